@@ -1,0 +1,1 @@
+//! The build-time rules and diagnostics of restrict-amp.

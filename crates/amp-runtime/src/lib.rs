@@ -1,0 +1,1 @@
+//! The accelerators, memory and launches of restrict-amp.

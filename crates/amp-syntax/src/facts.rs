@@ -1,0 +1,129 @@
+//! What rustc decided about one instance of a function.
+
+use std::fmt;
+
+use crate::tree::Body;
+use crate::{Scalar, Type};
+
+/// Describes one instance of a function on demand. Equal addresses mean equal descriptions.
+pub type Reflector = fn() -> Function;
+
+/// A closure that is launched over a domain.
+#[derive(Debug)]
+pub struct Kernel {
+    /// Its body.
+    pub function: Function,
+    /// Its captures, as a chain of pairs: `(first, (second, ()))`.
+    pub captures: &'static Type,
+    /// How many axes the domain has: 1 to 3.
+    pub rank: usize,
+}
+
+/// One instance of a function, with its generic parameters filled in.
+#[derive(Debug)]
+pub enum Function {
+    /// An operation that the compiler knows.
+    Intrinsic(Intrinsic),
+    /// A body written in amp Rust.
+    Written {
+        /// What all its instances share.
+        definition: &'static Definition,
+        /// What the tree's fact numbers stand for.
+        facts: Vec<Fact>,
+        /// How many references deep `self` is: 0 for `self`, 1 for `&self`.
+        receiver_depth: usize,
+    },
+}
+
+/// A function or an `amp!` closure as written.
+#[derive(Debug)]
+pub struct Definition {
+    /// Its name.
+    pub name: &'static str,
+    /// Where it starts.
+    pub location: Location,
+    /// Whether its crate has debug assertions, so that integer overflow is a fault.
+    pub checks_overflow: bool,
+    /// Whether it stands for a function of std, whose faults and overflow checks are its caller's.
+    pub transparent: bool,
+    /// The name of each local. An `amp!` closure's captures come first.
+    pub locals: &'static [&'static str],
+    /// Its parameters and code.
+    pub body: Body,
+}
+
+/// A line of the user's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    /// The path that `file!()` gives.
+    pub file: &'static str,
+    /// The line, counted from 1.
+    pub line: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// One answer from rustc.
+#[derive(Debug)]
+pub enum Fact {
+    /// The node needs nothing: an operator is built in, or a name is a captured variable.
+    Plain,
+    /// The type of a literal or of a cast.
+    Scalar(Scalar),
+    /// The value of a constant.
+    Constant(Constant),
+    /// The function that a call or an operator runs.
+    Callee(Reflector),
+    /// The fields of a struct, in declaration order.
+    Fields(&'static [&'static str]),
+    /// The length of a repeated array.
+    Length(usize),
+    /// How many references deep a type is. Coercions hide this from the syntax.
+    Depth(usize),
+}
+
+/// A value that rustc computed.
+#[derive(Debug)]
+pub struct Constant {
+    /// Its type.
+    pub ty: &'static Type,
+    /// The bits of its scalars, in device order.
+    pub scalars: Vec<u64>,
+}
+
+/// An operation on scalars that amp Rust can't express. Its receiver is taken by value.
+///
+/// The float functions have the special cases of WGSL, not of Rust; the library wraps them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Intrinsic {
+    /// The length of a fixed array.
+    Len,
+    /// A copy of the receiver.
+    Copy,
+    WrappingAdd,
+    WrappingSub,
+    WrappingMul,
+    /// On integers only.
+    Min,
+    /// On integers only.
+    Max,
+    CountOnes,
+    LeadingZeros,
+    TrailingZeros,
+    ReverseBits,
+    ToBits,
+    FromBits,
+    Floor,
+    Ceil,
+    Trunc,
+    RoundTiesEven,
+    Sqrt,
+    MulAdd,
+    Exp2,
+    Log2,
+}

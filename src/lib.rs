@@ -1,0 +1,1 @@
+//! Run ordinary Rust closures on the GPU.
