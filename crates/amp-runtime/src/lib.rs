@@ -1,1 +1,42 @@
 //! The accelerators, memory and launches of restrict-amp.
+//!
+//! The `amp` crate re-exports [`Accelerator`], [`accelerator()`], [`Error`] and [`Result`], and builds
+//! its arrays and `parallel_for_each` on the hidden items here.
+//!
+//! Locks are taken in this order: a kernel's cache, an array's mirror, an accelerator's state.
+//! None is held while the user's code runs.
+
+mod accelerator;
+mod cpu;
+mod dump;
+mod error;
+mod gpu;
+mod host;
+mod kernel;
+mod launch;
+mod ledger;
+mod panics;
+mod storage;
+mod words;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use accelerator::{Accelerator, accelerator};
+pub use error::{Error, Result};
+#[doc(hidden)]
+pub use {cpu::Span, cpu::run_span, launch::launch, storage::Storage};
+
+/// Locks without regard to poison: a panic is reported where it is caught, not by each later caller.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Sizes as the device orders them: the last axis first, and 1 for an axis that is missing.
+fn device_axes(extent: &[usize]) -> [usize; 3] {
+    std::array::from_fn(|axis| extent.iter().rev().nth(axis).copied().unwrap_or(1))
+}
+
+/// How many positions `extent` has, unless that overflows.
+fn checked_size(extent: &[usize]) -> Option<usize> {
+    if extent.contains(&0) { Some(0) } else { extent.iter().try_fold(1, |size: usize, &len| size.checked_mul(len)) }
+}

@@ -1,0 +1,222 @@
+//! The CPU accelerator: the closure that rustc compiled, on rayon where that is sound and pays.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use amp_compiler::Program;
+use rayon::prelude::*;
+
+use crate::launch::Launch;
+use crate::ledger::{Ledger, Taint};
+use crate::panics::{self, Panic};
+use crate::{Error, Result, lock};
+
+/// Less work than this is done before rayon's workers would have woken.
+const WORTH_SHARING: Duration = Duration::from_micros(50);
+
+/// Many spans let workers finish together even if some threads cost far more than others. Each has
+/// a cost, though, so a short launch is cut into few.
+const SPANS_PER_WORKER: Range<usize> = 4..32;
+
+/// Threads that are consecutive in row-major order, for one worker to run.
+pub struct Span {
+    domain: [usize; 3],
+    threads: Range<usize>,
+    /// The thread that panicked.
+    stopped_at: Cell<[usize; 3]>,
+}
+
+/// Calls `native` for each thread of `span`. `index` is given the last axis first.
+///
+/// Never inlined, because `native` is known not to change only while it is a parameter. That lets
+/// its captures stay in registers and the inner loop vectorise.
+#[inline(never)]
+pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
+    /// Stays in registers, and reaches memory only when a panic unwinds through it.
+    struct Cursor<'a>([usize; 3], &'a Span);
+    impl Drop for Cursor<'_> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            self.1.stopped_at.set(self.0);
+        }
+    }
+
+    let [width, height, _] = span.domain;
+    let (mut start, row) = (span.threads.start % width, span.threads.start / width);
+    let (mut y, mut z) = (row % height, row / height);
+    let mut left = span.threads.len();
+    while left > 0 {
+        let end = start + left.min(width - start);
+        for x in start..end {
+            let cursor = Cursor([x, y, z], span);
+            native(index([x, y, z]));
+            std::mem::forget(cursor);
+        }
+        left -= end - start;
+        (start, y) = (0, y + 1);
+        if y == height {
+            (y, z) = (0, z + 1);
+        }
+    }
+}
+
+/// How long one of a kernel's threads took in its last launch, in picoseconds; 0 before the first.
+#[derive(Default)]
+pub(crate) struct Pace(AtomicU64);
+
+impl Pace {
+    fn note(&self, threads: usize, took: Duration) {
+        let picoseconds = (took.as_secs_f64() * 1e12 / threads as f64) as u64;
+        self.0.store(picoseconds.max(1), Relaxed);
+    }
+
+    /// The likely time for `threads` threads, as a multiple of [`WORTH_SHARING`] rounded down.
+    fn estimate(&self, threads: usize) -> usize {
+        match self.0.load(Relaxed) {
+            0 => usize::MAX,
+            picoseconds => (picoseconds as f64 * threads as f64 / (WORTH_SHARING.as_secs_f64() * 1e12)) as usize,
+        }
+    }
+}
+
+/// Runs a launch to its end, or to its first fault.
+pub(crate) fn launch(
+    ledger: &Mutex<Ledger>,
+    launch: &Launch,
+    independent: bool,
+    native: &(dyn Fn(&Span) + Sync),
+) -> Result<()> {
+    let kernel = launch.kernel;
+    let mut taint = lock(ledger).inputs(launch.accesses());
+    let mut outcome = Ok(());
+    // With a spoiled input the kernel could only add misleading faults.
+    if !taint.is_spoiled() {
+        let work = Work { domain: launch.domain, native };
+        let ran = if independent { work.run_shared(launch.threads, &kernel.pace) } else { work.run(0..launch.threads) };
+        if let Err(stop) = ran {
+            let error = stop.into_fault(&kernel.program, kernel.rank);
+            taint = Taint::reported(error.clone());
+            outcome = Err(error);
+        }
+    }
+    lock(ledger).spread(&taint, launch.accesses());
+    outcome
+}
+
+struct Work<'a> {
+    domain: [usize; 3],
+    native: &'a (dyn Fn(&Span) + Sync),
+}
+
+/// A thread's panic.
+struct Stop {
+    thread: [usize; 3],
+    panic: Panic,
+}
+
+impl Work<'_> {
+    fn run(&self, threads: Range<usize>) -> Result<(), Stop> {
+        let span = Span { domain: self.domain, threads, stopped_at: Cell::default() };
+        panics::catch(|| (self.native)(&span)).map_err(|panic| Stop { thread: span.stopped_at.get(), panic })
+    }
+
+    /// Judges by time, not by the number of threads, since a few threads may each be heavy.
+    fn run_shared(&self, threads: usize, pace: &Pace) -> Result<(), Stop> {
+        let (estimate, mut done) = (pace.estimate(threads), 0);
+        if threads == 1 || estimate == 0 {
+            // Captures may have made it slower than last time, so time a sample before doing the rest alone.
+            let start = Instant::now();
+            done = threads.div_ceil(8);
+            self.run(0..done)?;
+            if done == threads || start.elapsed() < WORTH_SHARING / 4 {
+                self.run(done..threads)?;
+                pace.note(threads, start.elapsed());
+                return Ok(());
+            }
+        }
+        let workers = rayon::current_num_threads();
+        let spans = estimate.saturating_mul(2).clamp(SPANS_PER_WORKER.start * workers, SPANS_PER_WORKER.end * workers);
+        let took = self.run_on_rayon(done..threads, spans)?;
+        pace.note(threads - done, took);
+        Ok(())
+    }
+
+    /// Returns the workers' total time, or the panic with the lowest index.
+    fn run_on_rayon(&self, threads: Range<usize>, spans: usize) -> Result<Duration, Stop> {
+        let len = threads.len().div_ceil(spans);
+        let first_stopped = AtomicUsize::new(usize::MAX);
+        let run = |number: usize| {
+            if number > first_stopped.load(Relaxed) {
+                return Ok(Duration::ZERO);
+            }
+            let (first, start) = (threads.start + number * len, Instant::now());
+            let outcome = self.run(first..first + len.min(threads.end - first));
+            outcome.map(|()| start.elapsed()).inspect_err(|_| _ = first_stopped.fetch_min(number, Relaxed))
+        };
+        let spans = (0..threads.len().div_ceil(len)).into_par_iter().with_max_len(1);
+        spans.map(run).reduce(|| Ok(Duration::ZERO), |earlier, later| Ok(earlier? + later?))
+    }
+}
+
+impl Stop {
+    fn into_fault(self, program: &Program, rank: usize) -> Error {
+        let Panic { message, place } = self.panic;
+        if let Some((file, line)) = place.filter(|(file, _)| !is_in_std(file)) {
+            return Error::fault(&file, line, message, self.thread, rank);
+        }
+        // Some of std's functions report their own line. The compiler's checks know the caller's.
+        let opening = |text: &str| text.split("{}").next().is_some_and(|words| message.starts_with(words));
+        let check = program.checks.iter().find(|check| opening(&check.message));
+        let location = check.map_or(program.location, |check| check.location);
+        Error::fault(location.file, location.line, message, self.thread, rank)
+    }
+}
+
+fn is_in_std(file: &str) -> bool {
+    let file = file.replace('\\', "/");
+    file.contains("library/core/src/") || file.contains("library/std/src/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run(domain: [usize; 3], pace: &Pace, thread: impl Fn([usize; 3]) + Sync) -> Result<(), Stop> {
+        let work = Work { domain, native: &|span| run_span(&thread, |axes| axes, span) };
+        work.run_shared(domain.iter().product(), pace)
+    }
+
+    #[test]
+    fn every_thread_runs_once_alone_or_shared() {
+        for domain @ [width, height, depth] in [[1, 1, 1], [2, 1, 1], [1000, 1, 1], [3, 701, 1], [7, 5, 11]] {
+            for picoseconds in [0, 1] {
+                let runs: Vec<_> = (0..width * height * depth).map(|_| AtomicUsize::new(0)).collect();
+                let count = |[x, y, z]: [usize; 3]| _ = runs[(z * height + y) * width + x].fetch_add(1, Relaxed);
+                assert!(run(domain, &Pace(picoseconds.into()), count).is_ok());
+                assert!(runs.iter().all(|runs| runs.load(Relaxed) == 1), "{domain:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_lowest_panic_is_reported_with_its_line() {
+        let (line, thread) = (line!(), |[x, y, _]: [usize; 3]| assert!(x < 5 || y < 300, "at {x}"));
+        let stop = run([9, 1000, 1], &Pace::default(), thread).unwrap_err();
+        assert_eq!((stop.thread, stop.panic.message.as_str()), ([5, 300, 0], "at 5"));
+        assert_eq!(stop.panic.place, Some((file!().to_owned(), line)));
+    }
+
+    #[test]
+    fn a_few_heavy_threads_go_to_rayon_even_after_a_quick_launch() {
+        let on_workers = AtomicUsize::new(0);
+        let heavy = |_| {
+            std::thread::sleep(WORTH_SHARING);
+            on_workers.fetch_add(usize::from(rayon::current_thread_index().is_some()), Relaxed);
+        };
+        assert!(run([4, 1, 1], &Pace(1.into()), heavy).is_ok());
+        assert_eq!(on_workers.into_inner(), 3);
+    }
+}

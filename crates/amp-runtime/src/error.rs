@@ -1,0 +1,221 @@
+//! The one error type, and the wording of each cause.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use amp_compiler::CompileError;
+use amp_syntax::Location;
+
+/// The result of anything that uses an accelerator.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A fault in a kernel, an exceeded limit, or a failure of the accelerator.
+///
+/// The message names the cause and its numbers. `Debug` prints the same text as `Display`, so the
+/// error reads well when `main` returns it.
+#[derive(Clone)]
+pub struct Error(Arc<Kind>);
+
+pub(crate) enum Kind {
+    /// What panics in Rust. `thread` has the domain's rank and order.
+    Fault {
+        file: String,
+        line: u32,
+        message: String,
+        thread: Vec<usize>,
+    },
+    Compile(CompileError),
+    Bug {
+        kernel: Option<Location>,
+        reason: String,
+    },
+    Dump {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
+
+    NoAdapter,
+    UnknownAccelerator {
+        wanted: String,
+        choices: Vec<String>,
+    },
+    CannotOpen {
+        accelerator: String,
+        reason: String,
+    },
+    CutsLoops {
+        accelerator: String,
+        driver: String,
+    },
+    Lost {
+        accelerator: String,
+        reason: String,
+    },
+
+    ExtentOverflow {
+        extent: Vec<usize>,
+    },
+    ArrayTooLarge {
+        accelerator: String,
+        bytes: u128,
+        limit: u64,
+    },
+    OutOfMemory {
+        accelerator: String,
+        bytes: u64,
+    },
+    NoMemoryForKernel {
+        kernel: Location,
+        accelerator: String,
+    },
+    LengthMismatch {
+        array: usize,
+        slice: usize,
+    },
+    OutOfBounds {
+        len: usize,
+        index: usize,
+    },
+    WideElement {
+        element: usize,
+        value: u64,
+    },
+
+    WideCapture {
+        kernel: Location,
+        name: String,
+        value: u64,
+    },
+    WideDomain {
+        kernel: Location,
+        len: usize,
+    },
+    CapturesTooLarge {
+        kernel: Location,
+        bytes: u64,
+        limit: u64,
+    },
+    TooManyBuffers {
+        kernel: Location,
+        accelerator: String,
+        arrays: usize,
+        extra: usize,
+        limit: u32,
+    },
+    MixedAccelerators {
+        kernel: Location,
+        arrays: [String; 2],
+        accelerators: [String; 2],
+    },
+    Aliased {
+        kernel: Location,
+        arrays: [String; 2],
+    },
+}
+
+impl From<Kind> for Error {
+    #[cold]
+    fn from(kind: Kind) -> Self {
+        Self(Arc::new(kind))
+    }
+}
+
+impl Error {
+    /// A fault in the thread at `axes`, which are in the device's order.
+    pub(crate) fn fault(file: &str, line: u32, message: String, axes: [usize; 3], rank: usize) -> Self {
+        let thread = axes[..rank].iter().rev().copied().collect();
+        Kind::Fault { file: file.to_owned(), line, message, thread }.into()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const NARROW: &str = "a `usize` has 32 bits on a wgpu device";
+        match &*self.0 {
+            Kind::Fault { file, line, message, thread } => match thread[..] {
+                [index] => write!(f, "{file}:{line}: {message} (in thread {index})"),
+                _ => write!(f, "{file}:{line}: {message} (in thread {thread:?})"),
+            },
+            Kind::Compile(error) => error.fmt(f),
+            Kind::Bug { kernel, reason } => {
+                if let Some(kernel) = kernel {
+                    write!(f, "{kernel}: ")?;
+                }
+                write!(f, "this is a bug in restrict-amp, not in your code; please report it: {reason}")
+            }
+            Kind::Dump { path, cause } => write!(f, "AMP_DUMP: cannot write {}: {cause}", path.display()),
+
+            Kind::NoAdapter => {
+                f.write_str("no Vulkan, Metal or DX12 adapter was found; install a driver, or set AMP_ACCELERATOR=cpu")
+            }
+            Kind::UnknownAccelerator { wanted, choices } => {
+                write!(f, "AMP_ACCELERATOR={wanted} matches no accelerator; the choices are `cpu`, `gpu`")?;
+                choices.iter().try_for_each(|choice| write!(f, ", `{choice}`"))
+            }
+            Kind::CannotOpen { accelerator, reason } => write!(f, "cannot open {accelerator}: {reason}"),
+            Kind::CutsLoops { accelerator, driver } => write!(
+                f,
+                "refusing {accelerator}: its driver, {driver}, silently ends loops after 65,535 trips; \
+                 install Mesa 25 or later, or set AMP_ACCELERATOR=cpu"
+            ),
+            Kind::Lost { accelerator, reason } => write!(f, "the device {accelerator} was lost: {reason}"),
+
+            Kind::ExtentOverflow { extent } => {
+                write!(f, "the extent {extent:?} is too large: its size overflows `usize`")
+            }
+            Kind::ArrayTooLarge { accelerator, bytes, limit } => write!(
+                f,
+                "an array of {bytes} bytes is too large for {accelerator}, whose limit is {limit} bytes; \
+                 split it into smaller arrays"
+            ),
+            Kind::OutOfMemory { accelerator, bytes } => {
+                write!(f, "out of memory: cannot allocate {bytes} bytes on {accelerator}")
+            }
+            Kind::NoMemoryForKernel { kernel, accelerator } => {
+                write!(f, "{kernel}: out of memory: {accelerator} has none left for this kernel")
+            }
+            Kind::LengthMismatch { array, slice } => {
+                write!(f, "the array has {array} elements but the slice has {slice}")
+            }
+            Kind::OutOfBounds { len, index } => {
+                write!(f, "index out of bounds: the len is {len} but the index is {index}")
+            }
+            Kind::WideElement { element, value } => {
+                write!(f, "element {element} holds {value}, which does not fit: {NARROW}")
+            }
+
+            Kind::WideCapture { kernel, name, value } => {
+                write!(f, "{kernel}: the kernel's `{name}` is {value}, which does not fit: {NARROW}")
+            }
+            Kind::WideDomain { kernel, len } => {
+                write!(f, "{kernel}: the domain has an axis of length {len}, which does not fit: {NARROW}")
+            }
+            Kind::CapturesTooLarge { kernel, bytes, limit } => write!(
+                f,
+                "{kernel}: the kernel captures {bytes} bytes of data but the limit is {limit}; put it in arrays"
+            ),
+            Kind::TooManyBuffers { kernel, accelerator, arrays, extra, limit } => write!(
+                f,
+                "{kernel}: the kernel needs {} buffers ({arrays} arrays, and {extra} for faults and captured data) \
+                 but the limit of {accelerator} is {limit}; merge arrays into an array of structs, or split the kernel",
+                arrays + extra
+            ),
+            Kind::MixedAccelerators { kernel, arrays: [a, b], accelerators: [first, second] } => write!(
+                f,
+                "{kernel}: a kernel's arrays must be on one accelerator, but `{a}` is on {first} and `{b}` is on {second}"
+            ),
+            Kind::Aliased { kernel, arrays: [a, b] } => {
+                write!(f, "{kernel}: `{a}` and `{b}` are the same array, and the kernel writes it; capture it once")
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

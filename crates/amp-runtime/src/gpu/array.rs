@@ -1,0 +1,185 @@
+//! An array's buffer on a device: its life, and the transfers to and from it.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use amp_syntax::Type;
+use wgpu::BufferUsages;
+
+use super::batch::Batch;
+use super::{CHUNK_WORDS, Context, Device, bytes};
+use crate::error::Kind;
+use crate::host::Reservation;
+use crate::ledger::ArrayId;
+use crate::words::Codec;
+use crate::{Result, lock};
+
+/// Dropped arrays may hold this much memory for unfinished work before an allocation waits for it.
+const MAX_DROPPED_BYTES: u64 = 256 << 20;
+
+/// A fill uploads about this many words, and the device repeats them.
+const PATTERN_WORDS: usize = 1 << 16;
+
+pub(crate) struct DeviceArray {
+    device: Arc<Device>,
+    id: ArrayId,
+    len: usize,
+    codec: Codec,
+    pub(super) buffer: wgpu::Buffer,
+    /// The last batch with a command that uses it. This and `bound` change under the device's lock.
+    last_batch: AtomicU64,
+    /// Whether a cached bind group may hold it.
+    pub(super) bound: AtomicBool,
+    /// A software adapter's memory is the host's.
+    _reservation: Option<Reservation>,
+}
+
+impl DeviceArray {
+    pub fn zeroed(device: &Arc<Device>, id: ArrayId, element: &Type, len: usize) -> Result<Self> {
+        let (context, words) = (&device.context, element.words());
+        // A binding must have room for one element, even if the array has none.
+        let size = 4 * (words as u128 * len.max(1) as u128).max(1);
+        let limit = context.max_binding_bytes();
+        if size > limit.into() {
+            return Err(Kind::ArrayTooLarge { accelerator: context.health.name.clone(), bytes: size, limit }.into());
+        }
+        let size = size as u64;
+        let reserve = || Reservation::new(size).ok_or_else(|| context.out_of_memory(size));
+        let reservation = context.software.then(reserve).transpose()?;
+
+        let buffer = device.with_state(|context, state| {
+            let create =
+                || context.create_buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
+            if state.dropped_bytes >= MAX_DROPPED_BYTES {
+                state.settle(context)?;
+            }
+            // Finishing the work in flight frees whatever it held.
+            create().or_else(|_| state.settle(context).and_then(|()| create()))
+        })?;
+        Ok(Self {
+            device: device.clone(),
+            id,
+            len,
+            codec: Codec::new(element),
+            buffer,
+            last_batch: AtomicU64::new(0),
+            bound: AtomicBool::new(false),
+            _reservation: reservation,
+        })
+    }
+
+    /// Overwrites the elements in `range`, or none of them if one does not fit the device.
+    ///
+    /// # Safety
+    /// `elements` points to `range.len()` initialised elements.
+    pub unsafe fn upload(&self, elements: *const u8, range: Range<usize>) -> Result<()> {
+        // SAFETY: the caller vouches for the elements.
+        unsafe { self.codec.check_range(elements, range.start, range.len())? };
+        let (first, words) = (range.start * self.codec.words, range.len() * self.codec.words);
+        let mut room = Vec::new();
+        for start in (0..words).step_by(CHUNK_WORDS) {
+            // SAFETY: these words lie within the elements, which were checked above.
+            let data = unsafe { self.codec.encode(elements, start, CHUNK_WORDS.min(words - start), &mut room) };
+            self.device.with_state(|context, state| self.write(context, &mut state.batch, first + start, data))?;
+        }
+        self.device.with_state(|_, state| {
+            if range.len() == self.len {
+                state.ledger.forget(self.id);
+            }
+            Ok(())
+        })
+    }
+
+    /// Sets every element.
+    ///
+    /// # Safety
+    /// `element` points to an initialised element.
+    pub unsafe fn fill(&self, element: *const u8) -> Result<()> {
+        let mut room = Vec::new();
+        // SAFETY: the caller vouches for the element, and it is checked before it is encoded.
+        let value = unsafe {
+            self.codec.check_range(element, 0, self.len.min(1))?;
+            self.codec.encode(element, 0, self.len.min(1) * self.codec.words, &mut room)
+        };
+        let words = self.len * self.codec.words;
+        self.device.with_state(|context, state| {
+            let batch = &mut state.batch;
+            if value.iter().all(|byte| *byte == 0) {
+                batch.encoder(context).clear_buffer(&self.buffer, 0, None);
+                self.used_in(batch);
+                batch.count(context, words as u64)?;
+            } else {
+                let pattern = value.repeat(PATTERN_WORDS.div_ceil(self.codec.words).min(self.len));
+                self.repeat(context, batch, &pattern)?;
+            }
+            state.ledger.forget(self.id);
+            Ok(())
+        })
+    }
+
+    /// Waits for the elements in `range`, and stores them in `out` unless they depend on a fault.
+    ///
+    /// # Safety
+    /// `out` is aligned and writable for `range.len()` elements.
+    pub unsafe fn download(&self, range: Range<usize>, out: *mut u8) -> Result<()> {
+        let words = range.start * self.codec.words..range.end * self.codec.words;
+        // SAFETY: each chunk lies within `words`, for which the caller has room.
+        let store = |start, chunk: &[u32]| unsafe { self.codec.decode(chunk, start, out) };
+        self.device.with_state(|context, state| {
+            state.read_back(context, &self.buffer, words, |ledger| ledger.check(self.id), store)
+        })
+    }
+
+    /// Overwrites `other`, which has the same device and size.
+    pub fn copy_to(&self, other: &Self) -> Result<()> {
+        self.device.with_state(|context, state| {
+            state.batch.encoder(context).copy_buffer_to_buffer(&self.buffer, 0, &other.buffer, 0, self.buffer.size());
+            self.used_in(&state.batch);
+            other.used_in(&state.batch);
+            state.ledger.copy(self.id, other.id);
+            state.batch.count(context, self.buffer.size() / 4)
+        })
+    }
+
+    /// Notes that the open batch has a command that uses this array.
+    pub(super) fn used_in(&self, batch: &Batch) {
+        self.last_batch.store(batch.number, Relaxed);
+    }
+
+    fn write(&self, context: &Context, batch: &mut Batch, first_word: usize, data: &[u8]) -> Result<()> {
+        // A write would overtake the open batch's commands.
+        if self.last_batch.load(Relaxed) == batch.number {
+            batch.submit(context)?;
+        }
+        batch.write(context, &self.buffer, bytes(first_word), data)
+    }
+
+    /// Tiles the whole buffer with `pattern`.
+    fn repeat(&self, context: &Context, batch: &mut Batch, pattern: &[u8]) -> Result<()> {
+        let (size, period) = (self.buffer.size(), pattern.len() as u64);
+        if period == size {
+            return self.write(context, batch, 0, pattern);
+        }
+        let source = context.create_buffer(period, BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?;
+        batch.write(context, &source, 0, pattern)?;
+        for offset in (0..size).step_by(pattern.len()) {
+            batch.encoder(context).copy_buffer_to_buffer(&source, 0, &self.buffer, offset, period.min(size - offset));
+        }
+        self.used_in(batch);
+        batch.count(context, size / 4)
+    }
+}
+
+impl Drop for DeviceArray {
+    fn drop(&mut self) {
+        let mut state = lock(&self.device.state);
+        state.ledger.forget(self.id);
+        if *self.bound.get_mut() {
+            state.bindings.forget(self.id);
+        }
+        if *self.last_batch.get_mut() > state.batch.finished {
+            state.dropped_bytes += self.buffer.size();
+        }
+    }
+}

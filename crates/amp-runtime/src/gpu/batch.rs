@@ -1,0 +1,164 @@
+//! Gathers commands into batches, and decides when each goes to the device.
+//!
+//! A submission costs as much as dozens of dispatches, but an idle device costs more. So the first
+//! batch after a wait is small, and each later one is larger, up to a bound.
+
+use std::collections::VecDeque;
+
+use wgpu::{BufferUsages, PollType, SubmissionIndex};
+
+use super::{CHUNK_WORDS, Context, bytes};
+use crate::Result;
+
+/// The commands and the threads that fill a batch, by how many batches have gone since the last wait.
+const CAPACITIES: [(usize, u64); 5] = [(32, 1 << 16), (64, 1 << 18), (128, 1 << 20), (256, 1 << 22), (256, 1 << 24)];
+
+/// With more batches than this unfinished, the host waits for the oldest.
+const MAX_IN_FLIGHT: usize = 8;
+
+/// Room for a full batch's launch data, unless kernels capture large tables.
+const LAUNCH_DATA_BYTES: u64 = 256 << 10;
+
+/// The commands that have not been submitted yet.
+pub(super) struct Batch {
+    /// Counts batches from 1.
+    pub number: u64,
+    /// Every batch up to this number has finished.
+    pub finished: u64,
+    /// Declared before the encoder, since it must end first.
+    pass: Option<Pass>,
+    encoder: Option<wgpu::CommandEncoder>,
+    commands: usize,
+    threads: u64,
+    staged_bytes: u64,
+    since_wait: usize,
+    in_flight: VecDeque<SubmissionIndex>,
+    /// Launch data that can't be immediates. Each batch refills it from the start, in queue order.
+    pub launch_buffer: wgpu::Buffer,
+    launch_data: Vec<u32>,
+}
+
+/// The open compute pass, and what is set in it.
+pub(super) struct Pass {
+    pub raw: wgpu::ComputePass<'static>,
+    pub pipeline: Option<u64>,
+    pub group: Option<u64>,
+}
+
+impl Batch {
+    pub fn new(context: &Context) -> Result<Self> {
+        Ok(Self {
+            number: 1,
+            finished: 0,
+            pass: None,
+            encoder: None,
+            commands: 0,
+            threads: 0,
+            staged_bytes: 0,
+            since_wait: 0,
+            in_flight: VecDeque::with_capacity(MAX_IN_FLIGHT + 1),
+            launch_buffer: launch_buffer(context, LAUNCH_DATA_BYTES)?,
+            launch_data: Vec::with_capacity(LAUNCH_DATA_BYTES as usize / 4),
+        })
+    }
+
+    /// The encoder, for a command outside a pass.
+    pub fn encoder(&mut self, context: &Context) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        self.encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()))
+    }
+
+    pub fn pass(&mut self, context: &Context) -> &mut Pass {
+        self.pass.get_or_insert_with(|| {
+            let encoder = self.encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()));
+            Pass { raw: encoder.begin_compute_pass(&Default::default()).forget_lifetime(), pipeline: None, group: None }
+        })
+    }
+
+    /// Counts a command that does the work of `threads` threads, and submits the batch if it is full.
+    pub fn count(&mut self, context: &Context, threads: u64) -> Result<()> {
+        self.commands += 1;
+        self.threads = self.threads.saturating_add(threads);
+        let (max_commands, max_threads) = CAPACITIES[self.since_wait.min(CAPACITIES.len() - 1)];
+        if self.commands >= max_commands || self.threads >= max_threads || self.staged_bytes >= bytes(CHUNK_WORDS) {
+            self.submit(context)?;
+        }
+        Ok(())
+    }
+
+    /// Writes to a buffer. This lands *before* the batch's commands, even those already recorded.
+    pub fn write(&mut self, context: &Context, buffer: &wgpu::Buffer, offset: u64, data: &[u8]) -> Result<()> {
+        context.queue.write_buffer(buffer, offset, data);
+        self.staged_bytes += data.len() as u64;
+        self.count(context, 0)
+    }
+
+    /// Replaces the launch buffer with one of `size` bytes.
+    pub fn grow_launch_buffer(&mut self, context: &Context, size: u64) -> Result<()> {
+        self.submit(context)?;
+        self.launch_buffer = launch_buffer(context, size)?;
+        self.launch_data.reserve_exact(size as usize / 4);
+        Ok(())
+    }
+
+    /// Places a dispatch's data in the launch buffer, in a new batch if need be. Returns its offset.
+    pub fn push_launch_data(&mut self, context: &Context, data: &[u32]) -> Result<u32> {
+        let alignment = (context.limits.min_storage_buffer_offset_alignment as usize).div_ceil(4);
+        let mut start = self.launch_data.len().next_multiple_of(alignment);
+        if bytes(start + data.len()) > self.launch_buffer.size() {
+            self.submit(context)?;
+            start = 0;
+        }
+        self.launch_data.resize(start, 0);
+        self.launch_data.extend_from_slice(data);
+        Ok(bytes(start) as u32)
+    }
+
+    /// Sends the batch to the device, unless it is empty. Returns the number of the last one sent.
+    pub fn submit(&mut self, context: &Context) -> Result<u64> {
+        if self.encoder.is_none() && self.commands == 0 {
+            return Ok(self.number - 1);
+        }
+        if !self.launch_data.is_empty() {
+            context.queue.write_buffer(&self.launch_buffer, 0, bytemuck::cast_slice(&self.launch_data));
+            self.launch_data.clear();
+        }
+        self.pass = None;
+        let commands = self.encoder.take().map(wgpu::CommandEncoder::finish);
+        let Some(submission) = context.queue.submit(commands) else {
+            // Polling delivers the driver's own reason, if it has one.
+            _ = context.raw.poll(PollType::Poll);
+            return Err(context.health.lose("it refused a batch of commands"));
+        };
+        self.in_flight.push_back(submission);
+        (self.commands, self.threads, self.staged_bytes) = (0, 0, 0);
+        self.since_wait = self.since_wait.saturating_add(1);
+        self.number += 1;
+        if self.in_flight.len() > MAX_IN_FLIGHT {
+            self.wait_for(context, self.finished + 1)?;
+        }
+        Ok(self.number - 1)
+    }
+
+    /// Blocks until the submitted batch `number` has finished, and completes the mappings that it held up.
+    pub fn wait_for(&mut self, context: &Context, number: u64) -> Result<()> {
+        let last = self.in_flight.drain(..number.saturating_sub(self.finished) as usize).next_back();
+        let poll = last.map_or(PollType::Poll, |last| PollType::Wait { submission_index: Some(last), timeout: None });
+        context.raw.poll(poll).map_err(|error| context.health.lose(error))?;
+        self.finished = self.finished.max(number);
+        if self.in_flight.is_empty() {
+            self.since_wait = 0;
+        }
+        context.health.check()
+    }
+
+    /// Submits everything and waits for it.
+    pub fn finish(&mut self, context: &Context) -> Result<()> {
+        let last = self.submit(context)?;
+        self.wait_for(context, last)
+    }
+}
+
+fn launch_buffer(context: &Context, size: u64) -> Result<wgpu::Buffer> {
+    context.create_buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_DST)
+}

@@ -1,0 +1,196 @@
+//! Records a launch in the open compute pass.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use amp_compiler::LaunchHeader;
+
+use super::pipeline::{Pipeline, data_words};
+use super::{Context, Device, DeviceArray, State, bytes, exit, unique_id};
+use crate::Result;
+use crate::error::Kind;
+use crate::kernel::Cache;
+use crate::launch::Launch;
+use crate::ledger::{ArrayId, RECORDS};
+
+/// The cache of bind groups starts afresh when it holds this many.
+const MAX_GROUPS: usize = 4096;
+
+/// Bind groups, and the room in which a launch assembles its key and its data.
+#[derive(Default)]
+pub(super) struct Bindings {
+    /// By a pipeline's id followed by its arrays' ids. Each has an id of its own.
+    groups: HashMap<Box<[u64]>, (u64, wgpu::BindGroup)>,
+    key: Vec<u64>,
+    /// The group that `key` names. Repeating a launch then needs no look-up.
+    current: Option<(u64, wgpu::BindGroup)>,
+    data: Vec<u32>,
+}
+
+impl Bindings {
+    /// Drops the groups that would keep a dropped array's memory alive.
+    pub fn forget(&mut self, array: ArrayId) {
+        self.groups.retain(|key, _| !key[1..].contains(&array));
+        self.current = None;
+    }
+}
+
+impl Device {
+    /// Queues a launch whose domain is not empty. `cache.words` holds its words.
+    pub fn launch(self: &Arc<Self>, launch: &Launch, cache: &mut Cache) -> Result<()> {
+        let (kernel, program) = (launch.kernel, &launch.kernel.program);
+        let Cache { prover, words, check_sets, pipelines, .. } = cache;
+        if let Some(&len) = launch.domain.iter().find(|&&len| u32::try_from(len).is_err()) {
+            return Err(Kind::WideDomain { kernel: program.location, len }.into());
+        }
+        if let Some((&value, word)) = words.iter().zip(&program.words).find(|(value, _)| **value > u32::MAX.into()) {
+            return Err(Kind::WideCapture { kernel: program.location, name: word.name.clone(), value }.into());
+        }
+        let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
+        // Outside the device's lock, so that other kernels keep running while this one is built.
+        let pipeline = pipelines.get(&self.context, kernel, checks, launch.domain);
+
+        exit::wait_at_thread_exit(self);
+        self.with_state(|context, state| {
+            let pipeline = pipeline?;
+            state.select_group(context, launch, pipeline)?;
+            if pipeline.can_fault && state.ledger.records_in_use() == RECORDS {
+                state.settle(context)?;
+            }
+            let mut taint = state.ledger.inputs(launch.accesses());
+            // With a spoiled input the kernel could only add misleading faults.
+            if !taint.is_spoiled() {
+                let record =
+                    pipeline.can_fault.then(|| state.ledger.claim_record(&program.checks, kernel.rank, &mut taint));
+                let data = &mut state.bindings.data;
+                data.resize(data_words(program), 0);
+                data[LaunchHeader::WORDS..].iter_mut().zip(&*words).for_each(|(word, value)| *word = *value as u32);
+                state.dispatch_all(context, launch, pipeline, record.unwrap_or(0))?;
+            }
+            state.ledger.spread(&taint, launch.accesses());
+            Ok(())
+        })
+    }
+}
+
+impl State {
+    /// Makes the launch's bind group the current one.
+    fn select_group(&mut self, context: &Context, launch: &Launch, pipeline: &Pipeline) -> Result<()> {
+        let key = || [pipeline.id].into_iter().chain(launch.accesses().map(|access| access.array));
+        if self.bindings.current.is_some() && key().eq(self.bindings.key.iter().copied()) {
+            return Ok(());
+        }
+        let bindings = &mut self.bindings;
+        bindings.key.clear();
+        bindings.key.extend(key());
+        bindings.current = bindings.groups.get(&*bindings.key).cloned();
+        if bindings.current.is_none() {
+            let group = (unique_id(), self.create_group(context, launch, pipeline)?);
+            let bindings = &mut self.bindings;
+            if bindings.groups.len() == MAX_GROUPS {
+                bindings.groups.clear();
+            }
+            bindings.groups.insert(bindings.key.as_slice().into(), group.clone());
+            bindings.current = Some(group);
+        }
+        Ok(())
+    }
+
+    fn create_group(&mut self, context: &Context, launch: &Launch, pipeline: &Pipeline) -> Result<wgpu::BindGroup> {
+        let program = &launch.kernel.program;
+        let data_bytes = bytes(data_words(program));
+        if data_bytes > self.batch.launch_buffer.size() {
+            self.batch.grow_launch_buffer(context, data_bytes)?;
+            self.bindings.groups.clear();
+        }
+        device_arrays(launch).for_each(|array| array.bound.store(true, Relaxed));
+
+        let data = wgpu::BufferBinding {
+            buffer: &self.batch.launch_buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(data_bytes),
+        };
+        let resources = device_arrays(launch)
+            .map(|array| array.buffer.as_entire_binding())
+            .chain(pipeline.can_fault.then(|| self.readback.faults.as_entire_binding()))
+            .chain((!pipeline.immediates).then_some(wgpu::BindingResource::Buffer(data)));
+        let entries: Vec<_> =
+            resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
+        let created = context.attempt(|device| device.create_bind_group(&descriptor));
+        created.map_err(|refusal| refusal.blame(context, program, "arrays"))
+    }
+
+    /// Covers the domain with as many dispatches as the limit on groups demands.
+    fn dispatch_all(
+        &mut self,
+        context: &Context,
+        launch: &Launch,
+        pipeline: &Pipeline,
+        fault_record: u32,
+    ) -> Result<()> {
+        let domain = launch.domain.map(|len| len as u32);
+        let max_groups = context.limits.max_compute_workgroups_per_dimension;
+        let pieces = |axis: usize| pieces(domain[axis], pipeline.workgroup[axis], max_groups);
+        for (z, depth) in pieces(2) {
+            for (y, height) in pieces(1) {
+                for (x, width) in pieces(0) {
+                    let header = LaunchHeader { domain, origin: [x, y, z], fault_record };
+                    self.bindings.data[..LaunchHeader::WORDS].copy_from_slice(&header.words());
+                    self.dispatch(context, pipeline, [width, height, depth])?;
+                    device_arrays(launch).for_each(|array| array.used_in(&self.batch));
+                    self.batch.count(context, launch.threads as u64)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn dispatch(&mut self, context: &Context, pipeline: &Pipeline, [x, y, z]: [u32; 3]) -> Result<()> {
+        let Bindings { current, data, .. } = &self.bindings;
+        let (group_id, group) = current.as_ref().expect("a group is selected before its dispatches");
+        let offset = (!pipeline.immediates).then(|| self.batch.push_launch_data(context, data)).transpose()?;
+        let pass = self.batch.pass(context);
+        if pass.pipeline.replace(pipeline.id) != Some(pipeline.id) {
+            pass.raw.set_pipeline(&pipeline.raw);
+        }
+        if pass.group.replace(*group_id) != Some(*group_id) || offset.is_some() {
+            pass.raw.set_bind_group(0, group, offset.as_slice());
+        }
+        if pipeline.immediates {
+            pass.raw.set_immediates(0, bytemuck::cast_slice(data));
+        }
+        pass.raw.dispatch_workgroups(x, y, z);
+        Ok(())
+    }
+}
+
+fn device_arrays(launch: &Launch) -> impl Iterator<Item = &DeviceArray> {
+    launch.arrays().filter_map(|(storage, _)| storage.on_device())
+}
+
+/// Cuts an axis into dispatches: the first thread of each, and its number of groups.
+///
+/// `side` is a power of 2, so even the idle threads of the last group have an index that fits a word.
+fn pieces(len: u32, side: u32, max_groups: u32) -> impl Iterator<Item = (u32, u32)> {
+    let groups = len.div_ceil(side);
+    (0..groups).step_by(max_groups as usize).map(move |first| (first * side, max_groups.min(groups - first)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_cover_an_axis_exactly_once() {
+        for (len, side) in [(1, 256), (65_535 * 256, 256), (65_535 * 256 + 1, 256), (u32::MAX, 256), (u32::MAX, 1)] {
+            let mut covered = 0;
+            for (origin, groups) in pieces(len, side, 65_535) {
+                assert!(u64::from(origin) == covered && (1..=65_535).contains(&groups));
+                covered += u64::from(groups * side);
+            }
+            assert_eq!(covered, u64::from(len).next_multiple_of(side.into()));
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Chooses the variant of a kernel that a launch needs, and builds its pipeline once.
+
+use amp_compiler::{LaunchHeader, Program, Shader, Variant};
+use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType};
+
+use super::{Context, Refusal, bytes, unique_id};
+use crate::error::Kind;
+use crate::kernel::{Compiled, VariantKey};
+use crate::{Error, Result, dump};
+
+/// A workgroup's threads, on every adapter that meets wgpu's default limits.
+pub(crate) const WORKGROUP_THREADS: u32 = 256;
+
+/// The shape of a workgroup of `threads` threads, which is a power of 4. Both have `x` first.
+///
+/// It is square where the domain has room, and follows a thin domain so that few threads idle.
+/// Sides are powers of 4, so that domains of many sizes share few pipelines.
+pub(crate) fn workgroup([width, height, depth]: [usize; 3], threads: u32) -> [u32; 3] {
+    let side =
+        |len: usize, most: u32| [1, 4, 16, 64].into_iter().find(|&side| side as usize >= len).unwrap_or(most).min(most);
+    let x = side(width, 16);
+    let y = side(height, threads / x);
+    let z = side(depth, (threads / (x * y)).min(64));
+    [threads / (y * z), y, z]
+}
+
+/// The words of a launch's data: the header, the program's, and padding to a shader struct's largest alignment.
+pub(super) fn data_words(program: &Program) -> usize {
+    (LaunchHeader::WORDS + program.words.len()).next_multiple_of(4)
+}
+
+/// Whether a launch's data can be immediates, given `room` bytes of them.
+pub(crate) fn fits_immediates(program: &Program, room: u32) -> bool {
+    !program.indexes_words && bytes(data_words(program)) <= room.into()
+}
+
+/// One kernel's pipelines, by device and variant. Failures are kept too, so that they stay cheap.
+#[derive(Default)]
+pub(crate) struct Pipelines(Vec<(u64, VariantKey, Result<Pipeline>)>);
+
+pub(super) struct Pipeline {
+    pub id: u64,
+    pub raw: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+    pub workgroup: [u32; 3],
+    pub can_fault: bool,
+    pub immediates: bool,
+}
+
+impl Pipelines {
+    /// The pipeline for `domain` that makes `checks`, which are the kernel's set number `set`.
+    pub(super) fn get(
+        &mut self,
+        context: &Context,
+        kernel: &Compiled,
+        (set, checks): (usize, &[bool]),
+        domain: [usize; 3],
+    ) -> Result<&Pipeline> {
+        let limits = &context.limits;
+        let most = limits.max_compute_workgroup_size_x.min(limits.max_compute_workgroup_size_y);
+        let roomy = most.min(limits.max_compute_invocations_per_workgroup) >= WORKGROUP_THREADS;
+        let workgroup = workgroup(domain, if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 });
+        let key = (set, workgroup);
+        let place = match self.0.iter().position(|(device, known, _)| (*device, *known) == (context.id, key)) {
+            Some(place) => place,
+            None => {
+                let immediates = fits_immediates(&kernel.program, limits.max_immediate_size);
+                let variant = Variant { checks, workgroup, immediates };
+                let shader = dump::shader(kernel, variant)?;
+                self.0.push((context.id, key, Pipeline::new(context, &kernel.program, variant, &shader)));
+                self.0.len() - 1
+            }
+        };
+        self.0[place].2.as_ref().map_err(Clone::clone)
+    }
+}
+
+impl Pipeline {
+    fn new(context: &Context, program: &Program, variant: Variant<'_>, shader: &Shader) -> Result<Self> {
+        let Variant { workgroup, immediates, .. } = variant;
+        let entries = layout_entries(program, shader.can_fault, immediates);
+        check_limits(context, program, entries.len())?;
+
+        let label = program.location.to_string();
+        let module = module(context, program, shader, &label)?;
+        let created = context.attempt(|device| {
+            let layout =
+                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+            let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts: &[Some(&layout)],
+                immediate_size: if immediates { bytes(data_words(program)) as u32 } else { 0 },
+            });
+            let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(&label),
+                layout: Some(&pipeline_layout),
+                module: &module,
+                entry_point: Some("main"),
+                compilation_options: Default::default(),
+                cache: None,
+            });
+            Self { id: unique_id(), raw, layout, workgroup, can_fault: shader.can_fault, immediates }
+        });
+        created.map_err(|refusal| refusal.blame(context, program, "pipeline"))
+    }
+}
+
+/// The arrays, then the fault buffer, then the launch data.
+fn layout_entries(program: &Program, can_fault: bool, immediates: bool) -> Vec<BindGroupLayoutEntry> {
+    let storage = |read_only, has_dynamic_offset| BindingType::Buffer {
+        ty: BufferBindingType::Storage { read_only },
+        has_dynamic_offset,
+        min_binding_size: None,
+    };
+    let arrays = program.buffers.iter().map(|buffer| storage(!buffer.written, false));
+    let types =
+        arrays.chain(can_fault.then(|| storage(false, false))).chain((!immediates).then(|| storage(true, true)));
+    let entry =
+        |(ty, binding)| BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None };
+    types.zip(0..).map(entry).collect()
+}
+
+fn check_limits(context: &Context, program: &Program, bindings: usize) -> Result<()> {
+    let (kernel, limits) = (program.location, &context.limits);
+    let limit = limits
+        .max_storage_buffers_per_shader_stage
+        .min(limits.max_buffers_and_acceleration_structures_per_shader_stage);
+    if bindings > limit as usize {
+        let (accelerator, arrays) = (context.health.name.clone(), program.buffers.len());
+        return Err(Kind::TooManyBuffers { kernel, accelerator, arrays, extra: bindings - arrays, limit }.into());
+    }
+    let (bytes, limit) = (bytes(data_words(program)), context.max_binding_bytes());
+    if bytes > limit {
+        return Err(Kind::CapturesTooLarge { kernel, bytes, limit }.into());
+    }
+    Ok(())
+}
+
+fn module(context: &Context, program: &Program, shader: &Shader, label: &str) -> Result<wgpu::ShaderModule> {
+    let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
+    let checks = wgpu::ShaderRuntimeChecks {
+        bounds_checks: false,
+        int_div_checks: false,
+        force_loop_bounding: !shader.loops_end,
+        ..wgpu::ShaderRuntimeChecks::checked()
+    };
+    let mut details = String::new();
+    let created = context.attempt(|device| {
+        // SAFETY: the shader checks each index and divisor itself, unless the launch's proof shows it
+        // in range, and its loops stay bounded unless all are known to end.
+        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
+        // wgpu's own error says only that parsing or validation failed.
+        details.extend(pollster::block_on(module.get_compilation_info()).messages.into_iter().map(|note| note.message));
+        module
+    });
+    created.map_err(|refusal| match refusal {
+        Refusal::Rejected(_) if !details.is_empty() => Refusal::Rejected(details).blame(context, program, "WGSL"),
+        other => other.blame(context, program, "WGSL"),
+    })
+}
+
+impl Refusal {
+    /// The error for a failure to create a kernel's `part`.
+    pub(super) fn blame(self, context: &Context, program: &Program, part: &str) -> Error {
+        let (kernel, accelerator) = (program.location, context.health.name.clone());
+        match self {
+            Self::OutOfMemory => Kind::NoMemoryForKernel { kernel, accelerator }.into(),
+            Self::Rejected(reason) => {
+                let reason =
+                    format!("{accelerator} rejected the kernel's {part} (AMP_DUMP=dir saves the shader): {reason}");
+                Kind::Bug { kernel: Some(kernel), reason }.into()
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_workgroup_follows_the_domain() {
+        assert_eq!(workgroup([1, 1, 1], 256), [256, 1, 1]);
+        assert_eq!(workgroup([1 << 24, 1, 1], 256), [256, 1, 1]);
+        assert_eq!(workgroup([1920, 1080, 1], 256), [16, 16, 1]);
+        assert_eq!(workgroup([3, 100_000, 1], 256), [4, 64, 1]);
+        assert_eq!(workgroup([100_000, 2, 1], 256), [64, 4, 1]);
+        assert_eq!(workgroup([1, 1, 100_000], 256), [4, 1, 64]);
+    }
+
+    #[test]
+    fn every_workgroup_is_full_and_within_the_default_limits() {
+        let lens = [1, 2, 4, 5, 16, 17, 64, 65, 1000];
+        for domain in lens.iter().flat_map(|&x| lens.iter().flat_map(move |&y| lens.map(|z| [x, y, z]))) {
+            for threads in [64, 256] {
+                let [x, y, z] = workgroup(domain, threads);
+                assert!(x * y * z == threads && z <= 64, "{domain:?}");
+            }
+        }
+    }
+}

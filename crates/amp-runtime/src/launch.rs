@@ -1,0 +1,118 @@
+//! What every launch does before it reaches an accelerator.
+
+use amp_compiler::Source;
+use amp_syntax::Kernel;
+
+use crate::accelerator::Backend;
+use crate::error::Kind;
+use crate::kernel::{self, Compiled};
+use crate::ledger::Access;
+use crate::{Accelerator, Result, Span, Storage, accelerator, checked_size, cpu, device_axes, dump, lock};
+
+/// Runs a kernel once for each index of `domain`, on the accelerator of its arrays.
+///
+/// Only the CPU accelerator calls `native`, which should hand its span to [`run_span`](crate::run_span).
+///
+/// # Safety
+/// `describe` describes the kernel that `native` runs, with the rank of `domain`. `captures` points
+/// to its captures, and each storage that they point to is alive. Access to a storage that the
+/// kernel writes is exclusive, as [`Storage`] defines that.
+pub unsafe fn launch(
+    describe: fn() -> Kernel,
+    captures: *const u8,
+    domain: &[usize],
+    native: &(dyn Fn(&Span) + Sync),
+) -> Result<()> {
+    let kernel = kernel::compiled(describe)?;
+    let threads = checked_size(domain).ok_or_else(|| Kind::ExtentOverflow { extent: domain.to_vec() })?;
+    let launch = Launch { kernel, captures, domain: device_axes(domain), threads };
+    let default;
+    let accelerator = match launch.accelerator_of_arrays()? {
+        Some(theirs) => theirs,
+        None => {
+            default = accelerator()?;
+            &default
+        }
+    };
+    let backend = accelerator.backend()?;
+    if threads == 0 {
+        return Ok(());
+    }
+
+    let mut cache = lock(&kernel.cache);
+    launch.read_words(&mut cache.words);
+    for (storage, access) in launch.arrays() {
+        storage.upload_changes()?;
+        if access.written {
+            // SAFETY: the caller has exclusive access to what the kernel writes.
+            unsafe { storage.forget_host_copy() };
+        }
+    }
+    match backend {
+        Backend::Device(device) => device.launch(&launch, &mut cache),
+        Backend::Cpu(ledger) => {
+            let reused = &mut *cache;
+            if kernel.dump_to.is_some() {
+                dump::as_on_a_device(kernel, reused, launch.domain)?;
+            }
+            let independent = kernel.program.threads_are_independent(&mut reused.prover, &reused.words, launch.domain);
+            drop(cache);
+            cpu::launch(ledger, &launch, independent, native)
+        }
+    }
+}
+
+/// One call of [`launch`], which vouches for `captures`.
+pub(crate) struct Launch {
+    pub kernel: &'static Compiled,
+    captures: *const u8,
+    /// In the device's order.
+    pub domain: [usize; 3],
+    pub threads: usize,
+}
+
+impl Launch {
+    /// The array behind each of the program's buffers.
+    pub fn arrays(&self) -> impl Iterator<Item = (&Storage, Access)> {
+        self.kernel.program.buffers.iter().map(|buffer| {
+            // SAFETY: the compiler found a pointer to a storage at this offset, and it outlives the launch.
+            let storage = unsafe { &*self.captures.add(buffer.offset).cast::<*const Storage>().read() };
+            let replaced = buffer.replaced && storage.axes == self.domain;
+            (storage, Access { array: storage.id, read: buffer.read, written: buffer.written, replaced })
+        })
+    }
+
+    pub fn accesses(&self) -> impl Iterator<Item = Access> {
+        self.arrays().map(|(_, access)| access)
+    }
+
+    fn read_words(&self, values: &mut [u64]) {
+        for (value, word) in values.iter_mut().zip(&self.kernel.program.words) {
+            *value = match word.source {
+                // SAFETY: the compiler found a scalar of this type at this offset.
+                Source::Capture(offset) => unsafe { word.scalar.read(self.captures.add(offset)) },
+                Source::Constant(bits) => bits,
+            };
+        }
+    }
+
+    /// Refuses arrays that are apart, and a written array that has two names.
+    fn accelerator_of_arrays(&self) -> Result<Option<&Accelerator>> {
+        let program = &self.kernel.program;
+        let names = |pair: [usize; 2]| pair.map(|buffer| program.buffers[buffer].name.clone());
+        let Some((first, _)) = self.arrays().next() else { return Ok(None) };
+        for (k, (storage, access)) in self.arrays().enumerate().skip(1) {
+            if storage.accelerator() != first.accelerator() {
+                let accelerators = [first, storage].map(|storage| storage.accelerator().name().to_owned());
+                return Err(
+                    Kind::MixedAccelerators { kernel: program.location, arrays: names([0, k]), accelerators }.into()
+                );
+            }
+            let clashes = |earlier: Access| earlier.array == access.array && (earlier.written || access.written);
+            if let Some(earlier) = self.accesses().take(k).position(clashes) {
+                return Err(Kind::Aliased { kernel: program.location, arrays: names([earlier, k]) }.into());
+            }
+        }
+        Ok(Some(first.accelerator()))
+    }
+}

@@ -1,0 +1,334 @@
+//! Arrays that live on an accelerator.
+
+use std::fmt;
+use std::mem::MaybeUninit;
+use std::ops::{Index, IndexMut};
+use std::ptr::NonNull;
+
+use amp_runtime::{Accelerator, Result, Storage, accelerator};
+
+use crate::data::Element;
+use crate::extent::Extent;
+use crate::launch::Domain;
+
+/// How much of an array [`Array::from_fn`] holds on the host at a time.
+const FROM_FN_BYTES: usize = 1 << 20;
+
+/// Elements in an accelerator's memory, with `N` axes (1 to 3) in row-major order.
+///
+/// A new array goes to the [default accelerator](accelerator()) and stays there. Kernels index it as
+/// `a[i]`, `a[[y, x]]` or `a[[z, y, x]]`, and each axis is checked.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut grid = Array::<u32, 2>::zeros([2, 3])?;
+/// parallel_for_each(grid.extent(), amp!(|[y, x]| grid[[y, x]] = (10 * y + x) as u32))?;
+/// assert_eq!(grid.to_vec()?, [0, 1, 2, 10, 11, 12]);
+/// assert_eq!(grid[[1, 2]], 12);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+/// # Indexing in host code
+/// It is never stale, but on a GPU the first index after a change waits and copies the whole array to
+/// the host. Elements assigned there go back before the array's next use. It panics where
+/// [`get`](Self::get) would return an error.
+///
+/// # Errors
+/// Making an array fails if it is too large for the accelerator. Storing fails if a `usize` in an
+/// element exceeds a GPU's 32 bits. Reading fails if the array depends on a kernel's fault, until it
+/// is overwritten whole. Everything fails once the device is lost.
+pub struct Array<T, const N: usize = 1> {
+    // No field changes while the array lives, so a bitwise copy is as good as the original.
+    pub(crate) extent: [usize; N],
+    pub(crate) storage: NonNull<Storage>,
+    /// The elements on the CPU accelerator; null on a device.
+    pub(crate) data: *mut T,
+    /// Whether this is the copy that a kernel's thread uses natively. It owns nothing.
+    pub(crate) lent: bool,
+}
+
+// SAFETY: an array owns its elements as a `Vec` does, and `Storage` is `Send` and `Sync`.
+unsafe impl<T: Send, const N: usize> Send for Array<T, N> {}
+// SAFETY: as above; elements change only through `&mut self`.
+unsafe impl<T: Sync, const N: usize> Sync for Array<T, N> {}
+
+impl<T: Element> Array<T> {
+    /// Copies `elements` to the default accelerator.
+    ///
+    /// ```
+    /// use amp::prelude::*;
+    ///
+    /// let primes = Array::from_slice(&[2u32, 3, 5])?;
+    /// assert_eq!((primes.len(), primes.get(2)?), (3, 5));
+    /// # Ok::<(), amp::Error>(())
+    /// ```
+    pub fn from_slice(elements: &[T]) -> Result<Self> {
+        Self::from_shape(elements.len(), elements)
+    }
+}
+
+impl<T: Element, const N: usize> Array<T, N> {
+    /// An array in which every number is 0 and every `bool` is `false`.
+    pub fn zeros(extent: impl Into<Extent<N>>) -> Result<Self> {
+        const { assert!(1 <= N && N <= 3, "an `Array` has 1 to 3 axes") };
+        let Extent(extent) = extent.into();
+        Ok(Self::owning(extent, Storage::zeroed(accelerator()?, T::TYPE, &extent)?))
+    }
+
+    /// An array in which every element is `value`.
+    pub fn filled(extent: impl Into<Extent<N>>, value: T) -> Result<Self> {
+        let mut array = Self::zeros(extent)?;
+        array.fill(value)?;
+        Ok(array)
+    }
+
+    /// Copies `elements`, which are in row-major order. Their number must be the extent's size.
+    pub fn from_shape(extent: impl Into<Extent<N>>, elements: &[T]) -> Result<Self> {
+        let mut array = Self::zeros(extent)?;
+        array.copy_from_slice(elements)?;
+        Ok(array)
+    }
+
+    /// Calls `element` on the host for each index, in row-major order.
+    ///
+    /// ```
+    /// use amp::prelude::*;
+    ///
+    /// let identity = Array::from_fn([2, 2], |[y, x]| u32::from(y == x))?;
+    /// assert_eq!(identity.to_vec()?, [1, 0, 0, 1]);
+    /// # Ok::<(), amp::Error>(())
+    /// ```
+    pub fn from_fn(
+        extent: impl Into<Extent<N>>,
+        mut element: impl FnMut(<Extent<N> as Domain>::Index) -> T,
+    ) -> Result<Self>
+    where
+        Extent<N>: Domain,
+    {
+        let array = Self::zeros(extent)?;
+        let (len, step) = (array.len(), (FROM_FN_BYTES / size_of::<T>().max(1)).max(1));
+        let mut axes = [0; 3];
+        let mut next = || {
+            let value = element(<Extent<N> as Domain>::index(axes));
+            for (position, &len) in axes.iter_mut().zip(array.extent.iter().rev()) {
+                *position += 1;
+                if *position < len {
+                    break;
+                }
+                *position = 0;
+            }
+            value
+        };
+        let mut chunk = Vec::new();
+        for first in (0..len).step_by(step) {
+            chunk.clear();
+            chunk.extend((0..step.min(len - first)).map(|_| next()));
+            // SAFETY: `T` is the element, the chunk is in range, and nothing else knows the array yet.
+            unsafe { array.storage().write(first, &chunk)? };
+        }
+        Ok(array)
+    }
+
+    /// Sets every element to `value`, without waiting for earlier launches.
+    pub fn fill(&mut self, value: T) -> Result<()> {
+        // SAFETY: `T` is the element, and `self` is borrowed mutably.
+        unsafe { self.storage().fill(value) }
+    }
+
+    /// Overwrites the array with `elements`, which must be as many.
+    pub fn copy_from_slice(&mut self, elements: &[T]) -> Result<()> {
+        self.storage().expect_len(elements.len())?;
+        // SAFETY: `T` is the element, the length was checked, and `self` is borrowed mutably.
+        unsafe { self.storage().write(0, elements) }
+    }
+
+    /// Waits for the array and reads one element. An index out of bounds is an error.
+    pub fn get(&self, index: <Extent<N> as Domain>::Index) -> Result<T>
+    where
+        Extent<N>: Domain,
+    {
+        let position = self.storage().position(<Extent<N>>::positions(&index))?;
+        let mut element = MaybeUninit::<T>::uninit();
+        // SAFETY: `T` is the element, the position was checked, and a successful read sets the value.
+        unsafe {
+            self.storage().read(position..position + 1, element.as_mut_ptr())?;
+            Ok(element.assume_init())
+        }
+    }
+
+    /// Waits for the array and copies it into `out`, which must be as long.
+    pub fn copy_to_slice(&self, out: &mut [T]) -> Result<()> {
+        self.storage().expect_len(out.len())?;
+        // SAFETY: `T` is the element, and the length was checked.
+        unsafe { self.storage().read(0..out.len(), out.as_mut_ptr()) }
+    }
+
+    /// Waits for the array and copies it to the host, in row-major order.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        // SAFETY: `T` is the element.
+        unsafe { self.storage().to_vec() }
+    }
+
+    /// Copies the array on its own accelerator, without waiting. The copy reports any fault that it does.
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self::owning(self.extent, self.storage().try_clone()?))
+    }
+}
+
+impl<T, const N: usize> Array<T, N> {
+    /// The length of each axis.
+    #[inline]
+    pub fn extent(&self) -> Extent<N> {
+        Extent(self.extent)
+    }
+
+    /// How many elements it has, over all axes.
+    #[inline]
+    pub fn len(&self) -> usize {
+        // The product fits, though a part of it may not if another axis is empty.
+        self.extent.into_iter().fold(1, usize::wrapping_mul)
+    }
+
+    /// Whether it has no elements.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The accelerator that holds it.
+    pub fn accelerator(&self) -> Accelerator {
+        self.storage().accelerator().clone()
+    }
+
+    fn owning(extent: [usize; N], storage: Storage) -> Self {
+        let data = storage.native_elements().cast();
+        Self { extent, storage: NonNull::from(Box::leak(Box::new(storage))), data, lent: false }
+    }
+
+    #[inline(always)]
+    fn storage(&self) -> &Storage {
+        // SAFETY: the array owns it, or is lent by one that does and outlives the loan.
+        unsafe { self.storage.as_ref() }
+    }
+
+    /// The address of an element, for a kernel's thread.
+    #[inline(always)]
+    #[track_caller]
+    fn lent_element(&self, index: [usize; N]) -> *mut T {
+        let on_device = self.data.is_null();
+        let mut position = 0usize;
+        #[expect(clippy::needless_range_loop, reason = "iterators would slow kernels down in a debug build")]
+        for axis in 0..N {
+            // A device's array counts as empty here, so that refusing it adds no branch to the kernel's loop.
+            let len = if axis == 0 && on_device { 0 } else { self.extent[axis] };
+            if index[axis] >= len {
+                refuse_index(on_device, len, index[axis]);
+            }
+            position = position.wrapping_mul(self.extent[axis]).wrapping_add(index[axis]);
+        }
+        // SAFETY: the elements are in host memory, and the index is in range on every axis.
+        unsafe { self.data.add(position) }
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn refuse_index(on_device: bool, len: usize, index: usize) -> ! {
+    assert!(
+        !on_device,
+        "host code called an amp closure that indexes an array on a GPU; launch it with `parallel_for_each`"
+    );
+    panic!("index out of bounds: the len is {len} but the index is {index}")
+}
+
+/// The address of an element, for host code. It is given no `&Array`, so that a lent one can stay in registers.
+///
+/// # Safety
+/// If `changes`, the array is borrowed mutably for as long as the address is used.
+#[cold]
+#[inline(never)]
+#[track_caller]
+unsafe fn host_element<T, const N: usize>(storage: &Storage, index: [usize; N], changes: bool) -> *mut T {
+    let found = storage.position(&index).and_then(|position| {
+        // SAFETY: the position was checked, and the caller has exclusive access if it changes the element.
+        unsafe {
+            let elements = if changes { storage.host_elements_mut(position)? } else { storage.host_elements()? };
+            Ok(elements.cast::<T>().add(position))
+        }
+    });
+    match found {
+        Ok(element) => element,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+impl<T, const N: usize> Index<[usize; N]> for Array<T, N> {
+    type Output = T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn index(&self, index: [usize; N]) -> &T {
+        // SAFETY: both give a valid element, which stays put and unchanged until the array is borrowed
+        // mutably. Threads run together only if none writes an element that another uses.
+        unsafe { &*if self.lent { self.lent_element(index) } else { host_element(self.storage(), index, false) } }
+    }
+}
+
+impl<T, const N: usize> IndexMut<[usize; N]> for Array<T, N> {
+    #[inline(always)]
+    #[track_caller]
+    fn index_mut(&mut self, index: [usize; N]) -> &mut T {
+        // SAFETY: as for `index`, and `self` is borrowed mutably. The reference covers one element, so
+        // it overlaps no other thread's.
+        unsafe { &mut *if self.lent { self.lent_element(index) } else { host_element(self.storage(), index, true) } }
+    }
+}
+
+impl<T> Index<usize> for Array<T> {
+    type Output = T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn index(&self, index: usize) -> &T {
+        &self[[index]]
+    }
+}
+
+impl<T> IndexMut<usize> for Array<T> {
+    #[inline(always)]
+    #[track_caller]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        &mut self[[index]]
+    }
+}
+
+impl<T: Element, const N: usize> Clone for Array<T, N> {
+    /// As [`Array::try_clone`], but panics on an error.
+    #[track_caller]
+    fn clone(&self) -> Self {
+        match self.try_clone() {
+            Ok(copy) => copy,
+            Err(error) => panic!("{error}"),
+        }
+    }
+}
+
+impl<T, const N: usize> Drop for Array<T, N> {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.lent {
+            // SAFETY: `owning` leaked this box, and only lent copies share it.
+            drop(unsafe { Box::from_raw(self.storage.as_ptr()) });
+        }
+    }
+}
+
+/// Leaves out the elements, so that printing never waits or fails.
+impl<T, const N: usize> fmt::Debug for Array<T, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let accelerator = self.storage().accelerator().name();
+        f.debug_struct("Array").field("extent", &self.extent).field("accelerator", &accelerator).finish_non_exhaustive()
+    }
+}

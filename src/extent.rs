@@ -1,0 +1,69 @@
+//! The size of an array or a domain.
+
+use std::ops::Index;
+
+/// A length for each of `N` axes. The last axis is contiguous, so an image is `[height, width]`.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let extent = Extent::from([480, 640]);
+/// assert_eq!((extent[0], extent[1], extent.size()), (480, 640, 307_200));
+/// assert!(extent.contains([479, 0]) && !extent.contains([0, 640]));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Extent<const N: usize>(pub(crate) [usize; N]);
+
+impl<const N: usize> Extent<N> {
+    /// How many indices it has: the product of its lengths.
+    ///
+    /// # Panics
+    /// If that overflows, which it never does for the extent of an array.
+    #[inline]
+    #[track_caller]
+    pub fn size(self) -> usize {
+        if self.0.contains(&0) {
+            return 0;
+        }
+        self.0.into_iter().try_fold(1, usize::checked_mul).expect("attempt to multiply with overflow")
+    }
+
+    /// Whether `index` is in range on every axis.
+    #[inline]
+    pub fn contains(self, index: [usize; N]) -> bool {
+        (0..N).all(|axis| index[axis] < self.0[axis])
+    }
+}
+
+impl From<usize> for Extent<1> {
+    #[inline]
+    fn from(len: usize) -> Self {
+        Self([len])
+    }
+}
+
+impl<const N: usize> From<[usize; N]> for Extent<N> {
+    #[inline]
+    fn from(lengths: [usize; N]) -> Self {
+        Self(lengths)
+    }
+}
+
+impl<const N: usize> From<Extent<N>> for [usize; N] {
+    #[inline]
+    fn from(extent: Extent<N>) -> Self {
+        extent.0
+    }
+}
+
+impl<const N: usize> Index<usize> for Extent<N> {
+    type Output = usize;
+
+    /// The length of one axis.
+    #[inline]
+    #[track_caller]
+    fn index(&self, axis: usize) -> &usize {
+        &self.0[axis]
+    }
+}

@@ -1,0 +1,126 @@
+//! Runs a kernel over a domain.
+
+use amp_runtime::{Result, Span};
+
+use crate::extent::Extent;
+use crate::kernel::Kernel;
+
+/// Runs `kernel` once for each index of `domain`, in no particular order, and ignores its results.
+///
+/// The kernel runs on the accelerator that holds its arrays, or on the default one if it has none.
+/// On a GPU this returns once the work is queued; reading an array waits for it. The first launch
+/// of a kernel compiles it, and later ones reuse that whatever they capture.
+///
+/// # Errors
+/// If the kernel can't be compiled, exceeds a limit of the accelerator, or has arrays on two of them.
+///
+/// What would panic in Rust is a *fault*: an error with the line and the thread's index. It comes
+/// from this call, or from the next read or [`wait`](amp_runtime::Accelerator::wait) that depends on it.
+/// The arrays that the kernel writes, and any computed from them, keep reporting it until they are
+/// overwritten whole.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let x = Array::from_slice(&[1.0f32, 2.0, 3.0])?;
+/// let mut y = Array::<f32, 1>::zeros(x.extent())?;
+/// parallel_for_each(y.extent(), amp!(|i| y[i] = 2.0 * x[i]))?;
+/// assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+pub fn parallel_for_each<D: Domain, K: Kernel<D::Index>>(domain: D, mut kernel: K) -> Result<()> {
+    let parts = kernel.parts();
+    let native = parts.native;
+    let run = |span: &Span| amp_runtime::run_span(native, D::index, span);
+    // SAFETY: the three parts belong to one kernel, whose index has the domain's rank. The kernel is
+    // ours until this returns, and it owns or borrows its arrays, mutably if it writes them.
+    unsafe { amp_runtime::launch(parts.describe, parts.captures, domain.lengths(), &run) }
+}
+
+/// What a kernel is launched over: `n`, `[height, width]`, `[depth, height, width]` or an [`Extent`].
+///
+/// This trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a domain",
+    label = "a kernel can't be launched over this",
+    note = "a domain is a `usize`, a `[usize; N]` or an `Extent<N>`, with `N` from 1 to 3",
+    note = "write `n` for `0..n`, `[h, w]` for `(h, w)`, and convert other integers with `as usize`"
+)]
+pub trait Domain: Copy + sealed::Sealed {
+    /// What each thread is given: a `usize` at rank 1, else a `[usize; N]`.
+    type Index: Copy;
+
+    /// The length of each axis.
+    #[doc(hidden)]
+    fn lengths(&self) -> &[usize];
+
+    /// The index of the thread at `axes`, which has the last axis first.
+    #[doc(hidden)]
+    fn index(axes: [usize; 3]) -> Self::Index;
+
+    /// An index's position on each axis.
+    #[doc(hidden)]
+    fn positions(index: &Self::Index) -> &[usize];
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! domains {
+    ($($domain:ty: $index:ty, |$axes:pat_param| $make:expr;)*) => {$(
+        impl sealed::Sealed for $domain {}
+
+        impl Domain for $domain {
+            type Index = $index;
+
+            #[inline]
+            fn lengths(&self) -> &[usize] {
+                self.axes()
+            }
+
+            #[inline(always)]
+            fn index($axes: [usize; 3]) -> $index {
+                $make
+            }
+
+            #[inline]
+            fn positions(index: &$index) -> &[usize] {
+                index.axes()
+            }
+        }
+    )*};
+}
+
+domains! {
+    usize: usize, |[x, _, _]| x;
+    [usize; 1]: usize, |[x, _, _]| x;
+    [usize; 2]: [usize; 2], |[x, y, _]| [y, x];
+    [usize; 3]: [usize; 3], |[x, y, z]| [z, y, x];
+    Extent<1>: usize, |[x, _, _]| x;
+    Extent<2>: [usize; 2], |[x, y, _]| [y, x];
+    Extent<3>: [usize; 3], |[x, y, z]| [z, y, x];
+}
+
+/// A domain or an index, as one number for each axis.
+trait Axes {
+    fn axes(&self) -> &[usize];
+}
+
+impl Axes for usize {
+    fn axes(&self) -> &[usize] {
+        std::slice::from_ref(self)
+    }
+}
+
+impl<const N: usize> Axes for [usize; N] {
+    fn axes(&self) -> &[usize] {
+        self
+    }
+}
+
+impl<const N: usize> Axes for Extent<N> {
+    fn axes(&self) -> &[usize] {
+        &self.0
+    }
+}
