@@ -30,9 +30,18 @@ pub enum Function {
         definition: &'static Definition,
         /// What the tree's fact numbers stand for.
         facts: Vec<Fact>,
-        /// How many references deep `self` is: 0 for `self`, 1 for `&self`.
-        receiver_depth: usize,
+        /// How it takes `self`.
+        receiver: Receiver,
     },
+}
+
+/// The type of a method's `self`, as far as references go.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Receiver {
+    /// How many references deep it is: 0 for `self`, 1 for `&self`.
+    pub depth: usize,
+    /// Whether the outermost reference is `&mut`.
+    pub mutable: bool,
 }
 
 /// A function or an `amp!` closure as written.
@@ -48,6 +57,8 @@ pub struct Definition {
     pub transparent: bool,
     /// The name of each local. An `amp!` closure's captures come first.
     pub locals: &'static [&'static str],
+    /// How many of the locals are captures.
+    pub captures: usize,
     /// Its parameters and code.
     pub body: Body,
 }
@@ -70,14 +81,18 @@ impl fmt::Display for Location {
 /// One answer from rustc.
 #[derive(Debug)]
 pub enum Fact {
-    /// The node needs nothing: an operator is built in, or a name is a captured variable.
+    /// The node needs nothing: an operator's operands are scalars, or a name is a captured variable.
     Plain,
+    /// An operator reaches scalars through its trait, so `+=` evaluates its left side first.
+    ThroughTrait,
     /// The type of a literal or of a cast.
     Scalar(Scalar),
     /// The value of a constant.
     Constant(Constant),
     /// The function that a call or an operator runs.
     Callee(Reflector),
+    /// The function behind an operator on scalars. As with any such, `%=` evaluates its right side first.
+    ScalarCallee(Reflector),
     /// The fields of a struct, in declaration order.
     Fields(&'static [&'static str]),
     /// The length of a repeated array.
@@ -96,8 +111,6 @@ pub struct Constant {
 }
 
 /// An operation on scalars that amp Rust can't express. Its receiver is taken by value.
-///
-/// The float functions have the special cases of WGSL, not of Rust; the library wraps them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Intrinsic {
@@ -108,6 +121,8 @@ pub enum Intrinsic {
     WrappingAdd,
     WrappingSub,
     WrappingMul,
+    /// On unsigned integers only.
+    SaturatingSub,
     /// On integers only.
     Min,
     /// On integers only.
@@ -124,6 +139,4 @@ pub enum Intrinsic {
     RoundTiesEven,
     Sqrt,
     MulAdd,
-    Exp2,
-    Log2,
 }

@@ -7,5 +7,5 @@ mod facts;
 pub mod tree;
 mod types;
 
-pub use facts::{Constant, Definition, Fact, Function, Intrinsic, Kernel, Location, Reflector};
+pub use facts::{Constant, Definition, Fact, Function, Intrinsic, Kernel, Location, Receiver, Reflector};
 pub use types::{Field, Kind, Scalar, Type};

@@ -62,7 +62,7 @@ pub enum Expr {
     Or(Child, Child),
     /// `value as Type`.
     Cast(Child, FactId, Line),
-    /// `target = value`. The target may be a tuple, array or struct of targets.
+    /// `target = value`. The target may be a tuple or an array of targets.
     Assign(Child, Child, Line),
     /// `_`, as a target.
     Discard,
@@ -96,8 +96,8 @@ pub enum Expr {
     Continue(Label),
     /// `return value`.
     Return(Option<Child>),
-    /// A panic with this message.
-    Panic(&'static str, Line),
+    /// A panic with this message unless the condition holds.
+    Assert(Child, &'static str, Line),
 }
 
 /// A closure made in amp code. It shares its parent's locals and facts.
@@ -106,10 +106,26 @@ pub struct Closure {
     /// Whether it is written with `move`.
     pub moves: bool,
     /// The parent's locals that it uses.
-    pub captures: &'static [Local],
+    pub captures: &'static [Capture],
     /// Its parameters and code.
     pub body: Body,
 }
+
+/// A local that a closure uses.
+#[derive(Debug)]
+pub struct Capture {
+    /// Which one.
+    pub local: Local,
+    /// The field paths that the closure may change. Unless it is `move`, it shares those with its
+    /// parent, and copies the rest. An immutable local is shared whole.
+    ///
+    /// A path stops at a reference, whose target is shared anyway. A last field of [`THROUGH`] says
+    /// that the closure changes what the path holds, but does not point a reference there elsewhere.
+    pub shared: &'static [&'static [&'static str]],
+}
+
+/// See [`Capture::shared`].
+pub const THROUGH: &str = "*";
 
 /// A pattern that always matches.
 #[derive(Debug)]
@@ -133,8 +149,10 @@ pub enum Binding {
     Value,
     /// `mut name`.
     Mutable,
-    /// `ref name` or `ref mut name`.
+    /// `ref name`.
     Reference,
+    /// `ref mut name`.
+    MutableReference,
 }
 
 /// An operator with one operand.

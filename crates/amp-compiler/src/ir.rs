@@ -1,0 +1,291 @@
+//! The intermediate representation: structured control flow over scalars and arrays of scalars.
+//!
+//! Structs, tuples, closures and references are gone; each scalar of theirs stands alone.
+//!
+//! - Statements run in order. A [`Value`] is computed once, where its [`Statement::Let`] stands, and
+//!   is visible to the end of that block. Constants, launch words and the thread's index need no `Let`.
+//! - An [`Op`] has no effect and means what it means in Rust with overflow checks off. So `usize`
+//!   is as wide as the host's, and a [`Statement::Check`] guards each result that may not fit 32 bits.
+//! - A division, an index or a shift count is valid because a check or a mask precedes it.
+//! - A failed check ends the thread. It may fail on a device and pass natively, so no pass may
+//!   treat the code after it as unreachable.
+
+use amp_syntax::tree::BinaryOp;
+use amp_syntax::{Intrinsic, Location, Scalar};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) struct $name(pub usize);
+    )*};
+}
+
+ids! {
+    /// A place in [`Module::values`].
+    Value;
+    /// A place in [`Module::variables`].
+    Variable;
+    /// Names a loop or a block.
+    Label;
+}
+
+/// A scalar, or nested arrays of one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Ty {
+    pub scalar: Scalar,
+    /// The arrays' lengths, outermost first. None is zero.
+    pub lengths: Vec<usize>,
+}
+
+impl From<Scalar> for Ty {
+    fn from(scalar: Scalar) -> Self {
+        Self { scalar, lengths: Vec::new() }
+    }
+}
+
+impl Ty {
+    pub fn array(&self, len: usize) -> Self {
+        Self { scalar: self.scalar, lengths: [&[len], &self.lengths[..]].concat() }
+    }
+
+    /// The type after `depth` indices.
+    pub fn element(&self, depth: usize) -> Self {
+        Self { scalar: self.scalar, lengths: self.lengths[depth..].to_vec() }
+    }
+
+    pub fn words(&self) -> usize {
+        self.lengths.iter().fold(1, |words, len| words.saturating_mul(*len))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Expr {
+    /// The bits of a scalar, extended with zeros.
+    Constant(u64),
+    /// One of the program's launch words.
+    Word(usize),
+    /// The thread's index on a device axis.
+    Thread(usize),
+    /// A parameter, a loop's counter or a call's result: its statement or function defines it.
+    Bound,
+    Load(Pointer),
+    Op(Op, Vec<Value>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    /// A shift's count is a `u32` below the width. `%` is not defined on floats.
+    Binary(BinaryOp),
+    Neg,
+    Not,
+    /// `a & !b`, which fits 32 bits on a `usize` though `!b` does not.
+    AndNot,
+    /// Whether `+`, `-`, `*` or `<<` on integers gives a result that 32 bits hold.
+    Fits(BinaryOp),
+    /// Rust's `as`, to the value's own type.
+    Cast,
+    Intrinsic(Intrinsic),
+    /// An array of the operands.
+    Compose,
+    /// An array that repeats the operand.
+    Splat,
+    Extract(usize),
+    /// The row-major position in this buffer: an index for each axis, then the sides after the first.
+    Element(usize),
+}
+
+/// Where a scalar or an array can be loaded or stored.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Pointer {
+    pub root: Root,
+    pub indices: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Root {
+    /// Takes an index for each array that it steps into.
+    Variable(Variable),
+    /// Takes an element's position and a word within the element.
+    Buffer(usize),
+    /// The launch words. Takes one index, and is never stored to.
+    Words,
+}
+
+impl From<Variable> for Pointer {
+    fn from(variable: Variable) -> Self {
+        Self { root: Root::Variable(variable), indices: Vec::new() }
+    }
+}
+
+pub(crate) type Block = Vec<Statement>;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Statement {
+    /// The Rust line of the statements that follow.
+    Line(Location),
+    Let(Value),
+    Store(Pointer, Value),
+    /// Faults unless the condition holds. `check` is a place in the program's checks.
+    Check { check: usize, condition: Value, operands: Vec<Value> },
+    If(Value, Block, Block),
+    /// Runs once; [`Statement::Break`] leaves it.
+    Block(Label, Block),
+    /// Repeats until a break, or over a range.
+    Loop(Label, Option<Range>, Block),
+    Break(Label),
+    Continue(Label),
+    Call { function: usize, values: Vec<Value>, variables: Vec<Variable>, results: Vec<Value> },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Range {
+    pub counter: Value,
+    pub start: Value,
+    pub end: Value,
+    pub inclusive: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Function {
+    pub name: &'static str,
+    /// Parameters passed by value.
+    pub values: Vec<Value>,
+    /// Parameters that stand for distinct variables of the caller.
+    pub variables: Vec<Variable>,
+    pub body: Block,
+    /// Values that are visible at the end of the body.
+    pub results: Vec<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ValueData {
+    pub expr: Expr,
+    pub ty: Ty,
+    /// The user's name for it, if any.
+    pub name: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct VariableData {
+    pub ty: Ty,
+    pub name: &'static str,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Module {
+    pub values: Vec<ValueData>,
+    pub variables: Vec<VariableData>,
+    /// Callees come before their callers, so the kernel is last.
+    pub functions: Vec<Function>,
+}
+
+impl std::ops::Index<Value> for Module {
+    type Output = ValueData;
+
+    fn index(&self, value: Value) -> &ValueData {
+        &self.values[value.0]
+    }
+}
+
+impl Module {
+    pub fn add(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {
+        self.values.push(ValueData { expr, ty: ty.into(), name: None });
+        Value(self.values.len() - 1)
+    }
+
+    pub fn scalar(&self, value: Value) -> Scalar {
+        self[value].ty.scalar
+    }
+
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        match self[value].expr {
+            Expr::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+}
+
+impl Expr {
+    pub fn operands(&self) -> &[Value] {
+        match self {
+            Self::Load(Pointer { indices: operands, .. }) | Self::Op(_, operands) => operands,
+            _ => &[],
+        }
+    }
+
+    /// Whether it is visible everywhere in the kernel, with no statement to define it.
+    pub fn is_global(&self) -> bool {
+        matches!(self, Self::Constant(_) | Self::Word(_) | Self::Thread(_))
+    }
+}
+
+impl Statement {
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let blocks = match self {
+            Self::If(_, then, otherwise) => [Some(then), Some(otherwise)],
+            Self::Block(_, body) | Self::Loop(_, _, body) => [Some(body), None],
+            _ => [None, None],
+        };
+        blocks.into_iter().flatten()
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let blocks = match self {
+            Self::If(_, then, otherwise) => [Some(then), Some(otherwise)],
+            Self::Block(_, body) | Self::Loop(_, _, body) => [Some(body), None],
+            _ => [None, None],
+        };
+        blocks.into_iter().flatten()
+    }
+
+    /// The values that the statement itself reads, not counting its blocks.
+    pub fn operands(&self, module: &Module) -> Vec<Value> {
+        match self {
+            Self::Let(value) => module[*value].expr.operands().to_vec(),
+            Self::Store(pointer, value) => [&pointer.indices[..], &[*value]].concat(),
+            Self::Check { condition, operands, .. } => [&operands[..], &[*condition]].concat(),
+            Self::If(condition, ..) => vec![*condition],
+            Self::Loop(_, Some(range), _) => vec![range.start, range.end],
+            Self::Call { values, .. } => values.clone(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// Visits every statement of a block, outer ones first.
+pub(crate) fn walk<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
+    for statement in block {
+        visit(statement);
+        statement.blocks().for_each(|inner| walk(inner, visit));
+    }
+}
+
+/// The variables that a block may change.
+pub(crate) fn changed_variables(block: &[Statement]) -> Vec<Variable> {
+    let mut changed = Vec::new();
+    walk(block, &mut |statement| match statement {
+        Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => changed.push(*variable),
+        Statement::Call { variables, .. } => changed.extend(variables),
+        _ => {}
+    });
+    changed
+}
+
+/// Whether a block holds a break or a continue for `label`.
+pub(crate) fn jumps_to(block: &[Statement], label: Label) -> bool {
+    let mut found = false;
+    walk(block, &mut |statement| {
+        found |= matches!(statement, Statement::Break(to) | Statement::Continue(to) if *to == label);
+    });
+    found
+}
+
+/// Whether a block plainly ends by jumping elsewhere.
+pub(crate) fn ends_in_jump(block: &[Statement]) -> bool {
+    match block.last() {
+        Some(Statement::Break(_) | Statement::Continue(_)) => true,
+        Some(Statement::If(_, then, otherwise)) => ends_in_jump(then) && ends_in_jump(otherwise),
+        _ => false,
+    }
+}

@@ -1,0 +1,42 @@
+//! Compiles a kernel's syntax tree and facts to WGSL.
+//!
+//! [`compile`] specialises the tree into a structured IR of scalars, simplifies it, and derives
+//! the conditions under which its checks can't fail. [`Program::shader`] then writes one variant.
+
+mod error;
+mod fold;
+mod ir;
+mod passes;
+mod program;
+mod proof;
+mod specialise;
+mod wgsl;
+
+use amp_syntax::{Function, Kernel};
+
+pub use error::CompileError;
+pub use program::{Buffer, Check, FaultRecord, LaunchHeader, Program, Shader, Source, Variant, Word};
+pub use proof::Prover;
+
+/// The compiler recurses as deep as calls and expressions nest, so it brings its own stack.
+const STACK_BYTES: usize = 128 << 20;
+
+/// Compiles one instance of a kernel.
+pub fn compile(kernel: Kernel) -> Result<Program, CompileError> {
+    let Function::Written { definition, .. } = kernel.function else { unreachable!("a kernel is a closure") };
+    let location = definition.location;
+    let thread = std::thread::Builder::new().name("amp compiler".into()).stack_size(STACK_BYTES).spawn(|| phases(kernel));
+    let thread = thread.map_err(|cause| CompileError { location, message: format!("can't start the compiler: {cause}") })?;
+    thread.join().unwrap_or_else(|_| Err(CompileError::bug(location, "the compiler panicked")))
+}
+
+fn phases(kernel: Kernel) -> Result<Program, CompileError> {
+    let mut program = specialise::kernel(kernel)?;
+    passes::run(&mut program)?;
+    proof::mark_replaced_buffers(&mut program);
+    // Before pruning: natively, even an element that is read for nothing is read.
+    program.proof = proof::derive(&program);
+    passes::prune(&mut program.module);
+    wgsl::check_limits(&program)?;
+    Ok(program)
+}

@@ -1,0 +1,204 @@
+//! Computes each thing once.
+//!
+//! A load becomes the value last stored, constants fold, equal expressions merge, and a check that
+//! was already made is dropped. What this leaves unused is for `prune` to remove.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::fold::fold;
+use crate::ir::{
+    Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump, walk,
+};
+
+pub(super) fn simplify(module: &mut Module) {
+    let mut functions = std::mem::take(&mut module.functions);
+    let mut written = HashSet::new();
+    for function in &functions {
+        walk(&function.body, &mut |statement| {
+            if let Statement::Store(pointer, _) = statement {
+                written.insert(pointer.root);
+            }
+        });
+    }
+    for function in &mut functions {
+        let mut simplifier = Simplifier { module, written: &written, state: State::default() };
+        let mut body = Block::new();
+        simplifier.statements(std::mem::take(&mut function.body), &mut body);
+        simplifier.replace_all(&mut function.results);
+        function.body = body;
+    }
+    module.functions = functions;
+}
+
+/// A fact that holds to the end of the block where it was learnt.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Known {
+    Computed(Expr, Ty),
+    Checked(Value),
+}
+
+#[derive(Default)]
+struct State {
+    replacements: HashMap<Value, Value>,
+    constants: HashMap<(u64, Ty), Value>,
+    known: HashMap<Known, Value>,
+    /// The keys of `known`, oldest first.
+    learnt: Vec<Known>,
+    contents: HashMap<Variable, Value>,
+}
+
+struct Simplifier<'a> {
+    module: &'a mut Module,
+    written: &'a HashSet<Root>,
+    state: State,
+}
+
+impl Simplifier<'_> {
+    fn replace(&mut self, value: &mut Value) {
+        *value = self.state.replacements.get(value).copied().unwrap_or(*value);
+        if let Some(bits) = self.module.constant(*value) {
+            *value = *self.state.constants.entry((bits, self.module[*value].ty.clone())).or_insert(*value);
+        }
+    }
+
+    fn replace_all(&mut self, values: &mut [Value]) {
+        values.iter_mut().for_each(|value| self.replace(value));
+    }
+
+    fn replace_in_pointer(&mut self, pointer: &mut Pointer) {
+        self.replace_all(&mut pointer.indices);
+        let Root::Variable(variable) = pointer.root else { return };
+        // WGSL refuses a constant index out of bounds, even after the check that catches it.
+        for (index, len) in pointer.indices.iter_mut().zip(self.module.variables[variable.0].ty.lengths.clone()) {
+            if self.module.constant(*index).is_some_and(|k| k >= len as u64) {
+                *index = self.module.add(Expr::Constant(0), self.module.scalar(*index));
+            }
+        }
+    }
+
+    /// Returns what was known by this key already; else records `value`.
+    fn learn(&mut self, key: Known, value: Value) -> Option<Value> {
+        let earlier = self.state.known.get(&key).copied();
+        if earlier.is_none() {
+            self.state.known.insert(key.clone(), value);
+            self.state.learnt.push(key);
+        }
+        earlier
+    }
+
+    fn statements(&mut self, block: Block, out: &mut Block) {
+        for statement in block {
+            self.statement(statement, out);
+            if ends_in_jump(out) {
+                break;
+            }
+        }
+    }
+
+    /// Simplifies a nested block, and forgets what was learnt in it.
+    fn inner(&mut self, block: &mut Block) {
+        let (learnt, contents) = (self.state.learnt.len(), self.state.contents.clone());
+        self.statements(std::mem::take(block), block);
+        for key in self.state.learnt.drain(learnt..) {
+            self.state.known.remove(&key);
+        }
+        self.state.contents = contents;
+    }
+
+    fn forget(&mut self, variables: &[Variable]) {
+        for variable in variables {
+            self.state.contents.remove(variable);
+        }
+    }
+
+    fn statement(&mut self, mut statement: Statement, out: &mut Block) {
+        match &mut statement {
+            Statement::Let(value) => {
+                if let Some(same) = self.equivalent(*value) {
+                    let name = self.module[*value].name;
+                    self.module.values[same.0].name = self.module[same].name.or(name);
+                    self.state.replacements.insert(*value, same);
+                    return;
+                }
+            }
+            Statement::Store(pointer, value) => {
+                self.replace_in_pointer(pointer);
+                self.replace(value);
+                match pointer.root {
+                    Root::Variable(variable) if pointer.indices.is_empty() => {
+                        self.state.contents.insert(variable, *value);
+                    }
+                    Root::Variable(variable) => self.forget(&[variable]),
+                    _ => {}
+                }
+            }
+            Statement::Check { condition, operands, .. } => {
+                self.replace(condition);
+                self.replace_all(operands);
+                let always_holds = self.module.constant(*condition) == Some(1);
+                if always_holds || self.learn(Known::Checked(*condition), *condition).is_some() {
+                    return;
+                }
+            }
+            Statement::If(condition, then, otherwise) => {
+                self.replace(condition);
+                if let Some(bits) = self.module.constant(*condition) {
+                    return self.statements(std::mem::take(if bits == 1 { then } else { otherwise }), out);
+                }
+                self.inner(then);
+                self.inner(otherwise);
+                for branch in [then, otherwise].into_iter().filter(|branch| !ends_in_jump(branch)) {
+                    self.forget(&changed_variables(branch));
+                }
+            }
+            Statement::Block(_, body) => {
+                self.inner(body);
+                self.forget(&changed_variables(body));
+            }
+            Statement::Loop(_, range, body) => {
+                if let Some(range) = range {
+                    self.replace(&mut range.start);
+                    self.replace(&mut range.end);
+                }
+                self.forget(&changed_variables(body));
+                self.inner(body);
+            }
+            Statement::Call { values, variables, .. } => {
+                self.replace_all(values);
+                self.forget(variables);
+            }
+            Statement::Line(_) | Statement::Break(_) | Statement::Continue(_) => {}
+        }
+        out.push(statement);
+    }
+
+    /// Updates a value's operands, and returns an earlier value that equals it, if any.
+    fn equivalent(&mut self, value: Value) -> Option<Value> {
+        let (mut expr, ty) = (self.module[value].expr.clone(), self.module[value].ty.clone());
+        match &mut expr {
+            Expr::Load(pointer) => self.replace_in_pointer(pointer),
+            Expr::Op(_, operands) => self.replace_all(operands),
+            _ => {}
+        }
+        self.module.values[value.0].expr = expr.clone();
+        match &expr {
+            Expr::Load(Pointer { root: Root::Variable(variable), indices }) => self.contents(*variable, indices, value),
+            Expr::Load(pointer) if self.written.contains(&pointer.root) => None,
+            Expr::Op(op, operands) if let Some(folded) = fold(self.module, *op, operands, &ty) => Some(folded),
+            _ => self.learn(Known::Computed(expr, ty), value),
+        }
+    }
+
+    fn contents(&mut self, variable: Variable, indices: &[Value], load: Value) -> Option<Value> {
+        let Some(whole) = self.state.contents.get(&variable).copied() else {
+            if indices.is_empty() {
+                self.state.contents.insert(variable, load);
+            }
+            return None;
+        };
+        indices.iter().try_fold(whole, |array, index| {
+            let (k, ty) = (self.module.constant(*index)?, self.module[array].ty.element(1));
+            fold(self.module, Op::Extract(k as usize), &[array], &ty)
+        })
+    }
+}

@@ -1,0 +1,255 @@
+//! Follows a kernel's control flow, and expresses each range in terms of the launch.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use amp_syntax::tree::BinaryOp;
+use amp_syntax::{Intrinsic, Scalar};
+
+use super::interval::negated;
+use super::{Node, NodeId, Proof};
+use crate::Program;
+use crate::fold::integer;
+use crate::ir::{Expr, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables, ends_in_jump};
+
+/// How many operations deep a value is worked out again, in the light of later conditions.
+const REVISION_DEPTH: usize = 4;
+
+pub(crate) fn derive(program: &Program) -> Proof {
+    let proof = Proof { conditions: vec![None; program.checks.len()], ..Proof::default() };
+    let mut deriver = Deriver {
+        program,
+        module: &program.module,
+        proof,
+        ids: HashMap::new(),
+        defined: HashMap::new(),
+        accesses: BTreeMap::new(),
+        facts: Facts::default(),
+    };
+    for function in &program.module.functions {
+        deriver.facts = Facts::default();
+        deriver.statements(&function.body);
+    }
+    let Deriver { mut proof, accesses, .. } = deriver;
+    proof.written = accesses.into_values().collect();
+    proof.compact();
+    proof
+}
+
+/// What holds at one point of the kernel.
+#[derive(Clone, Default)]
+struct Facts {
+    /// For an array, this covers every element.
+    variables: BTreeMap<Variable, NodeId>,
+    narrowed: HashMap<Value, NodeId>,
+    /// Comparisons by `<` or `<=` that hold. Ranges alone can't show `a - b >= 0`.
+    ordered: HashSet<(Value, BinaryOp, Value)>,
+}
+
+struct Deriver<'a> {
+    program: &'a Program,
+    module: &'a Module,
+    proof: Proof,
+    ids: HashMap<Node, NodeId>,
+    /// Each value's range where it is computed.
+    defined: HashMap<Value, NodeId>,
+    accesses: BTreeMap<usize, Vec<NodeId>>,
+    facts: Facts,
+}
+
+impl Deriver<'_> {
+    fn node(&mut self, node: Node) -> NodeId {
+        if let Node::Either(a, b) = node
+            && a == b
+        {
+            return a;
+        }
+        *self.ids.entry(node).or_insert_with(|| {
+            self.proof.nodes.push(node);
+            self.proof.nodes.len() - 1
+        })
+    }
+
+    fn range(&mut self, value: Value) -> NodeId {
+        self.revise(value, REVISION_DEPTH)
+    }
+
+    fn revise(&mut self, value: Value, depth: usize) -> NodeId {
+        let (scalar, defined) = (self.module.scalar(value), self.defined.get(&value).copied());
+        if let Some(narrowed) = self.facts.narrowed.get(&value) {
+            return *narrowed;
+        }
+        let node = match &self.module[value].expr {
+            _ if scalar == Scalar::F32 => Node::Any(scalar),
+            Expr::Constant(bits) => Node::Constant(integer(*bits, scalar)),
+            Expr::Word(word) => Node::Word(*word, scalar),
+            Expr::Thread(axis) => Node::Thread(*axis),
+            Expr::Op(op, operands) if depth > 0 && (defined.is_none() || operands.len() <= 2) => {
+                return self.operation(*op, operands, scalar, depth - 1);
+            }
+            _ if let Some(defined) = defined => return defined,
+            _ => Node::Any(scalar),
+        };
+        self.node(node)
+    }
+
+    fn operation(&mut self, op: Op, operands: &[Value], result: Scalar, depth: usize) -> NodeId {
+        let scalar = self.module.scalar(operands[0]);
+        let ranges: Vec<_> = operands.iter().map(|operand| self.revise(*operand, depth)).collect();
+        let node = match (op, &ranges[..]) {
+            _ if scalar == Scalar::F32 => Node::Any(result),
+            (Op::Binary(op), &[a, b]) => Node::Binary(op, a, b, scalar),
+            (Op::Fits(op), &[a, b]) => Node::Fits(op, a, b, scalar),
+            (Op::Neg, &[a]) => Node::Binary(BinaryOp::Sub, self.node(Node::Constant(0)), a, scalar),
+            (Op::Not, &[a]) if scalar == Scalar::Bool => Node::Binary(BinaryOp::Eq, a, self.node(Node::Constant(0)), scalar),
+            (Op::AndNot, &[a, _]) => Node::Binary(BinaryOp::BitAnd, a, self.node(Node::Any(scalar)), scalar),
+            (Op::Cast, &[a]) => Node::Cast(a, result),
+            (Op::Intrinsic(Intrinsic::Min), &[a, b]) => Node::Min(a, b),
+            (Op::Intrinsic(Intrinsic::Max), &[a, b]) => Node::Max(a, b),
+            (Op::Intrinsic(Intrinsic::SaturatingSub), &[a, b]) => Node::SaturatingSub(a, b),
+            (Op::Compose | Op::Splat | Op::Extract(_), [first, rest @ ..]) => {
+                return rest.iter().fold(*first, |all, element| self.node(Node::Either(all, *element)));
+            }
+            _ => Node::Any(result),
+        };
+        self.node(node)
+    }
+
+    fn statements(&mut self, block: &[Statement]) {
+        for statement in block {
+            match statement {
+                Statement::Let(value) => self.define(*value),
+                Statement::Store(pointer, value) => self.store(pointer, *value),
+                Statement::Check { check, condition, .. } if !self.is_settled(*condition) => {
+                    self.proof.conditions[*check] = Some(self.range(*condition));
+                }
+                Statement::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
+                Statement::Block(_, body) => {
+                    self.inner(body, |_| {});
+                    self.forget(&changed_variables(body));
+                }
+                Statement::Loop(_, range, body) => {
+                    self.forget(&changed_variables(body));
+                    self.inner(body, |this| range.iter().for_each(|range| this.count(range)));
+                }
+                Statement::Call { variables, .. } => self.forget(variables),
+                _ => {}
+            }
+        }
+    }
+
+    fn define(&mut self, value: Value) {
+        let range = match &self.module[value].expr {
+            Expr::Load(Pointer { root: Root::Variable(variable), .. }) => self.facts.variables.get(variable).copied(),
+            Expr::Op(Op::Element(buffer), operands) if self.program.buffers[*buffer].written => {
+                self.access(*buffer, &operands[..operands.len().div_ceil(2)]);
+                None
+            }
+            _ => Some(self.range(value)),
+        };
+        self.defined.extend(range.map(|range| (value, range)));
+    }
+
+    fn access(&mut self, buffer: usize, indices: &[Value]) {
+        let mut ranges: Vec<_> = indices.iter().map(|index| self.range(*index)).collect();
+        for (range, earlier) in ranges.iter_mut().zip(self.accesses.remove(&buffer).unwrap_or_default()) {
+            *range = self.node(Node::Either(earlier, *range));
+        }
+        self.accesses.insert(buffer, ranges);
+    }
+
+    fn store(&mut self, pointer: &Pointer, value: Value) {
+        let Root::Variable(variable) = pointer.root else { return };
+        if self.module.scalar(value) == Scalar::F32 {
+            return;
+        }
+        let range = match (self.range(value), self.facts.variables.get(&variable)) {
+            (range, _) if pointer.indices.is_empty() => range,
+            (range, Some(&others)) => self.node(Node::Either(others, range)),
+            (_, None) => return,
+        };
+        self.facts.variables.insert(variable, range);
+    }
+
+    fn forget(&mut self, variables: &[Variable]) {
+        for variable in variables {
+            self.facts.variables.remove(variable);
+        }
+    }
+
+    /// Returns what holds at the end of a nested block, and leaves the current facts as they were.
+    fn inner(&mut self, block: &[Statement], enter: impl FnOnce(&mut Self)) -> Facts {
+        let outer = self.facts.clone();
+        enter(self);
+        self.statements(block);
+        std::mem::replace(&mut self.facts, outer)
+    }
+
+    fn branch(&mut self, condition: Value, then: &[Statement], otherwise: &[Statement]) {
+        let after_then = self.inner(then, |this| this.assume(condition, true));
+        let after_else = self.inner(otherwise, |this| this.assume(condition, false));
+        if ends_in_jump(then) || ends_in_jump(otherwise) {
+            self.facts = if ends_in_jump(then) { after_else } else { after_then };
+            return;
+        }
+        let both = after_then.variables.into_iter().filter_map(|(variable, a)| {
+            Some((variable, self.node(Node::Either(a, *after_else.variables.get(&variable)?))))
+        });
+        self.facts.variables = both.collect();
+    }
+
+    fn count(&mut self, range: &Range) {
+        self.narrow(range.start, BinaryOp::Le, range.counter);
+        self.narrow(range.counter, if range.inclusive { BinaryOp::Le } else { BinaryOp::Lt }, range.end);
+    }
+
+    fn assume(&mut self, condition: Value, holds: bool) {
+        let Expr::Op(op, operands) = &self.module[condition].expr else { return };
+        match (*op, &operands[..]) {
+            (Op::Not, &[inner]) => self.assume(inner, !holds),
+            (Op::Binary(op), &[a, b]) if op == if holds { BinaryOp::BitAnd } else { BinaryOp::BitOr } => {
+                self.assume(a, holds);
+                self.assume(b, holds);
+            }
+            (Op::Binary(op), &[a, b]) if op.compares() && self.module.scalar(a) != Scalar::F32 => {
+                self.narrow(a, if holds { op } else { negated(op) }, b);
+            }
+            _ => {}
+        }
+    }
+
+    fn narrow(&mut self, a: Value, op: BinaryOp, b: Value) {
+        let (left, right) = (self.range(a), self.range(b));
+        for (value, node) in [(a, Node::Given(left, op, right)), (b, Node::Given(right, mirrored(op), left))] {
+            // Constants and launch words are exact already.
+            if !matches!(self.module[value].expr, Expr::Constant(_) | Expr::Word(_)) {
+                let node = self.node(node);
+                self.facts.narrowed.insert(value, node);
+            }
+        }
+        self.facts.ordered.insert(if matches!(op, BinaryOp::Gt | BinaryOp::Ge) { (b, mirrored(op), a) } else { (a, op, b) });
+    }
+
+    /// Whether an enclosing comparison implies the condition, whatever the launch.
+    fn is_settled(&self, condition: Value) -> bool {
+        let holds = |a, op, b| self.facts.ordered.contains(&(a, op, b));
+        let Expr::Op(op, operands) = &self.module[condition].expr else { return false };
+        match (*op, &operands[..]) {
+            (Op::Binary(op), &[a, b]) => holds(a, op, b),
+            (Op::Fits(BinaryOp::Sub), &[a, b]) if self.module.scalar(a) != Scalar::I32 => {
+                holds(b, BinaryOp::Lt, a) || holds(b, BinaryOp::Le, a)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The comparison with its sides exchanged.
+fn mirrored(op: BinaryOp) -> BinaryOp {
+    match op {
+        BinaryOp::Lt => BinaryOp::Gt,
+        BinaryOp::Le => BinaryOp::Ge,
+        BinaryOp::Gt => BinaryOp::Lt,
+        BinaryOp::Ge => BinaryOp::Le,
+        symmetric => symmetric,
+    }
+}

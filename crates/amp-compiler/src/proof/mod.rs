@@ -1,0 +1,91 @@
+//! Proofs that are finished at launch, when the domain and every extent are known.
+//!
+//! [`derive`] turns a kernel into a list of [`Node`]s that compute the range of each integer that
+//! a check or an index depends on. A [`Prover`] evaluates that list for one launch.
+
+mod derive;
+mod interval;
+mod prover;
+mod replaced;
+
+use amp_syntax::Scalar;
+use amp_syntax::tree::BinaryOp;
+
+pub(crate) use derive::derive;
+pub use prover::Prover;
+pub(crate) use replaced::mark_replaced_buffers;
+
+/// A place in [`Proof::nodes`].
+type NodeId = usize;
+
+/// The values that an integer or a `bool` may have. Its operands come earlier in the list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Node {
+    Constant(i128),
+    Word(usize, Scalar),
+    Thread(usize),
+    Any(Scalar),
+    /// The result of an operator on two values of this type.
+    Binary(BinaryOp, NodeId, NodeId, Scalar),
+    Fits(BinaryOp, NodeId, NodeId, Scalar),
+    Cast(NodeId, Scalar),
+    Min(NodeId, NodeId),
+    Max(NodeId, NodeId),
+    SaturatingSub(NodeId, NodeId),
+    /// One or the other.
+    Either(NodeId, NodeId),
+    /// The first, given that it compares so with the second.
+    Given(NodeId, BinaryOp, NodeId),
+}
+
+impl Node {
+    fn operands_mut(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        let operands = match self {
+            Self::Constant(_) | Self::Word(..) | Self::Thread(_) | Self::Any(_) => [None, None],
+            Self::Cast(a, _) => [Some(a), None],
+            Self::Binary(_, a, b, _)
+            | Self::Fits(_, a, b, _)
+            | Self::Min(a, b)
+            | Self::Max(a, b)
+            | Self::SaturatingSub(a, b)
+            | Self::Either(a, b)
+            | Self::Given(a, _, b) => [Some(a), Some(b)],
+        };
+        operands.into_iter().flatten()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Proof {
+    nodes: Vec<Node>,
+    /// For each of the program's checks, its condition; none if it is settled already.
+    conditions: Vec<Option<NodeId>>,
+    /// For each buffer that is written, the index on each axis, over all its accesses.
+    written: Vec<Vec<NodeId>>,
+}
+
+impl Proof {
+    /// Drops the nodes that no conclusion depends on.
+    fn compact(&mut self) {
+        let mut used = vec![false; self.nodes.len()];
+        self.conclusions().for_each(|node| used[*node] = true);
+        for (id, node) in self.nodes.iter_mut().enumerate().rev() {
+            if used[id] {
+                node.operands_mut().for_each(|operand| used[*operand] = true);
+            }
+        }
+        let mut renumbered = Vec::with_capacity(used.len());
+        for (mut node, used) in std::mem::take(&mut self.nodes).into_iter().zip(used) {
+            renumbered.push(self.nodes.len());
+            if used {
+                node.operands_mut().for_each(|operand| *operand = renumbered[*operand]);
+                self.nodes.push(node);
+            }
+        }
+        self.conclusions().for_each(|node| *node = renumbered[*node]);
+    }
+
+    fn conclusions(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        self.conditions.iter_mut().flatten().chain(self.written.iter_mut().flatten())
+    }
+}

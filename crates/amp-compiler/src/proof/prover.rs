@@ -1,0 +1,178 @@
+//! Evaluates a proof for one launch.
+
+use amp_syntax::Scalar;
+use amp_syntax::tree::BinaryOp;
+
+use super::interval::Interval;
+use super::{Node, Proof};
+use crate::fold::{device_range, integer};
+
+/// Working memory for a program's launch-time proofs, and their last conclusions.
+#[derive(Debug)]
+pub struct Prover {
+    estimates: Vec<Estimate>,
+    /// Each word that the proof reads, and its last value.
+    words: Vec<(usize, u64)>,
+    last: Option<(Machine, [usize; 3])>,
+    needed: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Machine {
+    /// A `usize` has 32 bits, and a result that needs more is a fault.
+    Device,
+    Host,
+}
+
+/// A value's range, and how it varies with the thread: it is `steps · thread + rest`.
+#[derive(Clone, Copy, Debug)]
+struct Estimate {
+    range: Interval,
+    steps: [i128; 3],
+    rest: Interval,
+}
+
+impl From<Interval> for Estimate {
+    fn from(range: Interval) -> Self {
+        Self { range, steps: [0; 3], rest: range }
+    }
+}
+
+impl Prover {
+    pub(crate) fn new(proof: &Proof) -> Self {
+        let words = proof.nodes.iter().filter_map(|node| if let Node::Word(word, _) = node { Some((*word, 0)) } else { None });
+        Self {
+            estimates: Vec::with_capacity(proof.nodes.len()),
+            words: words.collect(),
+            last: None,
+            needed: vec![true; proof.conditions.len()],
+        }
+    }
+
+    pub(crate) fn needed_checks(&mut self, proof: &Proof, words: &[u64], domain: [usize; 3]) -> &[bool] {
+        if self.evaluate(proof, words, domain, Machine::Device) {
+            for (needed, condition) in self.needed.iter_mut().zip(&proof.conditions) {
+                *needed = condition.is_some_and(|node| !self.estimates[node].range.within(Interval::exactly(1)));
+            }
+        }
+        &self.needed
+    }
+
+    pub(crate) fn threads_are_independent(&mut self, proof: &Proof, words: &[u64], domain: [usize; 3]) -> bool {
+        self.evaluate(proof, words, domain, Machine::Host);
+        proof.written.iter().all(|indices| {
+            let told_apart = |axis| indices.iter().any(|index| self.estimates[*index].reveals(axis, domain));
+            (0..3).all(|axis| domain[axis] <= 1 || told_apart(axis))
+        })
+    }
+
+    /// Returns whether anything has changed since the last launch.
+    fn evaluate(&mut self, proof: &Proof, words: &[u64], domain: [usize; 3], machine: Machine) -> bool {
+        let mut changed = self.last.replace((machine, domain)) != Some((machine, domain));
+        for (word, last) in &mut self.words {
+            changed |= std::mem::replace(last, words[*word]) != words[*word];
+        }
+        if changed {
+            self.estimates.clear();
+            for node in &proof.nodes {
+                self.estimates.push(estimate(*node, &self.estimates, words, domain, machine));
+            }
+        }
+        changed
+    }
+}
+
+fn estimate(node: Node, earlier: &[Estimate], words: &[u64], domain: [usize; 3], machine: Machine) -> Estimate {
+    let range = |node: usize| earlier[node].range;
+    match node {
+        Node::Constant(value) => Interval::exactly(value).into(),
+        Node::Word(word, scalar) => Interval::exactly(integer(words[word], scalar)).into(),
+        Node::Thread(axis) => Estimate {
+            range: Interval::new(0, domain[axis] as i128 - 1),
+            steps: std::array::from_fn(|k| (k == axis).into()),
+            rest: Interval::exactly(0),
+        },
+        Node::Any(scalar) => machine.range(scalar).into(),
+        Node::Binary(op, a, b, scalar) => machine.wrap(earlier[a].apply(op, earlier[b]), scalar),
+        Node::Fits(op, a, b, scalar) => {
+            let fits = range(a).apply(op, range(b)).within(Machine::Device.range(scalar));
+            Interval::new(fits.into(), 1).into()
+        }
+        Node::Cast(a, scalar) => machine.wrap(earlier[a], scalar),
+        Node::Min(a, b) => range(a).corners(range(b), i128::min).into(),
+        Node::Max(a, b) => range(a).corners(range(b), i128::max).into(),
+        Node::SaturatingSub(a, b) => range(a).corners(range(b), |a, b| (a - b).max(0)).into(),
+        Node::Either(a, b) => earlier[a].union(earlier[b]),
+        Node::Given(a, op, b) => earlier[a].narrowed(range(a).given(op, range(b))),
+    }
+}
+
+impl Machine {
+    fn range(self, scalar: Scalar) -> Interval {
+        let (low, high) = device_range(scalar);
+        Interval::new(low, if (self, scalar) == (Self::Host, Scalar::Usize) { usize::MAX as i128 } else { high })
+    }
+
+    /// An exact result, as its type holds it.
+    fn wrap(self, exact: Estimate, scalar: Scalar) -> Estimate {
+        let all = self.range(scalar);
+        let unfaulted = exact.range.intersection(all);
+        match (self, scalar) {
+            _ if exact.range.within(all) => exact,
+            (Self::Device, Scalar::Usize) if !unfaulted.is_empty() => unfaulted.into(),
+            _ => all.into(),
+        }
+    }
+}
+
+impl Estimate {
+    fn apply(self, op: BinaryOp, other: Self) -> Self {
+        let range = self.range.apply(op, other.range);
+        let steps = |step: &dyn Fn(usize) -> Option<i128>| Some([step(0)?, step(1)?, step(2)?]);
+        let scaled = |by: i128, of: Self| (steps(&|k| of.steps[k].checked_mul(by)), of.rest.apply(BinaryOp::Mul, Interval::exactly(by)));
+        let (steps, rest) = match (op, self.range.exact(), other.range.exact()) {
+            (BinaryOp::Add, ..) => (steps(&|k| Some(self.steps[k] + other.steps[k])), self.rest.apply(op, other.rest)),
+            (BinaryOp::Sub, ..) => (steps(&|k| Some(self.steps[k] - other.steps[k])), self.rest.apply(op, other.rest)),
+            (BinaryOp::Mul, _, Some(by)) => scaled(by, self),
+            (BinaryOp::Mul, Some(by), _) => scaled(by, other),
+            (BinaryOp::Shl, _, Some(count @ 0..64)) => scaled(1 << count, self),
+            _ => (None, range),
+        };
+        // Terms this large have no use, and the next operation could overflow on them.
+        let modest = |term: &i128| term.unsigned_abs() < 1 << 48;
+        match steps.filter(|steps| steps.iter().chain([&rest.low, &rest.high]).all(modest)) {
+            Some(steps) => Self { range, steps, rest }.narrowed(range),
+            None => range.into(),
+        }
+    }
+
+    fn narrowed(self, range: Interval) -> Self {
+        if self.steps == [0; 3] { range.into() } else { Self { range, ..self } }
+    }
+
+    fn union(self, other: Self) -> Self {
+        let range = self.range.union(other.range);
+        match (self.range.is_empty(), other.range.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ if self.steps == other.steps => Self { range, steps: self.steps, rest: self.rest.union(other.rest) },
+            _ => range.into(),
+        }
+    }
+
+    /// Whether two threads with this value in common must have the same index on `axis`.
+    ///
+    /// They must if the steps are like the digits of a number: each outweighs all that is smaller.
+    fn reveals(self, axis: usize, domain: [usize; 3]) -> bool {
+        let mut terms: [_; 3] = std::array::from_fn(|k| (self.steps[k].abs(), domain[k] as i128 - 1));
+        terms.sort_unstable();
+        let mut smaller = self.rest.high - self.rest.low;
+        let mut varying = terms.into_iter().filter(|(step, last)| *step != 0 && *last > 0);
+        let are_digits = varying.all(|(step, last)| {
+            let outweighs = step > smaller;
+            smaller += step * last;
+            outweighs
+        });
+        self.range.is_empty() || self.steps[axis] != 0 && are_digits
+    }
+}

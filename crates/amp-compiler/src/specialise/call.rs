@@ -1,0 +1,135 @@
+//! Calls of functions and methods.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use amp_syntax::tree::{Body, Expr, FactId, Line, Local};
+use amp_syntax::{Fact, Function, Intrinsic, Reflector};
+
+use super::outline::Outlines;
+use super::place::Place;
+use super::{Flow, Frame, Instance, Specialiser};
+
+/// How deep calls may nest.
+const MAX_CALL_DEPTH: usize = 256;
+/// Calls are inlined, which lets proofs see through them, until the kernel has this many values.
+const INLINE_BUDGET: usize = 8_000;
+/// A function that makes no more values than this is inlined even then.
+const ALWAYS_INLINED: usize = 60;
+
+#[derive(Clone)]
+pub(super) enum Callee {
+    Intrinsic(Intrinsic),
+    Written(Rc<Instance>),
+}
+
+/// The functions met so far, by the address of their reflectors.
+#[derive(Default)]
+pub(super) struct Callees {
+    known: HashMap<usize, Callee>,
+    /// How many values each made when it was last inlined.
+    sizes: HashMap<usize, usize>,
+    pub outlines: Outlines,
+}
+
+impl Specialiser {
+    pub(super) fn callee(&mut self, reflector: Reflector) -> Callee {
+        let id = reflector as usize;
+        let describe = || match reflector() {
+            Function::Intrinsic(intrinsic) => Callee::Intrinsic(intrinsic),
+            Function::Written { definition, facts, receiver } => {
+                Callee::Written(Rc::new(Instance { id, definition, facts, receiver }))
+            }
+        };
+        self.callees.known.entry(id).or_insert_with(describe).clone()
+    }
+
+    pub(super) fn call_by_name(&mut self, fact: FactId, closure: Option<Local>, arguments: &'static [Expr], line: Line) -> Flow {
+        if let Fact::Callee(callee) = *self.fact(fact) {
+            let arguments = self.values(arguments)?;
+            self.at(line);
+            return self.call(callee, arguments);
+        }
+        match closure.and_then(|local| self.frame.locals.get(&local)) {
+            Some(closure) => self.call_closure(closure.clone(), arguments, line),
+            None => self.unexpected("a function"),
+        }
+    }
+
+    pub(super) fn method_call(&mut self, fact: FactId, receiver: &'static Expr, arguments: &'static [Expr], line: Line) -> Flow {
+        let Fact::Callee(callee) = *self.fact(fact) else { return self.unexpected("a method") };
+        let place = self.place(receiver)?;
+        let wanted = match self.callee(callee) {
+            Callee::Intrinsic(Intrinsic::Len) => amp_syntax::Receiver { depth: 1, mutable: false },
+            Callee::Intrinsic(_) => amp_syntax::Receiver::default(),
+            Callee::Written(instance) => instance.receiver,
+        };
+        let receiver = match self.peel(place, wanted.depth) {
+            place if self.depth(&place) == wanted.depth => self.load(&place)?,
+            place if wanted.mutable => self.writable(place)?.reference(),
+            place => self.borrow(&place)?,
+        };
+        let arguments = [vec![receiver], self.values(arguments)?].concat();
+        self.at(line);
+        self.call(callee, arguments)
+    }
+
+    pub(super) fn call(&mut self, callee: Reflector, arguments: Vec<Place>) -> Flow {
+        let instance = match self.callee(callee) {
+            Callee::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, arguments),
+            Callee::Written(instance) => instance,
+        };
+        let (id, before) = (instance.id, self.program.module.values.len());
+        let is_large = self.callees.sizes.get(&id).is_some_and(|size| *size > ALWAYS_INLINED);
+        if before > INLINE_BUDGET
+            && is_large
+            && let Some(result) = self.call_outlined(&instance, &arguments)?
+        {
+            return Ok(result);
+        }
+        let result = self.inline_function(instance, arguments);
+        self.callees.sizes.insert(id, self.program.module.values.len() - before);
+        result
+    }
+
+    pub(super) fn inline_function(&mut self, instance: Rc<Instance>, arguments: Vec<Place>) -> Flow {
+        let body = &instance.definition.body;
+        self.inline(instance, body, HashMap::new(), arguments)
+    }
+
+    /// Compiles a body in place. `locals` holds its captures.
+    pub(super) fn inline(
+        &mut self,
+        instance: Rc<Instance>,
+        body: &'static Body,
+        locals: HashMap<Local, Place>,
+        arguments: Vec<Place>,
+    ) -> Flow {
+        self.check_size()?;
+        if self.stack.len() >= MAX_CALL_DEPTH {
+            return self.refuse_deep_calls();
+        }
+        let definition = instance.definition;
+        let checks_overflow = if definition.transparent { self.frame.checks_overflow } else { definition.checks_overflow };
+        self.stack.push(instance.clone());
+        let frame = Frame { instance, locals, targets: Vec::new(), checks_overflow };
+        let (caller, location) = (std::mem::replace(&mut self.frame, frame), self.location);
+        let bound = body.parameters.iter().zip(arguments).try_for_each(|(pattern, value)| self.bind(pattern, value));
+        let result = bound.and_then(|()| self.breakable(None, &body.value));
+        (self.frame, self.location) = (caller, location);
+        self.stack.pop();
+        self.block.push(crate::ir::Statement::Line(location));
+        result
+    }
+
+    fn refuse_deep_calls(&self) -> Flow {
+        let (last, earlier) = self.stack.split_last().expect("the stack is full");
+        match earlier.iter().rposition(|instance| instance.id == last.id) {
+            Some(start) => {
+                let cycle: Vec<_> = self.stack[start..].iter().map(|instance| instance.definition.name).collect();
+                self.error(format!("a kernel can't recurse: `{}`; write a loop", cycle.join("` calls `")))
+            }
+            None => self.error(format!("calls in a kernel nest more than {MAX_CALL_DEPTH} deep")),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Turns syntax trees and facts into IR, by running the kernel on symbols.
+//!
+//! Types flow forward from captures, literals and constants. Which closure a value holds and which
+//! memory a reference names are known here, and leave no trace in the IR.
+
+mod arithmetic;
+mod call;
+mod closure;
+mod control;
+mod expr;
+mod memory;
+mod outline;
+mod pattern;
+mod place;
+mod reference;
+mod stored;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use amp_syntax::{Definition, Fact, Function, Kernel, Location, Receiver, Scalar, tree};
+
+use self::control::Target;
+use self::place::{Origin, Place};
+use crate::fold::fold;
+use crate::ir::{self, Block, Expr, Op, Statement, Ty, Value};
+use crate::proof::Proof;
+use crate::{Check, CompileError, Program};
+
+/// How much IR one kernel may make. Drivers take minutes over a fraction of this.
+const MAX_VALUES: usize = 1_000_000;
+
+pub(crate) fn kernel(kernel: Kernel) -> Result<Program, CompileError> {
+    let Function::Written { definition, facts, receiver } = kernel.function else {
+        unreachable!("a kernel is a closure");
+    };
+    let instance = Rc::new(Instance { id: 0, definition, facts, receiver });
+    let mut specialiser = Specialiser::new(&instance, kernel.rank);
+    match specialiser.run(instance, kernel.captures) {
+        Err(Stop::Error(error)) => return Err(error),
+        Ok(_) | Err(Stop::Diverged) => {}
+    }
+    let Specialiser { mut program, block, .. } = specialiser;
+    program.module.functions.push(ir::Function { name: "kernel", body: block, ..Default::default() });
+    Ok(program)
+}
+
+/// Why an expression has no value.
+enum Stop {
+    /// Control never reaches its end.
+    Diverged,
+    Error(CompileError),
+}
+
+type Flow<T = Place> = Result<T, Stop>;
+
+/// A function with its generic parameters filled in.
+struct Instance {
+    /// The address of its reflector.
+    id: usize,
+    definition: &'static Definition,
+    facts: Vec<Fact>,
+    receiver: Receiver,
+}
+
+/// One call in progress.
+struct Frame {
+    instance: Rc<Instance>,
+    locals: HashMap<tree::Local, Place>,
+    /// What `break` and `return` can reach, innermost last.
+    targets: Vec<Target>,
+    checks_overflow: bool,
+}
+
+struct Specialiser {
+    program: Program,
+    /// Where statements go.
+    block: Block,
+    frame: Frame,
+    /// The user's line that is being compiled.
+    location: Location,
+    /// The calls in progress, outermost first.
+    stack: Vec<Rc<Instance>>,
+    labels: usize,
+    slots: Vec<reference::Slot>,
+    closures: Vec<closure::Code>,
+    callees: call::Callees,
+    inputs: stored::Inputs,
+}
+
+impl Specialiser {
+    fn new(instance: &Rc<Instance>, rank: usize) -> Self {
+        let Definition { location, checks_overflow, .. } = *instance.definition;
+        Self {
+            program: Program {
+                location,
+                buffers: Vec::new(),
+                words: Vec::new(),
+                indexes_words: false,
+                checks: Vec::new(),
+                rank,
+                module: ir::Module::default(),
+                proof: Proof::default(),
+            },
+            block: Block::new(),
+            frame: Frame { instance: instance.clone(), locals: HashMap::new(), targets: Vec::new(), checks_overflow },
+            location,
+            stack: Vec::new(),
+            labels: 0,
+            slots: Vec::new(),
+            closures: Vec::new(),
+            callees: call::Callees::default(),
+            inputs: stored::Inputs::default(),
+        }
+    }
+
+    fn run(&mut self, instance: Rc<Instance>, captures: &'static amp_syntax::Type) -> Flow {
+        let rank = self.program.rank;
+        let captures = self.captured_values(instance.definition, captures, 0);
+        let axes = (0..rank).rev().map(|axis| Place::Value(self.program.module.add(Expr::Thread(axis), Scalar::Usize)));
+        let mut axes: Vec<_> = axes.collect();
+        let index = if rank == 1 { axes.remove(0) } else { self.compose(axes)? };
+        let body = &instance.definition.body;
+        self.inline(instance, body, (0..).zip(captures).collect(), vec![index])
+    }
+
+    fn error<T>(&self, message: impl Into<String>) -> Flow<T> {
+        Err(Stop::Error(CompileError { location: self.location, message: message.into() }))
+    }
+
+    /// For a shape that rustc's checks should have ruled out.
+    fn unexpected<T>(&self, what: &str) -> Flow<T> {
+        Err(Stop::Error(CompileError::bug(self.location, format_args!("the compiler expected {what} here"))))
+    }
+
+    fn check_size(&self) -> Flow<()> {
+        if self.program.module.values.len() > MAX_VALUES {
+            return self.error(format!(
+                "this kernel needs more than {MAX_VALUES} operations; move repeated code from closures into functions"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Moves to a line of the current function. A transparent one stays on its caller's line.
+    fn at(&mut self, line: tree::Line) {
+        let definition = self.frame.instance.definition;
+        if !definition.transparent {
+            self.location = Location { file: definition.location.file, line };
+        }
+    }
+
+    fn fact(&self, id: tree::FactId) -> &Fact {
+        &self.frame.instance.facts[id as usize]
+    }
+
+    fn local_name(&self, local: tree::Local) -> &'static str {
+        self.frame.instance.definition.locals[local as usize]
+    }
+
+    /// Runs `fill` with its statements going to a block of their own.
+    fn nested<T>(&mut self, fill: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<(Block, Option<T>)> {
+        let outer = std::mem::take(&mut self.block);
+        let outcome = fill(self);
+        let inner = std::mem::replace(&mut self.block, outer);
+        match outcome {
+            Ok(value) => Ok((inner, Some(value))),
+            Err(Stop::Diverged) => Ok((inner, None)),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn emit(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {
+        let value = self.program.module.add(expr, ty);
+        self.block.push(Statement::Let(value));
+        value
+    }
+
+    fn op(&mut self, op: Op, operands: &[Value], ty: impl Into<Ty>) -> Value {
+        let ty = ty.into();
+        fold(&mut self.program.module, op, operands, &ty)
+            .unwrap_or_else(|| self.emit(Expr::Op(op, operands.to_vec()), ty))
+    }
+
+    /// A binary operation with no checks.
+    fn raw(&mut self, op: tree::BinaryOp, a: Value, b: Value) -> Value {
+        let result = if op.compares() { Scalar::Bool } else { self.scalar_of(a) };
+        self.op(Op::Binary(op), &[a, b], result)
+    }
+
+    fn not(&mut self, condition: Value) -> Value {
+        self.op(Op::Not, &[condition], Scalar::Bool)
+    }
+
+    fn integer(&mut self, value: i128, scalar: Scalar) -> Value {
+        self.program.module.add(Expr::Constant(crate::fold::wrap(value, scalar)), scalar)
+    }
+
+    fn scalar_of(&self, value: Value) -> Scalar {
+        self.program.module.scalar(value)
+    }
+
+    /// Faults on the current line unless `condition` holds.
+    fn require(&mut self, condition: Value, message: &str, operands: &[Value]) {
+        if self.program.module.constant(condition) == Some(1) {
+            return;
+        }
+        let check = self.program.checks.len();
+        let types = operands.iter().map(|operand| self.scalar_of(*operand)).collect();
+        self.program.checks.push(Check { location: self.location, message: message.into(), operands: types });
+        self.block.push(Statement::Check { check, condition, operands: operands.to_vec() });
+    }
+
+    /// The value of a constant that rustc computed.
+    fn constant(&mut self, fact: tree::FactId) -> Flow {
+        let instance = self.frame.instance.clone();
+        let Fact::Constant(constant) = &instance.facts[fact as usize] else { return self.unexpected("a constant") };
+        let table = self.inputs.constant_table(&constant.scalars);
+        Ok(self.stored(Origin::Constant { table, word: 0 }, constant.ty))
+    }
+}

@@ -1,0 +1,130 @@
+//! References, which the IR lacks.
+//!
+//! A reference is the place it names. A variable that holds one is a [`Slot`]: it lists each
+//! target that is ever stored in it, and keeps in IR variables which one is current.
+
+use amp_syntax::Scalar;
+use amp_syntax::tree::BinaryOp;
+
+use super::place::Place;
+use super::{Flow, Specialiser, Stop};
+use crate::ir::{Expr, Statement, Value, Variable};
+
+pub(super) struct Slot {
+    selector: Variable,
+    /// Each target without its values, and the variables that hold those.
+    targets: Vec<(Place, Vec<Variable>)>,
+}
+
+impl Specialiser {
+    pub(super) fn new_slot(&mut self, name: &'static str) -> Place {
+        let selector = self.variable(Scalar::U32.into(), name);
+        self.slots.push(Slot { selector, targets: Vec::new() });
+        Place::Slot(self.slots.len() - 1)
+    }
+
+    /// How many targets the first `slots` slots have between them.
+    pub(super) fn count_targets(&self, slots: usize) -> usize {
+        self.slots[..slots].iter().map(|slot| slot.targets.len()).sum()
+    }
+
+    pub(super) fn point_slot(&mut self, slot: usize, target: &Place) -> Flow<()> {
+        self.for_each_alternative(target, &mut |this, target| {
+            let (shape, values) = target.clone().take_values();
+            let position = this.target_position(slot, shape, &values);
+            let number = this.integer(position as i128, Scalar::U32);
+            let Slot { selector, targets } = &this.slots[slot];
+            let stores = targets[position].1.iter().zip(values).chain([(selector, number)]);
+            this.block.extend(stores.map(|(variable, value)| Statement::Store((*variable).into(), value)));
+            Ok(())
+        })
+    }
+
+    fn target_position(&mut self, slot: usize, shape: Place, values: &[Value]) -> usize {
+        let module = &self.program.module;
+        let holds = |(variable, value): (&Variable, &Value)| module.variables[variable.0].ty == module[*value].ty;
+        let fits = |(known, variables): &(Place, Vec<Variable>)| *known == shape && variables.iter().zip(values).all(holds);
+        self.slots[slot].targets.iter().position(fits).unwrap_or_else(|| {
+            let variables = values.iter().map(|value| self.variable(self.program.module[*value].ty.clone(), "at"));
+            let target = (shape, variables.collect());
+            self.slots[slot].targets.push(target);
+            self.slots[slot].targets.len() - 1
+        })
+    }
+
+    /// The place that a slot names now.
+    pub(super) fn slot_target(&mut self, slot: usize) -> Place {
+        let mut alternatives = Vec::new();
+        for (shape, variables) in self.slots[slot].targets.clone() {
+            let values: Vec<_> = variables.into_iter().map(|variable| self.load_variable(variable)).collect();
+            alternatives.push(shape.with_values(&values));
+        }
+        match alternatives.len() {
+            1 => alternatives.remove(0),
+            _ => Place::Choice(self.load_variable(self.slots[slot].selector), alternatives),
+        }
+    }
+
+    fn load_variable(&mut self, variable: Variable) -> Value {
+        self.emit(Expr::Load(variable.into()), self.program.module.variables[variable.0].ty.clone())
+    }
+
+    /// Runs `act` on the place, or on each alternative of a choice, under the test that picks it.
+    pub(super) fn for_each_alternative(
+        &mut self,
+        place: &Place,
+        act: &mut dyn FnMut(&mut Self, &Place) -> Flow<()>,
+    ) -> Flow<()> {
+        let Place::Choice(selector, alternatives) = place else { return act(self, place) };
+        let mut continues = false;
+        for (number, alternative) in alternatives.iter().enumerate() {
+            let number = self.integer(number as i128, Scalar::U32);
+            let chosen = self.raw(BinaryOp::Eq, *selector, number);
+            let (block, end) = self.nested(|this| this.for_each_alternative(alternative, act))?;
+            self.block.push(Statement::If(chosen, block, Vec::new()));
+            continues |= end.is_some();
+        }
+        if continues { Ok(()) } else { Err(Stop::Diverged) }
+    }
+
+    /// How many references deep the place's contents are.
+    ///
+    /// This can exceed the depth of the Rust type, since a coercion from `&&T` to `&T` leaves no
+    /// trace in the syntax. So dereferencing means peeling down to the depth that rustc reports.
+    pub(super) fn depth(&self, place: &Place) -> usize {
+        match place {
+            Place::Reference(target) => 1 + self.depth(target),
+            Place::Slot(slot) => 1 + self.slots[*slot].targets.iter().map(|(to, _)| self.depth(to)).max().unwrap_or(0),
+            Place::Choice(_, alternatives) => alternatives.iter().map(|place| self.depth(place)).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+
+    /// Follows references until the contents are at most `depth` deep.
+    pub(super) fn peel(&mut self, place: Place, depth: usize) -> Place {
+        if self.depth(&place) <= depth {
+            return place;
+        }
+        match place {
+            Place::Reference(target) => self.peel(*target, depth),
+            Place::Slot(slot) => {
+                let target = self.slot_target(slot);
+                self.peel(target, depth)
+            }
+            Place::Choice(selector, alternatives) => {
+                Place::Choice(selector, alternatives.into_iter().map(|place| self.peel(place, depth)).collect())
+            }
+            place => place,
+        }
+    }
+
+    /// `&place`. References inside it are read now: a reborrow may outlive a change to them.
+    pub(super) fn borrow(&mut self, place: &Place) -> Flow {
+        let frozen = place.map_leaves(&mut |leaf| match leaf {
+            Place::Slot(_) => self.load(leaf),
+            Place::Choice(..) if self.depth(leaf) > 0 => self.load(leaf),
+            _ => self.settle(leaf, "temporary"),
+        })?;
+        Ok(frozen.reference())
+    }
+}

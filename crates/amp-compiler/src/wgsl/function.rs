@@ -1,0 +1,303 @@
+//! Functions and statements.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use amp_syntax::{Location, Scalar};
+
+use super::expression::unwrapped;
+use super::interface::AXES;
+use super::{Context, names, reinterpret, type_name};
+use crate::ir::{Expr, Function, Label, Module, Op, Pointer, Range, Root, Statement, Value, Variable, walk};
+
+/// An unnamed operation that is used once is written where it is used, up to this length.
+const MAX_INLINE_TEXT: usize = 72;
+
+/// A break or a continue. WGSL has no labels, so one that leaves several loops passes through `jump`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Jump {
+    label: Label,
+    continues: bool,
+}
+
+impl Jump {
+    fn number(self) -> usize {
+        2 * self.label.0 + usize::from(self.continues)
+    }
+
+    fn keyword(self) -> &'static str {
+        if self.continues { "continue" } else { "break" }
+    }
+}
+
+pub(super) struct FunctionWriter<'a, 'c> {
+    pub context: &'c mut Context<'a>,
+    pub module: &'a Module,
+    /// Declarations for the top of the function.
+    pub prologue: Vec<String>,
+    pub has_zero: bool,
+    pub texts: HashMap<Value, String>,
+    /// Floats loaded from memory that this thread has not written, of which a driver knows nothing.
+    pub opaque: HashSet<Value>,
+    /// The buffers that this thread may have written by now.
+    written: HashSet<Root>,
+    variables: HashMap<Variable, String>,
+    used_once: HashSet<Value>,
+    /// The enclosing loops, innermost last, and the jumps that pass out of each.
+    loops: Vec<(Label, BTreeSet<Jump>)>,
+    has_jump: bool,
+    /// The statement that gives up after a fault.
+    give_up: String,
+    line: Option<Location>,
+    body: String,
+    depth: usize,
+}
+
+impl<'a, 'c> FunctionWriter<'a, 'c> {
+    pub fn write(context: &'c mut Context<'a>, function: &Function) -> String {
+        let is_kernel = context.functions.len() + 1 == context.module.functions.len();
+        let name = if is_kernel { "kernel".into() } else { context.names.fresh(function.name) };
+        let mut writer = Self {
+            module: context.module,
+            prologue: Vec::new(),
+            has_zero: false,
+            texts: HashMap::new(),
+            opaque: HashSet::new(),
+            written: HashSet::new(),
+            variables: HashMap::new(),
+            used_once: used_once(context.module, function),
+            loops: Vec::new(),
+            has_jump: false,
+            give_up: if function.results.is_empty() { "return;".into() } else { format!("return {name}_result();") },
+            line: None,
+            body: String::new(),
+            depth: 1,
+            context,
+        };
+        let header = if is_kernel { writer.kernel_header() } else { writer.header(&name, function) };
+        writer.statements(&function.body);
+        if !function.results.is_empty() {
+            let results = writer.list(&function.results).join(", ");
+            writer.emit(format!("return {name}_result({results});"));
+        }
+        writer.context.functions.push(name);
+        let prologue: String = writer.prologue.iter().map(|line| format!("    {line}\n")).collect();
+        format!("\n{header} {{\n{prologue}{}}}\n", writer.body)
+    }
+
+    fn kernel_header(&self) -> String {
+        let axes: Vec<_> = AXES[..self.context.program.rank].iter().map(|axis| format!("{axis}: u32")).collect();
+        format!("fn kernel({})", axes.join(", "))
+    }
+
+    fn header(&mut self, name: &str, function: &Function) -> String {
+        self.assume_all_written();
+        let module = self.module;
+        let typed = |value: &Value| format!("{}: {}", self.name(*value), type_name(&module[*value].ty));
+        let mut parameters: Vec<_> = function.values.iter().map(typed).collect();
+        for variable in &function.variables {
+            let data = &module.variables[variable.0];
+            let name = self.context.names.fresh(data.name);
+            parameters.push(format!("{name}: ptr<function, {}>", type_name(&data.ty)));
+            self.variables.insert(*variable, format!("(*{name})"));
+        }
+        let signature = format!("fn {name}({})", parameters.join(", "));
+        if function.results.is_empty() {
+            return signature;
+        }
+        let field = |(k, value): (usize, &Value)| format!("part{k}: {}", type_name(&module[*value].ty));
+        let fields: Vec<_> = function.results.iter().enumerate().map(field).collect();
+        format!("struct {name}_result {{ {} }}\n{signature} -> {name}_result", fields.join(", "))
+    }
+
+    fn assume_all_written(&mut self) {
+        let buffers = self.context.program.buffers.iter().enumerate();
+        self.written.extend(buffers.filter(|(_, buffer)| buffer.written).map(|(index, _)| Root::Buffer(index)));
+    }
+
+    fn name(&mut self, value: Value) -> String {
+        let name = self.context.names.fresh(self.module[value].name.unwrap_or("t"));
+        self.texts.insert(value, name.clone());
+        name
+    }
+
+    pub fn variable(&mut self, variable: Variable) -> String {
+        let declare = || {
+            let data = &self.module.variables[variable.0];
+            let name = self.context.names.fresh(data.name);
+            self.prologue.push(format!("var {name}: {};", type_name(&data.ty)));
+            name
+        };
+        self.variables.entry(variable).or_insert_with(declare).clone()
+    }
+
+    fn emit(&mut self, line: impl AsRef<str>) {
+        self.body.extend(std::iter::repeat_n("    ", self.depth).chain([line.as_ref(), "\n"]));
+    }
+
+    fn indented(&mut self, fill: impl FnOnce(&mut Self)) {
+        self.depth += 1;
+        fill(self);
+        self.depth -= 1;
+    }
+
+    fn statements(&mut self, block: &[Statement]) {
+        for statement in block {
+            match statement {
+                Statement::Line(line) if self.line.replace(*line) != Some(*line) => self.emit(format!("// {}", names::comment(*line))),
+                Statement::Line(_) => {}
+                Statement::Let(value) => self.define(*value),
+                Statement::Store(pointer, value) => self.store(pointer, *value),
+                Statement::Check { check, condition, operands } => self.check(*check, *condition, operands),
+                Statement::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
+                Statement::Block(label, body) => self.enclose(*label, "loop {".into(), body, Some("break;".into())),
+                Statement::Loop(label, range, body) => self.repeat(*label, *range, body),
+                Statement::Break(label) => self.jump(Jump { label: *label, continues: false }),
+                Statement::Continue(label) => self.jump(Jump { label: *label, continues: true }),
+                Statement::Call { function, values, variables, results } => self.invoke(*function, values, variables, results),
+            }
+        }
+    }
+
+    fn define(&mut self, value: Value) {
+        let (text, data) = (self.expression(value), &self.module[value]);
+        let is_alias = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        match &data.expr {
+            Expr::Op(..) if is_alias || data.name.is_none() && self.used_once.contains(&value) && text.len() <= MAX_INLINE_TEXT => {
+                self.texts.insert(value, text);
+                return;
+            }
+            Expr::Load(Pointer { root, .. }) if !matches!(root, Root::Variable(_)) && !self.written.contains(root) => {
+                self.opaque.insert(value);
+            }
+            _ => {}
+        }
+        let name = self.name(value);
+        let is_load = matches!(data.expr, Expr::Load(_));
+        self.emit(format!("let {name} = {};", if is_load { &text } else { unwrapped(&text) }));
+    }
+
+    fn store(&mut self, pointer: &Pointer, value: Value) {
+        let (scalar, (place, word)) = (self.module.scalar(value), self.pointer(pointer));
+        let value = reinterpret(self.whole(value), scalar, word.unwrap_or(scalar));
+        self.written.insert(pointer.root);
+        self.emit(format!("{place} = {value};"));
+    }
+
+    fn check(&mut self, check: usize, condition: Value, operands: &[Value]) {
+        let [a, b] = [0, 1].map(|k| match operands.get(k) {
+            Some(operand) => reinterpret(self.whole(*operand), self.module.scalar(*operand), Scalar::U32),
+            None => "0u".into(),
+        });
+        let condition = self.operand(condition);
+        self.emit(format!("if !{condition} {{ fault = vec3({}u, {a}, {b}); {} }}", check + 1, self.give_up));
+    }
+
+    fn branch(&mut self, condition: Value, then: &[Statement], otherwise: &[Statement]) {
+        let (condition, then, otherwise) = match then {
+            [] => (format!("!{}", self.operand(condition)), otherwise, then),
+            _ => (self.whole(condition), then, otherwise),
+        };
+        self.emit(format!("if {condition} {{"));
+        self.indented(|this| this.statements(then));
+        if !otherwise.is_empty() {
+            self.emit("} else {");
+            self.indented(|this| this.statements(otherwise));
+        }
+        self.emit("}");
+    }
+
+    fn repeat(&mut self, label: Label, range: Option<Range>, body: &[Statement]) {
+        // A later trip reads what an earlier one wrote.
+        walk(body, &mut |statement| match statement {
+            Statement::Store(pointer, _) => drop(self.written.insert(pointer.root)),
+            Statement::Call { .. } => self.assume_all_written(),
+            _ => {}
+        });
+        let Some(range) = range else { return self.enclose(label, "loop {".into(), body, None) };
+        let (start, end, k) = (self.operand(range.start), self.operand(range.end), self.name(range.counter));
+        if !range.inclusive {
+            return self.enclose(label, format!("for (var {k} = {start}; {k} < {end}; {k}++) {{"), body, None);
+        }
+        // The counter may wrap after its last trip, so it is tested before it steps.
+        self.emit(format!("if {start} <= {end} {{"));
+        self.indented(|this| {
+            this.emit(format!("var {k} = {start};"));
+            let step = format!("continuing {{ let last = {k} == {end}; {k}++; break if last; }}");
+            this.enclose(label, "loop {".into(), body, Some(step));
+        });
+        self.emit("}");
+    }
+
+    /// Writes a WGSL loop, then passes on the jumps that are bound further out.
+    fn enclose(&mut self, label: Label, opening: String, body: &[Statement], last: Option<String>) {
+        self.emit(opening);
+        self.loops.push((label, BTreeSet::new()));
+        self.indented(|this| {
+            this.statements(body);
+            last.into_iter().for_each(|last| this.emit(last));
+        });
+        self.emit("}");
+        let (_, passing) = self.loops.pop().expect("pushed above");
+        let Some((outer, beyond)) = self.loops.last_mut() else { return };
+        let (arrived, further): (Vec<_>, Vec<_>) = passing.into_iter().partition(|jump| jump.label == *outer);
+        beyond.extend(&further);
+        for jump in arrived {
+            self.emit(format!("if jump == {}u {{ jump = 0u; {}; }}", jump.number(), jump.keyword()));
+        }
+        if !further.is_empty() {
+            self.emit("if jump != 0u { break; }");
+        }
+    }
+
+    fn jump(&mut self, jump: Jump) {
+        let (innermost, passing) = self.loops.last_mut().expect("a jump is inside its target");
+        if *innermost == jump.label {
+            return self.emit(format!("{};", jump.keyword()));
+        }
+        passing.insert(jump);
+        if !std::mem::replace(&mut self.has_jump, true) {
+            self.prologue.push("var jump = 0u;".into());
+        }
+        self.emit(format!("jump = {}u; break;", jump.number()));
+    }
+
+    fn invoke(&mut self, function: usize, values: &[Value], variables: &[Variable], results: &[Value]) {
+        self.assume_all_written();
+        let mut arguments = self.list(values);
+        arguments.extend(variables.iter().map(|variable| format!("&{}", self.variable(*variable))));
+        let call = format!("{}({});", self.context.functions[function], arguments.join(", "));
+        if results.is_empty() {
+            self.emit(call);
+        } else {
+            let name = self.context.names.fresh("returned");
+            self.emit(format!("let {name} = {call}"));
+            self.texts.extend(results.iter().enumerate().map(|(k, value)| (*value, format!("{name}.part{k}"))));
+        }
+        if self.context.can_fault {
+            self.emit(format!("if fault.x != 0u {{ {} }}", self.give_up));
+        }
+    }
+}
+
+/// The values that are written out just once, in the block that defines them.
+fn used_once(module: &Module, function: &Function) -> HashSet<Value> {
+    fn count(module: &Module, block: &[Statement], uses: &mut HashMap<Value, usize>) {
+        let mut defined_here = HashSet::new();
+        for statement in block {
+            let repeats = match statement {
+                Statement::Let(value) => {
+                    defined_here.insert(*value);
+                    matches!(module[*value].expr, Expr::Op(Op::Splat, _))
+                }
+                _ => matches!(statement, Statement::Loop(..)),
+            };
+            for operand in statement.operands(module) {
+                *uses.entry(operand).or_default() += if defined_here.contains(&operand) && !repeats { 1 } else { 2 };
+            }
+            statement.blocks().for_each(|inner| count(module, inner, uses));
+        }
+    }
+    let mut uses = function.results.iter().map(|result| (*result, 2)).collect();
+    count(module, &function.body, &mut uses);
+    uses.into_iter().filter_map(|(value, uses)| (uses == 1).then_some(value)).collect()
+}
