@@ -30,11 +30,25 @@ use crate::kernel::Kernel;
 /// ```
 pub fn parallel_for_each<D: Domain, K: Kernel<D::Index>>(domain: D, mut kernel: K) -> Result<()> {
     let parts = kernel.parts();
-    let native = parts.native;
-    let run = |span: &Span| amp_runtime::run_span(native, D::index, span);
+    let native = Shared(parts.native);
+    let run = |span: &Span| amp_runtime::run_span(native.get(), D::index, span);
     // SAFETY: the three parts belong to one kernel, whose index has the domain's rank. The kernel is
     // ours until this returns, and it owns or borrows its arrays, mutably if it writes them.
     unsafe { amp_runtime::launch(parts.describe, parts.captures, domain.lengths(), &run) }
+}
+
+/// A native closure that the CPU accelerator's workers share.
+struct Shared<'a, F>(&'a F);
+
+// SAFETY: it holds only copies of device types, and workers run together only where the compiler
+// has proved that none writes an element that another uses.
+unsafe impl<F> Sync for Shared<'_, F> {}
+
+impl<F> Shared<'_, F> {
+    #[inline(always)]
+    fn get(&self) -> &F {
+        self.0
+    }
 }
 
 /// What a kernel is launched over: `n`, `[height, width]`, `[depth, height, width]` or an [`Extent`].

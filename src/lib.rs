@@ -1,1 +1,96 @@
-//! Run ordinary Rust closures on the GPU.
+//! Run ordinary Rust closures on the GPU, with the same answer as rustc or a clear error.
+//!
+//! ```
+//! use amp::prelude::*;
+//!
+//! #[restrict(amp)]
+//! fn smooth(x: f32) -> f32 {
+//!     x * x * (3.0 - 2.0 * x)
+//! }
+//!
+//! fn main() -> amp::Result<()> {
+//!     let x = Array::from_slice(&[0.0f32, 0.25, 0.5, 1.0])?;
+//!     let mut y = Array::<f32, 1>::zeros(x.extent())?;
+//!     let gain = 2.0;
+//!     parallel_for_each(y.extent(), amp!(|i| y[i] = gain * smooth(x[i])))?;
+//!     assert_eq!(y.to_vec()?, [0.0, 0.3125, 1.0, 2.0]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! [`amp!`] makes a closure a kernel, [`macro@restrict`] marks what it may call, an [`Array`] holds its
+//! data, and [`parallel_for_each`] runs it on an [`Accelerator`].
+
+// The macros name this crate `::amp`, here as anywhere.
+extern crate self as amp;
+
+#[doc(hidden)]
+#[path = "support/mod.rs"]
+pub mod __private;
+mod array;
+mod data;
+mod extent;
+mod kernel;
+mod launch;
+mod library;
+
+/// ```
+/// use amp::prelude::*;
+///
+/// #[restrict(amp)]
+/// #[derive(Clone, Copy)]
+/// struct Disc {
+///     radius: f32,
+/// }
+///
+/// #[restrict(cpu, amp)]
+/// impl Disc {
+///     fn area(&self) -> f32 {
+///         std::f32::consts::PI * self.radius * self.radius
+///     }
+/// }
+///
+/// let discs = Array::from_slice(&[Disc { radius: 2.0 }])?;
+/// let mut areas = Array::<f32, 1>::zeros(1)?;
+/// parallel_for_each(1, amp!(|i| areas[i] = discs[i].area()))?;
+/// assert_eq!(areas.get(0)?, Disc { radius: 2.0 }.area());
+/// # Ok::<(), amp::Error>(())
+/// ```
+pub use amp_macros::restrict;
+pub use amp_runtime::{Accelerator, Error, Result, accelerator};
+pub use array::Array;
+pub use data::{Element, Number};
+pub use extent::Extent;
+pub use kernel::Kernel;
+pub use launch::{Domain, parallel_for_each};
+
+/// The names that most programs need: `use amp::prelude::*;`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::amp;
+    pub use crate::{Accelerator, Array, Extent, parallel_for_each, restrict};
+}
+
+/// Makes a closure that an accelerator can run.
+///
+/// It captures as any closure does, with or without `move`: numbers, tuples, fixed arrays, marked
+/// structs, [`Array`]s, references to those, and other `amp!` closures. It may write only elements
+/// of arrays. Captured values are data, so a new value compiles nothing.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut table = Array::<u32, 2>::zeros([2, 3])?;
+/// let base = 10;
+/// let mut add = amp!(|[row, column]| table[[row, column]] += row as u32 * base + column as u32);
+/// parallel_for_each([2, 3], &mut add)?;
+/// parallel_for_each([1, 3], add)?;
+/// assert_eq!(table.to_vec()?, [0, 2, 4, 10, 11, 12]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+#[macro_export]
+macro_rules! amp {
+    ($($closure:tt)*) => {
+        $crate::__private::closure!($crate, $($closure)*)
+    };
+}

@@ -30,5 +30,5 @@ pub fn bench(harness: &mut Harness) {
 }
 
 fn saxpy_wgsl(a: f32, x: &Array<f32>, y: &mut Array<f32>) -> amp::Result<String> {
-    amp::__private::wgsl::<usize>(amp!(|i| y[i] += a * x[i]))
+    amp::__private::wgsl(y.extent(), amp!(|i| y[i] += a * x[i]))
 }

@@ -1,1 +1,47 @@
-//! The build-time rules and diagnostics of restrict-amp.
+//! What restrict-amp decides from tokens alone: specifiers, rules, scopes and captures.
+//!
+//! Questions about types are left to rustc, through the code that `amp-macros` emits.
+
+mod analysis;
+pub mod catalogue;
+mod hygiene;
+mod resolve;
+mod restriction;
+mod rules;
+pub mod spelling;
+pub mod std_methods;
+
+pub use analysis::{Analysis, Capture, Doubt, Name, NestedCapture, Variable};
+pub use restriction::Restriction;
+pub use rules::{check_nesting, check_struct};
+
+/// Who wrote a body. The library may also write `require(condition, "message")`, which faults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    /// A user of restrict-amp.
+    User,
+    /// restrict-amp itself.
+    Library,
+}
+
+/// Checks a restricted function and resolves its names. `is_free` is false for a method.
+pub fn analyze_function(
+    signature: &syn::Signature,
+    body: &syn::Block,
+    is_free: bool,
+    author: Author,
+) -> syn::Result<Analysis> {
+    rules::check_function(signature, Some(body), author)?;
+    resolve::function(signature, body, is_free)
+}
+
+/// Checks a restricted function that has no body.
+pub fn check_signature(signature: &syn::Signature) -> syn::Result<()> {
+    rules::check_function(signature, None, Author::User)
+}
+
+/// Checks the closure of an `amp!`, resolves its names and finds its captures.
+pub fn analyze_closure(closure: &syn::ExprClosure) -> syn::Result<Analysis> {
+    rules::check_closure(closure)?;
+    resolve::closure(closure)
+}

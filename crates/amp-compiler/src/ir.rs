@@ -127,7 +127,11 @@ pub(crate) enum Statement {
     Let(Value),
     Store(Pointer, Value),
     /// Faults unless the condition holds. `check` is a place in the program's checks.
-    Check { check: usize, condition: Value, operands: Vec<Value> },
+    Check {
+        check: usize,
+        condition: Value,
+        operands: Vec<Value>,
+    },
     If(Value, Block, Block),
     /// Runs once; [`Statement::Break`] leaves it.
     Block(Label, Block),
@@ -135,7 +139,12 @@ pub(crate) enum Statement {
     Loop(Label, Option<Range>, Block),
     Break(Label),
     Continue(Label),
-    Call { function: usize, values: Vec<Value>, variables: Vec<Variable>, results: Vec<Value> },
+    Call {
+        function: usize,
+        values: Vec<Value>,
+        variables: Vec<Variable>,
+        results: Vec<Value>,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

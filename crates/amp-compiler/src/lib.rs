@@ -25,8 +25,10 @@ const STACK_BYTES: usize = 128 << 20;
 pub fn compile(kernel: Kernel) -> Result<Program, CompileError> {
     let Function::Written { definition, .. } = kernel.function else { unreachable!("a kernel is a closure") };
     let location = definition.location;
-    let thread = std::thread::Builder::new().name("amp compiler".into()).stack_size(STACK_BYTES).spawn(|| phases(kernel));
-    let thread = thread.map_err(|cause| CompileError { location, message: format!("can't start the compiler: {cause}") })?;
+    let thread =
+        std::thread::Builder::new().name("amp compiler".into()).stack_size(STACK_BYTES).spawn(|| phases(kernel));
+    let thread =
+        thread.map_err(|cause| CompileError { location, message: format!("can't start the compiler: {cause}") })?;
     thread.join().unwrap_or_else(|_| Err(CompileError::bug(location, "the compiler panicked")))
 }
 

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use amp_compiler::{Shader, Variant};
-use amp_syntax::Location;
+use amp_compiler::{Prover, Shader, Variant};
+use amp_syntax::{Kernel, Location};
 
 use crate::error::Kind;
-use crate::kernel::{Cache, Compiled};
-use crate::{Result, gpu, panics};
+use crate::kernel::{self, Cache, CheckSets, Compiled, VariantKey};
+use crate::{Result, device_axes, gpu, launch, lock, panics};
 
 /// The room for immediates that the CPU accelerator's dumps assume: DX12's, the least of any backend.
 const USUAL_IMMEDIATE_BYTES: u32 = 128;
@@ -26,17 +26,40 @@ pub(crate) fn shader(kernel: &Compiled, variant: Variant<'_>) -> Result<Shader> 
     Ok(shader)
 }
 
+/// The variant that a usual device would run for a launch whose words are in the cache.
+fn usual_variant<'a>(
+    kernel: &Compiled,
+    (prover, words, check_sets): (&mut Prover, &[u64], &'a mut CheckSets),
+    domain: [usize; 3],
+) -> (VariantKey, Variant<'a>) {
+    let (set, checks) = check_sets.covering(kernel.program.needed_checks(prover, words, domain));
+    let workgroup = gpu::workgroup(domain, gpu::WORKGROUP_THREADS);
+    let immediates = gpu::fits_immediates(&kernel.program, USUAL_IMMEDIATE_BYTES);
+    ((set, workgroup), Variant { checks, workgroup, immediates })
+}
+
 /// For the CPU accelerator: dumps the variant that a device would run for this launch.
 pub(crate) fn as_on_a_device(kernel: &Compiled, cache: &mut Cache, domain: [usize; 3]) -> Result<()> {
-    let needed = kernel.program.needed_checks(&mut cache.prover, &cache.words, domain);
-    let (set, checks) = cache.check_sets.covering(needed);
-    let workgroup = gpu::workgroup(domain, gpu::WORKGROUP_THREADS);
-    if !cache.dumped.contains(&(set, workgroup)) {
-        let immediates = gpu::fits_immediates(&kernel.program, USUAL_IMMEDIATE_BYTES);
-        shader(kernel, Variant { checks, workgroup, immediates })?;
-        cache.dumped.push((set, workgroup));
+    let (key, variant) = usual_variant(kernel, (&mut cache.prover, &cache.words, &mut cache.check_sets), domain);
+    if !cache.dumped.contains(&key) {
+        shader(kernel, variant)?;
+        cache.dumped.push(key);
     }
     Ok(())
+}
+
+/// Compiles a kernel afresh, and returns the WGSL that a device would run over `domain`.
+///
+/// # Safety
+/// `captures` points to the captures of the kernel that `describe` describes.
+pub unsafe fn wgsl(describe: fn() -> Kernel, captures: *const u8, domain: &[usize]) -> Result<String> {
+    let kernel = kernel::compile(describe)?;
+    let cache = &mut *lock(&kernel.cache);
+    // SAFETY: the caller vouches for `captures`.
+    unsafe { launch::read_words(&kernel.program, captures, &mut cache.words) };
+    let (_, variant) =
+        usual_variant(&kernel, (&mut cache.prover, &cache.words, &mut cache.check_sets), device_axes(domain));
+    Ok(shader(&kernel, variant)?.text)
 }
 
 /// Such as `blur-42-9f3a01c2.wgsl`. The hash is FNV-1a, which no release of Rust changes.

@@ -50,7 +50,7 @@ pub(crate) fn compiled(describe: fn() -> Kernel) -> Result<&'static Compiled> {
     slot.get_or_init(|| compile(describe)).as_ref().map_err(Clone::clone)
 }
 
-fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
+pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
     let outcome = panics::catch(|| {
         let kernel = describe();
         (kernel.rank, amp_compiler::compile(kernel))

@@ -1,6 +1,6 @@
 //! What every launch does before it reaches an accelerator.
 
-use amp_compiler::Source;
+use amp_compiler::{Program, Source};
 use amp_syntax::Kernel;
 
 use crate::accelerator::Backend;
@@ -40,7 +40,8 @@ pub unsafe fn launch(
     }
 
     let mut cache = lock(&kernel.cache);
-    launch.read_words(&mut cache.words);
+    // SAFETY: the caller vouches for `captures`.
+    unsafe { read_words(&kernel.program, captures, &mut cache.words) };
     for (storage, access) in launch.arrays() {
         storage.upload_changes()?;
         if access.written {
@@ -86,16 +87,6 @@ impl Launch {
         self.arrays().map(|(_, access)| access)
     }
 
-    fn read_words(&self, values: &mut [u64]) {
-        for (value, word) in values.iter_mut().zip(&self.kernel.program.words) {
-            *value = match word.source {
-                // SAFETY: the compiler found a scalar of this type at this offset.
-                Source::Capture(offset) => unsafe { word.scalar.read(self.captures.add(offset)) },
-                Source::Constant(bits) => bits,
-            };
-        }
-    }
-
     /// Refuses arrays that are apart, and a written array that has two names.
     fn accelerator_of_arrays(&self) -> Result<Option<&Accelerator>> {
         let program = &self.kernel.program;
@@ -114,5 +105,19 @@ impl Launch {
             }
         }
         Ok(Some(first.accelerator()))
+    }
+}
+
+/// Reads the value of each of the program's words.
+///
+/// # Safety
+/// `captures` points to the captures of the program's kernel.
+pub(crate) unsafe fn read_words(program: &Program, captures: *const u8, values: &mut [u64]) {
+    for (value, word) in values.iter_mut().zip(&program.words) {
+        *value = match word.source {
+            // SAFETY: the compiler found a scalar of this type at this offset.
+            Source::Capture(offset) => unsafe { word.scalar.read(captures.add(offset)) },
+            Source::Constant(bits) => bits,
+        };
     }
 }

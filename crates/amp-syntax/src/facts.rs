@@ -24,6 +24,8 @@ pub struct Kernel {
 pub enum Function {
     /// An operation that the compiler knows.
     Intrinsic(Intrinsic),
+    /// A method, with this name, of a `#[restrict(cpu)]` impl that generic code has reached.
+    HostOnly(&'static str),
     /// A body written in amp Rust.
     Written {
         /// What all its instances share.
@@ -116,8 +118,8 @@ pub struct Constant {
 pub enum Intrinsic {
     /// The length of a fixed array.
     Len,
-    /// A copy of the receiver.
-    Copy,
+    /// A reference to this part of the receiver: one end of a range.
+    Part(usize),
     WrappingAdd,
     WrappingSub,
     WrappingMul,

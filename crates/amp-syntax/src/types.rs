@@ -117,6 +117,26 @@ impl Type {
         }
     }
 
+    /// Whether a value has an `Array` anywhere in it.
+    pub const fn holds_buffer(&self) -> bool {
+        match self.kind {
+            Kind::Scalar(_) => false,
+            Kind::Buffer(_) => true,
+            Kind::Array(inner, _) | Kind::Reference(inner) | Kind::Closure(_, &Field { ty: inner, .. }) => {
+                inner.holds_buffer()
+            }
+            Kind::Record(mut fields) => {
+                while let [first, rest @ ..] = fields {
+                    if first.ty.holds_buffer() {
+                        return true;
+                    }
+                    fields = rest;
+                }
+                false
+            }
+        }
+    }
+
     /// Visits each scalar in device order, with its host offset counted from `start`.
     pub fn for_each_scalar(&self, start: usize, visit: &mut impl FnMut(usize, Scalar)) {
         match self.kind {

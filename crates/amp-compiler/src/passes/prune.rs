@@ -63,7 +63,8 @@ impl Live {
             let is_hollow = statement.blocks().all(Vec::is_empty);
             match &statement {
                 Statement::Let(value) if !self.values.contains(value) => {}
-                Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) if !self.variables.contains(variable) => {}
+                Statement::Store(Pointer { root: Root::Variable(variable), .. }, _)
+                    if !self.variables.contains(variable) => {}
                 Statement::If(..) | Statement::Block(..) | Statement::Loop(_, Some(_), _) if is_hollow => again = true,
                 Statement::Line(_) if let Some(line @ Statement::Line(_)) = block.last_mut() => *line = statement,
                 _ => block.push(statement),

@@ -32,7 +32,8 @@ fn rewrite(block: &mut Block, depth: usize) {
 /// Removes breaks to `label` from a block whose end is that label's end.
 fn absorb_breaks(block: &mut Block, label: Label, depth: usize) {
     let leaves = |branch: &Block| ends_in_jump(branch) && jumps_to(branch, label);
-    let exit = block.iter().position(|s| matches!(s, Statement::If(_, then, otherwise) if leaves(then) != leaves(otherwise)));
+    let exit =
+        block.iter().position(|s| matches!(s, Statement::If(_, then, otherwise) if leaves(then) != leaves(otherwise)));
     if let Some(exit) = exit.filter(|_| depth < MAX_DEPTH) {
         let mut rest = block.split_off(exit + 1);
         let Some(Statement::If(_, then, otherwise)) = block.last_mut() else { unreachable!("found above") };

@@ -46,7 +46,9 @@ impl Scope<'_> {
                 Statement::Break(label) | Statement::Continue(label) if !self.labels.contains(label) => {
                     return Err("a jump has no target".into());
                 }
-                Statement::If(_, then, otherwise) => self.inner(then, None).and_then(|()| self.inner(otherwise, None))?,
+                Statement::If(_, then, otherwise) => {
+                    self.inner(then, None).and_then(|()| self.inner(otherwise, None))?
+                }
                 Statement::Block(label, body) => self.labelled(*label, body, None)?,
                 Statement::Loop(label, range, body) => self.labelled(*label, body, range.map(|range| range.counter))?,
                 _ => {}

@@ -100,7 +100,9 @@ impl Deriver<'_> {
             (Op::Binary(op), &[a, b]) => Node::Binary(op, a, b, scalar),
             (Op::Fits(op), &[a, b]) => Node::Fits(op, a, b, scalar),
             (Op::Neg, &[a]) => Node::Binary(BinaryOp::Sub, self.node(Node::Constant(0)), a, scalar),
-            (Op::Not, &[a]) if scalar == Scalar::Bool => Node::Binary(BinaryOp::Eq, a, self.node(Node::Constant(0)), scalar),
+            (Op::Not, &[a]) if scalar == Scalar::Bool => {
+                Node::Binary(BinaryOp::Eq, a, self.node(Node::Constant(0)), scalar)
+            }
             (Op::AndNot, &[a, _]) => Node::Binary(BinaryOp::BitAnd, a, self.node(Node::Any(scalar)), scalar),
             (Op::Cast, &[a]) => Node::Cast(a, result),
             (Op::Intrinsic(Intrinsic::Min), &[a, b]) => Node::Min(a, b),
@@ -226,7 +228,11 @@ impl Deriver<'_> {
                 self.facts.narrowed.insert(value, node);
             }
         }
-        self.facts.ordered.insert(if matches!(op, BinaryOp::Gt | BinaryOp::Ge) { (b, mirrored(op), a) } else { (a, op, b) });
+        self.facts.ordered.insert(if matches!(op, BinaryOp::Gt | BinaryOp::Ge) {
+            (b, mirrored(op), a)
+        } else {
+            (a, op, b)
+        });
     }
 
     /// Whether an enclosing comparison implies the condition, whatever the launch.

@@ -51,7 +51,8 @@ impl Interval {
         if self.is_empty() || other.is_empty() {
             return Self::EMPTY;
         }
-        let [a, b, c, d] = [f(self.low, other.low), f(self.low, other.high), f(self.high, other.low), f(self.high, other.high)];
+        let [a, b, c, d] =
+            [f(self.low, other.low), f(self.low, other.high), f(self.high, other.low), f(self.high, other.high)];
         let clamp = |value: i128| value.clamp(Self::UNKNOWN.low, Self::UNKNOWN.high);
         Self::new(clamp(a.min(b).min(c).min(d)), clamp(a.max(b).max(c).max(d)))
     }
@@ -66,7 +67,9 @@ impl Interval {
             BinaryOp::Gt => Self::new(low.max(other.low + 1), high),
             BinaryOp::Ge => Self::new(low.max(other.low), high),
             BinaryOp::Eq => self.intersection(other),
-            _ => Self::new(low + i128::from(other.exact() == Some(low)), high - i128::from(other.exact() == Some(high))),
+            _ => {
+                Self::new(low + i128::from(other.exact() == Some(low)), high - i128::from(other.exact() == Some(high)))
+            }
         }
     }
 

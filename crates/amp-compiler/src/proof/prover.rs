@@ -40,7 +40,8 @@ impl From<Interval> for Estimate {
 
 impl Prover {
     pub(crate) fn new(proof: &Proof) -> Self {
-        let words = proof.nodes.iter().filter_map(|node| if let Node::Word(word, _) = node { Some((*word, 0)) } else { None });
+        let words =
+            proof.nodes.iter().filter_map(|node| if let Node::Word(word, _) = node { Some((*word, 0)) } else { None });
         Self {
             estimates: Vec::with_capacity(proof.nodes.len()),
             words: words.collect(),
@@ -129,7 +130,9 @@ impl Estimate {
     fn apply(self, op: BinaryOp, other: Self) -> Self {
         let range = self.range.apply(op, other.range);
         let steps = |step: &dyn Fn(usize) -> Option<i128>| Some([step(0)?, step(1)?, step(2)?]);
-        let scaled = |by: i128, of: Self| (steps(&|k| of.steps[k].checked_mul(by)), of.rest.apply(BinaryOp::Mul, Interval::exactly(by)));
+        let scaled = |by: i128, of: Self| {
+            (steps(&|k| of.steps[k].checked_mul(by)), of.rest.apply(BinaryOp::Mul, Interval::exactly(by)))
+        };
         let (steps, rest) = match (op, self.range.exact(), other.range.exact()) {
             (BinaryOp::Add, ..) => (steps(&|k| Some(self.steps[k] + other.steps[k])), self.rest.apply(op, other.rest)),
             (BinaryOp::Sub, ..) => (steps(&|k| Some(self.steps[k] - other.steps[k])), self.rest.apply(op, other.rest)),

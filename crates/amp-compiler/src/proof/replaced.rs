@@ -19,7 +19,9 @@ fn surely_stored(module: &Module, block: &[Statement], rank: usize) -> HashSet<(
     let mut stored = HashSet::new();
     for statement in block {
         match statement {
-            Statement::Store(Pointer { root: Root::Buffer(buffer), indices }, _) if is_own(module, indices[0], rank) => {
+            Statement::Store(Pointer { root: Root::Buffer(buffer), indices }, _)
+                if is_own(module, indices[0], rank) =>
+            {
                 stored.extend(module.constant(indices[1]).map(|word| (*buffer, word)));
             }
             Statement::If(_, then, otherwise) => {

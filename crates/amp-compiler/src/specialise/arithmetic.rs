@@ -108,10 +108,7 @@ impl Specialiser {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, mut arguments: Vec<Place>) -> Flow {
         match intrinsic {
             Intrinsic::Len => return self.len(arguments.remove(0)).map(Place::Value),
-            Intrinsic::Copy => {
-                let original = self.peel(arguments.remove(0), 0);
-                return self.load(&original);
-            }
+            Intrinsic::Part(k) => return self.nth(arguments.remove(0), k).map(Place::reference),
             _ => {}
         }
         let operands = arguments.into_iter().map(|argument| self.scalar(argument)).collect::<Flow<Vec<_>>>()?;
@@ -120,7 +117,9 @@ impl Specialiser {
             Intrinsic::WrappingAdd => return wrapping(BinaryOp::Add),
             Intrinsic::WrappingSub => return wrapping(BinaryOp::Sub),
             Intrinsic::WrappingMul => return wrapping(BinaryOp::Mul),
-            Intrinsic::CountOnes | Intrinsic::LeadingZeros | Intrinsic::TrailingZeros | Intrinsic::ToBits => Scalar::U32,
+            Intrinsic::CountOnes | Intrinsic::LeadingZeros | Intrinsic::TrailingZeros | Intrinsic::ToBits => {
+                Scalar::U32
+            }
             Intrinsic::FromBits => Scalar::F32,
             _ => self.scalar_of(operands[0]),
         };

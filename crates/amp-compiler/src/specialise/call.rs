@@ -20,6 +20,7 @@ const ALWAYS_INLINED: usize = 60;
 #[derive(Clone)]
 pub(super) enum Callee {
     Intrinsic(Intrinsic),
+    HostOnly(&'static str),
     Written(Rc<Instance>),
 }
 
@@ -37,6 +38,7 @@ impl Specialiser {
         let id = reflector as usize;
         let describe = || match reflector() {
             Function::Intrinsic(intrinsic) => Callee::Intrinsic(intrinsic),
+            Function::HostOnly(name) => Callee::HostOnly(name),
             Function::Written { definition, facts, receiver } => {
                 Callee::Written(Rc::new(Instance { id, definition, facts, receiver }))
             }
@@ -44,7 +46,13 @@ impl Specialiser {
         self.callees.known.entry(id).or_insert_with(describe).clone()
     }
 
-    pub(super) fn call_by_name(&mut self, fact: FactId, closure: Option<Local>, arguments: &'static [Expr], line: Line) -> Flow {
+    pub(super) fn call_by_name(
+        &mut self,
+        fact: FactId,
+        closure: Option<Local>,
+        arguments: &'static [Expr],
+        line: Line,
+    ) -> Flow {
         if let Fact::Callee(callee) = *self.fact(fact) {
             let arguments = self.values(arguments)?;
             self.at(line);
@@ -56,12 +64,18 @@ impl Specialiser {
         }
     }
 
-    pub(super) fn method_call(&mut self, fact: FactId, receiver: &'static Expr, arguments: &'static [Expr], line: Line) -> Flow {
+    pub(super) fn method_call(
+        &mut self,
+        fact: FactId,
+        receiver: &'static Expr,
+        arguments: &'static [Expr],
+        line: Line,
+    ) -> Flow {
         let Fact::Callee(callee) = *self.fact(fact) else { return self.unexpected("a method") };
         let place = self.place(receiver)?;
         let wanted = match self.callee(callee) {
             Callee::Intrinsic(Intrinsic::Len) => amp_syntax::Receiver { depth: 1, mutable: false },
-            Callee::Intrinsic(_) => amp_syntax::Receiver::default(),
+            Callee::Intrinsic(_) | Callee::HostOnly(_) => amp_syntax::Receiver::default(),
             Callee::Written(instance) => instance.receiver,
         };
         let receiver = match self.peel(place, wanted.depth) {
@@ -77,6 +91,11 @@ impl Specialiser {
     pub(super) fn call(&mut self, callee: Reflector, arguments: Vec<Place>) -> Flow {
         let instance = match self.callee(callee) {
             Callee::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, arguments),
+            Callee::HostOnly(name) => {
+                return self.error(format!(
+                    "AMP0002: this call reaches `{name}` in a `#[restrict(cpu)]` impl; mark it `#[restrict(cpu, amp)]`"
+                ));
+            }
             Callee::Written(instance) => instance,
         };
         let (id, before) = (instance.id, self.program.module.values.len());
@@ -110,7 +129,8 @@ impl Specialiser {
             return self.refuse_deep_calls();
         }
         let definition = instance.definition;
-        let checks_overflow = if definition.transparent { self.frame.checks_overflow } else { definition.checks_overflow };
+        let checks_overflow =
+            if definition.transparent { self.frame.checks_overflow } else { definition.checks_overflow };
         self.stack.push(instance.clone());
         let frame = Frame { instance, locals, targets: Vec::new(), checks_overflow };
         let (caller, location) = (std::mem::replace(&mut self.frame, frame), self.location);

@@ -35,7 +35,10 @@ impl Specialiser {
     pub(super) fn make_closure(&mut self, closure: &'static Closure) -> Flow {
         let captures = closure.captures.iter().map(|capture| self.capture(capture, closure.moves));
         let captures = captures.collect::<Flow<_>>()?;
-        Ok(Place::Closure(self.closure_id(Code { instance: self.frame.instance.clone(), nested: Some(closure) }), captures))
+        Ok(Place::Closure(
+            self.closure_id(Code { instance: self.frame.instance.clone(), nested: Some(closure) }),
+            captures,
+        ))
     }
 
     fn capture(&mut self, capture: &Capture, moves: bool) -> Flow {
@@ -55,7 +58,9 @@ impl Specialiser {
     fn share(&mut self, place: &Place, shared: &[&[&str]], name: &'static str) -> Flow {
         let through_reference = self.depth(place) > 0;
         match place {
-            _ if shared.iter().any(|path| path.is_empty() || *path == [THROUGH] && !through_reference) => Ok(place.clone()),
+            _ if shared.iter().any(|path| path.is_empty() || *path == [THROUGH] && !through_reference) => {
+                Ok(place.clone())
+            }
             Place::Record(names, fields) if !shared.is_empty() => {
                 let parts = fields.iter().enumerate().map(|(k, field)| {
                     let inside = shared.iter().filter(|path| field_position(names, path[0]) == Some(k));

@@ -85,7 +85,12 @@ impl Specialiser {
         Err(Stop::Diverged)
     }
 
-    pub(super) fn branch(&mut self, condition: &'static Expr, then: &'static Expr, otherwise: Option<&'static Expr>) -> Flow {
+    pub(super) fn branch(
+        &mut self,
+        condition: &'static Expr,
+        then: &'static Expr,
+        otherwise: Option<&'static Expr>,
+    ) -> Flow {
         let (mut arms, mut last) = (vec![(condition, then)], otherwise);
         while let Some(&Expr::If(condition, then, otherwise)) = last {
             arms.push((condition, then));

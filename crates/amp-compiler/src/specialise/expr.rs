@@ -141,11 +141,24 @@ impl Specialiser {
         Ok(Place::Value(self.unary(op, operand)))
     }
 
-    fn binary_operator(&mut self, op: BinaryOp, left: &'static Expr, right: &'static Expr, fact: FactId, line: Line) -> Flow {
+    fn binary_operator(
+        &mut self,
+        op: BinaryOp,
+        left: &'static Expr,
+        right: &'static Expr,
+        fact: FactId,
+        line: Line,
+    ) -> Flow {
         if let Fact::Callee(callee) | Fact::ScalarCallee(callee) = *self.fact(fact) {
             let operands = vec![self.operand(op, left)?, self.operand(op, right)?];
             self.at(line);
-            return self.call(callee, operands);
+            let result = self.call(callee, operands)?;
+            // `!=` is the negation of `eq`.
+            return if op == BinaryOp::Ne {
+                self.scalar(result).map(|equal| Place::Value(self.not(equal)))
+            } else {
+                Ok(result)
+            };
         }
         let left = self.scalar_value(left)?;
         self.apply(op, left, right, line).map(Place::Value)

@@ -141,7 +141,8 @@ impl Specialiser {
             let values = elements.iter().map(|element| self.array_leaf(element)).collect::<Flow<Vec<_>>>()?;
             return self.array_op(Op::Compose, &values, values.len());
         }
-        if elements.iter().any(|other| matches!((first, other), (Place::Closure(a, _), Place::Closure(b, _)) if a != b)) {
+        if elements.iter().any(|other| matches!((first, other), (Place::Closure(a, _), Place::Closure(b, _)) if a != b))
+        {
             return self.error("an array in a kernel can't hold different closures; use a tuple");
         }
         let column = |k| elements.iter().map(|element| &element.parts()[k]).collect::<Vec<_>>();
@@ -232,7 +233,11 @@ impl Specialiser {
 
     /// `place[index]`, with its bounds checks.
     pub(super) fn index(&mut self, place: Place, index: Place) -> Flow {
-        let place = self.peel(place, 0);
+        // An `Extent` is indexed as the array that it wraps.
+        let place = self.project(place, &mut |_, place| match place {
+            Place::Record(_, mut fields) if fields.len() == 1 => Ok(fields.remove(0)),
+            place => Ok(place),
+        })?;
         let indices = match index {
             Place::Array(rank, _) => (0..rank).map(|axis| self.nth_scalar(&index, axis)).collect::<Flow<_>>()?,
             index => vec![self.scalar(index)?],
@@ -280,7 +285,9 @@ impl Specialiser {
         };
         let element = if known.is_some() { (**element).clone() } else { self.settle(element, "table")? };
         element.map_leaves(&mut |leaf| match (leaf, known) {
-            (Place::Variable(variable, indices), _) => Ok(Place::Variable(*variable, [&indices[..], &[index]].concat())),
+            (Place::Variable(variable, indices), _) => {
+                Ok(Place::Variable(*variable, [&indices[..], &[index]].concat()))
+            }
             (Place::Value(value), Some(k)) => {
                 let ty = self.program.module[*value].ty.element(1);
                 Ok(Place::Value(self.op(Op::Extract(k), &[*value], ty)))

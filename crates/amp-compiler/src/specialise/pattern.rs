@@ -72,7 +72,8 @@ impl Specialiser {
         if let Place::Value(value) = value {
             self.program.module.values[value.0].name.get_or_insert(name);
         }
-        let place = if binding == Binding::Mutable { self.in_variables(value, name)? } else { self.settle(&value, name)? };
+        let place =
+            if binding == Binding::Mutable { self.in_variables(value, name)? } else { self.settle(&value, name)? };
         self.frame.locals.insert(local, place);
         Ok(())
     }

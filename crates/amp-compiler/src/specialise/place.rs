@@ -35,10 +35,17 @@ pub(super) enum Place {
 pub(super) enum Origin {
     /// This many bytes into the captures.
     Captures(usize),
-    Constant { table: usize, word: usize },
+    Constant {
+        table: usize,
+        word: usize,
+    },
     /// At this index in the launch words.
     Words(Value),
-    Element { buffer: usize, position: Value, word: Value },
+    Element {
+        buffer: usize,
+        position: Value,
+        word: Value,
+    },
 }
 
 /// A type, compared by address: equal types may differ, which only costs sharing.

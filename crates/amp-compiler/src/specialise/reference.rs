@@ -43,7 +43,8 @@ impl Specialiser {
     fn target_position(&mut self, slot: usize, shape: Place, values: &[Value]) -> usize {
         let module = &self.program.module;
         let holds = |(variable, value): (&Variable, &Value)| module.variables[variable.0].ty == module[*value].ty;
-        let fits = |(known, variables): &(Place, Vec<Variable>)| *known == shape && variables.iter().zip(values).all(holds);
+        let fits =
+            |(known, variables): &(Place, Vec<Variable>)| *known == shape && variables.iter().zip(values).all(holds);
         self.slots[slot].targets.iter().position(fits).unwrap_or_else(|| {
             let variables = values.iter().map(|value| self.variable(self.program.module[*value].ty.clone(), "at"));
             let target = (shape, variables.collect());

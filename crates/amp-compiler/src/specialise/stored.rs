@@ -98,7 +98,13 @@ impl Specialiser {
     }
 
     /// An element of a stored fixed array. `known` is the index, if it is a constant.
-    pub(super) fn stored_element(&mut self, origin: Origin, array: &'static Type, index: Value, known: Option<usize>) -> Flow {
+    pub(super) fn stored_element(
+        &mut self,
+        origin: Origin,
+        array: &'static Type,
+        index: Value,
+        known: Option<usize>,
+    ) -> Flow {
         let Kind::Array(element, _) = array.kind else { return self.unexpected("an array") };
         if let Some(k) = known {
             let origin = self.advance(origin, k * element.size, k * element.words());
@@ -120,8 +126,9 @@ impl Specialiser {
 
     /// Sends a whole array with the launch, so that it can be indexed.
     fn table(&mut self, origin: Origin, array: &'static Type) -> Flow<Origin> {
-        if holds_buffer(array) {
-            return self.error("a kernel can index a fixed array of `Array`s only by a constant; capture each on its own");
+        if array.holds_buffer() {
+            return self
+                .error("a kernel can index a fixed array of `Array`s only by a constant; capture each on its own");
         }
         let (key, next) = ((origin, array.words()), self.program.words.len());
         if !self.inputs.tables.contains_key(&key) {
@@ -131,9 +138,10 @@ impl Specialiser {
             array.for_each_scalar(0, &mut |offset, scalar| {
                 let (name, source) = match origin {
                     Origin::Captures(start) => (inputs.name(start), Source::Capture(start + offset)),
-                    Origin::Constant { table, word } => {
-                        ("constant".into(), Source::Constant(inputs.constants[table][word + program.words.len() - next]))
-                    }
+                    Origin::Constant { table, word } => (
+                        "constant".into(),
+                        Source::Constant(inputs.constants[table][word + program.words.len() - next]),
+                    ),
                     _ => unreachable!("device memory needs no table"),
                 };
                 program.words.push(Word { name, scalar, source });
@@ -154,7 +162,13 @@ impl Specialiser {
         Ok(())
     }
 
-    pub(super) fn buffer_element(&mut self, offset: usize, element: &'static Type, indices: &[Value], sides: &[Value]) -> Place {
+    pub(super) fn buffer_element(
+        &mut self,
+        offset: usize,
+        element: &'static Type,
+        indices: &[Value],
+        sides: &[Value],
+    ) -> Place {
         let buffers = &mut self.program.buffers;
         let buffer = buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
             let name = self.inputs.name(offset);
@@ -223,14 +237,5 @@ impl Specialiser {
             }),
             _ => self.unexpected("data"),
         }
-    }
-}
-
-fn holds_buffer(ty: &Type) -> bool {
-    match ty.kind {
-        Kind::Scalar(_) => false,
-        Kind::Array(inner, _) | Kind::Reference(inner) => holds_buffer(inner),
-        Kind::Record(fields) => fields.iter().any(|field| holds_buffer(field.ty)),
-        Kind::Buffer(_) | Kind::Closure(..) => true,
     }
 }

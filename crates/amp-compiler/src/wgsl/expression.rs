@@ -111,7 +111,9 @@ impl FunctionWriter<'_, '_> {
                 };
                 format!("{}({})", type_name(ty), elements.join(", "))
             }
-            Expr::Op(op, operands) if self.module.scalar(operands[0]) == Scalar::F32 => self.on_floats(*op, operands, result),
+            Expr::Op(op, operands) if self.module.scalar(operands[0]) == Scalar::F32 => {
+                self.on_floats(*op, operands, result)
+            }
             Expr::Op(op, operands) => self.on_integers(*op, operands, result),
             _ => self.operand(value),
         }
@@ -143,7 +145,11 @@ impl FunctionWriter<'_, '_> {
                     self.pinned(b, op == BinaryOp::Div)
                 };
                 // WGSL's `!=` is false for a NaN.
-                return if op == BinaryOp::Ne { format!("(!({left} == {right}))") } else { format!("({left} {} {right})", symbol(op)) };
+                return if op == BinaryOp::Ne {
+                    format!("(!({left} == {right}))")
+                } else {
+                    format!("({left} {} {right})", symbol(op))
+                };
             }
             // A driver may turn `-(a - b)` into `b - a`, and lose the sign of a zero.
             (Op::Neg, &[a]) => return format!("bitcast<f32>(bitcast<u32>({}) ^ 0x80000000u)", self.whole(a)),
@@ -182,7 +188,9 @@ impl FunctionWriter<'_, '_> {
                 let (indices, sides) = operands.split_at(operands.len().div_ceil(2));
                 let start = self.operand(first);
                 let steps = indices[1..].iter().zip(sides);
-                steps.fold(start, |row, (index, side)| format!("({row} * {} + {})", self.operand(*side), self.operand(*index)))
+                steps.fold(start, |row, (index, side)| {
+                    format!("({row} * {} + {})", self.operand(*side), self.operand(*index))
+                })
             }
             Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands, scalar),
             Op::Compose | Op::Splat => unreachable!("arrays are written elsewhere"),

@@ -47,7 +47,9 @@ pub(super) struct FunctionWriter<'a, 'c> {
     has_jump: bool,
     /// The statement that gives up after a fault.
     give_up: String,
+    /// The Rust line being written, and the last that a comment has named.
     line: Option<Location>,
+    named_line: Option<Location>,
     body: String,
     depth: usize,
 }
@@ -69,6 +71,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             has_jump: false,
             give_up: if function.results.is_empty() { "return;".into() } else { format!("return {name}_result();") },
             line: None,
+            named_line: None,
             body: String::new(),
             depth: 1,
             context,
@@ -131,6 +134,10 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn emit(&mut self, line: impl AsRef<str>) {
+        if let Some(source) = self.line.filter(|_| self.line != self.named_line && !line.as_ref().starts_with('}')) {
+            self.named_line = self.line;
+            self.emit(format!("// {}", names::comment(source)));
+        }
         self.body.extend(std::iter::repeat_n("    ", self.depth).chain([line.as_ref(), "\n"]));
     }
 
@@ -143,8 +150,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     fn statements(&mut self, block: &[Statement]) {
         for statement in block {
             match statement {
-                Statement::Line(line) if self.line.replace(*line) != Some(*line) => self.emit(format!("// {}", names::comment(*line))),
-                Statement::Line(_) => {}
+                Statement::Line(line) => self.line = Some(*line),
                 Statement::Let(value) => self.define(*value),
                 Statement::Store(pointer, value) => self.store(pointer, *value),
                 Statement::Check { check, condition, operands } => self.check(*check, *condition, operands),
@@ -153,7 +159,9 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
                 Statement::Loop(label, range, body) => self.repeat(*label, *range, body),
                 Statement::Break(label) => self.jump(Jump { label: *label, continues: false }),
                 Statement::Continue(label) => self.jump(Jump { label: *label, continues: true }),
-                Statement::Call { function, values, variables, results } => self.invoke(*function, values, variables, results),
+                Statement::Call { function, values, variables, results } => {
+                    self.invoke(*function, values, variables, results)
+                }
             }
         }
     }
@@ -162,7 +170,10 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         let (text, data) = (self.expression(value), &self.module[value]);
         let is_alias = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         match &data.expr {
-            Expr::Op(..) if is_alias || data.name.is_none() && self.used_once.contains(&value) && text.len() <= MAX_INLINE_TEXT => {
+            Expr::Op(..)
+                if is_alias
+                    || data.name.is_none() && self.used_once.contains(&value) && text.len() <= MAX_INLINE_TEXT =>
+            {
                 self.texts.insert(value, text);
                 return;
             }

@@ -21,7 +21,8 @@ pub(super) struct Interface {
 
 impl Interface {
     pub fn new(program: &Program, names: &mut Names) -> Self {
-        let buffers = program.buffers.iter().map(|buffer| (names.fresh(&buffer.name), word_type(buffer.element))).collect();
+        let buffers =
+            program.buffers.iter().map(|buffer| (names.fresh(&buffer.name), word_type(buffer.element))).collect();
         let mut field_names = Names::default();
         let fields = (!program.indexes_words && program.words.len() <= MAX_NAMED_WORDS)
             .then(|| program.words.iter().map(|word| field_names.fresh(&word.name)).collect());
@@ -50,8 +51,9 @@ impl Interface {
         text += "}\n\n";
 
         let buffers = self.buffers.iter().zip(&program.buffers);
-        let mut bindings: Vec<_> =
-            buffers.map(|((name, word), buffer)| (buffer.written, format!("{name}: array<{}>", scalar_name(*word)))).collect();
+        let mut bindings: Vec<_> = buffers
+            .map(|((name, word), buffer)| (buffer.written, format!("{name}: array<{}>", scalar_name(*word))))
+            .collect();
         bindings.extend(can_fault.then(|| (true, "faults: array<atomic<u32>>".into())));
         bindings.extend((!variant.immediates).then(|| (false, "launch: Launch".into())));
         for (binding, (written, declaration)) in bindings.into_iter().enumerate() {
@@ -70,7 +72,9 @@ impl Interface {
 
 pub(super) fn entry_point(rank: usize, [x, y, z]: [u32; 3], can_fault: bool) -> String {
     let axes = &AXES[..rank];
-    let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\nfn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n");
+    let mut text = format!(
+        "\n@compute @workgroup_size({x}, {y}, {z})\nfn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n"
+    );
     for axis in axes {
         let _ = writeln!(text, "    let {axis} = launch.origin_{axis} + id.{axis};");
     }

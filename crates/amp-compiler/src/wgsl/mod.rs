@@ -23,14 +23,19 @@ const MAX_NESTING: usize = 100;
 
 pub(crate) fn check_limits(program: &Program) -> Result<(), CompileError> {
     fn nesting(block: &Block) -> usize {
-        let braces = |statement: &Statement| if matches!(statement, Statement::Loop(_, Some(range), _) if range.inclusive) { 2 } else { 1 };
-        let inner = block.iter().flat_map(|statement| statement.blocks().map(move |inner| braces(statement) + nesting(inner)));
+        let braces = |statement: &Statement| {
+            if matches!(statement, Statement::Loop(_, Some(range), _) if range.inclusive) { 2 } else { 1 }
+        };
+        let inner =
+            block.iter().flat_map(|statement| statement.blocks().map(move |inner| braces(statement) + nesting(inner)));
         inner.max().unwrap_or(0)
     }
     match program.module.functions.iter().map(|function| nesting(&function.body)).max() {
         Some(depth) if depth > MAX_NESTING => Err(CompileError {
             location: program.location,
-            message: format!("branches and loops nest {depth} deep in this kernel and its callees; the limit is {MAX_NESTING}"),
+            message: format!(
+                "branches and loops nest {depth} deep in this kernel and its callees; the limit is {MAX_NESTING}"
+            ),
         }),
         _ => Ok(()),
     }

@@ -58,8 +58,12 @@ fn to_u32(x: f32) -> u32 {
     return (small <= 0xffffu) & ((big >> 16u) * small + (((big & 0xffffu) * small) >> 16u) <= 0xffffu);
 }"
             }
-            Self::AddFitsI32 => "fn signed_add_fits(a: i32, b: i32) -> bool { return (((a + b) ^ a) & ((a + b) ^ b)) >= 0i; }",
-            Self::SubFitsI32 => "fn signed_sub_fits(a: i32, b: i32) -> bool { return ((a ^ b) & (a ^ (a - b))) >= 0i; }",
+            Self::AddFitsI32 => {
+                "fn signed_add_fits(a: i32, b: i32) -> bool { return (((a + b) ^ a) & ((a + b) ^ b)) >= 0i; }"
+            }
+            Self::SubFitsI32 => {
+                "fn signed_sub_fits(a: i32, b: i32) -> bool { return ((a ^ b) & (a ^ (a - b))) >= 0i; }"
+            }
             Self::MulFitsI32 => {
                 "fn signed_mul_fits(a: i32, b: i32) -> bool {
     let x = select(bitcast<u32>(a), 0u - bitcast<u32>(a), a < 0i);
@@ -67,9 +71,13 @@ fn to_u32(x: f32) -> u32 {
     return mul_fits(x, y) & (x * y <= 0x7fffffffu + u32((a < 0i) != (b < 0i)));
 }"
             }
-            Self::ShlFitsUsize => "fn shl_fits(a: u32, count: u32) -> bool { return (a == 0u) | (count <= countLeadingZeros(a)); }",
+            Self::ShlFitsUsize => {
+                "fn shl_fits(a: u32, count: u32) -> bool { return (a == 0u) | (count <= countLeadingZeros(a)); }"
+            }
             Self::ShlUsize => "fn shl_usize(a: u32, count: u32) -> u32 { return a << (count & 31u); }",
-            Self::ShrUsize => "fn shr_usize(a: u32, count: u32) -> u32 { return select(0u, a >> (count & 31u), count < 32u); }",
+            Self::ShrUsize => {
+                "fn shr_usize(a: u32, count: u32) -> u32 { return select(0u, a >> (count & 31u), count < 32u); }"
+            }
             Self::SaturatingSub => "fn saturating_sub(a: u32, b: u32) -> u32 { return max(a, b) - b; }",
             Self::TrailingZerosUsize => {
                 "fn trailing_zeros(a: u32, width: u32) -> u32 { return select(countTrailingZeros(a), width, a == 0u); }"

@@ -1,0 +1,88 @@
+//! Specifiers: where code may run.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Meta};
+
+use crate::catalogue::SPECIFIER;
+
+/// A set of places where code may run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Restriction {
+    /// On the host only, as unmarked code.
+    Cpu,
+    /// In kernels only.
+    Amp,
+    /// In both.
+    Dual,
+}
+
+const FIX: &str = "write `#[restrict(amp)]`, `#[restrict(cpu, amp)]` or `#[restrict(cpu)]`";
+
+impl Restriction {
+    /// Parses what stands between the parentheses. `whole` is blamed if that is nothing.
+    pub fn parse(list: TokenStream, whole: impl ToTokens) -> syn::Result<Self> {
+        let mut set = None;
+        for (position, token) in list.into_iter().enumerate() {
+            let place = match (position % 2, &token, &*token.to_string()) {
+                (0, _, "cpu") => Self::Cpu,
+                (0, _, "amp") => Self::Amp,
+                (1, TokenTree::Punct(_), ",") => continue,
+                (_, _, text) => {
+                    return Err(SPECIFIER.error(&token, format!("unexpected `{text}` in a restriction"), FIX));
+                }
+            };
+            set = Some(place.union(set));
+        }
+        set.ok_or_else(|| SPECIFIER.error(whole, "this restriction is empty", FIX))
+    }
+
+    /// Removes an item's `#[restrict]` attributes, and returns what they add up to.
+    pub fn take(attributes: &mut Vec<Attribute>) -> syn::Result<Option<Self>> {
+        let specifiers: Vec<_> = attributes.extract_if(.., |attribute| is_specifier(attribute)).collect();
+        specifiers.iter().try_fold(None, |set, attribute| {
+            let list = if let Meta::List(list) = &attribute.meta { list.tokens.clone() } else { TokenStream::new() };
+            Ok(Some(Self::parse(list, attribute)?.union(set)))
+        })
+    }
+
+    /// The places that either allows.
+    pub fn union(self, other: Option<Self>) -> Self {
+        if other.is_none_or(|other| other == self) { self } else { Self::Dual }
+    }
+
+    /// Whether kernels may run the code.
+    pub fn has_amp(self) -> bool {
+        self != Self::Cpu
+    }
+}
+
+impl ToTokens for Restriction {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Self::Cpu => quote!(cpu),
+            Self::Amp => quote!(amp),
+            Self::Dual => quote!(cpu, amp),
+        });
+    }
+}
+
+pub(crate) fn is_specifier(attribute: &Attribute) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident == "restrict")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn order_and_repeats_mean_nothing() {
+        let parse = |list| Restriction::parse(list, quote!(restrict)).ok();
+        assert_eq!(parse(quote!(amp, cpu)), Some(Restriction::Dual));
+        assert_eq!(parse(quote!(amp, amp,)), Some(Restriction::Amp));
+        assert_eq!(parse(quote!(cpu)), Some(Restriction::Cpu));
+        for malformed in [quote!(), quote!(gpu), quote!(cpu amp), quote!(, amp)] {
+            assert_eq!(parse(malformed), None);
+        }
+    }
+}

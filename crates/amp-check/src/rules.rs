@@ -1,0 +1,261 @@
+//! The parts of Rust that amp code can't use, as far as syntax shows them.
+
+use std::fmt::Display;
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, Expr, ExprClosure, Item, ItemStruct, Lit, Pat, Safety, Signature, Type};
+
+use crate::Author;
+use crate::catalogue::{Errors, HOST_CONSTRUCT, MACRO, SPECIFIER, TOO_DEEP, UNSUPPORTED};
+use crate::restriction::is_specifier;
+use crate::spelling::{OTHER_PRIMITIVES, bare};
+
+/// How deep brackets may nest. Deeper ones could overflow the parser's stack.
+const MAX_BRACKET_DEPTH: usize = 100;
+/// How deep an expression may nest; each operator of a chain, and each `else if`, counts.
+const MAX_EXPRESSION_DEPTH: usize = 400;
+
+const USE_A_DEVICE_NUMBER: &str = "use `f32`, `i32`, `u32` or `usize`";
+const USE_IF: &str = "use `if` and `else`";
+
+/// Refuses tokens that nest too deep to parse.
+pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
+    let mut open = vec![tokens.into_iter()];
+    while let Some(innermost) = open.last_mut() {
+        match innermost.next() {
+            Some(TokenTree::Group(group)) if open.len() > MAX_BRACKET_DEPTH => {
+                let problem = format!("brackets nest more than {MAX_BRACKET_DEPTH} deep here");
+                return Err(TOO_DEEP.error(group, problem, "move the inner part to a function"));
+            }
+            Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
+            Some(_) => {}
+            None => drop(open.pop()),
+        }
+    }
+    Ok(())
+}
+
+/// Checks a struct that is marked as a device type.
+pub fn check_struct(item: &ItemStruct) -> syn::Result<()> {
+    let mut rules = Rules::new(Author::User);
+    for attribute in item.attrs.iter().filter(|attribute| attribute.path().is_ident("repr")) {
+        if attribute.meta.to_token_stream().to_string().contains("packed") {
+            rules.unsupported(attribute, "a packed struct", "remove `packed`: a device's layout has no padding anyway");
+        }
+    }
+    rules.visit_fields(&item.fields);
+    rules.errors.finish()
+}
+
+pub(crate) fn check_function(signature: &Signature, body: Option<&Block>, author: Author) -> syn::Result<()> {
+    let mut rules = Rules::new(author);
+    if let Some(keyword) = &signature.asyncness {
+        rules.forbidden(keyword, "`async`", "remove it: a launch returns as soon as it is queued");
+    }
+    if let Safety::Unsafe(keyword) = &signature.safety {
+        rules.forbidden(keyword, "`unsafe`", "remove it");
+    }
+    if let Some(abi) = &signature.abi {
+        rules.forbidden(abi, "a foreign ABI", "remove it");
+    }
+    rules.visit_signature(signature);
+    body.into_iter().for_each(|body| rules.visit_block(body));
+    rules.errors.finish()
+}
+
+pub(crate) fn check_closure(closure: &ExprClosure) -> syn::Result<()> {
+    let mut rules = Rules::new(Author::User);
+    rules.visit_expr_closure(closure);
+    rules.errors.finish()
+}
+
+struct Rules {
+    errors: Errors,
+    author: Author,
+    depth: usize,
+    too_deep: bool,
+}
+
+impl Rules {
+    fn new(author: Author) -> Self {
+        Self { errors: Errors::default(), author, depth: 0, too_deep: false }
+    }
+
+    fn forbidden(&mut self, tokens: impl ToTokens, what: &str, fix: &str) {
+        self.errors.push(HOST_CONSTRUCT.error(tokens, format!("amp code can't use {what}"), fix));
+    }
+
+    fn unsupported(&mut self, tokens: impl ToTokens, what: impl Display, fix: &str) {
+        self.errors.push(UNSUPPORTED.error(tokens, format!("amp code does not support {what} yet"), fix));
+    }
+
+    fn literal(&mut self, literal: &Lit) {
+        match literal {
+            Lit::Int(_) | Lit::Float(_) if OTHER_PRIMITIVES.contains(&literal.suffix()) => {
+                self.unsupported(literal, format_args!("`{}`", literal.suffix()), USE_A_DEVICE_NUMBER);
+            }
+            Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) => {}
+            Lit::Str(_) if self.author == Author::Library => {}
+            Lit::Char(_) | Lit::Byte(_) => {
+                self.unsupported(literal, "characters and bytes", "write the code as a `u32`")
+            }
+            _ => self.forbidden(literal, "strings", "keep text on the host, and pass numbers"),
+        }
+    }
+
+    /// The left side of `=`, where tuples and arrays take a value apart.
+    fn target(&mut self, target: &Expr) {
+        match bare(target) {
+            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
+                elems.iter().for_each(|part| self.target(part));
+            }
+            Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => {
+                self.unsupported(target, "this form of destructuring assignment", "take the value apart with `let`");
+            }
+            place => self.visit_expr(place),
+        }
+    }
+
+    fn expression(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Async(block) => self.forbidden(block.async_token, "`async`", "remove it"),
+            Expr::Await(wait) => self.forbidden(wait.await_token, "`await`", "wait on the host, before the launch"),
+            Expr::Unsafe(block) => {
+                self.forbidden(block.unsafe_token, "`unsafe`", "remove it: checks that can't fail cost nothing")
+            }
+            Expr::RawAddr(_) => self.forbidden(expr, "raw pointers", "use a reference"),
+            Expr::Match(arms) => self.unsupported(arms.match_token, "`match`", USE_IF),
+            Expr::Let(test) => self.unsupported(test.let_token, "`if let` and `while let`", USE_IF),
+            Expr::Try(attempt) => self.unsupported(attempt.question_token, "`?`", USE_IF),
+            Expr::Range(range) if range.start.is_none() || range.end.is_none() => {
+                self.unsupported(range, "open ranges", "write both ends");
+            }
+            Expr::TryBlock(_) | Expr::Yield(_) | Expr::Verbatim(_) => {
+                self.unsupported(expr, "this syntax", "write it in stable Rust")
+            }
+            Expr::Lit(literal) => self.literal(&literal.lit),
+            Expr::Assign(assignment) => {
+                self.target(&assignment.left);
+                self.visit_expr(&assignment.right);
+            }
+            // rustc evaluates these on the host.
+            Expr::Const(_) => {}
+            Expr::Repeat(repeat) => self.visit_expr(&repeat.expr),
+            _ => visit::visit_expr(self, expr),
+        }
+    }
+}
+
+impl Visit<'_> for Rules {
+    fn visit_expr(&mut self, expr: &Expr) {
+        if self.depth < MAX_EXPRESSION_DEPTH {
+            self.depth += 1;
+            self.expression(expr);
+            self.depth -= 1;
+        } else if !std::mem::replace(&mut self.too_deep, true) {
+            let problem = format!("this expression nests more than {MAX_EXPRESSION_DEPTH} deep");
+            self.errors.push(TOO_DEEP.error(expr.to_token_stream().into_iter().next(), problem, "split it with `let`"));
+        }
+    }
+
+    fn visit_expr_closure(&mut self, closure: &ExprClosure) {
+        if let Some(keyword) = &closure.asyncness {
+            self.forbidden(keyword, "`async`", "remove it");
+        }
+        visit::visit_expr_closure(self, closure);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        let fix = match &*name {
+            "amp" => "write a plain closure: inside amp code it is restricted already",
+            "vec" => "use a fixed array, such as `[0.0; 4]`",
+            "println" | "print" | "eprintln" | "dbg" | "format" => {
+                "write the value to an `Array`, and print it on the host"
+            }
+            "assert" | "assert_eq" | "debug_assert" | "panic" | "unreachable" => {
+                "write a flag to an `Array`, and test it on the host"
+            }
+            _ => "make it a `#[restrict(amp)]` function, or have the macro produce the whole `amp!` or item",
+        };
+        self.errors.push(MACRO.error(&call.path, format!("amp code can't use the macro `{name}!`"), fix));
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        match local.init.as_ref().and_then(|init| init.diverge.as_ref()) {
+            Some((keyword, _)) => self.unsupported(keyword, "`let else`", USE_IF),
+            None => visit::visit_local(self, local),
+        }
+    }
+
+    fn visit_pat(&mut self, pattern: &Pat) {
+        match pattern {
+            Pat::Ident(syn::PatIdent { subpat: Some((at, _)), .. }) => {
+                self.unsupported(at, "`@` patterns", "bind the parts with a second `let`")
+            }
+            Pat::Ident(_)
+            | Pat::Paren(_)
+            | Pat::Reference(_)
+            | Pat::Rest(_)
+            | Pat::Slice(_)
+            | Pat::Struct(_)
+            | Pat::Tuple(_)
+            | Pat::TupleStruct(_)
+            | Pat::Type(_)
+            | Pat::Wild(_)
+            | Pat::Macro(_) => visit::visit_pat(self, pattern),
+            _ => self.unsupported(pattern, "this pattern", "bind a name, and test it with `if`"),
+        }
+    }
+
+    fn visit_type(&mut self, ty: &Type) {
+        match ty {
+            Type::Ptr(_) => self.forbidden(ty, "raw pointers", "use a reference"),
+            Type::FnPtr(_) => self.forbidden(ty, "function pointers", "take an `impl Fn(..)`"),
+            Type::TraitObject(_) => self.forbidden(ty, "`dyn`", "take an `impl Trait`, or a generic parameter"),
+            Type::Never(_) => self.unsupported(ty, "the type `!`", "return `()`"),
+            Type::Path(path)
+                if OTHER_PRIMITIVES.iter().any(|name| path.qself.is_none() && path.path.is_ident(name)) =>
+            {
+                self.unsupported(ty, format_args!("`{}`", ty.to_token_stream()), USE_A_DEVICE_NUMBER);
+            }
+            Type::Array(array) => self.visit_type(&array.elem),
+            _ => visit::visit_type(self, ty),
+        }
+    }
+
+    fn visit_generic_argument(&mut self, argument: &syn::GenericArgument) {
+        if !matches!(argument, syn::GenericArgument::Const(_)) {
+            visit::visit_generic_argument(self, argument);
+        }
+    }
+
+    fn visit_item(&mut self, item: &Item) {
+        match item {
+            // Functions and structs inherit the restriction, and are checked on their own.
+            Item::Const(_) | Item::Type(_) | Item::Fn(_) | Item::Struct(_) => {}
+            Item::Use(import) => self.visit_use_tree(&import.tree),
+            Item::Static(item) => self.forbidden(item.static_token, "statics", "use a `const`"),
+            _ => self.unsupported(
+                item.to_token_stream().into_iter().take(2).collect::<TokenStream>(),
+                "this item in a body",
+                "move it outside",
+            ),
+        }
+    }
+
+    fn visit_use_glob(&mut self, glob: &syn::UseGlob) {
+        self.unsupported(glob, "a glob import in a body", "name the imports, or move the `use` outside");
+    }
+
+    fn visit_attribute(&mut self, attribute: &Attribute) {
+        if is_specifier(attribute) {
+            let fix = "remove it: code inside a marked body inherits the restriction";
+            self.errors.push(SPECIFIER.error(attribute, "`#[restrict]` can't go here", fix));
+        } else if attribute.path().is_ident("cfg") {
+            self.unsupported(attribute, "`#[cfg]` inside an item", "put it on the whole item, or test a `const`");
+        }
+    }
+}

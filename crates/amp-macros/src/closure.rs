@@ -1,0 +1,212 @@
+//! `amp!`: one closure becomes its captures, a guard, a native copy, a twin and a tree.
+
+use amp_check::catalogue::SPECIFIER;
+use amp_check::spelling::bare;
+use amp_check::{Analysis, Capture, Restriction};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprClosure, Pat};
+
+use crate::lower::{Heading, Lowered, Lowering};
+use crate::native::{self, Copy};
+use crate::tokens::{self, Extent, private};
+
+pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
+    let mut input = input.into_iter();
+    let (library, source) = (input.next(), input.skip(1).collect::<TokenStream>());
+    amp_check::check_nesting(source.clone())?;
+    let parsed = syn::parse::Parser::parse2(
+        |input: syn::parse::ParseStream| Ok((input.parse::<Expr>()?, input.parse::<Option<syn::Token![,]>>()?).0),
+        source,
+    )?;
+    let Expr::Closure(closure) = bare(&parsed) else {
+        return Err(SPECIFIER.error(&parsed, "`amp!` takes a closure", "write `amp!(|i| ..)`"));
+    };
+    let analysis = amp_check::analyze_closure(closure)?;
+    let kernel = Kernel { closure, analysis: &analysis };
+
+    let quiet = tokens::quiet();
+    let parameters: Vec<_> = (0..closure.inputs.len()).map(|k| private("parameter_type", k)).collect();
+    let [arguments, guard, native, describer] =
+        ["arguments", "guard", "native", "describer"].map(|name| private(name, 0));
+    let (captures, guard_closure, native_closure, description) =
+        (kernel.captures(), kernel.guard(), kernel.native(), kernel.description());
+    let chain = (0..analysis.captures.len())
+        .map(|k| private("sent", k))
+        .rfold(quote!(()), |rest, first| quote!((#first, #rest)));
+    let (annotations, label) = (kernel.annotations(), syn::Lifetime::new("'closure", Span::mixed_site()));
+    let wildcards = parameters.iter().map(|_| quote!(_));
+    let unpacked = (0..parameters.len()).map(syn::Index::from);
+    Ok(quote!(#label: {
+        #quiet use #library::__private::{self as __amp, probes::*};
+        // Promoted, so that a closure which borrows them can outlive this block.
+        #(let #parameters = &const { __amp::slot() };)*
+        let #arguments = __amp::slot::<(#(#wildcards,)*), ()>();
+        #quiet if false {
+            #(__amp::at(*#parameters, &__amp::conjure(#arguments).#unpacked);)*
+            #annotations
+            // Lets the type that the caller expects reach the parameters before the body is checked.
+            break #label __amp::expected(#arguments);
+        }
+        #captures
+        let #guard = #guard_closure;
+        #quiet let #native = #native_closure;
+        #quiet let #describer = #description;
+        // SAFETY: the guard borrows or owns all that the captures were copied from.
+        unsafe { __amp::Lambda::new(#arguments, #native, #chain, #describer, #guard) }
+    }))
+}
+
+pub fn capture_path(capture: &Capture) -> TokenStream {
+    let Capture { root, fields, .. } = capture;
+    quote_spanned!(root.span()=> #root #(.#fields)*)
+}
+
+struct Kernel<'a> {
+    closure: &'a ExprClosure,
+    analysis: &'a Analysis,
+}
+
+impl Kernel<'_> {
+    /// Ties each parameter that has a written type to it.
+    fn annotations(&self) -> TokenStream {
+        let annotated = self.closure.inputs.iter().enumerate().filter_map(|(k, input)| {
+            let (Pat::Type(syn::PatType { ty, .. }), slot) = (input, private("parameter_type", k)) else { return None };
+            Some(quote!(let _: #ty = __amp::conjure(*#slot);))
+        });
+        annotated.collect()
+    }
+
+    /// Copies each capture. Its type decides how, so a variable wins over a function of its name.
+    fn captures(&self) -> TokenStream {
+        let (quiet, mut checked_roots) = (tokens::quiet(), Vec::new());
+        let each = self.analysis.captures.iter().enumerate().map(|(k, capture)| {
+            let [ty, verdict, verdict_type, sent, kept] = ["capture_type", "verdict", "verdict_type", "sent", "kept"].map(|name| private(name, k));
+            let path = capture_path(capture);
+            let extent = Extent::of(&path);
+            let mention = extent.call("at", quote!(*#ty, &#path));
+            let (classify, keep) = if let Some(arity) = capture.arity {
+                let companion = tokens::companion(&capture.root.clone().into(), arity);
+                let stand_in = tokens::stand_in(arity);
+                let found = extent.call("itself", quote!((&&__amp::called::<__amp::#stand_in, _, _>(#mention, #companion)).verdict()));
+                let callee = extent.call("callee", found);
+                let probe = quote_spanned!(extent.first=> || __amp::bits(&#path));
+                (quote!(let #verdict_type = &const { __amp::slot() }; let #verdict = __amp::tie(*#verdict_type, #callee);), quote!(#mention, #probe))
+            } else {
+                // `move` checks the whole variable, even where rustc captures one field.
+                let (root, whole) = (&capture.root, self.closure.capture.is_some() && !capture.fields.is_empty());
+                let check = if !whole {
+                    quote_spanned!(extent.first=> #verdict.check();)
+                } else if checked_roots.contains(&root) {
+                    quote!()
+                } else {
+                    checked_roots.push(root);
+                    quote_spanned!(root.span()=> (&&&&__amp::slot_of(&#root)).data().check();)
+                };
+                (quote!(let #verdict = (&&&&__amp::slot_of(#mention)).data(); #check), mention)
+            };
+            quote!(#quiet let (#verdict, #sent, #kept, #ty, #verdict_type) = {
+                let (#ty, #verdict_type) = (&const { __amp::slot() }, ());
+                #classify
+                let (#sent, #kept) = #verdict.keep(#keep);
+                (#verdict, #sent, #kept, #ty, #verdict_type)
+            };)
+        });
+        each.collect()
+    }
+
+    /// The closure's head, and the statements that bind its parameters. One with no written type
+    /// is tied to its slot; one with a type keeps it, since its lifetimes may be higher-ranked.
+    fn parameters(&self) -> (TokenStream, TokenStream) {
+        let ExprClosure { inputs_begin, inputs, inputs_end, output, .. } = self.closure;
+        let (heads, bindings): (Vec<_>, TokenStream) = inputs
+            .iter()
+            .enumerate()
+            .map(|(k, input)| {
+                let (name, slot) = (private("parameter", k), private("parameter_type", k));
+                match input {
+                    Pat::Type(syn::PatType { pat, ty, .. }) => (quote!(#name: #ty), quote!(let #pat = #name;)),
+                    _ => (quote!(#name), quote!(let #input = __amp::tie(*#slot, #name);)),
+                }
+            })
+            .unzip();
+        (quote!(#inputs_begin #(#heads),* #inputs_end #output), bindings)
+    }
+
+    fn guard(&self) -> TokenStream {
+        let ((head, bindings), moves) = (self.parameters(), &self.closure.capture);
+        let body = unbraced(&native::expr(&self.closure.body, self.analysis, Copy::Guard));
+        // rustc would not capture a name that only a `_` pattern mentions, but it has been copied.
+        let mentions = self.analysis.captures.iter().enumerate().map(|(k, capture)| {
+            let (ty, path) = (private("capture_type", k), capture_path(capture));
+            quote!(__amp::at(*#ty, &#path);)
+        });
+        let mentions: TokenStream = mentions.collect();
+        quote!(#moves #head { #mentions #bindings #body })
+    }
+
+    fn native(&self) -> TokenStream {
+        let (head, bindings) = self.parameters();
+        let body = native::expr(&self.closure.body, self.analysis, Copy::Native);
+        let data = self.analysis.captures.iter().enumerate().filter(|(_, capture)| capture.arity.is_none());
+        let (lend, settle): (TokenStream, TokenStream) = data
+            .map(|(k, _)| {
+                let [kept, lent, room, links] = ["kept", "capture", "room", "links"].map(|name| private(name, k));
+                let lend = quote! {
+                    let (mut #room, mut #links) = (__amp::room(), __amp::room());
+                    // SAFETY: the guard's borrows allow whatever the body does with it.
+                    let mut #lent = unsafe { #kept.lend(&mut #room, &mut #links) };
+                };
+                (lend, quote!(#kept.settle(&#lent);))
+            })
+            .unzip();
+        let (result, output) = (
+            private("result", 0),
+            if let syn::ReturnType::Type(_, ty) = &self.closure.output { quote!(: #ty) } else { quote!() },
+        );
+        quote!(__amp::itself(#[inline(always)] move #head { #lend #bindings let #result #output = #body; #settle #result }))
+    }
+
+    fn description(&self) -> TokenStream {
+        let mut lowering = Lowering::new(self.analysis, Restriction::Amp);
+        let (parameters, ties): (Vec<_>, TokenStream) = self
+            .closure
+            .inputs
+            .iter()
+            .map(|input| lowering.pattern(input))
+            .map(|lowered| (lowered.tree, lowered.twin))
+            .unzip();
+        let Lowered { tree, twin } = lowering.expr(&self.closure.body);
+        let (head, bindings) = self.parameters();
+        let data = self.analysis.captures.iter().enumerate().filter(|(_, capture)| capture.arity.is_none());
+        let stand_ins = data.map(|(k, _)| {
+            let (stand_in, verdict) = (private("capture", k), private("verdict", k));
+            quote!(let mut #stand_in = #verdict.stand_in();)
+        });
+        let span = self.closure.inputs_begin.span;
+        let heading = Heading { name: "closure".into(), span, transparent: false, receiver: quote!(()) };
+        let (preamble, start, describer) =
+            (lowering.preamble(), lowering.twin_start(), lowering.describer(heading, &parameters, &tree));
+        quote!({
+            #preamble
+            if false {
+                __amp::never();
+                let _ = #head { #start #(#stand_ins)* #bindings #ties #twin };
+            }
+            #describer
+        })
+    }
+}
+
+/// A body's statements without its braces, which would be linted as needless inside ours.
+fn unbraced(body: &Expr) -> TokenStream {
+    match body {
+        Expr::Block(syn::ExprBlock { label: None, block, .. })
+            if !block.stmts.iter().any(|s| matches!(s, syn::Stmt::Item(_))) =>
+        {
+            let statements = &block.stmts;
+            quote!(#(#statements)*)
+        }
+        _ => quote!(#body),
+    }
+}

@@ -1,0 +1,133 @@
+//! Catches an unmarked inherent method that hides a marked trait's method.
+//!
+//! rustc would call the first, and the twin would find the second's sibling. No expression at the
+//! call can tell them apart, but a path can, so each impl checks its own type. Where it can't name
+//! the type, it does not vouch for it, and a call on a struct has to name the trait.
+
+use amp_check::spelling::{SCALARS, type_name};
+use amp_check::std_methods;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::visit_mut::VisitMut;
+use syn::{ImplItem, ItemImpl, Path, Type, parse_quote};
+
+use crate::tokens::{self, inherent_mark_name};
+
+/// What an impl is for, behind any references.
+enum Subject {
+    /// One type.
+    Concrete(Box<Type>),
+    /// A generic type.
+    Generic,
+    /// A type parameter, or a reference to a generic type.
+    Any,
+}
+
+impl Subject {
+    fn of(item: &ItemImpl) -> Self {
+        let mut ty = &*item.self_ty;
+        while let Type::Reference(syn::TypeReference { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) = ty {
+            ty = elem;
+        }
+        let parameters = tokens::parameter_names(&item.generics);
+        if !tokens::mentions(quote!(#ty), &parameters) {
+            let mut ty = Box::new(ty.clone());
+            StaticLifetimes.visit_type_mut(&mut ty);
+            Self::Concrete(ty)
+        } else if matches!(*item.self_ty, Type::Reference(_))
+            || type_name(ty).is_some_and(|name| parameters.contains(&name))
+        {
+            Self::Any
+        } else {
+            Self::Generic
+        }
+    }
+}
+
+struct StaticLifetimes;
+
+impl VisitMut for StaticLifetimes {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+        *lifetime = parse_quote!('static);
+    }
+
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime = Some(parse_quote!('static));
+        self.visit_type_mut(&mut reference.elem);
+    }
+}
+
+/// What the impl says for the trait's plain methods, and for its generic ones.
+pub fn vouch(item: &ItemImpl, path: &Path) -> [TokenStream; 2] {
+    let name = path.segments.last().map_or(0, |last| tokens::fingerprint(&last.ident.to_string()));
+    let support = tokens::support();
+    let (yes, no) = (quote!(#support::Vouched), quote!(#support::Unvouched<Self, #name>));
+    match Subject::of(item) {
+        Subject::Concrete(_) => [yes.clone(), yes],
+        Subject::Generic => [yes, no],
+        Subject::Any => [no.clone(), no],
+    }
+}
+
+/// The impl's `restrict_amp_checks`, which compiles only if none of the methods is hidden.
+pub fn checks(item: &ItemImpl, path: &Path, plain: &[Ident], generic: &[Ident]) -> TokenStream {
+    let blame = |name: &Ident| {
+        let written = item.items.iter().find_map(|member| match member {
+            ImplItem::Fn(method) if method.sig.ident == *name => Some(method.sig.ident.span()),
+            _ => None,
+        });
+        let mut name = name.clone();
+        name.set_span(written.unwrap_or_else(|| tokens::Extent::of(path).first));
+        name
+    };
+    let all: Vec<_> = plain.iter().chain(generic).map(blame).collect();
+    let body = match Subject::of(item) {
+        Subject::Concrete(ty) => check_concrete(&ty, &all, 0),
+        Subject::Generic => check_generic(path, &all[..plain.len()]),
+        Subject::Any => {
+            let built_in = SCALARS.iter().map(|name| format_ident!("{name}")).map(|name| parse_quote!(#name));
+            built_in.chain([parse_quote!([f32; 1])]).enumerate().map(|(k, ty)| check_concrete(&ty, &all, k)).collect()
+        }
+    };
+    let hidden = tokens::hidden();
+    quote!(#hidden fn restrict_amp_checks() { #body })
+}
+
+/// In a module where no trait is in scope but a decoy, a path finds an inherent method or else the decoy.
+fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {
+    let (support, module, ty_name) =
+        (tokens::support(), format_ident!("probe{number}"), type_name(ty).map(Ident::to_string).unwrap_or_default());
+    let methods: Vec<_> =
+        methods.iter().filter(|name| std_methods::trait_with(&ty_name, &name.to_string()).is_none()).collect();
+    let marks: Vec<_> = methods.iter().map(|name| inherent_mark_name(name)).collect();
+    let probes = methods.iter().zip(&marks).map(|(name, mark)| {
+        quote_spanned!(name.span()=> __amp::unhidden(<__amp::Unless<{ <Subject>::#mark.is_set() }, Subject>>::#name);)
+    });
+    quote! {
+        mod #module {
+            #![no_implicit_prelude]
+            use #support as __amp;
+            pub(super) struct Key;
+            pub(super) trait Names { type Subject: ?::core::marker::Sized; }
+            type Subject = <Key as Names>::Subject;
+            trait Decoy { #(const #methods: __amp::Absent = __amp::Absent; const #marks: __amp::Mark<false> = __amp::Mark;)* }
+            impl<T: ?::core::marker::Sized> Decoy for T {}
+            fn check() { #(#probes)* }
+        }
+        impl #module::Names for #module::Key { type Subject = #ty; }
+    }
+}
+
+/// A module can't name the impl's parameters, so this compares two paths in place.
+fn check_generic(path: &Path, methods: &[Ident]) -> TokenStream {
+    let (support, marks) = (tokens::support(), methods.iter().map(inherent_mark_name).collect::<Vec<_>>());
+    let probes = methods.iter().zip(&marks).map(|(name, mark)| {
+        quote_spanned!(name.span()=> (&&__amp::compare(<Self>::#name, <Self as #path>::#name)).sameness().check(<Self>::#mark);)
+    });
+    quote! {
+        use #support::{self as __amp, probes::*};
+        trait Decoy { #(const #marks: __amp::Mark<false> = __amp::Mark;)* }
+        impl<T: ?::core::marker::Sized> Decoy for T {}
+        #(#probes)*
+    }
+}

@@ -1,0 +1,79 @@
+//! The library's own amp code. On an impl it makes only the siblings, since the methods are std's.
+
+use amp_check::catalogue::Errors;
+use amp_check::{Author, Restriction, std_methods};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Ident, ImplItem, ImplItemFn, Item, ItemImpl, parse_quote};
+
+use super::sibling::{self, Function};
+use super::{function, inherent, mirror};
+use crate::tokens::{self, private};
+
+/// `trait_name` names the trait to hold the siblings of a type that is not ours.
+pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    let mut errors = Errors::default();
+    let output = match (syn::parse2(item)?, syn::parse2::<Option<Ident>>(trait_name)?) {
+        (Item::Fn(item), None) => function::expand(item, Restriction::Amp, Author::Library, &mut errors),
+        (Item::Impl(item), None) if item.trait_.is_some() => {
+            mirror::implement(&item, Restriction::Amp, Author::Library, &mut errors)
+        }
+        (Item::Impl(item), None) => own_type(&item, &mut errors),
+        (Item::Impl(item), Some(name)) => foreign_type(&item, &name, &mut errors),
+        (item, _) => return Err(syn::Error::new_spanned(item, "expected a function or an impl")),
+    };
+    errors.finish().map(|()| output)
+}
+
+fn methods(item: &ItemImpl) -> impl Iterator<Item = &ImplItemFn> {
+    item.items.iter().filter_map(|member| if let ImplItem::Fn(method) = member { Some(method) } else { None })
+}
+
+fn own_type(item: &ItemImpl, errors: &mut Errors) -> TokenStream {
+    let siblings = methods(item).map(|method| {
+        inherent::siblings(
+            &Function::method(method, Restriction::Amp, Author::Library, errors),
+            &method.vis,
+            &item.generics,
+        )
+    });
+    let (ty, (parameters, _, clause)) = (&item.self_ty, item.generics.split_for_impl());
+    quote!(impl #parameters #ty #clause { #(#siblings)* })
+}
+
+fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStream {
+    let (ty, support, hidden) = (&item.self_ty, tokens::support(), tokens::hidden());
+    let listed = std_methods::of_trait(&name.to_string());
+    if let Some(listed) = &listed
+        && (listed.len() != methods(item).count()
+            || !methods(item).all(|method| listed.iter().any(|name| method.sig.ident == name)))
+    {
+        errors.push(syn::Error::new_spanned(name, "these methods differ from their list in `amp_check::std_methods`"));
+    }
+    let outer: Vec<_> = item.generics.type_params().map(|parameter| parameter.ident.to_token_stream()).collect();
+    let (parameters, arguments, clause) = item.generics.split_for_impl();
+    let (mut declarations, mut definitions, mut forwarders) = (quote!(), quote!(), quote!());
+    for method in methods(item) {
+        let (signature, marker) =
+            (sibling::signature(&method.sig, &outer, None), sibling::marker(&method.sig).into_iter());
+        let description = Function::method(method, Restriction::Amp, Author::Library, errors).description();
+        let by_value =
+            matches!(method.sig.receiver(), Some(receiver) if matches!(receiver.kind, syn::ReceiverKind::Value));
+        let sized = by_value.then(|| quote!(where Self: ::core::marker::Sized));
+        declarations.extend(quote!(#signature; #(#marker #sized { #support::Found })*));
+        definitions.extend(quote!(#signature #description));
+        let (function, first) =
+            (&signature.ident, method.sig.receiver().map(|syn::Receiver { self_token, .. }| quote!(*#self_token,)));
+        let rest = (usize::from(first.is_some())..method.sig.inputs.len()).map(|k| private("parameter", k));
+        forwarders.extend(quote!(#signature { <#ty as #name #arguments>::#function(#first #(#rest),*) }));
+    }
+    // A number's own methods win over any trait's. The wrapper is met first, so its siblings do too.
+    let wrapper: syn::Type = parse_quote!(#support::InherentFirst<#ty>);
+    let priority =
+        listed.map(|_| quote!(#hidden impl #parameters #name #arguments for #wrapper #clause { #forwarders }));
+    quote! {
+        #hidden pub trait #name #parameters #clause { #declarations }
+        #hidden impl #parameters #name #arguments for #ty #clause { #definitions }
+        #priority
+    }
+}

@@ -1,0 +1,86 @@
+//! `#[restrict]` on each kind of item.
+
+mod function;
+mod hiding;
+mod inherent;
+pub mod library;
+mod mirror;
+mod sibling;
+mod structure;
+mod trait_definition;
+pub mod trait_impl;
+
+use amp_check::catalogue::{Errors, SPECIFIER, UNSUPPORTED};
+use amp_check::{Author, Restriction};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::Item;
+
+use crate::native::inherit;
+
+pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
+    let parsed = amp_check::check_nesting(source.clone()).and_then(|()| syn::parse2::<Item>(source.clone()));
+    let mut errors = Errors::default();
+    // A rejected item stays defined, so that its uses add no errors.
+    let output = match errors.keep(parsed) {
+        Some(item) => {
+            let written = errors.keep(Restriction::parse(specifier, quote!(restrict))).unwrap_or(Restriction::Dual);
+            expand(item, written, &mut errors)
+        }
+        None => source,
+    };
+    let errors = errors.finish().err().map(syn::Error::into_compile_error);
+    quote!(#output #errors)
+}
+
+fn expand(item: Item, written: Restriction, errors: &mut Errors) -> TokenStream {
+    let mut stacked = |attributes: &mut _| written.union(errors.keep(Restriction::take(attributes)).flatten());
+    match item {
+        Item::Fn(mut item) => {
+            let restriction = stacked(&mut item.attrs);
+            function::expand(item, restriction, Author::User, errors)
+        }
+        Item::Struct(mut item) => {
+            let restriction = stacked(&mut item.attrs);
+            if restriction.has_amp() { structure::expand(&item, errors) } else { item.into_token_stream() }
+        }
+        Item::Impl(mut item) => {
+            let restriction = stacked(&mut item.attrs);
+            if item.trait_.is_some() {
+                trait_impl::expand(item, restriction, errors)
+            } else {
+                inherent::expand(item, restriction, errors)
+            }
+        }
+        Item::Trait(mut item) => {
+            let restriction = stacked(&mut item.attrs);
+            trait_definition::expand(item, restriction, errors)
+        }
+        Item::Mod(mut module) if module.content.is_some() => {
+            let restriction = stacked(&mut module.attrs);
+            module.content.iter_mut().flat_map(|(_, items)| items).for_each(|item| inherit(item, restriction));
+            module.into_token_stream()
+        }
+        Item::Enum(item) => {
+            if written.has_amp() {
+                errors.push(UNSUPPORTED.error(
+                    item.enum_token,
+                    "amp code does not support enums yet",
+                    "use a `u32` and constants",
+                ));
+            }
+            item.into_token_stream()
+        }
+        item => {
+            let start: TokenStream = item.to_token_stream().into_iter().take(2).collect();
+            let fix = "put it on a function, a struct, an impl, a trait or an inline module; a `const` needs none";
+            errors.push(SPECIFIER.error(start, "`#[restrict]` can't go here", fix));
+            item.into_token_stream()
+        }
+    }
+}
+
+/// The `#[cfg]` attributes of a method, which all that is made from it must share.
+fn conditions(attributes: &[syn::Attribute]) -> TokenStream {
+    attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).map(ToTokens::to_token_stream).collect()
+}

@@ -1,0 +1,221 @@
+//! A function's sibling: the same signature, but a result whose hidden type describes the body.
+
+use amp_check::catalogue::Errors;
+use amp_check::{Analysis, Author, Restriction};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::visit::Visit;
+use syn::{Attribute, Block, FnArg, ReceiverKind, ReturnType, Signature, parse_quote};
+
+use super::mirror;
+use crate::lower::{Heading, Lowered, Lowering};
+use crate::native::{self, Copy};
+use crate::tokens::{self, private};
+
+/// A restricted function with a body.
+pub struct Function<'a> {
+    pub attributes: &'a [Attribute],
+    pub signature: &'a Signature,
+    pub body: &'a Block,
+    restriction: Restriction,
+    author: Author,
+    /// None if the body was rejected, or is for the host only.
+    analysis: Option<Analysis>,
+}
+
+impl<'a> Function<'a> {
+    pub fn new(
+        (attributes, signature, body): (&'a [Attribute], &'a Signature, &'a Block),
+        restriction: Restriction,
+        (author, is_free): (Author, bool),
+        errors: &mut Errors,
+    ) -> Self {
+        let analysis = restriction
+            .has_amp()
+            .then(|| errors.keep(amp_check::analyze_function(signature, body, is_free, author)))
+            .flatten();
+        Self { attributes, signature, body, restriction, author, analysis }
+    }
+
+    pub fn method(method: &'a syn::ImplItemFn, restriction: Restriction, author: Author, errors: &mut Errors) -> Self {
+        Self::new((&method.attrs, &method.sig, &method.block), restriction, (author, false), errors)
+    }
+
+    /// The body that rustc compiles.
+    pub fn native(&self) -> Block {
+        let Some(analysis) = &self.analysis else {
+            // A rejected amp-only body may call stubs, which would add errors.
+            return if self.restriction == Restriction::Amp { self.placeholder() } else { self.body.clone() };
+        };
+        let mut body = native::block(self.body, analysis, Copy::Function(self.restriction));
+        if self.restriction == Restriction::Amp {
+            let (support, quiet) = (tokens::support(), tokens::quiet());
+            body.stmts.insert(0, parse_quote!(#quiet use #support as __amp;));
+        }
+        body
+    }
+
+    /// A body that does nothing but give the function its result type.
+    fn placeholder(&self) -> Block {
+        if returns_opaque(self.signature) { self.body.clone() } else { parse_quote!({ ::core::unreachable!() }) }
+    }
+
+    /// The sibling's body.
+    pub fn description(&self) -> TokenStream {
+        let (support, name) = (tokens::support(), self.signature.ident.to_string());
+        let (preamble, twin, describer) = match (&self.analysis, self.intrinsic()) {
+            (_, Some(intrinsic)) => {
+                (quote!(), quote!(__amp::any()), quote!(|| __amp::Function::Intrinsic(__amp::Intrinsic::#intrinsic)))
+            }
+            (Some(analysis), _) => self.lower(analysis),
+            (None, _) => {
+                let (bindings, body) = (self.bindings(), self.placeholder());
+                (quote!(), quote!({ __amp::never(); #bindings #body }), quote!(|| __amp::Function::HostOnly(#name)))
+            }
+        };
+        let result = private("result", 0);
+        quote!({
+            use #support::{self as __amp, probes::*};
+            let #result = __amp::slot();
+            if false {
+                // Lets a returned closure learn its signature from the function's.
+                return __amp::expected_call(#result);
+            }
+            #preamble
+            __amp::twin(#result, move || #twin);
+            __amp::describe(#result, #describer)
+        })
+    }
+
+    fn intrinsic(&self) -> Option<&TokenStream> {
+        let attribute = self.attributes.iter().find(|attribute| attribute.path().is_ident("intrinsic"))?;
+        (self.author == Author::Library).then_some(&attribute.meta.require_list().ok()?.tokens)
+    }
+
+    fn bindings(&self) -> TokenStream {
+        let typed = self.signature.inputs.iter().enumerate().filter_map(|(k, input)| {
+            let (FnArg::Typed(syn::PatType { pat, .. }), name) = (input, private("parameter", k)) else { return None };
+            Some(quote!(let #pat = #name;))
+        });
+        typed.collect()
+    }
+
+    fn lower(&self, analysis: &Analysis) -> (TokenStream, TokenStream, TokenStream) {
+        let mut lowering = Lowering::new(analysis, self.restriction);
+        let parameters = self.signature.inputs.iter().map(|input| match input {
+            FnArg::Receiver(receiver) => lowering.receiver(receiver),
+            FnArg::Typed(typed) => lowering.pattern(&typed.pat),
+        });
+        let (parameters, ties): (Vec<_>, TokenStream) = parameters.map(|lowered| (lowered.tree, lowered.twin)).unzip();
+        let Lowered { tree, twin } = lowering.block(self.body);
+        let receiver = match self.signature.receiver().map(|receiver| &receiver.kind) {
+            None => quote!(()),
+            Some(ReceiverKind::Reference(_, _, mutability)) => quote!(&#mutability Self),
+            Some(ReceiverKind::Typed(_, ty)) => quote!(#ty),
+            Some(_) => quote!(Self),
+        };
+        let transparent = self.author == Author::Library
+            || self.attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
+        let heading = Heading {
+            name: self.signature.ident.to_string(),
+            span: self.signature.ident.span(),
+            transparent,
+            receiver,
+        };
+        let (start, bindings) = (lowering.twin_start(), self.bindings());
+        (lowering.preamble(), quote!({ #start #bindings #ties #twin }), lowering.describer(heading, &parameters, &tree))
+    }
+}
+
+/// The signature with plain, private names for its parameters.
+pub fn with_plain_parameters(signature: &Signature) -> Signature {
+    let mut plain = signature.clone();
+    (plain.constness, plain.asyncness, plain.abi, plain.safety) = (None, None, None, syn::Safety::Default);
+    for (k, input) in plain.inputs.iter_mut().enumerate() {
+        match input {
+            FnArg::Receiver(receiver) => receiver.mutability = None,
+            FnArg::Typed(typed) => {
+                let name = private("parameter", k);
+                typed.pat = parse_quote!(#name);
+            }
+        }
+    }
+    plain
+}
+
+/// The sibling's signature. `outer` lists the enclosing item's types, and `vouch` says who vouches
+/// that nothing hides the function.
+///
+/// A slot may hold a reference to a generic type. The lifetime `'amp` gives that a region to live in.
+pub fn signature(original: &Signature, outer: &[TokenStream], vouch: Option<&TokenStream>) -> Signature {
+    let (mut sibling, support) = (with_plain_parameters(original), tokens::support());
+    sibling.ident = tokens::sibling_name(&original.ident);
+    mirror::add_to_signature(&mut sibling);
+    let own = original.generics.type_params().map(|parameter| parameter.ident.to_token_stream());
+    let outliving: Vec<_> = own.chain(outer.iter().cloned()).collect();
+    sibling.generics.params.insert(0, parse_quote!('amp));
+    sibling.generics.make_where_clause().predicates.push(parse_quote!('amp: 'amp));
+    sibling
+        .generics
+        .make_where_clause()
+        .predicates
+        .extend(outliving.iter().map(|ty| -> syn::WherePredicate { parse_quote!(#ty: 'amp) }));
+    for input in &mut sibling.inputs {
+        syn::visit_mut::visit_fn_arg_mut(&mut OutliveAmp, input);
+    }
+    let (result, vouch) = (result_type(original), vouch.iter());
+    // Our own span, for edition 2024's captures; the function's place, for an error about recursion.
+    let description =
+        quote_spanned!(Span::call_site().located_at(original.ident.span())=> impl #support::Reflect + 'amp);
+    sibling.output = parse_quote!(-> #support::Call<#result, #description #(, #vouch)*>);
+    sibling
+}
+
+struct OutliveAmp;
+
+impl syn::visit_mut::VisitMut for OutliveAmp {
+    fn visit_type_mut(&mut self, ty: &mut syn::Type) {
+        syn::visit_mut::visit_type_mut(self, ty);
+        if let syn::Type::ImplTrait(opaque) = ty {
+            let bounds = opaque.bounds.iter().map(|bound| match bound {
+                // Else a `+` after `Fn() -> &T` would be ambiguous.
+                syn::TypeParamBound::Trait(bound) if bound.paren_token.is_none() => quote!((#bound)),
+                _ => quote!(#bound),
+            });
+            *ty = parse_quote!((impl 'amp + #(#bounds)+*));
+        }
+    }
+}
+
+/// The method that shows a twin that the sibling exists. It takes `&self` in place of `&mut self`,
+/// which leaves that to the twin's last resort.
+pub fn marker(signature: &Signature) -> Option<Signature> {
+    let receiver = if matches!(signature.receiver()?.kind, ReceiverKind::Value) { quote!(self) } else { quote!(&self) };
+    let (name, support) = (tokens::marker_name(&signature.ident), tokens::support());
+    Some(parse_quote!(fn #name(#receiver) -> #support::Found))
+}
+
+pub fn result_type(signature: &Signature) -> TokenStream {
+    if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) }
+}
+
+pub fn returns_opaque(signature: &Signature) -> bool {
+    let mut finder = OpaqueFinder(false);
+    finder.visit_return_type(&signature.output);
+    finder.0
+}
+
+/// Whether the function has type or constant parameters, named or not.
+pub fn is_generic(signature: &Signature) -> bool {
+    let mut finder = OpaqueFinder(!tokens::parameter_names(&signature.generics).is_empty());
+    signature.inputs.iter().for_each(|input| finder.visit_fn_arg(input));
+    finder.0
+}
+
+struct OpaqueFinder(bool);
+
+impl Visit<'_> for OpaqueFinder {
+    fn visit_type_impl_trait(&mut self, _: &syn::TypeImplTrait) {
+        self.0 = true;
+    }
+}

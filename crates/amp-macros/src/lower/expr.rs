@@ -1,0 +1,207 @@
+//! Values and places.
+
+use amp_check::Variable;
+use amp_check::spelling::{bare, is_capitalised, member_name};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, Lit, UnOp};
+
+use super::{Lowered, Lowering, optional, unzip};
+use crate::closure::capture_path;
+use crate::tokens::{Extent, line, private};
+
+impl Lowering<'_> {
+    pub fn expr(&mut self, expr: &Expr) -> Lowered {
+        if let Some(name) = self.analysis.name(expr) {
+            return self.variable(name.variable, expr);
+        }
+        if let Some(text) = number(expr) {
+            return self.tied(expr, "number", |fact| quote!(E::Number(#text, #fact)), expr.to_token_stream());
+        }
+        match expr {
+            Expr::Lit(literal) => Lowered { tree: quote!(E::Bool(#literal)), twin: quote!(#literal) },
+            Expr::Group(syn::ExprGroup { expr: inner, .. }) | Expr::Paren(syn::ExprParen { expr: inner, .. }) => {
+                self.parenthesised(expr, inner)
+            }
+            Expr::Path(_) | Expr::Const(_) => self.constant(expr),
+            Expr::Cast(cast) if self.is_constant(&cast.expr) => self.constant(expr),
+            Expr::Cast(cast) => self.cast(cast),
+            Expr::Infer(wild) => Lowered { tree: quote!(E::Discard), twin: quote!(#wild) },
+            Expr::Tuple(tuple) => self.tuple(tuple),
+            Expr::Array(array) => self.array(array),
+            Expr::Repeat(repeat) => self.repeat(repeat),
+            Expr::Struct(literal) => self.structure(literal),
+            Expr::Range(range) => self.range(range),
+            Expr::Field(field) => self.field(field),
+            Expr::Index(index) => self.index(index),
+            Expr::Reference(borrow) => self.borrow(borrow),
+            Expr::Unary(unary) => self.unary(unary),
+            Expr::Binary(binary) => self.binary(binary),
+            Expr::Assign(assignment) => self.assignment(assignment),
+            Expr::Call(call) => self.call(call),
+            Expr::MethodCall(call) => self.method_call(call),
+            Expr::Closure(closure) => self.closure(expr, closure),
+            _ => self.control(expr),
+        }
+    }
+
+    pub(super) fn list<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+    ) -> (Vec<TokenStream>, Vec<TokenStream>) {
+        unzip(exprs.into_iter().map(|expr| self.expr(expr)))
+    }
+
+    /// A node with one fact, about its own type.
+    pub(super) fn tied(
+        &mut self,
+        at: impl ToTokens,
+        reader: &str,
+        tree: impl FnOnce(u32) -> TokenStream,
+        twin: TokenStream,
+    ) -> Lowered {
+        let extent = Extent::of(at);
+        let (fact, slot) = self.simple_fact(extent, reader);
+        Lowered { tree: tree(fact), twin: extent.call("tie", quote!(#slot, #twin)) }
+    }
+
+    fn parenthesised(&mut self, outer: &Expr, inner: &Expr) -> Lowered {
+        let Lowered { tree, twin } = self.expr(inner);
+        let span = if let Expr::Paren(paren) = outer { paren.paren_token.span.join() } else { Extent::of(outer).first };
+        Lowered { tree, twin: quote_spanned!(span=> (#twin)) }
+    }
+
+    fn variable(&mut self, variable: Variable, expr: &Expr) -> Lowered {
+        let number = self.number(variable);
+        let Variable::Capture(index) = variable else {
+            return Lowered { tree: quote!(E::Local(#number)), twin: quote!(#expr) };
+        };
+        let (capture, extent, stand_in) = (&self.analysis.captures[index], Extent::of(expr), private("capture", index));
+        let twin = quote_spanned!(extent.first=> (#stand_in));
+        if !is_capitalised(&capture.root) {
+            return Lowered { tree: quote!(E::Local(#number)), twin };
+        }
+        // A closure that reads the name has no size exactly when the name is not a variable.
+        let (fact, slot) = self.fact(extent, |slot| quote!((&&#slot).constant_if_item()));
+        let path = capture_path(capture);
+        let probe = extent.call("probe", quote!(#slot, || __amp::bits(&#path), &#stand_in));
+        Lowered { tree: quote!(E::ConstantOrCapture(#fact, #number)), twin: quote_spanned!(extent.first=> (*#probe)) }
+    }
+
+    /// Whether a cast's operand is a constant. The cast types a literal, so no tie may come between.
+    fn is_constant(&self, operand: &Expr) -> bool {
+        match bare(operand) {
+            Expr::Lit(_) => true,
+            Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_) | UnOp::Not(_), expr, .. }) => {
+                !matches!(bare(expr), Expr::Path(_)) && self.is_constant(expr)
+            }
+            Expr::Block(block) => {
+                matches!(&block.block.stmts[..], [syn::Stmt::Expr(value, None)] if self.is_constant(value))
+            }
+            path @ Expr::Path(_) => self.analysis.name(path).is_none(),
+            _ => false,
+        }
+    }
+
+    fn constant(&mut self, expr: &Expr) -> Lowered {
+        let extent = Extent::of(expr);
+        let (fact, slot) = self.simple_fact(extent, "constant_value");
+        Lowered {
+            tree: quote!(E::Constant(#fact)),
+            twin: extent.call("constant", quote!(#slot, || __amp::bits(&(#expr)))),
+        }
+    }
+
+    fn cast(&mut self, cast: &syn::ExprCast) -> Lowered {
+        let syn::ExprCast { expr, as_token, ty, .. } = cast;
+        let (Lowered { tree, twin }, line) = (self.expr(expr), line(Extent::of(expr).first));
+        self.tied(cast, "number", |fact| quote!(E::Cast(&#tree, #fact, #line)), quote!(#twin #as_token #ty))
+    }
+
+    fn tuple(&mut self, tuple: &syn::ExprTuple) -> Lowered {
+        let (trees, twins) = self.list(&tuple.elems);
+        Lowered {
+            tree: quote!(E::Tuple(&[#(#trees),*])),
+            twin: quote_spanned!(tuple.paren_token.span.join()=> (#(#twins,)*)),
+        }
+    }
+
+    fn array(&mut self, array: &syn::ExprArray) -> Lowered {
+        let (trees, twins) = self.list(&array.elems);
+        Lowered {
+            tree: quote!(E::Array(&[#(#trees),*])),
+            twin: quote_spanned!(array.bracket_token.span.join()=> [#(#twins),*]),
+        }
+    }
+
+    fn repeat(&mut self, repeat: &syn::ExprRepeat) -> Lowered {
+        let (Lowered { tree, twin }, len) = (self.expr(&repeat.expr), &repeat.len);
+        let twin = quote_spanned!(repeat.bracket_token.span.join()=> [#twin; #len]);
+        self.tied(repeat, "length", |fact| quote!(E::Repeat(&#tree, #fact)), twin)
+    }
+
+    fn structure(&mut self, literal: &syn::ExprStruct) -> Lowered {
+        let (trees, twins) = self.list(literal.fields.iter().map(|field| &field.expr));
+        let members: Vec<_> = literal.fields.iter().map(|field| &field.member).collect();
+        let names = members.iter().map(|member| member_name(member));
+        let (rest_tree, rest_twin) = self.list(literal.rest.as_deref());
+        let rest = optional(rest_tree.first().map(|tree| quote!(&#tree)));
+        let path = syn::ExprPath { attrs: Vec::new(), qself: literal.qself.clone(), path: literal.path.clone() };
+        let twin = quote_spanned!(literal.brace_token.span.join()=> #path { #(#members: #twins,)* #(..#rest_twin)* });
+        self.tied(literal, "fields", |fact| quote!(E::Struct(#fact, &[#((#names, #trees)),*], #rest)), twin)
+    }
+
+    fn range(&mut self, range: &syn::ExprRange) -> Lowered {
+        let (trees, twins) = self.list(range.start.iter().chain(&range.end).map(|end| &**end));
+        let (limits, inclusive) = (&range.limits, matches!(range.limits, syn::RangeLimits::Closed(_)));
+        let (start, end) = (twins.first(), twins.last());
+        Lowered { tree: quote!(E::Range(#(&#trees,)* #inclusive)), twin: quote!(#start #limits #end) }
+    }
+
+    fn field(&mut self, field: &syn::ExprField) -> Lowered {
+        let syn::ExprField { base, dot_token, member, .. } = field;
+        let (Lowered { tree, twin }, name) = (self.expr(base), member_name(member));
+        Lowered { tree: quote!(E::Field(&#tree, #name)), twin: quote!(#twin #dot_token #member) }
+    }
+
+    fn index(&mut self, index: &syn::ExprIndex) -> Lowered {
+        let (base, position) = (self.expr(&index.expr), self.expr(&index.index));
+        let (extent, (base_tree, base_twin), position_tree) =
+            (Extent::of(&index.expr), (base.tree, base.twin), position.tree);
+        let (_, slot) = self.simple_fact(Extent::of(index), "indexing");
+        let base_twin = extent.call("left_at", quote!(#slot, &(#base_twin)));
+        let position_twin = position.twin;
+        let position_twin = Extent::of(&index.index).call("right", quote!(#slot, #position_twin));
+        let (line, mut twin) = (line(extent.first), quote_spanned!(extent.first=> (*#base_twin)));
+        twin.extend(quote_spanned!(index.bracket_token.span.join()=> [#position_twin]));
+        Lowered { tree: quote!(E::Index(&#base_tree, &#position_tree, #line)), twin }
+    }
+
+    fn borrow(&mut self, borrow: &syn::ExprReference) -> Lowered {
+        let syn::ExprReference { and_token, mutability, expr, .. } = borrow;
+        let Lowered { tree, twin } = self.expr(expr);
+        let tree = if mutability.is_some() { quote!(E::BorrowMut(&#tree)) } else { quote!(E::Borrow(&#tree)) };
+        Lowered { tree, twin: quote!(#and_token #mutability #twin) }
+    }
+
+    fn assignment(&mut self, assignment: &syn::ExprAssign) -> Lowered {
+        let (trees, twins) = self.list([&*assignment.left, &*assignment.right]);
+        let (line, equals, left, right) = (line(assignment.eq_token.span), assignment.eq_token, &twins[0], &twins[1]);
+        Lowered { tree: quote!(E::Assign(#(&#trees,)* #line)), twin: quote!(#left #equals #right) }
+    }
+}
+
+/// The decimal text of a number. A sign belongs to it: `2147483648` alone is no `i32`.
+fn number(expr: &Expr) -> Option<String> {
+    let digits = |expr: &Expr| match expr {
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) => Some(literal.base10_digits().to_owned()),
+        Expr::Lit(syn::ExprLit { lit: Lit::Float(literal), .. }) => Some(literal.base10_digits().to_owned()),
+        _ => None,
+    };
+    match expr {
+        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
+            digits(bare(expr)).filter(|digits| !digits.starts_with('-')).map(|digits| format!("-{digits}"))
+        }
+        _ => digits(expr),
+    }
+}

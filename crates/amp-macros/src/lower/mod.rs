@@ -1,0 +1,150 @@
+//! Makes a body's tree and its twin in one walk, so that they agree on every fact.
+//!
+//! The twin is the body with each literal, operand and callee tied to a *slot*. Inference fills the
+//! slots, and the facts read them back.
+
+mod call;
+mod expr;
+mod operator;
+mod pattern;
+mod statement;
+
+use std::collections::BTreeMap;
+
+use amp_check::{Analysis, Doubt, Restriction, Variable};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+
+use crate::tokens::{self, Extent, private};
+
+/// rustc's time grows with the square of the number of `let`s, so slots are declared in groups.
+const SLOTS_PER_LET: usize = 32;
+
+/// One piece of a body, in both forms.
+pub struct Lowered {
+    pub tree: TokenStream,
+    pub twin: TokenStream,
+}
+
+/// What the tree records about a whole body.
+pub struct Heading {
+    pub name: String,
+    pub span: Span,
+    pub transparent: bool,
+    /// The type of `self`, if any.
+    pub receiver: TokenStream,
+}
+
+pub struct Lowering<'a> {
+    analysis: &'a Analysis,
+    /// What items declared in the body inherit.
+    restriction: Restriction,
+    /// An expression for each fact. Fact `k` has slot `k`.
+    facts: Vec<TokenStream>,
+    /// The methods that the twin calls.
+    methods: BTreeMap<String, Ident>,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(analysis: &'a Analysis, restriction: Restriction) -> Self {
+        Self { analysis, restriction, facts: Vec::new(), methods: BTreeMap::new() }
+    }
+
+    /// Adds a fact, given the way to read it from its slot. Errors in that point at `extent`.
+    fn fact(&mut self, extent: Extent, read: impl FnOnce(TokenStream) -> TokenStream) -> (u32, Ident) {
+        let slot = private("slot", self.facts.len());
+        self.facts.push(read(extent.call("itself", quote!(#slot))));
+        (self.facts.len() as u32 - 1, slot)
+    }
+
+    /// Adds a fact that one function of the support module reads.
+    fn simple_fact(&mut self, extent: Extent, reader: &str) -> (u32, Ident) {
+        self.fact(extent, |slot| extent.call(reader, slot))
+    }
+
+    /// A variable's number in the tree, where captures come first.
+    fn number(&self, variable: Variable) -> u32 {
+        match variable {
+            Variable::Capture(capture) => capture as u32,
+            Variable::Local(local) => (self.analysis.captures.len() + local) as u32,
+        }
+    }
+
+    /// The declarations that the twin needs before it.
+    pub fn preamble(&self) -> TokenStream {
+        let slots: Vec<_> = (0..self.facts.len()).map(|k| private("slot", k)).collect();
+        let groups = slots.chunks(SLOTS_PER_LET).map(|group| {
+            let new = group.iter().map(|_| quote!(__amp::slot()));
+            quote!(let (#(#group,)*) = (#(#new,)*);)
+        });
+        let doubts = self.analysis.doubts.iter().map(confirm);
+        quote!(#(#groups)* #(#doubts)*)
+    }
+
+    /// The start of the twin. What follows `never()` is type-checked but not borrow-checked.
+    pub fn twin_start(&self) -> TokenStream {
+        let markers = self.methods.values().map(tokens::marker_name);
+        let last_resort = (!self.methods.is_empty()).then(|| {
+            quote! {
+                trait RestrictAmpLastResort {
+                    #(fn #markers(&mut self) -> __amp::Missing<Self> { __amp::any() })*
+                }
+                impl<T: ?::core::marker::Sized + __amp::Leaf> RestrictAmpLastResort for T {}
+            }
+        });
+        quote!(use __amp::siblings::*; #last_resort __amp::never();)
+    }
+
+    /// A closure that holds only slots, and describes the function when it is called.
+    pub fn describer(&self, heading: Heading, parameters: &[TokenStream], value: &TokenStream) -> TokenStream {
+        let Heading { name, span, transparent, receiver } = heading;
+        let (file, line, facts) = (quote_spanned!(span=> ::core::file!()), tokens::line(span), &self.facts);
+        let captures = self.analysis.captures.iter().map(|capture| {
+            capture.fields.last().map_or_else(|| capture.root.unraw().to_string(), amp_check::spelling::member_name)
+        });
+        let (count, locals) = (captures.len(), self.analysis.locals.iter().map(|local| local.unraw().to_string()));
+        quote!(move || {
+            static RESTRICT_AMP_DEFINITION: __amp::Definition = {
+                use __amp::tree::{Expr as E, Pattern as P, *};
+                __amp::Definition {
+                    name: #name,
+                    location: __amp::Location { file: #file, line: #line },
+                    checks_overflow: ::core::cfg!(debug_assertions),
+                    transparent: #transparent,
+                    locals: &[#(#captures,)* #(#locals,)*],
+                    captures: #count,
+                    body: Body { parameters: &[#(#parameters),*], value: #value },
+                }
+            };
+            __amp::written::<#receiver, _>(&RESTRICT_AMP_DEFINITION, [#(#facts),*])
+        })
+    }
+}
+
+/// Has rustc confirm which of several variables with one spelling a name refers to.
+fn confirm(doubt: &Doubt) -> TokenStream {
+    let Doubt { name, candidates, chosen } = doubt;
+    if name == "self" {
+        return TokenStream::new();
+    }
+    let (numbers, chosen) = (1..=candidates.len(), chosen.map_or(0, |chosen| chosen + 1));
+    let check = Extent::of(name).call("confirm", quote!(#name, __amp::Candidate::<#chosen>));
+    quote!({
+        fn restrict_amp_confirm() {
+            fn #name() {}
+            let #name = __amp::Candidate::<0>;
+            #(let #candidates = __amp::Candidate::<#numbers>;)*
+            #check;
+        }
+    })
+}
+
+fn optional(value: Option<TokenStream>) -> TokenStream {
+    value.map_or_else(|| quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
+}
+
+/// The trees of several pieces, and their twins.
+fn unzip(pieces: impl IntoIterator<Item = Lowered>) -> (Vec<TokenStream>, Vec<TokenStream>) {
+    pieces.into_iter().map(|piece| (piece.tree, piece.twin)).unzip()
+}

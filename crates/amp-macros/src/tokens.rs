@@ -1,0 +1,142 @@
+//! Names, paths and spans that all generated code shares.
+
+use proc_macro_crate::{FoundCrate, crate_name};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+
+/// The path of the library, by the name that the user's manifest gives it.
+pub fn library_path() -> TokenStream {
+    match crate_name("restrict-amp") {
+        Ok(FoundCrate::Name(name)) if name != "restrict_amp" => {
+            let name = format_ident!("{name}");
+            quote!(::#name)
+        }
+        _ => quote!(::amp),
+    }
+}
+
+/// The path of what generated code calls. Bodies import it as `__amp`.
+pub fn support() -> TokenStream {
+    let library = library_path();
+    quote!(#library::__private)
+}
+
+/// Silences lints in generated copies of the user's code, so that each shows once.
+pub fn quiet() -> TokenStream {
+    quote!(#[allow(warnings, unused, nonstandard_style, deprecated, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)])
+}
+
+/// The attributes of an item that only generated code uses.
+pub fn hidden() -> TokenStream {
+    let quiet = quiet();
+    quote!(#[doc(hidden)] #quiet)
+}
+
+/// A local of ours, which the user's code can't name.
+pub fn private(name: &str, number: usize) -> Ident {
+    Ident::new(&format!("{name}{number}"), Span::mixed_site())
+}
+
+/// The function with the same signature that describes this one.
+pub fn sibling_name(name: &Ident) -> Ident {
+    format_ident!("restrict_amp_{}", name.unraw(), span = name.span())
+}
+
+/// The method whose presence shows that this method has a sibling.
+pub fn marker_name(name: &Ident) -> Ident {
+    format_ident!("has_restrict_amp_{}", name.unraw(), span = name.span())
+}
+
+/// The constant whose presence shows that this inherent function is marked.
+pub fn inherent_mark_name(name: &Ident) -> Ident {
+    format_ident!("is_restrict_amp_{}", name.unraw(), span = name.span())
+}
+
+/// A number for a name, the same in every build.
+pub fn fingerprint(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+/// The first and last token of some of the user's code. Errors in what we put there point at it.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub first: Span,
+    pub last: Span,
+}
+
+impl Extent {
+    pub fn of(code: impl ToTokens) -> Self {
+        let mut spans = code.into_token_stream().into_iter().map(|token| token.span());
+        let first = spans.next().unwrap_or_else(Span::call_site);
+        Self { first, last: spans.last().unwrap_or(first) }
+    }
+
+    /// `__amp::function(arguments)`.
+    pub fn call(self, function: &str, arguments: TokenStream) -> TokenStream {
+        let function = Ident::new(function, self.first);
+        let mut call = quote_spanned!(self.first=> __amp::#function);
+        call.extend(quote_spanned!(self.last=> (#arguments)));
+        call
+    }
+}
+
+/// The line that a panic at this token would report.
+pub fn line(span: Span) -> TokenStream {
+    quote_spanned!(span=> ::core::line!())
+}
+
+/// An expression that reports errors, and has a type that causes no more.
+pub fn error_expression(errors: &syn::Error) -> TokenStream {
+    let errors = errors.to_compile_error();
+    quote!({ #errors })
+}
+
+/// The stand-in for a companion that takes this many arguments.
+pub fn stand_in(arity: usize) -> Ident {
+    const MOST: usize = 12;
+    format_ident!("Arity{}", arity.min(MOST))
+}
+
+/// An expression for the companion of the free function at `path`, or else for a stand-in.
+///
+/// `use` imports whichever namespaces have the name, so without a companion the outer alias shows
+/// through. The dummy functions hide a variable, which `use` would refuse.
+pub fn companion(path: &syn::Path, arity: usize) -> TokenStream {
+    let (stand_in, quiet) = (stand_in(arity), quiet());
+    let mut path = path.clone();
+    path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+    let dummy = path.get_ident().map(|name| quote!(#quiet fn #name() {}));
+    quote!({
+        #quiet use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};
+        { #dummy { #dummy #quiet use #path as __amp_companion; { #quiet use __amp_companion::*; RestrictAmp } } }
+    })
+}
+
+/// `companion.method::<..>(arguments)`, which fails to compile if the function is not marked.
+pub fn call_companion(path: &syn::Path, method: &str, arguments: &[TokenStream]) -> TokenStream {
+    let extent = Extent::of(path);
+    let companion = companion(path, arguments.len());
+    let callee = extent.call("callee", extent.call("itself", companion));
+    let (method, generics) = (Ident::new(method, extent.last), path.segments.last().map(|last| &last.arguments));
+    quote_spanned!(extent.last=> #callee.#method #generics(#(#arguments),*))
+}
+
+/// Whether any of these names appears in the tokens.
+pub fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
+    tokens.into_iter().any(|token| match token {
+        proc_macro2::TokenTree::Ident(name) => names.contains(&&name),
+        proc_macro2::TokenTree::Group(group) => mentions(group.stream(), names),
+        _ => false,
+    })
+}
+
+/// The names of the type and constant parameters.
+pub fn parameter_names(generics: &syn::Generics) -> Vec<&Ident> {
+    let names = generics.params.iter().filter_map(|parameter| match parameter {
+        syn::GenericParam::Type(syn::TypeParam { ident, .. })
+        | syn::GenericParam::Const(syn::ConstParam { ident, .. }) => Some(ident),
+        syn::GenericParam::Lifetime(_) => None,
+    });
+    names.collect()
+}

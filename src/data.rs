@@ -1,0 +1,184 @@
+//! The types that can live on a device.
+
+use std::marker::PhantomData;
+use std::mem::offset_of;
+use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Sub, SubAssign};
+
+use amp_syntax::{Field, Kind, Scalar, Type};
+
+use crate::__private as mirror;
+use crate::{Array, Extent};
+
+/// A type that an [`Array`] can hold: a `Copy` device type.
+///
+/// These are `bool`, `i32`, `u32`, `usize` and `f32`; tuples and fixed arrays of them; and structs
+/// marked `#[restrict(amp)]` that derive `Copy`.
+#[diagnostic::on_unimplemented(
+    message = "AMP0004: an `Array` can't hold `{Self}`",
+    label = "not a `Copy` device type",
+    note = "use `bool`, `i32`, `u32`, `usize`, `f32`, tuples or fixed arrays of them, \
+            or a struct with `#[restrict(amp)]` above `#[derive(Clone, Copy)]`"
+)]
+pub trait Element: Data + Copy + Send + Sync + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Data + Copy + Send + Sync + 'static> Element for T {}
+
+macro_rules! number {
+    ($($bounds:tt)*) => {
+        /// `f32`, `i32`, `u32` or `usize`: the bound that lets generic host code do arithmetic in a kernel.
+        ///
+        /// It has `+ - * /`, their assignments, comparisons, and `default()` for zero.
+        ///
+        /// ```
+        /// use amp::prelude::*;
+        ///
+        /// fn scale<T: amp::Number>(values: &mut Array<T>, by: T) -> amp::Result<()> {
+        ///     parallel_for_each(values.extent(), amp!(|i| values[i] *= by))
+        /// }
+        ///
+        /// let mut values = Array::from_slice(&[1u32, 2])?;
+        /// scale(&mut values, 3)?;
+        /// assert_eq!(values.to_vec()?, [3, 6]);
+        /// # Ok::<(), amp::Error>(())
+        /// ```
+        pub trait Number: $($bounds)* {}
+
+        impl<T: $($bounds)*> Number for T {}
+    };
+}
+
+number! {
+    Element + mirror::Primitive + std::fmt::Debug + Default + PartialOrd
+        + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+        + AddAssign + SubAssign + MulAssign + DivAssign
+        + mirror::DefaultMirror + mirror::CloneMirror + mirror::PartialOrdMirror
+        + mirror::AddMirror + mirror::SubMirror + mirror::MulMirror + mirror::DivMirror
+        + mirror::AddAssignMirror + mirror::SubAssignMirror + mirror::MulAssignMirror + mirror::DivAssignMirror
+}
+
+/// A device type that holds no references.
+///
+/// # Safety
+/// `TYPE` describes the type's layout, and a bitwise copy is usable while the original lives.
+#[diagnostic::on_unimplemented(
+    message = "AMP0004: amp code can't use `{Self}`: it is not a device type",
+    label = "not a device type",
+    note = "device types are `bool`, `i32`, `u32`, `usize`, `f32`, `Array`, tuples and fixed arrays of them, \
+            and structs marked `#[restrict(amp)]`",
+    note = "copy a `Vec` or a slice with `Array::from_slice`; for an `f64`, write `1.0f32` or cast with `as f32`; \
+            to pass a function or an `amp!` closure on, write `|x| f(x)`"
+)]
+pub unsafe trait Data: Sized {
+    /// Its layout.
+    #[doc(hidden)]
+    const TYPE: &'static Type;
+
+    /// Marks the arrays in a bitwise copy as lent to a kernel on the CPU.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn lend_arrays(&mut self) {}
+}
+
+/// Any of Rust's numbers, or `bool`.
+///
+/// rustc takes an untyped literal for the only type that meets its bounds, so a bound that only
+/// `f32` met would silently turn an `f64` into one. A bound on `Itself` waits for rustc's own choice.
+pub trait Primitive: Copy {
+    /// `Self`.
+    type Itself;
+}
+
+/// A [`Primitive`] that devices have.
+#[diagnostic::on_unimplemented(
+    message = "AMP0009: this number is an `{Self}`, which amp code does not support yet",
+    note = "use `f32`, `i32`, `u32` or `usize`; a float whose type nothing decides is an `f64`, so write `1.0f32`"
+)]
+pub trait DeviceScalar {
+    /// Which one.
+    const SCALAR: Scalar;
+}
+
+macro_rules! primitives {
+    ($($ty:ty $(: $scalar:ident)?),*) => {$(
+        impl Primitive for $ty {
+            type Itself = Self;
+        }
+        $(impl DeviceScalar for $ty {
+            const SCALAR: Scalar = Scalar::$scalar;
+        })?
+    )*};
+}
+
+primitives!(bool: Bool, i32: I32, u32: U32, usize: Usize, f32: F32, f64, i8, i16, i64, i128, isize, u8, u16, u64, u128);
+
+#[diagnostic::do_not_recommend]
+// SAFETY: the scalar is the type itself.
+unsafe impl<T: Primitive<Itself: DeviceScalar>> Data for T {
+    const TYPE: &'static Type = &Type::of::<T>(Kind::Scalar(T::Itself::SCALAR));
+}
+
+// SAFETY: an array is its elements.
+unsafe impl<T: Data, const N: usize> Data for [T; N] {
+    const TYPE: &'static Type = &Type::of::<Self>(Kind::Array(T::TYPE, N));
+
+    #[inline(always)]
+    fn lend_arrays(&mut self) {
+        if const { T::TYPE.holds_buffer() } {
+            self.iter_mut().for_each(T::lend_arrays);
+        }
+    }
+}
+
+// SAFETY: it has no parts.
+unsafe impl<T: ?Sized> Data for PhantomData<T> {
+    const TYPE: &'static Type = <()>::TYPE;
+}
+
+/// Describes a record from its fields' names and descriptions.
+macro_rules! record {
+    ($($field:tt: $ty:expr),*) => {
+        &Type::of::<Self>(Kind::Record(const {
+            &[$(Field { name: stringify!($field), offset: offset_of!(Self, $field), ty: $ty }),*]
+        }))
+    };
+}
+
+macro_rules! tuples {
+    ($(($($position:tt $part:ident)*))*) => {$(
+        // SAFETY: the offsets are rustc's.
+        unsafe impl<$($part: Data),*> Data for ($($part,)*) {
+            const TYPE: &'static Type = record!($($position: $part::TYPE),*);
+
+            #[inline(always)]
+            fn lend_arrays(&mut self) {
+                $(self.$position.lend_arrays();)*
+            }
+        }
+
+        impl<$($part),*> mirror::Leaf for ($($part,)*) {}
+    )*};
+}
+
+tuples! {
+    () (0 A) (0 A 1 B) (0 A 1 B 2 C) (0 A 1 B 2 C 3 D) (0 A 1 B 2 C 3 D 4 E) (0 A 1 B 2 C 3 D 4 E 5 F)
+    (0 A 1 B 2 C 3 D 4 E 5 F 6 G) (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H) (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I)
+    (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J) (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K)
+    (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L)
+}
+
+// SAFETY: the offset is rustc's.
+unsafe impl<const N: usize> Data for Extent<N> {
+    const TYPE: &'static Type = record!(0: <[usize; N]>::TYPE);
+}
+
+// SAFETY: the offsets are rustc's, and an array's header never changes while it lives.
+unsafe impl<T: Data, const N: usize> Data for Array<T, N> {
+    const TYPE: &'static Type =
+        record!(extent: <[usize; N]>::TYPE, storage: const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE)) });
+
+    #[inline(always)]
+    fn lend_arrays(&mut self) {
+        self.lent = true;
+    }
+}

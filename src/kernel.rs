@@ -1,0 +1,104 @@
+//! What `amp!` makes.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use crate::__private::{Reflect, Slot};
+use crate::data::Data;
+
+/// An [`amp!`](crate::amp!) closure that takes the index `I`, or a mutable reference to one.
+///
+/// `I` is `usize`, `[usize; 2]` or `[usize; 3]`. This trait is sealed.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// fn adder(values: &mut Array<u32>, step: u32) -> impl amp::Kernel<usize> {
+///     amp!(move |i| values[i] += step)
+/// }
+///
+/// let mut values = Array::from_slice(&[1, 2])?;
+/// parallel_for_each(2, adder(&mut values, 10))?;
+/// assert_eq!(values.to_vec()?, [11, 12]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "AMP0001: this is not a kernel whose index is `{I}`",
+    label = "not a kernel for this domain",
+    note = "wrap the closure, as in `amp!(|i| ..)`; it takes one index: `i` at rank 1, `[row, column]` at rank 2"
+)]
+pub trait Kernel<I> {
+    /// The closure that the CPU accelerator runs.
+    #[doc(hidden)]
+    type Native: Fn(I) -> Self::Output;
+
+    /// What it returns.
+    #[doc(hidden)]
+    type Output;
+
+    /// What a launch needs. No other crate can make one, which seals the trait.
+    #[doc(hidden)]
+    fn parts(&mut self) -> Parts<'_, Self::Native>;
+}
+
+/// What a launch needs of a kernel.
+pub struct Parts<'a, F> {
+    pub(crate) native: &'a F,
+    pub(crate) captures: *const u8,
+    pub(crate) describe: fn() -> amp_syntax::Kernel,
+}
+
+/// An `amp!` closure whose parameters are the tuple `A`.
+pub struct Lambda<A, F, C, D, G> {
+    /// Runs on bitwise copies of the captures. It is `Fn` even if it writes to arrays, but not `Sync`.
+    pub(crate) native: F,
+    /// More copies, which a launch reads.
+    pub(crate) captures: C,
+    /// The closure as written. It never runs: it owns or borrows what the copies were made from.
+    _guard: G,
+    types: PhantomData<(Slot<A>, fn() -> D)>,
+}
+
+impl<A, F, C, D, G> Lambda<A, F, C, D, G> {
+    /// # Safety
+    /// The parts are those of one `amp!` expansion.
+    #[inline(always)]
+    pub unsafe fn new(_: Slot<A>, native: F, captures: C, _describer: D, guard: G) -> Self {
+        Self { native, captures, _guard: guard, types: PhantomData }
+    }
+}
+
+/// Call syntax follows `Deref`, so host code can call the closure.
+impl<A, F, C, D, G> Deref for Lambda<A, F, C, D, G> {
+    type Target = F;
+
+    fn deref(&self) -> &F {
+        &self.native
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<I, R, F: Fn(I) -> R, C: Data, D: Reflect, G> Kernel<I> for Lambda<(I,), F, C, D, G> {
+    type Native = F;
+    type Output = R;
+
+    #[inline]
+    fn parts(&mut self) -> Parts<'_, F> {
+        Parts { native: &self.native, captures: (&raw const self.captures).cast(), describe: describe::<I, C, D> }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<I, K: Kernel<I>> Kernel<I> for &mut K {
+    type Native = K::Native;
+    type Output = K::Output;
+
+    #[inline]
+    fn parts(&mut self) -> Parts<'_, K::Native> {
+        K::parts(self)
+    }
+}
+
+fn describe<I, C: Data, D: Reflect>() -> amp_syntax::Kernel {
+    amp_syntax::Kernel { function: D::reflect(), captures: C::TYPE, rank: size_of::<I>() / size_of::<usize>() }
+}

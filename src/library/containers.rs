@@ -1,0 +1,91 @@
+//! The methods of arrays, extents and ranges.
+
+use std::ops::{Range, RangeInclusive};
+
+use amp_macros::library;
+
+use crate::{Array, Extent};
+
+#[library]
+impl<T, const N: usize> Array<T, N> {
+    pub fn extent(&self) -> Extent<N> {
+        Extent(self.extent)
+    }
+
+    pub fn len(&self) -> usize {
+        self.extent().size()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+// The axes are written out, since a loop over them would hide each length from the proofs.
+#[library]
+impl<const N: usize> Extent<N> {
+    pub fn size(self) -> usize {
+        let mut size = if N > 0 { self[0] } else { 1 };
+        if N > 1 {
+            size *= self[1];
+        }
+        if N > 2 {
+            for axis in 2..N {
+                size *= self[axis];
+            }
+        }
+        size
+    }
+
+    pub fn contains(self, index: [usize; N]) -> bool {
+        let mut beyond = true;
+        if N > 3 {
+            for axis in 3..N {
+                beyond &= index[axis] < self[axis];
+            }
+        }
+        (N < 1 || index[0] < self[0]) && (N < 2 || index[1] < self[1]) && (N < 3 || index[2] < self[2]) && beyond
+    }
+}
+
+#[library(SliceMethods)]
+impl<T> [T] {
+    #[intrinsic(Len)]
+    fn len(&self) -> usize {}
+
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    fn swap(&mut self, a: usize, b: usize)
+    where
+        T: Copy,
+    {
+        (self[a], self[b]) = (self[b], self[a]);
+    }
+}
+
+#[library(RangeMethods)]
+impl<T> Range<T> {
+    fn contains(&self, item: &T) -> bool
+    where
+        T: PartialOrd,
+    {
+        self.start <= *item && *item < self.end
+    }
+}
+
+#[library(InclusiveRangeMethods)]
+impl<T> RangeInclusive<T> {
+    #[intrinsic(Part(0))]
+    fn start(&self) -> &T {}
+    #[intrinsic(Part(1))]
+    fn end(&self) -> &T {}
+
+    fn contains(&self, item: &T) -> bool
+    where
+        T: PartialOrd,
+    {
+        *self.start() <= *item && *item <= *self.end()
+    }
+}

@@ -1,0 +1,260 @@
+//! What a call names: a marked function, a captured closure, a marked method, or host code.
+
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+
+use amp_syntax::{Fact, Field, Function, Kind, Type};
+
+use super::{Bits, Call, Lambda, Marked, Reflect, Slot, any, bits};
+use crate::data::Data;
+
+/// The enum that shares a marked free function's name, or what stands for a captured closure.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't call this: it is not restrict(amp)",
+    label = "host code",
+    note = "mark the function `#[restrict(cpu, amp)]`; a captured closure must be written as `amp!(..)`"
+)]
+pub trait Companion: Copy {}
+
+#[inline(always)]
+pub fn callee<C: Companion>(companion: C) -> C {
+    companion
+}
+
+/// The argument of an amp-only function's stub, which no host value can be.
+#[diagnostic::on_unimplemented(
+    message = "AMP0003: `{Function}` is restrict(amp), so code that can run on the host can't call it",
+    label = "called from host code",
+    note = "mark `{Function}` `#[restrict(cpu, amp)]`"
+)]
+pub trait InAmpCode<Function> {}
+
+pub enum Witness {}
+/// With two impls, inference can't choose one by itself.
+pub enum OtherWitness {}
+
+#[diagnostic::do_not_recommend]
+impl<F> InAmpCode<F> for Witness {}
+#[diagnostic::do_not_recommend]
+impl<F> InAmpCode<F> for OtherWitness {}
+
+/// The description of a call whose callee is a captured closure: the compiler knows which.
+pub enum Captured {}
+
+impl Reflect for Captured {
+    fn reflect() -> Function {
+        unreachable!("a captured closure is described by its capture")
+    }
+
+    fn fact() -> Fact {
+        Fact::Plain
+    }
+}
+
+/// An `amp!` closure, behind any references.
+pub trait AmpClosure {
+    type Native;
+    type Captures: Data;
+    type Describer: Reflect;
+
+    fn parts(&self) -> (&Self::Native, &Self::Captures);
+}
+
+impl<A, F, C: Data, D: Reflect, G> AmpClosure for Lambda<A, F, C, D, G> {
+    type Native = F;
+    type Captures = C;
+    type Describer = D;
+
+    #[inline(always)]
+    fn parts(&self) -> (&F, &C) {
+        (&self.native, &self.captures)
+    }
+}
+
+macro_rules! behind_references {
+    ($($reference:ty),*) => {$(
+        impl<L: AmpClosure> AmpClosure for $reference {
+            type Native = L::Native;
+            type Captures = L::Captures;
+            type Describer = L::Describer;
+
+            #[inline(always)]
+            fn parts(&self) -> (&L::Native, &L::Captures) {
+                L::parts(self)
+            }
+        }
+    )*};
+}
+
+behind_references!(&L, &mut L);
+
+/// A name that an `amp!` closure calls: its type, its companion if any, and the number of arguments.
+pub struct Called<T, C, Arity>(Slot<T, Arity>, C);
+
+#[inline(always)]
+pub fn called<Arity, T, C>(_: &T, companion: C) -> Called<T, C, Arity> {
+    Called(super::slot(), companion)
+}
+
+/// The verdict on a name that is a variable which holds an `amp!` closure.
+pub struct CapturedClosure<F, Arity>(Slot<F, Arity>);
+
+impl<F, Arity> Clone for CapturedClosure<F, Arity> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F, Arity> Copy for CapturedClosure<F, Arity> {}
+impl<F, Arity> Companion for CapturedClosure<F, Arity> {}
+
+/// A copy of a captured closure's captures, for a launch to read.
+pub struct SentClosure<C, D>(ManuallyDrop<C>, PhantomData<fn() -> D>);
+
+// SAFETY: the offset is rustc's, and `ManuallyDrop` is transparent.
+unsafe impl<C: Data, D: Reflect> Data for SentClosure<C, D> {
+    const TYPE: &'static Type = &Type::of::<Self>(Kind::Closure(
+        D::reflect,
+        const { &Field { name: "captures", offset: std::mem::offset_of!(Self, 0), ty: C::TYPE } },
+    ));
+}
+
+/// A copy of a captured closure's native form, for the CPU to call.
+pub struct KeptClosure<F, Arity>(ManuallyDrop<F>, Slot<Arity>);
+
+impl<F, Arity> CapturedClosure<F, Arity> {
+    #[inline(always)]
+    pub fn keep<L: AmpClosure<Native = F>>(
+        self,
+        closure: &L,
+        _: impl Fn() -> Bits<L>,
+    ) -> (SentClosure<L::Captures, L::Describer>, KeptClosure<F, Arity>) {
+        let (native, captures) = closure.parts();
+        (SentClosure(bits(captures).0, PhantomData), KeptClosure(bits(native).0, super::slot()))
+    }
+}
+
+/// Declares the stand-in for a missing companion, and the calls of a captured closure, at each arity.
+macro_rules! arities {
+    ($($arity:ident($($argument:ident)*))*) => {$(
+        #[derive(Clone, Copy)]
+        pub enum $arity {
+            RestrictAmp,
+        }
+
+        // These accept anything, so that `callee` gives the only error.
+        #[allow(clippy::too_many_arguments)]
+        impl $arity {
+            pub fn keep<T>(self, _: &T, _: impl Fn() -> Bits<T>) -> ((), Self) { any() }
+            pub fn native<R, $($argument),*>(self, $(_: $argument),*) -> R { any() }
+            pub fn guard<T, R, $($argument),*>(self, _: T, $(_: $argument),*) -> R { any() }
+            pub fn restrict_amp<R, $($argument),*>(self, $(_: $argument),*) -> Call<R, Captured> { any() }
+        }
+
+        #[allow(clippy::too_many_arguments)]
+        impl<F> CapturedClosure<F, $arity> {
+            pub fn guard<T, R, $($argument),*>(self, _: T, $(_: $argument),*) -> R
+            where F: Fn($($argument),*) -> R { any() }
+
+            pub fn restrict_amp<R, $($argument),*>(self, $(_: $argument),*) -> Call<R, Captured>
+            where F: Fn($($argument),*) -> R { any() }
+        }
+
+        #[allow(clippy::too_many_arguments, non_snake_case)]
+        impl<F> KeptClosure<F, $arity> {
+            #[inline(always)]
+            pub fn native<R, $($argument),*>(&self, $($argument: $argument),*) -> R
+            where F: Fn($($argument),*) -> R { (self.0)($($argument),*) }
+        }
+    )*};
+}
+
+arities! {
+    Arity0() Arity1(A) Arity2(A B) Arity3(A B C) Arity4(A B C D) Arity5(A B C D E) Arity6(A B C D E G)
+    Arity7(A B C D E G H) Arity8(A B C D E G H I) Arity9(A B C D E G H I J) Arity10(A B C D E G H I J K)
+    Arity11(A B C D E G H I J K L) Arity12(A B C D E G H I J K L M)
+}
+
+/// What a marker method returns: the method has a sibling.
+pub struct Found;
+/// What the twin's last resort returns: it has none.
+pub struct Missing<T: ?Sized>(Slot<T>);
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
+    label = "host code",
+    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; docs/language.md lists the methods of std that amp code has"
+)]
+pub trait HasAmpMethod {}
+
+impl Found {
+    pub fn pass<T: ?Sized>(self, receiver: &T) -> &T {
+        receiver
+    }
+}
+
+impl<T: ?Sized> Missing<T> {
+    /// The result's type is left open, so that the call that follows adds no error.
+    pub fn pass<R: ?Sized, U>(self, _: &R) -> &U
+    where
+        T: HasAmpMethod,
+    {
+        any()
+    }
+}
+
+/// A type at which method lookup ends, so that a last resort on it hides no sibling.
+pub trait Leaf {}
+
+impl<T: Marked> Leaf for T {}
+impl<T> Leaf for [T] {}
+impl<T> Leaf for std::ops::Range<T> {}
+impl<T> Leaf for std::ops::RangeInclusive<T> {}
+impl Leaf for bool {}
+impl Leaf for i32 {}
+impl Leaf for u32 {}
+impl Leaf for usize {}
+impl Leaf for f32 {}
+
+/// A type of std with no amp functions at all.
+pub trait HostType {}
+
+impl HostType for String {}
+impl HostType for std::time::Instant {}
+impl<T> HostType for Vec<T> {}
+impl<T> HostType for Box<T> {}
+impl<T> HostType for std::rc::Rc<T> {}
+impl<T> HostType for std::sync::Arc<T> {}
+impl<T> HostType for std::cell::Cell<T> {}
+impl<T> HostType for std::cell::RefCell<T> {}
+impl<K, V> HostType for std::collections::HashMap<K, V> {}
+
+pub(super) mod rungs {
+    use super::*;
+    use crate::__private::{rung, slot};
+
+    rung!(IsClosure::verdict[L: AmpClosure, C, Arity] for &Called<L, C, Arity>
+        => CapturedClosure<L::Native, Arity> = CapturedClosure(slot()));
+
+    pub trait IsFunction<C> {
+        fn verdict(&self) -> C;
+    }
+
+    impl<T, C: Copy, Arity> IsFunction<C> for Called<T, C, Arity> {
+        #[inline(always)]
+        fn verdict(&self) -> C {
+            self.1
+        }
+    }
+
+    pub trait KeepFunction: Companion {
+        /// A closure that reads the name coerces to `fn` only if the name is the function, and not
+        /// a host closure that hides it.
+        #[inline(always)]
+        fn keep<T>(self, _: &T, _: fn() -> Bits<T>) -> ((), Self) {
+            ((), self)
+        }
+    }
+
+    impl<C: Companion> KeepFunction for C {}
+}

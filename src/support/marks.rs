@@ -1,0 +1,196 @@
+//! Checks on marked items: what a device type may implement, and whether a method is hidden.
+
+use amp_syntax::Fact;
+
+use super::{Reflect, Slot};
+use crate::{Array, Extent};
+
+/// A struct marked `#[restrict(amp)]`.
+#[diagnostic::on_unimplemented(
+    message = "AMP0004: amp code can't make a `{Self}`: it is not a device type",
+    label = "not a device type",
+    note = "put `#[restrict(amp)]` on the struct, above its derives; enums, `Option` among them, are not supported yet"
+)]
+pub trait Marked {
+    const FIELDS: &'static [&'static str];
+}
+
+impl<const N: usize> Marked for Extent<N> {
+    const FIELDS: &'static [&'static str] = &["0"];
+}
+
+impl<T, const N: usize> Marked for Array<T, N> {
+    const FIELDS: &'static [&'static str] = &["extent", "storage"];
+}
+
+pub struct Fine;
+pub struct HasDrop<T>(Slot<T>);
+pub struct HasDeref<T>(Slot<T>);
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0009: `{Self}` implements `Drop`, which a device type does not support yet",
+    note = "move the `Drop` to a host struct that holds this one"
+)]
+pub trait MayDrop {}
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0009: `{Self}` implements `Deref`, which a device type does not support yet",
+    note = "name the field, or write a marked method that returns the reference"
+)]
+pub trait MayDeref {}
+
+impl Fine {
+    pub fn check(self) {}
+}
+
+impl<T> HasDrop<T> {
+    pub fn check(self)
+    where
+        T: MayDrop,
+    {
+    }
+}
+
+impl<T> HasDeref<T> {
+    pub fn check(self)
+    where
+        T: MayDeref,
+    {
+    }
+}
+
+/// Whether an inherent function of some name is marked.
+pub struct Mark<const SET: bool>;
+
+impl<const SET: bool> Mark<SET> {
+    pub const fn is_set(self) -> bool {
+        SET
+    }
+}
+
+/// `T`, or if the flag is set a type with no inherent functions.
+pub type Unless<const FLAG: bool, T> = <Mark<FLAG> as Choose<T>>::Type;
+
+pub trait Choose<T: ?Sized> {
+    type Type: ?Sized;
+}
+
+impl<T: ?Sized> Choose<T> for Mark<false> {
+    type Type = T;
+}
+
+impl<T: ?Sized> Choose<T> for Mark<true> {
+    type Type = Absent;
+}
+
+/// What a path gives when the type has no inherent function of that name.
+pub struct Absent;
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0010: an unmarked inherent function hides this marked trait's method",
+    label = "a call would reach `{Self}` on the host",
+    note = "mark the inherent impl `#[restrict(cpu, amp)]`, or rename one of the two"
+)]
+pub trait NotHiding {}
+
+#[diagnostic::do_not_recommend]
+impl NotHiding for Absent {}
+
+pub fn unhidden(_: impl NotHiding) {}
+
+pub fn compare<A, B>(_: A, _: B) -> Slot<A, B> {
+    super::slot()
+}
+
+pub struct Same;
+pub struct Different<F>(Slot<F>);
+
+pub trait MarkedIf<M> {}
+
+impl<F> MarkedIf<Mark<true>> for F {}
+impl<F: NotHiding> MarkedIf<Mark<false>> for F {}
+
+impl Same {
+    pub fn check<M>(self, _: M) {}
+}
+
+impl<F> Different<F> {
+    pub fn check<const SET: bool>(self, _: Mark<SET>)
+    where
+        F: MarkedIf<Mark<SET>>,
+    {
+    }
+}
+
+/// The impl has checked that no unmarked inherent method hides its own.
+pub enum Vouched {}
+/// The impl is too generic to check that. `TRAIT` is a fingerprint of the trait's name.
+pub struct Unvouched<T: ?Sized, const TRAIT: u64>(Slot<T>);
+/// The impl is `#[restrict(cpu)]`.
+pub struct HostImpl<T: ?Sized>(Slot<T>);
+
+/// A call whose path has a parent with this fingerprint.
+pub struct Site<const PARENT: u64, D, V>(Slot<D, V>);
+
+pub fn site<const PARENT: u64, D, V>(slot: Slot<D, V>) -> Site<PARENT, D, V> {
+    Site(slot)
+}
+
+pub struct Allowed<D>(Slot<D>);
+pub struct MayBeHidden<T>(Slot<T>);
+pub struct HostMethod<T: ?Sized>(Slot<T>);
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0010: an unmarked method of `{Self}` could hide this one, and its impl is too generic to check",
+    note = "name the trait: write `Trait::method(&value, ..)` for `value.method(..)`"
+)]
+pub trait NamesItsTrait {}
+
+impl<D> Allowed<D> {
+    pub fn fact(self) -> Fact
+    where
+        D: Reflect,
+    {
+        D::fact()
+    }
+}
+
+impl<T> MayBeHidden<T> {
+    pub fn fact(self) -> Fact
+    where
+        T: NamesItsTrait,
+    {
+        super::any()
+    }
+}
+
+impl<T: ?Sized> HostMethod<T> {
+    pub fn fact(self) -> Fact
+    where
+        T: super::HasAmpMethod,
+    {
+        super::any()
+    }
+}
+
+pub(super) mod rungs {
+    #![allow(drop_bounds, reason = "the probe asks for an impl of `Drop` itself")]
+
+    use super::*;
+    use crate::__private::{rung, slot};
+
+    rung!(Drops::destructor[T: Drop] for &Slot<T> => HasDrop<T> = HasDrop(slot()));
+    rung!(NoDrop::destructor[T] for Slot<T> => Fine = Fine);
+
+    rung!(Derefs::dereference[T: std::ops::Deref] for &Slot<T> => HasDeref<T> = HasDeref(slot()));
+    rung!(NoDeref::dereference[T] for Slot<T> => Fine = Fine);
+
+    rung!(AreSame::sameness[F] for &Slot<F, F> => Same = Same);
+    rung!(AreDifferent::sameness[F, G] for Slot<F, G> => Different<F> = Different(slot()));
+
+    rung!(NamedTrait::method[const TRAIT: u64, D, T: ?Sized] for &&&Site<TRAIT, D, Unvouched<T, TRAIT>> => Allowed<D> = Allowed(slot()));
+    rung!(OnStruct::method[const PARENT: u64, const TRAIT: u64, D, T: Marked] for &&Site<PARENT, D, Unvouched<T, TRAIT>>
+        => MayBeHidden<T> = MayBeHidden(slot()));
+    rung!(InHostImpl::method[const PARENT: u64, D, T: ?Sized] for &Site<PARENT, D, HostImpl<T>> => HostMethod<T> = HostMethod(slot()));
+    rung!(AnyMethod::method[const PARENT: u64, D, V] for Site<PARENT, D, V> => Allowed<D> = Allowed(slot()));
+}

@@ -1,0 +1,185 @@
+//! The mirrors of std's traits, and the facts for operators.
+
+use std::ops;
+
+use amp_syntax::{Fact, Function};
+
+use super::{Call, Found, Reflect, Slot, any, call, slot};
+use crate::data::Primitive;
+
+/// The result of a sibling that scalars lack: their mirrors give the fact directly.
+pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static> {
+    super::describe(slot(), || Function::HostOnly("an operator"))
+}
+
+/// Declares the mirror of an operator's trait, whose fact by default is a call of its sibling.
+macro_rules! mirror {
+    ($name:ident: $mirror:ident$(<$rhs:ident>)?, [$($supertraits:tt)*], $message:literal,
+     fn $sibling:ident(self: $receiver:ty $(, $operand:ty)?) -> $result:ty) => {
+        #[diagnostic::on_unimplemented(
+            message = $message,
+            label = "not restrict(amp)",
+            note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
+        )]
+        pub trait $mirror$(<$rhs = Self>)?: Sized + $($supertraits)* {
+            fn $sibling<'amp>(self: $receiver $(, _: $operand)?) -> Call<$result, impl Reflect + 'amp>
+            where 'amp: 'amp, $($rhs: 'amp,)? Self: 'amp {
+                no_sibling()
+            }
+
+            #[allow(unreachable_code)]
+            fn fact() -> Fact {
+                let callee = slot();
+                if false {
+                    super::never();
+                    call(callee, Self::$sibling(any() $(, any::<$operand>())?));
+                }
+                super::function(callee)
+            }
+        }
+
+        #[allow(unused_parens)]
+        impl<L: $mirror$(<$rhs>)?, Rhs> Applies<L, Rhs> for operator::$name {
+            fn fact() -> Fact {
+                <L as $mirror$(<$rhs>)?>::fact()
+            }
+        }
+    };
+}
+
+macro_rules! arithmetic_mirrors {
+    ($($name:ident $mirror:ident $sibling:ident $message:literal, $assign:ident $assign_mirror:ident $assign_sibling:ident $assign_message:literal;)*) => {
+        $(
+            mirror!($name: $mirror<Rhs>, [ops::$name<Rhs>], $message, fn $sibling(self: Self, Rhs) -> Self::Output);
+            mirror!($assign: $assign_mirror<Rhs>, [ops::$assign<Rhs>], $assign_message, fn $assign_sibling(self: &mut Self, Rhs) -> ());
+        )*
+
+        /// A value for each operator's trait.
+        pub mod operator {
+            $(pub struct $name; pub struct $assign;)*
+            pub struct Neg;
+            pub struct Not;
+            pub struct PartialEq;
+            pub struct PartialOrd;
+        }
+    };
+}
+
+arithmetic_mirrors! {
+    Add AddMirror restrict_amp_add "AMP0002: `{Self} + {Rhs}` is not restrict(amp)",
+    AddAssign AddAssignMirror restrict_amp_add_assign "AMP0002: `{Self} += {Rhs}` is not restrict(amp)";
+    Sub SubMirror restrict_amp_sub "AMP0002: `{Self} - {Rhs}` is not restrict(amp)",
+    SubAssign SubAssignMirror restrict_amp_sub_assign "AMP0002: `{Self} -= {Rhs}` is not restrict(amp)";
+    Mul MulMirror restrict_amp_mul "AMP0002: `{Self} * {Rhs}` is not restrict(amp)",
+    MulAssign MulAssignMirror restrict_amp_mul_assign "AMP0002: `{Self} *= {Rhs}` is not restrict(amp)";
+    Div DivMirror restrict_amp_div "AMP0002: `{Self} / {Rhs}` is not restrict(amp)",
+    DivAssign DivAssignMirror restrict_amp_div_assign "AMP0002: `{Self} /= {Rhs}` is not restrict(amp)";
+    Rem RemMirror restrict_amp_rem "AMP0002: `{Self} % {Rhs}` is not restrict(amp)",
+    RemAssign RemAssignMirror restrict_amp_rem_assign "AMP0002: `{Self} %= {Rhs}` is not restrict(amp)";
+    BitAnd BitAndMirror restrict_amp_bitand "AMP0002: `{Self} & {Rhs}` is not restrict(amp)",
+    BitAndAssign BitAndAssignMirror restrict_amp_bitand_assign "AMP0002: `{Self} &= {Rhs}` is not restrict(amp)";
+    BitOr BitOrMirror restrict_amp_bitor "AMP0002: `{Self} | {Rhs}` is not restrict(amp)",
+    BitOrAssign BitOrAssignMirror restrict_amp_bitor_assign "AMP0002: `{Self} |= {Rhs}` is not restrict(amp)";
+    BitXor BitXorMirror restrict_amp_bitxor "AMP0002: `{Self} ^ {Rhs}` is not restrict(amp)",
+    BitXorAssign BitXorAssignMirror restrict_amp_bitxor_assign "AMP0002: `{Self} ^= {Rhs}` is not restrict(amp)";
+    Shl ShlMirror restrict_amp_shl "AMP0002: `{Self} << {Rhs}` is not restrict(amp)",
+    ShlAssign ShlAssignMirror restrict_amp_shl_assign "AMP0002: `{Self} <<= {Rhs}` is not restrict(amp)";
+    Shr ShrMirror restrict_amp_shr "AMP0002: `{Self} >> {Rhs}` is not restrict(amp)",
+    ShrAssign ShrAssignMirror restrict_amp_shr_assign "AMP0002: `{Self} >>= {Rhs}` is not restrict(amp)";
+}
+
+mirror!(Neg: NegMirror, [ops::Neg], "AMP0002: `-` on a `{Self}` is not restrict(amp)", fn restrict_amp_neg(self: Self) -> Self::Output);
+mirror!(Not: NotMirror, [ops::Not], "AMP0002: `!` on a `{Self}` is not restrict(amp)", fn restrict_amp_not(self: Self) -> Self::Output);
+mirror!(PartialEq: PartialEqMirror<Rhs>, [PartialEq<Rhs>], "AMP0002: `{Self} == {Rhs}` is not restrict(amp)",
+    fn restrict_amp_eq(self: &Self, &Rhs) -> bool);
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0009: amp code does not support ordering a `{Self}` yet",
+    note = "compare numbers: its fields, or what a marked method returns"
+)]
+pub trait PartialOrdMirror<Rhs = Self>: PartialOrd<Rhs> + PartialEqMirror<Rhs> {}
+
+impl<L: PartialOrdMirror<R>, R> Applies<L, R> for operator::PartialOrd {
+    fn fact() -> Fact {
+        Fact::ThroughTrait
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the `Clone` of `{Self}` is not restrict(amp)",
+    note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it, and fields that amp code can clone"
+)]
+pub trait CloneMirror: Clone {
+    fn restrict_amp_clone<'amp>(&self) -> Call<Self, impl Reflect + 'amp>
+    where
+        'amp: 'amp,
+        Self: 'amp;
+
+    fn has_restrict_amp_clone(&self) -> Found {
+        Found
+    }
+
+    fn restrict_amp_checks() {}
+}
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the `Default` of `{Self}` is not restrict(amp)",
+    note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
+)]
+pub trait DefaultMirror: Default {
+    fn restrict_amp_default<'amp>() -> Call<Self, impl Reflect + 'amp>
+    where
+        'amp: 'amp,
+        Self: 'amp;
+
+    fn restrict_amp_checks() {}
+}
+
+/// What amp code takes a bound on `Ord` for.
+#[diagnostic::on_unimplemented(message = "AMP0009: amp code supports `Ord` only on integers yet, not on `{Self}`")]
+pub trait Integer: Ord + Copy + PartialOrdMirror {}
+
+impl Integer for i32 {}
+impl Integer for u32 {}
+impl Integer for usize {}
+
+/// An operator that amp code has on these operands.
+pub trait Applies<L, R> {
+    fn fact() -> Fact;
+}
+
+/// Two scalars.
+pub struct Scalars<L>(Slot<L>);
+/// Any other operands.
+pub struct Operands<L, R>(Slot<L, R>);
+
+impl<L> Scalars<L> {
+    pub fn fact<Operator: 'static>(self, _: Operator) -> Fact {
+        use std::any::{TypeId, type_name};
+        let is = |other| type_name::<L>() == type_name::<f32>() && TypeId::of::<Operator>() == other;
+        // No device has Rust's `%` on floats, so the library does.
+        let fact = match () {
+            () if is(TypeId::of::<operator::Rem>()) => <f32 as RemMirror>::fact(),
+            () if is(TypeId::of::<operator::RemAssign>()) => <f32 as RemAssignMirror>::fact(),
+            () => Fact::Plain,
+        };
+        if let Fact::Callee(callee) = fact { Fact::ScalarCallee(callee) } else { fact }
+    }
+}
+
+impl<L, R> Operands<L, R> {
+    pub fn fact<Operator: Applies<L, R>>(self, _: Operator) -> Fact {
+        Operator::fact()
+    }
+}
+
+pub(super) mod rungs {
+    use super::*;
+    use crate::__private::rung;
+
+    // `Itself` keeps a mirror's bound from deciding the type of a literal.
+    rung!(BothScalars::operands[L: Primitive, R: Primitive] for &&&Slot<L, R> => Scalars<L> = Scalars(slot()));
+    rung!(RightScalar::operands[L, R: Primitive] for &&Slot<L, R> => Operands<L, R::Itself> = Operands(slot()));
+    rung!(LeftScalar::operands[L: Primitive, R] for &Slot<L, R> => Operands<L::Itself, R> = Operands(slot()));
+    rung!(NoScalar::operands[L, R] for Slot<L, R> => Operands<L, R> = Operands(slot()));
+}

@@ -1,0 +1,62 @@
+//! What the macros' output calls. None of it is public API.
+
+#![allow(missing_docs, reason = "only generated code uses these, and each module explains its own")]
+
+mod callee;
+mod capture;
+mod facts;
+mod marks;
+mod mirrors;
+mod slot;
+
+pub use amp_macros::{closure, trait_impl, unmarked_trait};
+pub use amp_syntax::{Definition, Field, Function, Intrinsic, Kind, Location, Type, tree};
+
+pub use self::{callee::*, capture::*, facts::*, marks::*, mirrors::*, slot::*};
+pub use crate::data::{Data, Primitive};
+pub use crate::kernel::Lambda;
+pub use crate::library::*;
+
+/// The traits that hold the siblings of std's methods. Every twin imports them.
+pub mod siblings {
+    pub use super::{CloneMirror as _, DefaultMirror as _};
+    pub use crate::library::{
+        F32Methods as _, I32Methods as _, InclusiveRangeMethods as _, OrdMethods as _, RangeMethods as _,
+        SliceMethods as _, U32Methods as _, UsizeMethods as _,
+    };
+}
+
+/// The rungs of each ladder of probes.
+///
+/// Method lookup removes one `&` at a time and takes the first impl that applies, so a call such as
+/// `(&&slot).verdict()` branches on what rustc knows of a type. The rung with most `&`s is tried first.
+pub mod probes {
+    pub use super::{callee::rungs::*, capture::rungs::*, facts::rungs::*, marks::rungs::*, mirrors::rungs::*};
+}
+
+/// Declares one rung: a trait of one method, and its impl.
+macro_rules! rung {
+    ($name:ident::$method:ident[$($parameters:tt)*] for $receiver:ty => $verdict:ty = $value:expr) => {
+        pub trait $name {
+            type Verdict;
+            fn $method(&self) -> Self::Verdict;
+        }
+
+        impl<$($parameters)*> $name for $receiver {
+            type Verdict = $verdict;
+
+            #[inline(always)]
+            fn $method(&self) -> $verdict {
+                $value
+            }
+        }
+    };
+}
+use rung;
+
+/// Compiles a kernel afresh, and returns the WGSL that a device would run over this domain.
+pub fn wgsl<D: crate::Domain>(domain: D, mut kernel: impl crate::Kernel<D::Index>) -> crate::Result<String> {
+    let parts = kernel.parts();
+    // SAFETY: the parts belong to one kernel, which outlives the call.
+    unsafe { amp_runtime::wgsl(parts.describe, parts.captures, domain.lengths()) }
+}

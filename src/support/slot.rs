@@ -1,0 +1,159 @@
+//! Slots, and the calls that tie a twin's expressions to them.
+
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+use std::ops::{Deref, DerefMut};
+
+use super::{Lambda, Vouched};
+
+type Invariant<T> = PhantomData<fn(*const T) -> *const T>;
+
+/// Up to two types that inference fills in from a twin, and that live code then reads.
+pub struct Slot<A: ?Sized, B: ?Sized = ()>(Invariant<A>, Invariant<B>);
+
+impl<A: ?Sized, B: ?Sized> Clone for Slot<A, B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A: ?Sized, B: ?Sized> Copy for Slot<A, B> {}
+
+#[inline(always)]
+pub const fn slot<A: ?Sized, B: ?Sized>() -> Slot<A, B> {
+    Slot(PhantomData, PhantomData)
+}
+
+#[inline(always)]
+pub fn slot_of<T: ?Sized>(_: &T) -> Slot<T> {
+    slot()
+}
+
+pub enum Never {}
+
+/// What follows this is type-checked but has no MIR, so its moves and borrows upset nothing.
+pub fn never() -> Never {
+    any()
+}
+
+/// A value of any type, for code that never runs.
+pub fn any<T>() -> T {
+    unreachable!("restrict-amp made this code only for rustc to check")
+}
+
+pub fn conjure<T>(_: Slot<T>) -> T {
+    any()
+}
+
+/// Gives an expression of ours the user's span, so that errors about it point at their code.
+#[inline(always)]
+pub fn itself<T>(value: T) -> T {
+    value
+}
+
+#[inline(always)]
+pub fn tie<T>(_: Slot<T>, value: T) -> T {
+    value
+}
+
+#[inline(always)]
+pub fn at<T: ?Sized>(_: Slot<T>, place: &T) -> &T {
+    place
+}
+
+pub fn left<L, R: ?Sized>(_: Slot<L, R>, value: L) -> L {
+    value
+}
+
+pub fn right<L: ?Sized, R>(_: Slot<L, R>, value: R) -> R {
+    value
+}
+
+pub fn left_at<L: ?Sized, R: ?Sized>(_: Slot<L, R>, place: &L) -> &L {
+    place
+}
+
+pub fn right_at<L: ?Sized, R: ?Sized>(_: Slot<L, R>, place: &R) -> &R {
+    place
+}
+
+/// The operand of a unary operator. The `bool` lets it share the probes of binary ones.
+pub fn only<L>(_: Slot<L, bool>, value: L) -> L {
+    value
+}
+
+/// What a sibling returns: the function's result, a type that describes its body, and who vouches
+/// that no unmarked method hides it.
+pub struct Call<R, D, V = Vouched>(PhantomData<fn() -> (R, D, V)>);
+
+pub fn call<R, D, V>(_: Slot<D, V>, _: Call<R, D, V>) -> R {
+    any()
+}
+
+pub fn twin<R>(_: Slot<R>, _: impl FnOnce() -> R) {}
+
+pub fn describe<R, D, V>(_: Slot<R>, _: D) -> Call<R, D, V> {
+    any()
+}
+
+pub fn expected_call<R, D, V>(_: Slot<R>) -> Call<R, D, V> {
+    any()
+}
+
+pub fn expected<A, F, C, D, G>(_: Slot<A>) -> Lambda<A, F, C, D, G> {
+    any()
+}
+
+/// A bitwise copy, which is never dropped or handed out.
+pub struct Bits<T>(pub(super) ManuallyDrop<T>);
+
+#[inline(always)]
+pub fn bits<T>(value: &T) -> Bits<T> {
+    // SAFETY: the copy is only read while the original lives, by code that asks for `Data`.
+    Bits(ManuallyDrop::new(unsafe { std::ptr::read(value) }))
+}
+
+/// Ties a slot to a closure that reads a constant.
+pub fn constant<T, F: Fn() -> Bits<T>>(_: Slot<F, T>, _: F) -> T {
+    any()
+}
+
+/// Like [`constant`], for a name that may be a variable.
+pub fn probe<T, U, F: Fn() -> Bits<T>>(_: Slot<F, T>, _: F, stand_in: &U) -> &U {
+    stand_in
+}
+
+/// A receiver on which the siblings of a number's own methods are found before any trait's.
+pub struct InherentFirst<T: ?Sized>(Slot<T>);
+
+pub fn inherent_first<T: ?Sized>(_: &T) -> InherentFirst<T> {
+    any()
+}
+
+impl<T: ?Sized> Deref for InherentFirst<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        any()
+    }
+}
+
+impl<T: ?Sized> DerefMut for InherentFirst<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        any()
+    }
+}
+
+/// One of several variables that are spelt alike.
+pub struct Candidate<const NUMBER: usize>;
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0013: macros have declared several variables with this name, and restrict-amp can't tell which this is",
+    note = "rename one of them"
+)]
+pub trait Confirmed<Guess> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> Confirmed<T> for T {}
+
+pub fn confirm<Guess>(_: impl Confirmed<Guess>, _: Guess) {}
