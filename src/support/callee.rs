@@ -236,6 +236,19 @@ pub(super) mod rungs {
     rung!(IsClosure::verdict[L: AmpClosure, C, Arity] for &Called<L, C, Arity>
         => CapturedClosure<L::Native, Arity> = CapturedClosure(slot()));
 
+    // A receiver with `&` for `&mut`, which the last resort's `&mut self` would match too early.
+    rung!(TwiceUnique::shared['a, T: ?Sized + 'a] for &&&Slot<&'a mut &'a mut T> => &'a &'a T = any());
+    rung!(SharedUnique::shared['a, T: ?Sized + 'a] for &&Slot<&'a &'a mut T> => &'a &'a T = any());
+    rung!(Unique::shared['a, T: ?Sized + 'a] for &Slot<&'a mut T> => &'a &'a T = any());
+
+    pub trait AlreadyShared<T: ?Sized> {
+        fn shared(&self) -> &T {
+            any()
+        }
+    }
+
+    impl<T: ?Sized> AlreadyShared<T> for Slot<T> {}
+
     pub trait IsFunction<C> {
         fn verdict(&self) -> C;
     }

@@ -17,7 +17,7 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     amp_check::check_nesting(source.clone())?;
     let parsed = syn::parse::Parser::parse2(
         |input: syn::parse::ParseStream| Ok((input.parse::<Expr>()?, input.parse::<Option<syn::Token![,]>>()?).0),
-        source,
+        tokens::unwrap_blocks(source),
     )?;
     let Expr::Closure(closure) = bare(&parsed) else {
         return Err(SPECIFIER.error(&parsed, "`amp!` takes a closure", "write `amp!(|i| ..)`"));

@@ -1,7 +1,7 @@
 //! Names, paths and spans that all generated code shares.
 
 use proc_macro_crate::{FoundCrate, crate_name};
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
@@ -122,11 +122,40 @@ pub fn call_companion(path: &syn::Path, method: &str, arguments: &[TokenStream])
     quote_spanned!(extent.last=> #callee.#method #generics(#(#arguments),*))
 }
 
+/// Unwraps each `$block` of a `macro_rules!` that another statement follows, where syn would want a `;`.
+pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
+    let (mut output, mut tokens) = (Vec::new(), tokens.into_iter().peekable());
+    while let Some(token) = tokens.next() {
+        let TokenTree::Group(group) = &token else {
+            output.push(token);
+            continue;
+        };
+        let mut inside: Vec<_> = unwrap_blocks(group.stream()).into_iter().collect();
+        let starts_statement = match tokens.peek() {
+            Some(TokenTree::Ident(next)) => next != "as",
+            Some(TokenTree::Group(next)) => matches!(next.delimiter(), Delimiter::Brace | Delimiter::None),
+            _ => false,
+        };
+        if let (Delimiter::None, true, [TokenTree::Group(block)]) = (group.delimiter(), starts_statement, &mut inside[..])
+            && block.delimiter() == Delimiter::Brace
+        {
+            // As a macro's own braces, they are not linted as needless.
+            block.set_span(Span::call_site().located_at(block.span()));
+            output.extend(inside);
+        } else {
+            let mut rebuilt = Group::new(group.delimiter(), inside.into_iter().collect());
+            rebuilt.set_span(group.span());
+            output.push(rebuilt.into());
+        }
+    }
+    output.into_iter().collect()
+}
+
 /// Whether any of these names appears in the tokens.
 pub fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
     tokens.into_iter().any(|token| match token {
-        proc_macro2::TokenTree::Ident(name) => names.contains(&&name),
-        proc_macro2::TokenTree::Group(group) => mentions(group.stream(), names),
+        TokenTree::Ident(name) => names.contains(&&name),
+        TokenTree::Group(group) => mentions(group.stream(), names),
         _ => false,
     })
 }

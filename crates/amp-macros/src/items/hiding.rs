@@ -112,7 +112,8 @@ fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {
             type Subject = <Key as Names>::Subject;
             trait Decoy { #(const #methods: __amp::Absent = __amp::Absent; const #marks: __amp::Mark<false> = __amp::Mark;)* }
             impl<T: ?::core::marker::Sized> Decoy for T {}
-            fn check() { #(#probes)* }
+            // Anywhere but in an impl of its own, the trait being implemented would be in scope.
+            impl Key { fn check() { #(#probes)* } }
         }
         impl #module::Names for #module::Key { type Subject = #ty; }
     }

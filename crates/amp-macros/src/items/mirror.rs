@@ -112,7 +112,7 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
             continue;
         }
         let (signature, conditions) = (sibling::signature(&method.sig, &outer, None), conditions(&method.attrs));
-        let description = Function::method(method, restriction, author, errors).description();
+        let description = Function::method(method, restriction, author, errors).description_in_trait();
         siblings.extend(quote!(#conditions #signature #description));
     }
     // Only these two can be called by name in amp code, so only they can be hidden.

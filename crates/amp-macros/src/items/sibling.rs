@@ -60,31 +60,66 @@ impl<'a> Function<'a> {
         if returns_opaque(self.signature) { self.body.clone() } else { parse_quote!({ ::core::unreachable!() }) }
     }
 
-    /// The sibling's body.
+    /// The sibling's body. Its result's hidden type holds the slots, and through them the callees'
+    /// hidden types, so rustc rejects a cycle of calls.
     pub fn description(&self) -> TokenStream {
-        let (support, name) = (tokens::support(), self.signature.ident.to_string());
-        let (preamble, twin, describer) = match (&self.analysis, self.intrinsic()) {
+        let (result, (preamble, twin, describer)) = (private("result", 0), self.parts());
+        let receiver = self.signature.receiver().filter(|_| self.analysis.is_some()).map(|receiver| {
+            let (keyword, name) = (receiver.self_token, private("parameter", 0));
+            quote!(let mut #name = #keyword;)
+        });
+        with_result(quote! {
+            #preamble
+            __amp::twin(#result, move || { __amp::never(); #receiver #twin });
+            __amp::describe(#result, #describer)
+        })
+    }
+
+    /// The sibling's body in a trait. A cycle through generic code shows only once that is
+    /// instantiated, and rustc would then overflow with no line to point at. So this hidden type
+    /// holds only the signature's types, and the compiler reports the cycle.
+    pub fn description_in_trait(&self) -> TokenStream {
+        if self.analysis.is_none() {
+            return self.description();
+        }
+        let (result, returned, (preamble, twin, describer)) = (private("result", 0), private("result", 1), self.parts());
+        let names: Vec<_> = (0..self.signature.inputs.len()).map(|k| private("parameter", k)).collect();
+        let slots: Vec<_> = (0..names.len()).map(|k| private("parameter_type", k)).collect();
+        let values = self.signature.inputs.iter().zip(&names).map(|(input, name)| match input {
+            FnArg::Receiver(receiver) => receiver.self_token.to_token_stream(),
+            FnArg::Typed(_) => name.to_token_stream(),
+        });
+        with_result(quote! {
+            let #returned = __amp::slot();
+            #(let #slots = __amp::slot();)*
+            if false {
+                __amp::never();
+                __amp::tie(#returned, __amp::conjure(#result));
+                #(__amp::at(#slots, &#values);)*
+            }
+            __amp::describe(#result, move || {
+                #preamble
+                if false {
+                    __amp::never();
+                    __amp::twin(#returned, move || { __amp::never(); #(let mut #names = __amp::conjure(#slots);)* #twin });
+                }
+                (#describer)()
+            })
+        })
+    }
+
+    /// The slots, the twin, and the closure that describes the function.
+    fn parts(&self) -> (TokenStream, TokenStream, TokenStream) {
+        match (&self.analysis, self.intrinsic()) {
             (_, Some(intrinsic)) => {
                 (quote!(), quote!(__amp::any()), quote!(|| __amp::Function::Intrinsic(__amp::Intrinsic::#intrinsic)))
             }
             (Some(analysis), _) => self.lower(analysis),
             (None, _) => {
-                let (bindings, body) = (self.bindings(), self.placeholder());
+                let (name, bindings, body) = (self.signature.ident.to_string(), self.bindings(), self.placeholder());
                 (quote!(), quote!({ __amp::never(); #bindings #body }), quote!(|| __amp::Function::HostOnly(#name)))
             }
-        };
-        let result = private("result", 0);
-        quote!({
-            use #support::{self as __amp, probes::*};
-            let #result = __amp::slot();
-            if false {
-                // Lets a returned closure learn its signature from the function's.
-                return __amp::expected_call(#result);
-            }
-            #preamble
-            __amp::twin(#result, move || #twin);
-            __amp::describe(#result, #describer)
-        })
+        }
     }
 
     fn intrinsic(&self) -> Option<&TokenStream> {
@@ -125,6 +160,20 @@ impl<'a> Function<'a> {
         let (start, bindings) = (lowering.twin_start(), self.bindings());
         (lowering.preamble(), quote!({ #start #bindings #ties #twin }), lowering.describer(heading, &parameters, &tree))
     }
+}
+
+/// A sibling's body, in which a slot stands for the function's result type.
+fn with_result(statements: TokenStream) -> TokenStream {
+    let (support, result) = (tokens::support(), private("result", 0));
+    quote!({
+        use #support::{self as __amp, probes::*};
+        let #result = __amp::slot();
+        if false {
+            // Lets a returned closure learn its signature from the function's.
+            return __amp::expected_call(#result);
+        }
+        #statements
+    })
 }
 
 /// The signature with plain, private names for its parameters.

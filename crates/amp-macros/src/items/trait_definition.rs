@@ -32,7 +32,7 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
             Some(body) => {
                 let function =
                     Function::new((&method.attrs, &method.sig, body), restriction, (Author::User, false), errors);
-                let (description, native) = (function.description(), function.native());
+                let (description, native) = (function.description_in_trait(), function.native());
                 method.default = Some(native);
                 description
             }

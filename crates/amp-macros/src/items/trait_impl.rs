@@ -74,7 +74,7 @@ fn methods(item: &ItemImpl, enclosing: Restriction) -> impl Iterator<Item = (&sy
 
 pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
     let parse = |input: ParseStream| Ok((parse_names(input)?, parse_names(input)?, parse_impl(input)?));
-    let (plain, generic, (restriction, item)) = parse.parse2(input)?;
+    let (plain, generic, (restriction, item)) = parse.parse2(tokens::unwrap_blocks(input))?;
     let (path, support, hidden) = (trait_path(&item), tokens::support(), tokens::hidden());
     let outer = [mirror::type_arguments(path), vec![quote!(Self)]].concat();
     let is_amp = restriction.has_amp() || methods(&item, restriction).any(|(_, own)| own.has_amp());
@@ -90,7 +90,7 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
         }
         let signature = sibling::signature(&method.sig, &outer, Some(&trait_definition::vouch(path, &method.sig)));
         // The attribute has reported the body's errors.
-        let description = Function::method(method, own, Author::User, &mut Errors::default()).description();
+        let description = Function::method(method, own, Author::User, &mut Errors::default()).description_in_trait();
         let conditions = conditions(&method.attrs);
         output.extend(quote!(#conditions #hidden #signature #description));
     }
@@ -103,7 +103,7 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
 pub fn unmarked(input: TokenStream) -> syn::Result<TokenStream> {
     let parse =
         |input: ParseStream| Ok((input.parse::<Path>()?, input.parse::<syn::Token![;]>()?, parse_impl(input)?).2);
-    let (restriction, item) = parse.parse2(input)?;
+    let (restriction, item) = parse.parse2(tokens::unwrap_blocks(input))?;
     if !methods(&item, restriction).any(|(_, own)| own.has_amp()) {
         return Ok(TokenStream::new());
     }

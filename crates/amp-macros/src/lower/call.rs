@@ -88,17 +88,20 @@ impl Lowering<'_> {
     }
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Lowered {
-        let (Lowered { tree, twin: mut receiver }, (trees, twins)) = (self.expr(&call.receiver), self.list(&call.args));
+        let (Lowered { tree, twin: receiver }, (trees, twins)) = (self.expr(&call.receiver), self.list(&call.args));
         let (method, extent, turbofish) = (&call.method, Extent::of(call), &call.turbofish);
         let name = method.unraw().to_string();
+        let (place, span) = (private("receiver", 0), method.span());
+        let mut probed = quote_spanned!(span=> (&&&&__amp::slot_of(#place)).shared());
+        let mut passed = quote!(#place);
         if std_methods::exists(&name) {
-            receiver = quote!(__amp::inherent_first(&(#receiver)));
+            (probed, passed) = (quote!(&__amp::inherent_first(#probed)), quote!(&__amp::inherent_first(#passed)));
         }
         self.methods.insert(name, method.clone());
         let (fact, slot) = self.method_fact(Extent::of(method), None);
         let (marker, sibling, line) = (tokens::marker_name(method), sibling_name(method), line(method.span()));
-        let place = private("receiver", 0);
-        let found = quote_spanned!(method.span()=> (*{ let #place = &(#receiver); (*#place).#marker().pass(#place) }).#sibling #turbofish);
+        let checked = quote_spanned!(span=> { let #place = &(#receiver); (*#probed).#marker().pass(#passed) });
+        let found = quote_spanned!(span=> (*#checked).#sibling #turbofish);
         let sibling = quote_spanned!(extent.last=> #found(#(#twins),*));
         Lowered {
             tree: quote!(E::MethodCall(#fact, &#tree, &[#(#trees),*], #line)),
@@ -134,7 +137,8 @@ fn associated(path: &ExprPath, parent: Option<Ident>, arguments: &TokenStream, a
     let qualified = path.qself.as_ref().map(|qself| &*qself.ty);
     if let Some(methods) = std_methods::trait_with(&parent_name, &function) {
         let (ty, methods) = (qualified.and_then(type_name).or(parent.as_ref()), format_ident!("{methods}"));
-        return quote!(<#ty as __amp::#methods>::#last #arguments);
+        let subject = (methods == "OrdMethods").then(|| quote!(<#ty>));
+        return quote!(<#ty as __amp::#methods #subject>::#last #arguments);
     }
     if parent_name == "Clone" || parent_name == "Default" {
         let (ty, mirror) = (qualified.map_or(quote!(_), |ty| quote!(#ty)), format_ident!("{parent_name}Mirror"));

@@ -1,7 +1,7 @@
 //! Values and places.
 
 use amp_check::Variable;
-use amp_check::spelling::{bare, is_capitalised, member_name};
+use amp_check::spelling::{bare, is_capitalised, lone_name, member_name};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lit, UnOp};
@@ -74,7 +74,11 @@ impl Lowering<'_> {
     fn variable(&mut self, variable: Variable, expr: &Expr) -> Lowered {
         let number = self.number(variable);
         let Variable::Capture(index) = variable else {
-            return Lowered { tree: quote!(E::Local(#number)), twin: quote!(#expr) };
+            // A twin may stand where there is no `self`.
+            let (receiver, span) = (private("parameter", 0), Extent::of(expr).first);
+            let is_receiver = lone_name(expr).is_some_and(|name| name == "self");
+            let twin = if is_receiver { quote_spanned!(span=> (#receiver)) } else { quote!(#expr) };
+            return Lowered { tree: quote!(E::Local(#number)), twin };
         };
         let (capture, extent, stand_in) = (&self.analysis.captures[index], Extent::of(expr), private("capture", index));
         let twin = quote_spanned!(extent.first=> (#stand_in));

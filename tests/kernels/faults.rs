@@ -1,0 +1,110 @@
+use amp::prelude::*;
+
+use crate::harness::{assert_says, on_each, on_each_device};
+
+#[test]
+fn a_bad_index_has_its_line_and_thread() {
+    on_each(|| {
+        let (x, mut y) = (Array::<f32>::filled(4, 1.0)?, Array::<f32>::zeros(4)?);
+        let line = line!() + 4;
+        #[rustfmt::skip]
+        let kernel = amp!(|i| {
+            let next = i + 1;
+            y[i] = x[next];
+        });
+        let outcome = parallel_for_each(4, kernel).and_then(|()| y.to_vec());
+        let expected = format!("{}:{line}: index out of bounds: the len is 4 but the index is 4 (in thread 3)", file!());
+        assert_eq!(outcome.unwrap_err().to_string(), expected);
+        Ok(())
+    });
+}
+
+#[test]
+fn each_axis_is_checked() {
+    on_each(|| {
+        let mut grid = Array::<u32, 2>::zeros([3, 2])?;
+        let outcome = parallel_for_each([1, 3], amp!(|at| grid[at] = 1)).and_then(|()| grid.to_vec());
+        assert_says(outcome, &["the len is 2 but the index is 2", "thread [0, 2]"]);
+        Ok(())
+    });
+}
+
+const RATIO_LINE: u32 = line!() + 3;
+#[restrict(amp)]
+fn ratio(a: i32, b: i32) -> i32 {
+    a / b
+}
+
+#[test]
+fn a_helper_has_its_own_line_and_a_method_of_std_its_callers() {
+    on_each(|| {
+        let (x, mut y) = (Array::from_slice(&[1, 0])?, Array::<i32>::zeros(2)?);
+        let outcome = parallel_for_each(2, amp!(|i| y[i] = ratio(6, x[i]))).and_then(|()| y.to_vec());
+        assert_says(outcome, &[&format!("faults.rs:{RATIO_LINE}: attempt to divide by zero")]);
+        let (line, kernel) = (line!(), amp!(|i| y[i] = 6i32.rem_euclid(x[i])));
+        assert_says(parallel_for_each(2, kernel).and_then(|()| y.to_vec()), &[&format!("faults.rs:{line}:")]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_fault_stays_with_what_it_wrote_until_that_is_overwritten() {
+    on_each(|| {
+        let (x, mut y, mut z) = (Array::from_slice(&[0, 9])?, Array::<usize>::zeros(2)?, Array::<usize>::zeros(2)?);
+        let _ = parallel_for_each(2, amp!(|i| y[i] = x[x[i]]));
+        parallel_for_each(2, amp!(|i| z[i] = y[i] + 1))?;
+        for spoiled in [&y, &y, &z] {
+            assert_says(spoiled.to_vec(), &["the index is 9"]);
+        }
+        assert_eq!(x.to_vec()?, [0, 9]);
+        parallel_for_each(1, amp!(|i| y[i] = 1))?;
+        assert!(y.get(0).is_err());
+        parallel_for_each(2, amp!(|i| if i == 0 { y[i] = 5 } else { y[i] = x[i] }))?;
+        z.fill(3)?;
+        assert_eq!((y.to_vec()?, z.to_vec()?), (vec![5, 9], vec![3, 3]));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_fault_that_writes_nothing_comes_from_the_wait() {
+    on_each(|| {
+        // Other tests on this thread may have left theirs.
+        let _ = amp::accelerator()?.wait();
+        let outcome = parallel_for_each(3, amp!(|i| 10 / i)).and_then(|()| amp::accelerator()?.wait());
+        assert_says(outcome, &["divide by zero", "thread 0"]);
+        amp::accelerator()?.wait()
+    });
+}
+
+#[test]
+fn a_faulted_thread_does_not_loop_on() {
+    on_each(|| {
+        let mut x = Array::<u32>::filled(4, 1)?;
+        let outcome = parallel_for_each(1, amp!(|i| {
+            let mut k = 0;
+            while x[k] != 7 {
+                k += 1;
+            }
+            x[i] = 0;
+        }));
+        assert_says(outcome.and_then(|()| x.to_vec()), &["the index is 4"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_usize_beyond_32_bits_is_a_fault_on_a_device() {
+    macro_rules! faults {
+        ($(|$n:ident| $value:expr),*) => {$(
+            on_each_device(|| {
+                let mut a = Array::from_slice(&[70_000usize])?;
+                let outcome = parallel_for_each(1, amp!(|i| { let $n = a[i]; a[i] = $value }));
+                assert_says(outcome.and_then(|()| a.to_vec()), &["`usize`", "4294967295"]);
+                Ok(())
+            });
+        )*};
+    }
+    faults!(|n| n * n / n, |n| (n + 4_294_967_000) / 2, |n| n << 20, |n| n.wrapping_sub(70_001), |n| !n);
+    faults!(|n| -(n as i32) as usize, |n| (n as f32 * 1e6) as usize, |n| n.min(usize::MAX));
+}

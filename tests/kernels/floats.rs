@@ -1,0 +1,120 @@
+use amp::prelude::*;
+
+use crate::harness::{on_each, pairs, random};
+
+const SPECIAL: [f32; 18] = [
+    f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.0, -0.0, 1.0, -1.0, 0.5, -0.5, 2.5, -1.25, 0.1, 3.0, 0.499_999_97,
+    8_388_609.0, 1e10, -3e9, 3e38,
+];
+
+same! { arithmetic((a, b): (f32, f32)) -> [f32; 9] {
+    [a + b, a - b, a * b, -a, -(a - b), (a + b) - b, a * b + a * a, a + 0.1 + 0.2, a % b]
+} for pairs(&SPECIAL, &SPECIAL) }
+
+#[allow(clippy::eq_op, clippy::neg_cmp_op_on_partial_ord, clippy::erasing_op, reason = "a driver would simplify these")]
+mod identities {
+    same! { that_do_not_hold(x: f32) -> ([f32; 6], [bool; 3]) {
+        ([x * 0.0, x - x, x + 0.0, x / 0.0, 0.0 - x, x + -x], [x != x, x == x, !(x < 1.0) == (x >= 1.0)])
+    } for super::SPECIAL }
+}
+
+same! { comparisons((a, b): (f32, f32)) -> ([bool; 7], f32, f32) {
+    ([a < b, a <= b, a > b, a >= b, a == b, a != b, a - b < 0.0], if a < b { a } else { b }, a.copysign(b))
+} for pairs(&SPECIAL, &SPECIAL) }
+
+// Rust leaves open which of two zeros is the lesser.
+same! { extremes((a, b): (f32, f32)) -> (f32, f32) { (a.min(b) + 0.0, a.max(b) + 0.0) } for pairs(&SPECIAL, &SPECIAL) }
+
+same! { clamp((a, b): (f32, f32)) -> f32 { a.clamp(-0.75, b) } for pairs(&SPECIAL, &[f32::NAN, -1.0, 2.0]) }
+
+same! { rounding_and_signs(x: f32) -> ([f32; 11], [bool; 3]) {
+    (
+        [x.floor(), x.ceil(), x.trunc(), x.round(), x.round_ties_even(), x.fract(), x.abs(), x.signum(),
+         x.to_degrees(), x.to_radians(), x.rem_euclid(2.0)],
+        [x.is_nan(), x.is_finite(), x.is_infinite()],
+    )
+} for SPECIAL }
+
+same! { casts_saturate(x: f32) -> (u32, i32, u32) { (x as u32, x as i32, f32::from_bits(x.to_bits()).is_sign_negative() as u32) }
+for [&SPECIAL[..], &[3.99, 2147483520.0, 2147483648.0, -2147483648.0, 4294967040.0, 4294967296.0]].concat() }
+
+same! { integer_powers((x, n): (f32, i32)) -> (f32, f32) { (x.powi(n), x.powi(3)) }
+for pairs(&[0.0, -0.5, 2.0, -1.0, f32::NAN], &[-9, -1, 0, 1, 2, 7, 20]) }
+
+same! { compensated_summation((term, count): (f32, u32)) -> (f32, f32) {
+    let (mut plain, mut sum, mut lost) = (0.0f32, 0.0f32, 0.0f32);
+    for _ in 0..count {
+        plain += term;
+        let corrected = term - lost;
+        let next = sum + corrected;
+        lost = (next - sum) - corrected;
+        sum = next;
+    }
+    (plain, sum)
+} for [(0.1, 10_000)] }
+
+same! { order_and_rounding_are_kept([a, b, c]: [f32; 3]) -> [f32; 6] {
+    let mut remainder = a * 1e6;
+    remainder %= b;
+    [a * b + c, (a + b) + c, a * b * c, a * c + b * c, a + c * (b - a), remainder]
+} for {
+    let floats: Vec<_> = random(1).take(6000).map(|word| word as f32 / 1e8 - 20.0).collect();
+    floats.as_chunks().0.to_vec()
+} }
+
+/// The error of `actual` in units of the last place. Devices may flush subnormals.
+fn ulps(actual: f32, exact: f64) -> f64 {
+    let rounded = exact as f32;
+    if !rounded.is_finite() || exact == 0.0 {
+        return if format!("{actual:?}") == format!("{rounded:?}") { 0.0 } else { f64::INFINITY };
+    }
+    let unit = if rounded.abs() < 2.0 * f32::MIN_POSITIVE { f32::MIN_POSITIVE } else { rounded.abs() - rounded.abs().next_down() };
+    if actual.is_nan() { f64::INFINITY } else { (f64::from(actual) - exact).abs() / f64::from(unit) }
+}
+
+/// Special values, then floats of every size, then ordinary ones.
+fn samples(seed: u64) -> Vec<f32> {
+    let any = random(seed).map(f32::from_bits).filter(|x| (1e-37..1e37).contains(&x.abs())).take(2000);
+    let ordinary = random(seed + 1).take(2000).enumerate().map(|(k, word)| (word as f32 / 2e9 - 1.0) * [1.0, 10.0, 100.0][k % 3]);
+    any.chain(ordinary).collect()
+}
+
+/// The bound that `docs/language.md` states.
+const MAX_ULPS: f64 = 6.0;
+
+macro_rules! within_bound {
+    ($($function:ident($($second:ident)?))*) => {$(
+        #[test]
+        fn $function() {
+            let inputs = [pairs(&SPECIAL, &SPECIAL), samples(1).into_iter().zip(samples(3)).collect()].concat();
+            crate::harness::on_each_device(|| {
+                let (given, mut results) = (Array::from_slice(&inputs)?, Array::zeros(inputs.len())?);
+                parallel_for_each(given.extent(), amp!(|i| {
+                    $(let $second = given[i].1;)?
+                    results[i] = given[i].0.$function($($second)?);
+                }))?;
+                for (input, actual) in inputs.iter().zip(results.to_vec()?) {
+                    $(let $second = f64::from(input.1);)?
+                    let exact = f64::from(input.0).$function($($second)?);
+                    assert!(ulps(actual, exact) <= MAX_ULPS, "{input:?} gave {actual:?}, not {exact:?}");
+                }
+                Ok(())
+            });
+        }
+    )*};
+}
+
+within_bound! {
+    sqrt() cbrt() exp() exp2() exp_m1() ln() ln_1p() log2() log10() sin() cos() tan() asin() acos() atan()
+    sinh() cosh() tanh() asinh() acosh() atanh() powf(y) hypot(y) atan2(y)
+}
+
+#[test]
+fn round_numbers_come_out_exact() {
+    on_each(|| {
+        let (x, mut y) = (Array::from_slice(&[10.0f32, 3.0, 1000.0, 8.0])?, Array::<[f32; 5]>::zeros(1)?);
+        parallel_for_each(1, amp!(|i| y[i] = [x[0].powf(x[1]), x[2].log10(), x[3].log2(), x[1].exp2(), x[1].mul_add(x[0], x[3])]))?;
+        assert_eq!(y.get(0)?, [1000.0, 3.0, 3.0, 8.0, 38.0]);
+        Ok(())
+    });
+}

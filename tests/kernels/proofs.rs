@@ -1,0 +1,99 @@
+//! The launch-time proofs: they remove checks that can't fail, and never one that can.
+
+#![allow(clippy::needless_range_loop, reason = "kernels loop over ranges")]
+
+use amp::__private::wgsl;
+use amp::prelude::*;
+
+use crate::harness::{natively, on_each, random};
+
+fn checks(text: amp::Result<String>) -> usize {
+    text.unwrap().matches("fault = ").count()
+}
+
+#[test]
+fn checks_that_cannot_fail_are_gone() -> amp::Result<()> {
+    let (n, x, mut y) = (64, Array::<f32>::zeros(64)?, Array::<f32>::zeros(64)?);
+    let (a, mut b) = (Array::<f32, 2>::zeros([8, 8])?, Array::<f32, 2>::zeros([8, 8])?);
+    const STEPS: [i32; 3] = [-1, 0, 1];
+    let remaining = [
+        checks(wgsl(n, amp!(|i| y[i] = x[n - 1 - i] + x[i / 2] + x[(i + 1) % n] + x[i & 15]))),
+        checks(wgsl(n, amp!(|i| y[i] = x[i.saturating_sub(1)] + x[(i + 1).min(n - 1)]))),
+        checks(wgsl(n, amp!(|i| y[i] = if i > 0 && i + 1 < n { x[i - 1] + x[i + 1] } else { 0.0 }))),
+        checks(wgsl(1000, amp!(|i| if i < x.len() { y[i] = x[i] }))),
+        checks(wgsl(n, amp!(|i| for k in 0..=i { y[i] += x[k] * x[i - k] }))),
+        checks(wgsl([8, 8], amp!(|[row, column]| y[row * 8 + column] = a[[column, row]]))),
+        checks(wgsl([8, 8], amp!(|[row, column]| {
+            if row == 0 || column == 0 || row == 7 || column == 7 {
+                return;
+            }
+            b[[row, column]] = a[[row - 1, column + 1]] + a[[row + 1, column - 1]];
+        }))),
+        checks(wgsl(n, amp!(|i| for k in 0..3 { y[i] += x[(i as i32 + STEPS[k]).clamp(0, n as i32 - 1) as usize] }))),
+        checks(wgsl(n, amp!(|i| {
+            let mut k = i;
+            while k < n {
+                y[i] += x[k];
+                k += 8;
+            }
+        }))),
+    ];
+    assert_eq!(remaining, [0; 9]);
+    Ok(())
+}
+
+#[test]
+fn only_the_checks_that_may_fail_remain() -> amp::Result<()> {
+    let (x, mut y) = (Array::<usize>::zeros(64)?, Array::<usize>::zeros(64)?);
+    assert_eq!(checks(wgsl(64, amp!(|i| y[i] = x[x[i]]))), 1);
+    assert_eq!(checks(wgsl(65, amp!(|i| y[i] = x[i]))), 2);
+    Ok(())
+}
+
+#[restrict(cpu, amp)]
+fn position(i: usize, [a, b, c, d]: [i32; 4]) -> usize {
+    let mut at = i as i32 * a + b;
+    if at > c && at != d {
+        at -= c;
+    } else if at < 0 || at == d {
+        at = at.abs() % (c.abs() + 1);
+    }
+    for k in 0..d {
+        if k > b { at = at.max(k) }
+    }
+    (at >> (a & 1)) as u32 as usize
+}
+
+#[test]
+fn a_launch_faults_exactly_when_rust_would_panic() {
+    let mut words = random(7).map(|word| (word % 16) as i32);
+    let cases: Vec<_> = (0..300).map(|_| [(); 6].map(|()| words.next().unwrap())).collect();
+    on_each(|| {
+        let mut faulted = 0;
+        for &[a, b, c, d, threads, len] in &cases {
+            let (shape, host) = ([a % 5 - 2, b - 4, c - 4, d - 4], (0..len as u32 * 2).collect::<Vec<_>>());
+            let (x, mut y) = (Array::from_slice(&host)?, Array::<u32>::zeros(threads as usize)?);
+            let actual = parallel_for_each(y.extent(), amp!(|i| y[i] = x[position(i, shape)])).and_then(|()| y.to_vec());
+            let expected = natively(|| (0..y.len()).map(|i| host[position(i, shape)]).collect::<Vec<_>>());
+            faulted += usize::from(expected.is_err());
+            assert_eq!(actual.ok(), expected.ok(), "{shape:?} over {threads} threads and {} elements", host.len());
+        }
+        assert!((30..270).contains(&faulted));
+        Ok(())
+    });
+}
+
+/// Threads that overlap must run one at a time on the CPU, or updates would be lost.
+#[test]
+fn overlapping_threads_take_turns_on_the_cpu() -> amp::Result<()> {
+    const N: usize = 200_000;
+    Accelerator::cpu().install(|| {
+        let (mut a, mut grid, stride) = (Array::<u32>::zeros(N + 1)?, Array::<u32, 2>::zeros([2, N])?, 0);
+        parallel_for_each(N, amp!(|i| a[i + 1] = a[i] + 1))?;
+        assert_eq!(a.get(N)?, N as u32);
+        parallel_for_each(N, amp!(|i| a[i * stride] += 1))?;
+        parallel_for_each([N, 2], amp!(|[_, column]| grid[[column, 0]] += 1))?;
+        assert_eq!((a.get(0)?, grid.get([1, 0])?), (N as u32, N as u32));
+        Ok(())
+    })
+}

@@ -1,0 +1,143 @@
+#![allow(clippy::needless_range_loop, reason = "kernels loop over ranges")]
+
+use amp::prelude::*;
+
+use crate::harness::on_each;
+
+#[restrict(amp)]
+#[derive(Clone, Copy, Debug)]
+struct Account {
+    balance: i32,
+    history: [i32; 3],
+}
+
+#[restrict(cpu, amp)]
+impl Account {
+    fn entry(&mut self, k: usize) -> &mut i32 {
+        if k < 3 { &mut self.history[k] } else { &mut self.balance }
+    }
+
+    fn latest(&self) -> &i32 {
+        &self.history[2]
+    }
+}
+
+#[restrict(cpu, amp)]
+fn exchange(a: &mut i32, b: &mut i32) {
+    (*a, *b) = (*b, *a);
+}
+
+#[restrict(cpu, amp)]
+fn total(values: &[i32]) -> i32 {
+    let mut sum = 0;
+    for k in 0..values.len() {
+        sum += values[k];
+    }
+    sum
+}
+
+const ACCOUNT: Account = Account { balance: 1, history: [2, 3, 4] };
+
+same! { to_fields_and_elements(k: usize) -> (Account, i32) {
+    let mut account = ACCOUNT;
+    exchange(&mut account.balance, &mut account.history[k % 3]);
+    *account.entry(k) += 10;
+    (account, account.latest() + 1)
+} for [0, 2, 3] }
+
+same! { chosen_at_run_time(x: u32) -> (i32, i32, i32) {
+    let (mut a, mut b) = (1, 2);
+    let chosen = if x > 0 { &mut a } else { &mut b };
+    *chosen *= 10;
+    let (short, long) = ([a, b], [5, 6, 7]);
+    let slice: &[i32] = if x > 1 { &short } else { &long };
+    (a, b, total(slice) + slice[x as usize])
+} for [0, 1, 2] }
+
+same! { exchanged_in_a_loop(trips: u32) -> ([i32; 2], [i32; 2]) {
+    let (mut a, mut b) = ([1, 2], [0; 2]);
+    let (mut from, mut to) = (&mut a, &mut b);
+    for _ in 0..trips {
+        *to = [from[1], from[0] + from[1]];
+        (from, to) = (to, from);
+    }
+    (a, b)
+} for [0, 1, 2, 5] }
+
+same! { to_the_largest_so_far(x: [i32; 4]) -> i32 {
+    let mut best = &-100;
+    for k in 0..4 {
+        if &x[k] > best { best = &x[k]; }
+    }
+    *best
+} for [[3, 9, 2, 1], [-200; 4], [1, 2, 3, 4]] }
+
+#[restrict(cpu, amp)]
+fn read_then_clear(place: &mut i32) -> i32 {
+    let &mut old = place;
+    let copy = *place;
+    *place = 0;
+    old + copy
+}
+
+#[allow(clippy::needless_borrow, clippy::toplevel_ref_arg, reason = "those are the subjects")]
+mod coerced {
+    use super::*;
+
+    same! { references_to_references(x: i32) -> (i32, i32, i32, i32) {
+        let (mut a, b) = (x, 7);
+        let mut inner = &mut a;
+        let doubled = read_then_clear(&mut &mut inner);
+        let mut current = &x;
+        let first: &i32 = &current;
+        current = &b;
+        (doubled, a, *first, *current)
+    } for [3] }
+
+    same! { patterns_borrow(x: (i32, i32)) -> (i32, i32, i32) {
+        let mut pair = x;
+        let (first, second) = &mut pair;
+        *first += *second;
+        let (ref mut again, copy) = pair;
+        *again *= 2;
+        let &(a, b) = &pair;
+        (a, b, copy)
+    } for [(1, 2)] }
+}
+
+#[restrict(amp)]
+struct Cursor<'a> {
+    values: &'a mut [i32; 3],
+    at: usize,
+}
+
+#[restrict(cpu, amp)]
+impl Cursor<'_> {
+    fn push(&mut self, value: i32) {
+        self.values[self.at] = value;
+        self.at += 1;
+    }
+}
+
+same! { kept_in_a_struct(count: i32) -> [i32; 3] {
+    let mut values = [0; 3];
+    let mut cursor = Cursor { values: &mut values, at: 0 };
+    for k in 0..count { cursor.push(k + 10); }
+    values
+} for [0, 3, 4] }
+
+#[test]
+fn into_arrays() {
+    on_each(|| {
+        let (near, far) = (Array::from_slice(&[1, 2])?, Array::from_slice(&[10, 20, 30, 40])?);
+        let mut accounts = Array::<Account>::filled(4, ACCOUNT)?;
+        parallel_for_each(4, amp!(|i| {
+            let source = if i < near.len() { &near } else { &far };
+            let account = &mut accounts[i];
+            *account.entry(i) = source[i] + total(&account.history);
+        }))?;
+        let entries: Vec<_> = accounts.to_vec()?.iter_mut().enumerate().map(|(k, account)| *account.entry(k)).collect();
+        assert_eq!(entries, [10, 11, 39, 49]);
+        Ok(())
+    });
+}
