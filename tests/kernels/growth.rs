@@ -11,54 +11,70 @@ struct State {
     history: [u32; 2],
 }
 
-#[restrict(cpu, amp)]
-fn level0(state: &mut State, divisor: u32, step: impl Fn(u32) -> u32 + Copy) -> &mut u32 {
-    state.seed = step(state.seed) ^ (1000 / divisor);
-    &mut state.history[state.seed as usize & 1]
-}
-
-/// Each level calls the one before in two places, of which one runs.
+/// Each level calls the one before in two places, of which one runs. All take `$step`, which changes a seed.
 macro_rules! levels {
-    ($last:ident) => {};
-    ($below:ident $level:ident $($above:ident)*) => {
+    (all $step:ty; $first:ident $($above:ident)*) => {
         #[restrict(cpu, amp)]
-        fn $level(state: &mut State, divisor: u32, step: impl Fn(u32) -> u32 + Copy) -> &mut u32 {
-            state.seed = step(state.seed);
+        fn $first(state: &mut State, divisor: u32, step: $step) -> &mut u32 {
+            state.seed = step.apply(state.seed) ^ (1000 / divisor);
+            &mut state.history[state.seed as usize & 1]
+        }
+        levels!(above $step; $first $($above)*);
+    };
+    (above $step:ty; $last:ident) => {};
+    (above $step:ty; $below:ident $level:ident $($above:ident)*) => {
+        #[restrict(cpu, amp)]
+        fn $level(state: &mut State, divisor: u32, step: $step) -> &mut u32 {
+            state.seed = step.apply(state.seed);
             if state.seed & 256 == 0 {
                 *$below(state, divisor, step) ^= 5;
             } else {
-                *$below(state, divisor * 1, step) += 1;
+                *$below(state, divisor, step) += 1;
             }
             &mut state.history[(state.seed >> 9) as usize & 1]
         }
-        levels!($level $($above)*);
+        levels!(above $step; $level $($above)*);
     };
 }
 
-#[allow(clippy::identity_op, reason = "the two calls should differ")]
-mod chain {
-    use super::*;
+#[restrict(cpu, amp)]
+#[derive(Clone, Copy)]
+struct Mix<F>(F);
 
-    levels!(level0 l1 l2 l3 l4 l5 l6 l7 l8 l9 l10 l11 l12 l13 l14 l15 l16 l17 l18 l19 l20);
-
-    #[restrict(cpu, amp)]
-    pub fn run<const DEEP: bool>((seed, divisor): (u32, u32)) -> State {
-        let mut state = State { seed, history: [0; 2] };
-        let step = move |v: u32| v.wrapping_mul(1_664_525).wrapping_add(seed);
-        *if DEEP { l20(&mut state, divisor, step) } else { l8(&mut state, divisor, step) } += 100;
-        state
+#[restrict(cpu, amp)]
+impl<F: Fn(u32) -> u32> Mix<F> {
+    fn apply(&self, seed: u32) -> u32 {
+        self.0(seed)
     }
 }
+
+#[restrict(cpu, amp)]
+#[derive(Clone, Copy)]
+struct Congruence(u32);
+
+#[restrict(cpu, amp)]
+impl Congruence {
+    fn apply(self, seed: u32) -> u32 {
+        seed.wrapping_mul(1_664_525).wrapping_add(self.0)
+    }
+}
+
+levels!(all Congruence; l0 l1 l2 l3 l4 l5 l6 l7 l8 l9 l10 l11 l12 l13 l14 l15 l16 l17 l18 l19 l20);
+levels!(all Mix<impl Fn(u32) -> u32 + Copy>; g0 g1 g2 g3 g4 g5 g6 g7 g8);
 
 #[test]
 fn a_million_call_paths_make_a_small_shader() -> amp::Result<()> {
     let mut out = Array::<State>::zeros(1)?;
-    let text = amp::__private::wgsl(1, amp!(|i| out[i] = chain::run::<true>((i as u32, out[i].seed))))?;
+    let text = amp::__private::wgsl(1, amp!(|i| *l20(&mut out[i], i as u32, Congruence(7))))?;
     assert!(text.len() < 400_000, "{} bytes", text.len());
     Ok(())
 }
 
-same! { calls_that_are_not_inlined(x: (u32, u32)) -> State { chain::run::<false>(x) } for [(1, 1), (77, 3), (5, 0)] }
+same! { calls_that_are_not_inlined((seed, divisor): (u32, u32)) -> State {
+    let mut state = State { seed, history: [0; 2] };
+    *g8(&mut state, divisor, Mix(move |v: u32| Congruence(seed).apply(v))) += 100;
+    state
+} for [(1, 1), (77, 3), (5, 0)] }
 
 #[restrict(amp)]
 fn descend<T: Step>(value: T, depth: u32) -> u32 {
