@@ -5,7 +5,8 @@ use crate::harness::{ACCELERATORS, assert_says, natively, on_each, on_each_devic
 #[test]
 fn everyday_operations() {
     on_each(|| {
-        let mut a = Array::<(u32, bool), 2>::from_fn([2, 3], |[row, column]| (row as u32 * 10 + column as u32, column == 1))?;
+        let mut a =
+            Array::<(u32, bool), 2>::from_fn([2, 3], |[row, column]| (row as u32 * 10 + column as u32, column == 1))?;
         assert_eq!((a.extent(), a.len(), a.get([1, 1])?), (Extent::from([2, 3]), 6, (11, true)));
         let copy = a.clone();
         a.fill((7, true))?;
@@ -37,8 +38,12 @@ fn indexing_on_the_host_is_never_stale() {
 fn every_index_of_every_rank_runs_once() {
     on_each(|| {
         for [depth, height, width] in [[1, 1, 1], [3, 17, 33], [70, 2, 3], [1, 300, 1]] {
-            let (mut cube, mut plane) = (Array::<usize, 3>::zeros([depth, height, width])?, Array::<usize, 2>::zeros([height, width])?);
-            parallel_for_each(cube.extent(), amp!(|[z, y, x]| cube[[z, y, x]] += (z * height + y) * width + x + cube.len()))?;
+            let (mut cube, mut plane) =
+                (Array::<usize, 3>::zeros([depth, height, width])?, Array::<usize, 2>::zeros([height, width])?);
+            parallel_for_each(
+                cube.extent(),
+                amp!(|[z, y, x]| cube[[z, y, x]] += (z * height + y) * width + x + cube.len()),
+            )?;
             parallel_for_each([height, width], amp!(|at| plane[at] += at[0] * plane.extent()[1] + at[1] + 1))?;
             assert!(cube.to_vec()?.into_iter().eq(cube.len()..2 * cube.len()));
             assert!(plane.to_vec()?.into_iter().eq(1..=plane.len()));
@@ -66,7 +71,12 @@ fn domains_beyond_the_limit_on_groups() {
         for len in [65_535 * 256 + 1, 25_000_000] {
             let (mut a, mut wrong) = (Array::<u32>::zeros(len)?, Array::<u32>::zeros(1)?);
             parallel_for_each(len, amp!(|i| a[i] += i as u32 + 1))?;
-            parallel_for_each(len, amp!(|i| if a[i] != i as u32 + 1 { wrong[0] = 1 }))?;
+            parallel_for_each(
+                len,
+                amp!(|i| if a[i] != i as u32 + 1 {
+                    wrong[0] = 1
+                }),
+            )?;
             assert_eq!((wrong.get(0)?, a.get(len - 1)?, a.get(65_535 * 256)?), (0, len as u32, 65_535 * 256 + 1));
         }
         Ok(())
@@ -105,7 +115,9 @@ fn many_host_threads_share_an_accelerator() {
         Ok(())
     }
     for accelerator in &*ACCELERATORS {
-        std::thread::scope(|scope| (0..8).for_each(|seed| drop(scope.spawn(move || accelerator.install(|| work(seed)).unwrap()))));
+        std::thread::scope(|scope| {
+            (0..8).for_each(|seed| drop(scope.spawn(move || accelerator.install(|| work(seed)).unwrap())))
+        });
     }
 }
 

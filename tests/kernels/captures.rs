@@ -17,13 +17,16 @@ fn every_kind_of_data() {
     on_each(|| {
         let settings = Settings { enabled: true, limit: 2, weights: [(0.5, 1), (1.5, -2), (2.5, 3)] };
         let (pair, by_reference, mut out) = ((7u32, false), &&4.0, Array::<f32>::zeros(3)?);
-        parallel_for_each(3, amp!(|i| {
-            let whole = settings;
-            let (weight, count) = settings.weights[i];
-            if whole.enabled && !pair.1 && i < whole.limit {
-                out[i] = weight * **by_reference + count as f32 + pair.0 as f32;
-            }
-        }))?;
+        parallel_for_each(
+            3,
+            amp!(|i| {
+                let whole = settings;
+                let (weight, count) = settings.weights[i];
+                if whole.enabled && !pair.1 && i < whole.limit {
+                    out[i] = weight * **by_reference + count as f32 + pair.0 as f32;
+                }
+            }),
+        )?;
         assert_eq!(out.to_vec()?, [10.0, 11.0, 0.0]);
         Ok(())
     });
@@ -97,11 +100,17 @@ impl Particles {
 fn a_struct_that_holds_arrays() {
     on_each(|| {
         let mut particles = Particles { at: Array::zeros(2)?, speed: Array::from_slice(&[1.0, 2.0])?, step: 0.5 };
-        parallel_for_each(2, amp!(|i| {
-            particles.advance(i);
-            particles.at[i] += 10.0;
-        }))?;
-        assert_says(parallel_for_each(2, amp!(|_| particles.slow_down())), &["can't change a captured variable", "captures.rs"]);
+        parallel_for_each(
+            2,
+            amp!(|i| {
+                particles.advance(i);
+                particles.at[i] += 10.0;
+            }),
+        )?;
+        assert_says(
+            parallel_for_each(2, amp!(|_| particles.slow_down())),
+            &["can't change a captured variable", "captures.rs"],
+        );
         assert_eq!((particles.at.to_vec()?, particles.step), (vec![10.5, 11.0], 0.5));
         Ok(())
     });

@@ -95,12 +95,15 @@ same! { return_leaves_only_the_closure(x: i32) -> i32 {
 fn a_nested_closure_uses_the_kernels_captures() {
     on_each(|| {
         let (x, mut y, gain) = (Array::from_slice(&[1, 2, 3])?, Array::<i32>::zeros(3)?, 10);
-        parallel_for_each(3, amp!(|i| {
-            let scale = move |v: i32| v * gain;
-            let mut put = |v| y[i] += v;
-            put(twice(scale, x[i]));
-            put(gain);
-        }))?;
+        parallel_for_each(
+            3,
+            amp!(|i| {
+                let scale = move |v: i32| v * gain;
+                let mut put = |v| y[i] += v;
+                put(twice(scale, x[i]));
+                put(gain);
+            }),
+        )?;
         assert_eq!(y.to_vec()?, [110, 210, 310]);
         Ok(())
     });
@@ -114,10 +117,13 @@ fn a_kernel_captures_another_amp_closure() {
         // A variable wins over the function of its name.
         let multiply = amp!(|k: usize, by: i32| shifted(x[k] * by));
         let put = amp!(|k: usize, v: i32| y[k] += v);
-        parallel_for_each(3, amp!(|i| {
-            put(i, multiply(i, 2));
-            put(i, shifted(0));
-        }))?;
+        parallel_for_each(
+            3,
+            amp!(|i| {
+                put(i, multiply(i, 2));
+                put(i, shifted(0));
+            }),
+        )?;
         assert_eq!(shifted(1), 101);
         assert_eq!(y.to_vec()?, [202, 204, 206]);
         Ok(())

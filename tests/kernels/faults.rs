@@ -13,7 +13,8 @@ fn a_bad_index_has_its_line_and_thread() {
             y[i] = x[next];
         });
         let outcome = parallel_for_each(4, kernel).and_then(|()| y.to_vec());
-        let expected = format!("{}:{line}: index out of bounds: the len is 4 but the index is 4 (in thread 3)", file!());
+        let expected =
+            format!("{}:{line}: index out of bounds: the len is 4 but the index is 4 (in thread 3)", file!());
         assert_eq!(outcome.unwrap_err().to_string(), expected);
         Ok(())
     });
@@ -81,13 +82,16 @@ fn a_fault_that_writes_nothing_comes_from_the_wait() {
 fn a_faulted_thread_does_not_loop_on() {
     on_each(|| {
         let mut x = Array::<u32>::filled(4, 1)?;
-        let outcome = parallel_for_each(1, amp!(|i| {
-            let mut k = 0;
-            while x[k] != 7 {
-                k += 1;
-            }
-            x[i] = 0;
-        }));
+        let outcome = parallel_for_each(
+            1,
+            amp!(|i| {
+                let mut k = 0;
+                while x[k] != 7 {
+                    k += 1;
+                }
+                x[i] = 0;
+            }),
+        );
         assert_says(outcome.and_then(|()| x.to_vec()), &["the index is 4"]);
         Ok(())
     });

@@ -3,8 +3,24 @@ use amp::prelude::*;
 use crate::harness::{on_each, pairs, random};
 
 const SPECIAL: [f32; 18] = [
-    f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.0, -0.0, 1.0, -1.0, 0.5, -0.5, 2.5, -1.25, 0.1, 3.0, 0.499_999_97,
-    8_388_609.0, 1e10, -3e9, 3e38,
+    f32::NAN,
+    f32::INFINITY,
+    f32::NEG_INFINITY,
+    0.0,
+    -0.0,
+    1.0,
+    -1.0,
+    0.5,
+    -0.5,
+    2.5,
+    -1.25,
+    0.1,
+    3.0,
+    0.499_999_97,
+    8_388_609.0,
+    1e10,
+    -3e9,
+    3e38,
 ];
 
 same! { arithmetic((a, b): (f32, f32)) -> [f32; 9] {
@@ -68,14 +84,19 @@ fn ulps(actual: f32, exact: f64) -> f64 {
     if !rounded.is_finite() || exact == 0.0 {
         return if format!("{actual:?}") == format!("{rounded:?}") { 0.0 } else { f64::INFINITY };
     }
-    let unit = if rounded.abs() < 2.0 * f32::MIN_POSITIVE { f32::MIN_POSITIVE } else { rounded.abs() - rounded.abs().next_down() };
+    let unit = if rounded.abs() < 2.0 * f32::MIN_POSITIVE {
+        f32::MIN_POSITIVE
+    } else {
+        rounded.abs() - rounded.abs().next_down()
+    };
     if actual.is_nan() { f64::INFINITY } else { (f64::from(actual) - exact).abs() / f64::from(unit) }
 }
 
 /// Special values, then floats of every size, then ordinary ones.
 fn samples(seed: u64) -> Vec<f32> {
     let any = random(seed).map(f32::from_bits).filter(|x| (1e-37..1e37).contains(&x.abs())).take(2000);
-    let ordinary = random(seed + 1).take(2000).enumerate().map(|(k, word)| (word as f32 / 2e9 - 1.0) * [1.0, 10.0, 100.0][k % 3]);
+    let ordinary =
+        random(seed + 1).take(2000).enumerate().map(|(k, word)| (word as f32 / 2e9 - 1.0) * [1.0, 10.0, 100.0][k % 3]);
     any.chain(ordinary).collect()
 }
 
@@ -113,7 +134,10 @@ within_bound! {
 fn round_numbers_come_out_exact() {
     on_each(|| {
         let (x, mut y) = (Array::from_slice(&[10.0f32, 3.0, 1000.0, 8.0])?, Array::<[f32; 5]>::zeros(1)?);
-        parallel_for_each(1, amp!(|i| y[i] = [x[0].powf(x[1]), x[2].log10(), x[3].log2(), x[1].exp2(), x[1].mul_add(x[0], x[3])]))?;
+        parallel_for_each(
+            1,
+            amp!(|i| y[i] = [x[0].powf(x[1]), x[2].log10(), x[3].log2(), x[1].exp2(), x[1].mul_add(x[0], x[3])]),
+        )?;
         assert_eq!(y.get(0)?, [1000.0, 3.0, 3.0, 8.0, 38.0]);
         Ok(())
     });

@@ -14,7 +14,10 @@ pub static ACCELERATORS: LazyLock<Vec<Accelerator>> = LazyLock::new(|| {
     if all == [Accelerator::cpu()] {
         assert!(std::env::var_os("AMP_REQUIRE_WGPU").is_none(), "there is no usable wgpu adapter");
         // Past the test runner's capture, so that a passing run shows it.
-        let _ = writeln!(std::io::stderr(), "\nNOTE: wgpu was NOT tested: there is no usable adapter. `scripts/test` provides one.");
+        let _ = writeln!(
+            std::io::stderr(),
+            "\nNOTE: wgpu was NOT tested: there is no usable adapter. `scripts/test` provides one."
+        );
     }
     all.extend(all.iter().find_map(Accelerator::with_default_limits));
     all
@@ -37,12 +40,18 @@ pub fn natively<T>(run: impl FnOnce() -> T) -> Result<T, String> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |info| if !EXPECTING.get() { usual(info) }));
+        panic::set_hook(Box::new(move |info| {
+            if !EXPECTING.get() {
+                usual(info)
+            }
+        }));
     });
     EXPECTING.set(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(run));
     EXPECTING.set(false);
-    outcome.map_err(|payload| payload.downcast_ref::<&str>().map(|text| text.to_string()).or(payload.downcast_ref().cloned()).unwrap())
+    outcome.map_err(|payload| {
+        payload.downcast_ref::<&str>().map(|text| text.to_string()).or(payload.downcast_ref().cloned()).unwrap()
+    })
 }
 
 /// Checks that `device` gives what `host` does for each input, and faults where it panics.
@@ -57,7 +66,8 @@ pub fn agree<I: amp::Element + Debug, O: amp::Element + Debug>(
         device(&Array::from_slice(inputs)?, &mut outputs)?;
         outputs.to_vec()
     };
-    let (good, expected): (Vec<I>, Vec<&O>) = outcomes.iter().filter_map(|(input, outcome)| Some((*input, outcome.as_ref().ok()?))).unzip();
+    let (good, expected): (Vec<I>, Vec<&O>) =
+        outcomes.iter().filter_map(|(input, outcome)| Some((*input, outcome.as_ref().ok()?))).unzip();
     on_each(|| {
         for ((input, expected), actual) in good.iter().zip(&expected).zip(run(&good)?) {
             // As text, every NaN is the same and the two zeros differ.
@@ -93,7 +103,8 @@ pub fn pairs<A: Copy, B: Copy>(first: &[A], second: &[B]) -> Vec<(A, B)> {
 
 /// Seeded random words.
 pub fn random(seed: u64) -> impl Iterator<Item = u32> {
-    let step = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407));
+    let step =
+        |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407));
     std::iter::successors(Some(seed), step).skip(1).map(|state| (state >> 32) as u32)
 }
 

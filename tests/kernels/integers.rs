@@ -54,9 +54,13 @@ macro_rules! words {
 
             #[test]
             fn power() {
-                crate::harness::agree(&pairs(&$values, &COUNTS), |(a, b)| a.pow(b), |inputs, outputs| {
-                    amp::parallel_for_each(inputs.len(), amp::amp!(|i| outputs[i] = inputs[i].0.pow(inputs[i].1)))
-                });
+                crate::harness::agree(
+                    &pairs(&$values, &COUNTS),
+                    |(a, b)| a.pow(b),
+                    |inputs, outputs| {
+                        amp::parallel_for_each(inputs.len(), amp::amp!(|i| outputs[i] = inputs[i].0.pow(inputs[i].1)))
+                    },
+                );
             }
         }
     };

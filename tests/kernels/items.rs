@@ -268,10 +268,13 @@ fn amp_only_functions() {
     on_each(|| {
         let (mut a, mut b) = (Array::zeros(2)?, Array::<f32>::zeros(2)?);
         let target = &mut a;
-        parallel_for_each(2, amp!(|i| {
-            put(target, i, || 20 + i as u32 * 2);
-            b[i] = halve(3.0) + halve(8) as f32 + seven() as f32 + self::halve::<f32>(1.0);
-        }))?;
+        parallel_for_each(
+            2,
+            amp!(|i| {
+                put(target, i, || 20 + i as u32 * 2);
+                b[i] = halve(3.0) + halve(8) as f32 + seven() as f32 + self::halve::<f32>(1.0);
+            }),
+        )?;
         assert_eq!((a.to_vec()?, b.to_vec()?), (vec![17, 18], vec![13.0; 2]));
         Ok(())
     });
@@ -281,7 +284,12 @@ fn amp_only_functions() {
 fn one_call_site_has_an_instance_for_each_generic_parameter() {
     fn run<T: amp::Number, const K: usize>(value: T, bias: T) -> amp::Result<T> {
         let mut out = Array::zeros(1)?;
-        parallel_for_each(1, amp!(|i| for _ in 0..K { out[i] += value + bias }))?;
+        parallel_for_each(
+            1,
+            amp!(|i| for _ in 0..K {
+                out[i] += value + bias
+            }),
+        )?;
         out.get(0)
     }
     on_each(|| {

@@ -26,10 +26,13 @@ same! { names_that_wgsl_reserves(x: i32) -> i32 {
 macro_rules! fill {
     ($array:ident, |$index:ident| $value:expr) => {{
         let scale = 2;
-        parallel_for_each($array.extent(), amp!(|i| {
-            let ($index, t) = (i as u32, 1000);
-            $array[i] = $value * scale + t;
-        }))
+        parallel_for_each(
+            $array.extent(),
+            amp!(|i| {
+                let ($index, t) = (i as u32, 1000);
+                $array[i] = $value * scale + t;
+            }),
+        )
     }};
 }
 

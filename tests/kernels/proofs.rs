@@ -20,23 +20,44 @@ fn checks_that_cannot_fail_are_gone() -> amp::Result<()> {
         checks(wgsl(n, amp!(|i| y[i] = x[n - 1 - i] + x[i / 2] + x[(i + 1) % n] + x[i & 15]))),
         checks(wgsl(n, amp!(|i| y[i] = x[i.saturating_sub(1)] + x[(i + 1).min(n - 1)]))),
         checks(wgsl(n, amp!(|i| y[i] = if i > 0 && i + 1 < n { x[i - 1] + x[i + 1] } else { 0.0 }))),
-        checks(wgsl(1000, amp!(|i| if i < x.len() { y[i] = x[i] }))),
-        checks(wgsl(n, amp!(|i| for k in 0..=i { y[i] += x[k] * x[i - k] }))),
+        checks(wgsl(
+            1000,
+            amp!(|i| if i < x.len() {
+                y[i] = x[i]
+            }),
+        )),
+        checks(wgsl(
+            n,
+            amp!(|i| for k in 0..=i {
+                y[i] += x[k] * x[i - k]
+            }),
+        )),
         checks(wgsl([8, 8], amp!(|[row, column]| y[row * 8 + column] = a[[column, row]]))),
-        checks(wgsl([8, 8], amp!(|[row, column]| {
-            if row == 0 || column == 0 || row == 7 || column == 7 {
-                return;
-            }
-            b[[row, column]] = a[[row - 1, column + 1]] + a[[row + 1, column - 1]];
-        }))),
-        checks(wgsl(n, amp!(|i| for k in 0..3 { y[i] += x[(i as i32 + STEPS[k]).clamp(0, n as i32 - 1) as usize] }))),
-        checks(wgsl(n, amp!(|i| {
-            let mut k = i;
-            while k < n {
-                y[i] += x[k];
-                k += 8;
-            }
-        }))),
+        checks(wgsl(
+            [8, 8],
+            amp!(|[row, column]| {
+                if row == 0 || column == 0 || row == 7 || column == 7 {
+                    return;
+                }
+                b[[row, column]] = a[[row - 1, column + 1]] + a[[row + 1, column - 1]];
+            }),
+        )),
+        checks(wgsl(
+            n,
+            amp!(|i| for k in 0..3 {
+                y[i] += x[(i as i32 + STEPS[k]).clamp(0, n as i32 - 1) as usize]
+            }),
+        )),
+        checks(wgsl(
+            n,
+            amp!(|i| {
+                let mut k = i;
+                while k < n {
+                    y[i] += x[k];
+                    k += 8;
+                }
+            }),
+        )),
     ];
     assert_eq!(remaining, [0; 9]);
     Ok(())
@@ -59,7 +80,9 @@ fn position(i: usize, [a, b, c, d]: [i32; 4]) -> usize {
         at = at.abs() % (c.abs() + 1);
     }
     for k in 0..d {
-        if k > b { at = at.max(k) }
+        if k > b {
+            at = at.max(k)
+        }
     }
     (at >> (a & 1)) as u32 as usize
 }
@@ -73,7 +96,8 @@ fn a_launch_faults_exactly_when_rust_would_panic() {
         for &[a, b, c, d, threads, len] in &cases {
             let (shape, host) = ([a % 5 - 2, b - 4, c - 4, d - 4], (0..len as u32 * 2).collect::<Vec<_>>());
             let (x, mut y) = (Array::from_slice(&host)?, Array::<u32>::zeros(threads as usize)?);
-            let actual = parallel_for_each(y.extent(), amp!(|i| y[i] = x[position(i, shape)])).and_then(|()| y.to_vec());
+            let actual =
+                parallel_for_each(y.extent(), amp!(|i| y[i] = x[position(i, shape)])).and_then(|()| y.to_vec());
             let expected = natively(|| (0..y.len()).map(|i| host[position(i, shape)]).collect::<Vec<_>>());
             faulted += usize::from(expected.is_err());
             assert_eq!(actual.ok(), expected.ok(), "{shape:?} over {threads} threads and {} elements", host.len());

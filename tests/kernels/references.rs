@@ -131,11 +131,14 @@ fn into_arrays() {
     on_each(|| {
         let (near, far) = (Array::from_slice(&[1, 2])?, Array::from_slice(&[10, 20, 30, 40])?);
         let mut accounts = Array::<Account>::filled(4, ACCOUNT)?;
-        parallel_for_each(4, amp!(|i| {
-            let source = if i < near.len() { &near } else { &far };
-            let account = &mut accounts[i];
-            *account.entry(i) = source[i] + total(&account.history);
-        }))?;
+        parallel_for_each(
+            4,
+            amp!(|i| {
+                let source = if i < near.len() { &near } else { &far };
+                let account = &mut accounts[i];
+                *account.entry(i) = source[i] + total(&account.history);
+            }),
+        )?;
         let entries: Vec<_> = accounts.to_vec()?.iter_mut().enumerate().map(|(k, account)| *account.entry(k)).collect();
         assert_eq!(entries, [10, 11, 39, 49]);
         Ok(())

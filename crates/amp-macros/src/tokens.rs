@@ -136,7 +136,8 @@ pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
             Some(TokenTree::Group(next)) => matches!(next.delimiter(), Delimiter::Brace | Delimiter::None),
             _ => false,
         };
-        if let (Delimiter::None, true, [TokenTree::Group(block)]) = (group.delimiter(), starts_statement, &mut inside[..])
+        if let (Delimiter::None, true, [TokenTree::Group(block)]) =
+            (group.delimiter(), starts_statement, &mut inside[..])
             && block.delimiter() == Delimiter::Brace
         {
             // As a macro's own braces, they are not linted as needless.

@@ -20,7 +20,8 @@ use crate::native::inherit;
 use crate::tokens::unwrap_blocks;
 
 pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
-    let parsed = amp_check::check_nesting(source.clone()).and_then(|()| syn::parse2::<Item>(unwrap_blocks(source.clone())));
+    let parsed =
+        amp_check::check_nesting(source.clone()).and_then(|()| syn::parse2::<Item>(unwrap_blocks(source.clone())));
     let mut errors = Errors::default();
     // A rejected item stays defined, so that its uses add no errors.
     let output = match errors.keep(parsed) {

@@ -82,7 +82,8 @@ impl<'a> Function<'a> {
         if self.analysis.is_none() {
             return self.description();
         }
-        let (result, returned, (preamble, twin, describer)) = (private("result", 0), private("result", 1), self.parts());
+        let (result, returned, (preamble, twin, describer)) =
+            (private("result", 0), private("result", 1), self.parts());
         let names: Vec<_> = (0..self.signature.inputs.len()).map(|k| private("parameter", k)).collect();
         let slots: Vec<_> = (0..names.len()).map(|k| private("parameter_type", k)).collect();
         let values = self.signature.inputs.iter().zip(&names).map(|(input, name)| match input {
