@@ -1,6 +1,6 @@
 use amp::prelude::*;
 
-use crate::harness::on_each;
+use crate::harness::{agree, on_each};
 
 #[restrict(amp)]
 #[derive(Clone, Copy)]
@@ -44,6 +44,23 @@ fn a_macros_variables_do_not_hide_the_users() {
         assert_eq!(a.to_vec()?, [1120, 1122]);
         Ok(())
     });
+}
+
+macro_rules! with_operands {
+    ($name:ident($x:ident), $sum:expr, $negated:expr, $len:expr) => {
+        #[restrict(cpu, amp)]
+        fn $name($x: i32) -> (i32, i32, usize) {
+            ($sum * 2, $negated.abs(), [0; $len * 2].len())
+        }
+    };
+}
+
+with_operands!(operands(x), x + 1, -x, 1 + 1);
+
+#[test]
+fn a_macros_operands_stay_whole() {
+    assert_eq!(operands(3), (8, 3, 4));
+    agree(&[3], operands, |x, y| parallel_for_each(1, amp!(|i| y[i] = operands(x[i]))));
 }
 
 macro_rules! define {

@@ -5,20 +5,22 @@ use amp_check::spelling::bare;
 use amp_check::{Analysis, Capture, Restriction};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprClosure, Pat};
 
 use crate::lower::{Heading, Lowered, Lowering};
 use crate::native::{self, Copy};
-use crate::tokens::{self, Extent, private};
+use crate::tokens::{self, Extent, KeepPrecedence, private};
 
 pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let mut input = input.into_iter();
     let (library, source) = (input.next(), input.skip(1).collect::<TokenStream>());
     amp_check::check_nesting(source.clone())?;
-    let parsed = syn::parse::Parser::parse2(
+    let mut parsed = syn::parse::Parser::parse2(
         |input: syn::parse::ParseStream| Ok((input.parse::<Expr>()?, input.parse::<Option<syn::Token![,]>>()?).0),
         tokens::unwrap_blocks(source),
     )?;
+    KeepPrecedence.visit_expr_mut(&mut parsed);
     let Expr::Closure(closure) = bare(&parsed) else {
         return Err(SPECIFIER.error(&parsed, "`amp!` takes a closure", "write `amp!(|i| ..)`"));
     };

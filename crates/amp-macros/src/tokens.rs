@@ -3,7 +3,9 @@
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Expr;
 use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
 
 /// The path of the library, by the name that the user's manifest gives it.
 pub fn library_path() -> TokenStream {
@@ -150,6 +152,35 @@ pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
         }
     }
     output.into_iter().collect()
+}
+
+/// Puts parentheses round each `$expr` of a `macro_rules!` that an operator could split: rustc
+/// ignores the invisible ones in a procedural macro's output.
+pub struct KeepPrecedence;
+
+impl VisitMut for KeepPrecedence {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        let Expr::Group(group) = expr else { return };
+        let is_open = matches!(
+            *group.expr,
+            Expr::Assign(_)
+                | Expr::Binary(_)
+                | Expr::Break(_)
+                | Expr::Cast(_)
+                | Expr::Closure(_)
+                | Expr::Range(_)
+                | Expr::Reference(_)
+                | Expr::Return(_)
+                | Expr::Unary(_)
+        );
+        if is_open {
+            // As a macro's own parentheses, they are not linted as needless.
+            let paren_token = syn::token::Paren(Span::call_site().located_at(group.group_token.span));
+            let inner = std::mem::replace(&mut group.expr, Box::new(Expr::PLACEHOLDER));
+            *expr = Expr::Paren(syn::ExprParen { attrs: std::mem::take(&mut group.attrs), paren_token, expr: inner });
+        }
+    }
 }
 
 /// Whether any of these names appears in the tokens.

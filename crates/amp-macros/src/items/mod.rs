@@ -15,9 +15,10 @@ use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Item;
+use syn::visit_mut::VisitMut;
 
 use crate::native::inherit;
-use crate::tokens::unwrap_blocks;
+use crate::tokens::{KeepPrecedence, unwrap_blocks};
 
 pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
     let parsed =
@@ -25,7 +26,8 @@ pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     // A rejected item stays defined, so that its uses add no errors.
     let output = match errors.keep(parsed) {
-        Some(item) => {
+        Some(mut item) => {
+            KeepPrecedence.visit_item_mut(&mut item);
             let written = errors.keep(Restriction::parse(specifier, quote!(restrict))).unwrap_or(Restriction::Dual);
             expand(item, written, &mut errors)
         }
