@@ -1,32 +1,91 @@
-//! The coded diagnostics that need no types. `docs/errors.md` explains every code.
+//! Every coded diagnostic. The macros, `cargo amp` and `docs/errors.md` all draw on this list.
+//!
+//! To add a code, add a line below and its page in `catalogue/`, then run
+//! `AMP_UPDATE_DOCS=1 cargo test -p amp-check --test catalogue`.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use quote::ToTokens;
 
-/// A kind of mistake.
-#[derive(Clone, Copy, Debug)]
-pub struct Code(&'static str);
+macro_rules! codes {
+    ($($(#[$doc:meta])* $constant:ident = $name:literal;)*) => {
+        $(
+            $(#[$doc])*
+            pub const $constant: Code = Code { name: $name, page: include_str!(concat!("catalogue/", $name, ".md")) };
+        )*
 
-/// A malformed or misplaced `#[restrict(..)]` or `amp!`.
-pub const SPECIFIER: Code = Code("AMP0001");
-/// A part of Rust that no kernel can use.
-pub const HOST_CONSTRUCT: Code = Code("AMP0006");
-/// A function that calls itself.
-pub const RECURSION: Code = Code("AMP0007");
-/// A macro in amp code.
-pub const MACRO: Code = Code("AMP0008");
-/// A part of Rust that kernels can't use yet.
-pub const UNSUPPORTED: Code = Code("AMP0009");
-/// An impl whose restriction does not go with its trait's.
-pub const TRAIT_MISMATCH: Code = Code("AMP0011");
-/// Code that nests past the limit.
-pub const TOO_DEEP: Code = Code("AMP0012");
+        /// Every code, in order.
+        pub const ALL: &[Code] = &[$($constant),*];
+    };
+}
+
+codes! {
+    /// A malformed or misplaced `#[restrict(..)]` or `amp!`.
+    SPECIFIER = "AMP0001";
+    /// A call from amp code to host code.
+    HOST_CALL = "AMP0002";
+    /// A call to an amp-only function from code that can run on the host.
+    AMP_ONLY_CALL = "AMP0003";
+    /// A type that can't live on a device.
+    HOST_TYPE = "AMP0004";
+    /// A kernel that changes what it captured.
+    CAPTURE_WRITE = "AMP0005";
+    /// A part of Rust that no kernel can use.
+    HOST_CONSTRUCT = "AMP0006";
+    /// A function that calls itself.
+    RECURSION = "AMP0007";
+    /// A macro in amp code.
+    MACRO = "AMP0008";
+    /// A part of Rust that kernels can't use yet.
+    UNSUPPORTED = "AMP0009";
+    /// An unmarked method that hides a marked trait's.
+    HIDDEN_METHOD = "AMP0010";
+    /// An impl whose restriction does not go with its trait's.
+    TRAIT_MISMATCH = "AMP0011";
+    /// Code that nests past the limit.
+    TOO_DEEP = "AMP0012";
+    /// A name that macros have made ambiguous.
+    HYGIENE = "AMP0013";
+}
+
+/// A kind of mistake. It displays as its name, such as `AMP0007`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Code {
+    name: &'static str,
+    page: &'static str,
+}
 
 impl Code {
+    /// The code of this name.
+    pub fn named(name: &str) -> Option<Self> {
+        ALL.iter().copied().find(|code| code.name == name)
+    }
+
     /// An error on these tokens, which says what is wrong and what to do.
     pub fn error(self, tokens: impl ToTokens, problem: impl Display, fix: impl Display) -> syn::Error {
-        syn::Error::new_spanned(tokens, format!("{}: {problem}\nhelp: {fix}", self.0))
+        syn::Error::new_spanned(tokens, format!("{self}: {problem}\nhelp: {fix}"))
+    }
+
+    /// The mistake in one line.
+    pub fn title(self) -> &'static str {
+        self.page.lines().next().unwrap_or_default().trim_start_matches("# ")
+    }
+
+    /// Markdown: the reason, then a program under `### Rejected` and one under `### Repaired`.
+    pub fn explanation(self) -> &'static str {
+        self.page.split_once('\n').map_or("", |(_, rest)| rest.trim())
+    }
+}
+
+impl Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name)
+    }
+}
+
+impl fmt::Debug for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, formatter)
     }
 }
 
