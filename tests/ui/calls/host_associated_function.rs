@@ -1,0 +1,15 @@
+use amp::prelude::*;
+
+#[restrict(amp)]
+struct Square(f32);
+
+impl Square {
+    fn unit() -> Self {
+        Square(1.0)
+    }
+}
+
+fn main() -> amp::Result<()> {
+    let mut y = Array::<f32>::zeros(4)?;
+    parallel_for_each(4, amp!(|i| y[i] = Square::unit().0))
+}

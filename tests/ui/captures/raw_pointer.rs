@@ -1,0 +1,7 @@
+use amp::prelude::*;
+
+fn main() -> amp::Result<()> {
+    let pointer = std::ptr::null::<f32>();
+    let mut y = Array::<f32>::zeros(4)?;
+    parallel_for_each(4, amp!(|i| y[i] = pointer as usize as f32))
+}

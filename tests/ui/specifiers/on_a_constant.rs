@@ -1,0 +1,9 @@
+use amp::prelude::*;
+
+#[restrict(amp)]
+const GAIN: f32 = 2.0;
+
+fn main() -> amp::Result<()> {
+    let mut y = Array::<f32>::zeros(4)?;
+    parallel_for_each(4, amp!(|i| y[i] = GAIN))
+}

@@ -1,0 +1,14 @@
+use amp::prelude::*;
+
+trait Shape {
+    fn area(&self) -> f32;
+}
+
+#[restrict(cpu, amp)]
+impl Shape for f32 {
+    fn area(&self) -> f32 {
+        *self * *self
+    }
+}
+
+fn main() {}

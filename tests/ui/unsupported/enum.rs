@@ -1,0 +1,9 @@
+use amp::prelude::*;
+
+#[restrict(amp)]
+enum Side {
+    Left,
+    Right,
+}
+
+fn main() {}
