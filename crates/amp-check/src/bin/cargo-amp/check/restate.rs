@@ -1,0 +1,153 @@
+//! Says in restrict-amp's words what rustc says of the code that the macros generate.
+
+use amp_check::catalogue::{Code, HOST_CALL, TRAIT_MISMATCH};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan, DiagnosticSpanMacroExpansion};
+
+use super::cycles;
+use super::outline::Sources;
+
+/// What the generated twin of a function is called, before the function's own name.
+const SIBLING_PREFIX: &str = "restrict_amp_";
+/// rustc's codes for a name that is not found.
+const NOT_FOUND: [&str; 2] = ["E0576", "E0599"];
+
+/// What to show for one target: each diagnostic's position, and what replaces it if anything does.
+pub fn all(diagnostics: &[Diagnostic], sources: &mut Sources) -> Vec<(usize, Option<Diagnostic>)> {
+    let mut shown = Vec::new();
+    for (position, diagnostic) in diagnostics.iter().enumerate() {
+        if cycles::is_recursion(diagnostic) {
+            shown.extend(
+                cycles::restate(diagnostic, diagnostics, sources).into_iter().map(|error| (position, Some(error))),
+            );
+            continue;
+        }
+        let restated = host_function(diagnostic)
+            .or_else(|| host_trait(diagnostic, sources))
+            .or_else(|| unmarked_impl(diagnostic))
+            .or_else(|| without_internals(diagnostic));
+        if !is_misspelling(restated.as_ref().unwrap_or(diagnostic), diagnostics) {
+            shown.push((position, restated));
+        }
+    }
+    // These name rustc's codes, which may be gone.
+    if shown.iter().any(|(_, restated)| restated.is_some()) {
+        shown.retain(|(position, _)| diagnostics[*position].level != DiagnosticLevel::FailureNote);
+    }
+    shown
+}
+
+/// A function that has no sibling, since it is not marked.
+fn host_function(diagnostic: &Diagnostic) -> Option<Diagnostic> {
+    let mut quoted = quoted(&diagnostic.message);
+    let (_, name) = quoted.next().filter(|_| has_code(diagnostic, &NOT_FOUND))?.split_once(SIBLING_PREFIX)?;
+    let owner = quoted.next().map(|owner| format!(" of `{owner}`")).unwrap_or_default();
+    let problem = format!("amp code can't call `{name}`{owner}: it is not restrict(amp)");
+    let fix = "if it is yours, mark its impl `#[restrict(cpu, amp)]`, and its trait if it has one";
+    Some(error(diagnostic, HOST_CALL, &problem, vec![labelled(primary(diagnostic)?, "host code")], fix))
+}
+
+/// `Trait::function(..)` with no sibling, which rustc takes for a function of `dyn Trait`.
+fn host_trait(diagnostic: &Diagnostic, sources: &mut Sources) -> Option<Diagnostic> {
+    let span = primary(diagnostic).filter(|_| has_code(diagnostic, &["E0782"]))?;
+    let outline = sources.outline(&span.file_name)?;
+    let call =
+        outline.calls.iter().find(|call| call.in_amp_code && call.parent_at.is_some_and(|at| at.ends_like(span)))?;
+    let parent = call.parent.as_deref()?;
+    let problem =
+        format!("amp code can't call `{}` of `{parent}`: the trait has no such restrict(amp) function", call.name);
+    let fix = "if the trait is yours, mark it and its impls `#[restrict(cpu, amp)]`";
+    Some(error(diagnostic, HOST_CALL, &problem, vec![labelled(&outline.span(call.at, span), "host code")], fix))
+}
+
+/// An impl that lacks what `#[restrict]` adds.
+fn unmarked_impl(diagnostic: &Diagnostic) -> Option<Diagnostic> {
+    let missing: Vec<_> = quoted(&diagnostic.message).collect();
+    let span = primary(diagnostic).filter(|_| has_code(diagnostic, &["E0046"]))?;
+    let is_ours = |name: &str| name.starts_with("RestrictAmp") || name.contains(SIBLING_PREFIX);
+    let (ours, users): (Vec<_>, Vec<_>) = missing.into_iter().partition(|name| is_ours(name));
+    let users: Vec<_> = users.iter().map(|name| format!("`{name}`")).collect();
+    if ours.is_empty() {
+        return None;
+    }
+    if !ours.iter().any(|name| name.starts_with("RestrictAmp")) {
+        // The impl is marked, and lacks a method together with its sibling.
+        let mut plain = diagnostic.clone();
+        plain.message = format!("not all trait items implemented, missing: {}", users.join(", "));
+        plain.spans = vec![labelled(span, &format!("missing {} in implementation", users.join(", ")))];
+        plain.children.clear();
+        return Some(plain);
+    }
+    let label = if users.is_empty() {
+        "not marked".to_owned()
+    } else {
+        format!("not marked, and missing {}", users.join(", "))
+    };
+    let fix = "mark it `#[restrict(cpu, amp)]`, or `#[restrict(cpu)]` if it is for the host alone";
+    let problem = "this impl is not marked, but its trait is";
+    Some(error(diagnostic, TRAIT_MISMATCH, problem, vec![labelled(span, &label)], fix))
+}
+
+/// One of our errors, without rustc's notes on the hidden bound that raised it.
+fn without_internals(diagnostic: &Diagnostic) -> Option<Diagnostic> {
+    Code::named(diagnostic.message.split_once(':')?.0)?;
+    let is_internal = |note: &Diagnostic| {
+        ["__private", "required by a bound", "is not implemented for", "other types implement"]
+            .iter()
+            .any(|words| note.message.contains(words))
+            || note.spans.iter().any(|span| span.suggested_replacement.is_some())
+    };
+    let mut plain = diagnostic.clone();
+    plain.children.retain(|note| !is_internal(note));
+    plain.spans.retain(|span| span.label.as_ref().is_none_or(|label| !label.starts_with("required by a bound")));
+    (plain.children.len() < diagnostic.children.len()).then_some(plain)
+}
+
+/// Whether this blames a restriction for a function that does not exist at all.
+fn is_misspelling(diagnostic: &Diagnostic, all: &[Diagnostic]) -> bool {
+    let place = |diagnostic| primary(diagnostic).map(|span| (&span.file_name, span.byte_end));
+    let says_so = |other: &Diagnostic| has_code(other, &NOT_FOUND) && !other.message.contains(SIBLING_PREFIX);
+    diagnostic.message.starts_with(&HOST_CALL.to_string())
+        && all.iter().any(|other| says_so(other) && place(other) == place(diagnostic))
+}
+
+/// A coded error, in the form of the macros' own. Cargo's types can't be built, so `model` is copied.
+pub fn error(model: &Diagnostic, code: Code, problem: &str, spans: Vec<DiagnosticSpan>, fix: &str) -> Diagnostic {
+    let mut help = model.clone();
+    (help.level, help.message, help.code, help.rendered) = (DiagnosticLevel::Help, fix.to_owned(), None, None);
+    (help.spans, help.children) = (Vec::new(), Vec::new());
+    let mut error = help.clone();
+    (error.level, error.message) = (DiagnosticLevel::Error, format!("{code}: {problem}"));
+    (error.spans, error.children) = (spans, vec![help]);
+    error
+}
+
+pub fn labelled(span: &DiagnosticSpan, label: &str) -> DiagnosticSpan {
+    let mut span = span.clone();
+    span.label = Some(label.to_owned());
+    span
+}
+
+pub fn primary(diagnostic: &Diagnostic) -> Option<&DiagnosticSpan> {
+    diagnostic.spans.iter().find(|span| span.is_primary)
+}
+
+pub fn has_code(diagnostic: &Diagnostic, codes: &[&str]) -> bool {
+    diagnostic.code.as_ref().is_some_and(|code| codes.contains(&&*code.code))
+}
+
+/// The calls of macros that produced a span, innermost first.
+pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpanMacroExpansion> {
+    std::iter::successors(span.expansion.as_deref(), |call| call.span.expansion.as_deref())
+}
+
+pub fn is_our_macro(call: &DiagnosticSpanMacroExpansion) -> bool {
+    let name = call.macro_decl_name.trim_matches(['#', '[', ']', '!']);
+    name.contains("__private")
+        || name.contains(SIBLING_PREFIX)
+        || matches!(name.rsplit("::").next(), Some("restrict" | "amp" | "overload"))
+}
+
+/// What a message has between backticks.
+fn quoted(message: &str) -> impl Iterator<Item = &str> {
+    message.split('`').skip(1).step_by(2)
+}

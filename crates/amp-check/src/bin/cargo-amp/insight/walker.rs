@@ -1,0 +1,281 @@
+//! The walk through a file: its items, and the variables and restriction in force at each point.
+
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, FnArg, Generics, ReceiverKind, Signature, Stmt};
+
+use super::captures::{Mode, Place, Step, Use};
+use super::definitions::{Definitions, impl_name};
+use super::report::Closure;
+use super::specifier::Specifier;
+use super::types::{Parameters, Ty};
+use crate::source::{self, text};
+
+/// Every closure in a file, inner ones first.
+pub fn closures(file: &syn::File, path: &str) -> Vec<Closure> {
+    let definitions = Definitions::of(file);
+    let context = Context {
+        specifier: Specifier::UNMARKED,
+        name: "the file".into(),
+        parameters: Parameters::default(),
+        generics: Vec::new(),
+        result: Ty::Unknown,
+    };
+    let mut walker =
+        Walker { path, definitions: &definitions, context, variables: Vec::new(), uses: Vec::new(), found: Vec::new() };
+    walker.visit_file(file);
+    walker.found
+}
+
+pub struct Walker<'a> {
+    pub path: &'a str,
+    pub definitions: &'a Definitions,
+    pub context: Context,
+    /// Those in scope, outermost first.
+    pub variables: Vec<Variable>,
+    /// The uses of variables since the innermost closure began.
+    pub uses: Vec<Use>,
+    pub found: Vec<Closure>,
+}
+
+/// What the code at some point is inside.
+#[derive(Clone)]
+pub struct Context {
+    pub specifier: Specifier,
+    pub name: String,
+    pub parameters: Parameters,
+    /// The generic parameters as they were written.
+    pub generics: Vec<String>,
+    /// The type that `return` expects.
+    pub result: Ty,
+}
+
+pub struct Variable {
+    pub name: String,
+    pub ty: Ty,
+    pub is_mutable: bool,
+}
+
+/// An expression that has been walked, but not yet read, borrowed or written.
+#[derive(Clone, Default)]
+pub struct Operand {
+    pub ty: Ty,
+    pub place: Option<Place>,
+    /// Whether it lies somewhere inside `place`, as an element does, which a capture can't name.
+    pub is_inside: bool,
+}
+
+impl From<Ty> for Operand {
+    fn from(ty: Ty) -> Self {
+        Self { ty, ..Self::default() }
+    }
+}
+
+impl Operand {
+    pub fn step(mut self, step: Step, ty: Ty) -> Self {
+        if let Some(place) = self.place.as_mut().filter(|_| !self.is_inside) {
+            place.push(step, ty.clone());
+        }
+        Self { ty, ..self }
+    }
+
+    /// Follows references, as a field, an index or a method does.
+    pub fn peeled(self) -> Self {
+        match self.ty.clone() {
+            Ty::Reference { target, .. } => self.step(Step::Deref, *target).peeled(),
+            _ => self,
+        }
+    }
+}
+
+impl Walker<'_> {
+    pub fn variable(&self, name: &str) -> Option<Operand> {
+        let variable = self.variables.iter().rposition(|variable| variable.name == name)?;
+        let ty = self.variables[variable].ty.clone();
+        let place = Place { variable, name: name.to_owned(), steps: Vec::new(), ty: ty.clone() };
+        Some(Operand { ty, place: Some(place), is_inside: false })
+    }
+
+    pub fn field(&self, base: Operand, name: String) -> Operand {
+        let base = base.peeled();
+        let ty = self.definitions.field(&base.ty, &name).unwrap_or_default();
+        base.step(Step::Field(name), ty)
+    }
+
+    /// Records a use that is certain.
+    pub fn demand(&mut self, operand: &Operand, mode: Mode) {
+        self.record(operand, (mode, mode), None);
+    }
+
+    /// Records a use, narrowed to what the operand allows. `doubt` says why the modes differ.
+    pub fn record(&mut self, operand: &Operand, modes: (Mode, Mode), doubt: Option<String>) {
+        let Some(place) = operand.place.clone() else { return };
+        let is_behind = |mutability| {
+            place.steps.iter().any(|(_, ty)| matches!(ty, Ty::Reference { mutable, .. } if *mutable == mutability))
+        };
+        let is_unseen = |ty: &Ty| matches!(ty, Ty::Unknown);
+        let may_change = !is_behind(false)
+            && (self.variables[place.variable].is_mutable
+                || is_behind(true)
+                || place.steps.iter().map(|(_, ty)| ty).chain([&place.ty]).any(is_unseen));
+        let is_copy = self.definitions.is_copy(&operand.ty);
+        let may_move = is_copy != Some(true) && !operand.is_inside && !is_behind(false) && !is_behind(true);
+
+        let mut doubts = Vec::from_iter(doubt);
+        let (mut least, mut most) = modes;
+        if least == Mode::Value && (!may_move || is_copy.is_none()) {
+            // A copy needs only a borrow.
+            least = Mode::Reference;
+            most = if may_move { Mode::Value } else { Mode::Reference };
+            doubts.push(format!("the source does not show whether `{}` is `Copy`", place.text()));
+        }
+        if most == Mode::Value && !may_move {
+            most = Mode::MutableReference;
+        }
+        if most == Mode::MutableReference && !may_change {
+            most = least;
+        }
+        doubts.retain(|_| least != most);
+        self.uses.push(Use { place, modes: (least, most), doubts });
+    }
+
+    pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let count = self.variables.len();
+        let result = inside(self);
+        self.variables.truncate(count);
+        result
+    }
+
+    pub fn block(&mut self, block: &Block, expected: &Ty) -> Ty {
+        self.scoped(|this| {
+            let mut ty = Ty::unit();
+            for (position, statement) in block.stmts.iter().enumerate() {
+                let expected = if position + 1 == block.stmts.len() { expected } else { &Ty::Unknown };
+                ty = this.statement(statement, expected);
+            }
+            ty
+        })
+    }
+
+    fn statement(&mut self, statement: &Stmt, expected: &Ty) -> Ty {
+        match statement {
+            Stmt::Expr(expr, None) => return self.value(expr, expected),
+            Stmt::Expr(expr @ (syn::Expr::Return(_) | syn::Expr::Break(_) | syn::Expr::Continue(_)), _) => {
+                return self.value(expr, &Ty::Unknown);
+            }
+            Stmt::Macro(call) if call.semi_token.is_none() => return self.macro_call(&call.mac, expected),
+            Stmt::Expr(expr, _) => self.visit_expr(expr),
+            Stmt::Macro(call) => self.visit_macro(&call.mac),
+            Stmt::Local(local) => self.local(local),
+            Stmt::Item(item) => self.visit_item(item),
+        }
+        Ty::unit()
+    }
+
+    fn within(&mut self, attributes: &[Attribute], name: String, generics: &Generics, inside: impl FnOnce(&mut Self)) {
+        let outer = self.context.clone();
+        self.context.specifier = outer.specifier.enter(attributes, &name);
+        self.context.parameters = outer.parameters.with(generics);
+        self.context.generics.extend(generics.params.iter().map(text));
+        // Lifetimes come first in a list of parameters.
+        self.context.generics.sort_by_key(|parameter| !parameter.starts_with('\''));
+        self.context.name = name;
+        inside(self);
+        self.context = outer;
+    }
+
+    fn function(&mut self, attributes: &[Attribute], signature: &Signature, body: &Block) {
+        self.within(attributes, format!("`fn {}`", signature.ident), &signature.generics, |this| {
+            this.context.result = this.context.parameters.result(&signature.output);
+            this.scoped(|this| {
+                signature.inputs.iter().for_each(|input| this.parameter(input));
+                this.block(body, &this.context.result.clone());
+            });
+        });
+    }
+
+    fn parameter(&mut self, input: &FnArg) {
+        let parameters = &self.context.parameters;
+        match input {
+            FnArg::Typed(typed) => self.bind(&typed.pat, parameters.read(&typed.ty).into()),
+            FnArg::Receiver(receiver) => {
+                let own = parameters.0.get("Self").cloned().unwrap_or_default();
+                let ty = match &receiver.kind {
+                    ReceiverKind::Reference(_, _, mutability) => own.reference(mutability.is_some()),
+                    ReceiverKind::Typed(_, ty) => parameters.read(ty),
+                    _ => own,
+                };
+                self.variables.push(Variable { name: "self".into(), ty, is_mutable: receiver.mutability.is_some() });
+            }
+        }
+    }
+}
+
+impl Visit<'_> for Walker<'_> {
+    /// An item inherits the restriction around it, but no variables or generic parameters.
+    fn visit_item(&mut self, item: &syn::Item) {
+        let outer = (std::mem::take(&mut self.variables), std::mem::take(&mut self.uses), self.context.clone());
+        (self.context.parameters, self.context.generics) = Default::default();
+        visit::visit_item(self, item);
+        (self.variables, self.uses, self.context) = outer;
+    }
+
+    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
+        let name = format!("`mod {}`", item.ident);
+        self.within(&item.attrs, name, &Generics::default(), |this| visit::visit_item_mod(this, item));
+    }
+
+    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
+        self.within(&item.attrs, impl_name(item), &item.generics, |this| {
+            let own = this.context.parameters.read(&item.self_ty);
+            this.context.parameters.0.insert("Self".into(), own);
+            item.items.iter().for_each(|member| this.visit_impl_item(member));
+        });
+    }
+
+    fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
+        self.within(&item.attrs, format!("`trait {}`", item.ident), &item.generics, |this| {
+            this.context
+                .parameters
+                .0
+                .insert("Self".into(), Ty::Opaque { name: "Self".into(), is_copy: None, call: None });
+            this.context.generics.push(format!("Self: {}", item.ident));
+            item.items.iter().for_each(|member| this.visit_trait_item(member));
+        });
+    }
+
+    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
+        self.function(&item.attrs, &item.sig, &item.block);
+    }
+
+    fn visit_impl_item_fn(&mut self, method: &syn::ImplItemFn) {
+        self.function(&method.attrs, &method.sig, &method.block);
+    }
+
+    fn visit_trait_item_fn(&mut self, method: &syn::TraitItemFn) {
+        method.default.iter().for_each(|body| self.function(&method.attrs, &method.sig, body));
+    }
+
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        // A definition's body is a template, not code.
+        if item.ident.is_none() {
+            self.visit_macro(&item.mac);
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        match source::overloads(call) {
+            Some(functions) => functions.into_iter().for_each(|function| self.visit_item(&syn::Item::Fn(function))),
+            None => drop(self.macro_call(call, &Ty::Unknown)),
+        }
+    }
+
+    fn visit_expr(&mut self, expr: &syn::Expr) {
+        self.value(expr, &Ty::Unknown);
+    }
+
+    fn visit_block(&mut self, block: &Block) {
+        self.block(block, &Ty::Unknown);
+    }
+
+    fn visit_attribute(&mut self, _: &Attribute) {}
+}
