@@ -6,10 +6,10 @@ mod scratch;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use amp_check::catalogue::{ALL, Code};
-use scratch::{Package, repository};
+use scratch::{Package, files, repository};
 use serde_json::Value;
 
 const INTRODUCTION: &str = "\
@@ -141,9 +141,4 @@ fn program(code: Code, heading: &str) -> &'static str {
 fn codes_in(text: &str) -> impl Iterator<Item = &str> {
     let candidates = text.match_indices("AMP").filter_map(|(start, _)| text.get(start..start + "AMP0000".len()));
     candidates.filter(|name| name[3..].bytes().all(|byte| byte.is_ascii_digit()))
-}
-
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
 }

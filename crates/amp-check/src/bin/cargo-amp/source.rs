@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ItemFn, Macro, Token};
 
 /// How many tokens may be open at once. The parser can recurse once for each.
-const MAX_OPEN_TOKENS: usize = 10_000;
+const MAX_OPEN_TOKENS: usize = 3_000;
 
 pub fn parse(text: &str) -> syn::Result<syn::File> {
     // The first line may be a shebang. syn reports any other text that does not split into tokens.

@@ -5,14 +5,14 @@ use amp_check::std_methods;
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Expr, FnArg, ReceiverKind};
 
-use super::captures::{Mode, Step};
+use super::captures::Step;
+use super::modes::{Mode, Modes};
 use super::definitions::Function;
 use super::specifier::Specifier;
 use super::types::{Callable, Parameters, Ty};
 use super::walker::{Operand, Walker};
 use crate::source::{self, last_name};
 
-const ANY_MODE: (Mode, Mode) = (Mode::Reference, Mode::Value);
 /// Methods that take `&self` wherever std or restrict-amp has them.
 const BORROWING_METHODS: [&str; 9] =
     ["clone", "contains", "extent", "get", "is_empty", "iter", "len", "to_string", "to_vec"];
@@ -55,7 +55,7 @@ impl Walker<'_> {
         }
         if let ("parallel_for_each", [domain, kernel]) = (&*name, &Vec::from_iter(&call.args)[..]) {
             let (parameters, receiver) = (vec![index(&self.value(domain, &Ty::Unknown))], Mode::MutableReference);
-            let call = Callable { receiver: (receiver, receiver), parameters, result: Ty::Unknown };
+            let call = Callable { receiver: receiver.into(), parameters, result: Ty::Unknown };
             self.value(kernel, &Ty::Opaque { name: "_".into(), is_copy: None, call: Some(Box::new(call)) });
             return Ty::Named("Result".into(), vec![Ty::unit()]);
         }
@@ -67,7 +67,7 @@ impl Walker<'_> {
     }
 
     fn call_value(&mut self, callee: Operand, call: &syn::ExprCall) -> Ty {
-        let unknown = Callable { receiver: ANY_MODE, parameters: Vec::new(), result: Ty::Unknown };
+        let unknown = Callable { receiver: Modes::ANY, parameters: Vec::new(), result: Ty::Unknown };
         let Callable { receiver, parameters, result } = callee.ty.callable().cloned().unwrap_or(unknown);
         let doubt = format!("the source does not show what kind of closure `{}` is", source::text(&call.func));
         self.record(&callee.peeled(), receiver, Some(doubt));
@@ -94,7 +94,7 @@ impl Walker<'_> {
         } else if CHANGING_METHODS.contains(&&*name) {
             self.demand(&receiver, Mode::MutableReference);
         } else {
-            self.record(&receiver, ANY_MODE, Some(format!("the source does not show how `{name}` takes `self`")));
+            self.record(&receiver, Modes::ANY, Some(format!("the source does not show how `{name}` takes `self`")));
         }
         self.arguments(call.args.iter(), &[]);
         match (&*name, receiver.ty) {
@@ -124,7 +124,11 @@ impl Walker<'_> {
                 let doubt =
                     format!("the source does not show whether `{}` is passed as `&mut`", source::text(argument));
                 let target = operand.clone().step(Step::Deref, (**target).clone());
-                self.record(&target, (Mode::Reference, Mode::MutableReference), Some(doubt));
+                self.record(&target, Modes::BORROW, Some(doubt));
+            }
+            Ty::Unknown => {
+                let doubt = format!("the source does not show the type of `{}`", source::text(argument));
+                self.record(&operand, Modes::ANY, Some(doubt));
             }
             _ => self.demand(&operand, Mode::Value),
         }
@@ -183,7 +187,7 @@ impl Walker<'_> {
     }
 
     fn pass_to_macro(&mut self, operand: &Operand, name: &str) {
-        self.record(operand, ANY_MODE, Some(format!("the source does not show what `{name}!` does with its input")));
+        self.record(operand, Modes::ANY, Some(format!("the source does not show what `{name}!` does with its input")));
     }
 }
 

@@ -2,28 +2,9 @@
 //!
 //! These are the rules of editions 2021 and 2024, from the Reference's chapter on closure types.
 
-use serde::Serialize;
-
 use super::definitions::Definitions;
+use super::modes::{Mode, Modes};
 use super::types::Ty;
-
-/// How a place is used or captured, from the least demanding.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Mode {
-    Reference,
-    MutableReference,
-    Value,
-}
-
-impl Mode {
-    pub const ALL: [Self; 3] = [Self::Reference, Self::MutableReference, Self::Value];
-
-    /// The trait of a closure that does no more than this with its captures.
-    pub fn closure_trait(self) -> &'static str {
-        ["Fn", "FnMut", "FnOnce"][self as usize]
-    }
-}
 
 /// A variable, followed by fields and dereferences.
 #[derive(Clone)]
@@ -77,8 +58,8 @@ impl Place {
 #[derive(Clone)]
 pub struct Use {
     pub place: Place,
-    /// The least and the most that it may demand. They differ where the source can't tell.
-    pub modes: (Mode, Mode),
+    pub modes: Modes,
+    /// Why there are several.
     pub doubts: Vec<String>,
 }
 
@@ -99,7 +80,7 @@ impl Capturer {
             let overlaps = |known: &Use, place: &Place| known.place.contains(place) || place.contains(&known.place);
             let (position, place) = (captures.iter().position(|known| overlaps(known, &new.place)), new.place.clone());
             for known in captures.extract_if(.., |known| overlaps(known, &place)) {
-                new.modes = (new.modes.0.max(known.modes.0), new.modes.1.max(known.modes.1));
+                new.modes = new.modes.join(known.modes);
                 new.doubts.extend(known.doubts);
                 if known.place.contains(&new.place) {
                     new.place = known.place;
@@ -108,7 +89,7 @@ impl Capturer {
             captures.insert(position.unwrap_or(captures.len()), new);
         }
         for capture in &mut captures {
-            if capture.modes.0 == capture.modes.1 {
+            if capture.modes.only().is_some() {
                 capture.doubts.clear();
             }
             capture.doubts.extend(unseen_type(&capture.place, definitions));
@@ -122,9 +103,9 @@ impl Capturer {
     fn shorten(self, mut used: Use, definitions: &Definitions) -> Use {
         let place = &mut used.place;
         if self.moves {
-            used.modes = (Mode::Value, Mode::Value);
+            used.modes = Mode::Value.into();
         }
-        if used.modes.0 == Mode::Value {
+        if used.modes.least() == Mode::Value {
             // Nothing moves out from behind a reference, or out of a type that has a `Drop`.
             place.truncate(place.steps.iter().position(|(step, _)| *step == Step::Deref));
             if definitions.is_copy(&place.ty) == Some(false) {

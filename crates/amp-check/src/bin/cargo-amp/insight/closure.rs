@@ -3,7 +3,8 @@
 use syn::spanned::Spanned;
 use syn::{ExprClosure, Pat, ReturnType};
 
-use super::captures::{Capturer, Mode, Use};
+use super::captures::{Capturer, Use};
+use super::modes::{Mode, Modes};
 use super::definitions::all;
 use super::report::{Closure, Field, Member, Parameter};
 use super::specifier::Specifier;
@@ -28,12 +29,11 @@ impl Walker<'_> {
         uses.retain(|used| used.place.variable < self.variables.len());
 
         // What the closure is passed as rules out the uses that would not compile.
-        let limit = expected.callable().map_or(Mode::Value, |callable| callable.receiver.1);
-        uses.iter_mut().for_each(|used| used.modes.1 = used.modes.1.min(limit).max(used.modes.0));
-        let widest = |kind: (Mode, Mode), used: &Use| (kind.0.max(used.modes.0), kind.1.max(used.modes.1));
-        let kind = uses.iter().fold((Mode::Reference, Mode::Reference), widest);
+        let limit = expected.callable().map_or(Mode::Value, |callable| callable.receiver.most());
+        uses.iter_mut().for_each(|used| used.modes = used.modes.narrowed(|mode| mode <= limit));
+        let kind = uses.iter().map(|used| used.modes).fold(Mode::Reference.into(), Modes::join);
         let mut notes: Vec<_> =
-            uses.iter().filter(|used| used.modes.1 > kind.0).flat_map(|used| used.doubts.clone()).collect();
+            uses.iter().filter(|used| used.modes.most() > kind.least()).flat_map(|used| used.doubts.clone()).collect();
         let captures = capturer.captures(uses, self.definitions);
         notes.extend(captures.iter().flat_map(|capture| capture.doubts.clone()));
         notes.sort();

@@ -4,7 +4,8 @@ use amp_check::spelling::{bare, member_name};
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Lit, UnOp};
 
-use super::captures::{Mode, Step};
+use super::captures::Step;
+use super::modes::{Mode, Modes};
 use super::types::Ty;
 use super::walker::{Operand, Walker};
 use crate::source::text;
@@ -16,9 +17,9 @@ impl Walker<'_> {
         match (&operand.ty, expected) {
             // Where the type is known to be a reference, a `&mut` is borrowed again and not moved.
             (Ty::Reference { mutable: true, target }, Ty::Reference { mutable, .. }) => {
-                let mode = if *mutable { Mode::MutableReference } else { Mode::Reference };
-                self.demand(&operand.clone().step(Step::Deref, (**target).clone()), mode);
+                self.demand(&operand.clone().step(Step::Deref, (**target).clone()), Mode::borrow(*mutable));
             }
+            (Ty::Unknown, Ty::Reference { mutable, .. }) => self.demand(&operand, Mode::borrow(*mutable)),
             (Ty::Unknown, Ty::Scalar(_)) => self.demand(&operand, Mode::Reference),
             _ => self.demand(&operand, Mode::Value),
         }
@@ -69,7 +70,7 @@ impl Walker<'_> {
             Expr::Lit(literal) => literal_type(&literal.lit),
             Expr::Reference(borrow) => {
                 let (operand, mutable) = (self.operand(&borrow.expr, expected), borrow.mutability.is_some());
-                self.demand(&operand, if mutable { Mode::MutableReference } else { Mode::Reference });
+                self.demand(&operand, Mode::borrow(mutable));
                 operand.ty.reference(mutable)
             }
             Expr::Unary(unary) => arithmetic(self.value(&unary.expr, &Ty::Unknown)),
@@ -218,7 +219,7 @@ impl Walker<'_> {
             }
             None => {
                 let doubt = format!("the fields of `{}` are not defined here", text(&literal.path));
-                self.record(&base, (Mode::Reference, Mode::Value), Some(doubt));
+                self.record(&base, Modes::ANY, Some(doubt));
             }
         }
         ty

@@ -8,6 +8,7 @@ mod captures;
 mod closure;
 mod definitions;
 mod expressions;
+mod modes;
 mod patterns;
 mod report;
 mod specifier;

@@ -5,7 +5,8 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Local, Pat, Token};
 
-use super::captures::{Mode, Step};
+use super::captures::Step;
+use super::modes::Mode;
 use super::types::Ty;
 use super::walker::{Operand, Variable, Walker};
 
@@ -28,7 +29,7 @@ impl Walker<'_> {
     fn bind_as(&mut self, pattern: &Pat, mut value: Operand, mut default: Mode) {
         if matches!(pattern, Pat::Tuple(_) | Pat::TupleStruct(_) | Pat::Struct(_) | Pat::Slice(_)) {
             if let Ty::Reference { mutable, .. } = value.ty {
-                default = default.min(if mutable { Mode::MutableReference } else { Mode::Reference });
+                default = default.min(Mode::borrow(mutable));
             }
             value = value.peeled();
         }
@@ -128,8 +129,8 @@ impl Walker<'_> {
         let (Some(place), is_copy) = (whole.place, self.definitions.is_copy(&whole.ty)) else { return };
         for used in &mut self.uses[first..] {
             used.place = place.clone();
-            if is_copy == Some(true) && used.modes.1 == Mode::Value {
-                used.modes = (Mode::Reference, Mode::Reference);
+            if is_copy == Some(true) {
+                used.modes = used.modes.copying();
             }
         }
     }

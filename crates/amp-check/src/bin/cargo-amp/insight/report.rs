@@ -4,7 +4,8 @@ use std::fmt::{self, Formatter};
 
 use serde::{Serialize, Serializer};
 
-use super::captures::{Mode, Use};
+use super::captures::Use;
+use super::modes::{Mode, Modes};
 use super::definitions::Written;
 use super::specifier::{self, Specifier};
 use super::types::Ty;
@@ -18,9 +19,9 @@ pub struct Closure {
     pub parent: String,
     pub generics: Vec<String>,
     pub fields: Vec<Field>,
-    /// The least and the most that its body may do with the captures.
+    /// What its body does with the captures.
     #[serde(serialize_with = "serialize_kind")]
-    pub kind: (Mode, Mode),
+    pub kind: Modes,
     pub parameters: Vec<Parameter>,
     pub result: Ty,
     pub call: Specifier,
@@ -59,7 +60,7 @@ pub struct Member {
 
 impl Field {
     pub fn of(capture: &Use) -> Self {
-        let (place, by) = (&capture.place, between(capture.modes));
+        let (place, by) = (&capture.place, Vec::from_iter(capture.modes.iter()));
         let ty = match by[..] {
             [Mode::Value] => place.ty.clone(),
             [mode] => place.ty.clone().reference(mode == Mode::MutableReference),
@@ -70,15 +71,11 @@ impl Field {
     }
 }
 
-fn between((least, most): (Mode, Mode)) -> Vec<Mode> {
-    Mode::ALL.into_iter().filter(|mode| (least..=most).contains(mode)).collect()
+fn traits(kind: Modes) -> Vec<&'static str> {
+    kind.iter().map(Mode::closure_trait).collect()
 }
 
-fn traits(kind: (Mode, Mode)) -> Vec<&'static str> {
-    between(kind).into_iter().map(Mode::closure_trait).collect()
-}
-
-fn serialize_kind<S: Serializer>(kind: &(Mode, Mode), serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_kind<S: Serializer>(kind: &Modes, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(traits(*kind))
 }
 
@@ -96,7 +93,7 @@ impl Closure {
 
     fn write_impl(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let (method, receiver) =
-            [("call", "&self"), ("call_mut", "&mut self"), ("call_once", "self")][self.kind.0 as usize];
+            [("call", "&self"), ("call_mut", "&mut self"), ("call_once", "self")][self.kind.least() as usize];
         let parameters: String =
             self.parameters.iter().map(|each| format!(", {}: {}", each.pattern, each.ty)).collect();
         let result = if matches!(&self.result, Ty::Tuple(parts) if parts.is_empty()) {

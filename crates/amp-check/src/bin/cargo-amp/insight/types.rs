@@ -7,7 +7,7 @@ use amp_check::spelling::{is_primitive, type_name};
 use serde::{Serialize, Serializer};
 use syn::{GenericArgument, Generics, PathArguments, ReturnType, Type, TypeParamBound, WherePredicate};
 
-use super::captures::Mode;
+use super::modes::Modes;
 use crate::source::{last_name, text};
 
 /// The traits of std and of restrict-amp that make a type `Copy`.
@@ -40,8 +40,8 @@ pub enum Ty {
 
 #[derive(Clone)]
 pub struct Callable {
-    /// How a call takes the callee: borrowed for `Fn`, and so on. Two, where the source can't tell.
-    pub receiver: (Mode, Mode),
+    /// How a call takes the callee: borrowed for `Fn`, and so on.
+    pub receiver: Modes,
     pub parameters: Vec<Ty>,
     pub result: Ty,
 }
@@ -175,10 +175,10 @@ impl Parameters {
     }
 
     fn callable(&self, bound: &syn::Path) -> Option<Callable> {
-        let mode = Mode::ALL.into_iter().find(|mode| mode.closure_trait() == last_name(bound))?;
+        let mode = Modes::ANY.iter().find(|mode| mode.closure_trait() == last_name(bound))?;
         let PathArguments::Parenthesized(signature) = &bound.segments.last()?.arguments else { return None };
         let parameters = signature.inputs.iter().map(|input| self.read(&input.ty)).collect();
-        Some(Callable { receiver: (mode, mode), parameters, result: self.result(&signature.output) })
+        Some(Callable { receiver: mode.into(), parameters, result: self.result(&signature.output) })
     }
 }
 

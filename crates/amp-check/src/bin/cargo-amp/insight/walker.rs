@@ -3,7 +3,8 @@
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, FnArg, Generics, ReceiverKind, Signature, Stmt};
 
-use super::captures::{Mode, Place, Step, Use};
+use super::captures::{Place, Step, Use};
+use super::modes::{Mode, Modes};
 use super::definitions::{Definitions, impl_name};
 use super::report::Closure;
 use super::specifier::Specifier;
@@ -103,11 +104,11 @@ impl Walker<'_> {
 
     /// Records a use that is certain.
     pub fn demand(&mut self, operand: &Operand, mode: Mode) {
-        self.record(operand, (mode, mode), None);
+        self.record(operand, mode.into(), None);
     }
 
-    /// Records a use, narrowed to what the operand allows. `doubt` says why the modes differ.
-    pub fn record(&mut self, operand: &Operand, modes: (Mode, Mode), doubt: Option<String>) {
+    /// Records a use, narrowed to what the operand allows. `doubt` says why there are several modes.
+    pub fn record(&mut self, operand: &Operand, mut modes: Modes, doubt: Option<String>) {
         let Some(place) = operand.place.clone() else { return };
         let is_behind = |mutability| {
             place.steps.iter().any(|(_, ty)| matches!(ty, Ty::Reference { mutable, .. } if *mutable == mutability))
@@ -121,21 +122,15 @@ impl Walker<'_> {
         let may_move = is_copy != Some(true) && !operand.is_inside && !is_behind(false) && !is_behind(true);
 
         let mut doubts = Vec::from_iter(doubt);
-        let (mut least, mut most) = modes;
-        if least == Mode::Value && (!may_move || is_copy.is_none()) {
-            // A copy needs only a borrow.
-            least = Mode::Reference;
-            most = if may_move { Mode::Value } else { Mode::Reference };
+        if modes.only() == Some(Mode::Value) && may_move && is_copy.is_none() {
+            modes = [Mode::Reference, Mode::Value].into_iter().collect();
             doubts.push(format!("the source does not show whether `{}` is `Copy`", place.text()));
+        } else if !may_move {
+            modes = modes.copying();
         }
-        if most == Mode::Value && !may_move {
-            most = Mode::MutableReference;
-        }
-        if most == Mode::MutableReference && !may_change {
-            most = least;
-        }
-        doubts.retain(|_| least != most);
-        self.uses.push(Use { place, modes: (least, most), doubts });
+        modes = modes.narrowed(|mode| may_change || mode != Mode::MutableReference);
+        doubts.retain(|_| modes.only().is_none());
+        self.uses.push(Use { place, modes, doubts });
     }
 
     pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
