@@ -103,7 +103,8 @@ fn function(count: usize, is_marked: bool) -> String {
 
 fn functions(count: usize, is_marked: bool) -> String {
     let mark = mark(is_marked);
-    let item = |k| format!("{mark} fn step{k}(x: f32, gain: f32) -> f32 {{ let y = x * {k}.5 + gain; half(y.max(x)) }}\n");
+    let item =
+        |k| format!("{mark} fn step{k}(x: f32, gain: f32) -> f32 {{ let y = x * {k}.5 + gain; half(y.max(x)) }}\n");
     let calls: String = (0..count).map(|k| format!("sum += step{k}(x[i], gain);\n")).collect();
     program(&(0..count).map(item).collect::<String>(), &format!("{{ let mut sum = 0.0; {calls} sum }}"), is_marked)
 }

@@ -6,6 +6,8 @@
 mod closure;
 mod items;
 mod lower;
+#[cfg(test)]
+mod mutation;
 mod native;
 mod tokens;
 

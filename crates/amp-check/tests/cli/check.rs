@@ -73,8 +73,10 @@ fn check(options: &[&str]) -> Outcome {
 
 /// One binary's errors, in order of place.
 fn errors(binary: &str) -> Vec<Value> {
-    let records = EVERYTHING.records("compiler-message").into_iter().filter(|record| record["target"]["name"] == binary);
-    let mut errors: Vec<_> = records.map(|record| record["message"].clone()).filter(|each| each["level"] == "error").collect();
+    let records =
+        EVERYTHING.records("compiler-message").into_iter().filter(|record| record["target"]["name"] == binary);
+    let mut errors: Vec<_> =
+        records.map(|record| record["message"].clone()).filter(|each| each["level"] == "error").collect();
     errors.sort_by_key(|error| primary(error)["byte_start"].as_u64());
     errors
 }
@@ -91,7 +93,8 @@ fn messages(binary: &str) -> Vec<String> {
 
 #[track_caller]
 fn assert_starts(messages: Vec<String>, expected: &[&str]) {
-    let agree = messages.len() == expected.len() && messages.iter().zip(expected).all(|(all, start)| all.starts_with(start));
+    let agree =
+        messages.len() == expected.len() && messages.iter().zip(expected).all(|(all, start)| all.starts_with(start));
     assert!(agree, "{messages:#?}");
 }
 
@@ -188,5 +191,6 @@ fn warnings_show_once_and_pass() {
 fn cargos_own_complaints_come_through() {
     check(&["--bin", "absent"]).assert_fails_with("no bin target named `absent`");
     check(&["--no-such-option"]).assert_fails_with("unexpected argument '--no-such-option'");
-    Outcome::of(PACKAGE.command(PROGRAM).env("CARGO", "no-such-cargo"), &["check"]).assert_fails_with("can't run cargo");
+    Outcome::of(PACKAGE.command(PROGRAM).env("CARGO", "no-such-cargo"), &["check"])
+        .assert_fails_with("can't run cargo");
 }

@@ -19,7 +19,8 @@ fn insight(source: impl AsRef<[u8]>) -> Outcome {
 
 /// A closure in the notation of `inputs/captures.rs`.
 fn summary(closure: &Value) -> String {
-    let texts = |list: &Value| Vec::from_iter(list.as_array().unwrap().iter().map(|each| each.as_str().unwrap().to_owned()));
+    let texts =
+        |list: &Value| Vec::from_iter(list.as_array().unwrap().iter().map(|each| each.as_str().unwrap().to_owned()));
     let fields = closure["fields"].as_array().unwrap().iter().map(|field| {
         let ways = texts(&field["by"]).into_iter().map(|by| {
             let prefix = match &*by {
@@ -66,14 +67,18 @@ fn json_has_the_same_facts() {
     assert_eq!(functor["generics"], json!(["T: Copy"]));
     assert_eq!(functor["fields"][0], json!({ "name": "ambient", "place": "ambient", "type": "Foo", "by": ["value"] }));
     assert_eq!(functor["parameters"], json!([{ "pattern": "y", "type": "i32" }]));
-    assert_eq!(functor["call"], json!({ "restriction": ["amp"], "origin": "inherited", "from": "`fn foo`", "line": 13 }));
+    assert_eq!(
+        functor["call"],
+        json!({ "restriction": ["amp"], "origin": "inherited", "from": "`fn foo`", "line": 13 })
+    );
     assert_eq!(functor["clone"]["runs"][0]["function"], "Foo::clone");
     assert_eq!(functor["clone"]["runs"][0]["restriction"], json!(["cpu"]));
 }
 
 #[test]
 fn reads_real_code() {
-    let sources = ["examples", "tests/kernels", "crates/amp-compiler/src"].map(|folder| files(&repository().join(folder)));
+    let sources =
+        ["examples", "tests/kernels", "crates/amp-compiler/src"].map(|folder| files(&repository().join(folder)));
     let count: usize = sources.concat().iter().map(|path| closures(path.to_str().unwrap()).len()).sum();
     assert!(count > 300, "{count}");
 }

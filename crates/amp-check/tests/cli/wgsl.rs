@@ -20,7 +20,10 @@ fn main() {
 
 static PACKAGE: LazyLock<Package> = LazyLock::new(|| {
     let package = Package::new("wgsl");
-    package.write("Cargo.toml", "[package]\nname = 'wgsl'\nedition = '2024'\n[workspace]\n[[test]]\nname = 't'\nharness = false");
+    package.write(
+        "Cargo.toml",
+        "[package]\nname = 'wgsl'\nedition = '2024'\n[workspace]\n[[test]]\nname = 't'\nharness = false",
+    );
     package.write("src/main.rs", STAND_IN);
     package.write("tests/t.rs", STAND_IN);
     package

@@ -6,8 +6,8 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::{Expr, FnArg, ReceiverKind};
 
 use super::captures::Step;
-use super::modes::{Mode, Modes};
 use super::definitions::Function;
+use super::modes::{Mode, Modes};
 use super::specifier::Specifier;
 use super::types::{Callable, Parameters, Ty};
 use super::walker::{Operand, Walker};

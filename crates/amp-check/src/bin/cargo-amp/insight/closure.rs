@@ -4,8 +4,8 @@ use syn::spanned::Spanned;
 use syn::{ExprClosure, Pat, ReturnType};
 
 use super::captures::{Capturer, Use};
-use super::modes::{Mode, Modes};
 use super::definitions::all;
+use super::modes::{Mode, Modes};
 use super::report::{Closure, Field, Member, Parameter};
 use super::specifier::Specifier;
 use super::types::{Callable, Ty};

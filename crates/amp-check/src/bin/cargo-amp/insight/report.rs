@@ -5,8 +5,8 @@ use std::fmt::{self, Formatter};
 use serde::{Serialize, Serializer};
 
 use super::captures::Use;
-use super::modes::{Mode, Modes};
 use super::definitions::Written;
+use super::modes::{Mode, Modes};
 use super::specifier::{self, Specifier};
 use super::types::Ty;
 

@@ -4,8 +4,8 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Block, FnArg, Generics, ReceiverKind, Signature, Stmt};
 
 use super::captures::{Place, Step, Use};
-use super::modes::{Mode, Modes};
 use super::definitions::{Definitions, impl_name};
+use super::modes::{Mode, Modes};
 use super::report::Closure;
 use super::specifier::Specifier;
 use super::types::{Parameters, Ty};
