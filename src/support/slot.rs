@@ -156,4 +156,5 @@ pub trait Confirmed<Guess> {}
 #[diagnostic::do_not_recommend]
 impl<T> Confirmed<T> for T {}
 
-pub fn confirm<Guess>(_: impl Confirmed<Guess>, _: Guess) {}
+/// The guess comes first, or rustc would infer it from the name and report a plain mismatch.
+pub fn confirm<Guess>(_: Guess, _: impl Confirmed<Guess>) {}

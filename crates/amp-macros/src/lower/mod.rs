@@ -129,7 +129,7 @@ fn confirm(doubt: &Doubt) -> TokenStream {
         return TokenStream::new();
     }
     let (numbers, chosen) = (1..=candidates.len(), chosen.map_or(0, |chosen| chosen + 1));
-    let check = Extent::of(name).call("confirm", quote!(#name, __amp::Candidate::<#chosen>));
+    let check = Extent::of(name).call("confirm", quote!(__amp::Candidate::<#chosen>, #name));
     quote!({
         fn restrict_amp_confirm() {
             fn #name() {}
