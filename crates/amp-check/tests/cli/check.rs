@@ -102,7 +102,7 @@ fn assert_starts(messages: Vec<String>, expected: &[&str]) {
 fn a_host_function_gets_a_code() {
     let expected = [
         "5: AMP0002: amp code can't call `new` of `P`",
-        "6: AMP0002: amp code can't call `get` of `T`",
+        "6: AMP0002: amp code can't call `get` of `&T`",
         "7: AMP0002: amp code can't call `one` of `Plain`",
         "8: AMP0002: amp code can't call `get` of `Plain`",
         "9: AMP0002: ",
@@ -113,17 +113,15 @@ fn a_host_function_gets_a_code() {
 #[test]
 fn a_cycle_is_one_error_that_shows_each_call() {
     let expected = [
-        "3: AMP0007: amp code can't recurse: `first` -> `second` -> `third` -> `first`",
+        "1: AMP0007: amp code can't recurse: `third` -> `first` -> `second` -> `third`",
         "6: AMP0007: amp code can't recurse: `P::half` -> `whole` -> `P::half`",
     ];
-    let mut found = messages("cycles");
-    found.sort();
-    assert_starts(found, &expected);
+    assert_starts(messages("cycles"), &expected);
     let calls = errors("cycles").into_iter().flat_map(|error| error["spans"].as_array().unwrap().clone()).map(|span| {
         let bytes = span["byte_start"].as_u64().unwrap() as usize..span["byte_end"].as_u64().unwrap() as usize;
         PACKAGE.read(span["file_name"].as_str().unwrap())[bytes].to_owned()
     });
-    assert_eq!(calls.collect::<Vec<_>>(), ["second", "third", "first", "whole", "half"]);
+    assert_eq!(calls.collect::<Vec<_>>(), ["first", "second", "third", "whole", "half"]);
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn references(a: &mut Label, b: &Label) {
 }
 
 fn elements(mut grid: [Point; 4], k: usize, texts: [String; 2]) {
-    let c = || grid[k].x; //= Fn, &grid, &k
+    let c = || grid[k].x; //= Fn, &k, &grid
     let c = || grid[0].x = 1.0; //= FnMut, &mut grid
     let c = move || grid[1].y; //= Fn, grid
     let c = || { let [first, _] = texts; }; //= FnOnce, texts
