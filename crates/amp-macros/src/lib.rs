@@ -7,6 +7,8 @@ mod by_value;
 mod closure;
 mod items;
 mod lower;
+#[cfg(test)]
+mod mutation;
 mod native;
 mod nested;
 mod tokens;
