@@ -1,0 +1,73 @@
+//! A lost device gives errors, and neither panics nor hangs.
+
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use amp::prelude::*;
+
+use crate::harness::{ACCELERATORS, assert_says};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Runs `test` on a device of its own, if there is an adapter, and fails if it hangs.
+fn on_a_spare_device(test: fn(&Accelerator) -> amp::Result<()>) {
+    let Some(spare) = ACCELERATORS.iter().find_map(Accelerator::with_default_limits) else { return };
+    let (sender, receiver) = mpsc::channel();
+    // Joined in turn, since a thread waits for its devices as it ends.
+    thread::spawn(move || sender.send(thread::spawn(move || spare.install(|| test(&spare))).join()));
+    receiver.recv_timeout(PATIENCE).expect("the test hung").expect("the test panicked").unwrap();
+}
+
+fn increment(values: &mut Array<u32>) -> amp::Result<()> {
+    parallel_for_each(values.extent(), amp!(|i| values[i] += 1))
+}
+
+#[test]
+fn every_use_after_the_loss_is_an_error() {
+    on_a_spare_device(|device| {
+        let mut values = Array::from_slice(&[1, 2])?;
+        increment(&mut values)?;
+        device.wait()?;
+        device.lose_device();
+
+        let lost = ["was lost", device.name()];
+        assert_says(values.to_vec(), &lost);
+        assert_says(values.get(0), &lost);
+        assert_says(increment(&mut values), &lost);
+        assert_says(parallel_for_each(2, amp!(|i| values[i] = 7)), &lost);
+        assert_says(values.fill(0), &lost);
+        assert_says(values.copy_from_slice(&[3, 4]), &lost);
+        assert_says(values.try_clone(), &lost);
+        assert_says(Array::<u32>::zeros(2), &lost);
+        assert_says(device.wait(), &lost);
+        Ok(())
+    });
+}
+
+#[test]
+fn work_that_was_queued_is_not_taken_for_done() {
+    on_a_spare_device(|device| {
+        let mut values = Array::zeros(1000)?;
+        // Some batches are submitted by now, and one is still open.
+        (0..100).try_for_each(|_| increment(&mut values))?;
+        device.lose_device();
+        assert_says(device.wait(), &["was lost"]);
+        assert_says(values.to_vec(), &["was lost"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn other_accelerators_carry_on() {
+    on_a_spare_device(|device| {
+        increment(&mut Array::zeros(2)?)?;
+        device.lose_device();
+        for other in &*ACCELERATORS {
+            let mut values = other.install(|| Array::from_slice(&[1, 2]))?;
+            increment(&mut values)?;
+            assert_eq!(values.to_vec()?, [2, 3]);
+        }
+        Ok(())
+    });
+}

@@ -1,0 +1,12 @@
+//! What surrounds a kernel: its WGSL, other crates, the environment, the heap and a failing device.
+
+#[path = "../kernels/harness.rs"]
+#[allow(dead_code, unused_macros, reason = "the kernel tests use the rest")]
+mod harness;
+
+mod allocation;
+mod cross_crate;
+mod environment;
+mod lost_device;
+mod process;
+mod wgsl;
