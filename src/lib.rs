@@ -94,3 +94,12 @@ macro_rules! amp {
         $crate::__private::closure!($crate, $($closure)*)
     };
 }
+
+/// Makes doctests of the manual's programs.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/language.md")]
+    struct Language;
+}
