@@ -23,7 +23,7 @@ pub fn bench(harness: &mut Harness) {
     });
 
     if let Some(cold) = cold.filter(|_| harness.measuring) {
-        let median = timing::medians(1, 15, Duration::from_millis(500), |_| compile())[0];
+        let median = timing::in_turns(1, 15, Duration::from_millis(500), |_| compile())[0].median;
         harness.report("first_launch", median, TARGET);
         harness.report("first_launch (first call)", cold, TARGET);
     }

@@ -97,11 +97,11 @@ impl Gpu {
 
         let mut best = 0;
         if measuring && candidates.len() > 1 {
-            let times = timing::medians(candidates.len(), 5, Duration::from_secs(1), |index| candidates[index].run());
-            best = (0..times.len()).min_by_key(|&index| times[index]).expect("there are candidates");
+            let times = timing::in_turns(candidates.len(), 5, Duration::from_secs(1), |index| candidates[index].run());
+            best = (0..times.len()).min_by_key(|&index| times[index].best).expect("there are candidates");
             eprintln!("\n{name}: hand-written variants");
             for (index, (candidate, time)) in candidates.iter().zip(times).enumerate() {
-                eprintln!("  {:<14}{time:>10.2?}{}", candidate.label, if index == best { "  kept" } else { "" });
+                eprintln!("  {:<14}{:>10.2?}{}", candidate.label, time.best, if index == best { "  kept" } else { "" });
             }
         }
         Box::new(candidates.swap_remove(best))

@@ -76,16 +76,19 @@ impl Harness {
         group.finish();
 
         if let Some(mut pair) = pair.filter(|_| self.measuring) {
-            let times = timing::medians(2, 15, Duration::from_secs(4), |index| pair[index].run());
-            let ratio = times[0].div_duration_f64(times[1]);
-            let cells = [millis(times[0]), millis(times[1]), format!("{ratio:.2}x"), format!("{target:.2}x")];
+            let times = timing::in_turns(2, 15, Duration::from_secs(4), |index| pair[index].run());
+            let (amp, baseline) = (times[0], times[1]);
+            let (ratio, best) =
+                (amp.median.div_duration_f64(baseline.median), amp.best.div_duration_f64(baseline.best));
+            let [shown, best, goal] = [ratio, best, target].map(|ratio| format!("{ratio:.2}x"));
+            let cells = [millis(amp.median), millis(baseline.median), shown, best, goal];
             self.table.push(row(name, cells, verdict(ratio <= target)));
         }
     }
 
     /// Adds a time whose target is absolute to the table.
     pub fn report(&mut self, name: &str, time: Duration, target: Duration) {
-        let cells = [millis(time), String::new(), String::new(), millis(target)];
+        let cells = [millis(time), String::new(), String::new(), String::new(), millis(target)];
         self.table.push(row(name, cells, verdict(time < target)));
     }
 
@@ -93,8 +96,8 @@ impl Harness {
     pub fn finish(self) {
         self.criterion.final_summary();
         if !self.table.is_empty() {
-            println!("\nMedians of samples taken alternately:\n");
-            println!("{}", row("", ["amp", "baseline", "ratio", "target"].map(String::from), ""));
+            println!("\nMedians of samples taken alternately; `best` is the ratio of the fastest samples:\n");
+            println!("{}", row("", ["amp", "baseline", "ratio", "best", "target"].map(String::from), ""));
             println!("{}", self.table.join("\n"));
         }
     }
@@ -105,8 +108,8 @@ fn first_output(contender: &mut dyn Contender) -> Vec<f32> {
     contender.output()
 }
 
-fn row(name: &str, [amp, baseline, ratio, target]: [String; 4], verdict: &str) -> String {
-    format!("{name:<26}{amp:>12}{baseline:>12}{ratio:>8}{target:>10}  {verdict}")
+fn row(name: &str, [amp, baseline, ratio, best, target]: [String; 5], verdict: &str) -> String {
+    format!("{name:<26}{amp:>12}{baseline:>12}{ratio:>8}{best:>8}{target:>10}  {verdict}")
 }
 
 fn millis(time: Duration) -> String {

@@ -15,4 +15,5 @@ mod items;
 mod names;
 mod proofs;
 mod references;
+mod shapes;
 mod values;

@@ -39,6 +39,7 @@ fn phases(kernel: Kernel) -> Result<Program, CompileError> {
     // Before pruning: natively, even an element that is read for nothing is read.
     program.proof = proof::derive(&program);
     passes::prune(&mut program.module);
+    program.proof.suits_quads = passes::suits_quads(&program);
     wgsl::check_limits(&program)?;
     Ok(program)
 }

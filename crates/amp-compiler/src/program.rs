@@ -137,6 +137,12 @@ pub struct Variant<'a> {
     pub workgroup: [u32; 3],
     /// Whether launch data arrives as immediates, and not in a read-only storage buffer.
     pub immediates: bool,
+    /// Whether each invocation runs four threads that are consecutive in row-major order.
+    ///
+    /// This takes a program that [suits it](Program::suits_quads), no checks, and buffers that have the
+    /// domain's extent and are padded to a multiple of four elements. The [`LaunchHeader`] then has
+    /// the number of threads as `domain[0]`, and its `origin` counts invocations.
+    pub quads: bool,
 }
 
 /// A compute shader whose entry point is `main`.
@@ -170,6 +176,11 @@ impl Program {
     /// Whether, run natively, no thread of this launch touches an element that another writes.
     pub fn threads_are_independent(&self, prover: &mut Prover, words: &[u64], domain: [usize; 3]) -> bool {
         prover.threads_are_independent(&self.proof, words, domain)
+    }
+
+    /// Whether it is a short kernel in which each thread touches only the elements at its own index.
+    pub fn suits_quads(&self) -> bool {
+        self.proof.suits_quads
     }
 
     /// Writes one variant as WGSL. The same program and variant give the same bytes.

@@ -8,7 +8,8 @@ use amp_syntax::{Kernel, Location};
 
 use crate::error::Kind;
 use crate::kernel::{self, Cache, CheckSets, Compiled, VariantKey};
-use crate::{Result, device_axes, gpu, launch, lock, panics};
+use crate::launch::{self, Launch};
+use crate::{Result, gpu, lock, panics};
 
 /// The room for immediates that the CPU accelerator's dumps assume: DX12's, the least of any backend.
 const USUAL_IMMEDIATE_BYTES: u32 = 128;
@@ -28,21 +29,21 @@ pub(crate) fn shader(kernel: &Compiled, variant: Variant<'_>) -> Result<Shader> 
 
 /// The variant that a usual device would run for a launch whose words are in the cache.
 fn usual_variant<'a>(
-    kernel: &Compiled,
+    launch: &Launch,
     (prover, words, check_sets): (&mut Prover, &[u64], &'a mut CheckSets),
-    domain: [usize; 3],
 ) -> (VariantKey, Variant<'a>) {
-    let (set, checks) = check_sets.covering(kernel.program.needed_checks(prover, words, domain));
-    let workgroup = gpu::workgroup(domain, gpu::WORKGROUP_THREADS);
-    let immediates = gpu::fits_immediates(&kernel.program, USUAL_IMMEDIATE_BYTES);
-    ((set, workgroup), Variant { checks, workgroup, immediates })
+    let program = &launch.kernel.program;
+    let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
+    let shape = gpu::Shape::usual(launch.domain, gpu::wants_quads(launch, checks));
+    let immediates = gpu::fits_immediates(program, USUAL_IMMEDIATE_BYTES);
+    ((set, shape), Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads })
 }
 
 /// For the CPU accelerator: dumps the variant that a device would run for this launch.
-pub(crate) fn as_on_a_device(kernel: &Compiled, cache: &mut Cache, domain: [usize; 3]) -> Result<()> {
-    let (key, variant) = usual_variant(kernel, (&mut cache.prover, &cache.words, &mut cache.check_sets), domain);
+pub(crate) fn as_on_a_device(launch: &Launch, cache: &mut Cache) -> Result<()> {
+    let (key, variant) = usual_variant(launch, (&mut cache.prover, &cache.words, &mut cache.check_sets));
     if !cache.dumped.contains(&key) {
-        shader(kernel, variant)?;
+        shader(launch.kernel, variant)?;
         cache.dumped.push(key);
     }
     Ok(())
@@ -51,14 +52,15 @@ pub(crate) fn as_on_a_device(kernel: &Compiled, cache: &mut Cache, domain: [usiz
 /// Compiles a kernel afresh, and returns the WGSL that a device would run over `domain`.
 ///
 /// # Safety
-/// `captures` points to the captures of the kernel that `describe` describes.
+/// `captures` points to the captures of the kernel that `describe` describes, and their arrays are alive.
 pub unsafe fn wgsl(describe: fn() -> Kernel, captures: *const u8, domain: &[usize]) -> Result<String> {
     let kernel = kernel::compile(describe)?;
     let cache = &mut *lock(&kernel.cache);
     // SAFETY: the caller vouches for `captures`.
     unsafe { launch::read_words(&kernel.program, captures, &mut cache.words) };
-    let (_, variant) =
-        usual_variant(&kernel, (&mut cache.prover, &cache.words, &mut cache.check_sets), device_axes(domain));
+    // SAFETY: as above.
+    let launch = unsafe { Launch::new(&kernel, captures, domain)? };
+    let (_, variant) = usual_variant(&launch, (&mut cache.prover, &cache.words, &mut cache.check_sets));
     Ok(shader(&kernel, variant)?.text)
 }
 

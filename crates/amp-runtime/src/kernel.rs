@@ -34,8 +34,8 @@ pub(crate) struct Cache {
     pub dumped: Vec<VariantKey>,
 }
 
-/// A set of checks, by its place in [`CheckSets`], and a workgroup's size.
-pub(crate) type VariantKey = (usize, [u32; 3]);
+/// A set of checks, by its place in [`CheckSets`], and a shape.
+pub(crate) type VariantKey = (usize, gpu::Shape);
 
 /// The kernel that `describe` stands for, or the reason that it can't be compiled.
 pub(crate) fn compiled(describe: fn() -> Kernel) -> Result<&'static Compiled> {

@@ -24,8 +24,8 @@ pub unsafe fn launch(
     native: &(dyn Fn(&Span) + Sync),
 ) -> Result<()> {
     let kernel = kernel::compiled(describe)?;
-    let threads = checked_size(domain).ok_or_else(|| Kind::ExtentOverflow { extent: domain.to_vec() })?;
-    let launch = Launch { kernel, captures, domain: device_axes(domain), threads };
+    // SAFETY: the caller vouches for `captures`.
+    let launch = unsafe { Launch::new(kernel, captures, domain)? };
     let default;
     let accelerator = match launch.accelerator_of_arrays()? {
         Some(theirs) => theirs,
@@ -35,7 +35,7 @@ pub unsafe fn launch(
         }
     };
     let backend = accelerator.backend()?;
-    if threads == 0 {
+    if launch.threads == 0 {
         return Ok(());
     }
 
@@ -54,7 +54,7 @@ pub unsafe fn launch(
         Backend::Cpu(ledger) => {
             let reused = &mut *cache;
             if kernel.dump_to.is_some() {
-                dump::as_on_a_device(kernel, reused, launch.domain)?;
+                dump::as_on_a_device(&launch, reused)?;
             }
             let independent = kernel.program.threads_are_independent(&mut reused.prover, &reused.words, launch.domain);
             drop(cache);
@@ -63,16 +63,23 @@ pub unsafe fn launch(
     }
 }
 
-/// One call of [`launch`], which vouches for `captures`.
-pub(crate) struct Launch {
-    pub kernel: &'static Compiled,
+/// A kernel, with its captures and its domain.
+pub(crate) struct Launch<'k> {
+    pub kernel: &'k Compiled,
     captures: *const u8,
     /// In the device's order.
     pub domain: [usize; 3],
     pub threads: usize,
 }
 
-impl Launch {
+impl<'k> Launch<'k> {
+    /// # Safety
+    /// `captures` points to the kernel's captures. They and their arrays outlive the launch.
+    pub unsafe fn new(kernel: &'k Compiled, captures: *const u8, domain: &[usize]) -> Result<Self> {
+        let threads = checked_size(domain).ok_or_else(|| Kind::ExtentOverflow { extent: domain.to_vec() })?;
+        Ok(Self { kernel, captures, domain: device_axes(domain), threads })
+    }
+
     /// The array behind each of the program's buffers.
     pub fn arrays(&self) -> impl Iterator<Item = (&Storage, Access)> {
         self.kernel.program.buffers.iter().map(|buffer| {

@@ -1,11 +1,13 @@
 //! Transformations of the IR.
 
 mod prune;
+mod quads;
 mod simplify;
 mod structure;
 mod validate;
 
-pub(crate) use prune::prune;
+pub(crate) use prune::{drop_checks, prune};
+pub(crate) use quads::{forget_positions, suits_quads};
 
 use crate::ir::Module;
 use crate::{CompileError, Program};

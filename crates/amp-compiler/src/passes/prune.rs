@@ -19,6 +19,15 @@ pub(crate) fn prune(module: &mut Module) {
     module.functions = functions;
 }
 
+/// Removes each check that is not `needed`.
+pub(crate) fn drop_checks(module: &mut Module, needed: &[bool]) {
+    fn drop_from(block: &mut Block, needed: &[bool]) {
+        block.retain(|statement| !matches!(statement, Statement::Check { check, .. } if !needed[*check]));
+        block.iter_mut().flat_map(Statement::blocks_mut).for_each(|inner| drop_from(inner, needed));
+    }
+    module.functions.iter_mut().for_each(|function| drop_from(&mut function.body, needed));
+}
+
 struct Live {
     values: HashSet<Value>,
     variables: HashSet<Variable>,

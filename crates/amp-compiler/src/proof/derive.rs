@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{Intrinsic, Scalar};
 
-use super::interval::negated;
+use super::interval::{mirrored, negated};
 use super::{Node, NodeId, Proof};
 use crate::Program;
 use crate::fold::integer;
@@ -15,7 +15,8 @@ use crate::ir::{Expr, Module, Op, Pointer, Range, Root, Statement, Value, Variab
 const REVISION_DEPTH: usize = 4;
 
 pub(crate) fn derive(program: &Program) -> Proof {
-    let proof = Proof { conditions: vec![None; program.checks.len()], ..Proof::default() };
+    let loops_end = super::termination::loops_end(&program.module);
+    let proof = Proof { conditions: vec![None; program.checks.len()], loops_end, ..Proof::default() };
     let mut deriver = Deriver {
         program,
         module: &program.module,
@@ -246,16 +247,5 @@ impl Deriver<'_> {
             }
             _ => false,
         }
-    }
-}
-
-/// The comparison with its sides exchanged.
-fn mirrored(op: BinaryOp) -> BinaryOp {
-    match op {
-        BinaryOp::Lt => BinaryOp::Gt,
-        BinaryOp::Le => BinaryOp::Ge,
-        BinaryOp::Gt => BinaryOp::Lt,
-        BinaryOp::Ge => BinaryOp::Le,
-        symmetric => symmetric,
     }
 }

@@ -7,13 +7,14 @@ mod derive;
 mod interval;
 mod prover;
 mod replaced;
+mod termination;
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 pub(crate) use derive::derive;
 pub use prover::Prover;
-pub(crate) use replaced::mark_replaced_buffers;
+pub(crate) use replaced::{is_own, mark_replaced_buffers};
 
 /// A place in [`Proof::nodes`].
 type NodeId = usize;
@@ -62,6 +63,10 @@ pub(crate) struct Proof {
     conditions: Vec<Option<NodeId>>,
     /// For each buffer that is written, the index on each axis, over all its accesses.
     written: Vec<Vec<NodeId>>,
+    /// Whether every loop ends, in any launch.
+    pub loops_end: bool,
+    /// See [`Program::suits_quads`](crate::Program::suits_quads).
+    pub suits_quads: bool,
 }
 
 impl Proof {

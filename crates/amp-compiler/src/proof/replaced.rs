@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::Program;
-use crate::ir::{Expr, Module, Pointer, Root, Statement, Value};
+use crate::ir::{Expr, Module, Op, Pointer, Root, Statement, Value};
 
 pub(crate) fn mark_replaced_buffers(program: &mut Program) {
     let kernel = program.module.functions.last().expect("the kernel is the last function");
@@ -33,8 +33,9 @@ fn surely_stored(module: &Module, block: &[Statement], rank: usize) -> HashSet<(
     stored
 }
 
-fn is_own(module: &Module, position: Value, rank: usize) -> bool {
-    let operands = module[position].expr.operands();
+/// Whether `position` is that of the element at the thread's own index.
+pub(crate) fn is_own(module: &Module, position: Value, rank: usize) -> bool {
+    let Expr::Op(Op::Element(_), operands) = &module[position].expr else { return false };
     let is_thread = |(index, axis): (&Value, usize)| module[*index].expr == Expr::Thread(axis);
     operands.len() == 2 * rank - 1 && operands.iter().zip((0..rank).rev()).all(is_thread)
 }

@@ -77,6 +77,10 @@ impl FunctionWriter<'_, '_> {
                 let steps = self.list(indices).into_iter().map(|index| format!("[{index}]"));
                 (self.variable(variable) + &steps.collect::<String>(), None)
             }
+            (Root::Buffer(buffer), &[_, word]) if self.context.interface.quads => {
+                let (word, (name, scalar)) = (self.whole(word), &self.context.interface.buffers[buffer]);
+                (format!("{name}_own[{word}]"), Some(*scalar))
+            }
             (Root::Buffer(buffer), &[position, word]) => {
                 let index = match (self.context.program.buffers[buffer].element.words(), self.module.constant(word)) {
                     (1, _) => self.whole(position),

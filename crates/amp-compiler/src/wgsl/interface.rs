@@ -5,7 +5,7 @@ use std::fmt::Write;
 use amp_syntax::{Scalar, Type};
 
 use super::names::Names;
-use super::{reinterpret, scalar_name};
+use super::{quads, reinterpret, scalar_name};
 use crate::{FaultRecord, Program, Variant};
 
 pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
@@ -15,18 +15,20 @@ const MAX_NAMED_WORDS: usize = 64;
 pub(super) struct Interface {
     /// Each buffer's name, and the type of its words.
     pub buffers: Vec<(String, Scalar)>,
+    /// Whether the kernel works on copies of its own elements, which the entry point loads as vectors.
+    pub quads: bool,
     /// Each launch word's field, unless they are one array.
     fields: Option<Vec<String>>,
 }
 
 impl Interface {
-    pub fn new(program: &Program, names: &mut Names) -> Self {
+    pub fn new(program: &Program, quads: bool, names: &mut Names) -> Self {
         let buffers =
             program.buffers.iter().map(|buffer| (names.fresh(&buffer.name), word_type(buffer.element))).collect();
         let mut field_names = Names::default();
         let fields = (!program.indexes_words && program.words.len() <= MAX_NAMED_WORDS)
             .then(|| program.words.iter().map(|word| field_names.fresh(&word.name)).collect());
-        Self { buffers, fields }
+        Self { buffers, quads, fields }
     }
 
     /// An expression that reads a launch word.
@@ -51,9 +53,9 @@ impl Interface {
         text += "}\n\n";
 
         let buffers = self.buffers.iter().zip(&program.buffers);
-        let mut bindings: Vec<_> = buffers
-            .map(|((name, word), buffer)| (buffer.written, format!("{name}: array<{}>", scalar_name(*word))))
-            .collect();
+        let unit = |word| if self.quads { format!("vec4<{}>", scalar_name(word)) } else { scalar_name(word).into() };
+        let mut bindings: Vec<_> =
+            buffers.map(|((name, word), buffer)| (buffer.written, format!("{name}: array<{}>", unit(*word)))).collect();
         bindings.extend(can_fault.then(|| (true, "faults: array<atomic<u32>>".into())));
         bindings.extend((!variant.immediates).then(|| (false, "launch: Launch".into())));
         for (binding, (written, declaration)) in bindings.into_iter().enumerate() {
@@ -66,15 +68,23 @@ impl Interface {
         if can_fault {
             text += "// One more than the number of the check that failed, and its operands.\nvar<private> fault: vec3<u32>;\n";
         }
+        if self.quads {
+            text += &quads::declarations(program, self);
+        }
         text
+    }
+
+    pub fn entry_point(&self, program: &Program, [x, y, z]: [u32; 3], can_fault: bool) -> String {
+        let body = if self.quads { quads::body(program, self) } else { one_thread(program.rank, can_fault) };
+        format!(
+            "\n@compute @workgroup_size({x}, {y}, {z})\nfn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n{body}}}\n"
+        )
     }
 }
 
-pub(super) fn entry_point(rank: usize, [x, y, z]: [u32; 3], can_fault: bool) -> String {
-    let axes = &AXES[..rank];
-    let mut text = format!(
-        "\n@compute @workgroup_size({x}, {y}, {z})\nfn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n"
-    );
+/// The body of an entry point that runs one thread, and reports its fault.
+fn one_thread(rank: usize, can_fault: bool) -> String {
+    let (axes, mut text) = (&AXES[..rank], String::new());
     for axis in axes {
         let _ = writeln!(text, "    let {axis} = launch.origin_{axis} + id.{axis};");
     }
@@ -89,7 +99,7 @@ pub(super) fn entry_point(rank: usize, [x, y, z]: [u32; 3], can_fault: bool) -> 
         }
         text += "    }\n";
     }
-    text + "}\n"
+    text
 }
 
 fn storable(scalar: Scalar) -> Scalar {

@@ -4,6 +4,7 @@ mod expression;
 mod function;
 mod interface;
 mod names;
+mod quads;
 mod support;
 
 use std::collections::BTreeSet;
@@ -55,18 +56,18 @@ struct Context<'a> {
 
 pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     let mut module = program.module.clone();
-    module.functions.iter_mut().for_each(|function| drop_proved_checks(&mut function.body, variant.checks));
+    passes::drop_checks(&mut module, variant.checks);
+    if variant.quads {
+        passes::forget_positions(&mut module);
+    }
     passes::prune(&mut module);
-    let (mut can_fault, mut loops_end) = (false, true);
+    let mut can_fault = false;
     for function in &module.functions {
-        walk(&function.body, &mut |statement| {
-            can_fault |= matches!(statement, Statement::Check { .. });
-            loops_end &= !matches!(statement, Statement::Loop(_, None, _));
-        });
+        walk(&function.body, &mut |statement| can_fault |= matches!(statement, Statement::Check { .. }));
     }
 
     let mut names = Names::default();
-    let interface = Interface::new(program, &mut names);
+    let interface = Interface::new(program, variant.quads, &mut names);
     let mut text = format!("// {}\n\n", names::comment(program.location));
     text += &interface.declarations(program, variant, can_fault);
     let (functions, support) = (Vec::new(), BTreeSet::new());
@@ -74,16 +75,11 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     for function in &module.functions {
         text += &FunctionWriter::write(&mut context, function);
     }
-    text += &interface::entry_point(program.rank, variant.workgroup, can_fault);
+    text += &context.interface.entry_point(program, variant.workgroup, can_fault);
     for support in context.support {
         let _ = write!(text, "\n{}\n", support.definition());
     }
-    Shader { text, can_fault, loops_end }
-}
-
-fn drop_proved_checks(block: &mut Block, needed: &[bool]) {
-    block.retain(|statement| !matches!(statement, Statement::Check { check, .. } if !needed[*check]));
-    block.iter_mut().flat_map(Statement::blocks_mut).for_each(|inner| drop_proved_checks(inner, needed));
+    Shader { text, can_fault, loops_end: program.proof.loops_end }
 }
 
 fn scalar_name(scalar: Scalar) -> &'static str {

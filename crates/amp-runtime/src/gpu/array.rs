@@ -8,7 +8,7 @@ use amp_syntax::Type;
 use wgpu::BufferUsages;
 
 use super::batch::Batch;
-use super::{CHUNK_WORDS, Context, Device, bytes};
+use super::{CHUNK_WORDS, Context, Device, bytes, shape};
 use crate::error::Kind;
 use crate::host::Reservation;
 use crate::ledger::ArrayId;
@@ -27,6 +27,8 @@ pub(crate) struct DeviceArray {
     len: usize,
     codec: Codec,
     pub(super) buffer: wgpu::Buffer,
+    /// Whether the buffer has room for whole quads, if the array is long enough for them.
+    pub(super) padded: bool,
     /// The last batch with a command that uses it. This and `bound` change under the device's lock.
     last_batch: AtomicU64,
     /// Whether a cached bind group may hold it.
@@ -44,7 +46,9 @@ impl DeviceArray {
         if size > limit.into() {
             return Err(Kind::ArrayTooLarge { accelerator: context.health.name.clone(), bytes: size, limit }.into());
         }
-        let size = size as u64;
+        let padded_size = 4 * words as u128 * shape::padded_len(len);
+        let padded = padded_size <= limit.into();
+        let size = if padded { size.max(padded_size) } else { size } as u64;
         let reserve = || Reservation::new(size).ok_or_else(|| context.out_of_memory(size));
         let reservation = context.software.then(reserve).transpose()?;
 
@@ -63,6 +67,7 @@ impl DeviceArray {
             len,
             codec: Codec::new(element),
             buffer,
+            padded,
             last_batch: AtomicU64::new(0),
             bound: AtomicBool::new(false),
             _reservation: reservation,

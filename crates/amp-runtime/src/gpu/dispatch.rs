@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use amp_compiler::LaunchHeader;
 
 use super::pipeline::{Pipeline, data_words};
-use super::{Context, Device, DeviceArray, State, bytes, exit, unique_id};
+use super::{Context, Device, DeviceArray, Shape, State, bytes, exit, unique_id, wants_quads};
 use crate::Result;
 use crate::error::Kind;
 use crate::kernel::Cache;
@@ -38,7 +38,7 @@ impl Bindings {
 
 impl Device {
     /// Queues a launch whose domain is not empty. `cache.words` holds its words.
-    pub fn launch(self: &Arc<Self>, launch: &Launch, cache: &mut Cache) -> Result<()> {
+    pub fn launch(self: &Arc<Self>, launch: &Launch<'static>, cache: &mut Cache) -> Result<()> {
         let (kernel, program) = (launch.kernel, &launch.kernel.program);
         let Cache { prover, words, check_sets, pipelines, .. } = cache;
         if let Some(&len) = launch.domain.iter().find(|&&len| u32::try_from(len).is_err()) {
@@ -48,8 +48,9 @@ impl Device {
             return Err(Kind::WideCapture { kernel: program.location, name: word.name.clone(), value }.into());
         }
         let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
+        let shape = Shape::on(&self.context, launch.domain, wants_quads(launch, checks.1));
         // Outside the device's lock, so that other kernels keep running while this one is built.
-        let pipeline = pipelines.get(&self.context, kernel, checks, launch.domain);
+        let pipeline = pipelines.get(&self.context, kernel, checks, shape);
 
         exit::wait_at_thread_exit(self);
         self.with_state(|context, state| {
@@ -130,9 +131,9 @@ impl State {
         pipeline: &Pipeline,
         fault_record: u32,
     ) -> Result<()> {
-        let domain = launch.domain.map(|len| len as u32);
+        let (domain, grid) = pipeline.shape.grid(launch.domain.map(|len| len as u32));
         let max_groups = context.limits.max_compute_workgroups_per_dimension;
-        let pieces = |axis: usize| pieces(domain[axis], pipeline.workgroup[axis], max_groups);
+        let pieces = |axis: usize| pieces(grid[axis], pipeline.shape.workgroup[axis], max_groups);
         for (z, depth) in pieces(2) {
             for (y, height) in pieces(1) {
                 for (x, width) in pieces(0) {
@@ -166,7 +167,7 @@ impl State {
     }
 }
 
-fn device_arrays(launch: &Launch) -> impl Iterator<Item = &DeviceArray> {
+fn device_arrays<'a>(launch: &'a Launch) -> impl Iterator<Item = &'a DeviceArray> {
     launch.arrays().filter_map(|(storage, _)| storage.on_device())
 }
 

@@ -7,12 +7,14 @@ mod exit;
 mod pipeline;
 mod probe;
 mod readback;
+mod shape;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) use array::DeviceArray;
-pub(crate) use pipeline::{Pipelines, WORKGROUP_THREADS, fits_immediates, workgroup};
+pub(crate) use pipeline::{Pipelines, fits_immediates};
+pub(crate) use shape::{Shape, wants_quads};
 use wgpu::{Backend, Backends, BufferUsages, DeviceType, ErrorFilter, Features};
 
 use crate::error::Kind;

@@ -3,26 +3,10 @@
 use amp_compiler::{LaunchHeader, Program, Shader, Variant};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType};
 
-use super::{Context, Refusal, bytes, unique_id};
+use super::{Context, Refusal, Shape, bytes, unique_id};
 use crate::error::Kind;
 use crate::kernel::{Compiled, VariantKey};
 use crate::{Error, Result, dump};
-
-/// A workgroup's threads, on every adapter that meets wgpu's default limits.
-pub(crate) const WORKGROUP_THREADS: u32 = 256;
-
-/// The shape of a workgroup of `threads` threads, which is a power of 4. Both have `x` first.
-///
-/// It is square where the domain has room, and follows a thin domain so that few threads idle.
-/// Sides are powers of 4, so that domains of many sizes share few pipelines.
-pub(crate) fn workgroup([width, height, depth]: [usize; 3], threads: u32) -> [u32; 3] {
-    let side =
-        |len: usize, most: u32| [1, 4, 16, 64].into_iter().find(|&side| side as usize >= len).unwrap_or(most).min(most);
-    let x = side(width, 16);
-    let y = side(height, threads / x);
-    let z = side(depth, (threads / (x * y)).min(64));
-    [threads / (y * z), y, z]
-}
 
 /// The words of a launch's data: the header, the program's, and padding to a shader struct's largest alignment.
 pub(super) fn data_words(program: &Program) -> usize {
@@ -42,30 +26,26 @@ pub(super) struct Pipeline {
     pub id: u64,
     pub raw: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
-    pub workgroup: [u32; 3],
+    pub shape: Shape,
     pub can_fault: bool,
     pub immediates: bool,
 }
 
 impl Pipelines {
-    /// The pipeline for `domain` that makes `checks`, which are the kernel's set number `set`.
+    /// The pipeline of this shape that makes `checks`, which are the kernel's set number `set`.
     pub(super) fn get(
         &mut self,
         context: &Context,
         kernel: &Compiled,
         (set, checks): (usize, &[bool]),
-        domain: [usize; 3],
+        shape: Shape,
     ) -> Result<&Pipeline> {
-        let limits = &context.limits;
-        let most = limits.max_compute_workgroup_size_x.min(limits.max_compute_workgroup_size_y);
-        let roomy = most.min(limits.max_compute_invocations_per_workgroup) >= WORKGROUP_THREADS;
-        let workgroup = workgroup(domain, if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 });
-        let key = (set, workgroup);
+        let key = (set, shape);
         let place = match self.0.iter().position(|(device, known, _)| (*device, *known) == (context.id, key)) {
             Some(place) => place,
             None => {
-                let immediates = fits_immediates(&kernel.program, limits.max_immediate_size);
-                let variant = Variant { checks, workgroup, immediates };
+                let immediates = fits_immediates(&kernel.program, context.limits.max_immediate_size);
+                let variant = Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads };
                 let shader = dump::shader(kernel, variant)?;
                 self.0.push((context.id, key, Pipeline::new(context, &kernel.program, variant, &shader)));
                 self.0.len() - 1
@@ -77,7 +57,8 @@ impl Pipelines {
 
 impl Pipeline {
     fn new(context: &Context, program: &Program, variant: Variant<'_>, shader: &Shader) -> Result<Self> {
-        let Variant { workgroup, immediates, .. } = variant;
+        let Variant { workgroup, immediates, quads, .. } = variant;
+        let shape = Shape { workgroup, quads };
         let entries = layout_entries(program, shader.can_fault, immediates);
         check_limits(context, program, entries.len())?;
 
@@ -99,7 +80,7 @@ impl Pipeline {
                 compilation_options: Default::default(),
                 cache: None,
             });
-            Self { id: unique_id(), raw, layout, workgroup, can_fault: shader.can_fault, immediates }
+            Self { id: unique_id(), raw, layout, shape, can_fault: shader.can_fault, immediates }
         });
         created.map_err(|refusal| refusal.blame(context, program, "pipeline"))
     }
@@ -170,32 +151,6 @@ impl Refusal {
                 let reason =
                     format!("{accelerator} rejected the kernel's {part} (AMP_DUMP=dir saves the shader): {reason}");
                 Kind::Bug { kernel: Some(kernel), reason }.into()
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_workgroup_follows_the_domain() {
-        assert_eq!(workgroup([1, 1, 1], 256), [256, 1, 1]);
-        assert_eq!(workgroup([1 << 24, 1, 1], 256), [256, 1, 1]);
-        assert_eq!(workgroup([1920, 1080, 1], 256), [16, 16, 1]);
-        assert_eq!(workgroup([3, 100_000, 1], 256), [4, 64, 1]);
-        assert_eq!(workgroup([100_000, 2, 1], 256), [64, 4, 1]);
-        assert_eq!(workgroup([1, 1, 100_000], 256), [4, 1, 64]);
-    }
-
-    #[test]
-    fn every_workgroup_is_full_and_within_the_default_limits() {
-        let lens = [1, 2, 4, 5, 16, 17, 64, 65, 1000];
-        for domain in lens.iter().flat_map(|&x| lens.iter().flat_map(move |&y| lens.map(|z| [x, y, z]))) {
-            for threads in [64, 256] {
-                let [x, y, z] = workgroup(domain, threads);
-                assert!(x * y * z == threads && z <= 64, "{domain:?}");
             }
         }
     }

@@ -1,0 +1,101 @@
+//! Chooses how a launch's threads are laid over a device's invocations.
+
+use super::Context;
+use crate::Storage;
+use crate::launch::Launch;
+
+/// A workgroup's invocations, on every adapter that meets wgpu's default limits.
+const WORKGROUP_THREADS: u32 = 256;
+
+/// A smaller domain needs an invocation for each thread to keep a large GPU busy.
+const MIN_THREADS_FOR_QUADS: usize = 1 << 18;
+
+/// The part of a shader's variant that depends on the domain and the adapter.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Shape {
+    pub workgroup: [u32; 3],
+    /// Whether each invocation runs four threads.
+    pub quads: bool,
+}
+
+impl Shape {
+    /// The shape on a usual GPU.
+    pub fn usual(domain: [usize; 3], quads: bool) -> Self {
+        Self::with_threads(domain, quads, WORKGROUP_THREADS)
+    }
+
+    pub(super) fn on(context: &Context, domain: [usize; 3], quads: bool) -> Self {
+        let limits = &context.limits;
+        let most = limits.max_compute_workgroup_size_x.min(limits.max_compute_workgroup_size_y);
+        let roomy = most.min(limits.max_compute_invocations_per_workgroup) >= WORKGROUP_THREADS;
+        Self::with_threads(domain, quads, if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 })
+    }
+
+    fn with_threads(domain: [usize; 3], quads: bool, threads: u32) -> Self {
+        Self { workgroup: if quads { [threads, 1, 1] } else { workgroup(domain, threads) }, quads }
+    }
+
+    /// The domain as the shader is told it, and the number of invocations on each axis.
+    pub(super) fn grid(self, domain: [u32; 3]) -> ([u32; 3], [u32; 3]) {
+        if !self.quads {
+            return (domain, domain);
+        }
+        // An array has this many elements, so the product fits.
+        let threads: u32 = domain.iter().product();
+        ([threads, 1, 1], [threads.div_ceil(4), 1, 1])
+    }
+}
+
+/// How many elements to make room for, so that an array of `len` can be run in quads.
+pub(super) fn padded_len(len: usize) -> u128 {
+    (len as u128).next_multiple_of(if len < MIN_THREADS_FOR_QUADS { 1 } else { 4 })
+}
+
+/// Whether to run four threads in each invocation, in a launch that makes `checks`.
+pub(crate) fn wants_quads(launch: &Launch, checks: &[bool]) -> bool {
+    let fits =
+        |storage: &Storage| storage.axes == launch.domain && storage.on_device().is_none_or(|array| array.padded);
+    launch.threads >= MIN_THREADS_FOR_QUADS
+        && launch.kernel.program.suits_quads()
+        && !checks.contains(&true)
+        && launch.arrays().all(|(storage, _)| fits(storage))
+}
+
+/// The shape of a workgroup of `threads` threads, which is a power of 4. Both have `x` first.
+///
+/// It is square where the domain has room, and follows a thin domain so that few threads idle.
+/// Sides are powers of 4, so that domains of many sizes share few pipelines.
+fn workgroup([width, height, depth]: [usize; 3], threads: u32) -> [u32; 3] {
+    let side =
+        |len: usize, most: u32| [1, 4, 16, 64].into_iter().find(|&side| side as usize >= len).unwrap_or(most).min(most);
+    let x = side(width, 16);
+    let y = side(height, threads / x);
+    let z = side(depth, (threads / (x * y)).min(64));
+    [threads / (y * z), y, z]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_workgroup_follows_the_domain() {
+        assert_eq!(workgroup([1, 1, 1], 256), [256, 1, 1]);
+        assert_eq!(workgroup([1 << 24, 1, 1], 256), [256, 1, 1]);
+        assert_eq!(workgroup([1920, 1080, 1], 256), [16, 16, 1]);
+        assert_eq!(workgroup([3, 100_000, 1], 256), [4, 64, 1]);
+        assert_eq!(workgroup([100_000, 2, 1], 256), [64, 4, 1]);
+        assert_eq!(workgroup([1, 1, 100_000], 256), [4, 1, 64]);
+    }
+
+    #[test]
+    fn every_workgroup_is_full_and_within_the_default_limits() {
+        let lens = [1, 2, 4, 5, 16, 17, 64, 65, 1000];
+        for domain in lens.iter().flat_map(|&x| lens.iter().flat_map(move |&y| lens.map(|z| [x, y, z]))) {
+            for threads in [64, 256] {
+                let [x, y, z] = workgroup(domain, threads);
+                assert!(x * y * z == threads && z <= 64, "{domain:?}");
+            }
+        }
+    }
+}
