@@ -46,6 +46,8 @@ pub struct Array<T, const N: usize = 1> {
     pub(crate) data: *mut T,
     /// Whether this is the copy that a kernel's thread uses natively. It owns nothing.
     pub(crate) lent: bool,
+    /// In a lent copy, what [`amp_runtime::shift`] was for its thread.
+    pub(crate) shift: usize,
 }
 
 // SAFETY: an array owns its elements as a `Vec` does, and `Storage` is `Send` and `Sync`.
@@ -203,7 +205,7 @@ impl<T, const N: usize> Array<T, N> {
 
     fn owning(extent: [usize; N], storage: Storage) -> Self {
         let data = storage.native_elements().cast();
-        Self { extent, storage: NonNull::from(Box::leak(Box::new(storage))), data, lent: false }
+        Self { extent, storage: NonNull::from(Box::leak(Box::new(storage))), data, lent: false, shift: 0 }
     }
 
     #[inline(always)]
@@ -227,8 +229,9 @@ impl<T, const N: usize> Array<T, N> {
             }
             position = position.wrapping_mul(self.extent[axis]).wrapping_add(index[axis]);
         }
-        // SAFETY: the elements are in host memory, and the index is in range on every axis.
-        unsafe { self.data.add(position) }
+        // SAFETY: the elements are in host memory, and the index is in range on every axis. There is
+        // a shift only where the compiler has proved that it gives the thread's real, valid position.
+        unsafe { self.data.add(position).add(self.shift) }
     }
 }
 

@@ -179,6 +179,6 @@ unsafe impl<T: Data, const N: usize> Data for Array<T, N> {
 
     #[inline(always)]
     fn lend_arrays(&mut self) {
-        self.lent = true;
+        (self.lent, self.shift) = (true, amp_runtime::shift());
     }
 }

@@ -1,5 +1,7 @@
 //! A compiled kernel, and all that the runtime needs to launch it.
 
+use std::ops::Range;
+
 use amp_syntax::{Location, Scalar, Type};
 
 use crate::ir::Module;
@@ -176,6 +178,14 @@ impl Program {
     /// Whether, run natively, no thread of this launch touches an element that another writes.
     pub fn threads_are_independent(&self, prover: &mut Prover, words: &[u64], domain: [usize; 3]) -> bool {
         prover.threads_are_independent(&self.proof, words, domain)
+    }
+
+    /// The columns between a stencil's edge cases; none for another kind of kernel.
+    ///
+    /// Natively, thread `x + d` of these does what thread `x` of the same row would do if every array
+    /// began `d` elements later, and touches nothing out of bounds that way.
+    pub fn interior(&self, prover: &mut Prover, words: &[u64], domain: [usize; 3]) -> Range<usize> {
+        prover.interior(&self.proof, words, domain)
     }
 
     /// Whether it is a short kernel in which each thread touches only the elements at its own index.

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use crate::launch::Launch;
 use crate::ledger::{Ledger, Taint};
 use crate::panics::{self, Panic};
+use crate::span::Span;
 use crate::{Error, Result, lock};
 
 /// Less work than this is done before rayon's workers would have woken.
@@ -20,48 +21,6 @@ const WORTH_SHARING: Duration = Duration::from_micros(50);
 /// Many spans let workers finish together even if some threads cost far more than others. Each has
 /// a cost, though, so a short launch is cut into few.
 const SPANS_PER_WORKER: Range<usize> = 4..32;
-
-/// Threads that are consecutive in row-major order, for one worker to run.
-pub struct Span {
-    domain: [usize; 3],
-    threads: Range<usize>,
-    /// The thread that panicked.
-    stopped_at: Cell<[usize; 3]>,
-}
-
-/// Calls `native` for each thread of `span`. `index` is given the last axis first.
-///
-/// Never inlined, because `native` is known not to change only while it is a parameter. That lets
-/// its captures stay in registers and the inner loop vectorise.
-#[inline(never)]
-pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
-    /// Stays in registers, and reaches memory only when a panic unwinds through it.
-    struct Cursor<'a>([usize; 3], &'a Span);
-    impl Drop for Cursor<'_> {
-        #[inline(always)]
-        fn drop(&mut self) {
-            self.1.stopped_at.set(self.0);
-        }
-    }
-
-    let [width, height, _] = span.domain;
-    let (mut start, row) = (span.threads.start % width, span.threads.start / width);
-    let (mut y, mut z) = (row % height, row / height);
-    let mut left = span.threads.len();
-    while left > 0 {
-        let end = start + left.min(width - start);
-        for x in start..end {
-            let cursor = Cursor([x, y, z], span);
-            native(index([x, y, z]));
-            std::mem::forget(cursor);
-        }
-        left -= end - start;
-        (start, y) = (0, y + 1);
-        if y == height {
-            (y, z) = (0, z + 1);
-        }
-    }
-}
 
 /// How long one of a kernel's threads took in its last launch, in picoseconds; 0 before the first.
 #[derive(Default)]
@@ -87,6 +46,7 @@ pub(crate) fn launch(
     ledger: &Mutex<Ledger>,
     launch: &Launch,
     independent: bool,
+    interior: Range<usize>,
     native: &(dyn Fn(&Span) + Sync),
 ) -> Result<()> {
     let kernel = launch.kernel;
@@ -94,7 +54,7 @@ pub(crate) fn launch(
     let mut outcome = Ok(());
     // With a spoiled input the kernel could only add misleading faults.
     if !taint.is_spoiled() {
-        let work = Work { domain: launch.domain, native };
+        let work = Work { domain: launch.domain, interior, native };
         let ran = if independent { work.run_shared(launch.threads, &kernel.pace) } else { work.run(0..launch.threads) };
         if let Err(stop) = ran {
             let error = stop.into_fault(&kernel.program, kernel.rank);
@@ -108,6 +68,7 @@ pub(crate) fn launch(
 
 struct Work<'a> {
     domain: [usize; 3],
+    interior: Range<usize>,
     native: &'a (dyn Fn(&Span) + Sync),
 }
 
@@ -119,7 +80,7 @@ struct Stop {
 
 impl Work<'_> {
     fn run(&self, threads: Range<usize>) -> Result<(), Stop> {
-        let span = Span { domain: self.domain, threads, stopped_at: Cell::default() };
+        let span = Span { domain: self.domain, threads, interior: self.interior.clone(), stopped_at: Cell::default() };
         panics::catch(|| (self.native)(&span)).map_err(|panic| Stop { thread: span.stopped_at.get(), panic })
     }
 
@@ -183,9 +144,10 @@ fn is_in_std(file: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::run_span;
 
     fn run(domain: [usize; 3], pace: &Pace, thread: impl Fn([usize; 3]) + Sync) -> Result<(), Stop> {
-        let work = Work { domain, native: &|span| run_span(&thread, |axes| axes, span) };
+        let work = Work { domain, interior: 0..0, native: &|span| run_span(&thread, |axes| axes, span) };
         work.run_shared(domain.iter().product(), pace)
     }
 

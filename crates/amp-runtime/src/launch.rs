@@ -9,6 +9,9 @@ use crate::kernel::{self, Compiled};
 use crate::ledger::Access;
 use crate::{Accelerator, Result, Span, Storage, accelerator, checked_size, cpu, device_axes, dump, lock};
 
+/// With fewer, finding a stencil's interior takes longer than it saves.
+const MIN_THREADS_TO_SLIDE: usize = 1 << 14;
+
 /// Runs a kernel once for each index of `domain`, on the accelerator of its arrays.
 ///
 /// Only the CPU accelerator calls `native`, which should hand its span to [`run_span`](crate::run_span).
@@ -57,8 +60,13 @@ pub unsafe fn launch(
                 dump::as_on_a_device(&launch, reused)?;
             }
             let independent = kernel.program.threads_are_independent(&mut reused.prover, &reused.words, launch.domain);
+            let interior = if launch.threads < MIN_THREADS_TO_SLIDE {
+                0..0
+            } else {
+                kernel.program.interior(&mut reused.prover, &reused.words, launch.domain)
+            };
             drop(cache);
-            cpu::launch(ledger, &launch, independent, native)
+            cpu::launch(ledger, &launch, independent, interior, native)
         }
     }
 }

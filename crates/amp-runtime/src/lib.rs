@@ -16,6 +16,7 @@ mod kernel;
 mod launch;
 mod ledger;
 mod panics;
+mod span;
 mod storage;
 mod words;
 
@@ -24,7 +25,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use accelerator::{Accelerator, accelerator};
 pub use error::{Error, Result};
 #[doc(hidden)]
-pub use {cpu::Span, cpu::run_span, dump::wgsl, launch::launch, storage::Storage};
+pub use {dump::wgsl, launch::launch, span::Span, span::run_span, span::shift, storage::Storage};
 
 /// Locks without regard to poison: a panic is reported where it is caught, not by each later caller.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

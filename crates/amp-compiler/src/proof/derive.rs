@@ -6,7 +6,8 @@ use amp_syntax::tree::BinaryOp;
 use amp_syntax::{Intrinsic, Scalar};
 
 use super::interval::{mirrored, negated};
-use super::{Node, NodeId, Proof};
+use super::slide::{Demand, Drifts, Slide};
+use super::{Node, NodeId, Proof, compact};
 use crate::Program;
 use crate::fold::integer;
 use crate::ir::{Expr, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables, ends_in_jump};
@@ -17,6 +18,7 @@ const REVISION_DEPTH: usize = 4;
 pub(crate) fn derive(program: &Program) -> Proof {
     let loops_end = super::termination::loops_end(&program.module);
     let proof = Proof { conditions: vec![None; program.checks.len()], loops_end, ..Proof::default() };
+    let drifts = Drifts::find(&program.module);
     let mut deriver = Deriver {
         program,
         module: &program.module,
@@ -25,14 +27,21 @@ pub(crate) fn derive(program: &Program) -> Proof {
         defined: HashMap::new(),
         accesses: BTreeMap::new(),
         facts: Facts::default(),
+        drifts: &drifts,
+        reached: 0,
+        demands: Vec::new(),
     };
+    deriver.reached = deriver.node(Node::Constant(1));
     for function in &program.module.functions {
         deriver.facts = Facts::default();
         deriver.statements(&function.body);
     }
-    let Deriver { mut proof, accesses, .. } = deriver;
+    let Deriver { mut proof, accesses, mut demands, .. } = deriver;
     proof.written = accesses.into_values().collect();
-    proof.compact();
+    let nodes = compact(&proof.nodes, demands.iter_mut().flat_map(|demand| [&mut demand.reached, &mut demand.value]));
+    proof.slide = Slide { nodes, demands };
+    let conclusions = proof.conditions.iter_mut().flatten().chain(proof.written.iter_mut().flatten());
+    proof.nodes = compact(&proof.nodes, conclusions);
     proof
 }
 
@@ -46,19 +55,23 @@ struct Facts {
     ordered: HashSet<(Value, BinaryOp, Value)>,
 }
 
-struct Deriver<'a> {
+pub(super) struct Deriver<'a> {
     program: &'a Program,
-    module: &'a Module,
+    pub module: &'a Module,
     proof: Proof,
     ids: HashMap<Node, NodeId>,
     /// Each value's range where it is computed.
     defined: HashMap<Value, NodeId>,
     accesses: BTreeMap<usize, Vec<NodeId>>,
     facts: Facts,
+    pub drifts: &'a Drifts,
+    /// False if the enclosing branches keep every thread away.
+    pub reached: NodeId,
+    pub demands: Vec<Demand>,
 }
 
 impl Deriver<'_> {
-    fn node(&mut self, node: Node) -> NodeId {
+    pub fn node(&mut self, node: Node) -> NodeId {
         if let Node::Either(a, b) = node
             && a == b
         {
@@ -70,7 +83,7 @@ impl Deriver<'_> {
         })
     }
 
-    fn range(&mut self, value: Value) -> NodeId {
+    pub fn range(&mut self, value: Value) -> NodeId {
         self.revise(value, REVISION_DEPTH)
     }
 
@@ -119,6 +132,7 @@ impl Deriver<'_> {
 
     fn statements(&mut self, block: &[Statement]) {
         for statement in block {
+            self.demand_for(statement);
             match statement {
                 Statement::Let(value) => self.define(*value),
                 Statement::Store(pointer, value) => self.store(pointer, *value),
@@ -181,15 +195,16 @@ impl Deriver<'_> {
 
     /// Returns what holds at the end of a nested block, and leaves the current facts as they were.
     fn inner(&mut self, block: &[Statement], enter: impl FnOnce(&mut Self)) -> Facts {
-        let outer = self.facts.clone();
+        let (outer, reached) = (self.facts.clone(), self.reached);
         enter(self);
         self.statements(block);
+        self.reached = reached;
         std::mem::replace(&mut self.facts, outer)
     }
 
     fn branch(&mut self, condition: Value, then: &[Statement], otherwise: &[Statement]) {
-        let after_then = self.inner(then, |this| this.assume(condition, true));
-        let after_else = self.inner(otherwise, |this| this.assume(condition, false));
+        let after_then = self.inner(then, |this| this.take_branch(condition, true));
+        let after_else = self.inner(otherwise, |this| this.take_branch(condition, false));
         if ends_in_jump(then) || ends_in_jump(otherwise) {
             self.facts = if ends_in_jump(then) { after_else } else { after_then };
             return;
@@ -198,6 +213,13 @@ impl Deriver<'_> {
             Some((variable, self.node(Node::Either(a, *after_else.variables.get(&variable)?))))
         });
         self.facts.variables = both.collect();
+    }
+
+    fn take_branch(&mut self, condition: Value, holds: bool) {
+        let (outcome, wanted) = (self.range(condition), self.node(Node::Constant(holds.into())));
+        let taken = self.node(Node::Binary(BinaryOp::Eq, outcome, wanted, Scalar::Bool));
+        self.reached = self.node(Node::Min(self.reached, taken));
+        self.assume(condition, holds);
     }
 
     fn count(&mut self, range: &Range) {

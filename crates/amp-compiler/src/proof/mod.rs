@@ -7,6 +7,7 @@ mod derive;
 mod interval;
 mod prover;
 mod replaced;
+mod slide;
 mod termination;
 
 use amp_syntax::Scalar;
@@ -63,34 +64,30 @@ pub(crate) struct Proof {
     conditions: Vec<Option<NodeId>>,
     /// For each buffer that is written, the index on each axis, over all its accesses.
     written: Vec<Vec<NodeId>>,
+    slide: slide::Slide,
     /// Whether every loop ends, in any launch.
     pub loops_end: bool,
     /// See [`Program::suits_quads`](crate::Program::suits_quads).
     pub suits_quads: bool,
 }
 
-impl Proof {
-    /// Drops the nodes that no conclusion depends on.
-    fn compact(&mut self) {
-        let mut used = vec![false; self.nodes.len()];
-        self.conclusions().for_each(|node| used[*node] = true);
-        for (id, node) in self.nodes.iter_mut().enumerate().rev() {
-            if used[id] {
-                node.operands_mut().for_each(|operand| used[*operand] = true);
-            }
+/// The nodes that `conclusions` depend on. Renumbers those to match.
+fn compact<'a>(nodes: &[Node], conclusions: impl Iterator<Item = &'a mut NodeId>) -> Vec<Node> {
+    let (conclusions, mut used): (Vec<_>, _) = (conclusions.collect(), vec![false; nodes.len()]);
+    conclusions.iter().for_each(|node| used[**node] = true);
+    for (id, mut node) in nodes.iter().copied().enumerate().rev() {
+        if used[id] {
+            node.operands_mut().for_each(|operand| used[*operand] = true);
         }
-        let mut renumbered = Vec::with_capacity(used.len());
-        for (mut node, used) in std::mem::take(&mut self.nodes).into_iter().zip(used) {
-            renumbered.push(self.nodes.len());
-            if used {
-                node.operands_mut().for_each(|operand| *operand = renumbered[*operand]);
-                self.nodes.push(node);
-            }
+    }
+    let (mut kept, mut renumbered) = (Vec::new(), Vec::with_capacity(nodes.len()));
+    for (mut node, used) in nodes.iter().copied().zip(used) {
+        renumbered.push(kept.len());
+        if used {
+            node.operands_mut().for_each(|operand| *operand = renumbered[*operand]);
+            kept.push(node);
         }
-        self.conclusions().for_each(|node| *node = renumbered[*node]);
     }
-
-    fn conclusions(&mut self) -> impl Iterator<Item = &mut NodeId> {
-        self.conditions.iter_mut().flatten().chain(self.written.iter_mut().flatten())
-    }
+    conclusions.into_iter().for_each(|node| *node = renumbered[*node]);
+    kept
 }

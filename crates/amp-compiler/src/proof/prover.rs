@@ -1,11 +1,16 @@
 //! Evaluates a proof for one launch.
 
+use std::ops::Range;
+
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 use super::interval::Interval;
 use super::{Node, Proof};
 use crate::fold::{device_range, integer};
+
+/// The most columns at each end of a row that may be treated unlike the rest.
+const MAX_MARGIN: usize = 64;
 
 /// Working memory for a program's launch-time proofs, and their last conclusions.
 #[derive(Debug)]
@@ -15,6 +20,7 @@ pub struct Prover {
     words: Vec<(usize, u64)>,
     last: Option<(Machine, [usize; 3])>,
     needed: Vec<bool>,
+    slide_estimates: Vec<Estimate>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +53,7 @@ impl Prover {
             words: words.collect(),
             last: None,
             needed: vec![true; proof.conditions.len()],
+            slide_estimates: Vec::with_capacity(proof.slide.nodes.len()),
         }
     }
 
@@ -67,6 +74,26 @@ impl Prover {
         })
     }
 
+    pub(crate) fn interior(&mut self, proof: &Proof, words: &[u64], domain: [usize; 3]) -> Range<usize> {
+        let (width, widest) = (domain[0], MAX_MARGIN.min(domain[0] / 4));
+        let mut slides = |margin: &usize| {
+            let (estimates, mut threads) = (&mut self.slide_estimates, indices(domain));
+            threads[0] = Interval::new(*margin as i128, (width - margin) as i128 - 1);
+            estimate_all(&proof.slide.nodes, estimates, words, threads, Machine::Host);
+            proof.slide.demands.iter().all(|demand| {
+                let (reached, value) = (estimates[demand.reached].range, estimates[demand.value].range);
+                let one_value = Interval::exactly(if demand.holds { 1 } else { value.low });
+                reached.within(Interval::exactly(0)) || value.within(one_value)
+            })
+        };
+        // A kernel that needs no margin has no edge cases, so sliding would gain nothing.
+        if !slides(&widest) || slides(&0) {
+            return 0..0;
+        }
+        let margin = (0..).map(|power| 1 << power).take_while(|margin| *margin < widest).find(slides).unwrap_or(widest);
+        margin..width - margin
+    }
+
     /// Returns whether anything has changed since the last launch.
     fn evaluate(&mut self, proof: &Proof, words: &[u64], domain: [usize; 3], machine: Machine) -> bool {
         let mut changed = self.last.replace((machine, domain)) != Some((machine, domain));
@@ -74,22 +101,37 @@ impl Prover {
             changed |= std::mem::replace(last, words[*word]) != words[*word];
         }
         if changed {
-            self.estimates.clear();
-            for node in &proof.nodes {
-                self.estimates.push(estimate(*node, &self.estimates, words, domain, machine));
-            }
+            estimate_all(&proof.nodes, &mut self.estimates, words, indices(domain), machine);
         }
         changed
     }
 }
 
-fn estimate(node: Node, earlier: &[Estimate], words: &[u64], domain: [usize; 3], machine: Machine) -> Estimate {
+/// The range of the threads' indices on each axis.
+fn indices(domain: [usize; 3]) -> [Interval; 3] {
+    domain.map(|len| Interval::new(0, len as i128 - 1))
+}
+
+fn estimate_all(
+    nodes: &[Node],
+    estimates: &mut Vec<Estimate>,
+    words: &[u64],
+    threads: [Interval; 3],
+    machine: Machine,
+) {
+    estimates.clear();
+    for node in nodes {
+        estimates.push(estimate(*node, estimates, words, &threads, machine));
+    }
+}
+
+fn estimate(node: Node, earlier: &[Estimate], words: &[u64], threads: &[Interval; 3], machine: Machine) -> Estimate {
     let range = |node: usize| earlier[node].range;
     match node {
         Node::Constant(value) => Interval::exactly(value).into(),
         Node::Word(word, scalar) => Interval::exactly(integer(words[word], scalar)).into(),
         Node::Thread(axis) => Estimate {
-            range: Interval::new(0, domain[axis] as i128 - 1),
+            range: threads[axis],
             steps: std::array::from_fn(|k| (k == axis).into()),
             rest: Interval::exactly(0),
         },

@@ -1,0 +1,94 @@
+//! The loops that call a native closure, written for LLVM to vectorise.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+/// Threads that are consecutive in row-major order, for one worker to run.
+pub struct Span {
+    pub(crate) domain: [usize; 3],
+    pub(crate) threads: Range<usize>,
+    /// The columns that run slid, as [`Program::interior`](amp_compiler::Program::interior) allows.
+    pub(crate) interior: Range<usize>,
+    /// The thread that panicked.
+    pub(crate) stopped_at: Cell<[usize; 3]>,
+}
+
+thread_local! {
+    /// Not 0 only within [`slide`]. It is the one way to reach the arrays inside a closure.
+    static SHIFT: Cell<usize> = const { Cell::new(0) };
+}
+
+/// What the running thread must add to the position of each element that it asks for.
+#[inline(always)]
+pub fn shift() -> usize {
+    SHIFT.get()
+}
+
+/// Calls `native` for each thread of `span`. `index` is given the last axis first.
+///
+/// Never inlined, because `native` is known not to change only while it is a parameter. That lets
+/// its captures stay in registers and the inner loop vectorise.
+#[inline(never)]
+pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
+    let ([width, height, _], interior) = (span.domain, span.interior.clone());
+    let (mut start, row) = (span.threads.start % width, span.threads.start / width);
+    let (mut y, mut z) = (row % height, row / height);
+    let mut left = span.threads.len();
+    while left > 0 {
+        let boundary = if start < interior.start {
+            interior.start
+        } else if start < interior.end {
+            interior.end
+        } else {
+            width
+        };
+        let end = start + left.min(boundary - start);
+        if interior.contains(&start) {
+            slide(native, &index, [start, y, z], end - start, span);
+        } else {
+            for x in start..end {
+                // SAFETY: `slide` leaves it 0. Saying so lets the closure's own read of it fold away.
+                unsafe { std::hint::assert_unchecked(shift() == 0) };
+                let cursor = Cursor([x, y, z], span);
+                native(index([x, y, z]));
+                std::mem::forget(cursor);
+            }
+        }
+        (left, start) = (left - (end - start), end);
+        if start == width {
+            (start, y) = (0, y + 1);
+            if y == height {
+                (y, z) = (0, z + 1);
+            }
+        }
+    }
+}
+
+/// Runs `len` threads of a row, all under the first one's index.
+#[inline(never)]
+fn slide<I, R>(
+    native: &impl Fn(I) -> R,
+    index: &impl Fn([usize; 3]) -> I,
+    [x, y, z]: [usize; 3],
+    len: usize,
+    span: &Span,
+) {
+    for shift in 0..len {
+        let cursor = Cursor([x + shift, y, z], span);
+        SHIFT.set(shift);
+        native(index([x, y, z]));
+        std::mem::forget(cursor);
+    }
+    SHIFT.set(0);
+}
+
+/// The running thread. It stays in registers, and is dropped only when a panic unwinds through it.
+struct Cursor<'a>([usize; 3], &'a Span);
+
+impl Drop for Cursor<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.1.stopped_at.set(self.0);
+        SHIFT.set(0);
+    }
+}
