@@ -15,13 +15,15 @@ pub struct Span {
 
 thread_local! {
     /// Not 0 only within [`slide`]. It is the one way to reach the arrays inside a closure.
-    static SHIFT: Cell<usize> = const { Cell::new(0) };
+    ///
+    /// A wider type would halve the number of floats that LLVM puts in a vector.
+    static SHIFT: Cell<u32> = const { Cell::new(0) };
 }
 
 /// What the running thread must add to the position of each element that it asks for.
 #[inline(always)]
 pub fn shift() -> usize {
-    SHIFT.get()
+    SHIFT.get() as usize
 }
 
 /// Calls `native` for each thread of `span`. `index` is given the last axis first.
@@ -42,9 +44,9 @@ pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I,
         } else {
             width
         };
-        let end = start + left.min(boundary - start);
+        let end = start + left.min(boundary - start).min(u32::MAX as usize);
         if interior.contains(&start) {
-            slide(native, &index, [start, y, z], end - start, span);
+            slide(native, &index, [start, y, z], (end - start) as u32, span);
         } else {
             for x in start..end {
                 // SAFETY: `slide` leaves it 0. Saying so lets the closure's own read of it fold away.
@@ -70,11 +72,11 @@ fn slide<I, R>(
     native: &impl Fn(I) -> R,
     index: &impl Fn([usize; 3]) -> I,
     [x, y, z]: [usize; 3],
-    len: usize,
+    len: u32,
     span: &Span,
 ) {
     for shift in 0..len {
-        let cursor = Cursor([x + shift, y, z], span);
+        let cursor = Cursor([x + shift as usize, y, z], span);
         SHIFT.set(shift);
         native(index([x, y, z]));
         std::mem::forget(cursor);
