@@ -22,4 +22,5 @@ mod names;
 mod overloads;
 mod proofs;
 mod references;
+mod shapes;
 mod values;

@@ -17,18 +17,21 @@ mod launch;
 mod ledger;
 mod panics;
 mod side;
+mod span;
 mod storage;
 mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use accelerator::{Accelerator, accelerator};
-#[doc(hidden)]
-pub use amp_compiler::{Subject, describe};
 pub use error::{Error, Result};
 #[doc(hidden)]
 pub use {
-    cpu::Span, cpu::run_span, dump::wgsl, launch::launch, side::ReadingConstant, side::in_kernel, side::skips_drops,
+    amp_compiler::{Subject, describe},
+    dump::wgsl,
+    launch::launch,
+    side::{ReadingConstant, in_kernel, skips_drops},
+    span::{Span, run_span, shift},
     storage::Storage,
 };
 
