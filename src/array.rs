@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 use amp_runtime::{Accelerator, Result, Storage, accelerator};
 
 use crate::data::Element;
-use crate::extent::Extent;
+use crate::extent::{Extent, Within};
 use crate::launch::Domain;
 
 /// How much of an array [`Array::from_fn`] holds on the host at a time.
@@ -264,43 +264,27 @@ unsafe fn host_element<T, const N: usize>(storage: &Storage, index: [usize; N], 
     }
 }
 
-impl<T, const N: usize> Index<[usize; N]> for Array<T, N> {
+impl<T, I: Within<Extent<N>>, const N: usize> Index<I> for Array<T, N> {
     type Output = T;
 
     #[inline(always)]
     #[track_caller]
-    fn index(&self, index: [usize; N]) -> &T {
+    fn index(&self, index: I) -> &T {
+        let Extent(index) = index.coordinates();
         // SAFETY: both give a valid element, which stays put and unchanged until the array is borrowed
         // mutably. Threads run together only if none writes an element that another uses.
         unsafe { &*if self.lent { self.lent_element(index) } else { host_element(self.storage(), index, false) } }
     }
 }
 
-impl<T, const N: usize> IndexMut<[usize; N]> for Array<T, N> {
+impl<T, I: Within<Extent<N>>, const N: usize> IndexMut<I> for Array<T, N> {
     #[inline(always)]
     #[track_caller]
-    fn index_mut(&mut self, index: [usize; N]) -> &mut T {
+    fn index_mut(&mut self, index: I) -> &mut T {
+        let Extent(index) = index.coordinates();
         // SAFETY: as for `index`, and `self` is borrowed mutably. The reference covers one element, so
         // it overlaps no other thread's.
         unsafe { &mut *if self.lent { self.lent_element(index) } else { host_element(self.storage(), index, true) } }
-    }
-}
-
-impl<T> Index<usize> for Array<T> {
-    type Output = T;
-
-    #[inline(always)]
-    #[track_caller]
-    fn index(&self, index: usize) -> &T {
-        &self[[index]]
-    }
-}
-
-impl<T> IndexMut<usize> for Array<T> {
-    #[inline(always)]
-    #[track_caller]
-    fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut self[[index]]
     }
 }
 

@@ -67,7 +67,7 @@ number! {
     note = "device types are `bool`, `i32`, `u32`, `usize`, `f32`, `Array`, tuples and fixed arrays of them, \
             and structs marked `#[restrict(amp)]`",
     note = "copy a `Vec` or a slice with `Array::from_slice`; for an `f64`, write `1.0f32` or cast with `as f32`; \
-            to pass a function or an `amp!` closure on, write `|x| f(x)`"
+            write a captured closure as `amp!(..)`; to pass a function on, write `|x| f(x)`"
 )]
 pub unsafe trait Data: Sized {
     /// Its layout.

@@ -67,3 +67,34 @@ impl<const N: usize> Index<usize> for Extent<N> {
         &self.0[axis]
     }
 }
+
+/// An index into the domain `D`.
+#[diagnostic::on_unimplemented(
+    message = "an `Array` of `{D}` can't be indexed by a `{Self}`",
+    label = "not an index of this rank",
+    note = "index by a `usize` at rank 1, by `[row, column]` at rank 2; convert other integers with `as usize`"
+)]
+pub trait Within<D> {
+    /// Its position on each axis, in the domain's own form.
+    fn coordinates(self) -> D;
+}
+
+macro_rules! indices {
+    ($([$($parameters:tt)*] $index:ty: $domain:ty = $convert:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($parameters)*> Within<$domain> for $index {
+            #[inline(always)]
+            fn coordinates(self) -> $domain {
+                $convert(self)
+            }
+        }
+    )*};
+}
+
+indices! {
+    [] usize: usize = From::from;
+    [] usize: [usize; 1] = |only| [only];
+    [] usize: Extent<1> = |only| Extent([only]);
+    [const N: usize] [usize; N]: [usize; N] = From::from;
+    [const N: usize] [usize; N]: Extent<N> = Extent;
+}

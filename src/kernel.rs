@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use crate::__private::{Reflect, Slot};
+use crate::__private::{AmpClosure, Reflect, Repeatable, Slot, Takes};
 use crate::data::Data;
 
-/// An [`amp!`](crate::amp!) closure that takes the index `I`, or a mutable reference to one.
+/// An [`amp!`](crate::amp!) closure that takes the index `I`, or a reference to one.
 ///
 /// `I` is `usize`, `[usize; 2]` or `[usize; 3]`. This trait is sealed.
 ///
@@ -22,16 +22,24 @@ use crate::data::Data;
 /// assert_eq!(values.to_vec()?, [11, 12]);
 /// # Ok::<(), amp::Error>(())
 /// ```
+///
+/// Every `amp!` closure has `describe()`, which shows it as the struct that it stands for. The text
+/// is for people, and its form may change.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let (mut values, step) = (Array::from_slice(&[1u32, 2])?, 10);
+/// let kernel = amp!(|i: usize| values[i] += step);
+/// assert!(kernel.describe().contains("step: &u32, // by reference"));
+/// # Ok::<(), amp::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "AMP0001: this is not a kernel whose index is `{I}`",
     label = "not a kernel for this domain",
     note = "wrap the closure, as in `amp!(|i| ..)`; it takes one index: `i` at rank 1, `[row, column]` at rank 2"
 )]
-pub trait Kernel<I> {
-    /// The closure that the CPU accelerator runs.
-    #[doc(hidden)]
-    type Native: Fn(I) -> Self::Output;
-
+pub trait Kernel<I>: Takes<(I,), Native: Fn(I) -> <Self as Kernel<I>>::Output> {
     /// What it returns.
     #[doc(hidden)]
     type Output;
@@ -68,6 +76,13 @@ impl<A, F, C, D, G> Lambda<A, F, C, D, G> {
     }
 }
 
+impl<A, F: Repeatable<A>, C: Data, D: Reflect, G> Lambda<A, F, C, D, G> {
+    /// Shows the closure as the struct that it stands for, with exact types. See [`Kernel`].
+    pub fn describe(&self) -> String {
+        AmpClosure::describe(self)
+    }
+}
+
 /// Call syntax follows `Deref`, so host code can call the closure.
 impl<A, F, C, D, G> Deref for Lambda<A, F, C, D, G> {
     type Target = F;
@@ -77,25 +92,29 @@ impl<A, F, C, D, G> Deref for Lambda<A, F, C, D, G> {
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<I, R, F: Fn(I) -> R, C: Data, D: Reflect, G> Kernel<I> for Lambda<(I,), F, C, D, G> {
-    type Native = F;
-    type Output = R;
+/// A closure is `Copy` if it would be in plain Rust and holds no `Array`.
+impl<A, F: Copy, C: Copy, D, G: Copy> Copy for Lambda<A, F, C, D, G> {}
 
-    #[inline]
-    fn parts(&mut self) -> Parts<'_, F> {
-        Parts { native: &self.native, captures: (&raw const self.captures).cast(), describe: describe::<I, C, D> }
+#[expect(clippy::non_canonical_clone_impl, reason = "it also copies a closure that borrows arrays")]
+impl<A, F, C, D, G: Copy> Clone for Lambda<A, F, C, D, G> {
+    fn clone(&self) -> Self {
+        // SAFETY: the guard is `Copy`, so it owns nothing, and the other parts are only copies.
+        unsafe { std::ptr::read(self) }
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<I, K: Kernel<I>> Kernel<I> for &mut K {
-    type Native = K::Native;
-    type Output = K::Output;
+impl<I, R, K: Takes<(I,), Native: Fn(I) -> R>> Kernel<I> for K {
+    type Output = R;
 
     #[inline]
     fn parts(&mut self) -> Parts<'_, K::Native> {
-        K::parts(self)
+        let (native, captures) = K::pieces(self);
+        Parts {
+            native,
+            captures: std::ptr::from_ref(captures).cast(),
+            describe: describe::<I, K::Captures, K::Describer>,
+        }
     }
 }
 

@@ -2,7 +2,9 @@
 
 use amp_runtime::{Result, Span};
 
-use crate::extent::Extent;
+use crate::__private::Position;
+use crate::data::Element;
+use crate::extent::{Extent, Within};
 use crate::kernel::Kernel;
 
 /// Runs `kernel` once for each index of `domain`, in no particular order, and ignores its results.
@@ -53,7 +55,23 @@ impl<F> Shared<'_, F> {
 
 /// What a kernel is launched over: `n`, `[height, width]`, `[depth, height, width]` or an [`Extent`].
 ///
-/// This trait is sealed.
+/// This trait is sealed. With the bound `Extent<N>: Domain`, code can be generic over the rank:
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// fn add<T: amp::Number, const N: usize>(values: &mut Array<T, N>, step: T) -> amp::Result<()>
+/// where
+///     Extent<N>: amp::Domain,
+/// {
+///     parallel_for_each(values.extent(), amp!(|i| values[i] += step))
+/// }
+///
+/// let mut square = Array::from_shape([2, 2], &[1, 2, 3, 4])?;
+/// add(&mut square, 10)?;
+/// assert_eq!(square.to_vec()?, [11, 12, 13, 14]);
+/// # Ok::<(), amp::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a domain",
     label = "a kernel can't be launched over this",
@@ -62,7 +80,7 @@ impl<F> Shared<'_, F> {
 )]
 pub trait Domain: Copy + sealed::Sealed {
     /// What each thread is given: a `usize` at rank 1, else a `[usize; N]`.
-    type Index: Copy;
+    type Index: Element + Position + Within<Self>;
 
     /// The length of each axis.
     #[doc(hidden)]

@@ -28,12 +28,38 @@ extern crate self as amp;
 #[path = "support/mod.rs"]
 pub mod __private;
 mod array;
+mod closure;
 mod data;
 mod extent;
 mod kernel;
 mod launch;
 mod library;
 
+/// The two have one signature. Methods need no macro: write both inside the marked impl.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// overload! {
+///     #[restrict(cpu)]
+///     fn digits(n: u32) -> u32 {
+///         n.to_string().len() as u32
+///     }
+///
+///     #[restrict(amp)]
+///     fn digits(mut n: u32) -> u32 {
+///         let mut count = 1;
+///         while n >= 10 {
+///             (n, count) = (n / 10, count + 1);
+///         }
+///         count
+///     }
+/// }
+///
+/// assert_eq!(amp::eval(amp!(|| digits(2026)))?, digits(2026));
+/// # Ok::<(), amp::Error>(())
+/// ```
+pub use amp_macros::overload;
 /// ```
 /// use amp::prelude::*;
 ///
@@ -59,6 +85,7 @@ mod library;
 pub use amp_macros::restrict;
 pub use amp_runtime::{Accelerator, Error, Result, accelerator};
 pub use array::Array;
+pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, eval};
 pub use data::{Element, Number};
 pub use extent::Extent;
 pub use kernel::Kernel;
@@ -68,7 +95,7 @@ pub use launch::{Domain, parallel_for_each};
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::amp;
-    pub use crate::{Accelerator, Array, Extent, parallel_for_each, restrict};
+    pub use crate::{Accelerator, Array, Extent, overload, parallel_for_each, restrict};
 }
 
 /// Makes a closure that an accelerator can run.

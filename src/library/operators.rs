@@ -112,12 +112,16 @@ plain_data! {
 
 // These two, again, only keep a float literal's type open.
 impl CloneMirror for f64 {
+    type Side = Anywhere;
+
     fn restrict_amp_clone<'amp: 'amp>(&self) -> Call<Self, impl Reflect + 'amp> {
         no_sibling()
     }
 }
 
 impl DefaultMirror for f64 {
+    type Side = Anywhere;
+
     fn restrict_amp_default<'amp: 'amp>() -> Call<Self, impl Reflect + 'amp> {
         no_sibling()
     }
@@ -145,13 +149,15 @@ impl<T: PartialEq, const N: usize> PartialEq for [T; N] {
 }
 
 #[library]
-impl<T: Clone + Copy, const N: usize> Clone for [T; N] {
+#[intrinsic(CloneElements)]
+fn clone_elements<T, const N: usize>(_array: &[T; N], _clone: impl Fn(&T) -> T) -> [T; N] {
+    loop {}
+}
+
+#[library]
+impl<T: Clone, const N: usize> Clone for [T; N] {
     fn clone(&self) -> Self {
-        let mut copy = *self;
-        for k in 0..N {
-            copy[k] = self[k].clone();
-        }
-        copy
+        clone_elements(self, |element| T::clone(element))
     }
 }
 

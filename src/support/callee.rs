@@ -1,12 +1,8 @@
 //! What a call names: a marked function, a captured closure, a marked method, or host code.
 
-use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
+use amp_syntax::{Fact, Function};
 
-use amp_syntax::{Fact, Field, Function, Kind, Type};
-
-use super::{Bits, Call, Lambda, Marked, Reflect, Slot, any, bits};
-use crate::data::Data;
+use super::{AmpClosure, Bits, Call, KeptClosure, Marked, Reflect, SentClosure, Slot, any, copies};
 
 /// The enum that shares a marked free function's name, or what stands for a captured closure.
 #[diagnostic::on_unimplemented(
@@ -51,43 +47,6 @@ impl Reflect for Captured {
     }
 }
 
-/// An `amp!` closure, behind any references.
-pub trait AmpClosure {
-    type Native;
-    type Captures: Data;
-    type Describer: Reflect;
-
-    fn parts(&self) -> (&Self::Native, &Self::Captures);
-}
-
-impl<A, F, C: Data, D: Reflect, G> AmpClosure for Lambda<A, F, C, D, G> {
-    type Native = F;
-    type Captures = C;
-    type Describer = D;
-
-    #[inline(always)]
-    fn parts(&self) -> (&F, &C) {
-        (&self.native, &self.captures)
-    }
-}
-
-macro_rules! behind_references {
-    ($($reference:ty),*) => {$(
-        impl<L: AmpClosure> AmpClosure for $reference {
-            type Native = L::Native;
-            type Captures = L::Captures;
-            type Describer = L::Describer;
-
-            #[inline(always)]
-            fn parts(&self) -> (&L::Native, &L::Captures) {
-                L::parts(self)
-            }
-        }
-    )*};
-}
-
-behind_references!(&L, &mut L);
-
 /// A name that an `amp!` closure calls: its type, its companion if any, and the number of arguments.
 pub struct Called<T, C, Arity>(Slot<T, Arity>, C);
 
@@ -99,28 +58,9 @@ pub fn called<Arity, T, C>(_: &T, companion: C) -> Called<T, C, Arity> {
 /// The verdict on a name that is a variable which holds an `amp!` closure.
 pub struct CapturedClosure<F, Arity>(Slot<F, Arity>);
 
-impl<F, Arity> Clone for CapturedClosure<F, Arity> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
+super::copy_impls!([F, Arity] CapturedClosure<F, Arity>;);
 
-impl<F, Arity> Copy for CapturedClosure<F, Arity> {}
 impl<F, Arity> Companion for CapturedClosure<F, Arity> {}
-
-/// A copy of a captured closure's captures, for a launch to read.
-pub struct SentClosure<C, D>(ManuallyDrop<C>, PhantomData<fn() -> D>);
-
-// SAFETY: the offset is rustc's, and `ManuallyDrop` is transparent.
-unsafe impl<C: Data, D: Reflect> Data for SentClosure<C, D> {
-    const TYPE: &'static Type = &Type::of::<Self>(Kind::Closure(
-        D::reflect,
-        const { &Field { name: "captures", offset: std::mem::offset_of!(Self, 0), ty: C::TYPE } },
-    ));
-}
-
-/// A copy of a captured closure's native form, for the CPU to call.
-pub struct KeptClosure<F, Arity>(ManuallyDrop<F>, Slot<Arity>);
 
 impl<F, Arity> CapturedClosure<F, Arity> {
     #[inline(always)]
@@ -129,8 +69,7 @@ impl<F, Arity> CapturedClosure<F, Arity> {
         closure: &L,
         _: impl Fn() -> Bits<L>,
     ) -> (SentClosure<L::Captures, L::Describer>, KeptClosure<F, Arity>) {
-        let (native, captures) = closure.parts();
-        (SentClosure(bits(captures).0, PhantomData), KeptClosure(bits(native).0, super::slot()))
+        copies(closure)
     }
 }
 
@@ -175,8 +114,8 @@ arities! {
     Arity11(A B C D E G H I J K L) Arity12(A B C D E G H I J K L M)
 }
 
-/// What a marker method returns: the method has a sibling.
-pub struct Found;
+/// What a marker method returns: the method has a sibling, and takes a `Taken` by value.
+pub struct Found<Taken>(Slot<Taken>);
 /// What the twin's last resort returns: it has none.
 pub struct Missing<T: ?Sized>(Slot<T>);
 
@@ -187,13 +126,21 @@ pub struct Missing<T: ?Sized>(Slot<T>);
 )]
 pub trait HasAmpMethod {}
 
-impl Found {
+impl<Taken> Found<Taken> {
+    pub fn taking(self, _: Slot<Taken>) -> Self {
+        self
+    }
+
     pub fn pass<T: ?Sized>(self, receiver: &T) -> &T {
         receiver
     }
 }
 
 impl<T: ?Sized> Missing<T> {
+    pub fn taking(self, _: Slot<()>) -> Self {
+        self
+    }
+
     /// The result's type is left open, so that the call that follows adds no error.
     pub fn pass<R: ?Sized, U>(self, _: &R) -> &U
     where

@@ -20,11 +20,14 @@ pub struct Kept<T, V, const DEPTH: usize>(ManuallyDrop<V>, Slot<T>, PhantomData<
 
 // SAFETY: the struct is transparent, and the compiler knows that a reference's target lies in its place.
 unsafe impl<T, V: Data, const DEPTH: usize> Data for Kept<T, V, DEPTH> {
-    const TYPE: &'static Type = [
-        V::TYPE,
-        const { &Type::of::<V>(Kind::Reference(V::TYPE)) },
-        const { &Type::of::<V>(Kind::Reference(const { &Type::of::<V>(Kind::Reference(V::TYPE)) })) },
-    ][DEPTH];
+    const TYPE: &'static Type = &Type {
+        name: std::any::type_name::<T>,
+        ..*[
+            V::TYPE,
+            const { &Type::of::<V>(Kind::Reference(V::TYPE)) },
+            const { &Type::of::<V>(Kind::Reference(const { &Type::of::<V>(Kind::Reference(V::TYPE)) })) },
+        ][DEPTH]
+    };
 }
 
 impl<T, V, const DEPTH: usize> Accepted<T, V, DEPTH> {
@@ -46,6 +49,14 @@ impl<T, V, const DEPTH: usize> Accepted<T, V, DEPTH> {
 
     pub fn stand_in(&self) -> T {
         any()
+    }
+
+    pub fn passed<U>(self, value: U) -> U {
+        value
+    }
+
+    pub fn viewed<U>(self, place: &U) -> &U {
+        place
     }
 }
 
@@ -101,13 +112,19 @@ pub struct Lent<'a, T, Late> {
     types: PhantomData<(&'a (), Slot<Late>)>,
 }
 
-impl<T, Late> Clone for Lent<'_, T, Late> {
-    fn clone(&self) -> Self {
-        *self
-    }
+super::copy_impls! {
+    [T, Late] Lent<'_, T, Late>;
+    [T, V, const DEPTH: usize] Accepted<T, V, DEPTH>;
+    [T, V: Copy, const DEPTH: usize] Kept<T, V, DEPTH>;
+    [T: ?Sized] Refused<T>;
 }
 
-impl<T, Late> Copy for Lent<'_, T, Late> {}
+impl<'a, T, Late> Lent<'a, T, Late> {
+    #[inline(always)]
+    pub(super) fn shared(target: &'a T) -> Self {
+        Self { target: std::ptr::from_ref(target).cast_mut(), holds_arrays: false, types: PhantomData }
+    }
+}
 
 impl<T, Late> Deref for Lent<'_, T, Late> {
     type Target = T;
@@ -166,6 +183,14 @@ impl<T: ?Sized> Refused<T> {
         any()
     }
 
+    pub fn passed<U, V>(self, _: U) -> V {
+        any()
+    }
+
+    pub fn viewed<U: ?Sized, V>(self, _: &U) -> &V {
+        any()
+    }
+
     /// # Safety
     /// It never runs.
     pub unsafe fn lend<'a, U>(&self, _: &mut MaybeUninit<()>, _: &mut MaybeUninit<()>) -> &'a mut U {
@@ -191,9 +216,9 @@ pub(super) mod rungs {
     use super::*;
     use crate::__private::{rung, slot};
 
-    rung!(IsData::data[T: Data] for &&&Slot<T> => Accepted<T, T, 0> = Accepted(slot()));
-    rung!(IsReference::data[T: Reference<Target: Data>] for &&Slot<T> => Accepted<T, T::Target, 1> = Accepted(slot()));
-    rung!(IsTwoReferences::data[T: Reference<Target: Reference<Target: Data>>] for &Slot<T>
+    rung!(IsData::data[T: Data] for &&&&Slot<T> => Accepted<T, T, 0> = Accepted(slot()));
+    rung!(IsReference::data[T: Reference<Target: Data>] for &&&Slot<T> => Accepted<T, T::Target, 1> = Accepted(slot()));
+    rung!(IsTwoReferences::data[T: Reference<Target: Reference<Target: Data>>] for &&Slot<T>
         => Accepted<T, <T::Target as Reference>::Target, 2> = Accepted(slot()));
     rung!(IsHostData::data[T: ?Sized] for Slot<T> => Refused<T> = Refused(slot()));
 }

@@ -31,7 +31,7 @@ pub fn written<SelfType: ?Sized, const N: usize>(definition: &'static Definition
 }
 
 /// Counts the references that a type's name starts with. No bound could ask this of a generic type.
-fn references(mut name: &str) -> Receiver {
+pub(super) fn references(mut name: &str) -> Receiver {
     let mut found = Receiver::default();
     while let Some(rest) = name.strip_prefix('&') {
         let rest = if rest.starts_with('\'') { rest.split_once(' ').map_or(rest, |(_, after)| after) } else { rest };
@@ -54,11 +54,11 @@ pub fn length<T, const N: usize>(_: Slot<[T; N]>) -> Fact {
     Fact::Length(N)
 }
 
-pub fn fields<T: Marked>(_: Slot<T>) -> Fact {
-    Fact::Fields(T::FIELDS)
+pub fn shape<T: Marked>(_: Slot<T>) -> Fact {
+    Fact::Struct(T::shape())
 }
 
-pub fn function<D: Reflect>(_: Slot<D, super::Vouched>) -> Fact {
+pub fn function<D: Reflect>(_: Slot<D, (super::Vouched, super::Anywhere)>) -> Fact {
     D::fact()
 }
 
@@ -66,6 +66,7 @@ pub fn constant_value<T: Data, F: Fn() -> Bits<T>>(_: Slot<F, T>) -> Fact {
     if size_of::<F>() > 0 {
         return Fact::Plain;
     }
+    let _reading = super::ReadingConstant::begin();
     // SAFETY: a closure with no size captures nothing, so it has exactly one value.
     let value = (unsafe { std::mem::zeroed::<F>() })();
     let (start, mut scalars) = ((&raw const *value.0).cast::<u8>(), Vec::new());

@@ -1,8 +1,8 @@
 //! Checks on marked items: what a device type may implement, and whether a method is hidden.
 
-use amp_syntax::Fact;
+use amp_syntax::{Cloning, Fact, Shape};
 
-use super::{Reflect, Slot};
+use super::{Fine, Reflect, Slot, Verdict};
 use crate::{Array, Extent};
 
 /// A struct marked `#[restrict(amp)]`.
@@ -12,44 +12,35 @@ use crate::{Array, Extent};
     note = "put `#[restrict(amp)]` on the struct, above its derives; enums, `Option` among them, are not supported yet"
 )]
 pub trait Marked {
-    const FIELDS: &'static [&'static str];
+    /// The verdict on its own `Clone`, leaving its fields aside.
+    type OwnClone: Verdict;
+
+    fn shape() -> Shape;
 }
 
 impl<const N: usize> Marked for Extent<N> {
-    const FIELDS: &'static [&'static str] = &["0"];
+    type OwnClone = Fine;
+
+    fn shape() -> Shape {
+        Shape { fields: &["0"], drop: None, cloning: Cloning::Bitwise }
+    }
 }
 
 impl<T, const N: usize> Marked for Array<T, N> {
-    const FIELDS: &'static [&'static str] = &["extent", "storage"];
+    type OwnClone = Fine;
+
+    fn shape() -> Shape {
+        Shape { fields: &["extent", "storage"], drop: None, cloning: Cloning::Written }
+    }
 }
 
-pub struct Fine;
-pub struct HasDrop<T>(Slot<T>);
 pub struct HasDeref<T>(Slot<T>);
-
-#[diagnostic::on_unimplemented(
-    message = "AMP0009: `{Self}` implements `Drop`, which a device type does not support yet",
-    note = "move the `Drop` to a host struct that holds this one"
-)]
-pub trait MayDrop {}
 
 #[diagnostic::on_unimplemented(
     message = "AMP0009: `{Self}` implements `Deref`, which a device type does not support yet",
     note = "name the field, or write a marked method that returns the reference"
 )]
 pub trait MayDeref {}
-
-impl Fine {
-    pub fn check(self) {}
-}
-
-impl<T> HasDrop<T> {
-    pub fn check(self)
-    where
-        T: MayDrop,
-    {
-    }
-}
 
 impl<T> HasDeref<T> {
     pub fn check(self)
@@ -132,8 +123,8 @@ pub struct HostImpl<T: ?Sized>(Slot<T>);
 /// A call whose path has a parent with this fingerprint.
 pub struct Site<const PARENT: u64, D, V>(Slot<D, V>);
 
-pub fn site<const PARENT: u64, D, V>(slot: Slot<D, V>) -> Site<PARENT, D, V> {
-    Site(slot)
+pub fn site<const PARENT: u64, D, V, S>(_: Slot<D, (V, S)>) -> Site<PARENT, D, V> {
+    Site(super::slot())
 }
 
 pub struct Allowed<D>(Slot<D>);
@@ -174,13 +165,8 @@ impl<T: ?Sized> HostMethod<T> {
 }
 
 pub(super) mod rungs {
-    #![allow(drop_bounds, reason = "the probe asks for an impl of `Drop` itself")]
-
     use super::*;
     use crate::__private::{rung, slot};
-
-    rung!(Drops::destructor[T: Drop] for &Slot<T> => HasDrop<T> = HasDrop(slot()));
-    rung!(NoDrop::destructor[T] for Slot<T> => Fine = Fine);
 
     rung!(Derefs::dereference[T: std::ops::Deref] for &Slot<T> => HasDeref<T> = HasDeref(slot()));
     rung!(NoDeref::dereference[T] for Slot<T> => Fine = Fine);

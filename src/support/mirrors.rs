@@ -4,11 +4,11 @@ use std::ops;
 
 use amp_syntax::{Fact, Function};
 
-use super::{Call, Found, Reflect, Slot, any, call, slot};
+use super::{Anywhere, Call, Found, Reflect, Slot, Vouched, any, call, slot};
 use crate::data::Primitive;
 
 /// The result of a sibling that scalars lack: their mirrors give the fact directly.
-pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static> {
+pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static, Vouched, Anywhere> {
     super::describe(slot(), || Function::HostOnly("an operator"))
 }
 
@@ -106,17 +106,19 @@ impl<L: PartialOrdMirror<R>, R> Applies<L, R> for operator::PartialOrd {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "AMP0002: the `Clone` of `{Self}` is not restrict(amp)",
+    message = "AMP0014: the `Clone` of `{Self}` is not restrict(amp)",
     note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it, and fields that amp code can clone"
 )]
 pub trait CloneMirror: Clone {
-    fn restrict_amp_clone<'amp>(&self) -> Call<Self, impl Reflect + 'amp>
+    type Side;
+
+    fn restrict_amp_clone<'amp>(&self) -> Call<Self, impl Reflect + 'amp, Vouched, Self::Side>
     where
         'amp: 'amp,
         Self: 'amp;
 
-    fn has_restrict_amp_clone(&self) -> Found {
-        Found
+    fn has_restrict_amp_clone(&self) -> Found<()> {
+        any()
     }
 
     fn restrict_amp_checks() {}
@@ -127,12 +129,22 @@ pub trait CloneMirror: Clone {
     note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
 )]
 pub trait DefaultMirror: Default {
-    fn restrict_amp_default<'amp>() -> Call<Self, impl Reflect + 'amp>
+    type Side;
+
+    fn restrict_amp_default<'amp>() -> Call<Self, impl Reflect + 'amp, Vouched, Self::Side>
     where
         'amp: 'amp,
         Self: 'amp;
 
     fn restrict_amp_checks() {}
+}
+
+#[allow(drop_bounds, reason = "it mirrors an impl of `Drop` itself")]
+pub trait DropMirror: Drop {
+    fn restrict_amp_drop<'amp>(&mut self) -> Call<(), impl Reflect + 'amp>
+    where
+        'amp: 'amp,
+        Self: 'amp;
 }
 
 /// What amp code takes a bound on `Ord` for.
@@ -154,6 +166,10 @@ pub struct Scalars<L>(Slot<L>);
 pub struct Operands<L, R>(Slot<L, R>);
 
 impl<L> Scalars<L> {
+    pub fn of<Operator>(self, _: Operator) -> Slot<Anywhere> {
+        slot()
+    }
+
     pub fn fact<Operator: 'static>(self, _: Operator) -> Fact {
         use std::any::{TypeId, type_name};
         let is = |other| type_name::<L>() == type_name::<f32>() && TypeId::of::<Operator>() == other;
@@ -168,6 +184,10 @@ impl<L> Scalars<L> {
 }
 
 impl<L, R> Operands<L, R> {
+    pub fn of<Operator>(self, _: Operator) -> Slot<L, (Operator, R)> {
+        slot()
+    }
+
     pub fn fact<Operator: Applies<L, R>>(self, _: Operator) -> Fact {
         Operator::fact()
     }

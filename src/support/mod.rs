@@ -4,22 +4,26 @@
 
 mod callee;
 mod capture;
+mod closures;
 mod facts;
 mod marks;
 mod mirrors;
+mod ownership;
+mod sides;
 mod slot;
 
 pub use amp_macros::{closure, trait_impl, unmarked_trait};
-pub use amp_syntax::{Definition, Field, Function, Intrinsic, Kind, Location, Type, tree};
+pub use amp_runtime::{ReadingConstant, in_kernel, skips_drops};
+pub use amp_syntax::{Cloning, Definition, Fact, Field, Function, Intrinsic, Kind, Location, Shape, Type, tree};
 
-pub use self::{callee::*, capture::*, facts::*, marks::*, mirrors::*, slot::*};
+pub use self::{callee::*, capture::*, closures::*, facts::*, marks::*, mirrors::*, ownership::*, sides::*, slot::*};
 pub use crate::data::{Data, Primitive};
 pub use crate::kernel::Lambda;
 pub use crate::library::*;
 
 /// The traits that hold the siblings of std's methods. Every twin imports them.
 pub mod siblings {
-    pub use super::{CloneMirror as _, DefaultMirror as _};
+    pub use super::{CloneMirror as _, ClosureClone as _, DefaultMirror as _};
     pub use crate::library::{
         F32Methods as _, I32Methods as _, InclusiveRangeMethods as _, OrdMethods as _, RangeMethods as _,
         SliceMethods as _, U32Methods as _, UsizeMethods as _,
@@ -31,7 +35,8 @@ pub mod siblings {
 /// Method lookup removes one `&` at a time and takes the first impl that applies, so a call such as
 /// `(&&slot).verdict()` branches on what rustc knows of a type. The rung with most `&`s is tried first.
 pub mod probes {
-    pub use super::{callee::rungs::*, capture::rungs::*, facts::rungs::*, marks::rungs::*, mirrors::rungs::*};
+    pub use super::{callee::rungs::*, capture::rungs::*, closures::rungs::*, facts::rungs::*, marks::rungs::*};
+    pub use super::{mirrors::rungs::*, ownership::rungs::*, sides::rungs::*};
 }
 
 /// Declares one rung: a trait of one method, and its impl.
@@ -53,6 +58,20 @@ macro_rules! rung {
     };
 }
 use rung;
+
+/// Implements `Copy` with these bounds, and not those that a derive would add.
+macro_rules! copy_impls {
+    ($([$($parameters:tt)*] $ty:ty;)*) => {$(
+        impl<$($parameters)*> Clone for $ty {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$($parameters)*> Copy for $ty {}
+    )*};
+}
+use copy_impls;
 
 /// Compiles a kernel afresh, and returns the WGSL that a device would run over this domain.
 pub fn wgsl<D: crate::Domain>(domain: D, mut kernel: impl crate::Kernel<D::Index>) -> crate::Result<String> {

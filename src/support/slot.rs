@@ -4,20 +4,14 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 
-use super::{Lambda, Vouched};
+use super::{Anywhere, Lambda, Vouched};
 
 type Invariant<T> = PhantomData<fn(*const T) -> *const T>;
 
 /// Up to two types that inference fills in from a twin, and that live code then reads.
 pub struct Slot<A: ?Sized, B: ?Sized = ()>(Invariant<A>, Invariant<B>);
 
-impl<A: ?Sized, B: ?Sized> Clone for Slot<A, B> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<A: ?Sized, B: ?Sized> Copy for Slot<A, B> {}
+super::copy_impls!([A: ?Sized, B: ?Sized] Slot<A, B>;);
 
 #[inline(always)]
 pub const fn slot<A: ?Sized, B: ?Sized>() -> Slot<A, B> {
@@ -82,22 +76,30 @@ pub fn only<L>(_: Slot<L, bool>, value: L) -> L {
     value
 }
 
-/// What a sibling returns: the function's result, a type that describes its body, and who vouches
-/// that no unmarked method hides it.
-pub struct Call<R, D, V = Vouched>(PhantomData<fn() -> (R, D, V)>);
+/// What a sibling returns: the function's result, a type that describes its body, who vouches that
+/// no unmarked method hides it, and where it may be called from.
+pub struct Call<R, D, V = Vouched, S = Anywhere>(PhantomData<fn() -> (R, D)>, Slot<V, S>);
 
-pub fn call<R, D, V>(_: Slot<D, V>, _: Call<R, D, V>) -> R {
+pub fn call<R, D, V, S>(_: Slot<D, (V, S)>, _: Call<R, D, V, S>) -> R {
     any()
 }
 
 pub fn twin<R>(_: Slot<R>, _: impl FnOnce() -> R) {}
 
-pub fn describe<R, D, V>(_: Slot<R>, _: D) -> Call<R, D, V> {
+pub fn describe<R, D, V, S>(_: Slot<R>, _: D) -> Call<R, D, V, S> {
     any()
 }
 
-pub fn expected_call<R, D, V>(_: Slot<R>) -> Call<R, D, V> {
+pub fn expected_call<R, D, V, S>(_: Slot<R>) -> Call<R, D, V, S> {
     any()
+}
+
+/// Settles a slot that nothing ties.
+pub fn unused(_: Slot<()>) {}
+
+/// Compiles only if the two are one function.
+pub fn std_function<F>(function: F, _: F) -> F {
+    function
 }
 
 pub fn expected<A, F, C, D, G>(_: Slot<A>) -> Lambda<A, F, C, D, G> {

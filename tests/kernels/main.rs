@@ -2,17 +2,24 @@
 
 #[macro_use]
 mod harness;
+#[macro_use]
+mod noisy;
 
 mod arrays;
 mod captures;
+mod closure_ownership;
+mod closure_values;
 mod closures;
 mod control_flow;
+mod drops;
 mod faults;
 mod floats;
 mod growth;
+mod inheritance;
 mod integers;
 mod items;
 mod names;
+mod overloads;
 mod proofs;
 mod references;
 mod values;

@@ -1,8 +1,10 @@
 //! What each name in a body refers to.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use syn::{Expr, Ident, Member, PatIdent};
+
+use crate::spelling::{bare, lone_name};
 
 /// The resolved names of one body. Nodes are found by address, so the syntax must stay in place.
 #[derive(Default)]
@@ -13,10 +15,15 @@ pub struct Analysis {
     pub captures: Vec<Capture>,
     /// The resolutions that rustc must confirm.
     pub doubts: Vec<Doubt>,
+    /// What the closures inside the body capture by value, each place once.
+    pub moved: Vec<LocalPath>,
     pub(crate) names: HashMap<*const Expr, Name>,
     pub(crate) binders: HashMap<*const PatIdent, usize>,
     pub(crate) labels: HashMap<*const Expr, u32>,
-    pub(crate) closures: HashMap<*const Expr, Vec<NestedCapture>>,
+    pub(crate) closures: HashMap<*const Expr, Vec<LocalPath>>,
+    /// The locals that are captured or called.
+    pub(crate) probed: HashSet<usize>,
+    pub(crate) captured_receivers: HashSet<*const Expr>,
 }
 
 /// A place in [`Analysis::locals`] or [`Analysis::captures`].
@@ -32,8 +39,21 @@ pub enum Variable {
 pub struct Name {
     /// Which one.
     pub variable: Variable,
-    /// Whether it is an operand of arithmetic or a cast, or an index, and so is read by value.
-    pub is_operand: bool,
+    /// What is done with it.
+    pub usage: Usage,
+}
+
+/// What is done with a variable, where that decides how a copy of the body may spell it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    /// It is an operand of arithmetic or a cast, or an index.
+    Operand,
+    /// It is copied or moved whole.
+    Value,
+    /// It is called, or follows `&`.
+    Shared,
+    /// Anything else.
+    Other,
 }
 
 /// Something from outside an `amp!` closure. Only rustc knows if it is a variable or an item.
@@ -44,14 +64,27 @@ pub struct Capture {
     pub fields: Vec<Member>,
     /// If it is called, the number of arguments.
     pub arity: Option<usize>,
+    /// Whether a `move` closure uses it: the `amp!` itself, or one inside.
+    pub is_moved: bool,
+    /// Whether each use is one that an `amp!` closure could have.
+    pub may_be_closure: bool,
 }
 
-/// A variable that a closure in amp code uses.
-pub struct NestedCapture {
-    /// Which one.
-    pub variable: Variable,
-    /// The field paths that it shares with its parent, as `amp_syntax::tree::Capture` has them.
-    pub shared: Vec<Vec<String>>,
+/// A local, and fields after it.
+#[derive(Clone)]
+pub struct LocalPath {
+    /// Which local.
+    pub local: usize,
+    /// Its name, where the path is written.
+    pub name: Ident,
+    /// The fields after that.
+    pub fields: Vec<Member>,
+}
+
+impl PartialEq for LocalPath {
+    fn eq(&self, other: &Self) -> bool {
+        (self.local, &self.fields) == (other.local, &other.fields)
+    }
 }
 
 /// A use of a name that several variables are spelt like.
@@ -81,8 +114,30 @@ impl Analysis {
         self.labels.get(&std::ptr::from_ref(expr)).copied()
     }
 
-    /// What a nested closure captures.
-    pub fn nested_captures(&self, closure: &Expr) -> &[NestedCapture] {
+    /// Each path that a nested closure writes into the locals outside it, and each prefix of one.
+    pub fn captured_paths(&self, closure: &Expr) -> &[LocalPath] {
         &self.closures[&std::ptr::from_ref(closure)]
+    }
+
+    /// Whether questions will be asked about the type of this local.
+    pub fn is_probed(&self, local: Variable) -> bool {
+        matches!(local, Variable::Local(local) if self.probed.contains(&local))
+    }
+
+    /// Whether a method that takes `self` would move this receiver into a closure.
+    pub fn is_captured_receiver(&self, receiver: &Expr) -> bool {
+        self.captured_receivers.contains(&std::ptr::from_ref(bare(receiver)))
+    }
+
+    /// The path that an expression is, if it starts at a local.
+    pub fn local_path(&self, expr: &Expr) -> Option<LocalPath> {
+        let expr = bare(expr);
+        if let Expr::Field(field) = expr {
+            let mut path = self.local_path(&field.base)?;
+            path.fields.push(field.member.clone());
+            return Some(path);
+        }
+        let Variable::Local(local) = self.name(expr)?.variable else { return None };
+        Some(LocalPath { local, name: lone_name(expr)?.clone(), fields: Vec::new() })
     }
 }

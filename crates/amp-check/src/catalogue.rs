@@ -46,6 +46,12 @@ codes! {
     TOO_DEEP = "AMP0012";
     /// A name that macros have made ambiguous.
     HYGIENE = "AMP0013";
+    /// A value, captured or cloned, whose `Clone` is for the host.
+    HOST_CLONE = "AMP0014";
+    /// A device type whose `Drop` is for the host.
+    HOST_DROP = "AMP0015";
+    /// Two functions of one name that are not a pair.
+    OVERLOAD = "AMP0016";
 }
 
 /// A kind of mistake. It displays as its name, such as `AMP0007`.

@@ -11,7 +11,7 @@ mod rules;
 pub mod spelling;
 pub mod std_methods;
 
-pub use analysis::{Analysis, Capture, Doubt, Name, NestedCapture, Variable};
+pub use analysis::{Analysis, Capture, Doubt, LocalPath, Name, Usage, Variable};
 pub use restriction::Restriction;
 pub use rules::{check_nesting, check_struct};
 
@@ -20,6 +20,8 @@ pub use rules::{check_nesting, check_struct};
 pub enum Author {
     /// A user of restrict-amp.
     User,
+    /// restrict-amp, for a user's `#[derive]`.
+    Derive,
     /// restrict-amp itself.
     Library,
 }
@@ -28,11 +30,12 @@ pub enum Author {
 pub fn analyze_function(
     signature: &syn::Signature,
     body: &syn::Block,
+    restriction: Restriction,
     is_free: bool,
     author: Author,
 ) -> syn::Result<Analysis> {
     rules::check_function(signature, Some(body), author)?;
-    resolve::function(signature, body, is_free)
+    resolve::function(signature, body, restriction, is_free)
 }
 
 /// Checks a restricted function that has no body.

@@ -46,6 +46,11 @@ impl Restriction {
         })
     }
 
+    /// What these attributes add up to, if they have a well-formed specifier.
+    pub fn written(attributes: &[Attribute]) -> Option<Self> {
+        Self::take(&mut attributes.to_vec()).ok().flatten()
+    }
+
     /// The places that either allows.
     pub fn union(self, other: Option<Self>) -> Self {
         if other.is_none_or(|other| other == self) { self } else { Self::Dual }

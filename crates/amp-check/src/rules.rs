@@ -7,10 +7,10 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, ExprClosure, Item, ItemStruct, Lit, Pat, Safety, Signature, Type};
 
-use crate::Author;
 use crate::catalogue::{Errors, HOST_CONSTRUCT, MACRO, SPECIFIER, TOO_DEEP, UNSUPPORTED};
 use crate::restriction::is_specifier;
-use crate::spelling::{OTHER_PRIMITIVES, bare};
+use crate::spelling::{OTHER_PRIMITIVES, bare, overloaded_names};
+use crate::{Author, Restriction};
 
 /// How deep brackets may nest. Deeper ones could overflow the parser's stack.
 const MAX_BRACKET_DEPTH: usize = 100;
@@ -67,6 +67,7 @@ pub(crate) fn check_function(signature: &Signature, body: Option<&Block>, author
 
 pub(crate) fn check_closure(closure: &ExprClosure) -> syn::Result<()> {
     let mut rules = Rules::new(Author::User);
+    closure.attrs.iter().filter(|attribute| is_specifier(attribute)).for_each(|it| rules.visit_attribute(it));
     rules.visit_expr_closure(closure);
     rules.errors.finish()
 }
@@ -161,10 +162,23 @@ impl Visit<'_> for Rules {
     }
 
     fn visit_expr_closure(&mut self, closure: &ExprClosure) {
+        let mut attributes = closure.attrs.clone();
+        if self.errors.keep(Restriction::take(&mut attributes)).flatten() == Some(Restriction::Cpu) {
+            return;
+        }
         if let Some(keyword) = &closure.asyncness {
             self.forbidden(keyword, "`async`", "remove it");
         }
-        visit::visit_expr_closure(self, closure);
+        attributes.iter().for_each(|attribute| self.visit_attribute(attribute));
+        closure.inputs.iter().for_each(|parameter| self.visit_pat(parameter));
+        self.visit_return_type(&closure.output);
+        self.visit_expr(&closure.body);
+    }
+
+    fn visit_stmt_macro(&mut self, statement: &syn::StmtMacro) {
+        if overloaded_names(&statement.mac).is_none() {
+            self.visit_macro(&statement.mac);
+        }
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
@@ -234,8 +248,9 @@ impl Visit<'_> for Rules {
 
     fn visit_item(&mut self, item: &Item) {
         match item {
-            // Functions and structs inherit the restriction, and are checked on their own.
-            Item::Const(_) | Item::Type(_) | Item::Fn(_) | Item::Struct(_) => {}
+            Item::Const(_) | Item::Type(_) => {}
+            // These inherit the restriction, and are checked on their own.
+            Item::Fn(_) | Item::Struct(_) | Item::Enum(_) | Item::Impl(_) | Item::Trait(_) | Item::Mod(_) => {}
             Item::Use(import) => self.visit_use_tree(&import.tree),
             Item::Static(item) => self.forbidden(item.static_token, "statics", "use a `const`"),
             _ => self.unsupported(
@@ -252,7 +267,7 @@ impl Visit<'_> for Rules {
 
     fn visit_attribute(&mut self, attribute: &Attribute) {
         if is_specifier(attribute) {
-            let fix = "remove it: code inside a marked body inherits the restriction";
+            let fix = "remove it: it goes on an item, or on a closure inside marked code";
             self.errors.push(SPECIFIER.error(attribute, "`#[restrict]` can't go here", fix));
         } else if attribute.path().is_ident("cfg") {
             self.unsupported(attribute, "`#[cfg]` inside an item", "put it on the whole item, or test a `const`");

@@ -1,5 +1,6 @@
 //! What a path's spelling suggests. rustc verifies each guess, so a wrong one fails to compile.
 
+use proc_macro2::TokenTree;
 use syn::ext::IdentExt;
 use syn::{Expr, ExprPath, Ident, Type};
 
@@ -14,6 +15,10 @@ pub(crate) const OTHER_PRIMITIVES: [&str; 12] =
 pub enum Callee {
     /// A free function.
     Function,
+    /// `drop` or `mem::drop`.
+    Drop,
+    /// `mem::forget`.
+    Forget,
     /// A tuple struct.
     Constructor,
     /// A function of a type or a trait, whose last name is given if it has one.
@@ -26,6 +31,8 @@ impl Callee {
         let mut names = callee.path.segments.iter().rev().map(|segment| &segment.ident);
         match (names.next(), names.next(), &callee.qself) {
             (_, None, Some(qself)) => Self::Associated(type_name(&qself.ty).cloned()),
+            (Some(last), parent, None) if last == "drop" && parent.is_none_or(|parent| parent == "mem") => Self::Drop,
+            (Some(last), Some(parent), None) if last == "forget" && parent == "mem" => Self::Forget,
             (Some(last), _, None) if is_capitalised(last) => Self::Constructor,
             (_, Some(parent), qself) if qself.is_some() || is_capitalised(parent) || is_primitive(parent) => {
                 Self::Associated(Some(parent.clone()))
@@ -70,6 +77,16 @@ pub fn lone_name(expr: &Expr) -> Option<&Ident> {
         Expr::Path(path) if path.qself.is_none() => path.path.get_ident().filter(|name| *name != "Self"),
         _ => None,
     }
+}
+
+/// The functions that a macro declares, if it is `overload!`.
+pub fn overloaded_names(call: &syn::Macro) -> Option<Vec<Ident>> {
+    let tokens: Vec<_> = call.tokens.clone().into_iter().collect();
+    let names = tokens.windows(2).filter_map(|pair| match pair {
+        [TokenTree::Ident(keyword), TokenTree::Ident(name)] if keyword == "fn" => Some(name.clone()),
+        _ => None,
+    });
+    (call.path.segments.last()?.ident == "overload").then(|| names.collect())
 }
 
 /// A field's name as the compiler knows it.

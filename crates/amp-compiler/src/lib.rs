@@ -12,11 +12,12 @@ mod proof;
 mod specialise;
 mod wgsl;
 
-use amp_syntax::{Function, Kernel};
+use amp_syntax::{Function, Kernel, Location};
 
 pub use error::CompileError;
 pub use program::{Buffer, Check, FaultRecord, LaunchHeader, Program, Shader, Source, Variant, Word};
 pub use proof::Prover;
+pub use specialise::describe::Subject;
 
 /// The compiler recurses as deep as calls and expressions nest, so it brings its own stack.
 const STACK_BYTES: usize = 128 << 20;
@@ -24,12 +25,24 @@ const STACK_BYTES: usize = 128 << 20;
 /// Compiles one instance of a kernel.
 pub fn compile(kernel: Kernel) -> Result<Program, CompileError> {
     let Function::Written { definition, .. } = kernel.function else { unreachable!("a kernel is a closure") };
-    let location = definition.location;
-    let thread =
-        std::thread::Builder::new().name("amp compiler".into()).stack_size(STACK_BYTES).spawn(|| phases(kernel));
+    on_own_stack(definition.location, || phases(kernel))?
+}
+
+/// Shows an `amp!` closure, and the closures in it, as the structs that they stand for.
+pub fn describe(subject: Subject) -> String {
+    let Function::Written { definition, .. } = subject.function else { unreachable!("a closure has a body") };
+    on_own_stack(definition.location, || specialise::describe::describe(subject))
+        .unwrap_or_else(|error| error.to_string())
+}
+
+fn on_own_stack<T: Send + 'static>(
+    location: Location,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, CompileError> {
+    let thread = std::thread::Builder::new().name("amp compiler".into()).stack_size(STACK_BYTES).spawn(work);
     let thread =
         thread.map_err(|cause| CompileError { location, message: format!("can't start the compiler: {cause}") })?;
-    thread.join().unwrap_or_else(|_| Err(CompileError::bug(location, "the compiler panicked")))
+    thread.join().map_err(|_| CompileError::bug(location, "the compiler panicked"))
 }
 
 fn phases(kernel: Kernel) -> Result<Program, CompileError> {

@@ -1,16 +1,19 @@
 //! `amp!`: one closure becomes its captures, a guard, a native copy, a twin and a tree.
 
 use amp_check::catalogue::SPECIFIER;
-use amp_check::spelling::bare;
+use amp_check::spelling::{bare, is_capitalised};
 use amp_check::{Analysis, Capture, Restriction};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprClosure, Pat};
 
+use crate::by_value;
 use crate::lower::{Heading, Lowered, Lowering};
 use crate::native::{self, Copy};
 use crate::tokens::{self, Extent, KeepPrecedence, private};
+
+const ORIGIN: &str = "has restrict(amp) from this `amp!`";
 
 pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let mut input = input.into_iter();
@@ -37,6 +40,8 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         .map(|k| private("sent", k))
         .rfold(quote!(()), |rest, first| quote!((#first, #rest)));
     let (annotations, label) = (kernel.annotations(), syn::Lifetime::new("'closure", Span::mixed_site()));
+    let by_value = kernel.by_value_checks();
+    let made = Extent::of(closure).call("repeatable", quote!(#arguments, #guard));
     let wildcards = parameters.iter().map(|_| quote!(_));
     let unpacked = (0..parameters.len()).map(syn::Index::from);
     Ok(quote!(#label: {
@@ -51,11 +56,12 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
             break #label __amp::expected(#arguments);
         }
         #captures
+        #by_value
         let #guard = #guard_closure;
         #quiet let #native = #native_closure;
         #quiet let #describer = #description;
         // SAFETY: the guard borrows or owns all that the captures were copied from.
-        unsafe { __amp::Lambda::new(#arguments, #native, #chain, #describer, #guard) }
+        unsafe { __amp::Lambda::new(#arguments, #native, #chain, #describer, #made) }
     }))
 }
 
@@ -97,24 +103,47 @@ impl Kernel<'_> {
             } else {
                 // `move` checks the whole variable, even where rustc captures one field.
                 let (root, whole) = (&capture.root, self.closure.capture.is_some() && !capture.fields.is_empty());
+                let check = |extent: Extent, verdict| {
+                    let verdict = extent.call("itself", verdict);
+                    quote_spanned!(extent.last=> #verdict.check();)
+                };
                 let check = if !whole {
-                    quote_spanned!(extent.first=> #verdict.check();)
+                    check(extent, quote!(#verdict))
                 } else if checked_roots.contains(&root) {
                     quote!()
                 } else {
                     checked_roots.push(root);
-                    quote_spanned!(root.span()=> (&&&&__amp::slot_of(&#root)).data().check();)
+                    check(Extent::of(root), quote!((&&&&&__amp::slot_of(&#root)).data()))
                 };
-                (quote!(let #verdict = (&&&&__amp::slot_of(#mention)).data(); #check), mention)
+                let classify = quote! {
+                    let #verdict_type = &const { __amp::slot() };
+                    let #verdict = __amp::tie(*#verdict_type, (&&&&&__amp::slot_of(#mention)).data());
+                    #check
+                };
+                (classify, mention)
             };
+            let reading = is_capitalised(&capture.root).then(|| quote!(let _reading = __amp::ReadingConstant::begin();));
             quote!(#quiet let (#verdict, #sent, #kept, #ty, #verdict_type) = {
-                let (#ty, #verdict_type) = (&const { __amp::slot() }, ());
+                #reading
+                let #ty = &const { __amp::slot() };
                 #classify
                 let (#sent, #kept) = #verdict.keep(#keep);
                 (#verdict, #sent, #kept, #ty, #verdict_type)
             };)
         });
         each.collect()
+    }
+
+    fn by_value_checks(&self) -> Option<TokenStream> {
+        let mut roots = Vec::new();
+        for capture in self.analysis.captures.iter().filter(|capture| capture.is_moved && capture.arity.is_none()) {
+            if !roots.contains(&&capture.root) {
+                roots.push(&capture.root);
+            }
+        }
+        let checks = roots.iter().map(|root| by_value::check(Extent::of(root), &quote!(__amp::slot_of(&#root))));
+        let (quiet, rule) = (tokens::quiet(), by_value::rule(ORIGIN));
+        (!roots.is_empty()).then(|| quote!(#quiet if false { #rule #(#checks)* }))
     }
 
     /// The closure's head, and the statements that bind its parameters. One with no written type
@@ -186,7 +215,15 @@ impl Kernel<'_> {
             quote!(let mut #stand_in = #verdict.stand_in();)
         });
         let span = self.closure.inputs_begin.span;
-        let heading = Heading { name: "closure".into(), span, transparent: false, receiver: quote!(()) };
+        let heading = Heading {
+            name: "closure".into(),
+            span,
+            body: Extent::of(&self.closure.body).first,
+            origin: ORIGIN.into(),
+            moves: self.closure.capture.is_some(),
+            transparent: false,
+            receiver: quote!(()),
+        };
         let (preamble, start, describer) =
             (lowering.preamble(), lowering.twin_start(), lowering.describer(heading, &parameters, &tree));
         quote!({

@@ -3,10 +3,12 @@
 //! For each restricted body they emit the user's code, a *twin* that never runs but makes rustc
 //! answer questions about types, and the syntax tree. `ARCHITECTURE.md` explains how these fit.
 
+mod by_value;
 mod closure;
 mod items;
 mod lower;
 mod native;
+mod nested;
 mod tokens;
 
 use proc_macro::TokenStream;
@@ -17,6 +19,12 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn restrict(specifier: TokenStream, item: TokenStream) -> TokenStream {
     items::restrict(specifier.into(), item.into()).into()
+}
+
+/// Gives one name two bodies: the host runs the `cpu` one, and kernels the `amp` one.
+#[proc_macro]
+pub fn overload(functions: TokenStream) -> TokenStream {
+    items::overload::functions(functions.into()).into()
 }
 
 /// What `amp!` expands to. The input is the library's path, a comma and the closure.

@@ -1,13 +1,14 @@
 //! The copies of a body that rustc compiles as ordinary code.
 
 use amp_check::spelling::{Callee, bare, is_capitalised};
-use amp_check::{Analysis, Name, Restriction, Variable};
+use amp_check::{Analysis, Name, Restriction, Usage, Variable};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, parse_quote};
+use syn::{Block, Expr, Item, Stmt};
 
+use crate::nested::{HostClosures, LocalItems, inherit};
 use crate::tokens::{self, Extent, private};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,23 +35,11 @@ pub fn expr(body: &Expr, analysis: &Analysis, copy: Copy) -> Expr {
     body_copy
 }
 
-/// Marks an item with its own restriction if it has one, and else with the enclosing one.
-pub fn inherit(item: &mut Item, enclosing: Restriction) {
-    let attributes = match item {
-        Item::Fn(item) => &mut item.attrs,
-        Item::Struct(item) => &mut item.attrs,
-        Item::Enum(item) => &mut item.attrs,
-        Item::Impl(item) => &mut item.attrs,
-        Item::Trait(item) => &mut item.attrs,
-        Item::Mod(item) if item.content.is_some() => &mut item.attrs,
-        _ => return,
-    };
-    let mut others = attributes.clone();
-    // A malformed specifier stays, and reports itself.
-    if let Ok(own) = Restriction::take(&mut others) {
-        let (library, restriction) = (tokens::library_path(), own.unwrap_or(enclosing));
-        others.insert(0, parse_quote!(#[#library::restrict(#restriction)]));
-        *attributes = others;
+/// Whether an expression is host code, which every copy keeps as written.
+fn is_host_code(expr: &Expr) -> bool {
+    match expr {
+        Expr::Closure(closure) => Restriction::written(&closure.attrs) == Some(Restriction::Cpu),
+        _ => matches!(expr, Expr::Const(_)),
     }
 }
 
@@ -60,7 +49,7 @@ struct Nodes<'a>(Vec<&'a Expr>);
 impl<'a> Visit<'a> for Nodes<'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         self.0.push(expr);
-        if !matches!(expr, Expr::Const(_)) {
+        if !is_host_code(expr) {
             visit::visit_expr(self, expr);
         }
     }
@@ -78,25 +67,38 @@ struct Rewriter<'a> {
     originals: std::vec::IntoIter<&'a Expr>,
     analysis: &'a Analysis,
     copy: Copy,
+    /// What the code being rewritten has.
+    restriction: Restriction,
+    local_items: LocalItems,
     /// Whether each capture has been called yet.
     called: Vec<bool>,
 }
 
 impl<'a> Rewriter<'a> {
     fn new(nodes: Nodes<'a>, analysis: &'a Analysis, copy: Copy) -> Self {
-        Self { originals: nodes.0.into_iter(), analysis, copy, called: vec![false; analysis.captures.len()] }
+        let restriction = if let Copy::Function(restriction) = copy { restriction } else { Restriction::Amp };
+        let (originals, called) = (nodes.0.into_iter(), vec![false; analysis.captures.len()]);
+        Self { originals, analysis, copy, restriction, local_items: LocalItems::default(), called }
     }
 
     fn capture(&self, original: &Expr) -> Option<TokenStream> {
-        let Name { variable: Variable::Capture(index), is_operand } = self.analysis.name(original)? else {
+        let Name { variable: Variable::Capture(index), usage } = self.analysis.name(original)? else { return None };
+        let (capture, extent) = (&self.analysis.captures[index], Extent::of(original));
+        if capture.arity.is_some() {
             return None;
-        };
-        let capture = &self.analysis.captures[index];
-        // Left as written, a constant folds; a variable is copied, which for an operand is the same.
-        let is_left = capture.arity.is_some() || is_operand && is_capitalised(&capture.root);
+        }
+        if self.copy == Copy::Guard {
+            return capture.may_be_closure.then(|| as_function(original, index, usage)).flatten();
+        }
         let lent = private("capture", index);
         let lent = syn::Ident::new(&lent.to_string(), lent.span().located_at(capture.root.span()));
-        (self.copy == Copy::Native && !is_left).then(|| quote_spanned!(Extent::of(original).first=> (*#lent)))
+        match usage {
+            // Left as written, a constant folds; a variable is copied, which for an operand is the same.
+            Usage::Operand if is_capitalised(&capture.root) && capture.fields.is_empty() => None,
+            // SAFETY: a constant may be repeated, and the guard would not compile if this moved a variable.
+            Usage::Value if is_capitalised(&capture.root) => Some(quote!((unsafe { ::core::ptr::read(&*#lent) }))),
+            _ => Some(quote_spanned!(extent.first=> (*#lent))),
+        }
     }
 
     /// Amp code reaches a free function through its companion, since its name may be a stub.
@@ -106,7 +108,9 @@ impl<'a> Rewriter<'a> {
         let (extent, arguments) =
             (Extent::of(original), call.args.iter().map(ToTokens::to_token_stream).collect::<Vec<_>>());
         let (receiver, first) = match (self.analysis.name(callee).map(|name| name.variable), self.copy) {
-            (_, Copy::Function(Restriction::Dual)) | (Some(Variable::Local(_)), _) => return None,
+            (Some(Variable::Local(_)), _) => return None,
+            (Some(Variable::Capture(index)), _) if self.analysis.captures[index].arity.is_none() => return None,
+            (None, _) if self.restriction == Restriction::Dual => return None,
             (None, _) => {
                 return matches!(Callee::of(path), Callee::Function)
                     .then(|| tokens::call_companion(&path.path, "native", &arguments));
@@ -130,12 +134,29 @@ impl<'a> Rewriter<'a> {
     }
 }
 
+/// In the guard, a capture that is an `amp!` closure must be an `impl Fn`. This leaves data as it is.
+fn as_function(capture: &Expr, index: usize, usage: Usage) -> Option<TokenStream> {
+    let (extent, verdict) = (Extent::of(capture), private("verdict_type", index));
+    let verdict = extent.call("conjure", quote!(*#verdict));
+    match usage {
+        Usage::Value => Some(quote_spanned!(extent.last=> #verdict.passed(#capture.restrict_amp_pass()))),
+        Usage::Shared => Some(quote_spanned!(extent.last=> (*#verdict.viewed(&#capture)))),
+        Usage::Operand | Usage::Other => None,
+    }
+}
+
 impl VisitMut for Rewriter<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let original = self.originals.next().expect("the copy has the original's expressions");
-        if !matches!(expr, Expr::Const(_)) {
-            visit_mut::visit_expr_mut(self, expr);
+        if is_host_code(expr) {
+            return HostClosures.visit_expr_mut(expr);
         }
+        let own =
+            if let Expr::Closure(closure) = expr { Restriction::take(&mut closure.attrs).ok().flatten() } else { None };
+        let outer = self.restriction;
+        self.restriction = own.unwrap_or(outer);
+        visit_mut::visit_expr_mut(self, expr);
+        self.restriction = outer;
         let replacement =
             if let Expr::Call(call) = &*expr { self.call(original, call) } else { self.capture(original) };
         if let Some(replacement) = replacement {
@@ -155,7 +176,15 @@ impl VisitMut for Rewriter<'_> {
     }
 
     fn visit_item_mut(&mut self, item: &mut Item) {
-        inherit(item, if let Copy::Function(restriction) = self.copy { restriction } else { Restriction::Amp });
+        inherit(item, self.restriction);
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        self.local_items.declare(block);
+        if self.copy == Copy::Native {
+            block.stmts.retain(|statement| !matches!(statement, Stmt::Item(item) if self.local_items.is_outward(item)));
+        }
+        visit_mut::visit_block_mut(self, block);
     }
 
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}

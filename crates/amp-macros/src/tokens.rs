@@ -183,6 +183,20 @@ impl VisitMut for KeepPrecedence {
     }
 }
 
+/// The tokens, with each name passed through `change`.
+pub fn map_names(tokens: TokenStream, change: &impl Fn(Ident) -> Ident) -> TokenStream {
+    let each = |token| match token {
+        TokenTree::Ident(name) => TokenTree::Ident(change(name)),
+        TokenTree::Group(group) => {
+            let mut changed = Group::new(group.delimiter(), map_names(group.stream(), change));
+            changed.set_span(group.span());
+            changed.into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(each).collect()
+}
+
 /// Whether any of these names appears in the tokens.
 pub fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
     tokens.into_iter().any(|token| match token {

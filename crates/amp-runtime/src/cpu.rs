@@ -120,7 +120,8 @@ struct Stop {
 impl Work<'_> {
     fn run(&self, threads: Range<usize>) -> Result<(), Stop> {
         let span = Span { domain: self.domain, threads, stopped_at: Cell::default() };
-        panics::catch(|| (self.native)(&span)).map_err(|panic| Stop { thread: span.stopped_at.get(), panic })
+        crate::side::as_kernel(|| panics::catch(|| (self.native)(&span)))
+            .map_err(|panic| Stop { thread: span.stopped_at.get(), panic })
     }
 
     /// Judges by time, not by the number of threads, since a few threads may each be heavy.

@@ -16,15 +16,21 @@ mod kernel;
 mod launch;
 mod ledger;
 mod panics;
+mod side;
 mod storage;
 mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use accelerator::{Accelerator, accelerator};
+#[doc(hidden)]
+pub use amp_compiler::{Subject, describe};
 pub use error::{Error, Result};
 #[doc(hidden)]
-pub use {cpu::Span, cpu::run_span, dump::wgsl, launch::launch, storage::Storage};
+pub use {
+    cpu::Span, cpu::run_span, dump::wgsl, launch::launch, side::ReadingConstant, side::in_kernel, side::skips_drops,
+    storage::Storage,
+};
 
 /// Locks without regard to poison: a panic is reported where it is caught, not by each later caller.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::tree::Body;
-use crate::{Scalar, Type};
+use crate::{Scalar, Shape, Type};
 
 /// Describes one instance of a function on demand. Equal addresses mean equal descriptions.
 pub type Reflector = fn() -> Function;
@@ -57,10 +57,14 @@ pub struct Definition {
     pub checks_overflow: bool,
     /// Whether it stands for a function of std, whose faults and overflow checks are its caller's.
     pub transparent: bool,
+    /// Whether a block drops the temporaries of its final value before its variables, as from edition 2024.
+    pub drops_tail_first: bool,
     /// The name of each local. An `amp!` closure's captures come first.
     pub locals: &'static [&'static str],
-    /// How many of the locals are captures.
-    pub captures: usize,
+    /// The path of each capture, as written.
+    pub captures: &'static [&'static str],
+    /// Whether it is an `amp!` closure with `move`.
+    pub moves: bool,
     /// Its parameters and code.
     pub body: Body,
 }
@@ -95,8 +99,19 @@ pub enum Fact {
     Callee(Reflector),
     /// The function behind an operator on scalars. As with any such, `%=` evaluates its right side first.
     ScalarCallee(Reflector),
-    /// The fields of a struct, in declaration order.
-    Fields(&'static [&'static str]),
+    /// The struct that a literal makes.
+    Struct(Shape),
+    /// The answer to the question that the node asks.
+    Answer(bool),
+    /// What a closure needs to know about a place that it may capture.
+    Capturable {
+        /// The name of its type.
+        ty: &'static str,
+        /// Whether its type is `Copy`, by the bounds in scope there.
+        is_copy: bool,
+        /// Its `clone`, if amp code can name that there.
+        clone: Option<Reflector>,
+    },
     /// The length of a repeated array.
     Length(usize),
     /// How many references deep a type is. Coercions hide this from the syntax.
@@ -112,7 +127,7 @@ pub struct Constant {
     pub scalars: Vec<u64>,
 }
 
-/// An operation on scalars that amp Rust can't express. Its receiver is taken by value.
+/// An operation that amp Rust can't express. One on scalars takes its receiver by value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Intrinsic {
@@ -120,6 +135,12 @@ pub enum Intrinsic {
     Len,
     /// A reference to this part of the receiver: one end of a range.
     Part(usize),
+    /// The `clone` of a closure.
+    CloneClosure,
+    /// The `clone` of a fixed array, given a closure that clones one element.
+    CloneElements,
+    /// The `clone` of a reference.
+    CloneReference,
     WrappingAdd,
     WrappingSub,
     WrappingMul,

@@ -8,4 +8,4 @@ pub mod tree;
 mod types;
 
 pub use facts::{Constant, Definition, Fact, Function, Intrinsic, Kernel, Location, Receiver, Reflector};
-pub use types::{Field, Kind, Scalar, Type};
+pub use types::{Cloning, Field, Kind, Scalar, Shape, Type};

@@ -72,10 +72,16 @@ pub enum Expr {
     Call(FactId, Option<Local>, List, Line),
     /// `receiver.method(arguments)`.
     MethodCall(FactId, Child, List, Line),
-    /// A call of a closure.
-    CallValue(Child, List, Line),
+    /// A call of a closure. If it could be moved, the fact says whether the call does that.
+    CallValue(Child, List, Option<FactId>, Line),
+    /// `drop(value)`.
+    Drop(Child),
+    /// `mem::forget(value)`.
+    Forget(Child),
     /// A closure made in amp code.
     Closure(&'static Closure),
+    /// A `#[restrict(cpu)]` closure. The fact says whether it owns anything that needs dropping.
+    HostClosure(FactId),
     /// `let pattern = value;`.
     Let(Pattern, Option<Child>),
     /// Statements, each with its line, and a final value.
@@ -103,29 +109,26 @@ pub enum Expr {
 /// A closure made in amp code. It shares its parent's locals and facts.
 #[derive(Debug)]
 pub struct Closure {
+    /// Where it starts.
+    pub line: Line,
     /// Whether it is written with `move`.
     pub moves: bool,
-    /// The parent's locals that it uses.
-    pub captures: &'static [Capture],
+    /// Each path that it writes into its parent's locals, and each prefix of one.
+    pub paths: &'static [Path],
     /// Its parameters and code.
     pub body: Body,
 }
 
-/// A local that a closure uses.
+/// A local, and fields after it.
 #[derive(Debug)]
-pub struct Capture {
-    /// Which one.
+pub struct Path {
+    /// The local.
     pub local: Local,
-    /// The field paths that the closure may change. Unless it is `move`, it shares those with its
-    /// parent, and copies the rest. An immutable local is shared whole.
-    ///
-    /// A path stops at a reference, whose target is shared anyway. A last field of [`THROUGH`] says
-    /// that the closure changes what the path holds, but does not point a reference there elsewhere.
-    pub shared: &'static [&'static [&'static str]],
+    /// The fields, outermost first.
+    pub fields: &'static [&'static str],
+    /// A [`Fact::Capturable`](crate::Fact::Capturable).
+    pub fact: FactId,
 }
-
-/// See [`Capture::shared`].
-pub const THROUGH: &str = "*";
 
 /// A pattern that always matches.
 #[derive(Debug)]

@@ -63,12 +63,38 @@ impl Scalar {
 /// In a device buffer a value is its scalars in declaration order, one word each, with no padding.
 #[derive(Clone, Copy, Debug)]
 pub struct Type {
+    /// Gives its name.
+    pub name: fn() -> &'static str,
     /// The size on the host, in bytes.
     pub size: usize,
     /// The alignment on the host, in bytes.
     pub align: usize,
     /// What the type is made of.
     pub kind: Kind,
+    /// Describes it further, if it is a user's struct.
+    pub shape: Option<fn() -> Shape>,
+}
+
+/// A struct's fields, and the code that runs where no syntax shows a call.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    /// The names of its fields, in declaration order.
+    pub fields: &'static [&'static str],
+    /// Its `Drop::drop`.
+    pub drop: Option<Reflector>,
+    /// How it is cloned.
+    pub cloning: Cloning,
+}
+
+/// What a type's definition shows of its `Clone`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cloning {
+    /// It is a plain copy.
+    Bitwise,
+    /// It clones each field.
+    Fieldwise,
+    /// It is written by hand, if there is one.
+    Written,
 }
 
 /// What a [`Type`] is made of.
@@ -102,7 +128,24 @@ pub struct Field {
 impl Type {
     /// Describes `T`, which is made of `kind`.
     pub const fn of<T>(kind: Kind) -> Self {
-        Self { size: size_of::<T>(), align: align_of::<T>(), kind }
+        Self { name: std::any::type_name::<T>, size: size_of::<T>(), align: align_of::<T>(), kind, shape: None }
+    }
+
+    /// Describes the user's struct `T`.
+    pub const fn of_struct<T>(fields: &'static [Field], shape: fn() -> Shape) -> Self {
+        Self { shape: Some(shape), ..Self::of::<T>(Kind::Record(fields)) }
+    }
+
+    /// Whether dropping a value runs code of the user's.
+    pub fn needs_drop(&self) -> bool {
+        match self.kind {
+            Kind::Array(element, _) => element.needs_drop(),
+            Kind::Record(fields) => {
+                self.shape.is_some_and(|shape| shape().drop.is_some())
+                    || fields.iter().any(|field| field.ty.needs_drop())
+            }
+            _ => false,
+        }
     }
 
     /// How many words a value takes in a device buffer.

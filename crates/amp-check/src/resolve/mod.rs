@@ -3,35 +3,43 @@
 mod captures;
 mod scopes;
 
+use std::collections::HashMap;
+
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, ExprClosure, FnArg, Ident, Item, Pat, Signature, Stmt, UseTree};
 
 use self::captures::{Access, Captures};
 use self::scopes::{Resolution, Scopes};
-use crate::Analysis;
-use crate::catalogue::{Errors, RECURSION};
+use crate::catalogue::{AMP_ONLY_CALL, Errors, HOST_CALL, RECURSION};
 use crate::hygiene::Hygienic;
-use crate::spelling::{Callee, bare, lone_name};
+use crate::spelling::{Callee, bare, lone_name, overloaded_names};
+use crate::{Analysis, Restriction};
 
-pub(crate) fn function(signature: &Signature, body: &Block, is_free: bool) -> syn::Result<Analysis> {
-    let mut resolver = Resolver { own_name: is_free.then(|| signature.ident.clone()), ..Resolver::default() };
+pub(crate) fn function(
+    signature: &Signature,
+    body: &Block,
+    restriction: Restriction,
+    is_free: bool,
+) -> syn::Result<Analysis> {
+    let (own_name, runs_on_host) = (is_free.then(|| signature.ident.clone()), restriction == Restriction::Dual);
+    let mut resolver = Resolver { own_name, runs_on_host, ..Resolver::default() };
     for parameter in &signature.inputs {
         match parameter {
             FnArg::Receiver(receiver) => {
-                resolver.declare(&receiver.self_token.into(), receiver.mutability.is_some());
+                resolver.declare(&receiver.self_token.into());
             }
             FnArg::Typed(parameter) => resolver.visit_pat(&parameter.pat),
         }
     }
     resolver.visit_block(body);
-    resolver.finish()
+    resolver.finish(false)
 }
 
 pub(crate) fn closure(closure: &ExprClosure) -> syn::Result<Analysis> {
     let mut resolver = Resolver { has_captures: true, ..Resolver::default() };
     closure.inputs.iter().for_each(|parameter| resolver.visit_pat(parameter));
     resolver.visit_expr(&closure.body);
-    resolver.finish()
+    resolver.finish(closure.capture.is_some())
 }
 
 #[derive(Default)]
@@ -42,6 +50,10 @@ struct Resolver {
     own_name: Option<Ident>,
     /// Whether a name from outside may be a variable.
     has_captures: bool,
+    /// Whether the code being visited is `cpu, amp`.
+    runs_on_host: bool,
+    /// The locals that hold a closure with a specifier of its own.
+    marked_closures: HashMap<usize, Restriction>,
     scopes: Scopes,
     captures: Captures,
     /// The enclosing loops and labelled blocks: name, number, and whether it is a loop.
@@ -49,16 +61,15 @@ struct Resolver {
 }
 
 impl Resolver {
-    fn finish(mut self) -> syn::Result<Analysis> {
-        self.captures.finish(&mut self.analysis);
+    fn finish(mut self, moves: bool) -> syn::Result<Analysis> {
+        self.captures.finish(moves, &mut self.analysis);
         self.errors.finish().map(|()| self.analysis)
     }
 
-    fn declare(&mut self, name: &Ident, mutable: bool) -> usize {
+    fn declare(&mut self, name: &Ident) -> usize {
         let local = self.analysis.locals.len();
         self.analysis.locals.push(name.clone());
         self.scopes.declare(name, Resolution::Local(local));
-        self.captures.declare(mutable);
         local
     }
 
@@ -89,7 +100,10 @@ impl Resolver {
         let Some(name) = lone_name(chain[0]) else { return self.compound(chain[0], access) };
         match self.scopes.resolve(name, &mut self.analysis.doubts) {
             Some(Resolution::Local(local)) => {
-                self.errors.keep(self.captures.use_local(local, name, &chain, access, &mut self.analysis));
+                self.captures.use_local(local, name, &chain, access, &mut self.analysis);
+                if matches!(access, Access::Call(_)) {
+                    self.check_call(local, name);
+                }
             }
             None if self.has_captures => self.captures.use_outer(name, &chain, access),
             None if matches!(access, Access::Call(_)) && self.own_name.as_ref() == Some(name) => {
@@ -103,19 +117,30 @@ impl Resolver {
         }
     }
 
+    fn check_call(&mut self, local: usize, name: &Ident) {
+        let (code, problem) = match self.marked_closures.get(&local) {
+            Some(Restriction::Cpu) => (HOST_CALL, "is restrict(cpu), so amp code can't call it"),
+            Some(Restriction::Amp) if self.runs_on_host => {
+                (AMP_ONLY_CALL, "is restrict(amp), so code that can run on the host can't call it")
+            }
+            _ => return,
+        };
+        let fix = "remove its `#[restrict]`, so that it inherits the restriction";
+        self.errors.push(code.error(name, format!("the closure `{name}` {problem}"), fix));
+    }
+
     fn compound(&mut self, expr: &Expr, access: Access) {
-        let inside = if access.may_change() { Access::Through } else { Access::Borrow };
         match expr {
             Expr::Index(index) => {
-                self.place(&index.expr, inside);
+                self.place(&index.expr, Access::Other);
                 self.place(&index.index, Access::Operand);
             }
-            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => self.place(expr, inside),
+            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => self.place(expr, Access::Other),
             Expr::Unary(syn::ExprUnary { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => {
                 self.place(expr, Access::Operand)
             }
             Expr::Reference(borrow) => {
-                self.place(&borrow.expr, if borrow.mutability.is_some() { Access::Change } else { Access::Borrow })
+                self.place(&borrow.expr, if borrow.mutability.is_some() { Access::Other } else { Access::Shared })
             }
             Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. })
                 if access == Access::Assign =>
@@ -123,12 +148,17 @@ impl Resolver {
                 elems.iter().for_each(|target| self.place(target, access));
             }
             Expr::Assign(assignment) => {
-                self.visit_expr(&assignment.right);
+                let takes_apart = matches!(bare(&assignment.left), Expr::Tuple(_) | Expr::Array(_) | Expr::Infer(_));
+                self.place(&assignment.right, if takes_apart { Access::Other } else { Access::Value });
                 self.place(&assignment.left, Access::Assign);
             }
             Expr::Binary(binary) => self.binary(binary),
             Expr::Range(range) => range.start.iter().chain(&range.end).for_each(|end| self.place(end, Access::Operand)),
             Expr::Repeat(repeat) => self.visit_expr(&repeat.expr),
+            Expr::Struct(literal) => {
+                literal.fields.iter().for_each(|field| self.visit_expr(&field.expr));
+                literal.rest.iter().for_each(|rest| self.place(rest, Access::Other));
+            }
             Expr::Call(call) => self.call(call),
             Expr::MethodCall(call) => {
                 self.place(&call.receiver, Access::Receiver);
@@ -142,7 +172,7 @@ impl Resolver {
 
     fn binary(&mut self, binary: &syn::ExprBinary) {
         let (left, right) = match binary.op {
-            BinOp::Eq(_) | BinOp::Ne(_) => (Access::Borrow, Access::Borrow),
+            BinOp::Eq(_) | BinOp::Ne(_) => (Access::Other, Access::Other),
             BinOp::AddAssign(_)
             | BinOp::SubAssign(_)
             | BinOp::MulAssign(_)
@@ -152,7 +182,7 @@ impl Resolver {
             | BinOp::BitOrAssign(_)
             | BinOp::BitXorAssign(_)
             | BinOp::ShlAssign(_)
-            | BinOp::ShrAssign(_) => (Access::Change, Access::Operand),
+            | BinOp::ShrAssign(_) => (Access::Other, Access::Operand),
             _ => (Access::Operand, Access::Operand),
         };
         self.place(&binary.left, left);
@@ -167,20 +197,25 @@ impl Resolver {
                     self.place(callee, Access::Call(call.args.len()));
                 }
             }
-            callee => self.place(callee, Access::Receiver),
+            callee => self.place(callee, Access::Callee),
         }
         call.args.iter().for_each(|argument| self.visit_expr(argument));
     }
 
     fn nested_closure(&mut self, expr: &Expr, closure: &ExprClosure) {
-        let labels = std::mem::take(&mut self.labels);
-        self.captures.open(expr, closure.capture.is_some());
+        let runs_on_host = match Restriction::written(&closure.attrs) {
+            Some(Restriction::Cpu) => return,
+            Some(own) => own == Restriction::Dual,
+            None => self.runs_on_host,
+        };
+        let outer = (std::mem::take(&mut self.labels), std::mem::replace(&mut self.runs_on_host, runs_on_host));
+        self.captures.open(expr, closure.capture.is_some(), &self.analysis);
         self.scoped(|this| {
             closure.inputs.iter().for_each(|parameter| this.visit_pat(parameter));
             this.visit_expr(&closure.body);
         });
-        self.captures.close();
-        self.labels = labels;
+        self.captures.close(&mut self.analysis);
+        (self.labels, self.runs_on_host) = outer;
     }
 
     fn control(&mut self, expr: &Expr) {
@@ -238,6 +273,12 @@ impl Visit<'_> for Resolver {
                     Stmt::Item(Item::Fn(item)) => this.scopes.declare(&item.sig.ident, Resolution::Item),
                     Stmt::Item(Item::Struct(item)) => this.scopes.declare(&item.ident, Resolution::Item),
                     Stmt::Item(Item::Use(item)) => this.declare_imports(&item.tree),
+                    Stmt::Macro(syn::StmtMacro { mac, .. }) => {
+                        overloaded_names(mac)
+                            .iter()
+                            .flatten()
+                            .for_each(|name| this.scopes.declare(name, Resolution::Item));
+                    }
                     _ => {}
                 }
             }
@@ -247,17 +288,19 @@ impl Visit<'_> for Resolver {
 
     fn visit_local(&mut self, local: &syn::Local) {
         let value = local.init.as_ref().map(|init| bare(&init.expr));
+        let is_whole = binds_whole(&local.pat);
         if let Some(value) = value {
-            self.place(value, if borrows_mutably(&local.pat) { Access::Change } else { Access::Value });
+            self.place(value, if is_whole { Access::Value } else { Access::Other });
         }
-        if matches!(value, Some(Expr::Closure(_))) {
-            self.captures.name_last_closure(self.analysis.locals.len());
+        if let (Some(Expr::Closure(closure)), true) = (value, is_whole) {
+            self.marked_closures
+                .extend(Restriction::written(&closure.attrs).map(|own| (self.analysis.locals.len(), own)));
         }
         self.visit_pat(&local.pat);
     }
 
     fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-        let local = self.declare(&pattern.ident, pattern.mutability.is_some() && pattern.by_ref.is_none());
+        let local = self.declare(&pattern.ident);
         self.analysis.binders.insert(pattern, local);
     }
 
@@ -268,14 +311,10 @@ impl Visit<'_> for Resolver {
     fn visit_attribute(&mut self, _: &syn::Attribute) {}
 }
 
-fn borrows_mutably(pattern: &Pat) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-            self.0 |= pattern.by_ref.is_some() && pattern.mutability.is_some();
-        }
+/// Whether a pattern is one name, which takes the value.
+fn binds_whole(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Type(syn::PatType { pat, .. }) | Pat::Paren(syn::PatParen { pat, .. }) => binds_whole(pat),
+        _ => matches!(pattern, Pat::Ident(binder) if binder.by_ref.is_none()),
     }
-    let mut finder = Finder(false);
-    finder.visit_pat(pattern);
-    finder.0
 }

@@ -46,7 +46,8 @@ fn the_index_of_errors_is_current() {
 fn codes_are_in_order_and_each_page_is_listed() {
     let names: Vec<_> = ALL.iter().map(Code::to_string).collect();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/catalogue");
-    let pages: BTreeSet<_> = files(&folder).iter().map(|page| page.file_stem().unwrap().display().to_string()).collect();
+    let pages: BTreeSet<_> =
+        files(&folder).iter().map(|page| page.file_stem().unwrap().display().to_string()).collect();
     assert_eq!(names, Vec::from_iter(pages));
 }
 

@@ -108,7 +108,10 @@ impl Specialiser {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, mut arguments: Vec<Place>) -> Flow {
         match intrinsic {
             Intrinsic::Len => return self.len(arguments.remove(0)).map(Place::Value),
-            Intrinsic::Part(k) => return self.nth(arguments.remove(0), k).map(Place::reference),
+            Intrinsic::Part(k) => return self.field(arguments.remove(0), &k.to_string()).map(Place::reference),
+            Intrinsic::CloneClosure => return self.clone_place(arguments.remove(0), true),
+            Intrinsic::CloneElements => return self.clone_elements(arguments.remove(0), &arguments[0]),
+            Intrinsic::CloneReference => return self.load(&arguments[0]),
             _ => {}
         }
         let operands = arguments.into_iter().map(|argument| self.scalar(argument)).collect::<Flow<Vec<_>>>()?;

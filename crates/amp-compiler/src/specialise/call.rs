@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use amp_syntax::tree::{Body, Expr, FactId, Line, Local};
-use amp_syntax::{Fact, Function, Intrinsic, Reflector};
+use amp_syntax::{Fact, Function, Intrinsic, Receiver, Reflector};
 
 use super::outline::Outlines;
 use super::place::Place;
+use super::scope::Holds;
 use super::{Flow, Frame, Instance, Specialiser};
 
 /// How deep calls may nest.
@@ -59,7 +60,7 @@ impl Specialiser {
             return self.call(callee, arguments);
         }
         match closure.and_then(|local| self.frame.locals.get(&local)) {
-            Some(closure) => self.call_closure(closure.clone(), arguments, line),
+            Some(closure) => self.call_closure(closure.clone(), false, arguments, line),
             None => self.unexpected("a function"),
         }
     }
@@ -73,19 +74,24 @@ impl Specialiser {
     ) -> Flow {
         let Fact::Callee(callee) = *self.fact(fact) else { return self.unexpected("a method") };
         let place = self.place(receiver)?;
-        let wanted = match self.callee(callee) {
-            Callee::Intrinsic(Intrinsic::Len) => amp_syntax::Receiver { depth: 1, mutable: false },
-            Callee::Intrinsic(_) | Callee::HostOnly(_) => amp_syntax::Receiver::default(),
-            Callee::Written(instance) => instance.receiver,
-        };
+        let wanted = self.receiver_of(callee);
         let receiver = match self.peel(place, wanted.depth) {
-            place if self.depth(&place) == wanted.depth => self.load(&place)?,
+            place if self.depth(&place) == wanted.depth => self.take(&place)?,
             place if wanted.mutable => self.writable(place)?.reference(),
             place => self.borrow(&place)?,
         };
-        let arguments = [vec![receiver], self.values(arguments)?].concat();
+        let arguments = self.values_after(vec![receiver], arguments)?;
         self.at(line);
         self.call(callee, arguments)
+    }
+
+    pub(super) fn receiver_of(&mut self, method: Reflector) -> Receiver {
+        use Intrinsic::{CloneClosure, CloneReference, Len, Part};
+        match self.callee(method) {
+            Callee::Intrinsic(Len | Part(_) | CloneClosure | CloneReference) => Receiver { depth: 1, mutable: false },
+            Callee::Intrinsic(_) | Callee::HostOnly(_) => Receiver::default(),
+            Callee::Written(instance) => instance.receiver,
+        }
     }
 
     pub(super) fn call(&mut self, callee: Reflector, arguments: Vec<Place>) -> Flow {
@@ -132,10 +138,15 @@ impl Specialiser {
         let checks_overflow =
             if definition.transparent { self.frame.checks_overflow } else { definition.checks_overflow };
         self.stack.push(instance.clone());
-        let frame = Frame { instance, locals, targets: Vec::new(), checks_overflow };
+        let frame = Frame::new(instance, locals, checks_overflow);
         let (caller, location) = (std::mem::replace(&mut self.frame, frame), self.location);
-        let bound = body.parameters.iter().zip(arguments).try_for_each(|(pattern, value)| self.bind(pattern, value));
-        let result = bound.and_then(|()| self.breakable(None, &body.value));
+        let result = self.scoped(Holds::Variables, |this| {
+            for (pattern, value) in body.parameters.iter().zip(arguments) {
+                // What the pattern leaves is dropped after what it binds.
+                this.own(value).and_then(|argument| this.bind(pattern, argument))?;
+            }
+            this.breakable(None, &body.value)
+        });
         (self.frame, self.location) = (caller, location);
         self.stack.pop();
         self.block.push(crate::ir::Statement::Line(location));

@@ -5,6 +5,7 @@ use amp_syntax::tree::{self, BinaryOp, Expr, Pattern};
 
 use super::expr::RANGE_FIELDS;
 use super::place::Place;
+use super::scope::Holds;
 use super::{Flow, Specialiser, Stop};
 use crate::ir::{self, Block, Label, Op, Range, Statement, Value};
 
@@ -18,6 +19,8 @@ pub(super) struct Target {
     /// The user's label; none for a function's body.
     source: Option<tree::Label>,
     label: Label,
+    /// How many scopes lie outside it.
+    scopes: usize,
     /// Where a jump leaves its value, once one has been seen.
     result: Option<Place>,
 }
@@ -35,7 +38,7 @@ impl Specialiser {
         fill: impl FnOnce(&mut Self) -> Flow,
     ) -> Flow<(Target, Block, Option<Place>)> {
         let label = self.new_label();
-        self.frame.targets.push(Target { source, label, result: None });
+        self.frame.targets.push(Target { source, label, scopes: self.frame.scopes.len(), result: None });
         let outcome = self.nested(fill);
         let target = self.frame.targets.pop().expect("targets are pushed and popped in pairs");
         outcome.map(|(block, value)| (target, block, value))
@@ -43,7 +46,8 @@ impl Specialiser {
 
     /// A labelled block, or with no label a function's body.
     pub(super) fn breakable(&mut self, source: Option<tree::Label>, body: &'static Expr) -> Flow {
-        let (Target { label, mut result, .. }, mut block, value) = self.within(source, |this| this.value(body))?;
+        let fill = |this: &mut Self| if source.is_some() { this.value(body) } else { this.full_value(body) };
+        let (Target { label, mut result, .. }, mut block, value) = self.within(source, fill)?;
         if result.is_none() {
             self.block.append(&mut block);
             return value.ok_or(Stop::Diverged);
@@ -72,6 +76,7 @@ impl Specialiser {
     pub(super) fn leave(&mut self, source: Option<tree::Label>, value: Option<&'static Expr>) -> Flow {
         let value = value.map_or(Ok(Place::UNIT), |value| self.value(value))?;
         let target = self.target(source)?;
+        self.drop_scopes(self.frame.targets[target].scopes)?;
         let mut result = self.frame.targets[target].result.take();
         self.merge(&mut result, value, "result")?;
         self.frame.targets[target].result = result;
@@ -81,8 +86,13 @@ impl Specialiser {
 
     pub(super) fn next_trip(&mut self, source: tree::Label) -> Flow {
         let target = self.target(Some(source))?;
+        self.drop_scopes(self.frame.targets[target].scopes)?;
         self.block.push(Statement::Continue(self.frame.targets[target].label));
         Err(Stop::Diverged)
+    }
+
+    fn condition(&mut self, condition: &'static Expr) -> Flow<Value> {
+        self.scoped(Holds::Temporaries, |this| this.scalar_value(condition))
     }
 
     pub(super) fn branch(
@@ -99,14 +109,14 @@ impl Specialiser {
         if arms.len() > MAX_NESTED_ARMS {
             return self.flat_chain(&arms, last);
         }
-        let condition = self.scalar_value(condition)?;
-        let else_value = |this: &mut Self| otherwise.map_or(Ok(Place::UNIT), |otherwise| this.value(otherwise));
+        let condition = self.condition(condition)?;
+        let else_value = |this: &mut Self| otherwise.map_or(Ok(Place::UNIT), |otherwise| this.full_value(otherwise));
         match self.program.module.constant(condition) {
             Some(0) => return else_value(self),
-            Some(_) => return self.value(then),
+            Some(_) => return self.full_value(then),
             None => {}
         }
-        let (mut then_block, then_value) = self.nested(|this| this.value(then))?;
+        let (mut then_block, then_value) = self.nested(|this| this.full_value(then))?;
         let (mut else_block, else_value) = self.nested(else_value)?;
         let mut result = None;
         self.merge_at_end(&mut then_block, &mut result, then_value)?;
@@ -119,15 +129,15 @@ impl Specialiser {
         let (label, mut result) = (self.new_label(), None);
         let (block, _) = self.nested(|this| {
             for (condition, then) in arms {
-                let condition = this.scalar_value(condition)?;
-                let (mut block, value) = this.nested(|this| this.value(then))?;
+                let condition = this.condition(condition)?;
+                let (mut block, value) = this.nested(|this| this.full_value(then))?;
                 if value.is_some() {
                     this.merge_at_end(&mut block, &mut result, value)?;
                     block.push(Statement::Break(label));
                 }
                 this.block.push(Statement::If(condition, block, Block::new()));
             }
-            let value = last.map_or(Ok(Place::UNIT), |last| this.value(last))?;
+            let value = last.map_or(Ok(Place::UNIT), |last| this.full_value(last))?;
             this.merge(&mut result, value, "result")
         })?;
         self.block.push(Statement::Block(label, block));
@@ -136,14 +146,14 @@ impl Specialiser {
 
     /// `&&` or `||`, given as `&` or `|`. The result stays one operation, so that proofs can read it.
     pub(super) fn short_circuit(&mut self, op: BinaryOp, left: &'static Expr, right: &'static Expr) -> Flow {
-        let left = self.scalar_value(left)?;
+        let left = self.condition(left)?;
         let undecided = if op == BinaryOp::BitAnd { left } else { self.not(left) };
         match self.program.module.constant(undecided) {
             Some(0) => return Ok(Place::Value(left)),
-            Some(_) => return self.value(right),
+            Some(_) => return self.full_value(right),
             None => {}
         }
-        let (mut block, right) = self.nested(|this| this.scalar_value(right))?;
+        let (mut block, right) = self.nested(|this| this.condition(right))?;
         let right = match right {
             Some(right) if block.iter().all(|statement| self.can_run_early(statement)) => {
                 let (checks, values) = block.into_iter().partition(|s| matches!(s, Statement::Check { .. }));
@@ -184,11 +194,13 @@ impl Specialiser {
         range: &'static Expr,
         body: &'static Expr,
     ) -> Flow {
-        let Place::Record(names, ends) = self.value(range)? else { return self.unexpected("a range") };
-        let [Place::Value(start), Place::Value(end)] = ends[..] else { return self.unexpected("a range") };
-        let counter = self.program.module.add(ir::Expr::Bound, self.scalar_of(start));
-        let range = Range { counter, start, end, inclusive: names == RANGE_FIELDS[1] };
-        self.repeat_body(source, Some((pattern, range)), body)
+        self.scoped(Holds::Temporaries, |this| {
+            let Place::Record(form, ends) = this.value(range)? else { return this.unexpected("a range") };
+            let [Place::Value(start), Place::Value(end)] = ends[..] else { return this.unexpected("a range") };
+            let counter = this.program.module.add(ir::Expr::Bound, this.scalar_of(start));
+            let range = Range { counter, start, end, inclusive: form.names == RANGE_FIELDS[1] };
+            this.repeat_body(source, Some((pattern, range)), body)
+        })
     }
 
     pub(super) fn repeat_body(
@@ -199,15 +211,16 @@ impl Specialiser {
     ) -> Flow {
         let slots = self.slots.len();
         for _ in 0..MAX_ROUNDS {
-            let targets = self.count_targets(slots);
+            let known = (self.count_targets(slots), self.count_late_owners());
             let (target, block, _) = self.within(Some(source), |this| {
                 if let Some((pattern, range)) = counted {
                     this.bind(pattern, Place::Value(range.counter))?;
                 }
-                this.value(body)
+                this.full_value(body)
             })?;
-            // A later trip sees what this one stored, so every read must know every target.
-            if self.count_targets(slots) == targets {
+            // A later trip sees what this one stored, so every read must know every target, and
+            // every exit every value to drop.
+            if (self.count_targets(slots), self.count_late_owners()) == known {
                 self.block.push(Statement::Loop(target.label, counted.map(|(_, range)| range), block));
                 return if counted.is_some() { Ok(Place::UNIT) } else { self.merged(target.result) };
             }

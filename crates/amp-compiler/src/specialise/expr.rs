@@ -3,7 +3,8 @@
 use amp_syntax::tree::{BinaryOp, Expr, FactId, Line, UnaryOp};
 use amp_syntax::{Fact, Scalar};
 
-use super::place::{Place, field_position};
+use super::place::{Form, Place};
+use super::scope::Holds;
 use super::{Flow, Specialiser};
 use crate::ir::{self, Op, Value};
 
@@ -18,10 +19,10 @@ impl Specialiser {
             | Expr::ConstantOrCapture(..)
             | Expr::Field(..)
             | Expr::Index(..)
-            | Expr::Deref(..) => self.place(expr).and_then(|place| self.load(&place)),
+            | Expr::Deref(..) => self.place(expr).and_then(|place| self.take(&place)),
             Expr::Bool(value) => Ok(Place::Value(self.integer(value.into(), Scalar::Bool))),
             Expr::Number(text, fact) => self.number(text, fact).map(Place::Value),
-            Expr::Tuple(parts) => self.values(parts).map(|parts| Place::Record(Vec::new(), parts)),
+            Expr::Tuple(parts) => self.values(parts).map(|parts| Place::Record(Form::TUPLE, parts)),
             Expr::Array(elements) => self.values(elements).and_then(|elements| self.compose(elements)),
             Expr::Repeat(element, fact) => self.repeated(element, fact),
             Expr::Struct(fact, fields, rest) => self.structure(fact, fields, rest),
@@ -33,17 +34,21 @@ impl Specialiser {
             Expr::And(left, right) => self.short_circuit(BinaryOp::BitAnd, left, right),
             Expr::Or(left, right) => self.short_circuit(BinaryOp::BitOr, left, right),
             Expr::Cast(value, fact, line) => self.cast_expression(value, fact, line),
-            Expr::Assign(target, value, line) => self.value(value).and_then(|value| self.assign(target, value, line)),
+            Expr::Assign(target, value, line) => self.assignment(target, value, line),
             Expr::Update(op, target, value, fact, line) => self.update(op, target, value, fact, line),
             Expr::Discard => Ok(Place::UNIT),
             Expr::Call(fact, closure, arguments, line) => self.call_by_name(fact, closure, arguments, line),
             Expr::MethodCall(fact, receiver, arguments, line) => self.method_call(fact, receiver, arguments, line),
-            Expr::CallValue(closure, arguments, line) => {
-                self.place(closure).and_then(|closure| self.call_closure(closure, arguments, line))
+            Expr::CallValue(closure, arguments, fact, line) => {
+                let consumes = fact.is_some_and(|fact| self.answer(fact));
+                self.place(closure).and_then(|closure| self.call_closure(closure, consumes, arguments, line))
             }
+            Expr::Drop(value) => self.value(value).and_then(|value| self.drop_value(value)).map(|()| Place::UNIT),
+            Expr::Forget(value) => self.value(value).map(|_| Place::UNIT),
+            Expr::HostClosure(fact) => self.host_closure(fact),
             Expr::Closure(closure) => self.make_closure(closure),
             Expr::Let(ref pattern, value) => self.declare(pattern, value),
-            Expr::Block(statements, value) => self.statements(statements, value),
+            Expr::Block(statements, value) => self.scoped(Holds::Variables, |this| this.statements(statements, value)),
             Expr::Labelled(label, body) => self.breakable(Some(label), body),
             Expr::If(condition, then, otherwise) => self.branch(condition, then, otherwise),
             Expr::Loop(label, body) => self.repeat_body(label, None, body),
@@ -58,8 +63,10 @@ impl Specialiser {
     /// The place that an expression names, or a temporary that holds its value.
     pub(super) fn place(&mut self, expr: &'static Expr) -> Flow {
         match *expr {
-            Expr::ConstantOrCapture(fact, _) if matches!(self.fact(fact), Fact::Constant(_)) => self.constant(fact),
-            Expr::Constant(fact) => self.constant(fact),
+            Expr::ConstantOrCapture(fact, _) if matches!(self.fact(fact), Fact::Constant(_)) => {
+                self.constant(expr, fact)
+            }
+            Expr::Constant(fact) => self.constant(expr, fact),
             Expr::Local(local) | Expr::ConstantOrCapture(_, local) => match self.frame.locals.get(&local) {
                 Some(place) => Ok(place.clone()),
                 None => self.unexpected(&format!("a value in `{}`", self.local_name(local))),
@@ -73,7 +80,7 @@ impl Specialiser {
                 self.index(base, index)
             }
             Expr::Deref(reference, fact) => self.place(reference).and_then(|place| self.peel_to_fact(place, fact)),
-            _ => self.value(expr),
+            _ => self.value(expr).and_then(|value| self.temporary(expr, value)),
         }
     }
 
@@ -83,7 +90,22 @@ impl Specialiser {
     }
 
     pub(super) fn values(&mut self, exprs: &'static [Expr]) -> Flow<Vec<Place>> {
-        exprs.iter().map(|expr| self.value(expr)).collect()
+        self.values_after(Vec::new(), exprs)
+    }
+
+    /// Evaluates more operands. A jump out of one drops those before it.
+    pub(super) fn values_after(
+        &mut self,
+        mut values: Vec<Place>,
+        exprs: impl IntoIterator<Item = &'static Expr>,
+    ) -> Flow<Vec<Place>> {
+        self.scoped(Holds::Operands, |this| {
+            values.iter().for_each(|value| this.hold(value));
+            for expr in exprs {
+                values.push(this.value(expr).inspect(|value| this.hold(value))?);
+            }
+            Ok(values)
+        })
     }
 
     pub(super) fn scalar_value(&mut self, expr: &'static Expr) -> Flow<Value> {
@@ -107,28 +129,33 @@ impl Specialiser {
     }
 
     fn repeated(&mut self, element: &'static Expr, fact: FactId) -> Flow {
-        let element = self.value(element)?;
+        let value = self.value(element)?;
         let Fact::Length(len) = *self.fact(fact) else { return self.unexpected("a length") };
-        self.repeat(&element, len)
+        if len == 0 && !matches!(element, Expr::Constant(_) | Expr::ConstantOrCapture(..)) {
+            self.drop_value(value.clone())?;
+        }
+        self.repeat(&value, len)
     }
 
     fn structure(&mut self, fact: FactId, written: &'static [(&str, Expr)], rest: Option<&'static Expr>) -> Flow {
-        let Fact::Fields(names) = *self.fact(fact) else { return self.unexpected("a struct") };
-        let mut fields = vec![None; names.len()];
-        for (name, value) in written {
-            let Some(position) = field_position(names, name) else { return self.unexpected("a field") };
-            fields[position] = Some(self.value(value)?);
-        }
-        let rest = rest.map_or(Ok(Place::UNIT), |rest| self.place(rest))?;
-        let fields = fields.into_iter().zip(names).map(|(field, name)| match field {
-            Some(value) => Ok(value),
-            None => self.field(rest.clone(), name).and_then(|field| self.load(&field)),
+        let Fact::Struct(shape) = *self.fact(fact) else { return self.unexpected("a struct") };
+        let values = self.values_after(Vec::new(), written.iter().map(|(_, value)| value))?;
+        let rest = self.scoped(Holds::Operands, |this| {
+            values.iter().for_each(|value| this.hold(value));
+            rest.map_or(Ok(Place::UNIT), |rest| this.place(rest))
+        })?;
+        let fields = shape.fields.iter().map(|name| match written.iter().position(|(field, _)| field == name) {
+            Some(position) => Ok(values[position].clone()),
+            None => self.field(rest.clone(), name).and_then(|field| self.take(&field)),
         });
-        Ok(Place::Record(names.to_vec(), fields.collect::<Flow<_>>()?))
+        let mut parts = fields.collect::<Flow<Vec<_>>>()?;
+        parts.extend(shape.drop.map(|_| self.raised_flag()));
+        Ok(Place::Record(Form::of(shape), parts))
     }
 
     fn range(&mut self, start: &'static Expr, end: &'static Expr, inclusive: bool) -> Flow {
-        Ok(Place::Record(RANGE_FIELDS[usize::from(inclusive)].to_vec(), vec![self.value(start)?, self.value(end)?]))
+        let form = Form::named(RANGE_FIELDS[usize::from(inclusive)].to_vec());
+        Ok(Place::Record(form, self.values_after(Vec::new(), [start, end])?))
     }
 
     fn unary_operator(&mut self, op: UnaryOp, operand: &'static Expr, fact: FactId, line: Line) -> Flow {
@@ -150,7 +177,7 @@ impl Specialiser {
         line: Line,
     ) -> Flow {
         if let Fact::Callee(callee) | Fact::ScalarCallee(callee) = *self.fact(fact) {
-            let operands = vec![self.operand(op, left)?, self.operand(op, right)?];
+            let operands = self.operands(op, [left, right])?;
             self.at(line);
             let result = self.call(callee, operands)?;
             // `!=` is the negation of `eq`.
@@ -164,12 +191,12 @@ impl Specialiser {
         self.apply(op, left, right, line).map(Place::Value)
     }
 
-    /// An argument of an operator's method. Comparisons borrow theirs, and see through references.
-    fn operand(&mut self, op: BinaryOp, operand: &'static Expr) -> Flow {
+    /// The arguments of an operator's method. Comparisons borrow theirs.
+    fn operands(&mut self, op: BinaryOp, operands: [&'static Expr; 2]) -> Flow<Vec<Place>> {
         if !op.compares() {
-            return self.value(operand);
+            return self.values_after(Vec::new(), operands);
         }
-        self.place(operand).and_then(|place| self.borrow(&place))
+        operands.into_iter().map(|operand| self.place(operand).and_then(|place| self.borrow(&place))).collect()
     }
 
     fn apply(&mut self, op: BinaryOp, left: Value, right: &'static Expr, line: Line) -> Flow<Value> {
@@ -209,38 +236,15 @@ impl Specialiser {
         Ok(Place::Value(self.cast(value, self.scalar_fact(fact)?)))
     }
 
-    fn assign(&mut self, target: &'static Expr, value: Place, line: Line) -> Flow {
-        match *target {
-            Expr::Discard => {}
-            Expr::Tuple(targets) | Expr::Array(targets) => {
-                for (k, target) in targets.iter().enumerate() {
-                    let part = self.nth(value.clone(), k)?;
-                    self.assign(target, part, line)?;
-                }
-            }
-            // The first assignment after `let name;` gives the variable its shape.
-            Expr::Local(local) if !self.frame.locals.contains_key(&local) => {
-                let place = self.in_variables(value, self.local_name(local))?;
-                self.frame.locals.insert(local, place);
-            }
-            _ => {
-                let place = self.place(target)?;
-                self.at(line);
-                self.store(&place, value)?;
-            }
-        }
-        Ok(Place::UNIT)
-    }
-
     fn statements(&mut self, statements: &'static [(Line, Expr)], value: Option<(Line, &'static Expr)>) -> Flow {
         for (line, statement) in statements {
             self.start_line(*line);
-            self.value(statement)?;
+            self.scoped(Holds::Temporaries, |this| this.value(statement).and_then(|value| this.drop_value(value)))?;
             self.check_size()?;
         }
         let Some((line, value)) = value else { return Ok(Place::UNIT) };
         self.start_line(line);
-        self.value(value)
+        if self.frame.instance.definition.drops_tail_first { self.full_value(value) } else { self.value(value) }
     }
 
     fn start_line(&mut self, line: Line) {

@@ -3,7 +3,7 @@
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{Kind, Scalar};
 
-use super::place::{Origin, Place, field_position};
+use super::place::{Origin, Place};
 use super::{Flow, Specialiser, Stop};
 use crate::ir::{Expr, Op, Pointer, Root, Statement, Ty, Value, Variable, VariableData};
 
@@ -14,6 +14,7 @@ const OUT_OF_BOUNDS: &str = "index out of bounds: the len is {} but the index is
 
 impl Specialiser {
     pub(super) fn variable(&mut self, ty: Ty, name: &'static str) -> Variable {
+        self.splits.made_at.push(self.splits.nesting);
         let variables = &mut self.program.module.variables;
         variables.push(VariableData { ty, name });
         Variable(variables.len() - 1)
@@ -21,15 +22,20 @@ impl Specialiser {
 
     /// New variables that could hold `value`.
     pub(super) fn allocate(&mut self, value: &Place, name: &'static str) -> Flow {
-        value.map_leaves(&mut |leaf| {
-            Ok(match leaf {
-                Place::Value(value) => {
-                    Place::Variable(self.variable(self.program.module[*value].ty.clone(), name), Vec::new())
-                }
-                Place::Reference(_) => self.new_slot(name),
-                fixed => fixed.clone(),
-            })
-        })
+        Ok(self.allocate_part(value, name, false))
+    }
+
+    fn allocate_part(&mut self, value: &Place, name: &'static str, in_array: bool) -> Place {
+        match value {
+            Place::Value(value) => {
+                Place::Variable(self.variable(self.program.module[*value].ty.clone(), name), Vec::new())
+            }
+            Place::Reference(_) => self.new_slot(name, in_array),
+            _ => {
+                let in_array = in_array || matches!(value, Place::Array(..));
+                value.with_parts(value.parts().iter().map(|part| self.allocate_part(part, name, in_array)).collect())
+            }
+        }
     }
 
     /// A mutable home for a value.
@@ -137,6 +143,9 @@ impl Specialiser {
 
     fn zip_leaves(&mut self, elements: &[&Place]) -> Flow {
         let first = elements[0];
+        if is_fixed_reference(first) && elements.iter().all(|other| *other == first) {
+            return Ok(first.clone());
+        }
         if first.is_leaf() {
             let values = elements.iter().map(|element| self.array_leaf(element)).collect::<Flow<Vec<_>>>()?;
             return self.array_op(Op::Compose, &values, values.len());
@@ -154,15 +163,25 @@ impl Specialiser {
         if len == 0 {
             return self.compose(Vec::new());
         }
-        let element = element.map_leaves(&mut |leaf| self.array_op(Op::Splat, &[self.array_leaf(leaf)?], len))?;
+        let element = element.map_leaves(&mut |leaf| {
+            if is_fixed_reference(leaf) {
+                Ok(leaf.clone())
+            } else {
+                self.array_op(Op::Splat, &[self.array_leaf(leaf)?], len)
+            }
+        })?;
         Ok(Place::Array(len, Box::new(element)))
     }
 
     fn array_leaf(&self, leaf: &Place) -> Flow<Value> {
         match leaf {
             Place::Value(value) => Ok(*value),
-            _ => self.error("a fixed array in a kernel can't hold references or `Array`s; use a tuple or a struct"),
+            _ => self.refuse_references_in_array(),
         }
+    }
+
+    pub(super) fn refuse_references_in_array<T>(&self) -> Flow<T> {
+        self.error("a fixed array in a kernel can't hold references or `Array`s; use a tuple or a struct")
     }
 
     fn array_op(&mut self, op: Op, operands: &[Value], len: usize) -> Flow {
@@ -183,7 +202,7 @@ impl Specialiser {
     /// `place.name`, through any references.
     pub(super) fn field(&mut self, place: Place, name: &str) -> Flow {
         self.project(place, &mut |this, place| match place {
-            Place::Record(names, mut fields) => match field_position(&names, name) {
+            Place::Record(form, mut fields) => match form.position(name) {
                 Some(position) if position < fields.len() => Ok(fields.swap_remove(position)),
                 _ => this.unexpected(&format!("a field `{name}`")),
             },
@@ -205,7 +224,7 @@ impl Specialiser {
     /// How many parts a tuple or a fixed array has, and whether it is an array.
     pub(super) fn sequence_len(&self, place: &Place) -> Flow<(usize, bool)> {
         match place {
-            Place::Record(_, fields) => Ok((fields.len(), false)),
+            Place::Record(..) => Ok((place.fields().len(), false)),
             Place::Array(len, _) => Ok((*len, true)),
             Place::Stored(_, ty) if let Kind::Array(_, len) = ty.0.kind => Ok((len, true)),
             Place::Choice(_, alternatives) => self.sequence_len(&alternatives[0]),
@@ -292,7 +311,13 @@ impl Specialiser {
                 let ty = self.program.module[*value].ty.element(1);
                 Ok(Place::Value(self.op(Op::Extract(k), &[*value], ty)))
             }
+            (Place::Reference(_) | Place::Slot(_), _) => Ok(leaf.clone()),
             _ => self.unexpected("an array of numbers"),
         })
     }
+}
+
+/// Whether it is a reference that no run-time value completes. All elements of an array may share one.
+fn is_fixed_reference(leaf: &Place) -> bool {
+    matches!(leaf, Place::Reference(_)) && leaf.clone().take_values().1.is_empty()
 }

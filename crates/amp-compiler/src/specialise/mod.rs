@@ -5,14 +5,19 @@
 
 mod arithmetic;
 mod call;
+mod captures;
 mod closure;
 mod control;
+pub(crate) mod describe;
 mod expr;
 mod memory;
 mod outline;
+mod ownership;
 mod pattern;
 mod place;
 mod reference;
+mod scope;
+mod split;
 mod stored;
 
 use std::collections::HashMap;
@@ -69,7 +74,17 @@ struct Frame {
     locals: HashMap<tree::Local, Place>,
     /// What `break` and `return` can reach, innermost last.
     targets: Vec<Target>,
+    /// What is to be dropped, innermost last.
+    scopes: Vec<scope::Scope>,
+    /// The temporaries that a `let` keeps alive, and the scope of each.
+    extended: HashMap<*const tree::Expr, usize>,
     checks_overflow: bool,
+}
+
+impl Frame {
+    fn new(instance: Rc<Instance>, locals: HashMap<tree::Local, Place>, checks_overflow: bool) -> Self {
+        Self { instance, locals, targets: Vec::new(), scopes: Vec::new(), extended: HashMap::new(), checks_overflow }
+    }
 }
 
 struct Specialiser {
@@ -86,6 +101,7 @@ struct Specialiser {
     closures: Vec<closure::Code>,
     callees: call::Callees,
     inputs: stored::Inputs,
+    splits: split::Splits,
 }
 
 impl Specialiser {
@@ -103,7 +119,7 @@ impl Specialiser {
                 proof: Proof::default(),
             },
             block: Block::new(),
-            frame: Frame { instance: instance.clone(), locals: HashMap::new(), targets: Vec::new(), checks_overflow },
+            frame: Frame::new(instance.clone(), HashMap::new(), checks_overflow),
             location,
             stack: Vec::new(),
             labels: 0,
@@ -111,6 +127,7 @@ impl Specialiser {
             closures: Vec::new(),
             callees: call::Callees::default(),
             inputs: stored::Inputs::default(),
+            splits: split::Splits::default(),
         }
     }
 
@@ -119,9 +136,13 @@ impl Specialiser {
         let captures = self.captured_values(instance.definition, captures, 0);
         let axes = (0..rank).rev().map(|axis| Place::Value(self.program.module.add(Expr::Thread(axis), Scalar::Usize)));
         let mut axes: Vec<_> = axes.collect();
-        let index = if rank == 1 { axes.remove(0) } else { self.compose(axes)? };
+        let index = match rank {
+            0 => None,
+            1 => axes.pop(),
+            _ => Some(self.compose(axes)?),
+        };
         let body = &instance.definition.body;
-        self.inline(instance, body, (0..).zip(captures).collect(), vec![index])
+        self.inline(instance, body, (0..).zip(captures).collect(), Vec::from_iter(index))
     }
 
     fn error<T>(&self, message: impl Into<String>) -> Flow<T> {
@@ -154,6 +175,10 @@ impl Specialiser {
         &self.frame.instance.facts[id as usize]
     }
 
+    fn answer(&self, id: tree::FactId) -> bool {
+        matches!(self.fact(id), Fact::Answer(true))
+    }
+
     fn local_name(&self, local: tree::Local) -> &'static str {
         self.frame.instance.definition.locals[local as usize]
     }
@@ -161,7 +186,9 @@ impl Specialiser {
     /// Runs `fill` with its statements going to a block of their own.
     fn nested<T>(&mut self, fill: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<(Block, Option<T>)> {
         let outer = std::mem::take(&mut self.block);
+        self.splits.nesting += 1;
         let outcome = fill(self);
+        self.splits.nesting -= 1;
         let inner = std::mem::replace(&mut self.block, outer);
         match outcome {
             Ok(value) => Ok((inner, Some(value))),
@@ -211,11 +238,15 @@ impl Specialiser {
         self.block.push(Statement::Check { check, condition, operands: operands.to_vec() });
     }
 
-    /// The value of a constant that rustc computed.
-    fn constant(&mut self, fact: tree::FactId) -> Flow {
+    /// A constant that rustc computed. Each mention of it is a new value to drop.
+    fn constant(&mut self, expr: &'static tree::Expr, fact: tree::FactId) -> Flow {
         let instance = self.frame.instance.clone();
         let Fact::Constant(constant) = &instance.facts[fact as usize] else { return self.unexpected("a constant") };
         let table = self.inputs.constant_table(&constant.scalars);
-        Ok(self.stored(Origin::Constant { table, word: 0 }, constant.ty))
+        let place = self.stored(Origin::Constant { table, word: 0 }, constant.ty);
+        if !constant.ty.needs_drop() {
+            return Ok(place);
+        }
+        self.load(&place).and_then(|value| self.temporary(expr, value))
     }
 }

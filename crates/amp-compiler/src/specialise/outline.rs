@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use amp_syntax::Location;
 
-use super::place::{Mention, Place};
+use super::place::{Form, Mention, Place};
 use super::{Flow, Instance, Specialiser};
 use crate::ir::{Expr, Function, Statement, Ty, Value, Variable};
 
@@ -36,7 +36,7 @@ pub(super) struct Outline {
 impl Specialiser {
     /// The call's result, or `None` if it has to be inlined.
     pub(super) fn call_outlined(&mut self, instance: &Rc<Instance>, arguments: &[Place]) -> Flow<Option<Place>> {
-        let (mut arguments, values) = Place::Record(Vec::new(), arguments.to_vec()).take_values();
+        let (mut arguments, values) = Place::Record(Form::TUPLE, arguments.to_vec()).take_values();
         let mut variables = Vec::new();
         if !number_variables(&mut arguments, &mut variables) {
             return Ok(None);

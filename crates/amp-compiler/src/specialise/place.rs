@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use amp_syntax::Type;
+use amp_syntax::{Cloning, Reflector, Shape, Type};
 
 use crate::ir::{Value, Variable};
 
@@ -16,8 +16,8 @@ pub(super) enum Place {
     Variable(Variable, Vec<Value>),
     /// A scalar or a fixed array that lies in memory the host filled.
     Stored(Origin, TypeId),
-    /// A struct with these field names, or a tuple with none.
-    Record(Vec<&'static str>, Vec<Place>),
+    /// A struct or a tuple. One that implements `Drop` has a last part more: see [`Place::flag`].
+    Record(Form, Vec<Place>),
     /// A fixed array. It is shaped like one element, but each leaf is an array of this length.
     Array(usize, Box<Place>),
     /// One of the specialiser's closures, and its captures.
@@ -29,6 +29,32 @@ pub(super) enum Place {
     Slot(usize),
     /// The target of a reference chosen at run time: the alternative with this number.
     Choice(Value, Vec<Place>),
+}
+
+/// What kind of record a place is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Form {
+    /// None for a tuple.
+    pub names: Vec<&'static str>,
+    pub drop: Option<FunctionId>,
+    pub cloning: Cloning,
+}
+
+impl Form {
+    pub const TUPLE: Self = Self::named(Vec::new());
+
+    pub const fn named(names: Vec<&'static str>) -> Self {
+        Self { names, drop: None, cloning: Cloning::Fieldwise }
+    }
+
+    pub fn of(shape: Shape) -> Self {
+        Self { names: shape.fields.to_vec(), drop: shape.drop.map(FunctionId), cloning: shape.cloning }
+    }
+
+    /// Which field has this name.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        name.parse().ok().or_else(|| self.names.iter().position(|candidate| *candidate == name))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,23 +74,37 @@ pub(super) enum Origin {
     },
 }
 
-/// A type, compared by address: equal types may differ, which only costs sharing.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct TypeId(pub &'static Type);
+/// Declares a wrapper that is compared by address: equal things may differ, which only costs sharing.
+macro_rules! by_address {
+    ($name:ident($ty:ty), |$it:ident| $address:expr) => {
+        #[derive(Clone, Copy, Debug)]
+        pub(super) struct $name(pub $ty);
 
-impl PartialEq for TypeId {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
+        impl $name {
+            fn address(self) -> usize {
+                let Self($it) = self;
+                $address
+            }
+        }
+
+        impl PartialEq for $name {
+            fn eq(&self, other: &Self) -> bool {
+                self.address() == other.address()
+            }
+        }
+
+        impl Eq for $name {}
+
+        impl Hash for $name {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.address().hash(state);
+            }
+        }
+    };
 }
 
-impl Eq for TypeId {}
-
-impl Hash for TypeId {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self.0, state);
-    }
-}
+by_address!(TypeId(&'static Type), |ty| std::ptr::from_ref(ty).addr());
+by_address!(FunctionId(Reflector), |reflector| reflector as usize);
 
 /// An IR name that a place mentions.
 pub(super) enum Mention<'a> {
@@ -74,7 +114,7 @@ pub(super) enum Mention<'a> {
 }
 
 impl Place {
-    pub const UNIT: Self = Self::Record(Vec::new(), Vec::new());
+    pub const UNIT: Self = Self::Record(Form::TUPLE, Vec::new());
 
     pub fn reference(self) -> Self {
         Self::Reference(Box::new(self))
@@ -89,6 +129,46 @@ impl Place {
         }
     }
 
+    /// The part at the end of a path through records.
+    pub fn part(&self, path: &[usize]) -> &Self {
+        path.iter().fold(self, |place, position| &place.parts()[*position])
+    }
+
+    pub fn part_mut(&mut self, path: &[usize]) -> &mut Self {
+        path.iter().fold(self, |place, position| match place {
+            Self::Record(_, parts) => &mut parts[*position],
+            _ => unreachable!("a path leads through records"),
+        })
+    }
+
+    /// The parts that the user can name.
+    pub fn fields(&self) -> &[Self] {
+        match self {
+            Self::Record(Form { drop: Some(_), .. }, parts) => &parts[..parts.len() - 1],
+            _ => self.parts(),
+        }
+    }
+
+    /// The `bool` that says whether this record's `drop` is still to run. What the kernel does not
+    /// own, such as a capture, has a unit in its place.
+    pub fn flag(&self) -> Option<&Self> {
+        self.parts().get(self.fields().len()).filter(|flag| flag.is_leaf())
+    }
+
+    /// The flags in it that a move can lower.
+    pub fn flag_variables(&self) -> Vec<(Variable, &[Value])> {
+        let own =
+            if let Some(Self::Variable(flag, indices)) = self.flag() { Some((*flag, &indices[..])) } else { None };
+        own.into_iter().chain(self.fields().iter().flat_map(Self::flag_variables)).collect()
+    }
+
+    pub fn needs_drop(&self) -> bool {
+        match self {
+            Self::Choice(_, alternatives) => alternatives.iter().any(Self::needs_drop),
+            _ => self.flag().is_some() || self.parts().iter().any(Self::needs_drop),
+        }
+    }
+
     pub fn is_leaf(&self) -> bool {
         !matches!(self, Self::Record(..) | Self::Closure(..) | Self::Array(..))
     }
@@ -96,7 +176,7 @@ impl Place {
     /// The same node with other parts.
     pub fn with_parts(&self, mut parts: Vec<Self>) -> Self {
         match self {
-            Self::Record(names, _) => Self::Record(names.clone(), parts),
+            Self::Record(form, _) => Self::Record(form.clone(), parts),
             Self::Closure(code, _) => Self::Closure(*code, parts),
             Self::Array(len, _) => Self::Array(*len, Box::new(parts.remove(0))),
             leaf => leaf.clone(),
@@ -161,9 +241,4 @@ impl Place {
         });
         self
     }
-}
-
-/// Which of a record's fields has this name.
-pub(super) fn field_position(names: &[&str], name: &str) -> Option<usize> {
-    name.parse().ok().or_else(|| names.iter().position(|candidate| *candidate == name))
 }

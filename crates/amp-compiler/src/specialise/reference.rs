@@ -12,14 +12,16 @@ use crate::ir::{Expr, Statement, Value, Variable};
 
 pub(super) struct Slot {
     selector: Variable,
+    /// Whether every element of an array shares it, so that it can have only one target.
+    is_shared: bool,
     /// Each target without its values, and the variables that hold those.
     targets: Vec<(Place, Vec<Variable>)>,
 }
 
 impl Specialiser {
-    pub(super) fn new_slot(&mut self, name: &'static str) -> Place {
+    pub(super) fn new_slot(&mut self, name: &'static str, is_shared: bool) -> Place {
         let selector = self.variable(Scalar::U32.into(), name);
-        self.slots.push(Slot { selector, targets: Vec::new() });
+        self.slots.push(Slot { selector, is_shared, targets: Vec::new() });
         Place::Slot(self.slots.len() - 1)
     }
 
@@ -32,8 +34,11 @@ impl Specialiser {
         self.for_each_alternative(target, &mut |this, target| {
             let (shape, values) = target.clone().take_values();
             let position = this.target_position(slot, shape, &values);
+            if this.slots[slot].is_shared && position > 0 {
+                return this.refuse_references_in_array();
+            }
             let number = this.integer(position as i128, Scalar::U32);
-            let Slot { selector, targets } = &this.slots[slot];
+            let Slot { selector, targets, .. } = &this.slots[slot];
             let stores = targets[position].1.iter().zip(values).chain([(selector, number)]);
             this.block.extend(stores.map(|(variable, value)| Statement::Store((*variable).into(), value)));
             Ok(())

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use amp_syntax::tree::BinaryOp;
+use amp_syntax::tree::{BinaryOp, Local};
 use amp_syntax::{Definition, Kind, Scalar, Type};
 
 use super::arithmetic::DOES_NOT_FIT;
-use super::place::{Origin, Place, TypeId};
+use super::place::{Form, Origin, Place, TypeId};
 use super::{Flow, Specialiser};
 use crate::ir::{Expr, Op, Pointer, Root, Statement, Value};
 use crate::{Buffer, Source, Word};
@@ -26,6 +26,8 @@ pub(super) struct Inputs {
     tables: HashMap<(Origin, usize), usize>,
     /// The user's name for the capture that starts at each offset.
     names: BTreeMap<usize, &'static str>,
+    /// The type of each capture of each `amp!` closure.
+    types: HashMap<(*const Definition, usize), &'static Type>,
 }
 
 impl Inputs {
@@ -36,6 +38,10 @@ impl Inputs {
         })
     }
 
+    pub fn capture_type(&self, closure: &Definition, local: Local) -> Option<&'static str> {
+        self.types.get(&(closure, local as usize)).map(|ty| (ty.name)())
+    }
+
     fn name(&self, offset: usize) -> String {
         self.names.range(..=offset).next_back().map_or("capture", |(_, name)| name).into()
     }
@@ -43,12 +49,18 @@ impl Inputs {
 
 impl Specialiser {
     /// The captures of an `amp!` closure, from their chain of pairs.
-    pub(super) fn captured_values(&mut self, closure: &Definition, mut chain: &Type, mut start: usize) -> Vec<Place> {
+    pub(super) fn captured_values(
+        &mut self,
+        closure: &Definition,
+        mut chain: &'static Type,
+        mut start: usize,
+    ) -> Vec<Place> {
         let mut captures = Vec::new();
         while let Kind::Record([first, rest]) = chain.kind {
             if first.ty.size > 0 {
                 self.inputs.names.insert(start + first.offset, closure.locals[captures.len()]);
             }
+            self.inputs.types.insert((closure, captures.len()), first.ty);
             captures.push(self.stored(Origin::Captures(start + first.offset), first.ty));
             (chain, start) = (rest.ty, start + rest.offset);
         }
@@ -65,7 +77,17 @@ impl Specialiser {
                     words += field.ty.words();
                     self.stored(origin, field.ty)
                 });
-                Place::Record(fields.iter().map(|field| field.name).collect(), parts.collect())
+                let mut parts: Vec<_> = parts.collect();
+                let named = || Form::named(fields.iter().map(|field| field.name).collect());
+                let form = ty.shape.map_or_else(named, |shape| Form::of(shape()));
+                if form.drop.is_some() {
+                    parts.push(if matches!(origin, Origin::Constant { .. }) {
+                        self.raised_flag()
+                    } else {
+                        Place::UNIT
+                    });
+                }
+                Place::Record(form, parts)
             }
             (Kind::Reference(target), _) => self.stored(origin, target).reference(),
             (Kind::Buffer(element), Origin::Captures(offset)) => Place::Buffer(offset, TypeId(element)),

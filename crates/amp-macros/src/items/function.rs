@@ -11,14 +11,24 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{FnArg, GenericParam, ItemFn, Signature, parse_quote};
 
+use super::overload::Host;
 use super::sibling::{self, Function};
+use crate::nested::HostClosures;
 use crate::tokens::{self, private};
 
-pub fn expand(item: ItemFn, restriction: Restriction, author: Author, errors: &mut Errors) -> TokenStream {
-    let ItemFn { attrs, vis, sig, block, .. } = &item;
+/// `host` is the other half, if the function is overloaded.
+pub fn expand(
+    mut item: ItemFn,
+    restriction: Restriction,
+    host: Option<&Host>,
+    author: Author,
+    errors: &mut Errors,
+) -> TokenStream {
     if !restriction.has_amp() {
+        HostClosures.visit_block_mut(&mut item.block);
         return item.into_token_stream();
     }
+    let ItemFn { attrs, vis, sig, block, .. } = &item;
     if sig.receiver().is_some() || sig.ident == "main" {
         let (problem, fix) = match sig.receiver() {
             Some(_) => (
@@ -30,8 +40,10 @@ pub fn expand(item: ItemFn, restriction: Restriction, author: Author, errors: &m
         errors.push(SPECIFIER.error(&sig.ident, problem, fix));
         return item.into_token_stream();
     }
-    let function = Function::new((attrs, sig, block), restriction, (author, true), errors);
-    let (name, body, support, hidden) = (&sig.ident, function.native(), tokens::support(), tokens::hidden());
+    let function = Function::new((attrs, sig, block), restriction, (author, true), errors).with_host(host);
+    let (name, (native_signature, body), support, hidden) =
+        (&sig.ident, function.native(), tokens::support(), tokens::hidden());
+    let restriction = if host.is_some() { Restriction::Dual } else { restriction };
     let arguments: Vec<_> = (0..sig.inputs.len()).map(|k| private("parameter", k)).collect();
     let generics = tokens::parameter_names(&sig.generics);
     let turbofish = quote!(::<#(#generics),*>);
@@ -42,19 +54,20 @@ pub fn expand(item: ItemFn, restriction: Restriction, author: Author, errors: &m
             attrs.iter().filter(|a| a.path().is_ident("track_caller")),
         );
         (
-            quote!(#(#attrs)* #vis #sig #body),
+            quote!(#(#attrs)* #vis #native_signature #body),
             quote!(#hidden #(#track)* #[inline(always)] #vis #signature { #name #turbofish(#(#arguments),*) }),
         )
     } else {
         let (signature, others) =
-            (as_method(sig.clone(), "native"), attrs.iter().filter(|attribute| !attribute.path().is_ident("doc")));
+            (as_method(native_signature, "native"), attrs.iter().filter(|attribute| !attribute.path().is_ident("doc")));
         let inline = (!attrs.iter().any(|attribute| attribute.path().is_ident("inline"))).then(|| quote!(#[inline]));
         let lints =
             quote!(#[allow(dead_code, clippy::too_many_arguments, clippy::unused_self, clippy::must_use_candidate)]);
+        let others = others.filter(|attribute| author == Author::User || !attribute.path().is_ident("intrinsic"));
         (stub(&item), quote!(#[doc(hidden)] #lints #inline #(#others)* #vis #signature #body))
     };
     let (guard, description) = (guard_signature(sig, restriction), function.description());
-    let sibling = as_method(sibling::signature(sig, &[], None), "restrict_amp");
+    let sibling = as_method(sibling::signature(sig, &[], None, None), "restrict_amp");
     quote! {
         #own
         #hidden #[derive(Clone, Copy)] #vis enum #name { RestrictAmp }

@@ -14,7 +14,7 @@ use crate::tokens::{self, private};
 pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
     let output = match (syn::parse2(item)?, syn::parse2::<Option<Ident>>(trait_name)?) {
-        (Item::Fn(item), None) => function::expand(item, Restriction::Amp, Author::Library, &mut errors),
+        (Item::Fn(item), None) => function::expand(item, Restriction::Amp, None, Author::Library, &mut errors),
         (Item::Impl(item), None) if item.trait_.is_some() => {
             mirror::implement(&item, Restriction::Amp, Author::Library, &mut errors)
         }
@@ -55,12 +55,12 @@ fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStre
     let (mut declarations, mut definitions, mut forwarders) = (quote!(), quote!(), quote!());
     for method in methods(item) {
         let (signature, marker) =
-            (sibling::signature(&method.sig, &outer, None), sibling::marker(&method.sig).into_iter());
+            (sibling::signature(&method.sig, &outer, None, None), sibling::marker(&method.sig).into_iter());
         let description = Function::method(method, Restriction::Amp, Author::Library, errors).description();
         let by_value =
             matches!(method.sig.receiver(), Some(receiver) if matches!(receiver.kind, syn::ReceiverKind::Value));
         let sized = by_value.then(|| quote!(where Self: ::core::marker::Sized));
-        declarations.extend(quote!(#signature; #(#marker #sized { #support::Found })*));
+        declarations.extend(quote!(#signature; #(#marker #sized { #support::any() })*));
         definitions.extend(quote!(#signature #description));
         let (function, first) =
             (&signature.ident, method.sig.receiver().map(|syn::Receiver { self_token, .. }| quote!(*#self_token,)));

@@ -9,11 +9,11 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, ImplItem, ItemImpl, Path, PathArguments, Token, TypeParamBound, parse_quote};
 
 use super::sibling::{self, Function};
-use super::{conditions, hiding};
+use super::{conditions, hiding, overload};
 use crate::tokens;
 
 const OPERATORS: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
-const OTHERS: [&str; 5] = ["Neg", "Not", "PartialEq", "Clone", "Default"];
+const OTHERS: [&str; 6] = ["Neg", "Not", "PartialEq", "Clone", "Default", "Drop"];
 
 /// Whether a user's type can implement this trait of std for amp code.
 pub fn is_implementable(path: &Path) -> bool {
@@ -54,8 +54,12 @@ pub struct AddMirrors;
 
 impl AddMirrors {
     pub fn extend(bounds: &mut Punctuated<TypeParamBound, Token![+]>) {
-        let mirrors = bounds.iter().filter_map(|bound| {
-            let TypeParamBound::Trait(bound) = bound else { return None };
+        let traits = || {
+            bounds.iter().filter_map(|bound| if let TypeParamBound::Trait(bound) = bound { Some(bound) } else { None })
+        };
+        // A closure has no mirror: the compiler clones it.
+        let is_closure = traits().any(|bound| ["Fn", "FnMut", "FnOnce"].contains(&&*last_name(&bound.path)));
+        let mirrors = traits().filter(|_| !is_closure).filter_map(|bound| {
             Some(TypeParamBound::Trait(syn::TraitBound { path: of(&bound.path)?, ..bound.clone() }))
         });
         bounds.extend(mirrors.collect::<Vec<_>>());
@@ -100,25 +104,49 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
     let (mirror, self_type, hidden, mut generics) = (of(path), &item.self_ty, tokens::hidden(), item.generics.clone());
     AddMirrors.visit_generics_mut(&mut generics);
     let outer = [vec![quote!(Self)], type_arguments(path)].concat();
-    let mut siblings = TokenStream::new();
-    for item in &item.items {
-        let ImplItem::Fn(method) = item else { continue };
-        if method.sig.ident == "ne" || method.sig.ident == "clone_from" {
+    let (mut members, name, support) = (item.items.clone(), last_name(path), tokens::support());
+    // The attribute has reported the errors in pairs and in bodies.
+    let hosts = overload::take_hosts(&mut members, restriction, &mut Errors::default());
+    // Only these two can be called by name in amp code, so only they can be hidden.
+    let named = ["Clone", "Default"].contains(&&*name).then(|| format_ident!("{}", name.to_lowercase()));
+    let (mut siblings, mut is_amp_only) = (TokenStream::new(), false);
+    for member in &members {
+        let ImplItem::Fn(method) = member else { continue };
+        let own = Restriction::written(&method.attrs).unwrap_or(restriction);
+        // Amp code can't call `clone_from`, but `!=` would call `ne`.
+        if method.sig.ident == "ne" {
             errors.push(UNSUPPORTED.error(
                 &method.sig.ident,
-                "amp code does not support overriding this method yet",
+                "amp code does not support overriding `ne` yet",
                 "remove it",
             ));
+        }
+        if method.sig.ident == "ne" || method.sig.ident == "clone_from" {
             continue;
         }
-        let (signature, conditions) = (sibling::signature(&method.sig, &outer, None), conditions(&method.attrs));
-        let description = Function::method(method, restriction, author, errors).description_in_trait();
+        let mut repeated = Errors::default();
+        let errors = if author == Author::Library { &mut *errors } else { &mut repeated };
+        let function = Function::method(method, own, author, errors).with_host(hosts.get(&method.sig.ident));
+        is_amp_only |= function.is_amp_only();
+        let side = named.as_ref().map(|_| quote!(<Self as #mirror>::Side));
+        let (signature, conditions) =
+            (sibling::signature(&method.sig, &outer, None, side.as_ref()), conditions(&method.attrs));
+        let description = function.description_in_trait();
         siblings.extend(quote!(#conditions #signature #description));
     }
-    // Only these two can be called by name in amp code, so only they can be hidden.
-    let named =
-        ["Clone", "Default"].contains(&&*last_name(path)).then(|| format_ident!("{}", last_name(path).to_lowercase()));
-    let checks = named.filter(|_| author == Author::User).map(|name| hiding::checks(item, path, &[name], &[]));
     let (parameters, _, clause) = generics.split_for_impl();
-    quote!(#hidden impl #parameters #mirror for #self_type #clause { #siblings #checks })
+    let (mut inside, mut outside) = (quote!(), quote!());
+    if let Some(named) = named {
+        let (side, checks) = (
+            sibling::side(is_amp_only),
+            (author != Author::Library).then(|| hiding::checks(item, path, &[named], &[])),
+        );
+        inside = quote!(type Side = #side; #checks);
+    } else if is_amp_only && name != "Drop" {
+        let operator = format_ident!("{name}");
+        let right =
+            if matches!(&*name, "Neg" | "Not") { quote!(bool) } else { outer.get(1).unwrap_or(&outer[0]).clone() };
+        outside = quote!(#hidden impl #parameters #support::AmpOnlyOperator<#support::operator::#operator, #right> for #self_type #clause {});
+    }
+    quote!(#hidden impl #parameters #mirror for #self_type #clause { #siblings #inside } #outside)
 }

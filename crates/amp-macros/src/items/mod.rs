@@ -5,6 +5,7 @@ mod hiding;
 mod inherent;
 pub mod library;
 mod mirror;
+pub mod overload;
 mod sibling;
 mod structure;
 mod trait_definition;
@@ -17,7 +18,7 @@ use quote::{ToTokens, quote};
 use syn::Item;
 use syn::visit_mut::VisitMut;
 
-use crate::native::inherit;
+use crate::nested::inherit;
 use crate::tokens::{KeepPrecedence, unwrap_blocks};
 
 pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
@@ -42,7 +43,7 @@ fn expand(item: Item, written: Restriction, errors: &mut Errors) -> TokenStream 
     match item {
         Item::Fn(mut item) => {
             let restriction = stacked(&mut item.attrs);
-            function::expand(item, restriction, Author::User, errors)
+            function::expand(item, restriction, None, Author::User, errors)
         }
         Item::Struct(mut item) => {
             let restriction = stacked(&mut item.attrs);

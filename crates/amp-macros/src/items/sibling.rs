@@ -5,11 +5,14 @@ use amp_check::{Analysis, Author, Restriction};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, FnArg, ReceiverKind, ReturnType, Signature, parse_quote};
 
 use super::mirror;
+use super::overload::Host;
 use crate::lower::{Heading, Lowered, Lowering};
 use crate::native::{self, Copy};
+use crate::nested::HostClosures;
 use crate::tokens::{self, private};
 
 /// A restricted function with a body.
@@ -21,6 +24,8 @@ pub struct Function<'a> {
     author: Author,
     /// None if the body was rejected, or is for the host only.
     analysis: Option<Analysis>,
+    /// The other half, if it is overloaded.
+    host: Option<&'a Host>,
 }
 
 impl<'a> Function<'a> {
@@ -32,32 +37,72 @@ impl<'a> Function<'a> {
     ) -> Self {
         let analysis = restriction
             .has_amp()
-            .then(|| errors.keep(amp_check::analyze_function(signature, body, is_free, author)))
+            .then(|| errors.keep(amp_check::analyze_function(signature, body, restriction, is_free, author)))
             .flatten();
-        Self { attributes, signature, body, restriction, author, analysis }
+        Self { attributes, signature, body, restriction, author, analysis, host: None }
+    }
+
+    pub fn with_host(self, host: Option<&'a Host>) -> Self {
+        Self { host, ..self }
+    }
+
+    /// Whether a `cpu, amp` body is barred from calling it. Ours stand for functions that the host has.
+    pub fn is_amp_only(&self) -> bool {
+        self.restriction == Restriction::Amp && self.host.is_none() && self.author == Author::User
     }
 
     pub fn method(method: &'a syn::ImplItemFn, restriction: Restriction, author: Author, errors: &mut Errors) -> Self {
         Self::new((&method.attrs, &method.sig, &method.block), restriction, (author, false), errors)
     }
 
-    /// The body that rustc compiles.
-    pub fn native(&self) -> Block {
+    /// The function that rustc compiles.
+    pub fn native(&self) -> (Signature, Block) {
+        let (mut signature, body) = (self.signature.clone(), self.native_body());
+        let Some(host) = self.host else {
+            // The placeholder for a rejected body uses no parameters.
+            let is_placeholder =
+                self.analysis.is_none() && self.restriction == Restriction::Amp && !returns_opaque(&signature);
+            return (if is_placeholder { with_plain_parameters(&signature) } else { signature }, body);
+        };
+        let (mut host_body, support) = (host.body.clone(), tokens::support());
+        HostClosures.visit_block_mut(&mut host_body);
+        let mutability = [&signature, &host.signature].iter().find_map(|half| half.receiver()?.mutability);
+        let (amp_bindings, host_bindings) = (bindings(&signature), bindings(&host.signature));
+        signature = with_plain_parameters(&signature);
+        if let Some(FnArg::Receiver(receiver)) = signature.inputs.first_mut() {
+            receiver.mutability = mutability;
+        }
+        let choice = parse_quote!({
+            #![allow(unreachable_code, unused_braces)]
+            if #support::in_kernel() { #amp_bindings return #body; }
+            #host_bindings
+            return #host_body;
+        });
+        (signature, Block { stmts: vec![syn::Stmt::Expr(choice, None)], ..body })
+    }
+
+    fn native_body(&self) -> Block {
         let Some(analysis) = &self.analysis else {
             // A rejected amp-only body may call stubs, which would add errors.
-            return if self.restriction == Restriction::Amp { self.placeholder() } else { self.body.clone() };
+            if self.restriction == Restriction::Amp {
+                return self.placeholder();
+            }
+            let mut body = self.body.clone();
+            HostClosures.visit_block_mut(&mut body);
+            return body;
         };
         let mut body = native::block(self.body, analysis, Copy::Function(self.restriction));
-        if self.restriction == Restriction::Amp {
-            let (support, quiet) = (tokens::support(), tokens::quiet());
-            body.stmts.insert(0, parse_quote!(#quiet use #support as __amp;));
-        }
+        let (support, quiet) = (tokens::support(), tokens::quiet());
+        body.stmts.insert(0, parse_quote!(#quiet use #support as __amp;));
         body
     }
 
     /// A body that does nothing but give the function its result type.
     fn placeholder(&self) -> Block {
-        if returns_opaque(self.signature) { self.body.clone() } else { parse_quote!({ ::core::unreachable!() }) }
+        let mut body =
+            if returns_opaque(self.signature) { self.body.clone() } else { parse_quote!({ ::core::unreachable!() }) };
+        HostClosures.visit_block_mut(&mut body);
+        body
     }
 
     /// The sibling's body. Its result's hidden type holds the slots, and through them the callees'
@@ -117,7 +162,8 @@ impl<'a> Function<'a> {
             }
             (Some(analysis), _) => self.lower(analysis),
             (None, _) => {
-                let (name, bindings, body) = (self.signature.ident.to_string(), self.bindings(), self.placeholder());
+                let (name, bindings, body) =
+                    (self.signature.ident.to_string(), bindings(self.signature), self.placeholder());
                 (quote!(), quote!({ __amp::never(); #bindings #body }), quote!(|| __amp::Function::HostOnly(#name)))
             }
         }
@@ -126,14 +172,6 @@ impl<'a> Function<'a> {
     fn intrinsic(&self) -> Option<&TokenStream> {
         let attribute = self.attributes.iter().find(|attribute| attribute.path().is_ident("intrinsic"))?;
         (self.author == Author::Library).then_some(&attribute.meta.require_list().ok()?.tokens)
-    }
-
-    fn bindings(&self) -> TokenStream {
-        let typed = self.signature.inputs.iter().enumerate().filter_map(|(k, input)| {
-            let (FnArg::Typed(syn::PatType { pat, .. }), name) = (input, private("parameter", k)) else { return None };
-            Some(quote!(let #pat = #name;))
-        });
-        typed.collect()
     }
 
     fn lower(&self, analysis: &Analysis) -> (TokenStream, TokenStream, TokenStream) {
@@ -155,12 +193,28 @@ impl<'a> Function<'a> {
         let heading = Heading {
             name: self.signature.ident.to_string(),
             span: self.signature.ident.span(),
+            body: self.body.brace_token.span.join(),
+            origin: format!(
+                "inherits restrict({}) from `{}`",
+                self.restriction.to_token_stream(),
+                self.signature.ident
+            ),
+            moves: false,
             transparent,
             receiver,
         };
-        let (start, bindings) = (lowering.twin_start(), self.bindings());
+        let (start, bindings) = (lowering.twin_start(), bindings(self.signature));
         (lowering.preamble(), quote!({ #start #bindings #ties #twin }), lowering.describer(heading, &parameters, &tree))
     }
+}
+
+/// Binds the patterns of a signature to the parameters of [`with_plain_parameters`].
+fn bindings(signature: &Signature) -> TokenStream {
+    let typed = signature.inputs.iter().enumerate().filter_map(|(k, input)| {
+        let (FnArg::Typed(syn::PatType { pat, .. }), name) = (input, private("parameter", k)) else { return None };
+        Some(quote!(let #pat = #name;))
+    });
+    typed.collect()
 }
 
 /// A sibling's body, in which a slot stands for the function's result type.
@@ -193,11 +247,16 @@ pub fn with_plain_parameters(signature: &Signature) -> Signature {
     plain
 }
 
-/// The sibling's signature. `outer` lists the enclosing item's types, and `vouch` says who vouches
-/// that nothing hides the function.
+/// The sibling's signature. `outer` lists the enclosing item's types, `vouch` says who vouches that
+/// nothing hides the function, and `side` where it may be called from.
 ///
 /// A slot may hold a reference to a generic type. The lifetime `'amp` gives that a region to live in.
-pub fn signature(original: &Signature, outer: &[TokenStream], vouch: Option<&TokenStream>) -> Signature {
+pub fn signature(
+    original: &Signature,
+    outer: &[TokenStream],
+    vouch: Option<&TokenStream>,
+    side: Option<&TokenStream>,
+) -> Signature {
     let (mut sibling, support) = (with_plain_parameters(original), tokens::support());
     sibling.ident = tokens::sibling_name(&original.ident);
     mirror::add_to_signature(&mut sibling);
@@ -213,26 +272,37 @@ pub fn signature(original: &Signature, outer: &[TokenStream], vouch: Option<&Tok
     for input in &mut sibling.inputs {
         syn::visit_mut::visit_fn_arg_mut(&mut OutliveAmp, input);
     }
-    let (result, vouch) = (result_type(original), vouch.iter());
+    OutliveAmp.visit_return_type_mut(&mut sibling.output);
+    let (result, vouched, side) = (result_type(&sibling), quote!(#support::Vouched), side.iter());
+    let vouch = vouch.unwrap_or(&vouched);
     // Our own span, for edition 2024's captures; the function's place, for an error about recursion.
     let description =
         quote_spanned!(Span::call_site().located_at(original.ident.span())=> impl #support::Reflect + 'amp);
-    sibling.output = parse_quote!(-> #support::Call<#result, #description #(, #vouch)*>);
+    sibling.output = parse_quote!(-> #support::Call<#result, #description, #vouch #(, #side)*>);
     sibling
+}
+
+/// The type that says where a function may be called from.
+pub fn side(is_amp_only: bool) -> TokenStream {
+    let support = tokens::support();
+    if is_amp_only { quote!(#support::AmpOnly) } else { quote!(#support::Anywhere) }
 }
 
 struct OutliveAmp;
 
-impl syn::visit_mut::VisitMut for OutliveAmp {
+impl VisitMut for OutliveAmp {
     fn visit_type_mut(&mut self, ty: &mut syn::Type) {
         syn::visit_mut::visit_type_mut(self, ty);
         if let syn::Type::ImplTrait(opaque) = ty {
-            let bounds = opaque.bounds.iter().map(|bound| match bound {
+            // No twin is borrow-checked, so none needs another lifetime than `'amp`.
+            let bounds = opaque.bounds.iter().filter_map(|bound| match bound {
                 // Else a `+` after `Fn() -> &T` would be ambiguous.
-                syn::TypeParamBound::Trait(bound) if bound.paren_token.is_none() => quote!((#bound)),
-                _ => quote!(#bound),
+                syn::TypeParamBound::Trait(bound) if bound.paren_token.is_none() => Some(quote!((#bound))),
+                syn::TypeParamBound::Trait(bound) => Some(quote!(#bound)),
+                _ => None,
             });
-            *ty = parse_quote!((impl 'amp + #(#bounds)+*));
+            let amp = quote_spanned!(Span::call_site().located_at(opaque.impl_token.span)=> impl 'amp);
+            *ty = parse_quote!((#amp #(+ #bounds)*));
         }
     }
 }
@@ -240,9 +310,10 @@ impl syn::visit_mut::VisitMut for OutliveAmp {
 /// The method that shows a twin that the sibling exists. It takes `&self` in place of `&mut self`,
 /// which leaves that to the twin's last resort.
 pub fn marker(signature: &Signature) -> Option<Signature> {
-    let receiver = if matches!(signature.receiver()?.kind, ReceiverKind::Value) { quote!(self) } else { quote!(&self) };
+    let by_value = matches!(signature.receiver()?.kind, ReceiverKind::Value);
+    let (receiver, taken) = if by_value { (quote!(self), quote!(Self)) } else { (quote!(&self), quote!(())) };
     let (name, support) = (tokens::marker_name(&signature.ident), tokens::support());
-    Some(parse_quote!(fn #name(#receiver) -> #support::Found))
+    Some(parse_quote!(fn #name(#receiver) -> #support::Found<#taken>))
 }
 
 pub fn result_type(signature: &Signature) -> TokenStream {

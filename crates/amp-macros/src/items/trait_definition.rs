@@ -7,12 +7,14 @@ use amp_check::catalogue::Errors;
 use amp_check::{Author, Restriction};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
-use syn::{ItemTrait, Signature, TraitItem, parse_quote};
+use syn::{Ident, ItemTrait, Signature, TraitItem, parse_quote};
 
-use super::conditions;
 use super::mirror::AddMirrors;
 use super::sibling::{self, Function};
+use super::{conditions, overload};
+use crate::nested::HostClosures;
 use crate::tokens;
 
 pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors) -> TokenStream {
@@ -21,19 +23,28 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
     let parameters = item.generics.type_params().map(|parameter| parameter.ident.to_token_stream());
     let outer: Vec<_> = parameters.chain([quote!(Self)]).collect();
     let (mut siblings, mut plain, mut generic) = (TokenStream::new(), Vec::new(), Vec::new());
+    let (hosts, mut dual) = (overload::take_hosts(&mut item.items, restriction, errors), Vec::new());
     for member in &mut item.items {
         let TraitItem::Fn(method) = member else { continue };
         let restriction = errors.keep(Restriction::take(&mut method.attrs)).flatten().unwrap_or(restriction);
         if !restriction.has_amp() {
+            method.default.iter_mut().for_each(|body| HostClosures.visit_block_mut(body));
             continue;
+        }
+        let host = hosts.get(&method.sig.ident);
+        if restriction == Restriction::Dual || host.is_some() {
+            let name = side_name(&method.sig.ident);
+            siblings.extend(quote!(#hidden type #name where Self: ::core::marker::Sized;));
+            dual.push(method.sig.ident.clone());
         }
         if sibling::is_generic(&method.sig) { &mut generic } else { &mut plain }.push(method.sig.ident.clone());
         let description = match &method.default {
             Some(body) => {
                 let function =
-                    Function::new((&method.attrs, &method.sig, body), restriction, (Author::User, false), errors);
-                let (description, native) = (function.description_in_trait(), function.native());
-                method.default = Some(native);
+                    Function::new((&method.attrs, &method.sig, body), restriction, (Author::User, false), errors)
+                        .with_host(host);
+                let (description, (signature, body)) = (function.description_in_trait(), function.native());
+                (method.sig, method.default) = (signature, Some(body));
                 description
             }
             None => {
@@ -42,12 +53,12 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
             }
         };
         // `Self: Sized` keeps the trait usable as `dyn` on the host.
-        let mut signature = sibling::signature(&method.sig, &outer, Some(&vouch(&path, &method.sig)));
+        let mut signature = signature(&method.sig, &outer, &path, &dual);
         signature.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
         let (conditions, marker) = (conditions(&method.attrs), sibling::marker(&method.sig).into_iter());
         siblings.extend(quote! {
             #conditions #hidden #signature #description
-            #(#conditions #hidden #marker where Self: ::core::marker::Sized { #support::Found })*
+            #(#conditions #hidden #marker where Self: ::core::marker::Sized { #support::any() })*
         });
     }
     if !restriction.has_amp() && siblings.is_empty() {
@@ -60,17 +71,21 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
         #hidden fn restrict_amp_checks() where Self: ::core::marker::Sized {}
         #siblings
     }));
-    let own_macro = own_macro(&item, quote!([#(#plain)*] [#(#generic)*]));
+    let own_macro = own_macro(&item, quote!([#(#plain)*] [#(#generic)*] [#(#dual)*]));
     quote!(#item #own_macro)
 }
 
-/// The associated type by which an impl says whether it has checked that nothing hides this method.
-pub fn vouch(path: &impl ToTokens, method: &Signature) -> TokenStream {
-    if sibling::is_generic(method) {
-        quote!(<Self as #path>::RestrictAmpGeneric)
-    } else {
-        quote!(<Self as #path>::RestrictAmp)
-    }
+/// The signature of a method's sibling, in the trait and in its impls. Through associated types, an
+/// impl says whether it has checked that nothing hides the method, and whether the host may call it.
+pub fn signature(method: &Signature, outer: &[TokenStream], path: &impl ToTokens, dual: &[Ident]) -> Signature {
+    let vouch = if sibling::is_generic(method) { quote!(RestrictAmpGeneric) } else { quote!(RestrictAmp) };
+    let name = side_name(&method.ident);
+    let side = if dual.contains(&method.ident) { quote!(<Self as #path>::#name) } else { sibling::side(true) };
+    sibling::signature(method, outer, Some(&quote!(<Self as #path>::#vouch)), Some(&side))
+}
+
+pub fn side_name(method: &Ident) -> Ident {
+    format_ident!("restrict_amp_side_{}", method.unraw())
 }
 
 fn add_mirrors(item: &mut ItemTrait) {

@@ -13,20 +13,25 @@ use syn::{Ident, ImplItem, ItemImpl, Path};
 
 use super::mirror::{self, AddMirrors};
 use super::sibling::{self, Function};
-use super::{conditions, hiding, trait_definition};
+use super::{conditions, hiding, overload, trait_definition};
 use crate::tokens;
 
 pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors) -> TokenStream {
     let (original, mut path) = (item.clone(), trait_path(&item).clone());
-    let mut has_amp_method = false;
+    let (mut has_amp_method, hosts) = (false, overload::take_hosts(&mut item.items, restriction, errors));
+    let is_drop = path.segments.last().is_some_and(|last| last.ident == "Drop");
     for member in &mut item.items {
         let ImplItem::Fn(method) = member else { continue };
         let restriction = errors.keep(Restriction::take(&mut method.attrs)).flatten().unwrap_or(restriction);
         has_amp_method |= restriction.has_amp();
-        method.block = Function::method(method, restriction, Author::User, errors).native();
+        let function = Function::method(method, restriction, Author::User, errors);
+        (method.sig, method.block) = function.with_host(hosts.get(&method.sig.ident)).native();
+        if is_drop && restriction.has_amp() {
+            let support = tokens::support();
+            method.block.stmts.insert(0, syn::parse_quote!(if #support::skips_drops() { return; }));
+        }
     }
     if mirror::is_implementable(&path) {
-        let restriction = if restriction.has_amp() { restriction } else { Restriction::Amp };
         let mirror = has_amp_method.then(|| mirror::implement(&original, restriction, Author::User, errors));
         return quote!(#item #mirror);
     }
@@ -68,17 +73,26 @@ fn parse_names(input: ParseStream) -> syn::Result<Vec<Ident>> {
 fn methods(item: &ItemImpl, enclosing: Restriction) -> impl Iterator<Item = (&syn::ImplItemFn, Restriction)> {
     item.items.iter().filter_map(move |member| {
         let ImplItem::Fn(method) = member else { return None };
-        Some((method, Restriction::take(&mut method.attrs.clone()).ok().flatten().unwrap_or(enclosing)))
+        Some((method, Restriction::written(&method.attrs).unwrap_or(enclosing)))
     })
 }
 
 pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
-    let parse = |input: ParseStream| Ok((parse_names(input)?, parse_names(input)?, parse_impl(input)?));
-    let (plain, generic, (restriction, item)) = parse.parse2(tokens::unwrap_blocks(input))?;
+    let parse =
+        |input: ParseStream| Ok((parse_names(input)?, parse_names(input)?, parse_names(input)?, parse_impl(input)?));
+    let (plain, generic, dual, (restriction, mut item)) = parse.parse2(tokens::unwrap_blocks(input))?;
+    // The attribute has reported the errors in pairs and in bodies.
+    let hosts = overload::take_hosts(&mut item.items, restriction, &mut Errors::default());
     let (path, support, hidden) = (trait_path(&item), tokens::support(), tokens::hidden());
     let outer = [mirror::type_arguments(path), vec![quote!(Self)]].concat();
     let is_amp = restriction.has_amp() || methods(&item, restriction).any(|(_, own)| own.has_amp());
     let mut output = TokenStream::new();
+    for name in &dual {
+        let is_amp_only = |(method, own): (&syn::ImplItemFn, _)| method.sig.ident == *name && own == Restriction::Amp;
+        let side = sibling::side(!hosts.contains_key(name) && methods(&item, restriction).any(is_amp_only));
+        let name = trait_definition::side_name(name);
+        output.extend(quote!(#hidden type #name = #side;));
+    }
     for (method, own) in methods(&item, restriction)
         .filter(|(method, _)| plain.iter().chain(&generic).any(|name| *name == method.sig.ident))
     {
@@ -88,8 +102,7 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
             let fix = "give it the impl's restriction, or mark it `#[restrict(cpu)]` in the trait";
             output.extend(TRAIT_MISMATCH.error(&method.sig.ident, problem, fix).into_compile_error());
         }
-        let signature = sibling::signature(&method.sig, &outer, Some(&trait_definition::vouch(path, &method.sig)));
-        // The attribute has reported the body's errors.
+        let signature = trait_definition::signature(&method.sig, &outer, path, &dual);
         let description = Function::method(method, own, Author::User, &mut Errors::default()).description_in_trait();
         let conditions = conditions(&method.attrs);
         output.extend(quote!(#conditions #hidden #signature #description));
@@ -111,6 +124,6 @@ pub fn unmarked(input: TokenStream) -> syn::Result<TokenStream> {
     let name = path.segments.last().map(|last| last.ident.to_token_stream());
     let problem = format!("amp code can't use the trait `{}`, since it is not marked", name.unwrap_or_default());
     let fix = "mark the trait with `#[restrict(cpu, amp)]`; if it is not yours, make this impl `#[restrict(cpu)]`. \
-               Of std's traits, amp code has `Clone`, `Default`, `PartialEq` and the arithmetic operators";
+               Of std's traits, amp code has `Clone`, `Drop`, `Default`, `PartialEq` and the arithmetic operators";
     Err(TRAIT_MISMATCH.error(path, problem, fix))
 }

@@ -1,7 +1,7 @@
-//! Calls and closures. The twin calls each function's sibling, whose result type describes it.
+//! Calls. The twin calls each function's sibling, whose result type describes it.
 
 use amp_check::spelling::{Callee, bare, type_name};
-use amp_check::{Variable, std_methods};
+use amp_check::{Restriction, Variable, std_methods};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -22,13 +22,15 @@ impl Lowering<'_> {
         let ((trees, twins), line) = (self.list(&call.args), line(extent.first));
         let arguments = quote_spanned!(extent.last=> (#(#twins),*));
         let (captured, (fact, slot), sibling) = match (self.analysis.name(callee).map(|name| name.variable), callee) {
-            (Some(variable @ Variable::Capture(index)), Expr::Path(_)) => {
+            (Some(variable @ Variable::Capture(index)), _) if self.analysis.captures[index].arity.is_some() => {
                 let verdict = private("verdict", index);
                 let sibling = quote_spanned!(extent.first=> (#verdict).restrict_amp #arguments);
                 (Some(self.number(variable)), self.simple_fact(extent, "function"), sibling)
             }
             (None, Expr::Path(path)) => match Callee::of(path) {
                 Callee::Constructor => return self.constructor(call, path, &trees, &arguments),
+                Callee::Drop => return disposal(quote!(Drop), quote!(drop), path, &trees, &arguments),
+                Callee::Forget => return disposal(quote!(Forget), quote!(forget), path, &trees, &arguments),
                 Callee::Function => (
                     None,
                     self.simple_fact(extent, "function"),
@@ -41,9 +43,9 @@ impl Lowering<'_> {
                 ),
             },
             _ => {
-                let Lowered { tree, twin } = self.expr(&call.func);
+                let (Lowered { tree, twin }, consumes) = self.callee(&call.func, call.args.len());
                 return Lowered {
-                    tree: quote!(E::CallValue(&#tree, &[#(#trees),*], #line)),
+                    tree: quote!(E::CallValue(&#tree, &[#(#trees),*], #consumes, #line)),
                     twin: quote!(#twin #arguments),
                 };
             }
@@ -67,10 +69,11 @@ impl Lowering<'_> {
     /// The fact for a function that may be a trait's. `parent` is what the call names before it.
     fn method_fact(&mut self, extent: Extent, parent: Option<&Ident>) -> (u32, Ident) {
         let parent = parent.map_or(0, |parent| tokens::fingerprint(&parent.to_string()));
-        self.fact(
-            extent,
-            |slot| quote_spanned!(extent.first=> (&&&&__amp::site::<#parent, _, _>(#slot)).method().fact()),
-        )
+        let runs_on_host = self.restriction == Restriction::Dual;
+        self.fact(extent, |slot| {
+            let reach = runs_on_host.then(|| on_host(extent, quote!(__amp::side(#slot))));
+            quote_spanned!(extent.first=> { #reach (&&&&__amp::site::<#parent, _, _, _>(#slot)).method().fact() })
+        })
     }
 
     fn constructor(
@@ -84,7 +87,7 @@ impl Lowering<'_> {
         // The pattern fails to compile if the capitalised name is a function after all.
         let twin = quote!({ let value = #path #arguments; let #path(..) = value; value });
         let rest = optional(None);
-        self.tied(call, "fields", |fact| quote!(E::Struct(#fact, &[#((#names, #trees)),*], #rest)), twin)
+        self.tied(call, "shape", |fact| quote!(E::Struct(#fact, &[#((#names, #trees)),*], #rest)), twin)
     }
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Lowered {
@@ -100,7 +103,8 @@ impl Lowering<'_> {
         self.methods.insert(name, method.clone());
         let (fact, slot) = self.method_fact(Extent::of(method), None);
         let (marker, sibling, line) = (tokens::marker_name(method), sibling_name(method), line(method.span()));
-        let checked = quote_spanned!(span=> { let #place = &(#receiver); (*#probed).#marker().pass(#passed) });
+        let taking = self.taken_receiver(&call.receiver).map(|slot| quote!(.taking(#slot)));
+        let checked = quote_spanned!(span=> { let #place = &(#receiver); (*#probed).#marker() #taking.pass(#passed) });
         let found = quote_spanned!(span=> (*#checked).#sibling #turbofish);
         let sibling = quote_spanned!(extent.last=> #found(#(#twins),*));
         Lowered {
@@ -108,23 +112,25 @@ impl Lowering<'_> {
             twin: extent.call("call", quote!(#slot, #sibling)),
         }
     }
+}
 
-    pub(super) fn closure(&mut self, expr: &Expr, closure: &syn::ExprClosure) -> Lowered {
-        let syn::ExprClosure { capture, inputs_begin, inputs, inputs_end, output, .. } = closure;
-        let (parameters, ties) = super::unzip(inputs.iter().map(|input| self.pattern(input)));
-        let Lowered { tree, twin } = self.expr(&closure.body);
-        let captures = self.analysis.nested_captures(expr).iter().map(|capture| {
-            let (local, paths) =
-                (self.number(capture.variable), capture.shared.iter().map(|path| quote!(&[#(#path),*])));
-            quote!(Capture { local: #local, shared: &[#(#paths),*] })
-        });
-        let (moves, body) = (capture.is_some(), quote!(Body { parameters: &[#(#parameters),*], value: #tree }));
-        let twin = quote_spanned!(Extent::of(&closure.body).last=> { __amp::never(); #(#ties)* #twin });
-        Lowered {
-            tree: quote!(E::Closure(&Closure { moves: #moves, captures: &[#(#captures),*], body: #body })),
-            twin: quote!(#capture #inputs_begin #inputs #inputs_end #output #twin),
-        }
-    }
+/// A statement that compiles only if the host may make this call.
+pub(super) fn on_host(call: Extent, subject: TokenStream) -> TokenStream {
+    let verdict = call.call("itself", quote!((&&&#subject).reach()));
+    quote_spanned!(call.last=> #verdict.check();)
+}
+
+/// A call of `drop` or `mem::forget`. It fails to compile if the path is not std's function after all.
+fn disposal(
+    node: TokenStream,
+    name: TokenStream,
+    path: &ExprPath,
+    trees: &[TokenStream],
+    arguments: &TokenStream,
+) -> Lowered {
+    let value = trees.first().cloned().unwrap_or(quote!(E::Discard));
+    let function = Extent::of(path).call("std_function", quote!(::core::mem::#name, #path));
+    Lowered { tree: quote!(E::#node(&#value)), twin: quote!(#function #arguments) }
 }
 
 /// The call of the sibling of a type's or a trait's function.

@@ -152,7 +152,7 @@ impl Lowering<'_> {
         let rest = optional(rest_tree.first().map(|tree| quote!(&#tree)));
         let path = syn::ExprPath { attrs: Vec::new(), qself: literal.qself.clone(), path: literal.path.clone() };
         let twin = quote_spanned!(literal.brace_token.span.join()=> #path { #(#members: #twins,)* #(..#rest_twin)* });
-        self.tied(literal, "fields", |fact| quote!(E::Struct(#fact, &[#((#names, #trees)),*], #rest)), twin)
+        self.tied(literal, "shape", |fact| quote!(E::Struct(#fact, &[#((#names, #trees)),*], #rest)), twin)
     }
 
     fn range(&mut self, range: &syn::ExprRange) -> Lowered {

@@ -4,18 +4,21 @@
 //! slots, and the facts read them back.
 
 mod call;
+mod closure;
 mod expr;
 mod operator;
 mod pattern;
 mod statement;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use amp_check::{Analysis, Doubt, Restriction, Variable};
+use amp_check::{Analysis, Doubt, LocalPath, Restriction, Variable};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
+use crate::closure::capture_path;
+use crate::nested::LocalItems;
 use crate::tokens::{self, Extent, private};
 
 /// rustc's time grows with the square of the number of `let`s, so slots are declared in groups.
@@ -31,6 +34,11 @@ pub struct Lowered {
 pub struct Heading {
     pub name: String,
     pub span: Span,
+    /// A token of the body, which has the user's edition.
+    pub body: Span,
+    /// Where the closures in it get their restriction, to follow "the closure".
+    pub origin: String,
+    pub moves: bool,
     pub transparent: bool,
     /// The type of `self`, if any.
     pub receiver: TokenStream,
@@ -38,17 +46,34 @@ pub struct Heading {
 
 pub struct Lowering<'a> {
     analysis: &'a Analysis,
-    /// What items declared in the body inherit.
+    /// What the code being lowered has, and items declared in it inherit.
     restriction: Restriction,
     /// An expression for each fact. Fact `k` has slot `k`.
     facts: Vec<TokenStream>,
     /// The methods that the twin calls.
     methods: BTreeMap<String, Ident>,
+    /// The slot with the type of each local that is captured or called.
+    local_types: HashMap<u32, Ident>,
+    /// The fact about each path that a closure may capture.
+    capturable: Vec<(LocalPath, u32)>,
+    /// For each method called on a capture, a slot with the type that it takes by value.
+    taken_receivers: Vec<(LocalPath, Ident)>,
+    /// The functions and types declared so far.
+    local_items: LocalItems,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(analysis: &'a Analysis, restriction: Restriction) -> Self {
-        Self { analysis, restriction, facts: Vec::new(), methods: BTreeMap::new() }
+        Self {
+            analysis,
+            restriction,
+            facts: Vec::new(),
+            methods: BTreeMap::new(),
+            local_types: HashMap::new(),
+            capturable: Vec::new(),
+            taken_receivers: Vec::new(),
+            local_items: LocalItems::default(),
+        }
     }
 
     /// Adds a fact, given the way to read it from its slot. Errors in that point at `extent`.
@@ -61,6 +86,11 @@ impl<'a> Lowering<'a> {
     /// Adds a fact that one function of the support module reads.
     fn simple_fact(&mut self, extent: Extent, reader: &str) -> (u32, Ident) {
         self.fact(extent, |slot| extent.call(reader, slot))
+    }
+
+    /// Adds a slot that no node of the tree reads.
+    fn spare_slot(&mut self, extent: Extent) -> Ident {
+        self.fact(extent, |_| quote!(__amp::Fact::Plain)).1
     }
 
     /// A variable's number in the tree, where captures come first.
@@ -98,13 +128,18 @@ impl<'a> Lowering<'a> {
 
     /// A closure that holds only slots, and describes the function when it is called.
     pub fn describer(&self, heading: Heading, parameters: &[TokenStream], value: &TokenStream) -> TokenStream {
-        let Heading { name, span, transparent, receiver } = heading;
+        let Heading { name, span, body, origin, moves, transparent, receiver } = heading;
         let (file, line, facts) = (quote_spanned!(span=> ::core::file!()), tokens::line(span), &self.facts);
         let captures = self.analysis.captures.iter().map(|capture| {
             capture.fields.last().map_or_else(|| capture.root.unraw().to_string(), amp_check::spelling::member_name)
         });
-        let (count, locals) = (captures.len(), self.analysis.locals.iter().map(|local| local.unraw().to_string()));
+        let paths = self.analysis.captures.iter().map(|capture| capture_path(capture).to_string().replace(' ', ""));
+        let (locals, by_value) =
+            (self.analysis.locals.iter().map(|local| local.unraw().to_string()), self.by_value_checks(&origin));
+        // Only from edition 2024 is `_` an `expr` to a macro.
+        let edition = quote_spanned!(body=> macro_rules! is_edition_2024 { ($e:expr) => { true }; ($t:tt) => { false }; } is_edition_2024!(_));
         quote!(move || {
+            #by_value
             static RESTRICT_AMP_DEFINITION: __amp::Definition = {
                 use __amp::tree::{Expr as E, Pattern as P, *};
                 __amp::Definition {
@@ -113,7 +148,9 @@ impl<'a> Lowering<'a> {
                     checks_overflow: ::core::cfg!(debug_assertions),
                     transparent: #transparent,
                     locals: &[#(#captures,)* #(#locals,)*],
-                    captures: #count,
+                    drops_tail_first: { #edition },
+                    captures: &[#(#paths),*],
+                    moves: #moves,
                     body: Body { parameters: &[#(#parameters),*], value: #value },
                 }
             };

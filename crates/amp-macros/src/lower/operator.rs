@@ -1,9 +1,11 @@
 //! Operators. They stay operators in the twin, since rustc infers literals through them.
 
+use amp_check::Restriction;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{BinOp, Expr, UnOp};
 
+use super::call::on_host;
 use super::{Lowered, Lowering};
 use crate::tokens::{Extent, line};
 
@@ -32,7 +34,15 @@ impl Lowering<'_> {
     fn operator_fact(&mut self, operator: impl ToTokens, name: &str) -> (u32, Ident) {
         let extent = Extent::of(operator);
         let name = Ident::new(name, extent.first);
-        self.fact(extent, |slot| quote_spanned!(extent.first=> (&&&&#slot).operands().fact(__amp::operator::#name)))
+        let runs_on_host = self.restriction == Restriction::Dual;
+        self.fact(extent, |slot| {
+            let (operands, name) = (
+                quote_spanned!(extent.first=> (&&&&#slot).operands()),
+                quote_spanned!(extent.first=> __amp::operator::#name),
+            );
+            let reach = runs_on_host.then(|| on_host(extent, quote!(#operands.of(#name))));
+            quote_spanned!(extent.first=> { #reach #operands.fact(#name) })
+        })
     }
 
     pub(super) fn unary(&mut self, unary: &syn::ExprUnary) -> Lowered {

@@ -2,22 +2,33 @@
 
 use amp_check::Variable;
 use amp_check::spelling::member_name;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::Pat;
 
 use super::{Lowered, Lowering, optional, unzip};
-use crate::tokens::Extent;
+use crate::tokens::{Extent, private};
 
 impl Lowering<'_> {
     pub fn pattern(&mut self, pattern: &Pat) -> Lowered {
         self.subpattern(pattern, false)
     }
 
-    pub fn receiver(&self, receiver: &syn::Receiver) -> Lowered {
+    pub fn receiver(&mut self, receiver: &syn::Receiver) -> Lowered {
         let local = self.number(Variable::Local(0));
         let binding = if receiver.mutability.is_some() { quote!(Mutable) } else { quote!(Value) };
-        let depth = optional(None);
-        Lowered { tree: quote!(P::Bind(#local, Binding::#binding, #depth)), twin: quote!() }
+        let (depth, twin) = (optional(None), self.remember_type(Variable::Local(0), &private("parameter", 0)));
+        Lowered { tree: quote!(P::Bind(#local, Binding::#binding, #depth)), twin }
+    }
+
+    /// Ties a local to a slot, if its type will be asked for.
+    fn remember_type(&mut self, local: Variable, name: &Ident) -> TokenStream {
+        if !self.analysis.is_probed(local) {
+            return quote!();
+        }
+        let slot = self.spare_slot(Extent::of(name));
+        self.local_types.insert(self.number(local), slot.clone());
+        quote!(__amp::at(#slot, &#name);)
     }
 
     fn subpattern(&mut self, pattern: &Pat, dereferenced: bool) -> Lowered {
@@ -57,9 +68,10 @@ impl Lowering<'_> {
         };
         let (fact, slot) = dereferenced.then(|| self.simple_fact(Extent::of(name), "depth")).unzip();
         let (depth, slot) = (optional(fact.map(|fact| quote!(#fact))), slot.iter());
+        let remembered = self.remember_type(self.analysis.binder(binder), name);
         Lowered {
             tree: quote!(P::Bind(#local, Binding::#binding, #depth)),
-            twin: quote!(#(__amp::at(#slot, &#name);)*),
+            twin: quote!(#(__amp::at(#slot, &#name);)* #remembered),
         }
     }
 }

@@ -5,14 +5,16 @@ use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Stmt};
 
 use super::{Lowered, Lowering, optional};
-use crate::native::inherit;
+use crate::nested::inherit;
 use crate::tokens::{Extent, line};
 
 impl Lowering<'_> {
     pub fn block(&mut self, block: &Block) -> Lowered {
         let (mut statements, mut twins, mut value) = (Vec::new(), Vec::new(), None);
+        self.local_items.declare(block);
         for (position, statement) in block.stmts.iter().enumerate() {
             let Lowered { tree, twin } = match statement {
+                Stmt::Item(item) if self.local_items.is_outward(item) => continue,
                 Stmt::Item(item) => {
                     let mut item = item.clone();
                     inherit(&mut item, self.restriction);
@@ -20,7 +22,11 @@ impl Lowering<'_> {
                     continue;
                 }
                 Stmt::Local(local) => self.declaration(local),
-                Stmt::Macro(_) => unreachable!("the rules refuse macros"),
+                // The rules let only `overload!` through.
+                Stmt::Macro(functions) => {
+                    twins.push(quote!(#functions));
+                    continue;
+                }
                 Stmt::Expr(expr, semicolon) => {
                     let Lowered { tree, twin } = self.expr(expr);
                     // A block that a macro passed in ends its statement, but its twin has parentheses.
@@ -118,10 +124,10 @@ impl Lowering<'_> {
         let syn::ExprForLoop { label: name, for_token, pat, in_token, expr, body, .. } = repeat;
         let Lowered { tree: range, twin } = self.expr(expr);
         let range_twin = self.tied(expr, "counted", |_| quote!(), twin).twin;
-        let (pattern, Lowered { tree, twin }) = (self.pattern(pat).tree, self.block(body));
+        let (Lowered { tree: pattern, twin: ties }, Lowered { tree, twin }) = (self.pattern(pat), self.block(body));
         Lowered {
             tree: quote!(E::For(#label, #pattern, &#range, &#tree)),
-            twin: quote!(#name #for_token #pat #in_token #range_twin #twin),
+            twin: quote!(#name #for_token #pat #in_token #range_twin { #ties #twin }),
         }
     }
 }

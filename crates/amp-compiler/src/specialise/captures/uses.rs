@@ -1,0 +1,308 @@
+//! Finds what a closure's body does with its parent's locals.
+
+use amp_syntax::Fact;
+use amp_syntax::tree::{Binding, Closure, Expr, FactId, Local, Path, Pattern};
+
+use super::super::place::Place;
+use super::super::{Flow, Specialiser};
+
+/// What is done with a place, from least to most demanding.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Access {
+    /// As in `let _ = place`, which captures nothing.
+    Mention,
+    Read,
+    /// Used by value. In a finished [`Use`], with no word on whether it is `Copy`.
+    CopyOrMove,
+    Write,
+    Move,
+}
+
+#[derive(Clone)]
+pub(super) struct Use {
+    pub local: Local,
+    /// The position of each field after it, as far as the first reference or array.
+    pub path: Vec<usize>,
+    pub access: Access,
+    /// Whether it writes, there or behind the reference there.
+    pub changes: bool,
+}
+
+impl Use {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.local == other.local && self.path.iter().zip(&other.path).all(|(a, b)| a == b)
+    }
+
+    pub fn merge(mut self, other: Self) -> Self {
+        self.path.truncate(other.path.len());
+        Self { access: self.access.max(other.access), changes: self.changes || other.changes, ..self }
+    }
+}
+
+/// The uses in `body` of the current frame's locals, in the order that rustc meets them.
+pub(super) fn of(specialiser: &mut Specialiser, body: &'static Expr, paths: &'static [Path]) -> Flow<Vec<Use>> {
+    let mut finder = Finder { specialiser, paths, uses: Vec::new() };
+    finder.value(body)?;
+    Ok(finder.uses)
+}
+
+/// A place that starts at one of the parent's locals.
+#[derive(Clone)]
+struct Cursor {
+    local: Local,
+    path: Vec<usize>,
+    beyond: Beyond,
+    /// What the place holds, unless it is behind a reference.
+    shape: Place,
+}
+
+/// How the place goes on after the path that can be captured.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Beyond {
+    Nothing,
+    Element,
+    Reference,
+}
+
+struct Finder<'a> {
+    specialiser: &'a mut Specialiser,
+    paths: &'static [Path],
+    uses: Vec<Use>,
+}
+
+impl Finder<'_> {
+    fn value(&mut self, expr: &'static Expr) -> Flow<()> {
+        self.place(expr, Access::CopyOrMove)
+    }
+
+    fn values(&mut self, exprs: impl IntoIterator<Item = &'static Expr>) -> Flow<()> {
+        exprs.into_iter().try_for_each(|expr| self.value(expr))
+    }
+
+    fn place(&mut self, expr: &'static Expr, access: Access) -> Flow<()> {
+        self.with_cursor(expr, |this, cursor| this.record(cursor, access))
+    }
+
+    /// Runs `act` if the expression is a place in the parent, and then visits its operands.
+    fn with_cursor(&mut self, expr: &'static Expr, act: impl FnOnce(&mut Self, Cursor)) -> Flow<()> {
+        if let Some(cursor) = self.cursor(expr) {
+            act(self, cursor);
+        }
+        self.operands(expr)
+    }
+
+    fn root(&self, local: Local) -> Option<Cursor> {
+        let shape = self.specialiser.frame.locals.get(&local)?.clone();
+        // The macro has already narrowed the kernel's own captures.
+        let beyond = if self.specialiser.is_kernel_capture(local) { Beyond::Reference } else { Beyond::Nothing };
+        Some(Cursor { local, path: Vec::new(), beyond, shape })
+    }
+
+    fn cursor(&self, expr: &Expr) -> Option<Cursor> {
+        match *expr {
+            Expr::ConstantOrCapture(fact, _) if matches!(self.specialiser.fact(fact), Fact::Constant(_)) => None,
+            Expr::Local(local) | Expr::ConstantOrCapture(_, local) => self.root(local),
+            Expr::Field(base, name) => self.cursor(base).map(|base| self.step(base, Some(name))),
+            Expr::Index(base, ..) => self.cursor(base).map(|base| self.step(base, None)),
+            Expr::Deref(base, _) => self.cursor(base).map(|base| Cursor { beyond: Beyond::Reference, ..base }),
+            _ => None,
+        }
+    }
+
+    fn is_reference(&self, cursor: &Cursor) -> bool {
+        cursor.beyond == Beyond::Reference || self.specialiser.depth(&cursor.shape) > 0
+    }
+
+    /// Steps to a field, or with no name to an element.
+    fn step(&self, mut cursor: Cursor, name: Option<&str>) -> Cursor {
+        let position =
+            if let Place::Record(form, _) = &cursor.shape { name.and_then(|it| form.position(it)) } else { None };
+        match position {
+            _ if self.is_reference(&cursor) => cursor.beyond = Beyond::Reference,
+            Some(position) if cursor.beyond == Beyond::Nothing => cursor.path.push(position),
+            _ => cursor.beyond = Beyond::Element,
+        }
+        let shape = cursor.shape.parts().get(position.unwrap_or(0)).cloned();
+        Cursor { shape: shape.unwrap_or(Place::UNIT), ..cursor }
+    }
+
+    fn record(&mut self, cursor: Cursor, access: Access) {
+        let is_reference = self.is_reference(&cursor);
+        let Cursor { local, path, beyond, shape } = cursor;
+        // To pass on a `&mut` that the kernel captured borrows its target mutably.
+        let ty = self.specialiser.inputs.capture_type(self.specialiser.frame.instance.definition, local);
+        let reborrows = access == Access::CopyOrMove
+            && self.specialiser.depth(&shape) > 0
+            && ty.is_some_and(|ty| ty.starts_with("&mut "));
+        let mut used = Use { local, path, access, changes: access == Access::Write || reborrows };
+        used.access = match (access, beyond) {
+            (_, Beyond::Reference) | (Access::Mention, Beyond::Element) => Access::Read,
+            // A reference is copied, reborrowed or moved, and a copy serves for all three.
+            (Access::CopyOrMove, _) if is_reference => Access::Read,
+            (Access::CopyOrMove, Beyond::Element) if self.specialiser.is_unique(&shape) => Access::Move,
+            (Access::CopyOrMove, Beyond::Nothing) => match self.specialiser.is_copy(self.paths, &used) {
+                Some(true) => Access::Read,
+                Some(false) => Access::Move,
+                None => access,
+            },
+            _ => access,
+        };
+        self.uses.push(used);
+    }
+
+    fn operands(&mut self, expr: &'static Expr) -> Flow<()> {
+        match *expr {
+            Expr::Bool(_) | Expr::Number(..) | Expr::Constant(_) | Expr::Local(_) | Expr::ConstantOrCapture(..) => {
+                Ok(())
+            }
+            Expr::Discard | Expr::HostClosure(_) | Expr::Continue(_) | Expr::Let(_, None) => Ok(()),
+            Expr::Field(base, _) | Expr::Deref(base, _) => self.operands(base),
+            Expr::Index(base, index, _) => self.operands(base).and_then(|()| self.value(index)),
+            Expr::Tuple(parts) | Expr::Array(parts) => self.values(parts),
+            Expr::Repeat(inner, _) | Expr::Unary(_, inner, ..) | Expr::Cast(inner, ..) | Expr::Assert(inner, ..) => {
+                self.value(inner)
+            }
+            Expr::Drop(inner) | Expr::Forget(inner) | Expr::Labelled(_, inner) | Expr::Loop(_, inner) => {
+                self.value(inner)
+            }
+            Expr::Struct(_, fields, rest) => self.structure(fields, rest),
+            Expr::Borrow(place) => self.place(place, Access::Read),
+            Expr::BorrowMut(place) => self.place(place, Access::Write),
+            Expr::Binary(op, left, right, ..) if op.compares() => {
+                [left, right].into_iter().try_for_each(|operand| self.place(operand, Access::Read))
+            }
+            Expr::Binary(_, a, b, ..)
+            | Expr::And(a, b)
+            | Expr::Or(a, b)
+            | Expr::Range(a, b, _)
+            | Expr::For(_, _, a, b) => self.values([a, b]),
+            Expr::Assign(target, value, _) => self.assignment(target, value),
+            Expr::Update(_, target, value, ..) => self.place(target, Access::Write).and_then(|()| self.value(value)),
+            Expr::Call(_, closure, arguments, _) => {
+                closure.and_then(|local| self.root(local)).into_iter().for_each(|it| self.record(it, Access::Read));
+                self.values(arguments)
+            }
+            Expr::MethodCall(fact, receiver, arguments, _) => {
+                self.with_cursor(receiver, |this, receiver| this.receiver(receiver, fact))?;
+                self.values(arguments)
+            }
+            Expr::CallValue(closure, arguments, fact, _) => {
+                self.with_cursor(closure, |this, closure| this.callee(closure, fact))?;
+                self.values(arguments)
+            }
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::Let(ref pattern, Some(value)) => {
+                self.with_cursor(value, |this, source| this.pattern(source, pattern))
+            }
+            Expr::Block(statements, value) => {
+                self.values(statements.iter().map(|(_, statement)| statement).chain(value.map(|(_, value)| value)))
+            }
+            Expr::If(condition, then, otherwise) => self.values([condition, then].into_iter().chain(otherwise)),
+            Expr::Break(_, value) | Expr::Return(value) => self.values(value),
+        }
+    }
+
+    fn structure(&mut self, written: &'static [(&str, Expr)], rest: Option<&'static Expr>) -> Flow<()> {
+        self.values(written.iter().map(|(_, value)| value))?;
+        let Some(rest) = rest else { return Ok(()) };
+        self.with_cursor(rest, |this, rest| match &rest.shape {
+            Place::Record(form, _) if !this.is_reference(&rest) => {
+                this.record(rest.clone(), Access::Mention);
+                for name in form.names.iter().filter(|name| written.iter().all(|(field, _)| field != *name)) {
+                    this.record(this.step(rest.clone(), Some(name)), Access::CopyOrMove);
+                }
+            }
+            _ => this.record(rest, Access::Read),
+        })
+    }
+
+    fn assignment(&mut self, target: &'static Expr, value: &'static Expr) -> Flow<()> {
+        if !matches!(target, Expr::Discard | Expr::Tuple(_) | Expr::Array(_)) {
+            return self.place(target, Access::Write).and_then(|()| self.value(value));
+        }
+        self.with_cursor(value, |this, source| this.take_apart(source, target))?;
+        self.targets(target)
+    }
+
+    fn take_apart(&mut self, source: Cursor, target: &'static Expr) {
+        match *target {
+            Expr::Discard => self.record(source, Access::Mention),
+            Expr::Tuple(targets) | Expr::Array(targets) => {
+                for (k, target) in targets.iter().enumerate() {
+                    self.take_apart(self.step(source.clone(), Some(&k.to_string())), target);
+                }
+            }
+            _ => self.record(source, Access::CopyOrMove),
+        }
+    }
+
+    fn targets(&mut self, target: &'static Expr) -> Flow<()> {
+        match *target {
+            Expr::Tuple(targets) | Expr::Array(targets) => targets.iter().try_for_each(|target| self.targets(target)),
+            _ => self.place(target, Access::Write),
+        }
+    }
+
+    fn pattern(&mut self, source: Cursor, pattern: &'static Pattern) {
+        match *pattern {
+            Pattern::Wild => self.record(source, Access::Mention),
+            Pattern::Bind(_, Binding::Value | Binding::Mutable, _) => self.record(source, Access::CopyOrMove),
+            Pattern::Bind(_, Binding::Reference, _) => self.record(source, Access::Read),
+            Pattern::Bind(_, Binding::MutableReference, _) => self.record(source, Access::Write),
+            Pattern::Deref(inner) => self.pattern(Cursor { beyond: Beyond::Reference, ..source }, inner),
+            Pattern::Sequence(before, after) => {
+                let is_record = matches!(source.shape, Place::Record(..));
+                self.record(source.clone(), if is_record { Access::Mention } else { Access::Read });
+                let last = source.shape.fields().len().saturating_sub(after.len());
+                for (k, part) in before.iter().enumerate().chain((last..).zip(after)) {
+                    self.pattern(self.step(source.clone(), Some(&k.to_string())), part);
+                }
+            }
+            Pattern::Struct(fields) => {
+                self.record(source.clone(), Access::Mention);
+                fields.iter().for_each(|(name, field)| self.pattern(self.step(source.clone(), Some(name)), field));
+            }
+        }
+    }
+
+    fn receiver(&mut self, mut receiver: Cursor, method: FactId) {
+        let Fact::Callee(method) = *self.specialiser.fact(method) else { return };
+        let wanted = self.specialiser.receiver_of(method);
+        if self.specialiser.depth(&receiver.shape) >= wanted.depth.max(1) {
+            receiver.beyond = Beyond::Reference;
+        }
+        let access = match (wanted.depth, wanted.mutable) {
+            (0, _) => Access::CopyOrMove,
+            (_, true) => Access::Write,
+            (_, false) => Access::Read,
+        };
+        self.record(receiver, access);
+    }
+
+    fn callee(&mut self, closure: Cursor, consumes: Option<FactId>) {
+        let plan = self.specialiser.plan_of(&closure.shape);
+        let access = match plan {
+            _ if consumes.is_some_and(|fact| self.specialiser.answer(fact)) => Access::CopyOrMove,
+            Some(plan) if plan.consumes => Access::CopyOrMove,
+            Some(plan) if plan.changes => Access::Write,
+            _ => Access::Read,
+        };
+        self.record(closure, access);
+    }
+
+    /// A closure inside this one uses what it captures.
+    fn closure(&mut self, closure: &'static Closure) -> Flow<()> {
+        let uses = of(self.specialiser, &closure.body.value, closure.paths)?;
+        if !closure.moves {
+            self.uses.extend(uses);
+            return Ok(());
+        }
+        self.uses.extend(uses.iter().map(|used| Use { access: Access::Mention, changes: false, ..used.clone() }));
+        for Use { local, path, changes, .. } in self.specialiser.captured(closure, uses)? {
+            let Some(root) = self.root(local) else { continue };
+            let access = if changes && root.beyond == Beyond::Reference { Access::Write } else { Access::CopyOrMove };
+            self.record(Cursor { shape: root.shape.part(&path).clone(), path, ..root }, access);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! Closures made in amp code, and the questions that decide what they capture.
+//!
+//! rustc settles captures only after it has typed a body, so no bound can ask whether a closure is
+//! `Copy` or `FnOnce`. A *move probe* asks instead: a closure that does the same thing to a boxed
+//! value. It owns the box, and so needs dropping, exactly when that was a move.
+
+use amp_check::spelling::{bare, member_name};
+use amp_check::{LocalPath, Restriction, Variable};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Expr;
+
+use super::{Lowered, Lowering, optional, unzip};
+use crate::by_value;
+use crate::tokens::{self, Extent, line, private};
+
+impl Lowering<'_> {
+    pub(super) fn closure(&mut self, expr: &Expr, closure: &syn::ExprClosure) -> Lowered {
+        let syn::ExprClosure { attrs, capture, inputs_begin, inputs, inputs_end, output, body, .. } = closure;
+        let head = quote!(#capture #inputs_begin #inputs #inputs_end #output);
+        let own = Restriction::written(attrs).unwrap_or(self.restriction);
+        if !own.has_amp() {
+            return self.host_closure(head, body);
+        }
+        let outer = std::mem::replace(&mut self.restriction, own);
+        let (parameters, ties) = unzip(inputs.iter().map(|input| self.pattern(input)));
+        let Lowered { tree, twin } = self.expr(body);
+        self.restriction = outer;
+        let paths: Vec<_> = self.analysis.captured_paths(expr).iter().map(|path| self.captured_path(path)).collect();
+        let (moves, line) = (capture.is_some(), line(inputs_begin.span));
+        let code = quote!(Body { parameters: &[#(#parameters),*], value: #tree });
+        let twin = quote_spanned!(Extent::of(body).last=> { __amp::never(); #(#ties)* #twin });
+        Lowered {
+            tree: quote!(E::Closure(&Closure { line: #line, moves: #moves, paths: &[#(#paths),*], body: #code })),
+            twin: quote!(#head #twin),
+        }
+    }
+
+    fn host_closure(&mut self, head: TokenStream, body: &Expr) -> Lowered {
+        let has_receiver = self.analysis.locals.first().is_some_and(|first| first == "self");
+        let mut body = body.to_token_stream();
+        if has_receiver {
+            body = tokens::map_names(body, &|name| if name == "self" { private("parameter", 0) } else { name });
+        }
+        self.tied(&head, "owns", |fact| quote!(E::HostClosure(#fact)), quote!(#head { __amp::never(); #body }))
+    }
+
+    fn captured_path(&mut self, path: &LocalPath) -> TokenStream {
+        let known = self.capturable.iter().find(|(known, _)| known == path).map(|(_, fact)| *fact);
+        let fact = known.unwrap_or_else(|| {
+            let (ty, copied) = (self.type_of(path), private("copied", 0));
+            let moves = move_probe(&self.root_type(path), &path.fields, |place| quote!(let #copied = #place;));
+            let fact = self.plain_fact(quote!(__amp::capturable(#ty, #moves, (&&#ty).cloner())));
+            self.capturable.push((path.clone(), fact));
+            fact
+        });
+        let (local, fields) = (self.number(Variable::Local(path.local)), path.fields.iter().map(member_name));
+        quote!(Path { local: #local, fields: &[#(#fields),*], fact: #fact })
+    }
+
+    /// Adds a fact that reads other slots than its own.
+    fn plain_fact(&mut self, read: TokenStream) -> u32 {
+        self.fact(Extent::of(&read), |slot| quote!({ __amp::unused(#slot); #read })).0
+    }
+
+    fn root_type(&self, path: &LocalPath) -> Ident {
+        self.local_types[&self.number(Variable::Local(path.local))].clone()
+    }
+
+    /// An expression for a slot with the path's type.
+    fn type_of(&self, path: &LocalPath) -> TokenStream {
+        let (root, value, fields) = (self.root_type(path), private("root", 0), &path.fields);
+        if fields.is_empty() {
+            return quote!(#root);
+        }
+        quote!(__amp::part(#root, |#value| { __amp::never(); __amp::slot_of(&#value #(.#fields)*) }))
+    }
+
+    /// What a call calls, and the fact that says whether the call consumes it.
+    pub(super) fn callee(&mut self, callee: &Expr, arity: usize) -> (Lowered, TokenStream) {
+        let Lowered { tree, mut twin } = self.expr(callee);
+        let (root, fields) = match self.analysis.local_path(callee) {
+            Some(path) => (self.root_type(&path), path.fields),
+            None if self.is_immovable(callee) => return (Lowered { tree, twin }, optional(None)),
+            None => {
+                let (extent, slot) = (Extent::of(callee), self.spare_slot(Extent::of(callee)));
+                twin = extent.call("tie", quote!(#slot, #twin));
+                (slot, Vec::new())
+            }
+        };
+        let (arguments, extent) = (vec![quote!(__amp::any()); arity], Extent::of(callee));
+        let consumes = move_probe(&root, &fields, |place| quote_spanned!(extent.first=> (#place)(#(#arguments),*);));
+        let fact = self.plain_fact(quote!(__amp::Fact::Answer(#consumes)));
+        (Lowered { tree, twin }, optional(Some(quote!(#fact))))
+    }
+
+    /// Whether an expression is a place that nothing can be moved out of.
+    fn is_immovable(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            expr if self.analysis.name(expr).is_some() => true,
+            Expr::Field(field) => self.is_immovable(&field.base),
+            expr => matches!(expr, Expr::Index(_) | Expr::Unary(_)),
+        }
+    }
+
+    /// A slot for the type that a method takes by value, if its receiver is a capture.
+    pub(super) fn taken_receiver(&mut self, receiver: &Expr) -> Option<Ident> {
+        let path = self.analysis.local_path(receiver).filter(|_| self.analysis.is_captured_receiver(receiver))?;
+        let slot = self.spare_slot(Extent::of(receiver));
+        self.taken_receivers.push((path, slot.clone()));
+        Some(slot)
+    }
+
+    pub(super) fn by_value_checks(&self, origin: &str) -> Option<TokenStream> {
+        let moved = self.analysis.moved.iter().map(|path| (path, self.type_of(path)));
+        let taken = self.taken_receivers.iter().filter(|(path, _)| !self.analysis.moved.contains(path));
+        let checks: TokenStream = moved
+            .chain(taken.map(|(path, slot)| (path, quote!(#slot))))
+            .map(|(path, ty)| by_value::check(Extent::of(&path.name), &ty))
+            .collect();
+        let rule = by_value::rule(origin);
+        (!checks.is_empty()).then(|| quote!(if false { #rule #checks }))
+    }
+}
+
+/// An expression for whether `act` moves the place at `fields` in a value of the type in `root`.
+fn move_probe(root: &Ident, fields: &[syn::Member], act: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
+    let boxed = private("boxed", 0);
+    let act = act(quote!((*#boxed) #(.#fields)*));
+    quote!(__amp::moves(#root, |#boxed| { __amp::never(); || { __amp::never(); #act } }))
+}

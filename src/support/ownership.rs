@@ -1,0 +1,202 @@
+//! What rustc knows of moving, cloning and dropping a type.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+
+use amp_syntax::{Fact, Reflector};
+
+use super::{Call, CloneMirror, DropMirror, Marked, Primitive, Reflect, Slot, any, slot};
+use crate::{Array, Extent};
+
+/// Whether the inner closure, which does something to a boxed `T`, had to take the box.
+pub fn moves<T, F>(_: Slot<T>, _: impl FnOnce(Box<T>) -> F) -> bool {
+    std::mem::needs_drop::<F>()
+}
+
+pub fn owns<F>(_: Slot<F>) -> Fact {
+    Fact::Answer(std::mem::needs_drop::<F>())
+}
+
+pub fn part<T, U: ?Sized>(_: Slot<T>, _: impl FnOnce(T) -> Slot<U>) -> Slot<U> {
+    slot()
+}
+
+pub fn capturable<T: ?Sized>(_: Slot<T>, moves: bool, clone: Option<Reflector>) -> Fact {
+    Fact::Capturable { ty: type_name::<T>(), is_copy: !moves, clone }
+}
+
+/// The function whose sibling the closure calls.
+fn reflector<R, D: Reflect, V, S>(_: impl FnOnce() -> Call<R, D, V, S>) -> Option<Reflector> {
+    Some(D::reflect)
+}
+
+/// The verdict on a `Drop` that is amp, or absent.
+pub struct Destructor(Option<Reflector>);
+pub struct HostDrop<T>(Slot<T>);
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0015: `{Self}` is a device type, but its `Drop` is not restrict(amp)",
+    label = "a kernel would have to run its `drop`",
+    note = "mark the `Drop` impl `#[restrict(cpu, amp)]`; if the host must do more, write `drop` twice in it, \
+            with `#[restrict(cpu)]` and with `#[restrict(amp)]`"
+)]
+pub trait AmpDrop {}
+
+impl Destructor {
+    pub fn reflector(self) -> Option<Reflector> {
+        self.0
+    }
+}
+
+impl<T> HostDrop<T> {
+    pub fn reflector(self) -> Option<Reflector>
+    where
+        T: AmpDrop,
+    {
+        None
+    }
+}
+
+/// A type, and what a search through its fields for a host `Clone` found.
+pub trait Inspected {
+    type Verdict: Verdict;
+}
+
+/// [`Fine`], [`HostClone`] or [`Undecided`].
+pub trait Verdict {
+    /// The worse of the two.
+    type Or<Other: Verdict>: Verdict;
+    /// `Undecided<T>`, unless this is worse.
+    type OrUndecided<T>: Verdict;
+}
+
+/// A check has found nothing wrong.
+pub struct Fine;
+/// The `Clone` of `T` is not amp.
+pub struct HostClone<T>(Slot<T>);
+/// `T` is generic, so its `Clone` can be looked up only where it is captured.
+pub struct Undecided<T>(Slot<T>);
+
+impl Fine {
+    pub fn check(self) {}
+}
+
+impl Verdict for Fine {
+    type Or<Other: Verdict> = Other;
+    type OrUndecided<T> = Undecided<T>;
+}
+
+impl<U> Verdict for Undecided<U> {
+    type Or<Other: Verdict> = Other::OrUndecided<U>;
+    type OrUndecided<T> = Undecided<T>;
+}
+
+impl<U> Verdict for HostClone<U> {
+    type Or<Other: Verdict> = Self;
+    type OrUndecided<T> = Self;
+}
+
+pub type HostCloneIf<const FLAG: bool, T> = <Flag<FLAG> as Judge<T>>::Verdict;
+pub struct Flag<const SET: bool>;
+
+pub trait Judge<T> {
+    type Verdict: Verdict;
+}
+
+impl<T> Judge<T> for Flag<true> {
+    type Verdict = HostClone<T>;
+}
+
+impl<T> Judge<T> for Flag<false> {
+    type Verdict = Fine;
+}
+
+/// Which traits `T` has. An inherent constant hides that of [`rungs::Lacks`] where its bound holds.
+pub struct Has<T>(Slot<T>);
+
+impl<T: Clone> Has<T> {
+    pub const CLONE: bool = true;
+}
+
+impl<T: CloneMirror> Has<T> {
+    pub const AMP_CLONE: bool = true;
+}
+
+impl<T: Copy> Has<T> {
+    pub const COPY: bool = true;
+}
+
+macro_rules! inspected {
+    ($([$($parameters:tt)*] $ty:ty => $verdict:ty;)*) => {$(
+        impl<$($parameters)*> Inspected for $ty {
+            type Verdict = $verdict;
+        }
+    )*};
+}
+
+// A closure shares an `Array` that it captures, and never clones it.
+inspected! {
+    [T: ?Sized] &T => Fine;
+    [T: ?Sized] &mut T => Fine;
+    [T: ?Sized] PhantomData<T> => Fine;
+    [T, const N: usize] Array<T, N> => Fine;
+    [const N: usize] Extent<N> => Fine;
+    [T] std::ops::Range<T> => Fine;
+    [T] std::ops::RangeInclusive<T> => Fine;
+    [T: Inspected, const N: usize] [T; N] => T::Verdict;
+    [] () => Fine;
+    [] bool => Fine;
+    [] i32 => Fine;
+    [] u32 => Fine;
+    [] usize => Fine;
+    [] f32 => Fine;
+}
+
+macro_rules! inspected_tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        inspected! {
+            [$first: Inspected, $($rest: Inspected),*] ($first, $($rest,)*)
+                => <$first::Verdict as Verdict>::Or<<($($rest,)*) as Inspected>::Verdict>;
+        }
+        inspected_tuples!($($rest)*);
+    };
+}
+
+inspected_tuples!(A B C D E F G H I J K L);
+
+pub(super) mod rungs {
+    #![allow(drop_bounds, reason = "the probe asks for an impl of `Drop` itself")]
+
+    use super::*;
+    use crate::__private::rung;
+
+    pub trait Lacks {
+        const CLONE: bool = false;
+        const AMP_CLONE: bool = false;
+        const COPY: bool = false;
+    }
+
+    impl<T> Lacks for Has<T> {}
+
+    rung!(DropsInAmp::destructor[T: DropMirror] for &&Slot<T> => Destructor
+        = Destructor(reflector(|| any::<&mut T>().restrict_amp_drop())));
+    rung!(DropsOnHost::destructor[T: Drop] for &Slot<T> => HostDrop<T> = HostDrop(slot()));
+    rung!(NoDrop::destructor[T] for Slot<T> => Destructor = Destructor(None));
+
+    rung!(ClonesInAmp::cloner[T: CloneMirror] for &Slot<T> => Option<Reflector>
+        = reflector(|| any::<&T>().restrict_amp_clone()));
+    rung!(NoCloner::cloner[T: ?Sized] for Slot<T> => Option<Reflector> = None);
+
+    // A number is settled first, so that no bound decides the type of a literal.
+    rung!(IsNumber::inspect[T: Primitive] for &&&Slot<T> => Slot<Fine> = slot());
+    rung!(IsInspected::inspect[T: Inspected] for &&Slot<T> => Slot<T::Verdict> = slot());
+    rung!(IsMarked::inspect[T: Marked] for &Slot<T> => Slot<T::OwnClone> = slot());
+    rung!(IsOpaque::inspect[T: ?Sized] for Slot<T> => Slot<Fine> = slot());
+
+    rung!(Copies::culprit[T: Copy] for &&&&Slot<Undecided<T>> => Slot<Fine> = slot());
+    rung!(HasAmpClone::culprit[T: CloneMirror] for &&&Slot<Undecided<T>> => Slot<Fine> = slot());
+    rung!(HasHostClone::culprit[T: Clone] for &&Slot<Undecided<T>> => Slot<T> = slot());
+    rung!(FoundHostClone::culprit[T] for &Slot<HostClone<T>> => Slot<T> = slot());
+    rung!(NoCulprit::culprit[V] for Slot<V> => Slot<Fine> = slot());
+}
