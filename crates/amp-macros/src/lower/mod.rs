@@ -8,6 +8,7 @@ mod closure;
 mod expr;
 mod operator;
 mod pattern;
+mod slots;
 mod statement;
 
 use std::collections::{BTreeMap, HashMap};
@@ -17,12 +18,10 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
+use self::slots::Slots;
 use crate::closure::capture_path;
 use crate::nested::LocalItems;
-use crate::tokens::{self, Extent, private};
-
-/// rustc's time grows with the square of the number of `let`s, so slots are declared in groups.
-const SLOTS_PER_LET: usize = 32;
+use crate::tokens::{self, Extent};
 
 /// One piece of a body, in both forms.
 pub struct Lowered {
@@ -50,6 +49,7 @@ pub struct Lowering<'a> {
     restriction: Restriction,
     /// An expression for each fact. Fact `k` has slot `k`.
     facts: Vec<TokenStream>,
+    slots: Slots,
     /// The methods that the twin calls.
     methods: BTreeMap<String, Ident>,
     /// The slot with the type of each local that is captured or called.
@@ -68,6 +68,7 @@ impl<'a> Lowering<'a> {
             analysis,
             restriction,
             facts: Vec::new(),
+            slots: Slots::default(),
             methods: BTreeMap::new(),
             local_types: HashMap::new(),
             capturable: Vec::new(),
@@ -78,7 +79,7 @@ impl<'a> Lowering<'a> {
 
     /// Adds a fact, given the way to read it from its slot. Errors in that point at `extent`.
     fn fact(&mut self, extent: Extent, read: impl FnOnce(TokenStream) -> TokenStream) -> (u32, Ident) {
-        let slot = private("slot", self.facts.len());
+        let slot = self.slots.add();
         self.facts.push(read(extent.call("itself", quote!(#slot))));
         (self.facts.len() as u32 - 1, slot)
     }
@@ -103,13 +104,9 @@ impl<'a> Lowering<'a> {
 
     /// The declarations that the twin needs before it.
     pub fn preamble(&self) -> TokenStream {
-        let slots: Vec<_> = (0..self.facts.len()).map(|k| private("slot", k)).collect();
-        let groups = slots.chunks(SLOTS_PER_LET).map(|group| {
-            let new = group.iter().map(|_| quote!(__amp::slot()));
-            quote!(let (#(#group,)*) = (#(#new,)*);)
-        });
+        let slots = self.slots.declare();
         let doubts = self.analysis.doubts.iter().map(confirm);
-        quote!(#(#groups)* #(#doubts)*)
+        quote!(#slots #(#doubts)*)
     }
 
     /// The start of the twin. What follows `never()` is type-checked but not borrow-checked.
@@ -136,9 +133,11 @@ impl<'a> Lowering<'a> {
         let paths = self.analysis.captures.iter().map(|capture| capture_path(capture).to_string().replace(' ', ""));
         let (locals, by_value) =
             (self.analysis.locals.iter().map(|local| local.unraw().to_string()), self.by_value_checks(&origin));
+        let groups = self.slots.open_groups();
         // Only from edition 2024 is `_` an `expr` to a macro.
         let edition = quote_spanned!(body=> macro_rules! is_edition_2024 { ($e:expr) => { true }; ($t:tt) => { false }; } is_edition_2024!(_));
         quote!(move || {
+            #groups
             #by_value
             static RESTRICT_AMP_DEFINITION: __amp::Definition = {
                 use __amp::tree::{Expr as E, Pattern as P, *};

@@ -12,6 +12,7 @@ impl Lowering<'_> {
     pub fn block(&mut self, block: &Block) -> Lowered {
         let (mut statements, mut twins, mut value) = (Vec::new(), Vec::new(), None);
         self.local_items.declare(block);
+        let (first_slot, mut run_start) = (self.slots.mark(), 0);
         for (position, statement) in block.stmts.iter().enumerate() {
             let Lowered { tree, twin } = match statement {
                 Stmt::Item(item) if self.local_items.is_outward(item) => continue,
@@ -40,6 +41,10 @@ impl Lowering<'_> {
                 _ => statements.push(quote!((#line, #tree))),
             }
             twins.push(twin);
+            if let Some(group) = self.slots.group_since(first_slot) {
+                twins.insert(run_start, group);
+                run_start = twins.len();
+            }
         }
         let value = optional(value);
         Lowered {
