@@ -13,10 +13,10 @@ macro_rules! closure_bounds {
             label = "not such a closure",
             note = "wrap the closure, as in `amp!(|x| ..)`"
         )]
-        pub trait $name<$($parameter,)* R>: Takes<($($parameter,)*), Native: Fn($($parameter),*) -> R> {}
+        pub trait $name<$($parameter,)* R>: Takes<($($parameter,)*), Function: Fn($($parameter),*) -> R> {}
 
         #[diagnostic::do_not_recommend]
-        impl<$($parameter,)* R, L: Takes<($($parameter,)*), Native: Fn($($parameter),*) -> R>> $name<$($parameter,)* R> for L {}
+        impl<$($parameter,)* R, L: Takes<($($parameter,)*), Function: Fn($($parameter),*) -> R>> $name<$($parameter,)* R> for L {}
     )*};
 }
 

@@ -66,6 +66,7 @@ number! {
     label = "not a device type",
     note = "device types are `bool`, `i32`, `u32`, `usize`, `f32`, `Array`, tuples and fixed arrays of them, \
             and structs marked `#[restrict(amp)]`",
+    note = "for a generic type, add the bound `amp::Element`",
     note = "copy a `Vec` or a slice with `Array::from_slice`; for an `f64`, write `1.0f32` or cast with `as f32`; \
             write a captured closure as `amp!(..)`; to pass a function on, write `|x| f(x)`"
 )]
@@ -104,7 +105,7 @@ macro_rules! primitives {
         impl Primitive for $ty {
             type Itself = Self;
         }
-        $(impl DeviceScalar for $ty {
+        $(#[diagnostic::do_not_recommend] impl DeviceScalar for $ty {
             const SCALAR: Scalar = Scalar::$scalar;
         })?
     )*};

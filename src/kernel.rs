@@ -39,7 +39,7 @@ use crate::data::Data;
     label = "not a kernel for this domain",
     note = "wrap the closure, as in `amp!(|i| ..)`; it takes one index: `i` at rank 1, `[row, column]` at rank 2"
 )]
-pub trait Kernel<I>: Takes<(I,), Native: Fn(I) -> <Self as Kernel<I>>::Output> {
+pub trait Kernel<I>: Takes<(I,), Function: Fn(I) -> <Self as Kernel<I>>::Output> {
     /// What it returns.
     #[doc(hidden)]
     type Output;
@@ -104,7 +104,7 @@ impl<A, F, C, D, G: Copy> Clone for Lambda<A, F, C, D, G> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<I, R, K: Takes<(I,), Native: Fn(I) -> R>> Kernel<I> for K {
+impl<I, R, K: Takes<(I,), Function: Fn(I) -> R>> Kernel<I> for K {
     type Output = R;
 
     #[inline]

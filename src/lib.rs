@@ -24,9 +24,7 @@
 // The macros name this crate `::amp`, here as anywhere.
 extern crate self as amp;
 
-#[doc(hidden)]
-#[path = "support/mod.rs"]
-pub mod __private;
+// The bounds in it are amp's rules, and rustc names them by this path in its errors.
 mod array;
 mod closure;
 mod data;
@@ -34,6 +32,9 @@ mod extent;
 mod kernel;
 mod launch;
 mod library;
+#[doc(hidden)]
+#[path = "support/mod.rs"]
+pub mod rule;
 
 /// The two have one signature. Methods need no macro: write both inside the marked impl.
 ///
@@ -90,6 +91,8 @@ pub use data::{Element, Number};
 pub use extent::Extent;
 pub use kernel::Kernel;
 pub use launch::{Domain, parallel_for_each};
+#[doc(hidden)]
+pub use rule as __private;
 
 /// The names that most programs need: `use amp::prelude::*;`.
 pub mod prelude {

@@ -14,6 +14,7 @@ use crate::Extent;
 /// Mirrors that leave the operator to the compiler.
 macro_rules! built_in {
     ($($mirror:path: $ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl $mirror for $ty {
             fn fact() -> Fact {
                 Fact::ThroughTrait
@@ -59,6 +60,7 @@ impl RemAssign for f32 {
 /// Mirrors that are another's: the compiler sees through references.
 macro_rules! delegated {
     ($(impl$(<$($parameter:ident),*>)? $mirror:ident<$right:ty> for $left:ty => $to:ty, $with:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl$(<$($parameter),*>)? $mirror<$right> for $left where $to: $mirror<$with> {
             fn fact() -> Fact {
                 <$to as $mirror<$with>>::fact()

@@ -10,10 +10,10 @@ use super::{AmpClosure, Bits, Call, KeptClosure, Marked, Reflect, SentClosure, S
     label = "host code",
     note = "mark the function `#[restrict(cpu, amp)]`; a captured closure must be written as `amp!(..)`"
 )]
-pub trait Companion: Copy {}
+pub trait AmpFunction: Copy {}
 
 #[inline(always)]
-pub fn callee<C: Companion>(companion: C) -> C {
+pub fn callee<C: AmpFunction>(companion: C) -> C {
     companion
 }
 
@@ -23,16 +23,17 @@ pub fn callee<C: Companion>(companion: C) -> C {
     label = "called from host code",
     note = "mark `{Function}` `#[restrict(cpu, amp)]`"
 )]
-pub trait InAmpCode<Function> {}
+pub trait CalledFromAmpCode<Function> {}
 
 pub enum Witness {}
-/// With two impls, inference can't choose one by itself.
-pub enum OtherWitness {}
+/// With two impls, inference can't choose one by itself. If it has to, rustc shows this name.
+#[allow(non_camel_case_types)]
+pub enum AMP0003_HostCodeCannotCallThis {}
 
 #[diagnostic::do_not_recommend]
-impl<F> InAmpCode<F> for Witness {}
+impl<F> CalledFromAmpCode<F> for Witness {}
 #[diagnostic::do_not_recommend]
-impl<F> InAmpCode<F> for OtherWitness {}
+impl<F> CalledFromAmpCode<F> for AMP0003_HostCodeCannotCallThis {}
 
 /// The description of a call whose callee is a captured closure: the compiler knows which.
 pub enum Captured {}
@@ -60,7 +61,8 @@ pub struct CapturedClosure<F, Arity>(Slot<F, Arity>);
 
 super::copy_impls!([F, Arity] CapturedClosure<F, Arity>;);
 
-impl<F, Arity> Companion for CapturedClosure<F, Arity> {}
+#[diagnostic::do_not_recommend]
+impl<F, Arity> AmpFunction for CapturedClosure<F, Arity> {}
 
 impl<F, Arity> CapturedClosure<F, Arity> {
     #[inline(always)]
@@ -109,22 +111,22 @@ macro_rules! arities {
 }
 
 arities! {
-    Arity0() Arity1(A) Arity2(A B) Arity3(A B C) Arity4(A B C D) Arity5(A B C D E) Arity6(A B C D E G)
-    Arity7(A B C D E G H) Arity8(A B C D E G H I) Arity9(A B C D E G H I J) Arity10(A B C D E G H I J K)
-    Arity11(A B C D E G H I J K L) Arity12(A B C D E G H I J K L M)
+    HostFunction0() HostFunction1(A) HostFunction2(A B) HostFunction3(A B C) HostFunction4(A B C D) HostFunction5(A B C D E) HostFunction6(A B C D E G)
+    HostFunction7(A B C D E G H) HostFunction8(A B C D E G H I) HostFunction9(A B C D E G H I J) HostFunction10(A B C D E G H I J K)
+    HostFunction11(A B C D E G H I J K L) HostFunction12(A B C D E G H I J K L M)
 }
 
 /// What a marker method returns: the method has a sibling, and takes a `Taken` by value.
 pub struct Found<Taken>(Slot<Taken>);
 /// What the twin's last resort returns: it has none.
-pub struct Missing<T: ?Sized>(Slot<T>);
+pub struct UnmarkedMethod<T: ?Sized>(Slot<T>);
 
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
     label = "host code",
     note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; docs/language.md lists the methods of std that amp code has"
 )]
-pub trait HasAmpMethod {}
+pub trait AmpMethod {}
 
 impl<Taken> Found<Taken> {
     pub fn taking(self, _: Slot<Taken>) -> Self {
@@ -136,7 +138,7 @@ impl<Taken> Found<Taken> {
     }
 }
 
-impl<T: ?Sized> Missing<T> {
+impl<T: ?Sized> UnmarkedMethod<T> {
     pub fn taking(self, _: Slot<()>) -> Self {
         self
     }
@@ -144,7 +146,7 @@ impl<T: ?Sized> Missing<T> {
     /// The result's type is left open, so that the call that follows adds no error.
     pub fn pass<R: ?Sized, U>(self, _: &R) -> &U
     where
-        T: HasAmpMethod,
+        T: AmpMethod,
     {
         any()
     }
@@ -157,6 +159,8 @@ impl<T: Marked> Leaf for T {}
 impl<T> Leaf for [T] {}
 impl<T> Leaf for std::ops::Range<T> {}
 impl<T> Leaf for std::ops::RangeInclusive<T> {}
+impl<T> Leaf for Option<T> {}
+impl<T, E> Leaf for Result<T, E> {}
 impl Leaf for bool {}
 impl Leaf for i32 {}
 impl Leaf for u32 {}
@@ -207,7 +211,7 @@ pub(super) mod rungs {
         }
     }
 
-    pub trait KeepFunction: Companion {
+    pub trait KeepFunction: AmpFunction {
         /// A closure that reads the name coerces to `fn` only if the name is the function, and not
         /// a host closure that hides it.
         #[inline(always)]
@@ -216,5 +220,5 @@ pub(super) mod rungs {
         }
     }
 
-    impl<C: Companion> KeepFunction for C {}
+    impl<C: AmpFunction> KeepFunction for C {}
 }

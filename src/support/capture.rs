@@ -116,7 +116,7 @@ super::copy_impls! {
     [T, Late] Lent<'_, T, Late>;
     [T, V, const DEPTH: usize] Accepted<T, V, DEPTH>;
     [T, V: Copy, const DEPTH: usize] Kept<T, V, DEPTH>;
-    [T: ?Sized] Refused<T>;
+    [T: ?Sized] HostCapture<T>;
 }
 
 impl<'a, T, Late> Lent<'a, T, Late> {
@@ -166,9 +166,9 @@ impl<T: Writable, const N: usize> Writable for [T; N] {}
 
 /// The verdict on a capture that is not a device type. All but `check` accept anything, so that it
 /// gives the only error.
-pub struct Refused<T: ?Sized>(Slot<T>);
+pub struct HostCapture<T: ?Sized>(Slot<T>);
 
-impl<T: ?Sized> Refused<T> {
+impl<T: ?Sized> HostCapture<T> {
     pub fn check(&self)
     where
         T: Data,
@@ -220,5 +220,5 @@ pub(super) mod rungs {
     rung!(IsReference::data[T: Reference<Target: Data>] for &&&Slot<T> => Accepted<T, T::Target, 1> = Accepted(slot()));
     rung!(IsTwoReferences::data[T: Reference<Target: Reference<Target: Data>>] for &&Slot<T>
         => Accepted<T, <T::Target as Reference>::Target, 2> = Accepted(slot()));
-    rung!(IsHostData::data[T: ?Sized] for Slot<T> => Refused<T> = Refused(slot()));
+    rung!(IsHostData::data[T: ?Sized] for Slot<T> => HostCapture<T> = HostCapture(slot()));
 }

@@ -40,7 +40,10 @@ pub trait AmpClosure {
 }
 
 /// An [`AmpClosure`] whose parameters are the tuple `A`.
-pub trait Takes<A>: AmpClosure {}
+pub trait Takes<A>: AmpClosure<Native = <Self as Takes<A>>::Function> {
+    /// `Native`. A bound on this is not checked if the parameters are wrong, which would be a second error.
+    type Function;
+}
 
 impl<A, F: Repeatable<A>, C: Data, D: Reflect, G> AmpClosure for Lambda<A, F, C, D, G> {
     type Native = F;
@@ -54,7 +57,9 @@ impl<A, F: Repeatable<A>, C: Data, D: Reflect, G> AmpClosure for Lambda<A, F, C,
     }
 }
 
-impl<A, F: Repeatable<A>, C: Data, D: Reflect, G> Takes<A> for Lambda<A, F, C, D, G> {}
+impl<A, F: Repeatable<A>, C: Data, D: Reflect, G> Takes<A> for Lambda<A, F, C, D, G> {
+    type Function = F;
+}
 
 macro_rules! behind_references {
     ($($reference:ty),*) => {$(
@@ -70,7 +75,9 @@ macro_rules! behind_references {
             }
         }
 
-        impl<A, L: Takes<A>> Takes<A> for $reference {}
+        impl<A, L: Takes<A>> Takes<A> for $reference {
+            type Function = L::Function;
+        }
     )*};
 }
 
@@ -158,7 +165,7 @@ pub trait Repeatable<A> {
 
 /// Every thread calls a kernel, so it can't move its captures out.
 #[inline(always)]
-pub fn repeatable<A, G: Repeatable<A>>(_: Slot<A>, guard: G) -> G {
+pub fn shared_by_threads<A, G: Repeatable<A>>(_: Slot<A>, guard: G) -> G {
     guard
 }
 

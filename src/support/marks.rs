@@ -158,7 +158,7 @@ impl<T> MayBeHidden<T> {
 impl<T: ?Sized> HostMethod<T> {
     pub fn fact(self) -> Fact
     where
-        T: super::HasAmpMethod,
+        T: super::AmpMethod,
     {
         super::any()
     }

@@ -5,6 +5,7 @@
 mod analysis;
 pub mod catalogue;
 mod hygiene;
+mod mend;
 mod resolve;
 mod restriction;
 mod rules;
@@ -12,6 +13,7 @@ pub mod spelling;
 pub mod std_methods;
 
 pub use analysis::{Analysis, Capture, Doubt, LocalPath, Name, Usage, Variable};
+pub use mend::{mended_block, mended_expression};
 pub use restriction::Restriction;
 pub use rules::{check_nesting, check_struct};
 

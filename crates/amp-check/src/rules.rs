@@ -72,6 +72,18 @@ pub(crate) fn check_closure(closure: &ExprClosure) -> syn::Result<()> {
     rules.errors.finish()
 }
 
+pub(crate) fn check_expression(expr: &Expr) -> syn::Result<()> {
+    let mut rules = Rules::new(Author::User);
+    rules.visit_expr(expr);
+    rules.errors.finish()
+}
+
+pub(crate) fn check_statement(statement: &syn::Stmt) -> syn::Result<()> {
+    let mut rules = Rules::new(Author::User);
+    rules.visit_stmt(statement);
+    rules.errors.finish()
+}
+
 struct Rules {
     errors: Errors,
     author: Author,

@@ -3,7 +3,7 @@
 use amp_check::catalogue::SPECIFIER;
 use amp_check::spelling::{bare, is_capitalised};
 use amp_check::{Analysis, Capture, Restriction};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprClosure, Pat};
@@ -27,9 +27,23 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let Expr::Closure(closure) = bare(&parsed) else {
         return Err(SPECIFIER.error(&parsed, "`amp!` takes a closure", "write `amp!(|i| ..)`"));
     };
-    let analysis = amp_check::analyze_closure(closure)?;
-    let kernel = Kernel { closure, analysis: &analysis };
+    let mistakes = match amp_check::analyze_closure(closure) {
+        Ok(analysis) => return Ok(assemble(library, closure, &analysis, quote!())),
+        Err(mistakes) => mistakes,
+    };
+    let Some(body) = amp_check::mended_expression(&closure.body, &mistakes) else { return Err(mistakes) };
+    let mended = ExprClosure { body: Box::new(body), ..closure.clone() };
+    let analysis = amp_check::analyze_closure(&mended).map_err(|_| mistakes.clone())?;
+    Ok(assemble(library, &mended, &analysis, mistakes.into_compile_error()))
+}
 
+fn assemble(
+    library: Option<TokenTree>,
+    closure: &ExprClosure,
+    analysis: &Analysis,
+    mistakes: TokenStream,
+) -> TokenStream {
+    let kernel = Kernel { closure, analysis };
     let quiet = tokens::quiet();
     let parameters: Vec<_> = (0..closure.inputs.len()).map(|k| private("parameter_type", k)).collect();
     let [arguments, guard, native, describer] =
@@ -41,10 +55,11 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         .rfold(quote!(()), |rest, first| quote!((#first, #rest)));
     let (annotations, label) = (kernel.annotations(), syn::Lifetime::new("'closure", Span::mixed_site()));
     let by_value = kernel.by_value_checks();
-    let made = Extent::of(closure).call("repeatable", quote!(#arguments, #guard));
+    let made = Extent::of(closure).call("shared_by_threads", quote!(#arguments, #guard));
     let wildcards = parameters.iter().map(|_| quote!(_));
     let unpacked = (0..parameters.len()).map(syn::Index::from);
-    Ok(quote!(#label: {
+    quote!(#label: {
+        #mistakes
         #quiet use #library::__private::{self as __amp, probes::*};
         // Promoted, so that a closure which borrows them can outlive this block.
         #(let #parameters = &const { __amp::slot() };)*
@@ -62,7 +77,7 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         #quiet let #describer = #description;
         // SAFETY: the guard borrows or owns all that the captures were copied from.
         unsafe { __amp::Lambda::new(#arguments, #native, #chain, #describer, #made) }
-    }))
+    })
 }
 
 pub fn capture_path(capture: &Capture) -> TokenStream {
@@ -115,9 +130,11 @@ impl Kernel<'_> {
                     checked_roots.push(root);
                     check(Extent::of(root), quote!((&&&&&__amp::slot_of(&#root)).data()))
                 };
+                let found = extent.call("slot_of", mention.clone());
+                let found = quote_spanned!(extent.last=> (&&&&&#found).data());
                 let classify = quote! {
                     let #verdict_type = &const { __amp::slot() };
-                    let #verdict = __amp::tie(*#verdict_type, (&&&&&__amp::slot_of(#mention)).data());
+                    let #verdict = __amp::tie(*#verdict_type, #found);
                     #check
                 };
                 (classify, mention)
@@ -173,7 +190,8 @@ impl Kernel<'_> {
             quote!(__amp::at(*#ty, &#path);)
         });
         let mentions: TokenStream = mentions.collect();
-        quote!(#moves #head { #mentions #bindings #body })
+        // With the user's span, rustc names their variables in its errors.
+        quote_spanned!(Extent::of(&self.closure.body).last=> #moves #head { #mentions #bindings #body })
     }
 
     fn native(&self) -> TokenStream {

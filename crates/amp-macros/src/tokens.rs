@@ -97,7 +97,7 @@ pub fn error_expression(errors: &syn::Error) -> TokenStream {
 /// The stand-in for a companion that takes this many arguments.
 pub fn stand_in(arity: usize) -> Ident {
     const MOST: usize = 12;
-    format_ident!("Arity{}", arity.min(MOST))
+    format_ident!("HostFunction{}", arity.min(MOST))
 }
 
 /// An expression for the companion of the free function at `path`, or else for a stand-in.

@@ -14,7 +14,7 @@ use syn::{FnArg, GenericParam, ItemFn, Signature, parse_quote};
 use super::overload::Host;
 use super::sibling::{self, Function};
 use crate::nested::HostClosures;
-use crate::tokens::{self, private};
+use crate::tokens;
 
 /// `host` is the other half, if the function is overloaded.
 pub fn expand(
@@ -44,7 +44,7 @@ pub fn expand(
     let (name, (native_signature, body), support, hidden) =
         (&sig.ident, function.native(), tokens::support(), tokens::hidden());
     let restriction = if host.is_some() { Restriction::Dual } else { restriction };
-    let arguments: Vec<_> = (0..sig.inputs.len()).map(|k| private("parameter", k)).collect();
+    let arguments = sibling::parameters(sig);
     let generics = tokens::parameter_names(&sig.generics);
     let turbofish = quote!(::<#(#generics),*>);
 
@@ -71,7 +71,8 @@ pub fn expand(
     quote! {
         #own
         #hidden #[derive(Clone, Copy)] #vis enum #name { RestrictAmp }
-        impl #support::Companion for #name {}
+        #[diagnostic::do_not_recommend]
+        impl #support::AmpFunction for #name {}
         impl #name {
             #native
             #hidden #vis #guard { self.native #turbofish(#(#arguments),*) }
@@ -81,7 +82,7 @@ pub fn expand(
 }
 
 fn as_method(mut signature: Signature, name: &str) -> Signature {
-    signature.ident = format_ident!("{name}");
+    signature.ident = format_ident!("{name}", span = signature.ident.span());
     signature.inputs.insert(0, parse_quote!(self));
     signature
 }
@@ -91,7 +92,7 @@ fn as_method(mut signature: Signature, name: &str) -> Signature {
 fn stub(item: &ItemFn) -> TokenStream {
     let (name, vis, support, quiet) = (&item.sig.ident, &item.vis, tokens::support(), tokens::quiet());
     let docs = item.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
-    let refusal = quote!(#support::InAmpCode<#name>);
+    let refusal = quote!(#support::CalledFromAmpCode<#name>);
     let bounds =
         (0..item.sig.inputs.len()).map(|k| if k == 0 { refusal.clone() } else { quote!(::core::marker::Sized) });
     let result = item.sig.inputs.is_empty().then_some(&refusal).into_iter();

@@ -8,7 +8,7 @@ use syn::{Ident, ImplItem, ImplItemFn, Item, ItemImpl, parse_quote};
 
 use super::sibling::{self, Function};
 use super::{function, inherent, mirror};
-use crate::tokens::{self, private};
+use crate::tokens;
 
 /// `trait_name` names the trait to hold the siblings of a type that is not ours.
 pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
@@ -64,7 +64,7 @@ fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStre
         definitions.extend(quote!(#signature #description));
         let (function, first) =
             (&signature.ident, method.sig.receiver().map(|syn::Receiver { self_token, .. }| quote!(*#self_token,)));
-        let rest = (usize::from(first.is_some())..method.sig.inputs.len()).map(|k| private("parameter", k));
+        let rest = sibling::parameters(&method.sig).into_iter().skip(usize::from(first.is_some()));
         forwarders.extend(quote!(#signature { <#ty as #name #arguments>::#function(#first #(#rest),*) }));
     }
     // A number's own methods win over any trait's. The wrapper is met first, so its siblings do too.

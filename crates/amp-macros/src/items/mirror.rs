@@ -148,5 +148,5 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
             if matches!(&*name, "Neg" | "Not") { quote!(bool) } else { outer.get(1).unwrap_or(&outer[0]).clone() };
         outside = quote!(#hidden impl #parameters #support::AmpOnlyOperator<#support::operator::#operator, #right> for #self_type #clause {});
     }
-    quote!(#hidden impl #parameters #mirror for #self_type #clause { #siblings #inside } #outside)
+    quote!(#hidden #[diagnostic::do_not_recommend] impl #parameters #mirror for #self_type #clause { #siblings #inside } #outside)
 }

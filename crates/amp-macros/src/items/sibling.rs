@@ -1,9 +1,11 @@
 //! A function's sibling: the same signature, but a result whose hidden type describes the body.
 
+use std::borrow::Cow;
+
 use amp_check::catalogue::Errors;
 use amp_check::{Analysis, Author, Restriction};
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, FnArg, ReceiverKind, ReturnType, Signature, parse_quote};
@@ -13,16 +15,17 @@ use super::overload::Host;
 use crate::lower::{Heading, Lowered, Lowering};
 use crate::native::{self, Copy};
 use crate::nested::HostClosures;
-use crate::tokens::{self, private};
+use crate::tokens::{self, Extent, private};
 
 /// A restricted function with a body.
 pub struct Function<'a> {
     pub attributes: &'a [Attribute],
     pub signature: &'a Signature,
-    pub body: &'a Block,
+    /// If it was rejected, what is left of it without its mistakes.
+    body: Cow<'a, Block>,
     restriction: Restriction,
     author: Author,
-    /// None if the body was rejected, or is for the host only.
+    /// None if the body is beyond mending, or is for the host only.
     analysis: Option<Analysis>,
     /// The other half, if it is overloaded.
     host: Option<&'a Host>,
@@ -35,10 +38,20 @@ impl<'a> Function<'a> {
         (author, is_free): (Author, bool),
         errors: &mut Errors,
     ) -> Self {
-        let analysis = restriction
-            .has_amp()
-            .then(|| errors.keep(amp_check::analyze_function(signature, body, restriction, is_free, author)))
-            .flatten();
+        let analyze = |body: &Block| amp_check::analyze_function(signature, body, restriction, is_free, author);
+        let (mut body, mut analysis) = (Cow::Borrowed(body), None);
+        match restriction.has_amp().then(|| analyze(&body)) {
+            Some(Err(mistakes)) => {
+                // The analysis points into the statements, which stay put when their block moves.
+                if let Some(mended) = amp_check::mended_block(&body, &mistakes)
+                    && let Ok(rest) = analyze(&mended)
+                {
+                    (body, analysis) = (Cow::Owned(mended), Some(rest));
+                }
+                errors.push(mistakes);
+            }
+            outcome => analysis = outcome.and_then(Result::ok),
+        }
         Self { attributes, signature, body, restriction, author, analysis, host: None }
     }
 
@@ -67,7 +80,8 @@ impl<'a> Function<'a> {
         let (mut host_body, support) = (host.body.clone(), tokens::support());
         HostClosures.visit_block_mut(&mut host_body);
         let mutability = [&signature, &host.signature].iter().find_map(|half| half.receiver()?.mutability);
-        let (amp_bindings, host_bindings) = (bindings(&signature), bindings(&host.signature));
+        let [amp_bindings, host_bindings] =
+            [&signature, &host.signature].map(|half| bindings(half, &parameters(&signature)));
         signature = with_plain_parameters(&signature);
         if let Some(FnArg::Receiver(receiver)) = signature.inputs.first_mut() {
             receiver.mutability = mutability;
@@ -87,11 +101,11 @@ impl<'a> Function<'a> {
             if self.restriction == Restriction::Amp {
                 return self.placeholder();
             }
-            let mut body = self.body.clone();
+            let mut body = Block::clone(&self.body);
             HostClosures.visit_block_mut(&mut body);
             return body;
         };
-        let mut body = native::block(self.body, analysis, Copy::Function(self.restriction));
+        let mut body = native::block(&self.body, analysis, Copy::Function(self.restriction));
         let (support, quiet) = (tokens::support(), tokens::quiet());
         body.stmts.insert(0, parse_quote!(#quiet use #support as __amp;));
         body
@@ -99,8 +113,11 @@ impl<'a> Function<'a> {
 
     /// A body that does nothing but give the function its result type.
     fn placeholder(&self) -> Block {
-        let mut body =
-            if returns_opaque(self.signature) { self.body.clone() } else { parse_quote!({ ::core::unreachable!() }) };
+        let mut body = if returns_opaque(self.signature) {
+            Block::clone(&self.body)
+        } else {
+            parse_quote!({ ::core::unreachable!() })
+        };
         HostClosures.visit_block_mut(&mut body);
         body
     }
@@ -129,7 +146,7 @@ impl<'a> Function<'a> {
         }
         let (result, returned, (preamble, twin, describer)) =
             (private("result", 0), private("result", 1), self.parts());
-        let names: Vec<_> = (0..self.signature.inputs.len()).map(|k| private("parameter", k)).collect();
+        let names = parameters(self.signature);
         let slots: Vec<_> = (0..names.len()).map(|k| private("parameter_type", k)).collect();
         let values = self.signature.inputs.iter().zip(&names).map(|(input, name)| match input {
             FnArg::Receiver(receiver) => receiver.self_token.to_token_stream(),
@@ -162,8 +179,11 @@ impl<'a> Function<'a> {
             }
             (Some(analysis), _) => self.lower(analysis),
             (None, _) => {
-                let (name, bindings, body) =
-                    (self.signature.ident.to_string(), bindings(self.signature), self.placeholder());
+                let (name, bindings, body) = (
+                    self.signature.ident.to_string(),
+                    bindings(self.signature, &parameters(self.signature)),
+                    self.placeholder(),
+                );
                 (quote!(), quote!({ __amp::never(); #bindings #body }), quote!(|| __amp::Function::HostOnly(#name)))
             }
         }
@@ -181,7 +201,7 @@ impl<'a> Function<'a> {
             FnArg::Typed(typed) => lowering.pattern(&typed.pat),
         });
         let (parameters, ties): (Vec<_>, TokenStream) = parameters.map(|lowered| (lowered.tree, lowered.twin)).unzip();
-        let Lowered { tree, twin } = lowering.block(self.body);
+        let Lowered { tree, twin } = lowering.block(&self.body);
         let receiver = match self.signature.receiver().map(|receiver| &receiver.kind) {
             None => quote!(()),
             Some(ReceiverKind::Reference(_, _, mutability)) => quote!(&#mutability Self),
@@ -203,15 +223,25 @@ impl<'a> Function<'a> {
             transparent,
             receiver,
         };
-        let (start, bindings) = (lowering.twin_start(), bindings(self.signature));
+        let (start, bindings) = (lowering.twin_start(), bindings(self.signature, &self::parameters(self.signature)));
         (lowering.preamble(), quote!({ #start #bindings #ties #twin }), lowering.describer(heading, &parameters, &tree))
     }
 }
 
-/// Binds the patterns of a signature to the parameters of [`with_plain_parameters`].
-fn bindings(signature: &Signature) -> TokenStream {
-    let typed = signature.inputs.iter().enumerate().filter_map(|(k, input)| {
-        let (FnArg::Typed(syn::PatType { pat, .. }), name) = (input, private("parameter", k)) else { return None };
+/// A plain name for each parameter. It has the pattern's span, so that rustc words an error about an
+/// argument alike for every copy of the function, and shows it once.
+pub fn parameters(signature: &Signature) -> Vec<Ident> {
+    let name = |(k, input): (usize, &FnArg)| match input {
+        FnArg::Receiver(_) => private("parameter", 0),
+        FnArg::Typed(typed) => format_ident!("_restrict_amp_parameter{k}", span = Extent::of(&typed.pat).first),
+    };
+    signature.inputs.iter().enumerate().map(name).collect()
+}
+
+/// Binds the patterns of a signature to these names.
+fn bindings(signature: &Signature, names: &[Ident]) -> TokenStream {
+    let typed = signature.inputs.iter().zip(names).filter_map(|(input, name)| {
+        let FnArg::Typed(syn::PatType { pat, .. }) = input else { return None };
         Some(quote!(let #pat = #name;))
     });
     typed.collect()
@@ -235,13 +265,10 @@ fn with_result(statements: TokenStream) -> TokenStream {
 pub fn with_plain_parameters(signature: &Signature) -> Signature {
     let mut plain = signature.clone();
     (plain.constness, plain.asyncness, plain.abi, plain.safety) = (None, None, None, syn::Safety::Default);
-    for (k, input) in plain.inputs.iter_mut().enumerate() {
+    for (input, name) in plain.inputs.iter_mut().zip(parameters(signature)) {
         match input {
             FnArg::Receiver(receiver) => receiver.mutability = None,
-            FnArg::Typed(typed) => {
-                let name = private("parameter", k);
-                typed.pat = parse_quote!(#name);
-            }
+            FnArg::Typed(typed) => typed.pat = parse_quote!(#name),
         }
     }
     plain

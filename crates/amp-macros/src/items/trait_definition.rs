@@ -65,8 +65,9 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
         return item.into_token_stream();
     }
     add_mirrors(&mut item);
+    // An unmarked impl lacks these, and rustc lists them first by name.
     item.items.push(TraitItem::Verbatim(quote! {
-        #hidden type RestrictAmp where Self: ::core::marker::Sized;
+        #hidden type AMP0011_MarkThisImplWithRestrict where Self: ::core::marker::Sized;
         #hidden type RestrictAmpGeneric where Self: ::core::marker::Sized;
         #hidden fn restrict_amp_checks() where Self: ::core::marker::Sized {}
         #siblings
@@ -78,7 +79,8 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
 /// The signature of a method's sibling, in the trait and in its impls. Through associated types, an
 /// impl says whether it has checked that nothing hides the method, and whether the host may call it.
 pub fn signature(method: &Signature, outer: &[TokenStream], path: &impl ToTokens, dual: &[Ident]) -> Signature {
-    let vouch = if sibling::is_generic(method) { quote!(RestrictAmpGeneric) } else { quote!(RestrictAmp) };
+    let vouch =
+        if sibling::is_generic(method) { quote!(RestrictAmpGeneric) } else { quote!(AMP0011_MarkThisImplWithRestrict) };
     let name = side_name(&method.ident);
     let side = if dual.contains(&method.ident) { quote!(<Self as #path>::#name) } else { sibling::side(true) };
     sibling::signature(method, outer, Some(&quote!(<Self as #path>::#vouch)), Some(&side))

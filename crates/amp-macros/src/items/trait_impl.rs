@@ -110,7 +110,9 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
     let [for_plain, for_generic] =
         if is_amp { hiding::vouch(&item, path) } else { [(); 2].map(|()| quote!(#support::HostImpl<Self>)) };
     let checks = is_amp.then(|| hiding::checks(&item, path, &plain, &generic));
-    Ok(quote!(type RestrictAmp = #for_plain; type RestrictAmpGeneric = #for_generic; #output #checks))
+    Ok(
+        quote!(type AMP0011_MarkThisImplWithRestrict = #for_plain; type RestrictAmpGeneric = #for_generic; #output #checks),
+    )
 }
 
 pub fn unmarked(input: TokenStream) -> syn::Result<TokenStream> {

@@ -156,7 +156,7 @@ fn associated(path: &ExprPath, parent: Option<Ident>, arguments: &TokenStream, a
     let (name, parameters) = (&last.ident, (0..arity).map(|_| quote!(_: impl ::core::marker::Sized)));
     quote!({
         trait RestrictAmpHostFunction: ::core::marker::Sized {
-            fn #name<R>(#(#parameters),*) -> __amp::Call<R, __amp::Captured> where Self: __amp::HasAmpMethod { __amp::any() }
+            fn #name<R>(#(#parameters),*) -> __amp::Call<R, __amp::Captured> where Self: __amp::AmpMethod { __amp::any() }
         }
         impl<T: __amp::HostType> RestrictAmpHostFunction for T {}
         #sibling #arguments

@@ -115,7 +115,7 @@ impl<'a> Lowering<'a> {
         let last_resort = (!self.methods.is_empty()).then(|| {
             quote! {
                 trait RestrictAmpLastResort {
-                    #(fn #markers(&mut self) -> __amp::Missing<Self> { __amp::any() })*
+                    #(fn #markers(&mut self) -> __amp::UnmarkedMethod<Self> { __amp::any() })*
                 }
                 impl<T: ?::core::marker::Sized + __amp::Leaf> RestrictAmpLastResort for T {}
             }

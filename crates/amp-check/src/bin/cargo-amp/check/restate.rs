@@ -63,7 +63,9 @@ fn host_trait(diagnostic: &Diagnostic, sources: &mut Sources) -> Option<Diagnost
 fn unmarked_impl(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     let missing: Vec<_> = quoted(&diagnostic.message).collect();
     let span = primary(diagnostic).filter(|_| has_code(diagnostic, &["E0046"]))?;
-    let is_ours = |name: &str| name.starts_with("RestrictAmp") || name.contains(SIBLING_PREFIX);
+    let is_ours = |name: &str| {
+        ["RestrictAmp", "AMP0011_"].iter().any(|start| name.starts_with(start)) || name.contains(SIBLING_PREFIX)
+    };
     let (ours, users): (Vec<_>, Vec<_>) = missing.into_iter().partition(|name| is_ours(name));
     let users: Vec<_> = users.iter().map(|name| format!("`{name}`")).collect();
     if ours.is_empty() {
