@@ -64,7 +64,7 @@ pub struct Lambda<A, F, C, D, G> {
     pub(crate) captures: C,
     /// The closure as written. It never runs: it owns or borrows what the copies were made from.
     _guard: G,
-    types: PhantomData<(Slot<A>, fn() -> D)>,
+    types: PhantomData<Slot<A, D>>,
 }
 
 impl<A, F, C, D, G> Lambda<A, F, C, D, G> {
@@ -95,7 +95,7 @@ impl<A, F, C, D, G> Deref for Lambda<A, F, C, D, G> {
 /// A closure is `Copy` if it would be in plain Rust and holds no `Array`.
 impl<A, F: Copy, C: Copy, D, G: Copy> Copy for Lambda<A, F, C, D, G> {}
 
-#[expect(clippy::non_canonical_clone_impl, reason = "it also copies a closure that borrows arrays")]
+/// One that borrows arrays is `Clone` too.
 impl<A, F, C, D, G: Copy> Clone for Lambda<A, F, C, D, G> {
     fn clone(&self) -> Self {
         // SAFETY: the guard is `Copy`, so it owns nothing, and the other parts are only copies.

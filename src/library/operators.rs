@@ -152,6 +152,7 @@ impl<T: PartialEq, const N: usize> PartialEq for [T; N] {
 
 #[library]
 #[intrinsic(CloneElements)]
+#[allow(clippy::empty_loop, reason = "the compiler never reads the body")]
 fn clone_elements<T, const N: usize>(_array: &[T; N], _clone: impl Fn(&T) -> T) -> [T; N] {
     loop {}
 }

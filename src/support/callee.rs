@@ -2,7 +2,7 @@
 
 use amp_syntax::{Fact, Function};
 
-use super::{AmpClosure, Bits, Call, KeptClosure, Marked, Reflect, SentClosure, Slot, any, copies};
+use super::{AmpClosure, Bits, Call, KeptClosure, Marked, Reflect, Sent, Slot, any, copies};
 
 /// The enum that shares a marked free function's name, or what stands for a captured closure.
 #[diagnostic::on_unimplemented(
@@ -70,7 +70,7 @@ impl<F, Arity> CapturedClosure<F, Arity> {
         self,
         closure: &L,
         _: impl Fn() -> Bits<L>,
-    ) -> (SentClosure<L::Captures, L::Describer>, KeptClosure<F, Arity>) {
+    ) -> (Sent<L>, KeptClosure<F, Arity>) {
         copies(closure)
     }
 }

@@ -100,10 +100,10 @@ unsafe impl<C: Data, D: Reflect> Data for SentClosure<C, D> {
 /// A copy of a captured closure's native form, for the CPU to call.
 pub struct KeptClosure<F, Arity>(pub(super) ManuallyDrop<F>, Slot<Arity>);
 
+pub type Sent<L> = SentClosure<<L as AmpClosure>::Captures, <L as AmpClosure>::Describer>;
+
 #[inline(always)]
-pub(super) fn copies<L: AmpClosure, Arity>(
-    closure: &L,
-) -> (SentClosure<L::Captures, L::Describer>, KeptClosure<L::Native, Arity>) {
+pub(super) fn copies<L: AmpClosure, Arity>(closure: &L) -> (Sent<L>, KeptClosure<L::Native, Arity>) {
     let (native, captures) = closure.pieces();
     (SentClosure(bits(captures).0, PhantomData), KeptClosure(bits(native).0, slot()))
 }
@@ -116,10 +116,7 @@ impl<F> AcceptedClosure<F> {
     pub fn check(self) {}
 
     #[inline(always)]
-    pub fn keep<L: AmpClosure<Native = F>>(
-        self,
-        closure: &L,
-    ) -> (SentClosure<L::Captures, L::Describer>, KeptClosure<F, ()>) {
+    pub fn keep<L: AmpClosure<Native = F>>(self, closure: &L) -> (Sent<L>, KeptClosure<F, ()>) {
         copies(closure)
     }
 

@@ -2,7 +2,7 @@
 
 use amp_check::spelling::{Callee, bare, is_capitalised};
 use amp_check::{Analysis, Name, Restriction, Usage, Variable};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
@@ -140,7 +140,10 @@ fn as_function(capture: &Expr, index: usize, usage: Usage) -> Option<TokenStream
     let verdict = extent.call("conjure", quote!(*#verdict));
     match usage {
         Usage::Value => Some(quote_spanned!(extent.last=> #verdict.passed(#capture.restrict_amp_pass()))),
-        Usage::Shared => Some(quote_spanned!(extent.last=> (*#verdict.viewed(&#capture)))),
+        // As a macro's own, the `*` is not linted as needless.
+        Usage::Shared => {
+            Some(quote_spanned!(Span::call_site().located_at(extent.last)=> (*#verdict.viewed(&#capture))))
+        }
         Usage::Operand | Usage::Other => None,
     }
 }
