@@ -3,6 +3,7 @@
 //! A debug build must give the same text as a release build, so no integer arithmetic here can overflow.
 
 use amp::prelude::*;
+use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 pub fn validate(text: &str) -> (naga::Module, ModuleInfo) {
@@ -11,10 +12,22 @@ pub fn validate(text: &str) -> (naga::Module, ModuleInfo) {
     (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(text))))
 }
 
+/// Does what wgpu does with a shader on Metal and on DX12.
+fn translate(module: &naga::Module, info: &ModuleInfo) {
+    let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+    let (_, metal) = msl::write_string(module, info, &options, &Default::default()).unwrap();
+    assert!(matches!(metal.entry_point_names[..], [Ok(_)]), "{:?}", metal.entry_point_names);
+
+    let options = hlsl::Options { immediates_target: Some(Default::default()), ..Default::default() };
+    let dx12 = hlsl::Writer::new(String::new(), &options, &Default::default()).write(module, info, None).unwrap();
+    assert!(matches!(dx12.entry_point_names[..], [Ok(_)]), "{:?}", dx12.entry_point_names);
+}
+
 fn check<D: amp::Domain>(name: &str, domain: D, kernel: impl amp::Kernel<D::Index>) -> amp::Result<()> {
     // Comments hold paths, which Windows writes with backslashes.
     let text = amp::__private::wgsl(domain, kernel)?.replace('\\', "/");
-    validate(&text);
+    let (module, info) = validate(&text);
+    translate(&module, &info);
     insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
         insta::assert_snapshot!(name, text);
     });
