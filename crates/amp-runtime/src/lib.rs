@@ -16,6 +16,7 @@ mod kernel;
 mod launch;
 mod ledger;
 mod panics;
+mod side;
 mod span;
 mod storage;
 mod words;
@@ -23,9 +24,14 @@ mod words;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use accelerator::{Accelerator, accelerator};
+#[doc(hidden)]
+pub use amp_compiler::{Subject, describe};
 pub use error::{Error, Result};
 #[doc(hidden)]
-pub use {dump::wgsl, launch::launch, span::Span, span::run_span, span::shift, storage::Storage};
+pub use {
+    dump::wgsl, launch::launch, side::ReadingConstant, side::in_kernel, side::skips_drops, span::Span, span::run_span,
+    span::shift, storage::Storage,
+};
 
 /// Locks without regard to poison: a panic is reported where it is caught, not by each later caller.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
