@@ -206,11 +206,11 @@ stencils! {
 
     // Each of these looks like a stencil, but treats some columns in the middle unlike the others.
     the_column_as_a_value: |g, row, col| west(&g, row, col) ^ col as u32;
-    the_column_as_a_float: |g, row, col| west(&g, row, col) ^ u32::from(col as f32 > 100.5);
+    the_column_as_a_float: |g, row, col| west(&g, row, col) ^ (col as f32 > 100.5) as u32;
     the_column_in_a_local_array: |g, row, col| west(&g, row, col) ^ [1, 2, 3][col % 3] ^ [col, 0][row % 2] as u32;
     a_fixed_column: |g, row, col| west(&g, row, col) ^ g[[row, 0]];
     a_column_that_data_may_fix: |g, row, col| g[[row, if g[[row, col]] % 2 == 0 { col.max(1) } else { 5 }]];
-    a_column_that_moves_the_row: |g, row, col| g[[(col + 1) % HEIGHT, col.max(1)]];
+    a_column_that_moves_the_row: |g, row, col| g[[(row + col) % HEIGHT, col.max(1)]];
     a_mirror: |g, row, col| west(&g, row, WIDTH - 1 - col);
     a_stride: |g, row, col| g[[row, (col + col).min(WIDTH - 1)]];
     a_clamp_in_the_middle: |g, row, col| g[[row, col.min(WIDTH / 2)]];
