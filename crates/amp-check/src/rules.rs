@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, ExprClosure, Item, ItemStruct, Lit, Pat, Safety, Signature, Type};
@@ -16,22 +16,44 @@ use crate::{Author, Restriction};
 const MAX_BRACKET_DEPTH: usize = 100;
 /// How deep an expression may nest; each operator of a chain, and each `else if`, counts.
 const MAX_EXPRESSION_DEPTH: usize = 400;
+/// How many tokens a chain of operators may have. A longer one could overflow before its depth is measured.
+const MAX_CHAIN_TOKENS: usize = 6000;
 
 const USE_A_DEVICE_NUMBER: &str = "use `f32`, `i32`, `u32` or `usize`";
 const USE_IF: &str = "use `if` and `else`";
 
 /// Refuses tokens that nest too deep to parse.
 pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
-    let mut open = vec![tokens.into_iter()];
-    while let Some(innermost) = open.last_mut() {
-        match innermost.next() {
-            Some(TokenTree::Group(group)) if open.len() > MAX_BRACKET_DEPTH => {
+    // For each bracket: its tokens, and the lengths of the chains around it and in it.
+    let mut open = vec![(tokens.into_iter().peekable(), 0, 0)];
+    while let Some((tokens, outer, own)) = open.last_mut() {
+        let Some(token) = tokens.next() else {
+            open.pop();
+            continue;
+        };
+        let length = *outer + *own + 1;
+        let ends_chain = match (&token, tokens.peek()) {
+            (TokenTree::Punct(mark), _) => matches!(mark.as_char(), ';' | ',' | '#'),
+            (TokenTree::Group(block), Some(TokenTree::Ident(next))) => {
+                block.delimiter() == Delimiter::Brace && next != "else" && next != "as"
+            }
+            (TokenTree::Group(_), Some(TokenTree::Group(next))) => {
+                matches!(next.delimiter(), Delimiter::Brace | Delimiter::None)
+            }
+            _ => false,
+        };
+        *own = if ends_chain { 0 } else { *own + 1 };
+        match token {
+            _ if length > MAX_CHAIN_TOKENS => {
+                let problem = format!("this chain of operators has more than {MAX_CHAIN_TOKENS} tokens");
+                return Err(TOO_DEEP.error(token, problem, "split it with `let`"));
+            }
+            TokenTree::Group(group) if open.len() > MAX_BRACKET_DEPTH => {
                 let problem = format!("brackets nest more than {MAX_BRACKET_DEPTH} deep here");
                 return Err(TOO_DEEP.error(group, problem, "move the inner part to a function"));
             }
-            Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
-            Some(_) => {}
-            None => drop(open.pop()),
+            TokenTree::Group(group) => open.push((group.stream().into_iter().peekable(), length, 0)),
+            _ => {}
         }
     }
     Ok(())
