@@ -105,8 +105,9 @@ fn functions(count: usize, is_marked: bool) -> String {
     let mark = mark(is_marked);
     let item =
         |k| format!("{mark} fn step{k}(x: f32, gain: f32) -> f32 {{ let y = x * {k}.5 + gain; half(y.max(x)) }}\n");
-    let calls: String = (0..count).map(|k| format!("sum += step{k}(x[i], gain);\n")).collect();
-    program(&(0..count).map(item).collect::<String>(), &format!("{{ let mut sum = 0.0; {calls} sum }}"), is_marked)
+    let calls: String = (0..count).map(|k| format!("sum += step{k}(x, gain);\n")).collect();
+    let all = format!("{mark} fn all(x: f32, gain: f32) -> f32 {{ let mut sum = 0.0; {calls} sum }}");
+    program(&(0..count).map(item).chain([all]).collect::<String>(), "all(x[i], gain)", is_marked)
 }
 
 fn mark(is_marked: bool) -> &'static str {

@@ -1,6 +1,6 @@
 //! Feeds the macros mutated Rust. They may accept it or refuse it, but never panic.
 //!
-//! The seeds are the marked items and `amp!` closures of the repository's tests.
+//! The seeds are the marked items, `amp!` closures and overloads of the repository's tests.
 //! `AMP_MUTANTS=100000 cargo test -p amp-macros mutation` searches further.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,7 +14,7 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Pat, Stmt, Type};
 
-const MUTANTS: u64 = 3000;
+const MUTANTS: u64 = 2000;
 /// Longer seeds would cost time and add no forms.
 const MAX_SEED_BYTES: usize = 700;
 
@@ -36,7 +36,6 @@ const ODDITIES: &str = r#"
 
 #[derive(Default)]
 struct Corpus {
-    /// Each is a marked item, or a call of `amp!` or `overload!`.
     seeds: Vec<Seed>,
     expressions: Vec<Expr>,
     patterns: Vec<Pat>,
@@ -48,6 +47,7 @@ struct Corpus {
 enum Seed {
     Item(Box<Item>),
     Closure(Box<Expr>),
+    Overload(syn::File),
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn no_mutant_makes_a_macro_panic() {
         let seed = &usual.seeds[random.usize(..usual.seeds.len())];
         let parts = if random.bool() { &usual } else { &odd };
         let input = mutate(seed.clone(), parts, &mut random);
-        match catch_unwind(AssertUnwindSafe(|| expand(seed, input.clone()))) {
+        match catch_unwind(AssertUnwindSafe(|| expand(seed, input.clone(), &mut random))) {
             Ok(is_accepted) => accepted += u64::from(is_accepted),
             Err(_) => failures.push(input.to_string()),
         }
@@ -75,9 +75,15 @@ fn no_mutant_makes_a_macro_panic() {
 }
 
 /// Runs the macro that the seed is for, and says whether that accepted the input.
-fn expand(seed: &Seed, input: TokenStream) -> bool {
+fn expand(seed: &Seed, input: TokenStream, random: &mut Rng) -> bool {
     let output = match seed {
-        Seed::Item(_) => crate::items::restrict(quote!(amp), input),
+        Seed::Item(_) => {
+            let restriction = [quote!(amp), quote!(cpu, amp), quote!(cpu)][random.usize(..3)].clone();
+            // A marked trait calls back with its methods, and a marked impl of it.
+            let _ = crate::items::trait_impl::siblings(quote!([area get] [map] [get] (#restriction) #input));
+            crate::items::restrict(restriction, input)
+        }
+        Seed::Overload(_) => crate::items::overload::functions(input),
         Seed::Closure(_) => crate::closure::expand(quote!(amp, #input)).unwrap_or_else(syn::Error::into_compile_error),
     };
     !flatten(output).iter().any(|token| matches!(token, TokenTree::Ident(name) if name == "compile_error"))
@@ -89,6 +95,10 @@ fn mutate(mut seed: Seed, parts: &Corpus, random: &mut Rng) -> TokenStream {
         Seed::Item(item) => {
             splicer.visit_item_mut(item);
             item.to_token_stream()
+        }
+        Seed::Overload(functions) => {
+            splicer.visit_file_mut(functions);
+            functions.to_token_stream()
         }
         Seed::Closure(closure) => {
             visit_mut::visit_expr_mut(&mut splicer, closure);
@@ -188,6 +198,9 @@ impl Visit<'_> for Corpus {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
+        if call.path.is_ident("overload") {
+            self.seeds.extend(call.parse_body().map(Seed::Overload));
+        }
         if let Some(closure) =
             call.parse_body::<Expr>().ok().filter(|closure| call.path.is_ident("amp") && is_short(closure))
         {

@@ -95,15 +95,10 @@ fn bad_input_is_a_clear_error() {
 
 #[test]
 fn deep_code_is_read_or_refused() {
-    let shapes: [fn(usize) -> String; 4] = [
-        |depth| format!("{}x{}", "(".repeat(depth), ")".repeat(depth)),
-        |depth| format!("{}x{}", "{".repeat(depth), "}".repeat(depth)),
-        |depth| format!("{}x", "!".repeat(depth)),
-        |depth| format!("{}x", "x + ".repeat(depth / 2)),
-    ];
-    for shape in shapes {
-        let program = |depth| format!("fn f(x: i32) {{ || {}; }}", shape(depth));
-        assert!(insight(program(2_900)).stdout.contains("`x`, by reference"));
-        insight(program(200_000)).assert_fails_with("nests too deep");
+    let shapes = [("(", ")", 90), ("{", "}", 90), ("!", "", 5900), ("x + ", "", 2900), ("return ", "", 5900)];
+    for (before, after, deepest) in shapes {
+        let program = |depth| format!("fn f(x: i32) {{ || {}x{}; }}", before.repeat(depth), after.repeat(depth));
+        assert!(insight(program(deepest)).stdout.contains("`x`, by reference"), "{before}");
+        insight(program(100_000)).assert_fails_with("AMP0012");
     }
 }

@@ -1,38 +1,15 @@
 //! Reading Rust source, including what stands inside restrict-amp's macros.
 
-use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr, ItemFn, Macro, Token};
 
-/// How many tokens may be open at once. The parser can recurse once for each.
-const MAX_OPEN_TOKENS: usize = 3_000;
-
+/// Parses a file, unless it nests so deep that the parser could overflow the stack.
 pub fn parse(text: &str) -> syn::Result<syn::File> {
     // The first line may be a shebang. syn reports any other text that does not split into tokens.
     let tokens = text.parse().or_else(|_| text.split_once('\n').unwrap_or_default().1.parse()).unwrap_or_default();
-    check_depth(tokens).and_then(|()| syn::parse_file(text))
-}
-
-/// Counts the tokens since the last `;` or `,` at each level of brackets, which bounds the depth of the tree.
-fn check_depth(tokens: TokenStream) -> syn::Result<()> {
-    let mut levels = vec![(tokens.into_iter(), 0, 0)];
-    while let Some((tokens, outer, own)) = levels.last_mut() {
-        let Some(token) = tokens.next() else {
-            levels.pop();
-            continue;
-        };
-        *own += 1;
-        let open = *outer + *own;
-        match token {
-            _ if open > MAX_OPEN_TOKENS => return Err(syn::Error::new(token.span(), "this nests too deep to read")),
-            TokenTree::Punct(mark) if matches!(mark.as_char(), ';' | ',' | '#') => *own = 0,
-            TokenTree::Group(group) => levels.push((group.stream().into_iter(), open, 0)),
-            _ => {}
-        }
-    }
-    Ok(())
+    amp_check::check_nesting(tokens).and_then(|()| syn::parse_file(text))
 }
 
 /// The last name in a path.
