@@ -73,7 +73,7 @@ impl<F> Shared<'_, F> {
 /// # Ok::<(), amp::Error>(())
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a domain",
+    message = "AMP0001: `{Self}` is not a domain",
     label = "a kernel can't be launched over this",
     note = "a domain is a `usize`, a `[usize; N]` or an `Extent<N>`, with `N` from 1 to 3",
     note = "write `n` for `0..n`, `[h, w]` for `(h, w)`, and convert other integers with `as usize`"

@@ -130,6 +130,8 @@ macro_rules! amp {
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
+    #[doc = include_str!("../docs/restrictions.md")]
+    struct Restrictions;
     #[doc = include_str!("../docs/language.md")]
     struct Language;
 }

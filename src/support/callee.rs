@@ -8,7 +8,8 @@ use super::{AmpClosure, Bits, Call, KeptClosure, Marked, Reflect, Sent, Slot, an
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't call this: it is not restrict(amp)",
     label = "host code",
-    note = "mark the function `#[restrict(cpu, amp)]`; a captured closure must be written as `amp!(..)`"
+    note = "mark the function `#[restrict(cpu, amp)]`; a captured closure must be written as `amp!(..)`",
+    note = "amp code has no function pointers or `dyn Fn`, and of std's free functions only `drop` and `mem::forget`"
 )]
 pub trait AmpFunction: Copy {}
 
@@ -124,7 +125,7 @@ pub struct UnmarkedMethod<T: ?Sized>(Slot<T>);
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
     label = "host code",
-    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; docs/language.md lists the methods of std that amp code has"
+    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/language.md lists what amp code has, and what to write instead"
 )]
 pub trait AmpMethod {}
 

@@ -116,7 +116,7 @@ super::copy_impls! {
     [T, Late] Lent<'_, T, Late>;
     [T, V, const DEPTH: usize] Accepted<T, V, DEPTH>;
     [T, V: Copy, const DEPTH: usize] Kept<T, V, DEPTH>;
-    [T: ?Sized] HostCapture<T>;
+    [T: ?Sized] HostValue<T>;
 }
 
 impl<'a, T, Late> Lent<'a, T, Late> {
@@ -164,11 +164,11 @@ impl<T: Writable> Writable for &mut T {}
 #[diagnostic::do_not_recommend]
 impl<T: Writable, const N: usize> Writable for [T; N] {}
 
-/// The verdict on a capture that is not a device type. All but `check` accept anything, so that it
+/// The verdict on a capture or a parameter that is not a device type. All but `check` accept anything, so that it
 /// gives the only error.
-pub struct HostCapture<T: ?Sized>(Slot<T>);
+pub struct HostValue<T: ?Sized>(Slot<T>);
 
-impl<T: ?Sized> HostCapture<T> {
+impl<T: ?Sized> HostValue<T> {
     pub fn check(&self)
     where
         T: Data,
@@ -214,11 +214,16 @@ impl<T> Reference for &mut T {
 
 pub(super) mod rungs {
     use super::*;
-    use crate::__private::{rung, slot};
+    use crate::__private::{Fine, Inspected, Marked, rung, slot};
 
     rung!(IsData::data[T: Data] for &&&&Slot<T> => Accepted<T, T, 0> = Accepted(slot()));
     rung!(IsReference::data[T: Reference<Target: Data>] for &&&Slot<T> => Accepted<T, T::Target, 1> = Accepted(slot()));
     rung!(IsTwoReferences::data[T: Reference<Target: Reference<Target: Data>>] for &&Slot<T>
         => Accepted<T, <T::Target as Reference>::Target, 2> = Accepted(slot()));
-    rung!(IsHostData::data[T: ?Sized] for Slot<T> => HostCapture<T> = HostCapture(slot()));
+    rung!(IsHostData::data[T: ?Sized] for Slot<T> => HostValue<T> = HostValue(slot()));
+
+    rung!(MarkedParameter::parameter[T: Marked] for &&&Slot<T> => Fine = Fine);
+    rung!(BuiltInParameter::parameter[T: Inspected] for &&Slot<T> => Fine = Fine);
+    rung!(SliceParameter::parameter[T] for &Slot<[T]> => Fine = Fine);
+    rung!(HostParameter::parameter[T: ?Sized] for Slot<T> => HostValue<T> = HostValue(slot()));
 }

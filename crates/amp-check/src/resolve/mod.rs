@@ -10,7 +10,7 @@ use syn::{BinOp, Block, Expr, ExprClosure, FnArg, Ident, Item, Pat, Signature, S
 
 use self::captures::{Access, Captures};
 use self::scopes::{Resolution, Scopes};
-use crate::catalogue::{AMP_ONLY_CALL, Errors, HOST_CALL, RECURSION};
+use crate::catalogue::{AMP_ONLY_CALL, CAPTURE_WRITE, Errors, HOST_CALL, RECURSION};
 use crate::hygiene::Hygienic;
 use crate::spelling::{Callee, bare, lone_name, overloaded_names};
 use crate::{Analysis, Restriction};
@@ -104,6 +104,14 @@ impl Resolver {
                 if matches!(access, Access::Call(_)) {
                     self.check_call(local, name);
                 }
+            }
+            None if self.has_captures && access == Access::Assign => {
+                let fix = "every thread shares the captures: write to an element of an `Array`, or to a `let mut` copy";
+                self.errors.push(CAPTURE_WRITE.error(
+                    expr,
+                    format!("a kernel can't assign to the captured `{name}`"),
+                    fix,
+                ));
             }
             None if self.has_captures => self.captures.use_outer(name, &chain, access),
             None if matches!(access, Access::Call(_)) && self.own_name.as_ref() == Some(name) => {

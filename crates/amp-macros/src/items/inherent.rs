@@ -15,8 +15,9 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors)
     for member in &mut item.items {
         let ImplItem::Fn(method) = member else { continue };
         let restriction = errors.keep(Restriction::take(&mut method.attrs)).flatten().unwrap_or(restriction);
-        let function =
-            Function::method(method, restriction, Author::User, errors).with_host(hosts.get(&method.sig.ident));
+        let function = Function::method(method, restriction, Author::User, errors)
+            .within(&item.generics)
+            .with_host(hosts.get(&method.sig.ident));
         if restriction.has_amp() {
             siblings.extend(self::siblings(&function, &method.vis, &item.generics));
         }

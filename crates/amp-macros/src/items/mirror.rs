@@ -126,7 +126,9 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
         }
         let mut repeated = Errors::default();
         let errors = if author == Author::Library { &mut *errors } else { &mut repeated };
-        let function = Function::method(method, own, author, errors).with_host(hosts.get(&method.sig.ident));
+        let function = Function::method(method, own, author, errors)
+            .within(&item.generics)
+            .with_host(hosts.get(&method.sig.ident));
         is_amp_only |= function.is_amp_only();
         let side = named.as_ref().map(|_| quote!(<Self as #mirror>::Side));
         let (signature, conditions) =

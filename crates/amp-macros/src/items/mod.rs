@@ -6,6 +6,7 @@ mod inherent;
 pub mod library;
 mod mirror;
 pub mod overload;
+mod parameter_types;
 mod sibling;
 mod structure;
 mod trait_definition;

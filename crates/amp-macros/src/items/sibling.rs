@@ -10,8 +10,8 @@ use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, FnArg, ReceiverKind, ReturnType, Signature, parse_quote};
 
-use super::mirror;
 use super::overload::Host;
+use super::{mirror, parameter_types};
 use crate::lower::{Heading, Lowered, Lowering};
 use crate::native::{self, Copy};
 use crate::nested::HostClosures;
@@ -29,6 +29,8 @@ pub struct Function<'a> {
     analysis: Option<Analysis>,
     /// The other half, if it is overloaded.
     host: Option<&'a Host>,
+    /// The generic parameters of the impl or trait that it is in.
+    outer: Vec<Ident>,
 }
 
 impl<'a> Function<'a> {
@@ -52,11 +54,15 @@ impl<'a> Function<'a> {
             }
             outcome => analysis = outcome.and_then(Result::ok),
         }
-        Self { attributes, signature, body, restriction, author, analysis, host: None }
+        Self { attributes, signature, body, restriction, author, analysis, host: None, outer: Vec::new() }
     }
 
     pub fn with_host(self, host: Option<&'a Host>) -> Self {
         Self { host, ..self }
+    }
+
+    pub fn within(self, generics: &syn::Generics) -> Self {
+        Self { outer: tokens::parameter_names(generics).into_iter().cloned().collect(), ..self }
     }
 
     /// Whether a `cpu, amp` body is barred from calling it. Ours stand for functions that the host has.
@@ -223,8 +229,13 @@ impl<'a> Function<'a> {
             transparent,
             receiver,
         };
+        let checks = (self.author == Author::User).then(|| parameter_types::checks(self.signature, &self.outer));
         let (start, bindings) = (lowering.twin_start(), bindings(self.signature, &self::parameters(self.signature)));
-        (lowering.preamble(), quote!({ #start #bindings #ties #twin }), lowering.describer(heading, &parameters, &tree))
+        (
+            lowering.preamble(),
+            quote!({ #start #checks #bindings #ties #twin }),
+            lowering.describer(heading, &parameters, &tree),
+        )
     }
 }
 

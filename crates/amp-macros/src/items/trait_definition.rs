@@ -42,6 +42,7 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
             Some(body) => {
                 let function =
                     Function::new((&method.attrs, &method.sig, body), restriction, (Author::User, false), errors)
+                        .within(&item.generics)
                         .with_host(host);
                 let (description, (signature, body)) = (function.description_in_trait(), function.native());
                 (method.sig, method.default) = (signature, Some(body));

@@ -103,7 +103,9 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
             output.extend(TRAIT_MISMATCH.error(&method.sig.ident, problem, fix).into_compile_error());
         }
         let signature = trait_definition::signature(&method.sig, &outer, path, &dual);
-        let description = Function::method(method, own, Author::User, &mut Errors::default()).description_in_trait();
+        let description = Function::method(method, own, Author::User, &mut Errors::default())
+            .within(&item.generics)
+            .description_in_trait();
         let conditions = conditions(&method.attrs);
         output.extend(quote!(#conditions #hidden #signature #description));
     }

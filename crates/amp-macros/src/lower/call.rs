@@ -11,7 +11,7 @@ use super::{Lowered, Lowering, optional};
 use crate::tokens::{self, Extent, line, private, sibling_name};
 
 /// Types whose functions get our error in place of rustc's, if rustc agrees that they are std's.
-const HOST_TYPES: [&str; 9] = ["Vec", "String", "Box", "Rc", "Arc", "Cell", "RefCell", "HashMap", "Instant"];
+pub const HOST_TYPES: [&str; 9] = ["Vec", "String", "Box", "Rc", "Arc", "Cell", "RefCell", "HashMap", "Instant"];
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ExprCall) -> Lowered {

@@ -18,6 +18,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
+pub use self::call::HOST_TYPES;
 use self::slots::Slots;
 use crate::closure::capture_path;
 use crate::nested::LocalItems;
