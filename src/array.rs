@@ -71,7 +71,7 @@ impl<T: Element> Array<T> {
 }
 
 impl<T: Element, const N: usize> Array<T, N> {
-    /// An array in which every number is 0 and every `bool` is `false`.
+    /// An array in which every number is 0, every `bool` is `false`, and every enum has its first variant.
     pub fn zeros(extent: impl Into<Extent<N>>) -> Result<Self> {
         const { assert!(1 <= N && N <= 3, "an `Array` has 1 to 3 axes") };
         let Extent(extent) = extent.into();
@@ -109,7 +109,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         Extent<N>: Domain,
     {
         let array = Self::zeros(extent)?;
-        let (len, step) = (array.len(), (FROM_FN_BYTES / size_of::<T>().max(1)).max(1));
+        let (len, step) = (array.len(), (FROM_FN_BYTES / size_of::<T>().max(1)).max(1).next_multiple_of(4));
         let mut axes = [0; 3];
         let mut next = || {
             let value = element(<Extent<N> as Domain>::index(axes));

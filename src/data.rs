@@ -11,13 +11,13 @@ use crate::{Array, Extent};
 
 /// A type that an [`Array`] can hold: a `Copy` device type.
 ///
-/// These are `bool`, `i32`, `u32`, `usize` and `f32`; tuples and fixed arrays of them; and structs
-/// marked `#[restrict(amp)]` that derive `Copy`.
+/// These are numbers of up to 64 bits, `bool` and `char`; tuples, fixed arrays, `Option`s and `Result`s
+/// of them; and structs and enums marked `#[restrict(amp)]` that derive `Copy`.
 #[diagnostic::on_unimplemented(
     message = "AMP0004: an `Array` can't hold `{Self}`",
     label = "not a `Copy` device type",
-    note = "use `bool`, `i32`, `u32`, `usize`, `f32`, tuples or fixed arrays of them, \
-            or a struct with `#[restrict(amp)]` above `#[derive(Clone, Copy)]`"
+    note = "use numbers, `bool`, `char`, tuples or fixed arrays of them, \
+            or a struct or an enum with `#[restrict(amp)]` above `#[derive(Clone, Copy)]`"
 )]
 pub trait Element: Data + Copy + Send + Sync + 'static {}
 
@@ -26,7 +26,7 @@ impl<T: Data + Copy + Send + Sync + 'static> Element for T {}
 
 macro_rules! number {
     ($($bounds:tt)*) => {
-        /// `f32`, `i32`, `u32` or `usize`: the bound that lets generic host code do arithmetic in a kernel.
+        /// Any integer or float of up to 64 bits: the bound that lets generic host code do arithmetic in a kernel.
         ///
         /// It has `+ - * /`, their assignments, comparisons, and `default()` for zero.
         ///
@@ -64,11 +64,11 @@ number! {
 #[diagnostic::on_unimplemented(
     message = "AMP0004: amp code can't use `{Self}`: it is not a device type",
     label = "not a device type",
-    note = "device types are `bool`, `i32`, `u32`, `usize`, `f32`, `Array`, tuples and fixed arrays of them, \
-            and structs marked `#[restrict(amp)]`",
+    note = "device types are numbers, `bool`, `char`, `Array`, tuples, fixed arrays, `Option`s and `Result`s of them, \
+            and structs and enums marked `#[restrict(amp)]`",
     note = "for a generic type, add the bound `amp::Element`",
-    note = "copy a `Vec` or a slice with `Array::from_slice`; for an `f64`, write `1.0f32` or cast with `as f32`; \
-            write a captured closure as `amp!(..)`; to pass a function on, write `|x| f(x)`"
+    note = "copy a `Vec` or a slice with `Array::from_slice`; write a captured closure as `amp!(..)`; \
+            mark a function that is passed on `#[restrict(cpu, amp)]`"
 )]
 pub unsafe trait Data: Sized {
     /// Its layout.
@@ -81,10 +81,10 @@ pub unsafe trait Data: Sized {
     fn lend_arrays(&mut self) {}
 }
 
-/// Any of Rust's numbers, or `bool`.
+/// Any of Rust's numbers, `bool` or `char`.
 ///
-/// rustc takes an untyped literal for the only type that meets its bounds, so a bound that only
-/// `f32` met would silently turn an `f64` into one. A bound on `Itself` waits for rustc's own choice.
+/// rustc takes an untyped literal for the only type that meets its bounds, so a bound could
+/// silently change its type. A bound on `Itself` waits for rustc's own choice.
 pub trait Primitive: Copy {
     /// `Self`.
     type Itself;
@@ -92,8 +92,8 @@ pub trait Primitive: Copy {
 
 /// A [`Primitive`] that devices have.
 #[diagnostic::on_unimplemented(
-    message = "AMP0009: this number is an `{Self}`, which amp code does not support yet",
-    note = "use `f32`, `i32`, `u32` or `usize`; a float whose type nothing decides is an `f64`, so write `1.0f32`"
+    message = "AMP0009: this number is an `{Self}`, which amp code does not support",
+    note = "use an integer of at most 64 bits"
 )]
 pub trait DeviceScalar {
     /// Which one.
@@ -107,11 +107,12 @@ macro_rules! primitives {
         }
         $(#[diagnostic::do_not_recommend] impl DeviceScalar for $ty {
             const SCALAR: Scalar = Scalar::$scalar;
-        })?
+        } impl mirror::Leaf for $ty {})?
     )*};
 }
 
-primitives!(bool: Bool, i32: I32, u32: U32, usize: Usize, f32: F32, f64, i8, i16, i64, i128, isize, u8, u16, u64, u128);
+primitives!(bool: Bool, char: Char, f32: F32, f64: F64, i8: I8, i16: I16, i32: I32, i64: I64, i128, isize: Isize);
+primitives!(u8: U8, u16: U16, u32: U32, u64: U64, u128, usize: Usize);
 
 #[diagnostic::do_not_recommend]
 // SAFETY: the scalar is the type itself.

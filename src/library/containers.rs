@@ -4,6 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use amp_macros::library;
 
+use super::intrinsics::same;
 use crate::{Array, Extent};
 
 #[library]
@@ -65,6 +66,23 @@ impl<T> [T] {
     }
 }
 
+#[library(foreign)]
+#[derive(Clone, PartialEq)]
+struct Range<T> {
+    start: T,
+    end: T,
+}
+
+/// What the compiler makes of `start..=end`.
+#[library]
+pub struct Inclusive<T> {
+    pub start: T,
+    pub end: T,
+    pub exhausted: bool,
+}
+
+impl<T> crate::__private::Leaf for RangeInclusive<T> {}
+
 #[library(RangeMethods)]
 impl<T> Range<T> {
     fn contains(&self, item: &T) -> bool
@@ -77,10 +95,13 @@ impl<T> Range<T> {
 
 #[library(InclusiveRangeMethods)]
 impl<T> RangeInclusive<T> {
-    #[intrinsic(Part(0))]
-    fn start(&self) -> &T {}
-    #[intrinsic(Part(1))]
-    fn end(&self) -> &T {}
+    fn start(&self) -> &T {
+        &same::<_, &Inclusive<T>>(self).start
+    }
+
+    fn end(&self) -> &T {
+        &same::<_, &Inclusive<T>>(self).end
+    }
 
     fn contains(&self, item: &T) -> bool
     where

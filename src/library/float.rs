@@ -70,7 +70,7 @@ impl f32 {
     }
 
     fn clamp(self, min: f32, max: f32) -> f32 {
-        require(min <= max, "min > max, or either was NaN");
+        assert!(min <= max, "min > max, or either was NaN");
         let raised = if self < min { min } else { self };
         if raised > max { max } else { raised }
     }

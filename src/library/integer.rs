@@ -2,21 +2,6 @@
 
 use amp_macros::library;
 
-use crate::__private::Integer;
-
-#[library(OrdMethods)]
-impl<T: Integer> T {
-    #[intrinsic(Min)]
-    fn min(self, other: T) -> T {}
-    #[intrinsic(Max)]
-    fn max(self, other: T) -> T {}
-
-    fn clamp(self, min: T, max: T) -> T {
-        require(min <= max, "min > max");
-        self.max(min).min(max)
-    }
-}
-
 /// Adds the methods of every integer, those of unsigned ones, and those of 32-bit ones, in turn.
 macro_rules! methods {
     ($name:ident for $ty:ident: [] $($methods:tt)*) => {
@@ -100,7 +85,7 @@ macro_rules! methods {
             }
 
             fn ilog2(self) -> u32 {
-                require(self > 0, "argument of integer logarithm must be positive");
+                assert!(self > 0, "argument of integer logarithm must be positive");
                 ($ty::BITS - 1).wrapping_sub(self.leading_zeros())
             }
         }

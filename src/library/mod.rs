@@ -1,14 +1,42 @@
 //! std's methods, written in amp Rust for a wgpu device. The CPU accelerator runs std's own.
 //!
-//! `#[library]` on an impl makes only the siblings. A method with `#[intrinsic]` is the compiler's,
-//! and `require(condition, "message")` faults as `assert!` does. Faults have the caller's line.
+//! `#[library]` makes only siblings, which is all that a device needs:
+//!
+//! - on a trait, it declares a mirror, and on an impl of std's trait, it implements that trait's mirror;
+//! - `#[library(Name)]` on an inherent impl of another crate's type declares the trait `Name` for its methods;
+//! - on a struct, it declares a stand-in for one of std's with private fields, which `intrinsics::same` converts;
+//! - `#[library(foreign)]` on a struct or an enum repeats the definition of the one in scope.
+//!
+//! A function with `#[intrinsic]` is the compiler's. Faults have the caller's line, and overflow follows the caller's crate.
 
+mod access;
 mod containers;
 mod float;
 mod integer;
+mod intrinsics;
+mod iterator;
 mod math;
 mod operators;
+mod option;
+mod order;
+#[path = "functions.rs"]
+pub mod std_functions;
 
-pub use containers::{InclusiveRangeMethods, RangeMethods, SliceMethods};
+pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
 pub use float::F32Methods;
-pub use integer::{I32Methods, OrdMethods, U32Methods, UsizeMethods};
+pub use integer::{I32Methods, U32Methods, UsizeMethods};
+pub use intrinsics::variant_rank;
+pub use iterator::{IntoIteratorMirror, IteratorMirror};
+pub(crate) use operators::float_remainder;
+pub use option::Failure;
+pub use order::{OrdMirror, PartialOrdMirror};
+
+/// The traits that hold the siblings of std's methods, and the mirrors of the traits in std's prelude.
+pub(crate) mod siblings {
+    pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _, SliceMethods as _};
+    pub use super::option::OptionMethods as _;
+    pub use super::order::OrderingMethods as _;
+    pub use super::{F32Methods as _, I32Methods as _, U32Methods as _, UsizeMethods as _};
+    pub use super::{FromMirror as _, IntoMirror as _, OrdMirror as _, PartialOrdMirror as _};
+    pub use super::{IntoIteratorMirror as _, IteratorMirror as _};
+}

@@ -3,57 +3,98 @@
 // Under another name, a bound gets no mirror.
 use std::default::Default as StdDefault;
 use std::marker::PhantomData;
+use std::{any, ops};
 
 use amp_macros::library;
-use amp_syntax::Fact;
+use amp_syntax::{Fact, Reflector};
 
+use super::intrinsics::{cast, clone_elements};
 use super::math::remainder;
 use crate::__private::*;
 use crate::Extent;
 
-/// Mirrors that leave the operator to the compiler.
+/// A scalar, or a reference to one.
+pub trait Operand {
+    type Number;
+}
+
+macro_rules! operands {
+    ($($ty:ty)*) => {$(
+        impl Operand for $ty {
+            type Number = $ty;
+        }
+
+        impl Operand for &$ty {
+            type Number = $ty;
+        }
+
+        built_in!(impl[] PartialEqMirror for $ty);
+    )*};
+}
+
+/// A mirror that leaves the operator to the compiler.
 macro_rules! built_in {
-    ($($mirror:path: $ty:ty),*) => {$(
+    (impl[$($parameters:tt)*] $mirror:ident$(<$right:ident>)? for $ty:ty $(, unless $fact:expr)?) => {
         #[diagnostic::do_not_recommend]
-        impl $mirror for $ty {
+        impl<$($parameters)*> $mirror$(<$right>)? for $ty {
             fn fact() -> Fact {
+                $(if let Some(callee) = $fact { return Fact::Callee(callee); })?
                 Fact::ThroughTrait
             }
         }
+    };
+    ($($operator:ident $mirror:ident),*) => {$(
+        built_in!(impl[L: Operand + ops::$operator<R>, R: Operand] $mirror<R> for L);
     )*};
 }
 
-macro_rules! binary {
-    ([$($mirror:ident $assign:ident),*] $operands:tt) => { $(binary!($mirror $assign $operands);)* };
-    ($mirror:ident $assign:ident [$($left:ident $right:ident),*]) => {$(
-        built_in!($mirror<$right>: $left, $mirror<&$right>: $left, $mirror<$right>: &$left, $mirror<&$right>: &$left);
-        built_in!($assign<$right>: $left, $assign<&$right>: $left);
-    )*};
-}
+operands!(bool char i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
+built_in!(Add AddMirror, AddAssign AddAssignMirror, Sub SubMirror, SubAssign SubAssignMirror);
+built_in!(Mul MulMirror, MulAssign MulAssignMirror, Div DivMirror, DivAssign DivAssignMirror);
+built_in!(BitAnd BitAndMirror, BitAndAssign BitAndAssignMirror, BitOr BitOrMirror, BitOrAssign BitOrAssignMirror);
+built_in!(BitXor BitXorMirror, BitXorAssign BitXorAssignMirror);
+built_in!(Shl ShlMirror, ShlAssign ShlAssignMirror, Shr ShrMirror, ShrAssign ShrAssignMirror);
+built_in!(impl[L: Operand + ops::Neg] NegMirror for L);
+built_in!(impl[L: Operand + ops::Not] NotMirror for L);
+built_in!(impl[L: Operand + ops::Rem<R>, R: Operand] RemMirror<R> for L, unless float_remainder::<L::Number>(false));
+built_in!(impl[L: Operand + ops::RemAssign<R>, R: Operand] RemAssignMirror<R> for L, unless float_remainder::<L>(true));
 
-// `f64` is here so that no bound decides that a float literal is an `f32`. It is refused elsewhere.
-binary!([AddMirror AddAssignMirror, SubMirror SubAssignMirror, MulMirror MulAssignMirror, DivMirror DivAssignMirror]
-    [i32 i32, u32 u32, usize usize, f32 f32, f64 f64]);
-binary!([RemMirror RemAssignMirror] [i32 i32, u32 u32, usize usize, f64 f64]);
-binary!([BitAndMirror BitAndAssignMirror, BitOrMirror BitOrAssignMirror, BitXorMirror BitXorAssignMirror]
-    [i32 i32, u32 u32, usize usize, bool bool]);
-binary!([ShlMirror ShlAssignMirror, ShrMirror ShrAssignMirror]
-    [i32 i32, i32 u32, i32 usize, u32 i32, u32 u32, u32 usize, usize i32, usize u32, usize usize]);
-built_in!(NegMirror: i32, NegMirror: &i32, NegMirror: f32, NegMirror: &f32, NegMirror: f64, NegMirror: &f64);
-built_in!(NotMirror: i32, NotMirror: &i32, NotMirror: u32, NotMirror: &u32);
-built_in!(NotMirror: usize, NotMirror: &usize, NotMirror: bool, NotMirror: &bool);
+/// No device has Rust's `%` on floats.
+#[library]
+pub trait Remainder: Copy {
+    fn remainder(self, divisor: Self) -> Self;
+
+    fn assign_remainder(&mut self, divisor: Self) {
+        *self = Self::remainder(*self, divisor);
+    }
+}
 
 #[library]
-impl Rem for f32 {
-    fn rem(self, divisor: f32) -> f32 {
+impl Remainder for f32 {
+    fn remainder(self, divisor: f32) -> f32 {
         remainder::rem(self, divisor)
     }
 }
 
 #[library]
-impl RemAssign for f32 {
-    fn rem_assign(&mut self, divisor: f32) {
-        *self = *self % divisor;
+impl Remainder for f64 {
+    fn remainder(self, divisor: f64) -> f64 {
+        self - (self / divisor) * divisor
+    }
+}
+
+/// The function for `%` or `%=` on a `T`, if that is a float.
+pub fn float_remainder<T>(is_assignment: bool) -> Option<Reflector> {
+    fn of<F: Remainder>(is_assignment: bool) -> Reflector {
+        match is_assignment {
+            true => reflector(|| F::restrict_amp_assign_remainder(any(), any())),
+            false => reflector(|| F::restrict_amp_remainder(any(), any())),
+        }
+    }
+    match any::type_name::<T>() {
+        "f32" => Some(of::<f32>(is_assignment)),
+        "f64" => Some(of::<f64>(is_assignment)),
+        _ => None,
     }
 }
 
@@ -70,18 +111,11 @@ macro_rules! delegated {
 }
 
 delegated! {
-    impl RemMirror<&f32> for f32 => f32, f32;
-    impl RemMirror<f32> for &f32 => f32, f32;
-    impl RemMirror<&f32> for &f32 => f32, f32;
-    impl RemAssignMirror<&f32> for f32 => f32, f32;
     impl<L, R> PartialEqMirror<&R> for &L => L, R;
     impl<L, R> PartialEqMirror<&mut R> for &L => L, R;
     impl<L, R> PartialEqMirror<&R> for &mut L => L, R;
     impl<L, R> PartialEqMirror<&mut R> for &mut L => L, R;
 }
-
-impl<L: PartialOrdMirror<R>, R> PartialOrdMirror<&R> for &L {}
-impl<L: PartialOrdMirror<R>, R> PartialOrdMirror<&mut R> for &mut L {}
 
 /// `Clone` as a copy, and `Default` as this value.
 macro_rules! plain_data {
@@ -103,40 +137,23 @@ macro_rules! plain_data {
 }
 
 plain_data! {
-    impl for bool = false;
-    impl for i32 = 0;
-    impl for u32 = 0;
-    impl for usize = 0;
-    impl for f32 = 0.0;
     impl for () = ();
     impl<T> for PhantomData<T> = PhantomData;
 }
 
-// These two, again, only keep a float literal's type open.
-impl CloneMirror for f64 {
-    type Side = Anywhere;
-
-    fn restrict_amp_clone<'amp: 'amp>(&self) -> Call<Self, impl Reflect + 'amp> {
-        no_sibling()
+#[library]
+impl<T: Primitive> Clone for T {
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
-impl DefaultMirror for f64 {
-    type Side = Anywhere;
-
-    fn restrict_amp_default<'amp: 'amp>() -> Call<Self, impl Reflect + 'amp> {
-        no_sibling()
+#[library]
+impl<T: Primitive + StdDefault> Default for T {
+    fn default() -> Self {
+        cast(0u8)
     }
 }
-
-macro_rules! ordered {
-    ($($ty:ty),*) => {$(
-        built_in!(PartialEqMirror: $ty);
-        impl PartialOrdMirror for $ty {}
-    )*};
-}
-
-ordered!(bool, i32, u32, usize, f32, f64);
 
 #[library]
 impl<T: PartialEq, const N: usize> PartialEq for [T; N] {
@@ -151,26 +168,19 @@ impl<T: PartialEq, const N: usize> PartialEq for [T; N] {
 }
 
 #[library]
-#[intrinsic(CloneElements)]
-#[allow(clippy::empty_loop, reason = "the compiler never reads the body")]
-fn clone_elements<T, const N: usize>(_array: &[T; N], _clone: impl Fn(&T) -> T) -> [T; N] {
-    loop {}
-}
-
-#[library]
 impl<T: Clone, const N: usize> Clone for [T; N] {
     fn clone(&self) -> Self {
-        clone_elements(self, |element| T::clone(element))
+        clone_elements(self, |element: &T| T::clone(element))
     }
 }
 
 #[library]
-impl<T: Default + Copy, const N: usize> Default for [T; N]
+impl<T: Default, const N: usize> Default for [T; N]
 where
     Self: StdDefault,
 {
     fn default() -> Self {
-        [T::default(); N]
+        array::from_fn(|_| T::default())
     }
 }
 

@@ -1,15 +1,15 @@
-//! What a call names: a marked function, a captured closure, a marked method, or host code.
+//! What a call names: a marked function, a captured closure, or host code.
 
 use amp_syntax::{Fact, Function};
 
-use super::{AmpClosure, Bits, Call, KeptClosure, Marked, Reflect, Sent, Slot, any, copies};
+use super::{AmpClosure, Bits, Call, KeptClosure, Reflect, Sent, Slot, Unmarked, any, copies, slot};
 
 /// The enum that shares a marked free function's name, or what stands for a captured closure.
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't call this: it is not restrict(amp)",
     label = "host code",
     note = "mark the function `#[restrict(cpu, amp)]`; a captured closure must be written as `amp!(..)`",
-    note = "amp code has no function pointers or `dyn Fn`, and of std's free functions only `drop` and `mem::forget`"
+    note = "amp code has no function pointers or `dyn Fn`; it calls std's functions with their module, as in `mem::swap`"
 )]
 pub trait AmpFunction: Copy {}
 
@@ -54,7 +54,7 @@ pub struct Called<T, C, Arity>(Slot<T, Arity>, C);
 
 #[inline(always)]
 pub fn called<Arity, T, C>(_: &T, companion: C) -> Called<T, C, Arity> {
-    Called(super::slot(), companion)
+    Called(slot(), companion)
 }
 
 /// The verdict on a name that is a variable which holds an `amp!` closure.
@@ -66,6 +66,10 @@ super::copy_impls!([F, Arity] CapturedClosure<F, Arity>;);
 impl<F, Arity> AmpFunction for CapturedClosure<F, Arity> {}
 
 impl<F, Arity> CapturedClosure<F, Arity> {
+    pub fn named<M>(self, _: Slot<M>, _: Slot<M>) -> Self {
+        self
+    }
+
     #[inline(always)]
     pub fn keep<L: AmpClosure<Native = F>>(
         self,
@@ -89,13 +93,19 @@ macro_rules! arities {
         impl $arity {
             pub fn keep<T>(self, _: &T, _: impl Fn() -> Bits<T>) -> ((), Self) { any() }
             pub fn native<R, $($argument),*>(self, $(_: $argument),*) -> R { any() }
-            pub fn guard<T, R, $($argument),*>(self, _: T, $(_: $argument),*) -> R { any() }
+            #[inline(always)]
+            pub fn named<M, F>(self, _: Slot<M>, _: Slot<F>) -> Unmarked<Self> { Unmarked(slot()) }
+        }
+
+        #[allow(clippy::too_many_arguments)]
+        impl Unmarked<$arity> {
+            pub fn guard<R, $($argument),*>(self, $(_: $argument),*) -> R { any() }
             pub fn restrict_amp<R, $($argument),*>(self, $(_: $argument),*) -> Call<R, Captured> { any() }
         }
 
         #[allow(clippy::too_many_arguments)]
         impl<F> CapturedClosure<F, $arity> {
-            pub fn guard<T, R, $($argument),*>(self, _: T, $(_: $argument),*) -> R
+            pub fn guard<R, $($argument),*>(self, $(_: $argument),*) -> R
             where F: Fn($($argument),*) -> R { any() }
 
             pub fn restrict_amp<R, $($argument),*>(self, $(_: $argument),*) -> Call<R, Captured>
@@ -117,57 +127,6 @@ arities! {
     HostFunction11(A B C D E G H I J K L) HostFunction12(A B C D E G H I J K L M)
 }
 
-/// What a marker method returns: the method has a sibling, and takes a `Taken` by value.
-pub struct Found<Taken>(Slot<Taken>);
-/// What the twin's last resort returns: it has none.
-pub struct UnmarkedMethod<T: ?Sized>(Slot<T>);
-
-#[diagnostic::on_unimplemented(
-    message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
-    label = "host code",
-    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/language.md lists what amp code has, and what to write instead"
-)]
-pub trait AmpMethod {}
-
-impl<Taken> Found<Taken> {
-    pub fn taking(self, _: Slot<Taken>) -> Self {
-        self
-    }
-
-    pub fn pass<T: ?Sized>(self, receiver: &T) -> &T {
-        receiver
-    }
-}
-
-impl<T: ?Sized> UnmarkedMethod<T> {
-    pub fn taking(self, _: Slot<()>) -> Self {
-        self
-    }
-
-    /// The result's type is left open, so that the call that follows adds no error.
-    pub fn pass<R: ?Sized, U>(self, _: &R) -> &U
-    where
-        T: AmpMethod,
-    {
-        any()
-    }
-}
-
-/// A type at which method lookup ends, so that a last resort on it hides no sibling.
-pub trait Leaf {}
-
-impl<T: Marked> Leaf for T {}
-impl<T> Leaf for [T] {}
-impl<T> Leaf for std::ops::Range<T> {}
-impl<T> Leaf for std::ops::RangeInclusive<T> {}
-impl<T> Leaf for Option<T> {}
-impl<T, E> Leaf for Result<T, E> {}
-impl Leaf for bool {}
-impl Leaf for i32 {}
-impl Leaf for u32 {}
-impl Leaf for usize {}
-impl Leaf for f32 {}
-
 /// A type of std with no amp functions at all.
 pub trait HostType {}
 
@@ -183,23 +142,10 @@ impl<K, V> HostType for std::collections::HashMap<K, V> {}
 
 pub(super) mod rungs {
     use super::*;
-    use crate::__private::{rung, slot};
+    use crate::__private::rung;
 
     rung!(IsClosure::verdict[L: AmpClosure, C, Arity] for &Called<L, C, Arity>
         => CapturedClosure<L::Native, Arity> = CapturedClosure(slot()));
-
-    // A receiver with `&` for `&mut`, which the last resort's `&mut self` would match too early.
-    rung!(TwiceUnique::shared['a, T: ?Sized + 'a] for &&&Slot<&'a mut &'a mut T> => &'a &'a T = any());
-    rung!(SharedUnique::shared['a, T: ?Sized + 'a] for &&Slot<&'a &'a mut T> => &'a &'a T = any());
-    rung!(Unique::shared['a, T: ?Sized + 'a] for &Slot<&'a mut T> => &'a &'a T = any());
-
-    pub trait AlreadyShared<T: ?Sized> {
-        fn shared(&self) -> &T {
-            any()
-        }
-    }
-
-    impl<T: ?Sized> AlreadyShared<T> for Slot<T> {}
 
     pub trait IsFunction<C> {
         fn verdict(&self) -> C;

@@ -97,6 +97,13 @@ unsafe impl<C: Data, D: Reflect> Data for SentClosure<C, D> {
     };
 }
 
+impl<D> SentClosure<(), D> {
+    #[inline(always)]
+    pub(super) fn empty() -> Self {
+        Self(ManuallyDrop::new(()), PhantomData)
+    }
+}
+
 /// A copy of a captured closure's native form, for the CPU to call.
 pub struct KeptClosure<F, Arity>(pub(super) ManuallyDrop<F>, Slot<Arity>);
 
@@ -134,6 +141,11 @@ impl<F> AcceptedClosure<F> {
 }
 
 impl<F> KeptClosure<F, ()> {
+    #[inline(always)]
+    pub(super) fn new(function: F) -> Self {
+        Self(ManuallyDrop::new(function), slot())
+    }
+
     /// # Safety
     /// The original is alive.
     #[inline(always)]

@@ -1,13 +1,11 @@
 //! Reads facts back from slots. Each bound here is a rule, and its message is the error.
 
 use std::any::type_name;
-use std::ops::{Range, RangeInclusive};
 
-use amp_syntax::{Constant, Definition, Fact, Function, Receiver};
+use amp_syntax::{Definition, Fact, Function, Iteration, Receiver, Reflector, Scalar};
 
-use super::{Bits, Marked, Slot};
-use crate::data::{Data, DeviceScalar, Primitive};
-use crate::{Array, Extent};
+use super::{Call, Failure, IntoIteratorMirror, IteratorMirror, Marked, Slot, any};
+use crate::data::{DeviceScalar, Primitive};
 
 /// A type that stands for one instance of a function.
 pub trait Reflect {
@@ -31,7 +29,7 @@ pub fn written<SelfType: ?Sized, const N: usize>(definition: &'static Definition
 }
 
 /// Counts the references that a type's name starts with. No bound could ask this of a generic type.
-pub(super) fn references(mut name: &str) -> Receiver {
+pub(super) fn references(mut name: &'static str) -> Receiver {
     let mut found = Receiver::default();
     while let Some(rest) = name.strip_prefix('&') {
         let rest = if rest.starts_with('\'') { rest.split_once(' ').map_or(rest, |(_, after)| after) } else { rest };
@@ -39,11 +37,11 @@ pub(super) fn references(mut name: &str) -> Receiver {
         found.depth += 1;
         name = rest.strip_prefix("mut ").unwrap_or(rest);
     }
-    found
+    Receiver { target: name, ..found }
 }
 
-pub fn depth<T: ?Sized>(_: Slot<T>) -> Fact {
-    Fact::Depth(references(type_name::<T>()).depth)
+pub fn type_of<T: ?Sized>(_: Slot<T>) -> Fact {
+    Fact::Type(references(type_name::<T>()))
 }
 
 pub fn number<T: Primitive<Itself: DeviceScalar>>(_: Slot<T>) -> Fact {
@@ -62,66 +60,34 @@ pub fn function<D: Reflect>(_: Slot<D, (super::Vouched, super::Anywhere)>) -> Fa
     D::fact()
 }
 
-pub fn constant_value<T: Data, F: Fn() -> Bits<T>>(_: Slot<F, T>) -> Fact {
-    if size_of::<F>() > 0 {
-        return Fact::Plain;
-    }
-    let _reading = super::ReadingConstant::begin();
-    // SAFETY: a closure with no size captures nothing, so it has exactly one value.
-    let value = (unsafe { std::mem::zeroed::<F>() })();
-    let (start, mut scalars) = ((&raw const *value.0).cast::<u8>(), Vec::new());
-    // SAFETY: `Data` vouches for the layout.
-    T::TYPE.for_each_scalar(0, &mut |offset, scalar| scalars.push(unsafe { scalar.read(start.add(offset)) }));
-    Fact::Constant(Constant { ty: T::TYPE, scalars })
+/// The function whose sibling the closure calls.
+pub fn reflector<R, D: Reflect, V, S>(_: impl FnOnce() -> Call<R, D, V, S>) -> Reflector {
+    D::reflect
 }
 
-pub(super) mod rungs {
-    use super::*;
-    use crate::__private::{rung, slot};
-
-    rung!(DataName::constant_if_item[T: Data, F: Fn() -> Bits<T>] for &Slot<F, T> => Fact = constant_value(slot::<F, T>()));
-    rung!(OtherName::constant_if_item[T, F] for Slot<F, T> => Fact = Fact::Plain);
+/// The scalar that a generic type has turned out to be.
+pub fn scalar_named<T>() -> Scalar {
+    *Scalar::ALL.iter().find(|scalar| scalar.name() == type_name::<T>()).expect("the library casts only to scalars")
 }
 
-#[diagnostic::on_unimplemented(
-    message = "AMP0009: amp code does not support indexing a `{Self}` yet",
-    note = "index an `Array` or a fixed array, or call a marked method"
-)]
-pub trait Indexable {}
-
-impl<T, const N: usize> Indexable for [T; N] {}
-impl<T> Indexable for [T] {}
-impl<T, const N: usize> Indexable for Array<T, N> {}
-impl<const N: usize> Indexable for Extent<N> {}
-impl<T: Indexable + ?Sized> Indexable for &T {}
-impl<T: Indexable + ?Sized> Indexable for &mut T {}
-// A `Vec` is refused where it comes from, and needs no second error.
-impl<T> Indexable for Vec<T> {}
-
-#[diagnostic::on_unimplemented(
-    message = "AMP0009: amp code can't index by a `{Self}`",
-    note = "index one element by a `usize`, or by `[row, column]`; slicing is not supported yet"
-)]
-pub trait Position {}
-
-impl Position for usize {}
-impl<const N: usize> Position for [usize; N] {}
-
-pub fn indexing<L: Indexable + ?Sized, R: Position>(_: Slot<L, R>) -> Fact {
+/// For a `for` over a range that is written out.
+pub fn counted<T>(_: Slot<T>) -> Fact {
     Fact::Plain
 }
 
-#[diagnostic::on_unimplemented(
-    message = "AMP0009: amp code does not support `for` over a `{Self}` yet",
-    note = "loop over a range, as in `for k in 0..items.len()`"
-)]
-pub trait Counted {}
+pub fn iteration<T: IntoIteratorMirror>(_: Slot<T>) -> Fact {
+    let steps = reflector(|| T::IntoIter::restrict_amp_amp_steps(any()));
+    let step = reflector(|| T::IntoIter::restrict_amp_amp_step(any(), any()));
+    Fact::Iteration(Iteration {
+        into_iter: reflector(|| T::restrict_amp_into_iter(any())),
+        next: reflector(|| T::IntoIter::restrict_amp_next(any())),
+        counted: T::IntoIter::IS_COUNTED.then_some([steps, step]),
+    })
+}
 
-impl<T> Counted for Range<T> {}
-impl<T> Counted for RangeInclusive<T> {}
-
-pub fn counted<T: Counted>(_: Slot<T>) -> Fact {
-    Fact::Plain
+/// For `?` on a `T`, in a function that returns an `R`.
+pub fn failure<T: Failure<R>, R>(_: Slot<T, R>) -> Fact {
+    Fact::Callee(reflector(|| T::restrict_amp_propagate(any())))
 }
 
 #[cfg(test)]
@@ -129,7 +95,7 @@ mod tests {
     use super::*;
 
     fn of<T: ?Sized>() -> (usize, bool) {
-        let Receiver { depth, mutable } = references(type_name::<T>());
+        let Receiver { depth, mutable, .. } = references(type_name::<T>());
         (depth, mutable)
     }
 

@@ -1,28 +1,33 @@
 //! Checks on marked items: what a device type may implement, and whether a method is hidden.
 
-use amp_syntax::{Cloning, Fact, Shape};
+use amp_syntax::{Cloning, Fact, Reflector, Shape};
 
 use super::{Fine, Reflect, Slot, Verdict};
 use crate::{Array, Extent};
 
-/// A struct marked `#[restrict(amp)]`.
+/// A struct or an enum marked `#[restrict(amp)]`.
 #[diagnostic::on_unimplemented(
     message = "AMP0004: amp code can't make a `{Self}`: it is not a device type",
     label = "not a device type",
-    note = "put `#[restrict(amp)]` on the struct, above its derives; enums, `Option` among them, are not supported yet"
+    note = "put `#[restrict(amp)]` on the struct or enum, above its derives"
 )]
 pub trait Marked {
     /// The verdict on its own `Clone`, leaving its fields aside.
     type OwnClone: Verdict;
 
     fn shape() -> Shape;
+
+    /// The name of an enum's variant.
+    fn restrict_amp_variant(&self) -> &'static str {
+        ""
+    }
 }
 
 impl<const N: usize> Marked for Extent<N> {
     type OwnClone = Fine;
 
     fn shape() -> Shape {
-        Shape { fields: &["0"], drop: None, cloning: Cloning::Bitwise }
+        Shape::plain(&["0"], Cloning::Bitwise)
     }
 }
 
@@ -30,23 +35,25 @@ impl<T, const N: usize> Marked for Array<T, N> {
     type OwnClone = Fine;
 
     fn shape() -> Shape {
-        Shape { fields: &["extent", "storage"], drop: None, cloning: Cloning::Written }
+        Shape::plain(&["extent", "storage"], Cloning::Written)
     }
 }
 
-pub struct HasDeref<T>(Slot<T>);
+pub struct HostDeref<T>(Slot<T>);
 
 #[diagnostic::on_unimplemented(
-    message = "AMP0009: `{Self}` implements `Deref`, which a device type does not support yet",
-    note = "name the field, or write a marked method that returns the reference"
+    message = "AMP0002: `{Self}` is a device type, but its `Deref` or `DerefMut` is not restrict(amp)",
+    label = "a kernel could call it unseen",
+    note = "mark the impl `#[restrict(cpu, amp)]`"
 )]
-pub trait MayDeref {}
+pub trait AmpDeref {}
 
-impl<T> HasDeref<T> {
-    pub fn check(self)
+impl<T> HostDeref<T> {
+    pub fn reflector(self) -> Option<Reflector>
     where
-        T: MayDeref,
+        T: AmpDeref,
     {
+        None
     }
 }
 
@@ -158,7 +165,7 @@ impl<T> MayBeHidden<T> {
 impl<T: ?Sized> HostMethod<T> {
     pub fn fact(self) -> Fact
     where
-        T: super::AmpMethod,
+        T: super::AmpImpl,
     {
         super::any()
     }
@@ -166,10 +173,17 @@ impl<T: ?Sized> HostMethod<T> {
 
 pub(super) mod rungs {
     use super::*;
-    use crate::__private::{rung, slot};
+    use crate::__private::{DerefMirror, DerefMutMirror, Implicit, any, reflector, rung, slot};
 
-    rung!(Derefs::dereference[T: std::ops::Deref] for &Slot<T> => HasDeref<T> = HasDeref(slot()));
-    rung!(NoDeref::dereference[T] for Slot<T> => Fine = Fine);
+    rung!(DerefsInAmp::dereference[T: DerefMirror] for &&Slot<T> => Implicit
+        = Implicit(Some(reflector(|| T::restrict_amp_deref(any())))));
+    rung!(DerefsOnHost::dereference[T: std::ops::Deref] for &Slot<T> => HostDeref<T> = HostDeref(slot()));
+    rung!(NoDeref::dereference[T] for Slot<T> => Implicit = Implicit(None));
+
+    rung!(DerefsMutInAmp::dereference_mut[T: DerefMutMirror] for &&Slot<T> => Implicit
+        = Implicit(Some(reflector(|| T::restrict_amp_deref_mut(any())))));
+    rung!(DerefsMutOnHost::dereference_mut[T: std::ops::DerefMut + DerefMirror] for &Slot<T> => HostDeref<T> = HostDeref(slot()));
+    rung!(NoDerefMut::dereference_mut[T] for Slot<T> => Implicit = Implicit(None));
 
     rung!(AreSame::sameness[F] for &Slot<F, F> => Same = Same);
     rung!(AreDifferent::sameness[F, G] for Slot<F, G> => Different<F> = Different(slot()));

@@ -1,11 +1,13 @@
 //! The mirrors of std's traits, and the facts for operators.
 
+use std::any::TypeId;
 use std::ops;
 
 use amp_syntax::{Fact, Function};
 
-use super::{Anywhere, Call, Found, Reflect, Slot, Vouched, any, call, slot};
+use super::{Anywhere, Call, Found, PartialOrdMirror, Reflect, Slot, Vouched, any, call, reflector, slot};
 use crate::data::Primitive;
+use crate::library::float_remainder;
 
 /// The result of a sibling that scalars lack: their mirrors give the fact directly.
 pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static, Vouched, Anywhere> {
@@ -60,7 +62,10 @@ macro_rules! arithmetic_mirrors {
             pub struct Neg;
             pub struct Not;
             pub struct PartialEq;
-            pub struct PartialOrd;
+            pub struct Lt;
+            pub struct Le;
+            pub struct Gt;
+            pub struct Ge;
         }
     };
 }
@@ -93,17 +98,17 @@ mirror!(Not: NotMirror, [ops::Not], "AMP0002: `!` on a `{Self}` is not restrict(
 mirror!(PartialEq: PartialEqMirror<Rhs>, [PartialEq<Rhs>], "AMP0002: `{Self} == {Rhs}` is not restrict(amp)",
     fn restrict_amp_eq(self: &Self, &Rhs) -> bool);
 
-#[diagnostic::on_unimplemented(
-    message = "AMP0009: amp code does not support ordering a `{Self}` yet",
-    note = "compare numbers: its fields, or what a marked method returns"
-)]
-pub trait PartialOrdMirror<Rhs = Self>: PartialOrd<Rhs> + PartialEqMirror<Rhs> {}
-
-impl<L: PartialOrdMirror<R>, R> Applies<L, R> for operator::PartialOrd {
-    fn fact() -> Fact {
-        Fact::ThroughTrait
-    }
+macro_rules! orderings {
+    ($($operator:ident $sibling:ident)*) => {$(
+        impl<L: PartialOrdMirror<R>, R> Applies<L, R> for operator::$operator {
+            fn fact() -> Fact {
+                if L::IS_SCALAR { Fact::ThroughTrait } else { Fact::Callee(reflector(|| L::$sibling(any(), any()))) }
+            }
+        }
+    )*};
 }
+
+orderings!(Lt restrict_amp_lt Le restrict_amp_le Gt restrict_amp_gt Ge restrict_amp_ge);
 
 #[diagnostic::on_unimplemented(
     message = "AMP0014: the `Clone` of `{Self}` is not restrict(amp)",
@@ -147,14 +152,6 @@ pub trait DropMirror: Drop {
         Self: 'amp;
 }
 
-/// What amp code takes a bound on `Ord` for.
-#[diagnostic::on_unimplemented(message = "AMP0009: amp code supports `Ord` only on integers yet, not on `{Self}`")]
-pub trait Integer: Ord + Copy + PartialOrdMirror {}
-
-impl Integer for i32 {}
-impl Integer for u32 {}
-impl Integer for usize {}
-
 /// An operator that amp code has on these operands.
 pub trait Applies<L, R> {
     fn fact() -> Fact;
@@ -171,15 +168,9 @@ impl<L> Scalars<L> {
     }
 
     pub fn fact<Operator: 'static>(self, _: Operator) -> Fact {
-        use std::any::{TypeId, type_name};
-        let is = |other| type_name::<L>() == type_name::<f32>() && TypeId::of::<Operator>() == other;
-        // No device has Rust's `%` on floats, so the library does.
-        let fact = match () {
-            () if is(TypeId::of::<operator::Rem>()) => <f32 as RemMirror>::fact(),
-            () if is(TypeId::of::<operator::RemAssign>()) => <f32 as RemAssignMirror>::fact(),
-            () => Fact::Plain,
-        };
-        if let Fact::Callee(callee) = fact { Fact::ScalarCallee(callee) } else { fact }
+        let is_assignment = TypeId::of::<Operator>() == TypeId::of::<operator::RemAssign>();
+        let is_remainder = is_assignment || TypeId::of::<Operator>() == TypeId::of::<operator::Rem>();
+        is_remainder.then(|| float_remainder::<L>(is_assignment)).flatten().map_or(Fact::Plain, Fact::ScalarCallee)
     }
 }
 

@@ -5,18 +5,24 @@
 mod callee;
 mod capture;
 mod closures;
+mod constants;
 mod facts;
+mod format;
+mod indexing;
 mod marks;
+mod methods;
 mod mirrors;
+mod named;
 mod ownership;
 mod sides;
 mod slot;
 
 pub use amp_macros::{closure, trait_impl, unmarked_trait};
 pub use amp_runtime::{ReadingConstant, in_kernel, skips_drops};
-pub use amp_syntax::{Cloning, Definition, Fact, Field, Function, Intrinsic, Kind, Location, Shape, Type, tree};
+pub use amp_syntax::{Cloning, Definition, Fact, Field, Function, Intrinsic, Kind, Location, Reflector, Shape, Type, Variant, tree};
 
-pub use self::{callee::*, capture::*, closures::*, facts::*, marks::*, mirrors::*, ownership::*, sides::*, slot::*};
+pub use self::{callee::*, capture::*, closures::*, constants::*, facts::*, format::*, indexing::*, marks::*};
+pub use self::{methods::*, mirrors::*, named::*, ownership::*, sides::*, slot::*};
 pub use crate::data::{Data, Primitive};
 pub use crate::kernel::Lambda;
 pub use crate::library::*;
@@ -24,10 +30,14 @@ pub use crate::library::*;
 /// The traits that hold the siblings of std's methods. Every twin imports them.
 pub mod siblings {
     pub use super::{CloneMirror as _, ClosureClone as _, DefaultMirror as _};
-    pub use crate::library::{
-        F32Methods as _, I32Methods as _, InclusiveRangeMethods as _, OrdMethods as _, RangeMethods as _,
-        SliceMethods as _, U32Methods as _, UsizeMethods as _,
-    };
+    pub use crate::library::siblings::*;
+}
+
+/// The macros and modules of std that amp code knows by their names.
+pub mod std_names {
+    pub use std::{array, char, cmp, convert, iter, mem};
+    pub use std::{assert, assert_eq, assert_ne, cfg, column, dbg, debug_assert, debug_assert_eq, debug_assert_ne};
+    pub use std::{eprint, eprintln, line, matches, panic, print, println, todo, unimplemented, unreachable};
 }
 
 /// The rungs of each ladder of probes.
@@ -35,7 +45,8 @@ pub mod siblings {
 /// Method lookup removes one `&` at a time and takes the first impl that applies, so a call such as
 /// `(&&slot).verdict()` branches on what rustc knows of a type. The rung with most `&`s is tried first.
 pub mod probes {
-    pub use super::{callee::rungs::*, capture::rungs::*, closures::rungs::*, facts::rungs::*, marks::rungs::*};
+    pub use super::{callee::rungs::*, capture::rungs::*, closures::rungs::*, constants::rungs::*, format::rungs::*};
+    pub use super::{indexing::rungs::*, marks::rungs::*, methods::rungs::*, named::rungs::*};
     pub use super::{mirrors::rungs::*, ownership::rungs::*, sides::rungs::*};
 }
 

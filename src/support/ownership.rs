@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use amp_syntax::{Fact, Reflector};
 
-use super::{Call, CloneMirror, DropMirror, Marked, Primitive, Reflect, Slot, any, slot};
+use super::{CloneMirror, DropMirror, Marked, Primitive, Slot, any, reflector, slot};
 use crate::{Array, Extent};
 
 /// Whether the inner closure, which does something to a boxed `T`, had to take the box.
@@ -25,13 +25,8 @@ pub fn capturable<T: ?Sized>(_: Slot<T>, moves: bool, clone: Option<Reflector>) 
     Fact::Capturable { ty: type_name::<T>(), is_copy: !moves, clone }
 }
 
-/// The function whose sibling the closure calls.
-fn reflector<R, D: Reflect, V, S>(_: impl FnOnce() -> Call<R, D, V, S>) -> Option<Reflector> {
-    Some(D::reflect)
-}
-
-/// The verdict on a `Drop` that is amp, or absent.
-pub struct Destructor(Option<Reflector>);
+/// The verdict on a `Drop` or a `Deref` that is amp, or absent.
+pub struct Implicit(pub(super) Option<Reflector>);
 pub struct HostDrop<T>(Slot<T>);
 
 #[diagnostic::on_unimplemented(
@@ -42,7 +37,7 @@ pub struct HostDrop<T>(Slot<T>);
 )]
 pub trait AmpDrop {}
 
-impl Destructor {
+impl Implicit {
     pub fn reflector(self) -> Option<Reflector> {
         self.0
     }
@@ -141,15 +136,9 @@ inspected! {
     [T: ?Sized] PhantomData<T> => Fine;
     [T, const N: usize] Array<T, N> => Fine;
     [const N: usize] Extent<N> => Fine;
-    [T] std::ops::Range<T> => Fine;
     [T] std::ops::RangeInclusive<T> => Fine;
     [T: Inspected, const N: usize] [T; N] => T::Verdict;
     [] () => Fine;
-    [] bool => Fine;
-    [] i32 => Fine;
-    [] u32 => Fine;
-    [] usize => Fine;
-    [] f32 => Fine;
 }
 
 macro_rules! inspected_tuples {
@@ -163,6 +152,11 @@ macro_rules! inspected_tuples {
     };
 }
 
+macro_rules! inspected_scalars {
+    ($($ty:ty)*) => { inspected! { $([] $ty => Fine;)* } };
+}
+
+inspected_scalars!(bool char i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
 inspected_tuples!(A B C D E F G H I J K L);
 
 pub(super) mod rungs {
@@ -179,13 +173,13 @@ pub(super) mod rungs {
 
     impl<T> Lacks for Has<T> {}
 
-    rung!(DropsInAmp::destructor[T: DropMirror] for &&Slot<T> => Destructor
-        = Destructor(reflector(|| any::<&mut T>().restrict_amp_drop())));
+    rung!(DropsInAmp::destructor[T: DropMirror] for &&Slot<T> => Implicit
+        = Implicit(Some(reflector(|| any::<&mut T>().restrict_amp_drop()))));
     rung!(DropsOnHost::destructor[T: Drop] for &Slot<T> => HostDrop<T> = HostDrop(slot()));
-    rung!(NoDrop::destructor[T] for Slot<T> => Destructor = Destructor(None));
+    rung!(NoDrop::destructor[T] for Slot<T> => Implicit = Implicit(None));
 
     rung!(ClonesInAmp::cloner[T: CloneMirror] for &Slot<T> => Option<Reflector>
-        = reflector(|| any::<&T>().restrict_amp_clone()));
+        = Some(reflector(|| any::<&T>().restrict_amp_clone())));
     rung!(NoCloner::cloner[T: ?Sized] for Slot<T> => Option<Reflector> = None);
 
     // A number is settled first, so that no bound decides the type of a literal.

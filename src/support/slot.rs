@@ -39,6 +39,21 @@ pub fn conjure<T>(_: Slot<T>) -> T {
     any()
 }
 
+pub fn conjure_right<L, R>(_: Slot<L, R>) -> R {
+    any()
+}
+
+/// A field of an enum that is being built, which `fill` writes.
+///
+/// # Safety
+/// `fill` writes a valid `T` for this place.
+pub unsafe fn built<T>(place: usize, fill: amp_syntax::Builder<'_>) -> T {
+    let mut room = std::mem::MaybeUninit::<T>::uninit();
+    fill(place, room.as_mut_ptr().cast());
+    // SAFETY: the caller vouches for `fill`.
+    unsafe { room.assume_init() }
+}
+
 /// Gives an expression of ours the user's span, so that errors about it point at their code.
 #[inline(always)]
 pub fn itself<T>(value: T) -> T {

@@ -24,6 +24,7 @@ pub struct Analysis {
     /// The locals that are captured or called.
     pub(crate) probed: HashSet<usize>,
     pub(crate) captured_receivers: HashSet<*const Expr>,
+    pub(crate) functions: HashSet<*const Expr>,
 }
 
 /// A place in [`Analysis::locals`] or [`Analysis::captures`].
@@ -68,6 +69,8 @@ pub struct Capture {
     pub is_moved: bool,
     /// Whether each use is one that an `amp!` closure could have.
     pub may_be_closure: bool,
+    /// Whether it may be a function that is passed by name.
+    pub may_be_function: bool,
 }
 
 /// A local, and fields after it.
@@ -103,9 +106,9 @@ impl Analysis {
         self.names.get(&std::ptr::from_ref(expr)).copied()
     }
 
-    /// The local that a pattern declares.
-    pub fn binder(&self, pattern: &PatIdent) -> Variable {
-        Variable::Local(self.binders[&std::ptr::from_ref(pattern)])
+    /// The local that a pattern declares; none if it names a constant or a variant.
+    pub fn binder(&self, pattern: &PatIdent) -> Option<Variable> {
+        self.binders.get(&std::ptr::from_ref(pattern)).copied().map(Variable::Local)
     }
 
     /// The number of a loop or a labelled block, or of the one that a jump names.
@@ -117,6 +120,11 @@ impl Analysis {
     /// Each path that a nested closure writes into the locals outside it, and each prefix of one.
     pub fn captured_paths(&self, closure: &Expr) -> &[LocalPath] {
         &self.closures[&std::ptr::from_ref(closure)]
+    }
+
+    /// Whether a path is spelt like a function's, and is passed or bound but not called.
+    pub fn is_function(&self, path: &Expr) -> bool {
+        self.functions.contains(&std::ptr::from_ref(path))
     }
 
     /// Whether questions will be asked about the type of this local.

@@ -4,6 +4,7 @@
 
 mod analysis;
 pub mod catalogue;
+pub mod desugar;
 mod hygiene;
 mod mend;
 mod resolve;
@@ -15,9 +16,9 @@ pub mod std_methods;
 pub use analysis::{Analysis, Capture, Doubt, LocalPath, Name, Usage, Variable};
 pub use mend::{mended_block, mended_expression};
 pub use restriction::Restriction;
-pub use rules::{check_nesting, check_struct};
+pub use rules::{check_fields, check_nesting};
 
-/// Who wrote a body. The library may also write `require(condition, "message")`, which faults.
+/// Who wrote a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
     /// A user of restrict-amp.

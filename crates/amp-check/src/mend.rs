@@ -8,6 +8,7 @@ use syn::{BinOp, Block, Expr, Item, Stmt, parse_quote};
 
 use crate::Restriction;
 use crate::catalogue::TOO_DEEP;
+use crate::desugar::Format;
 use crate::rules::{check_expression, check_statement};
 
 /// A copy of the body without its faulty expressions. Mistakes in its own `let`s and items remain.
@@ -48,7 +49,11 @@ impl VisitMut for Mender {
         match expr {
             Expr::Closure(closure) if Restriction::written(&closure.attrs) == Some(Restriction::Cpu) => return,
             // These are refused whole or not at all.
-            Expr::Const(_) | Expr::Unsafe(_) | Expr::Async(_) | Expr::Match(_) => {}
+            Expr::Const(_) | Expr::Unsafe(_) | Expr::Async(_) => {}
+            Expr::Call(call) if Format::of_call(call).is_some() => {
+                call.args.iter_mut().filter(|it| !Format::is_text(it)).for_each(|it| self.visit_expr_mut(it));
+            }
+            Expr::MethodCall(call) if crate::spelling::message(call).is_some() => self.visit_expr_mut(&mut call.receiver),
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             _ => visit_mut::visit_expr_mut(self, expr),
         }

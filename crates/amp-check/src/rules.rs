@@ -5,11 +5,12 @@ use std::fmt::Display;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Expr, ExprClosure, Item, ItemStruct, Lit, Pat, Safety, Signature, Type};
+use syn::{Attribute, Block, Expr, ExprClosure, Item, Lit, Pat, Safety, Signature, Type};
 
 use crate::catalogue::{Errors, HOST_CONSTRUCT, MACRO, SPECIFIER, TOO_DEEP, UNSUPPORTED};
+use crate::desugar::{self, Format};
 use crate::restriction::is_specifier;
-use crate::spelling::{OTHER_PRIMITIVES, bare, overloaded_names};
+use crate::spelling::{OTHER_PRIMITIVES, is_capitalised, message, overloaded_names};
 use crate::{Author, Restriction};
 
 /// How deep brackets may nest. Deeper ones could overflow the parser's stack.
@@ -19,8 +20,8 @@ const MAX_EXPRESSION_DEPTH: usize = 400;
 /// How many tokens a chain of operators may have. A longer one could overflow before its depth is measured.
 const MAX_CHAIN_TOKENS: usize = 6000;
 
-const USE_A_DEVICE_NUMBER: &str = "use `f32`, `i32`, `u32` or `usize`";
-const USE_IF: &str = "use `if` and `else`";
+const USE_A_DEVICE_NUMBER: &str = "use an integer of at most 64 bits, `f32` or `f64`";
+const NO_STRINGS: &str = "keep text on the host, and pass a number or an enum";
 
 /// Refuses tokens that nest too deep to parse.
 pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
@@ -59,15 +60,16 @@ pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
     Ok(())
 }
 
-/// Checks a struct that is marked as a device type.
-pub fn check_struct(item: &ItemStruct) -> syn::Result<()> {
+/// Checks the attributes and the fields of a device type.
+pub fn check_fields<'a>(attributes: impl IntoIterator<Item = &'a Attribute>, fields: impl IntoIterator<Item = &'a syn::Field>) -> syn::Result<()> {
     let mut rules = Rules::new(Author::User);
-    for attribute in item.attrs.iter().filter(|attribute| attribute.path().is_ident("repr")) {
-        if attribute.meta.to_token_stream().to_string().contains("packed") {
+    for attribute in attributes {
+        rules.visit_attribute(attribute);
+        if attribute.path().is_ident("repr") && attribute.meta.to_token_stream().to_string().contains("packed") {
             rules.unsupported(attribute, "a packed struct", "remove `packed`: a device's layout has no padding anyway");
         }
     }
-    rules.visit_fields(&item.fields);
+    fields.into_iter().for_each(|field| rules.visit_field(field));
     rules.errors.finish()
 }
 
@@ -131,25 +133,8 @@ impl Rules {
             Lit::Int(_) | Lit::Float(_) if OTHER_PRIMITIVES.contains(&literal.suffix()) => {
                 self.unsupported(literal, format_args!("`{}`", literal.suffix()), USE_A_DEVICE_NUMBER);
             }
-            Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) => {}
-            Lit::Str(_) if self.author == Author::Library => {}
-            Lit::Char(_) | Lit::Byte(_) => {
-                self.unsupported(literal, "characters and bytes", "write the code as a `u32`")
-            }
-            _ => self.forbidden(literal, "strings", "keep text on the host, and pass numbers"),
-        }
-    }
-
-    /// The left side of `=`, where tuples and arrays take a value apart.
-    fn target(&mut self, target: &Expr) {
-        match bare(target) {
-            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
-                elems.iter().for_each(|part| self.target(part));
-            }
-            Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => {
-                self.unsupported(target, "this form of destructuring assignment", "take the value apart with `let`");
-            }
-            place => self.visit_expr(place),
+            Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Char(_) | Lit::Byte(_) => {}
+            _ => self.forbidden(literal, "strings", NO_STRINGS),
         }
     }
 
@@ -161,20 +146,14 @@ impl Rules {
                 self.forbidden(block.unsafe_token, "`unsafe`", "remove it: checks that can't fail cost nothing")
             }
             Expr::RawAddr(_) => self.forbidden(expr, "raw pointers", "use a reference"),
-            Expr::Match(arms) => self.unsupported(arms.match_token, "`match`", USE_IF),
-            Expr::Let(test) => self.unsupported(test.let_token, "`if let` and `while let`", USE_IF),
-            Expr::Try(attempt) => self.unsupported(attempt.question_token, "`?`", USE_IF),
-            Expr::Range(range) if range.start.is_none() || range.end.is_none() => {
-                self.unsupported(range, "open ranges", "write both ends");
+            Expr::Call(call) if Format::of_call(call).is_some() => {
+                call.args.iter().filter(|it| !Format::is_text(it)).for_each(|it| self.visit_expr(it));
             }
+            Expr::MethodCall(call) if message(call).is_some() => self.visit_expr(&call.receiver),
             Expr::TryBlock(_) | Expr::Yield(_) | Expr::Verbatim(_) => {
                 self.unsupported(expr, "this syntax", "write it in stable Rust")
             }
             Expr::Lit(literal) => self.literal(&literal.lit),
-            Expr::Assign(assignment) => {
-                self.target(&assignment.left);
-                self.visit_expr(&assignment.right);
-            }
             // rustc evaluates these on the host.
             Expr::Const(_) => {}
             Expr::Repeat(repeat) => self.visit_expr(&repeat.expr),
@@ -216,45 +195,25 @@ impl Visit<'_> for Rules {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
+        if let Some(mistake) = desugar::mistake(call) {
+            return self.errors.push(mistake);
+        }
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
         let fix = match &*name {
             "amp" => "write a plain closure: inside amp code it is restricted already",
             "vec" => "use a fixed array, such as `[0.0; 4]`",
-            "println" | "print" | "eprintln" | "dbg" | "format" => {
-                "write the value to an `Array`, and print it on the host"
-            }
-            "assert" | "assert_eq" | "debug_assert" | "panic" | "unreachable" => {
-                "write a flag to an `Array`, and test it on the host"
-            }
+            "format" | "write" | "writeln" => "a kernel has no strings, but it can `println!`",
+            "asm" => "remove it: a device can't run the host's instructions",
             _ => "make it a `#[restrict(amp)]` function, or have the macro produce the whole `amp!` or item",
         };
         self.errors.push(MACRO.error(&call.path, format!("amp code can't use the macro `{name}!`"), fix));
     }
 
-    fn visit_local(&mut self, local: &syn::Local) {
-        match local.init.as_ref().and_then(|init| init.diverge.as_ref()) {
-            Some((keyword, _)) => self.unsupported(keyword, "`let else`", USE_IF),
-            None => visit::visit_local(self, local),
-        }
-    }
-
     fn visit_pat(&mut self, pattern: &Pat) {
         match pattern {
-            Pat::Ident(syn::PatIdent { subpat: Some((at, _)), .. }) => {
-                self.unsupported(at, "`@` patterns", "bind the parts with a second `let`")
-            }
-            Pat::Ident(_)
-            | Pat::Paren(_)
-            | Pat::Reference(_)
-            | Pat::Rest(_)
-            | Pat::Slice(_)
-            | Pat::Struct(_)
-            | Pat::Tuple(_)
-            | Pat::TupleStruct(_)
-            | Pat::Type(_)
-            | Pat::Wild(_)
-            | Pat::Macro(_) => visit::visit_pat(self, pattern),
-            _ => self.unsupported(pattern, "this pattern", "bind a name, and test it with `if`"),
+            Pat::Verbatim(_) => self.unsupported(pattern, "this pattern", "write it in stable Rust"),
+            Pat::Lit(literal) => self.literal(&literal.lit),
+            _ => visit::visit_pat(self, pattern),
         }
     }
 
@@ -264,6 +223,8 @@ impl Visit<'_> for Rules {
             Type::FnPtr(_) => self.forbidden(ty, "function pointers", "take an `impl Fn(..)`"),
             Type::TraitObject(_) => self.forbidden(ty, "`dyn`", "take an `impl Trait`, or a generic parameter"),
             Type::Never(_) => self.unsupported(ty, "the type `!`", "return `()`"),
+            Type::Path(path) if path.path.is_ident("str") && self.author == Author::Library => {}
+            Type::Path(path) if path.path.is_ident("str") => self.forbidden(ty, "strings", NO_STRINGS),
             Type::Path(path)
                 if OTHER_PRIMITIVES.iter().any(|name| path.qself.is_none() && path.path.is_ident(name)) =>
             {
@@ -292,6 +253,13 @@ impl Visit<'_> for Rules {
                 "this item in a body",
                 "move it outside",
             ),
+        }
+    }
+
+    fn visit_use_path(&mut self, path: &syn::UsePath) {
+        // An enum's variants can hide no variable.
+        if !(is_capitalised(&path.ident) && matches!(*path.tree, syn::UseTree::Glob(_))) {
+            visit::visit_use_path(self, path);
         }
     }
 

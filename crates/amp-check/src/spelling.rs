@@ -2,13 +2,23 @@
 
 use proc_macro2::TokenTree;
 use syn::ext::IdentExt;
-use syn::{Expr, ExprPath, Ident, Type};
+use syn::{Expr, ExprPath, Ident, Path, Type};
 
 /// The primitive types that kernels have.
-pub const SCALARS: [&str; 5] = ["bool", "i32", "u32", "usize", "f32"];
+pub const SCALARS: [&str; 14] =
+    ["bool", "char", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f32", "f64"];
 /// The primitive types that kernels lack.
-pub(crate) const OTHER_PRIMITIVES: [&str; 12] =
-    ["i8", "i16", "i64", "i128", "isize", "u8", "u16", "u64", "u128", "f64", "char", "str"];
+pub(crate) const OTHER_PRIMITIVES: [&str; 3] = ["i128", "u128", "str"];
+
+/// The free functions of std that the library has, by module.
+const STD_FUNCTIONS: [(&str, &[&str]); 6] = [
+    ("array", &["from_fn"]),
+    ("char", &["from_u32", "from_digit"]),
+    ("cmp", &["min", "max"]),
+    ("convert", &["identity"]),
+    ("iter", &["empty", "from_fn", "once", "repeat", "repeat_n", "successors", "zip"]),
+    ("mem", &["replace", "swap", "take"]),
+];
 
 /// What the path in a call names, unless it is a variable.
 #[derive(Clone, Debug)]
@@ -19,7 +29,11 @@ pub enum Callee {
     Drop,
     /// `mem::forget`.
     Forget,
-    /// A tuple struct.
+    /// One of the other functions of std that the library has: its module, and its name.
+    Std(Ident, Ident),
+    /// `size_of::<T>()` or `align_of::<T>()`, which is a constant.
+    Constant,
+    /// A tuple struct or a variant.
     Constructor,
     /// A function of a type or a trait, whose last name is given if it has one.
     Associated(Option<Ident>),
@@ -30,16 +44,55 @@ impl Callee {
     pub fn of(callee: &ExprPath) -> Self {
         let mut names = callee.path.segments.iter().rev().map(|segment| &segment.ident);
         match (names.next(), names.next(), &callee.qself) {
-            (_, None, Some(qself)) => Self::Associated(type_name(&qself.ty).cloned()),
+            (Some(last), None, Some(qself)) if !is_capitalised(last) => Self::Associated(type_name(&qself.ty).cloned()),
             (Some(last), parent, None) if last == "drop" && parent.is_none_or(|parent| parent == "mem") => Self::Drop,
             (Some(last), Some(parent), None) if last == "forget" && parent == "mem" => Self::Forget,
-            (Some(last), _, None) if is_capitalised(last) => Self::Constructor,
+            (Some(last), Some(parent), None) if is_std_function(&callee.path) => Self::Std(parent.clone(), last.clone()),
+            (Some(last), _, None) if (last == "size_of" || last == "align_of") && has_arguments(&callee.path) => Self::Constant,
+            (Some(last), _, _) if is_capitalised(last) => Self::Constructor,
             (_, Some(parent), qself) if qself.is_some() || is_capitalised(parent) || is_primitive(parent) => {
                 Self::Associated(Some(parent.clone()))
             }
             _ => Self::Function,
         }
     }
+}
+
+fn is_std_function(path: &Path) -> bool {
+    let names: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    match names[..] {
+        // `char::from_u32` is the type's own.
+        ["char", _] => false,
+        [module, name] | ["std" | "core", module, name] => {
+            STD_FUNCTIONS.iter().any(|(known, functions)| *known == module && functions.contains(&name))
+        }
+        _ => false,
+    }
+}
+
+fn has_arguments(path: &Path) -> bool {
+    path.segments.last().is_some_and(|last| !last.arguments.is_none())
+}
+
+/// Whether a path in a pattern is spelt as a variant or a unit struct is, and not as a constant.
+pub fn is_variant(path: &Path) -> bool {
+    let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
+    let (Some(last), is_in_type) = (names.next(), names.next().is_some_and(is_capitalised)) else { return false };
+    let text = last.unraw().to_string();
+    let has_lowercase = text.contains(char::is_lowercase);
+    if is_in_type { has_lowercase || text.chars().filter(|c| !c.is_numeric()).count() == 1 } else { has_lowercase && is_capitalised(last) }
+}
+
+/// Whether a name is that of one of the prelude's variants.
+pub fn is_prelude_variant(name: &Ident) -> bool {
+    ["None", "Some", "Ok", "Err"].iter().any(|variant| name == variant)
+}
+
+/// The message of an `expect`: the one string that amp code may pass.
+pub fn message(call: &syn::ExprMethodCall) -> Option<&Expr> {
+    let text = call.args.first().filter(|text| call.args.len() == 1 && crate::desugar::Format::is_text(text));
+    text.filter(|_| call.method == "expect" || call.method == "expect_err")
 }
 
 /// Whether a name is written as those of types and constants are.

@@ -7,7 +7,6 @@ const FLOAT: &str = "abs acos acosh asin asinh atan atan2 atanh cbrt ceil clamp 
                      exp_m1 floor fract from_bits hypot is_finite is_infinite is_nan is_sign_negative \
                      is_sign_positive ln ln_1p log log10 log2 max min mul_add powf powi recip rem_euclid round \
                      round_ties_even signum sin sin_cos sinh sqrt tan tanh to_bits to_degrees to_radians trunc";
-const ORDERED: &str = "clamp max min";
 const INTEGER: &str = "abs_diff count_ones count_zeros div_euclid leading_zeros pow rem_euclid saturating_add \
                        saturating_mul saturating_sub trailing_zeros wrapping_add wrapping_mul wrapping_sub";
 const WORD: &str = "reverse_bits rotate_left rotate_right swap_bytes wrapping_neg wrapping_shl wrapping_shr";
@@ -15,12 +14,11 @@ const SIGNED: &str = "abs cast_unsigned is_negative is_positive signum unsigned_
 const UNSIGNED: &str = "div_ceil ilog2 is_multiple_of is_power_of_two next_multiple_of next_power_of_two";
 
 /// Each trait of siblings, the types that have it, and its methods.
-const TRAITS: [(&str, &[&str], &[&str]); 5] = [
+const TRAITS: [(&str, &[&str], &[&str]); 4] = [
     ("F32Methods", &["f32"], &[FLOAT]),
     ("I32Methods", &["i32"], &[INTEGER, WORD, SIGNED]),
     ("U32Methods", &["u32"], &[INTEGER, WORD, UNSIGNED, "cast_signed"]),
     ("UsizeMethods", &["usize"], &[INTEGER, UNSIGNED]),
-    ("OrdMethods", &["i32", "u32", "usize"], &[ORDERED]),
 ];
 
 fn words(lists: &'static [&str]) -> impl Iterator<Item = &'static str> {

@@ -17,33 +17,6 @@ pub(crate) fn fold(module: &mut Module, op: Op, operands: &[Value], ty: &Ty) -> 
     Some(module.add(Expr::Constant(bits), ty.scalar))
 }
 
-/// The integer that the bits of a `bool` or an integer stand for.
-pub(crate) fn integer(bits: u64, scalar: Scalar) -> i128 {
-    if scalar == Scalar::I32 { i128::from(bits as i32) } else { i128::from(bits) }
-}
-
-/// The bits of an integer, wrapped to its type.
-pub(crate) fn wrap(value: i128, scalar: Scalar) -> u64 {
-    match scalar {
-        Scalar::Bool => value as u64 & 1,
-        Scalar::Usize => value as usize as u64,
-        _ => u64::from(value as u32),
-    }
-}
-
-/// The least and greatest value of a type on a device.
-pub(crate) fn device_range(scalar: Scalar) -> (i128, i128) {
-    match scalar {
-        Scalar::Bool => (0, 1),
-        Scalar::I32 => (i32::MIN.into(), i32::MAX.into()),
-        _ => (0, u32::MAX.into()),
-    }
-}
-
-pub(crate) fn width(scalar: Scalar) -> u32 {
-    if scalar == Scalar::Usize { usize::BITS } else { 32 }
-}
-
 fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Value> {
     use BinaryOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
     match (op, operands) {
@@ -53,11 +26,15 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
             Expr::Op(Op::Splat, element) => Some(element[0]),
             _ => None,
         },
+        (Op::Intrinsic(Intrinsic::ToBits), &[a]) => match &module[a].expr {
+            Expr::Op(Op::Intrinsic(Intrinsic::FromBits), inner) => Some(inner[0]),
+            _ => None,
+        },
         (Op::Not, &[a]) => match &module[a].expr {
             Expr::Op(Op::Not, inner) => Some(inner[0]),
             _ => None,
         },
-        (Op::Binary(op), &[a, b]) if module.scalar(a) != Scalar::F32 => {
+        (Op::Binary(op), &[a, b]) if !module.scalar(a).is_float() => {
             let boolean = ty.scalar == Scalar::Bool;
             match (op, module.constant(a), module.constant(b)) {
                 (Add | Sub | BitOr | BitXor | Shl | Shr, _, Some(0)) | (Mul | Div, _, Some(1)) => Some(a),
@@ -83,8 +60,12 @@ fn evaluate(module: &Module, op: Op, operands: &[Value], result: Scalar) -> Opti
     }
     let scalar = module.scalar(operands[0]);
     Some(match scalar {
-        Scalar::F32 => on_floats(op, bits.map(|bits| f32::from_bits(bits as u32)), result),
-        _ => on_integers(op, integer(bits[0], scalar), integer(bits[1], scalar), scalar, result),
+        Scalar::F32 => on_singles(op, bits.map(|bits| f32::from_bits(bits as u32)), result),
+        Scalar::F64 => on_doubles(op, bits.map(f64::from_bits), result),
+        _ => {
+            let second = operands.get(1).map_or(0, |second| module.scalar(*second).integer(bits[1]));
+            on_integers(op, scalar.integer(bits[0]), second, scalar, result)
+        }
     })
 }
 
@@ -99,57 +80,69 @@ fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> bool {
     }
 }
 
-fn on_floats(op: Op, [a, b, c]: [f32; 3], result: Scalar) -> u64 {
-    let value = match op {
-        Op::Binary(op) if op.compares() => return compare(op, a, b).into(),
-        Op::Cast => {
-            return match result {
-                Scalar::I32 => wrap((a as i32).into(), result),
-                Scalar::U32 => (a as u32).into(),
-                _ => a as usize as u64,
-            };
-        }
-        Op::Binary(BinaryOp::Add) => a + b,
-        Op::Binary(BinaryOp::Sub) => a - b,
-        Op::Binary(BinaryOp::Mul) => a * b,
-        Op::Binary(BinaryOp::Div) => a / b,
-        Op::Neg => -a,
-        Op::Intrinsic(Intrinsic::Floor) => a.floor(),
-        Op::Intrinsic(Intrinsic::Ceil) => a.ceil(),
-        Op::Intrinsic(Intrinsic::Trunc) => a.trunc(),
-        Op::Intrinsic(Intrinsic::RoundTiesEven) => a.round_ties_even(),
-        Op::Intrinsic(Intrinsic::Sqrt) => a.sqrt(),
-        Op::Intrinsic(Intrinsic::MulAdd) => a.mul_add(b, c),
-        Op::Intrinsic(Intrinsic::ToBits) => a,
-        _ => unreachable!("{op:?} takes no float"),
-    };
-    value.to_bits().into()
+/// The bits of `value as result`.
+pub(crate) fn cast_float(value: f64, result: Scalar) -> u64 {
+    match result {
+        Scalar::F32 => (value as f32).to_bits().into(),
+        Scalar::F64 => value.to_bits(),
+        _ => result.wrap((value as i128).clamp(result.range().0, result.range().1)),
+    }
 }
 
+macro_rules! on_floats {
+    ($($name:ident: $float:ty),*) => {$(
+        fn $name(op: Op, [a, b, c]: [$float; 3], result: Scalar) -> u64 {
+            let value = match op {
+                Op::Binary(op) if op.compares() => return compare(op, a, b).into(),
+                Op::Cast => return cast_float(a.into(), result),
+                Op::Binary(BinaryOp::Add) => a + b,
+                Op::Binary(BinaryOp::Sub) => a - b,
+                Op::Binary(BinaryOp::Mul) => a * b,
+                Op::Binary(BinaryOp::Div) => a / b,
+                Op::Neg => -a,
+                Op::Intrinsic(Intrinsic::Floor) => a.floor(),
+                Op::Intrinsic(Intrinsic::Ceil) => a.ceil(),
+                Op::Intrinsic(Intrinsic::Trunc) => a.trunc(),
+                Op::Intrinsic(Intrinsic::RoundTiesEven) => a.round_ties_even(),
+                Op::Intrinsic(Intrinsic::Sqrt) => a.sqrt(),
+                Op::Intrinsic(Intrinsic::MulAdd) => a.mul_add(b, c),
+                Op::Intrinsic(Intrinsic::ToBits) => a,
+                _ => unreachable!("{op:?} takes no float"),
+            };
+            value.to_bits().into()
+        }
+    )*};
+}
+
+on_floats!(on_singles: f32, on_doubles: f64);
+
 fn on_integers(op: Op, a: i128, b: i128, scalar: Scalar, result: Scalar) -> u64 {
-    let bits = wrap(a, scalar);
+    let bits = scalar.wrap(a);
     let value = match op {
         Op::Binary(op) if op.compares() => compare(op, a, b).into(),
         Op::Binary(op) => arithmetic(op, a, b),
         Op::Fits(op) => {
-            let (min, max) = device_range(scalar);
-            (min..=max).contains(&arithmetic(op, a, b)).into()
+            let (min, max) = scalar.device_range();
+            let exact = if op == BinaryOp::Mul { a.saturating_mul(b) } else { arithmetic(op, a, b) };
+            (min..=max).contains(&exact).into()
         }
         Op::Neg => -a,
         Op::Not => !a,
         Op::AndNot => a & !b,
+        Op::Join => a | b << 32,
         Op::Cast if result == Scalar::F32 => (a as f32).to_bits().into(),
+        Op::Cast if result == Scalar::F64 => (a as f64).to_bits().into(),
         Op::Cast | Op::Intrinsic(Intrinsic::FromBits) => a,
         Op::Intrinsic(Intrinsic::SaturatingSub) => (a - b).max(0),
         Op::Intrinsic(Intrinsic::Min) => a.min(b),
         Op::Intrinsic(Intrinsic::Max) => a.max(b),
         Op::Intrinsic(Intrinsic::CountOnes) => bits.count_ones().into(),
-        Op::Intrinsic(Intrinsic::LeadingZeros) => (bits.leading_zeros() - (64 - width(scalar))).into(),
-        Op::Intrinsic(Intrinsic::TrailingZeros) => bits.trailing_zeros().min(width(scalar)).into(),
+        Op::Intrinsic(Intrinsic::LeadingZeros) => (bits as u32).leading_zeros().into(),
+        Op::Intrinsic(Intrinsic::TrailingZeros) => (bits as u32).trailing_zeros().into(),
         Op::Intrinsic(Intrinsic::ReverseBits) => (bits as u32).reverse_bits().into(),
         _ => unreachable!("{op:?} takes no integer"),
     };
-    wrap(value, result)
+    result.wrap(value)
 }
 
 fn arithmetic(op: BinaryOp, a: i128, b: i128) -> i128 {

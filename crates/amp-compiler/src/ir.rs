@@ -5,7 +5,7 @@
 //! - Statements run in order. A [`Value`] is computed once, where its [`Statement::Let`] stands, and
 //!   is visible to the end of that block. Constants, launch words and the thread's index need no `Let`.
 //! - An [`Op`] has no effect and means what it means in Rust with overflow checks off. So `usize`
-//!   is as wide as the host's, and a [`Statement::Check`] guards each result that may not fit 32 bits.
+//!   and `isize` are as wide as the host's, and a [`Statement::Check`] guards each result that may not fit 32 bits.
 //! - A division, an index or a shift count is valid because a check or a mask precedes it.
 //! - A failed check ends the thread. It may fail on a device and pass natively, so no pass may
 //!   treat the code after it as unreachable.
@@ -81,10 +81,13 @@ pub(crate) enum Op {
     Not,
     /// `a & !b`, which fits 32 bits on a `usize` though `!b` does not.
     AndNot,
-    /// Whether `+`, `-`, `*` or `<<` on integers gives a result that 32 bits hold.
+    /// Whether `+`, `-`, `*` or `<<` on integers gives a result that their type holds on a device.
     Fits(BinaryOp),
     /// Rust's `as`, to the value's own type.
     Cast,
+    /// The `u64` with these low and high words.
+    Join,
+    /// Those that count or reverse bits take only a `u32`.
     Intrinsic(Intrinsic),
     /// An array of the operands.
     Compose,
@@ -106,7 +109,7 @@ pub(crate) struct Pointer {
 pub(crate) enum Root {
     /// Takes an index for each array that it steps into.
     Variable(Variable),
-    /// Takes an element's position and a word within the element.
+    /// Takes an element's position and a word within the element; a byte, if elements share words.
     Buffer(usize),
     /// The launch words. Takes one index, and is never stored to.
     Words,
@@ -132,6 +135,10 @@ pub(crate) enum Statement {
         condition: Value,
         operands: Vec<Value>,
     },
+    /// Sends these words for one of the program's prints.
+    Print(usize, Vec<Value>),
+    /// No thread gets here, on a device or natively.
+    Unreachable,
     If(Value, Block, Block),
     /// Runs once; [`Statement::Break`] leaves it.
     Block(Label, Block),
@@ -207,6 +214,13 @@ impl Module {
         self[value].ty.scalar
     }
 
+    /// Whether any statement passes the test.
+    pub fn any(&self, test: impl Fn(&Statement) -> bool) -> bool {
+        let mut found = false;
+        self.functions.iter().for_each(|function| walk(&function.body, &mut |statement| found |= test(statement)));
+        found
+    }
+
     pub fn constant(&self, value: Value) -> Option<u64> {
         match self[value].expr {
             Expr::Constant(bits) => Some(bits),
@@ -256,7 +270,7 @@ impl Statement {
             Self::Check { condition, operands, .. } => [&operands[..], &[*condition]].concat(),
             Self::If(condition, ..) => vec![*condition],
             Self::Loop(_, Some(range), _) => vec![range.start, range.end],
-            Self::Call { values, .. } => values.clone(),
+            Self::Call { values, .. } | Self::Print(_, values) => values.clone(),
             _ => Vec::new(),
         }
     }
@@ -290,10 +304,10 @@ pub(crate) fn jumps_to(block: &[Statement], label: Label) -> bool {
     found
 }
 
-/// Whether a block plainly ends by jumping elsewhere.
+/// Whether control plainly never reaches a block's end.
 pub(crate) fn ends_in_jump(block: &[Statement]) -> bool {
     match block.last() {
-        Some(Statement::Break(_) | Statement::Continue(_)) => true,
+        Some(Statement::Break(_) | Statement::Continue(_) | Statement::Unreachable) => true,
         Some(Statement::If(_, then, otherwise)) => ends_in_jump(then) && ends_in_jump(otherwise),
         _ => false,
     }

@@ -6,6 +6,7 @@
 mod error;
 mod fold;
 mod ir;
+mod message;
 mod passes;
 mod program;
 mod proof;
@@ -15,7 +16,8 @@ mod wgsl;
 use amp_syntax::{Function, Kernel, Location};
 
 pub use error::CompileError;
-pub use program::{Buffer, Check, FaultRecord, LaunchHeader, Program, Shader, Source, Variant, Word};
+pub use message::Message;
+pub use program::{Buffer, Check, FaultRecord, LaunchHeader, Print, Program, Shader, Source, Variant, Word};
 pub use proof::Prover;
 pub use specialise::describe::Subject;
 

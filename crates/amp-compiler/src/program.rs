@@ -6,7 +6,7 @@ use amp_syntax::{Location, Scalar, Type};
 
 use crate::ir::Module;
 use crate::proof::{Proof, Prover};
-use crate::wgsl;
+use crate::{Message, wgsl};
 
 /// A kernel instance, compiled once and launched with any captures and any domain.
 #[derive(Debug)]
@@ -21,6 +21,8 @@ pub struct Program {
     pub indexes_words: bool,
     /// Its checks. A fault record names one by its place here.
     pub checks: Vec<Check>,
+    /// Its `print!`s and their like.
+    pub prints: Vec<Print>,
     pub(crate) rank: usize,
     pub(crate) module: Module,
     pub(crate) proof: Proof,
@@ -60,8 +62,22 @@ pub struct Word {
 pub enum Source {
     /// This many bytes into the captures.
     Capture(usize),
-    /// An entry of a constant table.
-    Constant(u64),
+    /// The value of this type at this offset into the captures. Its device layout fills this word and the next.
+    Encoded(usize, &'static Type),
+    /// A later word of [`Self::Encoded`].
+    Continued,
+    /// A word of a constant table.
+    Constant(u32),
+}
+
+impl Word {
+    /// Adds a scalar to zeroed words that hold a value's device layout.
+    pub fn pack(words: &mut [u64], offset: usize, scalar: Scalar, bits: u64) {
+        words[offset / 4] |= u64::from(bits as u32) << (offset % 4 * 8);
+        if scalar.device_size() == 8 {
+            words[offset / 4 + 1] = bits >> 32;
+        }
+    }
 }
 
 /// Something that panics in Rust, or that the device can't represent.
@@ -69,20 +85,25 @@ pub enum Source {
 pub struct Check {
     /// The user's line.
     pub location: Location,
-    /// Rust's panic message. Each `{}` stands for one of the fault record's operands.
-    pub message: String,
-    /// The types of those operands: at most two.
-    pub operands: Vec<Scalar>,
+    /// Rust's panic message, which a fault record's operands complete.
+    pub message: Message,
 }
 
-impl Check {
-    /// The message, with the operands of a fault record filled in.
-    pub fn describe(&self, operands: [u32; 2]) -> String {
-        self.operands.iter().zip(operands).fold(self.message.clone(), |message, (scalar, word)| {
-            let shown = if *scalar == Scalar::I32 { word.cast_signed().to_string() } else { word.to_string() };
-            message.replacen("{}", &shown, 1)
-        })
-    }
+/// A `print!` or an `eprint!`.
+#[derive(Clone, Debug)]
+pub struct Print {
+    /// Whether it writes to the standard error.
+    pub is_error: bool,
+    /// What it writes.
+    pub message: Message,
+}
+
+impl Print {
+    /// How many words at the start of the fault buffer are for prints. They must be zero when a launch starts.
+    ///
+    /// The first counts the words claimed. Each entry after it is one more than a place in
+    /// [`Program::prints`], and then that message's words.
+    pub const BUFFER_WORDS: usize = 1 << 18;
 }
 
 /// The words that precede [`Program::words`] in a launch's data. Axes are the device's: `x` is
@@ -93,7 +114,7 @@ pub struct LaunchHeader {
     pub domain: [u32; 3],
     /// The index of this dispatch's first thread. A large domain takes several dispatches.
     pub origin: [u32; 3],
-    /// Which record of the fault buffer is this launch's.
+    /// The word of the fault buffer at which this launch's record starts.
     pub fault_record: u32,
 }
 
@@ -115,18 +136,20 @@ pub struct FaultRecord {
     pub check: usize,
     /// The thread's index, `x` first.
     pub thread: [u32; 3],
-    /// For [`Check::describe`].
-    pub operands: [u32; 2],
+    /// The words for the check's message.
+    pub operands: [u32; Self::OPERANDS],
 }
 
 impl FaultRecord {
     /// How many words a record takes. They must be zero when the launch starts.
-    pub const WORDS: usize = 8;
+    pub const WORDS: usize = 32;
+    /// The most words of values that a fault's message can show.
+    pub const OPERANDS: usize = Self::WORDS - 5;
 
     /// Reads a record, if the launch left one.
     pub fn parse(words: &[u32; Self::WORDS]) -> Option<Self> {
-        let [claims, check, x, y, z, first, second, _] = *words;
-        (claims != 0).then_some(Self { check: check as usize, thread: [x, y, z], operands: [first, second] })
+        let [claims, check, x, y, z, operands @ ..] = *words;
+        (claims != 0).then_some(Self { check: check as usize, thread: [x, y, z], operands })
     }
 }
 
@@ -145,6 +168,8 @@ pub struct Variant<'a> {
     /// domain's extent and are padded to a multiple of four elements. The [`LaunchHeader`] then has
     /// the number of threads as `domain[0]`, and its `origin` counts invocations.
     pub quads: bool,
+    /// Whether the device has 64-bit integers. Without, they are emulated.
+    pub int64: bool,
 }
 
 /// A compute shader whose entry point is `main`.
@@ -156,8 +181,10 @@ pub struct Variant<'a> {
 pub struct Shader {
     /// The WGSL.
     pub text: String,
-    /// Whether it makes any check.
+    /// Whether it makes any check, or prints.
     pub can_fault: bool,
+    /// Whether it needs a device with `f64` and 64-bit integers.
+    pub needs_f64: bool,
     /// Whether every loop provably ends.
     pub loops_end: bool,
 }

@@ -3,12 +3,12 @@
 use amp_check::catalogue::SPECIFIER;
 use amp_check::spelling::{bare, is_capitalised};
 use amp_check::{Analysis, Capture, Restriction};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprClosure, Pat};
 
-use crate::by_value;
+use crate::{by_value, companion};
 use crate::lower::{Heading, Lowered, Lowering};
 use crate::native::{self, Copy};
 use crate::tokens::{self, Extent, KeepPrecedence, private};
@@ -27,23 +27,22 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let Expr::Closure(closure) = bare(&parsed) else {
         return Err(SPECIFIER.error(&parsed, "`amp!` takes a closure", "write `amp!(|i| ..)`"));
     };
+    let mut closure = closure.clone();
+    let std_macros = amp_check::desugar::desugar_expression(&mut closure.body);
+    KeepPrecedence.visit_expr_mut(&mut closure.body);
+    let closure = &closure;
     let mistakes = match amp_check::analyze_closure(closure) {
-        Ok(analysis) => return Ok(assemble(library, closure, &analysis, quote!())),
+        Ok(analysis) => return Ok(assemble(library, Kernel { closure, analysis: &analysis, std_macros }, quote!())),
         Err(mistakes) => mistakes,
     };
     let Some(body) = amp_check::mended_expression(&closure.body, &mistakes) else { return Err(mistakes) };
     let mended = ExprClosure { body: Box::new(body), ..closure.clone() };
     let analysis = amp_check::analyze_closure(&mended).map_err(|_| mistakes.clone())?;
-    Ok(assemble(library, &mended, &analysis, mistakes.into_compile_error()))
+    Ok(assemble(library, Kernel { closure: &mended, analysis: &analysis, std_macros }, mistakes.into_compile_error()))
 }
 
-fn assemble(
-    library: Option<TokenTree>,
-    closure: &ExprClosure,
-    analysis: &Analysis,
-    mistakes: TokenStream,
-) -> TokenStream {
-    let kernel = Kernel { closure, analysis };
+fn assemble(library: Option<TokenTree>, kernel: Kernel, mistakes: TokenStream) -> TokenStream {
+    let Kernel { closure, analysis, .. } = kernel;
     let quiet = tokens::quiet();
     let parameters: Vec<_> = (0..closure.inputs.len()).map(|k| private("parameter_type", k)).collect();
     let [arguments, guard, native, describer] =
@@ -88,6 +87,7 @@ pub fn capture_path(capture: &Capture) -> TokenStream {
 struct Kernel<'a> {
     closure: &'a ExprClosure,
     analysis: &'a Analysis,
+    std_macros: Vec<Ident>,
 }
 
 impl Kernel<'_> {
@@ -109,8 +109,8 @@ impl Kernel<'_> {
             let extent = Extent::of(&path);
             let mention = extent.call("at", quote!(*#ty, &#path));
             let (classify, keep) = if let Some(arity) = capture.arity {
-                let companion = tokens::companion(&capture.root.clone().into(), arity);
-                let stand_in = tokens::stand_in(arity);
+                let companion = companion::of_name(&capture.root, arity);
+                let stand_in = companion::stand_in(arity);
                 let found = extent.call("itself", quote!((&&__amp::called::<__amp::#stand_in, _, _>(#mention, #companion)).verdict()));
                 let callee = extent.call("callee", found);
                 let probe = quote_spanned!(extent.first=> || __amp::bits(&#path));
@@ -131,7 +131,7 @@ impl Kernel<'_> {
                     check(Extent::of(root), quote!((&&&&&__amp::slot_of(&#root)).data()))
                 };
                 let found = extent.call("slot_of", mention.clone());
-                let found = quote_spanned!(extent.last=> (&&&&&#found).data());
+                let found = second_chance(capture, quote_spanned!(extent.last=> (&&&&&#found).data()), &mention);
                 let classify = quote! {
                     let #verdict_type = &const { __amp::slot() };
                     let #verdict = __amp::tie(*#verdict_type, #found);
@@ -152,13 +152,16 @@ impl Kernel<'_> {
     }
 
     fn by_value_checks(&self) -> Option<TokenStream> {
-        let mut roots = Vec::new();
-        for capture in self.analysis.captures.iter().filter(|capture| capture.is_moved && capture.arity.is_none()) {
-            if !roots.contains(&&capture.root) {
-                roots.push(&capture.root);
+        let mut roots: Vec<(usize, &Capture)> = Vec::new();
+        for (k, capture) in self.analysis.captures.iter().enumerate().filter(|(_, it)| it.is_moved && it.arity.is_none()) {
+            if roots.iter().all(|(_, known)| known.root != capture.root) {
+                roots.push((k, capture));
             }
         }
-        let checks = roots.iter().map(|root| by_value::check(Extent::of(root), &quote!(__amp::slot_of(&#root))));
+        let checks = roots.iter().map(|(k, Capture { root, fields, .. })| {
+            let own = private("capture_type", *k);
+            by_value::check(Extent::of(root), &if fields.is_empty() { quote!((*#own)) } else { quote!(__amp::slot_of(&#root)) })
+        });
         let (quiet, rule) = (tokens::quiet(), by_value::rule(ORIGIN));
         (!roots.is_empty()).then(|| quote!(#quiet if false { #rule #(#checks)* }))
     }
@@ -217,7 +220,7 @@ impl Kernel<'_> {
     }
 
     fn description(&self) -> TokenStream {
-        let mut lowering = Lowering::new(self.analysis, Restriction::Amp);
+        let mut lowering = Lowering::new(self.analysis, Restriction::Amp, self.std_macros.clone());
         let (parameters, ties): (Vec<_>, TokenStream) = self
             .closure
             .inputs
@@ -241,6 +244,7 @@ impl Kernel<'_> {
             moves: self.closure.capture.is_some(),
             transparent: false,
             receiver: quote!(()),
+            opening: quote!(),
         };
         let (preamble, start, describer) =
             (lowering.preamble(), lowering.twin_start(), lowering.describer(heading, &parameters, &tree));
@@ -253,6 +257,22 @@ impl Kernel<'_> {
             #describer
         })
     }
+}
+
+/// The verdict on a name that is not data, if it is a marked function or a constant slice after all.
+fn second_chance(capture: &Capture, verdict: TokenStream, mention: &TokenStream) -> TokenStream {
+    if is_capitalised(&capture.root) {
+        return quote!((&&__amp::second(#verdict, ())).chance().unchanged());
+    }
+    if !(capture.may_be_function && capture.may_be_closure) {
+        return verdict;
+    }
+    let (companion, [name, named]) = (companion::of_name(&capture.root, 0), [0, 1].map(|k| private("mention", k)));
+    quote!({
+        let #name = __amp::slot_of(#mention);
+        let #named = || (&&__amp::second(#verdict, #companion)).chance().named(#name, #name);
+        #named().accept(#name, #named().pointer(), || #named().by_name())
+    })
 }
 
 /// A body's statements without its braces, which would be linted as needless inside ours.

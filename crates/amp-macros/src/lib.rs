@@ -5,6 +5,7 @@
 
 mod by_value;
 mod closure;
+mod companion;
 mod items;
 mod lower;
 #[cfg(test)]
@@ -17,7 +18,7 @@ use proc_macro::TokenStream;
 
 /// Says where an item may run: `#[restrict(amp)]` in kernels, `#[restrict(cpu, amp)]` on the host too.
 ///
-/// It goes on a function, a struct (above its derives), an impl, a trait or an inline module.
+/// It goes on a function, a struct or an enum (above its derives), an impl, a trait or an inline module.
 #[proc_macro_attribute]
 pub fn restrict(specifier: TokenStream, item: TokenStream) -> TokenStream {
     items::restrict(specifier.into(), item.into()).into()

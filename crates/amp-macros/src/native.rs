@@ -1,5 +1,6 @@
 //! The copies of a body that rustc compiles as ordinary code.
 
+use amp_check::desugar::Format;
 use amp_check::spelling::{Callee, bare, is_capitalised};
 use amp_check::{Analysis, Name, Restriction, Usage, Variable};
 use proc_macro2::{Span, TokenStream};
@@ -8,8 +9,9 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Stmt};
 
+use crate::companion;
 use crate::nested::{HostClosures, LocalItems, inherit};
-use crate::tokens::{self, Extent, private};
+use crate::tokens::{Extent, private};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Copy {
@@ -104,33 +106,43 @@ impl<'a> Rewriter<'a> {
     /// Amp code reaches a free function through its companion, since its name may be a stub.
     fn call(&mut self, original: &Expr, call: &syn::ExprCall) -> Option<TokenStream> {
         let Expr::Call(original) = original else { return None };
+        if let Some((name, format)) = Format::of_call(original) {
+            let (string, arguments) = (format.string(), &call.args);
+            return Some(quote_spanned!(name.span()=> ::std::#name!(#string, #arguments)));
+        }
         let callee @ Expr::Path(path) = bare(&original.func) else { return None };
         let (extent, arguments) =
             (Extent::of(original), call.args.iter().map(ToTokens::to_token_stream).collect::<Vec<_>>());
-        let (receiver, first) = match (self.analysis.name(callee).map(|name| name.variable), self.copy) {
+        let receiver = match (self.analysis.name(callee).map(|name| name.variable), self.copy) {
             (Some(Variable::Local(_)), _) => return None,
             (Some(Variable::Capture(index)), _) if self.analysis.captures[index].arity.is_none() => return None,
             (None, _) if self.restriction == Restriction::Dual => return None,
             (None, _) => {
                 return matches!(Callee::of(path), Callee::Function)
-                    .then(|| tokens::call_companion(&path.path, "native", &arguments));
+                    .then(|| companion::native_call(&path.path, &arguments));
             }
             (Some(Variable::Capture(index)), Copy::Native) => {
                 let kept = private("kept", index);
-                (quote_spanned!(extent.first=> (#kept).native), None)
+                quote_spanned!(extent.first=> (#kept).native)
             }
             (Some(Variable::Capture(index)), _) => {
                 let (verdict, ty) = (private("verdict_type", index), private("capture_type", index));
                 // The first call settles a generic function's parameters for its mentions outside.
                 let is_first = !std::mem::replace(&mut self.called[index], true);
                 let mention = if is_first { quote!(__amp::at(*#ty, &#path)) } else { quote!(&#path) };
-                (
-                    quote_spanned!(extent.first=> __amp::conjure(*#verdict).guard),
-                    Some(quote!(__amp::slot_of(#mention),)),
-                )
+                let name = private("mention", 0);
+                let named = quote!({ let #name = __amp::slot_of(#mention); __amp::conjure(*#verdict).named(#name, #name) });
+                quote_spanned!(extent.first=> (#named).guard)
             }
         };
-        Some(quote_spanned!(extent.last=> #receiver(#first #(#arguments),*)))
+        Some(quote_spanned!(extent.last=> #receiver(#(#arguments),*)))
+    }
+
+    fn function_by_name(&self, original: &Expr) -> Option<TokenStream> {
+        let Expr::Path(path) = original else { return None };
+        let is_function = self.analysis.is_function(original) && self.analysis.name(original).is_none();
+        (is_function && self.restriction == Restriction::Amp && matches!(Callee::of(path), Callee::Function))
+            .then(|| companion::value(&path.path, "pointer"))
     }
 }
 
@@ -161,7 +173,7 @@ impl VisitMut for Rewriter<'_> {
         visit_mut::visit_expr_mut(self, expr);
         self.restriction = outer;
         let replacement =
-            if let Expr::Call(call) = &*expr { self.call(original, call) } else { self.capture(original) };
+            if let Expr::Call(call) = &*expr { self.call(original, call) } else { self.capture(original).or_else(|| self.function_by_name(original)) };
         if let Some(replacement) = replacement {
             *expr = Expr::Verbatim(replacement);
         }

@@ -45,6 +45,12 @@ impl LocalItems {
         }));
     }
 
+    /// Whether a `use` plainly names something outside the body.
+    pub fn is_outward_import(&self, import: &syn::ItemUse) -> bool {
+        let is_root = |name: &Ident| ["std", "core", "crate", "super", "self"].iter().any(|root| name == root);
+        import.leading_colon.is_some() || matches!(&import.tree, syn::UseTree::Path(path) if is_root(&path.ident))
+    }
+
     /// Whether an item is an impl for things outside the body, so that only one copy may have it.
     pub fn is_outward(&self, item: &Item) -> bool {
         let Item::Impl(syn::ItemImpl { trait_, self_ty, .. }) = item else { return false };

@@ -94,36 +94,6 @@ pub fn error_expression(errors: &syn::Error) -> TokenStream {
     quote!({ #errors })
 }
 
-/// The stand-in for a companion that takes this many arguments.
-pub fn stand_in(arity: usize) -> Ident {
-    const MOST: usize = 12;
-    format_ident!("HostFunction{}", arity.min(MOST))
-}
-
-/// An expression for the companion of the free function at `path`, or else for a stand-in.
-///
-/// `use` imports whichever namespaces have the name, so without a companion the outer alias shows
-/// through. The dummy functions hide a variable, which `use` would refuse.
-pub fn companion(path: &syn::Path, arity: usize) -> TokenStream {
-    let (stand_in, quiet) = (stand_in(arity), quiet());
-    let mut path = path.clone();
-    path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-    let dummy = path.get_ident().map(|name| quote!(#quiet fn #name() {}));
-    quote!({
-        #quiet use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};
-        { #dummy { #dummy #quiet use #path as __amp_companion; { #quiet use __amp_companion::*; RestrictAmp } } }
-    })
-}
-
-/// `companion.method::<..>(arguments)`, which fails to compile if the function is not marked.
-pub fn call_companion(path: &syn::Path, method: &str, arguments: &[TokenStream]) -> TokenStream {
-    let extent = Extent::of(path);
-    let companion = companion(path, arguments.len());
-    let callee = extent.call("callee", extent.call("itself", companion));
-    let (method, generics) = (Ident::new(method, extent.last), path.segments.last().map(|last| &last.arguments));
-    quote_spanned!(extent.last=> #callee.#method #generics(#(#arguments),*))
-}
-
 /// Unwraps each `$block` of a `macro_rules!` that another statement follows, where syn would want a `;`.
 pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
     let (mut output, mut tokens) = (Vec::new(), tokens.into_iter().peekable());
@@ -195,6 +165,11 @@ pub fn map_names(tokens: TokenStream, change: &impl Fn(Ident) -> Ident) -> Token
         other => other,
     };
     tokens.into_iter().map(each).collect()
+}
+
+/// Statements that compile only if these names are std's macros or modules: any other makes them ambiguous.
+pub fn confirm_std(names: &[Ident]) -> Option<TokenStream> {
+    (!names.is_empty()).then(|| quote!({ use __amp::std_names::*; #({ use #names as _; })* }))
 }
 
 /// Whether any of these names appears in the tokens.

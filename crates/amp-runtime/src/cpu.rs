@@ -130,8 +130,7 @@ impl Stop {
             return Error::fault(&file, line, message, self.thread, rank);
         }
         // Some of std's functions report their own line. The compiler's checks know the caller's.
-        let opening = |text: &str| text.split("{}").next().is_some_and(|words| message.starts_with(words));
-        let check = program.checks.iter().find(|check| opening(&check.message));
+        let check = program.checks.iter().find(|check| check.message.opens(&message));
         let location = check.map_or(program.location, |check| check.location);
         Error::fault(location.file, location.line, message, self.thread, rank)
     }

@@ -36,7 +36,7 @@ fn usual_variant<'a>(
     let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
     let shape = gpu::Shape::usual(launch.domain, gpu::wants_quads(launch, checks));
     let immediates = gpu::fits_immediates(program, USUAL_IMMEDIATE_BYTES);
-    ((set, shape), Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads })
+    ((set, shape), Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads, int64: true })
 }
 
 /// For the CPU accelerator: dumps the variant that a device would run for this launch.

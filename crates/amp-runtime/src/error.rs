@@ -69,6 +69,10 @@ pub(crate) enum Kind {
         kernel: Location,
         accelerator: String,
     },
+    NoDoubles {
+        kernel: Location,
+        accelerator: String,
+    },
     LengthMismatch {
         array: usize,
         slice: usize,
@@ -79,13 +83,13 @@ pub(crate) enum Kind {
     },
     WideElement {
         element: usize,
-        value: u64,
+        value: i128,
     },
 
     WideCapture {
         kernel: Location,
         name: String,
-        value: u64,
+        value: i128,
     },
     WideDomain {
         kernel: Location,
@@ -131,7 +135,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const NARROW: &str = "a `usize` has 32 bits on a wgpu device";
+        const NARROW: &str = "a `usize` has 32 bits on a wgpu device, as has an `isize`";
         match &*self.0 {
             Kind::Fault { file, line, message, thread } => match thread[..] {
                 [index] => write!(f, "{file}:{line}: {message} (in thread {index})"),
@@ -175,6 +179,11 @@ impl fmt::Display for Error {
             Kind::NoMemoryForKernel { kernel, accelerator } => {
                 write!(f, "{kernel}: out of memory: {accelerator} has none left for this kernel")
             }
+            Kind::NoDoubles { kernel, accelerator } => write!(
+                f,
+                "{kernel}: this kernel uses `f64`, which {accelerator} does not have; use `f32`, or another accelerator. \
+                 A float whose type nothing decides is an `f64`, so write `1.0f32`"
+            ),
             Kind::LengthMismatch { array, slice } => {
                 write!(f, "the array has {array} elements but the slice has {slice}")
             }

@@ -38,7 +38,14 @@ impl HostMemory {
             // SAFETY: the size is not zero.
             _ => NonNull::new(unsafe { alloc::alloc_zeroed(layout) }),
         };
-        Ok(Self { start: start.ok_or_else(no_memory)?, layout, _reservation: reservation })
+        let memory = Self { start: start.ok_or_else(no_memory)?, layout, _reservation: reservation };
+        // Zero bytes need not be an enum's first variant, or any.
+        if element.any_part(&|part| matches!(part.kind, amp_syntax::Kind::Enum { .. })) {
+            let zeros = vec![0; element.device_size];
+            // SAFETY: the memory has room for `len` elements.
+            (0..len).for_each(|k| unsafe { element.write(memory.start().add(k * element.size), &zeros) });
+        }
+        Ok(memory)
     }
 
     /// Aligned and never null.

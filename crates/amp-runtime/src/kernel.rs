@@ -28,6 +28,8 @@ pub(crate) struct Cache {
     pub prover: Prover,
     /// This launch's value for each of the program's words.
     pub words: Vec<u64>,
+    /// The first of those that a device can't hold, and its value.
+    pub unfit: Option<(usize, i128)>,
     pub check_sets: CheckSets,
     pub pipelines: gpu::Pipelines,
     /// The variants that the CPU accelerator has dumped.
@@ -61,6 +63,7 @@ pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
     let cache = Cache {
         prover: program.prover(),
         words: vec![0; program.words.len()],
+        unfit: None,
         check_sets: CheckSets::default(),
         pipelines: gpu::Pipelines::default(),
         dumped: Vec::new(),

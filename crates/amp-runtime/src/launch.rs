@@ -1,7 +1,7 @@
 //! What every launch does before it reaches an accelerator.
 
-use amp_compiler::{Program, Source};
-use amp_syntax::Kernel;
+use amp_compiler::{Program, Source, Word};
+use amp_syntax::{Kernel, Scalar};
 
 use crate::accelerator::Backend;
 use crate::error::Kind;
@@ -44,7 +44,7 @@ pub unsafe fn launch(
 
     let mut cache = lock(&kernel.cache);
     // SAFETY: the caller vouches for `captures`.
-    unsafe { read_words(&kernel.program, captures, &mut cache.words) };
+    cache.unfit = unsafe { read_words(&kernel.program, captures, &mut cache.words) };
     for (storage, access) in launch.arrays() {
         storage.upload_changes()?;
         if access.written {
@@ -123,16 +123,30 @@ impl<'k> Launch<'k> {
     }
 }
 
-/// Reads the value of each of the program's words.
+/// Reads the value of each of the program's words. Returns the first that a device can't hold, and its value.
 ///
 /// # Safety
 /// `captures` points to the captures of the program's kernel.
-pub(crate) unsafe fn read_words(program: &Program, captures: *const u8, values: &mut [u64]) {
-    for (value, word) in values.iter_mut().zip(&program.words) {
-        *value = match word.source {
-            // SAFETY: the compiler found a scalar of this type at this offset.
-            Source::Capture(offset) => unsafe { word.scalar.read(captures.add(offset)) },
-            Source::Constant(bits) => bits,
+pub(crate) unsafe fn read_words(program: &Program, captures: *const u8, values: &mut [u64]) -> Option<(usize, i128)> {
+    let mut unfit = None;
+    for (place, word) in program.words.iter().enumerate() {
+        let mut checked = |scalar: Scalar, bits| {
+            unfit = unfit.or((!scalar.fits_device(bits)).then(|| (place, scalar.integer(bits))));
+            bits
         };
+        match word.source {
+            // SAFETY: the compiler found a scalar of this type at this offset.
+            Source::Capture(offset) => values[place] = checked(word.scalar, unsafe { word.scalar.read(captures.add(offset)) }),
+            Source::Encoded(offset, ty) => {
+                let words = &mut values[place..][..ty.words()];
+                words.fill(0);
+                let mut pack = |at, scalar, bits| Word::pack(words, at, scalar, checked(scalar, bits));
+                // SAFETY: the compiler found a value of this type at this offset.
+                unsafe { ty.read(captures.add(offset), 0, &mut pack) };
+            }
+            Source::Continued => {}
+            Source::Constant(bits) => values[place] = bits.into(),
+        }
     }
+    unfit
 }

@@ -167,7 +167,7 @@ impl Ledger {
             }
             let check = &launch.checks[record.check];
             let (Location { file, line }, thread) = (check.location, record.thread.map(|axis| axis as usize));
-            let error = Error::fault(file, line, check.describe(record.operands), thread, launch.rank);
+            let error = Error::fault(file, line, check.message.complete(&record.operands), thread, launch.rank);
             let fault = Arc::new(Fault { error, told: AtomicBool::new(false) });
 
             let source = (launch.launcher, check.location);
@@ -205,12 +205,14 @@ impl Ledger {
 
 #[cfg(test)]
 mod tests {
-    use amp_syntax::Scalar;
-
     use super::*;
 
-    const FINE: [u32; 8] = [0; 8];
-    const FAULT: [u32; 8] = [1, 0, 2, 1, 0, 7, 0, 0];
+    const FINE: [u32; FaultRecord::WORDS] = [0; _];
+    const FAULT: [u32; FaultRecord::WORDS] = {
+        let mut record = FINE;
+        (record[0], record[2], record[3]) = (1, 2, 1);
+        record
+    };
 
     /// Enters a launch at `line` that reads `from` and writes `to`; line 0 can't fault.
     fn launch(ledger: &mut Ledger, line: u32, from: ArrayId, to: ArrayId, replaced: bool) {
@@ -221,7 +223,7 @@ mod tests {
         let mut taint = ledger.inputs(accesses.into_iter());
         if line != 0 {
             let location = Location { file: "k.rs", line };
-            let check = Check { location, message: "bad {}".to_owned(), operands: vec![Scalar::U32] };
+            let check = Check { location, message: "bad 7".into() };
             ledger.claim_record(vec![check].leak(), 2, &mut taint);
         }
         ledger.spread(&taint, accesses.into_iter());

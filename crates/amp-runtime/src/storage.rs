@@ -99,7 +99,8 @@ impl Storage {
     /// Overwrites the elements from `first` on. Overwriting all of them clears a fault.
     ///
     /// # Safety
-    /// `T` is the element, access is exclusive, and the range lies within the array.
+    /// `T` is the element, access is exclusive, and the range lies within the array. On a device it shares no
+    /// word with another element, as when both its ends are multiples of four.
     pub unsafe fn write<T>(&self, first: usize, elements: &[T]) -> Result<()> {
         let whole = elements.len() == self.len;
         match &self.memory {
@@ -216,7 +217,8 @@ impl Storage {
         if let Memory::Device { mirror, mirror_changed, .. } = &self.memory {
             let changed = &mut lock(mirror).changed;
             let Range { start, end } = changed.take().unwrap_or(position..position);
-            *changed = Some(start.min(position)..end.max(position + 1));
+            // Four elements always fill whole words.
+            *changed = Some(start.min(position & !3)..end.max((position + 1).next_multiple_of(4).min(self.len)));
             mirror_changed.store(true, Release);
         }
         Ok(elements)

@@ -1,103 +1,83 @@
-//! Converts elements between the host's layout and a device's words.
-//!
-//! Positions are counted in words, so a transfer may be cut anywhere, even inside an element.
+//! Converts elements between the host's layout and a device's.
 
-use amp_syntax::{Scalar, Type};
+use amp_syntax::Type;
 
 use crate::Result;
 use crate::error::Kind;
 
 /// How one type of element is converted.
 pub(crate) struct Codec {
-    /// An element's size on the host.
-    size: usize,
-    /// An element's size on the device.
-    pub words: usize,
-    /// Each word's host offset and type. Empty if the two layouts agree.
-    scalars: Vec<(usize, Scalar)>,
+    pub element: &'static Type,
+    /// Whether the two layouts have the same bytes.
+    is_plain: bool,
 }
 
 impl Codec {
-    pub fn new(element: &Type) -> Self {
-        let (mut words, mut agree) = (0, true);
-        element.for_each_scalar(0, &mut |offset, scalar| {
-            agree &= offset == 4 * words && matches!(scalar, Scalar::I32 | Scalar::U32 | Scalar::F32);
-            words += 1;
-        });
-        let mut scalars = Vec::new();
-        if !agree || element.size != 4 * words {
-            element.for_each_scalar(0, &mut |offset, scalar| scalars.push((offset, scalar)));
-        }
-        Self { size: element.size, words, scalars }
+    pub fn new(element: &'static Type) -> Self {
+        Self { element, is_plain: element.is_plain_bytes() }
     }
 
-    /// Refuses a `usize` that a word can't hold. Errors number the elements from `first`.
+    /// Refuses a `usize` or an `isize` that a word can't hold. Errors number the elements from `first`.
     ///
     /// # Safety
     /// `elements` points to `count` initialised elements.
     pub unsafe fn check_range(&self, elements: *const u8, first: usize, count: usize) -> Result<()> {
-        if self.scalars.iter().all(|(_, scalar)| *scalar != Scalar::Usize) {
-            return Ok(());
-        }
-        for (word, (offset, scalar)) in self.places(0).take(count * self.words).enumerate() {
-            // SAFETY: the place lies within the caller's elements.
-            let value = unsafe { scalar.read(elements.add(offset)) };
-            if value > u64::from(u32::MAX) {
-                return Err(Kind::WideElement { element: first + word / self.words, value }.into());
+        let is_wide = |part: &Type| matches!(part.kind, amp_syntax::Kind::Scalar(it) if it.is_pointer_sized());
+        let mut unfit = None;
+        for k in 0..if self.element.any_part(&is_wide) { count } else { 0 } {
+            let mut check = |_, scalar: amp_syntax::Scalar, bits| {
+                unfit = unfit.or((!scalar.fits_device(bits)).then(|| scalar.integer(bits)));
+            };
+            // SAFETY: it is one of the caller's elements.
+            unsafe { self.element.read(elements.add(k * self.element.size), 0, &mut check) };
+            if let Some(value) = unfit {
+                return Err(Kind::WideElement { element: first + k, value }.into());
             }
         }
         Ok(())
     }
 
-    /// The bytes of `count` words from word `start`: the elements' own if the layouts agree, else in `room`.
+    /// The words of `count` elements: their own bytes if the layouts agree, else in `room`.
     ///
     /// # Safety
-    /// `elements` points to initialised elements that cover those words, passed [`Self::check_range`],
-    /// and don't change during `'a`.
-    pub unsafe fn encode<'a>(
-        &self,
-        elements: *const u8,
-        start: usize,
-        count: usize,
-        room: &'a mut Vec<u32>,
-    ) -> &'a [u8] {
-        if self.scalars.is_empty() {
-            // SAFETY: the elements are these very words, with no padding.
-            return unsafe { std::slice::from_raw_parts(elements.add(4 * start), 4 * count) };
-        }
-        room.resize(count, 0);
-        for (word, (offset, scalar)) in room.iter_mut().zip(self.places(start)) {
-            // SAFETY: the place lies within the caller's elements.
-            *word = unsafe { scalar.read(elements.add(offset)) } as u32;
-        }
-        bytemuck::cast_slice(room)
-    }
-
-    /// Stores `words` from word `start` on.
-    ///
-    /// # Safety
-    /// `elements` is aligned and writable for elements that cover those words.
-    pub unsafe fn decode(&self, words: &[u32], start: usize, elements: *mut u8) {
-        if self.scalars.is_empty() {
-            // SAFETY: the elements are these very words, and any bits are valid for them.
-            return unsafe { elements.add(4 * start).copy_from_nonoverlapping(words.as_ptr().cast(), 4 * words.len()) };
-        }
-        for (word, (offset, scalar)) in words.iter().zip(self.places(start)) {
-            // SAFETY: the place lies within the caller's elements.
-            unsafe { scalar.write(elements.add(offset), *word) };
-        }
-    }
-
-    /// The host offset and type of each word from `start` on, without end.
-    fn places(&self, start: usize) -> impl Iterator<Item = (usize, Scalar)> {
-        let (mut element, mut word) = (start / self.words, start % self.words);
-        std::iter::repeat_with(move || {
-            if word == self.words {
-                (element, word) = (element + 1, 0);
+    /// `elements` points to that many initialised elements, which don't change during `'a`.
+    pub unsafe fn encode<'a>(&self, elements: *const u8, count: usize, room: &'a mut Vec<u8>) -> &'a [u8] {
+        let (Type { size, device_size, .. }, len) = (*self.element, count * self.element.device_size);
+        room.clear();
+        if self.is_plain {
+            // SAFETY: the elements are these very bytes, with no padding.
+            let bytes = unsafe { std::slice::from_raw_parts(elements, len) };
+            if len.is_multiple_of(4) {
+                return bytes;
             }
-            let (offset, scalar) = self.scalars[word];
-            word += 1;
-            (element * self.size + offset, scalar)
-        })
+            room.extend_from_slice(bytes);
+        } else {
+            room.resize(len, 0);
+            let mut store = |offset, scalar: amp_syntax::Scalar, bits: u64| {
+                room[offset..][..scalar.device_size()].copy_from_slice(&bits.to_le_bytes()[..scalar.device_size()]);
+            };
+            // SAFETY: each is one of the caller's elements.
+            (0..count).for_each(|k| unsafe { self.element.read(elements.add(k * size), k * device_size, &mut store) });
+        }
+        room.resize(len.next_multiple_of(4), 0);
+        room
+    }
+
+    /// Writes the elements that `bytes` holds whole, and returns their number.
+    ///
+    /// # Safety
+    /// `elements` is aligned and writable for that many.
+    pub unsafe fn decode(&self, bytes: &[u8], elements: *mut u8) -> usize {
+        let each = bytes.chunks_exact(self.element.device_size);
+        let count = each.len();
+        // SAFETY: the caller has room, and any bits are valid where the layouts agree.
+        unsafe {
+            if self.is_plain {
+                elements.copy_from_nonoverlapping(bytes.as_ptr(), count * self.element.size);
+            } else {
+                each.enumerate().for_each(|(k, bytes)| self.element.write(elements.add(k * self.element.size), bytes));
+            }
+        }
+        count
     }
 }

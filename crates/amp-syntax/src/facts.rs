@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::tree::Body;
+use crate::tree::{BinaryOp, Body};
 use crate::{Scalar, Shape, Type};
 
 /// Describes one instance of a function on demand. Equal addresses mean equal descriptions.
@@ -37,13 +37,15 @@ pub enum Function {
     },
 }
 
-/// The type of a method's `self`, as far as references go.
+/// The type of a method's `self`, or of another place that coercions may reach.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Receiver {
     /// How many references deep it is: 0 for `self`, 1 for `&self`.
     pub depth: usize,
     /// Whether the outermost reference is `&mut`.
     pub mutable: bool,
+    /// The name of the type behind the references.
+    pub target: &'static str,
 }
 
 /// A function or an `amp!` closure as written.
@@ -53,6 +55,8 @@ pub struct Definition {
     pub name: &'static str,
     /// Where it starts.
     pub location: Location,
+    /// The path of its module.
+    pub module: &'static str,
     /// Whether its crate has debug assertions, so that integer overflow is a fault.
     pub checks_overflow: bool,
     /// Whether it stands for a function of std, whose faults and overflow checks are its caller's.
@@ -99,8 +103,18 @@ pub enum Fact {
     Callee(Reflector),
     /// The function behind an operator on scalars. As with any such, `%=` evaluates its right side first.
     ScalarCallee(Reflector),
-    /// The struct that a literal makes.
+    /// The struct or the enum that a literal makes.
     Struct(Shape),
+    /// A tuple struct or a variant that is named as a function, and the last name in its path.
+    Constructor(Shape, &'static str),
+    /// A constant that is not known to be plain data, such as a generic `None`, and the name of its variant.
+    Unit(Shape, &'static str),
+    /// The `index` and the `index_mut` that `[..]` may run.
+    Index(Reflector, Option<Reflector>),
+    /// What a `for` loop runs.
+    Iteration(Iteration),
+    /// How to format an argument of `println!` or `panic!`.
+    Shown(Shown),
     /// The answer to the question that the node asks.
     Answer(bool),
     /// What a closure needs to know about a place that it may capture.
@@ -114,8 +128,31 @@ pub enum Fact {
     },
     /// The length of a repeated array.
     Length(usize),
-    /// How many references deep a type is. Coercions hide this from the syntax.
-    Depth(usize),
+    /// The type of a place. Coercions hide this from the syntax.
+    Type(Receiver),
+}
+
+/// The functions that a `for` loop calls.
+#[derive(Clone, Copy, Debug)]
+pub struct Iteration {
+    /// Makes the iterator.
+    pub into_iter: Reflector,
+    /// Its `next`.
+    pub next: Reflector,
+    /// If it can be walked by a counter: the function for the number of steps, and the one for an
+    /// `Option` of the item at a step.
+    pub counted: Option<[Reflector; 2]>,
+}
+
+/// One placeholder of a format string, with its argument's type.
+#[derive(Clone, Copy, Debug)]
+pub struct Shown {
+    /// The type's name.
+    pub name: &'static str,
+    /// The type, if rustc can tell there that it is a device type.
+    pub ty: Option<&'static Type>,
+    /// Formats the value at an address.
+    pub format: unsafe fn(*const u8) -> String,
 }
 
 /// A value that rustc computed.
@@ -123,18 +160,38 @@ pub enum Fact {
 pub struct Constant {
     /// Its type.
     pub ty: &'static Type,
-    /// The bits of its scalars, in device order.
-    pub scalars: Vec<u64>,
+    /// Each scalar's offset on a device, its type and its bits, in order.
+    pub scalars: Vec<(usize, Scalar, u64)>,
 }
 
 /// An operation that amp Rust can't express. One on scalars takes its receiver by value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Intrinsic {
-    /// The length of a fixed array.
+    /// The length of a fixed array or a slice.
     Len,
-    /// A reference to this part of the receiver: one end of a range.
-    Part(usize),
+    /// A reference to an element of a slice, with no check.
+    Element,
+    /// A reference to the part of a slice with this start and length, with no check.
+    Subslice,
+    /// A fixed array, from a reference to a closure that takes each index, and the length.
+    FromFn,
+    /// The argument, as another type with the same fields.
+    Same,
+    /// Moves a value out from behind a `&mut`, and leaves nothing there to drop.
+    Read,
+    /// Stores a value behind a `&mut`, and drops nothing.
+    Write,
+    /// The place of an enum's variant in the order of the discriminants, from a reference to it.
+    Rank,
+    /// Marks a place that no thread reaches.
+    Unreachable,
+    /// The argument, cast by `as` to this type.
+    Cast(Scalar),
+    /// A comparison of two scalars, behind any references.
+    Compare(BinaryOp),
+    /// Whether `+`, `-` or `*` on two integers overflows. On a `usize` or an `isize`, leaving 32 bits does not count.
+    Overflows(BinaryOp),
     /// The `clone` of a closure.
     CloneClosure,
     /// The `clone` of a fixed array, given a closure that clones one element.

@@ -4,8 +4,14 @@
 //! number of a [`Fact`], and the compiler joins the two at the first launch.
 
 mod facts;
+mod scalar;
+mod shape;
 pub mod tree;
 mod types;
 
-pub use facts::{Constant, Definition, Fact, Function, Intrinsic, Kernel, Location, Receiver, Reflector};
-pub use types::{Cloning, Field, Kind, Scalar, Shape, Type};
+pub use facts::{
+    Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, Receiver, Reflector, Shown,
+};
+pub use scalar::Scalar;
+pub use shape::{Cloning, Shape, Variant};
+pub use types::{Builder, Field, Inspector, Kind, Type};

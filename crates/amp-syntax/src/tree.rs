@@ -28,7 +28,9 @@ pub enum Expr {
     Bool(bool),
     /// A number in decimal, perhaps negative, and its type.
     Number(&'static str, FactId),
-    /// A constant that rustc evaluates.
+    /// The message of an `expect`.
+    Text(&'static str),
+    /// A constant that rustc evaluates, or a function that is named but not called.
     Constant(FactId),
     /// A local variable or a capture.
     Local(Local),
@@ -40,14 +42,14 @@ pub enum Expr {
     Array(List),
     /// `[value; length]`.
     Repeat(Child, FactId),
-    /// `Name { field: value, ..rest }` or `Name(value)`, with fields in the order written.
-    Struct(FactId, &'static [(&'static str, Expr)], Option<Child>),
+    /// `Name { field: value, ..rest }` or `Name(value)`: the last name in its path, and its fields in the order written.
+    Struct(FactId, &'static str, &'static [(&'static str, Expr)], Option<Child>),
     /// `base.field`.
     Field(Child, &'static str),
     /// `base[index]`.
-    Index(Child, Child, Line),
-    /// `*reference`, and the depth of the result.
-    Deref(Child, FactId),
+    Index(Child, Child, FactId, Line),
+    /// `*reference`, and the type of the result.
+    Deref(Child, FactId, Line),
     /// `&place`.
     Borrow(Child),
     /// `&mut place`.
@@ -62,10 +64,8 @@ pub enum Expr {
     Or(Child, Child),
     /// `value as Type`.
     Cast(Child, FactId, Line),
-    /// `target = value`. The target may be a tuple or an array of targets.
+    /// `place = value`.
     Assign(Child, Child, Line),
-    /// `_`, as a target.
-    Discard,
     /// `place += value` and its like.
     Update(BinaryOp, Child, Child, FactId, Line),
     /// A call of a function. If the fact names no callee, the local holds a captured closure.
@@ -84,26 +84,67 @@ pub enum Expr {
     HostClosure(FactId),
     /// `let pattern = value;`.
     Let(Pattern, Option<Child>),
+    /// `let pattern = value else { .. };`.
+    LetElse(Pattern, Child, Child),
+    /// `let pattern = value`, as a condition or in a chain of them.
+    Is(Pattern, Child),
+    /// `match value { .. }`.
+    Match(Child, &'static [Arm]),
+    /// `value?`. The fact names the function that turns a failure into the function's result.
+    Try(Child, FactId, Line),
     /// Statements, each with its line, and a final value.
     Block(&'static [(Line, Expr)], Option<(Line, Child)>),
     /// `'label: { .. }`.
     Labelled(Label, Child),
     /// `if condition { .. } else { .. }`.
     If(Child, Child, Option<Child>),
-    /// `loop { .. }`. A `while` arrives as one.
+    /// `loop { .. }`.
     Loop(Label, Child),
+    /// `while condition { .. }`.
+    While(Label, Child, Child),
     /// `start..end`, or `start..=end` if the flag is set.
-    Range(Child, Child, bool),
-    /// `for pattern in range { .. }`.
-    For(Label, Pattern, Child, Child),
+    Range(Option<Child>, Option<Child>, bool),
+    /// `for pattern in items { .. }`.
+    For(Label, Pattern, Child, FactId, Child),
     /// `break 'label value`.
     Break(Label, Option<Child>),
     /// `continue 'label`.
     Continue(Label),
     /// `return value`.
     Return(Option<Child>),
-    /// A panic with this message unless the condition holds.
-    Assert(Child, &'static str, Line),
+    /// `panic!` or `print!`: where the text goes, the references to its arguments, and its pieces.
+    Format(Sink, List, &'static [Piece], Line),
+}
+
+/// Where formatted text goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Sink {
+    Panic,
+    Output,
+    Error,
+}
+
+/// A piece of a format string.
+#[derive(Debug)]
+pub enum Piece {
+    /// Text.
+    Text(&'static str),
+    /// The argument with this number, and how it is shown.
+    Argument(usize, FactId),
+}
+
+/// An arm of a `match`.
+#[derive(Debug)]
+pub struct Arm {
+    /// Where it starts.
+    pub line: Line,
+    /// Its pattern.
+    pub pattern: Pattern,
+    /// The condition after `if`.
+    pub guard: Option<Child>,
+    /// Its value.
+    pub body: Expr,
 }
 
 /// A closure made in amp code. It shares its parent's locals and facts.
@@ -130,19 +171,62 @@ pub struct Path {
     pub fact: FactId,
 }
 
-/// A pattern that always matches.
+/// A pattern.
 #[derive(Debug)]
 pub enum Pattern {
     /// `_`.
     Wild,
-    /// A name. Under a `&` pattern it has a fact with its depth.
+    /// A name. Under a `&` pattern it has a fact with its type.
     Bind(Local, Binding, Option<FactId>),
-    /// A tuple, tuple struct or array: the patterns before and after any `..`.
-    Sequence(&'static [Pattern], &'static [Pattern]),
-    /// `Name { field: pattern, .. }`.
-    Struct(&'static [(&'static str, Pattern)]),
+    /// `name @ pattern`.
+    At(&'static Pattern, &'static Pattern),
+    /// A tuple, or the fields of a tuple struct or variant: the patterns before and after any `..`.
+    Tuple(&'static [Pattern], &'static [Pattern]),
+    /// `[before, rest @ .., after]`.
+    Slice(&'static [Pattern], Option<&'static Pattern>, &'static [Pattern]),
+    /// `{ field: pattern, .. }`.
+    Fields(&'static [(&'static str, Pattern)]),
+    /// A struct or a variant: the last name in its path, and its fields.
+    Named(&'static str, &'static Pattern),
     /// `&pattern` or `&mut pattern`.
     Deref(&'static Pattern),
+    /// A literal or a constant.
+    Equal(Bound),
+    /// `low..high`, or `low..=high` if the flag is set.
+    Range(Option<Bound>, Option<Bound>, bool),
+    /// `a | b`.
+    Or(&'static [Pattern]),
+    /// `pattern: Type`, where that type has a reference in it.
+    Typed(&'static Pattern, FactId),
+}
+
+/// A value in a pattern.
+#[derive(Clone, Copy, Debug)]
+pub enum Bound {
+    /// A number in decimal, of the type that is matched. A `bool` or a `char` is given by its code.
+    Number(&'static str),
+    /// A constant that rustc evaluates.
+    Constant(FactId),
+}
+
+impl Pattern {
+    /// The patterns directly inside it.
+    pub fn parts(&self) -> Vec<&Self> {
+        match *self {
+            Self::Wild | Self::Bind(..) | Self::Equal(_) | Self::Range(..) => Vec::new(),
+            Self::At(name, inner) => vec![name, inner],
+            Self::Tuple(before, after) => before.iter().chain(after).collect(),
+            Self::Slice(before, rest, after) => before.iter().chain(rest).chain(after).collect(),
+            Self::Fields(fields) => fields.iter().map(|(_, field)| field).collect(),
+            Self::Named(_, inner) | Self::Deref(inner) | Self::Typed(inner, _) => vec![inner],
+            Self::Or(alternatives) => alternatives.iter().collect(),
+        }
+    }
+
+    /// Whether it, or any pattern inside it, passes the test.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.parts().into_iter().any(|part| part.any(test))
+    }
 }
 
 /// How a pattern binds a name.

@@ -1,66 +1,11 @@
-//! Descriptions of device types: their parts, and where each part lies in host memory.
+//! Descriptions of device types: their parts, and where each part lies on the host and on a device.
+//!
+//! On a device, parts follow one another in declaration order, each aligned to its size or to a
+//! word. An enum is a word with the number of its variant, and then the fields of *every* variant.
 
-use crate::Reflector;
+use crate::{Reflector, Scalar, Shape};
 
-/// A type with no parts. On a wgpu device each takes one 32-bit word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum Scalar {
-    Bool,
-    I32,
-    U32,
-    Usize,
-    F32,
-}
-
-impl Scalar {
-    /// The type's name in Rust.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bool => "bool",
-            Self::I32 => "i32",
-            Self::U32 => "u32",
-            Self::Usize => "usize",
-            Self::F32 => "f32",
-        }
-    }
-
-    /// Reads a host value's bits, extended with zeros. Only a `usize` can exceed 32 bits.
-    ///
-    /// # Safety
-    /// `address` points to an initialised, aligned value of this type.
-    #[inline]
-    pub unsafe fn read(self, address: *const u8) -> u64 {
-        // SAFETY: the caller vouches for the type.
-        unsafe {
-            match self {
-                Self::Bool => u64::from(address.read()),
-                Self::I32 | Self::U32 | Self::F32 => u64::from(address.cast::<u32>().read()),
-                Self::Usize => address.cast::<usize>().read() as u64,
-            }
-        }
-    }
-
-    /// Stores a device word as a valid host value.
-    ///
-    /// # Safety
-    /// `address` is aligned and writable for a value of this type.
-    #[inline]
-    pub unsafe fn write(self, address: *mut u8, word: u32) {
-        // SAFETY: the caller vouches for the type.
-        unsafe {
-            match self {
-                Self::Bool => address.write(u8::from(word != 0)),
-                Self::I32 | Self::U32 | Self::F32 => address.cast::<u32>().write(word),
-                Self::Usize => address.cast::<usize>().write(word as usize),
-            }
-        }
-    }
-}
-
-/// A device type as the host lays it out.
-///
-/// In a device buffer a value is its scalars in declaration order, one word each, with no padding.
+/// A device type's two layouts.
 #[derive(Clone, Copy, Debug)]
 pub struct Type {
     /// Gives its name.
@@ -69,43 +14,36 @@ pub struct Type {
     pub size: usize,
     /// The alignment on the host, in bytes.
     pub align: usize,
+    /// The size on a device, in bytes.
+    pub device_size: usize,
+    /// The alignment on a device: 1, 2 or 4.
+    pub device_align: usize,
     /// What the type is made of.
     pub kind: Kind,
-    /// Describes it further, if it is a user's struct.
+    /// Describes it further, if it is a marked struct or enum.
     pub shape: Option<fn() -> Shape>,
-}
-
-/// A struct's fields, and the code that runs where no syntax shows a call.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    /// The names of its fields, in declaration order.
-    pub fields: &'static [&'static str],
-    /// Its `Drop::drop`.
-    pub drop: Option<Reflector>,
-    /// How it is cloned.
-    pub cloning: Cloning,
-}
-
-/// What a type's definition shows of its `Clone`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Cloning {
-    /// It is a plain copy.
-    Bitwise,
-    /// It clones each field.
-    Fieldwise,
-    /// It is written by hand, if there is one.
-    Written,
 }
 
 /// What a [`Type`] is made of.
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
-    /// A number or a `bool`.
+    /// A number, a `bool` or a `char`.
     Scalar(Scalar),
     /// A fixed array: its element and length.
     Array(&'static Type, usize),
     /// A struct or a tuple.
     Record(&'static [Field]),
+    /// An enum, whose layout on the host only its own code knows.
+    Enum {
+        /// The fields of every variant, in order. Their offsets mean nothing.
+        fields: &'static [Field],
+        /// Given a value, calls back with its variant's number, the place of that variant's first
+        /// field in `fields`, and the address of each of its fields.
+        inspect: unsafe fn(*const u8, Inspector<'_>),
+        /// Writes a value of a variant. It calls back to have each field, named by its place in
+        /// `fields`, written to an address.
+        build: unsafe fn(*mut u8, u32, Builder<'_>),
+    },
     /// A pointer to the runtime's storage for an `Array` with this element.
     Buffer(&'static Type),
     /// A captured reference. The host holds a copy of its target in its place.
@@ -114,7 +52,12 @@ pub enum Kind {
     Closure(Reflector, &'static Field),
 }
 
-/// A part of a [`Kind::Record`].
+/// See [`Kind::Enum`].
+pub type Inspector<'a> = &'a mut dyn FnMut(u32, usize, &[*const u8]);
+/// See [`Kind::Enum`].
+pub type Builder<'a> = &'a mut dyn FnMut(usize, *mut u8);
+
+/// A part of a record or of a variant.
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
     /// The field's name; a number in a tuple.
@@ -125,39 +68,74 @@ pub struct Field {
     pub ty: &'static Type,
 }
 
+/// The size and alignment on a device of `fields`, after a start with these.
+const fn packed(mut fields: &[Field], (mut size, mut align): (usize, usize)) -> (usize, usize) {
+    while let [Field { ty, .. }, rest @ ..] = fields {
+        size = size.next_multiple_of(ty.device_align) + ty.device_size;
+        align = if ty.device_align > align { ty.device_align } else { align };
+        fields = rest;
+    }
+    (size.next_multiple_of(align), align)
+}
+
 impl Type {
     /// Describes `T`, which is made of `kind`.
     pub const fn of<T>(kind: Kind) -> Self {
-        Self { name: std::any::type_name::<T>, size: size_of::<T>(), align: align_of::<T>(), kind, shape: None }
+        let (device_size, device_align) = match kind {
+            Kind::Scalar(scalar) if scalar.device_size() < 4 => (scalar.size(), scalar.size()),
+            Kind::Scalar(scalar) => (scalar.device_size(), 4),
+            Kind::Array(element, len) => (element.device_size * len, element.device_align),
+            Kind::Record(fields) => packed(fields, (0, 1)),
+            Kind::Enum { fields, .. } => packed(fields, (4, 4)),
+            Kind::Buffer(_) => (0, 1),
+            Kind::Reference(ty) | Kind::Closure(_, &Field { ty, .. }) => (ty.device_size, ty.device_align),
+        };
+        let name = std::any::type_name::<T>;
+        Self { name, size: size_of::<T>(), align: align_of::<T>(), device_size, device_align, kind, shape: None }
     }
 
-    /// Describes the user's struct `T`.
-    pub const fn of_struct<T>(fields: &'static [Field], shape: fn() -> Shape) -> Self {
-        Self { shape: Some(shape), ..Self::of::<T>(Kind::Record(fields)) }
+    /// Describes the marked struct or enum `T`.
+    pub const fn marked<T>(kind: Kind, shape: fn() -> Shape) -> Self {
+        Self { shape: Some(shape), ..Self::of::<T>(kind) }
+    }
+
+    /// The fields of a record or an enum, each with its offset on a device.
+    #[inline]
+    pub fn fields(&self) -> impl Iterator<Item = (&'static Field, usize)> + use<> {
+        let (fields, start): (&[Field], usize) = match self.kind {
+            Kind::Record(fields) => (fields, 0),
+            Kind::Enum { fields, .. } => (fields, 4),
+            _ => (&[], 0),
+        };
+        fields.iter().scan(start, |end, field| {
+            let offset = (*end + field.ty.device_align - 1) & !(field.ty.device_align - 1);
+            *end = offset + field.ty.device_size;
+            Some((field, offset))
+        })
+    }
+
+    /// How many words a value takes on a device, the last perhaps in part.
+    pub fn words(&self) -> usize {
+        self.device_size.div_ceil(4)
+    }
+
+    /// Whether neighbours in an array share words.
+    pub fn shares_words(&self) -> bool {
+        !self.device_size.is_multiple_of(4)
+    }
+
+    /// Whether this type, or any part of it, passes the test.
+    pub fn any_part(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self.kind {
+                Kind::Array(ty, _) | Kind::Reference(ty) | Kind::Closure(_, &Field { ty, .. }) => ty.any_part(test),
+                _ => self.fields().any(|(field, _)| field.ty.any_part(test)),
+            }
     }
 
     /// Whether dropping a value runs code of the user's.
     pub fn needs_drop(&self) -> bool {
-        match self.kind {
-            Kind::Array(element, _) => element.needs_drop(),
-            Kind::Record(fields) => {
-                self.shape.is_some_and(|shape| shape().drop.is_some())
-                    || fields.iter().any(|field| field.ty.needs_drop())
-            }
-            _ => false,
-        }
-    }
-
-    /// How many words a value takes in a device buffer.
-    pub fn words(&self) -> usize {
-        match self.kind {
-            Kind::Scalar(_) => 1,
-            Kind::Array(element, len) => element.words() * len,
-            Kind::Record(fields) => fields.iter().map(|field| field.ty.words()).sum(),
-            Kind::Buffer(_) => 0,
-            Kind::Reference(target) => target.words(),
-            Kind::Closure(_, captures) => captures.ty.words(),
-        }
+        self.any_part(&|part| part.shape.is_some_and(|shape| shape().drop.is_some()))
     }
 
     /// Whether a value has an `Array` anywhere in it.
@@ -168,7 +146,7 @@ impl Type {
             Kind::Array(inner, _) | Kind::Reference(inner) | Kind::Closure(_, &Field { ty: inner, .. }) => {
                 inner.holds_buffer()
             }
-            Kind::Record(mut fields) => {
+            Kind::Record(mut fields) | Kind::Enum { mut fields, .. } => {
                 while let [first, rest @ ..] = fields {
                     if first.ty.holds_buffer() {
                         return true;
@@ -180,19 +158,83 @@ impl Type {
         }
     }
 
-    /// Visits each scalar in device order, with its host offset counted from `start`.
+    /// Whether the two layouts have the same bytes, all of them used, and any bits are valid.
+    pub fn is_plain_bytes(&self) -> bool {
+        self.size == self.device_size
+            && match self.kind {
+                Kind::Scalar(scalar) => scalar != Scalar::Char,
+                Kind::Array(element, _) => element.is_plain_bytes(),
+                Kind::Record(fields) => {
+                    fields.iter().map(|field| field.ty.size).sum::<usize>() == self.size
+                        && self.fields().all(|(field, offset)| field.offset == offset && field.ty.is_plain_bytes())
+                }
+                _ => false,
+            }
+    }
+
+    /// Visits each scalar of the device's layout, with its offset counted from `start`.
     pub fn for_each_scalar(&self, start: usize, visit: &mut impl FnMut(usize, Scalar)) {
         match self.kind {
+            _ if self.device_size == 0 => {}
             Kind::Scalar(scalar) => visit(start, scalar),
-            Kind::Array(element, len) if element.size > 0 => {
-                (0..len).for_each(|k| element.for_each_scalar(start + k * element.size, visit));
+            Kind::Array(element, len) => {
+                (0..len).for_each(|k| element.for_each_scalar(start + k * element.device_size, visit));
             }
-            Kind::Record(fields) => {
-                fields.iter().for_each(|field| field.ty.for_each_scalar(start + field.offset, visit));
+            Kind::Reference(ty) | Kind::Closure(_, &Field { ty, .. }) => ty.for_each_scalar(start, visit),
+            Kind::Enum { .. } => visit(start, Scalar::U32),
+            Kind::Record(_) | Kind::Buffer(_) => {}
+        }
+        self.fields().for_each(|(field, offset)| field.ty.for_each_scalar(start + offset, visit));
+    }
+
+    /// Visits each scalar of a host value, with its offset on a device counted from `start`, and its bits.
+    ///
+    /// # Safety
+    /// `value` points to an initialised value of this type.
+    pub unsafe fn read(&self, value: *const u8, start: usize, visit: &mut impl FnMut(usize, Scalar, u64)) {
+        // SAFETY: each part lies where the description says.
+        unsafe {
+            match self.kind {
+                _ if self.device_size == 0 => {}
+                Kind::Scalar(scalar) => visit(start, scalar, scalar.read(value)),
+                Kind::Array(element, len) => (0..len)
+                    .for_each(|k| element.read(value.add(k * element.size), start + k * element.device_size, visit)),
+                Kind::Record(_) => {
+                    self.fields().for_each(|(field, at)| field.ty.read(value.add(field.offset), start + at, visit));
+                }
+                Kind::Enum { inspect, .. } => inspect(value, &mut |variant, first, addresses| {
+                    visit(start, Scalar::U32, variant.into());
+                    for ((field, at), address) in self.fields().skip(first).zip(addresses) {
+                        field.ty.read(*address, start + at, visit);
+                    }
+                }),
+                Kind::Reference(target) => target.read(value, start, visit),
+                Kind::Closure(_, captures) => captures.ty.read(value.add(captures.offset), start, visit),
+                Kind::Buffer(_) => {}
             }
-            Kind::Array(..) | Kind::Buffer(_) => {}
-            Kind::Reference(target) => target.for_each_scalar(start, visit),
-            Kind::Closure(_, captures) => captures.ty.for_each_scalar(start + captures.offset, visit),
+        }
+    }
+
+    /// Writes the host value that a device holds in `bytes`.
+    ///
+    /// # Safety
+    /// `value` is aligned and writable for this type, which holds no `Array`, reference or closure.
+    pub unsafe fn write(&self, value: *mut u8, bytes: &[u8]) {
+        let bits = |size: usize| bytes[..size].iter().rfold(0, |high, byte| high << 8 | u64::from(*byte));
+        // SAFETY: each part lies where the description says.
+        unsafe {
+            match self.kind {
+                _ if self.device_size == 0 => {}
+                Kind::Scalar(scalar) => scalar.write(value, bits(self.device_size)),
+                Kind::Array(element, len) => {
+                    (0..len).for_each(|k| element.write(value.add(k * element.size), &bytes[k * element.device_size..]));
+                }
+                Kind::Enum { build, .. } => build(value, bits(4) as u32, &mut |place, address| {
+                    let (field, at) = self.fields().nth(place).expect("the enum has this field");
+                    field.ty.write(address, &bytes[at..]);
+                }),
+                _ => self.fields().for_each(|(field, at)| field.ty.write(value.add(field.offset), &bytes[at..])),
+            }
         }
     }
 }

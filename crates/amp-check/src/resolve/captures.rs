@@ -3,6 +3,7 @@
 use syn::{Expr, Ident, Member};
 
 use crate::hygiene::Hygienic;
+use crate::spelling::is_capitalised;
 use crate::{Analysis, Capture, LocalPath, Name, Usage, Variable};
 
 /// What is done with a place.
@@ -10,6 +11,8 @@ use crate::{Analysis, Capture, LocalPath, Name, Usage, Variable};
 pub(super) enum Access {
     /// Copied or moved whole.
     Value,
+    /// As `Value`, where a function could be named: an argument, a field, or the value of a `let`.
+    Passed,
     /// Copied or moved into an operator, a cast or an index.
     Operand,
     /// After `&`.
@@ -89,7 +92,7 @@ impl Captures {
             _ if !is_captured => {}
             // `move` checks the whole variable, even where rustc captures one field.
             _ if moves => add_new(&mut analysis.moved, prefix(0)),
-            Access::Value | Access::Operand => add_new(&mut analysis.moved, prefix(fields.len())),
+            Access::Value | Access::Passed | Access::Operand => add_new(&mut analysis.moved, prefix(fields.len())),
             Access::Receiver => drop(analysis.captured_receivers.insert(chain[fields.len()])),
             _ => {}
         }
@@ -124,6 +127,7 @@ impl Captures {
             arity: if let Access::Call(arity) = used.access { Some(arity) } else { None },
             is_moved: moves,
             may_be_closure: true,
+            may_be_function: false,
         };
         analysis.captures = shortest.iter().map(capture).collect();
         for used in &self.outer_uses {
@@ -132,13 +136,14 @@ impl Captures {
             let is_whole = used.fields.len() == capture.fields.len();
             let usage = match used.access {
                 Access::Operand if is_whole => Usage::Operand,
-                Access::Value if is_whole => Usage::Value,
+                Access::Value | Access::Passed if is_whole => Usage::Value,
                 Access::Shared | Access::Callee if is_whole => Usage::Shared,
                 _ => Usage::Other,
             };
             capture.is_moved |= used.is_moved;
             capture.may_be_closure &=
                 matches!(usage, Usage::Value | Usage::Shared) || is_whole && used.access == Access::Receiver;
+            capture.may_be_function |= used.access == Access::Passed && used.fields.is_empty() && !is_capitalised(&used.root);
             analysis.names.insert(used.nodes[capture.fields.len()], Name { variable: Variable::Capture(index), usage });
         }
     }

@@ -1,6 +1,7 @@
 //! Walks a body, and resolves its variables and labels.
 
 mod captures;
+mod patterns;
 mod scopes;
 
 use std::collections::HashMap;
@@ -11,8 +12,9 @@ use syn::{BinOp, Block, Expr, ExprClosure, FnArg, Ident, Item, Pat, Signature, S
 use self::captures::{Access, Captures};
 use self::scopes::{Resolution, Scopes};
 use crate::catalogue::{AMP_ONLY_CALL, CAPTURE_WRITE, Errors, HOST_CALL, RECURSION};
+use crate::desugar::Format;
 use crate::hygiene::Hygienic;
-use crate::spelling::{Callee, bare, lone_name, overloaded_names};
+use crate::spelling::{Callee, bare, is_capitalised, is_prelude_variant, lone_name, overloaded_names};
 use crate::{Analysis, Restriction};
 
 pub(crate) fn function(
@@ -86,7 +88,7 @@ impl Resolver {
                 self.scopes.declare(name, Resolution::Item);
             }
             UseTree::Group(group) => group.items.iter().for_each(|tree| self.declare_imports(tree)),
-            UseTree::Glob(_) => {}
+            UseTree::Glob(_) => self.scopes.declare_variants(),
         }
     }
 
@@ -97,8 +99,13 @@ impl Resolver {
             chain.push(bare(&field.base));
         }
         chain.reverse();
-        let Some(name) = lone_name(chain[0]) else { return self.compound(chain[0], access) };
+        let is_function = |path: &syn::ExprPath| path.path.segments.last().is_some_and(|last| !is_capitalised(&last.ident));
+        if access == Access::Passed && matches!(chain[..], [Expr::Path(path)] if is_function(path)) {
+            self.analysis.functions.insert(chain[0]);
+        }
+        let Some(name) = lone_name(chain[0]) else { return self.compound(chain[0]) };
         match self.scopes.resolve(name, &mut self.analysis.doubts) {
+            None if is_prelude_variant(name) || self.scopes.has_variants() && is_capitalised(name) => {}
             Some(Resolution::Local(local)) => {
                 self.captures.use_local(local, name, &chain, access, &mut self.analysis);
                 if matches!(access, Access::Call(_)) {
@@ -137,7 +144,7 @@ impl Resolver {
         self.errors.push(code.error(name, format!("the closure `{name}` {problem}"), fix));
     }
 
-    fn compound(&mut self, expr: &Expr, access: Access) {
+    fn compound(&mut self, expr: &Expr) {
         match expr {
             Expr::Index(index) => {
                 self.place(&index.expr, Access::Other);
@@ -150,27 +157,22 @@ impl Resolver {
             Expr::Reference(borrow) => {
                 self.place(&borrow.expr, if borrow.mutability.is_some() { Access::Other } else { Access::Shared })
             }
-            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. })
-                if access == Access::Assign =>
-            {
-                elems.iter().for_each(|target| self.place(target, access));
-            }
             Expr::Assign(assignment) => {
-                let takes_apart = matches!(bare(&assignment.left), Expr::Tuple(_) | Expr::Array(_) | Expr::Infer(_));
-                self.place(&assignment.right, if takes_apart { Access::Other } else { Access::Value });
+                self.visit_expr(&assignment.right);
                 self.place(&assignment.left, Access::Assign);
             }
             Expr::Binary(binary) => self.binary(binary),
             Expr::Range(range) => range.start.iter().chain(&range.end).for_each(|end| self.place(end, Access::Operand)),
             Expr::Repeat(repeat) => self.visit_expr(&repeat.expr),
             Expr::Struct(literal) => {
-                literal.fields.iter().for_each(|field| self.visit_expr(&field.expr));
+                literal.fields.iter().for_each(|field| self.place(&field.expr, Access::Passed));
                 literal.rest.iter().for_each(|rest| self.place(rest, Access::Other));
             }
+            Expr::Call(call) if Format::of_call(call).is_some() => call.args.iter().for_each(|it| self.visit_expr(it)),
             Expr::Call(call) => self.call(call),
             Expr::MethodCall(call) => {
                 self.place(&call.receiver, Access::Receiver);
-                call.args.iter().for_each(|argument| self.visit_expr(argument));
+                call.args.iter().for_each(|argument| self.place(argument, Access::Passed));
             }
             Expr::Closure(closure) => self.nested_closure(expr, closure),
             Expr::Const(_) | Expr::Path(_) => {}
@@ -180,7 +182,7 @@ impl Resolver {
 
     fn binary(&mut self, binary: &syn::ExprBinary) {
         let (left, right) = match binary.op {
-            BinOp::Eq(_) | BinOp::Ne(_) => (Access::Other, Access::Other),
+            BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => (Access::Other, Access::Other),
             BinOp::AddAssign(_)
             | BinOp::SubAssign(_)
             | BinOp::MulAssign(_)
@@ -207,7 +209,7 @@ impl Resolver {
             }
             callee => self.place(callee, Access::Callee),
         }
-        call.args.iter().for_each(|argument| self.visit_expr(argument));
+        call.args.iter().for_each(|argument| self.place(argument, Access::Passed));
     }
 
     fn nested_closure(&mut self, expr: &Expr, closure: &ExprClosure) {
@@ -228,6 +230,26 @@ impl Resolver {
 
     fn control(&mut self, expr: &Expr) {
         match expr {
+            Expr::Let(test) => {
+                self.place(&test.expr, Access::Other);
+                self.pattern(&test.pat, true);
+            }
+            Expr::If(branch) => {
+                self.scoped(|this| {
+                    this.visit_expr(&branch.cond);
+                    this.visit_block(&branch.then_branch);
+                });
+                branch.else_branch.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+            }
+            Expr::Match(choice) => {
+                self.place(&choice.expr, Access::Other);
+                for arm in &choice.arms {
+                    self.scoped(|this| {
+                        this.pattern(&arm.pat, true);
+                        this.visit_expr(&arm.body);
+                    });
+                }
+            }
             Expr::Loop(repeat) => self.labelled(expr, &repeat.label, |this| this.visit_block(&repeat.body)),
             Expr::While(repeat) => self.labelled(expr, &repeat.label, |this| visit::visit_expr_while(this, repeat)),
             Expr::ForLoop(repeat) => {
@@ -298,18 +320,19 @@ impl Visit<'_> for Resolver {
         let value = local.init.as_ref().map(|init| bare(&init.expr));
         let is_whole = binds_whole(&local.pat);
         if let Some(value) = value {
-            self.place(value, if is_whole { Access::Value } else { Access::Other });
+            self.place(value, if is_whole { Access::Passed } else { Access::Other });
         }
         if let (Some(Expr::Closure(closure)), true) = (value, is_whole) {
             self.marked_closures
                 .extend(Restriction::written(&closure.attrs).map(|own| (self.analysis.locals.len(), own)));
         }
-        self.visit_pat(&local.pat);
+        let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref());
+        otherwise.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+        self.pattern(&local.pat, otherwise.is_some());
     }
 
-    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-        let local = self.declare(&pattern.ident);
-        self.analysis.binders.insert(pattern, local);
+    fn visit_pat(&mut self, pattern: &Pat) {
+        self.pattern(pattern, false);
     }
 
     // Expressions in these are constants, which rustc evaluates.

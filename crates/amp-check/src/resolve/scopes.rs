@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 
+use proc_macro2::Span;
 use syn::Ident;
 
 use crate::Doubt;
 use crate::hygiene::{Hygienic, contexts_are_visible};
+
+/// A name that no variable can have.
+const VARIANTS: &str = "crate";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Resolution {
@@ -48,6 +52,15 @@ impl Scopes {
         for text in self.order.drain(mark..) {
             self.declarations.get_mut(&text).and_then(Vec::pop);
         }
+    }
+
+    /// Notes that a `use Enum::*` is in scope.
+    pub fn declare_variants(&mut self) {
+        self.declare(&Ident::new(VARIANTS, Span::call_site()), Resolution::Item);
+    }
+
+    pub fn has_variants(&self) -> bool {
+        self.declarations.get(VARIANTS).is_some_and(|globs| !globs.is_empty())
     }
 
     pub fn has_local(&self, name: &Ident) -> bool {

@@ -72,6 +72,7 @@ impl Live {
             let is_hollow = statement.blocks().all(Vec::is_empty);
             match &statement {
                 Statement::Let(value) if !self.values.contains(value) => {}
+                Statement::Unreachable => {}
                 Statement::Store(Pointer { root: Root::Variable(variable), .. }, _)
                     if !self.variables.contains(variable) => {}
                 Statement::If(..) | Statement::Block(..) | Statement::Loop(_, Some(_), _) if is_hollow => again = true,

@@ -4,7 +4,7 @@
 //! point takes from a `vec4` and puts back. A stencil or a gather is left alone: its scalar loads
 //! would be four elements apart, which a GPU serves worse.
 
-use crate::Program;
+use crate::{Buffer, Program};
 use crate::ir::{Block, Expr, Module, Pointer, Root, Statement, Value, walk};
 use crate::proof::is_own;
 
@@ -16,7 +16,8 @@ const MAX_WORDS: usize = 16;
 /// Whether the kernel is short, and each thread touches only the elements at its own index.
 pub(crate) fn suits_quads(program: &Program) -> bool {
     let words = || program.buffers.iter().map(|buffer| buffer.element.words());
-    if words().any(|words| words == 0) || words().sum::<usize>() > MAX_WORDS || !touches_only_its_own(program) {
+    let is_awkward = |buffer: &Buffer| buffer.element.words() == 0 || buffer.element.shares_words();
+    if program.buffers.iter().any(is_awkward) || words().sum::<usize>() > MAX_WORDS || !touches_only_its_own(program) {
         return false;
     }
     let mut module = program.module.clone();
@@ -32,7 +33,7 @@ pub(crate) fn suits_quads(program: &Program) -> bool {
             size = size.saturating_add(match statement {
                 // Threads are numbered in row-major order, and recovering their axes would take divisions.
                 _ if program.rank > 1 && statement.operands(&module).iter().any(is_index) => usize::MAX,
-                Statement::Loop(..) => usize::MAX,
+                Statement::Loop(..) | Statement::Print(..) => usize::MAX,
                 Statement::Call { function, .. } => sizes[*function],
                 Statement::Line(_) => 0,
                 _ => 1,

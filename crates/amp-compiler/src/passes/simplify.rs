@@ -23,11 +23,17 @@ pub(super) fn simplify(module: &mut Module) {
     for function in &mut functions {
         let mut simplifier = Simplifier { module, written: &written, state: State::default() };
         let mut body = Block::new();
-        simplifier.statements(std::mem::take(&mut function.body), &mut body);
+        // Even after what is unreachable, since the results are defined there.
+        std::mem::take(&mut function.body).into_iter().for_each(|statement| simplifier.statement(statement, &mut body));
         simplifier.replace_all(&mut function.results);
         function.body = body;
     }
     module.functions = functions;
+}
+
+/// Whether no thread enters a block, as after the last arm of a `match`.
+fn is_dead(block: &[Statement]) -> bool {
+    matches!(block.iter().find(|statement| !matches!(statement, Statement::Line(_))), Some(Statement::Unreachable))
 }
 
 /// A fact that holds to the end of the block where it was learnt.
@@ -88,8 +94,9 @@ impl Simplifier<'_> {
 
     fn statements(&mut self, block: Block, out: &mut Block) {
         for statement in block {
+            let start = out.len();
             self.statement(statement, out);
-            if ends_in_jump(out) {
+            if ends_in_jump(&out[start..]) {
                 break;
             }
         }
@@ -142,8 +149,9 @@ impl Simplifier<'_> {
             }
             Statement::If(condition, then, otherwise) => {
                 self.replace(condition);
-                if let Some(bits) = self.module.constant(*condition) {
-                    return self.statements(std::mem::take(if bits == 1 { then } else { otherwise }), out);
+                let known = self.module.constant(*condition).map(|bits| bits == 1);
+                if let Some(holds) = known.or(is_dead(otherwise).then_some(true)).or(is_dead(then).then_some(false)) {
+                    return self.statements(std::mem::take(if holds { then } else { otherwise }), out);
                 }
                 self.inner(then);
                 self.inner(otherwise);
@@ -167,7 +175,8 @@ impl Simplifier<'_> {
                 self.replace_all(values);
                 self.forget(variables);
             }
-            Statement::Line(_) | Statement::Break(_) | Statement::Continue(_) => {}
+            Statement::Print(_, words) => self.replace_all(words),
+            Statement::Line(_) | Statement::Break(_) | Statement::Continue(_) | Statement::Unreachable => {}
         }
         out.push(statement);
     }

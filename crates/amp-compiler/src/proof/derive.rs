@@ -9,7 +9,6 @@ use super::interval::{mirrored, negated};
 use super::slide::{Demand, Drifts, Slide};
 use super::{Node, NodeId, Proof, compact};
 use crate::Program;
-use crate::fold::integer;
 use crate::ir::{Expr, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables, ends_in_jump};
 
 /// How many operations deep a value is worked out again, in the light of later conditions.
@@ -93,8 +92,8 @@ impl Deriver<'_> {
             return *narrowed;
         }
         let node = match &self.module[value].expr {
-            _ if scalar == Scalar::F32 => Node::Any(scalar),
-            Expr::Constant(bits) => Node::Constant(integer(*bits, scalar)),
+            _ if scalar.is_float() => Node::Any(scalar),
+            Expr::Constant(bits) => Node::Constant(scalar.integer(*bits)),
             Expr::Word(word) => Node::Word(*word, scalar),
             Expr::Thread(axis) => Node::Thread(*axis),
             Expr::Op(op, operands) if depth > 0 && (defined.is_none() || operands.len() <= 2) => {
@@ -110,7 +109,7 @@ impl Deriver<'_> {
         let scalar = self.module.scalar(operands[0]);
         let ranges: Vec<_> = operands.iter().map(|operand| self.revise(*operand, depth)).collect();
         let node = match (op, &ranges[..]) {
-            _ if scalar == Scalar::F32 => Node::Any(result),
+            _ if scalar.is_float() || result.is_float() => Node::Any(result),
             (Op::Binary(op), &[a, b]) => Node::Binary(op, a, b, scalar),
             (Op::Fits(op), &[a, b]) => Node::Fits(op, a, b, scalar),
             (Op::Neg, &[a]) => Node::Binary(BinaryOp::Sub, self.node(Node::Constant(0)), a, scalar),
@@ -118,6 +117,10 @@ impl Deriver<'_> {
                 Node::Binary(BinaryOp::Eq, a, self.node(Node::Constant(0)), scalar)
             }
             (Op::AndNot, &[a, _]) => Node::Binary(BinaryOp::BitAnd, a, self.node(Node::Any(scalar)), scalar),
+            (Op::Join, &[low, high]) => {
+                let weight = self.node(Node::Constant(1 << 32));
+                Node::Binary(BinaryOp::Add, low, self.node(Node::Binary(BinaryOp::Mul, high, weight, result)), result)
+            }
             (Op::Cast, &[a]) => Node::Cast(a, result),
             (Op::Intrinsic(Intrinsic::Min), &[a, b]) => Node::Min(a, b),
             (Op::Intrinsic(Intrinsic::Max), &[a, b]) => Node::Max(a, b),
@@ -137,7 +140,9 @@ impl Deriver<'_> {
                 Statement::Let(value) => self.define(*value),
                 Statement::Store(pointer, value) => self.store(pointer, *value),
                 Statement::Check { check, condition, .. } if !self.is_settled(*condition) => {
-                    self.proof.conditions[*check] = Some(self.range(*condition));
+                    let (holds, never) = (self.range(*condition), self.node(Node::Constant(0)));
+                    let is_avoided = self.node(Node::Binary(BinaryOp::Eq, self.reached, never, Scalar::Bool));
+                    self.proof.conditions[*check] = Some(self.node(Node::Max(holds, is_avoided)));
                 }
                 Statement::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
                 Statement::Block(_, body) => {
@@ -176,7 +181,7 @@ impl Deriver<'_> {
 
     fn store(&mut self, pointer: &Pointer, value: Value) {
         let Root::Variable(variable) = pointer.root else { return };
-        if self.module.scalar(value) == Scalar::F32 {
+        if self.module.scalar(value).is_float() {
             return;
         }
         let range = match (self.range(value), self.facts.variables.get(&variable)) {
@@ -235,7 +240,7 @@ impl Deriver<'_> {
                 self.assume(a, holds);
                 self.assume(b, holds);
             }
-            (Op::Binary(op), &[a, b]) if op.compares() && self.module.scalar(a) != Scalar::F32 => {
+            (Op::Binary(op), &[a, b]) if op.compares() && !self.module.scalar(a).is_float() => {
                 self.narrow(a, if holds { op } else { negated(op) }, b);
             }
             _ => {}
@@ -264,7 +269,7 @@ impl Deriver<'_> {
         let Expr::Op(op, operands) = &self.module[condition].expr else { return false };
         match (*op, &operands[..]) {
             (Op::Binary(op), &[a, b]) => holds(a, op, b),
-            (Op::Fits(BinaryOp::Sub), &[a, b]) if self.module.scalar(a) != Scalar::I32 => {
+            (Op::Fits(BinaryOp::Sub), &[a, b]) if !self.module.scalar(a).is_signed() => {
                 holds(b, BinaryOp::Lt, a) || holds(b, BinaryOp::Le, a)
             }
             _ => false,

@@ -7,7 +7,6 @@ use amp_syntax::tree::BinaryOp;
 
 use super::interval::Interval;
 use super::{Node, Proof};
-use crate::fold::{device_range, integer};
 
 /// The most columns at each end of a row that may be treated unlike the rest.
 const MAX_MARGIN: usize = 64;
@@ -129,7 +128,7 @@ fn estimate(node: Node, earlier: &[Estimate], words: &[u64], threads: &[Interval
     let range = |node: usize| earlier[node].range;
     match node {
         Node::Constant(value) => Interval::exactly(value).into(),
-        Node::Word(word, scalar) => Interval::exactly(integer(words[word], scalar)).into(),
+        Node::Word(word, scalar) => Interval::exactly(scalar.integer(words[word])).into(),
         Node::Thread(axis) => Estimate {
             range: threads[axis],
             steps: std::array::from_fn(|k| (k == axis).into()),
@@ -152,8 +151,8 @@ fn estimate(node: Node, earlier: &[Estimate], words: &[u64], threads: &[Interval
 
 impl Machine {
     fn range(self, scalar: Scalar) -> Interval {
-        let (low, high) = device_range(scalar);
-        Interval::new(low, if (self, scalar) == (Self::Host, Scalar::Usize) { usize::MAX as i128 } else { high })
+        let (low, high) = if self == Self::Host { scalar.range() } else { scalar.device_range() };
+        Interval::new(low, high)
     }
 
     /// An exact result, as its type holds it.
@@ -162,7 +161,7 @@ impl Machine {
         let unfaulted = exact.range.intersection(all);
         match (self, scalar) {
             _ if exact.range.within(all) => exact,
-            (Self::Device, Scalar::Usize) if !unfaulted.is_empty() => unfaulted.into(),
+            (Self::Device, Scalar::Usize | Scalar::Isize) if !unfaulted.is_empty() => unfaulted.into(),
             _ => all.into(),
         }
     }

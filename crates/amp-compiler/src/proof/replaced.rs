@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use crate::Program;
-use crate::ir::{Expr, Module, Op, Pointer, Root, Statement, Value};
+use crate::ir::{Expr, Module, Op, Pointer, Root, Statement, Value, ends_in_jump};
 
 pub(crate) fn mark_replaced_buffers(program: &mut Program) {
     let kernel = program.module.functions.last().expect("the kernel is the last function");
     let stored = surely_stored(&program.module, &kernel.body, program.rank);
     for (index, buffer) in program.buffers.iter_mut().enumerate() {
-        let whole = (0..buffer.element.words()).all(|word| stored.contains(&(index, word as u64)));
+        let (unit, mut whole) = (if buffer.element.shares_words() { 1 } else { 4 }, true);
+        buffer.element.for_each_scalar(0, &mut |offset, _| whole &= stored.contains(&(index, (offset / unit) as u64)));
         buffer.replaced = buffer.written && !buffer.read && whole;
     }
 }
@@ -23,6 +24,9 @@ fn surely_stored(module: &Module, block: &[Statement], rank: usize) -> HashSet<(
                 if is_own(module, indices[0], rank) =>
             {
                 stored.extend(module.constant(indices[1]).map(|word| (*buffer, word)));
+            }
+            Statement::If(_, faults, rest) | Statement::If(_, rest, faults) if ends_in_jump(faults) => {
+                stored.extend(surely_stored(module, rest, rank));
             }
             Statement::If(_, then, otherwise) => {
                 stored.extend(surely_stored(module, then, rank).intersection(&surely_stored(module, otherwise, rank)));

@@ -103,7 +103,7 @@ impl Drifts {
             Expr::Op(op, operands) if !self.are_exact(operands) => (*op, operands),
             _ => return Exact,
         };
-        let is_integer = matches!(module.scalar(value), Scalar::I32 | Scalar::U32 | Scalar::Usize);
+        let is_integer = !module.scalar(value).is_float() && module.scalar(value) != Scalar::Bool;
         match (op, self.of(operands[0]), operands.get(1).map(|second| self.of(*second))) {
             (Op::Element(_) | Op::Fits(_), ..) => Exact,
             (Op::Binary(op), ..) if op.compares() => Exact,

@@ -4,11 +4,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 use super::interval::{mirrored, negated};
-use crate::fold::integer;
 use crate::ir::{Expr, Label, Module, Op, Pointer, Root, Statement, Value, Variable, changed_variables, walk};
 
 /// The module must still have its checks: one that passes shows that a step did not wrap.
@@ -83,7 +81,7 @@ impl Trip<'_> {
                     self.go_round(&path);
                     return None;
                 }
-                Statement::Break(_) | Statement::Continue(_) => return None,
+                Statement::Break(_) | Statement::Continue(_) | Statement::Unreachable => return None,
                 _ => {}
             }
         }
@@ -102,7 +100,7 @@ impl Trip<'_> {
                 self.assume(path, a, holds);
                 self.assume(path, b, holds);
             }
-            (Op::Binary(op), &[a, b]) if op.compares() && self.module.scalar(a) != Scalar::F32 => {
+            (Op::Binary(op), &[a, b]) if op.compares() && !self.module.scalar(a).is_float() => {
                 let op = if holds { op } else { negated(op) };
                 path.truths.extend([(Op::Binary(op), a, b), (Op::Binary(mirrored(op)), b, a)]);
             }
@@ -119,7 +117,7 @@ impl Trip<'_> {
         let is_current = self.defined.contains(&old)
             && module[old].expr == Expr::Load(variable.into())
             && self.changed.iter().filter(|changed| **changed == variable).count() == 1;
-        let Some(amount) = module.constant(by).filter(|_| is_current && scalar != Scalar::F32) else { return false };
+        let Some(amount) = module.constant(by).filter(|_| is_current && !scalar.is_float()) else { return false };
 
         let bounds = |test| {
             let truths = path.truths.iter().filter(move |truth| (truth.0, truth.1) == (Op::Binary(test), old));
@@ -127,8 +125,8 @@ impl Trip<'_> {
         };
         let is_below_something = bounds(BinaryOp::Lt).next().is_some();
         let is_above_something = bounds(BinaryOp::Gt).next().is_some();
-        let is_positive = scalar != Scalar::I32 && (is_above_something || bounds(BinaryOp::Ne).any(|b| b == Some(0)));
-        match (op, integer(amount, scalar)) {
+        let is_positive = !scalar.is_signed() && (is_above_something || bounds(BinaryOp::Ne).any(|b| b == Some(0)));
+        match (op, scalar.integer(amount)) {
             (BinaryOp::Add | BinaryOp::Sub, 1..) if path.truths.contains(&(Op::Fits(*op), old, by)) => true,
             (BinaryOp::Add, 1) => is_below_something,
             (BinaryOp::Sub, 1) => is_above_something || is_positive,

@@ -1,36 +1,38 @@
-//! Operators, casts and intrinsics on scalars, with the checks that Rust makes.
+//! Operators and casts on scalars, with the checks that Rust makes.
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::{BinaryOp, UnaryOp};
-use amp_syntax::{Intrinsic, Scalar};
 
-use super::place::Place;
-use super::{Flow, Specialiser};
-use crate::fold::width;
+use super::Specialiser;
+use crate::fold::cast_float;
 use crate::ir::{Expr, Op, Value};
 
-pub(super) const DOES_NOT_FIT: &str = "a `usize` went below 0 or above 4294967295, which a wgpu device can't hold; \
-                                       use `saturating_sub`, or compute in `u32` or `i32`";
+/// The fault for a pointer-sized integer that leaves 32 bits.
+pub(super) fn does_not_fit(scalar: Scalar) -> &'static str {
+    if scalar == Scalar::Isize {
+        return "an `isize` went below -2147483648 or above 2147483647, which a wgpu device can't hold; compute in `i64`";
+    }
+    "a `usize` went below 0 or above 4294967295, which a wgpu device can't hold; use `saturating_sub`, or compute \
+     in `u32`, `i32` or `u64`"
+}
 
 impl Specialiser {
     pub(super) fn unary(&mut self, op: UnaryOp, a: Value) -> Value {
         let scalar = self.scalar_of(a);
-        match (op, scalar) {
-            (UnaryOp::Neg, Scalar::I32) if self.frame.checks_overflow => {
-                let negatable = self.compare_with(BinaryOp::Ne, a, i32::MIN.into());
-                self.require(negatable, "attempt to negate with overflow", &[]);
-            }
-            (UnaryOp::Not, Scalar::Usize) if usize::BITS > 32 => {
-                let never = self.integer(0, Scalar::Bool);
-                self.require(never, DOES_NOT_FIT, &[]);
-            }
-            _ => {}
+        if op == UnaryOp::Neg && scalar.is_signed() && (self.frame.checks_overflow || scalar == Scalar::Isize) {
+            let negatable = self.with_constant(BinaryOp::Ne, a, scalar.device_range().0);
+            self.require(negatable, or_unfit(scalar, "attempt to negate with overflow"));
+        }
+        if op == UnaryOp::Not && scalar == Scalar::Usize && usize::BITS > 32 {
+            let never = self.integer(0, Scalar::Bool);
+            self.require(never, does_not_fit(scalar));
         }
         self.op(if op == UnaryOp::Neg { Op::Neg } else { Op::Not }, &[a], scalar)
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         match op {
-            _ if self.scalar_of(a) == Scalar::F32 => self.raw(op, a, b),
+            _ if self.scalar_of(a).is_float() => self.raw(op, a, b),
             BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul => self.overflowing(op, a, b, self.frame.checks_overflow),
             BinaryOp::Div | BinaryOp::Rem => self.divide(op, a, b),
             BinaryOp::Shl | BinaryOp::Shr => self.shift(op, a, b),
@@ -38,22 +40,16 @@ impl Specialiser {
         }
     }
 
-    fn compare_with(&mut self, op: BinaryOp, a: Value, constant: i128) -> Value {
-        let constant = self.integer(constant, self.scalar_of(a));
-        self.raw(op, a, constant)
-    }
-
-    fn overflowing(&mut self, op: BinaryOp, a: Value, b: Value, checked: bool) -> Value {
-        let is_usize = self.scalar_of(a) == Scalar::Usize;
-        if checked || is_usize {
+    pub(super) fn overflowing(&mut self, op: BinaryOp, a: Value, b: Value, checked: bool) -> Value {
+        let scalar = self.scalar_of(a);
+        if checked || scalar.is_pointer_sized() {
             let message = match op {
-                BinaryOp::Sub if checked => "attempt to subtract with overflow",
-                _ if is_usize => DOES_NOT_FIT,
-                BinaryOp::Add => "attempt to add with overflow",
-                _ => "attempt to multiply with overflow",
+                BinaryOp::Sub if checked && scalar != Scalar::Isize => "attempt to subtract with overflow",
+                BinaryOp::Add => or_unfit(scalar, "attempt to add with overflow"),
+                _ => or_unfit(scalar, "attempt to multiply with overflow"),
             };
             let fits = self.op(Op::Fits(op), &[a, b], Scalar::Bool);
-            self.require(fits, message, &[]);
+            self.require(fits, message);
         }
         self.raw(op, a, b)
     }
@@ -66,66 +62,65 @@ impl Specialiser {
                 "attempt to calculate the remainder with overflow",
             ],
         };
-        let nonzero = self.compare_with(BinaryOp::Ne, b, 0);
-        self.require(nonzero, by_zero, &[]);
-        if self.scalar_of(a) == Scalar::I32 {
-            let safe_divisor = self.compare_with(BinaryOp::Ne, b, -1);
-            let safe_dividend = self.compare_with(BinaryOp::Ne, a, i32::MIN.into());
+        let (scalar, nonzero) = (self.scalar_of(a), self.with_constant(BinaryOp::Ne, b, 0));
+        self.require(nonzero, by_zero);
+        if scalar.is_signed() {
+            let safe_divisor = self.with_constant(BinaryOp::Ne, b, -1);
+            let safe_dividend = self.with_constant(BinaryOp::Ne, a, scalar.device_range().0);
             let safe = self.raw(BinaryOp::BitOr, safe_divisor, safe_dividend);
-            self.require(safe, overflow, &[]);
+            self.require(safe, or_unfit(scalar, overflow));
         }
         self.raw(op, a, b)
     }
 
     fn shift(&mut self, op: BinaryOp, a: Value, count: Value) -> Value {
-        let width = i128::from(width(self.scalar_of(a)));
-        // A negative count becomes a large one, and fails the same test.
-        let count = self.op(Op::Cast, &[count], Scalar::U32);
+        let width = i128::from(self.scalar_of(a).width());
         if self.frame.checks_overflow {
-            let within = self.compare_with(BinaryOp::Lt, count, width);
-            let side = if op == BinaryOp::Shl { "left" } else { "right" };
-            self.require(within, &format!("attempt to shift {side} with overflow"), &[]);
+            // A negative count becomes a large one, and fails the same test.
+            let unsigned = if self.scalar_of(count).device_size() == 8 { Scalar::U64 } else { Scalar::U32 };
+            let count = self.op(Op::Cast, &[count], unsigned);
+            let within = self.with_constant(BinaryOp::Lt, count, width);
+            let messages = ["attempt to shift right with overflow", "attempt to shift left with overflow"];
+            self.require(within, messages[usize::from(op == BinaryOp::Shl)]);
         }
-        let mask = self.integer(width - 1, Scalar::U32);
-        let count = self.raw(BinaryOp::BitAnd, count, mask);
+        let count = self.op(Op::Cast, &[count], Scalar::U32);
+        let count = self.with_constant(BinaryOp::BitAnd, count, width - 1);
         if op == BinaryOp::Shl { self.overflowing(op, a, count, false) } else { self.raw(op, a, count) }
     }
 
     pub(super) fn cast(&mut self, value: Value, to: Scalar) -> Value {
-        let fits = match (self.scalar_of(value), to) {
-            (Scalar::I32, Scalar::Usize) => self.compare_with(BinaryOp::Ge, value, 0),
-            (Scalar::F32, Scalar::Usize) => {
-                let limit = self.program.module.add(Expr::Constant(4_294_967_296f32.to_bits().into()), Scalar::F32);
-                let too_large = self.raw(BinaryOp::Ge, value, limit);
-                self.not(too_large)
-            }
-            _ => self.integer(1, Scalar::Bool),
-        };
-        self.require(fits, DOES_NOT_FIT, &[]);
+        let (from, (least, greatest)) = (self.scalar_of(value), to.device_range());
+        for (op, bound) in [(BinaryOp::Lt, least), (BinaryOp::Ge, greatest + 1)] {
+            let bits = match from {
+                _ if !to.is_pointer_sized() => continue,
+                // A negative float saturates to 0.
+                _ if from.is_float() && bound != 0 => cast_float(bound as f64, from),
+                _ if !from.is_float() && from.device_range().0 < bound && bound <= from.device_range().1 => from.wrap(bound),
+                _ => continue,
+            };
+            let bound = self.program.module.add(Expr::Constant(bits), from);
+            let is_beyond = self.raw(op, value, bound);
+            let fits = self.not(is_beyond);
+            self.require(fits, does_not_fit(to));
+        }
         self.op(Op::Cast, &[value], to)
     }
 
-    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, mut arguments: Vec<Place>) -> Flow {
-        match intrinsic {
-            Intrinsic::Len => return self.len(arguments.remove(0)).map(Place::Value),
-            Intrinsic::Part(k) => return self.field(arguments.remove(0), &k.to_string()).map(Place::reference),
-            Intrinsic::CloneClosure => return self.clone_place(arguments.remove(0), true),
-            Intrinsic::CloneElements => return self.clone_elements(arguments.remove(0), &arguments[0]),
-            Intrinsic::CloneReference => return self.load(&arguments[0]),
-            _ => {}
-        }
-        let operands = arguments.into_iter().map(|argument| self.scalar(argument)).collect::<Flow<Vec<_>>>()?;
-        let mut wrapping = |op| Ok(Place::Value(self.overflowing(op, operands[0], operands[1], false)));
-        let result = match intrinsic {
-            Intrinsic::WrappingAdd => return wrapping(BinaryOp::Add),
-            Intrinsic::WrappingSub => return wrapping(BinaryOp::Sub),
-            Intrinsic::WrappingMul => return wrapping(BinaryOp::Mul),
-            Intrinsic::CountOnes | Intrinsic::LeadingZeros | Intrinsic::TrailingZeros | Intrinsic::ToBits => {
-                Scalar::U32
-            }
-            Intrinsic::FromBits => Scalar::F32,
-            _ => self.scalar_of(operands[0]),
-        };
-        Ok(Place::Value(self.op(Op::Intrinsic(intrinsic), &operands, result)))
+    /// A constant of the user's, which faults if a device can't hold it.
+    pub(super) fn literal(&mut self, bits: u64, scalar: Scalar) -> Value {
+        let fits = self.integer(scalar.fits_device(bits).into(), Scalar::Bool);
+        self.require(fits, does_not_fit(scalar));
+        self.program.module.add(Expr::Constant(bits), scalar)
     }
+
+    /// Compares a pointer-sized integer with a constant that only the host can hold.
+    pub(super) fn compare_wide(&mut self, op: BinaryOp, value: Value, bits: u64) -> Value {
+        let wide = if self.scalar_of(value).is_signed() { Scalar::I64 } else { Scalar::U64 };
+        let (value, bound) = (self.op(Op::Cast, &[value], wide), self.program.module.add(Expr::Constant(bits), wide));
+        self.raw(op, value, bound)
+    }
+}
+
+fn or_unfit(scalar: Scalar, message: &'static str) -> &'static str {
+    if scalar.is_pointer_sized() { does_not_fit(scalar) } else { message }
 }

@@ -47,6 +47,10 @@ impl Specialiser {
         self.callees.known.entry(id).or_insert_with(describe).clone()
     }
 
+    pub(super) fn callee_fact(&self, fact: FactId) -> Flow<Reflector> {
+        if let Fact::Callee(callee) = *self.fact(fact) { Ok(callee) } else { self.unexpected("a function") }
+    }
+
     pub(super) fn call_by_name(
         &mut self,
         fact: FactId,
@@ -72,10 +76,10 @@ impl Specialiser {
         arguments: &'static [Expr],
         line: Line,
     ) -> Flow {
-        let Fact::Callee(callee) = *self.fact(fact) else { return self.unexpected("a method") };
-        let place = self.place(receiver)?;
+        let callee = self.callee_fact(fact)?;
         let wanted = self.receiver_of(callee);
-        let receiver = match self.peel(place, wanted.depth) {
+        let place = self.place_for(receiver, wanted.mutable)?;
+        let receiver = match self.coerce_to(place, wanted, false)? {
             place if self.depth(&place) == wanted.depth => self.take(&place)?,
             place if wanted.mutable => self.writable(place)?.reference(),
             place => self.borrow(&place)?,
@@ -86,9 +90,10 @@ impl Specialiser {
     }
 
     pub(super) fn receiver_of(&mut self, method: Reflector) -> Receiver {
-        use Intrinsic::{CloneClosure, CloneReference, Len, Part};
+        use Intrinsic::{CloneClosure, CloneReference, Len};
         match self.callee(method) {
-            Callee::Intrinsic(Len | Part(_) | CloneClosure | CloneReference) => Receiver { depth: 1, mutable: false },
+            Callee::Intrinsic(Len | CloneClosure) => Receiver { depth: 1, ..Receiver::default() },
+            Callee::Intrinsic(CloneReference) => Receiver { depth: usize::MAX, ..Receiver::default() },
             Callee::Intrinsic(_) | Callee::HostOnly(_) => Receiver::default(),
             Callee::Written(instance) => instance.receiver,
         }
@@ -99,7 +104,7 @@ impl Specialiser {
             Callee::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, arguments),
             Callee::HostOnly(name) => {
                 return self.error(format!(
-                    "AMP0002: this call reaches `{name}` in a `#[restrict(cpu)]` impl; mark it `#[restrict(cpu, amp)]`"
+                    "AMP0002: this call reaches `{name}`, which is host code; mark it `#[restrict(cpu, amp)]`"
                 ));
             }
             Callee::Written(instance) => instance,

@@ -8,7 +8,7 @@ use amp_syntax::{Reflector, Type};
 
 use super::call::Callee;
 use super::captures::{Capture, Held, Plan};
-use super::place::Place;
+use super::place::{Form, FunctionId, Place};
 use super::scope::Holds;
 use super::{Flow, Instance, Specialiser, Stop};
 
@@ -18,6 +18,9 @@ pub(super) enum Code {
     /// An `amp!` closure, which is a function of its own.
     Captured(Rc<Instance>),
     Nested(Rc<Instance>, &'static Closure, Rc<Plan>),
+    Function(FunctionId),
+    /// A tuple struct, or its variant with this name.
+    Constructor(Form, &'static str),
     Host,
 }
 
@@ -28,6 +31,8 @@ impl PartialEq for Code {
             (Self::Nested(a, a_code, a_plan), Self::Nested(b, b_code, b_plan)) => {
                 a.id == b.id && std::ptr::eq(*a_code, *b_code) && a_plan == b_plan
             }
+            (Self::Function(a), Self::Function(b)) => a == b,
+            (Self::Constructor(a, a_name), Self::Constructor(b, b_name)) => (a, a_name) == (b, b_name),
             _ => matches!((self, other), (Self::Host, Self::Host)),
         }
     }
@@ -48,10 +53,22 @@ impl Specialiser {
         if let Code::Nested(_, _, plan) = &self.closures[*code] { Some(plan.clone()) } else { None }
     }
 
-    pub(super) fn captured_closure(&mut self, body: Reflector, captures: &'static Type, offset: usize) -> Place {
-        let Callee::Written(instance) = self.callee(body) else { unreachable!("a closure has a body") };
-        let captures = self.captured_values(instance.definition, captures, offset);
-        self.closure(Code::Captured(instance), captures)
+    pub(super) fn captured_closure(&mut self, body: Reflector, captures: &'static Type, offset: usize) -> Flow {
+        match self.callee(body) {
+            Callee::Written(instance) if !instance.definition.captures.is_empty() => {
+                let captures = self.captured_values(instance.definition, captures, offset)?;
+                Ok(self.closure(Code::Captured(instance), captures))
+            }
+            _ => Ok(self.function_value(body)),
+        }
+    }
+
+    pub(super) fn function_value(&mut self, function: Reflector) -> Place {
+        self.closure(Code::Function(FunctionId(function)), Vec::new())
+    }
+
+    pub(super) fn constructor_value(&mut self, form: Form, name: &'static str) -> Place {
+        self.closure(Code::Constructor(form, name), Vec::new())
     }
 
     pub(super) fn host_closure(&mut self, needs_drop: FactId) -> Flow {
@@ -132,6 +149,8 @@ impl Specialiser {
                 }
                 self.inline(instance, &nested.body, locals, arguments)
             }
+            Code::Function(function) => self.call(function.0, arguments),
+            Code::Constructor(form, name) => self.construct(form, name, |_, _| Ok(arguments)),
             Code::Host => self.error("AMP0002: this calls a `#[restrict(cpu)]` closure; remove its specifier"),
         }
     }

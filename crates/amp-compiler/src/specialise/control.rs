@@ -1,16 +1,15 @@
-//! Branches, loops and jumps.
+//! Branches and jumps.
 
-use amp_syntax::Scalar;
-use amp_syntax::tree::{self, BinaryOp, Expr, Pattern};
+use amp_syntax::tree::{self, BinaryOp, Expr};
 
-use super::expr::RANGE_FIELDS;
+use super::condition::has_let;
 use super::place::Place;
 use super::scope::Holds;
 use super::{Flow, Specialiser, Stop};
-use crate::ir::{self, Block, Label, Op, Range, Statement, Value};
+use crate::ir::{self, Block, Label, Op, Statement, Value};
 
-/// How often a loop is compiled again because a reference outside it gained a target.
-const MAX_ROUNDS: usize = 16;
+/// The label of what no jump of the user's can name.
+const UNNAMED: tree::Label = tree::Label::MAX;
 /// An `else if` chain longer than this is written flat, since WGSL limits nesting.
 const MAX_NESTED_ARMS: usize = 8;
 
@@ -18,11 +17,11 @@ const MAX_NESTED_ARMS: usize = 8;
 pub(super) struct Target {
     /// The user's label; none for a function's body.
     source: Option<tree::Label>,
-    label: Label,
+    pub label: Label,
     /// How many scopes lie outside it.
     scopes: usize,
     /// Where a jump leaves its value, once one has been seen.
-    result: Option<Place>,
+    pub result: Option<Place>,
 }
 
 impl Specialiser {
@@ -31,22 +30,30 @@ impl Specialiser {
         Label(self.labels)
     }
 
-    /// Runs `fill` as the inside of something that jumps can leave.
-    fn within(
+    /// Runs `fill` as the inside of something that jumps can leave, and gives it that target.
+    pub(super) fn within(
         &mut self,
         source: Option<tree::Label>,
-        fill: impl FnOnce(&mut Self) -> Flow,
+        fill: impl FnOnce(&mut Self, usize) -> Flow,
     ) -> Flow<(Target, Block, Option<Place>)> {
         let label = self.new_label();
         self.frame.targets.push(Target { source, label, scopes: self.frame.scopes.len(), result: None });
-        let outcome = self.nested(fill);
+        let outcome = self.nested(|this| fill(this, this.frame.targets.len() - 1));
         let target = self.frame.targets.pop().expect("targets are pushed and popped in pairs");
         outcome.map(|(block, value)| (target, block, value))
     }
 
     /// A labelled block, or with no label a function's body.
     pub(super) fn breakable(&mut self, source: Option<tree::Label>, body: &'static Expr) -> Flow {
-        let fill = |this: &mut Self| if source.is_some() { this.value(body) } else { this.full_value(body) };
+        self.block_with(source, |this, _| if source.is_some() { this.value(body) } else { this.full_value(body) })
+    }
+
+    /// A block that only the compiler's own jumps leave.
+    pub(super) fn with_exit(&mut self, fill: impl FnOnce(&mut Self, usize) -> Flow) -> Flow {
+        self.block_with(Some(UNNAMED), fill)
+    }
+
+    fn block_with(&mut self, source: Option<tree::Label>, fill: impl FnOnce(&mut Self, usize) -> Flow) -> Flow {
         let (Target { label, mut result, .. }, mut block, value) = self.within(source, fill)?;
         if result.is_none() {
             self.block.append(&mut block);
@@ -64,18 +71,21 @@ impl Specialiser {
         Ok(())
     }
 
-    fn merged(&mut self, result: Option<Place>) -> Flow {
+    pub(super) fn merged(&mut self, result: Option<Place>) -> Flow {
         self.load(&result.ok_or(Stop::Diverged)?)
     }
 
-    fn target(&self, source: Option<tree::Label>) -> Flow<usize> {
+    pub(super) fn target(&self, source: Option<tree::Label>) -> Flow<usize> {
         let position = self.frame.targets.iter().rposition(|target| target.source == source);
         position.map_or_else(|| self.unexpected("an enclosing loop"), Ok)
     }
 
     pub(super) fn leave(&mut self, source: Option<tree::Label>, value: Option<&'static Expr>) -> Flow {
         let value = value.map_or(Ok(Place::UNIT), |value| self.value(value))?;
-        let target = self.target(source)?;
+        self.jump(self.target(source)?, value)
+    }
+
+    pub(super) fn jump<T>(&mut self, target: usize, value: Place) -> Flow<T> {
         self.drop_scopes(self.frame.targets[target].scopes)?;
         let mut result = self.frame.targets[target].result.take();
         self.merge(&mut result, value, "result")?;
@@ -84,14 +94,37 @@ impl Specialiser {
         Err(Stop::Diverged)
     }
 
-    pub(super) fn next_trip(&mut self, source: tree::Label) -> Flow {
+    pub(super) fn next_trip<T>(&mut self, source: tree::Label) -> Flow<T> {
         let target = self.target(Some(source))?;
         self.drop_scopes(self.frame.targets[target].scopes)?;
         self.block.push(Statement::Continue(self.frame.targets[target].label));
         Err(Stop::Diverged)
     }
 
-    fn condition(&mut self, condition: &'static Expr) -> Flow<Value> {
+    /// Runs `act` if the condition holds.
+    pub(super) fn only_if(&mut self, condition: Value, act: impl FnOnce(&mut Self) -> Flow<()>) -> Flow<()> {
+        match self.program.module.constant(condition) {
+            Some(0) => Ok(()),
+            Some(_) => act(self),
+            None => self.nested(act).map(|(block, _)| self.push_if(condition, block, Block::new())),
+        }
+    }
+
+    /// An `if` that only panics, with a fixed message, becomes a check.
+    fn push_if(&mut self, condition: Value, then: Block, otherwise: Block) {
+        let mut effects = then.iter().filter(|statement| !matches!(statement, Statement::Line(_)));
+        match (effects.next(), effects.next()) {
+            (Some(&Statement::Check { check, condition: never, ref operands }), Some(Statement::Unreachable))
+                if operands.is_empty() && otherwise.is_empty() && self.program.module.constant(never) == Some(0) =>
+            {
+                let condition = self.not(condition);
+                self.block.push(Statement::Check { check, condition, operands: Vec::new() });
+            }
+            _ => self.block.push(Statement::If(condition, then, otherwise)),
+        }
+    }
+
+    pub(super) fn condition(&mut self, condition: &'static Expr) -> Flow<Value> {
         self.scoped(Holds::Temporaries, |this| this.scalar_value(condition))
     }
 
@@ -101,8 +134,13 @@ impl Specialiser {
         then: &'static Expr,
         otherwise: Option<&'static Expr>,
     ) -> Flow {
+        if has_let(condition) {
+            return self.if_let(condition, then, otherwise);
+        }
         let (mut arms, mut last) = (vec![(condition, then)], otherwise);
-        while let Some(&Expr::If(condition, then, otherwise)) = last {
+        while let Some(&Expr::If(condition, then, otherwise)) = last
+            && !has_let(condition)
+        {
             arms.push((condition, then));
             last = otherwise;
         }
@@ -121,7 +159,7 @@ impl Specialiser {
         let mut result = None;
         self.merge_at_end(&mut then_block, &mut result, then_value)?;
         self.merge_at_end(&mut else_block, &mut result, else_value)?;
-        self.block.push(Statement::If(condition, then_block, else_block));
+        self.push_if(condition, then_block, else_block);
         self.merged(result)
     }
 
@@ -144,17 +182,25 @@ impl Specialiser {
         self.merged(result)
     }
 
-    /// `&&` or `||`, given as `&` or `|`. The result stays one operation, so that proofs can read it.
     pub(super) fn short_circuit(&mut self, op: BinaryOp, left: &'static Expr, right: &'static Expr) -> Flow {
-        let left = self.condition(left)?;
+        self.condition(left).and_then(|left| self.lazily(op, left, |this| this.condition(right))).map(Place::Value)
+    }
+
+    /// `&&` or `||`, given as `&` or `|`. The result stays one operation, so that proofs can read it.
+    pub(super) fn lazily(&mut self, op: BinaryOp, left: Value, right: impl FnOnce(&mut Self) -> Flow<Value>) -> Flow<Value> {
         let undecided = if op == BinaryOp::BitAnd { left } else { self.not(left) };
         match self.program.module.constant(undecided) {
-            Some(0) => return Ok(Place::Value(left)),
-            Some(_) => return self.full_value(right),
+            Some(0) => return Ok(left),
+            Some(_) => return right(self),
             None => {}
         }
-        let (mut block, right) = self.nested(|this| this.condition(right))?;
+        let (mut block, right) = self.nested(right)?;
         let right = match right {
+            // Its effects remain, but what it decides is known.
+            Some(right) if self.program.module.constant(right).is_some() => {
+                self.block.push(Statement::If(undecided, block, Block::new()));
+                right
+            }
             Some(right) if block.iter().all(|statement| self.can_run_early(statement)) => {
                 let (checks, values) = block.into_iter().partition(|s| matches!(s, Statement::Check { .. }));
                 self.block.extend::<Block>(values);
@@ -168,13 +214,13 @@ impl Specialiser {
                 self.scalar(result)?
             }
         };
-        Ok(Place::Value(self.raw(op, left, right)))
+        Ok(self.raw(op, left, right))
     }
 
     /// Whether a statement's work is harmless even where its guard, or a check before it, fails.
     fn can_run_early(&self, statement: &Statement) -> bool {
         let divides = |op: &Op, operands: &[Value]| {
-            matches!(op, Op::Binary(BinaryOp::Div | BinaryOp::Rem)) && self.scalar_of(operands[0]) != Scalar::F32
+            matches!(op, Op::Binary(BinaryOp::Div | BinaryOp::Rem)) && !self.scalar_of(operands[0]).is_float()
         };
         match statement {
             Statement::Let(value) => match &self.program.module[*value].expr {
@@ -185,46 +231,5 @@ impl Specialiser {
             Statement::Line(_) | Statement::Check { .. } => true,
             _ => false,
         }
-    }
-
-    pub(super) fn for_loop(
-        &mut self,
-        source: tree::Label,
-        pattern: &'static Pattern,
-        range: &'static Expr,
-        body: &'static Expr,
-    ) -> Flow {
-        self.scoped(Holds::Temporaries, |this| {
-            let Place::Record(form, ends) = this.value(range)? else { return this.unexpected("a range") };
-            let [Place::Value(start), Place::Value(end)] = ends[..] else { return this.unexpected("a range") };
-            let counter = this.program.module.add(ir::Expr::Bound, this.scalar_of(start));
-            let range = Range { counter, start, end, inclusive: form.names == RANGE_FIELDS[1] };
-            this.repeat_body(source, Some((pattern, range)), body)
-        })
-    }
-
-    pub(super) fn repeat_body(
-        &mut self,
-        source: tree::Label,
-        counted: Option<(&'static Pattern, Range)>,
-        body: &'static Expr,
-    ) -> Flow {
-        let slots = self.slots.len();
-        for _ in 0..MAX_ROUNDS {
-            let known = (self.count_targets(slots), self.count_late_owners());
-            let (target, block, _) = self.within(Some(source), |this| {
-                if let Some((pattern, range)) = counted {
-                    this.bind(pattern, Place::Value(range.counter))?;
-                }
-                this.full_value(body)
-            })?;
-            // A later trip sees what this one stored, so every read must know every target, and
-            // every exit every value to drop.
-            if (self.count_targets(slots), self.count_late_owners()) == known {
-                self.block.push(Statement::Loop(target.label, counted.map(|(_, range)| range), block));
-                return if counted.is_some() { Ok(Place::UNIT) } else { self.merged(target.result) };
-            }
-        }
-        self.error("a reference gets a new target on every trip of this loop; keep an index in its place")
     }
 }

@@ -92,7 +92,7 @@ fn nested_fields(parent: &Instance, plan: &Plan) -> Vec<Field> {
 impl Specialiser {
     fn kernel_fields(&mut self, instance: &Instance, mut chain: &'static Type) -> Vec<Field> {
         let definition = instance.definition;
-        self.frame.locals = (0..).zip(self.captured_values(definition, chain, 0)).collect();
+        self.frame.locals = (0..).zip(self.captured_values(definition, chain, 0).unwrap_or_default()).collect();
         let (uses, mut fields) = (self.uses_of_captures(&definition.body.value), Vec::new());
         for (local, path) in (0..).zip(definition.captures) {
             let Kind::Record([first, rest]) = chain.kind else { break };

@@ -8,9 +8,6 @@ use super::scope::Holds;
 use super::{Flow, Specialiser};
 use crate::ir::{self, Op, Value};
 
-/// The fields of the record that stands for a range, and of the one for an inclusive range.
-pub(super) const RANGE_FIELDS: [[&str; 2]; 2] = [["start", "end"], ["start", "last"]];
-
 impl Specialiser {
     pub(super) fn value(&mut self, expr: &'static Expr) -> Flow {
         match *expr {
@@ -22,13 +19,14 @@ impl Specialiser {
             | Expr::Deref(..) => self.place(expr).and_then(|place| self.take(&place)),
             Expr::Bool(value) => Ok(Place::Value(self.integer(value.into(), Scalar::Bool))),
             Expr::Number(text, fact) => self.number(text, fact).map(Place::Value),
+            Expr::Text(text) => Ok(Place::Text(text)),
             Expr::Tuple(parts) => self.values(parts).map(|parts| Place::Record(Form::TUPLE, parts)),
             Expr::Array(elements) => self.values(elements).and_then(|elements| self.compose(elements)),
             Expr::Repeat(element, fact) => self.repeated(element, fact),
-            Expr::Struct(fact, fields, rest) => self.structure(fact, fields, rest),
+            Expr::Struct(fact, name, fields, rest) => self.structure(fact, name, fields, rest),
             Expr::Range(start, end, inclusive) => self.range(start, end, inclusive),
             Expr::Borrow(place) => self.place(place).and_then(|place| self.borrow(&place)),
-            Expr::BorrowMut(place) => self.place(place).and_then(|place| self.writable(place)).map(Place::reference),
+            Expr::BorrowMut(place) => self.place_for(place, true).and_then(|place| self.writable(place)).map(Place::reference),
             Expr::Unary(op, operand, fact, line) => self.unary_operator(op, operand, fact, line),
             Expr::Binary(op, left, right, fact, line) => self.binary_operator(op, left, right, fact, line),
             Expr::And(left, right) => self.short_circuit(BinaryOp::BitAnd, left, right),
@@ -36,7 +34,6 @@ impl Specialiser {
             Expr::Cast(value, fact, line) => self.cast_expression(value, fact, line),
             Expr::Assign(target, value, line) => self.assignment(target, value, line),
             Expr::Update(op, target, value, fact, line) => self.update(op, target, value, fact, line),
-            Expr::Discard => Ok(Place::UNIT),
             Expr::Call(fact, closure, arguments, line) => self.call_by_name(fact, closure, arguments, line),
             Expr::MethodCall(fact, receiver, arguments, line) => self.method_call(fact, receiver, arguments, line),
             Expr::CallValue(closure, arguments, fact, line) => {
@@ -48,22 +45,32 @@ impl Specialiser {
             Expr::HostClosure(fact) => self.host_closure(fact),
             Expr::Closure(closure) => self.make_closure(closure),
             Expr::Let(ref pattern, value) => self.declare(pattern, value),
+            Expr::LetElse(ref pattern, value, otherwise) => self.let_else(pattern, value, otherwise),
+            Expr::Is(..) => self.unexpected("a value"),
+            Expr::Match(scrutinee, arms) => self.match_arms(scrutinee, arms),
+            Expr::Try(value, fact, line) => self.attempt(value, fact, line),
             Expr::Block(statements, value) => self.scoped(Holds::Variables, |this| this.statements(statements, value)),
             Expr::Labelled(label, body) => self.breakable(Some(label), body),
             Expr::If(condition, then, otherwise) => self.branch(condition, then, otherwise),
-            Expr::Loop(label, body) => self.repeat_body(label, None, body),
-            Expr::For(label, ref pattern, range, body) => self.for_loop(label, pattern, range, body),
+            Expr::Loop(label, body) => self.repeat_trip(label, None, |this, _| this.full_value(body)),
+            Expr::While(label, condition, body) => self.while_loop(label, condition, body),
+            Expr::For(label, ref pattern, items, fact, body) => self.for_loop(label, pattern, (items, fact), body),
             Expr::Break(label, value) => self.leave(Some(label), value),
             Expr::Return(value) => self.leave(None, value),
             Expr::Continue(label) => self.next_trip(label),
-            Expr::Assert(condition, message, line) => self.assert(condition, message, line),
+            Expr::Format(sink, arguments, pieces, line) => self.format(sink, arguments, pieces, line),
         }
     }
 
     /// The place that an expression names, or a temporary that holds its value.
     pub(super) fn place(&mut self, expr: &'static Expr) -> Flow {
+        self.place_for(expr, false)
+    }
+
+    /// As [`Self::place`]. `is_mutable` decides between the user's `index` and `index_mut`, and likewise for `deref`.
+    pub(super) fn place_for(&mut self, expr: &'static Expr, is_mutable: bool) -> Flow {
         match *expr {
-            Expr::ConstantOrCapture(fact, _) if matches!(self.fact(fact), Fact::Constant(_)) => {
+            Expr::ConstantOrCapture(fact, _) if !matches!(self.fact(fact), Fact::Plain) => {
                 self.constant(expr, fact)
             }
             Expr::Constant(fact) => self.constant(expr, fact),
@@ -71,22 +78,34 @@ impl Specialiser {
                 Some(place) => Ok(place.clone()),
                 None => self.unexpected(&format!("a value in `{}`", self.local_name(local))),
             },
-            Expr::Field(base, name) => self.place(base).and_then(|base| self.field(base, name)),
-            Expr::Index(base, index, line) => {
-                let base = self.place(base)?;
-                let base = self.peel(base, 0);
-                let index = self.value(index)?;
+            Expr::Field(base, name) => self.member(base, name, is_mutable),
+            Expr::Index(base, index, fact, line) => self.indexed(base, index, (fact, line), is_mutable),
+            Expr::Deref(reference, fact, line) => {
+                let place = self.place_for(reference, is_mutable)?;
                 self.at(line);
-                self.index(base, index)
+                self.dereference(place, fact, is_mutable)
             }
-            Expr::Deref(reference, fact) => self.place(reference).and_then(|place| self.peel_to_fact(place, fact)),
             _ => self.value(expr).and_then(|value| self.temporary(expr, value)),
         }
     }
 
-    pub(super) fn peel_to_fact(&mut self, place: Place, fact: FactId) -> Flow {
-        let Fact::Depth(depth) = *self.fact(fact) else { return self.unexpected("a depth") };
-        Ok(self.peel(place, depth))
+    fn indexed(&mut self, base: &'static Expr, index: &'static Expr, (fact, line): (FactId, Line), is_mutable: bool) -> Flow {
+        let base = self.place_for(base, is_mutable)?;
+        let base = self.peel(base, 0);
+        let Fact::Index(shared, unique) = *self.fact(fact) else {
+            let base = self.through_deref(base, is_mutable, &|_| false)?;
+            let index = self.value(index)?;
+            self.at(line);
+            return self.index(base, index, is_mutable);
+        };
+        let (method, receiver) = match unique.filter(|_| is_mutable) {
+            Some(unique) => (unique, self.writable(base)?.reference()),
+            None => (shared, self.borrow(&base)?),
+        };
+        let wanted = self.receiver_of(method);
+        let arguments = self.coerce_to(receiver, wanted, false).and_then(|it| self.values_after(vec![it], [index]))?;
+        self.at(line);
+        self.call(method, arguments).map(|element| self.target_of(element))
     }
 
     pub(super) fn values(&mut self, exprs: &'static [Expr]) -> Flow<Vec<Place>> {
@@ -121,11 +140,17 @@ impl Specialiser {
 
     fn number(&mut self, text: &str, fact: FactId) -> Flow<Value> {
         let scalar = self.scalar_fact(fact)?;
+        self.parse(text, scalar).map(|bits| self.literal(bits, scalar))
+    }
+
+    /// The bits of a number in decimal.
+    pub(super) fn parse(&self, text: &str, scalar: Scalar) -> Flow<u64> {
         let bits = match scalar {
             Scalar::F32 => text.parse::<f32>().ok().map(|value| value.to_bits().into()),
-            _ => text.parse().ok().map(|value| crate::fold::wrap(value, scalar)),
+            Scalar::F64 => text.parse().ok().map(f64::to_bits),
+            _ => text.parse().ok().map(|value| scalar.wrap(value)),
         };
-        bits.map_or_else(|| self.unexpected("a number"), Ok).map(|bits| self.literal(bits, scalar))
+        bits.map_or_else(|| self.unexpected("a number"), Ok)
     }
 
     fn repeated(&mut self, element: &'static Expr, fact: FactId) -> Flow {
@@ -137,25 +162,32 @@ impl Specialiser {
         self.repeat(&value, len)
     }
 
-    fn structure(&mut self, fact: FactId, written: &'static [(&str, Expr)], rest: Option<&'static Expr>) -> Flow {
+    fn structure(&mut self, fact: FactId, name: &str, written: &'static [(&str, Expr)], rest: Option<&'static Expr>) -> Flow {
         let Fact::Struct(shape) = *self.fact(fact) else { return self.unexpected("a struct") };
         let values = self.values_after(Vec::new(), written.iter().map(|(_, value)| value))?;
         let rest = self.scoped(Holds::Operands, |this| {
             values.iter().for_each(|value| this.hold(value));
             rest.map_or(Ok(Place::UNIT), |rest| this.place(rest))
         })?;
-        let fields = shape.fields.iter().map(|name| match written.iter().position(|(field, _)| field == name) {
-            Some(position) => Ok(values[position].clone()),
-            None => self.field(rest.clone(), name).and_then(|field| self.take(&field)),
-        });
-        let mut parts = fields.collect::<Flow<Vec<_>>>()?;
-        parts.extend(shape.drop.map(|_| self.raised_flag()));
-        Ok(Place::Record(Form::of(shape), parts))
+        self.construct(Form::of(shape), name, |this, names| {
+            let field = |name: &&str| match written.iter().position(|(field, _)| field == name) {
+                Some(position) => Ok(values[position].clone()),
+                None => this.field(rest.clone(), name).and_then(|field| this.take(&field)),
+            };
+            names.iter().map(field).collect()
+        })
     }
 
-    fn range(&mut self, start: &'static Expr, end: &'static Expr, inclusive: bool) -> Flow {
-        let form = Form::named(RANGE_FIELDS[usize::from(inclusive)].to_vec());
-        Ok(Place::Record(form, self.values_after(Vec::new(), [start, end])?))
+    /// A record with std's names for the fields.
+    fn range(&mut self, start: Option<&'static Expr>, end: Option<&'static Expr>, inclusive: bool) -> Flow {
+        let (mut names, ends): (Vec<_>, Vec<_>) =
+            [("start", start), ("end", end)].into_iter().filter_map(|(name, end)| Some((name, end?))).unzip();
+        let mut parts = self.values_after(Vec::new(), ends)?;
+        if inclusive && start.is_some() {
+            names.push("exhausted");
+            parts.push(Place::Value(self.integer(0, Scalar::Bool)));
+        }
+        Ok(Place::Record(Form::named(names), parts))
     }
 
     fn unary_operator(&mut self, op: UnaryOp, operand: &'static Expr, fact: FactId, line: Line) -> Flow {
@@ -215,9 +247,9 @@ impl Specialiser {
     fn update(&mut self, op: BinaryOp, target: &'static Expr, value: &'static Expr, fact: FactId, line: Line) -> Flow {
         let (target, value) = if matches!(self.fact(fact), Fact::Plain | Fact::ScalarCallee(_)) {
             let value = self.value(value)?;
-            (self.place(target)?, value)
+            (self.place_for(target, true)?, value)
         } else {
-            (self.place(target)?, self.value(value)?)
+            (self.place_for(target, true)?, self.value(value)?)
         };
         let target = self.writable(target)?;
         self.at(line);
@@ -231,7 +263,8 @@ impl Specialiser {
     }
 
     fn cast_expression(&mut self, value: &'static Expr, fact: FactId, line: Line) -> Flow {
-        let value = self.scalar_value(value)?;
+        let place = self.place(value)?;
+        let value = if place.form().is_some() { self.discriminant(place)? } else { self.scalar(place)? };
         self.at(line);
         Ok(Place::Value(self.cast(value, self.scalar_fact(fact)?)))
     }
@@ -247,15 +280,8 @@ impl Specialiser {
         if self.frame.instance.definition.drops_tail_first { self.full_value(value) } else { self.value(value) }
     }
 
-    fn start_line(&mut self, line: Line) {
+    pub(super) fn start_line(&mut self, line: Line) {
         self.at(line);
         self.block.push(ir::Statement::Line(self.location));
-    }
-
-    fn assert(&mut self, condition: &'static Expr, message: &str, line: Line) -> Flow {
-        let condition = self.scalar_value(condition)?;
-        self.at(line);
-        self.require(condition, message, &[]);
-        Ok(Place::UNIT)
     }
 }

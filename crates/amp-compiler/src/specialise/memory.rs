@@ -1,16 +1,11 @@
 //! Loading, storing and projecting places.
 
-use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Kind, Scalar};
-
 use super::place::{Origin, Place};
 use super::{Flow, Specialiser, Stop};
 use crate::ir::{Expr, Op, Pointer, Root, Statement, Ty, Value, Variable, VariableData};
 
 /// The most scalars in one local array. WGSL promises a function only 8,192 bytes of locals.
 pub(super) const MAX_ARRAY_WORDS: usize = 2048;
-
-const OUT_OF_BOUNDS: &str = "index out of bounds: the len is {} but the index is {}";
 
 impl Specialiser {
     pub(super) fn variable(&mut self, ty: Ty, name: &'static str) -> Variable {
@@ -22,18 +17,22 @@ impl Specialiser {
 
     /// New variables that could hold `value`.
     pub(super) fn allocate(&mut self, value: &Place, name: &'static str) -> Flow {
-        Ok(self.allocate_part(value, name, false))
+        Ok(self.allocate_within(value, name, &[], &[]))
     }
 
-    fn allocate_part(&mut self, value: &Place, name: &'static str, in_array: bool) -> Place {
+    /// As [`Self::allocate`], within arrays of these `lengths`. The value is an element of the `outer` ones.
+    pub(super) fn allocate_within(&mut self, value: &Place, name: &'static str, outer: &[usize], lengths: &[usize]) -> Place {
         match value {
             Place::Value(value) => {
-                Place::Variable(self.variable(self.program.module[*value].ty.clone(), name), Vec::new())
+                let ty = outer.iter().rfold(self.program.module[*value].ty.clone(), |ty, len| ty.array(*len));
+                Place::Variable(self.variable(ty, name), Vec::new())
             }
-            Place::Reference(_) => self.new_slot(name, in_array),
+            Place::Reference(_) => self.new_slot(name, !lengths.is_empty()),
+            Place::Absent => self.new_late(name, lengths),
             _ => {
-                let in_array = in_array || matches!(value, Place::Array(..));
-                value.with_parts(value.parts().iter().map(|part| self.allocate_part(part, name, in_array)).collect())
+                let lengths = if let Place::Array(len, _) = value { &[lengths, &[*len]].concat() } else { lengths };
+                let parts = value.parts().iter().map(|part| self.allocate_within(part, name, outer, lengths));
+                value.with_parts(parts.collect())
             }
         }
     }
@@ -58,7 +57,7 @@ impl Specialiser {
     /// The place itself, or a copy if it is a temporary that has no variables yet.
     pub(super) fn writable(&mut self, place: Place) -> Flow {
         let is_temporary = |leaf: &Place| {
-            matches!(leaf, Place::Value(_) | Place::Reference(_) | Place::Stored(Origin::Constant { .. }, _))
+            matches!(leaf, Place::Value(_) | Place::Reference(_) | Place::Absent | Place::Stored(Origin::Constant { .. }, _))
         };
         if !place.any_leaf(&is_temporary) {
             return Ok(place);
@@ -76,6 +75,11 @@ impl Specialiser {
             }
             Place::Stored(origin, ty) => self.load_stored(*origin, ty.0),
             Place::Slot(slot) => Ok(self.slot_target(*slot).reference()),
+            Place::Late(late, indices) => self.late_place(*late, indices).map_or(Ok(Place::Absent), |it| self.load(&it)),
+            Place::Slice(..) => {
+                let elements = self.elements(leaf)?.iter().map(|element| self.load(element)).collect::<Flow<_>>()?;
+                self.compose(elements)
+            }
             Place::Choice(..) => {
                 let mut merged = None;
                 self.for_each_alternative(leaf, &mut |this, alternative| {
@@ -90,9 +94,10 @@ impl Specialiser {
 
     /// Loads a scalar from behind any references.
     pub(super) fn scalar(&mut self, place: Place) -> Flow<Value> {
-        let place = self.peel(place, 0);
+        let place = self.through_deref(place, false, &|_| false)?;
         match self.load(&place)? {
             Place::Value(value) => Ok(value),
+            Place::Absent => self.unreachable(),
             _ => self.unexpected("a number or a `bool`"),
         }
     }
@@ -107,6 +112,14 @@ impl Specialiser {
     }
 
     pub(super) fn store(&mut self, place: &Place, value: Place) -> Flow<()> {
+        let outer = std::mem::take(&mut self.fragments);
+        self.store_part(place, value)?;
+        let fragments = std::mem::replace(&mut self.fragments, outer);
+        self.store_fragments(fragments);
+        Ok(())
+    }
+
+    pub(super) fn store_part(&mut self, place: &Place, value: Place) -> Flow<()> {
         match (place, value) {
             (Place::Variable(variable, indices), Place::Value(value)) => {
                 let pointer = Pointer { root: Root::Variable(*variable), indices: indices.clone() };
@@ -114,6 +127,13 @@ impl Specialiser {
                 Ok(())
             }
             (Place::Stored(origin, ty), value) => self.store_stored(*origin, ty.0, value),
+            // An element of a buffer is written whole, so that nothing of a faulted one is left.
+            (_, Place::Absent) => place.parts().iter().try_for_each(|part| self.store_part(part, Place::Absent)),
+            (Place::Late(late, indices), value) => self.store_late(*late, indices, value),
+            (Place::Slice(..), value) => {
+                let pairs = self.elements(place)?.into_iter().zip(self.elements(&value)?);
+                pairs.into_iter().try_for_each(|(place, part)| self.load(&part).and_then(|it| self.store_part(&place, it)))
+            }
             (Place::Slot(slot), Place::Reference(target)) => self.point_slot(*slot, &target),
             (Place::Choice(..), value) => {
                 self.for_each_alternative(place, &mut |this, alternative| this.store(alternative, value.clone()))
@@ -121,10 +141,10 @@ impl Specialiser {
             (Place::Closure(code, _), Place::Closure(other, _)) if *code != other => {
                 self.error("one variable can't hold two different closures in a kernel; call each in its own branch")
             }
-            (Place::Buffer(..), value) if *place == value => Ok(()),
+            (Place::Buffer(..) | Place::Text(_), value) if *place == value => Ok(()),
             (Place::Buffer(..) | Place::Reference(_), _) => self.refuse_change_of_capture(),
             (place, value) if !place.is_leaf() && place.parts().len() == value.parts().len() => {
-                place.parts().iter().zip(value.parts()).try_for_each(|(place, part)| self.store(place, part.clone()))
+                place.parts().iter().zip(value.parts()).try_for_each(|(place, part)| self.store_part(place, part.clone()))
             }
             _ => self.unexpected("a place that can hold the value"),
         }
@@ -142,7 +162,11 @@ impl Specialiser {
     }
 
     fn zip_leaves(&mut self, elements: &[&Place]) -> Flow {
-        let first = elements[0];
+        let Some(first) = elements.iter().copied().find(|element| **element != Place::Absent) else {
+            return Ok(Place::Absent);
+        };
+        // No thread reads what an absent part is given.
+        let elements: Vec<_> = elements.iter().map(|it| if **it == Place::Absent { first } else { *it }).collect();
         if is_fixed_reference(first) && elements.iter().all(|other| *other == first) {
             return Ok(first.clone());
         }
@@ -164,7 +188,7 @@ impl Specialiser {
             return self.compose(Vec::new());
         }
         let element = element.map_leaves(&mut |leaf| {
-            if is_fixed_reference(leaf) {
+            if is_fixed_reference(leaf) || *leaf == Place::Absent {
                 Ok(leaf.clone())
             } else {
                 self.array_op(Op::Splat, &[self.array_leaf(leaf)?], len)
@@ -201,6 +225,7 @@ impl Specialiser {
 
     /// `place.name`, through any references.
     pub(super) fn field(&mut self, place: Place, name: &str) -> Flow {
+        let place = self.through_deref(place, false, &|form| form.has_field(name))?;
         self.project(place, &mut |this, place| match place {
             Place::Record(form, mut fields) => match form.position(name) {
                 Some(position) if position < fields.len() => Ok(fields.swap_remove(position)),
@@ -211,109 +236,21 @@ impl Specialiser {
     }
 
     /// Applies a projection, which has no effects, to each place that `place` may lead to.
-    fn project(&mut self, place: Place, step: &mut impl FnMut(&mut Self, Place) -> Flow) -> Flow {
+    pub(super) fn project(&mut self, place: Place, step: &mut impl FnMut(&mut Self, Place) -> Flow) -> Flow {
         match self.peel(place, 0) {
             Place::Choice(selector, alternatives) => {
                 let alternatives = alternatives.into_iter().map(|alternative| self.project(alternative, step));
-                Ok(Place::Choice(selector, alternatives.collect::<Flow<_>>()?))
+                let choice = Place::Choice(selector, alternatives.collect::<Flow<_>>()?);
+                Ok(if *choice.any_alternative() == Place::Absent { Place::Absent } else { choice })
             }
+            Place::Absent => Ok(Place::Absent),
             place => step(self, place),
         }
     }
 
-    /// How many parts a tuple or a fixed array has, and whether it is an array.
-    pub(super) fn sequence_len(&self, place: &Place) -> Flow<(usize, bool)> {
-        match place {
-            Place::Record(..) => Ok((place.fields().len(), false)),
-            Place::Array(len, _) => Ok((*len, true)),
-            Place::Stored(_, ty) if let Kind::Array(_, len) = ty.0.kind => Ok((len, true)),
-            Place::Choice(_, alternatives) => self.sequence_len(&alternatives[0]),
-            _ => self.unexpected("a tuple or an array"),
-        }
-    }
-
-    /// Part `k` of a tuple or a fixed array.
-    pub(super) fn nth(&mut self, place: Place, k: usize) -> Flow {
-        if !self.sequence_len(&place)?.1 {
-            return self.field(place, &k.to_string());
-        }
-        let index = self.integer(k as i128, Scalar::Usize);
-        self.project(place, &mut |this, array| this.element(&array, index))
-    }
-
-    /// The length of a fixed array or a slice, through any references.
-    pub(super) fn len(&mut self, place: Place) -> Flow<Value> {
-        let len = self.project(place, &mut |this, array| {
-            let (len, _) = this.sequence_len(&array)?;
-            Ok(Place::Value(this.integer(len as i128, Scalar::Usize)))
-        })?;
-        self.scalar(len)
-    }
-
-    /// `place[index]`, with its bounds checks.
-    pub(super) fn index(&mut self, place: Place, index: Place) -> Flow {
-        // An `Extent` is indexed as the array that it wraps.
-        let place = self.project(place, &mut |_, place| match place {
-            Place::Record(_, mut fields) if fields.len() == 1 => Ok(fields.remove(0)),
-            place => Ok(place),
-        })?;
-        let indices = match index {
-            Place::Array(rank, _) => (0..rank).map(|axis| self.nth_scalar(&index, axis)).collect::<Flow<_>>()?,
-            index => vec![self.scalar(index)?],
-        };
-        self.for_each_alternative(&place, &mut |this, array| {
-            for (side, index) in this.sides(array, indices.len())?.into_iter().zip(&indices) {
-                let within = this.raw(BinaryOp::Lt, *index, side);
-                this.require(within, OUT_OF_BOUNDS, &[side, *index]);
-            }
-            Ok(())
-        })?;
-        self.project(place, &mut |this, array| match array.parts() {
-            [_, Place::Buffer(offset, element)] => {
-                let sides = this.sides(&array, indices.len())?;
-                Ok(this.buffer_element(*offset, element.0, &indices, &sides))
-            }
-            _ => this.element(&array, indices[0]),
-        })
-    }
-
-    fn nth_scalar(&mut self, place: &Place, k: usize) -> Flow<Value> {
-        let part = self.nth(place.clone(), k)?;
-        self.scalar(part)
-    }
-
-    fn sides(&mut self, array: &Place, rank: usize) -> Flow<Vec<Value>> {
-        match array.parts() {
-            [extent, Place::Buffer(..)] => (0..rank).map(|axis| self.nth_scalar(extent, axis)).collect(),
-            _ => Ok(vec![self.len(array.clone())?]),
-        }
-    }
-
-    /// An element of a fixed array, whose index has been checked.
-    fn element(&mut self, array: &Place, index: Value) -> Flow {
-        let (len, _) = self.sequence_len(array)?;
-        if len == 0 {
-            // No element exists to give the result a shape, and the check has failed.
-            return Err(Stop::Diverged);
-        }
-        let known = self.program.module.constant(index).map(|k| (k as usize).min(len - 1));
-        let element = match array {
-            Place::Stored(origin, ty) => return self.stored_element(*origin, ty.0, index, known),
-            Place::Array(_, element) => element,
-            _ => return self.unexpected("an array"),
-        };
-        let element = if known.is_some() { (**element).clone() } else { self.settle(element, "table")? };
-        element.map_leaves(&mut |leaf| match (leaf, known) {
-            (Place::Variable(variable, indices), _) => {
-                Ok(Place::Variable(*variable, [&indices[..], &[index]].concat()))
-            }
-            (Place::Value(value), Some(k)) => {
-                let ty = self.program.module[*value].ty.element(1);
-                Ok(Place::Value(self.op(Op::Extract(k), &[*value], ty)))
-            }
-            (Place::Reference(_) | Place::Slot(_), _) => Ok(leaf.clone()),
-            _ => self.unexpected("an array of numbers"),
-        })
+    /// The place, where a thread has reached it.
+    pub(super) fn present(&mut self, place: Place) -> Flow {
+        if place == Place::Absent { self.unreachable() } else { Ok(place) }
     }
 }
 

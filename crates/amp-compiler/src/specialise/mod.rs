@@ -7,9 +7,15 @@ mod arithmetic;
 mod call;
 mod captures;
 mod closure;
+mod condition;
 mod control;
+mod deref;
 pub(crate) mod describe;
 mod expr;
+mod format;
+mod intrinsic;
+mod iteration;
+mod matching;
 mod memory;
 mod outline;
 mod ownership;
@@ -17,8 +23,11 @@ mod pattern;
 mod place;
 mod reference;
 mod scope;
+mod slice;
 mod split;
 mod stored;
+mod variant;
+mod words;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -26,11 +35,11 @@ use std::rc::Rc;
 use amp_syntax::{Definition, Fact, Function, Kernel, Location, Receiver, Scalar, tree};
 
 use self::control::Target;
-use self::place::{Origin, Place};
+use self::place::{Form, Origin, Place};
 use crate::fold::fold;
 use crate::ir::{self, Block, Expr, Op, Statement, Ty, Value};
 use crate::proof::Proof;
-use crate::{Check, CompileError, Program};
+use crate::{Check, CompileError, Message, Program};
 
 /// How much IR one kernel may make. Drivers take minutes over a fraction of this.
 const MAX_VALUES: usize = 1_000_000;
@@ -78,12 +87,15 @@ struct Frame {
     scopes: Vec<scope::Scope>,
     /// The temporaries that a `let` keeps alive, and the scope of each.
     extended: HashMap<*const tree::Expr, usize>,
+    /// The references whose type was written, and so can't have been coerced unseen.
+    typed: Vec<tree::Local>,
     checks_overflow: bool,
 }
 
 impl Frame {
     fn new(instance: Rc<Instance>, locals: HashMap<tree::Local, Place>, checks_overflow: bool) -> Self {
-        Self { instance, locals, targets: Vec::new(), scopes: Vec::new(), extended: HashMap::new(), checks_overflow }
+        let (targets, scopes, extended, typed) = Default::default();
+        Self { instance, locals, targets, scopes, extended, typed, checks_overflow }
     }
 }
 
@@ -98,6 +110,8 @@ struct Specialiser {
     stack: Vec<Rc<Instance>>,
     labels: usize,
     slots: Vec<reference::Slot>,
+    lates: Vec<variant::Late>,
+    fragments: Vec<words::Fragment>,
     closures: Vec<closure::Code>,
     callees: call::Callees,
     inputs: stored::Inputs,
@@ -114,6 +128,7 @@ impl Specialiser {
                 words: Vec::new(),
                 indexes_words: false,
                 checks: Vec::new(),
+                prints: Vec::new(),
                 rank,
                 module: ir::Module::default(),
                 proof: Proof::default(),
@@ -124,6 +139,8 @@ impl Specialiser {
             stack: Vec::new(),
             labels: 0,
             slots: Vec::new(),
+            lates: Vec::new(),
+            fragments: Vec::new(),
             closures: Vec::new(),
             callees: call::Callees::default(),
             inputs: stored::Inputs::default(),
@@ -133,7 +150,7 @@ impl Specialiser {
 
     fn run(&mut self, instance: Rc<Instance>, captures: &'static amp_syntax::Type) -> Flow {
         let rank = self.program.rank;
-        let captures = self.captured_values(instance.definition, captures, 0);
+        let captures = self.captured_values(instance.definition, captures, 0)?;
         let axes = (0..rank).rev().map(|axis| Place::Value(self.program.module.add(Expr::Thread(axis), Scalar::Usize)));
         let mut axes: Vec<_> = axes.collect();
         let index = match rank {
@@ -220,7 +237,7 @@ impl Specialiser {
     }
 
     fn integer(&mut self, value: i128, scalar: Scalar) -> Value {
-        self.program.module.add(Expr::Constant(crate::fold::wrap(value, scalar)), scalar)
+        self.program.module.add(Expr::Constant(scalar.wrap(value)), scalar)
     }
 
     fn scalar_of(&self, value: Value) -> Scalar {
@@ -228,25 +245,55 @@ impl Specialiser {
     }
 
     /// Faults on the current line unless `condition` holds.
-    fn require(&mut self, condition: Value, message: &str, operands: &[Value]) {
+    fn require(&mut self, condition: Value, message: &'static str) {
+        self.require_showing(condition, message.into(), &[]);
+    }
+
+    /// As [`Self::require`], with the words that complete the message.
+    fn require_showing(&mut self, condition: Value, message: Message, operands: &[Value]) {
         if self.program.module.constant(condition) == Some(1) {
             return;
         }
         let check = self.program.checks.len();
-        let types = operands.iter().map(|operand| self.scalar_of(*operand)).collect();
-        self.program.checks.push(Check { location: self.location, message: message.into(), operands: types });
+        self.program.checks.push(Check { location: self.location, message });
         self.block.push(Statement::Check { check, condition, operands: operands.to_vec() });
     }
 
-    /// A constant that rustc computed. Each mention of it is a new value to drop.
+    fn unreachable<T>(&mut self) -> Flow<T> {
+        self.block.push(Statement::Unreachable);
+        Err(Stop::Diverged)
+    }
+
+    /// A constant that rustc computed, or a function. Each mention of a constant is a new value to drop.
     fn constant(&mut self, expr: &'static tree::Expr, fact: tree::FactId) -> Flow {
-        let instance = self.frame.instance.clone();
-        let Fact::Constant(constant) = &instance.facts[fact as usize] else { return self.unexpected("a constant") };
-        let table = self.inputs.constant_table(&constant.scalars);
-        let place = self.stored(Origin::Constant { table, word: 0 }, constant.ty);
-        if !constant.ty.needs_drop() {
+        let place = match *self.fact(fact) {
+            Fact::Callee(function) => return Ok(self.function_value(function)),
+            Fact::Constructor(shape, name) => return Ok(self.constructor_value(Form::of(shape), name)),
+            Fact::Unit(shape, name) => self.construct(Form::of(shape), name, |this, fields| match fields {
+                [] => Ok(Vec::new()),
+                _ => this.error("a kernel can't read this constant; bound its generic types by `amp::Element`"),
+            })?,
+            _ => self.constant_place(fact)?,
+        };
+        if !place.needs_drop() {
             return Ok(place);
         }
         self.load(&place).and_then(|value| self.temporary(expr, value))
+    }
+
+    fn constant_place(&mut self, fact: tree::FactId) -> Flow {
+        let instance = self.frame.instance.clone();
+        let Fact::Constant(constant) = &instance.facts[fact as usize] else {
+            return self.error("a kernel can't read this constant; bound its generic type by `amp::Element`");
+        };
+        let table = self.inputs.constant_table(&constant.scalars);
+        self.stored(Origin::Constant { table, byte: 0 }, constant.ty)
+    }
+
+    fn constant_bits(&self, fact: tree::FactId) -> Flow<u64> {
+        match self.fact(fact) {
+            Fact::Constant(constant) if let [(_, _, bits)] = constant.scalars[..] => Ok(bits),
+            _ => self.unexpected("a number"),
+        }
     }
 }

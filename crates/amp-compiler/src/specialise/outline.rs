@@ -36,7 +36,7 @@ pub(super) struct Outline {
 impl Specialiser {
     /// The call's result, or `None` if it has to be inlined.
     pub(super) fn call_outlined(&mut self, instance: &Rc<Instance>, arguments: &[Place]) -> Flow<Option<Place>> {
-        let (mut arguments, values) = Place::Record(Form::TUPLE, arguments.to_vec()).take_values();
+        let (mut arguments, values) = self.shaped(&Place::Record(Form::TUPLE, arguments.to_vec())).take_values();
         let mut variables = Vec::new();
         if !number_variables(&mut arguments, &mut variables) {
             return Ok(None);
@@ -81,7 +81,7 @@ impl Specialiser {
 }
 
 /// Replaces each variable by its place in `variables`, adding those that are new.
-/// Fails on a slot, whose targets a callee could change.
+/// Fails on a slot or a late variable, whose targets or shape a callee could change.
 fn number_variables(place: &mut Place, variables: &mut Vec<Variable>) -> bool {
     let mut possible = true;
     place.for_each_mention(&mut |mention| match mention {
@@ -92,7 +92,7 @@ fn number_variables(place: &mut Place, variables: &mut Vec<Variable>) -> bool {
             });
             *variable = Variable(position);
         }
-        Mention::Slot => possible = false,
+        Mention::Slot | Mention::Late(_) => possible = false,
         Mention::Value(_) => {}
     });
     possible

@@ -16,14 +16,28 @@ impl Specialiser {
 
     /// Copies or moves the value out of a place.
     pub(super) fn take(&mut self, place: &Place) -> Flow {
-        let value = self.load(place)?;
+        if !place.needs_drop() {
+            return self.load(place);
+        }
+        match place {
+            Place::Choice(..) => return self.choose(place, &mut Self::take),
+            Place::Slice(..) => {
+                let elements = self.elements(place)?.iter().map(|element| self.take(element)).collect::<Flow<_>>()?;
+                return self.compose(elements);
+            }
+            _ => {}
+        }
+        let (value, place) = (self.load(place)?, &self.shaped(place));
         place.flag_variables().into_iter().try_for_each(|(flag, indices)| self.note_move(flag, indices))?;
         self.lower_flags(place)?;
         Ok(value)
     }
 
     pub(super) fn lower_flags(&mut self, place: &Place) -> Flow<()> {
-        place.flag_variables().into_iter().try_for_each(|(flag, indices)| {
+        if matches!(place, Place::Choice(..)) && place.needs_drop() {
+            return self.for_each_alternative(place, &mut Self::lower_flags);
+        }
+        self.shaped(place).flag_variables().into_iter().try_for_each(|(flag, indices)| {
             let ty = self.program.module.variables[flag.0].ty.element(indices.len());
             let mut lowered = self.integer(0, Scalar::Bool);
             for depth in (0..ty.lengths.len()).rev() {
@@ -47,9 +61,10 @@ impl Specialiser {
         }
         match (place, place.flag()) {
             (Place::Choice(..), _) => return self.for_each_alternative(place, &mut Self::drop_place),
+            (Place::Slice(..), _) => return self.elements(place)?.iter().try_for_each(|it| self.drop_place(it)),
             (Place::Array(len, _), _) => {
                 return self
-                    .drop_order(place, *len)
+                    .drop_order(&self.shaped(place), *len)
                     .into_iter()
                     .try_for_each(|k| self.nth(place.clone(), k).and_then(|it| self.drop_place(&it)));
             }
@@ -59,6 +74,9 @@ impl Specialiser {
                 self.block.push(Statement::If(is_alive, call, Block::new()));
             }
             _ => {}
+        }
+        if place.form().is_some_and(|form| !form.variants.is_empty()) {
+            return self.for_each_variant(place, Place::needs_drop, |this, _, fields| this.drop_place(&fields));
         }
         place.fields().iter().try_for_each(|field| self.drop_place(field))
     }
@@ -74,6 +92,15 @@ impl Specialiser {
             Place::Array(len, element) if !element.is_leaf() => {
                 let clones = (0..*len).map(|k| self.nth(place.clone(), k).and_then(|it| self.clone_place(it, false)));
                 clones.collect::<Flow<_>>().and_then(|clones| self.compose(clones))
+            }
+            Place::Record(form @ Form { cloning: Cloning::Fieldwise, variants: [_, ..], .. }, _) => {
+                let mut clone = None;
+                self.for_each_variant(&place, |_| true, |this, variant, fields| {
+                    let fields = this.clone_place(fields, false)?.parts().to_vec();
+                    let value = this.construct(form.clone(), form.variants[variant].name, |_, _| Ok(fields))?;
+                    this.merge(&mut clone, value, "clone")
+                })?;
+                self.merged(clone)
             }
             Place::Record(form @ Form { cloning: Cloning::Fieldwise, .. }, _) => {
                 let clones = place.fields().iter().map(|field| self.clone_place(field.clone(), false));

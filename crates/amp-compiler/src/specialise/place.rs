@@ -1,8 +1,9 @@
 //! What the specialiser knows about a Rust value or a place that holds one.
 
 use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 
-use amp_syntax::{Cloning, Reflector, Shape, Type};
+use amp_syntax::{Cloning, Reflector, Shape, Type, Variant};
 
 use crate::ir::{Value, Variable};
 
@@ -16,7 +17,7 @@ pub(super) enum Place {
     Variable(Variable, Vec<Value>),
     /// A scalar or a fixed array that lies in memory the host filled.
     Stored(Origin, TypeId),
-    /// A struct or a tuple. One that implements `Drop` has a last part more: see [`Place::flag`].
+    /// A struct, a tuple or an enum. One that implements `Drop` has a last part more: see [`Place::flag`].
     Record(Form, Vec<Place>),
     /// A fixed array. It is shaped like one element, but each leaf is an array of this length.
     Array(usize, Box<Place>),
@@ -29,6 +30,14 @@ pub(super) enum Place {
     Slot(usize),
     /// The target of a reference chosen at run time: the alternative with this number.
     Choice(Value, Vec<Place>),
+    /// Part of a fixed array: where it starts, and its length.
+    Slice(Box<Place>, Value, Value),
+    /// What no thread can have, such as the `Some` of a `None`.
+    Absent,
+    /// Variables whose shape is not known yet, or their elements at these indices. See `variant.rs`.
+    Late(usize, Vec<Value>),
+    /// The message of an `expect`.
+    Text(&'static str),
 }
 
 /// What kind of record a place is.
@@ -36,19 +45,45 @@ pub(super) enum Place {
 pub(super) struct Form {
     /// None for a tuple.
     pub names: Vec<&'static str>,
+    /// None but for an enum.
+    pub variants: &'static [Variant],
+    /// Whether it is an enum of which some variant has something to drop.
+    pub owns: bool,
     pub drop: Option<FunctionId>,
     pub cloning: Cloning,
+    pub user: Option<Rc<UserType>>,
+}
+
+/// What following a `Deref` needs to know of a type. See [`Shape`].
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct UserType {
+    pub name: &'static str,
+    pub module: &'static str,
+    pub private: &'static [&'static str],
+    pub deref: [Option<FunctionId>; 2],
 }
 
 impl Form {
     pub const TUPLE: Self = Self::named(Vec::new());
 
     pub const fn named(names: Vec<&'static str>) -> Self {
-        Self { names, drop: None, cloning: Cloning::Fieldwise }
+        Self { names, variants: &[], owns: false, drop: None, cloning: Cloning::Fieldwise, user: None }
     }
 
     pub fn of(shape: Shape) -> Self {
-        Self { names: shape.fields.to_vec(), drop: shape.drop.map(FunctionId), cloning: shape.cloning }
+        let Shape { name, module, fields, private, variants, needs_drop, drop, deref, cloning } = shape;
+        let deref = deref.map(|method| method.map(FunctionId));
+        let user = (!name.is_empty()).then(|| Rc::new(UserType { name, module, private, deref }));
+        let owns = needs_drop && !variants.is_empty();
+        Self { names: fields.to_vec(), variants, owns, drop: drop.map(FunctionId), cloning, user }
+    }
+
+    pub fn has_deref(&self) -> bool {
+        self.user.as_ref().is_some_and(|user| user.deref[0].is_some())
+    }
+
+    pub fn has_field(&self, name: &str) -> bool {
+        self.names.contains(&name) || self.user.is_none() && self.variants.is_empty() && name.parse::<usize>().is_ok()
     }
 
     /// Which field has this name.
@@ -61,17 +96,25 @@ impl Form {
 pub(super) enum Origin {
     /// This many bytes into the captures.
     Captures(usize),
+    /// This many bytes into the device layout of a constant.
     Constant {
         table: usize,
-        word: usize,
+        byte: usize,
     },
-    /// At this index in the launch words.
-    Words(Value),
+    /// In the launch words.
+    Words(Offset),
     Element {
         buffer: usize,
         position: Value,
-        word: Value,
+        offset: Offset,
     },
+}
+
+/// A number of words, and a number of bytes more. The bytes are a constant unless an array of small scalars was indexed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Offset {
+    pub word: Value,
+    pub byte: Value,
 }
 
 /// Declares a wrapper that is compared by address: equal things may differ, which only costs sharing.
@@ -111,6 +154,7 @@ pub(super) enum Mention<'a> {
     Value(&'a mut Value),
     Variable(&'a mut Variable),
     Slot,
+    Late(&'a mut Place),
 }
 
 impl Place {
@@ -118,6 +162,34 @@ impl Place {
 
     pub fn reference(self) -> Self {
         Self::Reference(Box::new(self))
+    }
+
+    /// The place itself, or the first alternative of a choice that is present.
+    pub fn any_alternative(&self) -> &Self {
+        let Self::Choice(_, alternatives) = self else { return self };
+        alternatives.iter().map(Self::any_alternative).find(|place| **place != Self::Absent).unwrap_or(&Self::Absent)
+    }
+
+    pub fn form(&self) -> Option<&Form> {
+        if let Self::Record(form, _) = self.any_alternative() { Some(form) } else { None }
+    }
+
+    /// Whether it, or any alternative of it, is a record that passes the test.
+    pub fn any_form(&self, test: &dyn Fn(&Form) -> bool) -> bool {
+        match self {
+            Self::Choice(_, alternatives) => alternatives.iter().any(|place| place.any_form(test)),
+            _ => self.form().is_some_and(test),
+        }
+    }
+
+    /// The element at these indices of each array of variables in it.
+    pub fn at_indices(&self, more: &[Value]) -> Self {
+        let Ok(place) = self.map_leaves::<std::convert::Infallible>(&mut |leaf| match leaf {
+            Self::Variable(variable, indices) => Ok(Self::Variable(*variable, [indices, more].concat())),
+            Self::Late(late, indices) => Ok(Self::Late(*late, [indices, more].concat())),
+            _ => Ok(leaf.clone()),
+        });
+        place
     }
 
     /// The parts that are held inline.
@@ -165,6 +237,8 @@ impl Place {
     pub fn needs_drop(&self) -> bool {
         match self {
             Self::Choice(_, alternatives) => alternatives.iter().any(Self::needs_drop),
+            Self::Record(form, _) if form.owns => true,
+            Self::Slice(whole, ..) => whole.needs_drop(),
             _ => self.flag().is_some() || self.parts().iter().any(Self::needs_drop),
         }
     }
@@ -199,16 +273,26 @@ impl Place {
     /// Visits every IR name, behind references too, in a fixed order.
     pub fn for_each_mention(&mut self, visit: &mut impl FnMut(Mention<'_>)) {
         match self {
-            Self::Value(value) | Self::Stored(Origin::Words(value), _) => visit(Mention::Value(value)),
+            Self::Value(value) => visit(Mention::Value(value)),
+            Self::Stored(Origin::Words(Offset { word, byte }), _) => {
+                [word, byte].into_iter().for_each(|value| visit(Mention::Value(value)));
+            }
+            Self::Late(_, indices) => {
+                indices.iter_mut().for_each(|index| visit(Mention::Value(index)));
+                visit(Mention::Late(self));
+            }
+            Self::Slice(whole, start, len) => {
+                whole.for_each_mention(visit);
+                [start, len].into_iter().for_each(|value| visit(Mention::Value(value)));
+            }
             Self::Variable(variable, indices) => {
                 visit(Mention::Variable(variable));
                 indices.iter_mut().for_each(|index| visit(Mention::Value(index)));
             }
-            Self::Stored(Origin::Element { position, word, .. }, _) => {
-                visit(Mention::Value(position));
-                visit(Mention::Value(word));
+            Self::Stored(Origin::Element { position, offset: Offset { word, byte }, .. }, _) => {
+                [position, word, byte].into_iter().for_each(|value| visit(Mention::Value(value)));
             }
-            Self::Stored(..) | Self::Buffer(..) => {}
+            Self::Stored(..) | Self::Buffer(..) | Self::Absent | Self::Text(_) => {}
             Self::Record(_, parts) | Self::Closure(_, parts) => {
                 parts.iter_mut().for_each(|part| part.for_each_mention(visit));
             }

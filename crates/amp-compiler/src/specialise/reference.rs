@@ -6,7 +6,7 @@
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
-use super::place::Place;
+use super::place::{Form, Place};
 use super::{Flow, Specialiser, Stop};
 use crate::ir::{Expr, Statement, Value, Variable};
 
@@ -83,7 +83,7 @@ impl Specialiser {
     ) -> Flow<()> {
         let Place::Choice(selector, alternatives) = place else { return act(self, place) };
         let mut continues = false;
-        for (number, alternative) in alternatives.iter().enumerate() {
+        for (number, alternative) in alternatives.iter().enumerate().filter(|(_, place)| **place != Place::Absent) {
             let number = self.integer(number as i128, Scalar::U32);
             let chosen = self.raw(BinaryOp::Eq, *selector, number);
             let (block, end) = self.nested(|this| this.for_each_alternative(alternative, act))?;
@@ -91,6 +91,22 @@ impl Specialiser {
             continues |= end.is_some();
         }
         if continues { Ok(()) } else { Err(Stop::Diverged) }
+    }
+
+    /// One of the places that a slot may name, without its values.
+    pub(super) fn any_target(&self, slot: usize) -> Option<&Place> {
+        self.slots[slot].targets.first().map(|(target, _)| target)
+    }
+
+    /// Whether every record that the place may lead to passes the test.
+    pub(super) fn all_forms_behind(&self, place: &Place, test: &dyn Fn(&Form) -> bool) -> bool {
+        match place {
+            Place::Record(form, _) => test(form),
+            Place::Reference(target) => self.all_forms_behind(target, test),
+            Place::Slot(slot) => self.slots[*slot].targets.iter().all(|(to, _)| self.all_forms_behind(to, test)),
+            Place::Choice(_, alternatives) => alternatives.iter().all(|place| self.all_forms_behind(place, test)),
+            _ => true,
+        }
     }
 
     /// How many references deep the place's contents are.
@@ -129,6 +145,9 @@ impl Specialiser {
         let frozen = place.map_leaves(&mut |leaf| match leaf {
             Place::Slot(_) => self.load(leaf),
             Place::Choice(..) if self.depth(leaf) > 0 => self.load(leaf),
+            Place::Late(late, indices) if let Some(shaped) = self.late_place(*late, indices) => {
+                self.borrow(&shaped).map(|reference| self.target_of(reference))
+            }
             _ => self.settle(leaf, "temporary"),
         })?;
         Ok(frozen.reference())

@@ -61,6 +61,22 @@ impl Specialiser {
         })
     }
 
+    /// How much the innermost block owns so far.
+    pub(super) fn mark_owners(&self) -> usize {
+        self.frame.scopes[self.innermost(Holds::Variables)].owners.len()
+    }
+
+    /// Drops the temporaries of a statement that began at `mark`, the extended ones too, and leaves them moved.
+    pub(super) fn drop_early(&mut self, mark: usize) -> Flow<()> {
+        let [block, statement] = [Holds::Variables, Holds::Temporaries].map(|it| &self.frame.scopes[self.innermost(it)]);
+        for owner in [&block.owners[mark..], &statement.owners].concat().into_iter().rev() {
+            if let Owner::Place(place) = owner {
+                self.drop_place(&place).and_then(|()| self.lower_flags(&place))?;
+            }
+        }
+        Ok(())
+    }
+
     fn innermost(&self, holds: Holds) -> usize {
         self.frame.scopes.iter().rposition(|scope| scope.holds == holds).expect("a body opens a scope of each kind")
     }
@@ -126,7 +142,7 @@ impl Specialiser {
         for mut place in places {
             while let Expr::Field(base, _)
             | Expr::Index(base, ..)
-            | Expr::Deref(base, _)
+            | Expr::Deref(base, ..)
             | Expr::Borrow(base)
             | Expr::BorrowMut(base) = *place
             {
@@ -140,9 +156,8 @@ impl Specialiser {
 fn borrows(pattern: &Pattern) -> bool {
     match *pattern {
         Pattern::Bind(_, binding, _) => matches!(binding, Binding::Reference | Binding::MutableReference),
-        Pattern::Sequence(before, after) => before.iter().chain(after).any(borrows),
-        Pattern::Struct(fields) => fields.iter().any(|(_, field)| borrows(field)),
-        Pattern::Wild | Pattern::Deref(_) => false,
+        Pattern::Deref(_) => false,
+        _ => pattern.parts().into_iter().any(borrows),
     }
 }
 
@@ -154,7 +169,8 @@ fn borrowed_places(expr: &'static Expr, places: &mut Vec<&'static Expr>) {
             borrowed_places(place, places);
         }
         Expr::Tuple(parts) | Expr::Array(parts) => parts.iter().for_each(|part| borrowed_places(part, places)),
-        Expr::Struct(_, fields, _) => fields.iter().for_each(|(_, field)| borrowed_places(field, places)),
+        Expr::Match(_, arms) => arms.iter().for_each(|arm| borrowed_places(&arm.body, places)),
+        Expr::Struct(_, _, fields, _) => fields.iter().for_each(|(_, field)| borrowed_places(field, places)),
         Expr::Block(_, Some((_, value))) | Expr::Labelled(_, value) => borrowed_places(value, places),
         Expr::If(_, then, otherwise) => {
             otherwise.into_iter().chain([then]).for_each(|arm| borrowed_places(arm, places))

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use amp_syntax::tree::{BinaryOp, Local};
-use amp_syntax::{Definition, Kind, Scalar, Type};
+use amp_syntax::{Definition, Field, Kind, Scalar, Type};
 
-use super::arithmetic::DOES_NOT_FIT;
-use super::place::{Form, Origin, Place, TypeId};
+use super::place::{Form, Offset, Origin, Place, TypeId};
 use super::{Flow, Specialiser};
-use crate::ir::{Expr, Op, Pointer, Root, Statement, Value};
+use crate::ir::{Expr, Op, Value};
 use crate::{Buffer, Source, Word};
 
 /// A constant table up to this size becomes a local array, which a driver can fold after unrolling.
@@ -19,7 +18,7 @@ const MAX_LAUNCH_WORDS: usize = 16_384;
 /// What the kernel has asked of the host so far.
 #[derive(Default)]
 pub(super) struct Inputs {
-    constants: Vec<Vec<u64>>,
+    constants: Vec<Vec<(usize, Scalar, u64)>>,
     /// The value of each captured scalar, by its offset.
     scalars: HashMap<usize, Value>,
     /// Where each array that is indexed at run time starts in the launch words.
@@ -31,11 +30,17 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub fn constant_table(&mut self, scalars: &[u64]) -> usize {
+    pub fn constant_table(&mut self, scalars: &[(usize, Scalar, u64)]) -> usize {
         self.constants.iter().position(|known| known == scalars).unwrap_or_else(|| {
             self.constants.push(scalars.to_vec());
             self.constants.len() - 1
         })
+    }
+
+    /// The scalars of a constant from this byte on.
+    fn constant_from(&self, table: usize, byte: usize) -> &[(usize, Scalar, u64)] {
+        let scalars = &self.constants[table];
+        &scalars[scalars.partition_point(|(offset, ..)| *offset < byte)..]
     }
 
     pub fn capture_type(&self, closure: &Definition, local: Local) -> Option<&'static str> {
@@ -54,69 +59,91 @@ impl Specialiser {
         closure: &Definition,
         mut chain: &'static Type,
         mut start: usize,
-    ) -> Vec<Place> {
+    ) -> Flow<Vec<Place>> {
         let mut captures = Vec::new();
         while let Kind::Record([first, rest]) = chain.kind {
             if first.ty.size > 0 {
                 self.inputs.names.insert(start + first.offset, closure.locals[captures.len()]);
             }
             self.inputs.types.insert((closure, captures.len()), first.ty);
-            captures.push(self.stored(Origin::Captures(start + first.offset), first.ty));
+            captures.push(self.stored(Origin::Captures(start + first.offset), first.ty)?);
             (chain, start) = (rest.ty, start + rest.offset);
         }
-        captures
+        Ok(captures)
     }
 
     /// The place of a value of type `ty` at `origin`.
-    pub(super) fn stored(&mut self, origin: Origin, ty: &'static Type) -> Place {
-        match (ty.kind, origin) {
+    pub(super) fn stored(&mut self, origin: Origin, ty: &'static Type) -> Flow {
+        let form = |named: &dyn Fn() -> Form| ty.shape.map_or_else(named, |shape| Form::of(shape()));
+        let (form, mut parts) = match (ty.kind, origin) {
             (Kind::Record(fields), _) => {
-                let mut words = 0;
-                let parts = fields.iter().map(|field| {
-                    let origin = self.advance(origin, field.offset, words);
-                    words += field.ty.words();
-                    self.stored(origin, field.ty)
-                });
-                let mut parts: Vec<_> = parts.collect();
-                let named = || Form::named(fields.iter().map(|field| field.name).collect());
-                let form = ty.shape.map_or_else(named, |shape| Form::of(shape()));
-                if form.drop.is_some() {
-                    parts.push(if matches!(origin, Origin::Constant { .. }) {
-                        self.raised_flag()
-                    } else {
-                        Place::UNIT
-                    });
-                }
-                Place::Record(form, parts)
+                let form = form(&|| Form::named(fields.iter().map(|field| field.name).collect()));
+                (form, self.stored_fields(origin, ty.fields())?)
             }
-            (Kind::Reference(target), _) => self.stored(origin, target).reference(),
-            (Kind::Buffer(element), Origin::Captures(offset)) => Place::Buffer(offset, TypeId(element)),
+            // Only the host can tell where an enum's fields lie.
+            (Kind::Enum { .. }, Origin::Captures(_)) => return self.table(origin, ty).and_then(|it| self.stored(it, ty)),
+            (Kind::Enum { .. }, _) => {
+                let form = form(&|| Form::TUPLE);
+                let parts = self.stored_variants(origin, ty, &form)?;
+                (form, parts)
+            }
+            (Kind::Reference(target), _) => return self.stored(origin, target).map(Place::reference),
+            (Kind::Buffer(element), Origin::Captures(offset)) => return Ok(Place::Buffer(offset, TypeId(element))),
             (Kind::Closure(body, captures), Origin::Captures(offset)) => {
-                self.captured_closure(body, captures.ty, offset + captures.offset)
+                return self.captured_closure(body, captures.ty, offset + captures.offset);
             }
-            _ => Place::Stored(origin, TypeId(ty)),
+            _ => return Ok(Place::Stored(origin, TypeId(ty))),
+        };
+        if form.drop.is_some() {
+            parts.push(if matches!(origin, Origin::Constant { .. }) { self.raised_flag() } else { Place::UNIT });
         }
+        // What the kernel does not own, it never drops.
+        Ok(Place::Record(Form { owns: form.owns && matches!(origin, Origin::Constant { .. }), ..form }, parts))
     }
 
-    fn advance(&mut self, origin: Origin, bytes: usize, words: usize) -> Origin {
+    fn stored_fields(&mut self, origin: Origin, fields: impl Iterator<Item = (&'static Field, usize)>) -> Flow<Vec<Place>> {
+        let place = |(field, offset): (&Field, usize)| {
+            let origin = self.advance(origin, field.offset, offset);
+            self.stored(origin, field.ty)
+        };
+        fields.map(place).collect()
+    }
+
+    fn stored_variants(&mut self, origin: Origin, ty: &'static Type, form: &Form) -> Flow<Vec<Place>> {
+        let (mut parts, mut fields) = (vec![Place::Stored(origin, TypeId(Scalar::U32.as_type()))], ty.fields());
+        for (number, variant) in (0..).zip(form.variants) {
+            let own: Vec<_> = fields.by_ref().take(variant.fields.len()).collect();
+            let is_absent = |table, byte| !own.is_empty() && self.inputs.constant_from(table, byte)[0].2 != number;
+            parts.push(match origin {
+                Origin::Constant { table, byte } if is_absent(table, byte) => Place::Absent,
+                _ => Place::Record(Form::named(variant.fields.to_vec()), self.stored_fields(origin, own.into_iter())?),
+            });
+        }
+        Ok(parts)
+    }
+
+    /// Moves on by a number of bytes, as the host and as a device count them.
+    fn advance(&mut self, origin: Origin, on_host: usize, on_device: usize) -> Origin {
         match origin {
-            Origin::Captures(offset) => Origin::Captures(offset + bytes),
-            Origin::Constant { table, word } => Origin::Constant { table, word: word + words },
+            Origin::Captures(offset) => Origin::Captures(offset + on_host),
+            Origin::Constant { table, byte } => Origin::Constant { table, byte: byte + on_device },
             _ => {
-                let words = self.integer(words as i128, Scalar::Usize);
-                self.advance_by(origin, words)
+                let [word, byte] = [on_device / 4, on_device % 4].map(|count| self.integer(count as i128, Scalar::Usize));
+                self.advance_by(origin, Offset { word, byte })
             }
         }
     }
 
-    fn advance_by(&mut self, origin: Origin, words: Value) -> Origin {
-        match origin {
-            Origin::Words(index) => Origin::Words(self.raw(BinaryOp::Add, index, words)),
-            Origin::Element { buffer, position, word } => {
-                Origin::Element { buffer, position, word: self.raw(BinaryOp::Add, word, words) }
-            }
-            _ => unreachable!("only device memory is indexed at run time"),
-        }
+    fn advance_by(&mut self, mut origin: Origin, by: Offset) -> Origin {
+        let (Origin::Words(offset) | Origin::Element { offset, .. }) = &mut origin else {
+            unreachable!("only device memory is indexed at run time");
+        };
+        *offset = Offset { word: self.raw(BinaryOp::Add, offset.word, by.word), byte: self.raw(BinaryOp::Add, offset.byte, by.byte) };
+        origin
+    }
+
+    fn at_word(&mut self, word: usize) -> Offset {
+        Offset { word: self.integer(word as i128, Scalar::Usize), byte: self.integer(0, Scalar::Usize) }
     }
 
     /// An element of a stored fixed array. `known` is the index, if it is a constant.
@@ -129,48 +156,63 @@ impl Specialiser {
     ) -> Flow {
         let Kind::Array(element, _) = array.kind else { return self.unexpected("an array") };
         if let Some(k) = known {
-            let origin = self.advance(origin, k * element.size, k * element.words());
-            return Ok(self.stored(origin, element));
+            let origin = self.advance(origin, k * element.size, k * element.device_size);
+            return self.stored(origin, element);
         }
         let start = match origin {
             Origin::Constant { .. } if array.words() <= MAX_INLINE_TABLE_WORDS => {
-                let table = self.load_stored(origin, array)?;
-                return self.index(table, Place::Value(index));
+                return self.load_stored(origin, array).and_then(|table| self.element(&table, index));
             }
             Origin::Captures(_) | Origin::Constant { .. } => self.table(origin, array)?,
             in_device_memory => in_device_memory,
         };
-        let stride = self.integer(element.words() as i128, Scalar::Usize);
-        let words = self.raw(BinaryOp::Mul, index, stride);
-        let origin = self.advance_by(start, words);
-        Ok(self.stored(origin, element))
+        let mut by = self.at_word(0);
+        if element.shares_words() {
+            by.byte = self.with_constant(BinaryOp::Mul, index, element.device_size as i128);
+        } else {
+            by.word = self.with_constant(BinaryOp::Mul, index, element.words() as i128);
+        }
+        let origin = self.advance_by(start, by);
+        self.stored(origin, element)
     }
 
-    /// Sends a whole array with the launch, so that it can be indexed.
-    fn table(&mut self, origin: Origin, array: &'static Type) -> Flow<Origin> {
-        if array.holds_buffer() {
-            return self
-                .error("a kernel can index a fixed array of `Array`s only by a constant; capture each on its own");
+    /// Sends a value with the launch in its device layout, so that it can be indexed.
+    fn table(&mut self, origin: Origin, ty: &'static Type) -> Flow<Origin> {
+        if ty.holds_buffer() {
+            return self.error(
+                "a kernel can't capture an `Array` in an enum, or index a fixed array of them but by a constant; \
+                 capture each on its own",
+            );
         }
-        let (key, next) = ((origin, array.words()), self.program.words.len());
+        let (key, next) = ((origin, ty.device_size), self.program.words.len());
         if !self.inputs.tables.contains_key(&key) {
-            self.check_launch_size(array.words())?;
+            self.check_launch_size(ty.words())?;
             self.inputs.tables.insert(key, next);
-            let Self { program, inputs, .. } = self;
-            array.for_each_scalar(0, &mut |offset, scalar| {
-                let (name, source) = match origin {
-                    Origin::Captures(start) => (inputs.name(start), Source::Capture(start + offset)),
-                    Origin::Constant { table, word } => (
-                        "constant".into(),
-                        Source::Constant(inputs.constants[table][word + program.words.len() - next]),
-                    ),
-                    _ => unreachable!("device memory needs no table"),
-                };
-                program.words.push(Word { name, scalar, source });
-            });
-            program.indexes_words = true;
+            let (name, sources): (_, Vec<_>) = match origin {
+                Origin::Captures(start) => {
+                    let sources = [Source::Encoded(start, ty)].into_iter().chain(std::iter::repeat(Source::Continued));
+                    (self.inputs.name(start), sources.take(ty.words()).collect())
+                }
+                Origin::Constant { table, byte } => ("constant".into(), self.constant_words(table, byte, ty)),
+                _ => unreachable!("device memory needs no table"),
+            };
+            let word = |source| Word { name: name.clone(), scalar: Scalar::U32, source };
+            self.program.words.extend(sources.into_iter().map(word));
+            self.program.indexes_words = true;
         }
-        Ok(Origin::Words(self.integer(self.inputs.tables[&key] as i128, Scalar::Usize)))
+        Ok(Origin::Words(self.at_word(self.inputs.tables[&key])))
+    }
+
+    fn constant_words(&mut self, table: usize, start: usize, ty: &Type) -> Vec<Source> {
+        let mut words = vec![0; ty.words()];
+        let scalars = self.inputs.constant_from(table, start).iter().take_while(|(at, ..)| at - start < ty.device_size);
+        for (offset, scalar, bits) in scalars.copied().collect::<Vec<_>>() {
+            Word::pack(&mut words, offset - start, scalar, bits);
+            if !scalar.fits_device(bits) {
+                self.literal(bits, scalar);
+            }
+        }
+        words.into_iter().map(|word| Source::Constant(word as u32)).collect()
     }
 
     fn check_launch_size(&self, more: usize) -> Flow<()> {
@@ -190,7 +232,7 @@ impl Specialiser {
         element: &'static Type,
         indices: &[Value],
         sides: &[Value],
-    ) -> Place {
+    ) -> Flow {
         let buffers = &mut self.program.buffers;
         let buffer = buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
             let name = self.inputs.name(offset);
@@ -198,8 +240,8 @@ impl Specialiser {
             buffers.len() - 1
         });
         let position = self.op(Op::Element(buffer), &[indices, &sides[1..]].concat(), Scalar::Usize);
-        let word = self.integer(0, Scalar::Usize);
-        self.stored(Origin::Element { buffer, position, word }, element)
+        let offset = self.at_word(0);
+        self.stored(Origin::Element { buffer, position, offset }, element)
     }
 
     pub(super) fn load_stored(&mut self, origin: Origin, ty: &'static Type) -> Flow {
@@ -218,23 +260,16 @@ impl Specialiser {
         };
         Ok(Place::Value(match origin {
             Origin::Captures(offset) => self.captured_scalar(offset, scalar)?,
-            Origin::Constant { table, word } => self.literal(self.inputs.constants[table][word], scalar),
-            Origin::Words(index) => self.emit(Expr::Load(Pointer { root: Root::Words, indices: vec![index] }), scalar),
-            Origin::Element { buffer, position, word } => {
-                self.program.buffers[buffer].read = true;
-                self.emit(Expr::Load(Pointer { root: Root::Buffer(buffer), indices: vec![position, word] }), scalar)
-            }
+            Origin::Constant { table, byte } => self.literal(self.inputs.constant_from(table, byte)[0].2, scalar),
+            in_device_memory => self.load_scalar(in_device_memory, scalar),
         }))
     }
 
-    /// A constant of the user's, which faults if a device can't hold it.
-    pub(super) fn literal(&mut self, bits: u64, scalar: Scalar) -> Value {
-        let fits = self.integer(u32::try_from(bits).is_ok().into(), Scalar::Bool);
-        self.require(fits, DOES_NOT_FIT, &[]);
-        self.program.module.add(Expr::Constant(bits), scalar)
-    }
-
     fn captured_scalar(&mut self, offset: usize, scalar: Scalar) -> Flow<Value> {
+        if scalar.device_size() == 8 {
+            let halves = [self.captured_scalar(offset, Scalar::U32)?, self.captured_scalar(offset + 4, Scalar::U32)?];
+            return Ok(self.join(halves, scalar));
+        }
         self.check_launch_size(0)?;
         let (name, program) = (self.inputs.name(offset), &mut self.program);
         Ok(*self.inputs.scalars.entry(offset).or_insert_with(|| {
@@ -244,18 +279,18 @@ impl Specialiser {
     }
 
     pub(super) fn store_stored(&mut self, origin: Origin, ty: &'static Type, value: Place) -> Flow<()> {
-        let Origin::Element { buffer, position, word } = origin else { return self.refuse_change_of_capture() };
+        let Origin::Element { buffer, position, offset } = origin else { return self.refuse_change_of_capture() };
         self.program.buffers[buffer].written = true;
         match (ty.kind, value) {
-            (Kind::Scalar(_), Place::Value(value)) => {
-                let pointer = Pointer { root: Root::Buffer(buffer), indices: vec![position, word] };
-                self.block.push(Statement::Store(pointer, value));
+            (Kind::Scalar(scalar), value) => {
+                let value = if let Place::Value(value) = value { value } else { self.integer(0, scalar) };
+                self.store_scalar(buffer, position, offset, value);
                 Ok(())
             }
             (Kind::Array(_, len), value) => (0..len).try_for_each(|k| {
                 let target = self.nth(Place::Stored(origin, TypeId(ty)), k)?;
-                let element = self.nth(value.clone(), k)?;
-                self.store(&target, element)
+                let element = if value == Place::Absent { Place::Absent } else { self.nth(value.clone(), k)? };
+                self.store_part(&target, element)
             }),
             _ => self.unexpected("data"),
         }

@@ -1,12 +1,12 @@
 //! Expressions, with WGSL's differences from Rust made up for.
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Scalar};
 
 use super::function::FunctionWriter;
+use super::integer::wrapped;
 use super::interface::AXES;
-use super::support::Support;
-use super::{reinterpret, scalar_name, type_name};
+use super::{reinterpret, type_name};
 use crate::ir::{Expr, Op, Pointer, Root, Value};
 
 impl FunctionWriter<'_, '_> {
@@ -17,7 +17,8 @@ impl FunctionWriter<'_, '_> {
         }
         let scalar = self.module.scalar(value);
         match self.module[value].expr {
-            Expr::Constant(bits) => self.literal(bits, scalar),
+            Expr::Constant(bits) if scalar.is_float() => self.float_literal(bits, scalar),
+            Expr::Constant(bits) => self.integer_literal(bits, scalar),
             Expr::Thread(axis) => AXES[axis].into(),
             Expr::Word(word) => {
                 // Read once, at the top: not every driver hoists such a load out of a loop.
@@ -39,35 +40,26 @@ impl FunctionWriter<'_, '_> {
         values.iter().map(|value| self.whole(*value)).collect()
     }
 
-    fn literal(&mut self, bits: u64, scalar: Scalar) -> String {
-        // A `usize` that does not fit comes after a fault, so any value will do but a zero divisor.
-        let bits = u32::try_from(bits).unwrap_or(u32::MAX);
-        let (float, signed) = (f32::from_bits(bits), bits.cast_signed());
-        match scalar {
-            Scalar::Bool => (bits != 0).to_string(),
-            Scalar::U32 | Scalar::Usize => format!("{bits}u"),
-            Scalar::I32 if signed < 0 => format!("i32({signed})"),
-            Scalar::I32 => format!("{signed}i"),
-            Scalar::F32 if float.is_normal() && float < 0.0 => format!("({float:?}f)"),
-            Scalar::F32 if float.is_normal() || bits == 0 => format!("{float:?}f"),
-            // WGSL has no constant for an infinity or a NaN, and may lose a sign of zero.
-            Scalar::F32 => format!("bitcast<f32>({bits:#x}u ^ {})", self.zero()),
-        }
-    }
-
-    fn zero(&mut self) -> &'static str {
+    pub(super) fn zero(&mut self) -> &'static str {
         if !std::mem::replace(&mut self.has_zero, true) {
             self.prologue.push("let zero = launch.zero;".into());
         }
         "zero"
     }
 
-    fn call(&mut self, function: Support, arguments: &[String]) -> String {
-        self.context.support.insert(function);
-        if function == Support::MulFitsI32 {
-            self.context.support.insert(Support::MulFitsU32);
-        }
-        format!("{}({})", function.name(), arguments.join(", "))
+    /// A call of a support function.
+    pub(super) fn call(&mut self, function: &str, arguments: &[String]) -> String {
+        self.context.support.add(function);
+        format!("{function}({})", arguments.join(", "))
+    }
+
+    /// If the pointer is into a buffer whose elements share words: the word, and the shift within it.
+    pub(super) fn shared_word(&mut self, pointer: &Pointer) -> Option<(String, String)> {
+        let (Root::Buffer(buffer), &[position, byte]) = (pointer.root, &pointer.indices[..]) else { return None };
+        let size = Some(self.context.program.buffers[buffer].element).filter(|ty| ty.shares_words())?.device_size;
+        let (at, position, byte) = (self.context.names.fresh("byte"), self.operand(position), self.operand(byte));
+        self.emit(format!("let {at} = {position} * {size}u + {byte};"));
+        Some((format!("{}[{at} >> 2u]", self.context.interface.buffers[buffer].0), format!("(({at} & 3u) << 3u)")))
     }
 
     /// The place that a pointer names, and the type of its contents if that is a buffer's word.
@@ -102,6 +94,12 @@ impl FunctionWriter<'_, '_> {
     pub(super) fn expression(&mut self, value: Value) -> String {
         let result = self.module.scalar(value);
         match &self.module[value].expr {
+            Expr::Load(pointer @ Pointer { root: Root::Buffer(buffer), .. })
+                if let Some((word, shift)) = self.shared_word(pointer) =>
+            {
+                let word = if self.context.program.buffers[*buffer].written { format!("atomicLoad(&{word})") } else { word };
+                wrapped(reinterpret(format!("({word} >> {shift})"), Scalar::U32, result), result)
+            }
             Expr::Load(pointer) => {
                 let (place, word) = self.pointer(pointer);
                 reinterpret(place, word.unwrap_or(result), result)
@@ -115,139 +113,10 @@ impl FunctionWriter<'_, '_> {
                 };
                 format!("{}({})", type_name(ty), elements.join(", "))
             }
-            Expr::Op(op, operands) if self.module.scalar(operands[0]) == Scalar::F32 => {
-                self.on_floats(*op, operands, result)
-            }
+            Expr::Op(Op::Extract(k), array) => format!("{}[{k}]", self.operand(array[0])),
+            Expr::Op(op, operands) if self.module.scalar(operands[0]).is_float() => self.on_floats(*op, operands, result),
             Expr::Op(op, operands) => self.on_integers(*op, operands, result),
             _ => self.operand(value),
-        }
-    }
-
-    /// A float as an operand of arithmetic, pinned if the driver could see how it was made.
-    fn pinned(&mut self, value: Value, is_divisor: bool) -> String {
-        let is_safe = match self.module[value].expr {
-            // Drivers take `x * 0` for 0, and `x / c` for `x * (1 / c)`.
-            Expr::Constant(bits) => bits != 0 && !(is_divisor && bits & 0x7f_ffff != 0),
-            Expr::Word(_) => true,
-            _ => self.opaque.contains(&value),
-        };
-        if is_safe {
-            return self.operand(value);
-        }
-        let arguments = [self.whole(value), self.zero().into()];
-        self.call(Support::Pin, &arguments)
-    }
-
-    fn on_floats(&mut self, op: Op, operands: &[Value], result: Scalar) -> String {
-        let function = match (op, operands) {
-            (Op::Binary(op), &[a, b]) => {
-                let left = self.pinned(a, false);
-                let right = if a == b && !matches!(op, BinaryOp::Add | BinaryOp::Mul) {
-                    let arguments = [self.whole(b), self.zero().into()];
-                    self.call(Support::PinApart, &arguments)
-                } else {
-                    self.pinned(b, op == BinaryOp::Div)
-                };
-                // WGSL's `!=` is false for a NaN.
-                return if op == BinaryOp::Ne {
-                    format!("(!({left} == {right}))")
-                } else {
-                    format!("({left} {} {right})", symbol(op))
-                };
-            }
-            // A driver may turn `-(a - b)` into `b - a`, and lose the sign of a zero.
-            (Op::Neg, &[a]) => return format!("bitcast<f32>(bitcast<u32>({}) ^ 0x80000000u)", self.whole(a)),
-            (Op::Extract(k), &[array]) => return format!("{}[{k}]", self.operand(array)),
-            (Op::Intrinsic(Intrinsic::ToBits), &[a]) => return format!("bitcast<u32>({})", self.whole(a)),
-            (Op::Cast, &[a]) => {
-                let operand = self.pinned(a, false);
-                return self.call(if result == Scalar::I32 { Support::ToI32 } else { Support::ToU32 }, &[operand]);
-            }
-            (Op::Intrinsic(Intrinsic::Floor), _) => "floor",
-            (Op::Intrinsic(Intrinsic::Ceil), _) => "ceil",
-            (Op::Intrinsic(Intrinsic::Trunc), _) => "trunc",
-            (Op::Intrinsic(Intrinsic::RoundTiesEven), _) => "round",
-            (Op::Intrinsic(Intrinsic::Sqrt), _) => "sqrt",
-            (Op::Intrinsic(Intrinsic::MulAdd), _) => "fma",
-            _ => unreachable!("{op:?} takes no float"),
-        };
-        let arguments: Vec<_> = operands.iter().map(|operand| self.pinned(*operand, false)).collect();
-        format!("{function}({})", arguments.join(", "))
-    }
-
-    fn on_integers(&mut self, op: Op, operands: &[Value], result: Scalar) -> String {
-        let (first, scalar) = (operands[0], self.module.scalar(operands[0]));
-        match op {
-            Op::Binary(op) => self.binary(op, first, operands[1]),
-            Op::Fits(op) => self.fits(op, first, operands[1]),
-            Op::Neg => format!("(-{})", self.operand(first)),
-            Op::Not if scalar == Scalar::Bool => format!("(!{})", self.operand(first)),
-            Op::Not => format!("(~{})", self.operand(first)),
-            Op::AndNot => format!("({} & ~{})", self.operand(first), self.operand(operands[1])),
-            Op::Cast if result == Scalar::F32 => format!("f32({})", self.whole(first)),
-            Op::Cast if scalar_name(scalar) == scalar_name(result) => self.operand(first),
-            Op::Cast => reinterpret(self.whole(first), scalar, result),
-            Op::Extract(k) => format!("{}[{k}]", self.operand(first)),
-            Op::Element(_) => {
-                let (indices, sides) = operands.split_at(operands.len().div_ceil(2));
-                let start = self.operand(first);
-                let steps = indices[1..].iter().zip(sides);
-                steps.fold(start, |row, (index, side)| {
-                    format!("({row} * {} + {})", self.operand(*side), self.operand(*index))
-                })
-            }
-            Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands, scalar),
-            Op::Compose | Op::Splat => unreachable!("arrays are written elsewhere"),
-        }
-    }
-
-    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> String {
-        let (left, right) = (self.operand(a), self.operand(b));
-        let is_short_count = self.module.constant(b).is_some_and(|count| count < 32);
-        match (op, self.module.scalar(a)) {
-            (BinaryOp::BitXor, Scalar::Bool) => format!("({left} != {right})"),
-            (BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge, Scalar::Bool) => {
-                format!("(u32({left}) {} u32({right}))", symbol(op))
-            }
-            (BinaryOp::Shl, Scalar::Usize) if !is_short_count => self.call(Support::ShlUsize, &[left, right]),
-            (BinaryOp::Shr, Scalar::Usize) if !is_short_count => self.call(Support::ShrUsize, &[left, right]),
-            _ => format!("({left} {} {right})", symbol(op)),
-        }
-    }
-
-    fn fits(&mut self, op: BinaryOp, a: Value, b: Value) -> String {
-        let test = match (op, self.module.scalar(a) == Scalar::I32) {
-            (BinaryOp::Sub, false) => return self.binary(BinaryOp::Ge, a, b),
-            (BinaryOp::Sub, true) => Support::SubFitsI32,
-            (BinaryOp::Add, false) => Support::AddFitsU32,
-            (BinaryOp::Add, true) => Support::AddFitsI32,
-            (BinaryOp::Mul, false) => Support::MulFitsU32,
-            (BinaryOp::Mul, true) => Support::MulFitsI32,
-            _ => Support::ShlFitsUsize,
-        };
-        let arguments = self.list(&[a, b]);
-        self.call(test, &arguments)
-    }
-
-    fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Value], scalar: Scalar) -> String {
-        let mut arguments = self.list(operands);
-        let all = arguments.join(", ");
-        let count = |function: &str| reinterpret(format!("{function}({all})"), scalar, Scalar::U32);
-        match (intrinsic, scalar) {
-            (Intrinsic::Min, _) => format!("min({all})"),
-            (Intrinsic::Max, _) => format!("max({all})"),
-            (Intrinsic::ReverseBits, _) => format!("reverseBits({all})"),
-            (Intrinsic::FromBits, _) => format!("bitcast<f32>({all})"),
-            (Intrinsic::SaturatingSub, _) => self.call(Support::SaturatingSub, &arguments),
-            (Intrinsic::CountOnes, _) => count("countOneBits"),
-            (Intrinsic::LeadingZeros, Scalar::Usize) => format!("(countLeadingZeros({all}) + {}u)", usize::BITS - 32),
-            (Intrinsic::LeadingZeros, _) => count("countLeadingZeros"),
-            (Intrinsic::TrailingZeros, Scalar::Usize) => {
-                arguments.push(format!("{}u", usize::BITS));
-                self.call(Support::TrailingZerosUsize, &arguments)
-            }
-            (Intrinsic::TrailingZeros, _) => count("countTrailingZeros"),
-            _ => unreachable!("{intrinsic:?} takes no integer"),
         }
     }
 }
@@ -257,7 +126,7 @@ pub(super) fn unwrapped(operand: &str) -> &str {
     operand.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or(operand)
 }
 
-fn symbol(op: BinaryOp) -> &'static str {
+pub(super) fn symbol(op: BinaryOp) -> &'static str {
     match op {
         BinaryOp::Add => "+",
         BinaryOp::Sub => "-",

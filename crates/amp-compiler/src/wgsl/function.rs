@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use amp_syntax::tree::BinaryOp;
 use amp_syntax::{Location, Scalar};
 
 use super::expression::unwrapped;
 use super::interface::AXES;
-use super::{Context, names, reinterpret, type_name};
+use super::{Context, is_long, names, reinterpret, type_name};
+use crate::Print;
 use crate::ir::{Expr, Function, Label, Module, Op, Pointer, Range, Root, Statement, Value, Variable, walk};
 
 /// An unnamed operation that is used once is written where it is used, up to this length.
@@ -133,7 +135,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         self.variables.entry(variable).or_insert_with(declare).clone()
     }
 
-    fn emit(&mut self, line: impl AsRef<str>) {
+    pub fn emit(&mut self, line: impl AsRef<str>) {
         if let Some(source) = self.line.filter(|_| self.line != self.named_line && !line.as_ref().starts_with('}')) {
             self.named_line = self.line;
             self.emit(format!("// {}", names::comment(source)));
@@ -154,6 +156,8 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
                 Statement::Let(value) => self.define(*value),
                 Statement::Store(pointer, value) => self.store(pointer, *value),
                 Statement::Check { check, condition, operands } => self.check(*check, *condition, operands),
+                Statement::Print(print, words) => self.print(*print, words),
+                Statement::Unreachable => {}
                 Statement::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
                 Statement::Block(label, body) => self.enclose(*label, "loop {".into(), body, Some("break;".into())),
                 Statement::Loop(label, range, body) => self.repeat(*label, *range, body),
@@ -188,19 +192,43 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn store(&mut self, pointer: &Pointer, value: Value) {
-        let (scalar, (place, word)) = (self.module.scalar(value), self.pointer(pointer));
-        let value = reinterpret(self.whole(value), scalar, word.unwrap_or(scalar));
+        let scalar = self.module.scalar(value);
         self.written.insert(pointer.root);
+        if let Some((word, shift)) = self.shared_word(pointer) {
+            // Clearing only what is to be 0 keeps the result right when threads store the same value.
+            let (bits, mask) = (self.word(value), (1 << scalar.width()) - 1);
+            self.emit(format!("atomicAnd(&{word}, ~((~{bits} & {mask:#x}u) << {shift}));"));
+            return self.emit(format!("atomicOr(&{word}, ({bits} & {mask:#x}u) << {shift});"));
+        }
+        let (place, word) = self.pointer(pointer);
+        let value = reinterpret(self.whole(value), scalar, word.unwrap_or(scalar));
         self.emit(format!("{place} = {value};"));
     }
 
+    /// The bits of a value of at most 32, as an operand.
+    fn word(&mut self, value: Value) -> String {
+        reinterpret(self.operand(value), self.module.scalar(value), Scalar::U32)
+    }
+
     fn check(&mut self, check: usize, condition: Value, operands: &[Value]) {
-        let [a, b] = [0, 1].map(|k| match operands.get(k) {
-            Some(operand) => reinterpret(self.whole(*operand), self.module.scalar(*operand), Scalar::U32),
-            None => "0u".into(),
+        let shown = operands.iter().enumerate().map(|(k, operand)| format!("shown[{k}] = {}; ", self.word(*operand)));
+        let (shown, condition) = (shown.collect::<String>(), self.operand(condition));
+        self.emit(format!("if !{condition} {{ fault = {}u; {shown}{} }}", check + 1, self.give_up));
+    }
+
+    fn print(&mut self, print: usize, words: &[Value]) {
+        let (at, len, room) = (self.context.names.fresh("entry"), words.len() + 1, Print::BUFFER_WORDS - 1);
+        // A full buffer is left alone, so that its count never wraps.
+        self.emit(format!("var {at} = atomicLoad(&faults[0]);"));
+        self.emit(format!("if {at} <= {room}u {{ {at} = atomicAdd(&faults[0], {len}u); }}"));
+        self.emit(format!("if {at} + {len}u <= {room}u {{"));
+        self.indented(|this| {
+            let words: Vec<_> = words.iter().map(|word| this.word(*word)).collect();
+            for (k, word) in (1..).zip([format!("{}u", print + 1)].into_iter().chain(words)) {
+                this.emit(format!("atomicStore(&faults[{at} + {k}u], {word});"));
+            }
         });
-        let condition = self.operand(condition);
-        self.emit(format!("if !{condition} {{ fault = vec3({}u, {a}, {b}); {} }}", check + 1, self.give_up));
+        self.emit("}");
     }
 
     fn branch(&mut self, condition: Value, then: &[Statement], otherwise: &[Statement]) {
@@ -226,14 +254,20 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         });
         let Some(range) = range else { return self.enclose(label, "loop {".into(), body, None) };
         let (start, end, k) = (self.operand(range.start), self.operand(range.end), self.name(range.counter));
+        let scalar = self.module.scalar(range.counter);
+        let one = self.integer_literal(1, scalar);
+        let mut binary = |op, a: &str, b: &str| unwrapped(&self.binary(op, a.into(), b.into(), scalar)).to_owned();
+        let next = if is_long(scalar) { format!("{k} = {}", binary(BinaryOp::Add, &k, &one)) } else { format!("{k}++") };
         if !range.inclusive {
-            return self.enclose(label, format!("for (var {k} = {start}; {k} < {end}; {k}++) {{"), body, None);
+            let opening = format!("for (var {k} = {start}; {}; {next}) {{", binary(BinaryOp::Lt, &k, &end));
+            return self.enclose(label, opening, body, None);
         }
         // The counter may wrap after its last trip, so it is tested before it steps.
-        self.emit(format!("if {start} <= {end} {{"));
+        let (has_trips, is_last) = (binary(BinaryOp::Le, &start, &end), binary(BinaryOp::Eq, &k, &end));
+        self.emit(format!("if {has_trips} {{"));
         self.indented(|this| {
             this.emit(format!("var {k} = {start};"));
-            let step = format!("continuing {{ let last = {k} == {end}; {k}++; break if last; }}");
+            let step = format!("continuing {{ let last = {is_last}; {next}; break if last; }}");
             this.enclose(label, "loop {".into(), body, Some(step));
         });
         self.emit("}");
@@ -285,7 +319,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             self.texts.extend(results.iter().enumerate().map(|(k, value)| (*value, format!("{name}.part{k}"))));
         }
         if self.context.can_fault {
-            self.emit(format!("if fault.x != 0u {{ {} }}", self.give_up));
+            self.emit(format!("if fault != 0u {{ {} }}", self.give_up));
         }
     }
 }
@@ -300,6 +334,7 @@ fn used_once(module: &Module, function: &Function) -> HashSet<Value> {
                     defined_here.insert(*value);
                     matches!(module[*value].expr, Expr::Op(Op::Splat, _))
                 }
+                Statement::Store(Pointer { root: Root::Buffer(_), .. }, value) => module.scalar(*value).device_size() < 4,
                 _ => matches!(statement, Statement::Loop(..)),
             };
             for operand in statement.operands(module) {

@@ -6,7 +6,7 @@ use amp_syntax::{Scalar, Type};
 
 use super::names::Names;
 use super::{quads, reinterpret, scalar_name};
-use crate::{FaultRecord, Program, Variant};
+use crate::{Buffer, Program, Variant};
 
 pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
 /// More launch words than this are one array, not a field each.
@@ -39,7 +39,8 @@ impl Interface {
         }
     }
 
-    pub fn declarations(&self, program: &Program, variant: Variant<'_>, can_fault: bool) -> String {
+    /// `shown` is the most words in a fault's message, if the shader has the fault buffer.
+    pub fn declarations(&self, program: &Program, variant: Variant<'_>, shown: Option<usize>) -> String {
         let mut text = String::from(
             "struct Launch {\n    domain_x: u32, domain_y: u32, domain_z: u32,\n    \
              origin_x: u32, origin_y: u32, origin_z: u32,\n    fault_record: u32,\n    zero: u32,\n",
@@ -53,10 +54,16 @@ impl Interface {
         text += "}\n\n";
 
         let buffers = self.buffers.iter().zip(&program.buffers);
-        let unit = |word| if self.quads { format!("vec4<{}>", scalar_name(word)) } else { scalar_name(word).into() };
-        let mut bindings: Vec<_> =
-            buffers.map(|((name, word), buffer)| (buffer.written, format!("{name}: array<{}>", unit(*word)))).collect();
-        bindings.extend(can_fault.then(|| (true, "faults: array<atomic<u32>>".into())));
+        let unit = |word, buffer: &Buffer| match buffer.written && buffer.element.shares_words() {
+            true => "atomic<u32>".into(),
+            false if self.quads => format!("vec4<{}>", scalar_name(word)),
+            false => scalar_name(word).into(),
+        };
+        let declare = |((name, word), buffer): (&(String, _), &Buffer)| {
+            (buffer.written, format!("{name}: array<{}>", unit(*word, buffer)))
+        };
+        let mut bindings: Vec<_> = buffers.map(declare).collect();
+        bindings.extend(shown.map(|_| (true, "faults: array<atomic<u32>>".into())));
         bindings.extend((!variant.immediates).then(|| (false, "launch: Launch".into())));
         for (binding, (written, declaration)) in bindings.into_iter().enumerate() {
             let access = if written { "read_write" } else { "read" };
@@ -65,8 +72,9 @@ impl Interface {
         if variant.immediates {
             text += "var<immediate> launch: Launch;\n";
         }
-        if can_fault {
-            text += "// One more than the number of the check that failed, and its operands.\nvar<private> fault: vec3<u32>;\n";
+        if let Some(shown) = shown {
+            text += "// One more than the number of the check that failed, and the words for its message.\n";
+            let _ = writeln!(text, "var<private> fault: u32;\nvar<private> shown: array<u32, {}>;", shown.max(1));
         }
         if self.quads {
             text += &quads::declarations(program, self);
@@ -74,8 +82,8 @@ impl Interface {
         text
     }
 
-    pub fn entry_point(&self, program: &Program, [x, y, z]: [u32; 3], can_fault: bool) -> String {
-        let body = if self.quads { quads::body(program, self) } else { one_thread(program.rank, can_fault) };
+    pub fn entry_point(&self, program: &Program, [x, y, z]: [u32; 3], shown: Option<usize>) -> String {
+        let body = if self.quads { quads::body(program, self) } else { one_thread(program.rank, shown) };
         format!(
             "\n@compute @workgroup_size({x}, {y}, {z})\nfn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n{body}}}\n"
         )
@@ -83,18 +91,19 @@ impl Interface {
 }
 
 /// The body of an entry point that runs one thread, and reports its fault.
-fn one_thread(rank: usize, can_fault: bool) -> String {
+fn one_thread(rank: usize, shown: Option<usize>) -> String {
     let (axes, mut text) = (&AXES[..rank], String::new());
     for axis in axes {
         let _ = writeln!(text, "    let {axis} = launch.origin_{axis} + id.{axis};");
     }
     let inside: Vec<_> = axes.iter().map(|axis| format!("({axis} < launch.domain_{axis})")).collect();
     let _ = writeln!(text, "    if {} {{\n        kernel({});\n    }}", inside.join(" & "), axes.join(", "));
-    if can_fault {
-        let _ = writeln!(text, "    let record = launch.fault_record * {}u;", FaultRecord::WORDS);
-        text += "    if fault.x != 0u && atomicExchange(&faults[record], 1u) == 0u {\n";
-        let thread = (0..3).map(|axis| axes.get(axis).unwrap_or(&"0u"));
-        for (word, value) in [&"fault.x - 1u"].into_iter().chain(thread).chain(&["fault.y", "fault.z"]).enumerate() {
+    if let Some(shown) = shown {
+        text += "    let record = launch.fault_record;\n";
+        text += "    if fault != 0u && atomicExchange(&faults[record], 1u) == 0u {\n";
+        let thread = (0..3).map(|axis| axes.get(axis).unwrap_or(&"0u").to_string());
+        let shown = (0..shown).map(|k| format!("shown[{k}]"));
+        for (word, value) in ["fault - 1u".into()].into_iter().chain(thread).chain(shown).enumerate() {
             let _ = writeln!(text, "        atomicStore(&faults[record + {}u], {value});", word + 1);
         }
         text += "    }\n";
@@ -110,7 +119,8 @@ fn storable(scalar: Scalar) -> Scalar {
 fn word_type(element: &Type) -> Scalar {
     let mut common = None;
     element.for_each_scalar(0, &mut |_, scalar| {
-        common = Some(if common.is_none_or(|common| common == scalar) { storable(scalar) } else { Scalar::U32 });
+        let is_alike = scalar.device_size() == 4 && common.is_none_or(|common| common == scalar);
+        common = Some(if is_alike { storable(scalar) } else { Scalar::U32 });
     });
     common.unwrap_or(Scalar::U32)
 }

@@ -1,13 +1,14 @@
 //! Writes the IR as WGSL that a person can read: the user's names, and the Rust line in a comment.
 
 mod expression;
+mod float;
 mod function;
+mod integer;
 mod interface;
 mod names;
 mod quads;
 mod support;
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use amp_syntax::Scalar;
@@ -16,7 +17,7 @@ use self::function::FunctionWriter;
 use self::interface::Interface;
 use self::names::Names;
 use self::support::Support;
-use crate::ir::{Block, Module, Statement, Ty, walk};
+use crate::ir::{Block, Function, Module, Statement, Ty, Value, walk};
 use crate::{CompileError, Program, Shader, Variant, passes};
 
 /// WGSL allows 127 nested braces, and the writer adds a few of its own.
@@ -51,7 +52,7 @@ struct Context<'a> {
     functions: Vec<String>,
     can_fault: bool,
     names: Names,
-    support: BTreeSet<Support>,
+    support: Support,
 }
 
 pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
@@ -61,29 +62,65 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
         passes::forget_positions(&mut module);
     }
     passes::prune(&mut module);
-    let mut can_fault = false;
+    let mut shown = None;
     for function in &module.functions {
-        walk(&function.body, &mut |statement| can_fault |= matches!(statement, Statement::Check { .. }));
+        walk(&function.body, &mut |statement| match statement {
+            Statement::Check { operands, .. } => shown = shown.max(Some(operands.len())),
+            Statement::Print(..) => shown = shown.max(Some(0)),
+            _ => {}
+        });
     }
+    let can_fault = shown.is_some();
 
     let mut names = Names::default();
     let interface = Interface::new(program, variant.quads, &mut names);
-    let mut text = format!("// {}\n\n", names::comment(program.location));
-    text += &interface.declarations(program, variant, can_fault);
-    let (functions, support) = (Vec::new(), BTreeSet::new());
+    let mut text = interface.declarations(program, variant, shown);
+    let (functions, support) = (Vec::new(), Support::new(variant.int64));
     let mut context = Context { program, module: &module, interface, functions, can_fault, names, support };
     for function in &module.functions {
         text += &FunctionWriter::write(&mut context, function);
     }
-    text += &context.interface.entry_point(program, variant.workgroup, can_fault);
-    for support in context.support {
-        let _ = write!(text, "\n{}\n", support.definition());
+    text += &context.interface.entry_point(program, variant.workgroup, shown);
+    for definition in context.support.definitions() {
+        let _ = write!(text, "\n{definition}\n");
     }
-    Shader { text, can_fault, loops_end: program.proof.loops_end }
+
+    let needs_f64 = mentions(&module, |scalar| scalar == Scalar::F64);
+    let mut head = format!("// {}\n\n", names::comment(program.location));
+    if needs_f64 {
+        head += "enable wgpu_f64;\n";
+    }
+    if needs_f64 || mentions(&module, is_long) {
+        let _ = writeln!(head, "alias Long = {};\n", if variant.int64 { "u64" } else { "vec2<u32>" });
+    }
+    Shader { text: head + &text, can_fault, needs_f64, loops_end: program.proof.loops_end }
+}
+
+/// Whether the module has a value or a variable of such a type.
+fn mentions(module: &Module, test: impl Fn(Scalar) -> bool) -> bool {
+    let any = |values: &[Value]| values.iter().any(|value| test(module.scalar(*value)));
+    let in_signature = |function: &Function| {
+        any(&function.values)
+            || any(&function.results)
+            || function.variables.iter().any(|variable| test(module.variables[variable.0].ty.scalar))
+    };
+    module.functions.iter().any(in_signature)
+        || module.any(|statement| {
+            any(&statement.operands(module)) || matches!(statement, Statement::Let(value) if any(&[*value]))
+        })
+}
+
+fn is_long(scalar: Scalar) -> bool {
+    matches!(scalar, Scalar::I64 | Scalar::U64)
 }
 
 fn scalar_name(scalar: Scalar) -> &'static str {
-    if scalar == Scalar::Usize { "u32" } else { scalar.name() }
+    match scalar {
+        Scalar::Bool | Scalar::F32 | Scalar::F64 => scalar.name(),
+        _ if is_long(scalar) => "Long",
+        _ if scalar.is_signed() => "i32",
+        _ => "u32",
+    }
 }
 
 fn type_name(ty: &Ty) -> String {

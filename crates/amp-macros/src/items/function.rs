@@ -3,6 +3,9 @@
 //! Each gets a *companion*: an enum of the same name, so that every `use` of the function brings it
 //! along. Amp code calls the companion's methods. If the function is amp-only, its own name is a
 //! stub that host code can't call.
+//!
+//! An unmarked function can hide the function and leave its companion in sight. So a caller also passes
+//! its *mention*, the value that the name has there, and the sibling compares the two.
 
 use amp_check::catalogue::{Errors, SPECIFIER};
 use amp_check::{Author, Restriction};
@@ -66,17 +69,88 @@ pub fn expand(
         let others = others.filter(|attribute| author == Author::User || !attribute.path().is_ident("intrinsic"));
         (stub(&item), quote!(#[doc(hidden)] #lints #inline #(#others)* #vis #signature #body))
     };
-    let (guard, description) = (guard_signature(sig, restriction), function.description());
-    let sibling = as_method(sibling::signature(sig, &[], None, None), "restrict_amp");
+    let named = named(&item, &function, restriction);
+    // This variant hides the function where it is mentioned, for one whose mention could not be inferred.
+    let decoy = is_unmentionable(sig, restriction).then(|| quote!(__amp_companion));
     quote! {
         #own
-        #hidden #[derive(Clone, Copy)] #vis enum #name { RestrictAmp }
-        #[diagnostic::do_not_recommend]
-        impl #support::AmpFunction for #name {}
+        #hidden #[derive(Clone, Copy)] #vis enum #name { RestrictAmp, #decoy }
+        impl #name { #native }
+        #hidden const _: () = {
+            #[diagnostic::do_not_recommend]
+            impl #support::AmpFunction for #name {}
+            #named
+        };
+    }
+}
+
+/// Whether a mention's signature leaves some of its generic parameters open, and a turbofish could not.
+fn is_unmentionable(signature: &Signature, restriction: Restriction) -> bool {
+    let (names, inputs, output) = (tokens::parameter_names(&signature.generics), &signature.inputs, &signature.output);
+    let text = quote!(#inputs #output).to_string().replace("::", " :: ");
+    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':').filter(|it| !it.is_empty()).collect();
+    let settles = |name: &&syn::Ident| {
+        let is_own = |k: usize| *name == words[k] && !words.get(k + 1).is_some_and(|next| ["::", "as"].contains(next));
+        (0..words.len()).any(is_own)
+    };
+    restriction == Restriction::Dual && !names.is_empty() && (words.contains(&"impl") || !names.iter().all(settles))
+}
+
+/// What the companion becomes once it is given a mention, and its methods.
+fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenStream {
+    let ItemFn { vis, sig, .. } = item;
+    let (name, support, mention) = (&sig.ident, tokens::support(), quote!(RestrictAmpMention));
+    let (arguments, generics) = (sibling::parameters(sig), tokens::parameter_names(&sig.generics));
+    let (guard, bound) = with_mention(sig, restriction);
+    let is_unmentionable = is_unmentionable(sig, restriction);
+    let fallback = if is_unmentionable { mention.clone() } else { quote!(impl ::core::marker::Sized) };
+
+    // Naming an `impl Trait` argument would lengthen a turbofish.
+    let is_tied = !is_unmentionable && (restriction == Restriction::Amp || sibling::is_generic(sig));
+    let mut tied = if generics.is_empty() && is_tied { guard.clone() } else { sibling::with_plain_parameters(sig) };
+    let tie = is_tied.then_some(&bound);
+    tied.generics.make_where_clause().predicates.extend(tie.cloned());
+    let outer = std::slice::from_ref(&mention);
+    let sibling = as_method(sibling::signature(&tied, outer, None, None), "restrict_amp");
+    let description = function.description(quote! {
+        if let ::core::option::Option::Some(other) = __amp::hiding::<#name, #mention>() { return other; }
+    });
+
+    let by_name = (!sibling::returns_opaque(sig)).then(|| {
+        let (types, output) = (input_types(&guard), &sig.output);
+        let mut pointer = guard.clone();
+        (pointer.inputs, pointer.output) = (parse_quote!(self), parse_quote!(-> fn(#(#types),*) #output));
+        pointer.generics.make_where_clause().predicates.extend(tie.cloned());
+        let mut by_name = sibling::signature(&pointer, outer, None, None);
+        (pointer.ident, by_name.ident) = (format_ident!("pointer"), format_ident!("by_name"));
+        let own = tokens::parameter_names(&tied.generics);
+        let conjured = arguments.iter().map(|_| quote!(#support::any()));
+        let call = quote!(#support::any::<Self>().restrict_amp::<#(#own),*>(#(#conjured),*));
+        (pointer, by_name, call)
+    });
+    // With a turbofish that has no name for them, its `impl Trait` arguments could not be inferred.
+    let by_name = by_name.filter(|_| tied.generics.params.len() == guard.generics.params.len()).map(|(pointer, by_name, call)| {
+        quote! {
+            #[inline(always)]
+            #vis #pointer { |#(#arguments),*| #name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*) }
+            #vis #by_name { #support::describe(#support::slot(), || #support::reflector(|| #call)()) }
+        }
+    });
+    let mut guard = as_method(guard, "guard");
+    guard.generics.make_where_clause().predicates.push(bound);
+    quote! {
+        pub struct RestrictAmpNamed<M>(#support::Slot<M>);
+        impl<M> #support::probes::NamedFunction for RestrictAmpNamed<M> {}
         impl #name {
-            #native
-            #hidden #vis #guard { self.native #turbofish(#(#arguments),*) }
-            #hidden #vis #sibling #description
+            #[inline(always)]
+            #vis fn named<#mention>(self, _: #support::Slot<#mention>, _: #support::Slot<#fallback>) -> RestrictAmpNamed<#mention> {
+                RestrictAmpNamed(#support::slot())
+            }
+        }
+        impl<#mention> RestrictAmpNamed<#mention> {
+            #vis #guard { #name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*) }
+            #vis #sibling #description
+            #by_name
         }
     }
 }
@@ -99,33 +173,31 @@ fn stub(item: &ItemFn) -> TokenStream {
     quote!(#(#docs)* #quiet #vis fn #name<R #(: #result)*>(#(_: impl #bounds),*) -> R { #support::any() })
 }
 
-/// What an `amp!` closure's guard calls. The closure mentions the function by name, in case that is
-/// a variable, and the first parameter here settles the generic parameters of that mention.
-fn guard_signature(original: &Signature, restriction: Restriction) -> Signature {
-    let (mut guard, support) = (sibling::with_plain_parameters(original), tokens::support());
+fn input_types(signature: &Signature) -> Vec<&syn::Type> {
+    signature.inputs.iter().filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None }).collect()
+}
+
+/// The signature with a name for each `impl Trait` argument, and the bound that settles a mention's generic parameters.
+fn with_mention(original: &Signature, restriction: Restriction) -> (Signature, syn::WherePredicate) {
+    let (mut named, support) = (sibling::with_plain_parameters(original), tokens::support());
     let mut namer = OpaqueNamer(Vec::new());
-    guard.inputs.iter_mut().for_each(|input| namer.visit_fn_arg_mut(input));
-    guard.generics.params.extend(namer.0);
-    let types =
-        guard.inputs.iter().filter_map(|input| if let FnArg::Typed(typed) = input { Some(&typed.ty) } else { None });
-    let mention = match (restriction, guard.inputs.len()) {
+    named.inputs.iter_mut().for_each(|input| namer.visit_fn_arg_mut(input));
+    named.generics.params.extend(namer.0);
+    let (types, output) = (input_types(&named), &original.output);
+    let mention = match (restriction, types.len()) {
         (Restriction::Amp, 0) => quote!(() -> #support::Witness),
         (Restriction::Amp, _) => {
-            let units = types.skip(1).map(|_| quote!(()));
+            let units = types.iter().skip(1).map(|_| quote!(()));
             quote!((#support::Witness, #(#units),*))
         }
         _ if sibling::returns_opaque(original) => {
             let mention = quote!((#(#types),*) -> RestrictAmpResult);
-            guard.generics.params.push(parse_quote!(RestrictAmpResult));
+            named.generics.params.push(parse_quote!(RestrictAmpResult));
             mention
         }
-        _ => {
-            let output = &original.output;
-            quote!((#(#types),*) #output)
-        }
+        _ => quote!((#(#types),*) #output),
     };
-    guard.inputs.insert(0, parse_quote!(_: #support::Slot<impl ::core::ops::Fn #mention>));
-    as_method(guard, "guard")
+    (named, parse_quote!(RestrictAmpMention: ::core::ops::Fn #mention))
 }
 
 /// Gives each `impl Trait` argument a named parameter.

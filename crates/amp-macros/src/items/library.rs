@@ -4,13 +4,14 @@ use amp_check::catalogue::Errors;
 use amp_check::{Author, Restriction, std_methods};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Ident, ImplItem, ImplItemFn, Item, ItemImpl, parse_quote};
+use syn::{Ident, ImplItem, ImplItemFn, Item, ItemImpl, ItemTrait, TraitItem, parse_quote};
 
 use super::sibling::{self, Function};
-use super::{function, inherent, mirror};
+use super::{device_type, function, inherent, mirror};
 use crate::tokens;
 
-/// `trait_name` names the trait to hold the siblings of a type that is not ours.
+/// On an impl, `trait_name` names the trait to hold the siblings of a type that is not ours. On a
+/// struct or an enum, `foreign` says that this repeats the definition of the one in scope.
 pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
     let output = match (syn::parse2(item)?, syn::parse2::<Option<Ident>>(trait_name)?) {
@@ -20,13 +21,35 @@ pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenSt
         }
         (Item::Impl(item), None) => own_type(&item, &mut errors),
         (Item::Impl(item), Some(name)) => foreign_type(&item, &name, &mut errors),
-        (item, _) => return Err(syn::Error::new_spanned(item, "expected a function or an impl")),
+        (Item::Trait(item), None) => mirror_trait(item, &mut errors),
+        (item @ (Item::Struct(_) | Item::Enum(_)), foreign) => {
+            let (impls, own) = (device_type::expand(&item, Author::Library, &mut errors), foreign.is_none().then_some(&item));
+            quote!(#own #impls)
+        }
+        (item, _) => return Err(syn::Error::new_spanned(item, "expected a function, a type, a trait or an impl")),
     };
     errors.finish().map(|()| output)
 }
 
 fn methods(item: &ItemImpl) -> impl Iterator<Item = &ImplItemFn> {
     item.items.iter().filter_map(|member| if let ImplItem::Fn(method) = member { Some(method) } else { None })
+}
+
+/// A mirror: a trait that has only the siblings of its methods, and their markers.
+fn mirror_trait(mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
+    let parameters = item.generics.type_params().map(|parameter| parameter.ident.to_token_stream());
+    let (outer, support): (Vec<_>, _) = ([quote!(Self)].into_iter().chain(parameters).chain(mirror::items_of(&item.ident.to_string())).collect(), tokens::support());
+    for member in &mut item.items {
+        let TraitItem::Fn(method) = member else { continue };
+        let description = method.default.as_ref().map_or(quote!(;), |body| {
+            Function::new((&method.attrs, &method.sig, body), Restriction::Amp, (Author::Library, false), errors).description_in_trait()
+        });
+        let (signature, marker) = (sibling::signature(&method.sig, &outer, None, None), sibling::marker(&method.sig, None).into_iter());
+        *member = TraitItem::Verbatim(quote!(#signature #description #(#marker where Self: Sized { #support::any() })*));
+    }
+    item.items.push(parse_quote!(fn restrict_amp_checks() {}));
+    let hidden = tokens::hidden();
+    quote!(#hidden #item)
 }
 
 fn own_type(item: &ItemImpl, errors: &mut Errors) -> TokenStream {
@@ -55,8 +78,8 @@ fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStre
     let (mut declarations, mut definitions, mut forwarders) = (quote!(), quote!(), quote!());
     for method in methods(item) {
         let (signature, marker) =
-            (sibling::signature(&method.sig, &outer, None, None), sibling::marker(&method.sig).into_iter());
-        let description = Function::method(method, Restriction::Amp, Author::Library, errors).description();
+            (sibling::signature(&method.sig, &outer, None, None), sibling::marker(&method.sig, Some(quote!(#ty))).into_iter());
+        let description = Function::method(method, Restriction::Amp, Author::Library, errors).description(quote!());
         let by_value =
             matches!(method.sig.receiver(), Some(receiver) if matches!(receiver.kind, syn::ReceiverKind::Value));
         let sized = by_value.then(|| quote!(where Self: ::core::marker::Sized));

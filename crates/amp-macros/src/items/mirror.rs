@@ -13,12 +13,60 @@ use super::{conditions, hiding, overload};
 use crate::tokens;
 
 const OPERATORS: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
-const OTHERS: [&str; 6] = ["Neg", "Not", "PartialEq", "Clone", "Default", "Drop"];
+
+/// A trait of std that has a mirror, apart from the [`OPERATORS`].
+struct Mirrored {
+    name: &'static str,
+    /// The methods that an impl may have. Amp code never calls those after the `/`.
+    methods: &'static str,
+    /// What amp code can call by name, and so what an inherent method could hide. Those after the `/` are generic.
+    callable: &'static str,
+}
+
+const ITERATOR_METHODS: &str = "next / all any by_ref chain cloned copied count enumerate filter filter_map find find_map \
+                                fold for_each last map max max_by min min_by nth position product reduce rev skip \
+                                skip_while step_by sum take take_while zip";
+
+const MIRRORED: [Mirrored; 19] = [
+    Mirrored { name: "Neg", methods: "neg", callable: "" },
+    Mirrored { name: "Not", methods: "not", callable: "" },
+    Mirrored { name: "Clone", methods: "clone / clone_from", callable: "clone" },
+    Mirrored { name: "Default", methods: "default", callable: "default" },
+    Mirrored { name: "Drop", methods: "drop", callable: "" },
+    Mirrored { name: "PartialEq", methods: "eq", callable: "" },
+    Mirrored { name: "PartialOrd", methods: "partial_cmp lt le gt ge", callable: "/ partial_cmp lt le gt ge" },
+    Mirrored { name: "Ord", methods: "cmp min max clamp", callable: "cmp min max clamp" },
+    Mirrored { name: "From", methods: "from", callable: "/ from" },
+    Mirrored { name: "Index", methods: "index", callable: "" },
+    Mirrored { name: "IndexMut", methods: "index_mut", callable: "" },
+    Mirrored { name: "Deref", methods: "deref", callable: "" },
+    Mirrored { name: "DerefMut", methods: "deref_mut", callable: "" },
+    Mirrored { name: "Iterator", methods: "next / size_hint", callable: ITERATOR_METHODS },
+    Mirrored { name: "DoubleEndedIterator", methods: "next_back", callable: "next_back" },
+    Mirrored { name: "ExactSizeIterator", methods: "len", callable: "len" },
+    Mirrored { name: "IntoIterator", methods: "into_iter", callable: "into_iter" },
+    Mirrored { name: "Sum", methods: "sum", callable: "" },
+    Mirrored { name: "Product", methods: "product", callable: "" },
+];
+
+/// The names before and after any `/`.
+fn split(names: &str) -> [Vec<&str>; 2] {
+    <[_; 2]>::from(names.split_once('/').unwrap_or((names, ""))).map(|names| names.split_whitespace().collect())
+}
+
+fn mirrored(name: &str) -> Option<&'static Mirrored> {
+    MIRRORED.iter().find(|known| known.name == name)
+}
 
 /// Whether a user's type can implement this trait of std for amp code.
 pub fn is_implementable(path: &Path) -> bool {
     let name = last_name(path);
-    OTHERS.contains(&&*name) || OPERATORS.contains(&name.strip_suffix("Assign").unwrap_or(&name))
+    mirrored(&name).is_some() || OPERATORS.contains(&name.strip_suffix("Assign").unwrap_or(&name))
+}
+
+/// The mirror through which a function of this trait is called by its path, as in `Ord::cmp(a, b)`.
+pub fn for_calls(name: &str) -> Option<syn::Ident> {
+    (mirrored(name).is_some_and(|known| !known.callable.is_empty()) || name == "Into").then(|| format_ident!("{name}Mirror"))
 }
 
 fn last_name(path: &Path) -> String {
@@ -37,12 +85,17 @@ pub fn type_arguments(path: &Path) -> Vec<TokenStream> {
         .collect()
 }
 
+/// An iterator's item, which an impl may name by a parameter that must outlive a sibling as `Self` does.
+pub fn items_of(name: &str) -> Vec<TokenStream> {
+    let is_iterator = name.trim_end_matches("Mirror").ends_with("Iterator") && !name.starts_with("Into");
+    is_iterator.then(|| quote!(<Self as ::core::iter::Iterator>::Item)).into_iter().collect()
+}
+
 /// The mirror of the trait that a path is spelt like. A mirror needs its trait, so rustc checks the guess.
 fn of(path: &Path) -> Option<Path> {
     let name = match &*last_name(path) {
-        "Ord" => "Integer".into(),
         "Eq" => "PartialEqMirror".into(),
-        name if name == "PartialOrd" || is_implementable(path) => format!("{name}Mirror"),
+        name if name == "Into" || is_implementable(path) => format!("{name}Mirror"),
         _ => return None,
     };
     let (support, name, arguments) = (tokens::support(), format_ident!("{name}"), type_arguments(path));
@@ -68,10 +121,17 @@ impl AddMirrors {
 
 impl VisitMut for AddMirrors {
     fn visit_type_param_mut(&mut self, parameter: &mut syn::TypeParam) {
+        visit_mut::visit_type_param_mut(self, parameter);
         Self::extend(&mut parameter.bounds);
     }
 
+    fn visit_constraint_mut(&mut self, constraint: &mut syn::Constraint) {
+        visit_mut::visit_constraint_mut(self, constraint);
+        Self::extend(&mut constraint.bounds);
+    }
+
     fn visit_predicate_type_mut(&mut self, predicate: &mut syn::PredicateType) {
+        visit_mut::visit_predicate_type_mut(self, predicate);
         Self::extend(&mut predicate.bounds);
     }
 
@@ -84,6 +144,7 @@ impl VisitMut for AddMirrors {
 pub fn add_to_signature(signature: &mut syn::Signature) {
     AddMirrors.visit_generics_mut(&mut signature.generics);
     signature.inputs.iter_mut().for_each(|input| AddMirrors.visit_fn_arg_mut(input));
+    AddMirrors.visit_return_type_mut(&mut signature.output);
 }
 
 /// The mirrors of an impl's own bounds, as predicates for one of its siblings.
@@ -98,30 +159,30 @@ pub fn predicates(generics: &syn::Generics) -> Vec<syn::WherePredicate> {
     bounded.chain(generics.where_clause.iter().flat_map(|clause| clause.predicates.iter().cloned())).collect()
 }
 
-/// The impl of the mirror for an impl of a trait of std.
+/// The impl of the mirror for an impl of a trait of std. The library may also name a mirror itself.
 pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, errors: &mut Errors) -> TokenStream {
     let Some((path, _)) = &item.trait_ else { return quote!() };
-    let (mirror, self_type, hidden, mut generics) = (of(path), &item.self_ty, tokens::hidden(), item.generics.clone());
+    let (mirror, self_type, hidden, mut generics) = (of(path).unwrap_or(path.clone()), &item.self_ty, tokens::hidden(), item.generics.clone());
     AddMirrors.visit_generics_mut(&mut generics);
-    let outer = [vec![quote!(Self)], type_arguments(path)].concat();
+    let outer = [vec![quote!(Self)], type_arguments(path), items_of(&last_name(path))].concat();
     let (mut members, name, support) = (item.items.clone(), last_name(path), tokens::support());
     // The attribute has reported the errors in pairs and in bodies.
     let hosts = overload::take_hosts(&mut members, restriction, &mut Errors::default());
-    // Only these two can be called by name in amp code, so only they can be hidden.
-    let named = ["Clone", "Default"].contains(&&*name).then(|| format_ident!("{}", name.to_lowercase()));
+    let has_side = ["Clone", "Default"].contains(&&*name);
     let (mut siblings, mut is_amp_only) = (TokenStream::new(), false);
     for member in &members {
-        let ImplItem::Fn(method) = member else { continue };
-        let own = Restriction::written(&method.attrs).unwrap_or(restriction);
-        // Amp code can't call `clone_from`, but `!=` would call `ne`.
-        if method.sig.ident == "ne" {
-            errors.push(UNSUPPORTED.error(
-                &method.sig.ident,
-                "amp code does not support overriding `ne` yet",
-                "remove it",
-            ));
-        }
-        if method.sig.ident == "ne" || method.sig.ident == "clone_from" {
+        let ImplItem::Fn(method) = member else {
+            siblings.extend((author == Author::Library).then(|| member.to_token_stream()));
+            continue;
+        };
+        let (own, function) = (Restriction::written(&method.attrs).unwrap_or(restriction), method.sig.ident.to_string());
+        if let Some([called, uncalled]) = mirrored(&name).filter(|_| author == Author::User).map(|it| split(it.methods))
+            && !called.contains(&&*function)
+        {
+            if !uncalled.contains(&&*function) {
+                let problem = format!("amp code does not support overriding `{function}` of `{name}`");
+                errors.push(UNSUPPORTED.error(&method.sig.ident, problem, "remove it"));
+            }
             continue;
         }
         let mut repeated = Errors::default();
@@ -130,25 +191,32 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
             .within(&item.generics)
             .with_host(hosts.get(&method.sig.ident));
         is_amp_only |= function.is_amp_only();
-        let side = named.as_ref().map(|_| quote!(<Self as #mirror>::Side));
+        let side = has_side.then(|| quote!(<Self as #mirror>::Side));
         let (signature, conditions) =
             (sibling::signature(&method.sig, &outer, None, side.as_ref()), conditions(&method.attrs));
         let description = function.description_in_trait();
         siblings.extend(quote!(#conditions #signature #description));
     }
     let (parameters, _, clause) = generics.split_for_impl();
-    let (mut inside, mut outside) = (quote!(), quote!());
-    if let Some(named) = named {
-        let (side, checks) = (
-            sibling::side(is_amp_only),
-            (author != Author::Library).then(|| hiding::checks(item, path, &[named], &[])),
-        );
-        inside = quote!(type Side = #side; #checks);
-    } else if is_amp_only && name != "Drop" {
-        let operator = format_ident!("{name}");
-        let right =
-            if matches!(&*name, "Neg" | "Not") { quote!(bool) } else { outer.get(1).unwrap_or(&outer[0]).clone() };
-        outside = quote!(#hidden impl #parameters #support::AmpOnlyOperator<#support::operator::#operator, #right> for #self_type #clause {});
-    }
-    quote!(#hidden #[diagnostic::do_not_recommend] impl #parameters #mirror for #self_type #clause { #siblings #inside } #outside)
+    let header = |implemented: TokenStream| quote!(#hidden #[diagnostic::do_not_recommend] impl #parameters #implemented for #self_type #clause);
+    let side = has_side.then(|| sibling::side(is_amp_only)).into_iter();
+    let checks = mirrored(&name).filter(|known| !known.callable.is_empty() && author != Author::Library).map(|known| {
+        let [plain, generic] = split(known.callable).map(|names| names.iter().map(|it| format_ident!("{it}")).collect::<Vec<_>>());
+        hiding::checks(item, path, &plain, &generic)
+    });
+    let right = outer.get(1).unwrap_or(&outer[0]);
+    let more = match &*name {
+        "Index" => Some((quote!(#support::Indexes<#right>), quote!(fn shared() -> #support::Reflector { #support::index_reflector::<Self, #right>() }))),
+        "IndexMut" => Some((quote!(#support::IndexesMut<#right>), quote!(fn unique() -> #support::Reflector { #support::index_mut_reflector::<Self, #right>() }))),
+        "Deref" => Some((quote!(#support::Indexable), quote!())),
+        _ if is_amp_only && (mirrored(&name).is_none() || ["Neg", "Not", "PartialEq"].contains(&&*name)) => {
+            let (operator, unary) = (format_ident!("{name}"), quote!(bool));
+            let right = if matches!(&*name, "Neg" | "Not") { &unary } else { right };
+            Some((quote!(#support::AmpOnlyOperator<#support::operator::#operator, #right>), quote!()))
+        }
+        _ => None,
+    };
+    let (own, more) = (header(quote!(#mirror)), more.map(|(implemented, members)| (header(implemented), members)));
+    let more = more.map(|(header, members)| quote!(#header { #members }));
+    quote!(#own { #siblings #(type Side = #side;)* #checks } #more)
 }

@@ -1,18 +1,19 @@
 //! `#[restrict]` on each kind of item.
 
+mod derives;
+mod device_type;
 mod function;
 mod hiding;
 mod inherent;
 pub mod library;
-mod mirror;
+pub mod mirror;
 pub mod overload;
 mod parameter_types;
 mod sibling;
-mod structure;
 mod trait_definition;
 pub mod trait_impl;
 
-use amp_check::catalogue::{Errors, SPECIFIER, UNSUPPORTED};
+use amp_check::catalogue::{Errors, SPECIFIER};
 use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -46,9 +47,12 @@ fn expand(item: Item, written: Restriction, errors: &mut Errors) -> TokenStream 
             let restriction = stacked(&mut item.attrs);
             function::expand(item, restriction, None, Author::User, errors)
         }
-        Item::Struct(mut item) => {
-            let restriction = stacked(&mut item.attrs);
-            if restriction.has_amp() { structure::expand(&item, errors) } else { item.into_token_stream() }
+        mut item @ (Item::Struct(_) | Item::Enum(_)) => {
+            let (Item::Struct(syn::ItemStruct { attrs, .. }) | Item::Enum(syn::ItemEnum { attrs, .. })) = &mut item else {
+                unreachable!("it was matched above");
+            };
+            let impls = stacked(attrs).has_amp().then(|| device_type::expand(&item, Author::User, errors));
+            quote!(#item #impls)
         }
         Item::Impl(mut item) => {
             let restriction = stacked(&mut item.attrs);
@@ -67,19 +71,9 @@ fn expand(item: Item, written: Restriction, errors: &mut Errors) -> TokenStream 
             module.content.iter_mut().flat_map(|(_, items)| items).for_each(|item| inherit(item, restriction));
             module.into_token_stream()
         }
-        Item::Enum(item) => {
-            if written.has_amp() {
-                errors.push(UNSUPPORTED.error(
-                    item.enum_token,
-                    "amp code does not support enums yet",
-                    "use a `u32` and constants",
-                ));
-            }
-            item.into_token_stream()
-        }
         item => {
             let start: TokenStream = item.to_token_stream().into_iter().take(2).collect();
-            let fix = "put it on a function, a struct, an impl, a trait or an inline module; a `const` needs none";
+            let fix = "put it on a function, a struct, an enum, an impl, a trait or an inline module; a `const` needs none";
             errors.push(SPECIFIER.error(start, "`#[restrict]` can't go here", fix));
             item.into_token_stream()
         }

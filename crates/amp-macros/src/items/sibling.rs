@@ -1,7 +1,5 @@
 //! A function's sibling: the same signature, but a result whose hidden type describes the body.
 
-use std::borrow::Cow;
-
 use amp_check::catalogue::Errors;
 use amp_check::{Analysis, Author, Restriction};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -15,14 +13,16 @@ use super::{mirror, parameter_types};
 use crate::lower::{Heading, Lowered, Lowering};
 use crate::native::{self, Copy};
 use crate::nested::HostClosures;
-use crate::tokens::{self, Extent, private};
+use crate::tokens::{self, Extent, KeepPrecedence, private};
 
 /// A restricted function with a body.
 pub struct Function<'a> {
     pub attributes: &'a [Attribute],
     pub signature: &'a Signature,
-    /// If it was rejected, what is left of it without its mistakes.
-    body: Cow<'a, Block>,
+    /// Desugared if it is amp, and without its mistakes if it was rejected.
+    body: Block,
+    /// The names in it that were taken for std's macros.
+    std_macros: Vec<Ident>,
     restriction: Restriction,
     author: Author,
     /// None if the body is beyond mending, or is for the host only.
@@ -35,26 +35,32 @@ pub struct Function<'a> {
 
 impl<'a> Function<'a> {
     pub fn new(
-        (attributes, signature, body): (&'a [Attribute], &'a Signature, &'a Block),
+        (attributes, signature, written): (&'a [Attribute], &'a Signature, &'a Block),
         restriction: Restriction,
         (author, is_free): (Author, bool),
         errors: &mut Errors,
     ) -> Self {
         let analyze = |body: &Block| amp_check::analyze_function(signature, body, restriction, is_free, author);
-        let (mut body, mut analysis) = (Cow::Borrowed(body), None);
+        let (mut body, mut analysis, mut std_macros) = (written.clone(), None, Vec::new());
+        if restriction.has_amp() {
+            std_macros = amp_check::desugar::desugar_block(&mut body);
+            KeepPrecedence.visit_block_mut(&mut body);
+        }
         match restriction.has_amp().then(|| analyze(&body)) {
             Some(Err(mistakes)) => {
                 // The analysis points into the statements, which stay put when their block moves.
                 if let Some(mended) = amp_check::mended_block(&body, &mistakes)
                     && let Ok(rest) = analyze(&mended)
                 {
-                    (body, analysis) = (Cow::Owned(mended), Some(rest));
+                    (body, analysis) = (mended, Some(rest));
+                } else {
+                    body = written.clone();
                 }
                 errors.push(mistakes);
             }
             outcome => analysis = outcome.and_then(Result::ok),
         }
-        Self { attributes, signature, body, restriction, author, analysis, host: None, outer: Vec::new() }
+        Self { attributes, signature, body, std_macros, restriction, author, analysis, host: None, outer: Vec::new() }
     }
 
     pub fn with_host(self, host: Option<&'a Host>) -> Self {
@@ -107,7 +113,7 @@ impl<'a> Function<'a> {
             if self.restriction == Restriction::Amp {
                 return self.placeholder();
             }
-            let mut body = Block::clone(&self.body);
+            let mut body = self.body.clone();
             HostClosures.visit_block_mut(&mut body);
             return body;
         };
@@ -120,7 +126,7 @@ impl<'a> Function<'a> {
     /// A body that does nothing but give the function its result type.
     fn placeholder(&self) -> Block {
         let mut body = if returns_opaque(self.signature) {
-            Block::clone(&self.body)
+            self.body.clone()
         } else {
             parse_quote!({ ::core::unreachable!() })
         };
@@ -130,8 +136,9 @@ impl<'a> Function<'a> {
 
     /// The sibling's body. Its result's hidden type holds the slots, and through them the callees'
     /// hidden types, so rustc rejects a cycle of calls.
-    pub fn description(&self) -> TokenStream {
-        let (result, (preamble, twin, describer)) = (private("result", 0), self.parts());
+    /// `opening` runs first when the function is described.
+    pub fn description(&self, opening: TokenStream) -> TokenStream {
+        let (result, (preamble, twin, describer)) = (private("result", 0), self.parts(opening));
         let receiver = self.signature.receiver().filter(|_| self.analysis.is_some()).map(|receiver| {
             let (keyword, name) = (receiver.self_token, private("parameter", 0));
             quote!(let mut #name = #keyword;)
@@ -148,10 +155,10 @@ impl<'a> Function<'a> {
     /// holds only the signature's types, and the compiler reports the cycle.
     pub fn description_in_trait(&self) -> TokenStream {
         if self.analysis.is_none() {
-            return self.description();
+            return self.description(quote!());
         }
         let (result, returned, (preamble, twin, describer)) =
-            (private("result", 0), private("result", 1), self.parts());
+            (private("result", 0), private("result", 1), self.parts(quote!()));
         let names = parameters(self.signature);
         let slots: Vec<_> = (0..names.len()).map(|k| private("parameter_type", k)).collect();
         let values = self.signature.inputs.iter().zip(&names).map(|(input, name)| match input {
@@ -178,12 +185,12 @@ impl<'a> Function<'a> {
     }
 
     /// The slots, the twin, and the closure that describes the function.
-    fn parts(&self) -> (TokenStream, TokenStream, TokenStream) {
+    fn parts(&self, opening: TokenStream) -> (TokenStream, TokenStream, TokenStream) {
         match (&self.analysis, self.intrinsic()) {
             (_, Some(intrinsic)) => {
                 (quote!(), quote!(__amp::any()), quote!(|| __amp::Function::Intrinsic(__amp::Intrinsic::#intrinsic)))
             }
-            (Some(analysis), _) => self.lower(analysis),
+            (Some(analysis), _) => self.lower(analysis, opening),
             (None, _) => {
                 let (name, bindings, body) = (
                     self.signature.ident.to_string(),
@@ -200,11 +207,11 @@ impl<'a> Function<'a> {
         (self.author == Author::Library).then_some(&attribute.meta.require_list().ok()?.tokens)
     }
 
-    fn lower(&self, analysis: &Analysis) -> (TokenStream, TokenStream, TokenStream) {
-        let mut lowering = Lowering::new(analysis, self.restriction);
+    fn lower(&self, analysis: &Analysis, opening: TokenStream) -> (TokenStream, TokenStream, TokenStream) {
+        let mut lowering = Lowering::new(analysis, self.restriction, self.std_macros.clone());
         let parameters = self.signature.inputs.iter().map(|input| match input {
             FnArg::Receiver(receiver) => lowering.receiver(receiver),
-            FnArg::Typed(typed) => lowering.pattern(&typed.pat),
+            FnArg::Typed(typed) => lowering.typed_pattern(&typed.pat, &typed.ty),
         });
         let (parameters, ties): (Vec<_>, TokenStream) = parameters.map(|lowered| (lowered.tree, lowered.twin)).unzip();
         let Lowered { tree, twin } = lowering.block(&self.body);
@@ -228,6 +235,7 @@ impl<'a> Function<'a> {
             moves: false,
             transparent,
             receiver,
+            opening,
         };
         let checks = (self.author == Author::User).then(|| parameter_types::checks(self.signature, &self.outer));
         let (start, bindings) = (lowering.twin_start(), bindings(self.signature, &self::parameters(self.signature)));
@@ -346,12 +354,16 @@ impl VisitMut for OutliveAmp {
 }
 
 /// The method that shows a twin that the sibling exists. It takes `&self` in place of `&mut self`,
-/// which leaves that to the twin's last resort.
-pub fn marker(signature: &Signature) -> Option<Signature> {
-    let by_value = matches!(signature.receiver()?.kind, ReceiverKind::Value);
-    let (receiver, taken) = if by_value { (quote!(self), quote!(Self)) } else { (quote!(&self), quote!(())) };
+/// which leaves that to the twin's last resort. `owner` is the type that has it, unless it mirrors a trait of std.
+pub fn marker(signature: &Signature, owner: Option<TokenStream>) -> Option<Signature> {
     let (name, support) = (tokens::marker_name(&signature.ident), tokens::support());
-    Some(parse_quote!(fn #name(#receiver) -> #support::Found<#taken>))
+    let (receiver, taken, form) = match &signature.receiver()?.kind {
+        ReceiverKind::Value => (quote!(self), quote!(Self), quote!(ByValue)),
+        ReceiverKind::Reference(_, _, Some(_)) => (quote!(&self), quote!(()), quote!(ByMut)),
+        _ => (quote!(&self), quote!(()), quote!(ByRef)),
+    };
+    let form = owner.map_or(quote!(#support::Unrivalled), |owner| quote!(#support::#form<#owner>));
+    Some(parse_quote!(fn #name(#receiver) -> #support::Found<#taken, #form>))
 }
 
 pub fn result_type(signature: &Signature) -> TokenStream {

@@ -128,6 +128,6 @@ pub fn unmarked(input: TokenStream) -> syn::Result<TokenStream> {
     let name = path.segments.last().map(|last| last.ident.to_token_stream());
     let problem = format!("amp code can't use the trait `{}`, since it is not marked", name.unwrap_or_default());
     let fix = "mark the trait with `#[restrict(cpu, amp)]`; if it is not yours, make this impl `#[restrict(cpu)]`. \
-               Of std's traits, amp code has `Clone`, `Drop`, `Default`, `PartialEq` and the arithmetic operators";
+               docs/language.md lists the traits of std that amp code has";
     Err(TRAIT_MISMATCH.error(path, problem, fix))
 }

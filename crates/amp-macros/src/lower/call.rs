@@ -1,13 +1,17 @@
 //! Calls. The twin calls each function's sibling, whose result type describes it.
 
+use amp_check::desugar::Format;
 use amp_check::spelling::{Callee, bare, type_name};
 use amp_check::{Restriction, Variable, std_methods};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Expr, ExprCall, ExprPath};
+use syn::{Expr, ExprCall, ExprPath, parse_quote};
 
+use super::pattern::last_name;
 use super::{Lowered, Lowering, optional};
+use crate::companion;
+use crate::items::mirror;
 use crate::tokens::{self, Extent, line, private, sibling_name};
 
 /// Types whose functions get our error in place of rustc's, if rustc agrees that they are std's.
@@ -16,30 +20,31 @@ pub const HOST_TYPES: [&str; 9] = ["Vec", "String", "Box", "Rc", "Arc", "Cell", 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ExprCall) -> Lowered {
         let (callee, extent) = (bare(&call.func), Extent::of(call));
-        if let Some(assertion) = self.assertion(call) {
-            return assertion;
+        if let Some((name, format)) = Format::of_call(call) {
+            return self.format(call, name, &format);
         }
         let ((trees, twins), line) = (self.list(&call.args), line(extent.first));
         let arguments = quote_spanned!(extent.last=> (#(#twins),*));
         let (captured, (fact, slot), sibling) = match (self.analysis.name(callee).map(|name| name.variable), callee) {
             (Some(variable @ Variable::Capture(index)), _) if self.analysis.captures[index].arity.is_some() => {
-                let verdict = private("verdict", index);
-                let sibling = quote_spanned!(extent.first=> (#verdict).restrict_amp #arguments);
+                let (verdict, first) = (private("verdict", index), private("capture_type", index));
+                let sibling = quote_spanned!(extent.first=> (#verdict).named(__amp::slot_of(&#callee), *#first).restrict_amp #arguments);
                 (Some(self.number(variable)), self.simple_fact(extent, "function"), sibling)
             }
             (None, Expr::Path(path)) => match Callee::of(path) {
                 Callee::Constructor => return self.constructor(call, path, &trees, &arguments),
                 Callee::Drop => return disposal(quote!(Drop), quote!(drop), path, &trees, &arguments),
                 Callee::Forget => return disposal(quote!(Forget), quote!(forget), path, &trees, &arguments),
-                Callee::Function => (
-                    None,
-                    self.simple_fact(extent, "function"),
-                    tokens::call_companion(&path.path, "restrict_amp", &twins),
-                ),
+                Callee::Constant => return self.constant(&parse_quote!(const { #call })),
+                Callee::Function => (None, self.simple_fact(extent, "function"), companion::sibling_call(&path.path, &twins)),
+                Callee::Std(module, name) => {
+                    let ours = self.std_function(path, &module, &name);
+                    (None, self.simple_fact(extent, "function"), companion::sibling_call(&ours, &twins))
+                }
                 Callee::Associated(parent) => (
                     None,
                     self.method_fact(Extent::of(path), parent.as_ref()),
-                    associated(path, parent, &arguments, twins.len()),
+                    associated_call(path, parent, &arguments, twins.len()),
                 ),
             },
             _ => {
@@ -57,17 +62,31 @@ impl Lowering<'_> {
         }
     }
 
-    /// The library's `require(condition, "message")`. The rules let no string of a user's get here.
-    fn assertion(&mut self, call: &ExprCall) -> Option<Lowered> {
-        let message @ Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }) = bare(call.args.get(1)?) else {
-            return None;
+    /// The path of the library's function for one of std's.
+    fn std_function(&mut self, path: &ExprPath, module: &Ident, name: &Ident) -> syn::Path {
+        self.std_names.extend(Some(module.clone()).filter(|it| path.path.segments.len() == 2 && !self.std_names.contains(it)));
+        let generics = path.path.segments.last().map(|last| &last.arguments);
+        parse_quote!(__amp::std_functions::#module::#name #generics)
+    }
+
+    /// A function that is passed or bound, and not called.
+    pub(super) fn function_by_name(&mut self, path: &ExprPath) -> Lowered {
+        let extent = Extent::of(path);
+        let ((fact, slot), described) = match Callee::of(path) {
+            Callee::Associated(parent) => {
+                let (fact, sibling) = (self.method_fact(extent, parent.as_ref()), associated(path, parent));
+                (fact, extent.call("by_path", quote!(#path, #sibling)))
+            }
+            Callee::Std(module, name) => {
+                (self.simple_fact(extent, "function"), companion::value(&self.std_function(path, &module, &name), "by_name"))
+            }
+            _ => (self.simple_fact(extent, "function"), companion::value(&path.path, "by_name")),
         };
-        let (Lowered { tree, twin }, line) = (self.expr(&call.args[0]), line(Extent::of(call).first));
-        Some(Lowered { tree: quote!(E::Assert(&#tree, #message, #line)), twin: quote!(::core::assert!(#twin)) })
+        Lowered { tree: quote!(E::Constant(#fact)), twin: extent.call("call", quote!(#slot, #described)) }
     }
 
     /// The fact for a function that may be a trait's. `parent` is what the call names before it.
-    fn method_fact(&mut self, extent: Extent, parent: Option<&Ident>) -> (u32, Ident) {
+    pub(super) fn method_fact(&mut self, extent: Extent, parent: Option<&Ident>) -> (u32, Ident) {
         let parent = parent.map_or(0, |parent| tokens::fingerprint(&parent.to_string()));
         let runs_on_host = self.restriction == Restriction::Dual;
         self.fact(extent, |slot| {
@@ -84,33 +103,11 @@ impl Lowering<'_> {
         arguments: &TokenStream,
     ) -> Lowered {
         let names = (0..trees.len()).map(|position| position.to_string());
+        let (extent, name, rest) = (Extent::of(call), last_name(&path.path), optional(None));
+        let (fact, slot) = self.simple_fact(extent, "shape");
         // The pattern fails to compile if the capitalised name is a function after all.
-        let twin = quote!({ let value = #path #arguments; let #path(..) = value; value });
-        let rest = optional(None);
-        self.tied(call, "shape", |fact| quote!(E::Struct(#fact, &[#((#names, #trees)),*], #rest)), twin)
-    }
-
-    pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Lowered {
-        let (Lowered { tree, twin: receiver }, (trees, twins)) = (self.expr(&call.receiver), self.list(&call.args));
-        let (method, extent, turbofish) = (&call.method, Extent::of(call), &call.turbofish);
-        let name = method.unraw().to_string();
-        let (place, span) = (private("receiver", 0), method.span());
-        let mut probed = quote_spanned!(span=> (&&&&__amp::slot_of(#place)).shared());
-        let mut passed = quote!(#place);
-        if std_methods::exists(&name) {
-            (probed, passed) = (quote!(&__amp::inherent_first(#probed)), quote!(&__amp::inherent_first(#passed)));
-        }
-        self.methods.insert(name, method.clone());
-        let (fact, slot) = self.method_fact(Extent::of(method), None);
-        let (marker, sibling, line) = (tokens::marker_name(method), sibling_name(method), line(method.span()));
-        let taking = self.taken_receiver(&call.receiver).map(|slot| quote!(.taking(#slot)));
-        let checked = quote_spanned!(span=> { let #place = &(#receiver); (*#probed).#marker() #taking.pass(#passed) });
-        let found = quote_spanned!(span=> (*#checked).#sibling #turbofish);
-        let sibling = quote_spanned!(extent.last=> #found(#(#twins),*));
-        Lowered {
-            tree: quote!(E::MethodCall(#fact, &#tree, &[#(#trees),*], #line)),
-            twin: extent.call("call", quote!(#slot, #sibling)),
-        }
+        let twin = quote!(#slot, { if let #path(..) = __amp::conjure(#slot) {} #path #arguments });
+        Lowered { tree: quote!(E::Struct(#fact, #name, &[#((#names, #trees)),*], #rest)), twin: extent.call("tie", twin) }
     }
 }
 
@@ -128,35 +125,43 @@ fn disposal(
     trees: &[TokenStream],
     arguments: &TokenStream,
 ) -> Lowered {
-    let value = trees.first().cloned().unwrap_or(quote!(E::Discard));
+    let value = trees.first().cloned().unwrap_or(quote!(E::Tuple(&[])));
     let function = Extent::of(path).call("std_function", quote!(::core::mem::#name, #path));
     Lowered { tree: quote!(E::#node(&#value)), twin: quote!(#function #arguments) }
 }
 
-/// The call of the sibling of a type's or a trait's function.
-fn associated(path: &ExprPath, parent: Option<Ident>, arguments: &TokenStream, arity: usize) -> TokenStream {
+/// The path of the sibling of a type's or a trait's function.
+fn associated(path: &ExprPath, parent: Option<Ident>) -> TokenStream {
     let mut sibling = path.clone();
-    let last = sibling.path.segments.last_mut().expect("a path has a segment");
+    let mut segments = sibling.path.segments.iter_mut().rev();
+    let last = segments.next().expect("a path has a segment");
     let function = last.ident.unraw().to_string();
     last.ident = sibling_name(&last.ident);
     let (last, parent_name) = (last.clone(), parent.as_ref().map(Ident::to_string).unwrap_or_default());
-    let qualified = path.qself.as_ref().map(|qself| &*qself.ty);
+    let (arguments, qualified) = (segments.next().map(|parent| parent.arguments.clone()), path.qself.as_ref().map(|qself| &*qself.ty));
     if let Some(methods) = std_methods::trait_with(&parent_name, &function) {
         let (ty, methods) = (qualified.and_then(type_name).or(parent.as_ref()), format_ident!("{methods}"));
-        let subject = (methods == "OrdMethods").then(|| quote!(<#ty>));
-        return quote!(<#ty as __amp::#methods #subject>::#last #arguments);
+        return quote!(<#ty as __amp::#methods>::#last);
     }
-    if parent_name == "Clone" || parent_name == "Default" {
-        let (ty, mirror) = (qualified.map_or(quote!(_), |ty| quote!(#ty)), format_ident!("{parent_name}Mirror"));
-        return quote!(<#ty as __amp::#mirror>::#last #arguments);
+    match mirror::for_calls(&parent_name) {
+        Some(mirror) => {
+            let is_generic = ["From", "Into", "PartialOrd"].contains(&&*parent_name);
+            let arguments = arguments.filter(|it| !it.is_none()).map(|it| quote!(#it)).or(is_generic.then(|| quote!(<_>)));
+            let ty = qualified.map_or(quote!(_), |ty| quote!(#ty));
+            quote!(<#ty as __amp::#mirror #arguments>::#last)
+        }
+        None => quote!(#sibling),
     }
-    if !HOST_TYPES.contains(&&*parent_name) {
-        return quote!(#sibling #arguments);
-    }
-    let (name, parameters) = (&last.ident, (0..arity).map(|_| quote!(_: impl ::core::marker::Sized)));
+}
+
+fn associated_call(path: &ExprPath, parent: Option<Ident>, arguments: &TokenStream, arity: usize) -> TokenStream {
+    let is_host_type = parent.as_ref().is_some_and(|parent| HOST_TYPES.iter().any(|name| parent == name));
+    let sibling = associated(path, parent);
+    let Some(last) = path.path.segments.last().filter(|_| is_host_type) else { return quote!(#sibling #arguments) };
+    let (name, parameters) = (sibling_name(&last.ident), (0..arity).map(|_| quote!(_: impl ::core::marker::Sized)));
     quote!({
         trait RestrictAmpHostFunction: ::core::marker::Sized {
-            fn #name<R>(#(#parameters),*) -> __amp::Call<R, __amp::Captured> where Self: __amp::AmpMethod { __amp::any() }
+            fn #name<R>(#(#parameters),*) -> __amp::Call<R, __amp::Captured> where Self: __amp::AmpImpl { __amp::any() }
         }
         impl<T: __amp::HostType> RestrictAmpHostFunction for T {}
         #sibling #arguments

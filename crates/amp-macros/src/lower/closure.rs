@@ -59,7 +59,7 @@ impl Lowering<'_> {
     }
 
     /// Adds a fact that reads other slots than its own.
-    fn plain_fact(&mut self, read: TokenStream) -> u32 {
+    pub(super) fn plain_fact(&mut self, read: TokenStream) -> u32 {
         self.fact(Extent::of(&read), |slot| quote!({ __amp::unused(#slot); #read })).0
     }
 

@@ -1,11 +1,13 @@
 //! Values and places.
 
 use amp_check::Variable;
+use amp_check::desugar::Format;
 use amp_check::spelling::{bare, is_capitalised, lone_name, member_name};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lit, UnOp};
 
+use super::pattern::last_name;
 use super::{Lowered, Lowering, optional, unzip};
 use crate::closure::capture_path;
 use crate::tokens::{Extent, line, private};
@@ -15,18 +17,21 @@ impl Lowering<'_> {
         if let Some(name) = self.analysis.name(expr) {
             return self.variable(name.variable, expr);
         }
-        if let Some(text) = number(expr) {
+        if let Some(text) = literal_text(expr).filter(|_| !matches!(expr, Expr::Lit(syn::ExprLit { lit: Lit::Bool(_), .. }))) {
             return self.tied(expr, "number", |fact| quote!(E::Number(#text, #fact)), expr.to_token_stream());
         }
         match expr {
+            Expr::Lit(_) | Expr::Macro(_) if Format::is_text(expr) => {
+                Lowered { tree: quote!(E::Text(::core::concat!(#expr))), twin: quote!(#expr) }
+            }
             Expr::Lit(literal) => Lowered { tree: quote!(E::Bool(#literal)), twin: quote!(#literal) },
             Expr::Group(syn::ExprGroup { expr: inner, .. }) | Expr::Paren(syn::ExprParen { expr: inner, .. }) => {
                 self.parenthesised(expr, inner)
             }
+            Expr::Path(path) if self.analysis.is_function(expr) => self.function_by_name(path),
             Expr::Path(_) | Expr::Const(_) => self.constant(expr),
             Expr::Cast(cast) if self.is_constant(&cast.expr) => self.constant(expr),
             Expr::Cast(cast) => self.cast(cast),
-            Expr::Infer(wild) => Lowered { tree: quote!(E::Discard), twin: quote!(#wild) },
             Expr::Tuple(tuple) => self.tuple(tuple),
             Expr::Array(array) => self.array(array),
             Expr::Repeat(repeat) => self.repeat(repeat),
@@ -86,7 +91,7 @@ impl Lowering<'_> {
             return Lowered { tree: quote!(E::Local(#number)), twin };
         }
         // A closure that reads the name has no size exactly when the name is not a variable.
-        let (fact, slot) = self.fact(extent, |slot| quote!((&&#slot).constant_if_item()));
+        let (fact, slot) = self.fact(extent, |slot| quote!((&&&&&#slot).constant().fact_if_item()));
         let path = capture_path(capture);
         let probe = extent.call("probe", quote!(#slot, || __amp::bits(&#path), &#stand_in));
         Lowered { tree: quote!(E::ConstantOrCapture(#fact, #number)), twin: quote_spanned!(extent.first=> (*#probe)) }
@@ -107,13 +112,21 @@ impl Lowering<'_> {
         }
     }
 
-    fn constant(&mut self, expr: &Expr) -> Lowered {
+    pub(super) fn constant(&mut self, expr: &Expr) -> Lowered {
+        let (fact, twin) = self.constant_fact(expr);
+        Lowered { tree: quote!(E::Constant(#fact)), twin }
+    }
+
+    pub(super) fn constant_fact(&mut self, expr: &Expr) -> (u32, TokenStream) {
         let extent = Extent::of(expr);
-        let (fact, slot) = self.simple_fact(extent, "constant_value");
-        Lowered {
-            tree: quote!(E::Constant(#fact)),
-            twin: extent.call("constant", quote!(#slot, || __amp::bits(&(#expr)))),
-        }
+        // Generic code may not know that the type of `T::ZERO` is a device type. The first launch will.
+        let is_open = matches!(expr, Expr::Path(path) if path.qself.is_some() || path.path.segments.iter().rev().nth(1).is_some_and(|it| is_capitalised(&it.ident)));
+        let read = Ident::new(if is_open { "open_fact" } else { "fact" }, extent.last);
+        let (fact, slot) = self.fact(extent, |slot| {
+            let verdict = extent.call("itself", quote!((&&&&&#slot).constant()));
+            quote_spanned!(extent.last=> #verdict.#read())
+        });
+        (fact, extent.call("constant", quote!(#slot, || __amp::bits(&(#expr)))))
     }
 
     fn cast(&mut self, cast: &syn::ExprCast) -> Lowered {
@@ -152,14 +165,14 @@ impl Lowering<'_> {
         let rest = optional(rest_tree.first().map(|tree| quote!(&#tree)));
         let path = syn::ExprPath { attrs: Vec::new(), qself: literal.qself.clone(), path: literal.path.clone() };
         let twin = quote_spanned!(literal.brace_token.span.join()=> #path { #(#members: #twins,)* #(..#rest_twin)* });
-        self.tied(literal, "shape", |fact| quote!(E::Struct(#fact, &[#((#names, #trees)),*], #rest)), twin)
+        let name = last_name(&literal.path);
+        self.tied(literal, "shape", |fact| quote!(E::Struct(#fact, #name, &[#((#names, #trees)),*], #rest)), twin)
     }
 
     fn range(&mut self, range: &syn::ExprRange) -> Lowered {
-        let (trees, twins) = self.list(range.start.iter().chain(&range.end).map(|end| &**end));
+        let [(start, start_twin), (end, end_twin)] = [&range.start, &range.end].map(|it| self.optional_value(it.as_deref()));
         let (limits, inclusive) = (&range.limits, matches!(range.limits, syn::RangeLimits::Closed(_)));
-        let (start, end) = (twins.first(), twins.last());
-        Lowered { tree: quote!(E::Range(#(&#trees,)* #inclusive)), twin: quote!(#start #limits #end) }
+        Lowered { tree: quote!(E::Range(#start, #end, #inclusive)), twin: quote!(#start_twin #limits #end_twin) }
     }
 
     fn field(&mut self, field: &syn::ExprField) -> Lowered {
@@ -172,13 +185,17 @@ impl Lowering<'_> {
         let (base, position) = (self.expr(&index.expr), self.expr(&index.index));
         let (extent, (base_tree, base_twin), position_tree) =
             (Extent::of(&index.expr), (base.tree, base.twin), position.tree);
-        let (_, slot) = self.simple_fact(Extent::of(index), "indexing");
+        let whole = Extent::of(index);
+        let (fact, slot) = self.fact(whole, |slot| {
+            let verdict = whole.call("itself", quote!((&&&#slot).indexing()));
+            quote_spanned!(whole.last=> #verdict.fact())
+        });
         let base_twin = extent.call("left_at", quote!(#slot, &(#base_twin)));
         let position_twin = position.twin;
         let position_twin = Extent::of(&index.index).call("right", quote!(#slot, #position_twin));
         let (line, mut twin) = (line(extent.first), quote_spanned!(extent.first=> (*#base_twin)));
         twin.extend(quote_spanned!(index.bracket_token.span.join()=> [#position_twin]));
-        Lowered { tree: quote!(E::Index(&#base_tree, &#position_tree, #line)), twin }
+        Lowered { tree: quote!(E::Index(&#base_tree, &#position_tree, #fact, #line)), twin }
     }
 
     fn borrow(&mut self, borrow: &syn::ExprReference) -> Lowered {
@@ -195,14 +212,17 @@ impl Lowering<'_> {
     }
 }
 
-/// The decimal text of a number. A sign belongs to it: `2147483648` alone is no `i32`.
-fn number(expr: &Expr) -> Option<String> {
+/// The decimal text of a literal that is not a string. A sign belongs to it: `2147483648` alone is no `i32`.
+pub(super) fn literal_text(expr: &Expr) -> Option<String> {
     let digits = |expr: &Expr| match expr {
         Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) => Some(literal.base10_digits().to_owned()),
         Expr::Lit(syn::ExprLit { lit: Lit::Float(literal), .. }) => Some(literal.base10_digits().to_owned()),
         _ => None,
     };
     match expr {
+        Expr::Lit(syn::ExprLit { lit: Lit::Char(literal), .. }) => Some(u32::from(literal.value()).to_string()),
+        Expr::Lit(syn::ExprLit { lit: Lit::Byte(literal), .. }) => Some(literal.value().to_string()),
+        Expr::Lit(syn::ExprLit { lit: Lit::Bool(literal), .. }) => Some(u8::from(literal.value).to_string()),
         Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
             digits(bare(expr)).filter(|digits| !digits.starts_with('-')).map(|digits| format!("-{digits}"))
         }

@@ -4,8 +4,11 @@
 //! slots, and the facts read them back.
 
 mod call;
+mod choice;
 mod closure;
 mod expr;
+mod format;
+mod method;
 mod operator;
 mod pattern;
 mod slots;
@@ -30,6 +33,12 @@ pub struct Lowered {
     pub twin: TokenStream,
 }
 
+impl Lowered {
+    fn map(self, change: impl FnOnce(TokenStream) -> TokenStream) -> Self {
+        Self { tree: change(self.tree), ..self }
+    }
+}
+
 /// What the tree records about a whole body.
 pub struct Heading {
     pub name: String,
@@ -42,6 +51,8 @@ pub struct Heading {
     pub transparent: bool,
     /// The type of `self`, if any.
     pub receiver: TokenStream,
+    /// Statements that run before it is described.
+    pub opening: TokenStream,
 }
 
 pub struct Lowering<'a> {
@@ -53,6 +64,12 @@ pub struct Lowering<'a> {
     slots: Slots,
     /// The methods that the twin calls.
     methods: BTreeMap<String, Ident>,
+    /// Each call to check for rivals: its variable if it is on one, its name, and a slot with how it takes the receiver.
+    rivals: Vec<(Option<(Variable, String)>, Ident, Ident)>,
+    /// The `use` items in the body that may bring traits from outside it.
+    imports: Vec<syn::ItemUse>,
+    /// The names that were taken for std's macros and modules.
+    std_names: Vec<Ident>,
     /// The slot with the type of each local that is captured or called.
     local_types: HashMap<u32, Ident>,
     /// The fact about each path that a closure may capture.
@@ -64,13 +81,16 @@ pub struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(analysis: &'a Analysis, restriction: Restriction) -> Self {
+    pub fn new(analysis: &'a Analysis, restriction: Restriction, std_names: Vec<Ident>) -> Self {
         Self {
             analysis,
             restriction,
             facts: Vec::new(),
             slots: Slots::default(),
             methods: BTreeMap::new(),
+            rivals: Vec::new(),
+            imports: Vec::new(),
+            std_names,
             local_types: HashMap::new(),
             capturable: Vec::new(),
             taken_receivers: Vec::new(),
@@ -121,12 +141,13 @@ impl<'a> Lowering<'a> {
                 impl<T: ?::core::marker::Sized + __amp::Leaf> RestrictAmpLastResort for T {}
             }
         });
-        quote!(use __amp::siblings::*; #last_resort __amp::never();)
+        let std_names = tokens::confirm_std(&self.std_names);
+        quote!(use __amp::siblings::*; #last_resort #std_names __amp::never();)
     }
 
     /// A closure that holds only slots, and describes the function when it is called.
     pub fn describer(&self, heading: Heading, parameters: &[TokenStream], value: &TokenStream) -> TokenStream {
-        let Heading { name, span, body, origin, moves, transparent, receiver } = heading;
+        let Heading { name, span, body, origin, moves, transparent, receiver, opening } = heading;
         let (file, line, facts) = (quote_spanned!(span=> ::core::file!()), tokens::line(span), &self.facts);
         let captures = self.analysis.captures.iter().map(|capture| {
             capture.fields.last().map_or_else(|| capture.root.unraw().to_string(), amp_check::spelling::member_name)
@@ -134,17 +155,20 @@ impl<'a> Lowering<'a> {
         let paths = self.analysis.captures.iter().map(|capture| capture_path(capture).to_string().replace(' ', ""));
         let (locals, by_value) =
             (self.analysis.locals.iter().map(|local| local.unraw().to_string()), self.by_value_checks(&origin));
-        let groups = self.slots.open_groups();
+        let (groups, rivals) = (self.slots.open_groups(), self.rival_checks());
         // Only from edition 2024 is `_` an `expr` to a macro.
         let edition = quote_spanned!(body=> macro_rules! is_edition_2024 { ($e:expr) => { true }; ($t:tt) => { false }; } is_edition_2024!(_));
         quote!(move || {
+            #opening
             #groups
             #by_value
+            #rivals
             static RESTRICT_AMP_DEFINITION: __amp::Definition = {
                 use __amp::tree::{Expr as E, Pattern as P, *};
                 __amp::Definition {
                     name: #name,
                     location: __amp::Location { file: #file, line: #line },
+                    module: ::core::module_path!(),
                     checks_overflow: ::core::cfg!(debug_assertions),
                     transparent: #transparent,
                     locals: &[#(#captures,)* #(#locals,)*],

@@ -51,9 +51,10 @@ impl Lowering<'_> {
             UnOp::Neg(_) => "Neg",
             UnOp::Not(_) => "Not",
             _ => {
-                let (fact, slot) = self.simple_fact(extent, "depth");
+                let (fact, slot) = self.simple_fact(extent, "type_of");
+                let line = line(extent.first);
                 let place = extent.call("at", quote!(#slot, &#op #twin));
-                return Lowered { tree: quote!(E::Deref(&#tree, #fact)), twin: quote!(#op #place) };
+                return Lowered { tree: quote!(E::Deref(&#tree, #fact, #line)), twin: quote!(#op #place) };
             }
         };
         let (fact, slot) = self.operator_fact(op, name);
@@ -75,7 +76,7 @@ impl Lowering<'_> {
         let (node, mirror, left_is_place, right_is_place) = match name {
             _ if named(&symbol).is_none() => (quote!(Update), format!("{name}Assign"), true, false),
             "Eq" | "Ne" => (quote!(Binary), "PartialEq".into(), true, true),
-            "Lt" | "Le" | "Gt" | "Ge" => (quote!(Binary), "PartialOrd".into(), true, true),
+            "Lt" | "Le" | "Gt" | "Ge" => (quote!(Binary), name.into(), true, true),
             _ => (quote!(Binary), name.into(), false, false),
         };
         let (fact, slot) = self.operator_fact(op, &mirror);

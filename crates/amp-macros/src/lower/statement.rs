@@ -1,9 +1,10 @@
 //! Blocks and control flow.
 
-use proc_macro2::TokenStream;
+use amp_check::spelling::bare;
 use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Stmt};
 
+use super::pattern::confirmed;
 use super::{Lowered, Lowering, optional};
 use crate::nested::inherit;
 use crate::tokens::{Extent, line};
@@ -17,6 +18,9 @@ impl Lowering<'_> {
             let Lowered { tree, twin } = match statement {
                 Stmt::Item(item) if self.local_items.is_outward(item) => continue,
                 Stmt::Item(item) => {
+                    if let syn::Item::Use(import) = item {
+                        self.imports.extend(self.local_items.is_outward_import(import).then(|| import.clone()));
+                    }
                     let mut item = item.clone();
                     inherit(&mut item, self.restriction);
                     twins.push(quote!(#item));
@@ -55,10 +59,19 @@ impl Lowering<'_> {
 
     fn declaration(&mut self, local: &syn::Local) -> Lowered {
         let syn::Local { let_token, pat, semi_token, .. } = local;
-        let (trees, twins) = self.list(local.init.as_ref().map(|init| &*init.expr));
-        let (Lowered { tree, twin: ties }, value) =
-            (self.pattern(pat), optional(trees.first().map(|tree| quote!(&#tree))));
-        Lowered { tree: quote!(E::Let(#tree, #value)), twin: quote!(#let_token #pat #(= #twins)* #semi_token #ties) }
+        let (mut trees, mut twins) = self.list(local.init.as_ref().map(|init| &*init.expr));
+        let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref());
+        let otherwise = otherwise.map(|(keyword, block)| (keyword, self.expr(block)));
+        let (Lowered { tree, twin: ties }, value, twin) = (self.pattern(pat), trees.pop(), twins.pop());
+        let Some((keyword, Lowered { tree: otherwise, twin: block })) = otherwise else {
+            let (value, twin) = (optional(value.map(|tree| quote!(&#tree))), twin.iter());
+            return Lowered { tree: quote!(E::Let(#tree, #value)), twin: quote!(#let_token #pat #(= #twin)* #semi_token #ties) };
+        };
+        let pattern = confirmed(pat);
+        Lowered {
+            tree: quote!(E::LetElse(#tree, &#value, &#otherwise)),
+            twin: quote!(#let_token #pattern = (#twin) #keyword #block #semi_token #ties),
+        }
     }
 
     pub(super) fn control(&mut self, expr: &Expr) -> Lowered {
@@ -72,6 +85,9 @@ impl Lowering<'_> {
                 }
             }
             Expr::If(branch) => self.branch(branch),
+            Expr::Let(test) => self.link(test),
+            Expr::Match(choice) => self.choice(choice),
+            Expr::Try(attempt) => self.attempt(attempt),
             Expr::Loop(syn::ExprLoop { label: name, loop_token, body, .. }) => {
                 let Lowered { tree, twin } = self.block(body);
                 Lowered { tree: quote!(E::Loop(#label, &#tree)), twin: quote!(#name #loop_token #twin) }
@@ -79,11 +95,11 @@ impl Lowering<'_> {
             Expr::While(repeat) => self.while_loop(repeat, label),
             Expr::ForLoop(repeat) => self.for_loop(repeat, label),
             Expr::Break(syn::ExprBreak { break_token, label: name, expr, .. }) => {
-                let (tree, twin) = self.jump_value(expr.as_deref());
+                let (tree, twin) = self.optional_value(expr.as_deref());
                 Lowered { tree: quote!(E::Break(#label, #tree)), twin: quote!(#break_token #name #twin) }
             }
             Expr::Return(syn::ExprReturn { return_token, expr, .. }) => {
-                let (tree, twin) = self.jump_value(expr.as_deref());
+                let (tree, twin) = self.optional_value(expr.as_deref());
                 Lowered { tree: quote!(E::Return(#tree)), twin: quote!(#return_token #twin) }
             }
             Expr::Continue(_) => Lowered { tree: quote!(E::Continue(#label)), twin: quote!(#expr) },
@@ -93,46 +109,21 @@ impl Lowering<'_> {
                     "amp code does not support this yet",
                     "see docs/language.md",
                 );
-                Lowered { tree: quote!(E::Discard), twin: crate::tokens::error_expression(&error) }
+                Lowered { tree: quote!(E::Tuple(&[])), twin: crate::tokens::error_expression(&error) }
             }
         }
     }
 
-    fn jump_value(&mut self, value: Option<&Expr>) -> (TokenStream, Option<TokenStream>) {
-        let (mut trees, mut twins) = self.list(value);
-        (optional(trees.pop().map(|tree| quote!(&#tree))), twins.pop())
-    }
-
-    fn branch(&mut self, branch: &syn::ExprIf) -> Lowered {
-        let (Lowered { tree: test, twin: test_twin }, then) =
-            (self.expr(&branch.cond), self.block(&branch.then_branch));
-        let (otherwise, otherwise_twin) =
-            self.jump_value(branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise));
-        let (if_token, else_token) = (branch.if_token, branch.else_branch.as_ref().map(|(keyword, _)| keyword));
-        let Lowered { tree, twin } = then;
-        Lowered {
-            tree: quote!(E::If(&#test, &#tree, #otherwise)),
-            twin: quote!(#if_token #test_twin #twin #else_token #otherwise_twin),
-        }
-    }
-
-    fn while_loop(&mut self, repeat: &syn::ExprWhile, label: u32) -> Lowered {
-        let syn::ExprWhile { label: name, while_token, cond, body, .. } = repeat;
-        let (Lowered { tree: test, twin: test_twin }, Lowered { tree, twin }) = (self.expr(cond), self.block(body));
-        let (line, none) = (line(while_token.span), optional(None));
-        let leave = optional(Some(quote!(&E::Break(#label, #none))));
-        let trip = quote!(E::Block(&[(#line, E::If(&#test, &E::Discard, #leave)), (#line, #tree)], #none));
-        Lowered { tree: quote!(E::Loop(#label, &#trip)), twin: quote!(#name #while_token #test_twin #twin) }
-    }
-
     fn for_loop(&mut self, repeat: &syn::ExprForLoop, label: u32) -> Lowered {
         let syn::ExprForLoop { label: name, for_token, pat, in_token, expr, body, .. } = repeat;
-        let Lowered { tree: range, twin } = self.expr(expr);
-        let range_twin = self.tied(expr, "counted", |_| quote!(), twin).twin;
+        let Lowered { tree: items, twin } = self.expr(expr);
+        // The compiler counts through a range that is written out.
+        let is_counted = matches!(bare(expr), Expr::Range(syn::ExprRange { start: Some(_), end: Some(_), .. }));
+        let Lowered { tree: fact, twin: items_twin } = self.tied(expr, if is_counted { "counted" } else { "iteration" }, |it| quote!(#it), twin);
         let (Lowered { tree: pattern, twin: ties }, Lowered { tree, twin }) = (self.pattern(pat), self.block(body));
         Lowered {
-            tree: quote!(E::For(#label, #pattern, &#range, &#tree)),
-            twin: quote!(#name #for_token #pat #in_token #range_twin { #ties #twin }),
+            tree: quote!(E::For(#label, #pattern, &#items, #fact, &#tree)),
+            twin: quote!(#name #for_token #pat #in_token #items_twin { #ties #twin }),
         }
     }
 }

@@ -38,15 +38,15 @@ pub(crate) struct DeviceArray {
 }
 
 impl DeviceArray {
-    pub fn zeroed(device: &Arc<Device>, id: ArrayId, element: &Type, len: usize) -> Result<Self> {
-        let (context, words) = (&device.context, element.words());
+    pub fn zeroed(device: &Arc<Device>, id: ArrayId, element: &'static Type, len: usize) -> Result<Self> {
+        let (context, stride) = (&device.context, element.device_size as u128);
         // A binding must have room for one element, even if the array has none.
-        let size = 4 * (words as u128 * len.max(1) as u128).max(1);
+        let size = (stride * len.max(1) as u128).max(1).next_multiple_of(4);
         let limit = context.max_binding_bytes();
         if size > limit.into() {
             return Err(Kind::ArrayTooLarge { accelerator: context.health.name.clone(), bytes: size, limit }.into());
         }
-        let padded_size = 4 * words as u128 * shape::padded_len(len);
+        let padded_size = (stride * shape::padded_len(len)).next_multiple_of(4);
         let padded = padded_size <= limit.into();
         let size = if padded { size.max(padded_size) } else { size } as u64;
         let reserve = || Reservation::new(size).ok_or_else(|| context.out_of_memory(size));
@@ -77,16 +77,17 @@ impl DeviceArray {
     /// Overwrites the elements in `range`, or none of them if one does not fit the device.
     ///
     /// # Safety
-    /// `elements` points to `range.len()` initialised elements.
+    /// `elements` points to `range.len()` initialised elements. They share no word with another.
     pub unsafe fn upload(&self, elements: *const u8, range: Range<usize>) -> Result<()> {
         // SAFETY: the caller vouches for the elements.
         unsafe { self.codec.check_range(elements, range.start, range.len())? };
-        let (first, words) = (range.start * self.codec.words, range.len() * self.codec.words);
-        let mut room = Vec::new();
-        for start in (0..words).step_by(CHUNK_WORDS) {
-            // SAFETY: these words lie within the elements, which were checked above.
-            let data = unsafe { self.codec.encode(elements, start, CHUNK_WORDS.min(words - start), &mut room) };
-            self.device.with_state(|context, state| self.write(context, &mut state.batch, first + start, data))?;
+        let Type { size, device_size, .. } = *self.codec.element;
+        let (step, mut room) = ((4 * CHUNK_WORDS).div_ceil(device_size.max(1)).next_multiple_of(4), Vec::new());
+        for start in (0..range.len()).step_by(step).filter(|_| device_size > 0) {
+            // SAFETY: these lie within the caller's elements.
+            let data = unsafe { self.codec.encode(elements.add(start * size), step.min(range.len() - start), &mut room) };
+            let first_word = (range.start + start) * device_size / 4;
+            self.device.with_state(|context, state| self.write(context, &mut state.batch, first_word, data))?;
         }
         self.device.with_state(|_, state| {
             if range.len() == self.len {
@@ -105,17 +106,17 @@ impl DeviceArray {
         // SAFETY: the caller vouches for the element, and it is checked before it is encoded.
         let value = unsafe {
             self.codec.check_range(element, 0, self.len.min(1))?;
-            self.codec.encode(element, 0, self.len.min(1) * self.codec.words, &mut room)
+            &self.codec.encode(element, 1, &mut room)[..self.len.min(1) * self.codec.element.device_size]
         };
-        let words = self.len * self.codec.words;
+        let words = self.buffer.size() / 4;
         self.device.with_state(|context, state| {
             let batch = &mut state.batch;
             if value.iter().all(|byte| *byte == 0) {
                 batch.encoder(context).clear_buffer(&self.buffer, 0, None);
                 self.used_in(batch);
-                batch.count(context, words as u64)?;
+                batch.count(context, words)?;
             } else {
-                let pattern = value.repeat(PATTERN_WORDS.div_ceil(self.codec.words).min(self.len));
+                let pattern = value.repeat((4 * PATTERN_WORDS).div_ceil(value.len()).min(self.len).next_multiple_of(4));
                 self.repeat(context, batch, &pattern)?;
             }
             state.ledger.forget(self.id);
@@ -128,9 +129,27 @@ impl DeviceArray {
     /// # Safety
     /// `out` is aligned and writable for `range.len()` elements.
     pub unsafe fn download(&self, range: Range<usize>, out: *mut u8) -> Result<()> {
-        let words = range.start * self.codec.words..range.end * self.codec.words;
-        // SAFETY: each chunk lies within `words`, for which the caller has room.
-        let store = |start, chunk: &[u32]| unsafe { self.codec.decode(chunk, start, out) };
+        let Type { size, device_size, .. } = *self.codec.element;
+        let (mut skipped, mut wanted) = (range.start * device_size % 4, range.len() * device_size);
+        let words = range.start * device_size / 4..(range.end * device_size).div_ceil(4);
+        // A chunk may end inside an element, whose start then waits here.
+        let (mut unfinished, mut done) = (Vec::new(), 0);
+        let store = |chunk: &[u32]| {
+            let mut bytes = &bytemuck::cast_slice::<_, u8>(chunk)[std::mem::take(&mut skipped)..];
+            bytes = &bytes[..wanted.min(bytes.len())];
+            wanted -= bytes.len();
+            let (end, rest) = bytes.split_at(((device_size - unfinished.len()) % device_size).min(bytes.len()));
+            unfinished.extend_from_slice(end);
+            // SAFETY: the bytes cover no more elements than the caller has room for.
+            unsafe {
+                if unfinished.len() == device_size {
+                    done += self.codec.decode(&std::mem::take(&mut unfinished), out.add(done * size));
+                }
+                let whole = self.codec.decode(rest, out.add(done * size));
+                unfinished.extend_from_slice(&rest[whole * device_size..]);
+                done += whole;
+            }
+        };
         self.device.with_state(|context, state| {
             state.read_back(context, &self.buffer, words, |ledger| ledger.check(self.id), store)
         })
@@ -163,8 +182,8 @@ impl DeviceArray {
     /// Tiles the whole buffer with `pattern`.
     fn repeat(&self, context: &Context, batch: &mut Batch, pattern: &[u8]) -> Result<()> {
         let (size, period) = (self.buffer.size(), pattern.len() as u64);
-        if period == size {
-            return self.write(context, batch, 0, pattern);
+        if period >= size {
+            return self.write(context, batch, 0, &pattern[..size as usize]);
         }
         let source = context.create_buffer(period, BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?;
         batch.write(context, &source, 0, pattern)?;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use amp_compiler::LaunchHeader;
+use amp_compiler::{FaultRecord, LaunchHeader, Print};
 
 use super::pipeline::{Pipeline, data_words};
-use super::{Context, Device, DeviceArray, Shape, State, bytes, exit, unique_id, wants_quads};
+use super::{Context, Device, DeviceArray, Shape, State, bytes, exit, print, unique_id, wants_quads};
 use crate::Result;
 use crate::error::Kind;
 use crate::kernel::Cache;
@@ -40,12 +40,12 @@ impl Device {
     /// Queues a launch whose domain is not empty. `cache.words` holds its words.
     pub fn launch(self: &Arc<Self>, launch: &Launch<'static>, cache: &mut Cache) -> Result<()> {
         let (kernel, program) = (launch.kernel, &launch.kernel.program);
-        let Cache { prover, words, check_sets, pipelines, .. } = cache;
+        let Cache { prover, words, unfit, check_sets, pipelines, .. } = cache;
         if let Some(&len) = launch.domain.iter().find(|&&len| u32::try_from(len).is_err()) {
             return Err(Kind::WideDomain { kernel: program.location, len }.into());
         }
-        if let Some((&value, word)) = words.iter().zip(&program.words).find(|(value, _)| **value > u32::MAX.into()) {
-            return Err(Kind::WideCapture { kernel: program.location, name: word.name.clone(), value }.into());
+        if let Some((word, value)) = *unfit {
+            return Err(Kind::WideCapture { kernel: program.location, name: program.words[word].name.clone(), value }.into());
         }
         let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
         let shape = Shape::on(&self.context, launch.domain, wants_quads(launch, checks.1));
@@ -53,7 +53,7 @@ impl Device {
         let pipeline = pipelines.get(&self.context, kernel, checks, shape);
 
         exit::wait_at_thread_exit(self);
-        self.with_state(|context, state| {
+        let printed = self.with_state(|context, state| {
             let pipeline = pipeline?;
             state.select_group(context, launch, pipeline)?;
             if pipeline.can_fault && state.ledger.records_in_use() == RECORDS {
@@ -66,12 +66,17 @@ impl Device {
                     pipeline.can_fault.then(|| state.ledger.claim_record(&program.checks, kernel.rank, &mut taint));
                 let data = &mut state.bindings.data;
                 data.resize(data_words(program), 0);
-                data[LaunchHeader::WORDS..].iter_mut().zip(&*words).for_each(|(word, value)| *word = *value as u32);
-                state.dispatch_all(context, launch, pipeline, record.unwrap_or(0))?;
+                let values = program.words.iter().zip(&*words).map(|(word, bits)| word.scalar.integer(*bits) as u32);
+                data[LaunchHeader::WORDS..].iter_mut().zip(values).for_each(|(word, value)| *word = value);
+                let record = Print::BUFFER_WORDS as u32 + record.unwrap_or(0) * FaultRecord::WORDS as u32;
+                state.dispatch_all(context, launch, pipeline, record)?;
             }
             state.ledger.spread(&taint, launch.accesses());
-            Ok(())
-        })
+            // Waiting keeps a kernel's output in order with the host's.
+            if program.prints.is_empty() { Ok(Vec::new()) } else { state.take_prints(context) }
+        })?;
+        print::show(program, &printed);
+        Ok(())
     }
 }
 

@@ -5,6 +5,7 @@ mod batch;
 mod dispatch;
 mod exit;
 mod pipeline;
+mod print;
 mod probe;
 mod readback;
 mod shape;
@@ -26,6 +27,8 @@ const CHUNK_WORDS: usize = 1 << 20;
 
 /// The largest block that wgpu may take from the driver to place a small buffer in.
 const ALLOCATOR_BLOCK_BYTES: u64 = 256 << 20;
+
+const OPTIONAL_FEATURES: Features = Features::IMMEDIATES.union(Features::SHADER_INT64).union(Features::SHADER_F64);
 
 /// What a device is opened with.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,6 +91,7 @@ struct Context {
     raw: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
+    features: Features,
     software: bool,
     health: Arc<Health>,
 }
@@ -168,7 +172,7 @@ impl Device {
 impl Context {
     fn open(adapter: &wgpu::Adapter, name: &str, capabilities: Capabilities) -> Result<Self> {
         let (required_features, required_limits) = match capabilities {
-            Capabilities::All => (adapter.features() & Features::IMMEDIATES, adapter.limits()),
+            Capabilities::All => (adapter.features() & OPTIONAL_FEATURES, adapter.limits()),
             Capabilities::Default => (Features::empty(), wgpu::Limits::default()),
         };
         let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
@@ -186,7 +190,7 @@ impl Context {
         if !required_features.contains(Features::IMMEDIATES) {
             limits.max_immediate_size = 0;
         }
-        Ok(Self { id: unique_id(), raw, queue, limits, software: is_software(adapter), health })
+        Ok(Self { id: unique_id(), raw, queue, limits, features: required_features, software: is_software(adapter), health })
     }
 
     /// The largest buffer that a shader can use.

@@ -1,7 +1,7 @@
 //! Chooses the variant of a kernel that a launch needs, and builds its pipeline once.
 
 use amp_compiler::{LaunchHeader, Program, Shader, Variant};
-use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType};
+use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features};
 
 use super::{Context, Refusal, Shape, bytes, unique_id};
 use crate::error::Kind;
@@ -45,7 +45,8 @@ impl Pipelines {
             Some(place) => place,
             None => {
                 let immediates = fits_immediates(&kernel.program, context.limits.max_immediate_size);
-                let variant = Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads };
+                let int64 = context.features.contains(Features::SHADER_INT64);
+                let variant = Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads, int64 };
                 let shader = dump::shader(kernel, variant)?;
                 self.0.push((context.id, key, Pipeline::new(context, &kernel.program, variant, &shader)));
                 self.0.len() - 1
@@ -61,6 +62,9 @@ impl Pipeline {
         let shape = Shape { workgroup, quads };
         let entries = layout_entries(program, shader.can_fault, immediates);
         check_limits(context, program, entries.len())?;
+        if shader.needs_f64 && !context.features.contains(Features::SHADER_F64 | Features::SHADER_INT64) {
+            return Err(Kind::NoDoubles { kernel: program.location, accelerator: context.health.name.clone() }.into());
+        }
 
         let label = program.location.to_string();
         let module = module(context, program, shader, &label)?;

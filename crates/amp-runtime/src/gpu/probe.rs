@@ -46,6 +46,6 @@ pub(super) fn finishes_long_loops(context: &Context, state: &mut State) -> Resul
     pass.dispatch_workgroups(1, 1, 1);
 
     let mut answer = 0;
-    state.read_back(context, &word, 0..1, |_| Ok(()), |_, words| answer = words[0])?;
+    state.read_back(context, &word, 0..1, |_| Ok(()), |words| answer = words[0])?;
     Ok(answer == (1..=TRIPS).rev().fold(0, |hash: u32, trip| (hash ^ trip).wrapping_mul(16_777_619)))
 }

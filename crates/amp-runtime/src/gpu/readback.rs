@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use amp_compiler::FaultRecord;
+use amp_compiler::{FaultRecord, Print};
 use wgpu::BufferUsages;
 
 use super::batch::Batch;
@@ -11,7 +11,7 @@ use crate::Result;
 use crate::ledger::{Ledger, RECORDS};
 
 pub(super) struct Readback {
-    /// Where shaders leave their fault records.
+    /// Where shaders leave what they print, and after that their fault records.
     pub faults: wgpu::Buffer,
     fault_staging: wgpu::Buffer,
     /// The device fills one while the host empties the other.
@@ -24,7 +24,7 @@ impl Readback {
         let fault_words = RECORDS * FaultRecord::WORDS;
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         Ok(Self {
-            faults: context.create_buffer(bytes(fault_words), usage)?,
+            faults: context.create_buffer(bytes(Print::BUFFER_WORDS + fault_words), usage)?,
             fault_staging: staging(fault_words)?,
             staging: [staging(CHUNK_WORDS)?, staging(CHUNK_WORDS)?],
         })
@@ -40,8 +40,8 @@ impl State {
         } else {
             let Readback { faults, fault_staging, .. } = &self.readback;
             let encoder = self.batch.encoder(context);
-            encoder.copy_buffer_to_buffer(faults, 0, fault_staging, 0, bytes(words));
-            encoder.clear_buffer(faults, 0, Some(bytes(words)));
+            encoder.copy_buffer_to_buffer(faults, bytes(Print::BUFFER_WORDS), fault_staging, 0, bytes(words));
+            encoder.clear_buffer(faults, bytes(Print::BUFFER_WORDS), Some(bytes(words)));
             let batch = self.batch.submit(context)?;
             read_staged(context, &mut self.batch, batch, fault_staging, words, |records| self.ledger.settle(records))?;
         }
@@ -49,7 +49,7 @@ impl State {
         Ok(())
     }
 
-    /// Hands `words` of `buffer` to `take` in chunks, each with its distance from the first word.
+    /// Hands `words` of `buffer` to `take` in chunks.
     ///
     /// The faults come back in the same round trip as the first chunk, and `vet` sees them before it.
     pub fn read_back(
@@ -58,7 +58,7 @@ impl State {
         buffer: &wgpu::Buffer,
         words: Range<usize>,
         vet: impl FnOnce(&Ledger) -> Result<()>,
-        mut take: impl FnMut(usize, &[u32]),
+        mut take: impl FnMut(&[u32]),
     ) -> Result<()> {
         let chunks = words.len().div_ceil(CHUNK_WORDS);
         let len = |chunk: usize| (words.len() - chunk * CHUNK_WORDS).min(CHUNK_WORDS);
@@ -77,9 +77,7 @@ impl State {
             request(self, chunk + 1);
             let next = self.batch.submit(context)?;
             let staging = &self.readback.staging[chunk % 2];
-            read_staged(context, &mut self.batch, batch, staging, len(chunk), |words| {
-                take(chunk * CHUNK_WORDS, words)
-            })?;
+            read_staged(context, &mut self.batch, batch, staging, len(chunk), &mut take)?;
             batch = next;
         }
         Ok(())

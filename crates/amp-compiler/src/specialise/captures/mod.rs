@@ -153,7 +153,7 @@ impl Specialiser {
     /// Whether a value is plainly not `Copy`. A twin borrows some of what its original moves or
     /// changes, so rustc may take its closures for `Copy` where the real ones are not.
     fn is_unique(&self, place: &Place) -> bool {
-        place.flag().is_some()
+        place.needs_drop()
             || self.plan_of(place).is_some_and(|plan| plan.is_unique)
             || place.parts().iter().any(|part| self.is_unique(part))
     }

@@ -3,7 +3,7 @@
 use amp_syntax::Fact;
 use amp_syntax::tree::{Binding, Closure, Expr, FactId, Local, Path, Pattern};
 
-use super::super::place::Place;
+use super::super::place::{Form, Place};
 use super::super::{Flow, Specialiser};
 
 /// What is done with a place, from least to most demanding.
@@ -60,7 +60,10 @@ struct Cursor {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Beyond {
     Nothing,
+    /// An element of an array, or a field of a variant.
     Element,
+    /// What the user's `index` or `deref` returns.
+    Borrowed,
     Reference,
 }
 
@@ -100,13 +103,20 @@ impl Finder<'_> {
 
     fn cursor(&self, expr: &Expr) -> Option<Cursor> {
         match *expr {
-            Expr::ConstantOrCapture(fact, _) if matches!(self.specialiser.fact(fact), Fact::Constant(_)) => None,
+            Expr::ConstantOrCapture(fact, _) if !matches!(self.specialiser.fact(fact), Fact::Plain) => None,
             Expr::Local(local) | Expr::ConstantOrCapture(_, local) => self.root(local),
             Expr::Field(base, name) => self.cursor(base).map(|base| self.step(base, Some(name))),
-            Expr::Index(base, ..) => self.cursor(base).map(|base| self.step(base, None)),
-            Expr::Deref(base, _) => self.cursor(base).map(|base| Cursor { beyond: Beyond::Reference, ..base }),
+            Expr::Index(base, _, fact, _) if matches!(self.specialiser.fact(fact), Fact::Plain) => {
+                self.cursor(base).map(|base| self.step(base, None))
+            }
+            Expr::Index(base, ..) | Expr::Deref(base, ..) => self.cursor(base).map(|base| self.behind(base)),
             _ => None,
         }
+    }
+
+    fn behind(&self, cursor: Cursor) -> Cursor {
+        let beyond = if self.is_reference(&cursor) { Beyond::Reference } else { Beyond::Borrowed };
+        Cursor { beyond, shape: Place::UNIT, ..cursor }
     }
 
     fn is_reference(&self, cursor: &Cursor) -> bool {
@@ -115,6 +125,10 @@ impl Finder<'_> {
 
     /// Steps to a field, or with no name to an element.
     fn step(&self, mut cursor: Cursor, name: Option<&str>) -> Cursor {
+        let is_dereferenced = |form: &Form| form.has_deref() && !name.is_some_and(|name| form.has_field(name));
+        if cursor.beyond == Beyond::Borrowed || cursor.shape.any_form(&is_dereferenced) {
+            return self.behind(cursor);
+        }
         let position =
             if let Place::Record(form, _) = &cursor.shape { name.and_then(|it| form.position(it)) } else { None };
         match position {
@@ -136,7 +150,8 @@ impl Finder<'_> {
             && ty.is_some_and(|ty| ty.starts_with("&mut "));
         let mut used = Use { local, path, access, changes: access == Access::Write || reborrows };
         used.access = match (access, beyond) {
-            (_, Beyond::Reference) | (Access::Mention, Beyond::Element) => Access::Read,
+            (Access::Write, Beyond::Borrowed) => access,
+            (_, Beyond::Reference | Beyond::Borrowed) | (Access::Mention, Beyond::Element) => Access::Read,
             // A reference is copied, reborrowed or moved, and a copy serves for all three.
             (Access::CopyOrMove, _) if is_reference => Access::Read,
             (Access::CopyOrMove, Beyond::Element) if self.specialiser.is_unique(&shape) => Access::Move,
@@ -155,17 +170,17 @@ impl Finder<'_> {
             Expr::Bool(_) | Expr::Number(..) | Expr::Constant(_) | Expr::Local(_) | Expr::ConstantOrCapture(..) => {
                 Ok(())
             }
-            Expr::Discard | Expr::HostClosure(_) | Expr::Continue(_) | Expr::Let(_, None) => Ok(()),
-            Expr::Field(base, _) | Expr::Deref(base, _) => self.operands(base),
-            Expr::Index(base, index, _) => self.operands(base).and_then(|()| self.value(index)),
-            Expr::Tuple(parts) | Expr::Array(parts) => self.values(parts),
-            Expr::Repeat(inner, _) | Expr::Unary(_, inner, ..) | Expr::Cast(inner, ..) | Expr::Assert(inner, ..) => {
+            Expr::Text(_) | Expr::HostClosure(_) | Expr::Continue(_) | Expr::Let(_, None) => Ok(()),
+            Expr::Field(base, _) | Expr::Deref(base, ..) => self.operands(base),
+            Expr::Index(base, index, ..) => self.operands(base).and_then(|()| self.value(index)),
+            Expr::Tuple(parts) | Expr::Array(parts) | Expr::Format(_, parts, ..) => self.values(parts),
+            Expr::Repeat(inner, _) | Expr::Unary(_, inner, ..) | Expr::Cast(inner, ..) | Expr::Try(inner, ..) => {
                 self.value(inner)
             }
             Expr::Drop(inner) | Expr::Forget(inner) | Expr::Labelled(_, inner) | Expr::Loop(_, inner) => {
                 self.value(inner)
             }
-            Expr::Struct(_, fields, rest) => self.structure(fields, rest),
+            Expr::Struct(_, _, fields, rest) => self.structure(fields, rest),
             Expr::Borrow(place) => self.place(place, Access::Read),
             Expr::BorrowMut(place) => self.place(place, Access::Write),
             Expr::Binary(op, left, right, ..) if op.compares() => {
@@ -174,10 +189,10 @@ impl Finder<'_> {
             Expr::Binary(_, a, b, ..)
             | Expr::And(a, b)
             | Expr::Or(a, b)
-            | Expr::Range(a, b, _)
-            | Expr::For(_, _, a, b) => self.values([a, b]),
-            Expr::Assign(target, value, _) => self.assignment(target, value),
-            Expr::Update(_, target, value, ..) => self.place(target, Access::Write).and_then(|()| self.value(value)),
+            | Expr::While(_, a, b)
+            | Expr::For(_, _, a, _, b) => self.values([a, b]),
+            Expr::Range(start, end, _) => self.values(start.into_iter().chain(end)),
+            Expr::Assign(target, value, _) | Expr::Update(_, target, value, ..) => self.place(target, Access::Write).and_then(|()| self.value(value)),
             Expr::Call(_, closure, arguments, _) => {
                 closure.and_then(|local| self.root(local)).into_iter().for_each(|it| self.record(it, Access::Read));
                 self.values(arguments)
@@ -191,8 +206,20 @@ impl Finder<'_> {
                 self.values(arguments)
             }
             Expr::Closure(closure) => self.closure(closure),
-            Expr::Let(ref pattern, Some(value)) => {
+            Expr::Let(ref pattern, Some(value)) | Expr::Is(ref pattern, value) => {
                 self.with_cursor(value, |this, source| this.pattern(source, pattern))
+            }
+            Expr::LetElse(ref pattern, value, otherwise) => {
+                self.with_cursor(value, |this, source| this.pattern(source, pattern))?;
+                self.value(otherwise)
+            }
+            Expr::Match(value, arms) => {
+                let source = self.cursor(value);
+                self.operands(value)?;
+                arms.iter().try_for_each(|arm| {
+                    source.iter().for_each(|source| self.pattern(source.clone(), &arm.pattern));
+                    self.values(arm.guard.into_iter().chain([&arm.body]))
+                })
             }
             Expr::Block(statements, value) => {
                 self.values(statements.iter().map(|(_, statement)| statement).chain(value.map(|(_, value)| value)))
@@ -216,33 +243,6 @@ impl Finder<'_> {
         })
     }
 
-    fn assignment(&mut self, target: &'static Expr, value: &'static Expr) -> Flow<()> {
-        if !matches!(target, Expr::Discard | Expr::Tuple(_) | Expr::Array(_)) {
-            return self.place(target, Access::Write).and_then(|()| self.value(value));
-        }
-        self.with_cursor(value, |this, source| this.take_apart(source, target))?;
-        self.targets(target)
-    }
-
-    fn take_apart(&mut self, source: Cursor, target: &'static Expr) {
-        match *target {
-            Expr::Discard => self.record(source, Access::Mention),
-            Expr::Tuple(targets) | Expr::Array(targets) => {
-                for (k, target) in targets.iter().enumerate() {
-                    self.take_apart(self.step(source.clone(), Some(&k.to_string())), target);
-                }
-            }
-            _ => self.record(source, Access::CopyOrMove),
-        }
-    }
-
-    fn targets(&mut self, target: &'static Expr) -> Flow<()> {
-        match *target {
-            Expr::Tuple(targets) | Expr::Array(targets) => targets.iter().try_for_each(|target| self.targets(target)),
-            _ => self.place(target, Access::Write),
-        }
-    }
-
     fn pattern(&mut self, source: Cursor, pattern: &'static Pattern) {
         match *pattern {
             Pattern::Wild => self.record(source, Access::Mention),
@@ -250,7 +250,19 @@ impl Finder<'_> {
             Pattern::Bind(_, Binding::Reference, _) => self.record(source, Access::Read),
             Pattern::Bind(_, Binding::MutableReference, _) => self.record(source, Access::Write),
             Pattern::Deref(inner) => self.pattern(Cursor { beyond: Beyond::Reference, ..source }, inner),
-            Pattern::Sequence(before, after) => {
+            Pattern::Equal(_) | Pattern::Range(..) => self.record(source, Access::Read),
+            Pattern::At(..) | Pattern::Or(_) | Pattern::Typed(..) => {
+                pattern.parts().into_iter().for_each(|part| self.pattern(source.clone(), part));
+            }
+            Pattern::Named(name, fields) => {
+                let source = self.variant(source, name);
+                self.pattern(source, fields);
+            }
+            Pattern::Slice(..) => {
+                self.record(source.clone(), Access::Read);
+                pattern.parts().into_iter().for_each(|part| self.pattern(self.step(source.clone(), None), part));
+            }
+            Pattern::Tuple(before, after) => {
                 let is_record = matches!(source.shape, Place::Record(..));
                 self.record(source.clone(), if is_record { Access::Mention } else { Access::Read });
                 let last = source.shape.fields().len().saturating_sub(after.len());
@@ -258,11 +270,25 @@ impl Finder<'_> {
                     self.pattern(self.step(source.clone(), Some(&k.to_string())), part);
                 }
             }
-            Pattern::Struct(fields) => {
+            Pattern::Fields(fields) => {
                 self.record(source.clone(), Access::Mention);
                 fields.iter().for_each(|(name, field)| self.pattern(self.step(source.clone(), Some(name)), field));
             }
         }
+    }
+
+    /// Steps into the variant with this name, if the place is an enum. Only one with a single variant can be captured in part.
+    fn variant(&mut self, mut cursor: Cursor, name: &str) -> Cursor {
+        let variants = cursor.shape.form().map_or(&[][..], |form| form.variants);
+        let Some(position) = variants.iter().position(|variant| variant.name == name) else { return cursor };
+        let fields = cursor.shape.any_alternative().parts()[1 + position].clone();
+        if variants.len() == 1 && cursor.beyond == Beyond::Nothing && matches!(cursor.shape, Place::Record(..)) {
+            cursor.path.push(1);
+        } else {
+            self.record(cursor.clone(), Access::Read);
+            cursor.beyond = if cursor.beyond == Beyond::Nothing { Beyond::Element } else { cursor.beyond };
+        }
+        Cursor { shape: self.specialiser.shaped(&fields), ..cursor }
     }
 
     fn receiver(&mut self, mut receiver: Cursor, method: FactId) {
@@ -270,6 +296,10 @@ impl Finder<'_> {
         let wanted = self.specialiser.receiver_of(method);
         if self.specialiser.depth(&receiver.shape) >= wanted.depth.max(1) {
             receiver.beyond = Beyond::Reference;
+        }
+        let is_other = |form: &Form| form.has_deref() && form.user.as_ref().is_some_and(|it| it.name != wanted.target);
+        if receiver.shape.any_form(&is_other) {
+            receiver = self.behind(receiver);
         }
         let access = match (wanted.depth, wanted.mutable) {
             (0, _) => Access::CopyOrMove,

@@ -1,0 +1,186 @@
+//! Rewrites std's macros and destructuring assignments into the forms that they stand for, so that
+//! the rest of the macros meet fewer forms.
+
+mod assignment;
+mod format;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Item, Macro, Pat, Stmt, Token};
+
+pub use self::format::{Format, Piece};
+use crate::Restriction;
+use crate::catalogue::MACRO;
+
+/// The macros of std that amp code can use.
+const MACROS: &str = "assert assert_eq assert_ne cfg column dbg debug_assert debug_assert_eq debug_assert_ne eprint \
+                      eprintln line matches panic print println todo unimplemented unreachable";
+
+/// Desugars a body. Returns the names that it took for std's macros, which rustc should confirm.
+pub fn desugar_block(body: &mut Block) -> Vec<Ident> {
+    let mut desugarer = Desugarer(Vec::new());
+    desugarer.visit_block_mut(body);
+    desugarer.0
+}
+
+/// As [`desugar_block`], for the body of a closure.
+pub fn desugar_expression(body: &mut Expr) -> Vec<Ident> {
+    let mut desugarer = Desugarer(Vec::new());
+    desugarer.visit_expr_mut(body);
+    desugarer.0
+}
+
+fn std_name(call: &Macro) -> Option<&Ident> {
+    let names: Vec<_> = call.path.segments.iter().map(|segment| &segment.ident).collect();
+    let (name, parents) = names.split_last()?;
+    let is_std = matches!(parents, []) || matches!(parents, [root] if *root == "std" || *root == "core");
+    (is_std && MACROS.split_whitespace().any(|known| *name == known)).then_some(name)
+}
+
+/// Why one of std's macros was left as it is.
+pub(crate) fn mistake(call: &Macro) -> Option<syn::Error> {
+    let problem = expand(std_name(call)?, call.tokens.clone()).err()?;
+    let tokens = quote_spanned!(problem.span()=> _);
+    Some(MACRO.error(tokens, format!("amp code can't read this macro's arguments: {problem}"), "see std's documentation of it"))
+}
+
+/// A span at the user's token that lints take for a macro's.
+fn ours(at: Span) -> Span {
+    Span::call_site().located_at(at)
+}
+
+fn expand(name: &Ident, tokens: TokenStream) -> syn::Result<Expr> {
+    let (text, span) = (name.to_string(), ours(name.span()));
+    let panic = |opening: &str, rest| Format::join(Format::text(opening), ": ", rest).call("panic", name.span());
+    let code = match &*text {
+        "cfg" | "line" | "column" => quote_spanned!(span=> const { ::core::#name!(#tokens) }),
+        "matches" => {
+            let parse = |input: ParseStream| {
+                let (value, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
+                Ok((value, Pat::parse_multi_with_leading_vert(input)?, leading_guard(input)?))
+            };
+            let (value, pattern, guard) = parse.parse2(tokens)?;
+            quote_spanned!(span=> (match #value { #pattern #guard => true, _ => false }))
+        }
+        "panic" => Format::parse(tokens)?.unwrap_or(Format::text("explicit panic")).call("panic", name.span()),
+        "unreachable" => panic("internal error: entered unreachable code", Format::parse(tokens)?),
+        "todo" => panic("not yet implemented", Format::parse(tokens)?),
+        "unimplemented" => panic("not implemented", Format::parse(tokens)?),
+        "print" | "eprint" | "println" | "eprintln" => {
+            let format = Format::parse(tokens)?.unwrap_or_default();
+            let end = text.ends_with("ln").then(|| Format::text("\n"));
+            Format::join(format, "", end).call(text.trim_end_matches("ln"), name.span())
+        }
+        "dbg" => debug_print(name, tokens)?,
+        _ => {
+            let check = assertion(text.trim_start_matches("debug_"), name.span(), tokens)?;
+            let is_debug = text.starts_with("debug_");
+            if is_debug { quote_spanned!(span=> if const { ::core::cfg!(debug_assertions) } { #check }) } else { check }
+        }
+    };
+    syn::parse2(code)
+}
+
+fn leading_guard(input: ParseStream) -> syn::Result<Option<TokenStream>> {
+    let keyword = input.parse::<Option<Token![if]>>()?;
+    let guard = keyword.map(|keyword| input.parse::<Expr>().map(|guard| quote!(#keyword #guard))).transpose()?;
+    input.parse::<Option<Token![,]>>().map(|_| guard)
+}
+
+/// An expression, the tokens that it was written with, and the comma after it.
+fn operand(input: ParseStream) -> syn::Result<(Expr, TokenStream)> {
+    let (mut cursor, value) = (input.cursor(), input.parse()?);
+    let written = std::iter::from_fn(|| {
+        let (token, next) = cursor.token_tree().filter(|_| cursor < input.cursor())?;
+        cursor = next;
+        Some(token)
+    });
+    let written = written.collect();
+    if !input.is_empty() {
+        input.parse::<Token![,]>()?;
+    }
+    Ok((value, written))
+}
+
+fn assertion(name: &str, at: Span, tokens: TokenStream) -> syn::Result<TokenStream> {
+    let span = ours(at);
+    let parse = |input: ParseStream| {
+        let (first, second) = (operand(input)?, (name != "assert").then(|| operand(input)).transpose()?);
+        Ok((first, second, Format::parse(input.parse()?)?))
+    };
+    let ((first, written), second, message) = parse.parse2(tokens)?;
+    let Some((second, _)) = second else {
+        let panic = message.unwrap_or(Format::text(&format!("assertion failed: {written}"))).call("panic", at);
+        return Ok(quote_spanned!(span=> if !(#first) { #panic }));
+    };
+    let [left, right] = ["restrict_amp_left", "restrict_amp_right"].map(|name| Ident::new(name, span));
+    let operator = if name == "assert_eq" { quote_spanned!(span=> ==) } else { quote_spanned!(span=> !=) };
+    let opening = Format::join(Format::text(&format!("assertion `left {operator} right` failed")), ": ", message);
+    let values = Format::parse(quote!("\n  left: {:?}\n right: {:?}", #left, #right))?;
+    let panic = Format::join(opening, "", values).call("panic", at);
+    Ok(quote_spanned!(span=> match (&(#first), &(#second)) { (#left, #right) => if !(*#left #operator *#right) { #panic } }))
+}
+
+fn debug_print(name: &Ident, tokens: TokenStream) -> syn::Result<TokenStream> {
+    let (at, span) = (name.span(), ours(name.span()));
+    let place = quote_spanned!(at=> ::core::file!(), ::core::line!(), ::core::column!());
+    let parse = |input: ParseStream| std::iter::from_fn(|| (!input.is_empty()).then(|| operand(input))).collect();
+    let value = Ident::new("restrict_amp_value", span);
+    let each = Parser::parse2(parse, tokens).and_then(|operands: Vec<_>| {
+        let printed = operands.into_iter().map(|(operand, written): (Expr, TokenStream)| {
+            let written = written.to_string();
+            let format = Format::parse(quote!("[{}:{}:{}] {} = {:#?}\n", #place, #written, #value))?;
+            let print = format.unwrap_or_default().call("eprint", at);
+            Ok(quote_spanned!(span=> match #operand { #value => { #print; #value } }))
+        });
+        printed.collect::<syn::Result<Punctuated<_, Token![,]>>>()
+    })?;
+    if each.is_empty() {
+        return Ok(Format::parse(quote!("[{}:{}:{}]\n", #place))?.unwrap_or_default().call("eprint", at));
+    }
+    Ok(quote_spanned!(span=> (#each)))
+}
+
+struct Desugarer(Vec<Ident>);
+
+impl VisitMut for Desugarer {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Closure(closure) if Restriction::written(&closure.attrs) == Some(Restriction::Cpu) => return,
+            Expr::Const(_) => return,
+            Expr::Macro(call) => {
+                let Some(name) = std_name(&call.mac).cloned() else { return };
+                let Ok(expanded) = expand(&name, call.mac.tokens.clone()) else { return };
+                self.0.extend(call.mac.path.get_ident().filter(|name| !self.0.contains(name)).cloned());
+                *expr = expanded;
+                return self.visit_expr_mut(expr);
+            }
+            Expr::Assign(written) if let Some(expanded) = assignment::take_apart(written) => *expr = expanded,
+            _ => {}
+        }
+        match expr {
+            Expr::Call(call) if Format::of_call(call).is_some() => {
+                call.args.iter_mut().filter(|it| !Format::is_text(it)).for_each(|it| self.visit_expr_mut(it));
+            }
+            Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        if let Stmt::Macro(call) = statement
+            && std_name(&call.mac).is_some()
+        {
+            let expr = syn::ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
+            *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
+        }
+        visit_mut::visit_stmt_mut(self, statement);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
+}

@@ -1,0 +1,76 @@
+//! The text of a fault or of a `println!`, which the host completes with words from the device.
+
+use std::alloc::{self, Layout};
+use std::borrow::Cow;
+
+use amp_syntax::{Scalar, Type};
+
+/// Text with gaps for values.
+#[derive(Clone, Debug, Default)]
+pub struct Message(Vec<Piece>);
+
+#[derive(Clone, Debug)]
+enum Piece {
+    Text(Cow<'static, str>),
+    /// A value in its device layout, and the function that formats one on the host.
+    Value(&'static Type, unsafe fn(*const u8) -> String),
+}
+
+impl From<&'static str> for Message {
+    fn from(text: &'static str) -> Self {
+        Self::default().text(text)
+    }
+}
+
+impl Message {
+    pub(crate) fn text(mut self, text: impl Into<Cow<'static, str>>) -> Self {
+        self.0.push(Piece::Text(text.into()));
+        self
+    }
+
+    /// # Safety
+    /// `ty` holds no `Array`, reference or closure, and `format` takes the address of one.
+    pub(crate) unsafe fn value(mut self, ty: &'static Type, format: unsafe fn(*const u8) -> String) -> Self {
+        self.0.push(Piece::Value(ty, format));
+        self
+    }
+
+    pub(crate) fn index(self) -> Self {
+        // SAFETY: the function is given the address of a `usize`, and reads one.
+        unsafe { self.value(Scalar::Usize.as_type(), |address| address.cast::<usize>().read().to_string()) }
+    }
+
+    /// Whether `text` starts as this message does.
+    pub fn opens(&self, text: &str) -> bool {
+        matches!(self.0.first(), Some(Piece::Text(opening)) if !opening.is_empty() && text.starts_with(&**opening))
+    }
+
+    /// How many words its values take.
+    pub fn words(&self) -> usize {
+        self.0.iter().map(|piece| if let Piece::Value(ty, _) = piece { ty.words() } else { 0 }).sum()
+    }
+
+    /// The text, given at least [`Self::words`] words.
+    pub fn complete(&self, mut words: &[u32]) -> String {
+        let each = self.0.iter().map(|piece| match piece {
+            Piece::Text(text) => text.clone(),
+            Piece::Value(ty, format) => {
+                let own = words.split_off(..ty.words()).expect("the caller has the words");
+                let bytes: Vec<u8> = own.iter().flat_map(|word| word.to_le_bytes()).collect();
+                let layout = Layout::from_size_align(ty.size.max(1), ty.align).expect("it is a type's layout");
+                // SAFETY: the room suits the type, `write` fills it, and `value`'s caller vouched for `format`.
+                unsafe {
+                    let room = alloc::alloc(layout);
+                    if room.is_null() {
+                        alloc::handle_alloc_error(layout);
+                    }
+                    ty.write(room, &bytes);
+                    let text = format(room);
+                    alloc::dealloc(room, layout);
+                    text.into()
+                }
+            }
+        });
+        each.collect()
+    }
+}

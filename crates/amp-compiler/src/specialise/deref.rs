@@ -1,0 +1,137 @@
+//! The user's `Deref`, which rustc calls where no syntax shows it.
+//!
+//! A field, a method and a written type each say what they expect, and `deref` is called until
+//! that is found. A reference that was coerced anywhere else is followed when it is first used.
+
+use amp_syntax::tree::{Expr, FactId};
+use amp_syntax::{Fact, Receiver};
+
+use super::place::{Form, Place};
+use super::{Flow, Specialiser};
+
+/// A type's name without its generic arguments.
+fn base(name: &str) -> &str {
+    name.split('<').next().unwrap_or(name)
+}
+
+impl Specialiser {
+    /// The form of the record behind any references.
+    pub(super) fn form_behind(&self, place: &Place) -> Option<Form> {
+        match place.any_alternative() {
+            Place::Reference(target) => self.form_behind(target),
+            Place::Slot(slot) => self.form_behind(self.any_target(*slot)?),
+            place => place.form().cloned(),
+        }
+    }
+
+    /// Follows references, and calls `deref` on each record that has one and is not `wanted`.
+    pub(super) fn through_deref(&mut self, place: Place, is_mutable: bool, wanted: &dyn Fn(&Form) -> bool) -> Flow {
+        let place = self.peel(place, 0);
+        if !place.any_form(&|form| form.has_deref() && !wanted(form)) {
+            return Ok(place);
+        }
+        let reference = self.choose(&place, &mut |this, place| match place.form() {
+            Some(form) if form.has_deref() && !wanted(form) => this.call_deref(place, is_mutable),
+            _ => Ok(place.clone().reference()),
+        })?;
+        self.through_deref(reference, is_mutable, wanted)
+    }
+
+    /// The reference that a record's `deref` or `deref_mut` returns.
+    fn call_deref(&mut self, place: &Place, is_mutable: bool) -> Flow {
+        let (method, receiver) = match place.form().and_then(|form| form.user.as_ref()).map(|user| user.deref) {
+            Some([_, Some(unique)]) if is_mutable => (unique, self.writable(place.clone())?.reference()),
+            Some([Some(shared), _]) => (shared, self.borrow(place)?),
+            _ => return self.refuse_deref(),
+        };
+        self.call(method.0, vec![receiver])
+    }
+
+    fn refuse_deref<T>(&self) -> Flow<T> {
+        self.error(
+            "AMP0002: a kernel can't reach this `Deref`; mark its impl `#[restrict(cpu, amp)]`, and give that \
+             no bounds that the type itself lacks",
+        )
+    }
+
+    /// `*place`, whose type is in the fact.
+    pub(super) fn dereference(&mut self, place: Place, ty: FactId, is_mutable: bool) -> Flow {
+        let place = match self.depth(&place) {
+            0 => self.choose(&place, &mut |this, place| this.call_deref(place, is_mutable))?,
+            _ => place,
+        };
+        self.coerce(place, ty, is_mutable)
+    }
+
+    /// The place as the type in the fact.
+    pub(super) fn coerce(&mut self, place: Place, ty: FactId, is_mutable: bool) -> Flow {
+        let Fact::Type(ty) = *self.fact(ty) else { return self.unexpected("a type") };
+        self.coerce_to(place, ty, is_mutable)
+    }
+
+    /// The place, no more references deep than the type, and with the type's target behind those.
+    pub(super) fn coerce_to(&mut self, place: Place, ty: Receiver, is_mutable: bool) -> Flow {
+        let place = self.peel(place, ty.depth);
+        let is_target = |form: &Form| match &form.user {
+            Some(user) if form.has_deref() => user.name == ty.target,
+            Some(user) => base(user.name) == base(ty.target),
+            None => true,
+        };
+        if ty.target.is_empty() || self.all_forms_behind(&place, &is_target) {
+            return Ok(place);
+        }
+        let depth = self.depth(&place);
+        let target = self.through_deref(place, is_mutable || ty.mutable, &is_target)?;
+        if target.any_form(&|form| !is_target(form)) {
+            return self.refuse_deref();
+        }
+        Ok((0..depth).fold(target, |place, _| place.reference()))
+    }
+
+    /// `base.name`.
+    pub(super) fn member(&mut self, base: &'static Expr, name: &str, is_mutable: bool) -> Flow {
+        let place = self.place_for(base, is_mutable)?;
+        let is_typed = match *base {
+            Expr::Local(local) => self.local_name(local) == "self" || self.frame.typed.contains(&local),
+            _ => matches!(base, Expr::Deref(..)),
+        };
+        let may_be_coerced = self.depth(&place) > 0 && !is_typed;
+        let has_field = |form: &Form| form.has_field(name);
+        let owner = self.through_deref(place, is_mutable, &has_field)?;
+        if let Some(user) = owner.form().filter(|form| form.has_deref()).and_then(|form| form.user.clone()) {
+            let rest = self.frame.instance.definition.module.strip_prefix(user.module);
+            let is_outside = !rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("::"));
+            if (may_be_coerced || is_outside && user.private.contains(&name)) && self.target_has(&owner, &has_field)? {
+                return self.error(format!(
+                    "`{}` and its `Deref` target both have a field `{name}`, and a kernel can't tell which this is; \
+                     write `(*value).{name}` with as many `*` as it takes, or rename one",
+                    user.name
+                ));
+            }
+        }
+        self.field(owner, name)
+    }
+
+    /// Whether something that the record dereferences to passes the test. This emits nothing.
+    fn target_has(&mut self, record: &Place, test: &dyn Fn(&Form) -> bool) -> Flow<bool> {
+        // `deref` itself names the record's own field.
+        if self.frame.instance.definition.name.starts_with("deref") {
+            return Ok(false);
+        }
+        let (_, found) = self.nested(|this| {
+            let target = this.call_deref(record.any_alternative(), false)?;
+            Ok(this.through_deref(target, false, test)?.any_form(test))
+        })?;
+        Ok(found == Some(true))
+    }
+
+    /// Refuses a struct's pattern on a record that may have been coerced to another type.
+    pub(super) fn check_uncoerced(&self, form: &Form, name: &str) -> Flow<()> {
+        match &form.user {
+            Some(user) if form.has_deref() && name != "Self" && base(user.name).rsplit("::").next() != Some(name) => {
+                self.error(format!("a kernel can't match `{}` against `{name}`; dereference it with `*` first", user.name))
+            }
+            _ => Ok(()),
+        }
+    }
+}

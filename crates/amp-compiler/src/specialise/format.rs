@@ -1,0 +1,61 @@
+//! `panic!` and `print!`. A device sends the bits of the arguments, and the host formats them.
+
+use amp_syntax::tree::{Expr, Line, Piece, Sink};
+use amp_syntax::{Fact, Scalar, Shown, Type};
+
+use super::place::Place;
+use super::{Flow, Specialiser};
+use crate::ir::Statement;
+use crate::{FaultRecord, Message, Print};
+
+/// The most words of values in one `print!`.
+const MAX_PRINTED_WORDS: usize = 4096;
+
+/// The type of an argument, if the host can rebuild one.
+fn known_type(shown: Shown) -> Option<&'static Type> {
+    let number = Scalar::ALL.iter().find(|scalar| scalar.name() == shown.name).map(|scalar| scalar.as_type());
+    shown.ty.or(number).filter(|ty| !ty.holds_buffer())
+}
+
+impl Specialiser {
+    pub(super) fn format(&mut self, sink: Sink, arguments: &'static [Expr], pieces: &'static [Piece], line: Line) -> Flow {
+        let arguments = self.values(arguments)?;
+        self.at(line);
+        let room = if sink == Sink::Panic { FaultRecord::OPERANDS } else { MAX_PRINTED_WORDS };
+        let (mut message, mut words) = (Message::default(), Vec::new());
+        for piece in pieces {
+            let (argument, shown) = match *piece {
+                Piece::Text(text) => {
+                    message = message.text(text);
+                    continue;
+                }
+                Piece::Argument(k, fact) if let Fact::Shown(shown) = *self.fact(fact) => (arguments[k].clone(), shown),
+                Piece::Argument(..) => return self.unexpected("a format"),
+            };
+            message = match (self.peel(argument, 0), known_type(shown)) {
+                (Place::Text(text), _) => message.text(text),
+                (place, Some(ty)) if words.len() + ty.words() <= room => {
+                    words.extend(self.words_of(&place, ty)?);
+                    // SAFETY: the fact's function takes its type, and that is plain data.
+                    unsafe { message.value(ty, shown.format) }
+                }
+                _ if sink == Sink::Panic => message.text(".."),
+                _ => {
+                    return self.error(format!(
+                        "a kernel can't print a `{}`; print up to {room} words of numbers, tuples, fixed arrays or \
+                         marked types with no references in them, and bound a generic type by `amp::Element`",
+                        shown.name
+                    ));
+                }
+            };
+        }
+        if sink == Sink::Panic {
+            let never = self.integer(0, Scalar::Bool);
+            self.require_showing(never, message, &words);
+            return self.unreachable();
+        }
+        self.block.push(Statement::Print(self.program.prints.len(), words));
+        self.program.prints.push(Print { is_error: sink == Sink::Error, message });
+        Ok(Place::UNIT)
+    }
+}

@@ -1,0 +1,87 @@
+//! Operations on floats, pinned so that a driver keeps Rust's order and rounding.
+
+use amp_syntax::tree::BinaryOp;
+use amp_syntax::{Intrinsic, Scalar};
+
+use super::expression::symbol;
+use super::function::FunctionWriter;
+use super::{is_long, scalar_name};
+use crate::ir::{Expr, Op, Value};
+
+impl FunctionWriter<'_, '_> {
+    pub(super) fn float_literal(&mut self, bits: u64, scalar: Scalar) -> String {
+        let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+        // WGSL has no constant for an infinity or a NaN, and may lose a sign of zero.
+        let text = match scalar {
+            Scalar::F32 if single.is_normal() || bits == 0 => format!("{single:?}f"),
+            Scalar::F32 => format!("bitcast<f32>({bits:#x}u ^ {})", self.zero()),
+            _ if double.is_normal() || bits == 0 => format!("{double:?}lf"),
+            _ => format!("bitcast<f64>({bits:#x}lu ^ u64({}))", self.zero()),
+        };
+        if text.starts_with('-') { format!("({text})") } else { text }
+    }
+
+    /// Calls the support function of this name for the value's type, with the run-time zero.
+    fn hidden(&mut self, function: &str, value: Value) -> String {
+        let prefix = if self.module.scalar(value) == Scalar::F64 { "double_" } else { "" };
+        let arguments = [self.whole(value), self.zero().into()];
+        self.call(&format!("{prefix}{function}"), &arguments)
+    }
+
+    /// A float as an operand of arithmetic, pinned if the driver could see how it was made.
+    fn pinned(&mut self, value: Value, is_divisor: bool) -> String {
+        let mantissa = if self.module.scalar(value) == Scalar::F64 { (1 << 52) - 1 } else { (1 << 23) - 1 };
+        let is_safe = match self.module[value].expr {
+            // Drivers take `x * 0` for 0, and `x / c` for `x * (1 / c)`.
+            Expr::Constant(bits) => bits != 0 && !(is_divisor && bits & mantissa != 0),
+            Expr::Word(_) => true,
+            _ => self.opaque.contains(&value),
+        };
+        if is_safe { self.operand(value) } else { self.hidden("pin", value) }
+    }
+
+    pub(super) fn on_floats(&mut self, op: Op, operands: &[Value], result: Scalar) -> String {
+        let is_double = self.module.scalar(operands[0]) == Scalar::F64;
+        let (float, word, sign) =
+            if is_double { ("f64", "u64", "0x8000000000000000lu") } else { ("f32", "u32", "0x80000000u") };
+        let function = match (op, operands) {
+            (Op::Binary(op), &[a, b]) => {
+                let left = self.pinned(a, false);
+                let right = if a == b && !matches!(op, BinaryOp::Add | BinaryOp::Mul) {
+                    self.hidden("pin_apart", b)
+                } else {
+                    self.pinned(b, op == BinaryOp::Div)
+                };
+                // WGSL's `!=` is false for a NaN.
+                return if op == BinaryOp::Ne {
+                    format!("(!({left} == {right}))")
+                } else {
+                    format!("({left} {} {right})", symbol(op))
+                };
+            }
+            // A driver may turn `-(a - b)` into `b - a`, and lose the sign of a zero.
+            (Op::Neg, &[a]) => return format!("bitcast<{float}>(bitcast<{word}>({}) ^ {sign})", self.whole(a)),
+            (Op::Intrinsic(Intrinsic::ToBits), &[a]) => return format!("bitcast<{word}>({})", self.whole(a)),
+            (Op::Cast, &[a]) if !result.is_float() => return self.float_to_integer(a, result),
+            (Op::Cast, _) => scalar_name(result),
+            (Op::Intrinsic(Intrinsic::Floor), _) => "floor",
+            (Op::Intrinsic(Intrinsic::Ceil), _) => "ceil",
+            (Op::Intrinsic(Intrinsic::Trunc), _) => "trunc",
+            (Op::Intrinsic(Intrinsic::RoundTiesEven), _) => "round",
+            (Op::Intrinsic(Intrinsic::Sqrt), _) => "sqrt",
+            (Op::Intrinsic(Intrinsic::MulAdd), _) => "fma",
+            _ => unreachable!("{op:?} takes no float"),
+        };
+        let arguments: Vec<_> = operands.iter().map(|operand| self.pinned(*operand, false)).collect();
+        format!("{function}({})", arguments.join(", "))
+    }
+
+    fn float_to_integer(&mut self, value: Value, result: Scalar) -> String {
+        let prefix = if self.module.scalar(value) == Scalar::F64 { "double_" } else { "" };
+        let target = if is_long(result) { result.name() } else { scalar_name(result) };
+        let operand = self.pinned(value, false);
+        let saturated = self.call(&format!("{prefix}to_{target}"), &[operand]);
+        let (least, greatest) = result.range();
+        if result.device_size() < 4 { format!("clamp({saturated}, {least}, {greatest})") } else { saturated }
+    }
+}

@@ -1,0 +1,101 @@
+//! The mirrors of a device type's derives: each is written out as amp code.
+
+use amp_check::catalogue::Errors;
+use amp_check::{Author, Restriction};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{ItemImpl, Type, parse_quote};
+
+use super::device_type::{DeviceType, Variant};
+use super::mirror;
+
+/// Each derive, its module, and the trait that its mirror builds on.
+const DERIVES: [(&str, &str, Option<&str>); 5] = [
+    ("Clone", "clone", None),
+    ("Default", "default", None),
+    ("PartialEq", "cmp", None),
+    ("PartialOrd", "cmp", Some("PartialEq")),
+    ("Ord", "cmp", Some("PartialOrd")),
+];
+
+impl Variant<'_> {
+    /// A pattern that binds each field, and the names that it binds.
+    pub fn pattern(&self, prefix: &str) -> (TokenStream, Vec<Ident>) {
+        let (path, members) = (self.path(), self.fields.iter().map(|(member, _)| member));
+        let names: Vec<_> = (0..self.fields.len()).map(|k| format_ident!("restrict_amp_{prefix}{k}")).collect();
+        (quote!(#path { #(#members: #names),* }), names)
+    }
+
+    /// A value, from an expression for each field given its number and type.
+    pub fn value(&self, field: impl Fn(usize, &Type) -> TokenStream) -> TokenStream {
+        let (path, members) = (self.path(), self.fields.iter().map(|(member, _)| member));
+        let values = self.fields.iter().enumerate().map(|(k, (_, ty))| field(k, ty));
+        quote!(#path { #(#members: #values),* })
+    }
+}
+
+impl DeviceType<'_> {
+    /// A field may lack the mirror: its bound is higher-ranked, so that this is an error only where the derive is used.
+    pub fn mirrors(&self, author: Author, errors: &mut Errors) -> TokenStream {
+        let each = DERIVES.into_iter().filter_map(|(name, module, base)| {
+            let derive = self.derived(name)?;
+            let module = Ident::new(module, derive.span());
+            let (path, method) = (quote_spanned!(derive.span()=> ::core::#module::#derive), self.method(name)?);
+            let needs_fields = !(name == "Clone" && self.is_bitwise() || name == "Default" && self.is_enum());
+            let fields = self.field_types().filter(|_| needs_fields).map(|ty| quote!(for<'amp_field> #ty: #path));
+            let parameters = self.written_generics.type_params().filter(|_| needs_fields);
+            let parameters = parameters.map(|syn::TypeParam { ident, .. }| quote!(#ident: #path));
+            let base = base.map(|base| format_ident!("{base}")).map(|base| quote!(for<'amp_field> Self: ::core::cmp::#base));
+            let header = self.header(path.clone(), fields.chain(parameters).chain(base));
+            let item: ItemImpl = parse_quote!(#header { #method });
+            Some(mirror::implement(&item, Restriction::Amp, author, errors))
+        });
+        each.collect()
+    }
+
+    fn method(&self, derive: &str) -> Option<TokenStream> {
+        let (ordering, some) = (quote!(::core::cmp::Ordering), quote!(::core::option::Option::Some));
+        let ranks = quote!(&__amp::variant_rank(self), &__amp::variant_rank(other));
+        Some(match derive {
+            "Clone" if self.is_bitwise() => quote!(fn clone(&self) -> Self { *self }),
+            "Clone" => {
+                let arms = self.variants.iter().map(|variant| {
+                    let (pattern, names) = variant.pattern("own");
+                    let clone = variant.value(|k, ty| (|name| quote!(<#ty as Clone>::clone(#name)))(&names[k]));
+                    quote!(#pattern => #clone)
+                });
+                quote!(fn clone(&self) -> Self { match self { #(#arms),* } })
+            }
+            "Default" => {
+                let value = self.variants.iter().find(|it| it.is_default)?.value(|_, ty| quote!(<#ty as Default>::default()));
+                quote!(fn default() -> Self { #value })
+            }
+            "PartialEq" => {
+                let fields = self.pairwise(|a, b| quote!(#(*#a == *#b &&)* true), quote!(true));
+                let is_alike = self.is_enum().then(|| quote!(__amp::variant_rank(self) == __amp::variant_rank(other) &&));
+                quote!(fn eq(&self, other: &Self) -> bool { #is_alike (#fields) })
+            }
+            _ => {
+                let (function, result, equal) = match derive {
+                    "Ord" => (quote!(cmp), ordering.clone(), quote!(#ordering::Equal)),
+                    _ => (quote!(partial_cmp), quote!(::core::option::Option<#ordering>), quote!(#some(#ordering::Equal))),
+                };
+                let derive = format_ident!("{derive}");
+                let decide = |operands| quote!(match #derive::#function(#operands) { #equal => {} order => return order });
+                let fields = self.pairwise(|a, b| a.iter().zip(b).map(|(a, b)| decide(quote!(#a, #b))).collect(), quote!());
+                let variants = self.is_enum().then(|| decide(ranks));
+                quote!(fn #function(&self, other: &Self) -> #result { #variants #fields #equal })
+            }
+        })
+    }
+
+    /// A `match` on `self` and `other`, which are of one variant, with an arm for each that has fields.
+    fn pairwise(&self, arm: impl Fn(&[Ident], &[Ident]) -> TokenStream, otherwise: TokenStream) -> TokenStream {
+        let arms = self.variants.iter().filter(|variant| !variant.fields.is_empty()).map(|variant| {
+            let [(own, own_names), (other, other_names)] = ["own", "other"].map(|prefix| variant.pattern(prefix));
+            let body = arm(&own_names, &other_names);
+            quote!((#own, #other) => { #body })
+        });
+        quote!(match (self, other) { #(#arms)* _ => { #otherwise } })
+    }
+}

@@ -1,0 +1,244 @@
+//! Device types: the layout and the shape of a struct or an enum.
+
+use amp_check::Author;
+use amp_check::catalogue::{Errors, UNSUPPORTED};
+use amp_check::spelling::{SCALARS, member_name};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Generics, Item, Member, Path, Token, Type, Visibility, parse_quote};
+
+use super::mirror::AddMirrors;
+use crate::tokens::{self, Extent};
+
+/// A variant of an enum, or all of a struct.
+pub struct Variant<'a> {
+    name: Option<&'a Ident>,
+    pub fields: Vec<(Member, &'a Type)>,
+    pub is_default: bool,
+}
+
+impl Variant<'_> {
+    pub fn path(&self) -> TokenStream {
+        self.name.map_or(quote!(Self), |name| quote!(Self::#name))
+    }
+}
+
+pub struct DeviceType<'a> {
+    item: &'a Item,
+    name: &'a Ident,
+    pub written_generics: &'a Generics,
+    generics: Generics,
+    pub variants: Vec<Variant<'a>>,
+    derives: Vec<Ident>,
+    author: Author,
+}
+
+/// The impls for a struct or an enum. The library may describe one of another crate.
+pub fn expand(item: &Item, author: Author, errors: &mut Errors) -> TokenStream {
+    let (attributes, name, generics, written): (_, _, _, Vec<_>) = match item {
+        Item::Struct(item) => (&item.attrs, &item.ident, &item.generics, vec![(None, &item.fields, true)]),
+        Item::Enum(item) => {
+            let is_default = |it: &syn::Variant| it.attrs.iter().any(|attribute| attribute.path().is_ident("default"));
+            let variants = item.variants.iter().map(|it| (Some(&it.ident), &it.fields, is_default(it)));
+            errors.keep(amp_check::check_fields(item.variants.iter().flat_map(|it| &it.attrs), []));
+            (&item.attrs, &item.ident, &item.generics, variants.collect())
+        }
+        _ => return quote!(),
+    };
+    if written.is_empty() {
+        errors.push(UNSUPPORTED.error(name, "amp code does not support an enum with no variants", "give it one"));
+        return quote!();
+    }
+    let is_valid = errors.keep(amp_check::check_fields(attributes, written.iter().flat_map(|(_, it, _)| *it))).is_some();
+    // A rejected type is a device type with no fields, so that its uses add no errors.
+    let variants = written.into_iter().map(|(name, fields, is_default)| {
+        let fields = fields.members().zip(fields.iter().map(|field| &field.ty)).filter(|_| is_valid).collect();
+        Variant { name, fields, is_default }
+    });
+    let (variants, derives) = (variants.collect(), derives(attributes));
+    let mut ty = DeviceType { item, name, written_generics: generics, generics: generics.clone(), variants, derives, author };
+    if ty.derived("Copy").is_none() && author == Author::User {
+        // It may implement `Drop`, whose mirror has these bounds.
+        AddMirrors.visit_generics_mut(&mut ty.generics);
+    }
+    let (layout, marked, inspected) = (ty.layout(is_valid), ty.marked(is_valid), ty.inspected());
+    let mirrors = is_valid.then(|| ty.mirrors(if author == Author::User { Author::Derive } else { author }, errors));
+    let (support, quiet) = (tokens::support(), tokens::quiet());
+    quote!(#quiet const _: () = { use #support::{self as __amp, probes::*}; #layout #marked #inspected #mirrors };)
+}
+
+fn derives(attributes: &[Attribute]) -> Vec<Ident> {
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
+    let paths =
+        lists.filter_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok()).flatten();
+    paths.filter_map(|path| path.segments.last().map(|last| last.ident.clone())).collect()
+}
+
+impl DeviceType<'_> {
+    pub fn derived(&self, name: &str) -> Option<&Ident> {
+        self.derives.iter().find(|derive| *derive == name)
+    }
+
+    pub fn is_enum(&self) -> bool {
+        matches!(self.item, Item::Enum(_))
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &(Member, &Type)> {
+        self.variants.iter().flat_map(|variant| &variant.fields)
+    }
+
+    pub fn field_types(&self) -> impl Iterator<Item = &Type> {
+        self.fields().map(|(_, ty)| *ty)
+    }
+
+    /// `impl<..> Trait for Type<..> where ..`, with more predicates.
+    pub fn header(&self, implemented: TokenStream, predicates: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+        let (name, (parameters, arguments, clause)) = (self.name, self.generics.split_for_impl());
+        let (written, added) = (clause.iter().flat_map(|clause| &clause.predicates), predicates.into_iter());
+        quote!(impl #parameters #implemented for #name #arguments where #(#written,)* #(#added,)*)
+    }
+
+    fn layout(&self, is_valid: bool) -> TokenStream {
+        let generics = self.written_generics;
+        let parameters = [
+            tokens::parameter_names(generics),
+            generics.lifetimes().map(|parameter| &parameter.lifetime.ident).collect(),
+        ]
+        .concat();
+        // Any other field is checked here, once, and not wherever the type is used.
+        let open = self.field_types().filter(|ty| tokens::mentions(quote!(#ty), &parameters));
+        let data = self.header(quote!(__amp::Data), open.map(|ty| quote!(#ty: __amp::Data)));
+        let writable = (self.derived("Copy").is_none() && self.author == Author::User).then(|| {
+            let holds_arrays = generics.params.is_empty().then(|| {
+                let name = self.name;
+                quote!(for<'a> Self: __amp::WritableIf<{ <#name as __amp::Data>::TYPE.holds_buffer() }>)
+            });
+            let header = self.header(quote!(__amp::Writable), holds_arrays);
+            quote!(#[diagnostic::do_not_recommend] #header {})
+        });
+        let fields = self.fields().map(|(member, ty)| {
+            let offset = if self.is_enum() { quote!(0) } else { quote!(::core::mem::offset_of!(Self, #member)) };
+            let name = member_name(member);
+            quote!(__amp::Field { name: #name, offset: #offset, ty: <#ty as __amp::Data>::TYPE })
+        });
+        let fields = quote!(const { &[#(#fields),*] });
+        let (kind, lend) = if self.is_enum() && is_valid {
+            (self.enumeration(fields), quote!())
+        } else {
+            let lend = self.fields().map(|(member, ty)| quote!(<#ty as __amp::Data>::lend_arrays(&mut self.#member);));
+            (quote!(__amp::Kind::Record(#fields)), lend.collect())
+        };
+        quote! {
+            unsafe #data {
+                const TYPE: &'static __amp::Type = &__amp::Type::marked::<Self>(#kind, <Self as __amp::Marked>::shape);
+                #[inline(always)]
+                fn lend_arrays(&mut self) { #lend }
+            }
+            #writable
+        }
+    }
+
+    /// Only a `match` can find an enum's fields, and only a constructor can make one.
+    fn enumeration(&self, fields: TokenStream) -> TokenStream {
+        let mut first = 0usize;
+        let (inspected, mut built): (Vec<_>, Vec<_>) = (0u32..).zip(&self.variants).map(|(number, variant)| {
+            let (pattern, names) = variant.pattern("field");
+            let value = variant.value(|k, _| (|place| quote!(__amp::built(#place, fill)))(first + k));
+            let inspected = quote!(#pattern => visit(#number, #first, &[#(::core::ptr::from_ref(#names).cast()),*]));
+            first += names.len();
+            (inspected, (quote!(#number), value))
+        }).unzip();
+        built.last_mut().into_iter().for_each(|(number, _)| *number = quote!(_));
+        let (numbers, values): (Vec<_>, Vec<_>) = built.into_iter().unzip();
+        quote!(__amp::Kind::Enum {
+            fields: #fields,
+            inspect: |value, visit| match unsafe { &*value.cast::<Self>() } { #(#inspected),* },
+            build: |room, variant, fill| unsafe { room.cast::<Self>().write(match variant { #(#numbers => #values),* }) },
+        })
+    }
+
+    /// Whether a derived `Clone` is a plain copy.
+    pub fn is_bitwise(&self) -> bool {
+        self.derived("Copy").is_some() && tokens::parameter_names(&self.generics).is_empty()
+    }
+
+    fn marked(&self, is_valid: bool) -> TokenStream {
+        let name = self.name;
+        let (cloning, own_clone) = match self.derived("Clone") {
+            Some(_) => (if self.is_bitwise() { quote!(Bitwise) } else { quote!(Fieldwise) }, quote!(__amp::Fine)),
+            None if tokens::parameter_names(&self.generics).is_empty() => {
+                let lifetimes = self.generics.lifetimes().map(|_| quote!('static));
+                let has = quote!(<__amp::Has<#name<#(#lifetimes),*>>>);
+                (quote!(Written), quote!(__amp::HostCloneIf<{ #has::CLONE && !#has::AMP_CLONE && !#has::COPY }, Self>))
+            }
+            None => (quote!(Written), quote!(__amp::Undecided<Self>)),
+        };
+        let probe = |method: TokenStream| {
+            let verdict = Extent::of(name).call("itself", quote!((&&&__amp::slot::<Self, ()>()).#method()));
+            quote_spanned!(name.span()=> #verdict.reflector())
+        };
+        let [drop, deref, deref_mut] = [quote!(destructor), quote!(dereference), quote!(dereference_mut)].map(probe);
+        let own = (self.author == Author::User).then(|| {
+            quote!(name: ::core::any::type_name::<Self>(), module: ::core::module_path!(), drop: #drop, deref: [#deref, #deref_mut],)
+        });
+        let (parts, variant) = match self.item {
+            Item::Enum(item) => self.variant_list(item),
+            Item::Struct(item) => {
+                let fields = item.fields.members().zip(&item.fields).filter(|_| is_valid);
+                let private = fields.clone().filter(|(_, field)| !matches!(field.vis, Visibility::Public(_)));
+                let (names, private) = (fields.map(|(it, _)| member_name(&it)), private.map(|(it, _)| member_name(&it)));
+                (quote!(fields: &[#(#names),*], private: &[#(#private),*]), quote!())
+            }
+            _ => unreachable!("only a struct or an enum is a device type"),
+        };
+        let header = self.header(quote!(__amp::Marked), None);
+        quote!(#header {
+            type OwnClone = #own_clone;
+            fn shape() -> __amp::Shape {
+                let plain = __amp::Shape::plain(&[], __amp::Cloning::#cloning);
+                __amp::Shape { #own #parts, needs_drop: ::core::mem::needs_drop::<Self>(), ..plain }
+            }
+            #variant
+        })
+    }
+
+    /// The shape's variants, and the method that names a value's. An enum with no fields gives the discriminants.
+    fn variant_list(&self, item: &syn::ItemEnum) -> (TokenStream, TokenStream) {
+        let names: Vec<_> = item.variants.iter().map(|variant| &variant.ident).collect();
+        let values = item.variants.iter().map(|it| it.discriminant.as_ref().map(|(equals, value)| quote!(#equals #value)));
+        let words = item.attrs.iter().filter(|it| it.path().is_ident("repr")).filter_map(|it| it.meta.require_list().ok());
+        let integer = words.flat_map(|list| list.tokens.clone()).filter(|word| SCALARS.contains(&&*word.to_string()));
+        let (texts, fields): (Vec<_>, Vec<_>) = names.iter().zip(&self.variants).map(|(name, variant)| {
+            let fields = variant.fields.iter().map(|(member, _)| member_name(member));
+            (name.unraw().to_string(), quote!(&[#(#fields),*]))
+        }).unzip();
+        let variants = quote!(variants: const {
+            #(#[repr(#integer)])* enum RestrictAmpTag { #(#names #values),* }
+            &[#(__amp::Variant { name: #texts, fields: #fields, discriminant: RestrictAmpTag::#names as i128 }),*]
+        });
+        (variants, quote!(fn restrict_amp_variant(&self) -> &'static str { match self { #(Self::#names { .. } => #texts),* } }))
+    }
+
+    /// Joins the verdicts on the fields' `Clone` and on its own. Each field's is a parameter, since a
+    /// public type's impl may not name a private one.
+    fn inspected(&self) -> TokenStream {
+        let (mut generics, mut seen) = (self.generics.clone(), SCALARS.map(String::from).to_vec());
+        let mut verdict = quote!(<Self as __amp::Marked>::OwnClone);
+        for ty in self.field_types().collect::<Vec<_>>().into_iter().rev() {
+            let (text, parameter) = (quote!(#ty).to_string(), format_ident!("RestrictAmpVerdict{}", seen.len()));
+            if !seen.contains(&text) {
+                seen.push(text);
+                generics.params.push(parse_quote!(#parameter: __amp::Verdict));
+                let predicate = parse_quote!(for<'amp_field> #ty: __amp::Inspected<Verdict = #parameter>);
+                generics.make_where_clause().predicates.push(predicate);
+                verdict = quote!(<#parameter as __amp::Verdict>::Or<#verdict>);
+            }
+        }
+        let (name, (_, arguments, _), (parameters, _, clause)) =
+            (self.name, self.generics.split_for_impl(), generics.split_for_impl());
+        quote!(impl #parameters __amp::Inspected for #name #arguments #clause { type Verdict = #verdict; })
+    }
+}

@@ -1,0 +1,148 @@
+//! The types that have no parts.
+
+macro_rules! scalars {
+    ($($variant:ident $ty:ident)*) => {
+        /// A number, a `bool` or a `char`. Its *bits* are those of the host's value, extended with zeros.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[allow(missing_docs)]
+        pub enum Scalar {
+            $($variant),*
+        }
+
+        impl Scalar {
+            /// Every one.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The type's name in Rust.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($ty)),*
+                }
+            }
+
+            /// Its size on the host, in bytes.
+            #[inline]
+            pub const fn size(self) -> usize {
+                match self {
+                    $(Self::$variant => size_of::<$ty>()),*
+                }
+            }
+
+            /// It, as a type.
+            pub fn as_type(self) -> &'static crate::Type {
+                match self {
+                    $(Self::$variant => const { &crate::Type::of::<$ty>(crate::Kind::Scalar(Self::$variant)) }),*
+                }
+            }
+        }
+    };
+}
+
+scalars!(Bool bool Char char I8 i8 I16 i16 I32 i32 I64 i64 Isize isize U8 u8 U16 u16 U32 u32 U64 u64 Usize usize F32 f32 F64 f64);
+
+impl Scalar {
+    /// Its size in a device's memory, in bytes.
+    #[inline]
+    pub const fn device_size(self) -> usize {
+        if matches!(self, Self::Bool | Self::Isize | Self::Usize) { 4 } else { self.size() }
+    }
+
+    /// How many bits it has on the host.
+    #[inline]
+    pub fn width(self) -> u32 {
+        if self == Self::Bool { 1 } else { 8 * self.size() as u32 }
+    }
+
+    /// Whether it is `f32` or `f64`.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// Whether it is a signed integer.
+    #[inline]
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::Isize)
+    }
+
+    /// Whether it is `usize` or `isize`, which have only 32 bits on a device.
+    #[inline]
+    pub fn is_pointer_sized(self) -> bool {
+        matches!(self, Self::Isize | Self::Usize)
+    }
+
+    /// The integer that these bits stand for.
+    #[inline]
+    pub fn integer(self, bits: u64) -> i128 {
+        let spare = 64 - self.width();
+        if self.is_signed() { ((bits << spare).cast_signed() >> spare).into() } else { bits.into() }
+    }
+
+    /// The bits of an integer, wrapped to this type.
+    #[inline]
+    pub fn wrap(self, value: i128) -> u64 {
+        value as u64 & (u64::MAX >> (64 - self.width()))
+    }
+
+    /// The least and the greatest integer of this type on the host.
+    pub fn range(self) -> (i128, i128) {
+        self.range_of_width(self.width())
+    }
+
+    /// The least and the greatest integer of this type on a device.
+    #[inline]
+    pub fn device_range(self) -> (i128, i128) {
+        self.range_of_width(if self.is_pointer_sized() { 32 } else { self.width() })
+    }
+
+    #[inline]
+    fn range_of_width(self, width: u32) -> (i128, i128) {
+        if self.is_signed() { (-1 << (width - 1), (1 << (width - 1)) - 1) } else { (0, (1 << width) - 1) }
+    }
+
+    /// Whether a device can hold the value with these bits.
+    #[inline]
+    pub fn fits_device(self, bits: u64) -> bool {
+        let (least, greatest) = self.device_range();
+        !self.is_pointer_sized() || (least..=greatest).contains(&self.integer(bits))
+    }
+
+    /// Reads a host value's bits.
+    ///
+    /// # Safety
+    /// `address` points to an initialised, aligned value of this type.
+    #[inline]
+    pub unsafe fn read(self, address: *const u8) -> u64 {
+        // SAFETY: the caller vouches for the type, and so for its size.
+        unsafe {
+            match self.size() {
+                1 => address.read().into(),
+                2 => address.cast::<u16>().read().into(),
+                4 => address.cast::<u32>().read().into(),
+                _ => address.cast::<u64>().read(),
+            }
+        }
+    }
+
+    /// Stores the bits that a device holds as a valid host value.
+    ///
+    /// # Safety
+    /// `address` is aligned and writable for a value of this type.
+    #[inline]
+    pub unsafe fn write(self, address: *mut u8, device_bits: u64) {
+        let bits = match self {
+            Self::Bool => (device_bits != 0).into(),
+            Self::Char => char::from_u32(device_bits as u32).unwrap_or_default().into(),
+            Self::Isize => i64::from(device_bits as i32).cast_unsigned(),
+            _ => device_bits,
+        };
+        // SAFETY: the caller vouches for the type, and the bits are valid for it.
+        unsafe {
+            match self.size() {
+                1 => address.write(bits as u8),
+                2 => address.cast::<u16>().write(bits as u16),
+                4 => address.cast::<u32>().write(bits as u32),
+                _ => address.cast::<u64>().write(bits),
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The free functions of std. `amp_check::spelling` lists their paths.
+
+pub mod array {
+    use amp_macros::library;
+
+    use crate::library::intrinsics::array_from;
+
+    #[library]
+    pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(mut element: F) -> [T; N] {
+        array_from(&mut element, N)
+    }
+}
+
+pub mod cmp {
+    use amp_macros::library;
+
+    #[library]
+    pub fn min<T: Ord>(a: T, b: T) -> T {
+        a.min(b)
+    }
+
+    #[library]
+    pub fn max<T: Ord>(a: T, b: T) -> T {
+        a.max(b)
+    }
+}
+
+pub mod convert {
+    use amp_macros::library;
+
+    #[library]
+    pub fn identity<T>(value: T) -> T {
+        value
+    }
+}
+
+pub mod mem {
+    use amp_macros::library;
+
+    use crate::library::intrinsics::{read, write};
+
+    #[library]
+    pub fn replace<T>(place: &mut T, value: T) -> T {
+        let old = read(place);
+        write(place, value);
+        old
+    }
+
+    #[library]
+    pub fn swap<T>(a: &mut T, b: &mut T) {
+        let first = read(a);
+        write(a, replace(b, first));
+    }
+
+    #[library]
+    pub fn take<T: Default>(place: &mut T) -> T {
+        replace(place, T::default())
+    }
+}

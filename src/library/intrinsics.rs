@@ -1,0 +1,43 @@
+//! The compiler's own functions, for the rest of the library. `amp_syntax::Intrinsic` says what each does.
+
+#![allow(clippy::empty_loop, reason = "the compiler never reads these bodies")]
+
+use amp_macros::library;
+
+macro_rules! intrinsics {
+    ($($intrinsic:ident $(($operator:ident))? fn $name:ident[$($generics:tt)*]($($ty:ty),*) -> $result:ty;)*) => {$(
+        #[library]
+        #[intrinsic($intrinsic $((__amp::tree::BinaryOp::$operator))?)]
+        pub fn $name<$($generics)*>($(_: $ty),*) -> $result {
+            loop {}
+        }
+    )*};
+}
+
+intrinsics! {
+    Same fn same[A, B](A) -> B;
+    Unreachable fn unreachable[T](()) -> T;
+    Read fn read[T](&mut T) -> T;
+    Write fn write[T](&mut T, T) -> ();
+    Rank fn variant_rank[T](&T) -> u32;
+    Element fn element[T](&[T], usize) -> &T;
+    Element fn element_mut[T](&mut [T], usize) -> &mut T;
+    Subslice fn subslice[T](&[T], usize, usize) -> &[T];
+    Subslice fn subslice_mut[T](&mut [T], usize, usize) -> &mut [T];
+    FromFn fn array_from[T, const N: usize, F](&mut F, usize) -> [T; N];
+    CloneElements fn clone_elements[T, const N: usize, F](&[T; N], F) -> [T; N];
+    Compare(Lt) fn is_less[A: ?Sized, B: ?Sized](&A, &B) -> bool;
+    Compare(Eq) fn is_equal[A: ?Sized, B: ?Sized](&A, &B) -> bool;
+    Min fn least[T](T, T) -> T;
+    Max fn greatest[T](T, T) -> T;
+    Overflows(Add) fn add_overflows[T](T, T) -> bool;
+    Overflows(Sub) fn sub_overflows[T](T, T) -> bool;
+    Overflows(Mul) fn mul_overflows[T](T, T) -> bool;
+}
+
+/// `value as B`, where both are scalars.
+#[library]
+#[intrinsic(Cast(__amp::scalar_named::<B>()))]
+pub fn cast<A, B>(_: A) -> B {
+    loop {}
+}

@@ -1,0 +1,246 @@
+//! `PartialOrd`, `Ord` and `Ordering`.
+
+use std::cmp::Ordering;
+
+use amp_macros::library;
+
+use super::intrinsics::{greatest, is_equal, is_less, least};
+use crate::__private::PartialEqMirror;
+
+#[library(foreign)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, Ord)]
+enum Ordering {
+    Less = -1,
+    Equal = 0,
+    Greater = 1,
+}
+
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the `PartialOrd` of `{Self}` is not restrict(amp)",
+    label = "not restrict(amp)",
+    note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
+)]
+pub trait PartialOrdMirror<Rhs = Self>: PartialOrd<Rhs> + PartialEqMirror<Rhs> {
+    /// Whether the compiler has the operators by itself.
+    const IS_SCALAR: bool = false;
+
+    /// Every other type overrides this.
+    fn partial_cmp(&self, other: &Rhs) -> Option<Ordering> {
+        match () {
+            () if is_less(self, other) => Some(Ordering::Less),
+            () if is_less(other, self) => Some(Ordering::Greater),
+            () if is_equal(self, other) => Some(Ordering::Equal),
+            () => None,
+        }
+    }
+
+    fn lt(&self, other: &Rhs) -> bool {
+        matches!(<Self as PartialOrd<Rhs>>::partial_cmp(self, other), Some(Ordering::Less))
+    }
+
+    fn le(&self, other: &Rhs) -> bool {
+        matches!(<Self as PartialOrd<Rhs>>::partial_cmp(self, other), Some(Ordering::Less | Ordering::Equal))
+    }
+
+    fn gt(&self, other: &Rhs) -> bool {
+        matches!(<Self as PartialOrd<Rhs>>::partial_cmp(self, other), Some(Ordering::Greater))
+    }
+
+    fn ge(&self, other: &Rhs) -> bool {
+        matches!(<Self as PartialOrd<Rhs>>::partial_cmp(self, other), Some(Ordering::Greater | Ordering::Equal))
+    }
+}
+
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the `Ord` of `{Self}` is not restrict(amp)",
+    label = "not restrict(amp)",
+    note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
+)]
+pub trait OrdMirror: Ord + PartialOrdMirror {
+    /// Whether the compiler has `min` and `max` by itself.
+    const IS_INTEGER: bool = false;
+
+    /// Every type but a scalar overrides this.
+    fn cmp(&self, other: &Self) -> Ordering {
+        match () {
+            () if is_less(self, other) => Ordering::Less,
+            () if is_less(other, self) => Ordering::Greater,
+            () => Ordering::Equal,
+        }
+    }
+
+    fn min(self, other: Self) -> Self {
+        match () {
+            () if Self::IS_INTEGER => least(self, other),
+            () if other < self => other,
+            () => self,
+        }
+    }
+
+    fn max(self, other: Self) -> Self {
+        match () {
+            () if Self::IS_INTEGER => greatest(self, other),
+            () if other < self => self,
+            () => other,
+        }
+    }
+
+    fn clamp(self, min: Self, max: Self) -> Self {
+        assert!(min <= max, "min > max");
+        match () {
+            () if Self::IS_INTEGER => least(greatest(self, min), max),
+            () if self < min => min,
+            () if self > max => max,
+            () => self,
+        }
+    }
+}
+
+macro_rules! scalars {
+    ($($ty:ty $(: $is_integer:literal)?),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl PartialOrdMirror for $ty {
+            const IS_SCALAR: bool = true;
+        }
+
+        $(#[diagnostic::do_not_recommend] impl OrdMirror for $ty {
+            const IS_INTEGER: bool = $is_integer;
+        })?
+    )*};
+}
+
+scalars!(bool: false, char: true, f32, f64);
+scalars!(i8: true, i16: true, i32: true, i64: true, isize: true, u8: true, u16: true, u32: true, u64: true, usize: true);
+
+macro_rules! references {
+    ($($left:ty, $right:ty;)*) => {$(
+        #[library]
+        impl<'l, 'r, L: PartialOrd<R>, R> PartialOrd<$right> for $left {
+            const IS_SCALAR: bool = L::IS_SCALAR;
+
+            fn partial_cmp(&self, other: &$right) -> Option<Ordering> {
+                <L as PartialOrd<R>>::partial_cmp(*self, *other)
+            }
+
+            fn lt(&self, other: &$right) -> bool {
+                **self < **other
+            }
+
+            fn le(&self, other: &$right) -> bool {
+                **self <= **other
+            }
+
+            fn gt(&self, other: &$right) -> bool {
+                **self > **other
+            }
+
+            fn ge(&self, other: &$right) -> bool {
+                **self >= **other
+            }
+        }
+    )*};
+}
+
+references!(&'l L, &'r R; &'l mut L, &'r mut R;);
+
+#[library]
+impl<T: Ord> Ord for &T {
+    fn cmp(&self, other: &Self) -> Ordering {
+        <T as Ord>::cmp(*self, *other)
+    }
+}
+
+#[library]
+impl<T: PartialOrd, const N: usize> PartialOrd for [T; N] {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        for k in 0..N {
+            match <T as PartialOrd>::partial_cmp(&self[k], &other[k]) {
+                Some(Ordering::Equal) => {}
+                order => return order,
+            }
+        }
+        Some(Ordering::Equal)
+    }
+}
+
+#[library]
+impl<T: Ord, const N: usize> Ord for [T; N] {
+    fn cmp(&self, other: &Self) -> Ordering {
+        for k in 0..N {
+            match <T as Ord>::cmp(&self[k], &other[k]) {
+                Ordering::Equal => {}
+                order => return order,
+            }
+        }
+        Ordering::Equal
+    }
+}
+
+macro_rules! tuples {
+    ($(($($position:tt $part:ident)*))*) => {$(
+        #[library]
+        impl<$($part: PartialOrd),*> PartialOrd for ($($part,)*) {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
+                    Some(Ordering::Equal) => {}
+                    order => return order,
+                })*
+                Some(Ordering::Equal)
+            }
+        }
+
+        #[library]
+        impl<$($part: Ord),*> Ord for ($($part,)*) {
+            fn cmp(&self, other: &Self) -> Ordering {
+                $(match <$part as Ord>::cmp(&self.$position, &other.$position) {
+                    Ordering::Equal => {}
+                    order => return order,
+                })*
+                Ordering::Equal
+            }
+        }
+    )*};
+}
+
+tuples!((0 A) (0 A 1 B) (0 A 1 B 2 C) (0 A 1 B 2 C 3 D));
+
+#[library(OrderingMethods)]
+impl Ordering {
+    fn is_eq(self) -> bool {
+        self as i32 == 0
+    }
+
+    fn is_ne(self) -> bool {
+        self as i32 != 0
+    }
+
+    fn is_lt(self) -> bool {
+        (self as i32) < 0
+    }
+
+    fn is_le(self) -> bool {
+        self as i32 <= 0
+    }
+
+    fn is_gt(self) -> bool {
+        self as i32 > 0
+    }
+
+    fn is_ge(self) -> bool {
+        self as i32 >= 0
+    }
+
+    fn reverse(self) -> Ordering {
+        0.cmp(&(self as i32))
+    }
+
+    fn then(self, other: Ordering) -> Ordering {
+        if self.is_eq() { other } else { self }
+    }
+
+    fn then_with<F: FnOnce() -> Ordering>(self, other: F) -> Ordering {
+        if self.is_eq() { other() } else { self }
+    }
+}

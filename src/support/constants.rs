@@ -1,0 +1,118 @@
+//! Reads the value of a path or a `const` block, which a closure with no captures stands for.
+
+use std::any::type_name;
+
+use amp_syntax::{Constant, Fact, Kind, Scalar, Type};
+
+use super::named::without_arguments;
+use super::{Bits, Data, Marked, Repeatable, Slot, slot};
+
+/// What the closure `F` gives, unless it has captured a variable.
+fn with_value<T, F: Fn() -> Bits<T>>(describe: impl FnOnce(&T) -> Fact) -> Fact {
+    if size_of::<F>() > 0 {
+        return Fact::Plain;
+    }
+    let _reading = super::ReadingConstant::begin();
+    // SAFETY: a closure with no size captures nothing, so it has exactly one value.
+    describe(&(unsafe { std::mem::zeroed::<F>() })().0)
+}
+
+/// # Safety
+/// `value` points to a value of the type, or for a reference to its target.
+unsafe fn constant(ty: &'static Type, value: *const u8) -> Fact {
+    let mut scalars = Vec::new();
+    // SAFETY: the caller vouches for the value.
+    unsafe { ty.read(value, 0, &mut |offset, scalar, bits| scalars.push((offset, scalar, bits))) };
+    Fact::Constant(Constant { ty, scalars })
+}
+
+pub(super) fn plain_data<T: Data, F: Fn() -> Bits<T>>() -> Fact {
+    // SAFETY: `Data` vouches for the layout.
+    with_value::<T, F>(|value| unsafe { constant(T::TYPE, std::ptr::from_ref(value).cast()) })
+}
+
+/// A reference to `target`, which is of this kind. Kernels live as long as the process, and so does this type.
+///
+/// # Safety
+/// `kind` describes the target.
+unsafe fn borrowed<T: ?Sized>(target: &T, kind: Kind) -> Fact {
+    let ty = Box::leak(Box::new(Type { size: size_of_val(target), ..Type::of::<()>(kind) }));
+    // SAFETY: the caller vouches for the kind.
+    unsafe { constant(Box::leak(Box::new(Type::of::<()>(Kind::Reference(ty)))), std::ptr::from_ref(target).cast()) }
+}
+
+/// The verdict on a constant that can be read.
+pub struct Readable(fn() -> Fact);
+/// The verdict on a constant that is not known to be of a device type.
+pub struct Unreadable<F, T>(Slot<F, T>);
+
+impl Readable {
+    pub fn fact(self) -> Fact {
+        self.0()
+    }
+
+    pub fn open_fact(self) -> Fact {
+        self.0()
+    }
+
+    pub fn fact_if_item(self) -> Fact {
+        self.0()
+    }
+}
+
+impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
+    pub fn fact(self) -> Fact
+    where
+        T: Data,
+    {
+        Fact::Plain
+    }
+
+    /// For a constant whose type may be generic, and a number once that is known.
+    pub fn open_fact(self) -> Fact {
+        let scalar = Scalar::ALL.iter().find(|scalar| scalar.name() == type_name::<T>());
+        // SAFETY: the type has that scalar's name.
+        let read = |scalar: &Scalar| with_value::<T, F>(|it| unsafe { constant(scalar.as_type(), std::ptr::from_ref(it).cast()) });
+        scalar.map_or(Fact::Plain, read)
+    }
+
+    /// For a name that may be a variable's, which has been checked as a capture.
+    pub fn fact_if_item(self) -> Fact {
+        Fact::Plain
+    }
+}
+
+/// A tuple struct or a variant as a function, unless `C` is some other function that makes one.
+fn constructor<C, T: Marked>() -> Fact {
+    let (path, shape) = (without_arguments(type_name::<C>()), T::shape());
+    let (parent, name) = path.rsplit_once("::").unwrap_or_default();
+    let is_variant = shape.variants.iter().any(|variant| variant.name == name);
+    let made = without_arguments(if is_variant { parent } else { path });
+    if made == without_arguments(type_name::<T>()) { Fact::Constructor(shape, name) } else { Fact::Plain }
+}
+
+pub(super) mod rungs {
+    use super::*;
+    use crate::__private::rung;
+
+    rung!(DataConstant::constant[T: Data, F: Fn() -> Bits<T>] for &&&&Slot<F, T> => Readable = Readable(plain_data::<T, F>));
+    rung!(SliceConstant::constant['a, T: Data, F: Fn() -> Bits<&'a [T]>] for &&&Slot<F, &'a [T]> => Readable
+        // SAFETY: a slice is laid out as an array is.
+        = Readable(|| with_value::<_, F>(|slice| unsafe { borrowed(*slice, Kind::Array(T::TYPE, slice.len())) })));
+    rung!(ArrayConstant::constant['a, T: Data, const N: usize, F: Fn() -> Bits<&'a [T; N]>] for &&&Slot<F, &'a [T; N]> => Readable
+        // SAFETY: it is such an array.
+        = Readable(|| with_value::<_, F>(|array| unsafe { borrowed(*array, Kind::Array(T::TYPE, N)) })));
+    rung!(UnitConstant::constant[T: Marked, F: Fn() -> Bits<T>] for &&Slot<F, T> => Readable
+        = Readable(|| with_value::<T, F>(|value| Fact::Unit(T::shape(), value.restrict_amp_variant()))));
+    rung!(OtherConstant::constant[T, F] for Slot<F, T> => Unreadable<F, T> = Unreadable(slot()));
+
+    pub trait ConstructorConstant<Arguments> {
+        fn constant(&self) -> Readable;
+    }
+
+    impl<F, Arguments, C: Repeatable<Arguments, Output: Marked>> ConstructorConstant<Arguments> for &Slot<F, C> {
+        fn constant(&self) -> Readable {
+            Readable(constructor::<C, C::Output>)
+        }
+    }
+}

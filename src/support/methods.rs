@@ -1,0 +1,134 @@
+//! What a method call finds in the twin: a marked method, or host code. See `lower/method.rs` in the macros.
+
+use super::{DerefMirror, Marked, Slot, any};
+
+/// What a marker method returns: the method has a sibling, takes a `Taken` by value, and has `Form` as its `self`.
+pub struct Found<Taken, Form = Unrivalled>(Slot<Taken, Form>);
+/// What the twin's last resort returns: it has none.
+pub struct UnmarkedMethod<T: ?Sized>(Slot<T>);
+
+pub struct ByValue<T: ?Sized>(Slot<T>);
+pub struct ByRef<T: ?Sized>(Slot<T>);
+pub struct ByMut<T: ?Sized>(Slot<T>);
+/// The method is found behind the `Deref` of a `T`.
+pub struct Behind<T: ?Sized>(Slot<T>);
+/// The method is that of one of std's traits.
+pub struct Unrivalled;
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
+    label = "host code",
+    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/language.md lists what amp code has, and what to write instead"
+)]
+pub trait AmpMethod {
+    /// `R`. Where the bound fails this is unknown, so that the call that follows adds no error.
+    type Receiver<R: ?Sized>: ?Sized;
+}
+
+/// The method may be that of the target.
+#[diagnostic::do_not_recommend]
+impl<T: Marked + DerefMirror> AmpMethod for T {
+    type Receiver<R: ?Sized> = R;
+}
+
+/// A bound that nothing meets.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
+    label = "host code",
+    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/language.md lists what amp code has, and what to write instead"
+)]
+pub trait AmpImpl {}
+
+impl<Taken, Form> Found<Taken, Form> {
+    pub fn taking(self, _: Slot<Taken>) -> Self {
+        self
+    }
+
+    pub fn noting<R: ?Sized>(self, _: Slot<R, Form>, _: &R) -> Self {
+        self
+    }
+
+    pub fn pass<R: ?Sized>(self, receiver: &R) -> &R {
+        receiver
+    }
+}
+
+impl<T: ?Sized> UnmarkedMethod<T> {
+    pub fn taking(self, _: Slot<()>) -> Self {
+        self
+    }
+
+    pub fn noting<R: ?Sized>(self, _: Slot<R, Behind<T>>, _: &R) -> Self {
+        self
+    }
+
+    pub fn pass<R: ?Sized>(self, _: &R) -> &T::Receiver<R>
+    where
+        T: AmpMethod,
+    {
+        any()
+    }
+}
+
+/// A type at which method lookup ends, so that a last resort on it hides no sibling.
+pub trait Leaf {}
+
+impl<T: Marked> Leaf for T {}
+impl<T> Leaf for [T] {}
+
+pub(super) mod rungs {
+    use super::*;
+    use crate::__private::rung;
+
+    // A receiver with `&` for `&mut`, which the last resort's `&mut self` would match too early.
+    rung!(TwiceUnique::shared['a, T: ?Sized + 'a] for &&&Slot<&'a mut &'a mut T> => &'a &'a T = any());
+    rung!(SharedUnique::shared['a, T: ?Sized + 'a] for &&Slot<&'a &'a mut T> => &'a &'a T = any());
+    rung!(Unique::shared['a, T: ?Sized + 'a] for &Slot<&'a mut T> => &'a &'a T = any());
+
+    pub trait AlreadyShared<T: ?Sized> {
+        fn shared(&self) -> &T {
+            any()
+        }
+    }
+
+    impl<T: ?Sized> AlreadyShared<T> for Slot<T> {}
+
+    /// The types of `self` that rustc tries for a receiver before it comes to the method's own. `None` fills up the three.
+    pub trait Earlier<None> {
+        type Forms;
+
+        fn rivals(&self, _: None) -> Self::Forms {
+            any()
+        }
+    }
+
+    macro_rules! earlier {
+        ($([$($parameters:tt)*] $receiver:ty, $form:ty => $forms:ty;)*) => {$(
+            impl<'a, 'r, None, T: 'a, $($parameters)*> Earlier<None> for &'a Slot<$receiver, $form> {
+                type Forms = $forms;
+            }
+        )*};
+    }
+
+    earlier! {
+        [] T, ByRef<T> => (T, None, None);
+        [] T, ByMut<T> => (T, &'a T, None);
+        [] &'r T, ByValue<T> => (&'a T, None, None);
+        [] &'r mut T, ByValue<T> => (&'a mut T, None, None);
+        [] &'r mut T, ByRef<T> => (&'a mut T, T, None);
+        [R: ?Sized] R, Behind<T> => (T, &'a T, &'a mut T);
+        [const N: usize] [T; N], ByRef<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
+        [const N: usize] [T; N], ByMut<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
+        [const N: usize] &'r [T; N], ByRef<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
+        [const N: usize] &'r mut [T; N], ByRef<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
+        [const N: usize] &'r mut [T; N], ByMut<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
+    }
+
+    pub trait NothingEarlier {
+        fn rivals<None>(&self, _: None) -> (None, None, None) {
+            any()
+        }
+    }
+
+    impl<R: ?Sized, Form> NothingEarlier for Slot<R, Form> {}
+}

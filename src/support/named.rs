@@ -1,0 +1,294 @@
+//! Functions that are passed by name.
+//!
+//! A path or a capture that is spelt like a function may be a constant or a variable. Each has
+//! the same methods here, so that the generated code need not know which.
+
+use std::any::type_name;
+
+use amp_syntax::{Fact, Function};
+
+use super::{AmpFunction, Bits, Call, Captured, Data, HostValue, KeptClosure, Reflect, SentClosure, Slot, any, slot};
+
+/// A type's name without the generic arguments at its end.
+pub(super) fn without_arguments(name: &str) -> &str {
+    let mut depth = 0;
+    let is_opening = |(at, mark): &(usize, char)| {
+        depth += i32::from(*mark == '>' && !name[..*at].ends_with('-')) - i32::from(*mark == '<');
+        depth == 0
+    };
+    let start = name.ends_with('>').then(|| name.char_indices().rev().find(is_opening)).flatten();
+    start.map_or(name, |(at, _)| &name[..at])
+}
+
+/// What a call reaches, if that is not the function whose companion it has found.
+pub fn hiding<Companion, Mention>() -> Option<Function> {
+    let name = without_arguments(type_name::<Mention>());
+    (name != type_name::<Companion>()).then_some(Function::HostOnly(name))
+}
+
+/// A reference to what a closure reads, for code that needs only its type.
+#[inline(always)]
+pub fn read<T>(_: impl Fn() -> Bits<T>) -> Slot<T> {
+    slot()
+}
+
+/// What the stand-in for a missing companion becomes once it is given a mention.
+pub struct Unmarked<Arity>(pub(super) Slot<Arity>);
+
+impl<Arity> Unmarked<Arity> {
+    #[inline(always)]
+    pub fn or_constant<F>(self, reader: F) -> NamedConstant<F> {
+        NamedConstant(reader)
+    }
+}
+
+/// A constant whose name is not capitalised, or else host code.
+pub struct NamedConstant<F>(F);
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't use this: it is not a restrict(amp) function or a constant of a device type",
+    label = "host code",
+    note = "mark the function `#[restrict(cpu, amp)]`"
+)]
+pub trait AmpValue: Data {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Data> AmpValue for T {}
+
+impl<T, F: Fn() -> Bits<T>> NamedConstant<F> {
+    #[inline(always)]
+    pub fn pointer(self) -> T
+    where
+        T: AmpValue,
+    {
+        std::mem::ManuallyDrop::into_inner(self.0().0)
+    }
+
+    pub fn by_name(self) -> Call<T, Self>
+    where
+        T: AmpValue,
+    {
+        any()
+    }
+}
+
+impl<T: Data, F: Fn() -> Bits<T>> Reflect for NamedConstant<F> {
+    fn reflect() -> Function {
+        unreachable!("a constant is described by its fact")
+    }
+
+    fn fact() -> Fact {
+        super::constants::plain_data::<T, F>()
+    }
+}
+
+/// A sibling that takes the same arguments as the function `F`.
+pub trait SiblingOf<F, Arguments> {
+    type Call;
+}
+
+macro_rules! each_arity {
+    ($($first:ident $($rest:ident)*)?) => {
+        impl<F, S, R, D, V, Side, $($first, $($rest),*)?> SiblingOf<F, ($($first, $($rest,)*)?)> for S
+        where
+            F: Fn($($first, $($rest),*)?) -> R,
+            S: Fn($($first, $($rest),*)?) -> Call<R, D, V, Side>,
+        {
+            type Call = Call<F, D, V, Side>;
+        }
+        $(each_arity!($($rest)*);)?
+    };
+}
+
+each_arity!(A B C E G H);
+
+/// A type's function, as a value.
+pub fn by_path<F, Arguments, S: SiblingOf<F, Arguments>>(_: F, _: S) -> S::Call {
+    any()
+}
+
+/// The verdict on a capture, and the companion of the function with its name.
+pub struct Second<V, C>(V, C);
+
+#[inline(always)]
+pub fn second<V, C>(verdict: V, companion: C) -> Second<V, C> {
+    Second(verdict, companion)
+}
+
+/// A verdict that stands.
+pub struct Unchanged<V>(V);
+
+impl<V> Unchanged<V> {
+    #[inline(always)]
+    pub fn unchanged(self) -> V {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn named<M: ?Sized>(self, _: Slot<M>, _: Slot<M>) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    pub fn pointer(self) {}
+
+    pub fn by_name(self) -> Call<(), Captured> {
+        any()
+    }
+
+    #[inline(always)]
+    pub fn accept<M: ?Sized, D>(self, _: Slot<M>, (): (), _: impl Fn() -> D) -> V {
+        self.0
+    }
+}
+
+/// The verdict on a capture that is the marked function `L`. The body sees a reference to the pointer `P`.
+pub struct AcceptedFunction<L, P, D>(P, Slot<L, D>);
+
+impl<L, P: Copy, D> AcceptedFunction<L, P, D> {
+    #[inline(always)]
+    pub fn check(self) {}
+
+    #[inline(always)]
+    pub fn keep(self, _: &L) -> (SentClosure<(), D>, KeptClosure<P, ()>) {
+        (SentClosure::empty(), KeptClosure::new(self.0))
+    }
+
+    pub fn stand_in<'a>(self) -> &'a P {
+        any()
+    }
+
+    pub fn passed<'a>(self, _: &L) -> &'a P {
+        any()
+    }
+
+    pub fn viewed<'a>(self, _: &L) -> &'a &'a P {
+        any()
+    }
+}
+
+/// The verdict on a capitalised name that is a slice. It must be a constant, which the kernel reads by itself.
+pub struct AcceptedTable<T: 'static>(Slot<T>);
+
+/// The constant, for the native closure.
+pub struct KeptTable<T: 'static>(&'static [T]);
+
+impl<T> AcceptedTable<T> {
+    #[inline(always)]
+    pub fn check(self) {}
+
+    #[inline(always)]
+    pub fn keep(self, table: &&'static [T]) -> ((), KeptTable<T>) {
+        ((), KeptTable(table))
+    }
+
+    pub fn stand_in(self) -> &'static [T] {
+        any()
+    }
+
+    pub fn passed<U>(self, value: U) -> U {
+        value
+    }
+
+    pub fn viewed<U>(self, place: &U) -> &U {
+        place
+    }
+}
+
+impl<T> KeptTable<T> {
+    /// # Safety
+    /// It has no conditions. Other captures' `lend` has.
+    #[inline(always)]
+    pub unsafe fn lend(&self, _: &mut std::mem::MaybeUninit<()>, _: &mut std::mem::MaybeUninit<()>) -> &&'static [T] {
+        &self.0
+    }
+
+    #[inline(always)]
+    pub fn settle<U>(&self, _: U) {}
+}
+
+super::copy_impls! {
+    [L, P: Copy, D] AcceptedFunction<L, P, D>;
+    [T] AcceptedTable<T>;
+    [T] KeptTable<T>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0009: amp code does not support passing this function by name",
+    note = "its signature has `impl Trait` in its result, or beside generic parameters; write `|x| f(x)`"
+)]
+pub trait Passable {}
+
+pub(super) mod rungs {
+    use super::*;
+
+    pub trait MarkedFunction<C> {
+        fn chance(&self) -> C;
+    }
+
+    impl<T: ?Sized, C: AmpFunction> MarkedFunction<C> for &Second<HostValue<T>, C> {
+        #[inline(always)]
+        fn chance(&self) -> C {
+            self.1
+        }
+    }
+
+    pub trait ConstantSlice<T> {
+        #[inline(always)]
+        fn chance(&self) -> Unchanged<AcceptedTable<T>> {
+            Unchanged(AcceptedTable(slot()))
+        }
+    }
+
+    impl<T: Data> ConstantSlice<T> for &Second<HostValue<&[T]>, ()> {}
+
+    pub trait NoChance<V> {
+        fn chance(&self) -> Unchanged<V>;
+    }
+
+    impl<V: Copy, C> NoChance<V> for Second<V, C> {
+        #[inline(always)]
+        fn chance(&self) -> Unchanged<V> {
+            Unchanged(self.0)
+        }
+    }
+
+    /// What a marked function's companion has beside its own methods, once it is given a mention.
+    pub trait NamedFunction: Sized {
+        #[inline(always)]
+        fn or_constant<F>(self, _: F) -> Self {
+            self
+        }
+
+        #[inline(always)]
+        fn accept<L, P, D>(self, _: Slot<L>, pointer: P, _: impl Fn() -> Call<P, D>) -> AcceptedFunction<L, P, D> {
+            AcceptedFunction(pointer, slot())
+        }
+
+        fn pointer<P>(self) -> P
+        where
+            Self: Passable,
+        {
+            any()
+        }
+
+        fn by_name<P>(self) -> Call<P, Captured>
+        where
+            Self: Passable,
+        {
+            any()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_last_generic_arguments_are_cut() {
+        assert_eq!(without_arguments("a::f"), "a::f");
+        assert_eq!(without_arguments("a::f<b::C<u32>, fn(u8) -> u8>"), "a::f");
+        assert_eq!(without_arguments("<a::B<_> as a::T>::f::g<f32>"), "<a::B<_> as a::T>::f::g");
+    }
+}
