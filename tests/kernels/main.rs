@@ -5,6 +5,7 @@ mod harness;
 #[macro_use]
 mod noisy;
 
+mod amp_model;
 mod arrays;
 mod captures;
 mod closure_ownership;
