@@ -1,0 +1,6 @@
+use amp::prelude::*;
+
+fn main() -> amp::Result<()> {
+    let name = "four";
+    amp::eval(amp!(|| name.len())).map(drop)
+}

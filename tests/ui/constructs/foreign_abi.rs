@@ -1,0 +1,8 @@
+use amp::prelude::*;
+
+#[restrict(cpu, amp)]
+extern "C" fn half(x: f32) -> f32 {
+    x / 2.0
+}
+
+fn main() {}

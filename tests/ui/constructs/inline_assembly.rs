@@ -1,0 +1,8 @@
+use amp::prelude::*;
+
+#[restrict(amp)]
+fn pause() {
+    std::arch::asm!("nop");
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use amp::prelude::*;
+
+#[restrict(amp)]
+mod maths {
+    pub mod random {
+        pub fn seed() -> u32 {
+            std::process::id()
+        }
+    }
+}
+
+fn main() {}

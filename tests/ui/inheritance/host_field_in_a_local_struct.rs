@@ -1,0 +1,8 @@
+use amp::prelude::*;
+
+#[restrict(amp)]
+fn outer() {
+    struct Samples(Vec<f32>);
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use amp::prelude::*;
+
+#[restrict(amp)]
+fn dangling(_: &f32) -> &f32 {
+    let x = 1.0;
+    &x
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+use amp::prelude::*;
+
+#[restrict(amp)]
+fn main() {}
