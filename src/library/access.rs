@@ -52,6 +52,15 @@ pub trait IntoMirror<T>: Into<T> {
     fn into(self) -> T;
 }
 
+/// Every type has some `into`.
+pub trait IntoMarker: Sized {
+    fn has_restrict_amp_into(self) -> crate::__private::Found<Self> {
+        crate::__private::any()
+    }
+}
+
+impl<T> IntoMarker for T {}
+
 #[library]
 impl<T> From<T> for T {
     fn from(value: T) -> T {

@@ -83,6 +83,17 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> B> Iterator for std::iter::Map<I, F> {
 }
 
 #[library]
+impl Iterator for Range<i32> {
+    fn next(&mut self) -> Option<i32> {
+        if self.start >= self.end {
+            return None;
+        }
+        self.start += 1;
+        Some(self.start - 1)
+    }
+}
+
+#[library]
 impl Iterator for Range<usize> {
     const IS_COUNTED: bool = true;
 

@@ -9,6 +9,8 @@
 //!
 //! A function with `#[intrinsic]` is the compiler's. Faults have the caller's line, and overflow follows the caller's crate.
 
+#![allow(missing_docs, reason = "each item stands for std's of the same name")]
+
 mod access;
 mod containers;
 mod float;
@@ -19,7 +21,6 @@ mod math;
 mod operators;
 mod option;
 mod order;
-#[path = "functions.rs"]
 pub mod std_functions;
 
 pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
@@ -33,6 +34,7 @@ pub use order::{OrdMirror, PartialOrdMirror};
 
 /// The traits that hold the siblings of std's methods, and the mirrors of the traits in std's prelude.
 pub(crate) mod siblings {
+    pub use super::access::IntoMarker as _;
     pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _, SliceMethods as _};
     pub use super::option::OptionMethods as _;
     pub use super::order::OrderingMethods as _;

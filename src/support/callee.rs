@@ -66,7 +66,7 @@ super::copy_impls!([F, Arity] CapturedClosure<F, Arity>;);
 impl<F, Arity> AmpFunction for CapturedClosure<F, Arity> {}
 
 impl<F, Arity> CapturedClosure<F, Arity> {
-    pub fn named<M>(self, _: Slot<M>, _: Slot<M>) -> Self {
+    pub fn named<M>(self, _: Slot<M>) -> Self {
         self
     }
 
@@ -94,7 +94,7 @@ macro_rules! arities {
             pub fn keep<T>(self, _: &T, _: impl Fn() -> Bits<T>) -> ((), Self) { any() }
             pub fn native<R, $($argument),*>(self, $(_: $argument),*) -> R { any() }
             #[inline(always)]
-            pub fn named<M, F>(self, _: Slot<M>, _: Slot<F>) -> Unmarked<Self> { Unmarked(slot()) }
+            pub fn named<M>(self, _: Slot<M>) -> Unmarked<Self> { Unmarked(slot()) }
         }
 
         #[allow(clippy::too_many_arguments)]

@@ -72,7 +72,9 @@ impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
     pub fn open_fact(self) -> Fact {
         let scalar = Scalar::ALL.iter().find(|scalar| scalar.name() == type_name::<T>());
         // SAFETY: the type has that scalar's name.
-        let read = |scalar: &Scalar| with_value::<T, F>(|it| unsafe { constant(scalar.as_type(), std::ptr::from_ref(it).cast()) });
+        let read = |scalar: &Scalar| {
+            with_value::<T, F>(|it| unsafe { constant(scalar.as_type(), std::ptr::from_ref(it).cast()) })
+        };
         scalar.map_or(Fact::Plain, read)
     }
 
@@ -84,7 +86,7 @@ impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
 
 /// A tuple struct or a variant as a function, unless `C` is some other function that makes one.
 fn constructor<C, T: Marked>() -> Fact {
-    let (path, shape) = (without_arguments(type_name::<C>()), T::shape());
+    let (path, shape) = (without_arguments(type_name::<C>().trim_end_matches("::{{constructor}}")), T::shape());
     let (parent, name) = path.rsplit_once("::").unwrap_or_default();
     let is_variant = shape.variants.iter().any(|variant| variant.name == name);
     let made = without_arguments(if is_variant { parent } else { path });

@@ -53,6 +53,8 @@ pub(super) mod rungs {
     use super::*;
     use crate::__private::rung;
 
+    // First, for a kernel's index whose type is not known yet.
+    rung!(BehindNoData::referent[T: Data] for &&&Slot<T> => Slot<T> = slot());
     rung!(BehindTwo::referent[T: Points<To: Points>] for &&Slot<T> => Slot<<T::To as Points>::To> = slot());
     rung!(BehindOne::referent[T: Points] for &Slot<T> => Slot<T::To> = slot());
     rung!(BehindNone::referent[T: ?Sized] for Slot<T> => Slot<T> = slot());

@@ -12,12 +12,21 @@ use crate::{Array, Extent};
 )]
 pub trait Indexable {}
 
-impl<T, const N: usize> Indexable for [T; N] {}
-impl<T> Indexable for [T] {}
-impl<T, const N: usize> Indexable for Array<T, N> {}
-impl<const N: usize> Indexable for Extent<N> {}
-impl<T: Indexable + ?Sized> Indexable for &T {}
-impl<T: Indexable + ?Sized> Indexable for &mut T {}
+/// A type that the compiler indexes by itself.
+pub trait Sequence {}
+
+macro_rules! both {
+    ($($bound:ident)*) => {$(
+        impl<T, const N: usize> $bound for [T; N] {}
+        impl<T> $bound for [T] {}
+        impl<T, const N: usize> $bound for Array<T, N> {}
+        impl<const N: usize> $bound for Extent<N> {}
+        impl<T: $bound + ?Sized> $bound for &T {}
+        impl<T: $bound + ?Sized> $bound for &mut T {}
+    )*};
+}
+
+both!(Sequence Indexable);
 // A `Vec` is refused where it comes from, and needs no second error.
 impl<T> Indexable for Vec<T> {}
 
@@ -89,6 +98,8 @@ pub(super) mod rungs {
     use super::*;
     use crate::__private::rung;
 
+    // First, for a kernel's index whose type is not known yet.
+    rung!(OneElement::indexing[L: Sequence + ?Sized, R: Position] for &&&Slot<L, R> => BuiltIn<L, R> = BuiltIn(slot()));
     rung!(BothIndices::indexing[L: Indexes<R> + IndexesMut<R> + ?Sized, R] for &&Slot<L, R> => Overloaded
         = Overloaded(L::shared(), Some(L::unique())));
     rung!(SharedIndex::indexing[L: Indexes<R> + ?Sized, R] for &Slot<L, R> => Overloaded = Overloaded(L::shared(), None));

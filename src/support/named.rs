@@ -23,10 +23,11 @@ pub(super) fn without_arguments(name: &str) -> &str {
 /// What a call reaches, if that is not the function whose companion it has found.
 pub fn hiding<Companion, Mention>() -> Option<Function> {
     let name = without_arguments(type_name::<Mention>());
-    (name != type_name::<Companion>()).then_some(Function::HostOnly(name))
+    // A call with a turbofish mentions a closure of its own.
+    (name != type_name::<Companion>() && !name.starts_with("&&&")).then_some(Function::HostOnly(name))
 }
 
-/// A reference to what a closure reads, for code that needs only its type.
+/// The type of what a closure reads.
 #[inline(always)]
 pub fn read<T>(_: impl Fn() -> Bits<T>) -> Slot<T> {
     slot()
@@ -125,7 +126,7 @@ impl<V> Unchanged<V> {
     }
 
     #[inline(always)]
-    pub fn named<M: ?Sized>(self, _: Slot<M>, _: Slot<M>) -> Self {
+    pub fn named<M: ?Sized>(self, _: Slot<M>) -> Self {
         self
     }
 
@@ -215,7 +216,7 @@ super::copy_impls! {
 
 #[diagnostic::on_unimplemented(
     message = "AMP0009: amp code does not support passing this function by name",
-    note = "its signature has `impl Trait` in its result, or beside generic parameters; write `|x| f(x)`"
+    note = "it returns an `impl Trait`; write `|x| f(x)`"
 )]
 pub trait Passable {}
 

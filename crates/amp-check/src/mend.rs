@@ -53,7 +53,9 @@ impl VisitMut for Mender {
             Expr::Call(call) if Format::of_call(call).is_some() => {
                 call.args.iter_mut().filter(|it| !Format::is_text(it)).for_each(|it| self.visit_expr_mut(it));
             }
-            Expr::MethodCall(call) if crate::spelling::message(call).is_some() => self.visit_expr_mut(&mut call.receiver),
+            Expr::MethodCall(call) if crate::spelling::message(call).is_some() => {
+                self.visit_expr_mut(&mut call.receiver)
+            }
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             _ => visit_mut::visit_expr_mut(self, expr),
         }

@@ -61,7 +61,10 @@ pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
 }
 
 /// Checks the attributes and the fields of a device type.
-pub fn check_fields<'a>(attributes: impl IntoIterator<Item = &'a Attribute>, fields: impl IntoIterator<Item = &'a syn::Field>) -> syn::Result<()> {
+pub fn check_fields<'a>(
+    attributes: impl IntoIterator<Item = &'a Attribute>,
+    fields: impl IntoIterator<Item = &'a syn::Field>,
+) -> syn::Result<()> {
     let mut rules = Rules::new(Author::User);
     for attribute in attributes {
         rules.visit_attribute(attribute);

@@ -47,8 +47,12 @@ impl Callee {
             (Some(last), None, Some(qself)) if !is_capitalised(last) => Self::Associated(type_name(&qself.ty).cloned()),
             (Some(last), parent, None) if last == "drop" && parent.is_none_or(|parent| parent == "mem") => Self::Drop,
             (Some(last), Some(parent), None) if last == "forget" && parent == "mem" => Self::Forget,
-            (Some(last), Some(parent), None) if is_std_function(&callee.path) => Self::Std(parent.clone(), last.clone()),
-            (Some(last), _, None) if (last == "size_of" || last == "align_of") && has_arguments(&callee.path) => Self::Constant,
+            (Some(last), Some(parent), None) if is_std_function(&callee.path) => {
+                Self::Std(parent.clone(), last.clone())
+            }
+            (Some(last), _, None) if (last == "size_of" || last == "align_of") && has_arguments(&callee.path) => {
+                Self::Constant
+            }
             (Some(last), _, _) if is_capitalised(last) => Self::Constructor,
             (_, Some(parent), qself) if qself.is_some() || is_capitalised(parent) || is_primitive(parent) => {
                 Self::Associated(Some(parent.clone()))
@@ -81,7 +85,11 @@ pub fn is_variant(path: &Path) -> bool {
     let (Some(last), is_in_type) = (names.next(), names.next().is_some_and(is_capitalised)) else { return false };
     let text = last.unraw().to_string();
     let has_lowercase = text.contains(char::is_lowercase);
-    if is_in_type { has_lowercase || text.chars().filter(|c| !c.is_numeric()).count() == 1 } else { has_lowercase && is_capitalised(last) }
+    if is_in_type {
+        has_lowercase || text.chars().filter(|c| !c.is_numeric()).count() == 1
+    } else {
+        has_lowercase && is_capitalised(last)
+    }
 }
 
 /// Whether a name is that of one of the prelude's variants.

@@ -8,10 +8,10 @@ use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprClosure, Pat};
 
-use crate::{by_value, companion};
 use crate::lower::{Heading, Lowered, Lowering};
 use crate::native::{self, Copy};
 use crate::tokens::{self, Extent, KeepPrecedence, private};
+use crate::{by_value, companion};
 
 const ORIGIN: &str = "has restrict(amp) from this `amp!`";
 
@@ -109,7 +109,7 @@ impl Kernel<'_> {
             let extent = Extent::of(&path);
             let mention = extent.call("at", quote!(*#ty, &#path));
             let (classify, keep) = if let Some(arity) = capture.arity {
-                let companion = companion::of_name(&capture.root, arity);
+                let companion = companion::of(&capture.root.clone().into(), arity);
                 let stand_in = companion::stand_in(arity);
                 let found = extent.call("itself", quote!((&&__amp::called::<__amp::#stand_in, _, _>(#mention, #companion)).verdict()));
                 let callee = extent.call("callee", found);
@@ -153,14 +153,19 @@ impl Kernel<'_> {
 
     fn by_value_checks(&self) -> Option<TokenStream> {
         let mut roots: Vec<(usize, &Capture)> = Vec::new();
-        for (k, capture) in self.analysis.captures.iter().enumerate().filter(|(_, it)| it.is_moved && it.arity.is_none()) {
+        for (k, capture) in
+            self.analysis.captures.iter().enumerate().filter(|(_, it)| it.is_moved && it.arity.is_none())
+        {
             if roots.iter().all(|(_, known)| known.root != capture.root) {
                 roots.push((k, capture));
             }
         }
         let checks = roots.iter().map(|(k, Capture { root, fields, .. })| {
             let own = private("capture_type", *k);
-            by_value::check(Extent::of(root), &if fields.is_empty() { quote!((*#own)) } else { quote!(__amp::slot_of(&#root)) })
+            by_value::check(
+                Extent::of(root),
+                &if fields.is_empty() { quote!((*#own)) } else { quote!(__amp::slot_of(&#root)) },
+            )
         });
         let (quiet, rule) = (tokens::quiet(), by_value::rule(ORIGIN));
         (!roots.is_empty()).then(|| quote!(#quiet if false { #rule #(#checks)* }))
@@ -267,10 +272,11 @@ fn second_chance(capture: &Capture, verdict: TokenStream, mention: &TokenStream)
     if !(capture.may_be_function && capture.may_be_closure) {
         return verdict;
     }
-    let (companion, [name, named]) = (companion::of_name(&capture.root, 0), [0, 1].map(|k| private("mention", k)));
+    let (companion, [name, named]) =
+        (companion::of(&capture.root.clone().into(), 0), [0, 1].map(|k| private("mention", k)));
     quote!({
         let #name = __amp::slot_of(#mention);
-        let #named = || (&&__amp::second(#verdict, #companion)).chance().named(#name, #name);
+        let #named = || (&&__amp::second(#verdict, #companion)).chance().named(#name);
         #named().accept(#name, #named().pointer(), || #named().by_name())
     })
 }

@@ -11,27 +11,28 @@ pub fn stand_in(arity: usize) -> Ident {
     format_ident!("HostFunction{}", arity.min(MOST))
 }
 
-/// `value`, where `RestrictAmp` is the companion of the function at `path` or else a stand-in, and
-/// `__amp_companion` is the function itself.
-///
-/// `use` imports whichever namespaces have the name, so without a companion the outer alias shows through.
-fn in_scope(path: &syn::Path, arity: usize, dummy: Option<TokenStream>, value: TokenStream) -> TokenStream {
-    let (stand_in, quiet, mut path) = (stand_in(arity), quiet(), path.clone());
+fn without_arguments(path: &syn::Path) -> syn::Path {
+    let mut path = path.clone();
     path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+    path
+}
+
+/// An expression for the companion of the free function at `path`, or else for a stand-in.
+///
+/// `use` imports whichever namespaces have the name, so without a companion the outer alias shows
+/// through. The dummy functions hide a variable, which `use` would refuse.
+pub fn of(path: &syn::Path, arity: usize) -> TokenStream {
+    let (stand_in, quiet, path) = (stand_in(arity), quiet(), without_arguments(path));
+    let dummy = path.get_ident().map(|name| quote!(#quiet fn #name() {}));
     quote!({
         #quiet use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};
-        { #dummy { #dummy #quiet use #path as __amp_companion; { #quiet use __amp_companion::*; #value } } }
+        { #dummy { #dummy #quiet use #path as __amp_companion; { #quiet use __amp_companion::*; RestrictAmp } } }
     })
 }
 
-/// The companion for a name that may be a variable's. The dummy functions hide that, which `use` would refuse.
-pub fn of_name(name: &Ident, arity: usize) -> TokenStream {
-    let quiet = quiet();
-    in_scope(&name.clone().into(), arity, Some(quote!(#quiet fn #name() {})), quote!(RestrictAmp))
-}
-
-fn checked(extent: Extent, companion: TokenStream) -> TokenStream {
-    extent.call("callee", extent.call("itself", companion))
+fn checked(path: &syn::Path, arity: usize) -> TokenStream {
+    let extent = Extent::of(path);
+    extent.call("callee", extent.call("itself", of(path, arity)))
 }
 
 fn call(callee: TokenStream, path: &syn::Path, method: &str, arguments: &[TokenStream]) -> TokenStream {
@@ -42,21 +43,25 @@ fn call(callee: TokenStream, path: &syn::Path, method: &str, arguments: &[TokenS
 
 /// A call of the function that runs natively. It fails to compile if the function is not marked.
 pub fn native_call(path: &syn::Path, arguments: &[TokenStream]) -> TokenStream {
-    call(checked(Extent::of(path), in_scope(path, arguments.len(), None, quote!(RestrictAmp))), path, "native", arguments)
+    call(checked(path, arguments.len()), path, "native", arguments)
 }
 
 /// A call of the sibling. It is told what the path names, since an unmarked function could hide the marked one.
 pub fn sibling_call(path: &syn::Path, arguments: &[TokenStream]) -> TokenStream {
-    let companion = checked(Extent::of(path), quote!(RestrictAmp));
-    let named = quote!(#companion.named(__amp::slot_of(&__amp_companion), __amp::slot_of(&RestrictAmp)));
-    let named = in_scope(path, arguments.len(), None, named);
-    call(quote!((#named)), path, "restrict_amp", arguments)
+    let (companion, wildcards) = (checked(path, arguments.len()), arguments.iter().map(|_| quote!(_)));
+    // A turbofish would not fit a stub, and without it a function's parameters might not be inferred.
+    let has_turbofish = path.segments.last().is_some_and(|last| !last.arguments.is_none());
+    let mention = if has_turbofish { quote!(&&&|#(#wildcards),*| __amp::any()) } else { quote!(#path) };
+    call(quote!(#companion.named(__amp::slot_of(&#mention))), path, "restrict_amp", arguments)
 }
 
 /// `pointer` or `by_name`, for a function that is named but not called. The path may be a constant's after all.
 pub fn value(path: &syn::Path, method: &str) -> TokenStream {
-    let reader = private("reader", 0);
-    let named = quote!(RestrictAmp.named(__amp::read(#reader), __amp::slot_of(&RestrictAmp)).or_constant(#reader));
-    let named = in_scope(path, 0, None, quote!(use __amp::probes::NamedFunction as _; let #reader = || __amp::bits(&__amp_companion); #named));
+    let (reader, companion, mention, quiet) = (private("reader", 0), of(path, 0), without_arguments(path), quiet());
+    let named = quote!({
+        #quiet use __amp::probes::NamedFunction as _;
+        let #reader = || __amp::bits(&#mention);
+        (#companion).named(__amp::read(#reader)).or_constant(#reader)
+    });
     call(Extent::of(path).call("itself", named), path, method, &[])
 }

@@ -130,9 +130,7 @@ impl<'a> Rewriter<'a> {
                 // The first call settles a generic function's parameters for its mentions outside.
                 let is_first = !std::mem::replace(&mut self.called[index], true);
                 let mention = if is_first { quote!(__amp::at(*#ty, &#path)) } else { quote!(&#path) };
-                let name = private("mention", 0);
-                let named = quote!({ let #name = __amp::slot_of(#mention); __amp::conjure(*#verdict).named(#name, #name) });
-                quote_spanned!(extent.first=> (#named).guard)
+                quote_spanned!(extent.first=> __amp::conjure(*#verdict).named(__amp::slot_of(#mention)).guard)
             }
         };
         Some(quote_spanned!(extent.last=> #receiver(#(#arguments),*)))
@@ -172,8 +170,11 @@ impl VisitMut for Rewriter<'_> {
         self.restriction = own.unwrap_or(outer);
         visit_mut::visit_expr_mut(self, expr);
         self.restriction = outer;
-        let replacement =
-            if let Expr::Call(call) = &*expr { self.call(original, call) } else { self.capture(original).or_else(|| self.function_by_name(original)) };
+        let replacement = if let Expr::Call(call) = &*expr {
+            self.call(original, call)
+        } else {
+            self.capture(original).or_else(|| self.function_by_name(original))
+        };
         if let Some(replacement) = replacement {
             *expr = Expr::Verbatim(replacement);
         }

@@ -136,7 +136,9 @@ pub(crate) unsafe fn read_words(program: &Program, captures: *const u8, values: 
         };
         match word.source {
             // SAFETY: the compiler found a scalar of this type at this offset.
-            Source::Capture(offset) => values[place] = checked(word.scalar, unsafe { word.scalar.read(captures.add(offset)) }),
+            Source::Capture(offset) => {
+                values[place] = checked(word.scalar, unsafe { word.scalar.read(captures.add(offset)) })
+            }
             Source::Encoded(offset, ty) => {
                 let words = &mut values[place..][..ty.words()];
                 words.fill(0);

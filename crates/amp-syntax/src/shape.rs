@@ -29,7 +29,17 @@ impl Shape {
     /// A struct that runs no code unseen.
     pub const fn plain(fields: &'static [&'static str], cloning: Cloning) -> Self {
         let deref = [None; 2];
-        Self { name: "", module: "", fields, private: &[], variants: &[], needs_drop: false, drop: None, deref, cloning }
+        Self {
+            name: "",
+            module: "",
+            fields,
+            private: &[],
+            variants: &[],
+            needs_drop: false,
+            drop: None,
+            deref,
+            cloning,
+        }
     }
 }
 

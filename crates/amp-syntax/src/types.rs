@@ -227,7 +227,8 @@ impl Type {
                 _ if self.device_size == 0 => {}
                 Kind::Scalar(scalar) => scalar.write(value, bits(self.device_size)),
                 Kind::Array(element, len) => {
-                    (0..len).for_each(|k| element.write(value.add(k * element.size), &bytes[k * element.device_size..]));
+                    (0..len)
+                        .for_each(|k| element.write(value.add(k * element.size), &bytes[k * element.device_size..]));
                 }
                 Kind::Enum { build, .. } => build(value, bits(4) as u32, &mut |place, address| {
                     let (field, at) = self.fields().nth(place).expect("the enum has this field");

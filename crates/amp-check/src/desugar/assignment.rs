@@ -35,13 +35,15 @@ fn pattern<'a>(target: &'a Expr, places: &mut Vec<(Ident, &'a Expr)>) -> Option<
             let parts = array.elems.iter().map(part);
             quote_spanned!(ours(array.bracket_token.span.join())=> [#(#parts),*])
         }
-        Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if matches!(Callee::of(path), Callee::Constructor)) => {
+        Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if matches!(Callee::of(path), Callee::Constructor)) =>
+        {
             let (path, parts) = (&call.func, call.args.iter().map(part));
             quote!(#path(#(#parts),*))
         }
         Expr::Struct(literal @ syn::ExprStruct { rest: None, .. }) => {
             let (path, rest) = (&literal.path, &literal.dot2_token);
-            let (members, parts): (Vec<_>, Vec<_>) = literal.fields.iter().map(|it| (&it.member, part(&it.expr))).unzip();
+            let (members, parts): (Vec<_>, Vec<_>) =
+                literal.fields.iter().map(|it| (&it.member, part(&it.expr))).unzip();
             quote!(#path { #(#members: #parts,)* #rest })
         }
         _ => return None,

@@ -32,14 +32,16 @@ impl Format {
     /// The macro's name and the format of a desugared `panic!` or `print!`.
     pub fn of_call(call: &ExprCall) -> Option<(&Ident, Self)> {
         let Expr::Macro(callee) = &*call.func else { return None };
-        let (string, marker) = callee.mac.parse_body_with(|it: ParseStream| Ok((it.parse()?, it.parse::<Ident>()?))).ok()?;
+        let (string, marker) =
+            callee.mac.parse_body_with(|it: ParseStream| Ok((it.parse()?, it.parse::<Ident>()?))).ok()?;
         let pieces = pieces(&string, |name| name.parse().ok()).ok().filter(|_| marker == "desugared")?;
         Some((&callee.mac.path.segments.last()?.ident, Self { pieces, arguments: Vec::new() }))
     }
 
     /// Whether an argument of such a call is constant text, and not a reference.
     pub fn is_text(argument: &Expr) -> bool {
-        let is_constant = |name: &Ident| ["file", "line", "column", "stringify", "concat", "module_path"].iter().any(|it| name == it);
+        let is_constant =
+            |name: &Ident| ["file", "line", "column", "stringify", "concat", "module_path"].iter().any(|it| name == it);
         match bare(argument) {
             Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Str(_)),
             Expr::Macro(call) => call.mac.path.segments.last().is_some_and(|last| is_constant(&last.ident)),
@@ -57,7 +59,8 @@ impl Format {
             let (string, mut names, mut arguments): (LitStr, _, _) = (input.parse()?, Vec::new(), Vec::new());
             while !input.is_empty() && input.parse::<Token![,]>().map(|_| !input.is_empty())? {
                 let is_named = input.peek(Ident::peek_any) && input.peek2(Token![=]) && !input.peek2(Token![==]);
-                let name = is_named.then(|| Ok::<_, syn::Error>((Ident::parse_any(input)?, input.parse::<Token![=]>()?)));
+                let name =
+                    is_named.then(|| Ok::<_, syn::Error>((Ident::parse_any(input)?, input.parse::<Token![=]>()?)));
                 names.push(name.transpose()?.map(|(name, _)| name.unraw().to_string()));
                 arguments.push(input.parse()?);
             }
@@ -65,7 +68,9 @@ impl Format {
             let pieces = pieces(&string, |name| match name.parse() {
                 Ok(number) => Some(number).filter(|number| *number < names.len()),
                 Err(_) if name.is_empty() => next.next().filter(|number| *number < names.len()),
-                Err(_) if let Some(number) = names.iter().position(|known| known.as_deref() == Some(name)) => Some(number),
+                Err(_) if let Some(number) = names.iter().position(|known| known.as_deref() == Some(name)) => {
+                    Some(number)
+                }
                 Err(_) => {
                     let mut variable = Ident::parse_any.parse_str(name).ok()?;
                     variable.set_span(string.span());
@@ -125,7 +130,8 @@ fn pieces(string: &LitStr, mut number: impl FnMut(&str) -> Option<usize>) -> syn
             rest = later;
             continue;
         }
-        let (placeholder, later) = after.split_once('}').filter(|_| brace == "{").ok_or_else(|| refuse("a brace is unmatched"))?;
+        let (placeholder, later) =
+            after.split_once('}').filter(|_| brace == "{").ok_or_else(|| refuse("a brace is unmatched"))?;
         let (name, options) = placeholder.split_once(':').unwrap_or((placeholder, ""));
         let after_fill = options.trim_start_matches(|c| !"<^>".contains(c));
         let counts = if after_fill.is_empty() { options } else { after_fill };

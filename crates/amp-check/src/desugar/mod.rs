@@ -44,7 +44,11 @@ fn std_name(call: &Macro) -> Option<&Ident> {
 pub(crate) fn mistake(call: &Macro) -> Option<syn::Error> {
     let problem = expand(std_name(call)?, call.tokens.clone()).err()?;
     let tokens = quote_spanned!(problem.span()=> _);
-    Some(MACRO.error(tokens, format!("amp code can't read this macro's arguments: {problem}"), "see std's documentation of it"))
+    Some(MACRO.error(
+        tokens,
+        format!("amp code can't read this macro's arguments: {problem}"),
+        "see std's documentation of it",
+    ))
 }
 
 /// A span at the user's token that lints take for a macro's.
@@ -121,7 +125,9 @@ fn assertion(name: &str, at: Span, tokens: TokenStream) -> syn::Result<TokenStre
     let opening = Format::join(Format::text(&format!("assertion `left {operator} right` failed")), ": ", message);
     let values = Format::parse(quote!("\n  left: {:?}\n right: {:?}", #left, #right))?;
     let panic = Format::join(opening, "", values).call("panic", at);
-    Ok(quote_spanned!(span=> match (&(#first), &(#second)) { (#left, #right) => if !(*#left #operator *#right) { #panic } }))
+    Ok(
+        quote_spanned!(span=> match (&(#first), &(#second)) { (#left, #right) => if !(*#left #operator *#right) { #panic } }),
+    )
 }
 
 fn debug_print(name: &Ident, tokens: TokenStream) -> syn::Result<TokenStream> {

@@ -143,7 +143,8 @@ impl Captures {
             capture.is_moved |= used.is_moved;
             capture.may_be_closure &=
                 matches!(usage, Usage::Value | Usage::Shared) || is_whole && used.access == Access::Receiver;
-            capture.may_be_function |= used.access == Access::Passed && used.fields.is_empty() && !is_capitalised(&used.root);
+            capture.may_be_function |=
+                used.access == Access::Passed && used.fields.is_empty() && !is_capitalised(&used.root);
             analysis.names.insert(used.nodes[capture.fields.len()], Name { variable: Variable::Capture(index), usage });
         }
     }

@@ -99,8 +99,11 @@ impl Resolver {
             chain.push(bare(&field.base));
         }
         chain.reverse();
-        let is_function = |path: &syn::ExprPath| path.path.segments.last().is_some_and(|last| !is_capitalised(&last.ident));
-        if access == Access::Passed && matches!(chain[..], [Expr::Path(path)] if is_function(path)) {
+        let is_function =
+            |path: &syn::ExprPath| path.path.segments.last().is_some_and(|last| !is_capitalised(&last.ident));
+        if matches!(access, Access::Passed | Access::Value)
+            && matches!(chain[..], [Expr::Path(path)] if is_function(path))
+        {
             self.analysis.functions.insert(chain[0]);
         }
         let Some(name) = lone_name(chain[0]) else { return self.compound(chain[0]) };
@@ -182,7 +185,9 @@ impl Resolver {
 
     fn binary(&mut self, binary: &syn::ExprBinary) {
         let (left, right) = match binary.op {
-            BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => (Access::Other, Access::Other),
+            BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => {
+                (Access::Other, Access::Other)
+            }
             BinOp::AddAssign(_)
             | BinOp::SubAssign(_)
             | BinOp::MulAssign(_)

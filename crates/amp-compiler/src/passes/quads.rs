@@ -4,9 +4,9 @@
 //! point takes from a `vec4` and puts back. A stencil or a gather is left alone: its scalar loads
 //! would be four elements apart, which a GPU serves worse.
 
-use crate::{Buffer, Program};
 use crate::ir::{Block, Expr, Module, Pointer, Root, Statement, Value, walk};
 use crate::proof::is_own;
+use crate::{Buffer, Program};
 
 /// Beyond this many statements, arithmetic outweighs memory, and four copies only slow compiling.
 const MAX_STATEMENTS: usize = 128;

@@ -95,7 +95,9 @@ impl Specialiser {
                 _ if !to.is_pointer_sized() => continue,
                 // A negative float saturates to 0.
                 _ if from.is_float() && bound != 0 => cast_float(bound as f64, from),
-                _ if !from.is_float() && from.device_range().0 < bound && bound <= from.device_range().1 => from.wrap(bound),
+                _ if !from.is_float() && from.device_range().0 < bound && bound <= from.device_range().1 => {
+                    from.wrap(bound)
+                }
                 _ => continue,
             };
             let bound = self.program.module.add(Expr::Constant(bits), from);

@@ -55,7 +55,11 @@ impl Specialiser {
         })
     }
 
-    pub(super) fn scrutinee<'a>(&mut self, expr: &'static Expr, mut patterns: impl Iterator<Item = &'a Pattern>) -> Flow {
+    pub(super) fn scrutinee<'a>(
+        &mut self,
+        expr: &'static Expr,
+        mut patterns: impl Iterator<Item = &'a Pattern>,
+    ) -> Flow {
         let is_mutable = patterns.any(|pattern| {
             pattern.any(&|part| matches!(part, Pattern::Bind(_, amp_syntax::tree::Binding::MutableReference, _)))
         });
@@ -111,7 +115,12 @@ impl Specialiser {
         self.try_links(exit, &links(condition), then)
     }
 
-    pub(super) fn if_let(&mut self, condition: &'static Expr, then: &'static Expr, otherwise: Option<&'static Expr>) -> Flow {
+    pub(super) fn if_let(
+        &mut self,
+        condition: &'static Expr,
+        then: &'static Expr,
+        otherwise: Option<&'static Expr>,
+    ) -> Flow {
         // Before edition 2024, the temporaries of the value outlive the `else`.
         let early = match condition {
             Expr::Is(pattern, value) if !self.frame.instance.definition.drops_tail_first => {
@@ -129,7 +138,12 @@ impl Specialiser {
         })
     }
 
-    pub(super) fn let_else(&mut self, pattern: &'static Pattern, value: &'static Expr, otherwise: &'static Expr) -> Flow {
+    pub(super) fn let_else(
+        &mut self,
+        pattern: &'static Pattern,
+        value: &'static Expr,
+        otherwise: &'static Expr,
+    ) -> Flow {
         let mark = self.mark_owners();
         self.extend_temporaries(pattern, value);
         let place = self.scrutinee(value, [pattern].into_iter())?;
@@ -147,7 +161,12 @@ impl Specialiser {
         self.frame.locals.extend(names.iter().map(|name| (name.local, name.source.clone())));
     }
 
-    pub(super) fn select(&mut self, pattern: &'static Pattern, place: &Place, guard: Option<&'static Expr>) -> Flow<Selection> {
+    pub(super) fn select(
+        &mut self,
+        pattern: &'static Pattern,
+        place: &Place,
+        guard: Option<&'static Expr>,
+    ) -> Flow<Selection> {
         let passes = |this: &mut Self, picks: &Picks| {
             let matches = this.test(pattern, place.clone(), picks)?;
             let Some(guard) = guard else { return Ok(matches) };
@@ -176,7 +195,12 @@ impl Specialiser {
         Ok(Selection { holds, way: (ways.len() > 1).then_some(failures), ways })
     }
 
-    pub(super) fn selected_names(&mut self, pattern: &'static Pattern, place: &Place, selection: &Selection) -> Flow<Vec<Name>> {
+    pub(super) fn selected_names(
+        &mut self,
+        pattern: &'static Pattern,
+        place: &Place,
+        selection: &Selection,
+    ) -> Flow<Vec<Name>> {
         let mut each = Vec::new();
         for picks in &selection.ways {
             each.push(Vec::new());

@@ -187,7 +187,12 @@ impl Specialiser {
     }
 
     /// `&&` or `||`, given as `&` or `|`. The result stays one operation, so that proofs can read it.
-    pub(super) fn lazily(&mut self, op: BinaryOp, left: Value, right: impl FnOnce(&mut Self) -> Flow<Value>) -> Flow<Value> {
+    pub(super) fn lazily(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
         let undecided = if op == BinaryOp::BitAnd { left } else { self.not(left) };
         match self.program.module.constant(undecided) {
             Some(0) => return Ok(left),

@@ -129,7 +129,10 @@ impl Specialiser {
     pub(super) fn check_uncoerced(&self, form: &Form, name: &str) -> Flow<()> {
         match &form.user {
             Some(user) if form.has_deref() && name != "Self" && base(user.name).rsplit("::").next() != Some(name) => {
-                self.error(format!("a kernel can't match `{}` against `{name}`; dereference it with `*` first", user.name))
+                self.error(format!(
+                    "a kernel can't match `{}` against `{name}`; dereference it with `*` first",
+                    user.name
+                ))
             }
             _ => Ok(()),
         }

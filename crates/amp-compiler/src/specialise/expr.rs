@@ -26,7 +26,9 @@ impl Specialiser {
             Expr::Struct(fact, name, fields, rest) => self.structure(fact, name, fields, rest),
             Expr::Range(start, end, inclusive) => self.range(start, end, inclusive),
             Expr::Borrow(place) => self.place(place).and_then(|place| self.borrow(&place)),
-            Expr::BorrowMut(place) => self.place_for(place, true).and_then(|place| self.writable(place)).map(Place::reference),
+            Expr::BorrowMut(place) => {
+                self.place_for(place, true).and_then(|place| self.writable(place)).map(Place::reference)
+            }
             Expr::Unary(op, operand, fact, line) => self.unary_operator(op, operand, fact, line),
             Expr::Binary(op, left, right, fact, line) => self.binary_operator(op, left, right, fact, line),
             Expr::And(left, right) => self.short_circuit(BinaryOp::BitAnd, left, right),
@@ -70,9 +72,7 @@ impl Specialiser {
     /// As [`Self::place`]. `is_mutable` decides between the user's `index` and `index_mut`, and likewise for `deref`.
     pub(super) fn place_for(&mut self, expr: &'static Expr, is_mutable: bool) -> Flow {
         match *expr {
-            Expr::ConstantOrCapture(fact, _) if !matches!(self.fact(fact), Fact::Plain) => {
-                self.constant(expr, fact)
-            }
+            Expr::ConstantOrCapture(fact, _) if !matches!(self.fact(fact), Fact::Plain) => self.constant(expr, fact),
             Expr::Constant(fact) => self.constant(expr, fact),
             Expr::Local(local) | Expr::ConstantOrCapture(_, local) => match self.frame.locals.get(&local) {
                 Some(place) => Ok(place.clone()),
@@ -89,7 +89,13 @@ impl Specialiser {
         }
     }
 
-    fn indexed(&mut self, base: &'static Expr, index: &'static Expr, (fact, line): (FactId, Line), is_mutable: bool) -> Flow {
+    fn indexed(
+        &mut self,
+        base: &'static Expr,
+        index: &'static Expr,
+        (fact, line): (FactId, Line),
+        is_mutable: bool,
+    ) -> Flow {
         let base = self.place_for(base, is_mutable)?;
         let base = self.peel(base, 0);
         let Fact::Index(shared, unique) = *self.fact(fact) else {
@@ -162,7 +168,13 @@ impl Specialiser {
         self.repeat(&value, len)
     }
 
-    fn structure(&mut self, fact: FactId, name: &str, written: &'static [(&str, Expr)], rest: Option<&'static Expr>) -> Flow {
+    fn structure(
+        &mut self,
+        fact: FactId,
+        name: &str,
+        written: &'static [(&str, Expr)],
+        rest: Option<&'static Expr>,
+    ) -> Flow {
         let Fact::Struct(shape) = *self.fact(fact) else { return self.unexpected("a struct") };
         let values = self.values_after(Vec::new(), written.iter().map(|(_, value)| value))?;
         let rest = self.scoped(Holds::Operands, |this| {

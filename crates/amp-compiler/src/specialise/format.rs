@@ -18,7 +18,13 @@ fn known_type(shown: Shown) -> Option<&'static Type> {
 }
 
 impl Specialiser {
-    pub(super) fn format(&mut self, sink: Sink, arguments: &'static [Expr], pieces: &'static [Piece], line: Line) -> Flow {
+    pub(super) fn format(
+        &mut self,
+        sink: Sink,
+        arguments: &'static [Expr],
+        pieces: &'static [Piece],
+        line: Line,
+    ) -> Flow {
         let arguments = self.values(arguments)?;
         self.at(line);
         let room = if sink == Sink::Panic { FaultRecord::OPERANDS } else { MAX_PRINTED_WORDS };

@@ -22,7 +22,8 @@ impl Specialiser {
     ) -> Flow {
         for _ in 0..MAX_ROUNDS {
             let (slots, lates) = (self.slots.len(), self.lates.len());
-            let knowledge = |this: &Self| (this.count_targets(slots), this.count_shapes(lates), this.count_late_owners());
+            let knowledge =
+                |this: &Self| (this.count_targets(slots), this.count_shapes(lates), this.count_late_owners());
             let known = knowledge(self);
             let (target, block, _) = self.within(Some(source), &mut trip)?;
             // A later trip sees what this one stored, so every read must know every target and
@@ -38,7 +39,9 @@ impl Specialiser {
     pub(super) fn while_loop(&mut self, source: tree::Label, condition: &'static Expr, body: &'static Expr) -> Flow {
         self.repeat_trip(source, None, |this, target| {
             if has_let(condition) {
-                this.try_condition(target, condition, &mut |this| this.full_value(body).and_then(|_| this.next_trip(source)))?;
+                this.try_condition(target, condition, &mut |this| {
+                    this.full_value(body).and_then(|_| this.next_trip(source))
+                })?;
                 return this.jump(target, Place::UNIT);
             }
             let ends = this.condition(condition).map(|holds| this.not(holds))?;
@@ -97,7 +100,8 @@ impl Specialiser {
     ) -> Flow {
         let iterator = self.value(items).and_then(|items| self.call(into_iter, vec![items]))?;
         let range = counted.map(|[steps, _]| {
-            let steps = self.borrow(&iterator).and_then(|it| self.call(steps, vec![it])).and_then(|it| self.scalar(it))?;
+            let steps =
+                self.borrow(&iterator).and_then(|it| self.call(steps, vec![it])).and_then(|it| self.scalar(it))?;
             let zero = self.integer(0, Scalar::Usize);
             Ok(self.range_of(zero, steps, false))
         });
@@ -111,7 +115,9 @@ impl Specialiser {
             let counter = range.map(|range| Place::Value(range.counter));
             let item = this.call(step, [iterator.clone().reference()].into_iter().chain(counter).collect())?;
             let is_none = this.is_variant(&item, 0)?;
-            this.only_if(is_none, |this| if range.is_some() { this.next_trip(source) } else { this.jump(target, Place::UNIT) })?;
+            this.only_if(is_none, |this| {
+                if range.is_some() { this.next_trip(source) } else { this.jump(target, Place::UNIT) }
+            })?;
             let item = this.payload(item, 1).and_then(|some| this.field(some, "0")).and_then(|it| this.present(it))?;
             run_body(this, item)
         })

@@ -43,7 +43,9 @@ impl Specialiser {
     pub(super) fn ways(&self, pattern: &'static Pattern, has_guard: bool) -> Flow<Vec<Picks>> {
         let mut ways = vec![Picks::new()];
         match pattern {
-            Pattern::Or(each) if has_guard && !are_disjoint(each) || pattern.any(&|it| matches!(it, Pattern::Bind(..))) => {
+            Pattern::Or(each)
+                if has_guard && !are_disjoint(each) || pattern.any(&|it| matches!(it, Pattern::Bind(..))) =>
+            {
                 ways.clear();
                 for alternative in *each {
                     let inner = self.ways(alternative, has_guard)?.into_iter();
@@ -54,7 +56,8 @@ impl Specialiser {
             _ => {
                 for part in pattern.parts() {
                     let inner = self.ways(part, has_guard)?;
-                    ways = ways.iter().flat_map(|way| inner.iter().map(move |more| [&way[..], more].concat())).collect();
+                    ways =
+                        ways.iter().flat_map(|way| inner.iter().map(move |more| [&way[..], more].concat())).collect();
                     ways.truncate(MAX_WAYS + 1);
                 }
             }
@@ -77,7 +80,9 @@ impl Specialiser {
                     self.lazily(BinaryOp::BitOr, any, |this| this.test(alternative, place.clone(), picks))
                 })
             }
-            Pattern::Equal(Bound::Constant(fact)) => self.constant_place(fact).and_then(|it| self.equals(place, it)),
+            Pattern::Equal(Bound::Constant(fact)) if !self.is_scalar_constant(fact) => {
+                self.constant_place(fact).and_then(|it| self.equals(place, it))
+            }
             Pattern::Equal(bound) => self.compares(place, BinaryOp::Eq, Some(bound)),
             Pattern::Range(low, high, inclusive) => {
                 let above = self.compares(place.clone(), BinaryOp::Ge, low)?;

@@ -21,7 +21,13 @@ impl Specialiser {
     }
 
     /// As [`Self::allocate`], within arrays of these `lengths`. The value is an element of the `outer` ones.
-    pub(super) fn allocate_within(&mut self, value: &Place, name: &'static str, outer: &[usize], lengths: &[usize]) -> Place {
+    pub(super) fn allocate_within(
+        &mut self,
+        value: &Place,
+        name: &'static str,
+        outer: &[usize],
+        lengths: &[usize],
+    ) -> Place {
         match value {
             Place::Value(value) => {
                 let ty = outer.iter().rfold(self.program.module[*value].ty.clone(), |ty, len| ty.array(*len));
@@ -57,7 +63,10 @@ impl Specialiser {
     /// The place itself, or a copy if it is a temporary that has no variables yet.
     pub(super) fn writable(&mut self, place: Place) -> Flow {
         let is_temporary = |leaf: &Place| {
-            matches!(leaf, Place::Value(_) | Place::Reference(_) | Place::Absent | Place::Stored(Origin::Constant { .. }, _))
+            matches!(
+                leaf,
+                Place::Value(_) | Place::Reference(_) | Place::Absent | Place::Stored(Origin::Constant { .. }, _)
+            )
         };
         if !place.any_leaf(&is_temporary) {
             return Ok(place);
@@ -75,7 +84,9 @@ impl Specialiser {
             }
             Place::Stored(origin, ty) => self.load_stored(*origin, ty.0),
             Place::Slot(slot) => Ok(self.slot_target(*slot).reference()),
-            Place::Late(late, indices) => self.late_place(*late, indices).map_or(Ok(Place::Absent), |it| self.load(&it)),
+            Place::Late(late, indices) => {
+                self.late_place(*late, indices).map_or(Ok(Place::Absent), |it| self.load(&it))
+            }
             Place::Slice(..) => {
                 let elements = self.elements(leaf)?.iter().map(|element| self.load(element)).collect::<Flow<_>>()?;
                 self.compose(elements)
@@ -132,7 +143,9 @@ impl Specialiser {
             (Place::Late(late, indices), value) => self.store_late(*late, indices, value),
             (Place::Slice(..), value) => {
                 let pairs = self.elements(place)?.into_iter().zip(self.elements(&value)?);
-                pairs.into_iter().try_for_each(|(place, part)| self.load(&part).and_then(|it| self.store_part(&place, it)))
+                pairs
+                    .into_iter()
+                    .try_for_each(|(place, part)| self.load(&part).and_then(|it| self.store_part(&place, it)))
             }
             (Place::Slot(slot), Place::Reference(target)) => self.point_slot(*slot, &target),
             (Place::Choice(..), value) => {
@@ -143,9 +156,11 @@ impl Specialiser {
             }
             (Place::Buffer(..) | Place::Text(_), value) if *place == value => Ok(()),
             (Place::Buffer(..) | Place::Reference(_), _) => self.refuse_change_of_capture(),
-            (place, value) if !place.is_leaf() && place.parts().len() == value.parts().len() => {
-                place.parts().iter().zip(value.parts()).try_for_each(|(place, part)| self.store_part(place, part.clone()))
-            }
+            (place, value) if !place.is_leaf() && place.parts().len() == value.parts().len() => place
+                .parts()
+                .iter()
+                .zip(value.parts())
+                .try_for_each(|(place, part)| self.store_part(place, part.clone())),
             _ => self.unexpected("a place that can hold the value"),
         }
     }

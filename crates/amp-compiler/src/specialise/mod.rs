@@ -158,8 +158,17 @@ impl Specialiser {
             1 => axes.pop(),
             _ => Some(self.compose(axes)?),
         };
-        let body = &instance.definition.body;
-        self.inline(instance, body, (0..).zip(captures).collect(), Vec::from_iter(index))
+        let (body, captures) = (&instance.definition.body, (0..).zip(captures).collect::<HashMap<_, _>>());
+        let outcome = self.inline(instance, body, captures.clone(), Vec::from_iter(index));
+        if matches!(outcome, Err(Stop::Diverged)) {
+            // Every thread faults, perhaps before any write. What it would have written must still report that.
+            self.frame.locals = captures;
+            let mut changed: Vec<_> =
+                self.uses_of_captures(&body.value).into_iter().filter(|(_, changes)| *changes).collect();
+            changed.sort_unstable();
+            changed.into_iter().for_each(|(local, _)| self.mark_written(&self.frame.locals[&local].clone()));
+        }
+        outcome
     }
 
     fn error<T>(&self, message: impl Into<String>) -> Flow<T> {
@@ -288,6 +297,10 @@ impl Specialiser {
         };
         let table = self.inputs.constant_table(&constant.scalars);
         self.stored(Origin::Constant { table, byte: 0 }, constant.ty)
+    }
+
+    fn is_scalar_constant(&self, fact: tree::FactId) -> bool {
+        matches!(self.fact(fact), Fact::Constant(constant) if matches!(constant.ty.kind, amp_syntax::Kind::Scalar(_)))
     }
 
     fn constant_bits(&self, fact: tree::FactId) -> Flow<u64> {

@@ -95,11 +95,15 @@ impl Specialiser {
             }
             Place::Record(form @ Form { cloning: Cloning::Fieldwise, variants: [_, ..], .. }, _) => {
                 let mut clone = None;
-                self.for_each_variant(&place, |_| true, |this, variant, fields| {
-                    let fields = this.clone_place(fields, false)?.parts().to_vec();
-                    let value = this.construct(form.clone(), form.variants[variant].name, |_, _| Ok(fields))?;
-                    this.merge(&mut clone, value, "clone")
-                })?;
+                self.for_each_variant(
+                    &place,
+                    |_| true,
+                    |this, variant, fields| {
+                        let fields = this.clone_place(fields, false)?.parts().to_vec();
+                        let value = this.construct(form.clone(), form.variants[variant].name, |_, _| Ok(fields))?;
+                        this.merge(&mut clone, value, "clone")
+                    },
+                )?;
                 self.merged(clone)
             }
             Place::Record(form @ Form { cloning: Cloning::Fieldwise, .. }, _) => {

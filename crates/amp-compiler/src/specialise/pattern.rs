@@ -77,7 +77,8 @@ impl Specialiser {
             if needs_drop {
                 self.own_local(local);
             }
-            let place = if is_mutable || needs_drop { self.in_variables(value, name)? } else { self.settle(&value, name)? };
+            let place =
+                if is_mutable || needs_drop { self.in_variables(value, name)? } else { self.settle(&value, name)? };
             self.frame.locals.insert(local, place);
         }
         Ok(())

@@ -68,7 +68,8 @@ impl Specialiser {
 
     /// Drops the temporaries of a statement that began at `mark`, the extended ones too, and leaves them moved.
     pub(super) fn drop_early(&mut self, mark: usize) -> Flow<()> {
-        let [block, statement] = [Holds::Variables, Holds::Temporaries].map(|it| &self.frame.scopes[self.innermost(it)]);
+        let [block, statement] =
+            [Holds::Variables, Holds::Temporaries].map(|it| &self.frame.scopes[self.innermost(it)]);
         for owner in [&block.owners[mark..], &statement.owners].concat().into_iter().rev() {
             if let Owner::Place(place) = owner {
                 self.drop_place(&place).and_then(|()| self.lower_flags(&place))?;

@@ -62,7 +62,8 @@ impl Specialiser {
         self.for_each_alternative(&place, &mut |this, array| {
             for (side, index) in this.sides(array, indices.len())?.into_iter().zip(&indices) {
                 let within = this.raw(BinaryOp::Lt, *index, side);
-                let message = Message::from("index out of bounds: the len is ").index().text(" but the index is ").index();
+                let message =
+                    Message::from("index out of bounds: the len is ").index().text(" but the index is ").index();
                 this.require_showing(within, message, &[side, *index]);
             }
             Ok(())

@@ -81,7 +81,9 @@ impl Specialiser {
                 (form, self.stored_fields(origin, ty.fields())?)
             }
             // Only the host can tell where an enum's fields lie.
-            (Kind::Enum { .. }, Origin::Captures(_)) => return self.table(origin, ty).and_then(|it| self.stored(it, ty)),
+            (Kind::Enum { .. }, Origin::Captures(_)) => {
+                return self.table(origin, ty).and_then(|it| self.stored(it, ty));
+            }
             (Kind::Enum { .. }, _) => {
                 let form = form(&|| Form::TUPLE);
                 let parts = self.stored_variants(origin, ty, &form)?;
@@ -101,7 +103,11 @@ impl Specialiser {
         Ok(Place::Record(Form { owns: form.owns && matches!(origin, Origin::Constant { .. }), ..form }, parts))
     }
 
-    fn stored_fields(&mut self, origin: Origin, fields: impl Iterator<Item = (&'static Field, usize)>) -> Flow<Vec<Place>> {
+    fn stored_fields(
+        &mut self,
+        origin: Origin,
+        fields: impl Iterator<Item = (&'static Field, usize)>,
+    ) -> Flow<Vec<Place>> {
         let place = |(field, offset): (&Field, usize)| {
             let origin = self.advance(origin, field.offset, offset);
             self.stored(origin, field.ty)
@@ -128,7 +134,8 @@ impl Specialiser {
             Origin::Captures(offset) => Origin::Captures(offset + on_host),
             Origin::Constant { table, byte } => Origin::Constant { table, byte: byte + on_device },
             _ => {
-                let [word, byte] = [on_device / 4, on_device % 4].map(|count| self.integer(count as i128, Scalar::Usize));
+                let [word, byte] =
+                    [on_device / 4, on_device % 4].map(|count| self.integer(count as i128, Scalar::Usize));
                 self.advance_by(origin, Offset { word, byte })
             }
         }
@@ -138,7 +145,10 @@ impl Specialiser {
         let (Origin::Words(offset) | Origin::Element { offset, .. }) = &mut origin else {
             unreachable!("only device memory is indexed at run time");
         };
-        *offset = Offset { word: self.raw(BinaryOp::Add, offset.word, by.word), byte: self.raw(BinaryOp::Add, offset.byte, by.byte) };
+        *offset = Offset {
+            word: self.raw(BinaryOp::Add, offset.word, by.word),
+            byte: self.raw(BinaryOp::Add, offset.byte, by.byte),
+        };
         origin
     }
 
@@ -226,6 +236,27 @@ impl Specialiser {
         Ok(())
     }
 
+    fn buffer(&mut self, offset: usize, element: &'static Type) -> usize {
+        let buffers = &mut self.program.buffers;
+        buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
+            let name = self.inputs.name(offset);
+            buffers.push(Buffer { name, offset, element, read: false, written: false, replaced: false });
+            buffers.len() - 1
+        })
+    }
+
+    /// Counts each `Array` in a capture as written.
+    pub(super) fn mark_written(&mut self, capture: &Place) {
+        match capture {
+            Place::Buffer(offset, element) => {
+                let buffer = self.buffer(*offset, element.0);
+                self.program.buffers[buffer].written = true;
+            }
+            Place::Reference(target) => self.mark_written(target),
+            _ => capture.parts().iter().for_each(|part| self.mark_written(part)),
+        }
+    }
+
     pub(super) fn buffer_element(
         &mut self,
         offset: usize,
@@ -233,12 +264,7 @@ impl Specialiser {
         indices: &[Value],
         sides: &[Value],
     ) -> Flow {
-        let buffers = &mut self.program.buffers;
-        let buffer = buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
-            let name = self.inputs.name(offset);
-            buffers.push(Buffer { name, offset, element, read: false, written: false, replaced: false });
-            buffers.len() - 1
-        });
+        let buffer = self.buffer(offset, element);
         let position = self.op(Op::Element(buffer), &[indices, &sides[1..]].concat(), Scalar::Usize);
         let offset = self.at_word(0);
         self.stored(Origin::Element { buffer, position, offset }, element)

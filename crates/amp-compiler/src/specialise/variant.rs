@@ -87,7 +87,9 @@ impl Specialiser {
     pub(super) fn variant_named(&self, form: &Form, name: &str) -> Flow<usize> {
         match form.variants.iter().position(|variant| variant.name == name) {
             Some(position) => Ok(position),
-            None => self.error(format!("a kernel can't tell which variant `{name}` is; write its own name, not an alias")),
+            None => {
+                self.error(format!("a kernel can't tell which variant `{name}` is; write its own name, not an alias"))
+            }
         }
     }
 

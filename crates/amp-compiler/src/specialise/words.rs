@@ -43,7 +43,8 @@ impl Specialiser {
 
     /// The word that an offset lies in, and the number of bits before it there.
     fn locate(&mut self, Offset { word, byte }: Offset) -> (Value, Value) {
-        let (carry, within) = (self.with_constant(BinaryOp::Shr, byte, 2), self.with_constant(BinaryOp::BitAnd, byte, 3));
+        let (carry, within) =
+            (self.with_constant(BinaryOp::Shr, byte, 2), self.with_constant(BinaryOp::BitAnd, byte, 3));
         let within = self.op(Op::Cast, &[within], Scalar::U32);
         (self.raw(BinaryOp::Add, word, carry), self.with_constant(BinaryOp::Shl, within, 3))
     }
@@ -77,7 +78,8 @@ impl Specialiser {
         match scalar.device_size() {
             4 => load(self, word, scalar),
             8 => {
-                let halves = [word, self.with_constant(BinaryOp::Add, word, 1)].map(|word| load(self, word, Scalar::U32));
+                let halves =
+                    [word, self.with_constant(BinaryOp::Add, word, 1)].map(|word| load(self, word, Scalar::U32));
                 self.join(halves, scalar)
             }
             _ => {
@@ -99,7 +101,8 @@ impl Specialiser {
             _ => return self.fragments.push(Fragment { buffer, position, word, shift, value }),
         };
         for (word, value) in stores {
-            self.block.push(Statement::Store(Pointer { root: Root::Buffer(buffer), indices: vec![position, word] }, value));
+            self.block
+                .push(Statement::Store(Pointer { root: Root::Buffer(buffer), indices: vec![position, word] }, value));
         }
     }
 
@@ -132,7 +135,8 @@ impl Specialiser {
             let pointer = Pointer { root: Root::Buffer(buffer), indices: vec![position, fragments[0].word] };
             if self.program.module.constant(mask) != Some(used) {
                 self.program.buffers[buffer].read = true;
-                let (old, others) = (self.emit(Expr::Load(pointer.clone()), Scalar::U32), self.op(Op::Not, &[mask], Scalar::U32));
+                let (old, others) =
+                    (self.emit(Expr::Load(pointer.clone()), Scalar::U32), self.op(Op::Not, &[mask], Scalar::U32));
                 let kept = self.raw(BinaryOp::BitAnd, old, others);
                 bits = self.raw(BinaryOp::BitOr, kept, bits);
             }
@@ -159,7 +163,8 @@ impl Specialiser {
             },
             (_, Kind::Array(element, _)) => {
                 for (k, part) in self.elements(value)?.iter().enumerate() {
-                    self.load(part).and_then(|it| self.lay_out(&it, element, start + k * element.device_size, words))?;
+                    self.load(part)
+                        .and_then(|it| self.lay_out(&it, element, start + k * element.device_size, words))?;
                 }
             }
             (Place::Record(form, parts), Kind::Enum { .. }) => {
@@ -173,7 +178,9 @@ impl Specialiser {
                 }
             }
             (Place::Record(_, parts), Kind::Record(_)) => {
-                ty.fields().zip(parts).try_for_each(|((field, at), part)| self.lay_out(part, field.ty, start + at, words))?;
+                ty.fields()
+                    .zip(parts)
+                    .try_for_each(|((field, at), part)| self.lay_out(part, field.ty, start + at, words))?;
             }
             _ => return self.unexpected("plain data"),
         }

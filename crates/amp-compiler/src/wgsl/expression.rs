@@ -97,7 +97,8 @@ impl FunctionWriter<'_, '_> {
             Expr::Load(pointer @ Pointer { root: Root::Buffer(buffer), .. })
                 if let Some((word, shift)) = self.shared_word(pointer) =>
             {
-                let word = if self.context.program.buffers[*buffer].written { format!("atomicLoad(&{word})") } else { word };
+                let word =
+                    if self.context.program.buffers[*buffer].written { format!("atomicLoad(&{word})") } else { word };
                 wrapped(reinterpret(format!("({word} >> {shift})"), Scalar::U32, result), result)
             }
             Expr::Load(pointer) => {
@@ -114,7 +115,9 @@ impl FunctionWriter<'_, '_> {
                 format!("{}({})", type_name(ty), elements.join(", "))
             }
             Expr::Op(Op::Extract(k), array) => format!("{}[{k}]", self.operand(array[0])),
-            Expr::Op(op, operands) if self.module.scalar(operands[0]).is_float() => self.on_floats(*op, operands, result),
+            Expr::Op(op, operands) if self.module.scalar(operands[0]).is_float() => {
+                self.on_floats(*op, operands, result)
+            }
             Expr::Op(op, operands) => self.on_integers(*op, operands, result),
             _ => self.operand(value),
         }

@@ -257,7 +257,8 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         let scalar = self.module.scalar(range.counter);
         let one = self.integer_literal(1, scalar);
         let mut binary = |op, a: &str, b: &str| unwrapped(&self.binary(op, a.into(), b.into(), scalar)).to_owned();
-        let next = if is_long(scalar) { format!("{k} = {}", binary(BinaryOp::Add, &k, &one)) } else { format!("{k}++") };
+        let next =
+            if is_long(scalar) { format!("{k} = {}", binary(BinaryOp::Add, &k, &one)) } else { format!("{k}++") };
         if !range.inclusive {
             let opening = format!("for (var {k} = {start}; {}; {next}) {{", binary(BinaryOp::Lt, &k, &end));
             return self.enclose(label, opening, body, None);
@@ -334,7 +335,9 @@ fn used_once(module: &Module, function: &Function) -> HashSet<Value> {
                     defined_here.insert(*value);
                     matches!(module[*value].expr, Expr::Op(Op::Splat, _))
                 }
-                Statement::Store(Pointer { root: Root::Buffer(_), .. }, value) => module.scalar(*value).device_size() < 4,
+                Statement::Store(Pointer { root: Root::Buffer(_), .. }, value) => {
+                    module.scalar(*value).device_size() < 4
+                }
                 _ => matches!(statement, Statement::Loop(..)),
             };
             for operand in statement.operands(module) {

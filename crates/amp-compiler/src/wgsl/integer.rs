@@ -26,7 +26,9 @@ impl FunctionWriter<'_, '_> {
         let value = if scalar.fits_device(bits) { scalar.integer(bits) } else { 1 };
         match scalar {
             Scalar::Bool => (bits != 0).to_string(),
-            _ if is_long(scalar) => self.call("long_join", &[bits as u32, (bits >> 32) as u32].map(|it| format!("{it}u"))),
+            _ if is_long(scalar) => {
+                self.call("long_join", &[bits as u32, (bits >> 32) as u32].map(|it| format!("{it}u")))
+            }
             _ if value < 0 => format!("i32({value})"),
             _ => format!("{value}{}", if scalar.is_signed() { 'i' } else { 'u' }),
         }

@@ -45,7 +45,8 @@ impl DeviceType<'_> {
             let fields = self.field_types().filter(|_| needs_fields).map(|ty| quote!(for<'amp_field> #ty: #path));
             let parameters = self.written_generics.type_params().filter(|_| needs_fields);
             let parameters = parameters.map(|syn::TypeParam { ident, .. }| quote!(#ident: #path));
-            let base = base.map(|base| format_ident!("{base}")).map(|base| quote!(for<'amp_field> Self: ::core::cmp::#base));
+            let base =
+                base.map(|base| format_ident!("{base}")).map(|base| quote!(for<'amp_field> Self: ::core::cmp::#base));
             let header = self.header(path.clone(), fields.chain(parameters).chain(base));
             let item: ItemImpl = parse_quote!(#header { #method });
             Some(mirror::implement(&item, Restriction::Amp, author, errors))
@@ -57,7 +58,11 @@ impl DeviceType<'_> {
         let (ordering, some) = (quote!(::core::cmp::Ordering), quote!(::core::option::Option::Some));
         let ranks = quote!(&__amp::variant_rank(self), &__amp::variant_rank(other));
         Some(match derive {
-            "Clone" if self.is_bitwise() => quote!(fn clone(&self) -> Self { *self }),
+            "Clone" if self.is_bitwise() => quote!(
+                fn clone(&self) -> Self {
+                    *self
+                }
+            ),
             "Clone" => {
                 let arms = self.variants.iter().map(|variant| {
                     let (pattern, names) = variant.pattern("own");
@@ -67,22 +72,30 @@ impl DeviceType<'_> {
                 quote!(fn clone(&self) -> Self { match self { #(#arms),* } })
             }
             "Default" => {
-                let value = self.variants.iter().find(|it| it.is_default)?.value(|_, ty| quote!(<#ty as Default>::default()));
+                let value =
+                    self.variants.iter().find(|it| it.is_default)?.value(|_, ty| quote!(<#ty as Default>::default()));
                 quote!(fn default() -> Self { #value })
             }
             "PartialEq" => {
                 let fields = self.pairwise(|a, b| quote!(#(*#a == *#b &&)* true), quote!(true));
-                let is_alike = self.is_enum().then(|| quote!(__amp::variant_rank(self) == __amp::variant_rank(other) &&));
+                let is_alike =
+                    self.is_enum().then(|| quote!(__amp::variant_rank(self) == __amp::variant_rank(other) &&));
                 quote!(fn eq(&self, other: &Self) -> bool { #is_alike (#fields) })
             }
             _ => {
                 let (function, result, equal) = match derive {
                     "Ord" => (quote!(cmp), ordering.clone(), quote!(#ordering::Equal)),
-                    _ => (quote!(partial_cmp), quote!(::core::option::Option<#ordering>), quote!(#some(#ordering::Equal))),
+                    _ => (
+                        quote!(partial_cmp),
+                        quote!(::core::option::Option<#ordering>),
+                        quote!(#some(#ordering::Equal)),
+                    ),
                 };
                 let derive = format_ident!("{derive}");
-                let decide = |operands| quote!(match #derive::#function(#operands) { #equal => {} order => return order });
-                let fields = self.pairwise(|a, b| a.iter().zip(b).map(|(a, b)| decide(quote!(#a, #b))).collect(), quote!());
+                let decide =
+                    |operands| quote!(match #derive::#function(#operands) { #equal => {} order => return order });
+                let fields =
+                    self.pairwise(|a, b| a.iter().zip(b).map(|(a, b)| decide(quote!(#a, #b))).collect(), quote!());
                 let variants = self.is_enum().then(|| decide(ranks));
                 quote!(fn #function(&self, other: &Self) -> #result { #variants #fields #equal })
             }

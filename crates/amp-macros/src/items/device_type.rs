@@ -52,14 +52,16 @@ pub fn expand(item: &Item, author: Author, errors: &mut Errors) -> TokenStream {
         errors.push(UNSUPPORTED.error(name, "amp code does not support an enum with no variants", "give it one"));
         return quote!();
     }
-    let is_valid = errors.keep(amp_check::check_fields(attributes, written.iter().flat_map(|(_, it, _)| *it))).is_some();
+    let is_valid =
+        errors.keep(amp_check::check_fields(attributes, written.iter().flat_map(|(_, it, _)| *it))).is_some();
     // A rejected type is a device type with no fields, so that its uses add no errors.
     let variants = written.into_iter().map(|(name, fields, is_default)| {
         let fields = fields.members().zip(fields.iter().map(|field| &field.ty)).filter(|_| is_valid).collect();
         Variant { name, fields, is_default }
     });
     let (variants, derives) = (variants.collect(), derives(attributes));
-    let mut ty = DeviceType { item, name, written_generics: generics, generics: generics.clone(), variants, derives, author };
+    let mut ty =
+        DeviceType { item, name, written_generics: generics, generics: generics.clone(), variants, derives, author };
     if ty.derived("Copy").is_none() && author == Author::User {
         // It may implement `Drop`, whose mirror has these bounds.
         AddMirrors.visit_generics_mut(&mut ty.generics);
@@ -144,13 +146,17 @@ impl DeviceType<'_> {
     /// Only a `match` can find an enum's fields, and only a constructor can make one.
     fn enumeration(&self, fields: TokenStream) -> TokenStream {
         let mut first = 0usize;
-        let (inspected, mut built): (Vec<_>, Vec<_>) = (0u32..).zip(&self.variants).map(|(number, variant)| {
-            let (pattern, names) = variant.pattern("field");
-            let value = variant.value(|k, _| (|place| quote!(__amp::built(#place, fill)))(first + k));
-            let inspected = quote!(#pattern => visit(#number, #first, &[#(::core::ptr::from_ref(#names).cast()),*]));
-            first += names.len();
-            (inspected, (quote!(#number), value))
-        }).unzip();
+        let (inspected, mut built): (Vec<_>, Vec<_>) = (0u32..)
+            .zip(&self.variants)
+            .map(|(number, variant)| {
+                let (pattern, names) = variant.pattern("field");
+                let value = variant.value(|k, _| (|place| quote!(__amp::built(#place, fill)))(first + k));
+                let inspected =
+                    quote!(#pattern => visit(#number, #first, &[#(::core::ptr::from_ref(#names).cast()),*]));
+                first += names.len();
+                (inspected, (quote!(#number), value))
+            })
+            .unzip();
         built.last_mut().into_iter().for_each(|(number, _)| *number = quote!(_));
         let (numbers, values): (Vec<_>, Vec<_>) = built.into_iter().unzip();
         quote!(__amp::Kind::Enum {
@@ -189,7 +195,8 @@ impl DeviceType<'_> {
             Item::Struct(item) => {
                 let fields = item.fields.members().zip(&item.fields).filter(|_| is_valid);
                 let private = fields.clone().filter(|(_, field)| !matches!(field.vis, Visibility::Public(_)));
-                let (names, private) = (fields.map(|(it, _)| member_name(&it)), private.map(|(it, _)| member_name(&it)));
+                let (names, private) =
+                    (fields.map(|(it, _)| member_name(&it)), private.map(|(it, _)| member_name(&it)));
                 (quote!(fields: &[#(#names),*], private: &[#(#private),*]), quote!())
             }
             _ => unreachable!("only a struct or an enum is a device type"),
@@ -208,18 +215,27 @@ impl DeviceType<'_> {
     /// The shape's variants, and the method that names a value's. An enum with no fields gives the discriminants.
     fn variant_list(&self, item: &syn::ItemEnum) -> (TokenStream, TokenStream) {
         let names: Vec<_> = item.variants.iter().map(|variant| &variant.ident).collect();
-        let values = item.variants.iter().map(|it| it.discriminant.as_ref().map(|(equals, value)| quote!(#equals #value)));
-        let words = item.attrs.iter().filter(|it| it.path().is_ident("repr")).filter_map(|it| it.meta.require_list().ok());
+        let values =
+            item.variants.iter().map(|it| it.discriminant.as_ref().map(|(equals, value)| quote!(#equals #value)));
+        let words =
+            item.attrs.iter().filter(|it| it.path().is_ident("repr")).filter_map(|it| it.meta.require_list().ok());
         let integer = words.flat_map(|list| list.tokens.clone()).filter(|word| SCALARS.contains(&&*word.to_string()));
-        let (texts, fields): (Vec<_>, Vec<_>) = names.iter().zip(&self.variants).map(|(name, variant)| {
-            let fields = variant.fields.iter().map(|(member, _)| member_name(member));
-            (name.unraw().to_string(), quote!(&[#(#fields),*]))
-        }).unzip();
+        let (texts, fields): (Vec<_>, Vec<_>) = names
+            .iter()
+            .zip(&self.variants)
+            .map(|(name, variant)| {
+                let fields = variant.fields.iter().map(|(member, _)| member_name(member));
+                (name.unraw().to_string(), quote!(&[#(#fields),*]))
+            })
+            .unzip();
         let variants = quote!(variants: const {
             #(#[repr(#integer)])* enum RestrictAmpTag { #(#names #values),* }
             &[#(__amp::Variant { name: #texts, fields: #fields, discriminant: RestrictAmpTag::#names as i128 }),*]
         });
-        (variants, quote!(fn restrict_amp_variant(&self) -> &'static str { match self { #(Self::#names { .. } => #texts),* } }))
+        (
+            variants,
+            quote!(fn restrict_amp_variant(&self) -> &'static str { match self { #(Self::#names { .. } => #texts),* } }),
+        )
     }
 
     /// Joins the verdicts on the fields' `Clone` and on its own. Each field's is a parameter, since a

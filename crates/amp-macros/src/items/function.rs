@@ -12,7 +12,7 @@ use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
-use syn::{FnArg, GenericParam, ItemFn, Signature, parse_quote};
+use syn::{FnArg, Ident, ItemFn, Signature, TypeParamBound, parse_quote};
 
 use super::overload::Host;
 use super::sibling::{self, Function};
@@ -70,11 +70,9 @@ pub fn expand(
         (stub(&item), quote!(#[doc(hidden)] #lints #inline #(#others)* #vis #signature #body))
     };
     let named = named(&item, &function, restriction);
-    // This variant hides the function where it is mentioned, for one whose mention could not be inferred.
-    let decoy = is_unmentionable(sig, restriction).then(|| quote!(__amp_companion));
     quote! {
         #own
-        #hidden #[derive(Clone, Copy)] #vis enum #name { RestrictAmp, #decoy }
+        #hidden #[derive(Clone, Copy)] #vis enum #name { RestrictAmp }
         impl #name { #native }
         #hidden const _: () = {
             #[diagnostic::do_not_recommend]
@@ -84,71 +82,43 @@ pub fn expand(
     }
 }
 
-/// Whether a mention's signature leaves some of its generic parameters open, and a turbofish could not.
-fn is_unmentionable(signature: &Signature, restriction: Restriction) -> bool {
-    let (names, inputs, output) = (tokens::parameter_names(&signature.generics), &signature.inputs, &signature.output);
-    let text = quote!(#inputs #output).to_string().replace("::", " :: ");
-    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':').filter(|it| !it.is_empty()).collect();
-    let settles = |name: &&syn::Ident| {
-        let is_own = |k: usize| *name == words[k] && !words.get(k + 1).is_some_and(|next| ["::", "as"].contains(next));
-        (0..words.len()).any(is_own)
-    };
-    restriction == Restriction::Dual && !names.is_empty() && (words.contains(&"impl") || !names.iter().all(settles))
-}
-
 /// What the companion becomes once it is given a mention, and its methods.
 fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenStream {
     let ItemFn { vis, sig, .. } = item;
-    let (name, support, mention) = (&sig.ident, tokens::support(), quote!(RestrictAmpMention));
+    let (name, support, mention) = (&sig.ident, tokens::support(), format_ident!("RestrictAmpMention"));
     let (arguments, generics) = (sibling::parameters(sig), tokens::parameter_names(&sig.generics));
-    let (guard, bound) = with_mention(sig, restriction);
-    let is_unmentionable = is_unmentionable(sig, restriction);
-    let fallback = if is_unmentionable { mention.clone() } else { quote!(impl ::core::marker::Sized) };
-
-    // Naming an `impl Trait` argument would lengthen a turbofish.
-    let is_tied = !is_unmentionable && (restriction == Restriction::Amp || sibling::is_generic(sig));
-    let mut tied = if generics.is_empty() && is_tied { guard.clone() } else { sibling::with_plain_parameters(sig) };
-    let tie = is_tied.then_some(&bound);
-    tied.generics.make_where_clause().predicates.extend(tie.cloned());
-    let outer = std::slice::from_ref(&mention);
-    let sibling = as_method(sibling::signature(&tied, outer, None, None), "restrict_amp");
+    let (tied, unnamed) = with_mention(sig, restriction);
+    let outer: Vec<_> = unnamed.iter().chain([&mention]).map(ToTokens::to_token_stream).collect();
+    let sibling = as_method(with_one_lifetime(sibling::signature(&tied, &outer, None, None)), "restrict_amp");
     let description = function.description(quote! {
         if let ::core::option::Option::Some(other) = __amp::hiding::<#name, #mention>() { return other; }
     });
-
+    let native = quote!(#name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*));
     let by_name = (!sibling::returns_opaque(sig)).then(|| {
-        let (types, output) = (input_types(&guard), &sig.output);
-        let mut pointer = guard.clone();
+        let (types, output, mut pointer) = (input_types(&tied), &sig.output, tied.clone());
         (pointer.inputs, pointer.output) = (parse_quote!(self), parse_quote!(-> fn(#(#types),*) #output));
-        pointer.generics.make_where_clause().predicates.extend(tie.cloned());
-        let mut by_name = sibling::signature(&pointer, outer, None, None);
+        let mut by_name = with_one_lifetime(sibling::signature(&pointer, &outer, None, None));
         (pointer.ident, by_name.ident) = (format_ident!("pointer"), format_ident!("by_name"));
-        let own = tokens::parameter_names(&tied.generics);
         let conjured = arguments.iter().map(|_| quote!(#support::any()));
-        let call = quote!(#support::any::<Self>().restrict_amp::<#(#own),*>(#(#conjured),*));
-        (pointer, by_name, call)
-    });
-    // With a turbofish that has no name for them, its `impl Trait` arguments could not be inferred.
-    let by_name = by_name.filter(|_| tied.generics.params.len() == guard.generics.params.len()).map(|(pointer, by_name, call)| {
+        let call = quote!(#support::any::<Self>().restrict_amp::<#(#generics),*>(#(#conjured),*));
         quote! {
             #[inline(always)]
-            #vis #pointer { |#(#arguments),*| #name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*) }
+            #vis #pointer { |#(#arguments),*| #native }
             #vis #by_name { #support::describe(#support::slot(), || #support::reflector(|| #call)()) }
         }
     });
-    let mut guard = as_method(guard, "guard");
-    guard.generics.make_where_clause().predicates.push(bound);
+    let guard = as_method(tied, "guard");
     quote! {
-        pub struct RestrictAmpNamed<M>(#support::Slot<M>);
-        impl<M> #support::probes::NamedFunction for RestrictAmpNamed<M> {}
+        pub struct RestrictAmpNamed<M, U>(#support::Slot<M, U>);
+        impl<M, U> #support::probes::NamedFunction for RestrictAmpNamed<M, U> {}
         impl #name {
             #[inline(always)]
-            #vis fn named<#mention>(self, _: #support::Slot<#mention>, _: #support::Slot<#fallback>) -> RestrictAmpNamed<#mention> {
+            #vis fn named<M, #(#unnamed),*>(self, _: #support::Slot<M>) -> RestrictAmpNamed<M, (#(#unnamed,)*)> {
                 RestrictAmpNamed(#support::slot())
             }
         }
-        impl<#mention> RestrictAmpNamed<#mention> {
-            #vis #guard { #name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*) }
+        impl<#mention, #(#unnamed),*> RestrictAmpNamed<#mention, (#(#unnamed,)*)> {
+            #vis #guard { #native }
             #vis #sibling #description
             #by_name
         }
@@ -174,15 +144,19 @@ fn stub(item: &ItemFn) -> TokenStream {
 }
 
 fn input_types(signature: &Signature) -> Vec<&syn::Type> {
-    signature.inputs.iter().filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None }).collect()
+    signature
+        .inputs
+        .iter()
+        .filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None })
+        .collect()
 }
 
-/// The signature with a name for each `impl Trait` argument, and the bound that settles a mention's generic parameters.
-fn with_mention(original: &Signature, restriction: Restriction) -> (Signature, syn::WherePredicate) {
+/// The signature with the bound that settles a mention's generic parameters, and with a name for each `impl Trait`
+/// that this needs. Those are the impl's parameters, since more of the function's would lengthen a turbofish.
+fn with_mention(original: &Signature, restriction: Restriction) -> (Signature, Vec<Ident>) {
     let (mut named, support) = (sibling::with_plain_parameters(original), tokens::support());
-    let mut namer = OpaqueNamer(Vec::new());
+    let mut namer = OpaqueNamer::default();
     named.inputs.iter_mut().for_each(|input| namer.visit_fn_arg_mut(input));
-    named.generics.params.extend(namer.0);
     let (types, output) = (input_types(&named), &original.output);
     let mention = match (restriction, types.len()) {
         (Restriction::Amp, 0) => quote!(() -> #support::Witness),
@@ -191,25 +165,64 @@ fn with_mention(original: &Signature, restriction: Restriction) -> (Signature, s
             quote!((#support::Witness, #(#units),*))
         }
         _ if sibling::returns_opaque(original) => {
-            let mention = quote!((#(#types),*) -> RestrictAmpResult);
-            named.generics.params.push(parse_quote!(RestrictAmpResult));
-            mention
+            namer.names.push(format_ident!("RestrictAmpResult"));
+            quote!((#(#types),*) -> RestrictAmpResult)
         }
         _ => quote!((#(#types),*) #output),
     };
-    (named, parse_quote!(RestrictAmpMention: ::core::ops::Fn #mention))
+    namer.bounds.push(parse_quote!(RestrictAmpMention: ::core::ops::Fn #mention));
+    named.generics.make_where_clause().predicates.extend(namer.bounds);
+    (named, namer.names)
 }
 
-/// Gives each `impl Trait` argument a named parameter.
-struct OpaqueNamer(Vec<GenericParam>);
+/// Gives a sibling's bound on the mention the lifetime `'amp` for each that is elided. Left higher-ranked, it
+/// could not name an opaque result, and the closure that stands in for a turbofish would not meet it.
+fn with_one_lifetime(mut sibling: Signature) -> Signature {
+    let named: Vec<_> = sibling.generics.lifetimes().map(|parameter| parameter.lifetime.clone()).collect();
+    let predicates = &mut sibling.generics.make_where_clause().predicates;
+    for predicate in predicates.iter_mut() {
+        if let syn::WherePredicate::Type(bound) = predicate
+            && bound.bounded_ty.to_token_stream().to_string() == "RestrictAmpMention"
+        {
+            OneLifetime.visit_predicate_type_mut(bound);
+        }
+    }
+    predicates.extend(named.iter().map(|lifetime| -> syn::WherePredicate { parse_quote!(#lifetime: 'amp) }));
+    sibling
+}
+
+struct OneLifetime;
+
+impl VisitMut for OneLifetime {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+        if lifetime.ident == "_" {
+            *lifetime = parse_quote!('amp);
+        }
+    }
+
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime.get_or_insert(parse_quote!('amp));
+        syn::visit_mut::visit_type_reference_mut(self, reference);
+    }
+}
+
+/// Gives each `impl Trait` argument a name.
+#[derive(Default)]
+struct OpaqueNamer {
+    names: Vec<Ident>,
+    bounds: Vec<syn::WherePredicate>,
+}
 
 impl VisitMut for OpaqueNamer {
     fn visit_type_mut(&mut self, ty: &mut syn::Type) {
         syn::visit_mut::visit_type_mut(self, ty);
         if let syn::Type::ImplTrait(syn::TypeImplTrait { bounds, .. }) = ty {
-            let name = format_ident!("RestrictAmpArgument{}", self.0.len());
-            self.0.push(parse_quote!(#name: #bounds));
+            let name = format_ident!("RestrictAmpArgument{}", self.names.len());
+            let bounds =
+                bounds.iter().filter(|bound| !matches!(bound, TypeParamBound::Trait(it) if it.maybe.is_some()));
+            self.bounds.push(parse_quote!(#name: #(#bounds)+*));
             *ty = parse_quote!(#name);
+            self.names.push(name);
         }
     }
 }

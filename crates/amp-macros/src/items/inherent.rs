@@ -34,7 +34,8 @@ pub fn siblings(function: &Function, visibility: &syn::Visibility, generics: &sy
     let mut signature =
         sibling::signature(function.signature, &outer, None, Some(&sibling::side(function.is_amp_only())));
     signature.generics.make_where_clause().predicates.extend(mirror::predicates(generics));
-    let (description, marker) = (function.description(quote!()), sibling::marker(function.signature, Some(quote!(Self))).into_iter());
+    let (description, marker) =
+        (function.description(quote!()), sibling::marker(function.signature, Some(quote!(Self))).into_iter());
     let (mark, prefix) =
         (tokens::inherent_mark_name(&function.signature.ident), quote!(#conditions #hidden #visibility));
     quote! {

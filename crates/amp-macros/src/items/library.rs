@@ -23,7 +23,8 @@ pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenSt
         (Item::Impl(item), Some(name)) => foreign_type(&item, &name, &mut errors),
         (Item::Trait(item), None) => mirror_trait(item, &mut errors),
         (item @ (Item::Struct(_) | Item::Enum(_)), foreign) => {
-            let (impls, own) = (device_type::expand(&item, Author::Library, &mut errors), foreign.is_none().then_some(&item));
+            let (impls, own) =
+                (device_type::expand(&item, Author::Library, &mut errors), foreign.is_none().then_some(&item));
             quote!(#own #impls)
         }
         (item, _) => return Err(syn::Error::new_spanned(item, "expected a function, a type, a trait or an impl")),
@@ -38,16 +39,28 @@ fn methods(item: &ItemImpl) -> impl Iterator<Item = &ImplItemFn> {
 /// A mirror: a trait that has only the siblings of its methods, and their markers.
 fn mirror_trait(mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
     let parameters = item.generics.type_params().map(|parameter| parameter.ident.to_token_stream());
-    let (outer, support): (Vec<_>, _) = ([quote!(Self)].into_iter().chain(parameters).chain(mirror::items_of(&item.ident.to_string())).collect(), tokens::support());
+    let (outer, support): (Vec<_>, _) = (
+        [quote!(Self)].into_iter().chain(parameters).chain(mirror::items_of(&item.ident.to_string())).collect(),
+        tokens::support(),
+    );
+    // A marker has no arguments from which to infer the trait's.
+    let has_markers = item.generics.type_params().all(|parameter| parameter.default.is_some());
     for member in &mut item.items {
         let TraitItem::Fn(method) = member else { continue };
         let description = method.default.as_ref().map_or(quote!(;), |body| {
-            Function::new((&method.attrs, &method.sig, body), Restriction::Amp, (Author::Library, false), errors).description_in_trait()
+            Function::new((&method.attrs, &method.sig, body), Restriction::Amp, (Author::Library, false), errors)
+                .description_in_trait()
         });
-        let (signature, marker) = (sibling::signature(&method.sig, &outer, None, None), sibling::marker(&method.sig, None).into_iter());
-        *member = TraitItem::Verbatim(quote!(#signature #description #(#marker where Self: Sized { #support::any() })*));
+        let (signature, marker) = (
+            sibling::signature(&method.sig, &outer, None, None),
+            sibling::marker(&method.sig, None).filter(|_| has_markers).into_iter(),
+        );
+        *member =
+            TraitItem::Verbatim(quote!(#signature #description #(#marker where Self: Sized { #support::any() })*));
     }
-    item.items.push(parse_quote!(fn restrict_amp_checks() {}));
+    item.items.push(parse_quote!(
+        fn restrict_amp_checks() {}
+    ));
     let hidden = tokens::hidden();
     quote!(#hidden #item)
 }
@@ -77,8 +90,10 @@ fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStre
     let (parameters, arguments, clause) = item.generics.split_for_impl();
     let (mut declarations, mut definitions, mut forwarders) = (quote!(), quote!(), quote!());
     for method in methods(item) {
-        let (signature, marker) =
-            (sibling::signature(&method.sig, &outer, None, None), sibling::marker(&method.sig, Some(quote!(#ty))).into_iter());
+        let (signature, marker) = (
+            sibling::signature(&method.sig, &outer, None, None),
+            sibling::marker(&method.sig, Some(quote!(#ty))).into_iter(),
+        );
         let description = Function::method(method, Restriction::Amp, Author::Library, errors).description(quote!());
         let by_value =
             matches!(method.sig.receiver(), Some(receiver) if matches!(receiver.kind, syn::ReceiverKind::Value));

@@ -66,7 +66,8 @@ pub fn is_implementable(path: &Path) -> bool {
 
 /// The mirror through which a function of this trait is called by its path, as in `Ord::cmp(a, b)`.
 pub fn for_calls(name: &str) -> Option<syn::Ident> {
-    (mirrored(name).is_some_and(|known| !known.callable.is_empty()) || name == "Into").then(|| format_ident!("{name}Mirror"))
+    (mirrored(name).is_some_and(|known| !known.callable.is_empty()) || name == "Into")
+        .then(|| format_ident!("{name}Mirror"))
 }
 
 fn last_name(path: &Path) -> String {
@@ -162,7 +163,8 @@ pub fn predicates(generics: &syn::Generics) -> Vec<syn::WherePredicate> {
 /// The impl of the mirror for an impl of a trait of std. The library may also name a mirror itself.
 pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, errors: &mut Errors) -> TokenStream {
     let Some((path, _)) = &item.trait_ else { return quote!() };
-    let (mirror, self_type, hidden, mut generics) = (of(path).unwrap_or(path.clone()), &item.self_ty, tokens::hidden(), item.generics.clone());
+    let (mirror, self_type, hidden, mut generics) =
+        (of(path).unwrap_or(path.clone()), &item.self_ty, tokens::hidden(), item.generics.clone());
     AddMirrors.visit_generics_mut(&mut generics);
     let outer = [vec![quote!(Self)], type_arguments(path), items_of(&last_name(path))].concat();
     let (mut members, name, support) = (item.items.clone(), last_name(path), tokens::support());
@@ -175,7 +177,8 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
             siblings.extend((author == Author::Library).then(|| member.to_token_stream()));
             continue;
         };
-        let (own, function) = (Restriction::written(&method.attrs).unwrap_or(restriction), method.sig.ident.to_string());
+        let (own, function) =
+            (Restriction::written(&method.attrs).unwrap_or(restriction), method.sig.ident.to_string());
         if let Some([called, uncalled]) = mirrored(&name).filter(|_| author == Author::User).map(|it| split(it.methods))
             && !called.contains(&&*function)
         {
@@ -201,13 +204,20 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
     let header = |implemented: TokenStream| quote!(#hidden #[diagnostic::do_not_recommend] impl #parameters #implemented for #self_type #clause);
     let side = has_side.then(|| sibling::side(is_amp_only)).into_iter();
     let checks = mirrored(&name).filter(|known| !known.callable.is_empty() && author != Author::Library).map(|known| {
-        let [plain, generic] = split(known.callable).map(|names| names.iter().map(|it| format_ident!("{it}")).collect::<Vec<_>>());
+        let [plain, generic] =
+            split(known.callable).map(|names| names.iter().map(|it| format_ident!("{it}")).collect::<Vec<_>>());
         hiding::checks(item, path, &plain, &generic)
     });
     let right = outer.get(1).unwrap_or(&outer[0]);
     let more = match &*name {
-        "Index" => Some((quote!(#support::Indexes<#right>), quote!(fn shared() -> #support::Reflector { #support::index_reflector::<Self, #right>() }))),
-        "IndexMut" => Some((quote!(#support::IndexesMut<#right>), quote!(fn unique() -> #support::Reflector { #support::index_mut_reflector::<Self, #right>() }))),
+        "Index" => Some((
+            quote!(#support::Indexes<#right>),
+            quote!(fn shared() -> #support::Reflector { #support::index_reflector::<Self, #right>() }),
+        )),
+        "IndexMut" => Some((
+            quote!(#support::IndexesMut<#right>),
+            quote!(fn unique() -> #support::Reflector { #support::index_mut_reflector::<Self, #right>() }),
+        )),
         "Deref" => Some((quote!(#support::Indexable), quote!())),
         _ if is_amp_only && (mirrored(&name).is_none() || ["Neg", "Not", "PartialEq"].contains(&&*name)) => {
             let (operator, unary) = (format_ident!("{name}"), quote!(bool));

@@ -48,7 +48,8 @@ fn expand(item: Item, written: Restriction, errors: &mut Errors) -> TokenStream 
             function::expand(item, restriction, None, Author::User, errors)
         }
         mut item @ (Item::Struct(_) | Item::Enum(_)) => {
-            let (Item::Struct(syn::ItemStruct { attrs, .. }) | Item::Enum(syn::ItemEnum { attrs, .. })) = &mut item else {
+            let (Item::Struct(syn::ItemStruct { attrs, .. }) | Item::Enum(syn::ItemEnum { attrs, .. })) = &mut item
+            else {
                 unreachable!("it was matched above");
             };
             let impls = stacked(attrs).has_amp().then(|| device_type::expand(&item, Author::User, errors));
@@ -73,7 +74,8 @@ fn expand(item: Item, written: Restriction, errors: &mut Errors) -> TokenStream 
         }
         item => {
             let start: TokenStream = item.to_token_stream().into_iter().take(2).collect();
-            let fix = "put it on a function, a struct, an enum, an impl, a trait or an inline module; a `const` needs none";
+            let fix =
+                "put it on a function, a struct, an enum, an impl, a trait or an inline module; a `const` needs none";
             errors.push(SPECIFIER.error(start, "`#[restrict]` can't go here", fix));
             item.into_token_stream()
         }

@@ -125,11 +125,8 @@ impl<'a> Function<'a> {
 
     /// A body that does nothing but give the function its result type.
     fn placeholder(&self) -> Block {
-        let mut body = if returns_opaque(self.signature) {
-            self.body.clone()
-        } else {
-            parse_quote!({ ::core::unreachable!() })
-        };
+        let mut body =
+            if returns_opaque(self.signature) { self.body.clone() } else { parse_quote!({ ::core::unreachable!() }) };
         HostClosures.visit_block_mut(&mut body);
         body
     }

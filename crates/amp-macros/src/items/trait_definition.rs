@@ -56,7 +56,8 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
         // `Self: Sized` keeps the trait usable as `dyn` on the host.
         let mut signature = signature(&method.sig, &outer, &path, &dual);
         signature.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
-        let (conditions, marker) = (conditions(&method.attrs), sibling::marker(&method.sig, Some(quote!(Self))).into_iter());
+        let (conditions, marker) =
+            (conditions(&method.attrs), sibling::marker(&method.sig, Some(quote!(Self))).into_iter());
         siblings.extend(quote! {
             #conditions #hidden #signature #description
             #(#conditions #hidden #marker where Self: ::core::marker::Sized { #support::any() })*
@@ -94,7 +95,8 @@ pub fn side_name(method: &Ident) -> Ident {
 fn add_mirrors(item: &mut ItemTrait) {
     AddMirrors::extend(&mut item.supertraits);
     // Generic amp code can read a constant only if it knows its type to be a device type.
-    let is_own_constant = |member: &TraitItem| matches!(member, TraitItem::Const(it) if it.ty.to_token_stream().to_string() == "Self");
+    let is_own_constant =
+        |member: &TraitItem| matches!(member, TraitItem::Const(it) if it.ty.to_token_stream().to_string() == "Self");
     if item.items.iter().any(is_own_constant) {
         let support = tokens::support();
         item.supertraits.push(parse_quote!(#support::Data));

@@ -27,8 +27,9 @@ impl Lowering<'_> {
         let arguments = quote_spanned!(extent.last=> (#(#twins),*));
         let (captured, (fact, slot), sibling) = match (self.analysis.name(callee).map(|name| name.variable), callee) {
             (Some(variable @ Variable::Capture(index)), _) if self.analysis.captures[index].arity.is_some() => {
-                let (verdict, first) = (private("verdict", index), private("capture_type", index));
-                let sibling = quote_spanned!(extent.first=> (#verdict).named(__amp::slot_of(&#callee), *#first).restrict_amp #arguments);
+                let verdict = private("verdict", index);
+                let sibling =
+                    quote_spanned!(extent.first=> (#verdict).named(__amp::slot_of(&#callee)).restrict_amp #arguments);
                 (Some(self.number(variable)), self.simple_fact(extent, "function"), sibling)
             }
             (None, Expr::Path(path)) => match Callee::of(path) {
@@ -36,7 +37,9 @@ impl Lowering<'_> {
                 Callee::Drop => return disposal(quote!(Drop), quote!(drop), path, &trees, &arguments),
                 Callee::Forget => return disposal(quote!(Forget), quote!(forget), path, &trees, &arguments),
                 Callee::Constant => return self.constant(&parse_quote!(const { #call })),
-                Callee::Function => (None, self.simple_fact(extent, "function"), companion::sibling_call(&path.path, &twins)),
+                Callee::Function => {
+                    (None, self.simple_fact(extent, "function"), companion::sibling_call(&path.path, &twins))
+                }
                 Callee::Std(module, name) => {
                     let ours = self.std_function(path, &module, &name);
                     (None, self.simple_fact(extent, "function"), companion::sibling_call(&ours, &twins))
@@ -64,7 +67,8 @@ impl Lowering<'_> {
 
     /// The path of the library's function for one of std's.
     fn std_function(&mut self, path: &ExprPath, module: &Ident, name: &Ident) -> syn::Path {
-        self.std_names.extend(Some(module.clone()).filter(|it| path.path.segments.len() == 2 && !self.std_names.contains(it)));
+        self.std_names
+            .extend(Some(module.clone()).filter(|it| path.path.segments.len() == 2 && !self.std_names.contains(it)));
         let generics = path.path.segments.last().map(|last| &last.arguments);
         parse_quote!(__amp::std_functions::#module::#name #generics)
     }
@@ -77,9 +81,10 @@ impl Lowering<'_> {
                 let (fact, sibling) = (self.method_fact(extent, parent.as_ref()), associated(path, parent));
                 (fact, extent.call("by_path", quote!(#path, #sibling)))
             }
-            Callee::Std(module, name) => {
-                (self.simple_fact(extent, "function"), companion::value(&self.std_function(path, &module, &name), "by_name"))
-            }
+            Callee::Std(module, name) => (
+                self.simple_fact(extent, "function"),
+                companion::value(&self.std_function(path, &module, &name), "by_name"),
+            ),
             _ => (self.simple_fact(extent, "function"), companion::value(&path.path, "by_name")),
         };
         Lowered { tree: quote!(E::Constant(#fact)), twin: extent.call("call", quote!(#slot, #described)) }
@@ -107,7 +112,10 @@ impl Lowering<'_> {
         let (fact, slot) = self.simple_fact(extent, "shape");
         // The pattern fails to compile if the capitalised name is a function after all.
         let twin = quote!(#slot, { if let #path(..) = __amp::conjure(#slot) {} #path #arguments });
-        Lowered { tree: quote!(E::Struct(#fact, #name, &[#((#names, #trees)),*], #rest)), twin: extent.call("tie", twin) }
+        Lowered {
+            tree: quote!(E::Struct(#fact, #name, &[#((#names, #trees)),*], #rest)),
+            twin: extent.call("tie", twin),
+        }
     }
 }
 
@@ -138,7 +146,8 @@ fn associated(path: &ExprPath, parent: Option<Ident>) -> TokenStream {
     let function = last.ident.unraw().to_string();
     last.ident = sibling_name(&last.ident);
     let (last, parent_name) = (last.clone(), parent.as_ref().map(Ident::to_string).unwrap_or_default());
-    let (arguments, qualified) = (segments.next().map(|parent| parent.arguments.clone()), path.qself.as_ref().map(|qself| &*qself.ty));
+    let (arguments, qualified) =
+        (segments.next().map(|parent| parent.arguments.clone()), path.qself.as_ref().map(|qself| &*qself.ty));
     if let Some(methods) = std_methods::trait_with(&parent_name, &function) {
         let (ty, methods) = (qualified.and_then(type_name).or(parent.as_ref()), format_ident!("{methods}"));
         return quote!(<#ty as __amp::#methods>::#last);
@@ -146,7 +155,8 @@ fn associated(path: &ExprPath, parent: Option<Ident>) -> TokenStream {
     match mirror::for_calls(&parent_name) {
         Some(mirror) => {
             let is_generic = ["From", "Into", "PartialOrd"].contains(&&*parent_name);
-            let arguments = arguments.filter(|it| !it.is_none()).map(|it| quote!(#it)).or(is_generic.then(|| quote!(<_>)));
+            let arguments =
+                arguments.filter(|it| !it.is_none()).map(|it| quote!(#it)).or(is_generic.then(|| quote!(<_>)));
             let ty = qualified.map_or(quote!(_), |ty| quote!(#ty));
             quote!(<#ty as __amp::#mirror #arguments>::#last)
         }

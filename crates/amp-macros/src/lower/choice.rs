@@ -25,7 +25,8 @@ impl Lowering<'_> {
 
     /// A condition and its block. Edition 2021 has no chains, so the ties of a lone `let` go in the block.
     fn guarded(&mut self, condition: &Expr, body: &Block) -> ([TokenStream; 2], TokenStream) {
-        let (test, ties) = if let Expr::Let(test) = condition { self.test(test) } else { (self.expr(condition), quote!()) };
+        let (test, ties) =
+            if let Expr::Let(test) = condition { self.test(test) } else { (self.expr(condition), quote!()) };
         let (Lowered { tree, twin }, condition) = (self.block(body), test.twin);
         let twin = if ties.is_empty() { twin } else { quote_spanned!(body.brace_token.span.join()=> { #ties #twin }) };
         ([test.tree, tree], quote!(#condition #twin))
@@ -35,7 +36,10 @@ impl Lowering<'_> {
         let (trees, twin) = self.guarded(&branch.cond, &branch.then_branch);
         let (else_token, otherwise) = branch.else_branch.as_ref().map(|(keyword, value)| (keyword, &**value)).unzip();
         let ((otherwise, otherwise_twin), if_token) = (self.optional_value(otherwise), branch.if_token);
-        Lowered { tree: quote!(E::If(#(&#trees,)* #otherwise)), twin: quote!(#if_token #twin #else_token #otherwise_twin) }
+        Lowered {
+            tree: quote!(E::If(#(&#trees,)* #otherwise)),
+            twin: quote!(#if_token #twin #else_token #otherwise_twin),
+        }
     }
 
     pub(super) fn while_loop(&mut self, repeat: &syn::ExprWhile, label: u32) -> Lowered {
@@ -52,7 +56,8 @@ impl Lowering<'_> {
     }
 
     fn arm(&mut self, arm: &syn::Arm) -> Lowered {
-        let (pattern, guard) = if let Pat::Guard(it) = &arm.pat { (&*it.pat, Some(&*it.guard)) } else { (&arm.pat, None) };
+        let (pattern, guard) =
+            if let Pat::Guard(it) = &arm.pat { (&*it.pat, Some(&*it.guard)) } else { (&arm.pat, None) };
         let (Lowered { tree, twin: ties }, line) = (self.pattern(pattern), line(Extent::of(&arm.body).first));
         let ((guard, guard_twin), Lowered { tree: body, twin }) = (self.optional_value(guard), self.expr(&arm.body));
         let (pattern, guard_twin) = (confirmed(pattern), guard_twin.iter());

@@ -17,7 +17,9 @@ impl Lowering<'_> {
         if let Some(name) = self.analysis.name(expr) {
             return self.variable(name.variable, expr);
         }
-        if let Some(text) = literal_text(expr).filter(|_| !matches!(expr, Expr::Lit(syn::ExprLit { lit: Lit::Bool(_), .. }))) {
+        if let Some(text) =
+            literal_text(expr).filter(|_| !matches!(expr, Expr::Lit(syn::ExprLit { lit: Lit::Bool(_), .. })))
+        {
             return self.tied(expr, "number", |fact| quote!(E::Number(#text, #fact)), expr.to_token_stream());
         }
         match expr {
@@ -170,7 +172,8 @@ impl Lowering<'_> {
     }
 
     fn range(&mut self, range: &syn::ExprRange) -> Lowered {
-        let [(start, start_twin), (end, end_twin)] = [&range.start, &range.end].map(|it| self.optional_value(it.as_deref()));
+        let [(start, start_twin), (end, end_twin)] =
+            [&range.start, &range.end].map(|it| self.optional_value(it.as_deref()));
         let (limits, inclusive) = (&range.limits, matches!(range.limits, syn::RangeLimits::Closed(_)));
         Lowered { tree: quote!(E::Range(#start, #end, #inclusive)), twin: quote!(#start_twin #limits #end_twin) }
     }
@@ -187,7 +190,7 @@ impl Lowering<'_> {
             (Extent::of(&index.expr), (base.tree, base.twin), position.tree);
         let whole = Extent::of(index);
         let (fact, slot) = self.fact(whole, |slot| {
-            let verdict = whole.call("itself", quote!((&&&#slot).indexing()));
+            let verdict = whole.call("itself", quote!((&&&&#slot).indexing()));
             quote_spanned!(whole.last=> #verdict.fact())
         });
         let base_twin = extent.call("left_at", quote!(#slot, &(#base_twin)));

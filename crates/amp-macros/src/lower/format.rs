@@ -23,7 +23,9 @@ impl Lowering<'_> {
                 let (string, value, text) = (format!("{{:{options}}}"), private("value", 0), call.args.get(*number)?);
                 let value = Ident::new(&value.to_string(), value.span().located_at(Extent::of(text).last));
                 let fact = self.plain_fact(match &slots[*number] {
-                    Some(slot) => quote!((&&&(&&&#slot).referent()).shower().fact(|#value| ::std::format!(#string, #value))),
+                    Some(slot) => {
+                        quote!((&&&(&&&&#slot).referent()).shower().fact(|#value| ::std::format!(#string, #value)))
+                    }
                     None => quote!(__amp::shown_text(|_| ::std::format!(#string, #text))),
                 });
                 Some(quote!(Piece::Argument(#number, #fact)))
@@ -35,6 +37,9 @@ impl Lowering<'_> {
             _ => (quote!(Error), quote!()),
         };
         let line = line(name.span());
-        Lowered { tree: quote!(E::Format(Sink::#sink, &[#(#trees),*], &[#(#pieces),*], #line)), twin: quote!(({ #(#twins)* #end })) }
+        Lowered {
+            tree: quote!(E::Format(Sink::#sink, &[#(#trees),*], &[#(#pieces),*], #line)),
+            twin: quote!(({ #(#twins)* #end })),
+        }
     }
 }

@@ -35,7 +35,8 @@ impl Lowering<'_> {
         let (fact, slot) = self.method_fact(Extent::of(method), None);
         let (marker, sibling, line) = (tokens::marker_name(method), sibling_name(method), line(method.span()));
         let taking = self.taken_receiver(&call.receiver).map(|slot| quote!(.taking(#slot)));
-        let checked = quote_spanned!(span=> { let #place = &(#receiver); (*#probed).#marker() #taking #noting.pass(#passed) });
+        let checked =
+            quote_spanned!(span=> { let #place = &(#receiver); (*#probed).#marker() #taking #noting.pass(#passed) });
         let found = quote_spanned!(span=> (*#checked).#sibling #turbofish);
         let sibling = quote_spanned!(extent.last=> #found(#(#twins),*));
         Lowered {

@@ -33,10 +33,14 @@ impl VisitMut for Confirm {
             Pat::Ident(binder @ syn::PatIdent { subpat: None, .. }) if !is_capitalised(&binder.ident) => {
                 binder.subpat = Some((Default::default(), parse_quote!(_)));
             }
-            Pat::Ident(binder) if binder.to_token_stream().into_iter().count() == 1 && is_variant(&binder.ident.clone().into()) => {
+            Pat::Ident(binder)
+                if binder.to_token_stream().into_iter().count() == 1 && is_variant(&binder.ident.clone().into()) =>
+            {
                 *pattern = parse_quote!(#binder { .. });
             }
-            Pat::Path(path @ syn::PatPath { qself: None, .. }) if is_variant(&path.path) => *pattern = parse_quote!(#path { .. }),
+            Pat::Path(path @ syn::PatPath { qself: None, .. }) if is_variant(&path.path) => {
+                *pattern = parse_quote!(#path { .. })
+            }
             _ => {}
         }
     }
@@ -85,7 +89,11 @@ impl Lowering<'_> {
         quote!(__amp::at(#slot, &#name);)
     }
 
-    fn subpatterns<'p>(&mut self, patterns: impl IntoIterator<Item = &'p Pat>, dereferenced: bool) -> (Vec<TokenStream>, TokenStream) {
+    fn subpatterns<'p>(
+        &mut self,
+        patterns: impl IntoIterator<Item = &'p Pat>,
+        dereferenced: bool,
+    ) -> (Vec<TokenStream>, TokenStream) {
         let (trees, twins) = unzip(patterns.into_iter().map(|part| self.subpattern(part, dereferenced)));
         (trees, twins.into_iter().collect())
     }
@@ -104,7 +112,8 @@ impl Lowering<'_> {
             }
             Pat::Struct(record) => {
                 let (trees, twin) = self.subpatterns(record.fields.iter().map(|field| &*field.pat), dereferenced);
-                let (name, names) = (last_name(&record.path), record.fields.iter().map(|field| member_name(&field.member)));
+                let (name, names) =
+                    (last_name(&record.path), record.fields.iter().map(|field| member_name(&field.member)));
                 Lowered { tree: quote!(P::Named(#name, &P::Fields(&[#((#names, #trees)),*]))), twin }
             }
             Pat::Or(alternatives) => {
@@ -124,7 +133,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn sequence<'p>(&mut self, parts: impl IntoIterator<Item = &'p Pat> + Copy, is_slice: bool, dereferenced: bool) -> Lowered {
+    fn sequence<'p>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'p Pat> + Copy,
+        is_slice: bool,
+        dereferenced: bool,
+    ) -> Lowered {
         let is_rest = |part: &Pat| match part {
             Pat::Ident(syn::PatIdent { subpat: Some((_, inner)), .. }) => matches!(**inner, Pat::Rest(_)),
             _ => matches!(part, Pat::Rest(_)),

@@ -65,7 +65,10 @@ impl Lowering<'_> {
         let (Lowered { tree, twin: ties }, value, twin) = (self.pattern(pat), trees.pop(), twins.pop());
         let Some((keyword, Lowered { tree: otherwise, twin: block })) = otherwise else {
             let (value, twin) = (optional(value.map(|tree| quote!(&#tree))), twin.iter());
-            return Lowered { tree: quote!(E::Let(#tree, #value)), twin: quote!(#let_token #pat #(= #twin)* #semi_token #ties) };
+            return Lowered {
+                tree: quote!(E::Let(#tree, #value)),
+                twin: quote!(#let_token #pat #(= #twin)* #semi_token #ties),
+            };
         };
         let pattern = confirmed(pat);
         Lowered {
@@ -119,7 +122,8 @@ impl Lowering<'_> {
         let Lowered { tree: items, twin } = self.expr(expr);
         // The compiler counts through a range that is written out.
         let is_counted = matches!(bare(expr), Expr::Range(syn::ExprRange { start: Some(_), end: Some(_), .. }));
-        let Lowered { tree: fact, twin: items_twin } = self.tied(expr, if is_counted { "counted" } else { "iteration" }, |it| quote!(#it), twin);
+        let Lowered { tree: fact, twin: items_twin } =
+            self.tied(expr, if is_counted { "counted" } else { "iteration" }, |it| quote!(#it), twin);
         let (Lowered { tree: pattern, twin: ties }, Lowered { tree, twin }) = (self.pattern(pat), self.block(body));
         Lowered {
             tree: quote!(E::For(#label, #pattern, &#items, #fact, &#tree)),

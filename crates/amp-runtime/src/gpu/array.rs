@@ -85,7 +85,8 @@ impl DeviceArray {
         let (step, mut room) = ((4 * CHUNK_WORDS).div_ceil(device_size.max(1)).next_multiple_of(4), Vec::new());
         for start in (0..range.len()).step_by(step).filter(|_| device_size > 0) {
             // SAFETY: these lie within the caller's elements.
-            let data = unsafe { self.codec.encode(elements.add(start * size), step.min(range.len() - start), &mut room) };
+            let data =
+                unsafe { self.codec.encode(elements.add(start * size), step.min(range.len() - start), &mut room) };
             let first_word = (range.start + start) * device_size / 4;
             self.device.with_state(|context, state| self.write(context, &mut state.batch, first_word, data))?;
         }

@@ -45,7 +45,9 @@ impl Device {
             return Err(Kind::WideDomain { kernel: program.location, len }.into());
         }
         if let Some((word, value)) = *unfit {
-            return Err(Kind::WideCapture { kernel: program.location, name: program.words[word].name.clone(), value }.into());
+            return Err(
+                Kind::WideCapture { kernel: program.location, name: program.words[word].name.clone(), value }.into()
+            );
         }
         let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
         let shape = Shape::on(&self.context, launch.domain, wants_quads(launch, checks.1));

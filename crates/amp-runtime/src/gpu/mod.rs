@@ -190,7 +190,15 @@ impl Context {
         if !required_features.contains(Features::IMMEDIATES) {
             limits.max_immediate_size = 0;
         }
-        Ok(Self { id: unique_id(), raw, queue, limits, features: required_features, software: is_software(adapter), health })
+        Ok(Self {
+            id: unique_id(),
+            raw,
+            queue,
+            limits,
+            features: required_features,
+            software: is_software(adapter),
+            health,
+        })
     }
 
     /// The largest buffer that a shader can use.

@@ -26,11 +26,18 @@ pub(super) fn show(program: &Program, buffer: &[u32]) {
     while let [number @ (1..), rest @ ..] = entries {
         let Print { is_error, message } = &program.prints[*number as usize - 1];
         let text = message.complete(rest);
-        if *is_error { eprint!("{text}") } else { print!("{text}") }
+        if *is_error {
+            eprint!("{text}")
+        } else {
+            print!("{text}")
+        }
         entries = &rest[message.words()..];
     }
     if *claimed as usize >= Print::BUFFER_WORDS {
         let room = bytes(Print::BUFFER_WORDS) >> 10;
-        eprintln!("{}: this launch printed more than its buffer of {room} KiB holds; the rest is lost", program.location);
+        eprintln!(
+            "{}: this launch printed more than its buffer of {room} KiB holds; the rest is lost",
+            program.location
+        );
     }
 }

@@ -192,7 +192,9 @@ impl Finder<'_> {
             | Expr::While(_, a, b)
             | Expr::For(_, _, a, _, b) => self.values([a, b]),
             Expr::Range(start, end, _) => self.values(start.into_iter().chain(end)),
-            Expr::Assign(target, value, _) | Expr::Update(_, target, value, ..) => self.place(target, Access::Write).and_then(|()| self.value(value)),
+            Expr::Assign(target, value, _) | Expr::Update(_, target, value, ..) => {
+                self.place(target, Access::Write).and_then(|()| self.value(value))
+            }
             Expr::Call(_, closure, arguments, _) => {
                 closure.and_then(|local| self.root(local)).into_iter().for_each(|it| self.record(it, Access::Read));
                 self.values(arguments)
