@@ -1,0 +1,65 @@
+//! The families of features that a run can include, favour or leave out.
+
+use crate::random::Random;
+
+/// Each family's name, whether a run includes it by default, and what it adds to integers, `bool` and `if`.
+pub const FAMILIES: &[(&str, bool, &str)] = &[
+    ("floats", true, "f32 and its exact methods"),
+    ("aggregates", true, "tuples, arrays and structs"),
+    ("control", true, "loops, labels and early exits"),
+    ("references", true, "& and &mut"),
+    ("generics", true, "generic functions, traits and operators"),
+    ("closures", true, "every capture mode, nesting and clones"),
+    ("drops", true, "user Clone and Drop, moves and temporaries"),
+    ("widths", false, "integers of 8, 16 and 64 bits, isize and char"),
+    ("f64", false, "f64"),
+    ("methods", false, "the rest of std's numeric methods"),
+    ("enums", false, "enums, Option, Result, ?, if let, while let, let else and let chains"),
+    ("patterns", false, "match with guards, ranges, @, | and slice patterns, and matches!"),
+    ("assignments", false, "destructuring assignment and struct update"),
+    ("traits", false, "PartialOrd, Index, Deref, From, Default, and functions passed by name"),
+    ("slices", false, "slices and sub-slices"),
+    ("choices", false, "references chosen at run time"),
+    ("library", false, "const tables, mem::swap and replace, array::from_fn and map"),
+    ("iterators", false, "adaptors, consumers and a user's Iterator"),
+    ("panics", false, "assert!, assert_eq!, panic!, unwrap and expect"),
+];
+
+/// A weight for each family; zero leaves it out.
+#[derive(Clone)]
+pub struct Families(Vec<usize>);
+
+impl Default for Families {
+    fn default() -> Self {
+        Self(FAMILIES.iter().map(|family| usize::from(family.1)).collect())
+    }
+}
+
+impl Families {
+    /// Gives a weight to the families in a comma-separated list, or to `all`.
+    pub fn set(&mut self, names: &str, weight: usize) -> Result<(), String> {
+        for name in names.split(',') {
+            match position(name) {
+                Some(index) => self.0[index] = weight,
+                None if name == "all" => self.0.fill(weight),
+                None => return Err(format!("there is no family `{name}`")),
+            }
+        }
+        Ok(())
+    }
+
+    /// The factor for something that needs all of these families, which are separated by spaces.
+    pub(crate) fn weight(&self, names: &str) -> usize {
+        let weights = names.split_whitespace().map(|name| self.0[position(name).expect("a known family")]);
+        if weights.clone().any(|weight| weight == 0) { 0 } else { weights.max().unwrap_or(1) }
+    }
+
+    /// Leaves some out at random: the rest then meet more often within one small program.
+    pub(crate) fn sample(&self, random: &mut Random) -> Self {
+        Self(self.0.iter().map(|&weight| if weight == 1 && random.percent(30) { 0 } else { weight }).collect())
+    }
+}
+
+fn position(name: &str) -> Option<usize> {
+    FAMILIES.iter().position(|family| family.0 == name)
+}

@@ -1,0 +1,65 @@
+//! The fuzzer's command line.
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use amp_fuzz::{Campaign, FAMILIES, Summary};
+
+const USAGE: &str = "\
+Usage: cargo run -p amp-fuzz -- [options]
+
+  --seed S         the first program's seed; each later one has the next (0)
+  --programs N     how many programs (100)
+  --with A,B       add families, or `all`
+  --without A,B    leave families out, or `all`
+  --favour A,B     use these families three times as often
+  --per-kernel N   how many programs share a kernel (5)
+  --shrink N       how many findings to shrink (5)
+  --dry-run        print the programs, checked only as plain Rust
+
+To repeat a finding, give its seed, `--programs 1` and the same families. Those marked * are the default:
+";
+
+fn main() -> ExitCode {
+    let campaign = match parse(std::env::args().skip(1)) {
+        Ok(campaign) => campaign,
+        Err(problem) => {
+            eprintln!("{problem}\n{USAGE}");
+            for (name, default, about) in FAMILIES {
+                eprintln!("{} {name:12} {about}", if *default { '*' } else { ' ' });
+            }
+            return ExitCode::from(2);
+        }
+    };
+    if !campaign.dry_run && amp_fuzz::runner::devices().is_none() {
+        eprintln!("there is no usable wgpu adapter; `scripts/with-vulkan` provides one");
+        return ExitCode::from(2);
+    }
+    let start = Instant::now();
+    let Summary { findings, redrawn, runs, returned } = campaign.run();
+    println!("// {} programs in {:.0?}; {redrawn} drafts were redrawn", campaign.programs, start.elapsed());
+    println!("// {runs} runs agreed, {returned} of them without a fault");
+    findings.iter().for_each(|(kind, seeds)| println!("// {kind}: seeds {seeds:?}"));
+    ExitCode::from(u8::from(!findings.is_empty()))
+}
+
+fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Campaign, String> {
+    let mut campaign = Campaign::default();
+    while let Some(option) = arguments.next() {
+        let mut value = || arguments.next().ok_or(format!("{option} needs a value"));
+        let number = |text: String| text.parse::<u64>().map_err(|_| format!("{option} needs a number"));
+        match &*option {
+            "--seed" => campaign.seed = number(value()?)?,
+            "--programs" => campaign.programs = number(value()?)?,
+            "--with" => campaign.families.set(&value()?, 1)?,
+            "--without" => campaign.families.set(&value()?, 0)?,
+            "--favour" => campaign.families.set(&value()?, 3)?,
+            "--per-kernel" => campaign.per_kernel = number(value()?)?.max(1) as usize,
+            "--shrink" => campaign.shrink = number(value()?)? as usize,
+            "--dry-run" => campaign.dry_run = true,
+            "--help" => return Err("Compares rustc with wgpu devices on generated programs.".into()),
+            _ => return Err(format!("there is no option `{option}`")),
+        }
+    }
+    Ok(campaign)
+}
