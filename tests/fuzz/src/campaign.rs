@@ -13,10 +13,12 @@ const PROGRAMS_PER_CRATE: usize = 100;
 
 /// What to run.
 pub struct Campaign {
-    /// The first program's seed. A seed and the families decide the program, its edition and its profile.
+    /// The first program's seed. A seed, the size and the families decide the program, its edition and its profile.
     pub seed: u64,
     /// How many consecutive seeds.
     pub programs: u64,
+    /// About how many rules of the grammar make up a program. The cost grows with it.
+    pub size: usize,
     /// What the programs may use.
     pub families: Families,
     /// How many programs share a kernel.
@@ -42,7 +44,15 @@ pub struct Summary {
 
 impl Default for Campaign {
     fn default() -> Self {
-        Self { seed: 0, programs: 100, families: Families::default(), per_kernel: 5, shrink: 5, dry_run: false }
+        Self {
+            seed: 0,
+            programs: 100,
+            size: 12,
+            families: Families::default(),
+            per_kernel: 5,
+            shrink: 5,
+            dry_run: false,
+        }
     }
 }
 
@@ -70,8 +80,9 @@ impl Campaign {
         let mut programs = BTreeMap::new();
         let mut pending: Vec<_> = seeds.iter().map(|&seed| Random(seed)).enumerate().collect();
         for attempt in 0.. {
-            let draft =
-                |random: &mut Random| generate::program(Random(random.word()), &self.families, rustc.mode.edition);
+            let draft = |random: &mut Random| {
+                generate::program(Random(random.word()), &self.families, rustc.mode.edition, self.size)
+            };
             let drafts: Vec<_> = pending.iter_mut().map(|(_, random)| draft(random)).collect();
             let refused = batch::refused(rustc, &drafts);
             assert!(attempt < 50, "plain rustc refuses every draft: {refused:?}");

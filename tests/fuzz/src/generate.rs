@@ -7,14 +7,13 @@ use crate::scope::{Access, Boundary, Place, Scope};
 use crate::tree::{Node, Part};
 use crate::types::{self, Bindings};
 
-/// The rules that a program may expand. rustc's time is proportional to it.
-const FUEL: usize = 20;
 const MAX_DEPTH: usize = 5;
 
-pub fn program(mut random: Random, families: &Families, edition: u32) -> Node {
+/// A function's body, from about `size` uses of rules.
+pub fn program(mut random: Random, families: &Families, edition: u32, size: usize) -> Node {
     let families = families.sample(&mut random);
     let mut generator = Generator { random, families, edition, scope: Scope::default(), ids: 0, fuel: 0, depth: 0 };
-    generator.body()
+    generator.body(size)
 }
 
 struct Generator {
@@ -46,17 +45,17 @@ impl Expansion {
 }
 
 impl Generator {
-    fn body(&mut self) -> Node {
+    fn body(&mut self, size: usize) -> Node {
         self.scope.open();
         for (name, ty, needs) in [("a", "u32", ""), ("b", "i32", ""), ("c", "u32", ""), ("x", "f32", "floats")] {
             if self.families.weight(needs) > 0 {
                 self.scope.declare(name, ty, false, 0);
             }
         }
-        let (mut statements, mut left) = (Vec::new(), FUEL);
+        let (mut statements, mut left) = (Vec::new(), size);
         while left > 0 {
             // Variables come first and cheaply, so that the rest has something to work on.
-            let (result, share) = if statements.len() < 2 { ("let", 2) } else { ("do", 7) };
+            let (result, share) = if statements.len() < 2 { ("let", 2) } else { ("do", left.clamp(3, 6)) };
             self.fuel = share;
             statements.extend(self.statement(result));
             left = left.saturating_sub((share - self.fuel).max(1));

@@ -10,6 +10,7 @@ Usage: cargo run -p amp-fuzz -- [options]
 
   --seed S         the first program's seed; each later one has the next (0)
   --programs N     how many programs (100)
+  --size N         about how many rules of the grammar make up a program (12)
   --with A,B       add families, or `all`
   --without A,B    leave families out, or `all`
   --favour A,B     use these families three times as often
@@ -17,7 +18,7 @@ Usage: cargo run -p amp-fuzz -- [options]
   --shrink N       how many findings to shrink (5)
   --dry-run        print the programs, checked only as plain Rust
 
-To repeat a finding, give its seed, `--programs 1` and the same families. Those marked * are the default:
+To repeat a finding, give its seed, `--programs 1` and the same size and families. Those marked * are the default:
 ";
 
 fn main() -> ExitCode {
@@ -51,6 +52,7 @@ fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Campaign, String
         match &*option {
             "--seed" => campaign.seed = number(value()?)?,
             "--programs" => campaign.programs = number(value()?)?,
+            "--size" => campaign.size = number(value()?)? as usize,
             "--with" => campaign.families.set(&value()?, 1)?,
             "--without" => campaign.families.set(&value()?, 0)?,
             "--favour" => campaign.families.set(&value()?, 3)?,

@@ -45,7 +45,7 @@ pub fn main(cases: &[Case]) {
     std::process::exit(0);
 }
 
-/// Half are small, since edge values often end a program early with a panic.
+/// Many are small, since edge values often end a program early with a panic.
 fn inputs() -> Vec<Input> {
     let mut inputs = vec![
         (0, 0, 0, 0.0),
@@ -60,7 +60,7 @@ fn inputs() -> Vec<Input> {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> (64 - bits)) as u32
     };
-    for bits in [2, 3, 3, 3, 3, 4, 4, 8, 32, 32] {
+    for bits in [2, 3, 3, 3, 8, 32] {
         inputs.push((next(bits), (next(bits) as i32).wrapping_sub(2), next(bits), next(bits) as f32 * 0.3 - 1.0));
     }
     inputs
