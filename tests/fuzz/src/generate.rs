@@ -155,7 +155,8 @@ impl Generator {
                 }
                 "$" => {
                     let ty = self.instantiate(&format!("${}", &rest[..1]), &mut out)?;
-                    out.write(&ty);
+                    // In `None::<D<_>>`, nothing could infer the log's type.
+                    out.write(&ty.replace('_', "L"));
                     template = &rest[1..];
                 }
                 "@" if !rest.starts_with(' ') => {
