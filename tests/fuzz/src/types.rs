@@ -1,6 +1,7 @@
 //! Types, held as their spelling. In a pattern, `$` and a letter stands for any type of that letter's class.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use crate::family::Families;
 use crate::random::Random;
@@ -87,9 +88,8 @@ pub fn instantiate(pattern: &str, bindings: &mut Bindings, families: &Families, 
     let mut ty = pieces.next()?.to_string();
     for piece in pieces {
         let class = piece.chars().next()?;
-        if !bindings.contains_key(&class) {
-            let chosen = (0..50).map(|_| any(2, families, random)).find(|ty| is_in_class(class, ty))?;
-            bindings.insert(class, chosen);
+        if let Entry::Vacant(unbound) = bindings.entry(class) {
+            unbound.insert((0..50).map(|_| any(2, families, random)).find(|ty| is_in_class(class, ty))?);
         }
         ty = ty + &bindings[&class] + &piece[1..];
     }
