@@ -24,7 +24,6 @@
 // The macros name this crate `::amp`, here as anywhere.
 extern crate self as amp;
 
-// The bounds in it are amp's rules, and rustc names them by this path in its errors.
 mod array;
 mod closure;
 mod data;
@@ -32,6 +31,7 @@ mod extent;
 mod kernel;
 mod launch;
 mod library;
+// The bounds in it are amp's rules, and rustc names them by this path in its errors.
 #[doc(hidden)]
 #[path = "support/mod.rs"]
 pub mod rule;
@@ -104,7 +104,7 @@ pub mod prelude {
 /// Makes a closure that an accelerator can run.
 ///
 /// It captures as any closure does, with or without `move`: numbers, tuples, fixed arrays, marked
-/// structs, [`Array`]s, references to those, and other `amp!` closures. It may write only elements
+/// types, [`Array`]s, references to those, and other `amp!` closures. It may write only elements
 /// of arrays. Captured values are data, so a new value compiles nothing.
 ///
 /// ```

@@ -20,16 +20,15 @@ pub struct Unrivalled;
     label = "host code",
     note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/language.md lists what amp code has, and what to write instead"
 )]
-pub trait AmpMethod {
-    /// `R`. Where the bound fails this is unknown, so that the call that follows adds no error.
-    type Receiver<R: ?Sized>: ?Sized;
-}
+pub trait AmpMethod<R: ?Sized, Passed: ?Sized> {}
 
 /// The method may be that of the target.
 #[diagnostic::do_not_recommend]
-impl<T: Marked + DerefMirror> AmpMethod for T {
-    type Receiver<R: ?Sized> = R;
-}
+impl<T: Marked + DerefMirror, R: ?Sized> AmpMethod<R, R> for T {}
+
+/// Never applies. With two impls to choose from, `Passed` stays unknown where neither does, and the call that follows adds no error.
+#[diagnostic::do_not_recommend]
+impl<T: AmpImpl + ?Sized, R: ?Sized> AmpMethod<R, Slot<R>> for T {}
 
 /// A bound that nothing meets.
 #[diagnostic::on_unimplemented(
@@ -62,9 +61,9 @@ impl<T: ?Sized> UnmarkedMethod<T> {
         self
     }
 
-    pub fn pass<R: ?Sized>(self, _: &R) -> &T::Receiver<R>
+    pub fn pass<R: ?Sized, Passed: ?Sized>(self, _: &R) -> &Passed
     where
-        T: AmpMethod,
+        T: AmpMethod<R, Passed>,
     {
         any()
     }
@@ -116,12 +115,15 @@ pub(super) mod rungs {
         [] &'r T, ByValue<T> => (&'a T, None, None);
         [] &'r mut T, ByValue<T> => (&'a mut T, None, None);
         [] &'r mut T, ByRef<T> => (&'a mut T, T, None);
-        [R: ?Sized] R, Behind<T> => (T, &'a T, &'a mut T);
         [const N: usize] [T; N], ByRef<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
         [const N: usize] [T; N], ByMut<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
         [const N: usize] &'r [T; N], ByRef<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
         [const N: usize] &'r mut [T; N], ByRef<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
         [const N: usize] &'r mut [T; N], ByMut<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
+    }
+
+    impl<'a, None, T: DerefMirror + 'a, R: ?Sized> Earlier<None> for &'a Slot<R, Behind<T>> {
+        type Forms = (T, &'a T, &'a mut T);
     }
 
     pub trait NothingEarlier {

@@ -8,5 +8,6 @@ mod allocation;
 mod cross_crate;
 mod environment;
 mod lost_device;
+mod printing;
 mod process;
 mod wgsl;

@@ -1,8 +1,8 @@
 use amp::prelude::*;
 
 #[restrict(amp)]
-fn exchange(a: &mut f32, b: &mut f32) {
-    std::mem::swap(a, b);
+fn hidden(x: f32) -> f32 {
+    std::hint::black_box(x)
 }
 
 fn main() {}

@@ -1,6 +1,6 @@
 use amp::prelude::*;
 
 fn main() -> amp::Result<()> {
-    let mut y = Array::<f32>::zeros(4)?;
-    parallel_for_each(4, amp!(|i| y[i] = y[i].next_up()))
+    let y = Array::<f32>::zeros(4)?;
+    parallel_for_each(4, amp!(|i| drop(y[i].to_string())))
 }

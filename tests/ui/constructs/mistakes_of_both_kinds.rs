@@ -6,9 +6,8 @@ fn host(x: f32) -> f32 {
 
 #[restrict(amp)]
 fn mixed(x: f32, flags: (bool, u32)) -> f32 {
-    println!("{x}");
     let scale = match flags.1 {
-        0 => 1.0,
+        0 => 1.0f32,
         _ => 2.0,
     };
     if let (true, n) = flags {

@@ -8,7 +8,7 @@ use crate::{Outcome, PROGRAM};
 const PRELUDE: &str = "#![allow(dead_code)] use amp::prelude::*; fn main() {} #[restrict(amp)] struct P { x: f32 }";
 
 /// Each is one binary, after the prelude's line.
-const PROGRAMS: [(&str, &str); 8] = [
+const PROGRAMS: [(&str, &str); 9] = [
     (
         "host",
         "impl P { fn new() -> P { P { x: 1.0 } } }
@@ -51,6 +51,12 @@ fn kernel() { let _ = amp!(|| P::neww().x + P::new().gett()); }",
         "fn endless(n: u32) -> impl Sized { if n == 0 { panic!() } (endless(n - 1),) }
 macro_rules! wrong { () => { let _: u32 = 1.0f32; }; }
 fn twice() { wrong!(); wrong!(); }",
+    ),
+    (
+        "rival",
+        "#[restrict(cpu, amp)] impl P { fn get(&self) -> f32 { self.x } }
+trait Other: Sized { fn get(self) -> f32 { 0.0 } } impl Other for P {}
+#[restrict(amp)] fn f(p: P) -> f32 { p.get() }",
     ),
     ("warns", "fn f() { let _ = amp!(|| { let unused = 1; }); }"),
     ("passes", "#[restrict(amp)] fn f(p: P) -> f32 { p.x }"),
@@ -108,6 +114,12 @@ fn a_host_function_gets_a_code() {
         "9: AMP0002: ",
     ];
     assert_starts(messages("host"), &expected);
+}
+
+#[test]
+fn a_rival_method_gets_a_code() {
+    assert_starts(messages("rival"), &["4: AMP0010: an unmarked method hides the marked one"]);
+    assert_eq!(errors("rival")[0]["spans"][1]["line_start"], 3);
 }
 
 #[test]

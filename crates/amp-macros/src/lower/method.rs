@@ -20,9 +20,9 @@ impl Lowering<'_> {
         let name = method.unraw().to_string();
         let (place, span) = (private("receiver", 0), method.span());
         let mut probed = quote_spanned!(span=> (&&&&__amp::slot_of(#place)).shared());
-        let mut passed = quote!(#place);
+        let mut passed = quote_spanned!(span=> &*(#place));
         if std_methods::exists(&name) {
-            (probed, passed) = (quote!(&__amp::inherent_first(#probed)), quote!(&__amp::inherent_first(#passed)));
+            [probed, passed] = [probed, passed].map(|it| quote_spanned!(span=> &__amp::inherent_first(#it)));
         }
         // A variable's methods are the same wherever it is used.
         let key = self.analysis.name(amp_check::spelling::bare(&call.receiver)).map(|it| (it.variable, name.clone()));

@@ -1,6 +1,6 @@
 //! Says in restrict-amp's words what rustc says of the code that the macros generate.
 
-use amp_check::catalogue::{Code, HOST_CALL, TRAIT_MISMATCH};
+use amp_check::catalogue::{Code, HIDDEN_METHOD, HOST_CALL, TRAIT_MISMATCH};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan, DiagnosticSpanMacroExpansion};
 
 use super::cycles;
@@ -24,6 +24,7 @@ pub fn all(diagnostics: &[Diagnostic], sources: &mut Sources) -> Vec<(usize, Opt
         let restated = host_function(diagnostic)
             .or_else(|| host_trait(diagnostic, sources))
             .or_else(|| unmarked_impl(diagnostic))
+            .or_else(|| rival_method(diagnostic))
             .or_else(|| without_internals(diagnostic));
         if !is_misspelling(restated.as_ref().unwrap_or(diagnostic), diagnostics) {
             shown.push((position, restated));
@@ -87,6 +88,21 @@ fn unmarked_impl(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     let fix = "mark it `#[restrict(cpu, amp)]`, or `#[restrict(cpu)]` if it is for the host alone";
     let problem = "this impl is not marked, but its trait is";
     Some(error(diagnostic, TRAIT_MISMATCH, problem, vec![labelled(span, &label)], fix))
+}
+
+/// A method that rustc finds before the marked one, which the macros' probe turns into an ambiguity.
+fn rival_method(diagnostic: &Diagnostic) -> Option<Diagnostic> {
+    let is_probe = |note: &Diagnostic| note.message.contains("AMP0010_");
+    let span = primary(diagnostic).filter(|_| has_code(diagnostic, &["E0034"]) && diagnostic.children.iter().any(is_probe))?;
+    let rivals = diagnostic.children.iter().filter(|note| note.level == DiagnosticLevel::Note && !is_probe(note));
+    let mut spans = vec![labelled(span, "the host would call the other")];
+    spans.extend(rivals.filter_map(primary).map(|span| {
+        let mut span = labelled(span, "this is found first");
+        span.is_primary = false;
+        span
+    }));
+    let fix = "rename one of the two, or call by path, as in `Type::method(&value)`";
+    Some(error(diagnostic, HIDDEN_METHOD, "an unmarked method hides the marked one of this name", spans, fix))
 }
 
 /// One of our errors, without rustc's notes on the hidden bound that raised it.

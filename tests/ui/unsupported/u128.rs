@@ -2,5 +2,5 @@ use amp::prelude::*;
 
 fn main() -> amp::Result<()> {
     let mut y = Array::<f32>::zeros(4)?;
-    parallel_for_each(4, amp!(|i| y[i] = (i as u64) as f32))
+    parallel_for_each(4, amp!(|i| y[i] = (i as u128) as f32))
 }

@@ -1,5 +1,0 @@
-use amp::prelude::*;
-
-fn main() -> amp::Result<()> {
-    parallel_for_each(4, amp!(|i| println!("{i}")))
-}

@@ -1,9 +1,0 @@
-use amp::prelude::*;
-
-#[restrict(amp)]
-enum Side {
-    Left,
-    Right,
-}
-
-fn main() {}

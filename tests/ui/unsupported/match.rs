@@ -1,6 +1,0 @@
-use amp::prelude::*;
-
-fn main() -> amp::Result<()> {
-    let mut y = Array::<f32>::zeros(4)?;
-    parallel_for_each(4, amp!(|i| y[i] = match i { 0 => 1.0, _ => 2.0 }))
-}
