@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use crate::__private::{AmpClosure, Reflect, Repeatable, Slot, Takes};
+use crate::__private::{AmpClosure, FastMath, Reflect, Repeatable, Slot, Takes};
 use crate::data::Data;
 
 /// An [`amp!`](crate::amp!) closure that takes the index `I`, or a reference to one.
@@ -32,6 +32,19 @@ use crate::data::Data;
 /// let (mut values, step) = (Array::from_slice(&[1u32, 2])?, 10);
 /// let kernel = amp!(|i: usize| values[i] += step);
 /// assert!(kernel.describe().contains("step: &u32, // by reference"));
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+/// `fast_math()` lets a driver reorder and fuse the float arithmetic of a launched kernel and of all that it calls,
+/// assume that no value is NaN or infinite, and use its own `exp`, `ln`, `sin` and the like. Integers and faults
+/// stay as they are, and so does the CPU accelerator.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut values = Array::from_slice(&[1.0f32])?;
+/// parallel_for_each(1, amp!(|i| values[i] = (2.0 * values[i] - 1.0).exp()).fast_math())?;
+/// assert!((values.get(0)? - std::f32::consts::E).abs() < 1e-4);
 /// # Ok::<(), amp::Error>(())
 /// ```
 #[diagnostic::on_unimplemented(
@@ -73,6 +86,12 @@ impl<A, F, C, D, G> Lambda<A, F, C, D, G> {
     #[inline(always)]
     pub unsafe fn new(_: Slot<A>, native: F, captures: C, _describer: D, guard: G) -> Self {
         Self { native, captures, _guard: guard, types: PhantomData }
+    }
+
+    /// Waives Rust's rules for floats in this kernel, for speed. See [`Kernel`].
+    #[inline(always)]
+    pub fn fast_math(self) -> Lambda<A, F, C, FastMath<D>, G> {
+        Lambda { native: self.native, captures: self.captures, _guard: self._guard, types: PhantomData }
     }
 }
 
@@ -119,5 +138,6 @@ impl<I, R, K: Takes<(I,), Function: Fn(I) -> R>> Kernel<I> for K {
 }
 
 fn describe<I, C: Data, D: Reflect>() -> amp_syntax::Kernel {
-    amp_syntax::Kernel { function: D::reflect(), captures: C::TYPE, rank: size_of::<I>() / size_of::<usize>() }
+    let rank = size_of::<I>() / size_of::<usize>();
+    amp_syntax::Kernel { function: D::reflect(), captures: C::TYPE, rank, fast_math: D::FAST_MATH }
 }

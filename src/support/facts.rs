@@ -9,10 +9,23 @@ use crate::data::{DeviceScalar, Primitive};
 
 /// A type that stands for one instance of a function.
 pub trait Reflect {
+    const FAST_MATH: bool = false;
+
     fn reflect() -> Function;
 
     fn fact() -> Fact {
         Fact::Callee(Self::reflect)
+    }
+}
+
+/// The same function, for a kernel that has waived Rust's rules for floats.
+pub struct FastMath<D>(Slot<D>);
+
+impl<D: Reflect> Reflect for FastMath<D> {
+    const FAST_MATH: bool = true;
+
+    fn reflect() -> Function {
+        D::reflect()
     }
 }
 

@@ -14,6 +14,7 @@ mod closures;
 mod control_flow;
 mod drops;
 mod enums;
+mod fast_math;
 mod faults;
 mod floats;
 mod growth;

@@ -17,6 +17,8 @@ pub struct Kernel {
     pub captures: &'static Type,
     /// How many axes the domain has: 1 to 3.
     pub rank: usize,
+    /// Whether the user has waived Rust's rules for floats.
+    pub fast_math: bool,
 }
 
 /// One instance of a function, with its generic parameters filled in.
@@ -192,6 +194,12 @@ pub enum Intrinsic {
     Compare(BinaryOp),
     /// Whether `+`, `-` or `*` on two integers overflows. On a `usize` or an `isize`, leaving 32 bits does not count.
     Overflows(BinaryOp),
+    /// Whether the kernel has waived Rust's rules for floats.
+    IsFastMath,
+    /// An operator on floats that a driver may reorder or fuse.
+    Loose(BinaryOp),
+    /// The driver's own form of the `f32` method of this name.
+    Approximate(&'static str),
     /// The `clone` of a closure.
     CloneClosure,
     /// The `clone` of a fixed array, given a closure that clones one element.

@@ -79,7 +79,8 @@ fn json_has_the_same_facts() {
 fn reads_real_code() {
     let sources =
         ["examples", "tests/kernels", "crates/amp-compiler/src"].map(|folder| files(&repository().join(folder)));
-    let count: usize = sources.concat().iter().map(|path| closures(path.to_str().unwrap()).len()).sum();
+    let rust = sources.concat().into_iter().filter(|path| path.extension() == Some("rs".as_ref()));
+    let count: usize = rust.map(|path| closures(path.to_str().unwrap()).len()).sum();
     assert!(count > 300, "{count}");
 }
 

@@ -1,7 +1,7 @@
 //! Operators and casts on scalars, with the checks that Rust makes.
 
-use amp_syntax::Scalar;
 use amp_syntax::tree::{BinaryOp, UnaryOp};
+use amp_syntax::{Intrinsic, Scalar};
 
 use super::Specialiser;
 use crate::fold::cast_float;
@@ -32,12 +32,19 @@ impl Specialiser {
 
     pub(super) fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         match op {
-            _ if self.scalar_of(a).is_float() => self.raw(op, a, b),
+            _ if self.scalar_of(a).is_float() => self.on_floats(op, a, b),
             BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul => self.overflowing(op, a, b, self.frame.checks_overflow),
             BinaryOp::Div | BinaryOp::Rem => self.divide(op, a, b),
             BinaryOp::Shl | BinaryOp::Shr => self.shift(op, a, b),
             _ => self.raw(op, a, b),
         }
+    }
+
+    fn on_floats(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        // The library's own algorithms need their rounding.
+        let is_exact = !self.fast_math || self.frame.instance.definition.transparent;
+        let result = if op.compares() { Scalar::Bool } else { self.scalar_of(a) };
+        self.op(if is_exact { Op::Binary(op) } else { Op::Intrinsic(Intrinsic::Loose(op)) }, &[a, b], result)
     }
 
     pub(super) fn overflowing(&mut self, op: BinaryOp, a: Value, b: Value, checked: bool) -> Value {

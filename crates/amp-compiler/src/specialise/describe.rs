@@ -28,7 +28,7 @@ pub(crate) fn describe(subject: Subject) -> String {
         unreachable!("a closure has a body");
     };
     let instance = Rc::new(Instance { id: 0, definition, facts, receiver });
-    let mut specialiser = Specialiser::new(&instance, subject.rank.unwrap_or(0));
+    let mut specialiser = Specialiser::new(&instance, subject.rank.unwrap_or(0), false);
     let mut text = format!("// {}, in {}\n", definition.location, subject.parent);
     let fields = specialiser.kernel_fields(&instance, subject.captures);
     write_struct(&mut text, &fields, &format!("Fn{}", subject.signature), "written: `amp!`");

@@ -12,6 +12,7 @@ impl Specialiser {
         let first = arguments.first().cloned().unwrap_or(Place::UNIT);
         match intrinsic {
             Intrinsic::Same => Ok(first),
+            Intrinsic::IsFastMath => Ok(Place::Value(self.integer(self.fast_math.into(), Scalar::Bool))),
             Intrinsic::Unreachable => self.unreachable(),
             Intrinsic::Len => self.len(first).map(Place::Value),
             Intrinsic::Rank => self.rank(first).map(Place::Value),

@@ -49,7 +49,7 @@ pub(crate) fn kernel(kernel: Kernel) -> Result<Program, CompileError> {
         unreachable!("a kernel is a closure");
     };
     let instance = Rc::new(Instance { id: 0, definition, facts, receiver });
-    let mut specialiser = Specialiser::new(&instance, kernel.rank);
+    let mut specialiser = Specialiser::new(&instance, kernel.rank, kernel.fast_math);
     match specialiser.run(instance, kernel.captures) {
         Err(Stop::Error(error)) => return Err(error),
         Ok(_) | Err(Stop::Diverged) => {}
@@ -108,6 +108,7 @@ struct Specialiser {
     location: Location,
     /// The calls in progress, outermost first.
     stack: Vec<Rc<Instance>>,
+    fast_math: bool,
     labels: usize,
     slots: Vec<reference::Slot>,
     lates: Vec<variant::Late>,
@@ -119,7 +120,7 @@ struct Specialiser {
 }
 
 impl Specialiser {
-    fn new(instance: &Rc<Instance>, rank: usize) -> Self {
+    fn new(instance: &Rc<Instance>, rank: usize, fast_math: bool) -> Self {
         let Definition { location, checks_overflow, .. } = *instance.definition;
         Self {
             program: Program {
@@ -137,6 +138,7 @@ impl Specialiser {
             frame: Frame::new(instance.clone(), HashMap::new(), checks_overflow),
             location,
             stack: Vec::new(),
+            fast_math,
             labels: 0,
             slots: Vec::new(),
             lates: Vec::new(),

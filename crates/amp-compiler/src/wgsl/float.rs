@@ -59,6 +59,18 @@ impl FunctionWriter<'_, '_> {
                     format!("({left} {} {right})", symbol(op))
                 };
             }
+            (Op::Intrinsic(Intrinsic::Loose(op)), &[a, b]) => {
+                return format!("({} {} {})", self.operand(a), symbol(op), self.operand(b));
+            }
+            (Op::Intrinsic(Intrinsic::Approximate(name)), _) => {
+                // A constant is hidden, since WGSL rejects one that is outside a function's domain.
+                let shown = |this: &mut Self, value: Value| match this.module.constant(value) {
+                    Some(_) => this.hidden("pin", value),
+                    None => this.whole(value),
+                };
+                let arguments: Vec<_> = operands.iter().map(|operand| shown(self, *operand)).collect();
+                return format!("{}({})", if name == "ln" { "log" } else { name }, arguments.join(", "));
+            }
             // A driver may turn `-(a - b)` into `b - a`, and lose the sign of a zero.
             (Op::Neg, &[a]) => return format!("bitcast<{float}>(bitcast<{word}>({}) ^ {sign})", self.whole(a)),
             (Op::Intrinsic(Intrinsic::ToBits), &[a]) => return format!("bitcast<{word}>({})", self.whole(a)),

@@ -60,7 +60,8 @@ fn trait_path(item: &ItemImpl) -> &Path {
 fn parse_impl(input: ParseStream) -> syn::Result<(Restriction, ItemImpl)> {
     let list;
     syn::parenthesized!(list in input);
-    Ok((Restriction::parse(list.parse()?, quote!())?, input.parse()?))
+    let (restriction, item): (_, ItemImpl) = (Restriction::parse(list.parse()?, quote!())?, input.parse()?);
+    if item.trait_.is_some() { Ok((restriction, item)) } else { Err(input.error("expected an impl of a trait")) }
 }
 
 fn parse_names(input: ParseStream) -> syn::Result<Vec<Ident>> {
