@@ -139,5 +139,5 @@ impl<I, R, K: Takes<(I,), Function: Fn(I) -> R>> Kernel<I> for K {
 
 fn describe<I, C: Data, D: Reflect>() -> amp_syntax::Kernel {
     let rank = size_of::<I>() / size_of::<usize>();
-    amp_syntax::Kernel { function: D::reflect(), captures: C::TYPE, rank, fast_math: D::FAST_MATH }
+    amp_syntax::Kernel { function: D::reflect, captures: C::TYPE, rank, fast_math: D::FAST_MATH }
 }

@@ -29,7 +29,7 @@ pub trait AmpClosure {
             .filter(|name| *name != "()")
             .map(|name| format!(" -> {name}"));
         amp_runtime::describe(amp_runtime::Subject {
-            function: Self::Describer::reflect(),
+            function: Self::Describer::reflect,
             captures: Self::Captures::TYPE,
             signature: arguments.strip_suffix(",)").map_or(arguments.into(), |open| format!("{open})"))
                 + &result.unwrap_or_default(),

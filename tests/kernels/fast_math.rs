@@ -25,7 +25,20 @@ fn results_stay_close() {
         let trigonometric = x.sin() * x.cos() + x.tan() + x.atan2(2.0);
         let with_constants = 2.0f32.exp() + 3.0f32.powf(x);
         let [a, b, c] = [x.exp(), x.exp2(), x.ln()];
-        [cubic(x), x % 0.3, x.round(), x.exp_m1(), x.cbrt(), a, b, c, x.log2(), x.powf(1.5), trigonometric, with_constants]
+        [
+            cubic(x),
+            x % 0.3,
+            x.round(),
+            x.exp_m1(),
+            x.cbrt(),
+            a,
+            b,
+            c,
+            x.log2(),
+            x.powf(1.5),
+            trigonometric,
+            with_constants,
+        ]
     }
 
     let inputs = [0.25, 0.5, 1.125, 2.5];

@@ -76,6 +76,60 @@ same! { calls_that_are_not_inlined((seed, divisor): (u32, u32)) -> State {
     state
 } for [(1, 1), (77, 3), (5, 0)] }
 
+/// Each level calls the one before twice, and passes its failure on.
+macro_rules! fallible_levels {
+    ($last:ident) => {};
+    ($below:ident $level:ident $($above:ident)*) => {
+        #[restrict(cpu, amp)]
+        fn $level(seed: Option<u32>) -> Result<u32, (u8, u32)> {
+            let first = match seed {
+                Some(seed) if seed % 5 != 0 => $below(Some(seed / 2))?,
+                _ => return Err((1, 0)),
+            };
+            if first % 4 == 0 { $below(Some(first + 1)) } else { Ok(first + 3) }
+        }
+        fallible_levels!($level $($above)*);
+    };
+}
+
+#[restrict(cpu, amp)]
+fn e0(seed: Option<u32>) -> Result<u32, (u8, u32)> {
+    if let Some(seed) = seed { Ok(seed) } else { Err((0, 7)) }
+}
+
+fallible_levels!(e0 e1 e2 e3 e4 e5 e6 e7 e8 e9 e10 e11 e12 e13 e14 e15 e16 e17 e18 e19 e20);
+
+#[test]
+fn call_paths_through_enums_make_a_small_shader() -> amp::Result<()> {
+    let mut out = Array::<Result<u32, (u8, u32)>>::zeros(1)?;
+    let text = amp::__private::wgsl(1, amp!(|i| out[i] = e20(Some(i as u32))))?;
+    assert!(text.lines().count() < 10_000, "{} lines", text.lines().count());
+    Ok(())
+}
+
+same! { enums_cross_calls_that_are_not_inlined(seed: Option<u32>) -> Result<u32, (u8, u32)> {
+    e9(seed)
+} for [None, Some(1), Some(1 << 9), Some(4099), Some(10)] }
+
+/// The length of the WGSL for a kernel whose statements are doubled once for each `*`.
+macro_rules! wgsl_length {
+    ($($doublings:tt)*) => { { let mut out = Array::<u32>::zeros(1)?; doubled!(out x [x ^= x >> 3; x = x.wrapping_mul(5);] $($doublings)*) } };
+}
+
+macro_rules! doubled {
+    ($out:ident $x:ident [$($body:tt)*]) => {
+        amp::__private::wgsl(1, amp!(|i| { let mut $x = $out[i]; $($body)* $out[i] = $x; }))?.len()
+    };
+    ($out:ident $x:ident [$($body:tt)*] * $($more:tt)*) => { doubled!($out $x [$($body)* $($body)*] $($more)*) };
+}
+
+#[test]
+fn a_long_kernel_makes_a_shader_in_proportion() -> amp::Result<()> {
+    let (of_256, of_2048) = (wgsl_length!(*******), wgsl_length!(**********));
+    assert!((6 * of_256..10 * of_256).contains(&of_2048), "{of_256} and {of_2048} bytes");
+    Ok(())
+}
+
 #[restrict(amp)]
 fn descend<T: Step>(value: T, depth: u32) -> u32 {
     if depth == 0 { 0 } else { value.step(depth) }

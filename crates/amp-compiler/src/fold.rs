@@ -51,7 +51,10 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
 }
 
 fn evaluate(module: &Module, op: Op, operands: &[Value], result: Scalar) -> Option<u64> {
-    if matches!(op, Op::Compose | Op::Splat | Op::Extract(_) | Op::Element(_) | Op::Intrinsic(Intrinsic::Approximate(_))) {
+    if matches!(
+        op,
+        Op::Compose | Op::Splat | Op::Extract(_) | Op::Element(_) | Op::Intrinsic(Intrinsic::Approximate(_))
+    ) {
         return None;
     }
     let op = if let Op::Intrinsic(Intrinsic::Loose(op)) = op { Op::Binary(op) } else { op };

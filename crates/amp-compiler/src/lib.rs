@@ -13,7 +13,10 @@ mod proof;
 mod specialise;
 mod wgsl;
 
-use amp_syntax::{Function, Kernel, Location};
+use std::sync::OnceLock;
+use std::thread;
+
+use amp_syntax::{Function, Kernel, Location, Reflector};
 
 pub use error::CompileError;
 pub use message::Message;
@@ -21,34 +24,42 @@ pub use program::{Buffer, Check, FaultRecord, LaunchHeader, Print, Program, Shad
 pub use proof::Prover;
 pub use specialise::describe::Subject;
 
-/// The compiler recurses as deep as calls and expressions nest, so it brings its own stack.
+/// The compiler recurses as deep as calls and expressions nest, and a long body's facts need a large frame.
 const STACK_BYTES: usize = 128 << 20;
 
 /// Compiles one instance of a kernel.
 pub fn compile(kernel: Kernel) -> Result<Program, CompileError> {
-    let Function::Written { definition, .. } = kernel.function else { unreachable!("a kernel is a closure") };
-    on_own_stack(definition.location, || phases(kernel))?
+    on_own_stack(kernel.function, |function| phases(&kernel, function))?
 }
 
 /// Shows an `amp!` closure, and the closures in it, as the structs that they stand for.
 pub fn describe(subject: Subject) -> String {
-    let Function::Written { definition, .. } = subject.function else { unreachable!("a closure has a body") };
-    on_own_stack(definition.location, || specialise::describe::describe(subject))
+    on_own_stack(subject.function, |function| specialise::describe::describe(&subject, function))
         .unwrap_or_else(|error| error.to_string())
 }
 
-fn on_own_stack<T: Send + 'static>(
-    location: Location,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, CompileError> {
-    let thread = std::thread::Builder::new().name("amp compiler".into()).stack_size(STACK_BYTES).spawn(work);
-    let thread =
-        thread.map_err(|cause| CompileError { location, message: format!("can't start the compiler: {cause}") })?;
-    thread.join().map_err(|_| CompileError::bug(location, "the compiler panicked"))
+fn on_own_stack<T: Send>(reflect: Reflector, work: impl FnOnce(Function) -> T + Send) -> Result<T, CompileError> {
+    let known = OnceLock::new();
+    let run = || {
+        let function = reflect();
+        if let Function::Written { definition, .. } = function {
+            known.get_or_init(|| definition.location);
+        }
+        work(function)
+    };
+    let location = || known.get().copied().unwrap_or(Location { file: "(a kernel)", line: 0 });
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().name("amp compiler".into()).stack_size(STACK_BYTES);
+        let thread = builder.spawn_scoped(scope, run).map_err(|cause| CompileError {
+            location: location(),
+            message: format!("can't start the compiler: {cause}"),
+        })?;
+        thread.join().map_err(|_| CompileError::bug(location(), "the compiler panicked"))
+    })
 }
 
-fn phases(kernel: Kernel) -> Result<Program, CompileError> {
-    let mut program = specialise::kernel(kernel)?;
+fn phases(kernel: &Kernel, function: Function) -> Result<Program, CompileError> {
+    let mut program = specialise::kernel(kernel, function)?;
     passes::run(&mut program)?;
     proof::mark_replaced_buffers(&mut program);
     // Before pruning: natively, even an element that is read for nothing is read.

@@ -8,7 +8,7 @@ use amp_compiler::{Program, Prover};
 use amp_syntax::Kernel;
 
 use crate::error::Kind;
-use crate::{Result, cpu, gpu, panics};
+use crate::{Result, cpu, gpu};
 
 /// After this many sets of checks, a launch makes checks that it doesn't need, to save compiling.
 const MAX_CHECK_SETS: usize = 8;
@@ -53,13 +53,8 @@ pub(crate) fn compiled(describe: fn() -> Kernel) -> Result<&'static Compiled> {
 }
 
 pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
-    let outcome = panics::catch(|| {
-        let kernel = describe();
-        (kernel.rank, amp_compiler::compile(kernel))
-    });
-    let (rank, program) =
-        outcome.map_err(|panic| Kind::Bug { kernel: None, reason: format!("the compiler {panic}") })?;
-    let program = program.map_err(Kind::Compile)?;
+    let kernel = describe();
+    let (rank, program) = (kernel.rank, amp_compiler::compile(kernel).map_err(Kind::Compile)?);
     let cache = Cache {
         prover: program.prover(),
         words: vec![0; program.words.len()],

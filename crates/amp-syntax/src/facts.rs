@@ -12,7 +12,7 @@ pub type Reflector = fn() -> Function;
 #[derive(Debug)]
 pub struct Kernel {
     /// Its body.
-    pub function: Function,
+    pub function: Reflector,
     /// Its captures, as a chain of pairs: `(first, (second, ()))`.
     pub captures: &'static Type,
     /// How many axes the domain has: 1 to 3.

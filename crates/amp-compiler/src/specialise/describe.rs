@@ -12,7 +12,7 @@ use super::{Instance, Specialiser};
 /// What rustc says of an `amp!` closure.
 pub struct Subject {
     /// Its body.
-    pub function: Function,
+    pub function: amp_syntax::Reflector,
     /// Its captures, as a chain of pairs.
     pub captures: &'static Type,
     /// Its parameters and result.
@@ -23,8 +23,8 @@ pub struct Subject {
     pub rank: Option<usize>,
 }
 
-pub(crate) fn describe(subject: Subject) -> String {
-    let Function::Written { definition, facts, receiver } = subject.function else {
+pub(crate) fn describe(subject: &Subject, function: Function) -> String {
+    let Function::Written { definition, facts, receiver } = function else {
         unreachable!("a closure has a body");
     };
     let instance = Rc::new(Instance { id: 0, definition, facts, receiver });

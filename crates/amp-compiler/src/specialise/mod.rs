@@ -44,8 +44,8 @@ use crate::{Check, CompileError, Message, Program};
 /// How much IR one kernel may make. Drivers take minutes over a fraction of this.
 const MAX_VALUES: usize = 1_000_000;
 
-pub(crate) fn kernel(kernel: Kernel) -> Result<Program, CompileError> {
-    let Function::Written { definition, facts, receiver } = kernel.function else {
+pub(crate) fn kernel(kernel: &Kernel, function: Function) -> Result<Program, CompileError> {
+    let Function::Written { definition, facts, receiver } = function else {
         unreachable!("a kernel is a closure");
     };
     let instance = Rc::new(Instance { id: 0, definition, facts, receiver });

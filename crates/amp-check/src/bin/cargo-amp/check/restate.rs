@@ -93,7 +93,8 @@ fn unmarked_impl(diagnostic: &Diagnostic) -> Option<Diagnostic> {
 /// A method that rustc finds before the marked one, which the macros' probe turns into an ambiguity.
 fn rival_method(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     let is_probe = |note: &Diagnostic| note.message.contains("AMP0010_");
-    let span = primary(diagnostic).filter(|_| has_code(diagnostic, &["E0034"]) && diagnostic.children.iter().any(is_probe))?;
+    let span =
+        primary(diagnostic).filter(|_| has_code(diagnostic, &["E0034"]) && diagnostic.children.iter().any(is_probe))?;
     let rivals = diagnostic.children.iter().filter(|note| note.level == DiagnosticLevel::Note && !is_probe(note));
     let mut spans = vec![labelled(span, "the host would call the other")];
     spans.extend(rivals.filter_map(primary).map(|span| {
