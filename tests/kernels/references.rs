@@ -2,7 +2,7 @@
 
 use amp::prelude::*;
 
-use crate::harness::on_each;
+use crate::harness::{assert_says, on_each};
 
 #[restrict(amp)]
 #[derive(Clone, Copy, Debug)]
@@ -141,6 +141,64 @@ fn into_arrays() {
         )?;
         let entries: Vec<_> = accounts.to_vec()?.iter_mut().enumerate().map(|(k, account)| *account.entry(k)).collect();
         assert_eq!(entries, [10, 11, 39, 49]);
+        Ok(())
+    });
+}
+
+same!(an_array_holds_references((a, k): ([i32; 3], usize)) -> ([i32; 3], i32, i32, i32) {
+    let (mut a, mut b, mut c) = (a, 10, 20);
+    let picked = *[&a[k], &b, &c][k];
+    let mut targets = [&mut a[2 - k], &mut b, &mut c];
+    *targets[k] += 100;
+    if k == 1 {
+        let [first, second, third] = targets;
+        targets = [third, first, second];
+    }
+    *targets[0] *= 2;
+    *targets[1] -= 1;
+    (a, b, c, picked)
+} for [([1, 2, 3], 0), ([1, 2, 3], 1), ([1, 2, 3], 2), ([1, 2, 3], 3)]);
+
+same!(references_are_stored_by_index((row, column): (usize, usize)) -> (u32, u32, [u32; 3]) {
+    let table = [1, 2, 3, 4];
+    let mut grid = [[&table[0]; 2], [&table[1], &table[row]]];
+    grid[row][column] = &table[3];
+    let line = grid[column];
+    let mut found: [Option<&u32>; 3] = [None; 3];
+    found[row] = Some(&table[column]);
+    found[2] = Some(&table[row + 2]);
+    let value = |k: usize| if let Some(value) = found[k] { *value } else { 0 };
+    (*line[0] * 10 + *line[1], *grid[1][row], [value(0), value(1), value(2)])
+} for [(0, 0), (0, 1), (1, 0), (1, 1)]);
+
+#[test]
+fn an_array_holds_references_to_arrays() {
+    on_each(|| {
+        let (a, b, mut out) = (Array::from_slice(&[1, 2])?, Array::from_slice(&[3, 4, 5])?, Array::<i32>::zeros(3)?);
+        parallel_for_each(3, amp!(|i| out[i] = [&a, &b, &b][i][i]))?;
+        assert_eq!(out.to_vec()?, [1, 4, 5]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_long_array_holds_only_one_reference() {
+    on_each(|| {
+        assert_eq!(
+            amp::eval(amp!(|| {
+                let x = 7;
+                let all = [&x; 100];
+                *all[*all[0]]
+            }))?,
+            7
+        );
+        let mixed = amp!(|i| {
+            let (x, y) = (1, 2);
+            let mut all = [&x; 100];
+            all[i] = &y;
+            *all[1]
+        });
+        assert_says(parallel_for_each(1, mixed), &["more than 64 elements"]);
         Ok(())
     });
 }

@@ -2,10 +2,7 @@
 
 use super::place::{Origin, Place};
 use super::{Flow, Specialiser, Stop};
-use crate::ir::{Expr, Op, Pointer, Root, Statement, Ty, Value, Variable, VariableData};
-
-/// The most scalars in one local array. WGSL promises a function only 8,192 bytes of locals.
-pub(super) const MAX_ARRAY_WORDS: usize = 2048;
+use crate::ir::{Expr, Pointer, Root, Statement, Ty, Value, Variable, VariableData};
 
 impl Specialiser {
     pub(super) fn variable(&mut self, ty: Ty, name: &'static str) -> Variable {
@@ -33,7 +30,7 @@ impl Specialiser {
                 let ty = outer.iter().rfold(self.program.module[*value].ty.clone(), |ty, len| ty.array(*len));
                 Place::Variable(self.variable(ty, name), Vec::new())
             }
-            Place::Reference(_) => self.new_slot(name, !lengths.is_empty()),
+            Place::Reference(_) | Place::Each(_) => self.new_slots(value, name, outer, lengths),
             Place::Absent => self.new_late(name, lengths),
             _ => {
                 let lengths = if let Place::Array(len, _) = value { &[lengths, &[*len]].concat() } else { lengths };
@@ -169,75 +166,6 @@ impl Specialiser {
         self.error("a kernel can't change a captured variable or replace an array; write to an element of an `Array`")
     }
 
-    /// The array value with these elements.
-    pub(super) fn compose(&mut self, elements: Vec<Place>) -> Flow {
-        let len = elements.len();
-        let element = if len == 0 { Place::UNIT } else { self.zip_leaves(&elements.iter().collect::<Vec<_>>())? };
-        Ok(Place::Array(len, Box::new(element)))
-    }
-
-    fn zip_leaves(&mut self, elements: &[&Place]) -> Flow {
-        let Some(first) = elements.iter().copied().find(|element| **element != Place::Absent) else {
-            return Ok(Place::Absent);
-        };
-        // No thread reads what an absent part is given.
-        let elements: Vec<_> = elements.iter().map(|it| if **it == Place::Absent { first } else { *it }).collect();
-        if is_fixed_reference(first) && elements.iter().all(|other| *other == first) {
-            return Ok(first.clone());
-        }
-        if first.is_leaf() {
-            let values = elements.iter().map(|element| self.array_leaf(element)).collect::<Flow<Vec<_>>>()?;
-            return self.array_op(Op::Compose, &values, values.len());
-        }
-        if elements.iter().any(|other| matches!((first, other), (Place::Closure(a, _), Place::Closure(b, _)) if a != b))
-        {
-            return self.error("an array in a kernel can't hold different closures; use a tuple");
-        }
-        let column = |k| elements.iter().map(|element| &element.parts()[k]).collect::<Vec<_>>();
-        let parts = (0..first.parts().len()).map(|k| self.zip_leaves(&column(k))).collect::<Flow<_>>()?;
-        Ok(first.with_parts(parts))
-    }
-
-    pub(super) fn repeat(&mut self, element: &Place, len: usize) -> Flow {
-        if len == 0 {
-            return self.compose(Vec::new());
-        }
-        let element = element.map_leaves(&mut |leaf| {
-            if is_fixed_reference(leaf) || *leaf == Place::Absent {
-                Ok(leaf.clone())
-            } else {
-                self.array_op(Op::Splat, &[self.array_leaf(leaf)?], len)
-            }
-        })?;
-        Ok(Place::Array(len, Box::new(element)))
-    }
-
-    fn array_leaf(&self, leaf: &Place) -> Flow<Value> {
-        match leaf {
-            Place::Value(value) => Ok(*value),
-            _ => self.refuse_references_in_array(),
-        }
-    }
-
-    pub(super) fn refuse_references_in_array<T>(&self) -> Flow<T> {
-        self.error("a fixed array in a kernel can't hold references or `Array`s; use a tuple or a struct")
-    }
-
-    fn array_op(&mut self, op: Op, operands: &[Value], len: usize) -> Flow {
-        let ty = self.program.module[operands[0]].ty.array(len);
-        self.check_array_size(ty.words())?;
-        Ok(Place::Value(self.op(op, operands, ty)))
-    }
-
-    pub(super) fn check_array_size(&self, words: usize) -> Flow<()> {
-        if words > MAX_ARRAY_WORDS {
-            return self.error(format!(
-                "a local array holds {words} numbers, and the limit is {MAX_ARRAY_WORDS}; keep it in an `Array`"
-            ));
-        }
-        Ok(())
-    }
-
     /// `place.name`, through any references.
     pub(super) fn field(&mut self, place: Place, name: &str) -> Flow {
         let place = self.through_deref(place, false, &|form| form.has_field(name))?;
@@ -267,9 +195,4 @@ impl Specialiser {
     pub(super) fn present(&mut self, place: Place) -> Flow {
         if place == Place::Absent { self.unreachable() } else { Ok(place) }
     }
-}
-
-/// Whether it is a reference that no run-time value completes. All elements of an array may share one.
-fn is_fixed_reference(leaf: &Place) -> bool {
-    matches!(leaf, Place::Reference(_)) && leaf.clone().take_values().1.is_empty()
 }

@@ -7,6 +7,7 @@ mod arithmetic;
 mod call;
 mod captures;
 mod closure;
+mod column;
 mod condition;
 mod control;
 mod deref;

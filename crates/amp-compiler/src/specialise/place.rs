@@ -21,6 +21,8 @@ pub(super) enum Place {
     Record(Form, Vec<Place>),
     /// A fixed array. It is shaped like one element, but each leaf is an array of this length.
     Array(usize, Box<Place>),
+    /// An array's references, which no IR array can hold: one for each element, or one that all share. See `column.rs`.
+    Each(Vec<Place>),
     /// One of the specialiser's closures, and its captures.
     Closure(usize, Vec<Place>),
     /// The storage of an `Array`: where its pointer lies in the captures, and its element.
@@ -164,6 +166,12 @@ impl Place {
         Self::Reference(Box::new(self))
     }
 
+    /// One of these places, which needs no selector if they are all the same.
+    pub fn choice(selector: Value, mut alternatives: Vec<Self>) -> Self {
+        let is_one = !alternatives.is_empty() && alternatives.iter().all(|other| *other == alternatives[0]);
+        if is_one { alternatives.swap_remove(0) } else { Self::Choice(selector, alternatives) }
+    }
+
     /// The place itself, or the first alternative of a choice that is present.
     pub fn any_alternative(&self) -> &Self {
         let Self::Choice(_, alternatives) = self else { return self };
@@ -182,20 +190,10 @@ impl Place {
         }
     }
 
-    /// The element at these indices of each array of variables in it.
-    pub fn at_indices(&self, more: &[Value]) -> Self {
-        let Ok(place) = self.map_leaves::<std::convert::Infallible>(&mut |leaf| match leaf {
-            Self::Variable(variable, indices) => Ok(Self::Variable(*variable, [indices, more].concat())),
-            Self::Late(late, indices) => Ok(Self::Late(*late, [indices, more].concat())),
-            _ => Ok(leaf.clone()),
-        });
-        place
-    }
-
     /// The parts that are held inline.
     pub fn parts(&self) -> &[Self] {
         match self {
-            Self::Record(_, parts) | Self::Closure(_, parts) => parts,
+            Self::Record(_, parts) | Self::Closure(_, parts) | Self::Each(parts) => parts,
             Self::Array(_, element) => std::slice::from_ref(element),
             _ => &[],
         }
@@ -244,7 +242,7 @@ impl Place {
     }
 
     pub fn is_leaf(&self) -> bool {
-        !matches!(self, Self::Record(..) | Self::Closure(..) | Self::Array(..))
+        !matches!(self, Self::Record(..) | Self::Closure(..) | Self::Array(..) | Self::Each(_))
     }
 
     /// The same node with other parts.
@@ -253,6 +251,7 @@ impl Place {
             Self::Record(form, _) => Self::Record(form.clone(), parts),
             Self::Closure(code, _) => Self::Closure(*code, parts),
             Self::Array(len, _) => Self::Array(*len, Box::new(parts.remove(0))),
+            Self::Each(_) => Self::Each(parts),
             leaf => leaf.clone(),
         }
     }
@@ -293,7 +292,7 @@ impl Place {
                 [position, word, byte].into_iter().for_each(|value| visit(Mention::Value(value)));
             }
             Self::Stored(..) | Self::Buffer(..) | Self::Absent | Self::Text(_) => {}
-            Self::Record(_, parts) | Self::Closure(_, parts) => {
+            Self::Record(_, parts) | Self::Closure(_, parts) | Self::Each(parts) => {
                 parts.iter_mut().for_each(|part| part.for_each_mention(visit));
             }
             Self::Array(_, inner) | Self::Reference(inner) => inner.for_each_mention(visit),

@@ -34,7 +34,7 @@ impl Specialiser {
         self.for_each_alternative(target, &mut |this, target| {
             let (shape, values) = target.clone().take_values();
             let position = this.target_position(slot, shape, &values);
-            if this.slots[slot].is_shared && position > 0 {
+            if this.slots[slot].is_shared && (position > 0 || !values.is_empty()) {
                 return this.refuse_references_in_array();
             }
             let number = this.integer(position as i128, Scalar::U32);
@@ -84,7 +84,7 @@ impl Specialiser {
         let Place::Choice(selector, alternatives) = place else { return act(self, place) };
         let mut continues = false;
         for (number, alternative) in alternatives.iter().enumerate().filter(|(_, place)| **place != Place::Absent) {
-            let number = self.integer(number as i128, Scalar::U32);
+            let number = self.integer(number as i128, self.scalar_of(*selector));
             let chosen = self.raw(BinaryOp::Eq, *selector, number);
             let (block, end) = self.nested(|this| this.for_each_alternative(alternative, act))?;
             self.block.push(Statement::If(chosen, block, Vec::new()));
@@ -134,7 +134,7 @@ impl Specialiser {
                 self.peel(target, depth)
             }
             Place::Choice(selector, alternatives) => {
-                Place::Choice(selector, alternatives.into_iter().map(|place| self.peel(place, depth)).collect())
+                Place::choice(selector, alternatives.into_iter().map(|place| self.peel(place, depth)).collect())
             }
             place => place,
         }

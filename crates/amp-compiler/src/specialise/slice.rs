@@ -6,7 +6,7 @@ use amp_syntax::{Kind, Scalar};
 use super::place::Place;
 use super::{Flow, Specialiser};
 use crate::Message;
-use crate::ir::{Op, Value};
+use crate::ir::Value;
 
 impl Specialiser {
     /// How many parts a tuple or a fixed array has, and whether it is an array.
@@ -107,14 +107,10 @@ impl Specialiser {
             Place::Array(_, element) => element,
             _ => return self.unexpected("an array"),
         };
-        let element = if known.is_some() { (**element).clone() } else { self.settle(element, "table")? };
-        element.map_leaves(&mut |leaf| match (leaf, known) {
-            (Place::Value(value), Some(k)) => {
-                let ty = self.program.module[*value].ty.element(1);
-                Ok(Place::Value(self.op(Op::Extract(k), &[*value], ty)))
-            }
-            _ => Ok(leaf.at_indices(&[index])),
-        })
+        match known {
+            Some(k) => self.known_row(element, index, k),
+            None => self.settle(element, "table").map(|columns| self.row(&columns, index)),
+        }
     }
 
     /// The part of an array or a slice with this start and length, which are in range.

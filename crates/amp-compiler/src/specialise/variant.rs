@@ -31,7 +31,7 @@ impl Specialiser {
     }
 
     pub(super) fn late_place(&self, late: usize, indices: &[Value]) -> Option<Place> {
-        Some(self.lates[late].place.as_ref()?.at_indices(indices))
+        Some(indices.iter().fold(self.lates[late].place.clone()?, |columns, index| self.row(&columns, *index)))
     }
 
     pub(super) fn store_late(&mut self, late: usize, indices: &[Value], value: Place) -> Flow<()> {
