@@ -29,9 +29,11 @@ mod array;
 mod closure;
 mod data;
 mod extent;
+mod float;
 mod kernel;
 mod launch;
 mod library;
+pub mod math;
 #[doc(hidden)]
 #[path = "support/mod.rs"]
 pub mod rule;
@@ -89,6 +91,7 @@ pub use array::Array;
 pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, eval};
 pub use data::{Element, Number};
 pub use extent::Extent;
+pub use float::Float;
 pub use kernel::Kernel;
 pub use launch::{Domain, parallel_for_each};
 #[doc(hidden)]
@@ -134,4 +137,6 @@ mod manual {
     struct Restrictions;
     #[doc = include_str!("../docs/language.md")]
     struct Language;
+    #[doc = include_str!("../docs/numbers.md")]
+    struct Numbers;
 }

@@ -52,8 +52,12 @@ pub trait IntoMirror<T>: Into<T> {
     fn into(self) -> T;
 }
 
-/// Every type has some `into`.
+/// Every type has some `into` and some `try_into`.
 pub trait IntoMarker: Sized {
+    fn has_restrict_amp_try_into(self) -> crate::__private::Found<Self> {
+        crate::__private::any()
+    }
+
     fn has_restrict_amp_into(self) -> crate::__private::Found<Self> {
         crate::__private::any()
     }

@@ -1,115 +1,182 @@
-//! The methods of `f32`.
+//! The methods of floats that need no approximation.
 
-use std::f32::consts::PI;
+use std::cmp::Ordering;
+use std::num::FpCategory;
 
 use amp_macros::library;
 
-use super::math::{exponential, trigonometric};
+use super::integer::Integer;
+use super::math::Real;
 
-const SIGN: u32 = 0x8000_0000;
-const INFINITY: u32 = 0x7f80_0000;
+#[library(foreign)]
+#[derive(Clone, Copy, PartialEq)]
+enum FpCategory {
+    Nan,
+    Infinite,
+    Zero,
+    Subnormal,
+    Normal,
+}
 
-// Tests look at the bits, since a driver may assume that no float is infinite or NaN.
-#[library(F32Methods)]
-impl f32 {
+/// The bits of `|x|`. Tests look at these, since a driver may assume that no float is infinite, NaN or subnormal.
+#[library]
+pub(super) fn magnitude<F: Real>(x: F) -> F::Bits {
+    x.to_bits() & !F::SIGN_BIT
+}
+
+/// An integer that has the place of `x` in the total order.
+#[library]
+fn rank<F: Real>(x: F) -> F::Bits {
+    if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | F::SIGN_BIT }
+}
+
+#[library(FloatBitMethods)]
+impl<F: Real> F {
     #[intrinsic(ToBits)]
-    fn to_bits(self) -> u32 {}
+    fn to_bits(self) -> F::Bits {}
     #[intrinsic(FromBits)]
-    fn from_bits(bits: u32) -> f32 {}
+    fn from_bits(bits: F::Bits) -> F {}
+}
+
+#[library(FloatMethods)]
+impl<F> F
+where
+    F: Real,
+{
     #[intrinsic(Floor)]
-    fn floor(self) -> f32 {}
+    fn floor(self) -> F {}
     #[intrinsic(Ceil)]
-    fn ceil(self) -> f32 {}
+    fn ceil(self) -> F {}
     #[intrinsic(Trunc)]
-    fn trunc(self) -> f32 {}
+    fn trunc(self) -> F {}
     #[intrinsic(RoundTiesEven)]
-    fn round_ties_even(self) -> f32 {}
+    fn round_ties_even(self) -> F {}
     #[intrinsic(Sqrt)]
-    fn sqrt(self) -> f32 {}
+    fn sqrt(self) -> F {}
     #[intrinsic(MulAdd)]
-    fn mul_add(self, a: f32, b: f32) -> f32 {}
+    fn mul_add(self, a: F, b: F) -> F {}
 
     fn is_nan(self) -> bool {
-        self.to_bits() & !SIGN > INFINITY
+        magnitude(self) > F::INFINITY_BITS
     }
 
     fn is_infinite(self) -> bool {
-        self.to_bits() & !SIGN == INFINITY
+        magnitude(self) == F::INFINITY_BITS
     }
 
     fn is_finite(self) -> bool {
-        self.to_bits() & !SIGN < INFINITY
+        magnitude(self) < F::INFINITY_BITS
+    }
+
+    fn is_normal(self) -> bool {
+        self.is_finite() & (magnitude(self) > F::FRACTION_MASK)
+    }
+
+    fn is_subnormal(self) -> bool {
+        magnitude(self).wrapping_sub(F::Bits::ONE) < F::FRACTION_MASK
+    }
+
+    fn classify(self) -> FpCategory {
+        match () {
+            () if self.is_normal() => FpCategory::Normal,
+            () if self.is_subnormal() => FpCategory::Subnormal,
+            () if self.is_finite() => FpCategory::Zero,
+            () if self.is_nan() => FpCategory::Nan,
+            () => FpCategory::Infinite,
+        }
     }
 
     fn is_sign_negative(self) -> bool {
-        self.to_bits() >= SIGN
+        self.to_bits() >= F::SIGN_BIT
     }
 
     fn is_sign_positive(self) -> bool {
-        self.to_bits() < SIGN
+        self.to_bits() < F::SIGN_BIT
     }
 
-    fn abs(self) -> f32 {
-        f32::from_bits(self.to_bits() & !SIGN)
+    fn total_cmp(&self, other: &F) -> Ordering {
+        Ord::cmp(&rank(*self), &rank(*other))
     }
 
-    fn copysign(self, sign: f32) -> f32 {
-        f32::from_bits(self.to_bits() & !SIGN | sign.to_bits() & SIGN)
+    fn next_up(self) -> F {
+        let (bits, one) = (self.to_bits(), F::Bits::ONE);
+        match () {
+            () if self.is_nan() || bits == F::INFINITY_BITS => self,
+            () if bits > F::SIGN_BIT => F::from_bits(bits.wrapping_sub(one)),
+            () => F::from_bits(magnitude(self).wrapping_add(one)),
+        }
     }
 
-    fn signum(self) -> f32 {
-        if self.is_nan() { self } else { 1.0f32.copysign(self) }
+    fn next_down(self) -> F {
+        -(-self).next_up()
     }
 
-    fn min(self, other: f32) -> f32 {
+    fn abs(self) -> F {
+        F::from_bits(magnitude(self))
+    }
+
+    fn copysign(self, sign: F) -> F {
+        F::from_bits(magnitude(self) | sign.to_bits() & F::SIGN_BIT)
+    }
+
+    fn signum(self) -> F {
+        if self.is_nan() { self } else { F::ONE.copysign(self) }
+    }
+
+    fn min(self, other: F) -> F {
         if self.is_nan() || other < self { other } else { self }
     }
 
-    fn max(self, other: f32) -> f32 {
+    fn max(self, other: F) -> F {
         if self.is_nan() || other > self { other } else { self }
     }
 
-    fn clamp(self, min: f32, max: f32) -> f32 {
+    fn clamp(self, min: F, max: F) -> F {
         assert!(min <= max, "min > max, or either was NaN");
         let raised = if self < min { min } else { self };
         if raised > max { max } else { raised }
     }
 
-    fn round(self) -> f32 {
-        // Just under a half, so that the sum of a half rounds up and that of anything less does not.
-        (self + 0.499_999_97f32.copysign(self)).trunc()
+    fn midpoint(self, other: F) -> F {
+        let sum = self + other;
+        if sum.is_finite() { sum * F::HALF } else { self * F::HALF + other * F::HALF }
     }
 
-    fn fract(self) -> f32 {
+    fn round(self) -> F {
+        // The sum of a half rounds up, and that of anything less does not.
+        (self + F::ALMOST_HALF.copysign(self)).trunc()
+    }
+
+    fn fract(self) -> F {
         self - self.trunc()
     }
 
-    fn recip(self) -> f32 {
-        1.0 / self
+    fn recip(self) -> F {
+        F::ONE / self
     }
 
-    fn to_degrees(self) -> f32 {
-        self * 57.295_779_513_082_32
+    fn to_degrees(self) -> F {
+        self * F::DEGREES_PER_RADIAN
     }
 
-    fn to_radians(self) -> f32 {
-        self * (PI / 180.0)
+    fn to_radians(self) -> F {
+        self * F::RADIANS_PER_DEGREE
     }
 
-    fn rem_euclid(self, divisor: f32) -> f32 {
+    fn rem_euclid(self, divisor: F) -> F {
         let remainder = self % divisor;
-        if remainder < 0.0 { remainder + divisor.abs() } else { remainder }
+        if remainder < F::ZERO { remainder + divisor.abs() } else { remainder }
     }
 
-    fn div_euclid(self, divisor: f32) -> f32 {
+    fn div_euclid(self, divisor: F) -> F {
         let quotient = (self / divisor).trunc();
-        if self % divisor < 0.0 { quotient - divisor.signum() } else { quotient }
+        if self % divisor < F::ZERO { quotient - divisor.signum() } else { quotient }
     }
 
-    fn powi(self, exponent: i32) -> f32 {
+    fn powi(self, exponent: i32) -> F {
         // The low bits are written out, so that a small constant exponent folds to its products.
         let (bits, square) = (exponent.unsigned_abs(), self * self);
-        let mut product = if bits & 1 == 1 { self } else { 1.0 };
+        let mut product = if bits & 1 == 1 { self } else { F::ONE };
         if bits & 2 == 2 {
             product *= square;
         }
@@ -125,106 +192,6 @@ impl f32 {
                 }
             }
         }
-        if exponent < 0 { 1.0 / product } else { product }
-    }
-
-    fn powf(self, exponent: f32) -> f32 {
-        exponential::powf(self, exponent)
-    }
-
-    fn log(self, base: f32) -> f32 {
-        self.ln() / base.ln()
-    }
-
-    fn hypot(self, other: f32) -> f32 {
-        exponential::hypot(self, other)
-    }
-
-    fn exp(self) -> f32 {
-        exponential::exp(self)
-    }
-
-    fn exp2(self) -> f32 {
-        exponential::exp2(self)
-    }
-
-    fn exp_m1(self) -> f32 {
-        exponential::exp_m1(self)
-    }
-
-    fn ln(self) -> f32 {
-        exponential::ln(self)
-    }
-
-    fn ln_1p(self) -> f32 {
-        exponential::ln_1p(self)
-    }
-
-    fn log2(self) -> f32 {
-        exponential::log2(self)
-    }
-
-    fn log10(self) -> f32 {
-        exponential::log10(self)
-    }
-
-    fn cbrt(self) -> f32 {
-        exponential::cbrt(self)
-    }
-
-    fn sinh(self) -> f32 {
-        exponential::sinh(self)
-    }
-
-    fn cosh(self) -> f32 {
-        exponential::cosh(self)
-    }
-
-    fn tanh(self) -> f32 {
-        exponential::tanh(self)
-    }
-
-    fn asinh(self) -> f32 {
-        exponential::asinh(self)
-    }
-
-    fn acosh(self) -> f32 {
-        exponential::acosh(self)
-    }
-
-    fn atanh(self) -> f32 {
-        exponential::atanh(self)
-    }
-
-    fn sin(self) -> f32 {
-        trigonometric::sin(self)
-    }
-
-    fn cos(self) -> f32 {
-        trigonometric::cos(self)
-    }
-
-    fn tan(self) -> f32 {
-        trigonometric::tan(self)
-    }
-
-    fn asin(self) -> f32 {
-        trigonometric::asin(self)
-    }
-
-    fn acos(self) -> f32 {
-        trigonometric::acos(self)
-    }
-
-    fn atan(self) -> f32 {
-        trigonometric::atan(self)
-    }
-
-    fn sin_cos(self) -> (f32, f32) {
-        trigonometric::sin_cos(self)
-    }
-
-    fn atan2(self, x: f32) -> f32 {
-        trigonometric::atan2(self, x)
+        if exponent < 0 { product.recip() } else { product }
     }
 }

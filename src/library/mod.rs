@@ -12,6 +12,7 @@
 #![allow(missing_docs, reason = "each item stands for std's of the same name")]
 
 mod access;
+mod character;
 mod containers;
 mod float;
 mod integer;
@@ -24,10 +25,12 @@ mod order;
 pub mod std_functions;
 
 pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
-pub use float::F32Methods;
-pub use integer::{I32Methods, U32Methods, UsizeMethods};
+pub use character::{AsciiMethods, CharMethods};
+pub use float::{FloatBitMethods, FloatMethods};
+pub use integer::{BitMethods, IntegerMethods, SignedMethods, TryFromMirror, TryIntoMirror, UnsignedMethods};
 pub use intrinsics::variant_rank;
 pub use iterator::{IntoIteratorMirror, IteratorMirror};
+pub use math::{ExponentialMethods, FloatMirror, LogarithmMethods, PowerMethods, TrigonometricMethods};
 pub(crate) use operators::float_remainder;
 pub use option::Failure;
 pub use order::{OrdMirror, PartialOrdMirror};
@@ -38,7 +41,10 @@ pub(crate) mod siblings {
     pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _, SliceMethods as _};
     pub use super::option::OptionMethods as _;
     pub use super::order::OrderingMethods as _;
-    pub use super::{F32Methods as _, I32Methods as _, U32Methods as _, UsizeMethods as _};
+    pub use super::{AsciiMethods as _, CharMethods as _, TryFromMirror as _, TryIntoMirror as _};
+    pub use super::{BitMethods as _, IntegerMethods as _, SignedMethods as _, UnsignedMethods as _};
+    pub use super::{ExponentialMethods as _, LogarithmMethods as _, PowerMethods as _, TrigonometricMethods as _};
+    pub use super::{FloatBitMethods as _, FloatMethods as _};
     pub use super::{FromMirror as _, IntoMirror as _, OrdMirror as _, PartialOrdMirror as _};
     pub use super::{IntoIteratorMirror as _, IteratorMirror as _};
 }

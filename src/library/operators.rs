@@ -9,7 +9,7 @@ use amp_macros::library;
 use amp_syntax::{Fact, Reflector};
 
 use super::intrinsics::{cast, clone_elements};
-use super::math::remainder;
+use super::math::Remainder;
 use crate::__private::*;
 use crate::Extent;
 
@@ -59,43 +59,21 @@ built_in!(impl[L: Operand + ops::Not] NotMirror for L);
 built_in!(impl[L: Operand + ops::Rem<R>, R: Operand] RemMirror<R> for L, unless float_remainder::<L::Number>(false));
 built_in!(impl[L: Operand + ops::RemAssign<R>, R: Operand] RemAssignMirror<R> for L, unless float_remainder::<L>(true));
 
-/// No device has Rust's `%` on floats.
-#[library]
-pub trait Remainder: Copy {
-    fn remainder(self, divisor: Self) -> Self;
-
-    fn assign_remainder(&mut self, divisor: Self) {
-        *self = Self::remainder(*self, divisor);
-    }
-}
-
-#[library]
-impl Remainder for f32 {
-    fn remainder(self, divisor: f32) -> f32 {
-        remainder::rem(self, divisor)
-    }
-}
-
-#[library]
-impl Remainder for f64 {
-    fn remainder(self, divisor: f64) -> f64 {
-        self - (self / divisor) * divisor
-    }
-}
-
-/// The function for `%` or `%=` on a `T`, if that is a float.
+/// The function for `%` or `%=` on a `T`, if that is a float. No device has Rust's.
 pub fn float_remainder<T>(is_assignment: bool) -> Option<Reflector> {
-    fn of<F: Remainder>(is_assignment: bool) -> Reflector {
-        match is_assignment {
-            true => reflector(|| F::restrict_amp_assign_remainder(any(), any())),
-            false => reflector(|| F::restrict_amp_remainder(any(), any())),
-        }
-    }
-    match any::type_name::<T>() {
-        "f32" => Some(of::<f32>(is_assignment)),
-        "f64" => Some(of::<f64>(is_assignment)),
-        _ => None,
-    }
+    remainder_of(any::type_name::<T>(), is_assignment)
+}
+
+/// Not generic, so that rustc compiles these functions here, and not in every crate that has an operator.
+#[inline(never)]
+fn remainder_of(ty: &str, is_assignment: bool) -> Option<Reflector> {
+    Some(match (ty, is_assignment) {
+        ("f32", false) => reflector(|| f32::restrict_amp_remainder(any(), any())),
+        ("f32", true) => reflector(|| f32::restrict_amp_assign_remainder(any(), any())),
+        ("f64", false) => reflector(|| f64::restrict_amp_remainder(any(), any())),
+        ("f64", true) => reflector(|| f64::restrict_amp_assign_remainder(any(), any())),
+        _ => return None,
+    })
 }
 
 /// Mirrors that are another's: the compiler sees through references.

@@ -11,6 +11,20 @@ pub mod array {
     }
 }
 
+pub mod char {
+    use amp_macros::library;
+
+    #[library]
+    pub fn from_digit(digit: u32, radix: u32) -> Option<char> {
+        char::from_digit(digit, radix)
+    }
+
+    #[library]
+    pub fn from_u32(code: u32) -> Option<char> {
+        char::from_u32(code)
+    }
+}
+
 pub mod cmp {
     use amp_macros::library;
 

@@ -1,5 +1,21 @@
-//! The float functions that WGSL gives wrong special values for, or no bound on.
+//! The float functions that WGSL lacks, gives wrong special values for, or has no bound on.
+//!
+//! Each is written once, and `f32` and `f64` differ only in their constants. The order of operations matters: many sums
+//! and products here are exact only as written.
 
-pub(super) mod exponential;
-pub(super) mod remainder;
-pub(super) mod trigonometric;
+mod coefficients;
+mod exponential;
+mod logarithm;
+mod parts;
+mod power;
+mod real;
+mod remainder;
+mod trigonometric;
+
+pub use exponential::ExponentialMethods;
+pub use logarithm::LogarithmMethods;
+pub use parts::FloatMirror;
+pub use power::PowerMethods;
+pub use real::Real;
+pub use remainder::Remainder;
+pub use trigonometric::TrigonometricMethods;

@@ -94,23 +94,26 @@ fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStre
             sibling::signature(&method.sig, &outer, None, None),
             sibling::marker(&method.sig, Some(quote!(#ty))).into_iter(),
         );
-        let description = Function::method(method, Restriction::Amp, Author::Library, errors).description(quote!());
+        let function = Function::method(method, Restriction::Amp, Author::Library, errors);
+        // The methods of numbers are generic and call each other, which would nest their hidden types deeply.
+        let description =
+            if listed.is_some() { function.description_in_trait() } else { function.description(quote!()) };
         let by_value =
             matches!(method.sig.receiver(), Some(receiver) if matches!(receiver.kind, syn::ReceiverKind::Value));
         let sized = by_value.then(|| quote!(where Self: ::core::marker::Sized));
         declarations.extend(quote!(#signature; #(#marker #sized { #support::any() })*));
         definitions.extend(quote!(#signature #description));
-        let (function, first) =
-            (&signature.ident, method.sig.receiver().map(|syn::Receiver { self_token, .. }| quote!(*#self_token,)));
-        let rest = sibling::parameters(&method.sig).into_iter().skip(usize::from(first.is_some()));
-        forwarders.extend(quote!(#signature { <#ty as #name #arguments>::#function(#first #(#rest),*) }));
+        let (function, values) = (&signature.ident, method.sig.inputs.iter().map(|_| quote!(#support::any())));
+        forwarders.extend(quote!(#signature { <#ty as #name #arguments>::#function(#(#values),*) }));
     }
     // A number's own methods win over any trait's. The wrapper is met first, so its siblings do too.
     let wrapper: syn::Type = parse_quote!(#support::InherentFirst<#ty>);
+    // A number's `where` binds only the impls, so that `amp::Float` can require the trait without it.
+    let declared_clause = clause.filter(|_| listed.is_none());
     let priority =
         listed.map(|_| quote!(#hidden impl #parameters #name #arguments for #wrapper #clause { #forwarders }));
     quote! {
-        #hidden pub trait #name #parameters #clause { #declarations }
+        #hidden pub trait #name #parameters #declared_clause { #declarations }
         #hidden impl #parameters #name #arguments for #ty #clause { #definitions }
         #priority
     }

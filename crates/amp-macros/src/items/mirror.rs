@@ -27,7 +27,7 @@ const ITERATOR_METHODS: &str = "next / all any by_ref chain cloned copied count 
                                 fold for_each last map max max_by min min_by nth position product reduce rev skip \
                                 skip_while step_by sum take take_while zip";
 
-const MIRRORED: [Mirrored; 19] = [
+const MIRRORED: [Mirrored; 20] = [
     Mirrored { name: "Neg", methods: "neg", callable: "" },
     Mirrored { name: "Not", methods: "not", callable: "" },
     Mirrored { name: "Clone", methods: "clone / clone_from", callable: "clone" },
@@ -37,6 +37,7 @@ const MIRRORED: [Mirrored; 19] = [
     Mirrored { name: "PartialOrd", methods: "partial_cmp lt le gt ge", callable: "/ partial_cmp lt le gt ge" },
     Mirrored { name: "Ord", methods: "cmp min max clamp", callable: "cmp min max clamp" },
     Mirrored { name: "From", methods: "from", callable: "/ from" },
+    Mirrored { name: "TryFrom", methods: "try_from", callable: "/ try_from" },
     Mirrored { name: "Index", methods: "index", callable: "" },
     Mirrored { name: "IndexMut", methods: "index_mut", callable: "" },
     Mirrored { name: "Deref", methods: "deref", callable: "" },
@@ -66,7 +67,7 @@ pub fn is_implementable(path: &Path) -> bool {
 
 /// The mirror through which a function of this trait is called by its path, as in `Ord::cmp(a, b)`.
 pub fn for_calls(name: &str) -> Option<syn::Ident> {
-    (mirrored(name).is_some_and(|known| !known.callable.is_empty()) || name == "Into")
+    (mirrored(name).is_some_and(|known| !known.callable.is_empty()) || matches!(name, "Into" | "TryInto"))
         .then(|| format_ident!("{name}Mirror"))
 }
 
@@ -96,7 +97,7 @@ pub fn items_of(name: &str) -> Vec<TokenStream> {
 fn of(path: &Path) -> Option<Path> {
     let name = match &*last_name(path) {
         "Eq" => "PartialEqMirror".into(),
-        name if name == "Into" || is_implementable(path) => format!("{name}Mirror"),
+        name if matches!(name, "Into" | "TryInto") || is_implementable(path) => format!("{name}Mirror"),
         _ => return None,
     };
     let (support, name, arguments) = (tokens::support(), format_ident!("{name}"), type_arguments(path));

@@ -86,7 +86,7 @@ impl<'a> Function<'a> {
         let Some(host) = self.host else {
             // The placeholder for a rejected body uses no parameters.
             let is_placeholder =
-                self.analysis.is_none() && self.restriction == Restriction::Amp && !returns_opaque(&signature);
+                self.native_analysis().is_none() && self.restriction == Restriction::Amp && !returns_opaque(&signature);
             return (if is_placeholder { with_plain_parameters(&signature) } else { signature }, body);
         };
         let (mut host_body, support) = (host.body.clone(), tokens::support());
@@ -107,8 +107,13 @@ impl<'a> Function<'a> {
         (signature, Block { stmts: vec![syn::Stmt::Expr(choice, None)], ..body })
     }
 
+    /// The library's functions never run on the host, which has std's own, so they get no native body.
+    fn native_analysis(&self) -> Option<&Analysis> {
+        self.analysis.as_ref().filter(|_| self.author == Author::User || returns_opaque(self.signature))
+    }
+
     fn native_body(&self) -> Block {
-        let Some(analysis) = &self.analysis else {
+        let Some(analysis) = self.native_analysis() else {
             // A rejected amp-only body may call stubs, which would add errors.
             if self.restriction == Restriction::Amp {
                 return self.placeholder();

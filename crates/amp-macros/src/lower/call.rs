@@ -149,12 +149,13 @@ fn associated(path: &ExprPath, parent: Option<Ident>) -> TokenStream {
     let (arguments, qualified) =
         (segments.next().map(|parent| parent.arguments.clone()), path.qself.as_ref().map(|qself| &*qself.ty));
     if let Some(methods) = std_methods::trait_with(&parent_name, &function) {
-        let (ty, methods) = (qualified.and_then(type_name).or(parent.as_ref()), format_ident!("{methods}"));
-        return quote!(<#ty as __amp::#methods>::#last);
+        let (ty, name) = (qualified.and_then(type_name).or(parent.as_ref()), format_ident!("{}", methods.name));
+        let argument = methods.is_generic().then(|| quote!(<#ty>));
+        return quote!(<#ty as __amp::#name #argument>::#last);
     }
     match mirror::for_calls(&parent_name) {
         Some(mirror) => {
-            let is_generic = ["From", "Into", "PartialOrd"].contains(&&*parent_name);
+            let is_generic = ["From", "Into", "TryFrom", "TryInto", "PartialOrd"].contains(&&*parent_name);
             let arguments =
                 arguments.filter(|it| !it.is_none()).map(|it| quote!(#it)).or(is_generic.then(|| quote!(<_>)));
             let ty = qualified.map_or(quote!(_), |ty| quote!(#ty));

@@ -1,0 +1,94 @@
+//! Powers and roots.
+
+use amp_macros::library;
+
+use super::Real;
+use super::exponential::exp_tail;
+use super::parts::{about, head, limit, polynomial, power_of_two, scale, split, whole};
+use crate::library::float::magnitude;
+use crate::library::integer::Integer;
+use crate::library::intrinsics::cast;
+
+/// log2 |x| as a head and the rest, with about 10 bits more than a float: `powf` magnifies its error.
+#[library]
+fn wide_log2<F: Real>(x: F) -> (F, F) {
+    // ln(1 + f) = 2 atanh s, where s = f / (2 + f). An exact residual repairs the division.
+    let ((e, f), three, (factor_hi, factor_lo)) = (split(x), about::<F>(3.0), F::LOG2_FACTOR_PAIR);
+    let inverse = F::ONE / (F::TWO + f);
+    let (f_hi, s_hi) = (head(f, 2), head(f * inverse, 2));
+    let s_lo = (((f - F::TWO * s_hi) - s_hi * f_hi) - s_hi * (f - f_hi)) * inverse;
+    // w = 3 atanh s = 3s + s³ + ..., where the top of s has an exact cube.
+    let (s, top) = (s_hi + s_lo, head(s_hi, 3));
+    let (z, square) = (s * s, top * top);
+    let (triple, cube) = (three * s_hi, square * top);
+    let rest = ((s_hi - top) + s_lo) * (z + s * top + square) + s * z * z * polynomial(z, F::ATANH);
+    let w_hi = head(triple + cube + rest, 2);
+    let w_lo = (((triple - w_hi) + cube) + rest) + three * s_lo;
+    let (n, high, low) = (cast::<i32, F>(e), w_hi * factor_hi, w_hi * factor_lo + w_lo * (factor_hi + factor_lo));
+    let sum = head(n + high + low, 2);
+    (sum, ((n - sum) + high) + low)
+}
+
+/// 2^(high + low), with so little error before the last rounding that a result which is a float comes out exact.
+#[library]
+fn wide_exp2<F: Real>(high: F, low: F) -> F {
+    let (n, (ln_2_hi, ln_2_lo)) = ((high + low).round_ties_even(), F::LN_2_PAIR);
+    let t = head((high - n) + low, 2);
+    let (r_hi, r_lo) = (t * ln_2_hi, t * ln_2_lo + (((high - n) - t) + low) * F::LN_2);
+    let sum = F::ONE + r_hi;
+    scale(sum + ((((F::ONE - sum) + r_hi) + r_lo) + exp_tail(r_hi + r_lo)), whole(n))
+}
+
+#[library(PowerMethods)]
+impl<F> F
+where
+    F: Real,
+{
+    fn powf(self, exponent: F) -> F {
+        // Every exponent beyond this acts as an infinite one does: even, and enough to saturate any base but ±1.
+        let y = limit(exponent, about(1e22));
+        let ((log_hi, log_lo), y_hi) = (wide_log2(self), head(y, 2));
+        let (high, low) = (y_hi * log_hi, (y - y_hi) * log_hi + y * log_lo);
+        let extreme_base = magnitude(self) == F::Bits::ZERO || self.is_infinite();
+        let saturated = if (self.abs() > F::ONE) == (y > F::ZERO) { F::INFINITY } else { F::ZERO };
+        let size = if extreme_base || high.abs() > F::TWO * F::EXP_LIMIT { saturated } else { wide_exp2(high, low) };
+        let integer = y.trunc() == y;
+        if y == F::ZERO || self == F::ONE {
+            F::ONE
+        } else if self.is_nan() || y.is_nan() || (self.is_sign_negative() && !integer && !extreme_base) {
+            F::NAN
+        } else if integer && (F::HALF * y).trunc() * F::TWO != y {
+            size.copysign(self)
+        } else {
+            size
+        }
+    }
+
+    fn cbrt(self) -> F {
+        let ((e, f), third) = (split(self), F::ONE / about::<F>(3.0));
+        // |x| = 8^thirds * v
+        let thirds = whole((e as f32 * (1.0 / 3.0)).round_ties_even());
+        let left = e.wrapping_sub(thirds.wrapping_mul(3));
+        let (v, n) = ((F::ONE + f) * power_of_two::<F>(left), left as f32);
+        // An estimate of v^(-2/3) gives both a first root and the slope for a Newton step.
+        let slope = polynomial(f, F::CBRT) * about::<F>(1.0 + n * (-0.47872028 + n * 0.10868079));
+        let mut root = v * slope;
+        root += (v - root * root * root) * (slope * third);
+        if F::Bits::BITS > 32 {
+            root += (v - root * root * root) * (slope * third);
+            root += (v / (root * root) - root) * third;
+        }
+        let is_ordinary = self.is_finite() && magnitude(self) != F::Bits::ZERO;
+        if is_ordinary { (root * power_of_two::<F>(thirds)).copysign(self) } else { self }
+    }
+
+    fn hypot(self, other: F) -> F {
+        // Scaling keeps the squares from overflowing or underflowing.
+        let (size, edge, step) = (self.abs() + other.abs(), F::BIAS / 3, F::BIAS * 7 / 10);
+        let k = if size < power_of_two::<F>(-edge) { step } else { 0 };
+        let k = if size > power_of_two::<F>(edge) { -step } else { k };
+        let (a, b) = (self * power_of_two::<F>(k), other * power_of_two::<F>(k));
+        let result = (a * a + b * b).sqrt() * power_of_two::<F>(k.wrapping_neg());
+        if self.is_infinite() || other.is_infinite() { F::INFINITY } else { result }
+    }
+}
