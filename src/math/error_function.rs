@@ -5,7 +5,9 @@ use crate::{Float, restrict};
 /// erf x, for |x| <= 1.
 #[restrict(cpu, amp)]
 fn near_zero<T: Float>(x: T) -> T {
-    x + x * T::amp_polynomial(x * x, T::AMP_ERF)
+    // Scaled, so that the lesser term is never a subnormal, which a device may flush.
+    let scaled = x * T::from_f64(16.0);
+    (scaled + scaled * T::amp_polynomial(x * x, T::AMP_ERF)) * T::from_f64(0.0625)
 }
 
 /// erfc a, for a >= ½.

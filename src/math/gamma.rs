@@ -67,7 +67,7 @@ pub fn tgamma<T: Float>(x: T) -> T {
     }
 }
 
-/// The natural logarithm of `tgamma(x).abs()`, which is finite where that overflows. It is ∞ at 0 and the negative integers.
+/// The natural logarithm of `tgamma(x).abs()`, also where that overflows. It is ∞ at 0 and the negative integers.
 #[restrict(cpu, amp)]
 pub fn lgamma<T: Float>(x: T) -> T {
     let (a, half, one) = (x.abs(), T::from_f64(0.5), T::from_f64(1.0));

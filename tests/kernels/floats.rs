@@ -78,58 +78,6 @@ same! { order_and_rounding_are_kept([a, b, c]: [f32; 3]) -> [f32; 6] {
     floats.as_chunks().0.to_vec()
 } }
 
-/// The error of `actual` in units of the last place. Devices may flush subnormals.
-fn ulps(actual: f32, exact: f64) -> f64 {
-    let rounded = exact as f32;
-    if !rounded.is_finite() || exact == 0.0 {
-        return if format!("{actual:?}") == format!("{rounded:?}") { 0.0 } else { f64::INFINITY };
-    }
-    let unit = if rounded.abs() < 2.0 * f32::MIN_POSITIVE {
-        f32::MIN_POSITIVE
-    } else {
-        rounded.abs() - rounded.abs().next_down()
-    };
-    if actual.is_nan() { f64::INFINITY } else { (f64::from(actual) - exact).abs() / f64::from(unit) }
-}
-
-/// Special values, then floats of every size, then ordinary ones.
-fn samples(seed: u64) -> Vec<f32> {
-    let any = random(seed).map(f32::from_bits).filter(|x| (1e-37..1e37).contains(&x.abs())).take(2000);
-    let ordinary =
-        random(seed + 1).take(2000).enumerate().map(|(k, word)| (word as f32 / 2e9 - 1.0) * [1.0, 10.0, 100.0][k % 3]);
-    any.chain(ordinary).collect()
-}
-
-/// The bound that `docs/language.md` states.
-const MAX_ULPS: f64 = 6.0;
-
-macro_rules! within_bound {
-    ($($function:ident($($second:ident)?))*) => {$(
-        #[test]
-        fn $function() {
-            let inputs = [pairs(&SPECIAL, &SPECIAL), samples(1).into_iter().zip(samples(3)).collect()].concat();
-            crate::harness::on_each_device(|| {
-                let (given, mut results) = (Array::from_slice(&inputs)?, Array::zeros(inputs.len())?);
-                parallel_for_each(given.extent(), amp!(|i| {
-                    $(let $second = given[i].1;)?
-                    results[i] = given[i].0.$function($($second)?);
-                }))?;
-                for (input, actual) in inputs.iter().zip(results.to_vec()?) {
-                    $(let $second = f64::from(input.1);)?
-                    let exact = f64::from(input.0).$function($($second)?);
-                    assert!(ulps(actual, exact) <= MAX_ULPS, "{input:?} gave {actual:?}, not {exact:?}");
-                }
-                Ok(())
-            });
-        }
-    )*};
-}
-
-within_bound! {
-    sqrt() cbrt() exp() exp2() exp_m1() ln() ln_1p() log2() log10() sin() cos() tan() asin() acos() atan()
-    sinh() cosh() tanh() asinh() acosh() atanh() powf(y) hypot(y) atan2(y)
-}
-
 #[test]
 fn round_numbers_come_out_exact() {
     on_each(|| {

@@ -5,6 +5,7 @@ mod harness;
 #[macro_use]
 mod noisy;
 
+mod accuracy;
 mod amp_model;
 mod arrays;
 mod captures;
@@ -18,6 +19,7 @@ mod faults;
 mod floats;
 mod growth;
 mod inheritance;
+mod integer_methods;
 mod integers;
 mod items;
 mod names;
