@@ -39,7 +39,8 @@ def fit(function, low, high, tolerance, weight=lambda x: 1):
     for count in range(1, 40):
         nodes, best = [round(k * 399 / count) for k in range(count + 1)], None
         for _ in range(8):
-            rows = [[points[k] ** p for p in reversed(range(count))] + [(-1) ** j / weights[k]] for j, k in enumerate(nodes)]
+            powers = range(count - 1, -1, -1)
+            rows = [[points[k] ** p for p in powers] + [(-1) ** j / weights[k]] for j, k in enumerate(nodes)]
             *terms, level = mp.lu_solve(mp.matrix(rows), [values[k] for k in nodes])
             if abs(level) > tolerance:
                 break
@@ -78,7 +79,7 @@ def even(function, end, tolerance):
 
 
 def quarter_turn_pieces(digits, exponent):
-    """Each of the first three leaves room for a factor below 2^exponent, and the second ends at the last place of π/4."""
+    """The first three leave room for a factor below 2^exponent, and the second ends at the last place of π/4."""
     pieces, rest = [], mp.pi / 2
     for place in (digits // 2, digits, 2 * digits - exponent):
         pieces.append(mp.nint(rest * 2**place) / 2**place)
@@ -181,9 +182,11 @@ def main():
     text = "use super::real::Coefficients;\n\n"
     for ty, name, exponent in [("f32", "SINGLE", 12), ("f64", "DOUBLE", 20)]:
         text += f"pub const {name}_TWO_OVER_PI: {two_over_pi(ty, exponent)};\n\n"
-        text += implementation("Coefficients", ty, elementary(ty, exponent), f"const LARGE_ANGLE_EXPONENT: u32 = {exponent};\n")
+        threshold = f"const LARGE_ANGLE_EXPONENT: u32 = {exponent};\n"
+        text += implementation("Coefficients", ty, elementary(ty, exponent), threshold)
     write("src/library/math/coefficients.rs", text)
-    write("src/math/coefficients.rs", "use super::Sealed;\n\n" + "".join(implementation("Sealed", ty, special(ty)) for ty in TYPES))
+    text = "use super::Sealed;\n\n" + "".join(implementation("Sealed", ty, special(ty)) for ty in TYPES)
+    write("src/math/coefficients.rs", text)
 
 
 main()

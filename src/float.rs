@@ -38,6 +38,7 @@ macro_rules! float {
             fn from_f64(value: f64) -> Self;
 
             $($(
+                #[allow(clippy::needless_arbitrary_self_type, reason = "the macro needs `self` to come first")]
                 #[doc = concat!("As [`f64::", stringify!($name), "`].")]
                 fn $name $parameters -> $result;
             )*)*
@@ -58,6 +59,7 @@ macro_rules! float {
     };
     ($name:ident($this:ident $(: $receiver:ty)? $(, $argument:ident: $ty:ty)*) -> $result:ty) => {
         #[inline]
+        #[allow(clippy::needless_arbitrary_self_type, reason = "the macro needs `self` to come first")]
         fn $name($this $(: $receiver)? $(, $argument: $ty)*) -> $result {
             Self::$name($this $(, $argument)*)
         }

@@ -8,7 +8,7 @@ use crate::{Float, restrict};
 const LARGE: f64 = 20.0;
 const ROOT_TWO_PI: f64 = 2.506_628_274_631_000_7;
 /// ln √(2π) - ½
-const STIRLING_CONSTANT: f64 = 0.418_938_533_204_672_73;
+const STIRLING_CONSTANT: f64 = 0.418_938_533_204_672_7;
 
 /// (s, p) with Γ(x) = p e^s, for x from ½ to `LARGE`. From -½ to ½, that is Γ(x + 1).
 #[restrict(cpu, amp)]

@@ -42,8 +42,8 @@ impl Width for f64 {
 
 #[rustfmt::skip]
 const SPECIAL: [f64; 30] = [
-    f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 0.0, -0.0, 1.0, -1.0, 0.5, -0.5, 2.0, -2.0, 2.5, -1.25, 0.1, 3.0, -3.0, 20.0,
-    0.499_999_97, 0.499_999_999_999_999_94, 8_388_609.0, 4_503_599_627_370_497.0, 1e10, -3e9, 1e22,
+    f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 0.0, -0.0, 1.0, -1.0, 0.5, -0.5, 2.0, -2.0, 2.5, -1.25, 0.1, 3.0, -3.0,
+    20.0, 0.499_999_97, 0.499_999_999_999_999_94, 8_388_609.0, 4_503_599_627_370_497.0, 1e10, -3e9, 1e22,
     f32::MAX as f64, f32::MIN_POSITIVE as f64, f64::MAX, f64::MIN, f64::MIN_POSITIVE,
     // The double that is closest to a multiple of π/2.
     5.319_372_648_326_541e255,
@@ -95,12 +95,12 @@ fn bound<T: Width>(name: &str) -> f64 {
     row.map_or(0.0, |cells| cells[T::COLUMN].trim().parse().unwrap())
 }
 
-/// What a kernel gives on each accelerator that has the type, and whether that is a device.
+/// What a kernel gives on each accelerator that has the type.
 fn run<I: amp::Element, O: amp::Element>(
     inputs: &[I],
     kernel: impl Fn(&Array<I>, &mut Array<O>) -> amp::Result<()>,
-) -> Vec<(bool, Vec<O>)> {
-    let on = |accelerator: &Accelerator| {
+) -> Vec<(&'static Accelerator, Vec<O>)> {
+    let on = |accelerator: &'static Accelerator| {
         let outcome = accelerator.install(|| {
             let mut outputs = Array::zeros(inputs.len())?;
             kernel(&Array::from_slice(inputs)?, &mut outputs).and_then(|()| outputs.to_vec())
@@ -109,7 +109,7 @@ fn run<I: amp::Element, O: amp::Element>(
             assert_says(outcome.map(drop), &["uses `f64`"]);
             return None;
         }
-        Some((*accelerator != Accelerator::cpu(), outcome.unwrap()))
+        Some((accelerator, outcome.unwrap()))
     };
     ACCELERATORS.iter().filter_map(on).collect()
 }
@@ -142,7 +142,10 @@ fn measure<T: Width, const N: usize>(
 ) {
     let (inputs, mut failures) = (inputs::<T>(), Vec::new());
     // The CPU accelerator runs std's own methods.
-    for (_, outputs) in run(&inputs, kernel).iter().filter(|(is_device, _)| *is_device || !is_std) {
+    for (accelerator, outputs) in run(&inputs, kernel).iter().filter(|(it, _)| **it != Accelerator::cpu() || !is_std) {
+        // A GPU's `/` and `sqrt` need not be exact.
+        let is_exact = **accelerator == Accelerator::cpu() || accelerator.name().contains("llvmpipe");
+        let allowance = if is_exact { 0.0 } else { 4.0 };
         for (k, (name, reference)) in references.into_iter().enumerate() {
             let errors = inputs.iter().zip(outputs).map(|(&(x, y), results)| {
                 let (exact, has_zeros) = (reference(x.into(), y.into()), name == "lgamma" && x < T::default());
@@ -152,7 +155,7 @@ fn measure<T: Width, const N: usize>(
             let line =
                 format!("{} {name} {worst:.2}: {input:?} gave {actual:?}, for {exact:?}", std::any::type_name::<T>());
             println!("{line}");
-            failures.extend((worst > bound::<T>(name)).then_some(line));
+            failures.extend((worst > bound::<T>(name) + allowance).then_some(line));
         }
     }
     assert!(failures.is_empty(), "{failures:#?}");

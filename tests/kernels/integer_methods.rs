@@ -158,8 +158,10 @@ type Narrowed = (Option<u8>, Option<i8>, Option<u32>, Option<i32>, Option<u64>, 
 same!(conversions_check_the_range(x: i64) -> (Narrowed, Narrowed, Option<u16>) {
     let (size, short) = (x as u32 as usize, x as i16);
     (
-        (ok(u8::try_from(x)), ok(x.try_into()), ok(TryFrom::try_from(x)), ok(x.try_into()), ok(x.try_into()), ok((x as u64).try_into())),
-        (ok(size.try_into()), ok(short.try_into()), ok(short.try_into()), ok(size.try_into()), ok(size.try_into()), ok(size.try_into())),
+        (ok(u8::try_from(x)), ok(x.try_into()), ok(TryFrom::try_from(x)),
+         ok(x.try_into()), ok(x.try_into()), ok((x as u64).try_into())),
+        (ok(size.try_into()), ok(short.try_into()), ok(short.try_into()),
+         ok(size.try_into()), ok(size.try_into()), ok(size.try_into())),
         ok(u16::try_from(x as i32 as isize)),
     )
 } for [0, -1, 127, 128, -128, -129, 255, 256, 65_536, 1 << 31, -1 << 31, (1 << 32) - 1, 1 << 32, i64::MIN, i64::MAX]);
@@ -189,8 +191,11 @@ same!(characters_are_classified(code: u32) -> Option<([bool; 14], [char; 2], u8,
         c.is_ascii_uppercase(), c.is_ascii_whitespace(), c.eq_ignore_ascii_case(&'k'), u8::is_ascii_digit(&byte),
         std::char::from_u32(code + 1).is_some(),
     ];
-    Some((classes, [c.to_ascii_lowercase(), c.to_ascii_uppercase()], byte.to_ascii_uppercase(), c.len_utf8() * 4 + c.len_utf16()))
-} for (0..400).chain([0x7ff, 0x800, 0xd7ff, 0xd800, 0xdfff, 0xe000, 0xffff, 0x1_0000, 0x10_ffff, 0x11_0000]).collect::<Vec<_>>());
+    let cases = [c.to_ascii_lowercase(), c.to_ascii_uppercase()];
+    Some((classes, cases, byte.to_ascii_uppercase(), c.len_utf8() * 4 + c.len_utf16()))
+} for (0..400)
+    .chain([0x7ff, 0x800, 0xd7ff, 0xd800, 0xdfff, 0xe000, 0xffff, 0x1_0000, 0x10_ffff, 0x11_0000])
+    .collect::<Vec<_>>());
 
 same!(digits_are_read((c, radix): (char, u32)) -> (Option<u32>, bool) {
     (c.to_digit(radix), c.is_digit(radix))

@@ -42,7 +42,7 @@ impl<F: Real> Remainder for F {
         for _ in 0..gap >> 3 {
             rest = (rest << 8) % divisor;
         }
-        // Normalise as far as the exponent allows. A leading bit that reaches its place adds the missing 1 to the exponent.
+        // Normalise as far as the exponent allows. A leading bit in its place adds the missing 1 to the exponent.
         let shift = rest.leading_zeros().wrapping_sub(F::Bits::BITS - F::FRACTION_BITS - 1).min(y_exponent);
         let exponent = cast::<u32, F::Bits>(y_exponent.wrapping_sub(shift)) << F::FRACTION_BITS;
         let bits = if rest == F::Bits::ZERO { rest } else { rest.wrapping_shl(shift).wrapping_add(exponent) };
