@@ -19,11 +19,22 @@ fn the_users_arithmetic_is_left_to_the_driver() -> amp::Result<()> {
 }
 
 #[test]
+fn the_drivers_functions_replace_ours() -> amp::Result<()> {
+    let mut x = Array::<f32>::zeros(4)?;
+    let fast = amp::__private::wgsl(4, amp!(|i| x[i] = x[i].exp().sin().ln()).fast_math())?;
+    assert!(
+        ["exp(", "sin(", "log("].iter().all(|call| fast.contains(call)) && !fast.contains("bitcast<u32>"),
+        "{fast}"
+    );
+    Ok(())
+}
+
+#[test]
 fn results_stay_close() {
     #[restrict(cpu, amp)]
     fn case(x: f32) -> [f32; 12] {
         let trigonometric = x.sin() * x.cos() + x.tan() + x.atan2(2.0);
-        let with_constants = 2.0f32.exp() + 3.0f32.powf(x);
+        let with_constants = 2.0f32.exp() + (-x).powf(3.0) + amp::math::erfc(x) + amp::math::tgamma(x);
         let [a, b, c] = [x.exp(), x.exp2(), x.ln()];
         [
             cubic(x),

@@ -194,8 +194,8 @@ pub enum Intrinsic {
     Compare(BinaryOp),
     /// Whether `+`, `-` or `*` on two integers overflows. On a `usize` or an `isize`, leaving 32 bits does not count.
     Overflows(BinaryOp),
-    /// Whether the kernel has waived Rust's rules for floats.
-    IsFastMath,
+    /// Whether the argument is an `f32`, in a kernel that has waived Rust's rules for floats.
+    MayApproximate,
     /// An operator on floats that a driver may reorder or fuse.
     Loose(BinaryOp),
     /// The driver's own form of the `f32` method of this name.

@@ -2,8 +2,8 @@
 
 use amp_macros::library;
 
-use super::Real;
 use super::parts::{about, limit, polynomial, power_of_two, scale, whole};
+use super::{Real, driver};
 
 /// (k, r) with x = k ln 2 + r and |r| <= ln 2 / 2.
 #[library]
@@ -35,11 +35,17 @@ where
     F: Real,
 {
     fn exp(self) -> F {
+        if driver::suffices(self) {
+            return driver::exp(self);
+        }
         let (k, r) = reduce(limit(self, F::EXP_LIMIT));
         scale(F::ONE + (r + exp_tail(r)), k)
     }
 
     fn exp2(self) -> F {
+        if driver::suffices(self) {
+            return driver::exp2(self);
+        }
         let x = limit(self, F::TWO * F::EXP_LIMIT);
         let n = x.round_ties_even();
         let r = (x - n) * F::LN_2;

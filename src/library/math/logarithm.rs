@@ -2,8 +2,8 @@
 
 use amp_macros::library;
 
-use super::Real;
 use super::parts::{about, head, polynomial, power_of_two, split};
+use super::{Real, driver};
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;
 use crate::library::intrinsics::cast;
@@ -51,6 +51,9 @@ where
     F: Real,
 {
     fn ln(self) -> F {
+        if driver::suffices(self) {
+            return driver::ln(self);
+        }
         let (e, f) = split(self);
         or_special(self, ln_of_parts(e, f))
     }
@@ -60,6 +63,9 @@ where
     }
 
     fn log2(self) -> F {
+        if driver::suffices(self) {
+            return driver::log2(self);
+        }
         let (e, f) = split(self);
         or_special(self, (cast::<i32, F>(e) + f) + (f * F::LOG2_E_MINUS_1 + ln_tail(f) * F::LOG2_E))
     }

@@ -4,6 +4,7 @@
 //! and products here are exact only as written.
 
 mod coefficients;
+mod driver;
 mod exponential;
 mod logarithm;
 mod parts;

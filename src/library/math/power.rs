@@ -2,9 +2,9 @@
 
 use amp_macros::library;
 
-use super::Real;
 use super::exponential::exp_tail;
 use super::parts::{about, head, limit, polynomial, power_of_two, scale, split, whole};
+use super::{Real, driver};
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;
 use crate::library::intrinsics::cast;
@@ -51,7 +51,12 @@ where
         let (high, low) = (y_hi * log_hi, (y - y_hi) * log_hi + y * log_lo);
         let extreme_base = magnitude(self) == F::Bits::ZERO || self.is_infinite();
         let saturated = if (self.abs() > F::ONE) == (y > F::ZERO) { F::INFINITY } else { F::ZERO };
-        let size = if extreme_base || high.abs() > F::TWO * F::EXP_LIMIT { saturated } else { wide_exp2(high, low) };
+        let size = match () {
+            () if extreme_base => saturated,
+            () if driver::suffices(self) => driver::powf(self.abs(), y),
+            () if high.abs() > F::TWO * F::EXP_LIMIT => saturated,
+            () => wide_exp2(high, low),
+        };
         let integer = y.trunc() == y;
         if y == F::ZERO || self == F::ONE {
             F::ONE

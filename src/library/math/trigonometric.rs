@@ -2,8 +2,8 @@
 
 use amp_macros::library;
 
-use super::Real;
 use super::parts::{about, polynomial, power_of_two, whole};
+use super::{Real, driver};
 use crate::library::integer::{Integer, Unsigned};
 use crate::library::intrinsics::{cast, element};
 
@@ -102,16 +102,25 @@ where
     F: Real,
 {
     fn sin(self) -> F {
+        if driver::suffices(self) {
+            return driver::sin(self);
+        }
         let (quadrant, r) = reduce(self.abs());
         negate_if(sine_in_quadrant(quadrant, r), self.is_sign_negative() as u32)
     }
 
     fn cos(self) -> F {
+        if driver::suffices(self) {
+            return driver::cos(self);
+        }
         let (quadrant, r) = reduce(self.abs());
         sine_in_quadrant(quadrant.wrapping_add(1), r)
     }
 
     fn sin_cos(self) -> (F, F) {
+        if driver::suffices(self) {
+            return (driver::sin(self), driver::cos(self));
+        }
         let ((quadrant, r), sign) = (reduce(self.abs()), self.is_sign_negative() as u32);
         let (sine, cosine) = (sine_in_quadrant(0, r), sine_in_quadrant(1, r));
         let (sine, cosine) = if quadrant & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
@@ -119,6 +128,9 @@ where
     }
 
     fn tan(self) -> F {
+        if driver::suffices(self) {
+            return driver::tan(self);
+        }
         let (quadrant, r) = reduce(self.abs());
         let z = r * r;
         let t = r + r * (z * polynomial(z, F::TAN));

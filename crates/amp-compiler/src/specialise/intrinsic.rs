@@ -12,7 +12,6 @@ impl Specialiser {
         let first = arguments.first().cloned().unwrap_or(Place::UNIT);
         match intrinsic {
             Intrinsic::Same => Ok(first),
-            Intrinsic::IsFastMath => Ok(Place::Value(self.integer(self.fast_math.into(), Scalar::Bool))),
             Intrinsic::Unreachable => self.unreachable(),
             Intrinsic::Len => self.len(first).map(Place::Value),
             Intrinsic::Rank => self.rank(first).map(Place::Value),
@@ -67,6 +66,9 @@ impl Specialiser {
         let (a, b, scalar) = (operands[0], operands[operands.len() - 1], self.scalar_of(operands[0]));
         let result = match (intrinsic, scalar) {
             (Intrinsic::Cast(to), _) => return self.cast(a, to),
+            (Intrinsic::MayApproximate, _) => {
+                return self.integer((self.fast_math && scalar == Scalar::F32).into(), Scalar::Bool);
+            }
             (Intrinsic::Compare(op), _) => return self.raw(op, a, b),
             (Intrinsic::WrappingAdd, _) => return self.overflowing(BinaryOp::Add, a, b, false),
             (Intrinsic::WrappingSub, _) => return self.overflowing(BinaryOp::Sub, a, b, false),

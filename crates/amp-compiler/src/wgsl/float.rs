@@ -69,7 +69,12 @@ impl FunctionWriter<'_, '_> {
                     None => this.whole(value),
                 };
                 let arguments: Vec<_> = operands.iter().map(|operand| shown(self, *operand)).collect();
-                return format!("{}({})", if name == "ln" { "log" } else { name }, arguments.join(", "));
+                let function = match name {
+                    "ln" => "log",
+                    "powf" => "pow",
+                    same => same,
+                };
+                return format!("{function}({})", arguments.join(", "));
             }
             // A driver may turn `-(a - b)` into `b - a`, and lose the sign of a zero.
             (Op::Neg, &[a]) => return format!("bitcast<{float}>(bitcast<{word}>({}) ^ {sign})", self.whole(a)),
