@@ -71,8 +71,8 @@ impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
     /// For a constant whose type may be generic, and a number once that is known.
     pub fn open_fact(self) -> Fact {
         let scalar = Scalar::ALL.iter().find(|scalar| scalar.name() == type_name::<T>());
-        // SAFETY: the type has that scalar's name.
         let read = |scalar: &Scalar| {
+            // SAFETY: the type has that scalar's name.
             with_value::<T, F>(|it| unsafe { constant(scalar.as_type(), std::ptr::from_ref(it).cast()) })
         };
         scalar.map_or(Fact::Plain, read)

@@ -1,3 +1,5 @@
+#![allow(clippy::unnecessary_min_or_max, reason = "the tests need these forms")]
+
 use amp::prelude::*;
 
 use crate::harness::{assert_says, on_each, on_each_device};

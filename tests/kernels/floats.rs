@@ -1,3 +1,5 @@
+#![allow(clippy::nonminimal_bool, reason = "the tests need these forms")]
+
 use amp::prelude::*;
 
 use crate::harness::{on_each, pairs, random};

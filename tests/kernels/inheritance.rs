@@ -1,5 +1,7 @@
 //! What is defined inside marked code has its restriction, unless it has a specifier of its own.
 
+#![allow(clippy::redundant_closure, reason = "the tests need these forms")]
+
 use amp::prelude::*;
 
 use crate::harness::{assert_says, on_each};

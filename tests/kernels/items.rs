@@ -1,4 +1,4 @@
-#![allow(clippy::needless_range_loop, reason = "kernels loop over ranges")]
+#![allow(clippy::eq_op, clippy::needless_range_loop, reason = "kernels loop over ranges")]
 
 use std::ops::{Add, AddAssign, Mul, Neg};
 

@@ -1,5 +1,7 @@
 //! std's macros that panic are faults with Rust's message.
 
+#![allow(clippy::unnecessary_literal_unwrap, clippy::assertions_on_constants, reason = "the tests need these forms")]
+
 use amp::prelude::*;
 
 use crate::harness::{assert_says, natively, on_each};

@@ -1,5 +1,12 @@
 //! The user's impls of std's traits, and functions passed by name.
 
+#![allow(
+    clippy::op_ref,
+    clippy::unnecessary_fold,
+    clippy::unnecessary_map_on_constructor,
+    reason = "the tests need these forms"
+)]
+
 use std::cmp::Ordering;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 

@@ -1,4 +1,4 @@
-#![allow(clippy::needless_range_loop, reason = "kernels loop over ranges")]
+#![allow(clippy::const_is_empty, clippy::needless_range_loop, reason = "kernels loop over ranges")]
 
 use amp::prelude::*;
 

@@ -135,8 +135,8 @@ pub(crate) unsafe fn read_words(program: &Program, captures: *const u8, values: 
             bits
         };
         match word.source {
-            // SAFETY: the compiler found a scalar of this type at this offset.
             Source::Capture(offset) => {
+                // SAFETY: the compiler found a scalar of this type at this offset.
                 values[place] = checked(word.scalar, unsafe { word.scalar.read(captures.add(offset)) })
             }
             Source::Encoded(offset, ty) => {

@@ -66,7 +66,10 @@ impl DeviceType<'_> {
             "Clone" => {
                 let arms = self.variants.iter().map(|variant| {
                     let (pattern, names) = variant.pattern("own");
-                    let clone = variant.value(|k, ty| (|name| quote!(<#ty as Clone>::clone(#name)))(&names[k]));
+                    let clone = variant.value(|k, ty| {
+                        let name = &names[k];
+                        quote!(<#ty as Clone>::clone(#name))
+                    });
                     quote!(#pattern => #clone)
                 });
                 quote!(fn clone(&self) -> Self { match self { #(#arms),* } })

@@ -150,7 +150,10 @@ impl DeviceType<'_> {
             .zip(&self.variants)
             .map(|(number, variant)| {
                 let (pattern, names) = variant.pattern("field");
-                let value = variant.value(|k, _| (|place| quote!(__amp::built(#place, fill)))(first + k));
+                let value = variant.value(|k, _| {
+                    let place = first + k;
+                    quote!(__amp::built(#place, fill))
+                });
                 let inspected =
                     quote!(#pattern => visit(#number, #first, &[#(::core::ptr::from_ref(#names).cast()),*]));
                 first += names.len();

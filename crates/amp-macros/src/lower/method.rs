@@ -5,13 +5,22 @@
 //! be found before the receiver's own type is left, an impl checks for inherent methods
 //! (`items/hiding.rs`), and no *rival* may take the receiver in a form that rustc tries earlier.
 
-use amp_check::std_methods;
+use amp_check::{Variable, std_methods};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::{Lowered, Lowering};
 use crate::tokens::{self, Extent, line, private, sibling_name};
+
+/// A call to check for rivals.
+pub(super) struct RivalCheck {
+    /// The receiver, if it is a variable.
+    variable: Option<Variable>,
+    method: Ident,
+    /// Holds how the method takes its receiver.
+    slot: Ident,
+}
 
 impl Lowering<'_> {
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Lowered {
@@ -25,10 +34,11 @@ impl Lowering<'_> {
             [probed, passed] = [probed, passed].map(|it| quote_spanned!(span=> &__amp::inherent_first(#it)));
         }
         // A variable's methods are the same wherever it is used.
-        let key = self.analysis.name(amp_check::spelling::bare(&call.receiver)).map(|it| (it.variable, name.clone()));
-        let noting = (key.is_none() || self.rivals.iter().all(|(known, ..)| *known != key)).then(|| {
+        let variable = self.analysis.name(amp_check::spelling::bare(&call.receiver)).map(|it| it.variable);
+        let is_known = |known: &RivalCheck| variable.is_some() && known.variable == variable && known.method == *method;
+        let noting = (!self.rivals.iter().any(is_known)).then(|| {
             let slot = self.spare_slot(Extent::of(method));
-            self.rivals.push((key, method.clone(), slot.clone()));
+            self.rivals.push(RivalCheck { variable, method: method.clone(), slot: slot.clone() });
             quote!(.noting(#slot, #place))
         });
         self.methods.insert(name, method.clone());
@@ -48,7 +58,7 @@ impl Lowering<'_> {
     /// Statements that compile only if no method has a rival. A rival makes the call of our own ambiguous.
     pub(super) fn rival_checks(&self) -> Option<TokenStream> {
         let (names, forms): (Vec<&Ident>, _) = (self.methods.values().collect(), [0, 1, 2].map(|k| private("form", k)));
-        let checks = self.rivals.iter().map(|(_, method, slot)| {
+        let checks = self.rivals.iter().map(|RivalCheck { method, slot, .. }| {
             quote_spanned!(method.span()=> { let (#(#forms),*) = (&&#slot).rivals(NoForm); #(let __amp::Absent = #forms.#method();)* })
         });
         let imports = &self.imports;

@@ -64,8 +64,7 @@ pub struct Lowering<'a> {
     slots: Slots,
     /// The methods that the twin calls.
     methods: BTreeMap<String, Ident>,
-    /// Each call to check for rivals: its variable if it is on one, its name, and a slot with how it takes the receiver.
-    rivals: Vec<(Option<(Variable, String)>, Ident, Ident)>,
+    rivals: Vec<method::RivalCheck>,
     /// The `use` items in the body that may bring traits from outside it.
     imports: Vec<syn::ItemUse>,
     /// The names that were taken for std's macros and modules.

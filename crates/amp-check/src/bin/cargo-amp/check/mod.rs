@@ -59,7 +59,7 @@ struct Relay {
     held: Vec<(Value, Diagnostic)>,
     /// Cargo's last words, which must follow those messages.
     closing: Vec<String>,
-    shown: HashSet<(String, Vec<(String, u32, u32)>)>,
+    shown: HashSet<(String, Vec<Place>)>,
 }
 
 impl Relay {
@@ -127,6 +127,9 @@ impl Relay {
 fn without_count(line: &str) -> &str {
     line.split_once(" due to ").map_or(line, |(start, _)| start)
 }
+
+/// A file, and a range of its bytes.
+type Place = (String, u32, u32);
 
 /// What makes two diagnostics one: the words, the place, and the calls of the user's macros that led there.
 fn identity(diagnostic: &Diagnostic) -> (String, Vec<(String, u32, u32)>) {
