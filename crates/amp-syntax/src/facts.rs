@@ -190,6 +190,8 @@ pub enum Intrinsic {
     Cast(Scalar),
     /// A comparison of two scalars, behind any references.
     Compare(BinaryOp),
+    /// `+`, `-` or `*` on two integers, with no check: not even that a `usize` stays within 32 bits.
+    Unchecked(BinaryOp),
     /// Whether `+`, `-` or `*` on two integers overflows. On a `usize` or an `isize`, leaving 32 bits does not count.
     Overflows(BinaryOp),
     /// The `clone` of a closure.

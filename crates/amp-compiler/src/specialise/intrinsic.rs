@@ -66,7 +66,7 @@ impl Specialiser {
         let (a, b, scalar) = (operands[0], operands[operands.len() - 1], self.scalar_of(operands[0]));
         let result = match (intrinsic, scalar) {
             (Intrinsic::Cast(to), _) => return self.cast(a, to),
-            (Intrinsic::Compare(op), _) => return self.raw(op, a, b),
+            (Intrinsic::Compare(op) | Intrinsic::Unchecked(op), _) => return self.raw(op, a, b),
             (Intrinsic::WrappingAdd, _) => return self.overflowing(BinaryOp::Add, a, b, false),
             (Intrinsic::WrappingSub, _) => return self.overflowing(BinaryOp::Sub, a, b, false),
             (Intrinsic::WrappingMul, _) => return self.overflowing(BinaryOp::Mul, a, b, false),

@@ -175,6 +175,8 @@ impl DeviceType<'_> {
         let name = self.name;
         let (cloning, own_clone) = match self.derived("Clone") {
             Some(_) => (if self.is_bitwise() { quote!(Bitwise) } else { quote!(Fieldwise) }, quote!(__amp::Fine)),
+            // A stand-in for one of std's iterators, which all derive it.
+            None if self.author == Author::Library => (quote!(Fieldwise), quote!(__amp::Fine)),
             None if tokens::parameter_names(&self.generics).is_empty() => {
                 let lifetimes = self.generics.lifetimes().map(|_| quote!('static));
                 let has = quote!(<__amp::Has<#name<#(#lifetimes),*>>>);

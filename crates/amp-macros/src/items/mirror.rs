@@ -200,6 +200,9 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
         let description = function.description_in_trait();
         siblings.extend(quote!(#conditions #signature #description));
     }
+    if author == Author::User && name == "ExactSizeIterator" && siblings.is_empty() {
+        errors.push(UNSUPPORTED.error(path, "amp code does not take `len` from `size_hint`", "write `fn len` here"));
+    }
     let (parameters, _, clause) = generics.split_for_impl();
     let header = |implemented: TokenStream| quote!(#hidden #[diagnostic::do_not_recommend] impl #parameters #implemented for #self_type #clause);
     let side = has_side.then(|| sibling::side(is_amp_only)).into_iter();
