@@ -102,7 +102,7 @@ pub fn float_remainder<T>(is_assignment: bool) -> Option<Reflector> {
 macro_rules! delegated {
     ($(impl$(<$($parameter:ident),*>)? $mirror:ident<$right:ty> for $left:ty => $to:ty, $with:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl$(<$($parameter),*>)? $mirror<$right> for $left where $to: $mirror<$with> {
+        impl$(<$($parameter: ?Sized),*>)? $mirror<$right> for $left where $to: $mirror<$with> {
             fn fact() -> Fact {
                 <$to as $mirror<$with>>::fact()
             }

@@ -21,7 +21,7 @@ enum Ordering {
     label = "not restrict(amp)",
     note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
 )]
-pub trait PartialOrdMirror<Rhs = Self>: PartialOrd<Rhs> + PartialEqMirror<Rhs> {
+pub trait PartialOrdMirror<Rhs = Self>: Sized + PartialOrd<Rhs> + PartialEqMirror<Rhs> {
     /// Whether the compiler has the operators by itself.
     const IS_SCALAR: bool = false;
 

@@ -16,14 +16,14 @@ pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static, Vouched, Anywhere> {
 
 /// Declares the mirror of an operator's trait, whose fact by default is a call of its sibling.
 macro_rules! mirror {
-    ($name:ident: $mirror:ident$(<$rhs:ident>)?, [$($supertraits:tt)*], $message:literal,
+    ($name:ident: $mirror:ident$(<$rhs:ident $(: ?$sized:ident)?>)?, [$($supertraits:tt)*], $message:literal,
      fn $sibling:ident(self: $receiver:ty $(, $operand:ty)?) -> $result:ty) => {
         #[diagnostic::on_unimplemented(
             message = $message,
             label = "not restrict(amp)",
             note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
         )]
-        pub trait $mirror$(<$rhs = Self>)?: Sized + $($supertraits)* {
+        pub trait $mirror$(<$rhs $(: ?$sized)? = Self>)?: $($supertraits)* {
             fn $sibling<'amp>(self: $receiver $(, _: $operand)?) -> Call<$result, impl Reflect + 'amp>
             where 'amp: 'amp, $($rhs: 'amp,)? Self: 'amp {
                 no_sibling()
@@ -41,7 +41,7 @@ macro_rules! mirror {
         }
 
         #[allow(unused_parens)]
-        impl<L: $mirror$(<$rhs>)?, Rhs> Applies<L, Rhs> for operator::$name {
+        impl<L: $mirror$(<$rhs> $(+ ?$sized)?)?, Rhs $($(: ?$sized)?)?> Applies<L, Rhs> for operator::$name {
             fn fact() -> Fact {
                 <L as $mirror$(<$rhs>)?>::fact()
             }
@@ -52,8 +52,8 @@ macro_rules! mirror {
 macro_rules! arithmetic_mirrors {
     ($($name:ident $mirror:ident $sibling:ident $message:literal, $assign:ident $assign_mirror:ident $assign_sibling:ident $assign_message:literal;)*) => {
         $(
-            mirror!($name: $mirror<Rhs>, [ops::$name<Rhs>], $message, fn $sibling(self: Self, Rhs) -> Self::Output);
-            mirror!($assign: $assign_mirror<Rhs>, [ops::$assign<Rhs>], $assign_message, fn $assign_sibling(self: &mut Self, Rhs) -> ());
+            mirror!($name: $mirror<Rhs>, [Sized + ops::$name<Rhs>], $message, fn $sibling(self: Self, Rhs) -> Self::Output);
+            mirror!($assign: $assign_mirror<Rhs>, [Sized + ops::$assign<Rhs>], $assign_message, fn $assign_sibling(self: &mut Self, Rhs) -> ());
         )*
 
         /// A value for each operator's trait.
@@ -93,9 +93,9 @@ arithmetic_mirrors! {
     ShrAssign ShrAssignMirror restrict_amp_shr_assign "AMP0002: `{Self} >>= {Rhs}` is not restrict(amp)";
 }
 
-mirror!(Neg: NegMirror, [ops::Neg], "AMP0002: `-` on a `{Self}` is not restrict(amp)", fn restrict_amp_neg(self: Self) -> Self::Output);
-mirror!(Not: NotMirror, [ops::Not], "AMP0002: `!` on a `{Self}` is not restrict(amp)", fn restrict_amp_not(self: Self) -> Self::Output);
-mirror!(PartialEq: PartialEqMirror<Rhs>, [PartialEq<Rhs>], "AMP0002: `{Self} == {Rhs}` is not restrict(amp)",
+mirror!(Neg: NegMirror, [Sized + ops::Neg], "AMP0002: `-` on a `{Self}` is not restrict(amp)", fn restrict_amp_neg(self: Self) -> Self::Output);
+mirror!(Not: NotMirror, [Sized + ops::Not], "AMP0002: `!` on a `{Self}` is not restrict(amp)", fn restrict_amp_not(self: Self) -> Self::Output);
+mirror!(PartialEq: PartialEqMirror<Rhs: ?Sized>, [PartialEq<Rhs>], "AMP0002: `{Self} == {Rhs}` is not restrict(amp)",
     fn restrict_amp_eq(self: &Self, &Rhs) -> bool);
 
 macro_rules! orderings {
@@ -153,14 +153,14 @@ pub trait DropMirror: Drop {
 }
 
 /// An operator that amp code has on these operands.
-pub trait Applies<L, R> {
+pub trait Applies<L: ?Sized, R: ?Sized> {
     fn fact() -> Fact;
 }
 
 /// Two scalars.
 pub struct Scalars<L>(Slot<L>);
 /// Any other operands.
-pub struct Operands<L, R>(Slot<L, R>);
+pub struct Operands<L: ?Sized, R: ?Sized>(Slot<L, R>);
 
 impl<L> Scalars<L> {
     pub fn of<Operator>(self, _: Operator) -> Slot<Anywhere> {
@@ -174,7 +174,7 @@ impl<L> Scalars<L> {
     }
 }
 
-impl<L, R> Operands<L, R> {
+impl<L: ?Sized, R: ?Sized> Operands<L, R> {
     pub fn of<Operator>(self, _: Operator) -> Slot<L, (Operator, R)> {
         slot()
     }
@@ -192,5 +192,5 @@ pub(super) mod rungs {
     rung!(BothScalars::operands[L: Primitive, R: Primitive] for &&&Slot<L, R> => Scalars<L> = Scalars(slot()));
     rung!(RightScalar::operands[L, R: Primitive] for &&Slot<L, R> => Operands<L, R::Itself> = Operands(slot()));
     rung!(LeftScalar::operands[L: Primitive, R] for &Slot<L, R> => Operands<L::Itself, R> = Operands(slot()));
-    rung!(NoScalar::operands[L, R] for Slot<L, R> => Operands<L, R> = Operands(slot()));
+    rung!(NoScalar::operands[L: ?Sized, R: ?Sized] for Slot<L, R> => Operands<L, R> = Operands(slot()));
 }

@@ -38,5 +38,5 @@ pub(super) mod rungs {
     rung!(Reaches::reach[] for &&Slot<Anywhere> => Fine = Fine);
     rung!(AmpMethod::reach[] for &Slot<AmpOnly> => Barred<AmpOnly> = Barred(slot()));
     rung!(AmpOperator::reach[L: AmpOnlyOperator<O, R>, O, R] for &Slot<L, (O, R)> => Barred<AmpOnly> = Barred(slot()));
-    rung!(OtherCallee::reach[A, B] for Slot<A, B> => Fine = Fine);
+    rung!(OtherCallee::reach[A: ?Sized, B: ?Sized] for Slot<A, B> => Fine = Fine);
 }
