@@ -1,6 +1,6 @@
 //! The methods of arrays, extents and ranges.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Range, RangeFrom, RangeInclusive};
 
 use amp_macros::library;
 
@@ -49,28 +49,17 @@ impl<const N: usize> Extent<N> {
     }
 }
 
-#[library(SliceMethods)]
-impl<T> [T] {
-    #[intrinsic(Len)]
-    fn len(&self) -> usize {}
-
-    fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    fn swap(&mut self, a: usize, b: usize)
-    where
-        T: Copy,
-    {
-        (self[a], self[b]) = (self[b], self[a]);
-    }
-}
-
 #[library(foreign)]
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 struct Range<T> {
     start: T,
     end: T,
+}
+
+#[library(foreign)]
+#[derive(Clone)]
+struct RangeFrom<T> {
+    start: T,
 }
 
 /// What the compiler makes of `start..=end`.
@@ -91,6 +80,13 @@ impl<T> Range<T> {
     {
         self.start <= *item && *item < self.end
     }
+
+    fn is_empty(&self) -> bool
+    where
+        T: PartialOrd,
+    {
+        !(self.start < self.end)
+    }
 }
 
 #[library(InclusiveRangeMethods)]
@@ -107,6 +103,15 @@ impl<T> RangeInclusive<T> {
     where
         T: PartialOrd,
     {
-        *self.start() <= *item && *item <= *self.end()
+        let this: &Inclusive<T> = same(self);
+        this.start <= *item && if this.exhausted { *item < this.end } else { *item <= this.end }
+    }
+
+    fn is_empty(&self) -> bool
+    where
+        T: PartialOrd,
+    {
+        let this: &Inclusive<T> = same(self);
+        this.exhausted || !(this.start <= this.end)
     }
 }

@@ -23,11 +23,13 @@ intrinsics! {
     Element fn element[T](&[T], usize) -> &T;
     Element fn element_mut[T](&mut [T], usize) -> &mut T;
     Subslice fn subslice[T](&[T], usize, usize) -> &[T];
-    Subslice fn subslice_mut[T](&mut [T], usize, usize) -> &mut [T];
     FromFn fn array_from[T, const N: usize, F](&mut F, usize) -> [T; N];
     CloneElements fn clone_elements[T, const N: usize, F](&[T; N], F) -> [T; N];
     Compare(Lt) fn is_less[A: ?Sized, B: ?Sized](&A, &B) -> bool;
     Compare(Eq) fn is_equal[A: ?Sized, B: ?Sized](&A, &B) -> bool;
+    Unchecked(Add) fn plus[T](T, T) -> T;
+    Unchecked(Sub) fn minus[T](T, T) -> T;
+    Unchecked(Mul) fn times[T](T, T) -> T;
     Min fn least[T](T, T) -> T;
     Max fn greatest[T](T, T) -> T;
     Overflows(Add) fn add_overflows[T](T, T) -> bool;

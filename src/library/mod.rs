@@ -21,13 +21,16 @@ mod math;
 mod operators;
 mod option;
 mod order;
+mod result;
+mod slices;
 pub mod std_functions;
 
 pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
 pub use float::F32Methods;
 pub use integer::{I32Methods, U32Methods, UsizeMethods};
 pub use intrinsics::variant_rank;
-pub use iterator::{IntoIteratorMirror, IteratorMirror};
+pub use iterator::{DoubleEndedIteratorMirror, ExactSizeIteratorMirror, IntoIteratorMirror, IteratorMirror};
+pub use iterator::{ProductMirror, SumMirror};
 pub(crate) use operators::float_remainder;
 pub use option::Failure;
 pub use order::{OrdMirror, PartialOrdMirror};
@@ -35,9 +38,15 @@ pub use order::{OrdMirror, PartialOrdMirror};
 /// The traits that hold the siblings of std's methods, and the mirrors of the traits in std's prelude.
 pub(crate) mod siblings {
     pub use super::access::IntoMarker as _;
-    pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _, SliceMethods as _};
-    pub use super::option::OptionMethods as _;
+    pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _};
+    pub use super::iterator::ChunksExactMethods as _;
+    pub use super::option::{
+        BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _, OptionMethods as _,
+    };
     pub use super::order::OrderingMethods as _;
+    pub use super::result::ResultMethods as _;
+    pub use super::slices::{FixedArrayMethods as _, SliceMethods as _};
+    pub use super::{DoubleEndedIteratorMirror as _, ExactSizeIteratorMirror as _, ProductMirror as _, SumMirror as _};
     pub use super::{F32Methods as _, I32Methods as _, U32Methods as _, UsizeMethods as _};
     pub use super::{FromMirror as _, IntoMirror as _, OrdMirror as _, PartialOrdMirror as _};
     pub use super::{IntoIteratorMirror as _, IteratorMirror as _};

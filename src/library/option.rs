@@ -1,8 +1,11 @@
-//! `Option`, `Result` and `?`.
+//! `Option`, `Result` and `?`, and the methods of `Option`.
+
+use std::option;
 
 use amp_macros::library;
 
 use super::intrinsics::unreachable;
+use super::iterator::one_or_none;
 
 #[library(foreign)]
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd, Ord)]
@@ -50,6 +53,26 @@ impl<T> Option<T> {
         matches!(self, Some(_))
     }
 
+    fn is_none(&self) -> bool {
+        matches!(self, None)
+    }
+
+    fn is_some_and(self, holds: impl FnOnce(T) -> bool) -> bool {
+        self.map_or(false, holds)
+    }
+
+    fn is_none_or(self, holds: impl FnOnce(T) -> bool) -> bool {
+        self.map_or(true, holds)
+    }
+
+    fn as_ref(&self) -> Option<&T> {
+        if let Some(value) = self { Some(value) } else { None }
+    }
+
+    fn as_mut(&mut self) -> Option<&mut T> {
+        if let Some(value) = self { Some(value) } else { None }
+    }
+
     fn expect(self, message: &str) -> T {
         let Some(value) = self else { panic!("{message}") };
         value
@@ -59,7 +82,135 @@ impl<T> Option<T> {
         self.expect("called `Option::unwrap()` on a `None` value")
     }
 
+    fn unwrap_or(self, default: T) -> T {
+        if let Some(value) = self { value } else { default }
+    }
+
+    fn unwrap_or_else<F: FnOnce() -> T>(self, default: F) -> T {
+        if let Some(value) = self { value } else { default() }
+    }
+
+    fn unwrap_or_default(self) -> T
+    where
+        T: Default,
+    {
+        if let Some(value) = self { value } else { T::default() }
+    }
+
     fn map<U, F: FnOnce(T) -> U>(self, change: F) -> Option<U> {
-        Some(change(self?))
+        if let Some(value) = self { Some(change(value)) } else { None }
+    }
+
+    fn map_or<U, F: FnOnce(T) -> U>(self, default: U, change: F) -> U {
+        if let Some(value) = self { change(value) } else { default }
+    }
+
+    fn map_or_else<U, D: FnOnce() -> U, F: FnOnce(T) -> U>(self, default: D, change: F) -> U {
+        if let Some(value) = self { change(value) } else { default() }
+    }
+
+    fn ok_or<E>(self, error: E) -> Result<T, E> {
+        if let Some(value) = self { Ok(value) } else { Err(error) }
+    }
+
+    fn ok_or_else<E, F: FnOnce() -> E>(self, error: F) -> Result<T, E> {
+        if let Some(value) = self { Ok(value) } else { Err(error()) }
+    }
+
+    fn and<U>(self, other: Option<U>) -> Option<U> {
+        if self.is_some() { other } else { None }
+    }
+
+    fn and_then<U, F: FnOnce(T) -> Option<U>>(self, change: F) -> Option<U> {
+        if let Some(value) = self { change(value) } else { None }
+    }
+
+    fn filter<P: FnOnce(&T) -> bool>(self, holds: P) -> Option<T> {
+        let value = self?;
+        if holds(&value) { Some(value) } else { None }
+    }
+
+    fn or(self, other: Option<T>) -> Option<T> {
+        if self.is_some() { self } else { other }
+    }
+
+    fn or_else<F: FnOnce() -> Option<T>>(self, other: F) -> Option<T> {
+        if self.is_some() { self } else { other() }
+    }
+
+    fn xor(self, other: Option<T>) -> Option<T> {
+        let both = (self, other);
+        if both.0.is_some() && both.1.is_some() { None } else { both.0.or(both.1) }
+    }
+
+    fn zip<U>(self, other: Option<U>) -> Option<(T, U)> {
+        Some((self?, other?))
+    }
+
+    fn insert(&mut self, value: T) -> &mut T {
+        *self = Some(value);
+        if let Some(value) = self { value } else { unreachable(()) }
+    }
+
+    fn get_or_insert(&mut self, value: T) -> &mut T {
+        self.get_or_insert_with(|| value)
+    }
+
+    fn get_or_insert_with<F: FnOnce() -> T>(&mut self, value: F) -> &mut T {
+        if self.is_none() {
+            *self = Some(value());
+        }
+        if let Some(value) = self { value } else { unreachable(()) }
+    }
+
+    fn take(&mut self) -> Option<T> {
+        mem::replace(self, None)
+    }
+
+    fn replace(&mut self, value: T) -> Option<T> {
+        mem::replace(self, Some(value))
+    }
+
+    fn iter(&self) -> option::Iter<'_, T> {
+        one_or_none(self.as_ref())
+    }
+
+    fn iter_mut(&mut self) -> option::IterMut<'_, T> {
+        one_or_none(self.as_mut())
+    }
+}
+
+#[library(BorrowedOptionMethods)]
+impl<'a, T> Option<&'a T> {
+    fn copied(self) -> Option<T>
+    where
+        T: Copy,
+    {
+        self.map(|value| *value)
+    }
+
+    fn cloned(self) -> Option<T>
+    where
+        T: Clone,
+    {
+        self.map(|value| T::clone(value))
+    }
+}
+
+#[library(NestedOptionMethods)]
+impl<T> Option<Option<T>> {
+    fn flatten(self) -> Option<T> {
+        self?
+    }
+}
+
+#[library(BoolMethods)]
+impl bool {
+    fn then<T, F: FnOnce() -> T>(self, value: F) -> Option<T> {
+        if self { Some(value()) } else { None }
+    }
+
+    fn then_some<T>(self, value: T) -> Option<T> {
+        if self { Some(value) } else { None }
     }
 }

@@ -1,5 +1,7 @@
 //! The free functions of std. `amp_check::spelling` lists their paths.
 
+pub use super::iterator::functions as iter;
+
 pub mod array {
     use amp_macros::library;
 

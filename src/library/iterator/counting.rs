@@ -1,0 +1,175 @@
+//! The adaptors that keep every item as it is: `enumerate`, `rev` and `by_ref`.
+
+use std::iter;
+
+use amp_macros::library;
+
+use super::powers::{COUNTED, DENSE, REVERSIBLE, STEPS, TRUSTED_LEN, has, when};
+use crate::library::intrinsics::{minus, plus, same};
+
+/// An iterator, and how many items it has yielded, may yield or must skip.
+#[library]
+pub struct Counting<I> {
+    pub inner: I,
+    pub count: usize,
+}
+
+#[library]
+impl<I: Iterator> Iterator for iter::Enumerate<I> {
+    const POWERS: u32 = I::POWERS & !when(!has(I::POWERS, DENSE), COUNTED);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let this: &mut Counting<I> = same(self);
+        let item = this.inner.next()?;
+        this.count += 1;
+        Some((minus(this.count, 1), item))
+    }
+
+    fn nth(&mut self, n: usize) -> Option<Self::Item> {
+        let this: &mut Counting<I> = same(self);
+        let item = this.inner.nth(n)?;
+        this.count += n + 1;
+        Some((minus(this.count, 1), item))
+    }
+
+    fn amp_steps(&self) -> usize {
+        same::<_, &Counting<I>>(self).inner.amp_steps()
+    }
+
+    fn amp_step(&mut self, step: usize) -> Option<Self::Item> {
+        let this: &mut Counting<I> = same(self);
+        Some((plus(this.count, step), this.inner.amp_step(step)?))
+    }
+
+    fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
+        if Self::IS_PURE || Self::IS_COUNTED && is_fold {
+            return self.amp_by_steps(is_fold, visit);
+        }
+        let this: &mut Counting<I> = same(self);
+        this.inner.amp_each(is_fold, |item| {
+            this.count += 1;
+            visit((minus(this.count, 1), item))
+        })
+    }
+
+    fn amp_advance(&mut self, count: usize) -> usize {
+        let this: &mut Counting<I> = same(self);
+        let missing = this.inner.amp_advance(count);
+        this.count += minus(count, missing);
+        missing
+    }
+}
+
+#[library]
+impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::Enumerate<I> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let this: &mut Counting<I> = same(self);
+        let item = this.inner.next_back()?;
+        Some((plus(this.count, this.inner.len()), item))
+    }
+
+    fn amp_retreat(&mut self, count: usize) -> usize {
+        same::<_, &mut Counting<I>>(self).inner.amp_retreat(count)
+    }
+}
+
+#[library]
+impl<I: ExactSizeIterator> ExactSizeIterator for iter::Enumerate<I> {
+    fn len(&self) -> usize {
+        same::<_, &Counting<I>>(self).inner.len()
+    }
+}
+
+#[library]
+pub struct Reversed<I> {
+    pub inner: I,
+}
+
+#[library]
+impl<I: DoubleEndedIterator> Iterator for iter::Rev<I> {
+    const POWERS: u32 = I::POWERS & (TRUSTED_LEN | when(has(I::POWERS, REVERSIBLE), STEPS));
+
+    fn next(&mut self) -> Option<I::Item> {
+        same::<_, &mut Reversed<I>>(self).inner.next_back()
+    }
+
+    fn amp_steps(&self) -> usize {
+        same::<_, &Reversed<I>>(self).inner.amp_steps()
+    }
+
+    fn amp_step(&mut self, step: usize) -> Option<I::Item> {
+        // It never saturates, but the proofs could not tell if the length varies.
+        let step = self.amp_steps().saturating_sub(plus(step, 1));
+        same::<_, &mut Reversed<I>>(self).inner.amp_step(step)
+    }
+
+    fn amp_advance(&mut self, count: usize) -> usize {
+        same::<_, &mut Reversed<I>>(self).inner.amp_retreat(count)
+    }
+}
+
+#[library]
+impl<I: DoubleEndedIterator> DoubleEndedIterator for iter::Rev<I> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        same::<_, &mut Reversed<I>>(self).inner.next()
+    }
+
+    fn amp_retreat(&mut self, count: usize) -> usize {
+        same::<_, &mut Reversed<I>>(self).inner.amp_advance(count)
+    }
+}
+
+#[library]
+impl<I: DoubleEndedIterator + ExactSizeIterator> ExactSizeIterator for iter::Rev<I> {
+    fn len(&self) -> usize {
+        same::<_, &Reversed<I>>(self).inner.len()
+    }
+}
+
+// It has no powers, since steps would not move the borrowed iterator on.
+#[library]
+impl<I: Iterator> Iterator for &mut I {
+    fn next(&mut self) -> Option<I::Item> {
+        <I as Iterator>::next(*self)
+    }
+
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        <I as Iterator>::nth(*self, n)
+    }
+
+    // Where `self` is a `&mut`, method lookup finds this for `self.amp_steps()`.
+    fn amp_steps(&self) -> usize {
+        I::amp_steps(*self)
+    }
+
+    fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, _is_fold: bool, visit: F) -> bool {
+        I::amp_each(*self, false, visit)
+    }
+
+    fn amp_advance(&mut self, count: usize) -> usize {
+        I::amp_advance(*self, count)
+    }
+}
+
+#[library]
+impl<I: DoubleEndedIterator> DoubleEndedIterator for &mut I {
+    fn next_back(&mut self) -> Option<I::Item> {
+        I::next_back(*self)
+    }
+
+    fn amp_retreat(&mut self, count: usize) -> usize {
+        I::amp_retreat(*self, count)
+    }
+}
+
+#[library]
+impl<I: ExactSizeIterator> ExactSizeIterator for &mut I {
+    fn len(&self) -> usize {
+        I::len(*self)
+    }
+}
+
+cloned_by_fields! {
+    [I: Clone] iter::Enumerate<I>;
+    [I: Clone] iter::Rev<I>;
+}

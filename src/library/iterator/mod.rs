@@ -1,0 +1,430 @@
+//! The mirrors of std's iterator traits.
+//!
+//! Beside `next`, an iterator may offer *steps*: it tells how many it has, and gives the item at any of them. A loop
+//! over steps is counted, so it needs no test for its end, and the launch can prove its indices.
+//!
+//! Which items std evaluates depends on how it specialises `zip`, `take` and `fold`, and a closure with side effects
+//! can tell. So [`powers`] also tracks the private traits that std specialises on.
+
+/// Gives std's iterators a `clone`, which the compiler makes as it does a closure's.
+macro_rules! cloned_by_fields {
+    ($([$($parameters:tt)*] $ty:ty;)*) => {$(
+        #[library]
+        impl<$($parameters)*> Clone for $ty
+        where
+            Self: super::StdClone,
+        {
+            #[intrinsic(CloneClosure)]
+            fn clone(&self) -> Self {}
+        }
+    )*};
+}
+
+mod chain;
+mod counting;
+pub mod functions;
+mod mapping;
+mod ranges;
+mod selecting;
+mod sources;
+mod totals;
+mod zip;
+
+// Under another name, a bound gets no mirror.
+use std::clone::Clone as StdClone;
+use std::cmp::Ordering;
+use std::iter::{self, Product, Sum};
+
+use amp_macros::library;
+
+use self::powers::{COUNTED, PURE, RANDOM, has};
+pub use self::sources::{ChunksExactMethods, Pieces, Positions, one_or_none};
+pub use self::totals::{ProductMirror, SumMirror};
+use super::OrdMirror;
+use super::intrinsics::{greatest, least, minus, plus, read, same, unreachable, write};
+
+/// The bits of [`IteratorMirror::POWERS`].
+mod powers {
+    /// Taking every step in order is the same as calling `next` to the end. A step may yield nothing.
+    pub const COUNTED: u32 = 1;
+    /// Each step is one call of `next` that yields an item. Unless it is also counted, it may have more items than steps.
+    pub const DENSE: u32 = 2;
+    /// Taking the steps backwards is the same as calling `next_back`.
+    pub const REVERSIBLE: u32 = 4;
+    /// All of those, and a step has no effect, so it can be left out.
+    pub const PURE: u32 = 8;
+    /// std's `TrustedLen`. `amp_steps` is the length, or `u32::MAX` if that is more.
+    pub const TRUSTED_LEN: u32 = 16;
+    /// std's `TrustedRandomAccessNoCoerce`. `amp_step` does what std's access by index does.
+    pub const RANDOM_IN_FOLD: u32 = 32;
+    /// std's `TrustedRandomAccess`.
+    pub const RANDOM: u32 = 64;
+
+    /// The powers that say how a loop may take steps.
+    pub const STEPS: u32 = COUNTED | DENSE | REVERSIBLE | PURE;
+    /// The powers that std specialises on.
+    pub const TRUST: u32 = TRUSTED_LEN | RANDOM_IN_FOLD | RANDOM;
+
+    pub const fn has(powers: u32, wanted: u32) -> bool {
+        powers & wanted == wanted
+    }
+
+    pub const fn when(condition: bool, powers: u32) -> u32 {
+        if condition { powers } else { 0 }
+    }
+}
+
+/// The positions that are left. Any stand-in with these two fields can be seen as one.
+#[library]
+pub struct Span {
+    front: usize,
+    back: usize,
+}
+
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't use `{Self}` as an iterator",
+    note = "if the `Iterator` impl is yours, mark it `#[restrict(cpu, amp)]`; docs/language.md lists those of std that amp code has"
+)]
+pub trait IteratorMirror: Iterator + Sized {
+    const POWERS: u32 = 0;
+    const IS_COUNTED: bool = has(Self::POWERS, COUNTED);
+    const IS_PURE: bool = has(Self::POWERS, PURE);
+    /// Whether it is a [`Span`] whose positions can be skipped.
+    const IS_PURE_SPAN: bool = false;
+
+    /// Every iterator but a [`Span`] overrides this.
+    fn next(&mut self) -> Option<Self::Item> {
+        let span: &mut Span = same(self);
+        if span.front < span.back {
+            let item = self.amp_step(0);
+            span.front = plus(span.front, 1);
+            item
+        } else {
+            None
+        }
+    }
+
+    fn amp_steps(&self) -> usize {
+        let span: &Span = same(self);
+        minus(span.back, span.front)
+    }
+
+    /// The item at a step, which is taken at most once. It does not move the iterator on.
+    fn amp_step(&mut self, _step: usize) -> Option<Self::Item> {
+        unreachable(())
+    }
+
+    /// Visits items while `visit` gives true, and says whether it always did. This is std's `try_fold`, or with
+    /// `is_fold` its `fold`, after which the iterator can only be dropped.
+    fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, visit: F) -> bool {
+        if Self::IS_PURE || Self::IS_COUNTED && is_fold {
+            self.amp_by_steps(is_fold, visit)
+        } else {
+            self.amp_by_next(visit)
+        }
+    }
+
+    /// Discards items, and says how many were missing. A pure iterator does it with no loop.
+    fn amp_advance(&mut self, count: usize) -> usize {
+        if Self::IS_PURE_SPAN {
+            let (span, taken): (&mut Span, _) = (same(self), least(count, self.amp_steps()));
+            span.front = plus(span.front, taken);
+            return minus(count, taken);
+        }
+        self.amp_discard(count)
+    }
+
+    /// `amp_each` as a counted loop. Unless it is a fold, the iterator must be pure.
+    fn amp_by_steps<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
+        let (mut taken, mut is_finished) = (self.amp_steps(), true);
+        for step in 0..taken {
+            if let Some(item) = self.amp_step(step)
+                && !visit(item)
+            {
+                (taken, is_finished) = (plus(step, 1), false);
+                break;
+            }
+        }
+        if Self::IS_PURE && !is_fold {
+            self.amp_advance(taken);
+        }
+        is_finished
+    }
+
+    fn amp_by_next<F: FnMut(Self::Item) -> bool>(&mut self, mut visit: F) -> bool {
+        while let Some(item) = self.next() {
+            if !visit(item) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// `amp_advance`, by evaluating and dropping each item.
+    fn amp_discard(&mut self, mut count: usize) -> usize {
+        if count > 0 {
+            self.amp_each(false, |_| {
+                count = minus(count, 1);
+                count > 0
+            });
+        }
+        count
+    }
+
+    fn nth(&mut self, n: usize) -> Option<Self::Item> {
+        if self.amp_advance(n) == 0 { self.next() } else { None }
+    }
+
+    fn by_ref(&mut self) -> &mut Self {
+        self
+    }
+
+    fn map<B, F: FnMut(Self::Item) -> B>(self, change: F) -> iter::Map<Self, F> {
+        same(mapping::Applying { inner: self, function: change })
+    }
+
+    fn filter<P: FnMut(&Self::Item) -> bool>(self, predicate: P) -> iter::Filter<Self, P> {
+        same(mapping::Applying { inner: self, function: predicate })
+    }
+
+    fn filter_map<B, F: FnMut(Self::Item) -> Option<B>>(self, change: F) -> iter::FilterMap<Self, F> {
+        same(mapping::Applying { inner: self, function: change })
+    }
+
+    fn copied<'a, T: Copy + 'a>(self) -> iter::Copied<Self>
+    where
+        Self: Iterator<Item = &'a T>,
+    {
+        same(mapping::Applying { inner: self, function: () })
+    }
+
+    fn cloned<'a, T: Clone + 'a>(self) -> iter::Cloned<Self>
+    where
+        Self: Iterator<Item = &'a T>,
+    {
+        same(mapping::Applying { inner: self, function: () })
+    }
+
+    fn take_while<P: FnMut(&Self::Item) -> bool>(self, predicate: P) -> iter::TakeWhile<Self, P> {
+        same(mapping::While { inner: self, predicate, has_failed: false })
+    }
+
+    fn skip_while<P: FnMut(&Self::Item) -> bool>(self, predicate: P) -> iter::SkipWhile<Self, P> {
+        same(mapping::While { inner: self, predicate, has_failed: false })
+    }
+
+    fn enumerate(self) -> iter::Enumerate<Self> {
+        same(counting::Counting { inner: self, count: 0 })
+    }
+
+    fn rev(self) -> iter::Rev<Self>
+    where
+        Self: DoubleEndedIterator,
+    {
+        same(counting::Reversed { inner: self })
+    }
+
+    fn take(self, count: usize) -> iter::Take<Self> {
+        same(counting::Counting { inner: self, count })
+    }
+
+    fn skip(self, count: usize) -> iter::Skip<Self> {
+        same(counting::Counting { inner: self, count })
+    }
+
+    fn step_by(self, step: usize) -> iter::StepBy<Self> {
+        assert!(step != 0);
+        same(selecting::Striding { inner: self, stride: step, gap: 0, is_first: true })
+    }
+
+    fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> iter::Chain<Self, U::IntoIter> {
+        same(chain::Chain { first: Some(self), second: Some(other.into_iter()) })
+    }
+
+    fn zip<U: IntoIterator>(self, other: U) -> iter::Zip<Self, U::IntoIter> {
+        let right = other.into_iter();
+        let is_random = const { has(Self::POWERS & <U::IntoIter as IteratorMirror>::POWERS, RANDOM) };
+        let back = if is_random { least(self.amp_steps(), right.amp_steps()) } else { 0 };
+        same(zip::Zip { left: self, right, front: 0, back })
+    }
+
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut combine: F) -> B {
+        self.amp_each(true, |item| {
+            let next = combine(read(&mut folded), item);
+            write(&mut folded, next);
+            true
+        });
+        folded
+    }
+
+    fn for_each<F: FnMut(Self::Item)>(self, mut visit: F) {
+        self.fold((), |(), item| visit(item))
+    }
+
+    fn reduce<F: FnMut(Self::Item, Self::Item) -> Self::Item>(mut self, combine: F) -> Option<Self::Item> {
+        let first = self.next()?;
+        Some(self.fold(first, combine))
+    }
+
+    fn sum<S: Sum<Self::Item>>(self) -> S {
+        S::sum(self)
+    }
+
+    fn product<P: Product<Self::Item>>(self) -> P {
+        P::product(self)
+    }
+
+    fn count(self) -> usize {
+        if Self::IS_PURE { self.amp_steps() } else { self.fold(0usize, |count, _| count + 1) }
+    }
+
+    fn last(mut self) -> Option<Self::Item> {
+        if Self::IS_PURE {
+            let steps = self.amp_steps();
+            if steps > 0 { self.amp_step(minus(steps, 1)) } else { None }
+        } else {
+            self.fold(None, |_, item| Some(item))
+        }
+    }
+
+    fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item> {
+        self.reduce(|best, item| if compare(&best, &item).is_gt() { item } else { best })
+    }
+
+    fn max_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item> {
+        self.reduce(|best, item| if compare(&best, &item).is_gt() { best } else { item })
+    }
+
+    fn min(self) -> Option<Self::Item>
+    where
+        Self::Item: Ord,
+    {
+        if <Self::Item as OrdMirror>::IS_INTEGER { self.reduce(least) } else { self.min_by(<Self::Item as Ord>::cmp) }
+    }
+
+    fn max(self) -> Option<Self::Item>
+    where
+        Self::Item: Ord,
+    {
+        if <Self::Item as OrdMirror>::IS_INTEGER {
+            self.reduce(greatest)
+        } else {
+            self.max_by(<Self::Item as Ord>::cmp)
+        }
+    }
+
+    fn all<F: FnMut(Self::Item) -> bool>(&mut self, holds: F) -> bool {
+        self.amp_each(false, holds)
+    }
+
+    fn any<F: FnMut(Self::Item) -> bool>(&mut self, mut holds: F) -> bool {
+        !self.amp_each(false, |item| !holds(item))
+    }
+
+    fn find_map<B, F: FnMut(Self::Item) -> Option<B>>(&mut self, mut change: F) -> Option<B> {
+        let mut found = None;
+        self.amp_each(false, |item| {
+            let Some(changed) = change(item) else { return true };
+            found = Some(changed);
+            false
+        });
+        found
+    }
+
+    fn find<P: FnMut(&Self::Item) -> bool>(&mut self, mut holds: P) -> Option<Self::Item> {
+        self.find_map(|item| if holds(&item) { Some(item) } else { None })
+    }
+
+    fn position<P: FnMut(Self::Item) -> bool>(&mut self, mut holds: P) -> Option<usize> {
+        let mut passed = 0usize;
+        self.find_map(|item| {
+            if holds(item) {
+                return Some(passed);
+            }
+            passed = if Self::IS_COUNTED { plus(passed, 1) } else { passed + 1 };
+            None
+        })
+    }
+}
+
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't iterate over a `{Self}` from the back",
+    note = "if the `DoubleEndedIterator` impl is yours, mark it `#[restrict(cpu, amp)]`"
+)]
+pub trait DoubleEndedIteratorMirror: DoubleEndedIterator + IteratorMirror {
+    /// Every iterator but a [`Span`] overrides this.
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let span: &mut Span = same(self);
+        if span.front < span.back {
+            span.back = minus(span.back, 1);
+            self.amp_step(minus(span.back, span.front))
+        } else {
+            None
+        }
+    }
+
+    /// `amp_advance`, from the back.
+    fn amp_retreat(&mut self, count: usize) -> usize {
+        if Self::IS_PURE_SPAN {
+            let (span, taken): (&mut Span, _) = (same(self), least(count, self.amp_steps()));
+            span.back = minus(span.back, taken);
+            return minus(count, taken);
+        }
+        for taken in 0..count {
+            if self.next_back().is_none() {
+                return minus(count, taken);
+            }
+        }
+        0
+    }
+
+    fn amp_nth_back(&mut self, n: usize) -> Option<Self::Item> {
+        if self.amp_retreat(n) == 0 { self.next_back() } else { None }
+    }
+}
+
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't ask a `{Self}` for its length",
+    note = "if the `ExactSizeIterator` impl is yours, mark it `#[restrict(cpu, amp)]`"
+)]
+pub trait ExactSizeIteratorMirror: ExactSizeIterator + IteratorMirror {
+    /// Every adaptor overrides this, and so must the user.
+    fn len(&self) -> usize {
+        self.amp_steps()
+    }
+}
+
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't iterate over a `{Self}`",
+    note = "if the `Iterator` or `IntoIterator` impl is yours, mark it `#[restrict(cpu, amp)]`; \
+            over an `Array`, write `for k in 0..items.len()`"
+)]
+pub trait IntoIteratorMirror: IntoIterator<IntoIter: IteratorMirror> + Sized {
+    fn into_iter(self) -> Self::IntoIter;
+}
+
+#[library]
+impl<I: Iterator> IntoIterator for I {
+    fn into_iter(self) -> I {
+        self
+    }
+}
+
+macro_rules! leaves {
+    ($($module:ident::$name:ident<$($parameter:tt),*>),*) => {$(
+        impl<$($parameter),*> crate::__private::Leaf for std::$module::$name<$($parameter),*> {}
+    )*};
+}
+
+// A method that amp code lacks gets our error, and not rustc's.
+leaves!(iter::Chain<A, B>, iter::Cloned<I>, iter::Copied<I>, iter::Enumerate<I>, iter::Filter<I, F>);
+leaves!(iter::FilterMap<I, F>, iter::Map<I, F>, iter::Rev<I>, iter::Skip<I>, iter::SkipWhile<I, F>, iter::StepBy<I>);
+leaves!(iter::Take<I>, iter::TakeWhile<I, F>, iter::Zip<A, B>, iter::FromFn<F>, iter::Successors<T, F>);
+leaves!(iter::Empty<T>, iter::Once<T>, iter::Repeat<T>, iter::RepeatN<T>, option::IntoIter<T>, option::Iter<'a, T>);
+leaves!(option::IterMut<'a, T>, slice::Iter<'a, T>, slice::IterMut<'a, T>, slice::Windows<'a, T>, slice::Chunks<'a, T>);
+leaves!(slice::ChunksMut<'a, T>, slice::ChunksExact<'a, T>, slice::ChunksExactMut<'a, T>);
+impl<T, const N: usize> crate::__private::Leaf for std::array::IntoIter<T, N> {}

@@ -1,0 +1,273 @@
+//! The methods of slices and fixed arrays, and their indexing by ranges.
+
+// Under another name, a bound gets no mirror.
+use std::ops::{Index as StdIndex, IndexMut as StdIndexMut};
+use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::slice::{self, SliceIndex};
+
+use amp_macros::library;
+use amp_syntax::Fact;
+
+use super::containers::Inclusive;
+use super::intrinsics::{element, element_mut, minus, plus, read, same, subslice};
+use super::iterator::{Pieces, Positions};
+use crate::__private::PartialEqMirror;
+
+/// What selects a part of a slice.
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0009: amp code can't index a slice by a `{Self}`",
+    note = "use a `usize` or a range"
+)]
+pub trait Part: Sized {
+    const IS_ELEMENT: bool = false;
+
+    /// The start, the end, and whether that is still inclusive, because it is not in the slice.
+    fn amp_bounds(self, len: usize) -> (usize, usize, bool);
+
+    fn amp_part_of<T>(self, items: &[T]) -> &[T] {
+        let len = items.len();
+        let (start, end, is_beyond) = self.amp_bounds(len);
+        assert!(start <= len, "range start index {start} out of range for slice of length {len}");
+        assert!(end <= len && !is_beyond, "range end index {end} out of range for slice of length {len}");
+        assert!(start <= end, "slice index starts at {start} but ends at {end}");
+        subslice(items, start, minus(end, start))
+    }
+}
+
+#[library]
+fn through(start: usize, last: usize, len: usize) -> (usize, usize, bool) {
+    (start, plus(last, (last < len) as usize), last >= len)
+}
+
+macro_rules! parts {
+    ($($ty:ty $(, $is_element:ident)?: |$this:pat_param, $len:pat_param| $bounds:expr;)*) => {$(
+        #[library]
+        impl Part for $ty {
+            $(const $is_element: bool = true;)?
+
+            fn amp_bounds(self, $len: usize) -> (usize, usize, bool) {
+                let $this = self;
+                $bounds
+            }
+        }
+    )*};
+}
+
+parts! {
+    usize, IS_ELEMENT: |index, len| (index, index, index >= len);
+    Range<usize>: |range, _| (range.start, range.end, false);
+    RangeFrom<usize>: |range, len| (range.start, len, false);
+    RangeTo<usize>: |range, _| (0, range.end, false);
+    RangeFull: |_, len| (0, len, false);
+    RangeToInclusive<usize>: |range, len| through(0, range.end, len);
+    RangeInclusive<usize>: |range, len| {
+        let range: Inclusive<usize> = same(range);
+        through(plus(range.start, (range.exhausted && range.end < len) as usize), range.end, len)
+    };
+}
+
+// To the compiler every reference is the place itself, so `same` can make a shared one unique again.
+macro_rules! indexed_by_ranges {
+    ($([$($parameters:tt)*] $ty:ty;)*) => {$(
+        #[library]
+        impl<$($parameters)*, R: Part> Index<R> for $ty
+        where
+            Self: StdIndex<R, Output = [T]>,
+        {
+            fn index(&self, range: R) -> &[T] {
+                range.amp_part_of(self)
+            }
+        }
+
+        #[library]
+        impl<$($parameters)*, R: Part> IndexMut<R> for $ty
+        where
+            Self: StdIndexMut<R, Output = [T]>,
+        {
+            fn index_mut(&mut self, range: R) -> &mut [T] {
+                same(range.amp_part_of(self))
+            }
+        }
+    )*};
+}
+
+indexed_by_ranges!([T] [T]; [T, const N: usize] [T; N];);
+
+#[library]
+fn chunked<T, I>(items: &[T], size: usize, is_exact: bool) -> I {
+    assert!(size != 0, "chunk size must be non-zero");
+    same(Pieces { items, size, front: 0, back: if is_exact { items.len() / size } else { items.len().div_ceil(size) } })
+}
+
+#[library(SliceMethods)]
+impl<T> [T] {
+    #[intrinsic(Len)]
+    fn len(&self) -> usize {}
+
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    fn get<I: SliceIndex<[T]> + Part>(&self, index: I) -> Option<&I::Output> {
+        let (start, end, is_beyond) = index.amp_bounds(self.len());
+        if I::IS_ELEMENT {
+            if is_beyond { None } else { Some(same(element(self, start))) }
+        } else if is_beyond || end > self.len() || start > end {
+            None
+        } else {
+            Some(same(subslice(self, start, minus(end, start))))
+        }
+    }
+
+    fn get_mut<I: SliceIndex<[T]> + Part>(&mut self, index: I) -> Option<&mut I::Output> {
+        same(self.get(index))
+    }
+
+    fn first(&self) -> Option<&T> {
+        if let [first, ..] = self { Some(first) } else { None }
+    }
+
+    fn first_mut(&mut self) -> Option<&mut T> {
+        same(self.first())
+    }
+
+    fn last(&self) -> Option<&T> {
+        if let [.., last] = self { Some(last) } else { None }
+    }
+
+    fn last_mut(&mut self) -> Option<&mut T> {
+        if let [.., last] = self { Some(last) } else { None }
+    }
+
+    fn split_first(&self) -> Option<(&T, &[T])> {
+        if let [first, rest @ ..] = self { Some((first, rest)) } else { None }
+    }
+
+    fn split_last(&self) -> Option<(&T, &[T])> {
+        if let [rest @ .., last] = self { Some((last, rest)) } else { None }
+    }
+
+    fn split_at(&self, mid: usize) -> (&[T], &[T]) {
+        assert!(mid <= self.len(), "mid > len");
+        (subslice(self, 0, mid), subslice(self, mid, minus(self.len(), mid)))
+    }
+
+    fn split_at_mut(&mut self, mid: usize) -> (&mut [T], &mut [T]) {
+        same(self.split_at(mid))
+    }
+
+    fn swap(&mut self, a: usize, b: usize) {
+        let (first, second) = (&mut self[a], &mut self[b]);
+        if a != b {
+            mem::swap(first, second);
+        }
+    }
+
+    fn reverse(&mut self) {
+        for k in 0..self.len() / 2 {
+            mem::swap(element_mut(self, k), element_mut(self, minus(self.len(), plus(k, 1))));
+        }
+    }
+
+    fn fill(&mut self, value: T)
+    where
+        T: Clone,
+    {
+        if let [rest @ .., last] = self {
+            for place in rest {
+                *place = T::clone(&value);
+            }
+            *last = value;
+        }
+    }
+
+    fn copy_from_slice(&mut self, source: &[T])
+    where
+        T: Copy,
+    {
+        let (from, to) = (source.len(), self.len());
+        assert!(
+            from == to,
+            "copy_from_slice: source slice length ({from}) does not match destination slice length ({to})"
+        );
+        for k in 0..to {
+            *element_mut(self, k) = *element(source, k);
+        }
+    }
+
+    fn contains(&self, wanted: &T) -> bool
+    where
+        T: PartialEq,
+    {
+        self.iter().any(|item| *item == *wanted)
+    }
+
+    fn iter(&self) -> slice::Iter<'_, T> {
+        same(Positions { items: self, front: 0, back: self.len() })
+    }
+
+    fn iter_mut(&mut self) -> slice::IterMut<'_, T> {
+        same(self.iter())
+    }
+
+    fn windows(&self, size: usize) -> slice::Windows<'_, T> {
+        assert!(size != 0, "window size must be non-zero");
+        same(Pieces { items: self, size, front: 0, back: self.len().saturating_sub(minus(size, 1)) })
+    }
+
+    fn chunks(&self, size: usize) -> slice::Chunks<'_, T> {
+        chunked(self, size, false)
+    }
+
+    fn chunks_mut(&mut self, size: usize) -> slice::ChunksMut<'_, T> {
+        chunked(self, size, false)
+    }
+
+    fn chunks_exact(&self, size: usize) -> slice::ChunksExact<'_, T> {
+        chunked(self, size, true)
+    }
+
+    fn chunks_exact_mut(&mut self, size: usize) -> slice::ChunksExactMut<'_, T> {
+        chunked(self, size, true)
+    }
+}
+
+#[library(FixedArrayMethods)]
+impl<T, const N: usize> [T; N] {
+    fn as_slice(&self) -> &[T] {
+        subslice(self, 0, N)
+    }
+
+    fn as_mut_slice(&mut self) -> &mut [T] {
+        same(self.as_slice())
+    }
+
+    fn map<F: FnMut(T) -> U, U>(mut self, mut change: F) -> [U; N] {
+        array::from_fn(|k| change(read(element_mut(&mut self, k))))
+    }
+}
+
+#[library]
+impl<T: PartialEq> PartialEq for [T] {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len() && (0..self.len()).all(|k| *element(self, k) == *element(other, k))
+    }
+}
+
+/// Comparisons that are those of two slices, since the compiler sees any sequence as one.
+macro_rules! compared_as_slices {
+    ($($left:ty, $right:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: PartialEqMirror, const N: usize> PartialEqMirror<$right> for $left {
+            fn fact() -> Fact {
+                <[T] as PartialEqMirror>::fact()
+            }
+        }
+    )*};
+}
+
+compared_as_slices! {
+    [T], [T; N]; &[T], [T; N]; &mut [T], [T; N];
+    [T; N], [T]; [T; N], &[T]; [T; N], &mut [T];
+}

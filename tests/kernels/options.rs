@@ -1,0 +1,24 @@
+//! The methods of `Option` and `Result`.
+
+use crate::harness::pairs;
+
+same!(options_combine((a, b): (Option<i32>, Option<i32>)) -> ([Option<i32>; 6], i32, bool) {
+    let mut kept = a;
+    *kept.get_or_insert(7) += 1;
+    let sum = a.zip(b).map(|(a, b)| a + b);
+    let all = [a.xor(b), a.and(b).or(sum), a.filter(|v| *v > 1), kept.take(), kept, Some(b).flatten()];
+    (all, a.unwrap_or_default() + b.iter().sum::<i32>(), a.is_none_or(|v| v > 1))
+} for pairs(&[None, Some(1), Some(2)], &[None, Some(5)]));
+
+same!(results_combine(n: i32) -> (Result<i32, u32>, Option<u32>, i32) {
+    let result = (n > 0).then_some(n).ok_or(3u32).and_then(|n| if n > 5 { Err(4) } else { Ok(n * 2) });
+    (result.map_err(|error| error + 1), result.err(), result.or_else(|e| if e == 3 { Ok(0) } else { Err(e) }).unwrap())
+} for [0, 1, 6]);
+
+same_order!(unused_values_are_dropped_as_in_std(|new, log, n| {
+    let some = |id: u32| (n & id != 0).then(|| new(id));
+    let kept = (some(1).xor(some(2)), some(1).and(some(2)), some(1).or(some(2)), some(1).zip(some(2)));
+    log(50);
+    some(1).ok_or(new(3)).unwrap_or(new(4));
+    some(2).filter(|_| n > 2).map_or(new(5), |item| item);
+}));
