@@ -10,6 +10,9 @@ use crate::gpu::Gpu;
 use crate::timing;
 use crate::workload::{Tolerance, Workload};
 
+/// Makes a contender of some size on the default accelerator.
+type OnAmp = fn(usize) -> amp::Result<Box<dyn Contender>>;
+
 /// Runs the benchmarks that the command line selects.
 pub struct Harness {
     pub criterion: Criterion,
@@ -48,6 +51,17 @@ impl Harness {
         cpu.install(|| self.compare(&name, workload, target, |size, _| (workload.native)(size)));
     }
 
+    /// Compares two ways to write one kernel, on the default accelerator.
+    pub fn against_amp(&mut self, name: &str, sizes: [usize; 2], [ours, plain]: [OnAmp; 2], target: f64) {
+        let size = sizes[usize::from(self.measuring)];
+        self.time(name, target, || {
+            let mut pair = [ours, plain].map(|make| make(size).expect("the arrays should fit"));
+            let [actual, expected] = pair.each_mut().map(|contender| first_output(contender.as_mut()));
+            Tolerance::Exact.check(&format!("{name}/amp"), &actual, &expected);
+            pair
+        });
+    }
+
     fn compare(
         &mut self,
         name: &str,
@@ -56,13 +70,15 @@ impl Harness {
         baseline: impl Fn(usize, &[f32]) -> Box<dyn Contender>,
     ) {
         let size = if self.measuring { workload.size } else { workload.test_size };
-        let prepare = || {
+        self.time(name, target, || {
             let expected = first_output((workload.native)(size).as_mut());
             let mut amp = (workload.amp)(size).expect("the arrays should fit");
             Tolerance::Exact.check(&format!("{name}/amp"), &first_output(amp.as_mut()), &expected);
             [amp, baseline(size, &expected)]
-        };
+        });
+    }
 
+    fn time(&mut self, name: &str, target: f64, prepare: impl Copy + Fn() -> [Box<dyn Contender>; 2]) {
         // Criterion calls only what its filter selects, so a pair that is filtered out is never even prepared.
         let mut pair = None;
         let mut group = self.criterion.benchmark_group(name);

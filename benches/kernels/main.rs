@@ -8,6 +8,7 @@
 //! Results are compared before anything is timed. Under `cargo test`, each comparison runs at a small size, untimed.
 
 mod contender;
+mod dot;
 mod first_launch;
 mod gpu;
 mod harness;
@@ -39,6 +40,7 @@ fn main() {
                 harness.against_wgsl(workload, &accelerator, &gpu, 1.10);
             }
             harness.against_wgsl(&launch::WORKLOAD, &accelerator, &gpu, 1.25);
+            accelerator.install(|| dot::bench(&mut harness));
         }
         None => {
             eprintln!(
