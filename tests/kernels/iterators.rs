@@ -67,6 +67,42 @@ same!(sums_and_generators(n: u32) -> (f32, u32, u32) {
     ((0..n).map(|k| k as f32).sum(), total.0, more.sum())
 } for [0, 9]);
 
+#[restrict(amp)]
+#[derive(Clone, Default)]
+struct Squares(std::ops::Range<u32>);
+
+#[restrict(cpu, amp)]
+impl Iterator for Squares {
+    type Item = u32;
+
+    fn next(&mut self) -> Option<u32> {
+        self.0.next().map(|k| k * k)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
+}
+
+#[restrict(cpu, amp)]
+impl DoubleEndedIterator for Squares {
+    fn next_back(&mut self) -> Option<u32> {
+        self.0.next_back().map(|k| k * k)
+    }
+}
+
+#[restrict(cpu, amp)]
+impl ExactSizeIterator for Squares {
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+same!(a_users_iterator_has_the_adaptors(n: u32) -> (Option<(usize, u32)>, usize, u32, usize) {
+    let items = Squares(0..n).step_by(2).map(move |square| square + n).enumerate();
+    (items.clone().rev().nth(1), items.len(), items.zip(1..).map(|((_, a), b)| a * b).sum(), Squares::default().count())
+} for [0, 3, 8]);
+
 same_order!(zip_evaluates_what_std_does(|new, log, n| {
     let noted = |k: u32| {
         log(k);
