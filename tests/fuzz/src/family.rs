@@ -2,27 +2,27 @@
 
 use crate::random::Random;
 
-/// Each family's name, whether a run includes it by default, and what it adds to integers, `bool` and `if`.
-pub const FAMILIES: &[(&str, bool, &str)] = &[
-    ("floats", true, "f32 and its exact methods"),
-    ("aggregates", true, "tuples, arrays and structs"),
-    ("control", true, "loops, labels and early exits"),
-    ("references", true, "& and &mut"),
-    ("generics", true, "generic functions, traits and operators"),
-    ("closures", true, "every capture mode, nesting and clones"),
-    ("drops", true, "user Clone and Drop, moves and temporaries"),
-    ("widths", false, "integers of 8, 16 and 64 bits, isize and char"),
-    ("f64", false, "f64"),
-    ("methods", false, "the rest of std's numeric methods"),
-    ("enums", false, "enums, Option, Result, ?, if let, while let, let else and let chains"),
-    ("patterns", false, "match with guards, ranges, @, | and slice patterns, and matches!"),
-    ("assignments", false, "destructuring assignment and struct update"),
-    ("traits", false, "PartialOrd, Index, Deref, From, Default, and functions passed by name"),
-    ("slices", false, "slices and sub-slices"),
-    ("choices", false, "references chosen at run time"),
-    ("library", false, "const tables, mem::swap and replace, array::from_fn and map"),
-    ("iterators", false, "adaptors, consumers and a user's Iterator"),
-    ("panics", false, "assert!, assert_eq!, panic!, unwrap and expect"),
+/// Each family's name, and what it adds to integers, `bool` and `if`.
+pub const FAMILIES: &[(&str, &str)] = &[
+    ("floats", "f32 and its exact methods"),
+    ("aggregates", "tuples, arrays and structs"),
+    ("control", "loops, labels and early exits"),
+    ("references", "& and &mut"),
+    ("generics", "generic functions, traits and operators"),
+    ("closures", "every capture mode, nesting and clones"),
+    ("drops", "user Clone and Drop, moves and temporaries"),
+    ("widths", "integers of 8, 16 and 64 bits, isize and char"),
+    ("f64", "f64"),
+    ("methods", "the rest of std's numeric methods"),
+    ("enums", "enums, Option, Result, ?, if let, while let, let else and let chains"),
+    ("patterns", "match with guards, ranges, @, | and slice patterns, and matches!"),
+    ("assignments", "destructuring assignment and struct update"),
+    ("traits", "PartialOrd, Index, Deref, From, Default, and functions passed by name"),
+    ("slices", "slices and sub-slices"),
+    ("choices", "references chosen at run time"),
+    ("library", "const tables, mem::swap and replace, array::from_fn and map"),
+    ("iterators", "adaptors, consumers and a user's Iterator"),
+    ("panics", "assert!, assert_eq!, panic!, unwrap and expect"),
 ];
 
 /// A weight for each family; zero leaves it out.
@@ -31,7 +31,7 @@ pub struct Families(Vec<usize>);
 
 impl Default for Families {
     fn default() -> Self {
-        Self(FAMILIES.iter().map(|family| usize::from(family.1)).collect())
+        Self(vec![1; FAMILIES.len()])
     }
 }
 

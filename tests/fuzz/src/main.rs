@@ -11,14 +11,14 @@ Usage: cargo run -p amp-fuzz -- [options]
   --seed S         the first program's seed; each later one has the next (0)
   --programs N     how many programs (100)
   --size N         about how many rules of the grammar make up a program (12)
-  --with A,B       add families, or `all`
+  --with A,B       put families back, as in `--without all --with drops`
   --without A,B    leave families out, or `all`
   --favour A,B     use these families three times as often
   --per-kernel N   how many programs share a kernel (5)
   --shrink N       how many findings to shrink (5)
   --dry-run        print the programs, checked only as plain Rust
 
-To repeat a finding, give its seed, `--programs 1` and the same size and families. Those marked * are the default:
+To repeat a finding, give its seed, `--programs 1` and the same size and families. The families:
 ";
 
 fn main() -> ExitCode {
@@ -26,8 +26,8 @@ fn main() -> ExitCode {
         Ok(campaign) => campaign,
         Err(problem) => {
             eprintln!("{problem}\n{USAGE}");
-            for (name, default, about) in FAMILIES {
-                eprintln!("{} {name:12} {about}", if *default { '*' } else { ' ' });
+            for (name, about) in FAMILIES {
+                eprintln!("  {name:12} {about}");
             }
             return ExitCode::from(2);
         }
