@@ -57,6 +57,8 @@ impl Callee {
             (_, Some(parent), qself) if qself.is_some() || is_capitalised(parent) || is_primitive(parent) => {
                 Self::Associated(Some(parent.clone()))
             }
+            // `half` spells its type as a primitive.
+            (_, Some(parent), _) if parent == "f16" => Self::Associated(Some(parent.clone())),
             _ => Self::Function,
         }
     }
