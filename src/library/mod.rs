@@ -13,6 +13,7 @@
 
 mod access;
 mod containers;
+mod ecosystem;
 mod float;
 mod integer;
 mod intrinsics;
@@ -24,6 +25,8 @@ mod order;
 pub mod std_functions;
 
 pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
+#[cfg(feature = "num-traits")]
+pub use ecosystem::num_traits::{FloatIf, NotFloat, NumFloatMirror};
 pub use float::F32Methods;
 pub use integer::{I32Methods, U32Methods, UsizeMethods};
 pub use intrinsics::variant_rank;
@@ -36,6 +39,8 @@ pub use order::{OrdMirror, PartialOrdMirror};
 pub(crate) mod siblings {
     pub use super::access::IntoMarker as _;
     pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _, SliceMethods as _};
+    #[cfg(any(feature = "glam", feature = "half", feature = "num-complex"))]
+    pub use super::ecosystem::siblings::*;
     pub use super::option::OptionMethods as _;
     pub use super::order::OrderingMethods as _;
     pub use super::{F32Methods as _, I32Methods as _, U32Methods as _, UsizeMethods as _};

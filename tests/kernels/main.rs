@@ -13,6 +13,7 @@ mod closure_values;
 mod closures;
 mod control_flow;
 mod drops;
+mod ecosystem;
 mod enums;
 mod faults;
 mod floats;

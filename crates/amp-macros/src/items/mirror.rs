@@ -8,6 +8,7 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, ImplItem, ItemImpl, Path, PathArguments, Token, TypeParamBound, parse_quote};
 
+use super::float_bound::{self, AddFloatProbes};
 use super::sibling::{self, Function};
 use super::{conditions, hiding, overload};
 use crate::tokens;
@@ -96,6 +97,7 @@ pub fn items_of(name: &str) -> Vec<TokenStream> {
 fn of(path: &Path) -> Option<Path> {
     let name = match &*last_name(path) {
         "Eq" => "PartialEqMirror".into(),
+        _ if float_bound::is_spelt_out(path) => "NumFloatMirror".into(),
         name if name == "Into" || is_implementable(path) => format!("{name}Mirror"),
         _ => return None,
     };
@@ -121,6 +123,19 @@ impl AddMirrors {
 }
 
 impl VisitMut for AddMirrors {
+    fn visit_generics_mut(&mut self, generics: &mut syn::Generics) {
+        visit_mut::visit_generics_mut(self, generics);
+        AddFloatProbes.visit_generics_mut(generics);
+    }
+
+    // A probe for `Float` has a block, whose bounds are its own affair.
+    fn visit_block_mut(&mut self, _: &mut syn::Block) {}
+
+    fn visit_fn_arg_mut(&mut self, input: &mut syn::FnArg) {
+        visit_mut::visit_fn_arg_mut(self, input);
+        AddFloatProbes.visit_fn_arg_mut(input);
+    }
+
     fn visit_type_param_mut(&mut self, parameter: &mut syn::TypeParam) {
         visit_mut::visit_type_param_mut(self, parameter);
         Self::extend(&mut parameter.bounds);

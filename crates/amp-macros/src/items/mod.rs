@@ -2,6 +2,7 @@
 
 mod derives;
 mod device_type;
+mod float_bound;
 mod function;
 mod hiding;
 mod inherent;

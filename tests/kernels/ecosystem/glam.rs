@@ -1,0 +1,187 @@
+//! glam's vectors, matrices and quaternion.
+
+use amp::prelude::*;
+use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+
+use super::approximate::samples;
+use crate::harness::{on_each, pairs};
+
+/// On a host whose order of operations is not SSE2's, these are coarse enough for any order to be exact.
+fn exact_samples<const N: usize>() -> Vec<[f32; N]> {
+    let is_sse2 = cfg!(all(target_feature = "sse2", not(target_feature = "fma")));
+    samples(50).into_iter().map(|lanes| lanes.map(|lane| if is_sse2 { lane } else { lane.floor() + 0.5 })).collect()
+}
+
+fn two<V, const N: usize>(make: impl Fn(&[f32; N]) -> V) -> Vec<(V, V)> {
+    exact_samples().windows(2).map(|pair| (make(&pair[0]), make(&pair[1]))).collect()
+}
+
+fn rotations() -> Vec<(Quat, Quat)> {
+    two(|lanes| Quat::from_array(*lanes).normalize())
+}
+
+macro_rules! vectors {
+    ($($module:ident: $ty:ident, $n:literal;)*) => {$(
+        mod $module {
+            use super::*;
+
+            fn inputs() -> Vec<($ty, $ty)> {
+                two(|lanes| $ty::from_array(*lanes))
+            }
+
+            fn edges() -> Vec<($ty, $ty)> {
+                let lanes = [0.0, -0.0, -0.3, 2.5, -1.5, 1e9, f32::INFINITY, f32::NAN];
+                let vectors: Vec<_> = (0..8).map(|k| $ty::from_array(std::array::from_fn(|j| lanes[(k + j) % 8]))).collect();
+                pairs(&vectors, &vectors)
+            }
+
+            same!(arithmetic_is_exact((a, b): ($ty, $ty)) -> ([$ty; 7], [f32; 4]) {
+                let (mut c, s) = (a, &b.x);
+                c += b;
+                c *= s;
+                c -= &a;
+                c *= b;
+                (
+                    [c, 2.0 * a - b * 0.3 + 1.0, s - -a, &a * &b + s, a.lerp(b, 0.3), a.midpoint(b), a.reflect(b)],
+                    [a.dot(b), a.element_sum(), a.element_product(), a.distance_squared(b)],
+                )
+            } for inputs());
+
+            same!(special_values_follow_glam((a, b): ($ty, $ty)) -> ([$ty; 8], [$ty; 5], [f32; 2], [bool; 4]) {
+                (
+                    [a.min(b), a.max(b), a.saturate(), a.abs(), a.signum(), a.copysign(b), -a, $ty::default()],
+                    [a.floor(), a.ceil(), a.round(), a.trunc(), a.clone().map(|lane| lane + b.y)],
+                    [a.min_element(), a.max_element()],
+                    [a == b, a.is_finite(), a.is_nan(), a.abs_diff_eq(b, 3.0)],
+                )
+            } for edges());
+
+            near!(geometry((a, b): ($ty, $ty)) -> ([$ty; 7], [$ty; 8], [f32; 2], bool, Option<$ty>) {
+                let (unit, normal) = (a.normalize(), b.normalize_or_zero());
+                (
+                    [a / b, 1.0 / b, unit, unit.refract(normal, 1.3), a.reject_from(b), a.clamp_length(2.0, 3.0), a.fract_gl()],
+                    [a.recip(), a.abs().sqrt(), a.exp(), a.abs().ln(), a.sin(), a.cos(), a.abs().powf(2.2), a.fract()],
+                    [a.distance(b), a.length_recip()],
+                    unit.is_normalized(),
+                    (a * b.x.max(0.0)).try_normalize(),
+                )
+            } for inputs());
+
+            same!(lanes_are_indexed(k: usize) -> ($ty, f32, [f32; $n]) {
+                let mut v = $ty::from([2.0; $n]).with_y(5.0) + $ty::X;
+                v[k] += 10.0;
+                let mut raise = || v.x += 1.0;
+                raise();
+                (v, $ty::splat(v.y)[k], v.into())
+            } for [0, 1, 2, 3, 4]);
+        }
+    )*};
+}
+
+vectors! {
+    vec2: Vec2, 2;
+    vec3: Vec3, 3;
+    vec4: Vec4, 4;
+}
+
+same!(vectors_convert_and_cross((a, b): (Vec3, Vec3)) -> ([Vec3; 4], [Vec2; 2], Vec4, f32, (f32, f32, f32)) {
+    let (Vec3 { x, y, .. }, flat) = (a, b.truncate());
+    let turned = Vec2::new(x, y).rotate(flat);
+    let vectors = [a.cross(b), a % b, Vec3::from((flat, x)), Vec3 { z: 1.0, ..Vec4::from((x, y, x, y)).truncate() }];
+    (vectors, [turned, flat.perp()], a.extend(y), turned.perp_dot(flat), a.into())
+} for two(|lanes| Vec3::from_array(*lanes)));
+
+near!(angles_and_bases((a, b): (Vec3, Vec3)) -> ((Vec3, Vec3), Vec2, [f32; 2]) {
+    (a.normalize().any_orthonormal_pair(), Vec2::from_angle(a.x), [a.angle_between(b), b.truncate().to_angle()])
+} for two(|lanes| Vec3::from_array(*lanes)));
+
+same!(mat3_is_exact((a, b): (Mat3, Mat3)) -> ([Mat3; 5], Vec3, f32, [f32; 9], bool) {
+    let mut c = Mat3::from_diagonal(a.row(1));
+    c *= b;
+    c += Mat3::default();
+    let matrices = [c, a * b - 2.0 * -a, a.transpose(), a.mul_mat3(&b), Mat3::from_cols_array_2d(&b.to_cols_array_2d())];
+    (matrices, &a * b.col(2), a.determinant(), a.to_cols_array(), a == b.transpose())
+} for two(Mat3::from_cols_array));
+
+same!(mat4_is_exact((a, b): (Mat4, Mat4)) -> ([Mat4; 4], Vec4, [Vec3; 2], f32) {
+    let (v, moved) = (b.x_axis.truncate(), Mat4::from_translation(a.w_axis.truncate()));
+    (
+        [a * b, a.transpose() * 0.3 + Mat4::IDENTITY, moved * Mat4::from_scale(v), Mat4::from_cols_array(&a.to_cols_array())],
+        a.mul_vec4(b.row(3)),
+        [a.transform_point3(v), a.transform_vector3(v)],
+        a.determinant(),
+    )
+} for two(Mat4::from_cols_array));
+
+same!(a_missing_column_is_a_fault(k: usize) -> (Vec3, Vec4) {
+    (Mat3::IDENTITY.col(k / 2), Mat4::IDENTITY.row(k % 5))
+} for [0, 3, 4, 6]);
+
+near!(matrices_invert((a, b): (Mat4, Mat4)) -> (Mat4, Mat3, Vec3) {
+    (a.inverse(), Mat3::from_mat4(a).inverse(), a.project_point3(b.x_axis.truncate()))
+} for two(Mat4::from_cols_array).into_iter().filter(|(a, _)| a.determinant() != 0.0).collect::<Vec<_>>());
+
+same!(quaternions_are_exact((p, q): (Quat, Quat)) -> ([Quat; 4], Vec3, f32, Mat4) {
+    let mut r = p.conjugate();
+    r *= q;
+    let v = q.xyz();
+    ([r, p * q, p * 0.3 + -q, Quat::default()], p * v, p.dot(q), Mat4::from_scale_rotation_translation(v, p, v))
+} for two(|lanes| Quat::from_array(*lanes)));
+
+near!(rotations_agree((p, q): (Quat, Quat)) -> ([Quat; 5], [Mat4; 2]) {
+    let (axis, angle) = (p.xyz().normalize(), q.w * 3.0);
+    let turns = Quat::from_rotation_x(angle) * Quat::from_rotation_y(p.x) * Quat::from_rotation_z(p.y);
+    let matrices = Mat4::from_rotation_x(angle) * Mat4::from_rotation_y(p.x) * Mat4::from_rotation_z(p.y);
+    (
+        [turns, Quat::from_scaled_axis(q.xyz()), p.lerp(q, 0.3), p.slerp(q, 0.3), p.slerp(p, 0.5).inverse()],
+        [Mat4::from_axis_angle(axis, angle), matrices * Mat4::from_rotation_translation(p, axis)],
+    )
+} for rotations());
+
+#[test]
+fn three_floats_layout() {
+    #[restrict(amp)]
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    struct Body {
+        id: u32,
+        at: Vec3,
+        mass: f32,
+    }
+
+    let body = |id, at, mass| Body { id, at: Vec3::from_array(at), mass };
+    let x = [body(1, [2.0, 3.0, 4.0], 5.0), body(6, [7.0, 8.0, 9.0], 10.0)];
+    on_each(|| {
+        assert_eq!(amp::eval(amp!(|| (x[1].id, x[0].at[2] + x[1].at[0], x[1].mass)))?, (6, 11.0, 10.0));
+        let x = Array::from_slice(&x)?;
+        assert_eq!(amp::eval(amp!(|| (x[1].id, x[0].at[2] + x[1].at[0], x[1].mass)))?, (6, 11.0, 10.0));
+        Ok(())
+    });
+}
+
+#[test]
+fn simd_types_are_captures_fields_and_elements() {
+    #[restrict(amp)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    struct Pose {
+        id: u8,
+        colour: Vec4,
+        turn: Quat,
+    }
+
+    let (tint, view) = (Vec4::new(1.0, 2.0, 3.0, 4.0), Mat4::from_scale(Vec3::splat(2.0)));
+    on_each(|| {
+        let mut poses = Array::filled(2, Pose { id: 7, colour: Vec4::ONE, turn: Quat::IDENTITY })?;
+        parallel_for_each(
+            2,
+            amp!(|i| {
+                poses[i].colour += if i == 0 { view * tint } else { Pose::default().colour };
+                poses[i].colour[i] = tint.w;
+                poses[i].turn.y = view.y_axis.y;
+            }),
+        )?;
+        let pose = |colour| Pose { id: 7, colour: Vec4::from_array(colour), turn: Quat::from_xyzw(0.0, 2.0, 0.0, 1.0) };
+        assert_eq!(poses.to_vec()?, [pose([4.0, 5.0, 7.0, 5.0]), pose([1.0, 4.0, 1.0, 1.0])]);
+        Ok(())
+    });
+}

@@ -1,0 +1,15 @@
+//! Other crates' types in kernels, against those crates' own code.
+
+#[cfg(any(feature = "glam", feature = "num-traits"))]
+#[macro_use]
+mod approximate;
+
+#[cfg(feature = "glam")]
+mod glam;
+#[cfg(feature = "half")]
+mod half;
+#[cfg(feature = "num-complex")]
+mod num_complex;
+#[cfg(feature = "num-traits")]
+mod num_traits;
+mod own_float;
