@@ -49,7 +49,7 @@ macro_rules! number {
 }
 
 number! {
-    Element + mirror::Primitive + std::fmt::Debug + Default + PartialOrd
+    Element + mirror::Primitive<Itself = Self> + std::fmt::Debug + Default + PartialOrd
         + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
         + AddAssign + SubAssign + MulAssign + DivAssign
         + mirror::DefaultMirror + mirror::CloneMirror + mirror::PartialOrdMirror
