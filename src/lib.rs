@@ -137,6 +137,9 @@ mod manual {
     struct Restrictions;
     #[doc = include_str!("../docs/language.md")]
     struct Language;
+    #[cfg(all(feature = "glam", feature = "num-complex"))]
+    #[doc = include_str!("../docs/crates.md")]
+    struct Crates;
     #[doc = include_str!("../docs/numbers.md")]
     struct Numbers;
 }

@@ -26,9 +26,11 @@ mod order;
 pub mod std_functions;
 
 pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
+pub use character::{AsciiMethods, CharMethods};
+#[cfg(feature = "glam")]
+pub use ecosystem::glam::functions as glam_functions;
 #[cfg(feature = "num-traits")]
 pub use ecosystem::num_traits::{FloatIf, NotFloat, NumFloatMirror};
-pub use character::{AsciiMethods, CharMethods};
 pub use float::{FloatBitMethods, FloatMethods};
 pub use integer::{BitMethods, IntegerMethods, SignedMethods, TryFromMirror, TryIntoMirror, UnsignedMethods};
 pub use intrinsics::variant_rank;

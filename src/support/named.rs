@@ -23,6 +23,10 @@ pub(super) fn without_arguments(name: &str) -> &str {
 /// What a call reaches, if that is not the function whose companion it has found.
 pub fn hiding<Companion, Mention>() -> Option<Function> {
     let name = without_arguments(type_name::<Mention>());
+    #[cfg(feature = "glam")]
+    if super::glam_functions::stands_for(type_name::<Companion>(), name) {
+        return None;
+    }
     // A call with a turbofish mentions a closure of its own.
     (name != type_name::<Companion>() && !name.starts_with("&&&")).then_some(Function::HostOnly(name))
 }

@@ -1,7 +1,7 @@
 //! Reaching a free function's companion from the path that the user wrote.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use crate::tokens::{Extent, private, quiet};
 
@@ -9,6 +9,14 @@ use crate::tokens::{Extent, private, quiet};
 pub fn stand_in(arity: usize) -> Ident {
     const MOST: usize = 12;
     format_ident!("HostFunction{}", arity.min(MOST))
+}
+
+/// The library's companion for a function that is named as one of glam's. `hiding` checks that it is glam's.
+fn of_glam(path: &syn::Path) -> Option<TokenStream> {
+    let written = &path.segments.last()?.ident;
+    let name = ["vec2", "vec3", "vec4", "quat", "mat3", "mat4"].into_iter().find(|name| written == name)?;
+    let name = format_ident!("{name}");
+    cfg!(feature = "glam").then(|| quote!(glam_functions::#name))
 }
 
 fn without_arguments(path: &syn::Path) -> syn::Path {
@@ -22,7 +30,8 @@ fn without_arguments(path: &syn::Path) -> syn::Path {
 /// `use` imports whichever namespaces have the name, so without a companion the outer alias shows
 /// through. The dummy functions hide a variable, which `use` would refuse.
 pub fn of(path: &syn::Path, arity: usize) -> TokenStream {
-    let (stand_in, quiet, path) = (stand_in(arity), quiet(), without_arguments(path));
+    let (quiet, path) = (quiet(), without_arguments(path));
+    let stand_in = of_glam(&path).unwrap_or_else(|| stand_in(arity).into_token_stream());
     let dummy = path.get_ident().map(|name| quote!(#quiet fn #name() {}));
     quote!({
         #quiet use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};

@@ -8,7 +8,7 @@ mod operators;
 mod foreign;
 
 #[cfg(feature = "glam")]
-mod glam;
+pub mod glam;
 #[cfg(feature = "half")]
 mod half;
 #[cfg(feature = "num-complex")]

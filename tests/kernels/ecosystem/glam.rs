@@ -1,10 +1,10 @@
 //! glam's vectors, matrices and quaternion.
 
 use amp::prelude::*;
-use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4, mat3, quat, vec2, vec3};
 
 use super::approximate::samples;
-use crate::harness::{on_each, pairs};
+use crate::harness::{assert_says, on_each, pairs};
 
 /// On a host whose order of operations is not SSE2's, these are coarse enough for any order to be exact.
 fn exact_samples<const N: usize>() -> Vec<[f32; N]> {
@@ -67,6 +67,10 @@ macro_rules! vectors {
                 )
             } for inputs());
 
+            near!(steps_and_ramps((a, b): ($ty, $ty)) -> [$ty; 4] {
+                [a.step(b), a.smoothstep(b - 1.0, b + 2.0), a.rem_euclid(b), a.move_towards(b, 3.0)]
+            } for inputs());
+
             same!(lanes_are_indexed(k: usize) -> ($ty, f32, [f32; $n]) {
                 let mut v = $ty::from([2.0; $n]).with_y(5.0) + $ty::X;
                 v[k] += 10.0;
@@ -79,9 +83,9 @@ macro_rules! vectors {
 }
 
 vectors! {
-    vec2: Vec2, 2;
-    vec3: Vec3, 3;
-    vec4: Vec4, 4;
+    of_vec2: Vec2, 2;
+    of_vec3: Vec3, 3;
+    of_vec4: Vec4, 4;
 }
 
 same!(vectors_convert_and_cross((a, b): (Vec3, Vec3)) -> ([Vec3; 4], [Vec2; 2], Vec4, f32, (f32, f32, f32)) {
@@ -137,6 +141,29 @@ near!(rotations_agree((p, q): (Quat, Quat)) -> ([Quat; 5], [Mat4; 2]) {
         [Mat4::from_axis_angle(axis, angle), matrices * Mat4::from_rotation_translation(p, axis)],
     )
 } for rotations());
+
+same!(functions_construct(x: f32) -> (Vec2, Vec4, Quat, Mat3) {
+    (vec2(x, 1.0), glam::vec4(1.0, x, 3.0, 4.0), quat(x, 0.0, 0.0, 1.0), mat3(vec3(1.0, 2.0, x), Vec3::Z, Vec3::Y))
+} for [0.5]);
+
+#[test]
+fn a_function_of_the_same_name_is_not_taken_for_glams() {
+    #[restrict(cpu, amp)]
+    fn vec2(x: f32) -> f32 {
+        x + 1.0
+    }
+
+    fn quat(_: f32, _: f32, _: f32, _: f32) -> Quat {
+        Quat::NAN
+    }
+
+    on_each(|| {
+        let vec4 = amp!(|x: f32| x * 2.0);
+        assert_eq!(amp::eval(amp!(|| vec3(vec2(1.0), vec4(2.0), 0.0)))?, Vec3::new(2.0, 4.0, 0.0));
+        assert_says(amp::eval(amp!(|| quat(0.0, 0.0, 0.0, 1.0))), &["AMP0002", "quat"]);
+        Ok(())
+    });
+}
 
 #[test]
 fn three_floats_layout() {

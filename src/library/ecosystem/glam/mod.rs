@@ -5,6 +5,7 @@
 #[macro_use]
 mod lanes;
 
+pub mod functions;
 mod matrix;
 mod quaternion;
 mod transform;

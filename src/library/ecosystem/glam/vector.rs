@@ -108,6 +108,18 @@ impl<V: Vector> V {
         self.clamp(V::filled(0.0), V::filled(1.0))
     }
 
+    fn step(self, values: V) -> V {
+        V::lanewise(self, values, |edge, value| if value < edge { 0.0 } else { 1.0 })
+    }
+
+    fn smoothstep(self, start: V, end: V) -> V {
+        V::lanewise(self - start, end - start, |a, b| a / b).saturate().map(|t| t * t * (3.0 - 2.0 * t))
+    }
+
+    fn rem_euclid(self, divisors: V) -> V {
+        V::lanewise(self, divisors, f32::rem_euclid)
+    }
+
     fn min_element(self) -> f32 {
         V::reduced(self, |a, b| if a < b { a } else { b })
     }
@@ -259,6 +271,11 @@ impl<V: Vector> V {
 
     fn lerp(self, end: V, share: f32) -> V {
         self * (1.0 - share) + end * share
+    }
+
+    fn move_towards(self, goal: V, step: f32) -> V {
+        let gap = goal.distance(self);
+        if gap <= step || gap <= 1e-4 { goal } else { self + (goal - self) / gap * step }
     }
 
     fn midpoint(self, other: V) -> V {
