@@ -25,7 +25,8 @@ impl<'a, V: Copy> Argument<V> for &'a V {
 }
 
 macro_rules! operators {
-    ($($module:ident $symbol:tt $mirror:ident $assign_mirror:ident $assign:ident;)*) => {$(
+    ($($(#[$condition:meta])? $module:ident $symbol:tt $mirror:ident $assign_mirror:ident $assign:ident;)*) => {$(
+        $(#[$condition])?
         pub mod $module {
             pub use std::ops::$assign as Assign;
 
@@ -57,6 +58,7 @@ operators! {
     sub - SubMirror SubAssignMirror SubAssign;
     mul * MulMirror MulAssignMirror MulAssign;
     div / DivMirror DivAssignMirror DivAssign;
+    #[cfg(any(feature = "glam", feature = "half"))]
     rem % RemMirror RemAssignMirror RemAssign;
 }
 
