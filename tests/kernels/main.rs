@@ -16,6 +16,7 @@ mod control_flow;
 mod drops;
 mod ecosystem;
 mod enums;
+mod fast_math;
 mod faults;
 mod floats;
 mod growth;

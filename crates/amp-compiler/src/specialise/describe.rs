@@ -12,7 +12,7 @@ use super::{Instance, Specialiser};
 /// What rustc says of an `amp!` closure.
 pub struct Subject {
     /// Its body.
-    pub function: Function,
+    pub function: amp_syntax::Reflector,
     /// Its captures, as a chain of pairs.
     pub captures: &'static Type,
     /// Its parameters and result.
@@ -23,12 +23,12 @@ pub struct Subject {
     pub rank: Option<usize>,
 }
 
-pub(crate) fn describe(subject: Subject) -> String {
-    let Function::Written { definition, facts, receiver } = subject.function else {
+pub(crate) fn describe(subject: &Subject, function: Function) -> String {
+    let Function::Written { definition, facts, receiver } = function else {
         unreachable!("a closure has a body");
     };
     let instance = Rc::new(Instance { id: 0, definition, facts, receiver });
-    let mut specialiser = Specialiser::new(&instance, subject.rank.unwrap_or(0));
+    let mut specialiser = Specialiser::new(&instance, subject.rank.unwrap_or(0), false);
     let mut text = format!("// {}, in {}\n", definition.location, subject.parent);
     let fields = specialiser.kernel_fields(&instance, subject.captures);
     write_struct(&mut text, &fields, &format!("Fn{}", subject.signature), "written: `amp!`");
