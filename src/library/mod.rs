@@ -23,6 +23,8 @@ mod math;
 mod operators;
 mod option;
 mod order;
+mod result;
+mod slices;
 pub mod std_functions;
 
 pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
@@ -34,7 +36,8 @@ pub use ecosystem::num_traits::{FloatIf, NotFloat, NumFloatMirror};
 pub use float::{FloatBitMethods, FloatMethods};
 pub use integer::{BitMethods, IntegerMethods, SignedMethods, TryFromMirror, TryIntoMirror, UnsignedMethods};
 pub use intrinsics::variant_rank;
-pub use iterator::{IntoIteratorMirror, IteratorMirror};
+pub use iterator::{DoubleEndedIteratorMirror, ExactSizeIteratorMirror, IntoIteratorMirror, IteratorMirror};
+pub use iterator::{ProductMirror, SumMirror};
 pub use math::{ExponentialMethods, FloatMirror, LogarithmMethods, PowerMethods, TrigonometricMethods};
 pub(crate) use operators::float_remainder;
 pub use option::Failure;
@@ -43,13 +46,19 @@ pub use order::{OrdMirror, PartialOrdMirror};
 /// The traits that hold the siblings of std's methods, and the mirrors of the traits in std's prelude.
 pub(crate) mod siblings {
     pub use super::access::IntoMarker as _;
-    pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _, SliceMethods as _};
+    pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _};
     #[cfg(any(feature = "glam", feature = "half", feature = "num-complex"))]
     pub use super::ecosystem::siblings::*;
-    pub use super::option::OptionMethods as _;
+    pub use super::iterator::ChunksExactMethods as _;
+    pub use super::option::{
+        BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _, OptionMethods as _,
+    };
     pub use super::order::OrderingMethods as _;
+    pub use super::result::ResultMethods as _;
+    pub use super::slices::{FixedArrayMethods as _, SliceMethods as _};
     pub use super::{AsciiMethods as _, CharMethods as _, TryFromMirror as _, TryIntoMirror as _};
     pub use super::{BitMethods as _, IntegerMethods as _, SignedMethods as _, UnsignedMethods as _};
+    pub use super::{DoubleEndedIteratorMirror as _, ExactSizeIteratorMirror as _, ProductMirror as _, SumMirror as _};
     pub use super::{ExponentialMethods as _, LogarithmMethods as _, PowerMethods as _, TrigonometricMethods as _};
     pub use super::{FloatBitMethods as _, FloatMethods as _};
     pub use super::{FromMirror as _, IntoMirror as _, OrdMirror as _, PartialOrdMirror as _};

@@ -69,7 +69,7 @@ impl Specialiser {
             (Intrinsic::MayApproximate, _) => {
                 return self.integer((self.fast_math && scalar == Scalar::F32).into(), Scalar::Bool);
             }
-            (Intrinsic::Compare(op), _) => return self.raw(op, a, b),
+            (Intrinsic::Compare(op) | Intrinsic::Unchecked(op), _) => return self.raw(op, a, b),
             (Intrinsic::WrappingAdd, _) => return self.overflowing(BinaryOp::Add, a, b, false),
             (Intrinsic::WrappingSub, _) => return self.overflowing(BinaryOp::Sub, a, b, false),
             (Intrinsic::WrappingMul, _) => return self.overflowing(BinaryOp::Mul, a, b, false),
