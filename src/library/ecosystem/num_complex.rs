@@ -1,10 +1,13 @@
 //! `num_complex::Complex`, with that crate's order of operations and its special cases.
 
+// Under another name, a bound gets no mirror.
+use std::iter::{Product as StdProduct, Sum as StdSum};
+
 use amp_macros::library;
 use num_complex::Complex;
 
 use super::num_traits::{NumFloatMirror, NumMirror};
-use super::operators::{add, div, mul, sub};
+use super::operators::{Argument, add, div, mul, sub};
 
 #[library(foreign)]
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -75,6 +78,26 @@ impl<T: NumMirror + std::ops::Neg<Output = T>> Neg for Complex<T> {
 impl<T: NumMirror> From<T> for Complex<T> {
     fn from(re: T) -> Complex<T> {
         Complex { re, im: T::zero() }
+    }
+}
+
+#[library]
+impl<T: NumMirror, A: Argument<Complex<T>>> Sum<A> for Complex<T>
+where
+    Self: StdSum<A>,
+{
+    fn sum<I: Iterator<Item = A>>(items: I) -> Complex<T> {
+        items.fold(Complex::new(T::zero(), T::zero()), |sum: Complex<T>, item| sum + A::value(item))
+    }
+}
+
+#[library]
+impl<T: NumMirror, A: Argument<Complex<T>>> Product<A> for Complex<T>
+where
+    Self: StdProduct<A>,
+{
+    fn product<I: Iterator<Item = A>>(items: I) -> Complex<T> {
+        items.fold(Complex::new(T::one(), T::zero()), |product: Complex<T>, item| product * A::value(item))
     }
 }
 

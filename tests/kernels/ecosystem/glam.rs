@@ -71,6 +71,10 @@ macro_rules! vectors {
                 [a.step(b), a.smoothstep(b - 1.0, b + 2.0), a.rem_euclid(b), a.move_towards(b, 3.0)]
             } for inputs());
 
+            same!(iterators_sum_them((a, b): ($ty, $ty)) -> [$ty; 2] {
+                [[a, b, a].iter().sum(), (0..3).map(|k| a * k as f32 - b).sum()]
+            } for inputs());
+
             same!(lanes_are_indexed(k: usize) -> ($ty, f32, [f32; $n]) {
                 let mut v = $ty::from([2.0; $n]).with_y(5.0) + $ty::X;
                 v[k] += 10.0;

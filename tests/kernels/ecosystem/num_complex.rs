@@ -20,6 +20,10 @@ same!(arithmetic_is_exact((z, w): (Complex32, Complex32)) -> ([Complex32; 8], f3
     ([u, z * w - &z, 2.0 - z * 0.3, -z.conj(), w.im * z + Complex::from(1.5), powers[0], powers[1], powers[2]], z.l1_norm(), z == w)
 } for operands());
 
+same!(iterators_sum_and_multiply_them((z, w): (Complex32, Complex32)) -> [Complex32; 2] {
+    [[z, w, z].iter().sum(), (0..3).map(|k| z + k as f32).product()]
+} for operands());
+
 same!(gaussian_integers_fault_as_integers_do((z, w): (Complex<i32>, Complex<i32>)) -> [Complex<i32>; 3] {
     [z * w + Complex::ONE, z / w, Complex { im: z.norm_sqr(), ..Complex::default() }]
 } for pairs(&[Complex::new(7, -30), Complex::new(0, 1)], &[Complex::new(2, 3), Complex::new(0, 0)]));

@@ -1,9 +1,13 @@
 //! What differs between `Vec2`, `Vec3` and `Vec4`: constructors, conversions, indexing and geometry.
 
+// Under another name, a bound gets no mirror.
+use std::iter::Sum as StdSum;
+
 use amp_macros::library;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::lanes::Xyzw;
+use crate::library::ecosystem::operators::Argument;
 use crate::library::intrinsics::same;
 
 macro_rules! basics {
@@ -45,6 +49,16 @@ macro_rules! basics {
                     $($position => &mut self.$lane,)*
                     _ => panic!("index out of bounds"),
                 }
+            }
+        }
+
+        #[library]
+        impl<A: Argument<$ty>> Sum<A> for $ty
+        where
+            Self: StdSum<A>,
+        {
+            fn sum<I: Iterator<Item = A>>(items: I) -> $ty {
+                items.fold($ty::ZERO, |sum: $ty, item| sum + A::value(item))
             }
         }
 
