@@ -1,5 +1,8 @@
 //! Other crates' types in kernels, against those crates' own code.
 
+#![allow(clippy::op_ref, reason = "operators on references are under test")]
+#![allow(clippy::type_complexity, reason = "a case returns all that it computes")]
+
 #[cfg(any(feature = "glam", feature = "num-traits"))]
 #[macro_use]
 mod approximate;
