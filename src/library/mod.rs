@@ -14,6 +14,7 @@
 mod access;
 mod character;
 mod containers;
+mod ecosystem;
 mod float;
 mod integer;
 mod intrinsics;
@@ -28,6 +29,10 @@ pub mod std_functions;
 
 pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
 pub use character::{AsciiMethods, CharMethods};
+#[cfg(feature = "glam")]
+pub use ecosystem::glam::functions as glam_functions;
+#[cfg(feature = "num-traits")]
+pub use ecosystem::num_traits::{FloatIf, NotFloat, NumFloatMirror};
 pub use float::{FloatBitMethods, FloatMethods};
 pub use integer::{BitMethods, IntegerMethods, SignedMethods, TryFromMirror, TryIntoMirror, UnsignedMethods};
 pub use intrinsics::variant_rank;
@@ -42,6 +47,8 @@ pub use order::{OrdMirror, PartialOrdMirror};
 pub(crate) mod siblings {
     pub use super::access::IntoMarker as _;
     pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _};
+    #[cfg(any(feature = "glam", feature = "half", feature = "num-complex"))]
+    pub use super::ecosystem::siblings::*;
     pub use super::iterator::ChunksExactMethods as _;
     pub use super::option::{
         BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _, OptionMethods as _,

@@ -14,6 +14,7 @@ mod closure_values;
 mod closures;
 mod control_flow;
 mod drops;
+mod ecosystem;
 mod enums;
 mod fast_math;
 mod faults;
