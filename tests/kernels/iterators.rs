@@ -11,7 +11,7 @@ use crate::harness::pairs;
 fn mean_of_even(a: &[u32]) -> Option<u32> {
     let count = a.iter().filter(|v| **v % 2 == 0).count() as u32;
     let total: u32 = a.iter().copied().filter(|v| v % 2 == 0).sum();
-    Some((count > 0).then(|| total / count)? + 1)
+    Some(total.checked_div(count)? + 1)
 }
 
 same!(options_and_iterators(x: [u32; 5]) -> (Option<u32>, u32) {
