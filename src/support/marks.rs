@@ -23,6 +23,7 @@ pub trait Marked {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<const N: usize> Marked for Extent<N> {
     type OwnClone = Fine;
 
@@ -31,6 +32,7 @@ impl<const N: usize> Marked for Extent<N> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, const N: usize> Marked for Array<T, N> {
     type OwnClone = Fine;
 

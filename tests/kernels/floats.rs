@@ -29,6 +29,15 @@ same! { arithmetic((a, b): (f32, f32)) -> [f32; 9] {
     [a + b, a - b, a * b, -a, -(a - b), (a + b) - b, a * b + a * a, a + 0.1 + 0.2, a % b]
 } for pairs(&SPECIAL, &SPECIAL) }
 
+same! { special_constants_stay_hidden_from_the_driver(x: f32) -> [f32; 8] {
+    let table = [-0.0, f32::INFINITY, f32::NAN];
+    let mut out = [table[..1].iter().product(), x * -0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    for (k, special) in table.into_iter().enumerate() {
+        (out[2 + k], out[5 + k]) = (x * special, x + special);
+    }
+    out
+} for SPECIAL }
+
 #[allow(clippy::eq_op, clippy::neg_cmp_op_on_partial_ord, clippy::erasing_op, reason = "a driver would simplify these")]
 mod identities {
     same! { that_do_not_hold(x: f32) -> ([f32; 6], [bool; 3]) {

@@ -13,6 +13,7 @@ macro_rules! stands_for {
                 const TYPE: &'static Type = &Type::marked::<Self>(<$stand_in>::TYPE.kind, <Self as Marked>::shape);
             }
 
+            #[diagnostic::do_not_recommend]
             impl Marked for $ty {
                 type OwnClone = Fine;
 

@@ -1,6 +1,6 @@
 use amp::prelude::*;
 
-fn half(x: f32) -> f32 {
+fn halve(x: f32) -> f32 {
     x / 2.0
 }
 
@@ -10,5 +10,5 @@ fn apply(f: impl Fn(f32) -> f32) -> f32 {
 }
 
 fn main() -> amp::Result<()> {
-    amp::eval(amp!(|| apply(half))).map(drop)
+    amp::eval(amp!(|| apply(halve))).map(drop)
 }

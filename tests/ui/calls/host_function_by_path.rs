@@ -1,14 +1,14 @@
 use amp::prelude::*;
 
 mod maths {
-    pub fn half(x: f32) -> f32 {
+    pub fn halve(x: f32) -> f32 {
         x / 2.0
     }
 }
 
 #[restrict(amp)]
 fn quarter(x: f32) -> f32 {
-    maths::half(x) / 2.0
+    maths::halve(x) / 2.0
 }
 
 fn main() {}

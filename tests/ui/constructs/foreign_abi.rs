@@ -1,7 +1,7 @@
 use amp::prelude::*;
 
 #[restrict(cpu, amp)]
-extern "C" fn half(x: f32) -> f32 {
+extern "C" fn halve(x: f32) -> f32 {
     x / 2.0
 }
 

@@ -1,6 +1,6 @@
 use amp::prelude::*;
 
-fn half(x: f32) -> f32 {
+fn halve(x: f32) -> f32 {
     x / 2.0
 }
 
@@ -13,5 +13,5 @@ fn noisy(x: f32) -> f32 {
 fn main() -> amp::Result<()> {
     let x = vec![1.0f32; 4];
     let mut y = Array::<f32>::zeros(4)?;
-    parallel_for_each(4, amp!(|i| y[i] = half(x[i])))
+    parallel_for_each(4, amp!(|i| y[i] = halve(x[i])))
 }

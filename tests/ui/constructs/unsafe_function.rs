@@ -1,7 +1,7 @@
 use amp::prelude::*;
 
 #[restrict(amp)]
-unsafe fn half(x: f32) -> f32 {
+unsafe fn halve(x: f32) -> f32 {
     x / 2.0
 }
 

@@ -1,19 +1,19 @@
 use amp::prelude::*;
 
 #[restrict(amp)]
-fn half(x: f32) -> f32 {
+fn halve(x: f32) -> f32 {
     x / 2.0
 }
 
 overload! {
     #[restrict(cpu)]
     fn scale(x: f32) -> f32 {
-        half(x)
+        halve(x)
     }
 
     #[restrict(amp)]
     fn scale(x: f32) -> f32 {
-        half(x)
+        halve(x)
     }
 }
 

@@ -1,8 +1,8 @@
 use amp::prelude::*;
 
 #[restrict(cpu, amp)]
-fn scale(x: f32, by: u32) -> f32 {
-    x * by
+fn both(flag: bool, bit: u32) -> bool {
+    flag & bit
 }
 
 fn main() {}

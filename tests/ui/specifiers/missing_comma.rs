@@ -1,7 +1,7 @@
 use amp::prelude::*;
 
 #[restrict(cpu amp)]
-fn half(x: f32) -> f32 {
+fn halve(x: f32) -> f32 {
     x / 2.0
 }
 

@@ -1,11 +1,11 @@
 use amp::prelude::*;
 
 #[restrict(gpu)]
-fn half(x: f32) -> f32 {
+fn halve(x: f32) -> f32 {
     x / 2.0
 }
 
 fn main() -> amp::Result<()> {
     let mut y = Array::<f32>::zeros(4)?;
-    parallel_for_each(4, amp!(|i| y[i] = half(y[i])))
+    parallel_for_each(4, amp!(|i| y[i] = halve(y[i])))
 }

@@ -11,12 +11,12 @@ use crate::ir::{Expr, Op, Value};
 impl FunctionWriter<'_, '_> {
     pub(super) fn float_literal(&mut self, bits: u64, scalar: Scalar) -> String {
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
-        // WGSL has no constant for an infinity or a NaN, and may lose a sign of zero.
+        // WGSL has no constant for an infinity or a NaN, and may lose a sign of zero. A `^` would cancel with `pin`.
         let text = match scalar {
             Scalar::F32 if single.is_normal() || bits == 0 => format!("{single:?}f"),
-            Scalar::F32 => format!("bitcast<f32>({bits:#x}u ^ {})", self.zero()),
+            Scalar::F32 => format!("bitcast<f32>({bits:#x}u | {})", self.zero()),
             _ if double.is_normal() || bits == 0 => format!("{double:?}lf"),
-            _ => format!("bitcast<f64>({bits:#x}lu ^ u64({}))", self.zero()),
+            _ => format!("bitcast<f64>({bits:#x}lu | u64({}))", self.zero()),
         };
         if text.starts_with('-') { format!("({text})") } else { text }
     }

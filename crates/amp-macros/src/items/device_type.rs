@@ -206,7 +206,9 @@ impl DeviceType<'_> {
             }
             _ => unreachable!("only a struct or an enum is a device type"),
         };
+        // An error has no use for a list of the other marked types.
         let header = self.header(quote!(__amp::Marked), None);
+        let header = quote!(#[diagnostic::do_not_recommend] #header);
         quote!(#header {
             type OwnClone = #own_clone;
             fn shape() -> __amp::Shape {

@@ -158,8 +158,9 @@ fn associated(path: &ExprPath, parent: Option<Ident>) -> TokenStream {
             let is_generic = ["From", "Into", "TryFrom", "TryInto", "PartialOrd"].contains(&&*parent_name);
             let arguments =
                 arguments.filter(|it| !it.is_none()).map(|it| quote!(#it)).or(is_generic.then(|| quote!(<_>)));
-            let ty = qualified.map_or(quote!(_), |ty| quote!(#ty));
-            quote!(<#ty as __amp::#mirror #arguments>::#last)
+            let span = last.ident.span();
+            let ty = qualified.map_or(quote_spanned!(span=> _), |ty| quote!(#ty));
+            quote_spanned!(span=> <#ty as __amp::#mirror #arguments>::#last)
         }
         None => quote!(#sibling),
     }
