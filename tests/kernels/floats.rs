@@ -43,6 +43,16 @@ mod identities {
     same! { that_do_not_hold(x: f32) -> ([f32; 6], [bool; 3]) {
         ([x * 0.0, x - x, x + 0.0, x / 0.0, 0.0 - x, x + -x], [x != x, x == x, !(x < 1.0) == (x >= 1.0)])
     } for super::SPECIAL }
+
+    same! { that_do_not_hold_by_two_routes((x, route): (f32, u32)) -> ([f32; 2], [bool; 4]) {
+        let square = x * x;
+        let (same, same_square) = if route > 1 { (x, square) } else { [(x, square); 2][route as usize] };
+        let twin = match route {
+            0 => square,
+            _ => square,
+        };
+        ([same - x, twin - square], [same == x, twin != square, twin <= square, same_square >= square])
+    } for crate::harness::pairs(&super::SPECIAL, &[0, 2]) }
 }
 
 same! { comparisons((a, b): (f32, f32)) -> ([bool; 7], f32, f32) {

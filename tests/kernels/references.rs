@@ -202,3 +202,39 @@ fn a_long_array_holds_only_one_reference() {
         Ok(())
     });
 }
+
+const PALETTE: [(u8, f32); 4] = [(3, 0.5), (9, -1.0), (1, 2.0), (9, 4.0)];
+const DIGITS: &[u8; 3] = b"135";
+
+same!(a_reference_into_a_constant_table_outlives_a_loop(floor: u8) -> ((u8, f32), Option<u8>, f32) {
+    let mut best = &PALETTE[0];
+    for entry in &PALETTE {
+        for other in &PALETTE {
+            if entry.0 > floor && other.1 < entry.1 {
+                best = other;
+            }
+        }
+    }
+    let highest = PALETTE.iter().max_by(|a, b| a.0.cmp(&b.0)).unwrap();
+    (*best, DIGITS.iter().find(|digit| **digit - b'0' > floor).copied(), highest.1)
+} for [0, 2, 4, 9]);
+
+same!(byte_strings_are_constant_arrays(n: usize) -> (u8, usize, bool) {
+    let digits: &[u8] = DIGITS;
+    (b"0123456789abcdef"[n], digits[n % 3..].len(), digits == b"135")
+} for [0, 11, 16]);
+
+#[restrict(cpu, amp)]
+#[derive(Clone, Copy, Debug)]
+struct Offset(i32);
+
+#[restrict(cpu, amp)]
+impl std::ops::Neg for &Offset {
+    type Output = Offset;
+
+    fn neg(self) -> Offset {
+        Offset(-self.0)
+    }
+}
+
+same!(an_operator_takes_a_reference(offset: Offset) -> Offset { -&offset } for [Offset(3)]);

@@ -194,3 +194,18 @@ fn captures_and_tables_have_every_width() {
         Ok(())
     });
 }
+
+same!(a_cast_to_usize_that_an_operator_bounds_is_no_fault((hash, x): (u64, i32)) -> ([usize; 4], [bool; 8]) {
+    let width = 48;
+    let compared = [
+        (x as usize) < width,
+        (x as usize) <= width,
+        x as usize > width,
+        x as usize >= width,
+        x as usize == 4_294_967_295,
+        x as usize != width,
+        (hash as usize) < width,
+        hash as i64 as usize >= width,
+    ];
+    ([hash as usize & 255, hash as usize % 1000, x as usize & 7, x as i8 as usize % width], compared)
+} for pairs(&[7, 1 << 32, 0x9e37_79b9_7f4a_7c15], &[-1, 0, 48, 49, i32::MIN]));

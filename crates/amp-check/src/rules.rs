@@ -156,6 +156,7 @@ impl Rules {
             Expr::TryBlock(_) | Expr::Yield(_) | Expr::Verbatim(_) => {
                 self.unsupported(expr, "this syntax", "write it in stable Rust")
             }
+            Expr::Lit(syn::ExprLit { lit: Lit::ByteStr(_), .. }) => {}
             Expr::Lit(literal) => self.literal(&literal.lit),
             // rustc evaluates these on the host.
             Expr::Const(_) => {}

@@ -81,6 +81,14 @@ impl Extent {
         call.extend(quote_spanned!(self.last=> (#arguments)));
         call
     }
+
+    /// The value, shielded from the type that its context expects, which would otherwise fill its slot.
+    pub fn shielded(self, value: TokenStream) -> TokenStream {
+        let mut field = quote_spanned!(self.first=> (#value,));
+        let first = syn::Index { index: 0, span: self.last };
+        field.extend(quote_spanned!(self.last=> .#first));
+        field
+    }
 }
 
 /// The line that a panic at this token would report.

@@ -12,8 +12,8 @@ pub(super) fn does_not_fit(scalar: Scalar) -> &'static str {
     if scalar == Scalar::Isize {
         return "an `isize` went below -2147483648 or above 2147483647, which a wgpu device can't hold; compute in `i64`";
     }
-    "a `usize` went below 0 or above 4294967295, which a wgpu device can't hold; use `saturating_sub`, or compute \
-     in `u32`, `i32` or `u64`"
+    "a `usize` went below 0 or above 4294967295, which a wgpu device can't hold; compute in `u32`, `i32` or \
+     `u64` and cast last, or use `saturating_sub`"
 }
 
 impl Specialiser {
@@ -113,6 +113,32 @@ impl Specialiser {
             self.require(fits, does_not_fit(to));
         }
         self.op(Op::Cast, &[value], to)
+    }
+
+    /// Whether `source as usize` may leave 32 bits, though the result of this operator on it can't.
+    pub(super) fn bounds_cast(&self, op: BinaryOp, source: Value) -> bool {
+        let from = self.scalar_of(source);
+        let may_leave = !from.is_float() && (from.is_signed() || from == Scalar::U64) && usize::BITS == 64;
+        may_leave && (op.compares() || matches!(op, BinaryOp::BitAnd | BinaryOp::Rem))
+    }
+
+    /// `source as usize`, and then such an operator, with no fault for the cast.
+    pub(super) fn on_wide_cast(&mut self, op: BinaryOp, source: Value, right: Value) -> Value {
+        let low = self.op(Op::Cast, &[source], Scalar::U32);
+        let low = self.op(Op::Cast, &[low], Scalar::Usize);
+        if op == BinaryOp::BitAnd {
+            return self.raw(op, low, right);
+        }
+        if op != BinaryOp::Rem && self.scalar_of(source).device_size() <= 4 {
+            // A negative number becomes greater than any `usize` of a device.
+            let is_less = matches!(op, BinaryOp::Lt | BinaryOp::Le | BinaryOp::Eq);
+            let (sign, join) = if is_less { (BinaryOp::Ge, BinaryOp::BitAnd) } else { (BinaryOp::Lt, BinaryOp::BitOr) };
+            let (sign, compared) = (self.with_constant(sign, source, 0), self.raw(op, low, right));
+            return self.raw(join, sign, compared);
+        }
+        let [wide, right] = [source, right].map(|value| self.op(Op::Cast, &[value], Scalar::U64));
+        let result = self.binary(op, wide, right);
+        if op.compares() { result } else { self.op(Op::Cast, &[result], Scalar::Usize) }
     }
 
     /// A constant of the user's, which faults if a device can't hold it.

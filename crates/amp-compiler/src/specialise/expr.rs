@@ -231,7 +231,19 @@ impl Specialiser {
                 Ok(result)
             };
         }
-        let left = self.scalar_value(left)?;
+        let left = match *left {
+            Expr::Cast(source, to, cast_line) if self.scalar_fact(to)? == Scalar::Usize => {
+                let source = self.cast_operand(source)?;
+                if self.bounds_cast(op, source) && !matches!(right, Expr::Unary(UnaryOp::Not, ..)) {
+                    let right = self.scalar_value(right)?;
+                    self.at(line);
+                    return Ok(Place::Value(self.on_wide_cast(op, source, right)));
+                }
+                self.at(cast_line);
+                self.cast(source, Scalar::Usize)
+            }
+            _ => self.scalar_value(left)?,
+        };
         self.apply(op, left, right, line).map(Place::Value)
     }
 
@@ -274,9 +286,13 @@ impl Specialiser {
         Ok(Place::UNIT)
     }
 
+    fn cast_operand(&mut self, operand: &'static Expr) -> Flow<Value> {
+        let place = self.place(operand)?;
+        if place.form().is_some() { self.discriminant(place) } else { self.scalar(place) }
+    }
+
     fn cast_expression(&mut self, value: &'static Expr, fact: FactId, line: Line) -> Flow {
-        let place = self.place(value)?;
-        let value = if place.form().is_some() { self.discriminant(place)? } else { self.scalar(place)? };
+        let value = self.cast_operand(value)?;
         self.at(line);
         Ok(Place::Value(self.cast(value, self.scalar_fact(fact)?)))
     }

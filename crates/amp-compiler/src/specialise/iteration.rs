@@ -20,7 +20,9 @@ impl Specialiser {
         range: Option<Range>,
         mut trip: impl FnMut(&mut Self, usize) -> Flow,
     ) -> Flow {
-        for _ in 0..MAX_ROUNDS {
+        let sent_all_tables = self.inputs.sends_all_tables;
+        for round in 0..MAX_ROUNDS {
+            self.inputs.sends_all_tables |= round > 1;
             let (slots, lates) = (self.slots.len(), self.lates.len());
             let knowledge =
                 |this: &Self| (this.count_targets(slots), this.count_shapes(lates), this.count_late_owners());
@@ -29,6 +31,7 @@ impl Specialiser {
             // A later trip sees what this one stored, so every read must know every target and
             // variant, and every exit every value to drop.
             if knowledge(self) == known {
+                self.inputs.sends_all_tables = sent_all_tables;
                 self.block.push(Statement::Loop(target.label, range, block));
                 return if range.is_some() { Ok(Place::UNIT) } else { self.merged(target.result) };
             }

@@ -18,6 +18,8 @@ const MAX_LAUNCH_WORDS: usize = 16_384;
 /// What the kernel has asked of the host so far.
 #[derive(Default)]
 pub(super) struct Inputs {
+    /// Whether even small tables are sent. A local copy would be a new target for a reference on each trip of a loop.
+    pub sends_all_tables: bool,
     constants: Vec<Vec<(usize, Scalar, u64)>>,
     /// The value of each captured scalar, by its offset.
     scalars: HashMap<usize, Value>,
@@ -170,7 +172,7 @@ impl Specialiser {
             return self.stored(origin, element);
         }
         let start = match origin {
-            Origin::Constant { .. } if array.words() <= MAX_INLINE_TABLE_WORDS => {
+            Origin::Constant { .. } if array.words() <= MAX_INLINE_TABLE_WORDS && !self.inputs.sends_all_tables => {
                 return self.load_stored(origin, array).and_then(|table| self.element(&table, index));
             }
             Origin::Captures(_) | Origin::Constant { .. } => self.table(origin, array)?,

@@ -47,11 +47,10 @@ impl FunctionWriter<'_, '_> {
         let function = match (op, operands) {
             (Op::Binary(op), &[a, b]) => {
                 let left = self.pinned(a, false);
-                let right = if a == b && !matches!(op, BinaryOp::Add | BinaryOp::Mul) {
-                    self.hidden("pin_apart", b)
-                } else {
-                    self.pinned(b, op == BinaryOp::Div)
-                };
+                // A driver that finds the two to be one value takes `x - x` for 0, and `x == x` for true.
+                let may_cancel = !matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::Lt | BinaryOp::Gt)
+                    && [a, b].iter().all(|operand| self.module.constant(*operand).is_none());
+                let right = if may_cancel { self.hidden("pin_apart", b) } else { self.pinned(b, op == BinaryOp::Div) };
                 // WGSL's `!=` is false for a NaN.
                 return if op == BinaryOp::Ne {
                     format!("(!({left} == {right}))")

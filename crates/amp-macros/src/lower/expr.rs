@@ -26,6 +26,7 @@ impl Lowering<'_> {
             Expr::Lit(_) | Expr::Macro(_) if Format::is_text(expr) => {
                 Lowered { tree: quote!(E::Text(::core::concat!(#expr))), twin: quote!(#expr) }
             }
+            Expr::Lit(syn::ExprLit { lit: Lit::ByteStr(_), .. }) => self.constant(expr),
             Expr::Lit(literal) => Lowered { tree: quote!(E::Bool(#literal)), twin: quote!(#literal) },
             Expr::Group(syn::ExprGroup { expr: inner, .. }) | Expr::Paren(syn::ExprParen { expr: inner, .. }) => {
                 self.parenthesised(expr, inner)
@@ -128,7 +129,7 @@ impl Lowering<'_> {
             let verdict = extent.call("itself", quote!((&&&&&#slot).constant()));
             quote_spanned!(extent.last=> #verdict.#read())
         });
-        (fact, extent.call("constant", quote!(#slot, || __amp::bits(&(#expr)))))
+        (fact, extent.shielded(extent.call("constant", quote!(#slot, || __amp::bits(&(#expr))))))
     }
 
     fn cast(&mut self, cast: &syn::ExprCast) -> Lowered {

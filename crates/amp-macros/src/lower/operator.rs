@@ -60,6 +60,7 @@ impl Lowering<'_> {
         let (fact, slot) = self.operator_fact(op, name);
         let (name, line, operand) =
             (format_ident!("{name}"), line(extent.first), Extent::of(&unary.expr).call("only", quote!(#slot, #twin)));
+        let operand = Extent::of(&unary.expr).shielded(operand);
         Lowered { tree: quote!(E::Unary(UnaryOp::#name, &#tree, #fact, #line)), twin: quote!(#op #operand) }
     }
 
