@@ -38,6 +38,33 @@ impl<F: Real> F {
     fn from_bits(bits: F::Bits) -> F {}
 }
 
+#[library(FloatByteMethods)]
+impl<F: Real> F {
+    fn to_le_bytes(self) -> <F::Bits as Integer>::Bytes {
+        self.to_bits().to_le_bytes()
+    }
+
+    fn from_le_bytes(bytes: <F::Bits as Integer>::Bytes) -> F {
+        F::from_bits(F::Bits::from_le_bytes(bytes))
+    }
+
+    fn to_be_bytes(self) -> <F::Bits as Integer>::Bytes {
+        self.to_bits().to_be_bytes()
+    }
+
+    fn from_be_bytes(bytes: <F::Bits as Integer>::Bytes) -> F {
+        F::from_bits(F::Bits::from_be_bytes(bytes))
+    }
+
+    fn to_ne_bytes(self) -> <F::Bits as Integer>::Bytes {
+        self.to_bits().to_ne_bytes()
+    }
+
+    fn from_ne_bytes(bytes: <F::Bits as Integer>::Bytes) -> F {
+        F::from_bits(F::Bits::from_ne_bytes(bytes))
+    }
+}
+
 #[library(FloatMethods)]
 impl<F> F
 where
@@ -132,7 +159,7 @@ where
     }
 
     fn clamp(self, min: F, max: F) -> F {
-        assert!(min <= max, "min > max, or either was NaN");
+        assert!(min <= max, "min > max, or either was NaN. min = {min:?}, max = {max:?}");
         let raised = if self < min { min } else { self };
         if raised > max { max } else { raised }
     }

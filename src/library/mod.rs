@@ -15,6 +15,7 @@ mod access;
 mod character;
 mod containers;
 mod ecosystem;
+mod errors;
 mod float;
 mod integer;
 mod intrinsics;
@@ -25,6 +26,7 @@ mod option;
 mod order;
 mod result;
 mod slices;
+mod sorting;
 pub mod std_functions;
 
 pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
@@ -49,6 +51,7 @@ pub(crate) mod siblings {
     pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _};
     #[cfg(any(feature = "glam", feature = "half", feature = "num-complex"))]
     pub use super::ecosystem::siblings::*;
+    pub use super::float::FloatByteMethods as _;
     pub use super::iterator::ChunksExactMethods as _;
     pub use super::option::{
         BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _, OptionMethods as _,

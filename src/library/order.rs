@@ -88,9 +88,8 @@ pub trait OrdMirror: Ord + PartialOrdMirror {
     }
 
     fn clamp(self, min: Self, max: Self) -> Self {
-        assert!(min <= max, "min > max");
+        assert!(min <= max);
         match () {
-            () if Self::IS_INTEGER => least(greatest(self, min), max),
             () if self < min => min,
             () if self > max => max,
             () => self,
@@ -99,20 +98,34 @@ pub trait OrdMirror: Ord + PartialOrdMirror {
 }
 
 macro_rules! scalars {
-    ($($ty:ty $(: $is_integer:literal)?),*) => {$(
+    ($($ty:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl PartialOrdMirror for $ty {
             const IS_SCALAR: bool = true;
         }
-
-        $(#[diagnostic::do_not_recommend] impl OrdMirror for $ty {
-            const IS_INTEGER: bool = $is_integer;
-        })?
     )*};
 }
 
-scalars!(bool: false, char: true, f32, f64);
-scalars!(i8: true, i16: true, i32: true, i64: true, isize: true, u8: true, u16: true, u32: true, u64: true, usize: true);
+scalars!(bool, char, f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+
+#[diagnostic::do_not_recommend]
+impl OrdMirror for bool {}
+
+macro_rules! integers {
+    ($($ty:ty),*) => {$(
+        #[library]
+        impl Ord for $ty {
+            const IS_INTEGER: bool = true;
+
+            fn clamp(self, min: Self, max: Self) -> Self {
+                assert!(min <= max, "min > max. min = {min:?}, max = {max:?}");
+                least(greatest(self, min), max)
+            }
+        }
+    )*};
+}
+
+integers!(char, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
 macro_rules! references {
     ($($left:ty, $right:ty;)*) => {$(
@@ -179,32 +192,65 @@ impl<T: Ord, const N: usize> Ord for [T; N] {
 }
 
 macro_rules! tuples {
-    ($(($($position:tt $part:ident)*))*) => {$(
+    ($(($($part:ident $position:tt)*; $last:tt))*) => {$(
+        // An operator asks the last field for that operator, and the others for `partial_cmp`.
         #[library]
-        impl<$($part: PartialOrd),*> PartialOrd for ($($part,)*) {
+        impl<$($part: PartialOrd,)* Z: PartialOrd> PartialOrd for ($($part,)* Z,) {
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
                 $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
                     Some(Ordering::Equal) => {}
                     order => return order,
                 })*
-                Some(Ordering::Equal)
+                <Z as PartialOrd>::partial_cmp(&self.$last, &other.$last)
+            }
+
+            fn lt(&self, other: &Self) -> bool {
+                $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
+                    Some(Ordering::Equal) => {}
+                    order => return matches!(order, Some(Ordering::Less)),
+                })*
+                self.$last < other.$last
+            }
+
+            fn le(&self, other: &Self) -> bool {
+                $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
+                    Some(Ordering::Equal) => {}
+                    order => return matches!(order, Some(Ordering::Less)),
+                })*
+                self.$last <= other.$last
+            }
+
+            fn gt(&self, other: &Self) -> bool {
+                $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
+                    Some(Ordering::Equal) => {}
+                    order => return matches!(order, Some(Ordering::Greater)),
+                })*
+                self.$last > other.$last
+            }
+
+            fn ge(&self, other: &Self) -> bool {
+                $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
+                    Some(Ordering::Equal) => {}
+                    order => return matches!(order, Some(Ordering::Greater)),
+                })*
+                self.$last >= other.$last
             }
         }
 
         #[library]
-        impl<$($part: Ord),*> Ord for ($($part,)*) {
+        impl<$($part: Ord,)* Z: Ord> Ord for ($($part,)* Z,) {
             fn cmp(&self, other: &Self) -> Ordering {
                 $(match <$part as Ord>::cmp(&self.$position, &other.$position) {
                     Ordering::Equal => {}
                     order => return order,
                 })*
-                Ordering::Equal
+                <Z as Ord>::cmp(&self.$last, &other.$last)
             }
         }
     )*};
 }
 
-tuples!((0 A) (0 A 1 B) (0 A 1 B 2 C) (0 A 1 B 2 C 3 D));
+tuples!((; 0) (A 0; 1) (A 0 B 1; 2) (A 0 B 1 C 2; 3));
 
 #[library(OrderingMethods)]
 impl Ordering {

@@ -1,16 +1,19 @@
 //! The methods of slices and fixed arrays, and their indexing by ranges.
 
+use std::array::TryFromSliceError;
 // Under another name, a bound gets no mirror.
 use std::ops::{Index as StdIndex, IndexMut as StdIndexMut};
-use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ops::{Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::slice::{self, SliceIndex};
 
 use amp_macros::library;
 use amp_syntax::Fact;
 
 use super::containers::Inclusive;
+use super::errors::Reasonless;
 use super::intrinsics::{element, element_mut, minus, plus, read, same, subslice};
 use super::iterator::{Pieces, Positions};
+use super::sorting::{Sortable, heapsort};
 use crate::__private::PartialEqMirror;
 
 /// What selects a part of a slice.
@@ -21,6 +24,7 @@ use crate::__private::PartialEqMirror;
 )]
 pub trait Part: Sized {
     const IS_ELEMENT: bool = false;
+    const CAN_BE_EXHAUSTED: bool = false;
 
     /// The start, the end, and whether that is still inclusive, because it is not in the slice.
     fn amp_bounds(self, len: usize) -> (usize, usize, bool);
@@ -41,10 +45,10 @@ fn through(start: usize, last: usize, len: usize) -> (usize, usize, bool) {
 }
 
 macro_rules! parts {
-    ($($ty:ty $(, $is_element:ident)?: |$this:pat_param, $len:pat_param| $bounds:expr;)*) => {$(
+    ($($ty:ty $(, $flag:ident)?: |$this:pat_param, $len:pat_param| $bounds:expr;)*) => {$(
         #[library]
         impl Part for $ty {
-            $(const $is_element: bool = true;)?
+            $(const $flag: bool = true;)?
 
             fn amp_bounds(self, $len: usize) -> (usize, usize, bool) {
                 let $this = self;
@@ -61,7 +65,7 @@ parts! {
     RangeTo<usize>: |range, _| (0, range.end, false);
     RangeFull: |_, len| (0, len, false);
     RangeToInclusive<usize>: |range, len| through(0, range.end, len);
-    RangeInclusive<usize>: |range, len| {
+    RangeInclusive<usize>, CAN_BE_EXHAUSTED: |range, len| {
         let range: Inclusive<usize> = same(range);
         through(plus(range.start, (range.exhausted && range.end < len) as usize), range.end, len)
     };
@@ -170,6 +174,27 @@ impl<T> [T] {
         }
     }
 
+    fn rotate_left(&mut self, mid: usize) {
+        assert!(mid <= self.len());
+        let (front, back) = self.split_at_mut(mid);
+        front.reverse();
+        back.reverse();
+        self.reverse();
+    }
+
+    fn rotate_right(&mut self, k: usize) {
+        assert!(k <= self.len());
+        let mid = minus(self.len(), k);
+        self.rotate_left(mid);
+    }
+
+    fn sort_unstable(&mut self)
+    where
+        T: Ord + Sortable,
+    {
+        heapsort(self);
+    }
+
     fn fill(&mut self, value: T)
     where
         T: Clone,
@@ -194,6 +219,42 @@ impl<T> [T] {
         for k in 0..to {
             *element_mut(self, k) = *element(source, k);
         }
+    }
+
+    fn copy_within<R: RangeBounds<usize> + Part>(&mut self, source: R, to: usize)
+    where
+        T: Copy,
+    {
+        // Unlike indexing, this takes an exhausted range to exclude its end, and checks the end first.
+        let len = self.len();
+        let (start, end, is_beyond) = if R::CAN_BE_EXHAUSTED && same::<_, &Inclusive<usize>>(&source).exhausted {
+            let range: Inclusive<usize> = same(source);
+            (range.start, range.end, false)
+        } else {
+            source.amp_bounds(len)
+        };
+        assert!(end <= len && !is_beyond, "range end index {end} out of range for slice of length {len}");
+        let count = (start..end).amp_part_of(self).len();
+        assert!(to <= minus(len, count), "dest is out of bounds");
+        for step in 0..count {
+            // The two may overlap, so an element is read before it is overwritten.
+            let k = if to <= start { step } else { minus(count, plus(step, 1)) };
+            *element_mut(self, plus(to, k)) = *element(self, plus(start, k));
+        }
+    }
+
+    fn starts_with(&self, prefix: &[T]) -> bool
+    where
+        T: PartialEq,
+    {
+        prefix.len() <= self.len() && *prefix == *subslice(self, 0, prefix.len())
+    }
+
+    fn ends_with(&self, suffix: &[T]) -> bool
+    where
+        T: PartialEq,
+    {
+        suffix.len() <= self.len() && *suffix == *subslice(self, minus(self.len(), suffix.len()), suffix.len())
     }
 
     fn contains(&self, wanted: &T) -> bool
@@ -247,6 +308,19 @@ impl<T, const N: usize> [T; N] {
         array::from_fn(|k| change(read(element_mut(&mut self, k))))
     }
 }
+
+macro_rules! copied_to_arrays {
+    ($($slice:ty),*) => {$(
+        #[library]
+        impl<'a, T: Copy, const N: usize> TryFrom<$slice> for [T; N] {
+            fn try_from(items: $slice) -> Result<[T; N], TryFromSliceError> {
+                if items.len() == N { Ok(array::from_fn(|k| *element(items, k))) } else { Err(same(Reasonless(()))) }
+            }
+        }
+    )*};
+}
+
+copied_to_arrays!(&'a [T], &'a mut [T]);
 
 #[library]
 impl<T: PartialEq> PartialEq for [T] {

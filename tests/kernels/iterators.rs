@@ -138,6 +138,31 @@ same_order!(an_array_drops_the_items_it_still_has(|new, log, n| {
     [new(11), new(12)].iter().cloned().find(|item| item.id == 111 + n);
 }));
 
+same!(a_fold_over_a_borrowed_zip_takes_no_extra_item(n: u32) -> ([[u32; 2]; 2], [u32; 4], Option<u32>) {
+    let (mut source, mut rows) = (0..n, [[0; 2]; 2]);
+    for row in &mut rows {
+        source.by_ref().zip(row).for_each(|(item, cell)| *cell = item);
+    }
+    let sums = [
+        source.by_ref().zip(1..3).map(|(a, b)| a * b).sum(),
+        source.by_ref().rev().take(5).zip([1, 2]).map(|(a, b)| a * b).sum(),
+        source.by_ref().chain(7..9).zip(0..1).count() as u32,
+        // A filter has no trusted length, so this does take one more.
+        source.by_ref().zip((0..2).filter(|k| *k > 0)).count() as u32,
+    ];
+    (rows, sums, source.next())
+} for [0, 3, 4, 7, 10, 20]);
+
+same_order!(each_key_is_made_once_and_ties_break_as_in_std(|new, log, n| {
+    let key = |id: u32| {
+        log(100 + id);
+        (id + n) % 2
+    };
+    log([new(1), new(2), new(3), new(4)].into_iter().min_by_key(|item| key(item.id)).unwrap().id + 50);
+    log([new(5), new(6), new(7), new(8)].into_iter().max_by_key(|item| key(item.id)).unwrap().id + 50);
+    log((0..n).max_by_key(|k| (key(*k), 7)).unwrap_or(9));
+}));
+
 #[test]
 fn chains_are_one_counted_loop_with_no_checks() -> amp::Result<()> {
     let (n, x, rows, mut y) = (8, Array::<f32>::zeros(8)?, Array::<[f32; 8]>::zeros(8)?, Array::<f32>::zeros(8)?);

@@ -261,3 +261,74 @@ fn nth<'a, const K: usize, T>(items: &'a [T], _unused: &mut Option<&T>) -> &'a T
 same!(a_turbofish_goes_with_references(a: [u8; 3]) -> u8 {
     *nth::<2, _>(&a, &mut None)
 } for [[1, 2, 3]]);
+
+/// Its operators disagree with its `partial_cmp`.
+#[restrict(amp)]
+#[derive(PartialEq)]
+struct Interval(u32, u32);
+
+#[restrict(cpu, amp)]
+impl PartialOrd for Interval {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        self.0.partial_cmp(&other.0)
+    }
+
+    fn lt(&self, other: &Self) -> bool {
+        self.1 < other.0
+    }
+
+    fn le(&self, other: &Self) -> bool {
+        self.1 <= other.0
+    }
+
+    fn gt(&self, other: &Self) -> bool {
+        self.0 > other.1
+    }
+
+    fn ge(&self, other: &Self) -> bool {
+        self.0 >= other.1
+    }
+}
+
+same!(a_tuple_asks_its_last_field_for_the_operator((a, b): (u32, u32)) -> [[bool; 4]; 4] {
+    let operators = |(x, y): ((u32, Interval), (u32, Interval))| [x < y, x <= y, x > y, x >= y];
+    let (x, y) = (Interval(a, a + 2), Interval(b, b + 2));
+    let (first, second) = (((0, &x), 1.0), ((0, &y), if a == 0 { f32::NAN } else { 1.0 }));
+    [
+        [(&x,) < (&y,), (&x,) <= (&y,), (0, 0, (0, &x)) > (0, 0, (0, &y)), [&x] >= [&y]],
+        [first < second, first <= second, first > second, first >= second],
+        operators(((a, Interval(0, 0)), (b, Interval(0, 1)))),
+        operators(((1, x), (1, y))),
+    ]
+} for crate::harness::pairs(&[0, 1, 2, 3], &[0, 1, 2, 3]));
+
+#[restrict(amp)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Unfit {
+    Number(std::num::TryFromIntError),
+    Zero,
+}
+
+#[restrict(cpu, amp)]
+impl From<std::num::TryFromIntError> for Unfit {
+    fn from(error: std::num::TryFromIntError) -> Self {
+        Self::Number(error)
+    }
+}
+
+same!(a_failed_conversion_is_a_device_value(n: i32) -> (Result<u8, Unfit>, bool) {
+    let narrow = |n: i32| -> Result<u8, Unfit> { if n == 0 { Err(Unfit::Zero) } else { Ok(u8::try_from(n)?) } };
+    (narrow(n), narrow(n) == narrow(-1))
+} for [-1, 0, 7, 256]);
+
+#[test]
+fn clamp_shows_its_limits() {
+    let n = 5u8;
+    on_each(|| {
+        assert_says(amp::eval(amp!(|| 0.clamp(-(n as i64), -7))), &["min > max. min = -5, max = -7"]);
+        assert_says(amp::eval(amp!(|| 'a'.clamp((b'a' + n) as char, 'b'))), &["min = 'f', max = 'b'"]);
+        assert_says(amp::eval(amp!(|| 0f32.clamp(n as f32, 1.0))), &["NaN. min = 5.0, max = 1.0"]);
+        assert_says(amp::eval(amp!(|| (0,).clamp((n,), (1,)))), &["assertion failed: min <= max"]);
+        Ok(())
+    });
+}

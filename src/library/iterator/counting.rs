@@ -126,9 +126,11 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> ExactSizeIterator for iter::Rev
     }
 }
 
-// It has no powers, since steps would not move the borrowed iterator on.
 #[library]
 impl<I: Iterator> Iterator for &mut I {
+    // Steps would not move the borrowed iterator on, and std forwards no random access.
+    const POWERS: u32 = I::POWERS & TRUSTED_LEN;
+
     fn next(&mut self) -> Option<I::Item> {
         <I as Iterator>::next(*self)
     }

@@ -296,6 +296,16 @@ pub trait IteratorMirror: Iterator + Sized {
         self.reduce(|best, item| if compare(&best, &item).is_gt() { best } else { item })
     }
 
+    fn min_by_key<B: Ord, F: FnMut(&Self::Item) -> B>(self, mut key: F) -> Option<Self::Item> {
+        let keyed = self.map(move |item| (key(&item), item));
+        keyed.min_by(|a, b| <B as Ord>::cmp(&a.0, &b.0)).map(|best| best.1)
+    }
+
+    fn max_by_key<B: Ord, F: FnMut(&Self::Item) -> B>(self, mut key: F) -> Option<Self::Item> {
+        let keyed = self.map(move |item| (key(&item), item));
+        keyed.max_by(|a, b| <B as Ord>::cmp(&a.0, &b.0)).map(|best| best.1)
+    }
+
     fn min(self) -> Option<Self::Item>
     where
         Self::Item: Ord,
