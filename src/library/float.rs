@@ -36,10 +36,7 @@ impl<F: Real> F {
     fn to_bits(self) -> F::Bits {}
     #[intrinsic(FromBits)]
     fn from_bits(bits: F::Bits) -> F {}
-}
 
-#[library(FloatByteMethods)]
-impl<F: Real> F {
     fn to_le_bytes(self) -> <F::Bits as Integer>::Bytes {
         self.to_bits().to_le_bytes()
     }

@@ -51,7 +51,6 @@ pub(crate) mod siblings {
     pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _};
     #[cfg(any(feature = "glam", feature = "half", feature = "num-complex"))]
     pub use super::ecosystem::siblings::*;
-    pub use super::float::FloatByteMethods as _;
     pub use super::iterator::ChunksExactMethods as _;
     pub use super::option::{
         BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _, OptionMethods as _,

@@ -183,3 +183,10 @@ fn chains_are_one_counted_loop_with_no_checks() -> amp::Result<()> {
     }
     Ok(())
 }
+
+same_order!(skipped_items_are_dropped_in_order(|new, log, n| {
+    for item in [new(1), new(2), new(3), new(4), new(5)].into_iter().step_by(2).skip(n as usize) {
+        log(item.get() + 50);
+    }
+    [new(6), new(7), new(8)].into_iter().step_by(1 + n as usize).nth(1);
+}));

@@ -60,7 +60,11 @@ const TRAITS: &[Methods] = &[
                   is_ascii_uppercase is_ascii_whitespace to_ascii_lowercase to_ascii_uppercase",
     },
     Methods { name: "CharMethods", types: "char", methods: "from_digit from_u32 is_digit len_utf16 len_utf8 to_digit" },
-    Methods { name: "FloatBitMethods", types: FLOATS, methods: "from_bits to_bits" },
+    Methods {
+        name: "FloatBitMethods",
+        types: FLOATS,
+        methods: "from_be_bytes from_bits from_le_bytes from_ne_bytes to_be_bytes to_bits to_le_bytes to_ne_bytes",
+    },
     Methods {
         name: "FloatMethods",
         types: FLOATS,

@@ -183,14 +183,12 @@ impl<I: Iterator> Iterator for iter::StepBy<I> {
 
     fn nth(&mut self, mut n: usize) -> Option<I::Item> {
         let this: &mut Striding<I> = same(self);
-        // std drops the first item only after those that it skips.
-        let _first = if this.is_first && n > 0 {
+        // std takes the first item with `next`, which an inner adaptor can tell from `nth`.
+        if this.is_first && n > 0 {
             this.pass(1);
             n = minus(n, 1);
-            this.inner.next()
-        } else {
-            None
-        };
+            this.inner.next();
+        }
         let position = this.pass(n + 1);
         this.inner.nth(position)
     }
