@@ -13,6 +13,9 @@ enum Sign {
     Plus(f32),
 }
 
+/// The line of case 0.
+const FIRST_LINE: u32 = line!() + 6;
+
 #[restrict(cpu, amp)]
 fn checked(case: u32, x: f32) -> u32 {
     let sign = if x < 0.0 { Sign::Minus { size: -x as u64 } } else { Sign::Plus(x) };
@@ -38,7 +41,7 @@ fn a_fault_has_the_message_of_the_panic() {
             let outcome = amp::eval(amp!(|| checked(case, -2.5)));
             match natively(|| checked(case, -2.5)) {
                 Ok(value) => assert_eq!(outcome?, value),
-                Err(message) => assert_says(outcome, &[&format!("panics.rs:{}: {message}", 18 + case)]),
+                Err(message) => assert_says(outcome, &[&format!("panics.rs:{}: {message}", FIRST_LINE + case)]),
             }
         }
         assert_eq!(amp::eval(amp!(|| checked(0, 1.0) + checked(2, 1.0)))?, 2);
