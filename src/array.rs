@@ -14,7 +14,7 @@ use crate::launch::Domain;
 /// How much of an array [`Array::from_fn`] holds on the host at a time.
 const FROM_FN_BYTES: usize = 1 << 20;
 
-/// Elements in an accelerator's memory, with `N` axes (1 to 3) in row-major order.
+/// Elements in an accelerator's memory, with `N` axes (1 to 6) in row-major order.
 ///
 /// A new array goes to the [default accelerator](accelerator()) and stays there. Kernels index it as
 /// `a[i]`, `a[[y, x]]` or `a[[z, y, x]]`, and each axis is checked.
@@ -73,7 +73,7 @@ impl<T: Element> Array<T> {
 impl<T: Element, const N: usize> Array<T, N> {
     /// An array in which every number is 0, every `bool` is `false`, and every enum has its first variant.
     pub fn zeros(extent: impl Into<Extent<N>>) -> Result<Self> {
-        const { assert!(1 <= N && N <= 3, "an `Array` has 1 to 3 axes") };
+        const { assert!(1 <= N && N <= amp_syntax::MAX_RANK, "an `Array` has 1 to 6 axes") };
         let Extent(extent) = extent.into();
         Ok(Self::owning(extent, Storage::zeroed(accelerator()?, T::TYPE, &extent)?))
     }
@@ -110,10 +110,11 @@ impl<T: Element, const N: usize> Array<T, N> {
     {
         let array = Self::zeros(extent)?;
         let (len, step) = (array.len(), (FROM_FN_BYTES / size_of::<T>().max(1)).max(1).next_multiple_of(4));
-        let mut axes = [0; 3];
+        let (mut axes, domain) = ([0; 3], array.extent());
         let mut next = || {
-            let value = element(<Extent<N> as Domain>::index(axes));
-            for (position, &len) in axes.iter_mut().zip(array.extent.iter().rev()) {
+            let value = element(Domain::index(&domain, axes));
+            let lengths = array.extent.iter().rev().take(2).chain([&usize::MAX]);
+            for (position, &len) in axes.iter_mut().zip(lengths) {
                 *position += 1;
                 if *position < len {
                     break;

@@ -177,7 +177,7 @@ unsafe impl<const N: usize> Data for Extent<N> {
 // SAFETY: the offsets are rustc's, and an array's header never changes while it lives.
 unsafe impl<T: Data, const N: usize> Data for Array<T, N> {
     const TYPE: &'static Type =
-        record!(extent: <[usize; N]>::TYPE, storage: const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE)) });
+        record!(extent: <[usize; N]>::TYPE, storage: const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE, 0)) });
 
     #[inline(always)]
     fn lend_arrays(&mut self) {

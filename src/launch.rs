@@ -33,7 +33,7 @@ use crate::kernel::Kernel;
 pub fn parallel_for_each<D: Domain, K: Kernel<D::Index>>(domain: D, mut kernel: K) -> Result<()> {
     let parts = kernel.parts();
     let native = Shared(parts.native);
-    let run = |span: &Span| amp_runtime::run_span(native.get(), D::index, span);
+    let run = |span: &Span| amp_runtime::run_span(native.get(), move |axes| domain.index(axes), span);
     // SAFETY: the three parts belong to one kernel, whose index has the domain's rank. The kernel is
     // ours until this returns, and it owns or borrows its arrays, mutably if it writes them.
     unsafe { amp_runtime::launch(parts.describe, parts.captures, domain.lengths(), &run) }
@@ -53,7 +53,7 @@ impl<F> Shared<'_, F> {
     }
 }
 
-/// What a kernel is launched over: `n`, `[height, width]`, `[depth, height, width]` or an [`Extent`].
+/// What a kernel is launched over: `n`, `[height, width]`, and so on up to six axes, or an [`Extent`].
 ///
 /// This trait is sealed. With the bound `Extent<N>: Domain`, code can be generic over the rank:
 ///
@@ -75,10 +75,10 @@ impl<F> Shared<'_, F> {
 #[diagnostic::on_unimplemented(
     message = "AMP0001: `{Self}` is not a domain",
     label = "a kernel can't be launched over this",
-    note = "a domain is a `usize`, a `[usize; N]` or an `Extent<N>`, with `N` from 1 to 3",
+    note = "a domain is a `usize`, a `[usize; N]` or an `Extent<N>`, with `N` from 1 to 6",
     note = "write `n` for `0..n`, `[h, w]` for `(h, w)`, and convert other integers with `as usize`"
 )]
-pub trait Domain: Copy + sealed::Sealed {
+pub trait Domain: Copy + Sync + sealed::Sealed {
     /// What each thread is given: a `usize` at rank 1, else a `[usize; N]`.
     type Index: Element + Position + Within<Self>;
 
@@ -86,9 +86,9 @@ pub trait Domain: Copy + sealed::Sealed {
     #[doc(hidden)]
     fn lengths(&self) -> &[usize];
 
-    /// The index of the thread at `axes`, which has the last axis first.
+    /// The index of the thread at `axes`, which has the last axis first. The third counts through all that are left.
     #[doc(hidden)]
-    fn index(axes: [usize; 3]) -> Self::Index;
+    fn index(&self, axes: [usize; 3]) -> Self::Index;
 
     /// An index's position on each axis.
     #[doc(hidden)]
@@ -100,7 +100,7 @@ mod sealed {
 }
 
 macro_rules! domains {
-    ($($domain:ty: $index:ty, |$axes:pat_param| $make:expr;)*) => {$(
+    ($($domain:ty: $index:ty, |$lengths:pat_param, $axes:pat_param| $make:expr;)*) => {$(
         impl sealed::Sealed for $domain {}
 
         impl Domain for $domain {
@@ -112,7 +112,8 @@ macro_rules! domains {
             }
 
             #[inline(always)]
-            fn index($axes: [usize; 3]) -> $index {
+            fn index(&self, $axes: [usize; 3]) -> $index {
+                let $lengths = self.axes();
                 $make
             }
 
@@ -125,13 +126,31 @@ macro_rules! domains {
 }
 
 domains! {
-    usize: usize, |[x, _, _]| x;
-    [usize; 1]: usize, |[x, _, _]| x;
-    [usize; 2]: [usize; 2], |[x, y, _]| [y, x];
-    [usize; 3]: [usize; 3], |[x, y, z]| [z, y, x];
-    Extent<1>: usize, |[x, _, _]| x;
-    Extent<2>: [usize; 2], |[x, y, _]| [y, x];
-    Extent<3>: [usize; 3], |[x, y, z]| [z, y, x];
+    usize: usize, |_, [x, _, _]| x;
+    [usize; 1]: usize, |_, [x, _, _]| x;
+    [usize; 2]: [usize; 2], |_, [x, y, _]| [y, x];
+    [usize; 3]: [usize; 3], |_, [x, y, z]| [z, y, x];
+    Extent<1>: usize, |_, [x, _, _]| x;
+    Extent<2>: [usize; 2], |_, [x, y, _]| [y, x];
+    Extent<3>: [usize; 3], |_, [x, y, z]| [z, y, x];
+    [usize; 4]: [usize; 4], |lengths, axes| unfolded(lengths, axes);
+    Extent<4>: [usize; 4], |lengths, axes| unfolded(lengths, axes);
+    [usize; 5]: [usize; 5], |lengths, axes| unfolded(lengths, axes);
+    Extent<5>: [usize; 5], |lengths, axes| unfolded(lengths, axes);
+    [usize; 6]: [usize; 6], |lengths, axes| unfolded(lengths, axes);
+    Extent<6>: [usize; 6], |lengths, axes| unfolded(lengths, axes);
+}
+
+#[inline(always)]
+fn unfolded<const N: usize>(lengths: &[usize], [x, y, mut outer]: [usize; 3]) -> [usize; N] {
+    let mut index = [x; N];
+    index[N - 2] = y;
+    for axis in (0..N - 2).rev() {
+        // No thread runs if a length is 0. With no way to panic, the division leaves the loop over a row.
+        let len = lengths[axis].max(1);
+        (index[axis], outer) = (outer % len, outer / len);
+    }
+    index
 }
 
 /// A domain or an index, as one number for each axis.
@@ -140,18 +159,21 @@ trait Axes {
 }
 
 impl Axes for usize {
+    #[inline(always)]
     fn axes(&self) -> &[usize] {
         std::slice::from_ref(self)
     }
 }
 
 impl<const N: usize> Axes for [usize; N] {
+    #[inline(always)]
     fn axes(&self) -> &[usize] {
         self
     }
 }
 
 impl<const N: usize> Axes for Extent<N> {
+    #[inline(always)]
     fn axes(&self) -> &[usize] {
         &self.0
     }

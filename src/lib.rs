@@ -33,6 +33,7 @@ mod kernel;
 mod launch;
 mod library;
 pub mod math;
+mod view;
 // The bounds in it are amp's rules, and rustc names them by this path in its errors.
 #[doc(hidden)]
 #[path = "support/mod.rs"]

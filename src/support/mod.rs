@@ -84,7 +84,7 @@ macro_rules! copy_impls {
         impl<$($parameters)*> Copy for $ty {}
     )*};
 }
-use copy_impls;
+pub(crate) use copy_impls;
 
 /// Compiles a kernel afresh, and returns the WGSL that a device would run over this domain.
 pub fn wgsl<D: crate::Domain>(domain: D, mut kernel: impl crate::Kernel<D::Index>) -> crate::Result<String> {

@@ -31,6 +31,7 @@ mod overloads;
 mod panics;
 mod patterns;
 mod proofs;
+mod ranks;
 mod references;
 mod shapes;
 mod slices;

@@ -94,8 +94,25 @@ pub(crate) enum Op {
     /// An array that repeats the operand.
     Splat,
     Extract(usize),
-    /// The row-major position in this buffer: an index for each axis, then the sides after the first.
+    /// The row-major position in this buffer: the operands are an [`Address`].
     Element(usize),
+}
+
+/// The operands of [`Op::Element`].
+pub(crate) struct Address<'a> {
+    /// One for each axis.
+    pub indices: &'a [Value],
+    /// The position of the element whose indices are all 0.
+    pub base: Value,
+    /// The lengths by which the axes after the first are laid out.
+    pub sides: &'a [Value],
+}
+
+impl<'a> Address<'a> {
+    pub fn of(operands: &'a [Value]) -> Self {
+        let (indices, layout) = operands.split_at(operands.len() / 2);
+        Self { indices, base: layout[0], sides: &layout[1..] }
+    }
 }
 
 /// Where a scalar or an array can be loaded or stored.

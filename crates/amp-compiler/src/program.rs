@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use amp_syntax::{Location, Scalar, Type};
+use amp_syntax::{Location, MAX_RANK, Scalar, Type};
 
 use crate::ir::Module;
 use crate::proof::{Proof, Prover};
@@ -35,8 +35,12 @@ pub struct Buffer {
     pub name: String,
     /// Where the pointer to its storage lies in the captures, in bytes.
     pub offset: usize,
+    /// The rank of the view that is captured, or 0 for a whole `Array`. See [`amp_syntax::Kind::Buffer`].
+    pub rank: usize,
     /// Its element.
     pub element: &'static Type,
+    /// Whether every thread faults, and the kernel might otherwise have written it. It must report that fault.
+    pub spoils: bool,
     /// Whether the kernel may read an element.
     pub read: bool,
     /// Whether the kernel may write an element.
@@ -44,6 +48,8 @@ pub struct Buffer {
     /// Whether it is never read, and every thread that does not fault stores the whole element at
     /// its own index. A launch with as many threads as elements then leaves nothing of the old contents.
     pub replaced: bool,
+    /// Whether the kernel reaches it through a view of its own making, whose indices mean other elements.
+    pub(crate) relaid: bool,
 }
 
 /// One word of data for the shader.
@@ -66,6 +72,8 @@ pub enum Source {
     Encoded(usize, &'static Type),
     /// A later word of [`Self::Encoded`].
     Continued,
+    /// The domain's length on this device axis. Only a domain of more than three axes sends these, as its first words.
+    Side(usize),
     /// A word of a constant table.
     Constant(u32),
 }
@@ -107,7 +115,7 @@ impl Print {
 }
 
 /// The words that precede [`Program::words`] in a launch's data. Axes are the device's: `x` is
-/// the domain's last axis, and an axis that the domain lacks has size 1.
+/// the domain's last axis, an axis that the domain lacks has size 1, and `z` counts through all before `y`.
 #[derive(Clone, Copy, Debug)]
 pub struct LaunchHeader {
     /// The size of the domain.
@@ -135,21 +143,21 @@ pub struct FaultRecord {
     /// Its place in [`Program::checks`].
     pub check: usize,
     /// The thread's index, `x` first.
-    pub thread: [u32; 3],
+    pub thread: [u32; MAX_RANK],
     /// The words for the check's message.
     pub operands: [u32; Self::OPERANDS],
 }
 
 impl FaultRecord {
     /// How many words a record takes. They must be zero when the launch starts.
-    pub const WORDS: usize = 32;
+    pub const WORDS: usize = 2 + MAX_RANK + Self::OPERANDS;
     /// The most words of values that a fault's message can show.
-    pub const OPERANDS: usize = Self::WORDS - 5;
+    pub const OPERANDS: usize = 27;
 
     /// Reads a record, if the launch left one.
     pub fn parse(words: &[u32; Self::WORDS]) -> Option<Self> {
-        let [claims, check, x, y, z, operands @ ..] = *words;
-        (claims != 0).then_some(Self { check: check as usize, thread: [x, y, z], operands })
+        let [claims, check, x, y, z, u, v, w, operands @ ..] = *words;
+        (claims != 0).then_some(Self { check: check as usize, thread: [x, y, z, u, v, w], operands })
     }
 }
 
@@ -170,6 +178,8 @@ pub struct Variant<'a> {
     pub quads: bool,
     /// Whether the device has 64-bit integers. Without, they are emulated.
     pub int64: bool,
+    /// Whether every array is bound `read_write`, as wgpu demands of a buffer that is bound twice.
+    pub shared: bool,
 }
 
 /// A compute shader whose entry point is `main`.
@@ -199,12 +209,17 @@ impl Program {
     ///
     /// `words` holds the value of each of [`Program::words`], and `domain` has `x` first.
     pub fn needed_checks<'a>(&self, prover: &'a mut Prover, words: &[u64], domain: [usize; 3]) -> &'a [bool] {
-        prover.needed_checks(&self.proof, words, domain)
+        prover.needed_checks(&self.proof, words, self.axes(words, domain))
     }
 
     /// Whether, run natively, no thread of this launch touches an element that another writes.
     pub fn threads_are_independent(&self, prover: &mut Prover, words: &[u64], domain: [usize; 3]) -> bool {
-        prover.threads_are_independent(&self.proof, words, domain)
+        self.contested_buffer(prover, words, domain).is_none()
+    }
+
+    /// A place in [`Self::buffers`] of which one thread may touch an element that another writes, if there is one.
+    pub fn contested_buffer(&self, prover: &mut Prover, words: &[u64], domain: [usize; 3]) -> Option<usize> {
+        prover.contested_buffer(&self.proof, words, self.axes(words, domain))
     }
 
     /// The columns between a stencil's edge cases; none for another kind of kernel.
@@ -212,12 +227,21 @@ impl Program {
     /// Natively, thread `x + d` of these does what thread `x` of the same row would do if every array
     /// began `d` elements later, and touches nothing out of bounds that way.
     pub fn interior(&self, prover: &mut Prover, words: &[u64], domain: [usize; 3]) -> Range<usize> {
-        prover.interior(&self.proof, words, domain)
+        prover.interior(&self.proof, words, self.axes(words, domain))
     }
 
     /// Whether it is a short kernel in which each thread touches only the elements at its own index.
     pub fn suits_quads(&self) -> bool {
         self.proof.suits_quads
+    }
+
+    /// The domain with the axes that `z` counts through set apart.
+    fn axes(&self, words: &[u64], [x, y, z]: [usize; 3]) -> [usize; MAX_RANK] {
+        let mut axes = [x, y, z, 1, 1, 1];
+        if self.rank > 3 {
+            (2..self.rank).for_each(|axis| axes[axis] = words[axis - 2] as usize);
+        }
+        axes
     }
 
     /// Writes one variant as WGSL. The same program and variant give the same bytes.

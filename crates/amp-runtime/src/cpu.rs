@@ -6,13 +6,12 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use amp_compiler::Program;
 use rayon::prelude::*;
 
 use crate::launch::Launch;
 use crate::ledger::{Ledger, Taint};
 use crate::panics::{self, Panic};
-use crate::span::Span;
+use crate::span::{Running, Span};
 use crate::{Error, Result, lock};
 
 /// Less work than this is done before rayon's workers would have woken.
@@ -57,7 +56,7 @@ pub(crate) fn launch(
         let work = Work { domain: launch.domain, interior, native };
         let ran = if independent { work.run_shared(launch.threads, &kernel.pace) } else { work.run(0..launch.threads) };
         if let Err(stop) = ran {
-            let error = stop.into_fault(&kernel.program, kernel.rank);
+            let error = stop.into_fault(launch);
             taint = Taint::reported(error.clone());
             outcome = Err(error);
         }
@@ -81,6 +80,7 @@ struct Stop {
 impl Work<'_> {
     fn run(&self, threads: Range<usize>) -> Result<(), Stop> {
         let span = Span { domain: self.domain, threads, interior: self.interior.clone(), stopped_at: Cell::default() };
+        let _running = Running::begin();
         crate::side::as_kernel(|| panics::catch(|| (self.native)(&span)))
             .map_err(|panic| Stop { thread: span.stopped_at.get(), panic })
     }
@@ -124,15 +124,18 @@ impl Work<'_> {
 }
 
 impl Stop {
-    fn into_fault(self, program: &Program, rank: usize) -> Error {
-        let Panic { message, place } = self.panic;
+    fn into_fault(self, launch: &Launch) -> Error {
+        let (Panic { message, place }, program, rank) = (self.panic, &launch.kernel.program, launch.kernel.rank);
+        let ([x, y, mut outer], mut thread) = (self.thread, launch.sides);
+        (thread[0], thread[1]) = (x, y);
+        thread[2..].iter_mut().for_each(|side| (*side, outer) = (outer % *side, outer / *side));
         if let Some((file, line)) = place.filter(|(file, _)| !is_in_std(file)) {
-            return Error::fault(&file, line, message, self.thread, rank);
+            return Error::fault(&file, line, message, thread, rank);
         }
         // Some of std's functions report their own line. The compiler's checks know the caller's.
         let check = program.checks.iter().find(|check| check.message.opens(&message));
         let location = check.map_or(program.location, |check| check.location);
-        Error::fault(location.file, location.line, message, self.thread, rank)
+        Error::fault(location.file, location.line, message, thread, rank)
     }
 }
 

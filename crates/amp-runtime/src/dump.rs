@@ -36,7 +36,10 @@ fn usual_variant<'a>(
     let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
     let shape = gpu::Shape::usual(launch.domain, gpu::wants_quads(launch, checks));
     let immediates = gpu::fits_immediates(program, USUAL_IMMEDIATE_BYTES);
-    ((set, shape), Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads, int64: true })
+    (
+        (set, shape),
+        Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads, int64: true, shared: false },
+    )
 }
 
 /// For the CPU accelerator: dumps the variant that a device would run for this launch.
@@ -57,9 +60,9 @@ pub unsafe fn wgsl(describe: fn() -> Kernel, captures: *const u8, domain: &[usiz
     let kernel = kernel::compile(describe)?;
     let cache = &mut *lock(&kernel.cache);
     // SAFETY: the caller vouches for `captures`.
-    unsafe { launch::read_words(&kernel.program, captures, &mut cache.words) };
-    // SAFETY: as above.
     let launch = unsafe { Launch::new(&kernel, captures, domain)? };
+    // SAFETY: as above.
+    unsafe { launch::read_words(&launch, &mut cache.words) };
     let (_, variant) = usual_variant(&launch, (&mut cache.prover, &cache.words, &mut cache.check_sets));
     Ok(shader(&kernel, variant)?.text)
 }

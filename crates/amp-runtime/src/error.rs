@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use amp_compiler::CompileError;
-use amp_syntax::Location;
+use amp_syntax::{Location, MAX_RANK};
 
 /// The result of anything that uses an accelerator.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -127,7 +127,7 @@ impl From<Kind> for Error {
 
 impl Error {
     /// A fault in the thread at `axes`, which are in the device's order.
-    pub(crate) fn fault(file: &str, line: u32, message: String, axes: [usize; 3], rank: usize) -> Self {
+    pub(crate) fn fault(file: &str, line: u32, message: String, axes: [usize; MAX_RANK], rank: usize) -> Self {
         let thread = axes[..rank].iter().rev().copied().collect();
         Kind::Fault { file: file.to_owned(), line, message, thread }.into()
     }

@@ -1,7 +1,7 @@
 //! What every launch does before it reaches an accelerator.
 
-use amp_compiler::{Program, Source, Word};
-use amp_syntax::{Kernel, Scalar};
+use amp_compiler::{Source, Word};
+use amp_syntax::{Kernel, MAX_RANK, Scalar};
 
 use crate::accelerator::Backend;
 use crate::error::Kind;
@@ -44,7 +44,7 @@ pub unsafe fn launch(
 
     let mut cache = lock(&kernel.cache);
     // SAFETY: the caller vouches for `captures`.
-    cache.unfit = unsafe { read_words(&kernel.program, captures, &mut cache.words) };
+    cache.unfit = unsafe { read_words(&launch, &mut cache.words) };
     for (storage, access) in launch.arrays() {
         storage.upload_changes()?;
         if access.written {
@@ -77,6 +77,8 @@ pub(crate) struct Launch<'k> {
     captures: *const u8,
     /// In the device's order.
     pub domain: [usize; 3],
+    /// The same, with no axes folded into the third.
+    pub sides: [usize; MAX_RANK],
     pub threads: usize,
 }
 
@@ -85,7 +87,8 @@ impl<'k> Launch<'k> {
     /// `captures` points to the kernel's captures. They and their arrays outlive the launch.
     pub unsafe fn new(kernel: &'k Compiled, captures: *const u8, domain: &[usize]) -> Result<Self> {
         let threads = checked_size(domain).ok_or_else(|| Kind::ExtentOverflow { extent: domain.to_vec() })?;
-        Ok(Self { kernel, captures, domain: device_axes(domain), threads })
+        let sides = std::array::from_fn(|axis| domain.iter().rev().nth(axis).copied().unwrap_or(1));
+        Ok(Self { kernel, captures, domain: device_axes(domain), sides, threads })
     }
 
     /// The array behind each of the program's buffers.
@@ -94,7 +97,10 @@ impl<'k> Launch<'k> {
             // SAFETY: the compiler found a pointer to a storage at this offset, and it outlives the launch.
             let storage = unsafe { &*self.captures.add(buffer.offset).cast::<*const Storage>().read() };
             let replaced = buffer.replaced && storage.axes == self.domain;
-            (storage, Access { array: storage.id, read: buffer.read, written: buffer.written, replaced })
+            (
+                storage,
+                Access { array: storage.id, read: buffer.read, written: buffer.written || buffer.spoils, replaced },
+            )
         })
     }
 
@@ -126,9 +132,9 @@ impl<'k> Launch<'k> {
 /// Reads the value of each of the program's words. Returns the first that a device can't hold, and its value.
 ///
 /// # Safety
-/// `captures` points to the captures of the program's kernel.
-pub(crate) unsafe fn read_words(program: &Program, captures: *const u8, values: &mut [u64]) -> Option<(usize, i128)> {
-    let mut unfit = None;
+/// The launch's captures are alive.
+pub(crate) unsafe fn read_words(launch: &Launch, values: &mut [u64]) -> Option<(usize, i128)> {
+    let (program, captures, mut unfit) = (&launch.kernel.program, launch.captures, None);
     for (place, word) in program.words.iter().enumerate() {
         let mut checked = |scalar: Scalar, bits| {
             unfit = unfit.or((!scalar.fits_device(bits)).then(|| (place, scalar.integer(bits))));
@@ -147,6 +153,7 @@ pub(crate) unsafe fn read_words(program: &Program, captures: *const u8, values: 
                 unsafe { ty.read(captures.add(offset), 0, &mut pack) };
             }
             Source::Continued => {}
+            Source::Side(axis) => values[place] = launch.sides[axis] as u64,
             Source::Constant(bits) => values[place] = bits.into(),
         }
     }

@@ -31,7 +31,7 @@ pub use {
     dump::wgsl,
     launch::launch,
     side::{ReadingConstant, in_kernel, skips_drops},
-    span::{Span, run_span, shift},
+    span::{Span, run_span, runs_thread, shift},
     storage::Storage,
 };
 
@@ -40,9 +40,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Sizes as the device orders them: the last axis first, and 1 for an axis that is missing.
+/// Sizes as the device orders them: the last axis first, and 1 for an axis that is missing. The third
+/// counts through all that are left.
 fn device_axes(extent: &[usize]) -> [usize; 3] {
-    std::array::from_fn(|axis| extent.iter().rev().nth(axis).copied().unwrap_or(1))
+    let mut lengths = extent.iter().rev().copied();
+    [lengths.next().unwrap_or(1), lengths.next().unwrap_or(1), lengths.fold(1, usize::saturating_mul)]
 }
 
 /// How many positions `extent` has, unless that overflows.

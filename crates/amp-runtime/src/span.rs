@@ -13,17 +13,41 @@ pub struct Span {
     pub(crate) stopped_at: Cell<[usize; 3]>,
 }
 
+/// What [`SHIFT`] holds outside a launch.
+const IDLE: u32 = u32::MAX;
+
 thread_local! {
-    /// Not 0 only within [`slide`]. It is the one way to reach the arrays inside a closure.
+    /// 0 in a thread, unless it is within [`slide`]. It is the one way to reach the arrays inside a closure.
     ///
     /// A wider type would halve the number of floats that LLVM puts in a vector.
-    static SHIFT: Cell<u32> = const { Cell::new(0) };
+    static SHIFT: Cell<u32> = const { Cell::new(IDLE) };
 }
 
 /// What the running thread must add to the position of each element that it asks for.
 #[inline(always)]
 pub fn shift() -> usize {
-    SHIFT.get() as usize
+    if runs_thread() { SHIFT.get() as usize } else { 0 }
+}
+
+/// Whether a launch, and not host code, is calling a closure. In a kernel's loop this folds to `true`.
+#[inline(always)]
+pub fn runs_thread() -> bool {
+    SHIFT.get() != IDLE
+}
+
+/// While this lives, the calling thread [runs a kernel's](runs_thread).
+pub(crate) struct Running(u32);
+
+impl Running {
+    pub fn begin() -> Self {
+        Self(SHIFT.replace(0))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        SHIFT.set(self.0);
+    }
 }
 
 /// Calls `native` for each thread of `span`. `index` is given the last axis first.
@@ -49,8 +73,8 @@ pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I,
             slide(native, &index, [start, y, z], (end - start) as u32, span);
         } else {
             for x in start..end {
-                // SAFETY: `slide` leaves it 0. Saying so lets the closure's own read of it fold away.
-                unsafe { std::hint::assert_unchecked(shift() == 0) };
+                // SAFETY: a span exists only while `Running`, and `slide` leaves it 0. Saying so lets the closure's own read of it fold away.
+                unsafe { std::hint::assert_unchecked(SHIFT.get() == 0) };
                 let cursor = Cursor([x, y, z], span);
                 native(index([x, y, z]));
                 std::mem::forget(cursor);
@@ -91,6 +115,5 @@ impl Drop for Cursor<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         self.1.stopped_at.set(self.0);
-        SHIFT.set(0);
     }
 }

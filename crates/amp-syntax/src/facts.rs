@@ -8,6 +8,9 @@ use crate::{Scalar, Shape, Type};
 /// Describes one instance of a function on demand. Equal addresses mean equal descriptions.
 pub type Reflector = fn() -> Function;
 
+/// The most axes that a domain or an array can have.
+pub const MAX_RANK: usize = 6;
+
 /// A closure that is launched over a domain.
 #[derive(Debug)]
 pub struct Kernel {
@@ -15,7 +18,7 @@ pub struct Kernel {
     pub function: Reflector,
     /// Its captures, as a chain of pairs: `(first, (second, ()))`.
     pub captures: &'static Type,
-    /// How many axes the domain has: 1 to 3.
+    /// How many axes the domain has: 1 to [`MAX_RANK`].
     pub rank: usize,
     /// Whether the user has waived Rust's rules for floats.
     pub fast_math: bool,

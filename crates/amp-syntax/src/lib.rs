@@ -10,7 +10,7 @@ pub mod tree;
 mod types;
 
 pub use facts::{
-    Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, Receiver, Reflector, Shown,
+    Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, MAX_RANK, Receiver, Reflector, Shown,
 };
 pub use scalar::Scalar;
 pub use shape::{Cloning, Shape, Variant};

@@ -44,8 +44,9 @@ pub enum Kind {
         /// `fields`, written to an address.
         build: unsafe fn(*mut u8, u32, Builder<'_>),
     },
-    /// A pointer to the runtime's storage for an `Array` with this element.
-    Buffer(&'static Type),
+    /// A pointer to the runtime's storage for elements of this type, and the rank of the view that holds it: 0 in
+    /// an `Array`. A view's base, extent and sides are the `usize`s just before it.
+    Buffer(&'static Type, usize),
     /// A captured reference. The host holds a copy of its target in its place.
     Reference(&'static Type),
     /// A captured amp closure: its body, and a record of its own captures.
@@ -87,7 +88,7 @@ impl Type {
             Kind::Array(element, len) => (element.device_size * len, element.device_align),
             Kind::Record(fields) => packed(fields, (0, 1)),
             Kind::Enum { fields, .. } => packed(fields, (4, 4)),
-            Kind::Buffer(_) => (0, 1),
+            Kind::Buffer(..) => (0, 1),
             Kind::Reference(ty) | Kind::Closure(_, &Field { ty, .. }) => (ty.device_size, ty.device_align),
         };
         let name = std::any::type_name::<T>;
@@ -142,7 +143,7 @@ impl Type {
     pub const fn holds_buffer(&self) -> bool {
         match self.kind {
             Kind::Scalar(_) => false,
-            Kind::Buffer(_) => true,
+            Kind::Buffer(..) => true,
             Kind::Array(inner, _) | Kind::Reference(inner) | Kind::Closure(_, &Field { ty: inner, .. }) => {
                 inner.holds_buffer()
             }
@@ -182,7 +183,7 @@ impl Type {
             }
             Kind::Reference(ty) | Kind::Closure(_, &Field { ty, .. }) => ty.for_each_scalar(start, visit),
             Kind::Enum { .. } => visit(start, Scalar::U32),
-            Kind::Record(_) | Kind::Buffer(_) => {}
+            Kind::Record(_) | Kind::Buffer(..) => {}
         }
         self.fields().for_each(|(field, offset)| field.ty.for_each_scalar(start + offset, visit));
     }
@@ -210,7 +211,7 @@ impl Type {
                 }),
                 Kind::Reference(target) => target.read(value, start, visit),
                 Kind::Closure(_, captures) => captures.ty.read(value.add(captures.offset), start, visit),
-                Kind::Buffer(_) => {}
+                Kind::Buffer(..) => {}
             }
         }
     }

@@ -16,7 +16,7 @@ const MAX_WORDS: usize = 16;
 /// Whether the kernel is short, and each thread touches only the elements at its own index.
 pub(crate) fn suits_quads(program: &Program) -> bool {
     let words = || program.buffers.iter().map(|buffer| buffer.element.words());
-    let is_awkward = |buffer: &Buffer| buffer.element.words() == 0 || buffer.element.shares_words();
+    let is_awkward = |buffer: &Buffer| buffer.spoils || buffer.element.words() == 0 || buffer.element.shares_words();
     if program.buffers.iter().any(is_awkward) || words().sum::<usize>() > MAX_WORDS || !touches_only_its_own(program) {
         return false;
     }
@@ -56,7 +56,7 @@ fn touches_only_its_own(program: &Program) -> bool {
             if let Root::Buffer(buffer) = pointer.root {
                 any = true;
                 let words = program.buffers[buffer].element.words() as u64;
-                all &= is_own(module, pointer.indices[0], program.rank)
+                all &= is_own(program, pointer.indices[0])
                     && module.constant(pointer.indices[1]).is_some_and(|word| word < words);
             }
         });

@@ -9,7 +9,9 @@ use super::interval::{mirrored, negated};
 use super::slide::{Demand, Drifts, Slide};
 use super::{Node, NodeId, Proof, compact};
 use crate::Program;
-use crate::ir::{Expr, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables, ends_in_jump};
+use crate::ir::{
+    Address, Expr, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables, ends_in_jump,
+};
 
 /// How many operations deep a value is worked out again, in the light of later conditions.
 const REVISION_DEPTH: usize = 4;
@@ -36,10 +38,10 @@ pub(crate) fn derive(program: &Program) -> Proof {
         deriver.statements(&function.body);
     }
     let Deriver { mut proof, accesses, mut demands, .. } = deriver;
-    proof.written = accesses.into_values().collect();
+    proof.written = accesses.into_iter().collect();
     let nodes = compact(&proof.nodes, demands.iter_mut().flat_map(|demand| [&mut demand.reached, &mut demand.value]));
     proof.slide = Slide { nodes, demands };
-    let conclusions = proof.conditions.iter_mut().flatten().chain(proof.written.iter_mut().flatten());
+    let conclusions = proof.conditions.iter_mut().flatten().chain(proof.written.iter_mut().flat_map(|(_, it)| it));
     proof.nodes = compact(&proof.nodes, conclusions);
     proof
 }
@@ -163,7 +165,7 @@ impl Deriver<'_> {
         let range = match &self.module[value].expr {
             Expr::Load(Pointer { root: Root::Variable(variable), .. }) => self.facts.variables.get(variable).copied(),
             Expr::Op(Op::Element(buffer), operands) if self.program.buffers[*buffer].written => {
-                self.access(*buffer, &operands[..operands.len().div_ceil(2)]);
+                self.access(*buffer, Address::of(operands));
                 None
             }
             _ => Some(self.range(value)),
@@ -171,8 +173,20 @@ impl Deriver<'_> {
         self.defined.extend(range.map(|range| (value, range)));
     }
 
-    fn access(&mut self, buffer: usize, indices: &[Value]) {
+    fn access(&mut self, buffer: usize, Address { indices, base, sides }: Address<'_>) {
         let mut ranges: Vec<_> = indices.iter().map(|index| self.range(*index)).collect();
+        // Indices into different layouts can be compared only as positions.
+        if self.program.buffers[buffer].relaid {
+            let mut position = ranges[0];
+            for (index, side) in ranges[1..].iter().zip(sides) {
+                let side = self.range(*side);
+                let row = self.node(Node::Binary(BinaryOp::Mul, position, side, Scalar::Usize));
+                let column = self.node(Node::Given(*index, BinaryOp::Lt, side));
+                position = self.node(Node::Binary(BinaryOp::Add, row, column, Scalar::Usize));
+            }
+            let base = self.range(base);
+            ranges = vec![self.node(Node::Binary(BinaryOp::Add, base, position, Scalar::Usize))];
+        }
         for (range, earlier) in ranges.iter_mut().zip(self.accesses.remove(&buffer).unwrap_or_default()) {
             *range = self.node(Node::Either(earlier, *range));
         }

@@ -62,8 +62,8 @@ pub(crate) struct Proof {
     nodes: Vec<Node>,
     /// For each of the program's checks, its condition; none if it is settled already.
     conditions: Vec<Option<NodeId>>,
-    /// For each buffer that is written, the index on each axis, over all its accesses.
-    written: Vec<Vec<NodeId>>,
+    /// Each buffer that is written, and the index on each axis, over all its accesses.
+    written: Vec<(usize, Vec<NodeId>)>,
     slide: slide::Slide,
     /// Whether every loop ends, in any launch.
     pub loops_end: bool,

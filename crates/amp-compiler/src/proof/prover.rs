@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
+use amp_syntax::{MAX_RANK, Scalar};
 
 use super::interval::Interval;
 use super::{Node, Proof};
@@ -11,13 +11,16 @@ use super::{Node, Proof};
 /// The most columns at each end of a row that may be treated unlike the rest.
 const MAX_MARGIN: usize = 64;
 
+/// A domain's length on each axis, the last first.
+type Axes = [usize; MAX_RANK];
+
 /// Working memory for a program's launch-time proofs, and their last conclusions.
 #[derive(Debug)]
 pub struct Prover {
     estimates: Vec<Estimate>,
     /// Each word that the proof reads, and its last value.
     words: Vec<(usize, u64)>,
-    last: Option<(Machine, [usize; 3])>,
+    last: Option<(Machine, Axes)>,
     needed: Vec<bool>,
     slide_estimates: Vec<Estimate>,
 }
@@ -33,13 +36,13 @@ enum Machine {
 #[derive(Clone, Copy, Debug)]
 struct Estimate {
     range: Interval,
-    steps: [i128; 3],
+    steps: [i128; MAX_RANK],
     rest: Interval,
 }
 
 impl From<Interval> for Estimate {
     fn from(range: Interval) -> Self {
-        Self { range, steps: [0; 3], rest: range }
+        Self { range, steps: [0; MAX_RANK], rest: range }
     }
 }
 
@@ -56,7 +59,7 @@ impl Prover {
         }
     }
 
-    pub(crate) fn needed_checks(&mut self, proof: &Proof, words: &[u64], domain: [usize; 3]) -> &[bool] {
+    pub(crate) fn needed_checks(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> &[bool] {
         if self.evaluate(proof, words, domain, Machine::Device) {
             for (needed, condition) in self.needed.iter_mut().zip(&proof.conditions) {
                 *needed = condition.is_some_and(|node| !self.estimates[node].range.within(Interval::exactly(1)));
@@ -65,15 +68,16 @@ impl Prover {
         &self.needed
     }
 
-    pub(crate) fn threads_are_independent(&mut self, proof: &Proof, words: &[u64], domain: [usize; 3]) -> bool {
+    pub(crate) fn contested_buffer(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> Option<usize> {
         self.evaluate(proof, words, domain, Machine::Host);
-        proof.written.iter().all(|indices| {
+        let contested = proof.written.iter().find(|(_, indices)| {
             let told_apart = |axis| indices.iter().any(|index| self.estimates[*index].reveals(axis, domain));
-            (0..3).all(|axis| domain[axis] <= 1 || told_apart(axis))
-        })
+            !(0..MAX_RANK).all(|axis| domain[axis] <= 1 || told_apart(axis))
+        });
+        contested.map(|(buffer, _)| *buffer)
     }
 
-    pub(crate) fn interior(&mut self, proof: &Proof, words: &[u64], domain: [usize; 3]) -> Range<usize> {
+    pub(crate) fn interior(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> Range<usize> {
         let (width, widest) = (domain[0], MAX_MARGIN.min(domain[0] / 4));
         let mut slides = |margin: &usize| {
             let (estimates, mut threads) = (&mut self.slide_estimates, indices(domain));
@@ -94,7 +98,7 @@ impl Prover {
     }
 
     /// Returns whether anything has changed since the last launch.
-    fn evaluate(&mut self, proof: &Proof, words: &[u64], domain: [usize; 3], machine: Machine) -> bool {
+    fn evaluate(&mut self, proof: &Proof, words: &[u64], domain: Axes, machine: Machine) -> bool {
         let mut changed = self.last.replace((machine, domain)) != Some((machine, domain));
         for (word, last) in &mut self.words {
             changed |= std::mem::replace(last, words[*word]) != words[*word];
@@ -107,7 +111,7 @@ impl Prover {
 }
 
 /// The range of the threads' indices on each axis.
-fn indices(domain: [usize; 3]) -> [Interval; 3] {
+fn indices(domain: Axes) -> [Interval; MAX_RANK] {
     domain.map(|len| Interval::new(0, len as i128 - 1))
 }
 
@@ -115,7 +119,7 @@ fn estimate_all(
     nodes: &[Node],
     estimates: &mut Vec<Estimate>,
     words: &[u64],
-    threads: [Interval; 3],
+    threads: [Interval; MAX_RANK],
     machine: Machine,
 ) {
     estimates.clear();
@@ -124,7 +128,13 @@ fn estimate_all(
     }
 }
 
-fn estimate(node: Node, earlier: &[Estimate], words: &[u64], threads: &[Interval; 3], machine: Machine) -> Estimate {
+fn estimate(
+    node: Node,
+    earlier: &[Estimate],
+    words: &[u64],
+    threads: &[Interval; MAX_RANK],
+    machine: Machine,
+) -> Estimate {
     let range = |node: usize| earlier[node].range;
     match node {
         Node::Constant(value) => Interval::exactly(value).into(),
@@ -170,7 +180,8 @@ impl Machine {
 impl Estimate {
     fn apply(self, op: BinaryOp, other: Self) -> Self {
         let range = self.range.apply(op, other.range);
-        let steps = |step: &dyn Fn(usize) -> Option<i128>| Some([step(0)?, step(1)?, step(2)?]);
+        let steps =
+            |step: &dyn Fn(usize) -> Option<i128>| Some([step(0)?, step(1)?, step(2)?, step(3)?, step(4)?, step(5)?]);
         let scaled = |by: i128, of: Self| {
             (steps(&|k| of.steps[k].checked_mul(by)), of.rest.apply(BinaryOp::Mul, Interval::exactly(by)))
         };
@@ -191,7 +202,7 @@ impl Estimate {
     }
 
     fn narrowed(self, range: Interval) -> Self {
-        if self.steps == [0; 3] { range.into() } else { Self { range, ..self } }
+        if self.steps == [0; MAX_RANK] { range.into() } else { Self { range, ..self } }
     }
 
     fn union(self, other: Self) -> Self {
@@ -207,8 +218,8 @@ impl Estimate {
     /// Whether two threads with this value in common must have the same index on `axis`.
     ///
     /// They must if the steps are like the digits of a number: each outweighs all that is smaller.
-    fn reveals(self, axis: usize, domain: [usize; 3]) -> bool {
-        let mut terms: [_; 3] = std::array::from_fn(|k| (self.steps[k].abs(), domain[k] as i128 - 1));
+    fn reveals(self, axis: usize, domain: Axes) -> bool {
+        let mut terms: [_; MAX_RANK] = std::array::from_fn(|k| (self.steps[k].abs(), domain[k] as i128 - 1));
         terms.sort_unstable();
         let mut smaller = self.rest.high - self.rest.low;
         let mut varying = terms.into_iter().filter(|(step, last)| *step != 0 && *last > 0);

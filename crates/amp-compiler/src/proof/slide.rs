@@ -14,7 +14,7 @@ use amp_syntax::{Intrinsic, Scalar};
 
 use super::derive::Deriver;
 use super::{Node, NodeId};
-use crate::ir::{Expr, Module, Op, Pointer, Root, Statement, Value, Variable, walk};
+use crate::ir::{Address, Expr, Module, Op, Pointer, Root, Statement, Value, Variable, walk};
 
 /// What must be so for every thread of a run of columns.
 #[derive(Debug, Default)]
@@ -122,9 +122,9 @@ impl Deriver<'_> {
         let is_possible = match statement {
             Statement::Let(value) => match &self.module[*value].expr {
                 Expr::Op(Op::Element(_), operands) => {
-                    let (indices, sides) = operands.split_at(operands.len().div_ceil(2));
+                    let (indices, layout) = operands.split_at(Address::of(operands).indices.len());
                     let (last, others) = indices.split_last().expect("an array has an axis");
-                    drifts.of(*last) == Drift::Lags && drifts.are_exact(others) && drifts.are_exact(sides)
+                    drifts.of(*last) == Drift::Lags && drifts.are_exact(others) && drifts.are_exact(layout)
                 }
                 Expr::Op(op, operands) if !drifts.are_exact(operands) => return self.demand_of(*value, *op, operands),
                 expr => drifts.are_exact(expr.operands()),

@@ -4,6 +4,7 @@
 //! memory a reference names are known here, and leave no trace in the IR.
 
 mod arithmetic;
+mod buffer;
 mod call;
 mod captures;
 mod closure;
@@ -40,7 +41,7 @@ use self::place::{Form, Origin, Place};
 use crate::fold::fold;
 use crate::ir::{self, Block, Expr, Op, Statement, Ty, Value};
 use crate::proof::Proof;
-use crate::{Check, CompileError, Message, Program};
+use crate::{Check, CompileError, Message, Program, Source, Word};
 
 /// How much IR one kernel may make. Drivers take minutes over a fraction of this.
 const MAX_VALUES: usize = 1_000_000;
@@ -153,6 +154,10 @@ impl Specialiser {
 
     fn run(&mut self, instance: Rc<Instance>, captures: &'static amp_syntax::Type) -> Flow {
         let rank = self.program.rank;
+        if rank > 3 {
+            let side = |axis| Word { name: "side".into(), scalar: Scalar::Usize, source: Source::Side(axis) };
+            self.program.words.extend((2..rank).map(side));
+        }
         let captures = self.captured_values(instance.definition, captures, 0)?;
         let axes = (0..rank).rev().map(|axis| Place::Value(self.program.module.add(Expr::Thread(axis), Scalar::Usize)));
         let mut axes: Vec<_> = axes.collect();
@@ -169,7 +174,7 @@ impl Specialiser {
             let mut changed: Vec<_> =
                 self.uses_of_captures(&body.value).into_iter().filter(|(_, changes)| *changes).collect();
             changed.sort_unstable();
-            changed.into_iter().for_each(|(local, _)| self.mark_written(&self.frame.locals[&local].clone()));
+            changed.into_iter().for_each(|(local, _)| self.spoil(&self.frame.locals[&local].clone()));
         }
         outcome
     }

@@ -25,8 +25,8 @@ pub(super) enum Place {
     Each(Vec<Place>),
     /// One of the specialiser's closures, and its captures.
     Closure(usize, Vec<Place>),
-    /// The storage of an `Array`: where its pointer lies in the captures, and its element.
-    Buffer(usize, TypeId),
+    /// The storage of an array or a view, and its element.
+    Buffer(Home, TypeId),
     Reference(Box<Place>),
     /// A variable that holds a reference: one of the specialiser's slots.
     Slot(usize),
@@ -40,6 +40,13 @@ pub(super) enum Place {
     Late(usize, Vec<Value>),
     /// The message of an `expect`.
     Text(&'static str),
+}
+
+/// Where the elements of an array or a view are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Home {
+    /// Behind the pointer at this offset in the captures. See [`amp_syntax::Kind::Buffer`] for the rank.
+    Captured { offset: usize, rank: usize },
 }
 
 /// What kind of record a place is.

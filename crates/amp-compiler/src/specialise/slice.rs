@@ -3,6 +3,7 @@
 use amp_syntax::tree::{BinaryOp, Pattern};
 use amp_syntax::{Kind, Scalar};
 
+use super::buffer::Container;
 use super::place::Place;
 use super::{Flow, Specialiser};
 use crate::Message;
@@ -47,7 +48,7 @@ impl Specialiser {
     /// `place[index]`, with its bounds checks.
     pub(super) fn index(&mut self, place: Place, index: Place, is_mutable: bool) -> Flow {
         let place = self.sequence(place, is_mutable)?;
-        // An `Extent` is indexed as the array that it wraps.
+        // An `Extent` is indexed as the array that it wraps, and a view as its window.
         let place = self.project(place, &mut |this, place| match place {
             Place::Record(form, _) if form.user.is_some() => {
                 this.error("a kernel can't reach this `Index` through a `Deref`; write `(*value)[index]`")
@@ -68,25 +69,22 @@ impl Specialiser {
             }
             Ok(())
         })?;
-        let element = self.project(place, &mut |this, array| match array.parts() {
-            [_, Place::Buffer(offset, element)] => {
-                let sides = this.sides(&array, indices.len())?;
-                this.buffer_element(*offset, element.0, &indices, &sides)
-            }
-            _ => this.element(&array, indices[0]),
+        let element = self.project(place, &mut |this, array| match Container::of(&array) {
+            Some(container) => this.contained(&container, &indices),
+            None => this.element(&array, indices[0]),
         })?;
         self.present(element)
     }
 
-    fn nth_scalar(&mut self, place: &Place, k: usize) -> Flow<Value> {
+    pub(super) fn nth_scalar(&mut self, place: &Place, k: usize) -> Flow<Value> {
         let part = self.nth(place.clone(), k)?;
         self.scalar(part)
     }
 
     fn sides(&mut self, array: &Place, rank: usize) -> Flow<Vec<Value>> {
-        match array.parts() {
-            [extent, Place::Buffer(..)] => (0..rank).map(|axis| self.nth_scalar(extent, axis)).collect(),
-            _ => Ok(vec![self.len(array.clone())?]),
+        match Container::of(array) {
+            Some(container) => (0..rank).map(|axis| self.nth_scalar(container.extent, axis)).collect(),
+            None => Ok(vec![self.len(array.clone())?]),
         }
     }
 

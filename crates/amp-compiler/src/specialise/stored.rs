@@ -1,14 +1,14 @@
-//! Data that the host laid out: captures, constants and the elements of buffers.
+//! Data that the host laid out: captures, constants and the parts of elements.
 
 use std::collections::{BTreeMap, HashMap};
 
 use amp_syntax::tree::{BinaryOp, Local};
 use amp_syntax::{Definition, Field, Kind, Scalar, Type};
 
-use super::place::{Form, Offset, Origin, Place, TypeId};
+use super::place::{Form, Home, Offset, Origin, Place, TypeId};
 use super::{Flow, Specialiser};
-use crate::ir::{Expr, Op, Value};
-use crate::{Buffer, Source, Word};
+use crate::ir::{Expr, Value};
+use crate::{Source, Word};
 
 /// A constant table up to this size becomes a local array, which a driver can fold after unrolling.
 const MAX_INLINE_TABLE_WORDS: usize = 32;
@@ -49,7 +49,12 @@ impl Inputs {
         self.types.get(&(closure, local as usize)).map(|ty| (ty.name)())
     }
 
-    fn name(&self, offset: usize) -> String {
+    /// Whether `value` is the scalar that was captured at `offset`.
+    pub fn is_capture(&self, value: Value, offset: usize) -> bool {
+        self.scalars.get(&offset) == Some(&value)
+    }
+
+    pub fn name(&self, offset: usize) -> String {
         self.names.range(..=offset).next_back().map_or("capture", |(_, name)| name).into()
     }
 }
@@ -92,7 +97,9 @@ impl Specialiser {
                 (form, parts)
             }
             (Kind::Reference(target), _) => return self.stored(origin, target).map(Place::reference),
-            (Kind::Buffer(element), Origin::Captures(offset)) => return Ok(Place::Buffer(offset, TypeId(element))),
+            (Kind::Buffer(element, rank), Origin::Captures(offset)) => {
+                return Ok(Place::Buffer(Home::Captured { offset, rank }, TypeId(element)));
+            }
             (Kind::Closure(body, captures), Origin::Captures(offset)) => {
                 return self.captured_closure(body, captures.ty, offset + captures.offset);
             }
@@ -154,7 +161,7 @@ impl Specialiser {
         origin
     }
 
-    fn at_word(&mut self, word: usize) -> Offset {
+    pub(super) fn at_word(&mut self, word: usize) -> Offset {
         Offset { word: self.integer(word as i128, Scalar::Usize), byte: self.integer(0, Scalar::Usize) }
     }
 
@@ -236,40 +243,6 @@ impl Specialiser {
             ));
         }
         Ok(())
-    }
-
-    fn buffer(&mut self, offset: usize, element: &'static Type) -> usize {
-        let buffers = &mut self.program.buffers;
-        buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
-            let name = self.inputs.name(offset);
-            buffers.push(Buffer { name, offset, element, read: false, written: false, replaced: false });
-            buffers.len() - 1
-        })
-    }
-
-    /// Counts each `Array` in a capture as written.
-    pub(super) fn mark_written(&mut self, capture: &Place) {
-        match capture {
-            Place::Buffer(offset, element) => {
-                let buffer = self.buffer(*offset, element.0);
-                self.program.buffers[buffer].written = true;
-            }
-            Place::Reference(target) => self.mark_written(target),
-            _ => capture.parts().iter().for_each(|part| self.mark_written(part)),
-        }
-    }
-
-    pub(super) fn buffer_element(
-        &mut self,
-        offset: usize,
-        element: &'static Type,
-        indices: &[Value],
-        sides: &[Value],
-    ) -> Flow {
-        let buffer = self.buffer(offset, element);
-        let position = self.op(Op::Element(buffer), &[indices, &sides[1..]].concat(), Scalar::Usize);
-        let offset = self.at_word(0);
-        self.stored(Origin::Element { buffer, position, offset }, element)
     }
 
     pub(super) fn load_stored(&mut self, origin: Origin, ty: &'static Type) -> Flow {

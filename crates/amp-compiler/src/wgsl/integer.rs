@@ -9,7 +9,7 @@ use amp_syntax::{Intrinsic, Scalar};
 use super::expression::{symbol, unwrapped};
 use super::function::FunctionWriter;
 use super::{is_long, reinterpret, scalar_name};
-use crate::ir::{Op, Value};
+use crate::ir::{Address, Op, Value};
 
 /// A 32-bit result, wrapped to its own type.
 pub(super) fn wrapped(operand: String, scalar: Scalar) -> String {
@@ -56,12 +56,15 @@ impl FunctionWriter<'_, '_> {
             Op::Join => self.call_on("long_join", operands),
             Op::Cast => self.cast(first, scalar, result),
             Op::Element(_) => {
-                let (indices, sides) = operands.split_at(operands.len().div_ceil(2));
+                let Address { indices, base, sides } = Address::of(operands);
                 let start = self.operand(first);
-                let steps = indices[1..].iter().zip(sides);
-                steps.fold(start, |row, (index, side)| {
+                let position = indices[1..].iter().zip(sides).fold(start, |row, (index, side)| {
                     format!("({row} * {} + {})", self.operand(*side), self.operand(*index))
-                })
+                });
+                match self.module.constant(base) {
+                    Some(0) => position,
+                    _ => format!("({} + {position})", self.operand(base)),
+                }
             }
             Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands, scalar),
             Op::Compose | Op::Splat | Op::Extract(_) => unreachable!("arrays are written elsewhere"),

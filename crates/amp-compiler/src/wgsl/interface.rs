@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
-use amp_syntax::{Scalar, Type};
+use amp_syntax::{MAX_RANK, Scalar, Type};
 
 use super::names::Names;
 use super::{quads, reinterpret, scalar_name};
 use crate::{Buffer, Program, Variant};
 
-pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
+pub(super) const AXES: [&str; MAX_RANK] = ["x", "y", "z", "u", "v", "w"];
 /// More launch words than this are one array, not a field each.
 const MAX_NAMED_WORDS: usize = 64;
 
@@ -60,7 +60,7 @@ impl Interface {
             false => scalar_name(word).into(),
         };
         let declare = |((name, word), buffer): (&(String, _), &Buffer)| {
-            (buffer.written, format!("{name}: array<{}>", unit(*word, buffer)))
+            (buffer.written || variant.shared, format!("{name}: array<{}>", unit(*word, buffer)))
         };
         let mut bindings: Vec<_> = buffers.map(declare).collect();
         bindings.extend(shown.map(|_| (true, "faults: array<atomic<u32>>".into())));
@@ -83,32 +83,43 @@ impl Interface {
     }
 
     pub fn entry_point(&self, program: &Program, [x, y, z]: [u32; 3], shown: Option<usize>) -> String {
-        let body = if self.quads { quads::body(program, self) } else { one_thread(program.rank, shown) };
+        let body = if self.quads { quads::body(program, self) } else { self.one_thread(program.rank, shown) };
         format!(
             "\n@compute @workgroup_size({x}, {y}, {z})\nfn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n{body}}}\n"
         )
     }
-}
 
-/// The body of an entry point that runs one thread, and reports its fault.
-fn one_thread(rank: usize, shown: Option<usize>) -> String {
-    let (axes, mut text) = (&AXES[..rank], String::new());
-    for axis in axes {
-        let _ = writeln!(text, "    let {axis} = launch.origin_{axis} + id.{axis};");
-    }
-    let inside: Vec<_> = axes.iter().map(|axis| format!("({axis} < launch.domain_{axis})")).collect();
-    let _ = writeln!(text, "    if {} {{\n        kernel({});\n    }}", inside.join(" & "), axes.join(", "));
-    if let Some(shown) = shown {
-        text += "    let record = launch.fault_record;\n";
-        text += "    if fault != 0u && atomicExchange(&faults[record], 1u) == 0u {\n";
-        let thread = (0..3).map(|axis| axes.get(axis).unwrap_or(&"0u").to_string());
-        let shown = (0..shown).map(|k| format!("shown[{k}]"));
-        for (word, value) in ["fault - 1u".into()].into_iter().chain(thread).chain(shown).enumerate() {
-            let _ = writeln!(text, "        atomicStore(&faults[record + {}u], {value});", word + 1);
+    /// The body of an entry point that runs one thread, and reports its fault.
+    fn one_thread(&self, rank: usize, shown: Option<usize>) -> String {
+        let (axes, mut text, mut inside) = (&AXES[..rank], String::new(), Vec::new());
+        for axis in &axes[..rank.min(3)] {
+            let name = if *axis == "z" && rank > 3 { "outer" } else { axis };
+            let _ = writeln!(text, "    let {name} = launch.origin_{axis} + id.{axis};");
+            inside.push(format!("({name} < launch.domain_{axis})"));
         }
-        text += "    }\n";
+        if rank > 3 {
+            let mut rest = String::from("outer");
+            for (word, axis) in axes[2..].iter().enumerate() {
+                let side = self.word(word, Scalar::Usize);
+                let _ = writeln!(text, "    let {axis} = {rest} % {side};");
+                let _ = write!(rest, " / {side}");
+            }
+        }
+        let _ = writeln!(text, "    if {} {{\n        kernel({});\n    }}", inside.join(" & "), axes.join(", "));
+        if let Some(shown) = shown {
+            text += "    let record = launch.fault_record;\n";
+            text += "    if fault != 0u && atomicExchange(&faults[record], 1u) == 0u {\n";
+            let thread = axes.iter().map(|axis| axis.to_string());
+            let shown = (0..shown).map(|k| format!("shown[{k}]"));
+            for (word, value) in
+                (1..).zip(["fault - 1u".into()].into_iter().chain(thread)).chain((2 + MAX_RANK..).zip(shown))
+            {
+                let _ = writeln!(text, "        atomicStore(&faults[record + {word}u], {value});");
+            }
+            text += "    }\n";
+        }
+        text
     }
-    text
 }
 
 fn storable(scalar: Scalar) -> Scalar {

@@ -46,7 +46,14 @@ impl Pipelines {
             None => {
                 let immediates = fits_immediates(&kernel.program, context.limits.max_immediate_size);
                 let int64 = context.features.contains(Features::SHADER_INT64);
-                let variant = Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads, int64 };
+                let variant = Variant {
+                    checks,
+                    workgroup: shape.workgroup,
+                    immediates,
+                    quads: shape.quads,
+                    int64,
+                    shared: false,
+                };
                 let shader = dump::shader(kernel, variant)?;
                 self.0.push((context.id, key, Pipeline::new(context, &kernel.program, variant, &shader)));
                 self.0.len() - 1

@@ -1,0 +1,3 @@
+//! Windows on arrays and on host memory.
+
+pub(crate) mod window;

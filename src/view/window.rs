@@ -1,0 +1,86 @@
+//! What every kind of view is made of.
+//!
+//! The compiler indexes any record whose one field is a [`Window`]. If that field is named `shared`, a
+//! kernel's fault never reaches the elements.
+
+use amp_macros::library;
+use amp_runtime::Storage;
+use amp_syntax::{Field, Kind, Type};
+
+use crate::data::Data;
+
+/// Which elements of a storage a view shows.
+#[library]
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Layout<const N: usize> {
+    /// The position of the first.
+    pub base: usize,
+    pub extent: [usize; N],
+    /// The extent of the row-major array that they lie in. The first is not used.
+    pub sides: [usize; N],
+}
+
+/// A launch finds the layout just before the pointer to the storage.
+#[repr(C)]
+pub struct Window<T, const N: usize> {
+    pub layout: Layout<N>,
+    pub storage: *const Storage,
+    /// The storage's first element on the CPU accelerator; null on a device.
+    pub data: *mut T,
+    /// Whether this is a copy that a kernel's thread uses natively. It owns nothing.
+    pub lent: bool,
+}
+
+crate::__private::copy_impls! { [T, const N: usize] Window<T, N>; }
+
+impl<T, const N: usize> Window<T, N> {
+    /// The address of an element, in a lent copy.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn lent_element(&self, index: [usize; N]) -> *mut T {
+        let mut position = 0usize;
+        #[expect(clippy::needless_range_loop, reason = "iterators would slow kernels down in a debug build")]
+        for axis in 0..N {
+            if index[axis] >= self.layout.extent[axis] {
+                refuse_index(self.layout.extent[axis], index[axis]);
+            }
+            position = position.wrapping_mul(self.layout.sides[axis]).wrapping_add(index[axis]);
+        }
+        self.data.wrapping_add(self.layout.base).wrapping_add(position)
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn refuse_index(len: usize, index: usize) -> ! {
+    panic!("index out of bounds: the len is {len} but the index is {index}")
+}
+
+// SAFETY: the offsets are rustc's, and a window never changes while a closure holds it.
+unsafe impl<T: Data, const N: usize> Data for Window<T, N> {
+    const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(
+        const {
+            &[
+                Field { name: "layout", offset: 0, ty: Layout::<N>::TYPE },
+                Field {
+                    name: "storage",
+                    offset: std::mem::offset_of!(Self, storage),
+                    ty: const {
+                        &Type::of::<*const ()>(Kind::Reference(
+                            const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE, N)) },
+                        ))
+                    },
+                },
+            ]
+        },
+    ));
+
+    #[inline(always)]
+    fn lend_arrays(&mut self) {
+        if amp_runtime::runs_thread() {
+            (self.lent, self.data) = (true, self.data.wrapping_add(amp_runtime::shift()));
+        }
+    }
+}
