@@ -1,15 +1,12 @@
-override GROUP_X: u32;
-override GROUP_Y: u32;
-
 struct Params { len: u32, a: f32 }
 var<immediate> params: Params;
 
 @group(0) @binding(0) var<storage, read> x: array<f32>;
 @group(0) @binding(1) var<storage, read_write> y: array<f32>;
 
-@compute @workgroup_size(GROUP_X, GROUP_Y)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let i = id.y * 65536u + id.x;
+@compute @workgroup_size(GROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
+    let i = group_number(group) * GROUP + local;
     if i < params.len {
         y[i] += params.a * x[i];
     }

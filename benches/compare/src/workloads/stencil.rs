@@ -3,25 +3,29 @@
 use amp::prelude::*;
 use rayon::prelude::*;
 
-use crate::contender::{Contender, contender, on_amp};
-use crate::gpu::{Job, Variant};
-use crate::workload::{Tolerance, Workload, noise};
+use crate::contender::{Contender, Variant, on_amp, on_host};
+use crate::gpu::Gpu;
+use crate::shader::{self, Shader};
+use crate::workload::{Problem, Sizes, Tolerance, Workload, noise};
 
 pub const WORKLOAD: Workload = Workload {
     name: "stencil",
-    size: 2048,
-    test_size: 67,
-    amp: with_amp,
+    sizes: Sizes::SQUARE,
+    problem: |side| Problem::new(side, vec![noise(side * side, 1)], side * side),
+    amp: |problem| with_amp(problem, false),
+    fast_math: Some(|problem| with_amp(problem, true)),
     native: with_rayon,
-    wgsl: with_wgsl,
-    wgsl_tolerance: Tolerance::Relative(1e-6),
+    wgpu: Some(with_wgsl),
+    strict: Tolerance::Exact,
+    loose: Tolerance::Relative(1e-6),
 };
 
-fn stencil(grid: &Array<f32, 2>, out: &mut Array<f32, 2>) -> amp::Result<()> {
+fn stencil(grid: &Array<f32, 2>, out: &mut Array<f32, 2>, fast: bool) -> amp::Result<()> {
     let (height, width) = (grid.extent()[0], grid.extent()[1]);
-    parallel_for_each(
+    launch!(
+        fast,
         out.extent(),
-        amp!(|[row, col]| {
+        amp!(|[row, col]: [usize; 2]| {
             let north = grid[[row.saturating_sub(1), col]];
             let south = grid[[(row + 1).min(height - 1), col]];
             let west = grid[[row, col.saturating_sub(1)]];
@@ -31,21 +35,19 @@ fn stencil(grid: &Array<f32, 2>, out: &mut Array<f32, 2>) -> amp::Result<()> {
     )
 }
 
-fn with_amp(side: usize) -> amp::Result<Box<dyn Contender>> {
-    let grid = Array::from_shape([side, side], &noise(side * side, 1))?;
-    let out = Array::<f32, 2>::zeros([side, side])?;
-    on_amp(out, move |out| stencil(&grid, out), |out| out.to_vec())
+fn with_amp(problem: &Problem, fast: bool) -> amp::Result<Box<dyn Contender>> {
+    let grid = Array::from_shape([problem.size; 2], problem.input(0))?;
+    on_amp(Array::zeros(grid.extent())?, move |out| stencil(&grid, out, fast))
 }
 
-fn with_rayon(side: usize) -> Box<dyn Contender> {
-    let grid = noise(side * side, 1);
-    let run = move |out: &mut Vec<f32>| {
+fn with_rayon(problem: &Problem) -> Box<dyn Contender> {
+    let (side, grid) = (problem.size, problem.input::<f32>(0).to_vec());
+    on_host(vec![0.0; side * side], move |out| {
         let line = |row: usize| &grid[row * side..][..side];
         out.par_chunks_mut(side).enumerate().for_each(|(row, out)| {
             stencil_row(line(row.saturating_sub(1)), line(row), line((row + 1).min(side - 1)), out);
         });
-    };
-    contender(vec![0.0; side * side], run, Vec::clone)
+    })
 }
 
 /// The two edge columns are done apart, so that the loop vectorises.
@@ -60,12 +62,6 @@ fn stencil_row(north: &[f32], middle: &[f32], south: &[f32], out: &mut [f32]) {
     }
 }
 
-fn with_wgsl(side: usize) -> Job {
-    Job {
-        inputs: vec![noise(side * side, 1)],
-        output: vec![0.0; side * side],
-        decode: f32::from_bits,
-        launches: vec![vec![side as u32, side as u32]],
-        variants: Variant::square(include_str!("stencil.wgsl"), side),
-    }
+fn with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
+    shader::variants(gpu, problem, Shader::squares("plain", include_str!("stencil.wgsl"), &["main"], problem.size))
 }

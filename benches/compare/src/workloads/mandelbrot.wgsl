@@ -1,14 +1,11 @@
-override GROUP_X: u32;
-override GROUP_Y: u32;
-
-struct Params { height: u32, width: u32, spacing: f32, limit: u32 }
+struct Params { side: u32, spacing: f32, limit: u32 }
 var<immediate> params: Params;
 
 @group(0) @binding(0) var<storage, read_write> counts: array<u32>;
 
-@compute @workgroup_size(GROUP_X, GROUP_Y)
+@compute @workgroup_size(X, Y)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.y >= params.height || id.x >= params.width {
+    if id.y >= params.side || id.x >= params.side {
         return;
     }
     let re = f32(id.x) * params.spacing - 2.0;
@@ -24,5 +21,5 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         x = next_x;
         count++;
     }
-    counts[id.y * params.width + id.x] = count;
+    counts[id.y * params.side + id.x] = count;
 }

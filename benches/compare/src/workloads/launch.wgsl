@@ -1,12 +1,9 @@
-override GROUP_X: u32;
-override GROUP_Y: u32;
-
 struct Params { len: u32, amount: f32 }
 var<immediate> params: Params;
 
 @group(0) @binding(0) var<storage, read_write> y: array<f32>;
 
-@compute @workgroup_size(GROUP_X, GROUP_Y)
+@compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x < params.len {
         y[id.x] += params.amount;

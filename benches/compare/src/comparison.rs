@@ -1,0 +1,173 @@
+//! Sides that are checked against one reference, and then timed together.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use crate::Result;
+use crate::contender::{Contender, Variant};
+use crate::report::Section;
+use crate::timing::{self, Plan, Times};
+use crate::workload::{Problem, Tolerance, Workload};
+
+/// The variants of one side race for this share of the budget, and then the fastest is kept.
+const TRIAL_SHARE: f64 = 0.25;
+
+/// Ways to do one piece of work. Nothing is allocated until a side is prepared.
+pub struct Comparison<'a> {
+    /// amp's comes first, and the one that it is measured against last.
+    pub sides: Vec<Side<'a>>,
+    pub(crate) heading: Heading,
+}
+
+/// What a comparison is, and where the report puts it.
+#[derive(Clone)]
+pub struct Heading {
+    pub workload: &'static str,
+    pub place: &'static str,
+    pub size: usize,
+    pub section: Section,
+    /// The most that the first side may take, as a multiple of the last.
+    pub target: Option<f64>,
+}
+
+impl Heading {
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.workload, self.place)
+    }
+}
+
+impl Comparison<'_> {
+    /// The workload and the place, as in `saxpy/wgpu`.
+    pub fn name(&self) -> String {
+        self.heading.name()
+    }
+
+    /// Checks the sides, then times them in turn.
+    pub fn measure(self, plan: Plan) -> Result<Measured> {
+        let mut entrants = self.sides.iter().map(|side| side.prepare(plan)).collect::<Result<Vec<_>>>()?;
+        let mut contenders: Vec<&mut dyn Contender> = entrants.iter_mut().map(|it| &mut *it.contender as _).collect();
+        let times = timing::in_turns(&mut contenders, 5, plan)?;
+        let sides = self.sides.iter().zip(entrants).zip(times);
+        let sides = sides.map(|((side, entrant), times)| Timed { name: side.name, trial: entrant.trial, times });
+        Ok(Measured { heading: self.heading, sides: sides.collect() })
+    }
+}
+
+/// A workload at one size. Its data and its reference are made when a side first needs them.
+pub struct Case {
+    pub workload: Workload,
+    pub size: usize,
+    solved: OnceCell<(Problem, Vec<u32>)>,
+}
+
+impl Case {
+    pub fn new(workload: Workload, size: usize) -> Rc<Self> {
+        Rc::new(Self { workload, size, solved: OnceCell::new() })
+    }
+
+    pub fn side<'a>(
+        self: &Rc<Self>,
+        name: &'static str,
+        tolerance: Tolerance,
+        variants: impl Fn(&Problem) -> Result<Vec<Variant>> + 'a,
+    ) -> Side<'a> {
+        Side { name, case: self.clone(), tolerance, variants: Box::new(variants) }
+    }
+
+    fn solved(&self) -> Result<&(Problem, Vec<u32>)> {
+        if let Some(solved) = self.solved.get() {
+            return Ok(solved);
+        }
+        let problem = (self.workload.problem)(self.size);
+        let mut native = (self.workload.native)(&problem);
+        native.run(1)?;
+        let expected = native.output()?;
+        Ok(self.solved.get_or_init(|| (problem, expected)))
+    }
+}
+
+/// One party to a comparison, which may have several ways to do the work.
+pub struct Side<'a> {
+    /// Such as `amp` or `rayon`.
+    pub name: &'static str,
+    case: Rc<Case>,
+    tolerance: Tolerance,
+    variants: MakeVariants<'a>,
+}
+
+type MakeVariants<'a> = Box<dyn Fn(&Problem) -> Result<Vec<Variant>> + 'a>;
+
+impl Side<'_> {
+    /// Runs each variant once and checks its result, then keeps the fastest.
+    pub fn prepare(&self, plan: Plan) -> Result<Entrant> {
+        let (problem, expected) = self.case.solved()?;
+        let mut variants = (self.variants)(problem).map_err(|error| format!("{}: {error}", self.name))?;
+        let mut first_runs = Vec::new();
+        for (label, contender) in &mut variants {
+            let mut check = || -> Result<()> {
+                first_runs.push(contender.run(1)?.as_secs_f64());
+                Ok(self.tolerance.check(&contender.output()?, expected)?)
+            };
+            check().map_err(|error| format!("{}: {error}", format!("{} {label}", self.name).trim_end()))?;
+        }
+
+        let mut tried = Vec::new();
+        if variants.len() > 1 {
+            let mut contenders: Vec<&mut dyn Contender> = variants.iter_mut().map(|it| &mut *it.1 as _).collect();
+            let times =
+                timing::in_turns(&mut contenders, 3, Plan { budget: plan.budget.mul_f64(TRIAL_SHARE), ..plan })?;
+            tried = variants.iter().zip(times).map(|((label, _), times)| (label.clone(), times.best)).collect();
+        }
+        let best = (0..tried.len()).min_by(|&a, &b| tried[a].1.total_cmp(&tried[b].1)).unwrap_or(0);
+        let (kept, contender) = variants.swap_remove(best);
+        Ok(Entrant { contender, trial: Trial { kept, first_run: first_runs[best], tried } })
+    }
+}
+
+/// A side whose result is right.
+pub struct Entrant {
+    /// Its chosen variant.
+    pub contender: Box<dyn Contender>,
+    trial: Trial,
+}
+
+/// How a side's variant was chosen.
+pub struct Trial {
+    pub kept: String,
+    /// Seconds for the run that was checked, which may have compiled something.
+    pub first_run: f64,
+    /// Each variant's label and best seconds, if there was a choice.
+    pub tried: Vec<(String, f64)>,
+}
+
+/// The times of a comparison.
+pub struct Measured {
+    pub(crate) heading: Heading,
+    pub(crate) sides: Vec<Timed>,
+}
+
+impl Measured {
+    pub(crate) fn ours(&self) -> &Timed {
+        &self.sides[0]
+    }
+
+    pub(crate) fn baseline(&self) -> &Timed {
+        &self.sides[self.sides.len() - 1]
+    }
+
+    pub(crate) fn ratio(&self) -> f64 {
+        self.ours().times.median / self.baseline().times.median
+    }
+
+    pub(crate) fn fast_math_ratio(&self) -> Option<f64> {
+        let side = self.sides.iter().find(|side| side.name == "fast_math")?;
+        Some(side.times.median / self.baseline().times.median)
+    }
+}
+
+/// The times of a side.
+pub struct Timed {
+    pub name: &'static str,
+    pub trial: Trial,
+    pub times: Times,
+}

@@ -1,0 +1,93 @@
+//! Prints the comparison tables. The binary needs no other file, so it can be copied to a machine with a GPU.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use amp_compare::{Clock, Plan, Report, Result, Suite};
+use clap::Parser;
+
+/// Times amp beside hand-written WGSL, raw wgpu, rayon and CubeCL, and prints the tables as Markdown.
+///
+/// Every result is checked against plain Rust first. AMP_ACCELERATOR chooses the adapter; `cpu` leaves wgpu out.
+#[derive(Parser)]
+#[command(name = "amp-compare")]
+struct Options {
+    /// Run only these: a workload (`saxpy`), a place (`wgpu`, `cpu`, `scaling`, `cubecl`) or both (`saxpy/cpu`)
+    names: Vec<String>,
+    /// Print the names, and run nothing
+    #[arg(long)]
+    list: bool,
+    /// Check the results at small sizes, whose times mean nothing
+    #[arg(long)]
+    quick: bool,
+    /// How long to time each comparison
+    #[arg(long, default_value = "2", value_parser = seconds, conflicts_with = "quick")]
+    seconds: Duration,
+    /// Measure this process's CPU time: steadier for a software adapter on a busy machine
+    #[arg(long, conflicts_with = "cubecl")]
+    cpu_time: bool,
+    /// Also compare with this build of benches/cubecl
+    #[arg(long, value_name = "PROGRAM")]
+    cubecl: Option<PathBuf>,
+    /// Write results.json and chart.svg there
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, String> {
+    let seconds = text.parse().map_err(|_| "expected a number of seconds")?;
+    Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
+}
+
+fn selects(wanted: &str, name: &str) -> bool {
+    name == wanted || name.split('/').any(|part| part == wanted)
+}
+
+fn run(options: &Options) -> Result<()> {
+    let suite = Suite::open(options.quick, options.cubecl.as_deref())?;
+    let mut comparisons = suite.comparisons();
+    if let Some(name) = options.names.iter().find(|name| !comparisons.iter().any(|it| selects(name, &it.name()))) {
+        return Err(format!("no comparison here is named `{name}`; --list shows those that can run").into());
+    }
+    comparisons.retain(|it| options.names.is_empty() || options.names.iter().any(|name| selects(name, &it.name())));
+    if options.list {
+        comparisons.iter().for_each(|comparison| println!("{}", comparison.name()));
+        return Ok(());
+    }
+    if let Some(folder) = &options.out {
+        std::fs::create_dir_all(folder).map_err(|error| format!("can't make {}: {error}", folder.display()))?;
+    }
+
+    let plan = Plan {
+        budget: if options.quick { Duration::ZERO } else { options.seconds },
+        clock: if options.cpu_time { Clock::Cpu } else { Clock::Wall },
+    };
+    let mut report = Report::new(suite.machine(), plan.clock);
+    let count = comparisons.len();
+    for (number, comparison) in (1..).zip(comparisons) {
+        let name = comparison.name();
+        eprintln!("[{number}/{count}] {name}");
+        report.add(name, comparison.measure(plan));
+    }
+
+    print!("{}", report.markdown());
+    if let Some(folder) = &options.out {
+        for (file, text) in [("results.json", report.json()), ("chart.svg", report.svg())] {
+            let path = folder.join(file);
+            std::fs::write(&path, text).map_err(|error| format!("can't write {}: {error}", path.display()))?;
+        }
+    }
+    match report.failures() {
+        [] => Ok(()),
+        failures => Err(format!("{} of {count} comparisons failed:\n{}", failures.len(), failures.join("\n")).into()),
+    }
+}
+
+fn main() -> ExitCode {
+    if let Err(error) = run(&Options::parse()) {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
