@@ -87,7 +87,7 @@ pub use amp_macros::overload;
 /// # Ok::<(), amp::Error>(())
 /// ```
 pub use amp_macros::restrict;
-pub use amp_runtime::{Accelerator, Error, Result, accelerator};
+pub use amp_runtime::{Accelerator, Completion, Error, Info, Result, accelerator, wgpu};
 pub use array::Array;
 pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, eval};
 pub use data::{Element, Number};

@@ -8,6 +8,7 @@ mod noisy;
 mod accuracy;
 mod amp_model;
 mod arrays;
+mod asynchrony;
 mod captures;
 mod closure_ownership;
 mod closure_values;

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::thread;
 
 use crate::error::Kind;
 use crate::gpu::{self, Capabilities, Device};
 use crate::ledger::Ledger;
-use crate::{Result, lock};
+use crate::{Completion, Info, Result, block, lock};
 
 /// Something that holds arrays and runs kernels: a wgpu adapter, or the host's own cores.
 ///
@@ -25,12 +26,14 @@ pub struct Accelerator(Arc<Inner>);
 
 struct Inner {
     name: String,
+    info: Info,
     hardware: Hardware,
 }
 
 enum Hardware {
     Cpu(Mutex<Ledger>),
     Adapter { adapter: wgpu::Adapter, capabilities: Capabilities, device: OnceLock<Result<Arc<Device>>> },
+    Adopted(Arc<Device>),
 }
 
 /// An accelerator that is ready for work.
@@ -45,12 +48,15 @@ static ADAPTERS: LazyLock<Vec<Accelerator>> = LazyLock::new(|| {
     gpu::adapters().into_iter().map(|adapter| Accelerator::of_adapter(adapter, Capabilities::All)).collect()
 });
 
+static SET_DEFAULT: Mutex<Option<Accelerator>> = Mutex::new(None);
+
 thread_local! {
     static INSTALLED: RefCell<Option<Accelerator>> = const { RefCell::new(None) };
 }
 
-/// The default accelerator: the one that this thread has [installed](Accelerator::install), or else
-/// the one that `AMP_ACCELERATOR` chooses. The variable is read once.
+/// The default accelerator: the one that this thread has [installed](Accelerator::install), or else the
+/// one that the program has [set](Accelerator::set_default), or else the one that `AMP_ACCELERATOR` chooses.
+/// The variable is read once.
 ///
 /// | `AMP_ACCELERATOR` | Accelerator |
 /// |---|---|
@@ -70,10 +76,9 @@ thread_local! {
 pub fn accelerator() -> Result<Accelerator> {
     static CHOSEN: LazyLock<Result<Accelerator>> =
         LazyLock::new(|| choose(std::env::var_os("AMP_ACCELERATOR").unwrap_or_default().to_string_lossy().trim()));
-    match INSTALLED.try_with(|installed| installed.borrow().clone()) {
-        Ok(Some(installed)) => Ok(installed),
-        _ => CHOSEN.clone(),
-    }
+    let installed = INSTALLED.try_with(|installed| installed.borrow().clone()).ok().flatten();
+    let preferred = installed.or_else(|| lock(&SET_DEFAULT).clone());
+    preferred.map_or_else(|| CHOSEN.clone(), Ok)
 }
 
 fn choose(wanted: &str) -> Result<Accelerator> {
@@ -119,9 +124,46 @@ impl Accelerator {
     /// The accelerator that runs kernels as native code on the host's cores. It needs no driver.
     pub fn cpu() -> Self {
         static CPU: LazyLock<Accelerator> = LazyLock::new(|| {
-            Accelerator(Arc::new(Inner { name: "cpu".to_owned(), hardware: Hardware::Cpu(Mutex::default()) }))
+            Accelerator(Arc::new(Inner {
+                name: "cpu".to_owned(),
+                info: Info::of_cpu(),
+                hardware: Hardware::Cpu(Mutex::default()),
+            }))
         });
         CPU.clone()
+    }
+
+    /// Adopts the application's device, so that arrays can share buffers with its own wgpu code.
+    ///
+    /// Kernels get the features and limits that it was opened with. Its handlers of errors and of loss stay as
+    /// they are. Each call makes a distinct accelerator, which is not in [`all`](Self::all).
+    ///
+    /// # Errors
+    /// If the queue is another device's, a limit on computing is below [`wgpu::Limits::downlevel_defaults`], or the
+    /// driver is known to give wrong answers.
+    pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        let adapter = device.adapter_info();
+        let (name, info) =
+            (gpu::name(&adapter, ", adopted"), gpu::info(&adapter, (device.features(), device.limits())));
+        let hardware = Hardware::Adopted(Device::adopt(device, queue, &name)?);
+        Ok(Self(Arc::new(Inner { name, info, hardware })))
+    }
+
+    /// Its wgpu device and queue, or `None` for the CPU. An uncaptured error on a device that this library opened
+    /// loses the accelerator.
+    ///
+    /// # Errors
+    /// If the device can't be opened.
+    pub fn wgpu(&self) -> Result<Option<(wgpu::Device, wgpu::Queue)>> {
+        Ok(match self.backend()? {
+            Backend::Cpu(_) => None,
+            Backend::Device(device) => Some(device.wgpu()),
+        })
+    }
+
+    /// What it is, and its limits. This opens no device.
+    pub fn info(&self) -> Info {
+        self.0.info.clone()
     }
 
     /// `cpu`, or the adapter's name followed by its API, such as `Apple M2 (Metal)`.
@@ -136,9 +178,43 @@ impl Accelerator {
     /// or wait has reported yet. Repeats of that fault, at the same line, count as reported with it.
     pub fn wait(&self) -> Result<()> {
         match self.backend()? {
-            Backend::Cpu(ledger) => lock(ledger).report_untold(),
-            Backend::Device(device) => device.wait(),
+            Backend::Cpu(ledger) => lock(ledger).report_untold(thread::current().id()),
+            Backend::Device(device) => block(device.wait()),
         }
+    }
+
+    /// As [`wait`](Self::wait), without blocking. It covers what was launched before this call, and reports the
+    /// faults of the thread that made this call.
+    pub fn wait_async(&self) -> Completion<'static, ()> {
+        let accelerator = self.clone();
+        Completion::start(async move {
+            let Backend::Device(device) = accelerator.backend()? else { return accelerator.wait() };
+            device.wait().await
+        })
+    }
+
+    /// Sends queued launches to the device now, without waiting for them.
+    ///
+    /// Launches go in batches, so the last few may otherwise not start until the next read or wait.
+    ///
+    /// # Errors
+    /// If the device is lost.
+    pub fn flush(&self) -> Result<()> {
+        match self.backend()? {
+            Backend::Cpu(_) => Ok(()),
+            Backend::Device(device) => device.flush().map(drop),
+        }
+    }
+
+    /// Makes this the default accelerator of every thread that has not [installed](Self::install) another, whatever
+    /// `AMP_ACCELERATOR` says. Arrays that exist stay where they are.
+    ///
+    /// # Errors
+    /// If it can't be opened. The default is then unchanged.
+    pub fn set_default(&self) -> Result<()> {
+        self.backend()?;
+        *lock(&SET_DEFAULT) = Some(self.clone());
+        Ok(())
     }
 
     /// Makes this the calling thread's default accelerator while `work` runs.
@@ -167,7 +243,7 @@ impl Accelerator {
     #[doc(hidden)]
     pub fn with_default_limits(&self) -> Option<Self> {
         match &self.0.hardware {
-            Hardware::Cpu(_) => None,
+            Hardware::Cpu(_) | Hardware::Adopted(_) => None,
             Hardware::Adapter { adapter, .. } => Some(Self::of_adapter(adapter.clone(), Capabilities::Default)),
         }
     }
@@ -184,20 +260,24 @@ impl Accelerator {
     pub(crate) fn backend(&self) -> Result<Backend<'_>> {
         match &self.0.hardware {
             Hardware::Cpu(ledger) => Ok(Backend::Cpu(ledger)),
+            Hardware::Adopted(device) => Ok(Backend::Device(device)),
             Hardware::Adapter { adapter, capabilities, device } => {
-                let opened = device.get_or_init(|| Device::open(adapter, self.name(), *capabilities).map(Arc::new));
+                let opened = device.get_or_init(|| Device::open(adapter, self.name(), *capabilities));
                 opened.as_ref().map(Backend::Device).map_err(Clone::clone)
             }
         }
     }
 
     fn of_adapter(adapter: wgpu::Adapter, capabilities: Capabilities) -> Self {
-        let name = gpu::name(&adapter, capabilities);
-        Self(Arc::new(Inner { name, hardware: Hardware::Adapter { adapter, capabilities, device: OnceLock::new() } }))
+        let described = adapter.get_info();
+        let name = gpu::name(&described, if capabilities == Capabilities::Default { ", default limits" } else { "" });
+        let info = gpu::info(&described, capabilities.on(&adapter));
+        let hardware = Hardware::Adapter { adapter, capabilities, device: OnceLock::new() };
+        Self(Arc::new(Inner { name, info, hardware }))
     }
 
     fn is_software(&self) -> bool {
-        matches!(&self.0.hardware, Hardware::Adapter { adapter, .. } if gpu::is_software(adapter))
+        self.0.info.is_software
     }
 }
 

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use crate::launch::Launch;
 use crate::ledger::{Ledger, Taint};
 use crate::panics::{self, Panic};
+use crate::profile::{self, Stopwatch};
 use crate::span::{Running, Span};
 use crate::{Error, Result, lock};
 
@@ -51,6 +52,7 @@ pub(crate) fn launch(
     let kernel = launch.kernel;
     let mut taint = lock(ledger).inputs(launch.accesses());
     let mut outcome = Ok(());
+    let (row, running) = (profile::launched(kernel.program.location, "cpu"), Stopwatch::start());
     // With a spoiled input the kernel could only add misleading faults.
     if !taint.is_spoiled() {
         let work = Work { domain: launch.domain, interior, native };
@@ -61,6 +63,7 @@ pub(crate) fn launch(
             outcome = Err(error);
         }
     }
+    row.inspect(|row| row.ran(1, running.elapsed()));
     lock(ledger).spread(&taint, launch.accesses());
     outcome
 }

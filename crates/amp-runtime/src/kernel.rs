@@ -8,7 +8,7 @@ use amp_compiler::{Program, Prover};
 use amp_syntax::Kernel;
 
 use crate::error::Kind;
-use crate::{Result, cpu, gpu};
+use crate::{Result, cpu, gpu, profile};
 
 /// After this many sets of checks, a launch makes checks that it doesn't need, to save compiling.
 const MAX_CHECK_SETS: usize = 8;
@@ -49,7 +49,11 @@ pub(crate) fn compiled(describe: fn() -> Kernel) -> Result<&'static Compiled> {
         kernels.entry(key).or_insert_with(|| Box::leak(Box::default()))
     });
     // Outside the map's lock, so that only threads that need this kernel wait for it.
-    slot.get_or_init(|| compile(describe)).as_ref().map_err(Clone::clone)
+    let timed = || {
+        let since = profile::Stopwatch::start();
+        compile(describe).inspect(|kernel| profile::compiled(kernel.program.location, since))
+    };
+    slot.get_or_init(timed).as_ref().map_err(Clone::clone)
 }
 
 pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {

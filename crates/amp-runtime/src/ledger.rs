@@ -4,8 +4,12 @@
 //! and what it writes becomes *suspect* of that record. Suspicion flows from what a launch reads
 //! to what it writes. Once the buffer is read, each suspect is cleared or *spoiled*. A healthy
 //! array has no entry here, so launches that can't fault find the ledger empty.
+//!
+//! Records are numbered without end, and lie in a ring of [`RECORDS`] slots. They are settled in
+//! order, by whichever reader brings them back first.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, ThreadId};
@@ -37,8 +41,10 @@ pub(crate) struct Access {
 #[derive(Default)]
 pub(crate) struct Ledger {
     taints: HashMap<ArrayId, Taint>,
-    /// The launch that owns each record in use.
-    pending: Vec<Pending>,
+    /// How many records have been settled.
+    settled: u64,
+    /// The launch that owns each later one.
+    pending: VecDeque<Pending>,
     untold: Vec<Untold>,
 }
 
@@ -60,6 +66,8 @@ struct Pending {
     launcher: ThreadId,
     /// If one of these faulted, this launch ran on garbage, and its own fault is only an echo.
     inputs: RecordSet,
+    /// One of those has.
+    is_echo: bool,
 }
 
 struct Untold {
@@ -67,13 +75,33 @@ struct Untold {
     source: (ThreadId, Location),
 }
 
+/// Unsettled records, by their slots.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct RecordSet([u64; RECORDS / 64]);
 
 impl RecordSet {
-    fn contains(&self, record: usize) -> bool {
-        self.0[record / 64] >> (record % 64) & 1 != 0
+    fn contains(&self, slot: usize) -> bool {
+        self.0[slot / 64] >> (slot % 64) & 1 != 0
     }
+
+    fn insert(&mut self, slot: usize) {
+        self.0[slot / 64] |= 1 << (slot % 64);
+    }
+
+    fn remove_all(&mut self, others: &Self) {
+        self.0.iter_mut().zip(others.0).for_each(|(ours, theirs)| *ours &= !theirs);
+    }
+}
+
+fn slot(record: u64) -> usize {
+    (record % RECORDS as u64) as usize
+}
+
+/// Where `records` lie in the ring, in order.
+pub(crate) fn slots(records: Range<u64>) -> [Range<usize>; 2] {
+    let start = slot(records.start);
+    let end = start + (records.end - records.start) as usize;
+    [start..end.min(RECORDS), 0..end.saturating_sub(RECORDS)]
 }
 
 impl Taint {
@@ -101,7 +129,7 @@ impl Taint {
 impl Ledger {
     /// A ledger that can fill every record without allocating.
     pub fn for_device() -> Self {
-        Self { taints: HashMap::with_capacity(64), pending: Vec::with_capacity(RECORDS), untold: Vec::new() }
+        Self { taints: HashMap::with_capacity(64), pending: VecDeque::with_capacity(RECORDS), ..Self::default() }
     }
 
     /// The taint of everything that `accesses` read.
@@ -145,26 +173,38 @@ impl Ledger {
         }
     }
 
-    pub fn records_in_use(&self) -> usize {
-        self.pending.len()
+    /// The numbers of the records in use.
+    pub fn unsettled(&self) -> Range<u64> {
+        self.settled..self.settled + self.pending.len() as u64
     }
 
-    /// Gives the next record to a launch whose inputs have `taint`, and adds it to that taint.
-    pub fn claim_record(&mut self, checks: &'static [Check], rank: usize, taint: &mut Taint) -> u32 {
-        let record = self.pending.len();
-        self.pending.push(Pending { checks, rank, launcher: thread::current().id(), inputs: taint.suspects });
-        taint.suspects.0[record / 64] |= 1 << (record % 64);
-        record as u32
+    pub fn has_free_record(&self) -> bool {
+        self.pending.len() < RECORDS
     }
 
-    /// Clears or spoils every suspect, given the records in use, and frees those.
-    pub fn settle(&mut self, records: &[u32]) {
-        let mut faults: Vec<(usize, Arc<Fault>)> = Vec::new();
-        for (number, (words, launch)) in records.as_chunks().0.iter().zip(self.pending.drain(..)).enumerate() {
+    /// Gives the next record to a launch whose inputs have `taint`, and adds it to that taint. Returns its slot.
+    pub fn claim_record(&mut self, checks: &'static [Check], rank: usize, taint: &mut Taint) -> usize {
+        let (slot, launcher) = (slot(self.unsettled().end), thread::current().id());
+        self.pending.push_back(Pending { checks, rank, launcher, inputs: taint.suspects, is_echo: false });
+        taint.suspects.insert(slot);
+        slot
+    }
+
+    /// Clears or spoils the suspects of `records`, which are numbered from `first`, and frees those.
+    ///
+    /// No earlier record is unsettled. `wipe` is given each freed slot that is not all zeros.
+    pub fn settle(&mut self, first: u64, records: &[u32], mut wipe: impl FnMut(usize)) {
+        let (mut faults, mut freed) = (Vec::<(usize, Arc<Fault>)>::new(), RecordSet::default());
+        for words in records.as_chunks().0.iter().skip((self.settled - first) as usize) {
+            let (slot, launch) = (slot(self.settled), self.pending.pop_front().expect("each record has a launch"));
+            self.settled += 1;
+            freed.insert(slot);
             let Some(record) = FaultRecord::parse(words) else { continue };
-            if faults.iter().any(|(earlier, _)| launch.inputs.contains(*earlier)) {
+            wipe(slot);
+            if launch.is_echo {
                 continue;
             }
+            self.pending.iter_mut().for_each(|later| later.is_echo |= later.inputs.contains(slot));
             let check = &launch.checks[record.check];
             let (Location { file, line }, thread) = (check.location, record.thread.map(|axis| axis as usize));
             let error = Error::fault(file, line, check.message.complete(&record.operands), thread, launch.rank);
@@ -175,13 +215,18 @@ impl Ledger {
             if self.untold.len() < MAX_UNTOLD || self.untold.iter().all(|untold| untold.source != source) {
                 self.untold.push(Untold { fault: fault.clone(), source });
             }
-            faults.push((number, fault));
+            faults.push((slot, fault));
         }
+        if freed == RecordSet::default() {
+            return;
+        }
+        self.pending.iter_mut().for_each(|later| later.inputs.remove_all(&freed));
         self.taints.retain(|_, taint| {
-            let suspects = std::mem::take(&mut taint.suspects);
-            let first = || faults.iter().find(|(number, _)| suspects.contains(*number)).map(|(_, fault)| fault.clone());
+            let first =
+                || faults.iter().find(|(slot, _)| taint.suspects.contains(*slot)).map(|(_, fault)| fault.clone());
             taint.fault = taint.fault.take().or_else(first);
-            taint.fault.is_some()
+            taint.suspects.remove_all(&freed);
+            !taint.is_clean()
         });
     }
 
@@ -192,10 +237,9 @@ impl Ledger {
         Err(fault.error.clone())
     }
 
-    /// Reports the calling thread's earliest fault that nobody has been told of.
-    pub fn report_untold(&mut self) -> Result<()> {
+    /// Reports `caller`'s earliest fault that nobody has been told of.
+    pub fn report_untold(&mut self, caller: ThreadId) -> Result<()> {
         self.untold.retain(|untold| !untold.fault.told.load(Relaxed));
-        let caller = thread::current().id();
         let Some(first) = self.untold.iter().find(|untold| untold.source.0 == caller) else { return Ok(()) };
         let (error, source) = (first.fault.error.clone(), first.source);
         self.untold.retain(|untold| untold.source != source);
@@ -229,6 +273,27 @@ mod tests {
         ledger.spread(&taint, accesses.into_iter());
     }
 
+    fn untold(ledger: &mut Ledger) -> Result<()> {
+        ledger.report_untold(thread::current().id())
+    }
+
+    #[test]
+    fn readers_may_overlap_and_arrive_in_any_order_as_the_ring_wraps() {
+        let mut ledger = Ledger { settled: RECORDS as u64 - 1, ..Ledger::default() };
+        launch(&mut ledger, 10, 0, 1, false);
+        launch(&mut ledger, 11, 1, 2, false);
+        launch(&mut ledger, 12, 0, 3, false);
+        let (all, mut wiped) = (ledger.unsettled(), Vec::new());
+        assert_eq!(slots(all.clone()), [RECORDS - 1..RECORDS, 0..2]);
+        for count in [1, 3, 2] {
+            ledger.settle(all.start, [FAULT, FAULT, FINE][..count].as_flattened(), |slot| wiped.push(slot));
+            assert!(ledger.taints.contains_key(&3) == (count == 1));
+        }
+        assert!(wiped == [RECORDS - 1, 0] && ledger.unsettled().is_empty());
+        assert!(ledger.check(2).unwrap_err().to_string().starts_with("k.rs:10:"));
+        assert!(untold(&mut ledger).is_ok(), "the second fault is an echo");
+    }
+
     #[test]
     fn a_fault_reaches_only_what_depends_on_it() {
         let mut ledger = Ledger::default();
@@ -237,22 +302,22 @@ mod tests {
         launch(&mut ledger, 0, 1, 2, true);
         launch(&mut ledger, 11, 0, 3, false);
         ledger.copy(2, 4);
-        ledger.settle([FAULT, FINE].as_flattened());
+        ledger.settle(0, [FAULT, FINE].as_flattened(), drop);
         let spoiled: Vec<_> = (0..6).filter(|&array| ledger.check(array).is_err()).collect();
         assert_eq!(spoiled, [1, 2, 4]);
         assert_eq!(ledger.check(4).unwrap_err().to_string(), "k.rs:10: bad 7 (in thread [1, 2])");
-        assert!(ledger.report_untold().is_ok());
+        assert!(untold(&mut ledger).is_ok());
     }
 
     #[test]
     fn only_a_whole_overwrite_heals() {
         let mut ledger = Ledger::default();
         launch(&mut ledger, 10, 0, 1, false);
-        ledger.settle(&FAULT);
+        ledger.settle(0, &FAULT, drop);
         launch(&mut ledger, 0, 0, 1, false);
         assert!(ledger.check(1).is_err());
         launch(&mut ledger, 11, 0, 1, true);
-        ledger.settle(&FINE);
+        ledger.settle(1, &FINE, drop);
         assert!(ledger.check(1).is_ok() && ledger.taints.is_empty());
     }
 
@@ -263,11 +328,11 @@ mod tests {
         launch(&mut ledger, 10, 0, 1, false);
         launch(&mut ledger, 11, 1, 2, false);
         launch(&mut ledger, 12, 0, 3, false);
-        ledger.settle([FAULT; 4].as_flattened());
-        thread::scope(|scope| assert!(scope.spawn(|| ledger.report_untold()).join().unwrap().is_ok()));
-        assert!(ledger.report_untold().unwrap_err().to_string().starts_with("k.rs:10:"));
-        assert!(ledger.report_untold().unwrap_err().to_string().starts_with("k.rs:12:"));
-        assert!(ledger.report_untold().is_ok());
+        ledger.settle(0, [FAULT; 4].as_flattened(), drop);
+        thread::scope(|scope| assert!(scope.spawn(|| untold(&mut ledger)).join().unwrap().is_ok()));
+        assert!(untold(&mut ledger).unwrap_err().to_string().starts_with("k.rs:10:"));
+        assert!(untold(&mut ledger).unwrap_err().to_string().starts_with("k.rs:12:"));
+        assert!(untold(&mut ledger).is_ok());
         assert!(ledger.check(1).is_err());
     }
 }

@@ -3,19 +3,22 @@
 //! The `amp` crate re-exports [`Accelerator`], [`accelerator()`], [`Error`] and [`Result`], and builds
 //! its arrays and `parallel_for_each` on the hidden items here.
 //!
-//! Locks are taken in this order: a kernel's cache, an array's mirror, an accelerator's state.
+//! Locks are taken in this order: a kernel's cache, an array's mirror, a device's printing, its state.
 //! None is held while the user's code runs.
 
 mod accelerator;
+mod completion;
 mod cpu;
 mod dump;
 mod error;
 mod gpu;
 mod host;
+mod info;
 mod kernel;
 mod launch;
 mod ledger;
 mod panics;
+mod profile;
 mod side;
 mod span;
 mod storage;
@@ -24,10 +27,14 @@ mod words;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use accelerator::{Accelerator, accelerator};
+pub use completion::Completion;
 pub use error::{Error, Result};
+pub use info::Info;
+pub use wgpu;
 #[doc(hidden)]
 pub use {
     amp_compiler::{Subject, describe},
+    completion::block,
     dump::wgsl,
     launch::launch,
     side::{ReadingConstant, in_kernel, skips_drops},

@@ -13,10 +13,7 @@ use crate::error::Kind;
 use crate::host::Reservation;
 use crate::ledger::ArrayId;
 use crate::words::Codec;
-use crate::{Result, lock};
-
-/// Dropped arrays may hold this much memory for unfinished work before an allocation waits for it.
-const MAX_DROPPED_BYTES: u64 = 256 << 20;
+use crate::{Result, block, lock, profile};
 
 /// A fill uploads about this many words, and the device repeats them.
 const PATTERN_WORDS: usize = 1 << 16;
@@ -52,15 +49,7 @@ impl DeviceArray {
         let reserve = || Reservation::new(size).ok_or_else(|| context.out_of_memory(size));
         let reservation = context.software.then(reserve).transpose()?;
 
-        let buffer = device.with_state(|context, state| {
-            let create =
-                || context.create_buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
-            if state.dropped_bytes >= MAX_DROPPED_BYTES {
-                state.settle(context)?;
-            }
-            // Finishing the work in flight frees whatever it held.
-            create().or_else(|_| state.settle(context).and_then(|()| create()))
-        })?;
+        let buffer = device.allocate(size)?;
         Ok(Self {
             device: device.clone(),
             id,
@@ -151,9 +140,7 @@ impl DeviceArray {
                 done += whole;
             }
         };
-        self.device.with_state(|context, state| {
-            state.read_back(context, &self.buffer, words, |ledger| ledger.check(self.id), store)
-        })
+        block(self.device.read(&self.buffer, words, Some(self.id), store))
     }
 
     /// Overwrites `other`, which has the same device and size.
@@ -177,6 +164,7 @@ impl DeviceArray {
         if self.last_batch.load(Relaxed) == batch.number {
             batch.submit(context)?;
         }
+        profile::uploaded(self.id, data.len() as u64);
         batch.write(context, &self.buffer, bytes(first_word), data)
     }
 
@@ -198,12 +186,13 @@ impl DeviceArray {
 
 impl Drop for DeviceArray {
     fn drop(&mut self) {
+        profile::dropped(self.id);
         let mut state = lock(&self.device.state);
         state.ledger.forget(self.id);
         if *self.bound.get_mut() {
             state.bindings.forget(self.id);
         }
-        if *self.last_batch.get_mut() > state.batch.finished {
+        if *self.last_batch.get_mut() > self.device.context.timeline.finished() {
             state.dropped_bytes += self.buffer.size();
         }
     }

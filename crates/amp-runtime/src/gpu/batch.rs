@@ -3,18 +3,18 @@
 //! A submission costs as much as dozens of dispatches, but an idle device costs more. So the first
 //! batch after a wait is small, and each later one is larger, up to a bound.
 
-use std::collections::VecDeque;
+use wgpu::{BufferUsages, PollType};
 
-use wgpu::{BufferUsages, PollType, SubmissionIndex};
-
+use super::timer::Timer;
 use super::{CHUNK_WORDS, Context, bytes};
 use crate::Result;
 
-/// The commands and the threads that fill a batch, by how many batches have gone since the last wait.
-const CAPACITIES: [(usize, u64); 5] = [(32, 1 << 16), (64, 1 << 18), (128, 1 << 20), (256, 1 << 22), (256, 1 << 24)];
+/// The most commands that a batch counts.
+pub(super) const MAX_COMMANDS: usize = 256;
 
-/// With more batches than this unfinished, the host waits for the oldest.
-const MAX_IN_FLIGHT: usize = 8;
+/// The commands and the threads that fill a batch, by how many batches are not known to have finished.
+const CAPACITIES: [(usize, u64); 5] =
+    [(32, 1 << 16), (64, 1 << 18), (128, 1 << 20), (MAX_COMMANDS, 1 << 22), (MAX_COMMANDS, 1 << 24)];
 
 /// Room for a full batch's launch data, unless kernels capture large tables.
 const LAUNCH_DATA_BYTES: u64 = 256 << 10;
@@ -23,16 +23,13 @@ const LAUNCH_DATA_BYTES: u64 = 256 << 10;
 pub(super) struct Batch {
     /// Counts batches from 1.
     pub number: u64,
-    /// Every batch up to this number has finished.
-    pub finished: u64,
     /// Declared before the encoder, since it must end first.
     pass: Option<Pass>,
     encoder: Option<wgpu::CommandEncoder>,
     commands: usize,
     threads: u64,
     staged_bytes: u64,
-    since_wait: usize,
-    in_flight: VecDeque<SubmissionIndex>,
+    pub timer: Option<Timer>,
     /// Launch data that can't be immediates. Each batch refills it from the start, in queue order.
     pub launch_buffer: wgpu::Buffer,
     launch_data: Vec<u32>,
@@ -49,14 +46,12 @@ impl Batch {
     pub fn new(context: &Context) -> Result<Self> {
         Ok(Self {
             number: 1,
-            finished: 0,
             pass: None,
             encoder: None,
             commands: 0,
             threads: 0,
             staged_bytes: 0,
-            since_wait: 0,
-            in_flight: VecDeque::with_capacity(MAX_IN_FLIGHT + 1),
+            timer: Timer::new(context)?,
             launch_buffer: launch_buffer(context, LAUNCH_DATA_BYTES)?,
             launch_data: Vec::with_capacity(LAUNCH_DATA_BYTES as usize / 4),
         })
@@ -68,18 +63,37 @@ impl Batch {
         self.encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()))
     }
 
+    /// The pass for the next dispatch.
     pub fn pass(&mut self, context: &Context) -> &mut Pass {
+        let timestamp_writes = self.timer.as_mut().and_then(Timer::next_pass);
+        if timestamp_writes.is_some() {
+            self.pass = None;
+        }
         self.pass.get_or_insert_with(|| {
             let encoder = self.encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()));
-            Pass { raw: encoder.begin_compute_pass(&Default::default()).forget_lifetime(), pipeline: None, group: None }
+            let raw = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+            Pass { raw: raw.forget_lifetime(), pipeline: None, group: None }
         })
+    }
+
+    /// Whether all work is known to have finished.
+    pub fn is_idle(&self, context: &Context) -> bool {
+        self.is_empty() && self.in_flight(context) == 0
+    }
+
+    fn is_empty(&self) -> bool {
+        self.encoder.is_none() && self.commands == 0
+    }
+
+    fn in_flight(&self, context: &Context) -> usize {
+        (self.number - 1 - context.timeline.finished()) as usize
     }
 
     /// Counts a command that does the work of `threads` threads, and submits the batch if it is full.
     pub fn count(&mut self, context: &Context, threads: u64) -> Result<()> {
         self.commands += 1;
         self.threads = self.threads.saturating_add(threads);
-        let (max_commands, max_threads) = CAPACITIES[self.since_wait.min(CAPACITIES.len() - 1)];
+        let (max_commands, max_threads) = CAPACITIES[self.in_flight(context).min(CAPACITIES.len() - 1)];
         if self.commands >= max_commands || self.threads >= max_threads || self.staged_bytes >= bytes(CHUNK_WORDS) {
             self.submit(context)?;
         }
@@ -88,7 +102,7 @@ impl Batch {
 
     /// Writes to a buffer. This lands *before* the batch's commands, even those already recorded.
     pub fn write(&mut self, context: &Context, buffer: &wgpu::Buffer, offset: u64, data: &[u8]) -> Result<()> {
-        context.queue.write_buffer(buffer, offset, data);
+        context.commit(|| context.queue.write_buffer(buffer, offset, data))?;
         self.staged_bytes += data.len() as u64;
         self.count(context, 0)
     }
@@ -116,46 +130,29 @@ impl Batch {
 
     /// Sends the batch to the device, unless it is empty. Returns the number of the last one sent.
     pub fn submit(&mut self, context: &Context) -> Result<u64> {
-        if self.encoder.is_none() && self.commands == 0 {
+        if self.is_empty() {
             return Ok(self.number - 1);
         }
-        if !self.launch_data.is_empty() {
-            context.queue.write_buffer(&self.launch_buffer, 0, bytemuck::cast_slice(&self.launch_data));
-            self.launch_data.clear();
-        }
         self.pass = None;
-        let commands = self.encoder.take().map(wgpu::CommandEncoder::finish);
-        let Some(submission) = context.queue.submit(commands) else {
+        if let (Some(timer), Some(encoder)) = (&mut self.timer, &mut self.encoder) {
+            timer.end_batch(context, encoder, self.number);
+        }
+        let submission = context.commit(|| {
+            if !self.launch_data.is_empty() {
+                context.queue.write_buffer(&self.launch_buffer, 0, bytemuck::cast_slice(&self.launch_data));
+                self.launch_data.clear();
+            }
+            context.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish))
+        })?;
+        let Some(submission) = submission else {
             // Polling delivers the driver's own reason, if it has one.
-            _ = context.raw.poll(PollType::Poll);
+            context.poll(PollType::Poll)?;
             return Err(context.health.lose("it refused a batch of commands"));
         };
-        self.in_flight.push_back(submission);
+        context.timeline.submitted(self.number, submission);
         (self.commands, self.threads, self.staged_bytes) = (0, 0, 0);
-        self.since_wait = self.since_wait.saturating_add(1);
         self.number += 1;
-        if self.in_flight.len() > MAX_IN_FLIGHT {
-            self.wait_for(context, self.finished + 1)?;
-        }
         Ok(self.number - 1)
-    }
-
-    /// Blocks until the submitted batch `number` has finished, and completes the mappings that it held up.
-    pub fn wait_for(&mut self, context: &Context, number: u64) -> Result<()> {
-        let last = self.in_flight.drain(..number.saturating_sub(self.finished) as usize).next_back();
-        let poll = last.map_or(PollType::Poll, |last| PollType::Wait { submission_index: Some(last), timeout: None });
-        context.raw.poll(poll).map_err(|error| context.health.lose(error))?;
-        self.finished = self.finished.max(number);
-        if self.in_flight.is_empty() {
-            self.since_wait = 0;
-        }
-        context.health.check()
-    }
-
-    /// Submits everything and waits for it.
-    pub fn finish(&mut self, context: &Context) -> Result<()> {
-        let last = self.submit(context)?;
-        self.wait_for(context, last)
     }
 }
 

@@ -4,15 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use amp_compiler::{FaultRecord, LaunchHeader, Print};
+use amp_compiler::LaunchHeader;
 
 use super::pipeline::{Pipeline, data_words};
+use super::readback::record_start;
 use super::{Context, Device, DeviceArray, Shape, State, bytes, exit, print, unique_id, wants_quads};
-use crate::Result;
 use crate::error::Kind;
 use crate::kernel::Cache;
 use crate::launch::Launch;
-use crate::ledger::{ArrayId, RECORDS};
+use crate::ledger::ArrayId;
+use crate::profile::{self, Stopwatch};
+use crate::{Result, block, lock};
 
 /// The cache of bind groups starts afresh when it holds this many.
 const MAX_GROUPS: usize = 4096;
@@ -52,14 +54,26 @@ impl Device {
         let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
         let shape = Shape::on(&self.context, launch.domain, wants_quads(launch, checks.1));
         // Outside the device's lock, so that other kernels keep running while this one is built.
+        let building = Stopwatch::start();
         let pipeline = pipelines.get(&self.context, kernel, checks, shape);
+        let building = building.elapsed();
+        self.context.health.check()?;
+        let pipeline = pipeline?;
+        let row = profile::launched(program.location, &self.context.health.name);
+        if let Some(row) = row {
+            row.compiled(building);
+            row.used(launch.accesses());
+        }
 
         exit::wait_at_thread_exit(self);
-        let printed = self.with_state(|context, state| {
-            let pipeline = pipeline?;
+        let printing = (!program.prints.is_empty()).then(|| lock(&self.printing));
+        let record = |context: &Context, state: &mut State| {
+            if pipeline.can_fault && !state.ledger.has_free_record() {
+                return Ok(false);
+            }
             state.select_group(context, launch, pipeline)?;
-            if pipeline.can_fault && state.ledger.records_in_use() == RECORDS {
-                state.settle(context)?;
+            if let (Some(timer), Some(row)) = (&mut state.batch.timer, row) {
+                timer.start_launch(row);
             }
             let mut taint = state.ledger.inputs(launch.accesses());
             // With a spoiled input the kernel could only add misleading faults.
@@ -70,14 +84,18 @@ impl Device {
                 data.resize(data_words(program), 0);
                 let values = program.words.iter().zip(&*words).map(|(word, bits)| word.scalar.integer(*bits) as u32);
                 data[LaunchHeader::WORDS..].iter_mut().zip(values).for_each(|(word, value)| *word = value);
-                let record = Print::BUFFER_WORDS as u32 + record.unwrap_or(0) * FaultRecord::WORDS as u32;
-                state.dispatch_all(context, launch, pipeline, record)?;
+                state.dispatch_all(context, launch, pipeline, record_start(record.unwrap_or(0)) as u32)?;
             }
             state.ledger.spread(&taint, launch.accesses());
-            // Waiting keeps a kernel's output in order with the host's.
-            if program.prints.is_empty() { Ok(Vec::new()) } else { state.take_prints(context) }
-        })?;
-        print::show(program, &printed);
+            Ok(true)
+        };
+        while !self.with_state(record)? {
+            block(self.settle())?;
+        }
+        // Waiting keeps a kernel's output in order with the host's.
+        if printing.is_some() {
+            print::show(program, &self.take_prints()?);
+        }
         Ok(())
     }
 }
@@ -121,7 +139,7 @@ impl State {
         };
         let resources = device_arrays(launch)
             .map(|array| array.buffer.as_entire_binding())
-            .chain(pipeline.can_fault.then(|| self.readback.faults.as_entire_binding()))
+            .chain(pipeline.can_fault.then(|| self.faults.as_entire_binding()))
             .chain((!pipeline.immediates).then_some(wgpu::BindingResource::Buffer(data)));
         let entries: Vec<_> =
             resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();

@@ -1,26 +1,31 @@
-//! The wgpu accelerator: finding adapters, opening a device, and surviving its failures.
+//! The wgpu accelerator: a device that many threads share, and that survives its own failures.
 
 mod array;
 mod batch;
 mod dispatch;
 mod exit;
+mod open;
 mod pipeline;
 mod print;
 mod probe;
 mod readback;
 mod shape;
+mod staging;
+mod timeline;
+mod timer;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) use array::DeviceArray;
+pub(crate) use open::{Capabilities, adapters, info, name};
 pub(crate) use pipeline::{Pipelines, fits_immediates};
 pub(crate) use shape::{Shape, wants_quads};
-use wgpu::{Backend, Backends, BufferUsages, DeviceType, ErrorFilter, Features};
+use wgpu::{BufferUsages, ErrorFilter, Features};
 
 use crate::error::Kind;
 use crate::ledger::Ledger;
-use crate::{Error, Result, host, lock, panics};
+use crate::{Error, Info, Result, host, lock, panics};
 
 /// The most that one step of an upload or a read-back moves.
 const CHUNK_WORDS: usize = 1 << 20;
@@ -28,61 +33,15 @@ const CHUNK_WORDS: usize = 1 << 20;
 /// The largest block that wgpu may take from the driver to place a small buffer in.
 const ALLOCATOR_BLOCK_BYTES: u64 = 256 << 20;
 
-const OPTIONAL_FEATURES: Features = Features::IMMEDIATES.union(Features::SHADER_INT64).union(Features::SHADER_F64);
-
-/// What a device is opened with.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Capabilities {
-    /// The adapter's real limits, and each feature that we can use.
-    All,
-    /// wgpu's default limits, and no optional features.
-    Default,
-}
-
-/// The adapters that can compute, best first.
-pub(crate) fn adapters() -> Vec<wgpu::Adapter> {
-    let backends = Backends::VULKAN | Backends::METAL | Backends::DX12;
-    let listed = panics::catch(|| {
-        // By default a debug build would load validation layers and stop DX12 optimising shaders.
-        let flags = wgpu::InstanceFlags::empty().with_env();
-        let descriptor =
-            wgpu::InstanceDescriptor { backends, flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
-        pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends))
-    });
-    let mut adapters = listed.unwrap_or_default();
-    adapters
-        .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
-    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-        DeviceType::DiscreteGpu => 0,
-        DeviceType::IntegratedGpu => 1,
-        DeviceType::VirtualGpu => 2,
-        DeviceType::Other => 3,
-        DeviceType::Cpu => 4,
-    });
-    adapters
-}
-
-/// Includes the API, since Windows offers one card through two.
-pub(crate) fn name(adapter: &wgpu::Adapter, capabilities: Capabilities) -> String {
-    let info = adapter.get_info();
-    let api = match info.backend {
-        Backend::Vulkan => "Vulkan",
-        Backend::Metal => "Metal",
-        Backend::Dx12 => "DX12",
-        other => other.to_str(),
-    };
-    let limits = if capabilities == Capabilities::Default { ", default limits" } else { "" };
-    format!("{} ({api}{limits})", info.name)
-}
-
-pub(crate) fn is_software(adapter: &wgpu::Adapter) -> bool {
-    adapter.get_info().device_type == DeviceType::Cpu
-}
+/// Dropped arrays may hold this much memory for unfinished work before an allocation waits for it.
+const MAX_DROPPED_BYTES: u64 = 256 << 20;
 
 /// An open wgpu device and its queue.
 pub(crate) struct Device {
     context: Context,
     state: Mutex<State>,
+    /// Held from a launch that prints until its output has been read, since all share one buffer.
+    printing: Mutex<()>,
 }
 
 /// The part of a device that needs no lock.
@@ -93,16 +52,21 @@ struct Context {
     limits: wgpu::Limits,
     features: Features,
     software: bool,
+    info: Info,
+    /// Whether it is the application's device, whose errors reach us only through scopes.
+    adopted: bool,
     health: Arc<Health>,
+    timeline: timeline::Timeline,
+    staging: staging::Pool,
 }
 
-/// The part of a device that one thread uses at a time.
+/// The part of a device that one thread uses at a time. No thread waits for the device while it has this.
 struct State {
     batch: batch::Batch,
     bindings: dispatch::Bindings,
-    readback: readback::Readback,
+    faults: wgpu::Buffer,
     ledger: Ledger,
-    /// The size of arrays that were dropped while work that uses them was unfinished.
+    /// The size of arrays that were dropped while work that uses them was unfinished, since the device was last idle.
     dropped_bytes: u64,
 }
 
@@ -126,85 +90,87 @@ impl Health {
 }
 
 impl Device {
-    pub fn open(adapter: &wgpu::Adapter, name: &str, capabilities: Capabilities) -> Result<Self> {
-        let context = Context::open(adapter, name, capabilities)?;
-        let state = State {
-            batch: batch::Batch::new(&context)?,
-            bindings: dispatch::Bindings::default(),
-            readback: readback::Readback::new(&context)?,
-            ledger: Ledger::for_device(),
-            dropped_bytes: 0,
-        };
-        let device = Self { context, state: Mutex::new(state) };
-        if device.context.software && !device.with_state(probe::finishes_long_loops)? {
-            let info = adapter.get_info();
-            let driver = format!("{} {}", info.driver, info.driver_info);
-            return Err(Kind::CutsLoops { accelerator: name.to_owned(), driver }.into());
-        }
-        Ok(device)
+    /// Sends the open batch to the device. Returns the number of the last one sent.
+    pub fn flush(&self) -> Result<u64> {
+        self.locked(|context, state| state.batch.submit(context))
     }
 
-    pub fn wait(&self) -> Result<()> {
-        self.with_state(|context, state| {
-            state.settle(context)?;
-            state.ledger.report_untold()
-        })
+    /// Submits everything and blocks until it has finished, which frees the memory that it held.
+    fn finish(&self) -> Result<()> {
+        self.context.wait_for(self.flush()?)?;
+        self.locked(|_, _| Ok(()))
+    }
+
+    /// A zeroed buffer for an array.
+    fn allocate(&self, size: u64) -> Result<wgpu::Buffer> {
+        if self.locked(|_, state| Ok(state.dropped_bytes))? >= MAX_DROPPED_BYTES {
+            self.finish()?;
+            lock(&self.state).dropped_bytes = 0;
+        }
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let create = || self.context.create_buffer(size, usage);
+        create().or_else(|_| self.finish().and_then(|()| create()))
+    }
+
+    pub fn wgpu(&self) -> (wgpu::Device, wgpu::Queue) {
+        (self.context.raw.clone(), self.context.queue.clone())
     }
 
     pub fn destroy(&self) {
-        _ = self.with_state(|context, _| {
+        _ = self.locked(|context, _| {
             context.raw.destroy();
             Ok(())
         });
     }
 
-    /// Runs `work` under the device's lock. Its result counts only if the device works before and after.
+    /// Adds work under the device's lock, and then waits if the host is too far ahead of the device.
     fn with_state<R>(&self, work: impl FnOnce(&Context, &mut State) -> Result<R>) -> Result<R> {
+        let (outcome, submitted) = self.locked(|context, state| Ok((work(context, state)?, state.batch.number - 1)))?;
+        let overdue = submitted.saturating_sub(timeline::MAX_IN_FLIGHT);
+        if overdue > self.context.timeline.finished() {
+            self.context.wait_for(overdue)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Runs `work` under the device's lock, and never waits for the device.
+    fn locked<R>(&self, work: impl FnOnce(&Context, &mut State) -> Result<R>) -> Result<R> {
         let (context, mut state) = (&self.context, lock(&self.state));
-        context.health.check()?;
-        // wgpu's `poll` reports a device's failure by panicking.
-        let outcome = panics::catch(|| work(context, &mut state)).map_err(|panic| context.health.lose(panic))?;
-        context.health.check()?;
-        outcome
+        context.survive(|| {
+            if state.batch.is_idle(context) {
+                state.dropped_bytes = 0;
+            }
+            if let Some(timer) = &mut state.batch.timer {
+                timer.collect(context)?;
+            }
+            work(context, &mut state)
+        })
     }
 }
 
 impl Context {
-    fn open(adapter: &wgpu::Adapter, name: &str, capabilities: Capabilities) -> Result<Self> {
-        let (required_features, required_limits) = match capabilities {
-            Capabilities::All => (adapter.features() & OPTIONAL_FEATURES, adapter.limits()),
-            Capabilities::Default => (Features::empty(), wgpu::Limits::default()),
-        };
-        let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
-        let cannot_open = |reason: String| Kind::CannotOpen { accelerator: name.to_owned(), reason };
-        let (raw, queue) = panics::catch(|| pollster::block_on(adapter.request_device(&descriptor)))
-            .map_err(|panic| cannot_open(format!("wgpu {panic}")))?
-            .map_err(|error| cannot_open(error.to_string()))?;
+    /// Runs `work`. Its result counts only if the device works before and after.
+    fn survive<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        self.health.check()?;
+        // wgpu reports some of a device's failures by panicking.
+        let outcome = panics::catch(work).map_err(|panic| self.health.lose(panic))?;
+        self.health.check()?;
+        outcome
+    }
 
-        let health = Arc::new(Health { name: name.to_owned(), loss: OnceLock::new() });
-        let (on_error, on_loss) = (health.clone(), health.clone());
-        raw.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.lose(error)));
-        raw.set_device_lost_callback(move |reason, message| _ = on_loss.lose(format!("{reason:?} {message}").trim()));
-
-        let mut limits = raw.limits();
-        if !required_features.contains(Features::IMMEDIATES) {
-            limits.max_immediate_size = 0;
+    /// Makes a call whose failure drops commands, and so loses the device.
+    fn commit<R>(&self, call: impl FnOnce() -> R) -> Result<R> {
+        if !self.adopted {
+            return Ok(call());
         }
-        Ok(Self {
-            id: unique_id(),
-            raw,
-            queue,
-            limits,
-            features: required_features,
-            software: is_software(adapter),
-            health,
+        self.attempt(|_| call()).map_err(|refusal| match refusal {
+            Refusal::OutOfMemory => self.health.lose("it ran out of memory"),
+            Refusal::Rejected(reason) => self.health.lose(reason),
         })
     }
 
-    /// The largest buffer that a shader can use.
     fn max_binding_bytes(&self) -> u64 {
-        // Shaders count words, and some backends bytes, in 32 bits.
-        self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size).min(u32::MAX.into())
+        max_binding_bytes(&self.limits)
     }
 
     /// Creates a resource. A failure here spoils no batch, so the device survives it.
@@ -246,6 +212,12 @@ impl Context {
 enum Refusal {
     OutOfMemory,
     Rejected(String),
+}
+
+/// The largest buffer that a shader can use.
+fn max_binding_bytes(limits: &wgpu::Limits) -> u64 {
+    // Shaders count words, and some backends bytes, in 32 bits.
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
 }
 
 fn unique_id() -> u64 {

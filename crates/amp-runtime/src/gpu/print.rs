@@ -1,22 +1,26 @@
 //! Shows what a kernel has printed.
 
+use std::sync::Arc;
+
 use amp_compiler::{Print, Program};
 
-use super::{Context, State, bytes};
-use crate::Result;
+use super::{Device, bytes};
+use crate::{Result, block};
 
-impl State {
-    /// Waits for the launch that was just recorded, and takes what it printed.
-    pub(super) fn take_prints(&mut self, context: &Context) -> Result<Vec<u32>> {
-        let (buffer, mut words) = (self.readback.faults.clone(), Vec::new());
-        let mut read = |state: &mut Self, range| {
-            state.read_back(context, &buffer, range, |_| Ok(()), |chunk| words.extend_from_slice(chunk))?;
+impl Device {
+    /// Waits for the launch that was just recorded, and takes what it printed. The caller holds `printing`.
+    pub(super) fn take_prints(self: &Arc<Self>) -> Result<Vec<u32>> {
+        let (buffer, mut words) = (self.locked(|_, state| Ok(state.faults.clone()))?, Vec::new());
+        let mut read = |range| {
+            block(self.read(&buffer, range, None, |chunk| words.extend_from_slice(chunk)))?;
             Ok::<_, crate::Error>((words[0] as usize).min(Print::BUFFER_WORDS - 1))
         };
-        let claimed = read(self, 0..1)?;
-        read(self, 1..1 + claimed)?;
-        self.batch.encoder(context).clear_buffer(&buffer, 0, Some(bytes(1 + claimed)));
-        Ok(words)
+        let claimed = read(0..1)?;
+        read(1..1 + claimed)?;
+        self.locked(|context, state| {
+            state.batch.encoder(context).clear_buffer(&buffer, 0, Some(bytes(1 + claimed)));
+            Ok(words)
+        })
     }
 }
 

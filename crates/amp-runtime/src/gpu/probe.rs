@@ -2,10 +2,12 @@
 //!
 //! Lavapipe in Mesa 22.3 (Debian 12) silently ends a thread's loops after 65,535 trips in all.
 
+use std::sync::Arc;
+
 use wgpu::BufferUsages;
 
-use super::{Context, State};
-use crate::Result;
+use super::{Context, Device, State};
+use crate::{Result, block};
 
 const TRIPS: u32 = 70_000;
 
@@ -22,7 +24,14 @@ fn main() {
     word = hash;
 }";
 
-pub(super) fn finishes_long_loops(context: &Context, state: &mut State) -> Result<bool> {
+pub(super) fn finishes_long_loops(device: &Arc<Device>) -> Result<bool> {
+    let (word, mut answer) = (device.locked(|context, state| context.commit(|| start(context, state))?)?, 0);
+    block(device.read(&word, 0..1, None, |words| answer = words[0]))?;
+    Ok(answer == (1..=TRIPS).rev().fold(0, |hash: u32, trip| (hash ^ trip).wrapping_mul(16_777_619)))
+}
+
+/// Returns the buffer that gets the answer.
+fn start(context: &Context, state: &mut State) -> Result<wgpu::Buffer> {
     let word = context.create_buffer(4, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?;
     let source = wgpu::ShaderSource::Wgsl(SHADER.into());
     let pipeline = context.raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -44,8 +53,5 @@ pub(super) fn finishes_long_loops(context: &Context, state: &mut State) -> Resul
     pass.set_pipeline(&pipeline);
     pass.set_bind_group(0, &group, &[]);
     pass.dispatch_workgroups(1, 1, 1);
-
-    let mut answer = 0;
-    state.read_back(context, &word, 0..1, |_| Ok(()), |words| answer = words[0])?;
-    Ok(answer == (1..=TRIPS).rev().fold(0, |hash: u32, trip| (hash ^ trip).wrapping_mul(16_777_619)))
+    Ok(word)
 }

@@ -1,104 +1,148 @@
 //! Brings words and fault records back from the device, through a bounded staging area.
+//!
+//! Each read copies every record that is still unsettled, after its own words. So it depends on no
+//! other read, and one that is abandoned loses nothing.
 
 use std::ops::Range;
+use std::sync::Arc;
+use std::thread;
 
 use amp_compiler::{FaultRecord, Print};
-use wgpu::BufferUsages;
+use wgpu::{BufferUsages, PollType};
 
-use super::batch::Batch;
-use super::{CHUNK_WORDS, Context, State, bytes};
-use crate::Result;
-use crate::ledger::{Ledger, RECORDS};
+use super::staging::Staging;
+use super::{CHUNK_WORDS, Context, Device, State, bytes};
+use crate::ledger::{self, ArrayId, RECORDS};
+use crate::{Result, profile};
 
-pub(super) struct Readback {
-    /// Where shaders leave what they print, and after that their fault records.
-    pub faults: wgpu::Buffer,
-    fault_staging: wgpu::Buffer,
-    /// The device fills one while the host empties the other.
-    staging: [wgpu::Buffer; 2],
+/// The size of all fault records together.
+pub(super) const RECORD_WORDS: usize = RECORDS * FaultRecord::WORDS;
+
+/// Where shaders leave what they print, and after that their fault records.
+pub(super) fn fault_buffer(context: &Context) -> Result<wgpu::Buffer> {
+    let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+    context.create_buffer(bytes(Print::BUFFER_WORDS + RECORD_WORDS), usage)
 }
 
-impl Readback {
-    pub fn new(context: &Context) -> Result<Self> {
-        let staging = |words| context.create_buffer(bytes(words), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        let fault_words = RECORDS * FaultRecord::WORDS;
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        Ok(Self {
-            faults: context.create_buffer(bytes(Print::BUFFER_WORDS + fault_words), usage)?,
-            fault_staging: staging(fault_words)?,
-            staging: [staging(CHUNK_WORDS)?, staging(CHUNK_WORDS)?],
-        })
+/// The word of the fault buffer at which the record in `slot` starts.
+pub(super) fn record_start(slot: usize) -> usize {
+    Print::BUFFER_WORDS + slot * FaultRecord::WORDS
+}
+
+/// Words that are on their way to the host.
+struct Request {
+    batch: u64,
+    /// `None` if there is nothing to bring.
+    staging: Option<Staging>,
+    /// The numbers of the fault records that come last in it.
+    records: Range<u64>,
+}
+
+impl Device {
+    /// Waits for all work so far, and reports a fault of the calling thread's that nobody has been told of.
+    pub fn wait(self: &Arc<Self>) -> impl Future<Output = Result<()>> + Send {
+        let caller = thread::current().id();
+        async move {
+            self.settle().await?;
+            self.locked(|_, state| state.ledger.report_untold(caller))
+        }
+    }
+
+    /// Waits for all work so far, and enters its faults in the ledger.
+    pub(super) async fn settle(self: &Arc<Self>) -> Result<()> {
+        let request = self.locked(|context, state| {
+            if context.adopted {
+                // Only a submission waits for the application's own work, or shows that the device is lost.
+                state.batch.encoder(context);
+            }
+            state.request(context, None, true)
+        })?;
+        if request.batch <= self.context.timeline.finished() {
+            self.context.poll(PollType::Poll)?;
+        }
+        self.receive(request, None, |_| {}).await
+    }
+
+    /// Hands `words` of `buffer` to `take` in chunks, unless `array` depends on a fault.
+    ///
+    /// The faults come back in the same round trip as the first chunk.
+    pub(super) async fn read(
+        self: &Arc<Self>,
+        buffer: &wgpu::Buffer,
+        words: Range<usize>,
+        mut array: Option<ArrayId>,
+        mut take: impl FnMut(&[u32]),
+    ) -> Result<()> {
+        array.inspect(|array| profile::read_back(*array, bytes(words.len())));
+        let request = |start: usize| {
+            let chunk = start..words.end.min(start + CHUNK_WORDS);
+            self.locked(|context, state| state.request(context, Some((buffer, chunk)), start == words.start))
+        };
+        let mut current = request(words.start)?;
+        // The device fills one buffer while the host empties the other.
+        for start in words.clone().step_by(CHUNK_WORDS).skip(1) {
+            let earlier = std::mem::replace(&mut current, request(start)?);
+            self.receive(earlier, array.take(), &mut take).await?;
+        }
+        self.receive(current, array, take).await
+    }
+
+    async fn receive(
+        self: &Arc<Self>,
+        request: Request,
+        array: Option<ArrayId>,
+        take: impl FnOnce(&[u32]),
+    ) -> Result<()> {
+        let Request { batch, staging, records } = request;
+        self.arrival(batch).await?;
+        let deliver = |words: &[u32]| {
+            let (data, faults) =
+                words.split_at(words.len() - (records.end - records.start) as usize * FaultRecord::WORDS);
+            self.locked(|context, state| {
+                state.enter(context, records.start, faults);
+                array.map_or(Ok(()), |array| state.ledger.check(array))
+            })?;
+            if !data.is_empty() {
+                take(data);
+            }
+            Ok(())
+        };
+        match staging {
+            Some(staging) => self.context.survive(|| staging.read(&self.context, deliver)),
+            None => deliver(&[]),
+        }
     }
 }
 
 impl State {
-    /// Waits for all work, and enters its faults in the ledger.
-    pub fn settle(&mut self, context: &Context) -> Result<()> {
-        let words = self.ledger.records_in_use() * FaultRecord::WORDS;
-        if words == 0 {
-            self.batch.finish(context)?;
-        } else {
-            let Readback { faults, fault_staging, .. } = &self.readback;
-            let encoder = self.batch.encoder(context);
-            encoder.copy_buffer_to_buffer(faults, bytes(Print::BUFFER_WORDS), fault_staging, 0, bytes(words));
-            encoder.clear_buffer(faults, bytes(Print::BUFFER_WORDS), Some(bytes(words)));
-            let batch = self.batch.submit(context)?;
-            read_staged(context, &mut self.batch, batch, fault_staging, words, |records| self.ledger.settle(records))?;
-        }
-        self.dropped_bytes = 0;
-        Ok(())
-    }
-
-    /// Hands `words` of `buffer` to `take` in chunks.
-    ///
-    /// The faults come back in the same round trip as the first chunk, and `vet` sees them before it.
-    pub fn read_back(
+    /// Submits the open batch, ending with copies of `data` and, if asked, of the unsettled fault records.
+    fn request(
         &mut self,
         context: &Context,
-        buffer: &wgpu::Buffer,
-        words: Range<usize>,
-        vet: impl FnOnce(&Ledger) -> Result<()>,
-        mut take: impl FnMut(&[u32]),
-    ) -> Result<()> {
-        let chunks = words.len().div_ceil(CHUNK_WORDS);
-        let len = |chunk: usize| (words.len() - chunk * CHUNK_WORDS).min(CHUNK_WORDS);
-        let request = |state: &mut Self, chunk: usize| {
-            if chunk < chunks {
-                let (from, staging) = (bytes(words.start + chunk * CHUNK_WORDS), &state.readback.staging[chunk % 2]);
-                state.batch.encoder(context).copy_buffer_to_buffer(buffer, from, staging, 0, bytes(len(chunk)));
+        data: Option<(&wgpu::Buffer, Range<usize>)>,
+        with_records: bool,
+    ) -> Result<Request> {
+        let records = if with_records { self.ledger.unsettled() } else { 0..0 };
+        let faults = ledger::slots(records.clone())
+            .map(|slots| (&self.faults, record_start(slots.start)..record_start(slots.end)));
+        let parts = data.into_iter().chain(faults).filter(|(_, words)| !words.is_empty());
+        let mut staging = None;
+        if let total @ 1.. = parts.clone().map(|(_, words)| words.len()).sum() {
+            let encoder = self.batch.encoder(context);
+            let (target, mut filled) = (&staging.insert(Staging::new(context, encoder, total)?).buffer, 0);
+            for (source, words) in parts {
+                encoder.copy_buffer_to_buffer(source, bytes(words.start), target, bytes(filled), bytes(words.len()));
+                filled += words.len();
             }
-        };
-
-        request(self, 0);
-        self.settle(context)?;
-        vet(&self.ledger)?;
-        let mut batch = self.batch.finished;
-        for chunk in 0..chunks {
-            request(self, chunk + 1);
-            let next = self.batch.submit(context)?;
-            let staging = &self.readback.staging[chunk % 2];
-            read_staged(context, &mut self.batch, batch, staging, len(chunk), &mut take)?;
-            batch = next;
         }
-        Ok(())
+        Ok(Request { batch: self.batch.submit(context)?, staging, records })
     }
-}
 
-/// Reads the words that the submitted batch `number` leaves in `staging`.
-fn read_staged(
-    context: &Context,
-    batch: &mut Batch,
-    number: u64,
-    staging: &wgpu::Buffer,
-    words: usize,
-    take: impl FnOnce(&[u32]),
-) -> Result<()> {
-    // Only the holder of the device's lock polls, so the mapping is done, or has failed, after the wait.
-    staging.map_async(wgpu::MapMode::Read, ..bytes(words), |_| {});
-    batch.wait_for(context, number)?;
-    let mapped = staging.get_mapped_range(..bytes(words)).map_err(|error| context.health.lose(error))?;
-    take(bytemuck::cast_slice(&mapped));
-    drop(mapped);
-    staging.unmap();
-    Ok(())
+    /// Settles the records from number `first` on, and zeroes those that hold a fault for their next launches.
+    fn enter(&mut self, context: &Context, first: u64, records: &[u32]) {
+        self.ledger.settle(first, records, |slot| {
+            let (start, size) = (bytes(record_start(slot)), bytes(FaultRecord::WORDS));
+            self.batch.encoder(context).clear_buffer(&self.faults, start, Some(size));
+        });
+    }
 }
