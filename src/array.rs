@@ -1,18 +1,18 @@
 //! Arrays that live on an accelerator.
 
 use std::fmt;
-use std::mem::MaybeUninit;
 use std::ops::{Index, IndexMut};
 use std::ptr::NonNull;
 
-use amp_runtime::{Accelerator, Result, Storage, accelerator};
+use amp_runtime::{Accelerator, Completion, Result, Storage, accelerator};
 
 use crate::data::Element;
 use crate::extent::{Extent, Within};
 use crate::launch::Domain;
+use crate::view::{ViewMut, host_element};
 
-/// How much of an array [`Array::from_fn`] holds on the host at a time.
-const FROM_FN_BYTES: usize = 1 << 20;
+/// How much of an array that is made item by item is on the host at a time.
+const CHUNK_BYTES: usize = 1 << 20;
 
 /// Elements in an accelerator's memory, with `N` axes (1 to 6) in row-major order.
 ///
@@ -73,9 +73,14 @@ impl<T: Element> Array<T> {
 impl<T: Element, const N: usize> Array<T, N> {
     /// An array in which every number is 0, every `bool` is `false`, and every enum has its first variant.
     pub fn zeros(extent: impl Into<Extent<N>>) -> Result<Self> {
+        Self::zeros_on(&accelerator()?, extent)
+    }
+
+    /// As [`zeros`](Self::zeros), on this accelerator.
+    pub fn zeros_on(accelerator: &Accelerator, extent: impl Into<Extent<N>>) -> Result<Self> {
         const { assert!(1 <= N && N <= amp_syntax::MAX_RANK, "an `Array` has 1 to 6 axes") };
         let Extent(extent) = extent.into();
-        Ok(Self::owning(extent, Storage::zeroed(accelerator()?, T::TYPE, &extent)?))
+        Ok(Self::owning(extent, Storage::zeroed(accelerator.clone(), T::TYPE, &extent)?))
     }
 
     /// An array in which every element is `value`.
@@ -108,12 +113,10 @@ impl<T: Element, const N: usize> Array<T, N> {
     where
         Extent<N>: Domain,
     {
-        let array = Self::zeros(extent)?;
-        let (len, step) = (array.len(), (FROM_FN_BYTES / size_of::<T>().max(1)).max(1).next_multiple_of(4));
-        let (mut axes, domain) = ([0; 3], array.extent());
-        let mut next = || {
+        let (mut axes, domain): (_, Extent<N>) = ([0; 3], extent.into());
+        let next = || {
             let value = element(Domain::index(&domain, axes));
-            let lengths = array.extent.iter().rev().take(2).chain([&usize::MAX]);
+            let lengths = domain.0.iter().rev().take(2).chain([&usize::MAX]);
             for (position, &len) in axes.iter_mut().zip(lengths) {
                 *position += 1;
                 if *position < len {
@@ -123,27 +126,29 @@ impl<T: Element, const N: usize> Array<T, N> {
             }
             value
         };
-        let mut chunk = Vec::new();
+        Self::from_items(domain, std::iter::repeat_with(next))
+    }
+
+    /// Takes as many items as the extent has indices.
+    pub(crate) fn from_items(extent: Extent<N>, mut items: impl Iterator<Item = T>) -> Result<Self> {
+        let (mut array, mut chunk) = (Self::zeros(extent)?, Vec::new());
+        let (len, step) = (array.len(), (CHUNK_BYTES / size_of::<T>().max(1)).max(1).next_multiple_of(4));
         for first in (0..len).step_by(step) {
             chunk.clear();
-            chunk.extend((0..step.min(len - first)).map(|_| next()));
-            // SAFETY: `T` is the element, the chunk is in range, and nothing else knows the array yet.
-            unsafe { array.storage().write(first, &chunk)? };
+            chunk.extend(items.by_ref().take(step.min(len - first)));
+            array.view_mut().reshape(len)?.section(first, chunk.len())?.copy_from_slice(&chunk)?;
         }
         Ok(array)
     }
 
     /// Sets every element to `value`, without waiting for earlier launches.
     pub fn fill(&mut self, value: T) -> Result<()> {
-        // SAFETY: `T` is the element, and `self` is borrowed mutably.
-        unsafe { self.storage().fill(value) }
+        self.view_mut().fill(value)
     }
 
     /// Overwrites the array with `elements`, which must be as many.
     pub fn copy_from_slice(&mut self, elements: &[T]) -> Result<()> {
-        self.storage().expect_len(elements.len())?;
-        // SAFETY: `T` is the element, the length was checked, and `self` is borrowed mutably.
-        unsafe { self.storage().write(0, elements) }
+        self.view_mut().copy_from_slice(elements)
     }
 
     /// Waits for the array and reads one element. An index out of bounds is an error.
@@ -151,31 +156,49 @@ impl<T: Element, const N: usize> Array<T, N> {
     where
         Extent<N>: Domain,
     {
-        let position = self.storage().position(<Extent<N>>::positions(&index))?;
-        let mut element = MaybeUninit::<T>::uninit();
-        // SAFETY: `T` is the element, the position was checked, and a successful read sets the value.
-        unsafe {
-            self.storage().read(position..position + 1, element.as_mut_ptr())?;
-            Ok(element.assume_init())
-        }
+        self.view().get(index)
     }
 
     /// Waits for the array and copies it into `out`, which must be as long.
     pub fn copy_to_slice(&self, out: &mut [T]) -> Result<()> {
-        self.storage().expect_len(out.len())?;
-        // SAFETY: `T` is the element, and the length was checked.
-        unsafe { self.storage().read(0..out.len(), out.as_mut_ptr()) }
+        self.view().copy_to_slice(out)
+    }
+
+    /// As [`View::copy_to_slice_async`](crate::View::copy_to_slice_async).
+    pub fn copy_to_slice_async<'b>(&'b self, out: &'b mut [T]) -> Completion<'b, ()> {
+        self.view().copy_to_slice_async(out)
     }
 
     /// Waits for the array and copies it to the host, in row-major order.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        // SAFETY: `T` is the element.
-        unsafe { self.storage().to_vec() }
+        self.view().to_vec()
+    }
+
+    /// As [`View::to_vec_async`](crate::View::to_vec_async).
+    pub fn to_vec_async(&self) -> Completion<'_, Vec<T>> {
+        self.view().to_vec_async()
+    }
+
+    /// As [`View::copy_to`](crate::View::copy_to).
+    pub fn copy_to<'a>(&self, target: impl Into<ViewMut<'a, T, N>>) -> Result<()> {
+        self.view().copy_to(target)
+    }
+
+    /// As [`View::copy_to_async`](crate::View::copy_to_async).
+    pub fn copy_to_async<'b>(&'b self, target: impl Into<ViewMut<'b, T, N>>) -> Completion<'b, ()> {
+        self.view().copy_to_async(target)
     }
 
     /// Copies the array on its own accelerator, without waiting. The copy reports any fault that it does.
     pub fn try_clone(&self) -> Result<Self> {
-        Ok(Self::owning(self.extent, self.storage().try_clone()?))
+        self.to(&self.accelerator())
+    }
+
+    /// Copies the array to `accelerator`. Unless that is its own, this waits for it and goes through the host.
+    pub fn to(&self, accelerator: &Accelerator) -> Result<Self> {
+        let mut copy = Self::zeros_on(accelerator, self.extent)?;
+        self.copy_to(&mut copy)?;
+        Ok(copy)
     }
 }
 
@@ -201,7 +224,7 @@ impl<T, const N: usize> Array<T, N> {
 
     /// The accelerator that holds it.
     pub fn accelerator(&self) -> Accelerator {
-        self.storage().accelerator().clone()
+        self.storage().accelerator().expect("an array lives on one").clone()
     }
 
     fn owning(extent: [usize; N], storage: Storage) -> Self {
@@ -247,27 +270,6 @@ fn refuse_index(on_device: bool, len: usize, index: usize) -> ! {
     panic!("index out of bounds: the len is {len} but the index is {index}")
 }
 
-/// The address of an element, for host code. It is given no `&Array`, so that a lent one can stay in registers.
-///
-/// # Safety
-/// If `changes`, the array is borrowed mutably for as long as the address is used.
-#[cold]
-#[inline(never)]
-#[track_caller]
-unsafe fn host_element<T, const N: usize>(storage: &Storage, index: [usize; N], changes: bool) -> *mut T {
-    let found = storage.position(&index).and_then(|position| {
-        // SAFETY: the position was checked, and the caller has exclusive access if it changes the element.
-        unsafe {
-            let elements = if changes { storage.host_elements_mut(position)? } else { storage.host_elements()? };
-            Ok(elements.cast::<T>().add(position))
-        }
-    });
-    match found {
-        Ok(element) => element,
-        Err(error) => panic!("{error}"),
-    }
-}
-
 impl<T, I: Within<Extent<N>>, const N: usize> Index<I> for Array<T, N> {
     type Output = T;
 
@@ -277,7 +279,7 @@ impl<T, I: Within<Extent<N>>, const N: usize> Index<I> for Array<T, N> {
         let Extent(index) = index.coordinates();
         // SAFETY: both give a valid element, which stays put and unchanged until the array is borrowed
         // mutably. Threads run together only if none writes an element that another uses.
-        unsafe { &*if self.lent { self.lent_element(index) } else { host_element(self.storage(), index, false) } }
+        unsafe { &*if self.lent { self.lent_element(index) } else { host_element(self.window(), index, false) } }
     }
 }
 
@@ -288,7 +290,7 @@ impl<T, I: Within<Extent<N>>, const N: usize> IndexMut<I> for Array<T, N> {
         let Extent(index) = index.coordinates();
         // SAFETY: as for `index`, and `self` is borrowed mutably. The reference covers one element, so
         // it overlaps no other thread's.
-        unsafe { &mut *if self.lent { self.lent_element(index) } else { host_element(self.storage(), index, true) } }
+        unsafe { &mut *if self.lent { self.lent_element(index) } else { host_element(self.window(), index, true) } }
     }
 }
 
@@ -316,7 +318,10 @@ impl<T, const N: usize> Drop for Array<T, N> {
 /// Leaves out the elements, so that printing never waits or fails.
 impl<T, const N: usize> fmt::Debug for Array<T, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let accelerator = self.storage().accelerator().name();
-        f.debug_struct("Array").field("extent", &self.extent).field("accelerator", &accelerator).finish_non_exhaustive()
+        let accelerator = self.accelerator();
+        f.debug_struct("Array")
+            .field("extent", &self.extent)
+            .field("accelerator", &accelerator.name())
+            .finish_non_exhaustive()
     }
 }

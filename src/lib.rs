@@ -33,6 +33,7 @@ mod kernel;
 mod launch;
 mod library;
 pub mod math;
+mod stencil;
 mod view;
 // The bounds in it are amp's rules, and rustc names them by this path in its errors.
 #[doc(hidden)]
@@ -97,12 +98,13 @@ pub use kernel::Kernel;
 pub use launch::{Domain, parallel_for_each};
 #[doc(hidden)]
 pub use rule as __private;
+pub use view::{Iter, IterMut, View, ViewMut};
 
 /// The names that most programs need: `use amp::prelude::*;`.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::amp;
-    pub use crate::{Accelerator, Array, Extent, overload, parallel_for_each, restrict};
+    pub use crate::{Accelerator, Array, Extent, View, ViewMut, overload, parallel_for_each, restrict};
 }
 
 /// Makes a closure that an accelerator can run.
@@ -143,4 +145,6 @@ mod manual {
     struct Crates;
     #[doc = include_str!("../docs/numbers.md")]
     struct Numbers;
+    #[doc = include_str!("../docs/memory.md")]
+    struct Memory;
 }

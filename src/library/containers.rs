@@ -49,6 +49,27 @@ impl<const N: usize> Extent<N> {
     }
 }
 
+#[library]
+impl From<usize> for Extent<1> {
+    fn from(len: usize) -> Self {
+        Extent([len])
+    }
+}
+
+#[library]
+impl<const N: usize> From<[usize; N]> for Extent<N> {
+    fn from(lengths: [usize; N]) -> Self {
+        Extent(lengths)
+    }
+}
+
+#[library]
+impl<const N: usize> From<Extent<N>> for [usize; N] {
+    fn from(extent: Extent<N>) -> Self {
+        extent.0
+    }
+}
+
 #[library(foreign)]
 #[derive(Clone, Default, PartialEq)]
 struct Range<T> {

@@ -16,9 +16,10 @@ mod character;
 mod containers;
 mod ecosystem;
 mod errors;
+mod everywhere;
 mod float;
 mod integer;
-mod intrinsics;
+pub(crate) mod intrinsics;
 mod iterator;
 mod math;
 mod operators;
@@ -28,6 +29,7 @@ mod result;
 mod slices;
 mod sorting;
 pub mod std_functions;
+mod views;
 
 pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
 pub use character::{AsciiMethods, CharMethods};
@@ -35,6 +37,7 @@ pub use character::{AsciiMethods, CharMethods};
 pub use ecosystem::glam::functions as glam_functions;
 #[cfg(feature = "num-traits")]
 pub use ecosystem::num_traits::{FloatIf, NotFloat, NumFloatMirror};
+pub(crate) use everywhere::{everywhere, on_host};
 pub use float::{FloatBitMethods, FloatMethods};
 pub use integer::{BitMethods, IntegerMethods, SignedMethods, TryFromMirror, TryIntoMirror, UnsignedMethods};
 pub use intrinsics::variant_rank;

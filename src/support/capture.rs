@@ -8,8 +8,8 @@ use std::ops::{Deref, DerefMut};
 use amp_syntax::{Kind, Type};
 
 use super::{Slot, any};
-use crate::Array;
 use crate::data::Data;
+use crate::{Array, ViewMut};
 
 /// The verdict on a capture of type `T`, which is a `V` behind `DEPTH` references.
 pub struct Accepted<T, V, const DEPTH: usize>(Slot<T, V>);
@@ -159,6 +159,8 @@ pub trait WritableIf<const HOLDS_ARRAYS: bool> {}
 
 impl<T> WritableIf<true> for T {}
 impl<T, const N: usize> Writable for Array<T, N> {}
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize> Writable for ViewMut<'_, T, N> {}
 #[diagnostic::do_not_recommend]
 impl<T: Writable> Writable for &mut T {}
 #[diagnostic::do_not_recommend]

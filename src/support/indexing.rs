@@ -3,7 +3,7 @@
 use amp_syntax::{Fact, Reflector};
 
 use super::{IndexMirror, IndexMutMirror, Slot, any, reflector, slot};
-use crate::{Array, Extent};
+use crate::{Array, Extent, View, ViewMut};
 
 /// A type that the compiler indexes by itself, or one whose `Deref` may lead to such a type.
 #[diagnostic::on_unimplemented(
@@ -20,6 +20,8 @@ macro_rules! both {
         impl<T, const N: usize> $bound for [T; N] {}
         impl<T> $bound for [T] {}
         impl<T, const N: usize> $bound for Array<T, N> {}
+        impl<T, const N: usize> $bound for View<'_, T, N> {}
+        impl<T, const N: usize> $bound for ViewMut<'_, T, N> {}
         impl<const N: usize> $bound for Extent<N> {}
         impl<T: $bound + ?Sized> $bound for &T {}
         impl<T: $bound + ?Sized> $bound for &mut T {}

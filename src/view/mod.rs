@@ -1,3 +1,223 @@
 //! Windows on arrays and on host memory.
 
+mod elements;
+mod iter;
+mod layout;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+mod shapes;
+mod transfer;
 pub(crate) mod window;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use amp_runtime::{Result, Storage};
+use amp_syntax::{Cloning, Field, Kind, MAX_RANK, Shape, Type};
+
+pub(crate) use self::elements::host_element;
+pub use self::iter::{Iter, IterMut};
+use self::window::{Layout, Window};
+use crate::__private::{Fine, Inspected, Marked};
+use crate::data::{Data, Element};
+use crate::{Array, Extent};
+
+/// A read-only window of `N` axes on an [`Array`] or on host memory.
+///
+/// A kernel indexes it as it does an array. Host memory goes to the accelerator that runs the kernel, when a launch
+/// first needs it, and stays there for as long as the view lives. The CPU accelerator uses it in place.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let (heights, mut sums) = ([1, 2, 3, 4, 5, 6], [0; 2]);
+/// let (grid, mut out) = (View::new([2, 3], &heights)?, ViewMut::new(2, &mut sums)?);
+/// parallel_for_each(2, amp!(|y| out[y] = grid.row(y).iter().sum::<i32>()))?;
+/// drop(out);
+/// assert_eq!(sums, [6, 15]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+/// Amp code can take views as parameters, hold them in marked structs, and call `extent`, `len`, `is_empty`, `view`,
+/// `view_mut`, `section`, `row`, `reshape`, `split_at`, `iter`, `iter_mut` and `clone`. None of those moves data.
+///
+/// Indexing and iterating in host code are never stale: they wait for the view's elements. They panic where
+/// [`get`](Self::get) would return an error.
+pub struct View<'a, T, const N: usize = 1> {
+    pub(crate) shared: Window<T, N>,
+    /// The storage for host memory. It has no lifetime to drop, so a view's borrow ends at its last use.
+    owner: Option<Arc<Storage>>,
+    borrow: PhantomData<&'a [T]>,
+}
+
+/// A [`View`] that a kernel or host code can write.
+///
+/// Host memory has the results once the view is [synchronised](Self::synchronize) or dropped. So the view borrows
+/// its source until it is dropped, and so do its sections: end their scope, or call `drop`, to use the source again.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut data = [1, 2, 3, 0, 0, 0];
+/// {
+///     let mut all = ViewMut::new(6, &mut data)?;
+///     let (low, mut high) = all.split_at(3);
+///     parallel_for_each(3, amp!(|i| high[i] = 10 * low[2 - i]))?;
+/// }
+/// assert_eq!(data, [1, 2, 3, 30, 20, 10]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+/// # Panics
+/// Dropping the view that [`new`](Self::new) made panics if its elements can't be brought back and nothing has
+/// reported why, unless the thread is already panicking. Call `synchronize` first to get the error instead.
+pub struct ViewMut<'a, T, const N: usize = 1> {
+    pub(crate) window: Window<T, N>,
+    /// The storage for host memory, in the view that `new` made.
+    owner: Option<Arc<Storage>>,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+// SAFETY: a view borrows its elements as a slice does, and `Storage` is `Send` and `Sync`.
+unsafe impl<T: Sync, const N: usize> Send for View<'_, T, N> {}
+// SAFETY: as above.
+unsafe impl<T: Sync, const N: usize> Sync for View<'_, T, N> {}
+// SAFETY: as above.
+unsafe impl<T: Send, const N: usize> Send for ViewMut<'_, T, N> {}
+// SAFETY: as above.
+unsafe impl<T: Sync, const N: usize> Sync for ViewMut<'_, T, N> {}
+
+/// A window on `len` elements of the user's, and the storage that it points to.
+///
+/// # Safety
+/// As for [`Storage::borrowed`].
+unsafe fn on_host<T: Element, const N: usize>(
+    Extent(extent): Extent<N>,
+    data: *mut T,
+    len: usize,
+) -> Result<(Window<T, N>, Option<Arc<Storage>>)> {
+    const { assert!(1 <= N && N <= MAX_RANK, "a view has 1 to 6 axes") };
+    // SAFETY: the caller vouches for the elements.
+    let storage = Arc::new(unsafe { Storage::borrowed(data.cast(), len, T::TYPE, &extent)? });
+    Ok((Window { layout: Layout::of(extent), storage: Arc::as_ptr(&storage), data, lent: false }, Some(storage)))
+}
+
+impl<'a, T: Element, const N: usize> View<'a, T, N> {
+    /// Shows `data`, which is in row-major order. It fails unless its length is the extent's size.
+    pub fn new(extent: impl Into<Extent<N>>, data: &'a [T]) -> Result<Self> {
+        // SAFETY: only views with this lifetime use the storage, and none of them writes.
+        let (shared, owner) = unsafe { on_host(extent.into(), data.as_ptr().cast_mut(), data.len())? };
+        Ok(Self { shared, owner, borrow: PhantomData })
+    }
+}
+
+impl<'a, T: Element, const N: usize> ViewMut<'a, T, N> {
+    /// Shows `data`, which is in row-major order. It fails unless its length is the extent's size.
+    pub fn new(extent: impl Into<Extent<N>>, data: &'a mut [T]) -> Result<Self> {
+        // SAFETY: only this view and those that borrow it use the storage, so forgetting it ends all use.
+        let (window, owner) = unsafe { on_host(extent.into(), data.as_mut_ptr(), data.len())? };
+        Ok(Self { window, owner, borrow: PhantomData })
+    }
+}
+
+// `library/views.rs` has the device's form of each of these, and the rest are built on them.
+impl<'a, T, const N: usize> View<'a, T, N> {
+    /// A view that owns nothing. The caller borrows the elements for `'a`.
+    #[inline(always)]
+    pub(crate) fn through(shared: Window<T, N>) -> Self {
+        Self { shared, owner: None, borrow: PhantomData }
+    }
+
+    /// Another view of the same storage, whose layout lies within this one's.
+    #[inline(always)]
+    fn showing<const M: usize>(&self, layout: Layout<M>) -> View<'a, T, M> {
+        View { shared: self.shared.showing(layout), owner: self.owner.clone(), borrow: PhantomData }
+    }
+}
+
+impl<T, const N: usize> ViewMut<'_, T, N> {
+    /// A view that owns nothing. The caller borrows the elements mutably for its lifetime.
+    #[inline(always)]
+    pub(crate) fn through(window: Window<T, N>) -> Self {
+        Self { window, owner: None, borrow: PhantomData }
+    }
+}
+
+impl<T, const N: usize> Window<T, N> {
+    #[inline(always)]
+    fn showing<const M: usize>(self, layout: Layout<M>) -> Window<T, M> {
+        Window { layout, storage: self.storage, data: self.data, lent: self.lent }
+    }
+}
+
+impl<T, const N: usize> Array<T, N> {
+    #[inline(always)]
+    pub(crate) fn window(&self) -> Window<T, N> {
+        Window {
+            layout: Layout { base: self.shift, ..Layout::of(self.extent) },
+            storage: self.storage.as_ptr(),
+            data: self.data,
+            lent: self.lent && amp_runtime::runs_thread(),
+        }
+    }
+}
+
+impl<T, const N: usize> Drop for ViewMut<'_, T, N> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(storage) = self.owner.take() {
+            write_back(storage);
+        }
+    }
+}
+
+#[inline(never)]
+fn write_back(storage: Arc<Storage>) {
+    if let Err(error) = storage.write_back()
+        && !std::thread::panicking()
+    {
+        panic!("a dropped view of host memory has an error that `synchronize()` would have returned: {error}");
+    }
+}
+
+macro_rules! device_types {
+    ($($view:ident.$field:ident),*) => {$(
+        // SAFETY: the offset is rustc's, and a view's header never changes while a closure holds it.
+        unsafe impl<T: Data, const N: usize> Data for $view<'_, T, N> {
+            const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(const {
+                &[Field { name: stringify!($field), offset: offset_of!(Self, $field), ty: Window::<T, N>::TYPE }]
+            }));
+
+            #[inline(always)]
+            fn lend_arrays(&mut self) {
+                // This is a bitwise copy, so the count is not its own.
+                std::mem::forget(self.owner.take());
+                self.$field.lend_arrays();
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T, const N: usize> Marked for $view<'_, T, N> {
+            type OwnClone = Fine;
+
+            fn shape() -> Shape {
+                Shape::plain(&[stringify!($field)], Cloning::Written)
+            }
+        }
+
+        impl<T, const N: usize> Inspected for $view<'_, T, N> {
+            type Verdict = Fine;
+        }
+
+        /// Leaves out the elements, so that printing never waits or fails.
+        impl<T, const N: usize> fmt::Debug for $view<'_, T, N> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($view)).field("extent", &self.$field.layout.extent).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+device_types!(View.shared, ViewMut.window);

@@ -42,8 +42,10 @@ impl<T, const N: usize> Window<T, N> {
         let mut position = 0usize;
         #[expect(clippy::needless_range_loop, reason = "iterators would slow kernels down in a debug build")]
         for axis in 0..N {
-            if index[axis] >= self.layout.extent[axis] {
-                refuse_index(self.layout.extent[axis], index[axis]);
+            // A device's memory counts as empty here. Only a read whose result is unused can meet it.
+            let len = if axis == 0 && self.data.is_null() { 0 } else { self.layout.extent[axis] };
+            if index[axis] >= len {
+                refuse_index(len, index[axis]);
             }
             position = position.wrapping_mul(self.layout.sides[axis]).wrapping_add(index[axis]);
         }
@@ -80,7 +82,7 @@ unsafe impl<T: Data, const N: usize> Data for Window<T, N> {
     #[inline(always)]
     fn lend_arrays(&mut self) {
         if amp_runtime::runs_thread() {
-            (self.lent, self.data) = (true, self.data.wrapping_add(amp_runtime::shift()));
+            (self.lent, self.layout.base) = (true, self.layout.base.wrapping_add(amp_runtime::shift()));
         }
     }
 }

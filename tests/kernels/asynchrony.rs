@@ -112,3 +112,45 @@ fn faults_keep_to_their_arrays_over_more_launches_than_there_are_records() {
         waits.into_iter().rev().try_for_each(run)
     });
 }
+
+#[test]
+fn reads_and_copies_are_awaited_in_any_order() {
+    on_each(|| {
+        let (values, mut out, mut host) = (slow_result()?, [0], [0]);
+        let mut other = Array::zeros_on(&Accelerator::cpu(), 1)?;
+        let (whole, into_slice) = (values.to_vec_async(), values.copy_to_slice_async(&mut out));
+        let (across, home) = (values.copy_to_async(&mut other), values.copy_to_async(ViewMut::new(1, &mut host)?));
+        [home, across, into_slice].into_iter().try_for_each(run)?;
+        assert_eq!([run(whole)?[0], out[0], other[0], host[0]], [churn(TRIPS); 4]);
+
+        assert_says(run(spoiled()?.to_vec_async()), &["divide by zero"]);
+        assert_says(run(spoiled()?.copy_to_async(ViewMut::new(1, &mut host)?)), &["divide by zero"]);
+        assert_says(run(values.copy_to_slice_async(&mut [0; 2])), &["1", "2"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn abandoned_transfers_leave_both_ends_usable() {
+    // Long enough for several steps, so that each is abandoned part way.
+    let data: Vec<u32> = (1..=6_000_000).collect();
+    on_each(|| {
+        let (source, mut target) = (Array::from_slice(&data)?, Array::<u32>::zeros(data.len())?);
+        for abandon in [(|it| drop(it)) as fn(amp::Completion<()>), |it| std::mem::forget(it)] {
+            let (mut out, mut host) = (vec![0; data.len()], [3]);
+            abandon(source.copy_to_slice_async(&mut out));
+            abandon(View::new(data.len(), &data)?.copy_to_async(&mut target));
+            out.fill(7);
+
+            let mut view = ViewMut::new(1, &mut host)?;
+            parallel_for_each(1, amp!(|i| view[i] *= 2))?;
+            abandon(view.synchronize_async());
+            run(view.synchronize_async())?;
+            std::mem::forget(view);
+            assert!(host == [6] && out == vec![7; data.len()], "memory changed after its borrow had ended");
+        }
+        run(View::new(data.len(), &data)?.copy_to_async(&mut target))?;
+        assert!(run(target.to_vec_async())? == data);
+        Ok(())
+    });
+}

@@ -38,4 +38,6 @@ mod shapes;
 mod slices;
 mod traits;
 mod values;
+mod view_memory;
+mod views;
 mod widths;

@@ -71,6 +71,12 @@ fn warm_launches() {
         assert!(allocations.is_empty(), "{} allocations, the first at\n{}", allocations.len(), allocations[0]);
         assert_eq!(sum.get(0)?, (1..=LAUNCHES).sum::<u32>() as f32);
         assert!(!own_allocations(|| sum.to_vec().map(drop))?.is_empty(), "the watcher missed a `Vec`");
+
+        let mut count = [0u32];
+        let mut view = ViewMut::new(1, &mut count)?;
+        let mut bump = || parallel_for_each(1, amp!(|i| view[i] = view[i].wrapping_add(1)));
+        bump()?;
+        assert_eq!(own_allocations(|| (0..10).try_for_each(|_| bump()))?, [""; 0]);
         Ok(())
     });
 }

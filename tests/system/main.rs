@@ -10,4 +10,6 @@ mod environment;
 mod lost_device;
 mod printing;
 mod process;
+#[cfg(target_os = "linux")]
+mod staging;
 mod wgsl;

@@ -137,6 +137,7 @@ impl Rules {
                 self.unsupported(literal, format_args!("`{}`", literal.suffix()), USE_A_DEVICE_NUMBER);
             }
             Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Char(_) | Lit::Byte(_) => {}
+            Lit::Str(_) if self.author == Author::Library => {}
             _ => self.forbidden(literal, "strings", NO_STRINGS),
         }
     }

@@ -66,6 +66,8 @@ fn assemble(library: Option<TokenTree>, kernel: Kernel, mistakes: TokenStream) -
         #quiet if false {
             #(__amp::at(*#parameters, &__amp::conjure(#arguments).#unpacked);)*
             #annotations
+            // To the borrow checker this path must end here, or a `move` would seem not to happen on it.
+            __amp::never();
             // Lets the type that the caller expects reach the parameters before the body is checked.
             break #label __amp::expected(#arguments);
         }

@@ -77,10 +77,7 @@ pub(crate) enum Kind {
         array: usize,
         slice: usize,
     },
-    OutOfBounds {
-        len: usize,
-        index: usize,
-    },
+    Misfit(crate::Misfit),
     WideElement {
         element: usize,
         value: i128,
@@ -126,6 +123,14 @@ impl From<Kind> for Error {
 }
 
 impl Error {
+    pub(crate) fn is_fault(&self) -> bool {
+        matches!(*self.0, Kind::Fault { .. })
+    }
+
+    pub(crate) fn is_loss(&self) -> bool {
+        matches!(*self.0, Kind::Lost { .. })
+    }
+
     /// A fault in the thread at `axes`, which are in the device's order.
     pub(crate) fn fault(file: &str, line: u32, message: String, axes: [usize; MAX_RANK], rank: usize) -> Self {
         let thread = axes[..rank].iter().rev().copied().collect();
@@ -187,9 +192,7 @@ impl fmt::Display for Error {
             Kind::LengthMismatch { array, slice } => {
                 write!(f, "the array has {array} elements but the slice has {slice}")
             }
-            Kind::OutOfBounds { len, index } => {
-                write!(f, "index out of bounds: the len is {len} but the index is {index}")
-            }
+            Kind::Misfit(misfit) => misfit.fmt(f),
             Kind::WideElement { element, value } => {
                 write!(f, "element {element} holds {value}, which does not fit: {NARROW}")
             }
@@ -215,7 +218,10 @@ impl fmt::Display for Error {
                 "{kernel}: a kernel's arrays must be on one accelerator, but `{a}` is on {first} and `{b}` is on {second}"
             ),
             Kind::Aliased { kernel, arrays: [a, b] } => {
-                write!(f, "{kernel}: `{a}` and `{b}` are the same array, and the kernel writes it; capture it once")
+                write!(
+                    f,
+                    "{kernel}: `{a}` and `{b}` have the same elements, and the kernel writes them; capture them once"
+                )
             }
         }
     }

@@ -12,6 +12,11 @@ use amp_syntax::Type;
 use crate::Result;
 use crate::error::Kind;
 
+/// How host memory for these elements is aligned. It leaves room to cast them.
+pub(crate) fn alignment(element: &Type) -> usize {
+    element.align.max(16)
+}
+
 /// Elements in the host's layout, zeroed at first.
 pub(crate) struct HostMemory {
     start: NonNull<u8>,
@@ -27,7 +32,8 @@ unsafe impl Sync for HostMemory {}
 impl HostMemory {
     pub fn zeroed(element: &Type, len: usize) -> Result<Self> {
         let bytes = element.size as u128 * len as u128;
-        let layout = usize::try_from(bytes).ok().and_then(|size| Layout::from_size_align(size, element.align).ok());
+        let layout =
+            usize::try_from(bytes).ok().and_then(|size| Layout::from_size_align(size, alignment(element)).ok());
         let Some(layout) = layout else {
             return Err(Kind::ArrayTooLarge { accelerator: "the host".into(), bytes, limit: isize::MAX as u64 }.into());
         };

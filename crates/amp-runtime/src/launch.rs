@@ -4,10 +4,11 @@ use amp_compiler::{Source, Word};
 use amp_syntax::{Kernel, MAX_RANK, Scalar};
 
 use crate::accelerator::Backend;
+use crate::captured::Captured;
 use crate::error::Kind;
 use crate::kernel::{self, Compiled};
 use crate::ledger::Access;
-use crate::{Accelerator, Result, Span, Storage, accelerator, checked_size, cpu, device_axes, dump, lock};
+use crate::{Result, Span, accelerator, checked_size, cpu, device_axes, dump, lock};
 
 /// With fewer, finding a stencil's interior takes longer than it saves.
 const MIN_THREADS_TO_SLIDE: usize = 1 << 14;
@@ -18,8 +19,8 @@ const MIN_THREADS_TO_SLIDE: usize = 1 << 14;
 ///
 /// # Safety
 /// `describe` describes the kernel that `native` runs, with the rank of `domain`. `captures` points
-/// to its captures, and each storage that they point to is alive. Access to a storage that the
-/// kernel writes is exclusive, as [`Storage`] defines that.
+/// to its captures, and each storage that they point to is alive. Access to each array or view that the
+/// kernel writes is exclusive, as [`Storage`](crate::Storage) defines that.
 pub unsafe fn launch(
     describe: fn() -> Kernel,
     captures: *const u8,
@@ -42,22 +43,23 @@ pub unsafe fn launch(
         return Ok(());
     }
 
+    // SAFETY: the caller vouches for `captures`, and has exclusive access to what the kernel writes.
+    unsafe { launch.with_elements_on(backend, || run(&launch, backend, native)) }
+}
+
+/// # Safety
+/// The launch's captures are alive.
+unsafe fn run(launch: &Launch<'static>, backend: Backend, native: &(dyn Fn(&Span) + Sync)) -> Result<()> {
+    let kernel = launch.kernel;
     let mut cache = lock(&kernel.cache);
-    // SAFETY: the caller vouches for `captures`.
-    cache.unfit = unsafe { read_words(&launch, &mut cache.words) };
-    for (storage, access) in launch.arrays() {
-        storage.upload_changes()?;
-        if access.written {
-            // SAFETY: the caller has exclusive access to what the kernel writes.
-            unsafe { storage.forget_host_copy() };
-        }
-    }
+    // SAFETY: the caller vouches for the captures.
+    cache.unfit = unsafe { read_words(launch, &mut cache.words) };
     match backend {
-        Backend::Device(device) => device.launch(&launch, &mut cache),
+        Backend::Device(device) => device.launch(launch, &mut cache),
         Backend::Cpu(ledger) => {
             let reused = &mut *cache;
             if kernel.dump_to.is_some() {
-                dump::as_on_a_device(&launch, reused)?;
+                dump::as_on_a_device(launch, reused)?;
             }
             let independent = kernel.program.threads_are_independent(&mut reused.prover, &reused.words, launch.domain);
             let interior = if launch.threads < MIN_THREADS_TO_SLIDE {
@@ -66,7 +68,7 @@ pub unsafe fn launch(
                 kernel.program.interior(&mut reused.prover, &reused.words, launch.domain)
             };
             drop(cache);
-            cpu::launch(ledger, &launch, independent, interior, native)
+            cpu::launch(ledger, launch, independent, interior, native)
         }
     }
 }
@@ -87,45 +89,23 @@ impl<'k> Launch<'k> {
     /// `captures` points to the kernel's captures. They and their arrays outlive the launch.
     pub unsafe fn new(kernel: &'k Compiled, captures: *const u8, domain: &[usize]) -> Result<Self> {
         let threads = checked_size(domain).ok_or_else(|| Kind::ExtentOverflow { extent: domain.to_vec() })?;
-        let sides = std::array::from_fn(|axis| domain.iter().rev().nth(axis).copied().unwrap_or(1));
+        let sides = crate::sides_of(domain);
         Ok(Self { kernel, captures, domain: device_axes(domain), sides, threads })
     }
 
-    /// The array behind each of the program's buffers.
-    pub fn arrays(&self) -> impl Iterator<Item = (&Storage, Access)> {
-        self.kernel.program.buffers.iter().map(|buffer| {
-            // SAFETY: the compiler found a pointer to a storage at this offset, and it outlives the launch.
-            let storage = unsafe { &*self.captures.add(buffer.offset).cast::<*const Storage>().read() };
-            let replaced = buffer.replaced && storage.axes == self.domain;
-            (
-                storage,
-                Access { array: storage.id, read: buffer.read, written: buffer.written || buffer.spoils, replaced },
-            )
-        })
+    /// What lies behind each of the program's buffers.
+    pub fn captured(&self) -> impl Iterator<Item = Captured<'_>> {
+        // SAFETY: the captures and their storages outlive the launch.
+        self.kernel.program.buffers.iter().map(|buffer| unsafe { Captured::new(buffer, self.captures) })
     }
 
     pub fn accesses(&self) -> impl Iterator<Item = Access> {
-        self.arrays().map(|(_, access)| access)
-    }
-
-    /// Refuses arrays that are apart, and a written array that has two names.
-    fn accelerator_of_arrays(&self) -> Result<Option<&Accelerator>> {
-        let program = &self.kernel.program;
-        let names = |pair: [usize; 2]| pair.map(|buffer| program.buffers[buffer].name.clone());
-        let Some((first, _)) = self.arrays().next() else { return Ok(None) };
-        for (k, (storage, access)) in self.arrays().enumerate().skip(1) {
-            if storage.accelerator() != first.accelerator() {
-                let accelerators = [first, storage].map(|storage| storage.accelerator().name().to_owned());
-                return Err(
-                    Kind::MixedAccelerators { kernel: program.location, arrays: names([0, k]), accelerators }.into()
-                );
-            }
-            let clashes = |earlier: Access| earlier.array == access.array && (earlier.written || access.written);
-            if let Some(earlier) = self.accesses().take(k).position(clashes) {
-                return Err(Kind::Aliased { kernel: program.location, arrays: names([earlier, k]) }.into());
-            }
-        }
-        Ok(Some(first.accelerator()))
+        self.captured().map(|each| Access {
+            array: each.storage.id,
+            read: each.buffer.read,
+            written: each.buffer.written || each.buffer.spoils,
+            replaced: each.is_replaced(self),
+        })
     }
 }
 

@@ -38,6 +38,15 @@ pub(crate) struct Access {
     pub replaced: bool,
 }
 
+impl Access {
+    pub fn of_copy(source: ArrayId, target: ArrayId, replaced: bool) -> [Self; 2] {
+        [
+            Self { array: source, read: true, written: false, replaced: false },
+            Self { array: target, read: false, written: true, replaced },
+        ]
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Ledger {
     taints: HashMap<ArrayId, Taint>,
@@ -158,12 +167,14 @@ impl Ledger {
         }
     }
 
-    /// `copy` now holds exactly what `original` holds.
-    pub fn copy(&mut self, original: ArrayId, copy: ArrayId) {
-        match self.taints.get(&original) {
-            Some(taint) => _ = self.taints.insert(copy, taint.clone()),
-            None => self.forget(copy),
-        }
+    /// Enters work that can't fault itself.
+    pub fn pass_on(&mut self, accesses: [Access; 2]) {
+        self.spread(&self.inputs(accesses.into_iter()), accesses.into_iter());
+    }
+
+    /// Whether `array` is known to be spoiled, by a fault that somebody has been told of.
+    pub fn is_told(&self, array: ArrayId) -> bool {
+        self.taints.get(&array).and_then(|taint| taint.fault.as_ref()).is_some_and(|fault| fault.told.load(Relaxed))
     }
 
     /// The array was overwritten whole, or dropped.
@@ -242,7 +253,7 @@ impl Ledger {
         self.untold.retain(|untold| !untold.fault.told.load(Relaxed));
         let Some(first) = self.untold.iter().find(|untold| untold.source.0 == caller) else { return Ok(()) };
         let (error, source) = (first.fault.error.clone(), first.source);
-        self.untold.retain(|untold| untold.source != source);
+        self.untold.extract_if(.., |untold| untold.source == source).for_each(|it| it.fault.told.store(true, Relaxed));
         Err(error)
     }
 }
@@ -301,7 +312,7 @@ mod tests {
         launch(&mut ledger, 10, 0, 1, false);
         launch(&mut ledger, 0, 1, 2, true);
         launch(&mut ledger, 11, 0, 3, false);
-        ledger.copy(2, 4);
+        ledger.pass_on(Access::of_copy(2, 4, true));
         ledger.settle(0, [FAULT, FINE].as_flattened(), drop);
         let spoiled: Vec<_> = (0..6).filter(|&array| ledger.check(array).is_err()).collect();
         assert_eq!(spoiled, [1, 2, 4]);

@@ -7,6 +7,7 @@
 //! None is held while the user's code runs.
 
 mod accelerator;
+mod captured;
 mod completion;
 mod cpu;
 mod dump;
@@ -17,6 +18,7 @@ mod info;
 mod kernel;
 mod launch;
 mod ledger;
+mod misfit;
 mod panics;
 mod profile;
 mod side;
@@ -37,9 +39,10 @@ pub use {
     completion::block,
     dump::wgsl,
     launch::launch,
+    misfit::Misfit,
     side::{ReadingConstant, in_kernel, skips_drops},
     span::{Span, run_span, runs_thread, shift},
-    storage::Storage,
+    storage::{Part, Region, Storage},
 };
 
 /// Locks without regard to poison: a panic is reported where it is caught, not by each later caller.
@@ -52,6 +55,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 fn device_axes(extent: &[usize]) -> [usize; 3] {
     let mut lengths = extent.iter().rev().copied();
     [lengths.next().unwrap_or(1), lengths.next().unwrap_or(1), lengths.fold(1, usize::saturating_mul)]
+}
+
+/// The lengths of `extent` with the last axis first, and 1 for an axis that is missing.
+fn sides_of(extent: &[usize]) -> [usize; amp_syntax::MAX_RANK] {
+    std::array::from_fn(|axis| extent.iter().rev().nth(axis).copied().unwrap_or(1))
 }
 
 /// How many positions `extent` has, unless that overflows.

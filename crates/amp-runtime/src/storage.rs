@@ -1,292 +1,209 @@
-//! An array's memory, on either kind of accelerator.
+//! The memory behind an array or a view, on any accelerator.
+
+mod coherence;
+mod indexing;
+mod kernels;
+mod ranges;
+mod region;
+mod transfer;
 
 use std::ops::Range;
 use std::ptr;
-use std::sync::Mutex;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
+use std::sync::{Mutex, OnceLock};
 
-use amp_syntax::Type;
+use amp_syntax::{MAX_RANK, Scalar, Type};
 
+pub use self::region::Region;
+pub use self::transfer::Part;
 use crate::accelerator::Backend;
 use crate::error::Kind;
 use crate::gpu::DeviceArray;
-use crate::host::HostMemory;
+use crate::host::{self, HostMemory};
 use crate::ledger::{ArrayId, Ledger};
-use crate::{Accelerator, Result, checked_size, device_axes, lock};
+use crate::{Accelerator, Result, checked_size, lock};
 
-/// The elements of an array, in row-major order, with their type erased.
+/// The most that one step of a transfer moves, unless its elements are very large.
+const PIECE_BYTES: usize = 4 << 20;
+
+/// Elements in row-major order, with their type erased.
 ///
-/// Kernels' captures point to it, so every method takes `&self`. Two terms recur in their contracts.
-/// `T` *is the element* if the `Type` given to [`Storage::zeroed`] describes it. Access is *exclusive*
-/// if nothing else uses the storage, or a pointer that it gave out, as under `&mut Array`.
+/// Kernels' captures point to it, so every method takes `&self`. Access to some of its elements is *exclusive*
+/// if nothing else uses them, those between them, or a pointer to any of those, as under `&mut ViewMut`.
 pub struct Storage {
     pub(crate) id: ArrayId,
-    /// The extent, in the device's order.
-    pub(crate) axes: [usize; 3],
+    /// Its extent, with the last axis first.
+    pub(crate) sides: [usize; MAX_RANK],
     len: usize,
     element: &'static Type,
-    accelerator: Accelerator,
-    memory: Memory,
-    /// The current elements in host memory, once they are known to depend on no fault; else null.
+    /// What its copies are tracked in: bytes if the element is plain, since a view may cast it, and else elements.
+    unit: &'static Type,
+    units: usize,
+    home: Home,
+    first_replica: OnceLock<coherence::Replica>,
+    state: Mutex<coherence::State>,
+    /// Whether `state` is kept up. A plain array has one copy, so its launches lock nothing here.
+    is_tracked: AtomicBool,
+    /// The host's memory, while all of it is known to be current and to depend on no fault; else null.
     readable: AtomicPtr<u8>,
 }
 
-enum Memory {
-    Host(HostMemory),
-    Device {
-        array: DeviceArray,
-        mirror: Mutex<Mirror>,
-        /// Whether the mirror has changes, so that a launch need not lock it to ask.
-        mirror_changed: AtomicBool,
-    },
+enum Home {
+    Cpu(Accelerator, HostMemory),
+    /// Its one replica holds the elements.
+    Device(Accelerator),
+    /// The user's memory, which is copied to whichever device needs it.
+    Borrowed(Address),
 }
 
-/// The copy of a device's array that host code indexes.
-#[derive(Default)]
-struct Mirror {
-    memory: Option<HostMemory>,
-    /// Covers the elements that the device has not been sent yet.
-    changed: Option<Range<usize>>,
+/// A pointer that a future may hold.
+#[derive(Clone, Copy)]
+struct Address(*mut u8);
+
+// SAFETY: it is only a number. Whoever uses it has borrowed what it points to, and elements are `Send` and `Sync`.
+unsafe impl Send for Address {}
+// SAFETY: as above.
+unsafe impl Sync for Address {}
+
+impl Address {
+    fn at(self, bytes: usize) -> *mut u8 {
+        self.0.wrapping_add(bytes)
+    }
 }
 
 impl Storage {
-    /// Allocates zeroed elements. `extent` has 1 to 3 axes.
+    /// Allocates zeroed elements.
     pub fn zeroed(accelerator: Accelerator, element: &'static Type, extent: &[usize]) -> Result<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let id = NEXT_ID.fetch_add(1, Relaxed);
-        let len = checked_size(extent).ok_or_else(|| Kind::ExtentOverflow { extent: extent.to_vec() })?;
-        let memory = match accelerator.backend()? {
-            Backend::Cpu(_) => Memory::Host(HostMemory::zeroed(element, len)?),
-            Backend::Device(device) => Memory::Device {
-                array: DeviceArray::zeroed(device, id, element, len)?,
-                mirror: Mutex::default(),
-                mirror_changed: AtomicBool::new(false),
-            },
+        let len = Self::len_of(extent)?;
+        let Backend::Device(device) = accelerator.backend()? else {
+            return Ok(Self::new(
+                Home::Cpu(accelerator, HostMemory::zeroed(element, len)?),
+                element,
+                extent,
+                next_id(),
+            ));
         };
-        Ok(Self { id, axes: device_axes(extent), len, element, accelerator, memory, readable: AtomicPtr::default() })
+        let array = DeviceArray::zeroed(device, next_id(), element, len)?;
+        Ok(Self::holding(accelerator, array, element, extent))
     }
 
-    /// The accelerator that holds it.
-    pub fn accelerator(&self) -> &Accelerator {
-        &self.accelerator
+    /// The storage of an array whose elements are already on the accelerator's device.
+    pub(crate) fn holding(
+        accelerator: Accelerator,
+        array: DeviceArray,
+        element: &'static Type,
+        extent: &[usize],
+    ) -> Self {
+        let storage = Self::new(Home::Device(accelerator), element, extent, array.id());
+        storage.add_replica(array);
+        storage
     }
 
-    /// The elements on the CPU accelerator, where they never move; null on a device.
-    pub fn native_elements(&self) -> *mut u8 {
-        match &self.memory {
-            Memory::Host(memory) => memory.start(),
-            Memory::Device { .. } => ptr::null_mut(),
-        }
-    }
-
-    /// Where the element at `index` lies in row-major order. `index` has the extent's rank.
-    pub fn position(&self, index: &[usize]) -> Result<usize> {
-        // Saturation needs an empty axis further on, which is then refused.
-        index.iter().zip(self.axes[..index.len()].iter().rev()).try_fold(0usize, |position, (&index, &len)| {
-            if index >= len {
-                return Err(Kind::OutOfBounds { len, index }.into());
-            }
-            Ok(position.saturating_mul(len).saturating_add(index))
-        })
-    }
-
-    /// Refuses a slice whose length is not the array's.
-    pub fn expect_len(&self, slice: usize) -> Result<()> {
-        if slice == self.len { Ok(()) } else { Err(Kind::LengthMismatch { array: self.len, slice }.into()) }
-    }
-
-    /// Overwrites the elements from `first` on. Overwriting all of them clears a fault.
+    /// Stands for `len` elements of the user's, which must fill `extent`.
     ///
     /// # Safety
-    /// `T` is the element, access is exclusive, and the range lies within the array. On a device it shares no
-    /// word with another element, as when both its ends are multiples of four.
-    pub unsafe fn write<T>(&self, first: usize, elements: &[T]) -> Result<()> {
-        let whole = elements.len() == self.len;
-        match &self.memory {
-            Memory::Host(memory) => {
-                // SAFETY: the caller vouches for the type and the range, and the slice is not ours.
-                unsafe {
-                    ptr::copy_nonoverlapping(elements.as_ptr(), memory.start().cast::<T>().add(first), elements.len())
-                };
-                if whole {
-                    self.with_cpu_ledger(|ledger| ledger.forget(self.id));
-                }
-            }
-            Memory::Device { array, .. } => {
-                if !whole {
-                    self.upload_changes()?;
-                }
-                // SAFETY: the slice holds that many elements.
-                unsafe { array.upload(elements.as_ptr().cast(), first..first + elements.len())? };
-            }
+    /// They are valid, and used through nothing else, for as long as the storage is used. Dropping it is no use.
+    /// If any of its parts is written, they are writable.
+    pub unsafe fn borrowed(elements: *mut u8, len: usize, element: &'static Type, extent: &[usize]) -> Result<Self> {
+        if Self::len_of(extent)? != len {
+            return Err(crate::Misfit::Slice { extent: extent.to_vec(), len }.into());
         }
-        // SAFETY: access is exclusive.
-        unsafe { self.forget_host_copy() };
-        Ok(())
+        Ok(Self::new(Home::Borrowed(Address(elements)), element, extent, next_id()))
     }
 
-    /// Sets every element, and clears a fault.
-    ///
-    /// # Safety
-    /// `T` is the element, and access is exclusive.
-    pub unsafe fn fill<T: Copy>(&self, value: T) -> Result<()> {
-        match &self.memory {
-            Memory::Host(memory) => {
-                if size_of::<T>() > 0 {
-                    // SAFETY: the memory holds `len` valid elements, and access is exclusive.
-                    unsafe { std::slice::from_raw_parts_mut(memory.start().cast::<T>(), self.len) }.fill(value);
-                }
-                self.with_cpu_ledger(|ledger| ledger.forget(self.id));
-            }
-            // SAFETY: `value` is an element.
-            Memory::Device { array, .. } => unsafe { array.fill((&raw const value).cast())? },
-        }
-        // SAFETY: access is exclusive.
-        unsafe { self.forget_host_copy() };
-        Ok(())
+    fn new(home: Home, element: &'static Type, extent: &[usize], id: ArrayId) -> Self {
+        let (sides, len) = (crate::sides_of(extent), checked_size(extent).expect("the size was checked"));
+        let (unit, units) =
+            if element.is_plain_bytes() { (Scalar::U8.as_type(), len * element.size) } else { (element, len) };
+        let (first_replica, state, is_tracked, readable) = Default::default();
+        Self { id, sides, len, element, unit, units, home, first_replica, state, is_tracked, readable }
     }
 
-    /// Waits for the elements in `range` and copies them out.
-    ///
-    /// # Safety
-    /// `T` is the element, `range` lies within the array, and `out` is writable for that many.
-    pub unsafe fn read<T>(&self, range: Range<usize>, out: *mut T) -> Result<()> {
-        match &self.memory {
-            // SAFETY: the caller vouches for `out`.
-            Memory::Device { array, .. } if self.readable.load(Acquire).is_null() => unsafe {
-                array.download(range, out.cast())
-            },
-            _ => {
-                let elements = self.host_elements()?.cast::<T>();
-                // SAFETY: the caller vouches for the type, the range and `out`.
-                unsafe { ptr::copy_nonoverlapping(elements.add(range.start), out, range.len()) };
-                Ok(())
-            }
-        }
+    fn len_of(extent: &[usize]) -> Result<usize> {
+        Ok(checked_size(extent).ok_or_else(|| Kind::ExtentOverflow { extent: extent.to_vec() })?)
     }
 
-    /// Waits for all the elements and copies them out.
-    ///
-    /// # Safety
-    /// `T` is the element.
-    pub unsafe fn to_vec<T>(&self) -> Result<Vec<T>> {
-        let mut elements = Vec::<T>::new();
-        let bytes = (size_of::<T>() as u64).saturating_mul(self.len as u64);
-        elements
-            .try_reserve_exact(self.len)
-            .map_err(|_| Kind::OutOfMemory { accelerator: "the host".into(), bytes })?;
-        // SAFETY: there is room for `len` elements, and `read` sets them all.
-        unsafe {
-            self.read(0..self.len, elements.as_mut_ptr())?;
-            elements.set_len(self.len);
-        }
-        Ok(elements)
-    }
-
-    /// Copies it on its own accelerator, without waiting. The copy inherits any fault.
-    pub fn try_clone(&self) -> Result<Self> {
-        let [x, y, z] = self.axes;
-        let copy = Self::zeroed(self.accelerator.clone(), self.element, &[z, y, x])?;
-        self.upload_changes()?;
-        if let (Some(original), Some(copy)) = (self.on_device(), copy.on_device()) {
-            original.copy_to(copy)?;
-        } else {
-            // SAFETY: both are in host memory and of one size, and nothing else knows the copy.
-            unsafe {
-                ptr::copy_nonoverlapping(self.native_elements(), copy.native_elements(), self.len * self.element.size)
-            };
-            self.with_cpu_ledger(|ledger| ledger.copy(self.id, copy.id));
-        }
-        Ok(copy)
-    }
-
-    /// The current elements in host memory. The pointer is good until the next exclusive access.
+    /// The accelerator that holds it, unless it is the user's memory.
     #[inline]
-    pub fn host_elements(&self) -> Result<*mut u8> {
-        let known = self.readable.load(Acquire);
-        if known.is_null() { self.make_readable() } else { Ok(known) }
+    pub fn accelerator(&self) -> Option<&Accelerator> {
+        match &self.home {
+            Home::Cpu(accelerator, _) | Home::Device(accelerator) => Some(accelerator),
+            Home::Borrowed(_) => None,
+        }
     }
 
-    /// As [`Self::host_elements`], for changing the element at `position`.
+    /// The elements that the CPU accelerator uses, which never move; null for a device's array.
+    pub fn native_elements(&self) -> *mut u8 {
+        match &self.home {
+            Home::Cpu(_, memory) => memory.start(),
+            Home::Device(_) => ptr::null_mut(),
+            Home::Borrowed(elements) => elements.0,
+        }
+    }
+
+    /// What the address of its first element in host memory is a multiple of.
+    pub fn alignment(&self) -> usize {
+        match &self.home {
+            Home::Borrowed(elements) => 1 << elements.0.addr().trailing_zeros(),
+            _ => host::alignment(self.element),
+        }
+    }
+
+    /// Some of its elements.
     ///
     /// # Safety
-    /// `position` lies within the array, and access is exclusive until that element is changed.
-    pub unsafe fn host_elements_mut(&self, position: usize) -> Result<*mut u8> {
-        let elements = self.host_elements()?;
-        if let Memory::Device { mirror, mirror_changed, .. } = &self.memory {
-            let changed = &mut lock(mirror).changed;
-            let Range { start, end } = changed.take().unwrap_or(position..position);
-            // Four elements always fill whole words.
-            *changed = Some(start.min(position & !3)..end.max((position + 1).next_multiple_of(4).min(self.len)));
-            mirror_changed.store(true, Release);
-        }
-        Ok(elements)
+    /// The region lies within the storage. Its element is the storage's, or both are plain bytes and the host's
+    /// memory is aligned for it. While the part is used, only the part itself changes anything in its hull.
+    pub unsafe fn part(&self, region: Region) -> Part<'_> {
+        Part { storage: self, region }
     }
 
-    fn make_readable(&self) -> Result<*mut u8> {
-        let elements = match &self.memory {
-            Memory::Host(memory) => {
-                self.with_cpu_ledger(|ledger| ledger.check(self.id)).transpose()?;
-                memory.start()
-            }
-            Memory::Device { array, mirror, .. } => match &mut lock(mirror).memory {
-                Some(memory) => memory.start(),
-                absent => {
-                    let memory = HostMemory::zeroed(self.element, self.len)?;
-                    // SAFETY: it was just allocated for `len` elements.
-                    unsafe { array.download(0..self.len, memory.start())? };
-                    absent.insert(memory).start()
-                }
-            },
-        };
-        self.readable.store(elements, Release);
-        Ok(elements)
+    /// Its memory on the device with this id, if it has any.
+    pub(crate) fn on(&self, device: u64) -> Option<&DeviceArray> {
+        self.replicas().find(|array| array.device_id() == device)
     }
 
-    pub(crate) fn on_device(&self) -> Option<&DeviceArray> {
-        match &self.memory {
-            Memory::Host(_) => None,
-            Memory::Device { array, .. } => Some(array),
-        }
+    /// Whether it has room to be run in quads of `element`, on each device that has it.
+    pub(crate) fn is_padded_for(&self, element: &Type) -> bool {
+        element.device_size == self.element.device_size && self.replicas().all(DeviceArray::is_padded)
     }
 
-    /// Sends the device what host code has changed by indexing.
-    pub(crate) fn upload_changes(&self) -> Result<()> {
-        if let Memory::Device { array, mirror, mirror_changed } = &self.memory
-            && mirror_changed.load(Acquire)
-        {
-            let mut mirror = lock(mirror);
-            if let (Some(memory), Some(changed)) = (&mirror.memory, mirror.changed.clone()) {
-                // SAFETY: the range lies within the mirror, which changes only under exclusive access.
-                unsafe { array.upload(memory.start().add(changed.start * self.element.size), changed)? };
-            }
-            mirror.changed = None;
-            mirror_changed.store(false, Release);
-        }
-        Ok(())
+    /// The units that these positions take, if a view's elements have this size.
+    fn units_of(&self, size: usize, positions: Range<usize>) -> Range<usize> {
+        let scale = if self.unit.size == 1 { size } else { 1 };
+        positions.start * scale..positions.end * scale
     }
 
-    /// Drops the mirror, changes and all, because the array itself is being written.
-    ///
-    /// # Safety
-    /// Access is exclusive.
-    pub(crate) unsafe fn forget_host_copy(&self) {
-        if self.readable.load(Relaxed).is_null() {
-            return;
-        }
-        self.readable.store(ptr::null_mut(), Relaxed);
-        if let Memory::Device { mirror, mirror_changed, .. } = &self.memory {
-            *lock(mirror) = Mirror::default();
-            mirror_changed.store(false, Relaxed);
-        }
+    /// Whether `len` elements of this type are all that it has.
+    pub(crate) fn is_filled_by(&self, element: &Type, len: usize) -> bool {
+        if self.units == 0 { len == self.len } else { self.units_of(element.size, 0..len).end == self.units }
     }
 
-    /// Does nothing for a device's array, which keeps its own entry in its device's ledger.
+    /// Does nothing for a device's array, which has its entry in its device's ledger.
     fn with_cpu_ledger<R>(&self, work: impl FnOnce(&mut Ledger) -> R) -> Option<R> {
-        let Ok(Backend::Cpu(ledger)) = self.accelerator.backend() else { return None };
+        let cpu;
+        let accelerator = match &self.home {
+            Home::Cpu(accelerator, _) => accelerator,
+            Home::Device(_) => return None,
+            Home::Borrowed(_) => {
+                cpu = Accelerator::cpu();
+                &cpu
+            }
+        };
+        let Ok(Backend::Cpu(ledger)) = accelerator.backend() else { return None };
         Some(work(&mut lock(ledger)))
     }
+}
+
+/// How many elements one step of a transfer moves. They fill whole words.
+fn piece_len(element: &Type) -> usize {
+    (PIECE_BYTES.checked_div(element.size.max(element.device_size)).unwrap_or(usize::MAX) & !3).max(4)
+}
+
+pub(crate) fn next_id() -> ArrayId {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Relaxed)
 }
 
 impl Drop for Storage {

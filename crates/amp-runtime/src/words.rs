@@ -6,6 +6,7 @@ use crate::Result;
 use crate::error::Kind;
 
 /// How one type of element is converted.
+#[derive(Clone, Copy)]
 pub(crate) struct Codec {
     pub element: &'static Type,
     /// Whether the two layouts have the same bytes.
@@ -37,29 +38,23 @@ impl Codec {
         Ok(())
     }
 
-    /// The words of `count` elements: their own bytes if the layouts agree, else in `room`.
+    /// The device's bytes for `count` elements: their own if the layouts agree, else in `room`.
     ///
     /// # Safety
     /// `elements` points to that many initialised elements, which don't change during `'a`.
     pub unsafe fn encode<'a>(&self, elements: *const u8, count: usize, room: &'a mut Vec<u8>) -> &'a [u8] {
         let (Type { size, device_size, .. }, len) = (*self.element, count * self.element.device_size);
-        room.clear();
         if self.is_plain {
             // SAFETY: the elements are these very bytes, with no padding.
-            let bytes = unsafe { std::slice::from_raw_parts(elements, len) };
-            if len.is_multiple_of(4) {
-                return bytes;
-            }
-            room.extend_from_slice(bytes);
-        } else {
-            room.resize(len, 0);
-            let mut store = |offset, scalar: amp_syntax::Scalar, bits: u64| {
-                room[offset..][..scalar.device_size()].copy_from_slice(&bits.to_le_bytes()[..scalar.device_size()]);
-            };
-            // SAFETY: each is one of the caller's elements.
-            (0..count).for_each(|k| unsafe { self.element.read(elements.add(k * size), k * device_size, &mut store) });
+            return unsafe { std::slice::from_raw_parts(elements, len) };
         }
-        room.resize(len.next_multiple_of(4), 0);
+        room.clear();
+        room.resize(len, 0);
+        let mut store = |offset, scalar: amp_syntax::Scalar, bits: u64| {
+            room[offset..][..scalar.device_size()].copy_from_slice(&bits.to_le_bytes()[..scalar.device_size()]);
+        };
+        // SAFETY: each is one of the caller's elements.
+        (0..count).for_each(|k| unsafe { self.element.read(elements.add(k * size), k * device_size, &mut store) });
         room
     }
 

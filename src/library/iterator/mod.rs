@@ -44,7 +44,7 @@ use super::OrdMirror;
 use super::intrinsics::{greatest, least, minus, plus, read, same, unreachable, write};
 
 /// The bits of [`IteratorMirror::POWERS`].
-mod powers {
+pub(super) mod powers {
     /// Taking every step in order is the same as calling `next` to the end. A step may yield nothing.
     pub const COUNTED: u32 = 1;
     /// Each step is one call of `next` that yields an item. Unless it is also counted, it may have more items than steps.
@@ -411,7 +411,7 @@ pub trait ExactSizeIteratorMirror: ExactSizeIterator + IteratorMirror {
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't iterate over a `{Self}`",
     note = "if the `Iterator` or `IntoIterator` impl is yours, mark it `#[restrict(cpu, amp)]`; \
-            over an `Array`, write `for k in 0..items.len()`"
+            over an array or a view, write `for item in items.iter()`"
 )]
 pub trait IntoIteratorMirror: IntoIterator<IntoIter: IteratorMirror> + Sized {
     fn into_iter(self) -> Self::IntoIter;

@@ -4,16 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use amp_syntax::Type;
+use amp_syntax::{Scalar, Type};
 use wgpu::BufferUsages;
 
 use super::batch::Batch;
-use super::{CHUNK_WORDS, Context, Device, bytes, shape};
+use super::{CHUNK_WORDS, Context, Device, bytes, shape, timeline};
 use crate::error::Kind;
 use crate::host::Reservation;
-use crate::ledger::ArrayId;
+use crate::ledger::{Access, ArrayId};
 use crate::words::Codec;
-use crate::{Result, block, lock, profile};
+use crate::{Region, Result, lock, profile, storage};
 
 /// A fill uploads about this many words, and the device repeats them.
 const PATTERN_WORDS: usize = 1 << 16;
@@ -21,11 +21,11 @@ const PATTERN_WORDS: usize = 1 << 16;
 pub(crate) struct DeviceArray {
     device: Arc<Device>,
     id: ArrayId,
-    len: usize,
-    codec: Codec,
+    /// How many bytes the elements take. The rest of the buffer is padding.
+    used_bytes: usize,
     pub(super) buffer: wgpu::Buffer,
     /// Whether the buffer has room for whole quads, if the array is long enough for them.
-    pub(super) padded: bool,
+    padded: bool,
     /// The last batch with a command that uses it. This and `bound` change under the device's lock.
     last_batch: AtomicU64,
     /// Whether a cached bind group may hold it.
@@ -53,8 +53,7 @@ impl DeviceArray {
         Ok(Self {
             device: device.clone(),
             id,
-            len,
-            codec: Codec::new(element),
+            used_bytes: len * element.device_size,
             buffer,
             padded,
             last_batch: AtomicU64::new(0),
@@ -63,40 +62,106 @@ impl DeviceArray {
         })
     }
 
+    /// A new array on the same device, to stage `len` elements in.
+    pub fn scratch(&self, element: &'static Type, len: usize) -> Result<Self> {
+        Self::zeroed(&self.device, storage::next_id(), element, len)
+    }
+
+    pub fn id(&self) -> ArrayId {
+        self.id
+    }
+
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
+    }
+
+    #[inline]
+    pub fn device_id(&self) -> u64 {
+        self.device.context.id
+    }
+
+    pub fn is_padded(&self) -> bool {
+        self.padded
+    }
+
+    /// Drops an array that has the id of another, and leaves what the device knows of that one.
+    pub fn drop_unused(mut self) {
+        self.id = storage::next_id();
+    }
+
+    pub fn forget_faults(&self) {
+        lock(&self.device.state).ledger.forget(self.id);
+    }
+
+    /// Whether it is known to depend on a fault that somebody has been told of.
+    pub fn has_reported_fault(&self) -> bool {
+        lock(&self.device.state).ledger.is_told(self.id)
+    }
+
+    /// Waits until a chunk can be uploaded with no wait, since one inside [`Self::upload`] would block an executor.
+    pub async fn make_room(&self) -> Result<()> {
+        let open = lock(&self.device.state).batch.number;
+        self.device.arrival(open.saturating_sub(timeline::MAX_IN_FLIGHT / 2)).await
+    }
+
     /// Overwrites the elements in `range`, or none of them if one does not fit the device.
     ///
     /// # Safety
-    /// `elements` points to `range.len()` initialised elements. They share no word with another.
-    pub unsafe fn upload(&self, elements: *const u8, range: Range<usize>) -> Result<()> {
+    /// `elements` points to `range.len()` initialised values of `element`.
+    pub unsafe fn upload(&self, element: &'static Type, elements: *const u8, range: Range<usize>) -> Result<()> {
+        let (codec, Type { size, device_size, .. }) = (Codec::new(element), *element);
         // SAFETY: the caller vouches for the elements.
-        unsafe { self.codec.check_range(elements, range.start, range.len())? };
-        let Type { size, device_size, .. } = *self.codec.element;
+        unsafe { codec.check_range(elements, range.start, range.len())? };
         let (step, mut room) = ((4 * CHUNK_WORDS).div_ceil(device_size.max(1)).next_multiple_of(4), Vec::new());
-        for start in (0..range.len()).step_by(step).filter(|_| device_size > 0) {
+        let mut start = range.start;
+        while start < range.end && device_size > 0 {
+            // Chunks meet at multiples of four elements, and so between words.
+            let end = range.end.min((start & !3) + step);
             // SAFETY: these lie within the caller's elements.
-            let data =
-                unsafe { self.codec.encode(elements.add(start * size), step.min(range.len() - start), &mut room) };
-            let first_word = (range.start + start) * device_size / 4;
-            self.device.with_state(|context, state| self.write(context, &mut state.batch, first_word, data))?;
+            let data = unsafe { codec.encode(elements.add((start - range.start) * size), end - start, &mut room) };
+            self.write_bytes(start * device_size, data)?;
+            start = end;
         }
-        self.device.with_state(|_, state| {
-            if range.len() == self.len {
-                state.ledger.forget(self.id);
-            }
-            Ok(())
-        })
+        self.device.with_state(|_, _| Ok(()))
     }
 
-    /// Sets every element.
+    /// Leaves the other bytes of the first and last word as they are, since they may be another view's.
+    fn write_bytes(&self, offset: usize, data: &[u8]) -> Result<()> {
+        let (head, rest) = data.split_at((offset.next_multiple_of(4) - offset).min(data.len()));
+        let (words, tail) = rest.split_at(rest.len() & !3);
+        let write = |array: &Self, offset: usize, data: &[u8]| {
+            self.device.with_state(|context, state| array.write(context, &mut state.batch, offset / 4, data))
+        };
+        if !words.is_empty() {
+            write(self, offset + head.len(), words)?;
+        }
+        for (start, edge) in [(offset, head), (offset + data.len() - tail.len(), tail)] {
+            if edge.is_empty() {
+                continue;
+            }
+            let (mut word, region) = ([0; 4], Region::run(Scalar::U8.as_type(), start..start + edge.len()));
+            word[..edge.len()].copy_from_slice(edge);
+            if start.is_multiple_of(4) && start + edge.len() == self.used_bytes {
+                write(self, start, &word)?;
+            } else {
+                let staging = self.scratch(region.element, 4)?;
+                write(&staging, 0, &word)?;
+                staging.copy_to(&region.packed(), self, &region, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets all `len` elements to `value`.
     ///
     /// # Safety
-    /// `element` points to an initialised element.
-    pub unsafe fn fill(&self, element: *const u8) -> Result<()> {
-        let mut room = Vec::new();
-        // SAFETY: the caller vouches for the element, and it is checked before it is encoded.
+    /// `value` points to an initialised value of `element`.
+    pub unsafe fn fill(&self, element: &'static Type, value: *const u8, len: usize) -> Result<()> {
+        let (codec, mut room) = (Codec::new(element), Vec::new());
+        // SAFETY: the caller vouches for the value, and it is checked before it is encoded.
         let value = unsafe {
-            self.codec.check_range(element, 0, self.len.min(1))?;
-            &self.codec.encode(element, 1, &mut room)[..self.len.min(1) * self.codec.element.device_size]
+            codec.check_range(value, 0, len.min(1))?;
+            codec.encode(value, len.min(1), &mut room)
         };
         let words = self.buffer.size() / 4;
         self.device.with_state(|context, state| {
@@ -104,53 +169,72 @@ impl DeviceArray {
             if value.iter().all(|byte| *byte == 0) {
                 batch.encoder(context).clear_buffer(&self.buffer, 0, None);
                 self.used_in(batch);
-                batch.count(context, words)?;
-            } else {
-                let pattern = value.repeat((4 * PATTERN_WORDS).div_ceil(value.len()).min(self.len).next_multiple_of(4));
-                self.repeat(context, batch, &pattern)?;
+                return batch.count(context, words);
             }
-            state.ledger.forget(self.id);
-            Ok(())
+            let pattern = value.repeat((4 * PATTERN_WORDS).div_ceil(value.len()).min(len).next_multiple_of(4));
+            self.repeat(context, batch, &pattern)
         })
     }
 
-    /// Waits for the elements in `range`, and stores them in `out` unless they depend on a fault.
-    ///
-    /// # Safety
-    /// `out` is aligned and writable for `range.len()` elements.
-    pub unsafe fn download(&self, range: Range<usize>, out: *mut u8) -> Result<()> {
-        let Type { size, device_size, .. } = *self.codec.element;
-        let (mut skipped, mut wanted) = (range.start * device_size % 4, range.len() * device_size);
-        let words = range.start * device_size / 4..(range.end * device_size).div_ceil(4);
+    /// Waits for the elements in `range`. Unless they depend on a fault, `store` is given them in order, some at
+    /// a time: their positions, and their bytes.
+    pub async fn download(
+        &self,
+        element: &'static Type,
+        range: Range<usize>,
+        mut store: impl FnMut(Range<usize>, &[u8]) + Send,
+    ) -> Result<()> {
+        let size = element.device_size;
+        let (mut skipped, mut wanted) = (range.start * size % 4, range.len() * size);
+        let words = range.start * size / 4..(range.end * size).div_ceil(4);
         // A chunk may end inside an element, whose start then waits here.
-        let (mut unfinished, mut done) = (Vec::new(), 0);
-        let store = |chunk: &[u32]| {
+        let (mut unfinished, mut next) = (Vec::new(), range.start);
+        let take = |chunk: &[u32]| {
             let mut bytes = &bytemuck::cast_slice::<_, u8>(chunk)[std::mem::take(&mut skipped)..];
             bytes = &bytes[..wanted.min(bytes.len())];
             wanted -= bytes.len();
-            let (end, rest) = bytes.split_at(((device_size - unfinished.len()) % device_size).min(bytes.len()));
+            let mut deliver = |whole: &[u8]| {
+                let first = next;
+                next += whole.len() / size;
+                store(first..next, whole);
+            };
+            let (end, rest) = bytes.split_at(((size - unfinished.len()) % size).min(bytes.len()));
             unfinished.extend_from_slice(end);
-            // SAFETY: the bytes cover no more elements than the caller has room for.
-            unsafe {
-                if unfinished.len() == device_size {
-                    done += self.codec.decode(&std::mem::take(&mut unfinished), out.add(done * size));
-                }
-                let whole = self.codec.decode(rest, out.add(done * size));
-                unfinished.extend_from_slice(&rest[whole * device_size..]);
-                done += whole;
+            if unfinished.len() == size {
+                deliver(&std::mem::take(&mut unfinished));
             }
+            let (whole, start) = rest.split_at(rest.len() - rest.len() % size);
+            deliver(whole);
+            unfinished.extend_from_slice(start);
         };
-        block(self.device.read(&self.buffer, words, Some(self.id), store))
+        self.device.read(&self.buffer, words, Some(self.id), take).await
     }
 
-    /// Overwrites `other`, which has the same device and size.
-    pub fn copy_to(&self, other: &Self) -> Result<()> {
+    /// Copies a region to one of the same shape and element on the same device, which inherits any fault.
+    pub fn copy_to(&self, from: &Region, other: &Self, to: &Region, replaces: bool) -> Result<()> {
+        let size = to.element.device_size;
+        let (start, target, len) = (from.base * size, to.base * size, to.len() * size);
+        if self.buffer == other.buffer && len > 0 {
+            // wgpu refuses to read and write one buffer in one command.
+            let staging = self.scratch(to.element, to.len())?;
+            self.copy_to(from, &staging, &to.packed(), true)?;
+            return staging.copy_to(&to.packed(), other, to, replaces);
+        }
+        let is_aligned =
+            (start | target).is_multiple_of(4) && (len.is_multiple_of(4) || target + len == other.used_bytes);
         self.device.with_state(|context, state| {
-            state.batch.encoder(context).copy_buffer_to_buffer(&self.buffer, 0, &other.buffer, 0, self.buffer.size());
+            state.ledger.pass_on(Access::of_copy(self.id, other.id, replaces));
+            if len == 0 {
+                return Ok(());
+            } else if is_aligned && from.is_dense() && to.is_dense() {
+                let (encoder, len) = (state.batch.encoder(context), bytes(len.div_ceil(4)));
+                encoder.copy_buffer_to_buffer(&self.buffer, start as u64, &other.buffer, target as u64, len);
+            } else {
+                state.move_elements(context, (&self.buffer, from), (&other.buffer, to))?;
+            }
             self.used_in(&state.batch);
             other.used_in(&state.batch);
-            state.ledger.copy(self.id, other.id);
-            state.batch.count(context, self.buffer.size() / 4)
+            state.batch.count(context, len as u64 / 4)
         })
     }
 

@@ -53,6 +53,7 @@ impl Device {
         }
         let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
         let shape = Shape::on(&self.context, launch.domain, wants_quads(launch, checks.1));
+        let shape = Shape { shared: launch.shares_storage(), ..shape };
         // Outside the device's lock, so that other kernels keep running while this one is built.
         let building = Stopwatch::start();
         let pipeline = pipelines.get(&self.context, kernel, checks, shape);
@@ -130,14 +131,14 @@ impl State {
             self.batch.grow_launch_buffer(context, data_bytes)?;
             self.bindings.groups.clear();
         }
-        device_arrays(launch).for_each(|array| array.bound.store(true, Relaxed));
+        device_arrays(context, launch).for_each(|array| array.bound.store(true, Relaxed));
 
         let data = wgpu::BufferBinding {
             buffer: &self.batch.launch_buffer,
             offset: 0,
             size: wgpu::BufferSize::new(data_bytes),
         };
-        let resources = device_arrays(launch)
+        let resources = device_arrays(context, launch)
             .map(|array| array.buffer.as_entire_binding())
             .chain(pipeline.can_fault.then(|| self.faults.as_entire_binding()))
             .chain((!pipeline.immediates).then_some(wgpu::BindingResource::Buffer(data)));
@@ -165,7 +166,7 @@ impl State {
                     let header = LaunchHeader { domain, origin: [x, y, z], fault_record };
                     self.bindings.data[..LaunchHeader::WORDS].copy_from_slice(&header.words());
                     self.dispatch(context, pipeline, [width, height, depth])?;
-                    device_arrays(launch).for_each(|array| array.used_in(&self.batch));
+                    device_arrays(context, launch).for_each(|array| array.used_in(&self.batch));
                     self.batch.count(context, launch.threads as u64)?;
                 }
             }
@@ -192,8 +193,9 @@ impl State {
     }
 }
 
-fn device_arrays<'a>(launch: &'a Launch) -> impl Iterator<Item = &'a DeviceArray> {
-    launch.arrays().filter_map(|(storage, _)| storage.on_device())
+fn device_arrays<'a>(context: &Context, launch: &'a Launch) -> impl Iterator<Item = &'a DeviceArray> + use<'a> {
+    let device = context.id;
+    launch.captured().map(move |each| each.storage.on(device).expect("a launch prepares its storages first"))
 }
 
 /// Cuts an axis into dispatches: the first thread of each, and its number of groups.

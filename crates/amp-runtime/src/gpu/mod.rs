@@ -4,6 +4,7 @@ mod array;
 mod batch;
 mod dispatch;
 mod exit;
+mod mover;
 mod open;
 mod pipeline;
 mod print;
@@ -66,6 +67,7 @@ struct State {
     bindings: dispatch::Bindings,
     faults: wgpu::Buffer,
     ledger: Ledger,
+    mover: mover::Mover,
     /// The size of arrays that were dropped while work that uses them was unfinished, since the device was last idle.
     dropped_bytes: u64,
 }

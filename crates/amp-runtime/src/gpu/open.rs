@@ -135,6 +135,7 @@ impl Device {
             bindings: Default::default(),
             faults: readback::fault_buffer(&context)?,
             ledger: Ledger::for_device(),
+            mover: Default::default(),
             dropped_bytes: 0,
         };
         let device = Arc::new(Self { context, state: Mutex::new(state), printing: Mutex::default() });

@@ -52,7 +52,7 @@ impl Pipelines {
                     immediates,
                     quads: shape.quads,
                     int64,
-                    shared: false,
+                    shared: shape.shared,
                 };
                 let shader = dump::shader(kernel, variant)?;
                 self.0.push((context.id, key, Pipeline::new(context, &kernel.program, variant, &shader)));
@@ -65,9 +65,9 @@ impl Pipelines {
 
 impl Pipeline {
     fn new(context: &Context, program: &Program, variant: Variant<'_>, shader: &Shader) -> Result<Self> {
-        let Variant { workgroup, immediates, quads, .. } = variant;
-        let shape = Shape { workgroup, quads };
-        let entries = layout_entries(program, shader.can_fault, immediates);
+        let Variant { workgroup, immediates, quads, shared, .. } = variant;
+        let shape = Shape { workgroup, quads, shared };
+        let entries = layout_entries(program, shader.can_fault, immediates, shared);
         check_limits(context, program, entries.len())?;
         if shader.needs_f64 && !context.features.contains(Features::SHADER_F64 | Features::SHADER_INT64) {
             return Err(Kind::NoDoubles { kernel: program.location, accelerator: context.health.name.clone() }.into());
@@ -98,13 +98,13 @@ impl Pipeline {
 }
 
 /// The arrays, then the fault buffer, then the launch data.
-fn layout_entries(program: &Program, can_fault: bool, immediates: bool) -> Vec<BindGroupLayoutEntry> {
+fn layout_entries(program: &Program, can_fault: bool, immediates: bool, shared: bool) -> Vec<BindGroupLayoutEntry> {
     let storage = |read_only, has_dynamic_offset| BindingType::Buffer {
         ty: BufferBindingType::Storage { read_only },
         has_dynamic_offset,
         min_binding_size: None,
     };
-    let arrays = program.buffers.iter().map(|buffer| storage(!buffer.written, false));
+    let arrays = program.buffers.iter().map(|buffer| storage(!buffer.written && !shared, false));
     let types =
         arrays.chain(can_fault.then(|| storage(false, false))).chain((!immediates).then(|| storage(true, true)));
     let entry =

@@ -1,7 +1,7 @@
 //! Chooses how a launch's threads are laid over a device's invocations.
 
 use super::Context;
-use crate::Storage;
+use crate::captured::Captured;
 use crate::launch::Launch;
 
 /// A workgroup's invocations, on every adapter that meets wgpu's default limits.
@@ -16,6 +16,8 @@ pub(crate) struct Shape {
     pub workgroup: [u32; 3],
     /// Whether each invocation runs four threads.
     pub quads: bool,
+    /// Whether one buffer is bound twice and written.
+    pub shared: bool,
 }
 
 impl Shape {
@@ -32,7 +34,7 @@ impl Shape {
     }
 
     fn with_threads(domain: [usize; 3], quads: bool, threads: u32) -> Self {
-        Self { workgroup: if quads { [threads, 1, 1] } else { workgroup(domain, threads) }, quads }
+        Self { workgroup: if quads { [threads, 1, 1] } else { workgroup(domain, threads) }, quads, shared: false }
     }
 
     /// The domain as the shader is told it, and the number of invocations on each axis.
@@ -53,12 +55,11 @@ pub(super) fn padded_len(len: usize) -> u128 {
 
 /// Whether to run four threads in each invocation, in a launch that makes `checks`.
 pub(crate) fn wants_quads(launch: &Launch, checks: &[bool]) -> bool {
-    let fits =
-        |storage: &Storage| storage.axes == launch.domain && storage.on_device().is_none_or(|array| array.padded);
+    let fits = |each: Captured| each.matches(launch) && each.storage.is_padded_for(each.buffer.element);
     launch.threads >= MIN_THREADS_FOR_QUADS
         && launch.kernel.program.suits_quads()
         && !checks.contains(&true)
-        && launch.arrays().all(|(storage, _)| fits(storage))
+        && launch.captured().all(fits)
 }
 
 /// The shape of a workgroup of `threads` threads, which is a power of 4. Both have `x` first.

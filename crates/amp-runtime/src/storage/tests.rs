@@ -2,7 +2,7 @@ use std::mem::offset_of;
 
 use amp_syntax::{Field, Kind, Scalar, Type};
 
-use crate::{Accelerator, Storage};
+use crate::{Accelerator, Part, Region, Storage, block};
 
 const U32: &Type = &Type::of::<u32>(Kind::Scalar(Scalar::U32));
 const UNIT: &Type = &Type::of::<()>(Kind::Record(&[]));
@@ -28,20 +28,26 @@ fn accelerators() -> impl Iterator<Item = Accelerator> {
     device().into_iter().chain([Accelerator::cpu()])
 }
 
-/// Writes, clones, fills and reads back `len` elements, which `element` describes.
+fn all_of(storage: &Storage) -> Part<'_> {
+    // SAFETY: this is the storage's own element and length.
+    unsafe { storage.part(Region::run(storage.element, 0..storage.len)) }
+}
+
+/// Writes, copies, fills and reads back `len` elements, which `element` describes.
 fn exercise<T: Copy + PartialEq>(accelerator: &Accelerator, element: &'static Type, len: usize, value: fn(usize) -> T) {
     let values: Vec<T> = (0..len).map(value).collect();
-    let storage = Storage::zeroed(accelerator.clone(), element, &[len]).unwrap();
+    let storages = [(); 2].map(|()| Storage::zeroed(accelerator.clone(), element, &[len]).unwrap());
+    let [original, copy] = storages.each_ref().map(all_of);
     // SAFETY: `T` is the element, and nothing else uses these storages.
     unsafe {
-        assert!(storage.to_vec::<T>().unwrap() == vec![value(0); len]);
-        storage.write(0, &values).unwrap();
-        let copy = storage.try_clone().unwrap();
+        assert!(block(original.to_vec::<T>()).unwrap() == vec![value(0); len]);
+        original.write(&values).unwrap();
+        block(original.copy_to(copy)).unwrap();
         for filler in [value(7), value(0)] {
-            storage.fill(filler).unwrap();
-            assert!(storage.to_vec::<T>().unwrap() == vec![filler; len]);
+            original.fill(filler).unwrap();
+            assert!(block(original.to_vec::<T>()).unwrap() == vec![filler; len]);
         }
-        assert!(copy.to_vec::<T>().unwrap() == values);
+        assert!(block(copy.to_vec::<T>()).unwrap() == values);
     }
 }
 
@@ -59,19 +65,19 @@ fn elements_survive_every_transfer() {
 #[test]
 fn the_host_and_the_device_never_see_stale_elements() {
     for accelerator in accelerators() {
-        let storage = Storage::zeroed(accelerator, U32, &[4]).unwrap();
+        let [storage, before] = [(); 2].map(|()| Storage::zeroed(accelerator.clone(), U32, &[4]).unwrap());
         // SAFETY: `u32` is the element, positions are in range, and nothing else uses these storages.
         unsafe {
-            let set = |at, value| storage.host_elements_mut(at).unwrap().cast::<u32>().add(at).write(value);
+            let set = |at, to| storage.host_elements_mut(4, 0..4, Some(at)).unwrap().cast::<u32>().add(at).write(to);
             set(2, 20);
             set(1, 10);
-            let before = storage.try_clone().unwrap();
-            storage.write(0, &[1u32, 2, 3, 4]).unwrap();
-            assert_eq!(storage.host_elements().unwrap().cast::<u32>().add(2).read(), 3);
+            block(all_of(&storage).copy_to(all_of(&before))).unwrap();
+            all_of(&storage).write(&[1u32, 2, 3, 4]).unwrap();
+            assert_eq!(storage.host_elements(4, || 0..4).unwrap().cast::<u32>().add(2).read(), 3);
             set(0, 9);
-            storage.write(3, &[8u32]).unwrap();
-            assert_eq!(storage.to_vec::<u32>().unwrap(), [9, 2, 3, 8]);
-            assert_eq!(before.to_vec::<u32>().unwrap(), [0, 10, 20, 0]);
+            storage.part(Region::run(U32, 3..4)).write(&[8u32]).unwrap();
+            assert_eq!(block(all_of(&storage).to_vec::<u32>()).unwrap(), [9, 2, 3, 8]);
+            assert_eq!(block(all_of(&before).to_vec::<u32>()).unwrap(), [0, 10, 20, 0]);
         }
     }
 }
@@ -83,10 +89,10 @@ fn a_wide_usize_is_refused_and_changes_nothing() {
     let storage = Storage::zeroed(device, MIXED, &[2]).unwrap();
     // SAFETY: `Mixed` is the element, and nothing else uses the storage.
     unsafe {
-        let error = storage.write::<Mixed>(0, &[(true, 1, 1.0), (true, 1 << 32, 1.0)]).unwrap_err();
+        let error = all_of(&storage).write::<Mixed>(&[(true, 1, 1.0), (true, 1 << 32, 1.0)]).unwrap_err();
         assert!(error.to_string().starts_with("element 1 holds 4294967296"), "{error}");
-        assert!(storage.fill::<Mixed>((true, 1 << 32, 1.0)).is_err());
-        assert_eq!(storage.to_vec::<Mixed>().unwrap(), [(false, 0, 0.0); 2]);
+        assert!(all_of(&storage).fill::<Mixed>((true, 1 << 32, 1.0)).is_err());
+        assert_eq!(block(all_of(&storage).to_vec::<Mixed>()).unwrap(), [(false, 0, 0.0); 2]);
     }
 }
 
@@ -109,11 +115,11 @@ fn a_lost_device_gives_errors_and_never_data() {
     let storage = Storage::zeroed(device.clone(), U32, &[4]).unwrap();
     // SAFETY: `u32` is the element, and nothing else uses the storage.
     let read = unsafe {
-        storage.fill(7u32).unwrap();
+        all_of(&storage).fill(7u32).unwrap();
         device.lose_device();
-        storage.to_vec::<u32>()
+        block(all_of(&storage).to_vec::<u32>())
     };
-    for error in [read.err(), device.wait().err(), storage.try_clone().err()] {
+    for error in [read.err(), device.wait().err(), block(all_of(&storage).synchronize()).err()] {
         assert!(error.unwrap().to_string().contains("was lost"));
     }
 }

@@ -1,0 +1,241 @@
+//! What host code does with a view's elements: reading, writing, copying and casting them.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use amp_runtime::{Accelerator, Completion, Misfit, Part, Region, Result, block};
+
+use super::window::{Layout, Window};
+use super::{View, ViewMut};
+use crate::data::Element;
+use crate::extent::{Extent, Within};
+
+impl<T: Element, const N: usize> Window<T, N> {
+    pub(crate) fn part(&self) -> Part<'_> {
+        let Layout { base, extent, sides } = &self.layout;
+        // SAFETY: a layout lies within its storage, `cast` checks the element, and the view borrows its hull.
+        unsafe { self.storage().part(Region::new(T::TYPE, *base, extent, sides)) }
+    }
+
+    fn cast<U: Element>(self) -> Result<Window<U, 1>> {
+        let (ty, size, hull) = (type_name::<U>(), size_of::<U>(), self.layout.hull());
+        let is_plain = |element: &&amp_syntax::Type| element.is_plain_bytes() && element.size > 0;
+        if let Some(element) = [T::TYPE, U::TYPE].into_iter().find(|element| !is_plain(element)) {
+            return Err(Misfit::NotPlain { ty: (element.name)() }.into());
+        }
+        self.layout.expect_dense("cast")?;
+        let (start, bytes) = (hull.start * size_of::<T>(), hull.len() * size_of::<T>());
+        if !start.is_multiple_of(size) || !bytes.is_multiple_of(size) {
+            return Err(Misfit::CastSize { ty, size, start, bytes }.into());
+        }
+        let (needed, known) = (align_of::<U>(), self.storage().alignment());
+        if bytes > 0 && known < needed {
+            return Err(Misfit::CastAlignment { ty, needed, known }.into());
+        }
+        let layout = Layout { base: start / size, ..Layout::of([bytes / size]) };
+        Ok(Window { layout, storage: self.storage, data: self.data.cast(), lent: self.lent })
+    }
+}
+
+impl<'a, T: Element, const N: usize> View<'a, T, N> {
+    /// The accelerator that holds its array, or `None` for host memory, which goes wherever it is needed.
+    pub fn accelerator(&self) -> Option<Accelerator> {
+        self.shared.storage().accelerator().cloned()
+    }
+
+    /// Waits for the view and reads one element. An index out of bounds is an error.
+    pub fn get(&self, index: impl Within<Extent<N>>) -> Result<T> {
+        let base = self.shared.layout.checked_position(index.coordinates().0)?;
+        let (window, mut element) = (self.shared.showing(Layout { base, ..Layout::of([1]) }), MaybeUninit::uninit());
+        // SAFETY: `T` is the element, and a successful read sets the value.
+        unsafe { block(window.part().read(element.as_mut_ptr())).map(|()| element.assume_init()) }
+    }
+
+    /// Waits for the view and copies it to the host, in row-major order.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        block(self.collect())
+    }
+
+    /// Starts [`to_vec`](Self::to_vec), and returns without waiting.
+    ///
+    /// ```
+    /// use amp::prelude::*;
+    ///
+    /// let squares = Array::from_fn(4, |i| (i * i) as u32)?;
+    /// let tail = squares.view().section(2, 2)?.to_vec_async();
+    /// // Other work goes here. In an async function, write `tail.await?`.
+    /// assert_eq!(tail.wait()?, [4, 9]);
+    /// # Ok::<(), amp::Error>(())
+    /// ```
+    pub fn to_vec_async(&self) -> Completion<'a, Vec<T>> {
+        let view = self.clone();
+        Completion::start(async move { view.collect().await })
+    }
+
+    /// Waits for the view and copies it into `out`, which must be as long.
+    pub fn copy_to_slice(&self, out: &mut [T]) -> Result<()> {
+        block(self.read(out))
+    }
+
+    /// Starts [`copy_to_slice`](Self::copy_to_slice). If that is abandoned, `out` may have some of the elements.
+    pub fn copy_to_slice_async<'b>(&self, out: &'b mut [T]) -> Completion<'b, ()>
+    where
+        'a: 'b,
+    {
+        let view = self.clone();
+        Completion::start(async move { view.read(out).await })
+    }
+
+    /// Overwrites an array or a view of the same extent, on any accelerator or in host memory.
+    ///
+    /// Between arrays on one accelerator this does not wait, and the target inherits any fault.
+    pub fn copy_to<'b>(&self, target: impl Into<ViewMut<'b, T, N>>) -> Result<()> {
+        block(self.overwrite(target.into()))
+    }
+
+    /// Starts [`copy_to`](Self::copy_to). If that is abandoned, the target may have some of the elements.
+    pub fn copy_to_async<'b>(&self, target: impl Into<ViewMut<'b, T, N>>) -> Completion<'b, ()>
+    where
+        'a: 'b,
+    {
+        let (view, target) = (self.clone(), target.into());
+        Completion::start(async move { view.overwrite(target).await })
+    }
+
+    /// Waits for the kernels that have written the view, and reports any fault.
+    pub fn synchronize(&self) -> Result<()> {
+        block(self.part().synchronize())
+    }
+
+    /// Starts [`synchronize`](Self::synchronize), and returns without waiting.
+    pub fn synchronize_async(&self) -> Completion<'a, ()> {
+        let view = self.clone();
+        Completion::start(async move { view.part().synchronize().await })
+    }
+
+    /// Starts to move host memory to `accelerator`, so that a later launch there need not.
+    pub fn prefetch(&self, accelerator: &Accelerator) -> Result<()> {
+        self.part().prefetch(accelerator)
+    }
+
+    /// The same bytes as elements of another type, in one row.
+    ///
+    /// # Errors
+    /// Both types must be fixed-size numbers, or arrays or `#[repr(C)]` structs of them with no padding. The view
+    /// must have no gaps, its start and its length must be whole `U`s, and host memory must be aligned for `U`.
+    pub fn cast<U: Element>(&self) -> Result<View<'a, U>> {
+        Ok(View { shared: self.shared.cast()?, owner: self.owner.clone(), borrow: PhantomData })
+    }
+
+    /// A future that calls this holds the whole view, and so its storage.
+    fn part(&self) -> Part<'_> {
+        self.shared.part()
+    }
+
+    async fn collect(&self) -> Result<Vec<T>> {
+        // SAFETY: `T` is the element.
+        unsafe { self.part().to_vec() }.await
+    }
+
+    async fn read(&self, out: &mut [T]) -> Result<()> {
+        self.part().expect_len(out.len())?;
+        // SAFETY: `T` is the element, the length was checked, and `out` is borrowed for as long as this is polled.
+        unsafe { self.part().read(out.as_mut_ptr()) }.await
+    }
+
+    async fn overwrite(&self, target: ViewMut<'_, T, N>) -> Result<()> {
+        if self.extent() != target.extent() {
+            return Err(Misfit::Extents { source: self.extent().0.into(), target: target.extent().0.into() }.into());
+        }
+        let sink = target.view();
+        // SAFETY: the extents are the same, and `target` is borrowed mutably.
+        unsafe { self.part().copy_to(sink.part()) }.await?;
+        // Dropping it would block, and could report an error only by panicking.
+        if target.owner.is_some() { sink.part().synchronize().await } else { Ok(()) }
+    }
+}
+
+impl<T: Element, const N: usize> ViewMut<'_, T, N> {
+    /// As [`View::accelerator`].
+    pub fn accelerator(&self) -> Option<Accelerator> {
+        self.view().accelerator()
+    }
+
+    /// As [`View::get`].
+    pub fn get(&self, index: impl Within<Extent<N>>) -> Result<T> {
+        self.view().get(index)
+    }
+
+    /// As [`View::to_vec`].
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.view().to_vec()
+    }
+
+    /// As [`View::to_vec_async`].
+    pub fn to_vec_async(&self) -> Completion<'_, Vec<T>> {
+        self.view().to_vec_async()
+    }
+
+    /// As [`View::copy_to_slice`].
+    pub fn copy_to_slice(&self, out: &mut [T]) -> Result<()> {
+        self.view().copy_to_slice(out)
+    }
+
+    /// As [`View::copy_to_slice_async`].
+    pub fn copy_to_slice_async<'b>(&'b self, out: &'b mut [T]) -> Completion<'b, ()> {
+        self.view().copy_to_slice_async(out)
+    }
+
+    /// As [`View::copy_to`].
+    pub fn copy_to<'b>(&self, target: impl Into<ViewMut<'b, T, N>>) -> Result<()> {
+        self.view().copy_to(target)
+    }
+
+    /// As [`View::copy_to_async`].
+    pub fn copy_to_async<'b>(&'b self, target: impl Into<ViewMut<'b, T, N>>) -> Completion<'b, ()> {
+        self.view().copy_to_async(target)
+    }
+
+    /// Waits for the kernels that have written the view, and reports any fault. Host memory then has their results.
+    ///
+    /// The accelerator keeps its copy, so the next launch uploads nothing.
+    pub fn synchronize(&self) -> Result<()> {
+        self.view().synchronize()
+    }
+
+    /// As [`View::synchronize_async`].
+    pub fn synchronize_async(&self) -> Completion<'_, ()> {
+        self.view().synchronize_async()
+    }
+
+    /// As [`View::prefetch`].
+    pub fn prefetch(&self, accelerator: &Accelerator) -> Result<()> {
+        self.view().prefetch(accelerator)
+    }
+
+    /// As [`View::cast`].
+    pub fn cast<U: Element>(&mut self) -> Result<ViewMut<'_, U>> {
+        Ok(ViewMut::through(self.window.cast()?))
+    }
+
+    /// Sets every element to `value`.
+    pub fn fill(&mut self, value: T) -> Result<()> {
+        // SAFETY: `T` is the element, and `self` is borrowed mutably.
+        unsafe { self.window.part().fill(value) }
+    }
+
+    /// Overwrites the view with `elements`, which must be as many, in row-major order.
+    pub fn copy_from_slice(&mut self, elements: &[T]) -> Result<()> {
+        // SAFETY: `T` is the element, and `self` is borrowed mutably.
+        unsafe { self.window.part().write(elements) }
+    }
+
+    /// Gives up the present contents, so that they need not move to an accelerator or back from one.
+    ///
+    /// Each element is then some valid value, which may differ from read to read, until it is written.
+    pub fn discard(&mut self) {
+        // SAFETY: `self` is borrowed mutably.
+        unsafe { self.window.part().discard() }
+    }
+}
