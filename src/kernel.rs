@@ -3,12 +3,12 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use crate::__private::{AmpClosure, FastMath, Reflect, Repeatable, Slot, Takes};
+use crate::__private::{AmpClosure, FastMath, Position, Reflect, Repeatable, Slot, Takes};
 use crate::data::Data;
 
 /// An [`amp!`](crate::amp!) closure that takes the index `I`, or a reference to one.
 ///
-/// `I` is `usize`, `[usize; 2]` or `[usize; 3]`. This trait is sealed.
+/// `I` is `usize`, `[usize; N]` or a [`TiledIndex`](crate::TiledIndex). This trait is sealed.
 ///
 /// ```
 /// use amp::prelude::*;
@@ -59,7 +59,9 @@ pub trait Kernel<I>: Takes<(I,), Function: Fn(I) -> <Self as Kernel<I>>::Output>
 
     /// What a launch needs. No other crate can make one, which seals the trait.
     #[doc(hidden)]
-    fn parts(&mut self) -> Parts<'_, Self::Native>;
+    fn parts(&mut self) -> Parts<'_, Self::Native>
+    where
+        I: Position;
 }
 
 /// What a launch needs of a kernel.
@@ -127,7 +129,10 @@ impl<I, R, K: Takes<(I,), Function: Fn(I) -> R>> Kernel<I> for K {
     type Output = R;
 
     #[inline]
-    fn parts(&mut self) -> Parts<'_, K::Native> {
+    fn parts(&mut self) -> Parts<'_, K::Native>
+    where
+        I: Position,
+    {
         let (native, captures) = K::pieces(self);
         Parts {
             native,
@@ -137,7 +142,12 @@ impl<I, R, K: Takes<(I,), Function: Fn(I) -> R>> Kernel<I> for K {
     }
 }
 
-fn describe<I, C: Data, D: Reflect>() -> amp_syntax::Kernel {
-    let rank = size_of::<I>() / size_of::<usize>();
-    amp_syntax::Kernel { function: D::reflect, captures: C::TYPE, rank, fast_math: D::FAST_MATH }
+fn describe<I: Position, C: Data, D: Reflect>() -> amp_syntax::Kernel {
+    amp_syntax::Kernel {
+        function: D::reflect,
+        captures: C::TYPE,
+        rank: I::RANK,
+        tile: I::TILE,
+        fast_math: D::FAST_MATH,
+    }
 }

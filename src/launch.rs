@@ -33,7 +33,7 @@ use crate::kernel::Kernel;
 pub fn parallel_for_each<D: Domain, K: Kernel<D::Index>>(domain: D, mut kernel: K) -> Result<()> {
     let parts = kernel.parts();
     let native = Shared(parts.native);
-    let run = |span: &Span| amp_runtime::run_span(native.get(), move |axes| domain.index(axes), span);
+    let run = |span: &Span| domain.run(native.get(), span);
     // SAFETY: the three parts belong to one kernel, whose index has the domain's rank. The kernel is
     // ours until this returns, and it owns or borrows its arrays, mutably if it writes them.
     unsafe { amp_runtime::launch(parts.describe, parts.captures, domain.lengths(), &run) }
@@ -53,7 +53,8 @@ impl<F> Shared<'_, F> {
     }
 }
 
-/// What a kernel is launched over: `n`, `[height, width]`, and so on up to six axes, or an [`Extent`].
+/// What a kernel is launched over: `n`, `[height, width]`, and so on up to six axes, an [`Extent`], or a
+/// [`TiledExtent`](crate::TiledExtent).
 ///
 /// This trait is sealed. With the bound `Extent<N>: Domain`, code can be generic over the rank:
 ///
@@ -79,7 +80,7 @@ impl<F> Shared<'_, F> {
     note = "write `n` for `0..n`, `[h, w]` for `(h, w)`, and convert other integers with `as usize`"
 )]
 pub trait Domain: Copy + Sync + sealed::Sealed {
-    /// What each thread is given: a `usize` at rank 1, else a `[usize; N]`.
+    /// What each thread is given: a `usize` at rank 1, else a `[usize; N]`; over tiles, a `TiledIndex`.
     type Index: Element + Position + Within<Self>;
 
     /// The length of each axis.
@@ -93,9 +94,16 @@ pub trait Domain: Copy + Sync + sealed::Sealed {
     /// An index's position on each axis.
     #[doc(hidden)]
     fn positions(index: &Self::Index) -> &[usize];
+
+    /// Calls a native closure for each thread of `span`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn run<R>(self, native: &impl Fn(Self::Index) -> R, span: &Span) {
+        amp_runtime::run_span(native, move |axes| self.index(axes), span);
+    }
 }
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
 }
 

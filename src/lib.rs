@@ -25,6 +25,7 @@
 extern crate self as amp;
 
 mod array;
+mod atomic;
 mod closure;
 mod data;
 mod extent;
@@ -34,6 +35,7 @@ mod launch;
 mod library;
 pub mod math;
 mod stencil;
+mod tile;
 mod view;
 // The bounds in it are amp's rules, and rustc names them by this path in its errors.
 #[doc(hidden)]
@@ -90,6 +92,7 @@ pub use amp_macros::overload;
 pub use amp_macros::restrict;
 pub use amp_runtime::{Accelerator, Completion, Error, Info, Result, accelerator, wgpu};
 pub use array::Array;
+pub use atomic::{Atomic, AtomicElement, AtomicView};
 pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, eval};
 pub use data::{Element, Number};
 pub use extent::Extent;
@@ -98,13 +101,15 @@ pub use kernel::Kernel;
 pub use launch::{Domain, parallel_for_each};
 #[doc(hidden)]
 pub use rule as __private;
+pub use tile::{Subgroup, Tile, Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex};
 pub use view::{Iter, IterMut, View, ViewMut};
 
 /// The names that most programs need: `use amp::prelude::*;`.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::amp;
-    pub use crate::{Accelerator, Array, Extent, View, ViewMut, overload, parallel_for_each, restrict};
+    pub use crate::{Accelerator, Array, Atomic, Extent, View, ViewMut, overload, parallel_for_each, restrict};
+    pub use crate::{Tile1, Tile2, Tile3, TileStatic, TileView, TiledIndex};
 }
 
 /// Makes a closure that an accelerator can run.

@@ -4,6 +4,8 @@
 
 use amp_macros::library;
 
+use crate::data::Data;
+
 macro_rules! intrinsics {
     ($($intrinsic:ident $(($operator:ident))? fn $name:ident[$($generics:tt)*]($($ty:ty),*) -> $result:ty;)*) => {$(
         #[library]
@@ -32,6 +34,8 @@ intrinsics! {
     Unchecked(Mul) fn times[T](T, T) -> T;
     Min fn least[T](T, T) -> T;
     Max fn greatest[T](T, T) -> T;
+    HasSubgroups fn has_subgroups[](usize) -> bool;
+    Shuffle fn shuffle[T](T, usize, usize) -> T;
     Overflows(Add) fn add_overflows[T](T, T) -> bool;
     Overflows(Sub) fn sub_overflows[T](T, T) -> bool;
     Overflows(Mul) fn mul_overflows[T](T, T) -> bool;
@@ -41,5 +45,23 @@ intrinsics! {
 #[library]
 #[intrinsic(Cast(__amp::scalar_named::<B>()))]
 pub fn cast<A, B>(_: A) -> B {
+    loop {}
+}
+
+#[library]
+#[intrinsic(TileMemory(__amp::TypeId(T::TYPE), true))]
+pub fn tile_memory<T: Data>(_: usize) -> &'static () {
+    loop {}
+}
+
+#[library]
+#[intrinsic(TileMemory(__amp::TypeId(T::TYPE), false))]
+pub fn scratch_memory<T: Data>(_: usize) -> &'static () {
+    loop {}
+}
+
+#[library]
+#[intrinsic(Atomic(__amp::AtomicOp::Store))]
+pub fn atomic_store<T>(_: &crate::Atomic<T>, _: T) -> T {
     loop {}
 }

@@ -36,10 +36,19 @@ impl<T> Indexable for Vec<T> {}
     message = "AMP0009: amp code can't index this by a `{Self}`",
     note = "index by a `usize` or by `[row, column]`; a fixed array or a slice also takes a range, once any `Deref` is written as `*`"
 )]
-pub trait Position {}
+pub trait Position {
+    const RANK: usize;
+    /// The sides of its tile, the last axis first.
+    const TILE: Option<[usize; 3]> = None;
+}
 
-impl Position for usize {}
-impl<const N: usize> Position for [usize; N] {}
+impl Position for usize {
+    const RANK: usize = 1;
+}
+
+impl<const N: usize> Position for [usize; N] {
+    const RANK: usize = N;
+}
 
 /// A type with an amp `Index<I>`, behind any references.
 pub trait Indexes<I> {

@@ -20,7 +20,8 @@ mod slot;
 pub use amp_macros::{closure, trait_impl, unmarked_trait};
 pub use amp_runtime::{ReadingConstant, in_kernel, skips_drops};
 pub use amp_syntax::{
-    Cloning, Definition, Fact, Field, Function, Intrinsic, Kind, Location, Reflector, Shape, Type, Variant, tree,
+    AtomicOp, Cloning, Definition, Fact, Field, Function, Intrinsic, Kind, Location, Reflector, Shape, Type, TypeId,
+    Variant, tree,
 };
 
 pub use self::{callee::*, capture::*, closures::*, constants::*, facts::*, format::*, indexing::*, marks::*};

@@ -9,9 +9,10 @@
 //! - A division, an index or a shift count is valid because a check or a mask precedes it.
 //! - A failed check ends the thread. It may fail on a device and pass natively, so no pass may
 //!   treat the code after it as unreachable.
+//! - Every thread of a tile reaches each [`Statement::Together`], or none does: `tiles/` refuses any other kernel.
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Location, Scalar};
+use amp_syntax::{AtomicOp, Intrinsic, Location, Scalar};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -67,6 +68,14 @@ pub(crate) enum Expr {
     Word(usize),
     /// The thread's index on a device axis.
     Thread(usize),
+    /// Its index within its tile, on a device axis.
+    Local(usize),
+    /// Its place in its tile, in row-major order.
+    FlatLocal,
+    /// The index of its tile on a device axis.
+    Tile(usize),
+    /// Whether the hardware's subgroups have at least this many lanes. Each shader makes it a constant.
+    HasSubgroups(usize),
     /// A parameter, a loop's counter or a call's result: its statement or function defines it.
     Bound,
     Load(Pointer),
@@ -95,7 +104,7 @@ pub(crate) enum Op {
     Splat,
     Extract(usize),
     /// The row-major position in this buffer: the operands are an [`Address`].
-    Element(usize),
+    Element(Memory),
 }
 
 /// The operands of [`Op::Element`].
@@ -126,10 +135,19 @@ pub(crate) struct Pointer {
 pub(crate) enum Root {
     /// Takes an index for each array that it steps into.
     Variable(Variable),
-    /// Takes an element's position and a word within the element; a byte, if elements share words.
-    Buffer(usize),
+    /// Takes an element's position and a word within the element; a byte, for a scalar of under a word.
+    Buffer(Memory),
     /// The launch words. Takes one index, and is never stored to.
     Words,
+}
+
+/// Elements that threads share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Memory {
+    /// A place in the program's buffers.
+    Array(usize),
+    /// A place in its tile memory.
+    Tile(usize),
 }
 
 impl From<Variable> for Pointer {
@@ -154,6 +172,14 @@ pub(crate) enum Statement {
     },
     /// Sends these words for one of the program's prints.
     Print(usize, Vec<Value>),
+    /// Defines `result` as the word that was there.
+    Atomic {
+        op: AtomicOp,
+        pointer: Pointer,
+        operands: Vec<Value>,
+        result: Value,
+    },
+    Together(Location, Together),
     /// No thread gets here, on a device or natively.
     Unreachable,
     If(Value, Block, Block),
@@ -169,6 +195,17 @@ pub(crate) enum Statement {
         variables: Vec<Variable>,
         results: Vec<Value>,
     },
+}
+
+/// What the threads of a tile do as one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Together {
+    /// Orders accesses to tile memory, and perhaps to arrays.
+    Barrier { arrays: bool },
+    /// Starts a new life for some tile memory. `len` is a constant once the IR is simplified.
+    Declare { memory: usize, len: Value },
+    /// Defines `result` as `value` in another `lane` of the same aligned run of `width` lanes.
+    Shuffle { value: Value, lane: Value, width: usize, result: Value },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -256,7 +293,7 @@ impl Expr {
 
     /// Whether it is visible everywhere in the kernel, with no statement to define it.
     pub fn is_global(&self) -> bool {
-        matches!(self, Self::Constant(_) | Self::Word(_) | Self::Thread(_))
+        !matches!(self, Self::Bound | Self::Load(_) | Self::Op(..))
     }
 }
 
@@ -288,8 +325,24 @@ impl Statement {
             Self::If(condition, ..) => vec![*condition],
             Self::Loop(_, Some(range), _) => vec![range.start, range.end],
             Self::Call { values, .. } | Self::Print(_, values) => values.clone(),
+            Self::Atomic { pointer, operands, .. } => [&pointer.indices[..], operands].concat(),
+            Self::Together(_, Together::Shuffle { value, lane, .. }) => vec![*value, *lane],
             _ => Vec::new(),
         }
+    }
+
+    /// The memory or the variable that the statement itself reads or writes.
+    pub fn pointer<'a>(&'a self, module: &'a Module) -> Option<&'a Pointer> {
+        match self {
+            Self::Store(pointer, _) | Self::Atomic { pointer, .. } => Some(pointer),
+            Self::Let(value) if let Expr::Load(pointer) = &module[*value].expr => Some(pointer),
+            _ => None,
+        }
+    }
+
+    /// Whether a thread may have to wait for the others of its tile, here or in one of the statement's blocks.
+    pub fn waits(&self) -> bool {
+        matches!(self, Self::Together(..)) || self.blocks().flatten().any(Self::waits)
     }
 }
 

@@ -11,6 +11,7 @@ mod passes;
 mod program;
 mod proof;
 mod specialise;
+mod tiles;
 mod wgsl;
 
 use std::sync::OnceLock;
@@ -60,7 +61,10 @@ fn on_own_stack<T: Send>(reflect: Reflector, work: impl FnOnce(Function) -> T + 
 
 fn phases(kernel: &Kernel, function: Function) -> Result<Program, CompileError> {
     let mut program = specialise::kernel(kernel, function)?;
+    // Before the passes, which merge what a reference and a later index have in common.
+    tiles::check(&mut program)?;
     passes::run(&mut program)?;
+    tiles::measure(&mut program)?;
     proof::mark_replaced_buffers(&mut program);
     // Before pruning: natively, even an element that is read for nothing is read.
     program.proof = proof::derive(&program);

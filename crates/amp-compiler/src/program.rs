@@ -1,11 +1,12 @@
 //! A compiled kernel, and all that the runtime needs to launch it.
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
-use amp_syntax::{Location, MAX_RANK, Scalar, Type};
+use amp_syntax::{AtomicOp, Location, MAX_RANK, Scalar, Type};
 
-use crate::ir::Module;
+use crate::ir::{Memory, Module};
 use crate::proof::{Proof, Prover};
+use crate::tiles::Tiles;
 use crate::{Message, wgsl};
 
 /// A kernel instance, compiled once and launched with any captures and any domain.
@@ -23,6 +24,9 @@ pub struct Program {
     pub checks: Vec<Check>,
     /// Its `print!`s and their like.
     pub prints: Vec<Print>,
+    /// The size of its tiles, `x` first, if it has them.
+    pub tile: Option<[usize; 3]>,
+    pub(crate) tiles: Tiles,
     pub(crate) rank: usize,
     pub(crate) module: Module,
     pub(crate) proof: Proof,
@@ -50,6 +54,40 @@ pub struct Buffer {
     pub replaced: bool,
     /// Whether the kernel reaches it through a view of its own making, whose indices mean other elements.
     pub(crate) relaid: bool,
+    /// The atomic operations that the kernel uses on it.
+    pub(crate) atomics: Vec<AtomicOp>,
+}
+
+impl Buffer {
+    pub(crate) fn new(name: String, offset: usize, rank: usize, element: &'static Type) -> Self {
+        let [spoils, read, written, replaced, relaid] = [false; _];
+        Self { name, offset, rank, element, spoils, read, written, replaced, relaid, atomics: Vec::new() }
+    }
+
+    /// Whether the kernel reaches it through atomic operations.
+    pub fn is_atomic(&self) -> bool {
+        !self.atomics.is_empty()
+    }
+}
+
+impl Index<Memory> for Program {
+    type Output = Buffer;
+
+    fn index(&self, memory: Memory) -> &Buffer {
+        match memory {
+            Memory::Array(place) => &self.buffers[place],
+            Memory::Tile(place) => &self.tiles.memory[place].buffer,
+        }
+    }
+}
+
+impl IndexMut<Memory> for Program {
+    fn index_mut(&mut self, memory: Memory) -> &mut Buffer {
+        match memory {
+            Memory::Array(place) => &mut self.buffers[place],
+            Memory::Tile(place) => &mut self.tiles.memory[place].buffer,
+        }
+    }
 }
 
 /// One word of data for the shader.
@@ -166,7 +204,7 @@ impl FaultRecord {
 pub struct Variant<'a> {
     /// For each of [`Program::checks`], whether the shader makes it.
     pub checks: &'a [bool],
-    /// The workgroup's size, `x` first.
+    /// The workgroup's size, `x` first. It is the tile's, if the program has one.
     pub workgroup: [u32; 3],
     /// Whether launch data arrives as immediates, and not in a read-only storage buffer.
     pub immediates: bool,
@@ -178,6 +216,10 @@ pub struct Variant<'a> {
     pub quads: bool,
     /// Whether the device has 64-bit integers. Without, they are emulated.
     pub int64: bool,
+    /// The least size of the device's subgroups, or 0 if it has none.
+    pub subgroup: usize,
+    /// Whether the device can add to an `f32` atomically.
+    pub float_atomics: bool,
     /// Whether every array is bound `read_write`, as wgpu demands of a buffer that is bound twice.
     pub shared: bool,
 }
@@ -186,7 +228,7 @@ pub struct Variant<'a> {
 ///
 /// In group 0, [`Program::buffers`] are bound in order from 0, `read_write` if written. Next comes
 /// the fault buffer if `can_fault`, then the launch data unless it is immediate. The shader never
-/// indexes out of bounds or divides by zero, provided that each check it omits was proved.
+/// indexes out of bounds or divides by zero, provided that each check it omits was proved, unless it `runs_on`.
 #[derive(Debug)]
 pub struct Shader {
     /// The WGSL.
@@ -197,6 +239,10 @@ pub struct Shader {
     pub needs_f64: bool,
     /// Whether every loop provably ends.
     pub loops_end: bool,
+    /// Whether a thread may run on after its fault, to meet its tile's barriers. wgpu's own checks must then be on.
+    pub runs_on: bool,
+    /// How much workgroup memory it uses, as WebGPU counts it.
+    pub tile_bytes: u64,
 }
 
 impl Program {
@@ -212,12 +258,8 @@ impl Program {
         prover.needed_checks(&self.proof, words, self.axes(words, domain))
     }
 
-    /// Whether, run natively, no thread of this launch touches an element that another writes.
-    pub fn threads_are_independent(&self, prover: &mut Prover, words: &[u64], domain: [usize; 3]) -> bool {
-        self.contested_buffer(prover, words, domain).is_none()
-    }
-
     /// A place in [`Self::buffers`] of which one thread may touch an element that another writes, if there is one.
+    /// Atomic operations don't count, nor do two threads of one tile.
     pub fn contested_buffer(&self, prover: &mut Prover, words: &[u64], domain: [usize; 3]) -> Option<usize> {
         prover.contested_buffer(&self.proof, words, self.axes(words, domain))
     }
@@ -227,7 +269,7 @@ impl Program {
     /// Natively, thread `x + d` of these does what thread `x` of the same row would do if every array
     /// began `d` elements later, and touches nothing out of bounds that way.
     pub fn interior(&self, prover: &mut Prover, words: &[u64], domain: [usize; 3]) -> Range<usize> {
-        prover.interior(&self.proof, words, self.axes(words, domain))
+        if self.tile.is_some() { 0..0 } else { prover.interior(&self.proof, words, self.axes(words, domain)) }
     }
 
     /// Whether it is a short kernel in which each thread touches only the elements at its own index.
@@ -235,9 +277,15 @@ impl Program {
         self.proof.suits_quads
     }
 
-    /// The domain with the axes that `z` counts through set apart.
+    /// Whether a thread may wait for the others of its tile.
+    pub fn has_barriers(&self) -> bool {
+        self.tiles.has_barriers
+    }
+
+    /// The domain with the axes that `z` counts through set apart. A tiled one is counted in tiles.
     fn axes(&self, words: &[u64], [x, y, z]: [usize; 3]) -> [usize; MAX_RANK] {
         let mut axes = [x, y, z, 1, 1, 1];
+        axes.iter_mut().zip(self.tile.into_iter().flatten()).for_each(|(len, side)| *len /= side);
         if self.rank > 3 {
             (2..self.rank).for_each(|axis| axes[axis] = words[axis - 2] as usize);
         }

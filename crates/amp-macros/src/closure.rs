@@ -5,6 +5,7 @@ use amp_check::spelling::{bare, is_capitalised};
 use amp_check::{Analysis, Capture, Restriction};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
+use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprClosure, Pat};
 
@@ -183,6 +184,10 @@ impl Kernel<'_> {
             .map(|(k, input)| {
                 let (name, slot) = (private("parameter", k), private("parameter_type", k));
                 match input {
+                    // Each copy of the closure would infer a `_` by itself.
+                    Pat::Type(syn::PatType { pat, ty, .. }) if has_hole(ty) => {
+                        (quote!(#name: #ty), quote!(let #pat = __amp::tie(*#slot, #name);))
+                    }
                     Pat::Type(syn::PatType { pat, ty, .. }) => (quote!(#name: #ty), quote!(let #pat = #name;)),
                     _ => (quote!(#name), quote!(let #input = __amp::tie(*#slot, #name);)),
                 }
@@ -294,4 +299,23 @@ fn unbraced(body: &Expr) -> TokenStream {
         }
         _ => quote!(#body),
     }
+}
+
+/// Whether a type has a `_` in it, and no reference, whose lifetime may be higher-ranked.
+fn has_hole(ty: &syn::Type) -> bool {
+    #[derive(Default)]
+    struct Parts {
+        hole: bool,
+        borrow: bool,
+    }
+    impl Visit<'_> for Parts {
+        fn visit_type(&mut self, ty: &syn::Type) {
+            self.hole |= matches!(ty, syn::Type::Infer(_));
+            self.borrow |= matches!(ty, syn::Type::Reference(_));
+            visit::visit_type(self, ty);
+        }
+    }
+    let mut parts = Parts::default();
+    parts.visit_type(ty);
+    parts.hole && !parts.borrow
 }

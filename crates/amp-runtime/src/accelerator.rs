@@ -162,8 +162,8 @@ impl Accelerator {
     }
 
     /// What it is, and its limits. This opens no device.
-    pub fn info(&self) -> Info {
-        self.0.info.clone()
+    pub fn info(&self) -> &Info {
+        &self.0.info
     }
 
     /// `cpu`, or the adapter's name followed by its API, such as `Apple M2 (Metal)`.

@@ -13,6 +13,7 @@ use crate::ledger::{Ledger, Taint};
 use crate::panics::{self, Panic};
 use crate::profile::{self, Stopwatch};
 use crate::span::{Running, Span};
+use crate::tile::Tiling;
 use crate::{Error, Result, lock};
 
 /// Less work than this is done before rayon's workers would have woken.
@@ -41,11 +42,11 @@ impl Pace {
     }
 }
 
-/// Runs a launch to its end, or to its first fault.
+/// Runs a launch to its end, or to its first fault: on one thread, if threads might meet in the `contested` buffer.
 pub(crate) fn launch(
     ledger: &Mutex<Ledger>,
     launch: &Launch,
-    independent: bool,
+    contested: Option<usize>,
     interior: Range<usize>,
     native: &(dyn Fn(&Span) + Sync),
 ) -> Result<()> {
@@ -55,8 +56,16 @@ pub(crate) fn launch(
     let (row, running) = (profile::launched(kernel.program.location, "cpu"), Stopwatch::start());
     // With a spoiled input the kernel could only add misleading faults.
     if !taint.is_spoiled() {
-        let work = Work { domain: launch.domain, interior, native };
-        let ran = if independent { work.run_shared(launch.threads, &kernel.pace) } else { work.run(0..launch.threads) };
+        let tiling = kernel.program.tile.map(|sides| Tiling { sides, has_barriers: kernel.program.has_barriers() });
+        let sides = tiling.map_or([1; 3], |tiling| tiling.sides);
+        let work = Work { domain: [0, 1, 2].map(|axis| launch.domain[axis] / sides[axis]), tiling, interior, native };
+        let count = work.domain.iter().product();
+        if let (Some(row), Some(buffer)) = (row, contested) {
+            let (name, unit) =
+                (&kernel.program.buffers[buffer].name, if tiling.is_some() { "tiles" } else { "threads" });
+            row.ran_on_one_thread(format!("two {unit} might use one element of `{name}`, which the kernel writes"));
+        }
+        let ran = if contested.is_none() { work.run_shared(count, &kernel.pace) } else { work.run(0..count) };
         if let Err(stop) = ran {
             let error = stop.into_fault(launch);
             taint = Taint::reported(error.clone());
@@ -70,6 +79,7 @@ pub(crate) fn launch(
 
 struct Work<'a> {
     domain: [usize; 3],
+    tiling: Option<Tiling>,
     interior: Range<usize>,
     native: &'a (dyn Fn(&Span) + Sync),
 }
@@ -82,7 +92,8 @@ struct Stop {
 
 impl Work<'_> {
     fn run(&self, threads: Range<usize>) -> Result<(), Stop> {
-        let span = Span { domain: self.domain, threads, interior: self.interior.clone(), stopped_at: Cell::default() };
+        let (domain, tiling, interior) = (self.domain, self.tiling, self.interior.clone());
+        let span = Span { tiling, domain, threads, interior, stopped_at: Cell::default() };
         let _running = Running::begin();
         crate::side::as_kernel(|| panics::catch(|| (self.native)(&span)))
             .map_err(|panic| Stop { thread: span.stopped_at.get(), panic })
@@ -153,7 +164,7 @@ mod tests {
     use crate::run_span;
 
     fn run(domain: [usize; 3], pace: &Pace, thread: impl Fn([usize; 3]) + Sync) -> Result<(), Stop> {
-        let work = Work { domain, interior: 0..0, native: &|span| run_span(&thread, |axes| axes, span) };
+        let work = Work { domain, tiling: None, interior: 0..0, native: &|span| run_span(&thread, |axes| axes, span) };
         work.run_shared(domain.iter().product(), pace)
     }
 

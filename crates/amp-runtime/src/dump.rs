@@ -13,6 +13,7 @@ use crate::{Result, gpu, lock, panics};
 
 /// The room for immediates that the CPU accelerator's dumps assume: DX12's, the least of any backend.
 const USUAL_IMMEDIATE_BYTES: u32 = 128;
+const USUAL_SUBGROUP: usize = 32;
 
 /// One variant's shader, dumped if that was asked for.
 pub(crate) fn shader(kernel: &Compiled, variant: Variant<'_>) -> Result<Shader> {
@@ -34,12 +35,11 @@ fn usual_variant<'a>(
 ) -> (VariantKey, Variant<'a>) {
     let program = &launch.kernel.program;
     let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
-    let shape = gpu::Shape::usual(launch.domain, gpu::wants_quads(launch, checks));
+    let shape = gpu::Shape::usual(launch, gpu::wants_quads(launch, checks));
     let immediates = gpu::fits_immediates(program, USUAL_IMMEDIATE_BYTES);
-    (
-        (set, shape),
-        Variant { checks, workgroup: shape.workgroup, immediates, quads: shape.quads, int64: true, shared: false },
-    )
+    let gpu::Shape { workgroup, quads, shared } = shape;
+    let (subgroup, int64, float_atomics) = (USUAL_SUBGROUP, true, false);
+    ((set, shape), Variant { checks, workgroup, immediates, quads, int64, subgroup, float_atomics, shared })
 }
 
 /// For the CPU accelerator: dumps the variant that a device would run for this launch.

@@ -104,6 +104,23 @@ pub(crate) enum Kind {
         extra: usize,
         limit: u32,
     },
+    TileTooLarge {
+        kernel: Location,
+        accelerator: String,
+        threads: usize,
+        limit: usize,
+    },
+    TooMuchTileMemory {
+        kernel: Location,
+        accelerator: String,
+        bytes: u64,
+        limit: u32,
+    },
+    Indivisible {
+        kernel: Location,
+        extent: Vec<usize>,
+        tile: Vec<usize>,
+    },
     MixedAccelerators {
         kernel: Location,
         arrays: [String; 2],
@@ -212,6 +229,20 @@ impl fmt::Display for Error {
                 "{kernel}: the kernel needs {} buffers ({arrays} arrays, and {extra} for faults and captured data) \
                  but the limit of {accelerator} is {limit}; merge arrays into an array of structs, or split the kernel",
                 arrays + extra
+            ),
+            Kind::TileTooLarge { kernel, accelerator, threads, limit } => write!(
+                f,
+                "{kernel}: the tile has {threads} threads but the limit of {accelerator} is {limit}; use a smaller tile"
+            ),
+            Kind::TooMuchTileMemory { kernel, accelerator, bytes, limit } => write!(
+                f,
+                "{kernel}: the kernel needs {bytes} bytes of tile memory but the limit of {accelerator} is {limit}; \
+                 use a smaller tile, or keep less in it"
+            ),
+            Kind::Indivisible { kernel, extent, tile } => write!(
+                f,
+                "{kernel}: the tile {tile:?} does not divide the extent {extent:?}; add `.pad()` to round the extent up \
+                 and guard the extra threads, or `.truncate()` to round it down"
             ),
             Kind::MixedAccelerators { kernel, arrays: [a, b], accelerators: [first, second] } => write!(
                 f,

@@ -54,6 +54,10 @@ impl HostMemory {
         Ok(memory)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.layout.size()
+    }
+
     /// Aligned and never null.
     pub fn start(&self) -> *mut u8 {
         self.start.as_ptr()

@@ -8,7 +8,7 @@ use crate::captured::Captured;
 use crate::error::Kind;
 use crate::kernel::{self, Compiled};
 use crate::ledger::Access;
-use crate::{Result, Span, accelerator, checked_size, cpu, device_axes, dump, lock};
+use crate::{Accelerator, Result, Span, accelerator, checked_size, cpu, device_axes, dump, lock};
 
 /// With fewer, finding a stencil's interior takes longer than it saves.
 const MIN_THREADS_TO_SLIDE: usize = 1 << 14;
@@ -39,6 +39,7 @@ pub unsafe fn launch(
         }
     };
     let backend = accelerator.backend()?;
+    launch.check_tile(accelerator)?;
     if launch.threads == 0 {
         return Ok(());
     }
@@ -61,14 +62,14 @@ unsafe fn run(launch: &Launch<'static>, backend: Backend, native: &(dyn Fn(&Span
             if kernel.dump_to.is_some() {
                 dump::as_on_a_device(launch, reused)?;
             }
-            let independent = kernel.program.threads_are_independent(&mut reused.prover, &reused.words, launch.domain);
+            let contested = kernel.program.contested_buffer(&mut reused.prover, &reused.words, launch.domain);
             let interior = if launch.threads < MIN_THREADS_TO_SLIDE {
                 0..0
             } else {
                 kernel.program.interior(&mut reused.prover, &reused.words, launch.domain)
             };
             drop(cache);
-            cpu::launch(ledger, launch, independent, interior, native)
+            cpu::launch(ledger, launch, contested, interior, native)
         }
     }
 }
@@ -91,6 +92,27 @@ impl<'k> Launch<'k> {
         let threads = checked_size(domain).ok_or_else(|| Kind::ExtentOverflow { extent: domain.to_vec() })?;
         let sides = crate::sides_of(domain);
         Ok(Self { kernel, captures, domain: device_axes(domain), sides, threads })
+    }
+
+    /// Refuses a tile that is too large, or that does not divide the domain.
+    fn check_tile(&self, accelerator: &Accelerator) -> Result<()> {
+        let (Some(tile), kernel, rank) = (self.kernel.program.tile, self.kernel.program.location, self.kernel.rank)
+        else {
+            return Ok(());
+        };
+        let shown = |axes: &[usize]| axes[..rank].iter().rev().copied().collect::<Vec<_>>();
+        let (threads, limit) = (tile.iter().product(), accelerator.info().max_tile_threads);
+        let padded = |axis: usize| self.domain[axis].checked_next_multiple_of(tile[axis]);
+        let refusal = if threads > limit {
+            Kind::TileTooLarge { kernel, accelerator: accelerator.name().to_owned(), threads, limit }
+        } else if (0..3).any(|axis| padded(axis).is_none()) {
+            Kind::ExtentOverflow { extent: shown(&self.domain) }
+        } else if (0..3).any(|axis| padded(axis) != Some(self.domain[axis])) {
+            Kind::Indivisible { kernel, extent: shown(&self.domain), tile: shown(&tile) }
+        } else {
+            return Ok(());
+        };
+        Err(refusal.into())
     }
 
     /// What lies behind each of the program's buffers.

@@ -23,7 +23,9 @@ mod panics;
 mod profile;
 mod side;
 mod span;
+mod stacks;
 mod storage;
+mod tile;
 mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -43,6 +45,7 @@ pub use {
     side::{ReadingConstant, in_kernel, skips_drops},
     span::{Span, run_span, runs_thread, shift},
     storage::{Part, Region, Storage},
+    tile::{TileBlock, barrier, flat_local, run_tiles, tile_memory},
 };
 
 /// Locks without regard to poison: a panic is reported where it is caught, not by each later caller.

@@ -3,8 +3,11 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-/// Threads that are consecutive in row-major order, for one worker to run.
+use crate::tile::Tiling;
+
+/// Threads that are consecutive in row-major order, for one worker to run. A tiled launch counts in tiles.
 pub struct Span {
+    pub(crate) tiling: Option<Tiling>,
     pub(crate) domain: [usize; 3],
     pub(crate) threads: Range<usize>,
     /// The columns that run slid, as [`Program::interior`](amp_compiler::Program::interior) allows.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::tree::{BinaryOp, Body};
-use crate::{Scalar, Shape, Type};
+use crate::{Scalar, Shape, Type, TypeId};
 
 /// Describes one instance of a function on demand. Equal addresses mean equal descriptions.
 pub type Reflector = fn() -> Function;
@@ -20,6 +20,8 @@ pub struct Kernel {
     pub captures: &'static Type,
     /// How many axes the domain has: 1 to [`MAX_RANK`].
     pub rank: usize,
+    /// The size of its tiles, the last axis first, if the domain has them.
+    pub tile: Option<[usize; 3]>,
     /// Whether the user has waived Rust's rules for floats.
     pub fast_math: bool,
 }
@@ -211,6 +213,18 @@ pub enum Intrinsic {
     CloneElements,
     /// The `clone` of a reference.
     CloneReference,
+    /// The thread's place in its tile, in row-major order.
+    FlatLocal,
+    /// Waits for the whole tile. It orders accesses to tile memory, and if the flag is set to arrays too.
+    Barrier(bool),
+    /// A reference to new tile memory for this many elements of the type. It is zeroed if the flag is set.
+    TileMemory(TypeId, bool),
+    /// Whether the hardware's subgroups have at least this many lanes.
+    HasSubgroups,
+    /// The first argument, as the lane that is the second has it, among aligned runs of lanes as long as the third.
+    Shuffle,
+    /// An operation on the number behind a reference. It gives the number that was there.
+    Atomic(AtomicOp),
     WrappingAdd,
     WrappingSub,
     WrappingMul,
@@ -232,4 +246,23 @@ pub enum Intrinsic {
     RoundTiesEven,
     Sqrt,
     MulAdd,
+}
+
+/// What an atomic operation does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum AtomicOp {
+    Load,
+    Store,
+    Swap,
+    /// Stores its second operand if it finds the bits of its first. It never fails spuriously.
+    CompareExchange,
+    Add,
+    Sub,
+    /// On integers only, as are the rest.
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
 }

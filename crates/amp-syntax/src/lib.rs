@@ -10,8 +10,9 @@ pub mod tree;
 mod types;
 
 pub use facts::{
-    Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, MAX_RANK, Receiver, Reflector, Shown,
+    AtomicOp, Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, MAX_RANK, Receiver,
+    Reflector, Shown,
 };
 pub use scalar::Scalar;
 pub use shape::{Cloning, Shape, Variant};
-pub use types::{Builder, Field, Inspector, Kind, Type};
+pub use types::{Builder, Field, Inspector, Kind, Type, TypeId};

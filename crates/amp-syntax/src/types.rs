@@ -24,6 +24,24 @@ pub struct Type {
     pub shape: Option<fn() -> Shape>,
 }
 
+/// A type that is compared by address: equal ones may differ, which only costs sharing.
+#[derive(Clone, Copy, Debug)]
+pub struct TypeId(pub &'static Type);
+
+impl PartialEq for TypeId {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for TypeId {}
+
+impl std::hash::Hash for TypeId {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
 /// What a [`Type`] is made of.
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {

@@ -6,7 +6,7 @@ mod simplify;
 mod structure;
 mod validate;
 
-pub(crate) use prune::{drop_checks, prune};
+pub(crate) use prune::{choose_subgroups, drop_checks, prune};
 pub(crate) use quads::{forget_positions, suits_quads};
 
 use crate::ir::Module;

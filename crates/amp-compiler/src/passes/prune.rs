@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::{Block, Expr, Function, Module, Pointer, Root, Statement, Value, Variable, walk};
+use crate::ir::{Block, Expr, Function, Module, Pointer, Root, Statement, Value, ValueData, Variable, walk};
 
 /// An emptied `if` frees its condition for the next round. Whatever is left after these is harmless.
 const MAX_ROUNDS: usize = 8;
@@ -26,6 +26,27 @@ pub(crate) fn drop_checks(module: &mut Module, needed: &[bool]) {
         block.iter_mut().flat_map(Statement::blocks_mut).for_each(|inner| drop_from(inner, needed));
     }
     module.functions.iter_mut().for_each(|function| drop_from(&mut function.body, needed));
+}
+
+/// Keeps only the code for a device whose subgroups have `size` lanes.
+pub(crate) fn choose_subgroups(module: &mut Module, size: usize) {
+    fn choose(block: &mut Block, values: &[ValueData]) {
+        for mut statement in std::mem::take(block) {
+            statement.blocks_mut().for_each(|inner| choose(inner, values));
+            match statement {
+                Statement::If(condition, then, otherwise) if let Expr::Constant(holds) = values[condition.0].expr => {
+                    block.extend(if holds == 1 { then } else { otherwise });
+                }
+                _ => block.push(statement),
+            }
+        }
+    }
+    for value in &mut module.values {
+        if let Expr::HasSubgroups(width) = value.expr {
+            value.expr = Expr::Constant((width <= size).into());
+        }
+    }
+    module.functions.iter_mut().for_each(|function| choose(&mut function.body, &module.values));
 }
 
 struct Live {

@@ -16,8 +16,14 @@ const MAX_WORDS: usize = 16;
 /// Whether the kernel is short, and each thread touches only the elements at its own index.
 pub(crate) fn suits_quads(program: &Program) -> bool {
     let words = || program.buffers.iter().map(|buffer| buffer.element.words());
-    let is_awkward = |buffer: &Buffer| buffer.spoils || buffer.element.words() == 0 || buffer.element.shares_words();
-    if program.buffers.iter().any(is_awkward) || words().sum::<usize>() > MAX_WORDS || !touches_only_its_own(program) {
+    let is_awkward = |buffer: &Buffer| {
+        buffer.spoils || buffer.is_atomic() || buffer.element.words() == 0 || buffer.element.shares_words()
+    };
+    if program.tile.is_some()
+        || program.buffers.iter().any(is_awkward)
+        || words().sum::<usize>() > MAX_WORDS
+        || !touches_only_its_own(program)
+    {
         return false;
     }
     let mut module = program.module.clone();
@@ -48,14 +54,9 @@ fn touches_only_its_own(program: &Program) -> bool {
     let (module, mut any, mut all) = (&program.module, false, true);
     for function in &module.functions {
         walk(&function.body, &mut |statement| {
-            let pointer = match statement {
-                Statement::Store(pointer, _) => pointer,
-                Statement::Let(value) if let Expr::Load(pointer) = &module[*value].expr => pointer,
-                _ => return,
-            };
-            if let Root::Buffer(buffer) = pointer.root {
+            if let Some(pointer @ &Pointer { root: Root::Buffer(buffer), .. }) = statement.pointer(module) {
                 any = true;
-                let words = program.buffers[buffer].element.words() as u64;
+                let words = program[buffer].element.words() as u64;
                 all &= is_own(program, pointer.indices[0])
                     && module.constant(pointer.indices[1]).is_some_and(|word| word < words);
             }

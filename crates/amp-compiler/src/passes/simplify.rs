@@ -7,7 +7,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::fold::fold;
 use crate::ir::{
-    Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump, walk,
+    Block, Expr, Module, Op, Pointer, Root, Statement, Together, Ty, Value, Variable, changed_variables, ends_in_jump,
+    walk,
 };
 
 pub(super) fn simplify(module: &mut Module) {
@@ -15,7 +16,7 @@ pub(super) fn simplify(module: &mut Module) {
     let mut written = HashSet::new();
     for function in &functions {
         walk(&function.body, &mut |statement| {
-            if let Statement::Store(pointer, _) = statement {
+            if let Statement::Store(pointer, _) | Statement::Atomic { pointer, .. } = statement {
                 written.insert(pointer.root);
             }
         });
@@ -176,6 +177,16 @@ impl Simplifier<'_> {
                 self.forget(variables);
             }
             Statement::Print(_, words) => self.replace_all(words),
+            Statement::Atomic { pointer, operands, .. } => {
+                self.replace_in_pointer(pointer);
+                self.replace_all(operands);
+            }
+            Statement::Together(_, Together::Declare { len, .. }) => self.replace(len),
+            Statement::Together(_, Together::Shuffle { value, lane, .. }) => {
+                self.replace(value);
+                self.replace(lane);
+            }
+            Statement::Together(_, Together::Barrier { .. }) => {}
             Statement::Line(_) | Statement::Break(_) | Statement::Continue(_) | Statement::Unreachable => {}
         }
         out.push(statement);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Label, Module, Root, Statement, Value};
+use crate::ir::{Label, Module, Root, Statement, Together, Value};
 
 pub(super) fn validate(module: &Module) -> Result<(), String> {
     for function in &module.functions {
@@ -34,7 +34,9 @@ impl Scope<'_> {
             self.sees(&statement.operands(self.module))?;
             let first = defined.len();
             match statement {
-                Statement::Let(value) => defined.push(*value),
+                Statement::Let(value)
+                | Statement::Atomic { result: value, .. }
+                | Statement::Together(_, Together::Shuffle { result: value, .. }) => defined.push(*value),
                 Statement::Call { results, .. } => defined.extend(results),
                 Statement::Store(pointer, value) => {
                     if let Root::Variable(variable) = pointer.root

@@ -10,7 +10,8 @@ use super::slide::{Demand, Drifts, Slide};
 use super::{Node, NodeId, Proof, compact};
 use crate::Program;
 use crate::ir::{
-    Address, Expr, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables, ends_in_jump,
+    Address, Expr, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables,
+    ends_in_jump,
 };
 
 /// How many operations deep a value is worked out again, in the light of later conditions.
@@ -97,7 +98,14 @@ impl Deriver<'_> {
             _ if scalar.is_float() => Node::Any(scalar),
             Expr::Constant(bits) => Node::Constant(scalar.integer(*bits)),
             Expr::Word(word) => Node::Word(*word, scalar),
-            Expr::Thread(axis) => Node::Thread(*axis),
+            Expr::Thread(axis) if let Some(tile) = self.program.tile => {
+                let (index, side) = (self.node(Node::Thread(*axis)), self.node(Node::Constant(tile[*axis] as i128)));
+                let origin = self.node(Node::Binary(BinaryOp::Mul, index, side, scalar));
+                Node::Binary(BinaryOp::Add, origin, self.below(tile[*axis]), scalar)
+            }
+            Expr::Thread(axis) | Expr::Tile(axis) => Node::Thread(*axis),
+            Expr::Local(axis) if let Some(tile) = self.program.tile => return self.below(tile[*axis]),
+            Expr::FlatLocal if let Some(tile) = self.program.tile => return self.below(tile.iter().product()),
             Expr::Op(op, operands) if depth > 0 && (defined.is_none() || operands.len() <= 2) => {
                 return self.operation(*op, operands, scalar, depth - 1);
             }
@@ -105,6 +113,11 @@ impl Deriver<'_> {
             _ => Node::Any(scalar),
         };
         self.node(node)
+    }
+
+    fn below(&mut self, end: usize) -> NodeId {
+        let (first, last) = (self.node(Node::Constant(0)), self.node(Node::Constant(end as i128 - 1)));
+        self.node(Node::Either(first, last))
     }
 
     fn operation(&mut self, op: Op, operands: &[Value], result: Scalar, depth: usize) -> NodeId {
@@ -164,7 +177,9 @@ impl Deriver<'_> {
     fn define(&mut self, value: Value) {
         let range = match &self.module[value].expr {
             Expr::Load(Pointer { root: Root::Variable(variable), .. }) => self.facts.variables.get(variable).copied(),
-            Expr::Op(Op::Element(buffer), operands) if self.program.buffers[*buffer].written => {
+            Expr::Op(Op::Element(memory @ Memory::Array(buffer)), operands)
+                if self.program[*memory].written && !self.program[*memory].is_atomic() =>
+            {
                 self.access(*buffer, Address::of(operands));
                 None
             }

@@ -25,6 +25,7 @@ type NodeId = usize;
 enum Node {
     Constant(i128),
     Word(usize, Scalar),
+    /// The thread's index on an axis; in a tiled kernel, its tile's.
     Thread(usize),
     Any(Scalar),
     /// The result of an operator on two values of this type.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::Program;
-use crate::ir::{Address, Expr, Op, Pointer, Root, Statement, Value, ends_in_jump};
+use crate::ir::{Address, Expr, Memory, Op, Pointer, Root, Statement, Value, ends_in_jump};
 
 pub(crate) fn mark_replaced_buffers(program: &mut Program) {
     let kernel = program.module.functions.last().expect("the kernel is the last function");
@@ -20,7 +20,9 @@ fn surely_stored(program: &Program, block: &[Statement]) -> HashSet<(usize, u64)
     let mut stored = HashSet::new();
     for statement in block {
         match statement {
-            Statement::Store(Pointer { root: Root::Buffer(buffer), indices }, _) if is_own(program, indices[0]) => {
+            Statement::Store(Pointer { root: Root::Buffer(Memory::Array(buffer)), indices }, _)
+                if is_own(program, indices[0]) =>
+            {
                 stored.extend(program.module.constant(indices[1]).map(|word| (*buffer, word)));
             }
             Statement::If(_, faults, rest) | Statement::If(_, rest, faults) if ends_in_jump(faults) => {
@@ -41,5 +43,5 @@ pub(crate) fn is_own(program: &Program, position: Value) -> bool {
     let Expr::Op(Op::Element(buffer), operands) = &module[position].expr else { return false };
     let indices = Address::of(operands).indices;
     let is_thread = |(index, axis): (&Value, usize)| module[*index].expr == Expr::Thread(axis);
-    !program.buffers[*buffer].relaid && indices.len() == rank && indices.iter().zip((0..rank).rev()).all(is_thread)
+    !program[*buffer].relaid && indices.len() == rank && indices.iter().zip((0..rank).rev()).all(is_thread)
 }

@@ -5,37 +5,39 @@ use amp_syntax::{Scalar, Type};
 use super::place::{Home, Origin, Place};
 use super::{Flow, Specialiser};
 use crate::Buffer;
-use crate::ir::{Op, Value};
+use crate::ir::{Memory, Op, Value};
 
-/// The parts of an `Array` or of a view.
+/// The parts of an `Array`, of a view or of a handle to tile memory.
 pub(super) struct Container<'a> {
     pub extent: &'a Place,
     /// A view's base and sides.
     layout: Option<[&'a Place; 2]>,
-    /// A buffer. A view has a reference to one, so that a variable can hold views of several.
+    /// A buffer. All but an `Array` have a reference to one, so that a variable can name several in turn.
     storage: &'a Place,
 }
 
 impl<'a> Container<'a> {
     pub fn of(place: &'a Place) -> Option<Self> {
         match place.parts() {
-            [extent, storage @ Place::Buffer(..)] => Some(Self { extent, layout: None, storage }),
             [Place::Record(_, layout), storage] if let [base, extent, sides] = &layout[..] => {
                 Some(Self { extent, layout: Some([base, sides]), storage })
             }
+            [extent, storage] => Some(Self { extent, layout: None, storage }),
             _ => None,
         }
     }
 }
 
 impl Specialiser {
-    fn buffer(&mut self, home: Home, element: &'static Type) -> usize {
-        let (Home::Captured { offset, rank }, buffers) = (home, &mut self.program.buffers);
-        buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
-            let (name, [spoils, read, written, replaced, relaid]) = (self.inputs.name(offset), [false; _]);
-            buffers.push(Buffer { name, offset, rank, element, spoils, read, written, replaced, relaid });
+    fn buffer(&mut self, home: Home, element: &'static Type) -> Memory {
+        let (offset, rank, buffers) = match home {
+            Home::Captured { offset, rank } => (offset, rank, &mut self.program.buffers),
+            Home::Tile(place) => return Memory::Tile(place),
+        };
+        Memory::Array(buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
+            buffers.push(Buffer::new(self.inputs.name(offset), offset, rank, element));
             buffers.len() - 1
-        })
+        }))
     }
 
     /// Makes each array in a capture report the kernel's fault.
@@ -44,7 +46,7 @@ impl Specialiser {
             Place::Record(form, _) if form.names == ["shared"] => {}
             Place::Buffer(home, element) => {
                 let buffer = self.buffer(*home, element.0);
-                self.program.buffers[buffer].spoils = true;
+                self.program[buffer].spoils = true;
             }
             Place::Reference(target) => self.spoil(target),
             _ => capture.parts().iter().for_each(|part| self.spoil(part)),
@@ -61,7 +63,7 @@ impl Specialiser {
         self.project(container.storage.clone(), &mut |this, storage| {
             let Place::Buffer(home, element) = storage else { return this.unexpected("an array") };
             let buffer = this.buffer(home, element.0);
-            this.program.buffers[buffer].relaid |= container.layout.is_some() && !this.is_captured(home, base, &sides);
+            this.program[buffer].relaid |= container.layout.is_some() && !this.is_captured(home, base, &sides);
             let position = this.op(Op::Element(buffer), &[indices, &[base], &sides].concat(), Scalar::Usize);
             let offset = this.at_word(0);
             this.stored(Origin::Element { buffer, position, offset }, element.0)
@@ -69,7 +71,8 @@ impl Specialiser {
     }
 
     /// Whether these are the base, and the sides after the first, of the captured view itself.
-    fn is_captured(&self, Home::Captured { offset, rank }: Home, base: Value, sides: &[Value]) -> bool {
+    fn is_captured(&self, home: Home, base: Value, sides: &[Value]) -> bool {
+        let Home::Captured { offset, rank } = home else { return false };
         let lies_before = |value, count: usize| self.inputs.is_capture(value, offset - count * size_of::<usize>());
         rank == sides.len() + 1
             && lies_before(base, 1 + 2 * rank)

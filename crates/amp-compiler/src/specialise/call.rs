@@ -90,9 +90,9 @@ impl Specialiser {
     }
 
     pub(super) fn receiver_of(&mut self, method: Reflector) -> Receiver {
-        use Intrinsic::{CloneClosure, CloneReference, Len};
+        use Intrinsic::{Atomic, CloneClosure, CloneReference, Len};
         match self.callee(method) {
-            Callee::Intrinsic(Len | CloneClosure) => Receiver { depth: 1, ..Receiver::default() },
+            Callee::Intrinsic(Len | CloneClosure | Atomic(_)) => Receiver { depth: 1, ..Receiver::default() },
             Callee::Intrinsic(CloneReference) => Receiver { depth: usize::MAX, ..Receiver::default() },
             Callee::Intrinsic(_) | Callee::HostOnly(_) => Receiver::default(),
             Callee::Written(instance) => instance.receiver,
@@ -143,6 +143,7 @@ impl Specialiser {
         let checks_overflow =
             if definition.transparent { self.frame.checks_overflow } else { definition.checks_overflow };
         self.stack.push(instance.clone());
+        let (mut borrowed, waits) = (self.borrowed_memory(arguments.iter()), self.program.tiles.waits);
         let frame = Frame::new(instance, locals, checks_overflow);
         let (caller, location) = (std::mem::replace(&mut self.frame, frame), self.location);
         let result = self.scoped(Holds::Variables, |this| {
@@ -150,10 +151,15 @@ impl Specialiser {
                 // What the pattern leaves is dropped after what it binds.
                 this.own(value).and_then(|argument| this.bind(pattern, argument))?;
             }
+            // A parameter's type may have dereferenced a handle.
+            borrowed.extend(this.borrowed_memory(this.frame.locals.values()));
             this.breakable(None, &body.value)
         });
         (self.frame, self.location) = (caller, location);
         self.stack.pop();
+        if self.program.tiles.waits != waits {
+            self.program.tiles.lent_across.extend(borrowed.into_iter().map(|memory| (memory, location)));
+        }
         self.block.push(crate::ir::Statement::Line(location));
         result
     }

@@ -5,7 +5,7 @@ use amp_syntax::{Intrinsic, Scalar};
 
 use super::place::Place;
 use super::{Flow, Specialiser};
-use crate::ir::{Op, Value};
+use crate::ir::{Op, Together, Value};
 
 impl Specialiser {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: Vec<Place>) -> Flow {
@@ -35,6 +35,12 @@ impl Specialiser {
                 let place = self.target_of(first);
                 self.store(&place, arguments[1].clone()).map(|()| Place::UNIT)
             }
+            Intrinsic::Atomic(op) => self.atomic(op, first, &arguments[1..]),
+            Intrinsic::FlatLocal => self.flat_local(),
+            Intrinsic::Barrier(arrays) => self.together(Together::Barrier { arrays }).map(|()| Place::UNIT),
+            Intrinsic::TileMemory(element, zeroed) => self.tile_memory(element, zeroed, first),
+            Intrinsic::HasSubgroups => self.has_subgroups(first),
+            Intrinsic::Shuffle => self.shuffle(&first, arguments[1].clone(), arguments[2].clone()),
             Intrinsic::CloneClosure => self.clone_place(first, true),
             Intrinsic::CloneElements => self.clone_elements(first, &arguments[1]),
             Intrinsic::CloneReference => {

@@ -4,6 +4,7 @@
 //! memory a reference names are known here, and leave no trace in the IR.
 
 mod arithmetic;
+mod atomic;
 mod buffer;
 mod call;
 mod captures;
@@ -28,6 +29,7 @@ mod scope;
 mod slice;
 mod split;
 mod stored;
+mod tile;
 mod variant;
 mod words;
 
@@ -52,6 +54,7 @@ pub(crate) fn kernel(kernel: &Kernel, function: Function) -> Result<Program, Com
     };
     let instance = Rc::new(Instance { id: 0, definition, facts, receiver });
     let mut specialiser = Specialiser::new(&instance, kernel.rank, kernel.fast_math);
+    specialiser.program.tile = kernel.tile;
     match specialiser.run(instance, kernel.captures) {
         Err(Stop::Error(error)) => return Err(error),
         Ok(_) | Err(Stop::Diverged) => {}
@@ -112,6 +115,8 @@ struct Specialiser {
     stack: Vec<Rc<Instance>>,
     fast_math: bool,
     labels: usize,
+    /// How many operations that need a tile have been compiled.
+    tile_operations: usize,
     slots: Vec<reference::Slot>,
     lates: Vec<variant::Late>,
     fragments: Vec<words::Fragment>,
@@ -132,6 +137,8 @@ impl Specialiser {
                 indexes_words: false,
                 checks: Vec::new(),
                 prints: Vec::new(),
+                tile: None,
+                tiles: Default::default(),
                 rank,
                 module: ir::Module::default(),
                 proof: Proof::default(),
@@ -142,6 +149,7 @@ impl Specialiser {
             stack: Vec::new(),
             fast_math,
             labels: 0,
+            tile_operations: 0,
             slots: Vec::new(),
             lates: Vec::new(),
             fragments: Vec::new(),
@@ -159,12 +167,10 @@ impl Specialiser {
             self.program.words.extend((2..rank).map(side));
         }
         let captures = self.captured_values(instance.definition, captures, 0)?;
-        let axes = (0..rank).rev().map(|axis| Place::Value(self.program.module.add(Expr::Thread(axis), Scalar::Usize)));
-        let mut axes: Vec<_> = axes.collect();
-        let index = match rank {
-            0 => None,
-            1 => axes.pop(),
-            _ => Some(self.compose(axes)?),
+        let index = match self.program.tile {
+            Some(tile) => Some(self.tiled_index(tile)?),
+            None if rank == 0 => None,
+            None => Some(self.index_from(|this, axis| this.program.module.add(Expr::Thread(axis), Scalar::Usize))?),
         };
         let (body, captures) = (&instance.definition.body, (0..).zip(captures).collect::<HashMap<_, _>>());
         let outcome = self.inline(instance, body, captures.clone(), Vec::from_iter(index));
@@ -177,6 +183,12 @@ impl Specialiser {
             changed.into_iter().for_each(|(local, _)| self.spoil(&self.frame.locals[&local].clone()));
         }
         outcome
+    }
+
+    /// An index of the domain's rank, from its position on each device axis.
+    fn index_from(&mut self, position: impl Fn(&mut Self, usize) -> Value) -> Flow {
+        let mut axes: Vec<_> = (0..self.program.rank).rev().map(|axis| Place::Value(position(self, axis))).collect();
+        if axes.len() == 1 { Ok(axes.remove(0)) } else { self.compose(axes) }
     }
 
     fn error<T>(&self, message: impl Into<String>) -> Flow<T> {

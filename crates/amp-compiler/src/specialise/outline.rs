@@ -67,7 +67,10 @@ impl Specialiser {
         let values: Vec<Value> = signature.values.iter().map(parameter).collect();
         let variables: Vec<_> = signature.variables.iter().map(|ty| self.variable(ty.clone(), "target")).collect();
         let arguments = with_variables(signature.arguments.clone().with_values(&values), &variables);
+        let tile_operations = self.tile_operations;
         let (body, result) = self.nested(|this| this.inline_function(instance.clone(), arguments.parts().to_vec()))?;
+        // Only the kernel itself knows its tile, and is checked for uniformity.
+        let result = result.filter(|_| self.tile_operations == tile_operations);
         let Some((mut result, results)) = result.map(Place::take_values) else { return Ok(None) };
         // A result may name the caller's variables, but not the function's own.
         let mut named = variables.clone();

@@ -3,9 +3,9 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use amp_syntax::{Cloning, Reflector, Shape, Type, Variant};
+use amp_syntax::{Cloning, Reflector, Shape, TypeId, Variant};
 
-use crate::ir::{Value, Variable};
+use crate::ir::{Memory, Value, Variable};
 
 /// A tree shaped like the Rust type, whose leaves say where each scalar is.
 ///
@@ -47,6 +47,8 @@ pub(super) enum Place {
 pub(super) enum Home {
     /// Behind the pointer at this offset in the captures. See [`amp_syntax::Kind::Buffer`] for the rank.
     Captured { offset: usize, rank: usize },
+    /// A place in the program's tile memory.
+    Tile(usize),
 }
 
 /// What kind of record a place is.
@@ -113,7 +115,7 @@ pub(super) enum Origin {
     /// In the launch words.
     Words(Offset),
     Element {
-        buffer: usize,
+        buffer: Memory,
         position: Value,
         offset: Offset,
     },
@@ -126,37 +128,23 @@ pub(super) struct Offset {
     pub byte: Value,
 }
 
-/// Declares a wrapper that is compared by address: equal things may differ, which only costs sharing.
-macro_rules! by_address {
-    ($name:ident($ty:ty), |$it:ident| $address:expr) => {
-        #[derive(Clone, Copy, Debug)]
-        pub(super) struct $name(pub $ty);
+/// A function that is compared by address: equal ones may differ, which only costs sharing.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct FunctionId(pub Reflector);
 
-        impl $name {
-            fn address(self) -> usize {
-                let Self($it) = self;
-                $address
-            }
-        }
-
-        impl PartialEq for $name {
-            fn eq(&self, other: &Self) -> bool {
-                self.address() == other.address()
-            }
-        }
-
-        impl Eq for $name {}
-
-        impl Hash for $name {
-            fn hash<H: Hasher>(&self, state: &mut H) {
-                self.address().hash(state);
-            }
-        }
-    };
+impl PartialEq for FunctionId {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::fn_addr_eq(self.0, other.0)
+    }
 }
 
-by_address!(TypeId(&'static Type), |ty| std::ptr::from_ref(ty).addr());
-by_address!(FunctionId(Reflector), |reflector| reflector as usize);
+impl Eq for FunctionId {}
+
+impl Hash for FunctionId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.0 as usize).hash(state);
+    }
+}
 
 /// An IR name that a place mentions.
 pub(super) enum Mention<'a> {

@@ -30,6 +30,11 @@ impl Specialiser {
         self.slots[..slots].iter().map(|slot| slot.targets.len()).sum()
     }
 
+    /// Each place that a slot may name, without its values.
+    pub(super) fn targets(&self, slot: usize) -> impl Iterator<Item = &Place> {
+        self.slots[slot].targets.iter().map(|(shape, _)| shape)
+    }
+
     pub(super) fn point_slot(&mut self, slot: usize, target: &Place) -> Flow<()> {
         self.for_each_alternative(target, &mut |this, target| {
             let (shape, values) = target.clone().take_values();

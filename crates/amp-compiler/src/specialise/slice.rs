@@ -56,6 +56,9 @@ impl Specialiser {
             Place::Record(_, mut fields) if fields.len() == 1 => Ok(fields.remove(0)),
             place => Ok(place),
         })?;
+        // A tiled index stands for its global one.
+        let index =
+            if index.form().is_some() { self.field(index, "global").and_then(|it| self.load(&it))? } else { index };
         let indices = match index {
             Place::Array(rank, _) => (0..rank).map(|axis| self.nth_scalar(&index, axis)).collect::<Flow<_>>()?,
             index => vec![self.scalar(index)?],

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use amp_syntax::tree::{BinaryOp, Local};
-use amp_syntax::{Definition, Field, Kind, Scalar, Type};
+use amp_syntax::{Definition, Field, Kind, Scalar, Type, TypeId};
 
-use super::place::{Form, Home, Offset, Origin, Place, TypeId};
+use super::place::{Form, Home, Offset, Origin, Place};
 use super::{Flow, Specialiser};
 use crate::ir::{Expr, Value};
 use crate::{Source, Word};
@@ -281,7 +281,7 @@ impl Specialiser {
 
     pub(super) fn store_stored(&mut self, origin: Origin, ty: &'static Type, value: Place) -> Flow<()> {
         let Origin::Element { buffer, position, offset } = origin else { return self.refuse_change_of_capture() };
-        self.program.buffers[buffer].written = true;
+        self.program[buffer].written = true;
         match (ty.kind, value) {
             (Kind::Scalar(scalar), value) => {
                 let value = if let Place::Value(value) = value { value } else { self.integer(0, scalar) };

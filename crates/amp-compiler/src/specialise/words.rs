@@ -7,11 +7,11 @@ use amp_syntax::{Intrinsic, Kind, Scalar, Type};
 
 use super::place::{Offset, Origin, Place};
 use super::{Flow, Specialiser};
-use crate::ir::{Expr, Op, Pointer, Root, Statement, Value};
+use crate::ir::{Expr, Memory, Op, Pointer, Root, Statement, Value};
 
 /// A scalar of under a word that is yet to be stored in a buffer. Those of one word are stored together.
 pub(super) struct Fragment {
-    buffer: usize,
+    buffer: Memory,
     position: Value,
     word: Value,
     shift: Value,
@@ -42,17 +42,18 @@ impl Specialiser {
     }
 
     /// The word that an offset lies in, and the number of bits before it there.
-    fn locate(&mut self, Offset { word, byte }: Offset) -> (Value, Value) {
+    pub(super) fn locate(&mut self, Offset { word, byte }: Offset) -> (Value, Value) {
         let (carry, within) =
             (self.with_constant(BinaryOp::Shr, byte, 2), self.with_constant(BinaryOp::BitAnd, byte, 3));
         let within = self.op(Op::Cast, &[within], Scalar::U32);
         (self.raw(BinaryOp::Add, word, carry), self.with_constant(BinaryOp::Shl, within, 3))
     }
 
-    /// The pointer to a scalar in a buffer whose elements share words.
-    fn byte_pointer(&mut self, origin: Origin) -> Option<Pointer> {
+    /// The pointer to a scalar whose word another thread may be writing.
+    fn byte_pointer(&mut self, origin: Origin, scalar: Scalar) -> Option<Pointer> {
         let Origin::Element { buffer, position, offset } = origin else { return None };
-        self.program.buffers[buffer].element.shares_words().then(|| {
+        let is_small_in_tile = matches!(buffer, Memory::Tile(_)) && scalar.device_size() < 4;
+        (self.program[buffer].element.shares_words() || is_small_in_tile).then(|| {
             let start = self.with_constant(BinaryOp::Mul, offset.word, 4);
             Pointer { root: Root::Buffer(buffer), indices: vec![position, self.raw(BinaryOp::Add, start, offset.byte)] }
         })
@@ -62,13 +63,13 @@ impl Specialiser {
     pub(super) fn load_scalar(&mut self, origin: Origin, scalar: Scalar) -> Value {
         let (root, position, offset) = match origin {
             Origin::Element { buffer, position, offset } => {
-                self.program.buffers[buffer].read = true;
+                self.program[buffer].read = true;
                 (Root::Buffer(buffer), Some(position), offset)
             }
             Origin::Words(offset) => (Root::Words, None, offset),
             _ => unreachable!("only device memory is loaded from"),
         };
-        if let Some(pointer) = self.byte_pointer(origin) {
+        if let Some(pointer) = self.byte_pointer(origin, scalar) {
             return self.emit(Expr::Load(pointer), scalar);
         }
         let (word, shift) = self.locate(offset);
@@ -90,8 +91,8 @@ impl Specialiser {
         }
     }
 
-    pub(super) fn store_scalar(&mut self, buffer: usize, position: Value, offset: Offset, value: Value) {
-        if let Some(pointer) = self.byte_pointer(Origin::Element { buffer, position, offset }) {
+    pub(super) fn store_scalar(&mut self, buffer: Memory, position: Value, offset: Offset, value: Value) {
+        if let Some(pointer) = self.byte_pointer(Origin::Element { buffer, position, offset }, self.scalar_of(value)) {
             return self.block.push(Statement::Store(pointer, value));
         }
         let (word, shift) = self.locate(offset);
@@ -129,12 +130,12 @@ impl Specialiser {
                 (bits, mask) = (self.with_bits(bits, *value, *shift), self.with_bits(mask, ones, *shift));
             }
             let mut used = if known_word.is_ok() { 0 } else { u32::MAX.into() };
-            self.program.buffers[buffer].element.for_each_scalar(0, &mut |offset, scalar| {
+            self.program[buffer].element.for_each_scalar(0, &mut |offset, scalar| {
                 used |= if known_word == Ok(offset as u64 / 4) { low_bits(scalar) << (offset % 4 * 8) } else { 0 };
             });
             let pointer = Pointer { root: Root::Buffer(buffer), indices: vec![position, fragments[0].word] };
             if self.program.module.constant(mask) != Some(used) {
-                self.program.buffers[buffer].read = true;
+                self.program[buffer].read = true;
                 let (old, others) =
                     (self.emit(Expr::Load(pointer.clone()), Scalar::U32), self.op(Op::Not, &[mask], Scalar::U32));
                 let kept = self.raw(BinaryOp::BitAnd, old, others);

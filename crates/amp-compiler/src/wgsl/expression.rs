@@ -1,13 +1,11 @@
 //! Expressions, with WGSL's differences from Rust made up for.
 
-use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 use super::function::FunctionWriter;
-use super::integer::wrapped;
 use super::interface::AXES;
-use super::{reinterpret, type_name};
-use crate::ir::{Expr, Op, Pointer, Root, Value};
+use super::type_name;
+use crate::ir::{Expr, Op, Value};
 
 impl FunctionWriter<'_, '_> {
     /// A value as an operand: a name, a literal, a call, or something in parentheses.
@@ -20,6 +18,9 @@ impl FunctionWriter<'_, '_> {
             Expr::Constant(bits) if scalar.is_float() => self.float_literal(bits, scalar),
             Expr::Constant(bits) => self.integer_literal(bits, scalar),
             Expr::Thread(axis) => AXES[axis].into(),
+            Expr::Local(axis) => format!("local_{}", AXES[axis]),
+            Expr::Tile(axis) => format!("tile_{}", AXES[axis]),
+            Expr::FlatLocal => "local".into(),
             Expr::Word(word) => {
                 // Read once, at the top: not every driver hoists such a load out of a loop.
                 let name = self.context.names.fresh(&self.context.program.words[word].name);
@@ -53,58 +54,11 @@ impl FunctionWriter<'_, '_> {
         format!("{function}({})", arguments.join(", "))
     }
 
-    /// If the pointer is into a buffer whose elements share words: the word, and the shift within it.
-    pub(super) fn shared_word(&mut self, pointer: &Pointer) -> Option<(String, String)> {
-        let (Root::Buffer(buffer), &[position, byte]) = (pointer.root, &pointer.indices[..]) else { return None };
-        let size = Some(self.context.program.buffers[buffer].element).filter(|ty| ty.shares_words())?.device_size;
-        let (at, position, byte) = (self.context.names.fresh("byte"), self.operand(position), self.operand(byte));
-        self.emit(format!("let {at} = {position} * {size}u + {byte};"));
-        Some((format!("{}[{at} >> 2u]", self.context.interface.buffers[buffer].0), format!("(({at} & 3u) << 3u)")))
-    }
-
-    /// The place that a pointer names, and the type of its contents if that is a buffer's word.
-    pub(super) fn pointer(&mut self, pointer: &Pointer) -> (String, Option<Scalar>) {
-        match (pointer.root, &pointer.indices[..]) {
-            (Root::Variable(variable), indices) => {
-                let steps = self.list(indices).into_iter().map(|index| format!("[{index}]"));
-                (self.variable(variable) + &steps.collect::<String>(), None)
-            }
-            (Root::Buffer(buffer), &[_, word]) if self.context.interface.quads => {
-                let (word, (name, scalar)) = (self.whole(word), &self.context.interface.buffers[buffer]);
-                (format!("{name}_own[{word}]"), Some(*scalar))
-            }
-            (Root::Buffer(buffer), &[position, word]) => {
-                let index = match (self.context.program.buffers[buffer].element.words(), self.module.constant(word)) {
-                    (1, _) => self.whole(position),
-                    (stride, Some(0)) => format!("{} * {stride}u", self.operand(position)),
-                    (stride, _) => format!("{} * {stride}u + {}", self.operand(position), self.operand(word)),
-                };
-                let (name, scalar) = &self.context.interface.buffers[buffer];
-                (format!("{name}[{index}]"), Some(*scalar))
-            }
-            // The sum hides a constant index, which WGSL would reject if out of bounds.
-            (_, indices) if self.module.constant(indices[0]).is_some() => {
-                (format!("launch.words[{} + {}]", self.operand(indices[0]), self.zero()), Some(Scalar::U32))
-            }
-            (_, indices) => (format!("launch.words[{}]", self.whole(indices[0])), Some(Scalar::U32)),
-        }
-    }
-
     /// The expression that computes a value, fit to be an operand.
     pub(super) fn expression(&mut self, value: Value) -> String {
         let result = self.module.scalar(value);
         match &self.module[value].expr {
-            Expr::Load(pointer @ Pointer { root: Root::Buffer(buffer), .. })
-                if let Some((word, shift)) = self.shared_word(pointer) =>
-            {
-                let word =
-                    if self.context.program.buffers[*buffer].written { format!("atomicLoad(&{word})") } else { word };
-                wrapped(reinterpret(format!("({word} >> {shift})"), Scalar::U32, result), result)
-            }
-            Expr::Load(pointer) => {
-                let (place, word) = self.pointer(pointer);
-                reinterpret(place, word.unwrap_or(result), result)
-            }
+            Expr::Load(pointer) => self.load(pointer, result),
             Expr::Op(op @ (Op::Compose | Op::Splat), operands) => {
                 let ty = &self.module[value].ty;
                 let elements = match (op, self.module.constant(operands[0])) {

@@ -29,7 +29,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// A float as an operand of arithmetic, pinned if the driver could see how it was made.
-    fn pinned(&mut self, value: Value, is_divisor: bool) -> String {
+    pub(super) fn pinned(&mut self, value: Value, is_divisor: bool) -> String {
         let mantissa = if self.module.scalar(value) == Scalar::F64 { (1 << 52) - 1 } else { (1 << 23) - 1 };
         let is_safe = match self.module[value].expr {
             // Drivers take `x * 0` for 0, and `x / c` for `x * (1 / c)`.

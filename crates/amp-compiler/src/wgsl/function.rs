@@ -9,7 +9,7 @@ use super::expression::unwrapped;
 use super::interface::AXES;
 use super::{Context, is_long, names, reinterpret, type_name};
 use crate::Print;
-use crate::ir::{Expr, Function, Label, Module, Op, Pointer, Range, Root, Statement, Value, Variable, walk};
+use crate::ir::{Expr, Function, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable, walk};
 
 /// An unnamed operation that is used once is written where it is used, up to this length.
 const MAX_INLINE_TEXT: usize = 72;
@@ -41,11 +41,14 @@ pub(super) struct FunctionWriter<'a, 'c> {
     /// Floats loaded from memory that this thread has not written, of which a driver knows nothing.
     pub opaque: HashSet<Value>,
     /// The buffers that this thread may have written by now.
-    written: HashSet<Root>,
+    pub written: HashSet<Root>,
+    /// Whether it may have touched an array that some thread writes.
+    pub has_used_written_array: bool,
     variables: HashMap<Variable, String>,
     used_once: HashSet<Value>,
     /// The enclosing loops, innermost last, and the jumps that pass out of each.
     loops: Vec<(Label, BTreeSet<Jump>)>,
+    is_kernel: bool,
     has_jump: bool,
     /// The statement that gives up after a fault.
     give_up: String,
@@ -67,9 +70,11 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             texts: HashMap::new(),
             opaque: HashSet::new(),
             written: HashSet::new(),
+            has_used_written_array: false,
             variables: HashMap::new(),
             used_once: used_once(context.module, function),
             loops: Vec::new(),
+            is_kernel,
             has_jump: false,
             give_up: if function.results.is_empty() { "return;".into() } else { format!("return {name}_result();") },
             line: None,
@@ -79,6 +84,9 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             context,
         };
         let header = if is_kernel { writer.kernel_header() } else { writer.header(&name, function) };
+        if !is_kernel && writer.context.tile.runs_on {
+            writer.emit(format!("if halted {{ {} }}", writer.give_up));
+        }
         writer.statements(&function.body);
         if !function.results.is_empty() {
             let results = writer.list(&function.results).join(", ");
@@ -90,8 +98,9 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn kernel_header(&self) -> String {
-        let axes: Vec<_> = AXES[..self.context.program.rank].iter().map(|axis| format!("{axis}: u32")).collect();
-        format!("fn kernel({})", axes.join(", "))
+        let program = self.context.program;
+        let names = AXES[..program.rank].iter().map(ToString::to_string).chain(self.context.tile.parameters(program));
+        format!("fn kernel({})", names.map(|name| name + ": u32").collect::<Vec<_>>().join(", "))
     }
 
     fn header(&mut self, name: &str, function: &Function) -> String {
@@ -115,11 +124,42 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn assume_all_written(&mut self) {
-        let buffers = self.context.program.buffers.iter().enumerate();
-        self.written.extend(buffers.filter(|(_, buffer)| buffer.written).map(|(index, _)| Root::Buffer(index)));
+        let program = self.context.program;
+        let all =
+            (0..program.buffers.len()).map(Memory::Array).chain((0..program.tiles.memory.len()).map(Memory::Tile));
+        self.written.extend(all.filter(|memory| program[*memory].written).map(Root::Buffer));
     }
 
-    fn name(&mut self, value: Value) -> String {
+    /// Notes what a statement itself does to shared memory.
+    fn note_access(&mut self, statement: &Statement) {
+        match (statement, statement.pointer(self.module)) {
+            (Statement::Call { .. }, _) => self.has_used_written_array = true,
+            (_, Some(&Pointer { root: Root::Buffer(memory @ Memory::Array(_)), .. })) => {
+                self.has_used_written_array |= self.context.program[memory].written;
+            }
+            _ => {}
+        }
+    }
+
+    /// Assumes that any of a block's stores may have happened.
+    fn assume_run(&mut self, block: &[Statement]) {
+        walk(block, &mut |statement| {
+            self.note_access(statement);
+            match statement {
+                Statement::Store(pointer, _) | Statement::Atomic { pointer, .. } => {
+                    _ = self.written.insert(pointer.root)
+                }
+                Statement::Call { .. } => self.assume_all_written(),
+                _ => {}
+            }
+        });
+    }
+
+    pub fn has_just_written(&self, line: &str) -> bool {
+        self.body.lines().next_back().is_some_and(|last| last.trim_start() == line)
+    }
+
+    pub fn name(&mut self, value: Value) -> String {
         let name = self.context.names.fresh(self.module[value].name.unwrap_or("t"));
         self.texts.insert(value, name.clone());
         name
@@ -144,22 +184,36 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn indented(&mut self, fill: impl FnOnce(&mut Self)) {
+        // A barrier in there may not be reached.
+        let written = self.context.program.has_barriers().then(|| self.written.clone());
         self.depth += 1;
         fill(self);
         self.depth -= 1;
+        self.written.extend(written.into_iter().flatten());
     }
 
     fn statements(&mut self, block: &[Statement]) {
         for statement in block {
+            self.note_access(statement);
             match statement {
                 Statement::Line(line) => self.line = Some(*line),
                 Statement::Let(value) => self.define(*value),
                 Statement::Store(pointer, value) => self.store(pointer, *value),
                 Statement::Check { check, condition, operands } => self.check(*check, *condition, operands),
                 Statement::Print(print, words) => self.print(*print, words),
+                Statement::Atomic { op, pointer, operands, result } => self.atomic(*op, pointer, operands, *result),
+                Statement::Together(_, what) => self.together(*what),
                 Statement::Unreachable => {}
                 Statement::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
-                Statement::Block(label, body) => self.enclose(*label, "loop {".into(), body, Some("break;".into())),
+                Statement::Block(label, body) => {
+                    self.enclose(*label, "loop {".into(), |this| {
+                        this.statements(body);
+                        this.emit("break;");
+                    });
+                    if statement.waits() {
+                        self.assume_run(body);
+                    }
+                }
                 Statement::Loop(label, range, body) => self.repeat(*label, *range, body),
                 Statement::Break(label) => self.jump(Jump { label: *label, continues: false }),
                 Statement::Continue(label) => self.jump(Jump { label: *label, continues: true }),
@@ -191,35 +245,25 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         self.emit(format!("let {name} = {};", if is_load { &text } else { unwrapped(&text) }));
     }
 
-    fn store(&mut self, pointer: &Pointer, value: Value) {
-        let scalar = self.module.scalar(value);
-        self.written.insert(pointer.root);
-        if let Some((word, shift)) = self.shared_word(pointer) {
-            // Clearing only what is to be 0 keeps the result right when threads store the same value.
-            let (bits, mask) = (self.word(value), (1 << scalar.width()) - 1);
-            self.emit(format!("atomicAnd(&{word}, ~((~{bits} & {mask:#x}u) << {shift}));"));
-            return self.emit(format!("atomicOr(&{word}, ({bits} & {mask:#x}u) << {shift});"));
-        }
-        let (place, word) = self.pointer(pointer);
-        let value = reinterpret(self.whole(value), scalar, word.unwrap_or(scalar));
-        self.emit(format!("{place} = {value};"));
-    }
-
     /// The bits of a value of at most 32, as an operand.
-    fn word(&mut self, value: Value) -> String {
+    pub fn word(&mut self, value: Value) -> String {
         reinterpret(self.operand(value), self.module.scalar(value), Scalar::U32)
     }
 
     fn check(&mut self, check: usize, condition: Value, operands: &[Value]) {
         let shown = operands.iter().enumerate().map(|(k, operand)| format!("shown[{k}] = {}; ", self.word(*operand)));
         let (shown, condition) = (shown.collect::<String>(), self.operand(condition));
-        self.emit(format!("if !{condition} {{ fault = {}u; {shown}{} }}", check + 1, self.give_up));
+        let stop = if self.context.tile.halting.contains(&check) { &self.halt() } else { &self.give_up };
+        self.emit(format!("if !{condition} {{ fault = {}u; {shown}{stop} }}", check + 1));
     }
 
     fn print(&mut self, print: usize, words: &[Value]) {
         let (at, len, room) = (self.context.names.fresh("entry"), words.len() + 1, Print::BUFFER_WORDS - 1);
         // A full buffer is left alone, so that its count never wraps.
         self.emit(format!("var {at} = atomicLoad(&faults[0]);"));
+        if self.context.tile.runs_on {
+            self.emit(format!("if halted {{ {at} = {}u; }}", room + 1));
+        }
         self.emit(format!("if {at} <= {room}u {{ {at} = atomicAdd(&faults[0], {len}u); }}"));
         self.emit(format!("if {at} + {len}u <= {room}u {{"));
         self.indented(|this| {
@@ -247,12 +291,12 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
 
     fn repeat(&mut self, label: Label, range: Option<Range>, body: &[Statement]) {
         // A later trip reads what an earlier one wrote.
-        walk(body, &mut |statement| match statement {
-            Statement::Store(pointer, _) => drop(self.written.insert(pointer.root)),
-            Statement::Call { .. } => self.assume_all_written(),
-            _ => {}
-        });
-        let Some(range) = range else { return self.enclose(label, "loop {".into(), body, None) };
+        self.assume_run(body);
+        let trip = |this: &mut Self| {
+            this.leave_after_fault(label, range);
+            this.statements(body);
+        };
+        let Some(range) = range else { return self.enclose(label, "loop {".into(), trip) };
         let (start, end, k) = (self.operand(range.start), self.operand(range.end), self.name(range.counter));
         let scalar = self.module.scalar(range.counter);
         let one = self.integer_literal(1, scalar);
@@ -261,7 +305,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             if is_long(scalar) { format!("{k} = {}", binary(BinaryOp::Add, &k, &one)) } else { format!("{k}++") };
         if !range.inclusive {
             let opening = format!("for (var {k} = {start}; {}; {next}) {{", binary(BinaryOp::Lt, &k, &end));
-            return self.enclose(label, opening, body, None);
+            return self.enclose(label, opening, trip);
         }
         // The counter may wrap after its last trip, so it is tested before it steps.
         let (has_trips, is_last) = (binary(BinaryOp::Le, &start, &end), binary(BinaryOp::Eq, &k, &end));
@@ -269,19 +313,19 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         self.indented(|this| {
             this.emit(format!("var {k} = {start};"));
             let step = format!("continuing {{ let last = {is_last}; {next}; break if last; }}");
-            this.enclose(label, "loop {".into(), body, Some(step));
+            this.enclose(label, "loop {".into(), |this| {
+                trip(this);
+                this.emit(step);
+            });
         });
         self.emit("}");
     }
 
     /// Writes a WGSL loop, then passes on the jumps that are bound further out.
-    fn enclose(&mut self, label: Label, opening: String, body: &[Statement], last: Option<String>) {
+    fn enclose(&mut self, label: Label, opening: String, fill: impl FnOnce(&mut Self)) {
         self.emit(opening);
         self.loops.push((label, BTreeSet::new()));
-        self.indented(|this| {
-            this.statements(body);
-            last.into_iter().for_each(|last| this.emit(last));
-        });
+        self.indented(fill);
         self.emit("}");
         let (_, passing) = self.loops.pop().expect("pushed above");
         let Some((outer, beyond)) = self.loops.last_mut() else { return };
@@ -320,7 +364,8 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             self.texts.extend(results.iter().enumerate().map(|(k, value)| (*value, format!("{name}.part{k}"))));
         }
         if self.context.can_fault {
-            self.emit(format!("if fault != 0u {{ {} }}", self.give_up));
+            let stop = if self.is_kernel && self.context.tile.runs_on { &self.halt() } else { &self.give_up };
+            self.emit(format!("if fault != 0u {{ {stop} }}"));
         }
     }
 }
@@ -338,7 +383,7 @@ fn used_once(module: &Module, function: &Function) -> HashSet<Value> {
                 Statement::Store(Pointer { root: Root::Buffer(_), .. }, value) => {
                     module.scalar(*value).device_size() < 4
                 }
-                _ => matches!(statement, Statement::Loop(..)),
+                _ => matches!(statement, Statement::Loop(..) | Statement::Atomic { .. }),
             };
             for operand in statement.operands(module) {
                 *uses.entry(operand).or_default() += if defined_here.contains(&operand) && !repeats { 1 } else { 2 };

@@ -2,10 +2,12 @@
 
 use std::fmt::Write;
 
-use amp_syntax::{MAX_RANK, Scalar, Type};
+use amp_syntax::{MAX_RANK, Scalar};
 
+use super::memory::Words;
 use super::names::Names;
 use super::{quads, reinterpret, scalar_name};
+use crate::ir::Memory;
 use crate::{Buffer, Program, Variant};
 
 pub(super) const AXES: [&str; MAX_RANK] = ["x", "y", "z", "u", "v", "w"];
@@ -13,8 +15,8 @@ pub(super) const AXES: [&str; MAX_RANK] = ["x", "y", "z", "u", "v", "w"];
 const MAX_NAMED_WORDS: usize = 64;
 
 pub(super) struct Interface {
-    /// Each buffer's name, and the type of its words.
-    pub buffers: Vec<(String, Scalar)>,
+    pub buffers: Vec<Words>,
+    tile_memory: Vec<Words>,
     /// Whether the kernel works on copies of its own elements, which the entry point loads as vectors.
     pub quads: bool,
     /// Each launch word's field, unless they are one array.
@@ -22,13 +24,21 @@ pub(super) struct Interface {
 }
 
 impl Interface {
-    pub fn new(program: &Program, quads: bool, names: &mut Names) -> Self {
-        let buffers =
-            program.buffers.iter().map(|buffer| (names.fresh(&buffer.name), word_type(buffer.element))).collect();
+    pub fn new(program: &Program, variant: Variant<'_>, names: &mut Names) -> Self {
+        let mut words = |memory| Words::new(program, memory, variant.float_atomics, names);
+        let buffers = (0..program.buffers.len()).map(Memory::Array).map(&mut words).collect();
+        let tile_memory = (0..program.tiles.memory.len()).map(Memory::Tile).map(words).collect();
         let mut field_names = Names::default();
         let fields = (!program.indexes_words && program.words.len() <= MAX_NAMED_WORDS)
             .then(|| program.words.iter().map(|word| field_names.fresh(&word.name)).collect());
-        Self { buffers, quads, fields }
+        Self { buffers, tile_memory, quads: variant.quads, fields }
+    }
+
+    pub fn memory(&self, memory: Memory) -> &Words {
+        match memory {
+            Memory::Array(place) => &self.buffers[place],
+            Memory::Tile(place) => &self.tile_memory[place],
+        }
     }
 
     /// An expression that reads a launch word.
@@ -54,13 +64,9 @@ impl Interface {
         text += "}\n\n";
 
         let buffers = self.buffers.iter().zip(&program.buffers);
-        let unit = |word, buffer: &Buffer| match buffer.written && buffer.element.shares_words() {
-            true => "atomic<u32>".into(),
-            false if self.quads => format!("vec4<{}>", scalar_name(word)),
-            false => scalar_name(word).into(),
-        };
-        let declare = |((name, word), buffer): (&(String, _), &Buffer)| {
-            (buffer.written || variant.shared, format!("{name}: array<{}>", unit(*word, buffer)))
+        let declare = |(words, buffer): (&Words, &Buffer)| {
+            let unit = if self.quads { format!("vec4<{}>", words.unit()) } else { words.unit() };
+            (buffer.written || variant.shared, format!("{}: array<{unit}>", words.name))
         };
         let mut bindings: Vec<_> = buffers.map(declare).collect();
         bindings.extend(shown.map(|_| (true, "faults: array<atomic<u32>>".into())));
@@ -106,32 +112,22 @@ impl Interface {
             }
         }
         let _ = writeln!(text, "    if {} {{\n        kernel({});\n    }}", inside.join(" & "), axes.join(", "));
-        if let Some(shown) = shown {
-            text += "    let record = launch.fault_record;\n";
-            text += "    if fault != 0u && atomicExchange(&faults[record], 1u) == 0u {\n";
-            let thread = axes.iter().map(|axis| axis.to_string());
-            let shown = (0..shown).map(|k| format!("shown[{k}]"));
-            for (word, value) in
-                (1..).zip(["fault - 1u".into()].into_iter().chain(thread)).chain((2 + MAX_RANK..).zip(shown))
-            {
-                let _ = writeln!(text, "        atomicStore(&faults[record + {word}u], {value});");
-            }
-            text += "    }\n";
-        }
-        text
+        text + &shown.map(|shown| report(rank, shown, "fault != 0u")).unwrap_or_default()
     }
 }
 
-fn storable(scalar: Scalar) -> Scalar {
-    if scalar == Scalar::Bool { Scalar::U32 } else { scalar }
+/// The statements that record the thread's fault if `condition` holds, unless another thread has been first.
+pub(super) fn report(rank: usize, shown: usize, condition: &str) -> String {
+    let mut text = String::from("    let record = launch.fault_record;\n");
+    let _ = writeln!(text, "    if {condition} && atomicExchange(&faults[record], 1u) == 0u {{");
+    let head = ["fault - 1u"].iter().chain(&AXES[..rank]).map(ToString::to_string);
+    let shown = (0..shown).map(|k| format!("shown[{k}]"));
+    for (word, value) in (1..).zip(head).chain((2 + MAX_RANK..).zip(shown)) {
+        let _ = writeln!(text, "        atomicStore(&faults[record + {word}u], {value});");
+    }
+    text + "    }\n"
 }
 
-/// The one type of all an element's scalars, or else `u32`.
-fn word_type(element: &Type) -> Scalar {
-    let mut common = None;
-    element.for_each_scalar(0, &mut |_, scalar| {
-        let is_alike = scalar.device_size() == 4 && common.is_none_or(|common| common == scalar);
-        common = Some(if is_alike { storable(scalar) } else { Scalar::U32 });
-    });
-    common.unwrap_or(Scalar::U32)
+pub(super) fn storable(scalar: Scalar) -> Scalar {
+    if scalar == Scalar::Bool { Scalar::U32 } else { scalar }
 }

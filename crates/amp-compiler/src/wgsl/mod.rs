@@ -5,9 +5,11 @@ mod float;
 mod function;
 mod integer;
 mod interface;
+mod memory;
 mod names;
 mod quads;
 mod support;
+mod tile;
 
 use std::fmt::Write;
 
@@ -17,6 +19,7 @@ use self::function::FunctionWriter;
 use self::interface::Interface;
 use self::names::Names;
 use self::support::Support;
+use self::tile::TilePlan;
 use crate::ir::{Block, Function, Module, Statement, Ty, Value, walk};
 use crate::{CompileError, Program, Shader, Variant, passes};
 
@@ -51,6 +54,7 @@ struct Context<'a> {
     /// The name of each function written so far.
     functions: Vec<String>,
     can_fault: bool,
+    tile: TilePlan,
     names: Names,
     support: Support,
 }
@@ -58,6 +62,9 @@ struct Context<'a> {
 pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     let mut module = program.module.clone();
     passes::drop_checks(&mut module, variant.checks);
+    if program.tile.is_some() {
+        passes::choose_subgroups(&mut module, variant.subgroup);
+    }
     if variant.quads {
         passes::forget_positions(&mut module);
     }
@@ -73,14 +80,17 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     let can_fault = shown.is_some();
 
     let mut names = Names::default();
-    let interface = Interface::new(program, variant.quads, &mut names);
-    let mut text = interface.declarations(program, variant, shown);
+    let (interface, tile) = (Interface::new(program, variant, &mut names), TilePlan::new(program, &module));
+    let mut text = interface.declarations(program, variant, shown) + &tile.declarations(program, &interface, shown);
     let (functions, support) = (Vec::new(), Support::new(variant.int64));
-    let mut context = Context { program, module: &module, interface, functions, can_fault, names, support };
+    let mut context = Context { program, module: &module, interface, functions, can_fault, tile, names, support };
     for function in &module.functions {
         text += &FunctionWriter::write(&mut context, function);
     }
-    text += &context.interface.entry_point(program, variant.workgroup, shown);
+    text += &match program.tile {
+        Some(size) => context.tile.entry_point(program, &context.interface, size, shown),
+        None => context.interface.entry_point(program, variant.workgroup, shown),
+    };
     for definition in context.support.definitions() {
         let _ = write!(text, "\n{definition}\n");
     }
@@ -93,7 +103,15 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     if needs_f64 || mentions(&module, is_long) {
         let _ = writeln!(head, "alias Long = {};\n", if variant.int64 { "u64" } else { "vec2<u32>" });
     }
-    Shader { text: head + &text, can_fault, needs_f64, loops_end: program.proof.loops_end }
+    let (runs_on, tile_bytes) = (context.tile.runs_on, context.tile.bytes(program));
+    Shader {
+        text: head + &text,
+        can_fault,
+        needs_f64,
+        loops_end: program.proof.loops_end && !runs_on,
+        runs_on,
+        tile_bytes,
+    }
 }
 
 /// Whether the module has a value or a variable of such a type.

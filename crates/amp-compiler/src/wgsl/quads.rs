@@ -3,13 +3,14 @@
 use std::fmt::Write;
 
 use super::interface::Interface;
+use super::memory::Words;
 use super::scalar_name;
 use crate::Program;
 
 /// Declares the copy of each buffer's element that the kernel works on.
 pub(super) fn declarations(program: &Program, interface: &Interface) -> String {
     let mut text = String::from("// The running thread's own elements.\n");
-    for ((name, word), buffer) in interface.buffers.iter().zip(&program.buffers) {
+    for (Words { name, word, .. }, buffer) in interface.buffers.iter().zip(&program.buffers) {
         let _ = writeln!(text, "var<private> {name}_own: array<{}, {}>;", scalar_name(*word), buffer.element.words());
     }
     text
@@ -23,7 +24,7 @@ pub(super) fn body(program: &Program, interface: &Interface) -> String {
         _ => format!("{name}[quad * {words}u + {vector}u]"),
     };
     let mut lines = Vec::new();
-    for ((name, word), buffer) in buffers() {
+    for (Words { name, word, .. }, buffer) in buffers() {
         let words = buffer.element.words();
         lines.extend((0..words).map(|vector| match buffer.replaced {
             true => format!("var {name}_v{vector}: vec4<{}>;", scalar_name(*word)),
@@ -32,7 +33,7 @@ pub(super) fn body(program: &Program, interface: &Interface) -> String {
     }
     for thread in 0..4 {
         let mut put_back = Vec::new();
-        for ((name, _), buffer) in buffers() {
+        for (Words { name, .. }, buffer) in buffers() {
             let words = buffer.element.words();
             for (word, number) in (thread * words..).take(words).enumerate() {
                 let (own, part) = (format!("{name}_own[{word}]"), format!("{name}_v{}[{}]", number / 4, number % 4));
@@ -48,7 +49,7 @@ pub(super) fn body(program: &Program, interface: &Interface) -> String {
         lines.push(format!("kernel({index});"));
         lines.append(&mut put_back);
     }
-    for ((name, _), buffer) in buffers().filter(|(_, buffer)| buffer.written) {
+    for (Words { name, .. }, buffer) in buffers().filter(|(_, buffer)| buffer.written) {
         let words = buffer.element.words();
         lines.extend((0..words).map(|vector| format!("{} = {name}_v{vector};", place(name, words, vector))));
     }

@@ -206,6 +206,9 @@ impl Lowering<'_> {
         let syn::ExprReference { and_token, mutability, expr, .. } = borrow;
         let Lowered { tree, twin } = self.expr(expr);
         let tree = if mutability.is_some() { quote!(E::BorrowMut(&#tree)) } else { quote!(E::Borrow(&#tree)) };
+        // The type that is expected may be what a call's result dereferences to, which must not reach `call`.
+        let is_call = matches!(bare(expr), Expr::Call(_) | Expr::MethodCall(_));
+        let twin = if is_call { quote_spanned!(Extent::of(expr).last=> (#twin,).0) } else { twin };
         Lowered { tree, twin: quote!(#and_token #mutability #twin) }
     }
 

@@ -52,7 +52,7 @@ impl Device {
             );
         }
         let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
-        let shape = Shape::on(&self.context, launch.domain, wants_quads(launch, checks.1));
+        let shape = Shape::on(&self.context, launch, wants_quads(launch, checks.1));
         let shape = Shape { shared: launch.shares_storage(), ..shape };
         // Outside the device's lock, so that other kernels keep running while this one is built.
         let building = Stopwatch::start();
@@ -200,7 +200,7 @@ fn device_arrays<'a>(context: &Context, launch: &'a Launch) -> impl Iterator<Ite
 
 /// Cuts an axis into dispatches: the first thread of each, and its number of groups.
 ///
-/// `side` is a power of 2, so even the idle threads of the last group have an index that fits a word.
+/// `side` is a power of 2 or divides `len`, so even the idle threads of the last group have an index that fits a word.
 fn pieces(len: u32, side: u32, max_groups: u32) -> impl Iterator<Item = (u32, u32)> {
     let groups = len.div_ceil(side);
     (0..groups).step_by(max_groups as usize).map(move |first| (first * side, max_groups.min(groups - first)))

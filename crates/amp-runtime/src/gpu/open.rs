@@ -78,11 +78,12 @@ pub(crate) fn info(adapter: &AdapterInfo, (features, limits): (Features, Limits)
     let bindings = limits
         .max_storage_buffers_per_shader_stage
         .min(limits.max_buffers_and_acceleration_structures_per_shader_stage);
+    let longest_side = limits.max_compute_workgroup_size_x.min(limits.max_compute_workgroup_size_y);
     Info {
         is_cpu: false,
         is_software: adapter.device_type == DeviceType::Cpu,
         driver: format!("{} {}", adapter.driver, adapter.driver_info).trim().to_owned(),
-        max_tile_threads: limits.max_compute_invocations_per_workgroup as usize,
+        max_tile_threads: limits.max_compute_invocations_per_workgroup.min(longest_side) as usize,
         max_tile_bytes: limits.max_compute_workgroup_storage_size as usize,
         max_array_bytes: max_binding_bytes(&limits) as usize & !3,
         max_arrays: bindings.saturating_sub(OWN_BINDINGS) as usize,

@@ -52,6 +52,8 @@ impl Pipelines {
                     immediates,
                     quads: shape.quads,
                     int64,
+                    subgroup: context.info.subgroup_size.unwrap_or(0),
+                    float_atomics: context.features.contains(Features::SHADER_FLOAT32_ATOMIC),
                     shared: shape.shared,
                 };
                 let shader = dump::shader(kernel, variant)?;
@@ -69,6 +71,11 @@ impl Pipeline {
         let shape = Shape { workgroup, quads, shared };
         let entries = layout_entries(program, shader.can_fault, immediates, shared);
         check_limits(context, program, entries.len())?;
+        let (bytes_needed, limit) = (shader.tile_bytes, context.limits.max_compute_workgroup_storage_size);
+        if bytes_needed > limit.into() {
+            let (kernel, accelerator) = (program.location, context.health.name.clone());
+            return Err(Kind::TooMuchTileMemory { kernel, accelerator, bytes: bytes_needed, limit }.into());
+        }
         if shader.needs_f64 && !context.features.contains(Features::SHADER_F64 | Features::SHADER_INT64) {
             return Err(Kind::NoDoubles { kernel: program.location, accelerator: context.health.name.clone() }.into());
         }
@@ -88,7 +95,11 @@ impl Pipeline {
                 layout: Some(&pipeline_layout),
                 module: &module,
                 entry_point: Some("main"),
-                compilation_options: Default::default(),
+                // The shader zeroes what needs it, with all its threads.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
                 cache: None,
             });
             Self { id: unique_id(), raw, layout, shape, can_fault: shader.can_fault, immediates }
@@ -132,15 +143,15 @@ fn module(context: &Context, program: &Program, shader: &Shader, label: &str) ->
     let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
     let checks = wgpu::ShaderRuntimeChecks {
-        bounds_checks: false,
-        int_div_checks: false,
+        bounds_checks: shader.runs_on,
+        int_div_checks: shader.runs_on,
         force_loop_bounding: !shader.loops_end,
         ..wgpu::ShaderRuntimeChecks::checked()
     };
     let mut details = String::new();
     let created = context.attempt(|device| {
         // SAFETY: the shader checks each index and divisor itself, unless the launch's proof shows it
-        // in range, and its loops stay bounded unless all are known to end.
+        // in range or wgpu checks it, and its loops stay bounded unless all are known to end.
         let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
         // wgpu's own error says only that parsing or validation failed.
         details.extend(pollster::block_on(module.get_compilation_info()).messages.into_iter().map(|note| note.message));

@@ -22,19 +22,24 @@ pub(crate) struct Shape {
 
 impl Shape {
     /// The shape on a usual GPU.
-    pub fn usual(domain: [usize; 3], quads: bool) -> Self {
-        Self::with_threads(domain, quads, WORKGROUP_THREADS)
+    pub fn usual(launch: &Launch, quads: bool) -> Self {
+        Self::with_threads(launch, quads, WORKGROUP_THREADS)
     }
 
-    pub(super) fn on(context: &Context, domain: [usize; 3], quads: bool) -> Self {
+    pub(super) fn on(context: &Context, launch: &Launch, quads: bool) -> Self {
         let limits = &context.limits;
         let most = limits.max_compute_workgroup_size_x.min(limits.max_compute_workgroup_size_y);
         let roomy = most.min(limits.max_compute_invocations_per_workgroup) >= WORKGROUP_THREADS;
-        Self::with_threads(domain, quads, if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 })
+        Self::with_threads(launch, quads, if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 })
     }
 
-    fn with_threads(domain: [usize; 3], quads: bool, threads: u32) -> Self {
-        Self { workgroup: if quads { [threads, 1, 1] } else { workgroup(domain, threads) }, quads, shared: false }
+    fn with_threads(launch: &Launch, quads: bool, threads: u32) -> Self {
+        let workgroup = match launch.kernel.program.tile {
+            Some(tile) => tile.map(|side| side as u32),
+            None if quads => [threads, 1, 1],
+            None => workgroup(launch.domain, threads),
+        };
+        Self { workgroup, quads, shared: false }
     }
 
     /// The domain as the shader is told it, and the number of invocations on each axis.

@@ -1,0 +1,30 @@
+//! Atomic operations.
+
+use amp_syntax::{AtomicOp, Kind};
+
+use super::place::{Origin, Place};
+use super::{Flow, Specialiser};
+use crate::ir::{Expr, Pointer, Root, Statement};
+
+impl Specialiser {
+    /// Returns the number that was behind the reference.
+    pub(super) fn atomic(&mut self, op: AtomicOp, reference: Place, operands: &[Place]) -> Flow {
+        let operands = operands.iter().map(|operand| self.scalar(operand.clone())).collect::<Flow<Vec<_>>>()?;
+        let target = self.peel(reference, 0);
+        self.choose(&target, &mut |this, target| {
+            let &Place::Stored(Origin::Element { buffer, position, offset }, ty) = target else {
+                return this.error("an `Atomic` must stay in its array or its tile memory; `load` it to get its value");
+            };
+            let Kind::Scalar(scalar) = ty.0.kind else { return this.unexpected("a number") };
+            let memory = &mut this.program[buffer];
+            (memory.read, memory.written) = (true, true);
+            if !memory.atomics.contains(&op) {
+                memory.atomics.push(op);
+            }
+            let pointer = Pointer { root: Root::Buffer(buffer), indices: vec![position, this.locate(offset).0] };
+            let result = this.program.module.add(Expr::Bound, scalar);
+            this.block.push(Statement::Atomic { op, pointer, operands: operands.clone(), result });
+            Ok(Place::Value(result))
+        })
+    }
+}

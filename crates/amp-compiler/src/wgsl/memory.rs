@@ -1,0 +1,191 @@
+//! Loads, stores and atomic operations.
+
+use amp_syntax::{AtomicOp, Scalar, Type};
+
+use super::function::FunctionWriter;
+use super::integer::wrapped;
+use super::interface::storable;
+use super::names::Names;
+use super::{reinterpret, scalar_name};
+use crate::Program;
+use crate::ir::{Address, Expr, Memory, Op, Pointer, Root, Value};
+
+/// How a buffer or some tile memory is declared: as an array of words.
+pub(super) struct Words {
+    pub name: String,
+    pub word: Scalar,
+    pub are_atomic: bool,
+}
+
+impl Words {
+    pub fn new(program: &Program, memory: Memory, float_atomics: bool, names: &mut Names) -> Self {
+        use AtomicOp::{Add, Load, Store, Sub, Swap};
+        let (buffer, is_tile) = (&program[memory], matches!(memory, Memory::Tile(_)));
+        let is_small = |part: &Type| (1..4).contains(&part.device_size);
+        let splits_words = buffer.element.shares_words() || is_tile && buffer.element.any_part(&is_small);
+        let are_atomic = buffer.is_atomic() || buffer.written && splits_words;
+        let are_native = buffer.atomics.iter().all(|op| matches!(op, Load | Store | Swap | Add | Sub));
+        let word = match word_type(buffer.element) {
+            Scalar::F32 if are_atomic && !(float_atomics && are_native && !is_tile) => Scalar::U32,
+            word => word,
+        };
+        Self { name: names.fresh(&buffer.name), word, are_atomic }
+    }
+
+    pub fn unit(&self) -> String {
+        let word = scalar_name(self.word);
+        if self.are_atomic { format!("atomic<{word}>") } else { word.into() }
+    }
+
+    pub fn store(&self, place: &str, word: &str) -> String {
+        if self.are_atomic { format!("atomicStore(&{place}, {word});") } else { format!("{place} = {word};") }
+    }
+}
+
+/// The one type of all an element's scalars, or else `u32`.
+fn word_type(element: &Type) -> Scalar {
+    let mut common = None;
+    element.for_each_scalar(0, &mut |_, scalar| {
+        let is_alike = scalar.device_size() == 4 && common.is_none_or(|common| common == scalar);
+        common = Some(if is_alike { storable(scalar) } else { Scalar::U32 });
+    });
+    common.unwrap_or(Scalar::U32)
+}
+
+impl FunctionWriter<'_, '_> {
+    pub(super) fn load(&mut self, pointer: &Pointer, scalar: Scalar) -> String {
+        let Root::Buffer(memory) = pointer.root else {
+            let place = self.own_place(pointer);
+            return if pointer.root == Root::Words { reinterpret(place, Scalar::U32, scalar) } else { place };
+        };
+        let &Words { word, are_atomic, .. } = self.context.interface.memory(memory);
+        let read = |place| if are_atomic { format!("atomicLoad(&{place})") } else { place };
+        if scalar.device_size() < 4 {
+            let (place, shift) = self.byte(memory, &pointer.indices);
+            return wrapped(reinterpret(format!("({} >> {shift})", read(place)), Scalar::U32, scalar), scalar);
+        }
+        reinterpret(read(self.shared_place(memory, &pointer.indices)), word, scalar)
+    }
+
+    pub(super) fn store(&mut self, pointer: &Pointer, value: Value) {
+        let scalar = self.module.scalar(value);
+        let Root::Buffer(memory) = pointer.root else {
+            let (place, value) = (self.own_place(pointer), self.whole(value));
+            return self.emit(format!("{place} = {value};"));
+        };
+        self.written.insert(pointer.root);
+        if scalar.device_size() < 4 {
+            // Clearing only what is to be 0 keeps the result right when threads store the same value.
+            let ((word, shift), bits) = (self.byte(memory, &pointer.indices), self.word(value));
+            let mask = (1 << scalar.width()) - 1;
+            self.emit_effect(format!("atomicAnd(&{word}, ~((~{bits} & {mask:#x}u) << {shift}));"));
+            return self.emit_effect(format!("atomicOr(&{word}, ({bits} & {mask:#x}u) << {shift});"));
+        }
+        let (place, value) = (self.shared_place(memory, &pointer.indices), self.whole(value));
+        let words = self.context.interface.memory(memory);
+        self.emit_effect(words.store(&place, &reinterpret(value, scalar, words.word)));
+    }
+
+    pub(super) fn atomic(&mut self, op: AtomicOp, pointer: &Pointer, operands: &[Value], result: Value) {
+        let (Root::Buffer(memory), scalar) = (pointer.root, self.module.scalar(result)) else {
+            unreachable!("an atomic lies in shared memory");
+        };
+        self.written.insert(pointer.root);
+        if op == AtomicOp::Store {
+            return self.store(pointer, operands[0]);
+        }
+        let (word, place) = (self.context.interface.memory(memory).word, self.shared_place(memory, &pointer.indices));
+        let old = self.context.names.fresh(self.module[result].name.unwrap_or("old"));
+        self.texts.insert(result, reinterpret(old.clone(), word, scalar));
+        let given: Vec<_> = operands.iter().map(|operand| self.operand(*operand)).collect();
+        let stored = |value: String| reinterpret(value, scalar, word);
+        // What WGSL lacks for this type is a loop: `new` is tried until the word is still `old`, or `wanted` fails.
+        let (found, mut wanted) = (self.operand(result), "true".into());
+        let new = match op {
+            AtomicOp::Load => return self.emit(format!("let {old} = atomicLoad(&{place});")),
+            AtomicOp::CompareExchange => {
+                wanted = format!("{old} == {}", stored(given[0].clone()));
+                given[1].clone()
+            }
+            AtomicOp::Add | AtomicOp::Sub if scalar.is_float() && word != scalar => {
+                let operand = self.pinned(operands[0], false);
+                format!("{found} {} {operand}", if op == AtomicOp::Add { '+' } else { '-' })
+            }
+            AtomicOp::Min if word != scalar => format!("min({found}, {})", given[0]),
+            AtomicOp::Max if word != scalar => format!("max({found}, {})", given[0]),
+            _ => {
+                let name = if op == AtomicOp::Swap { "Exchange".into() } else { format!("{op:?}") };
+                let call = format!("atomic{name}(&{place}, {})", stored(given[0].clone()));
+                if !self.context.tile.runs_on {
+                    return self.emit(format!("let {old} = {call};"));
+                }
+                self.emit(format!("var {old} = {}();", scalar_name(word)));
+                return self.emit_effect(format!("{old} = {call};"));
+            }
+        };
+        self.emit(format!("var {old} = atomicLoad(&{place});"));
+        self.emit_effect(format!(
+            "while {wanted} {{ let tried = atomicCompareExchangeWeak(&{place}, {old}, {}); \
+             if tried.exchanged {{ break; }} {old} = tried.old_value; }}",
+            stored(new)
+        ));
+    }
+
+    /// A place in a variable or in the launch words.
+    fn own_place(&mut self, pointer: &Pointer) -> String {
+        match (pointer.root, &pointer.indices[..]) {
+            (Root::Variable(variable), indices) => {
+                let steps = self.list(indices).into_iter().map(|index| format!("[{index}]"));
+                self.variable(variable) + &steps.collect::<String>()
+            }
+            // The sum hides a constant index, which WGSL would reject if out of bounds.
+            (_, &[index]) if self.module.constant(index).is_some() => {
+                format!("launch.words[{} + {}]", self.operand(index), self.zero())
+            }
+            (_, indices) => format!("launch.words[{}]", self.whole(indices[0])),
+        }
+    }
+
+    /// The word that holds a scalar of under a word, and the shift within it.
+    fn byte(&mut self, memory: Memory, indices: &[Value]) -> (String, String) {
+        let (at, size) = (self.context.names.fresh("byte"), self.context.program[memory].element.device_size);
+        let (position, byte) = (self.operand(indices[0]), self.operand(indices[1]));
+        let hidden = self.hide_if_outside(memory, indices, size, 4);
+        self.emit(format!("let {at} = {position} * {size}u + {byte}{hidden};"));
+        (format!("{}[{at} >> 2u]", self.context.interface.memory(memory).name), format!("(({at} & 3u) << 3u)"))
+    }
+
+    fn shared_place(&mut self, memory: Memory, indices: &[Value]) -> String {
+        let (position, word, stride) = (indices[0], indices[1], self.context.program[memory].element.words());
+        let name = self.context.interface.memory(memory).name.clone();
+        let index = match (self.fixed_position(position), stride, self.module.constant(word)) {
+            _ if self.context.interface.quads => return format!("{name}_own[{}]", self.whole(word)),
+            (_, 1, _) => self.whole(position),
+            (Some(0), ..) => self.whole(word),
+            (_, _, Some(0)) => format!("{} * {stride}u", self.operand(position)),
+            _ => format!("{} * {stride}u + {}", self.operand(position), self.operand(word)),
+        };
+        format!("{name}[{index}{}]", self.hide_if_outside(memory, indices, stride, 1))
+    }
+
+    /// A position whose operands are all constants.
+    fn fixed_position(&self, position: Value) -> Option<u64> {
+        let Expr::Op(Op::Element(_), operands) = &self.module[position].expr else { return None };
+        let (Address { indices, base, sides }, known) = (Address::of(operands), |value| self.module.constant(value));
+        let step = |row: u64, (index, side): (&Value, &Value)| {
+            Some(row.saturating_mul(known(*side)?).saturating_add(known(*index)?))
+        };
+        Some(indices[1..].iter().zip(sides).try_fold(known(indices[0])?, step)?.saturating_add(known(base)?))
+    }
+
+    /// WGSL rejects a constant index beyond tile memory, even after the check that catches it. This term hides one.
+    fn hide_if_outside(&mut self, memory: Memory, indices: &[Value], stride: usize, per_word: usize) -> String {
+        let (Memory::Tile(place), Some(position)) = (memory, self.fixed_position(indices[0])) else {
+            return String::new();
+        };
+        let index =
+            position.saturating_mul(stride as u64).saturating_add(self.module.constant(indices[1]).unwrap_or(0));
+        let end = self.context.program.tiles.memory[place].words() * per_word;
+        if index < end as u64 { String::new() } else { format!(" + {}", self.zero()) }
+    }
+}

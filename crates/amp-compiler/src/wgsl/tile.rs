@@ -1,0 +1,231 @@
+//! A tiled kernel's entry point, memory and barriers.
+//!
+//! A thread that faults before a barrier can't return, or its tile would wait for ever. It *halts*: it reports
+//! the fault, and runs on with no effects. What it leaves in tile memory is garbage that could keep any thread
+//! in a loop, so it also raises `tile_fault`, which such loops test.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fmt::Write;
+
+use amp_syntax::Scalar;
+
+use super::function::FunctionWriter;
+use super::interface::{AXES, Interface, report, storable};
+use super::{reinterpret, scalar_name};
+use crate::Program;
+use crate::ir::{Label, Memory, Module, Pointer, Range, Root, Statement, Together, walk};
+
+/// wgpu's default limit on a workgroup's depth.
+const MAX_DEPTH: usize = 64;
+
+#[derive(Default)]
+pub(super) struct TilePlan {
+    /// Whether a thread may halt.
+    pub runs_on: bool,
+    /// The checks that halt a thread.
+    pub halting: HashSet<usize>,
+    /// The loops that have a barrier in them or after them.
+    awaited: HashSet<Label>,
+    /// The tile memory that the shader uses.
+    used: BTreeSet<usize>,
+    /// That which is declared in a loop, and so is cleared there.
+    renewed: HashSet<usize>,
+    shuffles: bool,
+}
+
+impl TilePlan {
+    pub fn new(program: &Program, module: &Module) -> Self {
+        let mut plan = Self::default();
+        let (Some(_), [callees @ .., kernel]) = (program.tile, &module.functions[..]) else { return plan };
+        for function in &module.functions {
+            walk(&function.body, &mut |statement| {
+                if let Some(Pointer { root: Root::Buffer(Memory::Tile(memory)), .. }) = statement.pointer(module) {
+                    plan.used.insert(*memory);
+                }
+            });
+        }
+        let waits = plan.follow(program, &kernel.body, false, false);
+        let has_check = |body| {
+            let mut found = false;
+            walk(body, &mut |statement| found |= matches!(statement, Statement::Check { .. }));
+            found
+        };
+        plan.runs_on = !plan.halting.is_empty() || waits && callees.iter().any(|callee| has_check(&callee.body));
+        plan
+    }
+
+    /// Goes through a block backwards. Returns whether a thread that starts it may have to wait.
+    fn follow(&mut self, program: &Program, block: &[Statement], mut awaited: bool, in_loop: bool) -> bool {
+        for statement in block.iter().rev() {
+            match statement {
+                Statement::Together(_, Together::Declare { memory, .. }) => {
+                    self.renewed.extend(in_loop.then_some(*memory));
+                    awaited |= in_loop;
+                }
+                Statement::Together(_, what) => {
+                    self.shuffles |= matches!(what, Together::Shuffle { .. });
+                    awaited = true;
+                }
+                Statement::Check { check, .. } if awaited && !program.tiles.uniform_checks.contains(check) => {
+                    self.halting.insert(*check);
+                }
+                Statement::Loop(label, _, body) => {
+                    awaited |= statement.waits();
+                    self.awaited.extend(awaited.then_some(*label));
+                    self.follow(program, body, awaited, true);
+                }
+                _ => {
+                    let after = awaited;
+                    statement.blocks().for_each(|inner| awaited |= self.follow(program, inner, after, in_loop));
+                }
+            }
+        }
+        awaited
+    }
+
+    pub fn bytes(&self, program: &Program) -> u64 {
+        let sizes = self.used.iter().map(|memory| 4 * program.tiles.memory[*memory].words() as u64);
+        sizes.chain(self.runs_on.then_some(4)).map(|size| size.next_multiple_of(16)).sum()
+    }
+
+    pub fn declarations(&self, program: &Program, interface: &Interface, shown: Option<usize>) -> String {
+        let mut text = String::new();
+        for &memory in &self.used {
+            let (words, len) = (interface.memory(Memory::Tile(memory)), program.tiles.memory[memory].words());
+            let _ = writeln!(text, "var<workgroup> {}: array<{}, {len}>;", words.name, words.unit());
+        }
+        if let Some(shown) = shown.filter(|_| self.runs_on) {
+            let axes: Vec<_> = AXES[..program.rank].iter().map(|axis| format!("{axis}: u32")).collect();
+            text += "var<workgroup> tile_fault: atomic<u32>;\nvar<private> halted: bool;\n\n";
+            text += "// Reports a fault. The thread runs on with no effects, to meet its tile's barriers.\n";
+            let _ = writeln!(
+                text,
+                "fn halt({}) {{\n{}",
+                axes.join(", "),
+                report(program.rank, shown, "!halted").trim_end()
+            );
+            text += "    halted = true;\n    atomicStore(&tile_fault, 1u);\n}\n";
+        }
+        text
+    }
+
+    /// What the kernel is told of its thread, after its global index.
+    pub fn parameters(&self, program: &Program) -> Vec<String> {
+        let axes = AXES[..program.rank].iter().flat_map(|axis| [format!("local_{axis}"), format!("tile_{axis}")]);
+        let all = axes.chain(["local".into()]).chain(self.shuffles.then(|| "lane".into()));
+        all.filter(|_| program.tile.is_some()).collect()
+    }
+
+    pub fn entry_point(
+        &self,
+        program: &Program,
+        interface: &Interface,
+        size: [usize; 3],
+        shown: Option<usize>,
+    ) -> String {
+        // Only in a workgroup of one axis do drivers fill each subgroup with consecutive threads.
+        let (axes, is_flat) = (&AXES[..program.rank], self.shuffles || size[2] > MAX_DEPTH);
+        let [x, y, z] = if is_flat { [size.iter().product(), 1, 1] } else { size };
+        let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\nfn main(\n");
+        text += "    @builtin(workgroup_id) group: vec3<u32>,\n    @builtin(local_invocation_id) id: vec3<u32>,\n";
+        text += "    @builtin(local_invocation_index) local: u32,\n";
+        text += if self.shuffles { "    @builtin(subgroup_invocation_id) lane: u32,\n) {\n" } else { ") {\n" };
+        for (k, (axis, side)) in axes.iter().zip(size).enumerate() {
+            let inner: usize = size[..k].iter().product();
+            let local =
+                if is_flat && axes.len() > 1 { format!("local / {inner}u % {side}u") } else { format!("id.{axis}") };
+            let _ = writeln!(text, "    let local_{axis} = {local};");
+            let _ = writeln!(text, "    let tile_{axis} = launch.origin_{axis} / {side}u + group.{axis};");
+            let _ = writeln!(text, "    let {axis} = tile_{axis} * {side}u + local_{axis};");
+        }
+        let first = self.used.iter().filter(|memory| !self.renewed.contains(memory));
+        let mut clears: Vec<_> = first.filter_map(|memory| clear(program, interface, *memory)).collect();
+        clears.extend(self.runs_on.then(|| "if local == 0u { atomicStore(&tile_fault, 0u); }".into()));
+        if !clears.is_empty() {
+            let _ = writeln!(text, "    {}\n    workgroupBarrier();", clears.join("\n    "));
+        }
+        let _ = writeln!(text, "    kernel({}, {});", axes.join(", "), self.parameters(program).join(", "));
+        let condition = if self.runs_on { "fault != 0u && !halted" } else { "fault != 0u" };
+        text + &shown.map(|shown| report(program.rank, shown, condition)).unwrap_or_default() + "}\n"
+    }
+}
+
+/// The statement by which a tile's threads share the work of zeroing some memory, if it needs that.
+fn clear(program: &Program, interface: &Interface, memory: usize) -> Option<String> {
+    let (words, declared) = (interface.memory(Memory::Tile(memory)), &program.tiles.memory[memory]);
+    let (len, threads) = (declared.words(), program.tile?.iter().product::<usize>());
+    let store = |index| words.store(&format!("{}[{index}]", words.name), &format!("{}()", scalar_name(words.word)));
+    declared.zeroed.then(|| match len {
+        _ if len == threads => store("local"),
+        _ if len < threads => format!("if local < {len}u {{ {} }}", store("local")),
+        _ => format!("for (var k = local; k < {len}u; k += {threads}u) {{ {} }}", store("k")),
+    })
+}
+
+impl FunctionWriter<'_, '_> {
+    pub(super) fn together(&mut self, what: Together) {
+        let program = self.context.program;
+        match what {
+            Together::Barrier { arrays } => {
+                if arrays && self.has_used_written_array {
+                    self.emit("storageBarrier();");
+                }
+                self.barrier();
+                // No driver can know what other threads have stored by now.
+                self.written.retain(|root| !matches!(root, Root::Buffer(Memory::Tile(_))));
+            }
+            Together::Declare { memory, .. } if self.context.tile.renewed.contains(&memory) => {
+                if self.context.tile.used.contains(&memory) {
+                    self.barrier();
+                    if let Some(clear) = clear(program, &self.context.interface, memory) {
+                        self.emit(clear);
+                        self.barrier();
+                    }
+                }
+            }
+            Together::Declare { .. } => {}
+            Together::Shuffle { value, lane, width, result } => {
+                let (scalar, mask) = (self.module.scalar(value), width - 1);
+                let word = if scalar == Scalar::Bool { storable(scalar) } else { scalar };
+                let (value, from) = (reinterpret(self.whole(value), scalar, word), self.operand(lane));
+                let shuffled = format!("subgroupShuffle({value}, (lane & ~{mask}u) | ({from} & {mask}u))");
+                let name = self.name(result);
+                self.emit(format!("let {name} = {};", reinterpret(shuffled, word, scalar)));
+            }
+        }
+    }
+
+    fn barrier(&mut self) {
+        if !self.has_just_written("workgroupBarrier();") {
+            self.emit("workgroupBarrier();");
+        }
+    }
+
+    /// Writes a statement that a halted thread must skip.
+    pub(super) fn emit_effect(&mut self, statement: String) {
+        self.emit(if self.context.tile.runs_on { format!("if !halted {{ {statement} }}") } else { statement });
+    }
+
+    /// The statement that halts the thread.
+    pub(super) fn halt(&self) -> String {
+        format!("halt({});", AXES[..self.context.program.rank].join(", "))
+    }
+
+    /// Starts a loop's trip with a way out after a fault in the tile, unless the loop ends regardless.
+    pub(super) fn leave_after_fault(&mut self, label: Label, range: Option<Range>) {
+        let (program, plan) = (self.context.program, &self.context.tile);
+        let ends = program.tiles.steady_loops.contains(&label) && (range.is_some() || program.proof.loops_end);
+        if !plan.runs_on || ends {
+            return;
+        }
+        if !(program.tiles.uniform_loops.contains(&label) && plan.awaited.contains(&label)) {
+            return self.emit("if atomicLoad(&tile_fault) != 0u { halted = true; break; }");
+        }
+        // All must see the same, so that all leave or none.
+        let seen = self.context.names.fresh("faulted");
+        self.barrier();
+        self.emit(format!("let {seen} = atomicLoad(&tile_fault) != 0u;"));
+        self.barrier();
+        self.emit(format!("if {seen} {{ return; }}"));
+    }
+}

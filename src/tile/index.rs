@@ -1,0 +1,142 @@
+//! What a thread of a tiled launch is given.
+
+use std::fmt;
+use std::mem::offset_of;
+
+use amp_macros::library;
+use amp_syntax::{Cloning, Field, Kind, Shape, Type};
+
+use super::{Tile, TiledExtent};
+use crate::__private::{Fine, Inspected, Marked, Position};
+use crate::Extent;
+use crate::data::Data;
+use crate::extent::Within;
+
+/// Where a thread lies in a [tiled domain](TiledExtent), and its way to the others of its tile.
+///
+/// Each field is a `usize` at rank 1, else a `[usize; N]`. As an index, `a[t]` means `a[t.global]`.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut x = Array::from_slice(&[1, 2, 3, 4, 5, 6, 7, 8])?;
+/// parallel_for_each(x.extent().tile::<4>(), amp!(|t| {
+///     let mut shared = t.tile_static::<[i32; 4]>();
+///     shared[t.local] = x[t];
+///     t.barrier();
+///     x[t] = shared[3 - t.local];
+/// }))?;
+/// assert_eq!(x.to_vec()?, [4, 3, 2, 1, 8, 7, 6, 5]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+/// All threads of a tile must reach each call of a method here, other than [`flat_local`](Self::flat_local), or
+/// none may. Anything else is an error, at `cargo check` or before the first launch runs.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct TiledIndex<S: Tile> {
+    /// The thread's index in the whole domain: `origin + local`.
+    pub global: S::Index,
+    /// Its index within its tile.
+    pub local: S::Index,
+    /// The index of its tile among the tiles.
+    pub tile: S::Index,
+    /// The global index of its tile's first thread.
+    pub origin: S::Index,
+}
+
+impl<S: Tile> TiledIndex<S> {
+    /// The thread's place in its tile, in row-major order.
+    #[inline]
+    #[track_caller]
+    pub fn flat_local(self) -> usize {
+        amp_runtime::flat_local()
+    }
+
+    /// Waits until every thread of the tile is here. Each then sees what the others wrote, to tile memory and to
+    /// arrays. Nothing orders the threads of two tiles.
+    #[inline]
+    #[track_caller]
+    pub fn barrier(self) {
+        amp_runtime::barrier();
+    }
+
+    /// A barrier that orders only tile memory.
+    #[inline]
+    pub(super) fn wait(self) {
+        amp_runtime::barrier();
+    }
+}
+
+#[library]
+impl<S: Tile> TiledIndex<S> {
+    #[intrinsic(FlatLocal)]
+    pub fn flat_local(self) -> usize {}
+
+    #[intrinsic(Barrier(true))]
+    pub fn barrier(self) {}
+
+    #[intrinsic(Barrier(false))]
+    pub(super) fn wait(self) {}
+}
+
+#[library]
+impl<S: Tile> Clone for TiledIndex<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Tile> fmt::Debug for TiledIndex<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { global, local, tile, origin } = self;
+        write!(f, "TiledIndex {{ global: {global:?}, local: {local:?}, tile: {tile:?}, origin: {origin:?} }}")
+    }
+}
+
+macro_rules! fields {
+    ($($field:ident),*) => {
+        // SAFETY: the offsets are rustc's.
+        unsafe impl<S: Tile> Data for TiledIndex<S> {
+            const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(const {
+                &[$(Field { name: stringify!($field), offset: offset_of!(Self, $field), ty: S::Index::TYPE }),*]
+            }));
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<S: Tile> Marked for TiledIndex<S> {
+            type OwnClone = Fine;
+
+            fn shape() -> Shape {
+                Shape::plain(&[$(stringify!($field)),*], Cloning::Bitwise)
+            }
+        }
+    };
+}
+
+fields!(global, local, tile, origin);
+
+impl<S: Tile> Inspected for TiledIndex<S> {
+    type Verdict = Fine;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Tile> Position for TiledIndex<S> {
+    const RANK: usize = S::Index::RANK;
+    const TILE: Option<[usize; 3]> = Some(S::SIDES);
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Tile<Index: Within<Extent<N>>>, const N: usize> Within<Extent<N>> for TiledIndex<S> {
+    #[inline(always)]
+    fn coordinates(self) -> Extent<N> {
+        self.global.coordinates()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Tile> Within<TiledExtent<S>> for TiledIndex<S> {
+    fn coordinates(self) -> TiledExtent<S> {
+        TiledExtent(self.global.coordinates())
+    }
+}

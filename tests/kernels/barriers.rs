@@ -1,0 +1,156 @@
+//! Every thread of a tile reaches the same barriers, whatever happens to the others.
+
+use amp::prelude::*;
+
+use crate::harness::{assert_says, on_each};
+
+type Thread = TiledIndex<Tile1<64>>;
+
+fn run(kernel: impl amp::Kernel<Thread>) -> amp::Result<()> {
+    parallel_for_each(Extent::from(256).tile(), kernel)
+}
+
+#[restrict(amp)]
+fn wait_if(t: Thread, condition: bool) {
+    if condition {
+        t.barrier();
+    }
+}
+
+#[restrict(amp)]
+fn wait_often(t: Thread, trips: usize) {
+    for trip in 0..4 {
+        if trip == trips {
+            return;
+        }
+        t.barrier();
+    }
+}
+
+#[test]
+fn a_barrier_that_some_threads_could_miss_is_refused() {
+    on_each(|| {
+        let mut x = Array::<usize>::zeros(256)?;
+        let refused = &["AMP0017", "barriers.rs:16", "barriers.rs:15"];
+        assert_says(run(amp!(|t| wait_if(t, t.local < 8))), refused);
+        assert_says(run(amp!(|t| wait_often(t, t.global))), &["AMP0017", "barriers.rs:26", "barriers.rs:23"]);
+        // Another tile could change it between two threads' reads.
+        let written = amp!(|t: Thread| {
+            x[t] = 1;
+            wait_if(t, x[0] == 0);
+        });
+        assert_says(run(written), refused);
+        let racing = amp!(|t: Thread| {
+            let mut flag = t.tile_static::<bool>();
+            wait_if(t, *flag);
+            t.barrier();
+            let seen = *flag;
+            *flag = true;
+            wait_if(t, seen);
+        });
+        assert_says(run(racing), refused);
+        Ok(())
+    });
+}
+
+#[test]
+fn threads_may_part_and_rejoin() {
+    on_each(|| {
+        let (trips, mut sums) = (Array::from_slice(&[0usize, 1, 2, 3])?, Array::<usize>::zeros(4)?);
+        run(amp!(|t| {
+            let (mut slots, mut id) = (t.tile_static::<[usize; 64]>(), 0);
+            while id != t.local {
+                id += if t.local % 2 == 0 { 2 } else { 1 };
+            }
+            slots[id] = id + 1;
+            wait_often(t, trips[t.tile]);
+            wait_if(t, t.tile < sums.len());
+            if t.local == 0 {
+                sums[t.tile] = slots.iter().sum();
+            }
+        }))?;
+        assert_eq!(sums.to_vec()?, [2080; 4]);
+        Ok(())
+    });
+}
+
+#[test]
+fn what_a_tile_has_agreed_on_may_lead_to_a_barrier() {
+    on_each(|| {
+        let mut x = Array::from_fn(256, |k| k as u32)?;
+        run(amp!(|t| {
+            let mut value = x[t];
+            while t.reduce(value, u32::max) >= 16 {
+                value /= 2;
+            }
+            x[t] = value;
+        }))?;
+        assert_eq!(x.to_vec()?, (0..256).map(|k| k >> [2, 3, 4, 4][k as usize / 64]).collect::<Vec<u32>>());
+        Ok(())
+    });
+}
+
+#[restrict(amp)]
+fn fill_and_wait(t: Thread, slots: &mut [u32; 64]) {
+    slots[t.local] = 1;
+    t.barrier();
+}
+
+#[restrict(amp)]
+fn fill_and_sum(t: Thread, slots: &mut TileStatic<[u32; 64]>) -> u32 {
+    slots[t.local] = 1;
+    t.barrier();
+    slots.iter().sum()
+}
+
+#[test]
+fn a_reference_into_shared_memory_may_not_live_across_a_barrier() {
+    on_each(|| {
+        let mut x = Array::<u32>::zeros(256)?;
+        assert_says(run(amp!(|t| fill_and_wait(t, &mut t.tile_static()))), &["AMP0018", "tile memory", "handle"]);
+        let held = amp!(|t: Thread| {
+            let own = x.iter_mut().nth(t.global).unwrap();
+            t.barrier();
+            *own = 1;
+        });
+        assert_says(run(held), &["AMP0018", "`x`"]);
+        run(amp!(|t| x[t] = fill_and_sum(t, &mut t.tile_static())))?;
+        assert_eq!(x.to_vec()?, [64; 256]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_fault_strands_no_tile_and_names_its_thread() {
+    on_each(|| {
+        let divisors = Array::from_fn(256, |k| u32::from(k != 133))?;
+        let (mut x, mut other) = (Array::<u32>::zeros(256)?, Array::<u32>::zeros(256)?);
+        let launched = run(amp!(|t| {
+            // Had the faulting thread's 1 been lost, the loop would never end.
+            let mut count = t.reduce(1 / divisors[t], |a, b| a + b);
+            while count != 0 {
+                count = t.broadcast(count.wrapping_sub(2), 0);
+            }
+            x[t] = 1;
+        }));
+        assert_says(launched.and_then(|()| x.to_vec()), &["divide by zero", "barriers.rs:", "thread 133"]);
+        run(amp!(|t| other[t] = fill_and_sum(t, &mut t.tile_static())))?;
+        assert_eq!(other.to_vec()?, [64; 256]);
+        Ok(())
+    });
+}
+
+#[test]
+fn tile_memory_is_checked_like_any_other() {
+    on_each(|| {
+        let mut x = Array::<u32>::zeros(256)?;
+        let launched = run(amp!(|t| {
+            let mut slots = t.tile_view::<u32, 1>([63]);
+            slots[t.local] = 1;
+            t.barrier();
+            x[t] = slots[0];
+        }));
+        assert_says(launched.and_then(|()| x.to_vec()), &["the len is 63 but the index is 63"]);
+        Ok(())
+    });
+}
