@@ -175,3 +175,16 @@ impl<T> Confirmed<T> for T {}
 
 /// The guess comes first, or rustc would infer it from the name and report a plain mismatch.
 pub fn confirm<Guess>(_: Guess, _: impl Confirmed<Guess>) {}
+
+/// Stands for a reference to a slot.
+#[derive(Clone, Copy)]
+pub struct Owned<S>(pub S);
+
+impl<S> std::ops::Deref for Owned<S> {
+    type Target = S;
+
+    #[inline(always)]
+    fn deref(&self) -> &S {
+        &self.0
+    }
+}

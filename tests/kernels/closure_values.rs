@@ -148,3 +148,16 @@ fn describe_shows_each_closure_with_exact_types() {
         amp!(move |a: f32, b: f32| a < b).describe().contains("struct Closure {\n}\nimpl Fn(f32, f32) -> bool for")
     );
 }
+
+#[test]
+fn generic_host_code_returns_a_closure_that_owns_borrowing_ones() {
+    fn then<B>(first: impl amp::Fn1<u32, B>, second: impl amp::Fn1<B, u32>) -> impl amp::Fn1<u32, u32> {
+        amp!(move |x| second(first(x)))
+    }
+    on_each(|| {
+        let (table, step) = (Array::from_slice(&[5u32, 7])?, 10);
+        let both = then(amp!(|x| table[x as usize]), amp!(|x| x + step));
+        assert_eq!(amp::eval(amp!(|| both(1)))?, 17);
+        Ok(())
+    });
+}

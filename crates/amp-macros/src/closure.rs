@@ -54,7 +54,7 @@ fn assemble(library: Option<TokenTree>, kernel: Kernel, mistakes: TokenStream) -
         .map(|k| private("sent", k))
         .rfold(quote!(()), |rest, first| quote!((#first, #rest)));
     let (annotations, label) = (kernel.annotations(), syn::Lifetime::new("'closure", Span::mixed_site()));
-    let by_value = kernel.by_value_checks();
+    let (by_value, owned_slots) = (kernel.by_value_checks(), kernel.owned_slots());
     let made = Extent::of(closure).call("shared_by_threads", quote!(#arguments, #guard));
     let wildcards = parameters.iter().map(|_| quote!(_));
     let unpacked = (0..parameters.len()).map(syn::Index::from);
@@ -74,6 +74,7 @@ fn assemble(library: Option<TokenTree>, kernel: Kernel, mistakes: TokenStream) -
         }
         #captures
         #by_value
+        #owned_slots
         let #guard = #guard_closure;
         #quiet let #native = #native_closure;
         #quiet let #describer = #description;
@@ -94,6 +95,15 @@ struct Kernel<'a> {
 }
 
 impl Kernel<'_> {
+    /// A `move` closure holds its slots by value. Returning one with promoted references would need `'static` generics.
+    fn owned_slots(&self) -> Option<TokenStream> {
+        let parameters = (0..self.closure.inputs.len()).map(|k| private("parameter_type", k));
+        let captures = (0..self.analysis.captures.len())
+            .flat_map(|k| ["capture_type", "verdict_type"].map(|name| private(name, k)));
+        let (quiet, slots) = (tokens::quiet(), parameters.chain(captures));
+        self.closure.capture.map(|_| slots.map(|slot| quote!(#quiet let #slot = __amp::Owned(*#slot);)).collect())
+    }
+
     /// Ties each parameter that has a written type to it.
     fn annotations(&self) -> TokenStream {
         let annotated = self.closure.inputs.iter().enumerate().filter_map(|(k, input)| {
