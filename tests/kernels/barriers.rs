@@ -154,3 +154,29 @@ fn tile_memory_is_checked_like_any_other() {
         Ok(())
     });
 }
+
+#[test]
+fn threads_that_leave_nested_blocks_by_different_ways_meet_again() {
+    on_each(|| {
+        let mut x = Array::from_slice(&[0u32, 1, 2, 3])?;
+        let kernel = amp!(|t: TiledIndex<Tile1<4>>| {
+            let mut value = x[t];
+            'outer: {
+                'inner: {
+                    if value == 0 {
+                        break 'inner;
+                    }
+                    value += 10;
+                    if value == 12 {
+                        break 'outer;
+                    }
+                }
+                value += 100;
+            }
+            x[t] = t.broadcast(value, 3 - t.local);
+        });
+        parallel_for_each(Extent::from(4).tile::<4>(), kernel)?;
+        assert_eq!(x.to_vec()?, [113, 12, 111, 100]);
+        Ok(())
+    });
+}

@@ -176,6 +176,15 @@ impl Follower<'_> {
         block.iter().try_for_each(|statement| self.statement(statement))
     }
 
+    /// A jump beyond `label` must not carry the escapes to it, since nothing out there would end them.
+    fn labelled(&mut self, label: Label, body: &[Statement]) -> Outcome {
+        self.statements(body)?;
+        for arrived in self.arrivals.iter_mut().filter(|(target, _)| target.0 != label).map(|(_, state)| state) {
+            arrived.escapes.retain(|target, _| target.0 != label);
+        }
+        Ok(())
+    }
+
     fn statement(&mut self, statement: &Statement) -> Outcome {
         let module = &self.program.module;
         if let Some(Pointer { root: Root::Buffer(memory), indices }) = statement.pointer(module)
@@ -208,7 +217,7 @@ impl Follower<'_> {
                 self.control = outer;
             }
             Statement::Block(label, body) => {
-                self.statements(body)?;
+                self.labelled(*label, body)?;
                 self.arrive((*label, false));
             }
             Statement::Loop(label, range, body) => self.repeat(*label, *range, operands, body)?,
@@ -337,7 +346,7 @@ impl Follower<'_> {
         let mut top = State { era, ..self.state.clone() };
         loop {
             self.state = top.clone();
-            self.statements(body)?;
+            self.labelled(label, body)?;
             self.arrive((label, true));
             self.state.join(top.clone());
             let next = State { era, ..self.state.clone() };
