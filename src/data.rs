@@ -51,7 +51,7 @@ macro_rules! number {
 number! {
     Element + mirror::Primitive<Itself = Self> + std::fmt::Debug + Default + PartialOrd
         + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
-        + AddAssign + SubAssign + MulAssign + DivAssign
+        + AddAssign + SubAssign + MulAssign + DivAssign + crate::algorithms::Key
         + mirror::DefaultMirror + mirror::CloneMirror + mirror::PartialOrdMirror
         + mirror::AddMirror + mirror::SubMirror + mirror::MulMirror + mirror::DivMirror
         + mirror::AddAssignMirror + mirror::SubAssignMirror + mirror::MulAssignMirror + mirror::DivAssignMirror

@@ -40,7 +40,7 @@ pub fn parallel_for_each<D: Domain, K: Kernel<D::Index>>(domain: D, mut kernel: 
 }
 
 /// A native closure that the CPU accelerator's workers share.
-struct Shared<'a, F>(&'a F);
+pub(crate) struct Shared<'a, F>(pub &'a F);
 
 // SAFETY: it holds only copies of device types, and workers run together only where the compiler
 // has proved that none writes an element that another uses.
@@ -48,7 +48,7 @@ unsafe impl<F> Sync for Shared<'_, F> {}
 
 impl<F> Shared<'_, F> {
     #[inline(always)]
-    fn get(&self) -> &F {
+    pub fn get(&self) -> &F {
         self.0
     }
 }

@@ -24,6 +24,7 @@
 // The macros name this crate `::amp`, here as anywhere.
 extern crate self as amp;
 
+mod algorithms;
 mod array;
 mod atomic;
 mod closure;
@@ -34,6 +35,7 @@ mod kernel;
 mod launch;
 mod library;
 pub mod math;
+pub mod random;
 mod stencil;
 mod tile;
 mod view;
@@ -42,6 +44,7 @@ mod view;
 #[path = "support/mod.rs"]
 pub mod rule;
 
+pub use algorithms::{AmpIterable, Chain, Integer, gather, histogram, matmul, scatter, sort, sort_pairs, transpose};
 /// The two have one signature. Methods need no macro: write both inside the marked impl.
 ///
 /// ```
@@ -109,7 +112,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::amp;
     pub use crate::{Accelerator, Array, Atomic, Extent, View, ViewMut, overload, parallel_for_each, restrict};
-    pub use crate::{Tile1, Tile2, Tile3, TileStatic, TileView, TiledIndex};
+    pub use crate::{AmpIterable, Tile1, Tile2, Tile3, TileStatic, TileView, TiledIndex};
 }
 
 /// Makes a closure that an accelerator can run.
@@ -150,6 +153,8 @@ mod manual {
     struct Crates;
     #[doc = include_str!("../docs/numbers.md")]
     struct Numbers;
+    #[doc = include_str!("../docs/algorithms.md")]
+    struct Algorithms;
     #[doc = include_str!("../docs/memory.md")]
     struct Memory;
 }

@@ -63,7 +63,7 @@ impl<S: Tile> TiledIndex<S> {
 
     /// A barrier that orders only tile memory.
     #[inline]
-    pub(super) fn wait(self) {
+    pub(crate) fn wait(self) {
         amp_runtime::barrier();
     }
 }
@@ -77,7 +77,7 @@ impl<S: Tile> TiledIndex<S> {
     pub fn barrier(self) {}
 
     #[intrinsic(Barrier(false))]
-    pub(super) fn wait(self) {}
+    pub(crate) fn wait(self) {}
 }
 
 #[library]

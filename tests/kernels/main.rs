@@ -6,6 +6,7 @@ mod harness;
 mod noisy;
 
 mod accuracy;
+mod algorithms;
 mod amp_model;
 mod arrays;
 mod asynchrony;

@@ -48,7 +48,13 @@ impl<'a> Captured<'a> {
 
     #[inline]
     pub fn is_replaced(&self, launch: &Launch) -> bool {
-        self.buffer.replaced && self.matches(launch)
+        self.buffer.replaced && self.matches(launch) || launch.promises.replace(self)
+    }
+
+    /// Whether it shows all of its storage.
+    pub fn is_whole(&self) -> bool {
+        let len = || crate::checked_size(&self.layout[1..=self.buffer.rank]).unwrap_or(0);
+        self.layout.is_empty() || self.storage.is_filled_by(self.buffer.element, len())
     }
 }
 

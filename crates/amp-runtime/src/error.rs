@@ -78,6 +78,8 @@ pub(crate) enum Kind {
         slice: usize,
     },
     Misfit(crate::Misfit),
+    /// Why an algorithm can't take its arguments.
+    Unsuitable(String),
     WideElement {
         element: usize,
         value: i128,
@@ -210,6 +212,7 @@ impl fmt::Display for Error {
                 write!(f, "the array has {array} elements but the slice has {slice}")
             }
             Kind::Misfit(misfit) => misfit.fmt(f),
+            Kind::Unsuitable(message) => f.write_str(message),
             Kind::WideElement { element, value } => {
                 write!(f, "element {element} holds {value}, which does not fit: {NARROW}")
             }

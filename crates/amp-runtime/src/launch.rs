@@ -8,7 +8,7 @@ use crate::captured::Captured;
 use crate::error::Kind;
 use crate::kernel::{self, Compiled};
 use crate::ledger::Access;
-use crate::{Accelerator, Result, Span, accelerator, checked_size, cpu, device_axes, dump, lock};
+use crate::{Accelerator, Promises, Result, Span, accelerator, checked_size, cpu, device_axes, dump, lock};
 
 /// With fewer, finding a stencil's interior takes longer than it saves.
 const MIN_THREADS_TO_SLIDE: usize = 1 << 14;
@@ -27,9 +27,24 @@ pub unsafe fn launch(
     domain: &[usize],
     native: &(dyn Fn(&Span) + Sync),
 ) -> Result<()> {
+    // SAFETY: the caller vouches for it.
+    unsafe { launch_with(Promises::default(), describe, captures, domain, native) }
+}
+
+/// As [`launch`], for a kernel of which the caller knows more than the proofs do.
+///
+/// # Safety
+/// As for [`launch`].
+pub unsafe fn launch_with(
+    promises: Promises,
+    describe: fn() -> Kernel,
+    captures: *const u8,
+    domain: &[usize],
+    native: &(dyn Fn(&Span) + Sync),
+) -> Result<()> {
     let kernel = kernel::compiled(describe)?;
     // SAFETY: the caller vouches for `captures`.
-    let launch = unsafe { Launch::new(kernel, captures, domain)? };
+    let launch = Launch { promises, ..unsafe { Launch::new(kernel, captures, domain)? } };
     let default;
     let accelerator = match launch.accelerator_of_arrays()? {
         Some(theirs) => theirs,
@@ -63,6 +78,7 @@ unsafe fn run(launch: &Launch<'static>, backend: Backend, native: &(dyn Fn(&Span
                 dump::as_on_a_device(launch, reused)?;
             }
             let contested = kernel.program.contested_buffer(&mut reused.prover, &reused.words, launch.domain);
+            let contested = contested.filter(|_| !launch.promises.independent);
             let interior = if launch.threads < MIN_THREADS_TO_SLIDE {
                 0..0
             } else {
@@ -83,6 +99,7 @@ pub(crate) struct Launch<'k> {
     /// The same, with no axes folded into the third.
     pub sides: [usize; MAX_RANK],
     pub threads: usize,
+    pub promises: Promises,
 }
 
 impl<'k> Launch<'k> {
@@ -91,7 +108,7 @@ impl<'k> Launch<'k> {
     pub unsafe fn new(kernel: &'k Compiled, captures: *const u8, domain: &[usize]) -> Result<Self> {
         let threads = checked_size(domain).ok_or_else(|| Kind::ExtentOverflow { extent: domain.to_vec() })?;
         let sides = crate::sides_of(domain);
-        Ok(Self { kernel, captures, domain: device_axes(domain), sides, threads })
+        Ok(Self { kernel, captures, domain: device_axes(domain), sides, threads, promises: Promises::default() })
     }
 
     /// Refuses a tile that is too large, or that does not divide the domain.

@@ -7,6 +7,7 @@
 //! None is held while the user's code runs.
 
 mod accelerator;
+mod algorithms;
 mod captured;
 mod completion;
 mod cpu;
@@ -37,10 +38,11 @@ pub use info::Info;
 pub use wgpu;
 #[doc(hidden)]
 pub use {
+    algorithms::{Promises, accelerator_in, unsuitable, written_array},
     amp_compiler::{Subject, describe},
     completion::block,
     dump::wgsl,
-    launch::launch,
+    launch::{launch, launch_with},
     misfit::Misfit,
     side::{ReadingConstant, in_kernel, skips_drops},
     span::{Span, run_span, runs_thread, shift},

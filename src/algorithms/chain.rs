@@ -1,0 +1,131 @@
+//! A lazy sequence, its adaptors, and the endings that take one plain launch.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::AmpIterable;
+use super::launch::{filling, home, launch};
+use super::plan::{Plan, expect_len};
+use crate::{Array, Element, Fn1, Result, ViewMut, amp, parallel_for_each};
+
+/// A lazy sequence of `T`s on an accelerator, which [`amp_iter`](AmpIterable::amp_iter) starts.
+///
+/// Its adaptors fuse into the kernels of its ending, so no array lies between them. Items are values, and closures
+/// are written with [`amp!`]. It runs where its arrays are, or else on the default accelerator.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let (x, y) = (Array::from_slice(&[1.0f32, 2.0, 3.0])?, Array::from_slice(&[4.0f32, 5.0, 6.0])?);
+/// assert_eq!(x.amp_iter().zip(&y).map(amp!(|(a, b)| a * b)).sum()?, 32.0);
+///
+/// let odd_squares = (0..6u32).amp_iter().filter(amp!(|n| n % 2 == 1)).map(amp!(|n| n * n)).collect()?;
+/// assert_eq!(odd_squares.to_vec()?, [1, 9, 25]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+/// An ending that gives a host value waits for it. One whose name ends in `_into` never waits: it writes to an array
+/// or a view, for later kernels to read.
+///
+/// # Order
+/// An operator must be associative, with `identity` as its identity; it need not commute. Items are combined in a
+/// tree that depends only on their number and the kind of accelerator. So floats are the same on each run, but may
+/// differ from a loop's and between accelerators, and a signed sum may overflow at another point than a loop's.
+///
+/// # Errors
+/// As [`parallel_for_each`], and if an output has the wrong length. A scan, and a `collect` after a `filter`, call each
+/// closure more than once for an item, so they refuse closures that write to arrays.
+#[must_use = "a chain does nothing until one of its endings is called"]
+pub struct Chain<T, F, const FILTERED: bool = false> {
+    pub(super) len: usize,
+    /// Gives the item at a position below `len`, unless a filter has dropped it. With no filter the `Option` is free.
+    pub(super) item: F,
+    items: PhantomData<fn() -> T>,
+}
+
+impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FILTERED> {
+    pub(super) fn new(len: usize, item: F) -> Self {
+        Self { len, item, items: PhantomData }
+    }
+
+    /// Replaces each item with what `f` makes of it.
+    pub fn map<U: Element>(self, f: impl Fn1<T, U>) -> Chain<U, impl Fn1<usize, Option<U>>, FILTERED> {
+        let Self { len, item, .. } = self;
+        Chain::new(len, amp!(move |i: usize| Some(f(item(i)?))))
+    }
+
+    /// Keeps the items of which `keep` is true, in order.
+    pub fn filter(self, keep: impl Fn1<T, bool>) -> Chain<T, impl Fn1<usize, Option<T>>, true> {
+        let Self { len, item, .. } = self;
+        Chain::new(
+            len,
+            amp!(move |i: usize| {
+                let value = item(i)?;
+                keep(value).then_some(value)
+            }),
+        )
+    }
+
+    /// Pairs each item with `other`'s, as far as the shorter goes. Neither may have a `filter`.
+    pub fn zip<I: AmpIterable>(self, other: I) -> Chain<(T, I::Item), impl Fn1<usize, Option<(T, I::Item)>>>
+    where
+        Self: AmpIterable,
+    {
+        let (Self { len, item, .. }, Chain { len: other_len, item: other, .. }) = (self, other.amp_iter());
+        Chain::new(len.min(other_len), amp!(move |i: usize| Some((item(i)?, other(i)?))))
+    }
+
+    /// Pairs each position with its item. It comes before any `filter`.
+    pub fn enumerate(self) -> Chain<(usize, T), impl Fn1<usize, Option<(usize, T)>>>
+    where
+        Self: AmpIterable,
+    {
+        let Self { len, item, .. } = self;
+        Chain::new(len, amp!(move |i: usize| Some((i, item(i)?))))
+    }
+
+    /// Calls `f` for each item, in no particular order, without waiting.
+    pub fn for_each<R>(self, f: impl Fn1<T, R>) -> Result<()> {
+        let Self { len, item, .. } = self;
+        parallel_for_each(
+            len,
+            amp!(|i| if let Some(value) = item(i) {
+                f(value);
+            }),
+        )
+    }
+
+    /// Puts the items in a new array, in order. After a `filter` it waits for their number.
+    pub fn collect(self) -> Result<Array<T>> {
+        if FILTERED {
+            return self.compacted();
+        }
+        let mut out = Plan::on(home(&self.item))?.zeros(self.len)?;
+        store_all(self.item, out.view_mut()).map(|()| out)
+    }
+}
+
+impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F> {
+    /// Writes the items to `out`, which has an element for each.
+    pub fn collect_into<'a>(self, out: impl Into<ViewMut<'a, T>>) -> Result<()> {
+        let out = out.into();
+        expect_len("the output of `collect_into`", out.len(), self.len)?;
+        store_all(self.item, out)
+    }
+}
+
+fn store_all<T: Element>(item: impl Fn1<usize, Option<T>>, mut out: ViewMut<T>) -> Result<()> {
+    launch(
+        filling(&out),
+        out.len(),
+        amp!(|i| if let Some(value) = item(i) {
+            out[i] = value;
+        }),
+    )
+}
+
+impl<T, F, const FILTERED: bool> fmt::Debug for Chain<T, F, FILTERED> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Chain").field(if FILTERED { "max_len" } else { "len" }, &self.len).finish_non_exhaustive()
+    }
+}

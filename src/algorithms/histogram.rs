@@ -1,0 +1,72 @@
+//! Counts the items in each bin.
+
+use super::launch::home;
+use super::plan::{Machine, Plan, Spans, expect_countable};
+use super::{AmpIterable, Chain, Integer, tiled};
+use crate::{Array, Fn1, Result, ViewMut, amp, parallel_for_each};
+
+/// The most counters that all the threads together may have to themselves.
+const MAX_PRIVATE_COUNTS: usize = 1 << 22;
+
+/// Sets `counts[b]` to the number of `bins` that are `b`, without waiting.
+///
+/// `bins` is an array, a view or a chain, which may have a `filter`. One that `counts` has no element for is a fault.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let samples = Array::from_slice(&[0.1f32, 0.9, 0.3, 0.2])?;
+/// let mut counts = Array::<u32>::zeros(4)?;
+/// amp::histogram(samples.amp_iter().map(amp!(|x| (4.0 * x) as u32)), &mut counts)?;
+/// assert_eq!(counts.to_vec()?, [2, 1, 0, 1]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+pub fn histogram<'a, B: Integer, const FILTERED: bool>(
+    bins: impl AmpIterable<FILTERED, Item = B>,
+    counts: impl Into<ViewMut<'a, u32>>,
+) -> Result<()> {
+    let (Chain { len, item, .. }, mut counts) = (bins.amp_iter(), counts.into());
+    expect_countable("`histogram`", len)?;
+    let (plan, bins) = (Plan::on(counts.accelerator().or(home(&item)))?, counts.len());
+    let bin = amp!(|i: usize| Some(item(i)?.amp_index()));
+    // A thread with counters of its own should have several items for each.
+    let threads = (len / 4).min(MAX_PRIVATE_COUNTS) / bins.max(1);
+    match plan.machine {
+        Machine::Cpu => return count_apart(&plan, len, threads.min(len >> 14).clamp(1, 256), bin, counts),
+        Machine::Software if threads >= 512 => return count_apart(&plan, len, threads.min(2048), bin, counts),
+        _ => counts.fill(0)?,
+    }
+    if plan.machine == Machine::Gpu && bins <= tiled::MAX_BINS {
+        return tiled::count_bins(len, bin, counts);
+    }
+    let counts = counts.atomic();
+    parallel_for_each(len, amp!(|i| bin(i).map(|bin| counts[bin].fetch_add(1))))
+}
+
+/// Gives each thread counters of its own, and adds them up.
+fn count_apart(
+    plan: &Plan,
+    len: usize,
+    threads: usize,
+    bin: impl Fn1<usize, Option<usize>>,
+    counts: ViewMut<u32>,
+) -> Result<()> {
+    let spans = Spans::new([1, len], len.div_ceil(threads).next_multiple_of(32) + 16);
+    let mut apart: Array<u32, 2> = plan.zeros([spans.count(), counts.len()])?;
+    let count = amp!(|span: usize| {
+        let (start, end) = spans.bounds(span);
+        for i in start..end {
+            if let Some(bin) = bin(i) {
+                let count = &mut apart[[span, bin]];
+                *count = count.wrapping_add(1);
+            }
+        }
+    });
+    parallel_for_each(spans.count(), count)?;
+    add_rows(&apart, counts)
+}
+
+fn add_rows(rows: &Array<u32, 2>, mut totals: ViewMut<u32>) -> Result<()> {
+    let total = amp!(|bin: usize| (0..rows.extent()[0]).fold(0u32, |total, row| total.wrapping_add(rows[[row, bin]])));
+    parallel_for_each(totals.len(), amp!(|bin| totals[bin] = total(bin)))
+}

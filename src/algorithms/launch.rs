@@ -1,0 +1,56 @@
+//! Launches that come with promises, and what an algorithm must know of its user's closures.
+
+pub(super) use amp_runtime::Promises;
+use amp_runtime::{Span, unsuitable};
+
+use crate::__private::AmpClosure;
+use crate::data::Data;
+use crate::launch::Shared;
+use crate::{Accelerator, Domain, Kernel, Result, Tile, TiledExtent, TiledIndex, ViewMut};
+
+/// For a launch that writes all of `out`, which then needs no upload and loses any earlier fault.
+pub(super) fn filling<T, const N: usize>(out: &ViewMut<T, N>) -> Promises {
+    Promises::filling(out.window.storage)
+}
+
+/// As [`parallel_for_each`](crate::parallel_for_each).
+pub(super) fn launch<D: Domain>(promises: Promises, domain: D, mut kernel: impl Kernel<D::Index>) -> Result<()> {
+    let parts = kernel.parts();
+    let native = Shared(parts.native);
+    let run = |span: &Span| domain.run(native.get(), span);
+    // SAFETY: as in `parallel_for_each`.
+    unsafe { amp_runtime::launch_with(promises, parts.describe, parts.captures, domain.lengths(), &run) }
+}
+
+/// For a kernel that only a device runs, so that the user's build has no native code to make for it.
+pub(super) fn launch_tiles<S: Tile>(
+    promises: Promises,
+    domain: TiledExtent<S>,
+    mut kernel: impl Kernel<TiledIndex<S>>,
+) -> Result<()> {
+    let parts = kernel.parts();
+    // SAFETY: as in `parallel_for_each`.
+    unsafe { amp_runtime::launch_with(promises, parts.describe, parts.captures, domain.lengths(), &refuse_the_cpu) }
+}
+
+fn refuse_the_cpu(_: &Span) {
+    panic!("the arrays of an algorithm and of its closures must be on one accelerator");
+}
+
+/// The accelerator of the arrays that a closure captures.
+pub(super) fn home<L: AmpClosure>(closure: &L) -> Option<Accelerator> {
+    // SAFETY: these are the captures of a live closure, which keeps their arrays alive.
+    unsafe { amp_runtime::accelerator_in(L::Captures::TYPE, std::ptr::from_ref(closure.pieces().1).cast()) }
+}
+
+/// Refuses a closure that writes to an array.
+pub(super) fn expect_pure(mut closure: impl Kernel<usize>) -> Result<()> {
+    amp_runtime::written_array(closure.parts().describe)?.map_or(Ok(()), |name| Err(refuse_writing(name)))
+}
+
+fn refuse_writing(name: &str) -> crate::Error {
+    unsuitable(format!(
+        "a closure of this chain writes to `{name}`, but a scan, or a `collect` after a `filter`, calls each closure \
+         more than once; do the writing in a `for_each`, or in a `collect` before those"
+    ))
+}

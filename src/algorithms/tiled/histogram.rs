@@ -1,0 +1,40 @@
+//! A histogram in tile memory.
+
+use super::{THREADS, tiles};
+use crate::algorithms::launch::{Promises, launch_tiles};
+use crate::algorithms::plan::Spans;
+use crate::{Atomic, Fn1, Result, Tile1, TiledIndex, ViewMut, amp};
+
+/// How many counters a tile has.
+pub const MAX_BINS: usize = 3072;
+
+/// Few bins get up to this many counters each, so that neighbouring threads seldom contend for one.
+const MAX_COPIES: usize = 8;
+
+/// Adds to `counts`.
+pub fn count_bins(len: usize, bin: impl Fn1<usize, Option<usize>>, mut counts: ViewMut<u32>) -> Result<()> {
+    let (spans, bins) = (Spans::of_blocks([1, len], 64 * THREADS), counts.len());
+    let (copies, counts) = ((MAX_BINS / bins.max(1)).min(MAX_COPIES), counts.atomic());
+    let count = amp!(|t: TiledIndex<Tile1<THREADS>>| {
+        let own = t.tile_static::<[Atomic<u32>; MAX_BINS]>();
+        let ((start, end), copy) = (spans.bounds(t.tile), t.local % copies);
+        for round in 0..end.saturating_sub(start).div_ceil(THREADS) {
+            let i = start + round * THREADS + t.local;
+            if let Some(bin) = if i < end { bin(i) } else { None } {
+                assert!(bin < bins, "index out of bounds: the len is {bins} but the index is {bin}");
+                own[bin.min(bins.saturating_sub(1)) * copies + copy].fetch_add(1);
+            }
+        }
+        t.wait();
+        for round in 0..bins.div_ceil(THREADS) {
+            let bin = round * THREADS + t.local;
+            if bin < bins {
+                let count = (0..copies).fold(0u32, |count, copy| count.wrapping_add(own[bin * copies + copy].load()));
+                if count > 0 {
+                    counts[bin].fetch_add(count);
+                }
+            }
+        }
+    });
+    launch_tiles(Promises::default(), tiles::<THREADS>(spans.count()), count)
+}

@@ -1,0 +1,120 @@
+//! Reductions in which a tile takes a span, a block or a segment.
+
+use super::{FEW_THREADS, tiles};
+use crate::algorithms::launch::{Promises, filling, launch_tiles};
+use crate::algorithms::plan::Spans;
+use crate::algorithms::reduce::{fold, with_item};
+use crate::algorithms::segments::{BLOCK, is_within_a_segment, segment_total};
+use crate::{Array, Element, Fn1, Fn2, Integer, Result, Tile1, TiledIndex, View, ViewMut};
+use crate::{amp, restrict};
+
+/// How many loads a thread has in flight. In order, they are neighbours: 32 bytes of words, which a GPU fetches as one.
+const ITEMS: usize = 8;
+
+pub fn reduce_spans<T: Element, const N: usize, const COMMUTES: bool>(
+    spans: Spans,
+    item: impl Fn1<usize, Option<T>>,
+    identity: T,
+    op: impl Fn2<T, T, T>,
+    mut out: ViewMut<T>,
+) -> Result<()> {
+    let promises = filling(&out);
+    let reduce = amp!(|t: TiledIndex<Tile1<N>>| {
+        let bounds = spans.bounds(t.tile);
+        let total = if COMMUTES {
+            fold_strided(t, bounds, &item, identity, &op)
+        } else {
+            fold_in_order(t, bounds, &item, identity, &op)
+        };
+        if t.local == 0 {
+            out[t.tile] = total;
+        }
+    });
+    launch_tiles(promises, tiles::<N>(spans.count()), reduce)
+}
+
+pub fn reduce_blocks<T: Element, O: Integer>(
+    offsets: &View<O>,
+    item: impl Fn1<usize, Option<T>>,
+    identity: T,
+    op: impl Fn2<T, T, T>,
+    blocks: &mut Array<T>,
+) -> Result<()> {
+    let domain = tiles::<FEW_THREADS>(blocks.len());
+    let reduce = amp!(|t: TiledIndex<Tile1<FEW_THREADS>>| if is_within_a_segment(offsets, t.tile) {
+        let total = fold_in_order(t, (t.tile * BLOCK, (t.tile + 1) * BLOCK), &item, identity, &op);
+        if t.local == 0 {
+            blocks[t.tile] = total;
+        }
+    });
+    launch_tiles(Promises::default(), domain, reduce)
+}
+
+pub fn reduce_segments<T: Element, O: Integer>(
+    offsets: &View<O>,
+    len: usize,
+    item: impl Fn1<usize, Option<T>>,
+    blocks: &Array<T>,
+    identity: T,
+    op: impl Fn2<T, T, T>,
+    mut out: ViewMut<T>,
+) -> Result<()> {
+    let (promises, domain) = (filling(&out), tiles::<FEW_THREADS>(out.len()));
+    let reduce = amp!(|t: TiledIndex<Tile1<FEW_THREADS>>| {
+        let of_items = |bounds| fold_in_order(t, bounds, &item, identity, &op);
+        let of_blocks = |bounds| fold_in_order(t, bounds, |block| Some(blocks[block]), identity, &op);
+        let total = segment_total(offsets, t.tile, len, of_items, of_blocks, &op);
+        if t.local == 0 {
+            out[t.tile] = total;
+        }
+    });
+    launch_tiles(promises, domain, reduce)
+}
+
+/// Every load is coalesced, and the threads meet only once.
+#[restrict(amp)]
+fn fold_strided<T: Element, const N: usize>(
+    t: TiledIndex<Tile1<N>>,
+    (start, end): (usize, usize),
+    item: impl Fn(usize) -> Option<T>,
+    identity: T,
+    op: impl Fn(T, T) -> T,
+) -> T {
+    let (mut total, rounds) = (identity, end.saturating_sub(start) / (ITEMS * N));
+    for round in 0..rounds {
+        // The `min` changes nothing, but shows the proofs that the whole round is in bounds.
+        let first = (start + round * (ITEMS * N)).min(end.saturating_sub(ITEMS * N)) + t.local;
+        total = fold((0, ITEMS), |k| item(first + k * N), total, &op);
+    }
+    let rest = start + rounds * (ITEMS * N) + t.local;
+    for k in 0..ITEMS {
+        let i = rest + k * N;
+        if i < end {
+            total = with_item(total, item(i), &op);
+        }
+    }
+    t.reduce(total, &op)
+}
+
+#[restrict(amp)]
+fn fold_in_order<T: Element, const N: usize>(
+    t: TiledIndex<Tile1<N>>,
+    (start, end): (usize, usize),
+    item: impl Fn(usize) -> Option<T>,
+    identity: T,
+    op: impl Fn(T, T) -> T,
+) -> T {
+    let mut total = identity;
+    for round in 0..end.saturating_sub(start).div_ceil(ITEMS * N) {
+        let first = start + round * (ITEMS * N);
+        let own = if first + ITEMS * N <= end {
+            let first = first.min(end.saturating_sub(ITEMS * N)) + t.local * ITEMS;
+            fold((0, ITEMS), |k| item(first + k), identity, &op)
+        } else {
+            let each = end.saturating_sub(first).div_ceil(N).min(ITEMS);
+            fold((first + t.local * each, (first + (t.local + 1) * each).min(end)), &item, identity, &op)
+        };
+        total = op(total, t.reduce(own, &op));
+    }
+    total
+}

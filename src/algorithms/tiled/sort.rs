@@ -1,0 +1,159 @@
+//! One byte of a radix sort, in which a tile takes a span.
+//!
+//! A tile sorts each block of its span in tile memory first, so that keys with one digit are stored side by side. It
+//! sorts only *entries*, each a digit and a position in the block, so keys and values may be of any size.
+
+use std::array;
+
+use super::{THREADS, tiles};
+use crate::algorithms::launch::{Promises, launch_tiles};
+use crate::algorithms::plan::Spans;
+use crate::algorithms::sort::{DIGITS, Pairs};
+use crate::{Array, Atomic, Element, Number, Result, Tile1, TileView, TiledIndex, ViewMut};
+use crate::{amp, restrict};
+
+/// It is odd, so that threads which each walk their own entries meet no bank conflicts.
+const ITEMS: usize = 11;
+pub const SORT_BLOCK: usize = ITEMS * THREADS;
+
+/// An entry has its digit above this many bits of position.
+const POSITION_BITS: u32 = 12;
+
+/// A thread's 16 counters take this many words.
+const COUNTER_WORDS: usize = 8;
+
+/// Where the block's total follows the counters.
+const TOTAL: usize = (COUNTER_WORDS + 1) * THREADS;
+
+const _: () = assert!(DIGITS == THREADS && TOTAL < SORT_BLOCK && SORT_BLOCK <= 1 << POSITION_BITS);
+
+pub fn count_digits<K: Number>(
+    spans: Spans,
+    keys: &ViewMut<K>,
+    byte: u32,
+    counts: &mut Array<[u32; DIGITS]>,
+) -> Result<()> {
+    let count = amp!(|t: TiledIndex<Tile1<THREADS>>| {
+        let own = t.tile_static::<[[Atomic<u32>; 4]; DIGITS]>();
+        let (start, end) = spans.bounds(t.tile);
+        for round in 0..end.saturating_sub(start).div_ceil(SORT_BLOCK) {
+            for k in 0..ITEMS {
+                let i = start + round * SORT_BLOCK + k * THREADS + t.local;
+                if i < end {
+                    own[keys[i].amp_digit(byte)][t.local % 4].fetch_add(1);
+                }
+            }
+        }
+        t.wait();
+        counts[t.tile][t.local] = (0..4).fold(0u32, |count, copy| count.wrapping_add(own[t.local][copy].load()));
+    });
+    launch_tiles(Promises::default(), tiles::<THREADS>(spans.count()), count)
+}
+
+pub fn distribute<K: Number, V: Element, const PAIRS: bool>(
+    spans: Spans,
+    starts: &Array<u32>,
+    (keys, values): Pairs<K, V>,
+    (mut sorted_keys, mut sorted_values): Pairs<K, V>,
+    byte: u32,
+) -> Result<()> {
+    let distribute = amp!(|t: TiledIndex<Tile1<THREADS>>| {
+        let mut entries = t.scratch::<u32, 1>([SORT_BLOCK]);
+        // For each digit: where its next key goes, and what to add to an entry's rank in this block to get there.
+        let (mut next, mut shift) = (t.scratch::<u32, 1>([DIGITS]), t.scratch::<u32, 1>([DIGITS]));
+        next[t.local] = starts[t.local * spans.per_row + t.tile];
+        let (start, end) = spans.bounds(t.tile);
+        for round in 0..end.saturating_sub(start).div_ceil(SORT_BLOCK) {
+            let first = start + round * SORT_BLOCK;
+            let len = end.saturating_sub(first).min(SORT_BLOCK);
+            for k in 0..ITEMS {
+                // What lies past the end sorts last.
+                let (position, i) = (k * THREADS + t.local, first + k * THREADS + t.local);
+                let digit = if i < end { keys[i].amp_digit(byte) } else { DIGITS - 1 };
+                entries[position] = (digit as u32) << POSITION_BITS | position as u32;
+            }
+            t.wait();
+            for half in 0..2 {
+                sort_by_nibble(t, &mut entries, POSITION_BITS + 4 * half);
+            }
+
+            let own: [u32; ITEMS] = array::from_fn(|k| entries[k * THREADS + t.local]);
+            for k in 0..ITEMS {
+                let (rank, digit) = (k * THREADS + t.local, digit_of(own[k]));
+                if rank == 0 || digit_of(entries[rank.saturating_sub(1)]) != digit {
+                    shift[digit] = next[digit].wrapping_sub(rank as u32);
+                }
+            }
+            t.wait();
+            for k in 0..ITEMS {
+                let (rank, digit) = (k * THREADS + t.local, digit_of(own[k]));
+                if rank < len {
+                    let from = (first + (own[k] % (1 << POSITION_BITS)) as usize).min(end.saturating_sub(1));
+                    let to = shift[digit].wrapping_add(rank as u32);
+                    sorted_keys[to as usize] = keys[from];
+                    if PAIRS {
+                        sorted_values[to as usize] = values[from];
+                    }
+                    if rank + 1 == len || digit_of(entries[(rank + 1).min(SORT_BLOCK - 1)]) != digit {
+                        next[digit] = to.wrapping_add(1);
+                    }
+                }
+            }
+            t.wait();
+        }
+    });
+    launch_tiles(Promises::default(), tiles::<THREADS>(spans.count()), distribute)
+}
+
+#[restrict(amp)]
+fn digit_of(entry: u32) -> usize {
+    (entry >> POSITION_BITS) as usize % DIGITS
+}
+
+/// Sorts the entries stably by the four bits from `bit` up.
+///
+/// While the entries are in registers, their memory holds a counter for each thread and nibble. The nibbles `n` and
+/// `n + 8` share a word, so that one scan of the words ranks both.
+#[restrict(amp)]
+fn sort_by_nibble(t: TiledIndex<Tile1<THREADS>>, memory: &mut TileView<u32>, bit: u32) {
+    // A gap after every eight words keeps the threads that each scan eight in different banks.
+    let word = |row: usize| row * THREADS + t.local + (row * THREADS + t.local) / COUNTER_WORDS;
+    let counter = |entry: u32| (word((entry >> bit) as usize % COUNTER_WORDS), (entry >> bit & 8) * 2);
+
+    let own: [u32; ITEMS] = array::from_fn(|k| memory[t.local * ITEMS + k]);
+    t.wait();
+    for row in 0..COUNTER_WORDS {
+        memory[word(row)] = 0;
+    }
+    let among_own: [u32; ITEMS] = array::from_fn(|k| {
+        let (word, half) = counter(own[k]);
+        let before = memory[word];
+        memory[word] = before.wrapping_add(1 << half);
+        before
+    });
+    t.wait();
+
+    let counts: [u32; COUNTER_WORDS] = array::from_fn(|k| memory[t.local * (COUNTER_WORDS + 1) + k]);
+    let add = |a: u32, b: u32| a.wrapping_add(b);
+    let mut total = t.exclusive_scan(counts.into_iter().fold(0, add), 0, add);
+    for k in 0..COUNTER_WORDS {
+        memory[t.local * (COUNTER_WORDS + 1) + k] = total;
+        total = add(total, counts[k]);
+    }
+    if t.local == THREADS - 1 {
+        memory[TOTAL] = total;
+    }
+    t.wait();
+
+    // The high halves rank after all that the low halves count.
+    let all_low = memory[TOTAL] << 16;
+    let ranks: [u32; ITEMS] = array::from_fn(|k| {
+        let (word, half) = counter(own[k]);
+        add(add(memory[word], among_own[k]), all_low) >> half & 0xffff
+    });
+    t.wait();
+    for k in 0..ITEMS {
+        memory[(ranks[k] as usize).min(SORT_BLOCK - 1)] = own[k];
+    }
+    t.wait();
+}

@@ -1,0 +1,79 @@
+//! Bad arguments are errors with their numbers, and faults are reported.
+
+use amp::prelude::*;
+
+use super::{assert_holds, on_each_plan};
+use crate::harness::{assert_says, on_each};
+
+fn add() -> impl amp::Fn2<u32, u32, u32> {
+    amp!(|a, b| a + b)
+}
+
+#[test]
+fn lengths_and_extents_must_agree() {
+    on_each(|| {
+        let (three, mut two, mut none) = (Array::<u32>::zeros(3)?, Array::<u32>::zeros(2)?, Array::<u32>::zeros(0)?);
+        let short = ["has 2 elements but needs 3"];
+        assert_says(three.amp_iter().collect_into(&mut two), &short);
+        assert_says(three.amp_iter().inclusive_scan_into(0, add(), &mut two), &short);
+        assert_says(three.amp_iter().reduce_rows_into([3, 1], 0, add(), &mut two), &short);
+        assert_says(amp::gather(&three, &three, &mut two), &short);
+        assert_says(amp::scatter(&two, &three, &mut none), &short);
+        assert_says(amp::sort_pairs(&mut three.clone(), &mut two), &short);
+        assert_says(three.amp_iter().sum_into(&mut two), &["has 2 elements but needs 1"]);
+        assert_says(three.amp_iter().reduce_rows([2, 2], 0, add()), &["2 rows of 2 from 3 items"]);
+        assert_says(three.amp_iter().reduce_segments(&none, 0, add()), &["one more offset"]);
+
+        let (wide, mut out) = (Array::<f32, 2>::zeros([2, 3])?, Array::zeros([2, 3])?);
+        assert_says(amp::matmul(&wide, &wide, &mut out), &["`matmul`", "[2, 3], [2, 3] and [2, 3]"]);
+        assert_says(amp::transpose(&wide, &mut out), &["`transpose`", "[2, 3] and [2, 3]"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_scan_refuses_a_closure_that_writes() {
+    on_each(|| {
+        let mut calls = Array::<u32>::zeros(1)?;
+        let chain = (0..9u32).amp_iter().map(amp!(|n| {
+            calls[0] += 1;
+            n
+        }));
+        assert_says(chain.inclusive_scan(0, add()), &["writes to", "calls", "`for_each`"]);
+        assert_holds(&calls, [0]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_fault_has_the_users_line_and_lasts_until_the_output_is_overwritten() {
+    on_each_plan(|| {
+        let (mut total, mut sums) = (Array::zeros(1)?, Array::zeros(9000)?);
+        let (line, chain) = (line!(), |bad: u32| (0..9000u32).amp_iter().map(amp!(move |n| 1 / (n ^ bad))));
+        let fault = [&format!("mistakes.rs:{line}:"), "attempt to divide by zero"];
+        assert_says(chain(8765).sum_into(&mut total).and_then(|()| total.get(0)), &fault);
+        assert_says(chain(8765).inclusive_scan_into(0, add(), &mut sums).and_then(|()| sums.get(0)), &fault);
+
+        chain(9000).sum_into(&mut total)?;
+        chain(9000).inclusive_scan_into(0, add(), &mut sums)?;
+        assert_eq!((total.get(0)?, sums.get(8999)?), (0, 0));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_bad_bin_offset_or_index_is_a_fault() {
+    on_each_plan(|| {
+        let (values, mut out) = (Array::from_slice(&[1u32, 9, 2])?, Array::<u32>::zeros(3)?);
+        let beyond = ["the len is 3 but the index is 9"];
+        assert_says(amp::histogram(&values, &mut out).and_then(|()| out.to_vec()), &beyond);
+        assert_says(amp::gather(&values, &values, &mut out).and_then(|()| out.to_vec()), &beyond);
+        let totals = values.amp_iter().reduce_segments(&values, 0, add());
+        assert_says(totals.and_then(|totals| totals.to_vec()), &["segment", "there are 3 items"]);
+
+        let (mut small, mut count) = (Array::zeros(1)?, Array::zeros(1)?);
+        let packed = values.amp_iter().filter(amp!(|value| value < 5)).collect_into(&mut small, &mut count);
+        assert_says(packed.and_then(|()| small.to_vec()), &["the len is 1 but the index is 1"]);
+        Ok(())
+    });
+}

@@ -1,0 +1,61 @@
+//! Radix sort.
+
+use std::cmp::Ordering;
+
+use amp::prelude::*;
+
+use super::{LENGTHS, assert_holds, on_each_plan, words};
+
+fn sorts<K: amp::Number>(mut keys: Vec<K>, order: fn(&K, &K) -> Ordering) -> amp::Result<()> {
+    let mut array = Array::from_slice(&keys)?;
+    amp::sort(&mut array)?;
+    keys.sort_by(order);
+    let sorted = array.to_vec()?;
+    assert_eq!(sorted.iter().zip(&keys).position(|(a, b)| order(a, b).is_ne()), None, "of {}", keys.len());
+    Ok(())
+}
+
+#[test]
+fn words_are_sorted_at_every_length() {
+    on_each_plan(|| {
+        LENGTHS.into_iter().try_for_each(|len| sorts(words(len), Ord::cmp))?;
+        sorts(vec![u32::MAX; 3000], Ord::cmp)?;
+        sorts(Vec::from_iter((0..3000u32).rev().map(|n| n << 20)), Ord::cmp)
+    });
+}
+
+#[test]
+fn floats_and_signed_integers_are_in_total_order() {
+    on_each_plan(|| {
+        let special = [f32::NAN, -f32::NAN, 0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, 1e-42, -1e-42];
+        sorts(words(3000).into_iter().map(f32::from_bits).chain(special).collect(), f32::total_cmp)?;
+        let longs = words(3000).into_iter().map(|word| i64::from(word as i32) << (word % 33));
+        sorts(longs.chain([i64::MIN, i64::MAX]).collect(), Ord::cmp)
+    });
+}
+
+#[test]
+fn pairs_with_equal_keys_keep_their_order() {
+    on_each_plan(|| {
+        // The greater gives a tile several blocks.
+        for len in [5000, if amp::accelerator()?.info().is_cpu { 70_000 } else { 1_500_000 }] {
+            let (keys, mut by_key) = (Vec::from_iter(words(len).into_iter().map(|word| word as i8)), vec![vec![]; 256]);
+            keys.iter().zip(0u32..).for_each(|(key, i)| by_key[key.abs_diff(i8::MIN) as usize].push(i));
+            let (mut sorted, mut positions) = (Array::from_slice(&keys)?, (0..len as u32).amp_iter().collect()?);
+            amp::sort_pairs(&mut sorted, &mut positions)?;
+            assert_holds(&positions, by_key.concat());
+            assert_holds(&sorted, by_key.concat().into_iter().map(|i| keys[i as usize]));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_section_of_host_memory_is_sorted_in_place() {
+    on_each_plan(|| {
+        let mut keys = [9u32, 700, 5, 60, 1];
+        amp::sort(ViewMut::new(5, &mut keys)?.section(1, 3)?)?;
+        assert_eq!(keys, [9, 5, 60, 700, 1]);
+        Ok(())
+    });
+}
