@@ -165,7 +165,7 @@ same_order!(each_key_is_made_once_and_ties_break_as_in_std(|new, log, n| {
 
 #[test]
 fn chains_are_one_counted_loop_with_no_checks() -> amp::Result<()> {
-    let (n, x, rows, mut y) = (8, Array::<f32>::zeros(8)?, Array::<[f32; 8]>::zeros(8)?, Array::<f32>::zeros(8)?);
+    let (n, x, rows, mut y) = (20, Array::<f32>::zeros(20)?, Array::<[f32; 20]>::zeros(20)?, Array::<f32>::zeros(20)?);
     let shaders = [
         wgsl(n, amp!(|i| y[i] = rows[i].iter().zip(&rows[0]).map(|(a, b)| a * b).sum::<f32>()))?,
         wgsl(n, amp!(|i| y[i] = (0..n).map(|k| x[k] * x[i]).sum()))?,

@@ -5,7 +5,7 @@
 use amp::__private::wgsl;
 use amp::prelude::*;
 
-use crate::harness::{natively, on_each, random};
+use crate::harness::{assert_says, natively, on_each, random};
 
 fn checks(text: amp::Result<String>) -> usize {
     text.unwrap().matches("fault = ").count()
@@ -58,9 +58,87 @@ fn checks_that_cannot_fail_are_gone() -> amp::Result<()> {
                 }
             }),
         )),
+        checks(wgsl([8, 8], amp!(|at| b[at] = a.extent().offset(at, [1, -1]).map_or(0.0, |near| a[near])))),
+        checks(wgsl(n, amp!(|i| y[i] = i.checked_sub(3).filter(|k| *k > 1).map_or(0.0, |k| x[k + 3])))),
     ];
-    assert_eq!(remaining, [0; 9]);
+    assert_eq!(remaining, [0; 11]);
     Ok(())
+}
+
+#[test]
+fn ranges_reach_through_loops_and_tiles() -> amp::Result<()> {
+    let (x, mut y) = (Array::<f32>::zeros(1000)?, Array::<f32>::zeros(1000)?);
+    let halving = amp!(|i: usize| {
+        let (mut parent, mut k) = (i, i);
+        while parent > 0 {
+            parent /= 2;
+            y[i] += x[parent];
+        }
+        while k != 0 {
+            k -= 1;
+            y[i] += x[k];
+        }
+    });
+    assert_eq!(checks(wgsl(1000, halving)), 0);
+    let tree = amp!(|t: TiledIndex<Tile1<256>>| {
+        let (mut sums, mut stride) = (t.tile_static::<[f32; 256]>(), 128);
+        sums[t.local] = if t.global < x.len() { x[t] } else { 0.0 };
+        while stride > 0 {
+            t.barrier();
+            if t.local < stride {
+                sums[t.local] += sums[t.local + stride];
+            }
+            stride /= 2;
+        }
+        let total = t.reduce(sums[t.local], |a, b| a + b) + t.inclusive_scan(1.0, |a, b| a + b);
+        let greatest = t.subgroup::<8>().reduce(total, f32::max);
+        if t.global < y.len() {
+            y[t] = greatest;
+        }
+    });
+    assert_eq!(checks(wgsl(x.extent().tile().pad(), tree)), 0);
+    Ok(())
+}
+
+#[test]
+fn a_variable_that_may_rise_keeps_its_check() {
+    on_each(|| {
+        let (x, mut y) = (Array::<u32>::zeros(8)?, Array::<u32>::zeros(8)?);
+        let wraps = amp!(|i: usize| {
+            let mut k = i as u32;
+            for _ in 0..x.len() {
+                y[i] += x[k as usize];
+                k = k.wrapping_sub(1);
+            }
+        });
+        assert_says(parallel_for_each(8, wraps).and_then(|()| y.to_vec()), &["the index is 4294967295"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_variant_that_no_thread_has_hides_no_check() {
+    on_each(|| {
+        let (x, mut y) = (Array::<u32>::zeros(4)?, Array::<u32>::zeros(5)?);
+        let kernel = amp!(|i: usize| {
+            let far = if i > 100 { Some(i - 100) } else { None };
+            y[i] = if matches!(far, Some(1..)) { 0 } else { x[i] };
+        });
+        assert_says(parallel_for_each(5, kernel).and_then(|()| y.to_vec()), &["the len is 4 but the index is 4"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn each_copy_of_an_unrolled_check_counts() {
+    on_each(|| {
+        let (x, mut y) = (Array::<u32>::zeros(8)?, Array::<u32>::zeros(6)?);
+        let first_is_beyond = amp!(|i: usize| for k in 0..4 {
+            y[i] += x[i + 3 - k]
+        });
+        assert_says(parallel_for_each(6, first_is_beyond).and_then(|()| y.to_vec()), &["the index is 8"]);
+        Ok(())
+    });
 }
 
 #[test]

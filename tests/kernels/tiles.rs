@@ -223,3 +223,77 @@ fn limits_are_errors_with_their_numbers() {
         Ok(())
     });
 }
+
+#[restrict(amp)]
+struct Counted(u32);
+
+#[restrict(cpu, amp)]
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0 += 1;
+    }
+}
+
+#[test]
+fn tile_memory_holds_only_plain_data() {
+    on_each(|| {
+        let domain = Extent::from(2).tile::<2>();
+        assert_says(parallel_for_each(domain, amp!(|t| t.tile_static::<Counted>().0)), &["can't hold", "Counted"]);
+        assert_says(parallel_for_each(domain, amp!(|t| t.tile_static::<Array<u32>>().len())), &["can't hold", "Array"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_tiled_index_from_elsewhere_has_no_tile() {
+    on_each(|| {
+        let indices = Array::<TiledIndex<Tile1<4>>>::zeros(4)?;
+        assert_says(parallel_for_each(4, amp!(|i| indices[i].barrier())), &["AMP0017", "needs a tile"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn memory_that_a_trip_declares_may_not_outlive_the_next() {
+    on_each(|| {
+        let mut x = Array::<u32>::zeros(2)?;
+        let kernel = amp!(|t: TiledIndex<Tile1<2>>| {
+            let mut earlier = t.tile_static::<[u32; 2]>();
+            for _ in 0..x.len() {
+                let mut later = t.tile_static::<[u32; 2]>();
+                later[t.local] = earlier[t.local] + 1;
+                earlier = later;
+            }
+            x[t] = earlier[t.local];
+        });
+        assert_says(parallel_for_each(Extent::from(2).tile(), kernel), &["every trip of this loop"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn only_memory_that_could_be_read_unwritten_is_zeroed() -> amp::Result<()> {
+    let (mut x, domain) = (Array::<f32, 2>::zeros([4, 4])?, Extent::from([4, 4]).tile::<4, 4>());
+    let clears = |text: amp::Result<String>| text.unwrap().matches("= f32();").count();
+    macro_rules! clears {
+        (|$t:ident, $s:ident: [$rows:literal]| $fill:expr) => {
+            clears(amp::__private::wgsl(
+                domain,
+                amp!(|$t| {
+                    let mut $s = $t.tile_view::<f32, 2>([$rows, 4]);
+                    $fill;
+                    $t.barrier();
+                    x[$t] = $s[[$t.local[1], $t.local[0]]];
+                }),
+            ))
+        };
+    }
+    assert_eq!(clears!(|t, s: [4]| s[t.local] = 1.0), 0);
+    assert_eq!(clears!(|t, s: [8]| for k in 0..2 { s[[4 * k + t.local[0], t.local[1]]] = 1.0 }), 0);
+    assert_eq!(clears!(|t, s: [4]| if t.global[0] < 3 { s[t.local] = 1.0 } else { s[t.local] = 2.0 }), 0);
+    assert_eq!(clears!(|t, s: [5]| s[t.local] = 1.0), 1);
+    assert_eq!(clears!(|t, s: [4]| s[t.local] += 1.0), 1);
+    assert_eq!(clears!(|t, s: [4]| s[[t.local[0], t.local[1] / 2]] = 1.0), 1);
+    assert_eq!(clears!(|t, s: [4]| if t.global[0] < 3 { s[t.local] = 1.0 }), 1);
+    Ok(())
+}

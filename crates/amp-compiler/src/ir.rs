@@ -240,6 +240,9 @@ pub(crate) struct ValueData {
 pub(crate) struct VariableData {
     pub ty: Ty,
     pub name: &'static str,
+    /// Whether it only carries a value out of a branch: its stores, then one load. Where no store ran, as for the
+    /// fields of a variant that the value does not have, what is loaded makes no difference.
+    pub is_result: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -268,6 +271,11 @@ impl Module {
         self[value].ty.scalar
     }
 
+    pub fn is_scalar_result(&self, variable: Variable) -> bool {
+        let data = &self.variables[variable.0];
+        data.is_result && data.ty.lengths.is_empty()
+    }
+
     /// Whether any statement passes the test.
     pub fn any(&self, test: impl Fn(&Statement) -> bool) -> bool {
         let mut found = false;
@@ -288,6 +296,13 @@ impl Expr {
         match self {
             Self::Load(Pointer { indices: operands, .. }) | Self::Op(_, operands) => operands,
             _ => &[],
+        }
+    }
+
+    pub fn operands_mut(&mut self) -> &mut [Value] {
+        match self {
+            Self::Load(Pointer { indices: operands, .. }) | Self::Op(_, operands) => operands,
+            _ => &mut [],
         }
     }
 
@@ -328,6 +343,25 @@ impl Statement {
             Self::Atomic { pointer, operands, .. } => [&pointer.indices[..], operands].concat(),
             Self::Together(_, Together::Shuffle { value, lane, .. }) => vec![*value, *lane],
             _ => Vec::new(),
+        }
+    }
+
+    /// The values that the statement itself names: those that it reads, and those that it defines.
+    pub fn values_mut(&mut self) -> (Vec<&mut Value>, Vec<&mut Value>) {
+        fn all<'a>(values: &'a mut [Value], more: impl IntoIterator<Item = &'a mut Value>) -> Vec<&'a mut Value> {
+            values.iter_mut().chain(more).collect()
+        }
+        match self {
+            Self::Let(value) => (vec![], vec![value]),
+            Self::Store(pointer, value) => (all(&mut pointer.indices, [value]), vec![]),
+            Self::Check { condition, operands, .. } => (all(operands, [condition]), vec![]),
+            Self::Print(_, words) => (all(words, None), vec![]),
+            Self::Atomic { pointer, operands, result, .. } => (all(&mut pointer.indices, operands), vec![result]),
+            Self::Together(_, Together::Shuffle { value, lane, result, .. }) => (vec![value, lane], vec![result]),
+            Self::Together(_, Together::Declare { len: value, .. }) | Self::If(value, ..) => (vec![value], vec![]),
+            Self::Loop(_, Some(Range { counter, start, end, .. }), _) => (vec![start, end], vec![counter]),
+            Self::Call { values, results, .. } => (all(values, None), all(results, None)),
+            _ => Default::default(),
         }
     }
 

@@ -69,6 +69,7 @@ fn phases(kernel: &Kernel, function: Function) -> Result<Program, CompileError> 
     // Before pruning: natively, even an element that is read for nothing is read.
     program.proof = proof::derive(&program);
     passes::prune(&mut program.module);
+    tiles::skip_needless_zeroing(&mut program);
     program.proof.suits_quads = passes::suits_quads(&program);
     wgsl::check_limits(&program)?;
     Ok(program)

@@ -2,8 +2,10 @@
 
 mod prune;
 mod quads;
+mod scalarise;
 mod simplify;
 mod structure;
+mod unroll;
 mod validate;
 
 pub(crate) use prune::{choose_subgroups, drop_checks, prune};
@@ -14,8 +16,14 @@ use crate::{CompileError, Program};
 
 type Pass = (&'static str, fn(&mut Module));
 
-/// `structure` comes first because `simplify` learns more from an `if` than from a jump.
-const PASSES: [Pass; 2] = [("structure", structure::structure), ("simplify", simplify::simplify)];
+/// `structure` comes first because `simplify` learns more from an `if` than from a jump. It comes again for the
+/// loops that `simplify` has unrolled.
+const PASSES: [Pass; 4] = [
+    ("structure", structure::structure),
+    ("simplify", simplify::simplify),
+    ("scalarise", scalarise::scalarise),
+    ("structure", structure::structure),
+];
 
 pub(crate) fn run(program: &mut Program) -> Result<(), CompileError> {
     let mut passes = PASSES.iter();

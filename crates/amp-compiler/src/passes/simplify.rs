@@ -1,14 +1,14 @@
 //! Computes each thing once.
 //!
-//! A load becomes the value last stored, constants fold, equal expressions merge, and a check that
-//! was already made is dropped. What this leaves unused is for `prune` to remove.
+//! A load becomes the value last stored, constants fold, equal expressions merge, short loops unroll, and a check
+//! that was already made is dropped. What this leaves unused is for `prune` to remove.
 
 use std::collections::{HashMap, HashSet};
 
+use super::unroll::{BUDGET, Candidate};
 use crate::fold::fold;
 use crate::ir::{
-    Block, Expr, Module, Op, Pointer, Root, Statement, Together, Ty, Value, Variable, changed_variables, ends_in_jump,
-    walk,
+    Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump, walk,
 };
 
 pub(super) fn simplify(module: &mut Module) {
@@ -22,7 +22,7 @@ pub(super) fn simplify(module: &mut Module) {
         });
     }
     for function in &mut functions {
-        let mut simplifier = Simplifier { module, written: &written, state: State::default() };
+        let mut simplifier = Simplifier { module, written: &written, state: State::default(), budget: BUDGET };
         let mut body = Block::new();
         // Even after what is unreachable, since the results are defined there.
         std::mem::take(&mut function.body).into_iter().for_each(|statement| simplifier.statement(statement, &mut body));
@@ -52,12 +52,18 @@ struct State {
     /// The keys of `known`, oldest first.
     learnt: Vec<Known>,
     contents: HashMap<Variable, Value>,
+    /// What has been stored in each result that is yet to be loaded, unless that was more than one value.
+    results: HashMap<Variable, Option<Value>>,
+    /// The values whose blocks have ended.
+    ended: HashSet<Value>,
 }
 
 struct Simplifier<'a> {
     module: &'a mut Module,
     written: &'a HashSet<Root>,
     state: State,
+    /// How many more statements unrolling may make.
+    budget: usize,
 }
 
 impl Simplifier<'_> {
@@ -111,6 +117,7 @@ impl Simplifier<'_> {
             self.state.known.remove(&key);
         }
         self.state.contents = contents;
+        self.state.ended.extend(block.iter_mut().flat_map(|statement| statement.values_mut().1).map(|value| *value));
     }
 
     fn forget(&mut self, variables: &[Variable]) {
@@ -135,6 +142,10 @@ impl Simplifier<'_> {
                 match pointer.root {
                     Root::Variable(variable) if pointer.indices.is_empty() => {
                         self.state.contents.insert(variable, *value);
+                        if self.module.is_scalar_result(variable) {
+                            let sole = self.state.results.entry(variable).or_insert(Some(*value));
+                            *sole = sole.filter(|sole| sole == value);
+                        }
                     }
                     Root::Variable(variable) => self.forget(&[variable]),
                     _ => {}
@@ -164,30 +175,26 @@ impl Simplifier<'_> {
                 self.inner(body);
                 self.forget(&changed_variables(body));
             }
-            Statement::Loop(_, range, body) => {
+            Statement::Loop(label, range, body) => {
                 if let Some(range) = range {
                     self.replace(&mut range.start);
                     self.replace(&mut range.end);
                 }
+                let before = self.state.contents.clone();
                 self.forget(&changed_variables(body));
                 self.inner(body);
+                self.state.ended.extend(range.map(|range| range.counter));
+                let candidate = Candidate { label: *label, range: *range, body };
+                if let Some(trips) = candidate.unrolled(self.module, &before, &mut self.budget) {
+                    self.state.contents = before;
+                    return self.statements(trips, out);
+                }
             }
             Statement::Call { values, variables, .. } => {
                 self.replace_all(values);
                 self.forget(variables);
             }
-            Statement::Print(_, words) => self.replace_all(words),
-            Statement::Atomic { pointer, operands, .. } => {
-                self.replace_in_pointer(pointer);
-                self.replace_all(operands);
-            }
-            Statement::Together(_, Together::Declare { len, .. }) => self.replace(len),
-            Statement::Together(_, Together::Shuffle { value, lane, .. }) => {
-                self.replace(value);
-                self.replace(lane);
-            }
-            Statement::Together(_, Together::Barrier { .. }) => {}
-            Statement::Line(_) | Statement::Break(_) | Statement::Continue(_) | Statement::Unreachable => {}
+            _ => statement.values_mut().0.into_iter().for_each(|value| self.replace(value)),
         }
         out.push(statement);
     }
@@ -210,7 +217,8 @@ impl Simplifier<'_> {
     }
 
     fn contents(&mut self, variable: Variable, indices: &[Value], load: Value) -> Option<Value> {
-        let Some(whole) = self.state.contents.get(&variable).copied() else {
+        let sole = self.state.results.remove(&variable).flatten().filter(|sole| !self.state.ended.contains(sole));
+        let Some(whole) = self.state.contents.get(&variable).copied().or(sole) else {
             if indices.is_empty() {
                 self.state.contents.insert(variable, load);
             }

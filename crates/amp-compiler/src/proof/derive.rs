@@ -18,7 +18,7 @@ use crate::ir::{
 const REVISION_DEPTH: usize = 4;
 
 pub(crate) fn derive(program: &Program) -> Proof {
-    let loops_end = super::termination::loops_end(&program.module);
+    let loops_end = super::loops::loops_end(&program.module);
     let proof = Proof { conditions: vec![None; program.checks.len()], loops_end, ..Proof::default() };
     let drifts = Drifts::find(&program.module);
     let mut deriver = Deriver {
@@ -28,6 +28,7 @@ pub(crate) fn derive(program: &Program) -> Proof {
         ids: HashMap::new(),
         defined: HashMap::new(),
         accesses: BTreeMap::new(),
+        results: HashMap::new(),
         facts: Facts::default(),
         drifts: &drifts,
         reached: 0,
@@ -65,6 +66,8 @@ pub(super) struct Deriver<'a> {
     /// Each value's range where it is computed.
     defined: HashMap<Value, NodeId>,
     accesses: BTreeMap<usize, Vec<NodeId>>,
+    /// All that has been stored in each result that is yet to be loaded.
+    results: HashMap<Variable, NodeId>,
     facts: Facts,
     pub drifts: &'a Drifts,
     /// False if the enclosing branches keep every thread away.
@@ -157,15 +160,20 @@ impl Deriver<'_> {
                 Statement::Check { check, condition, .. } if !self.is_settled(*condition) => {
                     let (holds, never) = (self.range(*condition), self.node(Node::Constant(0)));
                     let is_avoided = self.node(Node::Binary(BinaryOp::Eq, self.reached, never, Scalar::Bool));
-                    self.proof.conditions[*check] = Some(self.node(Node::Max(holds, is_avoided)));
+                    let passes = self.node(Node::Max(holds, is_avoided));
+                    // An unrolled loop has copies of it.
+                    let earlier = self.proof.conditions[*check];
+                    self.proof.conditions[*check] = Some(earlier.map_or(passes, |it| self.node(Node::Min(it, passes))));
                 }
                 Statement::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
                 Statement::Block(_, body) => {
                     self.inner(body, |_| {});
                     self.forget(&changed_variables(body));
                 }
-                Statement::Loop(_, range, body) => {
+                Statement::Loop(label, range, body) => {
+                    let ceilings = self.ceilings(&super::loops::never_rising(self.module, *label, body));
                     self.forget(&changed_variables(body));
+                    self.facts.variables.extend(ceilings);
                     self.inner(body, |this| range.iter().for_each(|range| this.count(range)));
                 }
                 Statement::Call { variables, .. } => self.forget(variables),
@@ -176,6 +184,11 @@ impl Deriver<'_> {
 
     fn define(&mut self, value: Value) {
         let range = match &self.module[value].expr {
+            Expr::Load(Pointer { root: Root::Variable(variable), .. })
+                if let Some(range) = self.results.remove(variable) =>
+            {
+                Some(self.node(Node::OrAny(range, self.module.scalar(value))))
+            }
             Expr::Load(Pointer { root: Root::Variable(variable), .. }) => self.facts.variables.get(variable).copied(),
             Expr::Op(Op::Element(memory @ Memory::Array(buffer)), operands)
                 if self.program[*memory].written && !self.program[*memory].is_atomic() =>
@@ -213,12 +226,29 @@ impl Deriver<'_> {
         if self.module.scalar(value).is_float() {
             return;
         }
+        if self.module.is_scalar_result(variable) {
+            let (range, earlier) = (self.range(value), self.results.get(&variable).copied());
+            let all = self.node(Node::Either(earlier.unwrap_or(range), range));
+            self.results.insert(variable, all);
+            return;
+        }
         let range = match (self.range(value), self.facts.variables.get(&variable)) {
             (range, _) if pointer.indices.is_empty() => range,
             (range, Some(&others)) => self.node(Node::Either(others, range)),
             (_, None) => return,
         };
         self.facts.variables.insert(variable, range);
+    }
+
+    /// The range in every trip of a loop, for variables that it never raises but towards 0.
+    fn ceilings(&mut self, variables: &[Variable]) -> Vec<(Variable, NodeId)> {
+        let ceiling = |variable: &Variable| {
+            let (start, zero) = (*self.facts.variables.get(variable)?, self.node(Node::Constant(0)));
+            let any = self.node(Node::Any(self.module.variables[variable.0].ty.scalar));
+            let highest = self.node(Node::Max(start, zero));
+            Some((*variable, self.node(Node::Given(any, BinaryOp::Le, highest))))
+        };
+        variables.iter().filter_map(ceiling).collect()
     }
 
     fn forget(&mut self, variables: &[Variable]) {

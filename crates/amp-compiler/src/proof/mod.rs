@@ -5,10 +5,10 @@
 
 mod derive;
 mod interval;
+mod loops;
 mod prover;
 mod replaced;
 mod slide;
-mod termination;
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
@@ -37,6 +37,8 @@ enum Node {
     SaturatingSub(NodeId, NodeId),
     /// One or the other.
     Either(NodeId, NodeId),
+    /// The same, unless no thread computes it. Then it is anything, since threads do reach this.
+    OrAny(NodeId, Scalar),
     /// The first, given that it compares so with the second.
     Given(NodeId, BinaryOp, NodeId),
 }
@@ -45,7 +47,7 @@ impl Node {
     fn operands_mut(&mut self) -> impl Iterator<Item = &mut NodeId> {
         let operands = match self {
             Self::Constant(_) | Self::Word(..) | Self::Thread(_) | Self::Any(_) => [None, None],
-            Self::Cast(a, _) => [Some(a), None],
+            Self::Cast(a, _) | Self::OrAny(a, _) => [Some(a), None],
             Self::Binary(_, a, b, _)
             | Self::Fits(_, a, b, _)
             | Self::Min(a, b)

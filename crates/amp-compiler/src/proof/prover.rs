@@ -155,6 +155,8 @@ fn estimate(
         Node::Max(a, b) => range(a).corners(range(b), i128::max).into(),
         Node::SaturatingSub(a, b) => range(a).corners(range(b), |a, b| (a - b).max(0)).into(),
         Node::Either(a, b) => earlier[a].union(earlier[b]),
+        Node::OrAny(a, scalar) if range(a).is_empty() => machine.range(scalar).into(),
+        Node::OrAny(a, _) => earlier[a],
         Node::Given(a, op, b) => earlier[a].narrowed(range(a).given(op, range(b))),
     }
 }

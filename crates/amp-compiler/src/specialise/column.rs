@@ -81,7 +81,8 @@ impl Specialiser {
     fn array_leaf(&self, leaf: &Place) -> Flow<Value> {
         match leaf {
             Place::Value(value) => Ok(*value),
-            _ => self.error("a fixed array in a kernel can't hold `Array`s; hold references to them, or use a tuple"),
+            _ => self
+                .error("a fixed array in a kernel can't hold arrays or views; hold references to them, or use a tuple"),
         }
     }
 

@@ -6,7 +6,7 @@ use super::condition::has_let;
 use super::place::Place;
 use super::scope::Holds;
 use super::{Flow, Specialiser, Stop};
-use crate::ir::{self, Block, Label, Op, Statement, Value};
+use crate::ir::{self, Block, Label, Op, Pointer, Root, Statement, Value};
 
 /// The label of what no jump of the user's can name.
 const UNNAMED: tree::Label = tree::Label::MAX;
@@ -72,7 +72,15 @@ impl Specialiser {
     }
 
     pub(super) fn merged(&mut self, result: Option<Place>) -> Flow {
-        self.load(&result.ok_or(Stop::Diverged)?)
+        let start = self.block.len();
+        let value = self.load(&result.ok_or(Stop::Diverged)?)?;
+        let module = &mut self.program.module;
+        for statement in &self.block[start..] {
+            if let Some(&Pointer { root: Root::Variable(variable), .. }) = statement.pointer(module) {
+                module.variables[variable.0].is_result = true;
+            }
+        }
+        Ok(value)
     }
 
     pub(super) fn target(&self, source: Option<tree::Label>) -> Flow<usize> {

@@ -8,7 +8,7 @@ impl Specialiser {
     pub(super) fn variable(&mut self, ty: Ty, name: &'static str) -> Variable {
         self.splits.made_at.push(self.splits.nesting);
         let variables = &mut self.program.module.variables;
-        variables.push(VariableData { ty, name });
+        variables.push(VariableData { ty, name, is_result: false });
         Variable(variables.len() - 1)
     }
 

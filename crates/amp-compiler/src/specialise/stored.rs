@@ -199,7 +199,7 @@ impl Specialiser {
     fn table(&mut self, origin: Origin, ty: &'static Type) -> Flow<Origin> {
         if ty.holds_buffer() {
             return self.error(
-                "a kernel can't capture an `Array` in an enum, or index a fixed array of them but by a constant; \
+                "a kernel can't capture an array or a view in an enum, or index a fixed array of them but by a constant; \
                  capture each on its own",
             );
         }

@@ -1,11 +1,13 @@
 //! The rules that only tiled kernels have, and what they leave for the shader's writer.
 
 mod uniformity;
+mod zeroing;
 
 use std::collections::HashSet;
 
 use amp_syntax::Location;
 
+pub(crate) use self::zeroing::skip_needless as skip_needless_zeroing;
 use crate::ir::{Label, Memory, Statement, Together, walk};
 use crate::{Buffer, CompileError, Program};
 

@@ -1,9 +1,10 @@
-//! Shows that a `while` or a `loop` ends, so that wgpu need not count its trips.
+//! How a loop moves its variables: which never rise, and whether it ends, so that wgpu need not count its trips.
 //!
 //! It ends if every trip moves one integer the same way without wrapping, since a type has few values.
 
 use std::collections::{BTreeSet, HashSet};
 
+use amp_syntax::Intrinsic;
 use amp_syntax::tree::BinaryOp;
 
 use super::interval::{mirrored, negated};
@@ -23,17 +24,29 @@ pub(super) fn loops_end(module: &Module) -> bool {
 }
 
 fn ends(module: &Module, label: Label, body: &[Statement]) -> bool {
+    follow_trip(module, label, body).always_stepped.is_none_or(|variables| !variables.is_empty())
+}
+
+/// The variables that a loop changes only by lowering them, or by moving them towards 0.
+pub(super) fn never_rising(module: &Module, label: Label, body: &[Statement]) -> Vec<Variable> {
+    let Trip { changed, lowered, .. } = follow_trip(module, label, body);
+    let count = |all: &[Variable], variable| all.iter().filter(|it| **it == variable).count();
+    lowered.iter().copied().filter(|variable| count(&lowered, *variable) == count(&changed, *variable)).collect()
+}
+
+fn follow_trip<'a>(module: &'a Module, label: Label, body: &[Statement]) -> Trip<'a> {
     let mut defined = HashSet::new();
     walk(body, &mut |statement| {
         if let Statement::Let(value) = statement {
             defined.insert(*value);
         }
     });
-    let mut trip = Trip { module, label, changed: changed_variables(body), defined, always_stepped: None };
+    let mut trip =
+        Trip { module, label, changed: changed_variables(body), defined, lowered: Vec::new(), always_stepped: None };
     if let Some(path) = trip.follow(body, Path::default()) {
         trip.go_round(&path);
     }
-    trip.always_stepped.is_none_or(|variables| !variables.is_empty())
+    trip
 }
 
 /// What is known on one way through a trip.
@@ -50,6 +63,8 @@ struct Trip<'a> {
     /// A variable appears once for each statement that changes it.
     changed: Vec<Variable>,
     defined: HashSet<Value>,
+    /// And here once for each that can't raise it.
+    lowered: Vec<Variable>,
     /// The variables that have stepped on every way to the next trip, once there is such a way.
     always_stepped: Option<BTreeSet<Variable>>,
 }
@@ -60,10 +75,9 @@ impl Trip<'_> {
         for statement in block {
             match statement {
                 Statement::Check { condition, .. } => self.assume(&mut path, *condition, true),
-                Statement::Store(Pointer { root: Root::Variable(variable), .. }, value)
-                    if self.is_step(&path, *variable, *value) =>
-                {
-                    path.stepped.insert(*variable);
+                Statement::Store(Pointer { root: Root::Variable(variable), .. }, value) => {
+                    self.lowered.extend(self.lowers(&path, *variable, *value).then_some(*variable));
+                    path.stepped.extend(self.is_step(&path, *variable, *value).then_some(*variable));
                 }
                 Statement::If(condition, then, otherwise) => {
                     let ends = [(then, true), (otherwise, false)].map(|(branch, holds)| {
@@ -107,6 +121,33 @@ impl Trip<'_> {
             (Op::Fits(_), &[a, b]) if holds => path.truths.push((*op, a, b)),
             _ => {}
         }
+    }
+
+    /// Whether `value` is at most the greater of 0 and something that the variable held in this loop, on any machine.
+    fn lowers(&self, path: &Path, variable: Variable, value: Value) -> bool {
+        use BinaryOp::{Div, Ge, Gt, Ne, Rem, Shr, Sub};
+        let module = self.module;
+        let Expr::Op(op, operands) = &module[value].expr else { return false };
+        let &[old, by] = &operands[..] else { return false };
+        let (scalar, amount) = (module.scalar(old), module.constant(by).map(|bits| module.scalar(by).integer(bits)));
+        let knows = |test, bound: &dyn Fn(Value) -> bool| {
+            path.truths.iter().any(|truth| (truth.0, truth.1) == (Op::Binary(test), old) && bound(truth.2))
+        };
+        let is_zero = |bound| module.constant(bound) == Some(0);
+        let never_wraps = match (op, scalar.is_signed()) {
+            (Op::Binary(Shr | Rem) | Op::Intrinsic(Intrinsic::Min), _) => true,
+            (Op::Binary(Div) | Op::Intrinsic(Intrinsic::SaturatingSub), false) => true,
+            (Op::Binary(Div), true) => amount > Some(0),
+            (Op::Binary(Sub), false) if knows(Ge, &|bound| bound == by) || knows(Gt, &|bound| bound == by) => true,
+            (Op::Binary(Sub), signed) => {
+                amount == Some(1) && (knows(Gt, &|_| true) || knows(if signed { Ge } else { Ne }, &is_zero))
+            }
+            _ => false,
+        };
+        never_wraps
+            && !scalar.is_float()
+            && self.defined.contains(&old)
+            && module[old].expr == Expr::Load(variable.into())
     }
 
     /// Whether storing `value` moves the variable, and nothing else in the loop can move it back.
