@@ -147,6 +147,17 @@ pub struct Measured {
 }
 
 impl Measured {
+    /// A line for each side, with its best time and the variants that it tried.
+    pub fn details(&self) -> String {
+        let line = |Timed { name, trial, times }: &Timed| {
+            let tried = trial.tried.iter().map(|(label, best)| format!("        {:.4} ms  {label}\n", 1e3 * best));
+            let (median, best, samples) = (1e3 * times.median, 1e3 * times.best, times.samples);
+            let kept = format!("    {name}: median {median:.4} ms, best {best:.4} ms of {samples}  {}", trial.kept);
+            format!("{}\n{}", kept.trim_end(), tried.collect::<String>())
+        };
+        self.sides.iter().map(line).collect()
+    }
+
     pub(crate) fn ours(&self) -> &Timed {
         &self.sides[0]
     }

@@ -10,6 +10,7 @@ use clap::Parser;
 /// Times amp beside hand-written WGSL, raw wgpu, rayon and CubeCL, and prints the tables as Markdown.
 ///
 /// Every result is checked against plain Rust first. AMP_ACCELERATOR chooses the adapter; `cpu` leaves wgpu out.
+/// AMP_DUMP names a folder for the WGSL that amp generates.
 #[derive(Parser)]
 #[command(name = "amp-compare")]
 struct Options {
@@ -27,6 +28,9 @@ struct Options {
     /// Measure this process's CPU time: steadier for a software adapter on a busy machine
     #[arg(long, conflicts_with = "cubecl")]
     cpu_time: bool,
+    /// Print each side's best time, and the hand-written variants that were tried
+    #[arg(long, short)]
+    verbose: bool,
     /// Also compare with this build of benches/cubecl
     #[arg(long, value_name = "PROGRAM")]
     cubecl: Option<PathBuf>,
@@ -68,7 +72,11 @@ fn run(options: &Options) -> Result<()> {
     for (number, comparison) in (1..).zip(comparisons) {
         let name = comparison.name();
         eprintln!("[{number}/{count}] {name}");
-        report.add(name, comparison.measure(plan));
+        let measured = comparison.measure(plan);
+        if let Some(measured) = measured.as_ref().ok().filter(|_| options.verbose) {
+            eprint!("{}", measured.details());
+        }
+        report.add(name, measured);
     }
 
     print!("{}", report.markdown());

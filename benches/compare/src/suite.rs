@@ -21,6 +21,8 @@ const KERNELS: &[Workload] =
 /// The same algorithm or the same calls on both sides, with the target for each.
 const LIKE_FOR_LIKE: &[(Workload, f64)] = &[
     (matmul::NAIVE, 1.1),
+    (matmul::TILED, 1.1),
+    (reduce::TILED, 1.1),
     (transfer::UPLOAD, 1.1),
     (transfer::READ_BACK, 1.1),
     (launch::ROUND_TRIP, 1.1),

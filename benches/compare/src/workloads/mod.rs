@@ -15,6 +15,7 @@ pub mod launch;
 pub mod mandelbrot;
 pub mod matmul;
 pub mod nbody;
+pub mod reduce;
 pub mod saxpy;
 pub mod spmv;
 pub mod stencil;
