@@ -138,6 +138,35 @@ fn views_are_passed_held_and_cut_in_amp_code() {
     });
 }
 
+#[restrict(amp)]
+struct Channels<'a> {
+    even: View<'a, u32>,
+    odd: View<'a, u32>,
+    out: ViewMut<'a, u32>,
+}
+
+#[restrict(amp)]
+impl Channels<'_> {
+    fn mix(&mut self, i: usize) {
+        let mut rest = if i.is_multiple_of(2) { self.even.clone() } else { self.odd.clone() };
+        while rest.len() > i + 1 {
+            rest = rest.split_at(1).1;
+        }
+        self.out[i] = rest[0];
+    }
+}
+
+#[test]
+fn a_struct_holds_a_writable_view_and_a_variable_changes_its_view() {
+    on_each(|| {
+        let (odd, mut out) = (Array::from_slice(&[10, 20, 30, 40])?, [0; 4]);
+        let mut all = Channels { even: View::new(3, &[1, 2, 3])?, odd: odd.view(), out: ViewMut::new(4, &mut out)? };
+        parallel_for_each(4, amp!(move |i| all.mix(i)))?;
+        assert_eq!(out, [3, 30, 1, 10]);
+        Ok(())
+    });
+}
+
 #[restrict(cpu, amp)]
 fn survey(cube: &View<u32, 3>, k: usize) -> amp::Result<[u32; 8]> {
     let flat = cube.reshape(cube.len())?;
