@@ -227,13 +227,13 @@ impl<T, const N: usize> Array<T, N> {
         self.storage().accelerator().expect("an array lives on one").clone()
     }
 
-    fn owning(extent: [usize; N], storage: Storage) -> Self {
+    pub(crate) fn owning(extent: [usize; N], storage: Storage) -> Self {
         let data = storage.native_elements().cast();
         Self { extent, storage: NonNull::from(Box::leak(Box::new(storage))), data, lent: false, shift: 0 }
     }
 
     #[inline(always)]
-    fn storage(&self) -> &Storage {
+    pub(crate) fn storage(&self) -> &Storage {
         // SAFETY: the array owns it, or is lent by one that does and outlives the loan.
         unsafe { self.storage.as_ref() }
     }

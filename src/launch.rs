@@ -1,6 +1,6 @@
 //! Runs a kernel over a domain.
 
-use amp_runtime::{Result, Span};
+use amp_runtime::{Accelerator, Placement, Result, Span, Storage};
 
 use crate::__private::Position;
 use crate::data::Element;
@@ -31,12 +31,40 @@ use crate::kernel::Kernel;
 /// # Ok::<(), amp::Error>(())
 /// ```
 pub fn parallel_for_each<D: Domain, K: Kernel<D::Index>>(domain: D, mut kernel: K) -> Result<()> {
+    launch(None, domain, &mut kernel)
+}
+
+/// As [`parallel_for_each`], on this accelerator. Views of host memory move to it.
+///
+/// # Errors
+/// Also if one of the kernel's arrays is on another accelerator.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut data = [1, 2, 3];
+/// let mut view = ViewMut::new(3, &mut data)?;
+/// parallel_for_each_on(&Accelerator::cpu(), 3, amp!(|i| view[i] *= 2))?;
+/// assert_eq!(view.to_vec()?, [2, 4, 6]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+pub fn parallel_for_each_on<D: Domain, K: Kernel<D::Index>>(
+    accelerator: &Accelerator,
+    domain: D,
+    mut kernel: K,
+) -> Result<()> {
+    launch(Some(accelerator), domain, &mut kernel)
+}
+
+#[inline]
+fn launch<D: Domain, K: Kernel<D::Index>>(accelerator: Option<&Accelerator>, domain: D, kernel: &mut K) -> Result<()> {
+    let placement = Placement { accelerator, count: domain.count() };
     let parts = kernel.parts();
     let native = Shared(parts.native);
     let run = |span: &Span| domain.run(native.get(), span);
     // SAFETY: the three parts belong to one kernel, whose index has the domain's rank. The kernel is
     // ours until this returns, and it owns or borrows its arrays, mutably if it writes them.
-    unsafe { amp_runtime::launch(parts.describe, parts.captures, domain.lengths(), &run) }
+    unsafe { amp_runtime::launch(parts.describe, parts.captures, domain.lengths(), placement, &run) }
 }
 
 /// A native closure that the CPU accelerator's workers share.
@@ -94,6 +122,12 @@ pub trait Domain: Copy + Sync + sealed::Sealed {
     /// An index's position on each axis.
     #[doc(hidden)]
     fn positions(index: &Self::Index) -> &[usize];
+
+    /// The array that holds the real length of the first axis, if one does.
+    #[doc(hidden)]
+    fn count(&self) -> Option<&Storage> {
+        None
+    }
 
     /// Calls a native closure for each thread of `span`.
     #[doc(hidden)]

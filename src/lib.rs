@@ -31,9 +31,11 @@ mod closure;
 mod data;
 mod extent;
 mod float;
+mod interop;
 mod kernel;
 mod launch;
 mod library;
+mod limited;
 pub mod math;
 pub mod random;
 mod stencil;
@@ -101,7 +103,8 @@ pub use data::{Element, Number};
 pub use extent::Extent;
 pub use float::Float;
 pub use kernel::Kernel;
-pub use launch::{Domain, parallel_for_each};
+pub use launch::{Domain, parallel_for_each, parallel_for_each_on};
+pub use limited::Limited;
 #[doc(hidden)]
 pub use rule as __private;
 pub use tile::{Subgroup, Tile, Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex};
@@ -111,7 +114,9 @@ pub use view::{Iter, IterMut, View, ViewMut};
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::amp;
-    pub use crate::{Accelerator, Array, Atomic, Extent, View, ViewMut, overload, parallel_for_each, restrict};
+    pub use crate::{
+        Accelerator, Array, Atomic, Extent, View, ViewMut, overload, parallel_for_each, parallel_for_each_on, restrict,
+    };
     pub use crate::{AmpIterable, Tile1, Tile2, Tile3, TileStatic, TileView, TiledIndex};
 }
 
@@ -159,4 +164,8 @@ mod manual {
     struct Tiles;
     #[doc = include_str!("../docs/memory.md")]
     struct Memory;
+    #[doc = include_str!("../docs/accelerators.md")]
+    struct Accelerators;
+    #[doc = include_str!("../docs/debugging.md")]
+    struct Debugging;
 }

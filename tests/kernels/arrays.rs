@@ -68,7 +68,7 @@ fn empty_domains_and_arrays() {
 #[test]
 fn domains_beyond_the_limit_on_groups() {
     on_each(|| {
-        for len in [65_535 * 256 + 1, 25_000_000] {
+        for len in [65_535 * 256, 65_535 * 256 + 1, 25_000_000] {
             let (mut a, mut wrong) = (Array::<u32>::zeros(len)?, Array::<u32>::zeros(1)?);
             parallel_for_each(len, amp!(|i| a[i] += i as u32 + 1))?;
             parallel_for_each(
@@ -77,46 +77,52 @@ fn domains_beyond_the_limit_on_groups() {
                     wrong[0] = 1
                 }),
             )?;
-            assert_eq!((wrong.get(0)?, a.get(len - 1)?, a.get(65_535 * 256)?), (0, len as u32, 65_535 * 256 + 1));
+            assert_eq!((wrong.get(0)?, a.get(len - 1)?, a.get(65_535 * 256 - 1)?), (0, len as u32, 65_535 * 256));
         }
         Ok(())
     });
 }
 
 #[test]
-fn an_array_too_large_for_a_device_is_an_error() {
-    on_each_device(|| {
-        assert_says(Array::<[f32; 4]>::zeros(1 << 36), &["limit"]);
-        assert!(Array::<f32, 2>::zeros([usize::MAX, 2]).is_err());
-        Ok(())
-    });
-}
-
-#[test]
-fn many_launches_with_no_read_between() {
+fn an_upload_waits_its_turn_behind_a_launch_whose_arrays_may_be_gone() {
     on_each(|| {
-        let mut count = Array::<u32>::zeros(1)?;
-        for _ in 0..5000 {
-            parallel_for_each(1, amp!(|i| count[i] += 1))?;
+        let (mut input, mut sum) = (Array::<u32>::zeros(1)?, Array::<u32>::zeros(1)?);
+        for digit in 1..=3 {
+            input.copy_from_slice(&[digit])?;
+            let (ten, unused) = (Array::from_slice(&[10u32])?, Array::<u32>::zeros(1)?);
+            parallel_for_each(1, amp!(|i| sum[i] = sum[i] * ten[i] + input[i] + if false { unused[i] } else { 0 }))?;
         }
-        assert_eq!(count.get(0)?, 5000);
+        assert_eq!(sum.get(0)?, 123);
         Ok(())
     });
 }
 
 #[test]
 fn many_host_threads_share_an_accelerator() {
-    fn work(seed: u32) -> amp::Result<()> {
-        for round in 0..20 {
+    share_among_threads(100);
+}
+
+#[test]
+#[ignore = "this takes half a minute"]
+fn many_host_threads_share_an_accelerator_for_long() {
+    share_among_threads(1000);
+}
+
+fn share_among_threads(rounds: u32) {
+    fn work(seed: u32, rounds: u32) -> amp::Result<()> {
+        for round in 0..rounds {
             let mut a = Array::<u32>::filled(3, seed)?;
             let outcome = parallel_for_each(3, amp!(|i| a[i] = (a[i] + round) / (seed % 2))).and_then(|()| a.to_vec());
-            assert_eq!(outcome.ok(), (seed % 2 == 1).then(|| vec![seed + round; 3]));
+            match seed % 2 {
+                0 => assert_says(outcome, &["divide by zero"]),
+                _ => assert_eq!(outcome?, [seed + round; 3]),
+            }
         }
-        Ok(())
+        amp::accelerator()?.wait()
     }
     for accelerator in &*ACCELERATORS {
         std::thread::scope(|scope| {
-            (0..8).for_each(|seed| drop(scope.spawn(move || accelerator.install(|| work(seed)).unwrap())))
+            (0..8).for_each(|seed| drop(scope.spawn(move || accelerator.install(|| work(seed, rounds)).unwrap())))
         });
     }
 }

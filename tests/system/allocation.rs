@@ -7,7 +7,7 @@ use std::cell::Cell;
 use amp::prelude::*;
 
 use crate::harness::on_each;
-use crate::process::rerun;
+use crate::process::{expect_pass, rerun};
 
 /// Enough for batches of every size, and for the host to wait for the oldest.
 const LAUNCHES: u32 = 2000;
@@ -54,9 +54,7 @@ fn own_allocations(work: impl FnOnce() -> amp::Result<()>) -> amp::Result<Vec<St
 #[test]
 fn a_warm_launch_with_a_changing_scalar_allocates_nothing() {
     // If backtraces are on, a debug build of wgpu takes them too, and one inside another deadlocks.
-    let output = rerun("allocation::warm_launches").env("RUST_LIB_BACKTRACE", "0").output().unwrap();
-    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success() && stdout.contains("1 passed"), "{stdout}\n{stderr}");
+    expect_pass(rerun("allocation::warm_launches").env("RUST_LIB_BACKTRACE", "0"));
 }
 
 #[test]

@@ -40,6 +40,8 @@ fn every_use_after_the_loss_is_an_error() {
         assert_says(values.copy_from_slice(&[3, 4]), &lost);
         assert_says(values.try_clone(), &lost);
         assert_says(Array::<u32>::zeros(2), &lost);
+        assert_says(values.share_buffer(), &lost);
+        assert_says(device.wait_async().wait(), &lost);
         assert_says(device.wait(), &lost);
         Ok(())
     });

@@ -8,8 +8,11 @@ mod allocation;
 mod cross_crate;
 mod environment;
 mod lost_device;
+mod memory;
 mod printing;
 mod process;
+mod profile;
+mod rebuild;
 #[cfg(target_os = "linux")]
 mod staging;
 mod wgsl;

@@ -48,7 +48,7 @@ impl<'a> Captured<'a> {
 
     #[inline]
     pub fn is_replaced(&self, launch: &Launch) -> bool {
-        self.buffer.replaced && self.matches(launch) || launch.promises.replace(self)
+        launch.count().is_none() && (self.buffer.replaced && self.matches(launch) || launch.promises.replace(self))
     }
 
     /// Whether it shows all of its storage.

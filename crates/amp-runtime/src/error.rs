@@ -128,6 +128,23 @@ pub(crate) enum Kind {
         arrays: [String; 2],
         accelerators: [String; 2],
     },
+    Misplaced {
+        kernel: Location,
+        what: String,
+        /// Where it is, and where the kernel runs.
+        accelerators: [String; 2],
+    },
+    CountLength {
+        kernel: Location,
+        len: usize,
+    },
+    CountTooLarge {
+        kernel: Location,
+        count: u32,
+        bound: usize,
+    },
+    Unshareable(String),
+    IndexedShared,
     Aliased {
         kernel: Location,
         arrays: [String; 2],
@@ -143,7 +160,7 @@ impl From<Kind> for Error {
 
 impl Error {
     pub(crate) fn is_fault(&self) -> bool {
-        matches!(*self.0, Kind::Fault { .. })
+        matches!(*self.0, Kind::Fault { .. } | Kind::CountTooLarge { .. })
     }
 
     pub(crate) fn is_loss(&self) -> bool {
@@ -250,6 +267,22 @@ impl fmt::Display for Error {
             Kind::MixedAccelerators { kernel, arrays: [a, b], accelerators: [first, second] } => write!(
                 f,
                 "{kernel}: a kernel's arrays must be on one accelerator, but `{a}` is on {first} and `{b}` is on {second}"
+            ),
+            Kind::Misplaced { kernel, what, accelerators: [home, chosen] } => {
+                write!(
+                    f,
+                    "{kernel}: the kernel is to run on {chosen}, but {what} is on {home}; copy it with `Array::to`"
+                )
+            }
+            Kind::CountLength { kernel, len } => {
+                write!(f, "{kernel}: the count in `limited_by` must be an array of 1 element, but it has {len}")
+            }
+            Kind::CountTooLarge { kernel, count, bound } => {
+                write!(f, "{kernel}: the count in `limited_by` is {count} but the domain's length is {bound}")
+            }
+            Kind::Unshareable(reason) => write!(f, "cannot share the buffer: {reason}"),
+            Kind::IndexedShared => f.write_str(
+                "host code can't index or iterate an array whose buffer is shared with wgpu; use `get` or `to_vec`",
             ),
             Kind::Aliased { kernel, arrays: [a, b] } => {
                 write!(

@@ -8,12 +8,14 @@ use crate::captured::Captured;
 use crate::error::Kind;
 use crate::kernel::{self, Compiled};
 use crate::ledger::Access;
-use crate::{Accelerator, Promises, Result, Span, accelerator, checked_size, cpu, device_axes, dump, lock};
+use crate::{
+    Accelerator, Placement, Promises, Result, Span, Storage, accelerator, checked_size, cpu, device_axes, dump, lock,
+};
 
 /// With fewer, finding a stencil's interior takes longer than it saves.
 const MIN_THREADS_TO_SLIDE: usize = 1 << 14;
 
-/// Runs a kernel once for each index of `domain`, on the accelerator of its arrays.
+/// Runs a kernel once for each index of `domain`, on the accelerator of its arrays unless it is told where.
 ///
 /// Only the CPU accelerator calls `native`, which should hand its span to [`run_span`](crate::run_span).
 ///
@@ -25,10 +27,11 @@ pub unsafe fn launch(
     describe: fn() -> Kernel,
     captures: *const u8,
     domain: &[usize],
+    placement: Placement,
     native: &(dyn Fn(&Span) + Sync),
 ) -> Result<()> {
     // SAFETY: the caller vouches for it.
-    unsafe { launch_with(Promises::default(), describe, captures, domain, native) }
+    unsafe { start((Promises::default(), placement), describe, captures, domain, native) }
 }
 
 /// As [`launch`], for a kernel of which the caller knows more than the proofs do.
@@ -42,11 +45,25 @@ pub unsafe fn launch_with(
     domain: &[usize],
     native: &(dyn Fn(&Span) + Sync),
 ) -> Result<()> {
+    // SAFETY: the caller vouches for it.
+    unsafe { start((promises, Placement::default()), describe, captures, domain, native) }
+}
+
+/// # Safety
+/// As for [`launch`].
+unsafe fn start(
+    (promises, placement): (Promises, Placement),
+    describe: fn() -> Kernel,
+    captures: *const u8,
+    domain: &[usize],
+    native: &(dyn Fn(&Span) + Sync),
+) -> Result<()> {
     let kernel = kernel::compiled(describe)?;
     // SAFETY: the caller vouches for `captures`.
-    let launch = Launch { promises, ..unsafe { Launch::new(kernel, captures, domain)? } };
+    let launch = unsafe { Launch::new(kernel, captures, domain)? };
+    let launch = Launch { promises, count: placement.count.map_or(std::ptr::null(), std::ptr::from_ref), ..launch };
     let default;
-    let accelerator = match launch.accelerator_of_arrays()? {
+    let accelerator = match launch.accelerator(placement.accelerator)? {
         Some(theirs) => theirs,
         None => {
             default = accelerator()?;
@@ -56,7 +73,10 @@ pub unsafe fn launch_with(
     let backend = accelerator.backend()?;
     launch.check_tile(accelerator)?;
     if launch.threads == 0 {
-        return Ok(());
+        return launch.run_empty();
+    }
+    if let Some(count) = launch.count() {
+        count.prepare(backend, || None, false)?;
     }
 
     // SAFETY: the caller vouches for `captures`, and has exclusive access to what the kernel writes.
@@ -66,6 +86,15 @@ pub unsafe fn launch_with(
 /// # Safety
 /// The launch's captures are alive.
 unsafe fn run(launch: &Launch<'static>, backend: Backend, native: &(dyn Fn(&Span) + Sync)) -> Result<()> {
+    let counted;
+    let launch = match (launch.count(), backend) {
+        (Some(count), Backend::Cpu(ledger)) => {
+            counted = launch.counted_on_host(count, ledger)?;
+            let Some(counted) = &counted else { return Ok(()) };
+            counted
+        }
+        _ => launch,
+    };
     let kernel = launch.kernel;
     let mut cache = lock(&kernel.cache);
     // SAFETY: the caller vouches for the captures.
@@ -91,9 +120,12 @@ unsafe fn run(launch: &Launch<'static>, backend: Backend, native: &(dyn Fn(&Span
 }
 
 /// A kernel, with its captures and its domain.
+#[derive(Clone, Copy)]
 pub(crate) struct Launch<'k> {
     pub kernel: &'k Compiled,
     captures: *const u8,
+    /// Null, or [`Placement::count`].
+    count: *const Storage,
     /// In the device's order.
     pub domain: [usize; 3],
     /// The same, with no axes folded into the third.
@@ -108,7 +140,15 @@ impl<'k> Launch<'k> {
     pub unsafe fn new(kernel: &'k Compiled, captures: *const u8, domain: &[usize]) -> Result<Self> {
         let threads = checked_size(domain).ok_or_else(|| Kind::ExtentOverflow { extent: domain.to_vec() })?;
         let sides = crate::sides_of(domain);
-        Ok(Self { kernel, captures, domain: device_axes(domain), sides, threads, promises: Promises::default() })
+        Ok(Self {
+            kernel,
+            captures,
+            count: std::ptr::null(),
+            domain: device_axes(domain),
+            sides,
+            threads,
+            promises: Promises::default(),
+        })
     }
 
     /// Refuses a tile that is too large, or that does not divide the domain.
@@ -138,13 +178,22 @@ impl<'k> Launch<'k> {
         self.kernel.program.buffers.iter().map(|buffer| unsafe { Captured::new(buffer, self.captures) })
     }
 
+    /// The array that holds the real length of the first axis, if one does.
+    #[inline]
+    pub fn count(&self) -> Option<&Storage> {
+        // SAFETY: `launch` has borrowed it for longer than this lives.
+        unsafe { self.count.as_ref() }
+    }
+
     pub fn accesses(&self) -> impl Iterator<Item = Access> {
-        self.captured().map(|each| Access {
+        let count = self.count().map(|count| Access { array: count.id, read: true, written: false, replaced: false });
+        let captured = self.captured().map(|each| Access {
             array: each.storage.id,
             read: each.buffer.read,
             written: each.buffer.written || each.buffer.spoils,
             replaced: each.is_replaced(self),
-        })
+        });
+        captured.chain(count)
     }
 }
 

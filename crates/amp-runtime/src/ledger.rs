@@ -17,6 +17,7 @@ use std::thread::{self, ThreadId};
 use amp_compiler::{Check, FaultRecord};
 use amp_syntax::Location;
 
+use crate::error::Kind;
 use crate::{Error, Result};
 
 /// How many launches that can fault may run before the host must read the fault buffer.
@@ -24,6 +25,9 @@ pub(crate) const RECORDS: usize = 1024;
 
 /// Beyond this many unreported faults, a repeat of one is kept only by the arrays that it spoiled.
 const MAX_UNTOLD: usize = 1024;
+
+/// What `gpu/sizer.wgsl` records in place of a check's number.
+const COUNT_CHECK: usize = u32::MAX as usize;
 
 /// Names an array. No two ever share one.
 pub(crate) type ArrayId = u64;
@@ -70,6 +74,7 @@ struct Fault {
 }
 
 struct Pending {
+    kernel: Location,
     checks: &'static [Check],
     rank: usize,
     launcher: ThreadId,
@@ -77,6 +82,18 @@ struct Pending {
     inputs: RecordSet,
     /// One of those has.
     is_echo: bool,
+}
+
+impl Pending {
+    fn fault(&self, record: &FaultRecord) -> (Location, Error) {
+        if record.check == COUNT_CHECK {
+            let (kernel, [count, bound, ..]) = (self.kernel, record.operands);
+            return (kernel, Kind::CountTooLarge { kernel, count, bound: bound as usize }.into());
+        }
+        let Check { location, message } = &self.checks[record.check];
+        let thread = record.thread.map(|axis| axis as usize);
+        (*location, Error::fault(location.file, location.line, message.complete(&record.operands), thread, self.rank))
+    }
 }
 
 struct Untold {
@@ -194,9 +211,14 @@ impl Ledger {
     }
 
     /// Gives the next record to a launch whose inputs have `taint`, and adds it to that taint. Returns its slot.
-    pub fn claim_record(&mut self, checks: &'static [Check], rank: usize, taint: &mut Taint) -> usize {
+    pub fn claim_record(
+        &mut self,
+        (kernel, checks): (Location, &'static [Check]),
+        rank: usize,
+        taint: &mut Taint,
+    ) -> usize {
         let (slot, launcher) = (slot(self.unsettled().end), thread::current().id());
-        self.pending.push_back(Pending { checks, rank, launcher, inputs: taint.suspects, is_echo: false });
+        self.pending.push_back(Pending { kernel, checks, rank, launcher, inputs: taint.suspects, is_echo: false });
         taint.suspects.insert(slot);
         slot
     }
@@ -216,12 +238,10 @@ impl Ledger {
                 continue;
             }
             self.pending.iter_mut().for_each(|later| later.is_echo |= later.inputs.contains(slot));
-            let check = &launch.checks[record.check];
-            let (Location { file, line }, thread) = (check.location, record.thread.map(|axis| axis as usize));
-            let error = Error::fault(file, line, check.message.complete(&record.operands), thread, launch.rank);
+            let (location, error) = launch.fault(&record);
             let fault = Arc::new(Fault { error, told: AtomicBool::new(false) });
 
-            let source = (launch.launcher, check.location);
+            let source = (launch.launcher, location);
             self.untold.retain(|untold| !untold.fault.told.load(Relaxed));
             if self.untold.len() < MAX_UNTOLD || self.untold.iter().all(|untold| untold.source != source) {
                 self.untold.push(Untold { fault: fault.clone(), source });
@@ -279,7 +299,7 @@ mod tests {
         if line != 0 {
             let location = Location { file: "k.rs", line };
             let check = Check { location, message: "bad 7".into() };
-            ledger.claim_record(vec![check].leak(), 2, &mut taint);
+            ledger.claim_record((location, vec![check].leak()), 2, &mut taint);
         }
         ledger.spread(&taint, accesses.into_iter());
     }

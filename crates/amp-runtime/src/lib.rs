@@ -21,6 +21,7 @@ mod launch;
 mod ledger;
 mod misfit;
 mod panics;
+mod placement;
 mod profile;
 mod side;
 mod span;
@@ -44,6 +45,7 @@ pub use {
     dump::wgsl,
     launch::{launch, launch_with},
     misfit::Misfit,
+    placement::Placement,
     side::{ReadingConstant, in_kernel, skips_drops},
     span::{Span, run_span, runs_thread, shift},
     storage::{Part, Region, Storage},

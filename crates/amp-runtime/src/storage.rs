@@ -5,6 +5,7 @@ mod indexing;
 mod kernels;
 mod ranges;
 mod region;
+mod sharing;
 mod transfer;
 
 use std::ops::Range;
@@ -122,6 +123,10 @@ impl Storage {
 
     fn len_of(extent: &[usize]) -> Result<usize> {
         Ok(checked_size(extent).ok_or_else(|| Kind::ExtentOverflow { extent: extent.to_vec() })?)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
     }
 
     /// The accelerator that holds it, unless it is the user's memory.

@@ -30,6 +30,8 @@ pub(crate) struct DeviceArray {
     last_batch: AtomicU64,
     /// Whether a cached bind group may hold it.
     pub(super) bound: AtomicBool,
+    /// Whether the application has the buffer too.
+    shared: AtomicBool,
     /// A software adapter's memory is the host's.
     _reservation: Option<Reservation>,
 }
@@ -37,29 +39,48 @@ pub(crate) struct DeviceArray {
 impl DeviceArray {
     pub fn zeroed(device: &Arc<Device>, id: ArrayId, element: &'static Type, len: usize) -> Result<Self> {
         let (context, stride) = (&device.context, element.device_size as u128);
-        // A binding must have room for one element, even if the array has none.
-        let size = (stride * len.max(1) as u128).max(1).next_multiple_of(4);
-        let limit = context.max_binding_bytes();
-        if size > limit.into() {
-            return Err(Kind::ArrayTooLarge { accelerator: context.health.name.clone(), bytes: size, limit }.into());
-        }
+        let (size, limit) = (u128::from(context.array_bytes(element, len)?), context.max_binding_bytes());
         let padded_size = (stride * shape::padded_len(len)).next_multiple_of(4);
         let padded = padded_size <= limit.into();
         let size = if padded { size.max(padded_size) } else { size } as u64;
         let reserve = || Reservation::new(size).ok_or_else(|| context.out_of_memory(size));
         let reservation = context.software.then(reserve).transpose()?;
 
-        let buffer = device.allocate(size)?;
-        Ok(Self {
-            device: device.clone(),
-            id,
-            used_bytes: len * element.device_size,
-            buffer,
-            padded,
-            last_batch: AtomicU64::new(0),
-            bound: AtomicBool::new(false),
-            _reservation: reservation,
-        })
+        Ok(Self::new(device, id, len * element.device_size, device.allocate(size)?, padded, reservation))
+    }
+
+    /// An array in the application's buffer.
+    pub fn adopt(device: &Arc<Device>, id: ArrayId, element: &Type, len: usize, buffer: wgpu::Buffer) -> Result<Self> {
+        device.vet_buffer(&buffer, device.context.array_bytes(element, len)?)?;
+        let array =
+            Self::new(device, id, len * element.device_size, buffer, shape::padded_len(len) == len as u128, None);
+        array.share()?;
+        Ok(array)
+    }
+
+    fn new(
+        device: &Arc<Device>,
+        id: ArrayId,
+        used_bytes: usize,
+        buffer: wgpu::Buffer,
+        padded: bool,
+        _reservation: Option<Reservation>,
+    ) -> Self {
+        let (last_batch, bound, shared) = Default::default();
+        Self { device: device.clone(), id, used_bytes, buffer, padded, last_batch, bound, shared, _reservation }
+    }
+
+    /// Its buffer, for the application. Nothing else is using the array.
+    pub fn share(&self) -> Result<wgpu::Buffer> {
+        if !self.is_shared() {
+            self.device.enter_shared(self.id, &self.buffer)?;
+            self.shared.store(true, Relaxed);
+        }
+        Ok(self.buffer.clone())
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.shared.load(Relaxed)
     }
 
     /// A new array on the same device, to stage `len` elements in.
@@ -232,15 +253,16 @@ impl DeviceArray {
             } else {
                 state.move_elements(context, (&self.buffer, from), (&other.buffer, to))?;
             }
-            self.used_in(&state.batch);
-            other.used_in(&state.batch);
+            self.used_in(&mut state.batch);
+            other.used_in(&mut state.batch);
             state.batch.count(context, len as u64 / 4)
         })
     }
 
     /// Notes that the open batch has a command that uses this array.
-    pub(super) fn used_in(&self, batch: &Batch) {
+    pub(super) fn used_in(&self, batch: &mut Batch) {
         self.last_batch.store(batch.number, Relaxed);
+        batch.is_urgent |= self.is_shared();
     }
 
     fn write(&self, context: &Context, batch: &mut Batch, first_word: usize, data: &[u8]) -> Result<()> {
@@ -268,11 +290,27 @@ impl DeviceArray {
     }
 }
 
+impl Context {
+    /// The least size of a buffer for `len` elements, if a shader can use one so large.
+    fn array_bytes(&self, element: &Type, len: usize) -> Result<u64> {
+        // A binding must have room for one element, even if the array has none.
+        let bytes = (element.device_size as u128 * len.max(1) as u128).max(1).next_multiple_of(4);
+        let limit = self.max_binding_bytes();
+        if bytes > limit.into() {
+            return Err(Kind::ArrayTooLarge { accelerator: self.health.name.clone(), bytes, limit }.into());
+        }
+        Ok(bytes as u64)
+    }
+}
+
 impl Drop for DeviceArray {
     fn drop(&mut self) {
         profile::dropped(self.id);
         let mut state = lock(&self.device.state);
         state.ledger.forget(self.id);
+        if self.is_shared() {
+            state.shared.remove(&self.id);
+        }
         if *self.bound.get_mut() {
             state.bindings.forget(self.id);
         }

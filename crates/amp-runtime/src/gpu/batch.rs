@@ -29,6 +29,8 @@ pub(super) struct Batch {
     commands: usize,
     threads: u64,
     staged_bytes: u64,
+    /// Whether it uses a buffer that the application's next submission may.
+    pub is_urgent: bool,
     pub timer: Option<Timer>,
     /// Launch data that can't be immediates. Each batch refills it from the start, in queue order.
     pub launch_buffer: wgpu::Buffer,
@@ -51,6 +53,7 @@ impl Batch {
             commands: 0,
             threads: 0,
             staged_bytes: 0,
+            is_urgent: false,
             timer: Timer::new(context)?,
             launch_buffer: launch_buffer(context, LAUNCH_DATA_BYTES)?,
             launch_data: Vec::with_capacity(LAUNCH_DATA_BYTES as usize / 4),
@@ -65,10 +68,10 @@ impl Batch {
 
     /// The pass for the next dispatch.
     pub fn pass(&mut self, context: &Context) -> &mut Pass {
-        let timestamp_writes = self.timer.as_mut().and_then(Timer::next_pass);
-        if timestamp_writes.is_some() {
+        if self.timer.is_some() {
             self.pass = None;
         }
+        let timestamp_writes = self.timer.as_mut().and_then(Timer::next_pass);
         self.pass.get_or_insert_with(|| {
             let encoder = self.encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()));
             let raw = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
@@ -94,7 +97,8 @@ impl Batch {
         self.commands += 1;
         self.threads = self.threads.saturating_add(threads);
         let (max_commands, max_threads) = CAPACITIES[self.in_flight(context).min(CAPACITIES.len() - 1)];
-        if self.commands >= max_commands || self.threads >= max_threads || self.staged_bytes >= bytes(CHUNK_WORDS) {
+        let is_full = self.commands >= max_commands || self.threads >= max_threads;
+        if is_full || self.is_urgent || self.staged_bytes >= bytes(CHUNK_WORDS) {
             self.submit(context)?;
         }
         Ok(())
@@ -116,16 +120,20 @@ impl Batch {
     }
 
     /// Places a dispatch's data in the launch buffer, in a new batch if need be. Returns its offset.
-    pub fn push_launch_data(&mut self, context: &Context, data: &[u32]) -> Result<u32> {
-        let alignment = (context.limits.min_storage_buffer_offset_alignment as usize).div_ceil(4);
-        let mut start = self.launch_data.len().next_multiple_of(alignment);
-        if bytes(start + data.len()) > self.launch_buffer.size() {
+    ///
+    /// `prefix` goes before it, padded so that both can be bound.
+    pub fn push_launch_data(&mut self, context: &Context, prefix: &[u32], data: &[u32]) -> Result<u32> {
+        let mut start = context.aligned(self.launch_data.len());
+        let lead = context.aligned(prefix.len());
+        if bytes(start + lead + data.len()) > self.launch_buffer.size() {
             self.submit(context)?;
             start = 0;
         }
         self.launch_data.resize(start, 0);
+        self.launch_data.extend_from_slice(prefix);
+        self.launch_data.resize(start + lead, 0);
         self.launch_data.extend_from_slice(data);
-        Ok(bytes(start) as u32)
+        Ok(bytes(start + lead) as u32)
     }
 
     /// Sends the batch to the device, unless it is empty. Returns the number of the last one sent.
@@ -150,7 +158,7 @@ impl Batch {
             return Err(context.health.lose("it refused a batch of commands"));
         };
         context.timeline.submitted(self.number, submission);
-        (self.commands, self.threads, self.staged_bytes) = (0, 0, 0);
+        (self.commands, self.threads, self.staged_bytes, self.is_urgent) = (0, 0, 0, false);
         self.number += 1;
         Ok(self.number - 1)
     }

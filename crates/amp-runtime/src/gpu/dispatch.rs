@@ -8,7 +8,8 @@ use amp_compiler::LaunchHeader;
 
 use super::pipeline::{Pipeline, data_words};
 use super::readback::record_start;
-use super::{Context, Device, DeviceArray, Shape, State, bytes, exit, print, unique_id, wants_quads};
+use super::sizer::PLAN_WORDS;
+use super::{Context, Device, DeviceArray, Refusal, Shape, State, bytes, exit, print, unique_id, wants_quads};
 use crate::error::Kind;
 use crate::kernel::Cache;
 use crate::launch::Launch;
@@ -36,6 +37,28 @@ impl Bindings {
         self.groups.retain(|key, _| !key[1..].contains(&array));
         self.current = None;
     }
+
+    /// The group that `key` names, and its id.
+    pub fn cached(
+        &mut self,
+        key: &[u64],
+        create: impl FnOnce() -> Result<wgpu::BindGroup>,
+    ) -> Result<(u64, wgpu::BindGroup)> {
+        if let Some(group) = self.groups.get(key) {
+            return Ok(group.clone());
+        }
+        let group = (unique_id(), create()?);
+        if self.groups.len() == MAX_GROUPS {
+            self.groups.clear();
+        }
+        self.groups.insert(key.into(), group.clone());
+        Ok(group)
+    }
+
+    /// The group and the data of the launch that is being recorded.
+    pub fn selected(&self) -> (&(u64, wgpu::BindGroup), &[u32]) {
+        (self.current.as_ref().expect("a group is selected before its dispatches"), &self.data)
+    }
 }
 
 impl Device {
@@ -53,7 +76,7 @@ impl Device {
         }
         let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
         let shape = Shape::on(&self.context, launch, wants_quads(launch, checks.1));
-        let shape = Shape { shared: launch.shares_storage(), ..shape };
+        let shape = Shape { shared: launch.shares_storage(), counted: launch.count().is_some(), ..shape };
         // Outside the device's lock, so that other kernels keep running while this one is built.
         let building = Stopwatch::start();
         let pipeline = pipelines.get(&self.context, kernel, checks, shape);
@@ -68,24 +91,24 @@ impl Device {
 
         exit::wait_at_thread_exit(self);
         let printing = (!program.prints.is_empty()).then(|| lock(&self.printing));
+        let can_fault = pipeline.can_fault || shape.counted;
         let record = |context: &Context, state: &mut State| {
-            if pipeline.can_fault && !state.ledger.has_free_record() {
+            if can_fault && !state.ledger.has_free_record() {
                 return Ok(false);
             }
             state.select_group(context, launch, pipeline)?;
-            if let (Some(timer), Some(row)) = (&mut state.batch.timer, row) {
-                timer.start_launch(row);
-            }
             let mut taint = state.ledger.inputs(launch.accesses());
             // With a spoiled input the kernel could only add misleading faults.
             if !taint.is_spoiled() {
-                let record =
-                    pipeline.can_fault.then(|| state.ledger.claim_record(&program.checks, kernel.rank, &mut taint));
+                let claim = || state.ledger.claim_record((program.location, &program.checks), kernel.rank, &mut taint);
+                let record = can_fault.then(claim);
                 let data = &mut state.bindings.data;
                 data.resize(data_words(program), 0);
                 let values = program.words.iter().zip(&*words).map(|(word, bits)| word.scalar.integer(*bits) as u32);
                 data[LaunchHeader::WORDS..].iter_mut().zip(values).for_each(|(word, value)| *word = value);
+                state.batch.timer.iter_mut().zip(row).for_each(|(timer, row)| timer.start_launch(row));
                 state.dispatch_all(context, launch, pipeline, record_start(record.unwrap_or(0)) as u32)?;
+                state.batch.timer.iter_mut().for_each(|timer| timer.end_launch());
             }
             state.ledger.spread(&taint, launch.accesses());
             Ok(true)
@@ -108,45 +131,27 @@ impl State {
         if self.bindings.current.is_some() && key().eq(self.bindings.key.iter().copied()) {
             return Ok(());
         }
-        let bindings = &mut self.bindings;
-        bindings.key.clear();
-        bindings.key.extend(key());
-        bindings.current = bindings.groups.get(&*bindings.key).cloned();
-        if bindings.current.is_none() {
-            let group = (unique_id(), self.create_group(context, launch, pipeline)?);
-            let bindings = &mut self.bindings;
-            if bindings.groups.len() == MAX_GROUPS {
-                bindings.groups.clear();
-            }
-            bindings.groups.insert(bindings.key.as_slice().into(), group.clone());
-            bindings.current = Some(group);
-        }
-        Ok(())
-    }
-
-    fn create_group(&mut self, context: &Context, launch: &Launch, pipeline: &Pipeline) -> Result<wgpu::BindGroup> {
-        let program = &launch.kernel.program;
-        let data_bytes = bytes(data_words(program));
-        if data_bytes > self.batch.launch_buffer.size() {
-            self.batch.grow_launch_buffer(context, data_bytes)?;
+        let data_words = data_words(&launch.kernel.program);
+        let needed = bytes(context.aligned(PLAN_WORDS) + data_words);
+        if needed > self.batch.launch_buffer.size() {
+            self.batch.grow_launch_buffer(context, needed)?;
             self.bindings.groups.clear();
         }
-        device_arrays(context, launch).for_each(|array| array.bound.store(true, Relaxed));
-
-        let data = wgpu::BufferBinding {
-            buffer: &self.batch.launch_buffer,
-            offset: 0,
-            size: wgpu::BufferSize::new(data_bytes),
-        };
-        let resources = device_arrays(context, launch)
-            .map(|array| array.buffer.as_entire_binding())
-            .chain(pipeline.can_fault.then(|| self.faults.as_entire_binding()))
-            .chain((!pipeline.immediates).then_some(wgpu::BindingResource::Buffer(data)));
-        let entries: Vec<_> =
-            resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
-        let created = context.attempt(|device| device.create_bind_group(&descriptor));
-        created.map_err(|refusal| refusal.blame(context, program, "arrays"))
+        let mut new_key = std::mem::take(&mut self.bindings.key);
+        new_key.clear();
+        new_key.extend(key());
+        let group = self.bindings.cached(&new_key, || {
+            device_arrays(context, launch).for_each(|array| array.bound.store(true, Relaxed));
+            let size = wgpu::BufferSize::new(bytes(data_words));
+            let data = wgpu::BufferBinding { buffer: &self.batch.launch_buffer, offset: 0, size };
+            let resources = device_arrays(context, launch)
+                .map(|array| array.buffer.as_entire_binding())
+                .chain(pipeline.can_fault.then(|| self.faults.as_entire_binding()))
+                .chain((!pipeline.immediates).then_some(wgpu::BindingResource::Buffer(data)));
+            context.create_group(launch, &pipeline.layout, resources)
+        })?;
+        (self.bindings.key, self.bindings.current) = (new_key, Some(group));
+        Ok(())
     }
 
     /// Covers the domain with as many dispatches as the limit on groups demands.
@@ -159,14 +164,19 @@ impl State {
     ) -> Result<()> {
         let (domain, grid) = pipeline.shape.grid(launch.domain.map(|len| len as u32));
         let max_groups = context.limits.max_compute_workgroups_per_dimension;
+        let count = launch.count().and_then(|count| count.on(context.id));
         let pieces = |axis: usize| pieces(grid[axis], pipeline.shape.workgroup[axis], max_groups);
         for (z, depth) in pieces(2) {
             for (y, height) in pieces(1) {
                 for (x, width) in pieces(0) {
                     let header = LaunchHeader { domain, origin: [x, y, z], fault_record };
                     self.bindings.data[..LaunchHeader::WORDS].copy_from_slice(&header.words());
-                    self.dispatch(context, pipeline, [width, height, depth])?;
-                    device_arrays(context, launch).for_each(|array| array.used_in(&self.batch));
+                    let groups = [width, height, depth];
+                    match count {
+                        Some(count) => self.dispatch_counted(context, (launch, pipeline), count, header, groups)?,
+                        None => self.dispatch(context, pipeline, groups)?,
+                    }
+                    device_arrays(context, launch).for_each(|array| array.used_in(&mut self.batch));
                     self.batch.count(context, launch.threads as u64)?;
                 }
             }
@@ -175,9 +185,8 @@ impl State {
     }
 
     fn dispatch(&mut self, context: &Context, pipeline: &Pipeline, [x, y, z]: [u32; 3]) -> Result<()> {
-        let Bindings { current, data, .. } = &self.bindings;
-        let (group_id, group) = current.as_ref().expect("a group is selected before its dispatches");
-        let offset = (!pipeline.immediates).then(|| self.batch.push_launch_data(context, data)).transpose()?;
+        let ((group_id, group), data) = self.bindings.selected();
+        let offset = (!pipeline.immediates).then(|| self.batch.push_launch_data(context, &[], data)).transpose()?;
         let pass = self.batch.pass(context);
         if pass.pipeline.replace(pipeline.id) != Some(pipeline.id) {
             pass.raw.set_pipeline(&pipeline.raw);
@@ -190,6 +199,28 @@ impl State {
         }
         pass.raw.dispatch_workgroups(x, y, z);
         Ok(())
+    }
+}
+
+impl Context {
+    /// Binds `resources` in order, for `launch`.
+    pub(super) fn create_group<'a>(
+        &self,
+        launch: &Launch,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl Iterator<Item = wgpu::BindingResource<'a>>,
+    ) -> Result<wgpu::BindGroup> {
+        let entries: Vec<_> =
+            resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+        let count = launch.count().and_then(|count| count.on(self.id));
+        self.attempt(|device| device.create_bind_group(&descriptor)).map_err(|refusal| match refusal {
+            Refusal::Rejected(reason) if device_arrays(self, launch).chain(count).any(DeviceArray::is_shared) => {
+                Kind::Unshareable(format!("the kernel at {} can't bind it: {reason}", launch.kernel.program.location))
+                    .into()
+            }
+            other => other.blame(self, &launch.kernel.program, "arrays"),
+        })
     }
 }
 

@@ -22,6 +22,7 @@ pub(super) fn wait_at_thread_exit(device: &Arc<Device>) {
         _ = USED.try_with(|used| {
             let mut used = used.borrow_mut();
             if used.iter().all(|known| known.0.as_ptr() != Arc::as_ptr(device)) {
+                used.retain(|known| known.0.strong_count() > 0);
                 used.push(Used(Arc::downgrade(device)));
             }
         });

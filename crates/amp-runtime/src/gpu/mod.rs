@@ -11,10 +11,13 @@ mod print;
 mod probe;
 mod readback;
 mod shape;
+mod sharing;
+mod sizer;
 mod staging;
 mod timeline;
 mod timer;
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -25,11 +28,13 @@ pub(crate) use shape::{Shape, wants_quads};
 use wgpu::{BufferUsages, ErrorFilter, Features};
 
 use crate::error::Kind;
-use crate::ledger::Ledger;
+use crate::ledger::{ArrayId, Ledger};
 use crate::{Error, Info, Result, host, lock, panics};
 
 /// The most that one step of an upload or a read-back moves.
 const CHUNK_WORDS: usize = 1 << 20;
+
+const ARRAY_USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
 /// The largest block that wgpu may take from the driver to place a small buffer in.
 const ALLOCATOR_BLOCK_BYTES: u64 = 256 << 20;
@@ -48,6 +53,8 @@ pub(crate) struct Device {
 /// The part of a device that needs no lock.
 struct Context {
     id: u64,
+    /// Tells the caches that outlive the device whether it is gone.
+    alive: Arc<()>,
     raw: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
@@ -68,6 +75,10 @@ struct State {
     faults: wgpu::Buffer,
     ledger: Ledger,
     mover: mover::Mover,
+    /// Built at its first use.
+    sizer: Option<sizer::Sizer>,
+    /// The buffers that the application has too.
+    shared: HashMap<ArrayId, wgpu::Buffer>,
     /// The size of arrays that were dropped while work that uses them was unfinished, since the device was last idle.
     dropped_bytes: u64,
 }
@@ -109,8 +120,7 @@ impl Device {
             self.finish()?;
             lock(&self.state).dropped_bytes = 0;
         }
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let create = || self.context.create_buffer(size, usage);
+        let create = || self.context.create_buffer(size, ARRAY_USAGE);
         create().or_else(|_| self.finish().and_then(|()| create()))
     }
 
@@ -169,6 +179,11 @@ impl Context {
             Refusal::OutOfMemory => self.health.lose("it ran out of memory"),
             Refusal::Rejected(reason) => self.health.lose(reason),
         })
+    }
+
+    /// Rounds `words` up to where a binding may start.
+    fn aligned(&self, words: usize) -> usize {
+        words.next_multiple_of((self.limits.min_storage_buffer_offset_alignment as usize).div_ceil(4))
     }
 
     fn max_binding_bytes(&self) -> u64 {

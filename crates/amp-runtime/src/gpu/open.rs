@@ -137,6 +137,8 @@ impl Device {
             faults: readback::fault_buffer(&context)?,
             ledger: Ledger::for_device(),
             mover: Default::default(),
+            sizer: None,
+            shared: Default::default(),
             dropped_bytes: 0,
         };
         let device = Arc::new(Self { context, state: Mutex::new(state), printing: Mutex::default() });
@@ -157,6 +159,7 @@ impl Context {
         let info = info(&raw.adapter_info(), (features, limits.clone()));
         Self {
             id: unique_id(),
+            alive: Arc::new(()),
             raw,
             queue,
             limits,

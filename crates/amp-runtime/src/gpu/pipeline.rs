@@ -1,5 +1,7 @@
 //! Chooses the variant of a kernel that a launch needs, and builds its pipeline once.
 
+use std::sync::{Arc, Weak};
+
 use amp_compiler::{LaunchHeader, Program, Shader, Variant};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features};
 
@@ -20,7 +22,7 @@ pub(crate) fn fits_immediates(program: &Program, room: u32) -> bool {
 
 /// One kernel's pipelines, by device and variant. Failures are kept too, so that they stay cheap.
 #[derive(Default)]
-pub(crate) struct Pipelines(Vec<(u64, VariantKey, Result<Pipeline>)>);
+pub(crate) struct Pipelines(Vec<(Weak<()>, VariantKey, Result<Pipeline>)>);
 
 pub(super) struct Pipeline {
     pub id: u64,
@@ -41,10 +43,11 @@ impl Pipelines {
         shape: Shape,
     ) -> Result<&Pipeline> {
         let key = (set, shape);
-        let place = match self.0.iter().position(|(device, known, _)| (*device, *known) == (context.id, key)) {
+        let is_ours = |device: &Weak<()>| device.as_ptr() == Arc::as_ptr(&context.alive);
+        let place = match self.0.iter().position(|(device, known, _)| is_ours(device) && *known == key) {
             Some(place) => place,
             None => {
-                let immediates = fits_immediates(&kernel.program, context.limits.max_immediate_size);
+                let immediates = !shape.counted && fits_immediates(&kernel.program, context.limits.max_immediate_size);
                 let int64 = context.features.contains(Features::SHADER_INT64);
                 let variant = Variant {
                     checks,
@@ -57,7 +60,10 @@ impl Pipelines {
                     shared: shape.shared,
                 };
                 let shader = dump::shader(kernel, variant)?;
-                self.0.push((context.id, key, Pipeline::new(context, &kernel.program, variant, &shader)));
+                let pipeline = Pipeline::new(context, &kernel.program, (shape, variant), &shader);
+                // A pipeline keeps its wgpu device open.
+                self.0.retain(|(device, ..)| device.strong_count() > 0);
+                self.0.push((Arc::downgrade(&context.alive), key, pipeline));
                 self.0.len() - 1
             }
         };
@@ -66,9 +72,13 @@ impl Pipelines {
 }
 
 impl Pipeline {
-    fn new(context: &Context, program: &Program, variant: Variant<'_>, shader: &Shader) -> Result<Self> {
-        let Variant { workgroup, immediates, quads, shared, .. } = variant;
-        let shape = Shape { workgroup, quads, shared };
+    fn new(
+        context: &Context,
+        program: &Program,
+        (shape, variant): (Shape, Variant<'_>),
+        shader: &Shader,
+    ) -> Result<Self> {
+        let Variant { immediates, shared, .. } = variant;
         let entries = layout_entries(program, shader.can_fault, immediates, shared);
         check_limits(context, program, entries.len())?;
         let (bytes_needed, limit) = (shader.tile_bytes, context.limits.max_compute_workgroup_storage_size);

@@ -18,6 +18,8 @@ pub(crate) struct Shape {
     pub quads: bool,
     /// Whether one buffer is bound twice and written.
     pub shared: bool,
+    /// Whether the device writes the domain's size into the launch data, which then can't be immediates.
+    pub counted: bool,
 }
 
 impl Shape {
@@ -39,7 +41,7 @@ impl Shape {
             None if quads => [threads, 1, 1],
             None => workgroup(launch.domain, threads),
         };
-        Self { workgroup, quads, shared: false }
+        Self { workgroup, quads, shared: false, counted: false }
     }
 
     /// The domain as the shader is told it, and the number of invocations on each axis.
@@ -62,6 +64,7 @@ pub(super) fn padded_len(len: usize) -> u128 {
 pub(crate) fn wants_quads(launch: &Launch, checks: &[bool]) -> bool {
     let fits = |each: Captured| each.matches(launch) && each.storage.is_padded_for(each.buffer.element);
     launch.threads >= MIN_THREADS_FOR_QUADS
+        && launch.count().is_none()
         && launch.kernel.program.suits_quads()
         && !checks.contains(&true)
         && launch.captured().all(fits)

@@ -49,6 +49,11 @@ impl Timer {
         self.next = Some(Charge { row, starts_launch: true });
     }
 
+    /// The dispatches from here on are no kernel's.
+    pub fn end_launch(&mut self) {
+        self.next = None;
+    }
+
     /// The timestamps for a pass that holds the next dispatch alone.
     pub fn next_pass(&mut self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
         let (next, first) = (self.next.as_mut()?, 2 * self.open.len() as u32);

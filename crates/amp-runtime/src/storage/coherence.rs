@@ -107,6 +107,7 @@ impl Storage {
         if !matches!(self.home, Home::Device(_)) {
             return Ok(self.native_elements());
         }
+        self.expect_unshared()?;
         let start = match &mut lock(&self.state).mirror {
             Some(mirror) => mirror.start(),
             absent => absent.insert(HostMemory::zeroed(self.element, self.len)?).start(),
