@@ -13,7 +13,7 @@ pub trait Contender {
     fn run(&mut self, times: usize) -> Result<Duration>;
 
     /// Reads the result, as words. Never timed.
-    fn output(&mut self) -> Result<Vec<u32>>;
+    fn output(&self) -> Result<Vec<u32>>;
 }
 
 /// One of several ways to do the work, with a label that tells it from the others.
@@ -83,7 +83,7 @@ where
         Ok(start.elapsed())
     }
 
-    fn output(&mut self) -> Result<Vec<u32>> {
+    fn output(&self) -> Result<Vec<u32>> {
         (self.read)(&self.out)
     }
 }

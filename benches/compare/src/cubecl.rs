@@ -89,7 +89,7 @@ impl Contender for Remote {
         Ok(Duration::from_nanos(pipes.reply()?.parse()?))
     }
 
-    fn output(&mut self) -> Result<Vec<u32>> {
+    fn output(&self) -> Result<Vec<u32>> {
         let mut pipes = self.pipes.borrow_mut();
         writeln!(pipes.requests, "read {}", self.index)?;
         let mut words = vec![0; self.words];

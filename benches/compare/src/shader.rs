@@ -9,6 +9,9 @@ use crate::workload::Problem;
 /// An axis holds only 65,535 groups, so [`line`] folds more than this many into rows.
 const GROUPS_IN_A_ROW: usize = 1 << 15;
 
+/// The size of a workgroup that sums or scans. Every adapter allows it.
+pub const COLLECTIVE_GROUP: usize = 256;
+
 /// A shader, and the dispatches that solve a problem with it.
 ///
 /// It binds the problem's inputs from 0 up, then the output, then its scratch buffer if it has one.
@@ -51,6 +54,19 @@ impl Shader {
     /// The usual workgroup sizes, as `GROUP`, for one dispatch of `threads`.
     pub fn lines(name: &str, source: &str, threads: usize) -> [Self; 2] {
         [64, 256].map(|group| Self::new(name, source, &[("GROUP", group)]).step("main", line(threads.div_ceil(group))))
+    }
+
+    /// Shaders that call the functions in `collective/`: by workgroup memory, and by subgroups if `gpu` has them.
+    ///
+    /// Those work on values of the type `scalar`, in workgroups of [`COLLECTIVE_GROUP`], which is `GROUP`.
+    pub fn collective(gpu: &Gpu, scalar: &str, source: &str, constants: &[(&str, usize)]) -> Vec<Self> {
+        let tree = ("tree", include_str!("collective/tree.wgsl"));
+        let subgroups = gpu.has_subgroups().then_some(("subgroups", include_str!("collective/subgroups.wgsl")));
+        let shader = |(name, functions)| {
+            let source = format!("alias T = {scalar};\nconst GROUP = {COLLECTIVE_GROUP}u;\n{functions}{source}");
+            Self::new(name, &source, constants)
+        };
+        [tree].into_iter().chain(subgroups).map(shader).collect()
     }
 
     pub fn scratch(self, scratch_words: usize) -> Self {

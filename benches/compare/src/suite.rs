@@ -7,7 +7,7 @@ use amp::Accelerator;
 
 use crate::Result;
 use crate::comparison::{Case, Comparison, Heading, Side};
-use crate::contender::Variant;
+use crate::contender::{Contender, Variant, batched};
 use crate::cubecl::CubeCl;
 use crate::gpu::Gpu;
 use crate::report::{Machine, Section};
@@ -15,8 +15,18 @@ use crate::workload::{OnAmp, Problem, Scale, Workload};
 use crate::workloads::*;
 
 /// The kernels that the geometric mean covers.
-const KERNELS: &[Workload] =
-    &[saxpy::WORKLOAD, stencil::WORKLOAD, mandelbrot::WORKLOAD, nbody::WORKLOAD, blur::WORKLOAD, spmv::WORKLOAD];
+const KERNELS: &[Workload] = &[
+    saxpy::WORKLOAD,
+    stencil::WORKLOAD,
+    mandelbrot::WORKLOAD,
+    nbody::WORKLOAD,
+    blur::WORKLOAD,
+    spmv::WORKLOAD,
+    matmul::LIBRARY,
+    reduce::LIBRARY,
+    scan::WORKLOAD,
+    histogram::WORKLOAD,
+];
 
 /// The same algorithm or the same calls on both sides, with the target for each.
 const LIKE_FOR_LIKE: &[(Workload, f64)] = &[
@@ -29,9 +39,20 @@ const LIKE_FOR_LIKE: &[(Workload, f64)] = &[
     (launch::MANY, 1.25),
 ];
 
+/// The algorithms that run other kernels on a GPU than on a software adapter.
+const ADAPTIVE: &[Workload] = &[matmul::LIBRARY, reduce::LIBRARY, scan::WORKLOAD, histogram::WORKLOAD];
+
 /// Work that is linear in its input, and the power of its size that the input grows with.
-const LINEAR: &[(Workload, i32)] =
-    &[(saxpy::WORKLOAD, 1), (stencil::WORKLOAD, 2), (blur::WORKLOAD, 2), (spmv::WORKLOAD, 1)];
+const LINEAR: &[(Workload, i32)] = &[
+    (saxpy::WORKLOAD, 1),
+    (stencil::WORKLOAD, 2),
+    (blur::WORKLOAD, 2),
+    (spmv::WORKLOAD, 1),
+    (reduce::LIBRARY, 1),
+    (scan::WORKLOAD, 1),
+    (histogram::WORKLOAD, 1),
+    (sort::WORKLOAD, 1),
+];
 
 /// The devices and programs that take part.
 pub struct Suite {
@@ -61,24 +82,43 @@ impl Suite {
             let on = &gpu.accelerator;
             all.extend(KERNELS.iter().map(|&it| self.against_wgsl(it, gpu, Section::Wgsl, Some(1.1))));
             all.extend(LIKE_FOR_LIKE.iter().map(|&(it, most)| self.against_wgsl(it, gpu, Section::Wgpu, Some(most))));
+            if !gpu.is_hardware {
+                all.extend(ADAPTIVE.iter().map(|&it| self.as_on_hardware(it, gpu)));
+            }
             all.push(self.against_amp(dot::WORKLOAD, on, ("loop", dot::by_loop), 1.05));
+            all.push(self.against_amp(fusion::WORKLOAD, on, ("separate", fusion::separate), 0.5));
             all.extend(LINEAR.iter().map(|&(it, power)| self.scaling(it, power, on)));
             all.push(self.copy_speed(gpu));
+            all.push(self.alone(sort::WORKLOAD, on, Section::Throughput));
         }
         if let Some((gpu, cubecl)) = self.gpu.as_ref().zip(self.cubecl.as_ref()) {
             all.extend(KERNELS.iter().map(|&it| self.against_cubecl(it, gpu, cubecl, 1.0)));
             all.push(self.against_cubecl(launch::MANY, gpu, cubecl, 0.5));
         }
-        all.extend(KERNELS.iter().chain(&[matmul::NAIVE]).map(|&it| self.against_rayon(it)));
+        all.push(self.against_amp(fusion::WORKLOAD, &Accelerator::cpu(), ("separate", fusion::separate), 0.5));
+        all.extend(KERNELS.iter().chain(&[matmul::NAIVE, sort::WORKLOAD]).map(|&it| self.against_rayon(it)));
         all
     }
 
-    fn against_wgsl<'a>(&self, it: Workload, gpu: &'a Gpu, section: Section, target: Option<f64>) -> Comparison<'a> {
+    fn against_wgsl(&self, it: Workload, gpu: &Gpu, section: Section, target: Option<f64>) -> Comparison<'static> {
         let case = self.case(it, &gpu.accelerator);
         let mut sides = vec![ours(&case, "amp", &gpu.accelerator)];
         sides.extend(it.fast_math.map(|make| case.side("fast_math", it.loose, on(&gpu.accelerator, make))));
         sides.push(by_hand(&case, gpu));
         comparison(&case, "wgpu", section, target, sides)
+    }
+
+    /// Makes both sides run what they would on a GPU, without the variants that only suit a software adapter.
+    fn as_on_hardware(&self, it: Workload, gpu: &Gpu) -> Comparison<'static> {
+        let (case, accelerator) = (self.case(it, &gpu.accelerator), gpu.accelerator.clone());
+        let amp = case.side("amp", it.strict, move |problem| {
+            let run =
+                |inner: &mut Box<dyn Contender>, times| amp::__private::as_on_hardware(|| inner.run(times)).map(drop);
+            let contender = accelerator.install(|| (it.amp)(problem))?;
+            Ok(vec![(String::new(), batched(contender, run, |inner| inner.output()))])
+        });
+        let sides = vec![amp, by_hand(&case, &Gpu { is_hardware: true, ..gpu.clone() })];
+        comparison(&case, "gpu_kernels", Section::GpuKernels, None, sides)
     }
 
     fn against_cubecl<'a>(&self, it: Workload, gpu: &Gpu, cubecl: &'a CubeCl, target: f64) -> Comparison<'a> {
@@ -116,7 +156,7 @@ impl Suite {
         comparison(&whole, "scaling", Section::Scaling, Some(11.0), sides)
     }
 
-    fn copy_speed<'a>(&self, gpu: &'a Gpu) -> Comparison<'a> {
+    fn copy_speed(&self, gpu: &Gpu) -> Comparison<'static> {
         let case = self.case(transfer::COPY, &gpu.accelerator);
         let sides = vec![ours(&case, "amp", &gpu.accelerator), by_hand(&case, gpu)];
         comparison(&case, "wgpu", Section::Throughput, None, sides)
@@ -152,9 +192,10 @@ fn ours(case: &Rc<Case>, name: &'static str, accelerator: &Accelerator) -> Side<
     case.side(name, case.workload.strict, on(accelerator, case.workload.amp))
 }
 
-fn by_hand<'a>(case: &Rc<Case>, gpu: &'a Gpu) -> Side<'a> {
+fn by_hand(case: &Rc<Case>, gpu: &Gpu) -> Side<'static> {
     let make = case.workload.wgpu.expect("a workload that is compared with wgpu has a baseline");
-    case.side("by_hand", case.workload.loose, move |problem| Ok(make(gpu, problem)))
+    let gpu = gpu.clone();
+    case.side("by_hand", case.workload.loose, move |problem| Ok(make(&gpu, problem)))
 }
 
 fn on(accelerator: &Accelerator, make: OnAmp) -> impl Fn(&Problem) -> Result<Vec<Variant>> + use<> {

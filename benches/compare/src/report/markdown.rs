@@ -32,6 +32,9 @@ impl Report {
             line.extend([format!("**{mean:.2}**"), format!("**{fast:.2}**"), target(mean, MEAN_TARGET)]);
             lines.push(line);
         }
+        if rows.iter().all(|row| row.heading.target.is_none()) {
+            lines.iter_mut().for_each(|line| drop(line.remove(6)));
+        }
         if rows.iter().all(|row| row.fast_math_ratio().is_none()) {
             lines.iter_mut().for_each(|line| drop(line.remove(5)));
         }

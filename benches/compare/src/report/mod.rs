@@ -19,6 +19,7 @@ const MEAN_TARGET: f64 = 0.9;
 pub enum Section {
     Wgsl,
     Wgpu,
+    GpuKernels,
     CubeCl,
     Rayon,
     Chains,
@@ -35,9 +36,14 @@ struct Table {
     columns: [&'static str; 2],
 }
 
-const TABLES: [Table; 6] = [
+const TABLES: [Table; 7] = [
     Table { section: Section::Wgsl, title: "Against hand-written WGSL", columns: ["amp", "WGSL"] },
     Table { section: Section::Wgpu, title: "Like for like against raw wgpu", columns: ["amp", "wgpu"] },
+    Table {
+        section: Section::GpuKernels,
+        title: "The kernels for a GPU, on the software adapter",
+        columns: ["amp", "WGSL"],
+    },
     Table { section: Section::CubeCl, title: "Against CubeCL on wgpu", columns: ["amp", "CubeCL"] },
     Table { section: Section::Rayon, title: "The CPU accelerator against rayon", columns: ["amp", "rayon"] },
     Table { section: Section::Chains, title: "Iterator chains", columns: ["Chain", "Without"] },

@@ -11,12 +11,16 @@ macro_rules! launch {
 pub mod blur;
 pub mod dot;
 pub mod first_launch;
+pub mod fusion;
+pub mod histogram;
 pub mod launch;
 pub mod mandelbrot;
 pub mod matmul;
 pub mod nbody;
 pub mod reduce;
 pub mod saxpy;
+pub mod scan;
+pub mod sort;
 pub mod spmv;
 pub mod stencil;
 pub mod transfer;

@@ -1,0 +1,36 @@
+// A thread adds `ITEMS` vectors that lie `STRIDE` apart, which is 1 or `GROUP`.
+
+const BLOCK = GROUP * ITEMS;
+
+var<immediate> len: u32;
+
+@group(0) @binding(0) var<storage, read> x: array<vec4<f32>>;
+@group(0) @binding(1) var<storage, read_write> total: f32;
+@group(0) @binding(2) var<storage, read_write> partial: array<f32>;
+
+@compute @workgroup_size(GROUP)
+fn blocks(t: Thread) {
+    let first = t.group.x * BLOCK + t.local * select(1u, ITEMS, STRIDE == 1u);
+    let end = min(first + ITEMS * STRIDE, (len + 3u) / 4u);
+    var sums = vec4<f32>();
+    for (var i = first; i < end; i += STRIDE) {
+        sums += x[i];
+    }
+    let sum = group_sum(t, sums.x + sums.y + sums.z + sums.w);
+    if t.local == 0u {
+        partial[t.group.x] = sum;
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn finish(t: Thread) {
+    let count = (len + 4u * BLOCK - 1u) / (4u * BLOCK);
+    var mine = 0.0;
+    for (var i = t.local; i < count; i += GROUP) {
+        mine += partial[i];
+    }
+    let sum = group_sum(t, mine);
+    if t.local == 0u {
+        total = sum;
+    }
+}
