@@ -32,6 +32,7 @@ mod items;
 mod iterators;
 mod limits;
 mod names;
+mod optimiser;
 mod options;
 mod overloads;
 mod panics;

@@ -97,6 +97,10 @@ fn ranges_reach_through_loops_and_tiles() -> amp::Result<()> {
         }
     });
     assert_eq!(checks(wgsl(x.extent().tile().pad(), tree)), 0);
+    let stepping = amp!(|i: usize| for start in (0..x.len()).step_by(8) {
+        y[i] += x[start + i]
+    });
+    assert_eq!(checks(wgsl(8, stepping)), 0);
     Ok(())
 }
 

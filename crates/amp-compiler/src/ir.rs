@@ -267,6 +267,13 @@ impl Module {
         Value(self.values.len() - 1)
     }
 
+    /// A new value, computed at the end of `block`.
+    pub fn define(&mut self, expr: Expr, ty: impl Into<Ty>, block: &mut Block) -> Value {
+        let value = self.add(expr, ty);
+        block.push(Statement::Let(value));
+        value
+    }
+
     pub fn scalar(&self, value: Value) -> Scalar {
         self[value].ty.scalar
     }

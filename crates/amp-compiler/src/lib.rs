@@ -21,6 +21,7 @@ use amp_syntax::{Function, Kernel, Location, Reflector};
 
 pub use error::CompileError;
 pub use message::Message;
+pub use passes::BUNDLE;
 pub use program::{Buffer, Check, FaultRecord, LaunchHeader, Print, Program, Shader, Source, Variant, Word};
 pub use proof::Prover;
 pub use specialise::describe::Subject;

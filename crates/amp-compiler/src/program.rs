@@ -214,6 +214,10 @@ pub struct Variant<'a> {
     /// domain's extent and are padded to a multiple of four elements. The [`LaunchHeader`] then has
     /// the number of threads as `domain[0]`, and its `origin` counts invocations.
     pub quads: bool,
+    /// The axis along which each invocation runs [`BUNDLE`](crate::BUNDLE) threads, and on which the header counts bundles.
+    ///
+    /// This needs [`Program::suits_bundles`], no checks, and a length that the bundles divide.
+    pub bundles: Option<usize>,
     /// Whether the device has 64-bit integers. Without, they are emulated.
     pub int64: bool,
     /// The least size of the device's subgroups, or 0 if it has none.
@@ -275,6 +279,11 @@ impl Program {
     /// Whether it is a short kernel in which each thread touches only the elements at its own index.
     pub fn suits_quads(&self) -> bool {
         self.proof.suits_quads
+    }
+
+    /// Whether neighbours along this axis, 0 or 1, would share many loads.
+    pub fn suits_bundles(&self, axis: usize) -> bool {
+        *self.proof.suits_bundles[axis].get_or_init(|| crate::passes::suits_bundles(self, axis))
     }
 
     /// Whether a thread may wait for the others of its tile.

@@ -35,11 +35,11 @@ fn usual_variant<'a>(
 ) -> (VariantKey, Variant<'a>) {
     let program = &launch.kernel.program;
     let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
-    let shape = gpu::Shape::usual(launch, gpu::wants_quads(launch, checks));
+    let shape = gpu::Shape::usual(launch, checks);
     let immediates = gpu::fits_immediates(program, USUAL_IMMEDIATE_BYTES);
-    let gpu::Shape { workgroup, quads, shared, .. } = shape;
+    let gpu::Shape { workgroup, quads, bundles, shared, .. } = shape;
     let (subgroup, int64, float_atomics) = (USUAL_SUBGROUP, true, false);
-    ((set, shape), Variant { checks, workgroup, immediates, quads, int64, subgroup, float_atomics, shared })
+    ((set, shape), Variant { checks, workgroup, immediates, quads, bundles, int64, subgroup, float_atomics, shared })
 }
 
 /// For the CPU accelerator: dumps the variant that a device would run for this launch.

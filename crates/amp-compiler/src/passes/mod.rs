@@ -1,15 +1,21 @@
 //! Transformations of the IR.
 
+mod bundle;
+mod copy;
 mod prune;
 mod quads;
 mod scalarise;
 mod simplify;
+mod split;
 mod structure;
 mod unroll;
 mod validate;
 
+pub use bundle::BUNDLE;
+pub(crate) use bundle::{bundle, suits_bundles};
 pub(crate) use prune::{choose_subgroups, drop_checks, prune};
 pub(crate) use quads::{forget_positions, suits_quads};
+pub(crate) use split::split_loops;
 
 use crate::ir::Module;
 use crate::{CompileError, Program};

@@ -70,18 +70,12 @@ impl Splitter<'_> {
         Some(first + (1..).zip(&pointer.indices).map(step).sum::<Option<usize>>()?)
     }
 
-    fn define(&mut self, expr: Expr, ty: &Ty, block: &mut Block) -> Value {
-        let value = self.module.add(expr, ty.clone());
-        block.push(Statement::Let(value));
-        value
-    }
-
     fn load(&mut self, first: usize, ty: &Ty, block: &mut Block) -> Expr {
         let Some(&len) = ty.lengths.first() else { return Expr::Load(Variable(first).into()) };
         let element = ty.element(1);
         let load = |k| {
             let expr = self.load(first + k * element.words(), &element, block);
-            self.define(expr, &element, block)
+            self.module.define(expr, element.clone(), block)
         };
         Expr::Op(Op::Compose, (0..len).map(load).collect())
     }
@@ -91,7 +85,7 @@ impl Splitter<'_> {
         let Some(&len) = ty.lengths.first() else { return block.push(Statement::Store(Variable(first).into(), value)) };
         let element = ty.element(1);
         for k in 0..len {
-            let part = self.define(Expr::Op(Op::Extract(k), vec![value]), &element, block);
+            let part = self.module.define(Expr::Op(Op::Extract(k), vec![value]), element.clone(), block);
             self.store(first + k * element.words(), part, block);
         }
     }

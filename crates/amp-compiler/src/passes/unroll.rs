@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use super::copy::Renaming;
 use crate::fold::fold;
 use crate::ir::{
     Block, Expr, Label, Module, Pointer, Range, Root, Statement, Together, Value, Variable, changed_variables, walk,
@@ -48,13 +49,13 @@ impl Candidate<'_> {
         *budget = budget.checked_sub(Some(copies * size).filter(|cost| *cost <= MAX_STATEMENTS)?)?;
         let mut all = Block::new();
         for trip in 0..copies {
-            let mut copier = Copier { module, copies: HashMap::new() };
+            let mut renaming = Renaming::default();
             if let Some(Range { counter, start, .. }) = self.range {
-                let scalar = copier.module.scalar(counter);
-                let number = scalar.integer(copier.module.constant(start)?) + trip as i128;
-                copier.copies.insert(counter, copier.module.add(Expr::Constant(scalar.wrap(number)), scalar));
+                let scalar = module.scalar(counter);
+                let number = scalar.integer(module.constant(start)?) + trip as i128;
+                renaming.values.insert(counter, module.add(Expr::Constant(scalar.wrap(number)), scalar));
             }
-            all.append(&mut copier.block(self.body));
+            all.append(&mut renaming.copy(module, self.body));
         }
         Some(if self.range.is_some() { all } else { vec![Statement::Block(self.label, all)] })
     }
@@ -114,37 +115,4 @@ fn trips(module: &Module, Range { counter, start, end, inclusive }: Range) -> Op
     let number = |value| module.constant(value).map(|bits| module.scalar(counter).integer(bits));
     let trips = (number(end)? - number(start)? + i128::from(inclusive)).max(0);
     usize::try_from(trips).ok().filter(|trips| *trips <= MAX_TRIPS)
-}
-
-/// Copies statements, with a new value for each that they define.
-struct Copier<'a> {
-    module: &'a mut Module,
-    copies: HashMap<Value, Value>,
-}
-
-impl Copier<'_> {
-    fn block(&mut self, block: &[Statement]) -> Block {
-        let mut copy = block.to_vec();
-        self.rename(&mut copy);
-        copy
-    }
-
-    fn rename(&mut self, block: &mut Block) {
-        for statement in block {
-            let (used, defined) = statement.values_mut();
-            used.into_iter().for_each(|value| self.update(value));
-            for value in defined {
-                let mut data = self.module[*value].clone();
-                data.expr.operands_mut().iter_mut().for_each(|operand| self.update(operand));
-                self.module.values.push(data);
-                let copy = Value(self.module.values.len() - 1);
-                self.copies.insert(std::mem::replace(value, copy), copy);
-            }
-            statement.blocks_mut().for_each(|inner| self.rename(inner));
-        }
-    }
-
-    fn update(&self, value: &mut Value) {
-        *value = self.copies.get(value).copied().unwrap_or(*value);
-    }
 }

@@ -104,6 +104,12 @@ impl Interval {
         if self.low >= 0 && self.high < divisor.low {
             return self;
         }
+        if let Some(by @ 1..) = divisor.exact()
+            && self.low >= 0
+            && self.low / by == self.high / by
+        {
+            return Self::new(self.low % by, self.high % by);
+        }
         let most = (divisor.low.abs().max(divisor.high.abs()) - 1).max(0);
         Self::new(self.low.clamp(-most, 0), self.high.clamp(0, most))
     }

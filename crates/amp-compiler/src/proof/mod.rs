@@ -10,6 +10,8 @@ mod prover;
 mod replaced;
 mod slide;
 
+use std::sync::OnceLock;
+
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
@@ -72,6 +74,8 @@ pub(crate) struct Proof {
     pub loops_end: bool,
     /// See [`Program::suits_quads`](crate::Program::suits_quads).
     pub suits_quads: bool,
+    /// Found at the first large launch.
+    pub suits_bundles: [OnceLock<bool>; 2],
 }
 
 /// The nodes that `conclusions` depend on. Renumbers those to match.

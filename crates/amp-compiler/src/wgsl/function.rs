@@ -44,6 +44,8 @@ pub(super) struct FunctionWriter<'a, 'c> {
     pub written: HashSet<Root>,
     /// Whether it may have touched an array that some thread writes.
     pub has_used_written_array: bool,
+    /// The name of each vector that has been loaded: its memory, its element, and its place in that.
+    pub vectors: HashMap<(Memory, Value, u64), String>,
     variables: HashMap<Variable, String>,
     used_once: HashSet<Value>,
     /// The enclosing loops, innermost last, and the jumps that pass out of each.
@@ -71,6 +73,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             opaque: HashSet::new(),
             written: HashSet::new(),
             has_used_written_array: false,
+            vectors: HashMap::new(),
             variables: HashMap::new(),
             used_once: used_once(context.module, function),
             loops: Vec::new(),
@@ -186,8 +189,10 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     fn indented(&mut self, fill: impl FnOnce(&mut Self)) {
         // A barrier in there may not be reached.
         let written = self.context.program.has_barriers().then(|| self.written.clone());
+        let vectors = self.vectors.clone();
         self.depth += 1;
         fill(self);
+        self.vectors = vectors;
         self.depth -= 1;
         self.written.extend(written.into_iter().flatten());
     }

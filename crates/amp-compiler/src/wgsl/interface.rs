@@ -7,7 +7,7 @@ use amp_syntax::{MAX_RANK, Scalar};
 use super::memory::Words;
 use super::names::Names;
 use super::{quads, reinterpret, scalar_name};
-use crate::ir::Memory;
+use crate::ir::{Memory, Module};
 use crate::{Buffer, Program, Variant};
 
 pub(super) const AXES: [&str; MAX_RANK] = ["x", "y", "z", "u", "v", "w"];
@@ -24,8 +24,8 @@ pub(super) struct Interface {
 }
 
 impl Interface {
-    pub fn new(program: &Program, variant: Variant<'_>, names: &mut Names) -> Self {
-        let mut words = |memory| Words::new(program, memory, variant.float_atomics, names);
+    pub fn new(program: &Program, module: &Module, variant: Variant<'_>, names: &mut Names) -> Self {
+        let mut words = |memory| Words::new(program, module, memory, variant, names);
         let buffers = (0..program.buffers.len()).map(Memory::Array).map(&mut words).collect();
         let tile_memory = (0..program.tiles.memory.len()).map(Memory::Tile).map(words).collect();
         let mut field_names = Names::default();
@@ -65,8 +65,7 @@ impl Interface {
 
         let buffers = self.buffers.iter().zip(&program.buffers);
         let declare = |(words, buffer): (&Words, &Buffer)| {
-            let unit = if self.quads { format!("vec4<{}>", words.unit()) } else { words.unit() };
-            (buffer.written || variant.shared, format!("{}: array<{unit}>", words.name))
+            (buffer.written || variant.shared, format!("{}: array<{}>", words.name, words.unit()))
         };
         let mut bindings: Vec<_> = buffers.map(declare).collect();
         bindings.extend(shown.map(|_| (true, "faults: array<atomic<u32>>".into())));

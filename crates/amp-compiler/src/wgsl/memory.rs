@@ -7,18 +7,20 @@ use super::integer::wrapped;
 use super::interface::storable;
 use super::names::Names;
 use super::{reinterpret, scalar_name};
-use crate::Program;
-use crate::ir::{Address, Expr, Memory, Op, Pointer, Root, Value};
+use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Statement, Value};
+use crate::{Program, Variant};
 
 /// How a buffer or some tile memory is declared: as an array of words.
 pub(super) struct Words {
     pub name: String,
     pub word: Scalar,
     pub are_atomic: bool,
+    /// Whether they are declared, and loaded, in fours.
+    pub are_vectors: bool,
 }
 
 impl Words {
-    pub fn new(program: &Program, memory: Memory, float_atomics: bool, names: &mut Names) -> Self {
+    pub fn new(program: &Program, module: &Module, memory: Memory, variant: Variant<'_>, names: &mut Names) -> Self {
         use AtomicOp::{Add, Load, Store, Sub, Swap};
         let (buffer, is_tile) = (&program[memory], matches!(memory, Memory::Tile(_)));
         let is_small = |part: &Type| (1..4).contains(&part.device_size);
@@ -26,15 +28,28 @@ impl Words {
         let are_atomic = buffer.is_atomic() || buffer.written && splits_words;
         let are_native = buffer.atomics.iter().all(|op| matches!(op, Load | Store | Swap | Add | Sub));
         let word = match word_type(buffer.element) {
-            Scalar::F32 if are_atomic && !(float_atomics && are_native && !is_tile) => Scalar::U32,
+            Scalar::F32 if are_atomic && !(variant.float_atomics && are_native && !is_tile) => Scalar::U32,
             word => word,
         };
-        Self { name: names.fresh(&buffer.name), word, are_atomic }
+        let picks_word = |statement: &Statement| {
+            statement
+                .pointer(module)
+                .is_some_and(|it| it.root == Root::Buffer(memory) && module.constant(it.indices[1]).is_none())
+        };
+        // A store to one lane of a vector may write them all.
+        let is_constant = !is_tile && !buffer.written && !variant.shared;
+        let fills_vectors = buffer.element.device_size > 0 && buffer.element.device_size.is_multiple_of(16);
+        let are_vectors = variant.quads || is_constant && fills_vectors && !module.any(picks_word);
+        Self { name: names.fresh(&buffer.name), word, are_atomic, are_vectors }
     }
 
     pub fn unit(&self) -> String {
         let word = scalar_name(self.word);
-        if self.are_atomic { format!("atomic<{word}>") } else { word.into() }
+        match (self.are_atomic, self.are_vectors) {
+            (true, _) => format!("atomic<{word}>"),
+            (_, true) => format!("vec4<{word}>"),
+            _ => word.into(),
+        }
     }
 
     pub fn store(&self, place: &str, word: &str) -> String {
@@ -58,13 +73,32 @@ impl FunctionWriter<'_, '_> {
             let place = self.own_place(pointer);
             return if pointer.root == Root::Words { reinterpret(place, Scalar::U32, scalar) } else { place };
         };
-        let &Words { word, are_atomic, .. } = self.context.interface.memory(memory);
+        let &Words { word, are_atomic, are_vectors, .. } = self.context.interface.memory(memory);
         let read = |place| if are_atomic { format!("atomicLoad(&{place})") } else { place };
         if scalar.device_size() < 4 {
             let (place, shift) = self.byte(memory, &pointer.indices);
             return wrapped(reinterpret(format!("({} >> {shift})", read(place)), Scalar::U32, scalar), scalar);
         }
-        reinterpret(read(self.shared_place(memory, &pointer.indices)), word, scalar)
+        let place = match self.module.constant(pointer.indices[1]) {
+            Some(word) if are_vectors && !self.context.interface.quads => self.lane(memory, pointer.indices[0], word),
+            _ => self.shared_place(memory, &pointer.indices),
+        };
+        reinterpret(read(place), word, scalar)
+    }
+
+    /// A word of an element, from a vector that is loaded once in its block.
+    fn lane(&mut self, memory: Memory, position: Value, word: u64) -> String {
+        let key = (memory, position, word / 4);
+        if !self.vectors.contains_key(&key) {
+            let index = match self.context.program[memory].element.words() / 4 {
+                1 => self.whole(position),
+                stride => format!("{} * {stride}u + {}u", self.operand(position), word / 4),
+            };
+            let name = self.context.names.fresh("four");
+            self.emit(format!("let {name} = {}[{index}];", self.context.interface.memory(memory).name));
+            self.vectors.insert(key, name);
+        }
+        format!("{}[{}]", self.vectors[&key], word % 4)
     }
 
     pub(super) fn store(&mut self, pointer: &Pointer, value: Value) {

@@ -68,6 +68,11 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     if variant.quads {
         passes::forget_positions(&mut module);
     }
+    if let Some(axis) = variant.bundles {
+        passes::prune(&mut module);
+        passes::bundle(&mut module, axis);
+    }
+    passes::split_loops(&mut module);
     passes::prune(&mut module);
     let mut shown = None;
     for function in &module.functions {
@@ -80,7 +85,7 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     let can_fault = shown.is_some();
 
     let mut names = Names::default();
-    let (interface, tile) = (Interface::new(program, variant, &mut names), TilePlan::new(program, &module));
+    let (interface, tile) = (Interface::new(program, &module, variant, &mut names), TilePlan::new(program, &module));
     let mut text = interface.declarations(program, variant, shown) + &tile.declarations(program, &interface, shown);
     let (functions, support) = (Vec::new(), Support::new(variant.int64));
     let mut context = Context { program, module: &module, interface, functions, can_fault, tile, names, support };

@@ -42,7 +42,8 @@ impl DeviceArray {
         let (size, limit) = (u128::from(context.array_bytes(element, len)?), context.max_binding_bytes());
         let padded_size = (stride * shape::padded_len(len)).next_multiple_of(4);
         let padded = padded_size <= limit.into();
-        let size = if padded { size.max(padded_size) } else { size } as u64;
+        // An empty cast of it may be bound as vectors, and needs room for one.
+        let size = if padded { size.max(padded_size) } else { size }.max(16) as u64;
         let reserve = || Reservation::new(size).ok_or_else(|| context.out_of_memory(size));
         let reservation = context.software.then(reserve).transpose()?;
 

@@ -9,7 +9,7 @@ use amp_compiler::LaunchHeader;
 use super::pipeline::{Pipeline, data_words};
 use super::readback::record_start;
 use super::sizer::PLAN_WORDS;
-use super::{Context, Device, DeviceArray, Refusal, Shape, State, bytes, exit, print, unique_id, wants_quads};
+use super::{Context, Device, DeviceArray, Refusal, Shape, State, bytes, exit, print, unique_id};
 use crate::error::Kind;
 use crate::kernel::Cache;
 use crate::launch::Launch;
@@ -75,8 +75,7 @@ impl Device {
             );
         }
         let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
-        let shape = Shape::on(&self.context, launch, wants_quads(launch, checks.1));
-        let shape = Shape { shared: launch.shares_storage(), counted: launch.count().is_some(), ..shape };
+        let shape = Shape::on(&self.context, launch, checks.1);
         // Outside the device's lock, so that other kernels keep running while this one is built.
         let building = Stopwatch::start();
         let pipeline = pipelines.get(&self.context, kernel, checks, shape);

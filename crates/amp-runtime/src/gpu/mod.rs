@@ -24,7 +24,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub(crate) use array::DeviceArray;
 pub(crate) use open::{Capabilities, adapters, info, name};
 pub(crate) use pipeline::{Pipelines, fits_immediates};
-pub(crate) use shape::{Shape, wants_quads};
+pub(crate) use shape::Shape;
 use wgpu::{BufferUsages, ErrorFilter, Features};
 
 use crate::error::Kind;

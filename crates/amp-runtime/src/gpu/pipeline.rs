@@ -54,6 +54,7 @@ impl Pipelines {
                     workgroup: shape.workgroup,
                     immediates,
                     quads: shape.quads,
+                    bundles: shape.bundles,
                     int64,
                     subgroup: context.info.subgroup_size.unwrap_or(0),
                     float_atomics: context.features.contains(Features::SHADER_FLOAT32_ATOMIC),

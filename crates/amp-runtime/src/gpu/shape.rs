@@ -1,5 +1,7 @@
 //! Chooses how a launch's threads are laid over a device's invocations.
 
+use amp_compiler::BUNDLE;
+
 use super::Context;
 use crate::captured::Captured;
 use crate::launch::Launch;
@@ -9,6 +11,7 @@ const WORKGROUP_THREADS: u32 = 256;
 
 /// A smaller domain needs an invocation for each thread to keep a large GPU busy.
 const MIN_THREADS_FOR_QUADS: usize = 1 << 18;
+const MIN_THREADS_FOR_SOFTWARE_BUNDLES: usize = 1 << 12;
 
 /// The part of a shader's variant that depends on the domain and the adapter.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,6 +19,8 @@ pub(crate) struct Shape {
     pub workgroup: [u32; 3],
     /// Whether each invocation runs four threads.
     pub quads: bool,
+    /// The axis along which each invocation runs a bundle of threads.
+    pub bundles: Option<usize>,
     /// Whether one buffer is bound twice and written.
     pub shared: bool,
     /// Whether the device writes the domain's size into the launch data, which then can't be immediates.
@@ -24,28 +29,38 @@ pub(crate) struct Shape {
 
 impl Shape {
     /// The shape on a usual GPU.
-    pub fn usual(launch: &Launch, quads: bool) -> Self {
-        Self::with_threads(launch, quads, WORKGROUP_THREADS)
+    pub fn usual(launch: &Launch, checks: &[bool]) -> Self {
+        Self::new(launch, checks, WORKGROUP_THREADS, false)
     }
 
-    pub(super) fn on(context: &Context, launch: &Launch, quads: bool) -> Self {
-        let limits = &context.limits;
-        let most = limits.max_compute_workgroup_size_x.min(limits.max_compute_workgroup_size_y);
-        let roomy = most.min(limits.max_compute_invocations_per_workgroup) >= WORKGROUP_THREADS;
-        Self::with_threads(launch, quads, if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 })
+    pub(super) fn on(context: &Context, launch: &Launch, checks: &[bool]) -> Self {
+        let roomy = context.info.max_tile_threads >= WORKGROUP_THREADS as usize;
+        Self::new(
+            launch,
+            checks,
+            if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 },
+            context.info.is_software,
+        )
     }
 
-    fn with_threads(launch: &Launch, quads: bool, threads: u32) -> Self {
+    fn new(launch: &Launch, checks: &[bool], threads: u32, is_software: bool) -> Self {
+        let counted = launch.count().is_some();
+        let may_group = !checks.contains(&true) && !counted;
+        let quads = may_group && wants_quads(launch);
+        let bundles = if may_group && !quads { bundle_axis(launch, is_software) } else { None };
+        let mut invocations = launch.domain;
+        bundles.inspect(|axis| invocations[*axis] /= BUNDLE);
         let workgroup = match launch.kernel.program.tile {
             Some(tile) => tile.map(|side| side as u32),
             None if quads => [threads, 1, 1],
-            None => workgroup(launch.domain, threads),
+            None => workgroup(invocations, threads),
         };
-        Self { workgroup, quads, shared: false, counted: false }
+        Self { workgroup, quads, bundles, shared: launch.shares_storage(), counted }
     }
 
     /// The domain as the shader is told it, and the number of invocations on each axis.
-    pub(super) fn grid(self, domain: [u32; 3]) -> ([u32; 3], [u32; 3]) {
+    pub(super) fn grid(self, mut domain: [u32; 3]) -> ([u32; 3], [u32; 3]) {
+        self.bundles.inspect(|axis| domain[*axis] /= BUNDLE as u32);
         if !self.quads {
             return (domain, domain);
         }
@@ -60,14 +75,20 @@ pub(super) fn padded_len(len: usize) -> u128 {
     (len as u128).next_multiple_of(if len < MIN_THREADS_FOR_QUADS { 1 } else { 4 })
 }
 
-/// Whether to run four threads in each invocation, in a launch that makes `checks`.
-pub(crate) fn wants_quads(launch: &Launch, checks: &[bool]) -> bool {
+/// Whether to run four threads in each invocation.
+fn wants_quads(launch: &Launch) -> bool {
     let fits = |each: Captured| each.matches(launch) && each.storage.is_padded_for(each.buffer.element);
-    launch.threads >= MIN_THREADS_FOR_QUADS
-        && launch.count().is_none()
-        && launch.kernel.program.suits_quads()
-        && !checks.contains(&true)
-        && launch.captured().all(fits)
+    launch.threads >= MIN_THREADS_FOR_QUADS && launch.kernel.program.suits_quads() && launch.captured().all(fits)
+}
+
+/// A GPU needs many invocations, and neighbours among them to load neighbouring elements, so it bundles only rows.
+/// A software adapter loads each element by itself anyway.
+fn bundle_axis(launch: &Launch, is_software: bool) -> Option<usize> {
+    let (axes, fewest): (&[usize], _) =
+        if is_software { (&[1, 0], MIN_THREADS_FOR_SOFTWARE_BUNDLES) } else { (&[1], MIN_THREADS_FOR_QUADS) };
+    let suits =
+        |axis: &usize| launch.domain[*axis].is_multiple_of(BUNDLE) && launch.kernel.program.suits_bundles(*axis);
+    if launch.threads >= fewest { axes.iter().copied().find(suits) } else { None }
 }
 
 /// The shape of a workgroup of `threads` threads, which is a power of 4. Both have `x` first.

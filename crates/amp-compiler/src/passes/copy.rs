@@ -1,0 +1,51 @@
+//! Copies statements, with a new value for each that they define.
+
+use std::collections::HashMap;
+
+use crate::ir::{Block, Expr, Module, Pointer, Root, Statement, Value, Variable};
+
+/// What a copy has in place of each value and variable. Those that are missing stay.
+#[derive(Default)]
+pub(super) struct Renaming {
+    pub values: HashMap<Value, Value>,
+    pub variables: HashMap<Variable, Variable>,
+}
+
+impl Renaming {
+    pub fn copy(&mut self, module: &mut Module, block: &[Statement]) -> Block {
+        let mut copy = block.to_vec();
+        self.rename(module, &mut copy);
+        copy
+    }
+
+    fn rename(&mut self, module: &mut Module, block: &mut Block) {
+        for statement in block {
+            if let Statement::Store(pointer, _) = statement {
+                self.update_root(pointer);
+            }
+            let (used, defined) = statement.values_mut();
+            used.into_iter().for_each(|value| self.update(value));
+            for value in defined {
+                let mut data = module[*value].clone();
+                data.expr.operands_mut().iter_mut().for_each(|operand| self.update(operand));
+                if let Expr::Load(pointer) = &mut data.expr {
+                    self.update_root(pointer);
+                }
+                module.values.push(data);
+                let copy = Value(module.values.len() - 1);
+                self.values.insert(std::mem::replace(value, copy), copy);
+            }
+            statement.blocks_mut().for_each(|inner| self.rename(module, inner));
+        }
+    }
+
+    fn update(&self, value: &mut Value) {
+        *value = self.values.get(value).copied().unwrap_or(*value);
+    }
+
+    fn update_root(&self, pointer: &mut Pointer) {
+        if let Root::Variable(variable) = &mut pointer.root {
+            *variable = self.variables.get(variable).copied().unwrap_or(*variable);
+        }
+    }
+}
