@@ -7,6 +7,7 @@ use std::time::Duration;
 use amp::prelude::*;
 
 use crate::harness::{ACCELERATORS, assert_says};
+use crate::process::{expect_pass, rerun};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -72,4 +73,18 @@ fn other_accelerators_carry_on() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn a_process_may_end_while_a_dropped_accelerator_has_work() {
+    expect_pass(&mut rerun("lost_device::drop_and_end"));
+}
+
+#[test]
+#[ignore = "another test runs this in a process of its own"]
+fn drop_and_end() -> amp::Result<()> {
+    let Some((device, queue)) = ACCELERATORS[0].wgpu()? else { return Ok(()) };
+    let adopted = Accelerator::from_wgpu(device, queue)?;
+    increment(&mut Array::zeros_on(&adopted, 2)?)?;
+    adopted.flush()
 }
