@@ -16,6 +16,7 @@ mod named;
 mod ownership;
 mod sides;
 mod slot;
+mod tiles;
 
 pub use amp_macros::{closure, trait_impl, unmarked_trait};
 pub use amp_runtime::{ReadingConstant, in_kernel, skips_drops};
@@ -51,7 +52,7 @@ pub mod std_names {
 pub mod probes {
     pub use super::{callee::rungs::*, capture::rungs::*, closures::rungs::*, constants::rungs::*, format::rungs::*};
     pub use super::{indexing::rungs::*, marks::rungs::*, methods::rungs::*, named::rungs::*};
-    pub use super::{mirrors::rungs::*, ownership::rungs::*, sides::rungs::*};
+    pub use super::{mirrors::rungs::*, ownership::rungs::*, sides::rungs::*, tiles::rungs::*};
 }
 
 /// Declares one rung: a trait of one method, and its impl.

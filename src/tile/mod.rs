@@ -158,7 +158,7 @@ macro_rules! tiles {
         impl Extent<$rank> {
             /// Cuts it into tiles with these sides. Every accelerator allows 256 threads in a tile, and most 1,024.
             pub fn tile<$(const $side: usize),*>(self) -> TiledExtent<$name<$($side),*>> {
-                const { assert!($($side > 0)&&*, "each side of a tile must be at least 1") };
+                const { assert!($name::<$($side),*>::THREADS > 0, "each side of a tile must be at least 1") };
                 TiledExtent(self)
             }
         }

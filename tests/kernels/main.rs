@@ -39,6 +39,7 @@ mod panics;
 mod patterns;
 mod placement;
 mod proofs;
+mod races;
 mod ranks;
 mod references;
 mod shapes;

@@ -194,12 +194,21 @@ fn a_launch_faults_exactly_when_rust_would_panic() {
 fn overlapping_threads_take_turns_on_the_cpu() -> amp::Result<()> {
     const N: usize = 200_000;
     Accelerator::cpu().install(|| {
-        let (mut a, mut grid, stride) = (Array::<u32>::zeros(N + 1)?, Array::<u32, 2>::zeros([2, N])?, 0);
-        parallel_for_each(N, amp!(|i| a[i + 1] = a[i] + 1))?;
-        assert_eq!(a.get(N)?, N as u32);
-        parallel_for_each(N, amp!(|i| a[i * stride] += 1))?;
-        parallel_for_each([N, 2], amp!(|[_, column]| grid[[column, 0]] += 1))?;
-        assert_eq!((a.get(0)?, grid.get([1, 0])?), (N as u32, N as u32));
+        let (mut a, mut b, stride) = (Array::<u32>::zeros(N + 1)?, Array::<u32>::zeros(N)?, 0);
+        let mut grid = Array::<u32, 2>::zeros([2, N])?;
+        let totals = [
+            parallel_for_each(N, amp!(|i| a[i + 1] = a[i] + 1)).and_then(|()| a.get(N)),
+            parallel_for_each(N, amp!(|i| b[i * stride] += 1)).and_then(|()| b.get(0)),
+            parallel_for_each([N, 2], amp!(|[_, column]| grid[[column, 0]] += 1)).and_then(|()| grid.get([1, 0])),
+        ];
+        for total in totals {
+            // Only a launch that must run on one thread is searched for races.
+            if cfg!(debug_assertions) {
+                assert_says(total, &["data race"]);
+            } else {
+                assert_eq!(total?, N as u32);
+            }
+        }
         Ok(())
     })
 }

@@ -267,8 +267,12 @@ fn a_stencil_stops_at_the_end_of_a_short_array() {
 fn a_stencil_in_place_keeps_its_order_on_the_cpu() -> amp::Result<()> {
     Accelerator::cpu().install(|| {
         let mut a = Array::<u32>::zeros(50_000)?;
-        parallel_for_each(a.len(), amp!(|i| a[i] = a[i.saturating_sub(1)] + 1))?;
-        assert_same(a.to_vec()?, 1..=50_000);
+        let launched = parallel_for_each(a.len(), amp!(|i| a[i] = a[i.saturating_sub(1)] + 1));
+        if cfg!(debug_assertions) {
+            assert_says(launched, &["data race"]);
+        } else {
+            assert_same(launched.and_then(|()| a.to_vec())?, 1..=50_000);
+        }
         Ok(())
     })
 }

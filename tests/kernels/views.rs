@@ -223,7 +223,12 @@ fn arrays_are_iterated() {
 fn threads_that_overlap_through_sections_lose_no_write() {
     Accelerator::cpu().install(|| {
         let mut counts = Array::<u32>::zeros(200_001).unwrap();
-        parallel_for_each(200_000, amp!(|i| counts.view_mut().section(i % 2, 1).unwrap()[0] += 1)).unwrap();
+        let launched = parallel_for_each(200_000, amp!(|i| counts.view_mut().section(i % 2, 1).unwrap()[0] += 1));
+        // Only a launch that must run on one thread is searched.
+        if cfg!(debug_assertions) {
+            return assert_says(launched, &["data race on `counts["]);
+        }
+        launched.unwrap();
         assert_eq!([counts[0], counts[1]], [100_000; 2]);
     });
 }

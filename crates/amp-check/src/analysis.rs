@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use syn::{Expr, Ident, Member, PatIdent};
 
+use crate::Hazard;
 use crate::spelling::{bare, lone_name};
 
 /// The resolved names of one body. Nodes are found by address, so the syntax must stay in place.
@@ -15,6 +16,8 @@ pub struct Analysis {
     pub captures: Vec<Capture>,
     /// The resolutions that rustc must confirm.
     pub doubts: Vec<Doubt>,
+    /// The misuses of barriers, which rustc must confirm.
+    pub hazards: Vec<Hazard>,
     /// What the closures inside the body capture by value, each place once.
     pub moved: Vec<LocalPath>,
     pub(crate) names: HashMap<*const Expr, Name>,

@@ -52,6 +52,10 @@ codes! {
     HOST_DROP = "AMP0015";
     /// Two functions of one name that are not a pair.
     OVERLOAD = "AMP0016";
+    /// A barrier that only some threads of a tile may reach.
+    MISSED_BARRIER = "AMP0017";
+    /// A reference into shared memory that lives across a barrier.
+    REFERENCE_ACROSS_BARRIER = "AMP0018";
 }
 
 /// A kind of mistake. It displays as its name, such as `AMP0007`.

@@ -3,6 +3,7 @@
 //! Questions about types are left to rustc, through the code that `amp-macros` emits.
 
 mod analysis;
+mod barriers;
 pub mod catalogue;
 pub mod desugar;
 mod hygiene;
@@ -14,6 +15,7 @@ pub mod spelling;
 pub mod std_methods;
 
 pub use analysis::{Analysis, Capture, Doubt, LocalPath, Name, Usage, Variable};
+pub use barriers::Hazard;
 pub use mend::{mended_block, mended_expression};
 pub use restriction::Restriction;
 pub use rules::{check_fields, check_nesting};
@@ -38,7 +40,9 @@ pub fn analyze_function(
     author: Author,
 ) -> syn::Result<Analysis> {
     rules::check_function(signature, Some(body), author)?;
-    resolve::function(signature, body, restriction, is_free)
+    let analysis = resolve::function(signature, body, restriction, is_free)?;
+    let hazards = if author == Author::User { barriers::of_function(signature, body, &analysis) } else { Vec::new() };
+    Ok(Analysis { hazards, ..analysis })
 }
 
 /// Checks a restricted function that has no body.
@@ -49,5 +53,6 @@ pub fn check_signature(signature: &syn::Signature) -> syn::Result<()> {
 /// Checks the closure of an `amp!`, resolves its names and finds its captures.
 pub fn analyze_closure(closure: &syn::ExprClosure) -> syn::Result<Analysis> {
     rules::check_closure(closure)?;
-    resolve::closure(closure)
+    let analysis = resolve::closure(closure)?;
+    Ok(Analysis { hazards: barriers::of_closure(closure, &analysis), ..analysis })
 }

@@ -57,20 +57,24 @@ fn evaluate(module: &Module, op: Op, operands: &[Value], result: Scalar) -> Opti
     ) {
         return None;
     }
-    let op = if let Op::Intrinsic(Intrinsic::Loose(op)) = op { Op::Binary(op) } else { op };
     let mut bits = [0; 3];
     for (slot, operand) in bits.iter_mut().zip(operands) {
         *slot = module.constant(*operand)?;
     }
-    let scalar = module.scalar(operands[0]);
-    Some(match scalar {
-        Scalar::F32 => on_singles(op, bits.map(|bits| f32::from_bits(bits as u32)), result),
-        Scalar::F64 => on_doubles(op, bits.map(f64::from_bits), result),
-        _ => {
-            let second = operands.get(1).map_or(0, |second| module.scalar(*second).integer(bits[1]));
-            on_integers(op, scalar.integer(bits[0]), second, scalar, result)
+    let second = operands.get(1).map_or(result, |second| module.scalar(*second));
+    Some(apply(op, bits, [module.scalar(operands[0]), second, result]))
+}
+
+/// The bits of an operation on scalars, given the types of its first two operands and of its result.
+pub(crate) fn apply(op: Op, [a, b, c]: [u64; 3], [scalar, second, result]: [Scalar; 3]) -> u64 {
+    let op = if let Op::Intrinsic(Intrinsic::Loose(op)) = op { Op::Binary(op) } else { op };
+    match scalar {
+        Scalar::F32 => {
+            on_singles(op, [f32::from_bits(a as u32), f32::from_bits(b as u32), f32::from_bits(c as u32)], result)
         }
-    })
+        Scalar::F64 => on_doubles(op, [f64::from_bits(a), f64::from_bits(b), f64::from_bits(c)], result),
+        _ => on_integers(op, scalar.integer(a), second.integer(b), scalar, result),
+    }
 }
 
 fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> bool {

@@ -10,6 +10,7 @@ mod message;
 mod passes;
 mod program;
 mod proof;
+mod races;
 mod specialise;
 mod tiles;
 mod wgsl;
@@ -24,6 +25,7 @@ pub use message::Message;
 pub use passes::BUNDLE;
 pub use program::{Buffer, Check, FaultRecord, LaunchHeader, Print, Program, Shader, Source, Variant, Word};
 pub use proof::Prover;
+pub use races::{Access, ElementReader, Race, Site};
 pub use specialise::describe::Subject;
 
 /// The compiler recurses as deep as calls and expressions nest, and a long body's facts need a large frame.

@@ -6,6 +6,7 @@ use amp_syntax::{AtomicOp, Location, MAX_RANK, Scalar, Type};
 
 use crate::ir::{Memory, Module};
 use crate::proof::{Proof, Prover};
+use crate::races::Races;
 use crate::tiles::Tiles;
 use crate::{Message, wgsl};
 
@@ -26,7 +27,10 @@ pub struct Program {
     pub prints: Vec<Print>,
     /// The size of its tiles, `x` first, if it has them.
     pub tile: Option<[usize; 3]>,
+    /// Whether the closure is in a crate with debug assertions, other than restrict-amp itself.
+    pub is_users_debug_code: bool,
     pub(crate) tiles: Tiles,
+    pub(crate) races: Races,
     pub(crate) rank: usize,
     pub(crate) module: Module,
     pub(crate) proof: Proof,
@@ -292,7 +296,7 @@ impl Program {
     }
 
     /// The domain with the axes that `z` counts through set apart. A tiled one is counted in tiles.
-    fn axes(&self, words: &[u64], [x, y, z]: [usize; 3]) -> [usize; MAX_RANK] {
+    pub(crate) fn axes(&self, words: &[u64], [x, y, z]: [usize; 3]) -> [usize; MAX_RANK] {
         let mut axes = [x, y, z, 1, 1, 1];
         axes.iter_mut().zip(self.tile.into_iter().flatten()).for_each(|(len, side)| *len /= side);
         if self.rank > 3 {

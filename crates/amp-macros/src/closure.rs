@@ -12,7 +12,7 @@ use syn::{Expr, ExprClosure, Pat};
 use crate::lower::{Heading, Lowered, Lowering};
 use crate::native::{self, Copy};
 use crate::tokens::{self, Extent, KeepPrecedence, private};
-use crate::{by_value, companion};
+use crate::{by_value, companion, hazards};
 
 const ORIGIN: &str = "has restrict(amp) from this `amp!`";
 
@@ -250,7 +250,8 @@ impl Kernel<'_> {
             .map(|input| lowering.pattern(input))
             .map(|lowered| (lowered.tree, lowered.twin))
             .unzip();
-        let Lowered { tree, twin } = lowering.expr(&self.closure.body);
+        let (output, returned) = lowering.output(&self.closure.output);
+        let (Lowered { tree, twin }, hazards) = (lowering.expr(&self.closure.body), hazards::checks(self.analysis));
         let (head, bindings) = self.parameters();
         let data = self.analysis.captures.iter().enumerate().filter(|(_, capture)| capture.arity.is_none());
         let stand_ins = data.map(|(k, _)| {
@@ -266,6 +267,7 @@ impl Kernel<'_> {
             moves: self.closure.capture.is_some(),
             transparent: false,
             receiver: quote!(()),
+            output,
             opening: quote!(),
         };
         let (preamble, start, describer) =
@@ -274,7 +276,7 @@ impl Kernel<'_> {
             #preamble
             if false {
                 __amp::never();
-                let _ = #head { #start #(#stand_ins)* #bindings #ties #twin };
+                let _ = #head { #start #(#stand_ins)* #bindings #hazards #ties #returned #twin };
             }
             #describer
         })

@@ -1,5 +1,7 @@
 //! The arrays and views in a launch's captures: where they let it run, and how their elements get there.
 
+use std::ops::Range;
+
 use amp_compiler::Buffer;
 
 use crate::accelerator::Backend;
@@ -34,6 +36,28 @@ impl<'a> Captured<'a> {
         let (base, rest) = self.layout.split_first()?;
         let (extent, sides) = rest.split_at(self.buffer.rank);
         Some(Region::new(self.buffer.element, *base, extent, sides))
+    }
+
+    /// The positions in its storage from its first element to its last.
+    pub fn positions(&self) -> Range<usize> {
+        let whole = || 0..crate::checked_size(&self.storage.sides).unwrap_or(0);
+        self.region().map_or_else(whole, |region| region.hull())
+    }
+
+    /// The index of the element at one of its positions, the last axis first.
+    pub fn index_of(&self, position: usize) -> Vec<usize> {
+        let (mut rest, sides) = match self.layout {
+            [base, layout @ ..] => (position - base, Vec::from_iter(layout[self.buffer.rank..].iter().rev().copied())),
+            [] => (position, self.storage.sides[..self.storage.rank].to_vec()),
+        };
+        let digit = |side: &usize| {
+            let index = rest % side;
+            rest /= side;
+            index
+        };
+        let mut index: Vec<_> = sides[..sides.len() - 1].iter().map(digit).collect();
+        index.push(rest);
+        index
     }
 
     /// Whether it is a whole storage, with one element for each thread of the launch at that thread's index.

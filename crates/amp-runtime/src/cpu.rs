@@ -12,6 +12,7 @@ use crate::launch::Launch;
 use crate::ledger::{Ledger, Taint};
 use crate::panics::{self, Panic};
 use crate::profile::{self, Stopwatch};
+use crate::races::Search;
 use crate::span::{Running, Span};
 use crate::tile::Tiling;
 use crate::{Error, Result, lock};
@@ -48,11 +49,13 @@ pub(crate) fn launch(
     launch: &Launch,
     contested: Option<usize>,
     interior: Range<usize>,
+    search: Option<Search>,
     native: &(dyn Fn(&Span) + Sync),
 ) -> Result<()> {
     let kernel = launch.kernel;
     let mut taint = lock(ledger).inputs(launch.accesses());
     let mut outcome = Ok(());
+    let race = search.filter(|_| !taint.is_spoiled()).and_then(|search| search.run(launch));
     let (row, running) = (profile::launched(kernel.program.location, "cpu"), Stopwatch::start());
     // With a spoiled input the kernel could only add misleading faults.
     if !taint.is_spoiled() {
@@ -65,9 +68,8 @@ pub(crate) fn launch(
                 (&kernel.program.buffers[buffer].name, if tiling.is_some() { "tiles" } else { "threads" });
             row.ran_on_one_thread(format!("two {unit} might use one element of `{name}`, which the kernel writes"));
         }
-        let ran = if contested.is_none() { work.run_shared(count, &kernel.pace) } else { work.run(0..count) };
-        if let Err(stop) = ran {
-            let error = stop.into_fault(launch);
+        let run = || if contested.is_none() { work.run_shared(count, &kernel.pace) } else { work.run(0..count) };
+        if let Some(error) = race.or_else(|| run().err().map(|stop| stop.into_fault(launch))) {
             taint = Taint::reported(error.clone());
             outcome = Err(error);
         }

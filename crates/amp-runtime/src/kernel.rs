@@ -8,7 +8,7 @@ use amp_compiler::{Program, Prover};
 use amp_syntax::Kernel;
 
 use crate::error::Kind;
-use crate::{Result, cpu, gpu, profile};
+use crate::{Result, cpu, gpu, profile, races};
 
 /// After this many sets of checks, a launch makes checks that it doesn't need, to save compiling.
 const MAX_CHECK_SETS: usize = 8;
@@ -20,6 +20,7 @@ pub(crate) struct Compiled {
     /// `AMP_DUMP`, as it was at the first launch.
     pub dump_to: Option<PathBuf>,
     pub pace: cpu::Pace,
+    pub race_budget: races::Budget,
     pub cache: Mutex<Cache>,
 }
 
@@ -68,7 +69,8 @@ pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
         dumped: Vec::new(),
     };
     let dump_to = std::env::var_os("AMP_DUMP").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    Ok(Compiled { program, rank, dump_to, pace: cpu::Pace::default(), cache: Mutex::new(cache) })
+    let (pace, race_budget) = Default::default();
+    Ok(Compiled { program, rank, dump_to, pace, race_budget, cache: Mutex::new(cache) })
 }
 
 /// The sets of checks that a program's shaders make.

@@ -8,6 +8,7 @@ use crate::captured::Captured;
 use crate::error::Kind;
 use crate::kernel::{self, Compiled};
 use crate::ledger::Access;
+use crate::races::Search;
 use crate::{
     Accelerator, Placement, Promises, Result, Span, Storage, accelerator, checked_size, cpu, device_axes, dump, lock,
 };
@@ -113,8 +114,11 @@ unsafe fn run(launch: &Launch<'static>, backend: Backend, native: &(dyn Fn(&Span
             } else {
                 kernel.program.interior(&mut reused.prover, &reused.words, launch.domain)
             };
+            // A table holds only the low half of a `usize` that is too wide for a device.
+            let is_exact = reused.unfit.is_none() || !kernel.program.indexes_words;
+            let search = Search::plan(launch, contested.is_some(), &reused.words).filter(|_| is_exact);
             drop(cache);
-            cpu::launch(ledger, launch, contested, interior, native)
+            cpu::launch(ledger, launch, contested, interior, search, native)
         }
     }
 }

@@ -23,6 +23,7 @@ mod misfit;
 mod panics;
 mod placement;
 mod profile;
+mod races;
 mod side;
 mod span;
 mod stacks;

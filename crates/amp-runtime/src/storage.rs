@@ -36,6 +36,7 @@ pub struct Storage {
     pub(crate) id: ArrayId,
     /// Its extent, with the last axis first.
     pub(crate) sides: [usize; MAX_RANK],
+    pub(crate) rank: usize,
     len: usize,
     element: &'static Type,
     /// What its copies are tracked in: bytes if the element is plain, since a view may cast it, and else elements.
@@ -118,7 +119,20 @@ impl Storage {
         let (unit, units) =
             if element.is_plain_bytes() { (Scalar::U8.as_type(), len * element.size) } else { (element, len) };
         let (first_replica, state, is_tracked, readable) = Default::default();
-        Self { id, sides, len, element, unit, units, home, first_replica, state, is_tracked, readable }
+        Self {
+            id,
+            sides,
+            rank: extent.len(),
+            len,
+            element,
+            unit,
+            units,
+            home,
+            first_replica,
+            state,
+            is_tracked,
+            readable,
+        }
     }
 
     fn len_of(extent: &[usize]) -> Result<usize> {

@@ -13,6 +13,8 @@ pub struct Shape {
     pub fields: &'static [&'static str],
     /// Those of them that are not plainly `pub`.
     pub private: &'static [&'static str],
+    /// If the type is generic, these give the name of each field's type, variant after variant.
+    pub field_types: &'static [fn() -> &'static str],
     /// An enum's variants, in declaration order. A struct has none.
     pub variants: &'static [Variant],
     /// Whether dropping some value of the type runs code.
@@ -26,6 +28,13 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The name of a field's type, if that is recorded. A struct ignores `variant`.
+    pub fn field_type(&self, variant: &str, field: &str) -> Option<&'static str> {
+        let of_variants = self.variants.iter().flat_map(|it| it.fields.iter().map(|name| (it.name, *name)));
+        let mut all = self.fields.iter().map(|name| (variant, *name)).chain(of_variants);
+        all.position(|it| it == (variant, field)).and_then(|place| self.field_types.get(place)).map(|name| name())
+    }
+
     /// A struct that runs no code unseen.
     pub const fn plain(fields: &'static [&'static str], cloning: Cloning) -> Self {
         let deref = [None; 2];
@@ -34,6 +43,7 @@ impl Shape {
             module: "",
             fields,
             private: &[],
+            field_types: &[],
             variants: &[],
             needs_drop: false,
             drop: None,

@@ -17,6 +17,8 @@ type List = &'static [Expr];
 pub struct Body {
     /// One pattern for each parameter, `self` included.
     pub parameters: &'static [Pattern],
+    /// The type of its result, if a reference may be coerced to that.
+    pub output: Option<FactId>,
     /// The code.
     pub value: Expr,
 }

@@ -153,7 +153,8 @@ impl Specialiser {
             }
             // A parameter's type may have dereferenced a handle.
             borrowed.extend(this.borrowed_memory(this.frame.locals.values()));
-            this.breakable(None, &body.value)
+            let result = this.breakable(None, &body.value)?;
+            body.output.into_iter().try_fold(result, |result, ty| this.as_type_in(result, ty))
         });
         (self.frame, self.location) = (caller, location);
         self.stack.pop();

@@ -1,7 +1,8 @@
 //! The user's `Deref`, which rustc calls where no syntax shows it.
 //!
 //! A field, a method and a written type each say what they expect, and `deref` is called until
-//! that is found. A reference that was coerced anywhere else is followed when it is first used.
+//! that is found. A reference that was coerced anywhere else is followed when it is first used,
+//! but see `coercion.rs`.
 
 use amp_syntax::tree::{Expr, FactId};
 use amp_syntax::{Fact, Receiver};

@@ -27,7 +27,10 @@ impl Specialiser {
             Expr::Range(start, end, inclusive) => self.range(start, end, inclusive),
             Expr::Borrow(place) => self.place(place).and_then(|place| self.borrow(&place)),
             Expr::BorrowMut(place) => {
-                self.place_for(place, true).and_then(|place| self.writable(place)).map(Place::reference)
+                let place = self.place_for(place, true).and_then(|place| self.writable(place))?;
+                let memory = if self.depth(&place) == 0 { self.borrowed_memory([&place].into_iter()) } else { vec![] };
+                self.program.tiles.lent_mutably.extend(memory);
+                Ok(place.reference())
             }
             Expr::Unary(op, operand, fact, line) => self.unary_operator(op, operand, fact, line),
             Expr::Binary(op, left, right, fact, line) => self.binary_operator(op, left, right, fact, line),
@@ -176,7 +179,13 @@ impl Specialiser {
         rest: Option<&'static Expr>,
     ) -> Flow {
         let Fact::Struct(shape) = *self.fact(fact) else { return self.unexpected("a struct") };
-        let values = self.values_after(Vec::new(), written.iter().map(|(_, value)| value))?;
+        let is_tiled = self.program.tile.is_some();
+        let mut values = self.values_after(Vec::new(), written.iter().map(|(_, value)| value))?;
+        for ((field, _), value) in written.iter().zip(&mut values).filter(|_| is_tiled) {
+            if let Some(ty) = shape.field_type(name, field) {
+                *value = self.as_type(value.clone(), ty)?;
+            }
+        }
         let rest = self.scoped(Holds::Operands, |this| {
             values.iter().for_each(|value| this.hold(value));
             rest.map_or(Ok(Place::UNIT), |rest| this.place(rest))

@@ -9,6 +9,7 @@ mod buffer;
 mod call;
 mod captures;
 mod closure;
+mod coercion;
 mod column;
 mod condition;
 mod control;
@@ -55,7 +56,7 @@ pub(crate) fn kernel(kernel: &Kernel, function: Function) -> Result<Program, Com
     let instance = Rc::new(Instance { id: 0, definition, facts, receiver });
     let mut specialiser = Specialiser::new(&instance, kernel.rank, kernel.fast_math);
     specialiser.program.tile = kernel.tile;
-    match specialiser.run(instance, kernel.captures) {
+    match specialiser.run(instance, kernel.captures).and_then(|result| specialiser.drop_value(result)) {
         Err(Stop::Error(error)) => return Err(error),
         Ok(_) | Err(Stop::Diverged) => {}
     }
@@ -94,13 +95,15 @@ struct Frame {
     extended: HashMap<*const tree::Expr, usize>,
     /// The references whose type was written, and so can't have been coerced unseen.
     typed: Vec<tree::Local>,
+    /// The written types of those that are yet to be given a value.
+    unset: HashMap<tree::Local, tree::FactId>,
     checks_overflow: bool,
 }
 
 impl Frame {
     fn new(instance: Rc<Instance>, locals: HashMap<tree::Local, Place>, checks_overflow: bool) -> Self {
-        let (targets, scopes, extended, typed) = Default::default();
-        Self { instance, locals, targets, scopes, extended, typed, checks_overflow }
+        let (targets, scopes, extended, typed, unset) = Default::default();
+        Self { instance, locals, targets, scopes, extended, typed, unset, checks_overflow }
     }
 }
 
@@ -128,7 +131,7 @@ struct Specialiser {
 
 impl Specialiser {
     fn new(instance: &Rc<Instance>, rank: usize, fast_math: bool) -> Self {
-        let Definition { location, checks_overflow, .. } = *instance.definition;
+        let Definition { location, module, checks_overflow, .. } = *instance.definition;
         Self {
             program: Program {
                 location,
@@ -138,7 +141,9 @@ impl Specialiser {
                 checks: Vec::new(),
                 prints: Vec::new(),
                 tile: None,
+                is_users_debug_code: checks_overflow && !module.starts_with("amp::"),
                 tiles: Default::default(),
+                races: Default::default(),
                 rank,
                 module: ir::Module::default(),
                 proof: Proof::default(),

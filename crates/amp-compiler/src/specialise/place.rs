@@ -82,7 +82,7 @@ impl Form {
     }
 
     pub fn of(shape: Shape) -> Self {
-        let Shape { name, module, fields, private, variants, needs_drop, drop, deref, cloning } = shape;
+        let Shape { name, module, fields, private, variants, needs_drop, drop, deref, cloning, .. } = shape;
         let deref = deref.map(|method| method.map(FunctionId));
         let user = (!name.is_empty()).then(|| Rc::new(UserType { name, module, private, deref }));
         let owns = needs_drop && !variants.is_empty();

@@ -138,6 +138,7 @@ impl Specialiser {
                 self.program[buffer].read = true;
                 let (old, others) =
                     (self.emit(Expr::Load(pointer.clone()), Scalar::U32), self.op(Op::Not, &[mask], Scalar::U32));
+                self.program.races.keeping_loads.insert(old);
                 let kept = self.raw(BinaryOp::BitAnd, old, others);
                 bits = self.raw(BinaryOp::BitOr, kept, bits);
             }

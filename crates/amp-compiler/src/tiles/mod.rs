@@ -21,6 +21,8 @@ pub(crate) struct Tiles {
     pub waits: usize,
     /// Memory that a call was given a reference into, where that call waits.
     pub lent_across: Vec<(Memory, Location)>,
+    /// Memory that a `&mut` is taken into.
+    pub lent_mutably: HashSet<Memory>,
     pub has_barriers: bool,
     /// The checks that all the threads of a tile pass or fail as one.
     pub uniform_checks: HashSet<usize>,

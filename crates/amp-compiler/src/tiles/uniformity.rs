@@ -73,8 +73,10 @@ struct Follower<'a> {
     /// The era in which each position was taken.
     positions: HashMap<Value, usize>,
     eras: usize,
-    /// The memory that has a store which is not atomic.
+    /// The memory that has a store which is not atomic, or atomics behind a `&mut`.
     stored: HashSet<Memory>,
+    /// The tile memory that each function may write.
+    writes: &'a [BTreeSet<usize>],
     /// Loads from tile memory that a store follows with no barrier between.
     contested: HashSet<Value>,
     /// What jumps have brought to each break and continue's target.
@@ -87,13 +89,26 @@ struct Follower<'a> {
 }
 
 pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
-    let mut stored = HashSet::new();
+    // A `&mut Atomic` promises as much as any other `&mut`.
+    let mut stored: HashSet<_> =
+        program.tiles.lent_mutably.iter().copied().filter(|it| program[*it].is_atomic()).collect();
+    let mut writes: Vec<BTreeSet<usize>> = Vec::new();
     for function in &program.module.functions {
-        walk(&function.body, &mut |statement| {
-            if let Statement::Store(Pointer { root: Root::Buffer(memory), .. }, _) = statement {
-                stored.insert(*memory);
+        let mut written = BTreeSet::new();
+        walk(&function.body, &mut |statement| match *statement {
+            Statement::Store(Pointer { root: Root::Buffer(memory), .. }, _)
+            | Statement::Atomic { pointer: Pointer { root: Root::Buffer(memory), .. }, .. } => {
+                stored.extend(matches!(statement, Statement::Store(..)).then_some(memory));
+                if let (Memory::Tile(place), false) =
+                    (memory, matches!(statement, Statement::Atomic { op: AtomicOp::Load, .. }))
+                {
+                    written.insert(place);
+                }
             }
+            Statement::Call { function, .. } => written.extend(&writes[function]),
+            _ => {}
         });
+        writes.push(written);
     }
     if let Some((memory, location)) = program.tiles.lent_across.iter().find(|(memory, _)| stored.contains(memory)) {
         return Err(held_across(program, *memory, *location));
@@ -109,6 +124,7 @@ pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
         positions,
         eras,
         stored,
+        writes: &writes,
         contested,
         arrivals,
         tops,
@@ -224,7 +240,16 @@ impl Follower<'_> {
             Statement::Break(label) => self.jump((*label, false)),
             Statement::Continue(label) => self.jump((*label, true)),
             // A thread that has faulted skips a call, so nothing of one is the same for all.
-            Statement::Call { variables, results, .. } => {
+            Statement::Call { function, values, variables, results } => {
+                for value in values {
+                    if let Expr::Op(Op::Element(memory), _) = module[*value].expr
+                        && self.stored.contains(&memory)
+                        && self.is_stale(*value) == Some(true)
+                    {
+                        return Err(held_across(self.program, memory, self.line));
+                    }
+                }
+                self.writes[*function].iter().for_each(|memory| self.write(*memory));
                 self.values.extend(results.iter().map(|result| (*result, Spread::Varies)));
                 self.state.variables.extend(variables.iter().map(|variable| (*variable, Spread::Varies)));
             }
@@ -274,13 +299,15 @@ impl Follower<'_> {
                 self.state.variables.insert(variable, operands.max(self.control().0).max(rest.unwrap_or_default()));
                 self.state.positions.extend(is_stale.map(|is_stale| (variable, is_stale)));
             }
-            Root::Buffer(Memory::Tile(memory)) => {
-                self.state.dirty.insert(memory);
-                let earlier = self.state.loads.iter().filter(|(loaded, _)| *loaded == memory);
-                self.contested.extend(earlier.map(|(_, load)| *load));
-            }
+            Root::Buffer(Memory::Tile(memory)) => self.write(memory),
             _ => {}
         }
+    }
+
+    fn write(&mut self, memory: usize) {
+        self.state.dirty.insert(memory);
+        let earlier = self.state.loads.iter().filter(|(loaded, _)| *loaded == memory);
+        self.contested.extend(earlier.map(|(_, load)| *load));
     }
 
     fn together(&mut self, location: Location, what: Together) -> Outcome {

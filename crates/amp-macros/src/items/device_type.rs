@@ -206,6 +206,10 @@ impl DeviceType<'_> {
             }
             _ => unreachable!("only a struct or an enum is a device type"),
         };
+        // Only a generic type can hold a reference into a kernel's memory.
+        let types = self.variants.iter().flat_map(|variant| &variant.fields).map(|(_, ty)| ty);
+        let types = (!self.generics.params.is_empty())
+            .then(|| quote!(field_types: const { &[#(::core::any::type_name::<#types>),*] },));
         // An error has no use for a list of the other marked types.
         let header = self.header(quote!(__amp::Marked), None);
         let header = quote!(#[diagnostic::do_not_recommend] #header);
@@ -213,7 +217,7 @@ impl DeviceType<'_> {
             type OwnClone = #own_clone;
             fn shape() -> __amp::Shape {
                 let plain = __amp::Shape::plain(&[], __amp::Cloning::#cloning);
-                __amp::Shape { #own #parts, needs_drop: ::core::mem::needs_drop::<Self>(), ..plain }
+                __amp::Shape { #own #types #parts, needs_drop: ::core::mem::needs_drop::<Self>(), ..plain }
             }
             #variant
         })

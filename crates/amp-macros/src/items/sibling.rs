@@ -216,7 +216,9 @@ impl<'a> Function<'a> {
             FnArg::Typed(typed) => lowering.typed_pattern(&typed.pat, &typed.ty),
         });
         let (parameters, ties): (Vec<_>, TokenStream) = parameters.map(|lowered| (lowered.tree, lowered.twin)).unzip();
-        let Lowered { tree, twin } = lowering.block(&self.body);
+        let written = if self.author == Author::User { &self.signature.output } else { &syn::ReturnType::Default };
+        let (output, returned) = lowering.output(written);
+        let (Lowered { tree, twin }, hazards) = (lowering.block(&self.body), crate::hazards::checks(analysis));
         let receiver = match self.signature.receiver().map(|receiver| &receiver.kind) {
             None => quote!(()),
             Some(ReceiverKind::Reference(_, _, mutability)) => quote!(&#mutability Self),
@@ -237,13 +239,14 @@ impl<'a> Function<'a> {
             moves: false,
             transparent,
             receiver,
+            output,
             opening,
         };
         let checks = (self.author == Author::User).then(|| parameter_types::checks(self.signature, &self.outer));
         let (start, bindings) = (lowering.twin_start(), bindings(self.signature, &self::parameters(self.signature)));
         (
             lowering.preamble(),
-            quote!({ #start #checks #bindings #ties #twin }),
+            quote!({ #start #checks #bindings #hazards #ties #returned #twin }),
             lowering.describer(heading, &parameters, &tree),
         )
     }

@@ -24,12 +24,12 @@ impl Lowering<'_> {
         }
         let outer = std::mem::replace(&mut self.restriction, own);
         let (parameters, ties) = unzip(inputs.iter().map(|input| self.pattern(input)));
-        let Lowered { tree, twin } = self.expr(body);
+        let ((result, returned), Lowered { tree, twin }) = (self.output(output), self.expr(body));
         self.restriction = outer;
         let paths: Vec<_> = self.analysis.captured_paths(expr).iter().map(|path| self.captured_path(path)).collect();
         let (moves, line) = (capture.is_some(), line(inputs_begin.span));
-        let code = quote!(Body { parameters: &[#(#parameters),*], value: #tree });
-        let twin = quote_spanned!(Extent::of(body).last=> { __amp::never(); #(#ties)* #twin });
+        let code = quote!(Body { parameters: &[#(#parameters),*], output: #result, value: #tree });
+        let twin = quote_spanned!(Extent::of(body).last=> { __amp::never(); #(#ties)* #returned #twin });
         Lowered {
             tree: quote!(E::Closure(&Closure { line: #line, moves: #moves, paths: &[#(#paths),*], body: #code })),
             twin: quote!(#head #twin),

@@ -51,6 +51,8 @@ pub struct Heading {
     pub transparent: bool,
     /// The type of `self`, if any.
     pub receiver: TokenStream,
+    /// From [`Lowering::output`].
+    pub output: TokenStream,
     /// Statements that run before it is described.
     pub opening: TokenStream,
 }
@@ -146,7 +148,7 @@ impl<'a> Lowering<'a> {
 
     /// A closure that holds only slots, and describes the function when it is called.
     pub fn describer(&self, heading: Heading, parameters: &[TokenStream], value: &TokenStream) -> TokenStream {
-        let Heading { name, span, body, origin, moves, transparent, receiver, opening } = heading;
+        let Heading { name, span, body, origin, moves, transparent, receiver, output, opening } = heading;
         let (file, line, facts) = (quote_spanned!(span=> ::core::file!()), tokens::line(span), &self.facts);
         let captures = self.analysis.captures.iter().map(|capture| {
             capture.fields.last().map_or_else(|| capture.root.unraw().to_string(), amp_check::spelling::member_name)
@@ -174,7 +176,7 @@ impl<'a> Lowering<'a> {
                     drops_tail_first: { #edition },
                     captures: &[#(#paths),*],
                     moves: #moves,
-                    body: Body { parameters: &[#(#parameters),*], value: #value },
+                    body: Body { parameters: &[#(#parameters),*], output: #output, value: #value },
                 }
             };
             __amp::written::<#receiver, _>(&RESTRICT_AMP_DEFINITION, [#(#facts),*])

@@ -1,7 +1,7 @@
 //! Patterns. The twin keeps them as written; here its part is the statements that follow one.
 
 use amp_check::Variable;
-use amp_check::spelling::{SCALARS, is_capitalised, is_variant, member_name, type_name};
+use amp_check::spelling::{is_capitalised, is_variant, member_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -22,6 +22,19 @@ pub(super) fn confirmed(pattern: &Pat) -> Pat {
     let mut pattern = pattern.clone();
     Confirm.visit_pat_mut(&mut pattern);
     pattern
+}
+
+/// Whether a type is spelt as a reference, or as a tuple or an array that has one.
+fn has_reference(ty: &Type) -> bool {
+    match ty {
+        Type::Tuple(tuple) => tuple.elems.iter().any(has_reference),
+        Type::Array(syn::TypeArray { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) => has_reference(elem),
+        _ => matches!(ty, Type::Reference(_)),
+    }
+}
+
+fn is_opaque(ty: &Type) -> bool {
+    crate::tokens::mentions(ty.to_token_stream(), &[&Ident::new("impl", proc_macro2::Span::call_site())])
 }
 
 struct Confirm;
@@ -61,14 +74,23 @@ impl Lowering<'_> {
     /// `pattern: ty`. A reference to a struct may have been coerced to that type.
     pub fn typed_pattern(&mut self, pattern: &Pat, ty: &Type) -> Lowered {
         let Lowered { tree, twin } = self.pattern(pattern);
-        match (pattern, ty) {
-            (Pat::Ident(syn::PatIdent { by_ref: None, ident, .. }), Type::Reference(reference))
-                if !type_name(&reference.elem).is_some_and(|name| SCALARS.iter().any(|scalar| name == scalar)) =>
-            {
+        match pattern {
+            Pat::Ident(syn::PatIdent { by_ref: None, ident, .. }) if has_reference(ty) => {
                 let (fact, slot) = self.simple_fact(Extent::of(ty), "type_of");
                 Lowered { tree: quote!(P::Typed(&#tree, #fact)), twin: quote!(__amp::at(#slot, &#ident); #twin) }
             }
             _ => Lowered { tree, twin },
+        }
+    }
+
+    /// The fact about a body's result, if that may be coerced, and the statement that fills its slot.
+    pub fn output(&mut self, output: &syn::ReturnType) -> (TokenStream, TokenStream) {
+        match output {
+            syn::ReturnType::Type(_, ty) if has_reference(ty) && !is_opaque(ty) => {
+                let (fact, slot) = self.simple_fact(Extent::of(ty), "type_of");
+                (optional(Some(quote!(#fact))), quote!(if false { return __amp::conjure(#slot); }))
+            }
+            _ => (optional(None), quote!()),
         }
     }
 
