@@ -3,7 +3,7 @@
 //! The tile is cut into runs of consecutive threads. A subgroup's shuffles, or else one thread, combine each run,
 //! and the first thread combines the runs. Operands keep their order, so an operator need not commute.
 
-use super::{Tile, TiledIndex};
+use super::{Tile, TileView, TiledIndex};
 use crate::Element;
 use crate::library::everywhere;
 
@@ -22,10 +22,15 @@ everywhere! {
         /// The `value` of the thread whose [`flat_local`](Self::flat_local) is `from`.
         #[track_caller]
         pub fn broadcast<T: Element>(self, value: T, from: usize) -> T {
-            let mut values = self.scratch::<T, 1>([S::THREADS]);
+            self.gather(value, S::THREADS)[from]
+        }
+
+        /// Room for `len` values, which starts with those of the threads.
+        fn gather<T: Element>(self, value: T, len: usize) -> TileView<T> {
+            let mut values = self.scratch([len]);
             values[self.flat_local()] = value;
             self.wait();
-            values[from]
+            values
         }
 
         /// Combines the values of all the tile's threads, and gives each the result.
@@ -98,9 +103,7 @@ everywhere! {
 
         fn reduce_by_runs<T: Element>(self, value: T, op: &impl Fn(T, T) -> T) -> T {
             let (len, runs) = const { (run_len(S::THREADS), S::THREADS.div_ceil(run_len(S::THREADS))) };
-            let (thread, mut values) = (self.flat_local(), self.scratch::<T, 1>([runs * len]));
-            values[thread] = value;
-            self.wait();
+            let (thread, mut values) = (self.flat_local(), self.gather(value, runs * len));
             if thread < runs {
                 let mut total = values[thread * len];
                 for k in 1..len {
@@ -145,9 +148,7 @@ everywhere! {
 
         fn before_by_runs<T: Element>(self, value: T, op: &impl Fn(T, T) -> T) -> T {
             let (len, runs) = const { (run_len(S::THREADS), S::THREADS.div_ceil(run_len(S::THREADS))) };
-            let (thread, mut values) = (self.flat_local(), self.scratch::<T, 1>([runs * len]));
-            values[thread] = value;
-            self.wait();
+            let (thread, mut values) = (self.flat_local(), self.gather(value, runs * len));
             if thread < runs {
                 let mut total = values[thread * len];
                 for k in 1..len {

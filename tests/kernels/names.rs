@@ -110,3 +110,16 @@ fn a_variable_may_share_a_modules_name() {
         Ok(())
     });
 }
+
+#[test]
+fn a_macro_passes_on_a_let() {
+    macro_rules! after {
+        ($first:stmt, $second:stmt, $value:expr) => {
+            amp::eval(amp!(|| { $first $second; $value }))
+        };
+    }
+    on_each(|| {
+        assert_eq!(after!(let a = 2, let b = a + 1, a * b)?, 6);
+        Ok(())
+    });
+}

@@ -62,9 +62,10 @@ fn elements_of_four_words_load_as_vectors() {
         );
         let mut out = Array::<u32>::zeros(4)?;
         let mut kernel = amp!(|i: usize| {
-            out[i] = if i % 2 == 0 { rows[i][5] } else { rows[i][6] + rows[i + 1][0] } + rows[i][7];
+            let row = &rows[i];
+            out[i] = if i % 2 == 0 { row[5] } else { row[6] + rows[i + 1][0] } + row[7];
             if i < none.len() {
-                out[i] = none[i][0];
+                out[i] = none[i][0] ^ none[i][1];
             }
         });
         assert!(wgsl(4, &mut kernel)?.contains("array<vec4<u32>>"));
@@ -122,6 +123,28 @@ fn a_check_in_one_branch_does_not_bound_the_other() {
         });
         parallel_for_each(1, kernel)?;
         assert_eq!(out.get(0)?, 30 ^ 20);
+        Ok(())
+    });
+}
+
+#[test]
+fn neighbouring_elements_load_as_vectors_only_where_they_are_aligned() {
+    const LEN: usize = SIDE * SIDE + 3;
+    on_each(|| {
+        let (all, mut out) = (Array::from_fn(LEN, |k| k as u32)?, Array::<[u32; 3]>::zeros(3)?);
+        for (start, width, has_vectors) in [(0, 8, true), (LEN - 27, 8, true), (2, 8, false), (4, 9, false)] {
+            let rows = all.view().section(start, 3 * width)?.reshape([3, width])?;
+            let mut kernel = amp!(|y: usize| {
+                let x = 4 * (y % 2);
+                out[y] = [rows[[y, x + 1]], rows[[y, x + 3]], rows[[y, y]]];
+            });
+            assert_eq!(wgsl(3, &mut kernel)?.contains("vec4"), has_vectors);
+            parallel_for_each(3, kernel)?;
+            let expected = |y: usize| [4 * (y % 2) + 1, 4 * (y % 2) + 3, y].map(|x| (start + y * width + x) as u32);
+            assert_eq!(out.to_vec()?, [0, 1, 2].map(expected));
+        }
+        parallel_for_each(1, amp!(|i| out[i] = [0, 1, 2].map(|k| all[4 * (i + LEN / 4) + k])))?;
+        assert_eq!(out.get(0)?, [3, 2, 1].map(|back| (LEN - back) as u32));
         Ok(())
     });
 }

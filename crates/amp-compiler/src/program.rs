@@ -222,6 +222,9 @@ pub struct Variant<'a> {
     ///
     /// This needs [`Program::suits_bundles`], no checks, and a length that the bundles divide.
     pub bundles: Option<usize>,
+    /// A bit for each of the first 64 buffers: whether each of its rows starts at a multiple of 4 elements, in a
+    /// binding with room for a multiple of 4.
+    pub aligned: u64,
     /// Whether the device has 64-bit integers. Without, they are emulated.
     pub int64: bool,
     /// The least size of the device's subgroups, or 0 if it has none.

@@ -102,7 +102,8 @@ pub fn error_expression(errors: &syn::Error) -> TokenStream {
     quote!({ #errors })
 }
 
-/// Unwraps each `$block` of a `macro_rules!` that another statement follows, where syn would want a `;`.
+/// Unwraps each `$block` of a `macro_rules!` that another statement follows, where syn would want a `;`, and each
+/// `$stmt` that is a `let`, which syn would take for an expression.
 pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
     let (mut output, mut tokens) = (Vec::new(), tokens.into_iter().peekable());
     while let Some(token) = tokens.next() {
@@ -123,6 +124,13 @@ pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
             // As a macro's own braces, they are not linted as needless.
             block.set_span(Span::call_site().located_at(block.span()));
             output.extend(inside);
+        } else if group.delimiter() == Delimiter::None
+            && matches!(inside.first(), Some(TokenTree::Ident(it)) if it == "let")
+        {
+            let ends = |token: &TokenTree| matches!(token, TokenTree::Punct(it) if it.as_char() == ';');
+            inside.pop_if(|last| ends(last));
+            tokens.next_if(ends);
+            output.extend(inside.into_iter().chain(quote!(;)));
         } else {
             let mut rebuilt = Group::new(group.delimiter(), inside.into_iter().collect());
             rebuilt.set_span(group.span());

@@ -75,6 +75,16 @@ impl<'a> Captured<'a> {
         launch.count().is_none() && (self.buffer.replaced && self.matches(launch) || launch.promises.replace(self))
     }
 
+    /// Numbers of elements, of whose multiples the position of each row's start is a sum.
+    pub fn row_starts(&self) -> impl Iterator<Item = usize> {
+        let (base, width) = match self.layout {
+            [] => (0, Some(self.storage.sides[0]).filter(|width| *width != self.storage.len())),
+            [base, .., width] => (*base, Some(*width).filter(|_| self.buffer.rank > 1)),
+            [_] => unreachable!("a view has an axis"),
+        };
+        [base].into_iter().chain(width)
+    }
+
     /// Whether it shows all of its storage.
     pub fn is_whole(&self) -> bool {
         let len = || crate::checked_size(&self.layout[1..=self.buffer.rank]).unwrap_or(0);

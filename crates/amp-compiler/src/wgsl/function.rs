@@ -7,6 +7,7 @@ use amp_syntax::{Location, Scalar};
 
 use super::expression::unwrapped;
 use super::interface::AXES;
+use super::vectors::Vector;
 use super::{Context, is_long, names, reinterpret, type_name};
 use crate::Print;
 use crate::ir::{Expr, Function, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable, walk};
@@ -44,8 +45,8 @@ pub(super) struct FunctionWriter<'a, 'c> {
     pub written: HashSet<Root>,
     /// Whether it may have touched an array that some thread writes.
     pub has_used_written_array: bool,
-    /// The name of each vector that has been loaded: its memory, its element, and its place in that.
-    pub vectors: HashMap<(Memory, Value, u64), String>,
+    /// The name of each vector that has been loaded.
+    pub vectors: HashMap<Vector, String>,
     variables: HashMap<Variable, String>,
     used_once: HashSet<Value>,
     /// The enclosing loops, innermost last, and the jumps that pass out of each.

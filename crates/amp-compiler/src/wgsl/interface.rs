@@ -6,6 +6,7 @@ use amp_syntax::{MAX_RANK, Scalar};
 
 use super::memory::Words;
 use super::names::Names;
+use super::vectors::Vectors;
 use super::{quads, reinterpret, scalar_name};
 use crate::ir::{Memory, Module};
 use crate::{Buffer, Program, Variant};
@@ -17,6 +18,7 @@ const MAX_NAMED_WORDS: usize = 64;
 pub(super) struct Interface {
     pub buffers: Vec<Words>,
     tile_memory: Vec<Words>,
+    pub vectors: Vectors,
     /// Whether the kernel works on copies of its own elements, which the entry point loads as vectors.
     pub quads: bool,
     /// Each launch word's field, unless they are one array.
@@ -25,13 +27,14 @@ pub(super) struct Interface {
 
 impl Interface {
     pub fn new(program: &Program, module: &Module, variant: Variant<'_>, names: &mut Names) -> Self {
-        let mut words = |memory| Words::new(program, module, memory, variant, names);
+        let vectors = Vectors::find(program, module, variant);
+        let mut words = |memory| Words::new(program, &vectors, memory, variant, names);
         let buffers = (0..program.buffers.len()).map(Memory::Array).map(&mut words).collect();
         let tile_memory = (0..program.tiles.memory.len()).map(Memory::Tile).map(words).collect();
         let mut field_names = Names::default();
         let fields = (!program.indexes_words && program.words.len() <= MAX_NAMED_WORDS)
             .then(|| program.words.iter().map(|word| field_names.fresh(&word.name)).collect());
-        Self { buffers, tile_memory, quads: variant.quads, fields }
+        Self { buffers, tile_memory, vectors, quads: variant.quads, fields }
     }
 
     pub fn memory(&self, memory: Memory) -> &Words {

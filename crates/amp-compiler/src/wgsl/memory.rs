@@ -6,8 +6,9 @@ use super::function::FunctionWriter;
 use super::integer::wrapped;
 use super::interface::storable;
 use super::names::Names;
+use super::vectors::Vectors;
 use super::{reinterpret, scalar_name};
-use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Statement, Value};
+use crate::ir::{Address, Expr, Memory, Op, Pointer, Root, Value};
 use crate::{Program, Variant};
 
 /// How a buffer or some tile memory is declared: as an array of words.
@@ -20,7 +21,7 @@ pub(super) struct Words {
 }
 
 impl Words {
-    pub fn new(program: &Program, module: &Module, memory: Memory, variant: Variant<'_>, names: &mut Names) -> Self {
+    pub fn new(program: &Program, vectors: &Vectors, memory: Memory, variant: Variant<'_>, names: &mut Names) -> Self {
         use AtomicOp::{Add, Load, Store, Sub, Swap};
         let (buffer, is_tile) = (&program[memory], matches!(memory, Memory::Tile(_)));
         let is_small = |part: &Type| (1..4).contains(&part.device_size);
@@ -31,16 +32,12 @@ impl Words {
             Scalar::F32 if are_atomic && !(variant.float_atomics && are_native && !is_tile) => Scalar::U32,
             word => word,
         };
-        let picks_word = |statement: &Statement| {
-            statement
-                .pointer(module)
-                .is_some_and(|it| it.root == Root::Buffer(memory) && module.constant(it.indices[1]).is_none())
-        };
-        // A store to one lane of a vector may write them all.
-        let is_constant = !is_tile && !buffer.written && !variant.shared;
-        let fills_vectors = buffer.element.device_size > 0 && buffer.element.device_size.is_multiple_of(16);
-        let are_vectors = variant.quads || is_constant && fills_vectors && !module.any(picks_word);
-        Self { name: names.fresh(&buffer.name), word, are_atomic, are_vectors }
+        Self {
+            name: names.fresh(&buffer.name),
+            word,
+            are_atomic,
+            are_vectors: variant.quads || vectors.memory.contains(&memory),
+        }
     }
 
     pub fn unit(&self) -> String {
@@ -73,32 +70,17 @@ impl FunctionWriter<'_, '_> {
             let place = self.own_place(pointer);
             return if pointer.root == Root::Words { reinterpret(place, Scalar::U32, scalar) } else { place };
         };
-        let &Words { word, are_atomic, are_vectors, .. } = self.context.interface.memory(memory);
+        let &Words { word, are_atomic, .. } = self.context.interface.memory(memory);
         let read = |place| if are_atomic { format!("atomicLoad(&{place})") } else { place };
         if scalar.device_size() < 4 {
             let (place, shift) = self.byte(memory, &pointer.indices);
             return wrapped(reinterpret(format!("({} >> {shift})", read(place)), Scalar::U32, scalar), scalar);
         }
-        let place = match self.module.constant(pointer.indices[1]) {
-            Some(word) if are_vectors && !self.context.interface.quads => self.lane(memory, pointer.indices[0], word),
-            _ => self.shared_place(memory, &pointer.indices),
+        let place = match self.context.interface.vectors.memory.contains(&memory) {
+            true => self.in_vector(memory, pointer, |this| this.word_index(memory, &pointer.indices)),
+            false => self.shared_place(memory, &pointer.indices),
         };
         reinterpret(read(place), word, scalar)
-    }
-
-    /// A word of an element, from a vector that is loaded once in its block.
-    fn lane(&mut self, memory: Memory, position: Value, word: u64) -> String {
-        let key = (memory, position, word / 4);
-        if !self.vectors.contains_key(&key) {
-            let index = match self.context.program[memory].element.words() / 4 {
-                1 => self.whole(position),
-                stride => format!("{} * {stride}u + {}u", self.operand(position), word / 4),
-            };
-            let name = self.context.names.fresh("four");
-            self.emit(format!("let {name} = {}[{index}];", self.context.interface.memory(memory).name));
-            self.vectors.insert(key, name);
-        }
-        format!("{}[{}]", self.vectors[&key], word % 4)
     }
 
     pub(super) fn store(&mut self, pointer: &Pointer, value: Value) {
@@ -190,16 +172,22 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn shared_place(&mut self, memory: Memory, indices: &[Value]) -> String {
-        let (position, word, stride) = (indices[0], indices[1], self.context.program[memory].element.words());
         let name = self.context.interface.memory(memory).name.clone();
+        match self.context.interface.quads {
+            true => format!("{name}_own[{}]", self.whole(indices[1])),
+            false => format!("{name}[{}]", self.word_index(memory, indices)),
+        }
+    }
+
+    fn word_index(&mut self, memory: Memory, indices: &[Value]) -> String {
+        let (position, word, stride) = (indices[0], indices[1], self.context.program[memory].element.words());
         let index = match (self.fixed_position(position), stride, self.module.constant(word)) {
-            _ if self.context.interface.quads => return format!("{name}_own[{}]", self.whole(word)),
             (_, 1, _) => self.whole(position),
             (Some(0), ..) => self.whole(word),
             (_, _, Some(0)) => format!("{} * {stride}u", self.operand(position)),
             _ => format!("{} * {stride}u + {}", self.operand(position), self.operand(word)),
         };
-        format!("{name}[{index}{}]", self.hide_if_outside(memory, indices, stride, 1))
+        index + &self.hide_if_outside(memory, indices, stride, 1)
     }
 
     /// A position whose operands are all constants.

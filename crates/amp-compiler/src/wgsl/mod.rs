@@ -10,6 +10,7 @@ mod names;
 mod quads;
 mod support;
 mod tile;
+mod vectors;
 
 use std::fmt::Write;
 

@@ -1,7 +1,6 @@
 //! Bounds on `num_traits::Float`, whose name is too common for its spelling to prove anything.
 
 use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Path, Token, TypeParamBound, parse_quote};
 
 use crate::tokens;
@@ -17,16 +16,12 @@ pub fn is_spelt_out(path: &Path) -> bool {
 /// To any other `Float`, adds a bound that implies the mirror if that trait implies `num_traits::Float`.
 ///
 /// rustc resolves such a bound on a parameter, but not on an associated type or an opaque result.
-pub struct AddFloatProbes;
-
-impl AddFloatProbes {
-    pub fn extend(bounds: &mut Punctuated<TypeParamBound, Token![+]>) {
-        let probes = bounds.iter().filter_map(|bound| match bound {
-            TypeParamBound::Trait(bound) if may_be_float(&bound.path) => Some(probe(&bound.path)),
-            _ => None,
-        });
-        bounds.extend(probes.collect::<Vec<_>>());
-    }
+pub fn add_probes(bounds: &mut Punctuated<TypeParamBound, Token![+]>) {
+    let probes = bounds.iter().filter_map(|bound| match bound {
+        TypeParamBound::Trait(bound) if may_be_float(&bound.path) => Some(probe(&bound.path)),
+        _ => None,
+    });
+    bounds.extend(probes.collect::<Vec<_>>());
 }
 
 fn may_be_float(path: &Path) -> bool {
@@ -45,24 +40,4 @@ fn probe(path: &Path) -> TypeParamBound {
         }
         <RestrictAmpProbe<f32>>::IS_FLOAT
     }>>)
-}
-
-impl VisitMut for AddFloatProbes {
-    fn visit_type_param_mut(&mut self, parameter: &mut syn::TypeParam) {
-        visit_mut::visit_type_param_mut(self, parameter);
-        Self::extend(&mut parameter.bounds);
-    }
-
-    fn visit_predicate_type_mut(&mut self, predicate: &mut syn::PredicateType) {
-        visit_mut::visit_predicate_type_mut(self, predicate);
-        Self::extend(&mut predicate.bounds);
-    }
-
-    fn visit_type_impl_trait_mut(&mut self, opaque: &mut syn::TypeImplTrait) {
-        visit_mut::visit_type_impl_trait_mut(self, opaque);
-        Self::extend(&mut opaque.bounds);
-    }
-
-    // An earlier probe has the trait in it.
-    fn visit_block_mut(&mut self, _: &mut syn::Block) {}
 }

@@ -8,7 +8,7 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, ImplItem, ItemImpl, Path, PathArguments, Token, TypeParamBound, parse_quote};
 
-use super::float_bound::{self, AddFloatProbes};
+use super::float_bound;
 use super::sibling::{self, Function};
 use super::{conditions, hiding, overload};
 use crate::tokens;
@@ -125,36 +125,55 @@ impl AddMirrors {
 
 impl VisitMut for AddMirrors {
     fn visit_generics_mut(&mut self, generics: &mut syn::Generics) {
-        visit_mut::visit_generics_mut(self, generics);
-        AddFloatProbes.visit_generics_mut(generics);
+        [Extend::Mirrors, Extend::FloatProbes].iter_mut().for_each(|it| it.visit_generics_mut(generics));
     }
 
+    fn visit_fn_arg_mut(&mut self, input: &mut syn::FnArg) {
+        [Extend::Mirrors, Extend::FloatProbes].iter_mut().for_each(|it| it.visit_fn_arg_mut(input));
+    }
+
+    fn visit_return_type_mut(&mut self, output: &mut syn::ReturnType) {
+        Extend::Mirrors.visit_return_type_mut(output);
+    }
+}
+
+/// What to add to each list of bounds.
+#[derive(PartialEq)]
+enum Extend {
+    Mirrors,
+    FloatProbes,
+}
+
+impl Extend {
+    fn extend(&self, bounds: &mut Punctuated<TypeParamBound, Token![+]>) {
+        if *self == Self::Mirrors { AddMirrors::extend(bounds) } else { float_bound::add_probes(bounds) }
+    }
+}
+
+impl VisitMut for Extend {
     // A probe for `Float` has a block, whose bounds are its own affair.
     fn visit_block_mut(&mut self, _: &mut syn::Block) {}
 
-    fn visit_fn_arg_mut(&mut self, input: &mut syn::FnArg) {
-        visit_mut::visit_fn_arg_mut(self, input);
-        AddFloatProbes.visit_fn_arg_mut(input);
-    }
-
     fn visit_type_param_mut(&mut self, parameter: &mut syn::TypeParam) {
         visit_mut::visit_type_param_mut(self, parameter);
-        Self::extend(&mut parameter.bounds);
+        self.extend(&mut parameter.bounds);
     }
 
     fn visit_constraint_mut(&mut self, constraint: &mut syn::Constraint) {
         visit_mut::visit_constraint_mut(self, constraint);
-        Self::extend(&mut constraint.bounds);
+        if *self == Self::Mirrors {
+            self.extend(&mut constraint.bounds);
+        }
     }
 
     fn visit_predicate_type_mut(&mut self, predicate: &mut syn::PredicateType) {
         visit_mut::visit_predicate_type_mut(self, predicate);
-        Self::extend(&mut predicate.bounds);
+        self.extend(&mut predicate.bounds);
     }
 
     fn visit_type_impl_trait_mut(&mut self, opaque: &mut syn::TypeImplTrait) {
         visit_mut::visit_type_impl_trait_mut(self, opaque);
-        Self::extend(&mut opaque.bounds);
+        self.extend(&mut opaque.bounds);
     }
 }
 

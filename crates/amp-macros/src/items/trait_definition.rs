@@ -11,7 +11,7 @@ use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
 use syn::{Ident, ItemTrait, Signature, TraitItem, parse_quote};
 
-use super::float_bound::AddFloatProbes;
+use super::float_bound;
 use super::mirror::AddMirrors;
 use super::sibling::{self, Function};
 use super::{conditions, overload};
@@ -95,7 +95,7 @@ pub fn side_name(method: &Ident) -> Ident {
 
 fn add_mirrors(item: &mut ItemTrait) {
     AddMirrors::extend(&mut item.supertraits);
-    AddFloatProbes::extend(&mut item.supertraits);
+    float_bound::add_probes(&mut item.supertraits);
     // Generic amp code can read a constant only if it knows its type to be a device type.
     let is_own_constant =
         |member: &TraitItem| matches!(member, TraitItem::Const(it) if it.ty.to_token_stream().to_string() == "Self");

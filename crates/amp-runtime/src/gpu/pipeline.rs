@@ -55,6 +55,7 @@ impl Pipelines {
                     immediates,
                     quads: shape.quads,
                     bundles: shape.bundles,
+                    aligned: shape.aligned,
                     int64,
                     subgroup: context.info.subgroup_size.unwrap_or(0),
                     float_atomics: context.features.contains(Features::SHADER_FLOAT32_ATOMIC),

@@ -21,6 +21,8 @@ pub(crate) struct Shape {
     pub quads: bool,
     /// The axis along which each invocation runs a bundle of threads.
     pub bundles: Option<usize>,
+    /// See [`Variant::aligned`](amp_compiler::Variant::aligned).
+    pub aligned: u64,
     /// Whether one buffer is bound twice and written.
     pub shared: bool,
     /// Whether the device writes the domain's size into the launch data, which then can't be immediates.
@@ -55,7 +57,9 @@ impl Shape {
             None if quads => [threads, 1, 1],
             None => workgroup(invocations, threads),
         };
-        Self { workgroup, quads, bundles, shared: launch.shares_storage(), counted }
+        let bit = |(place, each)| u64::from(!quads && suits_vectors(each)) << place;
+        let aligned = (0..u64::BITS).zip(launch.captured()).map(bit).sum();
+        Self { workgroup, quads, bundles, aligned, shared: launch.shares_storage(), counted }
     }
 
     /// The domain as the shader is told it, and the number of invocations on each axis.
@@ -79,6 +83,16 @@ pub(super) fn padded_len(len: usize) -> u128 {
 fn wants_quads(launch: &Launch) -> bool {
     let fits = |each: Captured| each.matches(launch) && each.storage.is_padded_for(each.buffer.element);
     launch.threads >= MIN_THREADS_FOR_QUADS && launch.kernel.program.suits_quads() && launch.captured().all(fits)
+}
+
+/// Only a large array is worth another pipeline, and only that is padded.
+fn suits_vectors(each: Captured) -> bool {
+    let element = each.buffer.element;
+    !each.buffer.written
+        && element.device_size == 4
+        && each.storage.len() >= MIN_THREADS_FOR_QUADS
+        && each.storage.is_padded_for(element)
+        && each.row_starts().all(|step| step.is_multiple_of(4))
 }
 
 /// A GPU needs many invocations, and neighbours among them to load neighbouring elements, so it bundles only rows.
