@@ -5,7 +5,8 @@
     scripts/compare-torch.py results/results.json
 
 The sizes come from that file, and the data has the same distributions. PyTorch's matmul is cuBLAS, here without
-TF32. Its sort also makes indices, so CuPy's, which is CUB's sort of keys alone, is used if CuPy is installed.
+TF32. Its sort also makes indices, so CuPy's is used if CuPy is installed: that is Thrust's, on keys alone, which
+runs CUB's radix sort.
 Work that takes several PyTorch operations goes through torch.compile, which fuses them.
 """
 

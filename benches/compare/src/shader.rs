@@ -1,4 +1,7 @@
 //! Runs hand-written WGSL as fast as wgpu allows: cached pipelines and bind group, immediates, one pass, no checks.
+//!
+//! The shaders read their immediates before any branch, and avoid `local_invocation_index`. On lavapipe, either slip
+//! can make one take half as long again, which would flatter amp.
 
 use std::fmt::Write;
 
@@ -31,11 +34,13 @@ struct Step {
 }
 
 impl Shader {
-    /// Puts `constants`, and the function `group_number`, before `source`.
+    /// Puts `constants`, and the functions `group_number` and `thread_number`, before `source`.
     pub fn new(name: &str, source: &str, constants: &[(&str, usize)]) -> Self {
         let mut label = name.to_owned();
-        let mut text =
-            format!("fn group_number(id: vec3<u32>) -> u32 {{ return id.y * {GROUPS_IN_A_ROW}u + id.x; }}\n");
+        let mut text = format!(
+            "fn group_number(group: vec3<u32>) -> u32 {{ return group.y * {GROUPS_IN_A_ROW}u + group.x; }}\n\
+             fn thread_number(id: vec3<u32>, size: u32) -> u32 {{ return id.y * {GROUPS_IN_A_ROW}u * size + id.x; }}\n"
+        );
         for (name, value) in constants {
             _ = write!(label, " {}={value}", name.to_lowercase());
             _ = writeln!(text, "const {name} = {value}u;");
@@ -85,7 +90,7 @@ impl Shader {
     }
 }
 
-/// At least `groups` workgroups, which a shader tells apart by `group_number`.
+/// At least `groups` workgroups, which a shader tells apart by `group_number` or `thread_number`.
 pub fn line(groups: usize) -> [usize; 2] {
     [groups.min(GROUPS_IN_A_ROW), groups.div_ceil(GROUPS_IN_A_ROW)]
 }

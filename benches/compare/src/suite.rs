@@ -96,7 +96,9 @@ impl Suite {
             all.push(self.against_cubecl(launch::MANY, gpu, cubecl, 0.5));
         }
         all.push(self.against_amp(fusion::WORKLOAD, &Accelerator::cpu(), ("separate", fusion::separate), 0.5));
-        all.extend(KERNELS.iter().chain(&[matmul::NAIVE, sort::WORKLOAD]).map(|&it| self.against_rayon(it)));
+        all.extend(
+            KERNELS.iter().chain(&[blur::BY_PIXELS, matmul::NAIVE, sort::WORKLOAD]).map(|&it| self.against_rayon(it)),
+        );
         all
     }
 

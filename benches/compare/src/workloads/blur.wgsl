@@ -1,16 +1,16 @@
-var<immediate> side: u32;
+var<immediate> width: u32;
 
 @group(0) @binding(0) var<storage, read> picture: array<u32>;
 @group(0) @binding(1) var<storage, read_write> out: array<u32>;
 @group(0) @binding(2) var<storage, read_write> across: array<u32>;
 
 // The channels of the pixels `step` to either side, added.
-fn row_pair(id: vec3<u32>, step: u32) -> vec4<u32> {
+fn row_pair(id: vec3<u32>, side: u32, step: u32) -> vec4<u32> {
     let row = id.y * side;
     return unpack4xU8(picture[row + max(id.x, step) - step]) + unpack4xU8(picture[row + min(id.x + step, side - 1u)]);
 }
 
-fn column_pair(id: vec3<u32>, step: u32) -> vec4<u32> {
+fn column_pair(id: vec3<u32>, side: u32, step: u32) -> vec4<u32> {
     let above = max(id.y, step) - step;
     let below = min(id.y + step, side - 1u);
     return unpack4xU8(across[above * side + id.x]) + unpack4xU8(across[below * side + id.x]);
@@ -22,16 +22,24 @@ fn mean(middle: u32, a: vec4<u32>, b: vec4<u32>, c: vec4<u32>, d: vec4<u32>) -> 
 
 @compute @workgroup_size(X, Y)
 fn rows(@builtin(global_invocation_id) id: vec3<u32>) {
+    let side = width;
     if (id.x < side) & (id.y < side) {
         let i = id.y * side + id.x;
-        across[i] = mean(picture[i], row_pair(id, 1u), row_pair(id, 2u), row_pair(id, 3u), row_pair(id, 4u));
+        across[i] = mean(
+            picture[i],
+            row_pair(id, side, 1u), row_pair(id, side, 2u), row_pair(id, side, 3u), row_pair(id, side, 4u),
+        );
     }
 }
 
 @compute @workgroup_size(X, Y)
 fn columns(@builtin(global_invocation_id) id: vec3<u32>) {
+    let side = width;
     if (id.x < side) & (id.y < side) {
         let i = id.y * side + id.x;
-        out[i] = mean(across[i], column_pair(id, 1u), column_pair(id, 2u), column_pair(id, 3u), column_pair(id, 4u));
+        out[i] = mean(
+            across[i],
+            column_pair(id, side, 1u), column_pair(id, side, 2u), column_pair(id, side, 3u), column_pair(id, side, 4u),
+        );
     }
 }

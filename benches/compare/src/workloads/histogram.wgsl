@@ -10,13 +10,15 @@ var<immediate> len: u32;
 var<workgroup> ours: array<atomic<u32>, BINS>;
 
 @compute @workgroup_size(BINS)
-fn clear(@builtin(local_invocation_index) bin: u32) {
+fn clear(@builtin(local_invocation_id) thread: vec3<u32>) {
+    let bin = thread.x;
     atomicStore(&counts[bin], 0u);
 }
 
 // Each group counts in its own memory. `GROUP` is `BINS`.
 @compute @workgroup_size(GROUP)
-fn by_groups(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
+fn by_groups(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) thread: vec3<u32>) {
+    let local = thread.x;
     atomicStore(&ours[local], 0u);
     workgroupBarrier();
     let first = group.x * GROUP * ITEMS;

@@ -5,7 +5,8 @@ var<immediate> params: Params;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let amount = params.amount;
     if id.x < params.len {
-        y[id.x] += params.amount;
+        y[id.x] += amount;
     }
 }

@@ -5,12 +5,13 @@ var<immediate> params: Params;
 
 @compute @workgroup_size(X, Y)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.y >= params.side || id.x >= params.side {
-        return;
-    }
+    let side = params.side;
     let re = f32(id.x) * params.spacing - 2.0;
     let im = f32(id.y) * params.spacing - 1.25;
     let limit = params.limit;
+    if (id.y >= side) | (id.x >= side) {
+        return;
+    }
     var x = 0.0;
     var y = 0.0;
     var count = 0u;
@@ -21,5 +22,5 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         x = next_x;
         count++;
     }
-    counts[id.y * params.side + id.x] = count;
+    counts[id.y * side + id.x] = count;
 }

@@ -31,11 +31,8 @@ fn store(row: u32, col: u32, n: u32, block: mat4x4<f32>) {
 }
 
 @compute @workgroup_size(16, 16)
-fn tiled_4x4(
-    @builtin(global_invocation_id) id: vec3<u32>,
-    @builtin(local_invocation_id) local: vec3<u32>,
-    @builtin(local_invocation_index) flat: u32,
-) {
+fn tiled_4x4(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+    let flat = 16u * local.y + local.x;
     let n = side / 4u;
     let a_first = (4u * (id.y - local.y) + flat / 4u) * n + flat % 4u;
     var sum = mat4x4<f32>();

@@ -7,7 +7,7 @@ var<immediate> side: u32;
 @compute @workgroup_size(X, Y)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let n = side;
-    if id.y >= n || id.x >= n {
+    if (id.y >= n) | (id.x >= n) {
         return;
     }
     let a_row = id.y * n;

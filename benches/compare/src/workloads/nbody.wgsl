@@ -28,7 +28,8 @@ fn plain(@builtin(global_invocation_id) id: vec3<u32>) {
 }
 
 @compute @workgroup_size(GROUP)
-fn tiled(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) local: u32) {
+fn tiled(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_id) thread: vec3<u32>) {
+    let local = thread.x;
     let count = params.count;
     let softening = params.softening;
     let me = bodies[min(id.x, count - 1u)].xyz;

@@ -10,14 +10,14 @@ var<immediate> len: u32;
 
 @compute @workgroup_size(GROUP)
 fn blocks(t: Thread) {
-    let first = t.group.x * BLOCK + t.local * select(1u, ITEMS, STRIDE == 1u);
+    let first = t.group.x * BLOCK + t.local.x * select(1u, ITEMS, STRIDE == 1u);
     let end = min(first + ITEMS * STRIDE, (len + 3u) / 4u);
     var sums = vec4<f32>();
     for (var i = first; i < end; i += STRIDE) {
         sums += x[i];
     }
     let sum = group_sum(t, sums.x + sums.y + sums.z + sums.w);
-    if t.local == 0u {
+    if t.local.x == 0u {
         partial[t.group.x] = sum;
     }
 }
@@ -26,11 +26,11 @@ fn blocks(t: Thread) {
 fn finish(t: Thread) {
     let count = (len + 4u * BLOCK - 1u) / (4u * BLOCK);
     var mine = 0.0;
-    for (var i = t.local; i < count; i += GROUP) {
+    for (var i = t.local.x; i < count; i += GROUP) {
         mine += partial[i];
     }
     let sum = group_sum(t, mine);
-    if t.local == 0u {
+    if t.local.x == 0u {
         total = sum;
     }
 }

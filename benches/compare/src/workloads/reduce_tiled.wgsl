@@ -6,7 +6,8 @@ var<immediate> len: u32;
 var<workgroup> slots: array<f32, TILE>;
 
 @compute @workgroup_size(TILE)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) thread: vec3<u32>) {
+    let local = thread.x;
     // The last row of groups may be longer than the data.
     let tile = group_number(group);
     if tile >= len / TILE {

@@ -5,9 +5,10 @@ var<immediate> params: Params;
 @group(0) @binding(1) var<storage, read_write> y: array<f32>;
 
 @compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let i = group_number(group) * GROUP + local;
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let i = thread_number(id, GROUP);
+    let a = params.a;
     if i < params.len {
-        y[i] += params.a * x[i];
+        y[i] += a * x[i];
     }
 }

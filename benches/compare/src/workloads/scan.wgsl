@@ -33,8 +33,8 @@ fn scan_run(first: u32, before: u32) {
 
 @compute @workgroup_size(GROUP)
 fn sum_blocks(t: Thread) {
-    let sum = group_sum(t, sum_of(t.group.x * GROUP * ITEMS + t.local, GROUP));
-    if t.local == 0u {
+    let sum = group_sum(t, sum_of(t.group.x * GROUP * ITEMS + t.local.x, GROUP));
+    if t.local.x == 0u {
         parts[t.group.x] = sum;
     }
 }
@@ -42,7 +42,7 @@ fn sum_blocks(t: Thread) {
 @compute @workgroup_size(GROUP)
 fn scan_parts(t: Thread) {
     let each = (len + GROUP - 1u) / GROUP;
-    let first = t.local * each;
+    let first = t.local.x * each;
     let end = min(first + each, len);
     var mine = 0u;
     for (var i = first; i < end; i++) {
@@ -58,7 +58,7 @@ fn scan_parts(t: Thread) {
 
 @compute @workgroup_size(GROUP)
 fn scan_blocks(t: Thread) {
-    let first = (t.group.x * GROUP + t.local) * ITEMS;
+    let first = (t.group.x * GROUP + t.local.x) * ITEMS;
     scan_run(first, parts[t.group.x] + sum_before(t, sum_of(first, 1u)));
 }
 

@@ -17,8 +17,8 @@ fn row_sum(row: u32, first: u32, step: u32) -> f32 {
 }
 
 @compute @workgroup_size(GROUP)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let row = group_number(group) * GROUP + local;
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let row = thread_number(id, GROUP);
     if row < rows {
         y[row] = row_sum(row, 0u, 1u);
     }

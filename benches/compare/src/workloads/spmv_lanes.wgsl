@@ -1,8 +1,8 @@
 // Follows `spmv.wgsl`. Several lanes share a row, so that they read neighbouring entries.
 @compute @workgroup_size(GROUP)
-fn by_lanes(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    let row = (group_number(group) * GROUP + local) / LANES;
-    let lane = local % LANES;
+fn by_lanes(@builtin(global_invocation_id) id: vec3<u32>) {
+    let row = thread_number(id, GROUP) / LANES;
+    let lane = id.x % LANES;
     var sum = row_sum(min(row, rows - 1u), lane, LANES);
     for (var distance = 1u; distance < LANES; distance *= 2u) {
         sum += subgroupShuffleXor(sum, distance);
