@@ -210,6 +210,8 @@ pub struct Variant<'a> {
     pub checks: &'a [bool],
     /// The workgroup's size, `x` first. It is the tile's, if the program has one.
     pub workgroup: [u32; 3],
+    /// Whether the workgroups cover the domain exactly, so that no invocation is idle.
+    pub whole: bool,
     /// Whether launch data arrives as immediates, and not in a read-only storage buffer.
     pub immediates: bool,
     /// Whether each invocation runs four threads that are consecutive in row-major order.

@@ -90,15 +90,20 @@ impl Interface {
         text
     }
 
-    pub fn entry_point(&self, program: &Program, [x, y, z]: [u32; 3], shown: Option<usize>) -> String {
-        let body = if self.quads { quads::body(program, self) } else { self.one_thread(program.rank, shown) };
+    pub fn entry_point(&self, program: &Program, variant: Variant<'_>, shown: Option<usize>) -> String {
+        let [x, y, z] = variant.workgroup;
+        let body = if self.quads {
+            quads::body(program, self, variant.whole)
+        } else {
+            self.one_thread(program.rank, variant.whole, shown)
+        };
         format!(
             "\n@compute @workgroup_size({x}, {y}, {z})\nfn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n{body}}}\n"
         )
     }
 
     /// The body of an entry point that runs one thread, and reports its fault.
-    fn one_thread(&self, rank: usize, shown: Option<usize>) -> String {
+    fn one_thread(&self, rank: usize, whole: bool, shown: Option<usize>) -> String {
         let (axes, mut text, mut inside) = (&AXES[..rank], String::new(), Vec::new());
         for axis in &axes[..rank.min(3)] {
             let name = if *axis == "z" && rank > 3 { "outer" } else { axis };
@@ -113,8 +118,16 @@ impl Interface {
                 let _ = write!(rest, " / {side}");
             }
         }
-        let _ = writeln!(text, "    if {} {{\n        kernel({});\n    }}", inside.join(" & "), axes.join(", "));
+        text += &guarded(whole, &inside.join(" & "), &[format!("kernel({});", axes.join(", "))]);
         text + &shown.map(|shown| report(rank, shown, "fault != 0u")).unwrap_or_default()
+    }
+}
+
+/// Statements for the invocations that are `inside` the domain, as all are if the workgroups are `whole`.
+pub(super) fn guarded(whole: bool, inside: &str, lines: &[String]) -> String {
+    match whole {
+        true => format!("    {}\n", lines.join("\n    ")),
+        false => format!("    if {inside} {{\n        {}\n    }}\n", lines.join("\n        ")),
     }
 }
 

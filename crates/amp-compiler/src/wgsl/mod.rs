@@ -95,7 +95,7 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     }
     text += &match program.tile {
         Some(size) => context.tile.entry_point(program, &context.interface, size, shown),
-        None => context.interface.entry_point(program, variant.workgroup, shown),
+        None => context.interface.entry_point(program, variant, shown),
     };
     for definition in context.support.definitions() {
         let _ = write!(text, "\n{definition}\n");

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::interface::Interface;
+use super::interface::{Interface, guarded};
 use super::memory::Words;
 use super::scalar_name;
 use crate::Program;
@@ -17,7 +17,7 @@ pub(super) fn declarations(program: &Program, interface: &Interface) -> String {
 }
 
 /// Four elements of `n` words are `n` vectors, in which word `w` of element `k` is number `k * n + w`.
-pub(super) fn body(program: &Program, interface: &Interface) -> String {
+pub(super) fn body(program: &Program, interface: &Interface, whole: bool) -> String {
     let buffers = || interface.buffers.iter().zip(&program.buffers);
     let place = |name: &str, words: usize, vector: usize| match words {
         1 => format!("{name}[quad]"),
@@ -53,6 +53,5 @@ pub(super) fn body(program: &Program, interface: &Interface) -> String {
         let words = buffer.element.words();
         lines.extend((0..words).map(|vector| format!("{} = {name}_v{vector};", place(name, words, vector))));
     }
-    let lines: String = lines.iter().map(|line| format!("        {line}\n")).collect();
-    format!("    let quad = launch.origin_x + id.x;\n    if 4u * quad < launch.domain_x {{\n{lines}    }}\n")
+    format!("    let quad = launch.origin_x + id.x;\n{}", guarded(whole, "4u * quad < launch.domain_x", &lines))
 }

@@ -128,8 +128,13 @@ impl TilePlan {
         let [x, y, z] = if is_flat { [size.iter().product(), 1, 1] } else { size };
         let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\nfn main(\n");
         text += "    @builtin(workgroup_id) group: vec3<u32>,\n    @builtin(local_invocation_id) id: vec3<u32>,\n";
-        text += "    @builtin(local_invocation_index) local: u32,\n";
         text += if self.shuffles { "    @builtin(subgroup_invocation_id) lane: u32,\n) {\n" } else { ") {\n" };
+        // lavapipe's `local_invocation_index` is far slower.
+        text += &if y * z == 1 {
+            "    let local = id.x;\n".into()
+        } else {
+            format!("    let local = (id.z * {y}u + id.y) * {x}u + id.x;\n")
+        };
         for (k, (axis, side)) in axes.iter().zip(size).enumerate() {
             let inner: usize = size[..k].iter().product();
             let local =

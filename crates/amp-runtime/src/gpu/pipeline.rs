@@ -54,6 +54,7 @@ impl Pipelines {
                     workgroup: shape.workgroup,
                     immediates,
                     quads: shape.quads,
+                    whole: shape.whole,
                     bundles: shape.bundles,
                     aligned: shape.aligned,
                     int64,

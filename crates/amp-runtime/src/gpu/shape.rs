@@ -9,14 +9,16 @@ use crate::launch::Launch;
 /// A workgroup's invocations, on every adapter that meets wgpu's default limits.
 const WORKGROUP_THREADS: u32 = 256;
 
-/// A smaller domain needs an invocation for each thread to keep a large GPU busy.
-const MIN_THREADS_FOR_QUADS: usize = 1 << 18;
+/// A smaller domain needs an invocation for each thread to keep a large GPU busy, and gains little by more variants.
+const LARGE: usize = 1 << 18;
 const MIN_THREADS_FOR_SOFTWARE_BUNDLES: usize = 1 << 12;
 
 /// The part of a shader's variant that depends on the domain and the adapter.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Shape {
     pub workgroup: [u32; 3],
+    /// Whether the workgroups cover the domain exactly. It is worth another pipeline only for a large one.
+    pub whole: bool,
     /// Whether each invocation runs four threads.
     pub quads: bool,
     /// The axis along which each invocation runs a bundle of threads.
@@ -37,12 +39,8 @@ impl Shape {
 
     pub(super) fn on(context: &Context, launch: &Launch, checks: &[bool]) -> Self {
         let roomy = context.info.max_tile_threads >= WORKGROUP_THREADS as usize;
-        Self::new(
-            launch,
-            checks,
-            if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 },
-            context.info.is_software,
-        )
+        let threads = if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 };
+        Self::new(launch, checks, threads, context.info.is_software)
     }
 
     fn new(launch: &Launch, checks: &[bool], threads: u32, is_software: bool) -> Self {
@@ -50,16 +48,17 @@ impl Shape {
         let may_group = !checks.contains(&true) && !counted;
         let quads = may_group && wants_quads(launch);
         let bundles = if may_group && !quads { bundle_axis(launch, is_software) } else { None };
-        let mut invocations = launch.domain;
+        let mut invocations = if quads { [launch.threads.div_ceil(4), 1, 1] } else { launch.domain };
         bundles.inspect(|axis| invocations[*axis] /= BUNDLE);
         let workgroup = match launch.kernel.program.tile {
             Some(tile) => tile.map(|side| side as u32),
-            None if quads => [threads, 1, 1],
             None => workgroup(invocations, threads),
         };
         let bit = |(place, each)| u64::from(!quads && suits_vectors(each)) << place;
         let aligned = (0..u64::BITS).zip(launch.captured()).map(bit).sum();
-        Self { workgroup, quads, bundles, aligned, shared: launch.shares_storage(), counted }
+        let divides = |axis: usize| invocations[axis].is_multiple_of(workgroup[axis] as usize);
+        let whole = launch.threads >= LARGE && !counted && (0..3).all(divides);
+        Self { workgroup, whole, quads, bundles, aligned, shared: launch.shares_storage(), counted }
     }
 
     /// The domain as the shader is told it, and the number of invocations on each axis.
@@ -76,13 +75,13 @@ impl Shape {
 
 /// How many elements to make room for, so that an array of `len` can be run in quads.
 pub(super) fn padded_len(len: usize) -> u128 {
-    (len as u128).next_multiple_of(if len < MIN_THREADS_FOR_QUADS { 1 } else { 4 })
+    (len as u128).next_multiple_of(if len < LARGE { 1 } else { 4 })
 }
 
 /// Whether to run four threads in each invocation.
 fn wants_quads(launch: &Launch) -> bool {
     let fits = |each: Captured| each.matches(launch) && each.storage.is_padded_for(each.buffer.element);
-    launch.threads >= MIN_THREADS_FOR_QUADS && launch.kernel.program.suits_quads() && launch.captured().all(fits)
+    launch.threads >= LARGE && launch.kernel.program.suits_quads() && launch.captured().all(fits)
 }
 
 /// Only a large array is worth another pipeline, and only that is padded.
@@ -90,7 +89,7 @@ fn suits_vectors(each: Captured) -> bool {
     let element = each.buffer.element;
     !each.buffer.written
         && element.device_size == 4
-        && each.storage.len() >= MIN_THREADS_FOR_QUADS
+        && each.storage.len() >= LARGE
         && each.storage.is_padded_for(element)
         && each.row_starts().all(|step| step.is_multiple_of(4))
 }
@@ -99,7 +98,7 @@ fn suits_vectors(each: Captured) -> bool {
 /// A software adapter loads each element by itself anyway.
 fn bundle_axis(launch: &Launch, is_software: bool) -> Option<usize> {
     let (axes, fewest): (&[usize], _) =
-        if is_software { (&[1, 0], MIN_THREADS_FOR_SOFTWARE_BUNDLES) } else { (&[1], MIN_THREADS_FOR_QUADS) };
+        if is_software { (&[1, 0], MIN_THREADS_FOR_SOFTWARE_BUNDLES) } else { (&[1], LARGE) };
     let suits =
         |axis: &usize| launch.domain[*axis].is_multiple_of(BUNDLE) && launch.kernel.program.suits_bundles(*axis);
     if launch.threads >= fewest { axes.iter().copied().find(suits) } else { None }
