@@ -56,7 +56,7 @@ fn kinds() -> impl Iterator<Item = &'static str> {
     best_adapter().map(|_| "gpu").into_iter().chain(["cpu"])
 }
 
-fn empty_folder(name: &str) -> PathBuf {
+pub fn empty_folder(name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let _ = fs::remove_dir_all(&folder);
     fs::create_dir_all(&folder).unwrap();

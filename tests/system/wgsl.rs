@@ -2,32 +2,53 @@
 //!
 //! A debug build must give the same text as a release build, so no integer arithmetic here can overflow.
 
+use std::fs;
+
 use amp::prelude::*;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
+use crate::environment::empty_folder;
+use crate::harness::{ACCELERATORS, on_each};
+use crate::process::{expect_pass, rerun};
+
+/// The most `threadgroup` parameters of a Metal kernel. naga writes one for each workgroup variable.
+const METAL_WORKGROUP_VARIABLES: usize = 31;
+
 pub fn validate(text: &str) -> (naga::Module, ModuleInfo) {
     let module = naga::front::wgsl::parse_str(text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(text)));
-    let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES).validate(&module);
+    let optional = Capabilities::SHADER_INT64 | Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT32_ATOMIC;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES | optional).validate(&module);
     (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(text))))
 }
 
-/// Does what wgpu does with a shader on Metal and on DX12.
-fn translate(module: &naga::Module, info: &ModuleInfo) {
-    let options = msl::Options { lang_version: (2, 0), ..Default::default() };
-    let (_, metal) = msl::write_string(module, info, &options, &Default::default()).unwrap();
+/// Does what wgpu does with a shader on Metal and on DX12, short of calling their compilers.
+fn translate(text: &str) {
+    let (module, info) = validate(text);
+    let options = msl::Options { lang_version: (3, 0), zero_initialize_workgroup_memory: false, ..Default::default() };
+    let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
     assert!(matches!(metal.entry_point_names[..], [Ok(_)]), "{:?}", metal.entry_point_names);
+    assert!(text.matches("var<workgroup>").count() <= METAL_WORKGROUP_VARIABLES, "{text}");
 
-    let options = hlsl::Options { immediates_target: Some(Default::default()), ..Default::default() };
-    let dx12 = hlsl::Writer::new(String::new(), &options, &Default::default()).write(module, info, None).unwrap();
+    // DX12 never offers these, so it never gets such a shader.
+    if text.contains("atomic<f32>") {
+        return;
+    }
+    let needs_dxc = text.contains("subgroupShuffle") || text.contains("Long = u64");
+    let options = hlsl::Options {
+        shader_model: if needs_dxc { hlsl::ShaderModel::V6_0 } else { hlsl::ShaderModel::V5_1 },
+        immediates_target: Some(Default::default()),
+        zero_initialize_workgroup_memory: false,
+        ..Default::default()
+    };
+    let dx12 = hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None).unwrap();
     assert!(matches!(dx12.entry_point_names[..], [Ok(_)]), "{:?}", dx12.entry_point_names);
 }
 
 fn check<D: amp::Domain>(name: &str, domain: D, kernel: impl amp::Kernel<D::Index>) -> amp::Result<()> {
     // Comments hold paths, which Windows writes with backslashes.
     let text = amp::__private::wgsl(domain, kernel)?.replace('\\', "/");
-    let (module, info) = validate(&text);
-    translate(&module, &info);
+    translate(&text);
     insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
         insta::assert_snapshot!(name, text);
     });
@@ -93,4 +114,95 @@ fn checks_that_depend_on_data() -> amp::Result<()> {
         means[i] = sum / count;
     });
     check("gather", 1024, kernel)
+}
+
+fn collectives_and_atomics() -> amp::Result<()> {
+    let (mut out, mut counts, mut sums) = (Array::zeros(64)?, Array::<u32>::zeros(2)?, Array::<f32>::zeros(1)?);
+    let (count, sum) = (counts.atomic(), sums.atomic());
+    let kernel = amp!(|t: TiledIndex<Tile1<64>>| {
+        let (hits, heat) = (t.tile_static::<[Atomic<u32>; 1]>(), t.tile_static::<[Atomic<f32>; 1]>());
+        hits[0].fetch_add(1);
+        heat[0].fetch_add(0.5);
+        t.barrier();
+        count[0].fetch_max(hits[0].load());
+        let _ = count[1].fetch_update(|old| Some(old.wrapping_add(2)));
+        sum[0].fetch_add(heat[0].load());
+        let (own, lanes) = (t.local as u32, t.subgroup::<4>());
+        out[t] = [t.reduce(own, u32::max), t.inclusive_scan(1, u32::wrapping_add), lanes.shuffle(own, 3)];
+    });
+    parallel_for_each(Extent::from(64).tile::<64>(), kernel)?;
+    assert_eq!(out.to_vec()?, Vec::from_iter((0..64).map(|k| [63, k + 1, k | 3])));
+    assert_eq!((counts.to_vec()?, sums.to_vec()?), (vec![64, 128], vec![2048.0]));
+    Ok(())
+}
+
+#[restrict(cpu, amp)]
+fn pass_on(t: TiledIndex<Tile1<8>>, value: u32) -> u32 {
+    t.broadcast(value, (t.local + 1) % 8)
+}
+
+/// Each call of `pass_on` declares tile memory of its own.
+#[restrict(cpu, amp)]
+fn pass_on_six(t: TiledIndex<Tile1<8>>, value: u32) -> u32 {
+    pass_on(t, pass_on(t, pass_on(t, pass_on(t, pass_on(t, pass_on(t, value))))))
+}
+
+fn a_fault_before_many_barriers() -> amp::Result<()> {
+    let run = |divisors: [u32; 8]| {
+        let mut x = Array::from_slice(&divisors)?;
+        let kernel = amp!(|t: TiledIndex<Tile1<8>>| {
+            let halfway = pass_on_six(t, pass_on_six(t, pass_on_six(t, 840 / x[t])));
+            let mut value = pass_on_six(t, pass_on_six(t, pass_on_six(t, halfway)));
+            while t.reduce(value, u32::max) > 500 {
+                value /= 2;
+            }
+            x[t] = value;
+        });
+        parallel_for_each(Extent::from(8).tile::<8>(), kernel)?;
+        x.to_vec()
+    };
+    assert_eq!(run([1, 2, 3, 4, 5, 6, 7, 8])?, [84, 70, 60, 52, 420, 210, 140, 105]);
+    let fault = run([1, 2, 3, 0, 5, 6, 7, 8]).unwrap_err().to_string();
+    assert!(fault.contains("attempt to divide by zero"), "{fault}");
+    Ok(())
+}
+
+#[restrict(cpu, amp)]
+fn mix(x: i64) -> i64 {
+    (x.wrapping_mul(0x1234_5678_9abc) >> 7) / (x | 1) + i64::from(x.leading_zeros()) + (x as f32) as i64
+}
+
+fn long_integers() -> amp::Result<()> {
+    let inputs = [3, -5 << 33, 1 << 40];
+    let mut x = Array::from_slice(&inputs)?;
+    parallel_for_each(3, amp!(|i| x[i] = mix(x[i])))?;
+    assert_eq!(x.to_vec()?, inputs.map(mix));
+    Ok(())
+}
+
+#[test]
+#[ignore = "the next test runs this in a process of its own"]
+fn child() {
+    on_each(|| collectives_and_atomics().and_then(|()| a_fault_before_many_barriers()).and_then(|()| long_integers()));
+}
+
+/// Each accelerator dumps another variant: the CPU a usual GPU's, and wgpu's defaults one that FXC could get.
+#[test]
+fn tiles_atomics_and_long_integers_translate_for_metal_and_dx12() {
+    let folder = empty_folder("backends");
+    expect_pass(rerun("wgsl::child").env("AMP_DUMP", &folder));
+    let files = fs::read_dir(&folder).unwrap();
+    let texts: Vec<_> = files.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    texts.iter().for_each(|text| translate(text));
+
+    let usual = ["subgroupShuffle", "atomicCompareExchange", "workgroupUniformLoad", "more: More", "Long = u64"];
+    for part in usual.into_iter().chain((ACCELERATORS.len() > 1).then_some("Long = vec2<u32>")) {
+        assert!(texts.iter().any(|text| text.contains(part)), "no shader has `{part}`");
+    }
+}
+
+#[test]
+fn the_shaders_of_the_runtime_translate_for_metal_and_dx12() {
+    translate(include_str!("../../crates/amp-runtime/src/gpu/mover.wgsl"));
+    translate(include_str!("../../crates/amp-runtime/src/gpu/sizer.wgsl"));
 }

@@ -69,6 +69,11 @@ pub(crate) enum Kind {
         kernel: Location,
         accelerator: String,
     },
+    RefusedByFxc {
+        kernel: Location,
+        accelerator: String,
+        reason: String,
+    },
     NoDoubles {
         kernel: Location,
         accelerator: String,
@@ -220,6 +225,11 @@ impl fmt::Display for Error {
             Kind::NoMemoryForKernel { kernel, accelerator } => {
                 write!(f, "{kernel}: out of memory: {accelerator} has none left for this kernel")
             }
+            Kind::RefusedByFxc { kernel, accelerator, reason } => write!(
+                f,
+                "{kernel}: {accelerator} compiles with FXC, which refused this kernel; put DXC's `dxcompiler.dll` \
+                 beside the program, or use a Vulkan accelerator: {reason}"
+            ),
             Kind::NoDoubles { kernel, accelerator } => write!(
                 f,
                 "{kernel}: this kernel uses `f64`, which {accelerator} does not have; use `f32`, or another accelerator. \

@@ -17,7 +17,7 @@ const MAX_NAMED_WORDS: usize = 64;
 
 pub(super) struct Interface {
     pub buffers: Vec<Words>,
-    tile_memory: Vec<Words>,
+    pub tile_memory: Vec<Words>,
     pub vectors: Vectors,
     /// Whether the kernel works on copies of its own elements, which the entry point loads as vectors.
     pub quads: bool,

@@ -86,8 +86,9 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     let can_fault = shown.is_some();
 
     let mut names = Names::default();
-    let (interface, tile) = (Interface::new(program, &module, variant, &mut names), TilePlan::new(program, &module));
-    let mut text = interface.declarations(program, variant, shown) + &tile.declarations(program, &interface, shown);
+    let (mut interface, tile) =
+        (Interface::new(program, &module, variant, &mut names), TilePlan::new(program, &module));
+    let mut text = interface.declarations(program, variant, shown) + &tile.declarations(program, &mut interface, shown);
     let (functions, support) = (Vec::new(), Support::new(variant.int64));
     let mut context = Context { program, module: &module, interface, functions, can_fault, tile, names, support };
     for function in &module.functions {

@@ -17,6 +17,8 @@ use crate::ir::{Label, Memory, Module, Pointer, Range, Root, Statement, Together
 
 /// wgpu's default limit on a workgroup's depth.
 const MAX_DEPTH: usize = 64;
+/// Metal takes 31 workgroup variables. One is `tile_fault`, and one holds the memory beyond this many.
+const MAX_VARIABLES: usize = 29;
 
 #[derive(Default)]
 pub(super) struct TilePlan {
@@ -88,11 +90,21 @@ impl TilePlan {
         sizes.chain(self.runs_on.then_some(4)).map(|size| size.next_multiple_of(16)).sum()
     }
 
-    pub fn declarations(&self, program: &Program, interface: &Interface, shown: Option<usize>) -> String {
-        let mut text = String::new();
-        for &memory in &self.used {
-            let (words, len) = (interface.memory(Memory::Tile(memory)), program.tiles.memory[memory].words());
-            let _ = writeln!(text, "var<workgroup> {}: array<{}, {len}>;", words.name, words.unit());
+    /// Declares the tile's memory, and renames in `interface` any that gets no variable of its own.
+    pub fn declarations(&self, program: &Program, interface: &mut Interface, shown: Option<usize>) -> String {
+        let (mut text, mut fields) = (String::new(), String::new());
+        for (count, &memory) in self.used.iter().enumerate() {
+            let (words, len) = (&mut interface.tile_memory[memory], program.tiles.memory[memory].words());
+            let declaration = format!("{}: array<{}, {len}>", words.name, words.unit());
+            if count < MAX_VARIABLES {
+                let _ = writeln!(text, "var<workgroup> {declaration};");
+            } else {
+                let _ = writeln!(fields, "    {declaration},");
+                words.name.insert_str(0, "more.");
+            }
+        }
+        if !fields.is_empty() {
+            let _ = writeln!(text, "struct More {{\n{fields}}}\nvar<workgroup> more: More;");
         }
         if let Some(shown) = shown.filter(|_| self.runs_on) {
             let axes: Vec<_> = AXES[..program.rank].iter().map(|axis| format!("{axis}: u32")).collect();
@@ -123,7 +135,8 @@ impl TilePlan {
         size: [usize; 3],
         shown: Option<usize>,
     ) -> String {
-        // Only in a workgroup of one axis do drivers fill each subgroup with consecutive threads.
+        // Only in a workgroup of one axis do drivers fill each subgroup with consecutive threads, though no API
+        // promises even that. A run's width divides the tile and the least subgroup, so a run is never cut.
         let (axes, is_flat) = (&AXES[..program.rank], self.shuffles || size[2] > MAX_DEPTH);
         let [x, y, z] = if is_flat { [size.iter().product(), 1, 1] } else { size };
         let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\nfn main(\n");
@@ -226,11 +239,8 @@ impl FunctionWriter<'_, '_> {
         if !(program.tiles.uniform_loops.contains(&label) && plan.awaited.contains(&label)) {
             return self.emit("if atomicLoad(&tile_fault) != 0u { halted = true; break; }");
         }
-        // All must see the same, so that all leave or none.
-        let seen = self.context.names.fresh("faulted");
-        self.barrier();
-        self.emit(format!("let {seen} = atomicLoad(&tile_fault) != 0u;"));
-        self.barrier();
-        self.emit(format!("if {seen} {{ return; }}"));
+        // All must see the same, so that all leave or none. In HLSL `atomicLoad` is an interlocked operation,
+        // whose result FXC can't know to be the same for all; this is a plain load between two barriers.
+        self.emit("if workgroupUniformLoad(&tile_fault) != 0u { return; }");
     }
 }

@@ -182,6 +182,10 @@ impl Refusal {
         let (kernel, accelerator) = (program.location, context.health.name.clone());
         match self {
             Self::OutOfMemory => Kind::NoMemoryForKernel { kernel, accelerator }.into(),
+            // DX12's old compiler refuses valid shaders, such as a barrier that it can't prove all threads reach.
+            Self::Rejected(reason) if reason.contains("FXC D3DCompile error") => {
+                Kind::RefusedByFxc { kernel, accelerator, reason }.into()
+            }
             Self::Rejected(reason) => {
                 let reason =
                     format!("{accelerator} rejected the kernel's {part} (AMP_DUMP=dir saves the shader): {reason}");
