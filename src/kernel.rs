@@ -90,6 +90,15 @@ impl<A, F, C, D, G> Lambda<A, F, C, D, G> {
         Self { native, captures, _guard: guard, types: PhantomData }
     }
 
+    /// The same body, with other captures.
+    ///
+    /// # Safety
+    /// The parts are those that its `amp!` expansion would have made from them.
+    #[inline(always)]
+    pub(crate) unsafe fn with_parts<N, K, H>(self, native: N, captures: K, guard: H) -> Lambda<A, N, K, D, H> {
+        Lambda { native, captures, _guard: guard, types: PhantomData }
+    }
+
     /// Waives Rust's rules for floats in this kernel, for speed. See [`Kernel`].
     #[inline(always)]
     pub fn fast_math(self) -> Lambda<A, F, C, FastMath<D>, G> {

@@ -5,8 +5,9 @@ use std::marker::PhantomData;
 
 use super::AmpIterable;
 use super::launch::{filling, home, launch};
+use super::link::link;
 use super::plan::{Plan, expect_len};
-use crate::{Array, Element, Fn1, Result, ViewMut, amp, parallel_for_each};
+use crate::{Array, Element, Fn1, Fn2, Result, ViewMut, amp, parallel_for_each};
 
 /// A lazy sequence of `T`s on an accelerator, which [`amp_iter`](AmpIterable::amp_iter) starts.
 ///
@@ -39,6 +40,7 @@ use crate::{Array, Element, Fn1, Result, ViewMut, amp, parallel_for_each};
 pub struct Chain<T, F, const FILTERED: bool = false> {
     pub(super) len: usize,
     /// Gives the item at a position below `len`, unless a filter has dropped it. With no filter the `Option` is free.
+    /// Sources do not check the position, so this is never called with another, nor given to the user.
     pub(super) item: F,
     items: PhantomData<fn() -> T>,
 }
@@ -50,29 +52,22 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
 
     /// Replaces each item with what `f` makes of it.
     pub fn map<U: Element>(self, f: impl Fn1<T, U>) -> Chain<U, impl Fn1<usize, Option<U>>, FILTERED> {
-        let Self { len, item, .. } = self;
-        Chain::new(len, amp!(move |i: usize| Some(f(item(i)?))))
+        Chain::new(self.len, link(self.item, mapping(f)))
     }
 
     /// Keeps the items of which `keep` is true, in order.
     pub fn filter(self, keep: impl Fn1<T, bool>) -> Chain<T, impl Fn1<usize, Option<T>>, true> {
-        let Self { len, item, .. } = self;
-        Chain::new(
-            len,
-            amp!(move |i: usize| {
-                let value = item(i)?;
-                keep(value).then_some(value)
-            }),
-        )
+        Chain::new(self.len, link(self.item, keeping(keep)))
     }
 
     /// Pairs each item with `other`'s, as far as the shorter goes. Neither may have a `filter`.
+    #[expect(clippy::type_complexity, reason = "an alias can't name the closure")]
     pub fn zip<I: AmpIterable>(self, other: I) -> Chain<(T, I::Item), impl Fn1<usize, Option<(T, I::Item)>>>
     where
         Self: AmpIterable,
     {
-        let (Self { len, item, .. }, Chain { len: other_len, item: other, .. }) = (self, other.amp_iter());
-        Chain::new(len.min(other_len), amp!(move |i: usize| Some((item(i)?, other(i)?))))
+        let other = other.amp_iter();
+        Chain::new(self.len.min(other.len), link(self.item, pairing(other.item)))
     }
 
     /// Pairs each position with its item. It comes before any `filter`.
@@ -80,8 +75,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     where
         Self: AmpIterable,
     {
-        let Self { len, item, .. } = self;
-        Chain::new(len, amp!(move |i: usize| Some((i, item(i)?))))
+        Chain::new(self.len, link(self.item, numbering()))
     }
 
     /// Calls `f` for each item, in no particular order, without waiting.
@@ -97,7 +91,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
 
     /// Puts the items in a new array, in order. After a `filter` it waits for their number.
     pub fn collect(self) -> Result<Array<T>> {
-        if FILTERED {
+        if const { FILTERED } {
             return self.compacted();
         }
         let mut out = Plan::on(home(&self.item))?.zeros(self.len)?;
@@ -112,6 +106,22 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F> {
         expect_len("the output of `collect_into`", out.len(), self.len)?;
         store_all(self.item, out)
     }
+}
+
+fn mapping<T: Element, U: Element>(f: impl Fn1<T, U>) -> impl Fn2<usize, T, Option<U>> {
+    amp!(move |_: usize, value: T| Some(f(value)))
+}
+
+fn keeping<T: Element>(keep: impl Fn1<T, bool>) -> impl Fn2<usize, T, Option<T>> {
+    amp!(move |_: usize, value: T| keep(value).then_some(value))
+}
+
+fn pairing<T: Element, U: Element>(other: impl Fn1<usize, Option<U>>) -> impl Fn2<usize, T, Option<(T, U)>> {
+    amp!(move |i: usize, value: T| Some((value, other(i)?)))
+}
+
+fn numbering<T: Element>() -> impl Fn2<usize, T, Option<(usize, T)>> {
+    amp!(move |i: usize, value: T| Some((i, value)))
 }
 
 fn store_all<T: Element>(item: impl Fn1<usize, Option<T>>, mut out: ViewMut<T>) -> Result<()> {

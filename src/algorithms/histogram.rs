@@ -1,9 +1,10 @@
 //! Counts the items in each bin.
 
-use super::launch::home;
+use super::launch::{Promises, home, launch_on_device, launch_runs};
 use super::plan::{Machine, Plan, Spans, expect_countable};
+use super::runs::visit;
 use super::{AmpIterable, Chain, Integer, tiled};
-use crate::{Array, Fn1, Result, ViewMut, amp, parallel_for_each};
+use crate::{Array, Fn1, Result, ViewMut, amp};
 
 /// The most counters that all the threads together may have to themselves.
 const MAX_PRIVATE_COUNTS: usize = 1 << 22;
@@ -25,10 +26,9 @@ pub fn histogram<'a, B: Integer, const FILTERED: bool>(
     bins: impl AmpIterable<FILTERED, Item = B>,
     counts: impl Into<ViewMut<'a, u32>>,
 ) -> Result<()> {
-    let (Chain { len, item, .. }, mut counts) = (bins.amp_iter(), counts.into());
+    let (Chain { len, item: bin, .. }, mut counts) = (bins.amp_iter().map(index()), counts.into());
     expect_countable("`histogram`", len)?;
-    let (plan, bins) = (Plan::on(counts.accelerator().or(home(&item)))?, counts.len());
-    let bin = amp!(|i: usize| Some(item(i)?.amp_index()));
+    let (plan, bins) = (Plan::on(counts.accelerator().or(home(&bin)))?, counts.len());
     // A thread with counters of its own should have several items for each.
     let threads = (len / 4).min(MAX_PRIVATE_COUNTS) / bins.max(1);
     match plan.machine {
@@ -37,10 +37,14 @@ pub fn histogram<'a, B: Integer, const FILTERED: bool>(
         _ => counts.fill(0)?,
     }
     if plan.machine == Machine::Gpu && bins <= tiled::MAX_BINS {
-        return tiled::count_bins(len, bin, counts);
+        return tiled::count_bins(&plan, len, bin, counts);
     }
     let counts = counts.atomic();
-    parallel_for_each(len, amp!(|i| bin(i).map(|bin| counts[bin].fetch_add(1))))
+    launch_on_device(Promises::default(), len, amp!(|i| bin(i).map(|bin| counts[bin].fetch_add(1))))
+}
+
+fn index<B: Integer>() -> impl Fn1<B, usize> {
+    amp!(|bin: B| bin.amp_index())
 }
 
 /// Gives each thread counters of its own, and adds them up.
@@ -54,19 +58,18 @@ fn count_apart(
     let spans = Spans::new([1, len], len.div_ceil(threads).next_multiple_of(32) + 16);
     let mut apart: Array<u32, 2> = plan.zeros([spans.count(), counts.len()])?;
     let count = amp!(|span: usize| {
-        let (start, end) = spans.bounds(span);
-        for i in start..end {
-            if let Some(bin) = bin(i) {
-                let count = &mut apart[[span, bin]];
-                *count = count.wrapping_add(1);
-            }
-        }
+        visit(spans.bounds(span), &bin, |_, bin| {
+            let count = &mut apart[[span, bin]];
+            *count = count.wrapping_add(1);
+        });
     });
-    parallel_for_each(spans.count(), count)?;
+    launch_runs(Promises::default(), spans.count(), count)?;
     add_rows(&apart, counts)
 }
 
+// Inline, so that only a program that uses it builds its kernel.
+#[inline]
 fn add_rows(rows: &Array<u32, 2>, mut totals: ViewMut<u32>) -> Result<()> {
     let total = amp!(|bin: usize| (0..rows.extent()[0]).fold(0u32, |total, row| total.wrapping_add(rows[[row, bin]])));
-    parallel_for_each(totals.len(), amp!(|bin| totals[bin] = total(bin)))
+    launch_runs(Promises::default(), totals.len(), amp!(|bin| totals[bin] = total(bin)))
 }

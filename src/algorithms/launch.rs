@@ -6,7 +6,7 @@ use amp_runtime::{Span, unsuitable};
 use crate::__private::AmpClosure;
 use crate::data::Data;
 use crate::launch::Shared;
-use crate::{Accelerator, Domain, Kernel, Result, Tile, TiledExtent, TiledIndex, ViewMut};
+use crate::{Accelerator, Domain, Kernel, Result, ViewMut};
 
 /// For a launch that writes all of `out`, which then needs no upload and loses any earlier fault.
 pub(super) fn filling<T, const N: usize>(out: &ViewMut<T, N>) -> Promises {
@@ -22,11 +22,20 @@ pub(super) fn launch<D: Domain>(promises: Promises, domain: D, mut kernel: impl 
     unsafe { amp_runtime::launch_with(promises, parts.describe, parts.captures, domain.lengths(), &run) }
 }
 
+/// For a kernel whose threads each take a run of items.
+pub(super) fn launch_runs<D: Domain>(promises: Promises, domain: D, mut kernel: impl Kernel<D::Index>) -> Result<()> {
+    let parts = kernel.parts();
+    let native = Shared(parts.native);
+    let run = |span: &Span| amp_runtime::run_heavy(native.get(), |axes| domain.index(axes), span);
+    // SAFETY: as in `parallel_for_each`.
+    unsafe { amp_runtime::launch_with(promises, parts.describe, parts.captures, domain.lengths(), &run) }
+}
+
 /// For a kernel that only a device runs, so that the user's build has no native code to make for it.
-pub(super) fn launch_tiles<S: Tile>(
+pub(super) fn launch_on_device<D: Domain>(
     promises: Promises,
-    domain: TiledExtent<S>,
-    mut kernel: impl Kernel<TiledIndex<S>>,
+    domain: D,
+    mut kernel: impl Kernel<D::Index>,
 ) -> Result<()> {
     let parts = kernel.parts();
     // SAFETY: as in `parallel_for_each`.

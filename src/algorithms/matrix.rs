@@ -4,13 +4,17 @@ use std::array;
 
 use amp_runtime::unsuitable;
 
-use super::launch::{filling, launch};
+use super::launch::{filling, launch_on_device, launch_runs};
 use super::plan::{Machine, Plan};
 use super::tiled;
 use crate::{Array, Element, Extent, Fn2, Number, Result, View, ViewMut, amp, parallel_for_each, restrict};
 
 /// How many columns of the product a thread has, where there are no tiles.
 const COLUMNS: usize = 8;
+
+/// How many rows it has: on the CPU, what fits in 16 vector registers.
+const CPU_ROWS: usize = 4;
+const SOFTWARE_ROWS: usize = 8;
 
 /// The side of the square that one of the CPU's threads transposes, so that it uses whole lines of the cache.
 const SQUARE: usize = 16;
@@ -59,12 +63,12 @@ fn multiply<T: Number>(a: View<T, 2>, b: View<T, 2>, c: ViewMut<T, 2>) -> Result
     });
     match plan.machine {
         Machine::Gpu => tiled::multiply(&a, &b, c),
-        Machine::Software => multiply_blocks::<T, 8>(&a, piece, c),
+        Machine::Software => multiply_blocks::<T, SOFTWARE_ROWS>(&a, piece, c),
         Machine::Cpu => {
             // A strip of `b` that is contiguous streams through the cache, and loads as vectors.
             let mut strips: Array<[T; COLUMNS], 2> = plan.zeros([columns.div_ceil(COLUMNS), depth])?;
             parallel_for_each(strips.extent(), amp!(|[strip, k]| strips[[strip, k]] = piece(strip, k)))?;
-            multiply_blocks::<T, 4>(&a, amp!(|strip: usize, k: usize| strips[[strip, k]]), c)
+            multiply_blocks::<T, CPU_ROWS>(&a, amp!(|strip: usize, k: usize| strips[[strip, k]]), c)
         }
     }
 }
@@ -92,7 +96,12 @@ fn multiply_blocks<T: Number, const ROWS: usize>(
             }
         }
     });
-    launch(promises, [rows.div_ceil(ROWS), columns.div_ceil(COLUMNS)], multiply.fast_math())
+    let (domain, multiply) = ([rows.div_ceil(ROWS), columns.div_ceil(COLUMNS)], multiply.fast_math());
+    if const { ROWS == CPU_ROWS } {
+        launch_runs(promises, domain, multiply)
+    } else {
+        launch_on_device(promises, domain, multiply)
+    }
 }
 
 #[restrict(amp)]
@@ -131,8 +140,8 @@ pub fn transpose<'a, 'b, T: Element>(
                     }
                 }
             });
-            launch(promises, [width.div_ceil(SQUARE), height.div_ceil(SQUARE)], transpose)
+            launch_runs(promises, [width.div_ceil(SQUARE), height.div_ceil(SQUARE)], transpose)
         }
-        _ => launch(promises, room, amp!(|[x, y]| out[[x, y]] = source[[y, x]])),
+        _ => launch_on_device(promises, room, amp!(|[x, y]| out[[x, y]] = source[[y, x]])),
     }
 }

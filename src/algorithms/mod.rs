@@ -2,17 +2,24 @@
 //!
 //! Each has two sets of kernels, and a [`plan::Plan`] chooses. Where the threads run on a CPU's cores, each takes a
 //! long, contiguous *run* of items, with no barriers. On a GPU, those in [`tiled`] read memory in coalesced rows.
-//! No workgroup ever waits for another: what one needs of others comes from an earlier launch.
+//! No workgroup depends on the progress of another.
+//!
+//! A closure that does not capture the chain is made by a free function, which keeps the chain out of its name: see [`link`].
+
+#![allow(clippy::needless_range_loop, reason = "a loop over constants unrolls, and its arrays then stay in registers")]
 
 mod chain;
 mod histogram;
 mod launch;
+mod link;
 mod matrix;
 mod numbers;
 mod permute;
 mod plan;
 mod reduce;
+mod runs;
 mod scan;
+mod scan_steps;
 mod segments;
 mod sort;
 mod sources;
@@ -24,6 +31,6 @@ pub use matrix::{matmul, transpose};
 pub use numbers::Integer;
 pub(crate) use numbers::Key;
 pub use permute::{gather, scatter};
-pub use plan::as_on_hardware;
+pub use plan::{as_on_hardware, as_on_poor_hardware};
 pub use sort::{sort, sort_pairs};
 pub use sources::AmpIterable;

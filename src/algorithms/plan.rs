@@ -9,20 +9,40 @@ use crate::{Accelerator, Array, Element, Extent, Result, restrict};
 /// A larger accumulator would not leave a tile within wgpu's default 16 KiB.
 const MAX_TILED_WORDS: usize = 6;
 
-/// Enough tiles of 256 threads to fill the largest GPUs, and few enough for one tile to combine their results.
-const MAX_TILES: usize = 2048;
+/// A few larger items would take all of a thread's registers.
+const MAX_HELD_WORDS: usize = 32;
 
-thread_local!(static AS_ON_HARDWARE: Cell<bool> = const { Cell::new(false) });
+/// How a GPU's kernels share out their work.
+#[derive(Clone, Copy)]
+pub(super) struct Tuning {
+    max_tiles: usize,
+    /// How many times a tile finds no total from an earlier one before it works that out itself.
+    pub patience: usize,
+}
+
+/// It has enough tiles of 256 threads to fill the largest GPUs, and few enough for one tile to combine their results.
+const USUAL: Tuning = Tuning { max_tiles: 2048, patience: 64 };
+
+thread_local!(static AS_ON_HARDWARE: Cell<Option<Tuning>> = const { Cell::new(None) });
 
 /// Runs `work` with the kernels of a GPU on a software adapter too, so that tests and benchmarks can reach them.
 pub fn as_on_hardware<R>(work: impl FnOnce() -> R) -> R {
-    struct Restore(bool);
+    with_tuning(USUAL, work)
+}
+
+/// As [`as_on_hardware`], with few tiles that never hear from each other. Short inputs then take the rarest paths.
+pub fn as_on_poor_hardware<R>(work: impl FnOnce() -> R) -> R {
+    with_tuning(Tuning { max_tiles: 3, patience: 0 }, work)
+}
+
+fn with_tuning<R>(tuning: Tuning, work: impl FnOnce() -> R) -> R {
+    struct Restore(Option<Tuning>);
     impl Drop for Restore {
         fn drop(&mut self) {
             AS_ON_HARDWARE.set(self.0);
         }
     }
-    let _restore = Restore(AS_ON_HARDWARE.replace(true));
+    let _restore = Restore(AS_ON_HARDWARE.replace(Some(tuning)));
     work()
 }
 
@@ -37,6 +57,7 @@ pub(super) enum Machine {
 pub(super) struct Plan {
     accelerator: Accelerator,
     pub machine: Machine,
+    pub tuning: Tuning,
 }
 
 impl Plan {
@@ -47,10 +68,10 @@ impl Plan {
         let has_room = info.max_tile_threads >= 256 && info.max_tile_bytes >= 16 << 10;
         let machine = match () {
             () if info.is_cpu => Machine::Cpu,
-            () if has_room && (!info.is_software || AS_ON_HARDWARE.get()) => Machine::Gpu,
+            () if has_room && (!info.is_software || AS_ON_HARDWARE.get().is_some()) => Machine::Gpu,
             () => Machine::Software,
         };
-        Ok(Self { accelerator, machine })
+        Ok(Self { accelerator, machine, tuning: AS_ON_HARDWARE.get().unwrap_or(USUAL) })
     }
 
     pub fn zeros<T: Element, const N: usize>(&self, extent: impl Into<Extent<N>>) -> Result<Array<T, N>> {
@@ -60,6 +81,17 @@ impl Plan {
     /// Whether to use the kernels that pass `T`s through tile memory.
     pub fn tiles<T: Element>(&self) -> bool {
         self.machine == Machine::Gpu && words_in_tile(T::TYPE) <= MAX_TILED_WORDS
+    }
+
+    /// The same, for the scan of the weights of `T`s, of which a thread holds several.
+    pub fn scans_in_tiles<T: Element, Weight: Element>(&self) -> bool {
+        self.tiles::<Weight>() && words_in_tile(T::TYPE) <= MAX_HELD_WORDS
+    }
+
+    /// Spans for tiles that take `block` items at a time.
+    pub fn blocks(&self, [rows, width]: [usize; 2], block: usize) -> Spans {
+        let tiles_in_a_row = (self.tuning.max_tiles / rows.max(1)).max(1);
+        Spans::new([rows, width], width.div_ceil(block).div_ceil(tiles_in_a_row).max(1) * block)
     }
 
     /// Runs for single threads. They never depend on the number of cores, so floats don't either.
@@ -108,11 +140,6 @@ impl Spans {
     /// One for each row.
     pub fn whole([rows, width]: [usize; 2]) -> Self {
         Self { rows, width, per_row: 1, len: width }
-    }
-
-    /// For tiles that take `block` items at a time.
-    pub fn of_blocks([rows, width]: [usize; 2], block: usize) -> Self {
-        Self::new([rows, width], width.div_ceil(block).div_ceil((MAX_TILES / rows.max(1)).max(1)).max(1) * block)
     }
 
     pub fn count(self) -> usize {

@@ -2,19 +2,20 @@
 
 use amp_runtime::unsuitable;
 
-use super::launch::{filling, home, launch};
+use super::launch::{filling, home, launch_runs};
 use super::plan::{Plan, Spans, expect_countable, expect_len};
+use super::runs::{total_in_any_order, total_in_order};
 use super::sources::elements;
 use super::{AmpIterable, Chain, tiled};
 use crate::__private::PartialOrdMirror;
-use crate::{Array, Element, Extent, Fn1, Fn2, Number, Result, ViewMut, amp, restrict};
+use crate::{Array, Element, Extent, Fn1, Fn2, Number, Result, ViewMut, amp};
 
 /// For an operator that commutes, so that a thread's items need not be neighbours.
 const ANY_ORDER: bool = true;
 pub(super) const IN_ORDER: bool = false;
 
-/// A thread that may take items in any order keeps this many totals, so that no operation waits for the last.
-const LANES: usize = 8;
+const LEAST: bool = true;
+const GREATEST: bool = false;
 
 impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FILTERED> {
     /// Combines the items in order with `op`, which is [associative](Chain#order). With none it gives `identity`.
@@ -46,13 +47,13 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
 
     /// How many items there are.
     pub fn count(self) -> Result<usize> {
-        self.map(amp!(|_| 1usize)).on_host(|this, out| this.reduce_whole::<ANY_ORDER>(0, lengths_added(), out))
+        self.map(constant(1usize)).on_host(|this, out| this.reduce_whole::<ANY_ORDER>(0, lengths_added(), out))
     }
 
     /// As [`count`](Self::count), to the one element of `out`.
     pub fn count_into<'a>(self, out: impl Into<ViewMut<'a, u32>>) -> Result<()> {
         expect_countable("`count_into`", self.len)?;
-        self.map(amp!(|_| 1u32)).reduce_whole::<ANY_ORDER>(0, counts_added(), out.into())
+        self.map(constant(1u32)).reduce_whole::<ANY_ORDER>(0, counts_added(), out.into())
     }
 
     /// The first of the least items. As in [`f32::min`], a NaN is chosen only if there is nothing else.
@@ -68,7 +69,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     where
         T: PartialOrdMirror,
     {
-        self.choose(amp!(|earlier: T, later: T| later < earlier), out.into())
+        self.map(some()).reduce_whole::<IN_ORDER>(None, choice::<T, LEAST>(), out.into())
     }
 
     /// The last of the greatest items. As in [`f32::max`], a NaN is chosen only if there is nothing else.
@@ -84,7 +85,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     where
         T: PartialOrdMirror,
     {
-        self.choose(amp!(|earlier: T, later: T| later >= earlier), out.into())
+        self.map(some()).reduce_whole::<IN_ORDER>(None, choice::<T, GREATEST>(), out.into())
     }
 
     /// Takes the items as the rows of an `extent`, and [reduces](Self::reduce) each row to an element of a new array.
@@ -121,17 +122,6 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         reduce_each_row::<_, { tiled::THREADS }, COMMUTES>([1, self.len], self.item, identity, op, out)
     }
 
-    fn choose(self, later_wins: impl Fn2<T, T, bool>, out: ViewMut<Option<T>>) -> Result<()>
-    where
-        T: PartialOrdMirror,
-    {
-        let better = amp!(|earlier: Option<T>, later: Option<T>| match (earlier, later) {
-            (Some(a), Some(b)) => Some(if later_wins(a, b) || a.partial_cmp(&a).is_none() { b } else { a }),
-            (None, only) | (only, None) => only,
-        });
-        self.map(amp!(|value: T| Some(value))).reduce_whole::<IN_ORDER>(None, better, out)
-    }
-
     /// Waits for what an ending writes to one element.
     fn on_host<R: Element>(self, ending: impl FnOnce(Self, ViewMut<R>) -> Result<()>) -> Result<R> {
         let mut out: Array<R> = Plan::on(home(&self.item))?.zeros(1)?;
@@ -150,6 +140,24 @@ pub(super) fn counts_added() -> impl Fn2<u32, u32, u32> {
     amp!(|a: u32, b: u32| a.wrapping_add(b))
 }
 
+fn constant<T: Element, C: Element>(value: C) -> impl Fn1<T, C> {
+    amp!(move |_: T| value)
+}
+
+fn some<T: Element>() -> impl Fn1<T, Option<T>> {
+    amp!(|value: T| Some(value))
+}
+
+fn choice<T: Element + PartialOrdMirror, const IS_LEAST: bool>() -> impl Fn2<Option<T>, Option<T>, Option<T>> {
+    amp!(|earlier: Option<T>, later: Option<T>| match (earlier, later) {
+        (Some(a), Some(b)) => {
+            let later_wins = if const { IS_LEAST } { b < a } else { b >= a };
+            Some(if later_wins || a.partial_cmp(&a).is_none() { b } else { a })
+        }
+        (None, only) | (only, None) => only,
+    })
+}
+
 fn lengths_added() -> impl Fn2<usize, usize, usize> {
     amp!(|a: usize, b: usize| Spans::unchecked_sum(a, b))
 }
@@ -163,7 +171,7 @@ fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
 ) -> Result<()> {
     let plan = Plan::on(out.accelerator().or(home(&item)).or(home(&op)))?;
     let tiles = |width| plan.tiles::<T>() && width >= tiled::MIN_ITEMS;
-    let spans = if tiles(width) { Spans::of_blocks(shape, 16 * THREADS) } else { plan.runs(shape) };
+    let spans = if tiles(width) { plan.blocks(shape, 16 * THREADS) } else { plan.runs(shape) };
     if spans.per_row == 1 {
         return reduce_spans::<_, THREADS, COMMUTES>(tiles(width), spans, &item, identity, &op, out);
     }
@@ -187,53 +195,11 @@ pub(super) fn reduce_spans<T: Element, const THREADS: usize, const COMMUTES: boo
     }
     let promises = filling(&out);
     let reduce = amp!(|span: usize| {
-        let bounds = spans.bounds(span);
-        out[span] =
-            if COMMUTES { fold_lanes(bounds, &item, identity, &op) } else { fold(bounds, &item, identity, &op) };
+        out[span] = if const { COMMUTES } {
+            total_in_any_order(spans.bounds(span), &item, identity, &op)
+        } else {
+            total_in_order(spans.bounds(span), &item, identity, &op)
+        };
     });
-    launch(promises, spans.count(), reduce)
-}
-
-/// Combines `total` with each item from `start` to `end` in turn.
-#[restrict(amp)]
-#[inline(always)]
-pub(super) fn fold<T: Element>(
-    (start, end): (usize, usize),
-    item: impl Fn(usize) -> Option<T>,
-    mut total: T,
-    op: impl Fn(T, T) -> T,
-) -> T {
-    for i in start..end {
-        total = with_item(total, item(i), &op);
-    }
-    total
-}
-
-#[restrict(amp)]
-#[inline(always)]
-fn fold_lanes<T: Element>(
-    (start, end): (usize, usize),
-    item: impl Fn(usize) -> Option<T>,
-    identity: T,
-    op: impl Fn(T, T) -> T,
-) -> T {
-    let (mut lanes, groups) = ([identity; LANES], end.saturating_sub(start) / LANES);
-    for group in 0..groups {
-        // This changes nothing, but shows rustc and the proofs that the whole group is in bounds.
-        let first = (start + group * LANES).min(end.saturating_sub(LANES));
-        for lane in 0..LANES {
-            lanes[lane] = with_item(lanes[lane], item(first + lane), &op);
-        }
-    }
-    let total = fold((1, LANES), |lane| Some(lanes[lane]), lanes[0], &op);
-    fold((start + groups * LANES, end), &item, total, &op)
-}
-
-#[restrict(amp)]
-#[inline(always)]
-pub(super) fn with_item<T: Element>(total: T, item: Option<T>, op: impl Fn(T, T) -> T) -> T {
-    match item {
-        Some(value) => op(total, value),
-        None => total,
-    }
+    launch_runs(promises, spans.count(), reduce)
 }

@@ -1,13 +1,15 @@
 //! Scans, and the packing of a filter's items, which is a scan of their count.
 //!
 //! They reduce and then scan: one launch totals each span, a small one turns those totals into the total before each
-//! span, and a third makes the items again and writes them.
+//! span, and a third makes the items again and writes them. A GPU scans 32-bit integers in one launch instead.
 
-use super::launch::{Promises, expect_pure, filling, home, launch};
+use super::launch::{Promises, expect_pure, filling, home, launch_runs};
 use super::plan::{Plan, Spans, expect_countable, expect_len};
 use super::reduce::{IN_ORDER, counts_added, reduce_spans};
+use super::runs::visit;
+use super::scan_steps::{count_of, in_place, one, packing, packing_totals, unchanged, with_counts_added, with_one};
 use super::{Chain, tiled};
-use crate::{Accelerator, Array, Element, Fn1, Fn2, Fn4, Result, ViewMut, amp, parallel_for_each};
+use crate::{Accelerator, Array, Element, Fn1, Fn2, Fn4, Result, ViewMut, amp};
 
 const INCLUSIVE: bool = true;
 const EXCLUSIVE: bool = false;
@@ -26,7 +28,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     }
 
     fn scanned<const INCLUDES: bool>(self, identity: T, op: impl Fn2<T, T, T>) -> Result<Array<T>> {
-        if FILTERED {
+        if const { FILTERED } {
             let scan = self.counted_scan(identity, op, None)?;
             let mut out = scan.plan.zeros(scan.total()?.0 as usize)?;
             return scan.pack::<INCLUDES>(out.view_mut()).map(|()| out);
@@ -35,26 +37,31 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         self.scan_all::<INCLUDES>(identity, op, out.view_mut()).map(|()| out)
     }
 
-    fn scan_all<const INCLUDES: bool>(self, identity: T, op: impl Fn2<T, T, T>, mut out: ViewMut<T>) -> Result<()> {
+    fn scan_all<const INCLUDES: bool>(self, identity: T, op: impl Fn2<T, T, T>, out: ViewMut<T>) -> Result<()> {
         expect_len("the output of a scan", out.len(), self.len)?;
-        let scan = Scan::new(self, amp!(|value: T| value), identity, op, out.accelerator())?;
-        let promises = filling(&out);
-        let store =
-            amp!(|i: usize, _: T, (before, after): (T, T), _: T| out[i] = if INCLUDES { after } else { before });
+        let (plan, promises) = (self.plan_scan(identity, &op, out.accelerator())?, filling(&out));
+        let store = in_place::<T, INCLUDES>(out);
+        if const { tiled::is_word::<T>() } && plan.tiles::<T>() {
+            return tiled::scan_once(&plan, promises, self.len, self.item, unchanged(), identity, op, store).map(drop);
+        }
+        let scan = Scan::new(plan, self, unchanged(), identity, op)?;
         // SAFETY: it writes only at the item's position.
-        unsafe { scan.visit(promises, store) }
+        unsafe { scan.finish(promises, store) }
     }
 
-    /// The count of the items that pass.
-    fn counted(
-        self,
-        output: Option<Accelerator>,
-    ) -> Result<Scan<T, u32, F, impl Fn1<T, u32>, impl Fn2<u32, u32, u32>>> {
+    /// Refuses a chain or an operator that writes to an array.
+    fn plan_scan<A: Element>(&self, identity: A, op: impl Fn2<A, A, A>, output: Option<Accelerator>) -> Result<Plan> {
+        let item = &self.item;
+        expect_pure(amp!(|i: usize| (item(i), op(identity, identity))))?;
+        Plan::on(output.or(home(item)).or(home(&op)))
+    }
+
+    fn plan_packing(&self, output: Option<Accelerator>) -> Result<Plan> {
         expect_countable("a `collect` after a `filter`", self.len)?;
-        Scan::new(self, amp!(|_: T| 1u32), 0, counts_added(), output)
+        self.plan_scan(0, counts_added(), output)
     }
 
-    /// That count, beside the scan of the items.
+    /// The count of the items that pass, beside their scan.
     #[expect(clippy::type_complexity, reason = "an alias can't name the closures")]
     fn counted_scan(
         self,
@@ -63,12 +70,12 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         output: Option<Accelerator>,
     ) -> Result<Scan<T, (u32, T), F, impl Fn1<T, (u32, T)>, impl Fn2<(u32, T), (u32, T), (u32, T)>>> {
         expect_countable("a scan after a `filter`", self.len)?;
-        let both = amp!(move |a: (u32, T), b: (u32, T)| (a.0.wrapping_add(b.0), op(a.1, b.1)));
-        Scan::new(self, amp!(|value: T| (1u32, value)), (0, identity), both, output)
+        let plan = self.plan_scan(identity, &op, output)?;
+        Scan::new(plan, self, with_one(), (0, identity), with_counts_added(op))
     }
 
     pub(super) fn compacted(self) -> Result<Array<T>> {
-        let scan = self.counted(None)?;
+        let scan = Scan::new(self.plan_packing(None)?, self, one(), 0, counts_added())?;
         let mut out = scan.plan.zeros(scan.total()? as usize)?;
         scan.pack_items(out.view_mut()).map(|()| out)
     }
@@ -105,9 +112,16 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
         out: impl Into<ViewMut<'a, T>>,
         count: impl Into<ViewMut<'b, u32>>,
     ) -> Result<()> {
-        let out = out.into();
-        let scan = self.counted(out.accelerator())?;
-        scan.store_count(amp!(|total: u32| total), count.into())?;
+        let (out, count) = (out.into(), count.into());
+        expect_len("the count of a `filter`", count.len(), 1)?;
+        let plan = self.plan_packing(out.accelerator().or(count.accelerator()))?;
+        if plan.scans_in_tiles::<T, u32>() {
+            let Self { len, item, .. } = self;
+            return tiled::scan_once(&plan, Promises::default(), len, item, one(), 0, counts_added(), packing(out))?
+                .store_total(count);
+        }
+        let scan = Scan::new(plan, self, one(), 0, counts_added())?;
+        scan.store_count(unchanged(), count)?;
         scan.pack_items(out)
     }
 
@@ -140,8 +154,9 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
         out: ViewMut<T>,
         count: ViewMut<u32>,
     ) -> Result<()> {
-        let scan = self.counted_scan(identity, op, out.accelerator())?;
-        scan.store_count(amp!(|total: (u32, T)| total.0), count)?;
+        expect_len("the count of a `filter`", count.len(), 1)?;
+        let scan = self.counted_scan(identity, op, out.accelerator().or(count.accelerator()))?;
+        scan.store_count(count_of(), count)?;
         scan.pack::<INCLUDES>(out)
     }
 }
@@ -160,18 +175,17 @@ struct Scan<T, A, F, W, O> {
 }
 
 impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A, A>> Scan<T, A, F, W, O> {
+    /// `plan` comes from [`Chain::plan_scan`].
     fn new<const FILTERED: bool>(
+        plan: Plan,
         Chain { len, item, .. }: Chain<T, F, FILTERED>,
         weight: W,
         identity: A,
         op: O,
-        output: Option<Accelerator>,
     ) -> Result<Self> {
         let weights = amp!(|i: usize| Some(weight(item(i)?)));
-        expect_pure(amp!(|i: usize| Some(op(identity, weights(i)?))))?;
-        let plan = Plan::on(output.or(home(&item)).or(home(&op)))?;
-        let in_tiles = plan.tiles::<A>();
-        let spans = if in_tiles { Spans::of_blocks([1, len], tiled::scan_block::<A>()) } else { plan.runs([1, len]) };
+        let in_tiles = plan.scans_in_tiles::<T, A>();
+        let spans = if in_tiles { plan.blocks([1, len], tiled::block_len::<A>()) } else { plan.runs([1, len]) };
         let mut starts = plan.zeros(spans.count() + 1)?;
         let mut all = starts.view_mut();
         let totals = all.section(0, spans.count())?;
@@ -187,64 +201,49 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
     }
 
     fn store_count(&self, count_of: impl Fn1<A, u32>, mut count: ViewMut<u32>) -> Result<()> {
-        expect_len("the count of a `filter`", count.len(), 1)?;
         let (starts, last) = (&self.starts, self.spans.count());
-        parallel_for_each(1, amp!(|only| count[only] = count_of(starts[last])))
+        launch_runs(Promises::default(), 1, amp!(|only| count[only] = count_of(starts[last])))
     }
 
     /// Calls `store` with each item's position, the item, the totals before and after it, and that at its span's end.
     ///
     /// # Safety
     /// Calls for different spans use different elements of what they write.
-    unsafe fn visit(&self, promises: Promises, store: impl Fn4<usize, T, (A, A), A, ()>) -> Result<()> {
+    unsafe fn finish(&self, promises: Promises, store: impl Fn4<usize, T, (A, A), A, ()>) -> Result<()> {
         let Self { items: Chain { item, .. }, weight, op, starts, .. } = self;
         let spans = self.spans;
-        if self.plan.tiles::<A>() {
+        if self.plan.scans_in_tiles::<T, A>() {
             return tiled::scan_spans(promises, spans, starts, item, weight, self.identity, op, store);
         }
         let scan = amp!(|span: usize| {
-            let ((start, end), mut total, limit) = (spans.bounds(span), starts[span], starts[span + 1]);
-            for i in start..end {
-                if let Some(value) = item(i) {
-                    let after = op(total, weight(value));
-                    store(i, value, (total, after), limit);
-                    total = after;
-                }
-            }
+            let (mut total, limit) = (starts[span], starts[span + 1]);
+            visit(spans.bounds(span), &item, |i, value| {
+                let after = op(total, weight(value));
+                store(i, value, (total, after), limit);
+                total = after;
+            });
         });
         // SAFETY: only `store` writes, and the caller vouches for it.
-        unsafe { launch(promises.independent(), spans.count(), scan) }
+        unsafe { launch_runs(promises.independent(), spans.count(), scan) }
     }
 }
 
 impl<T: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, u32>, O: Fn2<u32, u32, u32>> Scan<T, u32, F, W, O> {
-    fn pack_items(&self, mut out: ViewMut<T>) -> Result<()> {
-        let store = amp!(|_: usize, value: T, (before, _): (u32, u32), limit: u32| {
-            out[within_span(before, limit)] = value;
-        });
+    fn pack_items(&self, out: ViewMut<T>) -> Result<()> {
+        let store = packing(out);
         // SAFETY: a span writes from its start to below the next one's.
-        unsafe { self.visit(Promises::default(), store) }
+        unsafe { self.finish(Promises::default(), store) }
     }
 }
 
 impl<T: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, (u32, T)>, O: Fn2<(u32, T), (u32, T), (u32, T)>>
     Scan<T, (u32, T), F, W, O>
 {
-    fn pack<const INCLUDES: bool>(&self, mut out: ViewMut<T>) -> Result<()> {
-        let store = amp!(|_: usize, _: T, (before, after): ((u32, T), (u32, T)), limit: (u32, T)| {
-            out[within_span(before.0, limit.0)] = if INCLUDES { after.1 } else { before.1 };
-        });
+    fn pack<const INCLUDES: bool>(&self, out: ViewMut<T>) -> Result<()> {
+        let store = packing_totals::<T, INCLUDES>(out);
         // SAFETY: a span writes from its start to below the next one's.
-        unsafe { self.visit(Promises::default(), store) }
+        unsafe { self.finish(Promises::default(), store) }
     }
-}
-
-/// Rust lets even a pure filter answer differently the second time, as by the sign of a NaN. That must not be a race.
-#[crate::restrict(amp)]
-#[inline(always)]
-fn within_span(position: u32, limit: u32) -> usize {
-    assert!(position < limit, "a filter kept an item that it had dropped before");
-    position as usize
 }
 
 /// Replaces each total with that of those before it. The last element holds none, and gets that of all.
@@ -265,5 +264,5 @@ fn totals_to_starts<A: Element>(
         }
         totals[last] = total;
     });
-    parallel_for_each(1, scan)
+    launch_runs(Promises::default(), 1, scan)
 }

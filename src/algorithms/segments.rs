@@ -5,11 +5,11 @@
 
 use amp_runtime::unsuitable;
 
-use super::launch::{filling, home, launch};
+use super::launch::{Promises, filling, home, launch_runs};
 use super::plan::{Plan, expect_len};
-use super::reduce::fold;
+use super::runs::fold;
 use super::{AmpIterable, Chain, Integer, tiled};
-use crate::{Array, Element, Fn1, Fn2, Result, View, ViewMut, amp, parallel_for_each, restrict};
+use crate::{Array, Element, Fn1, Fn2, Result, View, ViewMut, amp, restrict};
 
 pub(super) const BLOCK: usize = 1024;
 
@@ -56,7 +56,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
             let reduce = amp!(|block: usize| if is_within_a_segment(&offsets, block) {
                 blocks[block] = fold((block * BLOCK, (block + 1) * BLOCK), &item, identity, &op);
             });
-            parallel_for_each(len / BLOCK, reduce)?;
+            launch_runs(Promises::default(), len / BLOCK, reduce)?;
         }
 
         if plan.tiles::<T>() && len / segments.max(1) >= tiled::MIN_ITEMS {
@@ -68,7 +68,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
             let of_blocks = |bounds| fold(bounds, |block| Some(blocks[block]), identity, &op);
             out[segment] = segment_total(&offsets, segment, len, of_items, of_blocks, &op);
         });
-        launch(promises, segments, reduce)
+        launch_runs(promises, segments, reduce)
     }
 }
 

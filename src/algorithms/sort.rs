@@ -3,11 +3,12 @@
 //! For each byte, one launch counts each span's digits, a scan turns the counts into positions, and a last launch
 //! moves the keys there.
 
-use super::launch::{Promises, launch};
+use super::launch::{Promises, launch_runs};
 use super::plan::{Machine, Plan, Spans, expect_countable, expect_len};
 use super::reduce::counts_added;
+use super::runs::visit;
 use super::{AmpIterable, tiled};
-use crate::{Array, Element, Number, Result, ViewMut, amp, parallel_for_each};
+use crate::{Array, Element, Number, Result, ViewMut, amp};
 
 pub(super) const DIGITS: usize = 256;
 
@@ -89,7 +90,7 @@ impl Sorter {
         let spans = match plan.machine {
             Machine::Cpu => Spans::new([1, len], len.div_ceil(256).max(1 << 15)),
             Machine::Software => Spans::new([1, len], len.div_ceil(2048).max(1024).next_multiple_of(32) + 16),
-            Machine::Gpu => Spans::of_blocks([1, len], tiled::SORT_BLOCK),
+            Machine::Gpu => plan.blocks([1, len], tiled::SORT_BLOCK),
         };
         let (counts, starts) = (plan.zeros(spans.count())?, plan.zeros(DIGITS * spans.count())?);
         Ok(Self { machine: plan.machine, spans, counts, starts })
@@ -101,20 +102,23 @@ impl Sorter {
             tiled::count_digits(spans, keys, byte, counts)?;
         } else {
             let count = amp!(|span: usize| {
-                let ((start, end), counts) = (spans.bounds(span), &mut counts[span]);
+                let counts = &mut counts[span];
                 for digit in 0..DIGITS {
                     counts[digit] = 0;
                 }
-                for i in start..end {
-                    let count = &mut counts[keys[i].amp_digit(byte)];
-                    *count = count.wrapping_add(1);
-                }
+                visit(
+                    spans.bounds(span),
+                    |i| Some(keys[i].amp_digit(byte)),
+                    |_, digit| counts[digit] = counts[digit].wrapping_add(1),
+                );
             });
-            parallel_for_each(spans.count(), count)?;
+            launch_runs(Promises::default(), spans.count(), count)?;
         }
         self.scan_counts()
     }
 
+    // Inline, so that only a program that sorts builds its kernels.
+    #[inline]
     fn scan_counts(&mut self) -> Result<()> {
         let (spans, counts) = (self.spans.count(), &self.counts);
         let by_digit = (0..DIGITS * spans).amp_iter().map(amp!(|i: usize| counts[i % spans][i / spans]));
@@ -148,22 +152,22 @@ impl Sorter {
         }
         let ((keys, values), (mut sorted_keys, mut sorted_values)) = (from, to);
         let distribute = amp!(|span: usize| {
-            let ((start, end), next) = (spans.bounds(span), &mut next[span]);
+            let next = &mut next[span];
             for digit in 0..DIGITS {
                 next[digit] = starts[digit * spans.per_row + span];
             }
-            for i in start..end {
-                let key = keys[i];
+            let store = |i: usize, key: K| {
                 let next = &mut next[key.amp_digit(byte)];
                 let position = *next;
                 *next = position.wrapping_add(1);
                 sorted_keys[position as usize] = key;
-                if PAIRS {
+                if const { PAIRS } {
                     sorted_values[position as usize] = values[i];
                 }
-            }
+            };
+            visit(spans.bounds(span), |i| Some(keys[i]), store);
         });
         // SAFETY: the starts give each span room of its own for exactly the keys that it has of each digit.
-        unsafe { launch(Promises::default().independent(), spans.count(), distribute) }
+        unsafe { launch_runs(Promises::default().independent(), spans.count(), distribute) }
     }
 }

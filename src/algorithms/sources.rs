@@ -3,11 +3,18 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::{Chain, Integer};
+use crate::view::window::Window;
 use crate::{Array, Element, Fn1, View, ViewMut, amp, restrict};
 
 /// What has `amp_iter()`: arrays and views of any rank, in row-major order; ranges of integers; and a [`Chain`].
 ///
-/// `FILTERED` is true of a chain that has a `filter`, whose items have no known positions.
+/// `FILTERED` is true of a chain that has a `filter`, whose items have no known positions:
+///
+/// ```compile_fail,E0277
+/// use amp::prelude::*;
+///
+/// let numbered = (0..9u32).amp_iter().filter(amp!(|n| n > 4)).enumerate();
+/// ```
 #[diagnostic::on_unimplemented(
     message = "AMP0004: `{Self}` is not a sequence whose items have known positions",
     label = "not an array, a view, a range, or a chain without a `filter`",
@@ -78,7 +85,7 @@ impl<T: Integer> AmpIterable for RangeInclusive<T> {
 }
 
 pub(super) fn elements<T: Element>(view: View<'_, T>) -> impl Fn1<usize, Option<T>> {
-    amp!(move |i: usize| Some(view[i]))
+    amp!(move |i: usize| Some(view.in_first_row(i)))
 }
 
 fn counting<T: Integer>(start: T, end: i128) -> Chain<T, impl Fn1<usize, Option<T>>> {
@@ -98,11 +105,28 @@ fn in_row_major_order<T: Element, const N: usize>(view: View<'_, T, N>) -> Chain
 #[inline(always)]
 fn element_at<T: Element, const N: usize>(view: &View<T, N>, has_gaps: bool, position: usize) -> T {
     if N == 1 || !has_gaps {
-        return view[std::array::from_fn(|axis| if axis + 1 == N { position } else { 0 })];
+        return view.in_first_row(position);
     }
-    let (mut index, mut rest) = ([0; N], position);
-    for axis in (0..N).rev() {
-        (index[axis], rest) = (rest % view.extent()[axis], rest / view.extent()[axis]);
+    view[view.shared.layout.index_of(position)]
+}
+
+impl<T: Element, const N: usize> View<'_, T, N> {
+    /// For a thread on the CPU this has no check, so that loops over a chain vectorise. It relies on the rule that
+    /// only this module's kernels call [`Chain::item`], and only below its `len`.
+    #[inline(always)]
+    fn in_first_row(&self, position: usize) -> T {
+        let Window { layout, data, .. } = self.shared;
+        debug_assert!(position < layout.extent[N - 1]);
+        // A launch does not look at an array whose elements go unused.
+        assert!(!data.is_null(), "the arrays of a chain and its output must be on one accelerator");
+        // SAFETY: the position is within the view, whose elements are in host memory, and nothing writes them.
+        unsafe { data.add(layout.base).add(position).read() }
     }
-    view[index]
+}
+
+#[amp_macros::library]
+impl<T: Element, const N: usize> View<'_, T, N> {
+    fn in_first_row(&self, position: usize) -> T {
+        self[std::array::from_fn(|axis| if axis + 1 == N { position } else { 0 })]
+    }
 }

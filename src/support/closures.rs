@@ -110,7 +110,7 @@ pub struct KeptClosure<F, Arity>(pub(super) ManuallyDrop<F>, Slot<Arity>);
 pub type Sent<L> = SentClosure<<L as AmpClosure>::Captures, <L as AmpClosure>::Describer>;
 
 #[inline(always)]
-pub(super) fn copies<L: AmpClosure, Arity>(closure: &L) -> (Sent<L>, KeptClosure<L::Native, Arity>) {
+pub(crate) fn copies<L: AmpClosure, Arity>(closure: &L) -> (Sent<L>, KeptClosure<L::Native, Arity>) {
     let (native, captures) = closure.pieces();
     (SentClosure(bits(captures).0, PhantomData), KeptClosure(bits(native).0, slot()))
 }

@@ -27,7 +27,7 @@ pub use amp_syntax::{
 
 pub use self::{callee::*, capture::*, closures::*, constants::*, facts::*, format::*, indexing::*, marks::*};
 pub use self::{methods::*, mirrors::*, named::*, ownership::*, sides::*, slot::*};
-pub use crate::algorithms::as_on_hardware;
+pub use crate::algorithms::{as_on_hardware, as_on_poor_hardware};
 pub use crate::data::{Data, Primitive};
 pub use crate::kernel::Lambda;
 pub use crate::library::*;

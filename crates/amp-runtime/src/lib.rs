@@ -48,7 +48,7 @@ pub use {
     misfit::Misfit,
     placement::Placement,
     side::{ReadingConstant, in_kernel, skips_drops},
-    span::{Span, run_span, runs_thread, shift},
+    span::{Span, assume_unshifted, run_heavy, run_span, runs_thread, shift},
     storage::{Part, Region, Storage},
     tile::{TileBlock, barrier, flat_local, run_tiles, tile_memory},
 };

@@ -26,16 +26,32 @@ thread_local! {
     static SHIFT: Cell<u32> = const { Cell::new(IDLE) };
 }
 
+/// `LocalKey::get` is not `#[inline]`. From another codegen unit, it can leave a call in a kernel's loop.
+#[inline(always)]
+fn raw_shift() -> u32 {
+    SHIFT.try_with(Cell::get).unwrap_or(IDLE)
+}
+
+/// Lets the next closure's read of its shift fold away. A loop that stores must say this on each trip.
+///
+/// # Safety
+/// A launch is running this thread, and not through `slide`.
+#[inline(always)]
+pub unsafe fn assume_unshifted() {
+    // SAFETY: a span exists only while `Running`, and `slide` leaves it 0.
+    unsafe { std::hint::assert_unchecked(raw_shift() == 0) };
+}
+
 /// What the running thread must add to the position of each element that it asks for.
 #[inline(always)]
 pub fn shift() -> usize {
-    if runs_thread() { SHIFT.get() as usize } else { 0 }
+    if runs_thread() { raw_shift() as usize } else { 0 }
 }
 
 /// Whether a launch, and not host code, is calling a closure. In a kernel's loop this folds to `true`.
 #[inline(always)]
 pub fn runs_thread() -> bool {
-    SHIFT.get() != IDLE
+    raw_shift() != IDLE
 }
 
 /// While this lives, the calling thread [runs a kernel's](runs_thread).
@@ -76,8 +92,8 @@ pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I,
             slide(native, &index, [start, y, z], (end - start) as u32, span);
         } else {
             for x in start..end {
-                // SAFETY: a span exists only while `Running`, and `slide` leaves it 0. Saying so lets the closure's own read of it fold away.
-                unsafe { std::hint::assert_unchecked(SHIFT.get() == 0) };
+                // SAFETY: this is not within `slide`.
+                unsafe { assume_unshifted() };
                 let cursor = Cursor([x, y, z], span);
                 native(index([x, y, z]));
                 std::mem::forget(cursor);
@@ -90,6 +106,21 @@ pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I,
                 (y, z) = (0, z + 1);
             }
         }
+    }
+}
+
+/// As [`run_span`], for threads that have loops of their own. It makes one copy of `native`, and never slides.
+#[inline(never)]
+pub fn run_heavy<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
+    let [width, height, _] = span.domain;
+    let (mut x, mut row) = (span.threads.start % width, span.threads.start / width);
+    for _ in span.threads.clone() {
+        // SAFETY: nothing here slides.
+        unsafe { assume_unshifted() };
+        let cursor = Cursor(if row < height { [x, row, 0] } else { [x, row % height, row / height] }, span);
+        native(index(cursor.0));
+        std::mem::forget(cursor);
+        (x, row) = if x + 1 == width { (0, row + 1) } else { (x + 1, row) };
     }
 }
 

@@ -1,9 +1,9 @@
 //! A histogram in tile memory.
 
-use super::{THREADS, tiles};
-use crate::algorithms::launch::{Promises, launch_tiles};
-use crate::algorithms::plan::Spans;
-use crate::{Atomic, Fn1, Result, Tile1, TiledIndex, ViewMut, amp};
+use super::{THREADS, Thread, tiles};
+use crate::algorithms::launch::{Promises, launch_on_device};
+use crate::algorithms::plan::Plan;
+use crate::{Atomic, Fn1, Result, ViewMut, amp};
 
 /// How many counters a tile has.
 pub const MAX_BINS: usize = 3072;
@@ -12,10 +12,15 @@ pub const MAX_BINS: usize = 3072;
 const MAX_COPIES: usize = 8;
 
 /// Adds to `counts`.
-pub fn count_bins(len: usize, bin: impl Fn1<usize, Option<usize>>, mut counts: ViewMut<u32>) -> Result<()> {
-    let (spans, bins) = (Spans::of_blocks([1, len], 64 * THREADS), counts.len());
+pub fn count_bins(
+    plan: &Plan,
+    len: usize,
+    bin: impl Fn1<usize, Option<usize>>,
+    mut counts: ViewMut<u32>,
+) -> Result<()> {
+    let (spans, bins) = (plan.blocks([1, len], 64 * THREADS), counts.len());
     let (copies, counts) = ((MAX_BINS / bins.max(1)).min(MAX_COPIES), counts.atomic());
-    let count = amp!(|t: TiledIndex<Tile1<THREADS>>| {
+    let count = amp!(|t: Thread| {
         let own = t.tile_static::<[Atomic<u32>; MAX_BINS]>();
         let ((start, end), copy) = (spans.bounds(t.tile), t.local % copies);
         for round in 0..end.saturating_sub(start).div_ceil(THREADS) {
@@ -36,5 +41,5 @@ pub fn count_bins(len: usize, bin: impl Fn1<usize, Option<usize>>, mut counts: V
             }
         }
     });
-    launch_tiles(Promises::default(), tiles::<THREADS>(spans.count()), count)
+    launch_on_device(Promises::default(), tiles::<THREADS>(spans.count()), count)
 }

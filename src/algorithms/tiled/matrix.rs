@@ -2,7 +2,7 @@
 
 use std::array;
 
-use crate::algorithms::launch::{filling, launch_tiles};
+use crate::algorithms::launch::{filling, launch_on_device};
 use crate::algorithms::matrix::add_products;
 use crate::{Element, Extent, Number, Result, Tile2, TiledIndex, View, ViewMut, amp};
 
@@ -79,7 +79,7 @@ fn multiply_tiles<T: Number, const N: usize, const LOADS: usize>(
         }
     });
     let domain = Extent::from([rows, columns].map(|len| len.div_ceil(N * SIDE) * SIDE));
-    launch_tiles(promises, domain.tile::<SIDE, SIDE>(), multiply.fast_math())
+    launch_on_device(promises, domain.tile::<SIDE, SIDE>(), multiply.fast_math())
 }
 
 /// Whether a square of `T`s fits in tile memory.
@@ -110,5 +110,5 @@ pub fn transpose<T: Element>(source: &View<T, 2>, mut out: ViewMut<T, 2>) -> Res
         }
     });
     let domain = Extent::from([height.div_ceil(SQUARE) * 8, width.next_multiple_of(SQUARE)]);
-    launch_tiles(promises, domain.tile::<8, SQUARE>(), transpose)
+    launch_on_device(promises, domain.tile::<8, SQUARE>(), transpose)
 }

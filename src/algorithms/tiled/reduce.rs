@@ -1,9 +1,9 @@
 //! Reductions in which a tile takes a span, a block or a segment.
 
 use super::{FEW_THREADS, tiles};
-use crate::algorithms::launch::{Promises, filling, launch_tiles};
+use crate::algorithms::launch::{Promises, filling, launch_on_device};
 use crate::algorithms::plan::Spans;
-use crate::algorithms::reduce::{fold, with_item};
+use crate::algorithms::runs::{fold, with_item};
 use crate::algorithms::segments::{BLOCK, is_within_a_segment, segment_total};
 use crate::{Array, Element, Fn1, Fn2, Integer, Result, Tile1, TiledIndex, View, ViewMut};
 use crate::{amp, restrict};
@@ -21,7 +21,7 @@ pub fn reduce_spans<T: Element, const N: usize, const COMMUTES: bool>(
     let promises = filling(&out);
     let reduce = amp!(|t: TiledIndex<Tile1<N>>| {
         let bounds = spans.bounds(t.tile);
-        let total = if COMMUTES {
+        let total = if const { COMMUTES } {
             fold_strided(t, bounds, &item, identity, &op)
         } else {
             fold_in_order(t, bounds, &item, identity, &op)
@@ -30,7 +30,7 @@ pub fn reduce_spans<T: Element, const N: usize, const COMMUTES: bool>(
             out[t.tile] = total;
         }
     });
-    launch_tiles(promises, tiles::<N>(spans.count()), reduce)
+    launch_on_device(promises, tiles::<N>(spans.count()), reduce)
 }
 
 pub fn reduce_blocks<T: Element, O: Integer>(
@@ -47,7 +47,7 @@ pub fn reduce_blocks<T: Element, O: Integer>(
             blocks[t.tile] = total;
         }
     });
-    launch_tiles(Promises::default(), domain, reduce)
+    launch_on_device(Promises::default(), domain, reduce)
 }
 
 pub fn reduce_segments<T: Element, O: Integer>(
@@ -68,7 +68,7 @@ pub fn reduce_segments<T: Element, O: Integer>(
             out[t.tile] = total;
         }
     });
-    launch_tiles(promises, domain, reduce)
+    launch_on_device(promises, domain, reduce)
 }
 
 /// Every load is coalesced, and the threads meet only once.

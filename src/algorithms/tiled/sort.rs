@@ -5,11 +5,11 @@
 
 use std::array;
 
-use super::{THREADS, tiles};
-use crate::algorithms::launch::{Promises, launch_tiles};
+use super::{THREADS, Thread, tiles};
+use crate::algorithms::launch::{Promises, launch_on_device};
 use crate::algorithms::plan::Spans;
 use crate::algorithms::sort::{DIGITS, Pairs};
-use crate::{Array, Atomic, Element, Number, Result, Tile1, TileView, TiledIndex, ViewMut};
+use crate::{Array, Atomic, Element, Number, Result, TileView, ViewMut};
 use crate::{amp, restrict};
 
 /// It is odd, so that threads which each walk their own entries meet no bank conflicts.
@@ -33,7 +33,7 @@ pub fn count_digits<K: Number>(
     byte: u32,
     counts: &mut Array<[u32; DIGITS]>,
 ) -> Result<()> {
-    let count = amp!(|t: TiledIndex<Tile1<THREADS>>| {
+    let count = amp!(|t: Thread| {
         let own = t.tile_static::<[[Atomic<u32>; 4]; DIGITS]>();
         let (start, end) = spans.bounds(t.tile);
         for round in 0..end.saturating_sub(start).div_ceil(SORT_BLOCK) {
@@ -47,7 +47,7 @@ pub fn count_digits<K: Number>(
         t.wait();
         counts[t.tile][t.local] = (0..4).fold(0u32, |count, copy| count.wrapping_add(own[t.local][copy].load()));
     });
-    launch_tiles(Promises::default(), tiles::<THREADS>(spans.count()), count)
+    launch_on_device(Promises::default(), tiles::<THREADS>(spans.count()), count)
 }
 
 pub fn distribute<K: Number, V: Element, const PAIRS: bool>(
@@ -57,7 +57,7 @@ pub fn distribute<K: Number, V: Element, const PAIRS: bool>(
     (mut sorted_keys, mut sorted_values): Pairs<K, V>,
     byte: u32,
 ) -> Result<()> {
-    let distribute = amp!(|t: TiledIndex<Tile1<THREADS>>| {
+    let distribute = amp!(|t: Thread| {
         let mut entries = t.scratch::<u32, 1>([SORT_BLOCK]);
         // For each digit: where its next key goes, and what to add to an entry's rank in this block to get there.
         let (mut next, mut shift) = (t.scratch::<u32, 1>([DIGITS]), t.scratch::<u32, 1>([DIGITS]));
@@ -91,7 +91,7 @@ pub fn distribute<K: Number, V: Element, const PAIRS: bool>(
                     let from = (first + (own[k] % (1 << POSITION_BITS)) as usize).min(end.saturating_sub(1));
                     let to = shift[digit].wrapping_add(rank as u32);
                     sorted_keys[to as usize] = keys[from];
-                    if PAIRS {
+                    if const { PAIRS } {
                         sorted_values[to as usize] = values[from];
                     }
                     if rank + 1 == len || digit_of(entries[(rank + 1).min(SORT_BLOCK - 1)]) != digit {
@@ -102,7 +102,7 @@ pub fn distribute<K: Number, V: Element, const PAIRS: bool>(
             t.wait();
         }
     });
-    launch_tiles(Promises::default(), tiles::<THREADS>(spans.count()), distribute)
+    launch_on_device(Promises::default(), tiles::<THREADS>(spans.count()), distribute)
 }
 
 #[restrict(amp)]
@@ -115,7 +115,7 @@ fn digit_of(entry: u32) -> usize {
 /// While the entries are in registers, their memory holds a counter for each thread and nibble. The nibbles `n` and
 /// `n + 8` share a word, so that one scan of the words ranks both.
 #[restrict(amp)]
-fn sort_by_nibble(t: TiledIndex<Tile1<THREADS>>, memory: &mut TileView<u32>, bit: u32) {
+fn sort_by_nibble(t: Thread, memory: &mut TileView<u32>, bit: u32) {
     // A gap after every eight words keeps the threads that each scan eight in different banks.
     let word = |row: usize| row * THREADS + t.local + (row * THREADS + t.local) / COUNTER_WORDS;
     let counter = |entry: u32| (word((entry >> bit) as usize % COUNTER_WORDS), (entry >> bit & 8) * 2);

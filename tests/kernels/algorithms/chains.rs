@@ -18,6 +18,18 @@ fn adaptors_do_as_stds_do() {
 }
 
 #[test]
+fn the_name_of_a_long_chain_stays_short_enough_to_compile() {
+    on_each(|| {
+        let (x, next) = (Array::from_slice(&[1u32, 2])?, amp!(|n: u32| n + 1));
+        let chain =
+            x.amp_iter().map(&next).map(&next).map(&next).map(&next).map(&next).map(&next).map(&next).map(&next);
+        assert!(std::any::type_name_of_val(&chain).len() < 200_000);
+        assert_holds(&chain.collect()?, [9, 10]);
+        Ok(())
+    });
+}
+
+#[test]
 #[expect(clippy::reversed_empty_ranges, reason = "they must be empty here too")]
 fn ranges_reach_the_ends_of_their_types() {
     on_each(|| {
@@ -43,6 +55,17 @@ fn views_of_any_shape_are_read_in_row_major_order() {
         let mut out = [9; 5];
         cube.view().row(1).row(0).section(1, 3)?.amp_iter().collect_into(ViewMut::new(5, &mut out)?.section(1, 3)?)?;
         assert_eq!(out, [9, 13, 14, 15, 9]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_source_keeps_step_with_a_stencil_in_its_chain() {
+    on_each(|| {
+        let values = words(20_000);
+        let x = Array::from_slice(&values)?;
+        let changes = x.amp_iter().enumerate().map(amp!(|(i, value)| value ^ x[i.saturating_sub(1)])).collect()?;
+        assert_holds(&changes, (0..20_000usize).map(|i| values[i] ^ values[i.saturating_sub(1)]));
         Ok(())
     });
 }

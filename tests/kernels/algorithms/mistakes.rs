@@ -3,7 +3,7 @@
 use amp::prelude::*;
 
 use super::{assert_holds, on_each_plan};
-use crate::harness::{assert_says, on_each};
+use crate::harness::{assert_says, on_each, on_each_device};
 
 fn add() -> impl amp::Fn2<u32, u32, u32> {
     amp!(|a, b| a + b)
@@ -27,6 +27,29 @@ fn lengths_and_extents_must_agree() {
         let (wide, mut out) = (Array::<f32, 2>::zeros([2, 3])?, Array::zeros([2, 3])?);
         assert_says(amp::matmul(&wide, &wide, &mut out), &["`matmul`", "[2, 3], [2, 3] and [2, 3]"]);
         assert_says(amp::transpose(&wide, &mut out), &["`transpose`", "[2, 3] and [2, 3]"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_chain_and_its_output_must_be_on_one_accelerator() {
+    on_each_device(|| {
+        let (values, mut out) = (Array::<u32>::zeros(1)?, Array::zeros_on(&Accelerator::cpu(), 1)?);
+        assert_says(values.amp_iter().sum_into(&mut out), &["must be on one accelerator"]);
+        // A count uses no element.
+        assert_says(values.amp_iter().count_into(&mut out), &["must be on one accelerator"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_sum_overflows_as_rusts_does() {
+    on_each_plan(|| {
+        let sum = Array::filled(9000, 1u32 << 20)?.amp_iter().sum();
+        match cfg!(debug_assertions) {
+            true => assert_says(sum, &["attempt to add with overflow"]),
+            false => assert_eq!(sum?, 9000 << 20),
+        }
         Ok(())
     });
 }

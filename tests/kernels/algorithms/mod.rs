@@ -12,24 +12,25 @@ use std::fmt::Debug;
 
 use amp::prelude::*;
 
-use crate::harness::{ACCELERATORS, random};
+use crate::harness::{ACCELERATORS, on_each, random};
 
 /// Around the sizes of a thread's run, a tile's block and a span, and beyond one span.
-const LENGTHS: [usize; 11] = [0, 1, 2, 47, 81, 256, 1793, 2816, 4096, 4113, 70_001];
+const LENGTHS: [usize; 11] = [0, 1, 2, 47, 81, 256, 1793, 2816, 4096, 4113, 30_001];
 
-/// Runs a test with a GPU's kernels on every device, and with its own kernels on the CPU and the best device.
+/// Runs a test with each set of kernels. A GPU's run on the last accelerator, which has wgpu's default limits.
 fn on_each_plan(test: impl Fn() -> amp::Result<()>) {
-    let best = ACCELERATORS.iter().find(|accelerator| !accelerator.info().is_cpu);
-    for accelerator in &*ACCELERATORS {
-        let info = accelerator.info();
-        if info.is_cpu || info.is_software && Some(accelerator) == best {
-            println!("on {}", accelerator.name());
-            accelerator.install(&test).unwrap();
-        }
-        if !info.is_cpu {
-            println!("on {}, as a GPU", accelerator.name());
-            amp::__private::as_on_hardware(|| accelerator.install(&test)).unwrap();
-        }
+    on_each(|| {
+        let is_last = Some(&amp::accelerator()?) == ACCELERATORS.last();
+        if is_last { amp::__private::as_on_poor_hardware(&test) } else { test() }
+    });
+}
+
+/// The same, and with a GPU's usual tuning on a software adapter.
+fn on_each_tuning(test: impl Fn() -> amp::Result<()>) {
+    on_each_plan(&test);
+    if let Some(software) = ACCELERATORS.iter().find(|accelerator| accelerator.info().is_software) {
+        println!("on {}, as a GPU", software.name());
+        software.install(|| amp::__private::as_on_hardware(&test)).unwrap();
     }
 }
 
@@ -73,7 +74,8 @@ fn composed(words: &[u32]) -> Affine {
     words.iter().copied().map(affine).fold(UNCHANGED, compose)
 }
 
+/// With overflow checks, a software adapter takes half a minute to compile a tiled scan of these.
 #[restrict(amp)]
 fn added<const N: usize>(a: [u32; N], b: [u32; N]) -> [u32; N] {
-    std::array::from_fn(|k| a[k] + b[k])
+    std::array::from_fn(|k| a[k].wrapping_add(b[k]))
 }

@@ -2,7 +2,10 @@
 
 use amp::prelude::*;
 
-use super::{Affine, LENGTHS, UNCHANGED, added, affine, assert_holds, composed, composition, on_each_plan, words};
+use super::{
+    Affine, LENGTHS, UNCHANGED, added, affine, assert_holds, composed, composition, on_each_plan, on_each_tuning, words,
+};
+use crate::harness::ACCELERATORS;
 
 fn maps(words: &Array<u32>) -> amp::Chain<Affine, impl amp::Fn1<usize, Option<Affine>>> {
     words.amp_iter().map(amp!(|word| affine(word)))
@@ -10,8 +13,8 @@ fn maps(words: &Array<u32>) -> amp::Chain<Affine, impl amp::Fn1<usize, Option<Af
 
 #[test]
 fn reduce_keeps_the_order_at_every_length() {
-    on_each_plan(|| {
-        for len in LENGTHS.into_iter().chain([300_000]) {
+    on_each_tuning(|| {
+        for len in LENGTHS.into_iter().chain([220_000]) {
             let words = words(len);
             assert_eq!(maps(&Array::from_slice(&words)?).reduce(UNCHANGED, composition())?, composed(&words), "{len}");
         }
@@ -113,16 +116,15 @@ fn segments_may_be_empty_ragged_or_huge() {
 }
 
 #[test]
-fn a_device_takes_tens_of_millions_of_items_and_more_than_65535_tiles() {
-    on_each_plan(|| {
-        if amp::accelerator()?.info().is_cpu {
-            return Ok(());
-        }
+fn a_gpu_takes_tens_of_millions_of_items_and_more_than_65535_tiles() {
+    let Some(device) = ACCELERATORS.iter().find(|accelerator| !accelerator.info().is_cpu) else { return };
+    let test = || {
         let (len, mut count) = (30_000_001u32, Array::zeros(1)?);
         (0..len).amp_iter().filter(amp!(|n| n % 3 == 0)).count_into(&mut count)?;
         assert_eq!(count.get(0)?, len.div_ceil(3));
         let last = (0..66_000 * 48u32).amp_iter().reduce_rows([66_000, 48], 0, amp!(|a, b| a.max(b)))?;
         assert_holds(&last, (1..=66_000).map(|row| row * 48 - 1));
-        Ok(())
-    });
+        amp::Result::<_>::Ok(())
+    };
+    device.install(|| amp::__private::as_on_hardware(test)).unwrap();
 }

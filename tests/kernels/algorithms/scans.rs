@@ -2,7 +2,9 @@
 
 use amp::prelude::*;
 
-use super::{Affine, LENGTHS, UNCHANGED, added, affine, assert_holds, compose, composition, on_each_plan, words};
+use super::{
+    Affine, LENGTHS, UNCHANGED, added, affine, assert_holds, compose, composition, on_each_plan, on_each_tuning, words,
+};
 
 /// Each total, starting with that of nothing.
 fn totals(words: impl IntoIterator<Item = u32>) -> Vec<Affine> {
@@ -27,11 +29,43 @@ fn scans_keep_the_order_at_every_length() {
 }
 
 #[test]
-fn a_tile_carries_its_total_over_several_blocks() {
-    on_each_plan(|| {
-        let len = if amp::accelerator()?.info().is_cpu { 100_000 } else { 4_000_003u32 };
-        let sums = (0..len).amp_iter().exclusive_scan(0, amp!(|a, b| a.wrapping_add(b)))?;
-        assert_holds(&sums, (0..u64::from(len)).map(|n| (n * n.wrapping_sub(1) / 2) as u32));
+fn words_keep_their_order_and_all_their_bits_between_tiles() {
+    /// Composes affine maps that have 16 bits for each half.
+    #[restrict(cpu, amp)]
+    fn then(first: i32, second: i32) -> i32 {
+        let halves = |word: i32| (word as u32 >> 16, word as u32 & 0xffff);
+        let (factor, offset) = compose(halves(first), halves(second));
+        (factor << 16 | offset & 0xffff) as i32
+    }
+    on_each_tuning(|| {
+        for len in LENGTHS.into_iter().chain([2817, 3 * 2816]) {
+            let maps = Vec::from_iter(words(len).into_iter().map(|word| word as i32 | 1 << 16));
+            let totals = Array::from_slice(&maps)?.amp_iter().inclusive_scan(1 << 16, amp!(|a, b| then(a, b)))?;
+            let mut total = 1 << 16;
+            assert_holds(
+                &totals,
+                maps.iter().map(|map| {
+                    total = then(total, *map);
+                    total
+                }),
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_scan_of_floats_is_the_same_on_each_run() {
+    on_each_tuning(|| {
+        let values = Vec::from_iter(words(30_001).into_iter().map(|word| word as f32 * 1e-9));
+        let array = Array::from_slice(&values)?;
+        let scan = || array.amp_iter().inclusive_scan(0.0, amp!(|a, b| a + b));
+        let (totals, mut exact) = (scan()?.to_vec()?, 0.0);
+        for (value, total) in values.iter().zip(&totals) {
+            exact += f64::from(*value);
+            assert!((f64::from(*total) / exact - 1.0).abs() < 1e-4);
+        }
+        assert_holds(&scan()?, totals);
         Ok(())
     });
 }

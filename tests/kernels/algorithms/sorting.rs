@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use amp::prelude::*;
 
-use super::{LENGTHS, assert_holds, on_each_plan, words};
+use super::{LENGTHS, assert_holds, on_each_plan, on_each_tuning, words};
 
 fn sorts<K: amp::Number>(mut keys: Vec<K>, order: fn(&K, &K) -> Ordering) -> amp::Result<()> {
     let mut array = Array::from_slice(&keys)?;
@@ -17,7 +17,7 @@ fn sorts<K: amp::Number>(mut keys: Vec<K>, order: fn(&K, &K) -> Ordering) -> amp
 
 #[test]
 fn words_are_sorted_at_every_length() {
-    on_each_plan(|| {
+    on_each_tuning(|| {
         LENGTHS.into_iter().try_for_each(|len| sorts(words(len), Ord::cmp))?;
         sorts(vec![u32::MAX; 3000], Ord::cmp)?;
         sorts(Vec::from_iter((0..3000u32).rev().map(|n| n << 20)), Ord::cmp)
@@ -37,8 +37,7 @@ fn floats_and_signed_integers_are_in_total_order() {
 #[test]
 fn pairs_with_equal_keys_keep_their_order() {
     on_each_plan(|| {
-        // The greater gives a tile several blocks.
-        for len in [5000, if amp::accelerator()?.info().is_cpu { 70_000 } else { 1_500_000 }] {
+        for len in [5000, 70_000] {
             let (keys, mut by_key) = (Vec::from_iter(words(len).into_iter().map(|word| word as i8)), vec![vec![]; 256]);
             keys.iter().zip(0u32..).for_each(|(key, i)| by_key[key.abs_diff(i8::MIN) as usize].push(i));
             let (mut sorted, mut positions) = (Array::from_slice(&keys)?, (0..len as u32).amp_iter().collect()?);

@@ -1,0 +1,138 @@
+//! The loops of a thread that takes a run of items alone.
+
+use amp_macros::library;
+
+use crate::{Element, restrict};
+
+/// A thread that may take items in any order keeps this many totals, so that no operation waits for the last.
+const LANES: usize = 16;
+
+/// How many items [`visit`] makes before it uses any.
+const GROUP: usize = 4;
+
+/// Calls `each` with the position and the value of each item from `start` to `end`, in order.
+///
+/// On the CPU, only a kernel that [`launch_runs`](super::launch::launch_runs) runs may call it.
+#[restrict(amp)]
+#[inline(always)]
+pub(super) fn visit<T: Element>(
+    (start, end): (usize, usize),
+    item: impl Fn(usize) -> Option<T>,
+    mut each: impl FnMut(usize, T),
+) {
+    let groups = end.saturating_sub(start) / GROUP;
+    for group in 0..groups {
+        // The `min` changes nothing, but shows the proofs that the whole group is in bounds.
+        let (first, mut values) = ((start + group * GROUP).min(end.saturating_sub(GROUP)), [None; GROUP]);
+        for k in 0..GROUP {
+            Run::next_call();
+            values[k] = item(first + k);
+        }
+        for k in 0..GROUP {
+            if let Some(value) = values[k] {
+                Run::next_call();
+                each(first + k, value);
+            }
+        }
+    }
+    for i in start + groups * GROUP..end {
+        if let Some(value) = item(i) {
+            each(i, value);
+        }
+    }
+}
+
+/// The total of the items from `start` to `end`, by whichever loop suits the accelerator.
+#[restrict(amp)]
+#[inline(always)]
+pub(super) fn total_in_order<T: Element>(
+    (start, end): (usize, usize),
+    item: impl Fn(usize) -> Option<T>,
+    mut total: T,
+    op: impl Fn(T, T) -> T,
+) -> T {
+    if Run::is_on_a_device() {
+        visit((start, end), item, |_, value| total = op(total, value));
+        total
+    } else if const { is_enum::<T>() } && start < end {
+        // After one item, rustc may know the total's variant, and then vectorise the loop.
+        fold((start + 1, end), &item, with_item(total, item(start), &op), &op)
+    } else {
+        fold((start, end), item, total, op)
+    }
+}
+
+const fn is_enum<T: Element>() -> bool {
+    matches!(T::TYPE.kind, amp_syntax::Kind::Enum { .. })
+}
+
+/// Combines `total` with each item from `start` to `end` in turn.
+#[restrict(amp)]
+#[inline(always)]
+pub(super) fn fold<T: Element>(
+    (start, end): (usize, usize),
+    item: impl Fn(usize) -> Option<T>,
+    mut total: T,
+    op: impl Fn(T, T) -> T,
+) -> T {
+    for i in start..end {
+        total = with_item(total, item(i), &op);
+    }
+    total
+}
+
+#[restrict(amp)]
+#[inline(always)]
+pub(super) fn total_in_any_order<T: Element>(
+    (start, end): (usize, usize),
+    item: impl Fn(usize) -> Option<T>,
+    identity: T,
+    op: impl Fn(T, T) -> T,
+) -> T {
+    let (mut lanes, groups) = ([identity; LANES], end.saturating_sub(start) / LANES);
+    for group in 0..groups {
+        // This changes nothing, but shows the proofs that the whole group is in bounds.
+        let first = (start + group * LANES).min(end.saturating_sub(LANES));
+        for lane in 0..LANES {
+            lanes[lane] = with_item(lanes[lane], item(first + lane), &op);
+        }
+    }
+    let total = fold((1, LANES), |lane| Some(lanes[lane]), lanes[0], &op);
+    fold((start + groups * LANES, end), &item, total, &op)
+}
+
+#[restrict(amp)]
+#[inline(always)]
+pub(super) fn with_item<T: Element>(total: T, item: Option<T>, op: impl Fn(T, T) -> T) -> T {
+    match item {
+        Some(value) => op(total, value),
+        None => total,
+    }
+}
+
+/// What differs between a thread on the CPU and one on a device.
+#[restrict(amp)]
+struct Run;
+
+impl Run {
+    #[inline(always)]
+    fn is_on_a_device() -> bool {
+        false
+    }
+
+    /// Lets rustc drop the work of lending arrays to the closure that is called next.
+    #[inline(always)]
+    fn next_call() {
+        // SAFETY: only `visit` calls this, in a launch that never slides.
+        unsafe { amp_runtime::assume_unshifted() };
+    }
+}
+
+#[library]
+impl Run {
+    fn is_on_a_device() -> bool {
+        true
+    }
+
+    fn next_call() {}
+}
