@@ -1,9 +1,11 @@
 //! Draws the Mandelbrot set in `mandelbrot.png`: `cargo run --release --example mandelbrot`.
 
-use std::error::Error;
+mod common;
+
 use std::time::Instant;
 
 use amp::prelude::*;
+use common::Pixel;
 
 const WIDTH: usize = 1500;
 const HEIGHT: usize = 1100;
@@ -12,7 +14,7 @@ const MAX_STEPS: u32 = 400;
 const SAMPLES: usize = 2;
 
 /// The colour of the point `re + im·i`, with channels from 0 to 1.
-#[restrict(amp)]
+#[restrict(cpu, amp)]
 fn colour(re: f32, im: f32) -> [f32; 3] {
     let (mut x, mut y) = (0.0f32, 0.0f32);
     for step in 0..MAX_STEPS {
@@ -31,43 +33,46 @@ fn colour(re: f32, im: f32) -> [f32; 3] {
     [0.0; 3]
 }
 
-#[restrict(amp)]
+#[restrict(cpu, amp)]
 fn wave(phase: f32) -> f32 {
     0.5 + 0.5 * phase.sin()
 }
 
-/// Packs a colour as RGBA, with red in the low byte.
-#[restrict(amp)]
-fn pack(rgb: [f32; 3]) -> u32 {
-    let byte = |level: f32| (level * 255.0).round() as u32;
-    byte(rgb[0]) | (byte(rgb[1]) << 8) | (byte(rgb[2]) << 16) | 0xff00_0000
+/// The mean colour of a pixel's samples, in a picture of this width.
+#[restrict(cpu, amp)]
+fn pixel([row, column]: [usize; 2], width: usize) -> Pixel {
+    let spacing = 3.3 / (width * SAMPLES) as f32;
+    let mut sum = [0.0f32; 3];
+    for y in row * SAMPLES..(row + 1) * SAMPLES {
+        for x in column * SAMPLES..(column + 1) * SAMPLES {
+            let [red, green, blue] = colour(x as f32 * spacing - 2.3, y as f32 * spacing - 1.21);
+            sum = [sum[0] + red, sum[1] + green, sum[2] + blue];
+        }
+    }
+    let [red, green, blue] = sum.map(|level| (level * 255.0 / (SAMPLES * SAMPLES) as f32).round() as u8);
+    [red, green, blue, 255]
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let accelerator = amp::accelerator()?;
-    let (left, top) = (-2.3f32, -1.21f32);
-    let spacing = 3.3 / (WIDTH * SAMPLES) as f32;
-    let share = 1.0 / (SAMPLES * SAMPLES) as f32;
+fn draw(height: usize, width: usize) -> amp::Result<Array<Pixel, 2>> {
+    let mut pixels = Array::zeros([height, width])?;
+    parallel_for_each(pixels.extent(), amp!(|at| pixels[at] = pixel(at, width)))?;
+    Ok(pixels)
+}
 
-    let start = Instant::now();
-    let mut pixels = Array::<u32, 2>::zeros([HEIGHT, WIDTH])?;
-    parallel_for_each(
-        pixels.extent(),
-        amp!(|[row, col]| {
-            let mut mean = [0.0f32; 3];
-            for y in row * SAMPLES..(row + 1) * SAMPLES {
-                for x in col * SAMPLES..(col + 1) * SAMPLES {
-                    let [red, green, blue] = colour(left + x as f32 * spacing, top + y as f32 * spacing);
-                    mean = [mean[0] + share * red, mean[1] + share * green, mean[2] + share * blue];
-                }
-            }
-            pixels[[row, col]] = pack(mean);
-        }),
-    )?;
-    let bytes: Vec<u8> = pixels.to_vec()?.into_iter().flat_map(u32::to_le_bytes).collect();
+fn main() -> anyhow::Result<()> {
+    let (accelerator, start) = (amp::accelerator()?, Instant::now());
+    let picture = common::download(&draw(HEIGHT, WIDTH)?)?;
     println!("Drew {WIDTH}x{HEIGHT} on {} in {:.1?}", accelerator.name(), start.elapsed());
+    common::save(picture, "mandelbrot.png")
+}
 
-    image::save_buffer("mandelbrot.png", &bytes, WIDTH as u32, HEIGHT as u32, image::ColorType::Rgba8)?;
-    println!("Wrote mandelbrot.png");
-    Ok(())
+#[test]
+fn matches_a_plain_loop() {
+    common::harness::on_each(|| {
+        for (x, y, drawn) in common::download(&draw(22, 30)?)?.enumerate_pixels() {
+            let plain = pixel([y as usize, x as usize], 30);
+            assert!((0..4).all(|c| drawn[c].abs_diff(plain[c]) <= 1), "{drawn:?} at {x}, {y} should be {plain:?}");
+        }
+        Ok(())
+    });
 }
