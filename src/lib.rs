@@ -149,6 +149,12 @@ macro_rules! amp {
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
+    #[doc = include_str!("../docs/tutorial.md")]
+    struct Tutorial;
+    #[doc = include_str!("../docs/from-cuda.md")]
+    struct FromCuda;
+    #[doc = include_str!("../docs/from-rayon.md")]
+    struct FromRayon;
     #[doc = include_str!("../docs/restrictions.md")]
     struct Restrictions;
     #[doc = include_str!("../docs/language.md")]
