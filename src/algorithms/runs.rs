@@ -23,22 +23,28 @@ pub(super) fn visit<T: Element>(
     let groups = end.saturating_sub(start) / GROUP;
     for group in 0..groups {
         // The `min` changes nothing, but shows the proofs that the whole group is in bounds.
-        let (first, mut values) = ((start + group * GROUP).min(end.saturating_sub(GROUP)), [None; GROUP]);
-        for k in 0..GROUP {
-            Run::next_call();
-            values[k] = item(first + k);
-        }
-        for k in 0..GROUP {
-            if let Some(value) = values[k] {
-                Run::next_call();
-                each(first + k, value);
-            }
-        }
+        let first = (start + group * GROUP).min(end.saturating_sub(GROUP));
+        // Written out, since rustc leaves a loop over these rolled, with the items in memory.
+        Run::next_call();
+        let [a, b, c, d]: [Option<T>; GROUP] = [item(first), item(first + 1), item(first + 2), item(first + 3)];
+        offer(first, a, &mut each);
+        offer(first + 1, b, &mut each);
+        offer(first + 2, c, &mut each);
+        offer(first + 3, d, &mut each);
     }
     for i in start + groups * GROUP..end {
         if let Some(value) = item(i) {
             each(i, value);
         }
+    }
+}
+
+#[restrict(amp)]
+#[inline(always)]
+fn offer<T: Element>(position: usize, item: Option<T>, each: &mut impl FnMut(usize, T)) {
+    if let Some(value) = item {
+        Run::next_call();
+        each(position, value);
     }
 }
 
@@ -123,7 +129,7 @@ impl Run {
     /// Lets rustc drop the work of lending arrays to the closure that is called next.
     #[inline(always)]
     fn next_call() {
-        // SAFETY: only `visit` calls this, in a launch that never slides.
+        // SAFETY: only `visit` leads here, in a launch that never slides.
         unsafe { amp_runtime::assume_unshifted() };
     }
 }

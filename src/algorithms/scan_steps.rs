@@ -27,8 +27,11 @@ pub fn with_counts_added<T: Element>(op: impl Fn2<T, T, T>) -> impl Fn2<Counted<
     amp!(move |a: (u32, T), b: (u32, T)| (a.0.wrapping_add(b.0), op(a.1, b.1)))
 }
 
+/// `out` has an element for each item.
 pub fn in_place<T: Element, const INCLUDES: bool>(mut out: ViewMut<T>) -> impl Fn4<usize, T, (T, T), T, ()> {
-    amp!(move |i: usize, _: T, (before, after): (T, T), _: T| out[i] = if const { INCLUDES } { after } else { before })
+    amp!(move |i: usize, _: T, (before, after): (T, T), _: T| {
+        out.set_item(i, if const { INCLUDES } { after } else { before });
+    })
 }
 
 pub fn packing<T: Element>(mut out: ViewMut<T>) -> impl Fn4<usize, T, (u32, u32), u32, ()> {
@@ -49,4 +52,23 @@ pub fn packing_totals<T: Element, const INCLUDES: bool>(
 fn within_span(position: u32, limit: u32) -> usize {
     assert!(position < limit, "a filter kept an item that it had dropped before");
     position as usize
+}
+
+impl<T: Element> ViewMut<'_, T> {
+    /// For a thread on the CPU this has no check, which would cost as much as the rest of a scan's loop.
+    #[inline(always)]
+    fn set_item(&mut self, position: usize, value: T) {
+        let (layout, data) = (self.window.layout, self.window.data);
+        debug_assert!(position < layout.extent[0] && !data.is_null());
+        // SAFETY: only `in_place` calls this, with an item's position. A kernel that writes the view runs on the CPU
+        // only if its elements are in host memory, and no other thread has this position.
+        unsafe { data.add(layout.base).add(position).write(value) };
+    }
+}
+
+#[amp_macros::library]
+impl<T: Element> ViewMut<'_, T> {
+    fn set_item(&mut self, position: usize, value: T) {
+        self[position] = value;
+    }
 }
