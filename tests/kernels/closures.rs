@@ -129,3 +129,18 @@ fn a_kernel_captures_another_amp_closure() {
         Ok(())
     });
 }
+
+#[restrict(cpu, amp)]
+fn sum_of_two(at: usize, f: impl Fn(usize) -> u32) -> u32 {
+    f(at) + f(at)
+}
+
+#[test]
+fn a_generic_dual_function_takes_a_closure_that_borrows_the_kernels_locals() {
+    on_each(|| {
+        let (a, mut out) = (Array::from_shape([2, 1], &[3, 4])?, Array::<u32, 2>::zeros([2, 1])?);
+        parallel_for_each([2, 1], amp!(|[row, col]| out[[row, col]] = sum_of_two(col, |col| a[[row, col]])))?;
+        assert_eq!(out.to_vec()?, [6, 8]);
+        Ok(())
+    });
+}

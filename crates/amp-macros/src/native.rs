@@ -129,7 +129,11 @@ impl<'a> Rewriter<'a> {
                 let (verdict, ty) = (private("verdict_type", index), private("capture_type", index));
                 // The first call settles a generic function's parameters for its mentions outside.
                 let is_first = !std::mem::replace(&mut self.called[index], true);
-                let mention = if is_first { quote!(__amp::at(*#ty, &#path)) } else { quote!(&#path) };
+                // In dead code, so that the lifetimes of a closure among them are not tied too.
+                let (name, quiet) = (private("mention", 0), crate::tokens::quiet());
+                let tied =
+                    quote!({ let #name = &#path; #quiet if false { __amp::never(); __amp::at(*#ty, #name); } #name });
+                let mention = if is_first { tied } else { quote!(&#path) };
                 quote_spanned!(extent.first=> __amp::conjure(*#verdict).named(__amp::slot_of(#mention)).guard)
             }
         };
