@@ -20,10 +20,10 @@ pub(super) fn visit<T: Element>(
     item: impl Fn(usize) -> Option<T>,
     mut each: impl FnMut(usize, T),
 ) {
-    let groups = end.saturating_sub(start) / GROUP;
+    let groups = Run::groups(start, end, GROUP);
     for group in 0..groups {
         // The `min` changes nothing, but shows the proofs that the whole group is in bounds.
-        let first = (start + group * GROUP).min(end.saturating_sub(GROUP));
+        let first = Run::aligned((start + group * GROUP).min(end.saturating_sub(GROUP)));
         // Written out, since rustc leaves a loop over these rolled, with the items in memory.
         Run::next_call();
         let [a, b, c, d]: [Option<T>; GROUP] = [item(first), item(first + 1), item(first + 2), item(first + 3)];
@@ -95,12 +95,17 @@ pub(super) fn total_in_any_order<T: Element>(
     identity: T,
     op: impl Fn(T, T) -> T,
 ) -> T {
-    let (mut lanes, groups) = ([identity; LANES], end.saturating_sub(start) / LANES);
+    let (mut lanes, groups) = ([identity; LANES], Run::groups(start, end, LANES));
     for group in 0..groups {
         // This changes nothing, but shows the proofs that the whole group is in bounds.
-        let first = (start + group * LANES).min(end.saturating_sub(LANES));
-        for lane in 0..LANES {
-            lanes[lane] = with_item(lanes[lane], item(first + lane), &op);
+        let first = Run::aligned((start + group * LANES).min(end.saturating_sub(LANES)));
+        if Run::is_on_a_device() {
+            // Its threads are the lanes of a vector already, and each total that the loop carries has a cost.
+            lanes[0] = op(lanes[0], fold((0, LANES), |k| item(first + k), identity, &op));
+        } else {
+            for lane in 0..LANES {
+                lanes[lane] = with_item(lanes[lane], item(first + lane), &op);
+            }
         }
     }
     let total = fold((1, LANES), |lane| Some(lanes[lane]), lanes[0], &op);
@@ -126,6 +131,18 @@ impl Run {
         false
     }
 
+    /// How many groups of `len` items to take from `start` on. `len` is a multiple of 4.
+    #[inline(always)]
+    fn groups(start: usize, end: usize, len: usize) -> usize {
+        end.saturating_sub(start) / len
+    }
+
+    /// The start of such a group, unchanged.
+    #[inline(always)]
+    fn aligned(first: usize) -> usize {
+        first
+    }
+
     /// Lets rustc drop the work of lending arrays to the closure that is called next.
     #[inline(always)]
     fn next_call() {
@@ -138,6 +155,15 @@ impl Run {
 impl Run {
     fn is_on_a_device() -> bool {
         true
+    }
+
+    /// A device takes only groups that it can load as vectors.
+    fn groups(start: usize, end: usize, len: usize) -> usize {
+        end.saturating_sub(start) / len * (start % 4 == 0) as usize
+    }
+
+    fn aligned(first: usize) -> usize {
+        first / 4 * 4
     }
 
     fn next_call() {}

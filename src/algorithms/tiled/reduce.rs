@@ -71,7 +71,7 @@ pub fn reduce_segments<T: Element, O: Integer>(
     launch_on_device(promises, domain, reduce)
 }
 
-/// Every load is coalesced, and the threads meet only once.
+/// Every load is a coalesced vector, and the threads meet only once. `start` is a multiple of 4.
 #[restrict(amp)]
 fn fold_strided<T: Element, const N: usize>(
     t: TiledIndex<Tile1<N>>,
@@ -82,9 +82,9 @@ fn fold_strided<T: Element, const N: usize>(
 ) -> T {
     let (mut total, rounds) = (identity, end.saturating_sub(start) / (ITEMS * N));
     for round in 0..rounds {
-        // The `min` changes nothing, but shows the proofs that the whole round is in bounds.
-        let first = (start + round * (ITEMS * N)).min(end.saturating_sub(ITEMS * N)) + t.local;
-        total = fold((0, ITEMS), |k| item(first + k * N), total, &op);
+        // The `min` and the rounding change nothing, but show that the whole round is in bounds and aligned.
+        let first = (start + round * (ITEMS * N)).min(end.saturating_sub(ITEMS * N)) / 4 * 4 + 4 * t.local;
+        total = fold((0, ITEMS), |k| item(first + (k / 4 * 4 * N + k % 4)), total, &op);
     }
     let rest = start + rounds * (ITEMS * N) + t.local;
     for k in 0..ITEMS {
