@@ -79,7 +79,9 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     }
 
     /// Calls `f` for each item, in no particular order, without waiting.
+    #[track_caller]
     pub fn for_each<R>(self, f: impl Fn1<T, R>) -> Result<()> {
+        let _call = super::call();
         let Self { len, item, .. } = self;
         parallel_for_each(
             len,
@@ -90,7 +92,9 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     }
 
     /// Puts the items in a new array, in order. After a `filter` it waits for their number.
+    #[track_caller]
     pub fn collect(self) -> Result<Array<T>> {
+        let _call = super::call();
         if const { FILTERED } {
             return self.compacted();
         }
@@ -101,7 +105,9 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
 
 impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F> {
     /// Writes the items to `out`, which has an element for each.
+    #[track_caller]
     pub fn collect_into<'a>(self, out: impl Into<ViewMut<'a, T>>) -> Result<()> {
+        let _call = super::call();
         let out = out.into();
         expect_len("the output of `collect_into`", out.len(), self.len)?;
         store_all(self.item, out)

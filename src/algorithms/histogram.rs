@@ -22,10 +22,12 @@ const MAX_PRIVATE_COUNTS: usize = 1 << 22;
 /// assert_eq!(counts.to_vec()?, [2, 1, 0, 1]);
 /// # Ok::<(), amp::Error>(())
 /// ```
+#[track_caller]
 pub fn histogram<'a, B: Integer, const FILTERED: bool>(
     bins: impl AmpIterable<FILTERED, Item = B>,
     counts: impl Into<ViewMut<'a, u32>>,
 ) -> Result<()> {
+    let _call = super::call();
     let (Chain { len, item: bin, .. }, mut counts) = (bins.amp_iter().map(index()), counts.into());
     expect_countable("`histogram`", len)?;
     let (plan, bins) = (Plan::on(counts.accelerator().or(home(&bin)))?, counts.len());

@@ -36,11 +36,13 @@ const SQUARE: usize = 16;
 /// assert_eq!(c.to_vec()?, [13, 16]);
 /// # Ok::<(), amp::Error>(())
 /// ```
+#[track_caller]
 pub fn matmul<'a, 'b, 'c, T: Number>(
     a: impl Into<View<'a, T, 2>>,
     b: impl Into<View<'b, T, 2>>,
     c: impl Into<ViewMut<'c, T, 2>>,
 ) -> Result<()> {
+    let _call = super::call();
     multiply(a.into(), b.into(), c.into())
 }
 
@@ -118,10 +120,12 @@ pub(super) fn add_products<T: Number, const H: usize, const W: usize>(
 ///
 /// # Errors
 /// Unless the extents are `[m, n]` and `[n, m]`.
+#[track_caller]
 pub fn transpose<'a, 'b, T: Element>(
     source: impl Into<View<'a, T, 2>>,
     out: impl Into<ViewMut<'b, T, 2>>,
 ) -> Result<()> {
+    let _call = super::call();
     let (source, mut out) = (source.into(), out.into());
     let (Extent(given @ [height, width]), Extent(room)) = (source.extent(), out.extent());
     if room != [width, height] {

@@ -34,3 +34,9 @@ pub use permute::{gather, scatter};
 pub use plan::{as_on_hardware, as_on_poor_hardware};
 pub use sort::{sort, sort_pairs};
 pub use sources::AmpIterable;
+
+/// Each public function starts with this, so that faults and the profile name the user's line.
+#[track_caller]
+fn call() -> amp_runtime::Call {
+    amp_runtime::Call::enter(file!().trim_end_matches("mod.rs"))
+}

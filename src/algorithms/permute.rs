@@ -8,11 +8,13 @@ use crate::{Element, Result, View, ViewMut, amp};
 ///
 /// # Errors
 /// If `out` and `indices` differ in length. An index out of bounds is a fault.
+#[track_caller]
 pub fn gather<'a, 'b, T: Element, I: Integer>(
     source: impl Into<View<'a, T>>,
     indices: impl AmpIterable<Item = I>,
     out: impl Into<ViewMut<'b, T>>,
 ) -> Result<()> {
+    let _call = super::call();
     let (source, indices, out) = (source.into(), indices.amp_iter(), out.into());
     expect_len("the output of `gather`", out.len(), indices.len)?;
     indices.map(amp!(|index: I| source[index.amp_index()])).collect_into(out)
@@ -24,11 +26,13 @@ pub fn gather<'a, 'b, T: Element, I: Integer>(
 ///
 /// # Errors
 /// If `source` and `indices` differ in length. An index out of bounds is a fault.
+#[track_caller]
 pub fn scatter<'a, T: Element, I: Integer>(
     source: impl AmpIterable<Item = T>,
     indices: impl AmpIterable<Item = I>,
     out: impl Into<ViewMut<'a, T>>,
 ) -> Result<()> {
+    let _call = super::call();
     let (source, indices, mut out) = (source.amp_iter(), indices.amp_iter(), out.into());
     expect_len("the source of `scatter`", source.len, indices.len)?;
     source.zip(indices).for_each(amp!(|(value, index): (T, I)| out[index.amp_index()] = value))

@@ -19,86 +19,109 @@ const GREATEST: bool = false;
 
 impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FILTERED> {
     /// Combines the items in order with `op`, which is [associative](Chain#order). With none it gives `identity`.
+    #[track_caller]
     pub fn reduce(self, identity: T, op: impl Fn2<T, T, T>) -> Result<T> {
+        let _call = super::call();
         let mut out = Plan::on(home(&self.item).or(home(&op)))?.zeros(1)?;
         self.reduce_into(identity, op, &mut out).and_then(|()| out.get(0))
     }
 
     /// As [`reduce`](Self::reduce), to the one element of `out`.
+    #[track_caller]
     pub fn reduce_into<'a>(self, identity: T, op: impl Fn2<T, T, T>, out: impl Into<ViewMut<'a, T>>) -> Result<()> {
+        let _call = super::call();
         self.reduce_whole::<IN_ORDER>(identity, op, out.into())
     }
 
     /// Adds the items, in [an order of its own](Chain#order).
+    #[track_caller]
     pub fn sum(self) -> Result<T>
     where
         T: Number,
     {
+        let _call = super::call();
         self.on_host(|this, out| this.sum_into(out))
     }
 
     /// As [`sum`](Self::sum), to the one element of `out`.
+    #[track_caller]
     pub fn sum_into<'a>(self, out: impl Into<ViewMut<'a, T>>) -> Result<()>
     where
         T: Number,
     {
+        let _call = super::call();
         self.reduce_whole::<ANY_ORDER>(T::AMP_NOTHING, addition(), out.into())
     }
 
     /// How many items there are.
+    #[track_caller]
     pub fn count(self) -> Result<usize> {
+        let _call = super::call();
         self.map(constant(1usize)).on_host(|this, out| this.reduce_whole::<ANY_ORDER>(0, lengths_added(), out))
     }
 
     /// As [`count`](Self::count), to the one element of `out`.
+    #[track_caller]
     pub fn count_into<'a>(self, out: impl Into<ViewMut<'a, u32>>) -> Result<()> {
+        let _call = super::call();
         expect_countable("`count_into`", self.len)?;
         self.map(constant(1u32)).reduce_whole::<ANY_ORDER>(0, counts_added(), out.into())
     }
 
     /// The first of the least items. As in [`f32::min`], a NaN is chosen only if there is nothing else.
+    #[track_caller]
     pub fn min(self) -> Result<Option<T>>
     where
         T: PartialOrdMirror,
     {
+        let _call = super::call();
         self.on_host(|this, out| this.min_into(out))
     }
 
     /// As [`min`](Self::min), to the one element of `out`.
+    #[track_caller]
     pub fn min_into<'a>(self, out: impl Into<ViewMut<'a, Option<T>>>) -> Result<()>
     where
         T: PartialOrdMirror,
     {
+        let _call = super::call();
         self.map(some()).reduce_whole::<IN_ORDER>(None, choice::<T, LEAST>(), out.into())
     }
 
     /// The last of the greatest items. As in [`f32::max`], a NaN is chosen only if there is nothing else.
+    #[track_caller]
     pub fn max(self) -> Result<Option<T>>
     where
         T: PartialOrdMirror,
     {
+        let _call = super::call();
         self.on_host(|this, out| this.max_into(out))
     }
 
     /// As [`max`](Self::max), to the one element of `out`.
+    #[track_caller]
     pub fn max_into<'a>(self, out: impl Into<ViewMut<'a, Option<T>>>) -> Result<()>
     where
         T: PartialOrdMirror,
     {
+        let _call = super::call();
         self.map(some()).reduce_whole::<IN_ORDER>(None, choice::<T, GREATEST>(), out.into())
     }
 
     /// Takes the items as the rows of an `extent`, and [reduces](Self::reduce) each row to an element of a new array.
+    #[track_caller]
     pub fn reduce_rows(self, extent: impl Into<Extent<2>>, identity: T, op: impl Fn2<T, T, T>) -> Result<Array<T>>
     where
         Self: AmpIterable,
     {
+        let _call = super::call();
         let extent = extent.into();
         let mut out = Plan::on(home(&self.item).or(home(&op)))?.zeros(extent[0])?;
         self.reduce_rows_into(extent, identity, op, &mut out).map(|()| out)
     }
 
     /// As [`reduce_rows`](Self::reduce_rows), to `out`, which has an element for each row.
+    #[track_caller]
     pub fn reduce_rows_into<'a>(
         self,
         extent: impl Into<Extent<2>>,
@@ -109,6 +132,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     where
         Self: AmpIterable,
     {
+        let _call = super::call();
         let (Extent(shape @ [rows, width]), out, len) = (extent.into(), out.into(), self.len);
         if rows.checked_mul(width) != Some(len) {
             return Err(unsuitable(format!("`reduce_rows` can't make {rows} rows of {width} from {len} items")));

@@ -18,12 +18,16 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     /// A new array with the [reduction](Self::reduce) of each item and those before it.
     ///
     /// After a `filter` it waits for the number of items.
+    #[track_caller]
     pub fn inclusive_scan(self, identity: T, op: impl Fn2<T, T, T>) -> Result<Array<T>> {
+        let _call = super::call();
         self.scanned::<INCLUSIVE>(identity, op)
     }
 
     /// As [`inclusive_scan`](Self::inclusive_scan), but of only the items before each, so it starts with `identity`.
+    #[track_caller]
     pub fn exclusive_scan(self, identity: T, op: impl Fn2<T, T, T>) -> Result<Array<T>> {
+        let _call = super::call();
         self.scanned::<EXCLUSIVE>(identity, op)
     }
 
@@ -83,22 +87,26 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
 
 impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F> {
     /// As [`inclusive_scan`](Self::inclusive_scan), to `out`, which has an element for each item.
+    #[track_caller]
     pub fn inclusive_scan_into<'a>(
         self,
         identity: T,
         op: impl Fn2<T, T, T>,
         out: impl Into<ViewMut<'a, T>>,
     ) -> Result<()> {
+        let _call = super::call();
         self.scan_all::<INCLUSIVE>(identity, op, out.into())
     }
 
     /// As [`exclusive_scan`](Self::exclusive_scan), to `out`, which has an element for each item.
+    #[track_caller]
     pub fn exclusive_scan_into<'a>(
         self,
         identity: T,
         op: impl Fn2<T, T, T>,
         out: impl Into<ViewMut<'a, T>>,
     ) -> Result<()> {
+        let _call = super::call();
         self.scan_all::<EXCLUSIVE>(identity, op, out.into())
     }
 }
@@ -107,11 +115,13 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F> {
 /// element of `count`. It is a fault if `out` has no room for an item.
 impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
     /// As [`collect`](Self::collect), without waiting.
+    #[track_caller]
     pub fn collect_into<'a, 'b>(
         self,
         out: impl Into<ViewMut<'a, T>>,
         count: impl Into<ViewMut<'b, u32>>,
     ) -> Result<()> {
+        let _call = super::call();
         let (out, count) = (out.into(), count.into());
         expect_len("the count of a `filter`", count.len(), 1)?;
         let plan = self.plan_packing(out.accelerator().or(count.accelerator()))?;
@@ -126,6 +136,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
     }
 
     /// As [`inclusive_scan`](Self::inclusive_scan), without waiting.
+    #[track_caller]
     pub fn inclusive_scan_into<'a, 'b>(
         self,
         identity: T,
@@ -133,10 +144,12 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
         out: impl Into<ViewMut<'a, T>>,
         count: impl Into<ViewMut<'b, u32>>,
     ) -> Result<()> {
+        let _call = super::call();
         self.scan_kept::<INCLUSIVE>(identity, op, out.into(), count.into())
     }
 
     /// As [`exclusive_scan`](Self::exclusive_scan), without waiting.
+    #[track_caller]
     pub fn exclusive_scan_into<'a, 'b>(
         self,
         identity: T,
@@ -144,6 +157,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
         out: impl Into<ViewMut<'a, T>>,
         count: impl Into<ViewMut<'b, u32>>,
     ) -> Result<()> {
+        let _call = super::call();
         self.scan_kept::<EXCLUSIVE>(identity, op, out.into(), count.into())
     }
 

@@ -17,6 +17,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     /// [Reduces](Self::reduce) the items `offsets[s]..offsets[s + 1]` to element `s` of a new array.
     ///
     /// The offsets are as the rows of a CSR matrix have them. One that falls, or is past the last item, is a fault.
+    #[track_caller]
     pub fn reduce_segments<'a, O: Integer>(
         self,
         offsets: impl Into<View<'a, O>>,
@@ -26,6 +27,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     where
         Self: AmpIterable,
     {
+        let _call = super::call();
         let offsets = offsets.into();
         let mut out = Plan::on(offsets.accelerator().or(home(&self.item)).or(home(&op)))?
             .zeros(offsets.len().saturating_sub(1))?;
@@ -33,6 +35,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     }
 
     /// As [`reduce_segments`](Self::reduce_segments), to `out`, which has an element for each segment.
+    #[track_caller]
     pub fn reduce_segments_into<'a, 'b, O: Integer>(
         self,
         offsets: impl Into<View<'a, O>>,
@@ -43,6 +46,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     where
         Self: AmpIterable,
     {
+        let _call = super::call();
         let (Self { len, item, .. }, offsets, mut out) = (self, offsets.into(), out.into());
         let no_offsets = || unsuitable("`reduce_segments` needs one more offset than segments but has none".into());
         let segments = offsets.len().checked_sub(1).ok_or_else(no_offsets)?;

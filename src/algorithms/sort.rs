@@ -24,7 +24,9 @@ pub(super) const DIGITS: usize = 256;
 /// assert_eq!(keys.to_vec()?, [-1.0, 0.0, 2.5, f32::INFINITY]);
 /// # Ok::<(), amp::Error>(())
 /// ```
+#[track_caller]
 pub fn sort<'a, K: Number>(keys: impl Into<ViewMut<'a, K>>) -> Result<()> {
+    let _call = super::call();
     let keys = keys.into();
     let plan = Plan::on(keys.accelerator())?;
     radix_sort::<K, u32, false>(&plan, keys, plan.zeros(0)?.view_mut())
@@ -34,10 +36,12 @@ pub fn sort<'a, K: Number>(keys: impl Into<ViewMut<'a, K>>) -> Result<()> {
 ///
 /// # Errors
 /// If the keys and the values differ in number.
+#[track_caller]
 pub fn sort_pairs<'a, 'b, K: Number, V: Element>(
     keys: impl Into<ViewMut<'a, K>>,
     values: impl Into<ViewMut<'b, V>>,
 ) -> Result<()> {
+    let _call = super::call();
     let (keys, values) = (keys.into(), values.into());
     expect_len("the array of values of `sort_pairs`", values.len(), keys.len())?;
     radix_sort::<K, V, true>(&Plan::on(keys.accelerator().or(values.accelerator()))?, keys, values)

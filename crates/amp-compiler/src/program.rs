@@ -27,8 +27,8 @@ pub struct Program {
     pub prints: Vec<Print>,
     /// The size of its tiles, `x` first, if it has them.
     pub tile: Option<[usize; 3]>,
-    /// Whether the closure is in a crate with debug assertions, other than restrict-amp itself.
-    pub is_users_debug_code: bool,
+    /// Whether the closure is in a crate with debug assertions.
+    pub is_debug_code: bool,
     pub(crate) tiles: Tiles,
     pub(crate) races: Races,
     pub(crate) rank: usize,

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use crate::call::CallSite;
 use crate::launch::Launch;
 use crate::ledger::{Ledger, Taint};
 use crate::panics::{self, Panic};
@@ -146,12 +147,14 @@ impl Stop {
         (thread[0], thread[1]) = (x, y);
         thread[2..].iter_mut().for_each(|side| (*side, outer) = (outer % *side, outer / *side));
         if let Some((file, line)) = place.filter(|(file, _)| !is_in_std(file)) {
-            return Error::fault(&file, line, message, thread, rank);
+            let (file, line) = CallSite::blame(CallSite::current(), &file, line);
+            return Error::fault(file, line, message, thread, rank);
         }
         // Some of std's functions report their own line. The compiler's checks know the caller's.
         let check = program.checks.iter().find(|check| check.message.opens(&message));
         let location = check.map_or(program.location, |check| check.location);
-        Error::fault(location.file, location.line, message, thread, rank)
+        let (file, line) = CallSite::blame(CallSite::current(), location.file, location.line);
+        Error::fault(file, line, message, thread, rank)
     }
 }
 

@@ -17,6 +17,7 @@ use std::thread::{self, ThreadId};
 use amp_compiler::{Check, FaultRecord};
 use amp_syntax::Location;
 
+use crate::call::CallSite;
 use crate::error::Kind;
 use crate::{Error, Result};
 
@@ -75,6 +76,7 @@ struct Fault {
 
 struct Pending {
     kernel: Location,
+    call: Option<CallSite>,
     checks: &'static [Check],
     rank: usize,
     launcher: ThreadId,
@@ -92,7 +94,8 @@ impl Pending {
         }
         let Check { location, message } = &self.checks[record.check];
         let thread = record.thread.map(|axis| axis as usize);
-        (*location, Error::fault(location.file, location.line, message.complete(&record.operands), thread, self.rank))
+        let (file, line) = CallSite::blame(self.call, location.file, location.line);
+        (*location, Error::fault(file, line, message.complete(&record.operands), thread, self.rank))
     }
 }
 
@@ -218,7 +221,16 @@ impl Ledger {
         taint: &mut Taint,
     ) -> usize {
         let (slot, launcher) = (slot(self.unsettled().end), thread::current().id());
-        self.pending.push_back(Pending { kernel, checks, rank, launcher, inputs: taint.suspects, is_echo: false });
+        let call = CallSite::current();
+        self.pending.push_back(Pending {
+            kernel,
+            call,
+            checks,
+            rank,
+            launcher,
+            inputs: taint.suspects,
+            is_echo: false,
+        });
         taint.suspects.insert(slot);
         slot
     }

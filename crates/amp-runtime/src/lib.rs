@@ -8,6 +8,7 @@
 
 mod accelerator;
 mod algorithms;
+mod call;
 mod captured;
 mod completion;
 mod cpu;
@@ -42,6 +43,7 @@ pub use wgpu;
 pub use {
     algorithms::{Promises, accelerator_in, unsuitable, written_array},
     amp_compiler::{Subject, describe},
+    call::Call,
     completion::block,
     dump::wgsl,
     launch::{launch, launch_with},

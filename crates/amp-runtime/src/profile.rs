@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use amp_syntax::Location;
 
+use crate::call::CallSite;
 use crate::ledger::{Access, ArrayId};
 use crate::lock;
 
@@ -106,11 +107,12 @@ pub(crate) fn dropped(array: ArrayId) {
 /// Counts a launch. `None` if the profile is off.
 pub(crate) fn launched(kernel: Location, accelerator: &str) -> Option<Row> {
     with(|Profile { rows, compiled, .. }| {
-        let known = rows.iter().position(|row| row.kernel == kernel && row.accelerator == accelerator);
+        let line = CallSite::current().map_or(kernel, |call| call.at);
+        let known = rows.iter().position(|row| row.kernel == line && row.accelerator == accelerator);
         let place = known.unwrap_or(rows.len());
         if known.is_none() {
             rows.push(Costs {
-                kernel,
+                kernel: line,
                 accelerator: accelerator.to_owned(),
                 launches: 0,
                 compiling: Duration::ZERO,

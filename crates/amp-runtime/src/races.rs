@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use amp_compiler::{Access, Race, Site};
-use amp_syntax::Scalar;
+use amp_syntax::{Location, Scalar};
 
 use crate::Error;
+use crate::call::CallSite;
 use crate::launch::Launch;
 
 /// How long one search may be. A step is about one operation of a thread.
@@ -51,7 +52,7 @@ impl Search {
         let steps = match *SETTING {
             _ if !is_contested && program.tile.is_none() => return None,
             Setting::All => u64::MAX,
-            Setting::Usual if program.is_users_debug_code => {
+            Setting::Usual if program.is_debug_code => {
                 let number = budget.launches.fetch_add(1, Relaxed) + 1;
                 let is_due = budget.steps.load(Relaxed) < STEPS_PER_KERNEL || number.is_power_of_two();
                 is_due.then_some(STEPS_PER_LAUNCH)?
@@ -89,8 +90,10 @@ fn fault(Race { site, accesses, in_one_tile }: Race, launch: &Launch) -> Error {
         }
         Site::Tile(location) => format!("the tile memory from {location}"),
     };
+    let blame = |location: Location| CallSite::blame(CallSite::current(), location.file, location.line);
     let [first, second] = accesses.map(|Access { thread, location, writes }| {
-        format!("thread {} {} at {location}", shown(&thread[..rank]), if writes { "writes" } else { "reads" })
+        let (file, line) = blame(location);
+        format!("thread {} {} at {file}:{line}", shown(&thread[..rank]), if writes { "writes" } else { "reads" })
     });
     let advice = match (in_one_tile, launch.kernel.program.tile) {
         (true, _) => {
@@ -100,13 +103,8 @@ fn fault(Race { site, accesses, in_one_tile }: Race, launch: &Launch) -> Error {
         (false, None) => "; give each thread its own element, write to another array, or use `.atomic()`",
     };
     let Access { thread, location, .. } = accesses[1];
-    Error::fault(
-        location.file,
-        location.line,
-        format!("data race on {memory}: {first} and {second}{advice}"),
-        thread,
-        rank,
-    )
+    let (file, line) = blame(location);
+    Error::fault(file, line, format!("data race on {memory}: {first} and {second}{advice}"), thread, rank)
 }
 
 /// An index as the user writes it, given its last axis first.

@@ -13,7 +13,7 @@ pub(super) fn does_not_fit(scalar: Scalar) -> &'static str {
         return "an `isize` went below -2147483648 or above 2147483647, which a wgpu device can't hold; compute in `i64`";
     }
     "a `usize` went below 0 or above 4294967295, which a wgpu device can't hold; compute in `u32`, `i32` or \
-     `u64` and cast last, or use `saturating_sub`"
+     `u64` and cast last, or step with `checked_add_signed`, `saturating_sub` or `Extent::offset`"
 }
 
 impl Specialiser {

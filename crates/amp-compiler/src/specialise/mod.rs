@@ -131,7 +131,7 @@ struct Specialiser {
 
 impl Specialiser {
     fn new(instance: &Rc<Instance>, rank: usize, fast_math: bool) -> Self {
-        let Definition { location, module, checks_overflow, .. } = *instance.definition;
+        let Definition { location, checks_overflow, .. } = *instance.definition;
         Self {
             program: Program {
                 location,
@@ -141,7 +141,7 @@ impl Specialiser {
                 checks: Vec::new(),
                 prints: Vec::new(),
                 tile: None,
-                is_users_debug_code: checks_overflow && !module.starts_with("amp::"),
+                is_debug_code: checks_overflow,
                 tiles: Default::default(),
                 races: Default::default(),
                 rank,
