@@ -42,7 +42,7 @@ pub fn written<SelfType: ?Sized, const N: usize>(definition: &'static Definition
 }
 
 /// Counts the references that a type's name starts with. No bound could ask this of a generic type.
-pub(super) fn references(mut name: &'static str) -> Receiver {
+pub fn references(mut name: &'static str) -> Receiver {
     let mut found = Receiver::default();
     while let Some(rest) = name.strip_prefix('&') {
         let rest = if rest.starts_with('\'') { rest.split_once(' ').map_or(rest, |(_, after)| after) } else { rest };
@@ -101,21 +101,4 @@ pub fn iteration<T: IntoIteratorMirror>(_: Slot<T>) -> Fact {
 /// For `?` on a `T`, in a function that returns an `R`.
 pub fn failure<T: Failure<R>, R>(_: Slot<T, R>) -> Fact {
     Fact::Callee(reflector(|| T::restrict_amp_propagate(any())))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn of<T: ?Sized>() -> (usize, bool) {
-        let Receiver { depth, mutable, .. } = references(type_name::<T>());
-        (depth, mutable)
-    }
-
-    #[test]
-    fn references_are_counted_from_the_name() {
-        assert_eq!([of::<f32>(), of::<(&f32,)>(), of::<[&f32]>()], [(0, false); 3]);
-        assert_eq!([of::<&f32>(), of::<&mut [f32]>()], [(1, false), (1, true)]);
-        assert_eq!([of::<&&mut f32>(), of::<&mut &'static mut &u32>()], [(2, false), (3, true)]);
-    }
 }

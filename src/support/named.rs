@@ -10,7 +10,7 @@ use amp_syntax::{Fact, Function};
 use super::{AmpFunction, Bits, Call, Captured, Data, HostValue, KeptClosure, Reflect, SentClosure, Slot, any, slot};
 
 /// A type's name without the generic arguments at its end.
-pub(super) fn without_arguments(name: &str) -> &str {
+pub fn without_arguments(name: &str) -> &str {
     let mut depth = 0;
     let is_opening = |(at, mark): &(usize, char)| {
         depth += i32::from(*mark == '>' && !name[..*at].ends_with('-')) - i32::from(*mark == '<');
@@ -283,17 +283,5 @@ pub(super) mod rungs {
         {
             any()
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_last_generic_arguments_are_cut() {
-        assert_eq!(without_arguments("a::f"), "a::f");
-        assert_eq!(without_arguments("a::f<b::C<u32>, fn(u8) -> u8>"), "a::f");
-        assert_eq!(without_arguments("<a::B<_> as a::T>::f::g<f32>"), "<a::B<_> as a::T>::f::g");
     }
 }

@@ -84,6 +84,7 @@ fn domains_beyond_the_limit_on_groups() {
 }
 
 #[test]
+#[allow(clippy::identity_op, reason = "the kernel must capture an array that it never reads")]
 fn an_upload_waits_its_turn_behind_a_launch_whose_arrays_may_be_gone() {
     on_each(|| {
         let (mut input, mut sum) = (Array::<u32>::zeros(1)?, Array::<u32>::zeros(1)?);

@@ -198,6 +198,7 @@ fn count_and_wait(t: Thread, count: &mut Atomic<u32>) {
 }
 
 #[test]
+#[allow(clippy::unnecessary_literal_unwrap, reason = "the reference must pass through a variant")]
 fn a_handle_that_is_coerced_unseen_is_a_reference_too() {
     macro_rules! held {
         (|$slots:ident| { $($hold:tt)* } $place:expr) => {

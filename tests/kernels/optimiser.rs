@@ -63,7 +63,7 @@ fn elements_of_four_words_load_as_vectors() {
         let mut out = Array::<u32>::zeros(4)?;
         let mut kernel = amp!(|i: usize| {
             let row = &rows[i];
-            out[i] = if i % 2 == 0 { row[5] } else { row[6] + rows[i + 1][0] } + row[7];
+            out[i] = if i & 1 == 0 { row[5] } else { row[6] + rows[i + 1][0] } + row[7];
             if i < none.len() {
                 out[i] = none[i][0] ^ none[i][1];
             }

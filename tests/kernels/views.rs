@@ -171,7 +171,7 @@ fn a_struct_holds_a_writable_view_and_a_variable_changes_its_view() {
 fn survey(cube: &View<u32, 3>, k: usize) -> amp::Result<[u32; 8]> {
     let flat = cube.reshape(cube.len())?;
     let (front, back) = flat.split_at(k);
-    let chosen = if k % 2 == 0 { front.clone() } else { back.view() };
+    let chosen = if k & 1 == 0 { front.clone() } else { back.view() };
     let column = cube.section([0, 1, k % 4], [2, 2, 1])?;
     let mut items = column.iter();
     let mut weighted = 0;

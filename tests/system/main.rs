@@ -15,4 +15,5 @@ mod profile;
 mod rebuild;
 #[cfg(target_os = "linux")]
 mod staging;
+mod type_names;
 mod wgsl;
