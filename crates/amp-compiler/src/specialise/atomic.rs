@@ -10,7 +10,7 @@ impl Specialiser {
     /// Returns the number that was behind the reference.
     pub(super) fn atomic(&mut self, op: AtomicOp, reference: Place, operands: &[Place]) -> Flow {
         let operands = operands.iter().map(|operand| self.scalar(operand.clone())).collect::<Flow<Vec<_>>>()?;
-        let target = self.peel(reference, 0);
+        let target = self.through_deref(reference, false, &|_| false)?;
         self.choose(&target, &mut |this, target| {
             let &Place::Stored(Origin::Element { buffer, position, offset }, ty) = target else {
                 return this.error("an `Atomic` must stay in its array or its tile memory; `load` it to get its value");
