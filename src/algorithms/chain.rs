@@ -60,6 +60,11 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         Chain::new(self.len, link(self.item, keeping(keep)))
     }
 
+    /// Keeps what `f` makes of each item, where that is a `Some`, in order. It counts as a `filter`.
+    pub fn filter_map<U: Element>(self, f: impl Fn1<T, Option<U>>) -> Chain<U, impl Fn1<usize, Option<U>>, true> {
+        Chain::new(self.len, link(self.item, choosing(f)))
+    }
+
     /// Pairs each item with `other`'s, as far as the shorter goes. Neither may have a `filter`.
     #[expect(clippy::type_complexity, reason = "an alias can't name the closure")]
     pub fn zip<I: AmpIterable>(self, other: I) -> Chain<(T, I::Item), impl Fn1<usize, Option<(T, I::Item)>>>
@@ -120,6 +125,10 @@ fn mapping<T: Element, U: Element>(f: impl Fn1<T, U>) -> impl Fn2<usize, T, Opti
 
 fn keeping<T: Element>(keep: impl Fn1<T, bool>) -> impl Fn2<usize, T, Option<T>> {
     amp!(move |_: usize, value: T| keep(value).then_some(value))
+}
+
+fn choosing<T: Element, U: Element>(f: impl Fn1<T, Option<U>>) -> impl Fn2<usize, T, Option<U>> {
+    amp!(move |_: usize, value: T| f(value))
 }
 
 fn pairing<T: Element, U: Element>(other: impl Fn1<usize, Option<U>>) -> impl Fn2<usize, T, Option<(T, U)>> {

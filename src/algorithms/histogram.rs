@@ -4,10 +4,16 @@ use super::launch::{Promises, home, launch_on_device, launch_runs};
 use super::plan::{Machine, Plan, Spans, expect_countable};
 use super::runs::visit;
 use super::{AmpIterable, Chain, Integer, tiled};
-use crate::{Array, Fn1, Result, ViewMut, amp};
+use crate::{Array, Fn1, Result, ViewMut, amp, restrict};
 
 /// The most counters that all the threads together may have to themselves.
 const MAX_PRIVATE_COUNTS: usize = 1 << 22;
+
+/// Enough for a software adapter's cores and lanes. Each more has counters to clear and to add up.
+const SOFTWARE_THREADS: usize = 512;
+
+/// A thread keeps up to this many counters in a local array.
+const FEW_BINS: usize = 256;
 
 /// Sets `counts[b]` to the number of `bins` that are `b`, without waiting.
 ///
@@ -35,10 +41,12 @@ pub fn histogram<'a, B: Integer, const FILTERED: bool>(
     let threads = (len / 4).min(MAX_PRIVATE_COUNTS) / bins.max(1);
     match plan.machine {
         Machine::Cpu => return count_apart(&plan, len, threads.min(len >> 14).clamp(1, 256), bin, counts),
-        Machine::Software if threads >= 512 => return count_apart(&plan, len, threads.min(2048), bin, counts),
+        Machine::Software if threads >= SOFTWARE_THREADS => {
+            return count_apart(&plan, len, SOFTWARE_THREADS, bin, counts);
+        }
         _ => counts.fill(0)?,
     }
-    if plan.machine == Machine::Gpu && bins <= tiled::MAX_BINS {
+    if plan.machine == Machine::Gpu && (1..=tiled::MAX_BINS).contains(&bins) {
         return tiled::count_bins(&plan, len, bin, counts);
     }
     let counts = counts.atomic();
@@ -58,15 +66,39 @@ fn count_apart(
     counts: ViewMut<u32>,
 ) -> Result<()> {
     let spans = Spans::new([1, len], len.div_ceil(threads).next_multiple_of(32) + 16);
-    let mut apart: Array<u32, 2> = plan.zeros([spans.count(), counts.len()])?;
-    let count = amp!(|span: usize| {
-        visit(spans.bounds(span), &bin, |_, bin| {
-            let count = &mut apart[[span, bin]];
-            *count = count.wrapping_add(1);
+    let bins = counts.len();
+    let mut apart: Array<u32, 2> = plan.zeros([spans.count(), bins])?;
+    if (1..=FEW_BINS).contains(&bins) {
+        let count = amp!(|span: usize| {
+            let (mut own, mut highest) = ([0u32; FEW_BINS], 0);
+            visit(spans.bounds(span), &bin, |_, bin| {
+                highest = bin.max(highest);
+                let count = &mut own[bin % FEW_BINS];
+                *count = count.wrapping_add(1);
+            });
+            expect_bin(highest, bins);
+            for bin in 0..bins {
+                apart[[span, bin]] = own[bin];
+            }
         });
-    });
-    launch_runs(Promises::default(), spans.count(), count)?;
+        launch_runs(Promises::default(), spans.count(), count)?;
+    } else {
+        let count = amp!(|span: usize| {
+            visit(spans.bounds(span), &bin, |_, bin| {
+                let count = &mut apart[[span, bin]];
+                *count = count.wrapping_add(1);
+            });
+        });
+        launch_runs(Promises::default(), spans.count(), count)?;
+    }
     add_rows(&apart, counts)
+}
+
+/// A thread checks only the highest bin that it has met, so that its loop has no branch.
+#[restrict(amp)]
+#[inline(always)]
+pub(super) fn expect_bin(highest: usize, bins: usize) {
+    assert!(highest < bins, "index out of bounds: the len is {bins} but the index is {highest}");
 }
 
 // Inline, so that only a program that uses it builds its kernel.

@@ -68,6 +68,34 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         self.map(constant(1u32)).reduce_whole::<ANY_ORDER>(0, counts_added(), out.into())
     }
 
+    /// Whether `test` is true of any item. It is called for each, even after one has passed.
+    #[track_caller]
+    pub fn any(self, test: impl Fn1<T, bool>) -> Result<bool> {
+        let _call = super::call();
+        self.map(test).on_host(|this, out| this.reduce_whole::<ANY_ORDER>(false, either(), out))
+    }
+
+    /// As [`any`](Self::any), to the one element of `out`.
+    #[track_caller]
+    pub fn any_into<'a>(self, test: impl Fn1<T, bool>, out: impl Into<ViewMut<'a, bool>>) -> Result<()> {
+        let _call = super::call();
+        self.map(test).reduce_whole::<ANY_ORDER>(false, either(), out.into())
+    }
+
+    /// Whether `test` is true of every item. It is called for each, even after one has failed.
+    #[track_caller]
+    pub fn all(self, test: impl Fn1<T, bool>) -> Result<bool> {
+        let _call = super::call();
+        self.map(test).on_host(|this, out| this.reduce_whole::<ANY_ORDER>(true, both(), out))
+    }
+
+    /// As [`all`](Self::all), to the one element of `out`.
+    #[track_caller]
+    pub fn all_into<'a>(self, test: impl Fn1<T, bool>, out: impl Into<ViewMut<'a, bool>>) -> Result<()> {
+        let _call = super::call();
+        self.map(test).reduce_whole::<ANY_ORDER>(true, both(), out.into())
+    }
+
     /// The first of the least items. As in [`f32::min`], a NaN is chosen only if there is nothing else.
     #[track_caller]
     pub fn min(self) -> Result<Option<T>>
@@ -162,6 +190,14 @@ fn addition<T: Number>() -> impl Fn2<T, T, T> {
 /// For counts that are known to fit, which then need no check.
 pub(super) fn counts_added() -> impl Fn2<u32, u32, u32> {
     amp!(|a: u32, b: u32| a.wrapping_add(b))
+}
+
+fn either() -> impl Fn2<bool, bool, bool> {
+    amp!(|a: bool, b: bool| a | b)
+}
+
+fn both() -> impl Fn2<bool, bool, bool> {
+    amp!(|a: bool, b: bool| a & b)
 }
 
 fn constant<T: Element, C: Element>(value: C) -> impl Fn1<T, C> {

@@ -173,6 +173,22 @@ everywhere! {
 
 macro_rules! rows {
     ($($rank:tt $less:tt),*) => {$(everywhere! {
+        impl<T> Array<T, $rank> {
+            /// The elements whose first index is `row`, with one axis less. It panics if there is no such row.
+            #[inline(always)]
+            #[track_caller]
+            pub fn row(&self, row: usize) -> View<'_, T, $less> {
+                self.view().row(row)
+            }
+
+            /// As [`row`](Self::row), to change them.
+            #[inline(always)]
+            #[track_caller]
+            pub fn row_mut(&mut self, row: usize) -> ViewMut<'_, T, $less> {
+                ViewMut::through(self.view().row(row).shared)
+            }
+        }
+
         impl<'a, T> View<'a, T, $rank> {
             /// The elements whose first index is `row`, with one axis less. It panics if there is no such row.
             #[inline(always)]

@@ -127,7 +127,7 @@ fn views_are_passed_held_and_cut_in_amp_code() {
         parallel_for_each([2, 3], amp!(|[y, x]| out[[y, x]] = image.clone().block(y, x)))?;
         assert_eq!((out.to_vec()?, out[[0, 0]]), (blocks.to_vec()?, 2 * (6 + 7 + 11 + 12)));
 
-        parallel_for_each(2, amp!(|y| ramp(out.view_mut().row(y), total(image.pixels.row(y)))))?;
+        parallel_for_each(2, amp!(|y| ramp(out.row_mut(y), total(image.pixels.row(y)))))?;
         assert_eq!(out.to_vec()?, [30, 31, 32, 50, 51, 52]);
 
         let outcome = parallel_for_each(1, amp!(|i| out[[i, i]] = image.block(2, 0))).and_then(|()| out.to_vec());

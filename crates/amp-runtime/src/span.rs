@@ -69,12 +69,43 @@ impl Drop for Running {
     }
 }
 
-/// Calls `native` for each thread of `span`. `index` is given the last axis first.
+/// Calls `run`, compiled for the widest vectors that the processor has. Rust never fuses floats, so results are the same.
 ///
-/// Never inlined, because `native` is known not to change only while it is a parameter. That lets
-/// its captures stay in registers and the inner loop vectorise.
-#[inline(never)]
+/// `native` is known not to change only while it is a parameter of a function that is not inlined. That lets its
+/// captures stay in registers and the inner loop vectorise.
+#[inline(always)]
+fn optimised<N>(native: &N, run: impl FnOnce(&N)) {
+    #[inline(never)]
+    fn portable<N>(native: &N, run: impl FnOnce(&N)) {
+        run(native);
+    }
+
+    // A debug build has no vectors, so a second copy would only slow it down.
+    #[cfg(all(target_arch = "x86_64", not(target_feature = "avx2"), any(test, not(debug_assertions))))]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,fma")]
+        fn wide<N>(native: &N, run: impl FnOnce(&N)) {
+            run(native);
+        }
+
+        // SAFETY: the processor has both.
+        return unsafe { wide(native, run) };
+    }
+    portable(native, run);
+}
+
+/// Calls `native` for each thread of `span`. `index` is given the last axis first.
 pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
+    optimised(
+        native,
+        #[inline(always)]
+        |native| run_rows(native, index, span),
+    );
+}
+
+#[inline(always)]
+fn run_rows<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
     let ([width, height, _], interior) = (span.domain, span.interior.clone());
     let (mut start, row) = (span.threads.start % width, span.threads.start / width);
     let (mut y, mut z) = (row % height, row / height);
@@ -89,7 +120,13 @@ pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I,
         };
         let end = start + left.min(boundary - start).min(u32::MAX as usize);
         if interior.contains(&start) {
-            slide(native, &index, [start, y, z], (end - start) as u32, span);
+            // Copies, since a counter whose address is taken keeps the other loop from vectorising.
+            let (index, first, len) = (&index, [start, y, z], (end - start) as u32);
+            optimised(
+                native,
+                #[inline(always)]
+                move |native| slide(native, index, first, len, span),
+            );
         } else {
             for x in start..end {
                 // SAFETY: this is not within `slide`.
@@ -110,8 +147,16 @@ pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I,
 }
 
 /// As [`run_span`], for threads that have loops of their own. It makes one copy of `native`, and never slides.
-#[inline(never)]
 pub fn run_heavy<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
+    optimised(
+        native,
+        #[inline(always)]
+        |native| run_each(native, index, span),
+    );
+}
+
+#[inline(always)]
+fn run_each<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
     let [width, height, _] = span.domain;
     let (mut x, mut row) = (span.threads.start % width, span.threads.start / width);
     for _ in span.threads.clone() {
@@ -125,7 +170,7 @@ pub fn run_heavy<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I
 }
 
 /// Runs `len` threads of a row, all under the first one's index.
-#[inline(never)]
+#[inline(always)]
 fn slide<I, R>(
     native: &impl Fn(I) -> R,
     index: &impl Fn([usize; 3]) -> I,

@@ -1,6 +1,8 @@
 //! A histogram in tile memory.
 
+use super::reduce::visit_strided;
 use super::{THREADS, Thread, tiles};
+use crate::algorithms::histogram::expect_bin;
 use crate::algorithms::launch::{Promises, launch_on_device};
 use crate::algorithms::plan::Plan;
 use crate::{Atomic, Fn1, Result, ViewMut, amp};
@@ -11,7 +13,7 @@ pub const MAX_BINS: usize = 3072;
 /// Few bins get up to this many counters each, so that neighbouring threads seldom contend for one.
 const MAX_COPIES: usize = 8;
 
-/// Adds to `counts`.
+/// Adds to `counts`, which is not empty.
 pub fn count_bins(
     plan: &Plan,
     len: usize,
@@ -19,17 +21,14 @@ pub fn count_bins(
     mut counts: ViewMut<u32>,
 ) -> Result<()> {
     let (spans, bins) = (plan.blocks([1, len], 64 * THREADS), counts.len());
-    let (copies, counts) = ((MAX_BINS / bins.max(1)).min(MAX_COPIES), counts.atomic());
+    let (copies, last, counts) = ((MAX_BINS / bins).min(MAX_COPIES), bins - 1, counts.atomic());
     let count = amp!(|t: Thread| {
         let own = t.tile_static::<[Atomic<u32>; MAX_BINS]>();
-        let ((start, end), copy) = (spans.bounds(t.tile), t.local % copies);
-        for round in 0..end.saturating_sub(start).div_ceil(THREADS) {
-            let i = start + round * THREADS + t.local;
-            if let Some(bin) = if i < end { bin(i) } else { None } {
-                assert!(bin < bins, "index out of bounds: the len is {bins} but the index is {bin}");
-                own[bin.min(bins.saturating_sub(1)) * copies + copy].fetch_add(1);
-            }
-        }
+        let (copy, mut highest) = (t.local % copies, 0);
+        visit_strided(t, spans.bounds(t.tile), &bin, |bin| {
+            highest = bin.max(highest);
+            own[bin.min(last) * copies + copy].fetch_add(1);
+        });
         t.wait();
         for round in 0..bins.div_ceil(THREADS) {
             let bin = round * THREADS + t.local;
@@ -40,6 +39,7 @@ pub fn count_bins(
                 }
             }
         }
+        expect_bin(highest, bins);
     });
     launch_on_device(Promises::default(), tiles::<THREADS>(spans.count()), count)
 }

@@ -3,7 +3,7 @@
 use super::{FEW_THREADS, tiles};
 use crate::algorithms::launch::{Promises, filling, launch_on_device};
 use crate::algorithms::plan::Spans;
-use crate::algorithms::runs::{fold, with_item};
+use crate::algorithms::runs::fold;
 use crate::algorithms::segments::{BLOCK, is_within_a_segment, segment_total};
 use crate::{Array, Element, Fn1, Fn2, Integer, Result, Tile1, TiledIndex, View, ViewMut};
 use crate::{amp, restrict};
@@ -22,7 +22,9 @@ pub fn reduce_spans<T: Element, const N: usize, const COMMUTES: bool>(
     let reduce = amp!(|t: TiledIndex<Tile1<N>>| {
         let bounds = spans.bounds(t.tile);
         let total = if const { COMMUTES } {
-            fold_strided(t, bounds, &item, identity, &op)
+            let mut own = identity;
+            visit_strided(t, bounds, &item, |value| own = op(own, value));
+            t.reduce(own, &op)
         } else {
             fold_in_order(t, bounds, &item, identity, &op)
         };
@@ -71,29 +73,34 @@ pub fn reduce_segments<T: Element, O: Integer>(
     launch_on_device(promises, domain, reduce)
 }
 
-/// Every load is a coalesced vector, and the threads meet only once. `start` is a multiple of 4.
+/// Calls `each` with this thread's share of the items. Every load is a coalesced vector, so `start` is a multiple of 4.
 #[restrict(amp)]
-fn fold_strided<T: Element, const N: usize>(
+pub(super) fn visit_strided<T: Element, const N: usize>(
     t: TiledIndex<Tile1<N>>,
     (start, end): (usize, usize),
     item: impl Fn(usize) -> Option<T>,
-    identity: T,
-    op: impl Fn(T, T) -> T,
-) -> T {
-    let (mut total, rounds) = (identity, end.saturating_sub(start) / (ITEMS * N));
+    mut each: impl FnMut(T),
+) {
+    let rounds = end.saturating_sub(start) / (ITEMS * N);
     for round in 0..rounds {
         // The `min` and the rounding change nothing, but show that the whole round is in bounds and aligned.
         let first = (start + round * (ITEMS * N)).min(end.saturating_sub(ITEMS * N)) / 4 * 4 + 4 * t.local;
-        total = fold((0, ITEMS), |k| item(first + (k / 4 * 4 * N + k % 4)), total, &op);
+        let items: [Option<T>; ITEMS] = std::array::from_fn(|k| item(first + (k / 4 * 4 * N + k % 4)));
+        for item in items {
+            if let Some(value) = item {
+                each(value);
+            }
+        }
     }
     let rest = start + rounds * (ITEMS * N) + t.local;
     for k in 0..ITEMS {
         let i = rest + k * N;
-        if i < end {
-            total = with_item(total, item(i), &op);
+        if i < end
+            && let Some(value) = item(i)
+        {
+            each(value);
         }
     }
-    t.reduce(total, &op)
 }
 
 #[restrict(amp)]

@@ -18,6 +18,24 @@ fn adaptors_do_as_stds_do() {
 }
 
 #[test]
+fn filter_map_any_and_all_do_as_stds_do() {
+    on_each_plan(|| {
+        let halves = (0..9u32).amp_iter().filter_map(amp!(|n| (n % 2 == 0).then_some(n / 2)));
+        assert_holds(&halves.collect()?, 0..5);
+        for (len, odd_one) in [(0, 0), (1, 0), (70_001, 0), (70_001, 70_000), (70_001, 70_001)] {
+            let (is_it, is_not) = (amp!(|n: u32| n == odd_one), amp!(|n: u32| n != odd_one));
+            let (numbers, found) = (|| (0..len).amp_iter(), odd_one < len);
+            assert_eq!((numbers().any(&is_it)?, numbers().all(&is_not)?), (found, !found));
+            let mut answers = Array::from_slice(&[!found, found])?;
+            numbers().any_into(&is_it, answers.view_mut().section(0, 1)?)?;
+            numbers().all_into(&is_not, answers.view_mut().section(1, 1)?)?;
+            assert_holds(&answers, [found, !found]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn the_name_of_a_long_chain_stays_short_enough_to_compile() {
     on_each(|| {
         let (x, next) = (Array::from_slice(&[1u32, 2])?, amp!(|n: u32| n + 1));
@@ -53,7 +71,7 @@ fn views_of_any_shape_are_read_in_row_major_order() {
         assert_holds(&host.section([0, 1, 2], [2, 2, 1])?.amp_iter().collect()?, [6, 10, 18, 22]);
 
         let mut out = [9; 5];
-        cube.view().row(1).row(0).section(1, 3)?.amp_iter().collect_into(ViewMut::new(5, &mut out)?.section(1, 3)?)?;
+        cube.row(1).row(0).section(1, 3)?.amp_iter().collect_into(ViewMut::new(5, &mut out)?.section(1, 3)?)?;
         assert_eq!(out, [9, 13, 14, 15, 9]);
         Ok(())
     });
@@ -107,7 +125,9 @@ fn scatter_undoes_gather() {
 #[test]
 fn a_histogram_has_few_bins_or_many() {
     on_each_plan(|| {
-        for (len, bins) in [(0, 0), (0, 3), (1, 1), (70_001, 5), (70_001, 1000), (20_000, 3072), (20_000, 3073)] {
+        for (len, bins) in
+            [(0, 0), (0, 3), (1, 1), (70_001, 5), (600_001, 256), (600_001, 257), (20_000, 3072), (20_000, 3073)]
+        {
             let (values, mut expected) = (words(len), vec![0; bins as usize]);
             values.iter().filter(|word| *word % 7 != 0).for_each(|word| expected[(word % bins) as usize] += 1);
             let (values, mut counts) = (Array::from_slice(&values)?, Array::filled(bins as usize, 99)?);

@@ -90,6 +90,12 @@ fn a_bad_bin_offset_or_index_is_a_fault() {
         let (values, mut out) = (Array::from_slice(&[1u32, 9, 2])?, Array::<u32>::zeros(3)?);
         let beyond = ["the len is 3 but the index is 9"];
         assert_says(amp::histogram(&values, &mut out).and_then(|()| out.to_vec()), &beyond);
+        // Long enough for each thread to have counters of its own, with a bin that would wrap to a good one.
+        let bins = (0..70_001u32).amp_iter().map(amp!(|i| if i == 40_000 { 257 } else { i % 3 }));
+        assert_says(amp::histogram(bins, &mut out).and_then(|()| out.to_vec()), &["the len is 3 but the index is 257"]);
+        let mut none = Array::<u32>::zeros(0)?;
+        let counted = amp::histogram(&values, &mut none).and_then(|()| amp::accelerator()?.wait());
+        assert_says(counted, &["the len is 0"]);
         assert_says(amp::gather(&values, &values, &mut out).and_then(|()| out.to_vec()), &beyond);
         let totals = values.amp_iter().reduce_segments(&values, 0, add());
         assert_says(totals.and_then(|totals| totals.to_vec()), &["segment", "there are 3 items"]);

@@ -9,6 +9,9 @@ use crate::launch::Launch;
 /// A workgroup's invocations, on every adapter that meets wgpu's default limits.
 const WORKGROUP_THREADS: u32 = 256;
 
+/// Fewer invocations than this go in small workgroups, since each workgroup runs on only one of a device's cores.
+const FEW_INVOCATIONS: usize = 1 << 15;
+
 /// A smaller domain needs an invocation for each thread to keep a large GPU busy, and gains little by more variants.
 const LARGE: usize = 1 << 18;
 const MIN_THREADS_FOR_SOFTWARE_BUNDLES: usize = 1 << 12;
@@ -52,6 +55,10 @@ impl Shape {
         bundles.inspect(|axis| invocations[*axis] /= BUNDLE);
         let workgroup = match launch.kernel.program.tile {
             Some(tile) => tile.map(|side| side as u32),
+            // Each still fills the widest vector of such an adapter.
+            None if invocations.iter().product::<usize>() < FEW_INVOCATIONS => {
+                workgroup(invocations, if is_software { 16 } else { 64 })
+            }
             None => workgroup(invocations, threads),
         };
         let bit = |(place, each)| u64::from(!quads && suits_vectors(each)) << place;
@@ -135,7 +142,7 @@ mod tests {
     fn every_workgroup_is_full_and_within_the_default_limits() {
         let lens = [1, 2, 4, 5, 16, 17, 64, 65, 1000];
         for domain in lens.iter().flat_map(|&x| lens.iter().flat_map(move |&y| lens.map(|z| [x, y, z]))) {
-            for threads in [64, 256] {
+            for threads in [16, 64, 256] {
                 let [x, y, z] = workgroup(domain, threads);
                 assert!(x * y * z == threads && z <= 64, "{domain:?}");
             }
