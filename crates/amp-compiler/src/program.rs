@@ -204,7 +204,7 @@ impl FaultRecord {
 }
 
 /// The choices that make one shader of a [`Program`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Variant<'a> {
     /// For each of [`Program::checks`], whether the shader makes it.
     pub checks: &'a [bool],
@@ -233,6 +233,8 @@ pub struct Variant<'a> {
     pub subgroup: usize,
     /// Whether the device can add to an `f32` atomically.
     pub float_atomics: bool,
+    /// Whether the driver can be told never to fuse or reorder float arithmetic. See [`Shader::is_precise`].
+    pub precise: bool,
     /// Whether every array is bound `read_write`, as wgpu demands of a buffer that is bound twice.
     pub shared: bool,
 }
@@ -250,6 +252,8 @@ pub struct Shader {
     pub can_fault: bool,
     /// Whether it needs a device with `f64` and 64-bit integers.
     pub needs_f64: bool,
+    /// Whether the driver must be told never to fuse or reorder its float arithmetic, which then has fewer pins.
+    pub is_precise: bool,
     /// Whether every loop provably ends.
     pub loops_end: bool,
     /// Whether a thread may run on after its fault, to meet its tile's barriers. wgpu's own checks must then be on.

@@ -37,24 +37,7 @@ fn usual_variant<'a>(
     let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
     let shape = gpu::Shape::usual(launch, checks);
     let immediates = gpu::fits_immediates(program, USUAL_IMMEDIATE_BYTES);
-    let gpu::Shape { workgroup, whole, quads, bundles, aligned, shared, .. } = shape;
-    let (subgroup, int64, float_atomics) = (USUAL_SUBGROUP, true, false);
-    (
-        (set, shape),
-        Variant {
-            checks,
-            workgroup,
-            whole,
-            immediates,
-            quads,
-            bundles,
-            aligned,
-            int64,
-            subgroup,
-            float_atomics,
-            shared,
-        },
-    )
+    ((set, shape), Variant { immediates, subgroup: USUAL_SUBGROUP, int64: true, ..shape.variant(checks) })
 }
 
 /// For the CPU accelerator: dumps the variant that a device would run for this launch.

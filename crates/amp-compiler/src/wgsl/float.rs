@@ -5,8 +5,9 @@ use amp_syntax::{Intrinsic, Scalar};
 
 use super::expression::symbol;
 use super::function::FunctionWriter;
+use super::precise::is_arithmetic;
 use super::{is_long, scalar_name};
-use crate::ir::{Expr, Op, Value};
+use crate::ir::{Expr, Op, Value, Variable};
 
 impl FunctionWriter<'_, '_> {
     pub(super) fn float_literal(&mut self, bits: u64, scalar: Scalar) -> String {
@@ -23,9 +24,38 @@ impl FunctionWriter<'_, '_> {
 
     /// Calls the support function of this name for the value's type, with the run-time zero.
     fn hidden(&mut self, function: &str, value: Value) -> String {
+        let zero = self.zero();
+        self.hidden_by(function, value, zero.into())
+    }
+
+    fn hidden_by(&mut self, function: &str, value: Value, zero: String) -> String {
         let prefix = if self.module.scalar(value) == Scalar::F64 { "double_" } else { "" };
-        let arguments = [self.whole(value), self.zero().into()];
+        let arguments = [self.whole(value), zero];
         self.call(&format!("{prefix}{function}"), &arguments)
+    }
+
+    /// Whether a precise shader's driver can't know this float.
+    fn is_unknown(&self, value: Value) -> bool {
+        self.context.precise.as_ref().is_some_and(|precise| precise.is_unknown(self.module, value))
+    }
+
+    /// A value as it is stored in a variable.
+    pub(super) fn for_variable(&mut self, variable: Variable, value: Value) -> String {
+        let is_guarded = self.context.precise.as_ref().is_some_and(|precise| precise.guards(variable));
+        if !is_guarded || self.is_unknown(value) || self.is_input(value) {
+            return self.whole(value);
+        }
+        // Doubled, so that no later pin cancels it.
+        let zero = format!("2u * {}", self.zero());
+        self.hidden_by("pin_apart", value, zero)
+    }
+
+    fn is_input(&self, value: Value) -> bool {
+        matches!(self.module[value].expr, Expr::Word(_)) || self.opaque.contains(&value)
+    }
+
+    fn for_binary(&mut self, op: BinaryOp, value: Value, is_divisor: bool) -> String {
+        if is_arithmetic(op) && self.is_unknown(value) { self.operand(value) } else { self.pinned(value, is_divisor) }
     }
 
     /// A float as an operand of arithmetic, pinned if the driver could see how it was made.
@@ -34,8 +64,7 @@ impl FunctionWriter<'_, '_> {
         let is_safe = match self.module[value].expr {
             // Drivers take `x * 0` for 0, and `x / c` for `x * (1 / c)`.
             Expr::Constant(bits) => bits != 0 && !(is_divisor && bits & mantissa != 0),
-            Expr::Word(_) => true,
-            _ => self.opaque.contains(&value),
+            _ => self.is_input(value),
         };
         if is_safe { self.operand(value) } else { self.hidden("pin", value) }
     }
@@ -46,11 +75,12 @@ impl FunctionWriter<'_, '_> {
             if is_double { ("f64", "u64", "0x8000000000000000lu") } else { ("f32", "u32", "0x80000000u") };
         let function = match (op, operands) {
             (Op::Binary(op), &[a, b]) => {
-                let left = self.pinned(a, false);
+                let left = self.for_binary(op, a, false);
                 // A driver that finds the two to be one value takes `x - x` for 0, and `x == x` for true.
                 let may_cancel = !matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::Lt | BinaryOp::Gt)
                     && [a, b].iter().all(|operand| self.module.constant(*operand).is_none());
-                let right = if may_cancel { self.hidden("pin_apart", b) } else { self.pinned(b, op == BinaryOp::Div) };
+                let right =
+                    if may_cancel { self.hidden("pin_apart", b) } else { self.for_binary(op, b, op == BinaryOp::Div) };
                 // WGSL's `!=` is false for a NaN.
                 return if op == BinaryOp::Ne {
                     format!("(!({left} == {right}))")

@@ -85,9 +85,13 @@ impl FunctionWriter<'_, '_> {
 
     pub(super) fn store(&mut self, pointer: &Pointer, value: Value) {
         let scalar = self.module.scalar(value);
-        let Root::Buffer(memory) = pointer.root else {
-            let (place, value) = (self.own_place(pointer), self.whole(value));
-            return self.emit(format!("{place} = {value};"));
+        let memory = match pointer.root {
+            Root::Buffer(memory) => memory,
+            Root::Variable(variable) => {
+                let (place, value) = (self.own_place(pointer), self.for_variable(variable, value));
+                return self.emit(format!("{place} = {value};"));
+            }
+            Root::Words => unreachable!("launch data is never written"),
         };
         self.written.insert(pointer.root);
         if scalar.device_size() < 4 {

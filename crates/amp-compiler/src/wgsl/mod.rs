@@ -7,6 +7,7 @@ mod integer;
 mod interface;
 mod memory;
 mod names;
+mod precise;
 mod quads;
 mod support;
 mod tile;
@@ -19,6 +20,7 @@ use amp_syntax::Scalar;
 use self::function::FunctionWriter;
 use self::interface::Interface;
 use self::names::Names;
+use self::precise::Precise;
 use self::support::Support;
 use self::tile::TilePlan;
 use crate::ir::{Block, Function, Module, Statement, Ty, Value, walk};
@@ -55,6 +57,7 @@ struct Context<'a> {
     /// The name of each function written so far.
     functions: Vec<String>,
     can_fault: bool,
+    precise: Option<Precise>,
     tile: TilePlan,
     names: Names,
     support: Support,
@@ -90,7 +93,10 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
         (Interface::new(program, &module, variant, &mut names), TilePlan::new(program, &module));
     let mut text = interface.declarations(program, variant, shown) + &tile.declarations(program, &mut interface, shown);
     let (functions, support) = (Vec::new(), Support::new(variant.int64));
-    let mut context = Context { program, module: &module, interface, functions, can_fault, tile, names, support };
+    let precise = variant.precise.then(|| Precise::find(&module)).flatten();
+    let is_precise = precise.is_some();
+    let mut context =
+        Context { program, module: &module, interface, functions, can_fault, precise, tile, names, support };
     for function in &module.functions {
         text += &FunctionWriter::write(&mut context, function);
     }
@@ -104,6 +110,9 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
 
     let needs_f64 = mentions(&module, |scalar| scalar == Scalar::F64);
     let mut head = format!("// {}\n\n", names::comment(program.location));
+    if is_precise {
+        head += "// The driver gets this as SPIR-V in which float arithmetic is `NoContraction`.\n\n";
+    }
     if needs_f64 {
         head += "enable wgpu_f64;\n";
     }
@@ -115,6 +124,7 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
         text: head + &text,
         can_fault,
         needs_f64,
+        is_precise,
         loops_end: program.proof.loops_end && !runs_on,
         runs_on,
         tile_bytes,

@@ -13,6 +13,7 @@ mod readback;
 mod shape;
 mod sharing;
 mod sizer;
+mod spirv;
 mod staging;
 mod timeline;
 mod timer;

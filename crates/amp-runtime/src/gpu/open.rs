@@ -15,6 +15,7 @@ const OPTIONAL_FEATURES: Features = Features::IMMEDIATES
     .union(Features::SHADER_INT64)
     .union(Features::SHADER_F64)
     .union(Features::SUBGROUP)
+    .union(Features::PASSTHROUGH_SHADERS)
     .union(Features::SHADER_FLOAT32_ATOMIC);
 
 /// The fault buffer and the launch data.

@@ -3,12 +3,12 @@
 use std::sync::{Arc, Weak};
 
 use amp_compiler::{LaunchHeader, Program, Shader, Variant};
-use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features};
+use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, ShaderModule, ShaderRuntimeChecks};
 
-use super::{Context, Refusal, Shape, bytes, unique_id};
+use super::{Context, Refusal, Shape, bytes, spirv, unique_id};
 use crate::error::Kind;
 use crate::kernel::{Compiled, VariantKey};
-use crate::{Error, Result, dump};
+use crate::{Error, Result, dump, panics};
 
 /// The words of a launch's data: the header, the program's, and padding to a shader struct's largest alignment.
 pub(super) fn data_words(program: &Program) -> usize {
@@ -47,20 +47,13 @@ impl Pipelines {
         let place = match self.0.iter().position(|(device, known, _)| is_ours(device) && *known == key) {
             Some(place) => place,
             None => {
-                let immediates = !shape.counted && fits_immediates(&kernel.program, context.limits.max_immediate_size);
-                let int64 = context.features.contains(Features::SHADER_INT64);
                 let variant = Variant {
-                    checks,
-                    workgroup: shape.workgroup,
-                    immediates,
-                    quads: shape.quads,
-                    whole: shape.whole,
-                    bundles: shape.bundles,
-                    aligned: shape.aligned,
-                    int64,
+                    immediates: !shape.counted && fits_immediates(&kernel.program, context.limits.max_immediate_size),
+                    int64: context.features.contains(Features::SHADER_INT64),
                     subgroup: context.info.subgroup_size.unwrap_or(0),
                     float_atomics: context.features.contains(Features::SHADER_FLOAT32_ATOMIC),
-                    shared: shape.shared,
+                    precise: spirv::is_accepted_by(&context.raw),
+                    ..shape.variant(checks)
                 };
                 let shader = dump::shader(kernel, variant)?;
                 let pipeline = Pipeline::new(context, &kernel.program, (shape, variant), &shader);
@@ -152,15 +145,45 @@ fn check_limits(context: &Context, program: &Program, bindings: usize) -> Result
     Ok(())
 }
 
-fn module(context: &Context, program: &Program, shader: &Shader, label: &str) -> Result<wgpu::ShaderModule> {
-    let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
-    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
-    let checks = wgpu::ShaderRuntimeChecks {
+fn module(context: &Context, program: &Program, shader: &Shader, label: &str) -> Result<ShaderModule> {
+    let checks = ShaderRuntimeChecks {
         bounds_checks: shader.runs_on,
         int_div_checks: shader.runs_on,
         force_loop_bounding: !shader.loops_end,
-        ..wgpu::ShaderRuntimeChecks::checked()
+        ..ShaderRuntimeChecks::checked()
     };
+    let created = if shader.is_precise { precise_module } else { plain_module }(context, shader, label, checks);
+    created.map_err(|refusal| refusal.blame(context, program, "WGSL"))
+}
+
+fn precise_module(
+    context: &Context,
+    shader: &Shader,
+    label: &str,
+    checks: ShaderRuntimeChecks,
+) -> Result<ShaderModule, Refusal> {
+    let translated = panics::catch(|| spirv::without_contraction(&shader.text, checks));
+    let words = translated.map_err(|panic| format!("naga {panic}").into()).flatten();
+    let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
+        label: Some(label),
+        // Only Metal reads the size from here.
+        entry_points: vec![wgpu::PassthroughShaderEntryPoint { name: "main".into(), workgroup_size: (0, 0, 0) }].into(),
+        spirv: Some(words.map_err(|error| Refusal::Rejected(error.to_string()))?.into()),
+        ..Default::default()
+    };
+    // SAFETY: as in `plain_module`, and naga has validated it. Its bindings are those of `layout_entries`, and the
+    // launch has checked the features and the limits that it needs.
+    context.attempt(|device| unsafe { device.create_shader_module_passthrough(descriptor) })
+}
+
+fn plain_module(
+    context: &Context,
+    shader: &Shader,
+    label: &str,
+    checks: ShaderRuntimeChecks,
+) -> Result<ShaderModule, Refusal> {
+    let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
     let mut details = String::new();
     let created = context.attempt(|device| {
         // SAFETY: the shader checks each index and divisor itself, unless the launch's proof shows it
@@ -171,8 +194,8 @@ fn module(context: &Context, program: &Program, shader: &Shader, label: &str) ->
         module
     });
     created.map_err(|refusal| match refusal {
-        Refusal::Rejected(_) if !details.is_empty() => Refusal::Rejected(details).blame(context, program, "WGSL"),
-        other => other.blame(context, program, "WGSL"),
+        Refusal::Rejected(_) if !details.is_empty() => Refusal::Rejected(details),
+        other => other,
     })
 }
 

@@ -1,6 +1,6 @@
 //! Chooses how a launch's threads are laid over a device's invocations.
 
-use amp_compiler::BUNDLE;
+use amp_compiler::{BUNDLE, Variant};
 
 use super::Context;
 use crate::captured::Captured;
@@ -26,7 +26,7 @@ pub(crate) struct Shape {
     pub quads: bool,
     /// The axis along which each invocation runs a bundle of threads.
     pub bundles: Option<usize>,
-    /// See [`Variant::aligned`](amp_compiler::Variant::aligned).
+    /// See [`Variant::aligned`].
     pub aligned: u64,
     /// Whether one buffer is bound twice and written.
     pub shared: bool,
@@ -66,6 +66,12 @@ impl Shape {
         let divides = |axis: usize| invocations[axis].is_multiple_of(workgroup[axis] as usize);
         let whole = launch.threads >= LARGE && !counted && (0..3).all(divides);
         Self { workgroup, whole, quads, bundles, aligned, shared: launch.shares_storage(), counted }
+    }
+
+    /// The variant of this shape for a device with no optional features.
+    pub fn variant(self, checks: &[bool]) -> Variant<'_> {
+        let Self { workgroup, whole, quads, bundles, aligned, shared, counted: _ } = self;
+        Variant { checks, workgroup, whole, quads, bundles, aligned, shared, ..Variant::default() }
     }
 
     /// The domain as the shader is told it, and the number of invocations on each axis.
