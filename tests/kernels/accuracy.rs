@@ -282,6 +282,23 @@ fn exact_methods_of_f64() {
 }
 
 #[test]
+fn doubles_round_at_every_size() {
+    #[restrict(cpu, amp)]
+    fn rounded(x: f64) -> [f64; 5] {
+        [x.floor(), x.ceil(), x.trunc(), x.round(), x.round_ties_even()]
+    }
+    let wholes = (0..55).flat_map(|power| [-1.0, 0.0, 1.0].map(|step| (1u64 << power) as f64 + step));
+    let near = wholes.flat_map(|whole| [0.0, 0.25, 0.5, 0.75].map(|part| whole + part));
+    let edges = [0.5f64.next_down(), 0.5f64.next_up(), 1e-300, f64::MAX, f64::INFINITY, f64::NAN];
+    let inputs: Vec<_> = near.chain(edges).flat_map(|x| [x, -x]).collect();
+    for (_, outputs) in run(&inputs, |x, y| parallel_for_each(x.extent(), amp!(|i| y[i] = rounded(x[i])))) {
+        for (input, actual) in inputs.iter().zip(outputs) {
+            assert_eq!(format!("{actual:?}"), format!("{:?}", rounded(*input)), "for {input:?}");
+        }
+    }
+}
+
+#[test]
 fn round_doubles_come_out_exact() {
     #[restrict(cpu, amp)]
     fn case([ten, three]: [f64; 2]) -> [f64; 8] {

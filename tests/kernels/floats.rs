@@ -38,11 +38,37 @@ same! { special_constants_stay_hidden_from_the_driver(x: f32) -> [f32; 8] {
     out
 } for SPECIAL }
 
-#[allow(clippy::eq_op, clippy::neg_cmp_op_on_partial_ord, clippy::erasing_op, reason = "a driver would simplify these")]
+#[allow(
+    clippy::eq_op,
+    clippy::neg_cmp_op_on_partial_ord,
+    clippy::erasing_op,
+    clippy::neg_multiply,
+    reason = "a driver would simplify these"
+)]
 mod identities {
     same! { that_do_not_hold(x: f32) -> ([f32; 6], [bool; 3]) {
         ([x * 0.0, x - x, x + 0.0, x / 0.0, 0.0 - x, x + -x], [x != x, x == x, !(x < 1.0) == (x >= 1.0)])
     } for super::SPECIAL }
+
+    same! { that_do_not_hold_through_variables((x, trips): (f32, u32)) -> ([f32; 6], bool) {
+        let (mut sum, mut product, mut fading, mut gate) = (0.0, 0.0, 1.0, 0.0);
+        let mut trip = 0;
+        // A driver unrolls this, and then sees what each variable starts as.
+        while trip < 2 {
+            (sum, product, fading) = (sum + x, product * x, fading - 0.5);
+            trip += 1;
+        }
+        if trips > 1 {
+            gate = 1.0;
+        }
+        let flag = (trips > 1) as u32 as f32;
+        ([sum, product, fading * x, gate * x, flag * x, gate.mul_add(x, 1.0)], x * x >= 0.0)
+    } for crate::harness::pairs(&super::SPECIAL, &[0, 2]) }
+
+    same! { that_do_not_hold_for_a_negation((a, b): (f32, f32)) -> [f32; 6] {
+        let x = a * b;
+        [x + x * -1.0, x * 2.0 + x * -2.0, x + x / -1.0, (a - b) * -1.0, (2.0 - x) + (x - 2.0), x + -a * b]
+    } for crate::harness::pairs(&super::SPECIAL, &[1.0, -1.0, 0.5]) }
 
     same! { that_do_not_hold_by_two_routes((x, route): (f32, u32)) -> ([f32; 2], [bool; 4]) {
         let square = x * x;

@@ -54,8 +54,20 @@ impl FunctionWriter<'_, '_> {
         matches!(self.module[value].expr, Expr::Word(_)) || self.opaque.contains(&value)
     }
 
-    fn for_binary(&mut self, op: BinaryOp, value: Value, is_divisor: bool) -> String {
-        if is_arithmetic(op) && self.is_unknown(value) { self.operand(value) } else { self.pinned(value, is_divisor) }
+    fn for_binary(&mut self, op: BinaryOp, value: Value, is_right: bool) -> String {
+        // Even a precise shader's driver takes `x + -x` for 0, so it must see no negation.
+        let is_negative = |bits: u64| bits >> (self.module.scalar(value).device_size() * 8 - 1) == 1;
+        let negates = match op {
+            BinaryOp::Mul | BinaryOp::Div => self.module.constant(value).is_some_and(is_negative),
+            _ => op == BinaryOp::Sub && is_right && self.module.constant(value).is_none(),
+        };
+        if negates && self.context.precise.is_some() {
+            self.hidden("pin", value)
+        } else if is_arithmetic(op) && self.is_unknown(value) {
+            self.operand(value)
+        } else {
+            self.pinned(value, is_right && op == BinaryOp::Div)
+        }
     }
 
     /// A float as an operand of arithmetic, pinned if the driver could see how it was made.
@@ -79,8 +91,7 @@ impl FunctionWriter<'_, '_> {
                 // A driver that finds the two to be one value takes `x - x` for 0, and `x == x` for true.
                 let may_cancel = !matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::Lt | BinaryOp::Gt)
                     && [a, b].iter().all(|operand| self.module.constant(*operand).is_none());
-                let right =
-                    if may_cancel { self.hidden("pin_apart", b) } else { self.for_binary(op, b, op == BinaryOp::Div) };
+                let right = if may_cancel { self.hidden("pin_apart", b) } else { self.for_binary(op, b, true) };
                 // WGSL's `!=` is false for a NaN.
                 return if op == BinaryOp::Ne {
                     format!("(!({left} == {right}))")
@@ -119,6 +130,9 @@ impl FunctionWriter<'_, '_> {
             _ => unreachable!("{op:?} takes no float"),
         };
         let arguments: Vec<_> = operands.iter().map(|operand| self.pinned(*operand, false)).collect();
+        if is_double && matches!(function, "floor" | "ceil" | "trunc" | "round") {
+            return self.call(&format!("double_{function}"), &arguments);
+        }
         format!("{function}({})", arguments.join(", "))
     }
 

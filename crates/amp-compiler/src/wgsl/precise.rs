@@ -1,7 +1,7 @@
 //! Which pins a shader can do without, where the driver can be told never to fuse or reorder its arithmetic.
 //!
-//! Such a driver may still simplify one operation alone, as in `x * 0`. So the result of arithmetic needs no pin to
-//! enter more arithmetic, but whatever the driver might find to be a constant does.
+//! Such a driver may still assume that floats are finite and that zero has no sign, as in `x * 0` and `x + -x`. So the
+//! result of arithmetic needs no pin to enter more arithmetic, but a negation does, and whatever may be a constant.
 
 use std::collections::HashSet;
 

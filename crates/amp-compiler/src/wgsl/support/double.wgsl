@@ -23,3 +23,30 @@ fn double_to_i32(x: f64) -> i32 { return i32(clamp(bitcast<i64>(double_to_i64(x)
 fn long_to_f64(a: Long) -> f64 { return f64(a); }
 
 fn signed_long_to_f64(a: Long) -> f64 { return f64(bitcast<i64>(a)); }
+
+// Roundings are done on the bits. Without AVX-512, lavapipe's own leave a double above 2^24 as it is, and lose a sign.
+fn double_fraction_mask(bits: u64) -> u64 {
+    let exponent = u32(bits >> 52u) & 0x7ffu;
+    return select(0xffffffffffffflu >> min(exponent - 1023u, 52u), 0x7ffffffffffffffflu, exponent < 1023u);
+}
+
+// The whole number next to `x`: towards zero, or if `is_away` away from it.
+fn double_whole(x: f64, is_away: bool) -> f64 {
+    let bits = bitcast<u64>(x);
+    let mask = double_fraction_mask(bits);
+    let step = select(mask + 1lu, 0x3ff0000000000000lu, mask == 0x7ffffffffffffffflu);
+    return bitcast<f64>((bits & ~mask) + select(0lu, step, is_away & ((bits & mask) != 0lu)));
+}
+
+fn double_trunc(x: f64) -> f64 { return double_whole(x, false); }
+
+fn double_floor(x: f64) -> f64 { return double_whole(x, bitcast<i64>(x) < 0li); }
+
+fn double_ceil(x: f64) -> f64 { return double_whole(x, bitcast<i64>(x) >= 0li); }
+
+fn double_round(x: f64) -> f64 {
+    let bits = bitcast<u64>(x);
+    let mask = double_fraction_mask(bits);
+    let tie = (mask >> 1u) + u64((bits & (mask + 1lu)) == 0lu);
+    return double_whole(x, (bits & mask) > select(tie, 0x3fe0000000000000lu, mask == 0x7ffffffffffffffflu));
+}
