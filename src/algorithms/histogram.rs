@@ -67,8 +67,9 @@ fn count_apart(
 ) -> Result<()> {
     let spans = Spans::new([1, len], len.div_ceil(threads).next_multiple_of(32) + 16);
     let bins = counts.len();
-    let mut apart: Array<u32, 2> = plan.zeros([spans.count(), bins])?;
-    if (1..=FEW_BINS).contains(&bins) {
+    let (extent, are_few) = ([spans.count(), bins], (1..=FEW_BINS).contains(&bins));
+    let mut apart: Array<u32, 2> = if are_few { plan.scratch(extent)? } else { plan.zeros(extent)? };
+    if are_few {
         let count = amp!(|span: usize| {
             let (mut own, mut highest) = ([0u32; FEW_BINS], 0);
             visit(spans.bounds(span), &bin, |_, bin| {

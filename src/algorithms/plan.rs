@@ -78,6 +78,11 @@ impl Plan {
         Array::zeros_on(&self.accelerator, extent)
     }
 
+    /// An array that is written before it is read, and dropped before the algorithm returns.
+    pub fn scratch<T: Element, const N: usize>(&self, extent: impl Into<Extent<N>>) -> Result<Array<T, N>> {
+        Array::scratch_on(&self.accelerator, extent.into())
+    }
+
     /// Whether to use the kernels that pass `T`s through tile memory.
     pub fn tiles<T: Element>(&self) -> bool {
         self.machine == Machine::Gpu && words_in_tile(T::TYPE) <= MAX_TILED_WORDS

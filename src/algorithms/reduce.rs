@@ -22,7 +22,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     #[track_caller]
     pub fn reduce(self, identity: T, op: impl Fn2<T, T, T>) -> Result<T> {
         let _call = super::call();
-        let mut out = Plan::on(home(&self.item).or(home(&op)))?.zeros(1)?;
+        let mut out = Plan::on(home(&self.item).or(home(&op)))?.scratch(1)?;
         self.reduce_into(identity, op, &mut out).and_then(|()| out.get(0))
     }
 
@@ -176,7 +176,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
 
     /// Waits for what an ending writes to one element.
     fn on_host<R: Element>(self, ending: impl FnOnce(Self, ViewMut<R>) -> Result<()>) -> Result<R> {
-        let mut out: Array<R> = Plan::on(home(&self.item))?.zeros(1)?;
+        let mut out: Array<R> = Plan::on(home(&self.item))?.scratch(1)?;
         ending(self, out.view_mut())?;
         out.get(0)
     }
@@ -235,7 +235,7 @@ fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
     if spans.per_row == 1 {
         return reduce_spans::<_, THREADS, COMMUTES>(tiles(width), spans, &item, identity, &op, out);
     }
-    let mut totals = plan.zeros(spans.count())?;
+    let mut totals = plan.scratch(spans.count())?;
     reduce_spans::<_, THREADS, COMMUTES>(tiles(width), spans, &item, identity, &op, totals.view_mut())?;
     let (rows, totals) = (Spans::whole([rows, spans.per_row]), elements(totals.view()));
     reduce_spans::<_, THREADS, COMMUTES>(tiles(spans.per_row), rows, totals, identity, &op, out)

@@ -200,7 +200,7 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
         let weights = amp!(|i: usize| Some(weight(item(i)?)));
         let in_tiles = plan.scans_in_tiles::<T, A>();
         let spans = if in_tiles { plan.blocks([1, len], tiled::block_len::<A>()) } else { plan.runs([1, len]) };
-        let mut starts = plan.zeros(spans.count() + 1)?;
+        let mut starts = plan.scratch(spans.count() + 1)?;
         let mut all = starts.view_mut();
         let totals = all.section(0, spans.count())?;
         reduce_spans::<_, { tiled::THREADS }, IN_ORDER>(in_tiles, spans, weights, identity, &op, totals)?;

@@ -29,7 +29,7 @@ pub fn sort<'a, K: Number>(keys: impl Into<ViewMut<'a, K>>) -> Result<()> {
     let _call = super::call();
     let keys = keys.into();
     let plan = Plan::on(keys.accelerator())?;
-    radix_sort::<K, u32, false>(&plan, keys, plan.zeros(0)?.view_mut())
+    radix_sort::<K, u32, false>(&plan, keys, plan.scratch(0)?.view_mut())
 }
 
 /// As [`sort`], and moves each value with its key. Equal keys keep their order.
@@ -58,7 +58,7 @@ fn radix_sort<K: Number, V: Element, const PAIRS: bool>(
         return Ok(());
     }
     let mut sorter = Sorter::new(plan, len)?;
-    let (mut spare_keys, mut spare_values): (Array<K>, Array<V>) = (plan.zeros(len)?, plan.zeros(values.len())?);
+    let (mut spare_keys, mut spare_values): (Array<K>, Array<V>) = (plan.scratch(len)?, plan.scratch(values.len())?);
     let mut in_spares = false;
     for byte in 0..size_of::<K>() as u32 {
         let (own, spares) = ((keys.view_mut(), values.view_mut()), (spare_keys.view_mut(), spare_values.view_mut()));
@@ -96,7 +96,7 @@ impl Sorter {
             Machine::Software => Spans::new([1, len], len.div_ceil(2048).max(1024).next_multiple_of(32) + 16),
             Machine::Gpu => plan.blocks([1, len], tiled::SORT_BLOCK),
         };
-        let (counts, starts) = (plan.zeros(spans.count())?, plan.zeros(DIGITS * spans.count())?);
+        let (counts, starts) = (plan.scratch(spans.count())?, plan.scratch(DIGITS * spans.count())?);
         Ok(Self { machine: plan.machine, spans, counts, starts })
     }
 

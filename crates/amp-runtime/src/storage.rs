@@ -90,6 +90,13 @@ impl Storage {
         Ok(Self::holding(accelerator, array, element, extent))
     }
 
+    /// For an algorithm's own use: its elements are valid, but on a device may be left from an earlier call.
+    pub fn scratch(accelerator: Accelerator, element: &'static Type, extent: &[usize]) -> Result<Self> {
+        let Backend::Device(device) = accelerator.backend()? else { return Self::zeroed(accelerator, element, extent) };
+        let array = DeviceArray::reused(device, element, Self::len_of(extent)?)?;
+        Ok(Self::holding(accelerator, array, element, extent))
+    }
+
     /// The storage of an array whose elements are already on the accelerator's device.
     pub(crate) fn holding(
         accelerator: Accelerator,

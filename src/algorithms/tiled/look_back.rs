@@ -48,7 +48,7 @@ pub fn scan_once<T: Element, A: Element>(
     store: impl Fn4<usize, T, (A, A), A, ()>,
 ) -> Result<Board> {
     let (spans, patience) = (Spans::new([1, len], ITEMS * THREADS), plan.tuning.patience);
-    let mut posts = plan.zeros(spans.count())?;
+    let Board(mut posts) = Board::blank(plan, spans.count())?;
     let board = posts.atomic();
     let scan = amp!(|t: Thread| {
         let total_of = |block: usize| {
@@ -66,6 +66,14 @@ pub fn scan_once<T: Element, A: Element>(
 }
 
 impl Board {
+    #[inline]
+    fn blank(plan: &Plan, blocks: usize) -> Result<Self> {
+        let mut posts: Array<Post> = plan.scratch(blocks)?;
+        // A launch, since a `fill` would end the compute pass.
+        launch_on_device(Promises::default(), blocks, amp!(|block| posts[block] = [0; 2]))?;
+        Ok(Self(posts))
+    }
+
     /// Writes the total of all the weights to the one element of `out`.
     #[inline]
     pub fn store_total(&self, mut out: ViewMut<u32>) -> Result<()> {

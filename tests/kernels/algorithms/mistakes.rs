@@ -85,6 +85,24 @@ fn a_fault_has_the_users_line_and_lasts_until_the_output_is_overwritten() {
 }
 
 #[test]
+fn nothing_of_one_call_reaches_the_next() {
+    on_each_plan(|| {
+        // More lengths than a device keeps scratch arrays for, each with a fault first.
+        for len in (1..=20).map(|step| step * 3000) {
+            let share = |divisor: u32| (0..len).amp_iter().map(amp!(move |i| if i == 7 { 6 / divisor } else { 1 }));
+            assert_says(share(0).sum(), &["divide by zero"]);
+            assert_says(share(0).inclusive_scan(0, add()).and_then(|sums| sums.get(0)), &["divide by zero"]);
+            for divisor in [1, 6] {
+                let total = len - 1 + 6 / divisor;
+                assert_eq!(share(divisor).sum()?, total);
+                assert_eq!(share(divisor).inclusive_scan(0, add())?.get(len as usize - 1)?, total);
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_bad_bin_offset_or_index_is_a_fault() {
     on_each_plan(|| {
         let (values, mut out) = (Array::from_slice(&[1u32, 9, 2])?, Array::<u32>::zeros(3)?);

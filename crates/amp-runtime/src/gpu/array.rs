@@ -8,6 +8,7 @@ use amp_syntax::{Scalar, Type};
 use wgpu::BufferUsages;
 
 use super::batch::Batch;
+use super::spares::{self, Spare};
 use super::{CHUNK_WORDS, Context, Device, bytes, shape, timeline};
 use crate::error::Kind;
 use crate::host::Reservation;
@@ -32,22 +33,35 @@ pub(crate) struct DeviceArray {
     pub(super) bound: AtomicBool,
     /// Whether the application has the buffer too.
     shared: AtomicBool,
+    /// Its element, if its buffer is kept as a spare when it is dropped.
+    spare_for: Option<&'static Type>,
     /// A software adapter's memory is the host's.
     _reservation: Option<Reservation>,
 }
 
 impl DeviceArray {
     pub fn zeroed(device: &Arc<Device>, id: ArrayId, element: &'static Type, len: usize) -> Result<Self> {
-        let (context, stride) = (&device.context, element.device_size as u128);
-        let (size, limit) = (u128::from(context.array_bytes(element, len)?), context.max_binding_bytes());
-        let padded_size = (stride * shape::padded_len(len)).next_multiple_of(4);
-        let padded = padded_size <= limit.into();
-        // An empty cast of it may be bound as vectors, and needs room for one.
-        let size = if padded { size.max(padded_size) } else { size }.max(16) as u64;
+        let context = &device.context;
+        let (size, padded) = context.buffer_bytes(element, len)?;
         let reserve = || Reservation::new(size).ok_or_else(|| context.out_of_memory(size));
         let reservation = context.software.then(reserve).transpose()?;
 
         Ok(Self::new(device, id, len * element.device_size, device.allocate(size)?, padded, reservation))
+    }
+
+    /// An array whose elements are valid, but may be left from an earlier one.
+    pub fn reused(device: &Arc<Device>, element: &'static Type, len: usize) -> Result<Self> {
+        let (size, padded) = device.context.buffer_bytes(element, len)?;
+        let mut array = match device.locked(|_, state| Ok(state.spares.take(element, size)))? {
+            Some(Spare { id, buffer, last_batch, .. }) => {
+                let mut array = Self::new(device, id, len * element.device_size, buffer, padded, None);
+                array.last_batch = last_batch.into();
+                array
+            }
+            None => Self::zeroed(device, storage::next_id(), element, len)?,
+        };
+        array.spare_for = (size <= spares::MAX_BYTES).then_some(element);
+        Ok(array)
     }
 
     /// An array in the application's buffer.
@@ -67,8 +81,19 @@ impl DeviceArray {
         padded: bool,
         _reservation: Option<Reservation>,
     ) -> Self {
-        let (last_batch, bound, shared) = Default::default();
-        Self { device: device.clone(), id, used_bytes, buffer, padded, last_batch, bound, shared, _reservation }
+        let (last_batch, bound, shared, spare_for) = Default::default();
+        Self {
+            device: device.clone(),
+            id,
+            used_bytes,
+            buffer,
+            padded,
+            last_batch,
+            bound,
+            shared,
+            spare_for,
+            _reservation,
+        }
     }
 
     /// Its buffer, for the application. Nothing else is using the array.
@@ -292,6 +317,15 @@ impl DeviceArray {
 }
 
 impl Context {
+    /// The size to allocate for `len` elements, and whether that has room for whole quads.
+    fn buffer_bytes(&self, element: &Type, len: usize) -> Result<(u64, bool)> {
+        let size = u128::from(self.array_bytes(element, len)?);
+        let padded_size = (element.device_size as u128 * shape::padded_len(len)).next_multiple_of(4);
+        let padded = padded_size <= self.max_binding_bytes().into();
+        // An empty cast of it may be bound as vectors, and needs room for one.
+        Ok((if padded { size.max(padded_size) } else { size }.max(16) as u64, padded))
+    }
+
     /// The least size of a buffer for `len` elements, if a shader can use one so large.
     fn array_bytes(&self, element: &Type, len: usize) -> Result<u64> {
         // A binding must have room for one element, even if the array has none.
@@ -309,6 +343,14 @@ impl Drop for DeviceArray {
         profile::dropped(self.id);
         let mut state = lock(&self.device.state);
         state.ledger.forget(self.id);
+        if let Some(element) = self.spare_for {
+            let (id, buffer, last_batch) = (self.id, self.buffer.clone(), *self.last_batch.get_mut());
+            if let Some(oldest) = state.spares.keep(Spare { id, buffer, element, last_batch }) {
+                state.bindings.forget(oldest.id);
+                state.dropped_bytes += oldest.buffer.size();
+            }
+            return;
+        }
         if self.is_shared() {
             state.shared.remove(&self.id);
         }

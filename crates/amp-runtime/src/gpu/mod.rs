@@ -13,6 +13,7 @@ mod readback;
 mod shape;
 mod sharing;
 mod sizer;
+mod spares;
 mod spirv;
 mod staging;
 mod timeline;
@@ -76,6 +77,7 @@ struct State {
     faults: wgpu::Buffer,
     ledger: Ledger,
     mover: mover::Mover,
+    spares: spares::Spares,
     /// Built at its first use.
     sizer: Option<sizer::Sizer>,
     /// The buffers that the application has too.

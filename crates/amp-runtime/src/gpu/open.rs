@@ -138,6 +138,7 @@ impl Device {
             faults: readback::fault_buffer(&context)?,
             ledger: Ledger::for_device(),
             mover: Default::default(),
+            spares: Default::default(),
             sizer: None,
             shared: Default::default(),
             dropped_bytes: 0,
