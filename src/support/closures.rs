@@ -6,7 +6,6 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 
 use amp_syntax::{Field, Function, Intrinsic, Kind, Type};
 
-use super::facts::references;
 use super::{Call, Found, Lambda, Lent, Reflect, Slot, any, bits, describe, slot};
 use crate::data::Data;
 
@@ -186,7 +185,7 @@ pub trait ClosureClone<A>: Clone {
 
     fn restrict_amp_clone(&self) -> Call<Self, impl Reflect> {
         describe(slot(), || {
-            let is_reference = references(type_name::<Self>()).depth > 0;
+            let is_reference = amp_syntax::Receiver::named(type_name::<Self>()).depth > 0;
             Function::Intrinsic(if is_reference { Intrinsic::CloneReference } else { Intrinsic::CloneClosure })
         })
     }

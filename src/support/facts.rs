@@ -38,23 +38,16 @@ impl<F: Fn() -> Function + Copy> Reflect for F {
 }
 
 pub fn written<SelfType: ?Sized, const N: usize>(definition: &'static Definition, facts: [Fact; N]) -> Function {
-    Function::Written { definition, facts: facts.into(), receiver: references(type_name::<SelfType>()) }
-}
-
-/// Counts the references that a type's name starts with. No bound could ask this of a generic type.
-pub fn references(mut name: &'static str) -> Receiver {
-    let mut found = Receiver::default();
-    while let Some(rest) = name.strip_prefix('&') {
-        let rest = if rest.starts_with('\'') { rest.split_once(' ').map_or(rest, |(_, after)| after) } else { rest };
-        found.mutable |= found.depth == 0 && rest.starts_with("mut ");
-        found.depth += 1;
-        name = rest.strip_prefix("mut ").unwrap_or(rest);
-    }
-    Receiver { target: name, ..found }
+    Function::Written { definition, facts: facts.into(), receiver: Receiver::named(type_name::<SelfType>()) }
 }
 
 pub fn type_of<T: ?Sized>(_: Slot<T>) -> Fact {
-    Fact::Type(references(type_name::<T>()))
+    Fact::Type(Receiver::named(type_name::<T>()))
+}
+
+/// For a slot whose first type is that of a receiver or of an indexed place.
+pub fn base_type<T: ?Sized, Other>(_: Slot<T, Other>) -> Fact {
+    type_of::<T>(super::slot())
 }
 
 pub fn number<T: Primitive<Itself: DeviceScalar>>(_: Slot<T>) -> Fact {

@@ -101,7 +101,7 @@ impl<L: ?Sized, R> BuiltIn<L, R> {
         L: Indexable,
         R: Position,
     {
-        Fact::Plain
+        super::base_type(self.0)
     }
 }
 

@@ -182,50 +182,6 @@ fn threads_that_leave_nested_blocks_by_different_ways_meet_again() {
 }
 
 #[restrict(amp)]
-struct Holder<'a, T> {
-    held: &'a mut T,
-}
-
-#[restrict(amp)]
-fn contents(slots: &mut TileStatic<[u32; 64]>) -> &mut [u32; 64] {
-    slots
-}
-
-#[restrict(amp)]
-fn count_and_wait(t: Thread, count: &mut Atomic<u32>) {
-    count.fetch_add(1);
-    t.barrier();
-}
-
-#[test]
-#[allow(clippy::unnecessary_literal_unwrap, reason = "the reference must pass through a variant")]
-fn a_handle_that_is_coerced_unseen_is_a_reference_too() {
-    macro_rules! held {
-        (|$slots:ident| { $($hold:tt)* } $place:expr) => {
-            run(amp!(|t| {
-                let $slots = &mut t.tile_static::<[u32; 64]>();
-                $($hold)*
-                t.barrier();
-                $place[t.local] = 1;
-            }))
-        };
-    }
-    // The compiler is the same on every accelerator.
-    Accelerator::cpu().install(|| {
-        let refused = [
-            held!(|s| { let it = Holder::<[u32; 64]> { held: s }; } it.held),
-            held!(|s| { let it: Option<&mut [u32; 64]> = Some(s); } it.unwrap()),
-            held!(|s| { let it: (u32, &mut [u32; 64]) = (0, s); } it.1),
-            held!(|s| { let it = contents(s); } it),
-            held!(|s| { let mut it = &mut [0; 64]; it[0] = 1; it = s; } it),
-            run(amp!(|t| count_and_wait(t, &mut t.tile_static()))),
-        ];
-        refused.into_iter().for_each(|outcome| assert_says(outcome, &["AMP0018"]));
-        held!(|s| { let it = Some(Holder { held: s }); } it.unwrap().held).unwrap();
-    });
-}
-
-#[restrict(amp)]
 struct Farewell(Thread);
 
 #[restrict(amp)]

@@ -24,6 +24,7 @@ mod fast_math;
 mod faults;
 mod floats;
 mod growth;
+mod handles;
 mod inheritance;
 mod integer_methods;
 mod integers;

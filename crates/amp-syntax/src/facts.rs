@@ -55,6 +55,21 @@ pub struct Receiver {
     pub target: &'static str,
 }
 
+impl Receiver {
+    /// Counts the references that a type's name starts with. No bound could ask this of a generic type.
+    pub fn named(mut name: &'static str) -> Self {
+        let mut found = Self::default();
+        while let Some(rest) = name.strip_prefix('&') {
+            let rest =
+                if rest.starts_with('\'') { rest.split_once(' ').map_or(rest, |(_, after)| after) } else { rest };
+            found.mutable |= found.depth == 0 && rest.starts_with("mut ");
+            found.depth += 1;
+            name = rest.strip_prefix("mut ").unwrap_or(rest);
+        }
+        Self { target: name, ..found }
+    }
+}
+
 /// A function or an `amp!` closure as written.
 #[derive(Debug)]
 pub struct Definition {

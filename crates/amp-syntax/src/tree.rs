@@ -48,7 +48,7 @@ pub enum Expr {
     Struct(FactId, &'static str, &'static [(&'static str, Expr)], Option<Child>),
     /// `base.field`.
     Field(Child, &'static str),
-    /// `base[index]`.
+    /// `base[index]`. The fact has the user's `Index`, or else the type of the base.
     Index(Child, Child, FactId, Line),
     /// `*reference`, and the type of the result.
     Deref(Child, FactId, Line),
@@ -72,8 +72,8 @@ pub enum Expr {
     Update(BinaryOp, Child, Child, FactId, Line),
     /// A call of a function. If the fact names no callee, the local holds a captured closure.
     Call(FactId, Option<Local>, List, Line),
-    /// `receiver.method(arguments)`.
-    MethodCall(FactId, Child, List, Line),
+    /// `receiver.method(arguments)`. The second fact has the receiver's type.
+    MethodCall(FactId, Child, FactId, List, Line),
     /// A call of a closure. If it could be moved, the fact says whether the call does that.
     CallValue(Child, List, Option<FactId>, Line),
     /// `drop(value)`.
@@ -198,8 +198,8 @@ pub enum Pattern {
     Range(Option<Bound>, Option<Bound>, bool),
     /// `a | b`.
     Or(&'static [Pattern]),
-    /// `pattern: Type`, where that type has a reference in it.
-    Typed(&'static Pattern, FactId),
+    /// `pattern: Type`. It has a fact if it is a name, and the type is spelt as a reference.
+    Typed(&'static Pattern, Option<FactId>),
 }
 
 /// A value in a pattern.

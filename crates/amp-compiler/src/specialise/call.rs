@@ -72,13 +72,13 @@ impl Specialiser {
     pub(super) fn method_call(
         &mut self,
         fact: FactId,
-        receiver: &'static Expr,
+        (receiver, ty): (&'static Expr, FactId),
         arguments: &'static [Expr],
         line: Line,
     ) -> Flow {
         let callee = self.callee_fact(fact)?;
         let wanted = self.receiver_of(callee);
-        let place = self.place_for(receiver, wanted.mutable)?;
+        let place = self.place_for(receiver, wanted.mutable).map(|place| self.confirm_by(place, ty))?;
         let receiver = match self.coerce_to(place, wanted, false)? {
             place if self.depth(&place) == wanted.depth => self.take(&place)?,
             place if wanted.mutable => self.writable(place)?.reference(),
@@ -144,6 +144,7 @@ impl Specialiser {
             if definition.transparent { self.frame.checks_overflow } else { definition.checks_overflow };
         self.stack.push(instance.clone());
         let (mut borrowed, waits) = (self.borrowed_memory(arguments.iter()), self.program.tiles.waits);
+        let (mut doubts, start) = (Vec::new(), (self.backdated.len(), self.program.module.values.len()));
         let frame = Frame::new(instance, locals, checks_overflow);
         let (caller, location) = (std::mem::replace(&mut self.frame, frame), self.location);
         let result = self.scoped(Holds::Variables, |this| {
@@ -153,15 +154,17 @@ impl Specialiser {
             }
             // A parameter's type may have dereferenced a handle.
             borrowed.extend(this.borrowed_memory(this.frame.locals.values()));
+            doubts = this.doubts_of_locals();
             let result = this.breakable(None, &body.value)?;
             body.output.into_iter().try_fold(result, |result, ty| this.as_type_in(result, ty))
         });
         (self.frame, self.location) = (caller, location);
         self.stack.pop();
+        self.block.push(crate::ir::Statement::Line(location));
         if self.program.tiles.waits != waits {
             self.program.tiles.lent_across.extend(borrowed.into_iter().map(|memory| (memory, location)));
+            self.hold_to_end(doubts, start);
         }
-        self.block.push(crate::ir::Statement::Line(location));
         result
     }
 

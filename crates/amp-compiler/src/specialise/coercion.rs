@@ -1,60 +1,167 @@
-//! Calls `deref` where rustc coerces a reference, in a tiled kernel.
+//! Tells, in a tiled kernel, a handle to tile memory from a reference that rustc has coerced it to.
 //!
-//! Elsewhere that can wait until the reference is used. Here it decides whether a handle to tile memory or a reference
-//! into it lives across a barrier.
+//! Only the handle may live across a barrier, and no syntax shows a coercion. So a reference to anything with a `Deref`
+//! is *in doubt* from the moment that it is an expression's value, until one of rustc's types shows it unchanged. If its
+//! `deref` is called while it is in doubt, that counts as done at that moment.
+//!
+//! A moment is an IR value that nothing reads. It passes through variables as the position of an element does, and
+//! `tiles/uniformity.rs` follows both.
 
-use amp_syntax::Fact;
-use amp_syntax::tree::FactId;
+use amp_syntax::tree::{BinaryOp, FactId};
+use amp_syntax::{Fact, Receiver, Scalar};
 
 use super::place::{Form, Place};
 use super::{Flow, Specialiser};
+use crate::ir::{Expr, Memory, Op, Statement, Value};
 
 impl Specialiser {
-    /// A value as the type with this name holds it, tuples and arrays of references included.
-    pub(super) fn as_type(&mut self, value: Place, name: &str) -> Flow {
-        let is_named = |form: &Form| form.user.as_ref().is_some_and(|user| name.contains(user.name));
-        self.coerce_references(value, name.contains("&mut "), &is_named)
+    fn may_be_coerced(&self, place: &Place) -> bool {
+        self.program.tile.is_some() && !self.all_forms_behind(place, &|form| !form.has_deref())
+    }
+
+    /// A value that has come to where rustc may coerce it.
+    pub(super) fn doubt(&mut self, mut value: Place) -> Place {
+        // The library coerces none of the user's types. `#[track_caller]` makes the user's code transparent too.
+        let definition = self.frame.instance.definition;
+        let is_library = definition.transparent && definition.module.starts_with("amp::");
+        if !is_library && self.may_be_coerced(&value) && self.depth(&value) > 0 {
+            self.change_doubt(&mut value, &|this, since| Some(this.moment(since.as_slice(), Vec::new())));
+        }
+        value
+    }
+
+    /// Ends the doubt about a place if `target`, rustc's name for what it leads to, is still ours.
+    pub(super) fn confirm(&mut self, mut place: Place, target: &str) -> Place {
+        let is_named = |form: &Form| form.user.as_ref().is_some_and(|user| user.name == target);
+        if self.may_be_coerced(&place) && self.all_forms_behind(&place, &is_named) {
+            self.change_doubt(&mut place, &|_, _| None);
+        }
+        place
+    }
+
+    /// As [`Self::confirm`], for the type in a fact.
+    pub(super) fn confirm_by(&mut self, place: Place, ty: FactId) -> Place {
+        if let Fact::Type(ty) = *self.fact(ty) { self.confirm(place, ty.target) } else { place }
+    }
+
+    /// The name of what a reference leads to, if that has a `Deref` and is beyond doubt.
+    pub(super) fn certain_target(&self, value: &Place) -> Option<&'static str> {
+        let Place::Reference(target) = value else { return None };
+        let Place::Record(form @ Form { doubted_since: None, .. }, _) = &**target else { return None };
+        form.user.as_ref().filter(|_| form.has_deref()).map(|user| user.name)
+    }
+
+    /// A value that is given this type. That leaves no doubt, if it is a reference.
+    pub(super) fn as_type(&mut self, value: Place, ty: Receiver) -> Flow {
+        if ty.depth > 0 && self.may_be_coerced(&value) { self.coerce_to(value, ty, false) } else { Ok(value) }
     }
 
     /// As [`Self::as_type`], for the type in a fact.
     pub(super) fn as_type_in(&mut self, value: Place, ty: FactId) -> Flow {
         let Fact::Type(ty) = *self.fact(ty) else { return self.unexpected("a type") };
-        self.as_type(value, &[if ty.mutable { "&mut " } else { "" }, ty.target].concat())
+        self.as_type(value, ty)
     }
 
-    /// A value that has one type with `other`. If either may lead to something with no `Deref`, both have been coerced.
-    pub(super) fn as_type_of(&mut self, value: Place, other: &Place) -> Flow {
-        let is_coerced = self.program.tile.is_some() && self.depth(&value) > 0 && self.may_lack_deref(other);
-        // Nothing here tells `&` from `&mut`. Only a `TileStatic` is known to give the same for both.
-        let is_users = |form: &Form| !form.user.as_ref().is_some_and(|user| user.module.starts_with("amp::"));
-        if is_coerced { self.coerce_references(value, false, &is_users) } else { Ok(value) }
+    /// What `deref` has returned, as if it had been called at an earlier moment.
+    pub(super) fn backdate(&mut self, mut reference: Place, since: Value) -> Place {
+        let memory = self.borrowed_memory([&reference].into_iter());
+        self.backdated.extend(memory.iter().map(|memory| (since, *memory)));
+        self.moment(&[since], memory);
+        self.change_doubt(&mut reference, &|_, _| Some(since));
+        reference
     }
 
-    fn may_lack_deref(&self, place: &Place) -> bool {
-        match place {
-            Place::Reference(target) => self.may_lack_deref(target),
-            Place::Slot(slot) => self.targets(*slot).any(|target| self.may_lack_deref(target)),
-            Place::Choice(_, alternatives) => alternatives.iter().any(|place| self.may_lack_deref(place)),
-            Place::Absent | Place::Late(..) => false,
-            _ => !place.form().is_some_and(Form::has_deref),
+    /// The moments since which the function's variables have held references in doubt.
+    pub(super) fn doubts_of_locals(&mut self) -> Vec<Value> {
+        let (mut moments, mut variables) = (Vec::new(), Vec::new());
+        for place in self.reachable(self.frame.locals.values()) {
+            match place {
+                Place::Record(form, _) => moments.extend(form.doubted_since),
+                Place::Slot(slot) => variables.extend(self.slots[*slot].doubted_since),
+                _ => {}
+            }
+        }
+        moments.extend(variables.into_iter().map(|variable| self.load_variable(variable)));
+        moments
+    }
+
+    /// A call holds its arguments to its end. Those in doubt may be behind each `deref` that it has backdated to before
+    /// its start, when there were this many of those and this many values.
+    pub(super) fn hold_to_end(&mut self, doubts: Vec<Value>, (backdated, values): (usize, usize)) {
+        let earlier = self.backdated[backdated..].iter().filter(|(since, _)| !self.is_moment_after(*since, values));
+        let memory: Vec<_> = earlier.map(|(_, memory)| *memory).collect();
+        for since in doubts {
+            self.moment(&[since], memory.clone());
         }
     }
 
-    fn coerce_references(&mut self, value: Place, is_mutable: bool, wanted: &dyn Fn(&Form) -> bool) -> Flow {
-        match &value {
-            _ if self.program.tile.is_none() => Ok(value),
-            Place::Reference(_) if !self.all_forms_behind(&value, &|form| !form.has_deref() || wanted(form)) => {
-                let depth = self.depth(&value);
-                let target = self.through_deref(value, is_mutable, wanted)?;
-                Ok((0..depth).fold(target, |place, _| place.reference()))
-            }
-            // A struct's fields were coerced when it was made.
-            Place::Record(form, _) if *form != Form::TUPLE => Ok(value),
-            Place::Record(..) | Place::Array(..) | Place::Each(_) => {
-                let parts = value.parts().iter().map(|part| self.coerce_references(part.clone(), is_mutable, wanted));
-                parts.collect::<Flow<_>>().map(|parts| value.with_parts(parts))
-            }
-            _ => Ok(value),
+    fn is_moment_after(&self, moment: Value, values: usize) -> bool {
+        match &self.program.module[moment].expr {
+            Expr::Op(_, operands) => moment.0 >= values && operands.iter().all(|it| self.is_moment_after(*it, values)),
+            expr => matches!(expr, Expr::Constant(_)),
         }
+    }
+
+    /// The earliest of now and up to two moments. If threads share the `memory`, no barrier may have come since then.
+    fn moment(&mut self, others: &[Value], memory: Vec<Memory>) -> Value {
+        let operands = [others.first(), others.get(1)].map(|since| self.moment_or_none(since.copied()));
+        let moment = self.emit(Expr::Op(Op::Binary(BinaryOp::BitOr), operands.into()), Scalar::Bool);
+        self.program.tiles.moments.insert(moment, memory);
+        moment
+    }
+
+    /// What a variable holds for a moment, or for no doubt.
+    fn moment_or_none(&mut self, since: Option<Value>) -> Value {
+        since.unwrap_or_else(|| self.integer(0, Scalar::Bool))
+    }
+
+    fn change_doubt(&mut self, place: &mut Place, change: &dyn Fn(&mut Self, Option<Value>) -> Option<Value>) {
+        place.for_each_referent(&mut |referent| match referent {
+            Place::Record(form, _) if form.has_deref() => form.doubted_since = change(self, form.doubted_since),
+            &mut Place::Slot(slot) => {
+                if let Some(variable) = self.slots[slot].doubted_since {
+                    let since = self.load_variable(variable);
+                    let since = change(self, Some(since));
+                    let since = self.moment_or_none(since);
+                    self.block.push(Statement::Store(variable.into(), since));
+                }
+                // These may lead to more slots.
+                let targets: Vec<_> = self.targets(slot).cloned().collect();
+                targets.into_iter().for_each(|mut target| self.change_doubt(&mut target, change));
+            }
+            _ => {}
+        });
+    }
+
+    /// Moves the doubt about a slot's next target to a variable of the slot's, so that it makes no new shape.
+    pub(super) fn store_doubt(&mut self, slot: usize, target: &mut Place) {
+        let mut since = None;
+        target.for_each_referent(&mut |referent| match referent {
+            Place::Record(form, _) if form.has_deref() && self.program.tile.is_some() => {
+                if self.slots[slot].doubted_since.is_none() {
+                    self.slots[slot].doubted_since = Some(self.variable(Scalar::Bool.into(), "doubt"));
+                }
+                since = match (since, form.doubted_since.take()) {
+                    (Some(one), Some(other)) if one != other => Some(self.moment(&[one, other], Vec::new())),
+                    (one, other) => one.or(other),
+                };
+            }
+            _ => {}
+        });
+        if let Some(variable) = self.slots[slot].doubted_since {
+            let since = self.moment_or_none(since);
+            self.block.push(Statement::Store(variable.into(), since));
+        }
+    }
+
+    /// Undoes [`Self::store_doubt`].
+    pub(super) fn load_doubt(&mut self, slot: usize, mut target: Place) -> Place {
+        let Some(variable) = self.slots[slot].doubted_since else { return target };
+        let since = self.load_variable(variable);
+        target.for_each_referent(&mut |referent| match referent {
+            Place::Record(form, _) if form.has_deref() => form.doubted_since = Some(since),
+            _ => {}
+        });
+        target
     }
 }

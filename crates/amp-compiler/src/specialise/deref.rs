@@ -40,12 +40,15 @@ impl Specialiser {
 
     /// The reference that a record's `deref` or `deref_mut` returns.
     fn call_deref(&mut self, place: &Place, is_mutable: bool) -> Flow {
+        let mut place = place.clone();
+        let since = if let Place::Record(form, _) = &mut place { form.doubted_since.take() } else { None };
         let (method, receiver) = match place.form().and_then(|form| form.user.as_ref()).map(|user| user.deref) {
-            Some([_, Some(unique)]) if is_mutable => (unique, self.writable(place.clone())?.reference()),
-            Some([Some(shared), _]) => (shared, self.borrow(place)?),
+            Some([_, Some(unique)]) if is_mutable => (unique, self.writable(place)?.reference()),
+            Some([Some(shared), _]) => (shared, self.borrow(&place)?),
             _ => return self.refuse_deref(),
         };
-        self.call(method.0, vec![receiver])
+        let reference = self.call(method.0, vec![receiver])?;
+        Ok(since.into_iter().fold(reference, |reference, since| self.backdate(reference, since)))
     }
 
     fn refuse_deref<T>(&self) -> Flow<T> {
@@ -79,14 +82,14 @@ impl Specialiser {
             None => true,
         };
         if ty.target.is_empty() || self.all_forms_behind(&place, &is_target) {
-            return Ok(place);
+            return Ok(self.confirm(place, ty.target));
         }
         let depth = self.depth(&place);
         let target = self.through_deref(place, is_mutable || ty.mutable, &is_target)?;
         if target.any_form(&|form| !is_target(form)) {
             return self.refuse_deref();
         }
-        Ok((0..depth).fold(target, |place, _| place.reference()))
+        Ok((0..depth).fold(self.confirm(target, ty.target), |place, _| place.reference()))
     }
 
     /// `base.name`.

@@ -1,7 +1,7 @@
 //! Expressions, evaluated in Rust's order.
 
 use amp_syntax::tree::{BinaryOp, Expr, FactId, Line, UnaryOp};
-use amp_syntax::{Fact, Scalar};
+use amp_syntax::{Fact, Receiver, Scalar};
 
 use super::place::{Form, Place};
 use super::scope::Holds;
@@ -10,6 +10,17 @@ use crate::ir::{self, Op, Value};
 
 impl Specialiser {
     pub(super) fn value(&mut self, expr: &'static Expr) -> Flow {
+        self.uncoerced(expr).map(|value| self.doubt(value))
+    }
+
+    /// The value after a `let` with no type. With none expected, not even a tuple's parts are coerced.
+    pub(super) fn inferred(&mut self, expr: &'static Expr) -> Flow {
+        let Expr::Tuple(parts) = *expr else { return self.uncoerced(expr) };
+        self.evaluate_after(Vec::new(), parts, Self::inferred).map(|parts| Place::Record(Form::TUPLE, parts))
+    }
+
+    /// The value of an expression that stands where rustc coerces nothing.
+    fn uncoerced(&mut self, expr: &'static Expr) -> Flow {
         match *expr {
             Expr::Constant(_)
             | Expr::Local(_)
@@ -40,7 +51,9 @@ impl Specialiser {
             Expr::Assign(target, value, line) => self.assignment(target, value, line),
             Expr::Update(op, target, value, fact, line) => self.update(op, target, value, fact, line),
             Expr::Call(fact, closure, arguments, line) => self.call_by_name(fact, closure, arguments, line),
-            Expr::MethodCall(fact, receiver, arguments, line) => self.method_call(fact, receiver, arguments, line),
+            Expr::MethodCall(fact, receiver, ty, arguments, line) => {
+                self.method_call(fact, (receiver, ty), arguments, line)
+            }
             Expr::CallValue(closure, arguments, fact, line) => {
                 let consumes = fact.is_some_and(|fact| self.answer(fact));
                 self.place(closure).and_then(|closure| self.call_closure(closure, consumes, arguments, line))
@@ -88,7 +101,7 @@ impl Specialiser {
                 self.at(line);
                 self.dereference(place, fact, is_mutable)
             }
-            _ => self.value(expr).and_then(|value| self.temporary(expr, value)),
+            _ => self.uncoerced(expr).and_then(|value| self.temporary(expr, value)),
         }
     }
 
@@ -102,6 +115,7 @@ impl Specialiser {
         let base = self.place_for(base, is_mutable)?;
         let base = self.peel(base, 0);
         let Fact::Index(shared, unique) = *self.fact(fact) else {
+            let base = self.confirm_by(base, fact);
             let base = self.through_deref(base, is_mutable, &|_| false)?;
             let index = self.value(index)?;
             self.at(line);
@@ -124,13 +138,22 @@ impl Specialiser {
     /// Evaluates more operands. A jump out of one drops those before it.
     pub(super) fn values_after(
         &mut self,
+        values: Vec<Place>,
+        exprs: impl IntoIterator<Item = &'static Expr>,
+    ) -> Flow<Vec<Place>> {
+        self.evaluate_after(values, exprs, Self::value)
+    }
+
+    fn evaluate_after(
+        &mut self,
         mut values: Vec<Place>,
         exprs: impl IntoIterator<Item = &'static Expr>,
+        evaluate: fn(&mut Self, &'static Expr) -> Flow,
     ) -> Flow<Vec<Place>> {
         self.scoped(Holds::Operands, |this| {
             values.iter().for_each(|value| this.hold(value));
             for expr in exprs {
-                values.push(this.value(expr).inspect(|value| this.hold(value))?);
+                values.push(evaluate(this, expr).inspect(|value| this.hold(value))?);
             }
             Ok(values)
         })
@@ -183,7 +206,7 @@ impl Specialiser {
         let mut values = self.values_after(Vec::new(), written.iter().map(|(_, value)| value))?;
         for ((field, _), value) in written.iter().zip(&mut values).filter(|_| is_tiled) {
             if let Some(ty) = shape.field_type(name, field) {
-                *value = self.as_type(value.clone(), ty)?;
+                *value = self.as_type(value.clone(), Receiver::named(ty))?;
             }
         }
         let rest = self.scoped(Holds::Operands, |this| {

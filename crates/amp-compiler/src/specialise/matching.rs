@@ -143,7 +143,8 @@ impl Specialiser {
             }
             Pattern::Slice(before, rest, after) => self.slice_parts(place, before, rest, after),
             Pattern::Deref(inner) => Ok(vec![(inner, self.peel(place.clone(), self.depth(&place).saturating_sub(1)))]),
-            Pattern::Typed(inner, fact) => Ok(vec![(inner, self.coerce(place, fact, false)?)]),
+            Pattern::Typed(inner, Some(fact)) => Ok(vec![(inner, self.coerce(place, fact, false)?)]),
+            Pattern::Typed(inner, None) => Ok(vec![(inner, self.doubt(place))]),
             _ => Ok(pattern.parts().into_iter().map(|part| (part, place.clone())).collect()),
         }
     }
@@ -210,7 +211,7 @@ impl Specialiser {
             Pattern::Or(_) if let Some(alternative) = picked(picks, pattern) => {
                 return self.collect_names((alternative, place), borrowed, picks, names);
             }
-            Pattern::Typed(&Pattern::Bind(local, ..), _) => {
+            Pattern::Typed(&Pattern::Bind(local, ..), Some(_)) => {
                 self.frame.typed.push(local);
                 borrowed
             }

@@ -73,7 +73,7 @@ impl Specialiser {
     }
 
     pub(super) fn load(&mut self, place: &Place) -> Flow {
-        place.map_leaves(&mut |leaf| match leaf {
+        let mut value = place.map_leaves(&mut |leaf| match leaf {
             Place::Variable(variable, indices) => {
                 let ty = self.program.module.variables[variable.0].ty.element(indices.len());
                 let pointer = Pointer { root: Root::Variable(*variable), indices: indices.clone() };
@@ -97,7 +97,12 @@ impl Specialiser {
                 self.load(&merged.ok_or(Stop::Diverged)?)
             }
             value => Ok(value.clone()),
-        })
+        })?;
+        // The doubt was about the reference that led here.
+        if let Place::Record(form, _) = &mut value {
+            form.doubted_since = None;
+        }
+        Ok(value)
     }
 
     /// Loads a scalar from behind any references.

@@ -95,15 +95,15 @@ struct Frame {
     extended: HashMap<*const tree::Expr, usize>,
     /// The references whose type was written, and so can't have been coerced unseen.
     typed: Vec<tree::Local>,
-    /// The written types of those that are yet to be given a value.
-    unset: HashMap<tree::Local, tree::FactId>,
+    /// What each reference leads to, if that has a `Deref` and its first value was beyond doubt.
+    handles: HashMap<tree::Local, &'static str>,
     checks_overflow: bool,
 }
 
 impl Frame {
     fn new(instance: Rc<Instance>, locals: HashMap<tree::Local, Place>, checks_overflow: bool) -> Self {
-        let (targets, scopes, extended, typed, unset) = Default::default();
-        Self { instance, locals, targets, scopes, extended, typed, unset, checks_overflow }
+        let (targets, scopes, extended, typed, handles) = Default::default();
+        Self { instance, locals, targets, scopes, extended, typed, handles, checks_overflow }
     }
 }
 
@@ -120,6 +120,8 @@ struct Specialiser {
     labels: usize,
     /// How many operations that need a tile have been compiled.
     tile_operations: usize,
+    /// Each `deref` that counts as called at an earlier moment, and the shared memory that it leads into.
+    backdated: Vec<(Value, ir::Memory)>,
     slots: Vec<reference::Slot>,
     lates: Vec<variant::Late>,
     fragments: Vec<words::Fragment>,
@@ -155,6 +157,7 @@ impl Specialiser {
             fast_math,
             labels: 0,
             tile_operations: 0,
+            backdated: Vec::new(),
             slots: Vec::new(),
             lates: Vec::new(),
             fragments: Vec::new(),

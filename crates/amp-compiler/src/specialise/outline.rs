@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use amp_syntax::Location;
 
-use super::place::{Form, Mention, Place};
+use super::place::{Form, Mention, Origin, Place};
 use super::{Flow, Instance, Specialiser};
 use crate::ir::{Expr, Function, Statement, Ty, Value, Variable};
 
@@ -36,6 +36,17 @@ pub(super) struct Outline {
 impl Specialiser {
     /// The call's result, or `None` if it has to be inlined.
     pub(super) fn call_outlined(&mut self, instance: &Rc<Instance>, arguments: &[Place]) -> Flow<Option<Place>> {
+        // The age of a reference is not followed into a call from a variable, nor out of one.
+        let has_age = |place: &&Place| match place {
+            Place::Record(form, _) => form.doubted_since.is_some(),
+            Place::Stored(Origin::Element { position, .. }, _) => {
+                matches!(self.program.module[*position].expr, Expr::Load(_))
+            }
+            _ => false,
+        };
+        if self.reachable(arguments.iter()).iter().any(has_age) {
+            return Ok(None);
+        }
         let (mut arguments, values) = self.shaped(&Place::Record(Form::TUPLE, arguments.to_vec())).take_values();
         let mut variables = Vec::new();
         if !number_variables(&mut arguments, &mut variables) {
@@ -71,6 +82,7 @@ impl Specialiser {
         let (body, result) = self.nested(|this| this.inline_function(instance.clone(), arguments.parts().to_vec()))?;
         // Only the kernel itself knows its tile, and is checked for uniformity.
         let result = result.filter(|_| self.tile_operations == tile_operations);
+        let result = result.filter(|result| self.borrowed_memory([result].into_iter()).is_empty());
         let Some((mut result, results)) = result.map(Place::take_values) else { return Ok(None) };
         // A result may name the caller's variables, but not the function's own.
         let mut named = variables.clone();

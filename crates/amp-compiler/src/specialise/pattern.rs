@@ -24,18 +24,13 @@ impl Specialiser {
                 self.frame.locals.remove(&local);
                 self.own_local(local);
             });
-            if let Pattern::Typed(&Pattern::Bind(local, ..), ty) = *pattern {
-                self.frame.unset.insert(local, ty);
-            }
             return Ok(Place::UNIT);
         };
         self.extend_temporaries(pattern, value);
-        let untyped = if let Pattern::Typed(inner, _) = pattern { inner } else { pattern };
-        let source = match untyped {
-            Pattern::Bind(_, Binding::Value | Binding::Mutable, _) => {
-                // The branches of an `if` may have been coerced to one type.
-                self.value(value).and_then(|value| self.as_type_of(value.clone(), &value))?
-            }
+        let source = match (pattern, value) {
+            (Pattern::Bind(_, Binding::Value | Binding::Mutable, _), _) => self.inferred(value)?,
+            (Pattern::Typed(Pattern::Bind(_, Binding::Value | Binding::Mutable, _), _), _) => self.value(value)?,
+            (Pattern::Tuple(..), Expr::Tuple(_)) => self.inferred(value).and_then(|it| self.temporary(value, it))?,
             _ => self.scrutinee(value, [pattern].into_iter())?,
         };
         self.bind(pattern, source).map(|()| Place::UNIT)
@@ -47,8 +42,6 @@ impl Specialiser {
         if let Expr::Local(local) = *target
             && !self.frame.locals.contains_key(&local)
         {
-            let ty = self.frame.unset.get(&local).copied();
-            let value = ty.into_iter().try_fold(value, |value, ty| self.as_type_in(value, ty))?;
             let place = self.in_variables(value, self.local_name(local))?;
             self.initialise_late(local, place);
             return Ok(Place::UNIT);
@@ -59,7 +52,10 @@ impl Specialiser {
         })?;
         let place = if matches!(target, Expr::Local(_)) { place } else { self.writable(place)? };
         self.at(line);
-        let value = self.as_type_of(value, &place)?;
+        let value = match target {
+            Expr::Local(local) if let Some(&name) = self.frame.handles.get(local) => self.confirm(value, name),
+            _ => value,
+        };
         self.check_refill(&place)?;
         self.drop_place(&place)?;
         self.store(&place, value).map(|()| Place::UNIT)
@@ -67,10 +63,6 @@ impl Specialiser {
 
     /// Binds a pattern that always matches.
     pub(super) fn bind(&mut self, pattern: &'static Pattern, place: Place) -> Flow<()> {
-        let place = match *pattern {
-            Pattern::Typed(_, ty) if self.depth(&place) == 0 => self.as_type_in(place, ty)?,
-            _ => place,
-        };
         let mut names = Vec::new();
         if pattern.any(&|part| matches!(part, Pattern::Or(_))) {
             names = self.select(pattern, &place, None).and_then(|it| self.selected_names(pattern, &place, &it))?;
@@ -86,6 +78,8 @@ impl Specialiser {
             if let Place::Value(value) = value {
                 self.program.module.values[value.0].name.get_or_insert(name);
             }
+            let handle = self.certain_target(&value).map(|target| (local, target));
+            self.frame.handles.extend(handle);
             let needs_drop = value.needs_drop();
             if needs_drop {
                 self.own_local(local);

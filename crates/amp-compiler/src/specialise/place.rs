@@ -63,6 +63,8 @@ pub(super) struct Form {
     pub drop: Option<FunctionId>,
     pub cloning: Cloning,
     pub user: Option<Rc<UserType>>,
+    /// Since when the reference that leads here may have been coerced. See `coercion.rs`.
+    pub doubted_since: Option<Value>,
 }
 
 /// What following a `Deref` needs to know of a type. See [`Shape`].
@@ -78,7 +80,15 @@ impl Form {
     pub const TUPLE: Self = Self::named(Vec::new());
 
     pub const fn named(names: Vec<&'static str>) -> Self {
-        Self { names, variants: &[], owns: false, drop: None, cloning: Cloning::Fieldwise, user: None }
+        Self {
+            names,
+            variants: &[],
+            owns: false,
+            drop: None,
+            cloning: Cloning::Fieldwise,
+            user: None,
+            doubted_since: None,
+        }
     }
 
     pub fn of(shape: Shape) -> Self {
@@ -86,7 +96,7 @@ impl Form {
         let deref = deref.map(|method| method.map(FunctionId));
         let user = (!name.is_empty()).then(|| Rc::new(UserType { name, module, private, deref }));
         let owns = needs_drop && !variants.is_empty();
-        Self { names: fields.to_vec(), variants, owns, drop: drop.map(FunctionId), cloning, user }
+        Self { names: fields.to_vec(), variants, owns, drop: drop.map(FunctionId), cloning, user, doubted_since: None }
     }
 
     pub fn has_deref(&self) -> bool {
@@ -264,6 +274,15 @@ impl Place {
         if self.is_leaf() { test(self) } else { self.parts().iter().any(|part| part.any_leaf(test)) }
     }
 
+    /// Visits what lies behind its references and choices. A slot is not followed.
+    pub fn for_each_referent(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        match self {
+            Self::Reference(target) => target.for_each_referent(visit),
+            Self::Choice(_, alternatives) => alternatives.iter_mut().for_each(|it| it.for_each_referent(visit)),
+            _ => visit(self),
+        }
+    }
+
     /// Visits every IR name, behind references too, in a fixed order.
     pub fn for_each_mention(&mut self, visit: &mut impl FnMut(Mention<'_>)) {
         match self {
@@ -287,7 +306,11 @@ impl Place {
                 [position, word, byte].into_iter().for_each(|value| visit(Mention::Value(value)));
             }
             Self::Stored(..) | Self::Buffer(..) | Self::Absent | Self::Text(_) => {}
-            Self::Record(_, parts) | Self::Closure(_, parts) | Self::Each(parts) => {
+            Self::Record(form, parts) => {
+                form.doubted_since.iter_mut().for_each(|moment| visit(Mention::Value(moment)));
+                parts.iter_mut().for_each(|part| part.for_each_mention(visit));
+            }
+            Self::Closure(_, parts) | Self::Each(parts) => {
                 parts.iter_mut().for_each(|part| part.for_each_mention(visit));
             }
             Self::Array(_, inner) | Self::Reference(inner) => inner.for_each_mention(visit),

@@ -6,9 +6,9 @@
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
-use super::place::{Form, Place};
+use super::place::{Form, Origin, Place};
 use super::{Flow, Specialiser, Stop};
-use crate::ir::{Expr, Statement, Value, Variable};
+use crate::ir::{Expr, Memory, Statement, Value, Variable};
 
 pub(super) struct Slot {
     selector: Variable,
@@ -16,12 +16,14 @@ pub(super) struct Slot {
     is_shared: bool,
     /// Each target without its values, and the variables that hold those.
     targets: Vec<(Place, Vec<Variable>)>,
+    /// Holds the current target's [`Form::doubted_since`].
+    pub doubted_since: Option<Variable>,
 }
 
 impl Specialiser {
     pub(super) fn new_slot(&mut self, name: &'static str, is_shared: bool) -> Place {
         let selector = self.variable(Scalar::U32.into(), name);
-        self.slots.push(Slot { selector, is_shared, targets: Vec::new() });
+        self.slots.push(Slot { selector, is_shared, targets: Vec::new(), doubted_since: None });
         Place::Slot(self.slots.len() - 1)
     }
 
@@ -37,7 +39,9 @@ impl Specialiser {
 
     pub(super) fn point_slot(&mut self, slot: usize, target: &Place) -> Flow<()> {
         self.for_each_alternative(target, &mut |this, target| {
-            let (shape, values) = target.clone().take_values();
+            let mut target = target.clone();
+            this.store_doubt(slot, &mut target);
+            let (shape, values) = target.take_values();
             let position = this.target_position(slot, shape, &values);
             if this.slots[slot].is_shared && (position > 0 || !values.is_empty()) {
                 return this.refuse_references_in_array();
@@ -56,9 +60,13 @@ impl Specialiser {
         let fits =
             |(known, variables): &(Place, Vec<Variable>)| *known == shape && variables.iter().zip(values).all(holds);
         self.slots[slot].targets.iter().position(fits).unwrap_or_else(|| {
-            let variables = values.iter().map(|value| self.variable(self.program.module[*value].ty.clone(), "at"));
-            let target = (shape, variables.collect());
-            self.slots[slot].targets.push(target);
+            // With variables of its own, a target that is not current would seem to be held across a barrier.
+            let in_tile = |it: &Place| matches!(it, Place::Stored(Origin::Element { buffer: Memory::Tile(_), .. }, _));
+            let alike = self.slots[slot].targets.iter().find(|(known, _)| in_tile(known) && in_tile(&shape));
+            let variables = alike.map(|(_, variables)| variables.clone()).unwrap_or_else(|| {
+                values.iter().map(|value| self.variable(self.program.module[*value].ty.clone(), "at")).collect()
+            });
+            self.slots[slot].targets.push((shape, variables));
             self.slots[slot].targets.len() - 1
         })
     }
@@ -70,13 +78,14 @@ impl Specialiser {
             let values: Vec<_> = variables.into_iter().map(|variable| self.load_variable(variable)).collect();
             alternatives.push(shape.with_values(&values));
         }
-        match alternatives.len() {
+        let target = match alternatives.len() {
             1 => alternatives.remove(0),
             _ => Place::Choice(self.load_variable(self.slots[slot].selector), alternatives),
-        }
+        };
+        self.load_doubt(slot, target)
     }
 
-    fn load_variable(&mut self, variable: Variable) -> Value {
+    pub(super) fn load_variable(&mut self, variable: Variable) -> Value {
         self.emit(Expr::Load(variable.into()), self.program.module.variables[variable.0].ty.clone())
     }
 
@@ -87,13 +96,22 @@ impl Specialiser {
         act: &mut dyn FnMut(&mut Self, &Place) -> Flow<()>,
     ) -> Flow<()> {
         let Place::Choice(selector, alternatives) = place else { return act(self, place) };
-        let mut continues = false;
+        let (mut continues, mut arms) = (false, Vec::new());
+        // An `else` shows that one of two buffers is always picked, so that the last trip's reference is not held.
+        let is_pair = self.program.tile.is_some() && alternatives.len() == 2 && !alternatives.contains(&Place::Absent);
         for (number, alternative) in alternatives.iter().enumerate().filter(|(_, place)| **place != Place::Absent) {
             let number = self.integer(number as i128, self.scalar_of(*selector));
             let chosen = self.raw(BinaryOp::Eq, *selector, number);
             let (block, end) = self.nested(|this| this.for_each_alternative(alternative, act))?;
-            self.block.push(Statement::If(chosen, block, Vec::new()));
             continues |= end.is_some();
+            if is_pair {
+                arms.push((chosen, block));
+            } else {
+                self.block.push(Statement::If(chosen, block, Vec::new()));
+            }
+        }
+        if let Ok([(chosen, then), (_, otherwise)]) = <[_; 2]>::try_from(arms) {
+            self.block.push(Statement::If(chosen, then, otherwise));
         }
         if continues { Ok(()) } else { Err(Stop::Diverged) }
     }

@@ -108,12 +108,22 @@ impl Specialiser {
 
     /// The shared memory that a call's arguments hold references into.
     pub(super) fn borrowed_memory<'a>(&'a self, arguments: impl Iterator<Item = &'a Place>) -> Vec<Memory> {
-        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(arguments.filter(|_| self.program.tile.is_some())));
+        let memory = |place: &Place| match place {
+            Place::Stored(Origin::Element { buffer, .. }, _) => Some(*buffer),
+            _ => None,
+        };
+        self.reachable(arguments).into_iter().filter_map(memory).collect()
+    }
+
+    /// In a tiled kernel, these places and all that they hold or lead to.
+    pub(super) fn reachable<'a>(&'a self, places: impl Iterator<Item = &'a Place>) -> Vec<&'a Place> {
+        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(places.filter(|_| self.program.tile.is_some())));
         while let Some(place) = pending.pop() {
+            found.push(place);
             match place {
-                Place::Stored(Origin::Element { buffer, .. }, _) => found.push(*buffer),
                 Place::Reference(inner) | Place::Slice(inner, ..) => pending.push(inner),
                 Place::Slot(slot) => pending.extend(self.targets(*slot)),
+                Place::Late(late, _) => pending.extend(&self.lates[*late].place),
                 Place::Choice(_, alternatives) => pending.extend(alternatives),
                 _ => pending.extend(place.parts()),
             }

@@ -16,7 +16,7 @@ pub(super) struct Late {
     name: &'static str,
     /// The lengths of the arrays around it, outermost first.
     lengths: Vec<usize>,
-    place: Option<Place>,
+    pub place: Option<Place>,
 }
 
 impl Specialiser {

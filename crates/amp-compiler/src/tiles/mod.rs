@@ -3,12 +3,12 @@
 mod uniformity;
 mod zeroing;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use amp_syntax::Location;
 
 pub(crate) use self::zeroing::skip_needless as skip_needless_zeroing;
-use crate::ir::{Label, Memory, Statement, Together, walk};
+use crate::ir::{Label, Memory, Statement, Together, Value, walk};
 use crate::{Buffer, CompileError, Program};
 
 /// Far more than any device has. It keeps sizes within a word.
@@ -23,6 +23,8 @@ pub(crate) struct Tiles {
     pub lent_across: Vec<(Memory, Location)>,
     /// Memory that a `&mut` is taken into.
     pub lent_mutably: HashSet<Memory>,
+    /// The values that stand for a moment, each with the memory that a reference may have led into since then.
+    pub moments: HashMap<Value, Vec<Memory>>,
     pub has_barriers: bool,
     /// The checks that all the threads of a tile pass or fail as one.
     pub uniform_checks: HashSet<usize>,

@@ -162,6 +162,18 @@ fn held_across(program: &Program, memory: Memory, location: Location) -> Compile
     CompileError { location, message }
 }
 
+fn coerced_across(program: &Program, memory: Memory, location: Location) -> CompileError {
+    let what = match memory {
+        Memory::Array(_) => format!("`{}`", program[memory].name),
+        Memory::Tile(_) => "tile memory".into(),
+    };
+    let message = format!(
+        "AMP0018: this may be a reference into {what} that lives across a barrier, if rustc has coerced a handle to it; \
+         keep the handle in a variable or a parameter whose type is written out, as in `s: &mut TileStatic<[f32; 256]>`"
+    );
+    CompileError { location, message }
+}
+
 type Outcome = Result<(), CompileError>;
 
 impl Follower<'_> {
@@ -212,6 +224,9 @@ impl Follower<'_> {
         let operands = self.of_all(&statement.operands(module));
         match statement {
             Statement::Line(line) => self.line = *line,
+            Statement::Let(value) if let Some(memory) = self.program.tiles.moments.get(value) => {
+                self.moment(*value, &statement.operands(module), memory)?;
+            }
             Statement::Let(value) => self.define(*value, operands),
             Statement::Store(pointer, value) => self.store(pointer, operands, self.is_stale(*value)),
             Statement::Atomic { op: AtomicOp::Load, pointer, result, .. } => self.load(pointer, *result, operands),
@@ -264,6 +279,18 @@ impl Follower<'_> {
         self.positions.get(&value).map(|era| *era < self.state.era)
     }
 
+    /// A moment is followed as a position is. It is as old as the oldest of its operands.
+    fn moment(&mut self, moment: Value, operands: &[Value], memory: &[Memory]) -> Outcome {
+        let era = operands.iter().filter_map(|it| self.positions.get(it).copied()).fold(self.state.era, usize::min);
+        self.positions.insert(moment, era);
+        // A reference to atomics may have been a `&mut`.
+        let is_shared = |memory: &&Memory| self.stored.contains(memory) || self.program[**memory].is_atomic();
+        match memory.iter().find(is_shared) {
+            Some(memory) if era < self.state.era => Err(coerced_across(self.program, *memory, self.line)),
+            _ => Ok(()),
+        }
+    }
+
     fn define(&mut self, value: Value, operands: Spread) {
         match &self.program.module[value].expr {
             Expr::Load(pointer) => return self.load(pointer, value, operands),
@@ -297,7 +324,10 @@ impl Follower<'_> {
             Root::Variable(variable) => {
                 let rest = self.state.variables.get(&variable).copied().filter(|_| !pointer.indices.is_empty());
                 self.state.variables.insert(variable, operands.max(self.control().0).max(rest.unwrap_or_default()));
-                self.state.positions.extend(is_stale.map(|is_stale| (variable, is_stale)));
+                match is_stale {
+                    Some(is_stale) => self.state.positions.insert(variable, is_stale),
+                    None => self.state.positions.remove(&variable),
+                };
             }
             Root::Buffer(Memory::Tile(memory)) => self.write(memory),
             _ => {}

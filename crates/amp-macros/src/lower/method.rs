@@ -20,6 +20,8 @@ pub(super) struct RivalCheck {
     method: Ident,
     /// Holds how the method takes its receiver.
     slot: Ident,
+    /// The fact with the receiver's type.
+    ty: u32,
 }
 
 impl Lowering<'_> {
@@ -36,11 +38,14 @@ impl Lowering<'_> {
         // A variable's methods are the same wherever it is used.
         let variable = self.analysis.name(amp_check::spelling::bare(&call.receiver)).map(|it| it.variable);
         let is_known = |known: &RivalCheck| variable.is_some() && known.variable == variable && known.method == *method;
-        let noting = (!self.rivals.iter().any(is_known)).then(|| {
-            let slot = self.spare_slot(Extent::of(method));
-            self.rivals.push(RivalCheck { variable, method: method.clone(), slot: slot.clone() });
-            quote!(.noting(#slot, #place))
-        });
+        let (ty, noting) = match self.rivals.iter().find(|known| is_known(known)) {
+            Some(known) => (known.ty, None),
+            None => {
+                let (ty, slot) = self.simple_fact(Extent::of(method), "base_type");
+                self.rivals.push(RivalCheck { variable, method: method.clone(), slot: slot.clone(), ty });
+                (ty, Some(quote!(.noting(#slot, #place))))
+            }
+        };
         self.methods.insert(name, method.clone());
         let (fact, slot) = self.method_fact(Extent::of(method), None);
         let (marker, sibling, line) = (tokens::marker_name(method), sibling_name(method), line(method.span()));
@@ -50,7 +55,7 @@ impl Lowering<'_> {
         let found = quote_spanned!(span=> (*#checked).#sibling #turbofish);
         let sibling = quote_spanned!(extent.last=> #found(#(#twins),*));
         Lowered {
-            tree: quote!(E::MethodCall(#fact, &#tree, &[#(#trees),*], #line)),
+            tree: quote!(E::MethodCall(#fact, &#tree, #ty, &[#(#trees),*], #line)),
             twin: extent.call("call", quote!(#slot, #sibling)),
         }
     }

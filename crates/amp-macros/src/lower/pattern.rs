@@ -24,11 +24,10 @@ pub(super) fn confirmed(pattern: &Pat) -> Pat {
     pattern
 }
 
-/// Whether a type is spelt as a reference, or as a tuple or an array that has one.
-fn has_reference(ty: &Type) -> bool {
+/// Whether a type is spelt as a reference.
+fn is_reference(ty: &Type) -> bool {
     match ty {
-        Type::Tuple(tuple) => tuple.elems.iter().any(has_reference),
-        Type::Array(syn::TypeArray { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) => has_reference(elem),
+        Type::Group(group) => is_reference(&group.elem),
         _ => matches!(ty, Type::Reference(_)),
     }
 }
@@ -74,19 +73,19 @@ impl Lowering<'_> {
     /// `pattern: ty`. A reference to a struct may have been coerced to that type.
     pub fn typed_pattern(&mut self, pattern: &Pat, ty: &Type) -> Lowered {
         let Lowered { tree, twin } = self.pattern(pattern);
-        match pattern {
-            Pat::Ident(syn::PatIdent { by_ref: None, ident, .. }) if has_reference(ty) => {
-                let (fact, slot) = self.simple_fact(Extent::of(ty), "type_of");
-                Lowered { tree: quote!(P::Typed(&#tree, #fact)), twin: quote!(__amp::at(#slot, &#ident); #twin) }
-            }
-            _ => Lowered { tree, twin },
-        }
+        let name = match pattern {
+            Pat::Ident(syn::PatIdent { by_ref: None, ident, .. }) if is_reference(ty) => Some(ident),
+            _ => None,
+        };
+        let (fact, slot) = name.map(|_| self.simple_fact(Extent::of(ty), "type_of")).unzip();
+        let (fact, slot) = (optional(fact.map(|fact| quote!(#fact))), slot.iter());
+        Lowered { tree: quote!(P::Typed(&#tree, #fact)), twin: quote!(#(__amp::at(#slot, &#name);)* #twin) }
     }
 
     /// The fact about a body's result, if that may be coerced, and the statement that fills its slot.
     pub fn output(&mut self, output: &syn::ReturnType) -> (TokenStream, TokenStream) {
         match output {
-            syn::ReturnType::Type(_, ty) if has_reference(ty) && !is_opaque(ty) => {
+            syn::ReturnType::Type(_, ty) if is_reference(ty) && !is_opaque(ty) => {
                 let (fact, slot) = self.simple_fact(Extent::of(ty), "type_of");
                 (optional(Some(quote!(#fact))), quote!(if false { return __amp::conjure(#slot); }))
             }

@@ -106,7 +106,7 @@ impl Finder<'_> {
             Expr::ConstantOrCapture(fact, _) if !matches!(self.specialiser.fact(fact), Fact::Plain) => None,
             Expr::Local(local) | Expr::ConstantOrCapture(_, local) => self.root(local),
             Expr::Field(base, name) => self.cursor(base).map(|base| self.step(base, Some(name))),
-            Expr::Index(base, _, fact, _) if matches!(self.specialiser.fact(fact), Fact::Plain) => {
+            Expr::Index(base, _, fact, _) if !matches!(self.specialiser.fact(fact), Fact::Index(..)) => {
                 self.cursor(base).map(|base| self.step(base, None))
             }
             Expr::Index(base, ..) | Expr::Deref(base, ..) => self.cursor(base).map(|base| self.behind(base)),
@@ -199,7 +199,7 @@ impl Finder<'_> {
                 closure.and_then(|local| self.root(local)).into_iter().for_each(|it| self.record(it, Access::Read));
                 self.values(arguments)
             }
-            Expr::MethodCall(fact, receiver, arguments, _) => {
+            Expr::MethodCall(fact, receiver, _, arguments, _) => {
                 self.with_cursor(receiver, |this, receiver| this.receiver(receiver, fact))?;
                 self.values(arguments)
             }
