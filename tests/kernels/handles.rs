@@ -9,6 +9,7 @@ use crate::harness::on_each;
 
 type Thread = TiledIndex<Tile1<64>>;
 type Slots = [u32; 64];
+type Shared<'a> = &'a Slots;
 type Borrowed<'a> = &'a mut Slots;
 
 fn run(kernel: impl amp::Kernel<Thread>) -> amp::Result<()> {
@@ -90,6 +91,7 @@ fn contents(slots: &mut TileStatic<Slots>) -> &mut Slots {
 }
 
 #[restrict(amp)]
+#[track_caller]
 fn aliased_contents(slots: &mut TileStatic<Slots>) -> Borrowed<'_> {
     slots
 }
@@ -142,6 +144,7 @@ fn a_coerced_reference_is_refused_however_it_is_used() {
         { let it: Borrowed<'_> = s; for _ in 0..2 { it[t.local] += 1; t.barrier(); } }
         { let it: Borrowed<'_> = s; let mut set = || it[t.local] = 1; t.barrier(); set(); }
         { let mut own = s; let it: Borrowed<'_> = &mut own; t.barrier(); it[t.local] = 1; }
+        { s[t.local] = 1; let mut own = &*s; let it: Shared<'_> = &mut own; t.barrier(); assert!(own.len() as u32 > it[0]); }
         { let mut owner = Owner { handle: s }; let it: Borrowed<'_> = &mut owner; t.barrier(); it[t.local] = 1; }
     }
     refused! { |t, s: Totals|
@@ -234,6 +237,7 @@ fn a_handle_is_passed_around_freely() {
         { let it: &TileStatic<Slots> = if t.tile == 0 { &a } else { &b }; t.barrier(); sum(it) } => 64;
         { let mut it = &a; if t.tile == 0 { it = &b; } t.barrier(); sum(it) } => 128;
         { let mut n = 0; for k in 0..3 { n += sum(if k == t.tile { &a } else { &b }); t.barrier(); } n } => 320;
+        { let n = t.tile_static::<Atomic<u32>>(); let it: Option<&Atomic<u32>> = Some(&n); it.unwrap().fetch_add(1); t.barrier(); it.unwrap().load() } => 64;
         { let first = { let it: Borrowed<'_> = &mut a; it[0] }; t.barrier(); first + sum(&a) } => 65;
         {
             let (mut from, mut to) = (&mut a, &mut b);

@@ -25,7 +25,7 @@ impl Specialiser {
         let definition = self.frame.instance.definition;
         let is_library = definition.transparent && definition.module.starts_with("amp::");
         if !is_library && self.may_be_coerced(&value) && self.depth(&value) > 0 {
-            self.change_doubt(&mut value, &|this, since| Some(this.moment(since.as_slice(), Vec::new())));
+            self.doubt_from(&mut value, None);
         }
         value
     }
@@ -34,7 +34,7 @@ impl Specialiser {
     pub(super) fn confirm(&mut self, mut place: Place, target: &str) -> Place {
         let is_named = |form: &Form| form.user.as_ref().is_some_and(|user| user.name == target);
         if self.may_be_coerced(&place) && self.all_forms_behind(&place, &is_named) {
-            self.change_doubt(&mut place, &|_, _| None);
+            self.end_doubt(&mut place);
         }
         place
     }
@@ -67,7 +67,7 @@ impl Specialiser {
         let memory = self.borrowed_memory([&reference].into_iter());
         self.backdated.extend(memory.iter().map(|memory| (since, *memory)));
         self.moment(&[since], memory);
-        self.change_doubt(&mut reference, &|_, _| Some(since));
+        self.doubt_from(&mut reference, Some(since));
         reference
     }
 
@@ -77,7 +77,10 @@ impl Specialiser {
         for place in self.reachable(self.frame.locals.values()) {
             match place {
                 Place::Record(form, _) => moments.extend(form.doubted_since),
-                Place::Slot(slot) => variables.extend(self.slots[*slot].doubted_since),
+                Place::Slot(slot, since) => {
+                    moments.extend(*since);
+                    variables.extend(self.slots[*slot].doubted_since);
+                }
                 _ => {}
             }
         }
@@ -115,22 +118,37 @@ impl Specialiser {
         since.unwrap_or_else(|| self.integer(0, Scalar::Bool))
     }
 
-    fn change_doubt(&mut self, place: &mut Place, change: &dyn Fn(&mut Self, Option<Value>) -> Option<Value>) {
+    /// Puts a place in doubt from now, or from an earlier moment.
+    pub(super) fn doubt_from(&mut self, place: &mut Place, earlier: Option<Value>) {
+        place.for_each_referent(&mut |referent| {
+            let since = match referent {
+                Place::Record(form, _) if form.has_deref() => &mut form.doubted_since,
+                Place::Slot(_, since) => since,
+                _ => return,
+            };
+            *since = Some(self.moment(&Vec::from_iter(earlier.into_iter().chain(*since)), Vec::new()));
+        });
+    }
+
+    fn end_doubt(&mut self, place: &mut Place) {
         place.for_each_referent(&mut |referent| match referent {
-            Place::Record(form, _) if form.has_deref() => form.doubted_since = change(self, form.doubted_since),
-            &mut Place::Slot(slot) => {
-                if let Some(variable) = self.slots[slot].doubted_since {
-                    let since = self.load_variable(variable);
-                    let since = change(self, Some(since));
-                    let since = self.moment_or_none(since);
-                    self.block.push(Statement::Store(variable.into(), since));
-                }
+            Place::Record(form, _) => form.doubted_since = None,
+            Place::Slot(slot, since) => {
+                *since = None;
+                self.store_moment(*slot, None);
                 // These may lead to more slots.
-                let targets: Vec<_> = self.targets(slot).cloned().collect();
-                targets.into_iter().for_each(|mut target| self.change_doubt(&mut target, change));
+                let targets: Vec<_> = self.targets(*slot).cloned().collect();
+                targets.into_iter().for_each(|mut target| self.end_doubt(&mut target));
             }
             _ => {}
         });
+    }
+
+    fn store_moment(&mut self, slot: usize, since: Option<Value>) {
+        if let Some(variable) = self.slots[slot].doubted_since {
+            let since = self.moment_or_none(since);
+            self.block.push(Statement::Store(variable.into(), since));
+        }
     }
 
     /// Moves the doubt about a slot's next target to a variable of the slot's, so that it makes no new shape.
@@ -148,10 +166,7 @@ impl Specialiser {
             }
             _ => {}
         });
-        if let Some(variable) = self.slots[slot].doubted_since {
-            let since = self.moment_or_none(since);
-            self.block.push(Statement::Store(variable.into(), since));
-        }
+        self.store_moment(slot, since);
     }
 
     /// Undoes [`Self::store_doubt`].

@@ -20,7 +20,7 @@ impl Specialiser {
     pub(super) fn form_behind(&self, place: &Place) -> Option<Form> {
         match place.any_alternative() {
             Place::Reference(target) => self.form_behind(target),
-            Place::Slot(slot) => self.form_behind(self.any_target(*slot)?),
+            Place::Slot(slot, _) => self.form_behind(self.any_target(*slot)?),
             place => place.form().cloned(),
         }
     }

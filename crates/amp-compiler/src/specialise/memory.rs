@@ -80,7 +80,7 @@ impl Specialiser {
                 Ok(Place::Value(self.emit(Expr::Load(pointer), ty)))
             }
             Place::Stored(origin, ty) => self.load_stored(*origin, ty.0),
-            Place::Slot(slot) => Ok(self.slot_target(*slot).reference()),
+            Place::Slot(slot, since) => Ok(self.slot_target(*slot, *since).reference()),
             Place::Late(late, indices) => {
                 self.late_place(*late, indices).map_or(Ok(Place::Absent), |it| self.load(&it))
             }
@@ -149,7 +149,7 @@ impl Specialiser {
                     .into_iter()
                     .try_for_each(|(place, part)| self.load(&part).and_then(|it| self.store_part(&place, it)))
             }
-            (Place::Slot(slot), Place::Reference(target)) => self.point_slot(*slot, &target),
+            (Place::Slot(slot, _), Place::Reference(target)) => self.point_slot(*slot, &target),
             (Place::Choice(..), value) => {
                 self.for_each_alternative(place, &mut |this, alternative| this.store(alternative, value.clone()))
             }

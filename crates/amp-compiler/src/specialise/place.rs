@@ -28,8 +28,8 @@ pub(super) enum Place {
     /// The storage of an array or a view, and its element.
     Buffer(Home, TypeId),
     Reference(Box<Place>),
-    /// A variable that holds a reference: one of the specialiser's slots.
-    Slot(usize),
+    /// A variable that holds a reference: one of the specialiser's slots. The moment is as [`Form::doubted_since`].
+    Slot(usize, Option<Value>),
     /// The target of a reference chosen at run time: the alternative with this number.
     Choice(Value, Vec<Place>),
     /// Part of a fixed array: where it starts, and its length.
@@ -314,7 +314,10 @@ impl Place {
                 parts.iter_mut().for_each(|part| part.for_each_mention(visit));
             }
             Self::Array(_, inner) | Self::Reference(inner) => inner.for_each_mention(visit),
-            Self::Slot(_) => visit(Mention::Slot),
+            Self::Slot(_, since) => {
+                since.iter_mut().for_each(|moment| visit(Mention::Value(moment)));
+                visit(Mention::Slot);
+            }
             Self::Choice(selector, alternatives) => {
                 visit(Mention::Value(selector));
                 alternatives.iter_mut().for_each(|alternative| alternative.for_each_mention(visit));

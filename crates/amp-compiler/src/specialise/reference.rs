@@ -24,7 +24,7 @@ impl Specialiser {
     pub(super) fn new_slot(&mut self, name: &'static str, is_shared: bool) -> Place {
         let selector = self.variable(Scalar::U32.into(), name);
         self.slots.push(Slot { selector, is_shared, targets: Vec::new(), doubted_since: None });
-        Place::Slot(self.slots.len() - 1)
+        Place::Slot(self.slots.len() - 1, None)
     }
 
     /// How many targets the first `slots` slots have between them.
@@ -72,7 +72,7 @@ impl Specialiser {
     }
 
     /// The place that a slot names now.
-    pub(super) fn slot_target(&mut self, slot: usize) -> Place {
+    pub(super) fn slot_target(&mut self, slot: usize, doubted_since: Option<Value>) -> Place {
         let mut alternatives = Vec::new();
         for (shape, variables) in self.slots[slot].targets.clone() {
             let values: Vec<_> = variables.into_iter().map(|variable| self.load_variable(variable)).collect();
@@ -82,7 +82,11 @@ impl Specialiser {
             1 => alternatives.remove(0),
             _ => Place::Choice(self.load_variable(self.slots[slot].selector), alternatives),
         };
-        self.load_doubt(slot, target)
+        let mut target = self.load_doubt(slot, target);
+        if doubted_since.is_some() {
+            self.doubt_from(&mut target, doubted_since);
+        }
+        target
     }
 
     pub(super) fn load_variable(&mut self, variable: Variable) -> Value {
@@ -126,7 +130,7 @@ impl Specialiser {
         match place {
             Place::Record(form, _) => test(form),
             Place::Reference(target) => self.all_forms_behind(target, test),
-            Place::Slot(slot) => self.slots[*slot].targets.iter().all(|(to, _)| self.all_forms_behind(to, test)),
+            Place::Slot(slot, _) => self.slots[*slot].targets.iter().all(|(to, _)| self.all_forms_behind(to, test)),
             Place::Choice(_, alternatives) => alternatives.iter().all(|place| self.all_forms_behind(place, test)),
             _ => true,
         }
@@ -139,7 +143,9 @@ impl Specialiser {
     pub(super) fn depth(&self, place: &Place) -> usize {
         match place {
             Place::Reference(target) => 1 + self.depth(target),
-            Place::Slot(slot) => 1 + self.slots[*slot].targets.iter().map(|(to, _)| self.depth(to)).max().unwrap_or(0),
+            Place::Slot(slot, _) => {
+                1 + self.slots[*slot].targets.iter().map(|(to, _)| self.depth(to)).max().unwrap_or(0)
+            }
             Place::Choice(_, alternatives) => alternatives.iter().map(|place| self.depth(place)).max().unwrap_or(0),
             _ => 0,
         }
@@ -152,8 +158,8 @@ impl Specialiser {
         }
         match place {
             Place::Reference(target) => self.peel(*target, depth),
-            Place::Slot(slot) => {
-                let target = self.slot_target(slot);
+            Place::Slot(slot, since) => {
+                let target = self.slot_target(slot, since);
                 self.peel(target, depth)
             }
             Place::Choice(selector, alternatives) => {
@@ -166,7 +172,7 @@ impl Specialiser {
     /// `&place`. References inside it are read now: a reborrow may outlive a change to them.
     pub(super) fn borrow(&mut self, place: &Place) -> Flow {
         let frozen = place.map_leaves(&mut |leaf| match leaf {
-            Place::Slot(_) => self.load(leaf),
+            Place::Slot(..) => self.load(leaf),
             Place::Choice(..) if self.depth(leaf) > 0 => self.load(leaf),
             Place::Late(late, indices) if let Some(shaped) = self.late_place(*late, indices) => {
                 self.borrow(&shaped).map(|reference| self.target_of(reference))

@@ -122,7 +122,7 @@ impl Specialiser {
             found.push(place);
             match place {
                 Place::Reference(inner) | Place::Slice(inner, ..) => pending.push(inner),
-                Place::Slot(slot) => pending.extend(self.targets(*slot)),
+                Place::Slot(slot, _) => pending.extend(self.targets(*slot)),
                 Place::Late(late, _) => pending.extend(&self.lates[*late].place),
                 Place::Choice(_, alternatives) => pending.extend(alternatives),
                 _ => pending.extend(place.parts()),
