@@ -249,7 +249,7 @@ impl<T, const N: usize> Array<T, N> {
             // A device's array counts as empty here, so that refusing it adds no branch to the kernel's loop.
             let len = if axis == 0 && on_device { 0 } else { self.extent[axis] };
             if index[axis] >= len {
-                refuse_index(on_device, len, index[axis]);
+                refuse_index::<N>(on_device, len, index[axis], axis);
             }
             position = position.wrapping_mul(self.extent[axis]).wrapping_add(index[axis]);
         }
@@ -262,12 +262,12 @@ impl<T, const N: usize> Array<T, N> {
 #[cold]
 #[inline(never)]
 #[track_caller]
-fn refuse_index(on_device: bool, len: usize, index: usize) -> ! {
+fn refuse_index<const N: usize>(on_device: bool, len: usize, index: usize, axis: usize) -> ! {
     assert!(
         !on_device,
         "host code called an amp closure that indexes an array on a GPU; launch it with `parallel_for_each`"
     );
-    panic!("index out of bounds: the len is {len} but the index is {index}")
+    crate::view::window::refuse_index::<N>(len, index, axis)
 }
 
 impl<T, I: Within<Extent<N>>, const N: usize> Index<I> for Array<T, N> {

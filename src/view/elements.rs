@@ -11,8 +11,8 @@ use crate::extent::{Extent, Within};
 impl<const N: usize> Layout<N> {
     /// [`Self::position`], with each axis checked.
     pub(super) fn checked_position(&self, index: [usize; N]) -> Result<usize> {
-        match index.into_iter().zip(self.extent).find(|(index, len)| index >= len) {
-            Some((index, len)) => Err(Misfit::Index { len, index }.into()),
+        match (0..N).find(|axis| index[*axis] >= self.extent[*axis]) {
+            Some(axis) => Err(Misfit::Index { len: self.extent[axis], index: index[axis], axis, rank: N }.into()),
             None => Ok(self.position(index)),
         }
     }

@@ -93,7 +93,7 @@ everywhere! {
         #[track_caller]
         pub(crate) fn row<const M: usize>(&self, row: usize) -> Layout<M> {
             let len = self.extent[0];
-            assert!(row < len, "index out of bounds: the len is {len} but the index is {row}");
+            assert!(row < len, "index out of bounds: the len is {len} but the index is {row} on axis 0");
             Layout {
                 base: self.position(array::from_fn(|axis| if axis == 0 { row } else { 0 })),
                 extent: array::from_fn(|axis| self.extent[axis + 1]),

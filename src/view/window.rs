@@ -4,7 +4,7 @@
 //! kernel's fault never reaches the elements.
 
 use amp_macros::library;
-use amp_runtime::Storage;
+use amp_runtime::{Misfit, Storage};
 use amp_syntax::{Field, Kind, Type};
 
 use crate::data::Data;
@@ -45,7 +45,7 @@ impl<T, const N: usize> Window<T, N> {
             // A device's memory counts as empty here. Only a read whose result is unused can meet it.
             let len = if axis == 0 && self.data.is_null() { 0 } else { self.layout.extent[axis] };
             if index[axis] >= len {
-                refuse_index(len, index[axis]);
+                refuse_index::<N>(len, index[axis], axis);
             }
             position = position.wrapping_mul(self.layout.sides[axis]).wrapping_add(index[axis]);
         }
@@ -56,8 +56,8 @@ impl<T, const N: usize> Window<T, N> {
 #[cold]
 #[inline(never)]
 #[track_caller]
-fn refuse_index(len: usize, index: usize) -> ! {
-    panic!("index out of bounds: the len is {len} but the index is {index}")
+pub(crate) fn refuse_index<const N: usize>(len: usize, index: usize, axis: usize) -> ! {
+    panic!("{}", Misfit::Index { len, index, axis, rank: N })
 }
 
 // SAFETY: the offsets are rustc's, and a window never changes while a closure holds it.

@@ -16,7 +16,7 @@ fn everyday_operations() {
         a.copy_from_slice(&out)?;
         assert_eq!(a.to_vec()?, copy.to_vec()?);
         assert_says(a.copy_from_slice(&out[1..]), &["5", "6"]);
-        assert_says(a.get([0, 3]), &["the len is 3", "the index is 3"]);
+        assert_says(a.get([0, 3]), &["the len is 3", "the index is 3 on axis 1"]);
         Ok(())
     });
 }

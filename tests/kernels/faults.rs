@@ -27,7 +27,7 @@ fn each_axis_is_checked() {
     on_each(|| {
         let mut grid = Array::<u32, 2>::zeros([3, 2])?;
         let outcome = parallel_for_each([1, 3], amp!(|at| grid[at] = 1)).and_then(|()| grid.to_vec());
-        assert_says(outcome, &["the len is 2 but the index is 2", "thread [0, 2]"]);
+        assert_says(outcome, &["the len is 2 but the index is 2 on axis 1 (in thread [0, 2])"]);
         Ok(())
     });
 }

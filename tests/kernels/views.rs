@@ -42,7 +42,7 @@ fn a_section_keeps_its_gaps_and_checks_each_axis() {
         let (grid, mut out) = (Array::from_shape([4, 5], &data)?, Array::<u32>::zeros(1)?);
         let part = grid.view().section([1, 1], [2, 2])?;
         let outcome = parallel_for_each(1, amp!(|i| out[i] = part[[i, 2]])).and_then(|()| out.to_vec());
-        assert_says(outcome, &["views.rs:", "the len is 2", "the index is 2"]);
+        assert_says(outcome, &["views.rs:", "the len is 2", "the index is 2 on axis 1"]);
         assert_says(part.section([1, 0], [2, 1]), &["[1, 0]", "[2, 1]", "[2, 2]"]);
         assert_says(part.section([usize::MAX, 0], [2, 1]), &["out of range"]);
         assert_says(part.get([0, 2]), &["the len is 2"]);

@@ -8,7 +8,7 @@ use crate::error::Kind;
 /// Why a view can't be made, or used so.
 #[allow(missing_docs, reason = "its messages say what each is")]
 pub enum Misfit {
-    Index { len: usize, index: usize },
+    Index { len: usize, index: usize, axis: usize, rank: usize },
     Slice { extent: Vec<usize>, len: usize },
     Section { origin: Vec<usize>, extent: Vec<usize>, parent: Vec<usize> },
     Reshape { from: Vec<usize>, to: Vec<usize> },
@@ -32,7 +32,10 @@ impl From<Misfit> for Error {
 impl fmt::Display for Misfit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Index { len, index } => write!(f, "index out of bounds: the len is {len} but the index is {index}"),
+            Self::Index { len, index, axis, rank } => {
+                write!(f, "index out of bounds: the len is {len} but the index is {index}")?;
+                if *rank > 1 { write!(f, " on axis {axis}") } else { Ok(()) }
+            }
             Self::Slice { extent, len } => {
                 let size = crate::checked_size(extent).unwrap_or(usize::MAX);
                 write!(f, "a view of extent {extent:?} has {size} elements but the slice has {len}")

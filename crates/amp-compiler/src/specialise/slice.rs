@@ -64,10 +64,11 @@ impl Specialiser {
             index => vec![self.scalar(index)?],
         };
         self.for_each_alternative(&place, &mut |this, array| {
-            for (side, index) in this.sides(array, indices.len())?.into_iter().zip(&indices) {
+            for (axis, (side, index)) in this.sides(array, indices.len())?.into_iter().zip(&indices).enumerate() {
                 let within = this.raw(BinaryOp::Lt, *index, side);
                 let message =
                     Message::from("index out of bounds: the len is ").index().text(" but the index is ").index();
+                let message = if indices.len() > 1 { message.text(format!(" on axis {axis}")) } else { message };
                 this.require_showing(within, message, &[side, *index]);
             }
             Ok(())
