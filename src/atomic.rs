@@ -61,7 +61,7 @@ impl<T: AtomicElement, const N: usize> AtomicElement for [T; N] {
 /// An array or a view whose elements a kernel changes atomically. Only a kernel can index it.
 pub struct AtomicView<'a, T, const N: usize = 1> {
     /// Its pointers keep the view on one host thread, where its launches take turns.
-    window: Window<T, N>,
+    pub(crate) window: Window<T, N>,
     borrow: PhantomData<&'a mut [T]>,
 }
 
@@ -88,28 +88,6 @@ impl<T: AtomicElement, const N: usize> ViewMut<'_, T, N> {
     /// As [`Array::atomic`].
     pub fn atomic(&mut self) -> AtomicView<'_, T, N> {
         AtomicView { window: self.window, borrow: PhantomData }
-    }
-}
-
-everywhere! {
-    impl<T, const N: usize> AtomicView<'_, T, N> {
-        /// The length of each axis.
-        #[inline(always)]
-        pub fn extent(&self) -> Extent<N> {
-            Extent(self.window.layout.extent)
-        }
-
-        /// How many elements it has, over all axes.
-        #[inline(always)]
-        pub fn len(&self) -> usize {
-            self.window.layout.len()
-        }
-
-        /// Whether it has no elements.
-        #[inline(always)]
-        pub fn is_empty(&self) -> bool {
-            self.len() == 0
-        }
     }
 }
 

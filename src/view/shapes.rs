@@ -5,7 +5,36 @@ use amp_syntax::MAX_RANK;
 
 use super::{Iter, IterMut, View, ViewMut};
 use crate::library::everywhere;
-use crate::{Array, Extent};
+use crate::{Array, AtomicView, Extent};
+
+/// What each kind of view tells of its size, given the name of its window.
+macro_rules! sizes {
+    ($($view:ident.$window:ident),*) => {$(
+        everywhere! {
+            impl<T, const N: usize> $view<'_, T, N> {
+                /// The length of each axis.
+                #[inline(always)]
+                pub fn extent(&self) -> Extent<N> {
+                    Extent(self.$window.layout.extent)
+                }
+
+                /// How many elements it has, over all axes.
+                #[inline(always)]
+                pub fn len(&self) -> usize {
+                    self.$window.layout.len()
+                }
+
+                /// Whether it has no elements.
+                #[inline(always)]
+                pub fn is_empty(&self) -> bool {
+                    self.len() == 0
+                }
+            }
+        }
+    )*};
+}
+
+sizes!(View.shared, ViewMut.window, AtomicView.window);
 
 everywhere! {
     impl<T, const N: usize> Array<T, N> {
@@ -37,24 +66,6 @@ everywhere! {
     }
 
     impl<'a, T, const N: usize> View<'a, T, N> {
-        /// The length of each axis.
-        #[inline(always)]
-        pub fn extent(&self) -> Extent<N> {
-            Extent(self.shared.layout.extent)
-        }
-
-        /// How many elements it has, over all axes.
-        #[inline(always)]
-        pub fn len(&self) -> usize {
-            self.shared.layout.len()
-        }
-
-        /// Whether it has no elements.
-        #[inline(always)]
-        pub fn is_empty(&self) -> bool {
-            self.len() == 0
-        }
-
         /// Another view of the same elements, as arrays and writable views give.
         #[inline(always)]
         pub fn view(&self) -> View<'a, T, N> {
@@ -93,24 +104,6 @@ everywhere! {
     }
 
     impl<T, const N: usize> ViewMut<'_, T, N> {
-        /// The length of each axis.
-        #[inline(always)]
-        pub fn extent(&self) -> Extent<N> {
-            Extent(self.window.layout.extent)
-        }
-
-        /// How many elements it has, over all axes.
-        #[inline(always)]
-        pub fn len(&self) -> usize {
-            self.window.layout.len()
-        }
-
-        /// Whether it has no elements.
-        #[inline(always)]
-        pub fn is_empty(&self) -> bool {
-            self.len() == 0
-        }
-
         /// A read-only view of the same elements.
         #[inline(always)]
         pub fn view(&self) -> View<'_, T, N> {
