@@ -151,7 +151,8 @@ impl<T, Late: Writable> DerefMut for Lent<'_, T, Late> {
     message = "AMP0005: a kernel can't change a captured `{Self}`",
     label = "changed here",
     note = "every thread shares the captures: write to an element of an `Array`, captured as `mut` or `&mut`, \
-            or copy the value into a `let mut` first"
+            or copy the value into a `let mut` first",
+    note = "for a total, call `array.amp_iter().sum()` in host code, or `fetch_add` on an element of `totals.atomic()`"
 )]
 pub trait Writable {}
 

@@ -12,6 +12,7 @@ mod indexing;
 mod marks;
 mod methods;
 mod mirrors;
+mod mistaken;
 mod named;
 mod ownership;
 mod sides;
@@ -26,11 +27,12 @@ pub use amp_syntax::{
 };
 
 pub use self::{callee::*, capture::*, closures::*, constants::*, facts::*, format::*, indexing::*, marks::*};
-pub use self::{methods::*, mirrors::*, named::*, ownership::*, sides::*, slot::*};
+pub use self::{methods::*, mirrors::*, mistaken::*, named::*, ownership::*, sides::*, slot::*};
 pub use crate::algorithms::{as_on_hardware, as_on_poor_hardware};
 pub use crate::data::{Data, Primitive};
 pub use crate::kernel::Lambda;
 pub use crate::library::*;
+pub use crate::tile::{TileStatic, TileView};
 
 /// The traits that hold the siblings of std's methods. Every twin imports them.
 pub mod siblings {

@@ -9,6 +9,7 @@ mod companion;
 mod hazards;
 mod items;
 mod lower;
+mod mistaken;
 #[cfg(test)]
 mod mutation;
 mod native;

@@ -134,10 +134,11 @@ impl<'a> Lowering<'a> {
     /// The start of the twin. What follows `never()` is type-checked but not borrow-checked.
     pub fn twin_start(&self) -> TokenStream {
         let markers = self.methods.values().map(tokens::marker_name);
+        let verdicts = self.methods.values().map(crate::mistaken::last_resort);
         let last_resort = (!self.methods.is_empty()).then(|| {
             quote! {
                 trait RestrictAmpLastResort {
-                    #(fn #markers(&mut self) -> __amp::UnmarkedMethod<Self> { __amp::any() })*
+                    #(fn #markers(&mut self) -> __amp::#verdicts<Self> { __amp::any() })*
                 }
                 impl<T: ?::core::marker::Sized + __amp::Leaf> RestrictAmpLastResort for T {}
             }
