@@ -1,4 +1,6 @@
 //! A handle to tile memory may live across a barrier. A reference that rustc has coerced it to may not.
+#![expect(clippy::unnecessary_literal_unwrap, clippy::needless_late_init, reason = "they are what is tested")]
+#![expect(clippy::explicit_auto_deref, clippy::needless_borrow, reason = "so are these")]
 
 use std::mem;
 use std::ops::{Deref, DerefMut};

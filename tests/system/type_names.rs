@@ -2,7 +2,8 @@
 
 use std::any::type_name;
 
-use amp::__private::{references, without_arguments};
+use amp::__private::without_arguments;
+use amp_syntax::Receiver;
 
 #[test]
 fn only_the_last_generic_arguments_are_cut() {
@@ -12,7 +13,7 @@ fn only_the_last_generic_arguments_are_cut() {
 }
 
 fn of<T: ?Sized>() -> (usize, bool) {
-    let found = references(type_name::<T>());
+    let found = Receiver::named(type_name::<T>());
     (found.depth, found.mutable)
 }
 
