@@ -73,14 +73,14 @@ impl Specialiser {
     }
 
     pub(super) fn load(&mut self, place: &Place) -> Flow {
-        place.map_leaves(&mut |leaf| match leaf {
+        let mut value = place.map_leaves(&mut |leaf| match leaf {
             Place::Variable(variable, indices) => {
                 let ty = self.program.module.variables[variable.0].ty.element(indices.len());
                 let pointer = Pointer { root: Root::Variable(*variable), indices: indices.clone() };
                 Ok(Place::Value(self.emit(Expr::Load(pointer), ty)))
             }
             Place::Stored(origin, ty) => self.load_stored(*origin, ty.0),
-            Place::Slot(slot) => Ok(self.slot_target(*slot).reference()),
+            Place::Slot(slot, since) => Ok(self.slot_target(*slot, *since).reference()),
             Place::Late(late, indices) => {
                 self.late_place(*late, indices).map_or(Ok(Place::Absent), |it| self.load(&it))
             }
@@ -97,7 +97,12 @@ impl Specialiser {
                 self.load(&merged.ok_or(Stop::Diverged)?)
             }
             value => Ok(value.clone()),
-        })
+        })?;
+        // The doubt was about the reference that led here.
+        if let Place::Record(form, _) = &mut value {
+            form.doubted_since = None;
+        }
+        Ok(value)
     }
 
     /// Loads a scalar from behind any references.
@@ -144,7 +149,7 @@ impl Specialiser {
                     .into_iter()
                     .try_for_each(|(place, part)| self.load(&part).and_then(|it| self.store_part(&place, it)))
             }
-            (Place::Slot(slot), Place::Reference(target)) => self.point_slot(*slot, &target),
+            (Place::Slot(slot, _), Place::Reference(target)) => self.point_slot(*slot, &target),
             (Place::Choice(..), value) => {
                 self.for_each_alternative(place, &mut |this, alternative| this.store(alternative, value.clone()))
             }
