@@ -32,7 +32,6 @@ pub use crate::algorithms::{as_on_hardware, as_on_poor_hardware};
 pub use crate::data::{Data, Primitive};
 pub use crate::kernel::Lambda;
 pub use crate::library::*;
-pub use crate::tile::{TileStatic, TileView};
 
 /// The traits that hold the siblings of std's methods. Every twin imports them.
 pub mod siblings {

@@ -11,6 +11,8 @@
 //!   treat the code after it as unreachable.
 //! - Every thread of a tile reaches each [`Statement::Together`], or none does: `tiles/` refuses any other kernel.
 
+use std::collections::HashSet;
+
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{AtomicOp, Intrinsic, Location, Scalar};
 
@@ -422,4 +424,15 @@ pub(crate) fn ends_in_jump(block: &[Statement]) -> bool {
         Some(Statement::If(_, then, otherwise)) => ends_in_jump(then) && ends_in_jump(otherwise),
         _ => false,
     }
+}
+
+/// What a block's own stores and atomic operations reach.
+pub(crate) fn written_roots(block: &[Statement]) -> HashSet<Root> {
+    let mut written = HashSet::new();
+    walk(block, &mut |statement| {
+        if let Statement::Store(pointer, _) | Statement::Atomic { pointer, .. } = statement {
+            written.insert(pointer.root);
+        }
+    });
+    written
 }

@@ -33,16 +33,8 @@ pub fn block(body: &Block, analysis: &Analysis, copy: Copy) -> Block {
 pub fn expr(body: &Expr, analysis: &Analysis, copy: Copy) -> Expr {
     let (mut nodes, mut body_copy) = (Nodes(Vec::new()), body.clone());
     nodes.visit_expr(body);
-    let stand_ins = crate::mistaken::stand_ins(&nodes.0);
     Rewriter::new(nodes, analysis, copy).visit_expr_mut(&mut body_copy);
-    match body_copy {
-        _ if stand_ins.is_empty() => body_copy,
-        Expr::Block(mut block) => {
-            block.block.stmts.insert(0, Stmt::Item(Item::Verbatim(stand_ins)));
-            Expr::Block(block)
-        }
-        value => Expr::Verbatim(quote!({ #stand_ins #value })),
-    }
+    body_copy
 }
 
 /// Whether an expression is host code, which every copy keeps as written.

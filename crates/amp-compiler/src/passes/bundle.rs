@@ -10,7 +10,7 @@ use amp_syntax::{Intrinsic, Scalar};
 
 use super::copy::Renaming;
 use crate::Program;
-use crate::ir::{Block, Expr, Label, Module, Op, Pointer, Root, Statement, Value, Variable, walk};
+use crate::ir::{Block, Expr, Label, Module, Op, Pointer, Root, Statement, Value, Variable, walk, written_roots};
 
 /// How many threads an invocation runs.
 pub const BUNDLE: usize = 4;
@@ -77,12 +77,7 @@ impl Differences {
         let indices: Vec<_> =
             (0..module.values.len()).map(Value).filter(|it| module[*it].expr == Expr::Thread(axis)).collect();
         let mut found = Self { values: indices.iter().copied().collect(), indices, ..Self::default() };
-        let mut written = HashSet::new();
-        walk(body, &mut |statement| {
-            if let Statement::Store(pointer, _) | Statement::Atomic { pointer, .. } = statement {
-                written.insert(pointer.root);
-            }
-        });
+        let written = written_roots(body);
         let count = |found: &Self| found.values.len() + found.variables.len() + found.labels.len();
         loop {
             let known = count(&found);

@@ -8,19 +8,13 @@ use std::collections::{HashMap, HashSet};
 use super::unroll::{BUDGET, Candidate};
 use crate::fold::fold;
 use crate::ir::{
-    Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump, walk,
+    Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump,
+    written_roots,
 };
 
 pub(super) fn simplify(module: &mut Module) {
     let mut functions = std::mem::take(&mut module.functions);
-    let mut written = HashSet::new();
-    for function in &functions {
-        walk(&function.body, &mut |statement| {
-            if let Statement::Store(pointer, _) | Statement::Atomic { pointer, .. } = statement {
-                written.insert(pointer.root);
-            }
-        });
-    }
+    let written: HashSet<_> = functions.iter().flat_map(|function| written_roots(&function.body)).collect();
     for function in &mut functions {
         let mut simplifier = Simplifier { module, written: &written, state: State::default(), budget: BUDGET };
         let mut body = Block::new();
