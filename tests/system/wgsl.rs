@@ -186,18 +186,42 @@ fn child() {
     on_each(|| collectives_and_atomics().and_then(|()| a_fault_before_many_barriers()).and_then(|()| long_integers()));
 }
 
+/// The shaders that one of this module's tests makes.
+fn dumped_by(test: &str) -> Vec<String> {
+    let folder = empty_folder(test);
+    expect_pass(rerun(&format!("wgsl::{test}")).env("AMP_DUMP", &folder));
+    fs::read_dir(&folder).unwrap().map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()).collect()
+}
+
 /// Each accelerator dumps another variant: the CPU a usual GPU's, and wgpu's defaults one that FXC could get.
 #[test]
 fn tiles_atomics_and_long_integers_translate_for_metal_and_dx12() {
-    let folder = empty_folder("backends");
-    expect_pass(rerun("wgsl::child").env("AMP_DUMP", &folder));
-    let files = fs::read_dir(&folder).unwrap();
-    let texts: Vec<_> = files.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    let texts = dumped_by("child");
     texts.iter().for_each(|text| translate(text));
 
     let usual = ["subgroupShuffle", "atomicCompareExchange", "workgroupUniformLoad", "more: More", "Long = u64"];
     for part in usual.into_iter().chain((ACCELERATORS.len() > 1).then_some("Long = vec2<u32>")) {
         assert!(texts.iter().any(|text| text.contains(part)), "no shader has `{part}`");
+    }
+}
+
+#[test]
+#[ignore = "the next test runs this in a process of its own"]
+fn sum_of_products() {
+    on_each(|| {
+        let x = Array::from_slice(&[1.0f32, 2.0, 3.0])?;
+        assert_eq!(amp::eval(amp!(|| x.iter().fold(0.0, |sum, x| sum + x * x)))?, 14.0);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_sum_of_products_has_no_pins_on_vulkan() {
+    let is_precise = |on: &Accelerator| on.name().contains("(Vulkan)") && on.info().subgroup_size.is_some();
+    let texts = dumped_by("sum_of_products");
+    assert_eq!(texts.iter().any(|text| text.contains("NoContraction")), ACCELERATORS.iter().any(is_precise));
+    for text in texts {
+        assert_eq!(text.contains("pin("), !text.contains("NoContraction"), "{text}");
     }
 }
 
