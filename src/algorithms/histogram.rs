@@ -1,6 +1,6 @@
 //! Counts the items in each bin.
 
-use super::launch::{Promises, home, launch_on_device, launch_runs};
+use super::launch::{Promises, filling, home, launch_on_device, launch_runs, put_off};
 use super::plan::{Machine, Plan, Spans, expect_countable};
 use super::runs::visit;
 use super::{AmpIterable, Chain, Integer, tiled};
@@ -69,7 +69,7 @@ fn count_apart(
     let bins = counts.len();
     let (extent, are_few) = ([spans.count(), bins], (1..=FEW_BINS).contains(&bins));
     let mut apart: Array<u32, 2> = if are_few { plan.scratch(extent)? } else { plan.zeros(extent)? };
-    if are_few {
+    let counted = if are_few {
         let count = amp!(|span: usize| {
             let (mut own, mut highest) = ([0u32; FEW_BINS], 0);
             visit(spans.bounds(span), &bin, |_, bin| {
@@ -82,17 +82,18 @@ fn count_apart(
                 apart[[span, bin]] = own[bin];
             }
         });
-        launch_runs(Promises::default(), spans.count(), count)?;
+        launch_runs(Promises::default(), spans.count(), count)
     } else {
         let count = amp!(|span: usize| {
+            let mut own = apart.row_mut(span);
             visit(spans.bounds(span), &bin, |_, bin| {
-                let count = &mut apart[[span, bin]];
+                let count = &mut own[bin];
                 *count = count.wrapping_add(1);
             });
         });
-        launch_runs(Promises::default(), spans.count(), count)?;
-    }
-    add_rows(&apart, counts)
+        launch_runs(Promises::default(), spans.count(), count)
+    };
+    put_off(counted, &apart)?.and(add_rows(&apart, counts))
 }
 
 /// A thread checks only the highest bin that it has met, so that its loop has no branch.
@@ -106,5 +107,13 @@ pub(super) fn expect_bin(highest: usize, bins: usize) {
 #[inline]
 fn add_rows(rows: &Array<u32, 2>, mut totals: ViewMut<u32>) -> Result<()> {
     let total = amp!(|bin: usize| (0..rows.extent()[0]).fold(0u32, |total, row| total.wrapping_add(rows[[row, bin]])));
-    launch_runs(Promises::default(), totals.len(), amp!(|bin| totals[bin] = total(bin)))
+    // With no bins, one idle thread still passes a fault on.
+    let bins = totals.len();
+    launch_runs(
+        filling(&totals),
+        bins.max(1),
+        amp!(|bin| if bin < bins {
+            totals[bin] = total(bin)
+        }),
+    )
 }

@@ -6,7 +6,7 @@ use amp_runtime::{Span, unsuitable};
 use crate::__private::AmpClosure;
 use crate::data::Data;
 use crate::launch::Shared;
-use crate::{Accelerator, Domain, Kernel, Result, ViewMut};
+use crate::{Accelerator, Array, Domain, Element, Kernel, Result, ViewMut};
 
 /// For a launch that writes all of `out`, which then needs no upload and loses any earlier fault.
 pub(super) fn filling<T, const N: usize>(out: &ViewMut<T, N>) -> Promises {
@@ -44,6 +44,16 @@ pub(super) fn launch_on_device<D: Domain>(
 
 fn refuse_the_cpu(_: &Span) {
     panic!("the arrays of an algorithm and of its closures must be on one accelerator");
+}
+
+/// Keeps for later the error of a launch that has spoiled `written`, as one on the CPU does with a fault.
+///
+/// The algorithm's other launches must still be made. They do nothing but pass the fault on to its outputs.
+pub(super) fn put_off<T: Element, const N: usize>(launched: Result<()>, written: &Array<T, N>) -> Result<Result<()>> {
+    match launched {
+        Err(error) if written.view().synchronize().is_ok() => Err(error),
+        launched => Ok(launched),
+    }
 }
 
 /// The accelerator of the arrays that a closure captures.

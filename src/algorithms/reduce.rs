@@ -2,7 +2,7 @@
 
 use amp_runtime::unsuitable;
 
-use super::launch::{filling, home, launch_runs};
+use super::launch::{filling, home, launch_runs, put_off};
 use super::plan::{Plan, Spans, expect_countable, expect_len};
 use super::runs::{total_in_any_order, total_in_order};
 use super::sources::elements;
@@ -236,9 +236,10 @@ fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
         return reduce_spans::<_, THREADS, COMMUTES>(tiles(width), spans, &item, identity, &op, out);
     }
     let mut totals = plan.scratch(spans.count())?;
-    reduce_spans::<_, THREADS, COMMUTES>(tiles(width), spans, &item, identity, &op, totals.view_mut())?;
+    let first = reduce_spans::<_, THREADS, COMMUTES>(tiles(width), spans, &item, identity, &op, totals.view_mut());
+    let first = put_off(first, &totals)?;
     let (rows, totals) = (Spans::whole([rows, spans.per_row]), elements(totals.view()));
-    reduce_spans::<_, THREADS, COMMUTES>(tiles(spans.per_row), rows, totals, identity, &op, out)
+    first.and(reduce_spans::<_, THREADS, COMMUTES>(tiles(spans.per_row), rows, totals, identity, &op, out))
 }
 
 /// Writes the total of each span to its element of `out`.

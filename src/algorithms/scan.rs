@@ -3,7 +3,7 @@
 //! They reduce and then scan: one launch totals each span, a small one turns those totals into the total before each
 //! span, and a third makes the items again and writes them. A GPU scans 32-bit integers in one launch instead.
 
-use super::launch::{Promises, expect_pure, filling, home, launch_runs};
+use super::launch::{Promises, expect_pure, filling, home, launch_runs, put_off};
 use super::plan::{Plan, Spans, expect_countable, expect_len};
 use super::reduce::{IN_ORDER, counts_added, reduce_spans};
 use super::runs::visit;
@@ -186,6 +186,8 @@ struct Scan<T, A, F, W, O> {
     spans: Spans,
     /// The total before each span, and then that of all.
     starts: Array<A>,
+    /// The outcome of the launches that made `starts`.
+    started: Result<()>,
 }
 
 impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A, A>> Scan<T, A, F, W, O> {
@@ -203,10 +205,10 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
         let mut starts = plan.scratch(spans.count() + 1)?;
         let mut all = starts.view_mut();
         let totals = all.section(0, spans.count())?;
-        reduce_spans::<_, { tiled::THREADS }, IN_ORDER>(in_tiles, spans, weights, identity, &op, totals)?;
+        let reduced = reduce_spans::<_, { tiled::THREADS }, IN_ORDER>(in_tiles, spans, weights, identity, &op, totals);
         drop(all);
-        totals_to_starts(in_tiles, &mut starts, identity, &op)?;
-        Ok(Self { plan, items: Chain::new(len, item), weight, identity, op, spans, starts })
+        let started = put_off(reduced.and_then(|()| totals_to_starts(in_tiles, &mut starts, identity, &op)), &starts)?;
+        Ok(Self { plan, items: Chain::new(len, item), weight, identity, op, spans, starts, started })
     }
 
     /// Waits for the total of all the weights.
@@ -225,9 +227,9 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
     /// Calls for different spans use different elements of what they write.
     unsafe fn finish(&self, promises: Promises, store: impl Fn4<usize, T, (A, A), A, ()>) -> Result<()> {
         let Self { items: Chain { item, .. }, weight, op, starts, .. } = self;
-        let spans = self.spans;
+        let (spans, started) = (self.spans, self.started.clone());
         if self.plan.scans_in_tiles::<T, A>() {
-            return tiled::scan_spans(promises, spans, starts, item, weight, self.identity, op, store);
+            return started.and(tiled::scan_spans(promises, spans, starts, item, weight, self.identity, op, store));
         }
         let scan = amp!(|span: usize| {
             let (mut total, limit) = (starts[span], starts[span + 1]);
@@ -238,7 +240,7 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
             });
         });
         // SAFETY: only `store` writes, and the caller vouches for it.
-        unsafe { launch_runs(promises.independent(), spans.count(), scan) }
+        started.and(unsafe { launch_runs(promises.independent(), spans.count(), scan) })
     }
 }
 

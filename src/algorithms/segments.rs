@@ -5,7 +5,7 @@
 
 use amp_runtime::unsuitable;
 
-use super::launch::{Promises, filling, home, launch_runs};
+use super::launch::{Promises, filling, home, launch_runs, put_off};
 use super::plan::{Plan, expect_len};
 use super::runs::fold;
 use super::{AmpIterable, Chain, Integer, tiled};
@@ -54,17 +54,18 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         let plan = Plan::on(out.accelerator().or(offsets.accelerator()).or(home(&item)).or(home(&op)))?;
 
         let mut blocks: Array<T> = plan.zeros(len / BLOCK)?;
-        if plan.tiles::<T>() {
-            tiled::reduce_blocks(&offsets, &item, identity, &op, &mut blocks)?;
+        let first = if plan.tiles::<T>() {
+            tiled::reduce_blocks(&offsets, &item, identity, &op, &mut blocks)
         } else {
             let reduce = amp!(|block: usize| if is_within_a_segment(&offsets, block) {
                 blocks[block] = fold((block * BLOCK, (block + 1) * BLOCK), &item, identity, &op);
             });
-            launch_runs(Promises::default(), len / BLOCK, reduce)?;
-        }
+            launch_runs(Promises::default(), len / BLOCK, reduce)
+        };
+        let first = put_off(first, &blocks)?;
 
         if plan.tiles::<T>() && len / segments.max(1) >= tiled::MIN_ITEMS {
-            return tiled::reduce_segments(&offsets, len, &item, &blocks, identity, &op, out);
+            return first.and(tiled::reduce_segments(&offsets, len, &item, &blocks, identity, &op, out));
         }
         let promises = filling(&out);
         let reduce = amp!(|segment: usize| {
@@ -72,7 +73,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
             let of_blocks = |bounds| fold(bounds, |block| Some(blocks[block]), identity, &op);
             out[segment] = segment_total(&offsets, segment, len, of_items, of_blocks, &op);
         });
-        launch_runs(promises, segments, reduce)
+        first.and(launch_runs(promises, segments, reduce))
     }
 }
 

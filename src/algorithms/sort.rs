@@ -64,7 +64,7 @@ fn radix_sort<K: Number, V: Element, const PAIRS: bool>(
         let (own, spares) = ((keys.view_mut(), values.view_mut()), (spare_keys.view_mut(), spare_values.view_mut()));
         let (from, to) = if in_spares { (spares, own) } else { (own, spares) };
         sorter.find_starts(&from.0, byte)?;
-        if !sorter.is_known_to_be_sorted(len)? {
+        if !sorter.is_known_to_be_sorted(len) {
             // SAFETY: the starts are those of these keys and this byte.
             unsafe { sorter.distribute::<K, V, PAIRS>(from, to, byte)? };
             in_spares = !in_spares;
@@ -129,17 +129,11 @@ impl Sorter {
         by_digit.exclusive_scan_into(0, counts_added(), &mut self.starts)
     }
 
-    /// Whether every key has the same digit. Only the CPU can tell without waiting.
-    fn is_known_to_be_sorted(&self, len: usize) -> Result<bool> {
-        if self.machine != Machine::Cpu {
-            return Ok(false);
-        }
-        for digit in 0..DIGITS {
-            if (1..len).contains(&(self.starts.get(digit * self.spans.count())? as usize)) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+    /// Whether every key has the same digit. Only the CPU can tell without waiting, and only if the keys have no fault.
+    fn is_known_to_be_sorted(&self, len: usize) -> bool {
+        let is_at_an_end = |start: u32| !(1..len).contains(&(start as usize));
+        self.machine == Machine::Cpu
+            && (0..DIGITS).all(|digit| self.starts.get(digit * self.spans.count()).is_ok_and(is_at_an_end))
     }
 
     /// # Safety

@@ -64,6 +64,18 @@ everywhere! {
         pub fn extent(&self) -> Extent<N> {
             Extent(self.extent)
         }
+
+        /// How many elements it has, over all axes.
+        #[inline(always)]
+        pub fn len(&self) -> usize {
+            Layout::of(self.extent).len()
+        }
+
+        /// Whether it has no elements.
+        #[inline(always)]
+        pub fn is_empty(&self) -> bool {
+            self.len() == 0
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::ops::{Deref, DerefMut};
 
 use amp::prelude::*;
 
-use crate::harness::on_each;
+use crate::harness::{assert_says, on_each};
 
 type Thread = TiledIndex<Tile1<64>>;
 type Slots = [u32; 64];
@@ -253,4 +253,18 @@ fn a_handle_is_passed_around_freely() {
             sum(from) + to[0]
         } => 8192;
     }
+}
+
+#[test]
+fn a_handle_from_an_earlier_trip_is_refused_with_the_repair() {
+    let kept = amp!(|t: amp::TiledIndex<amp::Tile1<64>>| {
+        let mut old = t.tile_view::<u32, 1>([64]);
+        for _ in 0..t.tile + 3 {
+            let mut new = t.tile_view::<u32, 1>([64]);
+            new[t.local] = old[(t.local + 1) % old.len()];
+            t.barrier();
+            old = new;
+        }
+    });
+    assert_says(parallel_for_each(Extent::from(64).tile::<64>(), kept), &["every trip", "`mem::swap`"]);
 }

@@ -85,6 +85,31 @@ fn a_fault_has_the_users_line_and_lasts_until_the_output_is_overwritten() {
 }
 
 #[test]
+fn a_fault_in_an_early_launch_reaches_every_output() {
+    on_each_plan(|| {
+        let chain = || (0..9000u32).amp_iter().map(amp!(|n| 1 / n));
+        let offsets = Array::from_slice(&[0u32, 9000])?;
+        let spoils = |len: usize, run: &dyn Fn(&mut Array<u32>) -> amp::Result<()>| {
+            let mut out = Array::filled(len, 5).unwrap();
+            assert_eq!(run(&mut out).is_err(), out.accelerator() == Accelerator::cpu());
+            assert_says(out.to_vec(), &["divide by zero"]);
+        };
+        spoils(1, &|out| chain().sum_into(out));
+        spoils(1, &|out| chain().reduce_segments_into(&offsets, 0, add(), out));
+        spoils(9000, &|out| chain().inclusive_scan_into(0, add(), out));
+        let kept = || chain().filter(amp!(|n| n > 0));
+        spoils(9, &|out| kept().collect_into(out, &mut Array::zeros(1)?));
+        spoils(1, &|count| kept().collect_into(&mut Array::zeros(9)?, count));
+        [0, 2, 300].into_iter().for_each(|bins| spoils(bins, &|out| amp::histogram(chain(), out)));
+        spoils(9000, &|values| {
+            let mut keys = Array::zeros(9000)?;
+            chain().collect_into(&mut keys).and(amp::sort_pairs(&mut keys, values))
+        });
+        Ok(())
+    });
+}
+
+#[test]
 fn nothing_of_one_call_reaches_the_next() {
     on_each_plan(|| {
         // More lengths than a device keeps scratch arrays for, each with a fault first.
@@ -112,7 +137,7 @@ fn a_bad_bin_offset_or_index_is_a_fault() {
         let bins = (0..70_001u32).amp_iter().map(amp!(|i| if i == 40_000 { 257 } else { i % 3 }));
         assert_says(amp::histogram(bins, &mut out).and_then(|()| out.to_vec()), &["the len is 3 but the index is 257"]);
         let mut none = Array::<u32>::zeros(0)?;
-        let counted = amp::histogram(&values, &mut none).and_then(|()| amp::accelerator()?.wait());
+        let counted = amp::histogram(&values, &mut none).and_then(|()| none.to_vec());
         assert_says(counted, &["the len is 0"]);
         assert_says(amp::gather(&values, &values, &mut out).and_then(|()| out.to_vec()), &beyond);
         let totals = values.amp_iter().reduce_segments(&values, 0, add());

@@ -36,7 +36,13 @@ impl Specialiser {
                 return if range.is_some() { Ok(Place::UNIT) } else { self.merged(target.result) };
             }
         }
-        self.error("a reference gets a new target on every trip of this loop; keep an index in its place")
+        self.error(match self.program.tiles.memory.is_empty() {
+            true => "a reference gets a new target on every trip of this loop; keep an index in its place",
+            false => {
+                "a reference, or a handle to tile memory, gets a new target on every trip of this loop; keep an \
+                      index in its place, or declare two handles before the loop and `mem::swap` them"
+            }
+        })
     }
 
     pub(super) fn while_loop(&mut self, source: tree::Label, condition: &'static Expr, body: &'static Expr) -> Flow {
