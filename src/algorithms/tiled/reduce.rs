@@ -87,9 +87,8 @@ pub(super) fn visit_strided<T: Element, const N: usize>(
         let first = (start + round * (ITEMS * N)).min(end.saturating_sub(ITEMS * N)) / 4 * 4 + 4 * t.local;
         let items: [Option<T>; ITEMS] = std::array::from_fn(|k| item(first + (k / 4 * 4 * N + k % 4)));
         for item in items {
-            if let Some(value) = item {
-                each(value);
-            }
+            let Some(value) = item else { continue };
+            each(value);
         }
     }
     let rest = start + rounds * (ITEMS * N) + t.local;
