@@ -263,9 +263,9 @@ pub struct Shader {
 }
 
 impl Program {
-    /// Working memory for the launch-time proofs. Using it allocates nothing.
-    pub fn prover(&self) -> Prover {
-        Prover::new(&self.proof)
+    /// Working memory for the launch-time proofs. Using it allocates nothing. Unless `is_on`, it proves nothing.
+    pub fn prover(&self, is_on: bool) -> Prover {
+        Prover::new(&self.proof, is_on)
     }
 
     /// For each of `checks`, whether it could fail on a wgpu device in this launch.

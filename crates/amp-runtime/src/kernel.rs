@@ -61,7 +61,7 @@ pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
     let kernel = describe();
     let (rank, program) = (kernel.rank, amp_compiler::compile(kernel).map_err(Kind::Compile)?);
     let cache = Cache {
-        prover: program.prover(),
+        prover: program.prover(std::env::var_os("AMP_PROOFS").is_none_or(|setting| setting != "0")),
         words: vec![0; program.words.len()],
         unfit: None,
         check_sets: CheckSets::default(),

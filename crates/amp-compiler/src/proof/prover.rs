@@ -23,6 +23,7 @@ pub struct Prover {
     last: Option<(Machine, Axes)>,
     needed: Vec<bool>,
     slide_estimates: Vec<Estimate>,
+    is_on: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +48,7 @@ impl From<Interval> for Estimate {
 }
 
 impl Prover {
-    pub(crate) fn new(proof: &Proof) -> Self {
+    pub(crate) fn new(proof: &Proof, is_on: bool) -> Self {
         let words =
             proof.nodes.iter().filter_map(|node| if let Node::Word(word, _) = node { Some((*word, 0)) } else { None });
         Self {
@@ -56,11 +57,12 @@ impl Prover {
             last: None,
             needed: vec![true; proof.conditions.len()],
             slide_estimates: Vec::with_capacity(proof.slide.nodes.len()),
+            is_on,
         }
     }
 
     pub(crate) fn needed_checks(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> &[bool] {
-        if self.evaluate(proof, words, domain, Machine::Device) {
+        if self.is_on && self.evaluate(proof, words, domain, Machine::Device) {
             for (needed, condition) in self.needed.iter_mut().zip(&proof.conditions) {
                 *needed = condition.is_some_and(|node| !self.estimates[node].range.within(Interval::exactly(1)));
             }
@@ -71,13 +73,17 @@ impl Prover {
     pub(crate) fn contested_buffer(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> Option<usize> {
         self.evaluate(proof, words, domain, Machine::Host);
         let contested = proof.written.iter().find(|(_, indices)| {
-            let told_apart = |axis| indices.iter().any(|index| self.estimates[*index].reveals(axis, domain));
+            let told_apart =
+                |axis| self.is_on && indices.iter().any(|index| self.estimates[*index].reveals(axis, domain));
             !(0..MAX_RANK).all(|axis| domain[axis] <= 1 || told_apart(axis))
         });
         contested.map(|(buffer, _)| *buffer)
     }
 
     pub(crate) fn interior(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> Range<usize> {
+        if !self.is_on {
+            return 0..0;
+        }
         let (width, widest) = (domain[0], MAX_MARGIN.min(domain[0] / 4));
         let mut slides = |margin: &usize| {
             let (estimates, mut threads) = (&mut self.slide_estimates, indices(domain));
