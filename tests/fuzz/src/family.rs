@@ -1,6 +1,6 @@
 //! The families of features that a run can include, favour or leave out.
 
-use crate::random::Random;
+use crate::harness::random::Random;
 
 /// Each family's name, and what it adds to integers, `bool` and `if`.
 pub const FAMILIES: &[(&str, &str)] = &[

@@ -1,22 +1,28 @@
-//! A differential fuzzer: generated programs must do on a wgpu device what they do under plain rustc.
+//! A differential fuzzer: generated programs must do on every accelerator what they do under plain rustc.
 //!
-//! A program is one function of four numbers that reports what it computes, clones and drops to a log.
-//! `generate` expands the rules in `grammar/`, `batch` builds many programs into one executable around
-//! `runner`, and `shrink` reduces those that differ.
+//! `generate` expands the rules in `grammar/` into a program of some `form`. `source` writes a marked and a plain copy
+//! of many programs around the `harness`, `batch` builds and runs that, and `shrink` reduces those that differ.
 
 mod batch;
 mod campaign;
 mod family;
+mod form;
 mod generate;
+mod harness;
+mod names;
 mod prelude;
-mod random;
+mod program;
 mod rules;
-pub mod runner;
 mod rustc;
 mod scope;
 mod shrink;
+mod source;
+mod summary;
 mod tree;
 mod types;
 
-pub use campaign::{Campaign, Summary};
+pub use campaign::Campaign;
 pub use family::{FAMILIES, Families};
+pub use form::{FORMS, Form, Forms};
+pub use harness::runner::devices;
+pub use summary::{Counts, Summary};

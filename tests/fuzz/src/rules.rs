@@ -2,25 +2,42 @@
 
 use std::sync::LazyLock;
 
-const FILES: [&str; 4] = [
+use crate::names;
+
+const FILES: [&str; 8] = [
     include_str!("../grammar/numbers.txt"),
     include_str!("../grammar/structure.txt"),
     include_str!("../grammar/ownership.txt"),
     include_str!("../grammar/data.txt"),
+    include_str!("../grammar/hostile.txt"),
+    include_str!("../grammar/lambdas.txt"),
+    include_str!("../grammar/launches.txt"),
+    include_str!("../grammar/tiles.txt"),
 ];
 
 pub struct Rule {
     pub families: &'static str,
     pub needs_2024: bool,
     pub weight: usize,
-    /// A pattern of types, or `do` for a statement.
+    /// A pattern of types, a sort, or `do` for a statement.
     pub result: &'static str,
     pub template: &'static str,
 }
 
+impl Rule {
+    /// Whether it is a sort's, and has a hole for the same sort.
+    pub fn recurses(&self) -> bool {
+        self.template.split('`').skip(1).step_by(2).any(|hole| hole == self.result)
+    }
+
+    pub fn logs(&self) -> bool {
+        names::words(self.template).any(|word| word == "log")
+    }
+}
+
 pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     let (mut rules, mut heading) = (Vec::new(), "");
-    for line in FILES.iter().flat_map(|file| file.lines()).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in FILES.iter().flat_map(|file| entries(file)).filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if line.starts_with('[') {
             heading = line.trim_matches(['[', ']']);
             continue;
@@ -32,3 +49,9 @@ pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     }
     rules
 });
+
+/// Each line, with the indented ones that follow it.
+fn entries(file: &str) -> impl Iterator<Item = &str> {
+    let ends = file.match_indices('\n').map(|(end, _)| end).filter(|end| !file[end + 1..].starts_with(' '));
+    ends.scan(0, |start, end| Some(file[std::mem::replace(start, end + 1)..end].trim_end()))
+}

@@ -14,7 +14,7 @@ pub struct Node {
     pub parts: Vec<Part>,
 }
 
-/// A change to the node with this id. Other edits leave it meaningful, so they can be combined.
+/// A change to the node with this id.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edit {
     /// Removes a statement, or makes an expression a constant.
@@ -26,12 +26,6 @@ pub enum Edit {
 }
 
 impl Node {
-    /// The function whose body this is.
-    pub fn function(&self, name: &str) -> String {
-        let head = format!("fn {name}<L: Fn(u32)>(log: &L, a: u32, b: i32, c: u32, x: f32)");
-        format!("#[restrict(cpu, amp)]\n{head} {{{}\n}}\n", self.text(0))
-    }
-
     pub fn text(&self, depth: usize) -> String {
         let piece = |part: &Part| match part {
             Part::Text(text) => text.clone(),

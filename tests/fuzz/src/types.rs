@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use crate::family::Families;
-use crate::random::Random;
+use crate::harness::random::Random;
 
 pub type Bindings = BTreeMap<char, String>;
 
@@ -44,14 +44,19 @@ pub fn may_borrow(ty: &str) -> bool {
 
 /// Whether `ty` stands for many types, as closures and iterators do, so that two branches can't both give one.
 pub fn is_opaque(ty: &str) -> bool {
-    ty.starts_with("Fn") || ty.starts_with("Iter<")
+    ty.starts_with("Fn") || ty.starts_with("Iter<") || is_sort(ty)
+}
+
+/// Whether it is no type, but a sort of phrase that only its own rules give, such as `<index 0>` or `do step 1`.
+pub fn is_sort(result: &str) -> bool {
+    result.starts_with('<') || result.starts_with("do ")
 }
 
 fn is_in_class(class: char, ty: &str) -> bool {
     let (signed, unsigned, float) = (ty.starts_with('i'), ty.starts_with('u'), ty.starts_with('f'));
     match class {
         'T' | 'U' => !may_borrow(ty),
-        'C' => !may_borrow(ty) && is_copy(ty),
+        'C' | 'D' => !may_borrow(ty) && is_copy(ty),
         'O' => !may_borrow(ty) && !is_copy(ty),
         'I' | 'J' => signed || unsigned,
         'W' => (signed || unsigned) && !ty.ends_with("size"),
@@ -59,6 +64,7 @@ fn is_in_class(class: char, ty: &str) -> bool {
         'N' => unsigned,
         'F' | 'G' => float,
         'P' => signed || unsigned || float || ty == "bool" || ty == "char",
+        'A' | 'R' => ty.parse::<usize>().is_ok(),
         _ => panic!("`${class}` is not a class of types"),
     }
 }

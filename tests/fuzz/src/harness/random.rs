@@ -18,8 +18,12 @@ impl Random {
         self.below(100) < chance
     }
 
+    pub fn one_of<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
+    }
+
     pub fn pick<T: Clone>(&mut self, choices: &[T]) -> Option<T> {
-        (!choices.is_empty()).then(|| choices[self.below(choices.len())].clone())
+        (!choices.is_empty()).then(|| self.one_of(choices))
     }
 
     pub fn weighted<T: Clone>(&mut self, choices: &[(usize, T)]) -> Option<T> {

@@ -1,0 +1,137 @@
+//! Compares the two copies of one program.
+
+use std::fmt::Debug;
+use std::panic::{self, AssertUnwindSafe};
+
+use amp::Accelerator;
+
+use super::input::Answer;
+use super::plain::{RUNNING, SUSPECT};
+
+/// An answer, or the message of an error or a panic.
+type Outcome = Result<String, String>;
+
+/// How a program that made no mistake ended.
+pub enum Agreement {
+    /// Of so many `runs`, those that `returned` had their answers compared; the others, their faults.
+    Same {
+        returned: usize,
+        runs: usize,
+    },
+    Refused,
+}
+
+/// An agreement, or the kind of difference, a tab and the details.
+pub type Judgement = Result<Agreement, String>;
+
+pub struct Judge<'a> {
+    /// Each with its name. The first is the CPU accelerator.
+    pub accelerators: &'a [(&'a str, Accelerator)],
+    pub uses_f64: bool,
+    pub may_be_refused: bool,
+}
+
+impl Judge<'_> {
+    pub fn compare<I: Copy + Debug>(
+        &self,
+        inputs: Vec<I>,
+        plain: fn(I) -> Answer,
+        marked: fn(I) -> Answer,
+    ) -> Judgement {
+        let mut returned = 0;
+        for &input in &inputs {
+            let expected = reference(None, &|| plain(input));
+            returned += usize::from(expected.is_ok());
+            for (place, (name, accelerator)) in self.accelerators.iter().enumerate() {
+                let actual = caught(&|| accelerator.install(|| marked(input)));
+                let Some(kind) = self.difference(&expected, &actual, place > 0, &|| plain(input)) else { continue };
+                if self.may_be_refused && actual.as_ref().is_err_and(|error| is_refusal(error)) {
+                    return Ok(Agreement::Refused);
+                }
+                let [expected, actual] = excerpts(&expected, &actual);
+                return Err(format!("{kind}\tfor {input:?}, on {name}\trustc:  {expected}\tlaunch: {actual}"));
+            }
+        }
+        Ok(Agreement::Same { returned, runs: inputs.len() })
+    }
+
+    fn difference(
+        &self,
+        expected: &Outcome,
+        actual: &Outcome,
+        on_wgpu: bool,
+        plain: &dyn Fn() -> Answer,
+    ) -> Option<String> {
+        let error = match actual {
+            Ok(_) if actual == expected => return None,
+            Ok(_) => return Some(if expected.is_ok() { "wrong answer" } else { "missed fault" }.into()),
+            Err(error) => error,
+        };
+        let Some(thread) = faulting_thread(error) else {
+            let lacks_f64 = on_wgpu && self.uses_f64 && error.contains("this kernel uses `f64`");
+            return (!lacks_f64).then(|| format!("launch error: {error}"));
+        };
+        if on_wgpu && error.contains("which a wgpu device can't hold") {
+            return None;
+        }
+        if error.contains("data race") {
+            return Some("data race".into());
+        }
+        if expected.is_ok() {
+            return Some("false fault".into());
+        }
+        // Any thread's fault will do, if that thread panics so.
+        let panics_so = reference(Some(thread), plain).is_err_and(|panic| error.contains(gist(&panic)));
+        (!panics_so || RUNNING.get() != thread).then(|| "wrong fault".into())
+    }
+}
+
+fn reference(suspect: Option<[usize; 2]>, plain: &dyn Fn() -> Answer) -> Outcome {
+    SUSPECT.set(suspect);
+    RUNNING.set([0; 2]);
+    caught(plain)
+}
+
+/// The row and the column of the thread, if the error is a fault.
+pub fn faulting_thread(error: &str) -> Option<[usize; 2]> {
+    let index = error.split_once("(in thread ")?.1.split_once(')')?.0.trim_matches(['[', ']']);
+    let (row, column) = index.split_once(", ").unwrap_or(("0", index));
+    Some([row.parse().ok()?, column.parse().ok()?])
+}
+
+/// Whether the error names a line of the program, and is neither its fault nor the library's.
+fn is_refusal(error: &str) -> bool {
+    error.starts_with("batch.rs:") && faulting_thread(error).is_none() && !error.contains("this is a bug")
+}
+
+/// The part of a panic's message that a fault must repeat. Only a bad index must come with its values.
+fn gist(message: &str) -> &str {
+    if message.starts_with("index out of bounds") {
+        return message;
+    }
+    message.split(['\n', ':']).next().and_then(|line| line.split(". ").next()).unwrap_or(message)
+}
+
+/// Both outcomes, with a long answer cut to where the two first differ.
+fn excerpts(expected: &Outcome, actual: &Outcome) -> [String; 2] {
+    const SHOWN: usize = 24;
+    let [left, right] = [expected, actual].map(|outcome| outcome.as_deref().unwrap_or("").split(", "));
+    let start = left.zip(right).take_while(|(a, b)| a == b).count().saturating_sub(SHOWN / 2);
+    [expected, actual].map(|outcome| match outcome {
+        Ok(answer) => {
+            let items = answer.split(", ").skip(start).take(SHOWN).collect::<Vec<_>>().join(", ");
+            if start == 0 { items } else { format!("after {start} numbers, {items}") }
+        }
+        Err(error) => format!("{error:?}"),
+    })
+}
+
+fn caught(run: &dyn Fn() -> Answer) -> Outcome {
+    match panic::catch_unwind(AssertUnwindSafe(run)) {
+        Ok(answer) => answer.map_err(|error| error.to_string()),
+        Err(payload) => {
+            let text = payload.downcast_ref::<&str>().map(|text| text.to_string());
+            Err(text.or(payload.downcast_ref().cloned()).unwrap_or_default())
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! What a campaign saw.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::batch::Verdict;
+use crate::form::Form;
+
+/// A campaign's findings and counts.
+#[derive(Default)]
+pub struct Summary {
+    /// The seeds of the programs that differ, by the kind of difference.
+    pub findings: BTreeMap<String, Vec<u64>>,
+    /// By the name of the form.
+    pub counts: BTreeMap<&'static str, Counts>,
+    /// The drafts that plain rustc refused.
+    pub redrawn: usize,
+}
+
+/// What became of the programs of one form.
+#[derive(Default)]
+pub struct Counts {
+    /// All of them.
+    pub programs: usize,
+    /// Those that the library refused, as they allow.
+    pub refused: usize,
+    /// The pairs of a program and an input that agreed.
+    pub runs: usize,
+    /// Those of them that ended without a fault.
+    pub returned: usize,
+}
+
+impl Summary {
+    /// If the verdict is a finding that is worth showing, gives the number of such before it.
+    pub(crate) fn add(&mut self, seed: u64, form: &Form, verdict: &Verdict) -> Option<usize> {
+        let earlier = self.worth_showing();
+        let counts = self.counts.entry(form.name).or_default();
+        counts.programs += 1;
+        match verdict {
+            Verdict::Same { returned, runs } => {
+                counts.returned += returned;
+                counts.runs += runs;
+            }
+            Verdict::Refused => counts.refused += 1,
+            Verdict::Differs { kind, .. } => self.findings.entry(kind.clone()).or_default().push(seed),
+        }
+        (self.worth_showing() > earlier).then_some(earlier)
+    }
+
+    /// An error's words identify its bug, but any two wrong answers may have different causes.
+    fn worth_showing(&self) -> usize {
+        self.findings.iter().map(|(kind, seeds)| if kind.contains(" error: ") { 1 } else { seeds.len() }).sum()
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "// {} drafts were redrawn", self.redrawn)?;
+        for (form, Counts { programs, refused, runs, returned }) in &self.counts {
+            writeln!(
+                f,
+                "// {form}: {programs} programs, {refused} refused; {runs} runs agreed, {returned} without a fault"
+            )?;
+        }
+        self.findings.iter().try_for_each(|(kind, seeds)| writeln!(f, "// {kind}: seeds {seeds:?}"))
+    }
+}
