@@ -29,13 +29,13 @@ const fn form(name: &'static str, share: usize, root: Root, renamed: usize, abou
 
 /// Every form.
 pub const FORMS: &[Form] = &[
-    form("functions", 28, Root::Function("do"), 0, "a function that logs its values, clones and drops, in one thread"),
+    form("functions", 27, Root::Function("do"), 0, "a function that logs its values, clones and drops, in one thread"),
     form("names", 18, Root::Function("do hostile"), 90, "the same with hostile names, imports and coercions"),
     form("lambdas", 22, Root::Host("<lambdas>"), 10, "amp! closures: their results, parameters and captures"),
     form("launches", 18, Root::Host("<launches>"), 0, "many threads: indices, loops, stencils, sections and lanes"),
     form("holders", 4, Root::Host("<holders>"), 100, "launches on arrays in structs with hostile names"),
     form("tiles", 7, Root::Host("<tiles>"), 0, "tiled launches, with tile memory and barriers"),
-    form("large", 3, Root::Host("<large>"), 0, "launches of 2^18 threads, for the passes that only those reach"),
+    form("large", 4, Root::Host("<large>"), 0, "launches of 2^18 threads, for the passes that only those reach"),
 ];
 
 /// Some of the forms.
