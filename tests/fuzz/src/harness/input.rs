@@ -72,6 +72,9 @@ pub fn sizes<const N: usize>(salt: u64, tile: [usize; N], large: usize) -> Vec<S
     all
 }
 
+/// What makes an element of `src`, and one of `dst`, from a word.
+pub type Makers<A, B> = (fn(u32) -> A, fn(u32) -> B);
+
 impl<const N: usize> Sizes<N> {
     /// Each of `lens` is a factor for the number of threads, and an excess.
     fn around(threads: [usize; N], lens: &[(usize, isize)], random: &mut Random) -> Self {
@@ -86,7 +89,7 @@ impl<const N: usize> Sizes<N> {
     }
 
     /// The elements of `src`, and those that `dst` starts with.
-    pub fn elements<A: Copy, B: Copy>(&self, src: fn(u32) -> A, dst: fn(u32) -> B) -> (Vec<A>, Vec<B>) {
+    pub fn elements<A: Copy, B: Copy>(&self, (src, dst): Makers<A, B>) -> (Vec<A>, Vec<B>) {
         (noise(1, self.read.iter().product(), src), noise(2, self.written.iter().product(), dst))
     }
 }

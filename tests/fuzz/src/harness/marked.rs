@@ -9,7 +9,7 @@ pub use amp::prelude::*;
 use amp::{Element, Fn1};
 
 pub use super::input::{Answer, Numbers, Sizes, numbers, shown, sizes};
-use super::input::{LOG_WORDS, shown_log};
+use super::input::{LOG_WORDS, Makers, shown_log};
 
 pub type Launched = amp::Result<()>;
 
@@ -23,8 +23,11 @@ pub fn each<A: Element, R: Element>(items: &Array<A>, out: &mut Array<R>, f: imp
     parallel_for_each(items.len(), amp!(|i| out[i] = f(items[i])))
 }
 
-/// Launches the function that logs with this number, among those that share the kernel.
-pub fn logged(kernel: fn(&mut Array<u32>, &Array<(u32, Numbers)>) -> Launched, number: u32, input: Numbers) -> Answer {
+/// A kernel that several functions share. The second array selects one, and the first gets its log.
+type Selecting = fn(&mut Array<u32>, &Array<(u32, Numbers)>) -> Launched;
+
+/// Launches the function with this number.
+pub fn logged(kernel: Selecting, number: u32, input: Numbers) -> Answer {
     let mut words = Array::zeros(LOG_WORDS)?;
     let launched = kernel(&mut words, &Array::from_slice(&[(number, input)])?);
     shown_log(&settled(launched, words.to_vec())?)
@@ -33,10 +36,10 @@ pub fn logged(kernel: fn(&mut Array<u32>, &Array<(u32, Numbers)>) -> Launched, n
 /// `src` and `dst` are whole arrays.
 pub fn arrays<A: Element, B: Element + Debug, const N: usize>(
     sizes: Sizes<N>,
-    (a, b): (fn(u32) -> A, fn(u32) -> B),
+    makers: Makers<A, B>,
     launch: &dyn Fn(&Array<A, N>, &mut Array<B, N>) -> Launched,
 ) -> Answer {
-    let (src, dst) = sizes.elements(a, b);
+    let (src, dst) = sizes.elements(makers);
     let (src, mut dst) = (Array::from_shape(sizes.read, &src)?, Array::from_shape(sizes.written, &dst)?);
     let launched = launch(&src, &mut dst);
     shown(settled(launched, dst.to_vec())?)
@@ -47,28 +50,28 @@ type OnViews<'a, A, B, const N: usize> = &'a dyn Fn(&View<A, N>, &mut ViewMut<B,
 /// They are sections of two arrays, or of two host slices.
 pub fn views<A: Element, B: Element + Debug + PartialEq, const N: usize>(
     sizes: Sizes<N>,
-    (a, b): (fn(u32) -> A, fn(u32) -> B),
+    makers: Makers<A, B>,
     launch: OnViews<A, B, N>,
 ) -> Answer {
-    let (src, dst) = sizes.elements(a, b);
+    let (src, dst) = sizes.elements(makers);
     let frame = Frame { extent: sizes.read, margin: sizes.margin };
-    let memory = frame.around(&src, a(PADDING));
+    let memory = frame.around(&src, makers.0(PADDING));
     let array = Array::from_shape(frame.outer(), &memory)?;
     let whole = if sizes.on_host { View::new(frame.outer(), &memory)? } else { array.view() };
     let src = whole.section(sizes.margin, sizes.read)?;
     let frame = Frame { extent: sizes.written, margin: sizes.margin };
-    shown(frame.lend(&dst, b(PADDING), sizes.on_host, &|dst| launch(&src, dst))?)
+    shown(frame.lend(&dst, makers.1(PADDING), sizes.on_host, &|dst| launch(&src, dst))?)
 }
 
 /// They are sections of one array or host slice, with `src` first.
 pub fn halves<A: Element + Debug + PartialEq, const N: usize>(
     sizes: Sizes<N>,
-    (a, b): (fn(u32) -> A, fn(u32) -> A),
+    makers: Makers<A, A>,
     launch: OnViews<A, A, N>,
 ) -> Answer {
-    let (src, dst) = sizes.elements(a, b);
+    let (src, dst) = sizes.elements(makers);
     let both = Frame { extent: [src.len() + dst.len()], margin: [sizes.margin[0]] };
-    let after = both.lend(&[&src[..], &dst].concat(), a(PADDING), sizes.on_host, &|both| {
+    let after = both.lend(&[&src[..], &dst].concat(), makers.0(PADDING), sizes.on_host, &|both| {
         let (first, mut second) = both.split_at(src.len());
         let (src, mut dst) = (first.view().reshape(sizes.read)?, second.reshape(sizes.written)?);
         launch(&src, &mut dst)

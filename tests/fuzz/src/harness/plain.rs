@@ -7,7 +7,7 @@ use std::fmt::Debug;
 use super::grid::Point;
 pub use super::grid::{Array, Extent, ViewMut};
 pub use super::input::{Answer, Numbers, Sizes, numbers, shown, sizes};
-use super::input::{LOG_WORDS, shown_log};
+use super::input::{LOG_WORDS, Makers, shown_log};
 pub use super::tiled;
 
 pub type Launched = Result<(), Infallible>;
@@ -80,10 +80,10 @@ pub use self::{arrays as halves, arrays as views};
 
 pub fn arrays<A: Copy, B: Copy + Debug, const N: usize>(
     sizes: Sizes<N>,
-    (a, b): (fn(u32) -> A, fn(u32) -> B),
+    makers: Makers<A, B>,
     launch: &dyn Fn(&Array<A, N>, &mut Array<B, N>) -> Launched,
 ) -> Answer {
-    let (src, dst) = sizes.elements(a, b);
+    let (src, dst) = sizes.elements(makers);
     let mut dst = Array { extent: sizes.written, elements: dst };
     launch(&Array { extent: sizes.read, elements: src }, &mut dst)?;
     shown(dst.elements)
