@@ -29,3 +29,9 @@ fn generated_programs_agree_with_rustc() {
 fn large_launches_agree_with_rustc() {
     agreed(16, Forms::named("large").unwrap());
 }
+
+/// It takes about this many for one name to meet one kind of fault.
+#[test]
+fn hostile_fields_hide_no_fault() {
+    agreed(40, Forms::named("holders").unwrap());
+}
