@@ -9,7 +9,7 @@ use amp_runtime::{Accelerator, Completion, Result, Storage, accelerator};
 use crate::data::Element;
 use crate::extent::{Extent, Within};
 use crate::launch::Domain;
-use crate::view::{ViewMut, host_element};
+use crate::view::ViewMut;
 
 /// How much of an array that is made item by item is on the host at a time.
 const CHUNK_BYTES: usize = 1 << 20;
@@ -46,7 +46,7 @@ pub struct Array<T, const N: usize = 1> {
     pub(crate) data: *mut T,
     /// Whether this is the copy that a kernel's thread uses natively. It owns nothing.
     pub(crate) lent: bool,
-    /// In a lent copy, what [`amp_runtime::shift`] was for its thread.
+    /// In a lent copy, its thread's [shift](amp_runtime::shift).
     pub(crate) shift: usize,
 }
 
@@ -242,37 +242,6 @@ impl<T, const N: usize> Array<T, N> {
         // SAFETY: the array owns it, or is lent by one that does and outlives the loan.
         unsafe { self.storage.as_ref() }
     }
-
-    /// The address of an element, for a kernel's thread.
-    #[inline(always)]
-    #[track_caller]
-    fn lent_element(&self, index: [usize; N]) -> *mut T {
-        let on_device = self.data.is_null();
-        let mut position = 0usize;
-        #[expect(clippy::needless_range_loop, reason = "iterators would slow kernels down in a debug build")]
-        for axis in 0..N {
-            // A device's array counts as empty here, so that refusing it adds no branch to the kernel's loop.
-            let len = if axis == 0 && on_device { 0 } else { self.extent[axis] };
-            if index[axis] >= len {
-                refuse_index::<N>(on_device, len, index[axis], axis);
-            }
-            position = position.wrapping_mul(self.extent[axis]).wrapping_add(index[axis]);
-        }
-        // SAFETY: the elements are in host memory, and the index is in range on every axis. There is
-        // a shift only where the compiler has proved that it gives the thread's real, valid position.
-        unsafe { self.data.add(position).add(self.shift) }
-    }
-}
-
-#[cold]
-#[inline(never)]
-#[track_caller]
-fn refuse_index<const N: usize>(on_device: bool, len: usize, index: usize, axis: usize) -> ! {
-    assert!(
-        !on_device,
-        "host code called an amp closure that indexes an array on a GPU; launch it with `parallel_for_each`"
-    );
-    crate::view::window::refuse_index::<N>(len, index, axis)
 }
 
 impl<T, I: Within<Extent<N>>, const N: usize> Index<I> for Array<T, N> {
@@ -282,9 +251,9 @@ impl<T, I: Within<Extent<N>>, const N: usize> Index<I> for Array<T, N> {
     #[track_caller]
     fn index(&self, index: I) -> &T {
         let Extent(index) = index.coordinates();
-        // SAFETY: both give a valid element, which stays put and unchanged until the array is borrowed
+        // SAFETY: it is a valid element, which stays put and unchanged until the array is borrowed
         // mutably. Threads run together only if none writes an element that another uses.
-        unsafe { &*if self.lent { self.lent_element(index) } else { host_element(self.window(), index, false) } }
+        unsafe { &*self.window().element(index, false) }
     }
 }
 
@@ -295,7 +264,7 @@ impl<T, I: Within<Extent<N>>, const N: usize> IndexMut<I> for Array<T, N> {
         let Extent(index) = index.coordinates();
         // SAFETY: as for `index`, and `self` is borrowed mutably. The reference covers one element, so
         // it overlaps no other thread's.
-        unsafe { &mut *if self.lent { self.lent_element(index) } else { host_element(self.window(), index, true) } }
+        unsafe { &mut *self.window().element(index, true) }
     }
 }
 

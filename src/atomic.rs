@@ -6,7 +6,7 @@ use std::ops::Index;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use amp_macros::library;
-use amp_syntax::{Cloning, Field, Kind, Shape, Type};
+use amp_syntax::{Cloning, Field, Kind, Role, Shape, Type};
 
 use crate::__private::{Fine, Indexable, Inspected, Marked, Sequence};
 use crate::data::Data;
@@ -104,10 +104,10 @@ impl<T: AtomicElement, I: Within<Extent<N>>, const N: usize> Index<I> for Atomic
     #[inline(always)]
     #[track_caller]
     fn index(&self, index: I) -> &T::Atomic {
-        assert!(self.window.lent, "only a kernel can index an atomic view; read the array itself");
+        let window = self.window.in_kernel().expect("only a kernel can index an atomic view; read the array itself");
         // SAFETY: the index was checked, the two types have one layout, and while the view lives every access to
         // its elements is atomic.
-        unsafe { &*self.window.lent_element(index.coordinates().0).cast() }
+        unsafe { &*window.lent_element(index.coordinates().0).cast() }
     }
 }
 
@@ -299,11 +299,12 @@ impl<T> Inspected for Atomic<T> {
 unsafe impl<T: Data, const N: usize> Data for AtomicView<'_, T, N> {
     const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(
         const { &[Field { name: "window", offset: offset_of!(Self, window), ty: Window::<T, N>::TYPE }] },
-    ));
+    ))
+    .with_role(Role::Wrapper);
 
     #[inline(always)]
-    fn lend_arrays(&mut self) {
-        self.window.lend_arrays();
+    fn lend_arrays(&mut self, shift: usize) {
+        self.window.lend_arrays(shift);
     }
 }
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Sub, SubAssign};
 
-use amp_syntax::{Field, Kind, Scalar, Type};
+use amp_syntax::{Field, Kind, Role, Scalar, Type};
 
 use crate::__private as mirror;
 use crate::{Array, Extent};
@@ -75,10 +75,10 @@ pub unsafe trait Data: Sized {
     #[doc(hidden)]
     const TYPE: &'static Type;
 
-    /// Marks the arrays in a bitwise copy as lent to a kernel on the CPU.
+    /// Marks the arrays in a bitwise copy as lent to a kernel on the CPU, whose thread has this [shift](amp_runtime::shift).
     #[doc(hidden)]
     #[inline(always)]
-    fn lend_arrays(&mut self) {}
+    fn lend_arrays(&mut self, _shift: usize) {}
 }
 
 /// Any of Rust's numbers, `bool` or `char`.
@@ -125,9 +125,9 @@ unsafe impl<T: Data, const N: usize> Data for [T; N] {
     const TYPE: &'static Type = &Type::of::<Self>(Kind::Array(T::TYPE, N));
 
     #[inline(always)]
-    fn lend_arrays(&mut self) {
+    fn lend_arrays(&mut self, shift: usize) {
         if const { T::TYPE.holds_buffer() } {
-            self.iter_mut().for_each(T::lend_arrays);
+            self.iter_mut().for_each(|element| element.lend_arrays(shift));
         }
     }
 }
@@ -140,7 +140,7 @@ unsafe impl<T: ?Sized> Data for PhantomData<T> {
 /// Describes a record from its fields' names and descriptions.
 macro_rules! record {
     ($($field:tt: $ty:expr),*) => {
-        &Type::of::<Self>(Kind::Record(const {
+        Type::of::<Self>(Kind::Record(const {
             &[$(Field { name: stringify!($field), offset: offset_of!(Self, $field), ty: $ty }),*]
         }))
     };
@@ -150,11 +150,12 @@ macro_rules! tuples {
     ($(($($position:tt $part:ident)*))*) => {$(
         // SAFETY: the offsets are rustc's.
         unsafe impl<$($part: Data),*> Data for ($($part,)*) {
-            const TYPE: &'static Type = record!($($position: $part::TYPE),*);
+            const TYPE: &'static Type = &record!($($position: $part::TYPE),*);
 
             #[inline(always)]
-            fn lend_arrays(&mut self) {
-                $(self.$position.lend_arrays();)*
+            #[allow(unused_variables, reason = "`()` has no parts")]
+            fn lend_arrays(&mut self, shift: usize) {
+                $(self.$position.lend_arrays(shift);)*
             }
         }
 
@@ -171,16 +172,17 @@ tuples! {
 
 // SAFETY: the offset is rustc's.
 unsafe impl<const N: usize> Data for Extent<N> {
-    const TYPE: &'static Type = record!(0: <[usize; N]>::TYPE);
+    const TYPE: &'static Type = &record!(0: <[usize; N]>::TYPE).with_role(Role::Wrapper);
 }
 
 // SAFETY: the offsets are rustc's, and an array's header never changes while it lives.
 unsafe impl<T: Data, const N: usize> Data for Array<T, N> {
     const TYPE: &'static Type =
-        record!(extent: <[usize; N]>::TYPE, storage: const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE, 0)) });
+        &record!(extent: <[usize; N]>::TYPE, storage: const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE, 0)) })
+            .with_role(Role::Array);
 
     #[inline(always)]
-    fn lend_arrays(&mut self) {
-        (self.lent, self.shift) = (true, amp_runtime::shift());
+    fn lend_arrays(&mut self, shift: usize) {
+        (self.lent, self.shift) = (true, shift);
     }
 }

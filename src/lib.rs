@@ -95,7 +95,7 @@ pub use amp_macros::overload;
 /// # Ok::<(), amp::Error>(())
 /// ```
 pub use amp_macros::restrict;
-pub use amp_runtime::{Accelerator, Completion, Error, Info, Result, accelerator, wgpu};
+pub use amp_runtime::{Accelerator, Completion, Error, ErrorKind, Info, Result, accelerator, wgpu};
 pub use array::Array;
 pub use atomic::{Atomic, AtomicElement, AtomicView};
 pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, eval};
@@ -124,7 +124,7 @@ pub mod prelude {
 ///
 /// It captures as any closure does, with or without `move`: numbers, tuples, fixed arrays, marked
 /// types, [`Array`]s, references to those, and other `amp!` closures. It may write only elements
-/// of arrays. Captured values are data, so a new value compiles nothing.
+/// of arrays and views. Captured values are data, so a new value compiles nothing.
 ///
 /// ```
 /// use amp::prelude::*;

@@ -21,8 +21,8 @@ const SQUARE: usize = 16;
 
 /// Sets `c` to the matrix product of `a` and `b`, without waiting.
 ///
-/// Floats are summed in an order of its own, which is the same on each run, and a device treats them as
-/// [`fast_math`](crate::Kernel) does, so that it can fuse each product with its sum.
+/// Floats are summed in an order of its own, which is the same on each run, and a device may fuse each
+/// product with its sum.
 ///
 /// # Errors
 /// Unless the extents are `[m, k]`, `[k, n]` and `[m, n]`.

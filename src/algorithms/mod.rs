@@ -38,5 +38,5 @@ pub use sources::AmpIterable;
 /// Each public function starts with this, so that faults and the profile name the user's line.
 #[track_caller]
 fn call() -> amp_runtime::Call {
-    amp_runtime::Call::enter(file!().trim_end_matches("mod.rs"))
+    amp_runtime::Call::enter()
 }

@@ -96,7 +96,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         self.map(test).reduce_whole::<ANY_ORDER>(true, both(), out.into())
     }
 
-    /// The first of the least items. As in [`f32::min`], a NaN is chosen only if there is nothing else.
+    /// The first of the least items. As in [`f32::min`], an item that holds a NaN is chosen only if there is nothing else.
     #[track_caller]
     pub fn min(self) -> Result<Option<T>>
     where
@@ -116,7 +116,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         self.map(some()).reduce_whole::<IN_ORDER>(None, choice::<T, LEAST>(), out.into())
     }
 
-    /// The last of the greatest items. As in [`f32::max`], a NaN is chosen only if there is nothing else.
+    /// The last of the greatest items. As in [`f32::max`], an item that holds a NaN is chosen only if there is nothing else.
     #[track_caller]
     pub fn max(self) -> Result<Option<T>>
     where
@@ -211,8 +211,11 @@ fn some<T: Element>() -> impl Fn1<T, Option<T>> {
 fn choice<T: Element + PartialOrdMirror, const IS_LEAST: bool>() -> impl Fn2<Option<T>, Option<T>, Option<T>> {
     amp!(|earlier: Option<T>, later: Option<T>| match (earlier, later) {
         (Some(a), Some(b)) => {
-            let later_wins = if const { IS_LEAST } { b < a } else { b >= a };
-            Some(if later_wins || a.partial_cmp(&a).is_none() { b } else { a })
+            let (a_has_nan, b_has_nan) = (a.partial_cmp(&a).is_none(), b.partial_cmp(&b).is_none());
+            let is_better = if const { IS_LEAST } { b < a } else { b >= a };
+            // NaNs are ruled out first. Else `(1, NaN)` could beat the best of the rest, and then lose to a worse one.
+            let later_wins = if a_has_nan == b_has_nan { is_better } else { a_has_nan };
+            Some(if later_wins { b } else { a })
         }
         (None, only) | (only, None) => only,
     })

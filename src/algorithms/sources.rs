@@ -115,7 +115,9 @@ impl<T: Element, const N: usize> View<'_, T, N> {
     /// only this module's kernels call [`Chain::item`], and only below its `len`.
     #[inline(always)]
     fn in_first_row(&self, position: usize) -> T {
-        let Window { layout, data, .. } = self.shared;
+        let Window { layout, data, shift, .. } = self.shared;
+        // A thread that slides has an earlier thread's index, and the sum is its own.
+        let position = position.wrapping_add(shift);
         debug_assert!(position < layout.extent[N - 1]);
         // A launch does not look at an array whose elements go unused.
         assert!(!data.is_null(), "the arrays of a chain and its output must be on one accelerator");

@@ -43,7 +43,7 @@ intrinsics! {
 
 /// `value as B`, where both are scalars.
 #[library]
-#[intrinsic(Cast(__amp::scalar_named::<B>()))]
+#[intrinsic(Cast(__amp::scalar_of::<B>()))]
 pub fn cast<A, B>(_: A) -> B {
     loop {}
 }

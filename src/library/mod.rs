@@ -5,7 +5,8 @@
 //! - on a trait, it declares a mirror, and on an impl of std's trait, it implements that trait's mirror;
 //! - `#[library(Name)]` on an inherent impl of another crate's type declares the trait `Name` for its methods;
 //! - on a struct, it declares a stand-in for one of std's with private fields, which `intrinsics::same` converts;
-//! - `#[library(foreign)]` on a struct or an enum repeats the definition of the one in scope.
+//! - `#[library(foreign)]` on a struct or an enum repeats the definition of the one in scope. With another word, as
+//!   in `#[library(Window)]`, a struct stands in for one of ours that has this [`Role`](amp_syntax::Role).
 //!
 //! A function with `#[intrinsic]` is the compiler's. Faults have the caller's line, and overflow follows the caller's crate.
 

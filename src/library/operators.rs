@@ -3,10 +3,10 @@
 // Under another name, a bound gets no mirror.
 use std::default::Default as StdDefault;
 use std::marker::PhantomData;
-use std::{any, ops};
+use std::ops;
 
 use amp_macros::library;
-use amp_syntax::{Fact, Reflector};
+use amp_syntax::{Fact, Reflector, Scalar};
 
 use super::intrinsics::{cast, clone_elements};
 use super::math::Remainder;
@@ -61,17 +61,17 @@ built_in!(impl[L: Operand + ops::RemAssign<R>, R: Operand] RemAssignMirror<R> fo
 
 /// The function for `%` or `%=` on a `T`, if that is a float. No device has Rust's.
 pub fn float_remainder<T>(is_assignment: bool) -> Option<Reflector> {
-    remainder_of(any::type_name::<T>(), is_assignment)
+    remainder_of(Scalar::of::<T>()?, is_assignment)
 }
 
 /// Not generic, so that rustc compiles these functions here, and not in every crate that has an operator.
 #[inline(never)]
-fn remainder_of(ty: &str, is_assignment: bool) -> Option<Reflector> {
+fn remainder_of(ty: Scalar, is_assignment: bool) -> Option<Reflector> {
     Some(match (ty, is_assignment) {
-        ("f32", false) => reflector(|| f32::restrict_amp_remainder(any(), any())),
-        ("f32", true) => reflector(|| f32::restrict_amp_assign_remainder(any(), any())),
-        ("f64", false) => reflector(|| f64::restrict_amp_remainder(any(), any())),
-        ("f64", true) => reflector(|| f64::restrict_amp_assign_remainder(any(), any())),
+        (Scalar::F32, false) => reflector(|| f32::restrict_amp_remainder(any(), any())),
+        (Scalar::F32, true) => reflector(|| f32::restrict_amp_assign_remainder(any(), any())),
+        (Scalar::F64, false) => reflector(|| f64::restrict_amp_remainder(any(), any())),
+        (Scalar::F64, true) => reflector(|| f64::restrict_amp_assign_remainder(any(), any())),
         _ => return None,
     })
 }

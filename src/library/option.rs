@@ -28,12 +28,17 @@ enum Result<T, E> {
     note = "`?` works on `Option` and `Result`; mark the `From` impl between the errors `#[restrict(cpu, amp)]`"
 )]
 pub trait Failure<R>: Sized {
+    /// The number of the variant that is a success.
+    const SUCCESS: usize;
+
     /// What a function returns when `?` meets this failure.
     fn propagate(self) -> R;
 }
 
 #[library]
 impl<T, U> Failure<Option<U>> for Option<T> {
+    const SUCCESS: usize = 1;
+
     fn propagate(self) -> Option<U> {
         None
     }
@@ -41,6 +46,8 @@ impl<T, U> Failure<Option<U>> for Option<T> {
 
 #[library]
 impl<T, E, U, F: From<E>> Failure<Result<U, F>> for Result<T, E> {
+    const SUCCESS: usize = 0;
+
     fn propagate(self) -> Result<U, F> {
         let Err(error) = self else { return unreachable(()) };
         Err(<F as From<E>>::from(error))

@@ -10,20 +10,20 @@ use crate::view::window::{Layout, Window};
 use crate::{Array, Iter, IterMut, View, ViewMut};
 
 /// Stands in for a [`Window`].
-#[library]
+#[library(Window)]
 pub struct Frame<S, const N: usize> {
     layout: Layout<N>,
     storage: S,
 }
 
 /// Stands in for a [`View`].
-#[library]
+#[library(ReadOnly)]
 pub struct Shared<W> {
     shared: W,
 }
 
 /// Stands in for a [`ViewMut`].
-#[library]
+#[library(Wrapper)]
 pub struct Exclusive<W> {
     window: W,
 }

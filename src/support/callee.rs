@@ -24,17 +24,18 @@ pub fn callee<C: AmpFunction>(companion: C) -> C {
     label = "called from host code",
     note = "mark `{Function}` `#[restrict(cpu, amp)]`"
 )]
-pub trait CalledFromAmpCode<Function> {}
+pub trait CalledFromAmpCode<Function, Generics = ()> {}
 
-pub enum Witness {}
+/// `Generics` holds those of the function, so that a mention of its stub can settle them.
+pub struct Witness<Generics = ()>(Slot<Generics>);
 /// With two impls, inference can't choose one by itself. If it has to, rustc shows this name.
 #[allow(non_camel_case_types)]
-pub enum AMP0003_HostCodeCannotCallThis {}
+pub struct AMP0003_HostCodeCannotCallThis<Generics = ()>(Slot<Generics>);
 
 #[diagnostic::do_not_recommend]
-impl<F> CalledFromAmpCode<F> for Witness {}
+impl<F, G> CalledFromAmpCode<F, G> for Witness<G> {}
 #[diagnostic::do_not_recommend]
-impl<F> CalledFromAmpCode<F> for AMP0003_HostCodeCannotCallThis {}
+impl<F, G> CalledFromAmpCode<F, G> for AMP0003_HostCodeCannotCallThis<G> {}
 
 /// The description of a call whose callee is a captured closure: the compiler knows which.
 pub enum Captured {}

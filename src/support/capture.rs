@@ -1,50 +1,95 @@
-//! Captured data: how it is copied when a closure is made, and lent to each thread on the CPU.
+//! Captured data: how it is copied when a closure is made, and lent to each call of the native closure.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::{Deref, DerefMut};
+use std::ptr;
 
-use amp_syntax::{Kind, Type};
+use amp_syntax::{Kind, Type, TypeId};
 
-use super::{Slot, any};
+use super::host_call::{HostCall, Loan};
+use super::{Exits, Invocation, Slot, Watching, any, slot};
 use crate::data::Data;
 use crate::{Array, ViewMut};
 
-/// The verdict on a capture of type `T`, which is a `V` behind `DEPTH` references.
-pub struct Accepted<T, V, const DEPTH: usize>(Slot<T, V>);
+/// The references that lead from a capture to its data. That of a `&mut &V` is `Unique<Shared<Direct>>`.
+pub trait Route {
+    const DEPTH: usize;
+    /// How many `&mut`s it starts with.
+    const UNIQUE: usize;
+    /// [`Watching`] if it has a shared reference, and else `W`.
+    type Watch<W>;
+}
 
-/// A bitwise copy of the `V`. It is not `Sync`, or two host threads could write through one closure.
+pub enum Direct {}
+pub struct Shared<R>(Slot<R>);
+pub struct Unique<R>(Slot<R>);
+
+impl Route for Direct {
+    const DEPTH: usize = 0;
+    const UNIQUE: usize = 0;
+    type Watch<W> = W;
+}
+
+impl<R: Route> Route for Shared<R> {
+    const DEPTH: usize = R::DEPTH + 1;
+    const UNIQUE: usize = 0;
+    type Watch<W> = Watching;
+}
+
+impl<R: Route> Route for Unique<R> {
+    const DEPTH: usize = R::DEPTH + 1;
+    const UNIQUE: usize = R::UNIQUE + 1;
+    type Watch<W> = R::Watch<W>;
+}
+
+/// The verdict on a capture of type `T`, which is a `V` at the end of the route `R`.
+pub struct Accepted<T, V, R>(Slot<(T, V), R>);
+
+/// A bitwise copy of the `V`, for launches to read.
 #[repr(transparent)]
-pub struct Kept<T, V, const DEPTH: usize>(ManuallyDrop<V>, Slot<T>, PhantomData<Cell<()>>);
+pub struct SentData<T, V, R>(ManuallyDrop<V>, Slot<T, R>);
 
 // SAFETY: the struct is transparent, and the compiler knows that a reference's target lies in its place.
-unsafe impl<T, V: Data, const DEPTH: usize> Data for Kept<T, V, DEPTH> {
+unsafe impl<T, V: Data, R: Route> Data for SentData<T, V, R> {
     const TYPE: &'static Type = &Type {
         name: std::any::type_name::<T>,
+        is_unique: R::DEPTH > 0 && R::UNIQUE == R::DEPTH,
         ..*[
             V::TYPE,
             const { &Type::of::<V>(Kind::Reference(V::TYPE)) },
             const { &Type::of::<V>(Kind::Reference(const { &Type::of::<V>(Kind::Reference(V::TYPE)) })) },
-        ][DEPTH]
+        ][R::DEPTH]
     };
 }
 
-impl<T, V, const DEPTH: usize> Accepted<T, V, DEPTH> {
+/// Another, for the native closure. It is not `Sync`, or two host threads could write through one closure.
+pub struct Kept<T, V, R> {
+    copy: ManuallyDrop<V>,
+    /// The first shared reference of the route, if it has one.
+    original: *const u8,
+    types: PhantomData<(Slot<T, R>, Cell<()>)>,
+}
+
+// SAFETY: `original` is a copy of a shared reference in a `T`.
+unsafe impl<T: Send, V: Send, R> Send for Kept<T, V, R> {}
+
+impl<T, V, R: Route> Accepted<T, V, R> {
     #[inline(always)]
     pub fn check(&self) {}
 
-    /// One copy for launches to read, and one for the native closure.
     #[inline(always)]
-    pub fn keep(&self, capture: &T) -> (Kept<T, V, DEPTH>, Kept<T, V, DEPTH>) {
-        let mut value = std::ptr::from_ref(capture).cast::<V>();
-        for _ in 0..DEPTH {
+    pub fn keep(&self, capture: &T) -> (SentData<T, V, R>, Kept<T, V, R>) {
+        let (mut value, mut original) = (ptr::from_ref(capture).cast::<u8>(), ptr::null());
+        for depth in 0..R::DEPTH {
             // SAFETY: the rung that made `self` saw this many references to a sized type.
-            value = unsafe { value.cast::<*const V>().read() };
+            value = unsafe { value.cast::<*const u8>().read() };
+            original = if depth == R::UNIQUE { value } else { original };
         }
         // SAFETY: `value` is the `V`, and the copy is used only while the guard keeps that alive.
-        let copy = || Kept(ManuallyDrop::new(unsafe { value.read() }), super::slot(), PhantomData);
-        (copy(), copy())
+        let copy = || ManuallyDrop::new(unsafe { value.cast::<V>().read() });
+        (SentData(copy(), slot()), Kept { copy: copy(), original, types: PhantomData })
     }
 
     pub fn stand_in(&self) -> T {
@@ -65,37 +110,59 @@ pub fn room<T>() -> MaybeUninit<T> {
     MaybeUninit::uninit()
 }
 
-impl<T, V: Data, const DEPTH: usize> Kept<T, V, DEPTH> {
-    /// Rebuilds the capture for one thread. A value that holds arrays is copied into `room`, so
+/// Room for the references of a route.
+pub type Links = MaybeUninit<[*mut u8; 2]>;
+
+impl<T, V: Data, R: Route> Kept<T, V, R> {
+    /// Rebuilds the capture for one call. A value that holds arrays is copied into `room`, so
     /// that no two threads share a `&mut` to a header.
+    ///
+    /// What a shared reference leads to may be kept for as long as its lifetime says, which no copy lasts. So the
+    /// reference is the original one, unless the call is a kernel's and nothing can carry it out of `room`.
     ///
     /// `room` and `links` are two locals: as one, which points into itself, it would stay in memory
     /// and the loop would not vectorise.
     ///
     /// # Safety
-    /// The original is alive, and the result is used only as the guard uses the original.
+    /// The original is alive, and the result is used only as the guard uses the original. `call` is dropped before
+    /// `room` and `links` are.
     #[inline(always)]
-    pub unsafe fn lend<'a, Late>(
+    pub unsafe fn lend<'a, Late, E: Exits>(
         &'a self,
         room: &'a mut MaybeUninit<V>,
-        links: &'a mut MaybeUninit<[*mut V; DEPTH]>,
+        links: &'a mut Links,
+        call: &'a Invocation<impl Sized, E>,
     ) -> Lent<'a, T, Late> {
-        let (mut target, links) = ((&raw const *self.0).cast_mut(), links.as_mut_ptr().cast::<*mut V>());
-        let holds_arrays = const { V::TYPE.holds_buffer() };
+        let (is_shared, holds_arrays) = const { (R::UNIQUE < R::DEPTH, V::TYPE.holds_buffer()) };
+        let (mut target, mut depth) = ((&raw const self.copy).cast::<u8>().cast_mut(), R::DEPTH);
+        let (shift, mut on_host) = (amp_runtime::shift(), ptr::null());
+        let links = links.as_mut_ptr().cast::<*mut u8>();
         // SAFETY: both are writable, and each link points to the one before, as the references did.
         unsafe {
-            if holds_arrays {
-                target = room.write(target.read());
-                (*target).lend_arrays();
+            if is_shared && (shift.is_none() || holds_arrays && E::MAY_CARRY_REFERENCES) {
+                (target, depth) = (self.original.cast_mut(), R::UNIQUE + 1);
+            } else if holds_arrays {
+                let value = room.write(target.cast::<V>().read());
+                match shift {
+                    Some(shift) => value.lend_arrays(shift),
+                    None => on_host = call.on_host(),
+                }
+                target = ptr::from_mut(value).cast();
             }
-            let mut depth = 0;
-            while depth < DEPTH {
-                links.add(depth).write(target);
-                target = links.add(depth).cast();
-                depth += 1;
+            let mut link = 0;
+            while link < depth {
+                links.add(link).write(target);
+                target = links.add(link).cast();
+                link += 1;
             }
         }
-        Lent { target: target.cast(), holds_arrays, types: PhantomData }
+        let changeable =
+            const { if R::UNIQUE == R::DEPTH && V::TYPE.holds_buffer() { Some(&(V::TYPE, R::DEPTH)) } else { None } };
+        Lent { target: target.cast(), changeable, on_host, types: PhantomData }
+    }
+
+    pub fn watch<W>(&self, _: W) -> R::Watch<W> {
+        any()
     }
 
     /// `Late` is unknown while rustc checks the body, so a write picks `DerefMut` on trust. This
@@ -108,21 +175,25 @@ impl<T, V: Data, const DEPTH: usize> Kept<T, V, DEPTH> {
 /// this need not, and may be `Copy` for nested `move` closures.
 pub struct Lent<'a, T, Late> {
     target: *mut T,
-    holds_arrays: bool,
+    /// If it lies in this call's own room: the type of its data, and how many references lead to that.
+    changeable: Option<&'static (&'static Type, usize)>,
+    /// Null in a kernel.
+    on_host: *const HostCall,
     types: PhantomData<(&'a (), Slot<Late>)>,
 }
 
 super::copy_impls! {
     [T, Late] Lent<'_, T, Late>;
-    [T, V, const DEPTH: usize] Accepted<T, V, DEPTH>;
-    [T, V: Copy, const DEPTH: usize] Kept<T, V, DEPTH>;
+    [T, V, R] Accepted<T, V, R>;
+    [T, V: Copy, R] SentData<T, V, R>;
+    [T, V: Copy, R] Kept<T, V, R>;
     [T: ?Sized] HostValue<T>;
 }
 
 impl<'a, T, Late> Lent<'a, T, Late> {
     #[inline(always)]
     pub(super) fn shared(target: &'a T) -> Self {
-        Self { target: std::ptr::from_ref(target).cast_mut(), holds_arrays: false, types: PhantomData }
+        Self { target: ptr::from_ref(target).cast_mut(), changeable: None, on_host: ptr::null(), types: PhantomData }
     }
 }
 
@@ -140,9 +211,15 @@ impl<T, Late: Writable> DerefMut for Lent<'_, T, Late> {
     #[inline(always)]
     #[track_caller]
     fn deref_mut(&mut self) -> &mut T {
-        assert!(self.holds_arrays, "an amp closure can't change a captured variable");
-        // SAFETY: it lies in this thread's own room.
-        unsafe { &mut *self.target }
+        let Some(&(ty, depth)) = self.changeable else { panic!("an amp closure can't change a captured variable") };
+        // SAFETY: it lies in this call's own room, which outlasts the record of the call. The compiler has seen that a
+        // kernel leaves it as it is, and that record checks it for the host.
+        unsafe {
+            if !self.on_host.is_null() {
+                (*self.on_host).watch(Loan { start: self.target.cast(), depth, ty: TypeId(ty) });
+            }
+            &mut *self.target
+        }
     }
 }
 
@@ -166,6 +243,26 @@ impl<T, const N: usize> Writable for ViewMut<'_, T, N> {}
 impl<T: Writable> Writable for &mut T {}
 #[diagnostic::do_not_recommend]
 impl<T: Writable, const N: usize> Writable for [T; N] {}
+
+/// What amp code may overwrite whole, or swap.
+#[diagnostic::on_unimplemented(
+    message = "AMP0005: a kernel can't replace a captured `{Self}`",
+    label = "replaced here",
+    note = "every thread shares the captures: swap two arrays on the host, between launches",
+    note = "to choose between them in a kernel, keep a reference or a view of each in a `let mut`, and swap those"
+)]
+pub trait Replaceable {}
+
+/// The verdict on a place that holds arrays, and is replaced.
+pub struct Replaced<T>(Slot<T>);
+
+impl<T> Replaced<T> {
+    pub fn check(self)
+    where
+        T: Replaceable,
+    {
+    }
+}
 
 /// The verdict on a capture or a parameter that is not a device type. All but `check` accept anything, so that it
 /// gives the only error.
@@ -196,8 +293,17 @@ impl<T: ?Sized> HostValue<T> {
 
     /// # Safety
     /// It never runs.
-    pub unsafe fn lend<'a, U>(&self, _: &mut MaybeUninit<()>, _: &mut MaybeUninit<()>) -> &'a mut U {
+    pub unsafe fn lend<'a, U>(
+        &self,
+        _: &mut MaybeUninit<()>,
+        _: &mut Links,
+        _: &Invocation<impl Sized, impl Sized>,
+    ) -> &'a mut U {
         any()
+    }
+
+    pub fn watch<W>(&self, so_far: W) -> W {
+        so_far
     }
 
     pub fn settle<U>(&self, _: U) {}
@@ -205,25 +311,38 @@ impl<T: ?Sized> HostValue<T> {
 
 pub trait Reference {
     type Target;
+    /// Its route, if `R` is its target's.
+    type Route<R: Route>: Route;
 }
 
 impl<T> Reference for &T {
     type Target = T;
+    type Route<R: Route> = Shared<R>;
 }
 
 impl<T> Reference for &mut T {
     type Target = T;
+    type Route<R: Route> = Unique<R>;
 }
 
 pub(super) mod rungs {
     use super::*;
-    use crate::__private::{Fine, Inspected, Marked, rung, slot};
+    use crate::__private::{Fine, Inspected, Marked, rung};
 
-    rung!(IsData::data[T: Data] for &&&&Slot<T> => Accepted<T, T, 0> = Accepted(slot()));
-    rung!(IsReference::data[T: Reference<Target: Data>] for &&&Slot<T> => Accepted<T, T::Target, 1> = Accepted(slot()));
+    rung!(IsData::data[T: Data] for &&&&Slot<T> => Accepted<T, T, Direct> = Accepted(slot()));
+    rung!(IsReference::data[T: Reference<Target: Data>] for &&&Slot<T> => Accepted<T, T::Target, T::Route<Direct>> = Accepted(slot()));
     rung!(IsTwoReferences::data[T: Reference<Target: Reference<Target: Data>>] for &&Slot<T>
-        => Accepted<T, <T::Target as Reference>::Target, 2> = Accepted(slot()));
+        => Accepted<T, <T::Target as Reference>::Target, T::Route<<T::Target as Reference>::Route<Direct>>> = Accepted(slot()));
     rung!(IsHostData::data[T: ?Sized] for Slot<T> => HostValue<T> = HostValue(slot()));
+
+    // A kernel writes only elements, and those are `Copy`. What is not `Writable` has an error already.
+    rung!(IsElement::replaced_capture[T: Copy] for &&Slot<T> => Fine = Fine);
+    rung!(HoldsArrays::replaced_capture[T: Writable] for &Slot<T> => Replaced<T> = Replaced(slot()));
+    rung!(HoldsNone::replaced_capture[T: ?Sized] for Slot<T> => Fine = Fine);
+
+    // Every `Array` in a kernel is a capture.
+    rung!(IsArray::replaced[T, const N: usize] for &Slot<Array<T, N>> => Replaced<Array<T, N>> = Replaced(slot()));
+    rung!(IsNoArray::replaced[T: ?Sized] for Slot<T> => Fine = Fine);
 
     rung!(MarkedParameter::parameter[T: Marked] for &&&Slot<T> => Fine = Fine);
     rung!(BuiltInParameter::parameter[T: Inspected] for &&Slot<T> => Fine = Fine);

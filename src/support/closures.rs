@@ -4,9 +4,9 @@ use std::any::type_name;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
-use amp_syntax::{Field, Function, Intrinsic, Kind, Type};
+use amp_syntax::{Field, Function, Intrinsic, Kind, Type, TypeKey, id_of};
 
-use super::{Call, Found, Lambda, Lent, Reflect, Slot, any, bits, describe, slot};
+use super::{Call, Found, Invocation, Lambda, Lent, Links, Reflect, Slot, any, bits, describe, slot};
 use crate::data::Data;
 
 /// An `amp!` closure, behind any references.
@@ -21,8 +21,7 @@ pub trait AmpClosure {
     /// [`Lambda::describe`], for generic code.
     fn describe(&self) -> String {
         let arguments = type_name::<Self::Arguments>();
-        let indices =
-            [type_name::<()>(), type_name::<(usize,)>(), type_name::<([usize; 2],)>(), type_name::<([usize; 3],)>()];
+        let indices = [id_of::<()>(), id_of::<(usize,)>(), id_of::<([usize; 2],)>(), id_of::<([usize; 3],)>()];
         let parent = type_name::<Self::Describer>().trim_end_matches("::{{closure}}");
         let result = Some(type_name::<<Self::Native as Repeatable<Self::Arguments>>::Output>())
             .filter(|name| *name != "()")
@@ -33,7 +32,7 @@ pub trait AmpClosure {
             signature: arguments.strip_suffix(",)").map_or(arguments.into(), |open| format!("{open})"))
                 + &result.unwrap_or_default(),
             parent,
-            rank: indices.iter().position(|index| *index == arguments),
+            rank: indices.iter().position(|index| *index == id_of::<Self::Arguments>()),
         })
     }
 }
@@ -151,9 +150,14 @@ impl<F> KeptClosure<F, ()> {
     pub unsafe fn lend<'a, Late>(
         &'a self,
         room: &'a mut MaybeUninit<&'a F>,
-        _: &mut MaybeUninit<()>,
+        _: &mut Links,
+        _: &Invocation<impl Sized, impl Sized>,
     ) -> Lent<'a, &'a F, Late> {
         Lent::shared(room.write(&self.0))
+    }
+
+    pub fn watch<W>(&self, so_far: W) -> W {
+        so_far
     }
 
     #[inline(always)]
@@ -171,6 +175,11 @@ pub trait Repeatable<A> {
     type Output;
 }
 
+/// Any closure or function that can be called with the tuple `A`.
+pub trait Callable<A> {
+    type Output;
+}
+
 /// Every thread calls a kernel, so it can't move its captures out.
 #[inline(always)]
 pub fn shared_by_threads<A, G: Repeatable<A>>(_: Slot<A>, guard: G) -> G {
@@ -185,7 +194,7 @@ pub trait ClosureClone<A>: Clone {
 
     fn restrict_amp_clone(&self) -> Call<Self, impl Reflect> {
         describe(slot(), || {
-            let is_reference = amp_syntax::Receiver::named(type_name::<Self>()).depth > 0;
+            let is_reference = TypeKey::of::<Self>().depth > 0;
             Function::Intrinsic(if is_reference { Intrinsic::CloneReference } else { Intrinsic::CloneClosure })
         })
     }
@@ -194,6 +203,9 @@ pub trait ClosureClone<A>: Clone {
 macro_rules! each_arity {
     ($($first:ident $($rest:ident)*)?) => {
         impl<F: FnMut($($first, $($rest),*)?) -> R, R, $($first, $($rest),*)?> Repeatable<($($first, $($rest,)*)?)> for F {
+            type Output = R;
+        }
+        impl<F: FnOnce($($first, $($rest),*)?) -> R, R, $($first, $($rest),*)?> Callable<($($first, $($rest,)*)?)> for F {
             type Output = R;
         }
         impl<F: Clone + FnOnce($($first, $($rest),*)?) -> R, R, $($first, $($rest),*)?> ClosureClone<($($first, $($rest,)*)?)> for F {}

@@ -1,14 +1,11 @@
 //! Reads the value of a path or a `const` block, which a closure with no captures stands for.
 
-use std::any::type_name;
+use amp_syntax::{Constant, Fact, Kind, Scalar, Type, id_of};
 
-use amp_syntax::{Constant, Fact, Kind, Scalar, Type};
-
-use super::named::without_arguments;
 use super::{Bits, Data, Marked, Repeatable, Slot, slot};
 
 /// What the closure `F` gives, unless it has captured a variable.
-fn with_value<T, F: Fn() -> Bits<T>>(describe: impl FnOnce(&T) -> Fact) -> Fact {
+pub(super) fn with_value<T, F: Fn() -> Bits<T>>(describe: impl FnOnce(&T) -> Fact) -> Fact {
     if size_of::<F>() > 0 {
         return Fact::Plain;
     }
@@ -70,12 +67,11 @@ impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
 
     /// For a constant whose type may be generic, and a number once that is known.
     pub fn open_fact(self) -> Fact {
-        let scalar = Scalar::ALL.iter().find(|scalar| scalar.name() == type_name::<T>());
-        let read = |scalar: &Scalar| {
-            // SAFETY: the type has that scalar's name.
+        let read = |scalar: Scalar| {
+            // SAFETY: the type is that scalar.
             with_value::<T, F>(|it| unsafe { constant(scalar.as_type(), std::ptr::from_ref(it).cast()) })
         };
-        scalar.map_or(Fact::Plain, read)
+        Scalar::of::<T>().map_or(Fact::Plain, read)
     }
 
     /// For a name that may be a variable's, which has been checked as a capture.
@@ -86,11 +82,7 @@ impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
 
 /// A tuple struct or a variant as a function, unless `C` is some other function that makes one.
 fn constructor<C, T: Marked>() -> Fact {
-    let (path, shape) = (without_arguments(type_name::<C>().trim_end_matches("::{{constructor}}")), T::shape());
-    let (parent, name) = path.rsplit_once("::").unwrap_or_default();
-    let is_variant = shape.variants.iter().any(|variant| variant.name == name);
-    let made = without_arguments(if is_variant { parent } else { path });
-    if made == without_arguments(type_name::<T>()) { Fact::Constructor(shape, name) } else { Fact::Plain }
+    T::restrict_amp_made_by(id_of::<C>()).map_or(Fact::Plain, |name| Fact::Constructor(T::shape(), name))
 }
 
 pub(super) mod rungs {

@@ -1,8 +1,6 @@
 //! Reads facts back from slots. Each bound here is a rule, and its message is the error.
 
-use std::any::type_name;
-
-use amp_syntax::{Definition, Fact, Function, Iteration, Receiver, Reflector, Scalar};
+use amp_syntax::{Definition, Fact, Function, Iteration, Reflector, Scalar, TypeKey};
 
 use super::{Call, Failure, IntoIteratorMirror, IteratorMirror, Marked, Slot, any};
 use crate::data::{DeviceScalar, Primitive};
@@ -38,11 +36,11 @@ impl<F: Fn() -> Function + Copy> Reflect for F {
 }
 
 pub fn written<SelfType: ?Sized, const N: usize>(definition: &'static Definition, facts: [Fact; N]) -> Function {
-    Function::Written { definition, facts: facts.into(), receiver: Receiver::named(type_name::<SelfType>()) }
+    Function::Written { definition, facts: facts.into(), receiver: TypeKey::of::<SelfType>() }
 }
 
 pub fn type_of<T: ?Sized>(_: Slot<T>) -> Fact {
-    Fact::Type(Receiver::named(type_name::<T>()))
+    Fact::Type(TypeKey::of::<T>())
 }
 
 /// For a slot whose first type is that of a receiver or of an indexed place.
@@ -72,8 +70,8 @@ pub fn reflector<R, D: Reflect, V, S>(_: impl FnOnce() -> Call<R, D, V, S>) -> R
 }
 
 /// The scalar that a generic type has turned out to be.
-pub fn scalar_named<T>() -> Scalar {
-    *Scalar::ALL.iter().find(|scalar| scalar.name() == type_name::<T>()).expect("the library casts only to scalars")
+pub fn scalar_of<T>() -> Scalar {
+    Scalar::of::<T>().expect("the library casts only to scalars")
 }
 
 /// For a `for` over a range that is written out.
@@ -93,5 +91,5 @@ pub fn iteration<T: IntoIteratorMirror>(_: Slot<T>) -> Fact {
 
 /// For `?` on a `T`, in a function that returns an `R`.
 pub fn failure<T: Failure<R>, R>(_: Slot<T, R>) -> Fact {
-    Fact::Callee(reflector(|| T::restrict_amp_propagate(any())))
+    Fact::Try(reflector(|| T::restrict_amp_propagate(any())), T::SUCCESS)
 }

@@ -2,7 +2,7 @@
 
 use std::any::type_name;
 
-use amp_syntax::{Fact, Shown, Type};
+use amp_syntax::{Fact, Scalar, Shown, Type};
 
 use super::{Data, Slot, slot};
 
@@ -60,6 +60,6 @@ pub(super) mod rungs {
     rung!(BehindNone::referent[T: ?Sized] for Slot<T> => Slot<T> = slot());
 
     rung!(ShowsData::shower[T: Data] for &&Slot<T> => Sizable<T> = Sizable(Some(T::TYPE), slot()));
-    rung!(ShowsSized::shower[T] for &Slot<T> => Sizable<T> = Sizable(None, slot()));
+    rung!(ShowsSized::shower[T] for &Slot<T> => Sizable<T> = Sizable(Scalar::of::<T>().map(Scalar::as_type), slot()));
     rung!(ShowsUnsized::shower[T: ?Sized] for Slot<T> => Unsizable<T> = Unsizable(slot()));
 }

@@ -1,8 +1,8 @@
 //! Checks on marked items: what a device type may implement, and whether a method is hidden.
 
-use amp_syntax::{Cloning, Fact, Reflector, Shape};
+use amp_syntax::{Cloning, Fact, Reflector, Role, Shape};
 
-use super::{Fine, Reflect, Slot, Verdict};
+use super::{Fine, Reflect, Slot, Verdict, id_of_value};
 use crate::{Array, Extent};
 
 /// A struct or an enum marked `#[restrict(amp)]`.
@@ -21,6 +21,11 @@ pub trait Marked {
     fn restrict_amp_variant(&self) -> &'static str {
         ""
     }
+
+    /// If this function is one of its constructors, the name of that variant. A struct's is empty.
+    fn restrict_amp_made_by(_function: std::any::TypeId) -> Option<&'static str> {
+        None
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -28,7 +33,11 @@ impl<const N: usize> Marked for Extent<N> {
     type OwnClone = Fine;
 
     fn shape() -> Shape {
-        Shape::plain(&["0"], Cloning::Bitwise)
+        Shape { role: Role::Wrapper, ..Shape::plain(&["0"], Cloning::Bitwise) }
+    }
+
+    fn restrict_amp_made_by(function: std::any::TypeId) -> Option<&'static str> {
+        (function == id_of_value(&Self)).then_some("")
     }
 }
 
@@ -96,6 +105,20 @@ pub trait NotHiding {}
 #[diagnostic::do_not_recommend]
 impl NotHiding for Absent {}
 
+/// Each marked inherent impl of a generic type has the bound `for<'a> Inherent<'a>: Visible<Marked = Yes>`. That
+/// always holds, except in a function that assumes `Marked = No`. So in there, a path finds only unmarked functions.
+pub struct Inherent<'a>(std::marker::PhantomData<&'a ()>);
+pub enum Yes {}
+pub enum No {}
+
+pub trait Visible {
+    type Marked;
+}
+
+impl Visible for Inherent<'_> {
+    type Marked = Yes;
+}
+
 pub fn unhidden(_: impl NotHiding) {}
 
 pub fn compare<A, B>(_: A, _: B) -> Slot<A, B> {
@@ -105,21 +128,26 @@ pub fn compare<A, B>(_: A, _: B) -> Slot<A, B> {
 pub struct Same;
 pub struct Different<F>(Slot<F>);
 
-pub trait MarkedIf<M> {}
+/// A mark that lets the inherent function `F` share a name with a trait's.
+pub trait Allows<F> {}
 
-impl<F> MarkedIf<Mark<true>> for F {}
-impl<F: NotHiding> MarkedIf<Mark<false>> for F {}
+impl<F> Allows<F> for Mark<true> {}
+impl<F: NotHiding> Allows<F> for Mark<false> {}
 
 impl Same {
     pub fn check<M>(self, _: M) {}
+
+    pub fn or_is<G>(self, _: G) {}
 }
 
 impl<F> Different<F> {
-    pub fn check<const SET: bool>(self, _: Mark<SET>)
+    pub fn check<M>(self, _: M)
     where
-        F: MarkedIf<Mark<SET>>,
+        M: Allows<F>,
     {
     }
+
+    pub fn or_is(self, _: F) {}
 }
 
 /// The impl has checked that no unmarked inherent method hides its own.

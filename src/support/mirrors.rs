@@ -5,7 +5,9 @@ use std::ops;
 
 use amp_syntax::{Fact, Function};
 
-use super::{Anywhere, Call, Found, PartialOrdMirror, Reflect, Slot, Vouched, any, call, reflector, slot};
+use super::{
+    Anywhere, Call, Found, Inherent, No, PartialOrdMirror, Reflect, Slot, Visible, Vouched, any, call, reflector, slot,
+};
 use crate::data::Primitive;
 use crate::library::float_remainder;
 
@@ -126,7 +128,11 @@ pub trait CloneMirror: Clone {
         any()
     }
 
-    fn restrict_amp_checks() {}
+    fn restrict_amp_checks()
+    where
+        for<'a> Inherent<'a>: Visible<Marked = No>,
+    {
+    }
 }
 
 #[diagnostic::on_unimplemented(
@@ -141,7 +147,11 @@ pub trait DefaultMirror: Default {
         'amp: 'amp,
         Self: 'amp;
 
-    fn restrict_amp_checks() {}
+    fn restrict_amp_checks()
+    where
+        for<'a> Inherent<'a>: Visible<Marked = No>,
+    {
+    }
 }
 
 #[allow(drop_bounds, reason = "it mirrors an impl of `Drop` itself")]

@@ -2,12 +2,15 @@
 
 #![allow(missing_docs, reason = "only generated code uses these, and each module explains its own")]
 
+mod boundary;
 mod callee;
 mod capture;
 mod closures;
 mod constants;
+mod exits;
 mod facts;
 mod format;
+mod host_call;
 mod indexing;
 mod marks;
 mod methods;
@@ -18,14 +21,16 @@ mod ownership;
 mod sides;
 mod slot;
 mod tiles;
+mod variants;
 
 pub use amp_macros::{closure, trait_impl, unmarked_trait};
-pub use amp_runtime::{ReadingConstant, in_kernel, skips_drops};
+pub use amp_runtime::{ReadingConstant, Side, in_kernel, skips_drops};
 pub use amp_syntax::{
-    AtomicOp, Cloning, Definition, Fact, Field, Function, Intrinsic, Kind, Location, Reflector, Shape, Type, TypeId,
-    Variant, tree,
+    AtomicOp, Cloning, Definition, Fact, Field, Function, Identity, Intrinsic, Kind, Location, Reflector, Role, Shape,
+    Type, TypeId, TypeKey, Variant, tree,
 };
 
+pub use self::{boundary::*, exits::*, host_call::*, variants::*};
 pub use self::{callee::*, capture::*, closures::*, constants::*, facts::*, format::*, indexing::*, marks::*};
 pub use self::{methods::*, mirrors::*, mistaken::*, named::*, ownership::*, sides::*, slot::*};
 pub use crate::algorithms::{as_on_hardware, as_on_poor_hardware};
@@ -39,8 +44,18 @@ pub mod siblings {
     pub use crate::library::siblings::*;
 }
 
-/// The macros and modules of std that amp code knows by their names.
+/// The macros, modules and traits of std that amp code knows by their names.
 pub mod std_names {
+    pub use std::iter::{Product, Sum};
+    pub use std::ops::{
+        Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Deref, DerefMut,
+    };
+    pub use std::ops::{Div, DivAssign, Index, IndexMut, Mul, MulAssign, Neg, Not, Rem, RemAssign};
+    pub use std::ops::{Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign};
+    pub use std::prelude::rust_2024::{
+        Clone, Copy, Default, Drop, From, Into, Ord, PartialEq, PartialOrd, TryFrom, TryInto,
+    };
+    pub use std::prelude::rust_2024::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator};
     pub use std::{array, char, cmp, convert, iter, mem};
     pub use std::{assert, assert_eq, assert_ne, cfg, column, dbg, debug_assert, debug_assert_eq, debug_assert_ne};
     pub use std::{eprint, eprintln, line, matches, panic, print, println, todo, unimplemented, unreachable};
@@ -51,6 +66,7 @@ pub mod std_names {
 /// Method lookup removes one `&` at a time and takes the first impl that applies, so a call such as
 /// `(&&slot).verdict()` branches on what rustc knows of a type. The rung with most `&`s is tried first.
 pub mod probes {
+    pub use super::{boundary::rungs::*, exits::rungs::*, variants::rungs::*};
     pub use super::{callee::rungs::*, capture::rungs::*, closures::rungs::*, constants::rungs::*, format::rungs::*};
     pub use super::{indexing::rungs::*, marks::rungs::*, methods::rungs::*, named::rungs::*};
     pub use super::{mirrors::rungs::*, ownership::rungs::*, sides::rungs::*, tiles::rungs::*};

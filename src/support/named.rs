@@ -3,32 +3,24 @@
 //! A path or a capture that is spelt like a function may be a constant or a variable. Each has
 //! the same methods here, so that the generated code need not know which.
 
-use std::any::type_name;
+use std::any::{TypeId, type_name};
 
-use amp_syntax::{Fact, Function};
+use amp_syntax::{Fact, Function, id_of};
 
-use super::{AmpFunction, Bits, Call, Captured, Data, HostValue, KeptClosure, Reflect, SentClosure, Slot, any, slot};
+use super::{AmpFunction, Bits, Call, Captured, Data, HostValue, Invocation, KeptClosure, Links, Reflect};
+use super::{SentClosure, Slot, any, slot};
 
-/// A type's name without the generic arguments at its end.
-pub fn without_arguments(name: &str) -> &str {
-    let mut depth = 0;
-    let is_opening = |(at, mark): &(usize, char)| {
-        depth += i32::from(*mark == '>' && !name[..*at].ends_with('-')) - i32::from(*mark == '<');
-        depth == 0
-    };
-    let start = name.ends_with('>').then(|| name.char_indices().rev().find(is_opening)).flatten();
-    start.map_or(name, |(at, _)| &name[..at])
+pub fn id_of_value<T>(_: &T) -> TypeId {
+    id_of::<T>()
 }
 
-/// What a call reaches, if that is not the function whose companion it has found.
-pub fn hiding<Companion, Mention>() -> Option<Function> {
-    let name = without_arguments(type_name::<Mention>());
+/// What a call reaches, if that is not the function `own`, whose companion it has found.
+pub fn hiding<Mention>(own: TypeId) -> Option<Function> {
     #[cfg(feature = "glam")]
-    if super::glam_functions::stands_for(type_name::<Companion>(), name) {
+    if super::glam_functions::stands_for(own, id_of::<Mention>()) {
         return None;
     }
-    // A call with a turbofish mentions a closure of its own.
-    (name != type_name::<Companion>() && !name.starts_with("&&&")).then_some(Function::HostOnly(name))
+    (id_of::<Mention>() != own).then_some(Function::HostOnly(type_name::<Mention>()))
 }
 
 /// The type of what a closure reads.
@@ -204,8 +196,17 @@ impl<T> KeptTable<T> {
     /// # Safety
     /// It has no conditions. Other captures' `lend` has.
     #[inline(always)]
-    pub unsafe fn lend(&self, _: &mut std::mem::MaybeUninit<()>, _: &mut std::mem::MaybeUninit<()>) -> &&'static [T] {
+    pub unsafe fn lend(
+        &self,
+        _: &mut std::mem::MaybeUninit<()>,
+        _: &mut Links,
+        _: &Invocation<impl Sized, impl Sized>,
+    ) -> &&'static [T] {
         &self.0
+    }
+
+    pub fn watch<W>(&self, so_far: W) -> W {
+        so_far
     }
 
     #[inline(always)]

@@ -70,6 +70,10 @@ pub fn at<T: ?Sized>(_: Slot<T>, place: &T) -> &T {
     place
 }
 
+pub fn at_mut<T: ?Sized>(_: Slot<T>, place: &mut T) -> &mut T {
+    place
+}
+
 pub fn left<L, R: ?Sized>(_: Slot<L, R>, value: L) -> L {
     value
 }
@@ -111,11 +115,6 @@ pub fn expected_call<R, D, V, S>(_: Slot<R>) -> Call<R, D, V, S> {
 
 /// Settles a slot that nothing ties.
 pub fn unused(_: Slot<()>) {}
-
-/// Compiles only if the two are one function.
-pub fn std_function<F>(function: F, _: F) -> F {
-    function
-}
 
 pub fn expected<A, F, C, D, G>(_: Slot<A>) -> Lambda<A, F, C, D, G> {
     any()

@@ -32,7 +32,7 @@ pub struct TileView<T, const N: usize = 1> {
 }
 
 /// Stands in for a [`TileView`].
-#[library]
+#[library(Array)]
 struct Handle<B, const N: usize> {
     extent: [usize; N],
     storage: B,
@@ -156,7 +156,7 @@ impl<T, const N: usize> TileView<T, N> {
     #[track_caller]
     fn element(&self, index: [usize; N]) -> *mut T {
         let (layout, storage) = (Layout::of(self.extent), std::ptr::null());
-        Window { layout, storage, data: self.storage, lent: true }.lent_element(index)
+        Window { layout, storage, data: self.storage, lent: true, shift: 0 }.lent_element(index)
     }
 }
 

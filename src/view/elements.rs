@@ -43,20 +43,23 @@ impl<T, const N: usize> Window<T, N> {
     /// As for [`host_element`].
     #[inline(always)]
     #[track_caller]
-    unsafe fn element(&self, index: [usize; N], changes: bool) -> *mut T {
+    pub(crate) unsafe fn element(&self, index: [usize; N], changes: bool) -> *mut T {
         // SAFETY: the caller vouches for it.
         if self.lent { self.lent_element(index) } else { unsafe { host_element(*self, index, changes) } }
     }
 }
 
-/// The address of an element, for host code. It is given no reference, so that a lent view can stay in registers.
+/// The address of an element, in a view that is not lent. It is given no reference, so that a lent view can stay in registers.
 ///
 /// # Safety
 /// If `changes`, the view is borrowed mutably for as long as the address is used.
 #[cold]
 #[inline(never)]
 #[track_caller]
-pub(crate) unsafe fn host_element<T, const N: usize>(window: Window<T, N>, index: [usize; N], changes: bool) -> *mut T {
+unsafe fn host_element<T, const N: usize>(window: Window<T, N>, index: [usize; N], changes: bool) -> *mut T {
+    if let Some(lent) = window.in_kernel() {
+        return lent.lent_element(index);
+    }
     let (storage, layout, size) = (window.storage(), &window.layout, size_of::<T>());
     let found = layout.checked_position(index).and_then(|position| {
         // SAFETY: the position was checked, and the caller has exclusive access if it changes the element.

@@ -42,6 +42,9 @@ impl<T, const N: usize> Cursor<T, N> {
 #[inline(never)]
 #[track_caller]
 fn fetch<T, const N: usize>(window: Window<T, N>, changes: bool) -> *mut T {
+    if window.in_kernel().is_some() && !window.data.is_null() {
+        return window.data;
+    }
     // SAFETY: an iterator that changes elements borrows its view mutably.
     match unsafe { window.on_host(changes) } {
         Ok(elements) => elements,

@@ -15,9 +15,8 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use amp_runtime::{Result, Storage};
-use amp_syntax::{Cloning, Field, Kind, MAX_RANK, Shape, Type};
+use amp_syntax::{Cloning, Field, Kind, MAX_RANK, Role, Shape, Type};
 
-pub(crate) use self::elements::host_element;
 pub use self::iter::{Iter, IterMut};
 use self::window::{Layout, Window};
 use crate::__private::{Fine, Inspected, Marked};
@@ -101,7 +100,10 @@ unsafe fn on_host<T: Element, const N: usize>(
     const { assert!(1 <= N && N <= MAX_RANK, "a view has 1 to 6 axes") };
     // SAFETY: the caller vouches for the elements.
     let storage = Arc::new(unsafe { Storage::borrowed(data.cast(), len, T::TYPE, &extent)? });
-    Ok((Window { layout: Layout::of(extent), storage: Arc::as_ptr(&storage), data, lent: false }, Some(storage)))
+    Ok((
+        Window { layout: Layout::of(extent), storage: Arc::as_ptr(&storage), data, lent: false, shift: 0 },
+        Some(storage),
+    ))
 }
 
 impl<'a, T: Element, const N: usize> View<'a, T, N> {
@@ -148,7 +150,7 @@ impl<T, const N: usize> ViewMut<'_, T, N> {
 impl<T, const N: usize> Window<T, N> {
     #[inline(always)]
     fn showing<const M: usize>(self, layout: Layout<M>) -> Window<T, M> {
-        Window { layout, storage: self.storage, data: self.data, lent: self.lent }
+        Window { layout, storage: self.storage, data: self.data, lent: self.lent, shift: self.shift }
     }
 }
 
@@ -156,10 +158,11 @@ impl<T, const N: usize> Array<T, N> {
     #[inline(always)]
     pub(crate) fn window(&self) -> Window<T, N> {
         Window {
-            layout: Layout { base: self.shift, ..Layout::of(self.extent) },
+            layout: Layout { base: 0, extent: self.extent, sides: self.extent },
             storage: self.storage.as_ptr(),
             data: self.data,
-            lent: self.lent && amp_runtime::runs_thread(),
+            lent: self.lent,
+            shift: self.shift,
         }
     }
 }
@@ -175,26 +178,24 @@ impl<T, const N: usize> Drop for ViewMut<'_, T, N> {
 
 #[inline(never)]
 fn write_back(storage: Arc<Storage>) {
-    if let Err(error) = storage.write_back()
-        && !std::thread::panicking()
-    {
+    if let Err(error) = storage.write_back() {
         panic!("a dropped view of host memory has an error that `synchronize()` would have returned: {error}");
     }
 }
 
 macro_rules! device_types {
-    ($($view:ident.$field:ident),*) => {$(
+    ($($view:ident.$field:ident: $role:ident),*) => {$(
         // SAFETY: the offset is rustc's, and a view's header never changes while a closure holds it.
         unsafe impl<T: Data, const N: usize> Data for $view<'_, T, N> {
             const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(const {
                 &[Field { name: stringify!($field), offset: offset_of!(Self, $field), ty: Window::<T, N>::TYPE }]
-            }));
+            })).with_role(Role::$role);
 
             #[inline(always)]
-            fn lend_arrays(&mut self) {
+            fn lend_arrays(&mut self, shift: usize) {
                 // This is a bitwise copy, so the count is not its own.
                 std::mem::forget(self.owner.take());
-                self.$field.lend_arrays();
+                self.$field.lend_arrays(shift);
             }
         }
 
@@ -220,4 +221,4 @@ macro_rules! device_types {
     )*};
 }
 
-device_types!(View.shared, ViewMut.window);
+device_types!(View.shared: ReadOnly, ViewMut.window: Wrapper);

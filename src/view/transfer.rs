@@ -34,7 +34,7 @@ impl<T: Element, const N: usize> Window<T, N> {
             return Err(Misfit::CastAlignment { ty, needed, known }.into());
         }
         let layout = Layout { base: start / size, ..Layout::of([bytes / size]) };
-        Ok(Window { layout, storage: self.storage, data: self.data.cast(), lent: self.lent })
+        Ok(Window { layout, storage: self.storage, data: self.data.cast(), lent: self.lent, shift: self.shift })
     }
 }
 

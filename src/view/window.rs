@@ -1,11 +1,8 @@
 //! What every kind of view is made of.
-//!
-//! The compiler indexes any record whose one field is a [`Window`]. If that field is named `shared`, a
-//! kernel's fault never reaches the elements.
 
 use amp_macros::library;
 use amp_runtime::{Misfit, Storage};
-use amp_syntax::{Field, Kind, Type};
+use amp_syntax::{Field, Kind, Role, Type};
 
 use crate::data::Data;
 
@@ -30,6 +27,8 @@ pub struct Window<T, const N: usize> {
     pub data: *mut T,
     /// Whether this is a copy that a kernel's thread uses natively. It owns nothing.
     pub lent: bool,
+    /// In a lent copy, its thread's [shift](amp_runtime::shift).
+    pub shift: usize,
 }
 
 crate::__private::copy_impls! { [T, const N: usize] Window<T, N>; }
@@ -38,7 +37,9 @@ impl<T, const N: usize> Window<T, N> {
     /// The address of an element, in a lent copy.
     #[inline(always)]
     #[track_caller]
-    pub(crate) fn lent_element(&self, index: [usize; N]) -> *mut T {
+    pub(crate) fn lent_element(&self, mut index: [usize; N]) -> *mut T {
+        // Before the checks, so that they see the final address.
+        index[N - 1] = index[N - 1].wrapping_add(self.shift);
         let mut position = 0usize;
         #[expect(clippy::needless_range_loop, reason = "iterators would slow kernels down in a debug build")]
         for axis in 0..N {
@@ -49,14 +50,21 @@ impl<T, const N: usize> Window<T, N> {
             }
             position = position.wrapping_mul(self.layout.sides[axis]).wrapping_add(index[axis]);
         }
-        self.data.wrapping_add(self.layout.base).wrapping_add(position)
+        // SAFETY: the elements are in host memory, and the index is in range on every axis.
+        unsafe { self.data.add(self.layout.base).add(position) }
+    }
+
+    /// Itself, as a lent copy. A kernel's thread meets an original only if a closure may hand out a reference to it.
+    #[inline(always)]
+    pub(crate) fn in_kernel(self) -> Option<Self> {
+        if self.lent { Some(self) } else { amp_runtime::shift().map(|shift| Self { lent: true, shift, ..self }) }
     }
 }
 
 #[cold]
 #[inline(never)]
 #[track_caller]
-pub(crate) fn refuse_index<const N: usize>(len: usize, index: usize, axis: usize) -> ! {
+fn refuse_index<const N: usize>(len: usize, index: usize, axis: usize) -> ! {
     panic!("{}", Misfit::Index { len, index, axis, rank: N })
 }
 
@@ -77,12 +85,11 @@ unsafe impl<T: Data, const N: usize> Data for Window<T, N> {
                 },
             ]
         },
-    ));
+    ))
+    .with_role(Role::Window);
 
     #[inline(always)]
-    fn lend_arrays(&mut self) {
-        if amp_runtime::runs_thread() {
-            (self.lent, self.layout.base) = (true, self.layout.base.wrapping_add(amp_runtime::shift()));
-        }
+    fn lend_arrays(&mut self, shift: usize) {
+        (self.lent, self.shift) = (true, shift);
     }
 }

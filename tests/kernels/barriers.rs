@@ -226,3 +226,34 @@ fn the_rules_hold_only_for_a_tiled_index() {
         Ok(())
     });
 }
+
+#[test]
+fn threads_meet_again_after_a_loop_that_they_leave_at_different_times() {
+    on_each(|| {
+        let mut x = Array::from_slice(&[10u32, 4, 21, 2])?;
+        parallel_for_each(
+            x.extent().tile::<4>(),
+            amp!(|t| {
+                let mut near = t.tile_static::<[u32; 4]>();
+                let mut rest = x[t];
+                while let Some(less) = rest.checked_sub(3) {
+                    rest = less;
+                }
+                near[t.local] = rest;
+                t.barrier();
+                let mut other = near[3 - t.local];
+                loop {
+                    other += 1;
+                    if other % 4 != 0 {
+                        continue;
+                    }
+                    break;
+                }
+                t.barrier();
+                x[t] = 10 * other + near[3 - t.local];
+            }),
+        )?;
+        assert_eq!(x.to_vec()?, [42, 40, 41, 41]);
+        Ok(())
+    });
+}

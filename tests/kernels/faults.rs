@@ -114,3 +114,67 @@ fn a_usize_beyond_32_bits_is_a_fault_on_a_device() {
     faults!(|n| n * n / n, |n| (n + 4_294_967_000) / 2, |n| n << 20, |n| n.wrapping_sub(70_001), |n| !n);
     faults!(|n| -(n as i32) as usize, |n| (n as f32 * 1e6) as usize, |n| n.min(usize::MAX));
 }
+
+#[test]
+fn an_error_tells_its_kind_and_a_faults_place() {
+    on_each(|| {
+        let mut grid = Array::<u32, 2>::zeros([3, 2])?;
+        let (line, kernel) = (line!(), amp!(|at| grid[at] = 1));
+        let fault = parallel_for_each([1, 3], kernel).and_then(|()| grid.to_vec()).unwrap_err();
+        assert_eq!(fault.kind(), amp::ErrorKind::Fault);
+        assert_eq!((fault.file(), fault.line(), fault.thread()), (Some(file!()), Some(line), Some(&[0, 2][..])));
+
+        let misfit = grid.copy_from_slice(&[1]).unwrap_err();
+        assert_eq!(misfit.kind(), amp::ErrorKind::InvalidInput);
+        assert_eq!((misfit.file(), misfit.line(), misfit.thread()), (None, None, None));
+        Ok(())
+    });
+}
+
+#[test]
+fn no_kernel_hangs_on_what_a_fault_left_unwritten() {
+    on_each(|| {
+        let divisors = Array::from_slice(&[1u32, 0])?;
+        let (mut steps, mut copied) = (Array::<u32>::zeros(2)?, Array::<u32>::zeros(2)?);
+        let mut ends = Array::<u32>::zeros(2)?;
+        let _ = parallel_for_each(2, amp!(|i| steps[i] = 6 / divisors[i]));
+        parallel_for_each(2, amp!(|i| copied[i] = steps[i]))?;
+        parallel_for_each(
+            2,
+            amp!(|i| while ends[i] < 100 {
+                ends[i] += copied[i]
+            }),
+        )?;
+        assert_says(ends.to_vec(), &["divide by zero"]);
+
+        ends.fill(0)?;
+        let in_tiles = amp!(|t| while ends[t] < 100 {
+            ends[t] += steps[t]
+        });
+        parallel_for_each(Extent::from(2).tile::<2>(), in_tiles)?;
+        assert_says(ends.to_vec(), &["divide by zero"]);
+
+        let walk = amp!(|step: u32| (0u32..).map(|k| k.wrapping_mul(step)).take_while(|at| *at < 100).count());
+        assert_says(steps.amp_iter().map(walk).sum(), &["divide by zero"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_loop_on_what_might_have_faulted_runs_if_it_did_not() {
+    on_each(|| {
+        let divisors = Array::from_slice(&[1u32, 2])?;
+        let (mut steps, mut ends) = (Array::<u32>::zeros(2)?, Array::<u32>::zeros(2)?);
+        for round in 1..200 {
+            parallel_for_each(2, amp!(|i| steps[i] = 6 / divisors[i]))?;
+            parallel_for_each(
+                2,
+                amp!(|i| while ends[i] < round {
+                    ends[i] += steps[i]
+                }),
+            )?;
+        }
+        assert_eq!(ends.to_vec()?, [204, 201]);
+        Ok(())
+    });
+}

@@ -81,7 +81,15 @@ pub fn agree<I: amp::Element + Debug, O: amp::Element + Debug>(
     });
 }
 
-/// A test that a function gives the same on every accelerator as it does on the host.
+/// Checks that the host's copy of a marked function gives what plain Rust does, and panics as it does.
+pub fn agree_on_host<I: Copy + Debug, O: Debug>(inputs: &[I], plain: impl Fn(I) -> O, marked: impl Fn(I) -> O) {
+    for &input in inputs {
+        let [expected, actual] = [natively(|| plain(input)), natively(|| marked(input))].map(|it| format!("{it:?}"));
+        assert_eq!(actual, expected, "on the host, for {input:?}");
+    }
+}
+
+/// A test that a marked function gives the same as an unmarked copy, on the host and on every accelerator.
 macro_rules! same {
     ($name:ident($($parameter:tt)*) -> $output:ty $body:block for $inputs:expr) => {
         #[test]
@@ -89,7 +97,11 @@ macro_rules! same {
             #[amp::restrict(cpu, amp)]
             fn case($($parameter)*) -> $output $body
 
-            crate::harness::agree(&$inputs, case, |inputs, outputs| {
+            fn plain($($parameter)*) -> $output $body
+
+            let inputs = $inputs;
+            crate::harness::agree_on_host(&inputs, plain, case);
+            crate::harness::agree(&inputs, plain, |inputs, outputs| {
                 amp::parallel_for_each(inputs.extent(), amp::amp!(|i| outputs[i] = case(inputs[i])))
             });
         }

@@ -61,7 +61,7 @@ pub fn same_log(host: impl Fn(&dyn Fn(u32), u32), device: impl Fn(&mut Array<u32
     }
 }
 
-/// A test that a body logs the same in a kernel as on the host. `new(id)` makes a [`Noisy`].
+/// A test that a body logs the same in a kernel as it does unmarked. `new(id)` makes a [`Noisy`].
 macro_rules! same_order {
     ($name:ident(|$new:ident, $log:ident, $n:ident| $body:block)) => {
         #[test]
@@ -81,8 +81,14 @@ macro_rules! same_order {
                 $log(999);
             }
 
+            fn plain<L: Fn(u32)>($log: &L, $n: u32) {
+                let $new = |id: u32| crate::noisy::Noisy { id, log: $log };
+                $body;
+                $log(999);
+            }
+
             crate::noisy::same_log(
-                |log, n| case(&log, n),
+                |log, n| plain(&log, n),
                 |events, n| {
                     let log = amp::amp!(|event: u32| {
                         let count = events[0] + 1;

@@ -212,3 +212,21 @@ fn overlapping_threads_take_turns_on_the_cpu() -> amp::Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_copy_that_never_runs_proves_nothing_about_the_others() {
+    on_each(|| {
+        let (mut all, n) = (Array::<u32>::zeros(8)?, 8);
+        let mut view = all.view_mut();
+        let mut head = view.section(0, 4)?;
+        let kernel = amp!(|i| for k in 0..4 {
+            let j = i + k * n;
+            if j < n {
+                head[j] = 9;
+            }
+        });
+        let outcome = parallel_for_each(n, kernel).and_then(|()| head.to_vec());
+        assert_says(outcome, &["the len is 4"]);
+        Ok(())
+    });
+}

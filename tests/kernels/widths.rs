@@ -209,3 +209,35 @@ same!(a_cast_to_usize_that_an_operator_bounds_is_no_fault((hash, x): (u64, i32))
     ];
     ([hash as usize & 255, hash as usize % 1000, x as usize & 7, x as i8 as usize % width], compared)
 } for pairs(&[7, 1 << 32, 0x9e37_79b9_7f4a_7c15], &[-1, 0, 48, 49, i32::MIN]));
+
+#[test]
+fn threads_may_write_different_bytes_of_one_element() {
+    #[restrict(amp)]
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    struct Halves {
+        low: u16,
+        high: u16,
+    }
+
+    on_each(|| {
+        let mut image = Array::<[u8; 4]>::zeros(64)?;
+        parallel_for_each([64, 4], amp!(|[pixel, channel]| image[pixel][channel] = 250 + channel as u8))?;
+        assert_eq!(image.to_vec()?, [[250, 251, 252, 253]; 64]);
+
+        let mut words = Array::<Halves>::zeros(64)?;
+        parallel_for_each([64, 2], amp!(|[k, half]| if half == 0 { words[k].low = 1 } else { words[k].high = 2 }))?;
+        assert_eq!(words.to_vec()?, [Halves { low: 1, high: 2 }; 64]);
+
+        parallel_for_each(
+            Extent::from(256).tile::<4>(),
+            amp!(|t| {
+                let mut pixel = t.tile_static::<[[u8; 4]; 1]>();
+                pixel[0][t.local] = t.local as u8;
+                t.barrier();
+                image[t.global / 4][t.local] = pixel[0][3 - t.local];
+            }),
+        )?;
+        assert_eq!(image.to_vec()?, [[3, 2, 1, 0]; 64]);
+        Ok(())
+    });
+}

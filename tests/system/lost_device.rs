@@ -34,7 +34,7 @@ fn every_use_after_the_loss_is_an_error() {
 
         let lost = ["was lost", device.name()];
         assert_says(values.to_vec(), &lost);
-        assert_says(values.get(0), &lost);
+        assert_eq!(values.get(0).unwrap_err().kind(), amp::ErrorKind::DeviceLost);
         assert_says(increment(&mut values), &lost);
         assert_says(parallel_for_each(2, amp!(|i| values[i] = 7)), &lost);
         assert_says(values.fill(0), &lost);

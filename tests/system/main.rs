@@ -5,15 +5,15 @@
 mod harness;
 
 mod allocation;
+mod builds;
 mod cross_crate;
 mod environment;
+mod exit;
 mod lost_device;
 mod memory;
 mod printing;
 mod process;
 mod profile;
-mod rebuild;
 #[cfg(target_os = "linux")]
 mod staging;
-mod type_names;
 mod wgsl;

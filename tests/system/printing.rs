@@ -2,7 +2,7 @@
 
 use amp::prelude::*;
 
-use crate::harness::ACCELERATORS;
+use crate::harness::{ACCELERATORS, assert_says};
 use crate::process::rerun;
 
 const MARK: &str = "kernel: ";
@@ -37,7 +37,7 @@ fn prints_values() -> amp::Result<()> {
 #[test]
 #[ignore = "another test runs this in a process of its own"]
 fn prints_too_much() -> amp::Result<()> {
-    parallel_for_each(FLOOD, amp!(|i| println!("kernel: {i}")))?;
+    assert_says(parallel_for_each(FLOOD, amp!(|i| println!("kernel: {i}"))), &["printed more than the 1024 KiB"]);
     parallel_for_each(1, amp!(|_| println!("kernel: after")))
 }
 
@@ -69,13 +69,12 @@ fn values_are_formatted_as_on_the_host() {
 }
 
 #[test]
-fn a_full_buffer_keeps_whole_lines_and_says_so() {
+fn a_full_buffer_keeps_whole_lines_and_is_an_error() {
     if has_adapter() {
-        let (mut lines, errors) = output_of("printing::prints_too_much", "gpu");
+        let (mut lines, _) = output_of("printing::prints_too_much", "gpu");
         assert_eq!(lines.pop().unwrap(), "after");
         assert!((50_000..FLOOD).contains(&lines.len()), "{} lines", lines.len());
         assert!(lines.windows(2).all(|pair| pair[0] != pair[1]));
         assert!(lines.iter().all(|line| line.parse().is_ok_and(|i: usize| i < FLOOD)));
-        assert_eq!(errors.matches("printed more than its buffer of 1024 KiB").count(), 1, "{errors}");
     }
 }

@@ -52,6 +52,7 @@ const LINEAR: &[(Workload, i32)] = &[
     (scan::WORKLOAD, 1),
     (histogram::WORKLOAD, 1),
     (sort::WORKLOAD, 1),
+    (launch::ARRAYS, 1),
 ];
 
 /// The devices and programs that take part.

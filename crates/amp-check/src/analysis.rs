@@ -24,7 +24,7 @@ pub struct Analysis {
     pub(crate) binders: HashMap<*const PatIdent, usize>,
     pub(crate) labels: HashMap<*const Expr, u32>,
     pub(crate) closures: HashMap<*const Expr, Vec<LocalPath>>,
-    /// The locals that are captured or called.
+    /// The locals that are captured or called, or whose fields are used.
     pub(crate) probed: HashSet<usize>,
     pub(crate) captured_receivers: HashSet<*const Expr>,
     pub(crate) functions: HashSet<*const Expr>,

@@ -11,6 +11,8 @@ pub struct CompileError {
     pub location: Location,
     /// What is wrong, and what to do.
     pub message: String,
+    /// Whether the mistake is this library's.
+    pub is_bug: bool,
 }
 
 impl fmt::Display for CompileError {
@@ -22,8 +24,12 @@ impl fmt::Display for CompileError {
 impl std::error::Error for CompileError {}
 
 impl CompileError {
+    pub(crate) fn new(location: Location, message: impl Into<String>) -> Self {
+        Self { location, message: message.into(), is_bug: false }
+    }
+
     /// A fault of ours, which the user can only report.
     pub(crate) fn bug(location: Location, what: impl fmt::Display) -> Self {
-        Self { location, message: format!("{what}; this is a bug in restrict-amp, please report it") }
+        Self { location, message: format!("{what}; this is a bug in restrict-amp, please report it"), is_bug: true }
     }
 }

@@ -33,7 +33,7 @@ const STACK_BYTES: usize = 128 << 20;
 
 /// Compiles one instance of a kernel.
 pub fn compile(kernel: Kernel) -> Result<Program, CompileError> {
-    on_own_stack(kernel.function, |function| phases(&kernel, function))?
+    on_own_stack(kernel.function, |function| phases(&kernel, function, Vec::new()))?
 }
 
 /// Shows an `amp!` closure, and the closures in it, as the structs that they stand for.
@@ -51,27 +51,31 @@ fn on_own_stack<T: Send>(reflect: Reflector, work: impl FnOnce(Function) -> T + 
         }
         work(function)
     };
-    let location = || known.get().copied().unwrap_or(Location { file: "(a kernel)", line: 0 });
+    let location = || known.get().copied().unwrap_or(Location { file: "(a kernel)", line: 0, in_library: false });
     thread::scope(|scope| {
         let builder = thread::Builder::new().name("amp compiler".into()).stack_size(STACK_BYTES);
-        let thread = builder.spawn_scoped(scope, run).map_err(|cause| CompileError {
-            location: location(),
-            message: format!("can't start the compiler: {cause}"),
-        })?;
+        let thread = builder
+            .spawn_scoped(scope, run)
+            .map_err(|cause| CompileError::new(location(), format!("can't start the compiler: {cause}")))?;
         thread.join().map_err(|_| CompileError::bug(location(), "the compiler panicked"))
     })
 }
 
-fn phases(kernel: &Kernel, function: Function) -> Result<Program, CompileError> {
-    let mut program = specialise::kernel(kernel, function)?;
+fn phases(kernel: &Kernel, function: Function, in_bytes: Vec<usize>) -> Result<Program, CompileError> {
+    let mut program = specialise::kernel(kernel, function, in_bytes)?;
     // Before the passes, which merge what a reference and a later index have in common.
     tiles::check(&mut program)?;
     passes::run(&mut program)?;
+    // Only simplified indices show this. The second time, those buffers rewrite no words.
+    if let in_bytes @ [_, ..] = &proof::buffers_with_shared_words(&program)[..] {
+        return phases(kernel, (kernel.function)(), in_bytes.to_vec());
+    }
     tiles::measure(&mut program)?;
     proof::mark_replaced_buffers(&mut program);
     // Before pruning: natively, even an element that is read for nothing is read.
     program.proof = proof::derive(&program);
     passes::prune(&mut program.module);
+    proof::mark_steering_buffers(&mut program);
     tiles::skip_needless_zeroing(&mut program);
     program.proof.suits_quads = passes::suits_quads(&program);
     wgsl::check_limits(&program)?;

@@ -15,6 +15,8 @@ use crate::{Message, wgsl};
 pub struct Program {
     /// Where the closure is written.
     pub location: Location,
+    /// A line in each file of amp code that it runs.
+    pub files: Vec<Location>,
     /// The captured arrays that it reads or writes.
     pub buffers: Vec<Buffer>,
     /// The captured data that it reads, as the shader receives it.
@@ -47,7 +49,7 @@ pub struct Buffer {
     pub rank: usize,
     /// Its element.
     pub element: &'static Type,
-    /// Whether every thread faults, and the kernel might otherwise have written it. It must report that fault.
+    /// Whether the kernel might write it, but for a panic that comes first. It must report that fault.
     pub spoils: bool,
     /// Whether the kernel may read an element.
     pub read: bool,
@@ -56,16 +58,37 @@ pub struct Buffer {
     /// Whether it is never read, and every thread that does not fault stores the whole element at
     /// its own index. A launch with as many threads as elements then leaves nothing of the old contents.
     pub replaced: bool,
+    /// Whether its elements may decide how many trips a loop makes.
+    pub steers: bool,
     /// Whether the kernel reaches it through a view of its own making, whose indices mean other elements.
     pub(crate) relaid: bool,
+    /// Whether each scalar of under a word is loaded and stored by itself, since two threads may use one word.
+    pub(crate) has_bytes: bool,
+    /// Whether a store to part of a word loads the word, and writes it back whole.
+    pub(crate) rewrites_words: bool,
     /// The atomic operations that the kernel uses on it.
     pub(crate) atomics: Vec<AtomicOp>,
 }
 
 impl Buffer {
     pub(crate) fn new(name: String, offset: usize, rank: usize, element: &'static Type) -> Self {
-        let [spoils, read, written, replaced, relaid] = [false; _];
-        Self { name, offset, rank, element, spoils, read, written, replaced, relaid, atomics: Vec::new() }
+        let [spoils, read, written, replaced, steers, relaid, rewrites_words] = [false; _];
+        let (has_bytes, atomics) = (element.shares_words(), Vec::new());
+        Self {
+            name,
+            offset,
+            rank,
+            element,
+            spoils,
+            read,
+            written,
+            replaced,
+            steers,
+            relaid,
+            has_bytes,
+            rewrites_words,
+            atomics,
+        }
     }
 
     /// Whether the kernel reaches it through atomic operations.

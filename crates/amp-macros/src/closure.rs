@@ -2,7 +2,7 @@
 
 use amp_check::catalogue::SPECIFIER;
 use amp_check::spelling::{bare, is_capitalised};
-use amp_check::{Analysis, Capture, Restriction};
+use amp_check::{Analysis, Author, Capture, Restriction};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::visit::{self, Visit};
@@ -46,8 +46,8 @@ fn assemble(library: Option<TokenTree>, kernel: Kernel, mistakes: TokenStream) -
     let Kernel { closure, analysis, .. } = kernel;
     let quiet = tokens::quiet();
     let parameters: Vec<_> = (0..closure.inputs.len()).map(|k| private("parameter_type", k)).collect();
-    let [arguments, guard, native, describer] =
-        ["arguments", "guard", "native", "describer"].map(|name| private(name, 0));
+    let [arguments, guard, native, result, describer] =
+        ["arguments", "guard", "native", "result", "describer"].map(|name| private(name, 0));
     let (captures, guard_closure, native_closure, description) =
         (kernel.captures(), kernel.guard(), kernel.native(), kernel.description());
     let chain = (0..analysis.captures.len())
@@ -77,6 +77,12 @@ fn assemble(library: Option<TokenTree>, kernel: Kernel, mistakes: TokenStream) -
         #owned_slots
         let #guard = #guard_closure;
         #quiet let #native = #native_closure;
+        let #result = __amp::slot();
+        #quiet if false {
+            __amp::never();
+            __amp::tie(#result, __amp::conjure(__amp::result_of(#arguments, &#native)));
+            (&&&&&__amp::both(#result, __amp::result_of(#arguments, &#guard))).agreement();
+        }
         #quiet let #describer = #description;
         // SAFETY: the guard borrows or owns all that the captures were copied from.
         unsafe { __amp::Lambda::new(#arguments, #native, #chain, #describer, #made) }
@@ -223,31 +229,57 @@ impl Kernel<'_> {
         let (head, bindings) = self.parameters();
         let body = native::expr(&self.closure.body, self.analysis, Copy::Native);
         let data = self.analysis.captures.iter().enumerate().filter(|(_, capture)| capture.arity.is_none());
-        let (lend, settle): (TokenStream, TokenStream) = data
-            .map(|(k, _)| {
-                let [kept, lent, room, links] = ["kept", "capture", "room", "links"].map(|name| private(name, k));
-                let lend = quote! {
-                    let (mut #room, mut #links) = (__amp::room(), __amp::room());
-                    // SAFETY: the guard's borrows allow whatever the body does with it.
-                    let mut #lent = unsafe { #kept.lend(&mut #room, &mut #links) };
-                };
-                (lend, quote!(#kept.settle(&#lent);))
-            })
-            .unzip();
-        let (result, output) = (
-            private("result", 0),
-            if let syn::ReturnType::Type(_, ty) = &self.closure.output { quote!(: #ty) } else { quote!() },
+        let names = |name| Vec::from_iter(data.clone().map(|(k, _)| private(name, k)));
+        let [kept, lent, rooms, links] = ["kept", "capture", "room", "links"].map(names);
+        let [result, call, watcher] = ["result", "call", "watcher"].map(|name| private(name, 0));
+        let output = if let syn::ReturnType::Type(_, ty) = &self.closure.output { quote!(: #ty) } else { quote!() };
+        if kept.is_empty() {
+            return quote!(__amp::itself(#[inline(always)] move #head { #bindings let #result #output = #body; #result }));
+        }
+        let exits = self.binders().into_iter().chain([&result]).fold(
+            quote!(__amp::slot::<(), ()>()),
+            |rest, exit| quote!(__amp::exits((&&&__amp::exit(&#watcher, &#exit)).carries(), #rest)),
         );
-        quote!(__amp::itself(#[inline(always)] move #head { #lend #bindings let #result #output = #body; #settle #result }))
+        quote!(__amp::itself(#[inline(always)] move #head {
+            #(let (mut #rooms, mut #links) = (__amp::room(), __amp::room());)*
+            let #call = __amp::Invocation::new(|| {});
+            // SAFETY: the guard's borrows allow whatever the body does with each.
+            #(let mut #lent = unsafe { #kept.lend(&mut #rooms, &mut #links, &#call) };)*
+            #bindings
+            let #result #output = #body;
+            #(#kept.settle(&#lent);)*
+            if false {
+                __amp::never();
+                let #watcher = __amp::Unwatched;
+                #(let #watcher = #kept.watch(#watcher);)*
+                #call.exits(#exits);
+            }
+            #result
+        }))
+    }
+
+    /// The variables that the parameters declare.
+    fn binders(&self) -> Vec<&Ident> {
+        struct Binders<'a>(&'a Analysis, Vec<&'a Ident>);
+        impl<'a> Visit<'a> for Binders<'a> {
+            fn visit_pat_ident(&mut self, binder: &'a syn::PatIdent) {
+                self.1.extend(self.0.binder(binder).map(|_| &binder.ident));
+                visit::visit_pat_ident(self, binder);
+            }
+        }
+        let mut binders = Binders(self.analysis, Vec::new());
+        self.closure.inputs.iter().for_each(|input| binders.visit_pat(input));
+        binders.1
     }
 
     fn description(&self) -> TokenStream {
-        let mut lowering = Lowering::new(self.analysis, Restriction::Amp, self.std_macros.clone());
+        let mut lowering = Lowering::new(self.analysis, Author::User, Restriction::Amp, self.std_macros.clone());
         let (parameters, ties): (Vec<_>, TokenStream) = self
             .closure
             .inputs
             .iter()
-            .map(|input| lowering.pattern(input))
+            .enumerate()
+            .map(|(k, input)| lowering.pattern(input).of_variable(&private("parameter", k)))
             .map(|lowered| (lowered.tree, lowered.twin))
             .unzip();
         let (output, returned) = lowering.output(&self.closure.output);
@@ -258,6 +290,8 @@ impl Kernel<'_> {
             let (stand_in, verdict) = (private("capture", k), private("verdict", k));
             quote!(let mut #stand_in = #verdict.stand_in();)
         });
+        let [arguments, result, results, copy] =
+            ["arguments", "result", "results", "twin"].map(|name| private(name, 0));
         let span = self.closure.inputs_begin.span;
         let heading = Heading {
             name: "closure".into(),
@@ -269,14 +303,17 @@ impl Kernel<'_> {
             receiver: quote!(()),
             output,
             opening: quote!(),
+            results: Some(results.clone()),
         };
         let (preamble, start, describer) =
             (lowering.preamble(), lowering.twin_start(), lowering.describer(heading, &parameters, &tree));
         quote!({
             #preamble
+            let #results = __amp::slot();
             if false {
                 __amp::never();
-                let _ = #head { #start #(#stand_ins)* #bindings #hazards #ties #returned #twin };
+                let #copy = #head { #start #(#stand_ins)* #bindings #hazards #ties #returned #twin };
+                [#results, __amp::both(#result, __amp::result_of(#arguments, &#copy))];
             }
             #describer
         })

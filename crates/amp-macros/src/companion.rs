@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use crate::tokens::{Extent, private, quiet};
+use crate::tokens::{Extent, private, quiet, without_arguments};
 
 /// The stand-in for a companion that takes this many arguments.
 pub fn stand_in(arity: usize) -> Ident {
@@ -17,12 +17,6 @@ fn of_glam(path: &syn::Path) -> Option<TokenStream> {
     let name = ["vec2", "vec3", "vec4", "quat", "mat3", "mat4"].into_iter().find(|name| written == name)?;
     let name = format_ident!("{name}");
     cfg!(feature = "glam").then(|| quote!(glam_functions::#name))
-}
-
-fn without_arguments(path: &syn::Path) -> syn::Path {
-    let mut path = path.clone();
-    path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-    path
 }
 
 /// An expression for the companion of the free function at `path`, or else for a stand-in.
@@ -57,19 +51,16 @@ pub fn native_call(path: &syn::Path, arguments: &[TokenStream]) -> TokenStream {
 
 /// A call of the sibling. It is told what the path names, since an unmarked function could hide the marked one.
 pub fn sibling_call(path: &syn::Path, arguments: &[TokenStream]) -> TokenStream {
-    let (companion, wildcards) = (checked(path, arguments.len()), arguments.iter().map(|_| quote!(_)));
-    // A turbofish would not fit a stub, and without it a function's parameters might not be inferred.
-    let has_turbofish = path.segments.last().is_some_and(|last| !last.arguments.is_none());
-    let mention = if has_turbofish { quote!(&&&|#(#wildcards),*| __amp::any()) } else { quote!(#path) };
-    call(quote!(#companion.named(__amp::slot_of(&#mention))), path, "restrict_amp", arguments)
+    let companion = checked(path, arguments.len());
+    call(quote!(#companion.named(__amp::slot_of(&#path))), path, "restrict_amp", arguments)
 }
 
 /// `pointer` or `by_name`, for a function that is named but not called. The path may be a constant's after all.
 pub fn value(path: &syn::Path, method: &str) -> TokenStream {
-    let (reader, companion, mention, quiet) = (private("reader", 0), of(path, 0), without_arguments(path), quiet());
+    let (reader, companion, quiet) = (private("reader", 0), of(path, 0), quiet());
     let named = quote!({
         #quiet use __amp::probes::NamedFunction as _;
-        let #reader = || __amp::bits(&#mention);
+        let #reader = || __amp::bits(&#path);
         (#companion).named(__amp::read(#reader)).or_constant(#reader)
     });
     call(Extent::of(path).call("itself", named), path, method, &[])

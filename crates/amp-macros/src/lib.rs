@@ -6,6 +6,7 @@
 mod by_value;
 mod closure;
 mod companion;
+mod compilation;
 mod hazards;
 mod items;
 mod lower;

@@ -3,7 +3,7 @@
 use amp_check::desugar::Format;
 use amp_check::spelling::{Callee, bare, is_capitalised};
 use amp_check::{Analysis, Name, Restriction, Usage, Variable};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
@@ -93,7 +93,7 @@ impl<'a> Rewriter<'a> {
             return capture.may_be_closure.then(|| as_function(original, index, usage)).flatten();
         }
         let lent = private("capture", index);
-        let lent = syn::Ident::new(&lent.to_string(), lent.span().located_at(capture.root.span()));
+        let lent = Ident::new(&lent.to_string(), lent.span().located_at(capture.root.span()));
         match usage {
             // Left as written, a constant folds; a variable is copied, which for an operand is the same.
             Usage::Operand if is_capitalised(&capture.root) && capture.fields.is_empty() => None,
@@ -108,7 +108,21 @@ impl<'a> Rewriter<'a> {
         let Expr::Call(original) = original else { return None };
         if let Some((name, format)) = Format::of_call(original) {
             let (string, arguments) = (format.string(), &call.args);
-            return Some(quote_spanned!(name.span()=> ::std::#name!(#string, #arguments)));
+            let values = || arguments.iter().enumerate().filter(|(_, argument)| !Format::is_text(argument));
+            if values().next().is_none() {
+                return Some(quote_spanned!(name.span()=> ::std::#name!(#string, #arguments)));
+            }
+            // The arguments are the kernel's to compute, and the host's to format.
+            let (names, values): (Vec<_>, Vec<_>) = values().map(|(k, value)| (private("shown", k), value)).unzip();
+            let shown = arguments.iter().enumerate().map(|(k, argument)| match Format::is_text(argument) {
+                true => argument.to_token_stream(),
+                false => Ident::new(&format!("shown{k}"), Span::mixed_site().located_at(Extent::of(argument).last))
+                    .into_token_stream(),
+            });
+            let (side, call) = (private("_side", 0), quote_spanned!(name.span()=> ::std::#name!(#string, #(#shown),*)));
+            return Some(
+                quote!((match (#(#values,)*) { (#(#names,)*) => { let #side = __amp::Side::host(); #call } })),
+            );
         }
         let callee @ Expr::Path(path) = bare(&original.func) else { return None };
         let (extent, arguments) =

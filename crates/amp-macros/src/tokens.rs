@@ -183,9 +183,41 @@ pub fn map_names(tokens: TokenStream, change: &impl Fn(Ident) -> Ident) -> Token
     tokens.into_iter().map(each).collect()
 }
 
-/// Statements that compile only if these names are std's macros or modules: any other makes them ambiguous.
+/// Statements that compile only if these names are std's macros: any other makes them ambiguous.
 pub fn confirm_std(names: &[Ident]) -> Option<TokenStream> {
     (!names.is_empty()).then(|| quote!({ use __amp::std_names::*; #({ use #names as _; })* }))
+}
+
+/// Which of the things with one name are meant.
+#[derive(PartialEq)]
+pub enum Namespaces {
+    /// A module or a trait, whose name a variable may have too.
+    Types,
+    All,
+}
+
+/// An item that compiles only if a path leads to the thing of std's that has its last name.
+pub fn confirm_std_path(path: &syn::Path, namespaces: Namespaces) -> TokenStream {
+    let (path, support, quiet) = (without_arguments(path), support(), quiet());
+    let name = path.segments.last().map(|last| &last.ident);
+    let [outer, inner] = match namespaces {
+        Namespaces::Types => [quote!(#path::{self}), quote!(#name::{self as _})],
+        Namespaces::All => [quote!(#path), quote!(#name as _)],
+    };
+    let outer = path.get_ident().is_none().then(|| quote!(use #outer;));
+    quote!(#quiet const _: () = { #outer { use #support::std_names::*; { use #inner; } } };)
+}
+
+pub fn without_arguments(path: &syn::Path) -> syn::Path {
+    let mut path = path.clone();
+    path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
+    path
+}
+
+/// The path without its last name.
+pub fn parent_of(path: &syn::Path) -> syn::Path {
+    let segments = path.segments.iter().take(path.segments.len().saturating_sub(1)).cloned().collect();
+    syn::Path { leading_colon: path.leading_colon, segments }
 }
 
 /// Whether any of these names appears in the tokens.

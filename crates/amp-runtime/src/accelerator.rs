@@ -1,11 +1,11 @@
 //! The accelerators of this machine, and the choice of the default one.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::thread;
 
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::gpu::{self, Capabilities, Device};
 use crate::ledger::Ledger;
 use crate::{Completion, Info, Result, block, lock};
@@ -51,7 +51,8 @@ static ADAPTERS: LazyLock<Vec<Accelerator>> = LazyLock::new(|| {
 static SET_DEFAULT: Mutex<Option<Accelerator>> = Mutex::new(None);
 
 thread_local! {
-    static INSTALLED: RefCell<Option<Accelerator>> = const { RefCell::new(None) };
+    /// Null, or what a call of `install` has borrowed. With no destructor, it works in other thread-locals' too.
+    static INSTALLED: Cell<*const Accelerator> = const { Cell::new(std::ptr::null()) };
 }
 
 /// The default accelerator: the one that this thread has [installed](Accelerator::install), or else the
@@ -76,7 +77,8 @@ thread_local! {
 pub fn accelerator() -> Result<Accelerator> {
     static CHOSEN: LazyLock<Result<Accelerator>> =
         LazyLock::new(|| choose(std::env::var_os("AMP_ACCELERATOR").unwrap_or_default().to_string_lossy().trim()));
-    let installed = INSTALLED.try_with(|installed| installed.borrow().clone()).ok().flatten();
+    // SAFETY: that call is still running on this thread.
+    let installed = unsafe { INSTALLED.get().as_ref() }.cloned();
     let preferred = installed.or_else(|| lock(&SET_DEFAULT).clone());
     preferred.map_or_else(|| CHOSEN.clone(), Ok)
 }
@@ -88,13 +90,13 @@ fn choose(wanted: &str) -> Result<Accelerator> {
             Ok(first_that_opens(hardware).and_then(Result::ok).unwrap_or_else(Accelerator::cpu))
         }
         "cpu" => Ok(Accelerator::cpu()),
-        "gpu" => first_that_opens(ADAPTERS.iter()).unwrap_or_else(|| Err(Kind::NoAdapter.into())),
+        "gpu" => first_that_opens(ADAPTERS.iter()).unwrap_or_else(|| Err(Cause::NoAdapter.into())),
         part => {
             let cpu = Accelerator::cpu();
             let named = ADAPTERS.iter().chain([&cpu]).filter(|each| each.name().to_lowercase().contains(part));
             first_that_opens(named).unwrap_or_else(|| {
                 let choices = ADAPTERS.iter().map(|adapter| adapter.name().to_owned()).collect();
-                Err(Kind::UnknownAccelerator { wanted: wanted.to_owned(), choices }.into())
+                Err(Cause::UnknownAccelerator { wanted: wanted.to_owned(), choices }.into())
             })
         }
     }
@@ -228,13 +230,13 @@ impl Accelerator {
     /// # Ok::<(), amp::Error>(())
     /// ```
     pub fn install<R>(&self, work: impl FnOnce() -> R) -> R {
-        struct Restore(Option<Accelerator>);
+        struct Restore(*const Accelerator);
         impl Drop for Restore {
             fn drop(&mut self) {
-                INSTALLED.set(self.0.take());
+                INSTALLED.set(self.0);
             }
         }
-        let _restore = Restore(INSTALLED.replace(Some(self.clone())));
+        let _restore = Restore(INSTALLED.replace(self));
         work()
     }
 
@@ -327,6 +329,6 @@ mod tests {
             assert!(crate::panics::catch(|| Accelerator::cpu().install(|| panic!("inside"))).is_err());
             assert_eq!(accelerator().unwrap(), outer);
         });
-        assert!(INSTALLED.with_borrow(Option::is_none));
+        assert!(INSTALLED.get().is_null());
     }
 }

@@ -3,7 +3,7 @@
 use amp_syntax::{Kernel, Kind as Part, Type};
 
 use crate::captured::Captured;
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::{Accelerator, Error, Result, Storage, kernel};
 
 /// What holds of a launch, though no proof shows it.
@@ -38,7 +38,7 @@ impl Promises {
 /// The error for arguments that an algorithm can't take.
 #[cold]
 pub fn unsuitable(message: String) -> Error {
-    Kind::Unsuitable(message).into()
+    Cause::Unsuitable(message).into()
 }
 
 /// The name of an array that the kernel may write, if there is one.
@@ -52,18 +52,15 @@ pub fn written_array(describe: fn() -> Kernel) -> Result<Option<&'static str>> {
 /// # Safety
 /// `value` points to a `ty`, and each storage that it points to is alive.
 pub unsafe fn accelerator_in(ty: &Type, value: *const u8) -> Option<Accelerator> {
-    // SAFETY: each part lies where the description says.
+    let mut found = None;
+    // SAFETY: the caller vouches for the value and its storages.
     unsafe {
-        match ty.kind {
-            Part::Buffer(..) => value.cast::<*const Storage>().read().as_ref()?.accelerator().cloned(),
-            Part::Reference(target) => accelerator_in(target, value),
-            Part::Closure(_, captures) => accelerator_in(captures.ty, value.add(captures.offset)),
-            Part::Record(fields) => fields.iter().find_map(|field| accelerator_in(field.ty, value.add(field.offset))),
-            Part::Array(element, len) if element.holds_buffer() => {
-                (0..len).find_map(|k| accelerator_in(element, value.add(k * element.size)))
+        ty.walk(value, &mut |part, address| {
+            if let (Part::Buffer(..), None) = (part.kind, &found) {
+                found = address.cast::<*const Storage>().read().as_ref().and_then(Storage::accelerator).cloned();
             }
-            // A launch refuses an array in an enum.
-            Part::Array(..) | Part::Scalar(_) | Part::Enum { .. } => None,
-        }
+            part.holds_buffer()
+        });
     }
+    found
 }

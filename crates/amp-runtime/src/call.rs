@@ -9,8 +9,6 @@ thread_local!(static CURRENT: Cell<Option<CallSite>> = const { Cell::new(None) }
 #[derive(Clone, Copy)]
 pub(crate) struct CallSite {
     pub at: Location,
-    /// How the path of each of the algorithms' files starts.
-    library: &'static str,
 }
 
 impl CallSite {
@@ -18,9 +16,9 @@ impl CallSite {
         CURRENT.get()
     }
 
-    /// The line to show for a fault at `file` and `line`.
-    pub fn blame(call: Option<Self>, file: &str, line: u32) -> (&str, u32) {
-        call.filter(|call| file.starts_with(call.library)).map_or((file, line), |call| (call.at.file, call.at.line))
+    /// The line to show for a fault at `location`.
+    pub fn blame(call: Option<Self>, location: Location) -> Location {
+        call.filter(|_| location.in_library).map_or(location, |call| call.at)
     }
 }
 
@@ -28,11 +26,12 @@ impl CallSite {
 pub struct Call(Option<CallSite>);
 
 impl Call {
-    /// Starts the caller's call of an algorithm whose files' paths start with `library`.
+    /// Starts the caller's call of an algorithm.
     #[track_caller]
-    pub fn enter(library: &'static str) -> Self {
+    pub fn enter() -> Self {
         let (caller, outer) = (std::panic::Location::caller(), CURRENT.get());
-        CURRENT.set(outer.or(Some(CallSite { at: Location { file: caller.file(), line: caller.line() }, library })));
+        let at = Location { file: caller.file(), line: caller.line(), in_library: false };
+        CURRENT.set(outer.or(Some(CallSite { at })));
         Self(outer)
     }
 }

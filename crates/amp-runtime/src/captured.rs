@@ -5,9 +5,9 @@ use std::ops::Range;
 use amp_compiler::Buffer;
 
 use crate::accelerator::Backend;
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::launch::Launch;
-use crate::{Accelerator, Region, Result, Storage};
+use crate::{Accelerator, ErrorKind, Region, Result, Storage};
 
 /// What lies behind one of a program's buffers.
 #[derive(Clone, Copy)]
@@ -104,14 +104,14 @@ impl Launch<'_> {
                 && ours != theirs
             {
                 let (arrays, accelerators) = (names([other, this]), [theirs, ours].map(|each| each.name().to_owned()));
-                return Err(Kind::MixedAccelerators { kernel: program.location, arrays, accelerators }.into());
+                return Err(Cause::MixedAccelerators { kernel: program.location, arrays, accelerators }.into());
             }
             let overlaps = |other: &Captured| {
                 let [ours, theirs] = [this, *other].map(|each| each.storage.units_in(each.region()));
                 ours.start.max(theirs.start) < ours.end.min(theirs.end)
             };
             if let Some(other) = self.rivals(k, this).find(overlaps) {
-                return Err(Kind::Aliased { kernel: program.location, arrays: names([other, this]) }.into());
+                return Err(Cause::Aliased { kernel: program.location, arrays: names([other, this]) }.into());
             }
         }
         Ok(first.map(|(_, accelerator)| accelerator))
@@ -137,7 +137,7 @@ impl Launch<'_> {
         let prepared = self.captured().try_for_each(prepare);
         let is_prepared = prepared.is_ok();
         let outcome = prepared.and_then(|()| run());
-        let has_run = outcome.as_ref().map_or_else(|error| is_prepared && error.is_fault(), |()| true);
+        let has_run = outcome.as_ref().map_or_else(|error| is_prepared && error.kind() == ErrorKind::Fault, |()| true);
         for each in self.captured() {
             if let Err(error) = &outcome {
                 each.storage.note_failure(error);

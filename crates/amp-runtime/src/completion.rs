@@ -8,7 +8,7 @@ use std::pin::{Pin, pin};
 use std::sync::{Arc, LazyLock};
 use std::task::{Context, Poll, Wake, Waker};
 
-use crate::Result;
+use crate::{Error, Result, untold};
 
 /// A read, a copy or a wait that has started. Await it under any executor, or [`wait`](Self::wait) for it.
 ///
@@ -28,7 +28,8 @@ impl<'a, T> Completion<'a, T> {
     pub fn start(work: impl Future<Output = Result<T>> + Send + 'a) -> Self {
         let mut work = Box::pin(work);
         Self(match work.as_mut().poll(&mut Context::from_waker(&STARTING)) {
-            Poll::Ready(outcome) => Stage::Done(Some(outcome)),
+            // Its owner may never ask for the outcome.
+            Poll::Ready(outcome) => Stage::Done(Some(outcome.inspect_err(untold::withhold))),
             Poll::Pending => Stage::Running(work),
         })
     }
@@ -54,7 +55,10 @@ impl<T> Future for Completion<'_, T> {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
         let outcome = match &mut self.0 {
             Stage::Running(work) => std::task::ready!(work.as_mut().poll(context)),
-            Stage::Done(outcome) => outcome.take().expect("a `Completion` was polled after it had given its result"),
+            Stage::Done(outcome) => {
+                let outcome = outcome.take().expect("a `Completion` was polled after it had given its result");
+                outcome.map_err(|error: Error| error.tell())
+            }
         };
         self.0 = Stage::Done(None);
         Poll::Ready(outcome)

@@ -4,9 +4,10 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
+use amp_syntax::Location;
 
 use crate::call::CallSite;
 use crate::launch::Launch;
@@ -14,9 +15,10 @@ use crate::ledger::{Ledger, Taint};
 use crate::panics::{self, Panic};
 use crate::profile::{self, Stopwatch};
 use crate::races::Search;
-use crate::span::{Running, Span};
+use crate::side::Side;
+use crate::span::Span;
 use crate::tile::Tiling;
-use crate::{Error, Result, lock};
+use crate::{Error, Result, crew, lock};
 
 /// Less work than this is done before rayon's workers would have woken.
 const WORTH_SHARING: Duration = Duration::from_micros(50);
@@ -24,6 +26,9 @@ const WORTH_SHARING: Duration = Duration::from_micros(50);
 /// Many spans let workers finish together even if some threads cost far more than others. Each has
 /// a cost, though, so a short launch is cut into few.
 const SPANS_PER_WORKER: Range<usize> = 4..32;
+
+/// As much as a main thread usually has.
+const STAND_IN_STACK_BYTES: usize = 8 << 20;
 
 /// How long one of a kernel's threads took in its last launch, in picoseconds; 0 before the first.
 #[derive(Default)]
@@ -70,14 +75,28 @@ pub(crate) fn launch(
             row.ran_on_one_thread(format!("two {unit} might use one element of `{name}`, which the kernel writes"));
         }
         let run = || if contested.is_none() { work.run_shared(count, &kernel.pace) } else { work.run(0..count) };
-        if let Some(error) = race.or_else(|| run().err().map(|stop| stop.into_fault(launch))) {
-            taint = Taint::reported(error.clone());
+        if let Some(error) = race.or_else(|| outside_any_panic(run).err().map(|stop| stop.into_fault(launch))) {
+            taint = Taint::reported(&error);
             outcome = Err(error);
         }
     }
     row.inspect(|row| row.ran(1, running.elapsed()));
     lock(ledger).spread(&taint, launch.accesses());
     outcome
+}
+
+/// An amp `drop` takes a panic for the kernel's own fault, so a thread that is unwinding hands the work to a new one.
+fn outside_any_panic(run: impl Fn() -> Result<(), Stop> + Sync) -> Result<(), Stop> {
+    if !thread::panicking() {
+        return run();
+    }
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STAND_IN_STACK_BYTES).spawn_scoped(scope, &run);
+        let cannot_start =
+            |cause| Panic { message: format!("can't start a thread for this kernel: {cause}"), place: None };
+        let thread = thread.map_err(|cause| Stop { thread: [0; 3], panic: cannot_start(cause) })?;
+        thread.join().expect("a kernel's panics are caught")
+    })
 }
 
 struct Work<'a> {
@@ -97,9 +116,8 @@ impl Work<'_> {
     fn run(&self, threads: Range<usize>) -> Result<(), Stop> {
         let (domain, tiling, interior) = (self.domain, self.tiling, self.interior.clone());
         let span = Span { tiling, domain, threads, interior, stopped_at: Cell::default() };
-        let _running = Running::begin();
-        crate::side::as_kernel(|| panics::catch(|| (self.native)(&span)))
-            .map_err(|panic| Stop { thread: span.stopped_at.get(), panic })
+        let _side = Side::kernel();
+        panics::catch(|| (self.native)(&span)).map_err(|panic| Stop { thread: span.stopped_at.get(), panic })
     }
 
     /// Judges by time, not by the number of threads, since a few threads may each be heavy.
@@ -118,25 +136,32 @@ impl Work<'_> {
         }
         let workers = rayon::current_num_threads();
         let spans = estimate.saturating_mul(2).clamp(SPANS_PER_WORKER.start * workers, SPANS_PER_WORKER.end * workers);
-        let took = self.run_on_rayon(done..threads, spans)?;
+        let took = self.run_on_workers(done..threads, spans, workers)?;
         pace.note(threads - done, took);
         Ok(())
     }
 
     /// Returns the workers' total time, or the panic with the lowest index.
-    fn run_on_rayon(&self, threads: Range<usize>, spans: usize) -> Result<Duration, Stop> {
+    fn run_on_workers(&self, threads: Range<usize>, spans: usize, workers: usize) -> Result<Duration, Stop> {
         let len = threads.len().div_ceil(spans);
-        let first_stopped = AtomicUsize::new(usize::MAX);
-        let run = |number: usize| {
-            if number > first_stopped.load(Relaxed) {
-                return Ok(Duration::ZERO);
+        let (spans, next) = (threads.len().div_ceil(len), AtomicUsize::new(0));
+        let (took, first_stop) = (Mutex::new(Duration::ZERO), Mutex::new(None));
+        // Spans start in order, so all before one that stops are under way by then.
+        crew::share(workers.min(spans) - 1, &|| {
+            let start = Instant::now();
+            while let Some(number) = Some(next.fetch_add(1, Relaxed)).filter(|number| *number < spans) {
+                let first = threads.start + number * len;
+                if let Err(stop) = self.run(first..first + len.min(threads.end - first)) {
+                    next.fetch_max(spans, Relaxed);
+                    let mut first_stop = lock(&first_stop);
+                    if first_stop.as_ref().is_none_or(|(earlier, _)| number < *earlier) {
+                        *first_stop = Some((number, stop));
+                    }
+                }
             }
-            let (first, start) = (threads.start + number * len, Instant::now());
-            let outcome = self.run(first..first + len.min(threads.end - first));
-            outcome.map(|()| start.elapsed()).inspect_err(|_| _ = first_stopped.fetch_min(number, Relaxed))
-        };
-        let spans = (0..threads.len().div_ceil(len)).into_par_iter().with_max_len(1);
-        spans.map(run).reduce(|| Ok(Duration::ZERO), |earlier, later| Ok(earlier? + later?))
+            *lock(&took) += start.elapsed();
+        });
+        lock(&first_stop).take().map_or(Ok(*lock(&took)), |(_, stop)| Err(stop))
     }
 }
 
@@ -146,21 +171,14 @@ impl Stop {
         let ([x, y, mut outer], mut thread) = (self.thread, launch.sides);
         (thread[0], thread[1]) = (x, y);
         thread[2..].iter_mut().for_each(|side| (*side, outer) = (outer % *side, outer / *side));
-        if let Some((file, line)) = place.filter(|(file, _)| !is_in_std(file)) {
-            let (file, line) = CallSite::blame(CallSite::current(), &file, line);
-            return Error::fault(file, line, message, thread, rank);
-        }
+        let in_own_code = place.and_then(|(file, line)| {
+            program.files.iter().find(|known| known.file == file).map(|known| Location { line, ..*known })
+        });
         // Some of std's functions report their own line. The compiler's checks know the caller's.
-        let check = program.checks.iter().find(|check| check.message.opens(&message));
-        let location = check.map_or(program.location, |check| check.location);
-        let (file, line) = CallSite::blame(CallSite::current(), location.file, location.line);
-        Error::fault(file, line, message, thread, rank)
+        let of_check = || program.checks.iter().find(|check| check.message.opens(&message)).map(|check| check.location);
+        let location = in_own_code.or_else(of_check).unwrap_or(program.location);
+        Error::fault(CallSite::blame(CallSite::current(), location), message, thread, rank)
     }
-}
-
-fn is_in_std(file: &str) -> bool {
-    let file = file.replace('\\', "/");
-    file.contains("library/core/src/") || file.contains("library/std/src/")
 }
 
 #[cfg(test)]
@@ -194,13 +212,18 @@ mod tests {
     }
 
     #[test]
-    fn a_few_heavy_threads_go_to_rayon_even_after_a_quick_launch() {
-        let on_workers = AtomicUsize::new(0);
-        let heavy = |_| {
-            std::thread::sleep(WORTH_SHARING);
-            on_workers.fetch_add(usize::from(rayon::current_thread_index().is_some()), Relaxed);
+    fn a_few_heavy_threads_are_shared_even_after_a_quick_launch() {
+        let has_help = AtomicUsize::new(0);
+        let heavy = |[x, _, _]: [usize; 3]| {
+            has_help.fetch_add(usize::from(rayon::current_thread_index() == Some(1)), Relaxed);
+            let start = Instant::now();
+            thread::sleep(WORTH_SHARING);
+            while x > 0 && has_help.load(Relaxed) == 0 && start.elapsed() < Duration::from_secs(5) {
+                thread::yield_now();
+            }
         };
-        assert!(run([4, 1, 1], &Pace(1.into()), heavy).is_ok());
-        assert_eq!(on_workers.into_inner(), 3);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+        pool.broadcast(|worker| assert!(worker.index() == 1 || run([4, 1, 1], &Pace(1.into()), heavy).is_ok()));
+        assert!(has_help.into_inner() > 0);
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use amp_compiler::{Prover, Shader, Variant};
 use amp_syntax::{Kernel, Location};
 
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::kernel::{self, Cache, CheckSets, Compiled, VariantKey};
 use crate::launch::{self, Launch};
 use crate::{Result, gpu, lock, panics};
@@ -19,11 +19,11 @@ const USUAL_SUBGROUP: usize = 32;
 pub(crate) fn shader(kernel: &Compiled, variant: Variant<'_>) -> Result<Shader> {
     let location = kernel.program.location;
     let shader = panics::catch(|| kernel.program.shader(variant))
-        .map_err(|panic| Kind::Bug { kernel: Some(location), reason: format!("the WGSL writer {panic}") })?;
+        .map_err(|panic| Cause::Bug { kernel: Some(location), reason: format!("the WGSL writer {panic}") })?;
     if let Some(folder) = &kernel.dump_to {
         let path = folder.join(file_name(location, &shader.text));
         let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, &shader.text));
-        written.map_err(|cause| Kind::Dump { path, cause })?;
+        written.map_err(|cause| Cause::Dump { path, cause })?;
     }
     Ok(shader)
 }
@@ -79,7 +79,7 @@ mod tests {
 
     #[test]
     fn a_file_name_is_plain_and_depends_on_the_text() {
-        let location = Location { file: "../src/my kernel:1.rs", line: 7 };
+        let location = Location { file: "../src/my kernel:1.rs", line: 7, in_library: false };
         assert_eq!(file_name(location, "a"), "my_kernel_1-7-e40c292c.wgsl");
         assert_ne!(file_name(location, "a"), file_name(location, "b"));
     }

@@ -1,11 +1,16 @@
 //! The one error type, and the wording of each cause.
 
+mod kind;
+
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use amp_compiler::CompileError;
 use amp_syntax::{Location, MAX_RANK};
+
+pub use self::kind::ErrorKind;
 
 /// The result of anything that uses an accelerator.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -13,15 +18,20 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// A fault in a kernel, an exceeded limit, or a failure of the accelerator.
 ///
 /// The message names the cause and its numbers. `Debug` prints the same text as `Display`, so the
-/// error reads well when `main` returns it.
+/// error reads well when `main` returns it. A program tells errors apart by their [`kind`](Self::kind).
 #[derive(Clone)]
-pub struct Error(Arc<Kind>);
+pub struct Error(Arc<Inner>);
 
-pub(crate) enum Kind {
+struct Inner {
+    cause: Cause,
+    /// For a fault, how often it has been returned to the program.
+    tellings: AtomicUsize,
+}
+
+pub(crate) enum Cause {
     /// What panics in Rust. `thread` has the domain's rank and order.
     Fault {
-        file: String,
-        line: u32,
+        location: Location,
         message: String,
         thread: Vec<usize>,
     },
@@ -123,6 +133,10 @@ pub(crate) enum Kind {
         bytes: u64,
         limit: u32,
     },
+    PrintedTooMuch {
+        kernel: Location,
+        limit: u64,
+    },
     Indivisible {
         kernel: Location,
         extent: Vec<usize>,
@@ -156,145 +170,158 @@ pub(crate) enum Kind {
     },
 }
 
-impl From<Kind> for Error {
+impl From<Cause> for Error {
     #[cold]
-    fn from(kind: Kind) -> Self {
-        Self(Arc::new(kind))
+    fn from(cause: Cause) -> Self {
+        Self(Arc::new(Inner { cause, tellings: AtomicUsize::new(0) }))
     }
 }
 
 impl Error {
-    pub(crate) fn is_fault(&self) -> bool {
-        matches!(*self.0, Kind::Fault { .. } | Kind::CountTooLarge { .. })
-    }
-
-    pub(crate) fn is_loss(&self) -> bool {
-        matches!(*self.0, Kind::Lost { .. })
-    }
-
     /// A fault in the thread at `axes`, which are in the device's order.
-    pub(crate) fn fault(file: &str, line: u32, message: String, axes: [usize; MAX_RANK], rank: usize) -> Self {
+    pub(crate) fn fault(location: Location, message: String, axes: [usize; MAX_RANK], rank: usize) -> Self {
         let thread = axes[..rank].iter().rev().copied().collect();
-        Kind::Fault { file: file.to_owned(), line, message, thread }.into()
+        Cause::Fault { location, message, thread }.into()
+    }
+
+    /// A copy to return to the program, which then knows of it.
+    pub(crate) fn tell(&self) -> Self {
+        self.0.tellings.fetch_add(1, Relaxed);
+        self.clone()
+    }
+
+    /// Undoes one [`tell`](Self::tell), whose copy has not reached the program.
+    pub(crate) fn untell(&self) {
+        _ = self.0.tellings.try_update(Relaxed, Relaxed, |count| count.checked_sub(1));
+    }
+
+    pub(crate) fn is_told(&self) -> bool {
+        self.0.tellings.load(Relaxed) > 0
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const NARROW: &str = "a `usize` has 32 bits on a wgpu device, as has an `isize`";
-        match &*self.0 {
-            Kind::Fault { file, line, message, thread } => match thread[..] {
-                [index] => write!(f, "{file}:{line}: {message} (in thread {index})"),
-                _ => write!(f, "{file}:{line}: {message} (in thread {thread:?})"),
+        match &self.0.cause {
+            Cause::Fault { location, message, thread } => match thread[..] {
+                [index] => write!(f, "{location}: {message} (in thread {index})"),
+                _ => write!(f, "{location}: {message} (in thread {thread:?})"),
             },
-            Kind::Compile(error) => error.fmt(f),
-            Kind::Bug { kernel, reason } => {
+            Cause::Compile(error) => error.fmt(f),
+            Cause::Bug { kernel, reason } => {
                 if let Some(kernel) = kernel {
                     write!(f, "{kernel}: ")?;
                 }
                 write!(f, "this is a bug in restrict-amp, not in your code; please report it: {reason}")
             }
-            Kind::Dump { path, cause } => write!(f, "AMP_DUMP: cannot write {}: {cause}", path.display()),
+            Cause::Dump { path, cause } => write!(f, "AMP_DUMP: cannot write {}: {cause}", path.display()),
 
-            Kind::NoAdapter => {
+            Cause::NoAdapter => {
                 f.write_str("no Vulkan, Metal or DX12 adapter was found; install a driver, or set AMP_ACCELERATOR=cpu")
             }
-            Kind::UnknownAccelerator { wanted, choices } => {
+            Cause::UnknownAccelerator { wanted, choices } => {
                 write!(f, "AMP_ACCELERATOR={wanted} matches no accelerator; the choices are `cpu`, `gpu`")?;
                 choices.iter().try_for_each(|choice| write!(f, ", `{choice}`"))
             }
-            Kind::CannotOpen { accelerator, reason } => write!(f, "cannot open {accelerator}: {reason}"),
-            Kind::CutsLoops { accelerator, driver } => write!(
+            Cause::CannotOpen { accelerator, reason } => write!(f, "cannot open {accelerator}: {reason}"),
+            Cause::CutsLoops { accelerator, driver } => write!(
                 f,
                 "refusing {accelerator}: its driver, {driver}, silently ends loops after 65,535 trips; \
                  install Mesa 25 or later, or set AMP_ACCELERATOR=cpu"
             ),
-            Kind::Lost { accelerator, reason } => write!(f, "the device {accelerator} was lost: {reason}"),
+            Cause::Lost { accelerator, reason } => write!(f, "the device {accelerator} was lost: {reason}"),
 
-            Kind::ExtentOverflow { extent } => {
+            Cause::ExtentOverflow { extent } => {
                 write!(f, "the extent {extent:?} is too large: its size overflows `usize`")
             }
-            Kind::ArrayTooLarge { accelerator, bytes, limit } => write!(
+            Cause::ArrayTooLarge { accelerator, bytes, limit } => write!(
                 f,
                 "an array of {bytes} bytes is too large for {accelerator}, whose limit is {limit} bytes; \
                  split it into smaller arrays"
             ),
-            Kind::OutOfMemory { accelerator, bytes } => {
+            Cause::OutOfMemory { accelerator, bytes } => {
                 write!(f, "out of memory: cannot allocate {bytes} bytes on {accelerator}")
             }
-            Kind::NoMemoryForKernel { kernel, accelerator } => {
+            Cause::NoMemoryForKernel { kernel, accelerator } => {
                 write!(f, "{kernel}: out of memory: {accelerator} has none left for this kernel")
             }
-            Kind::RefusedByFxc { kernel, accelerator, reason } => write!(
+            Cause::RefusedByFxc { kernel, accelerator, reason } => write!(
                 f,
                 "{kernel}: {accelerator} compiles with FXC, which refused this kernel; put DXC's `dxcompiler.dll` \
                  beside the program, or use a Vulkan accelerator: {reason}"
             ),
-            Kind::NoDoubles { kernel, accelerator } => write!(
+            Cause::NoDoubles { kernel, accelerator } => write!(
                 f,
                 "{kernel}: this kernel uses `f64`, which {accelerator} does not have; use `f32`, or another accelerator. \
                  A float whose type nothing decides is an `f64`, so write `1.0f32`"
             ),
-            Kind::LengthMismatch { array, slice } => {
+            Cause::LengthMismatch { array, slice } => {
                 write!(f, "the array has {array} elements but the slice has {slice}")
             }
-            Kind::Misfit(misfit) => misfit.fmt(f),
-            Kind::Unsuitable(message) => f.write_str(message),
-            Kind::WideElement { element, value } => {
+            Cause::Misfit(misfit) => misfit.fmt(f),
+            Cause::Unsuitable(message) => f.write_str(message),
+            Cause::WideElement { element, value } => {
                 write!(f, "element {element} holds {value}, which does not fit: {NARROW}")
             }
 
-            Kind::WideCapture { kernel, name, value } => {
+            Cause::WideCapture { kernel, name, value } => {
                 write!(f, "{kernel}: the kernel's `{name}` is {value}, which does not fit: {NARROW}")
             }
-            Kind::WideDomain { kernel, len } => {
+            Cause::WideDomain { kernel, len } => {
                 write!(f, "{kernel}: the domain has an axis of length {len}, which does not fit: {NARROW}")
             }
-            Kind::CapturesTooLarge { kernel, bytes, limit } => write!(
+            Cause::CapturesTooLarge { kernel, bytes, limit } => write!(
                 f,
                 "{kernel}: the kernel captures {bytes} bytes of data but the limit is {limit}; put it in arrays"
             ),
-            Kind::TooManyBuffers { kernel, accelerator, arrays, extra, limit } => write!(
+            Cause::TooManyBuffers { kernel, accelerator, arrays, extra, limit } => write!(
                 f,
                 "{kernel}: the kernel needs {} buffers ({arrays} arrays, and {extra} for faults and captured data) \
                  but the limit of {accelerator} is {limit}; merge arrays into an array of structs, or split the kernel",
                 arrays + extra
             ),
-            Kind::TileTooLarge { kernel, accelerator, threads, limit } => write!(
+            Cause::TileTooLarge { kernel, accelerator, threads, limit } => write!(
                 f,
                 "{kernel}: the tile has {threads} threads but the limit of {accelerator} is {limit}; use a smaller tile"
             ),
-            Kind::TooMuchTileMemory { kernel, accelerator, bytes, limit } => write!(
+            Cause::TooMuchTileMemory { kernel, accelerator, bytes, limit } => write!(
                 f,
                 "{kernel}: the kernel needs {bytes} bytes of tile memory but the limit of {accelerator} is {limit}; \
                  use a smaller tile, or keep less in it"
             ),
-            Kind::Indivisible { kernel, extent, tile } => write!(
+            Cause::PrintedTooMuch { kernel, limit } => write!(
+                f,
+                "{kernel}: the launch has run, but it printed more than the {} KiB that a device holds, so lines are \
+                 missing; print from fewer threads, or on the CPU accelerator",
+                limit >> 10
+            ),
+            Cause::Indivisible { kernel, extent, tile } => write!(
                 f,
                 "{kernel}: the tile {tile:?} does not divide the extent {extent:?}; add `.pad()` to round the extent up \
                  and guard the extra threads, or `.truncate()` to round it down"
             ),
-            Kind::MixedAccelerators { kernel, arrays: [a, b], accelerators: [first, second] } => write!(
+            Cause::MixedAccelerators { kernel, arrays: [a, b], accelerators: [first, second] } => write!(
                 f,
                 "{kernel}: a kernel's arrays must be on one accelerator, but `{a}` is on {first} and `{b}` is on {second}"
             ),
-            Kind::Misplaced { kernel, what, accelerators: [home, chosen] } => {
+            Cause::Misplaced { kernel, what, accelerators: [home, chosen] } => {
                 write!(
                     f,
                     "{kernel}: the kernel is to run on {chosen}, but {what} is on {home}; copy it with `Array::to`"
                 )
             }
-            Kind::CountLength { kernel, len } => {
+            Cause::CountLength { kernel, len } => {
                 write!(f, "{kernel}: the count in `limited_by` must be an array of 1 element, but it has {len}")
             }
-            Kind::CountTooLarge { kernel, count, bound } => {
+            Cause::CountTooLarge { kernel, count, bound } => {
                 write!(f, "{kernel}: the count in `limited_by` is {count} but the domain's length is {bound}")
             }
-            Kind::Unshareable(reason) => write!(f, "cannot share the buffer: {reason}"),
-            Kind::IndexedShared => f.write_str(
+            Cause::Unshareable(reason) => write!(f, "cannot share the buffer: {reason}"),
+            Cause::IndexedShared => f.write_str(
                 "host code can't index or iterate an array whose buffer is shared with wgpu; use `get` or `to_vec`",
             ),
-            Kind::Aliased { kernel, arrays: [a, b] } => {
+            Cause::Aliased { kernel, arrays: [a, b] } => {
                 write!(
                     f,
                     "{kernel}: `{a}` and `{b}` have the same elements, and the kernel writes them; capture them once"

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use amp_syntax::Type;
 
 use crate::Result;
-use crate::error::Kind;
+use crate::error::Cause;
 
 /// How host memory for these elements is aligned. It leaves room to cast them.
 pub(crate) fn alignment(element: &Type) -> usize {
@@ -35,9 +35,9 @@ impl HostMemory {
         let layout =
             usize::try_from(bytes).ok().and_then(|size| Layout::from_size_align(size, alignment(element)).ok());
         let Some(layout) = layout else {
-            return Err(Kind::ArrayTooLarge { accelerator: "the host".into(), bytes, limit: isize::MAX as u64 }.into());
+            return Err(Cause::ArrayTooLarge { accelerator: "the host".into(), bytes, limit: isize::MAX as u64 }.into());
         };
-        let no_memory = || Kind::OutOfMemory { accelerator: "the host".into(), bytes: layout.size() as u64 };
+        let no_memory = || Cause::OutOfMemory { accelerator: "the host".into(), bytes: layout.size() as u64 };
         let reservation = Reservation::new(layout.size() as u64).ok_or_else(no_memory)?;
         let start = match layout.size() {
             0 => NonZero::new(layout.align()).map(NonNull::without_provenance),

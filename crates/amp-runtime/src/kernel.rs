@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 use amp_compiler::{Program, Prover};
 use amp_syntax::Kernel;
 
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::{Result, cpu, gpu, profile, races};
 
 /// After this many sets of checks, a launch makes checks that it doesn't need, to save compiling.
@@ -59,7 +59,7 @@ pub(crate) fn compiled(describe: fn() -> Kernel) -> Result<&'static Compiled> {
 
 pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
     let kernel = describe();
-    let (rank, program) = (kernel.rank, amp_compiler::compile(kernel).map_err(Kind::Compile)?);
+    let (rank, program) = (kernel.rank, amp_compiler::compile(kernel).map_err(Cause::Compile)?);
     let cache = Cache {
         prover: program.prover(std::env::var_os("AMP_PROOFS").is_none_or(|setting| setting != "0")),
         words: vec![0; program.words.len()],

@@ -5,7 +5,7 @@ use amp_syntax::{Kernel, MAX_RANK, Scalar};
 
 use crate::accelerator::Backend;
 use crate::captured::Captured;
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::kernel::{self, Compiled};
 use crate::ledger::Access;
 use crate::races::Search;
@@ -142,7 +142,7 @@ impl<'k> Launch<'k> {
     /// # Safety
     /// `captures` points to the kernel's captures. They and their arrays outlive the launch.
     pub unsafe fn new(kernel: &'k Compiled, captures: *const u8, domain: &[usize]) -> Result<Self> {
-        let threads = checked_size(domain).ok_or_else(|| Kind::ExtentOverflow { extent: domain.to_vec() })?;
+        let threads = checked_size(domain).ok_or_else(|| Cause::ExtentOverflow { extent: domain.to_vec() })?;
         let sides = crate::sides_of(domain);
         Ok(Self {
             kernel,
@@ -165,11 +165,11 @@ impl<'k> Launch<'k> {
         let (threads, limit) = (tile.iter().product(), accelerator.info().max_tile_threads);
         let padded = |axis: usize| self.domain[axis].checked_next_multiple_of(tile[axis]);
         let refusal = if threads > limit {
-            Kind::TileTooLarge { kernel, accelerator: accelerator.name().to_owned(), threads, limit }
+            Cause::TileTooLarge { kernel, accelerator: accelerator.name().to_owned(), threads, limit }
         } else if (0..3).any(|axis| padded(axis).is_none()) {
-            Kind::ExtentOverflow { extent: shown(&self.domain) }
+            Cause::ExtentOverflow { extent: shown(&self.domain) }
         } else if (0..3).any(|axis| padded(axis) != Some(self.domain[axis])) {
-            Kind::Indivisible { kernel, extent: shown(&self.domain), tile: shown(&tile) }
+            Cause::Indivisible { kernel, extent: shown(&self.domain), tile: shown(&tile) }
         } else {
             return Ok(());
         };

@@ -10,15 +10,13 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, ThreadId};
 
 use amp_compiler::{Check, FaultRecord};
 use amp_syntax::Location;
 
 use crate::call::CallSite;
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::{Error, Result};
 
 /// How many launches that can fault may run before the host must read the fault buffer.
@@ -65,13 +63,8 @@ pub(crate) struct Ledger {
 /// The faults that some data depends on.
 #[derive(Clone, Default)]
 pub(crate) struct Taint {
-    fault: Option<Arc<Fault>>,
+    fault: Option<Error>,
     suspects: RecordSet,
-}
-
-struct Fault {
-    error: Error,
-    told: AtomicBool,
 }
 
 struct Pending {
@@ -90,31 +83,31 @@ impl Pending {
     fn fault(&self, record: &FaultRecord) -> (Location, Error) {
         if record.check == COUNT_CHECK {
             let (kernel, [count, bound, ..]) = (self.kernel, record.operands);
-            return (kernel, Kind::CountTooLarge { kernel, count, bound: bound as usize }.into());
+            return (kernel, Cause::CountTooLarge { kernel, count, bound: bound as usize }.into());
         }
         let Check { location, message } = &self.checks[record.check];
         let thread = record.thread.map(|axis| axis as usize);
-        let (file, line) = CallSite::blame(self.call, location.file, location.line);
-        (*location, Error::fault(file, line, message.complete(&record.operands), thread, self.rank))
+        let blamed = CallSite::blame(self.call, *location);
+        (*location, Error::fault(blamed, message.complete(&record.operands), thread, self.rank))
     }
 }
 
 struct Untold {
-    fault: Arc<Fault>,
+    fault: Error,
     source: (ThreadId, Location),
 }
 
 /// Unsettled records, by their slots.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct RecordSet([u64; RECORDS / 64]);
+struct RecordSet([u32; RECORDS / 32]);
 
 impl RecordSet {
     fn contains(&self, slot: usize) -> bool {
-        self.0[slot / 64] >> (slot % 64) & 1 != 0
+        self.0[slot / 32] >> (slot % 32) & 1 != 0
     }
 
     fn insert(&mut self, slot: usize) {
-        self.0[slot / 64] |= 1 << (slot % 64);
+        self.0[slot / 32] |= 1 << (slot % 32);
     }
 
     fn remove_all(&mut self, others: &Self) {
@@ -135,12 +128,17 @@ pub(crate) fn slots(records: Range<u64>) -> [Range<usize>; 2] {
 
 impl Taint {
     /// The taint of a fault that its launch has already returned.
-    pub fn reported(error: Error) -> Self {
-        Self { fault: Some(Arc::new(Fault { error, told: AtomicBool::new(true) })), suspects: RecordSet::default() }
+    pub fn reported(error: &Error) -> Self {
+        Self { fault: Some(error.tell()), suspects: RecordSet::default() }
     }
 
     pub fn is_spoiled(&self) -> bool {
         self.fault.is_some()
+    }
+
+    /// A bit for the slot of each record that may yet spoil the data, if there are any.
+    pub fn suspects(&self) -> Option<[u32; RECORDS / 32]> {
+        (self.suspects != RecordSet::default()).then_some(self.suspects.0)
     }
 
     fn is_clean(&self) -> bool {
@@ -194,7 +192,7 @@ impl Ledger {
 
     /// Whether `array` is known to be spoiled, by a fault that somebody has been told of.
     pub fn is_told(&self, array: ArrayId) -> bool {
-        self.taints.get(&array).and_then(|taint| taint.fault.as_ref()).is_some_and(|fault| fault.told.load(Relaxed))
+        self.taints.get(&array).and_then(|taint| taint.fault.as_ref()).is_some_and(Error::is_told)
     }
 
     /// The array was overwritten whole, or dropped.
@@ -239,7 +237,7 @@ impl Ledger {
     ///
     /// No earlier record is unsettled. `wipe` is given each freed slot that is not all zeros.
     pub fn settle(&mut self, first: u64, records: &[u32], mut wipe: impl FnMut(usize)) {
-        let (mut faults, mut freed) = (Vec::<(usize, Arc<Fault>)>::new(), RecordSet::default());
+        let (mut faults, mut freed) = (Vec::<(usize, Error)>::new(), RecordSet::default());
         for words in records.as_chunks().0.iter().skip((self.settled - first) as usize) {
             let (slot, launch) = (slot(self.settled), self.pending.pop_front().expect("each record has a launch"));
             self.settled += 1;
@@ -250,11 +248,9 @@ impl Ledger {
                 continue;
             }
             self.pending.iter_mut().for_each(|later| later.is_echo |= later.inputs.contains(slot));
-            let (location, error) = launch.fault(&record);
-            let fault = Arc::new(Fault { error, told: AtomicBool::new(false) });
-
+            let (location, fault) = launch.fault(&record);
             let source = (launch.launcher, location);
-            self.untold.retain(|untold| !untold.fault.told.load(Relaxed));
+            self.untold.retain(|untold| !untold.fault.is_told());
             if self.untold.len() < MAX_UNTOLD || self.untold.iter().all(|untold| untold.source != source) {
                 self.untold.push(Untold { fault: fault.clone(), source });
             }
@@ -275,18 +271,21 @@ impl Ledger {
 
     /// Reports the fault that has spoiled `array`, if one is known to have.
     pub fn check(&self, array: ArrayId) -> Result<()> {
-        let Some(fault) = self.taints.get(&array).and_then(|taint| taint.fault.as_ref()) else { return Ok(()) };
-        fault.told.store(true, Relaxed);
-        Err(fault.error.clone())
+        self.taints.get(&array).and_then(|taint| taint.fault.as_ref()).map_or(Ok(()), |fault| Err(fault.tell()))
+    }
+
+    /// The faults that nobody may have been told of, earliest first.
+    pub fn untold(&self) -> Vec<Error> {
+        self.untold.iter().map(|untold| untold.fault.clone()).collect()
     }
 
     /// Reports `caller`'s earliest fault that nobody has been told of.
     pub fn report_untold(&mut self, caller: ThreadId) -> Result<()> {
-        self.untold.retain(|untold| !untold.fault.told.load(Relaxed));
+        self.untold.retain(|untold| !untold.fault.is_told());
         let Some(first) = self.untold.iter().find(|untold| untold.source.0 == caller) else { return Ok(()) };
-        let (error, source) = (first.fault.error.clone(), first.source);
-        self.untold.extract_if(.., |untold| untold.source == source).for_each(|it| it.fault.told.store(true, Relaxed));
-        Err(error)
+        let source = first.source;
+        let repeats: Vec<_> = self.untold.extract_if(.., |it| it.source == source).map(|it| it.fault.tell()).collect();
+        Err(repeats[0].clone())
     }
 }
 
@@ -309,7 +308,7 @@ mod tests {
         ];
         let mut taint = ledger.inputs(accesses.into_iter());
         if line != 0 {
-            let location = Location { file: "k.rs", line };
+            let location = Location { file: "k.rs", line, in_library: false };
             let check = Check { location, message: "bad 7".into() };
             ledger.claim_record((location, vec![check].leak()), 2, &mut taint);
         }

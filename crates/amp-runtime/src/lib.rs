@@ -12,8 +12,10 @@ mod call;
 mod captured;
 mod completion;
 mod cpu;
+mod crew;
 mod dump;
 mod error;
+mod exit;
 mod gpu;
 mod host;
 mod info;
@@ -30,13 +32,14 @@ mod span;
 mod stacks;
 mod storage;
 mod tile;
+mod untold;
 mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use accelerator::{Accelerator, accelerator};
 pub use completion::Completion;
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use info::Info;
 pub use wgpu;
 #[doc(hidden)]
@@ -49,8 +52,8 @@ pub use {
     launch::{launch, launch_with},
     misfit::Misfit,
     placement::Placement,
-    side::{ReadingConstant, in_kernel, skips_drops},
-    span::{Span, assume_unshifted, run_heavy, run_span, runs_thread, shift},
+    side::{ReadingConstant, Side, assume_unshifted, in_kernel, shift, skips_drops},
+    span::{Span, run_heavy, run_span},
     storage::{Part, Region, Storage},
     tile::{TileBlock, barrier, flat_local, run_tiles, tile_memory},
 };

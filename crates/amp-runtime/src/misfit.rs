@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::Error;
-use crate::error::Kind;
+use crate::error::Cause;
 
 /// Why a view can't be made, or used so.
 #[allow(missing_docs, reason = "its messages say what each is")]
@@ -25,7 +25,7 @@ pub enum Misfit {
 impl From<Misfit> for Error {
     #[cold]
     fn from(misfit: Misfit) -> Self {
-        Kind::Misfit(misfit).into()
+        Cause::Misfit(misfit).into()
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use amp_syntax::Scalar;
 
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::launch::Launch;
 use crate::ledger::{Ledger, Taint};
 use crate::{Accelerator, Error, Region, Result, Storage, block, lock};
@@ -23,12 +23,12 @@ impl<'k> Launch<'k> {
     pub(crate) fn accelerator<'a>(&'a self, wanted: Option<&'a Accelerator>) -> Result<Option<&'a Accelerator>> {
         let (kernel, of_arrays) = (self.kernel.program.location, self.accelerator_of_arrays()?);
         if let Some(len) = self.count().map(Storage::len).filter(|len| *len != 1) {
-            return Err(Kind::CountLength { kernel, len }.into());
+            return Err(Cause::CountLength { kernel, len }.into());
         }
         let of_count = self.count().and_then(Storage::accelerator);
         let Some(chosen) = wanted.or(of_arrays).or(of_count) else { return Ok(None) };
         let misplaced = |what: String, home: &Accelerator| {
-            Err(Kind::Misplaced { kernel, what, accelerators: [home, chosen].map(|each| each.name().to_owned()) }
+            Err(Cause::Misplaced { kernel, what, accelerators: [home, chosen].map(|each| each.name().to_owned()) }
                 .into())
         };
         match [of_arrays, of_count].map(|home| home.filter(|home| *home != chosen)) {
@@ -61,7 +61,7 @@ impl<'k> Launch<'k> {
     ///
     /// A fault in the count, or a count that is too large, spoils what the kernel would have written.
     pub(crate) fn counted_on_host(&self, count: &Storage, ledger: &Mutex<Ledger>) -> Result<Option<Self>> {
-        let spoil = |error: &Error| lock(ledger).spread(&Taint::reported(error.clone()), self.accesses());
+        let spoil = |error: &Error| lock(ledger).spread(&Taint::reported(error), self.accesses());
         let len = read(count).and_then(|len| self.within_bound(len)).inspect_err(spoil)?;
         let (mut counted, (axis, scale)) = (*self, self.counted_axis());
         // A tile runs whole, and the bound is a multiple of it.
@@ -77,7 +77,7 @@ impl<'k> Launch<'k> {
         if count as usize <= bound {
             Ok(count as usize)
         } else {
-            Err(Kind::CountTooLarge { kernel, count, bound }.into())
+            Err(Cause::CountTooLarge { kernel, count, bound }.into())
         }
     }
 }

@@ -10,24 +10,21 @@ use amp_syntax::Location;
 
 use crate::call::CallSite;
 use crate::ledger::{Access, ArrayId};
-use crate::lock;
+use crate::{exit, lock};
 
 /// `None` unless the variable asks for it.
 static PROFILE: LazyLock<Option<Mutex<Profile>>> = LazyLock::new(|| {
     std::env::var_os("AMP_PROFILE").filter(|value| !value.is_empty() && value != "0")?;
-    unsafe extern "C" {
-        // SAFETY: this is its signature in every C library, and any such function may be passed.
-        safe fn atexit(function: extern "C" fn()) -> std::ffi::c_int;
-    }
-    extern "C" fn print() {
-        with(|profile| _ = std::io::stderr().write_all(profile.to_string().as_bytes()));
-    }
-    atexit(print);
+    exit::watch();
     Some(Mutex::default())
 });
 
 pub(crate) fn is_on() -> bool {
     PROFILE.is_some()
+}
+
+pub(crate) fn print() {
+    with(|profile| _ = std::io::stderr().write_all(profile.to_string().as_bytes()));
 }
 
 fn with<R>(work: impl FnOnce(&mut Profile) -> R) -> Option<R> {

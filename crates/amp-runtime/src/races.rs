@@ -90,10 +90,9 @@ fn fault(Race { site, accesses, in_one_tile }: Race, launch: &Launch) -> Error {
         }
         Site::Tile(location) => format!("the tile memory from {location}"),
     };
-    let blame = |location: Location| CallSite::blame(CallSite::current(), location.file, location.line);
+    let blame = |location: Location| CallSite::blame(CallSite::current(), location);
     let [first, second] = accesses.map(|Access { thread, location, writes }| {
-        let (file, line) = blame(location);
-        format!("thread {} {} at {file}:{line}", shown(&thread[..rank]), if writes { "writes" } else { "reads" })
+        format!("thread {} {} at {}", shown(&thread[..rank]), if writes { "writes" } else { "reads" }, blame(location))
     });
     let advice = match (in_one_tile, launch.kernel.program.tile) {
         (true, _) => {
@@ -103,8 +102,7 @@ fn fault(Race { site, accesses, in_one_tile }: Race, launch: &Launch) -> Error {
         (false, None) => "; give each thread its own element, write to another array, or use `.atomic()`",
     };
     let Access { thread, location, .. } = accesses[1];
-    let (file, line) = blame(location);
-    Error::fault(file, line, format!("data race on {memory}: {first} and {second}{advice}"), thread, rank)
+    Error::fault(blame(location), format!("data race on {memory}: {first} and {second}{advice}"), thread, rank)
 }
 
 /// An index as the user writes it, given its last axis first.

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use crate::side::{assume_unshifted, set_shift};
 use crate::tile::Tiling;
 
 /// Threads that are consecutive in row-major order, for one worker to run. A tiled launch counts in tiles.
@@ -14,59 +15,6 @@ pub struct Span {
     pub(crate) interior: Range<usize>,
     /// The thread that panicked.
     pub(crate) stopped_at: Cell<[usize; 3]>,
-}
-
-/// What [`SHIFT`] holds outside a launch.
-const IDLE: u32 = u32::MAX;
-
-thread_local! {
-    /// 0 in a thread, unless it is within [`slide`]. It is the one way to reach the arrays inside a closure.
-    ///
-    /// A wider type would halve the number of floats that LLVM puts in a vector.
-    static SHIFT: Cell<u32> = const { Cell::new(IDLE) };
-}
-
-/// `LocalKey::get` is not `#[inline]`. From another codegen unit, it can leave a call in a kernel's loop.
-#[inline(always)]
-fn raw_shift() -> u32 {
-    SHIFT.try_with(Cell::get).unwrap_or(IDLE)
-}
-
-/// Lets the next closure's read of its shift fold away. A loop that stores must say this on each trip.
-///
-/// # Safety
-/// A launch is running this thread, and not through `slide`.
-#[inline(always)]
-pub unsafe fn assume_unshifted() {
-    // SAFETY: a span exists only while `Running`, and `slide` leaves it 0.
-    unsafe { std::hint::assert_unchecked(raw_shift() == 0) };
-}
-
-/// What the running thread must add to the position of each element that it asks for.
-#[inline(always)]
-pub fn shift() -> usize {
-    if runs_thread() { raw_shift() as usize } else { 0 }
-}
-
-/// Whether a launch, and not host code, is calling a closure. In a kernel's loop this folds to `true`.
-#[inline(always)]
-pub fn runs_thread() -> bool {
-    raw_shift() != IDLE
-}
-
-/// While this lives, the calling thread [runs a kernel's](runs_thread).
-pub(crate) struct Running(u32);
-
-impl Running {
-    pub fn begin() -> Self {
-        Self(SHIFT.replace(0))
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        SHIFT.set(self.0);
-    }
 }
 
 /// Calls `run`, compiled for the widest vectors that the processor has. Rust never fuses floats, so results are the same.
@@ -170,6 +118,9 @@ fn run_each<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, spa
 }
 
 /// Runs `len` threads of a row, all under the first one's index.
+///
+/// An array adds the shift before it checks an index. So if the proof that allows this were wrong, results would be
+/// too, but no thread would leave an array.
 #[inline(always)]
 fn slide<I, R>(
     native: &impl Fn(I) -> R,
@@ -180,11 +131,11 @@ fn slide<I, R>(
 ) {
     for shift in 0..len {
         let cursor = Cursor([x + shift as usize, y, z], span);
-        SHIFT.set(shift);
+        set_shift(shift);
         native(index([x, y, z]));
         std::mem::forget(cursor);
     }
-    SHIFT.set(0);
+    set_shift(0);
 }
 
 /// The running thread. It stays in registers, and is dropped only when a panic unwinds through it.

@@ -19,7 +19,7 @@ use amp_syntax::{MAX_RANK, Scalar, Type};
 pub use self::region::Region;
 pub use self::transfer::Part;
 use crate::accelerator::Backend;
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::gpu::DeviceArray;
 use crate::host::{self, HostMemory};
 use crate::ledger::{ArrayId, Ledger};
@@ -143,7 +143,12 @@ impl Storage {
     }
 
     fn len_of(extent: &[usize]) -> Result<usize> {
-        Ok(checked_size(extent).ok_or_else(|| Kind::ExtentOverflow { extent: extent.to_vec() })?)
+        Ok(checked_size(extent).ok_or_else(|| Cause::ExtentOverflow { extent: extent.to_vec() })?)
+    }
+
+    /// A number that no other storage has had.
+    pub fn id(&self) -> u64 {
+        self.id
     }
 
     pub(crate) fn len(&self) -> usize {

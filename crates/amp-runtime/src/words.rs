@@ -3,7 +3,7 @@
 use amp_syntax::Type;
 
 use crate::Result;
-use crate::error::Kind;
+use crate::error::Cause;
 
 /// How one type of element is converted.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl Codec {
             // SAFETY: it is one of the caller's elements.
             unsafe { self.element.read(elements.add(k * self.element.size), 0, &mut check) };
             if let Some(value) = unfit {
-                return Err(Kind::WideElement { element: first + k, value }.into());
+                return Err(Cause::WideElement { element: first + k, value }.into());
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::tree::{BinaryOp, Body};
-use crate::{Scalar, Shape, Type, TypeId};
+use crate::{Scalar, Shape, Type, TypeId, TypeKey};
 
 /// Describes one instance of a function on demand. Equal addresses mean equal descriptions.
 pub type Reflector = fn() -> Function;
@@ -33,6 +33,8 @@ pub enum Function {
     Intrinsic(Intrinsic),
     /// A method, with this name, of a `#[restrict(cpu)]` impl that generic code has reached.
     HostOnly(&'static str),
+    /// An `amp!` closure whose tree can't be trusted to mean what rustc compiled, and why.
+    Refused(Location, String),
     /// A body written in amp Rust.
     Written {
         /// What all its instances share.
@@ -40,34 +42,8 @@ pub enum Function {
         /// What the tree's fact numbers stand for.
         facts: Vec<Fact>,
         /// How it takes `self`.
-        receiver: Receiver,
+        receiver: TypeKey,
     },
-}
-
-/// The type of a method's `self`, or of another place that coercions may reach.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Receiver {
-    /// How many references deep it is: 0 for `self`, 1 for `&self`.
-    pub depth: usize,
-    /// Whether the outermost reference is `&mut`.
-    pub mutable: bool,
-    /// The name of the type behind the references.
-    pub target: &'static str,
-}
-
-impl Receiver {
-    /// Counts the references that a type's name starts with. No bound could ask this of a generic type.
-    pub fn named(mut name: &'static str) -> Self {
-        let mut found = Self::default();
-        while let Some(rest) = name.strip_prefix('&') {
-            let rest =
-                if rest.starts_with('\'') { rest.split_once(' ').map_or(rest, |(_, after)| after) } else { rest };
-            found.mutable |= found.depth == 0 && rest.starts_with("mut ");
-            found.depth += 1;
-            name = rest.strip_prefix("mut ").unwrap_or(rest);
-        }
-        Self { target: name, ..found }
-    }
 }
 
 /// A function or an `amp!` closure as written.
@@ -79,7 +55,9 @@ pub struct Definition {
     pub location: Location,
     /// The path of its module.
     pub module: &'static str,
-    /// Whether its crate has debug assertions, so that integer overflow is a fault.
+    /// Whether its crate has debug assertions.
+    pub is_debug: bool,
+    /// Whether its crate has overflow checks, so that integer overflow is a fault.
     pub checks_overflow: bool,
     /// Whether it stands for a function of std, whose faults and overflow checks are its caller's.
     pub transparent: bool,
@@ -95,13 +73,15 @@ pub struct Definition {
     pub body: Body,
 }
 
-/// A line of the user's code.
+/// A line of source code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     /// The path that `file!()` gives.
     pub file: &'static str,
     /// The line, counted from 1.
     pub line: u32,
+    /// Whether the line is restrict-amp's own.
+    pub in_library: bool,
 }
 
 impl fmt::Display for Location {
@@ -127,12 +107,17 @@ pub enum Fact {
     ScalarCallee(Reflector),
     /// The struct or the enum that a literal makes.
     Struct(Shape),
-    /// A tuple struct or a variant that is named as a function, and the last name in its path.
+    /// The type that the path of a [`Constructor`](crate::tree::Constructor) belongs to, and its variant's own name
+    /// if rustc can tell that.
+    Resolved(TypeKey, Option<&'static str>),
+    /// A tuple struct or a variant that is named as a function, and the variant's own name.
     Constructor(Shape, &'static str),
     /// A constant that is not known to be plain data, such as a generic `None`, and the name of its variant.
     Unit(Shape, &'static str),
     /// The `index` and the `index_mut` that `[..]` may run.
     Index(Reflector, Option<Reflector>),
+    /// For `?`: the function that turns a failure into the function's result, and the variant that is a success.
+    Try(Reflector, usize),
     /// What a `for` loop runs.
     Iteration(Iteration),
     /// How to format an argument of `println!` or `panic!`.
@@ -151,7 +136,7 @@ pub enum Fact {
     /// The length of a repeated array.
     Length(usize),
     /// The type of a place. Coercions hide this from the syntax.
-    Type(Receiver),
+    Type(TypeKey),
 }
 
 /// The functions that a `for` loop calls.

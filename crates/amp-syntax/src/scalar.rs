@@ -13,6 +13,15 @@ macro_rules! scalars {
             /// Every one.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
+            /// The scalar that `T` is, if it is one.
+            pub fn of<T: ?Sized>() -> Option<Self> {
+                Self::with_id(crate::id_of::<T>())
+            }
+
+            fn with_id(id: std::any::TypeId) -> Option<Self> {
+                [$((Self::$variant, crate::id_of::<$ty>())),*].into_iter().find(|it| it.1 == id).map(|it| it.0)
+            }
+
             /// The type's name in Rust.
             pub fn name(self) -> &'static str {
                 match self {

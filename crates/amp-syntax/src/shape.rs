@@ -1,20 +1,22 @@
 //! What a struct's or an enum's definition says, apart from its layout.
 
-use crate::Reflector;
+use crate::{Identity, Reflector, TypeKey};
 
 /// A type's fields or variants, and the code that runs where no syntax shows a call.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
-    /// The type's full name. It is empty for one that stands in for a type of another crate.
-    pub name: &'static str,
+    /// Which type it is, unless it stands in for a type of another crate.
+    pub identity: Option<fn() -> Identity>,
+    /// What indexing it means.
+    pub role: Role,
     /// The path of the module that defines it.
     pub module: &'static str,
     /// The names of a struct's fields, in declaration order.
     pub fields: &'static [&'static str],
     /// Those of them that are not plainly `pub`.
     pub private: &'static [&'static str],
-    /// If the type is generic, these give the name of each field's type, variant after variant.
-    pub field_types: &'static [fn() -> &'static str],
+    /// If the type is generic, these give each field's type, variant after variant.
+    pub field_types: &'static [fn() -> TypeKey],
     /// An enum's variants, in declaration order. A struct has none.
     pub variants: &'static [Variant],
     /// Whether dropping some value of the type runs code.
@@ -28,18 +30,19 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The name of a field's type, if that is recorded. A struct ignores `variant`.
-    pub fn field_type(&self, variant: &str, field: &str) -> Option<&'static str> {
+    /// A field's type, if that is recorded. A struct ignores `variant`.
+    pub fn field_type(&self, variant: &str, field: &str) -> Option<TypeKey> {
         let of_variants = self.variants.iter().flat_map(|it| it.fields.iter().map(|name| (it.name, *name)));
         let mut all = self.fields.iter().map(|name| (variant, *name)).chain(of_variants);
-        all.position(|it| it == (variant, field)).and_then(|place| self.field_types.get(place)).map(|name| name())
+        all.position(|it| it == (variant, field)).and_then(|place| self.field_types.get(place)).map(|key| key())
     }
 
     /// A struct that runs no code unseen.
     pub const fn plain(fields: &'static [&'static str], cloning: Cloning) -> Self {
         let deref = [None; 2];
         Self {
-            name: "",
+            identity: None,
+            role: Role::Plain,
             module: "",
             fields,
             private: &[],
@@ -51,6 +54,21 @@ impl Shape {
             cloning,
         }
     }
+}
+
+/// The part that one of the library's own records plays in indexing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// None.
+    Plain,
+    /// It is an extent and a storage: an `Array`, or a handle to tile memory.
+    Array,
+    /// It is a layout and a storage: what each view holds.
+    Window,
+    /// It is indexed as its one field is.
+    Wrapper,
+    /// A wrapper through which no kernel can write.
+    ReadOnly,
 }
 
 /// One variant of an enum.

@@ -44,10 +44,10 @@ pub enum Expr {
     Array(List),
     /// `[value; length]`.
     Repeat(Child, FactId),
-    /// `Name { field: value, ..rest }` or `Name(value)`: the last name in its path, and its fields in the order written.
-    Struct(FactId, &'static str, &'static [(&'static str, Expr)], Option<Child>),
-    /// `base.field`.
-    Field(Child, &'static str),
+    /// `Name { field: value, ..rest }` or `Name(value)`: its shape, its path, and its fields in the order written.
+    Struct(FactId, Constructor, &'static [(&'static str, Expr)], Option<Child>),
+    /// `base.field`, and the base's type if a coercion may have made it.
+    Field(Child, &'static str, Option<FactId>),
     /// `base[index]`. The fact has the user's `Index`, or else the type of the base.
     Index(Child, Child, FactId, Line),
     /// `*reference`, and the type of the result.
@@ -92,7 +92,7 @@ pub enum Expr {
     Is(Pattern, Child),
     /// `match value { .. }`.
     Match(Child, &'static [Arm]),
-    /// `value?`. The fact names the function that turns a failure into the function's result.
+    /// `value?`.
     Try(Child, FactId, Line),
     /// Statements, each with its line, and a final value.
     Block(&'static [(Line, Expr)], Option<(Line, Child)>),
@@ -116,6 +116,15 @@ pub enum Expr {
     Return(Option<Child>),
     /// `panic!` or `print!`: where the text goes, the references to its arguments, and its pieces.
     Format(Sink, List, &'static [Piece], Line),
+}
+
+/// The path of a struct or a variant. A `use` may have renamed it, so its spelling alone settles nothing.
+#[derive(Clone, Copy, Debug)]
+pub enum Constructor {
+    /// A name that no import can have changed: it follows `Self::`, or the library wrote it.
+    Own(&'static str),
+    /// The last name as written, any name before it, and a [`Fact::Resolved`](crate::Fact::Resolved).
+    Written(&'static str, &'static str, FactId),
 }
 
 /// Where formatted text goes.
@@ -188,8 +197,8 @@ pub enum Pattern {
     Slice(&'static [Pattern], Option<&'static Pattern>, &'static [Pattern]),
     /// `{ field: pattern, .. }`.
     Fields(&'static [(&'static str, Pattern)]),
-    /// A struct or a variant: the last name in its path, and its fields.
-    Named(&'static str, &'static Pattern),
+    /// A struct or a variant: its path, and its fields.
+    Named(Constructor, &'static Pattern),
     /// `&pattern` or `&mut pattern`.
     Deref(&'static Pattern),
     /// A literal or a constant.
@@ -223,6 +232,11 @@ impl Pattern {
             Self::Named(_, inner) | Self::Deref(inner) | Self::Typed(inner, _) => vec![inner],
             Self::Or(alternatives) => alternatives.iter().collect(),
         }
+    }
+
+    /// The fields that it names, if it is the inside of `Name { .. }`.
+    pub fn field_names(&self) -> Vec<&'static str> {
+        if let Self::Fields(fields) = self { fields.iter().map(|(name, _)| *name).collect() } else { Vec::new() }
     }
 
     /// Whether it, or any pattern inside it, passes the test.

@@ -3,12 +3,12 @@
 //! On a device, parts follow one another in declaration order, each aligned to its size or to a
 //! word. An enum is a word with the number of its variant, and then the fields of *every* variant.
 
-use crate::{Reflector, Scalar, Shape};
+use crate::{Reflector, Role, Scalar, Shape};
 
 /// A device type's two layouts.
 #[derive(Clone, Copy, Debug)]
 pub struct Type {
-    /// Gives its name.
+    /// Gives its name, for messages.
     pub name: fn() -> &'static str,
     /// The size on the host, in bytes.
     pub size: usize,
@@ -22,6 +22,10 @@ pub struct Type {
     pub kind: Kind,
     /// Describes it further, if it is a marked struct or enum.
     pub shape: Option<fn() -> Shape>,
+    /// What indexing it means.
+    pub role: Role,
+    /// Whether it is a captured reference through which its target can be changed.
+    pub is_unique: bool,
 }
 
 /// A type that is compared by address: equal ones may differ, which only costs sharing.
@@ -110,7 +114,13 @@ impl Type {
             Kind::Reference(ty) | Kind::Closure(_, &Field { ty, .. }) => (ty.device_size, ty.device_align),
         };
         let name = std::any::type_name::<T>;
-        Self { name, size: size_of::<T>(), align: align_of::<T>(), device_size, device_align, kind, shape: None }
+        let (size, align) = (size_of::<T>(), align_of::<T>());
+        Self { name, size, align, device_size, device_align, kind, shape: None, role: Role::Plain, is_unique: false }
+    }
+
+    /// The same, with a part to play in indexing.
+    pub const fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
     }
 
     /// Describes the marked struct or enum `T`.
@@ -204,6 +214,27 @@ impl Type {
             Kind::Record(_) | Kind::Buffer(..) => {}
         }
         self.fields().for_each(|(field, offset)| field.ty.for_each_scalar(start + offset, visit));
+    }
+
+    /// Calls `visit` with the type and the address of a host value, and if that returns `true` does so for its parts.
+    ///
+    /// # Safety
+    /// `value` points to an initialised value of this type.
+    pub unsafe fn walk(&self, value: *const u8, visit: &mut dyn FnMut(&Self, *const u8) -> bool) {
+        // SAFETY: each part lies where the description says.
+        unsafe {
+            match self.kind {
+                _ if !visit(self, value) => {}
+                Kind::Scalar(_) | Kind::Buffer(..) => {}
+                Kind::Array(element, len) => (0..len).for_each(|k| element.walk(value.add(k * element.size), visit)),
+                Kind::Record(fields) => fields.iter().for_each(|field| field.ty.walk(value.add(field.offset), visit)),
+                Kind::Enum { fields, inspect, .. } => inspect(value, &mut |_, first, addresses| {
+                    fields[first..].iter().zip(addresses).for_each(|(field, address)| field.ty.walk(*address, visit));
+                }),
+                Kind::Reference(target) => target.walk(value, visit),
+                Kind::Closure(_, captures) => captures.ty.walk(value.add(captures.offset), visit),
+            }
+        }
     }
 
     /// Visits each scalar of a host value, with its offset on a device counted from `start`, and its bits.

@@ -68,6 +68,18 @@ fn min_and_max_pass_over_nan_and_break_ties_as_std_does() {
 }
 
 #[test]
+fn a_nan_in_one_pair_does_not_lose_the_best_of_the_others() {
+    on_each_plan(|| {
+        let mut pairs = Vec::from_iter(words(5000).into_iter().map(|word| (word % 1000 + 10, 0.5f32)));
+        pairs.iter_mut().step_by(3).for_each(|pair| pair.1 = f32::NAN);
+        (pairs[1001], pairs[4000]) = ((2, 0.5), (2000, 0.5));
+        let pairs = Array::from_slice(&pairs)?;
+        assert_eq!((pairs.amp_iter().min()?, pairs.amp_iter().max()?), (Some((2, 0.5)), Some((2000, 0.5))));
+        Ok(())
+    });
+}
+
+#[test]
 fn tuples_give_the_position_of_the_least() {
     on_each_plan(|| {
         let values = Vec::from_iter(words(5000).into_iter().map(|word| word as u8));

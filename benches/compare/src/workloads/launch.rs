@@ -33,6 +33,10 @@ pub const ROUND_TRIP: Workload = Workload {
     ..MANY
 };
 
+/// Many arrays that are each made and used in a launch, and then all dropped.
+pub const ARRAYS: Workload =
+    Workload { name: "arrays", sizes: Sizes { small: 11, cpu: 4000, gpu: 4000 }, amp: arrays_with_amp, wgpu: None, ..MANY };
+
 const LEN: usize = 64;
 
 fn amounts(launches: usize) -> impl Iterator<Item = f32> {
@@ -46,6 +50,17 @@ fn add_each(launches: usize, y: &mut Array<f32>) -> amp::Result<()> {
 fn many_with_amp(problem: &Problem) -> amp::Result<Box<dyn Contender>> {
     let launches = problem.size;
     on_amp(Array::zeros(LEN)?, move |y| add_each(launches, y))
+}
+
+fn arrays_with_amp(problem: &Problem) -> amp::Result<Box<dyn Contender>> {
+    let launches = problem.size;
+    on_amp(Array::zeros(LEN)?, move |y: &mut Array<f32>| {
+        let add = |amount| {
+            let x = Array::filled(LEN, amount)?;
+            parallel_for_each(LEN, amp!(|i| y[i] += x[i])).map(|()| x)
+        };
+        amounts(launches).map(add).collect::<amp::Result<Vec<_>>>().map(drop)
+    })
 }
 
 fn round_trip_with_amp(problem: &Problem) -> amp::Result<Box<dyn Contender>> {

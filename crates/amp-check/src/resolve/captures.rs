@@ -85,7 +85,7 @@ impl Captures {
             (0..=fields.len()).for_each(|len| add_new(&mut closure.paths, prefix(len)));
             (is_captured, moves) = (true, moves || closure.moves);
         }
-        if is_captured || matches!(access, Access::Call(_) | Access::Callee) {
+        if is_captured || !fields.is_empty() || matches!(access, Access::Call(_) | Access::Callee) {
             analysis.probed.insert(local);
         }
         match access {

@@ -16,9 +16,8 @@ const MAX_WORDS: usize = 16;
 /// Whether the kernel is short, and each thread touches only the elements at its own index.
 pub(crate) fn suits_quads(program: &Program) -> bool {
     let words = || program.buffers.iter().map(|buffer| buffer.element.words());
-    let is_awkward = |buffer: &Buffer| {
-        buffer.spoils || buffer.is_atomic() || buffer.element.words() == 0 || buffer.element.shares_words()
-    };
+    let is_awkward =
+        |buffer: &Buffer| buffer.spoils || buffer.is_atomic() || buffer.element.words() == 0 || buffer.has_bytes;
     if program.tile.is_some()
         || program.buffers.iter().any(is_awkward)
         || words().sum::<usize>() > MAX_WORDS

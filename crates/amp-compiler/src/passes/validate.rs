@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Label, Module, Root, Statement, Together, Value};
+use amp_syntax::Intrinsic;
+use amp_syntax::tree::BinaryOp;
+
+use crate::ir::{Expr, Label, Module, Op, Root, Statement, Together, Value};
 
 pub(super) fn validate(module: &Module) -> Result<(), String> {
     for function in &module.functions {
@@ -27,12 +30,29 @@ impl Scope<'_> {
         }
     }
 
+    /// An operator takes two values of one type, except for a shift.
+    fn check_operands(&self, value: Value) -> Result<(), String> {
+        match &self.module[value].expr {
+            Expr::Op(Op::Binary(op) | Op::Intrinsic(Intrinsic::Loose(op)), operands)
+                if let [a, b] = operands[..]
+                    && !matches!(op, BinaryOp::Shl | BinaryOp::Shr)
+                    && self.module[a].ty != self.module[b].ty =>
+            {
+                Err(format!("{op:?} is given {:?} and {:?}", self.module[a].ty, self.module[b].ty))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Returns the values that the statements define.
     fn statements(&mut self, block: &[Statement]) -> Result<Vec<Value>, String> {
         let mut defined = Vec::new();
         for statement in block {
             self.sees(&statement.operands(self.module))?;
             let first = defined.len();
+            if let Statement::Let(value) = statement {
+                self.check_operands(*value)?;
+            }
             match statement {
                 Statement::Let(value)
                 | Statement::Atomic { result: value, .. }

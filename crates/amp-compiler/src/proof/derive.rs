@@ -161,9 +161,9 @@ impl Deriver<'_> {
                     let (holds, never) = (self.range(*condition), self.node(Node::Constant(0)));
                     let is_avoided = self.node(Node::Binary(BinaryOp::Eq, self.reached, never, Scalar::Bool));
                     let passes = self.node(Node::Max(holds, is_avoided));
-                    // An unrolled loop has copies of it.
-                    let earlier = self.proof.conditions[*check];
-                    self.proof.conditions[*check] = Some(earlier.map_or(passes, |it| self.node(Node::Min(it, passes))));
+                    // An unrolled loop has copies of it. One that no thread reaches must say nothing of the others.
+                    let earlier = self.proof.conditions[*check].unwrap_or(passes);
+                    self.proof.conditions[*check] = Some(self.node(Node::Either(earlier, passes)));
                 }
                 Statement::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
                 Statement::Block(_, body) => {

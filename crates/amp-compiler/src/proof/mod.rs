@@ -9,6 +9,7 @@ mod loops;
 mod prover;
 mod replaced;
 mod slide;
+mod steering;
 
 use std::sync::OnceLock;
 
@@ -17,12 +18,16 @@ use amp_syntax::tree::BinaryOp;
 
 pub(crate) use derive::derive;
 pub use prover::Prover;
-pub(crate) use replaced::{is_own, mark_replaced_buffers};
+pub(crate) use replaced::{buffers_with_shared_words, is_own, mark_replaced_buffers};
+pub(crate) use steering::mark_steering_buffers;
 
 /// A place in [`Proof::nodes`].
 type NodeId = usize;
 
 /// The values that an integer or a `bool` may have. Its operands come earlier in the list.
+///
+/// A node has no values if no thread computes it, and then neither has any operation on it. So the operands of one
+/// operation must come from one path through the kernel. Only [`Node::Either`] and [`Node::OrAny`] join two paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Node {
     Constant(i128),

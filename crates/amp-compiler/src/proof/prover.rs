@@ -239,3 +239,6 @@ impl Estimate {
         self.range.is_empty() || self.steps[axis] != 0 && are_digits
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -45,7 +45,7 @@ pub(super) enum Instruction {
     Load {
         to: Register,
         at: Shared,
-        line: Option<usize>,
+        line: usize,
     },
     Store {
         from: Register,
@@ -333,8 +333,7 @@ impl Writer<'_> {
                 Instruction::LoadWord { to, index: self.value(indices[0]), scalar }
             }
             Expr::Load(Pointer { root: Root::Buffer(memory), ref indices }) => {
-                let line = (!self.program.races.keeping_loads.contains(&value)).then_some(self.line);
-                Instruction::Load { to, at: self.shared(memory, indices, scalar), line }
+                Instruction::Load { to, at: self.shared(memory, indices, scalar), line: self.line }
             }
             Expr::Op(Op::Compose, ref elements) => {
                 let len = ty.element(1).words();

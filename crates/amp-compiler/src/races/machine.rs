@@ -179,9 +179,7 @@ impl<'a> Machine<'a> {
                 Instruction::Load { to, at, line } => {
                     let cell = self.cell(at, registers)?;
                     registers[to] = self.shadows[at.memory].values[cell];
-                    if let Some(line) = line {
-                        self.touch(at, registers, cell, Touch { tile: self.tile, local, line, stored: None })?;
-                    }
+                    self.touch(at, registers, cell, Touch { tile: self.tile, local, line, stored: None })?;
                 }
                 Instruction::Store { from, at, line } => {
                     let (cell, stored) = (self.cell(at, registers)?, Some(registers[from]));

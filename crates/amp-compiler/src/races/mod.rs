@@ -7,7 +7,6 @@ mod code;
 mod machine;
 mod shadow;
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use amp_syntax::{Location, MAX_RANK, Scalar};
@@ -15,12 +14,9 @@ use amp_syntax::{Location, MAX_RANK, Scalar};
 use self::code::Code;
 use self::machine::{Machine, Stop};
 use crate::Program;
-use crate::ir::Value;
 
 #[derive(Debug, Default)]
 pub(crate) struct Races {
-    /// The loads that a store to part of a word makes, to keep the rest. Rust's code has no such read.
-    pub keeping_loads: HashSet<Value>,
     code: OnceLock<Code>,
 }
 

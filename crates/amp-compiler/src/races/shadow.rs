@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use amp_syntax::{Scalar, Type};
+use amp_syntax::Scalar;
 
 use crate::Buffer;
 
@@ -80,9 +80,7 @@ pub(super) struct Shadow {
 
 impl Shadow {
     pub fn new(buffer: &Buffer, is_tile: bool) -> Self {
-        let is_small = |part: &Type| (1..4).contains(&part.device_size);
-        let has_bytes = buffer.element.shares_words() || is_tile && buffer.element.any_part(&is_small);
-        let cell_bytes = if has_bytes { 1 } else { 4 };
+        let cell_bytes = if buffer.has_bytes { 1 } else { 4 };
         let (values, directory, elements, places, histories) = Default::default();
         Self {
             is_written: buffer.written,

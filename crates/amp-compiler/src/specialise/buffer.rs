@@ -1,6 +1,6 @@
 //! Arrays and views: which memory each names, and where an element lies in it.
 
-use amp_syntax::{Scalar, Type};
+use amp_syntax::{Role, Scalar, Type};
 
 use super::place::{Home, Origin, Place};
 use super::{Flow, Specialiser};
@@ -18,11 +18,11 @@ pub(super) struct Container<'a> {
 
 impl<'a> Container<'a> {
     pub fn of(place: &'a Place) -> Option<Self> {
-        match place.parts() {
-            [Place::Record(_, layout), storage] if let [base, extent, sides] = &layout[..] => {
+        match (place.form()?.role, place.parts()) {
+            (Role::Window, [layout, storage]) if let [base, extent, sides] = layout.parts() => {
                 Some(Self { extent, layout: Some([base, sides]), storage })
             }
-            [extent, storage] => Some(Self { extent, layout: None, storage }),
+            (Role::Array, [extent, storage]) => Some(Self { extent, layout: None, storage }),
             _ => None,
         }
     }
@@ -35,7 +35,8 @@ impl Specialiser {
             Home::Tile(place) => return Memory::Tile(place),
         };
         Memory::Array(buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
-            buffers.push(Buffer::new(self.inputs.name(offset), offset, rank, element));
+            let buffer = Buffer::new(self.inputs.name(offset), offset, rank, element);
+            buffers.push(Buffer { has_bytes: buffer.has_bytes || self.inputs.in_bytes.contains(&offset), ..buffer });
             buffers.len() - 1
         }))
     }
@@ -43,10 +44,10 @@ impl Specialiser {
     /// Makes each array in a capture report the kernel's fault.
     pub(super) fn spoil(&mut self, capture: &Place) {
         match capture {
-            Place::Record(form, _) if form.names == ["shared"] => {}
+            Place::Record(form, _) if form.role == Role::ReadOnly => {}
             Place::Buffer(home, element) => {
                 let buffer = self.buffer(*home, element.0);
-                self.program[buffer].spoils = true;
+                self.program[buffer].spoils = !self.program[buffer].written;
             }
             Place::Reference(target) => self.spoil(target),
             _ => capture.parts().iter().for_each(|part| self.spoil(part)),

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use amp_syntax::tree::{Body, Expr, FactId, Line, Local};
-use amp_syntax::{Fact, Function, Intrinsic, Receiver, Reflector};
+use amp_syntax::{Fact, Function, Intrinsic, Location, Reflector, TypeKey};
 
 use super::outline::Outlines;
 use super::place::Place;
 use super::scope::Holds;
-use super::{Flow, Frame, Instance, Specialiser};
+use super::{Flow, Frame, Instance, Specialiser, Stop};
+use crate::CompileError;
 
 /// How deep calls may nest.
 const MAX_CALL_DEPTH: usize = 256;
@@ -22,6 +23,7 @@ const ALWAYS_INLINED: usize = 60;
 pub(super) enum Callee {
     Intrinsic(Intrinsic),
     HostOnly(&'static str),
+    Refused(Location, String),
     Written(Rc<Instance>),
 }
 
@@ -40,6 +42,7 @@ impl Specialiser {
         let describe = || match reflector() {
             Function::Intrinsic(intrinsic) => Callee::Intrinsic(intrinsic),
             Function::HostOnly(name) => Callee::HostOnly(name),
+            Function::Refused(location, reason) => Callee::Refused(location, reason),
             Function::Written { definition, facts, receiver } => {
                 Callee::Written(Rc::new(Instance { id, definition, facts, receiver }))
             }
@@ -89,12 +92,12 @@ impl Specialiser {
         self.call(callee, arguments)
     }
 
-    pub(super) fn receiver_of(&mut self, method: Reflector) -> Receiver {
+    pub(super) fn receiver_of(&mut self, method: Reflector) -> TypeKey {
         use Intrinsic::{Atomic, CloneClosure, CloneReference, Len};
         match self.callee(method) {
-            Callee::Intrinsic(Len | CloneClosure | Atomic(_)) => Receiver { depth: 1, ..Receiver::default() },
-            Callee::Intrinsic(CloneReference) => Receiver { depth: usize::MAX, ..Receiver::default() },
-            Callee::Intrinsic(_) | Callee::HostOnly(_) => Receiver::default(),
+            Callee::Intrinsic(Len | CloneClosure | Atomic(_)) => TypeKey::any(1),
+            Callee::Intrinsic(CloneReference) => TypeKey::any(usize::MAX),
+            Callee::Intrinsic(_) | Callee::HostOnly(_) | Callee::Refused(..) => TypeKey::any(0),
             Callee::Written(instance) => instance.receiver,
         }
     }
@@ -107,6 +110,7 @@ impl Specialiser {
                     "AMP0002: this call reaches `{name}`, which is host code; mark it `#[restrict(cpu, amp)]`"
                 ));
             }
+            Callee::Refused(location, reason) => return Err(Stop::Error(CompileError::new(location, reason))),
             Callee::Written(instance) => instance,
         };
         let (id, before) = (instance.id, self.program.module.values.len());
@@ -142,6 +146,9 @@ impl Specialiser {
         let definition = instance.definition;
         let checks_overflow =
             if definition.transparent { self.frame.checks_overflow } else { definition.checks_overflow };
+        if !definition.transparent && self.program.files.iter().all(|known| known.file != definition.location.file) {
+            self.program.files.push(definition.location);
+        }
         self.stack.push(instance.clone());
         let (mut borrowed, waits) = (self.borrowed_memory(arguments.iter()), self.program.tiles.waits);
         let (mut doubts, start) = (Vec::new(), (self.backdated.len(), self.program.module.values.len()));

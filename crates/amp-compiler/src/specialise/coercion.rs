@@ -8,7 +8,7 @@
 //! `tiles/uniformity.rs` follows both.
 
 use amp_syntax::tree::{BinaryOp, FactId};
-use amp_syntax::{Fact, Receiver, Scalar};
+use amp_syntax::{Fact, Identity, Scalar, TypeKey};
 
 use super::place::{Form, Place};
 use super::{Flow, Specialiser};
@@ -23,17 +23,25 @@ impl Specialiser {
     pub(super) fn doubt(&mut self, mut value: Place) -> Place {
         // The library coerces none of the user's types. `#[track_caller]` makes the user's code transparent too.
         let definition = self.frame.instance.definition;
-        let is_library = definition.transparent && definition.module.starts_with("amp::");
+        let is_library = definition.transparent && definition.location.in_library;
         if !is_library && self.may_be_coerced(&value) && self.depth(&value) > 0 {
             self.doubt_from(&mut value, None);
         }
         value
     }
 
-    /// Ends the doubt about a place if `target`, rustc's name for what it leads to, is still ours.
-    pub(super) fn confirm(&mut self, mut place: Place, target: &str) -> Place {
-        let is_named = |form: &Form| form.user.as_ref().is_some_and(|user| user.name == target);
-        if self.may_be_coerced(&place) && self.all_forms_behind(&place, &is_named) {
+    /// Ends the doubt about a place if `ty`, which rustc gives it, leads to the same type as ours.
+    pub(super) fn confirm(&mut self, place: Place, ty: &TypeKey) -> Place {
+        self.confirm_if(place, &|form| form.is_behind(ty))
+    }
+
+    /// As [`Self::confirm`], for a place that is known to lead to a `target`.
+    pub(super) fn confirm_as(&mut self, place: Place, target: Identity) -> Place {
+        self.confirm_if(place, &|form| form.user.as_ref().is_some_and(|user| user.identity == target))
+    }
+
+    fn confirm_if(&mut self, mut place: Place, is_unchanged: &dyn Fn(&Form) -> bool) -> Place {
+        if self.may_be_coerced(&place) && self.all_forms_behind(&place, is_unchanged) {
             self.end_doubt(&mut place);
         }
         place
@@ -41,18 +49,18 @@ impl Specialiser {
 
     /// As [`Self::confirm`], for the type in a fact.
     pub(super) fn confirm_by(&mut self, place: Place, ty: FactId) -> Place {
-        if let Fact::Type(ty) = *self.fact(ty) { self.confirm(place, ty.target) } else { place }
+        if let Fact::Type(ty) = *self.fact(ty) { self.confirm(place, &ty) } else { place }
     }
 
-    /// The name of what a reference leads to, if that has a `Deref` and is beyond doubt.
-    pub(super) fn certain_target(&self, value: &Place) -> Option<&'static str> {
+    /// What a reference leads to, if that has a `Deref` and is beyond doubt.
+    pub(super) fn certain_target(&self, value: &Place) -> Option<Identity> {
         let Place::Reference(target) = value else { return None };
         let Place::Record(form @ Form { doubted_since: None, .. }, _) = &**target else { return None };
-        form.user.as_ref().filter(|_| form.has_deref()).map(|user| user.name)
+        form.user.as_ref().filter(|_| form.has_deref()).map(|user| user.identity)
     }
 
     /// A value that is given this type. That leaves no doubt, if it is a reference.
-    pub(super) fn as_type(&mut self, value: Place, ty: Receiver) -> Flow {
+    pub(super) fn as_type(&mut self, value: Place, ty: TypeKey) -> Flow {
         if ty.depth > 0 && self.may_be_coerced(&value) { self.coerce_to(value, ty, false) } else { Ok(value) }
     }
 

@@ -4,16 +4,14 @@
 //! that is found. A reference that was coerced anywhere else is followed when it is first used,
 //! but see `coercion.rs`.
 
-use amp_syntax::tree::{Expr, FactId};
-use amp_syntax::{Fact, Receiver};
+use std::rc::Rc;
 
-use super::place::{Form, Place};
-use super::{Flow, Specialiser};
+use amp_syntax::tree::{Constructor, Expr, FactId};
+use amp_syntax::{Fact, TypeKey, is_within};
 
-/// A type's name without its generic arguments.
-fn base(name: &str) -> &str {
-    name.split('<').next().unwrap_or(name)
-}
+use super::call::Callee;
+use super::place::{Form, Place, UserType};
+use super::{Flow, Instance, Specialiser};
 
 impl Specialiser {
     /// The form of the record behind any references.
@@ -74,54 +72,54 @@ impl Specialiser {
     }
 
     /// The place, no more references deep than the type, and with the type's target behind those.
-    pub(super) fn coerce_to(&mut self, place: Place, ty: Receiver, is_mutable: bool) -> Flow {
+    pub(super) fn coerce_to(&mut self, place: Place, ty: TypeKey, is_mutable: bool) -> Flow {
         let place = self.peel(place, ty.depth);
-        let is_target = |form: &Form| match &form.user {
-            Some(user) if form.has_deref() => user.name == ty.target,
-            Some(user) => base(user.name) == base(ty.target),
-            None => true,
-        };
-        if ty.target.is_empty() || self.all_forms_behind(&place, &is_target) {
-            return Ok(self.confirm(place, ty.target));
+        let is_target = |form: &Form| form.user.is_none() || form.is_behind(&ty);
+        if ty.is_any() || self.all_forms_behind(&place, &is_target) {
+            return Ok(self.confirm(place, &ty));
         }
         let depth = self.depth(&place);
         let target = self.through_deref(place, is_mutable || ty.mutable, &is_target)?;
         if target.any_form(&|form| !is_target(form)) {
             return self.refuse_deref();
         }
-        Ok((0..depth).fold(self.confirm(target, ty.target), |place, _| place.reference()))
+        Ok((0..depth).fold(self.confirm(target, &ty), |place, _| place.reference()))
     }
 
-    /// `base.name`.
-    pub(super) fn member(&mut self, base: &'static Expr, name: &str, is_mutable: bool) -> Flow {
-        let place = self.place_for(base, is_mutable)?;
-        let is_typed = match *base {
-            Expr::Local(local) => self.local_name(local) == "self" || self.frame.typed.contains(&local),
-            _ => matches!(base, Expr::Deref(..)),
-        };
-        let may_be_coerced = self.depth(&place) > 0 && !is_typed;
+    /// `base.name`, where the base has the type in the fact.
+    pub(super) fn member(&mut self, base: &'static Expr, name: &str, ty: Option<FactId>, is_mutable: bool) -> Flow {
+        let mut place = self.place_for(base, is_mutable)?;
+        if let Some(ty) = ty.filter(|_| !self.all_forms_behind(&place, &|form| !form.has_deref())) {
+            place = self.coerce(place, ty, is_mutable)?;
+        }
         let has_field = |form: &Form| form.has_field(name);
         let owner = self.through_deref(place, is_mutable, &has_field)?;
         if let Some(user) = owner.form().filter(|form| form.has_deref()).and_then(|form| form.user.clone()) {
-            let rest = self.frame.instance.definition.module.strip_prefix(user.module);
-            let is_outside = !rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("::"));
-            if (may_be_coerced || is_outside && user.private.contains(&name)) && self.target_has(&owner, &has_field)? {
+            let is_outside = !is_within(self.frame.instance.definition.module, user.module);
+            // rustc passes over a field that is private here.
+            let may_be_the_targets = is_outside && user.private.contains(&name);
+            if may_be_the_targets && !self.is_in_deref(&user, is_mutable) && self.target_has(&owner, &has_field)? {
                 return self.error(format!(
                     "`{}` and its `Deref` target both have a field `{name}`, and a kernel can't tell which this is; \
                      write `(*value).{name}` with as many `*` as it takes, or rename one",
-                    user.name
+                    user.identity.name
                 ));
             }
         }
         self.field(owner, name)
     }
 
+    /// Whether the call that would reach the type's target is in progress. No kernel recurses, so there is no second.
+    fn is_in_deref(&mut self, user: &UserType, is_mutable: bool) -> bool {
+        user.deref[..=usize::from(is_mutable)].iter().flatten().any(|method| {
+            let Callee::Written(deref) = self.callee(method.0) else { return false };
+            let is_it = |call: &&Rc<Instance>| std::ptr::eq(call.definition, deref.definition);
+            self.stack.iter().filter(is_it).any(|call| call.receiver.leads_to(&user.identity))
+        })
+    }
+
     /// Whether something that the record dereferences to passes the test. This emits nothing.
     fn target_has(&mut self, record: &Place, test: &dyn Fn(&Form) -> bool) -> Flow<bool> {
-        // `deref` itself names the record's own field.
-        if self.frame.instance.definition.name.starts_with("deref") {
-            return Ok(false);
-        }
         let (_, found) = self.nested(|this| {
             let target = this.call_deref(record.any_alternative(), false)?;
             Ok(this.through_deref(target, false, test)?.any_form(test))
@@ -129,14 +127,14 @@ impl Specialiser {
         Ok(found == Some(true))
     }
 
-    /// Refuses a struct's pattern on a record that may have been coerced to another type.
-    pub(super) fn check_uncoerced(&self, form: &Form, name: &str) -> Flow<()> {
-        match &form.user {
-            Some(user) if form.has_deref() && name != "Self" && base(user.name).rsplit("::").next() != Some(name) => {
-                self.error(format!(
-                    "a kernel can't match `{}` against `{name}`; dereference it with `*` first",
-                    user.name
-                ))
+    /// Refuses a pattern of another type than the record, which must have been coerced.
+    pub(super) fn check_uncoerced(&self, form: &Form, path: Constructor) -> Flow<()> {
+        match (&form.user, path) {
+            (Some(user), Constructor::Written(name, _, fact))
+                if form.has_deref() && !matches!(self.fact(fact), Fact::Resolved(ty, _) if form.is_behind(ty)) =>
+            {
+                let ours = user.identity.name;
+                self.error(format!("a kernel can't match `{ours}` against `{name}`; dereference it with `*` first"))
             }
             _ => Ok(()),
         }

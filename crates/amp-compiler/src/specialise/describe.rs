@@ -1,7 +1,6 @@
 //! Shows an `amp!` closure, and the closures in it, as the structs that they stand for.
 
 use std::fmt::Write;
-use std::rc::Rc;
 
 use amp_syntax::{Function, Kind, Location, Type};
 
@@ -24,10 +23,11 @@ pub struct Subject {
 }
 
 pub(crate) fn describe(subject: &Subject, function: Function) -> String {
-    let Function::Written { definition, facts, receiver } = function else {
-        unreachable!("a closure has a body");
+    let instance = match Instance::of_closure(function) {
+        Ok(instance) => instance,
+        Err(error) => return error.to_string(),
     };
-    let instance = Rc::new(Instance { id: 0, definition, facts, receiver });
+    let definition = instance.definition;
     let mut specialiser = Specialiser::new(&instance, subject.rank.unwrap_or(0), false);
     let mut text = format!("// {}, in {}\n", definition.location, subject.parent);
     let fields = specialiser.kernel_fields(&instance, subject.captures);

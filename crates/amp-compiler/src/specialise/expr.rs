@@ -1,7 +1,7 @@
 //! Expressions, evaluated in Rust's order.
 
-use amp_syntax::tree::{BinaryOp, Expr, FactId, Line, UnaryOp};
-use amp_syntax::{Fact, Receiver, Scalar};
+use amp_syntax::tree::{BinaryOp, Constructor, Expr, FactId, Line, UnaryOp};
+use amp_syntax::{Fact, Scalar};
 
 use super::place::{Form, Place};
 use super::scope::Holds;
@@ -21,6 +21,20 @@ impl Specialiser {
 
     /// The value of an expression that stands where rustc coerces nothing.
     fn uncoerced(&mut self, expr: &'static Expr) -> Flow {
+        let value = self.evaluate(expr);
+        let may_write = match expr {
+            Expr::Block(statements, value) => statements.len() + usize::from(value.is_some()) > 1,
+            _ => matches!(
+                expr,
+                Expr::Assign(..) | Expr::Update(..) | Expr::Call(..) | Expr::MethodCall(..) | Expr::CallValue(..)
+            ),
+        };
+        let has_panicked = matches!(self.block[..], [.., ir::Statement::Check { .. }, ir::Statement::Unreachable]);
+        self.skips_code |= may_write && has_panicked && value.is_err() && !self.frame.instance.definition.transparent;
+        value
+    }
+
+    fn evaluate(&mut self, expr: &'static Expr) -> Flow {
         match *expr {
             Expr::Constant(_)
             | Expr::Local(_)
@@ -34,7 +48,7 @@ impl Specialiser {
             Expr::Tuple(parts) => self.values(parts).map(|parts| Place::Record(Form::TUPLE, parts)),
             Expr::Array(elements) => self.values(elements).and_then(|elements| self.compose(elements)),
             Expr::Repeat(element, fact) => self.repeated(element, fact),
-            Expr::Struct(fact, name, fields, rest) => self.structure(fact, name, fields, rest),
+            Expr::Struct(fact, path, fields, rest) => self.structure(fact, path, fields, rest),
             Expr::Range(start, end, inclusive) => self.range(start, end, inclusive),
             Expr::Borrow(place) => self.place(place).and_then(|place| self.borrow(&place)),
             Expr::BorrowMut(place) => {
@@ -94,7 +108,7 @@ impl Specialiser {
                 Some(place) => Ok(place.clone()),
                 None => self.unexpected(&format!("a value in `{}`", self.local_name(local))),
             },
-            Expr::Field(base, name) => self.member(base, name, is_mutable),
+            Expr::Field(base, name, ty) => self.member(base, name, ty, is_mutable),
             Expr::Index(base, index, fact, line) => self.indexed(base, index, (fact, line), is_mutable),
             Expr::Deref(reference, fact, line) => {
                 let place = self.place_for(reference, is_mutable)?;
@@ -197,23 +211,26 @@ impl Specialiser {
     fn structure(
         &mut self,
         fact: FactId,
-        name: &str,
+        path: Constructor,
         written: &'static [(&str, Expr)],
         rest: Option<&'static Expr>,
     ) -> Flow {
         let Fact::Struct(shape) = *self.fact(fact) else { return self.unexpected("a struct") };
+        let (form, fields) = (Form::of(shape), Vec::from_iter(written.iter().map(|(field, _)| *field)));
+        let name =
+            if form.variants.is_empty() { "" } else { form.variants[self.variant_of(&form, path, &fields)?].name };
         let is_tiled = self.program.tile.is_some();
         let mut values = self.values_after(Vec::new(), written.iter().map(|(_, value)| value))?;
         for ((field, _), value) in written.iter().zip(&mut values).filter(|_| is_tiled) {
             if let Some(ty) = shape.field_type(name, field) {
-                *value = self.as_type(value.clone(), Receiver::named(ty))?;
+                *value = self.as_type(value.clone(), ty)?;
             }
         }
         let rest = self.scoped(Holds::Operands, |this| {
             values.iter().for_each(|value| this.hold(value));
             rest.map_or(Ok(Place::UNIT), |rest| this.place(rest))
         })?;
-        self.construct(Form::of(shape), name, |this, names| {
+        self.construct(form, name, |this, names| {
             let field = |name: &&str| match written.iter().position(|(field, _)| field == name) {
                 Some(position) => Ok(values[position].clone()),
                 None => this.field(rest.clone(), name).and_then(|field| this.take(&field)),

@@ -1,7 +1,7 @@
 //! `panic!` and `print!`. A device sends the bits of the arguments, and the host formats them.
 
 use amp_syntax::tree::{Expr, Line, Piece, Sink};
-use amp_syntax::{Fact, Scalar, Shown, Type};
+use amp_syntax::{Fact, Scalar};
 
 use super::place::Place;
 use super::{Flow, Specialiser};
@@ -10,12 +10,6 @@ use crate::{FaultRecord, Message, Print};
 
 /// The most words of values in one `print!`.
 const MAX_PRINTED_WORDS: usize = 4096;
-
-/// The type of an argument, if the host can rebuild one.
-fn known_type(shown: Shown) -> Option<&'static Type> {
-    let number = Scalar::ALL.iter().find(|scalar| scalar.name() == shown.name).map(|scalar| scalar.as_type());
-    shown.ty.or(number).filter(|ty| !ty.holds_buffer())
-}
 
 impl Specialiser {
     pub(super) fn format(
@@ -38,7 +32,7 @@ impl Specialiser {
                 Piece::Argument(k, fact) if let Fact::Shown(shown) = *self.fact(fact) => (arguments[k].clone(), shown),
                 Piece::Argument(..) => return self.unexpected("a format"),
             };
-            message = match (self.peel(argument, 0), known_type(shown)) {
+            message = match (self.peel(argument, 0), shown.ty.filter(|ty| !ty.holds_buffer())) {
                 (Place::Text(text), _) => message.text(text),
                 (place, Some(ty)) if words.len() + ty.words() <= room => {
                     words.extend(self.words_of(&place, ty)?);

@@ -4,7 +4,7 @@
 //! of picking its alternatives, unless it makes no difference which one matches.
 
 use amp_syntax::Scalar;
-use amp_syntax::tree::{BinaryOp, Binding, Bound, Local, Pattern};
+use amp_syntax::tree::{BinaryOp, Binding, Bound, Constructor, Local, Pattern};
 
 use super::place::Place;
 use super::{Flow, Specialiser};
@@ -24,27 +24,28 @@ pub(super) struct Name {
     pub source: Place,
 }
 
-/// Whether no value matches two of these.
-fn are_disjoint(alternatives: &[Pattern]) -> bool {
-    let key = |pattern: &Pattern| match pattern {
-        Pattern::Equal(Bound::Number(text)) | Pattern::Named(text, Pattern::Fields([])) => Some(*text),
-        _ => None,
-    };
-    let keys: Vec<_> = alternatives.iter().map(key).collect();
-    keys.iter().enumerate().all(|(k, key)| key.is_some() && !keys[..k].contains(key))
-}
-
 fn picked(picks: &Picks, pattern: &'static Pattern) -> Option<&'static Pattern> {
     picks.iter().find(|(or, _)| std::ptr::eq(*or, pattern)).map(|(_, alternative)| *alternative)
 }
 
 impl Specialiser {
+    /// Whether no value matches two of these.
+    fn are_disjoint(&self, alternatives: &[Pattern]) -> bool {
+        let key = |pattern: &Pattern| match *pattern {
+            Pattern::Equal(Bound::Number(text)) => Some(text),
+            Pattern::Named(path, Pattern::Fields([])) => self.own_name(path),
+            _ => None,
+        };
+        let keys: Vec<_> = alternatives.iter().map(key).collect();
+        keys.iter().enumerate().all(|(k, key)| key.is_some() && !keys[..k].contains(key))
+    }
+
     /// The ways to try a pattern, in order. A guard runs once for each way that matches.
     pub(super) fn ways(&self, pattern: &'static Pattern, has_guard: bool) -> Flow<Vec<Picks>> {
         let mut ways = vec![Picks::new()];
         match pattern {
             Pattern::Or(each)
-                if has_guard && !are_disjoint(each) || pattern.any(&|it| matches!(it, Pattern::Bind(..))) =>
+                if has_guard && !self.are_disjoint(each) || pattern.any(&|it| matches!(it, Pattern::Bind(..))) =>
             {
                 ways.clear();
                 for alternative in *each {
@@ -104,7 +105,7 @@ impl Specialiser {
     /// Whether the place has the pattern's variant or length.
     fn has_form(&mut self, pattern: &'static Pattern, place: &Place) -> Flow<Value> {
         match *pattern {
-            Pattern::Named(name, _) if let Some(variant) = self.variant_matched(place, name)? => {
+            Pattern::Named(path, fields) if let Some(variant) = self.variant_matched(place, path, fields)? => {
                 self.is_variant(place, variant)
             }
             Pattern::Slice(before, rest, after) => {
@@ -117,10 +118,12 @@ impl Specialiser {
     }
 
     /// The variant that a pattern names; none if it names a struct.
-    fn variant_matched(&self, place: &Place, name: &str) -> Flow<Option<usize>> {
+    fn variant_matched(&self, place: &Place, path: Constructor, fields: &Pattern) -> Flow<Option<usize>> {
         match self.form_behind(place) {
-            Some(form) if !form.variants.is_empty() => self.variant_named(&form, name).map(Some),
-            Some(form) => self.check_uncoerced(&form, name).map(|()| None),
+            Some(form) => {
+                self.check_uncoerced(&form, path)?;
+                (!form.variants.is_empty()).then(|| self.variant_of(&form, path, &fields.field_names())).transpose()
+            }
             None => Ok(None),
         }
     }
@@ -128,7 +131,7 @@ impl Specialiser {
     /// Each pattern directly inside one, with the place that it is matched against.
     fn parts_matched(&mut self, pattern: &'static Pattern, place: Place) -> Flow<Vec<(&'static Pattern, Place)>> {
         match *pattern {
-            Pattern::Named(name, fields) => Ok(vec![match self.variant_matched(&place, name)? {
+            Pattern::Named(path, fields) => Ok(vec![match self.variant_matched(&place, path, fields)? {
                 Some(variant) => (fields, self.payload(place, variant)?),
                 None => (fields, place),
             }]),
@@ -210,10 +213,6 @@ impl Specialiser {
             }
             Pattern::Or(_) if let Some(alternative) = picked(picks, pattern) => {
                 return self.collect_names((alternative, place), borrowed, picks, names);
-            }
-            Pattern::Typed(&Pattern::Bind(local, ..), Some(_)) => {
-                self.frame.typed.push(local);
-                borrowed
             }
             Pattern::At(..) | Pattern::Typed(..) => borrowed,
             Pattern::Deref(_) => false,

@@ -65,11 +65,18 @@ impl Specialiser {
                 Place::Value(_) | Place::Reference(_) | Place::Absent | Place::Stored(Origin::Constant { .. }, _)
             )
         };
-        if !place.any_leaf(&is_temporary) {
+        if !place.any_leaf(&is_temporary) || self.is_captured_by_kernel(&place) {
             return Ok(place);
         }
         let value = self.load(&place)?;
         self.in_variables(value, "temporary")
+    }
+
+    /// Whether the place is, or lies in, a capture. A change to a copy of it would be lost with no error.
+    fn is_captured_by_kernel(&self, place: &Place) -> bool {
+        let mut captures = (0..).zip(self.frame.instance.definition.captures).map(|(local, _)| local);
+        place.any_leaf(&|leaf| matches!(leaf, Place::Stored(Origin::Captures(_), _)))
+            || captures.any(|local| self.frame.locals.get(&local) == Some(place))
     }
 
     pub(super) fn load(&mut self, place: &Place) -> Flow {

@@ -37,7 +37,7 @@ mod words;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use amp_syntax::{Definition, Fact, Function, Kernel, Location, Receiver, Scalar, tree};
+use amp_syntax::{Definition, Fact, Function, Identity, Kernel, Location, Scalar, TypeKey, tree};
 
 use self::control::Target;
 use self::place::{Form, Origin, Place};
@@ -49,12 +49,11 @@ use crate::{Check, CompileError, Message, Program, Source, Word};
 /// How much IR one kernel may make. Drivers take minutes over a fraction of this.
 const MAX_VALUES: usize = 1_000_000;
 
-pub(crate) fn kernel(kernel: &Kernel, function: Function) -> Result<Program, CompileError> {
-    let Function::Written { definition, facts, receiver } = function else {
-        unreachable!("a kernel is a closure");
-    };
-    let instance = Rc::new(Instance { id: 0, definition, facts, receiver });
+/// `in_bytes` has the offsets of the buffers that must [have bytes](crate::Buffer::has_bytes).
+pub(crate) fn kernel(kernel: &Kernel, function: Function, in_bytes: Vec<usize>) -> Result<Program, CompileError> {
+    let instance = Instance::of_closure(function)?;
     let mut specialiser = Specialiser::new(&instance, kernel.rank, kernel.fast_math);
+    specialiser.inputs.in_bytes = in_bytes;
     specialiser.program.tile = kernel.tile;
     match specialiser.run(instance, kernel.captures).and_then(|result| specialiser.drop_value(result)) {
         Err(Stop::Error(error)) => return Err(error),
@@ -80,7 +79,20 @@ struct Instance {
     id: usize,
     definition: &'static Definition,
     facts: Vec<Fact>,
-    receiver: Receiver,
+    receiver: TypeKey,
+}
+
+impl Instance {
+    /// For an `amp!` closure that is compiled by itself.
+    fn of_closure(function: Function) -> Result<Rc<Self>, CompileError> {
+        match function {
+            Function::Written { definition, facts, receiver } => {
+                Ok(Rc::new(Self { id: 0, definition, facts, receiver }))
+            }
+            Function::Refused(location, reason) => Err(CompileError::new(location, reason)),
+            Function::Intrinsic(_) | Function::HostOnly(_) => unreachable!("a closure has a body"),
+        }
+    }
 }
 
 /// One call in progress.
@@ -93,17 +105,15 @@ struct Frame {
     scopes: Vec<scope::Scope>,
     /// The temporaries that a `let` keeps alive, and the scope of each.
     extended: HashMap<*const tree::Expr, usize>,
-    /// The references whose type was written, and so can't have been coerced unseen.
-    typed: Vec<tree::Local>,
     /// What each reference leads to, if that has a `Deref` and its first value was beyond doubt.
-    handles: HashMap<tree::Local, &'static str>,
+    handles: HashMap<tree::Local, Identity>,
     checks_overflow: bool,
 }
 
 impl Frame {
     fn new(instance: Rc<Instance>, locals: HashMap<tree::Local, Place>, checks_overflow: bool) -> Self {
-        let (targets, scopes, extended, typed, handles) = Default::default();
-        Self { instance, locals, targets, scopes, extended, typed, handles, checks_overflow }
+        let (targets, scopes, extended, handles) = Default::default();
+        Self { instance, locals, targets, scopes, extended, handles, checks_overflow }
     }
 }
 
@@ -117,6 +127,8 @@ struct Specialiser {
     /// The calls in progress, outermost first.
     stack: Vec<Rc<Instance>>,
     fast_math: bool,
+    /// Whether a certain panic has left code that might write to an array uncompiled, as in `a[i] = todo!()`.
+    skips_code: bool,
     labels: usize,
     /// How many operations that need a tile have been compiled.
     tile_operations: usize,
@@ -133,17 +145,18 @@ struct Specialiser {
 
 impl Specialiser {
     fn new(instance: &Rc<Instance>, rank: usize, fast_math: bool) -> Self {
-        let Definition { location, checks_overflow, .. } = *instance.definition;
+        let Definition { location, is_debug, checks_overflow, .. } = *instance.definition;
         Self {
             program: Program {
                 location,
+                files: Vec::new(),
                 buffers: Vec::new(),
                 words: Vec::new(),
                 indexes_words: false,
                 checks: Vec::new(),
                 prints: Vec::new(),
                 tile: None,
-                is_debug_code: checks_overflow,
+                is_debug_code: is_debug,
                 tiles: Default::default(),
                 races: Default::default(),
                 rank,
@@ -155,6 +168,7 @@ impl Specialiser {
             location,
             stack: Vec::new(),
             fast_math,
+            skips_code: false,
             labels: 0,
             tile_operations: 0,
             backdated: Vec::new(),
@@ -182,8 +196,8 @@ impl Specialiser {
         };
         let (body, captures) = (&instance.definition.body, (0..).zip(captures).collect::<HashMap<_, _>>());
         let outcome = self.inline(instance, body, captures.clone(), Vec::from_iter(index));
-        if matches!(outcome, Err(Stop::Diverged)) {
-            // Every thread faults, perhaps before any write. What it would have written must still report that.
+        if self.skips_code || matches!(outcome, Err(Stop::Diverged)) {
+            // What the kernel would have written must still report its fault.
             self.frame.locals = captures;
             let mut changed: Vec<_> =
                 self.uses_of_captures(&body.value).into_iter().filter(|(_, changes)| *changes).collect();
@@ -200,7 +214,7 @@ impl Specialiser {
     }
 
     fn error<T>(&self, message: impl Into<String>) -> Flow<T> {
-        Err(Stop::Error(CompileError { location: self.location, message: message.into() }))
+        Err(Stop::Error(CompileError::new(self.location, message)))
     }
 
     /// For a shape that rustc's checks should have ruled out.
@@ -221,7 +235,7 @@ impl Specialiser {
     fn at(&mut self, line: tree::Line) {
         let definition = self.frame.instance.definition;
         if !definition.transparent {
-            self.location = Location { file: definition.location.file, line };
+            self.location = Location { line, ..definition.location };
         }
     }
 

@@ -53,7 +53,7 @@ impl Specialiser {
         let place = if matches!(target, Expr::Local(_)) { place } else { self.writable(place)? };
         self.at(line);
         let value = match target {
-            Expr::Local(local) if let Some(&name) = self.frame.handles.get(local) => self.confirm(value, name),
+            Expr::Local(local) if let Some(&target) = self.frame.handles.get(local) => self.confirm_as(value, target),
             _ => value,
         };
         self.check_refill(&place)?;

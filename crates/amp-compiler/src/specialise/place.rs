@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use amp_syntax::{Cloning, Reflector, Shape, TypeId, Variant};
+use amp_syntax::{Cloning, Identity, Reflector, Role, Shape, TypeId, TypeKey, Variant};
 
 use crate::ir::{Memory, Value, Variable};
 
@@ -62,6 +62,7 @@ pub(super) struct Form {
     pub owns: bool,
     pub drop: Option<FunctionId>,
     pub cloning: Cloning,
+    pub role: Role,
     pub user: Option<Rc<UserType>>,
     /// Since when the reference that leads here may have been coerced. See `coercion.rs`.
     pub doubted_since: Option<Value>,
@@ -70,7 +71,7 @@ pub(super) struct Form {
 /// What following a `Deref` needs to know of a type. See [`Shape`].
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct UserType {
-    pub name: &'static str,
+    pub identity: Identity,
     pub module: &'static str,
     pub private: &'static [&'static str],
     pub deref: [Option<FunctionId>; 2],
@@ -86,17 +87,24 @@ impl Form {
             owns: false,
             drop: None,
             cloning: Cloning::Fieldwise,
+            role: Role::Plain,
             user: None,
             doubted_since: None,
         }
     }
 
     pub fn of(shape: Shape) -> Self {
-        let Shape { name, module, fields, private, variants, needs_drop, drop, deref, cloning, .. } = shape;
+        let Shape { identity, role, module, fields, private, variants, needs_drop, drop, deref, cloning, .. } = shape;
         let deref = deref.map(|method| method.map(FunctionId));
-        let user = (!name.is_empty()).then(|| Rc::new(UserType { name, module, private, deref }));
+        let user = identity.map(|identity| Rc::new(UserType { identity: identity(), module, private, deref }));
         let owns = needs_drop && !variants.is_empty();
-        Self { names: fields.to_vec(), variants, owns, drop: drop.map(FunctionId), cloning, user, doubted_since: None }
+        let (names, drop) = (fields.to_vec(), drop.map(FunctionId));
+        Self { names, variants, owns, drop, cloning, role, user, doubted_since: None }
+    }
+
+    /// Whether it is a user's type, and what lies behind the references of `ty`.
+    pub fn is_behind(&self, ty: &TypeKey) -> bool {
+        self.user.as_ref().is_some_and(|user| ty.leads_to(&user.identity))
     }
 
     pub fn has_deref(&self) -> bool {

@@ -141,7 +141,7 @@ impl Specialiser {
         borrowed_places(value, &mut places);
         let scope = self.innermost(Holds::Variables);
         for mut place in places {
-            while let Expr::Field(base, _)
+            while let Expr::Field(base, ..)
             | Expr::Index(base, ..)
             | Expr::Deref(base, ..)
             | Expr::Borrow(base)

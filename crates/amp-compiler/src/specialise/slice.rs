@@ -1,10 +1,10 @@
 //! Fixed arrays and slices: their lengths, elements and parts.
 
 use amp_syntax::tree::{BinaryOp, Pattern};
-use amp_syntax::{Kind, Scalar};
+use amp_syntax::{Kind, Role, Scalar};
 
 use super::buffer::Container;
-use super::place::Place;
+use super::place::{Form, Place};
 use super::{Flow, Specialiser};
 use crate::Message;
 use crate::ir::Value;
@@ -53,7 +53,7 @@ impl Specialiser {
             Place::Record(form, _) if form.user.is_some() => {
                 this.error("a kernel can't reach this `Index` through a `Deref`; write `(*value)[index]`")
             }
-            Place::Record(_, mut fields) if fields.len() == 1 => Ok(fields.remove(0)),
+            Place::Record(Form { role: Role::Wrapper | Role::ReadOnly, .. }, mut fields) => Ok(fields.remove(0)),
             place => Ok(place),
         })?;
         // A tiled index stands for its global one.

@@ -20,6 +20,8 @@ const MAX_LAUNCH_WORDS: usize = 16_384;
 pub(super) struct Inputs {
     /// Whether even small tables are sent. A local copy would be a new target for a reference on each trip of a loop.
     pub sends_all_tables: bool,
+    /// The offsets of the buffers whose small scalars are stored one by one. See [`crate::Buffer::has_bytes`].
+    pub in_bytes: Vec<usize>,
     constants: Vec<Vec<(usize, Scalar, u64)>>,
     /// The value of each captured scalar, by its offset.
     scalars: HashMap<usize, Value>,
@@ -45,8 +47,8 @@ impl Inputs {
         &scalars[scalars.partition_point(|(offset, ..)| *offset < byte)..]
     }
 
-    pub fn capture_type(&self, closure: &Definition, local: Local) -> Option<&'static str> {
-        self.types.get(&(closure, local as usize)).map(|ty| (ty.name)())
+    pub fn capture_type(&self, closure: &Definition, local: Local) -> Option<&'static Type> {
+        self.types.get(&(closure, local as usize)).copied()
     }
 
     /// Whether `value` is the scalar that was captured at `offset`.
@@ -84,7 +86,8 @@ impl Specialiser {
         let form = |named: &dyn Fn() -> Form| ty.shape.map_or_else(named, |shape| Form::of(shape()));
         let (form, mut parts) = match (ty.kind, origin) {
             (Kind::Record(fields), _) => {
-                let form = form(&|| Form::named(fields.iter().map(|field| field.name).collect()));
+                let names = || fields.iter().map(|field| field.name).collect();
+                let form = form(&|| Form { role: ty.role, ..Form::named(names()) });
                 (form, self.stored_fields(origin, ty.fields())?)
             }
             // Only the host can tell where an enum's fields lie.
@@ -285,6 +288,9 @@ impl Specialiser {
         match (ty.kind, value) {
             (Kind::Scalar(scalar), value) => {
                 let value = if let Place::Value(value) = value { value } else { self.integer(0, scalar) };
+                if self.scalar_of(value) != scalar {
+                    return self.unexpected(&format!("a `{}`", scalar.name()));
+                }
                 self.store_scalar(buffer, position, offset, value);
                 Ok(())
             }

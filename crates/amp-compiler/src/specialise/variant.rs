@@ -5,8 +5,8 @@
 //! [`Place::Absent`]. A variable made from it has a [`Late`] there, which takes its shape from the
 //! first value stored. Until then no thread can have that variant, and its arms are not compiled.
 
-use amp_syntax::Scalar;
-use amp_syntax::tree::{BinaryOp, Expr, FactId, Line};
+use amp_syntax::tree::{BinaryOp, Constructor, Expr, FactId, Line};
+use amp_syntax::{Fact, Scalar, Variant};
 
 use super::place::{Form, Mention, Place};
 use super::{Flow, Specialiser};
@@ -57,7 +57,7 @@ impl Specialiser {
         place
     }
 
-    /// A value of the struct, or of its variant with this name. `fields` gives those of the names that it is given.
+    /// A value of the struct, or of its variant whose own name this is. `fields` gives those of the names that it is given.
     pub(super) fn construct(
         &mut self,
         form: Form,
@@ -84,12 +84,33 @@ impl Specialiser {
         parts
     }
 
-    pub(super) fn variant_named(&self, form: &Form, name: &str) -> Flow<usize> {
-        match form.variants.iter().position(|variant| variant.name == name) {
-            Some(position) => Ok(position),
-            None => {
-                self.error(format!("a kernel can't tell which variant `{name}` is; write its own name, not an alias"))
-            }
+    fn variant_named(&self, form: &Form, name: &str) -> Flow<usize> {
+        form.variants.iter().position(|variant| variant.name == name).map_or_else(|| self.unexpected("a variant"), Ok)
+    }
+
+    /// The own name of the variant that a path stands for, if that is certain.
+    pub(super) fn own_name(&self, path: Constructor) -> Option<&'static str> {
+        match path {
+            Constructor::Own(name) => Some(name),
+            Constructor::Written(.., fact) if let Fact::Resolved(_, name) = *self.fact(fact) => name,
+            Constructor::Written(..) => None,
+        }
+    }
+
+    /// The variant of an enum that a path stands for, where it is written with these fields.
+    pub(super) fn variant_of(&self, form: &Form, path: Constructor, fields: &[&str]) -> Flow<usize> {
+        if let Some(name) = self.own_name(path) {
+            return self.variant_named(form, name);
+        }
+        // rustc can't tell for `Name { .. }` in an enum that holds references or arrays, of which it has no value to try.
+        let Constructor::Written(name, parent, _) = path else { unreachable!("it has no name of its own") };
+        let has_fields = |variant: &Variant| fields.iter().all(|field| variant.fields.contains(field));
+        match Vec::from_iter((0..form.variants.len()).filter(|k| has_fields(&form.variants[*k])))[..] {
+            [only] => Ok(only),
+            _ if form.user.as_ref().is_some_and(|user| user.identity.is_called(parent)) => self.variant_named(form, name),
+            _ => self.error(format!(
+                "a kernel can't tell which variant `{name}` is; write the enum's own name before it, as in `Enum::{name}`"
+            )),
         }
     }
 
@@ -159,9 +180,9 @@ impl Specialiser {
     }
 
     /// `value?`, on an `Option` or a `Result`.
-    pub(super) fn attempt(&mut self, value: &'static Expr, convert: FactId, line: Line) -> Flow {
-        let (value, convert) = (self.value(value)?, self.callee_fact(convert)?);
-        let success = usize::from(value.form().is_some_and(|form| form.variants[0].name == "None"));
+    pub(super) fn attempt(&mut self, value: &'static Expr, fact: FactId, line: Line) -> Flow {
+        let value = self.value(value)?;
+        let Fact::Try(convert, success) = *self.fact(fact) else { return self.unexpected("an `Option` or a `Result`") };
         self.at(line);
         let fails = self.is_variant(&value, 1 - success)?;
         self.only_if(fails, |this| {

@@ -52,8 +52,7 @@ impl Specialiser {
     /// The pointer to a scalar whose word another thread may be writing.
     fn byte_pointer(&mut self, origin: Origin, scalar: Scalar) -> Option<Pointer> {
         let Origin::Element { buffer, position, offset } = origin else { return None };
-        let is_small_in_tile = matches!(buffer, Memory::Tile(_)) && scalar.device_size() < 4;
-        (self.program[buffer].element.shares_words() || is_small_in_tile).then(|| {
+        (self.program[buffer].has_bytes && scalar.device_size() < 4).then(|| {
             let start = self.with_constant(BinaryOp::Mul, offset.word, 4);
             Pointer { root: Root::Buffer(buffer), indices: vec![position, self.raw(BinaryOp::Add, start, offset.byte)] }
         })
@@ -135,10 +134,9 @@ impl Specialiser {
             });
             let pointer = Pointer { root: Root::Buffer(buffer), indices: vec![position, fragments[0].word] };
             if self.program.module.constant(mask) != Some(used) {
-                self.program[buffer].read = true;
+                (self.program[buffer].read, self.program[buffer].rewrites_words) = (true, true);
                 let (old, others) =
                     (self.emit(Expr::Load(pointer.clone()), Scalar::U32), self.op(Op::Not, &[mask], Scalar::U32));
-                self.program.races.keeping_loads.insert(old);
                 let kept = self.raw(BinaryOp::BitAnd, old, others);
                 bits = self.raw(BinaryOp::BitOr, kept, bits);
             }

@@ -76,7 +76,7 @@ pub(crate) fn measure(program: &mut Program) -> Result<(), CompileError> {
                      make it of numbers, constants and const generics"
                 .into(),
         };
-        outcome = Err(CompileError { location, message });
+        outcome = Err(CompileError::new(location, message));
     });
     outcome
 }

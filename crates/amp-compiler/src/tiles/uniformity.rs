@@ -159,7 +159,7 @@ fn held_across(program: &Program, memory: Memory, location: Location) -> Compile
         "AMP0018: a reference into {what} lives across a barrier, where other threads may change what it points to; \
          index again after the barrier, and give a function that waits {handle}"
     );
-    CompileError { location, message }
+    CompileError::new(location, message)
 }
 
 fn coerced_across(program: &Program, memory: Memory, location: Location) -> CompileError {
@@ -171,7 +171,7 @@ fn coerced_across(program: &Program, memory: Memory, location: Location) -> Comp
         "AMP0018: this may be a reference into {what} that lives across a barrier, if rustc has coerced a handle to it; \
          keep the handle in a variable or a parameter whose type is written out, as in `s: &mut TileStatic<[f32; 256]>`"
     );
-    CompileError { location, message }
+    CompileError::new(location, message)
 }
 
 type Outcome = Result<(), CompileError>;
@@ -343,12 +343,11 @@ impl Follower<'_> {
     fn together(&mut self, location: Location, what: Together) -> Outcome {
         if let (Spread::Varies, Some((file, line))) = self.control() {
             let what = if matches!(what, Together::Declare { .. }) { "tile memory" } else { "barrier" };
-            let cause = Location { file, line };
             let message = format!(
-                "AMP0017: some threads of a tile could miss this {what}: whether they reach it depends on {cause}, \
+                "AMP0017: some threads of a tile could miss this {what}: whether they reach it depends on {file}:{line}, \
                  which may differ between them; guard only the work with that condition, and leave the {what} outside it"
             );
-            return Err(CompileError { location, message });
+            return Err(CompileError::new(location, message));
         }
         match what {
             Together::Declare { memory, .. } => {
@@ -415,6 +414,8 @@ impl Follower<'_> {
         let threads = self.control().0;
         self.state.is_dead |= range.is_none();
         let exits = self.arrive((label, false));
+        // Those that broke out have brought word of the ones that went round again, who are all here now.
+        self.state.escapes.remove(&(label, true));
         self.loops.insert(label, [threads, if range.is_some() { bounds } else { threads.max(exits) }]);
         self.control = outer;
         Ok(())

@@ -24,9 +24,7 @@ impl Words {
     pub fn new(program: &Program, vectors: &Vectors, memory: Memory, variant: Variant<'_>, names: &mut Names) -> Self {
         use AtomicOp::{Add, Load, Store, Sub, Swap};
         let (buffer, is_tile) = (&program[memory], matches!(memory, Memory::Tile(_)));
-        let is_small = |part: &Type| (1..4).contains(&part.device_size);
-        let splits_words = buffer.element.shares_words() || is_tile && buffer.element.any_part(&is_small);
-        let are_atomic = buffer.is_atomic() || buffer.written && splits_words;
+        let are_atomic = buffer.is_atomic() || buffer.written && buffer.has_bytes;
         let are_native = buffer.atomics.iter().all(|op| matches!(op, Load | Store | Swap | Add | Sub));
         let word = match word_type(buffer.element) {
             Scalar::F32 if are_atomic && !(variant.float_atomics && are_native && !is_tile) => Scalar::U32,

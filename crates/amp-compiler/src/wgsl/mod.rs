@@ -39,12 +39,10 @@ pub(crate) fn check_limits(program: &Program) -> Result<(), CompileError> {
         inner.max().unwrap_or(0)
     }
     match program.module.functions.iter().map(|function| nesting(&function.body)).max() {
-        Some(depth) if depth > MAX_NESTING => Err(CompileError {
-            location: program.location,
-            message: format!(
-                "branches and loops nest {depth} deep in this kernel and its callees; the limit is {MAX_NESTING}"
-            ),
-        }),
+        Some(depth) if depth > MAX_NESTING => Err(CompileError::new(
+            program.location,
+            format!("branches and loops nest {depth} deep in this kernel and its callees; the limit is {MAX_NESTING}"),
+        )),
         _ => Ok(()),
     }
 }

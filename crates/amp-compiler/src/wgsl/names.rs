@@ -41,6 +41,6 @@ mod tests {
 
     #[test]
     fn a_path_stays_inside_its_comment() {
-        assert_eq!(comment(Location { file: "a\nfn b\u{2028}é.rs", line: 3 }), "a?fn b?é.rs:3");
+        assert_eq!(comment(Location { file: "a\nfn b\u{2028}é.rs", line: 3, in_library: false }), "a?fn b?é.rs:3");
     }
 }

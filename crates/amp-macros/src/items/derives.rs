@@ -18,6 +18,10 @@ const DERIVES: [(&str, &str, Option<&str>); 5] = [
     ("Ord", "cmp", Some("PartialOrd")),
 ];
 
+pub fn is_mirrored(derive: &Ident) -> bool {
+    DERIVES.iter().any(|(name, ..)| derive == name)
+}
+
 impl Variant<'_> {
     /// A pattern that binds each field, and the names that it binds.
     pub fn pattern(&self, prefix: &str) -> (TokenStream, Vec<Ident>) {

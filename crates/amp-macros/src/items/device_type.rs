@@ -11,7 +11,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute, Generics, Item, Member, Path, Token, Type, Visibility, parse_quote};
 
 use super::mirror::AddMirrors;
-use crate::tokens::{self, Extent};
+use crate::tokens::{self, Extent, Namespaces};
 
 /// A variant of an enum, or all of a struct.
 pub struct Variant<'a> {
@@ -37,7 +37,7 @@ pub struct DeviceType<'a> {
 }
 
 /// The impls for a struct or an enum. The library may describe one of another crate.
-pub fn expand(item: &Item, author: Author, errors: &mut Errors) -> TokenStream {
+pub fn expand(item: &Item, author: Author, role: Option<Ident>, errors: &mut Errors) -> TokenStream {
     let (attributes, name, generics, written): (_, _, _, Vec<_>) = match item {
         Item::Struct(item) => (&item.attrs, &item.ident, &item.generics, vec![(None, &item.fields, true)]),
         Item::Enum(item) => {
@@ -66,17 +66,26 @@ pub fn expand(item: &Item, author: Author, errors: &mut Errors) -> TokenStream {
         // It may implement `Drop`, whose mirror has these bounds.
         AddMirrors.visit_generics_mut(&mut ty.generics);
     }
-    let (layout, marked, inspected) = (ty.layout(is_valid), ty.marked(is_valid), ty.inspected());
+    let (layout, marked, inspected) = (ty.layout(is_valid), ty.marked(is_valid, role), ty.inspected());
+    let confirmed = (author == Author::User).then(|| confirm_derives(attributes));
     let mirrors = is_valid.then(|| ty.mirrors(if author == Author::User { Author::Derive } else { author }, errors));
     let (support, quiet) = (tokens::support(), tokens::quiet());
-    quote!(#quiet const _: () = { use #support::{self as __amp, probes::*}; #layout #marked #inspected #mirrors };)
+    quote!(#quiet const _: () = { use #support::{self as __amp, probes::*}; #confirmed #layout #marked #inspected #mirrors };)
+}
+
+fn derive_paths(attributes: &[Attribute]) -> impl Iterator<Item = Path> {
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
+    lists.filter_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok()).flatten()
 }
 
 fn derives(attributes: &[Attribute]) -> Vec<Ident> {
-    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
-    let paths =
-        lists.filter_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok()).flatten();
-    paths.filter_map(|path| path.segments.last().map(|last| last.ident.clone())).collect()
+    derive_paths(attributes).filter_map(|path| path.segments.last().map(|last| last.ident.clone())).collect()
+}
+
+/// Compiles only if each derive that gets a mirror is std's, and not another crate's of the same name.
+fn confirm_derives(attributes: &[Attribute]) -> TokenStream {
+    let is_mirrored = |path: &Path| path.segments.last().is_some_and(|last| super::derives::is_mirrored(&last.ident));
+    derive_paths(attributes).filter(is_mirrored).map(|path| tokens::confirm_std_path(&path, Namespaces::All)).collect()
 }
 
 impl DeviceType<'_> {
@@ -130,14 +139,15 @@ impl DeviceType<'_> {
         let (kind, lend) = if self.is_enum() && is_valid {
             (self.enumeration(fields), quote!())
         } else {
-            let lend = self.fields().map(|(member, ty)| quote!(<#ty as __amp::Data>::lend_arrays(&mut self.#member);));
+            let lend =
+                self.fields().map(|(member, ty)| quote!(<#ty as __amp::Data>::lend_arrays(&mut self.#member, shift);));
             (quote!(__amp::Kind::Record(#fields)), lend.collect())
         };
         quote! {
             unsafe #data {
                 const TYPE: &'static __amp::Type = &__amp::Type::marked::<Self>(#kind, <Self as __amp::Marked>::shape);
                 #[inline(always)]
-                fn lend_arrays(&mut self) { #lend }
+                fn lend_arrays(&mut self, shift: usize) { #lend }
             }
             #writable
         }
@@ -174,7 +184,7 @@ impl DeviceType<'_> {
         self.derived("Copy").is_some() && tokens::parameter_names(&self.generics).is_empty()
     }
 
-    fn marked(&self, is_valid: bool) -> TokenStream {
+    fn marked(&self, is_valid: bool, role: Option<Ident>) -> TokenStream {
         let name = self.name;
         let (cloning, own_clone) = match self.derived("Clone") {
             Some(_) => (if self.is_bitwise() { quote!(Bitwise) } else { quote!(Fieldwise) }, quote!(__amp::Fine)),
@@ -193,7 +203,7 @@ impl DeviceType<'_> {
         };
         let [drop, deref, deref_mut] = [quote!(destructor), quote!(dereference), quote!(dereference_mut)].map(probe);
         let own = (self.author == Author::User).then(|| {
-            quote!(name: ::core::any::type_name::<Self>(), module: ::core::module_path!(), drop: #drop, deref: [#deref, #deref_mut],)
+            quote!(identity: ::core::option::Option::Some(__amp::Identity::of::<Self>), module: ::core::module_path!(), drop: #drop, deref: [#deref, #deref_mut],)
         });
         let (parts, variant) = match self.item {
             Item::Enum(item) => self.variant_list(item),
@@ -209,7 +219,8 @@ impl DeviceType<'_> {
         // Only a generic type can hold a reference into a kernel's memory.
         let types = self.variants.iter().flat_map(|variant| &variant.fields).map(|(_, ty)| ty);
         let types = (!self.generics.params.is_empty())
-            .then(|| quote!(field_types: const { &[#(::core::any::type_name::<#types>),*] },));
+            .then(|| quote!(field_types: const { &[#(__amp::TypeKey::of::<#types>),*] },));
+        let (role, made_by) = (role.into_iter(), self.made_by());
         // An error has no use for a list of the other marked types.
         let header = self.header(quote!(__amp::Marked), None);
         let header = quote!(#[diagnostic::do_not_recommend] #header);
@@ -217,9 +228,29 @@ impl DeviceType<'_> {
             type OwnClone = #own_clone;
             fn shape() -> __amp::Shape {
                 let plain = __amp::Shape::plain(&[], __amp::Cloning::#cloning);
-                __amp::Shape { #own #types #parts, needs_drop: ::core::mem::needs_drop::<Self>(), ..plain }
+                __amp::Shape { #own #types #(role: __amp::Role::#role,)* #parts, needs_drop: ::core::mem::needs_drop::<Self>(), ..plain }
             }
             #variant
+            #made_by
+        })
+    }
+
+    /// The method that recognises its constructors, if any is a function.
+    fn made_by(&self) -> Option<TokenStream> {
+        let is_tuple = |fields: &syn::Fields| matches!(fields, syn::Fields::Unnamed(_));
+        let (paths, names): (Vec<_>, Vec<_>) = match self.item {
+            Item::Struct(item) if is_tuple(&item.fields) => (vec![quote!(Self)], vec![String::new()]),
+            Item::Enum(item) => {
+                let names = item.variants.iter().filter(|it| is_tuple(&it.fields)).map(|it| &it.ident);
+                names.map(|name| (quote!(Self::#name), name.unraw().to_string())).unzip()
+            }
+            _ => return None,
+        };
+        Some(quote! {
+            fn restrict_amp_made_by(function: ::core::any::TypeId) -> ::core::option::Option<&'static str> {
+                #(if function == __amp::id_of_value(&#paths) { return ::core::option::Option::Some(#names); })*
+                ::core::option::Option::None
+            }
         })
     }
 

@@ -16,6 +16,7 @@ use syn::{FnArg, Ident, ItemFn, Signature, TypeParamBound, parse_quote};
 
 use super::overload::Host;
 use super::sibling::{self, Function};
+use super::stub::Stub;
 use crate::nested::HostClosures;
 use crate::tokens;
 
@@ -67,7 +68,7 @@ pub fn expand(
         let lints =
             quote!(#[allow(dead_code, clippy::too_many_arguments, clippy::unused_self, clippy::must_use_candidate)]);
         let others = others.filter(|attribute| author == Author::User || !attribute.path().is_ident("intrinsic"));
-        (stub(&item), quote!(#[doc(hidden)] #lints #inline #(#others)* #vis #signature #body))
+        (Stub::of(sig).define(&item), quote!(#[doc(hidden)] #lints #inline #(#others)* #vis #signature #body))
     };
     let named = named(&item, &function, restriction);
     quote! {
@@ -88,10 +89,18 @@ fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenS
     let (name, support, mention) = (&sig.ident, tokens::support(), format_ident!("RestrictAmpMention"));
     let (arguments, generics) = (sibling::parameters(sig), tokens::parameter_names(&sig.generics));
     let (tied, unnamed) = with_mention(sig, restriction);
+    let (inputs, output) = mentioned_signature(&tied, sig, restriction);
+    let output = output.into_iter();
     let outer: Vec<_> = unnamed.iter().chain([&mention]).map(ToTokens::to_token_stream).collect();
     let sibling = as_method(with_one_lifetime(sibling::signature(&tied, &outer, None, None)), "restrict_amp");
+    let own = tokens::private("own", 0);
     let description = function.description(quote! {
-        if let ::core::option::Option::Some(other) = __amp::hiding::<#name, #mention>() { return other; }
+        let #own = #name::<#(#generics),*>;
+        if false {
+            __amp::never();
+            let _ #(: #output)* = #own(#(__amp::any::<#inputs>()),*);
+        }
+        if let ::core::option::Option::Some(other) = __amp::hiding::<#mention>(__amp::id_of_value(&#own)) { return other; }
     });
     let native = quote!(#name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*));
     let by_name = (!sibling::returns_opaque(sig)).then(|| {
@@ -131,18 +140,6 @@ fn as_method(mut signature: Signature, name: &str) -> Signature {
     signature
 }
 
-/// A function, so that a variable may share its name. Its bound is on an argument where there is
-/// one, so that the name can be mentioned.
-fn stub(item: &ItemFn) -> TokenStream {
-    let (name, vis, support, quiet) = (&item.sig.ident, &item.vis, tokens::support(), tokens::quiet());
-    let docs = item.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
-    let refusal = quote!(#support::CalledFromAmpCode<#name>);
-    let bounds =
-        (0..item.sig.inputs.len()).map(|k| if k == 0 { refusal.clone() } else { quote!(::core::marker::Sized) });
-    let result = item.sig.inputs.is_empty().then_some(&refusal).into_iter();
-    quote!(#(#docs)* #quiet #vis fn #name<R #(: #result)*>(#(_: impl #bounds),*) -> R { #support::any() })
-}
-
 fn input_types(signature: &Signature) -> Vec<&syn::Type> {
     signature
         .inputs
@@ -151,32 +148,38 @@ fn input_types(signature: &Signature) -> Vec<&syn::Type> {
         .collect()
 }
 
+/// The parameters of the function that has the name, and its result if that can be named. `named` has no `impl Trait`.
+fn mentioned_signature(
+    named: &Signature,
+    original: &Signature,
+    restriction: Restriction,
+) -> (Vec<TokenStream>, Option<TokenStream>) {
+    if restriction == Restriction::Amp {
+        return Stub::of(original).signature();
+    }
+    let inputs = input_types(named).into_iter().map(ToTokens::to_token_stream).collect();
+    (inputs, (!sibling::returns_opaque(original)).then(|| sibling::result_type(original)))
+}
+
 /// The signature with the bound that settles a mention's generic parameters, and with a name for each `impl Trait`
 /// that this needs. Those are the impl's parameters, since more of the function's would lengthen a turbofish.
 fn with_mention(original: &Signature, restriction: Restriction) -> (Signature, Vec<Ident>) {
-    let (mut named, support) = (sibling::with_plain_parameters(original), tokens::support());
+    let mut named = sibling::with_plain_parameters(original);
     let mut namer = OpaqueNamer::default();
     named.inputs.iter_mut().for_each(|input| namer.visit_fn_arg_mut(input));
-    let (types, output) = (input_types(&named), &original.output);
-    let mention = match (restriction, types.len()) {
-        (Restriction::Amp, 0) => quote!(() -> #support::Witness),
-        (Restriction::Amp, _) => {
-            let units = types.iter().skip(1).map(|_| quote!(()));
-            quote!((#support::Witness, #(#units),*))
-        }
-        _ if sibling::returns_opaque(original) => {
-            namer.names.push(format_ident!("RestrictAmpResult"));
-            quote!((#(#types),*) -> RestrictAmpResult)
-        }
-        _ => quote!((#(#types),*) #output),
-    };
+    let (inputs, output) = mentioned_signature(&named, original, restriction);
+    let output = output.unwrap_or_else(|| {
+        namer.names.push(format_ident!("RestrictAmpResult"));
+        quote!(RestrictAmpResult)
+    });
+    let mention = quote!((#(#inputs),*) -> #output);
     namer.bounds.push(parse_quote!(RestrictAmpMention: ::core::ops::Fn #mention));
     named.generics.make_where_clause().predicates.extend(namer.bounds);
     (named, namer.names)
 }
 
 /// Gives a sibling's bound on the mention the lifetime `'amp` for each that is elided. Left higher-ranked, it
-/// could not name an opaque result, and the closure that stands in for a turbofish would not meet it.
+/// could not name an opaque result.
 fn with_one_lifetime(mut sibling: Signature) -> Signature {
     let named: Vec<_> = sibling.generics.lifetimes().map(|parameter| parameter.lifetime.clone()).collect();
     let predicates = &mut sibling.generics.make_where_clause().predicates;

@@ -3,15 +3,17 @@
 //! rustc would call the first, and the twin would find the second's sibling. No expression at the
 //! call can tell them apart, but a path can, so each impl checks its own type. Where it can't name
 //! the type, it does not vouch for it, and a call on a struct has to name the trait.
+//!
+//! An impl for `Wrap<T>` checks `Wrap<_>`, and so finds the methods of every instance, such as `impl Wrap<i32>`.
 
 use amp_check::spelling::{SCALARS, type_name};
 use amp_check::std_methods;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::visit_mut::VisitMut;
+use syn::visit_mut::{self, VisitMut};
 use syn::{ImplItem, ItemImpl, Path, Type, parse_quote};
 
-use crate::tokens::{self, inherent_mark_name};
+use crate::tokens::{self, inherent_mark_name, private};
 
 /// What an impl is for, behind any references.
 enum Subject {
@@ -83,14 +85,31 @@ pub fn checks(item: &ItemImpl, path: &Path, plain: &[Ident], generic: &[Ident]) 
     let all: Vec<_> = plain.iter().chain(generic).map(blame).collect();
     let body = match Subject::of(item) {
         Subject::Concrete(ty) => check_concrete(&ty, &all, 0),
-        Subject::Generic => check_generic(path, &all[..plain.len()]),
+        Subject::Generic => check_generic(item, path, &all[..plain.len()]),
         Subject::Any => {
             let built_in = SCALARS.iter().map(|name| format_ident!("{name}")).map(|name| parse_quote!(#name));
             built_in.chain([parse_quote!([f32; 1])]).enumerate().map(|(k, ty)| check_concrete(&ty, &all, k)).collect()
         }
     };
     let hidden = tokens::hidden();
-    quote!(#hidden fn restrict_amp_checks() { #body })
+    let assumption = matches!(Subject::of(item), Subject::Generic).then(without_marked_impls).into_iter();
+    quote!(#hidden fn restrict_amp_checks() #(where #assumption)* { #body })
+}
+
+/// The predicate under which the marked inherent impls of generic types seem not to exist.
+pub fn without_marked_impls() -> TokenStream {
+    visibility(quote!(No))
+}
+
+/// Lets [`without_marked_impls`] hide an inherent impl. No other code can tell.
+pub fn mark_impl(item: &mut ItemImpl) {
+    let predicate = visibility(quote!(Yes));
+    item.generics.make_where_clause().predicates.push(parse_quote!(#predicate));
+}
+
+fn visibility(answer: TokenStream) -> TokenStream {
+    let support = tokens::support();
+    quote!(for<'amp_any> #support::Inherent<'amp_any>: #support::Visible<Marked = #support::#answer>)
 }
 
 /// In a module where no trait is in scope but a decoy, a path finds an inherent method or else the decoy.
@@ -119,16 +138,54 @@ fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {
     }
 }
 
-/// A module can't name the impl's parameters, so this compares two paths in place.
-fn check_generic(path: &Path, methods: &[Ident]) -> TokenStream {
+/// A module can't name the impl's parameters, so this compares paths in place.
+fn check_generic(item: &ItemImpl, path: &Path, methods: &[Ident]) -> TokenStream {
     let (support, marks) = (tokens::support(), methods.iter().map(inherent_mark_name).collect::<Vec<_>>());
+    let mut any_instance = (*item.self_ty).clone();
+    OpenArguments(tokens::parameter_names(&item.generics)).visit_type_mut(&mut any_instance);
     let probes = methods.iter().zip(&marks).map(|(name, mark)| {
-        quote_spanned!(name.span()=> (&&__amp::compare(<Self>::#name, <Self as #path>::#name)).sameness().check(<Self>::#mark);)
+        // The library's own functions have marks, and are never out of sight.
+        let own = private("own", 0);
+        quote_spanned!(name.span()=> {
+            let #own = <Self>::#name;
+            (&&__amp::compare(#own, <Self as #path>::#name)).sameness().check(<Self>::#mark);
+            (&&__amp::compare(<#any_instance>::#name, #own)).sameness().check(__amp::Mark::<false>);
+        })
     });
     quote! {
         use #support::{self as __amp, probes::*};
         trait Decoy { #(const #marks: __amp::Mark<false> = __amp::Mark;)* }
         impl<T: ?::core::marker::Sized> Decoy for T {}
         #(#probes)*
+    }
+}
+
+/// Writes `_` for each of these generic parameters.
+struct OpenArguments<'a>(Vec<&'a Ident>);
+
+impl VisitMut for OpenArguments<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match ty {
+            Type::Path(syn::TypePath { qself: None, path, .. }) if !self.0.contains(&&path.segments[0].ident) => {
+                self.visit_path_mut(path);
+            }
+            Type::Path(_) => *ty = parse_quote!(_),
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+
+    fn visit_generic_argument_mut(&mut self, argument: &mut syn::GenericArgument) {
+        match argument {
+            syn::GenericArgument::Const(value) if tokens::mentions(quote!(#value), &self.0) => {
+                *argument = parse_quote!(_)
+            }
+            _ => visit_mut::visit_generic_argument_mut(self, argument),
+        }
+    }
+
+    fn visit_expr_mut(&mut self, length: &mut syn::Expr) {
+        if tokens::mentions(quote!(#length), &self.0) {
+            *length = parse_quote!(_);
+        }
     }
 }

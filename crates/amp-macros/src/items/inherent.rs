@@ -7,11 +7,12 @@ use quote::{ToTokens, quote};
 use syn::{ImplItem, ItemImpl};
 
 use super::sibling::{self, Function};
-use super::{conditions, mirror, overload};
+use super::{conditions, hiding, mirror, overload};
 use crate::tokens;
 
 pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors) -> TokenStream {
     let (mut siblings, hosts) = (TokenStream::new(), overload::take_hosts(&mut item.items, restriction, errors));
+    let mut unmarked = Vec::new();
     for member in &mut item.items {
         let ImplItem::Fn(method) = member else { continue };
         let restriction = errors.keep(Restriction::take(&mut method.attrs)).flatten().unwrap_or(restriction);
@@ -20,11 +21,31 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors)
             .with_host(hosts.get(&method.sig.ident));
         if restriction.has_amp() {
             siblings.extend(self::siblings(&function, &method.vis, &item.generics));
+        } else {
+            unmarked.push(method.sig.ident.clone());
         }
         (method.sig, method.block) = function.native();
     }
+    let may_have_instances = !item.generics.params.is_empty() || has_arguments(&item.self_ty);
+    if siblings.is_empty() || !may_have_instances {
+        item.items.push(ImplItem::Verbatim(siblings));
+        return item.into_token_stream();
+    }
+    let is_unmarked =
+        |member: &mut ImplItem| matches!(member, ImplItem::Fn(method) if unmarked.contains(&method.sig.ident));
+    let items: Vec<_> = item.items.extract_if(.., is_unmarked).collect();
+    let rest = (!items.is_empty()).then(|| ItemImpl { items, ..item.clone() });
     item.items.push(ImplItem::Verbatim(siblings));
-    item.into_token_stream()
+    hiding::mark_impl(&mut item);
+    quote!(#item #rest)
+}
+
+fn has_arguments(ty: &syn::Type) -> bool {
+    match ty {
+        syn::Type::Group(group) => has_arguments(&group.elem),
+        syn::Type::Path(path) => path.path.segments.iter().any(|segment| !segment.arguments.is_none()),
+        _ => false,
+    }
 }
 
 /// A method's sibling, and the signs that it has one.

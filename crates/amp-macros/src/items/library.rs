@@ -7,11 +7,11 @@ use quote::{ToTokens, quote};
 use syn::{Ident, ImplItem, ImplItemFn, Item, ItemImpl, ItemTrait, TraitItem, parse_quote};
 
 use super::sibling::{self, Function};
-use super::{device_type, function, inherent, mirror};
+use super::{device_type, function, hiding, inherent, mirror};
 use crate::tokens;
 
 /// On an impl, `trait_name` names the trait to hold the siblings of a type that is not ours. On a
-/// struct or an enum, `foreign` says that this repeats the definition of the one in scope.
+/// struct or an enum, `foreign` says that this repeats the definition of the one in scope, and any other word is its role.
 pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
     let output = match (syn::parse2(item)?, syn::parse2::<Option<Ident>>(trait_name)?) {
@@ -22,9 +22,10 @@ pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenSt
         (Item::Impl(item), None) => own_type(&item, &mut errors),
         (Item::Impl(item), Some(name)) => foreign_type(&item, &name, &mut errors),
         (Item::Trait(item), None) => mirror_trait(item, &mut errors),
-        (item @ (Item::Struct(_) | Item::Enum(_)), foreign) => {
-            let (impls, own) =
-                (device_type::expand(&item, Author::Library, &mut errors), foreign.is_none().then_some(&item));
+        (item @ (Item::Struct(_) | Item::Enum(_)), word) => {
+            let is_foreign = word.as_ref().is_some_and(|word| word == "foreign");
+            let impls = device_type::expand(&item, Author::Library, word.filter(|_| !is_foreign), &mut errors);
+            let own = (!is_foreign).then_some(&item);
             quote!(#own #impls)
         }
         (item, _) => return Err(syn::Error::new_spanned(item, "expected a function, a type, a trait or an impl")),
@@ -58,8 +59,9 @@ fn mirror_trait(mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
         *member =
             TraitItem::Verbatim(quote!(#signature #description #(#marker where Self: Sized { #support::any() })*));
     }
+    let assumption = hiding::without_marked_impls();
     item.items.push(parse_quote!(
-        fn restrict_amp_checks() {}
+        fn restrict_amp_checks() where #assumption {}
     ));
     let hidden = tokens::hidden();
     quote!(#hidden #item)

@@ -11,6 +11,7 @@ pub mod mirror;
 pub mod overload;
 mod parameter_types;
 mod sibling;
+mod stub;
 mod trait_definition;
 pub mod trait_impl;
 
@@ -53,7 +54,7 @@ fn expand(item: Item, written: Restriction, errors: &mut Errors) -> TokenStream 
             else {
                 unreachable!("it was matched above");
             };
-            let impls = stacked(attrs).has_amp().then(|| device_type::expand(&item, Author::User, errors));
+            let impls = stacked(attrs).has_amp().then(|| device_type::expand(&item, Author::User, None, errors));
             quote!(#item #impls)
         }
         Item::Impl(mut item) => {

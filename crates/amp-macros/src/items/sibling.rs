@@ -210,11 +210,12 @@ impl<'a> Function<'a> {
     }
 
     fn lower(&self, analysis: &Analysis, opening: TokenStream) -> (TokenStream, TokenStream, TokenStream) {
-        let mut lowering = Lowering::new(analysis, self.restriction, self.std_macros.clone());
-        let parameters = self.signature.inputs.iter().map(|input| match input {
-            FnArg::Receiver(receiver) => lowering.receiver(receiver),
-            FnArg::Typed(typed) => lowering.typed_pattern(&typed.pat, &typed.ty),
-        });
+        let mut lowering = Lowering::new(analysis, self.author, self.restriction, self.std_macros.clone());
+        let parameters =
+            self.signature.inputs.iter().zip(parameters(self.signature)).map(|(input, name)| match input {
+                FnArg::Receiver(receiver) => lowering.receiver(receiver),
+                FnArg::Typed(typed) => lowering.typed_pattern(&typed.pat, &typed.ty).of_variable(&name),
+            });
         let (parameters, ties): (Vec<_>, TokenStream) = parameters.map(|lowered| (lowered.tree, lowered.twin)).unzip();
         let written = if self.author == Author::User { &self.signature.output } else { &syn::ReturnType::Default };
         let (output, returned) = lowering.output(written);
@@ -241,6 +242,7 @@ impl<'a> Function<'a> {
             receiver,
             output,
             opening,
+            results: None,
         };
         let checks = (self.author == Author::User).then(|| parameter_types::checks(self.signature, &self.outer));
         let (start, bindings) = (lowering.twin_start(), bindings(self.signature, &self::parameters(self.signature)));

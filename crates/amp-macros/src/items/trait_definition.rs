@@ -14,7 +14,7 @@ use syn::{Ident, ItemTrait, Signature, TraitItem, parse_quote};
 use super::float_bound;
 use super::mirror::AddMirrors;
 use super::sibling::{self, Function};
-use super::{conditions, overload};
+use super::{conditions, hiding, overload};
 use crate::nested::HostClosures;
 use crate::tokens;
 
@@ -68,11 +68,12 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
         return item.into_token_stream();
     }
     add_mirrors(&mut item);
+    let assumption = hiding::without_marked_impls();
     // An unmarked impl lacks these, and rustc lists them first by name.
     item.items.push(TraitItem::Verbatim(quote! {
         #hidden type AMP0011_MarkThisImplWithRestrict where Self: ::core::marker::Sized;
         #hidden type RestrictAmpGeneric where Self: ::core::marker::Sized;
-        #hidden fn restrict_amp_checks() where Self: ::core::marker::Sized {}
+        #hidden fn restrict_amp_checks() where Self: ::core::marker::Sized, #assumption {}
         #siblings
     }));
     let own_macro = own_macro(&item, quote!([#(#plain)*] [#(#generic)*] [#(#dual)*]));

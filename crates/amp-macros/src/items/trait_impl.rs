@@ -33,7 +33,8 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors)
     }
     if mirror::is_implementable(&path) {
         let mirror = has_amp_method.then(|| mirror::implement(&original, restriction, Author::User, errors));
-        return quote!(#item #mirror);
+        let confirmed = has_amp_method.then(|| tokens::confirm_std_path(&path, tokens::Namespaces::Types));
+        return quote!(#item #mirror #confirmed);
     }
     if restriction.has_amp() || has_amp_method {
         AddMirrors.visit_generics_mut(&mut item.generics);

@@ -2,13 +2,13 @@
 
 use amp_check::desugar::Format;
 use amp_check::spelling::{Callee, bare, type_name};
-use amp_check::{Restriction, Variable, std_methods};
+use amp_check::{Author, Restriction, Variable, std_methods};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Expr, ExprCall, ExprPath, parse_quote};
 
-use super::pattern::last_name;
+use super::constructor::{Constructor, Fields};
 use super::{Lowered, Lowering, optional};
 use crate::companion;
 use crate::items::mirror;
@@ -41,13 +41,26 @@ impl Lowering<'_> {
                     (None, self.simple_fact(extent, "function"), companion::sibling_call(&path.path, &twins))
                 }
                 Callee::Std(module, name) => {
-                    let ours = self.std_function(path, &module, &name);
-                    (None, self.simple_fact(extent, "function"), companion::sibling_call(&ours, &twins))
+                    let mut twins = twins;
+                    if module == "mem" && self.author == Author::User {
+                        // Of `swap`, `replace` and `take`, only the first has two places. One error is enough.
+                        let place = call
+                            .args
+                            .iter()
+                            .take(if name == "swap" { 2 } else { 1 })
+                            .position(|it| self.is_captured(it));
+                        let k = place.unwrap_or(0);
+                        if let Some((argument, twin)) = call.args.get(k).zip(twins.get_mut(k)) {
+                            *twin = self.replaced(argument, place.is_some(), twin.clone());
+                        }
+                    }
+                    let call = companion::sibling_call(&std_function(path, &module, &name), &twins);
+                    (None, self.simple_fact(extent, "function"), self.confirmed(path, call))
                 }
                 Callee::Associated(parent) => (
                     None,
                     self.method_fact(Extent::of(path), parent.as_ref()),
-                    associated_call(path, parent, &arguments, twins.len()),
+                    self.confirmed(path, associated_call(path, parent, &arguments, twins.len())),
                 ),
             },
             _ => {
@@ -65,12 +78,26 @@ impl Lowering<'_> {
         }
     }
 
-    /// The path of the library's function for one of std's.
-    fn std_function(&mut self, path: &ExprPath, module: &Ident, name: &Ident) -> syn::Path {
-        self.std_names
-            .extend(Some(module.clone()).filter(|it| path.path.segments.len() == 2 && !self.std_names.contains(it)));
-        let generics = path.path.segments.last().map(|last| &last.arguments);
-        parse_quote!(__amp::std_functions::#module::#name #generics)
+    /// The twin of a function whose path is spelt as one of std's. It compiles only if that is what the path names.
+    fn confirmed(&self, path: &ExprPath, twin: TokenStream) -> TokenStream {
+        let (parent, name) = (tokens::parent_of(&path.path), path.path.segments.last().map(|last| last.ident.unraw()));
+        let (Some(last), Some(name), Author::User) = (parent.segments.last().map(|it| &it.ident), name, self.author)
+        else {
+            return twin;
+        };
+        let check = match Callee::of(path) {
+            // A module may have a number's name.
+            _ if path.qself.is_none() && std_methods::trait_with(&last.to_string(), &name.to_string()).is_some() => {
+                let own = quote!(::core::primitive::#last::#name);
+                // std's module `char` has these too.
+                let is_doubled = last == "char" && (name == "from_u32" || name == "from_digit");
+                let other = if is_doubled { quote!(::core::char::#name) } else { own.clone() };
+                quote!((&&__amp::compare(#path, #other)).sameness().or_is(#own);)
+            }
+            Callee::Associated(_) if mirror::for_calls(&last.to_string()).is_none() => return twin,
+            _ => tokens::confirm_std_path(&parent, tokens::Namespaces::Types),
+        };
+        quote_spanned!(Extent::of(path).last=> { #check #twin })
     }
 
     /// A function that is passed or bound, and not called.
@@ -79,11 +106,11 @@ impl Lowering<'_> {
         let ((fact, slot), described) = match Callee::of(path) {
             Callee::Associated(parent) => {
                 let (fact, sibling) = (self.method_fact(extent, parent.as_ref()), associated(path, parent));
-                (fact, extent.call("by_path", quote!(#path, #sibling)))
+                (fact, self.confirmed(path, extent.call("by_path", quote!(#path, #sibling))))
             }
             Callee::Std(module, name) => (
                 self.simple_fact(extent, "function"),
-                companion::value(&self.std_function(path, &module, &name), "by_name"),
+                self.confirmed(path, companion::value(&std_function(path, &module, &name), "by_name")),
             ),
             _ => (self.simple_fact(extent, "function"), companion::value(&path.path, "by_name")),
         };
@@ -108,15 +135,23 @@ impl Lowering<'_> {
         arguments: &TokenStream,
     ) -> Lowered {
         let names = (0..trees.len()).map(|position| position.to_string());
-        let (extent, name, rest) = (Extent::of(call), last_name(&path.path), optional(None));
-        let (fact, slot) = self.simple_fact(extent, "shape");
+        let (extent, rest) = (Extent::of(call), optional(None));
+        let ((fact, slot), Constructor { tree: name, probe }) =
+            (self.simple_fact(extent, "shape"), self.constructor_path(path, Fields::Tuple));
+        let value = probe.iter().fold(quote!(#path #arguments), |value, probe| probe.around(extent, value));
         // The pattern fails to compile if the capitalised name is a function after all.
-        let twin = quote!(#slot, { if let #path(..) = __amp::conjure(#slot) {} #path #arguments });
+        let twin = quote!(#slot, { if let #path(..) = __amp::conjure(#slot) {} #value });
         Lowered {
             tree: quote!(E::Struct(#fact, #name, &[#((#names, #trees)),*], #rest)),
             twin: extent.call("tie", twin),
         }
     }
+}
+
+/// The path of the library's function for one of std's.
+fn std_function(path: &ExprPath, module: &Ident, name: &Ident) -> syn::Path {
+    let generics = path.path.segments.last().map(|last| &last.arguments);
+    parse_quote!(__amp::std_functions::#module::#name #generics)
 }
 
 /// A statement that compiles only if the host may make this call.

@@ -1,19 +1,19 @@
 //! `if`, `while`, `match` and `?`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Pat};
 
-use super::pattern::confirmed;
+use super::pattern::{Matched, confirmed};
 use super::{Lowered, Lowering, optional, unzip};
-use crate::tokens::{Extent, line};
+use crate::tokens::{Extent, line, private};
 
 impl Lowering<'_> {
     /// `let pattern = value` in a condition, and the statements that must follow it.
     fn test(&mut self, test: &syn::ExprLet) -> (Lowered, TokenStream) {
         let syn::ExprLet { let_token, pat, eq_token, expr, .. } = test;
-        let (Lowered { tree: value, twin }, Lowered { tree, twin: ties }) = (self.expr(expr), self.pattern(pat));
-        let pattern = confirmed(pat);
+        let (Lowered { tree: value, twin }, matched) = (self.expr(expr), self.pattern(pat));
+        let (pattern, twin, Matched { tree, ties, .. }) = (confirmed(pat), matched.subject(expr, twin), matched);
         (Lowered { tree: quote!(E::Is(#tree, &#value)), twin: quote!(#let_token #pattern #eq_token #twin) }, ties)
     }
 
@@ -50,15 +50,20 @@ impl Lowering<'_> {
 
     pub(super) fn choice(&mut self, choice: &syn::ExprMatch) -> Lowered {
         let (Lowered { tree, twin }, keyword) = (self.expr(&choice.expr), choice.match_token);
-        let (trees, twins) = unzip(choice.arms.iter().map(|arm| self.arm(arm)));
-        let arms = quote_spanned!(choice.brace_token.span.join()=> { #(#twins)* _ => loop {} });
+        let (mut subjects, value) = (Vec::new(), private("matched", 0));
+        let (trees, twins) = unzip(choice.arms.iter().map(|arm| self.arm(arm, &mut subjects)));
+        // First, so that the other arms know the type.
+        let first = (!subjects.is_empty())
+            .then(|| quote!(ref #value if { #(__amp::at(#subjects, #value);)* false } => loop {},));
+        let arms = quote_spanned!(choice.brace_token.span.join()=> { #first #(#twins)* _ => loop {} });
         Lowered { tree: quote!(E::Match(&#tree, &[#(#trees),*])), twin: quote!(#keyword (#twin) #arms) }
     }
 
-    fn arm(&mut self, arm: &syn::Arm) -> Lowered {
+    fn arm(&mut self, arm: &syn::Arm, subjects: &mut Vec<Ident>) -> Lowered {
         let (pattern, guard) =
             if let Pat::Guard(it) = &arm.pat { (&*it.pat, Some(&*it.guard)) } else { (&arm.pat, None) };
-        let (Lowered { tree, twin: ties }, line) = (self.pattern(pattern), line(Extent::of(&arm.body).first));
+        let (Matched { tree, ties, subject }, line) = (self.pattern(pattern), line(Extent::of(&arm.body).first));
+        subjects.extend(subject);
         let ((guard, guard_twin), Lowered { tree: body, twin }) = (self.optional_value(guard), self.expr(&arm.body));
         let (pattern, guard_twin) = (confirmed(pattern), guard_twin.iter());
         let twin = quote_spanned!(Extent::of(&arm.body).last=> { #ties (#twin) });

@@ -17,13 +17,15 @@ use crate::tokens::{self, Extent, line, private};
 impl Lowering<'_> {
     pub(super) fn closure(&mut self, expr: &Expr, closure: &syn::ExprClosure) -> Lowered {
         let syn::ExprClosure { attrs, capture, inputs_begin, inputs, inputs_end, output, body, .. } = closure;
-        let head = quote!(#capture #inputs_begin #inputs #inputs_end #output);
         let own = Restriction::written(attrs).unwrap_or(self.restriction);
         if !own.has_amp() {
-            return self.host_closure(head, body);
+            return self.host_closure(quote!(#capture #inputs_begin #inputs #inputs_end #output), body);
         }
         let outer = std::mem::replace(&mut self.restriction, own);
-        let (parameters, ties) = unzip(inputs.iter().map(|input| self.pattern(input)));
+        let lower = |(k, input)| self.pattern(input).in_place_of(input, &private("argument", k));
+        let (inputs, lowered): (Vec<_>, Vec<_>) = inputs.iter().enumerate().map(lower).unzip();
+        let (head, (parameters, ties)) =
+            (quote!(#capture #inputs_begin #(#inputs),* #inputs_end #output), unzip(lowered));
         let ((result, returned), Lowered { tree, twin }) = (self.output(output), self.expr(body));
         self.restriction = outer;
         let paths: Vec<_> = self.analysis.captured_paths(expr).iter().map(|path| self.captured_path(path)).collect();
@@ -68,7 +70,7 @@ impl Lowering<'_> {
     }
 
     /// An expression for a slot with the path's type.
-    fn type_of(&self, path: &LocalPath) -> TokenStream {
+    pub(super) fn type_of(&self, path: &LocalPath) -> TokenStream {
         let (root, value, fields) = (self.root_type(path), private("root", 0), &path.fields);
         if fields.is_empty() {
             return quote!(#root);

@@ -1,13 +1,13 @@
 //! Values and places.
 
-use amp_check::Variable;
 use amp_check::desugar::Format;
 use amp_check::spelling::{bare, is_capitalised, lone_name, member_name};
+use amp_check::{Author, LocalPath, Variable};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lit, UnOp};
 
-use super::pattern::last_name;
+use super::constructor::{Constructor, Fields};
 use super::{Lowered, Lowering, optional, unzip};
 use crate::closure::capture_path;
 use crate::tokens::{Extent, line, private};
@@ -20,6 +20,7 @@ impl Lowering<'_> {
         if let Some(text) =
             literal_text(expr).filter(|_| !matches!(expr, Expr::Lit(syn::ExprLit { lit: Lit::Bool(_), .. })))
         {
+            self.has_untyped_literals |= is_untyped(expr);
             return self.tied(expr, "number", |fact| quote!(E::Number(#text, #fact)), expr.to_token_stream());
         }
         match expr {
@@ -168,7 +169,8 @@ impl Lowering<'_> {
         let rest = optional(rest_tree.first().map(|tree| quote!(&#tree)));
         let path = syn::ExprPath { attrs: Vec::new(), qself: literal.qself.clone(), path: literal.path.clone() };
         let twin = quote_spanned!(literal.brace_token.span.join()=> #path { #(#members: #twins,)* #(..#rest_twin)* });
-        let name = last_name(&literal.path);
+        let Constructor { tree: name, probe } = self.constructor_path(&path, Fields::Record);
+        let twin = probe.iter().fold(twin, |twin, probe| probe.around(Extent::of(literal), twin));
         self.tied(literal, "shape", |fact| quote!(E::Struct(#fact, #name, &[#((#names, #trees)),*], #rest)), twin)
     }
 
@@ -179,10 +181,30 @@ impl Lowering<'_> {
         Lowered { tree: quote!(E::Range(#start, #end, #inclusive)), twin: quote!(#start_twin #limits #end_twin) }
     }
 
+    /// A base that was coerced may have a field of this name both before and after, so its type is a fact.
     fn field(&mut self, field: &syn::ExprField) -> Lowered {
         let syn::ExprField { base, dot_token, member, .. } = field;
-        let (Lowered { tree, twin }, name) = (self.expr(base), member_name(member));
-        Lowered { tree: quote!(E::Field(&#tree, #name)), twin: quote!(#twin #dot_token #member) }
+        let (Lowered { tree, mut twin }, name) = (self.expr(base), member_name(member));
+        let ty = match self.analysis.local_path(base) {
+            _ if self.author != Author::User || self.is_captured(base) => None,
+            // Borrowing the path here would change what a closure captures.
+            Some(path) => Some(self.path_type(path)),
+            None => {
+                let (extent, (fact, slot)) = (Extent::of(base), self.simple_fact(Extent::of(base), "type_of"));
+                let base = extent.call("at", quote!(#slot, &(#twin)));
+                twin = quote_spanned!(extent.first=> (*#base));
+                Some(fact)
+            }
+        };
+        let ty = optional(ty.map(|fact| quote!(#fact)));
+        Lowered { tree: quote!(E::Field(&#tree, #name, #ty)), twin: quote!(#twin #dot_token #member) }
+    }
+
+    fn path_type(&mut self, path: LocalPath) -> u32 {
+        let (ty, key) = (self.type_of(&path), (path.local, path.fields));
+        let fact = self.path_types.get(&key).copied().unwrap_or_else(|| self.plain_fact(quote!(__amp::type_of(#ty))));
+        self.path_types.insert(key, fact);
+        fact
     }
 
     fn index(&mut self, index: &syn::ExprIndex) -> Lowered {
@@ -215,7 +237,42 @@ impl Lowering<'_> {
     fn assignment(&mut self, assignment: &syn::ExprAssign) -> Lowered {
         let (trees, twins) = self.list([&*assignment.left, &*assignment.right]);
         let (line, equals, left, right) = (line(assignment.eq_token.span), assignment.eq_token, &twins[0], &twins[1]);
+        let place = self.is_captured(&assignment.left).then(|| {
+            let reference = self.replaced(&assignment.left, true, quote!(&mut (#left)));
+            quote_spanned!(Extent::of(&assignment.left).first=> *#reference)
+        });
+        let left = place.as_ref().unwrap_or(left);
         Lowered { tree: quote!(E::Assign(#(&#trees,)* #line)), twin: quote!(#left #equals #right) }
+    }
+
+    /// Whether a place is a capture of the kernel, or a part of one.
+    pub(super) fn is_captured(&self, place: &Expr) -> bool {
+        match bare(place) {
+            place if let Some(name) = self.analysis.name(place) => matches!(name.variable, Variable::Capture(_)),
+            Expr::Field(syn::ExprField { base, .. })
+            | Expr::Index(syn::ExprIndex { expr: base, .. })
+            | Expr::Reference(syn::ExprReference { expr: base, .. })
+            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: base, .. }) => self.is_captured(base),
+            _ => false,
+        }
+    }
+
+    /// The twin of a `&mut` to a place that is overwritten whole. It compiles only if no array would be replaced.
+    pub(super) fn replaced(&mut self, at: &Expr, is_captured: bool, reference: TokenStream) -> TokenStream {
+        let (extent, probe) = (Extent::of(at), if is_captured { quote!(replaced_capture) } else { quote!(replaced) });
+        let (_, slot) = self.fact(extent, |slot| {
+            let verdict = extent.call("itself", quote!((&&&#slot).#probe()));
+            quote_spanned!(extent.last=> { #verdict.check(); __amp::Fact::Plain })
+        });
+        extent.call("at_mut", quote!(#slot, #reference))
+    }
+}
+
+fn is_untyped(number: &Expr) -> bool {
+    match bare(number) {
+        Expr::Lit(syn::ExprLit { lit: lit @ (Lit::Int(_) | Lit::Float(_)), .. }) => lit.suffix().is_empty(),
+        Expr::Unary(negated) => is_untyped(&negated.expr),
+        _ => false,
     }
 }
 

@@ -6,6 +6,7 @@
 mod call;
 mod choice;
 mod closure;
+mod constructor;
 mod expr;
 mod format;
 mod method;
@@ -16,7 +17,7 @@ mod statement;
 
 use std::collections::{BTreeMap, HashMap};
 
-use amp_check::{Analysis, Doubt, LocalPath, Restriction, Variable};
+use amp_check::{Analysis, Author, Doubt, LocalPath, Restriction, Variable};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -24,6 +25,7 @@ use syn::ext::IdentExt;
 pub use self::call::HOST_TYPES;
 use self::slots::Slots;
 use crate::closure::capture_path;
+use crate::compilation;
 use crate::nested::LocalItems;
 use crate::tokens::{self, Extent};
 
@@ -55,10 +57,13 @@ pub struct Heading {
     pub output: TokenStream,
     /// Statements that run before it is described.
     pub opening: TokenStream,
+    /// For an `amp!` closure, the slot with its native result and the twin's.
+    pub results: Option<Ident>,
 }
 
 pub struct Lowering<'a> {
     analysis: &'a Analysis,
+    author: Author,
     /// What the code being lowered has, and items declared in it inherit.
     restriction: Restriction,
     /// An expression for each fact. Fact `k` has slot `k`.
@@ -69,22 +74,31 @@ pub struct Lowering<'a> {
     rivals: Vec<method::RivalCheck>,
     /// The `use` items in the body that may bring traits from outside it.
     imports: Vec<syn::ItemUse>,
-    /// The names that were taken for std's macros and modules.
+    /// The names that were taken for std's macros.
     std_names: Vec<Ident>,
-    /// The slot with the type of each local that is captured or called.
+    /// The slot with the type of each local that the analysis says will be asked for.
     local_types: HashMap<u32, Ident>,
+    /// The fact with the type of each such local, and of each longer path whose fields are used.
+    path_types: HashMap<(usize, Vec<syn::Member>), u32>,
     /// The fact about each path that a closure may capture.
     capturable: Vec<(LocalPath, u32)>,
     /// For each method called on a capture, a slot with the type that it takes by value.
     taken_receivers: Vec<(LocalPath, Ident)>,
+    /// The slot for what the pattern that is being lowered is matched against, once that is needed.
+    subject: Option<Ident>,
+    /// Whether any number is written with no suffix.
+    pub has_untyped_literals: bool,
     /// The functions and types declared so far.
     local_items: LocalItems,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(analysis: &'a Analysis, restriction: Restriction, std_names: Vec<Ident>) -> Self {
+    pub fn new(analysis: &'a Analysis, author: Author, restriction: Restriction, std_names: Vec<Ident>) -> Self {
         Self {
             analysis,
+            author,
+            subject: None,
+            has_untyped_literals: false,
             restriction,
             facts: Vec::new(),
             slots: Slots::default(),
@@ -93,6 +107,7 @@ impl<'a> Lowering<'a> {
             imports: Vec::new(),
             std_names,
             local_types: HashMap::new(),
+            path_types: HashMap::new(),
             capturable: Vec::new(),
             taken_receivers: Vec::new(),
             local_items: LocalItems::default(),
@@ -149,7 +164,7 @@ impl<'a> Lowering<'a> {
 
     /// A closure that holds only slots, and describes the function when it is called.
     pub fn describer(&self, heading: Heading, parameters: &[TokenStream], value: &TokenStream) -> TokenStream {
-        let Heading { name, span, body, origin, moves, transparent, receiver, output, opening } = heading;
+        let Heading { name, span, body, origin, moves, transparent, receiver, output, opening, results } = heading;
         let (file, line, facts) = (quote_spanned!(span=> ::core::file!()), tokens::line(span), &self.facts);
         let captures = self.analysis.captures.iter().map(|capture| {
             capture.fields.last().map_or_else(|| capture.root.unraw().to_string(), amp_check::spelling::member_name)
@@ -158,8 +173,13 @@ impl<'a> Lowering<'a> {
         let (locals, by_value) =
             (self.analysis.locals.iter().map(|local| local.unraw().to_string()), self.by_value_checks(&origin));
         let (groups, rivals) = (self.slots.open_groups(), self.rival_checks());
+        let (in_library, checks_overflow) = (compilation::is_the_library(), compilation::checks_overflow());
         // Only from edition 2024 is `_` an `expr` to a macro.
         let edition = quote_spanned!(body=> macro_rules! is_edition_2024 { ($e:expr) => { true }; ($t:tt) => { false }; } is_edition_2024!(_));
+        let mut function = quote!(__amp::written::<#receiver, _>(&RESTRICT_AMP_DEFINITION, [#(#facts),*]));
+        if let (Some(results), has_untyped_literals) = (results, self.has_untyped_literals) {
+            function = quote!((&&&&&#results).agreement().vet(#function, #has_untyped_literals));
+        }
         quote!(move || {
             #opening
             #groups
@@ -169,9 +189,10 @@ impl<'a> Lowering<'a> {
                 use __amp::tree::{Expr as E, Pattern as P, *};
                 __amp::Definition {
                     name: #name,
-                    location: __amp::Location { file: #file, line: #line },
+                    location: __amp::Location { file: #file, line: #line, in_library: #in_library },
                     module: ::core::module_path!(),
-                    checks_overflow: ::core::cfg!(debug_assertions),
+                    is_debug: ::core::cfg!(debug_assertions),
+                    checks_overflow: #checks_overflow,
                     transparent: #transparent,
                     locals: &[#(#captures,)* #(#locals,)*],
                     drops_tail_first: { #edition },
@@ -180,7 +201,7 @@ impl<'a> Lowering<'a> {
                     body: Body { parameters: &[#(#parameters),*], output: #output, value: #value },
                 }
             };
-            __amp::written::<#receiver, _>(&RESTRICT_AMP_DEFINITION, [#(#facts),*])
+            #function
         })
     }
 }

@@ -3,18 +3,58 @@
 use amp_check::Variable;
 use amp_check::spelling::{is_capitalised, is_variant, member_name};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
+use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Pat, Path, Type, parse_quote};
+use syn::{Expr, Pat, Type, parse_quote};
 
+use super::constructor::{Constructor, Fields};
 use super::expr::literal_text;
 use super::{Lowered, Lowering, optional, unzip};
 use crate::tokens::{Extent, private};
 
-/// The last name in a path, as the compiler knows it.
-pub(super) fn last_name(path: &Path) -> String {
-    path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default()
+/// A pattern in both forms.
+pub struct Matched {
+    pub tree: TokenStream,
+    /// The statements that follow it in the twin.
+    pub ties: TokenStream,
+    /// If those need the type of the value that is matched, a slot for it.
+    pub(super) subject: Option<Ident>,
+}
+
+impl Matched {
+    /// The twin of the value that is matched.
+    pub(super) fn subject(&self, value: &Expr, twin: TokenStream) -> TokenStream {
+        let (Some(slot), extent) = (&self.subject, Extent::of(value)) else { return twin };
+        let reference = extent.call("at", quote!(#slot, &(#twin,).0));
+        quote_spanned!(extent.first=> (*#reference))
+    }
+
+    /// For a pattern that is matched against this variable.
+    pub fn of_variable(self, name: &Ident) -> Lowered {
+        let (Self { tree, ties, .. }, slot) = (&self, self.subject.iter());
+        Lowered { tree: tree.clone(), twin: quote!(#(__amp::at(#slot, &#name);)* #ties) }
+    }
+
+    /// For a pattern with no expression beside it: what to write in its place, and what follows that.
+    pub(super) fn in_place_of(self, pattern: &Pat, name: &Ident) -> (TokenStream, Lowered) {
+        if self.subject.is_none() {
+            return (quote!(#pattern), self.of_variable(name));
+        }
+        let (pattern, ty) =
+            if let Pat::Type(typed) = pattern { (&*typed.pat, Some(&typed.ty)) } else { (pattern, None) };
+        let (ty, lowered) = (ty.into_iter(), self.of_variable(name));
+        let ties = lowered.twin;
+        (quote!(#name #(: #ty)*), Lowered { tree: lowered.tree, twin: quote!(let #pattern = #name; #ties) })
+    }
+}
+
+/// Where a part of a pattern stands in the whole.
+#[derive(Clone, Copy)]
+struct Position<'a> {
+    /// Whether it is under a `&`.
+    is_dereferenced: bool,
+    /// The whole, with this in place of the part and nothing else bound or tested.
+    around: &'a dyn Fn(TokenStream) -> TokenStream,
 }
 
 /// A pattern that may fail, rewritten so that it compiles only if each name is what its spelling suggests.
@@ -66,13 +106,23 @@ impl VisitMut for Confirm {
 }
 
 impl Lowering<'_> {
-    pub fn pattern(&mut self, pattern: &Pat) -> Lowered {
-        self.subpattern(pattern, false)
+    pub fn pattern(&mut self, pattern: &Pat) -> Matched {
+        self.whole_pattern(|this, top| this.subpattern(pattern, top))
     }
 
-    /// `pattern: ty`. A reference to a struct may have been coerced to that type.
-    pub fn typed_pattern(&mut self, pattern: &Pat, ty: &Type) -> Lowered {
-        let Lowered { tree, twin } = self.pattern(pattern);
+    /// `pattern: ty`.
+    pub fn typed_pattern(&mut self, pattern: &Pat, ty: &Type) -> Matched {
+        self.whole_pattern(|this, top| this.with_type(pattern, ty, top))
+    }
+
+    fn whole_pattern(&mut self, lower: impl FnOnce(&mut Self, Position) -> Lowered) -> Matched {
+        let Lowered { tree, twin } = lower(self, Position { is_dereferenced: false, around: &|part| part });
+        Matched { tree, ties: twin, subject: self.subject.take() }
+    }
+
+    /// A reference to a struct may have been coerced to the type.
+    fn with_type(&mut self, pattern: &Pat, ty: &Type, position: Position) -> Lowered {
+        let Lowered { tree, twin } = self.subpattern(pattern, position);
         let name = match pattern {
             Pat::Ident(syn::PatIdent { by_ref: None, ident, .. }) if is_reference(ty) => Some(ident),
             _ => None,
@@ -102,46 +152,45 @@ impl Lowering<'_> {
 
     /// Ties a local to a slot, if its type will be asked for.
     fn remember_type(&mut self, local: Variable, name: &Ident) -> TokenStream {
-        if !self.analysis.is_probed(local) {
-            return quote!();
-        }
-        let slot = self.spare_slot(Extent::of(name));
+        let (Variable::Local(index), true) = (local, self.analysis.is_probed(local)) else { return quote!() };
+        let (fact, slot) = self.simple_fact(Extent::of(name), "type_of");
+        self.path_types.insert((index, Vec::new()), fact);
         self.local_types.insert(self.number(local), slot.clone());
         quote!(__amp::at(#slot, &#name);)
     }
 
-    fn subpatterns<'p>(
-        &mut self,
-        patterns: impl IntoIterator<Item = &'p Pat>,
-        dereferenced: bool,
-    ) -> (Vec<TokenStream>, TokenStream) {
-        let (trees, twins) = unzip(patterns.into_iter().map(|part| self.subpattern(part, dereferenced)));
-        (trees, twins.into_iter().collect())
-    }
-
-    fn subpattern(&mut self, pattern: &Pat, dereferenced: bool) -> Lowered {
+    fn subpattern(&mut self, pattern: &Pat, position: Position) -> Lowered {
         match pattern {
-            Pat::Ident(binder) => self.binder(binder, dereferenced),
-            Pat::Paren(syn::PatParen { pat, .. }) => self.subpattern(pat, dereferenced),
-            Pat::Type(syn::PatType { pat, ty, .. }) => self.typed_pattern(pat, ty),
-            Pat::Reference(reference) => self.subpattern(&reference.pat, true).map(|tree| quote!(P::Deref(&#tree))),
-            Pat::Tuple(tuple) => self.sequence(&tuple.elems, false, dereferenced),
-            Pat::Slice(slice) => self.sequence(&slice.elems, true, dereferenced),
-            Pat::TupleStruct(record) => {
-                let name = last_name(&record.path);
-                self.sequence(&record.elems, false, dereferenced).map(|tree| quote!(P::Named(#name, &#tree)))
+            Pat::Ident(binder) => self.binder(binder, position),
+            Pat::Paren(syn::PatParen { pat, .. }) => self.subpattern(pat, position),
+            Pat::Type(syn::PatType { pat, ty, .. }) => self.with_type(pat, ty, position),
+            Pat::Reference(syn::PatReference { mutability, pat, .. }) => {
+                let around = |part| (position.around)(quote!(&#mutability (#part)));
+                self.subpattern(pat, Position { is_dereferenced: true, around: &around })
+                    .map(|tree| quote!(P::Deref(&#tree)))
             }
-            Pat::Struct(record) => {
-                let (trees, twin) = self.subpatterns(record.fields.iter().map(|field| &*field.pat), dereferenced);
-                let (name, names) =
-                    (last_name(&record.path), record.fields.iter().map(|field| member_name(&field.member)));
-                Lowered { tree: quote!(P::Named(#name, &P::Fields(&[#((#names, #trees)),*]))), twin }
+            Pat::Tuple(tuple) => self.sequence(&tuple.elems, false, position, &|parts| quote!((#parts))),
+            Pat::Slice(slice) => self.sequence(&slice.elems, true, position, &|parts| quote!([#parts])),
+            Pat::TupleStruct(syn::PatTupleStruct { qself, path, elems, .. }) => {
+                let path = syn::ExprPath { attrs: Vec::new(), qself: qself.clone(), path: path.clone() };
+                let fields = self.sequence(elems, false, position, &|parts| quote!(#path(#parts)));
+                self.named(&path, Fields::Tuple, fields, position)
+            }
+            Pat::Struct(syn::PatStruct { qself, path, fields, .. }) => {
+                let path = syn::ExprPath { attrs: Vec::new(), qself: qself.clone(), path: path.clone() };
+                let (trees, twins) = unzip(fields.iter().map(|syn::FieldPat { member, pat, .. }| {
+                    let around = |part| (position.around)(quote!(#path { #member: #part, .. }));
+                    self.subpattern(pat, Position { around: &around, ..position })
+                }));
+                let names = fields.iter().map(|field| member_name(&field.member));
+                let fields = Lowered { tree: quote!(P::Fields(&[#((#names, #trees)),*])), twin: quote!(#(#twins)*) };
+                self.named(&path, Fields::Record, fields, position)
             }
             Pat::Or(alternatives) => {
-                let (trees, twin) = self.subpatterns(&alternatives.cases, dereferenced);
-                Lowered { tree: quote!(P::Or(&[#(#trees),*])), twin }
+                let (trees, twins) = unzip(alternatives.cases.iter().map(|case| self.subpattern(case, position)));
+                Lowered { tree: quote!(P::Or(&[#(#trees),*])), twin: quote!(#(#twins)*) }
             }
-            Pat::Path(path) => self.path_pattern(path.clone()),
+            Pat::Path(path) => self.path_pattern(path.clone(), position),
             Pat::Lit(literal) => self.bound(&Expr::Lit(literal.clone())).map(|tree| quote!(P::Equal(#tree))),
             Pat::Range(range) => {
                 let [low, high] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.bound(end)));
@@ -158,13 +207,24 @@ impl Lowering<'_> {
         &mut self,
         parts: impl IntoIterator<Item = &'p Pat> + Copy,
         is_slice: bool,
-        dereferenced: bool,
+        position: Position,
+        enclose: &dyn Fn(TokenStream) -> TokenStream,
     ) -> Lowered {
         let is_rest = |part: &Pat| match part {
             Pat::Ident(syn::PatIdent { subpat: Some((_, inner)), .. }) => matches!(**inner, Pat::Rest(_)),
             _ => matches!(part, Pat::Rest(_)),
         };
-        let (trees, twin) = self.subpatterns(parts, dereferenced);
+        let (trees, twins) = unzip(parts.into_iter().enumerate().map(|(k, part)| {
+            let around = |this: TokenStream| {
+                let each = parts.into_iter().enumerate().map(|(j, other)| match is_rest(other) {
+                    true => quote!(..),
+                    false if j == k => this.clone(),
+                    false => quote!(_),
+                });
+                (position.around)(enclose(quote!(#(#each,)*)))
+            };
+            self.subpattern(part, Position { around: &around, ..position })
+        }));
         let rest = parts.into_iter().position(is_rest).unwrap_or(trees.len());
         let (before, after) = (&trees[..rest], trees.iter().skip(rest + 1));
         let tree = if is_slice {
@@ -173,13 +233,24 @@ impl Lowering<'_> {
         } else {
             quote!(P::Tuple(&[#(#before),*], &[#(#after),*]))
         };
-        Lowered { tree, twin }
+        Lowered { tree, twin: quote!(#(#twins)*) }
     }
 
-    fn path_pattern(&mut self, path: syn::ExprPath) -> Lowered {
+    /// A struct or a variant. The twin matches the value again, against this path alone, to learn its type there.
+    fn named(&mut self, path: &syn::ExprPath, form: Fields, fields: Lowered, position: Position) -> Lowered {
+        let (Constructor { tree, probe }, Lowered { tree: fields, twin }) = (self.constructor_path(path, form), fields);
+        let probe = probe.map(|probe| {
+            let subject = self.subject.clone().unwrap_or_else(|| self.spare_slot(Extent::of(path)));
+            let (subject, value) = (self.subject.insert(subject), private("matched", 0));
+            let (pattern, statements) = ((position.around)(quote!(#value)), probe.of(quote!(&#value)));
+            quote!(if let #pattern = *__amp::subject(#subject) { #statements })
+        });
+        Lowered { tree: quote!(P::Named(#tree, &#fields)), twin: quote!(#probe #twin) }
+    }
+
+    fn path_pattern(&mut self, path: syn::ExprPath, position: Position) -> Lowered {
         if is_variant(&path.path) {
-            let name = last_name(&path.path);
-            return Lowered { tree: quote!(P::Named(#name, &P::Fields(&[]))), twin: quote!() };
+            return self.named(&path, Fields::None, Lowered { tree: quote!(P::Fields(&[])), twin: quote!() }, position);
         }
         self.bound(&Expr::Path(path)).map(|tree| quote!(P::Equal(#tree)))
     }
@@ -192,21 +263,23 @@ impl Lowering<'_> {
         Lowered { tree: quote!(Bound::Constant(#fact)), twin: quote!(#twin;) }
     }
 
-    fn binder(&mut self, binder: &syn::PatIdent, dereferenced: bool) -> Lowered {
+    fn binder(&mut self, binder: &syn::PatIdent, position: Position) -> Lowered {
         let name = &binder.ident;
-        let Some(variable) = self.analysis.binder(binder) else { return self.path_pattern(parse_quote!(#name)) };
+        let Some(variable) = self.analysis.binder(binder) else {
+            return self.path_pattern(parse_quote!(#name), position);
+        };
         let binding = match (binder.by_ref.is_some(), binder.mutability.is_some()) {
             (false, false) => quote!(Value),
             (false, true) => quote!(Mutable),
             (true, false) => quote!(Reference),
             (true, true) => quote!(MutableReference),
         };
-        let (fact, slot) = dereferenced.then(|| self.simple_fact(Extent::of(name), "type_of")).unzip();
+        let (fact, slot) = position.is_dereferenced.then(|| self.simple_fact(Extent::of(name), "type_of")).unzip();
         let (ty, slot, local) = (optional(fact.map(|fact| quote!(#fact))), slot.iter(), self.number(variable));
         let (tree, remembered) = (quote!(P::Bind(#local, Binding::#binding, #ty)), self.remember_type(variable, name));
         let twin = quote!(#(__amp::at(#slot, &#name);)* #remembered);
         let Some((_, inner)) = &binder.subpat else { return Lowered { tree, twin } };
-        let Lowered { tree: inner, twin: more } = self.subpattern(inner, dereferenced);
+        let Lowered { tree: inner, twin: more } = self.subpattern(inner, position);
         Lowered { tree: quote!(P::At(&#tree, &#inner)), twin: quote!(#twin #more) }
     }
 }

@@ -2,12 +2,12 @@
 
 use amp_check::spelling::bare;
 use quote::{quote, quote_spanned};
-use syn::{Block, Expr, Stmt};
+use syn::{Block, Expr, Pat, Stmt};
 
-use super::pattern::confirmed;
+use super::pattern::{Matched, confirmed};
 use super::{Lowered, Lowering, optional};
 use crate::nested::inherit;
-use crate::tokens::{Extent, line};
+use crate::tokens::{self, Extent, line, private};
 
 impl Lowering<'_> {
     pub fn block(&mut self, block: &Block) -> Lowered {
@@ -23,7 +23,10 @@ impl Lowering<'_> {
                     }
                     let mut item = item.clone();
                     inherit(&mut item, self.restriction);
-                    twins.push(quote!(#item));
+                    // An import may hide one of std's macros.
+                    let confirmed =
+                        tokens::confirm_std(&self.std_names).filter(|_| matches!(item, syn::Item::Use(_))).into_iter();
+                    twins.push(quote!(#item #(const _: () = #confirmed;)*));
                     continue;
                 }
                 Stmt::Local(local) => self.declaration(local),
@@ -62,7 +65,19 @@ impl Lowering<'_> {
         let (mut trees, mut twins) = self.list(local.init.as_ref().map(|init| &*init.expr));
         let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref());
         let otherwise = otherwise.map(|(keyword, block)| (keyword, self.expr(block)));
-        let (Lowered { tree, twin: ties }, value, twin) = (self.pattern(pat), trees.pop(), twins.pop());
+        let (matched, value, mut twin) = (self.pattern(pat), trees.pop(), twins.pop());
+        if let (Some(init), Some(plain)) = (&local.init, &mut twin) {
+            if let (Pat::Type(syn::PatType { ty, .. }), Some(_)) = (pat, &matched.subject) {
+                // The pattern is matched against what this type has coerced.
+                let coerced = private("coerced", 0);
+                *plain = quote!({ let #coerced: #ty = #plain; #coerced });
+            }
+            *plain = matched.subject(&init.expr, plain.clone());
+        }
+        if let (None, Some(subject)) = (&twin, &matched.subject) {
+            twin = Some(quote!(*__amp::subject(#subject)));
+        }
+        let Matched { tree, ties, .. } = matched;
         let Some((keyword, Lowered { tree: otherwise, twin: block })) = otherwise else {
             let (value, twin) = (optional(value.map(|tree| quote!(&#tree))), twin.iter());
             return Lowered {
@@ -124,7 +139,8 @@ impl Lowering<'_> {
         let is_counted = matches!(bare(expr), Expr::Range(syn::ExprRange { start: Some(_), end: Some(_), .. }));
         let Lowered { tree: fact, twin: items_twin } =
             self.tied(expr, if is_counted { "counted" } else { "iteration" }, |it| quote!(#it), twin);
-        let (Lowered { tree: pattern, twin: ties }, Lowered { tree, twin }) = (self.pattern(pat), self.block(body));
+        let (pat, Lowered { tree: pattern, twin: ties }) = self.pattern(pat).in_place_of(pat, &private("item", 0));
+        let Lowered { tree, twin } = self.block(body);
         Lowered {
             tree: quote!(E::For(#label, #pattern, &#items, #fact, &#tree)),
             twin: quote!(#name #for_token #pat #in_token #items_twin { #ties #twin }),

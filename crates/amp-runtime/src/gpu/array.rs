@@ -10,7 +10,7 @@ use wgpu::BufferUsages;
 use super::batch::Batch;
 use super::spares::{self, Spare};
 use super::{CHUNK_WORDS, Context, Device, bytes, shape, timeline};
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::host::Reservation;
 use crate::ledger::{Access, ArrayId};
 use crate::words::Codec;
@@ -332,7 +332,7 @@ impl Context {
         let bytes = (element.device_size as u128 * len.max(1) as u128).max(1).next_multiple_of(4);
         let limit = self.max_binding_bytes();
         if bytes > limit.into() {
-            return Err(Kind::ArrayTooLarge { accelerator: self.health.name.clone(), bytes, limit }.into());
+            return Err(Cause::ArrayTooLarge { accelerator: self.health.name.clone(), bytes, limit }.into());
         }
         Ok(bytes as u64)
     }

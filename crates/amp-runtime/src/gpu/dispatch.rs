@@ -1,6 +1,5 @@
 //! Records a launch in the open compute pass.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -8,58 +7,13 @@ use amp_compiler::LaunchHeader;
 
 use super::pipeline::{Pipeline, data_words};
 use super::readback::record_start;
-use super::sizer::PLAN_WORDS;
-use super::{Context, Device, DeviceArray, Refusal, Shape, State, bytes, exit, print, unique_id};
-use crate::error::Kind;
+use super::sizer::{PLAN_WORDS, Suspects};
+use super::{Context, Device, DeviceArray, Refusal, Shape, State, bytes, print};
+use crate::error::Cause;
 use crate::kernel::Cache;
 use crate::launch::Launch;
-use crate::ledger::ArrayId;
 use crate::profile::{self, Stopwatch};
 use crate::{Result, block, lock};
-
-/// The cache of bind groups starts afresh when it holds this many.
-const MAX_GROUPS: usize = 4096;
-
-/// Bind groups, and the room in which a launch assembles its key and its data.
-#[derive(Default)]
-pub(super) struct Bindings {
-    /// By a pipeline's id followed by its arrays' ids. Each has an id of its own.
-    groups: HashMap<Box<[u64]>, (u64, wgpu::BindGroup)>,
-    key: Vec<u64>,
-    /// The group that `key` names. Repeating a launch then needs no look-up.
-    current: Option<(u64, wgpu::BindGroup)>,
-    data: Vec<u32>,
-}
-
-impl Bindings {
-    /// Drops the groups that would keep a dropped array's memory alive.
-    pub fn forget(&mut self, array: ArrayId) {
-        self.groups.retain(|key, _| !key[1..].contains(&array));
-        self.current = None;
-    }
-
-    /// The group that `key` names, and its id.
-    pub fn cached(
-        &mut self,
-        key: &[u64],
-        create: impl FnOnce() -> Result<wgpu::BindGroup>,
-    ) -> Result<(u64, wgpu::BindGroup)> {
-        if let Some(group) = self.groups.get(key) {
-            return Ok(group.clone());
-        }
-        let group = (unique_id(), create()?);
-        if self.groups.len() == MAX_GROUPS {
-            self.groups.clear();
-        }
-        self.groups.insert(key.into(), group.clone());
-        Ok(group)
-    }
-
-    /// The group and the data of the launch that is being recorded.
-    pub fn selected(&self) -> (&(u64, wgpu::BindGroup), &[u32]) {
-        (self.current.as_ref().expect("a group is selected before its dispatches"), &self.data)
-    }
-}
 
 impl Device {
     /// Queues a launch whose domain is not empty. `cache.words` holds its words.
@@ -67,11 +21,11 @@ impl Device {
         let (kernel, program) = (launch.kernel, &launch.kernel.program);
         let Cache { prover, words, unfit, check_sets, pipelines, .. } = cache;
         if let Some(&len) = launch.domain.iter().find(|&&len| u32::try_from(len).is_err()) {
-            return Err(Kind::WideDomain { kernel: program.location, len }.into());
+            return Err(Cause::WideDomain { kernel: program.location, len }.into());
         }
         if let Some((word, value)) = *unfit {
             return Err(
-                Kind::WideCapture { kernel: program.location, name: program.words[word].name.clone(), value }.into()
+                Cause::WideCapture { kernel: program.location, name: program.words[word].name.clone(), value }.into()
             );
         }
         let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
@@ -88,7 +42,6 @@ impl Device {
             row.used(launch.accesses());
         }
 
-        exit::wait_at_thread_exit(self);
         let printing = (!program.prints.is_empty()).then(|| lock(&self.printing));
         let can_fault = pipeline.can_fault || shape.counted;
         let record = |context: &Context, state: &mut State| {
@@ -99,6 +52,8 @@ impl Device {
             let mut taint = state.ledger.inputs(launch.accesses());
             // With a spoiled input the kernel could only add misleading faults.
             if !taint.is_spoiled() {
+                // Nor may it loop on, or print, what a fault that only the device knows of has left behind.
+                let suspects = taint.suspects().filter(|_| printing.is_some() || state.is_steered_by_suspect(launch));
                 let claim = || state.ledger.claim_record((program.location, &program.checks), kernel.rank, &mut taint);
                 let record = can_fault.then(claim);
                 let data = &mut state.bindings.data;
@@ -106,7 +61,7 @@ impl Device {
                 let values = program.words.iter().zip(&*words).map(|(word, bits)| word.scalar.integer(*bits) as u32);
                 data[LaunchHeader::WORDS..].iter_mut().zip(values).for_each(|(word, value)| *word = value);
                 state.batch.timer.iter_mut().zip(row).for_each(|(timer, row)| timer.start_launch(row));
-                state.dispatch_all(context, launch, pipeline, record_start(record.unwrap_or(0)) as u32)?;
+                state.dispatch_all(context, launch, pipeline, record_start(record.unwrap_or(0)) as u32, suspects)?;
                 state.batch.timer.iter_mut().for_each(|timer| timer.end_launch());
             }
             state.ledger.spread(&taint, launch.accesses());
@@ -117,13 +72,18 @@ impl Device {
         }
         // Waiting keeps a kernel's output in order with the host's.
         if printing.is_some() {
-            print::show(program, &self.take_prints()?);
+            print::show(program, &self.take_prints()?)?;
         }
         Ok(())
     }
 }
 
 impl State {
+    fn is_steered_by_suspect(&self, launch: &Launch) -> bool {
+        let steering = launch.captured().zip(launch.accesses()).filter(|(each, _)| each.buffer.steers);
+        self.ledger.inputs(steering.map(|(_, access)| access)).suspects().is_some()
+    }
+
     /// Makes the launch's bind group the current one.
     fn select_group(&mut self, context: &Context, launch: &Launch, pipeline: &Pipeline) -> Result<()> {
         let key = || [pipeline.id].into_iter().chain(launch.accesses().map(|access| access.array));
@@ -134,7 +94,7 @@ impl State {
         let needed = bytes(context.aligned(PLAN_WORDS) + data_words);
         if needed > self.batch.launch_buffer.size() {
             self.batch.grow_launch_buffer(context, needed)?;
-            self.bindings.groups.clear();
+            self.bindings.clear();
         }
         let mut new_key = std::mem::take(&mut self.bindings.key);
         new_key.clear();
@@ -153,17 +113,17 @@ impl State {
         Ok(())
     }
 
-    /// Covers the domain with as many dispatches as the limit on groups demands.
+    /// Covers the domain with as many dispatches as the limit on groups demands. None runs if a suspect has faulted.
     fn dispatch_all(
         &mut self,
         context: &Context,
         launch: &Launch,
         pipeline: &Pipeline,
         fault_record: u32,
+        suspects: Option<Suspects>,
     ) -> Result<()> {
         let (domain, grid) = pipeline.shape.grid(launch.domain.map(|len| len as u32));
         let max_groups = context.limits.max_compute_workgroups_per_dimension;
-        let count = launch.count().and_then(|count| count.on(context.id));
         let pieces = |axis: usize| pieces(grid[axis], pipeline.shape.workgroup[axis], max_groups);
         for (z, depth) in pieces(2) {
             for (y, height) in pieces(1) {
@@ -171,9 +131,10 @@ impl State {
                     let header = LaunchHeader { domain, origin: [x, y, z], fault_record };
                     self.bindings.data[..LaunchHeader::WORDS].copy_from_slice(&header.words());
                     let groups = [width, height, depth];
-                    match count {
-                        Some(count) => self.dispatch_counted(context, (launch, pipeline), count, header, groups)?,
-                        None => self.dispatch(context, pipeline, groups)?,
+                    if launch.count().is_some() || suspects.is_some() {
+                        self.dispatch_sized(context, launch, pipeline, header, groups, suspects.unwrap_or_default())?;
+                    } else {
+                        self.dispatch(context, pipeline, groups)?;
                     }
                     device_arrays(context, launch).for_each(|array| array.used_in(&mut self.batch));
                     self.batch.count(context, launch.threads as u64)?;
@@ -215,7 +176,7 @@ impl Context {
         let count = launch.count().and_then(|count| count.on(self.id));
         self.attempt(|device| device.create_bind_group(&descriptor)).map_err(|refusal| match refusal {
             Refusal::Rejected(reason) if device_arrays(self, launch).chain(count).any(DeviceArray::is_shared) => {
-                Kind::Unshareable(format!("the kernel at {} can't bind it: {reason}", launch.kernel.program.location))
+                Cause::Unshareable(format!("the kernel at {} can't bind it: {reason}", launch.kernel.program.location))
                     .into()
             }
             other => other.blame(self, &launch.kernel.program, "arrays"),

@@ -2,8 +2,9 @@
 
 mod array;
 mod batch;
+mod bindings;
+mod close;
 mod dispatch;
-mod exit;
 mod mover;
 mod open;
 mod pipeline;
@@ -29,9 +30,9 @@ pub(crate) use pipeline::{Pipelines, fits_immediates};
 pub(crate) use shape::Shape;
 use wgpu::{BufferUsages, ErrorFilter, Features};
 
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::ledger::{ArrayId, Ledger};
-use crate::{Error, Info, Result, host, lock, panics};
+use crate::{Error, Info, Result, exit, host, lock, panics};
 
 /// The most that one step of an upload or a read-back moves.
 const CHUNK_WORDS: usize = 1 << 20;
@@ -73,7 +74,7 @@ struct Context {
 /// The part of a device that one thread uses at a time. No thread waits for the device while it has this.
 struct State {
     batch: batch::Batch,
-    bindings: dispatch::Bindings,
+    bindings: bindings::Bindings,
     faults: wgpu::Buffer,
     ledger: Ledger,
     mover: mover::Mover,
@@ -84,6 +85,8 @@ struct State {
     shared: HashMap<ArrayId, wgpu::Buffer>,
     /// The size of arrays that were dropped while work that uses them was unfinished, since the device was last idle.
     dropped_bytes: u64,
+    /// Whether the exit has waited for it, after which the driver may be gone.
+    is_closed: bool,
 }
 
 /// Whether a device still works. A failed batch is dropped whole, so nothing after it can be trusted.
@@ -96,7 +99,7 @@ impl Health {
     /// Marks the device as lost, and returns the first reason that it was given.
     fn lose(&self, reason: impl ToString) -> Error {
         self.loss
-            .get_or_init(|| Kind::Lost { accelerator: self.name.clone(), reason: reason.to_string() }.into())
+            .get_or_init(|| Cause::Lost { accelerator: self.name.clone(), reason: reason.to_string() }.into())
             .clone()
     }
 
@@ -151,6 +154,17 @@ impl Device {
     /// Runs `work` under the device's lock, and never waits for the device.
     fn locked<R>(&self, work: impl FnOnce(&Context, &mut State) -> Result<R>) -> Result<R> {
         let (context, mut state) = (&self.context, lock(&self.state));
+        if exit::bars_this_thread() {
+            drop(state);
+            exit::stop_this_thread();
+        }
+        if state.is_closed {
+            return Err(Cause::Lost {
+                accelerator: context.health.name.clone(),
+                reason: "the process is exiting".into(),
+            }
+            .into());
+        }
         context.survive(|| {
             if state.batch.is_idle(context) {
                 state.dropped_bytes = 0;
@@ -215,16 +229,18 @@ impl Context {
             return Err(self.out_of_memory(size));
         }
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-        let created = self.attempt(|device| device.create_buffer(&descriptor));
+        // Dropping a buffer scans all that were made through the same handle, so each gets a handle of its own.
+        let handle = |device: &wgpu::Device| device.as_core().map_or_else(|| device.clone(), wgpu::Device::from_core);
+        let created = self.attempt(|device| handle(device).create_buffer(&descriptor));
         self.health.check()?;
         created.map_err(|refusal| match refusal {
             Refusal::OutOfMemory => self.out_of_memory(size),
-            Refusal::Rejected(reason) => Kind::Bug { kernel: None, reason }.into(),
+            Refusal::Rejected(reason) => Cause::Bug { kernel: None, reason }.into(),
         })
     }
 
     fn out_of_memory(&self, bytes: u64) -> Error {
-        Kind::OutOfMemory { accelerator: self.health.name.clone(), bytes }.into()
+        Cause::OutOfMemory { accelerator: self.health.name.clone(), bytes }.into()
     }
 }
 

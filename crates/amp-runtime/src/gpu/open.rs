@@ -7,9 +7,9 @@ use wgpu::{AdapterInfo, Backend, Backends, DeviceType, Features, Limits};
 use super::batch::Batch;
 use super::timeline::Timeline;
 use super::{Context, Device, Health, State, max_binding_bytes, probe, readback, unique_id};
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::ledger::Ledger;
-use crate::{Info, Result, panics, profile};
+use crate::{Info, Result, exit, panics, profile};
 
 const OPTIONAL_FEATURES: Features = Features::IMMEDIATES
     .union(Features::SHADER_INT64)
@@ -97,7 +97,7 @@ impl Device {
     pub fn open(adapter: &wgpu::Adapter, name: &str, capabilities: Capabilities) -> Result<Arc<Self>> {
         let (required_features, required_limits) = capabilities.on(adapter);
         let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
-        let cannot_open = |reason: String| Kind::CannotOpen { accelerator: name.to_owned(), reason };
+        let cannot_open = |reason: String| Cause::CannotOpen { accelerator: name.to_owned(), reason };
         let (raw, queue) = panics::catch(|| pollster::block_on(adapter.request_device(&descriptor)))
             .map_err(|panic| cannot_open(format!("wgpu {panic}")))?
             .map_err(|error| cannot_open(error.to_string()))?;
@@ -111,7 +111,7 @@ impl Device {
 
     /// Leaves the device's handlers of errors and of loss as they are.
     pub fn adopt(raw: wgpu::Device, queue: wgpu::Queue, name: &str) -> Result<Arc<Self>> {
-        let refuse = |reason: String| Err(Kind::CannotOpen { accelerator: name.to_owned(), reason }.into());
+        let refuse = |reason: String| Err(Cause::CannotOpen { accelerator: name.to_owned(), reason }.into());
         if !panics::catch(|| raw.queue() == queue).unwrap_or(false) {
             return refuse("the queue belongs to another device".into());
         }
@@ -142,12 +142,14 @@ impl Device {
             sizer: None,
             shared: Default::default(),
             dropped_bytes: 0,
+            is_closed: false,
         };
         let device = Arc::new(Self { context, state: Mutex::new(state), printing: Mutex::default() });
         let Context { software, health, info, .. } = &device.context;
         if *software && !probe::finishes_long_loops(&device)? {
-            return Err(Kind::CutsLoops { accelerator: health.name.clone(), driver: info.driver.clone() }.into());
+            return Err(Cause::CutsLoops { accelerator: health.name.clone(), driver: info.driver.clone() }.into());
         }
+        exit::watch_device(&device);
         Ok(device)
     }
 }

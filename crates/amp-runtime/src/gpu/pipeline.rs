@@ -6,7 +6,7 @@ use amp_compiler::{LaunchHeader, Program, Shader, Variant};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, ShaderModule, ShaderRuntimeChecks};
 
 use super::{Context, Refusal, Shape, bytes, spirv, unique_id};
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::kernel::{Compiled, VariantKey};
 use crate::{Error, Result, dump, panics};
 
@@ -80,10 +80,10 @@ impl Pipeline {
         let (bytes_needed, limit) = (shader.tile_bytes, context.limits.max_compute_workgroup_storage_size);
         if bytes_needed > limit.into() {
             let (kernel, accelerator) = (program.location, context.health.name.clone());
-            return Err(Kind::TooMuchTileMemory { kernel, accelerator, bytes: bytes_needed, limit }.into());
+            return Err(Cause::TooMuchTileMemory { kernel, accelerator, bytes: bytes_needed, limit }.into());
         }
         if shader.needs_f64 && !context.features.contains(Features::SHADER_F64 | Features::SHADER_INT64) {
-            return Err(Kind::NoDoubles { kernel: program.location, accelerator: context.health.name.clone() }.into());
+            return Err(Cause::NoDoubles { kernel: program.location, accelerator: context.health.name.clone() }.into());
         }
 
         let label = program.location.to_string();
@@ -136,11 +136,11 @@ fn check_limits(context: &Context, program: &Program, bindings: usize) -> Result
         .min(limits.max_buffers_and_acceleration_structures_per_shader_stage);
     if bindings > limit as usize {
         let (accelerator, arrays) = (context.health.name.clone(), program.buffers.len());
-        return Err(Kind::TooManyBuffers { kernel, accelerator, arrays, extra: bindings - arrays, limit }.into());
+        return Err(Cause::TooManyBuffers { kernel, accelerator, arrays, extra: bindings - arrays, limit }.into());
     }
     let (bytes, limit) = (bytes(data_words(program)), context.max_binding_bytes());
     if bytes > limit {
-        return Err(Kind::CapturesTooLarge { kernel, bytes, limit }.into());
+        return Err(Cause::CapturesTooLarge { kernel, bytes, limit }.into());
     }
     Ok(())
 }
@@ -204,15 +204,15 @@ impl Refusal {
     pub(super) fn blame(self, context: &Context, program: &Program, part: &str) -> Error {
         let (kernel, accelerator) = (program.location, context.health.name.clone());
         match self {
-            Self::OutOfMemory => Kind::NoMemoryForKernel { kernel, accelerator }.into(),
+            Self::OutOfMemory => Cause::NoMemoryForKernel { kernel, accelerator }.into(),
             // DX12's old compiler refuses valid shaders, such as a barrier that it can't prove all threads reach.
             Self::Rejected(reason) if reason.contains("FXC D3DCompile error") => {
-                Kind::RefusedByFxc { kernel, accelerator, reason }.into()
+                Cause::RefusedByFxc { kernel, accelerator, reason }.into()
             }
             Self::Rejected(reason) => {
                 let reason =
                     format!("{accelerator} rejected the kernel's {part} (AMP_DUMP=dir saves the shader): {reason}");
-                Kind::Bug { kernel: Some(kernel), reason }.into()
+                Cause::Bug { kernel: Some(kernel), reason }.into()
             }
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use amp_compiler::{Print, Program};
 
 use super::{Device, bytes};
+use crate::error::Cause;
 use crate::{Result, block};
 
 impl Device {
@@ -25,8 +26,8 @@ impl Device {
 }
 
 /// Writes the entries of a print buffer to the standard output and error.
-pub(super) fn show(program: &Program, buffer: &[u32]) {
-    let Some((claimed, mut entries)) = buffer.split_first() else { return };
+pub(super) fn show(program: &Program, buffer: &[u32]) -> Result<()> {
+    let Some((claimed, mut entries)) = buffer.split_first() else { return Ok(()) };
     while let [number @ (1..), rest @ ..] = entries {
         let Print { is_error, message } = &program.prints[*number as usize - 1];
         let text = message.complete(rest);
@@ -38,10 +39,7 @@ pub(super) fn show(program: &Program, buffer: &[u32]) {
         entries = &rest[message.words()..];
     }
     if *claimed as usize >= Print::BUFFER_WORDS {
-        let room = bytes(Print::BUFFER_WORDS) >> 10;
-        eprintln!(
-            "{}: this launch printed more than its buffer of {room} KiB holds; the rest is lost",
-            program.location
-        );
+        return Err(Cause::PrintedTooMuch { kernel: program.location, limit: bytes(Print::BUFFER_WORDS) }.into());
     }
+    Ok(())
 }

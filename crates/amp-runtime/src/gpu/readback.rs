@@ -50,6 +50,17 @@ impl Device {
 
     /// Waits for all work so far, and enters its faults in the ledger.
     pub(super) async fn settle(self: &Arc<Self>) -> Result<()> {
+        self.receive(self.request_records()?, None, |_| {}).await
+    }
+
+    /// As [`Self::settle`], for a device that may have no owner left.
+    pub(super) fn settle_blocking(&self) -> Result<()> {
+        let request = self.request_records()?;
+        self.context.wait_for(request.batch)?;
+        self.deliver(request, None, |_| {})
+    }
+
+    fn request_records(&self) -> Result<Request> {
         let request = self.locked(|context, state| {
             if context.adopted {
                 // Only a submission waits for the application's own work, or shows that the device is lost.
@@ -60,7 +71,7 @@ impl Device {
         if request.batch <= self.context.timeline.finished() {
             self.context.poll(PollType::Poll)?;
         }
-        self.receive(request, None, |_| {}).await
+        Ok(request)
     }
 
     /// Hands `words` of `buffer` to `take` in chunks, unless `array` depends on a fault.
@@ -93,8 +104,13 @@ impl Device {
         array: Option<ArrayId>,
         take: impl FnOnce(&[u32]),
     ) -> Result<()> {
-        let Request { batch, staging, records } = request;
-        self.arrival(batch).await?;
+        self.arrival(request.batch).await?;
+        self.deliver(request, array, take)
+    }
+
+    /// Takes in a request whose batch has finished.
+    fn deliver(&self, request: Request, array: Option<ArrayId>, take: impl FnOnce(&[u32])) -> Result<()> {
+        let Request { staging, records, .. } = request;
         let deliver = |words: &[u32]| {
             let (data, faults) =
                 words.split_at(words.len() - (records.end - records.start) as usize * FaultRecord::WORDS);

@@ -6,13 +6,13 @@ use wgpu::BufferUsages;
 
 use super::{ARRAY_USAGE, Context, Device, Refusal};
 use crate::Result;
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::ledger::ArrayId;
 
 impl Device {
     /// Checks all that would make a batch fail if `buffer` were an array of `bytes` bytes.
     pub(super) fn vet_buffer(&self, buffer: &wgpu::Buffer, bytes: u64) -> Result<()> {
-        let refuse = |reason: String| Err(Kind::Unshareable(reason).into());
+        let refuse = |reason: String| Err(Cause::Unshareable(reason).into());
         let (size, missing) = (buffer.size(), ARRAY_USAGE.difference(buffer.usage()));
         if !missing.is_empty() {
             let names: Vec<_> = missing.iter_names().map(|(name, _)| name).collect();
@@ -38,7 +38,7 @@ impl Device {
         self.locked(|context, state| {
             // A kernel could read one and write the other, which wgpu refuses along with the whole batch.
             if state.shared.values().any(|known| known == buffer) {
-                return Err(Kind::Unshareable("another array has it already".into()).into());
+                return Err(Cause::Unshareable("another array has it already".into()).into());
             }
             state.batch.submit(context)?;
             state.shared.insert(array, buffer.clone());

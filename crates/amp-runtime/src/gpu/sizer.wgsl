@@ -1,4 +1,5 @@
-// Fits the next dispatch to a count. The plan lies in the launch buffer, just before that dispatch's own data.
+// Fits the next dispatch to a count, or cancels it after a fault. The plan lies in the launch buffer, just before that
+// dispatch's own data.
 
 struct Plan {
     // The dispatch for the whole domain.
@@ -13,6 +14,11 @@ struct Plan {
     operands_at: u32,
     // The place in `rest` of the length that the kernel is told.
     length_at: u32,
+    has_count: u32,
+    first_record_at: u32,
+    record_words: u32,
+    // A bit for each record that must hold no fault.
+    suspects: array<u32, 32>,
     rest: array<u32>,
 }
 
@@ -21,8 +27,28 @@ struct Plan {
 @group(0) @binding(2) var<storage, read_write> groups: array<u32, 3>;
 @group(0) @binding(3) var<storage, read_write> faults: array<u32>;
 
+fn follows_a_fault() -> bool {
+    for (var word = 0u; word < 32u; word++) {
+        for (var bits = plan.suspects[word]; bits != 0u; bits &= bits - 1u) {
+            let slot = 32u * word + countTrailingZeros(bits);
+            if faults[plan.first_record_at + slot * plan.record_words] != 0u {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 @compute @workgroup_size(1)
 fn main() {
+    if follows_a_fault() {
+        groups = array(0u, 0u, 0u);
+        return;
+    }
+    groups = plan.groups;
+    if plan.has_count == 0u {
+        return;
+    }
     var len = count * plan.threads_per_count;
     if count > plan.bound {
         len = 0u;
@@ -34,6 +60,5 @@ fn main() {
     plan.rest[plan.length_at] = len;
     let threads = len - min(len, plan.first_thread);
     let needed = threads / plan.threads_per_group + u32(threads % plan.threads_per_group != 0u);
-    groups = plan.groups;
     groups[plan.axis] = min(needed, plan.groups[plan.axis]);
 }

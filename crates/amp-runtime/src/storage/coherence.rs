@@ -13,7 +13,7 @@ use super::{Home, Storage, piece_len};
 use crate::gpu::{Device, DeviceArray};
 use crate::host::HostMemory;
 use crate::words::Codec;
-use crate::{Error, Result, block, lock};
+use crate::{Error, ErrorKind, Result, block, lock, untold};
 
 /// A storage's memory on one device. They form a list that only grows, so a launch finds one with no lock.
 pub(super) struct Replica {
@@ -257,14 +257,20 @@ impl Storage {
 
     /// Notes an error that a caller is about to be given.
     pub(crate) fn note_failure(&self, error: &Error) {
-        lock(&self.state).loss_is_known |= error.is_loss();
+        lock(&self.state).loss_is_known |= error.kind() == ErrorKind::DeviceLost;
     }
 
-    /// Brings all of the user's memory up to date, for the last time. It fails only with what nobody has been told.
+    /// Brings all of the user's memory up to date, for the last time. It fails only with what nobody has been told,
+    /// and not while the thread unwinds.
     pub fn write_back(&self) -> Result<()> {
         // A fault on the CPU accelerator came from its launch.
         let loss_is_known = lock(&self.state).loss_is_known;
         let is_known = loss_is_known || self.replicas().any(DeviceArray::has_reported_fault);
-        block(self.fetch(0..self.units, None)).or_else(|error| if is_known { Ok(()) } else { Err(error) })
+        match block(self.fetch(0..self.units, None)) {
+            Err(error) if !is_known && !std::thread::panicking() => return Err(error),
+            Err(error) => untold::withhold(&error),
+            Ok(()) => {}
+        }
+        Ok(())
     }
 }

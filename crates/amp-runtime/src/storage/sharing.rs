@@ -4,7 +4,7 @@ use amp_syntax::Type;
 
 use super::{Home, Storage, next_id};
 use crate::accelerator::Backend;
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::gpu::DeviceArray;
 use crate::{Accelerator, Error, Result, block};
 
@@ -41,7 +41,7 @@ impl Storage {
     /// Refuses a copy on the host, if the application could make that stale.
     pub(super) fn expect_unshared(&self) -> Result<()> {
         if self.units > 0 && self.replicas().any(DeviceArray::is_shared) {
-            Err(Kind::IndexedShared.into())
+            Err(Cause::IndexedShared.into())
         } else {
             Ok(())
         }
@@ -54,9 +54,9 @@ fn expect_plain(element: &Type, name: &str) -> Result<()> {
         return Ok(());
     }
     let needed = "fixed-size numbers, or arrays or `#[repr(C)]` structs of them with no padding";
-    Err(Kind::Unshareable(format!("the element is `{name}`, but it must be {needed}")).into())
+    Err(Cause::Unshareable(format!("the element is `{name}`, but it must be {needed}")).into())
 }
 
 fn on_cpu() -> Error {
-    Kind::Unshareable("the CPU accelerator has no wgpu buffers".into()).into()
+    Cause::Unshareable("the CPU accelerator has no wgpu buffers".into()).into()
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Address, Home, Region, Storage, piece_len};
 use crate::accelerator::Backend;
-use crate::error::Kind;
+use crate::error::Cause;
 use crate::gpu::{Device, DeviceArray};
 use crate::host::HostMemory;
 use crate::ledger::Access;
@@ -42,7 +42,7 @@ impl<'a> Part<'a> {
     /// Refuses a slice whose length is not the part's.
     pub fn expect_len(&self, slice: usize) -> Result<()> {
         let array = self.region.len();
-        if slice == array { Ok(()) } else { Err(Kind::LengthMismatch { array, slice }.into()) }
+        if slice == array { Ok(()) } else { Err(Cause::LengthMismatch { array, slice }.into()) }
     }
 
     /// Overwrites the elements. Overwriting a whole storage clears its fault.
@@ -181,7 +181,7 @@ impl<'a> Part<'a> {
     pub async unsafe fn to_vec<T>(self) -> Result<Vec<T>> {
         let (mut elements, len) = (Vec::<T>::new(), self.region.len());
         let bytes = (size_of::<T>() as u64).saturating_mul(len as u64);
-        elements.try_reserve_exact(len).map_err(|_| Kind::OutOfMemory { accelerator: "the host".into(), bytes })?;
+        elements.try_reserve_exact(len).map_err(|_| Cause::OutOfMemory { accelerator: "the host".into(), bytes })?;
         let room = Address(elements.as_mut_ptr().cast());
         // SAFETY: there is room for `len` elements, and the read sets them all.
         unsafe {

@@ -1,23 +1,24 @@
 //! Companions for glam's free functions. The macros offer one to a call of that name that finds no other.
 
+use std::any::TypeId;
+
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 
+use crate::__private::id_of_value;
 use crate::restrict;
 
-/// Whether a companion is one of these, and the function that a call names is the one in glam.
-pub fn stands_for(companion: &str, function: &str) -> bool {
-    companion
-        .strip_prefix(module_path!())
-        .is_some_and(|name| function.starts_with("glam::") && function.ends_with(name))
-}
-
 macro_rules! constructors {
-    ($($name:ident($($parameter:ident)*: $part:ty) -> $ty:ident::$function:ident;)*) => {$(
-        #[restrict(cpu, amp)]
+    ($($name:ident($($parameter:ident)*: $part:ty) -> $ty:ident::$function:ident;)*) => {
+        $(#[restrict(cpu, amp)]
         pub fn $name($($parameter: $part),*) -> $ty {
             $ty::$function($($parameter),*)
+        })*
+
+        /// Whether `ours` is one of these functions, and `named` is glam's own form of it.
+        pub fn stands_for(ours: TypeId, named: TypeId) -> bool {
+            [$((id_of_value(&$name), id_of_value(&glam::$name))),*].contains(&(ours, named))
         }
-    )*};
+    };
 }
 
 constructors! {

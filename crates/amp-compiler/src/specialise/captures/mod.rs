@@ -69,7 +69,7 @@ impl Specialiser {
             };
             let (ty, clone) = match self.capturable(closure.paths, &used) {
                 Some(Fact::Capturable { ty, clone, .. }) => (Some(*ty), clone.map(FunctionId)),
-                _ => (self.inputs.capture_type(self.frame.instance.definition, used.local), None),
+                _ => (self.inputs.capture_type(self.frame.instance.definition, used.local).map(|ty| (ty.name)()), None),
             };
             let (names, is_changed) = (self.field_names(&used), used.access >= Access::Write);
             captures.push(Capture { local: used.local, path: used.path, held, is_changed, clone, names, ty });

@@ -1,7 +1,7 @@
 //! Finds what a closure's body does with its parent's locals.
 
 use amp_syntax::Fact;
-use amp_syntax::tree::{Binding, Closure, Expr, FactId, Local, Path, Pattern};
+use amp_syntax::tree::{Binding, Closure, Constructor, Expr, FactId, Local, Path, Pattern};
 
 use super::super::place::{Form, Place};
 use super::super::{Flow, Specialiser};
@@ -105,7 +105,7 @@ impl Finder<'_> {
         match *expr {
             Expr::ConstantOrCapture(fact, _) if !matches!(self.specialiser.fact(fact), Fact::Plain) => None,
             Expr::Local(local) | Expr::ConstantOrCapture(_, local) => self.root(local),
-            Expr::Field(base, name) => self.cursor(base).map(|base| self.step(base, Some(name))),
+            Expr::Field(base, name, _) => self.cursor(base).map(|base| self.step(base, Some(name))),
             Expr::Index(base, _, fact, _) if !matches!(self.specialiser.fact(fact), Fact::Index(..)) => {
                 self.cursor(base).map(|base| self.step(base, None))
             }
@@ -145,9 +145,8 @@ impl Finder<'_> {
         let Cursor { local, path, beyond, shape } = cursor;
         // To pass on a `&mut` that the kernel captured borrows its target mutably.
         let ty = self.specialiser.inputs.capture_type(self.specialiser.frame.instance.definition, local);
-        let reborrows = access == Access::CopyOrMove
-            && self.specialiser.depth(&shape) > 0
-            && ty.is_some_and(|ty| ty.starts_with("&mut "));
+        let reborrows =
+            access == Access::CopyOrMove && self.specialiser.depth(&shape) > 0 && ty.is_some_and(|ty| ty.is_unique);
         let mut used = Use { local, path, access, changes: access == Access::Write || reborrows };
         used.access = match (access, beyond) {
             (Access::Write, Beyond::Borrowed) => access,
@@ -171,7 +170,7 @@ impl Finder<'_> {
                 Ok(())
             }
             Expr::Text(_) | Expr::HostClosure(_) | Expr::Continue(_) | Expr::Let(_, None) => Ok(()),
-            Expr::Field(base, _) | Expr::Deref(base, ..) => self.operands(base),
+            Expr::Field(base, ..) | Expr::Deref(base, ..) => self.operands(base),
             Expr::Index(base, index, ..) => self.operands(base).and_then(|()| self.value(index)),
             Expr::Tuple(parts) | Expr::Array(parts) | Expr::Format(_, parts, ..) => self.values(parts),
             Expr::Repeat(inner, _) | Expr::Unary(_, inner, ..) | Expr::Cast(inner, ..) | Expr::Try(inner, ..) => {
@@ -256,8 +255,8 @@ impl Finder<'_> {
             Pattern::At(..) | Pattern::Or(_) | Pattern::Typed(..) => {
                 pattern.parts().into_iter().for_each(|part| self.pattern(source.clone(), part));
             }
-            Pattern::Named(name, fields) => {
-                let source = self.variant(source, name);
+            Pattern::Named(path, fields) => {
+                let source = self.variant(source, path, fields);
                 self.pattern(source, fields);
             }
             Pattern::Slice(..) => {
@@ -279,10 +278,12 @@ impl Finder<'_> {
         }
     }
 
-    /// Steps into the variant with this name, if the place is an enum. Only one with a single variant can be captured in part.
-    fn variant(&mut self, mut cursor: Cursor, name: &str) -> Cursor {
-        let variants = cursor.shape.form().map_or(&[][..], |form| form.variants);
-        let Some(position) = variants.iter().position(|variant| variant.name == name) else { return cursor };
+    /// Steps into the variant of a pattern, if the place is an enum. Only one with a single variant can be captured in part.
+    fn variant(&mut self, mut cursor: Cursor, path: Constructor, fields: &Pattern) -> Cursor {
+        let Some(form) = cursor.shape.form().filter(|form| !form.variants.is_empty()) else { return cursor };
+        let variants = form.variants;
+        // Compiling the closure's body gives the error.
+        let Ok(position) = self.specialiser.variant_of(form, path, &fields.field_names()) else { return cursor };
         let fields = cursor.shape.any_alternative().parts()[1 + position].clone();
         if variants.len() == 1 && cursor.beyond == Beyond::Nothing && matches!(cursor.shape, Place::Record(..)) {
             cursor.path.push(1);
@@ -299,7 +300,7 @@ impl Finder<'_> {
         if self.specialiser.depth(&receiver.shape) >= wanted.depth.max(1) {
             receiver.beyond = Beyond::Reference;
         }
-        let is_other = |form: &Form| form.has_deref() && form.user.as_ref().is_some_and(|it| it.name != wanted.target);
+        let is_other = |form: &Form| form.has_deref() && !form.is_behind(&wanted);
         if receiver.shape.any_form(&is_other) {
             receiver = self.behind(receiver);
         }

@@ -1,0 +1,97 @@
+//! Finds the buffers that decide how long a kernel runs.
+//!
+//! In `while position < 100 { position += steps[i] }`, `steps` *steers* the loop. If an earlier kernel has faulted and
+//! left `steps` unwritten, the loop may never end, so the runtime must not let it start.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::Program;
+use crate::ir::{Label, Memory, Module, Root, Statement, Together, Value};
+
+/// Something that may depend on others.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Item {
+    Value(Value),
+    Contents(Root),
+    /// Whether threads leave this loop or block early.
+    Exits(Label),
+    /// Whether threads run a block, which is known by its address.
+    Block(*const Statement),
+    /// The time that a thread takes.
+    Time,
+}
+
+pub(crate) fn mark_steering_buffers(program: &mut Program) {
+    let mut graph = Graph { module: &program.module, sources: HashMap::new() };
+    program.module.functions.iter().for_each(|function| graph.block(&function.body, Vec::new()));
+    let (mut reached, mut next) = (HashSet::new(), vec![Item::Time]);
+    while let Some(item) = next.pop() {
+        if reached.insert(item) {
+            next.extend(graph.sources.remove(&item).unwrap_or_default());
+        }
+    }
+    for (place, buffer) in program.buffers.iter_mut().enumerate() {
+        buffer.steers = reached.contains(&Item::Contents(Root::Buffer(Memory::Array(place))));
+    }
+}
+
+struct Graph<'a> {
+    module: &'a Module,
+    /// What each item depends on.
+    sources: HashMap<Item, Vec<Item>>,
+}
+
+impl Graph<'_> {
+    fn depend(&mut self, item: Item, sources: impl IntoIterator<Item = Item>) {
+        self.sources.entry(item).or_default().extend(sources);
+    }
+
+    /// `conditions` decide whether threads run it.
+    fn block(&mut self, block: &[Statement], conditions: Vec<Item>) {
+        let here = Item::Block(block.as_ptr());
+        self.depend(here, conditions);
+        block.iter().for_each(|statement| self.statement(statement, here));
+    }
+
+    fn statement(&mut self, statement: &Statement, here: Item) {
+        let operands = || statement.operands(self.module).into_iter().map(Item::Value);
+        let (operands, controlled): (Vec<_>, Vec<_>) = (operands().collect(), operands().chain([here]).collect());
+        let contents = statement.pointer(self.module).map(|pointer| Item::Contents(pointer.root));
+        match *statement {
+            Statement::Let(value) | Statement::Together(_, Together::Shuffle { result: value, .. }) => {
+                self.depend(Item::Value(value), operands.into_iter().chain(contents));
+            }
+            Statement::Store(ref pointer, _) => self.depend(Item::Contents(pointer.root), controlled),
+            Statement::Atomic { ref pointer, result, .. } => {
+                self.depend(Item::Contents(pointer.root), controlled);
+                self.depend(Item::Value(result), contents);
+            }
+            Statement::If(..) => statement.blocks().for_each(|branch| self.block(branch, controlled.clone())),
+            Statement::Break(label) | Statement::Continue(label) => self.depend(Item::Exits(label), [here]),
+            Statement::Block(label, ref body) => self.block(body, vec![here, Item::Exits(label)]),
+            Statement::Loop(label, range, ref body) => {
+                match range {
+                    Some(range) => {
+                        self.depend(Item::Value(range.counter), operands.clone());
+                        self.depend(Item::Time, operands);
+                    }
+                    None => self.depend(Item::Time, [here, Item::Exits(label)]),
+                }
+                self.block(body, [controlled, vec![Item::Exits(label)]].concat());
+            }
+            Statement::Call { function, ref values, ref variables, ref results } => {
+                let callee = &self.module.functions[function];
+                self.depend(Item::Block(callee.body.as_ptr()), [here]);
+                for (to, from) in callee.values.iter().zip(values).chain(results.iter().zip(&callee.results)) {
+                    self.depend(Item::Value(*to), [Item::Value(*from)]);
+                }
+                for (parameter, argument) in callee.variables.iter().zip(variables) {
+                    let [inner, outer] = [parameter, argument].map(|it| Item::Contents(Root::Variable(*it)));
+                    self.depend(inner, [outer]);
+                    self.depend(outer, [inner]);
+                }
+            }
+            _ => {}
+        }
+    }
+}

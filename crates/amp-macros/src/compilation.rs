@@ -1,0 +1,65 @@
+//! What the macros know of the crate that rustc is compiling.
+
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// Whether the crate is restrict-amp's library, and not one of its tests or a user's.
+pub fn is_the_library() -> bool {
+    let is = |variable, value: &str| env::var_os(variable).is_some_and(|found| found == value);
+    is("CARGO_PKG_NAME", "restrict-amp") && is("CARGO_CRATE_NAME", "amp")
+}
+
+/// An expression for whether the crate has overflow checks.
+///
+/// `cfg(overflow_checks)` is unstable, and to try an overflow would abort some programs. But a macro runs in rustc's
+/// own process, and so has its arguments.
+pub fn checks_overflow() -> TokenStream {
+    static GIVEN: LazyLock<Option<bool>> = LazyLock::new(|| {
+        let arguments = env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+        overflow_checks(arguments.flat_map(|argument| match argument.strip_prefix('@').map(fs::read_to_string) {
+            Some(Ok(file)) => file.lines().map(String::from).collect(),
+            _ => vec![argument],
+        }))
+    });
+    GIVEN.map_or(quote!(::core::cfg!(debug_assertions)), |given| quote!(#given))
+}
+
+/// The last setting of `-C overflow-checks` among rustc's arguments.
+fn overflow_checks(mut arguments: impl Iterator<Item = String>) -> Option<bool> {
+    let mut setting = None;
+    while let Some(argument) = arguments.next() {
+        let option = match &*argument {
+            "-C" | "--codegen" => arguments.next(),
+            other => other.strip_prefix("-C").or(other.strip_prefix("--codegen=")).map(String::from),
+        };
+        let option = option.unwrap_or_default().replace('_', "-");
+        let (name, value) = option.split_once('=').unwrap_or((&option, "on"));
+        if name == "overflow-checks" {
+            setting = Some(matches!(value, "y" | "yes" | "on" | "true"));
+        }
+    }
+    setting
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_spelling_of_the_flag_is_read_and_the_last_wins() {
+        let read = |line: &str| overflow_checks(line.split(' ').map(String::from));
+        assert_eq!(read("rustc -O overflow-checks.rs -C debug-assertions=on"), None);
+        for on in [
+            "-Coverflow-checks",
+            "-C overflow-checks=yes",
+            "--codegen overflow_checks=y",
+            "--codegen=overflow-checks=true",
+        ] {
+            assert_eq!(read(on), Some(true), "{on}");
+            assert_eq!(read(&format!("{on} -C overflow-checks=off")), Some(false), "{on}");
+        }
+    }
+}
