@@ -8,8 +8,8 @@ use crate::program::Program;
 use crate::rustc::Rustc;
 use crate::source::{Programs, Source};
 
-/// The codes of the compile errors that the manual gives for what amp code can't do.
-const CLEAR_ERRORS: [&str; 3] = ["AMP0", "E0428", "E0659"];
+/// The library's codes; then rustc's for a name that clashes, and for a function that is spelt like a variant.
+const CLEAR_ERRORS: [&str; 5] = ["AMP0", "E0428", "E0659", "E0532", "E0574"];
 
 #[derive(Clone)]
 pub enum Verdict {
