@@ -116,6 +116,11 @@ pub fn expected_call<R, D, V, S>(_: Slot<R>) -> Call<R, D, V, S> {
 /// Settles a slot that nothing ties.
 pub fn unused(_: Slot<()>) {}
 
+/// Compiles only if the two are one function.
+pub fn std_function<F>(function: F, _: F) -> F {
+    function
+}
+
 pub fn expected<A, F, C, D, G>(_: Slot<A>) -> Lambda<A, F, C, D, G> {
     any()
 }
