@@ -6,6 +6,7 @@ mod harness;
 mod noisy;
 
 mod accuracy;
+mod adaptor_drops;
 mod algorithms;
 mod amp_model;
 mod arrays;

@@ -4,7 +4,7 @@ use std::iter;
 
 use amp_macros::library;
 
-use super::powers::TRUSTED_LEN;
+use super::powers::{ODD_NTH, TRUSTED_LEN, when};
 use crate::library::intrinsics::same;
 
 #[library]
@@ -15,7 +15,7 @@ pub struct Chain<A, B> {
 
 #[library]
 impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for iter::Chain<A, B> {
-    const POWERS: u32 = A::POWERS & B::POWERS & TRUSTED_LEN;
+    const POWERS: u32 = A::POWERS & B::POWERS & TRUSTED_LEN | when(!A::IS_COUNTED || B::HAS_ODD_NTH, ODD_NTH);
 
     fn next(&mut self) -> Option<A::Item> {
         let this: &mut Chain<A, B> = same(self);
@@ -42,6 +42,11 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for iter::Chain<A, B> {
         this.second.as_mut()?.nth(n)
     }
 
+    fn count(self) -> usize {
+        let this: Chain<A, B> = same(self);
+        this.first.map_or(0, |first| first.count()) + this.second.map_or(0, |second| second.count())
+    }
+
     fn last(self) -> Option<A::Item> {
         let this: Chain<A, B> = same(self);
         let earlier = this.first.and_then(|first| first.last());
@@ -61,6 +66,9 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for iter::Chain<A, B> {
         {
             return false;
         }
+        if is_fold {
+            release(this.first.take(), false, ());
+        }
         this.first = None;
         if let Some(second) = &mut this.second { second.amp_each(is_fold, visit) } else { true }
     }
@@ -76,6 +84,11 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for iter::Chain<A, B> {
         this.first = None;
         if let Some(second) = &mut this.second { second.amp_advance(count) } else { count }
     }
+
+    fn amp_release<C>(self, is_back: bool, closure: C) {
+        let this: Chain<A, B> = same(self);
+        if is_back { release(this.first, true, closure) } else { release(this.second, false, closure) }
+    }
 }
 
 #[library]
@@ -89,6 +102,54 @@ impl<A: DoubleEndedIterator, B: DoubleEndedIterator<Item = A::Item>> DoubleEnded
         }
         this.second = None;
         this.first.as_mut()?.next_back()
+    }
+
+    fn amp_nth_back(&mut self, mut n: usize) -> Option<A::Item> {
+        let this: &mut Chain<A, B> = same(self);
+        if let Some(second) = &mut this.second {
+            n = second.amp_retreat(n);
+            if n == 0
+                && let Some(item) = second.next_back()
+            {
+                return Some(item);
+            }
+        }
+        this.second = None;
+        this.first.as_mut()?.amp_nth_back(n)
+    }
+
+    fn amp_each_back<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
+        let this: &mut Chain<A, B> = same(self);
+        if let Some(second) = &mut this.second
+            && !second.amp_each_back(is_fold, |item| visit(item))
+        {
+            return false;
+        }
+        if is_fold {
+            release(this.second.take(), true, ());
+        }
+        this.second = None;
+        if let Some(first) = &mut this.first { first.amp_each_back(is_fold, visit) } else { true }
+    }
+
+    fn amp_retreat(&mut self, mut count: usize) -> usize {
+        let this: &mut Chain<A, B> = same(self);
+        if let Some(second) = &mut this.second {
+            count = second.amp_retreat(count);
+            if count == 0 {
+                return 0;
+            }
+        }
+        this.second = None;
+        if let Some(first) = &mut this.first { first.amp_retreat(count) } else { count }
+    }
+}
+
+/// Ends the fold of one side, if that is still there.
+#[library]
+fn release<I: Iterator, C>(side: Option<I>, is_back: bool, closure: C) {
+    if let Some(side) = side {
+        side.amp_release(is_back, closure)
     }
 }
 

@@ -1,10 +1,10 @@
-//! The adaptors that keep every item as it is: `enumerate`, `rev` and `by_ref`.
+//! The adaptors that keep every item as it is: `enumerate` and `by_ref`.
 
 use std::iter;
 
 use amp_macros::library;
 
-use super::powers::{COUNTED, DENSE, REVERSIBLE, STEPS, TRUSTED_LEN, has, when};
+use super::powers::{COUNTED, DENSE, ODD_NTH, TRUSTED_LEN, has, when};
 use crate::library::intrinsics::{minus, plus, same};
 
 /// An iterator, and how many items it has yielded, may yield or must skip.
@@ -17,6 +17,7 @@ pub struct Counting<I> {
 #[library]
 impl<I: Iterator> Iterator for iter::Enumerate<I> {
     const POWERS: u32 = I::POWERS & !when(!has(I::POWERS, DENSE), COUNTED);
+    const HAS_COPIES: fn() -> bool = I::HAS_COPIES;
 
     fn next(&mut self) -> Option<Self::Item> {
         let this: &mut Counting<I> = same(self);
@@ -30,6 +31,10 @@ impl<I: Iterator> Iterator for iter::Enumerate<I> {
         let item = this.inner.nth(n)?;
         this.count += n + 1;
         Some((minus(this.count, 1), item))
+    }
+
+    fn count(self) -> usize {
+        same::<_, Counting<I>>(self).inner.count()
     }
 
     fn amp_steps(&self) -> usize {
@@ -58,6 +63,10 @@ impl<I: Iterator> Iterator for iter::Enumerate<I> {
         this.count += minus(count, missing);
         missing
     }
+
+    fn amp_release<C>(self, is_back: bool, closure: C) {
+        same::<_, Counting<I>>(self).inner.amp_release(is_back, closure)
+    }
 }
 
 #[library]
@@ -66,6 +75,21 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::E
         let this: &mut Counting<I> = same(self);
         let item = this.inner.next_back()?;
         Some((plus(this.count, this.inner.len()), item))
+    }
+
+    fn amp_nth_back(&mut self, n: usize) -> Option<Self::Item> {
+        let this: &mut Counting<I> = same(self);
+        let item = this.inner.amp_nth_back(n)?;
+        Some((plus(this.count, this.inner.len()), item))
+    }
+
+    fn amp_each_back<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
+        let this: &mut Counting<I> = same(self);
+        let mut position = plus(this.count, this.inner.len());
+        this.inner.amp_each_back(is_fold, |item| {
+            position = minus(position, 1);
+            visit((position, item))
+        })
     }
 
     fn amp_retreat(&mut self, count: usize) -> usize {
@@ -81,55 +105,9 @@ impl<I: ExactSizeIterator> ExactSizeIterator for iter::Enumerate<I> {
 }
 
 #[library]
-pub struct Reversed<I> {
-    pub inner: I,
-}
-
-#[library]
-impl<I: DoubleEndedIterator> Iterator for iter::Rev<I> {
-    const POWERS: u32 = I::POWERS & (TRUSTED_LEN | when(has(I::POWERS, REVERSIBLE), STEPS));
-
-    fn next(&mut self) -> Option<I::Item> {
-        same::<_, &mut Reversed<I>>(self).inner.next_back()
-    }
-
-    fn amp_steps(&self) -> usize {
-        same::<_, &Reversed<I>>(self).inner.amp_steps()
-    }
-
-    fn amp_step(&mut self, step: usize) -> Option<I::Item> {
-        // It never saturates, but the proofs could not tell if the length varies.
-        let step = self.amp_steps().saturating_sub(plus(step, 1));
-        same::<_, &mut Reversed<I>>(self).inner.amp_step(step)
-    }
-
-    fn amp_advance(&mut self, count: usize) -> usize {
-        same::<_, &mut Reversed<I>>(self).inner.amp_retreat(count)
-    }
-}
-
-#[library]
-impl<I: DoubleEndedIterator> DoubleEndedIterator for iter::Rev<I> {
-    fn next_back(&mut self) -> Option<I::Item> {
-        same::<_, &mut Reversed<I>>(self).inner.next()
-    }
-
-    fn amp_retreat(&mut self, count: usize) -> usize {
-        same::<_, &mut Reversed<I>>(self).inner.amp_advance(count)
-    }
-}
-
-#[library]
-impl<I: DoubleEndedIterator + ExactSizeIterator> ExactSizeIterator for iter::Rev<I> {
-    fn len(&self) -> usize {
-        same::<_, &Reversed<I>>(self).inner.len()
-    }
-}
-
-#[library]
 impl<I: Iterator> Iterator for &mut I {
     // Steps would not move the borrowed iterator on, and std forwards no random access.
-    const POWERS: u32 = I::POWERS & TRUSTED_LEN;
+    const POWERS: u32 = I::POWERS & (TRUSTED_LEN | ODD_NTH);
 
     fn next(&mut self) -> Option<I::Item> {
         <I as Iterator>::next(*self)
@@ -159,6 +137,14 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for &mut I {
         I::next_back(*self)
     }
 
+    fn amp_nth_back(&mut self, n: usize) -> Option<I::Item> {
+        I::amp_nth_back(*self, n)
+    }
+
+    fn amp_each_back<F: FnMut(Self::Item) -> bool>(&mut self, _is_fold: bool, visit: F) -> bool {
+        I::amp_each_back(*self, false, visit)
+    }
+
     fn amp_retreat(&mut self, count: usize) -> usize {
         I::amp_retreat(*self, count)
     }
@@ -171,7 +157,4 @@ impl<I: ExactSizeIterator> ExactSizeIterator for &mut I {
     }
 }
 
-cloned_by_fields! {
-    [I: Clone] iter::Enumerate<I>;
-    [I: Clone] iter::Rev<I>;
-}
+cloned_by_fields!([I: Clone] iter::Enumerate<I>;);

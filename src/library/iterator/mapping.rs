@@ -4,7 +4,7 @@ use std::iter;
 
 use amp_macros::library;
 
-use super::powers::{COUNTED, PURE};
+use super::powers::{COUNTED, PURE, REVERSIBLE, has};
 use crate::library::intrinsics::same;
 
 #[library]
@@ -13,14 +13,18 @@ pub struct Applying<I, F> {
     pub function: F,
 }
 
-/// An adaptor that turns an `item` into `$outcome`, an `Option`. `$pull` is its `next`, given the inner one's name.
+/// An adaptor that turns an `item` into `$outcome`, an `Option`, which is always `Some` if it is `dense`.
+///
+/// `$released` has a fold's closure and the adaptor's function in the order that std drops them.
 macro_rules! adaptor {
     (
-        [$($parameters:tt)*] [$($bound:tt)*] $ty:ty, $function:ty, $powers:expr, $pull:ident,
-        |$this:ident, $item:ident| $outcome:expr; $($more:tt)*
+        [$($parameters:tt)*] [$($bound:tt)*] $ty:ty, $function:ty, $powers:expr, $density:ident,
+        |$this:ident, $item:ident| $outcome:expr, |$closure:ident| $released:expr;
+        $({ $($forwards:tt)* } { $($backwards:tt)* })?
     ) => {
-        adaptor! { @$pull [$($parameters)*] [$($bound)*] $ty, $function, |$this, $item| $outcome;
+        adaptor! { @$density [$($parameters)*] [$($bound)*] $ty, $function, |$this, $item| $outcome; {
             const POWERS: u32 = $powers;
+            const HAS_COPIES: fn() -> bool = I::HAS_COPIES;
 
             fn amp_steps(&self) -> usize {
                 same::<_, &Applying<I, $function>>(self).inner.amp_steps()
@@ -37,10 +41,25 @@ macro_rules! adaptor {
                 $this.inner.amp_each(is_fold, |$item| if let Some(item) = $outcome { visit(item) } else { true })
             }
 
-            $($more)*
-        }
+            fn amp_release<C>(self, is_back: bool, $closure: C) {
+                let $this: Applying<I, $function> = same(self);
+                $this.inner.amp_release(is_back, $released)
+            }
+
+            $($($forwards)*)?
+        } {
+            fn amp_each_back<V: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: V) -> bool {
+                let $this: &mut Applying<I, $function> = same(self);
+                $this.inner.amp_each_back(is_fold, |$item| if let Some(item) = $outcome { visit(item) } else { true })
+            }
+
+            $($($backwards)*)?
+        } }
     };
-    (@dense [$($parameters:tt)*] [$($bound:tt)*] $ty:ty, $function:ty, |$this:ident, $item:ident| $outcome:expr; $($more:tt)*) => {
+    (
+        @dense [$($parameters:tt)*] [$($bound:tt)*] $ty:ty, $function:ty, |$this:ident, $item:ident| $outcome:expr;
+        { $($forwards:tt)* } { $($backwards:tt)* }
+    ) => {
         #[library]
         impl<$($parameters)*, I: Iterator $($bound)*> Iterator for $ty {
             fn next(&mut self) -> Option<Self::Item> {
@@ -48,7 +67,7 @@ macro_rules! adaptor {
                 if let Some($item) = $this.inner.next() { $outcome } else { None }
             }
 
-            $($more)*
+            $($forwards)*
         }
 
         #[library]
@@ -57,6 +76,8 @@ macro_rules! adaptor {
                 let $this: &mut Applying<I, $function> = same(self);
                 if let Some($item) = $this.inner.next_back() { $outcome } else { None }
             }
+
+            $($backwards)*
         }
 
         #[library]
@@ -66,19 +87,26 @@ macro_rules! adaptor {
             }
         }
     };
-    (@sparse [$($parameters:tt)*] [] $ty:ty, $function:ty, |$this:ident, $item:ident| $outcome:expr; $($more:tt)*) => {
+    (
+        @sparse [$($parameters:tt)*] [] $ty:ty, $function:ty, |$this:ident, $item:ident| $outcome:expr;
+        { $($forwards:tt)* } { $($backwards:tt)* }
+    ) => {
         #[library]
         impl<$($parameters)*, I: Iterator> Iterator for $ty {
             fn next(&mut self) -> Option<Self::Item> {
                 self.find_map(|item| Some(item))
             }
 
-            $($more)*
+            $($forwards)*
         }
 
         #[library]
         impl<$($parameters)*, I: DoubleEndedIterator> DoubleEndedIterator for $ty {
             fn next_back(&mut self) -> Option<Self::Item> {
+                if const { !has(I::POWERS, REVERSIBLE) } {
+                    return self.rev().find_map(|item| Some(item));
+                }
+                // Here a search would do just this, in more code.
                 let $this: &mut Applying<I, $function> = same(self);
                 loop {
                     let $item = $this.inner.next_back()?;
@@ -87,65 +115,56 @@ macro_rules! adaptor {
                     }
                 }
             }
+
+            $($backwards)*
         }
     };
 }
 
 adaptor! {
     [B, F: FnMut(I::Item) -> B] [] iter::Map<I, F>, F, I::POWERS & !PURE, dense,
-    |this, item| Some((this.function)(item));
+    |this, item| Some((this.function)(item)), |closure| (closure, this.function);
 }
 
 adaptor! {
     ['a, T: Clone + 'a] [<Item = &'a T>] iter::Cloned<I>, (), I::POWERS & !PURE, dense,
-    |this, item| Some(T::clone(item));
+    |this, item| Some(T::clone(item)), |closure| closure;
 }
 
 adaptor! {
     ['a, T: Copy + 'a] [<Item = &'a T>] iter::Copied<I>, (), I::POWERS, dense,
-    |this, item| Some(*item);
+    |this, item| Some(*item), |closure| closure;
+    {
+        fn nth(&mut self, n: usize) -> Option<T> {
+            Some(*same::<_, &mut Applying<I, ()>>(self).inner.nth(n)?)
+        }
 
-    fn amp_advance(&mut self, count: usize) -> usize {
-        same::<_, &mut Applying<I, ()>>(self).inner.amp_advance(count)
+        fn count(self) -> usize {
+            same::<_, Applying<I, ()>>(self).inner.count()
+        }
+
+        fn last(self) -> Option<T> {
+            Some(*same::<_, Applying<I, ()>>(self).inner.last()?)
+        }
+
+        fn amp_advance(&mut self, count: usize) -> usize {
+            same::<_, &mut Applying<I, ()>>(self).inner.amp_advance(count)
+        }
+    } {
+        fn amp_retreat(&mut self, count: usize) -> usize {
+            same::<_, &mut Applying<I, ()>>(self).inner.amp_retreat(count)
+        }
     }
 }
 
 adaptor! {
     [P: FnMut(&I::Item) -> bool] [] iter::Filter<I, P>, P, I::POWERS & COUNTED, sparse,
-    |this, item| if (this.function)(&item) { Some(item) } else { None };
+    |this, item| if (this.function)(&item) { Some(item) } else { None }, |closure| (this.function, closure);
 }
 
 adaptor! {
     [B, F: FnMut(I::Item) -> Option<B>] [] iter::FilterMap<I, F>, F, I::POWERS & COUNTED, sparse,
-    |this, item| (this.function)(item);
-}
-
-#[library]
-pub struct While<I, P> {
-    pub inner: I,
-    pub predicate: P,
-    pub has_failed: bool,
-}
-
-#[library]
-impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for iter::TakeWhile<I, P> {
-    fn next(&mut self) -> Option<I::Item> {
-        let this: &mut While<I, P> = same(self);
-        let item = if this.has_failed { None } else { this.inner.next() }?;
-        this.has_failed = !(this.predicate)(&item);
-        if this.has_failed { None } else { Some(item) }
-    }
-}
-
-#[library]
-impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for iter::SkipWhile<I, P> {
-    fn next(&mut self) -> Option<I::Item> {
-        let this: &mut While<I, P> = same(self);
-        this.inner.find(|item| {
-            this.has_failed = this.has_failed || !(this.predicate)(item);
-            this.has_failed
-        })
-    }
+    |this, item| (this.function)(item), |closure| (this.function, closure);
 }
 
 cloned_by_fields! {
@@ -154,6 +173,4 @@ cloned_by_fields! {
     [I: Clone] iter::Copied<I>;
     [I: Clone, P] iter::Filter<I, P>;
     [I: Clone, F] iter::FilterMap<I, F>;
-    [I: Clone, P] iter::TakeWhile<I, P>;
-    [I: Clone, P] iter::SkipWhile<I, P>;
 }

@@ -5,6 +5,11 @@
 //!
 //! Which items std evaluates depends on how it specialises `zip`, `take` and `fold`, and a closure with side effects
 //! can tell. So [`powers`] also tracks the private traits that std specialises on.
+//!
+//! A `Drop` can also tell which of its inner iterator's methods an adaptor calls: an array drops the items that `nth_back`
+//! passes over from first to last, and `next_back` gives them from last to first. So each adaptor forwards just the
+//! methods that std's does. `amp_each`, `amp_advance`, `amp_each_back` and `amp_retreat` stand for `try_fold`,
+//! `advance_by`, `try_rfold` and `advance_back_by`.
 
 /// Gives std's iterators a `clone`, which the compiler makes as it does a closure's.
 macro_rules! cloned_by_fields {
@@ -20,14 +25,18 @@ macro_rules! cloned_by_fields {
     )*};
 }
 
+mod backwards;
 mod chain;
 mod counting;
 pub mod functions;
 mod mapping;
 mod ranges;
-mod selecting;
+mod skip;
 mod sources;
+mod step_by;
+mod take;
 mod totals;
+mod until;
 mod zip;
 
 // Under another name, a bound gets no mirror.
@@ -37,7 +46,8 @@ use std::iter::{self, Product, Sum};
 
 use amp_macros::library;
 
-use self::powers::{COUNTED, PURE, RANDOM, has};
+pub use self::backwards::DoubleEndedIteratorMirror;
+use self::powers::{COUNTED, ODD_NTH, PURE, RANDOM, has};
 pub use self::sources::{ChunksExactMethods, Pieces, Positions, one_or_none};
 pub use self::totals::{ProductMirror, SumMirror};
 use super::OrdMirror;
@@ -55,10 +65,13 @@ pub(super) mod powers {
     pub const PURE: u32 = 8;
     /// std's `TrustedLen`. `amp_steps` is the length, or `u32::MAX` if that is more.
     pub const TRUSTED_LEN: u32 = 16;
-    /// std's `TrustedRandomAccessNoCoerce`. `amp_step` does what std's access by index does.
+    /// std's `TrustedRandomAccessNoCoerce`. `amp_step` does what std's access by index does. It holds only if
+    /// [`HAS_COPIES`](super::IteratorMirror::HAS_COPIES) does.
     pub const RANDOM_IN_FOLD: u32 = 32;
     /// std's `TrustedRandomAccess`.
     pub const RANDOM: u32 = 64;
+    /// `nth(0)` may have other effects than `next`. Without this, one copy of the code serves for both.
+    pub const ODD_NTH: u32 = 128;
 
     /// The powers that say how a loop may take steps.
     pub const STEPS: u32 = COUNTED | DENSE | REVERSIBLE | PURE;
@@ -90,8 +103,11 @@ pub trait IteratorMirror: Iterator + Sized {
     const POWERS: u32 = 0;
     const IS_COUNTED: bool = has(Self::POWERS, COUNTED);
     const IS_PURE: bool = has(Self::POWERS, PURE);
+    const HAS_ODD_NTH: bool = has(Self::POWERS, ODD_NTH);
     /// Whether it is a [`Span`] whose positions can be skipped.
     const IS_PURE_SPAN: bool = false;
+    /// Whether the arrays that it indexes by value have `Copy` elements, which no constant can tell.
+    const HAS_COPIES: fn() -> bool = || true;
 
     /// Every iterator but a [`Span`] overrides this.
     fn next(&mut self) -> Option<Self::Item> {
@@ -116,7 +132,7 @@ pub trait IteratorMirror: Iterator + Sized {
     }
 
     /// Visits items while `visit` gives true, and says whether it always did. This is std's `try_fold`, or with
-    /// `is_fold` its `fold`, after which the iterator can only be dropped.
+    /// `is_fold` its `fold`, after which the iterator can only be released.
     fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, visit: F) -> bool {
         if Self::IS_PURE || Self::IS_COUNTED && is_fold {
             self.amp_by_steps(is_fold, visit)
@@ -133,6 +149,12 @@ pub trait IteratorMirror: Iterator + Sized {
             return minus(count, taken);
         }
         self.amp_discard(count)
+    }
+
+    /// Ends a fold, by dropping its closure and the iterator. In std, an adaptor that leaves the fold to its inner
+    /// iterator adds its own function to that closure, so the function is dropped before the items that are left.
+    fn amp_release<C>(self, _is_back: bool, closure: C) {
+        drop(closure)
     }
 
     /// `amp_each` as a counted loop. Unless it is a fold, the iterator must be pure.
@@ -207,11 +229,11 @@ pub trait IteratorMirror: Iterator + Sized {
     }
 
     fn take_while<P: FnMut(&Self::Item) -> bool>(self, predicate: P) -> iter::TakeWhile<Self, P> {
-        same(mapping::While { inner: self, predicate, has_failed: false })
+        same(until::While { inner: self, predicate, has_failed: false })
     }
 
     fn skip_while<P: FnMut(&Self::Item) -> bool>(self, predicate: P) -> iter::SkipWhile<Self, P> {
-        same(mapping::While { inner: self, predicate, has_failed: false })
+        same(until::While { inner: self, predicate, has_failed: false })
     }
 
     fn enumerate(self) -> iter::Enumerate<Self> {
@@ -222,7 +244,7 @@ pub trait IteratorMirror: Iterator + Sized {
     where
         Self: DoubleEndedIterator,
     {
-        same(counting::Reversed { inner: self })
+        same(backwards::Reversed { inner: self })
     }
 
     fn take(self, count: usize) -> iter::Take<Self> {
@@ -235,7 +257,7 @@ pub trait IteratorMirror: Iterator + Sized {
 
     fn step_by(self, step: usize) -> iter::StepBy<Self> {
         assert!(step != 0);
-        same(selecting::Striding { inner: self, stride: step, gap: 0, is_first: true })
+        same(step_by::Striding { inner: self, stride: step, gap: 0, is_first: true })
     }
 
     fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> iter::Chain<Self, U::IntoIter> {
@@ -255,11 +277,12 @@ pub trait IteratorMirror: Iterator + Sized {
             write(&mut folded, next);
             true
         });
+        self.amp_release(false, combine);
         folded
     }
 
     fn for_each<F: FnMut(Self::Item)>(self, mut visit: F) {
-        self.fold((), |(), item| visit(item))
+        self.fold((), move |(), item| visit(item))
     }
 
     fn reduce<F: FnMut(Self::Item, Self::Item) -> Self::Item>(mut self, combine: F) -> Option<Self::Item> {
@@ -289,11 +312,11 @@ pub trait IteratorMirror: Iterator + Sized {
     }
 
     fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item> {
-        self.reduce(|best, item| if compare(&best, &item).is_gt() { item } else { best })
+        self.reduce(move |best, item| if compare(&best, &item).is_gt() { item } else { best })
     }
 
     fn max_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item> {
-        self.reduce(|best, item| if compare(&best, &item).is_gt() { best } else { item })
+        self.reduce(move |best, item| if compare(&best, &item).is_gt() { best } else { item })
     }
 
     fn min_by_key<B: Ord, F: FnMut(&Self::Item) -> B>(self, mut key: F) -> Option<Self::Item> {
@@ -355,43 +378,6 @@ pub trait IteratorMirror: Iterator + Sized {
             passed = if Self::IS_COUNTED { plus(passed, 1) } else { passed + 1 };
             None
         })
-    }
-}
-
-#[library]
-#[diagnostic::on_unimplemented(
-    message = "AMP0002: amp code can't iterate over a `{Self}` from the back",
-    note = "if the `DoubleEndedIterator` impl is yours, mark it `#[restrict(cpu, amp)]`"
-)]
-pub trait DoubleEndedIteratorMirror: DoubleEndedIterator + IteratorMirror {
-    /// Every iterator but a [`Span`] overrides this.
-    fn next_back(&mut self) -> Option<Self::Item> {
-        let span: &mut Span = same(self);
-        if span.front < span.back {
-            span.back = minus(span.back, 1);
-            self.amp_step(minus(span.back, span.front))
-        } else {
-            None
-        }
-    }
-
-    /// `amp_advance`, from the back.
-    fn amp_retreat(&mut self, count: usize) -> usize {
-        if Self::IS_PURE_SPAN {
-            let (span, taken): (&mut Span, _) = (same(self), least(count, self.amp_steps()));
-            span.back = minus(span.back, taken);
-            return minus(count, taken);
-        }
-        for taken in 0..count {
-            if self.next_back().is_none() {
-                return minus(count, taken);
-            }
-        }
-        0
-    }
-
-    fn amp_nth_back(&mut self, n: usize) -> Option<Self::Item> {
-        if self.amp_retreat(n) == 0 { self.next_back() } else { None }
     }
 }
 

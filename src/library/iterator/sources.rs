@@ -6,6 +6,7 @@ use std::{array, iter, option, slice};
 use amp_macros::library;
 
 use super::powers::{PURE, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
+use super::zip::is_copy;
 use crate::library::intrinsics::{element, element_mut, least, minus, plus, read, same, subslice, times};
 
 #[library]
@@ -27,12 +28,13 @@ pub struct Pieces<S> {
 macro_rules! spans {
     ($(
         [$($parameters:tt)*] $ty:ty, $powers:expr, |$this:ident: $stand_in:ty, $at:pat_param| $item:expr
-        $(, { $($from_back:tt)* })?;
+        $(, { $($forwards:tt)* } { $($backwards:tt)* })?;
     )*) => {$(
         #[library]
         impl<$($parameters)*> Iterator for $ty {
             const POWERS: u32 = $powers;
             const IS_PURE_SPAN: bool = has($powers, PURE);
+            $($($forwards)*)?
 
             fn amp_step(&mut self, step: usize) -> Option<Self::Item> {
                 let $this: &mut $stand_in = same(self);
@@ -43,7 +45,7 @@ macro_rules! spans {
 
         #[library]
         impl<$($parameters)*> DoubleEndedIterator for $ty {
-            $($($from_back)*)?
+            $($($backwards)*)?
         }
 
         #[library]
@@ -72,6 +74,8 @@ spans! {
     // An element that is read leaves nothing to drop, so dropping the array drops just the rest.
     [T, const N: usize] array::IntoIter<T, N>, OWNED | when(!needs_drop::<T>(), PURE | RANDOM_IN_FOLD),
     |this: Positions<[T; N]>, at| Some(read(element_mut(&mut this.items, at))), {
+        const HAS_COPIES: fn() -> bool = is_copy::<T>;
+    } {
         // std drops these from first to last.
         fn amp_retreat(&mut self, count: usize) -> usize {
             let (this, taken): (&mut Positions<[T; N]>, _) = (same(self), least(count, self.amp_steps()));

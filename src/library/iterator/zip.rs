@@ -6,6 +6,7 @@
 use std::iter;
 
 use amp_macros::library;
+use amp_syntax::tree::BinaryOp;
 
 use super::powers::{COUNTED, DENSE, RANDOM, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
 use crate::library::intrinsics::{least, minus, plus, same};
@@ -24,6 +25,7 @@ impl<A: Iterator, B: Iterator> Iterator for iter::Zip<A, B> {
     const POWERS: u32 = A::POWERS & B::POWERS & TRUST
         | when(A::IS_PURE && B::IS_PURE, STEPS)
         | when(has(A::POWERS & B::POWERS, RANDOM) || A::IS_PURE && has(B::POWERS, DENSE), COUNTED | DENSE);
+    const HAS_COPIES: fn() -> bool = || (A::HAS_COPIES)() && (B::HAS_COPIES)();
 
     fn next(&mut self) -> Option<Self::Item> {
         let this: &mut Zip<A, B> = same(self);
@@ -65,9 +67,8 @@ impl<A: Iterator, B: Iterator> Iterator for iter::Zip<A, B> {
     }
 
     fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
-        let has_steps = const {
-            Self::IS_COUNTED || has(Self::POWERS, RANDOM_IN_FOLD) || has(A::POWERS & B::POWERS, DENSE | TRUSTED_LEN)
-        };
+        let has_steps = const { Self::IS_COUNTED || has(A::POWERS & B::POWERS, DENSE | TRUSTED_LEN) }
+            || const { has(Self::POWERS, RANDOM_IN_FOLD) } && has_copies::<Self>(0, 0);
         if Self::IS_PURE || has_steps && is_fold {
             self.amp_by_steps(is_fold, visit)
         } else if const { has(Self::POWERS, TRUSTED_LEN) } && is_fold {
@@ -131,6 +132,20 @@ impl<A: ExactSizeIterator, B: ExactSizeIterator> ExactSizeIterator for iter::Zip
             least(this.left.len(), this.right.len())
         }
     }
+}
+
+/// Calls `I::HAS_COPIES` on the host, and gives the answer as a comparison of two equal numbers.
+#[library]
+#[intrinsic(Compare(if (I::HAS_COPIES)() { BinaryOp::Eq } else { BinaryOp::Ne }))]
+fn has_copies<I: Iterator>(_: u32, _: u32) -> bool {
+    unreachable!()
+}
+
+/// Whether `T` is `Copy`. Only then does std index an array of them, and so find it empty before it asks the left side.
+pub fn is_copy<T>() -> bool {
+    let (mut is_asked, none): (_, [T; 0]) = (false, []);
+    (0..1).map(|_| is_asked = true).zip(none.into_iter().skip(1)).for_each(drop);
+    !is_asked
 }
 
 cloned_by_fields!([A: Clone, B: Clone] iter::Zip<A, B>;);

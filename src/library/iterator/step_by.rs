@@ -1,0 +1,112 @@
+//! `step_by`.
+
+use std::iter;
+
+use amp_macros::library;
+
+use super::functions;
+use super::powers::{ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
+use crate::library::intrinsics::{least, minus, plus, same, times};
+
+#[library]
+pub struct Striding<I> {
+    pub inner: I,
+    pub stride: usize,
+    /// How many inner items come before the next one.
+    pub gap: usize,
+    pub is_first: bool,
+}
+
+#[library]
+impl<I> Striding<I> {
+    fn among(&self, len: usize) -> usize {
+        len.saturating_sub(self.gap).div_ceil(self.stride)
+    }
+
+    /// Counts this many items as taken, at least one, and gives the inner position of the last.
+    fn pass(&mut self, count: usize) -> usize {
+        self.is_first = false;
+        mem::replace(&mut self.gap, minus(self.stride, 1)) + minus(count, 1) * self.stride
+    }
+}
+
+#[library]
+impl<I: Iterator> Iterator for iter::StepBy<I> {
+    const POWERS: u32 = I::POWERS & ODD_NTH | when(has(I::POWERS, RANDOM), TRUSTED_LEN) | when(I::IS_PURE, STEPS);
+
+    fn next(&mut self) -> Option<I::Item> {
+        let this: &mut Striding<I> = same(self);
+        let position = this.pass(1);
+        this.inner.nth(position)
+    }
+
+    fn nth(&mut self, mut n: usize) -> Option<I::Item> {
+        let this: &mut Striding<I> = same(self);
+        // std takes the first item with `next`, which an inner adaptor can tell from `nth`.
+        if this.is_first && (I::HAS_ODD_NTH || n > 0) {
+            this.pass(1);
+            let first = this.inner.next();
+            if I::HAS_ODD_NTH && n == 0 {
+                return first;
+            }
+            n = minus(n, 1);
+        }
+        let position = this.pass(n + 1);
+        this.inner.nth(position)
+    }
+
+    fn amp_steps(&self) -> usize {
+        let this: &Striding<I> = same(self);
+        this.among(this.inner.amp_steps())
+    }
+
+    fn amp_step(&mut self, step: usize) -> Option<I::Item> {
+        let this: &mut Striding<I> = same(self);
+        this.inner.amp_step(plus(this.gap, times(step, this.stride)))
+    }
+
+    fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, visit: F) -> bool {
+        if I::IS_PURE {
+            return self.amp_by_steps(is_fold, visit);
+        }
+        // std's folds take the first item with `next`, as `nth` does.
+        if I::HAS_ODD_NTH { functions::from_fn(|| self.nth(0)).amp_by_next(visit) } else { self.amp_by_next(visit) }
+    }
+
+    fn amp_advance(&mut self, count: usize) -> usize {
+        if !I::IS_PURE {
+            return self.amp_discard(count);
+        }
+        let (this, taken): (&mut Striding<I>, _) = (same(self), least(count, self.amp_steps()));
+        if taken > 0 {
+            let position = this.pass(taken);
+            this.inner.amp_advance(plus(position, 1));
+        }
+        minus(count, taken)
+    }
+}
+
+#[library]
+impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::StepBy<I> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        self.amp_nth_back(0)
+    }
+
+    fn amp_nth_back(&mut self, n: usize) -> Option<I::Item> {
+        let this: &mut Striding<I> = same(self);
+        let rest = this.inner.len() % this.stride;
+        let after_last = if this.is_first { minus(if rest == 0 { this.stride } else { rest }, 1) } else { rest };
+        let position = || (n as u32).saturating_mul(this.stride as u32).saturating_add(after_last as u32) as usize;
+        this.inner.amp_nth_back(if n == 0 { after_last } else { position() })
+    }
+}
+
+#[library]
+impl<I: ExactSizeIterator> ExactSizeIterator for iter::StepBy<I> {
+    fn len(&self) -> usize {
+        let this: &Striding<I> = same(self);
+        this.among(this.inner.len())
+    }
+}
+
+cloned_by_fields!([I: Clone] iter::StepBy<I>;);
