@@ -6,14 +6,24 @@ use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4, mat3, quat, vec2, vec3};
 use super::approximate::samples;
 use crate::harness::{assert_says, on_each, pairs};
 
-/// On a host whose order of operations is not SSE2's, these are coarse enough for any order to be exact.
-fn exact_samples<const N: usize>() -> Vec<[f32; N]> {
-    let is_sse2 = cfg!(all(target_feature = "sse2", not(target_feature = "fma")));
-    samples(50).into_iter().map(|lanes| lanes.map(|lane| if is_sse2 { lane } else { lane.floor() + 0.5 })).collect()
+/// Whether the current accelerator rounds `/` and `sqrt` as the host does, and also `mul_add` if `with_fma`.
+fn rounds_exactly(with_fma: bool) -> amp::Result<bool> {
+    #[restrict(cpu, amp)]
+    fn operations([a, b, c]: [f32; 3], with_fma: bool) -> [f32; 3] {
+        [a / b, c.abs().sqrt(), if with_fma { a.mul_add(b, c) } else { 0.0 }]
+    }
+
+    let (inputs, mut outputs) = (Array::from_slice(&samples(500))?, Array::zeros(500)?);
+    parallel_for_each(500, amp!(|i| outputs[i] = operations(inputs[i], with_fma)))?;
+    Ok(outputs.to_vec()?.into_iter().eq(samples(500).into_iter().map(|input| operations(input, with_fma))))
 }
 
+/// Whether glam's code for `Quat` is SIMD code, and whether that uses `mul_add`.
+const IS_SIMD: bool = align_of::<Quat>() == 16 && cfg!(any(target_feature = "sse2", target_arch = "aarch64"));
+const IS_FUSED: bool = IS_SIMD && cfg!(any(target_feature = "fma", target_arch = "aarch64"));
+
 fn two<V, const N: usize>(make: impl Fn(&[f32; N]) -> V) -> Vec<(V, V)> {
-    exact_samples().windows(2).map(|pair| (make(&pair[0]), make(&pair[1]))).collect()
+    samples(50).windows(2).map(|pair| (make(&pair[0]), make(&pair[1]))).collect()
 }
 
 fn rotations() -> Vec<(Quat, Quat)> {
@@ -56,20 +66,24 @@ macro_rules! vectors {
                 )
             } for edges());
 
-            near!(geometry((a, b): ($ty, $ty)) -> ([$ty; 7], [$ty; 8], [f32; 2], bool, Option<$ty>) {
+            near!(geometry((a, b): ($ty, $ty)) -> ([$ty; 7], [$ty; 3], [f32; 2], bool, Option<$ty>) {
                 let (unit, normal) = (a.normalize(), b.normalize_or_zero());
                 (
                     [a / b, 1.0 / b, unit, unit.refract(normal, 1.3), a.reject_from(b), a.clamp_length(2.0, 3.0), a.fract_gl()],
-                    [a.recip(), a.abs().sqrt(), a.exp(), a.abs().ln(), a.sin(), a.cos(), a.abs().powf(2.2), a.fract()],
+                    [a.recip(), a.abs().sqrt(), a.fract()],
                     [a.distance(b), a.length_recip()],
                     unit.is_normalized(),
                     (a * b.x.max(0.0)).try_normalize(),
                 )
+            } for inputs(), exact if || rounds_exactly(false));
+
+            near!(elementary_functions((a, _): ($ty, $ty)) -> [$ty; 5] {
+                [a.exp(), a.abs().ln(), a.sin(), a.cos(), a.abs().powf(2.2)]
             } for inputs());
 
             near!(steps_and_ramps((a, b): ($ty, $ty)) -> [$ty; 4] {
                 [a.step(b), a.smoothstep(b - 1.0, b + 2.0), a.rem_euclid(b), a.move_towards(b, 3.0)]
-            } for inputs());
+            } for inputs(), exact if || rounds_exactly(false));
 
             same!(iterators_sum_them((a, b): ($ty, $ty)) -> [$ty; 2] {
                 [[a, b, a].iter().sum(), (0..3).map(|k| a * k as f32 - b).sum()]
@@ -99,9 +113,13 @@ same!(vectors_convert_and_cross((a, b): (Vec3, Vec3)) -> ([Vec3; 4], [Vec2; 2], 
     (vectors, [turned, flat.perp()], a.extend(y), turned.perp_dot(flat), a.into())
 } for two(|lanes| Vec3::from_array(*lanes)));
 
-near!(angles_and_bases((a, b): (Vec3, Vec3)) -> ((Vec3, Vec3), Vec2, [f32; 2]) {
-    (a.normalize().any_orthonormal_pair(), Vec2::from_angle(a.x), [a.angle_between(b), b.truncate().to_angle()])
-} for two(|lanes| Vec3::from_array(*lanes)));
+near!(angles_and_bases((a, b): (Vec3, Vec3)) -> ((Vec3, Vec3), [f32; 3]) {
+    (a.normalize().any_orthonormal_pair(), [a.angle_between(b), Vec3::X.angle_between(Vec3::Y * b), a.angle_between(Vec3::ZERO)])
+} for two(|lanes| Vec3::from_array(*lanes)), exact if || rounds_exactly(false));
+
+near!(angles_in_the_plane(a: Vec2) -> (Vec2, f32) {
+    (Vec2::from_angle(a.x), a.to_angle())
+} for samples(50).into_iter().map(Vec2::from_array).collect::<Vec<_>>());
 
 same!(mat3_is_exact((a, b): (Mat3, Mat3)) -> ([Mat3; 5], Vec3, f32, [f32; 9], bool) {
     let mut c = Mat3::from_diagonal(a.row(1));
@@ -127,21 +145,31 @@ same!(a_missing_column_is_a_fault(k: usize) -> (Vec3, Vec4) {
 
 near!(matrices_invert((a, b): (Mat4, Mat4)) -> (Mat4, Mat3, Vec3) {
     (a.inverse(), Mat3::from_mat4(a).inverse(), a.project_point3(b.x_axis.truncate()))
-} for two(Mat4::from_cols_array).into_iter().filter(|(a, _)| a.determinant() != 0.0).collect::<Vec<_>>());
+} for two(Mat4::from_cols_array), exact if || rounds_exactly(false));
 
-same!(quaternions_are_exact((p, q): (Quat, Quat)) -> ([Quat; 4], Vec3, f32, Mat4) {
+same!(quaternions_are_exact((p, q): (Quat, Quat)) -> ([Quat; 4], f32, Mat4) {
     let mut r = p.conjugate();
     r *= q;
     let v = q.xyz();
-    ([r, p * q, p * 0.3 + -q, Quat::default()], p * v, p.dot(q), Mat4::from_scale_rotation_translation(v, p, v))
+    ([r, p * q, p * 0.3 + -q, Quat::default()], p.dot(q), Mat4::from_scale_rotation_translation(v, p, v))
 } for two(|lanes| Quat::from_array(*lanes)));
 
-near!(rotations_agree((p, q): (Quat, Quat)) -> ([Quat; 5], [Mat4; 2]) {
+near!(quaternions_turn_vectors((p, q): (Quat, Quat)) -> (Vec3, [Quat; 3]) {
+    // These two have a product of -0.
+    let (from, to) = (Quat::from_xyzw(1.0, 0.0, 0.0, 0.0), Quat::from_xyzw(-0.0, -1.0, -0.0, -0.0));
+    (p * q.xyz(), [(p * 3.0).normalize(), p.lerp(q, 0.3), from.lerp(to, p.x)])
+} for rotations(), exact if || rounds_exactly(IS_FUSED));
+
+near!(slerp_has_glams_polynomials((p, q): (Quat, Quat)) -> [Quat; 6] {
+    [p.slerp(q, 0.3), p.slerp(q, 0.0), p.slerp(q, 1.0), p.slerp(q, -2.5), p.slerp(q, 7.0), p.slerp(-p, 0.5).inverse()]
+} for rotations(), exact if || Ok(IS_SIMD && rounds_exactly(IS_FUSED)?));
+
+near!(rotations_agree((p, q): (Quat, Quat)) -> ([Quat; 2], [Mat4; 2]) {
     let (axis, angle) = (p.xyz().normalize(), q.w * 3.0);
     let turns = Quat::from_rotation_x(angle) * Quat::from_rotation_y(p.x) * Quat::from_rotation_z(p.y);
     let matrices = Mat4::from_rotation_x(angle) * Mat4::from_rotation_y(p.x) * Mat4::from_rotation_z(p.y);
     (
-        [turns, Quat::from_scaled_axis(q.xyz()), p.lerp(q, 0.3), p.slerp(q, 0.3), p.slerp(p, 0.5).inverse()],
+        [turns, Quat::from_scaled_axis(q.xyz())],
         [Mat4::from_axis_angle(axis, angle), matrices * Mat4::from_rotation_translation(p, axis)],
     )
 } for rotations());

@@ -1,11 +1,13 @@
 //! glam's `f32` vectors, matrices and quaternion.
 //!
-//! The order of operations is glam's. For `Vec4`, `Mat4` and `Quat` that depends on the host, and this follows SSE2's.
+//! The order of operations is glam's. For `Vec4`, `Mat4` and `Quat` that depends on the [`host`].
 
 #[macro_use]
 mod lanes;
 
+mod approximations;
 pub mod functions;
+mod host;
 mod matrix;
 mod quaternion;
 mod transform;

@@ -3,7 +3,9 @@
 use amp_macros::library;
 use glam::{Quat, Vec3, Vec4};
 
-use super::lanes::{Differences, Products, Quotients, Sums};
+use super::approximations::{arc_cosine, sine};
+use super::host::{IS_SCALAR, multiply_add};
+use super::lanes::{Differences, Lanes, Products, Quotients, Sums};
 use crate::library::ecosystem::operators::{add, div, mul, sub};
 use crate::library::intrinsics::same;
 
@@ -21,7 +23,8 @@ impl Mul for Quat {
     fn mul(self, other: Quat) -> Quat {
         let (x, y, z, w) = (other.x, other.y, other.z, other.w);
         let first = Vec4::new(x, y, z, w) * self.w + Vec4::new(w, -z, y, -x) * self.x;
-        same(first + (Vec4::new(z, w, -x, -y) * self.y + Vec4::new(-y, x, w, -z) * self.z))
+        let (second, third) = (Vec4::new(z, w, -x, -y) * self.y, Vec4::new(-y, x, w, -z) * self.z);
+        same(if IS_SCALAR { first + second + third } else { first + (second + third) })
     }
 }
 
@@ -29,7 +32,10 @@ impl Mul for Quat {
 impl Mul<Vec3> for Quat {
     fn mul(self, vector: Vec3) -> Vec3 {
         let (axis, w) = (self.xyz(), self.w);
-        vector * (w * w - axis.dot(axis)) + axis * (vector.dot(axis) * 2.0) + axis.cross(vector) * (w * 2.0)
+        // Unlike `Vec3::cross`, this may be fused.
+        let minor = |a: usize, b: usize| multiply_add(-axis[b], vector[a], axis[a] * vector[b]);
+        let cross = Vec3::new(minor(1, 2), minor(2, 0), minor(0, 1));
+        vector * (w * w - axis.dot(axis)) + axis * (vector.dot(axis) * 2.0) + cross * (w * 2.0)
     }
 }
 
@@ -102,7 +108,7 @@ impl Quat {
     }
 
     fn normalize(self) -> Quat {
-        self / self.length()
+        same(Vec4::from(self).normalize())
     }
 
     fn is_normalized(self) -> bool {
@@ -126,7 +132,9 @@ impl Quat {
     }
 
     fn lerp(self, end: Quat, share: f32) -> Quat {
-        let nearer = if self.dot(end).is_sign_negative() { -end } else { end };
+        let cos = self.dot(end);
+        let is_far = if IS_SCALAR { cos < 0.0 } else { cos.is_sign_negative() };
+        let nearer = if is_far { -end } else { end };
         (self * (1.0 - share) + nearer * share).normalize()
     }
 
@@ -135,7 +143,9 @@ impl Quat {
         if cos.abs() > 1.0 - f32::EPSILON {
             return self.lerp(end, share);
         }
-        let (nearer, angle) = (if cos < 0.0 { -end } else { end }, cos.abs().acos());
-        (self * (angle * (1.0 - share)).sin() + nearer * (angle * share).sin()) / angle.sin()
+        let (nearer, angle) = (if cos < 0.0 { -end } else { end }, arc_cosine(cos.abs()));
+        let (start, weight) = (self * sine(angle * (1.0 - share)), sine(angle * share));
+        let sum = Quat::lanewise(nearer, start, |end, start| multiply_add(end, weight, start));
+        if IS_SCALAR { sum * (1.0 / sine(angle)) } else { sum / sine(angle) }
     }
 }

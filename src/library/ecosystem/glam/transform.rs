@@ -3,6 +3,8 @@
 use amp_macros::library;
 use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
 
+use super::host::{IS_SSE2, in_turn};
+
 #[library(Mat3Methods)]
 impl Mat3 {
     fn from_mat4(matrix: Mat4) -> Mat3 {
@@ -117,7 +119,8 @@ impl Mat4 {
     }
 
     fn determinant(&self) -> f32 {
-        self.x_axis.dot(adjugate(self).row(0))
+        let cofactors = adjugate(self).row(0);
+        if IS_SSE2 { self.x_axis.dot(cofactors) } else { in_turn(self.x_axis * cofactors, |a, b| a + b) }
     }
 
     fn inverse(&self) -> Mat4 {

@@ -5,6 +5,7 @@ use std::ops;
 use amp_macros::library;
 use glam::{Vec2, Vec3, Vec4};
 
+use super::host::{IS_SCALAR, IS_SSE2, in_pairs, in_turn};
 use super::lanes::{Differences, Lanes, Products, Quotients, Remainders, Sums};
 use crate::__private::{AddMirror, DivMirror, MulMirror, SubMirror};
 use crate::library::ecosystem::operators::{add, div, mul, rem, sub};
@@ -36,17 +37,26 @@ pub trait Vector:
     + DivMirror<f32>
     + ops::Div<f32, Output = Self>
 {
-    const IS_SIMD: bool = false;
+    /// Whether the host keeps it in an SSE2 register.
+    const IS_SSE2: bool = false;
 
     fn reduced<F: Fn(f32, f32) -> f32>(vector: Self, combine: F) -> f32;
 
+    fn lane_sum(vector: Self) -> f32 {
+        Self::reduced(vector, |a, b| a + b)
+    }
+
+    fn lane_product(vector: Self) -> f32 {
+        Self::reduced(vector, |a, b| a * b)
+    }
+
     fn inner_product(a: Self, b: Self) -> f32 {
-        Self::reduced(Self::lanewise(a, b, |a, b| a * b), |a, b| a + b)
+        Self::lane_sum(Self::lanewise(a, b, |a, b| a * b))
     }
 
     /// SSE2 rounds by way of an integer, which has no negative zero.
     fn whole(value: f32) -> f32 {
-        if Self::IS_SIMD && value.to_bits() == 0x8000_0000 { 0.0 } else { value }
+        if Self::IS_SSE2 && value.to_bits() == 0x8000_0000 { 0.0 } else { value }
     }
 }
 
@@ -66,14 +76,22 @@ impl Vector for Vec3 {
 
 #[library]
 impl Vector for Vec4 {
-    const IS_SIMD: bool = true;
+    const IS_SSE2: bool = IS_SSE2;
 
     fn reduced<F: Fn(f32, f32) -> f32>(vector: Self, combine: F) -> f32 {
-        combine(combine(vector.x, vector.y), combine(vector.z, vector.w))
+        in_pairs(vector, combine)
+    }
+
+    fn lane_sum(vector: Self) -> f32 {
+        if IS_SCALAR { in_turn(vector, |a, b| a + b) } else { in_pairs(vector, |a, b| a + b) }
+    }
+
+    fn lane_product(vector: Self) -> f32 {
+        if IS_SSE2 { in_pairs(vector, |a, b| a * b) } else { in_turn(vector, |a, b| a * b) }
     }
 
     fn inner_product(a: Self, b: Self) -> f32 {
-        (a.x * b.x + a.z * b.z) + (a.y * b.y + a.w * b.w)
+        if IS_SSE2 { (a.x * b.x + a.z * b.z) + (a.y * b.y + a.w * b.w) } else { Self::lane_sum(a * b) }
     }
 }
 
@@ -129,11 +147,11 @@ impl<V: Vector> V {
     }
 
     fn element_sum(self) -> f32 {
-        V::reduced(self, |a, b| a + b)
+        V::lane_sum(self)
     }
 
     fn element_product(self) -> f32 {
-        V::reduced(self, |a, b| a * b)
+        V::lane_product(self)
     }
 
     fn abs(self) -> V {
@@ -233,7 +251,7 @@ impl<V: Vector> V {
     }
 
     fn normalize(self) -> V {
-        if V::IS_SIMD { self / self.length() } else { self * self.length_recip() }
+        if V::IS_SSE2 { self / self.length() } else { self * self.length_recip() }
     }
 
     fn try_normalize(self) -> Option<V> {

@@ -6,6 +6,7 @@ use std::iter::Sum as StdSum;
 use amp_macros::library;
 use glam::{Vec2, Vec3, Vec4};
 
+use super::approximations::arc_cosine;
 use super::lanes::Xyzw;
 use crate::library::ecosystem::operators::Argument;
 use crate::library::intrinsics::same;
@@ -124,7 +125,7 @@ impl Vec3 {
     }
 
     fn angle_between(self, other: Vec3) -> f32 {
-        (self.dot(other) / (self.length() * other.length())).clamp(-1.0, 1.0).acos()
+        arc_cosine(self.dot(other) / (self.length() * other.length()))
     }
 
     fn any_orthonormal_vector(self) -> Vec3 {
