@@ -34,8 +34,13 @@ pub const ROUND_TRIP: Workload = Workload {
 };
 
 /// Many arrays that are each made and used in a launch, and then all dropped.
-pub const ARRAYS: Workload =
-    Workload { name: "arrays", sizes: Sizes { small: 11, cpu: 4000, gpu: 4000 }, amp: arrays_with_amp, wgpu: None, ..MANY };
+pub const ARRAYS: Workload = Workload {
+    name: "arrays",
+    sizes: Sizes { small: 11, cpu: 4000, gpu: 4000 },
+    amp: arrays_with_amp,
+    wgpu: None,
+    ..MANY
+};
 
 const LEN: usize = 64;
 

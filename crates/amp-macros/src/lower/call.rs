@@ -88,11 +88,11 @@ impl Lowering<'_> {
         let check = match Callee::of(path) {
             // A module may have a number's name.
             _ if path.qself.is_none() && std_methods::trait_with(&last.to_string(), &name.to_string()).is_some() => {
-                let own = quote!(::core::primitive::#last::#name);
+                let own = quote_spanned!(name.span()=> ::core::primitive::#last::#name);
                 // std's module `char` has these too.
                 let is_doubled = last == "char" && (name == "from_u32" || name == "from_digit");
                 let other = if is_doubled { quote!(::core::char::#name) } else { own.clone() };
-                quote!((&&__amp::compare(#path, #other)).sameness().or_is(#own);)
+                quote_spanned!(name.span()=> (&&__amp::compare(#path, #other)).sameness().or_is(#own);)
             }
             Callee::Associated(_) if mirror::for_calls(&last.to_string()).is_none() => return twin,
             _ => tokens::confirm_std_path(&parent, tokens::Namespaces::Types),
