@@ -48,8 +48,15 @@ impl Agreement {
     }
 }
 
+pub trait OneSignature<Arguments> {
+    fn agreement(&self) -> Agreement {
+        Agreement::Tied
+    }
+}
+
 pub(super) mod rungs {
     use super::*;
+    pub use super::{OneSignature as _};
     use crate::__private::rung;
 
     // Choosing a rung makes the types that it names equal.
@@ -60,12 +67,6 @@ pub(super) mod rungs {
         false => Agreement::Broken(type_name::<N>(), type_name::<T>()),
     });
     rung!(TwoOtherTypes::agreement[N, T] for Slot<N, T> => Agreement = Agreement::Unknown);
-
-    pub trait OneSignature<Arguments> {
-        fn agreement(&self) -> Agreement {
-            Agreement::Tied
-        }
-    }
 
     impl<A, N: Callable<A>, T: Callable<A, Output = N::Output>> OneSignature<A> for &&&Slot<N, T> {}
 }

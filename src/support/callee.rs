@@ -141,30 +141,31 @@ impl<T> HostType for std::cell::Cell<T> {}
 impl<T> HostType for std::cell::RefCell<T> {}
 impl<K, V> HostType for std::collections::HashMap<K, V> {}
 
+pub trait IsFunction<C> {
+    fn verdict(&self) -> C;
+}
+
+pub trait KeepFunction: AmpFunction {
+    /// A closure that reads the name coerces to `fn` only if the name is the function, and not
+    /// a host closure that hides it.
+    #[inline(always)]
+    fn keep<T>(self, _: &T, _: fn() -> Bits<T>) -> ((), Self) {
+        ((), self)
+    }
+}
+
 pub(super) mod rungs {
     use super::*;
+    pub use super::{IsFunction as _, KeepFunction as _};
     use crate::__private::rung;
 
     rung!(IsClosure::verdict[L: AmpClosure, C, Arity] for &Called<L, C, Arity>
         => CapturedClosure<L::Native, Arity> = CapturedClosure(slot()));
 
-    pub trait IsFunction<C> {
-        fn verdict(&self) -> C;
-    }
-
     impl<T, C: Copy, Arity> IsFunction<C> for Called<T, C, Arity> {
         #[inline(always)]
         fn verdict(&self) -> C {
             self.1
-        }
-    }
-
-    pub trait KeepFunction: AmpFunction {
-        /// A closure that reads the name coerces to `fn` only if the name is the function, and not
-        /// a host closure that hides it.
-        #[inline(always)]
-        fn keep<T>(self, _: &T, _: fn() -> Bits<T>) -> ((), Self) {
-            ((), self)
         }
     }
 

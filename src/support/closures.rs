@@ -215,26 +215,27 @@ macro_rules! each_arity {
 
 each_arity!(A B C D E G H I J K L M);
 
+/// Uses data by value, reborrows a reference, and borrows anything else.
+pub trait Pass: Sized {
+    #[inline(always)]
+    fn restrict_amp_pass(self) -> Self {
+        self
+    }
+}
+
+pub trait PassReference: Sized {
+    #[inline(always)]
+    fn restrict_amp_pass(self) -> Self {
+        self
+    }
+}
+
 pub(super) mod rungs {
     use super::*;
+    pub use super::{Pass as _, PassReference as _};
     use crate::__private::rung;
 
     rung!(IsAmpClosure::data[L: AmpClosure] for &Slot<L> => AcceptedClosure<L::Native> = AcceptedClosure(slot()));
-
-    /// Uses data by value, reborrows a reference, and borrows anything else.
-    pub trait Pass: Sized {
-        #[inline(always)]
-        fn restrict_amp_pass(self) -> Self {
-            self
-        }
-    }
-
-    pub trait PassReference: Sized {
-        #[inline(always)]
-        fn restrict_amp_pass(self) -> Self {
-            self
-        }
-    }
 
     impl<T: Data> Pass for T {}
     impl<T: ?Sized> PassReference for &T {}

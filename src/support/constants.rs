@@ -85,8 +85,13 @@ fn constructor<C, T: Marked>() -> Fact {
     T::restrict_amp_made_by(id_of::<C>()).map_or(Fact::Plain, |name| Fact::Constructor(T::shape(), name))
 }
 
+pub trait ConstructorConstant<Arguments> {
+    fn constant(&self) -> Readable;
+}
+
 pub(super) mod rungs {
     use super::*;
+    pub use super::{ConstructorConstant as _};
     use crate::__private::rung;
 
     rung!(DataConstant::constant[T: Data, F: Fn() -> Bits<T>] for &&&&Slot<F, T> => Readable = Readable(plain_data::<T, F>));
@@ -99,10 +104,6 @@ pub(super) mod rungs {
     rung!(UnitConstant::constant[T: Marked, F: Fn() -> Bits<T>] for &&Slot<F, T> => Readable
         = Readable(|| with_value::<T, F>(|value| Fact::Unit(T::shape(), value.restrict_amp_variant()))));
     rung!(OtherConstant::constant[T, F] for Slot<F, T> => Unreadable<F, T> = Unreadable(slot()));
-
-    pub trait ConstructorConstant<Arguments> {
-        fn constant(&self) -> Readable;
-    }
 
     impl<F, Arguments, C: Repeatable<Arguments, Output: Marked>> ConstructorConstant<Arguments> for &Slot<F, C> {
         fn constant(&self) -> Readable {

@@ -62,18 +62,19 @@ impl<T: ?Sized> Passed<Carrier> for &T {}
 #[diagnostic::do_not_recommend]
 impl<T: ?Sized> Passed<Carrier> for &mut T {}
 
+pub trait IsPassed<V> {
+    fn carries(&self) -> Slot<V> {
+        slot()
+    }
+}
+
 pub(super) mod rungs {
     use super::*;
+    pub use super::{IsPassed as _};
     use crate::__private::rung;
 
     rung!(NothingToCarry::carries[T: ?Sized] for &&Slot<Unwatched, T> => Slot<()> = slot());
     rung!(MayCarry::carries[W, T: ?Sized] for Slot<W, T> => Slot<Carrier> = slot());
-
-    pub trait IsPassed<V> {
-        fn carries(&self) -> Slot<V> {
-            slot()
-        }
-    }
 
     impl<T: Passed<V>, V> IsPassed<V> for &Slot<Watching, T> {}
 }

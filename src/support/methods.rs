@@ -75,8 +75,30 @@ pub trait Leaf {}
 impl<T: Marked> Leaf for T {}
 impl<T> Leaf for [T] {}
 
+pub trait AlreadyShared<T: ?Sized> {
+    fn shared(&self) -> &T {
+        any()
+    }
+}
+
+/// The types of `self` that rustc tries for a receiver before it comes to the method's own. `None` fills up the three.
+pub trait Earlier<None> {
+    type Forms;
+
+    fn rivals(&self, _: None) -> Self::Forms {
+        any()
+    }
+}
+
+pub trait NothingEarlier {
+    fn rivals<None>(&self, _: None) -> (None, None, None) {
+        any()
+    }
+}
+
 pub(super) mod rungs {
     use super::*;
+    pub use super::{AlreadyShared as _, Earlier as _, NothingEarlier as _};
     use crate::__private::rung;
 
     // A receiver with `&` for `&mut`, which the last resort's `&mut self` would match too early.
@@ -84,22 +106,7 @@ pub(super) mod rungs {
     rung!(SharedUnique::shared['a, T: ?Sized + 'a] for &&Slot<&'a &'a mut T> => &'a &'a T = any());
     rung!(Unique::shared['a, T: ?Sized + 'a] for &Slot<&'a mut T> => &'a &'a T = any());
 
-    pub trait AlreadyShared<T: ?Sized> {
-        fn shared(&self) -> &T {
-            any()
-        }
-    }
-
     impl<T: ?Sized> AlreadyShared<T> for Slot<T> {}
-
-    /// The types of `self` that rustc tries for a receiver before it comes to the method's own. `None` fills up the three.
-    pub trait Earlier<None> {
-        type Forms;
-
-        fn rivals(&self, _: None) -> Self::Forms {
-            any()
-        }
-    }
 
     macro_rules! earlier {
         ($([$($parameters:tt)*] $receiver:ty, $form:ty => $forms:ty;)*) => {$(
@@ -124,12 +131,6 @@ pub(super) mod rungs {
 
     impl<'a, None, T: DerefMirror + 'a, R: ?Sized> Earlier<None> for &'a Slot<R, Behind<T>> {
         type Forms = (T, &'a T, &'a mut T);
-    }
-
-    pub trait NothingEarlier {
-        fn rivals<None>(&self, _: None) -> (None, None, None) {
-            any()
-        }
     }
 
     impl<R: ?Sized, Form> NothingEarlier for Slot<R, Form> {}

@@ -72,20 +72,27 @@ pub mod probes {
     pub use super::{mirrors::rungs::*, ownership::rungs::*, sides::rungs::*, tiles::rungs::*};
 }
 
-/// Declares one rung: a trait of one method, and its impl.
+/// Declares one rung: a trait of one method, and its impl. It is exported with no name, which could hide one of the user's.
 macro_rules! rung {
     ($name:ident::$method:ident[$($parameters:tt)*] for $receiver:ty => $verdict:ty = $value:expr) => {
-        pub trait $name {
-            type Verdict;
-            fn $method(&self) -> Self::Verdict;
-        }
+        pub use $name::Rung as _;
 
-        impl<$($parameters)*> $name for $receiver {
-            type Verdict = $verdict;
+        #[allow(non_snake_case)]
+        mod $name {
+            use super::*;
 
-            #[inline(always)]
-            fn $method(&self) -> $verdict {
-                $value
+            pub trait Rung {
+                type Verdict;
+                fn $method(&self) -> Self::Verdict;
+            }
+
+            impl<$($parameters)*> Rung for $receiver {
+                type Verdict = $verdict;
+
+                #[inline(always)]
+                fn $method(&self) -> $verdict {
+                    $value
+                }
             }
         }
     };

@@ -225,12 +225,51 @@ super::copy_impls! {
 )]
 pub trait Passable {}
 
+pub trait MarkedFunction<C> {
+    fn chance(&self) -> C;
+}
+
+pub trait ConstantSlice<T> {
+    #[inline(always)]
+    fn chance(&self) -> Unchanged<AcceptedTable<T>> {
+        Unchanged(AcceptedTable(slot()))
+    }
+}
+
+pub trait NoChance<V> {
+    fn chance(&self) -> Unchanged<V>;
+}
+
+/// What a marked function's companion has beside its own methods, once it is given a mention.
+pub trait NamedFunction: Sized {
+    #[inline(always)]
+    fn or_constant<F>(self, _: F) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn accept<L, P, D>(self, _: Slot<L>, pointer: P, _: impl Fn() -> Call<P, D>) -> AcceptedFunction<L, P, D> {
+        AcceptedFunction(pointer, slot())
+    }
+
+    fn pointer<P>(self) -> P
+    where
+        Self: Passable,
+    {
+        any()
+    }
+
+    fn by_name<P>(self) -> Call<P, Captured>
+    where
+        Self: Passable,
+    {
+        any()
+    }
+}
+
 pub(super) mod rungs {
     use super::*;
-
-    pub trait MarkedFunction<C> {
-        fn chance(&self) -> C;
-    }
+    pub use super::{MarkedFunction as _, ConstantSlice as _, NoChance as _, NamedFunction as _};
 
     impl<T: ?Sized, C: AmpFunction> MarkedFunction<C> for &Second<HostValue<T>, C> {
         #[inline(always)]
@@ -239,18 +278,7 @@ pub(super) mod rungs {
         }
     }
 
-    pub trait ConstantSlice<T> {
-        #[inline(always)]
-        fn chance(&self) -> Unchanged<AcceptedTable<T>> {
-            Unchanged(AcceptedTable(slot()))
-        }
-    }
-
     impl<T: Data> ConstantSlice<T> for &Second<HostValue<&[T]>, ()> {}
-
-    pub trait NoChance<V> {
-        fn chance(&self) -> Unchanged<V>;
-    }
 
     impl<V: Copy, C> NoChance<V> for Second<V, C> {
         #[inline(always)]
@@ -259,30 +287,4 @@ pub(super) mod rungs {
         }
     }
 
-    /// What a marked function's companion has beside its own methods, once it is given a mention.
-    pub trait NamedFunction: Sized {
-        #[inline(always)]
-        fn or_constant<F>(self, _: F) -> Self {
-            self
-        }
-
-        #[inline(always)]
-        fn accept<L, P, D>(self, _: Slot<L>, pointer: P, _: impl Fn() -> Call<P, D>) -> AcceptedFunction<L, P, D> {
-            AcceptedFunction(pointer, slot())
-        }
-
-        fn pointer<P>(self) -> P
-        where
-            Self: Passable,
-        {
-            any()
-        }
-
-        fn by_name<P>(self) -> Call<P, Captured>
-        where
-            Self: Passable,
-        {
-            any()
-        }
-    }
 }

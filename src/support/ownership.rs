@@ -106,7 +106,7 @@ impl<T> Judge<T> for Flag<false> {
     type Verdict = Fine;
 }
 
-/// Which traits `T` has. An inherent constant hides that of [`rungs::Lacks`] where its bound holds.
+/// Which traits `T` has. An inherent constant hides that of [`Lacks`] where its bound holds.
 pub struct Has<T>(Slot<T>);
 
 impl<T: Clone> Has<T> {
@@ -159,17 +159,18 @@ macro_rules! inspected_scalars {
 inspected_scalars!(bool char i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
 inspected_tuples!(A B C D E F G H I J K L);
 
+pub trait Lacks {
+    const CLONE: bool = false;
+    const AMP_CLONE: bool = false;
+    const COPY: bool = false;
+}
+
 pub(super) mod rungs {
     #![allow(drop_bounds, reason = "the probe asks for an impl of `Drop` itself")]
 
     use super::*;
+    pub use super::{Lacks as _};
     use crate::__private::rung;
-
-    pub trait Lacks {
-        const CLONE: bool = false;
-        const AMP_CLONE: bool = false;
-        const COPY: bool = false;
-    }
 
     impl<T> Lacks for Has<T> {}
 

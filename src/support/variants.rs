@@ -51,8 +51,14 @@ fn passing<F: Fn(&T) -> bool + Copy, T: Data + Marked>() -> Option<&'static str>
     (0..).zip(T::shape().variants).find(passes).map(|(_, variant)| variant.name)
 }
 
+/// The id of a constructor, with the generic arguments of what it makes.
+pub trait Makes<Arguments> {
+    fn constructor_id(&self) -> TypeId;
+}
+
 pub(super) mod rungs {
     use super::*;
+    pub use super::{Makes as _};
     use crate::__private::rung;
 
     rung!(MarkedUnit::unit_variant[F: Fn() -> Bits<T>, T: Marked] for &Slot<F, T> => Fact
@@ -66,11 +72,6 @@ pub(super) mod rungs {
     rung!(DataRecord::record_variant[F: Fn(&T) -> bool + Copy, T: Data + Marked] for &Slot<F, T> => Fact
         = resolved::<T>(passing::<F, T>()));
     rung!(OtherRecord::record_variant[F, T] for Slot<F, T> => Fact = resolved::<T>(None));
-
-    /// The id of a constructor, with the generic arguments of what it makes.
-    pub trait Makes<Arguments> {
-        fn constructor_id(&self) -> TypeId;
-    }
 
     impl<F: Callable<Arguments, Output = T>, T, Arguments> Makes<Arguments> for &Slot<F, T> {
         fn constructor_id(&self) -> TypeId {

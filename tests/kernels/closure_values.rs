@@ -161,3 +161,16 @@ fn generic_host_code_returns_a_closure_that_owns_borrowing_ones() {
         Ok(())
     });
 }
+
+#[test]
+fn a_stored_closure_may_move_one_capture_and_borrow_another() {
+    on_each(|| {
+        let (a, b) = (3u32, 4u32);
+        let add = amp!(|p: u32| {
+            let inner = move || a;
+            inner() + b + p
+        });
+        assert_eq!(amp::eval(amp!(move || add(1)))?, 8);
+        Ok(())
+    });
+}

@@ -104,6 +104,59 @@ same! {
     } for [0, 1]
 }
 
+#[restrict(amp)]
+#[derive(Clone, Copy, PartialEq)]
+struct Lead<T>(u32, u32, T);
+
+#[restrict(cpu, amp)]
+impl<T> Deref for Lead<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.2
+    }
+}
+
+same! {
+    a_pattern_sees_the_type_that_a_reference_was_coerced_to(k: usize) -> [u32; 6] {
+        const PAIR: (u32, u32) = (7, 8);
+        let (plain, outer) = (Inner { level: 1 }, Outer { level: 100, inner: Inner { level: 5 } });
+        let Inner { level } = if k == 0 { &plain } else { &outer };
+        let pair = [&(3, 4), &Lead(1, 2, PAIR)][k];
+        let (_, second) = pair;
+        let [.., last] = [&[5, 6], &Lead(1, 2, [9, 10])][k];
+        let option = if let Some(n) = [&None, &Lead(1, 2, Some(11))][k] { *n } else { 0 };
+        let wrapped = Lead(1, 2, Lead(13, 0, 0));
+        let Lead(own, ..) = [&Lead(12, 0, 0), &wrapped][k];
+        [*level, *second, *last, option, *own, matches!(pair, &PAIR).into()]
+    } for [0, 1]
+}
+
+same! {
+    two_types_of_one_name_in_amp_code_are_told_apart(n: u32) -> (u32, u32) {
+        struct Same {
+            level: u32,
+        }
+        type First = Same;
+        let inner = Same { level: n };
+        {
+            struct Same {
+                level: u32,
+                inner: First,
+            }
+            impl Deref for Same {
+                type Target = First;
+                fn deref(&self) -> &First {
+                    &self.inner
+                }
+            }
+            let outer = Same { level: 2, inner };
+            let coerced: &First = &outer;
+            (coerced.level, outer.level)
+        }
+    } for [1]
+}
+
 #[restrict(cpu, amp)]
 fn scaled<const N: u32>(x: u32) -> u32 {
     x * N
@@ -225,6 +278,8 @@ same! {
             Some(u32),
             None,
         }
+        struct Unique;
+        let _ = Unique;
         let array = Array { extent: Extent(n, 2), storage: 3 };
         match if n > 0 { Option::None } else { Option::Some(array.storage) } {
             Option::Some(storage) => storage,

@@ -218,7 +218,10 @@ impl Kernel<'_> {
         // rustc would not capture a name that only a `_` pattern mentions, but it has been copied.
         let mentions = self.analysis.captures.iter().enumerate().map(|(k, capture)| {
             let (ty, path) = (private("capture_type", k), capture_path(capture));
-            quote!(__amp::at(*#ty, &#path);)
+            // A `move` closure in the body would make this one borrow the variables that hold these.
+            let (verdict, quiet) = (private("verdict_type", k), tokens::quiet());
+            let reborrowed = moves.is_none().then(|| quote!(#quiet let (#ty, #verdict) = (&*#ty, &*#verdict);));
+            quote!(#reborrowed __amp::at(*#ty, &#path);)
         });
         let mentions: TokenStream = mentions.collect();
         // With the user's span, rustc names their variables in its errors.

@@ -59,7 +59,7 @@ pub fn sibling_call(path: &syn::Path, arguments: &[TokenStream]) -> TokenStream 
 pub fn value(path: &syn::Path, method: &str) -> TokenStream {
     let (reader, companion, quiet) = (private("reader", 0), of(path, 0), quiet());
     let named = quote!({
-        #quiet use __amp::probes::NamedFunction as _;
+        #quiet use __amp::NamedFunction as _;
         let #reader = || __amp::bits(&#path);
         (#companion).named(__amp::read(#reader)).or_constant(#reader)
     });

@@ -15,6 +15,7 @@ pub struct TypeKey {
     pub mutable: bool,
     /// The whole type, and the name of what is behind its references. `None` if that may be anything.
     known: Option<(TypeId, &'static str)>,
+    by_name: bool,
 }
 
 impl TypeKey {
@@ -32,12 +33,14 @@ impl TypeKey {
             depth += 1;
             name = rest.strip_prefix("mut ").unwrap_or(rest);
         }
-        Self { depth, mutable, known: Some((id, name)) }
+        // Each copy of an `amp!` body has closures and local types of its own, which stand for each other.
+        let by_name = depth > Identity::DEPTH || name.contains("{{closure}}");
+        Self { depth, mutable, known: Some((id, name)), by_name }
     }
 
     /// Shared references, this deep, to any type.
     pub const fn any(depth: usize) -> Self {
-        Self { depth, mutable: false, known: None }
+        Self { depth, mutable: false, known: None, by_name: false }
     }
 
     /// Whether it may lead to any type.
@@ -47,10 +50,18 @@ impl TypeKey {
 
     /// Whether `target` is what lies behind its references.
     pub fn leads_to(&self, target: &Identity) -> bool {
-        let Some((id, name)) = self.known else { return false };
-        // Each copy of an `amp!` body has closures and local types of its own, which stand for each other.
-        let lacks_id = self.depth > Identity::DEPTH || name.contains("{{closure}}");
-        target.ids.contains(&id) || lacks_id && name == target.name
+        self.known.is_some_and(|(id, name)| target.ids.contains(&id) || self.by_name && name == target.name)
+    }
+
+    /// Whether it leads to any type of its name, since its own may have another id.
+    pub fn goes_by_name(&self) -> bool {
+        self.by_name
+    }
+
+    /// The key that leads to no namesake.
+    #[must_use]
+    pub fn exact(self) -> Self {
+        Self { by_name: false, ..self }
     }
 }
 

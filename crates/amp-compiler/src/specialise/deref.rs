@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use amp_syntax::tree::{Constructor, Expr, FactId};
+use amp_syntax::tree::{Constructor, Expr, FactId, Pattern};
 use amp_syntax::{Fact, TypeKey, is_within};
 
 use super::call::Callee;
@@ -74,6 +74,7 @@ impl Specialiser {
     /// The place, no more references deep than the type, and with the type's target behind those.
     pub(super) fn coerce_to(&mut self, place: Place, ty: TypeKey, is_mutable: bool) -> Flow {
         let place = self.peel(place, ty.depth);
+        let ty = self.told_apart(&place, ty)?;
         let is_target = |form: &Form| form.user.is_none() || form.is_behind(&ty);
         if ty.is_any() || self.all_forms_behind(&place, &is_target) {
             return Ok(self.confirm(place, &ty));
@@ -127,16 +128,47 @@ impl Specialiser {
         Ok(found == Some(true))
     }
 
-    /// Refuses a pattern of another type than the record, which must have been coerced.
-    pub(super) fn check_uncoerced(&self, form: &Form, path: Constructor) -> Flow<()> {
-        match (&form.user, path) {
-            (Some(user), Constructor::Written(name, _, fact))
-                if form.has_deref() && !matches!(self.fact(fact), Fact::Resolved(ty, _) if form.is_behind(ty)) =>
-            {
-                let ours = user.identity.name;
-                self.error(format!("a kernel can't match `{ours}` against `{name}`; dereference it with `*` first"))
+    /// What a pattern is matched against, if rustc has coerced the place to the pattern's type.
+    pub(super) fn as_matched(&mut self, place: Place, pattern: &Pattern) -> Flow {
+        match *pattern {
+            Pattern::Named(Constructor::Written(.., fact), _) if let Fact::Resolved(ty, _) = *self.fact(fact) => {
+                let ty = self.told_apart(&place, ty)?;
+                self.matched_as(place, &|form| form.is_behind(&ty))
             }
-            _ => Ok(()),
+            Pattern::Tuple(..) => self.matched_as(place, &|_| false),
+            _ => Ok(place),
         }
+    }
+
+    fn matched_as(&mut self, place: Place, wanted: &dyn Fn(&Form) -> bool) -> Flow {
+        if self.all_forms_behind(&place, &|form| !form.has_deref() || wanted(form)) {
+            return Ok(place);
+        }
+        // Nothing shows whether the coercion was to a `&` or to a `&mut`.
+        if !self.all_forms_behind(&place, &|form| wanted(form) || form.user.as_ref().is_none_or(|it| it.deref[1].is_none())) {
+            return self.error(
+                "a kernel can't match a reference that was coerced through a type with a `DerefMut`; \
+                 first put it in a variable whose type is written",
+            );
+        }
+        self.through_deref(place, false, wanted)
+    }
+
+    /// The key, made exact if the place leads both to a type of that name and on to another.
+    fn told_apart(&mut self, place: &Place, ty: TypeKey) -> Flow<TypeKey> {
+        let (exact, by_name) = (ty.exact(), |form: &Form| form.is_behind(&ty));
+        let is_doubtful = |form: &Form| form.has_deref() && by_name(form) && !form.is_behind(&exact);
+        if !ty.goes_by_name() || self.all_forms_behind(place, &|form| !form.has_deref() || form.is_behind(&exact)) {
+            return Ok(ty);
+        }
+        let mut has_two = false;
+        self.nested(|this| {
+            let first = this.through_deref(place.clone(), false, &by_name)?;
+            this.for_each_alternative(&first, &mut |this, place| {
+                has_two |= place.form().is_some_and(is_doubtful) && this.target_has(place, &by_name)?;
+                Ok(())
+            })
+        })?;
+        Ok(if has_two { exact } else { ty })
     }
 }

@@ -6,7 +6,7 @@
 use amp_syntax::Scalar;
 use amp_syntax::tree::{BinaryOp, Binding, Bound, Constructor, Local, Pattern};
 
-use super::place::Place;
+use super::place::{Form, Place};
 use super::{Flow, Specialiser};
 use crate::ir::Value;
 
@@ -91,6 +91,7 @@ impl Specialiser {
                 Ok(self.raw(BinaryOp::BitAnd, above, below))
             }
             _ => {
+                let place = self.as_matched(place, pattern)?;
                 let has_form = self.has_form(pattern, &place)?;
                 self.lazily(BinaryOp::BitAnd, has_form, |this| {
                     let all = this.integer(1, Scalar::Bool);
@@ -119,22 +120,17 @@ impl Specialiser {
 
     /// The variant that a pattern names; none if it names a struct.
     fn variant_matched(&self, place: &Place, path: Constructor, fields: &Pattern) -> Flow<Option<usize>> {
-        match self.form_behind(place) {
-            Some(form) => {
-                self.check_uncoerced(&form, path)?;
-                (!form.variants.is_empty()).then(|| self.variant_of(&form, path, &fields.field_names())).transpose()
-            }
-            None => Ok(None),
-        }
+        let form = self.form_behind(place).filter(|form| !form.variants.is_empty());
+        form.map(|form| self.variant_of(&form, path, &fields.field_names())).transpose()
     }
 
     /// Each pattern directly inside one, with the place that it is matched against.
     fn parts_matched(&mut self, pattern: &'static Pattern, place: Place) -> Flow<Vec<(&'static Pattern, Place)>> {
         match *pattern {
-            Pattern::Named(path, fields) => Ok(vec![match self.variant_matched(&place, path, fields)? {
-                Some(variant) => (fields, self.payload(place, variant)?),
-                None => (fields, place),
-            }]),
+            Pattern::Named(path, fields) => match self.variant_matched(&place, path, fields)? {
+                Some(variant) => self.payload(place, variant).and_then(|payload| self.parts_matched(fields, payload)),
+                None => self.parts_matched(fields, place),
+            },
             Pattern::Tuple(before, after) => {
                 let place = self.peel(place, 0);
                 let len = self.sequence_len(&place)?.0;
@@ -170,7 +166,9 @@ impl Specialiser {
 
     /// Whether a place is structurally equal to a constant.
     fn equals(&mut self, place: Place, constant: Place) -> Flow<Value> {
-        let place = self.peel(place, 0);
+        let identity = |form: &Form| form.user.as_ref().map(|user| user.identity);
+        let wanted = self.form_behind(&constant).and_then(|form| identity(&form));
+        let place = self.through_deref(place, false, &|form| identity(form) == wanted)?;
         let (mut all, mut pairs) = (self.integer(1, Scalar::Bool), Vec::new());
         if constant.form().is_some_and(|form| !form.variants.is_empty()) {
             let variant = self.scalar(constant.parts()[0].clone())?;
@@ -218,7 +216,8 @@ impl Specialiser {
             Pattern::Deref(_) => false,
             _ => borrowed || self.depth(&place) > 0,
         };
-        let mut parts = self.present(place).and_then(|place| self.parts_matched(pattern, place))?;
+        let place = self.present(place).and_then(|place| self.as_matched(place, pattern))?;
+        let mut parts = self.parts_matched(pattern, place)?;
         // The inner names are copied before the outer one moves the whole.
         if matches!(pattern, Pattern::At(..)) {
             parts.reverse();

@@ -119,7 +119,7 @@ fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenS
     let guard = as_method(tied, "guard");
     quote! {
         pub struct RestrictAmpNamed<M, U>(#support::Slot<M, U>);
-        impl<M, U> #support::probes::NamedFunction for RestrictAmpNamed<M, U> {}
+        impl<M, U> #support::NamedFunction for RestrictAmpNamed<M, U> {}
         impl #name {
             #[inline(always)]
             #vis fn named<M, #(#unnamed),*>(self, _: #support::Slot<M>) -> RestrictAmpNamed<M, (#(#unnamed,)*)> {

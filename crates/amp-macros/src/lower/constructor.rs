@@ -46,7 +46,7 @@ impl Lowering<'_> {
     pub(super) fn constructor_path(&mut self, path: &ExprPath, fields: Fields) -> Constructor {
         let mut names = path.path.segments.iter().rev().map(|segment| segment.ident.unraw().to_string());
         let (name, parent) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
-        if self.author != Author::User || parent == "Self" || path.qself.is_some() {
+        if self.author != Author::User {
             return Constructor { tree: quote!(Constructor::Own(#name)), probe: None };
         }
         let reader = match fields {
