@@ -6,9 +6,9 @@
 //! Which items std evaluates depends on how it specialises `zip`, `take` and `fold`, and a closure with side effects
 //! can tell. So [`powers`] also tracks the private traits that std specialises on.
 //!
-//! A `Drop` can also tell which of its inner iterator's methods an adaptor calls: an array drops the items that `nth_back`
-//! passes over from first to last, and `next_back` gives them from last to first. So each adaptor forwards just the
-//! methods that std's does. `amp_each`, `amp_advance`, `amp_each_back` and `amp_retreat` stand for `try_fold`,
+//! A `Drop` can also tell which of its inner iterator's methods an adaptor calls: an array drops the items that
+//! `nth_back` passes over from first to last, and `next_back` gives them from last to first. So each adaptor forwards
+//! just the methods that std's does. `amp_each`, `amp_advance`, `amp_each_back` and `amp_retreat` stand for `try_fold`,
 //! `advance_by`, `try_rfold` and `advance_back_by`.
 
 /// Gives std's iterators a `clone`, which the compiler makes as it does a closure's.

@@ -141,7 +141,8 @@ fn has_copies<I: Iterator>(_: u32, _: u32) -> bool {
     unreachable!()
 }
 
-/// Whether `T` is `Copy`. Only then does std index an array of them, and so find it empty before it asks the left side.
+/// Whether `T` is `Copy`. Only then does std's `zip` index an array of them, and see that it is empty with no `next`.
+#[expect(clippy::iter_out_of_bounds, reason = "`skip` hides the length, which `zip` would otherwise trust")]
 pub fn is_copy<T>() -> bool {
     let (mut is_asked, none): (_, [T; 0]) = (false, []);
     (0..1).map(|_| is_asked = true).zip(none.into_iter().skip(1)).for_each(drop);

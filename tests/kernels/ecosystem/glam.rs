@@ -114,7 +114,8 @@ same!(vectors_convert_and_cross((a, b): (Vec3, Vec3)) -> ([Vec3; 4], [Vec2; 2], 
 } for two(|lanes| Vec3::from_array(*lanes)));
 
 near!(angles_and_bases((a, b): (Vec3, Vec3)) -> ((Vec3, Vec3), [f32; 3]) {
-    (a.normalize().any_orthonormal_pair(), [a.angle_between(b), Vec3::X.angle_between(Vec3::Y * b), a.angle_between(Vec3::ZERO)])
+    let angles = [a.angle_between(b), Vec3::X.angle_between(Vec3::Y * b), a.angle_between(Vec3::ZERO)];
+    (a.normalize().any_orthonormal_pair(), angles)
 } for two(|lanes| Vec3::from_array(*lanes)), exact if || rounds_exactly(false));
 
 near!(angles_in_the_plane(a: Vec2) -> (Vec2, f32) {
