@@ -55,8 +55,8 @@ pub trait OneSignature<Arguments> {
 }
 
 pub(super) mod rungs {
+    pub use super::OneSignature as _;
     use super::*;
-    pub use super::{OneSignature as _};
     use crate::__private::rung;
 
     // Choosing a rung makes the types that it names equal.

@@ -90,8 +90,8 @@ pub trait ConstructorConstant<Arguments> {
 }
 
 pub(super) mod rungs {
+    pub use super::ConstructorConstant as _;
     use super::*;
-    pub use super::{ConstructorConstant as _};
     use crate::__private::rung;
 
     rung!(DataConstant::constant[T: Data, F: Fn() -> Bits<T>] for &&&&Slot<F, T> => Readable = Readable(plain_data::<T, F>));

@@ -69,8 +69,8 @@ pub trait IsPassed<V> {
 }
 
 pub(super) mod rungs {
+    pub use super::IsPassed as _;
     use super::*;
-    pub use super::{IsPassed as _};
     use crate::__private::rung;
 
     rung!(NothingToCarry::carries[T: ?Sized] for &&Slot<Unwatched, T> => Slot<()> = slot());

@@ -269,7 +269,7 @@ pub trait NamedFunction: Sized {
 
 pub(super) mod rungs {
     use super::*;
-    pub use super::{MarkedFunction as _, ConstantSlice as _, NoChance as _, NamedFunction as _};
+    pub use super::{ConstantSlice as _, MarkedFunction as _, NamedFunction as _, NoChance as _};
 
     impl<T: ?Sized, C: AmpFunction> MarkedFunction<C> for &Second<HostValue<T>, C> {
         #[inline(always)]
@@ -286,5 +286,4 @@ pub(super) mod rungs {
             Unchanged(self.0)
         }
     }
-
 }

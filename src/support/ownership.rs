@@ -168,8 +168,8 @@ pub trait Lacks {
 pub(super) mod rungs {
     #![allow(drop_bounds, reason = "the probe asks for an impl of `Drop` itself")]
 
+    pub use super::Lacks as _;
     use super::*;
-    pub use super::{Lacks as _};
     use crate::__private::rung;
 
     impl<T> Lacks for Has<T> {}

@@ -57,8 +57,8 @@ pub trait Makes<Arguments> {
 }
 
 pub(super) mod rungs {
+    pub use super::Makes as _;
     use super::*;
-    pub use super::{Makes as _};
     use crate::__private::rung;
 
     rung!(MarkedUnit::unit_variant[F: Fn() -> Bits<T>, T: Marked] for &Slot<F, T> => Fact

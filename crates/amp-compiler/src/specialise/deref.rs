@@ -145,7 +145,9 @@ impl Specialiser {
             return Ok(place);
         }
         // Nothing shows whether the coercion was to a `&` or to a `&mut`.
-        if !self.all_forms_behind(&place, &|form| wanted(form) || form.user.as_ref().is_none_or(|it| it.deref[1].is_none())) {
+        if !self
+            .all_forms_behind(&place, &|form| wanted(form) || form.user.as_ref().is_none_or(|it| it.deref[1].is_none()))
+        {
             return self.error(
                 "a kernel can't match a reference that was coerced through a type with a `DerefMut`; \
                  first put it in a variable whose type is written",
