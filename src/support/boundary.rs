@@ -48,7 +48,14 @@ impl Agreement {
     }
 }
 
+pub trait OneSignature<Arguments> {
+    fn agreement(&self) -> Agreement {
+        Agreement::Tied
+    }
+}
+
 pub(super) mod rungs {
+    pub use super::OneSignature as _;
     use super::*;
     use crate::__private::rung;
 
@@ -60,12 +67,6 @@ pub(super) mod rungs {
         false => Agreement::Broken(type_name::<N>(), type_name::<T>()),
     });
     rung!(TwoOtherTypes::agreement[N, T] for Slot<N, T> => Agreement = Agreement::Unknown);
-
-    pub trait OneSignature<Arguments> {
-        fn agreement(&self) -> Agreement {
-            Agreement::Tied
-        }
-    }
 
     impl<A, N: Callable<A>, T: Callable<A, Output = N::Output>> OneSignature<A> for &&&Slot<N, T> {}
 }
