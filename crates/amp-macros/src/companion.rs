@@ -27,7 +27,10 @@ pub fn of(path: &syn::Path, arity: usize) -> TokenStream {
     let (quiet, path) = (quiet(), without_arguments(path));
     let stand_in = of_glam(&path).unwrap_or_else(|| stand_in(arity).into_token_stream());
     let dummy = path.get_ident().map(|name| quote!(#quiet fn #name() {}));
+    // `use` would also import the prelude's macro of this name, which is unstable.
+    let stable = path.is_ident("deref").then(|| quote!(#quiet macro_rules! #path { () => {} }));
     quote!({
+        #stable
         #quiet use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};
         { #dummy { #dummy #quiet use #path as __amp_companion; { #quiet use __amp_companion::*; RestrictAmp } } }
     })

@@ -57,7 +57,8 @@ impl Lowering<'_> {
         let (fact, slot) = self.fact(Extent::of(path), |slot| quote!((&&#slot).#reader()));
         let value = private("value", 0);
         // Matching the type first lets a reference to it be coerced.
-        let typed = quote!(if let #path { .. } = __amp::conjure_right(#slot) {});
+        let rest = if let Fields::Tuple = fields { quote!((..)) } else { quote!({ .. }) };
+        let typed = quote!(if let #path #rest = __amp::conjure_right(#slot) {});
         let statements = match fields {
             Fields::None => quote!(#typed __amp::constant(#slot, || __amp::bits(&#path));),
             Fields::Tuple => {
