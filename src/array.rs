@@ -239,6 +239,7 @@ impl<T, const N: usize> Array<T, N> {
 
     #[inline(always)]
     pub(crate) fn storage(&self) -> &Storage {
+        crate::view::expect_alive(self.lent);
         // SAFETY: the array owns it, or is lent by one that does and outlives the loan.
         unsafe { self.storage.as_ref() }
     }

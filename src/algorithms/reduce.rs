@@ -96,7 +96,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         self.map(test).reduce_whole::<ANY_ORDER>(true, both(), out.into())
     }
 
-    /// The first of the least items. As in [`f32::min`], an item that holds a NaN is chosen only if there is nothing else.
+    /// The first of the least items. Where a NaN leaves two unordered, the one without it wins, as in [`f32::min`].
     #[track_caller]
     pub fn min(self) -> Result<Option<T>>
     where
@@ -113,10 +113,10 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         T: PartialOrdMirror,
     {
         let _call = super::call();
-        self.map(some()).reduce_whole::<IN_ORDER>(None, choice::<T, LEAST>(), out.into())
+        self.extreme::<LEAST>(out.into())
     }
 
-    /// The last of the greatest items. As in [`f32::max`], an item that holds a NaN is chosen only if there is nothing else.
+    /// The last of the greatest items. Where a NaN leaves two unordered, the one without it wins, as in [`f32::max`].
     #[track_caller]
     pub fn max(self) -> Result<Option<T>>
     where
@@ -133,7 +133,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         T: PartialOrdMirror,
     {
         let _call = super::call();
-        self.map(some()).reduce_whole::<IN_ORDER>(None, choice::<T, GREATEST>(), out.into())
+        self.extreme::<GREATEST>(out.into())
     }
 
     /// Takes the items as the rows of an `extent`, and [reduces](Self::reduce) each row to an element of a new array.
@@ -167,6 +167,24 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         }
         expect_len("the output of `reduce_rows_into`", out.len(), rows)?;
         reduce_each_row::<_, { tiled::FEW_THREADS }, IN_ORDER>(shape, self.item, identity, op, out)
+    }
+
+    fn extreme<const IS_LEAST: bool>(self, mut out: ViewMut<Option<T>>) -> Result<()>
+    where
+        T: PartialOrdMirror,
+    {
+        let better = choice::<T, IS_LEAST>();
+        if const { T::TYPE.floats() < 2 } {
+            return self.map(some()).reduce_whole::<IN_ORDER>(None, better, out);
+        }
+        // `(1.0, NaN)` may beat `(2.0, 0.0)`, and then give way to `(NaN, 0.0)`. So the best with no NaN is kept too.
+        expect_len("the output of a reduction", out.len(), 1)?;
+        let mut best = Plan::on(home(&self.item).or(out.accelerator()))?.scratch(1)?;
+        let both = amp!(|item: T| (Some(item), item.partial_cmp(&item).map(|_| item)));
+        let each = amp!(|a: (Option<T>, Option<T>), b: (Option<T>, Option<T>)| (better(a.0, b.0), better(a.1, b.1)));
+        let reduced = put_off(self.map(both).reduce_whole::<IN_ORDER>((None, None), each, best.view_mut()), &best)?;
+        let promises = filling(&out);
+        reduced.and(launch_runs(promises, 1, amp!(|only| out[only] = better(best[0].0, best[0].1))))
     }
 
     fn reduce_whole<const COMMUTES: bool>(self, identity: T, op: impl Fn2<T, T, T>, out: ViewMut<T>) -> Result<()> {
@@ -211,10 +229,10 @@ fn some<T: Element>() -> impl Fn1<T, Option<T>> {
 fn choice<T: Element + PartialOrdMirror, const IS_LEAST: bool>() -> impl Fn2<Option<T>, Option<T>, Option<T>> {
     amp!(|earlier: Option<T>, later: Option<T>| match (earlier, later) {
         (Some(a), Some(b)) => {
-            let (a_has_nan, b_has_nan) = (a.partial_cmp(&a).is_none(), b.partial_cmp(&b).is_none());
-            let is_better = if const { IS_LEAST } { b < a } else { b >= a };
-            // NaNs are ruled out first. Else `(1, NaN)` could beat the best of the rest, and then lose to a worse one.
-            let later_wins = if a_has_nan == b_has_nan { is_better } else { a_has_nan };
+            let later_wins = match b.partial_cmp(&a) {
+                Some(order) => order.is_lt() == const { IS_LEAST },
+                None => a.partial_cmp(&a).is_none(),
+            };
             Some(if later_wins { b } else { a })
         }
         (None, only) | (only, None) => only,

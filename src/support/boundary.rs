@@ -14,7 +14,7 @@ pub fn result_of<A, F: Callable<A>>(_: Slot<A>, _: &F) -> Slot<F::Output> {
     slot()
 }
 
-pub fn both<A, B>(_: Slot<A>, _: Slot<B>) -> Slot<A, B> {
+pub fn both<A: ?Sized, B>(_: Slot<A>, _: Slot<B>) -> Slot<A, B> {
     slot()
 }
 
@@ -32,7 +32,12 @@ impl Agreement {
     /// The closure, unless it may compute in other types than the native copy.
     pub fn vet(self, closure: Function, has_untyped_literals: bool) -> Function {
         let Function::Written { definition, facts, .. } = &closure else { return closure };
-        let may_have_fallen_back = |fact: &Fact| matches!(fact, Fact::Scalar(Scalar::I32 | Scalar::F64));
+        let is_default = |scalar: Scalar| matches!(scalar, Scalar::I32 | Scalar::F64);
+        let may_have_fallen_back = |fact: &Fact| match fact {
+            Fact::Scalar(scalar) => is_default(*scalar),
+            Fact::Constant(constant) => constant.scalars.iter().any(|(_, scalar, _)| is_default(*scalar)),
+            _ => false,
+        };
         let reason = match self {
             Self::Broken(native, twin) => format!(
                 "this closure returns a `{native}` on the host, but would return a `{twin}` on a device; write its result's type"

@@ -20,6 +20,8 @@ pub trait Route {
     const UNIQUE: usize;
     /// [`Watching`] if it has a shared reference, and else `W`.
     type Watch<W>;
+    /// What must be [`Writable`] for a `T` at its start to be borrowed mutably.
+    type Changed<T>;
 }
 
 pub enum Direct {}
@@ -30,18 +32,21 @@ impl Route for Direct {
     const DEPTH: usize = 0;
     const UNIQUE: usize = 0;
     type Watch<W> = W;
+    type Changed<T> = T;
 }
 
 impl<R: Route> Route for Shared<R> {
     const DEPTH: usize = R::DEPTH + 1;
     const UNIQUE: usize = 0;
     type Watch<W> = Watching;
+    type Changed<T> = T;
 }
 
 impl<R: Route> Route for Unique<R> {
     const DEPTH: usize = R::DEPTH + 1;
     const UNIQUE: usize = R::UNIQUE + 1;
     type Watch<W> = R::Watch<W>;
+    type Changed<T> = T;
 }
 
 /// The verdict on a capture of type `T`, which is a `V` at the end of the route `R`.
@@ -113,6 +118,14 @@ pub fn room<T>() -> MaybeUninit<T> {
 /// Room for the references of a route.
 pub type Links = MaybeUninit<[*mut u8; 2]>;
 
+impl<T, V, R> Kept<T, V, R> {
+    /// For a route with the same references.
+    #[inline(always)]
+    pub(super) fn with_route<Other>(self) -> Kept<T, V, Other> {
+        Kept { copy: self.copy, original: self.original, types: PhantomData }
+    }
+}
+
 impl<T, V: Data, R: Route> Kept<T, V, R> {
     /// Rebuilds the capture for one call. A value that holds arrays is copied into `room`, so
     /// that no two threads share a `&mut` to a header.
@@ -168,7 +181,7 @@ impl<T, V: Data, R: Route> Kept<T, V, R> {
     /// `Late` is unknown while rustc checks the body, so a write picks `DerefMut` on trust. This
     /// then makes it `T`, and a bad write fails [`Writable`] at its own span.
     #[inline(always)]
-    pub fn settle(&self, _: &Lent<T, T>) {}
+    pub fn settle(&self, _: &Lent<T, R::Changed<T>>) {}
 }
 
 /// What the native closure uses in place of a capture. The guard has passed the borrow checker, so
@@ -220,6 +233,43 @@ impl<T, Late: Writable> DerefMut for Lent<'_, T, Late> {
             }
             &mut *self.target
         }
+    }
+}
+
+/// A capture with a constant's spelling, whose field is used as a value.
+#[repr(transparent)]
+pub struct Repeated<T>(pub T);
+
+/// A constant is a new value at each use.
+pub trait Repeats: Deref<Target: Sized> {
+    /// # Safety
+    /// The capture is a constant, or `Copy`.
+    #[inline(always)]
+    unsafe fn repeated(&self) -> Repeated<Self::Target> {
+        // SAFETY: the caller vouches for it.
+        Repeated(unsafe { ptr::read(&**self) })
+    }
+}
+
+/// A `&mut` is a variable after all, and is reborrowed as any other is.
+pub trait Reborrows {
+    type Place;
+
+    /// # Safety
+    /// It has no conditions. [`Repeats::repeated`] has.
+    unsafe fn repeated(&self) -> Self::Place;
+}
+
+impl<T, Late> Repeats for Lent<'_, T, Late> {}
+impl<T> Repeats for &&'static [T] {}
+impl<T> Repeats for &mut T {}
+
+impl<'a, 'r, T, Late> Reborrows for &Lent<'a, &'r mut T, Late> {
+    type Place = Lent<'a, Repeated<&'r mut T>, Late>;
+
+    #[inline(always)]
+    unsafe fn repeated(&self) -> Self::Place {
+        Lent { target: self.target.cast(), changeable: self.changeable, on_host: self.on_host, types: PhantomData }
     }
 }
 
@@ -327,6 +377,7 @@ impl<T> Reference for &mut T {
 
 pub(super) mod rungs {
     use super::*;
+    pub use super::{Reborrows as _, Repeats as _};
     use crate::__private::{Fine, Inspected, Marked, rung};
 
     rung!(IsData::data[T: Data] for &&&&Slot<T> => Accepted<T, T, Direct> = Accepted(slot()));

@@ -105,7 +105,7 @@ impl Drop for HostCall {
             }
             has_changed |= after.data != before.data;
         }
-        assert!(!has_changed || std::thread::panicking(), "{RULE}");
+        assert!(!has_changed || std::thread::panicking(), "{RULE}; for host code, write a plain closure");
     }
 }
 

@@ -119,6 +119,27 @@ impl Visible for Inherent<'_> {
     type Marked = Yes;
 }
 
+/// `T`, in a form that keeps rustc from checking the bounds of the type around it.
+pub type Unchecked<'a, T> = <Inherent<'a> as Choose<T>>::Type;
+
+impl<T> Choose<T> for Inherent<'_> {
+    type Type = T;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0011: this impl is marked, but the one for `{Number}` in place of its numbers is not",
+    label = "a number with no suffix would reach the other impl on the host",
+    note = "mark that impl `#[restrict(cpu, amp)]` too"
+)]
+pub trait MarkedFor<Number> {}
+
+#[diagnostic::do_not_recommend]
+impl<Number> MarkedFor<Number> for Mark<true> {}
+
+pub const fn marked_for<Number>(mark: impl MarkedFor<Number>) {
+    std::mem::forget(mark);
+}
+
 pub fn unhidden(_: impl NotHiding) {}
 
 pub fn compare<A, B>(_: A, _: B) -> Slot<A, B> {
@@ -201,8 +222,32 @@ impl<T: ?Sized> HostMethod<T> {
     }
 }
 
+/// A list of parameters that starts with an `Ord`.
+pub trait StartsOrdered {}
+
+impl<A: Ord> StartsOrdered for (A,) {}
+impl<A: Ord, B> StartsOrdered for (A, B) {}
+impl<A: Ord, B, C> StartsOrdered for (A, B, C) {}
+
+/// A function of one instance of a type, if that instance has the methods of `Ord`.
+pub trait OfOrdered<F, Parameters> {
+    fn if_ordered<G>(&self, _: G) -> F {
+        super::any()
+    }
+}
+
+pub trait OfUnordered {
+    fn if_ordered<G>(&self, otherwise: G) -> G {
+        otherwise
+    }
+}
+
+impl<F: super::Callable<P>, P: StartsOrdered> OfOrdered<F, P> for &Slot<F> {}
+impl<F> OfUnordered for Slot<F> {}
+
 pub(super) mod rungs {
     use super::*;
+    pub use super::{OfOrdered as _, OfUnordered as _};
     use crate::__private::{DerefMirror, DerefMutMirror, Implicit, any, reflector, rung, slot};
 
     rung!(DerefsInAmp::dereference[T: DerefMirror] for &&Slot<T> => Implicit

@@ -119,8 +119,11 @@ pub(super) mod rungs {
     earlier! {
         [] T, ByRef<T> => (T, None, None);
         [] T, ByMut<T> => (T, &'a T, None);
-        [] &'r T, ByValue<T> => (&'a T, None, None);
-        [] &'r mut T, ByValue<T> => (&'a mut T, None, None);
+        [] &'r T, ByValue<T> => (&'a T, &'a &'a T, None);
+        [] &'r mut T, ByValue<T> => (&'a mut T, &'a &'a mut T, None);
+        [] &'r &'r T, ByRef<T> => (&'a &'a T, &'a &'a &'a T, None);
+        [] &'r &'r T, ByValue<T> => (&'a &'a T, &'a &'a &'a T, &'a T);
+        [] &'r &'r mut T, ByRef<T> => (&'a &'a mut T, &'a mut T, T);
         [] &'r mut T, ByRef<T> => (&'a mut T, T, None);
         [const N: usize] [T; N], ByRef<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
         [const N: usize] [T; N], ByMut<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);

@@ -167,6 +167,19 @@ pub trait Applies<L: ?Sized, R: ?Sized> {
     fn fact() -> Fact;
 }
 
+/// The type of a `0` with no suffix, which rustc settles last. A bound that waits for it can't decide a literal's type.
+pub trait Untyped {
+    type Then<T: ?Sized>: ?Sized;
+}
+
+impl Untyped for i32 {
+    type Then<T: ?Sized> = T;
+}
+
+impl Untyped for u32 {
+    type Then<T: ?Sized> = T;
+}
+
 /// Two scalars.
 pub struct Scalars<L>(Slot<L>);
 /// Any other operands.
@@ -177,7 +190,7 @@ impl<L> Scalars<L> {
         slot()
     }
 
-    pub fn fact<Operator: 'static>(self, _: Operator) -> Fact {
+    pub fn fact<Operator: 'static, Late>(self, _: Operator, _: Late) -> Fact {
         let is_assignment = TypeId::of::<Operator>() == TypeId::of::<operator::RemAssign>();
         let is_remainder = is_assignment || TypeId::of::<Operator>() == TypeId::of::<operator::Rem>();
         is_remainder.then(|| float_remainder::<L>(is_assignment)).flatten().map_or(Fact::Plain, Fact::ScalarCallee)
@@ -189,7 +202,7 @@ impl<L: ?Sized, R: ?Sized> Operands<L, R> {
         slot()
     }
 
-    pub fn fact<Operator: Applies<L, R>>(self, _: Operator) -> Fact {
+    pub fn fact<Operator: Applies<Late::Then<L>, R>, Late: Untyped>(self, _: Operator, _: Late) -> Fact {
         Operator::fact()
     }
 }
@@ -198,9 +211,6 @@ pub(super) mod rungs {
     use super::*;
     use crate::__private::rung;
 
-    // `Itself` keeps a mirror's bound from deciding the type of a literal.
-    rung!(BothScalars::operands[L: Primitive, R: Primitive] for &&&Slot<L, R> => Scalars<L> = Scalars(slot()));
-    rung!(RightScalar::operands[L, R: Primitive] for &&Slot<L, R> => Operands<L, R::Itself> = Operands(slot()));
-    rung!(LeftScalar::operands[L: Primitive, R] for &Slot<L, R> => Operands<L::Itself, R> = Operands(slot()));
+    rung!(BothScalars::operands[L: Primitive, R: Primitive] for &Slot<L, R> => Scalars<L> = Scalars(slot()));
     rung!(NoScalar::operands[L: ?Sized, R: ?Sized] for Slot<L, R> => Operands<L, R> = Operands(slot()));
 }

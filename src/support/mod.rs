@@ -7,6 +7,7 @@ mod callee;
 mod capture;
 mod closures;
 mod constants;
+mod detours;
 mod exits;
 mod facts;
 mod format;
@@ -30,7 +31,7 @@ pub use amp_syntax::{
     Type, TypeId, TypeKey, Variant, tree,
 };
 
-pub use self::{boundary::*, exits::*, host_call::*, variants::*};
+pub use self::{boundary::*, detours::*, exits::*, host_call::*, variants::*};
 pub use self::{callee::*, capture::*, closures::*, constants::*, facts::*, format::*, indexing::*, marks::*};
 pub use self::{methods::*, mirrors::*, mistaken::*, named::*, ownership::*, sides::*, slot::*};
 pub use crate::algorithms::{as_on_hardware, as_on_poor_hardware};
@@ -66,7 +67,7 @@ pub mod std_names {
 /// Method lookup removes one `&` at a time and takes the first impl that applies, so a call such as
 /// `(&&slot).verdict()` branches on what rustc knows of a type. The rung with most `&`s is tried first.
 pub mod probes {
-    pub use super::{boundary::rungs::*, exits::rungs::*, variants::rungs::*};
+    pub use super::{boundary::rungs::*, detours::rungs::*, exits::rungs::*, variants::rungs::*};
     pub use super::{callee::rungs::*, capture::rungs::*, closures::rungs::*, constants::rungs::*, format::rungs::*};
     pub use super::{indexing::rungs::*, marks::rungs::*, methods::rungs::*, named::rungs::*};
     pub use super::{mirrors::rungs::*, ownership::rungs::*, sides::rungs::*, tiles::rungs::*};

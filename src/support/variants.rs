@@ -17,6 +17,13 @@ pub fn constructor<F: Fn(Slot<T>) -> TypeId, T>(_: Slot<F, T>, _: F) {}
 /// For `Name { .. }`, it is a closure that tests a value against that pattern.
 pub fn tested<F: Fn(&T) -> bool, T>(_: Slot<F, T>, _: F) {}
 
+/// What a type has and a module lacks.
+pub trait IsType: Sized {
+    fn restrict_amp_is_a_type(_: Self) {}
+}
+
+impl<T> IsType for T {}
+
 /// A reference to what a pattern is matched against.
 pub fn subject<'a, T: ?Sized>(_: Slot<T>) -> &'a T {
     any()
@@ -57,8 +64,8 @@ pub trait Makes<Arguments> {
 }
 
 pub(super) mod rungs {
-    pub use super::Makes as _;
     use super::*;
+    pub use super::{IsType as _, Makes as _};
     use crate::__private::rung;
 
     rung!(MarkedUnit::unit_variant[F: Fn() -> Bits<T>, T: Marked] for &Slot<F, T> => Fact

@@ -18,8 +18,15 @@ impl<const N: usize> Layout<N> {
     }
 }
 
+/// Host code that hides a marked method runs in a kernel, and could keep a lent copy after its storage is gone.
+#[inline]
+pub(crate) fn expect_alive(is_lent: bool) {
+    assert!(!is_lent || amp_runtime::in_kernel(), "an array or a view has outlived the kernel that it was lent to");
+}
+
 impl<T, const N: usize> Window<T, N> {
     pub(super) fn storage(&self) -> &Storage {
+        expect_alive(self.lent);
         // SAFETY: every view keeps its storage alive, or borrows something that does. Tile memory has none, but its
         // views are lent, and only amp code can reach them.
         unsafe { &*self.storage }

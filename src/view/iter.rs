@@ -17,6 +17,8 @@ struct Cursor<T, const N: usize> {
     /// The storage's first element, in host memory.
     data: *mut T,
     layout: Layout<N>,
+    /// As in a lent [`Window`].
+    shift: usize,
     /// The numbers of the elements that are left.
     left: Range<usize>,
 }
@@ -26,15 +28,20 @@ impl<T, const N: usize> Cursor<T, N> {
     #[track_caller]
     fn over(window: Window<T, N>, changes: bool) -> Self {
         let data = if window.lent && !window.data.is_null() { window.data } else { fetch(window, changes) };
-        Self { data, layout: window.layout, left: 0..window.layout.len() }
+        let shift = window.in_kernel().map_or(0, |lent| lent.shift);
+        Self { data, layout: window.layout, shift, left: 0..window.layout.len() }
     }
 
     #[inline(always)]
     fn element(&self, number: usize) -> *mut T {
-        let layout = &self.layout;
+        let Self { data, layout, shift, .. } = *self;
+        if shift != 0 {
+            let window = Window { layout, storage: std::ptr::null(), data, lent: true, shift };
+            return window.lent_element(layout.index_of(number));
+        }
         let position = if layout.is_dense() { layout.base + number } else { layout.position(layout.index_of(number)) };
         // SAFETY: the element lies within the storage.
-        unsafe { self.data.add(position) }
+        unsafe { data.add(position) }
     }
 }
 

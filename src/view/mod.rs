@@ -17,6 +17,7 @@ use std::sync::Arc;
 use amp_runtime::{Result, Storage};
 use amp_syntax::{Cloning, Field, Kind, MAX_RANK, Role, Shape, Type};
 
+pub(crate) use self::elements::expect_alive;
 pub use self::iter::{Iter, IterMut};
 use self::window::{Layout, Window};
 use crate::__private::{Fine, Inspected, Marked};

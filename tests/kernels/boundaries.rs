@@ -102,3 +102,12 @@ fn a_literal_that_no_bound_reaches_needs_a_suffix() {
         Ok(())
     });
 }
+
+#[test]
+fn so_does_one_in_a_const_block() {
+    on_each(|| {
+        let make = amp!(|| Some(|| const { !0 }));
+        assert_says(amp::eval(amp!(|| -> u8 { make().unwrap()() })), &["give each a suffix"]);
+        Ok(())
+    });
+}

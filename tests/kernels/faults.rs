@@ -156,6 +156,8 @@ fn no_kernel_hangs_on_what_a_fault_left_unwritten() {
 
         let walk = amp!(|step: u32| (0u32..).map(|k| k.wrapping_mul(step)).take_while(|at| *at < 100).count());
         assert_says(steps.amp_iter().map(walk).sum(), &["divide by zero"]);
+        let search = amp!(|step: u32| (0..u64::MAX).any(|k| k * u64::from(step) >= 100));
+        assert_says(steps.amp_iter().all(search), &["divide by zero"]);
         Ok(())
     });
 }
@@ -175,6 +177,26 @@ fn a_loop_on_what_might_have_faulted_runs_if_it_did_not() {
             )?;
         }
         assert_eq!(ends.to_vec()?, [204, 201]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_message_may_use_the_accelerator() {
+    #[restrict(amp)]
+    #[derive(Clone, Copy)]
+    struct Label(u32);
+
+    impl std::fmt::Display for Label {
+        fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            write!(f, "#{}", Array::filled(1, self.0).unwrap().get(0).unwrap())
+        }
+    }
+
+    on_each(|| {
+        let mut x = Array::from_slice(&[8u32])?;
+        let outcome = parallel_for_each(1, amp!(|i| x[i] = if x[i] == 8 { panic!("bad {}", Label(x[i])) } else { 0 }));
+        assert_says(outcome.and_then(|()| x.to_vec()), &["bad #8"]);
         Ok(())
     });
 }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ptr;
+use std::sync::{LazyLock, Mutex};
 
 use amp::prelude::*;
 
@@ -88,7 +89,7 @@ fn a_change_to_a_capture_is_never_silently_lost() {
     on_each(|| {
         let mut tally = Tally { calls: 0, bins: Array::zeros(1)? };
         let outcome = natively(|| amp!(|| tally.count())());
-        assert_eq!(outcome.unwrap_err(), "an amp closure can't change a captured variable");
+        assert!(outcome.unwrap_err().starts_with("an amp closure can't change a captured variable"));
         assert_eq!((tally.calls, tally.bins.get(0)?), (0, 0));
         Ok(())
     });
@@ -101,4 +102,31 @@ fn a_closure_that_is_called_again_later_is_not_taken_for_recursion() -> amp::Res
     (0..3).for_each(|_| calls.set(calls.get() + len()));
     assert_eq!(calls.get(), 6);
     Ok(())
+}
+
+struct Tables {
+    weights: Array<u32>,
+}
+
+#[test]
+fn an_array_in_a_constants_temporary_is_refused() {
+    #[allow(clippy::declare_interior_mutable_const, reason = "this is the mistake")]
+    const FRESH: LazyLock<Tables> = LazyLock::new(|| Tables { weights: Array::from_slice(&[5]).unwrap() });
+    static KEPT: LazyLock<Tables> = FRESH;
+
+    #[allow(clippy::borrow_interior_mutable_const)]
+    let outcome = natively(|| amp!(|| FRESH.weights[0])());
+    assert!(outcome.unwrap_err().contains("make it a `static`"));
+    assert_eq!(amp!(|| KEPT.weights[0])(), 5);
+}
+
+#[test]
+fn a_kernel_writes_through_stds_pointers() {
+    on_each(|| {
+        let tables = Mutex::new(Box::new(Tables { weights: Array::zeros(1)? }));
+        let held = &mut tables.lock().unwrap();
+        parallel_for_each(1, amp!(|i| held.weights[i] = 3))?;
+        assert_eq!(held.weights.get(0)?, 3);
+        Ok(())
+    });
 }

@@ -287,3 +287,33 @@ same! {
         }
     } for [0, 5]
 }
+
+#[restrict(amp)]
+enum Either<T> {
+    First { value: T },
+    Second { value: T },
+}
+
+#[restrict(cpu, amp)]
+impl<T> Either<T> {
+    fn is_first(&self) -> bool {
+        matches!(self, Self::First { .. })
+    }
+}
+
+same! {
+    a_variant_after_a_type_is_itself_in_any_enum(n: u32) -> [bool; 3] {
+        type Borrowing<'a> = Either<&'a u32>;
+        let (first, second) = (Borrowing::First { value: &n }, Either::Second { value: &n });
+        [first.is_first(), second.is_first(), matches!(second, Borrowing::Second { value } if *value == 1)]
+    } for [1]
+}
+
+same! {
+    names_of_stds_macros_work(n: u32) -> (u32, bool) {
+        fn deref(n: u32) -> u32 {
+            n + 1
+        }
+        (deref(n), cfg!(debug_assertions))
+    } for [1]
+}

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -143,4 +144,25 @@ fn the_destructor_of_a_thread_local_may_launch() {
         });
         assert_eq!(Vec::from_iter(results), [Ok([1 << 17, 1]), Ok([1 << 17, 1])], "on {}", accelerator.name());
     }
+}
+
+#[test]
+fn a_worker_that_is_unwinding_takes_no_part() -> amp::Result<()> {
+    let (pool, is_done) = (pool(2), AtomicBool::new(false));
+    let mut counts = Array::<u32>::zeros_on(&Accelerator::cpu(), 1 << 18)?;
+    let shared = Mutex::new(&mut counts);
+    pool.broadcast(|worker| {
+        if worker.index() == 0 {
+            return while_unwinding(|| {
+                while !is_done.load(Relaxed) {
+                    rayon::yield_now();
+                }
+            });
+        }
+        let counts = &mut **shared.lock().unwrap();
+        let _done = OnDrop(|| is_done.store(true, Relaxed));
+        parallel_for_each(counts.extent(), amp!(|i| drop(Counter(&mut counts[i])))).unwrap();
+    });
+    assert!(counts.to_vec()?.iter().all(|count| *count == 1));
+    Ok(())
 }

@@ -7,8 +7,9 @@ use std::{env, thread};
 
 use amp::prelude::*;
 
+use crate::environment::empty_folder;
 use crate::harness::{ACCELERATORS, assert_says};
-use crate::process::rerun;
+use crate::process::{expect_pass, rerun};
 
 /// What the ignored test of this name does on each kind of accelerator, when it is given the argument.
 fn outcomes(child: &str, argument: &str) -> impl Iterator<Item = (Output, String)> {
@@ -48,6 +49,11 @@ fn faulting_child() -> amp::Result<()> {
             parallel_for_each(2, check)?;
             process::exit(0);
         }
+        "exits under the lock of stderr" => {
+            parallel_for_each(2, check)?;
+            let _held = std::io::stderr().lock();
+            process::exit(0);
+        }
         "is on a thread" => thread::scope(|scope| {
             scope.spawn(|| parallel_for_each(2, amp!(|i| assert!(x[i] > 0, "bad input")))).join().unwrap()
         })?,
@@ -69,7 +75,15 @@ fn faulting_child() -> amp::Result<()> {
 
 #[test]
 fn a_fault_reaches_the_user_once() {
-    for case in ["writes nothing", "repeats", "is overwritten", "calls exit", "is on a thread", "is read"] {
+    for case in [
+        "writes nothing",
+        "repeats",
+        "is overwritten",
+        "calls exit",
+        "exits under the lock of stderr",
+        "is on a thread",
+        "is read",
+    ] {
         for (_, said) in outcomes("faulting_child", case) {
             assert_eq!(said.matches("bad input").count(), usize::from(case != "is read"), "{case}: {said}");
         }
@@ -157,5 +171,36 @@ fn swapping_child() -> amp::Result<()> {
 fn no_array_gets_two_owners() {
     for (output, said) in outcomes("swapping_child", "") {
         assert!(!output.status.success() && said.contains("has replaced an array"), "{said}");
+    }
+}
+
+#[test]
+#[ignore = "the next test runs this in a process of its own"]
+fn half_cached_child() -> amp::Result<()> {
+    let mut x = Array::<f32>::zeros(64)?;
+    parallel_for_each(64, amp!(|i| x[i] += 1.0))?;
+    x.get(0)?;
+    if argument() == "all" {
+        parallel_for_each(64, amp!(|i| x[i] = x[i].sin()))?;
+        x.get(0)?;
+        parallel_for_each(64, amp!(|i| x[i] = x[x[i] as usize + 99].cos()))?;
+    }
+    Ok(())
+}
+
+/// With its first shaders in the cache, the driver starts its compiler late.
+#[test]
+fn the_driver_outlives_the_last_kernel() {
+    if ACCELERATORS[0] == Accelerator::cpu() {
+        return;
+    }
+    for _ in 0..3 {
+        let cache = empty_folder("shader-cache");
+        let run = |kernels| {
+            let settings = [("AMP_ACCELERATOR", "gpu"), ("ARGUMENT", kernels), ("MESA_SHADER_CACHE_DISABLE", "false")];
+            expect_pass(rerun("exit::half_cached_child").envs(settings).env("MESA_SHADER_CACHE_DIR", &cache))
+        };
+        run("first");
+        assert!(run("all").contains("index out of bounds"));
     }
 }

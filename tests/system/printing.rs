@@ -41,6 +41,23 @@ fn prints_too_much() -> amp::Result<()> {
     parallel_for_each(1, amp!(|_| println!("kernel: after")))
 }
 
+#[test]
+#[ignore = "another test runs this in a process of its own"]
+fn prints_under_the_lock() -> amp::Result<()> {
+    let _held = std::io::stdout().lock();
+    parallel_for_each(
+        1 << 20,
+        amp!(|i| if i % (1 << 18) == 1 {
+            println!("kernel: {i}")
+        }),
+    )
+}
+
+#[test]
+fn the_launcher_may_hold_the_standard_output() {
+    assert_eq!(output_of("printing::prints_under_the_lock", "cpu").0.len(), 4);
+}
+
 const FLOOD: usize = 200_000;
 
 /// The sorted lines that the kernels wrote to the standard output, and all of the standard error.

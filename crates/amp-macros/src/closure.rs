@@ -158,12 +158,14 @@ impl Kernel<'_> {
                 };
                 (classify, mention)
             };
+            let detours = detours(capture, &ty, &kept);
             let reading = is_capitalised(&capture.root).then(|| quote!(let _reading = __amp::ReadingConstant::begin();));
             quote!(#quiet let (#verdict, #sent, #kept, #ty, #verdict_type) = {
                 #reading
                 let #ty = &const { __amp::slot() };
                 #classify
                 let (#sent, #kept) = #verdict.keep(#keep);
+                #detours
                 (#verdict, #sent, #kept, #ty, #verdict_type)
             };)
         });
@@ -321,6 +323,30 @@ impl Kernel<'_> {
             #describer
         })
     }
+}
+
+/// Statements that note any `Deref` on the way to a field in the route of `kept`.
+fn detours(capture: &Capture, ty: &Ident, kept: &Ident) -> Option<TokenStream> {
+    let Capture { root, fields, .. } = capture;
+    let found = (0..fields.len()).fold(quote!(__amp::slot::<(), ()>()), |way, len| {
+        let fields = &fields[..len];
+        let prefix = quote!(__amp::both(__amp::slot_of(&#root #(.#fields)*), #way));
+        // Enough for a `&mut MutexGuard<Box<T>>`.
+        quote!((&&(&&(&&(&&#prefix).peeled()).peeled()).peeled()).way())
+    });
+    let (way, path) = (private("way", 0), capture_path(capture));
+    let lasts = is_capitalised(root).then(|| quote!(__amp::lasts((&&*#ty).holds_arrays(), &#path, &#path);));
+    (!fields.is_empty()).then(|| {
+        quote! {
+            #lasts
+            let #way = __amp::slot();
+            if false {
+                __amp::never();
+                [#way, #found];
+            }
+            let #kept = (&&__amp::both(__amp::slot_of(&#kept), #way)).routed(#kept);
+        }
+    })
 }
 
 /// The verdict on a name that is not data, if it is a marked function or a constant slice after all.

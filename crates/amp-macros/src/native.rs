@@ -97,8 +97,10 @@ impl<'a> Rewriter<'a> {
         match usage {
             // Left as written, a constant folds; a variable is copied, which for an operand is the same.
             Usage::Operand if is_capitalised(&capture.root) && capture.fields.is_empty() => None,
-            // SAFETY: a constant may be repeated, and the guard would not compile if this moved a variable.
-            Usage::Value if is_capitalised(&capture.root) => Some(quote!((unsafe { ::core::ptr::read(&*#lent) }))),
+            // SAFETY: the guard would not compile if this moved a variable.
+            Usage::Value if is_capitalised(&capture.root) => {
+                Some(quote_spanned!(Span::call_site().located_at(extent.first)=> (unsafe { (&&#lent).repeated() }.0)))
+            }
             _ => Some(quote_spanned!(extent.first=> (*#lent))),
         }
     }

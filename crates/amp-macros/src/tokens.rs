@@ -185,7 +185,9 @@ pub fn map_names(tokens: TokenStream, change: &impl Fn(Ident) -> Ident) -> Token
 
 /// Statements that compile only if these names are std's macros: any other makes them ambiguous.
 pub fn confirm_std(names: &[Ident]) -> Option<TokenStream> {
-    (!names.is_empty()).then(|| quote!({ use __amp::std_names::*; #({ use #names as _; })* }))
+    // The attribute `cfg` makes every import of that name ambiguous, so that macro is called as written.
+    let imported = names.iter().filter(|name| *name != "cfg");
+    (!names.is_empty()).then(|| quote!({ use __amp::std_names::*; #({ use #imported as _; })* }))
 }
 
 /// Which of the things with one name are meant.

@@ -74,7 +74,9 @@ pub(crate) fn launch(
                 (&kernel.program.buffers[buffer].name, if tiling.is_some() { "tiles" } else { "threads" });
             row.ran_on_one_thread(format!("two {unit} might use one element of `{name}`, which the kernel writes"));
         }
-        let run = || if contested.is_none() { work.run_shared(count, &kernel.pace) } else { work.run(0..count) };
+        // The caller may have locked the standard output, and helpers would wait for it for ever.
+        let is_shared = contested.is_none() && kernel.program.prints.is_empty();
+        let run = || if is_shared { work.run_shared(count, &kernel.pace) } else { work.run(0..count) };
         if let Some(error) = race.or_else(|| outside_any_panic(run).err().map(|stop| stop.into_fault(launch))) {
             taint = Taint::reported(&error);
             outcome = Err(error);
@@ -177,7 +179,7 @@ impl Stop {
         // Some of std's functions report their own line. The compiler's checks know the caller's.
         let of_check = || program.checks.iter().find(|check| check.message.opens(&message)).map(|check| check.location);
         let location = in_own_code.or_else(of_check).unwrap_or(program.location);
-        Error::fault(CallSite::blame(CallSite::current(), location), message, thread, rank)
+        Error::fault(CallSite::blame(CallSite::current(), location), || message, thread, rank)
     }
 }
 

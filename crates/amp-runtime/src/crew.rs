@@ -65,7 +65,8 @@ impl Crew {
     fn help(self: Arc<Self>) {
         let mut state = lock(&self.state);
         state.queued -= 1;
-        let Some(work) = state.work else { return };
+        // A worker that waits in a destructor may be unwinding, and a kernel would then skip its drops.
+        let Some(work) = state.work.filter(|_| !std::thread::panicking()) else { return };
         state.working += 1;
         drop(state);
         self.recruit();

@@ -4,8 +4,8 @@ mod kind;
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 
 use amp_compiler::CompileError;
 use amp_syntax::{Location, MAX_RANK};
@@ -32,7 +32,8 @@ pub(crate) enum Cause {
     /// What panics in Rust. `thread` has the domain's rank and order.
     Fault {
         location: Location,
-        message: String,
+        /// Formatted when it is shown, since that runs the user's code, which may use the device.
+        message: LazyLock<String, Box<dyn FnOnce() -> String + Send>>,
         thread: Vec<usize>,
     },
     Compile(CompileError),
@@ -179,9 +180,14 @@ impl From<Cause> for Error {
 
 impl Error {
     /// A fault in the thread at `axes`, which are in the device's order.
-    pub(crate) fn fault(location: Location, message: String, axes: [usize; MAX_RANK], rank: usize) -> Self {
+    pub(crate) fn fault(
+        location: Location,
+        message: impl FnOnce() -> String + Send + 'static,
+        axes: [usize; MAX_RANK],
+        rank: usize,
+    ) -> Self {
         let thread = axes[..rank].iter().rev().copied().collect();
-        Cause::Fault { location, message, thread }.into()
+        Cause::Fault { location, message: LazyLock::new(Box::new(message)), thread }.into()
     }
 
     /// A copy to return to the program, which then knows of it.
@@ -205,8 +211,8 @@ impl fmt::Display for Error {
         const NARROW: &str = "a `usize` has 32 bits on a wgpu device, as has an `isize`";
         match &self.0.cause {
             Cause::Fault { location, message, thread } => match thread[..] {
-                [index] => write!(f, "{location}: {message} (in thread {index})"),
-                _ => write!(f, "{location}: {message} (in thread {thread:?})"),
+                [index] => write!(f, "{location}: {} (in thread {index})", **message),
+                _ => write!(f, "{location}: {} (in thread {thread:?})", **message),
             },
             Cause::Compile(error) => error.fmt(f),
             Cause::Bug { kernel, reason } => {

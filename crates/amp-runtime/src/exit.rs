@@ -33,12 +33,43 @@ pub(crate) fn watch() {
 /// Has the exit wait for a device that has just been opened.
 pub(crate) fn watch_device(device: &Arc<Device>) {
     let mut open = lock(&OPEN);
-    if open.is_empty() {
-        // Handlers run in reverse order, so this one comes before those that the driver has registered by now.
-        atexit(on_exit);
-    }
     open.retain(|known| known.strong_count() > 0);
     open.push(Arc::downgrade(device));
+    overtake_driver();
+}
+
+/// Exit handlers run in reverse order, so this puts ours before those that the driver has registered by now.
+pub(crate) fn overtake_driver() {
+    atexit(on_exit);
+}
+
+/// LLVM registers handlers even while the process exits. Only the exiting thread's thread-locals are dropped before them all.
+#[cfg(target_os = "linux")]
+mod main_thread {
+    struct Hook;
+
+    impl Drop for Hook {
+        fn drop(&mut self) {
+            // Another thread may have loaded this library, and its end is not the process's.
+            let is_main = || {
+                std::fs::read_link("/proc/thread-self").is_ok_and(|task| task.ends_with(std::process::id().to_string()))
+            };
+            if !super::lock(&super::OPEN).is_empty() && is_main() {
+                super::on_exit();
+            }
+        }
+    }
+
+    thread_local!(static HOOK: Hook = const { Hook });
+
+    extern "C" fn install() {
+        HOOK.with(|_| ());
+    }
+
+    // SAFETY: the loader calls each function in this section once, before `main`, and this one needs nothing of std's set-up.
+    #[unsafe(link_section = ".init_array")]
+    #[used]
+    static INSTALL: extern "C" fn() = install;
 }
 
 /// Whether the exit has begun, and another thread sees to it.

@@ -87,8 +87,8 @@ impl Pending {
         }
         let Check { location, message } = &self.checks[record.check];
         let thread = record.thread.map(|axis| axis as usize);
-        let blamed = CallSite::blame(self.call, *location);
-        (*location, Error::fault(blamed, message.complete(&record.operands), thread, self.rank))
+        let (blamed, operands) = (CallSite::blame(self.call, *location), record.operands);
+        (*location, Error::fault(blamed, move || message.complete(&operands), thread, self.rank))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fmt::{self, Write as _};
-use std::io::Write as _;
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
@@ -24,7 +23,7 @@ pub(crate) fn is_on() -> bool {
 }
 
 pub(crate) fn print() {
-    with(|profile| _ = std::io::stderr().write_all(profile.to_string().as_bytes()));
+    with(|profile| crate::untold::write(&profile.to_string()));
 }
 
 fn with<R>(work: impl FnOnce(&mut Profile) -> R) -> Option<R> {

@@ -102,7 +102,8 @@ fn fault(Race { site, accesses, in_one_tile }: Race, launch: &Launch) -> Error {
         (false, None) => "; give each thread its own element, write to another array, or use `.atomic()`",
     };
     let Access { thread, location, .. } = accesses[1];
-    Error::fault(blame(location), format!("data race on {memory}: {first} and {second}{advice}"), thread, rank)
+    let message = format!("data race on {memory}: {first} and {second}{advice}");
+    Error::fault(blame(location), || message, thread, rank)
 }
 
 /// An index as the user writes it, given its last axis first.

@@ -1,7 +1,8 @@
 //! Faults that no call has returned to the program. They go to the standard error when nothing can return them any more.
 
 use std::collections::HashSet;
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
 use std::sync::Mutex;
 
 use crate::{Error, ErrorKind, exit, lock};
@@ -32,10 +33,19 @@ pub(crate) fn print(faults: &[Error]) {
 }
 
 pub(crate) fn print_withheld() {
-    print(&lock(&WITHHELD));
+    let withheld = lock(&WITHHELD).clone();
+    print(&withheld);
 }
 
-/// `eprintln!` would panic if the standard error were closed.
 pub(crate) fn warn(message: std::fmt::Arguments) {
-    _ = writeln!(std::io::stderr(), "restrict-amp: {message}");
+    write(&format!("restrict-amp: {message}\n"));
+}
+
+/// `eprint!` would panic if the standard error were closed, and wait for ever for a thread that has locked it.
+pub(crate) fn write(text: &str) {
+    #[cfg(unix)]
+    let own = std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned();
+    #[cfg(windows)]
+    let own = std::os::windows::io::AsHandle::as_handle(&io::stderr()).try_clone_to_owned();
+    _ = own.and_then(|own| File::from(own).write_all(text.as_bytes()));
 }

@@ -85,11 +85,6 @@ impl Identity {
             [of::<T>(), of::<&T>(), of::<&mut T>(), of::<&&T>(), of::<&&mut T>(), of::<&mut &T>(), of::<&mut &mut T>()];
         Self { name: type_name::<T>(), ids }
     }
-
-    /// Whether the type's own name, with no path or arguments, is this.
-    pub fn is_called(&self, name: &str) -> bool {
-        self.name.split('<').next().and_then(|path| path.rsplit("::").next()) == Some(name)
-    }
 }
 
 /// The id of any type. Its lifetimes don't count.
@@ -139,7 +134,7 @@ mod tests {
         };
         struct Twice;
         assert_eq!(first.name, type_name::<Twice>());
-        assert!(first.is_called("Twice") && !TypeKey::of::<&Twice>().leads_to(&first));
+        assert!(!TypeKey::of::<&Twice>().leads_to(&first));
     }
 
     #[test]

@@ -121,10 +121,11 @@ pub enum Expr {
 /// The path of a struct or a variant. A `use` may have renamed it, so its spelling alone settles nothing.
 #[derive(Clone, Copy, Debug)]
 pub enum Constructor {
-    /// A name that no import can have changed: it follows `Self::`, or the library wrote it.
+    /// A name that the library or a derive wrote.
     Own(&'static str),
-    /// The last name as written, any name before it, and a [`Fact::Resolved`](crate::Fact::Resolved).
-    Written(&'static str, &'static str, FactId),
+    /// The last name as written; whether a type comes before it, so that no import can have changed it; and a
+    /// [`Fact::Resolved`](crate::Fact::Resolved).
+    Written(&'static str, bool, FactId),
 }
 
 /// Where formatted text goes.

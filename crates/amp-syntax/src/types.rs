@@ -187,6 +187,22 @@ impl Type {
         }
     }
 
+    /// How many floats a value has room for, outside any `Array`.
+    pub const fn floats(&self) -> usize {
+        match self.kind {
+            Kind::Scalar(Scalar::F32 | Scalar::F64) => 1,
+            Kind::Array(element, len) => len * element.floats(),
+            Kind::Record(mut fields) | Kind::Enum { mut fields, .. } => {
+                let mut count = 0;
+                while let [first, rest @ ..] = fields {
+                    (count, fields) = (count + first.ty.floats(), rest);
+                }
+                count
+            }
+            _ => 0,
+        }
+    }
+
     /// Whether the two layouts have the same bytes, all of them used, and any bits are valid.
     pub fn is_plain_bytes(&self) -> bool {
         self.size == self.device_size

@@ -68,13 +68,21 @@ fn min_and_max_pass_over_nan_and_break_ties_as_std_does() {
 }
 
 #[test]
-fn a_nan_in_one_pair_does_not_lose_the_best_of_the_others() {
+fn a_nan_counts_only_where_it_leaves_two_items_unordered() {
     on_each_plan(|| {
         let mut pairs = Vec::from_iter(words(5000).into_iter().map(|word| (word % 1000 + 10, 0.5f32)));
         pairs.iter_mut().step_by(3).for_each(|pair| pair.1 = f32::NAN);
-        (pairs[1001], pairs[4000]) = ((2, 0.5), (2000, 0.5));
-        let pairs = Array::from_slice(&pairs)?;
-        assert_eq!((pairs.amp_iter().min()?, pairs.amp_iter().max()?), (Some((2, 0.5)), Some((2000, 0.5))));
+        (pairs[1001], pairs[4000], pairs[4001]) = ((2, f32::NAN), (2000, 0.5), (2000, f32::NAN));
+        let array = Array::from_slice(&pairs)?;
+        let extremes = (array.amp_iter().min()?, array.amp_iter().max()?);
+        assert_eq!(format!("{extremes:?}"), "(Some((2, NaN)), Some((2000, 0.5)))");
+
+        let least =
+            |pairs: &[(f32, f32)]| amp::Result::<_>::Ok(format!("{:?}", Array::from_slice(pairs)?.amp_iter().min()?));
+        assert_eq!(least(&[(2.0, 0.0), (1.0, f32::NAN), (9.0, 0.0)])?, "Some((1.0, NaN))");
+        let mixed = least(&[(2.0, 0.0), (1.0, f32::NAN), (f32::NAN, 0.0), (9.0, 0.0)])?;
+        assert!(["Some((2.0, 0.0))", "Some((1.0, NaN))"].contains(&&*mixed), "{mixed}");
+        assert_eq!(least(&[])?, "None");
         Ok(())
     });
 }

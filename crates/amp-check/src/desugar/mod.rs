@@ -60,7 +60,8 @@ fn expand(name: &Ident, tokens: TokenStream) -> syn::Result<Expr> {
     let (text, span) = (name.to_string(), ours(name.span()));
     let panic = |opening: &str, rest| Format::join(Format::text(opening), ": ", rest).call("panic", name.span());
     let code = match &*text {
-        "cfg" | "line" | "column" => quote_spanned!(span=> const { ::core::#name!(#tokens) }),
+        "cfg" => quote_spanned!(span=> const { #name!(#tokens) }),
+        "line" | "column" => quote_spanned!(span=> const { ::core::#name!(#tokens) }),
         "matches" => {
             let parse = |input: ParseStream| {
                 let (value, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);

@@ -21,11 +21,14 @@ const INTRODUCTION: &str = "\
 | When | What | Comes as |
 |---|---|---|
 | `cargo check` | a broken restriction, or Rust that no device has | a compile error with one of the codes below |
-| A kernel's first launch | the few such mistakes that need the whole kernel, and the [language's limits](language.md#limits) | an `amp::Error`, on every accelerator |
-| Any launch, array or copy | extents that don't match, an [adapter's limits](accelerators.md#limits), a lost device | an `amp::Error` that gives the numbers or the reason |
-| While a kernel runs | a [fault](language.md#semantics), which is what would panic in Rust, or a [data race](debugging.md#data-races) that is found | an `amp::Error` with the line and the thread, from the launch or the next read |
+| A kernel's first launch | the few such mistakes that need the whole kernel, and the [language's limits](language.md#limits) | `Compile`, on every accelerator |
+| Any launch, array or copy | extents that don't match, or a bad index in a host call such as `get` | `InvalidInput` |
+| | an [adapter's limits](accelerators.md#limits) | `Unsupported`, `OutOfMemory` |
+| | no such accelerator; a [lost device](accelerators.md#a-lost-device); a dump that can't be written; a bug of ours | `Unavailable`; `DeviceLost`; `Io`; `Internal` |
+| While a kernel runs | a [fault](language.md#semantics), which is what would panic in Rust, or a [data race](debugging.md#data-races) that is found | `Fault`, from the launch or the next read |
 
-A fault reads as `src/main.rs:6: index out of bounds: the len is 4 but the index is 4 (in thread 3)`.
+All but the first are an `amp::Error`, and the last column has its `kind()`, an `amp::ErrorKind`. A fault also has `file()`, `line()`
+and `thread()`, and reads as `src/main.rs:6: index out of bounds: the len is 4 but the index is 4 (in thread 3)`.
 
 Each compile error has a code in its message. `cargo amp explain AMP0007` prints a code's section of this page.
 A few errors come in rustc's own words, and [`cargo amp check`](cargo-amp.md#check) restates them with a code.

@@ -8,6 +8,9 @@ use std::collections::{HashMap, HashSet};
 use crate::Program;
 use crate::ir::{Label, Memory, Module, Root, Statement, Together, Value};
 
+/// A loop of so many trips ends soon, whatever it reads.
+const SHORT_LOOP: u64 = 1024;
+
 /// Something that may depend on others.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Item {
@@ -70,12 +73,14 @@ impl Graph<'_> {
             Statement::Break(label) | Statement::Continue(label) => self.depend(Item::Exits(label), [here]),
             Statement::Block(label, ref body) => self.block(body, vec![here, Item::Exits(label)]),
             Statement::Loop(label, range, ref body) => {
-                match range {
-                    Some(range) => {
-                        self.depend(Item::Value(range.counter), operands.clone());
-                        self.depend(Item::Time, operands);
-                    }
-                    None => self.depend(Item::Time, [here, Item::Exits(label)]),
+                if let Some(range) = range {
+                    self.depend(Item::Value(range.counter), operands.clone());
+                    self.depend(Item::Time, operands);
+                }
+                // Only a `break` may keep `0..u64::MAX` short.
+                let is_small = |value| self.module.constant(value).is_some_and(|bound| bound <= SHORT_LOOP);
+                if !range.is_some_and(|range| is_small(range.start) && is_small(range.end)) {
+                    self.depend(Item::Time, [here, Item::Exits(label)]);
                 }
                 self.block(body, [controlled, vec![Item::Exits(label)]].concat());
             }

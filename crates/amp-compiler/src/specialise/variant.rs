@@ -92,6 +92,7 @@ impl Specialiser {
     pub(super) fn own_name(&self, path: Constructor) -> Option<&'static str> {
         match path {
             Constructor::Own(name) => Some(name),
+            Constructor::Written(name, true, _) => Some(name),
             Constructor::Written(.., fact) if let Fact::Resolved(_, name) = *self.fact(fact) => name,
             Constructor::Written(..) => None,
         }
@@ -103,11 +104,10 @@ impl Specialiser {
             return self.variant_named(form, name);
         }
         // rustc can't tell for `Name { .. }` in an enum that holds references or arrays, of which it has no value to try.
-        let Constructor::Written(name, parent, _) = path else { unreachable!("it has no name of its own") };
+        let Constructor::Written(name, ..) = path else { unreachable!("it has no name of its own") };
         let has_fields = |variant: &Variant| fields.iter().all(|field| variant.fields.contains(field));
         match Vec::from_iter((0..form.variants.len()).filter(|k| has_fields(&form.variants[*k])))[..] {
             [only] => Ok(only),
-            _ if form.user.as_ref().is_some_and(|user| user.identity.is_called(parent)) => self.variant_named(form, name),
             _ => self.error(format!(
                 "a kernel can't tell which variant `{name}` is; write the enum's own name before it, as in `Enum::{name}`"
             )),

@@ -19,6 +19,8 @@ use crate::tokens::{self, inherent_mark_name, private};
 enum Subject {
     /// One type.
     Concrete(Box<Type>),
+    /// A slice of anything.
+    Slice,
     /// A generic type.
     Generic,
     /// A type parameter, or a reference to a generic type.
@@ -27,18 +29,22 @@ enum Subject {
 
 impl Subject {
     fn of(item: &ItemImpl) -> Self {
-        let mut ty = &*item.self_ty;
+        Self::named(&item.self_ty, &item.generics)
+    }
+
+    fn named(whole: &Type, generics: &syn::Generics) -> Self {
+        let mut ty = whole;
         while let Type::Reference(syn::TypeReference { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) = ty {
             ty = elem;
         }
-        let parameters = tokens::parameter_names(&item.generics);
-        if !tokens::mentions(quote!(#ty), &parameters) {
+        let parameters = tokens::parameter_names(generics);
+        if let Type::Slice(_) = ty {
+            Self::Slice
+        } else if !tokens::mentions(quote!(#ty), &parameters) {
             let mut ty = Box::new(ty.clone());
             StaticLifetimes.visit_type_mut(&mut ty);
             Self::Concrete(ty)
-        } else if matches!(*item.self_ty, Type::Reference(_))
-            || type_name(ty).is_some_and(|name| parameters.contains(&name))
-        {
+        } else if matches!(whole, Type::Reference(_)) || type_name(ty).is_some_and(|name| parameters.contains(&name)) {
             Self::Any
         } else {
             Self::Generic
@@ -46,7 +52,7 @@ impl Subject {
     }
 }
 
-struct StaticLifetimes;
+pub struct StaticLifetimes;
 
 impl VisitMut for StaticLifetimes {
     fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
@@ -65,7 +71,7 @@ pub fn vouch(item: &ItemImpl, path: &Path) -> [TokenStream; 2] {
     let support = tokens::support();
     let (yes, no) = (quote!(#support::Vouched), quote!(#support::Unvouched<Self, #name>));
     match Subject::of(item) {
-        Subject::Concrete(_) => [yes.clone(), yes],
+        Subject::Concrete(_) | Subject::Slice => [yes.clone(), yes],
         Subject::Generic => [yes, no],
         Subject::Any => [no.clone(), no],
     }
@@ -85,15 +91,28 @@ pub fn checks(item: &ItemImpl, path: &Path, plain: &[Ident], generic: &[Ident]) 
     let all: Vec<_> = plain.iter().chain(generic).map(blame).collect();
     let body = match Subject::of(item) {
         Subject::Concrete(ty) => check_concrete(&ty, &all, 0),
+        Subject::Slice => check_concrete(&parse_quote!([f32]), &all, 0),
         Subject::Generic => check_generic(item, path, &all[..plain.len()]),
         Subject::Any => {
             let built_in = SCALARS.iter().map(|name| format_ident!("{name}")).map(|name| parse_quote!(#name));
             built_in.chain([parse_quote!([f32; 1])]).enumerate().map(|(k, ty)| check_concrete(&ty, &all, k)).collect()
         }
     };
-    let hidden = tokens::hidden();
+    let (hidden, source) = (tokens::hidden(), check_source(item, path));
     let assumption = matches!(Subject::of(item), Subject::Generic).then(without_marked_impls).into_iter();
-    quote!(#hidden fn restrict_amp_checks() #(where #assumption)* { #body })
+    quote!(#hidden fn restrict_amp_checks() #(where #assumption)* { #body #source })
+}
+
+/// An impl of `From<T>` or `TryFrom<T>` gives methods to `T` too.
+fn check_source(item: &ItemImpl, path: &Path) -> Option<TokenStream> {
+    let name = &path.segments.last()?.ident;
+    let methods: &[_] =
+        if name == "From" { &["into", "try_into"] } else { (name == "TryFrom").then_some(&["try_into"])? };
+    let source = syn::parse2(super::mirror::type_arguments(path).pop()?).ok()?;
+    let Subject::Concrete(source) = Subject::named(&source, &item.generics) else { return None };
+    let methods: Vec<_> = methods.iter().map(|method| Ident::new(method, name.span())).collect();
+    let check = check_concrete(&source, &methods, 0);
+    (!tokens::mentions(quote!(#source), &[&format_ident!("Self")])).then(|| quote!({ #check }))
 }
 
 /// The predicate under which the marked inherent impls of generic types seem not to exist.
@@ -145,11 +164,15 @@ fn check_generic(item: &ItemImpl, path: &Path, methods: &[Ident]) -> TokenStream
     OpenArguments(tokens::parameter_names(&item.generics)).visit_type_mut(&mut any_instance);
     let probes = methods.iter().zip(&marks).map(|(name, mark)| {
         // The library's own functions have marks, and are never out of sight.
-        let own = private("own", 0);
+        let (own, mut other) = (private("own", 0), quote_spanned!(name.span()=> <#any_instance>::#name));
+        // `Pair<f32>` is not `Ord`, and so may have a `max` of its own.
+        if path.segments.last().is_some_and(|last| last.ident == "Ord") {
+            other = quote_spanned!(name.span()=> (&&__amp::slot_of(&#other)).if_ordered(#own));
+        }
         quote_spanned!(name.span()=> {
             let #own = <Self>::#name;
             (&&__amp::compare(#own, <Self as #path>::#name)).sameness().check(<Self>::#mark);
-            (&&__amp::compare(<#any_instance>::#name, #own)).sameness().check(__amp::Mark::<false>);
+            (&&__amp::compare(#other, #own)).sameness().check(__amp::Mark::<false>);
         })
     });
     quote! {

@@ -10,7 +10,7 @@ use syn::{GenericArgument, ImplItem, ItemImpl, Path, PathArguments, Token, TypeP
 
 use super::float_bound;
 use super::sibling::{self, Function};
-use super::{conditions, hiding, overload};
+use super::{conditions, default_numbers, hiding, overload};
 use crate::tokens;
 
 const OPERATORS: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
@@ -25,7 +25,7 @@ struct Mirrored {
 }
 
 const ITERATOR_METHODS: &str = "next / all any by_ref chain cloned copied count enumerate filter filter_map find find_map \
-                                fold for_each last map max max_by min min_by nth position product reduce rev skip \
+                                fold for_each into_iter last map max max_by min min_by nth position product reduce rev skip \
                                 skip_while step_by sum take take_while zip";
 
 const MIRRORED: [Mirrored; 20] = [
@@ -266,5 +266,7 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
     };
     let (own, more) = (header(quote!(#mirror)), more.map(|(implemented, members)| (header(implemented), members)));
     let more = more.map(|(header, members)| quote!(#header { #members }));
-    quote!(#own { #siblings #(type Side = #side;)* #checks } #more)
+    let is_operator = mirrored(&name).is_none() || ["Neg", "Not", "PartialEq", "PartialOrd", "Drop"].contains(&&*name);
+    let defaults = (author == Author::User && !is_operator).then(|| default_numbers::checks(item, path, &mirror));
+    quote!(#own { #siblings #(type Side = #side;)* #checks } #more #defaults)
 }

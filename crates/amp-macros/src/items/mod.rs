@@ -1,5 +1,6 @@
 //! `#[restrict]` on each kind of item.
 
+mod default_numbers;
 mod derives;
 mod device_type;
 mod float_bound;

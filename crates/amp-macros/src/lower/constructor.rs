@@ -1,13 +1,14 @@
 //! The paths of structs and variants. A `use` can rename one, so the twin asks rustc what each stands for.
 
 use amp_check::Author;
+use amp_check::spelling::is_capitalised;
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ExprPath;
 use syn::ext::IdentExt;
 
 use super::Lowering;
-use crate::tokens::{Extent, private};
+use crate::tokens::{self, Extent, private};
 
 /// What follows the path.
 #[derive(Clone, Copy)]
@@ -44,8 +45,7 @@ impl Probe {
 
 impl Lowering<'_> {
     pub(super) fn constructor_path(&mut self, path: &ExprPath, fields: Fields) -> Constructor {
-        let mut names = path.path.segments.iter().rev().map(|segment| segment.ident.unraw().to_string());
-        let (name, parent) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
+        let name = path.path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default();
         if self.author != Author::User {
             return Constructor { tree: quote!(Constructor::Own(#name)), probe: None };
         }
@@ -59,18 +59,25 @@ impl Lowering<'_> {
         // Matching the type first lets a reference to it be coerced.
         let rest = if let Fields::Tuple = fields { quote!((..)) } else { quote!({ .. }) };
         let typed = quote!(if let #path #rest = __amp::conjure_right(#slot) {});
-        let statements = match fields {
-            Fields::None => quote!(#typed __amp::constant(#slot, || __amp::bits(&#path));),
-            Fields::Tuple => {
-                quote!(#typed __amp::constructor(#slot, |#value| (&&__amp::both(__amp::slot_of(&#path), #value)).constructor_id());)
-            }
+        let parent = tokens::parent_of(&path.path);
+        let follows_type = matches!(fields, Fields::Record)
+            && (path.qself.is_some() || parent.segments.last().is_some_and(|last| is_capitalised(&last.ident)));
+        let probe = match fields {
+            Fields::None => quote!(__amp::constant(#slot, || __amp::bits(&#path));),
+            Fields::Tuple => quote! {
+                __amp::constructor(#slot, |#value| (&&__amp::both(__amp::slot_of(&#path), #value)).constructor_id());
+            },
             Fields::Record => {
-                quote!(#typed __amp::tested(#slot, |#value| if let #path { .. } = *#value { true } else { false });)
+                quote!(__amp::tested(#slot, |#value| if let #path { .. } = *#value { true } else { false });)
             }
         };
+        // This fails to compile if the capitalised name is a module's after all.
+        let confirmed = (follows_type && path.qself.is_none()).then(
+            || quote_spanned!(Extent::of(path).first=> #parent::restrict_amp_is_a_type(__amp::conjure_right(#slot));),
+        );
         Constructor {
-            tree: quote!(Constructor::Written(#name, #parent, #fact)),
-            probe: Some(Probe { slot, statements }),
+            tree: quote!(Constructor::Written(#name, #follows_type, #fact)),
+            probe: Some(Probe { slot, statements: quote!(#typed #probe #confirmed) }),
         }
     }
 }

@@ -5,6 +5,7 @@ use amp_check::spelling::{bare, is_capitalised, lone_name, member_name};
 use amp_check::{Author, LocalPath, Variable};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::visit::Visit;
 use syn::{Expr, Lit, UnOp};
 
 use super::constructor::{Constructor, Fields};
@@ -20,7 +21,7 @@ impl Lowering<'_> {
         if let Some(text) =
             literal_text(expr).filter(|_| !matches!(expr, Expr::Lit(syn::ExprLit { lit: Lit::Bool(_), .. })))
         {
-            self.has_untyped_literals |= is_untyped(expr);
+            self.has_untyped_literals |= holds_untyped(expr);
             return self.tied(expr, "number", |fact| quote!(E::Number(#text, #fact)), expr.to_token_stream());
         }
         match expr {
@@ -123,6 +124,7 @@ impl Lowering<'_> {
 
     pub(super) fn constant_fact(&mut self, expr: &Expr) -> (u32, TokenStream) {
         let extent = Extent::of(expr);
+        self.has_untyped_literals |= holds_untyped(expr);
         // Generic code may not know that the type of `T::ZERO` is a device type. The first launch will.
         let is_open = matches!(expr, Expr::Path(path) if path.qself.is_some() || path.path.segments.iter().rev().nth(1).is_some_and(|it| is_capitalised(&it.ident)));
         let read = Ident::new(if is_open { "open_fact" } else { "fact" }, extent.last);
@@ -268,12 +270,21 @@ impl Lowering<'_> {
     }
 }
 
-fn is_untyped(number: &Expr) -> bool {
-    match bare(number) {
-        Expr::Lit(syn::ExprLit { lit: lit @ (Lit::Int(_) | Lit::Float(_)), .. }) => lit.suffix().is_empty(),
-        Expr::Unary(negated) => is_untyped(&negated.expr),
-        _ => false,
+/// Whether any number in it has no suffix.
+fn holds_untyped(expr: &Expr) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_lit(&mut self, literal: &Lit) {
+            self.0 |= matches!(literal, Lit::Int(_) | Lit::Float(_)) && literal.suffix().is_empty();
+        }
+
+        // A cast types its literal.
+        fn visit_expr_cast(&mut self, _: &syn::ExprCast) {}
+        fn visit_path(&mut self, _: &syn::Path) {}
     }
+    let mut search = Search(false);
+    search.visit_expr(expr);
+    search.0
 }
 
 /// The decimal text of a literal that is not a string. A sign belongs to it: `2147483648` alone is no `i32`.

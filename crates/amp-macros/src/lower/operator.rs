@@ -37,11 +37,11 @@ impl Lowering<'_> {
         let runs_on_host = self.restriction == Restriction::Dual;
         self.fact(extent, |slot| {
             let (operands, name) = (
-                quote_spanned!(extent.first=> (&&&&#slot).operands()),
+                quote_spanned!(extent.first=> (&&#slot).operands()),
                 quote_spanned!(extent.first=> __amp::operator::#name),
             );
             let reach = runs_on_host.then(|| on_host(extent, quote!(#operands.of(#name))));
-            quote_spanned!(extent.first=> { #reach #operands.fact(#name) })
+            quote_spanned!(extent.first=> { #reach #operands.fact(#name, 0) })
         })
     }
 

@@ -7,15 +7,15 @@ impl Device {
     /// Waits for the work whose end matters, and prints the faults that nobody has been told of. Later calls fail.
     pub fn close(&self) {
         // These first, in case the wait never ends.
+        self.print_untold();
         let (has_records, submitted) = {
             let state = lock(&self.state);
-            untold::print(&state.ledger.untold());
             (!state.ledger.unsettled().is_empty(), state.batch.number - 1)
         };
         let was_working = self.context.health.check().is_ok();
         if has_records {
             let settled = self.settle_blocking();
-            untold::print(&lock(&self.state).ledger.untold());
+            self.print_untold();
             if let (Err(error), true) = (settled, was_working) {
                 untold::warn(format_args!("the last kernels could not be checked for faults: {error}"));
             }
@@ -25,6 +25,11 @@ impl Device {
             _ = self.context.wait_for(submitted);
         }
         lock(&self.state).is_closed = true;
+    }
+
+    fn print_untold(&self) {
+        let faults = lock(&self.state).ledger.untold();
+        untold::print(&faults);
     }
 }
 

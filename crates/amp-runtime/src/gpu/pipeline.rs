@@ -8,7 +8,7 @@ use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, Shade
 use super::{Context, Refusal, Shape, bytes, spirv, unique_id};
 use crate::error::Cause;
 use crate::kernel::{Compiled, VariantKey};
-use crate::{Error, Result, dump, panics};
+use crate::{Error, Result, dump, exit, panics};
 
 /// The words of a launch's data: the header, the program's, and padding to a shader struct's largest alignment.
 pub(super) fn data_words(program: &Program) -> usize {
@@ -57,6 +57,7 @@ impl Pipelines {
                 };
                 let shader = dump::shader(kernel, variant)?;
                 let pipeline = Pipeline::new(context, &kernel.program, (shape, variant), &shader);
+                exit::overtake_driver();
                 // A pipeline keeps its wgpu device open.
                 self.0.retain(|(device, ..)| device.strong_count() > 0);
                 self.0.push((Arc::downgrade(&context.alive), key, pipeline));
