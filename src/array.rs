@@ -6,6 +6,7 @@ use std::ptr::NonNull;
 
 use amp_runtime::{Accelerator, Completion, Result, Storage, accelerator};
 
+use crate::__private::Shift;
 use crate::data::Element;
 use crate::extent::{Extent, Within};
 use crate::launch::Domain;
@@ -46,8 +47,8 @@ pub struct Array<T, const N: usize = 1> {
     pub(crate) data: *mut T,
     /// Whether this is the copy that a kernel's thread uses natively. It owns nothing.
     pub(crate) lent: bool,
-    /// In a lent copy, its thread's [shift](amp_runtime::shift).
-    pub(crate) shift: usize,
+    /// In a lent copy, its thread's shift.
+    pub(crate) shift: Shift,
 }
 
 // SAFETY: an array owns its elements as a `Vec` does, and `Storage` is `Send` and `Sync`.
@@ -234,7 +235,7 @@ impl<T, const N: usize> Array<T, N> {
 
     pub(crate) fn owning(extent: [usize; N], storage: Storage) -> Self {
         let data = storage.native_elements().cast();
-        Self { extent, storage: NonNull::from(Box::leak(Box::new(storage))), data, lent: false, shift: 0 }
+        Self { extent, storage: NonNull::from(Box::leak(Box::new(storage))), data, lent: false, shift: Shift::NONE }
     }
 
     #[inline(always)]

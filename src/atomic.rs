@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use amp_macros::library;
 use amp_syntax::{Cloning, Field, Kind, Role, Shape, Type};
 
+use crate::__private::Shift;
 use crate::__private::{Fine, Indexable, Inspected, Marked, Sequence};
 use crate::data::Data;
 use crate::extent::Within;
@@ -303,7 +304,7 @@ unsafe impl<T: Data, const N: usize> Data for AtomicView<'_, T, N> {
     .with_role(Role::Wrapper);
 
     #[inline(always)]
-    fn lend_arrays(&mut self, shift: usize) {
+    fn lend_arrays(&mut self, shift: Shift) {
         self.window.lend_arrays(shift);
     }
 }

@@ -7,6 +7,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Sub, SubAssign};
 use amp_syntax::{Field, Kind, Role, Scalar, Type};
 
 use crate::__private as mirror;
+use crate::__private::Shift;
 use crate::{Array, Extent};
 
 /// A type that an [`Array`] can hold: a `Copy` device type.
@@ -75,10 +76,10 @@ pub unsafe trait Data: Sized {
     #[doc(hidden)]
     const TYPE: &'static Type;
 
-    /// Marks the arrays in a bitwise copy as lent to a kernel on the CPU, whose thread has this [shift](amp_runtime::shift).
+    /// Marks the arrays in a bitwise copy as lent to a kernel on the CPU, whose thread has this shift.
     #[doc(hidden)]
     #[inline(always)]
-    fn lend_arrays(&mut self, _shift: usize) {}
+    fn lend_arrays(&mut self, _shift: Shift) {}
 }
 
 /// Any of Rust's numbers, `bool` or `char`.
@@ -125,7 +126,7 @@ unsafe impl<T: Data, const N: usize> Data for [T; N] {
     const TYPE: &'static Type = &Type::of::<Self>(Kind::Array(T::TYPE, N));
 
     #[inline(always)]
-    fn lend_arrays(&mut self, shift: usize) {
+    fn lend_arrays(&mut self, shift: Shift) {
         if const { T::TYPE.holds_buffer() } {
             self.iter_mut().for_each(|element| element.lend_arrays(shift));
         }
@@ -154,7 +155,7 @@ macro_rules! tuples {
 
             #[inline(always)]
             #[allow(unused_variables, reason = "`()` has no parts")]
-            fn lend_arrays(&mut self, shift: usize) {
+            fn lend_arrays(&mut self, shift: Shift) {
                 $(self.$position.lend_arrays(shift);)*
             }
         }
@@ -182,7 +183,7 @@ unsafe impl<T: Data, const N: usize> Data for Array<T, N> {
             .with_role(Role::Array);
 
     #[inline(always)]
-    fn lend_arrays(&mut self, shift: usize) {
+    fn lend_arrays(&mut self, shift: Shift) {
         (self.lent, self.shift) = (true, shift);
     }
 }

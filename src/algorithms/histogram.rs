@@ -72,11 +72,16 @@ fn count_apart(
     let counted = if are_few {
         let count = amp!(|span: usize| {
             let (mut own, mut highest) = ([0u32; FEW_BINS], 0);
-            visit(spans.bounds(span), &bin, |_, bin| {
-                highest = bin.max(highest);
-                let count = &mut own[bin % FEW_BINS];
-                *count = count.wrapping_add(1);
-            });
+            visit(
+                spans.bounds(span),
+                #[inline(always)]
+                |i| bin(i),
+                |_, bin| {
+                    highest = bin.max(highest);
+                    let count = &mut own[bin % FEW_BINS];
+                    *count = count.wrapping_add(1);
+                },
+            );
             expect_bin(highest, bins);
             for bin in 0..bins {
                 apart[[span, bin]] = own[bin];
@@ -86,10 +91,15 @@ fn count_apart(
     } else {
         let count = amp!(|span: usize| {
             let mut own = apart.row_mut(span);
-            visit(spans.bounds(span), &bin, |_, bin| {
-                let count = &mut own[bin];
-                *count = count.wrapping_add(1);
-            });
+            visit(
+                spans.bounds(span),
+                #[inline(always)]
+                |i| bin(i),
+                |_, bin| {
+                    let count = &mut own[bin];
+                    *count = count.wrapping_add(1);
+                },
+            );
         });
         launch_runs(Promises::default(), spans.count(), count)
     };

@@ -6,6 +6,7 @@ use amp_runtime::unsuitable;
 
 use super::launch::{filling, launch_on_device, launch_runs};
 use super::plan::{Machine, Plan};
+use super::runs::Run;
 use super::tiled;
 use crate::{Array, Element, Extent, Fn2, Number, Result, View, ViewMut, amp, parallel_for_each, restrict};
 
@@ -87,6 +88,7 @@ fn multiply_blocks<T: Number, const ROWS: usize>(
         let mut sums = [[T::default(); COLUMNS]; ROWS];
         for k in 0..depth {
             let column: [T; ROWS] = array::from_fn(|row| a[[(band * ROWS + row).min(rows - 1), k]]);
+            Run::next_call();
             add_products(&mut sums, column, piece(strip, k));
         }
         for row in 0..ROWS {

@@ -229,10 +229,8 @@ fn some<T: Element>() -> impl Fn1<T, Option<T>> {
 fn choice<T: Element + PartialOrdMirror, const IS_LEAST: bool>() -> impl Fn2<Option<T>, Option<T>, Option<T>> {
     amp!(|earlier: Option<T>, later: Option<T>| match (earlier, later) {
         (Some(a), Some(b)) => {
-            let later_wins = match b.partial_cmp(&a) {
-                Some(order) => order.is_lt() == const { IS_LEAST },
-                None => a.partial_cmp(&a).is_none(),
-            };
+            let is_better = if const { IS_LEAST } { b < a } else { b >= a };
+            let later_wins = is_better || a.partial_cmp(&a).is_none() && b.partial_cmp(&a).is_none();
             Some(if later_wins { b } else { a })
         }
         (None, only) | (only, None) => only,
@@ -277,10 +275,23 @@ pub(super) fn reduce_spans<T: Element, const THREADS: usize, const COMMUTES: boo
     }
     let promises = filling(&out);
     let reduce = amp!(|span: usize| {
+        // Not `&item`: rustc may leave std's call through a reference out of line.
         out[span] = if const { COMMUTES } {
-            total_in_any_order(spans.bounds(span), &item, identity, &op)
+            total_in_any_order(
+                spans.bounds(span),
+                #[inline(always)]
+                |i| item(i),
+                identity,
+                &op,
+            )
         } else {
-            total_in_order(spans.bounds(span), &item, identity, &op)
+            total_in_order(
+                spans.bounds(span),
+                #[inline(always)]
+                |i| item(i),
+                identity,
+                &op,
+            )
         };
     });
     launch_runs(promises, spans.count(), reduce)

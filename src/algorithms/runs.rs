@@ -1,4 +1,6 @@
 //! The loops of a thread that takes a run of items alone.
+//!
+//! On the CPU, only a kernel that [`launch_runs`](super::launch::launch_runs) runs, or a tiled one, may call them.
 
 use amp_macros::library;
 
@@ -11,8 +13,6 @@ const LANES: usize = 16;
 const GROUP: usize = 4;
 
 /// Calls `each` with the position and the value of each item from `start` to `end`, in order.
-///
-/// On the CPU, only a kernel that [`launch_runs`](super::launch::launch_runs) runs may call it.
 #[restrict(amp)]
 #[inline(always)]
 pub(super) fn visit<T: Element>(
@@ -62,7 +62,13 @@ pub(super) fn total_in_order<T: Element>(
         total
     } else if const { is_enum::<T>() } && start < end {
         // After one item, rustc may know the total's variant, and then vectorise the loop.
-        fold((start + 1, end), &item, with_item(total, item(start), &op), &op)
+        fold(
+            (start + 1, end),
+            #[inline(always)]
+            |i| item(i),
+            with_item(total, item(start), &op),
+            &op,
+        )
     } else {
         fold((start, end), item, total, op)
     }
@@ -82,6 +88,7 @@ pub(super) fn fold<T: Element>(
     op: impl Fn(T, T) -> T,
 ) -> T {
     for i in start..end {
+        Run::next_call();
         total = with_item(total, item(i), &op);
     }
     total
@@ -104,12 +111,13 @@ pub(super) fn total_in_any_order<T: Element>(
             lanes[0] = op(lanes[0], fold((0, LANES), |k| item(first + k), identity, &op));
         } else {
             for lane in 0..LANES {
+                Run::next_call();
                 lanes[lane] = with_item(lanes[lane], item(first + lane), &op);
             }
         }
     }
     let total = fold((1, LANES), |lane| Some(lanes[lane]), lanes[0], &op);
-    fold((start + groups * LANES, end), &item, total, &op)
+    fold((start + groups * LANES, end), item, total, &op)
 }
 
 #[restrict(amp)]
@@ -123,7 +131,7 @@ pub(super) fn with_item<T: Element>(total: T, item: Option<T>, op: impl Fn(T, T)
 
 /// What differs between a thread on the CPU and one on a device.
 #[restrict(amp)]
-struct Run;
+pub(super) struct Run;
 
 impl Run {
     #[inline(always)]
@@ -145,8 +153,8 @@ impl Run {
 
     /// Lets rustc drop the work of lending arrays to the closure that is called next.
     #[inline(always)]
-    fn next_call() {
-        // SAFETY: only `visit` leads here, in a launch that never slides.
+    pub(super) fn next_call() {
+        // SAFETY: only the loops of algorithms lead here, in a launch that never slides.
         unsafe { amp_runtime::assume_unshifted() };
     }
 }
@@ -166,5 +174,5 @@ impl Run {
         first / 4 * 4
     }
 
-    fn next_call() {}
+    pub(super) fn next_call() {}
 }

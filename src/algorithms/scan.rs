@@ -233,11 +233,16 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
         }
         let scan = amp!(|span: usize| {
             let (mut total, limit) = (starts[span], starts[span + 1]);
-            visit(spans.bounds(span), &item, |i, value| {
-                let after = op(total, weight(value));
-                store(i, value, (total, after), limit);
-                total = after;
-            });
+            visit(
+                spans.bounds(span),
+                #[inline(always)]
+                |i| item(i),
+                |i, value| {
+                    let after = op(total, weight(value));
+                    store(i, value, (total, after), limit);
+                    total = after;
+                },
+            );
         });
         // SAFETY: only `store` writes, and the caller vouches for it.
         started.and(unsafe { launch_runs(promises.independent(), spans.count(), scan) })

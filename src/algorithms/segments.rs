@@ -58,7 +58,13 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
             tiled::reduce_blocks(&offsets, &item, identity, &op, &mut blocks)
         } else {
             let reduce = amp!(|block: usize| if is_within_a_segment(&offsets, block) {
-                blocks[block] = fold((block * BLOCK, (block + 1) * BLOCK), &item, identity, &op);
+                blocks[block] = fold(
+                    (block * BLOCK, (block + 1) * BLOCK),
+                    #[inline(always)]
+                    |i| item(i),
+                    identity,
+                    &op,
+                );
             });
             launch_runs(Promises::default(), len / BLOCK, reduce)
         };
@@ -69,7 +75,15 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         }
         let promises = filling(&out);
         let reduce = amp!(|segment: usize| {
-            let of_items = |bounds| fold(bounds, &item, identity, &op);
+            let of_items = |bounds| {
+                fold(
+                    bounds,
+                    #[inline(always)]
+                    |i| item(i),
+                    identity,
+                    &op,
+                )
+            };
             let of_blocks = |bounds| fold(bounds, |block| Some(blocks[block]), identity, &op);
             out[segment] = segment_total(&offsets, segment, len, of_items, of_blocks, &op);
         });

@@ -117,7 +117,7 @@ impl<T: Element, const N: usize> View<'_, T, N> {
     fn in_first_row(&self, position: usize) -> T {
         let Window { layout, data, shift, .. } = self.shared;
         // A thread that slides has an earlier thread's index, and the sum is its own.
-        let position = position.wrapping_add(shift);
+        let position = position.wrapping_add(shift.by());
         debug_assert!(position < layout.extent[N - 1]);
         // A launch does not look at an array whose elements go unused.
         assert!(!data.is_null(), "the arrays of a chain and its output must be on one accelerator");

@@ -6,7 +6,7 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::{Deref, DerefMut};
 use std::ptr;
 
-use amp_syntax::{Kind, Type, TypeId};
+use amp_syntax::{Kind, Role, Type, TypeId};
 
 use super::host_call::{HostCall, Loan};
 use super::{Exits, Invocation, Slot, Watching, any, slot};
@@ -147,8 +147,12 @@ impl<T, V: Data, R: Route> Kept<T, V, R> {
         call: &'a Invocation<impl Sized, E>,
     ) -> Lent<'a, T, Late> {
         let (is_shared, holds_arrays) = const { (R::UNIQUE < R::DEPTH, V::TYPE.holds_buffer()) };
+        let changeable = const {
+            let may_change = R::UNIQUE == R::DEPTH && V::TYPE.holds_buffer() && !matches!(V::TYPE.role, Role::ReadOnly);
+            if may_change { Some(&(V::TYPE, R::DEPTH)) } else { None }
+        };
         let (mut target, mut depth) = ((&raw const self.copy).cast::<u8>().cast_mut(), R::DEPTH);
-        let (shift, mut on_host) = (amp_runtime::shift(), ptr::null());
+        let (shift, mut on_host) = (call.shift, ptr::null());
         let links = links.as_mut_ptr().cast::<*mut u8>();
         // SAFETY: both are writable, and each link points to the one before, as the references did.
         unsafe {
@@ -158,7 +162,8 @@ impl<T, V: Data, R: Route> Kept<T, V, R> {
                 let value = room.write(target.cast::<V>().read());
                 match shift {
                     Some(shift) => value.lend_arrays(shift),
-                    None => on_host = call.on_host(),
+                    None if changeable.is_some() => on_host = call.on_host(),
+                    None => {}
                 }
                 target = ptr::from_mut(value).cast();
             }
@@ -169,9 +174,12 @@ impl<T, V: Data, R: Route> Kept<T, V, R> {
                 link += 1;
             }
         }
-        let changeable =
-            const { if R::UNIQUE == R::DEPTH && V::TYPE.holds_buffer() { Some(&(V::TYPE, R::DEPTH)) } else { None } };
         Lent { target: target.cast(), changeable, on_host, types: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn holds_arrays(&self) -> bool {
+        const { V::TYPE.holds_buffer() }
     }
 
     pub fn watch<W>(&self, _: W) -> R::Watch<W> {
@@ -350,6 +358,11 @@ impl<T: ?Sized> HostValue<T> {
         _: &Invocation<impl Sized, impl Sized>,
     ) -> &'a mut U {
         any()
+    }
+
+    #[inline(always)]
+    pub fn holds_arrays(&self) -> bool {
+        false
     }
 
     pub fn watch<W>(&self, so_far: W) -> W {

@@ -156,6 +156,11 @@ impl<F> KeptClosure<F, ()> {
         Lent::shared(room.write(&self.0))
     }
 
+    #[inline(always)]
+    pub fn holds_arrays(&self) -> bool {
+        false
+    }
+
     pub fn watch<W>(&self, so_far: W) -> W {
         so_far
     }

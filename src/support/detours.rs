@@ -80,6 +80,6 @@ pub(super) mod rungs {
     rung!(HasDerefMut::way[P: DerefMut + ?Sized, Way] for &Slot<P, Way> => Slot<Detour<P>> = slot());
     rung!(HasNoDerefMut::way[P: ?Sized, Way] for Slot<P, Way> => Slot<Way> = slot());
 
-    rung!(MayHoldArrays::holds_arrays[T: Data] for &Slot<T> => bool = T::TYPE.holds_buffer());
-    rung!(HoldsNoArrays::holds_arrays[T: ?Sized] for Slot<T> => bool = false);
+    rung!(MayHoldArrays::is_array_holder[T: Data] for &Slot<T> => bool = T::TYPE.holds_buffer());
+    rung!(HoldsNoArrays::is_array_holder[T: ?Sized] for Slot<T> => bool = false);
 }

@@ -8,23 +8,52 @@ use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::ptr;
-use std::rc::Rc;
 
-use amp_runtime::Storage;
+use amp_runtime::{Shift, Storage};
 use amp_syntax::{Kind, Type, id_of};
 
 use super::Slot;
 
-/// One call of a native closure. `Site` is a type of that closure's own, and `Exits` its [`Exits`](super::Exits).
+/// Runs the body of a native closure. `Site` is a type of that closure's own.
+///
+/// If it captures arrays, the host gets a copy of its own. A kernel's then has no test of the side at each index, and is
+/// small enough to inline and to vectorise.
+#[inline(always)]
+pub fn invoke<Site, Exits, R>(_: Site, holds_arrays: bool, body: impl FnOnce(Invocation<Site, Exits>) -> R) -> R {
+    #[cold]
+    #[inline(never)]
+    fn on_host<Site, Exits, R>((body,): (impl FnOnce(Invocation<Site, Exits>) -> R,)) -> R {
+        body(Invocation::new(None))
+    }
+
+    let shift = amp_runtime::shift();
+    // The tuple is a copy, so that what the body captures can stay in registers.
+    if holds_arrays && shift.is_none() { on_host((body,)) } else { body(Invocation::new(shift)) }
+}
+
+/// Parameters that the body captures by value, though they may be `Copy`.
+pub struct Moved<T>(pub T);
+
+impl<T> Moved<T> {
+    #[inline(always)]
+    pub fn take(self) -> T {
+        self.0
+    }
+}
+
+/// One call of a native closure, whose [`Exits`](super::Exits) are those.
 pub struct Invocation<Site, Exits> {
-    on_host: Cell<Option<Rc<HostCall>>>,
+    /// `None` if host code has made it.
+    pub(super) shift: Option<Shift>,
+    /// A leaked box, or null. With no address taken, it all folds away in a kernel.
+    on_host: Cell<*const HostCall>,
     types: PhantomData<Slot<Site, Exits>>,
 }
 
 impl<Site, Exits> Invocation<Site, Exits> {
     #[inline(always)]
-    pub fn new(_: Site) -> Self {
-        Self { on_host: Cell::new(None), types: PhantomData }
+    fn new(shift: Option<Shift>) -> Self {
+        Self { shift, on_host: Cell::new(ptr::null()), types: PhantomData }
     }
 
     pub fn exits(&self, _: Slot<Exits>) {}
@@ -32,10 +61,20 @@ impl<Site, Exits> Invocation<Site, Exits> {
     /// The record of this call, which host code has made. It lives as long as `self`.
     #[inline(always)]
     pub(super) fn on_host(&self) -> *const HostCall {
-        let call = self.on_host.take().unwrap_or_else(|| HostCall::begin(id_of::<Site>()));
-        let address = Rc::as_ptr(&call);
-        self.on_host.set(Some(call));
-        address
+        if self.on_host.get().is_null() {
+            self.on_host.set(HostCall::begin(id_of::<Site>()));
+        }
+        self.on_host.get()
+    }
+}
+
+impl<Site, Exits> Drop for Invocation<Site, Exits> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if !self.on_host.get().is_null() {
+            // SAFETY: `begin` made it, and what was lent for this call is gone.
+            unsafe { HostCall::end(self.on_host.get()) };
+        }
     }
 }
 
@@ -65,15 +104,23 @@ struct Contents {
 
 impl HostCall {
     #[cold]
-    fn begin(site: TypeId) -> Rc<Self> {
+    fn begin(site: TypeId) -> *const Self {
         // SAFETY: each is part of a call that is still running on this thread.
         let mut running =
             std::iter::successors(unsafe { INNERMOST.get().as_ref() }, |call| unsafe { call.outer.as_ref() });
         // Two calls could each have a `&mut` to one element.
         assert!(running.all(|call| call.site != site), "an amp closure that captures an array can't call itself");
-        let call = Rc::new(Self { site, outer: INNERMOST.get(), loans: RefCell::default() });
-        INNERMOST.set(Rc::as_ptr(&call));
+        let call = Box::into_raw(Box::new(Self { site, outer: INNERMOST.get(), loans: RefCell::default() }));
+        INNERMOST.set(call);
         call
+    }
+
+    /// # Safety
+    /// `call` is from `begin`, and is not used again.
+    #[cold]
+    unsafe fn end(call: *const Self) {
+        // SAFETY: the caller vouches for it.
+        drop(unsafe { Box::from_raw(call.cast_mut()) });
     }
 
     /// Remembers what a copy holds, before the closure first borrows it mutably.

@@ -205,6 +205,11 @@ impl<T> KeptTable<T> {
         &self.0
     }
 
+    #[inline(always)]
+    pub fn holds_arrays(&self) -> bool {
+        false
+    }
+
     pub fn watch<W>(&self, so_far: W) -> W {
         so_far
     }

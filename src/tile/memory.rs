@@ -8,6 +8,7 @@ use amp_runtime::TileBlock;
 use amp_syntax::{Cloning, Field, Kind, Shape, Type};
 
 use super::{Tile, TiledIndex};
+use crate::__private::Shift;
 use crate::__private::{Fine, Indexable, Inspected, Marked, Sequence};
 use crate::Extent;
 use crate::data::Data;
@@ -156,7 +157,7 @@ impl<T, const N: usize> TileView<T, N> {
     #[track_caller]
     fn element(&self, index: [usize; N]) -> *mut T {
         let (layout, storage) = (Layout::of(self.extent), std::ptr::null());
-        Window { layout, storage, data: self.storage, lent: true, shift: 0 }.lent_element(index)
+        Window { layout, storage, data: self.storage, lent: true, shift: Shift::NONE }.lent_element(index)
     }
 }
 

@@ -120,7 +120,12 @@ impl<S: Tile> Domain for TiledExtent<S> {
     }
 
     fn run<R>(self, native: &impl Fn(TiledIndex<S>) -> R, span: &Span) {
-        amp_runtime::run_tiles(&|tile, local| drop(native(self.within(tile, local))), span);
+        let run = |tile, local| {
+            // SAFETY: a tiled launch never slides.
+            unsafe { amp_runtime::assume_unshifted() };
+            drop(native(self.within(tile, local)));
+        };
+        amp_runtime::run_tiles(&run, span);
     }
 }
 

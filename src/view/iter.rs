@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::window::{Layout, Window};
+use crate::__private::Shift;
 
 /// The elements of an array or a view, in row-major order.
 pub struct Iter<'a, T, const N: usize = 1>(Cursor<T, N>, PhantomData<&'a T>);
@@ -18,7 +19,7 @@ struct Cursor<T, const N: usize> {
     data: *mut T,
     layout: Layout<N>,
     /// As in a lent [`Window`].
-    shift: usize,
+    shift: Shift,
     /// The numbers of the elements that are left.
     left: Range<usize>,
 }
@@ -28,14 +29,14 @@ impl<T, const N: usize> Cursor<T, N> {
     #[track_caller]
     fn over(window: Window<T, N>, changes: bool) -> Self {
         let data = if window.lent && !window.data.is_null() { window.data } else { fetch(window, changes) };
-        let shift = window.in_kernel().map_or(0, |lent| lent.shift);
+        let shift = window.in_kernel().map_or(Shift::NONE, |lent| lent.shift);
         Self { data, layout: window.layout, shift, left: 0..window.layout.len() }
     }
 
     #[inline(always)]
     fn element(&self, number: usize) -> *mut T {
         let Self { data, layout, shift, .. } = *self;
-        if shift != 0 {
+        if shift.most() != 0 {
             let window = Window { layout, storage: std::ptr::null(), data, lent: true, shift };
             return window.lent_element(layout.index_of(number));
         }

@@ -20,6 +20,7 @@ use amp_syntax::{Cloning, Field, Kind, MAX_RANK, Role, Shape, Type};
 pub(crate) use self::elements::expect_alive;
 pub use self::iter::{Iter, IterMut};
 use self::window::{Layout, Window};
+use crate::__private::Shift;
 use crate::__private::{Fine, Inspected, Marked};
 use crate::data::{Data, Element};
 use crate::{Array, Extent};
@@ -102,7 +103,7 @@ unsafe fn on_host<T: Element, const N: usize>(
     // SAFETY: the caller vouches for the elements.
     let storage = Arc::new(unsafe { Storage::borrowed(data.cast(), len, T::TYPE, &extent)? });
     Ok((
-        Window { layout: Layout::of(extent), storage: Arc::as_ptr(&storage), data, lent: false, shift: 0 },
+        Window { layout: Layout::of(extent), storage: Arc::as_ptr(&storage), data, lent: false, shift: Shift::NONE },
         Some(storage),
     ))
 }
@@ -193,7 +194,7 @@ macro_rules! device_types {
             })).with_role(Role::$role);
 
             #[inline(always)]
-            fn lend_arrays(&mut self, shift: usize) {
+            fn lend_arrays(&mut self, shift: Shift) {
                 // This is a bitwise copy, so the count is not its own.
                 std::mem::forget(self.owner.take());
                 self.$field.lend_arrays(shift);

@@ -4,6 +4,7 @@ use amp_macros::library;
 use amp_runtime::{Misfit, Storage};
 use amp_syntax::{Field, Kind, Role, Type};
 
+use crate::__private::Shift;
 use crate::data::Data;
 
 /// Which elements of a storage a view shows.
@@ -27,8 +28,8 @@ pub struct Window<T, const N: usize> {
     pub data: *mut T,
     /// Whether this is a copy that a kernel's thread uses natively. It owns nothing.
     pub lent: bool,
-    /// In a lent copy, its thread's [shift](amp_runtime::shift).
-    pub shift: usize,
+    /// In a lent copy, its thread's shift.
+    pub shift: Shift,
 }
 
 crate::__private::copy_impls! { [T, const N: usize] Window<T, N>; }
@@ -37,21 +38,20 @@ impl<T, const N: usize> Window<T, N> {
     /// The address of an element, in a lent copy.
     #[inline(always)]
     #[track_caller]
-    pub(crate) fn lent_element(&self, mut index: [usize; N]) -> *mut T {
-        // Before the checks, so that they see the final address.
-        index[N - 1] = index[N - 1].wrapping_add(self.shift);
+    pub(crate) fn lent_element(&self, index: [usize; N]) -> *mut T {
         let mut position = 0usize;
         #[expect(clippy::needless_range_loop, reason = "iterators would slow kernels down in a debug build")]
         for axis in 0..N {
             // A device's memory counts as empty here. Only a read whose result is unused can meet it.
             let len = if axis == 0 && self.data.is_null() { 0 } else { self.layout.extent[axis] };
-            if index[axis] >= len {
-                refuse_index::<N>(len, index[axis], axis);
+            let beyond = if axis == N - 1 { self.shift.most() } else { 0 };
+            if index[axis] >= len.saturating_sub(beyond) {
+                refuse_index::<N>(len, index[axis].saturating_add(beyond), axis);
             }
             position = position.wrapping_mul(self.layout.sides[axis]).wrapping_add(index[axis]);
         }
-        // SAFETY: the elements are in host memory, and the index is in range on every axis.
-        unsafe { self.data.add(self.layout.base).add(position) }
+        // SAFETY: the elements are in host memory, and the index is in range on every axis with the greatest shift.
+        unsafe { self.data.add(self.layout.base).add(position).add(self.shift.by()) }
     }
 
     /// Itself, as a lent copy. A kernel's thread meets an original only if a closure may hand out a reference to it.
@@ -89,7 +89,7 @@ unsafe impl<T: Data, const N: usize> Data for Window<T, N> {
     .with_role(Role::Window);
 
     #[inline(always)]
-    fn lend_arrays(&mut self, shift: usize) {
+    fn lend_arrays(&mut self, shift: Shift) {
         (self.lent, self.shift) = (true, shift);
     }
 }

@@ -245,21 +245,29 @@ impl Kernel<'_> {
             quote!(__amp::slot::<(), ()>()),
             |rest, exit| quote!(__amp::exits((&&&__amp::exit(&#watcher, &#exit)).carries(), #rest)),
         );
+        let parameters = Vec::from_iter((0..self.closure.inputs.len()).map(|k| private("parameter", k)));
+        let (returned, moved) = (&self.closure.output, private("moved", 0));
         quote!(__amp::itself(#[inline(always)] move #head {
-            #(let (mut #rooms, mut #links) = (__amp::room(), __amp::room());)*
-            let #call = __amp::Invocation::new(|| {});
-            // SAFETY: the guard's borrows allow whatever the body does with each.
-            #(let mut #lent = unsafe { #kept.lend(&mut #rooms, &mut #links, &#call) };)*
-            #bindings
-            let #result #output = #body;
-            #(#kept.settle(&#lent);)*
-            if false {
-                __amp::never();
-                let #watcher = __amp::Unwatched;
-                #(let #watcher = #kept.watch(#watcher);)*
-                #call.exits(#exits);
-            }
-            #result
+            let #moved = __amp::Moved((#(#parameters,)*));
+            // In a debug build, a second copy would only slow the build down.
+            __amp::invoke(|| {}, #(#kept.holds_arrays())||*, #[cfg_attr(not(debug_assertions), inline(always))] |#call| #returned {
+                let (#(#parameters,)*) = #moved.take();
+                #(let (mut #rooms, mut #links) = (__amp::room(), __amp::room());)*
+                // It reads the rooms as it ends.
+                let #call = #call;
+                // SAFETY: the guard's borrows allow whatever the body does with each.
+                #(let mut #lent = unsafe { #kept.lend(&mut #rooms, &mut #links, &#call) };)*
+                #bindings
+                let #result #output = #body;
+                #(#kept.settle(&#lent);)*
+                if false {
+                    __amp::never();
+                    let #watcher = __amp::Unwatched;
+                    #(let #watcher = #kept.watch(#watcher);)*
+                    #call.exits(#exits);
+                }
+                #result
+            })
         }))
     }
 
@@ -335,7 +343,7 @@ fn detours(capture: &Capture, ty: &Ident, kept: &Ident) -> Option<TokenStream> {
         quote!((&&(&&(&&(&&#prefix).peeled()).peeled()).peeled()).way())
     });
     let (way, path) = (private("way", 0), capture_path(capture));
-    let lasts = is_capitalised(root).then(|| quote!(__amp::lasts((&&*#ty).holds_arrays(), &#path, &#path);));
+    let lasts = is_capitalised(root).then(|| quote!(__amp::lasts((&&*#ty).is_array_holder(), &#path, &#path);));
     (!fields.is_empty()).then(|| {
         quote! {
             #lasts

@@ -52,7 +52,7 @@ pub use {
     launch::{launch, launch_with},
     misfit::Misfit,
     placement::Placement,
-    side::{ReadingConstant, Side, assume_unshifted, in_kernel, shift, skips_drops},
+    side::{ReadingConstant, Shift, Side, assume_unshifted, in_kernel, shift, skips_drops},
     span::{Span, run_heavy, run_span},
     storage::{Part, Region, Storage},
     tile::{TileBlock, barrier, flat_local, run_tiles, tile_memory},

@@ -2,40 +2,73 @@
 
 use std::cell::Cell;
 
-/// What [`SHIFT`] holds in host code.
-const ON_HOST: u32 = u32::MAX;
+/// What a kernel's thread adds to the last index of each element that it asks for. It is 0 unless the thread slides.
+///
+/// A wider type would halve the number of floats that LLVM puts in a vector.
+#[derive(Clone, Copy)]
+pub struct Shift {
+    by: u32,
+    most: u32,
+}
+
+impl Shift {
+    /// That of a thread that does not slide.
+    pub const NONE: Self = Self { by: 0, most: 0 };
+    const ON_HOST: Self = Self { by: u32::MAX, most: u32::MAX };
+
+    /// How much to add.
+    #[inline(always)]
+    pub fn by(self) -> usize {
+        self.by as usize
+    }
+
+    /// The most that any thread of this run adds. A check against that is the same for them all, and so leaves the loop.
+    #[inline(always)]
+    pub fn most(self) -> usize {
+        self.most as usize
+    }
+}
 
 thread_local! {
-    /// 0 in a kernel's thread, unless that slides. It is the one way to reach the arrays inside a closure.
-    ///
-    /// A wider type would halve the number of floats that LLVM puts in a vector.
-    static SHIFT: Cell<u32> = const { Cell::new(ON_HOST) };
+    /// It is the one way to reach the arrays inside a closure.
+    static SHIFT: Cell<Shift> = const { Cell::new(Shift::ON_HOST) };
     static READING_CONSTANT: Cell<bool> = const { Cell::new(false) };
 }
 
 /// `LocalKey::get` is not `#[inline]`. From another codegen unit, it can leave a call in a kernel's loop.
 #[inline(always)]
-fn raw_shift() -> u32 {
-    SHIFT.try_with(Cell::get).unwrap_or(ON_HOST)
+fn raw_shift() -> Shift {
+    SHIFT.try_with(Cell::get).unwrap_or(Shift::ON_HOST)
 }
 
 /// Whether this thread is running a kernel for the CPU accelerator. In a kernel's loop this folds to `true`.
 #[inline(always)]
 pub fn in_kernel() -> bool {
-    raw_shift() != ON_HOST
+    shift().is_some()
 }
 
-/// What a kernel's thread must add to the last index of each element that it asks for. `None` in host code.
+/// This thread's shift. `None` in host code.
 #[inline(always)]
-pub fn shift() -> Option<usize> {
+pub fn shift() -> Option<Shift> {
     let shift = raw_shift();
-    if shift == ON_HOST { None } else { Some(shift as usize) }
+    if shift.by == Shift::ON_HOST.by { None } else { Some(shift) }
 }
 
-/// The caller runs a kernel, and `shift` is below `u32::MAX`.
+/// Calls `run` under each shift below `len`. The caller runs a kernel.
 #[inline(always)]
-pub(crate) fn set_shift(shift: u32) {
-    SHIFT.set(shift);
+pub(crate) fn for_each_shift(len: u32, mut run: impl FnMut(usize)) {
+    let most = len.saturating_sub(1);
+    SHIFT.set(Shift { by: 0, most });
+    for by in 0..len {
+        // SAFETY: each call leaves the shift as it found it, and nothing else refers to the cell. With a store of `most`
+        // too, LLVM would leave the bounds checks in the loop.
+        unsafe {
+            std::hint::assert_unchecked(raw_shift().most == most);
+            _ = SHIFT.try_with(|shift| (*shift.as_ptr()).by = by);
+        }
+        run(by as usize);
+    }
+    SHIFT.set(Shift::NONE);
 }
 
 /// Lets the next closure's read of its shift fold away. A loop that stores must say this on each trip.
@@ -44,22 +77,26 @@ pub(crate) fn set_shift(shift: u32) {
 /// A launch is running this thread, and does not slide it.
 #[inline(always)]
 pub unsafe fn assume_unshifted() {
+    let Shift { by, most } = raw_shift();
     // SAFETY: a span exists only within `Side::kernel`, and sliding leaves the shift at 0.
-    unsafe { std::hint::assert_unchecked(raw_shift() == 0) };
+    unsafe {
+        std::hint::assert_unchecked(by == 0);
+        std::hint::assert_unchecked(most == 0);
+    }
 }
 
 /// While this lives, the thread runs a kernel's code or the host's.
-pub struct Side(u32);
+pub struct Side(Shift);
 
 impl Side {
     pub(crate) fn kernel() -> Self {
-        Self(SHIFT.replace(0))
+        Self(SHIFT.replace(Shift::NONE))
     }
 
     /// For the `Display` and `Debug` that a kernel's message calls: they are host code on every accelerator.
     #[inline]
     pub fn host() -> Self {
-        Self(SHIFT.replace(ON_HOST))
+        Self(SHIFT.replace(Shift::ON_HOST))
     }
 }
 

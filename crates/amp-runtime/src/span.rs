@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use crate::side::{assume_unshifted, set_shift};
+use crate::side::{assume_unshifted, for_each_shift};
 use crate::tile::Tiling;
 
 /// Threads that are consecutive in row-major order, for one worker to run. A tiled launch counts in tiles.
@@ -119,7 +119,7 @@ fn run_each<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, spa
 
 /// Runs `len` threads of a row, all under the first one's index.
 ///
-/// An array adds the shift before it checks an index. So if the proof that allows this were wrong, results would be
+/// An array checks the index that the last of them will reach. So if the proof that allows this were wrong, results would be
 /// too, but no thread would leave an array.
 #[inline(always)]
 fn slide<I, R>(
@@ -129,13 +129,15 @@ fn slide<I, R>(
     len: u32,
     span: &Span,
 ) {
-    for shift in 0..len {
-        let cursor = Cursor([x + shift as usize, y, z], span);
-        set_shift(shift);
-        native(index([x, y, z]));
-        std::mem::forget(cursor);
-    }
-    set_shift(0);
+    for_each_shift(
+        len,
+        #[inline(always)]
+        |shift| {
+            let cursor = Cursor([x + shift, y, z], span);
+            native(index([x, y, z]));
+            std::mem::forget(cursor);
+        },
+    );
 }
 
 /// The running thread. It stays in registers, and is dropped only when a panic unwinds through it.

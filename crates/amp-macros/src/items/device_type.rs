@@ -147,7 +147,7 @@ impl DeviceType<'_> {
             unsafe #data {
                 const TYPE: &'static __amp::Type = &__amp::Type::marked::<Self>(#kind, <Self as __amp::Marked>::shape);
                 #[inline(always)]
-                fn lend_arrays(&mut self, shift: usize) { #lend }
+                fn lend_arrays(&mut self, shift: __amp::Shift) { #lend }
             }
             #writable
         }
