@@ -100,7 +100,9 @@ fn a_fault_in_an_early_launch_reaches_every_output() {
         let kept = || chain().filter(amp!(|n| n > 0));
         spoils(9, &|out| kept().collect_into(out, &mut Array::zeros(1)?));
         spoils(1, &|count| kept().collect_into(&mut Array::zeros(9)?, count));
-        [0, 2, 300].into_iter().for_each(|bins| spoils(bins, &|out| amp::histogram(chain(), out)));
+        [2, 300].into_iter().for_each(|bins| spoils(bins, &|out| amp::histogram(chain(), out)));
+        // With no bins any item would be a second fault, and a device may report either.
+        spoils(0, &|out| amp::histogram(chain().filter(amp!(|n| n > 1)), out));
         spoils(9000, &|values| {
             let mut keys = Array::zeros(9000)?;
             chain().collect_into(&mut keys).and(amp::sort_pairs(&mut keys, values))
