@@ -7,6 +7,7 @@
 //! A closure that does not capture the chain is made by a free function, which keeps the chain out of its name: see [`link`].
 
 #![allow(clippy::needless_range_loop, reason = "a loop over constants unrolls, and its arrays then stay in registers")]
+#![allow(clippy::redundant_closure, reason = "rustc may leave std's call through a reference to a closure out of line")]
 
 mod chain;
 mod histogram;

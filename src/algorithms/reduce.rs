@@ -275,7 +275,6 @@ pub(super) fn reduce_spans<T: Element, const THREADS: usize, const COMMUTES: boo
     }
     let promises = filling(&out);
     let reduce = amp!(|span: usize| {
-        // Not `&item`: rustc may leave std's call through a reference out of line.
         out[span] = if const { COMMUTES } {
             total_in_any_order(
                 spans.bounds(span),

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use amp_syntax::Location;
 
 use crate::call::CallSite;
+use crate::crew::Shares;
 use crate::launch::Launch;
 use crate::ledger::{Ledger, Taint};
 use crate::panics::{self, Panic};
@@ -146,24 +147,23 @@ impl Work<'_> {
     /// Returns the workers' total time, or the panic with the lowest index.
     fn run_on_workers(&self, threads: Range<usize>, spans: usize, workers: usize) -> Result<Duration, Stop> {
         let len = threads.len().div_ceil(spans);
-        let (spans, next) = (threads.len().div_ceil(len), AtomicUsize::new(0));
+        let spans = threads.len().div_ceil(len);
+        let (shares, last_needed) = (Shares::new(spans, workers), AtomicUsize::new(usize::MAX));
         let (took, first_stop) = (Mutex::new(Duration::ZERO), Mutex::new(None));
-        // Spans start in order, so all before one that stops are under way by then.
         crew::share(workers.min(spans) - 1, &|| {
             let start = Instant::now();
-            while let Some(number) = Some(next.fetch_add(1, Relaxed)).filter(|number| *number < spans) {
+            for number in shares.join().filter(|number| *number < last_needed.load(Relaxed)) {
                 let first = threads.start + number * len;
                 if let Err(stop) = self.run(first..first + len.min(threads.end - first)) {
-                    next.fetch_max(spans, Relaxed);
                     let mut first_stop = lock(&first_stop);
-                    if first_stop.as_ref().is_none_or(|(earlier, _)| number < *earlier) {
-                        *first_stop = Some((number, stop));
+                    if number < last_needed.fetch_min(number, Relaxed) {
+                        *first_stop = Some(stop);
                     }
                 }
             }
             *lock(&took) += start.elapsed();
         });
-        lock(&first_stop).take().map_or(Ok(*lock(&took)), |(_, stop)| Err(stop))
+        lock(&first_stop).take().map_or(Ok(*lock(&took)), Err)
     }
 }
 

@@ -5,6 +5,7 @@
 //! waits only for those that have. It never depends on a worker being free.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,9 @@ use crate::lock;
 
 /// The last pieces of work end at about the same time, and waking from sleep takes longer than this.
 const SPIN: Duration = Duration::from_micros(100);
+
+/// Any more threads share blocks.
+const MAX_BLOCKS: usize = 64;
 
 /// The helpers of one thread's launches. One that starts too late for a launch may join the next.
 #[derive(Default)]
@@ -91,5 +95,31 @@ impl Drop for Open<'_> {
             guard = lock(state);
         }
         drop(idle.wait_while(guard, |state| state.working > 0).unwrap_or_else(PoisonError::into_inner));
+    }
+}
+
+/// Numbers to hand out, with a block of neighbours for each thread. Two cores then seldom meet in a cache line.
+pub(crate) struct Shares {
+    count: usize,
+    /// How many of each block are taken.
+    taken: [AtomicUsize; MAX_BLOCKS],
+    blocks: usize,
+    joined: AtomicUsize,
+}
+
+impl Shares {
+    pub fn new(count: usize, threads: usize) -> Self {
+        let taken = [const { AtomicUsize::new(0) }; MAX_BLOCKS];
+        Self { count, taken, blocks: threads.min(MAX_BLOCKS), joined: AtomicUsize::new(0) }
+    }
+
+    /// The numbers for one more thread: those of its own block, and then what is left of the others.
+    pub fn join(&self) -> impl Iterator<Item = usize> {
+        let own = self.joined.fetch_add(1, Relaxed);
+        (own..own + self.blocks).map(|block| block % self.blocks).flat_map(move |block| {
+            let [start, end] = [block, block + 1].map(|edge| edge * self.count / self.blocks);
+            let next = move || start + self.taken[block].fetch_add(1, Relaxed);
+            std::iter::repeat_with(next).take_while(move |number| *number < end)
+        })
     }
 }
