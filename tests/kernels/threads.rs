@@ -133,7 +133,8 @@ fn the_destructor_of_a_thread_local_may_launch() {
         Ok([sum, fault.is_err().into()])
     }
 
-    thread_local!(static LAST: RefCell<Option<OnDrop<Box<dyn FnMut()>>>> = const { RefCell::new(None) });
+    type Last = OnDrop<Box<dyn FnMut()>>;
+    thread_local!(static LAST: RefCell<Option<Last>> = const { RefCell::new(None) });
     for accelerator in &*ACCELERATORS {
         let (sender, results) = mpsc::channel();
         thread::spawn(move || {

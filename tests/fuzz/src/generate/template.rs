@@ -20,7 +20,8 @@ impl Expansion {
     }
 
     fn name(&self, letter: &str) -> String {
-        format!("{letter}{}", self.id)
+        // From 1000, since `f16` and `u8` are types.
+        format!("{letter}{}", 1000 + self.id)
     }
 }
 
