@@ -131,8 +131,7 @@ macro_rules! inspected {
 
 // A closure shares an `Array` that it captures, and never clones it.
 inspected! {
-    [T: ?Sized] &T => Fine;
-    [T: ?Sized] &mut T => Fine;
+    [T: AlwaysFine] T => Fine;
     [T: ?Sized] PhantomData<T> => Fine;
     [T, const N: usize] Array<T, N> => Fine;
     [const N: usize] Extent<N> => Fine;
@@ -152,8 +151,14 @@ macro_rules! inspected_tuples {
     };
 }
 
+/// These share one impl of [`Inspected`], so that `Some(1)` has a verdict before its number has a type.
+pub trait AlwaysFine {}
+
+impl<T: ?Sized> AlwaysFine for &T {}
+impl<T: ?Sized> AlwaysFine for &mut T {}
+
 macro_rules! inspected_scalars {
-    ($($ty:ty)*) => { inspected! { $([] $ty => Fine;)* } };
+    ($($ty:ty)*) => { $(impl AlwaysFine for $ty {})* };
 }
 
 inspected_scalars!(bool char i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);

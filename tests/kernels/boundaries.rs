@@ -111,3 +111,13 @@ fn so_does_one_in_a_const_block() {
         Ok(())
     });
 }
+
+#[test]
+fn a_number_inside_a_capture_takes_its_type_from_a_later_use() {
+    on_each(|| {
+        let (some, pair) = (Some(40_000), (0.1, [!0; 2]));
+        let both: (Option<u16>, (f32, [u8; 2])) = amp::eval(amp!(move || (some, pair)))?;
+        assert_eq!(both, (Some(40_000), (0.1, [255; 2])));
+        Ok(())
+    });
+}
