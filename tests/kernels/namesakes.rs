@@ -317,3 +317,46 @@ same! {
         (deref(n), cfg!(debug_assertions))
     } for [1]
 }
+
+mod stds_traits {
+    use super::*;
+
+    #[restrict(amp)]
+    struct Index(u32);
+
+    #[restrict(amp)]
+    #[derive(std::default::Default)]
+    struct Add([u32; 2]);
+
+    #[restrict(cpu, amp)]
+    impl std::ops::Index<Index> for Add {
+        type Output = u32;
+        fn index(&self, at: Index) -> &u32 {
+            &self.0[at.0 as usize]
+        }
+    }
+
+    #[restrict(cpu, amp)]
+    impl std::ops::Add<u32> for Add {
+        type Output = Self;
+        fn add(self, n: u32) -> Self {
+            Self([self.0[0], self.0[1] + n])
+        }
+    }
+
+    #[restrict(cpu, amp)]
+    mod cmp {
+        pub fn least() -> u32 {
+            1
+        }
+    }
+
+    #[test]
+    fn a_full_path_to_std_passes_a_namesake_by() {
+        on_each(|| {
+            let sum = amp::eval(amp!(|| (Add::default() + 7)[Index(std::cmp::min(cmp::least(), 5))]))?;
+            assert_eq!(sum, 7);
+            Ok(())
+        });
+    }
+}

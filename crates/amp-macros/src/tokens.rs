@@ -201,13 +201,20 @@ pub enum Namespaces {
 /// An item that compiles only if a path leads to the thing of std's that has its last name.
 pub fn confirm_std_path(path: &syn::Path, namespaces: Namespaces) -> TokenStream {
     let (path, support, quiet) = (without_arguments(path), support(), quiet());
-    let name = path.segments.last().map(|last| &last.ident);
-    let [outer, inner] = match namespaces {
-        Namespaces::Types => [quote!(#path::{self}), quote!(#name::{self as _})],
-        Namespaces::All => [quote!(#path), quote!(#name as _)],
+    let Some(name) = path.segments.last().map(|last| &last.ident) else { return TokenStream::new() };
+    let import = |from: &dyn ToTokens, to: &dyn ToTokens| match namespaces {
+        Namespaces::Types => quote!(use #from::{self as #to};),
+        Namespaces::All => quote!(use #from as #to;),
     };
-    let outer = path.get_ident().is_none().then(|| quote!(use #outer;));
-    quote!(#quiet const _: () = { #outer { use #support::std_names::*; { use #inner; } } };)
+    if path.get_ident().is_some() {
+        let either = import(name, &quote!(_));
+        return quote!(#quiet const _: () = { use #support::std_names::*; { #either } };);
+    }
+    // Under its own name it would clash with any namesake in scope, as `ops::Index` does with a `struct Index`.
+    let alias = format_ident!("std_{name}", span = name.span());
+    let (named, of_std) = (import(&path, &alias), import(&quote!(#support::std_names::#name), &alias));
+    let either = import(&alias, &quote!(_));
+    quote!(#quiet const _: () = { #named mod __amp_std { pub #of_std } { use __amp_std::*; { #either } } };)
 }
 
 pub fn without_arguments(path: &syn::Path) -> syn::Path {
