@@ -18,10 +18,10 @@ same!(ranges_guards_and_bindings(n: i32) -> i32 {
 
 same!(literals_of_every_kind((c, (byte, x)): (char, (u8, f32))) -> u32 {
     match (c, byte, x) {
-        ('a'..='z' | 'é', b'0'..=b'8', _) => 1,
+        ('a'..='z' | 'é', b'0'..=b'9', _) => 1,
         (_, _, 0.0) => 2,
         (_, 255, -1.5..1.5) => 3,
-        _ if matches!(c, 'A'..='Z' if byte > 9) => 4,
+        _ if matches!(c, 'A'..='Y' if byte > 9) => 4,
         _ => 5,
     }
 } for pairs(&['a', 'é', 'Q'], &pairs(&[b'5', 255, 0], &[-0.0, 1.0, f32::NAN])));
