@@ -194,6 +194,8 @@ pub(super) mod rungs {
     rung!(IsMarked::inspect[T: Marked] for &Slot<T> => Slot<T::OwnClone> = slot());
     rung!(IsOpaque::inspect[T: ?Sized] for Slot<T> => Slot<Fine> = slot());
 
+    // First, since a verdict that waits for inference, as that of `None` does, is taken for the first that fits.
+    rung!(IsFine::culprit[] for &&&&&Slot<Fine> => Slot<Fine> = slot());
     rung!(Copies::culprit[T: Copy] for &&&&Slot<Undecided<T>> => Slot<Fine> = slot());
     rung!(HasAmpClone::culprit[T: CloneMirror] for &&&Slot<Undecided<T>> => Slot<Fine> = slot());
     rung!(HasHostClone::culprit[T: Clone] for &&Slot<Undecided<T>> => Slot<T> = slot());

@@ -113,11 +113,14 @@ fn so_does_one_in_a_const_block() {
 }
 
 #[test]
-fn a_number_inside_a_capture_takes_its_type_from_a_later_use() {
+fn part_of_a_capture_takes_its_type_from_a_later_use() {
     on_each(|| {
         let (some, pair) = (Some(40_000), (0.1, [!0; 2]));
         let both: (Option<u16>, (f32, [u8; 2])) = amp::eval(amp!(move || (some, pair)))?;
         assert_eq!(both, (Some(40_000), (0.1, [255; 2])));
+        let (none, ok) = (None, Ok(-128));
+        let both: (Option<u8>, Result<i64, u32>) = amp::eval(amp!(move || (none, ok)))?;
+        assert_eq!(both, (None, Ok(-128)));
         Ok(())
     });
 }
