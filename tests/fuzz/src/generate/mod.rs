@@ -64,7 +64,7 @@ impl Generator {
             };
             self.fuel = share;
             statements.extend(self.statement(result));
-            left = left.saturating_sub((share - self.fuel).max(1));
+            left = left.saturating_sub(share.saturating_sub(self.fuel).max(1));
         }
         for place in self.scope.places(Access::Read, "0") {
             let call = format!("{}(c)", place.text);
