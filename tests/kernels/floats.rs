@@ -85,6 +85,26 @@ same! { comparisons((a, b): (f32, f32)) -> ([bool; 7], f32, f32) {
     ([a < b, a <= b, a > b, a >= b, a == b, a != b, a - b < 0.0], if a < b { a } else { b }, a.copysign(b))
 } for pairs(&SPECIAL, &SPECIAL) }
 
+#[allow(clippy::neg_cmp_op_on_partial_ord, reason = "a driver would invert these")]
+mod negated {
+    same! { a_nan_fails_an_assertion(x: f32) -> f32 {
+        assert!(x >= 0.0);
+        if !(x < 1.0) { 1.0 } else { x }
+    } for super::SPECIAL }
+
+    same! { a_nan_ends_a_loop(x: f32) -> (f32, u32) {
+        let (mut x, mut trips) = (x.abs(), 0);
+        while x < 100.0 {
+            (x, trips) = (2.0 * x + 1.0, trips + 1);
+        }
+        (x, trips)
+    } for super::SPECIAL }
+}
+
+same! { a_result_may_be_infinite((a, b): (f32, f32)) -> ([bool; 4], i32, u32) {
+    ([(a * b).is_infinite(), (a + b).is_finite(), (a - b).is_nan(), (a / b).is_nan()], (a * b) as i32, (a - b) as u32)
+} for pairs(&SPECIAL, &SPECIAL) }
+
 // Rust leaves open which of two zeros is the lesser.
 same! { extremes((a, b): (f32, f32)) -> (f32, f32) { (a.min(b) + 0.0, a.max(b) + 0.0) } for pairs(&SPECIAL, &SPECIAL) }
 

@@ -47,6 +47,7 @@ mod proofs;
 mod races;
 mod ranks;
 mod references;
+mod rounding;
 mod shapes;
 mod slices;
 mod threads;

@@ -16,6 +16,8 @@ use crate::process::{expect_pass, rerun};
 const METAL_WORKGROUP_VARIABLES: usize = 31;
 
 pub fn validate(text: &str) -> (naga::Module, ModuleInfo) {
+    // naga has subgroups, but refuses the directive that WebGPU demands.
+    let text = &text.replace("enable subgroups;", "");
     let module = naga::front::wgsl::parse_str(text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(text)));
     let optional = Capabilities::SHADER_INT64 | Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT32_ATOMIC;
     let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES | optional).validate(&module);
@@ -229,4 +231,5 @@ fn a_sum_of_products_has_no_pins_on_vulkan() {
 fn the_shaders_of_the_runtime_translate_for_metal_and_dx12() {
     translate(include_str!("../../crates/amp-runtime/src/gpu/mover.wgsl"));
     translate(include_str!("../../crates/amp-runtime/src/gpu/sizer.wgsl"));
+    translate(include_str!("../../crates/amp-runtime/src/gpu/tally.wgsl"));
 }

@@ -4,6 +4,7 @@
 //! the conditions under which its checks can't fail. [`Program::shader`] then writes one variant.
 
 mod error;
+mod floats;
 mod fold;
 mod ir;
 mod message;
@@ -21,6 +22,7 @@ use std::thread;
 use amp_syntax::{Function, Kernel, Location, Reflector};
 
 pub use error::CompileError;
+pub use floats::{Floats, Rounded};
 pub use message::Message;
 pub use passes::BUNDLE;
 pub use program::{Buffer, Check, FaultRecord, LaunchHeader, Print, Program, Shader, Source, Variant, Word};

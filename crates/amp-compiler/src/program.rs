@@ -8,7 +8,7 @@ use crate::ir::{Memory, Module};
 use crate::proof::{Proof, Prover};
 use crate::races::Races;
 use crate::tiles::Tiles;
-use crate::{Message, wgsl};
+use crate::{Floats, Message, wgsl};
 
 /// A kernel instance, compiled once and launched with any captures and any domain.
 #[derive(Debug)]
@@ -31,6 +31,7 @@ pub struct Program {
     pub tile: Option<[usize; 3]>,
     /// Whether the closure is in a crate with debug assertions.
     pub is_debug_code: bool,
+    pub(crate) fast_math: bool,
     pub(crate) tiles: Tiles,
     pub(crate) races: Races,
     pub(crate) rank: usize,
@@ -256,8 +257,10 @@ pub struct Variant<'a> {
     pub subgroup: usize,
     /// Whether the device can add to an `f32` atomically.
     pub float_atomics: bool,
-    /// Whether the driver can be told never to fuse or reorder float arithmetic. See [`Shader::is_precise`].
-    pub precise: bool,
+    /// What the driver gets right by itself.
+    pub floats: Floats,
+    /// The device's limit on tile memory, in bytes.
+    pub tile_room: u64,
     /// Whether every array is bound `read_write`, as wgpu demands of a buffer that is bound twice.
     pub shared: bool,
 }
@@ -275,8 +278,12 @@ pub struct Shader {
     pub can_fault: bool,
     /// Whether it needs a device with `f64` and 64-bit integers.
     pub needs_f64: bool,
-    /// Whether the driver must be told never to fuse or reorder its float arithmetic, which then has fewer pins.
+    /// Whether it has an `f64` `mul_add` that this driver would round twice. There is no repair for that.
+    pub lacks_fma: bool,
+    /// Whether the driver must be told to be [precise](Floats::is_precise). The arithmetic then has no pins.
     pub is_precise: bool,
+    /// Whether it has any loop.
+    pub has_loops: bool,
     /// Whether every loop provably ends.
     pub loops_end: bool,
     /// Whether a thread may run on after its fault, to meet its tile's barriers. wgpu's own checks must then be on.
@@ -340,5 +347,15 @@ impl Program {
     /// Writes one variant as WGSL. The same program and variant give the same bytes.
     pub fn shader(&self, variant: Variant<'_>) -> Shader {
         wgsl::write(self, variant)
+    }
+}
+
+impl Shader {
+    /// WebGPU demands this line of a shader that uses subgroups.
+    pub(crate) const ENABLE_SUBGROUPS: &str = "enable subgroups;\n";
+
+    /// The text for naga, which has subgroups but refuses the directive that enables them.
+    pub fn text_for_naga(&self) -> String {
+        self.text.replacen(&format!("\n{}", Self::ENABLE_SUBGROUPS), "\n\n", 1)
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use amp_compiler::{Prover, Shader, Variant};
+use amp_compiler::{Floats, Prover, Rounded, Shader, Variant};
 use amp_syntax::{Kernel, Location};
 
 use crate::error::Cause;
@@ -14,6 +14,11 @@ use crate::{Result, gpu, lock, panics};
 /// The room for immediates that the CPU accelerator's dumps assume: DX12's, the least of any backend.
 const USUAL_IMMEDIATE_BYTES: u32 = 128;
 const USUAL_SUBGROUP: usize = 32;
+/// A GPU has a real `fma`, but takes shortcuts with `/` and `sqrt`.
+const USUAL_FLOATS: Floats = {
+    let rounded = Rounded { divide: false, sqrt: false, fma: true };
+    Floats { is_precise: false, converts: true, single: rounded, double: rounded }
+};
 
 /// One variant's shader, dumped if that was asked for.
 pub(crate) fn shader(kernel: &Compiled, variant: Variant<'_>) -> Result<Shader> {
@@ -37,7 +42,8 @@ fn usual_variant<'a>(
     let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
     let shape = gpu::Shape::usual(launch, checks);
     let immediates = gpu::fits_immediates(program, USUAL_IMMEDIATE_BYTES);
-    ((set, shape), Variant { immediates, subgroup: USUAL_SUBGROUP, int64: true, ..shape.variant(checks) })
+    let (subgroup, floats, tile_room) = (USUAL_SUBGROUP, USUAL_FLOATS, u64::MAX);
+    ((set, shape), Variant { immediates, subgroup, int64: true, floats, tile_room, ..shape.variant(checks) })
 }
 
 /// For the CPU accelerator: dumps the variant that a device would run for this launch.

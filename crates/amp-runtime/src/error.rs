@@ -85,6 +85,10 @@ pub(crate) enum Cause {
         accelerator: String,
         reason: String,
     },
+    NoFma {
+        kernel: Location,
+        accelerator: String,
+    },
     NoDoubles {
         kernel: Location,
         accelerator: String,
@@ -256,6 +260,11 @@ impl fmt::Display for Error {
                 f,
                 "{kernel}: {accelerator} compiles with FXC, which refused this kernel; put DXC's `dxcompiler.dll` \
                  beside the program, or use a Vulkan accelerator: {reason}"
+            ),
+            Cause::NoFma { kernel, accelerator } => write!(
+                f,
+                "{kernel}: this kernel calls `mul_add` on an `f64`, which {accelerator} would round twice; \
+                 write `a * b + c`, or use `fast_math()` or another accelerator"
             ),
             Cause::NoDoubles { kernel, accelerator } => write!(
                 f,

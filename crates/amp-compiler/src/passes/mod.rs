@@ -4,6 +4,7 @@ mod bundle;
 mod copy;
 mod prune;
 mod quads;
+mod rejoin;
 mod scalarise;
 mod simplify;
 mod split;
@@ -15,6 +16,7 @@ pub use bundle::BUNDLE;
 pub(crate) use bundle::{bundle, suits_bundles};
 pub(crate) use prune::{choose_subgroups, drop_checks, prune};
 pub(crate) use quads::{forget_positions, suits_quads};
+pub(crate) use rejoin::{needs_rejoining, rejoin};
 pub(crate) use split::split_loops;
 
 use crate::ir::Module;

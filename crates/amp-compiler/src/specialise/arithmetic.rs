@@ -42,7 +42,7 @@ impl Specialiser {
 
     fn on_floats(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         // The library's own algorithms need their rounding.
-        let is_exact = !self.fast_math || self.frame.instance.definition.transparent;
+        let is_exact = !self.program.fast_math || self.frame.instance.definition.transparent;
         let result = if op.compares() { Scalar::Bool } else { self.scalar_of(a) };
         self.op(if is_exact { Op::Binary(op) } else { Op::Intrinsic(Intrinsic::Loose(op)) }, &[a, b], result)
     }

@@ -73,7 +73,7 @@ impl Specialiser {
         let result = match (intrinsic, scalar) {
             (Intrinsic::Cast(to), _) => return self.cast(a, to),
             (Intrinsic::MayApproximate, _) => {
-                return self.integer((self.fast_math && scalar == Scalar::F32).into(), Scalar::Bool);
+                return self.integer((self.program.fast_math && scalar == Scalar::F32).into(), Scalar::Bool);
             }
             (Intrinsic::Compare(op) | Intrinsic::Unchecked(op), _) => return self.raw(op, a, b),
             (Intrinsic::WrappingAdd, _) => return self.overflowing(BinaryOp::Add, a, b, false),

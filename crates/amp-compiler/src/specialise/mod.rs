@@ -126,7 +126,6 @@ struct Specialiser {
     location: Location,
     /// The calls in progress, outermost first.
     stack: Vec<Rc<Instance>>,
-    fast_math: bool,
     /// Whether a certain panic has left code that might write to an array uncompiled, as in `a[i] = todo!()`.
     skips_code: bool,
     labels: usize,
@@ -157,6 +156,7 @@ impl Specialiser {
                 prints: Vec::new(),
                 tile: None,
                 is_debug_code: is_debug,
+                fast_math,
                 tiles: Default::default(),
                 races: Default::default(),
                 rank,
@@ -167,7 +167,6 @@ impl Specialiser {
             frame: Frame::new(instance.clone(), HashMap::new(), checks_overflow),
             location,
             stack: Vec::new(),
-            fast_math,
             skips_code: false,
             labels: 0,
             tile_operations: 0,

@@ -28,8 +28,6 @@ pub(crate) struct Tiles {
     pub has_barriers: bool,
     /// The checks that all the threads of a tile pass or fail as one.
     pub uniform_checks: HashSet<usize>,
-    /// The loops whose every trip all the threads of a tile take.
-    pub uniform_loops: HashSet<Label>,
     /// The loops whose trips depend on nothing that a thread's fault could change.
     pub steady_loops: HashSet<Label>,
 }

@@ -84,8 +84,8 @@ struct Follower<'a> {
     /// What held at the top of each loop when it was last followed. Starting from that keeps nested loops cheap.
     tops: HashMap<Label, State>,
     checks: HashMap<usize, Spread>,
-    /// The spread of each loop's threads, and of its number of trips.
-    loops: HashMap<Label, [Spread; 2]>,
+    /// The spread of each loop's number of trips.
+    loops: HashMap<Label, Spread>,
 }
 
 pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
@@ -143,10 +143,7 @@ pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
     let Follower { checks, loops, .. } = follower;
     let tiles = &mut program.tiles;
     tiles.uniform_checks = checks.into_iter().filter(|(_, it)| *it < Spread::Varies).map(|(check, _)| check).collect();
-    for (label, [threads, trips]) in loops {
-        tiles.uniform_loops.extend((threads < Spread::Varies).then_some(label));
-        tiles.steady_loops.extend((trips == Spread::Steady).then_some(label));
-    }
+    tiles.steady_loops = loops.into_iter().filter(|(_, it)| *it == Spread::Steady).map(|(label, _)| label).collect();
     Ok(())
 }
 
@@ -416,7 +413,7 @@ impl Follower<'_> {
         let exits = self.arrive((label, false));
         // Those that broke out have brought word of the ones that went round again, who are all here now.
         self.state.escapes.remove(&(label, true));
-        self.loops.insert(label, [threads, if range.is_some() { bounds } else { threads.max(exits) }]);
+        self.loops.insert(label, if range.is_some() { bounds } else { threads.max(exits) });
         self.control = outer;
         Ok(())
     }

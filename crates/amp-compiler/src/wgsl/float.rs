@@ -1,13 +1,13 @@
-//! Operations on floats, pinned so that a driver keeps Rust's order and rounding.
+//! Operations on floats, pinned so that a driver keeps Rust's order, and repaired where it does not round as Rust does.
 
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{Intrinsic, Scalar};
 
 use super::expression::symbol;
 use super::function::FunctionWriter;
-use super::precise::is_arithmetic;
 use super::{is_long, scalar_name};
-use crate::ir::{Expr, Op, Value, Variable};
+use crate::Rounded;
+use crate::ir::{Expr, Op, Value};
 
 impl FunctionWriter<'_, '_> {
     pub(super) fn float_literal(&mut self, bits: u64, scalar: Scalar) -> String {
@@ -22,83 +22,138 @@ impl FunctionWriter<'_, '_> {
         if text.starts_with('-') { format!("({text})") } else { text }
     }
 
-    /// Calls the support function of this name for the value's type, with the run-time zero.
+    fn is_double(&self, value: Value) -> bool {
+        self.module.scalar(value) == Scalar::F64
+    }
+
+    fn rounded(&self, value: Value) -> Rounded {
+        if self.is_double(value) { self.context.floats.double } else { self.context.floats.single }
+    }
+
+    /// Calls the support function of this name for the value's type.
+    fn call_for(&mut self, value: Value, function: &str, arguments: &[String]) -> String {
+        self.call(&format!("{}{function}", if self.is_double(value) { "double_" } else { "" }), arguments)
+    }
+
+    /// Calls such a function on the value and the run-time zero.
     fn hidden(&mut self, function: &str, value: Value) -> String {
-        let zero = self.zero();
-        self.hidden_by(function, value, zero.into())
+        let arguments = [self.whole(value), self.zero().into()];
+        self.call_for(value, function, &arguments)
     }
 
-    fn hidden_by(&mut self, function: &str, value: Value, zero: String) -> String {
-        let prefix = if self.module.scalar(value) == Scalar::F64 { "double_" } else { "" };
-        let arguments = [self.whole(value), zero];
-        self.call(&format!("{prefix}{function}"), &arguments)
+    /// The zero for the pins in a repair. A precise driver needs none, and folds away this constant.
+    fn zero_for_repair(&mut self) -> String {
+        if self.context.floats.is_precise { "0u" } else { self.zero() }.into()
     }
 
-    /// Whether a precise shader's driver can't know this float.
-    fn is_unknown(&self, value: Value) -> bool {
-        self.context.precise.as_ref().is_some_and(|precise| precise.is_unknown(self.module, value))
-    }
-
-    /// A value as it is stored in a variable.
-    pub(super) fn for_variable(&mut self, variable: Variable, value: Value) -> String {
-        let is_guarded = self.context.precise.as_ref().is_some_and(|precise| precise.guards(variable));
-        if !is_guarded || self.is_unknown(value) || self.is_input(value) {
-            return self.whole(value);
-        }
-        // Doubled, so that no later pin cancels it.
-        let zero = format!("2u * {}", self.zero());
-        self.hidden_by("pin_apart", value, zero)
-    }
-
-    fn is_input(&self, value: Value) -> bool {
-        matches!(self.module[value].expr, Expr::Word(_)) || self.opaque.contains(&value)
-    }
-
-    fn for_binary(&mut self, op: BinaryOp, value: Value, is_right: bool) -> String {
-        // Even a precise shader's driver takes `x + -x` for 0, so it must see no negation.
-        let is_negative = |bits: u64| bits >> (self.module.scalar(value).device_size() * 8 - 1) == 1;
-        let negates = match op {
-            BinaryOp::Mul | BinaryOp::Div => self.module.constant(value).is_some_and(is_negative),
-            _ => op == BinaryOp::Sub && is_right && self.module.constant(value).is_none(),
-        };
-        if negates && self.context.precise.is_some() {
-            self.hidden("pin", value)
-        } else if is_arithmetic(op) && self.is_unknown(value) {
-            self.operand(value)
-        } else {
-            self.pinned(value, is_right && op == BinaryOp::Div)
-        }
-    }
-
-    /// A float as an operand of arithmetic, pinned if the driver could see how it was made.
-    pub(super) fn pinned(&mut self, value: Value, is_divisor: bool) -> String {
-        let mantissa = if self.module.scalar(value) == Scalar::F64 { (1 << 52) - 1 } else { (1 << 23) - 1 };
+    /// A float as an operand, pinned if the driver could see how it was made.
+    pub(super) fn pinned(&mut self, value: Value) -> String {
         let is_safe = match self.module[value].expr {
-            // Drivers take `x * 0` for 0, and `x / c` for `x * (1 / c)`.
-            Expr::Constant(bits) => bits != 0 && !(is_divisor && bits & mantissa != 0),
-            _ => self.is_input(value),
+            // Drivers take `x * 0` for 0.
+            Expr::Constant(bits) => bits != 0,
+            Expr::Word(_) => true,
+            _ => self.opaque.contains(&value),
         };
         if is_safe { self.operand(value) } else { self.hidden("pin", value) }
     }
 
+    /// An operand of arithmetic, which a precise driver leaves alone.
+    fn term(&mut self, value: Value) -> String {
+        if self.context.floats.is_precise { self.operand(value) } else { self.pinned(value) }
+    }
+
+    /// A driver that finds two operands to be one value takes `x - x` for 0, and `x == x` for true.
+    fn pinned_apart(&mut self, left: Value, right: Value) -> String {
+        let are_unknown = [left, right].iter().all(|operand| self.module.constant(*operand).is_none());
+        if are_unknown { self.hidden("pin_apart", right) } else { self.pinned(right) }
+    }
+
+    /// The bits of a float. A driver that assumes floats to be finite would fold a test of them, if it saw their source.
+    fn bits(&mut self, value: Value) -> String {
+        if self.context.floats.is_precise || self.context.program.fast_math {
+            return format!("bitcast<{}>({})", if self.is_double(value) { "u64" } else { "u32" }, self.whole(value));
+        }
+        self.hidden("bits_of", value)
+    }
+
+    fn compare(&mut self, op: BinaryOp, a: Value, b: Value) -> String {
+        // WGSL's `!=` is false for a NaN.
+        if op == BinaryOp::Ne {
+            return format!("(!{})", self.compare(BinaryOp::Eq, a, b));
+        }
+        let left = self.pinned(a);
+        let right = if matches!(op, BinaryOp::Lt | BinaryOp::Gt) { self.pinned(b) } else { self.pinned_apart(a, b) };
+        let mut tests = vec![format!("({left} {} {right})", symbol(op))];
+        // Other drivers may invert a comparison, as in `x < 0` for `!(x >= 0)`, so the bits decide for a NaN.
+        for operand in [a, b].into_iter().filter(|_| !self.context.floats.is_precise).collect::<Vec<_>>() {
+            let is_nan = |bits| match self.is_double(operand) {
+                true => f64::from_bits(bits).is_nan(),
+                false => f32::from_bits(bits as u32).is_nan(),
+            };
+            if self.module.constant(operand).is_none_or(is_nan) {
+                tests.push(self.hidden("is_number", operand));
+            }
+        }
+        if tests.len() == 1 { tests.remove(0) } else { format!("({})", tests.join(" & ")) }
+    }
+
+    /// The reciprocal of a constant, if that is exact and normal.
+    fn exact_reciprocal(&self, value: Value) -> Option<u64> {
+        let bits = self.module.constant(value)?;
+        if self.is_double(value) {
+            let inverse = f64::from_bits(bits).recip();
+            (bits << 12 == 0 && inverse.is_normal()).then_some(inverse.to_bits())
+        } else {
+            let inverse = f32::from_bits(bits as u32).recip();
+            ((bits as u32) << 9 == 0 && inverse.is_normal()).then_some(inverse.to_bits().into())
+        }
+    }
+
+    fn divide(&mut self, a: Value, b: Value) -> String {
+        if let Some(bits) = self.exact_reciprocal(b) {
+            return format!("({} * {})", self.term(a), self.float_literal(bits, self.module.scalar(b)));
+        }
+        if !self.rounded(a).divide {
+            return self.repaired("divide", &[a, b]);
+        }
+        // Even a driver that can divide takes `x / c` for `x * (1 / c)`.
+        let divisor = if self.module.constant(b).is_some() { self.hidden("pin", b) } else { self.pinned_apart(a, b) };
+        format!("({} / {divisor})", self.pinned(a))
+    }
+
+    /// Calls what stands in for an operation that the driver rounds wrongly.
+    fn repaired(&mut self, operation: &str, operands: &[Value]) -> String {
+        let mut arguments: Vec<_> = operands.iter().map(|operand| self.term(*operand)).collect();
+        arguments.push(self.zero_for_repair());
+        let way = if self.context.floats.single.fma && !self.is_double(operands[0]) { "fused" } else { "exact" };
+        self.call_for(operands[0], &format!("{way}_{operation}"), &arguments)
+    }
+
+    fn mul_add(&mut self, a: Value, b: Value, c: Value) -> String {
+        match (self.rounded(a).fma, self.is_double(a)) {
+            (false, false) => return self.repaired("fma", &[a, b, c]),
+            (false, true) => self.context.lacks_fma = true,
+            (true, _) => {}
+        }
+        // A driver may split it, if it finds the same product elsewhere.
+        format!("fma({}, {}, {})", self.pinned(a), self.hidden("pin_apart", b), self.pinned(c))
+    }
+
     pub(super) fn on_floats(&mut self, op: Op, operands: &[Value], result: Scalar) -> String {
-        let is_double = self.module.scalar(operands[0]) == Scalar::F64;
+        let is_double = self.is_double(operands[0]);
         let (float, word, sign) =
             if is_double { ("f64", "u64", "0x8000000000000000lu") } else { ("f32", "u32", "0x80000000u") };
         let function = match (op, operands) {
-            (Op::Binary(op), &[a, b]) => {
-                let left = self.for_binary(op, a, false);
-                // A driver that finds the two to be one value takes `x - x` for 0, and `x == x` for true.
-                let may_cancel = !matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::Lt | BinaryOp::Gt)
-                    && [a, b].iter().all(|operand| self.module.constant(*operand).is_none());
-                let right = if may_cancel { self.hidden("pin_apart", b) } else { self.for_binary(op, b, true) };
-                // WGSL's `!=` is false for a NaN.
-                return if op == BinaryOp::Ne {
-                    format!("(!({left} == {right}))")
-                } else {
-                    format!("({left} {} {right})", symbol(op))
-                };
+            (Op::Binary(BinaryOp::Sub), &[a, b]) if !self.context.floats.is_precise => {
+                return format!("({} - {})", self.pinned(a), self.pinned_apart(a, b));
             }
+            (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul)), &[a, b]) => {
+                return format!("({} {} {})", self.term(a), symbol(op), self.term(b));
+            }
+            (Op::Binary(BinaryOp::Div), &[a, b]) => return self.divide(a, b),
+            (Op::Binary(op), &[a, b]) => return self.compare(op, a, b),
+            (Op::Intrinsic(Intrinsic::Sqrt), &[a]) if !self.rounded(a).sqrt => return self.repaired("sqrt", &[a]),
+            (Op::Intrinsic(Intrinsic::MulAdd), &[a, b, c]) => return self.mul_add(a, b, c),
             (Op::Intrinsic(Intrinsic::Loose(op)), &[a, b]) => {
                 return format!("({} {} {})", self.operand(a), symbol(op), self.operand(b));
             }
@@ -118,7 +173,7 @@ impl FunctionWriter<'_, '_> {
             }
             // A driver may turn `-(a - b)` into `b - a`, and lose the sign of a zero.
             (Op::Neg, &[a]) => return format!("bitcast<{float}>(bitcast<{word}>({}) ^ {sign})", self.whole(a)),
-            (Op::Intrinsic(Intrinsic::ToBits), &[a]) => return format!("bitcast<{word}>({})", self.whole(a)),
+            (Op::Intrinsic(Intrinsic::ToBits), &[a]) => return self.bits(a),
             (Op::Cast, &[a]) if !result.is_float() => return self.float_to_integer(a, result),
             (Op::Cast, _) => scalar_name(result),
             (Op::Intrinsic(Intrinsic::Floor), _) => "floor",
@@ -126,10 +181,9 @@ impl FunctionWriter<'_, '_> {
             (Op::Intrinsic(Intrinsic::Trunc), _) => "trunc",
             (Op::Intrinsic(Intrinsic::RoundTiesEven), _) => "round",
             (Op::Intrinsic(Intrinsic::Sqrt), _) => "sqrt",
-            (Op::Intrinsic(Intrinsic::MulAdd), _) => "fma",
             _ => unreachable!("{op:?} takes no float"),
         };
-        let arguments: Vec<_> = operands.iter().map(|operand| self.pinned(*operand, false)).collect();
+        let arguments: Vec<_> = operands.iter().map(|operand| self.pinned(*operand)).collect();
         if is_double && matches!(function, "floor" | "ceil" | "trunc" | "round") {
             return self.call(&format!("double_{function}"), &arguments);
         }
@@ -137,10 +191,9 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn float_to_integer(&mut self, value: Value, result: Scalar) -> String {
-        let prefix = if self.module.scalar(value) == Scalar::F64 { "double_" } else { "" };
         let target = if is_long(result) { result.name() } else { scalar_name(result) };
-        let operand = self.pinned(value, false);
-        let saturated = self.call(&format!("{prefix}to_{target}"), &[operand]);
+        let arguments = [self.pinned(value), self.zero_for_repair()];
+        let saturated = self.call_for(value, &format!("to_{target}"), &arguments);
         let (least, greatest) = result.range();
         if result.device_size() < 4 { format!("clamp({saturated}, {least}, {greatest})") } else { saturated }
     }

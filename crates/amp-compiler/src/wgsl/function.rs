@@ -1,6 +1,6 @@
 //! Functions and statements.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{Location, Scalar};
@@ -15,20 +15,21 @@ use crate::ir::{Expr, Function, Label, Memory, Module, Op, Pointer, Range, Root,
 /// An unnamed operation that is used once is written where it is used, up to this length.
 const MAX_INLINE_TEXT: usize = 72;
 
-/// A break or a continue. WGSL has no labels, so one that leaves several loops passes through `jump`.
+/// A break or a continue. WGSL has no labels, so one that leaves several loops sets a flag for each to test.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Jump {
-    label: Label,
+    /// `None` leaves the kernel.
+    label: Option<Label>,
     continues: bool,
 }
 
 impl Jump {
-    fn number(self) -> usize {
-        2 * self.label.0 + usize::from(self.continues)
-    }
-
     fn keyword(self) -> &'static str {
-        if self.continues { "continue" } else { "break" }
+        match self {
+            Self { label: None, .. } => "return",
+            Self { continues: true, .. } => "continue",
+            Self { continues: false, .. } => "break",
+        }
     }
 }
 
@@ -52,7 +53,8 @@ pub(super) struct FunctionWriter<'a, 'c> {
     /// The enclosing loops, innermost last, and the jumps that pass out of each.
     loops: Vec<(Label, BTreeSet<Jump>)>,
     is_kernel: bool,
-    has_jump: bool,
+    /// Each has a flag of its own, since WGSL must see that all threads agree on some.
+    flags: BTreeMap<Jump, String>,
     /// The statement that gives up after a fault.
     give_up: String,
     /// The Rust line being written, and the last that a comment has named.
@@ -79,7 +81,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             used_once: used_once(context.module, function),
             loops: Vec::new(),
             is_kernel,
-            has_jump: false,
+            flags: BTreeMap::new(),
             give_up: if function.results.is_empty() { "return;".into() } else { format!("return {name}_result();") },
             line: None,
             named_line: None,
@@ -96,7 +98,13 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             let results = writer.list(&function.results).join(", ");
             writer.emit(format!("return {name}_result({results});"));
         }
+        let mut can_fault = false;
+        walk(&function.body, &mut |statement| match statement {
+            Statement::Call { function, .. } => can_fault |= writer.context.faulting[*function],
+            _ => can_fault |= matches!(statement, Statement::Check { .. }),
+        });
         writer.context.functions.push(name);
+        writer.context.faulting.push(can_fault);
         let prologue: String = writer.prologue.iter().map(|line| format!("    {line}\n")).collect();
         format!("\n{header} {{\n{prologue}{}}}\n", writer.body)
     }
@@ -210,7 +218,10 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
                 Statement::Atomic { op, pointer, operands, result } => self.atomic(*op, pointer, operands, *result),
                 Statement::Together(_, what) => self.together(*what),
                 Statement::Unreachable => {}
-                Statement::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
+                Statement::If(condition, then, otherwise) => {
+                    let condition = self.agreed(statement, *condition);
+                    self.branch(&condition, then, otherwise)
+                }
                 Statement::Block(label, body) => {
                     self.enclose(*label, "loop {".into(), |this| {
                         this.statements(body);
@@ -220,9 +231,9 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
                         self.assume_run(body);
                     }
                 }
-                Statement::Loop(label, range, body) => self.repeat(*label, *range, body),
-                Statement::Break(label) => self.jump(Jump { label: *label, continues: false }),
-                Statement::Continue(label) => self.jump(Jump { label: *label, continues: true }),
+                Statement::Loop(label, range, body) => self.repeat(statement, *label, *range, body),
+                Statement::Break(label) => self.jump(*label, false),
+                Statement::Continue(label) => self.jump(*label, true),
                 Statement::Call { function, values, variables, results } => {
                     self.invoke(*function, values, variables, results)
                 }
@@ -281,10 +292,10 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         self.emit("}");
     }
 
-    fn branch(&mut self, condition: Value, then: &[Statement], otherwise: &[Statement]) {
+    fn branch(&mut self, condition: &str, then: &[Statement], otherwise: &[Statement]) {
         let (condition, then, otherwise) = match then {
-            [] => (format!("!{}", self.operand(condition)), otherwise, then),
-            _ => (self.whole(condition), then, otherwise),
+            [] => (format!("!{condition}"), otherwise, then),
+            _ => (unwrapped(condition).into(), then, otherwise),
         };
         self.emit(format!("if {condition} {{"));
         self.indented(|this| this.statements(then));
@@ -295,16 +306,16 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         self.emit("}");
     }
 
-    fn repeat(&mut self, label: Label, range: Option<Range>, body: &[Statement]) {
+    fn repeat(&mut self, statement: &Statement, label: Label, range: Option<Range>, body: &[Statement]) {
         // A later trip reads what an earlier one wrote.
         self.assume_run(body);
         let trip = |this: &mut Self| {
-            this.leave_after_fault(label, range);
+            this.leave_after_fault(statement, label, range);
             this.statements(body);
         };
         let Some(range) = range else { return self.enclose(label, "loop {".into(), trip) };
-        let (start, end, k) = (self.operand(range.start), self.operand(range.end), self.name(range.counter));
-        let scalar = self.module.scalar(range.counter);
+        let [start, end] = [range.start, range.end].map(|bound| self.agreed(statement, bound));
+        let (k, scalar) = (self.name(range.counter), self.module.scalar(range.counter));
         let one = self.integer_literal(1, scalar);
         let mut binary = |op, a: &str, b: &str| unwrapped(&self.binary(op, a.into(), b.into(), scalar)).to_owned();
         let next =
@@ -334,27 +345,38 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         self.indented(fill);
         self.emit("}");
         let (_, passing) = self.loops.pop().expect("pushed above");
-        let Some((outer, beyond)) = self.loops.last_mut() else { return };
-        let (arrived, further): (Vec<_>, Vec<_>) = passing.into_iter().partition(|jump| jump.label == *outer);
-        beyond.extend(&further);
+        let outer = self.loops.last().map(|(outer, _)| *outer);
+        let (arrived, further): (Vec<_>, Vec<_>) = passing.into_iter().partition(|jump| jump.label == outer);
         for jump in arrived {
-            self.emit(format!("if jump == {}u {{ jump = 0u; {}; }}", jump.number(), jump.keyword()));
+            self.emit(format!("if {0} {{ {0} = false; {1}; }}", self.flags[&jump], jump.keyword()));
         }
-        if !further.is_empty() {
-            self.emit("if jump != 0u { break; }");
+        for jump in further {
+            self.pass_out(jump);
+            self.emit(format!("if {} {{ break; }}", self.flags[&jump]));
         }
     }
 
-    fn jump(&mut self, jump: Jump) {
-        let (innermost, passing) = self.loops.last_mut().expect("a jump is inside its target");
-        if *innermost == jump.label {
-            return self.emit(format!("{};", jump.keyword()));
-        }
-        passing.insert(jump);
-        if !std::mem::replace(&mut self.has_jump, true) {
-            self.prologue.push("var jump = 0u;".into());
-        }
-        self.emit(format!("jump = {}u; break;", jump.number()));
+    fn jump(&mut self, label: Label, continues: bool) {
+        let jump = Jump { label: Some(label), continues };
+        let is_direct = self.loops.last().is_some_and(|(innermost, _)| *innermost == label);
+        let text = if is_direct { format!("{};", jump.keyword()) } else { self.pass_out(jump) };
+        self.emit(text);
+    }
+
+    /// The statements that return from within a loop. After a loop with a `return` in it, WGSL joins no threads.
+    pub fn leave_kernel(&mut self) -> String {
+        self.pass_out(Jump { label: None, continues: false })
+    }
+
+    /// Notes that a jump passes out of the innermost loop. Returns the statements that start it.
+    fn pass_out(&mut self, jump: Jump) -> String {
+        self.loops.last_mut().expect("a jump is inside its target").1.insert(jump);
+        let flag = self.flags.entry(jump).or_insert_with(|| {
+            let flag = self.context.names.fresh(jump.keyword());
+            self.prologue.push(format!("var {flag} = false;"));
+            flag
+        });
+        format!("{flag} = true; break;")
     }
 
     fn invoke(&mut self, function: usize, values: &[Value], variables: &[Variable], results: &[Value]) {
@@ -369,7 +391,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             self.emit(format!("let {name} = {call}"));
             self.texts.extend(results.iter().enumerate().map(|(k, value)| (*value, format!("{name}.part{k}"))));
         }
-        if self.context.can_fault {
+        if self.context.faulting[function] {
             let stop = if self.is_kernel && self.context.tile.runs_on { &self.halt() } else { &self.give_up };
             self.emit(format!("if fault != 0u {{ {stop} }}"));
         }

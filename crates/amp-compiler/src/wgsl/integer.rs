@@ -125,6 +125,9 @@ impl FunctionWriter<'_, '_> {
             (true, _) if to.is_float() => {
                 return self.call_on(&format!("{}long_to_{}", sign_prefix(from), to.name()), &[value]);
             }
+            _ if to == Scalar::F32 && from.width() > f32::MANTISSA_DIGITS && !self.context.floats.converts => {
+                return self.call_on(&format!("{}_to_f32", scalar_name(from)), &[value]);
+            }
             _ if to.is_float() => return format!("{}({})", to.name(), self.whole(value)),
             (true, false) => reinterpret(self.call_on("long_low", &[value]), Scalar::U32, to),
             (false, true) if from.is_signed() => self.call_on("long_from_i32", &[value]),

@@ -85,8 +85,8 @@ impl FunctionWriter<'_, '_> {
         let scalar = self.module.scalar(value);
         let memory = match pointer.root {
             Root::Buffer(memory) => memory,
-            Root::Variable(variable) => {
-                let (place, value) = (self.own_place(pointer), self.for_variable(variable, value));
+            Root::Variable(_) => {
+                let (place, value) = (self.own_place(pointer), self.whole(value));
                 return self.emit(format!("{place} = {value};"));
             }
             Root::Words => unreachable!("launch data is never written"),
@@ -126,7 +126,7 @@ impl FunctionWriter<'_, '_> {
                 given[1].clone()
             }
             AtomicOp::Add | AtomicOp::Sub if scalar.is_float() && word != scalar => {
-                let operand = self.pinned(operands[0], false);
+                let operand = self.pinned(operands[0]);
                 format!("{found} {} {operand}", if op == AtomicOp::Add { '+' } else { '-' })
             }
             AtomicOp::Min if word != scalar => format!("min({found}, {})", given[0]),

@@ -7,10 +7,10 @@ mod integer;
 mod interface;
 mod memory;
 mod names;
-mod precise;
 mod quads;
 mod support;
 mod tile;
+mod uniform;
 mod vectors;
 
 use std::fmt::Write;
@@ -20,25 +20,26 @@ use amp_syntax::Scalar;
 use self::function::FunctionWriter;
 use self::interface::Interface;
 use self::names::Names;
-use self::precise::Precise;
 use self::support::Support;
 use self::tile::TilePlan;
 use crate::ir::{Block, Function, Module, Statement, Ty, Value, walk};
-use crate::{CompileError, Program, Shader, Variant, passes};
+use crate::{CompileError, Floats, Program, Shader, Variant, passes};
 
 /// WGSL allows 127 nested braces, and the writer adds a few of its own.
 const MAX_NESTING: usize = 100;
 
 pub(crate) fn check_limits(program: &Program) -> Result<(), CompileError> {
-    fn nesting(block: &Block) -> usize {
+    fn nesting(block: &Block, has_barriers: bool) -> usize {
         let braces = |statement: &Statement| {
-            if matches!(statement, Statement::Loop(_, Some(range), _) if range.inclusive) { 2 } else { 1 }
+            let is_inclusive = matches!(statement, Statement::Loop(_, Some(range), _) if range.inclusive);
+            1 + usize::from(is_inclusive) + usize::from(has_barriers && passes::needs_rejoining(statement))
         };
-        let inner =
-            block.iter().flat_map(|statement| statement.blocks().map(move |inner| braces(statement) + nesting(inner)));
+        let inner = block.iter().flat_map(|statement| {
+            statement.blocks().map(move |inner| braces(statement) + nesting(inner, has_barriers))
+        });
         inner.max().unwrap_or(0)
     }
-    match program.module.functions.iter().map(|function| nesting(&function.body)).max() {
+    match program.module.functions.iter().map(|function| nesting(&function.body, program.has_barriers())).max() {
         Some(depth) if depth > MAX_NESTING => Err(CompileError::new(
             program.location,
             format!("branches and loops nest {depth} deep in this kernel and its callees; the limit is {MAX_NESTING}"),
@@ -54,8 +55,11 @@ struct Context<'a> {
     interface: Interface,
     /// The name of each function written so far.
     functions: Vec<String>,
-    can_fault: bool,
-    precise: Option<Precise>,
+    /// Whether each of those can fault.
+    faulting: Vec<bool>,
+    floats: Floats,
+    /// See [`Shader::lacks_fma`].
+    lacks_fma: bool,
     tile: TilePlan,
     names: Names,
     support: Support,
@@ -76,6 +80,9 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     }
     passes::split_loops(&mut module);
     passes::prune(&mut module);
+    if program.has_barriers() {
+        passes::rejoin(&mut module);
+    }
     let mut shown = None;
     for function in &module.functions {
         walk(&function.body, &mut |statement| match statement {
@@ -84,17 +91,16 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
             _ => {}
         });
     }
-    let can_fault = shown.is_some();
 
     let mut names = Names::default();
     let (mut interface, tile) =
-        (Interface::new(program, &module, variant, &mut names), TilePlan::new(program, &module));
+        (Interface::new(program, &module, variant, &mut names), TilePlan::new(program, &module, variant));
     let mut text = interface.declarations(program, variant, shown) + &tile.declarations(program, &mut interface, shown);
-    let (functions, support) = (Vec::new(), Support::new(variant.int64));
-    let precise = variant.precise.then(|| Precise::find(&module)).flatten();
-    let is_precise = precise.is_some();
+    let (functions, faulting, support) = (Vec::new(), Vec::new(), Support::new(variant.int64));
+    let floats = if program.fast_math { variant.floats.loosened() } else { variant.floats };
+    let (module, lacks_fma) = (&module, false);
     let mut context =
-        Context { program, module: &module, interface, functions, can_fault, precise, tile, names, support };
+        Context { program, module, interface, functions, faulting, floats, lacks_fma, tile, names, support };
     for function in &module.functions {
         text += &FunctionWriter::write(&mut context, function);
     }
@@ -106,23 +112,29 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
         let _ = write!(text, "\n{definition}\n");
     }
 
-    let needs_f64 = mentions(&module, |scalar| scalar == Scalar::F64);
+    let needs_f64 = mentions(module, |scalar| scalar == Scalar::F64);
+    let is_precise = floats.is_precise && mentions(module, Scalar::is_float);
     let mut head = format!("// {}\n\n", names::comment(program.location));
     if is_precise {
-        head += "// The driver gets this as SPIR-V in which float arithmetic is `NoContraction`.\n\n";
+        head += "// The driver gets this as SPIR-V with float controls, in which arithmetic is `NoContraction`.\n\n";
+    }
+    if context.tile.shuffles {
+        head += Shader::ENABLE_SUBGROUPS;
     }
     if needs_f64 {
         head += "enable wgpu_f64;\n";
     }
-    if needs_f64 || mentions(&module, is_long) {
+    if needs_f64 || mentions(module, is_long) || context.support.definitions().any(|text| text.contains("Long")) {
         let _ = writeln!(head, "alias Long = {};\n", if variant.int64 { "u64" } else { "vec2<u32>" });
     }
     let (runs_on, tile_bytes) = (context.tile.runs_on, context.tile.bytes(program));
     Shader {
         text: head + &text,
-        can_fault,
+        can_fault: shown.is_some(),
         needs_f64,
+        lacks_fma: context.lacks_fma,
         is_precise,
+        has_loops: module.any(|statement| matches!(statement, Statement::Loop(..))),
         loops_end: program.proof.loops_end && !runs_on,
         runs_on,
         tile_bytes,

@@ -2,7 +2,7 @@
 //!
 //! A thread that faults before a barrier can't return, or its tile would wait for ever. It *halts*: it reports
 //! the fault, and runs on with no effects. What it leaves in tile memory is garbage that could keep any thread
-//! in a loop, so it also raises `tile_fault`, which such loops test.
+//! in a loop, so it also raises `tile.fault`, which such loops test.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
@@ -11,13 +11,14 @@ use amp_syntax::Scalar;
 
 use super::function::FunctionWriter;
 use super::interface::{AXES, Interface, report, storable};
-use super::{reinterpret, scalar_name};
-use crate::Program;
-use crate::ir::{Label, Memory, Module, Pointer, Range, Root, Statement, Together, walk};
+use super::uniform::Divergence;
+use super::{is_long, reinterpret, scalar_name};
+use crate::ir::{Label, Memory, Module, Pointer, Range, Root, Statement, Together, Value, walk};
+use crate::{Program, Variant};
 
 /// wgpu's default limit on a workgroup's depth.
 const MAX_DEPTH: usize = 64;
-/// Metal takes 31 workgroup variables. One is `tile_fault`, and one holds the memory beyond this many.
+/// Metal takes 31 workgroup variables. One is `tile`, and one holds the memory beyond this many.
 const MAX_VARIABLES: usize = 29;
 
 #[derive(Default)]
@@ -26,18 +27,29 @@ pub(super) struct TilePlan {
     pub runs_on: bool,
     /// The checks that halt a thread.
     pub halting: HashSet<usize>,
-    /// The loops that have a barrier in them or after them.
-    awaited: HashSet<Label>,
+    divergence: Divergence,
     /// The tile memory that the shader uses.
     used: BTreeSet<usize>,
     /// That which is declared in a loop, and so is cleared there.
     renewed: HashSet<usize>,
-    shuffles: bool,
+    pub shuffles: bool,
 }
 
 impl TilePlan {
-    pub fn new(program: &Program, module: &Module) -> Self {
-        let mut plan = Self::default();
+    pub fn new(program: &Program, module: &Module, variant: Variant<'_>) -> Self {
+        let bare = Self::given(program, module, Divergence::default());
+        if !program.has_barriers() && bare.renewed.is_empty() {
+            return bare;
+        }
+        let with = |runs_on| Self::given(program, module, Divergence::find(program, module, variant, runs_on));
+        let plan = with(bare.runs_on);
+        let plan = if plan.runs_on == bare.runs_on { plan } else { with(true) };
+        // The threads do agree, and naga does not ask for proof. So a kernel that fills tile memory can still run.
+        if plan.bytes(program) > variant.tile_room && !bare.runs_on { bare } else { plan }
+    }
+
+    fn given(program: &Program, module: &Module, divergence: Divergence) -> Self {
+        let mut plan = Self { divergence, ..Self::default() };
         let (Some(_), [callees @ .., kernel]) = (program.tile, &module.functions[..]) else { return plan };
         for function in &module.functions {
             walk(&function.body, &mut |statement| {
@@ -68,12 +80,13 @@ impl TilePlan {
                     self.shuffles |= matches!(what, Together::Shuffle { .. });
                     awaited = true;
                 }
-                Statement::Check { check, .. } if awaited && !program.tiles.uniform_checks.contains(check) => {
-                    self.halting.insert(*check);
+                Statement::Check { check, .. } if awaited => {
+                    if !program.tiles.uniform_checks.contains(check) || self.divergence.checks.contains(check) {
+                        self.halting.insert(*check);
+                    }
                 }
-                Statement::Loop(label, _, body) => {
+                Statement::Loop(_, _, body) => {
                     awaited |= statement.waits();
-                    self.awaited.extend(awaited.then_some(*label));
                     self.follow(program, body, awaited, true);
                 }
                 _ => {
@@ -85,9 +98,14 @@ impl TilePlan {
         awaited
     }
 
+    /// Whether the shader has the variable `tile`.
+    fn has_state(&self) -> bool {
+        self.runs_on || self.divergence.needs_memory
+    }
+
     pub fn bytes(&self, program: &Program) -> u64 {
         let sizes = self.used.iter().map(|memory| 4 * program.tiles.memory[*memory].words() as u64);
-        sizes.chain(self.runs_on.then_some(4)).map(|size| size.next_multiple_of(16)).sum()
+        sizes.chain(self.has_state().then_some(16)).map(|size| size.next_multiple_of(16)).sum()
     }
 
     /// Declares the tile's memory, and renames in `interface` any that gets no variable of its own.
@@ -106,9 +124,12 @@ impl TilePlan {
         if !fields.is_empty() {
             let _ = writeln!(text, "struct More {{\n{fields}}}\nvar<workgroup> more: More;");
         }
+        if self.has_state() {
+            text += "struct Tile { agreed: vec2<u32>, fault: atomic<u32> }\nvar<workgroup> tile: Tile;\n";
+        }
         if let Some(shown) = shown.filter(|_| self.runs_on) {
             let axes: Vec<_> = AXES[..program.rank].iter().map(|axis| format!("{axis}: u32")).collect();
-            text += "var<workgroup> tile_fault: atomic<u32>;\nvar<private> halted: bool;\n\n";
+            text += "var<private> halted: bool;\n\n";
             text += "// Reports a fault. The thread runs on with no effects, to meet its tile's barriers.\n";
             let _ = writeln!(
                 text,
@@ -116,7 +137,7 @@ impl TilePlan {
                 axes.join(", "),
                 report(program.rank, shown, "!halted").trim_end()
             );
-            text += "    halted = true;\n    atomicStore(&tile_fault, 1u);\n}\n";
+            text += "    halted = true;\n    atomicStore(&tile.fault, 1u);\n}\n";
         }
         text
     }
@@ -135,8 +156,8 @@ impl TilePlan {
         size: [usize; 3],
         shown: Option<usize>,
     ) -> String {
-        // Only in a workgroup of one axis do drivers fill each subgroup with consecutive threads, though no API
-        // promises even that. A run's width divides the tile and the least subgroup, so a run is never cut.
+        // Only in a workgroup of one axis do drivers fill each subgroup with consecutive threads. The runtime verifies
+        // that, since no API promises it. A run's width divides the tile and the least subgroup, so a run is never cut.
         let (axes, is_flat) = (&AXES[..program.rank], self.shuffles || size[2] > MAX_DEPTH);
         let [x, y, z] = if is_flat { [size.iter().product(), 1, 1] } else { size };
         let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\nfn main(\n");
@@ -158,7 +179,7 @@ impl TilePlan {
         }
         let first = self.used.iter().filter(|memory| !self.renewed.contains(memory));
         let mut clears: Vec<_> = first.filter_map(|memory| clear(program, interface, *memory)).collect();
-        clears.extend(self.runs_on.then(|| "if local == 0u { atomicStore(&tile_fault, 0u); }".into()));
+        clears.extend(self.runs_on.then(|| "if local == 0u { atomicStore(&tile.fault, 0u); }".into()));
         if !clears.is_empty() {
             let _ = writeln!(text, "    {}\n    workgroupBarrier();", clears.join("\n    "));
         }
@@ -229,18 +250,35 @@ impl FunctionWriter<'_, '_> {
         format!("halt({});", AXES[..self.context.program.rank].join(", "))
     }
 
-    /// Starts a loop's trip with a way out after a fault in the tile, unless the loop ends regardless.
-    pub(super) fn leave_after_fault(&mut self, label: Label, range: Option<Range>) {
+    /// The condition of a branch, or a bound of a loop, in a form that WGSL accepts if a barrier depends on it.
+    pub(super) fn agreed(&mut self, statement: &Statement, value: Value) -> String {
+        let (divergence, scalar) = (&self.context.tile.divergence, self.module.scalar(value));
+        if !(divergence.decides(statement) && divergence.varies(value)) {
+            return self.operand(value);
+        }
+        let (own, name) = (self.whole(value), self.context.names.fresh("agreed"));
+        let (words, shared) = if is_long(scalar) {
+            let halves = ["long_low", "long_high"].map(|half| self.call(half, std::slice::from_ref(&own)));
+            (halves.join(", "), self.call("long_join", &[format!("{name}.x"), format!("{name}.y")]))
+        } else {
+            (reinterpret(own, scalar, Scalar::U32), reinterpret(format!("{name}.x"), Scalar::U32, scalar))
+        };
+        self.emit(format!("if local == 0u {{ tile.agreed = vec2<u32>({words}); }}"));
+        self.emit(format!("let {name} = workgroupUniformLoad(&tile.agreed);"));
+        shared
+    }
+
+    /// Starts a trip of the loop `statement` with a way out after a fault in the tile, unless it ends regardless.
+    pub(super) fn leave_after_fault(&mut self, statement: &Statement, label: Label, range: Option<Range>) {
         let (program, plan) = (self.context.program, &self.context.tile);
-        let ends = program.tiles.steady_loops.contains(&label) && (range.is_some() || program.proof.loops_end);
-        if !plan.runs_on || ends {
+        if !plan.runs_on || plan.divergence.ends(program, label, range) {
             return;
         }
-        if !(program.tiles.uniform_loops.contains(&label) && plan.awaited.contains(&label)) {
-            return self.emit("if atomicLoad(&tile_fault) != 0u { halted = true; break; }");
+        if !plan.divergence.decides(statement) {
+            return self.emit("if atomicLoad(&tile.fault) != 0u { halted = true; break; }");
         }
-        // All must see the same, so that all leave or none. In HLSL `atomicLoad` is an interlocked operation,
-        // whose result FXC can't know to be the same for all; this is a plain load between two barriers.
-        self.emit("if workgroupUniformLoad(&tile_fault) != 0u { return; }");
+        // All must see the same, so that all leave or none.
+        let leave = self.leave_kernel();
+        self.emit(format!("if workgroupUniformLoad(&tile.fault) != 0u {{ {leave} }}"));
     }
 }

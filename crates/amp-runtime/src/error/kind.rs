@@ -43,6 +43,7 @@ impl Error {
             ArrayTooLarge { .. }
             | RefusedByFxc { .. }
             | NoDoubles { .. }
+            | NoFma { .. }
             | WideElement { .. }
             | WideCapture { .. }
             | WideDomain { .. }

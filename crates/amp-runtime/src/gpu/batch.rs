@@ -1,10 +1,15 @@
 //! Gathers commands into batches, and decides when each goes to the device.
 //!
 //! A submission costs as much as dozens of dispatches, but an idle device costs more. So the first
-//! batch after a wait is small, and each later one is larger, up to a bound.
+//! batch after a wait is small, and each later one is larger, up to a bound on its commands and on its time.
+
+use std::sync::Arc;
+use std::time::Instant;
 
 use wgpu::{BufferUsages, PollType};
 
+use super::pace::{BATCH_SECONDS, Pace, Share};
+use super::tally::Tally;
 use super::timer::Timer;
 use super::{CHUNK_WORDS, Context, bytes};
 use crate::Result;
@@ -28,10 +33,14 @@ pub(super) struct Batch {
     encoder: Option<wgpu::CommandEncoder>,
     commands: usize,
     threads: u64,
+    /// How long its kernels are thought to take.
+    seconds: f32,
+    shares: Vec<Share>,
     staged_bytes: u64,
     /// Whether it uses a buffer that the application's next submission may.
     pub is_urgent: bool,
     pub timer: Option<Timer>,
+    pub tally: Tally,
     /// Launch data that can't be immediates. Each batch refills it from the start, in queue order.
     pub launch_buffer: wgpu::Buffer,
     launch_data: Vec<u32>,
@@ -52,9 +61,12 @@ impl Batch {
             encoder: None,
             commands: 0,
             threads: 0,
+            seconds: 0.0,
+            shares: Vec::with_capacity(MAX_COMMANDS),
             staged_bytes: 0,
             is_urgent: false,
             timer: Timer::new(context)?,
+            tally: Tally::new(context)?,
             launch_buffer: launch_buffer(context, LAUNCH_DATA_BYTES)?,
             launch_data: Vec::with_capacity(LAUNCH_DATA_BYTES as usize / 4),
         })
@@ -62,14 +74,14 @@ impl Batch {
 
     /// The encoder, for a command outside a pass.
     pub fn encoder(&mut self, context: &Context) -> &mut wgpu::CommandEncoder {
-        self.pass = None;
+        self.end_pass();
         self.encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()))
     }
 
     /// The pass for the next dispatch.
     pub fn pass(&mut self, context: &Context) -> &mut Pass {
         if self.timer.is_some() {
-            self.pass = None;
+            self.end_pass();
         }
         let timestamp_writes = self.timer.as_mut().and_then(Timer::next_pass);
         self.pass.get_or_insert_with(|| {
@@ -77,6 +89,12 @@ impl Batch {
             let raw = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
             Pass { raw: raw.forget_lifetime(), pipeline: None, group: None }
         })
+    }
+
+    pub fn end_pass(&mut self) {
+        if let Some(pass) = self.pass.take() {
+            self.tally.end(pass);
+        }
     }
 
     /// Whether all work is known to have finished.
@@ -92,12 +110,19 @@ impl Batch {
         (self.number - 1 - context.timeline.finished()) as usize
     }
 
+    /// As [`Self::count`], for a kernel's dispatch.
+    pub fn count_kernel(&mut self, context: &Context, pace: &Arc<Pace>, threads: u64) -> Result<()> {
+        self.seconds += pace.seconds(threads);
+        Share::add(&mut self.shares, pace, threads);
+        self.count(context, threads)
+    }
+
     /// Counts a command that does the work of `threads` threads, and submits the batch if it is full.
     pub fn count(&mut self, context: &Context, threads: u64) -> Result<()> {
         self.commands += 1;
         self.threads = self.threads.saturating_add(threads);
         let (max_commands, max_threads) = CAPACITIES[self.in_flight(context).min(CAPACITIES.len() - 1)];
-        let is_full = self.commands >= max_commands || self.threads >= max_threads;
+        let is_full = self.commands >= max_commands || self.threads >= max_threads || self.seconds >= BATCH_SECONDS;
         if is_full || self.is_urgent || self.staged_bytes >= bytes(CHUNK_WORDS) {
             self.submit(context)?;
         }
@@ -141,10 +166,12 @@ impl Batch {
         if self.is_empty() {
             return Ok(self.number - 1);
         }
-        self.pass = None;
+        self.end_pass();
         if let (Some(timer), Some(encoder)) = (&mut self.timer, &mut self.encoder) {
             timer.end_batch(context, encoder, self.number);
         }
+        // Before the call, in which a driver may run it all.
+        let sent = Instant::now();
         let submission = context.commit(|| {
             if !self.launch_data.is_empty() {
                 context.queue.write_buffer(&self.launch_buffer, 0, bytemuck::cast_slice(&self.launch_data));
@@ -157,8 +184,8 @@ impl Batch {
             context.poll(PollType::Poll)?;
             return Err(context.health.lose("it refused a batch of commands"));
         };
-        context.timeline.submitted(self.number, submission);
-        (self.commands, self.threads, self.staged_bytes, self.is_urgent) = (0, 0, 0, false);
+        context.timeline.submitted(self.number, submission, sent, self.shares.drain(..));
+        (self.commands, self.threads, self.seconds, self.staged_bytes, self.is_urgent) = Default::default();
         self.number += 1;
         Ok(self.number - 1)
     }

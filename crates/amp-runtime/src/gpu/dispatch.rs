@@ -137,7 +137,7 @@ impl State {
                         self.dispatch(context, pipeline, groups)?;
                     }
                     device_arrays(context, launch).for_each(|array| array.used_in(&mut self.batch));
-                    self.batch.count(context, launch.threads as u64)?;
+                    self.batch.count_kernel(context, &pipeline.pace, launch.threads as u64)?;
                 }
             }
         }

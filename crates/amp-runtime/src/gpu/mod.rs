@@ -5,8 +5,11 @@ mod batch;
 mod bindings;
 mod close;
 mod dispatch;
+mod float_controls;
+mod module;
 mod mover;
 mod open;
+mod pace;
 mod pipeline;
 mod print;
 mod probe;
@@ -17,6 +20,7 @@ mod sizer;
 mod spares;
 mod spirv;
 mod staging;
+mod tally;
 mod timeline;
 mod timer;
 
@@ -64,6 +68,9 @@ struct Context {
     features: Features,
     software: bool,
     info: Info,
+    /// `None` unless it takes precise shaders.
+    float_controls: Option<Vec<float_controls::Control>>,
+    driver: OnceLock<probe::Driver>,
     /// Whether it is the application's device, whose errors reach us only through scopes.
     adopted: bool,
     health: Arc<Health>,
@@ -233,10 +240,15 @@ impl Context {
         let handle = |device: &wgpu::Device| device.as_core().map_or_else(|| device.clone(), wgpu::Device::from_core);
         let created = self.attempt(|device| handle(device).create_buffer(&descriptor));
         self.health.check()?;
-        created.map_err(|refusal| match refusal {
-            Refusal::OutOfMemory => self.out_of_memory(size),
+        created.map_err(|refusal| self.refused(refusal, size))
+    }
+
+    /// The error for a resource of about `bytes` bytes that is no kernel's.
+    fn refused(&self, refusal: Refusal, bytes: u64) -> Error {
+        match refusal {
+            Refusal::OutOfMemory => self.out_of_memory(bytes),
             Refusal::Rejected(reason) => Cause::Bug { kernel: None, reason }.into(),
-        })
+        }
     }
 
     fn out_of_memory(&self, bytes: u64) -> Error {

@@ -2,18 +2,21 @@
 
 use wgpu::BufferUsages;
 
+use super::module::Own;
 use super::{Context, State};
 use crate::{Region, Result};
 
 /// As in the shader.
 const WORKGROUP_THREADS: u32 = 64;
 
+const BINDINGS: [(bool, bool); 3] = [(true, false), (false, false), (true, false)];
+
 /// Squared, it covers any buffer in a number of threads that a word can count.
 const MAX_GROUPS_IN_ROW: u32 = 1 << 13;
 
 /// Built at its first use.
 #[derive(Default)]
-pub(super) struct Mover(Option<wgpu::ComputePipeline>);
+pub(super) struct Mover(Option<Own>);
 
 impl State {
     /// Copies between two regions of one shape and element, which are not empty and lie in two buffers.
@@ -36,28 +39,14 @@ impl State {
             context.create_buffer(super::bytes(plan.len()), BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
         self.batch.write(context, &plan_buffer, 0, bytemuck::cast_slice(&plan))?;
 
-        let pipeline = self.mover.0.get_or_insert_with(|| {
-            context.raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: None,
-                layout: None,
-                module: &context.raw.create_shader_module(wgpu::include_wgsl!("mover.wgsl")),
-                entry_point: Some("main"),
-                compilation_options: Default::default(),
-                cache: None,
-            })
-        });
-        let entry =
-            |(buffer, binding)| wgpu::BindGroupEntry { binding, resource: wgpu::Buffer::as_entire_binding(buffer) };
-        let group = context.raw.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[(source, 0), (sink, 1), (&plan_buffer, 2)].map(entry),
-        });
-        let (pass, groups) = (self.batch.pass(context), (count as u32).div_ceil(WORKGROUP_THREADS));
-        (pass.pipeline, pass.group) = (None, None);
-        pass.raw.set_pipeline(pipeline);
-        pass.raw.set_bind_group(0, &group, &[]);
-        pass.raw.dispatch_workgroups(groups.min(MAX_GROUPS_IN_ROW), groups.div_ceil(MAX_GROUPS_IN_ROW), 1);
+        let shader = match &mut self.mover.0 {
+            Some(shader) => shader,
+            absent => absent.insert(Own::new(context, "mover", include_str!("mover.wgsl"), &BINDINGS)?),
+        };
+        let group = shader.group(context, [source, sink, &plan_buffer])?;
+        let groups = (count as u32).div_ceil(WORKGROUP_THREADS);
+        let grid = [groups.min(MAX_GROUPS_IN_ROW), groups.div_ceil(MAX_GROUPS_IN_ROW)];
+        shader.dispatch(self.batch.pass(context), &group, &[], grid);
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use wgpu::{AdapterInfo, Backend, Backends, DeviceType, Features, Limits};
 
 use super::batch::Batch;
 use super::timeline::Timeline;
-use super::{Context, Device, Health, State, max_binding_bytes, probe, readback, unique_id};
+use super::{Context, Device, Health, State, max_binding_bytes, probe, readback, spirv, unique_id};
 use crate::error::Cause;
 use crate::ledger::Ledger;
 use crate::{Info, Result, exit, panics, profile};
@@ -145,10 +145,14 @@ impl Device {
             is_closed: false,
         };
         let device = Arc::new(Self { context, state: Mutex::new(state), printing: Mutex::default() });
-        let Context { software, health, info, .. } = &device.context;
-        if *software && !probe::finishes_long_loops(&device)? {
-            return Err(Cause::CutsLoops { accelerator: health.name.clone(), driver: info.driver.clone() }.into());
+        let driver = probe::examine(&device)?;
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "DBG {driver:?} {:?}",
+                device.context.float_controls.as_ref().map(|c| c.iter().map(|c| (c.mode, c.width)).collect::<Vec<_>>())
+            );
         }
+        device.context.driver.get_or_init(|| driver);
         exit::watch_device(&device);
         Ok(device)
     }
@@ -164,6 +168,8 @@ impl Context {
         Self {
             id: unique_id(),
             alive: Arc::new(()),
+            float_controls: spirv::controls_for(&raw),
+            driver: OnceLock::new(),
             raw,
             queue,
             limits,

@@ -3,12 +3,13 @@
 use std::sync::{Arc, Weak};
 
 use amp_compiler::{LaunchHeader, Program, Shader, Variant};
-use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, ShaderModule, ShaderRuntimeChecks};
+use wgpu::{BindGroupLayoutEntry, Features, ShaderRuntimeChecks};
 
-use super::{Context, Refusal, Shape, bytes, spirv, unique_id};
+use super::pace::Pace;
+use super::{Context, Refusal, Shape, bytes, module, unique_id};
 use crate::error::Cause;
 use crate::kernel::{Compiled, VariantKey};
-use crate::{Error, Result, dump, exit, panics};
+use crate::{Error, Result, dump, exit};
 
 /// The words of a launch's data: the header, the program's, and padding to a shader struct's largest alignment.
 pub(super) fn data_words(program: &Program) -> usize {
@@ -31,6 +32,7 @@ pub(super) struct Pipeline {
     pub shape: Shape,
     pub can_fault: bool,
     pub immediates: bool,
+    pub pace: Arc<Pace>,
 }
 
 impl Pipelines {
@@ -47,12 +49,14 @@ impl Pipelines {
         let place = match self.0.iter().position(|(device, known, _)| is_ours(device) && *known == key) {
             Some(place) => place,
             None => {
+                let driver = context.driver.get().expect("a device is probed as it opens");
                 let variant = Variant {
                     immediates: !shape.counted && fits_immediates(&kernel.program, context.limits.max_immediate_size),
                     int64: context.features.contains(Features::SHADER_INT64),
-                    subgroup: context.info.subgroup_size.unwrap_or(0),
+                    subgroup: driver.subgroup,
                     float_atomics: context.features.contains(Features::SHADER_FLOAT32_ATOMIC),
-                    precise: spirv::is_accepted_by(&context.raw),
+                    floats: driver.floats,
+                    tile_room: context.limits.max_compute_workgroup_storage_size.into(),
                     ..shape.variant(checks)
                 };
                 let shader = dump::shader(kernel, variant)?;
@@ -86,48 +90,36 @@ impl Pipeline {
         if shader.needs_f64 && !context.features.contains(Features::SHADER_F64 | Features::SHADER_INT64) {
             return Err(Cause::NoDoubles { kernel: program.location, accelerator: context.health.name.clone() }.into());
         }
+        if shader.lacks_fma {
+            return Err(Cause::NoFma { kernel: program.location, accelerator: context.health.name.clone() }.into());
+        }
 
-        let label = program.location.to_string();
-        let module = module(context, program, shader, &label)?;
-        let created = context.attempt(|device| {
-            let layout =
-                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-            let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                label: None,
-                bind_group_layouts: &[Some(&layout)],
-                immediate_size: if immediates { bytes(data_words(program)) as u32 } else { 0 },
-            });
-            let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(&label),
-                layout: Some(&pipeline_layout),
-                module: &module,
-                entry_point: Some("main"),
-                // The shader zeroes what needs it, with all its threads.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            });
-            Self { id: unique_id(), raw, layout, shape, can_fault: shader.can_fault, immediates }
-        });
-        created.map_err(|refusal| refusal.blame(context, program, "pipeline"))
+        let checks = ShaderRuntimeChecks {
+            bounds_checks: shader.runs_on,
+            int_div_checks: shader.runs_on,
+            force_loop_bounding: !shader.loops_end,
+            ..ShaderRuntimeChecks::checked()
+        };
+        let (label, text) = (&program.location.to_string(), &shader.text_for_naga());
+        // SAFETY: the shader checks each index and divisor itself, unless the launch's proof shows it in range or wgpu
+        // checks it, and its loops stay bounded unless all are known to end. Its bindings are `entries`, and the
+        // features and limits that it needs are checked above.
+        let module = unsafe { module::create(context, label, text, checks, shader.is_precise) };
+        let module = module.map_err(|refusal| refusal.blame(context, program, "WGSL"))?;
+        let immediate_size = if immediates { bytes(data_words(program)) as u32 } else { 0 };
+        let (raw, layout) = module::pipeline(context, label, &module, &entries, immediate_size)
+            .map_err(|refusal| refusal.blame(context, program, "pipeline"))?;
+        let (can_fault, pace) = (shader.can_fault, Pace::new(shader.has_loops));
+        Ok(Self { id: unique_id(), raw, layout, shape, can_fault, immediates, pace })
     }
 }
 
 /// The arrays, then the fault buffer, then the launch data.
 fn layout_entries(program: &Program, can_fault: bool, immediates: bool, shared: bool) -> Vec<BindGroupLayoutEntry> {
-    let storage = |read_only, has_dynamic_offset| BindingType::Buffer {
-        ty: BufferBindingType::Storage { read_only },
-        has_dynamic_offset,
-        min_binding_size: None,
-    };
-    let arrays = program.buffers.iter().map(|buffer| storage(!buffer.written && !shared, false));
-    let types =
-        arrays.chain(can_fault.then(|| storage(false, false))).chain((!immediates).then(|| storage(true, true)));
-    let entry =
-        |(ty, binding)| BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None };
-    types.zip(0..).map(entry).collect()
+    let arrays = program.buffers.iter().map(|buffer| (!buffer.written && !shared, false));
+    module::storage_entries(
+        arrays.chain(can_fault.then_some((false, false))).chain((!immediates).then_some((true, true))),
+    )
 }
 
 fn check_limits(context: &Context, program: &Program, bindings: usize) -> Result<()> {
@@ -144,60 +136,6 @@ fn check_limits(context: &Context, program: &Program, bindings: usize) -> Result
         return Err(Cause::CapturesTooLarge { kernel, bytes, limit }.into());
     }
     Ok(())
-}
-
-fn module(context: &Context, program: &Program, shader: &Shader, label: &str) -> Result<ShaderModule> {
-    let checks = ShaderRuntimeChecks {
-        bounds_checks: shader.runs_on,
-        int_div_checks: shader.runs_on,
-        force_loop_bounding: !shader.loops_end,
-        ..ShaderRuntimeChecks::checked()
-    };
-    let created = if shader.is_precise { precise_module } else { plain_module }(context, shader, label, checks);
-    created.map_err(|refusal| refusal.blame(context, program, "WGSL"))
-}
-
-fn precise_module(
-    context: &Context,
-    shader: &Shader,
-    label: &str,
-    checks: ShaderRuntimeChecks,
-) -> Result<ShaderModule, Refusal> {
-    let translated = panics::catch(|| spirv::without_contraction(&shader.text, checks));
-    let words = translated.map_err(|panic| format!("naga {panic}").into()).flatten();
-    let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
-        label: Some(label),
-        // Only Metal reads the size from here.
-        entry_points: vec![wgpu::PassthroughShaderEntryPoint { name: "main".into(), workgroup_size: (0, 0, 0) }].into(),
-        spirv: Some(words.map_err(|error| Refusal::Rejected(error.to_string()))?.into()),
-        ..Default::default()
-    };
-    // SAFETY: as in `plain_module`, and naga has validated it. Its bindings are those of `layout_entries`, and the
-    // launch has checked the features and the limits that it needs.
-    context.attempt(|device| unsafe { device.create_shader_module_passthrough(descriptor) })
-}
-
-fn plain_module(
-    context: &Context,
-    shader: &Shader,
-    label: &str,
-    checks: ShaderRuntimeChecks,
-) -> Result<ShaderModule, Refusal> {
-    let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
-    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
-    let mut details = String::new();
-    let created = context.attempt(|device| {
-        // SAFETY: the shader checks each index and divisor itself, unless the launch's proof shows it
-        // in range or wgpu checks it, and its loops stay bounded unless all are known to end.
-        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
-        // wgpu's own error says only that parsing or validation failed.
-        details.extend(pollster::block_on(module.get_compilation_info()).messages.into_iter().map(|note| note.message));
-        module
-    });
-    created.map_err(|refusal| match refusal {
-        Refusal::Rejected(_) if !details.is_empty() => Refusal::Rejected(details),
-        other => other,
-    })
 }
 
 impl Refusal {

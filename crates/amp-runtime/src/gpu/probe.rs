@@ -1,57 +1,161 @@
-//! Detects a software driver that gives wrong answers.
+//! Tries a driver as its device opens, to learn what shaders must repair or do without.
 //!
-//! Lavapipe in Mesa 22.3 (Debian 12) silently ends a thread's loops after 65,535 trips in all.
+//! Names and versions would not tell. One shader runs some hundred cases, and the host compares them with Rust.
+
+mod floats;
 
 use std::sync::Arc;
 
-use wgpu::BufferUsages;
+use amp_compiler::Floats;
+use bytemuck::{Pod, Zeroable};
+use wgpu::ShaderRuntimeChecks;
 
-use super::{Context, Device, State};
+use self::floats::{Float, RESULTS};
+use super::module::{self, Own};
+use super::{ARRAY_USAGE, Context, Device};
+use crate::error::Cause;
 use crate::{Result, block};
 
+const CASES: usize = 512;
+/// A whole number of any device's subgroups.
+const WORKGROUP_THREADS: usize = 128;
+
+/// Lavapipe in Mesa 22.3 (Debian 12) silently ends a thread's loops after 65,535 trips in all.
 const TRIPS: u32 = 70_000;
 
-/// The trip count is data and the result has no closed form, so the driver must really loop.
-const SHADER: &str = "
-@group(0) @binding(0) var<storage, read_write> word: u32;
-
-@compute @workgroup_size(1)
-fn main() {
-    var hash = 0u;
-    for (var trip = word; trip > 0u; trip--) {
-        hash = (hash ^ trip) * 16777619u;
-    }
-    word = hash;
-}";
-
-pub(super) fn finishes_long_loops(device: &Arc<Device>) -> Result<bool> {
-    let (word, mut answer) = (device.locked(|context, state| context.commit(|| start(context, state))?)?, 0);
-    block(device.read(&word, 0..1, None, |words| answer = words[0]))?;
-    Ok(answer == (1..=TRIPS).rev().fold(0, |hash: u32, trip| (hash ^ trip).wrapping_mul(16_777_619)))
+/// What shaders may rely on.
+#[derive(Debug)]
+pub(super) struct Driver {
+    pub floats: Floats,
+    /// The least size of a subgroup, if its lanes are consecutive threads. Otherwise 0.
+    pub subgroup: usize,
 }
 
-/// Returns the buffer that gets the answer.
-fn start(context: &Context, state: &mut State) -> Result<wgpu::Buffer> {
-    let word = context.create_buffer(4, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?;
-    let source = wgpu::ShaderSource::Wgsl(SHADER.into());
-    let pipeline = context.raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: None,
-        layout: None,
-        module: &context.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-        entry_point: Some("main"),
-        compilation_options: Default::default(),
-        cache: None,
-    });
-    let group = context.raw.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout: &pipeline.get_bind_group_layout(0),
-        entries: &[wgpu::BindGroupEntry { binding: 0, resource: word.as_entire_binding() }],
-    });
+/// One thread's operands, which it replaces by its results.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Case {
+    doubles: [f64; RESULTS],
+    singles: [f32; RESULTS],
+    /// An integer, and then its conversions as a `u32` and as an `i32`.
+    converted: [u32; 2],
+    /// A number of trips, and then their hash.
+    looped: u32,
+    misplaced_lanes: u32,
+}
 
-    state.batch.write(context, &word, 0, bytemuck::bytes_of(&TRIPS))?;
-    let pass = &mut state.batch.pass(context).raw;
-    pass.set_pipeline(&pipeline);
-    pass.set_bind_group(0, &group, &[]);
-    pass.dispatch_workgroups(1, 1, 1);
-    Ok(word)
+// SAFETY: it has only numbers, and no padding.
+unsafe impl Zeroable for Case {}
+// SAFETY: as above.
+unsafe impl Pod for Case {}
+
+impl Case {
+    fn new(number: usize) -> Self {
+        fn padded<F: Float>(operands: [F; 3]) -> [F; RESULTS] {
+            std::array::from_fn(|k| operands[k % 3])
+        }
+        let (doubles, singles) = (padded(floats::operands(number)), padded(floats::operands(number)));
+        let looped = if number == 0 { TRIPS } else { 0 };
+        Self { doubles, singles, converted: [scrambled(number) as u32, 0], looped, misplaced_lanes: 0 }
+    }
+}
+
+/// Bits that look random.
+fn scrambled(number: usize) -> u64 {
+    (0..2).fold(number as u64 + 1, |bits, _| (bits ^ bits >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}
+
+pub(super) fn examine(device: &Arc<Device>) -> Result<Driver> {
+    if device.context.float_controls.is_some() {
+        let driver = judge(&device.context, &run(device, true)?)?;
+        if driver.floats.is_precise {
+            return Ok(driver);
+        }
+    }
+    let driver = judge(&device.context, &run(device, false)?)?;
+    Ok(Driver { floats: Floats { is_precise: false, ..driver.floats }, ..driver })
+}
+
+fn judge(context: &Context, cases: &[Case]) -> Result<Driver> {
+    if cases[0].looped != (1..=TRIPS).rev().fold(0, |hash: u32, trip| (hash ^ trip).wrapping_mul(16_777_619)) {
+        let (accelerator, driver) = (context.health.name.clone(), context.info.driver.clone());
+        return Err(Cause::CutsLoops { accelerator, driver }.into());
+    }
+    let (single, keeps_singles) = floats::judge(cases.iter().map(|case| case.singles));
+    let (double, keeps_doubles) = floats::judge(cases.iter().map(|case| case.doubles));
+    let is_precise = keeps_singles && (keeps_doubles || !context.info.has_f64);
+    let converts = cases.iter().enumerate().all(|(number, case)| {
+        let word = scrambled(number) as u32;
+        case.converted == [word as f32, word as i32 as f32].map(f32::to_bits)
+    });
+    let subgroup = context.info.subgroup_size.filter(|_| cases.iter().all(|case| case.misplaced_lanes == 0));
+    Ok(Driver { floats: Floats { is_precise, converts, single, double }, subgroup: subgroup.unwrap_or(0) })
+}
+
+fn run(device: &Arc<Device>, is_precise: bool) -> Result<Vec<Case>> {
+    let (context, cases) = (&device.context, Vec::from_iter((0..CASES).map(Case::new)));
+    let given: &[u8] = bytemuck::cast_slice(&cases);
+    // SAFETY: it has wgpu's checks, one binding, and only the features that the device has.
+    let module =
+        unsafe { module::create(context, "probe", &text(context), ShaderRuntimeChecks::checked(), is_precise) };
+    let shader = Own::of(context, "probe", module, &[(false, false)])?;
+    let buffer = context.create_buffer(given.len() as u64, ARRAY_USAGE)?;
+    let group = shader.group(context, [&buffer])?;
+    device.locked(|context, state| {
+        state.batch.write(context, &buffer, 0, given)?;
+        shader.dispatch(state.batch.pass(context), &group, &[], [(CASES / WORKGROUP_THREADS) as u32, 1]);
+        Ok(())
+    })?;
+    let mut words = Vec::new();
+    block(device.read(&buffer, 0..given.len() / 4, None, |chunk| words.extend_from_slice(chunk)))?;
+    Ok(words
+        .chunks(size_of::<Case>() / 4)
+        .map(|case| bytemuck::pod_read_unaligned(bytemuck::cast_slice(case)))
+        .collect())
+}
+
+fn text(context: &Context) -> String {
+    let (head, double, doubles) = match context.info.has_f64 {
+        true => {
+            (format!("enable wgpu_f64; {}", floats::function::<f64>("on_doubles")), "f64", "on_doubles(given.doubles)")
+        }
+        false => (String::new(), "vec2<u32>", "given.doubles"),
+    };
+    let (lane, count_misplaced) = match context.info.subgroup_size {
+        Some(width) => (
+            "@builtin(subgroup_invocation_id) lane: u32",
+            format!(
+                "for (var k = 0u; k < {width}u; k++) {{
+                    misplaced += u32(subgroupShuffle(id.x, lane / {width}u * {width}u + k) != id.x / {width}u * {width}u + k);
+                }}"
+            ),
+        ),
+        None => Default::default(),
+    };
+    let on_singles = floats::function::<f32>("on_singles");
+    format!(
+        "{head}
+        struct Case {{
+            doubles: array<{double}, {RESULTS}>, singles: array<f32, {RESULTS}>,
+            converted: array<u32, 2>, looped: u32, misplaced_lanes: u32,
+        }}
+        @group(0) @binding(0) var<storage, read_write> cases: array<Case>;
+        {on_singles}
+
+        @compute @workgroup_size({WORKGROUP_THREADS})
+        fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) id: vec3<u32>, {lane}) {{
+            var misplaced = 0u;
+            {count_misplaced}
+            let at = group.x * {WORKGROUP_THREADS}u + id.x;
+            let given = cases[at];
+            // The trip count is data and the result has no closed form, so the driver must really loop.
+            var hash = 0u;
+            for (var trip = given.looped; trip > 0u; trip--) {{
+                hash = (hash ^ trip) * 16777619u;
+            }}
+            let word = given.converted[0];
+            let converted = array(bitcast<u32>(f32(word)), bitcast<u32>(f32(bitcast<i32>(word))));
+            cases[at] = Case({doubles}, on_singles(given.singles), converted, hash, misplaced);
+        }}"
+    )
 }

@@ -1,7 +1,7 @@
 //! Brings words and fault records back from the device, through a bounded staging area.
 //!
-//! Each read copies every record that is still unsettled, after its own words. So it depends on no
-//! other read, and one that is abandoned loses nothing.
+//! Each read copies every record that is still unsettled, after its own words, and then the tally of passes. So it
+//! depends on no other read, and one that is abandoned loses nothing.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -34,8 +34,10 @@ struct Request {
     batch: u64,
     /// `None` if there is nothing to bring.
     staging: Option<Staging>,
-    /// The numbers of the fault records that come last in it.
+    /// The numbers of the fault records in it.
     records: Range<u64>,
+    /// What its last word must be.
+    passes: u32,
 }
 
 impl Device {
@@ -110,11 +112,12 @@ impl Device {
 
     /// Takes in a request whose batch has finished.
     fn deliver(&self, request: Request, array: Option<ArrayId>, take: impl FnOnce(&[u32])) -> Result<()> {
-        let Request { staging, records, .. } = request;
+        let Request { staging, records, passes, .. } = request;
         let deliver = |words: &[u32]| {
             let (data, faults) =
                 words.split_at(words.len() - (records.end - records.start) as usize * FaultRecord::WORDS);
             self.locked(|context, state| {
+                state.batch.tally.confirmed = passes;
                 state.enter(context, records.start, faults);
                 array.map_or(Ok(()), |array| state.ledger.check(array))
             })?;
@@ -123,10 +126,14 @@ impl Device {
             }
             Ok(())
         };
-        match staging {
-            Some(staging) => self.context.survive(|| staging.read(&self.context, deliver)),
-            None => deliver(&[]),
-        }
+        let Some(staging) = staging else { return deliver(&[]) };
+        let check = |words: &[u32]| match words.split_last() {
+            Some((counted, words)) if *counted == passes => deliver(words),
+            _ => {
+                Err(self.context.health.lose("its driver stopped some work, as it may when a kernel runs for seconds"))
+            }
+        };
+        self.context.survive(|| staging.read(&self.context, check))
     }
 }
 
@@ -142,8 +149,18 @@ impl State {
         let faults = ledger::slots(records.clone())
             .map(|slots| (&self.faults, record_start(slots.start)..record_start(slots.end)));
         let parts = data.into_iter().chain(faults).filter(|(_, words)| !words.is_empty());
-        let mut staging = None;
-        if let total @ 1.. = parts.clone().map(|(_, words)| words.len()).sum() {
+        self.batch.end_pass();
+        let (mut staging, tally) = (None, &self.batch.tally);
+        if parts.clone().next().is_some() || tally.confirmed != tally.passes {
+            if tally.requested == tally.passes {
+                // With a new count, what an earlier read left in the staging buffer can't pass for this one's.
+                self.batch.pass(context);
+                self.batch.end_pass();
+            }
+            self.batch.tally.requested = self.batch.tally.passes;
+            let count = self.batch.tally.buffer.clone();
+            let parts = parts.chain([(&count, 0..1)]);
+            let total = parts.clone().map(|(_, words)| words.len()).sum();
             let encoder = self.batch.encoder(context);
             let (target, mut filled) = (&staging.insert(Staging::new(context, encoder, total)?).buffer, 0);
             for (source, words) in parts {
@@ -151,7 +168,7 @@ impl State {
                 filled += words.len();
             }
         }
-        Ok(Request { batch: self.batch.submit(context)?, staging, records })
+        Ok(Request { batch: self.batch.submit(context)?, staging, records, passes: self.batch.tally.passes })
     }
 
     /// Settles the records from number `first` on, and zeroes those that hold a fault for their next launches.

@@ -6,8 +6,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use amp_compiler::{FaultRecord, LaunchHeader};
-use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, BufferUsages};
+use wgpu::BufferUsages;
 
+use super::module::Own;
 use super::pipeline::Pipeline;
 use super::readback::record_start;
 use super::{Context, State, bytes, unique_id};
@@ -23,37 +24,19 @@ pub(super) const PLAN_WORDS: usize = 14 + RECORDS / 32;
 
 pub(super) struct Sizer {
     id: u64,
-    raw: wgpu::ComputePipeline,
-    layout: wgpu::BindGroupLayout,
+    shader: Own,
     groups: wgpu::Buffer,
     /// Bound in place of a count.
     no_count: wgpu::Buffer,
 }
 
 impl Sizer {
-    fn new(context: &Context, launch: &Launch) -> Result<Self> {
+    fn new(context: &Context) -> Result<Self> {
         let groups = context.create_buffer(bytes(3), BufferUsages::STORAGE | BufferUsages::INDIRECT)?;
         let no_count = context.create_buffer(bytes(1), BufferUsages::STORAGE)?;
-        let entries = [0, 1, 2, 3].map(|binding| {
-            let ty = BufferBindingType::Storage { read_only: binding == 1 };
-            let ty = BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None };
-            BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
-        });
-        let created = context.attempt(|device| {
-            let layout =
-                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-            let layouts = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&layout)], ..Default::default() };
-            let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: None,
-                layout: Some(&device.create_pipeline_layout(&layouts)),
-                module: &device.create_shader_module(wgpu::include_wgsl!("sizer.wgsl")),
-                entry_point: Some("main"),
-                compilation_options: Default::default(),
-                cache: None,
-            });
-            Self { id: unique_id(), raw, layout, groups, no_count }
-        });
-        created.map_err(|refusal| refusal.blame(context, &launch.kernel.program, "sizing shader"))
+        let bindings = [(false, true), (true, false), (false, false), (false, false)];
+        let shader = Own::new(context, "sizer", include_str!("sizer.wgsl"), &bindings)?;
+        Ok(Self { id: unique_id(), shader, groups, no_count })
     }
 }
 
@@ -72,7 +55,7 @@ impl State {
         let count = launch.count().and_then(|count| count.on(context.id));
         let sizer = match &mut self.sizer {
             Some(sizer) => sizer,
-            absent => absent.insert(Sizer::new(context, launch)?),
+            absent => absent.insert(Sizer::new(context)?),
         };
         let prefix = context.aligned(PLAN_WORDS);
         let key = [sizer.id, count.map_or(0, |count| count.id())];
@@ -83,7 +66,7 @@ impl State {
             let count = count.map_or(&sizer.no_count, |count| &count.buffer);
             let others = [count, &sizer.groups, &self.faults].map(wgpu::Buffer::as_entire_binding);
             let resources = [wgpu::BindingResource::Buffer(plan)].into_iter().chain(others);
-            context.create_group(launch, &sizer.layout, resources)
+            context.create_group(launch, &sizer.shader.layout, resources)
         })?;
 
         let ((axis, scale), record) = (launch.counted_axis(), header.fault_record);
@@ -109,10 +92,7 @@ impl State {
         let (group, data) = self.bindings.selected();
         let offset = self.batch.push_launch_data(context, &plan, data)?;
         let pass = self.batch.pass(context);
-        (pass.pipeline, pass.group) = (None, None);
-        pass.raw.set_pipeline(&sizer.raw);
-        pass.raw.set_bind_group(0, &sizer_group, &[offset - bytes(prefix) as u32]);
-        pass.raw.dispatch_workgroups(1, 1, 1);
+        sizer.shader.dispatch(pass, &sizer_group, &[offset - bytes(prefix) as u32], [1, 1]);
         pass.raw.set_pipeline(&pipeline.raw);
         if pipeline.immediates {
             pass.raw.set_bind_group(0, &group.1, &[]);

@@ -1,30 +1,45 @@
-//! Translates WGSL for Vulkan as wgpu would, and adds what WGSL can't say: that float arithmetic is `NoContraction`.
-//!
-//! A driver then neither fuses nor reorders it, so the shader needs few pins.
+//! Translates WGSL for Vulkan as wgpu would, and adds what WGSL can't say: that float arithmetic is `NoContraction`,
+//! and keeps NaNs, infinities, signed zeros and, where the driver can, subnormals.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use wgpu::{Backend, Features, ShaderRuntimeChecks};
+use wgpu::{Features, ShaderRuntimeChecks};
+
+use super::float_controls::{self, Control};
 
 /// Subgroups came with Vulkan 1.1, and so did this version of SPIR-V.
 const FEATURES: Features = Features::PASSTHROUGH_SHADERS.union(Features::SUBGROUP);
 const VERSION: (u8, u8) = (1, 3);
 
 const HEADER_WORDS: usize = 5;
+const OP_EXTENSION: u32 = 10;
+const OP_EXT_INST_IMPORT: u32 = 11;
+const OP_EXT_INST: u32 = 12;
+const OP_EXECUTION_MODE: u32 = 16;
+const OP_CAPABILITY: u32 = 17;
 const OP_DECORATE: u32 = 71;
 const NO_CONTRACTION: u32 = 42;
 /// `OpFAdd`, `OpFSub`, `OpFMul` and `OpFDiv`.
 const ARITHMETIC: [u32; 4] = [129, 131, 133, 136];
+/// Its number among GLSL's extended instructions, the only ones that naga imports.
+const FMA: u32 = 50;
+const EXTENSION: &[u8; 24] = b"SPV_KHR_float_controls\0\0";
 
-pub(super) fn is_accepted_by(device: &wgpu::Device) -> bool {
-    device.adapter_info().backend == Backend::Vulkan && device.features().contains(FEATURES)
+/// The float controls for the device, if it takes such shaders.
+pub(super) fn controls_for(device: &wgpu::Device) -> Option<Vec<Control>> {
+    float_controls::offered_by(device).filter(|_| device.features().contains(FEATURES))
 }
 
 /// The shader's bindings must count up from 0, as wgpu numbers them for Vulkan.
-pub(super) fn without_contraction(wgsl: &str, checks: ShaderRuntimeChecks) -> Result<Vec<u32>, Box<dyn Error>> {
+pub(super) fn precise(
+    wgsl: &str,
+    checks: ShaderRuntimeChecks,
+    controls: &[Control],
+) -> Result<Vec<u32>, Box<dyn Error>> {
     let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.emit_to_string(wgsl))?;
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
     let info = validator.validate(&module).map_err(|error| error.emit_to_string(wgsl))?;
@@ -45,12 +60,28 @@ pub(super) fn without_contraction(wgsl: &str, checks: ShaderRuntimeChecks) -> Re
     };
     let mut words = spv::write_vec(&module, &info, &options, None)?;
 
-    let arithmetic = instructions(&words).filter(|(_, opcode)| ARITHMETIC.contains(opcode));
+    let is_arithmetic =
+        |&(at, opcode): &(usize, u32)| ARITHMETIC.contains(&opcode) || opcode == OP_EXT_INST && words[at + 4] == FMA;
     // The result's id follows the opcode and the result's type.
-    let marks: Vec<_> = arithmetic.flat_map(|(at, _)| [3 << 16 | OP_DECORATE, words[at + 2], NO_CONTRACTION]).collect();
-    let (at, _) = instructions(&words).find(|(_, opcode)| *opcode == OP_DECORATE).ok_or("it has no decorations")?;
-    words.splice(at..at, marks);
+    let mark = |(at, _): (usize, u32)| instruction(OP_DECORATE, &[words[at + 2], NO_CONTRACTION]);
+    let marks: Vec<_> = instructions(&words).filter(is_arithmetic).flat_map(mark).collect();
+    let first = |wanted| instructions(&words).find(|(_, opcode)| *opcode == wanted).ok_or("it lacks a section");
+    let ((decorations, _), (modes, _), (imports, _)) =
+        (first(OP_DECORATE)?, first(OP_EXECUTION_MODE)?, first(OP_EXT_INST_IMPORT)?);
+    let (entry_point, capabilities) = (words[modes + 1], BTreeSet::from_iter(controls.iter().map(|it| it.capability)));
+    let name: Vec<_> = EXTENSION.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+
+    // From the end, so that the earlier positions hold.
+    words.splice(decorations..decorations, marks);
+    let mode = |control: &Control| instruction(OP_EXECUTION_MODE, &[entry_point, control.mode, control.width]);
+    words.splice(modes..modes, controls.iter().flat_map(mode));
+    words.splice(imports..imports, instruction(OP_EXTENSION, &name));
+    words.splice(HEADER_WORDS..HEADER_WORDS, capabilities.into_iter().flat_map(|it| instruction(OP_CAPABILITY, &[it])));
     Ok(words)
+}
+
+fn instruction(opcode: u32, operands: &[u32]) -> Vec<u32> {
+    [&[(operands.len() as u32 + 1) << 16 | opcode], operands].concat()
 }
 
 /// The position and the opcode of each instruction. Its first word has its length in the high half.
@@ -67,13 +98,13 @@ mod tests {
     fn each_float_operation_is_marked_and_nothing_else() {
         let wgsl = "@group(0) @binding(0) var<storage, read_write> x: array<f32>;
             @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-                x[id.x * 2u + 1u] = (x[0] + x[1]) * x[2] - x[3] / x[4];
+                x[id.x * 2u + 1u] = (x[0] + x[1]) * x[2] - sqrt(x[3]) / fma(x[4], x[5], x[6]);
             }";
-        let words = without_contraction(wgsl, ShaderRuntimeChecks::unchecked()).unwrap();
+        let words = precise(wgsl, ShaderRuntimeChecks::unchecked(), &[]).unwrap();
         let is_mark = |&(at, opcode): &(usize, u32)| opcode == OP_DECORATE && words[at + 2] == NO_CONTRACTION;
         let marked: Vec<_> = instructions(&words).filter(is_mark).map(|(at, _)| words[at + 1]).collect();
-        let defines_marked = |&(at, _): &(usize, u32)| words[at] >> 16 == 5 && marked.contains(&words[at + 2]);
+        let defines_marked = |&(at, _): &(usize, u32)| words[at] >> 16 >= 5 && marked.contains(&words[at + 2]);
         let opcodes: Vec<_> = instructions(&words).filter(defines_marked).map(|(_, opcode)| opcode).collect();
-        assert_eq!((marked.len(), opcodes), (4, vec![129, 133, 136, 131]));
+        assert_eq!((marked.len(), opcodes), (5, vec![129, 133, OP_EXT_INST, 136, 131]));
     }
 }

@@ -10,7 +10,7 @@ use crate::{Result, lock};
 
 /// Sizes are powers of 2 from this, and then [`MOST_WORDS`].
 const FEWEST_WORDS: usize = 1 << 8;
-const MOST_WORDS: usize = CHUNK_WORDS + RECORD_WORDS;
+const MOST_WORDS: usize = CHUNK_WORDS + RECORD_WORDS + 1;
 
 /// What is kept for reuse: enough for two threads that read large arrays, and many that read small ones.
 const MAX_IDLE_BYTES: u64 = 20 << 20;

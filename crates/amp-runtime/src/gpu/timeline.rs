@@ -8,9 +8,12 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::task::{self, Poll, Waker};
 use std::thread;
+use std::time::Instant;
 
 use wgpu::{PollType, SubmissionIndex};
 
+use super::batch::MAX_COMMANDS;
+use super::pace::Share;
 use super::{Context, Device};
 use crate::completion::Caller;
 use crate::{Result, lock};
@@ -23,6 +26,8 @@ pub(super) struct Timeline {
     finished: AtomicU64,
     /// The later ones that have been submitted.
     in_flight: Mutex<VecDeque<(u64, SubmissionIndex)>>,
+    /// What those hold, and when each was sent.
+    shares: Mutex<VecDeque<(u64, Instant, Share)>>,
     /// The thread that waits on behalf of tasks. It starts with the first, and ends with the device.
     poller: OnceLock<Option<Sender<Waiter>>>,
 }
@@ -30,14 +35,22 @@ pub(super) struct Timeline {
 impl Timeline {
     pub fn new() -> Self {
         let in_flight = Mutex::new(VecDeque::with_capacity(2 * MAX_IN_FLIGHT as usize));
-        Self { finished: AtomicU64::new(0), in_flight, poller: OnceLock::new() }
+        let shares = Mutex::new(VecDeque::with_capacity(MAX_COMMANDS));
+        Self { finished: AtomicU64::new(0), in_flight, shares, poller: OnceLock::new() }
     }
 
     pub fn finished(&self) -> u64 {
         self.finished.load(SeqCst)
     }
 
-    pub fn submitted(&self, batch: u64, submission: SubmissionIndex) {
+    pub fn submitted(
+        &self,
+        batch: u64,
+        submission: SubmissionIndex,
+        sent: Instant,
+        shares: impl Iterator<Item = Share>,
+    ) {
+        lock(&self.shares).extend(shares.map(|share| (batch, sent, share)));
         lock(&self.in_flight).push_back((batch, submission));
     }
 }
@@ -45,13 +58,17 @@ impl Timeline {
 impl Context {
     /// Blocks until `batch`, which has been submitted, has finished.
     pub(super) fn wait_for(&self, batch: u64) -> Result<()> {
-        let Timeline { finished, in_flight, .. } = &self.timeline;
+        let Timeline { finished, in_flight, shares, .. } = &self.timeline;
         self.health.check()?;
         let submission = lock(in_flight).iter().find(|(number, _)| *number == batch).map(|(_, index)| index.clone());
         if submission.is_some() {
             self.poll(PollType::Wait { submission_index: submission, timeout: None })?;
             finished.fetch_max(batch, SeqCst);
             lock(in_flight).retain(|(number, _)| *number > batch);
+            let (mut shares, now) = (lock(shares), Instant::now());
+            while let Some((_, sent, share)) = shares.pop_front_if(|(number, ..)| *number <= batch) {
+                share.finish(now - sent);
+            }
         }
         Ok(())
     }

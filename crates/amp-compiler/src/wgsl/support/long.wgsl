@@ -62,7 +62,7 @@ fn signed_long_mul_fits(a: Long, b: Long) -> bool {
 fn long_to_f32(a: Long) -> f32 {
     let dropped = 32u - countLeadingZeros(long_high(a));
     let top = long_shr(a, dropped);
-    let rounded = f32(long_low(top) | u32(!long_eq(long_shl(top, dropped), a)));
+    let rounded = u32_to_f32(long_low(top) | u32(!long_eq(long_shl(top, dropped), a)));
     return bitcast<f32>(bitcast<u32>(rounded) + (dropped << 23u));
 }
 
@@ -71,15 +71,15 @@ fn signed_long_to_f32(a: Long) -> f32 {
 }
 
 // Rust's `as` saturates exactly, and takes NaN to 0.
-fn to_u64(x: f32) -> Long {
-    let bits = bitcast<u32>(x);
+fn to_u64(x: f32, zero: u32) -> Long {
+    let bits = bits_of(x, zero);
     let top = long_join(0u, (bits << 8u) | 0x80000000u);
     let whole = select(long_shr(top, (190u - (bits >> 23u)) & 63u), ~Long(), bits >= 0x5f800000u);
     return select(whole, Long(), (bits < 0x3f800000u) | (bits > 0x7f800000u));
 }
 
-fn to_i64(x: f32) -> Long {
+fn to_i64(x: f32, zero: u32) -> Long {
     let is_negative = bitcast<u32>(x) >= 0x80000000u;
     let most = long_add(long_join(0xffffffffu, 0x7fffffffu), long_join(u32(is_negative), 0u));
-    return long_negate_if(long_min(to_u64(bitcast<f32>(bitcast<u32>(x) & 0x7fffffffu)), most), is_negative);
+    return long_negate_if(long_min(to_u64(bitcast<f32>(bitcast<u32>(x) & 0x7fffffffu), zero), most), is_negative);
 }

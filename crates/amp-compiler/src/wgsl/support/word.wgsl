@@ -4,17 +4,24 @@ fn pin(x: f32, zero: u32) -> f32 { return bitcast<f32>(bitcast<u32>(x) ^ zero); 
 // Hides that two operands are the same float: `x - x` is not 0 for an infinity.
 fn pin_apart(x: f32, zero: u32) -> f32 { return bitcast<f32>(bitcast<u32>(x) + zero); }
 
+// Hides that these are a float's bits. An `^` would cancel with `pin`.
+fn bits_of(x: f32, zero: u32) -> u32 { return bitcast<u32>(x) | zero; }
+
 // Rust's `as` saturates exactly, and takes NaN to 0.
-fn to_i32(x: f32) -> i32 {
-    let is_nan = (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
-    return select(select(i32(x), 2147483647i, x >= 2147483648f), 0i, is_nan);
+fn to_i32(x: f32, zero: u32) -> i32 {
+    return select(0i, select(i32(x), 2147483647i, x >= 2147483648f), is_number(x, zero));
 }
 
 // Rust's `as` saturates exactly, and takes NaN to 0.
-fn to_u32(x: f32) -> u32 {
-    let is_nan_or_negative = bitcast<u32>(x) > 0x7f800000u;
+fn to_u32(x: f32, zero: u32) -> u32 {
+    let is_nan_or_negative = bits_of(x, zero) > 0x7f800000u;
     return select(select(u32(x), 4294967295u, x >= 4294967296f), 0u, is_nan_or_negative);
 }
+
+// Each half converts exactly, so only the sum rounds.
+fn u32_to_f32(a: u32) -> f32 { return f32(a >> 16u) * 65536f + f32(a & 0xffffu); }
+
+fn i32_to_f32(a: i32) -> f32 { return f32(a >> 16u) * 65536f + f32(a & 0xffffi); }
 
 fn add_fits(a: u32, b: u32) -> bool { return a <= ~b; }
 

@@ -1,0 +1,58 @@
+//! Brings a tile's threads together at the end of each trip of a loop that all must take.
+//!
+//! To WGSL, a `continue` that only some threads take leaves them apart for the next trip's barrier. A block joins them.
+//!
+//! ```text
+//! 'a: loop { barrier; if odd { continue 'a } work }   =>   'a: loop { 'b: { barrier; if odd { break 'b } work } }
+//! ```
+//!
+//! A loop that neither waits nor leaves an outer one is left alone.
+
+use std::collections::HashSet;
+
+use crate::ir::{Block, Label, Module, Statement, walk};
+
+pub(crate) fn rejoin(module: &mut Module) {
+    let kernel = &mut module.functions.last_mut().expect("the kernel is the last function").body;
+    let mut last = 0;
+    walk(kernel, &mut |statement| {
+        if let Statement::Block(label, _) | Statement::Loop(label, ..) = statement {
+            last = last.max(label.0);
+        }
+    });
+    wrap_trips(kernel, &mut last);
+}
+
+pub(crate) fn needs_rejoining(statement: &Statement) -> bool {
+    let Statement::Loop(own, _, body) = statement else { return false };
+    let (mut inside, mut continues, mut leaves) = (HashSet::from([*own]), false, false);
+    walk(body, &mut |statement| match statement {
+        Statement::Block(label, _) | Statement::Loop(label, ..) => _ = inside.insert(*label),
+        Statement::Continue(label) if label == own => continues = true,
+        Statement::Break(label) | Statement::Continue(label) => leaves |= !inside.contains(label),
+        _ => {}
+    });
+    continues && (leaves || statement.waits())
+}
+
+fn wrap_trips(block: &mut Block, last: &mut usize) {
+    for statement in block {
+        if needs_rejoining(statement)
+            && let Statement::Loop(label, _, body) = statement
+        {
+            *last += 1;
+            redirect(body, *label, Label(*last));
+            *body = vec![Statement::Block(Label(*last), std::mem::take(body))];
+        }
+        statement.blocks_mut().for_each(|inner| wrap_trips(inner, last));
+    }
+}
+
+fn redirect(block: &mut Block, repeated: Label, trip: Label) {
+    for statement in block {
+        if matches!(statement, Statement::Continue(label) if *label == repeated) {
+            *statement = Statement::Break(trip);
+        }
+        statement.blocks_mut().for_each(|inner| redirect(inner, repeated, trip));
+    }
+}

@@ -1,0 +1,41 @@
+//! Shows whether the device has run all that it was sent.
+//!
+//! When Metal's watchdog kills a pass, wgpu reports success. So each pass ends by counting itself on the device, and
+//! each read brings the count back.
+
+use wgpu::{BufferTransition, BufferUsages, BufferUses};
+
+use super::batch::Pass;
+use super::module::Own;
+use super::{Context, bytes};
+use crate::Result;
+
+pub(super) struct Tally {
+    /// The device's count, in one word.
+    pub buffer: wgpu::Buffer,
+    shader: Own,
+    group: wgpu::BindGroup,
+    /// How many passes have been recorded. It wraps, as the device's count does.
+    pub passes: u32,
+    /// The last count that a read has asked for, and the last that came back.
+    pub requested: u32,
+    pub confirmed: u32,
+}
+
+impl Tally {
+    pub fn new(context: &Context) -> Result<Self> {
+        let buffer = context.create_buffer(bytes(1), BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
+        let shader = Own::new(context, "tally", include_str!("tally.wgsl"), &[(false, false)])?;
+        let group = shader.group(context, [&buffer])?;
+        Ok(Self { buffer, shader, group, passes: 0, requested: 0, confirmed: 0 })
+    }
+
+    /// Ends a pass with the dispatch that counts it.
+    pub fn end(&mut self, mut pass: Pass) {
+        // This makes the dispatch the buffer's second use, so that wgpu puts a barrier before it.
+        let first_use = BufferTransition { buffer: &self.buffer, state: BufferUses::STORAGE_READ_WRITE };
+        pass.raw.transition_resources([first_use].into_iter(), std::iter::empty());
+        self.shader.dispatch(&mut pass, &self.group, &[], [1, 1]);
+        self.passes = self.passes.wrapping_add(1);
+    }
+}
