@@ -1,9 +1,10 @@
 //! Builds many programs into one crate, and gives each its own verdict, whatever happens to the others.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
-use std::process::Command;
 
+use crate::execute;
 use crate::program::Program;
 use crate::rustc::Rustc;
 use crate::source::{Programs, Source};
@@ -22,10 +23,17 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    fn differs(kind: &str, details: &str) -> Self {
+    pub fn differs(kind: &str, details: &str) -> Self {
         // Numbers, and the names and types in quotes, vary between the cases of one bug.
         let words = kind.split('`').step_by(2).flat_map(str::chars).filter(|c| !c.is_ascii_digit());
         Self::Differs { kind: words.take(120).collect(), details: format!("{kind}\n{}", details.replace('\t', "\n")) }
+    }
+
+    /// Prints a difference, with what repeats it.
+    pub fn print(&self, seed: u64, form: &str, mode: impl Display, listing: &str) {
+        let Self::Differs { details, .. } = self else { return };
+        let details = details.trim_end().replace('\n', "\n// ");
+        println!("// FINDING: seed {seed} ({form}), {mode}\n// {details}\n{listing}\n");
     }
 
     pub fn kind(&self) -> Option<&str> {
@@ -50,6 +58,20 @@ pub fn refused(rustc: &Rustc, programs: &[Program]) -> BTreeMap<usize, String> {
 /// Judges valid programs. Those that share a kernel share its fixed costs, and also a failure to launch.
 pub fn judge(rustc: &Rustc, programs: &[Program], per_kernel: usize) -> Vec<Verdict> {
     let mut verdicts = BTreeMap::new();
+    let run = |executable: &Path, numbers: &[usize]| verdicts.extend(execute::both_ways(executable, numbers, None));
+    let unbuilt = build(rustc, programs, per_kernel, run);
+    verdicts.extend(unbuilt);
+    verdicts.into_values().collect()
+}
+
+/// Hands over each executable, with the positions of its programs. Returns the verdicts of those that don't compile.
+pub fn build(
+    rustc: &Rustc,
+    programs: &[Program],
+    per_kernel: usize,
+    mut built: impl FnMut(&Path, &[usize]),
+) -> BTreeMap<usize, Verdict> {
+    let mut verdicts = BTreeMap::new();
     let mut pending: Vec<Programs> = vec![programs.iter().enumerate().collect()];
     while let Some(mut group) = pending.pop() {
         let numbers: Vec<_> = group.keys().copied().collect();
@@ -59,7 +81,7 @@ pub fn judge(rustc: &Rustc, programs: &[Program], per_kernel: usize) -> Vec<Verd
         let source = Source::executable(&group, per_kernel);
         let errors = match rustc.build(&source.text) {
             Ok(path) => {
-                verdicts.extend(run_both_ways(&path, &numbers));
+                built(&path, &numbers);
                 continue;
             }
             Err(errors) => errors,
@@ -84,48 +106,6 @@ pub fn judge(rustc: &Rustc, programs: &[Program], per_kernel: usize) -> Vec<Verd
             verdicts.insert(number, verdict);
         }
         pending.push(group);
-    }
-    verdicts.into_values().collect()
-}
-
-/// Runs the programs with the launch-time proofs, and those that agree again without.
-fn run_both_ways(executable: &Path, numbers: &[usize]) -> BTreeMap<usize, Verdict> {
-    let mut verdicts = run(executable, numbers, &[("AMP_PROOFS", "1")]);
-    let agreed: Vec<_> = numbers.iter().copied().filter(|it| matches!(verdicts[it], Verdict::Same { .. })).collect();
-    // With no proof of independence, every launch would be searched for races, which is slow.
-    for (number, mut verdict) in run(executable, &agreed, &[("AMP_PROOFS", "0"), ("AMP_CHECK_RACES", "0")]) {
-        if let Verdict::Differs { details, .. } = &mut verdict {
-            details.push_str("\nonly with AMP_PROOFS=0");
-        }
-        verdicts.insert(number, verdict);
-    }
-    verdicts
-}
-
-/// After a crash it starts again with the programs that are left.
-fn run(executable: &Path, numbers: &[usize], settings: &[(&str, &str)]) -> BTreeMap<usize, Verdict> {
-    let mut verdicts = BTreeMap::new();
-    while verdicts.len() < numbers.len() {
-        let mut command = Command::new(executable);
-        command.args(numbers.iter().filter(|number| !verdicts.contains_key(*number)).map(usize::to_string));
-        // No shader is seen twice, so caching them only costs time and disk.
-        command.env("MESA_SHADER_CACHE_DISABLE", "true").envs(settings.iter().copied());
-        let output = command.output().expect("it runs");
-        let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-        assert!(stdout.contains("start "), "the batch did not start: {stderr}");
-        verdicts.extend(stdout.lines().filter_map(|line| {
-            let mut words = line.splitn(3, ' ');
-            let (event, number, rest) = (words.next()?, words.next()?.parse().ok()?, words.next().unwrap_or(""));
-            let verdict = match (event, rest.split_once(if event == "same" { ' ' } else { '\t' })) {
-                // The program's next line replaces this, if there is one.
-                ("start", _) => Verdict::differs("crash", &format!("{}\t{stderr}", output.status)),
-                ("same", Some((a, b))) => Verdict::Same { returned: a.parse().ok()?, runs: b.parse().ok()? },
-                ("refused", _) => Verdict::Refused,
-                ("differs", Some((kind, details))) => Verdict::differs(kind, details),
-                _ => return None,
-            };
-            Some((number, verdict))
-        }));
     }
     verdicts
 }

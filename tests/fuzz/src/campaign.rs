@@ -1,9 +1,11 @@
 //! A run over a range of seeds: generate, judge, shrink, report.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Mutex;
-use std::thread;
+use std::{io, thread};
 
+use crate::ahead::Folder;
 use crate::batch::{self, Verdict};
 use crate::family::Families;
 use crate::form::Forms;
@@ -11,7 +13,7 @@ use crate::harness::random::Random;
 use crate::program::Program;
 use crate::rustc::{Mode, Rustc};
 use crate::summary::Summary;
-use crate::{generate, shrink, source};
+use crate::{generate, jobs, shrink, source};
 
 const PROGRAMS_PER_CRATE: usize = 100;
 
@@ -56,23 +58,40 @@ impl Default for Campaign {
 impl Campaign {
     /// Prints each finding as it is made.
     pub fn run(&self) -> Summary {
+        self.for_each_crate(|rustc, programs, summary| self.judge(rustc, programs, summary))
+    }
+
+    /// Only compiles the programs, into a new or empty folder, for [`run_folder`](crate::run_folder).
+    /// The summary covers those that don't compile, which the folder leaves out.
+    pub fn compile_into(&self, folder: &Path) -> io::Result<Summary> {
+        let folder = Folder::create(folder)?;
+        Ok(self.for_each_crate(|rustc, programs, summary| {
+            let (seeds, programs): (Vec<_>, Vec<_>) = programs.into_iter().unzip();
+            let keep = |executable: &Path, numbers: &[usize]| {
+                let held: Vec<_> = numbers.iter().map(|&number| (number, seeds[number], &programs[number])).collect();
+                folder.add(executable, rustc.mode, &held).expect("the folder is writable");
+            };
+            // With no rustc, nothing could separate the programs that fail in a shared kernel.
+            for (number, verdict) in batch::build(rustc, &programs, 1, keep) {
+                self.record(rustc, seeds[number], programs[number].clone(), verdict, summary);
+            }
+        }))
+    }
+
+    fn for_each_crate(&self, work: impl Fn(&Rustc, Vec<(u64, Program)>, &Mutex<Summary>) + Sync) -> Summary {
         let seeds: Vec<_> = (0..self.programs).map(|offset| self.seed.wrapping_add(offset)).collect();
         let crates = seeds.chunks(4 * PROGRAMS_PER_CRATE).flat_map(|seeds| (0..4).map(move |turn| (seeds, turn)));
-        let (crates, summary) = (Mutex::new(crates), Mutex::default());
-        let next = || crates.lock().unwrap().next();
-        let work = || {
-            while let Some((seeds, turn)) = next() {
-                let rustc = Rustc::new(Mode { edition: if turn < 2 { 2024 } else { 2021 }, debug: turn % 2 == 0 });
-                let seeds: Vec<_> = seeds.iter().copied().filter(|seed| seed % 4 == turn).collect();
-                let programs = seeds.iter().copied().zip(self.generate(&rustc, &seeds, &summary));
-                if self.dry_run {
-                    programs.for_each(|(seed, program)| println!("// seed {seed}\n{}\n", program.text()));
-                } else {
-                    self.judge(&rustc, programs.collect(), &summary);
-                }
+        let summary = Mutex::default();
+        jobs::for_each(self.jobs, crates, |(seeds, turn)| {
+            let rustc = Rustc::new(Mode { edition: if turn < 2 { 2024 } else { 2021 }, debug: turn % 2 == 0 });
+            let seeds: Vec<_> = seeds.iter().copied().filter(|seed| seed % 4 == turn).collect();
+            let programs = seeds.iter().copied().zip(self.generate(&rustc, &seeds, &summary));
+            if self.dry_run {
+                programs.for_each(|(seed, program)| println!("// seed {seed}\n{}\n", program.text()));
+            } else {
+                work(&rustc, programs.collect(), &summary);
             }
-        };
-        thread::scope(|scope| (0..self.jobs).for_each(|_| _ = scope.spawn(work)));
+        });
         summary.into_inner().unwrap()
     }
 
@@ -112,11 +131,16 @@ impl Campaign {
             self.separate(rustc, &copies, &mut verdicts);
         }
         for ((seed, program), verdict) in programs.into_iter().zip(verdicts) {
-            let news = summary.lock().unwrap().add(seed, program.form, &verdict);
-            if let Some(earlier) = news {
-                report(rustc, seed, program, verdict, earlier < self.shrink);
-            }
+            self.record(rustc, seed, program, verdict, summary);
         }
+    }
+
+    /// Counts a verdict. If it is a new finding, shrinks and prints it.
+    fn record(&self, rustc: &Rustc, seed: u64, program: Program, verdict: Verdict, summary: &Mutex<Summary>) {
+        let Some(earlier) = summary.lock().unwrap().add(seed, program.form, &verdict) else { return };
+        let shrinks = earlier < self.shrink && verdict.kind().is_some_and(|kind| !kind.starts_with("only"));
+        let (program, verdict) = if shrinks { shrink::shrink(rustc, program, verdict) } else { (program, verdict) };
+        verdict.print(seed, program.form.name, rustc.mode, &program.listing());
     }
 
     /// Runs each failure again in a kernel of its own, since the fault may be a neighbour's.
@@ -138,12 +162,4 @@ impl Campaign {
             }
         }
     }
-}
-
-fn report(rustc: &Rustc, seed: u64, program: Program, verdict: Verdict, may_shrink: bool) {
-    let shrinks = may_shrink && verdict.kind().is_some_and(|kind| !kind.starts_with("only"));
-    let (program, verdict) = if shrinks { shrink::shrink(rustc, program, verdict) } else { (program, verdict) };
-    let Verdict::Differs { details, .. } = verdict else { return };
-    let (form, mode, details) = (program.form.name, rustc.mode, details.trim_end().replace('\n', "\n// "));
-    println!("// FINDING: seed {seed} ({form}), {mode}\n// {details}\n{}\n", program.listing());
 }

@@ -15,6 +15,12 @@ pub struct Form {
     pub(crate) renamed: usize,
 }
 
+impl Form {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        FORMS.iter().find(|form| form.name == name)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Root {
     /// A marked function that logs. It has a statement of this sort, beside the usual ones.
@@ -51,7 +57,7 @@ impl Default for Forms {
 impl Forms {
     /// Those in a comma-separated list.
     pub fn named(names: &str) -> Result<Self, String> {
-        let find = |name| FORMS.iter().find(|form| form.name == name).ok_or(format!("there is no form `{name}`"));
+        let find = |name| Form::named(name).ok_or(format!("there is no form `{name}`"));
         Ok(Self(names.split(',').map(|name| find(name).map(|form| (form.share, form))).collect::<Result<_, _>>()?))
     }
 

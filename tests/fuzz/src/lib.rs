@@ -1,14 +1,18 @@
 //! A differential fuzzer: generated programs must do on every accelerator what they do under plain rustc.
 //!
 //! `generate` expands the rules in `grammar/` into a program of some `form`. `source` writes a marked and a plain copy
-//! of many programs around the `harness`, `batch` builds and runs that, and `shrink` reduces those that differ.
+//! of many programs around the `harness`, `batch` builds that, `execute` runs it, and `shrink` reduces those that differ.
+//! `ahead` keeps the executables for a machine with no rustc.
 
+mod ahead;
 mod batch;
 mod campaign;
+mod execute;
 mod family;
 mod form;
 mod generate;
 mod harness;
+mod jobs;
 mod names;
 mod prelude;
 mod program;
@@ -21,6 +25,7 @@ mod summary;
 mod tree;
 mod types;
 
+pub use ahead::run_folder;
 pub use campaign::Campaign;
 pub use family::{FAMILIES, Families};
 pub use form::{FORMS, Form, Forms};

@@ -15,6 +15,8 @@ pub struct Summary {
     pub counts: BTreeMap<&'static str, Counts>,
     /// The drafts that plain rustc refused.
     pub redrawn: usize,
+    /// The programs that a time limit left with no verdict.
+    pub unjudged: usize,
 }
 
 /// What became of the programs of one form.
@@ -31,6 +33,11 @@ pub struct Counts {
 }
 
 impl Summary {
+    /// How many programs have a verdict.
+    pub fn judged(&self) -> usize {
+        self.counts.values().map(|counts| counts.programs).sum()
+    }
+
     /// If the verdict is a finding that is worth showing, gives the number of such before it.
     pub(crate) fn add(&mut self, seed: u64, form: &Form, verdict: &Verdict) -> Option<usize> {
         let earlier = self.worth_showing();
@@ -55,7 +62,11 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "// {} drafts were redrawn", self.redrawn)?;
+        for (count, fate) in [(self.redrawn, "drafts were redrawn"), (self.unjudged, "programs were out of time")] {
+            if count > 0 {
+                writeln!(f, "// {count} {fate}")?;
+            }
+        }
         for (form, Counts { programs, refused, runs, returned }) in &self.counts {
             writeln!(
                 f,

@@ -1,8 +1,11 @@
 //! A few fixed seeds, in each form, edition and profile.
 
+use std::fs;
 use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
 
-use amp_fuzz::{Campaign, FORMS, Forms, Summary};
+use amp_fuzz::{Campaign, FORMS, Forms, Summary, run_folder};
 
 fn agreed(programs: u64, forms: Forms) -> Summary {
     if amp_fuzz::devices().is_none() {
@@ -34,4 +37,33 @@ fn large_launches_agree_with_rustc() {
 #[test]
 fn hostile_fields_hide_no_fault() {
     agreed(40, Forms::named("holders").unwrap());
+}
+
+#[test]
+fn programs_compiled_ahead_are_judged_later() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("ahead");
+    _ = fs::remove_dir_all(&folder);
+    let campaign = Campaign { seed: 1, programs: 1, ..Campaign::default() };
+    assert_eq!(campaign.compile_into(&folder).unwrap().judged(), 0);
+    assert!(campaign.compile_into(&folder).is_err(), "two campaigns must not mix");
+
+    let outcome = |limit| {
+        let summary = run_folder(&folder, 2, limit).unwrap();
+        (summary.judged(), summary.unjudged, summary.findings.into_keys().collect::<String>())
+    };
+    assert_eq!(outcome(None), (1, 0, "".into()));
+    assert_eq!(outcome(Some(Duration::ZERO)), (0, 1, "".into()));
+    if cfg!(unix) {
+        // Another test's child could inherit a file that this process wrote, and the system then refuses to run it.
+        let replace = |script: &str| {
+            let write = ["-c", r#"printf '#!/bin/sh\n%s\n' "$0" >from-1"#, script];
+            assert!(std::process::Command::new("sh").args(write).current_dir(&folder).status().unwrap().success());
+        };
+        replace("echo start 0; exec sleep 100");
+        assert_eq!(outcome(Some(Duration::from_millis(300))), (0, 1, "".into()));
+        replace("echo start 0; exit 1");
+        assert_eq!(outcome(None), (1, 0, "crash".into()));
+        replace("exit 1");
+        assert_eq!(outcome(None), (1, 0, "start error: the batch did not start".into()));
+    }
 }

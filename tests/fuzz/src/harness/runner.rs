@@ -26,14 +26,16 @@ pub fn main(cases: &[Case]) {
     let numbers: Vec<usize> = env::args().skip(1).map(|number| number.parse().expect("a number")).collect();
     let mut accelerators = vec![("the CPU accelerator", Accelerator::cpu())];
     accelerators.extend(["wgpu", "wgpu without optional features"].into_iter().zip(devices().into_iter().flatten()));
+    assert!(accelerators.len() > 1 || env::var_os("AMP_REQUIRE_WGPU").is_none(), "there is no usable wgpu adapter");
     // Proofs have nothing to do with features, and each shader costs time.
     if env::var_os("AMP_PROOFS").is_some_and(|setting| setting == "0") {
         accelerators.truncate(2);
     }
+    let patience = env::var("AMP_FUZZ_PATIENCE").map_or(120, |seconds| seconds.parse().expect("a number"));
     let (progress, watched) = mpsc::channel();
     thread::spawn(move || {
-        while watched.recv_timeout(Duration::from_secs(120)) != Err(RecvTimeoutError::Timeout) {}
-        eprintln!("no answer within two minutes");
+        while watched.recv_timeout(Duration::from_secs(patience)) != Err(RecvTimeoutError::Timeout) {}
+        eprintln!("no answer within {patience} seconds");
         process::abort();
     });
     panic::set_hook(Box::new(|_| {}));
