@@ -1,4 +1,4 @@
-//! The suite under criterion. `amp-compare` prints the ratios and their targets.
+//! The suite under criterion. `amp-compare` prints the ratios.
 //!
 //! ```text
 //! cargo bench --bench kernels                  # everything
@@ -33,7 +33,9 @@ fn main() {
             let mut entrant = None;
             group.bench_function(side.name, |bencher| {
                 let prepare = || side.prepare(plan).unwrap_or_else(|error| panic!("{name}: {error}"));
-                let contender = &mut entrant.get_or_insert_with(prepare).contender;
+                let entrant = entrant.get_or_insert_with(prepare);
+                assert!(entrant.failures().is_empty(), "{name}: {}", entrant.failures().join("; "));
+                let contender = &mut entrant.contender;
                 bencher.iter_custom(|times| contender.run(times as usize).expect("the work should run again"));
             });
         }

@@ -1,6 +1,7 @@
 //! Sides that are checked against one reference, and then timed together.
 
 use std::cell::OnceCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use crate::Result;
@@ -12,9 +13,16 @@ use crate::workload::{Problem, Tolerance, Workload};
 /// The variants of one side race for this share of the budget, and then the fastest is kept.
 const TRIAL_SHARE: f64 = 0.25;
 
+/// The side that is amp's with `fast_math`.
+pub const FAST_MATH: &str = "fast_math";
+/// The side that is code as people usually write it.
+pub const USUAL: &str = "usual";
+/// The side that has what an expert would try as well.
+pub const TUNED: &str = "tuned";
+
 /// Ways to do one piece of work. Nothing is allocated until a side is prepared.
 pub struct Comparison<'a> {
-    /// amp's comes first, and the one that it is measured against last.
+    /// amp's come first, and then those that it is measured against.
     pub sides: Vec<Side<'a>>,
     pub(crate) heading: Heading,
 }
@@ -26,24 +34,30 @@ pub struct Heading {
     pub place: &'static str,
     pub size: usize,
     pub section: Section,
-    /// The most that the first side may take, as a multiple of the last.
-    pub target: Option<f64>,
 }
 
 impl Heading {
     pub fn name(&self) -> String {
-        format!("{}/{}", self.workload, self.place)
+        let Self { workload, place, size, section } = self;
+        if *section == Section::Small { format!("{workload}/{place}/{size}") } else { format!("{workload}/{place}") }
     }
 }
 
 impl Comparison<'_> {
-    /// The workload and the place, as in `saxpy/wgpu`.
+    /// The workload and the place, as in `saxpy/wgpu`. A small input adds its size.
     pub fn name(&self) -> String {
         self.heading.name()
     }
 
-    /// Checks the sides, then times them in turn.
+    /// Checks the sides, then times them in turn. A panic, which is how wgpu reports most errors, is an error too.
     pub fn measure(self, plan: Plan) -> Result<Measured> {
+        catch_unwind(AssertUnwindSafe(|| self.check_and_time(plan))).unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            Err(format!("panicked: {}", message.unwrap_or("no message")).into())
+        })
+    }
+
+    fn check_and_time(self, plan: Plan) -> Result<Measured> {
         let mut entrants = self.sides.iter().map(|side| side.prepare(plan)).collect::<Result<Vec<_>>>()?;
         let mut contenders: Vec<&mut dyn Contender> = entrants.iter_mut().map(|it| &mut *it.contender as _).collect();
         let times = timing::in_turns(&mut contenders, 5, plan)?;
@@ -79,7 +93,8 @@ impl Case {
             return Ok(solved);
         }
         let problem = (self.workload.problem)(self.size);
-        let mut native = (self.workload.native)(&problem);
+        let quickest = self.workload.tuned_native.first().map_or(self.workload.native, |&(_, make)| make);
+        let mut native = quickest(&problem);
         native.run(1)?;
         let expected = native.output()?;
         Ok(self.solved.get_or_init(|| (problem, expected)))
@@ -88,7 +103,7 @@ impl Case {
 
 /// One party to a comparison, which may have several ways to do the work.
 pub struct Side<'a> {
-    /// Such as `amp` or `rayon`.
+    /// Such as `amp`, `usual` or `tuned`.
     pub name: &'static str,
     case: Rc<Case>,
     tolerance: Tolerance,
@@ -98,17 +113,23 @@ pub struct Side<'a> {
 type MakeVariants<'a> = Box<dyn Fn(&Problem) -> Result<Vec<Variant>> + 'a>;
 
 impl Side<'_> {
-    /// Runs each variant once and checks its result, then keeps the fastest.
+    /// Runs each variant once and checks its result, then keeps the fastest. It fails if none is right.
     pub fn prepare(&self, plan: Plan) -> Result<Entrant> {
         let (problem, expected) = self.case.solved()?;
         let mut variants = (self.variants)(problem).map_err(|error| format!("{}: {error}", self.name))?;
-        let mut first_runs = Vec::new();
-        for (label, contender) in &mut variants {
+        let (mut first_runs, mut failures) = (Vec::new(), Vec::new());
+        variants.retain_mut(|(label, contender)| {
             let mut check = || -> Result<()> {
-                first_runs.push(contender.run(1)?.as_secs_f64());
-                Ok(self.tolerance.check(&contender.output()?, expected)?)
+                let time = contender.run(1)?;
+                self.tolerance.check(&contender.output()?, expected)?;
+                first_runs.push(time.as_secs_f64());
+                Ok(())
             };
-            check().map_err(|error| format!("{}: {error}", format!("{} {label}", self.name).trim_end()))?;
+            let name = format!("{} {label}", self.name);
+            check().map_err(|error| failures.push(format!("{}: {error}", name.trim_end()))).is_ok()
+        });
+        if variants.is_empty() {
+            return Err(failures.join("; ").into());
         }
 
         let mut tried = Vec::new();
@@ -120,7 +141,7 @@ impl Side<'_> {
         }
         let best = (0..tried.len()).min_by(|&a, &b| tried[a].1.total_cmp(&tried[b].1)).unwrap_or(0);
         let (kept, contender) = variants.swap_remove(best);
-        Ok(Entrant { contender, trial: Trial { kept, first_run: first_runs[best], tried } })
+        Ok(Entrant { contender, trial: Trial { kept, first_run: first_runs[best], tried, failures } })
     }
 }
 
@@ -131,6 +152,13 @@ pub struct Entrant {
     trial: Trial,
 }
 
+impl Entrant {
+    /// What was wrong with the variants that were left out.
+    pub fn failures(&self) -> &[String] {
+        &self.trial.failures
+    }
+}
+
 /// How a side's variant was chosen.
 pub struct Trial {
     pub kept: String,
@@ -138,6 +166,7 @@ pub struct Trial {
     pub first_run: f64,
     /// Each variant's label and best seconds, if there was a choice.
     pub tried: Vec<(String, f64)>,
+    pub failures: Vec<String>,
 }
 
 /// The times of a comparison.
@@ -162,17 +191,30 @@ impl Measured {
         &self.sides[0]
     }
 
-    pub(crate) fn baseline(&self) -> &Timed {
-        &self.sides[self.sides.len() - 1]
+    /// The fastest side that is not amp's. Where there are a usual and a tuned one, that is the expert's.
+    pub(crate) fn baseline(&self) -> Option<&Timed> {
+        let others = self.sides[1..].iter().filter(|side| side.name != FAST_MATH);
+        others.min_by(|a, b| a.times.median.total_cmp(&b.times.median))
     }
 
-    pub(crate) fn ratio(&self) -> f64 {
-        self.ours().times.median / self.baseline().times.median
+    pub(crate) fn usual(&self) -> Option<&Timed> {
+        self.side(USUAL)
+    }
+
+    pub(crate) fn ratio(&self) -> Option<f64> {
+        Some(self.ours().times.median / self.baseline()?.times.median)
+    }
+
+    pub(crate) fn usual_ratio(&self) -> Option<f64> {
+        Some(self.ours().times.median / self.usual()?.times.median)
     }
 
     pub(crate) fn fast_math_ratio(&self) -> Option<f64> {
-        let side = self.sides.iter().find(|side| side.name == "fast_math")?;
-        Some(side.times.median / self.baseline().times.median)
+        Some(self.side(FAST_MATH)?.times.median / self.baseline()?.times.median)
+    }
+
+    fn side(&self, name: &str) -> Option<&Timed> {
+        self.sides.iter().find(|side| side.name == name)
     }
 }
 

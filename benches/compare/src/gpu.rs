@@ -6,6 +6,8 @@ use wgpu::{BufferUsages, Features};
 
 use crate::Result;
 
+const STORAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+
 /// A device on an adapter that amp also has.
 #[derive(Clone)]
 pub struct Gpu {
@@ -53,8 +55,17 @@ impl Gpu {
         self.device.features().contains(Features::SUBGROUP)
     }
 
+    /// Whether a workgroup that has started keeps running while another waits for it. Apple's and mobile GPUs may not.
+    pub fn lets_groups_wait(&self) -> bool {
+        self.info.backend != wgpu::Backend::Metal
+            && matches!(self.info.device_type, wgpu::DeviceType::DiscreteGpu | wgpu::DeviceType::Cpu)
+    }
+
     /// Makes a storage buffer. It is padded with zeros, so that a shader may treat any length as whole `vec4`s.
     pub fn upload(&self, words: &[u32]) -> wgpu::Buffer {
+        if words.iter().all(|&word| word == 0) {
+            return self.zeros(words.len());
+        }
         let mut padded = std::borrow::Cow::from(words);
         if !words.len().is_multiple_of(4) {
             padded.to_mut().resize(words.len().next_multiple_of(4), 0);
@@ -62,8 +73,13 @@ impl Gpu {
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents: bytemuck::cast_slice(&padded),
-            usage: BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+            usage: STORAGE,
         })
+    }
+
+    /// Like [`upload`](Self::upload), with nothing to send.
+    pub fn zeros(&self, words: usize) -> wgpu::Buffer {
+        self.buffer(words.next_multiple_of(4), STORAGE)
     }
 
     /// Makes a buffer that the host can read `words` through.

@@ -3,6 +3,7 @@
 //! A [`Suite`] lists [`Comparison`]s. `cargo bench` gives their sides to criterion, and `amp-compare` measures them
 //! in turns and makes a [`Report`].
 
+mod chunks;
 mod comparison;
 mod contender;
 mod cubecl;
@@ -16,7 +17,7 @@ mod workloads;
 
 pub use comparison::{Comparison, Entrant, Measured, Side};
 pub use contender::Contender;
-pub use report::{Machine, Report};
+pub use report::{Machine, Report, page_with};
 pub use suite::Suite;
 pub use timing::{Clock, Plan};
 pub use workload::Tolerance;

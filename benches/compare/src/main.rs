@@ -1,10 +1,11 @@
 //! Prints the comparison tables. The binary needs no other file, so it can be copied to a machine with a GPU.
 
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use amp_compare::{Clock, Plan, Report, Result, Suite};
+use amp_compare::{Clock, Plan, Report, Result, Suite, page_with};
 use clap::Parser;
 
 /// Times amp beside hand-written WGSL, raw wgpu, rayon and CubeCL, and prints the tables as Markdown.
@@ -35,9 +36,12 @@ struct Options {
     /// Also compare with this build of benches/cubecl
     #[arg(long, value_name = "PROGRAM")]
     cubecl: Option<PathBuf>,
-    /// Write results.json and chart.svg there
+    /// Write results.md, results.json and chart.svg there, after each comparison
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
+    /// Run nothing, but put the results.md of a run into PAGE, in place of the same machine's section
+    #[arg(long, num_args = 2, value_names = ["RESULTS", "PAGE"], exclusive = true, action = clap::ArgAction::Set)]
+    publish: Vec<PathBuf>,
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, String> {
@@ -50,6 +54,9 @@ fn selects(wanted: &str, name: &str) -> bool {
 }
 
 fn run(options: &Options) -> Result<()> {
+    if let [results, page] = &options.publish[..] {
+        return publish(results, page);
+    }
     let suite = Suite::open(options.quick, options.cubecl.as_deref())?;
     let mut comparisons = suite.comparisons();
     if let Some(name) = options.names.iter().find(|name| !comparisons.iter().any(|it| selects(name, &it.name()))) {
@@ -68,7 +75,7 @@ fn run(options: &Options) -> Result<()> {
         budget: if options.quick { Duration::ZERO } else { options.seconds },
         clock: if options.cpu_time { Clock::Cpu } else { Clock::Wall },
     };
-    let mut report = Report::new(suite.machine(), plan.clock);
+    let mut report = Report::new(suite.machine(), plan);
     let count = comparisons.len();
     for (number, comparison) in (1..).zip(comparisons) {
         let name = comparison.name();
@@ -77,20 +84,37 @@ fn run(options: &Options) -> Result<()> {
         if let Some(measured) = measured.as_ref().ok().filter(|_| options.verbose) {
             eprint!("{}", measured.details());
         }
+        if let Err(error) = &measured {
+            eprintln!("    failed: {error}");
+        }
         report.add(name, measured);
+        // Each time, so that a crash in a driver or a time limit loses nothing that was measured.
+        if let Some(folder) = &options.out {
+            write(&folder.join("results.md"), &report.markdown())?;
+            write(&folder.join("results.json"), &report.json())?;
+            write(&folder.join("chart.svg"), &report.svg())?;
+        }
     }
 
     print!("{}", report.markdown());
-    if let Some(folder) = &options.out {
-        for (file, text) in [("results.json", report.json()), ("chart.svg", report.svg())] {
-            let path = folder.join(file);
-            std::fs::write(&path, text).map_err(|error| format!("can't write {}: {error}", path.display()))?;
-        }
-    }
     match report.failures() {
         [] => Ok(()),
-        failures => Err(format!("{} of {count} comparisons failed:\n{}", failures.len(), failures.join("\n")).into()),
+        failures => Err(format!("not everything worked:\n{}", failures.join("\n")).into()),
     }
+}
+
+fn publish(results: &Path, page: &Path) -> Result<()> {
+    let unreadable = |path: &Path, error| format!("can't read {}: {error}", path.display());
+    let section = std::fs::read_to_string(results).map_err(|error| unreadable(results, error))?;
+    let old = match std::fs::read_to_string(page) {
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        read => read.map_err(|error| unreadable(page, error))?,
+    };
+    write(page, &page_with(&old, &section)?)
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    Ok(std::fs::write(path, text).map_err(|error| format!("can't write {}: {error}", path.display()))?)
 }
 
 fn main() -> ExitCode {

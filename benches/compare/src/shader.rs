@@ -3,7 +3,10 @@
 //! The shaders read their immediates before any branch, and avoid `local_invocation_index`. On lavapipe, either slip
 //! can make one take half as long again, which would flatter amp.
 
+use std::collections::HashMap;
 use std::fmt::Write;
+
+use rayon::prelude::*;
 
 use crate::contender::{Variant, batched};
 use crate::gpu::Gpu;
@@ -20,7 +23,9 @@ pub const COLLECTIVE_GROUP: usize = 256;
 /// It binds the problem's inputs from 0 up, then the output, then its scratch buffer if it has one.
 /// It must stay in bounds, end its loops and never divide by zero.
 pub struct Shader {
-    label: String,
+    name: &'static str,
+    /// As the label shows them.
+    constants: String,
     source: String,
     scratch_words: usize,
     steps: Vec<Step>,
@@ -35,8 +40,8 @@ struct Step {
 
 impl Shader {
     /// Puts `constants`, and the functions `group_number` and `thread_number`, before `source`.
-    pub fn new(name: &str, source: &str, constants: &[(&str, usize)]) -> Self {
-        let mut label = name.to_owned();
+    pub fn new(name: &'static str, source: &str, constants: &[(&str, usize)]) -> Self {
+        let mut label = String::new();
         let mut text = format!(
             "fn group_number(group: vec3<u32>) -> u32 {{ return group.y * {GROUPS_IN_A_ROW}u + group.x; }}\n\
              fn thread_number(id: vec3<u32>, size: u32) -> u32 {{ return id.y * {GROUPS_IN_A_ROW}u * size + id.x; }}\n"
@@ -45,11 +50,11 @@ impl Shader {
             _ = write!(label, " {}={value}", name.to_lowercase());
             _ = writeln!(text, "const {name} = {value}u;");
         }
-        Self { label, source: text + source, scratch_words: 0, steps: Vec::new() }
+        Self { name, constants: label, source: text + source, scratch_words: 0, steps: Vec::new() }
     }
 
     /// The usual workgroup shapes, as `X` and `Y`, for a dispatch of `side` by `side` threads for each entry point.
-    pub fn squares(name: &str, source: &str, entries: &[&'static str], side: usize) -> [Self; 3] {
+    pub fn squares(name: &'static str, source: &str, entries: &[&'static str], side: usize) -> [Self; 3] {
         [(8, 8), (16, 16), (64, 4)].map(|(x, y)| {
             let shader = Self::new(name, source, &[("X", x), ("Y", y)]);
             entries.iter().fold(shader, |shader, entry| shader.step(entry, [side.div_ceil(x), side.div_ceil(y)]))
@@ -57,7 +62,7 @@ impl Shader {
     }
 
     /// The usual workgroup sizes, as `GROUP`, for one dispatch of `threads`.
-    pub fn lines(name: &str, source: &str, threads: usize) -> [Self; 2] {
+    pub fn lines(name: &'static str, source: &str, threads: usize) -> [Self; 2] {
         [64, 256].map(|group| Self::new(name, source, &[("GROUP", group)]).step("main", line(threads.div_ceil(group))))
     }
 
@@ -65,13 +70,21 @@ impl Shader {
     ///
     /// Those work on values of the type `scalar`, in workgroups of [`COLLECTIVE_GROUP`], which is `GROUP`.
     pub fn collective(gpu: &Gpu, scalar: &str, source: &str, constants: &[(&str, usize)]) -> Vec<Self> {
-        let tree = ("tree", include_str!("collective/tree.wgsl"));
-        let subgroups = gpu.has_subgroups().then_some(("subgroups", include_str!("collective/subgroups.wgsl")));
-        let shader = |(name, functions)| {
-            let source = format!("alias T = {scalar};\nconst GROUP = {COLLECTIVE_GROUP}u;\n{functions}{source}");
-            Self::new(name, &source, constants)
-        };
-        [tree].into_iter().chain(subgroups).map(shader).collect()
+        let by_subgroups = gpu.has_subgroups().then(|| Self::by_subgroups(scalar, source, constants));
+        [Self::by_tree(scalar, source, constants)].into_iter().chain(by_subgroups).collect()
+    }
+
+    pub fn by_tree(scalar: &str, source: &str, constants: &[(&str, usize)]) -> Self {
+        Self::new("tree", &(collective_header(scalar) + include_str!("collective/tree.wgsl") + source), constants)
+    }
+
+    pub fn by_subgroups(scalar: &str, source: &str, constants: &[(&str, usize)]) -> Self {
+        let source = collective_header(scalar) + include_str!("collective/subgroups.wgsl") + source;
+        Self::new("subgroups", &source, constants)
+    }
+
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
     }
 
     pub fn scratch(self, scratch_words: usize) -> Self {
@@ -88,6 +101,44 @@ impl Shader {
         self.steps.last_mut().expect("there is a step").params = Some(params);
         self
     }
+
+    /// Adds a step with a thread for each value of `level`, which is its immediates.
+    pub fn level(self, entry: &'static str, level: &Level) -> Self {
+        let params = [level.len, level.start, level.next].map(|it| it as u32);
+        self.step(entry, line(level.len.div_ceil(COLLECTIVE_GROUP))).with_params(params.to_vec())
+    }
+
+    fn label(&self) -> String {
+        format!("{}{}", self.name, self.constants)
+    }
+}
+
+fn collective_header(scalar: &str) -> String {
+    format!("alias T = {scalar};\nconst GROUP = {COLLECTIVE_GROUP}u;\n")
+}
+
+/// The input, or in the scratch buffer a value for each workgroup of the level before.
+pub struct Level {
+    len: usize,
+    start: usize,
+    /// Where the next level starts.
+    next: usize,
+}
+
+impl Level {
+    /// From an input of `len` values, to the level that fits one workgroup.
+    pub fn all(len: usize) -> Vec<Self> {
+        let above = |below: &Self| {
+            let len = below.len.div_ceil(COLLECTIVE_GROUP);
+            (len > 1).then_some(Self { len, start: below.next, next: below.next + len })
+        };
+        std::iter::successors(Some(Self { len, start: 0, next: 0 }), above).collect()
+    }
+
+    /// The size of a scratch buffer that holds `levels`, and the last one's total.
+    pub fn words(levels: &[Self]) -> usize {
+        levels.last().map_or(0, |last| last.next + 1)
+    }
 }
 
 /// At least `groups` workgroups, which a shader tells apart by `group_number` or `thread_number`.
@@ -95,16 +146,17 @@ pub fn line(groups: usize) -> [usize; 2] {
     [groups.min(GROUPS_IN_A_ROW), groups.div_ceil(GROUPS_IN_A_ROW)]
 }
 
-/// Makes a contender of each shader. They share the inputs.
+/// Makes a contender of each shader. They share the inputs, and are compiled in parallel.
 pub fn variants(gpu: &Gpu, problem: &Problem, shaders: impl IntoIterator<Item = Shader>) -> Vec<Variant> {
     let inputs: Vec<_> = problem.inputs.iter().map(|words| gpu.upload(words)).collect();
-    let variant = |shader: Shader| {
-        let program = Program::new(gpu, problem, &inputs, &shader);
+    let shaders: Vec<_> = shaders.into_iter().collect();
+    let programs: Vec<_> = shaders.par_iter().map(|shader| Program::new(gpu, problem, &inputs, shader)).collect();
+    let variant = |(shader, program): (&Shader, Program)| {
         let (runner, reader, words) = (gpu.clone(), gpu.clone(), problem.output.len());
         let run = move |program: &mut Program, times| runner.submit_and_wait(program.record(&runner, times));
-        (shader.label, batched(program, run, move |program| reader.download(&program.output, words)))
+        (shader.label(), batched(program, run, move |program| reader.download(&program.output, words)))
     };
-    shaders.into_iter().map(variant).collect()
+    shaders.iter().zip(programs).map(variant).collect()
 }
 
 /// A shader that is ready to run.
@@ -124,7 +176,7 @@ impl Program {
     pub fn new(gpu: &Gpu, problem: &Problem, inputs: &[wgpu::Buffer], shader: &Shader) -> Self {
         let device = &gpu.device;
         let output = gpu.upload(&problem.output);
-        let scratch = (shader.scratch_words > 0).then(|| gpu.upload(&vec![0; shader.scratch_words]));
+        let scratch = (shader.scratch_words > 0).then(|| gpu.zeros(shader.scratch_words));
         let entries: Vec<_> = (0..)
             .zip(inputs.iter().chain([&output]).chain(&scratch))
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
@@ -132,37 +184,39 @@ impl Program {
         let bindings = bind_group_layout(device, entries.len(), inputs.len());
         let bind_group =
             device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &bindings, entries: &entries });
+        let params = |step: &Step| step.params.as_ref().unwrap_or(&problem.params).clone();
+        let immediates = shader.steps.iter().map(|step| params(step).len()).max().unwrap_or(0);
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &[Some(&bindings)],
-            immediate_size: 4 * problem.params.len() as u32,
+            immediate_size: 4 * immediates as u32,
         });
         let source = wgpu::ShaderSource::Wgsl(shader.source.as_str().into());
-        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&shader.label), source };
+        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader.name), source };
         // SAFETY: the shaders in `workloads/` keep their indices within the buffers that their problem supplies,
-        // count their loops, and divide only by constants.
+        // end their loops, and divide only by constants.
         let module = unsafe { device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked()) };
 
-        let mut dispatches = Vec::new();
-        for steps in shader.steps.chunk_by(|a, b| a.entry == b.entry) {
-            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        let compile = |entry| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: None,
                 layout: Some(&layout),
                 module: &module,
-                entry_point: Some(steps[0].entry),
+                entry_point: Some(entry),
                 compilation_options: wgpu::PipelineCompilationOptions {
                     constants: &[],
                     zero_initialize_workgroup_memory: false,
                 },
                 cache: None,
-            });
-            dispatches.extend(steps.iter().map(|step| Dispatch {
-                pipeline: pipeline.clone(),
-                groups: step.groups,
-                params: step.params.as_ref().unwrap_or(&problem.params).clone(),
-            }));
-        }
-        Self { output, bind_group, dispatches }
+            })
+        };
+        let mut pipelines = HashMap::new();
+        let dispatch = |step: &Step| Dispatch {
+            pipeline: pipelines.entry(step.entry).or_insert_with(|| compile(step.entry)).clone(),
+            groups: step.groups,
+            params: params(step),
+        };
+        Self { output, bind_group, dispatches: shader.steps.iter().map(dispatch).collect() }
     }
 
     /// Records all the steps, `times` times over, in one pass.

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use crate::{Contender, Result};
 
-/// Short work is repeated until the quickest side takes this long, so that one wait is a small part of a sample.
-const SHORTEST_SAMPLE: Duration = Duration::from_millis(10);
+/// Short work is repeated until it takes this long, so that one wait is a small part of a sample.
+const SAMPLE: Duration = Duration::from_millis(10);
 
-/// Repeats stop growing when the slowest side takes this long.
-const LONGEST_SAMPLE: Duration = Duration::from_millis(100);
+/// Samples are shorter if the budget would hold fewer than this.
+const SAMPLES_IN_A_BUDGET: u32 = 30;
 
 /// What a time is.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,30 +43,35 @@ pub struct Times {
 ///
 /// Taking turns spreads a change in the machine's load over all of them.
 pub fn in_turns(contenders: &mut [&mut dyn Contender], min_rounds: usize, plan: Plan) -> Result<Vec<Times>> {
-    let (repeats, min_rounds) = if plan.budget.is_zero() { (1, 1) } else { (warm_up(contenders)?, min_rounds) };
+    let length = SAMPLE.min(plan.budget / SAMPLES_IN_A_BUDGET);
+    let repeats = contenders.iter_mut().map(|contender| warm_up(*contender, length)).collect::<Result<Vec<_>>>()?;
+    let min_rounds = if plan.budget.is_zero() { 1 } else { min_rounds };
     let mut samples = vec![Vec::new(); contenders.len()];
     let mut order: Vec<_> = (0..contenders.len()).collect();
     let start = Instant::now();
     while samples[0].len() < min_rounds || start.elapsed() < plan.budget {
         for &index in &order {
-            samples[index].push(sample(contenders[index], repeats, plan.clock)?.as_secs_f64() / repeats as f64);
+            let time = sample(contenders[index], repeats[index], plan.clock)?;
+            samples[index].push(time.as_secs_f64() / repeats[index] as f64);
         }
         // So that no side always has the same neighbour. The first stays, or one would run twice on warm caches.
         order[1..].reverse();
     }
-    Ok(samples.into_iter().map(|times| summarise(times, repeats)).collect())
+    Ok(samples.into_iter().zip(repeats).map(|(times, repeats)| summarise(times, repeats)).collect())
 }
 
-/// Runs every contender, and finds how often a sample should repeat the work.
-fn warm_up(contenders: &mut [&mut dyn Contender]) -> Result<usize> {
+/// Runs a contender, and finds how often it should repeat the work for a sample of at least `length`.
+fn warm_up(contender: &mut dyn Contender, length: Duration) -> Result<usize> {
     let mut repeats = 1;
-    loop {
-        let times = contenders.iter_mut().map(|contender| contender.run(repeats)).collect::<Result<Vec<_>>>()?;
-        if times.iter().all(|&time| time >= SHORTEST_SAMPLE) || times.iter().any(|&time| time >= LONGEST_SAMPLE) {
-            return Ok(repeats);
+    while !length.is_zero() {
+        let time = contender.run(repeats)?;
+        if time >= length {
+            break;
         }
-        repeats *= 2;
+        // A little past the aim, or it might never be reached.
+        repeats = (repeats as f64 * (1.1 * length.div_duration_f64(time)).min(10.0)).ceil() as usize;
     }
+    Ok(repeats)
 }
 
 fn sample(contender: &mut dyn Contender, repeats: usize, clock: Clock) -> Result<Duration> {

@@ -1,6 +1,7 @@
 //! What a benchmark consists of, and how its results are compared.
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use crate::contender::{Contender, Variant};
 use crate::gpu::Gpu;
@@ -8,7 +9,10 @@ use crate::gpu::Gpu;
 /// Makes amp's side, with its arrays on the default accelerator.
 pub type OnAmp = fn(&Problem) -> amp::Result<Box<dyn Contender>>;
 
-/// Makes the hand-written side. The best way depends on the adapter, so it gives several to try.
+/// Makes a side in plain Rust, on rayon where that pays.
+pub type OnHost = fn(&Problem) -> Box<dyn Contender>;
+
+/// Makes a hand-written side. The best way depends on the adapter, so it gives several to try.
 pub type OnWgpu = fn(&Gpu, &Problem) -> Vec<Variant>;
 
 /// One problem, solved in several ways.
@@ -20,9 +24,14 @@ pub struct Workload {
     pub amp: OnAmp,
     /// The same with `fast_math`, if that can make a difference.
     pub fast_math: Option<OnAmp>,
-    /// Plain Rust, on rayon where that pays. Its result is the reference.
-    pub native: fn(&Problem) -> Box<dyn Contender>,
+    /// Rust as people usually write it.
+    pub native: OnHost,
+    /// What an expert would try as well, with labels. The first gives the reference, or `native` if there is none.
+    pub tuned_native: &'static [(&'static str, OnHost)],
+    /// WGSL as people usually write it, or plain calls of wgpu.
     pub wgpu: Option<OnWgpu>,
+    /// What an expert would try as well.
+    pub tuned_wgpu: Option<OnWgpu>,
     /// For amp with its default settings.
     pub strict: Tolerance,
     /// For the sides whose floats a driver may reorder and fuse.
@@ -53,8 +62,8 @@ impl Sizes {
     /// For one pass over words. The largest is 128 MiB, which every adapter can bind.
     pub const STREAM: Self = Self { small: 20_004, cpu: 1 << 24, gpu: 1 << 25 };
 
-    /// For one pass over a square of words.
-    pub const SQUARE: Self = Self { small: 67, cpu: 2048, gpu: 5760 };
+    /// For one pass over a square of words, whose rows are whole `vec4`s.
+    pub const SQUARE: Self = Self { small: 68, cpu: 2048, gpu: 5760 };
 
     pub fn at(self, scale: Scale) -> usize {
         match scale {
@@ -116,16 +125,18 @@ impl Tolerance {
             return Err(format!("the result has {} words, but plain Rust gives {}", actual.len(), expected.len()));
         }
         let float = f32::from_bits;
-        let largest = expected.iter().fold(0.0, |largest, &word| float(word).abs().max(largest));
+        let largest = expected.par_iter().map(|&word| float(word).abs()).reduce(|| 0.0, f32::max);
         let agrees = |a: u32, b: u32| match self {
             Self::Exact | Self::Outliers(_) => a == b,
             Self::Relative(bound) => (float(a) - float(b)).abs() <= bound * float(b).abs(),
             Self::OfLargest(bound) => (float(a) - float(b)).abs() <= bound * largest,
         };
         let allowed = if let Self::Outliers(fraction) = self { (fraction * expected.len() as f32) as usize } else { 0 };
-        let Some(i) = (0..expected.len()).filter(|&i| !agrees(actual[i], expected[i])).nth(allowed) else {
+        let differs = |&i: &usize| !agrees(actual[i], expected[i]);
+        if (0..expected.len()).into_par_iter().filter(differs).count() <= allowed {
             return Ok(());
-        };
+        }
+        let i = (0..expected.len()).filter(differs).nth(allowed).expect("more than that differ");
         let [actual, expected] = [actual[i], expected[i]].map(|word| format!("{word} (as a float, {:e})", float(word)));
         Err(format!("word {i} is {actual}, but plain Rust gives {expected}; the tolerance is {self:?}"))
     }

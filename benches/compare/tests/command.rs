@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Output};
 
-use amp_compare::Tolerance;
+use amp_compare::{Tolerance, page_with};
 use serde_json::Value;
 
 fn compare(args: &[&str]) -> Output {
@@ -21,6 +21,8 @@ fn every_side_gives_the_right_result() {
     let json: Value = serde_json::from_str(&read("results.json")).unwrap();
     assert_eq!(json["check_only"], true);
     assert!(markdown.contains("| saxpy | 20004 |") && chart.contains(">saxpy<"), "{markdown}");
+    assert_eq!(read("results.md"), markdown);
+    assert!(page_with("", &markdown).unwrap_err().to_string().contains("--quick"));
     if json["adapter"].is_null() {
         assert!(std::env::var_os("AMP_REQUIRE_WGPU").is_none(), "there is no wgpu adapter");
         return;
@@ -28,7 +30,17 @@ fn every_side_gives_the_right_result() {
     for name in [&json["adapter"]["name"], &json["adapter"]["driver"]].map(|name| name.as_str().unwrap()) {
         assert!(markdown.contains(name) && chart.contains(name), "{name} is not named");
     }
-    assert!(json["against_wgsl"]["geometric_mean"].as_f64().unwrap() > 0.0);
+    let mean = |baseline| json["geometric_means"]["wgpu"][baseline].as_f64().unwrap();
+    assert!(0.0 < mean("usual") && mean("usual") <= mean("expert"));
+}
+
+#[test]
+fn publishing_replaces_one_machine() {
+    let publish = |page: String, results| page_with(&page, results).unwrap();
+    let page = ["## A\n\nold\n", "## B\n\n### Table\n", "## A\n\nnew\n"].into_iter().fold(String::new(), publish);
+    assert!(page.ends_with(".\n\n## A\n\nnew\n\n## B\n\n### Table\n"), "{page}");
+    assert!(page_with(&page, "{}").is_err());
+    assert!(page_with("# Another page\n", "## A\n").is_err());
 }
 
 #[test]

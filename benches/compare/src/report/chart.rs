@@ -15,12 +15,13 @@ impl Report {
     /// The chart, as an SVG document.
     pub fn svg(&self) -> String {
         let mut lines: Vec<_> = self.preamble().iter().map(|line| text(10.0, "", line)).collect();
-        lines.push(text(10.0, "", "Bars show amp's time over the baseline's: left is faster. Ticks mark the targets."));
+        lines.push(text(10.0, "", "Bars show amp's time over the fastest baseline's: left is faster."));
+        lines.push(text(10.0, "", "Ticks show it over the time of code as people usually write it."));
         for table in TABLES.iter().filter(|table| table.section != Section::Scaling) {
             let rows = self.rows(table.section);
             if !rows.is_empty() {
                 lines.extend([String::new(), text(10.0, r#" font-weight="bold""#, table.title)]);
-                lines.extend(rows.into_iter().map(bar));
+                lines.extend(rows.into_iter().filter_map(bar));
             }
         }
         let height = LINE * (lines.len() + 1) as f64;
@@ -35,22 +36,22 @@ impl Report {
     }
 }
 
-fn bar(row: &Measured) -> String {
+fn bar(row: &Measured) -> Option<String> {
     let x = |ratio: f64| MIDDLE + PER_DOUBLING * ratio.clamp(1.0 / WIDEST, WIDEST).log2();
     let rect = |left: f64, width: f64, height: f64, fill: &str| {
         let top = -4.0 - height / 2.0;
         format!(r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="{height}" fill="{fill}"/>"#)
     };
-    let (ratio, target) = (row.ratio(), row.heading.target);
-    let colour = if target.is_some_and(|most| ratio > most) { "#d55e00" } else { "#0072b2" };
-    [
-        text(20.0, "", &label(row)),
+    let ratio = row.ratio()?;
+    let name = if row.heading.section == Section::Small { row.heading.name() } else { label(row) };
+    let parts = [
+        text(20.0, "", &name),
         text(180.0, r#" text-anchor="end""#, &format!("{ratio:.2}")),
         rect(MIDDLE - 0.5, 1.0, LINE, "#999"),
-        rect(x(ratio).min(MIDDLE), (x(ratio) - MIDDLE).abs(), 12.0, colour),
-        target.map(|most| rect(x(most) - 1.0, 2.0, 14.0, "black")).unwrap_or_default(),
-    ]
-    .concat()
+        rect(x(ratio).min(MIDDLE), (x(ratio) - MIDDLE).abs(), 12.0, "#0072b2"),
+        row.usual_ratio().map(|usual| rect(x(usual) - 1.0, 2.0, 14.0, "black")).unwrap_or_default(),
+    ];
+    Some(parts.concat())
 }
 
 fn text(x: f64, attributes: &str, content: &str) -> String {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Report;
 use super::throughput::Rate;
+use super::{Means, Report, Section};
 use crate::Clock;
 use crate::comparison::{Measured, Timed};
 
@@ -18,9 +18,12 @@ impl Report {
             "threads": machine.threads,
             "cubecl": machine.cubecl,
             "check_only": machine.check_only,
-            "clock": if self.clock == Clock::Cpu { "cpu" } else { "wall" },
+            "clock": if self.plan.clock == Clock::Cpu { "cpu" } else { "wall" },
             "comparisons": self.results.iter().map(comparison).collect::<Value>(),
-            "against_wgsl": self.means().map(|[mean, fast]| json!({ "geometric_mean": mean, "with_fast_math": fast })),
+            "geometric_means": {
+                "wgpu": self.means(Section::Wgsl).map(means),
+                "cpu": self.means(Section::Rayon).map(means),
+            },
             "throughput": self.rates().iter().map(rate).collect::<Value>(),
             "failures": self.failures,
         });
@@ -31,11 +34,18 @@ impl Report {
 fn comparison(it: &Measured) -> Value {
     json!({
         "name": it.heading.name(),
+        "workload": it.heading.workload,
+        "place": it.heading.place,
         "size": it.heading.size,
-        "ratio": (it.sides.len() > 1).then(|| it.ratio()),
-        "target": it.heading.target,
+        "ratio_to_usual": it.usual_ratio(),
+        "ratio_to_fastest": it.ratio(),
+        "fast_math_to_fastest": it.fast_math_ratio(),
         "sides": it.sides.iter().map(|timed| (timed.name, side(timed))).collect::<Value>(),
     })
+}
+
+fn means(it: Means) -> Value {
+    json!({ "usual": it.usual, "expert": it.expert, "fast_math_to_expert": it.fast_math })
 }
 
 fn side(Timed { trial, times, .. }: &Timed) -> Value {
@@ -51,5 +61,5 @@ fn side(Timed { trial, times, .. }: &Timed) -> Value {
 }
 
 fn rate(it: &Rate) -> Value {
-    json!({ "workload": it.workload, "value": it.value, "unit": it.unit, "share_of_copy": it.share.map(|it| it[0]) })
+    json!({ "workload": it.workload, "value": it.value, "unit": it.unit, "share_of_copy": it.share })
 }

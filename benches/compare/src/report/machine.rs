@@ -2,6 +2,10 @@
 
 use crate::gpu::Gpu;
 
+pub(super) const ON_SOFTWARE: &str = "The adapter runs shaders on the CPU, so no time here is a GPU's.";
+pub(super) const CHECK_ONLY: &str =
+    "Small sizes or a debug build: the results were checked, but the times mean nothing.";
+
 /// Where a run took place.
 pub struct Machine {
     pub(super) adapter: Option<Adapter>,
@@ -34,6 +38,13 @@ impl Machine {
         self.adapter.as_ref().is_some_and(|adapter| adapter.is_hardware)
     }
 
+    /// A name that stays the same when the driver changes. A software adapter has versions in brackets in its own.
+    pub(super) fn title(&self) -> String {
+        let Some(Adapter { name, is_hardware, .. }) = &self.adapter else { return self.processor.clone() };
+        let name = name.split_once(" (").filter(|_| !is_hardware).map_or(name.as_str(), |(name, _)| name);
+        format!("{name}, with {}", self.processor)
+    }
+
     pub(super) fn describe(&self) -> Vec<String> {
         let mut lines = match &self.adapter {
             Some(Adapter { name, driver, .. }) => vec![format!("Adapter: {name}. Driver: {driver}.")],
@@ -42,10 +53,10 @@ impl Machine {
         lines.push(format!("Processor: {}, {} threads, {}.", self.processor, self.threads, std::env::consts::OS));
         lines.extend(self.cubecl.iter().map(|version| format!("CubeCL {version}.")));
         if self.adapter.is_some() && !self.has_hardware_gpu() {
-            lines.push("The adapter runs shaders on the CPU, so no time here is a GPU's.".into());
+            lines.push(ON_SOFTWARE.into());
         }
         if self.check_only {
-            lines.push("Small sizes or a debug build: the results were checked, but the times mean nothing.".into());
+            lines.push(CHECK_ONLY.into());
         }
         lines
     }

@@ -1,12 +1,12 @@
-//! The tables, in the form that `docs/performance.md` holds them.
+//! The tables, as one machine's section of `docs/results.md`.
 
-use super::{MEAN_TARGET, Report, Section, TABLES, Table, label};
+use super::{Against, Report, Section, TABLES, Table, label};
 use crate::comparison::Measured;
 
 impl Report {
     /// Every table that has a row.
     pub fn markdown(&self) -> String {
-        let mut parts = vec![self.preamble().join("\n")];
+        let mut parts = vec![format!("## {}", self.machine.title()), self.preamble().join("\n")];
         parts.extend(TABLES.iter().filter_map(|table| self.ratios(table)));
         parts.extend(self.throughput());
         parts.extend(self.rows(Section::FirstLaunch).iter().map(|row| {
@@ -15,41 +15,41 @@ impl Report {
                 "Turning saxpy's closure into WGSL takes {cold} the first time in a process, and {warm} after that."
             )
         }));
+        if !self.failures.is_empty() {
+            let items = self.failures.iter().map(|failure| format!("\n- {}", failure.replace('\n', " ")));
+            parts.push(format!("### Failures\n{}", items.collect::<String>()));
+        }
         parts.join("\n\n") + "\n"
     }
 
     fn ratios(&self, table: &Table) -> Option<String> {
-        let rows = self.rows(table.section);
-        let mut lines = vec![
-            ["Workload", "Size", table.columns[0], table.columns[1], "Ratio", "With `fast_math`", "Target"]
-                .map(String::from)
-                .to_vec(),
-        ];
+        let rows = Some(self.rows(table.section)).filter(|rows| !rows.is_empty())?;
+        let headings = match table.against {
+            Against::UsualAndExpert => {
+                ["amp", "Usual", "Expert", "amp / usual", "amp / expert", "`fast_math` / expert"]
+            }
+            Against::One([ours, other]) => [ours, "", other, "", "Ratio", "With `fast_math`"],
+        };
+        let mut lines: Vec<Vec<String>> =
+            vec![["Workload", "Size"].into_iter().chain(headings).map(String::from).collect()];
         lines.extend(rows.iter().map(|row| cells(row)));
-        if let Some([mean, fast]) = self.means().filter(|_| table.section == Section::Wgsl) {
-            let name = format!("**Geometric mean of {}**", rows.len());
-            let mut line = vec![name, String::new(), String::new(), String::new()];
-            line.extend([format!("**{mean:.2}**"), format!("**{fast:.2}**"), target(mean, MEAN_TARGET)]);
+        // A column stays only if a row fills it.
+        let filled: Vec<_> = (0..lines[0].len()).filter(|&i| lines[1..].iter().any(|it| !it[i].is_empty())).collect();
+        if let Some(means) = self.means(table.section) {
+            let mut line = vec![format!("**Geometric mean of {}**", rows.len())];
+            line.resize(5, String::new());
+            line.extend([means.usual, means.expert, means.fast_math].map(|mean| format!("**{}**", ratio(mean))));
             lines.push(line);
         }
-        if rows.iter().all(|row| row.heading.target.is_none()) {
-            lines.iter_mut().for_each(|line| drop(line.remove(6)));
-        }
-        if rows.iter().all(|row| row.fast_math_ratio().is_none()) {
-            lines.iter_mut().for_each(|line| drop(line.remove(5)));
-        }
-        (!rows.is_empty()).then(|| layout(table.title, &lines))
+        let lines: Vec<_> = lines.iter().map(|line| filled.iter().map(|&i| line[i].clone()).collect()).collect();
+        Some(layout(table.title, &lines))
     }
 
     fn throughput(&self) -> Option<String> {
-        let mut lines = vec![["Workload", "Speed", "Share of copy", "Target on a GPU"].map(String::from).to_vec()];
+        let mut lines = vec![["Workload", "Speed", "Share of copy"].map(String::from).to_vec()];
         for rate in self.rates() {
-            let [share, goal] = rate.share.map_or_else(Default::default, |[share, least]| {
-                let judged = self.machine.has_hardware_gpu();
-                let verdict = if judged { verdict(share >= least) } else { "" };
-                [format!("{:.0}%", 100.0 * share), format!("{:.0}%{verdict}", 100.0 * least)]
-            });
-            lines.push(vec![rate.workload.into(), format!("{} {}", three_digits(rate.value), rate.unit), share, goal]);
+            let share = rate.share.map(|share| format!("{:.0}%", 100.0 * share)).unwrap_or_default();
+            lines.push(vec![rate.workload.into(), format!("{} {}", three_digits(rate.value), rate.unit), share]);
         }
         let title = if self.machine.has_hardware_gpu() { "Throughput" } else { "Throughput of the software adapter" };
         (lines.len() > 1).then(|| layout(title, &lines))
@@ -57,23 +57,14 @@ impl Report {
 }
 
 fn cells(row: &Measured) -> Vec<String> {
-    vec![
-        label(row),
-        count(row.heading.size),
-        time(row.ours().times.median),
-        time(row.baseline().times.median),
-        format!("{:.2}", row.ratio()),
-        row.fast_math_ratio().map(|ratio| format!("{ratio:.2}")).unwrap_or_default(),
-        row.heading.target.map(|most| target(row.ratio(), most)).unwrap_or_default(),
-    ]
+    let times = [Some(row.ours()), row.usual(), row.baseline()].map(|side| side.map(|it| time(it.times.median)));
+    let ratios = [row.usual_ratio(), row.ratio(), row.fast_math_ratio()].map(|value| value.map(ratio));
+    let figures = times.into_iter().chain(ratios).map(Option::unwrap_or_default);
+    [label(row), count(row.heading.size)].into_iter().chain(figures).collect()
 }
 
-fn target(ratio: f64, most: f64) -> String {
-    format!("{most:.2}{}", verdict(ratio <= most))
-}
-
-fn verdict(met: bool) -> &'static str {
-    if met { ", met" } else { ", missed" }
+fn ratio(value: f64) -> String {
+    format!("{value:.2}")
 }
 
 fn layout(title: &str, lines: &[Vec<String>]) -> String {

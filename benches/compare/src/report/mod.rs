@@ -4,24 +4,26 @@ mod chart;
 mod json;
 mod machine;
 mod markdown;
+mod page;
 mod throughput;
 
 pub use machine::Machine;
+pub use page::page_with;
 
 use crate::comparison::Measured;
-use crate::{Clock, Result};
-
-/// The most that the geometric mean against hand-written WGSL may be.
-const MEAN_TARGET: f64 = 0.9;
+use crate::{Clock, Plan, Result};
 
 /// A part of the report.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Section {
     Wgsl,
+    TextbookWgsl,
+    Small,
     Wgpu,
     GpuKernels,
     CubeCl,
     Rayon,
+    TextbookRayon,
     Chains,
     Scaling,
     Throughput,
@@ -32,47 +34,72 @@ pub enum Section {
 struct Table {
     section: Section,
     title: &'static str,
-    /// The headings for the first side's time and the last side's.
-    columns: [&'static str; 2],
+    against: Against,
 }
 
-const TABLES: [Table; 7] = [
-    Table { section: Section::Wgsl, title: "Against hand-written WGSL", columns: ["amp", "WGSL"] },
-    Table { section: Section::Wgpu, title: "Like for like against raw wgpu", columns: ["amp", "wgpu"] },
-    Table {
-        section: Section::GpuKernels,
-        title: "The kernels for a GPU, on the software adapter",
-        columns: ["amp", "WGSL"],
-    },
-    Table { section: Section::CubeCl, title: "Against CubeCL on wgpu", columns: ["amp", "CubeCL"] },
-    Table { section: Section::Rayon, title: "The CPU accelerator against rayon", columns: ["amp", "rayon"] },
-    Table { section: Section::Chains, title: "Iterator chains", columns: ["Chain", "Without"] },
-    Table { section: Section::Scaling, title: "Ten times the input, on wgpu", columns: ["Whole", "A tenth"] },
-];
+/// What a table's first side is measured against.
+#[derive(Clone, Copy, PartialEq)]
+enum Against {
+    /// Code as people usually write it, and an expert's.
+    UsualAndExpert,
+    /// One other side. These are the headings for the first side's time and for that one's.
+    One([&'static str; 2]),
+}
+
+const TABLES: [Table; 10] = {
+    use Against::{One, UsualAndExpert};
+    const fn table(section: Section, title: &'static str, against: Against) -> Table {
+        Table { section, title, against }
+    }
+    [
+        table(Section::Wgsl, "Against hand-written WGSL", UsualAndExpert),
+        table(Section::TextbookWgsl, "Textbook kernels against WGSL", UsualAndExpert),
+        table(Section::Small, "Small inputs against WGSL", UsualAndExpert),
+        table(Section::Wgpu, "Transfers and launches against raw wgpu", One(["amp", "wgpu"])),
+        table(Section::GpuKernels, "The kernels for a GPU, on the software adapter", UsualAndExpert),
+        table(Section::CubeCl, "Against CubeCL on wgpu", One(["amp", "CubeCL"])),
+        table(Section::Rayon, "The CPU accelerator against rayon", UsualAndExpert),
+        table(Section::TextbookRayon, "Textbook kernels on the CPU accelerator", UsualAndExpert),
+        table(Section::Chains, "Iterator chains", One(["Chain", "Without"])),
+        table(Section::Scaling, "Ten times the input, on wgpu", One(["Whole", "A tenth"])),
+    ]
+};
+
+/// The geometric means of a table's ratios.
+struct Means {
+    usual: f64,
+    expert: f64,
+    /// Against the expert's. A row that has no `fast_math` counts as it is.
+    fast_math: f64,
+}
 
 /// What was measured, and where.
 pub struct Report {
     machine: Machine,
-    clock: Clock,
+    plan: Plan,
     results: Vec<Measured>,
     failures: Vec<String>,
 }
 
 impl Report {
     /// Starts with no results.
-    pub fn new(machine: Machine, clock: Clock) -> Self {
-        Self { machine, clock, results: Vec::new(), failures: Vec::new() }
+    pub fn new(machine: Machine, plan: Plan) -> Self {
+        Self { machine, plan, results: Vec::new(), failures: Vec::new() }
     }
 
     /// Adds the times of the comparison `name`, or the reason that it has none.
     pub fn add(&mut self, name: String, result: Result<Measured>) {
         match result {
-            Ok(measured) => self.results.push(measured),
+            Ok(measured) => {
+                let left_out = measured.sides.iter().flat_map(|side| &side.trial.failures);
+                self.failures.extend(left_out.map(|failure| format!("{name}: {failure}")));
+                self.results.push(measured);
+            }
             Err(error) => self.failures.push(format!("{name}: {error}")),
         }
     }
 
-    /// The comparisons that gave a wrong result or an error. A missed target is not one.
+    /// The comparisons and variants that gave a wrong result or an error.
     pub fn failures(&self) -> &[String] {
         &self.failures
     }
@@ -88,19 +115,27 @@ impl Report {
     /// Sentences that say where the times come from, and what they can't show.
     fn preamble(&self) -> Vec<String> {
         let mut lines = self.machine.describe();
-        if self.clock == Clock::Cpu {
+        if !self.plan.budget.is_zero() {
+            lines.push(format!("Each comparison was timed for {} s.", self.plan.budget.as_secs_f64()));
+        }
+        if self.plan.clock == Clock::Cpu {
             lines.push("Times are CPU time, summed over all threads.".into());
         }
         lines
     }
 
-    /// The geometric mean of the ratios against hand-written WGSL, by default and with `fast_math` where it applies.
-    fn means(&self) -> Option<[f64; 2]> {
-        let rows = self.rows(Section::Wgsl);
-        let mean = |ratio: fn(&Measured) -> f64| {
-            (rows.iter().map(|row| ratio(row).ln()).sum::<f64>() / rows.len() as f64).exp()
+    /// For a table that has both baselines, and several rows.
+    fn means(&self, section: Section) -> Option<Means> {
+        let rows = Some(self.rows(section)).filter(|rows| rows.len() > 1)?;
+        let mean = |ratio: fn(&Measured) -> Option<f64>| {
+            let logarithms = rows.iter().map(|row| ratio(row).map(f64::ln)).sum::<Option<f64>>()?;
+            Some((logarithms / rows.len() as f64).exp())
         };
-        (rows.len() > 1).then(|| [mean(Measured::ratio), mean(|it| it.fast_math_ratio().unwrap_or(it.ratio()))])
+        Some(Means {
+            usual: mean(Measured::usual_ratio)?,
+            expert: mean(Measured::ratio)?,
+            fast_math: mean(|row| row.fast_math_ratio().or(row.ratio()))?,
+        })
     }
 }
 

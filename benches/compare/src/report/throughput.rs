@@ -1,17 +1,17 @@
-//! Absolute speeds, which have targets only on a hardware GPU.
+//! Absolute speeds.
 
 use super::Report;
 
-/// Bytes that each element must move, and the share of copy bandwidth to reach.
-const STREAMS: [(&str, f64, f64); 3] = [("saxpy", 12.0, 0.9), ("reduce", 4.0, 0.9), ("scan", 8.0, 0.85)];
+/// Bytes that each element must move.
+const STREAMS: [(&str, f64); 3] = [("saxpy", 12.0), ("reduce", 4.0), ("scan", 8.0)];
 
 pub(super) struct Rate {
     pub workload: &'static str,
     /// Billions of something a second.
     pub value: f64,
     pub unit: &'static str,
-    /// The share of copy bandwidth, and its target.
-    pub share: Option<[f64; 2]>,
+    /// The share of copy bandwidth.
+    pub share: Option<f64>,
 }
 
 impl Report {
@@ -25,9 +25,9 @@ impl Report {
         };
         let copy = rate("copy", "GB/s", &|len| 8.0 * len);
         let ceiling = copy.as_ref().map(|copy| copy.value);
-        let streams = STREAMS.map(|(workload, bytes, target)| {
+        let streams = STREAMS.map(|(workload, bytes)| {
             let stream = rate(workload, "GB/s", &|len| bytes * len)?;
-            Some(Rate { share: ceiling.map(|ceiling| [stream.value / ceiling, target]), ..stream })
+            Some(Rate { share: ceiling.map(|ceiling| stream.value / ceiling), ..stream })
         });
         let others = [rate("matmul", "GFLOP/s", &|side| 2.0 * side.powi(3)), rate("sort", "Gkeys/s", &|len| len)];
         [copy].into_iter().chain(streams).chain(others).flatten().collect()

@@ -1,7 +1,6 @@
 //! A nine-tap binomial blur of a square RGBA8 picture, along the rows and then the columns. Edge pixels repeat.
 
 use amp::prelude::*;
-use rayon::prelude::*;
 
 use crate::contender::{Contender, Variant, on_amp, on_host};
 use crate::gpu::Gpu;
@@ -15,13 +14,12 @@ pub const WORKLOAD: Workload = Workload {
     amp: with_amp,
     fast_math: None,
     native: with_rayon,
+    tuned_native: &[("16-bit lanes", lanes_with_rayon)],
     wgpu: Some(with_wgsl),
+    tuned_wgpu: Some(packed_with_wgsl),
     strict: Tolerance::Exact,
     loose: Tolerance::Exact,
 };
-
-/// Against rayon calling the kernel's own function for each pixel.
-pub const BY_PIXELS: Workload = Workload { name: "pixel_blur", native: by_pixels_with_rayon, ..WORKLOAD };
 
 const RADIUS: usize = 4;
 const TAPS: usize = 2 * RADIUS + 1;
@@ -66,48 +64,86 @@ fn with_amp(problem: &Problem) -> amp::Result<Box<dyn Contender>> {
     on_amp(Array::zeros(picture.extent())?, move |out| blur(&picture, &mut across, out))
 }
 
-fn by_pixels_with_rayon(problem: &Problem) -> Box<dyn Contender> {
-    fn fill(out: &mut [Pixel], side: usize, pixel: impl Fn(usize, usize) -> Pixel + Sync) {
-        out.par_chunks_mut(side).enumerate().for_each(|(row, out)| {
-            out.iter_mut().enumerate().for_each(|(col, out)| *out = pixel(row, col));
-        });
-    }
-    let (side, picture) = (problem.size, problem.input::<Pixel>(0).to_vec());
-    let mut across = picture.clone();
-    on_host(picture.clone(), move |out| {
-        fill(&mut across, side, |row, col| mean(col, side - 1, |col| picture[row * side + col]));
-        fill(out, side, |row, col| mean(row, side - 1, |row| across[row * side + col]));
-    })
-}
-
-/// Treats a row as bytes and pads its ends, so that the loop vectorises.
 fn with_rayon(problem: &Problem) -> Box<dyn Contender> {
     let (side, picture) = (problem.size, problem.input::<Pixel>(0).to_vec());
     let mut across = picture.clone();
     on_host(picture.clone(), move |out| {
-        across.par_chunks_mut(side).zip(picture.par_chunks(side)).for_each_init(Vec::new, |padded, (out, row)| {
-            padded.clear();
-            padded.extend([row[0]; RADIUS]);
-            padded.extend_from_slice(row);
-            padded.extend([row[side - 1]; RADIUS]);
+        in_chunks!(&mut across, side, |row, out| {
+            for (col, out) in out.iter_mut().enumerate() {
+                *out = inlined_mean(col, side - 1, |col| picture[row * side + col]);
+            }
+        });
+        in_chunks!(out, side, |row, out| {
+            for (col, out) in out.iter_mut().enumerate() {
+                *out = inlined_mean(row, side - 1, |row| across[row * side + col]);
+            }
+        });
+    })
+}
+
+/// A copy of [`mean`], which rustc does not inline. A hint there would change amp's side too.
+#[inline(always)]
+fn inlined_mean(middle: usize, last: usize, pixel_at: impl Fn(usize) -> Pixel) -> Pixel {
+    let mut sums = [128u32; 4];
+    for (tap, weight) in WEIGHTS.iter().enumerate() {
+        let pixel = pixel_at((middle + tap).saturating_sub(RADIUS).min(last));
+        for (sum, &channel) in sums.iter_mut().zip(&pixel) {
+            *sum += weight * u32::from(channel);
+        }
+    }
+    sums.map(|sum| (sum >> 8) as u8)
+}
+
+/// Treats a row as bytes and pads its ends, so that the loop vectorises.
+fn lanes_with_rayon(problem: &Problem) -> Box<dyn Contender> {
+    let (side, picture) = (problem.size, problem.input::<Pixel>(0).to_vec());
+    let mut across = picture.clone();
+    on_host(picture.clone(), move |out| {
+        in_chunks!(&mut across, side, |row, out| {
+            let line = &picture[row * side..][..side];
+            let padded = [&[line[0]; RADIUS], line, &[line[side - 1]; RADIUS]].concat();
             mean_of_lines(|tap| &padded[tap..], out);
         });
-        out.par_chunks_mut(side).enumerate().for_each(|(row, out)| {
+        in_chunks!(out, side, |row, out| {
             mean_of_lines(|tap| &across[(row + tap).saturating_sub(RADIUS).min(side - 1) * side..], out);
         });
     })
 }
 
+#[inline(always)]
 fn mean_of_lines<'a>(line: impl Fn(usize) -> &'a [Pixel], out: &mut [Pixel]) {
     let out = out.as_flattened_mut();
-    let lines: [&[u8]; TAPS] = std::array::from_fn(|tap| &line(tap).as_flattened()[..out.len()]);
+    let mut lines: [&[u8]; TAPS] = [&[]; TAPS];
+    for (tap, bytes) in lines.iter_mut().enumerate() {
+        *bytes = &line(tap).as_flattened()[..out.len()];
+    }
     for (i, out) in out.iter_mut().enumerate() {
-        let sum: u16 = (0..TAPS).map(|tap| WEIGHTS[tap] as u16 * u16::from(lines[tap][i])).sum();
-        *out = ((sum + 128) >> 8) as u8;
+        let mut sum = 128;
+        for tap in 0..TAPS {
+            sum += WEIGHTS[tap] as u16 * u16::from(lines[tap][i]);
+        }
+        *out = (sum >> 8) as u8;
     }
 }
 
 fn with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
     let shaders = Shader::squares("unrolled", include_str!("blur.wgsl"), &["rows", "columns"], problem.size);
     shader::variants(gpu, problem, shaders.map(|shader| shader.scratch(problem.output.len())))
+}
+
+fn packed_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
+    let side = problem.size;
+    let shader = |name, x, y, vectors, rows| {
+        Shader::new(name, include_str!("blur_packed.wgsl"), &[("X", x), ("Y", y), ("VECTORS", vectors), ("ROWS", rows)])
+    };
+    let two_passes = [(16, 4, 2, 8), (32, 4, 1, 16)].map(|(x, y, vectors, rows)| {
+        shader("packed", x, y, vectors, rows)
+            .scratch(problem.output.len())
+            .step("rows", [side.div_ceil(4 * vectors * x), side.div_ceil(y)])
+            .step("columns", [side.div_ceil(4 * x), side.div_ceil(rows * y)])
+    });
+    let fused = [(32, 4, 24), (32, 2, 64)].map(|(x, y, rows)| {
+        shader("fused", x, y, 1, rows).step("fused", [side.div_ceil(4 * x), side.div_ceil(rows * y)])
+    });
+    shader::variants(gpu, problem, two_passes.into_iter().chain(fused))
 }

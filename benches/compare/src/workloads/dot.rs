@@ -12,7 +12,9 @@ pub const WORKLOAD: Workload = Workload {
     amp: |problem| with(problem, chain),
     fast_math: None,
     native,
+    tuned_native: &[],
     wgpu: None,
+    tuned_wgpu: None,
     strict: Tolerance::Exact,
     loose: Tolerance::Exact,
 };

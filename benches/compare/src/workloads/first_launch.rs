@@ -13,7 +13,9 @@ pub const WORKLOAD: Workload = Workload {
     amp: |problem| with_amp(problem, 2.0),
     fast_math: None,
     native: |_| on_host(vec![0u32], |entry_points| entry_points[0] = 1),
+    tuned_native: &[],
     wgpu: None,
+    tuned_wgpu: None,
     strict: Tolerance::Exact,
     loose: Tolerance::Exact,
 };

@@ -15,7 +15,9 @@ pub const WORKLOAD: Workload = Workload {
         let [x, y] = [0, 1].map(|input| problem.input::<f32>(input).to_vec());
         on_host(vec![0f32], move |dot| dot[0] = x.iter().zip(&y).map(|(x, y)| x * y).sum())
     },
+    tuned_native: &[],
     wgpu: None,
+    tuned_wgpu: None,
     strict: Tolerance::Exact,
     loose: Tolerance::Exact,
 };

@@ -1,9 +1,9 @@
 //! Counts words that are spread evenly over 256 bins.
 
 use amp::prelude::*;
-use rayon::prelude::*;
 
 use super::CHUNK;
+use crate::chunks;
 use crate::contender::{Contender, Variant, on_amp, on_host};
 use crate::gpu::Gpu;
 use crate::shader::{self, Shader};
@@ -15,8 +15,10 @@ pub const WORKLOAD: Workload = Workload {
     problem: |len| Problem::new(len, vec![random(1).take(len).map(|word| word % BINS as u32).collect()], BINS),
     amp: with_amp,
     fast_math: None,
-    native: with_rayon,
+    native: with_rayon::<1>,
+    tuned_native: &[("four tables", with_rayon::<4>)],
     wgpu: Some(with_wgsl),
+    tuned_wgpu: Some(long_runs_with_wgsl),
     strict: Tolerance::Exact,
     loose: Tolerance::Exact,
 };
@@ -28,25 +30,39 @@ fn with_amp(problem: &Problem) -> amp::Result<Box<dyn Contender>> {
     on_amp(Array::<u32>::zeros(BINS)?, move |counts| amp::histogram(&keys, counts))
 }
 
-fn with_rayon(problem: &Problem) -> Box<dyn Contender> {
+/// With several tables, equal keys that are neighbours don't wait for each other. The length is a multiple of 4.
+fn with_rayon<const TABLES: usize>(problem: &Problem) -> Box<dyn Contender> {
+    const KEYS: usize = 8 * CHUNK;
     let keys = problem.inputs[0].clone();
-    let count = |keys: &[u32]| {
-        let mut counts = [0u32; BINS];
-        keys.iter().for_each(|&key| counts[key as usize] += 1);
-        counts
-    };
-    on_host(vec![0; BINS], move |out| {
-        let add = |a: [u32; BINS], b: [u32; BINS]| std::array::from_fn(|bin| a[bin] + b[bin]);
-        out.copy_from_slice(&keys.par_chunks(CHUNK).map(count).reduce(|| [0; BINS], add));
+    let mut parts = vec![[[0u32; BINS]; TABLES]; keys.len().div_ceil(KEYS)];
+    on_host(vec![0; BINS], move |counts| {
+        in_chunks!(&mut parts, 1, |index, part| {
+            let mut tables = [[0; BINS]; TABLES];
+            for keys in chunks::nth(&keys, KEYS, index).as_chunks::<TABLES>().0 {
+                for (table, &key) in tables.iter_mut().zip(keys) {
+                    table[key as usize] += 1;
+                }
+            }
+            part[0] = tables;
+        });
+        counts.fill(0);
+        for table in parts.as_flattened() {
+            counts.iter_mut().zip(table).for_each(|(count, part)| *count += part);
+        }
     })
 }
 
 fn with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
+    shader::variants(gpu, problem, [counter(problem.size, ("by_groups", 4, BINS))])
+}
+
+fn long_runs_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
     let runs = (!gpu.is_hardware).then_some(("by_runs", 4096, 16));
-    let shaders =
-        [("by_groups", 4, BINS), ("by_groups", 32, BINS)].into_iter().chain(runs).map(|(entry, items, group)| {
-            let shader = Shader::new(entry, include_str!("histogram.wgsl"), &[("ITEMS", items), ("GROUP", group)]);
-            shader.step("clear", [1, 1]).step(entry, [problem.size.div_ceil(4 * items * group), 1])
-        });
-    shader::variants(gpu, problem, shaders)
+    let shapes = [16, 32, 64].map(|items| ("by_groups", items, BINS)).into_iter().chain(runs);
+    shader::variants(gpu, problem, shapes.map(|shape| counter(problem.size, shape)))
+}
+
+fn counter(len: usize, (entry, items, group): (&'static str, usize, usize)) -> Shader {
+    let shader = Shader::new(entry, include_str!("histogram.wgsl"), &[("ITEMS", items), ("GROUP", group)]);
+    shader.step("clear", [1, 1]).step(entry, [len.div_ceil(4 * items * group), 1])
 }

@@ -18,7 +18,9 @@ pub const MANY: Workload = Workload {
         let launches = problem.size;
         on_host(vec![0f32; LEN], move |y| y.iter_mut().for_each(|y| *y += amounts(launches).sum::<f32>()))
     },
+    tuned_native: &[],
     wgpu: Some(|gpu, problem| shader::variants(gpu, problem, [adder(problem.size)])),
+    tuned_wgpu: None,
     // Sums of small whole numbers, so a lost launch or a stale scalar shows.
     strict: Tolerance::Exact,
     loose: Tolerance::Exact,

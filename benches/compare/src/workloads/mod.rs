@@ -8,6 +8,18 @@ macro_rules! launch {
     }};
 }
 
+/// Calls [`chunks::for_each`](crate::chunks::for_each) with a closure that is sure to be inlined into it.
+macro_rules! in_chunks {
+    ($out:expr, $len:expr, |$index:pat_param, $chunk:pat_param| $body:expr $(,)?) => {
+        crate::chunks::for_each(
+            $out,
+            $len,
+            #[inline(always)]
+            |$index, $chunk| $body,
+        )
+    };
+}
+
 pub mod blur;
 pub mod dot;
 pub mod first_launch;
@@ -17,6 +29,7 @@ pub mod launch;
 pub mod mandelbrot;
 pub mod matmul;
 pub mod nbody;
+mod radix;
 pub mod reduce;
 pub mod saxpy;
 pub mod scan;

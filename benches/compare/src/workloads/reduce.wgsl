@@ -12,6 +12,7 @@ var<immediate> len: u32;
 fn blocks(t: Thread) {
     let first = t.group.x * BLOCK + t.local.x * select(1u, ITEMS, STRIDE == 1u);
     let end = min(first + ITEMS * STRIDE, (len + 3u) / 4u);
+    let is_alone = len <= 4u * BLOCK;
     var sums = vec4<f32>();
     for (var i = first; i < end; i += STRIDE) {
         sums += x[i];
@@ -19,6 +20,10 @@ fn blocks(t: Thread) {
     let sum = group_sum(t, sums.x + sums.y + sums.z + sums.w);
     if t.local.x == 0u {
         partial[t.group.x] = sum;
+        // One group needs no `finish`.
+        if is_alone {
+            total = sum;
+        }
     }
 }
 

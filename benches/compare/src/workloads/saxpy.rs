@@ -1,7 +1,6 @@
 //! `y += a * x`: bound by memory.
 
 use amp::prelude::*;
-use rayon::prelude::*;
 
 use super::CHUNK;
 use crate::contender::{Contender, Variant, on_amp, on_host};
@@ -19,7 +18,9 @@ pub const WORKLOAD: Workload = Workload {
     amp: |problem| with_amp(problem, A, false),
     fast_math: Some(|problem| with_amp(problem, A, true)),
     native: with_rayon,
+    tuned_native: &[],
     wgpu: Some(with_wgsl),
+    tuned_wgpu: Some(vectors_with_wgsl),
     strict: Tolerance::Exact,
     loose: Tolerance::Relative(1e-6),
 };
@@ -36,8 +37,8 @@ fn with_amp(problem: &Problem, a: f32, fast: bool) -> amp::Result<Box<dyn Conten
 fn with_rayon(problem: &Problem) -> Box<dyn Contender> {
     let x = problem.input::<f32>(0).to_vec();
     on_host(problem.output::<f32>().to_vec(), move |y| {
-        y.par_chunks_mut(CHUNK).zip(x.par_chunks(CHUNK)).for_each(|(y, x)| {
-            for (y, x) in y.iter_mut().zip(x) {
+        in_chunks!(y, CHUNK, |index, y| {
+            for (y, x) in y.iter_mut().zip(&x[index * CHUNK..]) {
                 *y += A * x;
             }
         });
@@ -45,7 +46,9 @@ fn with_rayon(problem: &Problem) -> Box<dyn Contender> {
 }
 
 fn with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
-    let scalar = Shader::lines("scalar", include_str!("saxpy.wgsl"), problem.size);
-    let vector = Shader::lines("vec4", include_str!("saxpy_vec4.wgsl"), problem.size.div_ceil(4));
-    shader::variants(gpu, problem, scalar.into_iter().chain(vector))
+    shader::variants(gpu, problem, Shader::lines("scalar", include_str!("saxpy.wgsl"), problem.size))
+}
+
+fn vectors_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
+    shader::variants(gpu, problem, Shader::lines("vec4", include_str!("saxpy_vec4.wgsl"), problem.size.div_ceil(4)))
 }

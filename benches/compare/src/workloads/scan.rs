@@ -1,12 +1,12 @@
 //! Inclusive prefix sums of integers, into an array that exists.
 
 use amp::prelude::*;
-use rayon::prelude::*;
 
 use super::CHUNK;
+use crate::chunks;
 use crate::contender::{Contender, Variant, on_amp, on_host};
 use crate::gpu::Gpu;
-use crate::shader::{self, COLLECTIVE_GROUP, Shader};
+use crate::shader::{self, COLLECTIVE_GROUP, Level, Shader};
 use crate::workload::{Problem, Sizes, Tolerance, Workload, random};
 
 pub const WORKLOAD: Workload = Workload {
@@ -17,7 +17,9 @@ pub const WORKLOAD: Workload = Workload {
     amp: with_amp,
     fast_math: None,
     native: with_rayon,
-    wgpu: Some(with_wgsl),
+    tuned_native: &[("in rounds", rounds_with_rayon)],
+    wgpu: Some(levels_with_wgsl),
+    tuned_wgpu: Some(vectors_with_wgsl),
     strict: Tolerance::Exact,
     loose: Tolerance::Exact,
 };
@@ -29,21 +31,50 @@ fn with_amp(problem: &Problem) -> amp::Result<Box<dyn Contender>> {
 
 fn with_rayon(problem: &Problem) -> Box<dyn Contender> {
     let x = problem.inputs[0].clone();
+    on_host(problem.output.clone(), move |out| scan(&x, 0, out))
+}
+
+/// Scans a few chunks for each thread at a time, so that the second pass finds them in the cache.
+fn rounds_with_rayon(problem: &Problem) -> Box<dyn Contender> {
+    let (x, round) = (problem.inputs[0].clone(), 8 * CHUNK * rayon::current_num_threads());
     on_host(problem.output.clone(), move |out| {
-        let mut starts: Vec<u32> = x.par_chunks(CHUNK).map(|chunk| chunk.iter().sum()).collect();
-        starts.iter_mut().fold(0, |before, sum| before + std::mem::replace(sum, before));
-        out.par_chunks_mut(CHUNK).zip(x.par_chunks(CHUNK)).zip(starts).for_each(|((out, x), mut sum)| {
-            for (out, x) in out.iter_mut().zip(x) {
-                sum += x;
-                *out = sum;
-            }
+        // On a worker, so that the pool is not woken from outside for each round.
+        rayon::scope(|_| {
+            out.chunks_mut(round).zip(x.chunks(round)).fold(0, |before, (out, x)| {
+                scan(x, before, out);
+                out[out.len() - 1]
+            })
         });
     })
 }
 
-fn with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
+/// Sums each chunk, and then scans each from the sum of those before it.
+fn scan(x: &[u32], before: u32, out: &mut [u32]) {
+    let mut starts = vec![0; x.len().div_ceil(CHUNK)];
+    in_chunks!(&mut starts, 1, |index, sum| sum[0] = chunks::nth(x, CHUNK, index).iter().sum());
+    starts.iter_mut().fold(before, |before, sum| before + std::mem::replace(sum, before));
+    in_chunks!(out, CHUNK, |index, out| {
+        let mut sum = starts[index];
+        for (out, x) in out.iter_mut().zip(&x[index * CHUNK..]) {
+            sum += x;
+            *out = sum;
+        }
+    });
+}
+
+fn levels_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
+    let levels = Level::all(problem.size);
+    let (elements, totals) = (&levels[0], &levels[1..]);
+    let shader = Shader::by_tree("u32", include_str!("scan_levels.wgsl"), &[]).scratch(Level::words(&levels));
+    let shader = shader.level("scan_elements", elements);
+    let shader = totals.iter().fold(shader, |shader, level| shader.level("scan_totals", level));
+    let shader = totals.iter().rev().skip(1).fold(shader, |shader, level| shader.level("add_to_totals", level));
+    shader::variants(gpu, problem, [shader.level("add_to_elements", elements)])
+}
+
+fn vectors_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
     let runs = (!gpu.is_hardware).then_some((256, true));
-    let shaders = [(2, false), (8, false)].into_iter().chain(runs).flat_map(|(items, by_runs)| {
+    let shaders = [(1, false), (4, false)].into_iter().chain(runs).flat_map(|(items, by_runs)| {
         let groups = problem.size.div_ceil(4 * items * COLLECTIVE_GROUP);
         let (sum, scan, parts) = if by_runs {
             ("sum_runs", "scan_runs", groups * COLLECTIVE_GROUP)
@@ -51,9 +82,22 @@ fn with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
             ("sum_blocks", "scan_blocks", groups)
         };
         Shader::collective(gpu, "u32", include_str!("scan.wgsl"), &[("ITEMS", items)]).into_iter().map(move |shader| {
+            if parts == 1 {
+                return shader.scratch(parts).step(scan, [1, 1]);
+            }
             let shader = shader.scratch(parts).step(sum, [groups, 1]);
             shader.step("scan_parts", [1, 1]).with_params(vec![parts as u32]).step(scan, [groups, 1])
         })
     });
-    shader::variants(gpu, problem, shaders)
+    let in_one_pass = [4, 8].into_iter().filter(|_| gpu.has_subgroups() && gpu.lets_groups_wait());
+    shader::variants(gpu, problem, shaders.chain(in_one_pass.map(|items| look_back(problem.size, items))))
+}
+
+fn look_back(len: usize, items: usize) -> Shader {
+    let groups = len.div_ceil(4 * items * COLLECTIVE_GROUP);
+    Shader::by_subgroups("u32", include_str!("scan_look_back.wgsl"), &[("ITEMS", items)])
+        .named("look-back")
+        .scratch(1 + 2 * groups)
+        .step("clear", [groups.div_ceil(COLLECTIVE_GROUP), 1])
+        .step("main", [groups, 1])
 }

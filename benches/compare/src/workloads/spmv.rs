@@ -1,7 +1,6 @@
 //! A sparse matrix in CSR form times a vector. Its indices come from memory, so amp must check them as it runs.
 
 use amp::prelude::*;
-use rayon::prelude::*;
 
 use crate::contender::{Contender, Variant, on_amp, on_host};
 use crate::gpu::Gpu;
@@ -15,7 +14,9 @@ pub const WORKLOAD: Workload = Workload {
     amp: |problem| with_amp(problem, false),
     fast_math: Some(|problem| with_amp(problem, true)),
     native: with_rayon,
+    tuned_native: &[],
     wgpu: Some(with_wgsl),
+    tuned_wgpu: Some(lanes_with_wgsl),
     strict: Tolerance::Exact,
     loose: Tolerance::Relative(1e-5),
 };
@@ -56,25 +57,32 @@ fn with_amp(problem: &Problem, fast: bool) -> amp::Result<Box<dyn Contender>> {
 }
 
 fn with_rayon(problem: &Problem) -> Box<dyn Contender> {
+    const ROWS: usize = 1024;
     let [offsets, columns] = [0, 1].map(|input| problem.inputs[input].clone());
     let [values, x] = [2, 3].map(|input| problem.input::<f32>(input).to_vec());
     on_host(vec![0.0; problem.size], move |y| {
-        y.par_iter_mut().zip(offsets.par_windows(2)).with_min_len(1024).for_each(|(y, ends)| {
-            let row = ends[0] as usize..ends[1] as usize;
-            let entries = values[row.clone()].iter().zip(&columns[row]);
-            *y = entries.fold(0.0, |sum, (value, &column)| sum + value * x[column as usize]);
+        in_chunks!(y, ROWS, |index, y| {
+            for (y, ends) in y.iter_mut().zip(offsets[index * ROWS..].windows(2)) {
+                let row = ends[0] as usize..ends[1] as usize;
+                let entries = values[row.clone()].iter().zip(&columns[row]);
+                *y = entries.fold(0.0, |sum, (value, &column)| sum + value * x[column as usize]);
+            }
         });
     })
 }
 
 fn with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
-    const SOURCE: &str = include_str!("spmv.wgsl");
-    let mut shaders = Vec::from(Shader::lines("thread per row", SOURCE, problem.size));
-    let source = SOURCE.to_owned() + include_str!("spmv_lanes.wgsl");
-    for lanes in [4, 8].into_iter().filter(|&lanes| gpu.has_subgroups() && lanes <= gpu.info.subgroup_min_size as usize)
-    {
-        let shader = Shader::new("subgroups", &source, &[("GROUP", 256), ("LANES", lanes)]);
-        shaders.push(shader.step("by_lanes", line((problem.size * lanes).div_ceil(256))));
-    }
-    shader::variants(gpu, problem, shaders)
+    shader::variants(gpu, problem, Shader::lines("thread per row", include_str!("spmv.wgsl"), problem.size))
+}
+
+fn lanes_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
+    const SOURCE: &str = concat!(include_str!("spmv.wgsl"), include_str!("spmv_lanes.wgsl"));
+    let fits = |&lanes: &usize| gpu.has_subgroups() && lanes <= gpu.info.subgroup_min_size as usize;
+    let by_lanes = [2, 4, 8, 16].into_iter().filter(fits).map(|lanes| {
+        Shader::new("subgroups", SOURCE, &[("GROUP", 256), ("LANES", lanes)])
+            .step("by_lanes", line((problem.size * lanes).div_ceil(256)))
+    });
+    // A small group waits less for its longest row.
+    let by_threads = Shader::new("thread per row", include_str!("spmv.wgsl"), &[("GROUP", 32)]);
+    shader::variants(gpu, problem, by_lanes.chain([by_threads.step("main", line(problem.size.div_ceil(32)))]))
 }

@@ -20,7 +20,9 @@ pub const COPY: Workload = Workload {
         let source = problem.inputs[0].clone();
         on_host(problem.output.clone(), move |out| out.copy_from_slice(&source))
     },
+    tuned_native: &[],
     wgpu: Some(copy_with_wgpu),
+    tuned_wgpu: None,
     strict: Tolerance::Exact,
     loose: Tolerance::Exact,
 };
