@@ -132,18 +132,19 @@ fn with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
 }
 
 fn packed_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
+    const EIGHT: &str = concat!(include_str!("blur_channels.wgsl"), include_str!("blur_eight.wgsl"));
+    const VEC4: &str = concat!(include_str!("blur_channels.wgsl"), include_str!("blur_vec4.wgsl"));
     let side = problem.size;
-    let shader = |name, x, y, vectors, rows| {
-        Shader::new(name, include_str!("blur_packed.wgsl"), &[("X", x), ("Y", y), ("VECTORS", vectors), ("ROWS", rows)])
-    };
-    let two_passes = [(16, 4, 2, 8), (32, 4, 1, 16)].map(|(x, y, vectors, rows)| {
-        shader("packed", x, y, vectors, rows)
-            .scratch(problem.output.len())
-            .step("rows", [side.div_ceil(4 * vectors * x), side.div_ceil(y)])
-            .step("columns", [side.div_ceil(4 * x), side.div_ceil(rows * y)])
+    let eight = [(16, 4), (32, 8)].map(|(x, y)| {
+        Shader::new("eight pixels", EIGHT, &[("X", x), ("Y", y)])
+            .scratch(side * side)
+            .step("rows", [side.div_ceil(8 * x), side.div_ceil(y)])
+            .step("columns", [side.div_ceil(x), side.div_ceil(8 * y)])
     });
-    let fused = [(32, 4, 24), (32, 2, 64)].map(|(x, y, rows)| {
-        shader("fused", x, y, 1, rows).step("fused", [side.div_ceil(4 * x), side.div_ceil(rows * y)])
-    });
-    shader::variants(gpu, problem, two_passes.into_iter().chain(fused))
+    let (x, y) = (32, 4);
+    let by_vectors = |name, rows| Shader::new(name, VEC4, &[("X", x), ("Y", y), ("ROWS", rows)]);
+    let groups = |rows: usize| [side.div_ceil(4 * x), side.div_ceil(rows * y)];
+    let two_passes = by_vectors("vec4", 16).scratch(side * side).step("rows", groups(1)).step("columns", groups(16));
+    let fused = [24, 64].map(|rows| by_vectors("fused", rows).step("fused", groups(rows)));
+    shader::variants(gpu, problem, eight.into_iter().chain([two_passes]).chain(fused))
 }

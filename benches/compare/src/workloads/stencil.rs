@@ -88,5 +88,5 @@ fn vectors_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
         Shader::new("vec4", include_str!("stencil_vec4.wgsl"), &[("X", x), ("Y", y), ("ROWS", rows)])
             .step("main", [side.div_ceil(4 * x), side.div_ceil(rows * y)])
     };
-    shader::variants(gpu, problem, [(16, 4, 4), (32, 4, 4), (32, 8, 2), (32, 8, 1)].map(shader))
+    shader::variants(gpu, problem, [(16, 4, 4), (32, 4, 4), (32, 4, 8), (32, 8, 2), (32, 8, 1)].map(shader))
 }

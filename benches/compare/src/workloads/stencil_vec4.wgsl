@@ -9,18 +9,16 @@ var<immediate> side: u32;
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let height = side;
     let width = height / 4u;
-    let top = id.y * ROWS;
-    if (id.x >= width) | (top >= height) {
-        return;
-    }
-    let has_west = id.x > 0u;
-    let has_east = id.x + 1u < width;
-    var north = grid[(max(top, 1u) - 1u) * width + id.x];
-    var middle = grid[top * width + id.x];
-    // `ROWS` divides 4, so no row is past the end.
+    // A thread past an edge repeats its neighbour's stores, so the shader has no branch.
+    let x = min(id.x, width - 1u);
+    let top = min(id.y * ROWS, height - ROWS);
+    let has_west = x > 0u;
+    let has_east = x + 1u < width;
+    var north = grid[(max(top, 1u) - 1u) * width + x];
+    var middle = grid[top * width + x];
     for (var k = 0u; k < ROWS; k++) {
-        let i = (top + k) * width + id.x;
-        let south = grid[min(top + k + 1u, height - 1u) * width + id.x];
+        let i = (top + k) * width + x;
+        let south = grid[min(top + k + 1u, height - 1u) * width + x];
         let west = select(middle.x, grid[i - u32(has_west)].w, has_west);
         let east = select(middle.w, grid[i + u32(has_east)].x, has_east);
         out[i] = 0.2 * (middle + north + south + vec4(west, middle.xyz) + vec4(middle.yzw, east));
