@@ -5,51 +5,58 @@
     scripts/compare-torch.py results/results.json
 
 The sizes come from that file, and the data has the same distributions. PyTorch's matmul is cuBLAS, here without
-TF32. Its sort also makes indices, so CuPy's is used if CuPy is installed: that is Thrust's, on keys alone, which
-runs CUB's radix sort.
-Work that takes several PyTorch operations goes through torch.compile, which fuses them.
+TF32. Work that takes several PyTorch operations goes through torch.compile, which fuses them.
+If CuPy is installed, its sum, scan and sort run too, and the faster library counts. They are CUB's, and its sort
+moves keys alone, where PyTorch's also makes indices.
+A workload that fails does not stop the others, but makes the exit status 1.
 """
 
 import argparse
 import json
+import os
 import statistics
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
+from torch import Tensor
 
-# The least share of the vendor's speed that amp should reach.
-TARGETS = {"matmul": 0.60, "sort": 0.65}
 SHORTEST_SAMPLE = 0.01
 SAMPLES = 9
 
+Work = Callable[[], object]
+# Takes a function of tensors, and gives one that does the same in fewer kernels.
+Fuse = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-# Each workload takes a size and a function that fuses operations. It returns the work, as a function.
-def saxpy(size, _):
+
+def saxpy(size: int, _: Fuse) -> Work:
     x, y = torch.rand(size) + 1, torch.rand(size) + 1
     return lambda: y.add_(x, alpha=0.3)
 
 
-def neighbours(grid, axis, step):
+def neighbours(grid: Tensor, axis: int, step: int) -> Tensor:
     """The grid moved by `step` along `axis`, with its edge repeated."""
     side = grid.shape[axis]
     return grid.index_select(axis, (torch.arange(side, device=grid.device) + step).clamp(0, side - 1))
 
 
-def stencil(size, fuse):
+def stencil(size: int, fuse: Fuse) -> Work:
     grid = torch.rand(size, size) + 1
     average = fuse(lambda grid: 0.2 * sum((neighbours(grid, a, step) for a in (0, 1) for step in (-1, 1)), grid))
     return lambda: average(grid)
 
 
-def mandelbrot(size, fuse):
+def mandelbrot(size: int, fuse: Fuse) -> Work:
     """Tensor code can't leave a loop early for one point, so every point takes all 256 steps."""
     line = torch.arange(size) * (2.5 / size)
     re, im = (line - 2.0)[None, :], (line - 1.25)[:, None]
 
     @fuse
-    def sixteen_steps(x, y, counts):
+    def sixteen_steps(x: Tensor, y: Tensor, counts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         for _ in range(16):
             counts = counts + (x * x + y * y <= 4.0)
             x, y = x * x - y * y + re, 2.0 * x * y + im
@@ -57,7 +64,7 @@ def mandelbrot(size, fuse):
 
     start = torch.zeros(size, size), torch.zeros(size, size), torch.zeros(size, size, dtype=torch.int32)
 
-    def run():
+    def run() -> Tensor:
         state = start
         for _ in range(16):
             state = sixteen_steps(*state)
@@ -66,11 +73,11 @@ def mandelbrot(size, fuse):
     return run
 
 
-def nbody(size, fuse):
+def nbody(size: int, fuse: Fuse) -> Work:
     bodies = torch.rand(size, 4) + 1
 
     @fuse
-    def pull_on(some):
+    def pull_on(some: Tensor) -> Tensor:
         x, y, z = (bodies[None, :, axis] - some[:, None, axis] for axis in range(3))
         pull = bodies[None, :, 3] * (x * x + y * y + z * z + 0.01).rsqrt() ** 3
         return torch.stack([(offset * pull).sum(1) for offset in (x, y, z)], 1)
@@ -79,19 +86,20 @@ def nbody(size, fuse):
     return lambda: torch.cat([pull_on(some) for some in bodies.split(4096)])
 
 
-def blur(size, fuse):
+def blur(size: int, fuse: Fuse) -> Work:
     picture = torch.randint(256, (size, size, 4), dtype=torch.uint8)
     weights = (1, 8, 28, 56, 70, 56, 28, 8, 1)
 
     @fuse
-    def along(picture, axis):
-        total = sum(weight * neighbours(picture, axis, tap - 4).int() for tap, weight in enumerate(weights))
+    def along(picture: Tensor, axis: int) -> Tensor:
+        terms = [weight * neighbours(picture, axis, tap - 4).int() for tap, weight in enumerate(weights)]
+        total: Tensor = sum(terms[1:], terms[0])
         return ((total + 128) >> 8).to(torch.uint8)
 
     return lambda: along(along(picture, 1), 0)
 
 
-def spmv(size, _):
+def spmv(size: int, _: Fuse) -> Work:
     rows = torch.arange(size).repeat_interleave(torch.randint(32, (size,)))
     columns = (rows + torch.randint(4096, rows.shape)) % size
     entries = torch.sparse_coo_tensor(torch.stack([rows, columns]), torch.rand(rows.shape) + 1, (size, size))
@@ -101,47 +109,65 @@ def spmv(size, _):
     return lambda: matrix @ x
 
 
-def matmul(size, _):
+def matmul(size: int, _: Fuse) -> Work:
     a, b = (torch.randint(-4, 5, (size, size)).float() for _ in range(2))
     c = torch.empty_like(a)
     return lambda: torch.matmul(a, b, out=c)
 
 
-def reduce(size, _):
-    return torch.randint(-4, 5, (size,)).float().sum
+def reduce(size: int, _: Fuse) -> Work:
+    x = torch.randint(-4, 5, (size,)).float()
+    return lambda: x.sum()
 
 
-def scan(size, _):
+def scan(size: int, _: Fuse) -> Work:
     x = torch.randint(64, (size,), dtype=torch.int32)
     out = torch.empty_like(x)
     return lambda: torch.cumsum(x, 0, dtype=torch.int32, out=out)
 
 
-def histogram(size, _):
+def histogram(size: int, _: Fuse) -> Work:
     # Unlike bincount, histc does not wait to learn the largest key. On the CPU it takes only floats.
     keys = torch.randint(256, (size,)).float()
     return lambda: torch.histc(keys, 256, 0, 256)
 
 
-def sort(size, _):
+def sort(size: int, _: Fuse) -> Work:
     keys = torch.randint(-(2**31), 2**31 - 1, (size,), dtype=torch.int32)
-    cupy = find_cupy() if keys.is_cuda else None
-    if cupy is None:
-        return keys.sort
-    unsorted = cupy.from_dlpack(keys)
-    return lambda: cupy.sort(unsorted)
+    return lambda: keys.sort()
 
 
-def copy(size, _):
+def copy(size: int, _: Fuse) -> Work:
     source = torch.randint(2**31 - 1, (size,), dtype=torch.int32)
     out = torch.empty_like(source)
     return lambda: out.copy_(source)
 
 
-WORKLOADS = [saxpy, stencil, mandelbrot, nbody, blur, spmv, matmul, reduce, scan, histogram, sort, copy]
+def cupy_reduce(cupy: Any, size: int) -> Work:
+    x = cupy.from_dlpack(torch.randint(-4, 5, (size,)).float())
+    return lambda: x.sum()
 
 
-def find_cupy():
+def cupy_scan(cupy: Any, size: int) -> Work:
+    x = cupy.from_dlpack(torch.randint(64, (size,), dtype=torch.int32))
+    return lambda: cupy.cumsum(x, dtype=cupy.int32)
+
+
+def cupy_sort(cupy: Any, size: int) -> Work:
+    keys = cupy.from_dlpack(torch.randint(-(2**31), 2**31 - 1, (size,), dtype=torch.int32))
+    return lambda: cupy.sort(keys)
+
+
+IN_TORCH = {
+    workload.__name__: workload
+    for workload in (saxpy, stencil, mandelbrot, nbody, blur, spmv, matmul, reduce, scan, histogram, sort, copy)
+}
+IN_CUPY = {"reduce": cupy_reduce, "scan": cupy_scan, "sort": cupy_sort}
+
+
+def find_cupy() -> Any:
+    # CuPy reads this as it loads.
+    os.environ.setdefault("CUPY_ACCELERATORS", "cub")
     try:
         import cupy
     except ImportError:
@@ -149,8 +175,8 @@ def find_cupy():
     return cupy
 
 
-def median_seconds(work, wait):
-    def sample(repeats):
+def median_seconds(work: Work, wait: Work) -> float:
+    def sample(repeats: int) -> float:
         start = time.perf_counter()
         for _ in range(repeats):
             work()
@@ -164,42 +190,72 @@ def median_seconds(work, wait):
     return statistics.median(sample(repeats) for _ in range(SAMPLES)) / repeats
 
 
-def main():
+def time_each(libraries: dict[str, Callable[[], Work]], device: str) -> tuple[dict[str, float], list[str]]:
+    """Gives the seconds of each library that works, and the errors of the others."""
+    times, errors = {}, []
+    for library, prepare in libraries.items():
+        try:
+            with torch.device(device):
+                work = prepare()
+            times[library] = median_seconds(work, torch.cuda.synchronize if device == "cuda" else lambda: None)
+        except Exception as error:  # noqa: BLE001 (the libraries and their compilers raise many kinds)
+            first_line = str(error).strip().partition("\n")[0]
+            errors.append(f"{library}: {type(error).__name__}: {first_line}")
+    return times, errors
+
+
+def row(name: str, size: int, amp: float, times: dict[str, float]) -> str:
+    library = min(times, key=lambda library: times[library])
+    theirs = times[library]
+    return f"| {name} | {size} | {amp * 1e3:.4f} ms | {theirs * 1e3:.4f} ms | {amp / theirs:.2f} | {library} |"
+
+
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("results", type=Path, help="the results.json that amp-compare wrote on this machine")
     parser.add_argument("--cpu", action="store_true", help="run PyTorch on the CPU, only to try this script")
     parser.add_argument("--eager", action="store_true", help="do without torch.compile")
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options()
     if not options.cpu and not torch.cuda.is_available():
         sys.exit("error: PyTorch finds no CUDA device")
     try:
         results = json.loads(options.results.read_text())
-        ours = {comparison["name"]: comparison for comparison in results["comparisons"]}
+        chosen = [it for it in results["comparisons"] if it["place"] == "wgpu" and it["workload"] in IN_TORCH]
     except (OSError, ValueError, KeyError) as error:
         sys.exit(f"error: can't read amp-compare's results from {options.results}: {error}")
-    chosen = [(workload, ours[name]) for workload in WORKLOADS if (name := f"{workload.__name__}/wgpu") in ours]
     if not chosen:
         sys.exit(f"error: {options.results} has no times from a wgpu adapter")
 
     torch.manual_seed(1)
     torch.set_float32_matmul_precision("highest")
-    fuse = (lambda function: function) if options.eager else torch.compile
-    wait = (lambda: None) if options.cpu else torch.cuda.synchronize
-    device = "the CPU" if options.cpu else f"{torch.cuda.get_device_name()}, CUDA {torch.version.cuda}"
-    has_cub = not options.cpu and find_cupy() is not None
+    fuse: Fuse = (lambda function: function) if options.eager else torch.compile
+    cupy = None if options.cpu else find_cupy()
 
-    print(f"amp on {results['adapter']['name']}, {results['adapter']['driver']}.")
-    print(f"PyTorch {torch.__version__} on {device}. The sort is from {'CuPy' if has_cub else 'PyTorch'}.")
+    print("\n### Against PyTorch" + (" and CuPy\n" if cupy else "\n"))
+    versions = f"PyTorch {torch.__version__}" + (f" and CuPy {cupy.__version__}" if cupy else "")
+    device = "the CPU" if options.cpu else f"{torch.cuda.get_device_name()}, CUDA {torch.version.cuda}"
+    print(f"{versions} on {device}, {'without' if options.eager else 'with'} `torch.compile`.")
+    print("Their times for small inputs are mostly Python's.")
     if results["check_only"] or options.cpu or not results["adapter"]["is_hardware"]:
         print("These times are not from a full run on a GPU.")
-    print("\n| Workload | Size | amp | PyTorch | amp's share of its speed | Target |\n|---|--:|--:|--:|--:|--:|")
-    for workload, comparison in chosen:
-        name, size, amp = workload.__name__, comparison["size"], comparison["sides"]["amp"]["median"]
-        with torch.device("cpu" if options.cpu else "cuda"):
-            work = workload(size, fuse)
-        theirs = median_seconds(work, wait)
-        target = f"{TARGETS[name]:.0%}" if name in TARGETS and (name != "sort" or has_cub) else ""
-        print(f"| {name} | {size} | {amp * 1e3:.3f} ms | {theirs * 1e3:.3f} ms | {theirs / amp:.0%} | {target} |")
+    print("\n| Workload | Size | amp | Theirs | Ratio | Library |\n|---|--:|--:|--:|--:|---|")
+    failures: list[str] = []
+    for comparison in chosen:
+        name, size = comparison["workload"], comparison["size"]
+        libraries: dict[str, Callable[[], Work]] = {"PyTorch": partial(IN_TORCH[name], size, fuse)}
+        if cupy and name in IN_CUPY:
+            libraries["CuPy"] = partial(IN_CUPY[name], cupy, size)
+        times, errors = time_each(libraries, "cpu" if options.cpu else "cuda")
+        failures += (f"- {comparison['name']} in {error}" for error in errors)
+        if times:
+            print(row(name, size, comparison["sides"]["amp"]["median"], times), flush=True)
+    if failures:
+        print("\nThese failed:\n", *failures, sep="\n")
+        sys.exit(1)
 
 
 if __name__ == "__main__":
