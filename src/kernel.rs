@@ -36,8 +36,8 @@ use crate::data::Data;
 /// ```
 ///
 /// `fast_math()` lets a driver reorder and fuse the float arithmetic of a launched kernel and of all that it calls,
-/// assume that no value is NaN or infinite, and use its own `exp`, `ln`, `sin` and the like. Integers and faults
-/// stay as they are, and so does the CPU accelerator.
+/// assume that no value is NaN or infinite, and use its own `/`, `sqrt`, `exp`, `sin` and the like. Integers and
+/// faults stay as they are, and so does the CPU accelerator.
 ///
 /// ```
 /// use amp::prelude::*;

@@ -143,9 +143,7 @@ fn measure<T: Width, const N: usize>(
     let (inputs, mut failures) = (inputs::<T>(), Vec::new());
     // The CPU accelerator runs std's own methods.
     for (accelerator, outputs) in run(&inputs, kernel).iter().filter(|(it, _)| **it != Accelerator::cpu() || !is_std) {
-        // A GPU's `/` and `sqrt` need not be exact.
-        let is_exact = **accelerator == Accelerator::cpu() || accelerator.name().contains("llvmpipe");
-        let allowance = if is_exact { 0.0 } else { 4.0 };
+        println!("on {}", accelerator.name());
         for (k, (name, reference)) in references.into_iter().enumerate() {
             let errors = inputs.iter().zip(outputs).map(|(&(x, y), results)| {
                 let (exact, has_zeros) = (reference(x.into(), y.into()), name == "lgamma" && x < T::default());
@@ -155,7 +153,7 @@ fn measure<T: Width, const N: usize>(
             let line =
                 format!("{} {name} {worst:.2}: {input:?} gave {actual:?}, for {exact:?}", std::any::type_name::<T>());
             println!("{line}");
-            failures.extend((worst > bound::<T>(name) + allowance).then_some(line));
+            failures.extend((worst > bound::<T>(name)).then_some(line));
         }
     }
     assert!(failures.is_empty(), "{failures:#?}");

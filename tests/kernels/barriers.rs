@@ -90,6 +90,35 @@ fn what_a_tile_has_agreed_on_may_lead_to_a_barrier() {
     });
 }
 
+#[test]
+fn threads_may_skip_the_rest_of_a_trip_after_its_barrier() {
+    on_each(|| {
+        let mut x = Array::from_fn(256, |k| k as u32)?;
+        run(amp!(|t| {
+            let mut value = x[t];
+            'trips: for trip in 0..t.reduce(u64::from(value), u64::max) / 64 + 2 {
+                if t.broadcast(value, 0) == 130 {
+                    break;
+                }
+                value += 1;
+                for _ in 0..t.local % 3 {
+                    if trip % 2 == 0 {
+                        continue 'trips;
+                    }
+                }
+                value += 1000 * u32::from(t.local > 0);
+            }
+            x[t] = value;
+        }))?;
+        let expected = (0..256).map(|k| {
+            let (trips, local) = ([2, 3, 2, 5][k as usize / 64], k % 64);
+            k + trips + 1000 * u32::from(local > 0) * if local % 3 == 0 { trips } else { trips / 2 }
+        });
+        assert_eq!(x.to_vec()?, Vec::from_iter(expected));
+        Ok(())
+    });
+}
+
 #[restrict(amp)]
 fn fill_and_wait(t: Thread, slots: &mut [u32; 64]) {
     slots[t.local] = 1;

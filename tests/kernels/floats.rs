@@ -81,6 +81,9 @@ mod identities {
     } for crate::harness::pairs(&super::SPECIAL, &[0, 2]) }
 }
 
+// The shortest digits of the first round wrongly by way of an `f64`, and those of the second are out of its range.
+same! { literals_keep_their_bits(x: f32) -> [f32; 2] { [x * 7.038531e-26, x * f32::MAX] } for [1.0, -0.5] }
+
 same! { comparisons((a, b): (f32, f32)) -> ([bool; 7], f32, f32) {
     ([a < b, a <= b, a > b, a >= b, a == b, a != b, a - b < 0.0], if a < b { a } else { b }, a.copysign(b))
 } for pairs(&SPECIAL, &SPECIAL) }

@@ -213,10 +213,10 @@ fn limits_are_errors_with_their_numbers() {
         let crowded = parallel_for_each(x.extent().tile::<4096>(), amp!(|t| x[t] = 1));
         assert_says(crowded, &["4096 threads", &info.max_tile_threads.to_string()]);
         let roomy =
-            parallel_for_each(x.extent().tile::<256>(), amp!(|t| x[t] = t.tile_static::<[u32; 1 << 16]>()[t.global]));
+            parallel_for_each(x.extent().tile::<256>(), amp!(|t| x[t] = t.tile_static::<[u32; 1 << 15]>()[t.global]));
         match info.is_cpu {
             true => roomy?,
-            false => assert_says(roomy, &["262144 bytes", &info.max_tile_bytes.to_string()]),
+            false => assert_says(roomy, &["131072 bytes", &info.max_tile_bytes.to_string()]),
         }
         let unknown = parallel_for_each(x.extent().tile::<2>(), amp!(|t| x[t] = t.tile_view::<u32, 1>([x.len()])[0]));
         assert_says(unknown, &["must be known when the kernel is compiled"]);

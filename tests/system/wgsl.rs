@@ -227,6 +227,26 @@ fn a_sum_of_products_has_no_pins_on_vulkan() {
     }
 }
 
+/// WebGPU would refuse this shader, since no memory is left in which to show that the threads agree.
+#[test]
+fn a_barrier_may_depend_on_tile_memory_that_is_full() {
+    on_each(|| {
+        let mut x = Array::from_slice(&[1u32, 2, 3, 4])?;
+        let kernel = amp!(|t| {
+            let mut all = t.tile_static::<[u32; 4096]>();
+            all[t.local] = x[t];
+            t.barrier();
+            if all[0] == 1 {
+                t.barrier();
+                x[t] = all[1];
+            }
+        });
+        parallel_for_each(x.extent().tile::<2>(), kernel)?;
+        assert_eq!(x.to_vec()?, [2, 2, 3, 4]);
+        Ok(())
+    });
+}
+
 #[test]
 fn the_shaders_of_the_runtime_translate_for_metal_and_dx12() {
     translate(include_str!("../../crates/amp-runtime/src/gpu/mover.wgsl"));

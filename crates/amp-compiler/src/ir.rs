@@ -383,6 +383,19 @@ impl Statement {
         }
     }
 
+    /// The jumps in a loop's or a block's body that end that body: those for its own label, and for outer ones.
+    pub fn exits(&self) -> impl Iterator<Item = &Self> {
+        let (mut inner, mut exits) = (HashSet::new(), Vec::new());
+        for body in self.blocks() {
+            walk(body, &mut |statement| match statement {
+                Self::Block(label, _) | Self::Loop(label, ..) => _ = inner.insert(label),
+                Self::Break(label) | Self::Continue(label) if !inner.contains(label) => exits.push(statement),
+                _ => {}
+            });
+        }
+        exits.into_iter()
+    }
+
     /// Whether a thread may have to wait for the others of its tile, here or in one of the statement's blocks.
     pub fn waits(&self) -> bool {
         matches!(self, Self::Together(..)) || self.blocks().flatten().any(Self::waits)

@@ -258,6 +258,12 @@ impl Accelerator {
         }
     }
 
+    /// For reports: what trying the driver has shown.
+    #[doc(hidden)]
+    pub fn describe_driver(&self) -> Result<String> {
+        Ok(if let Backend::Device(device) = self.backend()? { device.describe_driver() } else { String::new() })
+    }
+
     /// Opens the device on first use.
     pub(crate) fn backend(&self) -> Result<Backend<'_>> {
         match &self.0.hardware {

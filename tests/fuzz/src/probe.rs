@@ -9,12 +9,14 @@ use amp::prelude::*;
 
 const LENGTH: usize = 1 << 16;
 
-/// Prints a line for each wgpu adapter, best first: `hardware` or `software`, its name, its driver and its limits.
+/// Prints a line for each wgpu adapter, best first: `hardware` or `software`, its name, its driver, and what
+/// it can do.
 pub fn list_adapters() -> Result<(), Box<dyn Error>> {
     for adapter in Accelerator::all().iter().filter(|accelerator| !accelerator.info().is_cpu) {
         let info = adapter.info();
         let kind = if info.is_software { "software" } else { "hardware" };
-        println!("{kind}\t{}\t{}\t{info:?}", adapter.name(), info.driver);
+        let findings = adapter.describe_driver().unwrap_or_else(|error| error.to_string().replace('\n', " "));
+        println!("{kind}\t{}\t{}\t{info:?} {findings}", adapter.name(), info.driver);
     }
     Ok(())
 }

@@ -17,8 +17,7 @@ pub const WORKLOAD: Workload = Workload {
     tuned_native: &[("lanes", lanes_with_rayon)],
     wgpu: Some(with_wgsl),
     tuned_wgpu: Some(several_with_wgsl),
-    // A device's `/` and `sqrt` are not exact.
-    strict: Tolerance::OfLargest(2e-5),
+    strict: Tolerance::Exact,
     loose: Tolerance::OfLargest(1e-4),
 };
 

@@ -8,8 +8,6 @@
 //!
 //! A loop that neither waits nor leaves an outer one is left alone.
 
-use std::collections::HashSet;
-
 use crate::ir::{Block, Label, Module, Statement, walk};
 
 pub(crate) fn rejoin(module: &mut Module) {
@@ -24,15 +22,10 @@ pub(crate) fn rejoin(module: &mut Module) {
 }
 
 pub(crate) fn needs_rejoining(statement: &Statement) -> bool {
-    let Statement::Loop(own, _, body) = statement else { return false };
-    let (mut inside, mut continues, mut leaves) = (HashSet::from([*own]), false, false);
-    walk(body, &mut |statement| match statement {
-        Statement::Block(label, _) | Statement::Loop(label, ..) => _ = inside.insert(*label),
-        Statement::Continue(label) if label == own => continues = true,
-        Statement::Break(label) | Statement::Continue(label) => leaves |= !inside.contains(label),
-        _ => {}
-    });
-    continues && (leaves || statement.waits())
+    let Statement::Loop(own, ..) = statement else { return false };
+    let leaves = |exit: &Statement| matches!(exit, Statement::Break(to) | Statement::Continue(to) if to != own);
+    statement.exits().any(|exit| matches!(exit, Statement::Continue(to) if to == own))
+        && (statement.waits() || statement.exits().any(leaves))
 }
 
 fn wrap_trips(block: &mut Block, last: &mut usize) {

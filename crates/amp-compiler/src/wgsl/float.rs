@@ -14,7 +14,12 @@ impl FunctionWriter<'_, '_> {
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
         // WGSL has no constant for an infinity or a NaN, and may lose a sign of zero. A `^` would cancel with `pin`.
         let text = match scalar {
-            Scalar::F32 if single.is_normal() || bits == 0 => format!("{single:?}f"),
+            Scalar::F32 if single.is_normal() || bits == 0 => {
+                // A compiler may read it as an `f64` first. Then the shortest digits may round twice, or be out of range.
+                let short = format!("{single:?}");
+                let survives = |read: f64| read as f32 == single && read.abs() <= f32::MAX.into();
+                if short.parse().is_ok_and(survives) { short + "f" } else { format!("{:?}f", f64::from(single)) }
+            }
             Scalar::F32 => format!("bitcast<f32>({bits:#x}u | {})", self.zero()),
             _ if double.is_normal() || bits == 0 => format!("{double:?}lf"),
             _ => format!("bitcast<f64>({bits:#x}lu | u64({}))", self.zero()),

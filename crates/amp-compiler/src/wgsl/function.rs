@@ -311,6 +311,13 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         self.assume_run(body);
         let trip = |this: &mut Self| {
             this.leave_after_fault(statement, label, range);
+            // WGSL refuses a loop with no way out.
+            if range.is_none()
+                && !statement.exits().any(|exit| !matches!(exit, Statement::Continue(to) if *to == label))
+            {
+                let zero = this.zero();
+                this.emit(format!("if {zero} != 0u {{ break; }}"));
+            }
             this.statements(body);
         };
         let Some(range) = range else { return self.enclose(label, "loop {".into(), trip) };

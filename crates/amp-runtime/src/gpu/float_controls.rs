@@ -1,22 +1,28 @@
 //! Asks a Vulkan driver which of IEEE 754's rules a shader may demand. wgpu does not tell.
 
-/// One of SPIR-V's execution modes for floats, the capability that it needs, and the width that it applies to.
-#[derive(Clone, Copy)]
-pub(super) struct Control {
-    pub capability: u32,
-    pub mode: u32,
-    pub width: u32,
+/// A rule, and the width in bits of the floats that it applies to.
+pub(super) type Control = (Rule, u32);
+
+/// SPIR-V's execution modes for floats, by their numbers.
+#[derive(Clone, Copy, Debug)]
+#[allow(dead_code, reason = "some targets have no Vulkan")]
+pub(super) enum Rule {
+    DenormPreserve = 4459,
+    SignedZeroInfNanPreserve = 4461,
+    RoundingModeRte = 4462,
+}
+
+impl Rule {
+    /// The number of the capability of the same name.
+    pub fn capability(self) -> u32 {
+        self as u32 + 5
+    }
 }
 
 /// All that the device offers. `None` unless it can respect NaNs, infinities and signed zeros in each width that it has.
 #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
 pub(super) fn offered_by(device: &wgpu::Device) -> Option<Vec<Control>> {
     use ash::vk::{self, ShaderFloatControlsIndependence as Independence};
-
-    /// The capabilities and modes `DenormPreserve`, `SignedZeroInfNanPreserve` and `RoundingModeRTE`.
-    const SUBNORMALS: (u32, u32) = (4464, 4459);
-    const SPECIALS: (u32, u32) = (4466, 4461);
-    const NEAREST: (u32, u32) = (4467, 4462);
 
     let mut has = vk::PhysicalDeviceFloatControlsProperties::default();
     // SAFETY: nothing is destroyed. The handles live as long as `device`, and Vulkan 1.2 has this query.
@@ -47,10 +53,10 @@ pub(super) fn offered_by(device: &wgpu::Device) -> Option<Vec<Control>> {
     }
 
     let mut controls = Vec::new();
-    for ((capability, mode), allowed, independence) in [
-        (SPECIALS, specials, Independence::ALL),
-        (SUBNORMALS, subnormals, has.denorm_behavior_independence),
-        (NEAREST, nearest, has.rounding_mode_independence),
+    for (rule, allowed, independence) in [
+        (Rule::SignedZeroInfNanPreserve, specials, Independence::ALL),
+        (Rule::DenormPreserve, subnormals, has.denorm_behavior_independence),
+        (Rule::RoundingModeRte, nearest, has.rounding_mode_independence),
     ] {
         // The widths that must have one mode.
         let groups: &[&[u32]] = match independence {
@@ -60,7 +66,7 @@ pub(super) fn offered_by(device: &wgpu::Device) -> Option<Vec<Control>> {
         };
         let groups =
             groups.iter().filter(|widths| widths.iter().all(|width| allowed[*width as usize / 32] == vk::TRUE));
-        controls.extend(groups.copied().flatten().map(|&width| Control { capability, mode, width }));
+        controls.extend(groups.copied().flatten().map(|&width| (rule, width)));
     }
     Some(controls)
 }

@@ -141,6 +141,10 @@ impl Device {
         (self.context.raw.clone(), self.context.queue.clone())
     }
 
+    pub fn describe_driver(&self) -> String {
+        format!("{:?}, with {:?}", self.context.driver(), self.context.float_controls)
+    }
+
     pub fn destroy(&self) {
         _ = self.locked(|context, _| {
             context.raw.destroy();
@@ -203,6 +207,10 @@ impl Context {
             Refusal::OutOfMemory => self.health.lose("it ran out of memory"),
             Refusal::Rejected(reason) => self.health.lose(reason),
         })
+    }
+
+    fn driver(&self) -> &probe::Driver {
+        self.driver.get().expect("a device is probed as it opens")
     }
 
     /// Rounds `words` up to where a binding may start.

@@ -146,12 +146,6 @@ impl Device {
         };
         let device = Arc::new(Self { context, state: Mutex::new(state), printing: Mutex::default() });
         let driver = probe::examine(&device)?;
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "DBG {driver:?} {:?}",
-                device.context.float_controls.as_ref().map(|c| c.iter().map(|c| (c.mode, c.width)).collect::<Vec<_>>())
-            );
-        }
         device.context.driver.get_or_init(|| driver);
         exit::watch_device(&device);
         Ok(device)

@@ -49,13 +49,12 @@ impl Pipelines {
         let place = match self.0.iter().position(|(device, known, _)| is_ours(device) && *known == key) {
             Some(place) => place,
             None => {
-                let driver = context.driver.get().expect("a device is probed as it opens");
                 let variant = Variant {
                     immediates: !shape.counted && fits_immediates(&kernel.program, context.limits.max_immediate_size),
                     int64: context.features.contains(Features::SHADER_INT64),
-                    subgroup: driver.subgroup,
+                    subgroup: context.driver().subgroup,
                     float_atomics: context.features.contains(Features::SHADER_FLOAT32_ATOMIC),
-                    floats: driver.floats,
+                    floats: context.driver().floats,
                     tile_room: context.limits.max_compute_workgroup_storage_size.into(),
                     ..shape.variant(checks)
                 };

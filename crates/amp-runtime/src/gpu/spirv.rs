@@ -68,12 +68,13 @@ pub(super) fn precise(
     let first = |wanted| instructions(&words).find(|(_, opcode)| *opcode == wanted).ok_or("it lacks a section");
     let ((decorations, _), (modes, _), (imports, _)) =
         (first(OP_DECORATE)?, first(OP_EXECUTION_MODE)?, first(OP_EXT_INST_IMPORT)?);
-    let (entry_point, capabilities) = (words[modes + 1], BTreeSet::from_iter(controls.iter().map(|it| it.capability)));
+    let (entry_point, capabilities) =
+        (words[modes + 1], BTreeSet::from_iter(controls.iter().map(|(rule, _)| rule.capability())));
     let name: Vec<_> = EXTENSION.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
 
     // From the end, so that the earlier positions hold.
     words.splice(decorations..decorations, marks);
-    let mode = |control: &Control| instruction(OP_EXECUTION_MODE, &[entry_point, control.mode, control.width]);
+    let mode = |&(rule, width): &Control| instruction(OP_EXECUTION_MODE, &[entry_point, rule as u32, width]);
     words.splice(modes..modes, controls.iter().flat_map(mode));
     words.splice(imports..imports, instruction(OP_EXTENSION, &name));
     words.splice(HEADER_WORDS..HEADER_WORDS, capabilities.into_iter().flat_map(|it| instruction(OP_CAPABILITY, &[it])));
