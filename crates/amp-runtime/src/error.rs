@@ -132,6 +132,9 @@ pub(crate) enum Cause {
         threads: usize,
         limit: usize,
     },
+    NoBarriers {
+        kernel: Location,
+    },
     TooMuchTileMemory {
         kernel: Location,
         accelerator: String,
@@ -299,6 +302,13 @@ impl fmt::Display for Error {
             Cause::TileTooLarge { kernel, accelerator, threads, limit } => write!(
                 f,
                 "{kernel}: the tile has {threads} threads but the limit of {accelerator} is {limit}; use a smaller tile"
+            ),
+            Cause::NoBarriers { kernel } => write!(
+                f,
+                "{kernel}: the kernel's threads wait for each other, but the CPU accelerator has no barriers on {} for \
+                 {}; run it on a wgpu accelerator",
+                std::env::consts::OS,
+                std::env::consts::ARCH
             ),
             Cause::TooMuchTileMemory { kernel, accelerator, bytes, limit } => write!(
                 f,

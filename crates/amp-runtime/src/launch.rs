@@ -155,7 +155,7 @@ impl<'k> Launch<'k> {
         })
     }
 
-    /// Refuses a tile that is too large, or that does not divide the domain.
+    /// Refuses a tile that is too large, that does not divide the domain, or whose threads could not wait.
     fn check_tile(&self, accelerator: &Accelerator) -> Result<()> {
         let (Some(tile), kernel, rank) = (self.kernel.program.tile, self.kernel.program.location, self.kernel.rank)
         else {
@@ -170,6 +170,8 @@ impl<'k> Launch<'k> {
             Cause::ExtentOverflow { extent: shown(&self.domain) }
         } else if (0..3).any(|axis| padded(axis) != Some(self.domain[axis])) {
             Cause::Indivisible { kernel, extent: shown(&self.domain), tile: shown(&tile) }
+        } else if !cfg!(has_coroutines) && accelerator.info().is_cpu && self.kernel.program.has_barriers() {
+            Cause::NoBarriers { kernel }
         } else {
             return Ok(());
         };

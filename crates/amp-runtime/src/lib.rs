@@ -29,6 +29,7 @@ mod profile;
 mod races;
 mod side;
 mod span;
+#[cfg_attr(not(has_coroutines), path = "no_stacks.rs")]
 mod stacks;
 mod storage;
 mod tile;

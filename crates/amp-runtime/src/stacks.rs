@@ -1,8 +1,10 @@
 //! The stacks on which the threads of a tile wait at barriers. They are kept from launch to launch.
 
-use std::ops::{Deref, DerefMut};
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Condvar, Mutex, PoisonError};
 
+use corosensei::Coroutine;
 use corosensei::stack::DefaultStack;
 
 use crate::lock;
@@ -19,6 +21,9 @@ struct Pool {
 
 static POOL: Mutex<Pool> = Mutex::new(Pool { free: Vec::new(), in_use: 0 });
 static RETURNED: Condvar = Condvar::new();
+
+/// What a thread waits with.
+pub(crate) type Yielder = corosensei::Yielder<(), ()>;
 
 /// Stacks on loan from the pool.
 pub(crate) struct Stacks {
@@ -42,19 +47,25 @@ impl Stacks {
         taken.stacks.resize_with(count, make);
         taken
     }
-}
 
-impl Deref for Stacks {
-    type Target = [DefaultStack];
-
-    fn deref(&self) -> &Self::Target {
-        &self.stacks
-    }
-}
-
-impl DerefMut for Stacks {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.stacks
+    /// Runs a thread on each stack, each in turn until it waits, until all end. A thread that unwinds sets `blamed`.
+    pub fn take_turns(&mut self, run: impl Fn(usize, &Yielder), blamed: &Cell<[usize; 3]>) {
+        let run = &run;
+        // SAFETY: each ends, or is unwound as it is dropped, before anything that it borrows goes.
+        let start = |(k, stack)| unsafe { Coroutine::with_stack_unchecked(stack, move |yielder, ()| run(k, yielder)) };
+        let mut running: Vec<_> = self.stacks.iter_mut().enumerate().map(start).collect();
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+            while !running.is_empty() {
+                running.retain_mut(|thread| thread.resume(()).as_yield().is_some());
+            }
+        }));
+        if let Err(panic) = outcome {
+            // Unwinding the others would blame them.
+            let culprit = blamed.get();
+            drop(running);
+            blamed.set(culprit);
+            panic::resume_unwind(panic);
+        }
     }
 }
 

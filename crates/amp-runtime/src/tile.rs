@@ -6,11 +6,10 @@ use std::ptr;
 use std::rc::Rc;
 
 use amp_syntax::Type;
-use corosensei::{Coroutine, Yielder};
 
 use crate::Span;
 use crate::host::HostMemory;
-use crate::stacks::Stacks;
+use crate::stacks::{Stacks, Yielder};
 
 /// Without a barrier the first thread runs to its end alone, and all that its loops declare must wait for the last.
 const MAX_WAITING_BYTES: usize = 256 << 20;
@@ -31,7 +30,7 @@ struct Thread<'a> {
     flat_local: usize,
     /// How many times it has declared tile memory. All threads declare the same, in the same order.
     declared: Cell<usize>,
-    yielder: Option<&'a Yielder<(), ()>>,
+    yielder: Option<&'a Yielder>,
 }
 
 #[derive(Default)]
@@ -67,7 +66,7 @@ pub fn run_tiles(native: &dyn Fn([usize; 3], [usize; 3]), span: &Span) {
     for number in span.threads.clone() {
         let index = unfold(number, span.domain);
         let blame = |k: usize| span.stopped_at.set([0, 1, 2].map(|axis| index[axis] * sides[axis] + locals[k][axis]));
-        let run = |flat_local, yielder: Option<&Yielder<(), ()>>| {
+        let run = |flat_local, yielder: Option<&Yielder>| {
             let thread = Thread { tile: &tile, flat_local, declared: Cell::new(0), yielder };
             RUNNING.set(ptr::from_ref(&thread).cast());
             let blamed = OnUnwind(|| blame(flat_local));
@@ -75,26 +74,9 @@ pub fn run_tiles(native: &dyn Fn([usize; 3], [usize; 3]), span: &Span) {
             std::mem::forget(blamed);
         };
         tile.claimed.set(0);
-        let Some(stacks) = &mut stacks else {
-            (0..threads).for_each(|k| run(k, None));
-            continue;
-        };
-        let run = &run;
-        // SAFETY: each ends, or is unwound as it is dropped, before anything that it borrows goes.
-        let start =
-            |(k, stack)| unsafe { Coroutine::with_stack_unchecked(stack, move |yielder, ()| run(k, Some(yielder))) };
-        let mut running: Vec<_> = stacks.iter_mut().enumerate().map(start).collect();
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            while !running.is_empty() {
-                running.retain_mut(|thread| thread.resume(()).as_yield().is_some());
-            }
-        }));
-        if let Err(panic) = outcome {
-            // Unwinding the others would blame them.
-            let culprit = span.stopped_at.get();
-            drop(running);
-            span.stopped_at.set(culprit);
-            std::panic::resume_unwind(panic);
+        match &mut stacks {
+            Some(stacks) => stacks.take_turns(|k, yielder| run(k, Some(yielder)), &span.stopped_at),
+            None => (0..threads).for_each(|k| run(k, None)),
         }
     }
 }

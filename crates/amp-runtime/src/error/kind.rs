@@ -51,6 +51,7 @@ impl Error {
             | TooManyBuffers { .. }
             | PrintedTooMuch { .. }
             | TileTooLarge { .. }
+            | NoBarriers { .. }
             | TooMuchTileMemory { .. } => ErrorKind::Unsupported,
             ExtentOverflow { .. }
             | LengthMismatch { .. }
