@@ -1,0 +1,89 @@
+//! Shows the shaders that `AMP_DUMP` saved, and the runtime's own, to a compiler that lavapipe does not use.
+
+mod radv;
+mod shader;
+mod tint;
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use shader::Shader;
+
+const USAGE: &str = "usage: check-shaders tint|radv FOLDER_OR_FILE...
+`tint` needs Chromium, on the path or named by CHROMIUM. `radv` runs under `scripts/with-driver radv`.";
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// What a compiler made of a shader.
+enum Verdict {
+    Accepted,
+    /// It is not meant for this compiler, for this reason.
+    Skipped(&'static str),
+    /// Each message, with its line if it has one.
+    Refused(Vec<(Option<u32>, String)>),
+}
+
+struct Compiler {
+    /// Gives a verdict for each shader.
+    judge: fn(&[Shader]) -> Result<Vec<Verdict>>,
+    /// A shader that it must refuse, or else the check is blind.
+    known_bad: &'static str,
+}
+
+fn main() -> ExitCode {
+    run().map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
+        eprintln!("check-shaders: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run() -> Result<()> {
+    let mut arguments = std::env::args_os().skip(1);
+    let compiler = match arguments.next().as_ref().and_then(|name| name.to_str()) {
+        Some("tint") => tint::TINT,
+        Some("radv") => radv::RADV,
+        _ => return Err(USAGE.into()),
+    };
+    let paths: Vec<_> = arguments.map(PathBuf::from).collect();
+    if paths.is_empty() {
+        return Err(USAGE.into());
+    }
+
+    let mut shaders = Vec::new();
+    paths.iter().try_for_each(|path| shader::collect(path, &mut shaders))?;
+    let given = shaders.len();
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../crates/amp-runtime/src");
+    shader::collect(&runtime.canonicalize()?, &mut shaders)?;
+    shaders.push(Shader { path: "the known bad shader".into(), text: compiler.known_bad.into() });
+
+    let mut verdicts = (compiler.judge)(&shaders)?;
+    if !matches!(verdicts.pop(), Some(Verdict::Refused(_))) {
+        return Err("a shader that is known to be bad was not refused, so the check shows nothing".into());
+    }
+    if verdicts[..given].iter().all(|verdict| matches!(verdict, Verdict::Skipped(_))) {
+        return Err(format!("nothing was checked: of the {given} shaders there, none is for this compiler").into());
+    }
+    report(&shaders, &verdicts)
+}
+
+fn report(shaders: &[Shader], verdicts: &[Verdict]) -> Result<()> {
+    let (mut accepted, mut skipped, mut refused) = (0, BTreeMap::new(), 0);
+    for (shader, verdict) in shaders.iter().zip(verdicts) {
+        match verdict {
+            Verdict::Accepted => accepted += 1,
+            Verdict::Skipped(reason) => *skipped.entry(reason).or_insert(0) += 1,
+            Verdict::Refused(messages) => {
+                refused += 1;
+                for (line, message) in messages {
+                    let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+                    println!("{}{line}: {message}", shader.path.display());
+                }
+            }
+        }
+    }
+    skipped.iter().for_each(|(reason, count)| println!("{count} skipped for {reason}"));
+    println!("{accepted} accepted, {refused} refused");
+    if refused == 0 { Ok(()) } else { Err("some shaders were refused".into()) }
+}
