@@ -7,6 +7,8 @@
 import pathlib
 import struct
 import subprocess
+from collections.abc import Callable
+from typing import TypeAlias
 
 from mpmath import mp, mpf
 
@@ -14,13 +16,17 @@ mp.prec = 300
 TYPES = {"f32": 24, "f64": 53}
 HEADER = "//! Written by `scripts/coefficients.py`.\n\n"
 
+Function = Callable[[mpf], mpf]
+# A number, a pair or more that add up to one, or a polynomial.
+Constant: TypeAlias = mpf | tuple[mpf, ...] | list[mpf]
 
-def rounded(value, bits):
+
+def rounded(value: mpf, bits: int) -> mpf:
     with mp.workprec(bits):
         return +value
 
 
-def literal(value, ty):
+def literal(value: Constant, ty: str) -> str:
     """The shortest text for the nearest float."""
     if isinstance(value, (list, tuple)):
         items = ", ".join(literal(item, ty) for item in value)
@@ -32,7 +38,7 @@ def literal(value, ty):
     return repr(value)
 
 
-def fit(function, low, high, tolerance, weight=lambda x: 1):
+def fit(function: Function, low: mpf, high: mpf, tolerance: mpf, weight: Function = lambda x: 1) -> list[mpf]:
     """The shortest polynomial whose weighted error is within the tolerance, by the Remez exchange."""
     points = [(low + high) / mpf(2) - (high - low) / mpf(2) * mp.cospi(mpf(k + 0.5) / 400) for k in range(400)]
     values, weights = [function(x) for x in points], [abs(weight(x)) for x in points]
@@ -51,13 +57,13 @@ def fit(function, low, high, tolerance, weight=lambda x: 1):
             if worst < 1.02 * abs(level) or len(nodes) <= count:
                 break
         if best:
-            return best
+            return list(best)
     raise ValueError("no polynomial fits")
 
 
-def peaks(errors, count):
+def peaks(errors: list[mpf], count: int) -> list[int]:
     """The places of the greatest errors, alternating in sign."""
-    found = []
+    found: list[int] = []
     for k, error in enumerate(errors):
         if not found or (error > 0) != (errors[found[-1]] > 0):
             found.append(k)
@@ -68,17 +74,17 @@ def peaks(errors, count):
     return found
 
 
-def odd(function, end, tolerance):
+def odd(function: Function, end: float, tolerance: mpf) -> list[mpf]:
     """(f(r) - r) / r³ in r²."""
     return fit(lambda z: (function(mp.sqrt(z)) / mp.sqrt(z) - 1) / z, 0, end**2, tolerance, lambda z: z)
 
 
-def even(function, end, tolerance):
+def even(function: Function, end: float, tolerance: mpf) -> list[mpf]:
     """(f(r) - 1) / r² in r²."""
     return fit(lambda z: (function(mp.sqrt(z)) - 1) / z, 0, end**2, tolerance, lambda z: z)
 
 
-def quarter_turn_pieces(digits, exponent):
+def quarter_turn_pieces(digits: int, exponent: int) -> tuple[mpf, ...]:
     """The first three leave room for a factor below 2^exponent, and the second ends at the last place of π/4."""
     pieces, rest = [], mp.pi / 2
     for place in (digits // 2, digits, 2 * digits - exponent):
@@ -87,7 +93,7 @@ def quarter_turn_pieces(digits, exponent):
     return (*pieces, rest)
 
 
-def two_over_pi(ty, exponent):
+def two_over_pi(ty: str, exponent: int) -> str:
     digits, (width, greatest) = TYPES[ty], {"f32": (32, 127), "f64": (64, 1023)}[ty]
     count = (greatest - exponent) // width + 4
     with mp.workprec(2000):
@@ -96,15 +102,15 @@ def two_over_pi(ty, exponent):
     return f"&[u{width}] = &[" + ", ".join(f"0x{word:0{width // 4}x}" for word in words) + "]"
 
 
-def elementary(ty, exponent):
+def elementary(ty: str, exponent: int) -> dict[str, Constant]:
     digits, is_single = TYPES[ty], ty == "f32"
     tolerance, reduced, eighth = mpf(2) ** -digits * 0.3, 0.3467, 0.7858
     low, high = mp.sqrt(0.5) - 1 - 1e-6, mp.sqrt(2) - 1 + 1e-6
 
-    def pair(value):
+    def pair(value: mpf) -> tuple[mpf, mpf]:
         return rounded(value, digits // 2), value - rounded(value, digits // 2)
 
-    def atanh_rest(z):
+    def atanh_rest(z: mpf) -> mpf:
         return (3 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 3 - z) / z**2
 
     return {
@@ -133,19 +139,19 @@ def elementary(ty, exponent):
     }
 
 
-def special(ty):
+def special(ty: str) -> dict[str, Constant]:
     digits = TYPES[ty]
     tolerance = mpf(2) ** -digits * 0.3
 
-    def scaled_erfc(t):
+    def scaled_erfc(t: mpf) -> mpf:
         x = 3 * (1 + t) / (1 - t)
         return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x) - 1
 
-    def erfinv_ratio(w):
+    def erfinv_ratio(w: mpf) -> mpf:
         x = mp.sqrt(-mp.expm1(-w))
         return mp.erfinv(x) / x
 
-    def stirling(z):
+    def stirling(z: mpf) -> mpf:
         x = 1 / mp.sqrt(z)
         return x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2)
 
@@ -161,8 +167,8 @@ def special(ty):
     }
 
 
-def implementation(name, ty, constants, more=""):
-    def kind(value):
+def implementation(name: str, ty: str, constants: dict[str, Constant], more: str = "") -> str:
+    def kind(value: Constant) -> str:
         if isinstance(value, tuple):
             return "(" + ", ".join([ty] * len(value)) + ")"
         return f"&[{ty}]" if isinstance(value, list) else ty
@@ -171,14 +177,14 @@ def implementation(name, ty, constants, more=""):
     return f"impl {name} for {ty} {{\n{more}{members}}}\n\n"
 
 
-def write(path, text):
-    path = pathlib.Path(__file__).parent.parent / path
+def write(name: str, text: str) -> None:
+    path = pathlib.Path(__file__).parent.parent / name
     lint = '#![allow(clippy::approx_constant, reason = "these are cut short on purpose, or alike by chance")]\n\n'
     path.write_text(HEADER + lint + text)
     subprocess.run(["rustfmt", "--edition", "2024", path], check=True)
 
 
-def main():
+def main() -> None:
     text = "use super::real::Coefficients;\n\n"
     for ty, name, exponent in [("f32", "SINGLE", 12), ("f64", "DOUBLE", 20)]:
         text += f"pub const {name}_TWO_OVER_PI: {two_over_pi(ty, exponent)};\n\n"
