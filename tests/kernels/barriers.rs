@@ -119,6 +119,83 @@ fn threads_may_skip_the_rest_of_a_trip_after_its_barrier() {
     });
 }
 
+#[test]
+fn threads_may_skip_the_rest_of_a_trip_that_declares_memory() {
+    on_each(|| {
+        let (mut x, trips) = (Array::<u32>::zeros(256)?, 3);
+        run(amp!(|t| for _ in 0..trips {
+            let mut slots = t.tile_static::<[u32; 64]>();
+            slots[t.local] += 1;
+            if t.local % 2 == 0 {
+                continue;
+            }
+            x[t] += slots[t.local];
+        }))?;
+        assert_eq!(x.to_vec()?, [0, 3].repeat(128));
+        Ok(())
+    });
+}
+
+#[test]
+fn one_jump_may_be_taken_by_all_before_a_barrier_and_by_some_after_it() {
+    on_each(|| {
+        let (mut x, trips) = (Array::<usize>::zeros(256)?, 3);
+        run(amp!(|t| 'trips: for trip in 0..trips {
+            for k in 0..trips {
+                if trip + k == 4 {
+                    continue 'trips;
+                }
+            }
+            x[t] += t.broadcast(t.local, 10);
+            for k in 0..trips {
+                if t.local % 4 == k {
+                    continue 'trips;
+                }
+            }
+            x[t] += 1;
+        }))?;
+        assert_eq!(x.to_vec()?, [20, 20, 20, 22].repeat(64));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_thread_may_fault_between_its_last_barrier_and_a_declaration() {
+    on_each(|| {
+        let mut x = Array::from_fn(256, |k| k as u32)?;
+        let launched = run(amp!(|t| {
+            let (top, quotient) = (t.reduce(x[t], u32::max), 100 / x[t]);
+            if top > 3 {
+                let mut slots = t.tile_static::<[u32; 64]>();
+                slots[t.local] += quotient;
+                x[t] = slots[t.local];
+            }
+        }));
+        assert_says(launched.and_then(|()| x.to_vec()), &["divide by zero", "thread 0"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_fault_ends_the_loops_that_its_check_would_have_kept_short() {
+    on_each(|| {
+        let (mut x, trips) = (Array::<u64>::zeros(256)?, u64::MAX);
+        let before = run(amp!(|t| {
+            assert!(t.local > 0 || trips < 100, "too many");
+            t.barrier();
+            x[t] = (0..trips).fold(x[t], |hash, k| hash.wrapping_mul(31) ^ k);
+        }));
+        assert_says(before.and_then(|()| x.to_vec()), &["too many"]);
+        x.fill(0)?;
+        let within = run(amp!(|t| for trip in 0..trips {
+            assert!(trip < 3 + t.local as u64, "too many");
+            x[t] = t.broadcast(trip, 1);
+        }));
+        assert_says(within.and_then(|()| x.to_vec()), &["too many"]);
+        Ok(())
+    });
+}
+
 #[restrict(amp)]
 fn fill_and_wait(t: Thread, slots: &mut [u32; 64]) {
     slots[t.local] = 1;

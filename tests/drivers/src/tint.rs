@@ -41,12 +41,18 @@ fn judge(shaders: &[Shader]) -> Result<Vec<Verdict>> {
     let folder = tempfile::tempdir()?;
     let texts = shaders.iter().filter(|shader| !shader.is_native_only()).map(|shader| quoted(&shader.text));
     fs::write(folder.path().join("shaders.js"), format!("const shaders = [{}];", Vec::from_iter(texts).join(",\n")))?;
-    fs::write(folder.path().join("tint.html"), include_str!("tint.html"))?;
+    fs::write(folder.path().join("tint.html"), page())?;
     let browser = Browser::open(folder.path())?;
     shaders
         .iter()
         .map(|shader| if shader.is_native_only() { Ok(Verdict::Skipped("native types")) } else { browser.verdict() })
         .collect()
+}
+
+/// A page from a file can't import a module, so it holds the text of ours.
+fn page() -> String {
+    let head = r#"<!doctype html><meta charset="utf-8"><script src="shaders.js"></script>"#;
+    format!(r#"{head}<script type="module">{}await compile(shaders);</script>"#, include_str!("tint.js"))
 }
 
 /// As a JavaScript string.

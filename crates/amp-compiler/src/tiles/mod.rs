@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use amp_syntax::Location;
 
 pub(crate) use self::zeroing::skip_needless as skip_needless_zeroing;
-use crate::ir::{Label, Memory, Statement, Together, Value, walk};
+use crate::ir::{Memory, Statement, Together, Value, walk};
 use crate::{Buffer, CompileError, Program};
 
 /// Far more than any device has. It keeps sizes within a word.
@@ -28,8 +28,6 @@ pub(crate) struct Tiles {
     pub has_barriers: bool,
     /// The checks that all the threads of a tile pass or fail as one.
     pub uniform_checks: HashSet<usize>,
-    /// The loops whose trips depend on nothing that a thread's fault could change.
-    pub steady_loops: HashSet<Label>,
 }
 
 /// One declaration of tile memory.

@@ -9,14 +9,12 @@ use amp_syntax::{AtomicOp, Location};
 use crate::ir::{Expr, Label, Memory, Op, Pointer, Range, Root, Statement, Together, Value, Variable, walk};
 use crate::{CompileError, Program};
 
-/// How far a value is from being the same in every thread of a tile.
+/// Whether a value is the same in every thread of a tile.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Spread {
-    /// It comes from the launch, the tile's index and arrays that nothing writes.
+    /// It comes from the launch, the tile's index, arrays that nothing writes, and tile memory while no thread writes that.
     #[default]
-    Steady,
-    /// It comes from tile memory, at a time when no thread writes that.
-    Agreed,
+    Same,
     Varies,
 }
 
@@ -84,8 +82,6 @@ struct Follower<'a> {
     /// What held at the top of each loop when it was last followed. Starting from that keeps nested loops cheap.
     tops: HashMap<Label, State>,
     checks: HashMap<usize, Spread>,
-    /// The spread of each loop's number of trips.
-    loops: HashMap<Label, Spread>,
 }
 
 pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
@@ -113,7 +109,7 @@ pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
     if let Some((memory, location)) = program.tiles.lent_across.iter().find(|(memory, _)| stored.contains(memory)) {
         return Err(held_across(program, *memory, *location));
     }
-    let (state, control, values, positions, contested, arrivals, tops, checks, loops) = Default::default();
+    let (state, control, values, positions, contested, arrivals, tops, checks) = Default::default();
     let (line, eras) = (program.location, 0);
     let mut follower = Follower {
         program,
@@ -129,7 +125,6 @@ pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
         arrivals,
         tops,
         checks,
-        loops,
     };
     let kernel = program.module.functions.last().expect("the kernel is the last function");
     loop {
@@ -140,10 +135,8 @@ pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
             break;
         }
     }
-    let Follower { checks, loops, .. } = follower;
-    let tiles = &mut program.tiles;
-    tiles.uniform_checks = checks.into_iter().filter(|(_, it)| *it < Spread::Varies).map(|(check, _)| check).collect();
-    tiles.steady_loops = loops.into_iter().filter(|(_, it)| *it == Spread::Steady).map(|(label, _)| label).collect();
+    let uniform = follower.checks.into_iter().filter(|(_, spread)| *spread == Spread::Same);
+    program.tiles.uniform_checks = uniform.map(|(check, _)| check).collect();
     Ok(())
 }
 
@@ -177,7 +170,7 @@ impl Follower<'_> {
     fn of(&self, value: Value) -> Spread {
         match self.program.module[value].expr {
             Expr::Thread(axis) | Expr::Local(axis) if self.program.tile.is_some_and(|tile| tile[axis] == 1) => {
-                Spread::Steady
+                Spread::Same
             }
             Expr::Thread(_) | Expr::Local(_) | Expr::FlatLocal => Spread::Varies,
             _ => self.values.get(&value).copied().unwrap_or_default(),
@@ -307,11 +300,11 @@ impl Follower<'_> {
             Root::Buffer(Memory::Tile(memory)) if indices < Spread::Varies => {
                 self.state.loads.insert((memory, value));
                 let races = self.state.dirty.contains(&memory) || self.contested.contains(&value);
-                if races { Spread::Varies } else { Spread::Agreed }
+                if races { Spread::Varies } else { Spread::Same }
             }
             // Another tile may write it at any time.
             Root::Buffer(memory) if self.program[memory].written => Spread::Varies,
-            _ => Spread::Steady,
+            _ => Spread::Same,
         };
         self.values.insert(value, contents.max(indices));
     }
@@ -372,12 +365,12 @@ impl Follower<'_> {
         self.state.is_dead = true;
     }
 
-    /// Joins the threads that jumped to `target`. Returns the spread of the conditions under which they did.
-    fn arrive(&mut self, target: (Label, bool)) -> Spread {
+    /// Joins the threads that jumped to `target`.
+    fn arrive(&mut self, target: (Label, bool)) {
         if let Some(arrived) = self.arrivals.remove(&target) {
             self.state.join(arrived);
         }
-        self.state.escapes.remove(&target).unwrap_or_default().0
+        self.state.escapes.remove(&target);
     }
 
     fn repeat(&mut self, label: Label, range: Option<Range>, bounds: Spread, body: &[Statement]) -> Outcome {
@@ -408,12 +401,10 @@ impl Follower<'_> {
             }
         }
         self.tops.insert(label, top);
-        let threads = self.control().0;
         self.state.is_dead |= range.is_none();
-        let exits = self.arrive((label, false));
+        self.arrive((label, false));
         // Those that broke out have brought word of the ones that went round again, who are all here now.
         self.state.escapes.remove(&(label, true));
-        self.loops.insert(label, if range.is_some() { bounds } else { threads.max(exits) });
         self.control = outer;
         Ok(())
     }

@@ -88,18 +88,16 @@ impl FunctionWriter<'_, '_> {
         }
         let left = self.pinned(a);
         let right = if matches!(op, BinaryOp::Lt | BinaryOp::Gt) { self.pinned(b) } else { self.pinned_apart(a, b) };
-        let mut tests = vec![format!("({left} {} {right})", symbol(op))];
-        // Other drivers may invert a comparison, as in `x < 0` for `!(x >= 0)`, so the bits decide for a NaN.
-        for operand in [a, b].into_iter().filter(|_| !self.context.floats.is_precise).collect::<Vec<_>>() {
-            let is_nan = |bits| match self.is_double(operand) {
-                true => f64::from_bits(bits).is_nan(),
-                false => f32::from_bits(bits as u32).is_nan(),
-            };
-            if self.module.constant(operand).is_none_or(is_nan) {
-                tests.push(self.hidden("is_number", operand));
-            }
+        let comparison = format!("({left} {} {right})", symbol(op));
+        if self.context.floats.is_precise {
+            return comparison;
         }
-        if tests.len() == 1 { tests.remove(0) } else { format!("({})", tests.join(" & ")) }
+        // Other drivers may invert it, as in `x < 0` for `!(x >= 0)`, so the bits decide for a NaN.
+        let (module, is_double) = (self.module, self.is_double(a));
+        let is_nan =
+            |bits| if is_double { f64::from_bits(bits).is_nan() } else { f32::from_bits(bits as u32).is_nan() };
+        let doubtful = [a, b].into_iter().filter(|operand| module.constant(*operand).is_none_or(is_nan));
+        doubtful.fold(comparison, |test, operand| format!("({test} & {})", self.hidden("is_number", operand)))
     }
 
     /// The reciprocal of a constant, if that is exact and normal.

@@ -53,7 +53,7 @@ pub(super) struct FunctionWriter<'a, 'c> {
     /// The enclosing loops, innermost last, and the jumps that pass out of each.
     loops: Vec<(Label, BTreeSet<Jump>)>,
     is_kernel: bool,
-    /// Each has a flag of its own, since WGSL must see that all threads agree on some.
+    /// The jumps on their way out. Each has a flag of its own, since WGSL must see that all threads agree on some.
     flags: BTreeMap<Jump, String>,
     /// The statement that gives up after a fault.
     give_up: String,
@@ -310,7 +310,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         // A later trip reads what an earlier one wrote.
         self.assume_run(body);
         let trip = |this: &mut Self| {
-            this.leave_after_fault(statement, label, range);
+            this.leave_after_fault(statement, range);
             // WGSL refuses a loop with no way out.
             if range.is_none()
                 && !statement.exits().any(|exit| !matches!(exit, Statement::Continue(to) if *to == label))
@@ -347,6 +347,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
 
     /// Writes a WGSL loop, then passes on the jumps that are bound further out.
     fn enclose(&mut self, label: Label, opening: String, fill: impl FnOnce(&mut Self)) {
+        let start = self.body.len();
         self.emit(opening);
         self.loops.push((label, BTreeSet::new()));
         self.indented(fill);
@@ -355,7 +356,9 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         let outer = self.loops.last().map(|(outer, _)| *outer);
         let (arrived, further): (Vec<_>, Vec<_>) = passing.into_iter().partition(|jump| jump.label == outer);
         for jump in arrived {
-            self.emit(format!("if {0} {{ {0} = false; {1}; }}", self.flags[&jump], jump.keyword()));
+            let flag = self.flags.remove(&jump).expect("a jump that passes has a flag");
+            self.body.insert_str(start, &format!("{}var {flag} = false;\n", "    ".repeat(self.depth)));
+            self.emit(format!("if {flag} {{ {}; }}", jump.keyword()));
         }
         for jump in further {
             self.pass_out(jump);
@@ -378,11 +381,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     /// Notes that a jump passes out of the innermost loop. Returns the statements that start it.
     fn pass_out(&mut self, jump: Jump) -> String {
         self.loops.last_mut().expect("a jump is inside its target").1.insert(jump);
-        let flag = self.flags.entry(jump).or_insert_with(|| {
-            let flag = self.context.names.fresh(jump.keyword());
-            self.prologue.push(format!("var {flag} = false;"));
-            flag
-        });
+        let flag = self.flags.entry(jump).or_insert_with(|| self.context.names.fresh(jump.keyword()));
         format!("{flag} = true; break;")
     }
 

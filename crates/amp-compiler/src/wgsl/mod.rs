@@ -29,17 +29,17 @@ use crate::{CompileError, Floats, Program, Shader, Variant, passes};
 const MAX_NESTING: usize = 100;
 
 pub(crate) fn check_limits(program: &Program) -> Result<(), CompileError> {
-    fn nesting(block: &Block, has_barriers: bool) -> usize {
+    fn nesting(block: &Block, is_tiled: bool) -> usize {
         let braces = |statement: &Statement| {
             let is_inclusive = matches!(statement, Statement::Loop(_, Some(range), _) if range.inclusive);
-            1 + usize::from(is_inclusive) + usize::from(has_barriers && passes::needs_rejoining(statement))
+            1 + usize::from(is_inclusive) + usize::from(is_tiled && passes::needs_rejoining(statement))
         };
-        let inner = block.iter().flat_map(|statement| {
-            statement.blocks().map(move |inner| braces(statement) + nesting(inner, has_barriers))
-        });
+        let inner = block
+            .iter()
+            .flat_map(|statement| statement.blocks().map(move |inner| braces(statement) + nesting(inner, is_tiled)));
         inner.max().unwrap_or(0)
     }
-    match program.module.functions.iter().map(|function| nesting(&function.body, program.has_barriers())).max() {
+    match program.module.functions.iter().map(|function| nesting(&function.body, program.tile.is_some())).max() {
         Some(depth) if depth > MAX_NESTING => Err(CompileError::new(
             program.location,
             format!("branches and loops nest {depth} deep in this kernel and its callees; the limit is {MAX_NESTING}"),
@@ -80,7 +80,7 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     }
     passes::split_loops(&mut module);
     passes::prune(&mut module);
-    if program.has_barriers() {
+    if program.tile.is_some() {
         passes::rejoin(&mut module);
     }
     let mut shown = None;

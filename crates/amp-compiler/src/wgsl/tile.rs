@@ -11,9 +11,9 @@ use amp_syntax::Scalar;
 
 use super::function::FunctionWriter;
 use super::interface::{AXES, Interface, report, storable};
-use super::uniform::Divergence;
+use super::uniform::{Divergence, is_barrier, is_short};
 use super::{is_long, reinterpret, scalar_name};
-use crate::ir::{Label, Memory, Module, Pointer, Range, Root, Statement, Together, Value, walk};
+use crate::ir::{Memory, Module, Pointer, Range, Root, Statement, Together, Value, walk};
 use crate::{Program, Variant};
 
 /// wgpu's default limit on a workgroup's depth.
@@ -41,6 +41,7 @@ impl TilePlan {
         if !program.has_barriers() && bare.renewed.is_empty() {
             return bare;
         }
+        // Each depends on the other: checks that diverge must halt, and a halt gives loops a way out that diverges.
         let with = |runs_on| Self::given(program, module, Divergence::find(program, module, variant, runs_on));
         let plan = with(bare.runs_on);
         let plan = if plan.runs_on == bare.runs_on { plan } else { with(true) };
@@ -72,13 +73,12 @@ impl TilePlan {
     fn follow(&mut self, program: &Program, block: &[Statement], mut awaited: bool, in_loop: bool) -> bool {
         for statement in block.iter().rev() {
             match statement {
-                Statement::Together(_, Together::Declare { memory, .. }) => {
-                    self.renewed.extend(in_loop.then_some(*memory));
-                    awaited |= in_loop;
-                }
                 Statement::Together(_, what) => {
+                    if let (Together::Declare { memory, .. }, true) = (what, in_loop) {
+                        self.renewed.insert(*memory);
+                    }
                     self.shuffles |= matches!(what, Together::Shuffle { .. });
-                    awaited = true;
+                    awaited |= is_barrier(what, in_loop);
                 }
                 Statement::Check { check, .. } if awaited => {
                     if !program.tiles.uniform_checks.contains(check) || self.divergence.checks.contains(check) {
@@ -268,10 +268,10 @@ impl FunctionWriter<'_, '_> {
         shared
     }
 
-    /// Starts a trip of the loop `statement` with a way out after a fault in the tile, unless it ends regardless.
-    pub(super) fn leave_after_fault(&mut self, statement: &Statement, label: Label, range: Option<Range>) {
-        let (program, plan) = (self.context.program, &self.context.tile);
-        if !plan.runs_on || plan.divergence.ends(program, label, range) {
+    /// Starts a trip of the loop `statement` with a way out after a fault in the tile, unless it is short.
+    pub(super) fn leave_after_fault(&mut self, statement: &Statement, range: Option<Range>) {
+        let plan = &self.context.tile;
+        if !plan.runs_on || is_short(self.module, range) {
             return;
         }
         if !plan.divergence.decides(statement) {

@@ -9,6 +9,8 @@ use std::ptr;
 use crate::ir::{Expr, Label, Memory, Module, Pointer, Range, Root, Statement, Together, Value, Variable, walk};
 use crate::{Program, Variant};
 
+const MAX_SHORT_TRIPS: i128 = 1024;
+
 /// What WGSL takes to differ between threads. This ignores the order of stores, so it may have more.
 #[derive(Default)]
 pub(super) struct Divergence {
@@ -28,7 +30,7 @@ impl Divergence {
     /// `runs_on` says whether loops have a way out after a fault.
     pub fn find(program: &Program, module: &Module, variant: Variant<'_>, runs_on: bool) -> Self {
         let (mut found, kernel) = (Self::default(), module.functions.last().expect("the kernel is the last function"));
-        found.mark_deciding(&kernel.body, &mut Vec::new(), &mut 0);
+        found.mark_deciding(&kernel.body, &mut Vec::new(), &mut 0, false);
         let is_own = |value: &Value| matches!(module[*value].expr, Expr::Thread(_) | Expr::Local(_) | Expr::FlatLocal);
         found.values.extend((0..module.values.len()).map(Value).filter(is_own));
         let mut follower = Follower { program, module, is_shared: variant.shared, runs_on, found, open: Vec::new() };
@@ -51,26 +53,28 @@ impl Divergence {
         self.values.contains(&value)
     }
 
-    /// Whether a loop ends in good time even after a fault in its tile.
-    pub fn ends(&self, program: &Program, label: Label, range: Option<Range>) -> bool {
-        let is_bounded = range.map_or(program.proof.loops_end, |it| !self.varies(it.start) && !self.varies(it.end));
-        is_bounded && program.tiles.steady_loops.contains(&label)
-    }
-
     /// Goes through a block backwards. Returns whether it waits, or may jump past a wait.
     ///
     /// `open` has the enclosing labels. The first `awaited` of them have a wait between here and their ends.
-    fn mark_deciding(&mut self, block: &[Statement], open: &mut Vec<Label>, awaited: &mut usize) -> bool {
+    fn mark_deciding(
+        &mut self,
+        block: &[Statement],
+        open: &mut Vec<Label>,
+        awaited: &mut usize,
+        in_loop: bool,
+    ) -> bool {
         let mut any = false;
         for statement in block.iter().rev() {
+            let in_loop = in_loop || matches!(statement, Statement::Loop(..));
             let skips_wait = |statement: &Statement| match statement {
                 Statement::Break(label) | Statement::Continue(label) => open[..*awaited].contains(label),
-                _ => matches!(statement, Statement::Together(..)),
+                Statement::Together(_, what) => is_barrier(what, in_loop),
+                _ => false,
             };
             let decides = match statement {
                 Statement::If(_, then, otherwise) => {
-                    self.mark_deciding(then, open, &mut awaited.clone())
-                        | self.mark_deciding(otherwise, open, &mut awaited.clone())
+                    self.mark_deciding(then, open, &mut awaited.clone(), in_loop)
+                        | self.mark_deciding(otherwise, open, &mut awaited.clone(), in_loop)
                 }
                 Statement::Block(label, body) | Statement::Loop(label, _, body) => {
                     // What comes earlier in a loop's body follows too, in the next trip.
@@ -79,7 +83,8 @@ impl Divergence {
                         walk(body, &mut |statement| repeats |= skips_wait(statement));
                     }
                     open.push(*label);
-                    let decides = self.mark_deciding(body, open, &mut if repeats { open.len() } else { *awaited });
+                    let decides =
+                        self.mark_deciding(body, open, &mut if repeats { open.len() } else { *awaited }, in_loop);
                     open.pop();
                     decides
                 }
@@ -92,6 +97,20 @@ impl Divergence {
         }
         any
     }
+}
+
+/// Whether the threads meet here. Memory that is declared only once is cleared before the kernel starts.
+pub(super) fn is_barrier(what: &Together, in_loop: bool) -> bool {
+    in_loop || !matches!(what, Together::Declare { .. })
+}
+
+/// Whether a loop ends soon even after a fault, whose check may have been all that kept it short.
+pub(super) fn is_short(module: &Module, range: Option<Range>) -> bool {
+    let trips = |range: Range| {
+        let [start, end] = [range.start, range.end].map(|it| Some(module.scalar(it).integer(module.constant(it)?)));
+        Some(end? - start?)
+    };
+    range.and_then(trips).is_some_and(|trips| trips <= MAX_SHORT_TRIPS)
 }
 
 struct Follower<'a> {
@@ -142,7 +161,7 @@ impl Follower<'_> {
                 }
                 Statement::Block(label, body) => self.enclose(*label, body, is_apart, escapes),
                 Statement::Loop(label, range, body) => {
-                    let leaves_alone = self.runs_on && !decides && !self.found.ends(self.program, *label, *range);
+                    let leaves_alone = self.runs_on && !decides && !is_short(self.module, *range);
                     let is_apart = is_apart || varies || leaves_alone || self.found.labels.contains(label);
                     self.found.values.extend(range.filter(|_| is_apart).map(|range| range.counter));
                     self.enclose(*label, body, is_apart, escapes);

@@ -53,6 +53,18 @@ pub(super) struct Pass {
     pub group: Option<u64>,
 }
 
+impl Pass {
+    fn begin(
+        context: &Context,
+        encoder: &mut Option<wgpu::CommandEncoder>,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
+    ) -> Self {
+        let encoder = encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()));
+        let raw = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        Self { raw: raw.forget_lifetime(), pipeline: None, group: None }
+    }
+}
+
 impl Batch {
     pub fn new(context: &Context) -> Result<Self> {
         Ok(Self {
@@ -84,17 +96,19 @@ impl Batch {
             self.end_pass();
         }
         let timestamp_writes = self.timer.as_mut().and_then(Timer::next_pass);
-        self.pass.get_or_insert_with(|| {
-            let encoder = self.encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()));
-            let raw = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            Pass { raw: raw.forget_lifetime(), pipeline: None, group: None }
-        })
+        self.pass.get_or_insert_with(|| Pass::begin(context, &mut self.encoder, timestamp_writes))
     }
 
-    pub fn end_pass(&mut self) {
+    fn end_pass(&mut self) {
         if let Some(pass) = self.pass.take() {
             self.tally.end(pass);
         }
+    }
+
+    /// Ends the commands so far with a step of the tally.
+    pub fn seal(&mut self, context: &Context) {
+        let pass = self.pass.take().unwrap_or_else(|| Pass::begin(context, &mut self.encoder, None));
+        self.tally.end(pass);
     }
 
     /// Whether all work is known to have finished.
@@ -102,7 +116,7 @@ impl Batch {
         self.is_empty() && self.in_flight(context) == 0
     }
 
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.encoder.is_none() && self.commands == 0
     }
 
@@ -166,7 +180,12 @@ impl Batch {
         if self.is_empty() {
             return Ok(self.number - 1);
         }
-        self.end_pass();
+        self.seal(context);
+        self.submit_sealed(context)
+    }
+
+    /// Sends a batch that has had only a read's copies since it was sealed. Returns its number.
+    pub fn submit_sealed(&mut self, context: &Context) -> Result<u64> {
         if let (Some(timer), Some(encoder)) = (&mut self.timer, &mut self.encoder) {
             timer.end_batch(context, encoder, self.number);
         }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use crate::lock;
 
 /// A batch is full once it is thought to take this long. Watchdogs allow a submission about 2 seconds.
-pub(super) const BATCH_SECONDS: f32 = 0.1;
+pub(super) const BATCH_SECONDS: f32 = 0.125;
 
 /// Data can make a loop long with no warning, so a batch never holds more dispatches with loops than this.
 const MAX_LOOPING: f32 = 32.0;

@@ -66,11 +66,12 @@ fn scrambled(number: usize) -> u64 {
 }
 
 pub(super) fn examine(device: &Arc<Device>) -> Result<Driver> {
-    if device.context.float_controls.is_some() {
-        let driver = judge(&device.context, &run(device, true)?)?;
-        if driver.floats.is_precise {
-            return Ok(driver);
-        }
+    // A driver that offers float controls may yet refuse them, or ignore them.
+    if device.context.float_controls.is_some()
+        && let Ok(driver) = run(device, true).and_then(|cases| judge(&device.context, &cases))
+        && driver.floats.is_precise
+    {
+        return Ok(driver);
     }
     let driver = judge(&device.context, &run(device, false)?)?;
     Ok(Driver { floats: Floats { is_precise: false, ..driver.floats }, ..driver })

@@ -11,6 +11,7 @@ use amp_compiler::{FaultRecord, Print};
 use wgpu::{BufferUsages, PollType};
 
 use super::staging::Staging;
+use super::tally::Tally;
 use super::{CHUNK_WORDS, Context, Device, State, bytes};
 use crate::ledger::{self, ArrayId, RECORDS};
 use crate::{Result, profile};
@@ -37,7 +38,7 @@ struct Request {
     /// The numbers of the fault records in it.
     records: Range<u64>,
     /// What its last word must be.
-    passes: u32,
+    tally: u32,
 }
 
 impl Device {
@@ -112,12 +113,12 @@ impl Device {
 
     /// Takes in a request whose batch has finished.
     fn deliver(&self, request: Request, array: Option<ArrayId>, take: impl FnOnce(&[u32])) -> Result<()> {
-        let Request { staging, records, passes, .. } = request;
+        let Request { staging, records, tally, .. } = request;
         let deliver = |words: &[u32]| {
             let (data, faults) =
                 words.split_at(words.len() - (records.end - records.start) as usize * FaultRecord::WORDS);
             self.locked(|context, state| {
-                state.batch.tally.confirmed = passes;
+                state.batch.tally.confirmed = tally;
                 state.enter(context, records.start, faults);
                 array.map_or(Ok(()), |array| state.ledger.check(array))
             })?;
@@ -128,7 +129,7 @@ impl Device {
         };
         let Some(staging) = staging else { return deliver(&[]) };
         let check = |words: &[u32]| match words.split_last() {
-            Some((counted, words)) if *counted == passes => deliver(words),
+            Some((counted, words)) if *counted == tally => deliver(words),
             _ => {
                 Err(self.context.health.lose("its driver stopped some work, as it may when a kernel runs for seconds"))
             }
@@ -145,30 +146,31 @@ impl State {
         data: Option<(&wgpu::Buffer, Range<usize>)>,
         with_records: bool,
     ) -> Result<Request> {
+        let count = self.batch.tally.buffer.clone();
         let records = if with_records { self.ledger.unsettled() } else { 0..0 };
         let faults = ledger::slots(records.clone())
             .map(|slots| (&self.faults, record_start(slots.start)..record_start(slots.end)));
         let parts = data.into_iter().chain(faults).filter(|(_, words)| !words.is_empty());
-        self.batch.end_pass();
-        let (mut staging, tally) = (None, &self.batch.tally);
-        if parts.clone().next().is_some() || tally.confirmed != tally.passes {
-            if tally.requested == tally.passes {
-                // With a new count, what an earlier read left in the staging buffer can't pass for this one's.
-                self.batch.pass(context);
-                self.batch.end_pass();
-            }
-            self.batch.tally.requested = self.batch.tally.passes;
-            let count = self.batch.tally.buffer.clone();
-            let parts = parts.chain([(&count, 0..1)]);
-            let total = parts.clone().map(|(_, words)| words.len()).sum();
-            let encoder = self.batch.encoder(context);
-            let (target, mut filled) = (&staging.insert(Staging::new(context, encoder, total)?).buffer, 0);
-            for (source, words) in parts {
-                encoder.copy_buffer_to_buffer(source, bytes(words.start), target, bytes(filled), bytes(words.len()));
-                filled += words.len();
-            }
+        let Tally { expected, confirmed, .. } = self.batch.tally;
+        if parts.clone().next().is_none() && self.batch.is_empty() && confirmed == expected {
+            return Ok(Request { batch: self.batch.number - 1, staging: None, records, tally: expected });
         }
-        Ok(Request { batch: self.batch.submit(context)?, staging, records, passes: self.batch.tally.passes })
+        self.batch.seal(context);
+        let tally = self.batch.tally.expected;
+        let (parts, encoder) = (parts.chain([(&count, 0..1)]), self.batch.encoder(context));
+        let staging = Staging::new(context, encoder, parts.clone().map(|(_, words)| words.len()).sum())?;
+        let mut filled = 0;
+        for (source, words) in parts {
+            encoder.copy_buffer_to_buffer(
+                source,
+                bytes(words.start),
+                &staging.buffer,
+                bytes(filled),
+                bytes(words.len()),
+            );
+            filled += words.len();
+        }
+        Ok(Request { batch: self.batch.submit_sealed(context)?, staging: Some(staging), records, tally })
     }
 
     /// Settles the records from number `first` on, and zeroes those that hold a fault for their next launches.

@@ -1,7 +1,8 @@
 //! Shows whether the device has run all that it was sent.
 //!
 //! When Metal's watchdog kills a pass, wgpu reports success. So each pass ends by counting itself on the device, and
-//! each read brings the count back.
+//! each read brings the count back. It counts along a sequence that looks random, so that what an earlier read has left
+//! in a staging buffer can't pass for it.
 
 use wgpu::{BufferTransition, BufferUsages, BufferUses};
 
@@ -15,10 +16,9 @@ pub(super) struct Tally {
     pub buffer: wgpu::Buffer,
     shader: Own,
     group: wgpu::BindGroup,
-    /// How many passes have been recorded. It wraps, as the device's count does.
-    pub passes: u32,
-    /// The last count that a read has asked for, and the last that came back.
-    pub requested: u32,
+    /// What that will be after the passes so far.
+    pub expected: u32,
+    /// The last count that came back.
     pub confirmed: u32,
 }
 
@@ -27,7 +27,7 @@ impl Tally {
         let buffer = context.create_buffer(bytes(1), BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
         let shader = Own::new(context, "tally", include_str!("tally.wgsl"), &[(false, false)])?;
         let group = shader.group(context, [&buffer])?;
-        Ok(Self { buffer, shader, group, passes: 0, requested: 0, confirmed: 0 })
+        Ok(Self { buffer, shader, group, expected: 0, confirmed: 0 })
     }
 
     /// Ends a pass with the dispatch that counts it.
@@ -36,6 +36,7 @@ impl Tally {
         let first_use = BufferTransition { buffer: &self.buffer, state: BufferUses::STORAGE_READ_WRITE };
         pass.raw.transition_resources([first_use].into_iter(), std::iter::empty());
         self.shader.dispatch(&mut pass, &self.group, &[], [1, 1]);
-        self.passes = self.passes.wrapping_add(1);
+        // As in the shader.
+        self.expected = self.expected.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
     }
 }

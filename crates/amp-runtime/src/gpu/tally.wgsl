@@ -1,6 +1,6 @@
-@group(0) @binding(0) var<storage, read_write> passes: u32;
+@group(0) @binding(0) var<storage, read_write> tally: u32;
 
 @compute @workgroup_size(1)
 fn main() {
-    passes++;
+    tally = tally * 747796405u + 2891336453u;
 }

@@ -12,8 +12,8 @@ const TILES: usize = 3;
 /// Each trip needs the last and takes 4 cycles or more, so a launch takes over 5 ms on any processor.
 const TRIPS: u32 = 7_000_000;
 const SLOW_LAUNCHES: usize = 40;
-/// What could fit in 100 ms.
-const MOST_SLOW_LAUNCHES: usize = 20;
+/// What could fit in 125 ms.
+const MOST_SLOW_LAUNCHES: usize = 25;
 
 const TINY_LAUNCHES: usize = 3000;
 
