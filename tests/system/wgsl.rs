@@ -182,10 +182,18 @@ fn long_integers() -> amp::Result<()> {
     Ok(())
 }
 
+fn repaired_floats() -> amp::Result<()> {
+    let x = Array::from_slice(&[9.0f32, 41.0])?;
+    assert!(amp::eval(amp!(|| x[1] / x[1] + x[0].sqrt() >= 4.0))?);
+    Ok(())
+}
+
 #[test]
 #[ignore = "the next test runs this in a process of its own"]
 fn child() {
-    on_each(|| collectives_and_atomics().and_then(|()| a_fault_before_many_barriers()).and_then(|()| long_integers()));
+    for kernels in [collectives_and_atomics, a_fault_before_many_barriers, long_integers, repaired_floats] {
+        on_each(kernels);
+    }
 }
 
 /// The shaders that one of this module's tests makes.
@@ -197,12 +205,13 @@ fn dumped_by(test: &str) -> Vec<String> {
 
 /// Each accelerator dumps another variant: the CPU a usual GPU's, and wgpu's defaults one that FXC could get.
 #[test]
-fn tiles_atomics_and_long_integers_translate_for_metal_and_dx12() {
+fn tiles_atomics_and_numbers_translate_for_metal_and_dx12() {
     let texts = dumped_by("child");
     texts.iter().for_each(|text| translate(text));
 
     let usual = ["subgroupShuffle", "atomicCompareExchange", "workgroupUniformLoad", "more: More", "Long = u64"];
-    for part in usual.into_iter().chain((ACCELERATORS.len() > 1).then_some("Long = vec2<u32>")) {
+    let repairs = ["fused_divide", "exact_sqrt", "is_number"];
+    for part in usual.into_iter().chain(repairs).chain((ACCELERATORS.len() > 1).then_some("Long = vec2<u32>")) {
         assert!(texts.iter().any(|text| text.contains(part)), "no shader has `{part}`");
     }
 }

@@ -50,6 +50,7 @@ pub use {
     call::Call,
     completion::block,
     dump::wgsl,
+    gpu::precise_for,
     launch::{launch, launch_with},
     misfit::Misfit,
     placement::Placement,

@@ -47,16 +47,28 @@ fn open() -> Result<wgpu::Device> {
 
 fn build(device: &wgpu::Device, shader: &Shader) -> Verdict {
     // Tint needs this directive, and naga refuses it.
-    let source = wgpu::ShaderSource::Wgsl(shader.text.replacen("enable subgroups;", "", 1).into());
+    let text = shader.text.replacen("enable subgroups;", "", 1);
     let scopes = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].map(|kind| device.push_error_scope(kind));
-    let descriptor = wgpu::ShaderModuleDescriptor { label: None, source };
-    // SAFETY: the pipeline never runs. Without wgpu's checks, the driver sees the code that a launch would give it.
-    let module = unsafe { device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked()) };
+    let (module, layout) = if shader.is_precise() {
+        let spirv = match amp_runtime::precise_for(device, &text) {
+            Ok(words) => Some(words.into()),
+            Err(error) => return Verdict::Refused(vec![(None, error.to_string())]),
+        };
+        let main = wgpu::PassthroughShaderEntryPoint { name: "main".into(), workgroup_size: (0, 0, 0) };
+        let descriptor =
+            wgpu::ShaderModuleDescriptorPassthrough { entry_points: vec![main].into(), spirv, ..Default::default() };
+        // SAFETY: the pipeline never runs.
+        (unsafe { device.create_shader_module_passthrough(descriptor) }, Some(layout(device, &text)))
+    } else {
+        let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text.into()) };
+        // SAFETY: the pipeline never runs. Without wgpu's checks, the driver sees the code that a launch would give it.
+        (unsafe { device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked()) }, None)
+    };
     _ = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
-        layout: None,
+        layout: layout.as_ref(),
         module: &module,
-        entry_point: None,
+        entry_point: Some("main"),
         compilation_options: wgpu::PipelineCompilationOptions {
             zero_initialize_workgroup_memory: false,
             ..Default::default()
@@ -71,4 +83,21 @@ fn build(device: &wgpu::Device, shader: &Shader) -> Verdict {
     let notes = block_on(module.get_compilation_info()).messages.into_iter();
     messages.extend(notes.map(|note| (note.location.map(|place| place.line_number), note.message)));
     Verdict::Refused(messages)
+}
+
+/// wgpu can't work one out from SPIR-V.
+fn layout(device: &wgpu::Device, text: &str) -> wgpu::PipelineLayout {
+    let entry = |(line, binding): (&str, u32)| {
+        let ty = wgpu::BufferBindingType::Storage { read_only: line.contains("<storage, read>") };
+        let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+    };
+    let entries = &Vec::from_iter(text.lines().filter(|line| line.starts_with("@group(0)")).zip(0..).map(entry));
+    let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+    let immediate_size = device.limits().max_immediate_size;
+    device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label: None,
+        bind_group_layouts: &[Some(&group)],
+        immediate_size,
+    })
 }

@@ -31,6 +31,11 @@ impl Shader {
         self.text.contains("atomic<f32>") || words(&self.text).any(is_wide)
     }
 
+    /// Whether a launch sends it as SPIR-V with float controls, which its head says.
+    pub fn is_precise(&self) -> bool {
+        self.text.lines().take(3).any(|line| line.contains("`NoContraction`"))
+    }
+
     /// `f64` needs `u64`, so beside an imitation of that it is not even valid.
     pub fn is_for_a_device_without_its_f64(&self) -> bool {
         self.text.contains("alias Long = vec2<u32>;") && words(&self.text).any(|word| word == "f64")

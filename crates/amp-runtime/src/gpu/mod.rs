@@ -32,6 +32,7 @@ pub(crate) use array::DeviceArray;
 pub(crate) use open::{Capabilities, adapters, info, name};
 pub(crate) use pipeline::{Pipelines, fits_immediates};
 pub(crate) use shape::Shape;
+pub use spirv::precise_for;
 use wgpu::{BufferUsages, ErrorFilter, Features};
 
 use crate::error::Cause;

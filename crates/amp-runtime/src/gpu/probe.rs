@@ -24,7 +24,7 @@ const WORKGROUP_THREADS: usize = 128;
 const TRIPS: u32 = 70_000;
 
 /// What shaders may rely on.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Driver {
     pub floats: Floats,
     /// The least size of a subgroup, if its lanes are consecutive threads. Otherwise 0.
@@ -78,7 +78,9 @@ pub(super) fn examine(device: &Arc<Device>) -> Result<Driver> {
 }
 
 fn judge(context: &Context, cases: &[Case]) -> Result<Driver> {
-    if cases[0].looped != (1..=TRIPS).rev().fold(0, |hash: u32, trip| (hash ^ trip).wrapping_mul(16_777_619)) {
+    // A device that runs nothing can still compile kernels, as on Mesa's pretended cards.
+    let Some(first) = cases.first() else { return Ok(Driver::default()) };
+    if first.looped != (1..=TRIPS).rev().fold(0, |hash: u32, trip| (hash ^ trip).wrapping_mul(16_777_619)) {
         let (accelerator, driver) = (context.health.name.clone(), context.info.driver.clone());
         return Err(Cause::CutsLoops { accelerator, driver }.into());
     }

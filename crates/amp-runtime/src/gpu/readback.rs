@@ -130,6 +130,8 @@ impl Device {
         let Some(staging) = staging else { return deliver(&[]) };
         let check = |words: &[u32]| match words.split_last() {
             Some((counted, words)) if *counted == tally => deliver(words),
+            // The probe gets no words, and the next read gets the error.
+            _ if self.context.driver.get().is_none() => Ok(()),
             _ => {
                 Err(self.context.health.lose("its driver stopped some work, as it may when a kernel runs for seconds"))
             }

@@ -34,6 +34,11 @@ pub(super) fn controls_for(device: &wgpu::Device) -> Option<Vec<Control>> {
     float_controls::offered_by(device).filter(|_| device.features().contains(FEATURES))
 }
 
+/// For tests: the SPIR-V that the device gets for a precise shader with no checks of wgpu's.
+pub fn precise_for(device: &wgpu::Device, wgsl: &str) -> Result<Vec<u32>, Box<dyn Error>> {
+    precise(wgsl, ShaderRuntimeChecks::unchecked(), &controls_for(device).ok_or("it has no float controls")?)
+}
+
 /// The shader's bindings must count up from 0, as wgpu numbers them for Vulkan.
 pub(super) fn precise(
     wgsl: &str,
