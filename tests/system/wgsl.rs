@@ -241,7 +241,7 @@ fn a_sum_of_products_has_no_pins_on_vulkan() {
 fn a_barrier_may_depend_on_tile_memory_that_is_full() {
     on_each(|| {
         let mut x = Array::from_slice(&[1u32, 2, 3, 4])?;
-        let kernel = amp!(|t| {
+        let kernel = amp!(|t: TiledIndex<Tile1<2>>| {
             let mut all = t.tile_static::<[u32; 4096]>();
             all[t.local] = x[t];
             t.barrier();
