@@ -196,7 +196,6 @@ measured! {
         cosh: x.cosh() => x.cosh(),
         tanh: x.tanh() => x.tanh(),
         powf: x.powf(y) => x.powf(y),
-        sqrt: x.sqrt() => x.sqrt(),
         cbrt: x.cbrt() => libm::cbrt(x),
         hypot: x.hypot(y) => x.hypot(y),
     ;

@@ -109,3 +109,15 @@ mod constants {
         (3i32 << 30, 0xF000_000Fu32 << 4, chosen, (3e38f32 * 10.0).min(1.0 / 0.0) + (-1.0f32).sqrt().max(0.0))
     } for [0, 1, 2, 3] }
 }
+
+// A driver's optimiser may take such a variable for the constant that it starts as.
+same! { a_constant_changes_through_functions_in_a_loop(trips: u32) -> ([u32; 4], u64, [f32; 3]) {
+    let ([mut counted, mut leading, mut trailing, mut least], mut long) = ([9u32, 1, 64, 50], 1u64 << 40);
+    let [mut floored, mut root, mut fused] = [7.5f32, 256.0, 1.5];
+    for _ in 0..trips {
+        [counted, leading, trailing] = [counted.saturating_sub(1), leading.leading_zeros(), trailing.trailing_zeros()];
+        (least, long) = (least.min(40) / 2, long / 3);
+        [floored, root, fused] = [floored.floor() * 0.75, root.sqrt() / 3.0, fused.mul_add(fused, 0.1)];
+    }
+    ([counted, leading, trailing, least], long, [floored, root, fused])
+} for [0, 1, 2, 5] }

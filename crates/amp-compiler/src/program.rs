@@ -257,7 +257,9 @@ pub struct Variant<'a> {
     pub subgroup: usize,
     /// Whether the device can add to an `f32` atomically.
     pub float_atomics: bool,
-    /// What the driver gets right by itself.
+    /// Whether the driver can be trusted to count leading and trailing zeros, even of what starts as a constant.
+    pub scans_bits: bool,
+    /// What the driver's floats get right by themselves.
     pub floats: Floats,
     /// The device's limit on tile memory, in bytes.
     pub tile_room: u64,

@@ -11,13 +11,10 @@ use wgpu::{Features, ShaderRuntimeChecks};
 
 use super::float_controls::{self, Control};
 
-/// Subgroups came with Vulkan 1.1, and so did this version of SPIR-V.
-const FEATURES: Features = Features::PASSTHROUGH_SHADERS.union(Features::SUBGROUP);
-const VERSION: (u8, u8) = (1, 3);
+/// The first with float controls built in. Vulkan 1.2 takes it.
+const VERSION: (u8, u8) = (1, 4);
 
 const HEADER_WORDS: usize = 5;
-const OP_EXTENSION: u32 = 10;
-const OP_EXT_INST_IMPORT: u32 = 11;
 const OP_EXT_INST: u32 = 12;
 const OP_EXECUTION_MODE: u32 = 16;
 const OP_CAPABILITY: u32 = 17;
@@ -27,11 +24,10 @@ const NO_CONTRACTION: u32 = 42;
 const ARITHMETIC: [u32; 4] = [129, 131, 133, 136];
 /// Its number among GLSL's extended instructions, the only ones that naga imports.
 const FMA: u32 = 50;
-const EXTENSION: &[u8; 24] = b"SPV_KHR_float_controls\0\0";
 
 /// The float controls for the device, if it takes such shaders.
 pub(super) fn controls_for(device: &wgpu::Device) -> Option<Vec<Control>> {
-    float_controls::offered_by(device).filter(|_| device.features().contains(FEATURES))
+    float_controls::offered_by(device).filter(|_| device.features().contains(Features::PASSTHROUGH_SHADERS))
 }
 
 /// For tests: the SPIR-V that the device gets for a precise shader with no checks of wgpu's.
@@ -71,17 +67,14 @@ pub(super) fn precise(
     let mark = |(at, _): (usize, u32)| instruction(OP_DECORATE, &[words[at + 2], NO_CONTRACTION]);
     let marks: Vec<_> = instructions(&words).filter(is_arithmetic).flat_map(mark).collect();
     let first = |wanted| instructions(&words).find(|(_, opcode)| *opcode == wanted).ok_or("it lacks a section");
-    let ((decorations, _), (modes, _), (imports, _)) =
-        (first(OP_DECORATE)?, first(OP_EXECUTION_MODE)?, first(OP_EXT_INST_IMPORT)?);
+    let ((decorations, _), (modes, _)) = (first(OP_DECORATE)?, first(OP_EXECUTION_MODE)?);
     let (entry_point, capabilities) =
         (words[modes + 1], BTreeSet::from_iter(controls.iter().map(|(rule, _)| rule.capability())));
-    let name: Vec<_> = EXTENSION.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
 
     // From the end, so that the earlier positions hold.
     words.splice(decorations..decorations, marks);
     let mode = |&(rule, width): &Control| instruction(OP_EXECUTION_MODE, &[entry_point, rule as u32, width]);
     words.splice(modes..modes, controls.iter().flat_map(mode));
-    words.splice(imports..imports, instruction(OP_EXTENSION, &name));
     words.splice(HEADER_WORDS..HEADER_WORDS, capabilities.into_iter().flat_map(|it| instruction(OP_CAPABILITY, &[it])));
     Ok(words)
 }
