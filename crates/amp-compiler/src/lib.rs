@@ -77,7 +77,7 @@ fn phases(kernel: &Kernel, function: Function, in_bytes: Vec<usize>) -> Result<P
     // Before pruning: natively, even an element that is read for nothing is read.
     program.proof = proof::derive(&program);
     passes::prune(&mut program.module);
-    proof::mark_steering_buffers(&mut program);
+    proof::mark_steering(&mut program);
     tiles::skip_needless_zeroing(&mut program);
     program.proof.suits_quads = passes::suits_quads(&program);
     wgsl::check_limits(&program)?;

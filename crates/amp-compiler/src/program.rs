@@ -1,5 +1,6 @@
 //! A compiled kernel, and all that the runtime needs to launch it.
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut, Range};
 
 use amp_syntax::{AtomicOp, Location, MAX_RANK, Scalar, Type};
@@ -31,6 +32,8 @@ pub struct Program {
     pub tile: Option<[usize; 3]>,
     /// Whether the closure is in a crate with debug assertions.
     pub is_debug_code: bool,
+    /// The places in `words` of the integers that may decide how many trips a loop makes.
+    pub(crate) steering_words: BTreeSet<usize>,
     pub(crate) fast_math: bool,
     pub(crate) tiles: Tiles,
     pub(crate) races: Races,
@@ -257,8 +260,6 @@ pub struct Variant<'a> {
     pub subgroup: usize,
     /// Whether the device can add to an `f32` atomically.
     pub float_atomics: bool,
-    /// Whether the driver can be trusted to count leading and trailing zeros, even of what starts as a constant.
-    pub scans_bits: bool,
     /// What the driver's floats get right by themselves.
     pub floats: Floats,
     /// The device's limit on tile memory, in bytes.
@@ -329,6 +330,12 @@ impl Program {
     /// Whether neighbours along this axis, 0 or 1, would share many loads.
     pub fn suits_bundles(&self, axis: usize) -> bool {
         *self.proof.suits_bundles[axis].get_or_init(|| crate::passes::suits_bundles(self, axis))
+    }
+
+    /// A number that grows as fast as a thread's trips do, or faster, as far as they depend on `words`.
+    pub fn effort(&self, words: &[u64]) -> f64 {
+        let size = |&word: &usize| self.words[word].scalar.integer(words[word]).unsigned_abs().max(1) as f64;
+        self.steering_words.iter().map(size).product()
     }
 
     /// Whether a thread may wait for the others of its tile.

@@ -43,10 +43,7 @@ fn usual_variant<'a>(
     let shape = gpu::Shape::usual(launch, checks);
     let immediates = gpu::fits_immediates(program, USUAL_IMMEDIATE_BYTES);
     let (subgroup, floats, tile_room) = (USUAL_SUBGROUP, USUAL_FLOATS, u64::MAX);
-    (
-        (set, shape),
-        Variant { immediates, subgroup, int64: true, scans_bits: true, floats, tile_room, ..shape.variant(checks) },
-    )
+    ((set, shape), Variant { immediates, subgroup, int64: true, floats, tile_room, ..shape.variant(checks) })
 }
 
 /// For the CPU accelerator: dumps the variant that a device would run for this launch.

@@ -267,11 +267,12 @@ impl fmt::Display for Error {
             Cause::NoFma { kernel, accelerator } => write!(
                 f,
                 "{kernel}: this kernel calls `mul_add` on an `f64`, which {accelerator} would round twice; \
-                 write `a * b + c`, or use `fast_math()` or another accelerator"
+                 use another accelerator, or write `a * b + c` if two roundings will do"
             ),
             Cause::NoDoubles { kernel, accelerator } => write!(
                 f,
                 "{kernel}: this kernel uses `f64`, which {accelerator} does not have; use `f32`, or another accelerator. \
+                 An adopted device needs both `SHADER_F64` and `SHADER_INT64`. \
                  A float whose type nothing decides is an `f64`, so write `1.0f32`"
             ),
             Cause::LengthMismatch { array, slice } => {

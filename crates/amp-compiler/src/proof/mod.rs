@@ -19,7 +19,7 @@ use amp_syntax::tree::BinaryOp;
 pub(crate) use derive::derive;
 pub use prover::Prover;
 pub(crate) use replaced::{buffers_with_shared_words, is_own, mark_replaced_buffers};
-pub(crate) use steering::mark_steering_buffers;
+pub(crate) use steering::mark_steering;
 
 /// A place in [`Proof::nodes`].
 type NodeId = usize;

@@ -1,4 +1,4 @@
-//! Finds the buffers that decide how long a kernel runs.
+//! Finds the buffers and the launch words that decide how long a kernel runs.
 //!
 //! In `while position < 100 { position += steps[i] }`, `steps` *steers* the loop. If an earlier kernel has faulted and
 //! left `steps` unwritten, the loop may never end, so the runtime must not let it start.
@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::Program;
-use crate::ir::{Label, Memory, Module, Root, Statement, Together, Value};
+use crate::ir::{Expr, Label, Memory, Module, Root, Statement, Together, Value};
 
 /// A loop of so many trips ends soon, whatever it reads.
 const SHORT_LOOP: u64 = 1024;
@@ -24,7 +24,7 @@ enum Item {
     Time,
 }
 
-pub(crate) fn mark_steering_buffers(program: &mut Program) {
+pub(crate) fn mark_steering(program: &mut Program) {
     let mut graph = Graph { module: &program.module, sources: HashMap::new() };
     program.module.functions.iter().for_each(|function| graph.block(&function.body, Vec::new()));
     let (mut reached, mut next) = (HashSet::new(), vec![Item::Time]);
@@ -36,6 +36,12 @@ pub(crate) fn mark_steering_buffers(program: &mut Program) {
     for (place, buffer) in program.buffers.iter_mut().enumerate() {
         buffer.steers = reached.contains(&Item::Contents(Root::Buffer(Memory::Array(place))));
     }
+    let word = |item| match item {
+        Item::Value(value) if let Expr::Word(word) = program.module[value].expr => Some(word),
+        _ => None,
+    };
+    let integers = reached.into_iter().filter_map(word).filter(|word| !program.words[*word].scalar.is_float());
+    program.steering_words = integers.collect();
 }
 
 struct Graph<'a> {

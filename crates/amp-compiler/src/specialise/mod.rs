@@ -156,6 +156,7 @@ impl Specialiser {
                 prints: Vec::new(),
                 tile: None,
                 is_debug_code: is_debug,
+                steering_words: Default::default(),
                 fast_math,
                 tiles: Default::default(),
                 races: Default::default(),

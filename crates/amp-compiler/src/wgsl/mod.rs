@@ -111,9 +111,6 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     for definition in context.support.definitions() {
         let _ = write!(text, "\n{definition}\n");
     }
-    if !variant.scans_bits && ["countLeadingZeros(", "countTrailingZeros("].iter().any(|call| text.contains(call)) {
-        text += concat!("\n", include_str!("support/scans.wgsl"));
-    }
 
     let needs_f64 = mentions(module, |scalar| scalar == Scalar::F64);
     let is_precise = floats.is_precise && mentions(module, Scalar::is_float);

@@ -34,7 +34,7 @@ pub(super) struct Batch {
     commands: usize,
     threads: u64,
     /// How long its kernels are thought to take.
-    seconds: f32,
+    seconds: f64,
     shares: Vec<Share>,
     staged_bytes: u64,
     /// Whether it uses a buffer that the application's next submission may.
@@ -125,9 +125,10 @@ impl Batch {
     }
 
     /// As [`Self::count`], for a kernel's dispatch.
-    pub fn count_kernel(&mut self, context: &Context, pace: &Arc<Pace>, threads: u64) -> Result<()> {
-        self.seconds += pace.seconds(threads);
-        Share::add(&mut self.shares, pace, threads);
+    pub fn count_kernel(&mut self, context: &Context, pace: &Arc<Pace>, threads: u64, effort: f64) -> Result<()> {
+        let work = threads as f64 * effort;
+        self.seconds += pace.seconds(work);
+        Share::add(&mut self.shares, pace, work);
         self.count(context, threads)
     }
 

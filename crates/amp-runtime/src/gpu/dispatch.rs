@@ -61,7 +61,14 @@ impl Device {
                 let values = program.words.iter().zip(&*words).map(|(word, bits)| word.scalar.integer(*bits) as u32);
                 data[LaunchHeader::WORDS..].iter_mut().zip(values).for_each(|(word, value)| *word = value);
                 state.batch.timer.iter_mut().zip(row).for_each(|(timer, row)| timer.start_launch(row));
-                state.dispatch_all(context, launch, pipeline, record_start(record.unwrap_or(0)) as u32, suspects)?;
+                state.dispatch_all(
+                    context,
+                    launch,
+                    pipeline,
+                    record_start(record.unwrap_or(0)) as u32,
+                    suspects,
+                    program.effort(words),
+                )?;
                 state.batch.timer.iter_mut().for_each(|timer| timer.end_launch());
             }
             state.ledger.spread(&taint, launch.accesses());
@@ -121,6 +128,7 @@ impl State {
         pipeline: &Pipeline,
         fault_record: u32,
         suspects: Option<Suspects>,
+        effort: f64,
     ) -> Result<()> {
         let (domain, grid) = pipeline.shape.grid(launch.domain.map(|len| len as u32));
         let max_groups = context.limits.max_compute_workgroups_per_dimension;
@@ -137,7 +145,7 @@ impl State {
                         self.dispatch(context, pipeline, groups)?;
                     }
                     device_arrays(context, launch).for_each(|array| array.used_in(&mut self.batch));
-                    self.batch.count_kernel(context, &pipeline.pace, launch.threads as u64)?;
+                    self.batch.count_kernel(context, &pipeline.pace, launch.threads as u64, effort)?;
                 }
             }
         }

@@ -9,16 +9,16 @@ use std::time::Duration;
 use crate::lock;
 
 /// A batch is full once it is thought to take this long. Watchdogs allow a submission about 2 seconds.
-pub(super) const BATCH_SECONDS: f32 = 0.125;
+pub(super) const BATCH_SECONDS: f64 = 0.125;
 
-/// Data can make a loop long with no warning, so a batch never holds more dispatches with loops than this.
-const MAX_LOOPING: f32 = 32.0;
+/// An array can make a loop long with no warning, so a batch never holds more dispatches with loops than this.
+const MAX_LOOPING: f64 = 32.0;
 
 /// What is known of one pipeline's speed.
 pub(super) struct Pace {
-    least_seconds: f32,
-    /// The seconds and the threads of an average dispatch, in the last batch that had any.
-    measured: Mutex<Option<(f32, f32)>>,
+    least_seconds: f64,
+    /// The seconds and the work of an average dispatch, in the last batch that had any.
+    measured: Mutex<Option<(f64, f64)>>,
 }
 
 impl Pace {
@@ -27,9 +27,11 @@ impl Pace {
         Arc::new(Self { least_seconds, measured: Mutex::new(None) })
     }
 
-    /// One that was never timed fills a batch. Fewer threads may take as long, on a device that they don't fill.
-    pub fn seconds(&self, threads: u64) -> f32 {
-        let scaled = |(seconds, known): (f32, f32)| seconds * (threads as f32 / known).max(1.0);
+    /// `work` is the threads times their effort. Less may take as long, on a device that it doesn't fill.
+    ///
+    /// A pipeline that was never timed fills a batch.
+    pub fn seconds(&self, work: f64) -> f64 {
+        let scaled = |(seconds, known): (f64, f64)| seconds * (work / known).max(1.0);
         lock(&self.measured).map_or(BATCH_SECONDS, scaled).max(self.least_seconds)
     }
 }
@@ -37,23 +39,23 @@ impl Pace {
 /// The dispatches of one pipeline in one batch.
 pub(super) struct Share {
     pace: Arc<Pace>,
-    dispatches: f32,
-    threads: f32,
+    dispatches: f64,
+    work: f64,
 }
 
 impl Share {
-    pub fn add(shares: &mut Vec<Self>, pace: &Arc<Pace>, threads: u64) {
+    pub fn add(shares: &mut Vec<Self>, pace: &Arc<Pace>, work: f64) {
         let place = shares.iter().rposition(|share| Arc::ptr_eq(&share.pace, pace)).unwrap_or_else(|| {
-            shares.push(Self { pace: pace.clone(), dispatches: 0.0, threads: 0.0 });
+            shares.push(Self { pace: pace.clone(), dispatches: 0.0, work: 0.0 });
             shares.len() - 1
         });
         shares[place].dispatches += 1.0;
-        shares[place].threads += threads as f32;
+        shares[place].work += work;
     }
 
     /// Learns from a batch that took at most `elapsed`.
     pub fn finish(self, elapsed: Duration) {
-        *lock(&self.pace.measured) = Some((elapsed.as_secs_f32() / self.dispatches, self.threads / self.dispatches));
+        *lock(&self.pace.measured) = Some((elapsed.as_secs_f64() / self.dispatches, self.work / self.dispatches));
     }
 }
 
@@ -63,21 +65,21 @@ mod tests {
 
     fn timed(has_loops: bool, dispatches: usize, elapsed: Duration) -> Arc<Pace> {
         let (pace, mut shares) = (Pace::new(has_loops), Vec::new());
-        assert_eq!(pace.seconds(1), BATCH_SECONDS);
-        (0..dispatches).for_each(|_| Share::add(&mut shares, &pace, 100));
+        assert_eq!(pace.seconds(1.0), BATCH_SECONDS);
+        (0..dispatches).for_each(|_| Share::add(&mut shares, &pace, 100.0));
         shares.into_iter().for_each(|share| share.finish(elapsed));
         pace
     }
 
     #[test]
-    fn an_estimate_grows_with_the_threads_and_never_shrinks() {
+    fn an_estimate_grows_with_the_work_and_never_shrinks() {
         let pace = timed(false, 4, Duration::from_secs(2));
-        assert_eq!([1, 100, 300].map(|threads| pace.seconds(threads)), [0.5, 0.5, 1.5]);
+        assert_eq!([1.0, 100.0, 300.0].map(|work| pace.seconds(work)), [0.5, 0.5, 1.5]);
     }
 
     #[test]
     fn a_quick_loop_is_not_trusted_to_stay_quick() {
-        assert_eq!(timed(false, 1, Duration::ZERO).seconds(100), 0.0);
-        assert_eq!(timed(true, 1, Duration::ZERO).seconds(100), BATCH_SECONDS / MAX_LOOPING);
+        assert_eq!(timed(false, 1, Duration::ZERO).seconds(100.0), 0.0);
+        assert_eq!(timed(true, 1, Duration::ZERO).seconds(100.0), BATCH_SECONDS / MAX_LOOPING);
     }
 }

@@ -54,7 +54,6 @@ impl Pipelines {
                     int64: context.features.contains(Features::SHADER_INT64),
                     subgroup: context.driver().subgroup,
                     float_atomics: context.features.contains(Features::SHADER_FLOAT32_ATOMIC),
-                    scans_bits: context.driver().scans_bits,
                     floats: context.driver().floats,
                     tile_room: context.limits.max_compute_workgroup_storage_size.into(),
                     ..shape.variant(checks)

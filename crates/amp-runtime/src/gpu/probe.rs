@@ -29,8 +29,6 @@ pub(super) struct Driver {
     pub floats: Floats,
     /// The least size of a subgroup, if its lanes are consecutive threads. Otherwise 0.
     pub subgroup: usize,
-    /// See [`amp_compiler::Variant::scans_bits`].
-    pub scans_bits: bool,
 }
 
 /// One thread's operands, which it replaces by its results.
@@ -44,12 +42,13 @@ struct Case {
     /// A number of trips, and then their hash.
     looped: u32,
     misplaced_lanes: u32,
-    /// Two constants after those trips, each through one of WGSL's functions. An old `spirv-opt`, as in SwiftShader, leaves
-    /// them unchanged if it can't fold the function. With float controls it folds none.
-    carried: [u32; 2],
+    /// A constant that those trips count down with `max`. Under float controls an old `spirv-opt`, as in SwiftShader,
+    /// takes it for unchanged.
+    counted: u32,
+    padding: u32,
 }
 
-// SAFETY: it has only numbers, and no padding.
+// SAFETY: it has only numbers, with no gap.
 unsafe impl Zeroable for Case {}
 // SAFETY: as above.
 unsafe impl Pod for Case {}
@@ -61,7 +60,15 @@ impl Case {
         }
         let (doubles, singles) = (padded(floats::operands(number)), padded(floats::operands(number)));
         let looped = if number == 0 { TRIPS } else { 0 };
-        Self { doubles, singles, converted: [scrambled(number) as u32, 0], looped, misplaced_lanes: 0, carried: [0; 2] }
+        Self {
+            doubles,
+            singles,
+            converted: [scrambled(number) as u32, 0],
+            looped,
+            misplaced_lanes: 0,
+            counted: 0,
+            padding: 0,
+        }
     }
 }
 
@@ -91,14 +98,13 @@ fn judge(context: &Context, cases: &[Case]) -> Result<Driver> {
     }
     let (single, keeps_singles) = floats::judge(cases.iter().map(|case| case.singles));
     let (double, keeps_doubles) = floats::judge(cases.iter().map(|case| case.doubles));
-    let scans_bits = first.carried == [0, (0..TRIPS).fold(1, |word: u32, _| word.leading_zeros())];
-    let is_precise = scans_bits && keeps_singles && (keeps_doubles || !context.info.has_f64);
+    let is_precise = first.counted == 0 && keeps_singles && (keeps_doubles || !context.info.has_f64);
     let converts = cases.iter().enumerate().all(|(number, case)| {
         let word = scrambled(number) as u32;
         case.converted == [word as f32, word as i32 as f32].map(f32::to_bits)
     });
     let subgroup = context.info.subgroup_size.filter(|_| cases.iter().all(|case| case.misplaced_lanes == 0));
-    Ok(Driver { floats: Floats { is_precise, converts, single, double }, subgroup: subgroup.unwrap_or(0), scans_bits })
+    Ok(Driver { floats: Floats { is_precise, converts, single, double }, subgroup: subgroup.unwrap_or(0) })
 }
 
 fn run(device: &Arc<Device>, is_precise: bool) -> Result<Vec<Case>> {
@@ -146,7 +152,7 @@ fn text(context: &Context) -> String {
         "{head}
         struct Case {{
             doubles: array<{double}, {RESULTS}>, singles: array<f32, {RESULTS}>,
-            converted: array<u32, 2>, looped: u32, misplaced_lanes: u32, carried: array<u32, 2>,
+            converted: array<u32, 2>, looped: u32, misplaced_lanes: u32, counted: u32, padding: u32,
         }}
         @group(0) @binding(0) var<storage, read_write> cases: array<Case>;
         {on_singles}
@@ -160,16 +166,13 @@ fn text(context: &Context) -> String {
             // The trip count is data and the result has no closed form, so the driver must really loop.
             var hash = 0u;
             var counted = 9u;
-            var scanned = 1u;
             for (var trip = given.looped; trip > 0u; trip--) {{
                 hash = (hash ^ trip) * 16777619u;
                 counted = max(counted, 1u) - 1u;
-                scanned = countLeadingZeros(scanned);
             }}
             let word = given.converted[0];
             let converted = array(bitcast<u32>(f32(word)), bitcast<u32>(f32(bitcast<i32>(word))));
-            let carried = array(counted, scanned);
-            cases[at] = Case({doubles}, on_singles(given.singles), converted, hash, misplaced, carried);
+            cases[at] = Case({doubles}, on_singles(given.singles), converted, hash, misplaced, counted, 0u);
         }}"
     )
 }

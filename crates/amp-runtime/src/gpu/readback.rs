@@ -132,9 +132,10 @@ impl Device {
             Some((counted, words)) if *counted == tally => deliver(words),
             // The probe gets no words, and the next read gets the error.
             _ if self.context.driver.get().is_none() => Ok(()),
-            _ => {
-                Err(self.context.health.lose("its driver stopped some work, as it may when a kernel runs for seconds"))
-            }
+            _ => Err(self
+                .context
+                .health
+                .lose("its driver stopped some work, as it may when a kernel runs for seconds; split long launches")),
         };
         self.context.survive(|| staging.read(&self.context, check))
     }

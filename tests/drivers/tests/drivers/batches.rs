@@ -34,6 +34,14 @@ fn slow_kernels_go_a_few_at_a_time() {
 }
 
 #[test]
+fn so_do_kernels_that_a_captured_count_has_made_slow() {
+    if has_adapter() {
+        let counts = launches_by_submission("batches::slow_after_quick");
+        assert!(counts.iter().all(|count| *count <= MOST_SLOW_LAUNCHES), "{counts:?}");
+    }
+}
+
+#[test]
 fn tiny_kernels_go_many_at_a_time() {
     if has_adapter() {
         let counts = launches_by_submission("batches::tiny");
@@ -46,13 +54,24 @@ fn tiny_kernels_go_many_at_a_time() {
 #[test]
 #[ignore = "another test runs this behind the mock"]
 fn slow() -> amp::Result<()> {
+    hash(SLOW_LAUNCHES, TRIPS)
+}
+
+#[test]
+#[ignore = "another test runs this behind the mock"]
+fn slow_after_quick() -> amp::Result<()> {
+    (0..10).try_for_each(|_| hash(1, 1))?;
+    slow()
+}
+
+fn hash(launches: usize, trips: u32) -> amp::Result<()> {
     let mut hashes = Array::<u32>::zeros(TILES)?;
-    for _ in 0..SLOW_LAUNCHES {
+    for _ in 0..launches {
         parallel_for_each(
             hashes.extent().tile::<1>(),
             amp!(|t| {
                 let mut hash = hashes[t];
-                for trip in 0..TRIPS {
+                for trip in 0..trips {
                     hash = (hash ^ trip).wrapping_mul(16_777_619);
                 }
                 hashes[t] = hash;
