@@ -250,7 +250,7 @@ fn a_barrier_may_depend_on_tile_memory_that_is_full() {
                 x[t] = all[1];
             }
         });
-        parallel_for_each(x.extent().tile::<2>(), kernel)?;
+        parallel_for_each(Extent::from(4).tile::<2>(), kernel)?;
         assert_eq!(x.to_vec()?, [2, 2, 3, 4]);
         Ok(())
     });
