@@ -183,8 +183,8 @@ fn long_integers() -> amp::Result<()> {
 }
 
 fn repaired_floats() -> amp::Result<()> {
-    let x = Array::from_slice(&[9.0f32, 41.0])?;
-    assert!(amp::eval(amp!(|| x[1] / x[1] + x[0].sqrt() >= 4.0))?);
+    let x = Array::from_slice(&[9.0f32, 41.0, 41.0])?;
+    assert!(amp::eval(amp!(|| x[1] / x[2] + x[0].sqrt() >= 4.0))?);
     Ok(())
 }
 

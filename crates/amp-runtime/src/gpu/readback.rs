@@ -19,6 +19,8 @@ use crate::{Result, profile};
 /// The size of all fault records together.
 pub(super) const RECORD_WORDS: usize = RECORDS * FaultRecord::WORDS;
 
+const KILLED: &str = "its driver stopped some work, as it may when a kernel runs for seconds; split long launches";
+
 /// Where shaders leave what they print, and after that their fault records.
 pub(super) fn fault_buffer(context: &Context) -> Result<wgpu::Buffer> {
     let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
@@ -132,10 +134,7 @@ impl Device {
             Some((counted, words)) if *counted == tally => deliver(words),
             // The probe gets no words, and the next read gets the error.
             _ if self.context.driver.get().is_none() => Ok(()),
-            _ => Err(self
-                .context
-                .health
-                .lose("its driver stopped some work, as it may when a kernel runs for seconds; split long launches")),
+            _ => Err(self.context.health.lose(KILLED)),
         };
         self.context.survive(|| staging.read(&self.context, check))
     }
