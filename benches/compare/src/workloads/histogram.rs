@@ -30,7 +30,7 @@ fn with_amp(problem: &Problem) -> amp::Result<Box<dyn Contender>> {
     on_amp(Array::<u32>::zeros(BINS)?, move |counts| amp::histogram(&keys, counts))
 }
 
-/// With several tables, equal keys that are neighbours don't wait for each other. The length is a multiple of 4.
+/// With several tables, equal keys that are neighbours don't wait for each other.
 fn with_rayon<const TABLES: usize>(problem: &Problem) -> Box<dyn Contender> {
     const KEYS: usize = 8 * CHUNK;
     let keys = problem.inputs[0].clone();
@@ -38,7 +38,9 @@ fn with_rayon<const TABLES: usize>(problem: &Problem) -> Box<dyn Contender> {
     on_host(vec![0; BINS], move |counts| {
         in_chunks!(&mut parts, 1, |index, part| {
             let mut tables = [[0; BINS]; TABLES];
-            for keys in chunks::nth(&keys, KEYS, index).as_chunks::<TABLES>().0 {
+            let (groups, rest) = chunks::nth(&keys, KEYS, index).as_chunks::<TABLES>();
+            rest.iter().for_each(|&key| tables[0][key as usize] += 1);
+            for keys in groups {
                 for (table, &key) in tables.iter_mut().zip(keys) {
                     table[key as usize] += 1;
                 }
