@@ -136,3 +136,39 @@ same! { a_generic_update_takes_its_left_side_first(x: u32) -> [u32; 3] {
     bump_in_order(&mut slots, [x, x + 1, x + 2]);
     slots
 } for [10] }
+
+// A driver that runs threads in lanes goes on with a loop until the last has left.
+#[test]
+fn a_thread_keeps_what_it_loaded_in_its_last_trip() {
+    crate::harness::on_each(|| {
+        let words = Array::from_fn(16, |k| 10 * (k as u32 + 1))?;
+        let (mut sums, mut found) = (Array::<(u32, f32)>::zeros(16)?, Array::<u32>::zeros(16)?);
+        parallel_for_each(
+            16,
+            amp!(|i| {
+                let (mut sum, mut float) = (0u32, 0.0);
+                for k in 0..=i {
+                    (sum, float) = (sum.wrapping_add(words[k]), float + words[k] as f32);
+                }
+                sums[i] = (sum, float);
+            }),
+        )?;
+        parallel_for_each(
+            16,
+            amp!(|i| {
+                let (mut k, mut sum) = (0, 0u32);
+                found[i] = loop {
+                    sum = sum.wrapping_add(words[k % 16]);
+                    if k == i {
+                        break sum;
+                    }
+                    k += 1;
+                };
+            }),
+        )?;
+        let expected = (1..=16).map(|count| 5 * count * (count + 1));
+        assert_eq!(sums.to_vec()?, Vec::from_iter(expected.clone().map(|sum| (sum, sum as f32))));
+        assert_eq!(found.to_vec()?, Vec::from_iter(expected));
+        Ok(())
+    });
+}

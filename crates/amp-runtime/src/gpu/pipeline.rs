@@ -96,7 +96,8 @@ impl Pipeline {
         let checks = ShaderRuntimeChecks {
             bounds_checks: shader.runs_on,
             int_div_checks: shader.runs_on,
-            force_loop_bounding: !shader.loops_end,
+            // The bound is a way out at the top of each trip.
+            force_loop_bounding: !shader.loops_end || !context.driver().keeps_last_loads,
             ..ShaderRuntimeChecks::checked()
         };
         let (label, text) = (&program.location.to_string(), &shader.text_for_naga());

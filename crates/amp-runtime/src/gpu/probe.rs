@@ -29,6 +29,11 @@ pub(super) struct Driver {
     pub floats: Floats,
     /// The least size of a subgroup, if its lanes are consecutive threads. Otherwise 0.
     pub subgroup: usize,
+    /// Whether a thread keeps what it loaded in a loop's last trip, while its neighbours make more.
+    ///
+    /// SwiftShader runs those trips in all lanes, and loads 0 in the ones that have left. Only a value that differs by
+    /// the way out is spared, so a way out at the top of each trip mends it.
+    pub keeps_last_loads: bool,
 }
 
 /// One thread's operands, which it replaces by its results.
@@ -45,7 +50,8 @@ struct Case {
     /// A constant that those trips count down with `max`. Under float controls an old `spirv-opt`, as in SwiftShader,
     /// takes it for unchanged.
     counted: u32,
-    padding: u32,
+    /// The sum of the integer over one to four trips, each of which loads it.
+    loaded: u32,
 }
 
 // SAFETY: it has only numbers, with no gap.
@@ -67,7 +73,7 @@ impl Case {
             looped,
             misplaced_lanes: 0,
             counted: 0,
-            padding: 0,
+            loaded: 0,
         }
     }
 }
@@ -104,15 +110,19 @@ fn judge(context: &Context, cases: &[Case]) -> Result<Driver> {
         case.converted == [word as f32, word as i32 as f32].map(f32::to_bits)
     });
     let subgroup = context.info.subgroup_size.filter(|_| cases.iter().all(|case| case.misplaced_lanes == 0));
-    Ok(Driver { floats: Floats { is_precise, converts, single, double }, subgroup: subgroup.unwrap_or(0) })
+    let sum = |number: usize| (scrambled(number) as u32).wrapping_mul(number as u32 % 4 + 1);
+    let keeps_last_loads = cases.iter().enumerate().all(|(number, case)| case.loaded == sum(number));
+    let floats = Floats { is_precise, converts, single, double };
+    Ok(Driver { floats, subgroup: subgroup.unwrap_or(0), keeps_last_loads })
 }
 
 fn run(device: &Arc<Device>, is_precise: bool) -> Result<Vec<Case>> {
     let (context, cases) = (&device.context, Vec::from_iter((0..CASES).map(Case::new)));
     let given: &[u8] = bytemuck::cast_slice(&cases);
-    // SAFETY: it has wgpu's checks, one binding, and only the features that the device has.
-    let module =
-        unsafe { module::create(context, "probe", &text(context), ShaderRuntimeChecks::checked(), is_precise) };
+    // A bound on loops would hide `keeps_last_loads`.
+    let checks = ShaderRuntimeChecks { force_loop_bounding: false, ..ShaderRuntimeChecks::checked() };
+    // SAFETY: its loops end. It has wgpu's other checks, one binding, and only the features that the device has.
+    let module = unsafe { module::create(context, "probe", &text(context), checks, is_precise) };
     let shader = Own::of(context, "probe", module, &[(false, false)])?;
     let buffer = context.create_buffer(given.len() as u64, ARRAY_USAGE)?;
     let group = shader.group(context, [&buffer])?;
@@ -152,7 +162,7 @@ fn text(context: &Context) -> String {
         "{head}
         struct Case {{
             doubles: array<{double}, {RESULTS}>, singles: array<f32, {RESULTS}>,
-            converted: array<u32, 2>, looped: u32, misplaced_lanes: u32, counted: u32, padding: u32,
+            converted: array<u32, 2>, looped: u32, misplaced_lanes: u32, counted: u32, loaded: u32,
         }}
         @group(0) @binding(0) var<storage, read_write> cases: array<Case>;
         {on_singles}
@@ -170,9 +180,14 @@ fn text(context: &Context) -> String {
                 hash = (hash ^ trip) * 16777619u;
                 counted = max(counted, 1u) - 1u;
             }}
+            var loaded = 0u;
+            for (var trip = 0u; ; trip++) {{
+                loaded += cases[at].converted[trip / 4u];
+                if trip == at % 4u {{ break; }}
+            }}
             let word = given.converted[0];
             let converted = array(bitcast<u32>(f32(word)), bitcast<u32>(f32(bitcast<i32>(word))));
-            cases[at] = Case({doubles}, on_singles(given.singles), converted, hash, misplaced, counted, 0u);
+            cases[at] = Case({doubles}, on_singles(given.singles), converted, hash, misplaced, counted, loaded);
         }}"
     )
 }
