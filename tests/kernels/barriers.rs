@@ -196,6 +196,42 @@ fn a_fault_ends_the_loops_that_its_check_would_have_kept_short() {
     });
 }
 
+#[test]
+#[expect(clippy::needless_range_loop, reason = "the index must fault")]
+fn each_thread_keeps_its_own_checks_in_a_loop_that_may_skip_a_barrier() {
+    on_each(|| {
+        let (stops, trips) = (Array::<u32>::zeros(8)?, 8);
+        let lens = Array::from_fn(256, |k| if k == 66 { 3 } else { 8 })?;
+        let mut x = Array::<u32>::zeros(256)?;
+        let reads = run(amp!(|t| {
+            let (row, mut sum) = (&[1u32, 2, 3, 4, 5, 6, 7, 8][..lens[t]], 0u32);
+            for k in 0..trips {
+                if stops[k] != 0 {
+                    return;
+                }
+                sum = sum.wrapping_add(row[k]);
+            }
+            t.barrier();
+            x[t] = sum;
+        }));
+        assert_says(reads.and_then(|()| x.to_vec()), &["the len is 3 but the index is 3", "thread 66"]);
+        let mut rows = Array::<u32, 2>::zeros([256, 8])?;
+        let writes = run(amp!(|t| 'rounds: for _ in 0..trips {
+            let len = lens[t];
+            for k in 0..trips {
+                if stops[k] != 0 {
+                    continue 'rounds;
+                }
+                assert!(k < len, "too long");
+                rows[[t.global, k]] = 1;
+            }
+            t.barrier();
+        }));
+        assert_says(writes.and_then(|()| rows.to_vec()), &["too long", "thread 66"]);
+        Ok(())
+    });
+}
+
 #[restrict(amp)]
 fn fill_and_wait(t: Thread, slots: &mut [u32; 64]) {
     slots[t.local] = 1;

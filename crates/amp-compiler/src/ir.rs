@@ -292,11 +292,32 @@ impl Module {
         found
     }
 
+    /// For each function, whether it or one that it calls has a check.
+    pub fn faulting(&self) -> Vec<bool> {
+        let mut faulting = Vec::new();
+        for function in &self.functions {
+            let mut can_fault = false;
+            walk(&function.body, &mut |statement| match statement {
+                Statement::Call { function, .. } => can_fault |= faulting[*function],
+                _ => can_fault |= matches!(statement, Statement::Check { .. }),
+            });
+            faulting.push(can_fault);
+        }
+        faulting
+    }
+
     pub fn constant(&self, value: Value) -> Option<u64> {
         match self[value].expr {
             Expr::Constant(bits) => Some(bits),
             _ => None,
         }
+    }
+
+    /// Whether a loop over this range ends soon, whatever it reads.
+    pub fn is_short(&self, range: Option<Range>) -> bool {
+        const MAX_TRIPS: i128 = 1024;
+        let bound = |value| Some(self.scalar(value).integer(self.constant(value)?));
+        range.and_then(|range| Some(bound(range.end)? - bound(range.start)?)).is_some_and(|trips| trips <= MAX_TRIPS)
     }
 }
 
@@ -394,6 +415,12 @@ impl Statement {
             });
         }
         exits.into_iter()
+    }
+
+    /// Whether it is a loop with a jump for an outer label.
+    pub fn leaves_outer(&self) -> bool {
+        let Self::Loop(own, ..) = self else { return false };
+        self.exits().any(|exit| matches!(exit, Self::Break(to) | Self::Continue(to) if to != own))
     }
 
     /// Whether a thread may have to wait for the others of its tile, here or in one of the statement's blocks.

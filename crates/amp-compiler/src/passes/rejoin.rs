@@ -23,9 +23,8 @@ pub(crate) fn rejoin(module: &mut Module) {
 
 pub(crate) fn needs_rejoining(statement: &Statement) -> bool {
     let Statement::Loop(own, ..) = statement else { return false };
-    let leaves = |exit: &Statement| matches!(exit, Statement::Break(to) | Statement::Continue(to) if to != own);
     statement.exits().any(|exit| matches!(exit, Statement::Continue(to) if to == own))
-        && (statement.waits() || statement.exits().any(leaves))
+        && (statement.waits() || statement.leaves_outer())
 }
 
 fn wrap_trips(block: &mut Block, last: &mut usize) {

@@ -5,6 +5,8 @@
 //! - `check(k < n)` on the counter goes, since the copy ends at `n`.
 //! - If the loop changes only locals, `check(c < n); x[c]` becomes `ok &= c < n; x[min(c, n - 1)]`. Unless `ok`, the
 //!   locals are put back and the original does every trip.
+//!
+//! The copy's bounds may differ between threads. So in a kernel that waits, a loop that may jump past a wait stays whole.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -25,18 +27,23 @@ const MAX_SAVED_WORDS: usize = 16;
 
 pub(crate) fn split_loops(module: &mut Module) {
     let mut functions = std::mem::take(&mut module.functions);
-    functions.iter_mut().for_each(|function| rewrite(module, &mut function.body));
+    for function in &mut functions {
+        let waits = function.body.iter().any(Statement::waits);
+        rewrite(module, &mut function.body, waits);
+    }
     module.functions = functions;
 }
 
-fn rewrite(module: &mut Module, block: &mut Block) {
+fn rewrite(module: &mut Module, block: &mut Block, waits: bool) {
     for mut statement in std::mem::take(block) {
+        let may_skip_wait = waits && statement.leaves_outer();
         if let Statement::Loop(label, Some(range), body) = &mut statement
+            && !may_skip_wait
             && let Some(plan) = Plan::of(module, *label, *range, body)
         {
             range.start = plan.write(&mut Writer { module, block }, *label, *range, body);
         } else {
-            statement.blocks_mut().for_each(|inner| rewrite(module, inner));
+            statement.blocks_mut().for_each(|inner| rewrite(module, inner, waits));
         }
         block.push(statement);
     }

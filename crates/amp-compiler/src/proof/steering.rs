@@ -8,9 +8,6 @@ use std::collections::{HashMap, HashSet};
 use crate::Program;
 use crate::ir::{Expr, Label, Memory, Module, Root, Statement, Together, Value};
 
-/// A loop of so many trips ends soon, whatever it reads.
-const SHORT_LOOP: u64 = 1024;
-
 /// Something that may depend on others.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Item {
@@ -84,8 +81,7 @@ impl Graph<'_> {
                     self.depend(Item::Time, operands);
                 }
                 // Only a `break` may keep `0..u64::MAX` short.
-                let is_small = |value| self.module.constant(value).is_some_and(|bound| bound <= SHORT_LOOP);
-                if !range.is_some_and(|range| is_small(range.start) && is_small(range.end)) {
+                if !self.module.is_short(range) {
                     self.depend(Item::Time, [here, Item::Exits(label)]);
                 }
                 self.block(body, [controlled, vec![Item::Exits(label)]].concat());

@@ -98,13 +98,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             let results = writer.list(&function.results).join(", ");
             writer.emit(format!("return {name}_result({results});"));
         }
-        let mut can_fault = false;
-        walk(&function.body, &mut |statement| match statement {
-            Statement::Call { function, .. } => can_fault |= writer.context.faulting[*function],
-            _ => can_fault |= matches!(statement, Statement::Check { .. }),
-        });
         writer.context.functions.push(name);
-        writer.context.faulting.push(can_fault);
         let prologue: String = writer.prologue.iter().map(|line| format!("    {line}\n")).collect();
         format!("\n{header} {{\n{prologue}{}}}\n", writer.body)
     }

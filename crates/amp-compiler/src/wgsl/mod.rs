@@ -55,7 +55,7 @@ struct Context<'a> {
     interface: Interface,
     /// The name of each function written so far.
     functions: Vec<String>,
-    /// Whether each of those can fault.
+    /// Whether each function can fault.
     faulting: Vec<bool>,
     floats: Floats,
     /// See [`Shader::lacks_fma`].
@@ -96,7 +96,7 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     let (mut interface, tile) =
         (Interface::new(program, &module, variant, &mut names), TilePlan::new(program, &module, variant));
     let mut text = interface.declarations(program, variant, shown) + &tile.declarations(program, &mut interface, shown);
-    let (functions, faulting, support) = (Vec::new(), Vec::new(), Support::new(variant.int64));
+    let (functions, faulting, support) = (Vec::new(), module.faulting(), Support::new(variant.int64));
     let floats = if program.fast_math { variant.floats.loosened() } else { variant.floats };
     let (module, lacks_fma) = (&module, false);
     let mut context =

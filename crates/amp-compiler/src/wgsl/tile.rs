@@ -11,7 +11,7 @@ use amp_syntax::Scalar;
 
 use super::function::FunctionWriter;
 use super::interface::{AXES, Interface, report, storable};
-use super::uniform::{Divergence, is_barrier, is_short};
+use super::uniform::{Divergence, is_barrier};
 use super::{is_long, reinterpret, scalar_name};
 use crate::ir::{Memory, Module, Pointer, Range, Root, Statement, Together, Value, walk};
 use crate::{Program, Variant};
@@ -60,12 +60,7 @@ impl TilePlan {
             });
         }
         let waits = plan.follow(program, &kernel.body, false, false);
-        let has_check = |body| {
-            let mut found = false;
-            walk(body, &mut |statement| found |= matches!(statement, Statement::Check { .. }));
-            found
-        };
-        plan.runs_on = !plan.halting.is_empty() || waits && callees.iter().any(|callee| has_check(&callee.body));
+        plan.runs_on = !plan.halting.is_empty() || waits && module.faulting()[..callees.len()].contains(&true);
         plan
     }
 
@@ -269,9 +264,11 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// Starts a trip of the loop `statement` with a way out after a fault in the tile, unless it is short.
+    ///
+    /// The check that failed may have been all that kept the loop short.
     pub(super) fn leave_after_fault(&mut self, statement: &Statement, range: Option<Range>) {
         let plan = &self.context.tile;
-        if !plan.runs_on || is_short(self.module, range) {
+        if !plan.runs_on || self.module.is_short(range) {
             return;
         }
         if !plan.divergence.decides(statement) {

@@ -2,14 +2,14 @@
 //!
 //! `tiles/` has shown that they do wherever a barrier depends on it. WGSL knows less: to it, whatever is loaded from
 //! tile memory differs between threads. So such a condition is passed through `workgroupUniformLoad`.
+//!
+//! That gives all of them the first thread's value. So no pass may make such a condition differ between threads.
 
 use std::collections::HashSet;
 use std::ptr;
 
-use crate::ir::{Expr, Label, Memory, Module, Pointer, Range, Root, Statement, Together, Value, Variable, walk};
+use crate::ir::{Expr, Label, Memory, Module, Pointer, Root, Statement, Together, Value, Variable, walk};
 use crate::{Program, Variant};
-
-const MAX_SHORT_TRIPS: i128 = 1024;
 
 /// What WGSL takes to differ between threads. This ignores the order of stores, so it may have more.
 #[derive(Default)]
@@ -104,15 +104,6 @@ pub(super) fn is_barrier(what: &Together, in_loop: bool) -> bool {
     in_loop || !matches!(what, Together::Declare { .. })
 }
 
-/// Whether a loop ends soon even after a fault, whose check may have been all that kept it short.
-pub(super) fn is_short(module: &Module, range: Option<Range>) -> bool {
-    let trips = |range: Range| {
-        let [start, end] = [range.start, range.end].map(|it| Some(module.scalar(it).integer(module.constant(it)?)));
-        Some(end? - start?)
-    };
-    range.and_then(trips).is_some_and(|trips| trips <= MAX_SHORT_TRIPS)
-}
-
 struct Follower<'a> {
     program: &'a Program,
     module: &'a Module,
@@ -161,7 +152,7 @@ impl Follower<'_> {
                 }
                 Statement::Block(label, body) => self.enclose(*label, body, is_apart, escapes),
                 Statement::Loop(label, range, body) => {
-                    let leaves_alone = self.runs_on && !decides && !is_short(self.module, *range);
+                    let leaves_alone = self.runs_on && !decides && !self.module.is_short(*range);
                     let is_apart = is_apart || varies || leaves_alone || self.found.labels.contains(label);
                     self.found.values.extend(range.filter(|_| is_apart).map(|range| range.counter));
                     self.enclose(*label, body, is_apart, escapes);
