@@ -332,7 +332,7 @@ impl Program {
         *self.proof.suits_bundles[axis].get_or_init(|| crate::passes::suits_bundles(self, axis))
     }
 
-    /// A number that grows as fast as a thread's trips do, or faster, as far as they depend on `words`.
+    /// A guess at how a thread's trips grow with `words`: the product of the integers that its loops depend on.
     pub fn effort(&self, words: &[u64]) -> f64 {
         let size = |&word: &usize| self.words[word].scalar.integer(words[word]).unsigned_abs().max(1) as f64;
         self.steering_words.iter().map(size).product()

@@ -8,7 +8,7 @@ use amp_compiler::LaunchHeader;
 use super::pipeline::{Pipeline, data_words};
 use super::readback::record_start;
 use super::sizer::{PLAN_WORDS, Suspects};
-use super::{Context, Device, DeviceArray, Refusal, Shape, State, bytes, print};
+use super::{Context, Device, DeviceArray, Refusal, Shape, State, bytes, module, print};
 use crate::error::Cause;
 use crate::kernel::Cache;
 use crate::launch::Launch;
@@ -178,11 +178,8 @@ impl Context {
         layout: &wgpu::BindGroupLayout,
         resources: impl Iterator<Item = wgpu::BindingResource<'a>>,
     ) -> Result<wgpu::BindGroup> {
-        let entries: Vec<_> =
-            resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
         let count = launch.count().and_then(|count| count.on(self.id));
-        self.attempt(|device| device.create_bind_group(&descriptor)).map_err(|refusal| match refusal {
+        module::group(self, layout, resources).map_err(|refusal| match refusal {
             Refusal::Rejected(reason) if device_arrays(self, launch).chain(count).any(DeviceArray::is_shared) => {
                 Cause::Unshareable(format!("the kernel at {} can't bind it: {reason}", launch.kernel.program.location))
                     .into()

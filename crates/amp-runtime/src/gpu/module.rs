@@ -1,6 +1,9 @@
 //! Hands a shader to wgpu, and builds its pipeline.
 
-use wgpu::{BindGroupLayout, BindGroupLayoutEntry, ComputePipeline, ShaderModule, ShaderRuntimeChecks};
+use wgpu::{
+    BindGroup, BindGroupLayout, BindGroupLayoutEntry, BindingResource, ComputePipeline, ShaderModule,
+    ShaderRuntimeChecks,
+};
 
 use super::batch::Pass;
 use super::{Context, Refusal, spirv};
@@ -88,6 +91,17 @@ pub(super) fn pipeline(
     })
 }
 
+/// Binds `resources` in order, from binding 0 on.
+pub(super) fn group<'a>(
+    context: &Context,
+    layout: &BindGroupLayout,
+    resources: impl IntoIterator<Item = BindingResource<'a>>,
+) -> Result<BindGroup, Refusal> {
+    let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
+    let entries = &Vec::from_iter(resources.into_iter().zip(0..).map(entry));
+    context.attempt(|device| device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }))
+}
+
 /// One of the runtime's own shaders, which runs with all of wgpu's checks.
 pub(super) struct Own {
     pub pipeline: ComputePipeline,
@@ -116,17 +130,13 @@ impl Own {
     }
 
     /// Binds whole buffers, in order.
-    pub fn group<const N: usize>(&self, context: &Context, buffers: [&wgpu::Buffer; N]) -> Result<wgpu::BindGroup> {
-        let entry = |at: usize| wgpu::BindGroupEntry { binding: at as u32, resource: buffers[at].as_entire_binding() };
-        let entries = &std::array::from_fn::<_, N, _>(entry);
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries };
-        context
-            .attempt(|device| device.create_bind_group(&descriptor))
+    pub fn group<const N: usize>(&self, context: &Context, buffers: [&wgpu::Buffer; N]) -> Result<BindGroup> {
+        group(context, &self.layout, buffers.map(wgpu::Buffer::as_entire_binding))
             .map_err(|refusal| context.refused(refusal, NOMINAL_BYTES))
     }
 
     /// Records a dispatch, with dynamic `offsets`.
-    pub fn dispatch(&self, pass: &mut Pass, group: &wgpu::BindGroup, offsets: &[u32], [x, y]: [u32; 2]) {
+    pub fn dispatch(&self, pass: &mut Pass, group: &BindGroup, offsets: &[u32], [x, y]: [u32; 2]) {
         (pass.pipeline, pass.group) = (None, None);
         pass.raw.set_pipeline(&self.pipeline);
         pass.raw.set_bind_group(0, group, offsets);

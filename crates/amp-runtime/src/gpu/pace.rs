@@ -11,7 +11,8 @@ use crate::lock;
 /// A batch is full once it is thought to take this long. Watchdogs allow a submission about 2 seconds.
 pub(super) const BATCH_SECONDS: f64 = 0.125;
 
-/// An array can make a loop long with no warning, so a batch never holds more dispatches with loops than this.
+/// An array, a float or a smaller step can make a loop long with no warning, so a batch never holds more dispatches
+/// with loops than this.
 const MAX_LOOPING: f64 = 32.0;
 
 /// What is known of one pipeline's speed.
