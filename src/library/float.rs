@@ -24,6 +24,12 @@ pub(super) fn magnitude<F: Real>(x: F) -> F::Bits {
     x.to_bits() & !F::SIGN_BIT
 }
 
+/// `x < 0`, even for a subnormal that the driver would take for zero.
+#[library]
+fn is_negative<F: Real>(x: F) -> bool {
+    x.is_sign_negative() & (magnitude(x).wrapping_sub(F::Bits::ONE) < F::INFINITY_BITS)
+}
+
 /// An integer that has the place of `x` in the total order.
 #[library]
 fn rank<F: Real>(x: F) -> F::Bits {
@@ -189,12 +195,12 @@ where
 
     fn rem_euclid(self, divisor: F) -> F {
         let remainder = self % divisor;
-        if remainder < F::ZERO { remainder + divisor.abs() } else { remainder }
+        if is_negative(remainder) { remainder + divisor.abs() } else { remainder }
     }
 
     fn div_euclid(self, divisor: F) -> F {
         let quotient = (self / divisor).trunc();
-        if self % divisor < F::ZERO { quotient - divisor.signum() } else { quotient }
+        if is_negative(self % divisor) { quotient - divisor.signum() } else { quotient }
     }
 
     fn powi(self, exponent: i32) -> F {

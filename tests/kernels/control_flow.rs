@@ -169,6 +169,21 @@ fn a_thread_keeps_what_it_loaded_in_its_last_trip() {
         let expected = (1..=16).map(|count| 5 * count * (count + 1));
         assert_eq!(sums.to_vec()?, Vec::from_iter(expected.clone().map(|sum| (sum, sum as f32))));
         assert_eq!(found.to_vec()?, Vec::from_iter(expected));
+        parallel_for_each(
+            16,
+            amp!(|i| {
+                let mut k = i;
+                let mut word;
+                while {
+                    word = words[k % 16];
+                    !word.is_multiple_of(40)
+                } {
+                    k += 1;
+                }
+                found[i] = word;
+            }),
+        )?;
+        assert_eq!(found.to_vec()?, [40, 80, 120, 160].map(|word| [word; 4]).concat());
         Ok(())
     });
 }

@@ -135,3 +135,8 @@ same! { a_whole_quotient_floors_to_itself(k: u32) -> (u32, f32, f32) {
     let x = k as f32;
     ((x / x) as u32, (7.0 * x).div_euclid(x), (x * x).sqrt().floor())
 } for Vec::from_iter(1..=1000) }
+
+// `%` is exact, so it gives subnormals even where a comparison would take them for zero.
+same! { a_subnormal_remainder_has_a_sign(x: f32) -> (f32, f32) {
+    (x.rem_euclid(360.0), x.div_euclid(360.0))
+} for [-1e-40, -0.0, 0.0, -1.0, -360.0, f32::NEG_INFINITY, -f32::NAN] }
