@@ -23,6 +23,10 @@ markdown() {
     for part in "${parts[@]}"; do section "$part"; done
     if [[ -s $work/search ]] && ! grep -qs ^hardware "$work/adapters"; then
         printf '\n## The search for a GPU\n\n'
+        printf "A GPU needs its maker's Vulkan driver. For AMD's and Intel's, Debian has \`mesa-vulkan-drivers\`.\n\n"
+        if [[ -n ${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-} ]]; then
+            printf "\`VK_DRIVER_FILES\` or \`VK_ICD_FILENAMES\` is set, which hides every driver that it does not name.\n\n"
+        fi
         quote <"$work/search"
     fi
 }

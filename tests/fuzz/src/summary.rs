@@ -70,7 +70,8 @@ impl fmt::Display for Summary {
         for (form, Counts { programs, refused, runs, returned }) in &self.counts {
             writeln!(
                 f,
-                "// {form}: {programs} programs, {refused} refused; {runs} runs agreed, {returned} without a fault"
+                "// {form}: {programs} programs, of which amp rightly refused {refused}. \
+                 {runs} runs agreed with plain Rust: {returned} in their results, and the rest in a fault"
             )?;
         }
         self.findings.iter().try_for_each(|(kind, seeds)| writeln!(f, "// {kind}: seeds {seeds:?}"))
