@@ -64,7 +64,7 @@ fn cells(row: &Measured) -> Vec<String> {
 }
 
 fn ratio(value: f64) -> String {
-    format!("{value:.2}")
+    format!("{value:.0$}", if value < 10.0 { 2 } else { 0 })
 }
 
 fn layout(title: &str, lines: &[Vec<String>]) -> String {
