@@ -197,7 +197,6 @@ fn a_fault_ends_the_loops_that_its_check_would_have_kept_short() {
 }
 
 #[test]
-#[expect(clippy::needless_range_loop, reason = "the index must fault")]
 fn each_thread_keeps_its_own_checks_in_a_loop_that_may_skip_a_barrier() {
     on_each(|| {
         let (stops, trips) = (Array::<u32>::zeros(8)?, 8);
