@@ -54,7 +54,7 @@ fn run() -> Result<()> {
     let mut shaders = Vec::new();
     paths.iter().try_for_each(|path| shader::collect(path, &mut shaders))?;
     let given = shaders.len();
-    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../crates/amp-runtime/src");
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../amp-runtime/src");
     shader::collect(&runtime.canonicalize()?, &mut shaders)?;
     shaders.push(Shader { path: "the known bad shader".into(), text: compiler.known_bad.into() });
 

@@ -1,0 +1,226 @@
+//! Computes each thing once.
+//!
+//! A load becomes the value last stored, constants fold, equal expressions merge, short loops unroll, and a check
+//! that was already made is dropped. What this leaves unused is for `prune` to remove.
+
+use std::collections::{HashMap, HashSet};
+
+use super::unroll::{BUDGET, Candidate};
+use crate::ir::eval::fold;
+use crate::ir::{
+    Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump,
+    written_roots,
+};
+
+pub(super) fn simplify(module: &mut Module) {
+    let mut functions = std::mem::take(&mut module.functions);
+    let written: HashSet<_> = functions.iter().flat_map(|function| written_roots(&function.body)).collect();
+    for function in &mut functions {
+        let mut simplifier = Simplifier { module, written: &written, state: State::default(), budget: BUDGET };
+        let mut body = Block::new();
+        // Even after what is unreachable, since the results are defined there.
+        std::mem::take(&mut function.body).into_iter().for_each(|statement| simplifier.statement(statement, &mut body));
+        simplifier.replace_all(&mut function.results);
+        function.body = body;
+    }
+    module.functions = functions;
+}
+
+/// Whether no thread enters a block, as after the last arm of a `match`.
+fn is_dead(block: &[Statement]) -> bool {
+    matches!(block.iter().find(|statement| !matches!(statement, Statement::Line(_))), Some(Statement::Unreachable))
+}
+
+/// A fact that holds to the end of the block where it was learnt.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Known {
+    Computed(Expr, Ty),
+    Checked(Value),
+}
+
+#[derive(Default)]
+struct State {
+    replacements: HashMap<Value, Value>,
+    constants: HashMap<(u64, Ty), Value>,
+    known: HashMap<Known, Value>,
+    /// The keys of `known`, oldest first.
+    learnt: Vec<Known>,
+    contents: HashMap<Variable, Value>,
+    /// What has been stored in each result that is yet to be loaded, unless that was more than one value.
+    results: HashMap<Variable, Option<Value>>,
+    /// The values whose blocks have ended.
+    ended: HashSet<Value>,
+}
+
+struct Simplifier<'a> {
+    module: &'a mut Module,
+    written: &'a HashSet<Root>,
+    state: State,
+    /// How many more statements unrolling may make.
+    budget: usize,
+}
+
+impl Simplifier<'_> {
+    fn replace(&mut self, value: &mut Value) {
+        *value = self.state.replacements.get(value).copied().unwrap_or(*value);
+        if let Some(bits) = self.module.constant(*value) {
+            *value = *self.state.constants.entry((bits, self.module[*value].ty.clone())).or_insert(*value);
+        }
+    }
+
+    fn replace_all(&mut self, values: &mut [Value]) {
+        values.iter_mut().for_each(|value| self.replace(value));
+    }
+
+    fn replace_in_pointer(&mut self, pointer: &mut Pointer) {
+        self.replace_all(&mut pointer.indices);
+        let Root::Variable(variable) = pointer.root else { return };
+        // WGSL refuses a constant index out of bounds, even after the check that catches it.
+        for (index, len) in pointer.indices.iter_mut().zip(self.module.variables[variable.0].ty.lengths.clone()) {
+            if self.module.constant(*index).is_some_and(|k| k >= len as u64) {
+                *index = self.module.add(Expr::Constant(0), self.module.scalar(*index));
+            }
+        }
+    }
+
+    /// Returns what was known by this key already; else records `value`.
+    fn learn(&mut self, key: Known, value: Value) -> Option<Value> {
+        let earlier = self.state.known.get(&key).copied();
+        if earlier.is_none() {
+            self.state.known.insert(key.clone(), value);
+            self.state.learnt.push(key);
+        }
+        earlier
+    }
+
+    fn statements(&mut self, block: Block, out: &mut Block) {
+        for statement in block {
+            let start = out.len();
+            self.statement(statement, out);
+            if ends_in_jump(&out[start..]) {
+                break;
+            }
+        }
+    }
+
+    /// Simplifies a nested block, and forgets what was learnt in it.
+    fn inner(&mut self, block: &mut Block) {
+        let (learnt, contents) = (self.state.learnt.len(), self.state.contents.clone());
+        self.statements(std::mem::take(block), block);
+        for key in self.state.learnt.drain(learnt..) {
+            self.state.known.remove(&key);
+        }
+        self.state.contents = contents;
+        self.state.ended.extend(block.iter_mut().flat_map(|statement| statement.values_mut().1).map(|value| *value));
+    }
+
+    fn forget(&mut self, variables: &[Variable]) {
+        for variable in variables {
+            self.state.contents.remove(variable);
+        }
+    }
+
+    fn statement(&mut self, mut statement: Statement, out: &mut Block) {
+        match &mut statement {
+            Statement::Let(value) => {
+                if let Some(same) = self.equivalent(*value) {
+                    let name = self.module[*value].name;
+                    self.module.values[same.0].name = self.module[same].name.or(name);
+                    self.state.replacements.insert(*value, same);
+                    return;
+                }
+            }
+            Statement::Store(pointer, value) => {
+                self.replace_in_pointer(pointer);
+                self.replace(value);
+                match pointer.root {
+                    Root::Variable(variable) if pointer.indices.is_empty() => {
+                        self.state.contents.insert(variable, *value);
+                        if self.module.is_scalar_result(variable) {
+                            let sole = self.state.results.entry(variable).or_insert(Some(*value));
+                            *sole = sole.filter(|sole| sole == value);
+                        }
+                    }
+                    Root::Variable(variable) => self.forget(&[variable]),
+                    _ => {}
+                }
+            }
+            Statement::Check { condition, operands, .. } => {
+                self.replace(condition);
+                self.replace_all(operands);
+                let always_holds = self.module.constant(*condition) == Some(1);
+                if always_holds || self.learn(Known::Checked(*condition), *condition).is_some() {
+                    return;
+                }
+            }
+            Statement::If(condition, then, otherwise) => {
+                self.replace(condition);
+                let known = self.module.constant(*condition).map(|bits| bits == 1);
+                if let Some(holds) = known.or(is_dead(otherwise).then_some(true)).or(is_dead(then).then_some(false)) {
+                    return self.statements(std::mem::take(if holds { then } else { otherwise }), out);
+                }
+                self.inner(then);
+                self.inner(otherwise);
+                for branch in [then, otherwise].into_iter().filter(|branch| !ends_in_jump(branch)) {
+                    self.forget(&changed_variables(branch));
+                }
+            }
+            Statement::Block(_, body) => {
+                self.inner(body);
+                self.forget(&changed_variables(body));
+            }
+            Statement::Loop(label, range, body) => {
+                if let Some(range) = range {
+                    self.replace(&mut range.start);
+                    self.replace(&mut range.end);
+                }
+                let before = self.state.contents.clone();
+                self.forget(&changed_variables(body));
+                self.inner(body);
+                self.state.ended.extend(range.map(|range| range.counter));
+                let candidate = Candidate { label: *label, range: *range, body };
+                if let Some(trips) = candidate.unrolled(self.module, &before, &mut self.budget) {
+                    self.state.contents = before;
+                    return self.statements(trips, out);
+                }
+            }
+            Statement::Call { values, variables, .. } => {
+                self.replace_all(values);
+                self.forget(variables);
+            }
+            _ => statement.values_mut().0.into_iter().for_each(|value| self.replace(value)),
+        }
+        out.push(statement);
+    }
+
+    /// Updates a value's operands, and returns an earlier value that equals it, if any.
+    fn equivalent(&mut self, value: Value) -> Option<Value> {
+        let (mut expr, ty) = (self.module[value].expr.clone(), self.module[value].ty.clone());
+        match &mut expr {
+            Expr::Load(pointer) => self.replace_in_pointer(pointer),
+            Expr::Op(_, operands) => self.replace_all(operands),
+            _ => {}
+        }
+        self.module.values[value.0].expr = expr.clone();
+        match &expr {
+            Expr::Load(Pointer { root: Root::Variable(variable), indices }) => self.contents(*variable, indices, value),
+            Expr::Load(pointer) if self.written.contains(&pointer.root) => None,
+            Expr::Op(op, operands) if let Some(folded) = fold(self.module, *op, operands, &ty) => Some(folded),
+            _ => self.learn(Known::Computed(expr, ty), value),
+        }
+    }
+
+    fn contents(&mut self, variable: Variable, indices: &[Value], load: Value) -> Option<Value> {
+        let sole = self.state.results.remove(&variable).flatten().filter(|sole| !self.state.ended.contains(sole));
+        let Some(whole) = self.state.contents.get(&variable).copied().or(sole) else {
+            if indices.is_empty() {
+                self.state.contents.insert(variable, load);
+            }
+            return None;
+        };
+        indices.iter().try_fold(whole, |array, index| {
+            let (k, ty) = (self.module.constant(*index)?, self.module[array].ty.element(1));
+            fold(self.module, Op::Extract(k as usize), &[array], &ty)
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! Takes the branches of checks out of a loop whose bounds or indices are read from arrays.
+//!
+//! A quick copy of the loop runs first, and the original does the trips that are left: none, unless one faults.
+//!
+//! - `check(k < n)` on the counter goes, since the copy ends at `n`.
+//! - If the loop changes only locals, `check(c < n); x[c]` becomes `ok &= c < n; x[min(c, n - 1)]`. Unless `ok`, the
+//!   locals are put back and the original does every trip.
+//!
+//! The copy's bounds may differ between threads. So in a kernel that waits, a loop that may jump past a wait stays whole.
+
+use std::collections::{BTreeSet, HashSet};
+
+use amp_syntax::tree::BinaryOp;
+use amp_syntax::{Intrinsic, Scalar};
+
+use super::copy::Renaming;
+use crate::ir::eval::fold;
+use crate::ir::{
+    Block, Expr, Label, Module, Op, Pointer, Range, Root, Statement, Value, Variable, VariableData, changed_variables,
+    walk,
+};
+
+/// In a longer body the checks cost little, and a copy much.
+const MAX_STATEMENTS: usize = 128;
+/// What may be kept aside while the copy runs.
+const MAX_SAVED_WORDS: usize = 16;
+
+pub(crate) fn split_loops(module: &mut Module) {
+    let mut functions = std::mem::take(&mut module.functions);
+    for function in &mut functions {
+        let waits = function.body.iter().any(Statement::waits);
+        rewrite(module, &mut function.body, waits);
+    }
+    module.functions = functions;
+}
+
+fn rewrite(module: &mut Module, block: &mut Block, waits: bool) {
+    for mut statement in std::mem::take(block) {
+        let may_skip_wait = waits && statement.leaves_outer();
+        if let Statement::Loop(label, Some(range), body) = &mut statement
+            && !may_skip_wait
+            && let Some(plan) = Plan::of(module, *label, *range, body)
+        {
+            range.start = plan.write(&mut Writer { module, block }, *label, *range, body);
+        } else {
+            statement.blocks_mut().for_each(|inner| rewrite(module, inner, waits));
+        }
+        block.push(statement);
+    }
+}
+
+/// A check that `index < limit`, where the loop does not change the limit.
+#[derive(Clone, Copy)]
+struct Bound {
+    condition: Value,
+    index: Value,
+    limit: Value,
+}
+
+struct Plan {
+    of_counter: Vec<Bound>,
+    deferred: Vec<Bound>,
+    saved: BTreeSet<Variable>,
+}
+
+impl Plan {
+    fn of(module: &Module, label: Label, range: Range, body: &[Statement]) -> Option<Self> {
+        let (mut all, mut defined, mut labels) = (Vec::new(), HashSet::from([range.counter]), HashSet::new());
+        walk(body, &mut |statement| all.push(statement));
+        if range.inclusive || module.scalar(range.counter) != Scalar::Usize || all.len() > MAX_STATEMENTS {
+            return None;
+        }
+        let (mut bounds, mut can_repeat) = (Vec::new(), true);
+        for statement in &all {
+            match statement {
+                Statement::Loop(..) | Statement::Together(..) | Statement::Call { .. } => return None,
+                Statement::Break(to) if *to == label => return None,
+                Statement::Block(inner, _) => _ = labels.insert(*inner),
+                Statement::Break(to) | Statement::Continue(to) => can_repeat &= *to == label || labels.contains(to),
+                Statement::Let(value) => _ = defined.insert(*value),
+                Statement::Check { condition, .. } => match &module[*condition].expr {
+                    Expr::Op(Op::Binary(BinaryOp::Lt), pair)
+                        if !defined.contains(&pair[1]) && module.scalar(pair[1]) == Scalar::Usize =>
+                    {
+                        bounds.push(Bound { condition: *condition, index: pair[0], limit: pair[1] });
+                    }
+                    _ => can_repeat = false,
+                },
+                Statement::Atomic { result, .. } => (_, can_repeat) = (defined.insert(*result), false),
+                Statement::Store(Pointer { root: Root::Buffer(_), .. }, _) | Statement::Print(..) => can_repeat = false,
+                _ => {}
+            }
+        }
+        let (of_counter, mut deferred): (Vec<_>, Vec<_>) = bounds.into_iter().partition(|it| it.index == range.counter);
+        // Only then is it harmless to go on with a bad one.
+        let only_indexes = |bound: &Bound| {
+            let is_fine = |statement: &Statement| match statement {
+                Statement::Let(value) if let Expr::Op(Op::Element(_), operands) = &module[*value].expr => {
+                    !operands[operands.len() / 2..].contains(&bound.index)
+                }
+                Statement::Let(value) if deferred.iter().any(|it| it.condition == *value) => true,
+                _ => matches!(statement, Statement::Check { .. }) || !statement.operands(module).contains(&bound.index),
+            };
+            defined.contains(&bound.index) && all.iter().all(|statement| is_fine(statement))
+        };
+        let saved = BTreeSet::from_iter(changed_variables(body));
+        let words: usize = saved.iter().map(|variable| module.variables[variable.0].ty.words()).sum();
+        if !(can_repeat && words <= MAX_SAVED_WORDS && deferred.iter().all(only_indexes)) {
+            deferred.clear();
+        }
+        (of_counter.len() + deferred.len() > 0).then_some(Self { of_counter, deferred, saved })
+    }
+
+    /// Writes the quick copy, and returns the first trip that is left.
+    fn write(&self, out: &mut Writer, label: Label, range: Range, body: &[Statement]) -> Value {
+        let one = out.module.add(Expr::Constant(1), Scalar::Usize);
+        let mut end = range.end;
+        for bound in &self.of_counter {
+            end = out.op(Op::Intrinsic(Intrinsic::Min), &[end, bound.limit]);
+        }
+        let mut lasts = Vec::new();
+        for bound in &self.deferred {
+            // An empty array has no element to stand in, so the copy makes no trips.
+            let any = out.op(Op::Intrinsic(Intrinsic::Min), &[bound.limit, one]);
+            end = out.op(Op::Binary(BinaryOp::Mul), &[end, any]);
+            lasts.push(out.op(Op::Intrinsic(Intrinsic::SaturatingSub), &[bound.limit, one]));
+        }
+        let (ok, yes) = (out.variable("in_bounds", Scalar::Bool), out.module.add(Expr::Constant(1), Scalar::Bool));
+        out.block.push(Statement::Store(ok.into(), yes));
+        let saved: Vec<_> =
+            self.saved.iter().map(|variable| Statement::Store((*variable).into(), out.load(*variable))).collect();
+
+        let mut renaming = Renaming::default();
+        let mut quick =
+            renaming.copy(out.module, &[Statement::Loop(label, Some(Range { end, ..range }), body.to_vec())]);
+        let renamed = |value: Value| renaming.values.get(&value).copied().unwrap_or(value);
+        let rename =
+            |bound: &Bound| Bound { condition: renamed(bound.condition), index: renamed(bound.index), ..*bound };
+        let deferred = self.deferred.iter().zip(lasts).map(|(bound, limit)| Bound { limit, ..rename(bound) });
+        let unchecker =
+            Unchecker { dropped: self.of_counter.iter().map(rename).collect(), clamped: deferred.collect(), ok };
+        unchecker.rewrite(out.module, &mut quick, Vec::new());
+        out.block.append(&mut quick);
+
+        let reached = out.op(Op::Intrinsic(Intrinsic::Max), &[range.start, end]);
+        if self.deferred.is_empty() {
+            return reached;
+        }
+        let (rest, passed) = (out.variable("rest", Scalar::Usize), out.load(ok));
+        let undo = saved.into_iter().chain([Statement::Store(rest.into(), range.start)]).collect();
+        out.block.push(Statement::If(passed, vec![Statement::Store(rest.into(), reached)], undo));
+        out.load(rest)
+    }
+}
+
+struct Unchecker {
+    dropped: Vec<Bound>,
+    /// Each `limit` is the last good index.
+    clamped: Vec<Bound>,
+    ok: Variable,
+}
+
+impl Unchecker {
+    /// `checked` holds the bounds whose checks come before the block on every way to it.
+    fn rewrite(&self, module: &mut Module, block: &mut Block, mut checked: Vec<Bound>) {
+        for mut statement in std::mem::take(block) {
+            statement.blocks_mut().for_each(|inner| self.rewrite(module, inner, checked.clone()));
+            let out = &mut Writer { module, block };
+            match statement {
+                Statement::Check { condition, .. } if self.dropped.iter().any(|it| it.condition == condition) => {
+                    continue;
+                }
+                Statement::Check { condition, .. } if !self.clamped.is_empty() => {
+                    checked.extend(self.clamped.iter().filter(|bound| bound.condition == condition));
+                    let so_far = out.load(self.ok);
+                    statement =
+                        Statement::Store(self.ok.into(), out.op(Op::Binary(BinaryOp::BitAnd), &[so_far, condition]));
+                }
+                Statement::Let(value)
+                    if let Expr::Op(op @ Op::Element(_), mut operands) = out.module[value].expr.clone() =>
+                {
+                    for index in &mut operands {
+                        let bounds = checked.iter().filter(|bound| bound.index == *index);
+                        *index =
+                            bounds.fold(*index, |at, bound| out.op(Op::Intrinsic(Intrinsic::Min), &[at, bound.limit]));
+                    }
+                    out.module.values[value.0].expr = Expr::Op(op, operands);
+                }
+                _ => {}
+            }
+            block.push(statement);
+        }
+    }
+}
+
+struct Writer<'a> {
+    module: &'a mut Module,
+    block: &'a mut Block,
+}
+
+impl Writer<'_> {
+    /// An operation whose result has the type of its operands.
+    fn op(&mut self, op: Op, operands: &[Value]) -> Value {
+        let ty = self.module[operands[0]].ty.clone();
+        fold(self.module, op, operands, &ty)
+            .unwrap_or_else(|| self.module.define(Expr::Op(op, operands.into()), ty, self.block))
+    }
+
+    fn load(&mut self, variable: Variable) -> Value {
+        let ty = self.module.variables[variable.0].ty.clone();
+        self.module.define(Expr::Load(variable.into()), ty, self.block)
+    }
+
+    fn variable(&mut self, name: &'static str, scalar: Scalar) -> Variable {
+        self.module.variables.push(VariableData { ty: scalar.into(), name, is_result: false });
+        Variable(self.module.variables.len() - 1)
+    }
+}
