@@ -281,3 +281,6 @@ impl Visit<'_> for Rules {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

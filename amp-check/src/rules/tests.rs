@@ -1,7 +1,7 @@
 //! Long code is refused only where it is also deep.
 
 fn refusal(source: &str) -> Option<String> {
-    amp_check::check_nesting(source.parse().unwrap()).err().map(|error| error.to_string())
+    super::check_nesting(source.parse().unwrap()).err().map(|error| error.to_string())
 }
 
 #[test]
