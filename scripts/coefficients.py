@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Derives the constants of the float functions, and rewrites the two `coefficients.rs`. Needs mpmath and rustfmt.
 
-`Coefficients` in src/library/math/real.rs and `Sealed` in src/math/mod.rs say what each one is.
+`Coefficients` in amp-core/src/library/math/real.rs and `Sealed` in amp-core/src/math/mod.rs say what each one is.
 """
 
 import pathlib
@@ -190,9 +190,9 @@ def main() -> None:
         text += f"pub const {name}_TWO_OVER_PI: {two_over_pi(ty, exponent)};\n\n"
         threshold = f"const LARGE_ANGLE_EXPONENT: u32 = {exponent};\n"
         text += implementation("Coefficients", ty, elementary(ty, exponent), threshold)
-    write("src/library/math/coefficients.rs", text)
+    write("amp-core/src/library/math/coefficients.rs", text)
     text = "use super::Sealed;\n\n" + "".join(implementation("Sealed", ty, special(ty)) for ty in TYPES)
-    write("src/math/coefficients.rs", text)
+    write("amp-core/src/math/coefficients.rs", text)
 
 
 main()

@@ -21,94 +21,8 @@
 //! [`amp!`] makes a closure a kernel, [`macro@restrict`] marks what it may call, an [`Array`] holds its
 //! data, and [`parallel_for_each`] runs it on an [`Accelerator`].
 
-// The macros name this crate `::amp`, here as anywhere.
-extern crate self as amp;
-
-mod algorithms;
-mod array;
-mod atomic;
-mod closure;
-mod data;
-mod extent;
-mod float;
-mod interop;
-mod kernel;
-mod launch;
-mod library;
-mod limited;
-pub mod math;
-pub mod random;
-mod stencil;
-mod tile;
-mod view;
-// The bounds in it are amp's rules, and rustc names them by this path in its errors.
-#[doc(hidden)]
-#[path = "support/mod.rs"]
-pub mod rule;
-
-pub use algorithms::{AmpIterable, Chain, Integer, gather, histogram, matmul, scatter, sort, sort_pairs, transpose};
-/// The two have one signature. Methods need no macro: write both inside the marked impl.
-///
-/// ```
-/// use amp::prelude::*;
-///
-/// overload! {
-///     #[restrict(cpu)]
-///     fn digits(n: u32) -> u32 {
-///         n.to_string().len() as u32
-///     }
-///
-///     #[restrict(amp)]
-///     fn digits(mut n: u32) -> u32 {
-///         let mut count = 1;
-///         while n >= 10 {
-///             (n, count) = (n / 10, count + 1);
-///         }
-///         count
-///     }
-/// }
-///
-/// assert_eq!(amp::eval(amp!(|| digits(2026)))?, digits(2026));
-/// # Ok::<(), amp::Error>(())
-/// ```
-pub use amp_macros::overload;
-/// ```
-/// use amp::prelude::*;
-///
-/// #[restrict(amp)]
-/// #[derive(Clone, Copy)]
-/// struct Disc {
-///     radius: f32,
-/// }
-///
-/// #[restrict(cpu, amp)]
-/// impl Disc {
-///     fn area(&self) -> f32 {
-///         std::f32::consts::PI * self.radius * self.radius
-///     }
-/// }
-///
-/// let discs = Array::from_slice(&[Disc { radius: 2.0 }])?;
-/// let mut areas = Array::<f32, 1>::zeros(1)?;
-/// parallel_for_each(1, amp!(|i| areas[i] = discs[i].area()))?;
-/// assert_eq!(areas.get(0)?, Disc { radius: 2.0 }.area());
-/// # Ok::<(), amp::Error>(())
-/// ```
-pub use amp_macros::restrict;
-pub use amp_runtime::{Accelerator, Completion, Error, ErrorKind, Info, Result, accelerator, wgpu};
-pub use array::Array;
-pub use atomic::{Atomic, AtomicElement, AtomicView};
-pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, eval};
-pub use data::{Element, Number};
-pub use extent::Extent;
-pub use float::Float;
-pub use kernel::Kernel;
-pub use launch::{Domain, parallel_for_each, parallel_for_each_on};
-pub use limited::Limited;
-#[doc(hidden)]
-pub use rule as __private;
-pub use tile::{Subgroup, Tile, Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex};
-pub use view::{Iter, IterMut, View, ViewMut};
+#[doc(inline)]
+pub use amp_core::*;
 
 /// The names that most programs need: `use amp::prelude::*;`.
 pub mod prelude {
@@ -118,30 +32,6 @@ pub mod prelude {
         Accelerator, Array, Atomic, Extent, View, ViewMut, overload, parallel_for_each, parallel_for_each_on, restrict,
     };
     pub use crate::{AmpIterable, Tile1, Tile2, Tile3, TileStatic, TileView, TiledIndex};
-}
-
-/// Makes a closure that an accelerator can run.
-///
-/// It captures as any closure does, with or without `move`: numbers, tuples, fixed arrays, marked
-/// types, [`Array`]s, references to those, and other `amp!` closures. It may write only elements
-/// of arrays and views. Captured values are data, so a new value compiles nothing.
-///
-/// ```
-/// use amp::prelude::*;
-///
-/// let mut table = Array::<u32, 2>::zeros([2, 3])?;
-/// let base = 10;
-/// let mut add = amp!(|[row, column]| table[[row, column]] += row as u32 * base + column as u32);
-/// parallel_for_each([2, 3], &mut add)?;
-/// parallel_for_each([1, 3], add)?;
-/// assert_eq!(table.to_vec()?, [0, 2, 4, 10, 11, 12]);
-/// # Ok::<(), amp::Error>(())
-/// ```
-#[macro_export]
-macro_rules! amp {
-    ($($closure:tt)*) => {
-        $crate::__private::closure!($crate, $($closure)*)
-    };
 }
 
 /// Makes doctests of the manual's programs.

@@ -9,7 +9,7 @@ use quote::quote;
 /// Whether the crate is restrict-amp's library, and not one of its tests or a user's.
 pub fn is_the_library() -> bool {
     let is = |variable, value: &str| env::var_os(variable).is_some_and(|found| found == value);
-    is("CARGO_PKG_NAME", "restrict-amp") && is("CARGO_CRATE_NAME", "amp")
+    is("CARGO_PKG_NAME", "amp-core") && is("CARGO_CRATE_NAME", "amp_core")
 }
 
 /// An expression for whether the crate has overflow checks.
