@@ -9,7 +9,7 @@ use amp_macros::library;
 use amp_syntax::{Cloning, Field, Kind, Role, Shape, Type};
 
 use crate::__private::Shift;
-use crate::__private::{Fine, Indexable, Inspected, Marked, Sequence};
+use crate::__private::{CloneChecked, Fine, Indexable, Marked, Sequence};
 use crate::data::Data;
 use crate::extent::Within;
 use crate::library::everywhere;
@@ -292,8 +292,8 @@ impl<T> Marked for Atomic<T> {
     }
 }
 
-impl<T> Inspected for Atomic<T> {
-    type Verdict = Fine;
+impl<T> CloneChecked for Atomic<T> {
+    type Outcome = Fine;
 }
 
 // SAFETY: the offset is rustc's, and the view never changes.
@@ -318,8 +318,8 @@ impl<T, const N: usize> Marked for AtomicView<'_, T, N> {
     }
 }
 
-impl<T, const N: usize> Inspected for AtomicView<'_, T, N> {
-    type Verdict = Fine;
+impl<T, const N: usize> CloneChecked for AtomicView<'_, T, N> {
+    type Outcome = Fine;
 }
 
 impl<T, const N: usize> Sequence for AtomicView<'_, T, N> {}

@@ -26,6 +26,6 @@ pub fn rule(origin: &str) -> TokenStream {
 
 /// A statement that compiles only if the type in `slot` may be captured by value.
 pub fn check(capture: Extent, slot: &TokenStream) -> TokenStream {
-    let culprit = capture.call("itself", quote!((&&&&&&(&&&&#slot).inspect()).culprit()));
+    let culprit = capture.call("itself", quote!((&&&&&&(&&&&#slot).clone_outcome()).culprit()));
     quote_spanned!(capture.first=> captured_by_value(#slot, #culprit);)
 }

@@ -130,7 +130,7 @@ impl Kernel<'_> {
             let (classify, keep) = if let Some(arity) = capture.arity {
                 let companion = companion::of(&capture.root.clone().into(), arity);
                 let stand_in = companion::stand_in(arity);
-                let found = extent.call("itself", quote!((&&__amp::called::<__amp::#stand_in, _, _>(#mention, #companion)).verdict()));
+                let found = extent.call("itself", quote!((&&__amp::called::<__amp::#stand_in, _, _>(#mention, #companion)).resolve_callee()));
                 let callee = extent.call("callee", found);
                 let probe = quote_spanned!(extent.first=> || __amp::bits(&#path));
                 (quote!(let #verdict_type = &const { __amp::slot() }; let #verdict = __amp::tie(*#verdict_type, #callee);), quote!(#mention, #probe))
@@ -243,7 +243,7 @@ impl Kernel<'_> {
         }
         let exits = self.binders().into_iter().chain([&result]).fold(
             quote!(__amp::slot::<(), ()>()),
-            |rest, exit| quote!(__amp::exits((&&&__amp::exit(&#watcher, &#exit)).carries(), #rest)),
+            |rest, exit| quote!(__amp::join_escapes((&&&__amp::escape_of(&#watcher, &#exit)).escape(), #rest)),
         );
         let parameters = Vec::from_iter((0..self.closure.inputs.len()).map(|k| private("parameter", k)));
         let (returned, moved) = (&self.closure.output, private("moved", 0));
@@ -262,9 +262,9 @@ impl Kernel<'_> {
                 #(#kept.settle(&#lent);)*
                 if false {
                     __amp::never();
-                    let #watcher = __amp::Unwatched;
-                    #(let #watcher = #kept.watch(#watcher);)*
-                    #call.exits(#exits);
+                    let #watcher = __amp::NoSharedCapture;
+                    #(let #watcher = #kept.note_sharing(#watcher);)*
+                    #call.escapes(#exits);
                 }
                 #result
             })
@@ -340,10 +340,10 @@ fn detours(capture: &Capture, ty: &Ident, kept: &Ident) -> Option<TokenStream> {
         let fields = &fields[..len];
         let prefix = quote!(__amp::both(__amp::slot_of(&#root #(.#fields)*), #way));
         // Enough for a `&mut MutexGuard<Box<T>>`.
-        quote!((&&(&&(&&(&&#prefix).peeled()).peeled()).peeled()).way())
+        quote!((&&(&&(&&(&&#prefix).skip_plain_pointer()).skip_plain_pointer()).skip_plain_pointer()).custom_deref())
     });
     let (way, path) = (private("way", 0), capture_path(capture));
-    let lasts = is_capitalised(root).then(|| quote!(__amp::lasts((&&*#ty).is_array_holder(), &#path, &#path);));
+    let lasts = is_capitalised(root).then(|| quote!(__amp::expect_static((&&*#ty).is_array_holder(), &#path, &#path);));
     (!fields.is_empty()).then(|| {
         quote! {
             #lasts
@@ -352,7 +352,7 @@ fn detours(capture: &Capture, ty: &Ident, kept: &Ident) -> Option<TokenStream> {
                 __amp::never();
                 [#way, #found];
             }
-            let #kept = (&&__amp::both(__amp::slot_of(&#kept), #way)).routed(#kept);
+            let #kept = (&&__amp::both(__amp::slot_of(&#kept), #way)).apply_deref(#kept);
         }
     })
 }
@@ -360,7 +360,7 @@ fn detours(capture: &Capture, ty: &Ident, kept: &Ident) -> Option<TokenStream> {
 /// The verdict on a name that is not data, if it is a marked function or a constant slice after all.
 fn second_chance(capture: &Capture, verdict: TokenStream, mention: &TokenStream) -> TokenStream {
     if is_capitalised(&capture.root) {
-        return quote!((&&__amp::second(#verdict, ())).chance().unchanged());
+        return quote!((&&__amp::with_companion(#verdict, ())).reconsider().unchanged());
     }
     if !(capture.may_be_function && capture.may_be_closure) {
         return verdict;
@@ -369,7 +369,7 @@ fn second_chance(capture: &Capture, verdict: TokenStream, mention: &TokenStream)
         (companion::of(&capture.root.clone().into(), 0), [0, 1].map(|k| private("mention", k)));
     quote!({
         let #name = __amp::slot_of(#mention);
-        let #named = || (&&__amp::second(#verdict, #companion)).chance().named(#name);
+        let #named = || (&&__amp::with_companion(#verdict, #companion)).reconsider().named(#name);
         #named().accept(#name, #named().pointer(), || #named().by_name())
     })
 }

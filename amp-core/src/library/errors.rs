@@ -7,11 +7,11 @@ use amp_macros::library;
 use amp_syntax::{Shape, Type};
 
 use super::intrinsics::same;
-use crate::__private::{Data, Fine, Inspected, Marked};
+use crate::__private::{CloneChecked, Data, Fine, Marked};
 
 /// The stand-in for an error that holds nothing.
 #[library]
-pub struct Reasonless(pub ());
+pub struct UnitError(pub ());
 
 /// std may give an error a reason. It then stops being a device type, and this crate still builds.
 pub trait HasSize<const SIZE: usize> {}
@@ -26,7 +26,7 @@ macro_rules! reasonless {
         where
             for<'a> Self: HasSize<{ size_of::<$ty>() }>,
         {
-            const TYPE: &'static Type = &Type::marked::<Self>(Reasonless::TYPE.kind, <Self as Marked>::shape);
+            const TYPE: &'static Type = &Type::marked::<Self>(UnitError::TYPE.kind, <Self as Marked>::shape);
         }
 
         #[diagnostic::do_not_recommend]
@@ -34,18 +34,18 @@ macro_rules! reasonless {
             type OwnClone = Fine;
 
             fn shape() -> Shape {
-                Reasonless::shape()
+                UnitError::shape()
             }
         }
 
-        impl Inspected for $ty {
-            type Verdict = Fine;
+        impl CloneChecked for $ty {
+            type Outcome = Fine;
         }
 
         #[library]
         impl Clone for $ty {
             fn clone(&self) -> Self {
-                same(Reasonless(()))
+                same(UnitError(()))
             }
         }
     )*};

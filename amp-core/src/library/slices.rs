@@ -10,7 +10,7 @@ use amp_macros::library;
 use amp_syntax::Fact;
 
 use super::containers::Inclusive;
-use super::errors::Reasonless;
+use super::errors::UnitError;
 use super::intrinsics::{element, element_mut, minus, plus, read, same, subslice};
 use super::iterator::{Pieces, Positions};
 use super::sorting::{Sortable, heapsort};
@@ -314,7 +314,7 @@ macro_rules! copied_to_arrays {
         #[library]
         impl<'a, T: Copy, const N: usize> TryFrom<$slice> for [T; N] {
             fn try_from(items: $slice) -> Result<[T; N], TryFromSliceError> {
-                if items.len() == N { Ok(array::from_fn(|k| *element(items, k))) } else { Err(same(Reasonless(()))) }
+                if items.len() == N { Ok(array::from_fn(|k| *element(items, k))) } else { Err(same(UnitError(()))) }
             }
         }
     )*};

@@ -4,7 +4,7 @@ use amp_macros::library;
 use amp_runtime::Error;
 
 use super::intrinsics::{plus, same};
-use super::iterator::{Positions, powers};
+use super::iterator::{Positions, flags};
 use crate::__private::Leaf;
 use crate::view::window::{Layout, Window};
 use crate::{Array, Iter, IterMut, View, ViewMut};
@@ -83,7 +83,7 @@ macro_rules! iterators {
 
         #[library]
         impl<'a, T, const N: usize> Iterator for $iter<'a, T, N> {
-            const POWERS: u32 = powers::STEPS;
+            const FLAGS: u32 = flags::STEPS;
             const IS_PURE_SPAN: bool = true;
 
             fn amp_step(&mut self, step: usize) -> Option<Self::Item> {

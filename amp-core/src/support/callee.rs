@@ -142,7 +142,7 @@ impl<T> HostType for std::cell::RefCell<T> {}
 impl<K, V> HostType for std::collections::HashMap<K, V> {}
 
 pub trait IsFunction<C> {
-    fn verdict(&self) -> C;
+    fn resolve_callee(&self) -> C;
 }
 
 pub trait KeepFunction: AmpFunction {
@@ -159,12 +159,12 @@ pub(super) mod rungs {
     pub use super::{IsFunction as _, KeepFunction as _};
     use crate::__private::rung;
 
-    rung!(IsClosure::verdict[L: AmpClosure, C, Arity] for &Called<L, C, Arity>
+    rung!(IsClosure::resolve_callee[L: AmpClosure, C, Arity] for &Called<L, C, Arity>
         => CapturedClosure<L::Native, Arity> = CapturedClosure(slot()));
 
     impl<T, C: Copy, Arity> IsFunction<C> for Called<T, C, Arity> {
         #[inline(always)]
-        fn verdict(&self) -> C {
+        fn resolve_callee(&self) -> C {
             self.1
         }
     }

@@ -9,7 +9,7 @@ use std::ptr;
 use amp_syntax::{Kind, Role, Type, TypeId};
 
 use super::host_call::{HostCall, Loan};
-use super::{Exits, Invocation, Slot, Watching, any, slot};
+use super::{Escapes, Invocation, SharedCapture, Slot, any, slot};
 use crate::data::Data;
 use crate::{Array, ViewMut};
 
@@ -18,7 +18,7 @@ pub trait Route {
     const DEPTH: usize;
     /// How many `&mut`s it starts with.
     const UNIQUE: usize;
-    /// [`Watching`] if it has a shared reference, and else `W`.
+    /// [`SharedCapture`] if it has a shared reference, and else `W`.
     type Watch<W>;
     /// What must be [`Writable`] for a `T` at its start to be borrowed mutably.
     type Changed<T>;
@@ -38,7 +38,7 @@ impl Route for Direct {
 impl<R: Route> Route for Shared<R> {
     const DEPTH: usize = R::DEPTH + 1;
     const UNIQUE: usize = 0;
-    type Watch<W> = Watching;
+    type Watch<W> = SharedCapture;
     type Changed<T> = T;
 }
 
@@ -140,7 +140,7 @@ impl<T, V: Data, R: Route> Kept<T, V, R> {
     /// The original is alive, and the result is used only as the guard uses the original. `call` is dropped before
     /// `room` and `links` are.
     #[inline(always)]
-    pub unsafe fn lend<'a, Late, E: Exits>(
+    pub unsafe fn lend<'a, Late, E: Escapes>(
         &'a self,
         room: &'a mut MaybeUninit<V>,
         links: &'a mut Links,
@@ -182,7 +182,7 @@ impl<T, V: Data, R: Route> Kept<T, V, R> {
         const { V::TYPE.holds_buffer() }
     }
 
-    pub fn watch<W>(&self, _: W) -> R::Watch<W> {
+    pub fn note_sharing<W>(&self, _: W) -> R::Watch<W> {
         any()
     }
 
@@ -365,7 +365,7 @@ impl<T: ?Sized> HostValue<T> {
         false
     }
 
-    pub fn watch<W>(&self, so_far: W) -> W {
+    pub fn note_sharing<W>(&self, so_far: W) -> W {
         so_far
     }
 
@@ -391,7 +391,7 @@ impl<T> Reference for &mut T {
 pub(super) mod rungs {
     use super::*;
     pub use super::{Reborrows as _, Repeats as _};
-    use crate::__private::{Fine, Inspected, Marked, rung};
+    use crate::__private::{CloneChecked, Fine, Marked, rung};
 
     rung!(IsData::data[T: Data] for &&&&Slot<T> => Accepted<T, T, Direct> = Accepted(slot()));
     rung!(IsReference::data[T: Reference<Target: Data>] for &&&Slot<T> => Accepted<T, T::Target, T::Route<Direct>> = Accepted(slot()));
@@ -409,7 +409,7 @@ pub(super) mod rungs {
     rung!(IsNoArray::replaced[T: ?Sized] for Slot<T> => Fine = Fine);
 
     rung!(MarkedParameter::parameter[T: Marked] for &&&Slot<T> => Fine = Fine);
-    rung!(BuiltInParameter::parameter[T: Inspected] for &&Slot<T> => Fine = Fine);
+    rung!(BuiltInParameter::parameter[T: CloneChecked] for &&Slot<T> => Fine = Fine);
     rung!(SliceParameter::parameter[T] for &Slot<[T]> => Fine = Fine);
     rung!(HostParameter::parameter[T: ?Sized] for Slot<T> => HostValue<T> = HostValue(slot()));
 }

@@ -161,7 +161,7 @@ impl<F> KeptClosure<F, ()> {
         false
     }
 
-    pub fn watch<W>(&self, so_far: W) -> W {
+    pub fn note_sharing<W>(&self, so_far: W) -> W {
         so_far
     }
 

@@ -44,14 +44,14 @@ impl<P: ?Sized, R: Route> Route for Detour<P, R> {
 
 pub trait TakesDetour<T, V, R, P: ?Sized> {
     #[inline(always)]
-    fn routed(&self, kept: Kept<T, V, R>) -> Kept<T, V, Detour<P, R>> {
+    fn apply_deref(&self, kept: Kept<T, V, R>) -> Kept<T, V, Detour<P, R>> {
         kept.with_route()
     }
 }
 
 pub trait TakesNoDetour {
     #[inline(always)]
-    fn routed<K>(&self, kept: K) -> K {
+    fn apply_deref<K>(&self, kept: K) -> K {
         kept
     }
 }
@@ -61,7 +61,7 @@ impl<K, Way> TakesNoDetour for Slot<K, Way> {}
 
 /// Checks a part of a constant or a static, given two mentions of it.
 #[track_caller]
-pub fn lasts<T: ?Sized>(holds_arrays: bool, first: &T, second: &T) {
+pub fn expect_static<T: ?Sized>(holds_arrays: bool, first: &T, second: &T) {
     assert!(
         !holds_arrays || std::ptr::addr_eq(first, second),
         "an amp closure can't capture an array in a `const`, since each use makes a new one; make it a `static`"
@@ -74,11 +74,11 @@ pub(super) mod rungs {
     use crate::__private::rung;
 
     // Each slot holds a prefix of the capture's path, and the detour that the shorter ones take.
-    rung!(IsPlain::peeled[P: Plain, Way] for &Slot<P, Way> => Slot<<P as Deref>::Target, Way> = slot());
-    rung!(IsNotPlain::peeled[P: ?Sized, Way] for Slot<P, Way> => Slot<P, Way> = slot());
+    rung!(IsPlain::skip_plain_pointer[P: Plain, Way] for &Slot<P, Way> => Slot<<P as Deref>::Target, Way> = slot());
+    rung!(IsNotPlain::skip_plain_pointer[P: ?Sized, Way] for Slot<P, Way> => Slot<P, Way> = slot());
 
-    rung!(HasDerefMut::way[P: DerefMut + ?Sized, Way] for &Slot<P, Way> => Slot<Detour<P>> = slot());
-    rung!(HasNoDerefMut::way[P: ?Sized, Way] for Slot<P, Way> => Slot<Way> = slot());
+    rung!(HasDerefMut::custom_deref[P: DerefMut + ?Sized, Way] for &Slot<P, Way> => Slot<Detour<P>> = slot());
+    rung!(HasNoDerefMut::custom_deref[P: ?Sized, Way] for Slot<P, Way> => Slot<Way> = slot());
 
     rung!(MayHoldArrays::is_array_holder[T: Data] for &Slot<T> => bool = T::TYPE.holds_buffer());
     rung!(HoldsNoArrays::is_array_holder[T: ?Sized] for Slot<T> => bool = false);

@@ -5,35 +5,35 @@
 use super::{Data, Slot, slot};
 
 /// The closure captures no shared reference.
-pub struct Unwatched;
+pub struct NoSharedCapture;
 /// It captures one.
-pub struct Watching;
+pub struct SharedCapture;
 
 /// A verdict on each way out of a closure, as a chain of pairs.
-pub trait Exits {
+pub trait Escapes {
     const MAY_CARRY_REFERENCES: bool;
 }
 
 /// The verdict on a type that is not known to be plain data.
-pub enum Carrier {}
+pub enum MayEscape {}
 
-impl Exits for () {
+impl Escapes for () {
     const MAY_CARRY_REFERENCES: bool = false;
 }
 
-impl Exits for Carrier {
+impl Escapes for MayEscape {
     const MAY_CARRY_REFERENCES: bool = true;
 }
 
-impl<A: Exits, B: Exits> Exits for (A, B) {
+impl<A: Escapes, B: Escapes> Escapes for (A, B) {
     const MAY_CARRY_REFERENCES: bool = A::MAY_CARRY_REFERENCES || B::MAY_CARRY_REFERENCES;
 }
 
-pub fn exit<W, T: ?Sized>(_: &W, _: &T) -> Slot<W, T> {
+pub fn escape_of<W, T: ?Sized>(_: &W, _: &T) -> Slot<W, T> {
     slot()
 }
 
-pub fn exits<A, B>(_: Slot<A>, _: Slot<B>) -> Slot<(A, B)> {
+pub fn join_escapes<A, B>(_: Slot<A>, _: Slot<B>) -> Slot<(A, B)> {
     slot()
 }
 
@@ -58,12 +58,12 @@ impl<T: Data> Passed<()> for T {}
 #[diagnostic::do_not_recommend]
 impl Passed<((), ())> for <fn() -> ! as Returns>::Output {}
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized> Passed<Carrier> for &T {}
+impl<T: ?Sized> Passed<MayEscape> for &T {}
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized> Passed<Carrier> for &mut T {}
+impl<T: ?Sized> Passed<MayEscape> for &mut T {}
 
 pub trait IsPassed<V> {
-    fn carries(&self) -> Slot<V> {
+    fn escape(&self) -> Slot<V> {
         slot()
     }
 }
@@ -73,8 +73,8 @@ pub(super) mod rungs {
     use super::*;
     use crate::__private::rung;
 
-    rung!(NothingToCarry::carries[T: ?Sized] for &&Slot<Unwatched, T> => Slot<()> = slot());
-    rung!(MayCarry::carries[W, T: ?Sized] for Slot<W, T> => Slot<Carrier> = slot());
+    rung!(NothingToCarry::escape[T: ?Sized] for &&Slot<NoSharedCapture, T> => Slot<()> = slot());
+    rung!(MayCarry::escape[W, T: ?Sized] for Slot<W, T> => Slot<MayEscape> = slot());
 
-    impl<T: Passed<V>, V> IsPassed<V> for &Slot<Watching, T> {}
+    impl<T: Passed<V>, V> IsPassed<V> for &Slot<SharedCapture, T> {}
 }

@@ -60,7 +60,7 @@ pub fn shape<T: Marked>(_: Slot<T>) -> Fact {
     Fact::Struct(T::shape())
 }
 
-pub fn function<D: Reflect>(_: Slot<D, (super::Vouched, super::Anywhere)>) -> Fact {
+pub fn function<D: Reflect>(_: Slot<D, (super::HidingChecked, super::Anywhere)>) -> Fact {
     D::fact()
 }
 

@@ -59,7 +59,7 @@ pub(super) mod rungs {
     rung!(BehindOne::referent[T: Points] for &Slot<T> => Slot<T::To> = slot());
     rung!(BehindNone::referent[T: ?Sized] for Slot<T> => Slot<T> = slot());
 
-    rung!(ShowsData::shower[T: Data] for &&Slot<T> => Sizable<T> = Sizable(Some(T::TYPE), slot()));
-    rung!(ShowsSized::shower[T] for &Slot<T> => Sizable<T> = Sizable(Scalar::of::<T>().map(Scalar::as_type), slot()));
-    rung!(ShowsUnsized::shower[T: ?Sized] for Slot<T> => Unsizable<T> = Unsizable(slot()));
+    rung!(ShowsData::format_argument[T: Data] for &&Slot<T> => Sizable<T> = Sizable(Some(T::TYPE), slot()));
+    rung!(ShowsSized::format_argument[T] for &Slot<T> => Sizable<T> = Sizable(Scalar::of::<T>().map(Scalar::as_type), slot()));
+    rung!(ShowsUnsized::format_argument[T: ?Sized] for Slot<T> => Unsizable<T> = Unsizable(slot()));
 }

@@ -19,10 +19,10 @@ use super::Slot;
 /// If it captures arrays, the host gets a copy of its own. A kernel's then has no test of the side at each index, and is
 /// small enough to inline and to vectorise.
 #[inline(always)]
-pub fn invoke<Site, Exits, R>(_: Site, holds_arrays: bool, body: impl FnOnce(Invocation<Site, Exits>) -> R) -> R {
+pub fn invoke<Site, Escapes, R>(_: Site, holds_arrays: bool, body: impl FnOnce(Invocation<Site, Escapes>) -> R) -> R {
     #[cold]
     #[inline(never)]
-    fn on_host<Site, Exits, R>((body,): (impl FnOnce(Invocation<Site, Exits>) -> R,)) -> R {
+    fn on_host<Site, Escapes, R>((body,): (impl FnOnce(Invocation<Site, Escapes>) -> R,)) -> R {
         body(Invocation::new(None))
     }
 
@@ -41,22 +41,22 @@ impl<T> Moved<T> {
     }
 }
 
-/// One call of a native closure, whose [`Exits`](super::Exits) are those.
-pub struct Invocation<Site, Exits> {
+/// One call of a native closure, whose [`Escapes`](super::Escapes) are those.
+pub struct Invocation<Site, Escapes> {
     /// `None` if host code has made it.
     pub(super) shift: Option<Shift>,
     /// A leaked box, or null. With no address taken, it all folds away in a kernel.
     on_host: Cell<*const HostCall>,
-    types: PhantomData<Slot<Site, Exits>>,
+    types: PhantomData<Slot<Site, Escapes>>,
 }
 
-impl<Site, Exits> Invocation<Site, Exits> {
+impl<Site, Escapes> Invocation<Site, Escapes> {
     #[inline(always)]
     fn new(shift: Option<Shift>) -> Self {
         Self { shift, on_host: Cell::new(ptr::null()), types: PhantomData }
     }
 
-    pub fn exits(&self, _: Slot<Exits>) {}
+    pub fn escapes(&self, _: Slot<Escapes>) {}
 
     /// The record of this call, which host code has made. It lives as long as `self`.
     #[inline(always)]
@@ -68,7 +68,7 @@ impl<Site, Exits> Invocation<Site, Exits> {
     }
 }
 
-impl<Site, Exits> Drop for Invocation<Site, Exits> {
+impl<Site, Escapes> Drop for Invocation<Site, Escapes> {
     #[inline(always)]
     fn drop(&mut self) {
         if !self.on_host.get().is_null() {

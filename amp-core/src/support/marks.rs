@@ -2,7 +2,7 @@
 
 use amp_syntax::{Cloning, Fact, Reflector, Role, Shape};
 
-use super::{Fine, Reflect, Slot, Verdict, id_of_value};
+use super::{CloneOutcome, Fine, Reflect, Slot, id_of_value};
 use crate::{Array, Extent};
 
 /// A struct or an enum marked `#[restrict(amp)]`.
@@ -13,7 +13,7 @@ use crate::{Array, Extent};
 )]
 pub trait Marked {
     /// The verdict on its own `Clone`, leaving its fields aside.
-    type OwnClone: Verdict;
+    type OwnClone: CloneOutcome;
 
     fn shape() -> Shape;
 
@@ -172,9 +172,9 @@ impl<F> Different<F> {
 }
 
 /// The impl has checked that no unmarked inherent method hides its own.
-pub enum Vouched {}
+pub enum HidingChecked {}
 /// The impl is too generic to check that. `TRAIT` is a fingerprint of the trait's name.
-pub struct Unvouched<T: ?Sized, const TRAIT: u64>(Slot<T>);
+pub struct HidingUnchecked<T: ?Sized, const TRAIT: u64>(Slot<T>);
 /// The impl is `#[restrict(cpu)]`.
 pub struct HostImpl<T: ?Sized>(Slot<T>);
 
@@ -263,8 +263,8 @@ pub(super) mod rungs {
     rung!(AreSame::sameness[F] for &Slot<F, F> => Same = Same);
     rung!(AreDifferent::sameness[F, G] for Slot<F, G> => Different<F> = Different(slot()));
 
-    rung!(NamedTrait::method[const TRAIT: u64, D, T: ?Sized] for &&&Site<TRAIT, D, Unvouched<T, TRAIT>> => Allowed<D> = Allowed(slot()));
-    rung!(OnStruct::method[const PARENT: u64, const TRAIT: u64, D, T: Marked] for &&Site<PARENT, D, Unvouched<T, TRAIT>>
+    rung!(NamedTrait::method[const TRAIT: u64, D, T: ?Sized] for &&&Site<TRAIT, D, HidingUnchecked<T, TRAIT>> => Allowed<D> = Allowed(slot()));
+    rung!(OnStruct::method[const PARENT: u64, const TRAIT: u64, D, T: Marked] for &&Site<PARENT, D, HidingUnchecked<T, TRAIT>>
         => MayBeHidden<T> = MayBeHidden(slot()));
     rung!(InHostImpl::method[const PARENT: u64, D, T: ?Sized] for &Site<PARENT, D, HostImpl<T>> => HostMethod<T> = HostMethod(slot()));
     rung!(AnyMethod::method[const PARENT: u64, D, V] for Site<PARENT, D, V> => Allowed<D> = Allowed(slot()));

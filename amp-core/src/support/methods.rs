@@ -3,7 +3,7 @@
 use super::{DerefMirror, Marked, Slot, any};
 
 /// What a marker method returns: the method has a sibling, takes a `Taken` by value, and has `Form` as its `self`.
-pub struct Found<Taken, Form = Unrivalled>(Slot<Taken, Form>);
+pub struct Found<Taken, Form = OfStdTrait>(Slot<Taken, Form>);
 /// What the twin's last resort returns: it has none.
 pub struct UnmarkedMethod<T: ?Sized>(Slot<T>);
 
@@ -13,7 +13,7 @@ pub struct ByMut<T: ?Sized>(Slot<T>);
 /// The method is found behind the `Deref` of a `T`.
 pub struct Behind<T: ?Sized>(Slot<T>);
 /// The method is that of one of std's traits.
-pub struct Unrivalled;
+pub struct OfStdTrait;
 
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
@@ -85,13 +85,13 @@ pub trait AlreadyShared<T: ?Sized> {
 pub trait Earlier<None> {
     type Forms;
 
-    fn rivals(&self, _: None) -> Self::Forms {
+    fn earlier_receivers(&self, _: None) -> Self::Forms {
         any()
     }
 }
 
 pub trait NothingEarlier {
-    fn rivals<None>(&self, _: None) -> (None, None, None) {
+    fn earlier_receivers<None>(&self, _: None) -> (None, None, None) {
         any()
     }
 }

@@ -6,13 +6,14 @@ use std::ops;
 use amp_syntax::{Fact, Function};
 
 use super::{
-    Anywhere, Call, Found, Inherent, No, PartialOrdMirror, Reflect, Slot, Visible, Vouched, any, call, reflector, slot,
+    Anywhere, Call, Found, HidingChecked, Inherent, No, PartialOrdMirror, Reflect, Slot, Visible, any, call, reflector,
+    slot,
 };
 use crate::data::Primitive;
 use crate::library::float_remainder;
 
 /// The result of a sibling that scalars lack: their mirrors give the fact directly.
-pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static, Vouched, Anywhere> {
+pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static, HidingChecked, Anywhere> {
     super::describe(slot(), || Function::HostOnly("an operator"))
 }
 
@@ -119,7 +120,7 @@ orderings!(Lt restrict_amp_lt Le restrict_amp_le Gt restrict_amp_gt Ge restrict_
 pub trait CloneMirror: Clone {
     type Side;
 
-    fn restrict_amp_clone<'amp>(&self) -> Call<Self, impl Reflect + 'amp, Vouched, Self::Side>
+    fn restrict_amp_clone<'amp>(&self) -> Call<Self, impl Reflect + 'amp, HidingChecked, Self::Side>
     where
         'amp: 'amp,
         Self: 'amp;
@@ -142,7 +143,7 @@ pub trait CloneMirror: Clone {
 pub trait DefaultMirror: Default {
     type Side;
 
-    fn restrict_amp_default<'amp>() -> Call<Self, impl Reflect + 'amp, Vouched, Self::Side>
+    fn restrict_amp_default<'amp>() -> Call<Self, impl Reflect + 'amp, HidingChecked, Self::Side>
     where
         'amp: 'amp,
         Self: 'amp;

@@ -83,12 +83,12 @@ macro_rules! rung {
             use super::*;
 
             pub trait Rung {
-                type Verdict;
-                fn $method(&self) -> Self::Verdict;
+                type Outcome;
+                fn $method(&self) -> Self::Outcome;
             }
 
             impl<$($parameters)*> Rung for $receiver {
-                type Verdict = $verdict;
+                type Outcome = $verdict;
 
                 #[inline(always)]
                 fn $method(&self) -> $verdict {

@@ -108,7 +108,7 @@ pub fn by_path<F, Arguments, S: SiblingOf<F, Arguments>>(_: F, _: S) -> S::Call 
 pub struct Second<V, C>(V, C);
 
 #[inline(always)]
-pub fn second<V, C>(verdict: V, companion: C) -> Second<V, C> {
+pub fn with_companion<V, C>(verdict: V, companion: C) -> Second<V, C> {
     Second(verdict, companion)
 }
 
@@ -210,7 +210,7 @@ impl<T> KeptTable<T> {
         false
     }
 
-    pub fn watch<W>(&self, so_far: W) -> W {
+    pub fn note_sharing<W>(&self, so_far: W) -> W {
         so_far
     }
 
@@ -231,18 +231,18 @@ super::copy_impls! {
 pub trait Passable {}
 
 pub trait MarkedFunction<C> {
-    fn chance(&self) -> C;
+    fn reconsider(&self) -> C;
 }
 
 pub trait ConstantSlice<T> {
     #[inline(always)]
-    fn chance(&self) -> Unchanged<AcceptedTable<T>> {
+    fn reconsider(&self) -> Unchanged<AcceptedTable<T>> {
         Unchanged(AcceptedTable(slot()))
     }
 }
 
 pub trait NoChance<V> {
-    fn chance(&self) -> Unchanged<V>;
+    fn reconsider(&self) -> Unchanged<V>;
 }
 
 /// What a marked function's companion has beside its own methods, once it is given a mention.
@@ -278,7 +278,7 @@ pub(super) mod rungs {
 
     impl<T: ?Sized, C: AmpFunction> MarkedFunction<C> for &Second<HostValue<T>, C> {
         #[inline(always)]
-        fn chance(&self) -> C {
+        fn reconsider(&self) -> C {
             self.1
         }
     }
@@ -287,7 +287,7 @@ pub(super) mod rungs {
 
     impl<V: Copy, C> NoChance<V> for Second<V, C> {
         #[inline(always)]
-        fn chance(&self) -> Unchanged<V> {
+        fn reconsider(&self) -> Unchanged<V> {
             Unchanged(self.0)
         }
     }

@@ -53,16 +53,16 @@ impl<T> HostDrop<T> {
 }
 
 /// A type, and what a search through its fields for a host `Clone` found.
-pub trait Inspected {
-    type Verdict: Verdict;
+pub trait CloneChecked {
+    type Outcome: CloneOutcome;
 }
 
 /// [`Fine`], [`HostClone`] or [`Undecided`].
-pub trait Verdict {
+pub trait CloneOutcome {
     /// The worse of the two.
-    type Or<Other: Verdict>: Verdict;
+    type Or<Other: CloneOutcome>: CloneOutcome;
     /// `Undecided<T>`, unless this is worse.
-    type OrUndecided<T>: Verdict;
+    type OrUndecided<T>: CloneOutcome;
 }
 
 /// A check has found nothing wrong.
@@ -76,34 +76,34 @@ impl Fine {
     pub fn check(self) {}
 }
 
-impl Verdict for Fine {
-    type Or<Other: Verdict> = Other;
+impl CloneOutcome for Fine {
+    type Or<Other: CloneOutcome> = Other;
     type OrUndecided<T> = Undecided<T>;
 }
 
-impl<U> Verdict for Undecided<U> {
-    type Or<Other: Verdict> = Other::OrUndecided<U>;
+impl<U> CloneOutcome for Undecided<U> {
+    type Or<Other: CloneOutcome> = Other::OrUndecided<U>;
     type OrUndecided<T> = Undecided<T>;
 }
 
-impl<U> Verdict for HostClone<U> {
-    type Or<Other: Verdict> = Self;
+impl<U> CloneOutcome for HostClone<U> {
+    type Or<Other: CloneOutcome> = Self;
     type OrUndecided<T> = Self;
 }
 
-pub type HostCloneIf<const FLAG: bool, T> = <Flag<FLAG> as Judge<T>>::Verdict;
+pub type HostCloneIf<const FLAG: bool, T> = <Flag<FLAG> as Judge<T>>::Outcome;
 pub struct Flag<const SET: bool>;
 
 pub trait Judge<T> {
-    type Verdict: Verdict;
+    type Outcome: CloneOutcome;
 }
 
 impl<T> Judge<T> for Flag<true> {
-    type Verdict = HostClone<T>;
+    type Outcome = HostClone<T>;
 }
 
 impl<T> Judge<T> for Flag<false> {
-    type Verdict = Fine;
+    type Outcome = Fine;
 }
 
 /// Which traits `T` has. An inherent constant hides that of [`Lacks`] where its bound holds.
@@ -123,8 +123,8 @@ impl<T: Copy> Has<T> {
 
 macro_rules! inspected {
     ($([$($parameters:tt)*] $ty:ty => $verdict:ty;)*) => {$(
-        impl<$($parameters)*> Inspected for $ty {
-            type Verdict = $verdict;
+        impl<$($parameters)*> CloneChecked for $ty {
+            type Outcome = $verdict;
         }
     )*};
 }
@@ -136,7 +136,7 @@ inspected! {
     [T, const N: usize] Array<T, N> => Fine;
     [const N: usize] Extent<N> => Fine;
     [T] std::ops::RangeInclusive<T> => Fine;
-    [T: Inspected, const N: usize] [T; N] => T::Verdict;
+    [T: CloneChecked, const N: usize] [T; N] => T::Outcome;
     [] () => Fine;
 }
 
@@ -144,14 +144,14 @@ macro_rules! inspected_tuples {
     () => {};
     ($first:ident $($rest:ident)*) => {
         inspected! {
-            [$first: Inspected, $($rest: Inspected),*] ($first, $($rest,)*)
-                => <$first::Verdict as Verdict>::Or<<($($rest,)*) as Inspected>::Verdict>;
+            [$first: CloneChecked, $($rest: CloneChecked),*] ($first, $($rest,)*)
+                => <$first::Outcome as CloneOutcome>::Or<<($($rest,)*) as CloneChecked>::Outcome>;
         }
         inspected_tuples!($($rest)*);
     };
 }
 
-/// These share one impl of [`Inspected`], so that `Some(1)` has a verdict before its number has a type.
+/// These share one impl of [`CloneChecked`], so that `Some(1)` has a verdict before its number has a type.
 pub trait AlwaysFine {}
 
 impl<T: ?Sized> AlwaysFine for &T {}
@@ -189,10 +189,10 @@ pub(super) mod rungs {
     rung!(NoCloner::cloner[T: ?Sized] for Slot<T> => Option<Reflector> = None);
 
     // A number is settled first, so that no bound decides the type of a literal.
-    rung!(IsNumber::inspect[T: Primitive] for &&&Slot<T> => Slot<Fine> = slot());
-    rung!(IsInspected::inspect[T: Inspected] for &&Slot<T> => Slot<T::Verdict> = slot());
-    rung!(IsMarked::inspect[T: Marked] for &Slot<T> => Slot<T::OwnClone> = slot());
-    rung!(IsOpaque::inspect[T: ?Sized] for Slot<T> => Slot<Fine> = slot());
+    rung!(IsNumber::clone_outcome[T: Primitive] for &&&Slot<T> => Slot<Fine> = slot());
+    rung!(IsInspected::clone_outcome[T: CloneChecked] for &&Slot<T> => Slot<T::Outcome> = slot());
+    rung!(IsMarked::clone_outcome[T: Marked] for &Slot<T> => Slot<T::OwnClone> = slot());
+    rung!(IsOpaque::clone_outcome[T: ?Sized] for Slot<T> => Slot<Fine> = slot());
 
     // First, since a verdict that waits for inference, as that of `None` does, is taken for the first that fits.
     rung!(IsFine::culprit[] for &&&&&Slot<Fine> => Slot<Fine> = slot());

@@ -17,9 +17,9 @@ pub trait AmpOnlyOperator<Operator, Rhs> {}
 )]
 pub trait RunsOnHost {}
 
-pub struct Barred<T>(Slot<T>);
+pub struct AmpOnlyCall<T>(Slot<T>);
 
-impl<T> Barred<T> {
+impl<T> AmpOnlyCall<T> {
     pub fn check(self)
     where
         T: RunsOnHost,
@@ -35,8 +35,8 @@ pub(super) mod rungs {
     use super::*;
     use crate::__private::rung;
 
-    rung!(Reaches::reach[] for &&Slot<Anywhere> => Fine = Fine);
-    rung!(AmpMethod::reach[] for &Slot<AmpOnly> => Barred<AmpOnly> = Barred(slot()));
-    rung!(AmpOperator::reach[L: AmpOnlyOperator<O, R>, O, R] for &Slot<L, (O, R)> => Barred<AmpOnly> = Barred(slot()));
-    rung!(OtherCallee::reach[A: ?Sized, B: ?Sized] for Slot<A, B> => Fine = Fine);
+    rung!(Reaches::host_call[] for &&Slot<Anywhere> => Fine = Fine);
+    rung!(AmpMethod::host_call[] for &Slot<AmpOnly> => AmpOnlyCall<AmpOnly> = AmpOnlyCall(slot()));
+    rung!(AmpOperator::host_call[L: AmpOnlyOperator<O, R>, O, R] for &Slot<L, (O, R)> => AmpOnlyCall<AmpOnly> = AmpOnlyCall(slot()));
+    rung!(OtherCallee::host_call[A: ?Sized, B: ?Sized] for Slot<A, B> => Fine = Fine);
 }

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 
-use super::{Anywhere, Lambda, Vouched};
+use super::{Anywhere, HidingChecked, Lambda};
 
 type Invariant<T> = PhantomData<fn(*const T) -> *const T>;
 
@@ -97,7 +97,7 @@ pub fn only<L>(_: Slot<L, bool>, value: L) -> L {
 
 /// What a sibling returns: the function's result, a type that describes its body, who vouches that
 /// no unmarked method hides it, and where it may be called from.
-pub struct Call<R, D, V = Vouched, S = Anywhere>(PhantomData<fn() -> (R, D)>, Slot<V, S>);
+pub struct Call<R, D, V = HidingChecked, S = Anywhere>(PhantomData<fn() -> (R, D)>, Slot<V, S>);
 
 pub fn call<R, D, V, S>(_: Slot<D, (V, S)>, _: Call<R, D, V, S>) -> R {
     any()
@@ -140,7 +140,7 @@ pub fn constant<T, F: Fn() -> Bits<T>>(_: Slot<F, T>, _: F) -> T {
 }
 
 /// Like [`constant`], for a name that may be a variable.
-pub fn probe<T, U, F: Fn() -> Bits<T>>(_: Slot<F, T>, _: F, stand_in: &U) -> &U {
+pub fn constant_or_variable<T, U, F: Fn() -> Bits<T>>(_: Slot<F, T>, _: F, stand_in: &U) -> &U {
     stand_in
 }
 

@@ -7,7 +7,7 @@ use amp_macros::library;
 use amp_syntax::{Cloning, Field, Kind, Shape, Type};
 
 use super::{Tile, TiledExtent};
-use crate::__private::{Fine, Inspected, Marked, Position};
+use crate::__private::{CloneChecked, Fine, Marked, Position};
 use crate::Extent;
 use crate::data::Data;
 use crate::extent::Within;
@@ -116,8 +116,8 @@ macro_rules! fields {
 
 fields!(global, local, tile, origin);
 
-impl<S: Tile> Inspected for TiledIndex<S> {
-    type Verdict = Fine;
+impl<S: Tile> CloneChecked for TiledIndex<S> {
+    type Outcome = Fine;
 }
 
 #[diagnostic::do_not_recommend]

@@ -9,7 +9,7 @@ use amp_syntax::{Cloning, Field, Kind, Shape, Type};
 
 use super::{Tile, TiledIndex};
 use crate::__private::Shift;
-use crate::__private::{Fine, Indexable, Inspected, Marked, Sequence};
+use crate::__private::{CloneChecked, Fine, Indexable, Marked, Sequence};
 use crate::Extent;
 use crate::data::Data;
 use crate::extent::Within;
@@ -207,8 +207,8 @@ impl<T, const N: usize> Marked for TileView<T, N> {
     }
 }
 
-impl<T, const N: usize> Inspected for TileView<T, N> {
-    type Verdict = Fine;
+impl<T, const N: usize> CloneChecked for TileView<T, N> {
+    type Outcome = Fine;
 }
 
 impl<T, const N: usize> Sequence for TileView<T, N> {}

@@ -21,7 +21,7 @@ pub(crate) use self::elements::expect_alive;
 pub use self::iter::{Iter, IterMut};
 use self::window::{Layout, Window};
 use crate::__private::Shift;
-use crate::__private::{Fine, Inspected, Marked};
+use crate::__private::{CloneChecked, Fine, Marked};
 use crate::data::{Data, Element};
 use crate::{Array, Extent};
 
@@ -210,8 +210,8 @@ macro_rules! device_types {
             }
         }
 
-        impl<T, const N: usize> Inspected for $view<'_, T, N> {
-            type Verdict = Fine;
+        impl<T, const N: usize> CloneChecked for $view<'_, T, N> {
+            type Outcome = Fine;
         }
 
         /// Leaves out the elements, so that printing never waits or fails.

@@ -289,14 +289,14 @@ impl DeviceType<'_> {
             let (text, parameter) = (quote!(#ty).to_string(), format_ident!("RestrictAmpVerdict{}", seen.len()));
             if !seen.contains(&text) {
                 seen.push(text);
-                generics.params.push(parse_quote!(#parameter: __amp::Verdict));
-                let predicate = parse_quote!(for<'amp_field> #ty: __amp::Inspected<Verdict = #parameter>);
+                generics.params.push(parse_quote!(#parameter: __amp::CloneOutcome));
+                let predicate = parse_quote!(for<'amp_field> #ty: __amp::CloneChecked<Outcome = #parameter>);
                 generics.make_where_clause().predicates.push(predicate);
-                verdict = quote!(<#parameter as __amp::Verdict>::Or<#verdict>);
+                verdict = quote!(<#parameter as __amp::CloneOutcome>::Or<#verdict>);
             }
         }
         let (name, (_, arguments, _), (parameters, _, clause)) =
             (self.name, self.generics.split_for_impl(), generics.split_for_impl());
-        quote!(impl #parameters __amp::Inspected for #name #arguments #clause { type Verdict = #verdict; })
+        quote!(impl #parameters __amp::CloneChecked for #name #arguments #clause { type Outcome = #verdict; })
     }
 }

@@ -69,7 +69,7 @@ impl VisitMut for StaticLifetimes {
 pub fn vouch(item: &ItemImpl, path: &Path) -> [TokenStream; 2] {
     let name = path.segments.last().map_or(0, |last| tokens::fingerprint(&last.ident.to_string()));
     let support = tokens::support();
-    let (yes, no) = (quote!(#support::Vouched), quote!(#support::Unvouched<Self, #name>));
+    let (yes, no) = (quote!(#support::HidingChecked), quote!(#support::HidingUnchecked<Self, #name>));
     match Subject::of(item) {
         Subject::Concrete(_) | Subject::Slice => [yes.clone(), yes],
         Subject::Generic => [yes, no],

@@ -326,7 +326,7 @@ pub fn signature(
         syn::visit_mut::visit_fn_arg_mut(&mut OutliveAmp, input);
     }
     OutliveAmp.visit_return_type_mut(&mut sibling.output);
-    let (result, vouched, side) = (result_type(&sibling), quote!(#support::Vouched), side.iter());
+    let (result, vouched, side) = (result_type(&sibling), quote!(#support::HidingChecked), side.iter());
     let vouch = vouch.unwrap_or(&vouched);
     // Our own span, for edition 2024's captures; the function's place, for an error about recursion.
     let description =
@@ -369,7 +369,7 @@ pub fn marker(signature: &Signature, owner: Option<TokenStream>) -> Option<Signa
         ReceiverKind::Reference(_, _, Some(_)) => (quote!(&self), quote!(()), quote!(ByMut)),
         _ => (quote!(&self), quote!(()), quote!(ByRef)),
     };
-    let form = owner.map_or(quote!(#support::Unrivalled), |owner| quote!(#support::#form<#owner>));
+    let form = owner.map_or(quote!(#support::OfStdTrait), |owner| quote!(#support::#form<#owner>));
     Some(parse_quote!(fn #name(#receiver) -> #support::Found<#taken, #form>))
 }
 

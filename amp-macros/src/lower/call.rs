@@ -156,7 +156,7 @@ fn std_function(path: &ExprPath, module: &Ident, name: &Ident) -> syn::Path {
 
 /// A statement that compiles only if the host may make this call.
 pub(super) fn on_host(call: Extent, subject: TokenStream) -> TokenStream {
-    let verdict = call.call("itself", quote!((&&&#subject).reach()));
+    let verdict = call.call("itself", quote!((&&&#subject).host_call()));
     quote_spanned!(call.last=> #verdict.check();)
 }
 

@@ -98,7 +98,7 @@ impl Lowering<'_> {
         // A closure that reads the name has no size exactly when the name is not a variable.
         let (fact, slot) = self.fact(extent, |slot| quote!((&&&&&#slot).constant().fact_if_item()));
         let path = capture_path(capture);
-        let probe = extent.call("probe", quote!(#slot, || __amp::bits(&#path), &#stand_in));
+        let probe = extent.call("constant_or_variable", quote!(#slot, || __amp::bits(&#path), &#stand_in));
         Lowered { tree: quote!(E::ConstantOrCapture(#fact, #number)), twin: quote_spanned!(extent.first=> (*#probe)) }
     }
 

@@ -24,7 +24,7 @@ impl Lowering<'_> {
                 let value = Ident::new(&value.to_string(), value.span().located_at(Extent::of(text).last));
                 let fact = self.plain_fact(match &slots[*number] {
                     Some(slot) => {
-                        quote!((&&&(&&&&#slot).referent()).shower().fact(|#value| ::std::format!(#string, #value)))
+                        quote!((&&&(&&&&#slot).referent()).format_argument().fact(|#value| ::std::format!(#string, #value)))
                     }
                     None => quote!(__amp::shown_text(|_| ::std::format!(#string, #text))),
                 });

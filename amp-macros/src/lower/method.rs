@@ -64,7 +64,7 @@ impl Lowering<'_> {
     pub(super) fn rival_checks(&self) -> Option<TokenStream> {
         let (names, forms): (Vec<&Ident>, _) = (self.methods.values().collect(), [0, 1, 2].map(|k| private("form", k)));
         let checks = self.rivals.iter().map(|RivalCheck { method, slot, .. }| {
-            quote_spanned!(method.span()=> { let (#(#forms),*) = (&&#slot).rivals(NoForm); #(let __amp::Absent = #forms.#method();)* })
+            quote_spanned!(method.span()=> { let (#(#forms),*) = (&&#slot).earlier_receivers(NoForm); #(let __amp::Absent = #forms.#method();)* })
         });
         let imports = &self.imports;
         let checks = quote! {

@@ -4,7 +4,7 @@
 macro_rules! stands_for {
     ($stand_in:ty => $($ty:ty),*) => {$(
         const _: () = {
-            use $crate::__private::{Data, Fine, Inspected, Marked, Shape, Type};
+            use $crate::__private::{Data, Fine, CloneChecked, Marked, Shape, Type};
 
             assert!(size_of::<$ty>() == size_of::<$stand_in>());
 
@@ -22,8 +22,8 @@ macro_rules! stands_for {
                 }
             }
 
-            impl Inspected for $ty {
-                type Verdict = Fine;
+            impl CloneChecked for $ty {
+                type Outcome = Fine;
             }
         };
 

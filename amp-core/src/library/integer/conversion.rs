@@ -7,7 +7,7 @@ use amp_macros::library;
 
 use super::Integer;
 use super::arithmetic::is_below_zero;
-use crate::library::errors::Reasonless;
+use crate::library::errors::UnitError;
 use crate::library::intrinsics::{cast, same};
 
 #[library]
@@ -38,6 +38,6 @@ impl<A: Integer, B: Integer + StdTryFrom<A>> TryFrom<A> for B {
         // Shifts, since a `usize` can't hold the limits of a `B`.
         let beyond = if B::DIGITS < A::DIGITS { value >> B::DIGITS } else { value >> (A::DIGITS - 1) >> 1 };
         let fits = if is_below_zero(value) { B::IS_SIGNED && beyond == !A::ZERO } else { beyond == A::ZERO };
-        if fits { Ok(cast(value)) } else { Err(same(Reasonless(()))) }
+        if fits { Ok(cast(value)) } else { Err(same(UnitError(()))) }
     }
 }

@@ -4,7 +4,7 @@ use std::iter;
 
 use amp_macros::library;
 
-use super::powers::{ODD_NTH, REVERSIBLE, STEPS, TRUSTED_LEN, has};
+use super::flags::{ODD_NTH, REVERSIBLE, STEPS, TRUSTED_LEN, has};
 use super::{IteratorMirror, Span};
 use crate::library::intrinsics::{least, minus, plus, same};
 
@@ -62,7 +62,7 @@ pub struct Reversed<I> {
 
 #[library]
 impl<I: DoubleEndedIterator> Iterator for iter::Rev<I> {
-    const POWERS: u32 = I::POWERS & TRUSTED_LEN | if has(I::POWERS, REVERSIBLE) { I::POWERS & STEPS } else { ODD_NTH };
+    const FLAGS: u32 = I::FLAGS & TRUSTED_LEN | if has(I::FLAGS, REVERSIBLE) { I::FLAGS & STEPS } else { ODD_NTH };
 
     fn next(&mut self) -> Option<I::Item> {
         same::<_, &mut Reversed<I>>(self).inner.next_back()

@@ -4,7 +4,7 @@ use std::iter;
 
 use amp_macros::library;
 
-use super::powers::{ODD_NTH, TRUSTED_LEN, when};
+use super::flags::{ODD_NTH, TRUSTED_LEN, when};
 use crate::library::intrinsics::same;
 
 #[library]
@@ -15,7 +15,7 @@ pub struct Chain<A, B> {
 
 #[library]
 impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for iter::Chain<A, B> {
-    const POWERS: u32 = A::POWERS & B::POWERS & TRUSTED_LEN | when(!A::IS_COUNTED || B::HAS_ODD_NTH, ODD_NTH);
+    const FLAGS: u32 = A::FLAGS & B::FLAGS & TRUSTED_LEN | when(!A::IS_COUNTED || B::HAS_ODD_NTH, ODD_NTH);
 
     fn next(&mut self) -> Option<A::Item> {
         let this: &mut Chain<A, B> = same(self);

@@ -4,7 +4,7 @@ use std::iter;
 
 use amp_macros::library;
 
-use super::powers::{COUNTED, DENSE, ODD_NTH, TRUSTED_LEN, has, when};
+use super::flags::{COUNTED, DENSE, ODD_NTH, TRUSTED_LEN, has, when};
 use crate::library::intrinsics::{minus, plus, same};
 
 /// An iterator, and how many items it has yielded, may yield or must skip.
@@ -16,7 +16,7 @@ pub struct Counting<I> {
 
 #[library]
 impl<I: Iterator> Iterator for iter::Enumerate<I> {
-    const POWERS: u32 = I::POWERS & !when(!has(I::POWERS, DENSE), COUNTED);
+    const FLAGS: u32 = I::FLAGS & !when(!has(I::FLAGS, DENSE), COUNTED);
     const HAS_COPIES: fn() -> bool = I::HAS_COPIES;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -107,7 +107,7 @@ impl<I: ExactSizeIterator> ExactSizeIterator for iter::Enumerate<I> {
 #[library]
 impl<I: Iterator> Iterator for &mut I {
     // Steps would not move the borrowed iterator on, and std forwards no random access.
-    const POWERS: u32 = I::POWERS & (TRUSTED_LEN | ODD_NTH);
+    const FLAGS: u32 = I::FLAGS & (TRUSTED_LEN | ODD_NTH);
 
     fn next(&mut self) -> Option<I::Item> {
         <I as Iterator>::next(*self)

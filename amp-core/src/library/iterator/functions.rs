@@ -4,8 +4,8 @@ use std::iter;
 
 use amp_macros::library;
 
+use super::flags::{DENSE, TRUSTED_LEN};
 use super::one_or_none;
-use super::powers::{DENSE, TRUSTED_LEN};
 use crate::library::intrinsics::{least, minus, same};
 
 #[library]
@@ -63,7 +63,7 @@ pub fn repeat<T: Clone>(item: T) -> iter::Repeat<T> {
 
 #[library]
 impl<T: Clone> Iterator for iter::Repeat<T> {
-    const POWERS: u32 = DENSE | TRUSTED_LEN;
+    const FLAGS: u32 = DENSE | TRUSTED_LEN;
 
     fn next(&mut self) -> Option<T> {
         self.amp_step(0)
@@ -104,7 +104,7 @@ pub fn repeat_n<T: Clone>(item: T, count: usize) -> iter::RepeatN<T> {
 
 #[library]
 impl<T: Clone> Iterator for iter::RepeatN<T> {
-    const POWERS: u32 = TRUSTED_LEN;
+    const FLAGS: u32 = TRUSTED_LEN;
 
     fn next(&mut self) -> Option<T> {
         let this: &mut Repeated<T> = same(self);

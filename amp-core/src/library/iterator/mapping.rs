@@ -4,7 +4,7 @@ use std::iter;
 
 use amp_macros::library;
 
-use super::powers::{COUNTED, PURE, REVERSIBLE, has};
+use super::flags::{COUNTED, PURE, REVERSIBLE, has};
 use crate::library::intrinsics::same;
 
 #[library]
@@ -18,12 +18,12 @@ pub struct Applying<I, F> {
 /// `$released` has a fold's closure and the adaptor's function in the order that std drops them.
 macro_rules! adaptor {
     (
-        [$($parameters:tt)*] [$($bound:tt)*] $ty:ty, $function:ty, $powers:expr, $density:ident,
+        [$($parameters:tt)*] [$($bound:tt)*] $ty:ty, $function:ty, $flags:expr, $density:ident,
         |$this:ident, $item:ident| $outcome:expr, |$closure:ident| $released:expr;
         $({ $($forwards:tt)* } { $($backwards:tt)* })?
     ) => {
         adaptor! { @$density [$($parameters)*] [$($bound)*] $ty, $function, |$this, $item| $outcome; {
-            const POWERS: u32 = $powers;
+            const FLAGS: u32 = $flags;
             const HAS_COPIES: fn() -> bool = I::HAS_COPIES;
 
             fn amp_steps(&self) -> usize {
@@ -103,7 +103,7 @@ macro_rules! adaptor {
         #[library]
         impl<$($parameters)*, I: DoubleEndedIterator> DoubleEndedIterator for $ty {
             fn next_back(&mut self) -> Option<Self::Item> {
-                if const { !has(I::POWERS, REVERSIBLE) } {
+                if const { !has(I::FLAGS, REVERSIBLE) } {
                     return self.rev().find_map(|item| Some(item));
                 }
                 // Here a search would do just this, in more code.
@@ -122,17 +122,17 @@ macro_rules! adaptor {
 }
 
 adaptor! {
-    [B, F: FnMut(I::Item) -> B] [] iter::Map<I, F>, F, I::POWERS & !PURE, dense,
+    [B, F: FnMut(I::Item) -> B] [] iter::Map<I, F>, F, I::FLAGS & !PURE, dense,
     |this, item| Some((this.function)(item)), |closure| (closure, this.function);
 }
 
 adaptor! {
-    ['a, T: Clone + 'a] [<Item = &'a T>] iter::Cloned<I>, (), I::POWERS & !PURE, dense,
+    ['a, T: Clone + 'a] [<Item = &'a T>] iter::Cloned<I>, (), I::FLAGS & !PURE, dense,
     |this, item| Some(T::clone(item)), |closure| closure;
 }
 
 adaptor! {
-    ['a, T: Copy + 'a] [<Item = &'a T>] iter::Copied<I>, (), I::POWERS, dense,
+    ['a, T: Copy + 'a] [<Item = &'a T>] iter::Copied<I>, (), I::FLAGS, dense,
     |this, item| Some(*item), |closure| closure;
     {
         fn nth(&mut self, n: usize) -> Option<T> {
@@ -158,12 +158,12 @@ adaptor! {
 }
 
 adaptor! {
-    [P: FnMut(&I::Item) -> bool] [] iter::Filter<I, P>, P, I::POWERS & COUNTED, sparse,
+    [P: FnMut(&I::Item) -> bool] [] iter::Filter<I, P>, P, I::FLAGS & COUNTED, sparse,
     |this, item| if (this.function)(&item) { Some(item) } else { None }, |closure| (this.function, closure);
 }
 
 adaptor! {
-    [B, F: FnMut(I::Item) -> Option<B>] [] iter::FilterMap<I, F>, F, I::POWERS & COUNTED, sparse,
+    [B, F: FnMut(I::Item) -> Option<B>] [] iter::FilterMap<I, F>, F, I::FLAGS & COUNTED, sparse,
     |this, item| (this.function)(item), |closure| (this.function, closure);
 }
 

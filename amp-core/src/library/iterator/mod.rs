@@ -4,7 +4,7 @@
 //! over steps is counted, so it needs no test for its end, and the launch can prove its indices.
 //!
 //! Which items std evaluates depends on how it specialises `zip`, `take` and `fold`, and a closure with side effects
-//! can tell. So [`powers`] also tracks the private traits that std specialises on.
+//! can tell. So [`flags`] also tracks the private traits that std specialises on.
 //!
 //! A `Drop` can also tell which of its inner iterator's methods an adaptor calls: an array drops the items that
 //! `nth_back` passes over from first to last, and `next_back` gives them from last to first. So each adaptor forwards
@@ -47,14 +47,14 @@ use std::iter::{self, Product, Sum};
 use amp_macros::library;
 
 pub use self::backwards::DoubleEndedIteratorMirror;
-use self::powers::{COUNTED, ODD_NTH, PURE, RANDOM, has};
+use self::flags::{COUNTED, ODD_NTH, PURE, RANDOM, has};
 pub use self::sources::{ChunksExactMethods, Pieces, Positions, one_or_none};
 pub use self::totals::{ProductMirror, SumMirror};
 use super::OrdMirror;
 use super::intrinsics::{greatest, least, minus, plus, read, same, unreachable, write};
 
-/// The bits of [`IteratorMirror::POWERS`].
-pub(super) mod powers {
+/// The bits of [`IteratorMirror::FLAGS`].
+pub(super) mod flags {
     /// Taking every step in order is the same as calling `next` to the end. A step may yield nothing.
     pub const COUNTED: u32 = 1;
     /// Each step is one call of `next` that yields an item. Unless it is also counted, it may have more items than steps.
@@ -73,17 +73,17 @@ pub(super) mod powers {
     /// `nth(0)` may have other effects than `next`. Without this, one copy of the code serves for both.
     pub const ODD_NTH: u32 = 128;
 
-    /// The powers that say how a loop may take steps.
+    /// The flags that say how a loop may take steps.
     pub const STEPS: u32 = COUNTED | DENSE | REVERSIBLE | PURE;
-    /// The powers that std specialises on.
+    /// The flags that std specialises on.
     pub const TRUST: u32 = TRUSTED_LEN | RANDOM_IN_FOLD | RANDOM;
 
-    pub const fn has(powers: u32, wanted: u32) -> bool {
-        powers & wanted == wanted
+    pub const fn has(flags: u32, wanted: u32) -> bool {
+        flags & wanted == wanted
     }
 
-    pub const fn when(condition: bool, powers: u32) -> u32 {
-        if condition { powers } else { 0 }
+    pub const fn when(condition: bool, flags: u32) -> u32 {
+        if condition { flags } else { 0 }
     }
 }
 
@@ -100,10 +100,10 @@ pub struct Span {
     note = "if the `Iterator` impl is yours, mark it `#[restrict(cpu, amp)]`; docs/language.md lists those of std that amp code has"
 )]
 pub trait IteratorMirror: Iterator + Sized {
-    const POWERS: u32 = 0;
-    const IS_COUNTED: bool = has(Self::POWERS, COUNTED);
-    const IS_PURE: bool = has(Self::POWERS, PURE);
-    const HAS_ODD_NTH: bool = has(Self::POWERS, ODD_NTH);
+    const FLAGS: u32 = 0;
+    const IS_COUNTED: bool = has(Self::FLAGS, COUNTED);
+    const IS_PURE: bool = has(Self::FLAGS, PURE);
+    const HAS_ODD_NTH: bool = has(Self::FLAGS, ODD_NTH);
     /// Whether it is a [`Span`] whose positions can be skipped.
     const IS_PURE_SPAN: bool = false;
     /// Whether the arrays that it indexes by value have `Copy` elements, which no constant can tell.
@@ -266,7 +266,7 @@ pub trait IteratorMirror: Iterator + Sized {
 
     fn zip<U: IntoIterator>(self, other: U) -> iter::Zip<Self, U::IntoIter> {
         let right = other.into_iter();
-        let is_random = const { has(Self::POWERS & <U::IntoIter as IteratorMirror>::POWERS, RANDOM) };
+        let is_random = const { has(Self::FLAGS & <U::IntoIter as IteratorMirror>::FLAGS, RANDOM) };
         let back = if is_random { least(self.amp_steps(), right.amp_steps()) } else { 0 };
         same(zip::Zip { left: self, right, front: 0, back })
     }

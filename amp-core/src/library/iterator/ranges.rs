@@ -6,7 +6,7 @@ use std::ops::{Add, Range, RangeFrom, RangeInclusive};
 
 use amp_macros::library;
 
-use super::powers::{DENSE, STEPS, TRUST, TRUSTED_LEN};
+use super::flags::{DENSE, STEPS, TRUST, TRUSTED_LEN};
 use crate::library::containers::Inclusive;
 use crate::library::intrinsics::{cast, greatest, is_less, least, minus, plus, same};
 
@@ -48,7 +48,7 @@ impl<T: Integer> Iterator for Range<T>
 where
     Self: StdIterator<Item = T>,
 {
-    const POWERS: u32 = T::STEPS | TRUST;
+    const FLAGS: u32 = T::STEPS | TRUST;
 
     fn next(&mut self) -> Option<T> {
         let item = self.start;
@@ -134,7 +134,7 @@ impl<T: Integer> Iterator for RangeInclusive<T>
 where
     Self: StdIterator<Item = T>,
 {
-    const POWERS: u32 = T::STEPS | TRUSTED_LEN;
+    const FLAGS: u32 = T::STEPS | TRUSTED_LEN;
 
     fn next(&mut self) -> Option<T> {
         let item = *self.start();
@@ -203,7 +203,7 @@ impl<T: Integer + Add<Output = T>> Iterator for RangeFrom<T>
 where
     Self: StdIterator<Item = T>,
 {
-    const POWERS: u32 = DENSE | TRUSTED_LEN;
+    const FLAGS: u32 = DENSE | TRUSTED_LEN;
 
     fn next(&mut self) -> Option<T> {
         let item = self.start;

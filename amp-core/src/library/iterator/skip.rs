@@ -5,13 +5,13 @@ use std::iter;
 use amp_macros::library;
 
 use super::counting::Counting;
-use super::powers::{ODD_NTH, RANDOM, RANDOM_IN_FOLD, STEPS, TRUSTED_LEN, has, when};
+use super::flags::{ODD_NTH, RANDOM, RANDOM_IN_FOLD, STEPS, TRUSTED_LEN, has, when};
 use crate::library::intrinsics::{least, minus, plus, same};
 
 #[library]
 impl<I: Iterator> Iterator for iter::Skip<I> {
-    const POWERS: u32 = I::POWERS & (RANDOM_IN_FOLD | RANDOM | ODD_NTH)
-        | when(has(I::POWERS, RANDOM), TRUSTED_LEN)
+    const FLAGS: u32 = I::FLAGS & (RANDOM_IN_FOLD | RANDOM | ODD_NTH)
+        | when(has(I::FLAGS, RANDOM), TRUSTED_LEN)
         | when(I::IS_PURE, STEPS);
     const HAS_COPIES: fn() -> bool = I::HAS_COPIES;
 

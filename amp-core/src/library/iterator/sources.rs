@@ -5,7 +5,7 @@ use std::{array, iter, option, slice};
 
 use amp_macros::library;
 
-use super::powers::{PURE, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
+use super::flags::{PURE, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
 use super::zip::is_copy;
 use crate::library::intrinsics::{element, element_mut, least, minus, plus, read, same, subslice, times};
 
@@ -27,13 +27,13 @@ pub struct Pieces<S> {
 
 macro_rules! spans {
     ($(
-        [$($parameters:tt)*] $ty:ty, $powers:expr, |$this:ident: $stand_in:ty, $at:pat_param| $item:expr
+        [$($parameters:tt)*] $ty:ty, $flags:expr, |$this:ident: $stand_in:ty, $at:pat_param| $item:expr
         $(, { $($forwards:tt)* } { $($backwards:tt)* })?;
     )*) => {$(
         #[library]
         impl<$($parameters)*> Iterator for $ty {
-            const POWERS: u32 = $powers;
-            const IS_PURE_SPAN: bool = has($powers, PURE);
+            const FLAGS: u32 = $flags;
+            const IS_PURE_SPAN: bool = has($flags, PURE);
             $($($forwards)*)?
 
             fn amp_step(&mut self, step: usize) -> Option<Self::Item> {

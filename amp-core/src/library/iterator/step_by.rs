@@ -4,8 +4,8 @@ use std::iter;
 
 use amp_macros::library;
 
+use super::flags::{ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
 use super::functions;
-use super::powers::{ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
 use crate::library::intrinsics::{least, minus, plus, same, times};
 
 #[library]
@@ -32,7 +32,7 @@ impl<I> Striding<I> {
 
 #[library]
 impl<I: Iterator> Iterator for iter::StepBy<I> {
-    const POWERS: u32 = I::POWERS & ODD_NTH | when(has(I::POWERS, RANDOM), TRUSTED_LEN) | when(I::IS_PURE, STEPS);
+    const FLAGS: u32 = I::FLAGS & ODD_NTH | when(has(I::FLAGS, RANDOM), TRUSTED_LEN) | when(I::IS_PURE, STEPS);
 
     fn next(&mut self) -> Option<I::Item> {
         let this: &mut Striding<I> = same(self);

@@ -5,13 +5,13 @@ use std::iter;
 use amp_macros::library;
 
 use super::counting::Counting;
-use super::powers::{COUNTED, DENSE, ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
+use super::flags::{COUNTED, DENSE, ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
 use crate::library::intrinsics::{least, minus, plus, same};
 
 #[library]
 impl<I: Iterator> Iterator for iter::Take<I> {
-    const POWERS: u32 =
-        I::POWERS & (TRUSTED_LEN | ODD_NTH) | when(has(I::POWERS, DENSE), COUNTED | DENSE) | when(I::IS_PURE, STEPS);
+    const FLAGS: u32 =
+        I::FLAGS & (TRUSTED_LEN | ODD_NTH) | when(has(I::FLAGS, DENSE), COUNTED | DENSE) | when(I::IS_PURE, STEPS);
 
     fn next(&mut self) -> Option<I::Item> {
         let this: &mut Counting<I> = same(self);
@@ -39,7 +39,7 @@ impl<I: Iterator> Iterator for iter::Take<I> {
     }
 
     fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
-        if Self::IS_PURE || const { Self::IS_COUNTED || has(I::POWERS, RANDOM) } && is_fold {
+        if Self::IS_PURE || const { Self::IS_COUNTED || has(I::FLAGS, RANDOM) } && is_fold {
             return self.amp_by_steps(is_fold, visit);
         }
         let (this, mut goes_on): (&mut Counting<I>, _) = (same(self), true);

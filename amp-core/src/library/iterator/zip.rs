@@ -8,7 +8,7 @@ use std::iter;
 use amp_macros::library;
 use amp_syntax::tree::BinaryOp;
 
-use super::powers::{COUNTED, DENSE, RANDOM, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
+use super::flags::{COUNTED, DENSE, RANDOM, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
 use crate::library::intrinsics::{least, minus, plus, same};
 
 /// With random access the two sides stay put, and `front..back` is what is left of them. Otherwise both are 0.
@@ -22,14 +22,14 @@ pub struct Zip<A, B> {
 
 #[library]
 impl<A: Iterator, B: Iterator> Iterator for iter::Zip<A, B> {
-    const POWERS: u32 = A::POWERS & B::POWERS & TRUST
+    const FLAGS: u32 = A::FLAGS & B::FLAGS & TRUST
         | when(A::IS_PURE && B::IS_PURE, STEPS)
-        | when(has(A::POWERS & B::POWERS, RANDOM) || A::IS_PURE && has(B::POWERS, DENSE), COUNTED | DENSE);
+        | when(has(A::FLAGS & B::FLAGS, RANDOM) || A::IS_PURE && has(B::FLAGS, DENSE), COUNTED | DENSE);
     const HAS_COPIES: fn() -> bool = || (A::HAS_COPIES)() && (B::HAS_COPIES)();
 
     fn next(&mut self) -> Option<Self::Item> {
         let this: &mut Zip<A, B> = same(self);
-        if const { !has(Self::POWERS, RANDOM) } {
+        if const { !has(Self::FLAGS, RANDOM) } {
             return Some((this.left.next()?, this.right.next()?));
         }
         let item = if this.front < this.back { self.amp_step(0) } else { return None };
@@ -38,7 +38,7 @@ impl<A: Iterator, B: Iterator> Iterator for iter::Zip<A, B> {
     }
 
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
-        if const { !has(Self::POWERS, RANDOM) || Self::IS_PURE } {
+        if const { !has(Self::FLAGS, RANDOM) || Self::IS_PURE } {
             return if self.amp_advance(n) == 0 { self.next() } else { None };
         }
         // Here std drops each left item before it evaluates the right one.
@@ -53,7 +53,7 @@ impl<A: Iterator, B: Iterator> Iterator for iter::Zip<A, B> {
 
     fn amp_steps(&self) -> usize {
         let this: &Zip<A, B> = same(self);
-        if const { has(Self::POWERS, RANDOM) } {
+        if const { has(Self::FLAGS, RANDOM) } {
             minus(this.back, this.front)
         } else {
             least(this.left.amp_steps(), this.right.amp_steps())
@@ -67,11 +67,11 @@ impl<A: Iterator, B: Iterator> Iterator for iter::Zip<A, B> {
     }
 
     fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
-        let has_steps = const { Self::IS_COUNTED || has(A::POWERS & B::POWERS, DENSE | TRUSTED_LEN) }
-            || const { has(Self::POWERS, RANDOM_IN_FOLD) } && has_copies::<Self>(0, 0);
+        let has_steps = const { Self::IS_COUNTED || has(A::FLAGS & B::FLAGS, DENSE | TRUSTED_LEN) }
+            || const { has(Self::FLAGS, RANDOM_IN_FOLD) } && has_copies::<Self>(0, 0);
         if Self::IS_PURE || has_steps && is_fold {
             self.amp_by_steps(is_fold, visit)
-        } else if const { has(Self::POWERS, TRUSTED_LEN) } && is_fold {
+        } else if const { has(Self::FLAGS, TRUSTED_LEN) } && is_fold {
             (0..self.amp_steps()).all(|_| self.next().is_some_and(|item| visit(item)))
         } else {
             self.amp_by_next(visit)
@@ -83,7 +83,7 @@ impl<A: Iterator, B: Iterator> Iterator for iter::Zip<A, B> {
             return self.amp_discard(count);
         }
         let (this, taken): (&mut Zip<A, B>, _) = (same(self), least(count, self.amp_steps()));
-        if const { has(Self::POWERS, RANDOM) } {
+        if const { has(Self::FLAGS, RANDOM) } {
             this.front = plus(this.front, taken);
         } else {
             this.left.amp_advance(taken);
@@ -100,7 +100,7 @@ where
     B: DoubleEndedIterator + ExactSizeIterator,
 {
     fn next_back(&mut self) -> Option<Self::Item> {
-        let (this, is_random): (&mut Zip<A, B>, _) = (same(self), const { has(A::POWERS & B::POWERS, RANDOM) });
+        let (this, is_random): (&mut Zip<A, B>, _) = (same(self), const { has(A::FLAGS & B::FLAGS, RANDOM) });
         if is_random && this.front >= this.back {
             return None;
         }
@@ -126,7 +126,7 @@ where
 impl<A: ExactSizeIterator, B: ExactSizeIterator> ExactSizeIterator for iter::Zip<A, B> {
     fn len(&self) -> usize {
         let this: &Zip<A, B> = same(self);
-        if const { has(A::POWERS & B::POWERS, RANDOM) } {
+        if const { has(A::FLAGS & B::FLAGS, RANDOM) } {
             self.amp_steps()
         } else {
             least(this.left.len(), this.right.len())
