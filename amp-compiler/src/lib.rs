@@ -6,10 +6,8 @@
 mod analysis;
 mod back;
 mod error;
-mod floats;
 mod front;
 mod ir;
-mod message;
 mod passes;
 mod program;
 
@@ -20,14 +18,13 @@ use amp_syntax::{Function, Kernel, Location, Reflector};
 
 pub use analysis::proof::Prover;
 pub use analysis::races::{Access, ElementReader, Race, Site};
-use analysis::{proof, tiles};
-use back::wgsl;
+use analysis::{overwrites, proof, tiles, trip_counts, zeroing};
+pub use back::wgsl::{FaultRecord, Floats, LaunchHeader, Rounded, Shader, Variant};
 pub use error::CompileError;
-pub use floats::{Floats, Rounded};
 pub use front::describe::Subject;
-pub use message::Message;
+pub use ir::{Buffer, Check, Message, Module, Print, Source, Word};
 pub use passes::BUNDLE;
-pub use program::{Buffer, Check, FaultRecord, LaunchHeader, Print, Program, Shader, Source, Variant, Word};
+pub use program::Program;
 
 /// The compiler recurses as deep as calls and expressions nest, and a long body's facts need a large frame.
 const STACK_BYTES: usize = 128 << 20;
@@ -63,22 +60,22 @@ fn on_own_stack<T: Send>(reflect: Reflector, work: impl FnOnce(Function) -> T + 
 }
 
 fn phases(kernel: &Kernel, function: Function, in_bytes: Vec<usize>) -> Result<Program, CompileError> {
-    let mut program = front::kernel(kernel, function, in_bytes)?;
+    let (mut module, tiles) = front::kernel(kernel, function, in_bytes)?;
     // Before the passes, which merge what a reference and a later index have in common.
-    tiles::check(&mut program)?;
-    passes::run(&mut program)?;
+    let uniform_checks = tiles::check(&module, &tiles)?;
+    passes::run(&mut module)?;
     // Only simplified indices show this. The second time, those buffers rewrite no words.
-    if let in_bytes @ [_, ..] = &proof::buffers_with_shared_words(&program)[..] {
+    if let in_bytes @ [_, ..] = &overwrites::buffers_with_shared_words(&module)[..] {
         return phases(kernel, (kernel.function)(), in_bytes.to_vec());
     }
-    tiles::measure(&mut program)?;
-    proof::mark_replaced_buffers(&mut program);
+    tiles::measure(&mut module)?;
+    let overwritten = overwrites::overwritten(&module);
     // Before pruning: natively, even an element that is read for nothing is read.
-    program.proof = proof::derive(&program);
-    passes::prune(&mut program.module);
-    proof::mark_steering(&mut program);
-    tiles::skip_needless_zeroing(&mut program);
-    program.proof.suits_quads = passes::suits_quads(&program);
-    wgsl::check_limits(&program)?;
-    Ok(program)
+    let proof = proof::derive(&module);
+    passes::prune(&mut module);
+    let trip_counts = trip_counts::trip_counts(&module);
+    zeroing::skip_needless(&mut module);
+    back::wgsl::check_limits(&module)?;
+    let (race_code, suits_quads, suits_bundles) = Default::default();
+    Ok(Program { module, proof, trip_counts, overwritten, uniform_checks, race_code, suits_quads, suits_bundles })
 }

@@ -72,7 +72,8 @@ impl<'a> Captured<'a> {
 
     #[inline]
     pub fn is_replaced(&self, launch: &Launch) -> bool {
-        launch.count().is_none() && (self.buffer.replaced && self.matches(launch) || launch.promises.replace(self))
+        launch.count().is_none()
+            && (launch.kernel.program.overwrites(self.buffer) && self.matches(launch) || launch.promises.replace(self))
     }
 
     /// Numbers of elements, of whose multiples the position of each row's start is a sum.

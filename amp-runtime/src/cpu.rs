@@ -66,7 +66,7 @@ pub(crate) fn launch(
     let (row, running) = (profile::launched(kernel.program.location, "cpu"), Stopwatch::start());
     // With a spoiled input the kernel could only add misleading faults.
     if !taint.is_spoiled() {
-        let tiling = kernel.program.tile.map(|sides| Tiling { sides, has_barriers: kernel.program.has_barriers() });
+        let tiling = kernel.program.tile.map(|sides| Tiling { sides, has_barriers: kernel.program.has_barriers });
         let sides = tiling.map_or([1; 3], |tiling| tiling.sides);
         let work = Work { domain: [0, 1, 2].map(|axis| launch.domain[axis] / sides[axis]), tiling, interior, native };
         let count = work.domain.iter().product();

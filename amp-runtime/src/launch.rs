@@ -170,7 +170,7 @@ impl<'k> Launch<'k> {
             Cause::ExtentOverflow { extent: shown(&self.domain) }
         } else if (0..3).any(|axis| padded(axis) != Some(self.domain[axis])) {
             Cause::Indivisible { kernel, extent: shown(&self.domain), tile: shown(&tile) }
-        } else if !cfg!(has_coroutines) && accelerator.info().is_cpu && self.kernel.program.has_barriers() {
+        } else if !cfg!(has_coroutines) && accelerator.info().is_cpu && self.kernel.program.has_barriers {
             Cause::NoBarriers { kernel }
         } else {
             return Ok(());

@@ -5,16 +5,15 @@ use std::collections::{HashMap, HashSet};
 use amp_syntax::Location;
 
 use super::uniformity;
-pub(crate) use super::zeroing::skip_needless as skip_needless_zeroing;
-use crate::ir::{Memory, Statement, Together, Value, walk};
-use crate::{Buffer, CompileError, Program};
+use crate::error::CompileError;
+use crate::ir::{Memory, Module, Statement, Together, Value, walk};
 
 /// Far more than any device has. It keeps sizes within a word.
 const MAX_TILE_BYTES: u128 = 64 << 20;
 
+/// What the front end saw of references into shared memory, which leave no trace in the IR.
 #[derive(Debug, Default)]
 pub(crate) struct Tiles {
-    pub memory: Vec<TileMemory>,
     /// How many barriers and shuffles have been compiled.
     pub waits: usize,
     /// Memory that a call was given a reference into, where that call waits.
@@ -23,45 +22,23 @@ pub(crate) struct Tiles {
     pub lent_mutably: HashSet<Memory>,
     /// The values that stand for a moment, each with the memory that a reference may have led into since then.
     pub moments: HashMap<Value, Vec<Memory>>,
-    pub has_barriers: bool,
-    /// The checks that all the threads of a tile pass or fail as one.
-    pub uniform_checks: HashSet<usize>,
-}
-
-/// One declaration of tile memory.
-#[derive(Debug)]
-pub(crate) struct TileMemory {
-    pub buffer: Buffer,
-    pub zeroed: bool,
-    /// The number of its elements, once that is measured.
-    pub len: usize,
-}
-
-impl TileMemory {
-    /// WGSL has no empty array.
-    pub fn words(&self) -> usize {
-        (self.len * self.buffer.element.device_size).div_ceil(4).max(1)
-    }
 }
 
 /// Refuses a barrier that some threads could miss, and a reference into shared memory that lives across one.
-pub(crate) fn check(program: &mut Program) -> Result<(), CompileError> {
-    if program.tile.is_some() {
-        program.tiles.has_barriers = program.tiles.waits > 0;
-        uniformity::check(program)?;
-    }
-    Ok(())
+///
+/// Returns the checks that all the threads of a tile pass or fail as one.
+pub(crate) fn check(module: &Module, tiles: &Tiles) -> Result<HashSet<usize>, CompileError> {
+    if module.tile.is_some() { uniformity::check(module, tiles) } else { Ok(HashSet::new()) }
 }
 
 /// Finds the length of each piece of tile memory.
-pub(crate) fn measure(program: &mut Program) -> Result<(), CompileError> {
-    let (module, mut outcome) = (&program.module, Ok(()));
-    let kernel = module.functions.last().expect("the kernel is the last function");
-    walk(&kernel.body, &mut |statement| {
+pub(crate) fn measure(module: &mut Module) -> Result<(), CompileError> {
+    let mut outcome = Ok(());
+    walk(&module.kernel().body.clone(), &mut |statement| {
         let &Statement::Together(location, Together::Declare { memory, len }) = statement else { return };
-        let memory = &mut program.tiles.memory[memory];
-        let message = match module.constant(len).map(|len| (len, u128::from(len) * memory.buffer.element.size as u128))
-        {
+        let len = module.constant(len);
+        let memory = &mut module.tile_memory[memory];
+        let message = match len.map(|len| (len, u128::from(len) * memory.buffer.element.size as u128)) {
             Some((len, ..=MAX_TILE_BYTES)) => return memory.len = len as usize,
             Some((_, bytes)) => {
                 format!("this tile memory has {bytes} bytes, and the limit is {MAX_TILE_BYTES}; most GPUs have 32768")

@@ -6,8 +6,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use amp_syntax::{AtomicOp, Location};
 
-use crate::ir::{Expr, Label, Memory, Op, Pointer, Range, Root, Statement, Together, Value, Variable, walk};
-use crate::{CompileError, Program};
+use super::tiles::Tiles;
+use crate::error::CompileError;
+use crate::ir::{Expr, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Together, Value, Variable, walk};
 
 /// Whether a value is the same in every thread of a tile.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,7 +63,8 @@ fn raise<K: Ord, V: Ord + Copy>(ours: &mut BTreeMap<K, V>, theirs: BTreeMap<K, V
 }
 
 struct Follower<'a> {
-    program: &'a Program,
+    module: &'a Module,
+    tiles: &'a Tiles,
     state: State,
     /// From the enclosing branches and loops.
     control: Control,
@@ -84,12 +86,11 @@ struct Follower<'a> {
     checks: HashMap<usize, Spread>,
 }
 
-pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
+pub(super) fn check(module: &Module, tiles: &Tiles) -> Result<HashSet<usize>, CompileError> {
     // A `&mut Atomic` promises as much as any other `&mut`.
-    let mut stored: HashSet<_> =
-        program.tiles.lent_mutably.iter().copied().filter(|it| program[*it].is_atomic()).collect();
+    let mut stored: HashSet<_> = tiles.lent_mutably.iter().copied().filter(|it| module[*it].is_atomic()).collect();
     let mut writes: Vec<BTreeSet<usize>> = Vec::new();
-    for function in &program.module.functions {
+    for function in &module.functions {
         let mut written = BTreeSet::new();
         walk(&function.body, &mut |statement| match *statement {
             Statement::Store(Pointer { root: Root::Buffer(memory), .. }, _)
@@ -106,13 +107,14 @@ pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
         });
         writes.push(written);
     }
-    if let Some((memory, location)) = program.tiles.lent_across.iter().find(|(memory, _)| stored.contains(memory)) {
-        return Err(held_across(program, *memory, *location));
+    if let Some((memory, location)) = tiles.lent_across.iter().find(|(memory, _)| stored.contains(memory)) {
+        return Err(held_across(module, *memory, *location));
     }
     let (state, control, values, positions, contested, arrivals, tops, checks) = Default::default();
-    let (line, eras) = (program.location, 0);
+    let (line, eras) = (module.location, 0);
     let mut follower = Follower {
-        program,
+        module,
+        tiles,
         state,
         control,
         line,
@@ -126,7 +128,7 @@ pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
         tops,
         checks,
     };
-    let kernel = program.module.functions.last().expect("the kernel is the last function");
+    let kernel = module.functions.last().expect("the kernel is the last function");
     loop {
         let known = follower.contested.len();
         follower.state = State::default();
@@ -136,13 +138,12 @@ pub(super) fn check(program: &mut Program) -> Result<(), CompileError> {
         }
     }
     let uniform = follower.checks.into_iter().filter(|(_, spread)| *spread == Spread::Same);
-    program.tiles.uniform_checks = uniform.map(|(check, _)| check).collect();
-    Ok(())
+    Ok(uniform.map(|(check, _)| check).collect())
 }
 
-fn held_across(program: &Program, memory: Memory, location: Location) -> CompileError {
+fn held_across(module: &Module, memory: Memory, location: Location) -> CompileError {
     let (what, handle) = match memory {
-        Memory::Array(_) => (format!("`{}`", program[memory].name), "the array and an index"),
+        Memory::Array(_) => (format!("`{}`", module[memory].name), "the array and an index"),
         Memory::Tile(_) => ("tile memory".into(), "the handle, as in `s: &mut TileStatic<[f32; 256]>`"),
     };
     let message = format!(
@@ -152,9 +153,9 @@ fn held_across(program: &Program, memory: Memory, location: Location) -> Compile
     CompileError::new(location, message)
 }
 
-fn coerced_across(program: &Program, memory: Memory, location: Location) -> CompileError {
+fn coerced_across(module: &Module, memory: Memory, location: Location) -> CompileError {
     let what = match memory {
-        Memory::Array(_) => format!("`{}`", program[memory].name),
+        Memory::Array(_) => format!("`{}`", module[memory].name),
         Memory::Tile(_) => "tile memory".into(),
     };
     let message = format!(
@@ -168,8 +169,8 @@ type Outcome = Result<(), CompileError>;
 
 impl Follower<'_> {
     fn of(&self, value: Value) -> Spread {
-        match self.program.module[value].expr {
-            Expr::Thread(axis) | Expr::Local(axis) if self.program.tile.is_some_and(|tile| tile[axis] == 1) => {
+        match self.module[value].expr {
+            Expr::Thread(axis) | Expr::Local(axis) if self.module.tile.is_some_and(|tile| tile[axis] == 1) => {
                 Spread::Same
             }
             Expr::Thread(_) | Expr::Local(_) | Expr::FlatLocal => Spread::Varies,
@@ -204,17 +205,17 @@ impl Follower<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) -> Outcome {
-        let module = &self.program.module;
+        let module = self.module;
         if let Some(Pointer { root: Root::Buffer(memory), indices }) = statement.pointer(module)
             && self.stored.contains(memory)
             && self.is_stale(indices[0]) == Some(true)
         {
-            return Err(held_across(self.program, *memory, self.line));
+            return Err(held_across(self.module, *memory, self.line));
         }
         let operands = self.of_all(&statement.operands(module));
         match statement {
             Statement::Line(line) => self.line = *line,
-            Statement::Let(value) if let Some(memory) = self.program.tiles.moments.get(value) => {
+            Statement::Let(value) if let Some(memory) = self.tiles.moments.get(value) => {
                 self.moment(*value, &statement.operands(module), memory)?;
             }
             Statement::Let(value) => self.define(*value, operands),
@@ -251,7 +252,7 @@ impl Follower<'_> {
                         && self.stored.contains(&memory)
                         && self.is_stale(*value) == Some(true)
                     {
-                        return Err(held_across(self.program, memory, self.line));
+                        return Err(held_across(self.module, memory, self.line));
                     }
                 }
                 self.writes[*function].iter().for_each(|memory| self.write(*memory));
@@ -274,15 +275,15 @@ impl Follower<'_> {
         let era = operands.iter().filter_map(|it| self.positions.get(it).copied()).fold(self.state.era, usize::min);
         self.positions.insert(moment, era);
         // A reference to atomics may have been a `&mut`.
-        let is_shared = |memory: &&Memory| self.stored.contains(memory) || self.program[**memory].is_atomic();
+        let is_shared = |memory: &&Memory| self.stored.contains(memory) || self.module[**memory].is_atomic();
         match memory.iter().find(is_shared) {
-            Some(memory) if era < self.state.era => Err(coerced_across(self.program, *memory, self.line)),
+            Some(memory) if era < self.state.era => Err(coerced_across(self.module, *memory, self.line)),
             _ => Ok(()),
         }
     }
 
     fn define(&mut self, value: Value, operands: Spread) {
-        match &self.program.module[value].expr {
+        match &self.module[value].expr {
             Expr::Load(pointer) => return self.load(pointer, value, operands),
             Expr::Op(Op::Element(_), _) => _ = self.positions.insert(value, self.state.era),
             _ => {}
@@ -303,7 +304,7 @@ impl Follower<'_> {
                 if races { Spread::Varies } else { Spread::Same }
             }
             // Another tile may write it at any time.
-            Root::Buffer(memory) if self.program[memory].written => Spread::Varies,
+            Root::Buffer(memory) if self.module[memory].written => Spread::Varies,
             _ => Spread::Same,
         };
         self.values.insert(value, contents.max(indices));

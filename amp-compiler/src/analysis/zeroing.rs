@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use amp_syntax::tree::BinaryOp;
 
-use crate::Program;
-use crate::ir::{Address, Expr, Memory, Op, Pointer, Root, Statement, Together, Value};
+use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Statement, Together, Value};
 
 /// No accelerator runs a larger tile.
 const MAX_THREADS: usize = 1 << 11;
@@ -23,20 +22,20 @@ struct State {
 }
 
 struct Follower<'a> {
-    program: &'a Program,
+    module: &'a Module,
     tile: [usize; 3],
     numbers: HashMap<Value, Option<Numbers>>,
     read_early: HashSet<usize>,
 }
 
-pub(crate) fn skip_needless(program: &mut Program) {
-    let Some(tile) = program.tile.filter(|tile| tile.iter().product::<usize>() <= MAX_THREADS) else { return };
-    let mut follower = Follower { program, tile, numbers: HashMap::new(), read_early: HashSet::new() };
-    for function in &program.module.functions {
+pub(crate) fn skip_needless(module: &mut Module) {
+    let Some(tile) = module.tile.filter(|tile| tile.iter().product::<usize>() <= MAX_THREADS) else { return };
+    let mut follower = Follower { module, tile, numbers: HashMap::new(), read_early: HashSet::new() };
+    for function in &module.functions {
         follower.follow(&function.body, &mut State::default());
     }
     let read_early = follower.read_early;
-    for (place, memory) in program.tiles.memory.iter_mut().enumerate() {
+    for (place, memory) in module.tile_memory.iter_mut().enumerate() {
         memory.zeroed &= read_early.contains(&place);
     }
 }
@@ -44,13 +43,13 @@ pub(crate) fn skip_needless(program: &mut Program) {
 impl Follower<'_> {
     fn follow(&mut self, block: &[Statement], state: &mut State) {
         for statement in block {
-            match (statement, statement.pointer(&self.program.module)) {
+            match (statement, statement.pointer(self.module)) {
                 (Statement::Store(_, value), Some(Pointer { root: Root::Buffer(Memory::Tile(memory)), indices })) => {
-                    let is_word = self.program.module.scalar(*value).device_size() >= 4;
+                    let is_word = self.module.scalar(*value).device_size() >= 4;
                     state.stores.extend(self.words(*memory, indices).filter(|_| is_word).map(|words| (*memory, words)));
                 }
                 (_, Some(&Pointer { root: Root::Buffer(Memory::Tile(memory)), .. })) => {
-                    if state.filled.get(&memory) != Some(&self.program.tiles.memory[memory].words()) {
+                    if state.filled.get(&memory) != Some(&self.module.tile_memory[memory].words()) {
                         self.read_early.insert(memory);
                     }
                 }
@@ -72,14 +71,14 @@ impl Follower<'_> {
     fn count_filled(&self, state: &mut State) {
         let mut words: BTreeMap<usize, HashSet<u32>> = BTreeMap::new();
         for (memory, stored) in &state.stores {
-            let len = self.program.tiles.memory[*memory].words();
+            let len = self.module.tile_memory[*memory].words();
             words.entry(*memory).or_default().extend(stored.iter().filter(|word| (**word as usize) < len));
         }
         state.filled = words.into_iter().map(|(memory, words)| (memory, words.len())).collect();
     }
 
     fn words(&mut self, memory: usize, indices: &[Value]) -> Option<Numbers> {
-        let stride = self.program.tiles.memory[memory].buffer.element.words() as u32;
+        let stride = self.module.tile_memory[memory].buffer.element.words() as u32;
         let (position, word) = (self.of(indices[0])?, self.of(indices[1])?);
         combined(&position, &word, |position, word| position.checked_mul(stride)?.checked_add(word))
     }
@@ -89,7 +88,7 @@ impl Follower<'_> {
         if let Some(known) = self.numbers.get(&value) {
             return known.clone();
         }
-        let (module, tile) = (&self.program.module, self.tile);
+        let Self { module, tile, .. } = *self;
         let each =
             |number: &dyn Fn(usize) -> usize| (0..tile.iter().product()).map(|k| number(k).try_into().ok()).collect();
         let numbers = match &module[value].expr {

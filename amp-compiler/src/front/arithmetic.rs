@@ -1,7 +1,7 @@
 //! Operators and casts on scalars, with the checks that Rust makes.
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::{BinaryOp, UnaryOp};
-use amp_syntax::{Intrinsic, Scalar};
 
 use super::Specialiser;
 use crate::ir::eval::cast_float;
@@ -42,9 +42,9 @@ impl Specialiser {
 
     fn on_floats(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         // The library's own algorithms need their rounding.
-        let is_exact = !self.program.fast_math || self.frame.instance.definition.transparent;
+        let is_exact = !self.module.fast_math || self.frame.instance.definition.transparent;
         let result = if op.compares() { Scalar::Bool } else { self.scalar_of(a) };
-        self.op(if is_exact { Op::Binary(op) } else { Op::Intrinsic(Intrinsic::Loose(op)) }, &[a, b], result)
+        self.op(if is_exact { Op::Binary(op) } else { Op::Loose(op) }, &[a, b], result)
     }
 
     pub(super) fn overflowing(&mut self, op: BinaryOp, a: Value, b: Value, checked: bool) -> Value {
@@ -107,7 +107,7 @@ impl Specialiser {
                 }
                 _ => continue,
             };
-            let bound = self.program.module.add(Expr::Constant(bits), from);
+            let bound = self.module.add(Expr::Constant(bits), from);
             let is_beyond = self.raw(op, value, bound);
             let fits = self.not(is_beyond);
             self.require(fits, does_not_fit(to));
@@ -145,13 +145,13 @@ impl Specialiser {
     pub(super) fn literal(&mut self, bits: u64, scalar: Scalar) -> Value {
         let fits = self.integer(scalar.fits_device(bits).into(), Scalar::Bool);
         self.require(fits, does_not_fit(scalar));
-        self.program.module.add(Expr::Constant(bits), scalar)
+        self.module.add(Expr::Constant(bits), scalar)
     }
 
     /// Compares a pointer-sized integer with a constant that only the host can hold.
     pub(super) fn compare_wide(&mut self, op: BinaryOp, value: Value, bits: u64) -> Value {
         let wide = if self.scalar_of(value).is_signed() { Scalar::I64 } else { Scalar::U64 };
-        let (value, bound) = (self.op(Op::Cast, &[value], wide), self.program.module.add(Expr::Constant(bits), wide));
+        let (value, bound) = (self.op(Op::Cast, &[value], wide), self.module.add(Expr::Constant(bits), wide));
         self.raw(op, value, bound)
     }
 }

@@ -16,13 +16,13 @@ impl Specialiser {
                 return this.error("an `Atomic` must stay in its array or its tile memory; `load` it to get its value");
             };
             let Kind::Scalar(scalar) = ty.0.kind else { return this.unexpected("a number") };
-            let memory = &mut this.program[buffer];
+            let memory = &mut this.module[buffer];
             (memory.read, memory.written) = (true, true);
             if !memory.atomics.contains(&op) {
                 memory.atomics.push(op);
             }
             let pointer = Pointer { root: Root::Buffer(buffer), indices: vec![position, this.locate(offset).0] };
-            let result = this.program.module.add(Expr::Bound, scalar);
+            let result = this.module.add(Expr::Bound, scalar);
             this.block.push(Statement::Atomic { op, pointer, operands: operands.clone(), result });
             Ok(Place::Value(result))
         })

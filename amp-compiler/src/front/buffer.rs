@@ -4,8 +4,7 @@ use amp_syntax::{Role, Scalar, Type};
 
 use super::place::{Home, Origin, Place};
 use super::{Flow, Specialiser};
-use crate::Buffer;
-use crate::ir::{Memory, Op, Value};
+use crate::ir::{Buffer, Memory, Op, Value};
 
 /// The parts of an `Array`, of a view or of a handle to tile memory.
 pub(super) struct Container<'a> {
@@ -31,7 +30,7 @@ impl<'a> Container<'a> {
 impl Specialiser {
     fn buffer(&mut self, home: Home, element: &'static Type) -> Memory {
         let (offset, rank, buffers) = match home {
-            Home::Captured { offset, rank } => (offset, rank, &mut self.program.buffers),
+            Home::Captured { offset, rank } => (offset, rank, &mut self.module.buffers),
             Home::Tile(place) => return Memory::Tile(place),
         };
         Memory::Array(buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
@@ -47,7 +46,7 @@ impl Specialiser {
             Place::Record(form, _) if form.role == Role::ReadOnly => {}
             Place::Buffer(home, element) => {
                 let buffer = self.buffer(*home, element.0);
-                self.program[buffer].spoils = !self.program[buffer].written;
+                self.module[buffer].spoils = !self.module[buffer].written;
             }
             Place::Reference(target) => self.spoil(target),
             _ => capture.parts().iter().for_each(|part| self.spoil(part)),
@@ -64,7 +63,7 @@ impl Specialiser {
         self.project(container.storage.clone(), &mut |this, storage| {
             let Place::Buffer(home, element) = storage else { return this.unexpected("an array") };
             let buffer = this.buffer(home, element.0);
-            this.program[buffer].relaid |= container.layout.is_some() && !this.is_captured(home, base, &sides);
+            this.module[buffer].relaid |= container.layout.is_some() && !this.is_captured(home, base, &sides);
             let position = this.op(Op::Element(buffer), &[indices, &[base], &sides].concat(), Scalar::Usize);
             let offset = this.at_word(0);
             this.stored(Origin::Element { buffer, position, offset }, element.0)

@@ -10,7 +10,7 @@ use super::outline::Outlines;
 use super::place::Place;
 use super::scope::Holds;
 use super::{Flow, Frame, Instance, Specialiser, Stop};
-use crate::CompileError;
+use crate::error::CompileError;
 
 /// How deep calls may nest.
 const MAX_CALL_DEPTH: usize = 256;
@@ -113,7 +113,7 @@ impl Specialiser {
             Callee::Refused(location, reason) => return Err(Stop::Error(CompileError::new(location, reason))),
             Callee::Written(instance) => instance,
         };
-        let (id, before) = (instance.id, self.program.module.values.len());
+        let (id, before) = (instance.id, self.module.values.len());
         let is_large = self.callees.sizes.get(&id).is_some_and(|size| *size > ALWAYS_INLINED);
         if before > INLINE_BUDGET
             && is_large
@@ -122,7 +122,7 @@ impl Specialiser {
             return Ok(result);
         }
         let result = self.inline_function(instance, arguments);
-        self.callees.sizes.insert(id, self.program.module.values.len() - before);
+        self.callees.sizes.insert(id, self.module.values.len() - before);
         result
     }
 
@@ -146,12 +146,12 @@ impl Specialiser {
         let definition = instance.definition;
         let checks_overflow =
             if definition.transparent { self.frame.checks_overflow } else { definition.checks_overflow };
-        if !definition.transparent && self.program.files.iter().all(|known| known.file != definition.location.file) {
-            self.program.files.push(definition.location);
+        if !definition.transparent && self.module.files.iter().all(|known| known.file != definition.location.file) {
+            self.module.files.push(definition.location);
         }
         self.stack.push(instance.clone());
-        let (mut borrowed, waits) = (self.borrowed_memory(arguments.iter()), self.program.tiles.waits);
-        let (mut doubts, start) = (Vec::new(), (self.backdated.len(), self.program.module.values.len()));
+        let (mut borrowed, waits) = (self.borrowed_memory(arguments.iter()), self.tiles.waits);
+        let (mut doubts, start) = (Vec::new(), (self.backdated.len(), self.module.values.len()));
         let frame = Frame::new(instance, locals, checks_overflow);
         let (caller, location) = (std::mem::replace(&mut self.frame, frame), self.location);
         let result = self.scoped(Holds::Variables, |this| {
@@ -168,8 +168,8 @@ impl Specialiser {
         (self.frame, self.location) = (caller, location);
         self.stack.pop();
         self.block.push(crate::ir::Statement::Line(location));
-        if self.program.tiles.waits != waits {
-            self.program.tiles.lent_across.extend(borrowed.into_iter().map(|memory| (memory, location)));
+        if self.tiles.waits != waits {
+            self.tiles.lent_across.extend(borrowed.into_iter().map(|memory| (memory, location)));
             self.hold_to_end(doubts, start);
         }
         result

@@ -16,7 +16,7 @@ use crate::ir::{Expr, Memory, Op, Statement, Value};
 
 impl Specialiser {
     fn may_be_coerced(&self, place: &Place) -> bool {
-        self.program.tile.is_some() && !self.all_forms_behind(place, &|form| !form.has_deref())
+        self.module.tile.is_some() && !self.all_forms_behind(place, &|form| !form.has_deref())
     }
 
     /// A value that has come to where rustc may coerce it.
@@ -107,7 +107,7 @@ impl Specialiser {
     }
 
     fn is_moment_after(&self, moment: Value, values: usize) -> bool {
-        match &self.program.module[moment].expr {
+        match &self.module[moment].expr {
             Expr::Op(_, operands) => moment.0 >= values && operands.iter().all(|it| self.is_moment_after(*it, values)),
             expr => matches!(expr, Expr::Constant(_)),
         }
@@ -117,7 +117,7 @@ impl Specialiser {
     fn moment(&mut self, others: &[Value], memory: Vec<Memory>) -> Value {
         let operands = [others.first(), others.get(1)].map(|since| self.moment_or_none(since.copied()));
         let moment = self.emit(Expr::Op(Op::Binary(BinaryOp::BitOr), operands.into()), Scalar::Bool);
-        self.program.tiles.moments.insert(moment, memory);
+        self.tiles.moments.insert(moment, memory);
         moment
     }
 
@@ -163,7 +163,7 @@ impl Specialiser {
     pub(super) fn store_doubt(&mut self, slot: usize, target: &mut Place) {
         let mut since = None;
         target.for_each_referent(&mut |referent| match referent {
-            Place::Record(form, _) if form.has_deref() && self.program.tile.is_some() => {
+            Place::Record(form, _) if form.has_deref() && self.module.tile.is_some() => {
                 if self.slots[slot].doubted_since.is_none() {
                     self.slots[slot].doubted_since = Some(self.variable(Scalar::Bool.into(), "doubt"));
                 }

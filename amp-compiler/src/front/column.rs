@@ -93,7 +93,7 @@ impl Specialiser {
     }
 
     fn array_op(&mut self, op: Op, operands: &[Value], len: usize) -> Flow {
-        let ty = self.program.module[operands[0]].ty.array(len);
+        let ty = self.module[operands[0]].ty.array(len);
         self.check_array_size(ty.words())?;
         Ok(Place::Value(self.op(op, operands, ty)))
     }
@@ -133,7 +133,7 @@ impl Specialiser {
                 Place::Choice(selector, alternatives) => {
                     Place::Choice(*selector, alternatives.iter().map(|it| self.row(it, index)).collect())
                 }
-                Place::Each(parts) => match self.program.module.constant(index) {
+                Place::Each(parts) => match self.module.constant(index) {
                     Some(k) => parts[(k as usize).min(parts.len() - 1)].clone(),
                     None => Place::choice(index, parts.clone()),
                 },
@@ -147,7 +147,7 @@ impl Specialiser {
     pub(super) fn known_row(&mut self, columns: &Place, index: Value, k: usize) -> Flow {
         columns.map_columns(&mut |column| match column {
             Place::Value(value) => {
-                let ty = self.program.module[*value].ty.element(1);
+                let ty = self.module[*value].ty.element(1);
                 Ok(Place::Value(self.op(Op::Extract(k), &[*value], ty)))
             }
             _ => Ok(self.row(column, index)),

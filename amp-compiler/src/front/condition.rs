@@ -68,7 +68,7 @@ impl Specialiser {
 
     /// Runs `then` if the condition holds. Its value goes to the target `exit`.
     fn when(&mut self, exit: usize, condition: Value, then: Then<'_>) -> Taken {
-        if self.program.module.constant(condition) == Some(1) {
+        if self.module.constant(condition) == Some(1) {
             return then(self);
         }
         self.only_if(condition, |this| then(this)?.map_or(Ok(()), |value| this.jump(exit, value))).map(|()| None)
@@ -182,7 +182,7 @@ impl Specialiser {
         for picks in self.ways(pattern, guard.is_some())? {
             let (before, count) = (holds, failures);
             holds = self.lazily(BinaryOp::BitOr, holds, |this| passes(this, &picks))?;
-            if holds == before || self.program.module.constant(holds) == Some(0) {
+            if holds == before || self.module.constant(holds) == Some(0) {
                 continue;
             }
             if !ways.is_empty() {

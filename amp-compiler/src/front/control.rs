@@ -74,7 +74,7 @@ impl Specialiser {
     pub(super) fn merged(&mut self, result: Option<Place>) -> Flow {
         let start = self.block.len();
         let value = self.load(&result.ok_or(Stop::Diverged)?)?;
-        let module = &mut self.program.module;
+        let module = &mut self.module;
         for statement in &self.block[start..] {
             if let Some(&Pointer { root: Root::Variable(variable), .. }) = statement.pointer(module) {
                 module.variables[variable.0].is_result = true;
@@ -111,7 +111,7 @@ impl Specialiser {
 
     /// Runs `act` if the condition holds.
     pub(super) fn only_if(&mut self, condition: Value, act: impl FnOnce(&mut Self) -> Flow<()>) -> Flow<()> {
-        match self.program.module.constant(condition) {
+        match self.module.constant(condition) {
             Some(0) => Ok(()),
             Some(_) => act(self),
             None => self.nested(act).map(|(block, _)| self.push_if(condition, block, Block::new())),
@@ -123,7 +123,7 @@ impl Specialiser {
         let mut effects = then.iter().filter(|statement| !matches!(statement, Statement::Line(_)));
         match (effects.next(), effects.next()) {
             (Some(&Statement::Check { check, condition: never, ref operands }), Some(Statement::Unreachable))
-                if operands.is_empty() && otherwise.is_empty() && self.program.module.constant(never) == Some(0) =>
+                if operands.is_empty() && otherwise.is_empty() && self.module.constant(never) == Some(0) =>
             {
                 let condition = self.not(condition);
                 self.block.push(Statement::Check { check, condition, operands: Vec::new() });
@@ -157,7 +157,7 @@ impl Specialiser {
         }
         let condition = self.condition(condition)?;
         let else_value = |this: &mut Self| otherwise.map_or(Ok(Place::UNIT), |otherwise| this.full_value(otherwise));
-        match self.program.module.constant(condition) {
+        match self.module.constant(condition) {
             Some(0) => return else_value(self),
             Some(_) => return self.full_value(then),
             None => {}
@@ -202,7 +202,7 @@ impl Specialiser {
         right: impl FnOnce(&mut Self) -> Flow<Value>,
     ) -> Flow<Value> {
         let undecided = if op == BinaryOp::BitAnd { left } else { self.not(left) };
-        match self.program.module.constant(undecided) {
+        match self.module.constant(undecided) {
             Some(0) => return Ok(left),
             Some(_) => return right(self),
             None => {}
@@ -210,7 +210,7 @@ impl Specialiser {
         let (mut block, right) = self.nested(right)?;
         let right = match right {
             // Its effects remain, but what it decides is known.
-            Some(right) if self.program.module.constant(right).is_some() => {
+            Some(right) if self.module.constant(right).is_some() => {
                 self.block.push(Statement::If(undecided, block, Block::new()));
                 right
             }
@@ -236,7 +236,7 @@ impl Specialiser {
             matches!(op, Op::Binary(BinaryOp::Div | BinaryOp::Rem)) && !self.scalar_of(operands[0]).is_float()
         };
         match statement {
-            Statement::Let(value) => match &self.program.module[*value].expr {
+            Statement::Let(value) => match &self.module[*value].expr {
                 ir::Expr::Op(op, operands) => !divides(op, operands) && !matches!(op, Op::Element(_)),
                 ir::Expr::Load(pointer) => pointer.indices.is_empty(),
                 _ => true,

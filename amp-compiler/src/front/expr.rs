@@ -54,7 +54,7 @@ impl Specialiser {
             Expr::BorrowMut(place) => {
                 let place = self.place_for(place, true).and_then(|place| self.writable(place))?;
                 let memory = if self.depth(&place) == 0 { self.borrowed_memory([&place].into_iter()) } else { vec![] };
-                self.program.tiles.lent_mutably.extend(memory);
+                self.tiles.lent_mutably.extend(memory);
                 Ok(place.reference())
             }
             Expr::Unary(op, operand, fact, line) => self.unary_operator(op, operand, fact, line),
@@ -219,7 +219,7 @@ impl Specialiser {
         let (form, fields) = (Form::of(shape), Vec::from_iter(written.iter().map(|(field, _)| *field)));
         let name =
             if form.variants.is_empty() { "" } else { form.variants[self.variant_of(&form, path, &fields)?].name };
-        let is_tiled = self.program.tile.is_some();
+        let is_tiled = self.module.tile.is_some();
         let mut values = self.values_after(Vec::new(), written.iter().map(|(_, value)| value))?;
         for ((field, _), value) in written.iter().zip(&mut values).filter(|_| is_tiled) {
             if let Some(ty) = shape.field_type(name, field) {

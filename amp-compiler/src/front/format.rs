@@ -5,8 +5,8 @@ use amp_syntax::{Fact, Scalar};
 
 use super::place::Place;
 use super::{Flow, Specialiser};
-use crate::ir::Statement;
-use crate::{FaultRecord, Message, Print};
+use crate::back::wgsl::FaultRecord;
+use crate::ir::{Message, Print, Statement};
 
 /// The most words of values in one `print!`.
 const MAX_PRINTED_WORDS: usize = 4096;
@@ -54,8 +54,8 @@ impl Specialiser {
             self.require_showing(never, message, &words);
             return self.unreachable();
         }
-        self.block.push(Statement::Print(self.program.prints.len(), words));
-        self.program.prints.push(Print { is_error: sink == Sink::Error, message });
+        self.block.push(Statement::Print(self.module.prints.len(), words));
+        self.module.prints.push(Print { is_error: sink == Sink::Error, message });
         Ok(Place::UNIT)
     }
 }

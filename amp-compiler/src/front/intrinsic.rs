@@ -25,7 +25,7 @@ impl Specialiser {
             }
             Intrinsic::FromFn => {
                 let (len, closure) = (self.scalar(arguments[1].clone())?, self.peel(first, 0));
-                self.array_from(&closure, self.program.module.constant(len).unwrap_or(0) as usize)
+                self.array_from(&closure, self.module.constant(len).unwrap_or(0) as usize)
             }
             Intrinsic::Read => {
                 let place = self.target_of(first);
@@ -70,10 +70,10 @@ impl Specialiser {
 
     fn on_scalars(&mut self, intrinsic: Intrinsic, operands: &[Value]) -> Value {
         let (a, b, scalar) = (operands[0], operands[operands.len() - 1], self.scalar_of(operands[0]));
-        let result = match (intrinsic, scalar) {
+        let (op, result) = match (intrinsic, scalar) {
             (Intrinsic::Cast(to), _) => return self.cast(a, to),
             (Intrinsic::MayApproximate, _) => {
-                return self.integer((self.program.fast_math && scalar == Scalar::F32).into(), Scalar::Bool);
+                return self.integer((self.module.fast_math && scalar == Scalar::F32).into(), Scalar::Bool);
             }
             (Intrinsic::Compare(op) | Intrinsic::Unchecked(op), _) => return self.raw(op, a, b),
             (Intrinsic::WrappingAdd, _) => return self.overflowing(BinaryOp::Add, a, b, false),
@@ -85,32 +85,47 @@ impl Specialiser {
                 let fits = self.op(Op::Fits(op), &[a, b], Scalar::Bool);
                 return self.not(fits);
             }
-            (Intrinsic::CountOnes | Intrinsic::LeadingZeros | Intrinsic::TrailingZeros | Intrinsic::ReverseBits, _) => {
-                return if scalar.width() > 32 { self.on_long_bits(intrinsic, a) } else { self.on_bits(intrinsic, a) };
-            }
-            (Intrinsic::ToBits, Scalar::F64) => Scalar::U64,
-            (Intrinsic::ToBits, _) => Scalar::U32,
-            (Intrinsic::FromBits, Scalar::U64) => Scalar::F64,
-            (Intrinsic::FromBits, _) => Scalar::F32,
-            _ => scalar,
+            (Intrinsic::CountOnes, _) => return self.on_bits(Op::CountOnes, a),
+            (Intrinsic::LeadingZeros, _) => return self.on_bits(Op::LeadingZeros, a),
+            (Intrinsic::TrailingZeros, _) => return self.on_bits(Op::TrailingZeros, a),
+            (Intrinsic::ReverseBits, _) => return self.on_bits(Op::ReverseBits, a),
+            (Intrinsic::ToBits, Scalar::F64) => (Op::ToBits, Scalar::U64),
+            (Intrinsic::ToBits, _) => (Op::ToBits, Scalar::U32),
+            (Intrinsic::FromBits, Scalar::U64) => (Op::FromBits, Scalar::F64),
+            (Intrinsic::FromBits, _) => (Op::FromBits, Scalar::F32),
+            (Intrinsic::Loose(op), _) => (Op::Loose(op), scalar),
+            (Intrinsic::Approximate(name), _) => (Op::Approximate(name), scalar),
+            (Intrinsic::Min, _) => (Op::Min, scalar),
+            (Intrinsic::Max, _) => (Op::Max, scalar),
+            (Intrinsic::SaturatingSub, _) => (Op::SaturatingSub, scalar),
+            (Intrinsic::Floor, _) => (Op::Floor, scalar),
+            (Intrinsic::Ceil, _) => (Op::Ceil, scalar),
+            (Intrinsic::Trunc, _) => (Op::Trunc, scalar),
+            (Intrinsic::RoundTiesEven, _) => (Op::RoundTiesEven, scalar),
+            (Intrinsic::Sqrt, _) => (Op::Sqrt, scalar),
+            (Intrinsic::MulAdd, _) => (Op::MulAdd, scalar),
+            _ => unreachable!("{intrinsic:?} is not an operation on scalars"),
         };
-        self.op(Op::Intrinsic(intrinsic), operands, result)
+        self.op(op, operands, result)
     }
 
-    /// Counts or reverses the bits of an integer of at most a word.
-    fn on_bits(&mut self, intrinsic: Intrinsic, value: Value) -> Value {
+    /// Counts or reverses the bits of an integer.
+    fn on_bits(&mut self, op: Op, value: Value) -> Value {
         let scalar = self.scalar_of(value);
+        if scalar.width() > 32 {
+            return self.on_long_bits(op, value);
+        }
         let (mut word, width) = (self.op(Op::Cast, &[value], Scalar::U32), i128::from(scalar.width()));
         if width < 32 {
             word = self.with_constant(BinaryOp::BitAnd, word, (1 << width) - 1);
         }
-        if intrinsic == Intrinsic::TrailingZeros {
+        if op == Op::TrailingZeros {
             word = self.with_constant(BinaryOp::BitOr, word, 1 << width);
         }
-        let result = self.op(Op::Intrinsic(intrinsic), &[word], Scalar::U32);
-        match intrinsic {
-            Intrinsic::LeadingZeros => self.with_constant(BinaryOp::Sub, result, 32 - width),
-            Intrinsic::ReverseBits => {
+        let result = self.op(op, &[word], Scalar::U32);
+        match op {
+            Op::LeadingZeros => self.with_constant(BinaryOp::Sub, result, 32 - width),
+            Op::ReverseBits => {
                 let lowered = self.with_constant(BinaryOp::Shr, result, 32 - width);
                 self.op(Op::Cast, &[lowered], scalar)
             }
@@ -118,20 +133,20 @@ impl Specialiser {
         }
     }
 
-    fn on_long_bits(&mut self, intrinsic: Intrinsic, value: Value) -> Value {
+    fn on_long_bits(&mut self, op: Op, value: Value) -> Value {
         let scalar = self.scalar_of(value);
         let halves = match scalar {
             Scalar::Usize => [self.op(Op::Cast, &[value], Scalar::U32), self.integer(0, Scalar::U32)],
             _ => self.split(value),
         };
-        let [low, high] = halves.map(|half| self.on_bits(intrinsic, half));
-        let (first, second) = match intrinsic {
-            Intrinsic::ReverseBits => {
+        let [low, high] = halves.map(|half| self.on_bits(op, half));
+        let (first, second) = match op {
+            Op::ReverseBits => {
                 let reversed = self.join([high, low], if scalar.is_signed() { Scalar::I64 } else { Scalar::U64 });
                 return self.cast(reversed, scalar);
             }
-            Intrinsic::CountOnes => return self.raw(BinaryOp::Add, low, high),
-            Intrinsic::LeadingZeros => (high, low),
+            Op::CountOnes => return self.raw(BinaryOp::Add, low, high),
+            Op::LeadingZeros => (high, low),
             _ => (low, high),
         };
         // The second word counts only if the first has 32 zeros.

@@ -36,7 +36,7 @@ impl Specialiser {
                 return if range.is_some() { Ok(Place::UNIT) } else { self.merged(target.result) };
             }
         }
-        self.error(match self.program.tiles.memory.is_empty() {
+        self.error(match self.module.tile_memory.is_empty() {
             true => "a reference gets a new target on every trip of this loop; keep an index in its place",
             false => {
                 "a reference, or a handle to tile memory, gets a new target on every trip of this loop; keep an \
@@ -87,7 +87,7 @@ impl Specialiser {
     }
 
     fn range_of(&mut self, start: Value, end: Value, inclusive: bool) -> Range {
-        Range { counter: self.program.module.add(ir::Expr::Bound, self.scalar_of(start)), start, end, inclusive }
+        Range { counter: self.module.add(ir::Expr::Bound, self.scalar_of(start)), start, end, inclusive }
     }
 
     fn skip_surrogates(&mut self, source: tree::Label, counter: Value) -> Flow<()> {

@@ -172,7 +172,7 @@ impl Specialiser {
         let (mut all, mut pairs) = (self.integer(1, Scalar::Bool), Vec::new());
         if constant.form().is_some_and(|form| !form.variants.is_empty()) {
             let variant = self.scalar(constant.parts()[0].clone())?;
-            let variant = self.program.module.constant(variant).unwrap_or(0) as usize;
+            let variant = self.module.constant(variant).unwrap_or(0) as usize;
             all = self.is_variant(&place, variant)?;
             pairs.push((self.payload(place, variant)?, self.payload(constant, variant)?));
         } else if let Ok((len, _)) = self.sequence_len(&constant) {

@@ -7,7 +7,7 @@ use crate::ir::{Expr, Pointer, Root, Statement, Ty, Value, Variable, VariableDat
 impl Specialiser {
     pub(super) fn variable(&mut self, ty: Ty, name: &'static str) -> Variable {
         self.splits.made_at.push(self.splits.nesting);
-        let variables = &mut self.program.module.variables;
+        let variables = &mut self.module.variables;
         variables.push(VariableData { ty, name, is_result: false });
         Variable(variables.len() - 1)
     }
@@ -27,7 +27,7 @@ impl Specialiser {
     ) -> Place {
         match value {
             Place::Value(value) => {
-                let ty = outer.iter().rfold(self.program.module[*value].ty.clone(), |ty, len| ty.array(*len));
+                let ty = outer.iter().rfold(self.module[*value].ty.clone(), |ty, len| ty.array(*len));
                 Place::Variable(self.variable(ty, name), Vec::new())
             }
             Place::Reference(_) | Place::Each(_) => self.new_slots(value, name, outer, lengths),
@@ -50,9 +50,7 @@ impl Specialiser {
     /// An immutable home for a value. Only its arrays need variables, to be indexed.
     pub(super) fn settle(&mut self, value: &Place, name: &'static str) -> Flow {
         value.map_leaves(&mut |leaf| match leaf {
-            Place::Value(value) if !self.program.module[*value].ty.lengths.is_empty() => {
-                self.in_variables(leaf.clone(), name)
-            }
+            Place::Value(value) if !self.module[*value].ty.lengths.is_empty() => self.in_variables(leaf.clone(), name),
             _ => Ok(leaf.clone()),
         })
     }
@@ -82,7 +80,7 @@ impl Specialiser {
     pub(super) fn load(&mut self, place: &Place) -> Flow {
         let mut value = place.map_leaves(&mut |leaf| match leaf {
             Place::Variable(variable, indices) => {
-                let ty = self.program.module.variables[variable.0].ty.element(indices.len());
+                let ty = self.module.variables[variable.0].ty.element(indices.len());
                 let pointer = Pointer { root: Root::Variable(*variable), indices: indices.clone() };
                 Ok(Place::Value(self.emit(Expr::Load(pointer), ty)))
             }

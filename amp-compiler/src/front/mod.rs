@@ -41,27 +41,32 @@ use amp_syntax::{Definition, Fact, Function, Identity, Kernel, Location, Scalar,
 
 use self::control::Target;
 use self::place::{Form, Origin, Place};
-use crate::analysis::proof::Proof;
+use crate::analysis::tiles::Tiles;
+use crate::error::CompileError;
 use crate::ir::eval::fold;
-use crate::ir::{self, Block, Expr, Op, Statement, Ty, Value};
-use crate::{Check, CompileError, Message, Program, Source, Word};
+use crate::ir::{self, Block, Check, Expr, Message, Module, Op, Source, Statement, Ty, Value, Word};
 
 /// How much IR one kernel may make. Drivers take minutes over a fraction of this.
 const MAX_VALUES: usize = 1_000_000;
 
 /// `in_bytes` has the offsets of the buffers that must [have bytes](crate::Buffer::has_bytes).
-pub(crate) fn kernel(kernel: &Kernel, function: Function, in_bytes: Vec<usize>) -> Result<Program, CompileError> {
+pub(crate) fn kernel(
+    kernel: &Kernel,
+    function: Function,
+    in_bytes: Vec<usize>,
+) -> Result<(Module, Tiles), CompileError> {
     let instance = Instance::of_closure(function)?;
     let mut specialiser = Specialiser::new(&instance, kernel.rank, kernel.fast_math);
     specialiser.inputs.in_bytes = in_bytes;
-    specialiser.program.tile = kernel.tile;
+    specialiser.module.tile = kernel.tile;
     match specialiser.run(instance, kernel.captures).and_then(|result| specialiser.drop_value(result)) {
         Err(Stop::Error(error)) => return Err(error),
         Ok(_) | Err(Stop::Diverged) => {}
     }
-    let Specialiser { mut program, block, .. } = specialiser;
-    program.module.functions.push(ir::Function { name: "kernel", body: block, ..Default::default() });
-    Ok(program)
+    let Specialiser { mut module, tiles, block, .. } = specialiser;
+    module.has_barriers = tiles.waits > 0;
+    module.functions.push(ir::Function { name: "kernel", body: block, ..Default::default() });
+    Ok((module, tiles))
 }
 
 /// Why an expression has no value.
@@ -118,7 +123,8 @@ impl Frame {
 }
 
 struct Specialiser {
-    program: Program,
+    module: Module,
+    tiles: Tiles,
     /// Where statements go.
     block: Block,
     frame: Frame,
@@ -146,24 +152,8 @@ impl Specialiser {
     fn new(instance: &Rc<Instance>, rank: usize, fast_math: bool) -> Self {
         let Definition { location, is_debug, checks_overflow, .. } = *instance.definition;
         Self {
-            program: Program {
-                location,
-                files: Vec::new(),
-                buffers: Vec::new(),
-                words: Vec::new(),
-                indexes_words: false,
-                checks: Vec::new(),
-                prints: Vec::new(),
-                tile: None,
-                is_debug_code: is_debug,
-                steering_words: Default::default(),
-                fast_math,
-                tiles: Default::default(),
-                races: Default::default(),
-                rank,
-                module: ir::Module::default(),
-                proof: Proof::default(),
-            },
+            module: Module { is_debug_code: is_debug, fast_math, ..Module::new(location, rank, None) },
+            tiles: Tiles::default(),
             block: Block::new(),
             frame: Frame::new(instance.clone(), HashMap::new(), checks_overflow),
             location,
@@ -183,16 +173,16 @@ impl Specialiser {
     }
 
     fn run(&mut self, instance: Rc<Instance>, captures: &'static amp_syntax::Type) -> Flow {
-        let rank = self.program.rank;
+        let rank = self.module.rank;
         if rank > 3 {
             let side = |axis| Word { name: "side".into(), scalar: Scalar::Usize, source: Source::Side(axis) };
-            self.program.words.extend((2..rank).map(side));
+            self.module.words.extend((2..rank).map(side));
         }
         let captures = self.captured_values(instance.definition, captures, 0)?;
-        let index = match self.program.tile {
+        let index = match self.module.tile {
             Some(tile) => Some(self.tiled_index(tile)?),
             None if rank == 0 => None,
-            None => Some(self.index_from(|this, axis| this.program.module.add(Expr::Thread(axis), Scalar::Usize))?),
+            None => Some(self.index_from(|this, axis| this.module.add(Expr::Thread(axis), Scalar::Usize))?),
         };
         let (body, captures) = (&instance.definition.body, (0..).zip(captures).collect::<HashMap<_, _>>());
         let outcome = self.inline(instance, body, captures.clone(), Vec::from_iter(index));
@@ -209,7 +199,7 @@ impl Specialiser {
 
     /// An index of the domain's rank, from its position on each device axis.
     fn index_from(&mut self, position: impl Fn(&mut Self, usize) -> Value) -> Flow {
-        let mut axes: Vec<_> = (0..self.program.rank).rev().map(|axis| Place::Value(position(self, axis))).collect();
+        let mut axes: Vec<_> = (0..self.module.rank).rev().map(|axis| Place::Value(position(self, axis))).collect();
         if axes.len() == 1 { Ok(axes.remove(0)) } else { self.compose(axes) }
     }
 
@@ -223,7 +213,7 @@ impl Specialiser {
     }
 
     fn check_size(&self) -> Flow<()> {
-        if self.program.module.values.len() > MAX_VALUES {
+        if self.module.values.len() > MAX_VALUES {
             return self.error(format!(
                 "this kernel needs more than {MAX_VALUES} operations; move repeated code from closures into functions"
             ));
@@ -266,15 +256,14 @@ impl Specialiser {
     }
 
     fn emit(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {
-        let value = self.program.module.add(expr, ty);
+        let value = self.module.add(expr, ty);
         self.block.push(Statement::Let(value));
         value
     }
 
     fn op(&mut self, op: Op, operands: &[Value], ty: impl Into<Ty>) -> Value {
         let ty = ty.into();
-        fold(&mut self.program.module, op, operands, &ty)
-            .unwrap_or_else(|| self.emit(Expr::Op(op, operands.to_vec()), ty))
+        fold(&mut self.module, op, operands, &ty).unwrap_or_else(|| self.emit(Expr::Op(op, operands.to_vec()), ty))
     }
 
     /// A binary operation with no checks.
@@ -288,11 +277,11 @@ impl Specialiser {
     }
 
     fn integer(&mut self, value: i128, scalar: Scalar) -> Value {
-        self.program.module.add(Expr::Constant(scalar.wrap(value)), scalar)
+        self.module.add(Expr::Constant(scalar.wrap(value)), scalar)
     }
 
     fn scalar_of(&self, value: Value) -> Scalar {
-        self.program.module.scalar(value)
+        self.module.scalar(value)
     }
 
     /// Faults on the current line unless `condition` holds.
@@ -302,11 +291,11 @@ impl Specialiser {
 
     /// As [`Self::require`], with the words that complete the message.
     fn require_showing(&mut self, condition: Value, message: Message, operands: &[Value]) {
-        if self.program.module.constant(condition) == Some(1) {
+        if self.module.constant(condition) == Some(1) {
             return;
         }
-        let check = self.program.checks.len();
-        self.program.checks.push(Check { location: self.location, message });
+        let check = self.module.checks.len();
+        self.module.checks.push(Check { location: self.location, message });
         self.block.push(Statement::Check { check, condition, operands: operands.to_vec() });
     }
 

@@ -40,7 +40,7 @@ impl Specialiser {
         let has_age = |place: &&Place| match place {
             Place::Record(form, _) => form.doubted_since.is_some(),
             Place::Stored(Origin::Element { position, .. }, _) => {
-                matches!(self.program.module[*position].expr, Expr::Load(_))
+                matches!(self.module[*position].expr, Expr::Load(_))
             }
             _ => false,
         };
@@ -52,7 +52,7 @@ impl Specialiser {
         if !number_variables(&mut arguments, &mut variables) {
             return Ok(None);
         }
-        let module = &self.program.module;
+        let module = &self.module;
         let signature = Signature {
             instance: instance.id,
             caller: instance.definition.transparent.then_some((self.location, self.frame.checks_overflow)),
@@ -65,7 +65,7 @@ impl Specialiser {
             self.callees.outlines.insert(signature.clone(), outline);
         }
         let Some(Outline { function, result }) = self.callees.outlines[&signature].clone() else { return Ok(None) };
-        let module = &mut self.program.module;
+        let module = &mut self.module;
         let returned = module.functions[function].results.clone();
         let results: Vec<_> = returned.iter().map(|value| module.add(Expr::Bound, module[*value].ty.clone())).collect();
         let result = with_variables(result.with_values(&results), &variables);
@@ -74,7 +74,7 @@ impl Specialiser {
     }
 
     fn outline(&mut self, instance: &Rc<Instance>, signature: &Signature) -> Flow<Option<Outline>> {
-        let parameter = |ty: &Ty| self.program.module.add(Expr::Bound, ty.clone());
+        let parameter = |ty: &Ty| self.module.add(Expr::Bound, ty.clone());
         let values: Vec<Value> = signature.values.iter().map(parameter).collect();
         let variables: Vec<_> = signature.variables.iter().map(|ty| self.variable(ty.clone(), "target")).collect();
         let arguments = with_variables(signature.arguments.clone().with_values(&values), &variables);
@@ -89,7 +89,7 @@ impl Specialiser {
         if !number_variables(&mut result, &mut named) || named.len() > variables.len() {
             return Ok(None);
         }
-        let functions = &mut self.program.module.functions;
+        let functions = &mut self.module.functions;
         functions.push(Function { name: instance.definition.name, values, variables, body, results });
         Ok(Some(Outline { function: functions.len() - 1, result }))
     }

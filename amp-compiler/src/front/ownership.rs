@@ -38,7 +38,7 @@ impl Specialiser {
             return self.for_each_alternative(place, &mut Self::lower_flags);
         }
         self.shaped(place).flag_variables().into_iter().try_for_each(|(flag, indices)| {
-            let ty = self.program.module.variables[flag.0].ty.element(indices.len());
+            let ty = self.module.variables[flag.0].ty.element(indices.len());
             let mut lowered = self.integer(0, Scalar::Bool);
             for depth in (0..ty.lengths.len()).rev() {
                 lowered = self.op(Op::Splat, &[lowered], ty.element(depth));

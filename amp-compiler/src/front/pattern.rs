@@ -76,7 +76,7 @@ impl Specialiser {
         for &Name { local, is_mutable, ref source } in names {
             let (name, value) = (self.local_name(local), self.take(source)?);
             if let Place::Value(value) = value {
-                self.program.module.values[value.0].name.get_or_insert(name);
+                self.module.values[value.0].name.get_or_insert(name);
             }
             let handle = self.certain_target(&value).map(|target| (local, target));
             self.frame.handles.extend(handle);

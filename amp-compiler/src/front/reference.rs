@@ -55,7 +55,7 @@ impl Specialiser {
     }
 
     fn target_position(&mut self, slot: usize, shape: Place, values: &[Value]) -> usize {
-        let module = &self.program.module;
+        let module = &self.module;
         let holds = |(variable, value): (&Variable, &Value)| module.variables[variable.0].ty == module[*value].ty;
         let fits =
             |(known, variables): &(Place, Vec<Variable>)| *known == shape && variables.iter().zip(values).all(holds);
@@ -64,7 +64,7 @@ impl Specialiser {
             let in_tile = |it: &Place| matches!(it, Place::Stored(Origin::Element { buffer: Memory::Tile(_), .. }, _));
             let alike = self.slots[slot].targets.iter().find(|(known, _)| in_tile(known) && in_tile(&shape));
             let variables = alike.map(|(_, variables)| variables.clone()).unwrap_or_else(|| {
-                values.iter().map(|value| self.variable(self.program.module[*value].ty.clone(), "at")).collect()
+                values.iter().map(|value| self.variable(self.module[*value].ty.clone(), "at")).collect()
             });
             self.slots[slot].targets.push((shape, variables));
             self.slots[slot].targets.len() - 1
@@ -90,7 +90,7 @@ impl Specialiser {
     }
 
     pub(super) fn load_variable(&mut self, variable: Variable) -> Value {
-        self.emit(Expr::Load(variable.into()), self.program.module.variables[variable.0].ty.clone())
+        self.emit(Expr::Load(variable.into()), self.module.variables[variable.0].ty.clone())
     }
 
     /// Runs `act` on the place, or on each alternative of a choice, under the test that picks it.
@@ -102,7 +102,7 @@ impl Specialiser {
         let Place::Choice(selector, alternatives) = place else { return act(self, place) };
         let (mut continues, mut arms) = (false, Vec::new());
         // An `else` shows that one of two buffers is always picked, so that the last trip's reference is not held.
-        let is_pair = self.program.tile.is_some() && alternatives.len() == 2 && !alternatives.contains(&Place::Absent);
+        let is_pair = self.module.tile.is_some() && alternatives.len() == 2 && !alternatives.contains(&Place::Absent);
         for (number, alternative) in alternatives.iter().enumerate().filter(|(_, place)| **place != Place::Absent) {
             let number = self.integer(number as i128, self.scalar_of(*selector));
             let chosen = self.raw(BinaryOp::Eq, *selector, number);

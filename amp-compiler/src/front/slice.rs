@@ -6,8 +6,7 @@ use amp_syntax::{Kind, Role, Scalar};
 use super::buffer::Container;
 use super::place::{Form, Place};
 use super::{Flow, Specialiser};
-use crate::Message;
-use crate::ir::Value;
+use crate::ir::{Message, Value};
 
 impl Specialiser {
     /// How many parts a tuple or a fixed array has, and whether it is an array.
@@ -16,7 +15,7 @@ impl Specialiser {
             Place::Record(..) => Ok((place.fields().len(), false)),
             Place::Array(len, _) => Ok((*len, true)),
             Place::Stored(_, ty) if let Kind::Array(_, len) = ty.0.kind => Ok((len, true)),
-            Place::Slice(_, _, len) if let Some(len) = self.program.module.constant(*len) => Ok((len as usize, true)),
+            Place::Slice(_, _, len) if let Some(len) = self.module.constant(*len) => Ok((len as usize, true)),
             Place::Choice(..) => self.sequence_len(place.any_alternative()),
             _ => self.unexpected("a tuple or an array"),
         }
@@ -103,7 +102,7 @@ impl Specialiser {
             return self.element(whole, index);
         }
         let Some(last) = self.sequence_len(array)?.0.checked_sub(1) else { return Ok(Place::Absent) };
-        let known = self.program.module.constant(index).map(|k| (k as usize).min(last));
+        let known = self.module.constant(index).map(|k| (k as usize).min(last));
         let element = match array {
             Place::Stored(origin, ty) => return self.stored_element(*origin, ty.0, index, known),
             Place::Array(_, element) => element,

@@ -24,7 +24,7 @@ pub(super) struct Splits {
 
 impl Specialiser {
     fn constant_indices(&self, indices: &[Value]) -> Option<Vec<u64>> {
-        indices.iter().map(|index| self.program.module.constant(*index)).collect()
+        indices.iter().map(|index| self.module.constant(*index)).collect()
     }
 
     fn refuse_split(&self) -> Flow<()> {

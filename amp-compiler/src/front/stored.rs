@@ -7,8 +7,7 @@ use amp_syntax::{Definition, Field, Kind, Scalar, Type, TypeId};
 
 use super::place::{Form, Home, Offset, Origin, Place};
 use super::{Flow, Specialiser};
-use crate::ir::{Expr, Value};
-use crate::{Source, Word};
+use crate::ir::{Expr, Source, Value, Word};
 
 /// A constant table up to this size becomes a local array, which a driver can fold after unrolling.
 const MAX_INLINE_TABLE_WORDS: usize = 32;
@@ -206,7 +205,7 @@ impl Specialiser {
                  capture each on its own",
             );
         }
-        let (key, next) = ((origin, ty.device_size), self.program.words.len());
+        let (key, next) = ((origin, ty.device_size), self.module.words.len());
         if !self.inputs.tables.contains_key(&key) {
             self.check_launch_size(ty.words())?;
             self.inputs.tables.insert(key, next);
@@ -219,8 +218,8 @@ impl Specialiser {
                 _ => unreachable!("device memory needs no table"),
             };
             let word = |source| Word { name: name.clone(), scalar: Scalar::U32, source };
-            self.program.words.extend(sources.into_iter().map(word));
-            self.program.indexes_words = true;
+            self.module.words.extend(sources.into_iter().map(word));
+            self.module.indexes_words = true;
         }
         Ok(Origin::Words(self.at_word(self.inputs.tables[&key])))
     }
@@ -238,7 +237,7 @@ impl Specialiser {
     }
 
     fn check_launch_size(&self, more: usize) -> Flow<()> {
-        let words = self.program.words.len() + more;
+        let words = self.module.words.len() + more;
         if words > MAX_LAUNCH_WORDS {
             return self.error(format!(
                 "this kernel's captures and tables hold {words} numbers, and the limit is {MAX_LAUNCH_WORDS}; \
@@ -275,16 +274,16 @@ impl Specialiser {
             return Ok(self.join(halves, scalar));
         }
         self.check_launch_size(0)?;
-        let (name, program) = (self.inputs.name(offset), &mut self.program);
+        let (name, module) = (self.inputs.name(offset), &mut self.module);
         Ok(*self.inputs.scalars.entry(offset).or_insert_with(|| {
-            program.words.push(Word { name, scalar, source: Source::Capture(offset) });
-            program.module.add(Expr::Word(program.words.len() - 1), scalar)
+            module.words.push(Word { name, scalar, source: Source::Capture(offset) });
+            module.add(Expr::Word(module.words.len() - 1), scalar)
         }))
     }
 
     pub(super) fn store_stored(&mut self, origin: Origin, ty: &'static Type, value: Place) -> Flow<()> {
         let Origin::Element { buffer, position, offset } = origin else { return self.refuse_change_of_capture() };
-        self.program[buffer].written = true;
+        self.module[buffer].written = true;
         match (ty.kind, value) {
             (Kind::Scalar(scalar), value) => {
                 let value = if let Place::Value(value) = value { value } else { self.integer(0, scalar) };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Kind, Scalar, Type};
+use amp_syntax::{Kind, Scalar, Type};
 
 use super::place::{Offset, Origin, Place};
 use super::{Flow, Specialiser};
@@ -31,14 +31,14 @@ impl Specialiser {
 
     /// The low and high words of a value of 64 bits.
     pub(super) fn split(&mut self, value: Value) -> [Value; 2] {
-        let op = if self.scalar_of(value) == Scalar::F64 { Op::Intrinsic(Intrinsic::ToBits) } else { Op::Cast };
+        let op = if self.scalar_of(value) == Scalar::F64 { Op::ToBits } else { Op::Cast };
         let bits = self.op(op, &[value], Scalar::U64);
         [bits, self.with_constant(BinaryOp::Shr, bits, 32)].map(|half| self.op(Op::Cast, &[half], Scalar::U32))
     }
 
     pub(super) fn join(&mut self, halves: [Value; 2], scalar: Scalar) -> Value {
         let bits = self.op(Op::Join, &halves, Scalar::U64);
-        self.op(if scalar == Scalar::F64 { Op::Intrinsic(Intrinsic::FromBits) } else { Op::Cast }, &[bits], scalar)
+        self.op(if scalar == Scalar::F64 { Op::FromBits } else { Op::Cast }, &[bits], scalar)
     }
 
     /// The word that an offset lies in, and the number of bits before it there.
@@ -52,7 +52,7 @@ impl Specialiser {
     /// The pointer to a scalar whose word another thread may be writing.
     fn byte_pointer(&mut self, origin: Origin, scalar: Scalar) -> Option<Pointer> {
         let Origin::Element { buffer, position, offset } = origin else { return None };
-        (self.program[buffer].has_bytes && scalar.device_size() < 4).then(|| {
+        (self.module[buffer].has_bytes && scalar.device_size() < 4).then(|| {
             let start = self.with_constant(BinaryOp::Mul, offset.word, 4);
             Pointer { root: Root::Buffer(buffer), indices: vec![position, self.raw(BinaryOp::Add, start, offset.byte)] }
         })
@@ -62,7 +62,7 @@ impl Specialiser {
     pub(super) fn load_scalar(&mut self, origin: Origin, scalar: Scalar) -> Value {
         let (root, position, offset) = match origin {
             Origin::Element { buffer, position, offset } => {
-                self.program[buffer].read = true;
+                self.module[buffer].read = true;
                 (Root::Buffer(buffer), Some(position), offset)
             }
             Origin::Words(offset) => (Root::Words, None, offset),
@@ -119,7 +119,7 @@ impl Specialiser {
     pub(super) fn store_fragments(&mut self, fragments: Vec<Fragment>) {
         let mut words: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for fragment in fragments {
-            let word = self.program.module.constant(fragment.word).ok_or(fragment.word);
+            let word = self.module.constant(fragment.word).ok_or(fragment.word);
             words.entry((fragment.buffer, fragment.position, word)).or_default().push(fragment);
         }
         for ((buffer, position, known_word), fragments) in words {
@@ -129,12 +129,12 @@ impl Specialiser {
                 (bits, mask) = (self.with_bits(bits, *value, *shift), self.with_bits(mask, ones, *shift));
             }
             let mut used = if known_word.is_ok() { 0 } else { u32::MAX.into() };
-            self.program[buffer].element.for_each_scalar(0, &mut |offset, scalar| {
+            self.module[buffer].element.for_each_scalar(0, &mut |offset, scalar| {
                 used |= if known_word == Ok(offset as u64 / 4) { low_bits(scalar) << (offset % 4 * 8) } else { 0 };
             });
             let pointer = Pointer { root: Root::Buffer(buffer), indices: vec![position, fragments[0].word] };
-            if self.program.module.constant(mask) != Some(used) {
-                (self.program[buffer].read, self.program[buffer].rewrites_words) = (true, true);
+            if self.module.constant(mask) != Some(used) {
+                (self.module[buffer].read, self.module[buffer].rewrites_words) = (true, true);
                 let (old, others) =
                     (self.emit(Expr::Load(pointer.clone()), Scalar::U32), self.op(Op::Not, &[mask], Scalar::U32));
                 let kept = self.raw(BinaryOp::BitAnd, old, others);

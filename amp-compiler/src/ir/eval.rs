@@ -3,8 +3,8 @@
 //! WGSL rejects many constant expressions that Rust accepts, so every operation whose operands
 //! are all constants must fold here, even one that a failed check makes unreachable.
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Scalar};
 
 use crate::ir::{Expr, Module, Op, Ty, Value};
 
@@ -13,8 +13,8 @@ pub(crate) fn fold(module: &mut Module, op: Op, operands: &[Value], ty: &Ty) -> 
     if let Some(same) = identity(module, op, operands, ty) {
         return Some(same);
     }
-    let bits = evaluate(module, op, operands, ty.scalar)?;
-    Some(module.add(Expr::Constant(bits), ty.scalar))
+    let bits = evaluate(module, op, operands, ty.scalar())?;
+    Some(module.add(Expr::Constant(bits), ty.scalar()))
 }
 
 fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Value> {
@@ -26,8 +26,8 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
             Expr::Op(Op::Splat, element) => Some(element[0]),
             _ => None,
         },
-        (Op::Intrinsic(Intrinsic::ToBits), &[a]) => match &module[a].expr {
-            Expr::Op(Op::Intrinsic(Intrinsic::FromBits), inner) => Some(inner[0]),
+        (Op::ToBits, &[a]) => match &module[a].expr {
+            Expr::Op(Op::FromBits, inner) => Some(inner[0]),
             _ => None,
         },
         (Op::Not, &[a]) => match &module[a].expr {
@@ -35,7 +35,7 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
             _ => None,
         },
         (Op::Binary(op), &[a, b]) if !module.scalar(a).is_float() => {
-            let boolean = ty.scalar == Scalar::Bool;
+            let boolean = ty.scalar() == Scalar::Bool;
             match (op, module.constant(a), module.constant(b)) {
                 (Add | Sub | BitOr | BitXor | Shl | Shr, _, Some(0)) | (Mul | Div, _, Some(1)) => Some(a),
                 (Add | BitOr | BitXor, Some(0), _) | (Mul, Some(1), _) => Some(b),
@@ -51,10 +51,7 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
 }
 
 fn evaluate(module: &Module, op: Op, operands: &[Value], result: Scalar) -> Option<u64> {
-    if matches!(
-        op,
-        Op::Compose | Op::Splat | Op::Extract(_) | Op::Element(_) | Op::Intrinsic(Intrinsic::Approximate(_))
-    ) {
+    if matches!(op, Op::Compose | Op::Splat | Op::Extract(_) | Op::Element(_) | Op::Approximate(_)) {
         return None;
     }
     let mut bits = [0; 3];
@@ -67,7 +64,7 @@ fn evaluate(module: &Module, op: Op, operands: &[Value], result: Scalar) -> Opti
 
 /// The bits of an operation on scalars, given the types of its first two operands and of its result.
 pub(crate) fn apply(op: Op, [a, b, c]: [u64; 3], [scalar, second, result]: [Scalar; 3]) -> u64 {
-    let op = if let Op::Intrinsic(Intrinsic::Loose(op)) = op { Op::Binary(op) } else { op };
+    let op = if let Op::Loose(op) = op { Op::Binary(op) } else { op };
     match scalar {
         Scalar::F32 => {
             on_singles(op, [f32::from_bits(a as u32), f32::from_bits(b as u32), f32::from_bits(c as u32)], result)
@@ -108,13 +105,13 @@ macro_rules! on_floats {
                 Op::Binary(BinaryOp::Mul) => a * b,
                 Op::Binary(BinaryOp::Div) => a / b,
                 Op::Neg => -a,
-                Op::Intrinsic(Intrinsic::Floor) => a.floor(),
-                Op::Intrinsic(Intrinsic::Ceil) => a.ceil(),
-                Op::Intrinsic(Intrinsic::Trunc) => a.trunc(),
-                Op::Intrinsic(Intrinsic::RoundTiesEven) => a.round_ties_even(),
-                Op::Intrinsic(Intrinsic::Sqrt) => a.sqrt(),
-                Op::Intrinsic(Intrinsic::MulAdd) => a.mul_add(b, c),
-                Op::Intrinsic(Intrinsic::ToBits) => a,
+                Op::Floor => a.floor(),
+                Op::Ceil => a.ceil(),
+                Op::Trunc => a.trunc(),
+                Op::RoundTiesEven => a.round_ties_even(),
+                Op::Sqrt => a.sqrt(),
+                Op::MulAdd => a.mul_add(b, c),
+                Op::ToBits => a,
                 _ => unreachable!("{op:?} takes no float"),
             };
             value.to_bits().into()
@@ -140,14 +137,14 @@ fn on_integers(op: Op, a: i128, b: i128, scalar: Scalar, result: Scalar) -> u64 
         Op::Join => a | b << 32,
         Op::Cast if result == Scalar::F32 => (a as f32).to_bits().into(),
         Op::Cast if result == Scalar::F64 => (a as f64).to_bits().into(),
-        Op::Cast | Op::Intrinsic(Intrinsic::FromBits) => a,
-        Op::Intrinsic(Intrinsic::SaturatingSub) => (a - b).max(0),
-        Op::Intrinsic(Intrinsic::Min) => a.min(b),
-        Op::Intrinsic(Intrinsic::Max) => a.max(b),
-        Op::Intrinsic(Intrinsic::CountOnes) => bits.count_ones().into(),
-        Op::Intrinsic(Intrinsic::LeadingZeros) => (bits as u32).leading_zeros().into(),
-        Op::Intrinsic(Intrinsic::TrailingZeros) => (bits as u32).trailing_zeros().into(),
-        Op::Intrinsic(Intrinsic::ReverseBits) => (bits as u32).reverse_bits().into(),
+        Op::Cast | Op::FromBits => a,
+        Op::SaturatingSub => (a - b).max(0),
+        Op::Min => a.min(b),
+        Op::Max => a.max(b),
+        Op::CountOnes => bits.count_ones().into(),
+        Op::LeadingZeros => (bits as u32).leading_zeros().into(),
+        Op::TrailingZeros => (bits as u32).trailing_zeros().into(),
+        Op::ReverseBits => (bits as u32).reverse_bits().into(),
         _ => unreachable!("{op:?} takes no integer"),
     };
     result.wrap(value)

@@ -11,13 +11,24 @@
 //!   treat the code after it as unreachable.
 //! - Every thread of a tile reaches each [`Statement::Together`], or none does: `tiles/` refuses any other kernel.
 
+mod declarations;
 pub(crate) mod eval;
+mod expr;
+mod message;
+mod statement;
+mod types;
 pub(crate) mod validate;
 
-use std::collections::HashSet;
+use std::ops::{Index, IndexMut};
 
-use amp_syntax::tree::BinaryOp;
-use amp_syntax::{AtomicOp, Intrinsic, Location, Scalar};
+use amp_syntax::{Location, Scalar};
+
+pub(crate) use self::declarations::TileMemory;
+pub use self::declarations::{Buffer, Check, Print, Source, Word};
+pub(crate) use self::expr::*;
+pub use self::message::Message;
+pub(crate) use self::statement::*;
+pub(crate) use self::types::*;
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -28,197 +39,44 @@ macro_rules! ids {
 }
 
 ids! {
-    /// A place in [`Module::values`].
+    /// An index into [`Module::values`].
     Value;
-    /// A place in [`Module::variables`].
+    /// An index into [`Module::variables`].
     Variable;
     /// Names a loop or a block.
     Label;
 }
 
-/// A scalar, or nested arrays of one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Ty {
-    pub scalar: Scalar,
-    /// The arrays' lengths, outermost first. None is zero.
-    pub lengths: Vec<usize>,
-}
-
-impl From<Scalar> for Ty {
-    fn from(scalar: Scalar) -> Self {
-        Self { scalar, lengths: Vec::new() }
-    }
-}
-
-impl Ty {
-    pub fn array(&self, len: usize) -> Self {
-        Self { scalar: self.scalar, lengths: [&[len], &self.lengths[..]].concat() }
-    }
-
-    /// The type after `depth` indices.
-    pub fn element(&self, depth: usize) -> Self {
-        Self { scalar: self.scalar, lengths: self.lengths[depth..].to_vec() }
-    }
-
-    pub fn words(&self) -> usize {
-        self.lengths.iter().fold(1, |words, len| words.saturating_mul(*len))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Expr {
-    /// The bits of a scalar, extended with zeros.
-    Constant(u64),
-    /// One of the program's launch words.
-    Word(usize),
-    /// The thread's index on a device axis.
-    Thread(usize),
-    /// Its index within its tile, on a device axis.
-    Local(usize),
-    /// Its place in its tile, in row-major order.
-    FlatLocal,
-    /// The index of its tile on a device axis.
-    Tile(usize),
-    /// Whether the hardware's subgroups have at least this many lanes. Each shader makes it a constant.
-    HasSubgroups(usize),
-    /// A parameter, a loop's counter or a call's result: its statement or function defines it.
-    Bound,
-    Load(Pointer),
-    Op(Op, Vec<Value>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
-    /// A shift's count is a `u32` below the width. `%` is not defined on floats.
-    Binary(BinaryOp),
-    Neg,
-    Not,
-    /// `a & !b`, which fits 32 bits on a `usize` though `!b` does not.
-    AndNot,
-    /// Whether `+`, `-`, `*` or `<<` on integers gives a result that their type holds on a device.
-    Fits(BinaryOp),
-    /// Rust's `as`, to the value's own type.
-    Cast,
-    /// The `u64` with these low and high words.
-    Join,
-    /// Those that count or reverse bits take only a `u32`.
-    Intrinsic(Intrinsic),
-    /// An array of the operands.
-    Compose,
-    /// An array that repeats the operand.
-    Splat,
-    Extract(usize),
-    /// The row-major position in this buffer: the operands are an [`Address`].
-    Element(Memory),
-}
-
-/// The operands of [`Op::Element`].
-pub(crate) struct Address<'a> {
-    /// One for each axis.
-    pub indices: &'a [Value],
-    /// The position of the element whose indices are all 0.
-    pub base: Value,
-    /// The lengths by which the axes after the first are laid out.
-    pub sides: &'a [Value],
-}
-
-impl<'a> Address<'a> {
-    pub fn of(operands: &'a [Value]) -> Self {
-        let (indices, layout) = operands.split_at(operands.len() / 2);
-        Self { indices, base: layout[0], sides: &layout[1..] }
-    }
-}
-
-/// Where a scalar or an array can be loaded or stored.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Pointer {
-    pub root: Root,
-    pub indices: Vec<Value>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Root {
-    /// Takes an index for each array that it steps into.
-    Variable(Variable),
-    /// Takes an element's position and a word within the element; a byte, for a scalar of under a word.
-    Buffer(Memory),
-    /// The launch words. Takes one index, and is never stored to.
-    Words,
-}
-
-/// Elements that threads share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Memory {
-    /// A place in the program's buffers.
-    Array(usize),
-    /// A place in its tile memory.
-    Tile(usize),
-}
-
-impl From<Variable> for Pointer {
-    fn from(variable: Variable) -> Self {
-        Self { root: Root::Variable(variable), indices: Vec::new() }
-    }
-}
-
-pub(crate) type Block = Vec<Statement>;
-
+/// A kernel: what it is given, and its code.
 #[derive(Clone, Debug)]
-pub(crate) enum Statement {
-    /// The Rust line of the statements that follow.
-    Line(Location),
-    Let(Value),
-    Store(Pointer, Value),
-    /// Faults unless the condition holds. `check` is a place in the program's checks.
-    Check {
-        check: usize,
-        condition: Value,
-        operands: Vec<Value>,
-    },
-    /// Sends these words for one of the program's prints.
-    Print(usize, Vec<Value>),
-    /// Defines `result` as the word that was there.
-    Atomic {
-        op: AtomicOp,
-        pointer: Pointer,
-        operands: Vec<Value>,
-        result: Value,
-    },
-    Together(Location, Together),
-    /// No thread gets here, on a device or natively.
-    Unreachable,
-    If(Value, Block, Block),
-    /// Runs once; [`Statement::Break`] leaves it.
-    Block(Label, Block),
-    /// Repeats until a break, or over a range.
-    Loop(Label, Option<Range>, Block),
-    Break(Label),
-    Continue(Label),
-    Call {
-        function: usize,
-        values: Vec<Value>,
-        variables: Vec<Variable>,
-        results: Vec<Value>,
-    },
-}
-
-/// What the threads of a tile do as one.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Together {
-    /// Orders accesses to tile memory, and perhaps to arrays.
-    Barrier { arrays: bool },
-    /// Starts a new life for some tile memory. `len` is a constant once the IR is simplified.
-    Declare { memory: usize, len: Value },
-    /// Defines `result` as `value` in another `lane` of the same aligned run of `width` lanes.
-    Shuffle { value: Value, lane: Value, width: usize, result: Value },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Range {
-    pub counter: Value,
-    pub start: Value,
-    pub end: Value,
-    pub inclusive: bool,
+pub struct Module {
+    /// Where the closure is written.
+    pub location: Location,
+    /// A line in each file of amp code that it runs.
+    pub files: Vec<Location>,
+    /// Whether the closure is in a crate with debug assertions.
+    pub is_debug_code: bool,
+    /// The size of its tiles, `x` first, if it has them.
+    pub tile: Option<[usize; 3]>,
+    /// Whether a thread may wait for the others of its tile.
+    pub has_barriers: bool,
+    /// The captured arrays that it reads or writes.
+    pub buffers: Vec<Buffer>,
+    /// The captured data that it reads, as a device receives it.
+    pub words: Vec<Word>,
+    /// Whether it indexes `words` at run time, so that they can't be immediates.
+    pub indexes_words: bool,
+    /// Its checks. A fault names one by its index here.
+    pub checks: Vec<Check>,
+    /// Its `print!`s and their like.
+    pub prints: Vec<Print>,
+    pub(crate) rank: usize,
+    pub(crate) fast_math: bool,
+    pub(crate) tile_memory: Vec<TileMemory>,
+    pub(crate) values: Vec<ValueData>,
+    pub(crate) variables: Vec<VariableData>,
+    /// Callees come before their callers, so the kernel is last.
+    pub(crate) functions: Vec<Function>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -250,15 +108,7 @@ pub(crate) struct VariableData {
     pub is_result: bool,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Module {
-    pub values: Vec<ValueData>,
-    pub variables: Vec<VariableData>,
-    /// Callees come before their callers, so the kernel is last.
-    pub functions: Vec<Function>,
-}
-
-impl std::ops::Index<Value> for Module {
+impl Index<Value> for Module {
     type Output = ValueData;
 
     fn index(&self, value: Value) -> &ValueData {
@@ -266,37 +116,83 @@ impl std::ops::Index<Value> for Module {
     }
 }
 
+impl Index<Memory> for Module {
+    type Output = Buffer;
+
+    fn index(&self, memory: Memory) -> &Buffer {
+        match memory {
+            Memory::Array(index) => &self.buffers[index],
+            Memory::Tile(index) => &self.tile_memory[index].buffer,
+        }
+    }
+}
+
+impl IndexMut<Memory> for Module {
+    fn index_mut(&mut self, memory: Memory) -> &mut Buffer {
+        match memory {
+            Memory::Array(index) => &mut self.buffers[index],
+            Memory::Tile(index) => &mut self.tile_memory[index].buffer,
+        }
+    }
+}
+
 impl Module {
-    pub fn add(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {
+    /// A module with no code.
+    pub(crate) fn new(location: Location, rank: usize, tile: Option<[usize; 3]>) -> Self {
+        Self {
+            location,
+            files: Vec::new(),
+            is_debug_code: false,
+            tile,
+            has_barriers: false,
+            buffers: Vec::new(),
+            words: Vec::new(),
+            indexes_words: false,
+            checks: Vec::new(),
+            prints: Vec::new(),
+            rank,
+            fast_math: false,
+            tile_memory: Vec::new(),
+            values: Vec::new(),
+            variables: Vec::new(),
+            functions: Vec::new(),
+        }
+    }
+
+    pub(crate) fn kernel(&self) -> &Function {
+        self.functions.last().expect("the kernel is the last function")
+    }
+
+    pub(crate) fn add(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {
         self.values.push(ValueData { expr, ty: ty.into(), name: None });
         Value(self.values.len() - 1)
     }
 
     /// A new value, computed at the end of `block`.
-    pub fn define(&mut self, expr: Expr, ty: impl Into<Ty>, block: &mut Block) -> Value {
+    pub(crate) fn define(&mut self, expr: Expr, ty: impl Into<Ty>, block: &mut Block) -> Value {
         let value = self.add(expr, ty);
         block.push(Statement::Let(value));
         value
     }
 
-    pub fn scalar(&self, value: Value) -> Scalar {
-        self[value].ty.scalar
+    pub(crate) fn scalar(&self, value: Value) -> Scalar {
+        self[value].ty.scalar()
     }
 
-    pub fn is_scalar_result(&self, variable: Variable) -> bool {
+    pub(crate) fn is_scalar_result(&self, variable: Variable) -> bool {
         let data = &self.variables[variable.0];
         data.is_result && data.ty.lengths.is_empty()
     }
 
     /// Whether any statement passes the test.
-    pub fn any(&self, test: impl Fn(&Statement) -> bool) -> bool {
+    pub(crate) fn any(&self, test: impl Fn(&Statement) -> bool) -> bool {
         let mut found = false;
         self.functions.iter().for_each(|function| walk(&function.body, &mut |statement| found |= test(statement)));
         found
     }
 
     /// For each function, whether it or one that it calls has a check.
-    pub fn faulting(&self) -> Vec<bool> {
+    pub(crate) fn faulting(&self) -> Vec<bool> {
         let mut faulting = Vec::new();
         for function in &self.functions {
             let mut can_fault = false;
@@ -309,7 +205,7 @@ impl Module {
         faulting
     }
 
-    pub fn constant(&self, value: Value) -> Option<u64> {
+    pub(crate) fn constant(&self, value: Value) -> Option<u64> {
         match self[value].expr {
             Expr::Constant(bits) => Some(bits),
             _ => None,
@@ -317,165 +213,9 @@ impl Module {
     }
 
     /// Whether a loop over this range ends soon, whatever it reads.
-    pub fn is_short(&self, range: Option<Range>) -> bool {
+    pub(crate) fn is_short(&self, range: Option<Range>) -> bool {
         const MAX_TRIPS: i128 = 1024;
         let bound = |value| Some(self.scalar(value).integer(self.constant(value)?));
         range.and_then(|range| Some(bound(range.end)? - bound(range.start)?)).is_some_and(|trips| trips <= MAX_TRIPS)
     }
-}
-
-impl Expr {
-    pub fn operands(&self) -> &[Value] {
-        match self {
-            Self::Load(Pointer { indices: operands, .. }) | Self::Op(_, operands) => operands,
-            _ => &[],
-        }
-    }
-
-    pub fn operands_mut(&mut self) -> &mut [Value] {
-        match self {
-            Self::Load(Pointer { indices: operands, .. }) | Self::Op(_, operands) => operands,
-            _ => &mut [],
-        }
-    }
-
-    /// Whether it is visible everywhere in the kernel, with no statement to define it.
-    pub fn is_global(&self) -> bool {
-        !matches!(self, Self::Bound | Self::Load(_) | Self::Op(..))
-    }
-}
-
-impl Statement {
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        let blocks = match self {
-            Self::If(_, then, otherwise) => [Some(then), Some(otherwise)],
-            Self::Block(_, body) | Self::Loop(_, _, body) => [Some(body), None],
-            _ => [None, None],
-        };
-        blocks.into_iter().flatten()
-    }
-
-    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
-        let blocks = match self {
-            Self::If(_, then, otherwise) => [Some(then), Some(otherwise)],
-            Self::Block(_, body) | Self::Loop(_, _, body) => [Some(body), None],
-            _ => [None, None],
-        };
-        blocks.into_iter().flatten()
-    }
-
-    /// The values that the statement itself reads, not counting its blocks.
-    pub fn operands(&self, module: &Module) -> Vec<Value> {
-        match self {
-            Self::Let(value) => module[*value].expr.operands().to_vec(),
-            Self::Store(pointer, value) => [&pointer.indices[..], &[*value]].concat(),
-            Self::Check { condition, operands, .. } => [&operands[..], &[*condition]].concat(),
-            Self::If(condition, ..) => vec![*condition],
-            Self::Loop(_, Some(range), _) => vec![range.start, range.end],
-            Self::Call { values, .. } | Self::Print(_, values) => values.clone(),
-            Self::Atomic { pointer, operands, .. } => [&pointer.indices[..], operands].concat(),
-            Self::Together(_, Together::Shuffle { value, lane, .. }) => vec![*value, *lane],
-            _ => Vec::new(),
-        }
-    }
-
-    /// The values that the statement itself names: those that it reads, and those that it defines.
-    pub fn values_mut(&mut self) -> (Vec<&mut Value>, Vec<&mut Value>) {
-        fn all<'a>(values: &'a mut [Value], more: impl IntoIterator<Item = &'a mut Value>) -> Vec<&'a mut Value> {
-            values.iter_mut().chain(more).collect()
-        }
-        match self {
-            Self::Let(value) => (vec![], vec![value]),
-            Self::Store(pointer, value) => (all(&mut pointer.indices, [value]), vec![]),
-            Self::Check { condition, operands, .. } => (all(operands, [condition]), vec![]),
-            Self::Print(_, words) => (all(words, None), vec![]),
-            Self::Atomic { pointer, operands, result, .. } => (all(&mut pointer.indices, operands), vec![result]),
-            Self::Together(_, Together::Shuffle { value, lane, result, .. }) => (vec![value, lane], vec![result]),
-            Self::Together(_, Together::Declare { len: value, .. }) | Self::If(value, ..) => (vec![value], vec![]),
-            Self::Loop(_, Some(Range { counter, start, end, .. }), _) => (vec![start, end], vec![counter]),
-            Self::Call { values, results, .. } => (all(values, None), all(results, None)),
-            _ => Default::default(),
-        }
-    }
-
-    /// The memory or the variable that the statement itself reads or writes.
-    pub fn pointer<'a>(&'a self, module: &'a Module) -> Option<&'a Pointer> {
-        match self {
-            Self::Store(pointer, _) | Self::Atomic { pointer, .. } => Some(pointer),
-            Self::Let(value) if let Expr::Load(pointer) = &module[*value].expr => Some(pointer),
-            _ => None,
-        }
-    }
-
-    /// The jumps in a loop's or a block's body that end that body: those for its own label, and for outer ones.
-    pub fn exits(&self) -> impl Iterator<Item = &Self> {
-        let (mut inner, mut exits) = (HashSet::new(), Vec::new());
-        for body in self.blocks() {
-            walk(body, &mut |statement| match statement {
-                Self::Block(label, _) | Self::Loop(label, ..) => _ = inner.insert(label),
-                Self::Break(label) | Self::Continue(label) if !inner.contains(label) => exits.push(statement),
-                _ => {}
-            });
-        }
-        exits.into_iter()
-    }
-
-    /// Whether it is a loop with a jump for an outer label.
-    pub fn leaves_outer(&self) -> bool {
-        let Self::Loop(own, ..) = self else { return false };
-        self.exits().any(|exit| matches!(exit, Self::Break(to) | Self::Continue(to) if to != own))
-    }
-
-    /// Whether a thread may have to wait for the others of its tile, here or in one of the statement's blocks.
-    pub fn waits(&self) -> bool {
-        matches!(self, Self::Together(..)) || self.blocks().flatten().any(Self::waits)
-    }
-}
-
-/// Visits every statement of a block, outer ones first.
-pub(crate) fn walk<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
-    for statement in block {
-        visit(statement);
-        statement.blocks().for_each(|inner| walk(inner, visit));
-    }
-}
-
-/// The variables that a block may change.
-pub(crate) fn changed_variables(block: &[Statement]) -> Vec<Variable> {
-    let mut changed = Vec::new();
-    walk(block, &mut |statement| match statement {
-        Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => changed.push(*variable),
-        Statement::Call { variables, .. } => changed.extend(variables),
-        _ => {}
-    });
-    changed
-}
-
-/// Whether a block holds a break or a continue for `label`.
-pub(crate) fn jumps_to(block: &[Statement], label: Label) -> bool {
-    let mut found = false;
-    walk(block, &mut |statement| {
-        found |= matches!(statement, Statement::Break(to) | Statement::Continue(to) if *to == label);
-    });
-    found
-}
-
-/// Whether control plainly never reaches a block's end.
-pub(crate) fn ends_in_jump(block: &[Statement]) -> bool {
-    match block.last() {
-        Some(Statement::Break(_) | Statement::Continue(_) | Statement::Unreachable) => true,
-        Some(Statement::If(_, then, otherwise)) => ends_in_jump(then) && ends_in_jump(otherwise),
-        _ => false,
-    }
-}
-
-/// What a block's own stores and atomic operations reach.
-pub(crate) fn written_roots(block: &[Statement]) -> HashSet<Root> {
-    let mut written = HashSet::new();
-    walk(block, &mut |statement| {
-        if let Statement::Store(pointer, _) | Statement::Atomic { pointer, .. } = statement {
-            written.insert(pointer.root);
-        }
-    });
-    written
 }

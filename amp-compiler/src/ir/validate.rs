@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use amp_syntax::Intrinsic;
 use amp_syntax::tree::BinaryOp;
 
 use crate::ir::{Expr, Label, Module, Op, Root, Statement, Together, Value};
@@ -33,7 +32,7 @@ impl Scope<'_> {
     /// An operator takes two values of one type, except for a shift.
     fn check_operands(&self, value: Value) -> Result<(), String> {
         match &self.module[value].expr {
-            Expr::Op(Op::Binary(op) | Op::Intrinsic(Intrinsic::Loose(op)), operands)
+            Expr::Op(Op::Binary(op) | Op::Loose(op), operands)
                 if let [a, b] = operands[..]
                     && !matches!(op, BinaryOp::Shl | BinaryOp::Shr)
                     && self.module[a].ty != self.module[b].ty =>

@@ -5,11 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Scalar};
 
 use super::copy::Renaming;
-use crate::Program;
 use crate::ir::{Block, Expr, Label, Module, Op, Pointer, Root, Statement, Value, Variable, walk, written_roots};
 
 /// How many threads an invocation runs.
@@ -20,16 +19,12 @@ const MAX_STATEMENTS: usize = 256;
 const USUAL_TRIPS: usize = 8;
 
 /// Whether bundles along `axis` save at least a tenth of the loads, once the checks are gone.
-pub(crate) fn suits_bundles(program: &Program, axis: usize) -> bool {
-    if program.tile.is_some()
-        || axis >= program.rank
-        || !program.prints.is_empty()
-        || program.module.functions.len() > 1
-    {
+pub(crate) fn suits_bundles(module: &Module, axis: usize) -> bool {
+    if module.tile.is_some() || axis >= module.rank || !module.prints.is_empty() || module.functions.len() > 1 {
         return false;
     }
-    let mut module = program.module.clone();
-    super::drop_checks(&mut module, &vec![false; program.checks.len()]);
+    let mut module = module.clone();
+    super::drop_checks(&mut module, &|_| false);
     super::prune(&mut module);
     let mut size = 0;
     walk(&module.functions[0].body, &mut |statement| size += usize::from(!matches!(statement, Statement::Line(_))));
@@ -204,9 +199,7 @@ impl Steps {
             Op::Binary(BinaryOp::Add) => step(1)? + number(0)?,
             Op::Binary(BinaryOp::Sub) => step(0)? - number(1)?,
             // A `usize` has not wrapped, since its check was proved.
-            Op::Intrinsic(Intrinsic::SaturatingSub) if scalar == Scalar::Usize => {
-                Some(step(0)? - number(1)?).filter(|by| *by >= 0)?
-            }
+            Op::SaturatingSub if scalar == Scalar::Usize => Some(step(0)? - number(1)?).filter(|by| *by >= 0)?,
             _ => return None,
         };
         (by.abs() < 1 << 16).then_some((scalar, by))

@@ -18,8 +18,8 @@ pub(crate) use quads::{forget_positions, suits_quads};
 pub(crate) use rejoin::{needs_rejoining, rejoin};
 pub(crate) use split::split_loops;
 
+use crate::error::CompileError;
 use crate::ir::{Module, validate};
-use crate::{CompileError, Program};
 
 type Pass = (&'static str, fn(&mut Module));
 
@@ -32,14 +32,14 @@ const PASSES: [Pass; 4] = [
     ("structure", structure::structure),
 ];
 
-pub(crate) fn run(program: &mut Program) -> Result<(), CompileError> {
+pub(crate) fn run(module: &mut Module) -> Result<(), CompileError> {
     let mut passes = PASSES.iter();
     let mut last = "specialise";
     loop {
-        validate::validate(&program.module)
-            .map_err(|cause| CompileError::bug(program.location, format_args!("after `{last}`, {cause}")))?;
+        validate::validate(module)
+            .map_err(|cause| CompileError::bug(module.location, format_args!("after `{last}`, {cause}")))?;
         let Some((name, pass)) = passes.next() else { return Ok(()) };
-        pass(&mut program.module);
+        pass(module);
         last = name;
     }
 }

@@ -20,9 +20,9 @@ pub(crate) fn prune(module: &mut Module) {
 }
 
 /// Removes each check that is not `needed`.
-pub(crate) fn drop_checks(module: &mut Module, needed: &[bool]) {
-    fn drop_from(block: &mut Block, needed: &[bool]) {
-        block.retain(|statement| !matches!(statement, Statement::Check { check, .. } if !needed[*check]));
+pub(crate) fn drop_checks(module: &mut Module, needed: &dyn Fn(usize) -> bool) {
+    fn drop_from(block: &mut Block, needed: &dyn Fn(usize) -> bool) {
+        block.retain(|statement| !matches!(statement, Statement::Check { check, .. } if !needed(*check)));
         block.iter_mut().flat_map(Statement::blocks_mut).for_each(|inner| drop_from(inner, needed));
     }
     module.functions.iter_mut().for_each(|function| drop_from(&mut function.body, needed));

@@ -4,9 +4,8 @@
 //! point takes from a `vec4` and puts back. A stencil or a gather is left alone: its scalar loads
 //! would be four elements apart, which a GPU serves worse.
 
-use crate::analysis::proof::is_own;
-use crate::ir::{Block, Expr, Module, Pointer, Root, Statement, Value, walk};
-use crate::{Buffer, Program};
+use crate::analysis::overwrites::is_own;
+use crate::ir::{Block, Buffer, Expr, Module, Pointer, Root, Statement, Value, walk};
 
 /// Beyond this many statements, arithmetic outweighs memory, and four copies only slow compiling.
 const MAX_STATEMENTS: usize = 128;
@@ -14,19 +13,19 @@ const MAX_STATEMENTS: usize = 128;
 const MAX_WORDS: usize = 16;
 
 /// Whether the kernel is short, and each thread touches only the elements at its own index.
-pub(crate) fn suits_quads(program: &Program) -> bool {
-    let words = || program.buffers.iter().map(|buffer| buffer.element.words());
+pub(crate) fn suits_quads(module: &Module) -> bool {
+    let words = || module.buffers.iter().map(|buffer| buffer.element.words());
     let is_awkward =
         |buffer: &Buffer| buffer.spoils || buffer.is_atomic() || buffer.element.words() == 0 || buffer.has_bytes;
-    if program.tile.is_some()
-        || program.buffers.iter().any(is_awkward)
+    if module.tile.is_some()
+        || module.buffers.iter().any(is_awkward)
         || words().sum::<usize>() > MAX_WORDS
-        || !touches_only_its_own(program)
+        || !touches_only_its_own(module)
     {
         return false;
     }
-    let mut module = program.module.clone();
-    super::drop_checks(&mut module, &vec![false; program.checks.len()]);
+    let mut module = module.clone();
+    super::drop_checks(&mut module, &|_| false);
     forget_positions(&mut module);
     super::prune(&mut module);
 
@@ -37,7 +36,7 @@ pub(crate) fn suits_quads(program: &Program) -> bool {
         walk(&function.body, &mut |statement| {
             size = size.saturating_add(match statement {
                 // Threads are numbered in row-major order, and recovering their axes would take divisions.
-                _ if program.rank > 1 && statement.operands(&module).iter().any(is_index) => usize::MAX,
+                _ if module.rank > 1 && statement.operands(&module).iter().any(is_index) => usize::MAX,
                 Statement::Loop(..) | Statement::Print(..) => usize::MAX,
                 Statement::Call { function, .. } => sizes[*function],
                 Statement::Line(_) => 0,
@@ -49,14 +48,14 @@ pub(crate) fn suits_quads(program: &Program) -> bool {
     sizes.last().is_some_and(|size| *size <= MAX_STATEMENTS)
 }
 
-fn touches_only_its_own(program: &Program) -> bool {
-    let (module, mut any, mut all) = (&program.module, false, true);
+fn touches_only_its_own(module: &Module) -> bool {
+    let (mut any, mut all) = (false, true);
     for function in &module.functions {
         walk(&function.body, &mut |statement| {
             if let Some(pointer @ &Pointer { root: Root::Buffer(buffer), .. }) = statement.pointer(module) {
                 any = true;
-                let words = program[buffer].element.words() as u64;
-                all &= is_own(program, pointer.indices[0])
+                let words = module[buffer].element.words() as u64;
+                all &= is_own(module, pointer.indices[0])
                     && module.constant(pointer.indices[1]).is_some_and(|word| word < words);
             }
         });

@@ -29,7 +29,7 @@ pub(super) fn scalarise(module: &mut Module) {
     for &array in arrays.difference(&kept) {
         let data = module.variables[array.0].clone();
         firsts.insert(array, module.variables.len());
-        module.variables.extend(vec![VariableData { ty: data.ty.scalar.into(), ..data.clone() }; data.ty.words()]);
+        module.variables.extend(vec![VariableData { ty: data.ty.base.into(), ..data.clone() }; data.ty.words()]);
     }
     if firsts.is_empty() {
         return;

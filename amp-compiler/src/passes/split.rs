@@ -10,8 +10,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Scalar};
 
 use super::copy::Renaming;
 use crate::ir::eval::fold;
@@ -116,14 +116,14 @@ impl Plan {
         let one = out.module.add(Expr::Constant(1), Scalar::Usize);
         let mut end = range.end;
         for bound in &self.of_counter {
-            end = out.op(Op::Intrinsic(Intrinsic::Min), &[end, bound.limit]);
+            end = out.op(Op::Min, &[end, bound.limit]);
         }
         let mut lasts = Vec::new();
         for bound in &self.deferred {
             // An empty array has no element to stand in, so the copy makes no trips.
-            let any = out.op(Op::Intrinsic(Intrinsic::Min), &[bound.limit, one]);
+            let any = out.op(Op::Min, &[bound.limit, one]);
             end = out.op(Op::Binary(BinaryOp::Mul), &[end, any]);
-            lasts.push(out.op(Op::Intrinsic(Intrinsic::SaturatingSub), &[bound.limit, one]));
+            lasts.push(out.op(Op::SaturatingSub, &[bound.limit, one]));
         }
         let (ok, yes) = (out.variable("in_bounds", Scalar::Bool), out.module.add(Expr::Constant(1), Scalar::Bool));
         out.block.push(Statement::Store(ok.into(), yes));
@@ -142,7 +142,7 @@ impl Plan {
         unchecker.rewrite(out.module, &mut quick, Vec::new());
         out.block.append(&mut quick);
 
-        let reached = out.op(Op::Intrinsic(Intrinsic::Max), &[range.start, end]);
+        let reached = out.op(Op::Max, &[range.start, end]);
         if self.deferred.is_empty() {
             return reached;
         }
@@ -181,8 +181,7 @@ impl Unchecker {
                 {
                     for index in &mut operands {
                         let bounds = checked.iter().filter(|bound| bound.index == *index);
-                        *index =
-                            bounds.fold(*index, |at, bound| out.op(Op::Intrinsic(Intrinsic::Min), &[at, bound.limit]));
+                        *index = bounds.fold(*index, |at, bound| out.op(Op::Min, &[at, bound.limit]));
                     }
                     out.module.values[value.0].expr = Expr::Op(op, operands);
                 }

@@ -87,7 +87,10 @@ impl Device {
 
 impl State {
     fn is_steered_by_suspect(&self, launch: &Launch) -> bool {
-        let steering = launch.captured().zip(launch.accesses()).filter(|(each, _)| each.buffer.steers);
+        let steering = launch
+            .captured()
+            .zip(launch.accesses())
+            .filter(|(each, _)| launch.kernel.program.loops_depend_on(each.buffer));
         self.ledger.inputs(steering.map(|(_, access)| access)).suspects().is_some()
     }
 

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Scalar};
 
 use super::interval::{mirrored, negated};
 use super::slide::{Demand, Drifts, Slide};
 use super::{Node, NodeId, Proof, compact};
-use crate::Program;
 use crate::ir::{
     Address, Expr, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables,
     ends_in_jump,
@@ -17,13 +16,12 @@ use crate::ir::{
 /// How many operations deep a value is worked out again, in the light of later conditions.
 const REVISION_DEPTH: usize = 4;
 
-pub(crate) fn derive(program: &Program) -> Proof {
-    let loops_end = super::loops::loops_end(&program.module);
-    let proof = Proof { conditions: vec![None; program.checks.len()], loops_end, ..Proof::default() };
-    let drifts = Drifts::find(&program.module);
+pub(crate) fn derive(module: &Module) -> Proof {
+    let loops_end = super::loops::loops_end(module);
+    let proof = Proof { conditions: vec![None; module.checks.len()], loops_end, ..Proof::default() };
+    let drifts = Drifts::find(module);
     let mut deriver = Deriver {
-        program,
-        module: &program.module,
+        module,
         proof,
         ids: HashMap::new(),
         defined: HashMap::new(),
@@ -35,7 +33,7 @@ pub(crate) fn derive(program: &Program) -> Proof {
         demands: Vec::new(),
     };
     deriver.reached = deriver.node(Node::Constant(1));
-    for function in &program.module.functions {
+    for function in &module.functions {
         deriver.facts = Facts::default();
         deriver.statements(&function.body);
     }
@@ -59,7 +57,6 @@ struct Facts {
 }
 
 pub(super) struct Deriver<'a> {
-    program: &'a Program,
     pub module: &'a Module,
     proof: Proof,
     ids: HashMap<Node, NodeId>,
@@ -101,14 +98,14 @@ impl Deriver<'_> {
             _ if scalar.is_float() => Node::Any(scalar),
             Expr::Constant(bits) => Node::Constant(scalar.integer(*bits)),
             Expr::Word(word) => Node::Word(*word, scalar),
-            Expr::Thread(axis) if let Some(tile) = self.program.tile => {
+            Expr::Thread(axis) if let Some(tile) = self.module.tile => {
                 let (index, side) = (self.node(Node::Thread(*axis)), self.node(Node::Constant(tile[*axis] as i128)));
                 let origin = self.node(Node::Binary(BinaryOp::Mul, index, side, scalar));
                 Node::Binary(BinaryOp::Add, origin, self.below(tile[*axis]), scalar)
             }
             Expr::Thread(axis) | Expr::Tile(axis) => Node::Thread(*axis),
-            Expr::Local(axis) if let Some(tile) = self.program.tile => return self.below(tile[*axis]),
-            Expr::FlatLocal if let Some(tile) = self.program.tile => return self.below(tile.iter().product()),
+            Expr::Local(axis) if let Some(tile) = self.module.tile => return self.below(tile[*axis]),
+            Expr::FlatLocal if let Some(tile) = self.module.tile => return self.below(tile.iter().product()),
             Expr::Op(op, operands) if depth > 0 && (defined.is_none() || operands.len() <= 2) => {
                 return self.operation(*op, operands, scalar, depth - 1);
             }
@@ -140,9 +137,9 @@ impl Deriver<'_> {
                 Node::Binary(BinaryOp::Add, low, self.node(Node::Binary(BinaryOp::Mul, high, weight, result)), result)
             }
             (Op::Cast, &[a]) => Node::Cast(a, result),
-            (Op::Intrinsic(Intrinsic::Min), &[a, b]) => Node::Min(a, b),
-            (Op::Intrinsic(Intrinsic::Max), &[a, b]) => Node::Max(a, b),
-            (Op::Intrinsic(Intrinsic::SaturatingSub), &[a, b]) => Node::SaturatingSub(a, b),
+            (Op::Min, &[a, b]) => Node::Min(a, b),
+            (Op::Max, &[a, b]) => Node::Max(a, b),
+            (Op::SaturatingSub, &[a, b]) => Node::SaturatingSub(a, b),
             (Op::Compose | Op::Splat | Op::Extract(_), [first, rest @ ..]) => {
                 return rest.iter().fold(*first, |all, element| self.node(Node::Either(all, *element)));
             }
@@ -191,7 +188,7 @@ impl Deriver<'_> {
             }
             Expr::Load(Pointer { root: Root::Variable(variable), .. }) => self.facts.variables.get(variable).copied(),
             Expr::Op(Op::Element(memory @ Memory::Array(buffer)), operands)
-                if self.program[*memory].written && !self.program[*memory].is_atomic() =>
+                if self.module[*memory].written && !self.module[*memory].is_atomic() =>
             {
                 self.access(*buffer, Address::of(operands));
                 None
@@ -204,7 +201,7 @@ impl Deriver<'_> {
     fn access(&mut self, buffer: usize, Address { indices, base, sides }: Address<'_>) {
         let mut ranges: Vec<_> = indices.iter().map(|index| self.range(*index)).collect();
         // Indices into different layouts can be compared only as positions.
-        if self.program.buffers[buffer].relaid {
+        if self.module.buffers[buffer].relaid {
             let mut position = ranges[0];
             for (index, side) in ranges[1..].iter().zip(sides) {
                 let side = self.range(*side);
@@ -244,7 +241,7 @@ impl Deriver<'_> {
     fn ceilings(&mut self, variables: &[Variable]) -> Vec<(Variable, NodeId)> {
         let ceiling = |variable: &Variable| {
             let (start, zero) = (*self.facts.variables.get(variable)?, self.node(Node::Constant(0)));
-            let any = self.node(Node::Any(self.module.variables[variable.0].ty.scalar));
+            let any = self.node(Node::Any(self.module.variables[variable.0].ty.scalar()));
             let highest = self.node(Node::Max(start, zero));
             Some((*variable, self.node(Node::Given(any, BinaryOp::Le, highest))))
         };

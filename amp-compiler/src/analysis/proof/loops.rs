@@ -4,7 +4,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use amp_syntax::Intrinsic;
 use amp_syntax::tree::BinaryOp;
 
 use super::interval::{mirrored, negated};
@@ -135,8 +134,8 @@ impl Trip<'_> {
         };
         let is_zero = |bound| module.constant(bound) == Some(0);
         let never_wraps = match (op, scalar.is_signed()) {
-            (Op::Binary(Shr | Rem) | Op::Intrinsic(Intrinsic::Min), _) => true,
-            (Op::Binary(Div) | Op::Intrinsic(Intrinsic::SaturatingSub), false) => true,
+            (Op::Binary(Shr | Rem) | Op::Min, _) => true,
+            (Op::Binary(Div) | Op::SaturatingSub, false) => true,
             (Op::Binary(Div), true) => amount > Some(0),
             (Op::Binary(Sub), false) if knows(Ge, &|bound| bound == by) || knows(Gt, &|bound| bound == by) => true,
             (Op::Binary(Sub), signed) => {

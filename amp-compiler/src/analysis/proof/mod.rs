@@ -7,21 +7,15 @@ mod derive;
 mod interval;
 mod loops;
 mod prover;
-mod replaced;
 mod slide;
-mod steering;
-
-use std::sync::OnceLock;
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 pub(crate) use derive::derive;
 pub use prover::Prover;
-pub(crate) use replaced::{buffers_with_shared_words, is_own, mark_replaced_buffers};
-pub(crate) use steering::mark_steering;
 
-/// A place in [`Proof::nodes`].
+/// An index into [`Proof::nodes`].
 type NodeId = usize;
 
 /// The values that an integer or a `bool` may have. Its operands come earlier in the list.
@@ -77,10 +71,6 @@ pub(crate) struct Proof {
     slide: slide::Slide,
     /// Whether every loop ends, in any launch.
     pub loops_end: bool,
-    /// See [`Program::suits_quads`](crate::Program::suits_quads).
-    pub suits_quads: bool,
-    /// Found at the first large launch.
-    pub suits_bundles: [OnceLock<bool>; 2],
 }
 
 /// The nodes that `conclusions` depend on. Renumbers those to match.

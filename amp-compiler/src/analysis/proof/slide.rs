@@ -9,8 +9,8 @@
 
 use std::collections::HashMap;
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Scalar};
 
 use super::derive::Deriver;
 use super::{Node, NodeId};
@@ -93,11 +93,7 @@ impl Drifts {
     }
 
     fn computed(&self, module: &Module, value: Value) -> Drift {
-        use {
-            BinaryOp::*,
-            Drift::*,
-            Intrinsic::{Max, Min, SaturatingSub},
-        };
+        use {BinaryOp::*, Drift::*};
         let (op, operands) = match &module[value].expr {
             Expr::Load(Pointer { root: Root::Variable(variable), .. }) => return self.of_variable(*variable),
             Expr::Op(op, operands) if !self.are_exact(operands) => (*op, operands),
@@ -108,8 +104,8 @@ impl Drifts {
             (Op::Element(_) | Op::Fits(_), ..) => Exact,
             (Op::Binary(op), ..) if op.compares() => Exact,
             (Op::Cast, Lags, None) if is_integer => Lags,
-            (Op::Binary(Add | Sub | Rem) | Op::Intrinsic(Min | Max | SaturatingSub), Lags, Some(Exact))
-            | (Op::Binary(Add) | Op::Intrinsic(Min | Max), Exact, Some(Lags)) => Lags,
+            (Op::Binary(Add | Sub | Rem) | Op::Min | Op::Max | Op::SaturatingSub, Lags, Some(Exact))
+            | (Op::Binary(Add) | Op::Min | Op::Max, Exact, Some(Lags)) => Lags,
             _ => Unknown,
         }
     }
@@ -170,8 +166,8 @@ impl Deriver<'_> {
             // A remainder grows evenly while its quotient stands still.
             Op::Binary(BinaryOp::Rem) => (Node::Binary(BinaryOp::Div, a, b, scalar), false),
             Op::Binary(op) => (Node::Fits(op, a, b, scalar), true),
-            Op::Intrinsic(Intrinsic::Min) => (Node::Binary(BinaryOp::Le, lagging, bound, scalar), true),
-            Op::Intrinsic(_) => (Node::Binary(BinaryOp::Ge, lagging, bound, scalar), true),
+            Op::Min => (Node::Binary(BinaryOp::Le, lagging, bound, scalar), true),
+            Op::Max | Op::SaturatingSub => (Node::Binary(BinaryOp::Ge, lagging, bound, scalar), true),
             // A cast keeps a value that its new type holds.
             _ => (Node::Fits(BinaryOp::Add, a, self.node(Node::Constant(0)), self.module.scalar(value)), true),
         };

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{AtomicOp, Location, Scalar};
 
-use crate::Program;
 use crate::ir::{Expr, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Together, Value, Variable};
 
 /// A place in a thread's registers. An array has consecutive ones.
@@ -103,8 +102,8 @@ pub(super) struct Shared {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Code {
-    pub instructions: Vec<Instruction>,
+pub(crate) struct Code {
+    pub(super) instructions: Vec<Instruction>,
     /// Where the kernel starts.
     pub entry: usize,
     /// What a thread's registers hold at first, but for those in `given`.
@@ -120,11 +119,11 @@ pub(super) struct Code {
 }
 
 impl Code {
-    pub fn of(program: &Program) -> Self {
-        let (module, mut code) = (&program.module, Self::default());
-        code.lines.push(program.location);
+    pub fn of(module: &Module) -> Self {
+        let mut code = Self::default();
+        code.lines.push(module.location);
         let (names, entries, jumps) = Default::default();
-        let mut writer = Writer { program, module, code, names, entries, jumps, line: 0 };
+        let mut writer = Writer { module, code, names, entries, jumps, line: 0 };
         for (number, function) in module.functions.iter().enumerate() {
             writer.entries.push(writer.here());
             writer.block(&function.body);
@@ -148,7 +147,6 @@ enum Name {
 }
 
 struct Writer<'a> {
-    program: &'a Program,
     module: &'a Module,
     code: Code,
     names: HashMap<Name, Register>,
@@ -237,7 +235,7 @@ impl Writer<'_> {
         let (origin, scale) = (self.register(Name::Origin(memory), 1), if scalar.device_size() < 4 { 1 } else { 4 });
         let memory = match memory {
             Memory::Array(place) => place,
-            Memory::Tile(place) => self.program.buffers.len() + place,
+            Memory::Tile(place) => self.module.buffers.len() + place,
         };
         Shared { memory, position, origin, offset, scale }
     }
@@ -392,7 +390,7 @@ impl Writer<'_> {
             Together::Declare { memory, .. } => {
                 self.code.declarations.insert(memory, location);
                 let origin = self.register(Name::Origin(Memory::Tile(memory)), 1);
-                let len = self.constant(self.program.tiles.memory[memory].len as u64);
+                let len = self.constant(self.module.tile_memory[memory].len as u64);
                 return self.binary(BinaryOp::Add, origin, [origin, len], Scalar::Usize);
             }
             Together::Barrier { arrays } => Wait::Barrier { arrays },

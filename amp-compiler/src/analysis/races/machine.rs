@@ -1,14 +1,13 @@
 //! Runs the threads of one tile in turns. A thread of an untiled launch is a tile of its own.
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{AtomicOp, Intrinsic, MAX_RANK, Scalar};
+use amp_syntax::{AtomicOp, MAX_RANK, Scalar};
 
 use super::code::{Code, Instruction, Own, Shared, Wait};
 use super::shadow::{Shadow, Touch};
 use super::{Access, ElementReader, Race, Site};
-use crate::Program;
 use crate::ir::eval as fold;
-use crate::ir::{Expr, Op};
+use crate::ir::{Expr, Module, Op};
 
 /// Copying this many registers counts as a step.
 const REGISTERS_PER_STEP: usize = 16;
@@ -30,7 +29,7 @@ struct Thread {
 }
 
 pub(super) struct Machine<'a> {
-    program: &'a Program,
+    module: &'a Module,
     code: &'a Code,
     words: &'a [u64],
     read: ElementReader<'a>,
@@ -51,7 +50,7 @@ pub(super) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(
-        program: &'a Program,
+        module: &'a Module,
         code: &'a Code,
         words: &'a [u64],
         axes: [usize; MAX_RANK],
@@ -64,12 +63,12 @@ impl<'a> Machine<'a> {
                 _ => indices.push(given),
             }
         }
-        let arrays = program.buffers.iter().map(|buffer| Shadow::new(buffer, false));
-        let shadows = arrays.chain(program.tiles.memory.iter().map(|it| Shadow::new(&it.buffer, true))).collect();
-        let [x, y, z] = program.tile.unwrap_or([1; 3]);
+        let arrays = module.buffers.iter().map(|buffer| Shadow::new(buffer, false));
+        let shadows = arrays.chain(module.tile_memory.iter().map(|it| Shadow::new(&it.buffer, true))).collect();
+        let [x, y, z] = module.tile.unwrap_or([1; 3]);
         let (sides, threads) = ([x, y, z, 1, 1, 1], Vec::new());
         Self {
-            program,
+            module,
             code,
             words,
             read,
@@ -211,10 +210,10 @@ impl<'a> Machine<'a> {
     fn cell(&mut self, at: Shared, registers: &[u64]) -> Result<usize, Stop> {
         let (position, byte) = (registers[at.position] as usize, registers[at.offset] as usize * at.scale);
         let (shadow, read) = (&mut self.shadows[at.memory], self.read);
-        let cell = match at.memory.checked_sub(self.program.buffers.len()) {
+        let cell = match at.memory.checked_sub(self.module.buffers.len()) {
             None => shadow.cell(position, byte, &mut self.taken, |visit| read(at.memory, position, visit)),
             Some(place) => {
-                let exists = position < self.program.tiles.memory[place].len;
+                let exists = position < self.module.tile_memory[place].len;
                 shadow.cell(position.wrapping_add(registers[at.origin] as usize), byte, &mut self.taken, |_| exists)
             }
         };
@@ -228,7 +227,7 @@ impl<'a> Machine<'a> {
         }
         self.taken += STEPS_PER_TOUCH;
         let Some(earlier) = shadow.touch(cell, touch) else { return Ok(()) };
-        let site = match at.memory.checked_sub(self.program.buffers.len()) {
+        let site = match at.memory.checked_sub(self.module.buffers.len()) {
             None => Site::Array(at.memory, registers[at.position] as usize),
             Some(place) => Site::Tile(self.code.declarations[&place]),
         };
@@ -268,7 +267,7 @@ fn apply(op: Op, bits @ [a, b, _]: [u64; 3], scalars: [Scalar; 3]) -> u64 {
         (Op::Binary(BinaryOp::Mul), Scalar::Usize) if a | b < 1 << 16 => a * b,
         (Op::Fits(BinaryOp::Add), Scalar::Usize) if a | b < 1 << 31 => 1,
         (Op::Fits(BinaryOp::Mul), Scalar::Usize) if a | b < 1 << 16 => 1,
-        (Op::Intrinsic(Intrinsic::Approximate(name)), _) => {
+        (Op::Approximate(name), _) => {
             let [a, b] = [a, b].map(|bits| f32::from_bits(bits as u32));
             approximate(name, a, b).to_bits().into()
         }
@@ -298,8 +297,8 @@ fn changed(op: AtomicOp, old: u64, [first, second]: [u64; 2], scalar: Scalar) ->
         AtomicOp::CompareExchange => return if old == first { second } else { old },
         AtomicOp::Add => Op::Binary(BinaryOp::Add),
         AtomicOp::Sub => Op::Binary(BinaryOp::Sub),
-        AtomicOp::Min => Op::Intrinsic(Intrinsic::Min),
-        AtomicOp::Max => Op::Intrinsic(Intrinsic::Max),
+        AtomicOp::Min => Op::Min,
+        AtomicOp::Max => Op::Max,
         AtomicOp::And => Op::Binary(BinaryOp::BitAnd),
         AtomicOp::Or => Op::Binary(BinaryOp::BitOr),
         AtomicOp::Xor => Op::Binary(BinaryOp::BitXor),

@@ -7,20 +7,13 @@ mod code;
 mod machine;
 mod shadow;
 
-use std::sync::OnceLock;
-
 use amp_syntax::{Location, MAX_RANK, Scalar};
 
-use self::code::Code;
+pub(crate) use self::code::Code;
 use self::machine::{Machine, Stop};
-use crate::Program;
+use crate::ir::Module;
 
-#[derive(Debug, Default)]
-pub(crate) struct Races {
-    code: OnceLock<Code>,
-}
-
-/// Visits the scalars of the element at a position in one of [`Program::buffers`], as [`amp_syntax::Type::read`]
+/// Visits the scalars of the element at a position in one of [`Module::buffers`], as [`amp_syntax::Type::read`]
 /// does. It returns `false` if there is no such element.
 pub type ElementReader<'a> = &'a dyn Fn(usize, usize, &mut dyn FnMut(usize, Scalar, u64)) -> bool;
 
@@ -38,7 +31,7 @@ pub struct Race {
 /// The memory of a [`Race`].
 #[derive(Clone, Copy, Debug)]
 pub enum Site {
-    /// A place in [`Program::buffers`], and the position of an element in its storage.
+    /// An index into [`Module::buffers`], and the position of an element in its storage.
     Array(usize, usize),
     /// The tile memory that is declared on this line.
     Tile(Location),
@@ -55,34 +48,34 @@ pub struct Access {
     pub writes: bool,
 }
 
-impl Program {
-    /// Looks for a race in a launch, for about as many `steps` as there are, and subtracts those that it took.
-    ///
-    /// It runs threads, or whole tiles, from the start, the end and the middle of the domain in turn. It stops at a
-    /// fault, which is for the launch to report.
-    pub fn find_race(&self, words: &[u64], domain: [usize; 3], read: ElementReader, steps: &mut u64) -> Option<Race> {
-        let code = self.races.code.get_or_init(|| Code::of(self));
-        if !code.stores {
-            return None;
-        }
-        let axes = self.axes(words, domain);
-        let tiles: usize = axes.iter().product();
-        // One long thread must not take all: a race needs two.
-        let share = if tiles > 1 { *steps / 2 } else { *steps };
-        let mut machine = Machine::new(self, code, words, axes, read);
-        for tile in order(tiles, if self.tile.is_some() { 1 } else { 256 }) {
-            let allowed = share.min(*steps);
-            let (outcome, taken) = machine.run_tile(tile, allowed);
-            *steps = steps.saturating_sub(taken);
-            match outcome {
-                Err(Stop::Race(race)) => return Some(*race),
-                Err(Stop::Fault) => break,
-                Ok(()) | Err(Stop::Spent) if *steps == 0 => break,
-                Ok(()) | Err(Stop::Spent) => {}
-            }
-        }
-        None
+/// Looks for a race in a launch with these `axes`, for about as many `steps` as there are.
+pub(crate) fn find(
+    module: &Module,
+    code: &Code,
+    words: &[u64],
+    axes: [usize; MAX_RANK],
+    read: ElementReader,
+    steps: &mut u64,
+) -> Option<Race> {
+    if !code.stores {
+        return None;
     }
+    let tiles: usize = axes.iter().product();
+    // One long thread must not take all: a race needs two.
+    let share = if tiles > 1 { *steps / 2 } else { *steps };
+    let mut machine = Machine::new(module, code, words, axes, read);
+    for tile in order(tiles, if module.tile.is_some() { 1 } else { 256 }) {
+        let allowed = share.min(*steps);
+        let (outcome, taken) = machine.run_tile(tile, allowed);
+        *steps = steps.saturating_sub(taken);
+        match outcome {
+            Err(Stop::Race(race)) => return Some(*race),
+            Err(Stop::Fault) => break,
+            Ok(()) | Err(Stop::Spent) if *steps == 0 => break,
+            Ok(()) | Err(Stop::Spent) => {}
+        }
+    }
+    None
 }
 
 /// Each number below `count` once: the `first` few in order, which makes a report easy to follow, and then by turns

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use amp_syntax::Scalar;
 
-use crate::Buffer;
+use crate::ir::Buffer;
 
 /// How many consecutive positions share an entry of the directory.
 const PAGE: usize = 64;

@@ -23,7 +23,7 @@ impl FunctionWriter<'_, '_> {
             Expr::FlatLocal => "local".into(),
             Expr::Word(word) => {
                 // Read once, at the top: not every driver hoists such a load out of a loop.
-                let name = self.context.names.fresh(&self.context.program.words[word].name);
+                let name = self.context.names.fresh(&self.context.module.words[word].name);
                 self.prologue.push(format!("let {name} = {};", self.context.interface.word(word, scalar)));
                 self.texts.insert(value, name.clone());
                 name

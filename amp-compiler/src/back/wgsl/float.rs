@@ -1,12 +1,12 @@
 //! Operations on floats, pinned so that a driver keeps Rust's order, and repaired where it does not round as Rust does.
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Scalar};
 
+use super::Rounded;
 use super::expression::symbol;
 use super::function::FunctionWriter;
 use super::{is_long, scalar_name};
-use crate::Rounded;
 use crate::ir::{Expr, Op, Value};
 
 impl FunctionWriter<'_, '_> {
@@ -75,7 +75,7 @@ impl FunctionWriter<'_, '_> {
 
     /// The bits of a float. A driver that assumes floats to be finite would fold a test of them, if it saw their source.
     fn bits(&mut self, value: Value) -> String {
-        if self.context.floats.is_precise || self.context.program.fast_math {
+        if self.context.floats.is_precise || self.context.module.fast_math {
             return format!("bitcast<{}>({})", if self.is_double(value) { "u64" } else { "u32" }, self.whole(value));
         }
         self.hidden("bits_of", value)
@@ -155,12 +155,12 @@ impl FunctionWriter<'_, '_> {
             }
             (Op::Binary(BinaryOp::Div), &[a, b]) => return self.divide(a, b),
             (Op::Binary(op), &[a, b]) => return self.compare(op, a, b),
-            (Op::Intrinsic(Intrinsic::Sqrt), &[a]) if !self.rounded(a).sqrt => return self.repaired("sqrt", &[a]),
-            (Op::Intrinsic(Intrinsic::MulAdd), &[a, b, c]) => return self.mul_add(a, b, c),
-            (Op::Intrinsic(Intrinsic::Loose(op)), &[a, b]) => {
+            (Op::Sqrt, &[a]) if !self.rounded(a).sqrt => return self.repaired("sqrt", &[a]),
+            (Op::MulAdd, &[a, b, c]) => return self.mul_add(a, b, c),
+            (Op::Loose(op), &[a, b]) => {
                 return format!("({} {} {})", self.operand(a), symbol(op), self.operand(b));
             }
-            (Op::Intrinsic(Intrinsic::Approximate(name)), _) => {
+            (Op::Approximate(name), _) => {
                 // A constant is hidden, since WGSL rejects one that is outside a function's domain.
                 let shown = |this: &mut Self, value: Value| match this.module.constant(value) {
                     Some(_) => this.hidden("pin", value),
@@ -176,14 +176,14 @@ impl FunctionWriter<'_, '_> {
             }
             // A driver may turn `-(a - b)` into `b - a`, and lose the sign of a zero.
             (Op::Neg, &[a]) => return format!("bitcast<{float}>(bitcast<{word}>({}) ^ {sign})", self.whole(a)),
-            (Op::Intrinsic(Intrinsic::ToBits), &[a]) => return self.bits(a),
+            (Op::ToBits, &[a]) => return self.bits(a),
             (Op::Cast, &[a]) if !result.is_float() => return self.float_to_integer(a, result),
             (Op::Cast, _) => scalar_name(result),
-            (Op::Intrinsic(Intrinsic::Floor), _) => "floor",
-            (Op::Intrinsic(Intrinsic::Ceil), _) => "ceil",
-            (Op::Intrinsic(Intrinsic::Trunc), _) => "trunc",
-            (Op::Intrinsic(Intrinsic::RoundTiesEven), _) => "round",
-            (Op::Intrinsic(Intrinsic::Sqrt), _) => "sqrt",
+            (Op::Floor, _) => "floor",
+            (Op::Ceil, _) => "ceil",
+            (Op::Trunc, _) => "trunc",
+            (Op::RoundTiesEven, _) => "round",
+            (Op::Sqrt, _) => "sqrt",
             _ => unreachable!("{op:?} takes no float"),
         };
         let arguments: Vec<_> = operands.iter().map(|operand| self.pinned(*operand)).collect();

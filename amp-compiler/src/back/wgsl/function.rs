@@ -9,8 +9,9 @@ use super::expression::unwrapped;
 use super::interface::AXES;
 use super::vectors::Vector;
 use super::{Context, is_long, names, reinterpret, type_name};
-use crate::Print;
-use crate::ir::{Expr, Function, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable, walk};
+use crate::ir::{
+    Expr, Function, Label, Memory, Module, Op, Pointer, Print, Range, Root, Statement, Value, Variable, walk,
+};
 
 /// An unnamed operation that is used once is written where it is used, up to this length.
 const MAX_INLINE_TEXT: usize = 72;
@@ -104,8 +105,8 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn kernel_header(&self) -> String {
-        let program = self.context.program;
-        let names = AXES[..program.rank].iter().map(ToString::to_string).chain(self.context.tile.parameters(program));
+        let module = self.context.module;
+        let names = AXES[..module.rank].iter().map(ToString::to_string).chain(self.context.tile.parameters(module));
         format!("fn kernel({})", names.map(|name| name + ": u32").collect::<Vec<_>>().join(", "))
     }
 
@@ -130,10 +131,9 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn assume_all_written(&mut self) {
-        let program = self.context.program;
-        let all =
-            (0..program.buffers.len()).map(Memory::Array).chain((0..program.tiles.memory.len()).map(Memory::Tile));
-        self.written.extend(all.filter(|memory| program[*memory].written).map(Root::Buffer));
+        let module = self.context.module;
+        let all = (0..module.buffers.len()).map(Memory::Array).chain((0..module.tile_memory.len()).map(Memory::Tile));
+        self.written.extend(all.filter(|memory| module[*memory].written).map(Root::Buffer));
     }
 
     /// Notes what a statement itself does to shared memory.
@@ -141,7 +141,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         match (statement, statement.pointer(self.module)) {
             (Statement::Call { .. }, _) => self.has_used_written_array = true,
             (_, Some(&Pointer { root: Root::Buffer(memory @ Memory::Array(_)), .. })) => {
-                self.has_used_written_array |= self.context.program[memory].written;
+                self.has_used_written_array |= self.context.module[memory].written;
             }
             _ => {}
         }
@@ -191,7 +191,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
 
     fn indented(&mut self, fill: impl FnOnce(&mut Self)) {
         // A barrier in there may not be reached.
-        let written = self.context.program.has_barriers().then(|| self.written.clone());
+        let written = self.context.module.has_barriers.then(|| self.written.clone());
         let vectors = self.vectors.clone();
         self.depth += 1;
         fill(self);

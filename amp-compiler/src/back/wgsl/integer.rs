@@ -3,8 +3,8 @@
 //! One of 8 or 16 bits is held extended to 32. One of 64 bits is a `Long`, signed or not, and the
 //! support functions hide whether the device has those.
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Scalar};
 
 use super::expression::{symbol, unwrapped};
 use super::function::FunctionWriter;
@@ -66,8 +66,7 @@ impl FunctionWriter<'_, '_> {
                     _ => format!("({} + {position})", self.operand(base)),
                 }
             }
-            Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands, scalar),
-            Op::Compose | Op::Splat | Op::Extract(_) => unreachable!("arrays are written elsewhere"),
+            _ => self.builtin(op, operands, scalar),
         }
     }
 
@@ -142,22 +141,22 @@ impl FunctionWriter<'_, '_> {
         if keeps_value { converted } else { wrapped(converted, to) }
     }
 
-    fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Value], scalar: Scalar) -> String {
-        let function = match (intrinsic, is_long(scalar)) {
-            (Intrinsic::FromBits, true) => "bitcast<f64>",
-            (Intrinsic::FromBits, false) => "bitcast<f32>",
-            (Intrinsic::SaturatingSub, true) => return self.call_on("long_saturating_sub", operands),
-            (Intrinsic::SaturatingSub, false) => return self.call_on("saturating_sub", operands),
-            (Intrinsic::Min | Intrinsic::Max, true) => {
-                return self.call_on(&format!("{}long_{intrinsic:?}", sign_prefix(scalar)).to_lowercase(), operands);
+    fn builtin(&mut self, op: Op, operands: &[Value], scalar: Scalar) -> String {
+        let function = match (op, is_long(scalar)) {
+            (Op::FromBits, true) => "bitcast<f64>",
+            (Op::FromBits, false) => "bitcast<f32>",
+            (Op::SaturatingSub, true) => return self.call_on("long_saturating_sub", operands),
+            (Op::SaturatingSub, false) => return self.call_on("saturating_sub", operands),
+            (Op::Min | Op::Max, true) => {
+                return self.call_on(&format!("{}long_{op:?}", sign_prefix(scalar)).to_lowercase(), operands);
             }
-            (Intrinsic::Min, _) => "min",
-            (Intrinsic::Max, _) => "max",
-            (Intrinsic::ReverseBits, _) => "reverseBits",
-            (Intrinsic::CountOnes, _) => "countOneBits",
-            (Intrinsic::LeadingZeros, _) => "countLeadingZeros",
-            (Intrinsic::TrailingZeros, _) => "countTrailingZeros",
-            _ => unreachable!("{intrinsic:?} takes no integer"),
+            (Op::Min, _) => "min",
+            (Op::Max, _) => "max",
+            (Op::ReverseBits, _) => "reverseBits",
+            (Op::CountOnes, _) => "countOneBits",
+            (Op::LeadingZeros, _) => "countLeadingZeros",
+            (Op::TrailingZeros, _) => "countTrailingZeros",
+            _ => unreachable!("{op:?} takes no integer"),
         };
         format!("{function}({})", self.list(operands).join(", "))
     }

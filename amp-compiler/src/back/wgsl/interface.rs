@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use amp_syntax::{MAX_RANK, Scalar};
 
+use super::Variant;
 use super::memory::Words;
 use super::names::Names;
 use super::vectors::Vectors;
 use super::{quads, reinterpret, scalar_name};
-use crate::ir::{Memory, Module};
-use crate::{Buffer, Program, Variant};
+use crate::ir::{Buffer, Memory, Module};
 
 pub(super) const AXES: [&str; MAX_RANK] = ["x", "y", "z", "u", "v", "w"];
 /// More launch words than this are one array, not a field each.
@@ -21,20 +21,21 @@ pub(super) struct Interface {
     pub vectors: Vectors,
     /// Whether the kernel works on copies of its own elements, which the entry point loads as vectors.
     pub quads: bool,
+    pub overwritten: Vec<usize>,
     /// Each launch word's field, unless they are one array.
     fields: Option<Vec<String>>,
 }
 
 impl Interface {
-    pub fn new(program: &Program, module: &Module, variant: Variant<'_>, names: &mut Names) -> Self {
-        let vectors = Vectors::find(program, module, variant);
-        let mut words = |memory| Words::new(program, &vectors, memory, variant, names);
-        let buffers = (0..program.buffers.len()).map(Memory::Array).map(&mut words).collect();
-        let tile_memory = (0..program.tiles.memory.len()).map(Memory::Tile).map(words).collect();
+    pub fn new(module: &Module, variant: Variant<'_>, names: &mut Names) -> Self {
+        let vectors = Vectors::find(module, variant);
+        let mut words = |memory| Words::new(module, &vectors, memory, variant, names);
+        let buffers = (0..module.buffers.len()).map(Memory::Array).map(&mut words).collect();
+        let tile_memory = (0..module.tile_memory.len()).map(Memory::Tile).map(words).collect();
         let mut field_names = Names::default();
-        let fields = (!program.indexes_words && program.words.len() <= MAX_NAMED_WORDS)
-            .then(|| program.words.iter().map(|word| field_names.fresh(&word.name)).collect());
-        Self { buffers, tile_memory, vectors, quads: variant.quads, fields }
+        let fields = (!module.indexes_words && module.words.len() <= MAX_NAMED_WORDS)
+            .then(|| module.words.iter().map(|word| field_names.fresh(&word.name)).collect());
+        Self { buffers, tile_memory, vectors, quads: variant.quads, overwritten: Vec::new(), fields }
     }
 
     pub fn memory(&self, memory: Memory) -> &Words {
@@ -53,20 +54,20 @@ impl Interface {
     }
 
     /// `shown` is the most words in a fault's message, if the shader has the fault buffer.
-    pub fn declarations(&self, program: &Program, variant: Variant<'_>, shown: Option<usize>) -> String {
+    pub fn declarations(&self, module: &Module, variant: Variant<'_>, shown: Option<usize>) -> String {
         let mut text = String::from(
             "struct Launch {\n    domain_x: u32, domain_y: u32, domain_z: u32,\n    \
              origin_x: u32, origin_y: u32, origin_z: u32,\n    fault_record: u32,\n    zero: u32,\n",
         );
         match &self.fields {
-            Some(fields) => fields.iter().zip(&program.words).for_each(|(field, word)| {
+            Some(fields) => fields.iter().zip(&module.words).for_each(|(field, word)| {
                 let _ = writeln!(text, "    {field}: {},", scalar_name(storable(word.scalar)));
             }),
-            None => drop(writeln!(text, "    words: array<u32, {}>,", program.words.len().max(1))),
+            None => drop(writeln!(text, "    words: array<u32, {}>,", module.words.len().max(1))),
         }
         text += "}\n\n";
 
-        let buffers = self.buffers.iter().zip(&program.buffers);
+        let buffers = self.buffers.iter().zip(&module.buffers);
         let declare = |(words, buffer): (&Words, &Buffer)| {
             (buffer.written || variant.shared, format!("{}: array<{}>", words.name, words.unit()))
         };
@@ -85,17 +86,17 @@ impl Interface {
             let _ = writeln!(text, "var<private> fault: u32;\nvar<private> shown: array<u32, {}>;", shown.max(1));
         }
         if self.quads {
-            text += &quads::declarations(program, self);
+            text += &quads::declarations(module, self);
         }
         text
     }
 
-    pub fn entry_point(&self, program: &Program, variant: Variant<'_>, shown: Option<usize>) -> String {
+    pub fn entry_point(&self, module: &Module, variant: Variant<'_>, shown: Option<usize>) -> String {
         let [x, y, z] = variant.workgroup;
         let body = if self.quads {
-            quads::body(program, self, variant.whole)
+            quads::body(module, self, variant.whole)
         } else {
-            self.one_thread(program.rank, variant.whole, shown)
+            self.one_thread(module.rank, variant.whole, shown)
         };
         format!(
             "\n@compute @workgroup_size({x}, {y}, {z})\nfn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n{body}}}\n"

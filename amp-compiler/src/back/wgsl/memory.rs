@@ -2,14 +2,14 @@
 
 use amp_syntax::{AtomicOp, Scalar, Type};
 
+use super::Variant;
 use super::function::FunctionWriter;
 use super::integer::wrapped;
 use super::interface::storable;
 use super::names::Names;
 use super::vectors::Vectors;
 use super::{reinterpret, scalar_name};
-use crate::ir::{Address, Expr, Memory, Op, Pointer, Root, Value};
-use crate::{Program, Variant};
+use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Value};
 
 /// How a buffer or some tile memory is declared: as an array of words.
 pub(super) struct Words {
@@ -21,9 +21,9 @@ pub(super) struct Words {
 }
 
 impl Words {
-    pub fn new(program: &Program, vectors: &Vectors, memory: Memory, variant: Variant<'_>, names: &mut Names) -> Self {
+    pub fn new(module: &Module, vectors: &Vectors, memory: Memory, variant: Variant<'_>, names: &mut Names) -> Self {
         use AtomicOp::{Add, Load, Store, Sub, Swap};
-        let (buffer, is_tile) = (&program[memory], matches!(memory, Memory::Tile(_)));
+        let (buffer, is_tile) = (&module[memory], matches!(memory, Memory::Tile(_)));
         let are_atomic = buffer.is_atomic() || buffer.written && buffer.has_bytes;
         let are_native = buffer.atomics.iter().all(|op| matches!(op, Load | Store | Swap | Add | Sub));
         let word = match word_type(buffer.element) {
@@ -166,7 +166,7 @@ impl FunctionWriter<'_, '_> {
 
     /// The word that holds a scalar of under a word, and the shift within it.
     fn byte(&mut self, memory: Memory, indices: &[Value]) -> (String, String) {
-        let (at, size) = (self.context.names.fresh("byte"), self.context.program[memory].element.device_size);
+        let (at, size) = (self.context.names.fresh("byte"), self.context.module[memory].element.device_size);
         let (position, byte) = (self.operand(indices[0]), self.operand(indices[1]));
         let hidden = self.hide_if_outside(memory, indices, size, 4);
         self.emit(format!("let {at} = {position} * {size}u + {byte}{hidden};"));
@@ -182,7 +182,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn word_index(&mut self, memory: Memory, indices: &[Value]) -> String {
-        let (position, word, stride) = (indices[0], indices[1], self.context.program[memory].element.words());
+        let (position, word, stride) = (indices[0], indices[1], self.context.module[memory].element.words());
         let index = match (self.fixed_position(position), stride, self.module.constant(word)) {
             (_, 1, _) => self.whole(position),
             (Some(0), ..) => self.whole(word),
@@ -209,7 +209,7 @@ impl FunctionWriter<'_, '_> {
         };
         let index =
             position.saturating_mul(stride as u64).saturating_add(self.module.constant(indices[1]).unwrap_or(0));
-        let end = self.context.program.tiles.memory[place].words() * per_word;
+        let end = self.context.module.tile_memory[place].words() * per_word;
         if index < end as u64 { String::new() } else { format!(" + {}", self.zero()) }
     }
 }

@@ -1,7 +1,9 @@
 //! Writes the IR as WGSL that a person can read: the user's names, and the Rust line in a comment.
 
+mod abi;
 mod expression;
 mod float;
+mod floats;
 mod function;
 mod integer;
 mod interface;
@@ -13,22 +15,26 @@ mod tile;
 mod uniform;
 mod vectors;
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use amp_syntax::Scalar;
 
+pub use self::abi::{FaultRecord, LaunchHeader, Shader, Variant};
+pub use self::floats::{Floats, Rounded};
 use self::function::FunctionWriter;
 use self::interface::Interface;
 use self::names::Names;
 use self::support::Support;
 use self::tile::TilePlan;
+use crate::error::CompileError;
 use crate::ir::{Block, Function, Module, Statement, Ty, Value, walk};
-use crate::{CompileError, Floats, Program, Shader, Variant, passes};
+use crate::passes;
 
 /// WGSL allows 127 nested braces, and the writer adds a few of its own.
 const MAX_NESTING: usize = 100;
 
-pub(crate) fn check_limits(program: &Program) -> Result<(), CompileError> {
+pub(crate) fn check_limits(module: &Module) -> Result<(), CompileError> {
     fn nesting(block: &Block, is_tiled: bool) -> usize {
         let braces = |statement: &Statement| {
             let is_inclusive = matches!(statement, Statement::Loop(_, Some(range), _) if range.inclusive);
@@ -39,9 +45,9 @@ pub(crate) fn check_limits(program: &Program) -> Result<(), CompileError> {
             .flat_map(|statement| statement.blocks().map(move |inner| braces(statement) + nesting(inner, is_tiled)));
         inner.max().unwrap_or(0)
     }
-    match program.module.functions.iter().map(|function| nesting(&function.body, program.tile.is_some())).max() {
+    match module.functions.iter().map(|function| nesting(&function.body, module.tile.is_some())).max() {
         Some(depth) if depth > MAX_NESTING => Err(CompileError::new(
-            program.location,
+            module.location,
             format!("branches and loops nest {depth} deep in this kernel and its callees; the limit is {MAX_NESTING}"),
         )),
         _ => Ok(()),
@@ -50,7 +56,6 @@ pub(crate) fn check_limits(program: &Program) -> Result<(), CompileError> {
 
 /// What the functions of one shader share.
 struct Context<'a> {
-    program: &'a Program,
     module: &'a Module,
     interface: Interface,
     /// The name of each function written so far.
@@ -65,10 +70,11 @@ struct Context<'a> {
     support: Support,
 }
 
-pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
-    let mut module = program.module.clone();
-    passes::drop_checks(&mut module, variant.checks);
-    if program.tile.is_some() {
+pub(crate) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end: bool, variant: Variant<'_>) -> Shader {
+    let overwritten = if variant.quads { crate::analysis::overwrites::overwritten(module) } else { Vec::new() };
+    let mut module = module.clone();
+    passes::drop_checks(&mut module, &|check| variant.checks[check]);
+    if module.tile.is_some() {
         passes::choose_subgroups(&mut module, variant.subgroup);
     }
     if variant.quads {
@@ -80,9 +86,10 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     }
     passes::split_loops(&mut module);
     passes::prune(&mut module);
-    if program.tile.is_some() {
+    if module.tile.is_some() {
         passes::rejoin(&mut module);
     }
+    let module = &module;
     let mut shown = None;
     for function in &module.functions {
         walk(&function.body, &mut |statement| match statement {
@@ -94,19 +101,19 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
 
     let mut names = Names::default();
     let (mut interface, tile) =
-        (Interface::new(program, &module, variant, &mut names), TilePlan::new(program, &module, variant));
-    let mut text = interface.declarations(program, variant, shown) + &tile.declarations(program, &mut interface, shown);
+        (Interface::new(module, variant, &mut names), TilePlan::new(module, uniform_checks, variant));
+    interface.overwritten = overwritten;
+    let mut text = interface.declarations(module, variant, shown) + &tile.declarations(module, &mut interface, shown);
     let (functions, faulting, support) = (Vec::new(), module.faulting(), Support::new(variant.int64));
-    let floats = if program.fast_math { variant.floats.loosened() } else { variant.floats };
-    let (module, lacks_fma) = (&module, false);
-    let mut context =
-        Context { program, module, interface, functions, faulting, floats, lacks_fma, tile, names, support };
+    let floats = if module.fast_math { variant.floats.loosened() } else { variant.floats };
+    let lacks_fma = false;
+    let mut context = Context { module, interface, functions, faulting, floats, lacks_fma, tile, names, support };
     for function in &module.functions {
         text += &FunctionWriter::write(&mut context, function);
     }
-    text += &match program.tile {
-        Some(size) => context.tile.entry_point(program, &context.interface, size, shown),
-        None => context.interface.entry_point(program, variant, shown),
+    text += &match module.tile {
+        Some(size) => context.tile.entry_point(module, &context.interface, size, shown),
+        None => context.interface.entry_point(module, variant, shown),
     };
     for definition in context.support.definitions() {
         let _ = write!(text, "\n{definition}\n");
@@ -114,7 +121,7 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
 
     let needs_f64 = mentions(module, |scalar| scalar == Scalar::F64);
     let is_precise = floats.is_precise && mentions(module, Scalar::is_float);
-    let mut head = format!("// {}\n\n", names::comment(program.location));
+    let mut head = format!("// {}\n\n", names::comment(module.location));
     if is_precise {
         head += "// The driver gets this as SPIR-V with float controls, in which arithmetic is `NoContraction`.\n\n";
     }
@@ -127,7 +134,7 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
     if needs_f64 || mentions(module, is_long) || context.support.definitions().any(|text| text.contains("Long")) {
         let _ = writeln!(head, "alias Long = {};\n", if variant.int64 { "u64" } else { "vec2<u32>" });
     }
-    let (runs_on, tile_bytes) = (context.tile.runs_on, context.tile.bytes(program));
+    let (runs_on, tile_bytes) = (context.tile.runs_on, context.tile.bytes(module));
     Shader {
         text: head + &text,
         can_fault: shown.is_some(),
@@ -135,7 +142,7 @@ pub(crate) fn write(program: &Program, variant: Variant<'_>) -> Shader {
         lacks_fma: context.lacks_fma,
         is_precise,
         has_loops: module.any(|statement| matches!(statement, Statement::Loop(..))),
-        loops_end: program.proof.loops_end && !runs_on,
+        loops_end: loops_end && !runs_on,
         runs_on,
         tile_bytes,
     }
@@ -147,7 +154,7 @@ fn mentions(module: &Module, test: impl Fn(Scalar) -> bool) -> bool {
     let in_signature = |function: &Function| {
         any(&function.values)
             || any(&function.results)
-            || function.variables.iter().any(|variable| test(module.variables[variable.0].ty.scalar))
+            || function.variables.iter().any(|variable| test(module.variables[variable.0].ty.scalar()))
     };
     module.functions.iter().any(in_signature)
         || module.any(|statement| {
@@ -169,7 +176,7 @@ fn scalar_name(scalar: Scalar) -> &'static str {
 }
 
 fn type_name(ty: &Ty) -> String {
-    ty.lengths.iter().rev().fold(scalar_name(ty.scalar).into(), |element, len| format!("array<{element}, {len}>"))
+    ty.lengths.iter().rev().fold(scalar_name(ty.scalar()).into(), |element, len| format!("array<{element}, {len}>"))
 }
 
 /// The same bits as another type. A `bool` is stored as 0 or 1.

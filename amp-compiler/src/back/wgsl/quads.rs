@@ -5,28 +5,29 @@ use std::fmt::Write;
 use super::interface::{Interface, guarded};
 use super::memory::Words;
 use super::scalar_name;
-use crate::Program;
+use crate::ir::Module;
 
 /// Declares the copy of each buffer's element that the kernel works on.
-pub(super) fn declarations(program: &Program, interface: &Interface) -> String {
+pub(super) fn declarations(module: &Module, interface: &Interface) -> String {
     let mut text = String::from("// The running thread's own elements.\n");
-    for (Words { name, word, .. }, buffer) in interface.buffers.iter().zip(&program.buffers) {
+    for (Words { name, word, .. }, buffer) in interface.buffers.iter().zip(&module.buffers) {
         let _ = writeln!(text, "var<private> {name}_own: array<{}, {}>;", scalar_name(*word), buffer.element.words());
     }
     text
 }
 
 /// Four elements of `n` words are `n` vectors, in which word `w` of element `k` is number `k * n + w`.
-pub(super) fn body(program: &Program, interface: &Interface, whole: bool) -> String {
-    let buffers = || interface.buffers.iter().zip(&program.buffers);
+pub(super) fn body(module: &Module, interface: &Interface, whole: bool) -> String {
+    let buffers = || interface.buffers.iter().zip(&module.buffers);
     let place = |name: &str, words: usize, vector: usize| match words {
         1 => format!("{name}[quad]"),
         _ => format!("{name}[quad * {words}u + {vector}u]"),
     };
+    let overwritten = &interface.overwritten;
     let mut lines = Vec::new();
     for (Words { name, word, .. }, buffer) in buffers() {
         let words = buffer.element.words();
-        lines.extend((0..words).map(|vector| match buffer.replaced {
+        lines.extend((0..words).map(|vector| match overwritten.contains(&buffer.offset) {
             true => format!("var {name}_v{vector}: vec4<{}>;", scalar_name(*word)),
             false => format!("var {name}_v{vector} = {};", place(name, words, vector)),
         }));
@@ -37,12 +38,12 @@ pub(super) fn body(program: &Program, interface: &Interface, whole: bool) -> Str
             let words = buffer.element.words();
             for (word, number) in (thread * words..).take(words).enumerate() {
                 let (own, part) = (format!("{name}_own[{word}]"), format!("{name}_v{}[{}]", number / 4, number % 4));
-                lines.extend((!buffer.replaced).then(|| format!("{own} = {part};")));
+                lines.extend((!overwritten.contains(&buffer.offset)).then(|| format!("{own} = {part};")));
                 put_back.extend(buffer.written.then(|| format!("{part} = {own};")));
             }
         }
         // A thread past the end works on padding, under the last index, for which the proofs hold.
-        let index = match program.rank {
+        let index = match module.rank {
             1 => format!("min(4u * quad + {thread}u, launch.domain_x - 1u)"),
             rank => vec!["0u"; rank].join(", "),
         };

@@ -9,12 +9,12 @@ use std::fmt::Write;
 
 use amp_syntax::Scalar;
 
+use super::Variant;
 use super::function::FunctionWriter;
 use super::interface::{AXES, Interface, report, storable};
 use super::uniform::{Divergence, is_barrier};
 use super::{is_long, reinterpret, scalar_name};
 use crate::ir::{Memory, Module, Pointer, Range, Root, Statement, Together, Value, walk};
-use crate::{Program, Variant};
 
 /// wgpu's default limit on a workgroup's depth.
 const MAX_DEPTH: usize = 64;
@@ -36,22 +36,22 @@ pub(super) struct TilePlan {
 }
 
 impl TilePlan {
-    pub fn new(program: &Program, module: &Module, variant: Variant<'_>) -> Self {
-        let bare = Self::given(program, module, Divergence::default());
-        if !program.has_barriers() && bare.renewed.is_empty() {
+    pub fn new(module: &Module, uniform_checks: &HashSet<usize>, variant: Variant<'_>) -> Self {
+        let bare = Self::given(module, uniform_checks, Divergence::default());
+        if !module.has_barriers && bare.renewed.is_empty() {
             return bare;
         }
         // Each depends on the other: checks that diverge must halt, and a halt gives loops a way out that diverges.
-        let with = |runs_on| Self::given(program, module, Divergence::find(program, module, variant, runs_on));
+        let with = |runs_on| Self::given(module, uniform_checks, Divergence::find(module, variant, runs_on));
         let plan = with(bare.runs_on);
         let plan = if plan.runs_on == bare.runs_on { plan } else { with(true) };
         // The threads do agree, and naga does not ask for proof. So a kernel that fills tile memory can still run.
-        if plan.bytes(program) > variant.tile_room && !bare.runs_on { bare } else { plan }
+        if plan.bytes(module) > variant.tile_room && !bare.runs_on { bare } else { plan }
     }
 
-    fn given(program: &Program, module: &Module, divergence: Divergence) -> Self {
+    fn given(module: &Module, uniform_checks: &HashSet<usize>, divergence: Divergence) -> Self {
         let mut plan = Self { divergence, ..Self::default() };
-        let (Some(_), [callees @ .., kernel]) = (program.tile, &module.functions[..]) else { return plan };
+        let (Some(_), [callees @ .., kernel]) = (module.tile, &module.functions[..]) else { return plan };
         for function in &module.functions {
             walk(&function.body, &mut |statement| {
                 if let Some(Pointer { root: Root::Buffer(Memory::Tile(memory)), .. }) = statement.pointer(module) {
@@ -59,13 +59,19 @@ impl TilePlan {
                 }
             });
         }
-        let waits = plan.follow(program, &kernel.body, false, false);
+        let waits = plan.follow(uniform_checks, &kernel.body, false, false);
         plan.runs_on = !plan.halting.is_empty() || waits && module.faulting()[..callees.len()].contains(&true);
         plan
     }
 
     /// Goes through a block backwards. Returns whether a thread that starts it may have to wait.
-    fn follow(&mut self, program: &Program, block: &[Statement], mut awaited: bool, in_loop: bool) -> bool {
+    fn follow(
+        &mut self,
+        uniform_checks: &HashSet<usize>,
+        block: &[Statement],
+        mut awaited: bool,
+        in_loop: bool,
+    ) -> bool {
         for statement in block.iter().rev() {
             match statement {
                 Statement::Together(_, what) => {
@@ -76,17 +82,17 @@ impl TilePlan {
                     awaited |= is_barrier(what, in_loop);
                 }
                 Statement::Check { check, .. } if awaited => {
-                    if !program.tiles.uniform_checks.contains(check) || self.divergence.checks.contains(check) {
+                    if !uniform_checks.contains(check) || self.divergence.checks.contains(check) {
                         self.halting.insert(*check);
                     }
                 }
                 Statement::Loop(_, _, body) => {
                     awaited |= statement.waits();
-                    self.follow(program, body, awaited, true);
+                    self.follow(uniform_checks, body, awaited, true);
                 }
                 _ => {
                     let after = awaited;
-                    statement.blocks().for_each(|inner| awaited |= self.follow(program, inner, after, in_loop));
+                    statement.blocks().for_each(|inner| awaited |= self.follow(uniform_checks, inner, after, in_loop));
                 }
             }
         }
@@ -98,16 +104,16 @@ impl TilePlan {
         self.runs_on || self.divergence.needs_memory
     }
 
-    pub fn bytes(&self, program: &Program) -> u64 {
-        let sizes = self.used.iter().map(|memory| 4 * program.tiles.memory[*memory].words() as u64);
+    pub fn bytes(&self, module: &Module) -> u64 {
+        let sizes = self.used.iter().map(|memory| 4 * module.tile_memory[*memory].words() as u64);
         sizes.chain(self.has_state().then_some(16)).map(|size| size.next_multiple_of(16)).sum()
     }
 
     /// Declares the tile's memory, and renames in `interface` any that gets no variable of its own.
-    pub fn declarations(&self, program: &Program, interface: &mut Interface, shown: Option<usize>) -> String {
+    pub fn declarations(&self, module: &Module, interface: &mut Interface, shown: Option<usize>) -> String {
         let (mut text, mut fields) = (String::new(), String::new());
         for (count, &memory) in self.used.iter().enumerate() {
-            let (words, len) = (&mut interface.tile_memory[memory], program.tiles.memory[memory].words());
+            let (words, len) = (&mut interface.tile_memory[memory], module.tile_memory[memory].words());
             let declaration = format!("{}: array<{}, {len}>", words.name, words.unit());
             if count < MAX_VARIABLES {
                 let _ = writeln!(text, "var<workgroup> {declaration};");
@@ -123,37 +129,33 @@ impl TilePlan {
             text += "struct Tile { agreed: vec2<u32>, fault: atomic<u32> }\nvar<workgroup> tile: Tile;\n";
         }
         if let Some(shown) = shown.filter(|_| self.runs_on) {
-            let axes: Vec<_> = AXES[..program.rank].iter().map(|axis| format!("{axis}: u32")).collect();
+            let axes: Vec<_> = AXES[..module.rank].iter().map(|axis| format!("{axis}: u32")).collect();
             text += "var<private> halted: bool;\n\n";
             text += "// Reports a fault. The thread runs on with no effects, to meet its tile's barriers.\n";
-            let _ = writeln!(
-                text,
-                "fn halt({}) {{\n{}",
-                axes.join(", "),
-                report(program.rank, shown, "!halted").trim_end()
-            );
+            let _ =
+                writeln!(text, "fn halt({}) {{\n{}", axes.join(", "), report(module.rank, shown, "!halted").trim_end());
             text += "    halted = true;\n    atomicStore(&tile.fault, 1u);\n}\n";
         }
         text
     }
 
     /// What the kernel is told of its thread, after its global index.
-    pub fn parameters(&self, program: &Program) -> Vec<String> {
-        let axes = AXES[..program.rank].iter().flat_map(|axis| [format!("local_{axis}"), format!("tile_{axis}")]);
+    pub fn parameters(&self, module: &Module) -> Vec<String> {
+        let axes = AXES[..module.rank].iter().flat_map(|axis| [format!("local_{axis}"), format!("tile_{axis}")]);
         let all = axes.chain(["local".into()]).chain(self.shuffles.then(|| "lane".into()));
-        all.filter(|_| program.tile.is_some()).collect()
+        all.filter(|_| module.tile.is_some()).collect()
     }
 
     pub fn entry_point(
         &self,
-        program: &Program,
+        module: &Module,
         interface: &Interface,
         size: [usize; 3],
         shown: Option<usize>,
     ) -> String {
         // Only in a workgroup of one axis do drivers fill each subgroup with consecutive threads. The runtime verifies
         // that, since no API promises it. A run's width divides the tile and the least subgroup, so a run is never cut.
-        let (axes, is_flat) = (&AXES[..program.rank], self.shuffles || size[2] > MAX_DEPTH);
+        let (axes, is_flat) = (&AXES[..module.rank], self.shuffles || size[2] > MAX_DEPTH);
         let [x, y, z] = if is_flat { [size.iter().product(), 1, 1] } else { size };
         let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\nfn main(\n");
         text += "    @builtin(workgroup_id) group: vec3<u32>,\n    @builtin(local_invocation_id) id: vec3<u32>,\n";
@@ -173,21 +175,21 @@ impl TilePlan {
             let _ = writeln!(text, "    let {axis} = tile_{axis} * {side}u + local_{axis};");
         }
         let first = self.used.iter().filter(|memory| !self.renewed.contains(memory));
-        let mut clears: Vec<_> = first.filter_map(|memory| clear(program, interface, *memory)).collect();
+        let mut clears: Vec<_> = first.filter_map(|memory| clear(module, interface, *memory)).collect();
         clears.extend(self.runs_on.then(|| "if local == 0u { atomicStore(&tile.fault, 0u); }".into()));
         if !clears.is_empty() {
             let _ = writeln!(text, "    {}\n    workgroupBarrier();", clears.join("\n    "));
         }
-        let _ = writeln!(text, "    kernel({}, {});", axes.join(", "), self.parameters(program).join(", "));
+        let _ = writeln!(text, "    kernel({}, {});", axes.join(", "), self.parameters(module).join(", "));
         let condition = if self.runs_on { "fault != 0u && !halted" } else { "fault != 0u" };
-        text + &shown.map(|shown| report(program.rank, shown, condition)).unwrap_or_default() + "}\n"
+        text + &shown.map(|shown| report(module.rank, shown, condition)).unwrap_or_default() + "}\n"
     }
 }
 
 /// The statement by which a tile's threads share the work of zeroing some memory, if it needs that.
-fn clear(program: &Program, interface: &Interface, memory: usize) -> Option<String> {
-    let (words, declared) = (interface.memory(Memory::Tile(memory)), &program.tiles.memory[memory]);
-    let (len, threads) = (declared.words(), program.tile?.iter().product::<usize>());
+fn clear(module: &Module, interface: &Interface, memory: usize) -> Option<String> {
+    let (words, declared) = (interface.memory(Memory::Tile(memory)), &module.tile_memory[memory]);
+    let (len, threads) = (declared.words(), module.tile?.iter().product::<usize>());
     let store = |index| words.store(&format!("{}[{index}]", words.name), &format!("{}()", scalar_name(words.word)));
     declared.zeroed.then(|| match len {
         _ if len == threads => store("local"),
@@ -198,7 +200,7 @@ fn clear(program: &Program, interface: &Interface, memory: usize) -> Option<Stri
 
 impl FunctionWriter<'_, '_> {
     pub(super) fn together(&mut self, what: Together) {
-        let program = self.context.program;
+        let module = self.context.module;
         match what {
             Together::Barrier { arrays } => {
                 if arrays && self.has_used_written_array {
@@ -211,7 +213,7 @@ impl FunctionWriter<'_, '_> {
             Together::Declare { memory, .. } if self.context.tile.renewed.contains(&memory) => {
                 if self.context.tile.used.contains(&memory) {
                     self.barrier();
-                    if let Some(clear) = clear(program, &self.context.interface, memory) {
+                    if let Some(clear) = clear(module, &self.context.interface, memory) {
                         self.emit(clear);
                         self.barrier();
                     }
@@ -242,7 +244,7 @@ impl FunctionWriter<'_, '_> {
 
     /// The statement that halts the thread.
     pub(super) fn halt(&self) -> String {
-        format!("halt({});", AXES[..self.context.program.rank].join(", "))
+        format!("halt({});", AXES[..self.context.module.rank].join(", "))
     }
 
     /// The condition of a branch, or a bound of a loop, in a form that WGSL accepts if a barrier depends on it.

@@ -8,8 +8,8 @@
 use std::collections::HashSet;
 use std::ptr;
 
+use super::Variant;
 use crate::ir::{Expr, Label, Memory, Module, Pointer, Root, Statement, Together, Value, Variable, walk};
-use crate::{Program, Variant};
 
 /// What WGSL takes to differ between threads. This ignores the order of stores, so it may have more.
 #[derive(Default)]
@@ -28,12 +28,12 @@ pub(super) struct Divergence {
 
 impl Divergence {
     /// `runs_on` says whether loops have a way out after a fault.
-    pub fn find(program: &Program, module: &Module, variant: Variant<'_>, runs_on: bool) -> Self {
+    pub fn find(module: &Module, variant: Variant<'_>, runs_on: bool) -> Self {
         let (mut found, kernel) = (Self::default(), module.functions.last().expect("the kernel is the last function"));
         found.mark_deciding(&kernel.body, &mut Vec::new(), &mut 0, false);
         let is_own = |value: &Value| matches!(module[*value].expr, Expr::Thread(_) | Expr::Local(_) | Expr::FlatLocal);
         found.values.extend((0..module.values.len()).map(Value).filter(is_own));
-        let mut follower = Follower { program, module, is_shared: variant.shared, runs_on, found, open: Vec::new() };
+        let mut follower = Follower { module, is_shared: variant.shared, runs_on, found, open: Vec::new() };
         let size = |found: &Self| found.values.len() + found.variables.len() + found.labels.len();
         loop {
             let known = size(&follower.found);
@@ -105,7 +105,6 @@ pub(super) fn is_barrier(what: &Together, in_loop: bool) -> bool {
 }
 
 struct Follower<'a> {
-    program: &'a Program,
     module: &'a Module,
     /// Whether every array is bound as if it were written.
     is_shared: bool,
@@ -176,7 +175,7 @@ impl Follower<'_> {
         statement.pointer(self.module).is_some_and(|pointer| match pointer.root {
             Root::Variable(variable) => self.found.variables.contains(&variable),
             Root::Buffer(Memory::Tile(_)) => true,
-            Root::Buffer(memory) => self.is_shared || self.program[memory].written || self.program[memory].is_atomic(),
+            Root::Buffer(memory) => self.is_shared || self.module[memory].written || self.module[memory].is_atomic(),
             Root::Words => false,
         })
     }

@@ -4,12 +4,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Intrinsic, Scalar};
 
+use super::Variant;
 use super::function::FunctionWriter;
 use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Value, walk};
-use crate::{Program, Variant};
 
 /// How far back an index is followed.
 const MAX_DEPTH: usize = 12;
@@ -26,12 +26,12 @@ pub(super) struct Vectors {
 }
 
 impl Vectors {
-    pub fn find(program: &Program, module: &Module, variant: Variant<'_>) -> Self {
+    pub fn find(module: &Module, variant: Variant<'_>) -> Self {
         let mut lanes = HashMap::new();
         for function in module.functions.iter().filter(|_| !variant.shared && !variant.quads) {
             walk(&function.body, &mut |statement| {
                 if let Some(pointer) = statement.pointer(module) {
-                    lanes.extend(lane(program, module, variant, pointer).map(|lane| (pointer.clone(), lane)));
+                    lanes.extend(lane(module, variant, pointer).map(|lane| (pointer.clone(), lane)));
                 }
             });
         }
@@ -42,12 +42,12 @@ impl Vectors {
     }
 }
 
-fn lane(program: &Program, module: &Module, variant: Variant<'_>, pointer: &Pointer) -> Option<(Vector, u64)> {
+fn lane(module: &Module, variant: Variant<'_>, pointer: &Pointer) -> Option<(Vector, u64)> {
     let (Root::Buffer(memory @ Memory::Array(place)), &[position, word]) = (pointer.root, &pointer.indices[..]) else {
         return None;
     };
     // A store to one lane of a vector may write them all.
-    let buffer = Some(&program[memory]).filter(|buffer| !buffer.written)?;
+    let buffer = Some(&module[memory]).filter(|buffer| !buffer.written)?;
     if buffer.element.device_size.is_multiple_of(16) {
         return module.constant(word).map(|word| ((memory, vec![position], word / 4), word % 4));
     }
@@ -89,9 +89,7 @@ fn is_multiple_of_4(module: &Module, value: Value, depth: usize) -> bool {
         Expr::Op(Op::Binary(Shl), operands) => module.constant(operands[1]) >= Some(2),
         Expr::Op(Op::AndNot, operands) => module.constant(operands[1]).is_some_and(|mask| mask % 4 == 3),
         Expr::Op(Op::Binary(Add | Sub) | Op::Cast, operands)
-        | Expr::Op(Op::Intrinsic(Intrinsic::Min | Intrinsic::Max | Intrinsic::SaturatingSub), operands) => {
-            operands.iter().all(holds)
-        }
+        | Expr::Op(Op::Min | Op::Max | Op::SaturatingSub, operands) => operands.iter().all(holds),
         _ => false,
     }
 }

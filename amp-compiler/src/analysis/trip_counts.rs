@@ -1,11 +1,10 @@
 //! Finds the buffers and the launch words that decide how long a kernel runs.
 //!
-//! In `while position < 100 { position += steps[i] }`, `steps` *steers* the loop. If an earlier kernel has faulted and
+//! In `while position < 100 { position += steps[i] }`, the number of trips depends on `steps`. If an earlier kernel has faulted and
 //! left `steps` unwritten, the loop may never end, so the runtime must not let it start.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::Program;
 use crate::ir::{Expr, Label, Memory, Module, Root, Statement, Together, Value};
 
 /// Something that may depend on others.
@@ -21,24 +20,32 @@ enum Item {
     Time,
 }
 
-pub(crate) fn mark_steering(program: &mut Program) {
-    let mut graph = Graph { module: &program.module, sources: HashMap::new() };
-    program.module.functions.iter().for_each(|function| graph.block(&function.body, Vec::new()));
+/// What may decide how many trips a loop makes.
+#[derive(Debug)]
+pub(crate) struct TripCounts {
+    /// Indices into [`Module::buffers`].
+    pub buffers: Vec<usize>,
+    /// Indices into [`Module::words`], of integers.
+    pub words: BTreeSet<usize>,
+}
+
+pub(crate) fn trip_counts(module: &Module) -> TripCounts {
+    let mut graph = Graph { module: module, sources: HashMap::new() };
+    module.functions.iter().for_each(|function| graph.block(&function.body, Vec::new()));
     let (mut reached, mut next) = (HashSet::new(), vec![Item::Time]);
     while let Some(item) = next.pop() {
         if reached.insert(item) {
             next.extend(graph.sources.remove(&item).unwrap_or_default());
         }
     }
-    for (place, buffer) in program.buffers.iter_mut().enumerate() {
-        buffer.steers = reached.contains(&Item::Contents(Root::Buffer(Memory::Array(place))));
-    }
+    let is_reached = |index: &usize| reached.contains(&Item::Contents(Root::Buffer(Memory::Array(*index))));
+    let buffers = (0..module.buffers.len()).filter(is_reached).collect();
     let word = |item| match item {
-        Item::Value(value) if let Expr::Word(word) = program.module[value].expr => Some(word),
+        Item::Value(value) if let Expr::Word(word) = module[value].expr => Some(word),
         _ => None,
     };
-    let integers = reached.into_iter().filter_map(word).filter(|word| !program.words[*word].scalar.is_float());
-    program.steering_words = integers.collect();
+    let integers = reached.into_iter().filter_map(word).filter(|word| !module.words[*word].scalar.is_float());
+    TripCounts { buffers, words: integers.collect() }
 }
 
 struct Graph<'a> {

@@ -1,0 +1,115 @@
+//! What a module declares: its memory, its launch data, and its messages.
+
+use amp_syntax::{AtomicOp, Location, Scalar, Type};
+
+use super::Message;
+
+/// A captured array.
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    /// The capture's name in the user's code.
+    pub name: String,
+    /// Where the pointer to its storage lies in the captures, in bytes.
+    pub offset: usize,
+    /// The rank of the view that is captured, or 0 for a whole `Array`. See [`amp_syntax::Kind::Buffer`].
+    pub rank: usize,
+    /// Its element.
+    pub element: &'static Type,
+    /// Whether the kernel might write it, but for a panic that comes first. It must report that fault.
+    pub spoils: bool,
+    /// Whether the kernel may read an element.
+    pub read: bool,
+    /// Whether the kernel may write an element.
+    pub written: bool,
+    /// Whether the kernel reaches it through a view of its own making, whose indices mean other elements.
+    pub(crate) relaid: bool,
+    /// Whether each scalar of under a word is loaded and stored by itself, since two threads may use one word.
+    pub(crate) has_bytes: bool,
+    /// Whether a store to part of a word loads the word, and writes it back whole.
+    pub(crate) rewrites_words: bool,
+    /// The atomic operations that the kernel uses on it.
+    pub(crate) atomics: Vec<AtomicOp>,
+}
+
+impl Buffer {
+    pub(crate) fn new(name: String, offset: usize, rank: usize, element: &'static Type) -> Self {
+        let [spoils, read, written, relaid, rewrites_words] = [false; _];
+        let (has_bytes, atomics) = (element.shares_words(), Vec::new());
+        Self { name, offset, rank, element, spoils, read, written, relaid, has_bytes, rewrites_words, atomics }
+    }
+
+    /// Whether the kernel reaches it through atomic operations.
+    pub fn is_atomic(&self) -> bool {
+        !self.atomics.is_empty()
+    }
+}
+
+/// One declaration of tile memory.
+#[derive(Clone, Debug)]
+pub(crate) struct TileMemory {
+    pub buffer: Buffer,
+    pub zeroed: bool,
+    /// The number of its elements, once that is measured.
+    pub len: usize,
+}
+
+impl TileMemory {
+    /// WGSL has no empty array.
+    pub fn words(&self) -> usize {
+        (self.len * self.buffer.element.device_size).div_ceil(4).max(1)
+    }
+}
+
+/// One word of data for a device.
+#[derive(Clone, Debug)]
+pub struct Word {
+    /// A name for it, from the user's code.
+    pub name: String,
+    /// Its type.
+    pub scalar: Scalar,
+    /// Where its value comes from.
+    pub source: Source,
+}
+
+/// Where a [`Word`]'s value comes from.
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
+    /// This many bytes into the captures.
+    Capture(usize),
+    /// The value of this type at this offset into the captures. Its device layout fills this word and the next.
+    Encoded(usize, &'static Type),
+    /// A later word of [`Self::Encoded`].
+    Continued,
+    /// The domain's length on this device axis. Only a domain of more than three axes sends these, as its first words.
+    Side(usize),
+    /// A word of a constant table.
+    Constant(u32),
+}
+
+impl Word {
+    /// Adds a scalar to zeroed words that hold a value's device layout.
+    pub fn pack(words: &mut [u64], offset: usize, scalar: Scalar, bits: u64) {
+        words[offset / 4] |= u64::from(bits as u32) << (offset % 4 * 8);
+        if scalar.device_size() == 8 {
+            words[offset / 4 + 1] = bits >> 32;
+        }
+    }
+}
+
+/// Something that panics in Rust, or that the device can't represent.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// The user's line.
+    pub location: Location,
+    /// Rust's panic message, which a fault record's operands complete.
+    pub message: Message,
+}
+
+/// A `print!` or an `eprint!`.
+#[derive(Clone, Debug)]
+pub struct Print {
+    /// Whether it writes to the standard error.
+    pub is_error: bool,
+    /// What it writes.
+    pub message: Message,
+}

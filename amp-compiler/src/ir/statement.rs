@@ -1,0 +1,202 @@
+//! Effects and control flow.
+
+use std::collections::HashSet;
+
+use amp_syntax::{AtomicOp, Location};
+
+use super::{Expr, Label, Module, Pointer, Root, Value, Variable};
+
+pub(crate) type Block = Vec<Statement>;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Statement {
+    /// The Rust line of the statements that follow.
+    Line(Location),
+    Let(Value),
+    Store(Pointer, Value),
+    /// Faults unless the condition holds. `check` is an index into [`Module::checks`].
+    Check {
+        check: usize,
+        condition: Value,
+        operands: Vec<Value>,
+    },
+    /// Sends these words for one of [`Module::prints`].
+    Print(usize, Vec<Value>),
+    /// Defines `result` as the word that was there.
+    Atomic {
+        op: AtomicOp,
+        pointer: Pointer,
+        operands: Vec<Value>,
+        result: Value,
+    },
+    Together(Location, Together),
+    /// No thread gets here, on a device or natively.
+    Unreachable,
+    If(Value, Block, Block),
+    /// Runs once; [`Statement::Break`] leaves it.
+    Block(Label, Block),
+    /// Repeats until a break, or over a range.
+    Loop(Label, Option<Range>, Block),
+    Break(Label),
+    Continue(Label),
+    Call {
+        function: usize,
+        values: Vec<Value>,
+        variables: Vec<Variable>,
+        results: Vec<Value>,
+    },
+}
+
+/// What the threads of a tile do as one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Together {
+    /// Orders accesses to tile memory, and perhaps to arrays.
+    Barrier { arrays: bool },
+    /// Starts a new life for some tile memory. `len` is a constant once the IR is simplified.
+    Declare { memory: usize, len: Value },
+    /// Defines `result` as `value` in another `lane` of the same aligned run of `width` lanes.
+    Shuffle { value: Value, lane: Value, width: usize, result: Value },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Range {
+    pub counter: Value,
+    pub start: Value,
+    pub end: Value,
+    pub inclusive: bool,
+}
+
+impl Statement {
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let blocks = match self {
+            Self::If(_, then, otherwise) => [Some(then), Some(otherwise)],
+            Self::Block(_, body) | Self::Loop(_, _, body) => [Some(body), None],
+            _ => [None, None],
+        };
+        blocks.into_iter().flatten()
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let blocks = match self {
+            Self::If(_, then, otherwise) => [Some(then), Some(otherwise)],
+            Self::Block(_, body) | Self::Loop(_, _, body) => [Some(body), None],
+            _ => [None, None],
+        };
+        blocks.into_iter().flatten()
+    }
+
+    /// The values that the statement itself reads, not counting its blocks.
+    pub fn operands(&self, module: &Module) -> Vec<Value> {
+        match self {
+            Self::Let(value) => module[*value].expr.operands().to_vec(),
+            Self::Store(pointer, value) => [&pointer.indices[..], &[*value]].concat(),
+            Self::Check { condition, operands, .. } => [&operands[..], &[*condition]].concat(),
+            Self::If(condition, ..) => vec![*condition],
+            Self::Loop(_, Some(range), _) => vec![range.start, range.end],
+            Self::Call { values, .. } | Self::Print(_, values) => values.clone(),
+            Self::Atomic { pointer, operands, .. } => [&pointer.indices[..], operands].concat(),
+            Self::Together(_, Together::Shuffle { value, lane, .. }) => vec![*value, *lane],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The values that the statement itself names: those that it reads, and those that it defines.
+    pub fn values_mut(&mut self) -> (Vec<&mut Value>, Vec<&mut Value>) {
+        fn all<'a>(values: &'a mut [Value], more: impl IntoIterator<Item = &'a mut Value>) -> Vec<&'a mut Value> {
+            values.iter_mut().chain(more).collect()
+        }
+        match self {
+            Self::Let(value) => (vec![], vec![value]),
+            Self::Store(pointer, value) => (all(&mut pointer.indices, [value]), vec![]),
+            Self::Check { condition, operands, .. } => (all(operands, [condition]), vec![]),
+            Self::Print(_, words) => (all(words, None), vec![]),
+            Self::Atomic { pointer, operands, result, .. } => (all(&mut pointer.indices, operands), vec![result]),
+            Self::Together(_, Together::Shuffle { value, lane, result, .. }) => (vec![value, lane], vec![result]),
+            Self::Together(_, Together::Declare { len: value, .. }) | Self::If(value, ..) => (vec![value], vec![]),
+            Self::Loop(_, Some(Range { counter, start, end, .. }), _) => (vec![start, end], vec![counter]),
+            Self::Call { values, results, .. } => (all(values, None), all(results, None)),
+            _ => Default::default(),
+        }
+    }
+
+    /// The memory or the variable that the statement itself reads or writes.
+    pub fn pointer<'a>(&'a self, module: &'a Module) -> Option<&'a Pointer> {
+        match self {
+            Self::Store(pointer, _) | Self::Atomic { pointer, .. } => Some(pointer),
+            Self::Let(value) if let Expr::Load(pointer) = &module[*value].expr => Some(pointer),
+            _ => None,
+        }
+    }
+
+    /// The jumps in a loop's or a block's body that end that body: those for its own label, and for outer ones.
+    pub fn exits(&self) -> impl Iterator<Item = &Self> {
+        let (mut inner, mut exits) = (HashSet::new(), Vec::new());
+        for body in self.blocks() {
+            walk(body, &mut |statement| match statement {
+                Self::Block(label, _) | Self::Loop(label, ..) => _ = inner.insert(label),
+                Self::Break(label) | Self::Continue(label) if !inner.contains(label) => exits.push(statement),
+                _ => {}
+            });
+        }
+        exits.into_iter()
+    }
+
+    /// Whether it is a loop with a jump for an outer label.
+    pub fn leaves_outer(&self) -> bool {
+        let Self::Loop(own, ..) = self else { return false };
+        self.exits().any(|exit| matches!(exit, Self::Break(to) | Self::Continue(to) if to != own))
+    }
+
+    /// Whether a thread may have to wait for the others of its tile, here or in one of the statement's blocks.
+    pub fn waits(&self) -> bool {
+        matches!(self, Self::Together(..)) || self.blocks().flatten().any(Self::waits)
+    }
+}
+
+/// Visits every statement of a block, outer ones first.
+pub(crate) fn walk<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
+    for statement in block {
+        visit(statement);
+        statement.blocks().for_each(|inner| walk(inner, visit));
+    }
+}
+
+/// The variables that a block may change.
+pub(crate) fn changed_variables(block: &[Statement]) -> Vec<Variable> {
+    let mut changed = Vec::new();
+    walk(block, &mut |statement| match statement {
+        Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => changed.push(*variable),
+        Statement::Call { variables, .. } => changed.extend(variables),
+        _ => {}
+    });
+    changed
+}
+
+/// Whether a block holds a break or a continue for `label`.
+pub(crate) fn jumps_to(block: &[Statement], label: Label) -> bool {
+    let mut found = false;
+    walk(block, &mut |statement| {
+        found |= matches!(statement, Statement::Break(to) | Statement::Continue(to) if *to == label);
+    });
+    found
+}
+
+/// Whether control plainly never reaches a block's end.
+pub(crate) fn ends_in_jump(block: &[Statement]) -> bool {
+    match block.last() {
+        Some(Statement::Break(_) | Statement::Continue(_) | Statement::Unreachable) => true,
+        Some(Statement::If(_, then, otherwise)) => ends_in_jump(then) && ends_in_jump(otherwise),
+        _ => false,
+    }
+}
+
+/// What a block's own stores and atomic operations reach.
+pub(crate) fn written_roots(block: &[Statement]) -> HashSet<Root> {
+    let mut written = HashSet::new();
+    walk(block, &mut |statement| {
+        if let Statement::Store(pointer, _) | Statement::Atomic { pointer, .. } = statement {
+            written.insert(pointer.root);
+        }
+    });
+    written
+}
