@@ -25,7 +25,8 @@ impl TypeKey {
     }
 
     fn new(id: TypeId, mut name: &'static str) -> Self {
-        let (mut depth, mut mutable) = (0, false);
+        let mut depth = 0;
+        let mut mutable = false;
         while let Some(rest) = name.strip_prefix('&') {
             let rest =
                 if rest.starts_with('\'') { rest.split_once(' ').map_or(rest, |(_, after)| after) } else { rest };
@@ -53,12 +54,12 @@ impl TypeKey {
         self.known.is_some_and(|(id, name)| target.ids.contains(&id) || self.by_name && name == target.name)
     }
 
-    /// Whether it leads to any type of its name, since its own may have another id.
+    /// Whether [`Self::leads_to`] compares names too, since the target may have another id.
     pub fn goes_by_name(&self) -> bool {
         self.by_name
     }
 
-    /// The key that leads to no namesake.
+    /// The same key, compared only by id.
     #[must_use]
     pub fn exact(self) -> Self {
         Self { by_name: false, ..self }
@@ -70,7 +71,7 @@ impl TypeKey {
 pub struct Identity {
     /// Its full name, for messages.
     pub name: &'static str,
-    /// Its own, and those of references to it.
+    /// Its own id, and those of references to it.
     ids: [TypeId; 7],
 }
 

@@ -1,6 +1,16 @@
 //! The types that have no parts.
 
-macro_rules! scalars {
+use crate::identity::id_of;
+
+/// Calls a macro with each variant of [`Scalar`] and its type.
+macro_rules! with_scalars {
+    ($callback:ident) => {
+        $callback!(Bool bool Char char I8 i8 I16 i16 I32 i32 I64 i64 Isize isize U8 u8 U16 u16 U32 u32 U64 u64 Usize usize F32 f32 F64 f64);
+    };
+}
+pub(crate) use with_scalars;
+
+macro_rules! define {
     ($($variant:ident $ty:ident)*) => {
         /// A number, a `bool` or a `char`. Its *bits* are those of the host's value, extended with zeros.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,11 +25,11 @@ macro_rules! scalars {
 
             /// The scalar that `T` is, if it is one.
             pub fn of<T: ?Sized>() -> Option<Self> {
-                Self::with_id(crate::id_of::<T>())
+                Self::with_id(id_of::<T>())
             }
 
             fn with_id(id: std::any::TypeId) -> Option<Self> {
-                [$((Self::$variant, crate::id_of::<$ty>())),*].into_iter().find(|it| it.1 == id).map(|it| it.0)
+                [$((Self::$variant, id_of::<$ty>())),*].into_iter().find(|it| it.1 == id).map(|it| it.0)
             }
 
             /// The type's name in Rust.
@@ -36,18 +46,11 @@ macro_rules! scalars {
                     $(Self::$variant => size_of::<$ty>()),*
                 }
             }
-
-            /// It, as a type.
-            pub fn as_type(self) -> &'static crate::Type {
-                match self {
-                    $(Self::$variant => const { &crate::Type::of::<$ty>(crate::Kind::Scalar(Self::$variant)) }),*
-                }
-            }
         }
     };
 }
 
-scalars!(Bool bool Char char I8 i8 I16 i16 I32 i32 I64 i64 Isize isize U8 u8 U16 u16 U32 u32 U64 u64 Usize usize F32 f32 F64 f64);
+with_scalars!(define);
 
 impl Scalar {
     /// Its size in a device's memory, in bytes.

@@ -1,8 +1,8 @@
 //! The syntax of amp Rust, with every name resolved to a number.
 
-/// A local variable's place in [`Definition::locals`](crate::Definition::locals).
+/// An index into [`Definition::locals`](crate::Definition::locals).
 pub type Local = u32;
-/// A place in a function's list of [`Fact`](crate::Fact)s.
+/// An index into a function's list of [`Fact`](crate::Fact)s.
 pub type FactId = u32;
 /// Names a loop or a labelled block within one function.
 pub type Label = u32;
@@ -166,7 +166,7 @@ pub struct Closure {
     pub line: Line,
     /// Whether it is written with `move`.
     pub moves: bool,
-    /// Each path that it writes into its parent's locals, and each prefix of one.
+    /// The paths in it that start at one of its parent's locals, with their prefixes: `a.b` gives `a` and `a.b`.
     pub paths: &'static [Path],
     /// Its parameters and code.
     pub body: Body,

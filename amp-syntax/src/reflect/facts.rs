@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use super::{Shape, Type, TypeId};
+use crate::identity::TypeKey;
+use crate::scalar::Scalar;
 use crate::tree::{BinaryOp, Body};
-use crate::{Scalar, Shape, Type, TypeId, TypeKey};
 
 /// Describes one instance of a function on demand. Equal addresses mean equal descriptions.
 pub type Reflector = fn() -> Function;
@@ -103,7 +105,7 @@ pub enum Fact {
     Constant(Constant),
     /// The function that a call or an operator runs.
     Callee(Reflector),
-    /// The function behind an operator on scalars. As with any such, `%=` evaluates its right side first.
+    /// The library's function for a built-in operator, such as `%` on floats. `%=` still evaluates its right side first.
     ScalarCallee(Reflector),
     /// The struct or the enum that a literal makes.
     Struct(Shape),
@@ -122,7 +124,7 @@ pub enum Fact {
     Iteration(Iteration),
     /// How to format an argument of `println!` or `panic!`.
     Shown(Shown),
-    /// The answer to the question that the node asks.
+    /// Yes or no. The node that holds it says what the question is.
     Answer(bool),
     /// What a closure needs to know about a place that it may capture.
     Capturable {

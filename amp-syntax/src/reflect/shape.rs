@@ -1,8 +1,9 @@
 //! What a struct's or an enum's definition says, apart from its layout.
 
-use crate::{Identity, Reflector, TypeKey};
+use super::Reflector;
+use crate::identity::{Identity, TypeKey};
 
-/// A type's fields or variants, and the code that runs where no syntax shows a call.
+/// A type's fields or variants, and the functions that Rust calls on it implicitly.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     /// Which type it is, unless it stands in for a type of another crate.
@@ -34,12 +35,11 @@ impl Shape {
     pub fn field_type(&self, variant: &str, field: &str) -> Option<TypeKey> {
         let of_variants = self.variants.iter().flat_map(|it| it.fields.iter().map(|name| (it.name, *name)));
         let mut all = self.fields.iter().map(|name| (variant, *name)).chain(of_variants);
-        all.position(|it| it == (variant, field)).and_then(|place| self.field_types.get(place)).map(|key| key())
+        all.position(|it| it == (variant, field)).and_then(|index| self.field_types.get(index)).map(|key| key())
     }
 
-    /// A struct that runs no code unseen.
+    /// A struct with no `Drop` and no `Deref`.
     pub const fn plain(fields: &'static [&'static str], cloning: Cloning) -> Self {
-        let deref = [None; 2];
         Self {
             identity: None,
             role: Role::Plain,
@@ -50,16 +50,16 @@ impl Shape {
             variants: &[],
             needs_drop: false,
             drop: None,
-            deref,
+            deref: [None; 2],
             cloning,
         }
     }
 }
 
-/// The part that one of the library's own records plays in indexing.
+/// How the compiler indexes one of the library's own structs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// None.
+    /// It has no built-in indexing.
     Plain,
     /// It is an extent and a storage: an `Array`, or a handle to tile memory.
     Array,

@@ -3,7 +3,8 @@
 //! On a device, parts follow one another in declaration order, each aligned to its size or to a
 //! word. An enum is a word with the number of its variant, and then the fields of *every* variant.
 
-use crate::{Reflector, Role, Scalar, Shape};
+use super::{Reflector, Role, Shape};
+use crate::scalar::{Scalar, with_scalars};
 
 /// A device type's two layouts.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +29,7 @@ pub struct Type {
     pub is_unique: bool,
 }
 
-/// A type that is compared by address: equal ones may differ, which only costs sharing.
+/// A type that is compared by address. One type may have two addresses, and then code for it is compiled twice.
 #[derive(Clone, Copy, Debug)]
 pub struct TypeId(pub &'static Type);
 
@@ -59,10 +60,10 @@ pub enum Kind {
     Enum {
         /// The fields of every variant, in order. Their offsets mean nothing.
         fields: &'static [Field],
-        /// Given a value, calls back with its variant's number, the place of that variant's first
+        /// Given a value, calls back with its variant's number, the index of that variant's first
         /// field in `fields`, and the address of each of its fields.
         inspect: unsafe fn(*const u8, Inspector<'_>),
-        /// Writes a value of a variant. It calls back to have each field, named by its place in
+        /// Writes a value of a variant. It calls back to have each field, named by its index into
         /// `fields`, written to an address.
         build: unsafe fn(*mut u8, u32, Builder<'_>),
     },
@@ -91,8 +92,23 @@ pub struct Field {
     pub ty: &'static Type,
 }
 
-/// The size and alignment on a device of `fields`, after a start with these.
-const fn packed(mut fields: &[Field], (mut size, mut align): (usize, usize)) -> (usize, usize) {
+macro_rules! as_type {
+    ($($variant:ident $ty:ident)*) => {
+        /// It, as a type.
+        pub fn as_type(self) -> &'static Type {
+            match self {
+                $(Self::$variant => const { &Type::of::<$ty>(Kind::Scalar(Self::$variant)) }),*
+            }
+        }
+    };
+}
+
+impl Scalar {
+    with_scalars!(as_type);
+}
+
+/// The size and alignment on a device of `fields`, after a header of this size and alignment.
+const fn packed(mut fields: &[Field], mut size: usize, mut align: usize) -> (usize, usize) {
     while let [Field { ty, .. }, rest @ ..] = fields {
         size = size.next_multiple_of(ty.device_align) + ty.device_size;
         align = if ty.device_align > align { ty.device_align } else { align };
@@ -108,17 +124,18 @@ impl Type {
             Kind::Scalar(scalar) if scalar.device_size() < 4 => (scalar.size(), scalar.size()),
             Kind::Scalar(scalar) => (scalar.device_size(), 4),
             Kind::Array(element, len) => (element.device_size * len, element.device_align),
-            Kind::Record(fields) => packed(fields, (0, 1)),
-            Kind::Enum { fields, .. } => packed(fields, (4, 4)),
+            Kind::Record(fields) => packed(fields, 0, 1),
+            Kind::Enum { fields, .. } => packed(fields, 4, 4),
             Kind::Buffer(..) => (0, 1),
             Kind::Reference(ty) | Kind::Closure(_, &Field { ty, .. }) => (ty.device_size, ty.device_align),
         };
         let name = std::any::type_name::<T>;
-        let (size, align) = (size_of::<T>(), align_of::<T>());
+        let size = size_of::<T>();
+        let align = align_of::<T>();
         Self { name, size, align, device_size, device_align, kind, shape: None, role: Role::Plain, is_unique: false }
     }
 
-    /// The same, with a part to play in indexing.
+    /// The same type, with this [`Role`].
     pub const fn with_role(self, role: Role) -> Self {
         Self { role, ..self }
     }
@@ -195,7 +212,8 @@ impl Type {
             Kind::Record(mut fields) | Kind::Enum { mut fields, .. } => {
                 let mut count = 0;
                 while let [first, rest @ ..] = fields {
-                    (count, fields) = (count + first.ty.floats(), rest);
+                    count += first.ty.floats();
+                    fields = rest;
                 }
                 count
             }
@@ -296,8 +314,8 @@ impl Type {
                     (0..len)
                         .for_each(|k| element.write(value.add(k * element.size), &bytes[k * element.device_size..]));
                 }
-                Kind::Enum { build, .. } => build(value, bits(4) as u32, &mut |place, address| {
-                    let (field, at) = self.fields().nth(place).expect("the enum has this field");
+                Kind::Enum { build, .. } => build(value, bits(4) as u32, &mut |index, address| {
+                    let (field, at) = self.fields().nth(index).expect("the enum has this field");
                     field.ty.write(address, &bytes[at..]);
                 }),
                 _ => self.fields().for_each(|(field, at)| field.ty.write(value.add(field.offset), &bytes[at..])),
