@@ -1,0 +1,13 @@
+//! What rustc decided about functions and types, as values that the compiler reads at run time.
+//!
+//! These definitions are recursive: a function's facts describe types, and a type has functions such as its `drop`.
+
+mod facts;
+mod shape;
+mod types;
+
+pub use facts::{
+    AtomicOp, Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, MAX_RANK, Reflector, Shown,
+};
+pub use shape::{Cloning, Role, Shape, Variant};
+pub use types::{Builder, Field, Inspector, Kind, Type, TypeId};
