@@ -1,9 +1,12 @@
 //! What can be learnt from the IR without changing it.
 
+mod barriers;
+mod borrows;
+mod flow;
 pub(crate) mod overwrites;
 pub(crate) mod proof;
 pub(crate) mod races;
 pub(crate) mod tiles;
 pub(crate) mod trip_counts;
-mod uniformity;
+pub(crate) mod variance;
 pub(crate) mod zeroing;

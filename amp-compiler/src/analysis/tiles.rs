@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use amp_syntax::Location;
 
-use super::uniformity;
+use super::{barriers, borrows, flow};
 use crate::error::CompileError;
 use crate::ir::{Memory, Module, Statement, Together, Value, walk};
 
@@ -28,7 +28,12 @@ pub(crate) struct Tiles {
 ///
 /// Returns the checks that all the threads of a tile pass or fail as one.
 pub(crate) fn check(module: &Module, tiles: &Tiles) -> Result<HashSet<usize>, CompileError> {
-    if module.tile.is_some() { uniformity::check(module, tiles) } else { Ok(HashSet::new()) }
+    if module.tile.is_none() {
+        return Ok(HashSet::new());
+    }
+    let points = flow::graph(module);
+    borrows::check(module, tiles, &points)?;
+    barriers::check(module, &points)
 }
 
 /// Finds the length of each piece of tile memory.

@@ -5,7 +5,7 @@
 //! `deref` is called while it is in doubt, that counts as done at that moment.
 //!
 //! A moment is an IR value that nothing reads. It passes through variables as the position of an element does, and
-//! `tiles/uniformity.rs` follows both.
+//! `analysis/borrows.rs` follows both.
 
 use amp_syntax::tree::{BinaryOp, FactId};
 use amp_syntax::{Fact, Identity, Scalar, TypeKey};

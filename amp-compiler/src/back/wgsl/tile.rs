@@ -101,7 +101,7 @@ impl TilePlan {
 
     /// Whether the shader has the variable `tile`.
     fn has_state(&self) -> bool {
-        self.runs_on || self.divergence.needs_memory
+        self.runs_on || !self.divergence.varying.is_empty()
     }
 
     pub fn bytes(&self, module: &Module) -> u64 {
@@ -250,7 +250,7 @@ impl FunctionWriter<'_, '_> {
     /// The condition of a branch, or a bound of a loop, in a form that WGSL accepts if a barrier depends on it.
     pub(super) fn agreed(&mut self, statement: &Statement, value: Value) -> String {
         let (divergence, scalar) = (&self.context.tile.divergence, self.module.scalar(value));
-        if !(divergence.decides(statement) && divergence.varies(value)) {
+        if !(divergence.decides(statement) && divergence.varying.contains(&value)) {
             return self.operand(value);
         }
         let (own, name) = (self.whole(value), self.context.names.fresh("agreed"));

@@ -1,7 +1,7 @@
 //! Finds where WGSL's rules can't see that all the threads of a tile go the same way.
 //!
-//! `tiles/` has shown that they do wherever a barrier depends on it. WGSL knows less: to it, whatever is loaded from
-//! tile memory differs between threads. So such a condition is passed through `workgroupUniformLoad`.
+//! The barrier rule has shown that they do wherever a barrier depends on it. WGSL knows less: to it, whatever is loaded
+//! from tile memory differs between threads. So such a condition is passed through `workgroupUniformLoad`.
 //!
 //! That gives all of them the first thread's value. So no pass may make such a condition differ between threads.
 
@@ -9,39 +9,28 @@ use std::collections::HashSet;
 use std::ptr;
 
 use super::Variant;
-use crate::ir::{Expr, Label, Memory, Module, Pointer, Root, Statement, Together, Value, Variable, walk};
+use crate::analysis::variance::{Threads, Variance, Variances};
+use crate::ir::{Expr, Label, Memory, Module, Statement, Together, Value, walk};
 
-/// What WGSL takes to differ between threads. This ignores the order of stores, so it may have more.
+/// Where WGSL takes a tile's threads to part.
 #[derive(Default)]
 pub(super) struct Divergence {
     /// The branches and loops on which it depends whether a thread waits.
     deciding: HashSet<*const Statement>,
-    values: HashSet<Value>,
-    variables: HashSet<Variable>,
-    /// The blocks and loops that only some threads may leave early.
-    labels: HashSet<Label>,
+    /// Their conditions and bounds that must be passed through tile memory.
+    pub varying: HashSet<Value>,
     /// The checks at which only some threads may stop, or after which they would not come together.
     pub checks: HashSet<usize>,
-    /// Whether any condition must be passed through tile memory.
-    pub needs_memory: bool,
 }
 
 impl Divergence {
     /// `runs_on` says whether loops have a way out after a fault.
     pub fn find(module: &Module, variant: Variant<'_>, runs_on: bool) -> Self {
-        let (mut found, kernel) = (Self::default(), module.functions.last().expect("the kernel is the last function"));
-        found.mark_deciding(&kernel.body, &mut Vec::new(), &mut 0, false);
-        let is_own = |value: &Value| matches!(module[*value].expr, Expr::Thread(_) | Expr::Local(_) | Expr::FlatLocal);
-        found.values.extend((0..module.values.len()).map(Value).filter(is_own));
-        let mut follower = Follower { module, is_shared: variant.shared, runs_on, found, open: Vec::new() };
-        let size = |found: &Self| found.values.len() + found.variables.len() + found.labels.len();
-        loop {
-            let known = size(&follower.found);
-            follower.follow(&kernel.body, false, &mut HashSet::new());
-            if size(&follower.found) == known {
-                return follower.found;
-            }
-        }
+        let mut found = Self::default();
+        found.mark_deciding(&module.kernel().body, &mut Vec::new(), &mut 0, false);
+        let workgroup = Workgroup { module, divergence: &found, is_shared: variant.shared, runs_on };
+        found.collect(module, &Variances::find(module, &workgroup), &module.kernel().body, false);
+        found
     }
 
     /// Whether all threads must take this branch or loop alike.
@@ -49,8 +38,25 @@ impl Divergence {
         self.deciding.contains(&ptr::from_ref(statement))
     }
 
-    pub fn varies(&self, value: Value) -> bool {
-        self.values.contains(&value)
+    /// `stays_apart` says that only some threads may leave an enclosing loop. WGSL won't join them if it has a `return`.
+    fn collect(&mut self, module: &Module, variances: &Variances, block: &[Statement], stays_apart: bool) {
+        for statement in block {
+            match statement {
+                Statement::Check { check, condition, .. }
+                    if stays_apart
+                        || variances.divergence(statement).is_some()
+                        || !variances.is_uniform(*condition) =>
+                {
+                    self.checks.insert(*check);
+                }
+                Statement::If(..) | Statement::Loop(..) if self.decides(statement) => {
+                    self.varying.extend(statement.operands(module).into_iter().filter(|it| !variances.is_uniform(*it)));
+                }
+                _ => {}
+            }
+            let stays_apart = stays_apart || variances.has_divergent_exit(statement);
+            statement.blocks().for_each(|inner| self.collect(module, variances, inner, stays_apart));
+        }
     }
 
     /// Goes through a block backwards. Returns whether it waits, or may jump past a wait.
@@ -104,79 +110,39 @@ pub(super) fn is_barrier(what: &Together, in_loop: bool) -> bool {
     in_loop || !matches!(what, Together::Declare { .. })
 }
 
-struct Follower<'a> {
+/// A tile's threads, as WGSL sees them in the text that we write.
+struct Workgroup<'a> {
     module: &'a Module,
+    divergence: &'a Divergence,
     /// Whether every array is bound as if it were written.
     is_shared: bool,
     runs_on: bool,
-    found: Divergence,
-    /// The enclosing labels.
-    open: Vec<Label>,
 }
 
-impl Follower<'_> {
-    /// `is_apart` says whether only some threads may enter the block. `escapes` has the labels that only some have left.
-    fn follow(&mut self, block: &[Statement], is_apart: bool, escapes: &mut HashSet<Label>) {
-        for statement in block {
-            let is_apart = is_apart || !escapes.is_empty();
-            let mut varies = statement.operands(self.module).iter().any(|operand| self.found.varies(*operand));
-            let decides = self.found.decides(statement);
-            if decides && matches!(statement, Statement::If(..) | Statement::Loop(..)) {
-                self.found.needs_memory |= std::mem::take(&mut varies);
-            }
-            match statement {
-                Statement::Let(value) if varies || self.loads_apart(statement) => _ = self.found.values.insert(*value),
-                Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) if varies || is_apart => {
-                    self.found.variables.insert(*variable);
-                }
-                Statement::Atomic { result, .. } | Statement::Together(_, Together::Shuffle { result, .. }) => {
-                    self.found.values.insert(*result);
-                }
-                Statement::Call { variables, results, .. } => {
-                    self.found.values.extend(results);
-                    self.found.variables.extend(variables);
-                }
-                Statement::Check { check, condition, .. } => {
-                    // WGSL does not join the threads that leave a loop, if it holds a `return`.
-                    let stays_apart = self.open.iter().any(|label| self.found.labels.contains(label));
-                    if is_apart || stays_apart || self.found.varies(*condition) {
-                        self.found.checks.insert(*check);
-                    }
-                }
-                Statement::If(_, then, otherwise) => {
-                    let mut others = escapes.clone();
-                    self.follow(then, is_apart || varies, escapes);
-                    self.follow(otherwise, is_apart || varies, &mut others);
-                    escapes.extend(others);
-                }
-                Statement::Block(label, body) => self.enclose(*label, body, is_apart, escapes),
-                Statement::Loop(label, range, body) => {
-                    let leaves_alone = self.runs_on && !decides && !self.module.is_short(*range);
-                    let is_apart = is_apart || varies || leaves_alone || self.found.labels.contains(label);
-                    self.found.values.extend(range.filter(|_| is_apart).map(|range| range.counter));
-                    self.enclose(*label, body, is_apart, escapes);
-                }
-                Statement::Break(label) | Statement::Continue(label) if is_apart => _ = escapes.insert(*label),
-                _ => {}
-            }
+impl Threads for Workgroup<'_> {
+    /// A jump out of several loops is written with a flag, so WGSL sees paths that the IR lacks.
+    const IS_FLOW_SENSITIVE: bool = false;
+
+    fn index(&self, _: &Expr) -> Variance {
+        Variance::Varying
+    }
+
+    fn is_volatile(&self, memory: Memory, _: Value) -> bool {
+        let buffer = &self.module[memory];
+        matches!(memory, Memory::Tile(_)) || self.is_shared || buffer.written || buffer.is_atomic()
+    }
+
+    fn diverges(&self, statement: &Statement) -> Option<bool> {
+        match statement {
+            _ if self.divergence.decides(statement) => Some(false),
+            // Each thread tests for a fault by itself.
+            Statement::Loop(_, range, _) if self.runs_on && !self.module.is_short(*range) => Some(true),
+            _ => None,
         }
     }
 
-    fn enclose(&mut self, label: Label, body: &[Statement], is_apart: bool, escapes: &mut HashSet<Label>) {
-        self.open.push(label);
-        self.follow(body, is_apart, escapes);
-        self.open.pop();
-        self.found.labels.extend((!escapes.is_empty()).then_some(label));
-        escapes.remove(&label);
-    }
-
-    /// Whether the statement loads what may differ between threads, even at one index.
-    fn loads_apart(&self, statement: &Statement) -> bool {
-        statement.pointer(self.module).is_some_and(|pointer| match pointer.root {
-            Root::Variable(variable) => self.found.variables.contains(&variable),
-            Root::Buffer(Memory::Tile(_)) => true,
-            Root::Buffer(memory) => self.is_shared || self.module[memory].written || self.module[memory].is_atomic(),
-            Root::Words => false,
-        })
+    /// To WGSL, threads that part at a `continue` are still apart in the next trip.
+    fn diverges_whole(&self, statement: &Statement) -> bool {
+        matches!(statement, Statement::Loop(..))
     }
 }
