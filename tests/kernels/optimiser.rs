@@ -7,7 +7,7 @@ use amp::prelude::*;
 
 use crate::harness::{assert_says, natively, on_each, random};
 
-/// Large enough for bundles on any adapter.
+/// Large enough for bundles.
 const SIDE: usize = 512;
 
 #[restrict(cpu, amp)]

@@ -14,7 +14,6 @@ const FEW_INVOCATIONS: usize = 1 << 15;
 
 /// A smaller domain needs an invocation for each thread to keep a large GPU busy, and gains little by more variants.
 const LARGE: usize = 1 << 18;
-const MIN_THREADS_FOR_SOFTWARE_BUNDLES: usize = 1 << 12;
 
 /// The part of a shader's variant that depends on the domain and the adapter.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,28 +36,25 @@ pub(crate) struct Shape {
 impl Shape {
     /// The shape on a usual GPU.
     pub fn usual(launch: &Launch, checks: &[bool]) -> Self {
-        Self::new(launch, checks, WORKGROUP_THREADS, false)
+        Self::new(launch, checks, WORKGROUP_THREADS)
     }
 
     pub(super) fn on(context: &Context, launch: &Launch, checks: &[bool]) -> Self {
         let roomy = context.info.max_tile_threads >= WORKGROUP_THREADS as usize;
         let threads = if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 };
-        Self::new(launch, checks, threads, context.info.is_software)
+        Self::new(launch, checks, threads)
     }
 
-    fn new(launch: &Launch, checks: &[bool], threads: u32, is_software: bool) -> Self {
+    fn new(launch: &Launch, checks: &[bool], threads: u32) -> Self {
         let counted = launch.count().is_some();
         let may_group = !checks.contains(&true) && !counted;
         let quads = may_group && wants_quads(launch);
-        let bundles = if may_group && !quads { bundle_axis(launch, is_software) } else { None };
+        let bundles = (may_group && !quads && wants_bundles(launch)).then_some(1);
         let mut invocations = if quads { [launch.threads.div_ceil(4), 1, 1] } else { launch.domain };
         bundles.inspect(|axis| invocations[*axis] /= BUNDLE);
         let workgroup = match launch.kernel.program.tile {
             Some(tile) => tile.map(|side| side as u32),
-            // Each still fills the widest vector of such an adapter.
-            None if invocations.iter().product::<usize>() < FEW_INVOCATIONS => {
-                workgroup(invocations, if is_software { 16 } else { 64 })
-            }
+            None if invocations.iter().product::<usize>() < FEW_INVOCATIONS => workgroup(invocations, 64),
             None => workgroup(invocations, threads),
         };
         let bit = |(place, each)| u64::from(!quads && suits_vectors(each)) << place;
@@ -108,13 +104,8 @@ fn suits_vectors(each: Captured) -> bool {
 }
 
 /// A GPU needs many invocations, and neighbours among them to load neighbouring elements, so it bundles only rows.
-/// A software adapter loads each element by itself anyway.
-fn bundle_axis(launch: &Launch, is_software: bool) -> Option<usize> {
-    let (axes, fewest): (&[usize], _) =
-        if is_software { (&[1, 0], MIN_THREADS_FOR_SOFTWARE_BUNDLES) } else { (&[1], LARGE) };
-    let suits =
-        |axis: &usize| launch.domain[*axis].is_multiple_of(BUNDLE) && launch.kernel.program.suits_bundles(*axis);
-    if launch.threads >= fewest { axes.iter().copied().find(suits) } else { None }
+fn wants_bundles(launch: &Launch) -> bool {
+    launch.threads >= LARGE && launch.domain[1].is_multiple_of(BUNDLE) && launch.kernel.program.suits_bundles(1)
 }
 
 /// The shape of a workgroup of `threads` threads, which is a power of 4. Both have `x` first.
@@ -148,7 +139,7 @@ mod tests {
     fn every_workgroup_is_full_and_within_the_default_limits() {
         let lens = [1, 2, 4, 5, 16, 17, 64, 65, 1000];
         for domain in lens.iter().flat_map(|&x| lens.iter().flat_map(move |&y| lens.map(|z| [x, y, z]))) {
-            for threads in [16, 64, 256] {
+            for threads in [64, 256] {
                 let [x, y, z] = workgroup(domain, threads);
                 assert!(x * y * z == threads && z <= 64, "{domain:?}");
             }
