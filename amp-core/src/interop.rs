@@ -2,7 +2,7 @@
 
 use std::any::type_name;
 
-use amp_runtime::{Accelerator, Result, Storage, wgpu};
+use amp_runtime::{Accelerator, Result, Storage, interop::wgpu};
 
 use crate::{Array, Element, Extent};
 

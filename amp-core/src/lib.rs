@@ -76,7 +76,7 @@ pub use amp_macros::overload;
 /// # Ok::<(), amp::Error>(())
 /// ```
 pub use amp_macros::restrict;
-pub use amp_runtime::{Accelerator, Completion, Error, ErrorKind, Info, Result, accelerator, wgpu};
+pub use amp_runtime::{Accelerator, Completion, Error, ErrorKind, Info, Result, accelerator, interop::wgpu};
 pub use array::Array;
 pub use atomic::{Atomic, AtomicElement, AtomicView};
 pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, eval};

@@ -123,7 +123,7 @@ impl<'a> Rewriter<'a> {
             });
             let (side, call) = (private("_side", 0), quote_spanned!(name.span()=> ::std::#name!(#string, #(#shown),*)));
             return Some(
-                quote!((match (#(#values,)*) { (#(#names,)*) => { let #side = __amp::Side::host(); #call } })),
+                quote!((match (#(#values,)*) { (#(#names,)*) => { let #side = __amp::ExecutionSpace::host(); #call } })),
             );
         }
         let callee @ Expr::Path(path) = bare(&original.func) else { return None };

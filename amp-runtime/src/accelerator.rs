@@ -5,10 +5,13 @@ use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::thread;
 
-use crate::error::Cause;
-use crate::gpu::{self, Capabilities, Device};
-use crate::ledger::Ledger;
-use crate::{Completion, Info, Result, block, lock};
+use crate::core::completion::{Completion, block};
+use crate::core::error::{Cause, Result};
+use crate::core::info::Info;
+use crate::core::ledger::Ledger;
+use crate::core::sync::lock;
+use crate::wgpu::Device;
+use crate::wgpu::open::Capabilities;
 
 /// Something that holds arrays and runs kernels: a wgpu adapter, or the host's own cores.
 ///
@@ -45,7 +48,10 @@ pub(crate) enum Backend<'a> {
 
 /// Best first. Listing them loads the drivers, so the CPU accelerator never asks.
 static ADAPTERS: LazyLock<Vec<Accelerator>> = LazyLock::new(|| {
-    gpu::adapters().into_iter().map(|adapter| Accelerator::of_adapter(adapter, Capabilities::All)).collect()
+    crate::wgpu::open::adapters()
+        .into_iter()
+        .map(|adapter| Accelerator::of_adapter(adapter, Capabilities::All))
+        .collect()
 });
 
 static SET_DEFAULT: Mutex<Option<Accelerator>> = Mutex::new(None);
@@ -145,8 +151,10 @@ impl Accelerator {
     /// driver is known to give wrong answers.
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         let adapter = device.adapter_info();
-        let (name, info) =
-            (gpu::name(&adapter, ", adopted"), gpu::info(&adapter, (device.features(), device.limits())));
+        let (name, info) = (
+            crate::wgpu::open::name(&adapter, ", adopted"),
+            crate::wgpu::open::info(&adapter, (device.features(), device.limits())),
+        );
         let hardware = Hardware::Adopted(Device::adopt(device, queue, &name)?);
         Ok(Self(Arc::new(Inner { name, info, hardware })))
     }
@@ -278,8 +286,11 @@ impl Accelerator {
 
     fn of_adapter(adapter: wgpu::Adapter, capabilities: Capabilities) -> Self {
         let described = adapter.get_info();
-        let name = gpu::name(&described, if capabilities == Capabilities::Default { ", default limits" } else { "" });
-        let info = gpu::info(&described, capabilities.on(&adapter));
+        let name = crate::wgpu::open::name(
+            &described,
+            if capabilities == Capabilities::Default { ", default limits" } else { "" },
+        );
+        let info = crate::wgpu::open::info(&described, capabilities.on(&adapter));
         let hardware = Hardware::Adapter { adapter, capabilities, device: OnceLock::new() };
         Self(Arc::new(Inner { name, info, hardware }))
     }
@@ -332,7 +343,7 @@ mod tests {
     fn install_is_undone_by_a_panic() {
         let outer = Accelerator::all().remove(0);
         outer.install(|| {
-            assert!(crate::panics::catch(|| Accelerator::cpu().install(|| panic!("inside"))).is_err());
+            assert!(crate::core::panics::catch(|| Accelerator::cpu().install(|| panic!("inside"))).is_err());
             assert_eq!(accelerator().unwrap(), outer);
         });
         assert!(INSTALLED.get().is_null());

@@ -258,7 +258,7 @@ fn a_barrier_may_depend_on_tile_memory_that_is_full() {
 
 #[test]
 fn the_shaders_of_the_runtime_translate_for_metal_and_dx12() {
-    translate(include_str!("../../amp-runtime/src/gpu/mover.wgsl"));
-    translate(include_str!("../../amp-runtime/src/gpu/sizer.wgsl"));
-    translate(include_str!("../../amp-runtime/src/gpu/tally.wgsl"));
+    translate(include_str!("../../amp-runtime/src/wgpu/memory/strided_copy.wgsl"));
+    translate(include_str!("../../amp-runtime/src/wgpu/launch/indirect.wgsl"));
+    translate(include_str!("../../amp-runtime/src/wgpu/pass_counter.wgsl"));
 }

@@ -25,7 +25,7 @@ mod tiles;
 mod variants;
 
 pub use amp_macros::{closure, trait_impl, unmarked_trait};
-pub use amp_runtime::{ReadingConstant, Shift, Side, in_kernel, skips_drops};
+pub use amp_runtime::{ExecutionSpace, ReadingConstant, Shift, in_kernel, skips_drops};
 pub use amp_syntax::{
     AtomicOp, Cloning, Definition, Fact, Field, Function, Identity, Intrinsic, Kind, Location, Reflector, Role, Shape,
     Type, TypeId, TypeKey, Variant, tree,

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use amp_runtime::{Misfit, Result, Storage};
+use amp_runtime::{Result, Storage, ViewError};
 
 use super::window::{Layout, Window};
 use super::{View, ViewMut};
@@ -12,7 +12,7 @@ impl<const N: usize> Layout<N> {
     /// [`Self::position`], with each axis checked.
     pub(super) fn checked_position(&self, index: [usize; N]) -> Result<usize> {
         match (0..N).find(|axis| index[*axis] >= self.extent[*axis]) {
-            Some(axis) => Err(Misfit::Index { len: self.extent[axis], index: index[axis], axis, rank: N }.into()),
+            Some(axis) => Err(ViewError::Index { len: self.extent[axis], index: index[axis], axis, rank: N }.into()),
             None => Ok(self.position(index)),
         }
     }

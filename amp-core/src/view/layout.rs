@@ -5,7 +5,7 @@
 use std::array;
 use std::ops::Range;
 
-use amp_runtime::{Error, Misfit, Result};
+use amp_runtime::{Error, Result, ViewError};
 
 use super::window::Layout;
 use crate::library::everywhere;
@@ -123,20 +123,20 @@ impl<const N: usize> Layout<N> {
 
     /// Fails if it has gaps, which `action` can't have.
     pub(super) fn expect_dense(&self, action: &'static str) -> Result<()> {
-        if self.is_dense() { Ok(()) } else { Err(Misfit::Gaps { extent: self.extent.into(), action }.into()) }
+        if self.is_dense() { Ok(()) } else { Err(ViewError::Gaps { extent: self.extent.into(), action }.into()) }
     }
 
     // These take the layout by value, so that a kernel's own can stay in registers.
     #[cold]
     #[inline(never)]
     fn refuse_section(self, origin: [usize; N], extent: [usize; N]) -> Error {
-        Misfit::Section { origin: origin.into(), extent: extent.into(), parent: self.extent.into() }.into()
+        ViewError::Section { origin: origin.into(), extent: extent.into(), parent: self.extent.into() }.into()
     }
 
     #[cold]
     #[inline(never)]
     fn refuse_reshape<const M: usize>(self, extent: [usize; M]) -> Error {
-        let mismatch = || Misfit::Reshape { from: self.extent.into(), to: extent.into() }.into();
+        let mismatch = || ViewError::Reshape { from: self.extent.into(), to: extent.into() }.into();
         self.expect_dense("reshape").err().unwrap_or_else(mismatch)
     }
 }

@@ -1,6 +1,6 @@
 //! Conversions to and from the arrays and views of the `ndarray` crate.
 
-use amp_runtime::{Error, Misfit, Result};
+use amp_runtime::{Error, Result, ViewError};
 use ndarray::{ArrayBase, ArrayView, ArrayViewMut, Dim, Dimension, ShapeBuilder, ShapeError, StrideShape};
 
 use super::window::Layout;
@@ -36,7 +36,7 @@ where
     }
 
     fn refused(&self, error: ShapeError) -> Error {
-        Misfit::Ndarray { extent: self.extent.into(), reason: error.to_string() }.into()
+        ViewError::Ndarray { extent: self.extent.into(), reason: error.to_string() }.into()
     }
 }
 
@@ -48,7 +48,7 @@ where
     type Error = Error;
 
     fn try_from(view: ArrayView<'a, T, Axes<N>>) -> Result<Self> {
-        let refusal = || Misfit::Strides { extent: view.shape().into(), strides: view.strides().into() };
+        let refusal = || ViewError::Strides { extent: view.shape().into(), strides: view.strides().into() };
         Self::new(extent_of(view.shape()), view.to_slice().ok_or_else(refusal)?)
     }
 }
@@ -62,7 +62,7 @@ where
 
     fn try_from(view: ArrayViewMut<'a, T, Axes<N>>) -> Result<Self> {
         let (extent, strides) = (extent_of::<N>(view.shape()), view.strides().into());
-        Self::new(extent, view.into_slice().ok_or_else(|| Misfit::Strides { extent: extent.into(), strides })?)
+        Self::new(extent, view.into_slice().ok_or_else(|| ViewError::Strides { extent: extent.into(), strides })?)
     }
 }
 

@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use amp_runtime::{Accelerator, Completion, Misfit, Part, Region, Result, block};
+use amp_runtime::{Accelerator, Completion, Part, Region, Result, ViewError, block};
 
 use super::window::{Layout, Window};
 use super::{View, ViewMut};
@@ -22,16 +22,16 @@ impl<T: Element, const N: usize> Window<T, N> {
         let (ty, size, hull) = (type_name::<U>(), size_of::<U>(), self.layout.hull());
         let is_plain = |element: &&amp_syntax::Type| element.is_plain_bytes() && element.size > 0;
         if let Some(element) = [T::TYPE, U::TYPE].into_iter().find(|element| !is_plain(element)) {
-            return Err(Misfit::NotPlain { ty: (element.name)() }.into());
+            return Err(ViewError::NotPlain { ty: (element.name)() }.into());
         }
         self.layout.expect_dense("cast")?;
         let (start, bytes) = (hull.start * size_of::<T>(), hull.len() * size_of::<T>());
         if !start.is_multiple_of(size) || !bytes.is_multiple_of(size) {
-            return Err(Misfit::CastSize { ty, size, start, bytes }.into());
+            return Err(ViewError::CastSize { ty, size, start, bytes }.into());
         }
         let (needed, known) = (align_of::<U>(), self.storage().alignment());
         if bytes > 0 && known < needed {
-            return Err(Misfit::CastAlignment { ty, needed, known }.into());
+            return Err(ViewError::CastAlignment { ty, needed, known }.into());
         }
         let layout = Layout { base: start / size, ..Layout::of([bytes / size]) };
         Ok(Window { layout, storage: self.storage, data: self.data.cast(), lent: self.lent, shift: self.shift })
@@ -146,7 +146,7 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
 
     async fn overwrite(&self, target: ViewMut<'_, T, N>) -> Result<()> {
         if self.extent() != target.extent() {
-            return Err(Misfit::Extents { source: self.extent().0.into(), target: target.extent().0.into() }.into());
+            return Err(ViewError::Extents { source: self.extent().0.into(), target: target.extent().0.into() }.into());
         }
         let sink = target.view();
         // SAFETY: the extents are the same, and `target` is borrowed mutably.

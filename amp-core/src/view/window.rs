@@ -1,7 +1,7 @@
 //! What every kind of view is made of.
 
 use amp_macros::library;
-use amp_runtime::{Misfit, Storage};
+use amp_runtime::{Storage, ViewError};
 use amp_syntax::{Field, Kind, Role, Type};
 
 use crate::__private::Shift;
@@ -65,7 +65,7 @@ impl<T, const N: usize> Window<T, N> {
 #[inline(never)]
 #[track_caller]
 fn refuse_index<const N: usize>(len: usize, index: usize, axis: usize) -> ! {
-    panic!("{}", Misfit::Index { len, index, axis, rank: N })
+    panic!("{}", ViewError::Index { len, index, axis, rank: N })
 }
 
 // SAFETY: the offsets are rustc's, and a window never changes while a closure holds it.

@@ -1,0 +1,77 @@
+//! Converts elements between the host's layout and a device's.
+
+use amp_syntax::Type;
+
+use crate::core::error::{Cause, Result};
+
+/// How one type of element is converted.
+#[derive(Clone, Copy)]
+pub(crate) struct Codec {
+    pub element: &'static Type,
+    /// Whether the two layouts have the same bytes.
+    is_plain: bool,
+}
+
+impl Codec {
+    pub fn new(element: &'static Type) -> Self {
+        Self { element, is_plain: element.is_plain_bytes() }
+    }
+
+    /// Refuses a `usize` or an `isize` that a word can't hold. Errors number the elements from `first`.
+    ///
+    /// # Safety
+    /// `elements` points to `count` initialised elements.
+    pub unsafe fn check_range(&self, elements: *const u8, first: usize, count: usize) -> Result<()> {
+        let is_wide = |part: &Type| matches!(part.kind, amp_syntax::Kind::Scalar(it) if it.is_pointer_sized());
+        let mut unfit = None;
+        for k in 0..if self.element.any_part(&is_wide) { count } else { 0 } {
+            let mut check = |_, scalar: amp_syntax::Scalar, bits| {
+                unfit = unfit.or((!scalar.fits_device(bits)).then(|| scalar.integer(bits)));
+            };
+            // SAFETY: it is one of the caller's elements.
+            unsafe { self.element.read(elements.add(k * self.element.size), 0, &mut check) };
+            if let Some(value) = unfit {
+                return Err(Cause::WideElement { element: first + k, value }.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// The device's bytes for `count` elements: their own if the layouts agree, else in `room`.
+    ///
+    /// # Safety
+    /// `elements` points to that many initialised elements, which don't change during `'a`.
+    pub unsafe fn encode<'a>(&self, elements: *const u8, count: usize, room: &'a mut Vec<u8>) -> &'a [u8] {
+        let (Type { size, device_size, .. }, len) = (*self.element, count * self.element.device_size);
+        if self.is_plain {
+            // SAFETY: the elements are these very bytes, with no padding.
+            return unsafe { std::slice::from_raw_parts(elements, len) };
+        }
+        room.clear();
+        room.resize(len, 0);
+        let mut store = |offset, scalar: amp_syntax::Scalar, bits: u64| {
+            room[offset..][..scalar.device_size()].copy_from_slice(&bits.to_le_bytes()[..scalar.device_size()]);
+        };
+        // SAFETY: each is one of the caller's elements.
+        (0..count).for_each(|k| unsafe { self.element.read(elements.add(k * size), k * device_size, &mut store) });
+        room
+    }
+
+    /// Writes the elements that `bytes` holds whole, and returns their number.
+    ///
+    /// # Safety
+    /// `elements` is aligned and writable for that many.
+    pub unsafe fn decode(&self, bytes: &[u8], elements: *mut u8) -> usize {
+        let each = bytes.chunks_exact(self.element.device_size);
+        let count = each.len();
+        // SAFETY: the caller has room, and any bits are valid where the layouts agree.
+        unsafe {
+            if self.is_plain {
+                elements.copy_from_nonoverlapping(bytes.as_ptr(), count * self.element.size);
+            } else {
+                each.enumerate().for_each(|(k, bytes)| self.element.write(elements.add(k * self.element.size), bytes));
+            }
+        }
+        count
+    }
+}

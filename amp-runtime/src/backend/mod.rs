@@ -1,0 +1,4 @@
+//! What back ends share.
+
+pub(crate) mod codec;
+pub(crate) mod region;

@@ -1,0 +1,209 @@
+//! `AMP_PROFILE`: what each kernel has cost, printed as the process exits.
+
+use std::collections::HashMap;
+use std::fmt::{self, Write as _};
+use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, Instant};
+
+use amp_syntax::Location;
+
+use super::call::CallSite;
+use super::ledger::{Access, ArrayId};
+use super::sync::lock;
+use super::{exit, unreported};
+
+/// `None` unless the variable asks for it.
+static PROFILE: LazyLock<Option<Mutex<Profile>>> = LazyLock::new(|| {
+    std::env::var_os("AMP_PROFILE").filter(|value| !value.is_empty() && value != "0")?;
+    exit::watch();
+    Some(Mutex::default())
+});
+
+pub(crate) fn is_on() -> bool {
+    PROFILE.is_some()
+}
+
+pub(crate) fn print() {
+    with(|profile| unreported::write(&profile.to_string()));
+}
+
+fn with<R>(work: impl FnOnce(&mut Profile) -> R) -> Option<R> {
+    PROFILE.as_ref().map(|profile| work(&mut lock(profile)))
+}
+
+#[derive(Default)]
+struct Profile {
+    rows: Vec<Costs>,
+    /// The time of compilations that no launch has been charged for yet.
+    compiled: Vec<(Location, Duration)>,
+    arrays: HashMap<ArrayId, Traffic>,
+    /// All transfers, charged to a kernel or not.
+    uploaded: u64,
+    read_back: u64,
+}
+
+/// The launches of the kernels at one line, on one accelerator.
+struct Costs {
+    kernel: Location,
+    accelerator: String,
+    launches: u64,
+    compiling: Duration,
+    running: Duration,
+    /// The launches that `running` covers.
+    timed: u64,
+    uploaded: u64,
+    read_back: u64,
+    /// Why launches ran on one thread, and how many did.
+    serial: Vec<(String, u64)>,
+}
+
+/// An upload is charged to the next kernel that uses the array, and a read to the last that wrote it.
+#[derive(Default)]
+struct Traffic {
+    uncharged: u64,
+    writer: Option<Row>,
+}
+
+/// Measures only if the profile is on.
+pub(crate) struct Stopwatch(Option<Instant>);
+
+impl Stopwatch {
+    pub fn start() -> Self {
+        Self(is_on().then(Instant::now))
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.0.map_or(Duration::ZERO, |start| start.elapsed())
+    }
+}
+
+pub(crate) fn compiled(kernel: Location, since: Stopwatch) {
+    with(|profile| profile.compiled.push((kernel, since.elapsed())));
+}
+
+pub(crate) fn uploaded(array: ArrayId, bytes: u64) {
+    with(|profile| {
+        profile.uploaded += bytes;
+        profile.arrays.entry(array).or_default().uncharged += bytes;
+    });
+}
+
+pub(crate) fn read_back(array: ArrayId, bytes: u64) {
+    with(|profile| {
+        profile.read_back += bytes;
+        if let Some(Row(writer)) = profile.arrays.get(&array).and_then(|traffic| traffic.writer) {
+            profile.rows[writer].read_back += bytes;
+        }
+    });
+}
+
+pub(crate) fn dropped(array: ArrayId) {
+    with(|profile| profile.arrays.remove(&array));
+}
+
+/// Counts a launch. `None` if the profile is off.
+pub(crate) fn launched(kernel: Location, accelerator: &str) -> Option<Row> {
+    with(|Profile { rows, compiled, .. }| {
+        let line = CallSite::current().map_or(kernel, |call| call.at);
+        let known = rows.iter().position(|row| row.kernel == line && row.accelerator == accelerator);
+        let place = known.unwrap_or(rows.len());
+        if known.is_none() {
+            rows.push(Costs {
+                kernel: line,
+                accelerator: accelerator.to_owned(),
+                launches: 0,
+                compiling: Duration::ZERO,
+                running: Duration::ZERO,
+                timed: 0,
+                uploaded: 0,
+                read_back: 0,
+                serial: Vec::new(),
+            });
+        }
+        rows[place].launches += 1;
+        rows[place].compiling += compiled.extract_if(.., |(at, _)| *at == kernel).map(|(_, took)| took).sum();
+        Row(place)
+    })
+}
+
+/// Where a launch's costs go.
+#[derive(Clone, Copy)]
+pub(crate) struct Row(usize);
+
+impl Row {
+    pub fn compiled(self, took: Duration) {
+        with(|profile| profile.rows[self.0].compiling += took);
+    }
+
+    /// Adds the time of `launches` launches. That is 0 for a later dispatch of a launch that takes several.
+    pub fn ran(self, launches: u64, took: Duration) {
+        with(|profile| {
+            profile.rows[self.0].running += took;
+            profile.rows[self.0].timed += launches;
+        });
+    }
+
+    /// Charges it for the transfers of a device's arrays.
+    pub fn used(self, accesses: impl Iterator<Item = Access>) {
+        with(|profile| {
+            for access in accesses {
+                let traffic = profile.arrays.entry(access.array).or_default();
+                profile.rows[self.0].uploaded += std::mem::take(&mut traffic.uncharged);
+                if access.written {
+                    traffic.writer = Some(self);
+                }
+            }
+        });
+    }
+
+    pub fn ran_on_one_thread(self, reason: String) {
+        with(|profile| {
+            let serial = &mut profile.rows[self.0].serial;
+            match serial.iter_mut().find(|(known, _)| *known == reason) {
+                Some((_, launches)) => *launches += 1,
+                None => serial.push((reason, 1)),
+            }
+        });
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut rows: Vec<_> = self.rows.iter().collect();
+        rows.sort_by_key(|row| (&row.accelerator, std::cmp::Reverse(row.running)));
+        for rows in rows.chunk_by(|a, b| a.accelerator == b.accelerator) {
+            writeln!(f, "AMP_PROFILE: {}", rows[0].accelerator)?;
+            write_line(f, ["launches", "compile", "device", "uploaded", "read back"], "kernel")?;
+            rows.iter().try_for_each(|row| row.fmt(f))?;
+        }
+        writeln!(f, "AMP_PROFILE: in all, {} uploaded and {} read back", size(self.uploaded), size(self.read_back))
+    }
+}
+
+impl fmt::Display for Costs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let running = if self.timed == 0 { "-".to_owned() } else { format!("{:.1?}", self.running) };
+        let compiling = format!("{:.1?}", self.compiling);
+        let cells = [self.launches.to_string(), compiling, running, size(self.uploaded), size(self.read_back)];
+        let mut kernel = self.kernel.to_string();
+        if (1..self.launches).contains(&self.timed) {
+            write!(kernel, " (the device time covers {} of its launches)", self.timed)?;
+        }
+        write_line(f, cells, &kernel)?;
+        self.serial.iter().try_for_each(|(reason, launches)| {
+            write_line(f, [""; 5], &format!("  {launches} of them ran on one thread: {reason}"))
+        })
+    }
+}
+
+fn write_line(f: &mut fmt::Formatter<'_>, cells: [impl fmt::Display; 5], kernel: &str) -> fmt::Result {
+    cells.iter().try_for_each(|cell| write!(f, "{cell:>10} "))?;
+    writeln!(f, " {kernel}")
+}
+
+fn size(bytes: u64) -> String {
+    match (bytes.max(1).ilog2() / 10).min(4) as usize {
+        0 => format!("{bytes} B"),
+        power => format!("{:.1} {}iB", bytes as f64 / (1u64 << (10 * power)) as f64, ["K", "M", "G", "T"][power - 1]),
+    }
+}

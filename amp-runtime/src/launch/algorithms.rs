@@ -1,0 +1,68 @@
+//! What the library's algorithms need to know of a closure, and can promise of a launch.
+
+use amp_syntax::{Kernel, Kind as Part, Type};
+
+use super::cache;
+use super::captures::Captured;
+use crate::accelerator::Accelerator;
+use crate::core::error::{Cause, Error, Result};
+use crate::memory::storage::Storage;
+
+/// What holds of a launch, though no proof shows it.
+#[derive(Clone, Copy, Default)]
+pub struct Promises {
+    pub(crate) independent: bool,
+    /// The address of a storage, which is only compared.
+    filled: usize,
+}
+
+impl Promises {
+    /// Unless it faults, the launch writes every element of its view of `storage`, and reads none.
+    pub fn filling(storage: *const Storage) -> Self {
+        Self { independent: false, filled: storage.addr() }
+    }
+
+    /// Lets the CPU accelerator use all its cores.
+    ///
+    /// # Safety
+    /// In each launch that is given the result, no thread uses an element that another writes.
+    #[must_use]
+    pub unsafe fn independent(self) -> Self {
+        Self { independent: true, ..self }
+    }
+
+    /// Whether they leave nothing of the old contents of this buffer's storage.
+    pub(crate) fn replace(self, captured: &Captured) -> bool {
+        std::ptr::from_ref(captured.storage).addr() == self.filled && captured.buffer.written && captured.is_whole()
+    }
+}
+
+/// The error for arguments that an algorithm can't take.
+#[cold]
+pub fn unsuitable(message: String) -> Error {
+    Cause::Unsuitable(message).into()
+}
+
+/// The name of an array that the kernel may write, if there is one.
+pub fn written_array(describe: fn() -> Kernel) -> Result<Option<&'static str>> {
+    let buffers = &cache::compiled(describe)?.program.buffers;
+    Ok(buffers.iter().find(|buffer| buffer.written).map(|buffer| buffer.name.as_str()))
+}
+
+/// The accelerator of the first array in a value, such as a closure's captures.
+///
+/// # Safety
+/// `value` points to a `ty`, and each storage that it points to is alive.
+pub unsafe fn accelerator_in(ty: &Type, value: *const u8) -> Option<Accelerator> {
+    let mut found = None;
+    // SAFETY: the caller vouches for the value and its storages.
+    unsafe {
+        ty.walk(value, &mut |part, address| {
+            if let (Part::Buffer(..), None) = (part.kind, &found) {
+                found = address.cast::<*const Storage>().read().as_ref().and_then(Storage::accelerator).cloned();
+            }
+            part.holds_buffer()
+        });
+    }
+    found
+}

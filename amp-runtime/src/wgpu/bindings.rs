@@ -1,0 +1,68 @@
+//! The cache of bind groups.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::unique_id;
+use crate::core::error::Result;
+use crate::core::ledger::ArrayId;
+
+/// The cache starts afresh when it holds this many.
+const MAX_GROUPS: usize = 4096;
+
+/// A pipeline's id, followed by its arrays' ids.
+type Key = Arc<[u64]>;
+
+/// Bind groups, and the room in which a launch assembles its key and its data.
+#[derive(Default)]
+pub(super) struct Bindings {
+    /// Each has an id of its own.
+    groups: HashMap<Key, (u64, wgpu::BindGroup)>,
+    /// The groups that hold each array, so that dropping one looks at no other.
+    holders: HashMap<ArrayId, HashSet<Key>>,
+    pub key: Vec<u64>,
+    /// The group that `key` names. Repeating a launch then needs no look-up.
+    pub current: Option<(u64, wgpu::BindGroup)>,
+    pub data: Vec<u32>,
+}
+
+impl Bindings {
+    /// Drops the groups that would keep a dropped array's memory alive.
+    pub fn forget(&mut self, array: ArrayId) {
+        for key in self.holders.remove(&array).unwrap_or_default() {
+            self.groups.remove(&key);
+            for other in &key[1..] {
+                self.holders.entry(*other).and_modify(|keys| _ = keys.remove(&key));
+            }
+        }
+        self.current = None;
+    }
+
+    pub fn clear(&mut self) {
+        self.groups.clear();
+        self.holders.clear();
+    }
+
+    /// The group that `key` names, and its id.
+    pub fn cached(
+        &mut self,
+        key: &[u64],
+        create: impl FnOnce() -> Result<wgpu::BindGroup>,
+    ) -> Result<(u64, wgpu::BindGroup)> {
+        if let Some(group) = self.groups.get(key) {
+            return Ok(group.clone());
+        }
+        let (key, group) = (Key::from(key), (unique_id(), create()?));
+        if self.groups.len() == MAX_GROUPS {
+            self.clear();
+        }
+        key[1..].iter().for_each(|array| _ = self.holders.entry(*array).or_default().insert(key.clone()));
+        self.groups.insert(key, group.clone());
+        Ok(group)
+    }
+
+    /// The group and the data of the launch that is being recorded.
+    pub fn selected(&self) -> (&(u64, wgpu::BindGroup), &[u32]) {
+        (self.current.as_ref().expect("a group is selected before its dispatches"), &self.data)
+    }
+}

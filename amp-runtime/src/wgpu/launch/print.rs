@@ -1,0 +1,45 @@
+//! Shows what a kernel has printed.
+
+use std::sync::Arc;
+
+use amp_compiler::{Print, Program};
+
+use crate::core::completion::block;
+use crate::core::error::{Cause, Error, Result};
+use crate::wgpu::{Device, bytes};
+
+impl Device {
+    /// Waits for the launch that was just recorded, and takes what it printed. The caller holds `printing`.
+    pub(crate) fn take_prints(self: &Arc<Self>) -> Result<Vec<u32>> {
+        let (buffer, mut words) = (self.locked(|_, state| Ok(state.faults.clone()))?, Vec::new());
+        let mut read = |range| {
+            block(self.read(&buffer, range, None, |chunk| words.extend_from_slice(chunk)))?;
+            Ok::<_, Error>((words[0] as usize).min(Print::BUFFER_WORDS - 1))
+        };
+        let claimed = read(0..1)?;
+        read(1..1 + claimed)?;
+        self.locked(|context, state| {
+            state.batch.encoder(context).clear_buffer(&buffer, 0, Some(bytes(1 + claimed)));
+            Ok(words)
+        })
+    }
+}
+
+/// Writes the entries of a print buffer to the standard output and error.
+pub(crate) fn show(program: &Program, buffer: &[u32]) -> Result<()> {
+    let Some((claimed, mut entries)) = buffer.split_first() else { return Ok(()) };
+    while let [number @ (1..), rest @ ..] = entries {
+        let Print { is_error, message } = &program.prints[*number as usize - 1];
+        let text = message.complete(rest);
+        if *is_error {
+            eprint!("{text}")
+        } else {
+            print!("{text}")
+        }
+        entries = &rest[message.words()..];
+    }
+    if *claimed as usize >= Print::BUFFER_WORDS {
+        return Err(Cause::PrintedTooMuch { kernel: program.location, limit: bytes(Print::BUFFER_WORDS) }.into());
+    }
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! Brings words and fault records back from the device, through a bounded staging area.
+//!
+//! Each read copies every record that is still unsettled, after its own words, and then the tally of passes. So it
+//! depends on no other read, and one that is abandoned loses nothing.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::thread;
+
+use amp_compiler::{FaultRecord, Print};
+use wgpu::{BufferUsages, PollType};
+
+use super::pass_counter::Tally;
+use super::staging::Staging;
+use super::{CHUNK_WORDS, Context, Device, State, bytes};
+use crate::core::error::Result;
+use crate::core::ledger::{self, ArrayId, RECORDS};
+use crate::core::profile;
+
+/// The size of all fault records together.
+pub(super) const RECORD_WORDS: usize = RECORDS * FaultRecord::WORDS;
+
+const KILLED: &str = "its driver stopped some work, as it may when a kernel runs for seconds; split long launches";
+
+/// Where shaders leave what they print, and after that their fault records.
+pub(super) fn fault_buffer(context: &Context) -> Result<wgpu::Buffer> {
+    let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+    context.create_buffer(bytes(Print::BUFFER_WORDS + RECORD_WORDS), usage)
+}
+
+/// The word of the fault buffer at which the record in `slot` starts.
+pub(super) fn record_start(slot: usize) -> usize {
+    Print::BUFFER_WORDS + slot * FaultRecord::WORDS
+}
+
+/// Words that are on their way to the host.
+struct Request {
+    batch: u64,
+    /// `None` if there is nothing to bring.
+    staging: Option<Staging>,
+    /// The numbers of the fault records in it.
+    records: Range<u64>,
+    /// What its last word must be.
+    tally: u32,
+}
+
+impl Device {
+    /// Waits for all work so far, and reports a fault of the calling thread's that nobody has been told of.
+    pub fn wait(self: &Arc<Self>) -> impl Future<Output = Result<()>> + Send {
+        let caller = thread::current().id();
+        async move {
+            self.settle().await?;
+            self.locked(|_, state| state.ledger.report_untold(caller))
+        }
+    }
+
+    /// Waits for all work so far, and enters its faults in the ledger.
+    pub(super) async fn settle(self: &Arc<Self>) -> Result<()> {
+        self.receive(self.request_records()?, None, |_| {}).await
+    }
+
+    /// As [`Self::settle`], for a device that may have no owner left.
+    pub(super) fn settle_blocking(&self) -> Result<()> {
+        let request = self.request_records()?;
+        self.context.wait_for(request.batch)?;
+        self.deliver(request, None, |_| {})
+    }
+
+    fn request_records(&self) -> Result<Request> {
+        let request = self.locked(|context, state| {
+            if context.adopted {
+                // Only a submission waits for the application's own work, or shows that the device is lost.
+                state.batch.encoder(context);
+            }
+            state.request(context, None, true)
+        })?;
+        if request.batch <= self.context.timeline.finished() {
+            self.context.poll(PollType::Poll)?;
+        }
+        Ok(request)
+    }
+
+    /// Hands `words` of `buffer` to `take` in chunks, unless `array` depends on a fault.
+    ///
+    /// The faults come back in the same round trip as the first chunk.
+    pub(super) async fn read(
+        self: &Arc<Self>,
+        buffer: &wgpu::Buffer,
+        words: Range<usize>,
+        mut array: Option<ArrayId>,
+        mut take: impl FnMut(&[u32]),
+    ) -> Result<()> {
+        array.inspect(|array| profile::read_back(*array, bytes(words.len())));
+        let request = |start: usize| {
+            let chunk = start..words.end.min(start + CHUNK_WORDS);
+            self.locked(|context, state| state.request(context, Some((buffer, chunk)), start == words.start))
+        };
+        let mut current = request(words.start)?;
+        // The device fills one buffer while the host empties the other.
+        for start in words.clone().step_by(CHUNK_WORDS).skip(1) {
+            let earlier = std::mem::replace(&mut current, request(start)?);
+            self.receive(earlier, array.take(), &mut take).await?;
+        }
+        self.receive(current, array, take).await
+    }
+
+    async fn receive(
+        self: &Arc<Self>,
+        request: Request,
+        array: Option<ArrayId>,
+        take: impl FnOnce(&[u32]),
+    ) -> Result<()> {
+        self.arrival(request.batch).await?;
+        self.deliver(request, array, take)
+    }
+
+    /// Takes in a request whose batch has finished.
+    fn deliver(&self, request: Request, array: Option<ArrayId>, take: impl FnOnce(&[u32])) -> Result<()> {
+        let Request { staging, records, tally, .. } = request;
+        let deliver = |words: &[u32]| {
+            let (data, faults) =
+                words.split_at(words.len() - (records.end - records.start) as usize * FaultRecord::WORDS);
+            self.locked(|context, state| {
+                state.batch.tally.confirmed = tally;
+                state.enter(context, records.start, faults);
+                array.map_or(Ok(()), |array| state.ledger.check(array))
+            })?;
+            if !data.is_empty() {
+                take(data);
+            }
+            Ok(())
+        };
+        let Some(staging) = staging else { return deliver(&[]) };
+        let check = |words: &[u32]| match words.split_last() {
+            Some((counted, words)) if *counted == tally => deliver(words),
+            // The probe gets no words, and the next read gets the error.
+            _ if self.context.driver.get().is_none() => Ok(()),
+            _ => Err(self.context.health.lose(KILLED)),
+        };
+        self.context.survive(|| staging.read(&self.context, check))
+    }
+}
+
+impl State {
+    /// Submits the open batch, ending with copies of `data` and, if asked, of the unsettled fault records.
+    fn request(
+        &mut self,
+        context: &Context,
+        data: Option<(&wgpu::Buffer, Range<usize>)>,
+        with_records: bool,
+    ) -> Result<Request> {
+        let count = self.batch.tally.buffer.clone();
+        let records = if with_records { self.ledger.unsettled() } else { 0..0 };
+        let faults = ledger::slots(records.clone())
+            .map(|slots| (&self.faults, record_start(slots.start)..record_start(slots.end)));
+        let parts = data.into_iter().chain(faults).filter(|(_, words)| !words.is_empty());
+        let Tally { expected, confirmed, .. } = self.batch.tally;
+        if parts.clone().next().is_none() && self.batch.is_empty() && confirmed == expected {
+            return Ok(Request { batch: self.batch.number - 1, staging: None, records, tally: expected });
+        }
+        self.batch.seal(context);
+        let tally = self.batch.tally.expected;
+        let (parts, encoder) = (parts.chain([(&count, 0..1)]), self.batch.encoder(context));
+        let staging = Staging::new(context, encoder, parts.clone().map(|(_, words)| words.len()).sum())?;
+        let mut filled = 0;
+        for (source, words) in parts {
+            encoder.copy_buffer_to_buffer(
+                source,
+                bytes(words.start),
+                &staging.buffer,
+                bytes(filled),
+                bytes(words.len()),
+            );
+            filled += words.len();
+        }
+        Ok(Request { batch: self.batch.submit_sealed(context)?, staging: Some(staging), records, tally })
+    }
+
+    /// Settles the records from number `first` on, and zeroes those that hold a fault for their next launches.
+    fn enter(&mut self, context: &Context, first: u64, records: &[u32]) {
+        self.ledger.settle(first, records, |slot| {
+            let (start, size) = (bytes(record_start(slot)), bytes(FaultRecord::WORDS));
+            self.batch.encoder(context).clear_buffer(&self.faults, start, Some(size));
+        });
+    }
+}

@@ -1,0 +1,99 @@
+//! Times dispatches on the device, for `AMP_PROFILE`.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use wgpu::{BufferUsages, Features};
+
+use super::batch::MAX_COMMANDS;
+use super::staging::Staging;
+use super::{Context, bytes};
+use crate::core::error::Result;
+use crate::core::profile::{self, Row};
+
+/// Two timestamps of 64 bits.
+const WORDS_PER_DISPATCH: usize = 4;
+
+pub(super) struct Timer {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+    /// Who pays for the next dispatch.
+    next: Option<Charge>,
+    /// Who pays for each dispatch of the open batch.
+    open: Vec<Charge>,
+    submitted: VecDeque<(u64, Staging, Vec<Charge>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Charge {
+    row: Row,
+    starts_launch: bool,
+}
+
+impl Timer {
+    /// `None` unless the profile is on and the device has timestamps.
+    pub fn new(context: &Context) -> Result<Option<Self>> {
+        if !profile::is_on() || !context.features.contains(Features::TIMESTAMP_QUERY) {
+            return Ok(None);
+        }
+        let (ty, count) = (wgpu::QueryType::Timestamp, 2 * MAX_COMMANDS as u32);
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty, count };
+        let Ok(queries) = context.attempt(|device| device.create_query_set(&descriptor)) else { return Ok(None) };
+        let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
+        let resolved = context.create_buffer(bytes(WORDS_PER_DISPATCH * MAX_COMMANDS), usage)?;
+        Ok(Some(Self { queries, resolved, next: None, open: Vec::new(), submitted: VecDeque::new() }))
+    }
+
+    /// The dispatches from here on belong to one launch of `row`.
+    pub fn start_launch(&mut self, row: Row) {
+        self.next = Some(Charge { row, starts_launch: true });
+    }
+
+    /// The dispatches from here on are no kernel's.
+    pub fn end_launch(&mut self) {
+        self.next = None;
+    }
+
+    /// The timestamps for a pass that holds the next dispatch alone.
+    pub fn next_pass(&mut self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        let (next, first) = (self.next.as_mut()?, 2 * self.open.len() as u32);
+        self.open.push(*next);
+        next.starts_launch = false;
+        Some(wgpu::ComputePassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: Some(first),
+            end_of_pass_write_index: Some(first + 1),
+        })
+    }
+
+    /// Ends batch number `batch` by sending its timestamps to the host.
+    pub fn end_batch(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, batch: u64) {
+        let charges = std::mem::take(&mut self.open);
+        let words = WORDS_PER_DISPATCH * charges.len();
+        // Without memory for them these launches go untimed, which the profile says.
+        if words > 0
+            && let Ok(staging) = Staging::new(context, encoder, words)
+        {
+            encoder.resolve_query_set(&self.queries, 0..2 * charges.len() as u32, &self.resolved, 0);
+            encoder.copy_buffer_to_buffer(&self.resolved, 0, &staging.buffer, 0, bytes(words));
+            self.submitted.push_back((batch, staging, charges));
+        }
+    }
+
+    /// Enters the times of finished batches in the profile.
+    pub fn collect(&mut self, context: &Context) -> Result<()> {
+        let finished = context.timeline.finished();
+        while let Some((_, staging, charges)) = self.submitted.pop_front_if(|(batch, ..)| *batch <= finished) {
+            let tick = f64::from(context.queue.get_timestamp_period());
+            staging.read(context, |words| {
+                for (charge, stamps) in charges.iter().zip(words.chunks(WORDS_PER_DISPATCH)) {
+                    let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(stamps));
+                    let took = Duration::from_nanos((end.saturating_sub(start) as f64 * tick) as u64);
+                    charge.row.ran(charge.starts_launch.into(), took);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
