@@ -1,20 +1,20 @@
 //! Numbers that many threads change at once.
 
 use std::marker::PhantomData;
-use std::mem::offset_of;
-use std::ops::Index;
+use std::ops::{self, Index};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use amp_macros::library;
-use amp_syntax::{Cloning, Field, Kind, Role, Shape, Type};
+use amp_runtime::Shift;
+use amp_syntax::{Cloning, Role, Shape, Type};
 
-use crate::__private::Shift;
-use crate::__private::{CloneChecked, Fine, Indexable, Marked, Sequence};
-use crate::data::Data;
-use crate::extent::Within;
+use crate::array::Array;
+use crate::data::{Data, Element, record};
+use crate::extent::{Extent, Within};
+use crate::facts::sequences;
 use crate::library::everywhere;
-use crate::view::window::Window;
-use crate::{Array, Element, Extent, ViewMut};
+use crate::twin::{copy_impls, marked};
+use crate::view::{ViewMut, Window, sizes};
 
 /// A `u32`, an `i32` or an `f32` that threads change together, in [an array](Array::atomic) or in tile memory.
 ///
@@ -61,12 +61,13 @@ impl<T: AtomicElement, const N: usize> AtomicElement for [T; N] {
 
 /// An array or a view whose elements a kernel changes atomically. Only a kernel can index it.
 pub struct AtomicView<'a, T, const N: usize = 1> {
-    /// Its pointers keep the view on one host thread, where its launches take turns.
+    /// Its raw pointers keep the view on one host thread, so launches that use it run one after another.
     pub(crate) window: Window<T, N>,
     borrow: PhantomData<&'a mut [T]>,
 }
 
-crate::__private::copy_impls! { [T, const N: usize] AtomicView<'_, T, N>; }
+copy_impls! { [T, const N: usize] AtomicView<'_, T, N>; }
+sizes!(AtomicView.window);
 
 impl<T: AtomicElement, const N: usize> Array<T, N> {
     /// Lends its elements to kernels as [`Atomic`]s. Call it in host code, and capture the result.
@@ -274,7 +275,7 @@ everywhere! {
 }
 
 impl<T: bytemuck::Pod> Atomic<T> {
-    /// For what the host has no instruction for. Returns the old bits.
+    /// A compare-and-swap loop, for operations that the host has no instruction for. Returns the old bits.
     #[inline]
     fn update(word: &AtomicU32, change: impl Fn(T) -> T) -> u32 {
         let changed = |old| Some(bytemuck::cast(change(bytemuck::cast(old)))).filter(|new| *new != old);
@@ -283,25 +284,9 @@ impl<T: bytemuck::Pod> Atomic<T> {
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<T> Marked for Atomic<T> {
-    type OwnClone = Fine;
-
-    fn shape() -> Shape {
-        Shape::plain(&[], Cloning::Written)
-    }
-}
-
-impl<T> CloneChecked for Atomic<T> {
-    type Outcome = Fine;
-}
-
 // SAFETY: the offset is rustc's, and the view never changes.
 unsafe impl<T: Data, const N: usize> Data for AtomicView<'_, T, N> {
-    const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(
-        const { &[Field { name: "window", offset: offset_of!(Self, window), ty: Window::<T, N>::TYPE }] },
-    ))
-    .with_role(Role::Wrapper);
+    const TYPE: &'static Type = &record!(window: Window::<T, N>::TYPE).with_role(Role::Wrapper);
 
     #[inline(always)]
     fn lend_arrays(&mut self, shift: Shift) {
@@ -309,18 +294,35 @@ unsafe impl<T: Data, const N: usize> Data for AtomicView<'_, T, N> {
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<T, const N: usize> Marked for AtomicView<'_, T, N> {
-    type OwnClone = Fine;
+marked!([T] Atomic<T> = Shape::plain(&[], Cloning::Written));
+marked!([T, const N: usize] AtomicView<'_, T, N> = Shape::plain(&["window"], Cloning::Bitwise));
+sequences!([T, const N: usize] AtomicView<'_, T, N>;);
 
-    fn shape() -> Shape {
-        Shape::plain(&["window"], Cloning::Bitwise)
-    }
+/// A bound that nothing meets.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: an `Atomic` has no operators",
+    label = "not atomic",
+    note = "write `.fetch_add(n)` for `+= n`; there are also `fetch_sub`, `fetch_and`, `fetch_or`, `fetch_xor` and `fetch_update`"
+)]
+pub trait AtomicOperand {}
+
+/// These impls never apply. They give `counts[i] += 1` an error that names `fetch_add`.
+macro_rules! atomic_operators {
+    ($($name:ident $mirror:ident $method:ident,)*) => {$(
+        #[doc(hidden)]
+        impl<T, R: AtomicOperand> ops::$name<R> for Atomic<T> {
+            fn $method(&mut self, _: R) {}
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T, R: AtomicOperand> crate::library::$mirror<R> for Atomic<T> {}
+    )*};
 }
 
-impl<T, const N: usize> CloneChecked for AtomicView<'_, T, N> {
-    type Outcome = Fine;
+atomic_operators! {
+    AddAssign AddAssignMirror add_assign,
+    SubAssign SubAssignMirror sub_assign,
+    BitAndAssign BitAndAssignMirror bitand_assign,
+    BitOrAssign BitOrAssignMirror bitor_assign,
+    BitXorAssign BitXorAssignMirror bitxor_assign,
 }
-
-impl<T, const N: usize> Sequence for AtomicView<'_, T, N> {}
-impl<T, const N: usize> Indexable for AtomicView<'_, T, N> {}

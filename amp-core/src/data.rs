@@ -1,16 +1,11 @@
 //! The types that can live on a device.
 
 use std::marker::PhantomData;
-use std::mem::offset_of;
-use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Sub, SubAssign};
 
-use amp_syntax::{Field, Kind, Role, Scalar, Type};
+use amp_runtime::Shift;
+use amp_syntax::{Kind, Scalar, Type};
 
-use crate::__private as mirror;
-use crate::__private::Shift;
-use crate::{Array, Extent};
-
-/// A type that an [`Array`] can hold: a `Copy` device type.
+/// A type that an [`Array`](crate::Array) can hold: a `Copy` device type.
 ///
 /// These are numbers of up to 64 bits, `bool` and `char`; tuples, fixed arrays, `Option`s and `Result`s
 /// of them; and structs and enums marked `#[restrict(amp)]` that derive `Copy`.
@@ -24,39 +19,6 @@ pub trait Element: Data + Copy + Send + Sync + 'static {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Data + Copy + Send + Sync + 'static> Element for T {}
-
-macro_rules! number {
-    ($($bounds:tt)*) => {
-        /// Any integer or float of up to 64 bits: the bound that lets generic host code do arithmetic in a kernel.
-        ///
-        /// It has `+ - * /`, their assignments, comparisons, and `default()` for zero.
-        ///
-        /// ```
-        /// use amp::prelude::*;
-        ///
-        /// fn scale<T: amp::Number>(values: &mut Array<T>, by: T) -> amp::Result<()> {
-        ///     parallel_for_each(values.extent(), amp!(|i| values[i] *= by))
-        /// }
-        ///
-        /// let mut values = Array::from_slice(&[1u32, 2])?;
-        /// scale(&mut values, 3)?;
-        /// assert_eq!(values.to_vec()?, [3, 6]);
-        /// # Ok::<(), amp::Error>(())
-        /// ```
-        pub trait Number: $($bounds)* {}
-
-        impl<T: $($bounds)*> Number for T {}
-    };
-}
-
-number! {
-    Element + mirror::Primitive<Itself = Self> + std::fmt::Debug + Default + PartialOrd
-        + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
-        + AddAssign + SubAssign + MulAssign + DivAssign + crate::algorithms::Key
-        + mirror::DefaultMirror + mirror::CloneMirror + mirror::PartialOrdMirror
-        + mirror::AddMirror + mirror::SubMirror + mirror::MulMirror + mirror::DivMirror
-        + mirror::AddAssignMirror + mirror::SubAssignMirror + mirror::MulAssignMirror + mirror::DivAssignMirror
-}
 
 /// A device type that holds no references.
 ///
@@ -76,7 +38,7 @@ pub unsafe trait Data: Sized {
     #[doc(hidden)]
     const TYPE: &'static Type;
 
-    /// Marks the arrays in a bitwise copy as lent to a kernel on the CPU, whose thread has this shift.
+    /// Marks the arrays in a bitwise copy as lent to a kernel's thread on the CPU, which adds `shift` to its indices.
     #[doc(hidden)]
     #[inline(always)]
     fn lend_arrays(&mut self, _shift: Shift) {}
@@ -84,8 +46,8 @@ pub unsafe trait Data: Sized {
 
 /// Any of Rust's numbers, `bool` or `char`.
 ///
-/// rustc takes an untyped literal for the only type that meets its bounds, so a bound could
-/// silently change its type. A bound on `Itself` waits for rustc's own choice.
+/// If only one type meets the bounds on a literal with no suffix, rustc gives it that type, so a bound of ours could
+/// change what `1` means. A bound on `Itself` is checked only after rustc has chosen.
 pub trait Primitive: Copy {
     /// `Self`.
     type Itself;
@@ -108,7 +70,7 @@ macro_rules! primitives {
         }
         $(#[diagnostic::do_not_recommend] impl DeviceScalar for $ty {
             const SCALAR: Scalar = Scalar::$scalar;
-        } impl mirror::Leaf for $ty {})?
+        })?
     )*};
 }
 
@@ -138,14 +100,15 @@ unsafe impl<T: ?Sized> Data for PhantomData<T> {
     const TYPE: &'static Type = <()>::TYPE;
 }
 
-/// Describes a record from its fields' names and descriptions.
+/// The [`Type`] of `Self` as a record, from the name and the `Type` of each field that a device sees.
 macro_rules! record {
     ($($field:tt: $ty:expr),*) => {
-        Type::of::<Self>(Kind::Record(const {
-            &[$(Field { name: stringify!($field), offset: offset_of!(Self, $field), ty: $ty }),*]
+        amp_syntax::Type::of::<Self>(amp_syntax::Kind::Record(const {
+            &[$(amp_syntax::Field { name: stringify!($field), offset: std::mem::offset_of!(Self, $field), ty: $ty }),*]
         }))
     };
 }
+pub(crate) use record;
 
 macro_rules! tuples {
     ($(($($position:tt $part:ident)*))*) => {$(
@@ -159,8 +122,6 @@ macro_rules! tuples {
                 $(self.$position.lend_arrays(shift);)*
             }
         }
-
-        impl<$($part),*> mirror::Leaf for ($($part,)*) {}
     )*};
 }
 
@@ -171,19 +132,13 @@ tuples! {
     (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L)
 }
 
-// SAFETY: the offset is rustc's.
-unsafe impl<const N: usize> Data for Extent<N> {
-    const TYPE: &'static Type = &record!(0: <[usize; N]>::TYPE).with_role(Role::Wrapper);
-}
-
-// SAFETY: the offsets are rustc's, and an array's header never changes while it lives.
-unsafe impl<T: Data, const N: usize> Data for Array<T, N> {
-    const TYPE: &'static Type =
-        &record!(extent: <[usize; N]>::TYPE, storage: const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE, 0)) })
-            .with_role(Role::Array);
-
-    #[inline(always)]
-    fn lend_arrays(&mut self, shift: Shift) {
-        (self.lent, self.shift) = (true, shift);
-    }
+/// The value of a field of an enum that is being built from a device's bytes.
+///
+/// # Safety
+/// `fill` writes a valid `T` when it is given this index.
+pub unsafe fn built<T>(index: usize, fill: amp_syntax::Builder<'_>) -> T {
+    let mut room = std::mem::MaybeUninit::<T>::uninit();
+    fill(index, room.as_mut_ptr().cast());
+    // SAFETY: the caller vouches for `fill`.
+    unsafe { room.assume_init() }
 }

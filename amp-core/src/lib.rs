@@ -10,22 +10,20 @@ mod array;
 mod atomic;
 mod closure;
 mod data;
+mod domain;
 mod extent;
-mod float;
-mod interop;
-mod kernel;
+mod facts;
 mod launch;
 mod library;
-mod limited;
 pub mod math;
 pub mod random;
-mod stencil;
-mod tile;
-mod view;
 // The bounds in it are amp's rules, and rustc names them by this path in its errors.
 #[doc(hidden)]
-#[path = "support/mod.rs"]
+#[path = "support.rs"]
 pub mod rule;
+mod tile;
+mod twin;
+mod view;
 
 pub use algorithms::{AmpIterable, Chain, Integer, gather, histogram, matmul, scatter, sort, sort_pairs, transpose};
 /// The two have one signature. Methods need no macro: write both inside the marked impl.
@@ -79,13 +77,13 @@ pub use amp_macros::restrict;
 pub use amp_runtime::{Accelerator, Completion, Error, ErrorKind, Info, Result, accelerator, interop::wgpu};
 pub use array::Array;
 pub use atomic::{Atomic, AtomicElement, AtomicView};
-pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, eval};
-pub use data::{Element, Number};
+pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, Kernel};
+pub use data::Element;
+pub use domain::Domain;
 pub use extent::Extent;
-pub use float::Float;
-pub use kernel::Kernel;
-pub use launch::{Domain, parallel_for_each, parallel_for_each_on};
-pub use limited::Limited;
+pub use launch::{Limited, eval, parallel_for_each, parallel_for_each_on};
+pub use library::Number;
+pub use math::float::Float;
 #[doc(hidden)]
 pub use rule as __private;
 pub use tile::{Subgroup, Tile, Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex};

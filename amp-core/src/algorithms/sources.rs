@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::{Chain, Integer};
-use crate::view::window::Window;
+use crate::view::Window;
 use crate::{Array, Element, Fn1, View, ViewMut, amp, restrict};
 
 /// What has `amp_iter()`: arrays and views of any rank, in row-major order; ranges of integers; and a [`Chain`].

@@ -3,8 +3,10 @@
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use amp_macros::library;
+use amp_syntax::Reflector;
 
 use super::intrinsics::cast;
+use crate::twin::{Found, any};
 
 #[library]
 #[diagnostic::on_unimplemented(
@@ -25,12 +27,12 @@ pub trait DerefMutMirror: DerefMut + DerefMirror {
 }
 
 #[library]
-pub trait IndexMirror<I>: Index<I> + crate::__private::Indexes<I> {
+pub trait IndexMirror<I>: Index<I> + Indexes<I> {
     fn index(&self, index: I) -> &Self::Output;
 }
 
 #[library]
-pub trait IndexMutMirror<I>: IndexMut<I> + IndexMirror<I> + crate::__private::IndexesMut<I> {
+pub trait IndexMutMirror<I>: IndexMut<I> + IndexMirror<I> + IndexesMut<I> {
     fn index_mut(&mut self, index: I) -> &mut Self::Output;
 }
 
@@ -52,18 +54,18 @@ pub trait IntoMirror<T>: Into<T> {
     fn into(self) -> T;
 }
 
-/// Every type has some `into` and some `try_into`.
-pub trait IntoMarker: Sized {
-    fn has_restrict_amp_try_into(self) -> crate::__private::Found<Self> {
-        crate::__private::any()
+/// Tells the twin that every type has an amp `into` and `try_into`. The mirror of the conversion decides the rest.
+pub trait AnyInto: Sized {
+    fn has_restrict_amp_try_into(self) -> Found<Self> {
+        any()
     }
 
-    fn has_restrict_amp_into(self) -> crate::__private::Found<Self> {
-        crate::__private::any()
+    fn has_restrict_amp_into(self) -> Found<Self> {
+        any()
     }
 }
 
-impl<T> IntoMarker for T {}
+impl<T> AnyInto for T {}
 
 #[library]
 impl<T> From<T> for T {
@@ -101,3 +103,31 @@ lossless! {
     f64: bool i8 i16 i32 u8 u16 u32 f32;
     char: u8;
 }
+
+/// A type with an amp `Index<I>`, behind any references.
+pub trait Indexes<I> {
+    fn shared() -> Reflector;
+}
+
+/// A type with an amp `IndexMut<I>`, behind any references.
+pub trait IndexesMut<I> {
+    fn unique() -> Reflector;
+}
+
+macro_rules! behind_references {
+    ($($reference:ty),*) => {$(
+        impl<I, T: Indexes<I> + ?Sized> Indexes<I> for $reference {
+            fn shared() -> Reflector {
+                T::shared()
+            }
+        }
+
+        impl<I, T: IndexesMut<I> + ?Sized> IndexesMut<I> for $reference {
+            fn unique() -> Reflector {
+                T::unique()
+            }
+        }
+    )*};
+}
+
+behind_references!(&T, &mut T);

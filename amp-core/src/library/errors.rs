@@ -4,21 +4,23 @@ use std::array::TryFromSliceError;
 use std::num::TryFromIntError;
 
 use amp_macros::library;
-use amp_syntax::{Shape, Type};
+use amp_syntax::Type;
 
 use super::intrinsics::same;
-use crate::__private::{CloneChecked, Data, Fine, Marked};
+use crate::data::Data;
+use crate::twin::{Marked, marked};
 
 /// The stand-in for an error that holds nothing.
 #[library]
 pub struct UnitError(pub ());
 
-/// std may give an error a reason. It then stops being a device type, and this crate still builds.
+/// Holds only for a size of 0. If a later std gives one of these errors a field, it stops being a device type, and this
+/// crate still builds.
 pub trait HasSize<const SIZE: usize> {}
 
 impl<T> HasSize<0> for T {}
 
-macro_rules! reasonless {
+macro_rules! unit_errors {
     ($($ty:ty),*) => {$(
         // SAFETY: it has no bytes.
         #[diagnostic::do_not_recommend]
@@ -29,18 +31,7 @@ macro_rules! reasonless {
             const TYPE: &'static Type = &Type::marked::<Self>(UnitError::TYPE.kind, <Self as Marked>::shape);
         }
 
-        #[diagnostic::do_not_recommend]
-        impl Marked for $ty {
-            type OwnClone = Fine;
-
-            fn shape() -> Shape {
-                UnitError::shape()
-            }
-        }
-
-        impl CloneChecked for $ty {
-            type Outcome = Fine;
-        }
+        marked!([] $ty = UnitError::shape());
 
         #[library]
         impl Clone for $ty {
@@ -51,7 +42,7 @@ macro_rules! reasonless {
     )*};
 }
 
-reasonless!(TryFromIntError, TryFromSliceError);
+unit_errors!(TryFromIntError, TryFromSliceError);
 
 #[library]
 impl PartialEq for TryFromIntError

@@ -62,6 +62,6 @@ pub fn scratch_memory<T: Data>(_: usize) -> &'static () {
 
 #[library]
 #[intrinsic(Atomic(__amp::AtomicOp::Store))]
-pub fn atomic_store<T>(_: &crate::Atomic<T>, _: T) -> T {
+pub fn atomic_store<A, T>(_: &A, _: T) -> T {
     loop {}
 }

@@ -14,25 +14,28 @@
 
 mod access;
 mod character;
-mod containers;
 mod ecosystem;
 mod errors;
 mod everywhere;
 mod float;
 mod integer;
 pub(crate) mod intrinsics;
-mod iterator;
+pub(crate) mod iterator;
 mod math;
+mod mirrors;
+mod number;
 mod operators;
 mod option;
 mod order;
+mod ranges;
 mod result;
 mod slices;
 mod sorting;
 pub mod std_functions;
-mod views;
 
-pub use access::{DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, IntoMirror};
+pub use access::{
+    DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, Indexes, IndexesMut, IntoMirror,
+};
 pub use character::{AsciiMethods, CharMethods};
 #[cfg(feature = "glam")]
 pub use ecosystem::glam::functions as glam_functions;
@@ -45,14 +48,16 @@ pub use intrinsics::variant_rank;
 pub use iterator::{DoubleEndedIteratorMirror, ExactSizeIteratorMirror, IntoIteratorMirror, IteratorMirror};
 pub use iterator::{ProductMirror, SumMirror};
 pub use math::{ExponentialMethods, FloatMirror, LogarithmMethods, PowerMethods, TrigonometricMethods};
+pub use mirrors::*;
+pub use number::Number;
 pub(crate) use operators::float_remainder;
 pub use option::Failure;
 pub use order::{OrdMirror, PartialOrdMirror};
 
-/// The traits that hold the siblings of std's methods, and the mirrors of the traits in std's prelude.
-pub(crate) mod siblings {
-    pub use super::access::IntoMarker as _;
-    pub use super::containers::{InclusiveRangeMethods as _, RangeMethods as _};
+/// The traits that hold the siblings of std's methods, and the mirrors of the traits in std's prelude. Every twin
+/// imports them.
+pub mod siblings {
+    pub use super::access::AnyInto as _;
     #[cfg(any(feature = "glam", feature = "half", feature = "num-complex"))]
     pub use super::ecosystem::siblings::*;
     pub use super::iterator::ChunksExactMethods as _;
@@ -60,13 +65,16 @@ pub(crate) mod siblings {
         BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _, OptionMethods as _,
     };
     pub use super::order::OrderingMethods as _;
+    pub use super::ranges::{InclusiveRangeMethods as _, RangeMethods as _};
     pub use super::result::ResultMethods as _;
     pub use super::slices::{FixedArrayMethods as _, SliceMethods as _};
     pub use super::{AsciiMethods as _, CharMethods as _, TryFromMirror as _, TryIntoMirror as _};
     pub use super::{BitMethods as _, IntegerMethods as _, SignedMethods as _, UnsignedMethods as _};
+    pub use super::{CloneMirror as _, DefaultMirror as _};
     pub use super::{DoubleEndedIteratorMirror as _, ExactSizeIteratorMirror as _, ProductMirror as _, SumMirror as _};
     pub use super::{ExponentialMethods as _, LogarithmMethods as _, PowerMethods as _, TrigonometricMethods as _};
     pub use super::{FloatBitMethods as _, FloatMethods as _};
     pub use super::{FromMirror as _, IntoMirror as _, OrdMirror as _, PartialOrdMirror as _};
     pub use super::{IntoIteratorMirror as _, IteratorMirror as _};
+    pub use crate::twin::ClosureClone as _;
 }

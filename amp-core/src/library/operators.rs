@@ -1,6 +1,6 @@
 //! The mirrors of std's traits for scalars, references, tuples and fixed arrays.
 
-// Under another name, a bound gets no mirror.
+// `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::default::Default as StdDefault;
 use std::marker::PhantomData;
 use std::ops;
@@ -10,8 +10,9 @@ use amp_syntax::{Fact, Reflector, Scalar};
 
 use super::intrinsics::{cast, clone_elements};
 use super::math::Remainder;
-use crate::__private::*;
-use crate::Extent;
+use super::mirrors::*;
+use crate::data::Primitive;
+use crate::twin::{any, reflector};
 
 /// A scalar, or a reference to one.
 pub trait Operand {
@@ -159,13 +160,6 @@ where
 {
     fn default() -> Self {
         array::from_fn(|_| T::default())
-    }
-}
-
-#[library]
-impl<const N: usize> PartialEq for Extent<N> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
     }
 }
 

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use amp_macros::library;
 
+use super::PartialEqMirror;
 use super::intrinsics::{greatest, is_equal, is_less, least};
-use crate::__private::PartialEqMirror;
 
 #[library(foreign)]
 #[derive(Clone, Copy, PartialEq, PartialOrd, Ord)]

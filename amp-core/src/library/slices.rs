@@ -1,7 +1,7 @@
 //! The methods of slices and fixed arrays, and their indexing by ranges.
 
 use std::array::TryFromSliceError;
-// Under another name, a bound gets no mirror.
+// `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::ops::{Index as StdIndex, IndexMut as StdIndexMut};
 use std::ops::{Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::slice::{self, SliceIndex};
@@ -9,12 +9,12 @@ use std::slice::{self, SliceIndex};
 use amp_macros::library;
 use amp_syntax::Fact;
 
-use super::containers::Inclusive;
+use super::PartialEqMirror;
 use super::errors::UnitError;
 use super::intrinsics::{element, element_mut, minus, plus, read, same, subslice};
 use super::iterator::{Pieces, Positions};
+use super::ranges::Inclusive;
 use super::sorting::{Sortable, heapsort};
-use crate::__private::PartialEqMirror;
 
 /// What selects a part of a slice.
 #[library]

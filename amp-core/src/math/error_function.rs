@@ -1,6 +1,8 @@
 //! The error function, its complement and its inverse.
 
-use crate::{Float, restrict};
+use amp_macros::restrict;
+
+use super::Float;
 
 /// erf x, for |x| <= 1.
 #[restrict(cpu, amp)]

@@ -2,7 +2,9 @@
 
 use std::f64::consts::PI;
 
-use crate::{Float, restrict};
+use amp_macros::restrict;
+
+use super::Float;
 
 /// Where Stirling's formula takes over.
 const LARGE: f64 = 20.0;

@@ -22,17 +22,19 @@
 
 mod coefficients;
 mod error_function;
+pub(crate) mod float;
 mod gamma;
 
+use amp_macros::restrict;
 pub use error_function::{erf, erfc, erfinv};
 pub use gamma::{lgamma, tgamma};
-pub(crate) use sealed::Sealed;
 
-use crate::{Float, restrict};
+use self::float::Float;
+use self::sealed::Sealed;
 
 mod sealed {
     /// What the functions here need of a float. A polynomial has its highest term first.
-    pub trait Sealed: crate::Number {
+    pub trait Sealed: crate::library::Number {
         /// erf x / x - 1, in x² for |x| <= 1.
         const AMP_ERF: &[Self];
         /// (1 + 2x) e^x² erfc x - 1, in (x - 3) / (x + 3) for x from ½ to 28.

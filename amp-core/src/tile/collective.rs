@@ -4,7 +4,7 @@
 //! and the first thread combines the runs. Operands keep their order, so an operator need not commute.
 
 use super::{Tile, TileView, TiledIndex};
-use crate::Element;
+use crate::data::Element;
 use crate::library::everywhere;
 
 /// The subgroups of NVIDIA's, AMD's and Apple's GPUs have at least this many lanes.

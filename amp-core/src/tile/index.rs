@@ -1,16 +1,15 @@
 //! What a thread of a tiled launch is given.
 
 use std::fmt;
-use std::mem::offset_of;
 
 use amp_macros::library;
-use amp_syntax::{Cloning, Field, Kind, Shape, Type};
+use amp_syntax::{Cloning, Shape, Type};
 
 use super::{Tile, TiledExtent};
-use crate::__private::{CloneChecked, Fine, Marked, Position};
-use crate::Extent;
-use crate::data::Data;
-use crate::extent::Within;
+use crate::data::{Data, record};
+use crate::extent::{Extent, Within};
+use crate::facts::Position;
+use crate::twin::{Fine, Slot, marked, probe};
 
 /// Where a thread lies in a [tiled domain](TiledExtent), and its way to the others of its tile.
 ///
@@ -46,7 +45,7 @@ pub struct TiledIndex<S: Tile> {
 }
 
 impl<S: Tile> TiledIndex<S> {
-    /// The thread's place in its tile, in row-major order.
+    /// The thread's index in its tile as one number, in row-major order.
     #[inline]
     #[track_caller]
     pub fn flat_local(self) -> usize {
@@ -94,31 +93,13 @@ impl<S: Tile> fmt::Debug for TiledIndex<S> {
     }
 }
 
-macro_rules! fields {
-    ($($field:ident),*) => {
-        // SAFETY: the offsets are rustc's.
-        unsafe impl<S: Tile> Data for TiledIndex<S> {
-            const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(const {
-                &[$(Field { name: stringify!($field), offset: offset_of!(Self, $field), ty: S::Index::TYPE }),*]
-            }));
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<S: Tile> Marked for TiledIndex<S> {
-            type OwnClone = Fine;
-
-            fn shape() -> Shape {
-                Shape::plain(&[$(stringify!($field)),*], Cloning::Bitwise)
-            }
-        }
-    };
+// SAFETY: the offsets are rustc's.
+unsafe impl<S: Tile> Data for TiledIndex<S> {
+    const TYPE: &'static Type =
+        &record!(global: S::Index::TYPE, local: S::Index::TYPE, tile: S::Index::TYPE, origin: S::Index::TYPE);
 }
 
-fields!(global, local, tile, origin);
-
-impl<S: Tile> CloneChecked for TiledIndex<S> {
-    type Outcome = Fine;
-}
+marked!([S: Tile] TiledIndex<S> = Shape::plain(&["global", "local", "tile", "origin"], Cloning::Bitwise));
 
 #[diagnostic::do_not_recommend]
 impl<S: Tile> Position for TiledIndex<S> {
@@ -139,4 +120,15 @@ impl<S: Tile> Within<TiledExtent<S>> for TiledIndex<S> {
     fn coordinates(self) -> TiledExtent<S> {
         TiledExtent(self.global.coordinates())
     }
+}
+
+/// The outcome for a parameter that is a tiled index, so that the rules on barriers apply to it.
+pub struct Tiled;
+
+pub(crate) mod probes {
+    use super::*;
+
+    probe!(IsTiled::tiling[S: Tile] for &Slot<TiledIndex<S>> => Tiled = Tiled);
+    probe!(IsTiledReference::tiling[S: Tile] for &Slot<&TiledIndex<S>> => Tiled = Tiled);
+    probe!(IsNotTiled::tiling[T: ?Sized] for Slot<T> => Fine = Fine);
 }

@@ -1,21 +1,19 @@
 //! Memory that the threads of one tile share.
 
-use std::mem::offset_of;
-use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::ops::{Deref, DerefMut};
 
 use amp_macros::{library, restrict};
-use amp_runtime::TileBlock;
-use amp_syntax::{Cloning, Field, Kind, Shape, Type};
+use amp_runtime::{Shift, TileBlock};
+use amp_syntax::{Cloning, Kind, Shape, Type};
 
 use super::{Tile, TiledIndex};
-use crate::__private::Shift;
-use crate::__private::{CloneChecked, Fine, Indexable, Marked, Sequence};
-use crate::Extent;
-use crate::data::Data;
-use crate::extent::Within;
+use crate::data::{Data, record};
+use crate::extent::{Extent, Within};
+use crate::facts::sequences;
 use crate::library::everywhere;
 use crate::library::intrinsics::{same, scratch_memory, tile_memory};
-use crate::view::window::{Layout, Window};
+use crate::twin::marked;
+use crate::view::{Layout, Window, indexed};
 
 /// A thread's handle to a `T` in tile memory, which it dereferences to. See [`TiledIndex::tile_static`].
 ///
@@ -144,7 +142,7 @@ impl<S: Tile> TiledIndex<S> {
     }
 }
 
-/// With no loop, so that it is a constant; a product that overflows is refused as too large.
+/// The product of the lengths, with no loop so that it folds to a constant. One that overflows is refused as too large.
 #[library]
 fn size<const N: usize>(extent: [usize; N]) -> usize {
     let mut size = 1usize;
@@ -154,62 +152,18 @@ fn size<const N: usize>(extent: [usize; N]) -> usize {
 
 impl<T, const N: usize> TileView<T, N> {
     #[inline(always)]
-    #[track_caller]
-    fn element(&self, index: [usize; N]) -> *mut T {
-        let (layout, storage) = (Layout::of(self.extent), std::ptr::null());
-        Window { layout, storage, data: self.storage, lent: true, shift: Shift::NONE }.lent_element(index)
+    fn window(&self) -> Window<T, N> {
+        Window::lent(self.storage, Layout::of(self.extent), Shift::NONE)
     }
 }
 
-impl<T, I: Within<Extent<N>>, const N: usize> Index<I> for TileView<T, N> {
-    type Output = T;
-
-    #[inline(always)]
-    #[track_caller]
-    fn index(&self, index: I) -> &T {
-        // SAFETY: the index was checked. The tile's other threads run only while this one waits, and the compiler
-        // refuses a reference that lives across that.
-        unsafe { &*self.element(index.coordinates().0) }
-    }
-}
-
-impl<T, I: Within<Extent<N>>, const N: usize> IndexMut<I> for TileView<T, N> {
-    #[inline(always)]
-    #[track_caller]
-    fn index_mut(&mut self, index: I) -> &mut T {
-        // SAFETY: as for `index`, and this thread has no other handle to the memory.
-        unsafe { &mut *self.element(index.coordinates().0) }
-    }
-}
+indexed!(mut TileView<T, N> => window());
 
 // SAFETY: the offsets are rustc's. Only a kernel's thread has one, so none is ever captured by a launch.
 unsafe impl<T: Data, const N: usize> Data for TileView<T, N> {
-    const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(
-        const {
-            &[
-                Field { name: "extent", offset: offset_of!(Self, extent), ty: <[usize; N]>::TYPE },
-                Field {
-                    name: "storage",
-                    offset: offset_of!(Self, storage),
-                    ty: const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE, 0)) },
-                },
-            ]
-        },
-    ));
+    const TYPE: &'static Type =
+        &record!(extent: <[usize; N]>::TYPE, storage: const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE, 0)) });
 }
 
-#[diagnostic::do_not_recommend]
-impl<T, const N: usize> Marked for TileView<T, N> {
-    type OwnClone = Fine;
-
-    fn shape() -> Shape {
-        Shape::plain(&["extent", "storage"], Cloning::Written)
-    }
-}
-
-impl<T, const N: usize> CloneChecked for TileView<T, N> {
-    type Outcome = Fine;
-}
-
-impl<T, const N: usize> Sequence for TileView<T, N> {}
-impl<T, const N: usize> Indexable for TileView<T, N> {}
+marked!([T, const N: usize] TileView<T, N> = Shape::plain(&["extent", "storage"], Cloning::Written));
+sequences!([T, const N: usize] TileView<T, N>;);

@@ -9,13 +9,16 @@ use std::fmt::Debug;
 
 use amp_runtime::Span;
 
-pub use self::index::TiledIndex;
+pub(crate) use self::index::probes;
+pub use self::index::{Tiled, TiledIndex};
 pub use self::memory::{TileStatic, TileView};
 pub use self::subgroup::Subgroup;
-use crate::__private::{CloneMirror, Position};
-use crate::extent::Within;
-use crate::launch::sealed::Sealed;
-use crate::{Domain, Element, Extent};
+use crate::data::Element;
+use crate::domain::Domain;
+use crate::domain::sealed::Sealed;
+use crate::extent::{Extent, Within};
+use crate::facts::Position;
+use crate::library::CloneMirror;
 
 /// The shape of a tile: [`Tile1`], [`Tile2`] or [`Tile3`]. This trait is sealed.
 ///

@@ -3,7 +3,7 @@
 use amp_macros::{library, restrict};
 
 use super::{Tile, TiledIndex};
-use crate::Element;
+use crate::data::Element;
 use crate::library::everywhere;
 use crate::library::intrinsics::{has_subgroups, shuffle};
 
@@ -36,7 +36,7 @@ everywhere! {
     }
 
     impl<S: Tile, const W: usize> Subgroup<S, W> {
-        /// The thread's place in the run.
+        /// The thread's index in the run.
         pub fn lane(self) -> usize {
             self.thread.flat_local() % W
         }

@@ -1,7 +1,5 @@
 //! References to a view's elements: in a kernel's thread, or in host code once they are there.
 
-use std::ops::{Index, IndexMut};
-
 use amp_runtime::{Result, Storage, ViewError};
 
 use super::window::{Layout, Window};
@@ -18,7 +16,8 @@ impl<const N: usize> Layout<N> {
     }
 }
 
-/// Host code that hides a marked method runs in a kernel, and could keep a lent copy after its storage is gone.
+/// Panics if a lent copy is used outside a kernel, where its storage may be gone. Host code that hides a marked method
+/// could have kept one.
 #[inline]
 pub(crate) fn expect_alive(is_lent: bool) {
     assert!(!is_lent || amp_runtime::in_kernel(), "an array or a view has outlived the kernel that it was lent to");
@@ -32,18 +31,29 @@ impl<T, const N: usize> Window<T, N> {
         unsafe { &*self.storage }
     }
 
-    /// Waits until host memory has the elements, and returns the storage's first.
+    /// Waits until host memory has the elements, and returns the storage's first. `only` is the position of the one
+    /// that will be changed, if that is known.
     ///
     /// # Safety
     /// If `changes`, the view is borrowed mutably for as long as the address is used.
-    pub(super) unsafe fn on_host(self, changes: bool) -> Result<*mut T> {
-        let (storage, hull) = (self.storage(), self.layout.hull());
+    pub(super) unsafe fn on_host(&self, changes: bool, only: Option<usize>) -> Result<*mut T> {
         let elements = match changes {
             // SAFETY: the caller has exclusive access.
-            true => unsafe { storage.host_elements_mut(size_of::<T>(), hull, None) },
-            false => storage.host_elements(size_of::<T>(), || hull),
+            true => unsafe { self.storage().host_elements_mut(size_of::<T>(), self.layout.hull(), only) },
+            false => self.storage().host_elements(size_of::<T>(), || self.layout.hull()),
         };
         elements.map(<*mut u8>::cast)
+    }
+
+    /// Everything from its first element to its last, in host memory.
+    ///
+    /// # Safety
+    /// As for [`Self::on_host`].
+    pub(crate) unsafe fn hull_on_host(self, changes: bool) -> Result<*mut [T]> {
+        // SAFETY: the caller vouches for it.
+        let (elements, hull) = (unsafe { self.on_host(changes, None)? }, self.layout.hull());
+        let start = if hull.is_empty() { std::ptr::dangling_mut() } else { elements.wrapping_add(hull.start) };
+        Ok(std::ptr::slice_from_raw_parts_mut(start, hull.len()))
     }
 
     /// # Safety
@@ -67,16 +77,9 @@ unsafe fn host_element<T, const N: usize>(window: Window<T, N>, index: [usize; N
     if let Some(lent) = window.in_kernel() {
         return lent.lent_element(index);
     }
-    let (storage, layout, size) = (window.storage(), &window.layout, size_of::<T>());
-    let found = layout.checked_position(index).and_then(|position| {
+    let found = window.layout.checked_position(index).and_then(|position| {
         // SAFETY: the position was checked, and the caller has exclusive access if it changes the element.
-        unsafe {
-            let elements = match changes {
-                true => storage.host_elements_mut(size, layout.hull(), Some(position))?,
-                false => storage.host_elements(size, || layout.hull())?,
-            };
-            Ok(elements.cast::<T>().add(position))
-        }
+        unsafe { Ok(window.on_host(changes, Some(position))?.add(position)) }
     });
     match found {
         Ok(element) => element,
@@ -84,46 +87,40 @@ unsafe fn host_element<T, const N: usize>(window: Window<T, N>, index: [usize; N
     }
 }
 
+/// Implements `Index`, and with `mut` also `IndexMut`, for a type whose elements are those of this window.
 macro_rules! indexed {
-    ($($view:ident.$field:ident),*) => {$(
-        impl<T, I: Within<Extent<N>>, const N: usize> Index<I> for $view<'_, T, N> {
+    (mut $ty:ty => $($window:tt)*) => {
+        indexed!($ty => $($window)*);
+
+        impl<T, I: Within<Extent<N>>, const N: usize> std::ops::IndexMut<I> for $ty {
+            #[inline(always)]
+            #[track_caller]
+            fn index_mut(&mut self, index: I) -> &mut T {
+                // SAFETY: as for `index`, and `self` is borrowed mutably. The reference covers one element, so it
+                // overlaps no other thread's.
+                unsafe { &mut *self.$($window)*.element(index.coordinates().0, true) }
+            }
+        }
+    };
+    ($ty:ty => $($window:tt)*) => {
+        impl<T, I: Within<Extent<N>>, const N: usize> std::ops::Index<I> for $ty {
             type Output = T;
 
             #[inline(always)]
             #[track_caller]
             fn index(&self, index: I) -> &T {
-                // SAFETY: the element stays put and unchanged while the view is borrowed. Threads run together only
-                // if none writes an element that another uses.
-                unsafe { &*self.$field.element(index.coordinates().0, false) }
+                // SAFETY: the element stays put and unchanged while `self` is borrowed. Threads run together only if
+                // none writes an element that another uses. A tile's threads take turns at barriers, and the compiler
+                // refuses a reference that lives across one.
+                unsafe { &*self.$($window)*.element(index.coordinates().0, false) }
             }
         }
-    )*};
+    };
 }
+pub(crate) use indexed;
 
-indexed!(View.shared, ViewMut.window);
-
-impl<T, I: Within<Extent<N>>, const N: usize> IndexMut<I> for ViewMut<'_, T, N> {
-    #[inline(always)]
-    #[track_caller]
-    fn index_mut(&mut self, index: I) -> &mut T {
-        // SAFETY: as for `index`, and `self` is borrowed mutably. The reference covers one element, so it overlaps
-        // no other thread's.
-        unsafe { &mut *self.window.element(index.coordinates().0, true) }
-    }
-}
-
-impl<T, const N: usize> Window<T, N> {
-    /// Everything from its first element to its last, in host memory.
-    ///
-    /// # Safety
-    /// As for [`Self::on_host`].
-    pub(super) unsafe fn hull_on_host(self, changes: bool) -> Result<*mut [T]> {
-        // SAFETY: the caller vouches for it.
-        let (elements, hull) = (unsafe { self.on_host(changes)? }, self.layout.hull());
-        let start = if hull.is_empty() { std::ptr::dangling_mut() } else { elements.wrapping_add(hull.start) };
-        Ok(std::ptr::slice_from_raw_parts_mut(start, hull.len()))
-    }
-}
+indexed!(View<'_, T, N> => shared);
+indexed!(mut ViewMut<'_, T, N> => window);
 
 impl<'a, T, const N: usize> View<'a, T, N> {
     /// Waits for the elements, and lends them in host memory. It fails if the view has gaps between its rows.

@@ -1,12 +1,13 @@
-//! The iterators over arrays and views. `library/views.rs` has their form on a device.
+//! The iterators over arrays and views. `device.rs` has their form on a device.
 
 use std::fmt;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::window::{Layout, Window};
-use crate::__private::Shift;
+use amp_runtime::Shift;
+
+use super::{Layout, Window};
 
 /// The elements of an array or a view, in row-major order.
 pub struct Iter<'a, T, const N: usize = 1>(Cursor<T, N>, PhantomData<&'a T>);
@@ -37,8 +38,7 @@ impl<T, const N: usize> Cursor<T, N> {
     fn element(&self, number: usize) -> *mut T {
         let Self { data, layout, shift, .. } = *self;
         if shift.most() != 0 {
-            let window = Window { layout, storage: std::ptr::null(), data, lent: true, shift };
-            return window.lent_element(layout.index_of(number));
+            return Window::lent(data, layout, shift).lent_element(layout.index_of(number));
         }
         let position = if layout.is_dense() { layout.base + number } else { layout.position(layout.index_of(number)) };
         // SAFETY: the element lies within the storage.
@@ -54,14 +54,14 @@ fn fetch<T, const N: usize>(window: Window<T, N>, changes: bool) -> *mut T {
         return window.data;
     }
     // SAFETY: an iterator that changes elements borrows its view mutably.
-    match unsafe { window.on_host(changes) } {
+    match unsafe { window.on_host(changes, None) } {
         Ok(elements) => elements,
         Err(error) => panic!("{error}"),
     }
 }
 
 macro_rules! iterators {
-    ($($iter:ident: $changes:literal, $crosses:ident, $($mut:ident)?;)*) => {$(
+    ($($iter:ident: $changes:literal, $send_bound:ident, $($mut:ident)?;)*) => {$(
         impl<T, const N: usize> $iter<'_, T, N> {
             /// The caller borrows the elements as the iterator does.
             #[inline(always)]
@@ -104,7 +104,7 @@ macro_rules! iterators {
         impl<T, const N: usize> FusedIterator for $iter<'_, T, N> {}
 
         // SAFETY: it borrows its elements as a slice's iterator does.
-        unsafe impl<T: $crosses, const N: usize> Send for $iter<'_, T, N> {}
+        unsafe impl<T: $send_bound, const N: usize> Send for $iter<'_, T, N> {}
         // SAFETY: as above.
         unsafe impl<T: Sync, const N: usize> Sync for $iter<'_, T, N> {}
 

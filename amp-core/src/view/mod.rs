@@ -1,31 +1,33 @@
 //! Windows on arrays and on host memory.
 
+mod device;
 mod elements;
 mod iter;
 mod layout;
-#[cfg(feature = "ndarray")]
-mod ndarray;
 mod shapes;
 mod transfer;
-pub(crate) mod window;
+mod window;
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::mem::offset_of;
 use std::sync::Arc;
 
-use amp_runtime::{Result, Storage};
-use amp_syntax::{Cloning, Field, Kind, MAX_RANK, Role, Shape, Type};
+use amp_runtime::{Result, Shift, Storage};
+use amp_syntax::{Cloning, MAX_RANK, Role, Shape, Type};
 
-pub(crate) use self::elements::expect_alive;
+pub(crate) use self::device::DeviceWindow;
+pub(crate) use self::elements::{expect_alive, indexed};
 pub use self::iter::{Iter, IterMut};
-use self::window::{Layout, Window};
-use crate::__private::Shift;
-use crate::__private::{CloneChecked, Fine, Marked};
-use crate::data::{Data, Element};
-use crate::{Array, Extent};
+pub(crate) use self::shapes::{conversions, sizes};
+pub(crate) use self::transfer::reads_through_view;
+pub(crate) use self::window::{Layout, Window};
+use crate::closure::Writable;
+use crate::data::{Data, Element, record};
+use crate::extent::Extent;
+use crate::facts::sequences;
+use crate::twin::marked;
 
-/// A read-only window of `N` axes on an [`Array`] or on host memory.
+/// A read-only window of `N` axes on an [`Array`](crate::Array) or on host memory.
 ///
 /// A kernel indexes it as it does an array. Host memory goes to the accelerator that runs the kernel, when a launch
 /// first needs it, and stays there for as long as the view lives. The CPU accelerator uses it in place.
@@ -126,7 +128,7 @@ impl<'a, T: Element, const N: usize> ViewMut<'a, T, N> {
     }
 }
 
-// `library/views.rs` has the device's form of each of these, and the rest are built on them.
+// `device.rs` has the device's form of each of these, and the rest are built on them.
 impl<'a, T, const N: usize> View<'a, T, N> {
     /// A view that owns nothing. The caller borrows the elements for `'a`.
     #[inline(always)]
@@ -156,19 +158,6 @@ impl<T, const N: usize> Window<T, N> {
     }
 }
 
-impl<T, const N: usize> Array<T, N> {
-    #[inline(always)]
-    pub(crate) fn window(&self) -> Window<T, N> {
-        Window {
-            layout: Layout { base: 0, extent: self.extent, sides: self.extent },
-            storage: self.storage.as_ptr(),
-            data: self.data,
-            lent: self.lent,
-            shift: self.shift,
-        }
-    }
-}
-
 impl<T, const N: usize> Drop for ViewMut<'_, T, N> {
     #[inline]
     fn drop(&mut self) {
@@ -189,30 +178,18 @@ macro_rules! device_types {
     ($($view:ident.$field:ident: $role:ident),*) => {$(
         // SAFETY: the offset is rustc's, and a view's header never changes while a closure holds it.
         unsafe impl<T: Data, const N: usize> Data for $view<'_, T, N> {
-            const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(const {
-                &[Field { name: stringify!($field), offset: offset_of!(Self, $field), ty: Window::<T, N>::TYPE }]
-            })).with_role(Role::$role);
+            const TYPE: &'static Type = &record!($field: Window::<T, N>::TYPE).with_role(Role::$role);
 
             #[inline(always)]
             fn lend_arrays(&mut self, shift: Shift) {
-                // This is a bitwise copy, so the count is not its own.
+                // This is a bitwise copy, so it must not release the `Arc`.
                 std::mem::forget(self.owner.take());
                 self.$field.lend_arrays(shift);
             }
         }
 
-        #[diagnostic::do_not_recommend]
-        impl<T, const N: usize> Marked for $view<'_, T, N> {
-            type OwnClone = Fine;
-
-            fn shape() -> Shape {
-                Shape::plain(&[stringify!($field)], Cloning::Written)
-            }
-        }
-
-        impl<T, const N: usize> CloneChecked for $view<'_, T, N> {
-            type Outcome = Fine;
-        }
+        marked!([T, const N: usize] $view<'_, T, N> = Shape::plain(&[stringify!($field)], Cloning::Written));
+        sequences!([T, const N: usize] $view<'_, T, N>;);
 
         /// Leaves out the elements, so that printing never waits or fails.
         impl<T, const N: usize> fmt::Debug for $view<'_, T, N> {
@@ -224,3 +201,6 @@ macro_rules! device_types {
 }
 
 device_types!(View.shared: ReadOnly, ViewMut.window: Wrapper);
+
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize> Writable for ViewMut<'_, T, N> {}

@@ -4,8 +4,8 @@ use amp_runtime::Result;
 use amp_syntax::MAX_RANK;
 
 use super::{Iter, IterMut, View, ViewMut};
+use crate::extent::Extent;
 use crate::library::everywhere;
-use crate::{Array, AtomicView, Extent};
 
 /// What each kind of view tells of its size, given the name of its window.
 macro_rules! sizes {
@@ -33,37 +33,11 @@ macro_rules! sizes {
         }
     )*};
 }
+pub(crate) use sizes;
 
-sizes!(View.shared, ViewMut.window, AtomicView.window);
+sizes!(View.shared, ViewMut.window);
 
 everywhere! {
-    impl<T, const N: usize> Array<T, N> {
-        /// A read-only view of all of it.
-        #[inline(always)]
-        pub fn view(&self) -> View<'_, T, N> {
-            View::through(self.window())
-        }
-
-        /// A writable view of all of it.
-        #[inline(always)]
-        pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
-            ViewMut::through(self.window())
-        }
-
-        /// Its elements, in row-major order. In host code this waits for them, and panics on an error.
-        #[inline(always)]
-        #[track_caller]
-        pub fn iter(&self) -> Iter<'_, T, N> {
-            Iter::over(self.window())
-        }
-
-        /// As [`iter`](Self::iter), to change them.
-        #[inline(always)]
-        #[track_caller]
-        pub fn iter_mut(&mut self) -> IterMut<'_, T, N> {
-            IterMut::over(self.window())
-        }
-    }
 
     impl<'a, T, const N: usize> View<'a, T, N> {
         /// Another view of the same elements, as arrays and writable views give.
@@ -166,21 +140,6 @@ everywhere! {
 
 macro_rules! rows {
     ($($rank:tt $less:tt),*) => {$(everywhere! {
-        impl<T> Array<T, $rank> {
-            /// The elements whose first index is `row`, with one axis less. It panics if there is no such row.
-            #[inline(always)]
-            #[track_caller]
-            pub fn row(&self, row: usize) -> View<'_, T, $less> {
-                self.view().row(row)
-            }
-
-            /// As [`row`](Self::row), to change them.
-            #[inline(always)]
-            #[track_caller]
-            pub fn row_mut(&mut self, row: usize) -> ViewMut<'_, T, $less> {
-                ViewMut::through(self.view().row(row).shared)
-            }
-        }
 
         impl<'a, T> View<'a, T, $rank> {
             /// The elements whose first index is `row`, with one axis less. It panics if there is no such row.
@@ -204,6 +163,7 @@ macro_rules! rows {
 
 rows!(2 1, 3 2, 4 3, 5 4, 6 5);
 
+/// Lets a reference to an array or a view become a view, and be iterated over.
 macro_rules! conversions {
     ($($(for<$source:lifetime>)? [$from:ty] => $view:ident::$method:ident, $iter:ident::$iterate:ident -> $item:ty;)*) => {$(everywhere! {
         impl<'a, $($source,)? T, const N: usize> From<$from> for $view<'a, T, N> {
@@ -232,11 +192,10 @@ macro_rules! conversions {
         }
     })*};
 }
+pub(crate) use conversions;
 
 conversions! {
-    [&'a Array<T, N>] => View::view, Iter::iter -> &'a T;
     for<'b> [&'a View<'b, T, N>] => View::view, Iter::iter -> &'a T;
     for<'b> [&'a ViewMut<'b, T, N>] => View::view, Iter::iter -> &'a T;
-    [&'a mut Array<T, N>] => ViewMut::view_mut, IterMut::iter_mut -> &'a mut T;
     for<'b> [&'a mut ViewMut<'b, T, N>] => ViewMut::view_mut, IterMut::iter_mut -> &'a mut T;
 }

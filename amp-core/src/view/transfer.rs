@@ -156,6 +156,42 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
     }
 }
 
+/// The methods of a [`View`] that copy its elements out, for a type that has `view()`.
+macro_rules! reads_through_view {
+    () => {
+        /// Waits for the elements and copies them to the host, in row-major order.
+        pub fn to_vec(&self) -> Result<Vec<T>> {
+            self.view().to_vec()
+        }
+
+        /// As [`View::to_vec_async`](crate::View::to_vec_async).
+        pub fn to_vec_async(&self) -> Completion<'_, Vec<T>> {
+            self.view().to_vec_async()
+        }
+
+        /// Waits for the elements and copies them into `out`, which must be as long.
+        pub fn copy_to_slice(&self, out: &mut [T]) -> Result<()> {
+            self.view().copy_to_slice(out)
+        }
+
+        /// As [`View::copy_to_slice_async`](crate::View::copy_to_slice_async).
+        pub fn copy_to_slice_async<'b>(&'b self, out: &'b mut [T]) -> Completion<'b, ()> {
+            self.view().copy_to_slice_async(out)
+        }
+
+        /// As [`View::copy_to`](crate::View::copy_to).
+        pub fn copy_to<'b>(&self, target: impl Into<ViewMut<'b, T, N>>) -> Result<()> {
+            self.view().copy_to(target)
+        }
+
+        /// As [`View::copy_to_async`](crate::View::copy_to_async).
+        pub fn copy_to_async<'b>(&'b self, target: impl Into<ViewMut<'b, T, N>>) -> Completion<'b, ()> {
+            self.view().copy_to_async(target)
+        }
+    };
+}
+pub(crate) use reads_through_view;
+
 impl<T: Element, const N: usize> ViewMut<'_, T, N> {
     /// As [`View::accelerator`].
     pub fn accelerator(&self) -> Option<Accelerator> {
@@ -167,35 +203,7 @@ impl<T: Element, const N: usize> ViewMut<'_, T, N> {
         self.view().get(index)
     }
 
-    /// As [`View::to_vec`].
-    pub fn to_vec(&self) -> Result<Vec<T>> {
-        self.view().to_vec()
-    }
-
-    /// As [`View::to_vec_async`].
-    pub fn to_vec_async(&self) -> Completion<'_, Vec<T>> {
-        self.view().to_vec_async()
-    }
-
-    /// As [`View::copy_to_slice`].
-    pub fn copy_to_slice(&self, out: &mut [T]) -> Result<()> {
-        self.view().copy_to_slice(out)
-    }
-
-    /// As [`View::copy_to_slice_async`].
-    pub fn copy_to_slice_async<'b>(&'b self, out: &'b mut [T]) -> Completion<'b, ()> {
-        self.view().copy_to_slice_async(out)
-    }
-
-    /// As [`View::copy_to`].
-    pub fn copy_to<'b>(&self, target: impl Into<ViewMut<'b, T, N>>) -> Result<()> {
-        self.view().copy_to(target)
-    }
-
-    /// As [`View::copy_to_async`].
-    pub fn copy_to_async<'b>(&'b self, target: impl Into<ViewMut<'b, T, N>>) -> Completion<'b, ()> {
-        self.view().copy_to_async(target)
-    }
+    reads_through_view!();
 
     /// Waits for the kernels that have written the view, and reports any fault. Host memory then has their results.
     ///

@@ -1,11 +1,11 @@
 //! What every kind of view is made of.
 
 use amp_macros::library;
-use amp_runtime::{Storage, ViewError};
-use amp_syntax::{Field, Kind, Role, Type};
+use amp_runtime::{Shift, Storage, ViewError};
+use amp_syntax::{Kind, Role, Type};
 
-use crate::__private::Shift;
-use crate::data::Data;
+use crate::data::{Data, record};
+use crate::twin::copy_impls;
 
 /// Which elements of a storage a view shows.
 #[library]
@@ -19,7 +19,7 @@ pub struct Layout<const N: usize> {
     pub sides: [usize; N],
 }
 
-/// A launch finds the layout just before the pointer to the storage.
+/// A layout, and the storage that it lies in. A launch expects the layout just before that pointer.
 #[repr(C)]
 pub struct Window<T, const N: usize> {
     pub layout: Layout<N>,
@@ -32,9 +32,15 @@ pub struct Window<T, const N: usize> {
     pub shift: Shift,
 }
 
-crate::__private::copy_impls! { [T, const N: usize] Window<T, N>; }
+copy_impls! { [T, const N: usize] Window<T, N>; }
 
 impl<T, const N: usize> Window<T, N> {
+    /// A lent window on host memory that has no storage behind it.
+    #[inline(always)]
+    pub(crate) fn lent(data: *mut T, layout: Layout<N>, shift: Shift) -> Self {
+        Self { layout, storage: std::ptr::null(), data, lent: true, shift }
+    }
+
     /// The address of an element, in a lent copy.
     #[inline(always)]
     #[track_caller]
@@ -54,7 +60,8 @@ impl<T, const N: usize> Window<T, N> {
         unsafe { self.data.add(self.layout.base).add(position).add(self.shift.by()) }
     }
 
-    /// Itself, as a lent copy. A kernel's thread meets an original only if a closure may hand out a reference to it.
+    /// Itself as a lent copy, if a kernel's thread is running. Such a thread meets an original only where a reference
+    /// to it may escape from a closure.
     #[inline(always)]
     pub(crate) fn in_kernel(self) -> Option<Self> {
         if self.lent { Some(self) } else { amp_runtime::shift().map(|shift| Self { lent: true, shift, ..self }) }
@@ -70,22 +77,10 @@ fn refuse_index<const N: usize>(len: usize, index: usize, axis: usize) -> ! {
 
 // SAFETY: the offsets are rustc's, and a window never changes while a closure holds it.
 unsafe impl<T: Data, const N: usize> Data for Window<T, N> {
-    const TYPE: &'static Type = &Type::of::<Self>(Kind::Record(
-        const {
-            &[
-                Field { name: "layout", offset: 0, ty: Layout::<N>::TYPE },
-                Field {
-                    name: "storage",
-                    offset: std::mem::offset_of!(Self, storage),
-                    ty: const {
-                        &Type::of::<*const ()>(Kind::Reference(
-                            const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE, N)) },
-                        ))
-                    },
-                },
-            ]
-        },
-    ))
+    const TYPE: &'static Type = &record!(
+        layout: Layout::<N>::TYPE,
+        storage: const { &Type::of::<*const ()>(Kind::Reference(const { &Type::of::<*const ()>(Kind::Buffer(T::TYPE, N)) })) }
+    )
     .with_role(Role::Window);
 
     #[inline(always)]

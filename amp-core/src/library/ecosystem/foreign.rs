@@ -4,7 +4,9 @@
 macro_rules! stands_for {
     ($stand_in:ty => $($ty:ty),*) => {$(
         const _: () = {
-            use $crate::__private::{Data, Fine, CloneChecked, Marked, Shape, Type};
+            use amp_syntax::Type;
+            use $crate::data::Data;
+            use $crate::twin::{Marked, marked};
 
             assert!(size_of::<$ty>() == size_of::<$stand_in>());
 
@@ -13,18 +15,7 @@ macro_rules! stands_for {
                 const TYPE: &'static Type = &Type::marked::<Self>(<$stand_in>::TYPE.kind, <Self as Marked>::shape);
             }
 
-            #[diagnostic::do_not_recommend]
-            impl Marked for $ty {
-                type OwnClone = Fine;
-
-                fn shape() -> Shape {
-                    <$stand_in>::shape()
-                }
-            }
-
-            impl CloneChecked for $ty {
-                type Outcome = Fine;
-            }
+            marked!([] $ty = <$stand_in>::shape());
         };
 
         #[library]

@@ -2,15 +2,17 @@
 
 use amp_macros::library;
 
-use crate::__private::{self as mirror, Has, Mark, Primitive};
+use crate::data::Primitive;
+use crate::library as mirror;
 use crate::library::intrinsics::cast;
+use crate::twin::{Has, Mark};
 
 #[library]
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't compute with `{Self}` as a number",
     note = "use an integer or a float; for a generic type, add the bound `amp::Number`"
 )]
-pub trait NumMirror: num_traits::Num + crate::Number {
+pub trait NumMirror: num_traits::Num + crate::library::Number {
     fn zero() -> Self {
         cast(0u8)
     }
@@ -25,7 +27,7 @@ pub trait NumMirror: num_traits::Num + crate::Number {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: num_traits::Num + crate::Number> NumMirror for T {}
+impl<T: num_traits::Num + crate::library::Number> NumMirror for T {}
 
 macro_rules! float_mirror {
     ($($function:ident $constant:ident),*) => {
@@ -67,9 +69,6 @@ float_mirror! {
     nan NAN, infinity INFINITY, neg_infinity NEG_INFINITY, epsilon EPSILON,
     min_value MIN, max_value MAX, min_positive_value MIN_POSITIVE
 }
-
-#[diagnostic::do_not_recommend]
-impl<T: num_traits::Float + crate::Float> NumFloatMirror for T {}
 
 impl<T: num_traits::Float> Has<T> {
     pub const IS_FLOAT: bool = true;

@@ -33,7 +33,7 @@ macro_rules! operators {
             use amp_macros::library;
 
             use super::Argument;
-            pub use crate::__private::{$assign_mirror as AssignMirror, $mirror as Mirror};
+            pub use crate::library::{$assign_mirror as AssignMirror, $mirror as Mirror};
             use crate::library::intrinsics::same;
 
             /// The other forms of an operator that takes its operands by value.
@@ -72,9 +72,9 @@ macro_rules! forms {
     (one [$($parameters:tt)*] $module:ident($left:ty, $right:ty) by $owner:ty: $how:path) => {
         #[diagnostic::do_not_recommend]
         impl<$($parameters)*> $module::Mirror<$right> for $left {
-            fn fact() -> $crate::__private::Fact {
-                use $crate::__private::{Fact, any, reflector};
-                Fact::Callee(reflector(|| <$owner as $how>::restrict_amp_apply(any::<Self>(), any::<$right>())))
+            fn fact() -> amp_syntax::Fact {
+                use $crate::twin::{any, reflector};
+                amp_syntax::Fact::Callee(reflector(|| <$owner as $how>::restrict_amp_apply(any::<Self>(), any::<$right>())))
             }
         }
     };
@@ -88,9 +88,9 @@ macro_rules! forms {
         where
             Self: $module::Assign<$right>,
         {
-            fn fact() -> $crate::__private::Fact {
-                use $crate::__private::{Fact, any, reflector};
-                Fact::Callee(reflector(|| <Self as $how>::restrict_amp_assign(any(), any::<$right>())))
+            fn fact() -> amp_syntax::Fact {
+                use $crate::twin::{any, reflector};
+                amp_syntax::Fact::Callee(reflector(|| <Self as $how>::restrict_amp_assign(any(), any::<$right>())))
             }
         }
     };

@@ -1,6 +1,6 @@
 //! The mirrors of `TryFrom` and `TryInto`.
 
-// Under another name, a bound gets no mirror.
+// `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::convert::TryFrom as StdTryFrom;
 
 use amp_macros::library;

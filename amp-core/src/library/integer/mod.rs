@@ -16,7 +16,7 @@ pub use conversion::{TryFromMirror, TryIntoMirror};
 pub use signs::{SignedMethods, UnsignedMethods};
 
 use super::OrdMirror;
-use crate::Number;
+use crate::library::Number;
 
 pub trait Integer:
     Number

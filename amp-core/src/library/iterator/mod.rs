@@ -39,7 +39,7 @@ mod totals;
 mod until;
 mod zip;
 
-// Under another name, a bound gets no mirror.
+// `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::clone::Clone as StdClone;
 use std::cmp::Ordering;
 use std::iter::{self, Product, Sum};
@@ -54,7 +54,7 @@ use super::OrdMirror;
 use super::intrinsics::{greatest, least, minus, plus, read, same, unreachable, write};
 
 /// The bits of [`IteratorMirror::FLAGS`].
-pub(super) mod flags {
+pub(crate) mod flags {
     /// Taking every step in order is the same as calling `next` to the end. A step may yield nothing.
     pub const COUNTED: u32 = 1;
     /// Each step is one call of `next` that yields an item. Unless it is also counted, it may have more items than steps.
@@ -412,7 +412,7 @@ impl<I: Iterator> IntoIterator for I {
 
 macro_rules! leaves {
     ($($module:ident::$name:ident<$($parameter:tt),*>),*) => {$(
-        impl<$($parameter),*> crate::__private::Leaf for std::$module::$name<$($parameter),*> {}
+        impl<$($parameter),*> crate::twin::Leaf for std::$module::$name<$($parameter),*> {}
     )*};
 }
 
@@ -423,4 +423,4 @@ leaves!(iter::Take<I>, iter::TakeWhile<I, F>, iter::Zip<A, B>, iter::FromFn<F>, 
 leaves!(iter::Empty<T>, iter::Once<T>, iter::Repeat<T>, iter::RepeatN<T>, option::IntoIter<T>, option::Iter<'a, T>);
 leaves!(option::IterMut<'a, T>, slice::Iter<'a, T>, slice::IterMut<'a, T>, slice::Windows<'a, T>, slice::Chunks<'a, T>);
 leaves!(slice::ChunksMut<'a, T>, slice::ChunksExact<'a, T>, slice::ChunksExactMut<'a, T>);
-impl<T, const N: usize> crate::__private::Leaf for std::array::IntoIter<T, N> {}
+impl<T, const N: usize> crate::twin::Leaf for std::array::IntoIter<T, N> {}

@@ -1,14 +1,14 @@
 //! Ranges of integers, as iterators.
 
-// Under another name, a bound gets no mirror.
+// `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::iter::{DoubleEndedIterator as StdDoubleEnded, ExactSizeIterator as StdExactSize, Iterator as StdIterator};
 use std::ops::{Add, Range, RangeFrom, RangeInclusive};
 
 use amp_macros::library;
 
 use super::flags::{DENSE, STEPS, TRUST, TRUSTED_LEN};
-use crate::library::containers::Inclusive;
 use crate::library::intrinsics::{cast, greatest, is_less, least, minus, plus, same};
+use crate::library::ranges::Inclusive;
 
 pub trait Integer: Copy {
     /// Holds the distance between any two.

@@ -1,6 +1,6 @@
 //! `Sum` and `Product`.
 
-// Under another name, a bound gets no mirror.
+// `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::iter::{Product as StdProduct, Sum as StdSum};
 use std::ops::{Add, Mul};
 

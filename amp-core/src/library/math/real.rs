@@ -2,7 +2,7 @@
 
 use std::ops::{Neg, Rem};
 
-use crate::Number;
+use crate::library::Number;
 use crate::library::integer::Unsigned;
 
 /// The constants of the approximations. A polynomial has its highest term first. A pair is a constant cut to half the

@@ -2,10 +2,10 @@
 
 use std::any::TypeId;
 
+use amp_macros::restrict;
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 
-use crate::__private::id_of_value;
-use crate::restrict;
+use crate::twin::id_of_value;
 
 macro_rules! constructors {
     ($($name:ident($($parameter:ident)*: $part:ty) -> $ty:ident::$function:ident;)*) => {

@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::host::{IS_SCALAR, IS_SSE2, in_pairs, in_turn};
 use super::lanes::{Differences, Lanes, Products, Quotients, Remainders, Sums};
-use crate::__private::{AddMirror, DivMirror, MulMirror, SubMirror};
 use crate::library::ecosystem::operators::{add, div, mul, rem, sub};
+use crate::library::{AddMirror, DivMirror, MulMirror, SubMirror};
 
 macro_rules! operators {
     ($($operands:tt)*) => {$(

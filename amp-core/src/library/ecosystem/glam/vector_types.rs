@@ -1,6 +1,6 @@
 //! What differs between `Vec2`, `Vec3` and `Vec4`: constructors, conversions, indexing and geometry.
 
-// Under another name, a bound gets no mirror.
+// `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::iter::Sum as StdSum;
 
 use amp_macros::library;

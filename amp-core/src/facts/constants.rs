@@ -1,0 +1,125 @@
+//! Reads the value of a path or a `const` block.
+//!
+//! The twin has `constant(slot, || bits(&LIMIT))`. That closure captures nothing, so its type is enough to call it.
+
+use amp_syntax::{Constant, Fact, Kind, Scalar, Type, id_of};
+
+use crate::data::Data;
+use crate::twin::{Bits, Marked, Repeatable, Slot, any, probe, slot};
+
+/// Ties a slot to a closure that reads a constant.
+pub fn constant<T, F: Fn() -> Bits<T>>(_: Slot<F, T>, _: F) -> T {
+    any()
+}
+
+/// Like [`constant`], for a name that may be a variable.
+pub fn constant_or_variable<T, U, F: Fn() -> Bits<T>>(_: Slot<F, T>, _: F, stand_in: &U) -> &U {
+    stand_in
+}
+
+/// Describes the value that the closure `F` reads. If `F` has captured a variable, that is no constant.
+pub(super) fn with_value<T, F: Fn() -> Bits<T>>(describe: impl FnOnce(&T) -> Fact) -> Fact {
+    if size_of::<F>() > 0 {
+        return Fact::Plain;
+    }
+    let _reading = amp_runtime::ReadingConstant::begin();
+    // SAFETY: a closure with no size captures nothing, so it has exactly one value.
+    describe(&(unsafe { std::mem::zeroed::<F>() })().0)
+}
+
+/// # Safety
+/// `value` points to a value of the type, or for a reference to its target.
+unsafe fn read(ty: &'static Type, value: *const u8) -> Fact {
+    let mut scalars = Vec::new();
+    // SAFETY: the caller vouches for the value.
+    unsafe { ty.read(value, 0, &mut |offset, scalar, bits| scalars.push((offset, scalar, bits))) };
+    Fact::Constant(Constant { ty, scalars })
+}
+
+pub(crate) fn plain_data<T: Data, F: Fn() -> Bits<T>>() -> Fact {
+    // SAFETY: `Data` vouches for the layout.
+    with_value::<T, F>(|value| unsafe { read(T::TYPE, std::ptr::from_ref(value).cast()) })
+}
+
+/// A constant reference to `target`. Its type is leaked, since a kernel lives as long as the process.
+///
+/// # Safety
+/// `kind` describes the target.
+unsafe fn borrowed<T: ?Sized>(target: &T, kind: Kind) -> Fact {
+    let ty = Box::leak(Box::new(Type { size: size_of_val(target), ..Type::of::<()>(kind) }));
+    // SAFETY: the caller vouches for the kind.
+    unsafe { read(Box::leak(Box::new(Type::of::<()>(Kind::Reference(ty)))), std::ptr::from_ref(target).cast()) }
+}
+
+/// The outcome for a constant that can be read.
+pub struct Readable(fn() -> Fact);
+/// The outcome for a constant that is not known to be of a device type.
+pub struct Unreadable<F, T>(Slot<F, T>);
+
+impl Readable {
+    pub fn fact(self) -> Fact {
+        self.0()
+    }
+
+    pub fn open_fact(self) -> Fact {
+        self.0()
+    }
+
+    pub fn fact_if_item(self) -> Fact {
+        self.0()
+    }
+}
+
+impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
+    pub fn fact(self) -> Fact
+    where
+        T: Data,
+    {
+        Fact::Plain
+    }
+
+    /// For a constant whose type may be generic, and a number once that is known.
+    pub fn open_fact(self) -> Fact {
+        let as_scalar = |scalar: Scalar| {
+            // SAFETY: the type is that scalar.
+            with_value::<T, F>(|it| unsafe { read(scalar.as_type(), std::ptr::from_ref(it).cast()) })
+        };
+        Scalar::of::<T>().map_or(Fact::Plain, as_scalar)
+    }
+
+    /// For a name that may be a variable's, which has been checked as a capture.
+    pub fn fact_if_item(self) -> Fact {
+        Fact::Plain
+    }
+}
+
+/// A tuple struct or a variant as a function, unless `C` is some other function that makes one.
+fn as_constructor<C, T: Marked>() -> Fact {
+    T::restrict_amp_made_by(id_of::<C>()).map_or(Fact::Plain, |name| Fact::Constructor(T::shape(), name))
+}
+
+pub trait ConstructorConstant<Arguments> {
+    fn constant(&self) -> Readable;
+}
+
+pub(crate) mod probes {
+    pub use super::ConstructorConstant as _;
+    use super::*;
+
+    probe!(DataConstant::constant[T: Data, F: Fn() -> Bits<T>] for &&&&Slot<F, T> => Readable = Readable(plain_data::<T, F>));
+    probe!(SliceConstant::constant['a, T: Data, F: Fn() -> Bits<&'a [T]>] for &&&Slot<F, &'a [T]> => Readable
+        // SAFETY: a slice is laid out as an array is.
+        = Readable(|| with_value::<_, F>(|slice| unsafe { borrowed(*slice, Kind::Array(T::TYPE, slice.len())) })));
+    probe!(ArrayConstant::constant['a, T: Data, const N: usize, F: Fn() -> Bits<&'a [T; N]>] for &&&Slot<F, &'a [T; N]> => Readable
+        // SAFETY: it is such an array.
+        = Readable(|| with_value::<_, F>(|array| unsafe { borrowed(*array, Kind::Array(T::TYPE, N)) })));
+    probe!(UnitConstant::constant[T: Marked, F: Fn() -> Bits<T>] for &&Slot<F, T> => Readable
+        = Readable(|| with_value::<T, F>(|value| Fact::Unit(T::shape(), value.restrict_amp_variant()))));
+    probe!(OtherConstant::constant[T, F] for Slot<F, T> => Unreadable<F, T> = Unreadable(slot()));
+
+    impl<F, Arguments, C: Repeatable<Arguments, Output: Marked>> ConstructorConstant<Arguments> for &Slot<F, C> {
+        fn constant(&self) -> Readable {
+            Readable(as_constructor::<C, C::Output>)
+        }
+    }
+}

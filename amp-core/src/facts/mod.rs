@@ -1,0 +1,72 @@
+//! Reads facts back from a twin's slots, for the compiler.
+//!
+//! The bounds here are the language's rules about types. When one fails, its `on_unimplemented` text is the error.
+
+#![allow(missing_docs, reason = "most of these are only for generated code, and each file explains its own")]
+
+mod callees;
+mod constants;
+mod format;
+mod indexing;
+mod methods;
+mod operators;
+mod ownership;
+mod variants;
+
+use amp_syntax::{Fact, Iteration, Scalar, TypeKey};
+
+pub use self::{callees::*, constants::*, format::*, indexing::*, methods::*, operators::*, ownership::*, variants::*};
+use crate::data::{DeviceScalar, Primitive};
+use crate::library::{Failure, IntoIteratorMirror, IteratorMirror};
+use crate::twin::{Marked, Slot, any, reflector, slot};
+
+pub(crate) mod probes {
+    pub use super::{callees::probes::*, constants::probes::*, format::probes::*, indexing::probes::*};
+    pub use super::{methods::probes::*, operators::probes::*, ownership::probes::*, variants::probes::*};
+}
+
+pub fn type_of<T: ?Sized>(_: Slot<T>) -> Fact {
+    Fact::Type(TypeKey::of::<T>())
+}
+
+/// For a slot whose first type is that of a receiver or of an indexed place.
+pub fn base_type<T: ?Sized, Other>(_: Slot<T, Other>) -> Fact {
+    type_of::<T>(slot())
+}
+
+pub fn number<T: Primitive<Itself: DeviceScalar>>(_: Slot<T>) -> Fact {
+    Fact::Scalar(T::Itself::SCALAR)
+}
+
+pub fn length<T, const N: usize>(_: Slot<[T; N]>) -> Fact {
+    Fact::Length(N)
+}
+
+pub fn shape<T: Marked>(_: Slot<T>) -> Fact {
+    Fact::Struct(T::shape())
+}
+
+/// The scalar that a generic type has turned out to be.
+pub fn scalar_of<T>() -> Scalar {
+    Scalar::of::<T>().expect("the library casts only to scalars")
+}
+
+/// For a `for` over a range that is written out.
+pub fn counted<T>(_: Slot<T>) -> Fact {
+    Fact::Plain
+}
+
+pub fn iteration<T: IntoIteratorMirror>(_: Slot<T>) -> Fact {
+    let steps = reflector(|| T::IntoIter::restrict_amp_amp_steps(any()));
+    let step = reflector(|| T::IntoIter::restrict_amp_amp_step(any(), any()));
+    Fact::Iteration(Iteration {
+        into_iter: reflector(|| T::restrict_amp_into_iter(any())),
+        next: reflector(|| T::IntoIter::restrict_amp_next(any())),
+        counted: T::IntoIter::IS_COUNTED.then_some([steps, step]),
+    })
+}
+
+/// For `?` on a `T`, in a function that returns an `R`.
+pub fn failure<T: Failure<R>, R>(_: Slot<T, R>) -> Fact {
+    Fact::Try(reflector(|| T::restrict_amp_propagate(any())), T::SUCCESS)
+}

@@ -1,0 +1,180 @@
+//! The mirrors of the operators, `Clone`, `Default` and `Drop`.
+//!
+//! A function's sibling sits beside it, but an impl of one of std's traits can't hold more methods. So each such trait
+//! has a *mirror*: a trait of ours that holds the siblings, and that a marked impl implements too.
+//!
+//! ```text
+//! impl Add for Metres { fn add(self, other: Self) -> Self { .. } }            // the user's, marked
+//! impl AddMirror for Metres { fn restrict_amp_add(self, other: Self) .. }     // what the macro adds
+//! ```
+//!
+//! Likewise `T: Add` in a marked signature gains `T: AddMirror`. An impl that is not marked lacks its mirror, whose
+//! `on_unimplemented` text is then the error.
+
+use std::ops;
+
+use amp_syntax::{Fact, Function};
+
+use super::PartialOrdMirror;
+use crate::twin::{Call, Found, Has, HidingChecked, Inherent, No, Reflect, Visible};
+use crate::twin::{any, call, describe, function, never, reflector, slot};
+
+/// The default sibling, for an impl that overrides `fact` instead, as those of scalars do.
+pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static> {
+    describe(slot(), || Function::HostOnly("an operator"))
+}
+
+/// Declares the mirror of an operator's trait, whose fact by default is a call of its sibling.
+macro_rules! mirror {
+    ($name:ident: $mirror:ident$(<$rhs:ident $(: ?$sized:ident)?>)?, [$($supertraits:tt)*], $message:literal,
+     fn $sibling:ident(self: $receiver:ty $(, $operand:ty)?) -> $result:ty) => {
+        #[diagnostic::on_unimplemented(
+            message = $message,
+            label = "not restrict(amp)",
+            note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
+        )]
+        pub trait $mirror$(<$rhs $(: ?$sized)? = Self>)?: $($supertraits)* {
+            fn $sibling<'amp>(self: $receiver $(, _: $operand)?) -> Call<$result, impl Reflect + 'amp>
+            where 'amp: 'amp, $($rhs: 'amp,)? Self: 'amp {
+                no_sibling()
+            }
+
+            #[allow(unreachable_code)]
+            fn fact() -> Fact {
+                let callee = slot();
+                if false {
+                    never();
+                    call(callee, Self::$sibling(any() $(, any::<$operand>())?));
+                }
+                function(callee)
+            }
+        }
+
+        #[allow(unused_parens)]
+        impl<L: $mirror$(<$rhs> $(+ ?$sized)?)?, Rhs $($(: ?$sized)?)?> Applies<L, Rhs> for operator::$name {
+            fn fact() -> Fact {
+                <L as $mirror$(<$rhs>)?>::fact()
+            }
+        }
+    };
+}
+
+macro_rules! arithmetic_mirrors {
+    ($($name:ident $mirror:ident $sibling:ident $message:literal, $assign:ident $assign_mirror:ident $assign_sibling:ident $assign_message:literal;)*) => {
+        $(
+            mirror!($name: $mirror<Rhs>, [Sized + ops::$name<Rhs>], $message, fn $sibling(self: Self, Rhs) -> Self::Output);
+            mirror!($assign: $assign_mirror<Rhs>, [Sized + ops::$assign<Rhs>], $assign_message, fn $assign_sibling(self: &mut Self, Rhs) -> ());
+        )*
+
+        /// A value for each operator's trait.
+        pub mod operator {
+            $(pub struct $name; pub struct $assign;)*
+            pub struct Neg;
+            pub struct Not;
+            pub struct PartialEq;
+            pub struct Lt;
+            pub struct Le;
+            pub struct Gt;
+            pub struct Ge;
+        }
+    };
+}
+
+arithmetic_mirrors! {
+    Add AddMirror restrict_amp_add "AMP0002: `{Self} + {Rhs}` is not restrict(amp)",
+    AddAssign AddAssignMirror restrict_amp_add_assign "AMP0002: `{Self} += {Rhs}` is not restrict(amp)";
+    Sub SubMirror restrict_amp_sub "AMP0002: `{Self} - {Rhs}` is not restrict(amp)",
+    SubAssign SubAssignMirror restrict_amp_sub_assign "AMP0002: `{Self} -= {Rhs}` is not restrict(amp)";
+    Mul MulMirror restrict_amp_mul "AMP0002: `{Self} * {Rhs}` is not restrict(amp)",
+    MulAssign MulAssignMirror restrict_amp_mul_assign "AMP0002: `{Self} *= {Rhs}` is not restrict(amp)";
+    Div DivMirror restrict_amp_div "AMP0002: `{Self} / {Rhs}` is not restrict(amp)",
+    DivAssign DivAssignMirror restrict_amp_div_assign "AMP0002: `{Self} /= {Rhs}` is not restrict(amp)";
+    Rem RemMirror restrict_amp_rem "AMP0002: `{Self} % {Rhs}` is not restrict(amp)",
+    RemAssign RemAssignMirror restrict_amp_rem_assign "AMP0002: `{Self} %= {Rhs}` is not restrict(amp)";
+    BitAnd BitAndMirror restrict_amp_bitand "AMP0002: `{Self} & {Rhs}` is not restrict(amp)",
+    BitAndAssign BitAndAssignMirror restrict_amp_bitand_assign "AMP0002: `{Self} &= {Rhs}` is not restrict(amp)";
+    BitOr BitOrMirror restrict_amp_bitor "AMP0002: `{Self} | {Rhs}` is not restrict(amp)",
+    BitOrAssign BitOrAssignMirror restrict_amp_bitor_assign "AMP0002: `{Self} |= {Rhs}` is not restrict(amp)";
+    BitXor BitXorMirror restrict_amp_bitxor "AMP0002: `{Self} ^ {Rhs}` is not restrict(amp)",
+    BitXorAssign BitXorAssignMirror restrict_amp_bitxor_assign "AMP0002: `{Self} ^= {Rhs}` is not restrict(amp)";
+    Shl ShlMirror restrict_amp_shl "AMP0002: `{Self} << {Rhs}` is not restrict(amp)",
+    ShlAssign ShlAssignMirror restrict_amp_shl_assign "AMP0002: `{Self} <<= {Rhs}` is not restrict(amp)";
+    Shr ShrMirror restrict_amp_shr "AMP0002: `{Self} >> {Rhs}` is not restrict(amp)",
+    ShrAssign ShrAssignMirror restrict_amp_shr_assign "AMP0002: `{Self} >>= {Rhs}` is not restrict(amp)";
+}
+
+mirror!(Neg: NegMirror, [Sized + ops::Neg], "AMP0002: `-` on a `{Self}` is not restrict(amp)", fn restrict_amp_neg(self: Self) -> Self::Output);
+mirror!(Not: NotMirror, [Sized + ops::Not], "AMP0002: `!` on a `{Self}` is not restrict(amp)", fn restrict_amp_not(self: Self) -> Self::Output);
+mirror!(PartialEq: PartialEqMirror<Rhs: ?Sized>, [PartialEq<Rhs>], "AMP0002: `{Self} == {Rhs}` is not restrict(amp)",
+    fn restrict_amp_eq(self: &Self, &Rhs) -> bool);
+
+macro_rules! orderings {
+    ($($operator:ident $sibling:ident)*) => {$(
+        impl<L: PartialOrdMirror<R>, R> Applies<L, R> for operator::$operator {
+            fn fact() -> Fact {
+                if L::IS_SCALAR { Fact::ThroughTrait } else { Fact::Callee(reflector(|| L::$sibling(any(), any()))) }
+            }
+        }
+    )*};
+}
+
+orderings!(Lt restrict_amp_lt Le restrict_amp_le Gt restrict_amp_gt Ge restrict_amp_ge);
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0014: the `Clone` of `{Self}` is not restrict(amp)",
+    note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it, and fields that amp code can clone"
+)]
+pub trait CloneMirror: Clone {
+    type Side;
+
+    fn restrict_amp_clone<'amp>(&self) -> Call<Self, impl Reflect + 'amp, HidingChecked, Self::Side>
+    where
+        'amp: 'amp,
+        Self: 'amp;
+
+    fn has_restrict_amp_clone(&self) -> Found<()> {
+        any()
+    }
+
+    fn restrict_amp_checks()
+    where
+        for<'a> Inherent<'a>: Visible<Marked = No>,
+    {
+    }
+}
+
+impl<T: CloneMirror> Has<T> {
+    pub const AMP_CLONE: bool = true;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the `Default` of `{Self}` is not restrict(amp)",
+    note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
+)]
+pub trait DefaultMirror: Default {
+    type Side;
+
+    fn restrict_amp_default<'amp>() -> Call<Self, impl Reflect + 'amp, HidingChecked, Self::Side>
+    where
+        'amp: 'amp,
+        Self: 'amp;
+
+    fn restrict_amp_checks()
+    where
+        for<'a> Inherent<'a>: Visible<Marked = No>,
+    {
+    }
+}
+
+#[allow(drop_bounds, reason = "it mirrors an impl of `Drop` itself")]
+pub trait DropMirror: Drop {
+    fn restrict_amp_drop<'amp>(&mut self) -> Call<(), impl Reflect + 'amp>
+    where
+        'amp: 'amp,
+        Self: 'amp;
+}
+
+/// An operator that amp code has on these operands.
+pub trait Applies<L: ?Sized, R: ?Sized> {
+    fn fact() -> Fact;
+}

@@ -1,0 +1,39 @@
+//! The bound for code that is generic over numbers.
+
+use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Sub, SubAssign};
+
+use crate::data::{Element, Primitive};
+use crate::library as mirror;
+
+macro_rules! number {
+    ($($bounds:tt)*) => {
+        /// Any integer or float of up to 64 bits: the bound that lets generic host code do arithmetic in a kernel.
+        ///
+        /// It has `+ - * /`, their assignments, comparisons, and `default()` for zero.
+        ///
+        /// ```
+        /// use amp::prelude::*;
+        ///
+        /// fn scale<T: amp::Number>(values: &mut Array<T>, by: T) -> amp::Result<()> {
+        ///     parallel_for_each(values.extent(), amp!(|i| values[i] *= by))
+        /// }
+        ///
+        /// let mut values = Array::from_slice(&[1u32, 2])?;
+        /// scale(&mut values, 3)?;
+        /// assert_eq!(values.to_vec()?, [3, 6]);
+        /// # Ok::<(), amp::Error>(())
+        /// ```
+        pub trait Number: $($bounds)* {}
+
+        impl<T: $($bounds)*> Number for T {}
+    };
+}
+
+number! {
+    Element + Primitive<Itself = Self> + std::fmt::Debug + Default + PartialOrd
+        + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+        + AddAssign + SubAssign + MulAssign + DivAssign + crate::algorithms::Key
+        + mirror::DefaultMirror + mirror::CloneMirror + mirror::PartialOrdMirror
+        + mirror::AddMirror + mirror::SubMirror + mirror::MulMirror + mirror::DivMirror
+        + mirror::AddAssignMirror + mirror::SubAssignMirror + mirror::MulAssignMirror + mirror::DivAssignMirror
+}

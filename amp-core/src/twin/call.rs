@@ -1,0 +1,133 @@
+//! How a twin calls a function.
+//!
+//! Each marked function has a *sibling* with the same parameters, whose result type describes the function. The twin
+//! calls that, so rustc resolves methods, traits and generics for us, and host code is whatever has no sibling:
+//!
+//! ```text
+//! fn area(&self) -> f32                                       // the user's method
+//! fn restrict_amp_area(&self) -> Call<f32, impl Reflect>      // its sibling
+//!
+//! call(callee, disc.restrict_amp_area())                      // the twin of `disc.area()`
+//! function(callee)                                            // the fact, which leads to the tree of `area`
+//! ```
+
+use std::marker::PhantomData;
+
+use amp_syntax::{Definition, Fact, Function, Intrinsic, Reflector, TypeKey};
+
+use super::{HidingChecked, Slot, any, closure_of, slot};
+
+/// What a sibling returns. `R` is the function's result, `D` describes its body, `V` says whether an unmarked method
+/// could hide it, and `S` is [`Anywhere`] or [`AmpOnly`].
+pub struct Call<R, D, V = HidingChecked, S = Anywhere>(PhantomData<fn() -> (R, D)>, Slot<V, S>);
+
+pub fn call<R, D, V, S>(_: Slot<D, (V, S)>, _: Call<R, D, V, S>) -> R {
+    any()
+}
+
+/// Has rustc check a function's twin, whose result has the slot's type.
+pub fn twin<R>(_: Slot<R>, _: impl FnOnce() -> R) {}
+
+/// The value that a sibling ends with. `D` is the closure that gives the function's tree and facts.
+pub fn describe<R, D, V, S>(_: Slot<R>, _: D) -> Call<R, D, V, S> {
+    any()
+}
+
+/// Returned on a path that is never taken, so that the slot has the sibling's result type before the body is checked.
+pub fn expected_call<R, D, V, S>(_: Slot<R>) -> Call<R, D, V, S> {
+    any()
+}
+
+/// Both the host and kernels may call the function.
+pub enum Anywhere {}
+/// Only kernels may call the function.
+pub struct AmpOnly;
+
+/// A type that stands for one instance of a function, and gives its tree and facts.
+pub trait Reflect {
+    const FAST_MATH: bool = false;
+
+    fn reflect() -> Function;
+
+    fn fact() -> Fact {
+        Fact::Callee(Self::reflect)
+    }
+}
+
+impl<F: Fn() -> Function + Copy> Reflect for F {
+    fn reflect() -> Function {
+        closure_of::<F>()()
+    }
+}
+
+pub fn written<SelfType: ?Sized, const N: usize>(definition: &'static Definition, facts: [Fact; N]) -> Function {
+    Function::Written { definition, facts: facts.into(), receiver: TypeKey::of::<SelfType>() }
+}
+
+pub fn function<D: Reflect>(_: Slot<D, (HidingChecked, Anywhere)>) -> Fact {
+    D::fact()
+}
+
+/// The function whose sibling the closure calls.
+pub fn reflector<R, D: Reflect, V, S>(_: impl FnOnce() -> Call<R, D, V, S>) -> Reflector {
+    D::reflect
+}
+
+/// What `has_restrict_amp_area` returns, a method that is there only to show that `area` has a sibling. `Taken` is what
+/// `area` takes by value, and `Form` is how it takes `self`. See `facts/methods.rs`.
+pub struct Found<Taken, Form = OfStdTrait>(Slot<Taken, Form>);
+/// The `Form` of a method of one of std's traits, which needs no check for other methods of its name.
+pub struct OfStdTrait;
+
+impl<Taken, Form> Found<Taken, Form> {
+    pub fn taking(self, _: Slot<Taken>) -> Self {
+        self
+    }
+
+    pub fn noting<R: ?Sized>(self, _: Slot<R, Form>, _: &R) -> Self {
+        self
+    }
+
+    pub fn pass<R: ?Sized>(self, receiver: &R) -> &R {
+        receiver
+    }
+}
+
+/// Any closure that can be called again and again with the tuple `A`.
+pub trait Repeatable<A> {
+    type Output;
+}
+
+/// Any closure or function that can be called with the tuple `A`.
+pub trait Callable<A> {
+    type Output;
+}
+
+/// Holds the sibling of a closure's `clone`, which the compiler makes.
+pub trait ClosureClone<A>: Clone {
+    fn has_restrict_amp_clone(&self) -> Found<()> {
+        any()
+    }
+
+    fn restrict_amp_clone(&self) -> Call<Self, impl Reflect> {
+        describe(slot(), || {
+            let is_reference = TypeKey::of::<Self>().depth > 0;
+            Function::Intrinsic(if is_reference { Intrinsic::CloneReference } else { Intrinsic::CloneClosure })
+        })
+    }
+}
+
+macro_rules! each_arity {
+    ($($first:ident $($rest:ident)*)?) => {
+        impl<F: FnMut($($first, $($rest),*)?) -> R, R, $($first, $($rest),*)?> Repeatable<($($first, $($rest,)*)?)> for F {
+            type Output = R;
+        }
+        impl<F: FnOnce($($first, $($rest),*)?) -> R, R, $($first, $($rest),*)?> Callable<($($first, $($rest,)*)?)> for F {
+            type Output = R;
+        }
+        impl<F: Clone + FnOnce($($first, $($rest),*)?) -> R, R, $($first, $($rest),*)?> ClosureClone<($($first, $($rest,)*)?)> for F {}
+        $(each_arity!($($rest)*);)?
+    };
+}
+
+each_arity!(A B C D E G H I J K L M);
