@@ -17,10 +17,9 @@ mod launch;
 mod library;
 pub mod math;
 pub mod random;
-// The bounds in it are amp's rules, and rustc names them by this path in its errors.
+// rustc shows users this path in errors, as in `amp::support::Data`, so it has a plain name and no alias.
 #[doc(hidden)]
-#[path = "support.rs"]
-pub mod rule;
+pub mod support;
 mod tile;
 mod twin;
 mod view;
@@ -84,8 +83,6 @@ pub use extent::Extent;
 pub use launch::{Limited, eval, parallel_for_each, parallel_for_each_on};
 pub use library::Number;
 pub use math::float::Float;
-#[doc(hidden)]
-pub use rule as __private;
 pub use tile::{Subgroup, Tile, Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex};
 pub use view::{Iter, IterMut, View, ViewMut};
 
@@ -109,6 +106,6 @@ pub use view::{Iter, IterMut, View, ViewMut};
 #[macro_export]
 macro_rules! amp {
     ($($closure:tt)*) => {
-        $crate::__private::closure!($crate, $($closure)*)
+        $crate::support::closure!($crate, $($closure)*)
     };
 }

@@ -60,7 +60,7 @@ fn assemble(library: Option<TokenTree>, kernel: Kernel, mistakes: TokenStream) -
     let unpacked = (0..parameters.len()).map(syn::Index::from);
     quote!(#label: {
         #mistakes
-        #quiet use #library::__private::{self as __amp, probes::*};
+        #quiet use #library::support::{self as __amp, probes::*};
         // Promoted, so that a closure which borrows them can outlive this block.
         #(let #parameters = &const { __amp::slot() };)*
         let #arguments = __amp::slot::<(#(#wildcards,)*), ()>();

@@ -21,7 +21,7 @@ pub fn library_path() -> TokenStream {
 /// The path of what generated code calls. Bodies import it as `__amp`.
 pub fn support() -> TokenStream {
     let library = library_path();
-    quote!(#library::__private)
+    quote!(#library::support)
 }
 
 /// Silences lints in generated copies of the user's code, so that each shows once.

@@ -340,7 +340,7 @@ fn curves_pass_through_their_points() {
 fn an_f32_kernel_has_no_wide_types_or_checks() -> amp::Result<()> {
     let mut x = Array::<f32>::zeros(4)?;
     let kernel = amp!(|i| x[i] = math::tgamma(x[i]).tan() % math::erfc(x[i]).cbrt().log10().asinh());
-    let text = amp::__private::wgsl(4, kernel)?;
+    let text = amp::support::wgsl(4, kernel)?;
     assert!(["f64", "u64", "i64", "long", "fault = "].iter().all(|word| !text.contains(word)), "{text}");
     Ok(())
 }

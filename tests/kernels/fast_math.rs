@@ -12,8 +12,8 @@ fn cubic(x: f32) -> f32 {
 #[test]
 fn the_users_arithmetic_is_left_to_the_driver() -> amp::Result<()> {
     let mut x = Array::<f32>::zeros(4)?;
-    let exact = amp::__private::wgsl(4, amp!(|i| x[i] = cubic(x[i])))?;
-    let fast = amp::__private::wgsl(4, amp!(|i| x[i] = cubic(x[i])).fast_math())?;
+    let exact = amp::support::wgsl(4, amp!(|i| x[i] = cubic(x[i])))?;
+    let fast = amp::support::wgsl(4, amp!(|i| x[i] = cubic(x[i])).fast_math())?;
     assert!(exact.contains("pin(") && !fast.contains("pin("), "{exact}\n{fast}");
     Ok(())
 }
@@ -21,7 +21,7 @@ fn the_users_arithmetic_is_left_to_the_driver() -> amp::Result<()> {
 #[test]
 fn the_drivers_functions_replace_ours() -> amp::Result<()> {
     let mut x = Array::<f32>::zeros(4)?;
-    let fast = amp::__private::wgsl(4, amp!(|i| x[i] = x[i].exp().sin().ln()).fast_math())?;
+    let fast = amp::support::wgsl(4, amp!(|i| x[i] = x[i].exp().sin().ln()).fast_math())?;
     assert!(
         ["exp(", "sin(", "log("].iter().all(|call| fast.contains(call)) && !fast.contains("bitcast<u32>"),
         "{fast}"

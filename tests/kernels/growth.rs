@@ -65,7 +65,7 @@ levels!(all Mix<impl Fn(u32) -> u32 + Copy>; g0 g1 g2 g3 g4 g5 g6 g7 g8);
 #[test]
 fn a_million_call_paths_make_a_small_shader() -> amp::Result<()> {
     let mut out = Array::<State>::zeros(1)?;
-    let text = amp::__private::wgsl(1, amp!(|i| *l20(&mut out[i], i as u32, Congruence(7))))?;
+    let text = amp::support::wgsl(1, amp!(|i| *l20(&mut out[i], i as u32, Congruence(7))))?;
     assert!(text.len() < 400_000, "{} bytes", text.len());
     Ok(())
 }
@@ -102,7 +102,7 @@ fallible_levels!(e0 e1 e2 e3 e4 e5 e6 e7 e8 e9 e10 e11 e12 e13 e14 e15 e16 e17 e
 #[test]
 fn call_paths_through_enums_make_a_small_shader() -> amp::Result<()> {
     let mut out = Array::<Result<u32, (u8, u32)>>::zeros(1)?;
-    let text = amp::__private::wgsl(1, amp!(|i| out[i] = e20(Some(i as u32))))?;
+    let text = amp::support::wgsl(1, amp!(|i| out[i] = e20(Some(i as u32))))?;
     assert!(text.lines().count() < 10_000, "{} lines", text.lines().count());
     Ok(())
 }
@@ -118,7 +118,7 @@ macro_rules! wgsl_length {
 
 macro_rules! doubled {
     ($out:ident $x:ident [$($body:tt)*]) => {
-        amp::__private::wgsl(1, amp!(|i| { let mut $x = $out[i]; $($body)* $out[i] = $x; }))?.len()
+        amp::support::wgsl(1, amp!(|i| { let mut $x = $out[i]; $($body)* $out[i] = $x; }))?.len()
     };
     ($out:ident $x:ident [$($body:tt)*] * $($more:tt)*) => { doubled!($out $x [$($body)* $($body)*] $($more)*) };
 }

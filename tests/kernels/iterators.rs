@@ -2,8 +2,8 @@
 
 use std::iter::{self, Sum};
 
-use amp::__private::wgsl;
 use amp::prelude::*;
+use amp::support::wgsl;
 
 use crate::harness::pairs;
 

@@ -2,8 +2,8 @@
 
 #![allow(clippy::needless_range_loop, reason = "kernels loop over ranges")]
 
-use amp::__private::wgsl;
 use amp::prelude::*;
+use amp::support::wgsl;
 
 use crate::harness::{assert_says, natively, on_each, random};
 

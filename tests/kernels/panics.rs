@@ -88,7 +88,7 @@ fn an_assertion_that_the_launch_proves_costs_nothing() -> amp::Result<()> {
         assert!(i < limit, "{i} is too large");
         out[i] = 1;
     });
-    assert!(!amp::__private::wgsl(8, &mut kernel)?.contains("fault = "));
-    assert!(amp::__private::wgsl(9, &mut kernel)?.contains("fault = "));
+    assert!(!amp::support::wgsl(8, &mut kernel)?.contains("fault = "));
+    assert!(amp::support::wgsl(9, &mut kernel)?.contains("fault = "));
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The ways to lay threads over a device, and the proofs that choose them: none may change an answer.
 
-use amp::__private::wgsl;
 use amp::prelude::*;
+use amp::support::wgsl;
 
 use crate::harness::{assert_says, on_each, random};
 

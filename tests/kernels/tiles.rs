@@ -277,7 +277,7 @@ fn only_memory_that_could_be_read_unwritten_is_zeroed() -> amp::Result<()> {
     let clears = |text: amp::Result<String>| text.unwrap().matches("= f32();").count();
     macro_rules! clears {
         (|$t:ident, $s:ident: [$rows:literal]| $fill:expr) => {
-            clears(amp::__private::wgsl(
+            clears(amp::support::wgsl(
                 domain,
                 amp!(|$t| {
                     let mut $s = $t.tile_view::<f32, 2>([$rows, 4]);

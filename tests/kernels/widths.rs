@@ -166,7 +166,7 @@ fn neighbours_in_a_word_are_written_by_different_threads() {
 #[test]
 fn a_pixel_of_four_bytes_is_one_plain_word() -> amp::Result<()> {
     let (image, mut out) = (Array::filled(4, [1u8, 2, 3, 4])?, Array::<[u8; 4]>::zeros(4)?);
-    let text = amp::__private::wgsl(4, amp!(|i| out[i] = [image[i][2], image[i][1], image[i][0], 255]))?;
+    let text = amp::support::wgsl(4, amp!(|i| out[i] = [image[i][2], image[i][1], image[i][0], 255]))?;
     assert_eq!((text.matches("out_1[").count(), text.matches("image_1[").count()), (1, 1), "{text}");
     assert!(!text.contains("atomic"), "{text}");
     Ok(())

@@ -49,7 +49,7 @@ fn translate(text: &str) {
 
 fn check<D: amp::Domain>(name: &str, domain: D, kernel: impl amp::Kernel<D::Index>) -> amp::Result<()> {
     // Comments hold paths, which Windows writes with backslashes.
-    let text = amp::__private::wgsl(domain, kernel)?.replace('\\', "/");
+    let text = amp::support::wgsl(domain, kernel)?.replace('\\', "/");
     translate(&text);
     insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
         insta::assert_snapshot!(name, text);

@@ -3,9 +3,9 @@
 pub(super) use amp_runtime::Promises;
 use amp_runtime::{Span, unsuitable};
 
-use crate::__private::AmpClosure;
 use crate::data::Data;
 use crate::launch::Shared;
+use crate::support::AmpClosure;
 use crate::{Accelerator, Array, Domain, Element, Kernel, Result, ViewMut};
 
 /// For a launch that writes all of `out`, which then needs no upload and loses any earlier fault.

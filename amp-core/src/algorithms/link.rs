@@ -4,7 +4,7 @@
 //! the plain way, a chain's name would more than triple with each adaptor, and with it a debug build's time and size.
 //! So the parts are put together here, each from a function that is generic over only what that part needs.
 
-use crate::__private::{HostFunction1, HostFunction2, KeptClosure, Lambda, Reflect, copies, itself};
+use crate::support::{HostFunction1, HostFunction2, KeptClosure, Lambda, Reflect, copies, itself};
 use crate::{Element, Fn1, Fn2, amp};
 
 /// The same as `amp!(move |i| step(i, item(i)?))`.

@@ -7,7 +7,7 @@ use super::plan::{Plan, Spans, expect_countable, expect_len};
 use super::runs::{total_in_any_order, total_in_order};
 use super::sources::elements;
 use super::{AmpIterable, Chain, tiled};
-use crate::__private::PartialOrdMirror;
+use crate::support::PartialOrdMirror;
 use crate::{Array, Element, Extent, Fn1, Fn2, Number, Result, ViewMut, amp};
 
 /// For an operator that commutes, so that a thread's items need not be neighbours.

@@ -130,7 +130,7 @@ impl Suite {
         let (case, accelerator) = (self.case(it, &gpu.accelerator), gpu.accelerator.clone());
         let amp = case.side("amp", it.strict, move |problem| {
             let run =
-                |inner: &mut Box<dyn Contender>, times| amp::__private::as_on_hardware(|| inner.run(times)).map(drop);
+                |inner: &mut Box<dyn Contender>, times| amp::support::as_on_hardware(|| inner.run(times)).map(drop);
             let contender = accelerator.install(|| (it.amp)(problem))?;
             Ok(vec![(String::new(), batched(contender, run, |inner| inner.output()))])
         });

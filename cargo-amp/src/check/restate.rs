@@ -110,7 +110,7 @@ fn rival_method(diagnostic: &Diagnostic) -> Option<Diagnostic> {
 fn without_internals(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     Code::named(diagnostic.message.split_once(':')?.0)?;
     let is_internal = |note: &Diagnostic| {
-        ["__private", "required by a bound", "is not implemented for", "other types implement"]
+        ["support::closure", "required by a bound", "is not implemented for", "other types implement"]
             .iter()
             .any(|words| note.message.contains(words))
             || note.spans.iter().any(|span| span.suggested_replacement.is_some())
@@ -161,7 +161,7 @@ pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan
 
 pub fn is_our_macro(call: &DiagnosticSpanMacroExpansion) -> bool {
     let name = call.macro_decl_name.trim_matches(['#', '[', ']', '!']);
-    name.contains("__private")
+    name.contains("::support::")
         || name.contains(SIBLING_PREFIX)
         || matches!(name.rsplit("::").next(), Some("restrict" | "amp" | "overload"))
 }

@@ -161,7 +161,7 @@ fn other_errors_are_left_as_they_are() {
 fn no_error_shows_a_generated_name() {
     for error in PROGRAMS.iter().flat_map(|(name, _)| errors(name)) {
         let text = error["rendered"].as_str().unwrap();
-        assert!(!["restrict_amp", "RestrictAmp", "__private"].iter().any(|name| text.contains(name)), "{text}");
+        assert!(!["restrict_amp", "RestrictAmp", "support::closure"].iter().any(|name| text.contains(name)), "{text}");
     }
 }
 

@@ -21,7 +21,7 @@ const LENGTHS: [usize; 11] = [0, 1, 2, 47, 81, 256, 1793, 2816, 4096, 4113, 30_0
 fn on_each_plan(test: impl Fn() -> amp::Result<()>) {
     on_each(|| {
         let is_last = Some(&amp::accelerator()?) == ACCELERATORS.last();
-        if is_last { amp::__private::as_on_poor_hardware(&test) } else { test() }
+        if is_last { amp::support::as_on_poor_hardware(&test) } else { test() }
     });
 }
 
@@ -30,7 +30,7 @@ fn on_each_tuning(test: impl Fn() -> amp::Result<()>) {
     on_each_plan(&test);
     if let Some(software) = ACCELERATORS.iter().find(|accelerator| accelerator.info().is_software) {
         println!("on {}, as a GPU", software.name());
-        software.install(|| amp::__private::as_on_hardware(&test)).unwrap();
+        software.install(|| amp::support::as_on_hardware(&test)).unwrap();
     }
 }
 

@@ -146,5 +146,5 @@ fn a_gpu_takes_tens_of_millions_of_items_and_more_than_65535_tiles() {
         assert_holds(&last, (1..=66_000).map(|row| row * 48 - 1));
         amp::Result::<_>::Ok(())
     };
-    device.install(|| amp::__private::as_on_hardware(test)).unwrap();
+    device.install(|| amp::support::as_on_hardware(test)).unwrap();
 }

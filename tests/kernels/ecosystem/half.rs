@@ -39,7 +39,7 @@ same!(comparisons_follow_the_crate((a, b): (f16, f16)) -> ([bool; 3], Option<Ord
 
 #[test]
 fn neighbours_are_written_by_different_threads() {
-    assert_eq!(<f16 as amp::__private::Data>::TYPE.device_size, 2);
+    assert_eq!(<f16 as amp::support::Data>::TYPE.device_size, 2);
     let step = f16::from_f32(0.25);
     on_each(|| {
         let mut values = Array::filled(1001, f16::ONE)?;

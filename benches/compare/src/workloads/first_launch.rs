@@ -25,7 +25,7 @@ fn with_amp(problem: &Problem, a: f32) -> amp::Result<Box<dyn Contender>> {
     let mut y = Array::<f32>::zeros(problem.size)?;
     let compile = move |wgsl: &mut String, times| {
         for _ in 0..times {
-            *wgsl = amp::__private::wgsl(y.extent(), amp!(|i| y[i] += a * x[i]))?;
+            *wgsl = amp::support::wgsl(y.extent(), amp!(|i| y[i] += a * x[i]))?;
         }
         Ok(())
     };
