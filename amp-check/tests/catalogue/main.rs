@@ -1,5 +1,6 @@
-//! Keeps the catalogue, the compiler's messages and `docs/errors.md` in agreement.
+//! Keeps the catalogue, the compiler's messages and `docs/errors.md` in agreement, and `docs/methods.md` with the library.
 
+mod methods;
 #[path = "../scratch/mod.rs"]
 mod scratch;
 
@@ -18,20 +19,27 @@ const INTRODUCTION: &str = "\
 
 # Errors
 
-| When | What | Comes as |
+Most mistakes are compile errors, each with [a code](#codes) in its message. The rest are an `amp::Error` at run time, whose `kind()`
+is one of these:
+
+| `amp::ErrorKind` | Cause | Returned by |
 |---|---|---|
-| `cargo check` | a broken restriction, or Rust that no device has | a compile error with one of the codes below |
-| A kernel's first launch | the few such mistakes that need the whole kernel, and the [language's limits](language.md#limits) | `Compile`, on every accelerator |
-| Any launch, array or copy | extents that don't match, or a bad index in a host call such as `get` | `InvalidInput` |
-| | an [adapter's limits](accelerators.md#limits) | `Unsupported`, `OutOfMemory` |
-| | no such accelerator; a [lost device](accelerators.md#a-lost-device); a dump that can't be written; a bug of ours | `Unavailable`; `DeviceLost`; `Io`; `Internal` |
-| While a kernel runs | a [fault](language.md#semantics), which is what would panic in Rust, or a [data race](debugging.md#data-races) that is found | `Fault`, from the launch or the next read |
+| `Fault` | The kernel [would have panicked](language.md#faults), or has a [data race](debugging.md#data-races) | the launch, or the next read |
+| `Compile` | The kernel exceeds [a limit of the language](language.md#limits), or has a mistake that `cargo check` can't see | its first launch, on every accelerator |
+| `InvalidInput` | Extents don't match, or a host call such as `get` has a bad index | that call |
+| `Unsupported`, `OutOfMemory` | [A limit of the adapter](accelerators.md#limits) is exceeded | a launch, a copy, or making an array |
+| `Unavailable` | There is no such accelerator, or it can't be opened | any call |
+| `DeviceLost` | The driver has [reset the device](accelerators.md#a-lost-device) | every later use of it |
+| `Io` | A file for `AMP_DUMP` can't be written | the launch |
+| `Internal` | The library has a bug | any call |
 
-All but the first are an `amp::Error`, and the last column has its `kind()`, an `amp::ErrorKind`. A fault also has `file()`, `line()`
-and `thread()`, and reads as `src/main.rs:6: index out of bounds: the len is 4 but the index is 4 (in thread 3)`.
+A fault also has `file()`, `line()` and `thread()`, and prints as
+`src/main.rs:6: index out of bounds: the len is 4 but the index is 4 (in thread 3)`.
 
-Each compile error has a code in its message. `cargo amp explain AMP0007` prints a code's section of this page.
-A few errors come in rustc's own words, and [`cargo amp check`](cargo-amp.md#check) restates them with a code.
+## Codes
+
+`cargo amp explain AMP0007` prints a code's section of this page. A few compile errors come in rustc's own words, and
+[`cargo amp check`](cargo-amp.md#check) rewrites those with a code.
 
 | Code | Mistake |
 |---|---|
@@ -46,12 +54,17 @@ fn the_index_of_errors_is_current() {
     for code in ALL {
         writeln!(expected, "\n## {code}\n\n**{}.**\n\n{}", code.title(), code.explanation()).unwrap();
     }
-    let path = repository().join("docs/errors.md");
+    assert_current("docs/errors.md", &expected);
+}
+
+/// Fails if a generated page is stale, or rewrites it if `AMP_UPDATE_DOCS` is set.
+fn assert_current(page: &str, expected: &str) {
+    let path = repository().join(page);
     if std::env::var_os("AMP_UPDATE_DOCS").is_some() {
-        fs::write(&path, &expected).unwrap();
+        fs::write(&path, expected).unwrap();
     }
     let is_current = fs::read_to_string(path).unwrap().lines().eq(expected.lines());
-    assert!(is_current, "docs/errors.md is stale: run this test with AMP_UPDATE_DOCS=1");
+    assert!(is_current, "{page} is stale: run this test with AMP_UPDATE_DOCS=1");
 }
 
 #[test]
