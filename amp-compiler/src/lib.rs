@@ -1,7 +1,14 @@
-//! Compiles a kernel's syntax tree and facts to WGSL.
+//! Compiles a kernel's syntax tree and facts to an IR, and that to WGSL.
 //!
-//! [`compile`] specialises the tree into a structured IR of scalars, simplifies it, and derives
-//! the conditions under which its checks can't fail. [`Program::shader`] then writes one variant.
+//! | Folder | Its job | It uses |
+//! |---|---|---|
+//! | `ir` | the intermediate representation, its text form and its validator | |
+//! | `analysis` | facts about a module, as values | `ir` |
+//! | `front` | specialises the tree into a module | `ir`, and the input types of `analysis` |
+//! | `passes` | rewrite a module | `ir`, `analysis` |
+//! | `back` | each back end's own passes, and its writer | `ir`, `analysis`, `passes` |
+//!
+//! [`compile`] runs the stages in `pipeline.rs`, and [`Program::shader`] then runs the WGSL back end for one variant.
 
 mod analysis;
 mod back;
@@ -9,6 +16,7 @@ mod error;
 mod front;
 mod ir;
 mod passes;
+mod pipeline;
 mod program;
 
 use std::sync::OnceLock;
@@ -18,7 +26,6 @@ use amp_syntax::{Function, Kernel, Location, Reflector};
 
 pub use analysis::proof::Prover;
 pub use analysis::races::{Access, ElementReader, Race, Site};
-use analysis::{overwrites, proof, tiles, trip_counts, zeroing};
 pub use back::wgsl::{FaultRecord, Floats, LaunchHeader, Rounded, Shader, Variant};
 pub use error::CompileError;
 pub use front::describe::Subject;
@@ -29,9 +36,9 @@ pub use program::Program;
 /// The compiler recurses as deep as calls and expressions nest, and a long body's facts need a large frame.
 const STACK_BYTES: usize = 128 << 20;
 
-/// Compiles one instance of a kernel.
-pub fn compile(kernel: Kernel) -> Result<Program, CompileError> {
-    on_own_stack(kernel.function, |function| phases(&kernel, function, Vec::new()))?
+/// Compiles one instance of a kernel. If it `keeps_stages`, each of its shaders has [`Shader::stages`].
+pub fn compile(kernel: Kernel, keeps_stages: bool) -> Result<Program, CompileError> {
+    on_own_stack(kernel.function, |function| pipeline::compile(&kernel, function, passes::Stages::new(keeps_stages)))?
 }
 
 /// Shows an `amp!` closure, and the closures in it, as the structs that they stand for.
@@ -57,25 +64,4 @@ fn on_own_stack<T: Send>(reflect: Reflector, work: impl FnOnce(Function) -> T + 
             .map_err(|cause| CompileError::new(location(), format!("can't start the compiler: {cause}")))?;
         thread.join().map_err(|_| CompileError::bug(location(), "the compiler panicked"))
     })
-}
-
-fn phases(kernel: &Kernel, function: Function, in_bytes: Vec<usize>) -> Result<Program, CompileError> {
-    let (mut module, tiles) = front::kernel(kernel, function, in_bytes)?;
-    // Before the passes, which merge what a reference and a later index have in common.
-    let uniform_checks = tiles::check(&module, &tiles)?;
-    passes::run(&mut module)?;
-    // Only simplified indices show this. The second time, those buffers rewrite no words.
-    if let in_bytes @ [_, ..] = &overwrites::buffers_with_shared_words(&module)[..] {
-        return phases(kernel, (kernel.function)(), in_bytes.to_vec());
-    }
-    tiles::measure(&mut module)?;
-    let overwritten = overwrites::overwritten(&module);
-    // Before pruning: natively, even an element that is read for nothing is read.
-    let proof = proof::derive(&module);
-    passes::prune(&mut module);
-    let trip_counts = trip_counts::trip_counts(&module);
-    zeroing::skip_needless(&mut module);
-    back::wgsl::check_limits(&module)?;
-    let (race_code, suits_quads, suits_bundles) = Default::default();
-    Ok(Program { module, proof, trip_counts, overwritten, uniform_checks, race_code, suits_quads, suits_bundles })
 }

@@ -10,7 +10,9 @@ use crate::analysis::proof::{Proof, Prover};
 use crate::analysis::races::{self, ElementReader, Race};
 use crate::analysis::trip_counts::TripCounts;
 use crate::back::wgsl::{self, Shader, Variant};
+use crate::error::CompileError;
 use crate::ir::{Buffer, Module};
+use crate::passes::Stages;
 
 /// A kernel instance, compiled once and launched with any captures and any domain.
 ///
@@ -24,6 +26,7 @@ pub struct Program {
     pub(crate) overwritten: Vec<usize>,
     /// The checks that all the threads of a tile pass or fail as one.
     pub(crate) uniform_checks: HashSet<usize>,
+    pub(crate) stages: Stages,
     pub(crate) race_code: OnceLock<races::Code>,
     pub(crate) suits_quads: OnceLock<bool>,
     pub(crate) suits_bundles: [OnceLock<bool>; 2],
@@ -66,12 +69,12 @@ impl Program {
 
     /// Whether it is a short kernel in which each thread touches only the elements at its own index.
     pub fn suits_quads(&self) -> bool {
-        *self.suits_quads.get_or_init(|| crate::passes::suits_quads(self))
+        *self.suits_quads.get_or_init(|| crate::passes::suits_quads(&wgsl::packed(self)))
     }
 
     /// Whether neighbours along this axis, 0 or 1, would share many loads.
     pub fn suits_bundles(&self, axis: usize) -> bool {
-        *self.suits_bundles[axis].get_or_init(|| crate::passes::suits_bundles(self, axis))
+        *self.suits_bundles[axis].get_or_init(|| crate::passes::suits_bundles(&wgsl::packed(self), axis))
     }
 
     /// A guess at how a thread's trips grow with `words`: the product of the integers that its loops depend on.
@@ -111,7 +114,7 @@ impl Program {
     }
 
     /// Writes one variant as WGSL. The same program and variant give the same bytes.
-    pub fn shader(&self, variant: Variant<'_>) -> Shader {
-        wgsl::write(self, &self.uniform_checks, self.proof.loops_end, variant)
+    pub fn shader(&self, variant: Variant<'_>) -> Result<Shader, CompileError> {
+        wgsl::compile(self, &self.uniform_checks, self.proof.loops_end, variant, self.stages.clone())
     }
 }

@@ -6,28 +6,14 @@ use crate::ir::{Address, Buffer, Expr, Memory, Module, Op, Pointer, Root, Statem
 
 /// The offsets of the buffers that are never read, and in which each thread stores the whole of its own element.
 pub(crate) fn overwritten(module: &Module) -> Vec<usize> {
+    assert!(!module.is_packed, "this counts offsets in bytes");
     let stored = surely_stored(module, &module.kernel().body);
     let is_overwritten = |&(index, buffer): &(usize, &Buffer)| {
         let mut whole = true;
-        buffer.element.for_each_scalar(0, &mut |offset, scalar| {
-            let is_byte = buffer.has_bytes && scalar.device_size() < 4;
-            whole &= stored.contains(&(index, if is_byte { offset } else { offset / 4 * 4 }));
-        });
+        buffer.element.for_each_scalar(0, &mut |offset, _| whole &= stored.contains(&(index, offset)));
         buffer.written && !buffer.read && whole
     };
     module.buffers.iter().enumerate().filter(is_overwritten).map(|(_, buffer)| buffer.offset).collect()
-}
-
-/// The offsets of the buffers in which one thread may rewrite a word while another uses other bytes of it.
-pub(crate) fn buffers_with_shared_words(module: &Module) -> Vec<usize> {
-    let is_shared = |place: usize| {
-        module.any(|statement| {
-            let pointer = statement.pointer(module);
-            pointer.is_some_and(|it| it.root == Root::Buffer(Memory::Array(place)) && !is_own(module, it.indices[0]))
-        })
-    };
-    let buffers = module.buffers.iter().enumerate();
-    buffers.filter(|(place, buffer)| buffer.rewrites_words && is_shared(*place)).map(|(_, it)| it.offset).collect()
 }
 
 /// The buffer and first byte of each store to the thread's own element that every path makes.
@@ -35,11 +21,10 @@ fn surely_stored(module: &Module, block: &[Statement]) -> HashSet<(usize, usize)
     let mut stored = HashSet::new();
     for statement in block {
         match statement {
-            Statement::Store(Pointer { root: Root::Buffer(Memory::Array(buffer)), indices }, value)
+            Statement::Store(Pointer { root: Root::Buffer(Memory::Array(buffer)), indices }, _)
                 if is_own(module, indices[0]) =>
             {
-                let unit = if module.scalar(*value).device_size() < 4 { 1 } else { 4 };
-                stored.extend(module.constant(indices[1]).map(|at| (*buffer, at as usize * unit)));
+                stored.extend(module.constant(indices[1]).map(|offset| (*buffer, offset as usize)));
             }
             Statement::If(_, faults, rest) | Statement::If(_, rest, faults) if ends_in_jump(faults) => {
                 stored.extend(surely_stored(module, rest));

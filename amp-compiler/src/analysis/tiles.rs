@@ -36,23 +36,27 @@ pub(crate) fn check(module: &Module, tiles: &Tiles) -> Result<HashSet<usize>, Co
     barriers::check(module, &points)
 }
 
-/// Finds the length of each piece of tile memory.
-pub(crate) fn measure(module: &mut Module) -> Result<(), CompileError> {
-    let mut outcome = Ok(());
-    walk(&module.kernel().body.clone(), &mut |statement| {
-        let &Statement::Together(location, Together::Declare { memory, len }) = statement else { return };
-        let len = module.constant(len);
-        let memory = &mut module.tile_memory[memory];
-        let message = match len.map(|len| (len, u128::from(len) * memory.buffer.element.size as u128)) {
-            Some((len, ..=MAX_TILE_BYTES)) => return memory.len = len as usize,
-            Some((_, bytes)) => {
-                format!("this tile memory has {bytes} bytes, and the limit is {MAX_TILE_BYTES}; most GPUs have 32768")
-            }
-            None => "the extent of tile memory must be known when the kernel is compiled; \
-                     make it of numbers, constants and const generics"
-                .into(),
-        };
-        outcome = Err(CompileError::new(location, message));
+/// The index and the length of each piece of tile memory that the simplified kernel declares.
+pub(crate) fn lengths(module: &Module) -> Result<Vec<(usize, usize)>, CompileError> {
+    let mut lengths = Vec::new();
+    walk(&module.kernel().body, &mut |statement| {
+        if let &Statement::Together(location, Together::Declare { memory, len }) = statement {
+            let len = length(module, memory, len).map_err(|message| CompileError::new(location, message));
+            lengths.push(len.map(|len| (memory, len)));
+        }
     });
-    outcome
+    lengths.into_iter().collect()
+}
+
+fn length(module: &Module, memory: usize, len: Value) -> Result<usize, String> {
+    let len = module.constant(len).ok_or(
+        "the extent of tile memory must be known when the kernel is compiled; \
+         make it of numbers, constants and const generics",
+    )?;
+    match u128::from(len) * module[Memory::Tile(memory)].element.size as u128 {
+        ..=MAX_TILE_BYTES => Ok(len as usize),
+        bytes => {
+            Err(format!("this tile memory has {bytes} bytes, and the limit is {MAX_TILE_BYTES}; most GPUs have 32768"))
+        }
+    }
 }

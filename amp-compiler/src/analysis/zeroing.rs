@@ -28,16 +28,16 @@ struct Follower<'a> {
     read_early: HashSet<usize>,
 }
 
-pub(crate) fn skip_needless(module: &mut Module) {
-    let Some(tile) = module.tile.filter(|tile| tile.iter().product::<usize>() <= MAX_THREADS) else { return };
+/// Indices into [`Module::tile_memory`]. The module must be packed.
+pub(crate) fn filled_before_use(module: &Module) -> Vec<usize> {
+    let Some(tile) = module.tile.filter(|tile| tile.iter().product::<usize>() <= MAX_THREADS) else {
+        return Vec::new();
+    };
     let mut follower = Follower { module, tile, numbers: HashMap::new(), read_early: HashSet::new() };
     for function in &module.functions {
         follower.follow(&function.body, &mut State::default());
     }
-    let read_early = follower.read_early;
-    for (place, memory) in module.tile_memory.iter_mut().enumerate() {
-        memory.zeroed &= read_early.contains(&place);
-    }
+    (0..module.tile_memory.len()).filter(|memory| !follower.read_early.contains(memory)).collect()
 }
 
 impl Follower<'_> {

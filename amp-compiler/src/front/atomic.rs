@@ -4,7 +4,7 @@ use amp_syntax::{AtomicOp, Kind};
 
 use super::place::{Origin, Place};
 use super::{Flow, Specialiser};
-use crate::ir::{Expr, Pointer, Root, Statement};
+use crate::ir::{Expr, Pointer, Statement};
 
 impl Specialiser {
     /// Returns the number that was behind the reference.
@@ -21,7 +21,7 @@ impl Specialiser {
             if !memory.atomics.contains(&op) {
                 memory.atomics.push(op);
             }
-            let pointer = Pointer { root: Root::Buffer(buffer), indices: vec![position, this.locate(offset).0] };
+            let pointer = Pointer::to_scalar(buffer, position, offset);
             let result = this.module.add(Expr::Bound, scalar);
             this.block.push(Statement::Atomic { op, pointer, operands: operands.clone(), result });
             Ok(Place::Value(result))

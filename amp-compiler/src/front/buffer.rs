@@ -34,8 +34,7 @@ impl Specialiser {
             Home::Tile(place) => return Memory::Tile(place),
         };
         Memory::Array(buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
-            let buffer = Buffer::new(self.inputs.name(offset), offset, rank, element);
-            buffers.push(Buffer { has_bytes: buffer.has_bytes || self.inputs.in_bytes.contains(&offset), ..buffer });
+            buffers.push(Buffer::new(self.inputs.name(offset), offset, rank, element));
             buffers.len() - 1
         }))
     }
@@ -65,7 +64,7 @@ impl Specialiser {
             let buffer = this.buffer(home, element.0);
             this.module[buffer].relaid |= container.layout.is_some() && !this.is_captured(home, base, &sides);
             let position = this.op(Op::Element(buffer), &[indices, &[base], &sides].concat(), Scalar::Usize);
-            let offset = this.at_word(0);
+            let offset = this.integer(0, Scalar::Usize);
             this.stored(Origin::Element { buffer, position, offset }, element.0)
         })
     }

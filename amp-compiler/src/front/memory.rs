@@ -130,14 +130,6 @@ impl Specialiser {
     }
 
     pub(super) fn store(&mut self, place: &Place, value: Place) -> Flow<()> {
-        let outer = std::mem::take(&mut self.fragments);
-        self.store_part(place, value)?;
-        let fragments = std::mem::replace(&mut self.fragments, outer);
-        self.store_fragments(fragments);
-        Ok(())
-    }
-
-    pub(super) fn store_part(&mut self, place: &Place, value: Place) -> Flow<()> {
         match (place, value) {
             (Place::Variable(variable, indices), Place::Value(value)) => {
                 let pointer = Pointer { root: Root::Variable(*variable), indices: indices.clone() };
@@ -146,13 +138,11 @@ impl Specialiser {
             }
             (Place::Stored(origin, ty), value) => self.store_stored(*origin, ty.0, value),
             // An element of a buffer is written whole, so that nothing of a faulted one is left.
-            (_, Place::Absent) => place.parts().iter().try_for_each(|part| self.store_part(part, Place::Absent)),
+            (_, Place::Absent) => place.parts().iter().try_for_each(|part| self.store(part, Place::Absent)),
             (Place::Late(late, indices), value) => self.store_late(*late, indices, value),
             (Place::Slice(..), value) => {
                 let pairs = self.elements(place)?.into_iter().zip(self.elements(&value)?);
-                pairs
-                    .into_iter()
-                    .try_for_each(|(place, part)| self.load(&part).and_then(|it| self.store_part(&place, it)))
+                pairs.into_iter().try_for_each(|(place, part)| self.load(&part).and_then(|it| self.store(&place, it)))
             }
             (Place::Slot(slot, _), Place::Reference(target)) => self.point_slot(*slot, &target),
             (Place::Choice(..), value) => {
@@ -163,11 +153,9 @@ impl Specialiser {
             }
             (Place::Buffer(..) | Place::Text(_), value) if *place == value => Ok(()),
             (Place::Buffer(..) | Place::Reference(_), _) => self.refuse_change_of_capture(),
-            (place, value) if !place.is_leaf() && place.parts().len() == value.parts().len() => place
-                .parts()
-                .iter()
-                .zip(value.parts())
-                .try_for_each(|(place, part)| self.store_part(place, part.clone())),
+            (place, value) if !place.is_leaf() && place.parts().len() == value.parts().len() => {
+                place.parts().iter().zip(value.parts()).try_for_each(|(place, part)| self.store(place, part.clone()))
+            }
             _ => self.unexpected("a place that can hold the value"),
         }
     }

@@ -49,15 +49,9 @@ use crate::ir::{self, Block, Check, Expr, Message, Module, Op, Source, Statement
 /// How much IR one kernel may make. Drivers take minutes over a fraction of this.
 const MAX_VALUES: usize = 1_000_000;
 
-/// `in_bytes` has the offsets of the buffers that must [have bytes](crate::Buffer::has_bytes).
-pub(crate) fn kernel(
-    kernel: &Kernel,
-    function: Function,
-    in_bytes: Vec<usize>,
-) -> Result<(Module, Tiles), CompileError> {
+pub(crate) fn kernel(kernel: &Kernel, function: Function) -> Result<(Module, Tiles), CompileError> {
     let instance = Instance::of_closure(function)?;
     let mut specialiser = Specialiser::new(&instance, kernel.rank, kernel.fast_math);
-    specialiser.inputs.in_bytes = in_bytes;
     specialiser.module.tile = kernel.tile;
     match specialiser.run(instance, kernel.captures).and_then(|result| specialiser.drop_value(result)) {
         Err(Stop::Error(error)) => return Err(error),
@@ -141,7 +135,6 @@ struct Specialiser {
     backdated: Vec<(Value, ir::Memory)>,
     slots: Vec<reference::Slot>,
     lates: Vec<variant::Late>,
-    fragments: Vec<words::Fragment>,
     closures: Vec<closure::Code>,
     callees: call::Callees,
     inputs: stored::Inputs,
@@ -164,7 +157,6 @@ impl Specialiser {
             backdated: Vec::new(),
             slots: Vec::new(),
             lates: Vec::new(),
-            fragments: Vec::new(),
             closures: Vec::new(),
             callees: call::Callees::default(),
             inputs: stored::Inputs::default(),

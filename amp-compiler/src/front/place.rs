@@ -126,24 +126,15 @@ pub(super) enum Origin {
     /// This many bytes into the captures.
     Captures(usize),
     /// This many bytes into the device layout of a constant.
-    Constant {
-        table: usize,
-        byte: usize,
-    },
-    /// In the launch words.
-    Words(Offset),
+    Constant { table: usize, byte: usize },
+    /// This many bytes into the launch words.
+    Words(Value),
     Element {
         buffer: Memory,
         position: Value,
-        offset: Offset,
+        /// In bytes, in the element's device layout.
+        offset: Value,
     },
-}
-
-/// A number of words, and a number of bytes more. The bytes are a constant unless an array of small scalars was indexed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Offset {
-    pub word: Value,
-    pub byte: Value,
 }
 
 /// A function that is compared by address: equal ones may differ, which only costs sharing.
@@ -294,10 +285,7 @@ impl Place {
     /// Visits every IR name, behind references too, in a fixed order.
     pub fn for_each_mention(&mut self, visit: &mut impl FnMut(Mention<'_>)) {
         match self {
-            Self::Value(value) => visit(Mention::Value(value)),
-            Self::Stored(Origin::Words(Offset { word, byte }), _) => {
-                [word, byte].into_iter().for_each(|value| visit(Mention::Value(value)));
-            }
+            Self::Value(value) | Self::Stored(Origin::Words(value), _) => visit(Mention::Value(value)),
             Self::Late(_, indices) => {
                 indices.iter_mut().for_each(|index| visit(Mention::Value(index)));
                 visit(Mention::Late(self));
@@ -310,8 +298,8 @@ impl Place {
                 visit(Mention::Variable(variable));
                 indices.iter_mut().for_each(|index| visit(Mention::Value(index)));
             }
-            Self::Stored(Origin::Element { position, offset: Offset { word, byte }, .. }, _) => {
-                [position, word, byte].into_iter().for_each(|value| visit(Mention::Value(value)));
+            Self::Stored(Origin::Element { position, offset, .. }, _) => {
+                [position, offset].into_iter().for_each(|value| visit(Mention::Value(value)));
             }
             Self::Stored(..) | Self::Buffer(..) | Self::Absent | Self::Text(_) => {}
             Self::Record(form, parts) => {

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use amp_syntax::tree::{BinaryOp, Local};
 use amp_syntax::{Definition, Field, Kind, Scalar, Type, TypeId};
 
-use super::place::{Form, Home, Offset, Origin, Place};
+use super::place::{Form, Home, Origin, Place};
 use super::{Flow, Specialiser};
-use crate::ir::{Expr, Source, Value, Word};
+use crate::ir::{Expr, Pointer, Root, Source, Statement, Value, Word};
 
 /// A constant table up to this size becomes a local array, which a driver can fold after unrolling.
 const MAX_INLINE_TABLE_WORDS: usize = 32;
@@ -19,8 +19,6 @@ const MAX_LAUNCH_WORDS: usize = 16_384;
 pub(super) struct Inputs {
     /// Whether even small tables are sent. A local copy would be a new target for a reference on each trip of a loop.
     pub sends_all_tables: bool,
-    /// The offsets of the buffers whose small scalars are stored one by one. See [`crate::Buffer::has_bytes`].
-    pub in_bytes: Vec<usize>,
     constants: Vec<Vec<(usize, Scalar, u64)>>,
     /// The value of each captured scalar, by its offset.
     scalars: HashMap<usize, Value>,
@@ -145,26 +143,18 @@ impl Specialiser {
             Origin::Captures(offset) => Origin::Captures(offset + on_host),
             Origin::Constant { table, byte } => Origin::Constant { table, byte: byte + on_device },
             _ => {
-                let [word, byte] =
-                    [on_device / 4, on_device % 4].map(|count| self.integer(count as i128, Scalar::Usize));
-                self.advance_by(origin, Offset { word, byte })
+                let bytes = self.integer(on_device as i128, Scalar::Usize);
+                self.advance_by(origin, bytes)
             }
         }
     }
 
-    fn advance_by(&mut self, mut origin: Origin, by: Offset) -> Origin {
+    fn advance_by(&mut self, mut origin: Origin, bytes: Value) -> Origin {
         let (Origin::Words(offset) | Origin::Element { offset, .. }) = &mut origin else {
             unreachable!("only device memory is indexed at run time");
         };
-        *offset = Offset {
-            word: self.raw(BinaryOp::Add, offset.word, by.word),
-            byte: self.raw(BinaryOp::Add, offset.byte, by.byte),
-        };
+        *offset = self.raw(BinaryOp::Add, *offset, bytes);
         origin
-    }
-
-    pub(super) fn at_word(&mut self, word: usize) -> Offset {
-        Offset { word: self.integer(word as i128, Scalar::Usize), byte: self.integer(0, Scalar::Usize) }
     }
 
     /// An element of a stored fixed array. `known` is the index, if it is a constant.
@@ -187,13 +177,8 @@ impl Specialiser {
             Origin::Captures(_) | Origin::Constant { .. } => self.table(origin, array)?,
             in_device_memory => in_device_memory,
         };
-        let mut by = self.at_word(0);
-        if element.shares_words() {
-            by.byte = self.with_constant(BinaryOp::Mul, index, element.device_size as i128);
-        } else {
-            by.word = self.with_constant(BinaryOp::Mul, index, element.words() as i128);
-        }
-        let origin = self.advance_by(start, by);
+        let bytes = self.with_constant(BinaryOp::Mul, index, element.device_size as i128);
+        let origin = self.advance_by(start, bytes);
         self.stored(origin, element)
     }
 
@@ -221,7 +206,7 @@ impl Specialiser {
             self.module.words.extend(sources.into_iter().map(word));
             self.module.indexes_words = true;
         }
-        Ok(Origin::Words(self.at_word(self.inputs.tables[&key])))
+        Ok(Origin::Words(self.integer(4 * self.inputs.tables[&key] as i128, Scalar::Usize)))
     }
 
     fn constant_words(&mut self, table: usize, start: usize, ty: &Type) -> Vec<Source> {
@@ -264,7 +249,13 @@ impl Specialiser {
         Ok(Place::Value(match origin {
             Origin::Captures(offset) => self.captured_scalar(offset, scalar)?,
             Origin::Constant { table, byte } => self.literal(self.inputs.constant_from(table, byte)[0].2, scalar),
-            in_device_memory => self.load_scalar(in_device_memory, scalar),
+            Origin::Words(offset) => {
+                self.emit(Expr::Load(Pointer { root: Root::Words, indices: vec![offset] }), scalar)
+            }
+            Origin::Element { buffer, position, offset } => {
+                self.module[buffer].read = true;
+                self.emit(Expr::Load(Pointer::to_scalar(buffer, position, offset)), scalar)
+            }
         }))
     }
 
@@ -290,13 +281,13 @@ impl Specialiser {
                 if self.scalar_of(value) != scalar {
                     return self.unexpected(&format!("a `{}`", scalar.name()));
                 }
-                self.store_scalar(buffer, position, offset, value);
+                self.block.push(Statement::Store(Pointer::to_scalar(buffer, position, offset), value));
                 Ok(())
             }
             (Kind::Array(_, len), value) => (0..len).try_for_each(|k| {
                 let target = self.nth(Place::Stored(origin, TypeId(ty)), k)?;
                 let element = if value == Place::Absent { Place::Absent } else { self.nth(value.clone(), k)? };
-                self.store_part(&target, element)
+                self.store(&target, element)
             }),
             _ => self.unexpected("data"),
         }

@@ -56,8 +56,7 @@ impl Specialiser {
         }
         let (memory, len) = (self.module.tile_memory.len(), self.scalar(len)?);
         let buffer = Buffer::new(if zeroed { "tile" } else { "scratch" }.into(), 0, 0, element.0);
-        let has_bytes = element.0.any_part(&|part| (1..4).contains(&part.device_size));
-        self.module.tile_memory.push(TileMemory { buffer: Buffer { has_bytes, ..buffer }, zeroed, len: 0 });
+        self.module.tile_memory.push(TileMemory { buffer, zeroed, len: 0 });
         self.together(Together::Declare { memory, len })?;
         Ok(Place::Buffer(Home::Tile(memory), element).reference())
     }

@@ -23,19 +23,31 @@ pub struct Buffer {
     pub written: bool,
     /// Whether the kernel reaches it through a view of its own making, whose indices mean other elements.
     pub(crate) relaid: bool,
-    /// Whether each scalar of under a word is loaded and stored by itself, since two threads may use one word.
+    /// Whether packing has left each scalar of under a word by itself, since two threads may use one word.
     pub(crate) has_bytes: bool,
-    /// Whether a store to part of a word loads the word, and writes it back whole.
-    pub(crate) rewrites_words: bool,
     /// The atomic operations that the kernel uses on it.
     pub(crate) atomics: Vec<AtomicOp>,
 }
 
 impl Buffer {
     pub(crate) fn new(name: String, offset: usize, rank: usize, element: &'static Type) -> Self {
-        let [spoils, read, written, relaid, rewrites_words] = [false; _];
-        let (has_bytes, atomics) = (element.shares_words(), Vec::new());
-        Self { name, offset, rank, element, spoils, read, written, relaid, has_bytes, rewrites_words, atomics }
+        Self {
+            name,
+            offset,
+            rank,
+            element,
+            spoils: false,
+            read: false,
+            written: false,
+            relaid: false,
+            has_bytes: false,
+            atomics: Vec::new(),
+        }
+    }
+
+    /// Whether an element has a scalar of under a word.
+    pub(crate) fn has_small_scalars(&self) -> bool {
+        self.element.any_part(&|part| (1..4).contains(&part.device_size))
     }
 
     /// Whether the kernel reaches it through atomic operations.

@@ -119,9 +119,12 @@ pub(crate) struct Pointer {
 pub(crate) enum Root {
     /// Takes an index for each array that it steps into.
     Variable(Variable),
-    /// Takes an element's position and a word within the element; a byte, for a scalar of under a word.
+    /// Takes an element's position, and the offset in bytes of a scalar of any type in the element's device layout.
+    ///
+    /// Once a module [is packed](super::Module::is_packed), every scalar here has 32 bits and the offset counts words.
+    /// Only a buffer that [has bytes](super::Buffer::has_bytes) keeps its smaller scalars, and their offsets in bytes.
     Buffer(Memory),
-    /// The launch words. Takes one index, and is never stored to.
+    /// The launch words. Takes an offset as a buffer does, and is never stored to.
     Words,
 }
 
@@ -132,6 +135,12 @@ pub(crate) enum Memory {
     Array(usize),
     /// An index into [`Module::tile_memory`](super::Module::tile_memory).
     Tile(usize),
+}
+
+impl Pointer {
+    pub fn to_scalar(memory: Memory, position: Value, offset: Value) -> Self {
+        Self { root: Root::Buffer(memory), indices: vec![position, offset] }
+    }
 }
 
 impl From<Variable> for Pointer {

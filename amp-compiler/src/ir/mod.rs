@@ -9,12 +9,14 @@
 //! - A division, an index or a shift count is valid because a check or a mask precedes it.
 //! - A failed check ends the thread. It may fail on a device and pass natively, so no pass may
 //!   treat the code after it as unreachable.
-//! - Every thread of a tile reaches each [`Statement::Together`], or none does: `tiles/` refuses any other kernel.
+//! - Every thread of a tile reaches each [`Statement::Together`], or none does: `analysis` refuses any other kernel.
 
+mod build;
 mod declarations;
 pub(crate) mod eval;
 mod expr;
 mod message;
+mod print;
 mod statement;
 mod types;
 pub(crate) mod validate;
@@ -23,6 +25,7 @@ use std::ops::{Index, IndexMut};
 
 use amp_syntax::{Location, Scalar};
 
+pub(crate) use self::build::Builder;
 pub(crate) use self::declarations::TileMemory;
 pub use self::declarations::{Buffer, Check, Print, Source, Word};
 pub(crate) use self::expr::*;
@@ -72,6 +75,8 @@ pub struct Module {
     pub prints: Vec<Print>,
     pub(crate) rank: usize,
     pub(crate) fast_math: bool,
+    /// Whether a back end has packed the elements into words. See [`Root::Buffer`].
+    pub(crate) is_packed: bool,
     pub(crate) tile_memory: Vec<TileMemory>,
     pub(crate) values: Vec<ValueData>,
     pub(crate) variables: Vec<VariableData>,
@@ -152,6 +157,7 @@ impl Module {
             prints: Vec::new(),
             rank,
             fast_math: false,
+            is_packed: false,
             tile_memory: Vec::new(),
             values: Vec::new(),
             variables: Vec::new(),
@@ -161,6 +167,18 @@ impl Module {
 
     pub(crate) fn kernel(&self) -> &Function {
         self.functions.last().expect("the kernel is the last function")
+    }
+
+    /// Its buffers, and then its tile memory.
+    pub(crate) fn memories(&self) -> impl Iterator<Item = Memory> + use<> {
+        (0..self.buffers.len()).map(Memory::Array).chain((0..self.tile_memory.len()).map(Memory::Tile))
+    }
+
+    /// Lets a pass change each function while it adds values. The module shows no functions meanwhile.
+    pub(crate) fn rewrite_functions(&mut self, mut rewrite: impl FnMut(&mut Self, &mut Function)) {
+        let mut functions = std::mem::take(&mut self.functions);
+        functions.iter_mut().for_each(|function| rewrite(self, function));
+        self.functions = functions;
     }
 
     pub(crate) fn add(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {

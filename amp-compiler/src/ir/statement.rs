@@ -100,6 +100,17 @@ impl Statement {
         }
     }
 
+    /// The values that it defines for the statements after it.
+    pub fn results(&self) -> &[Value] {
+        match self {
+            Self::Let(result) | Self::Atomic { result, .. } | Self::Together(_, Together::Shuffle { result, .. }) => {
+                std::slice::from_ref(result)
+            }
+            Self::Call { results, .. } => results,
+            _ => &[],
+        }
+    }
+
     /// The values that the statement itself names: those that it reads, and those that it defines.
     pub fn values_mut(&mut self) -> (Vec<&mut Value>, Vec<&mut Value>) {
         fn all<'a>(values: &'a mut [Value], more: impl IntoIterator<Item = &'a mut Value>) -> Vec<&'a mut Value> {

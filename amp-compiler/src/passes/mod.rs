@@ -1,45 +1,65 @@
-//! Transformations of the IR.
+//! Transformations of the IR that any back end may use, and the driver that runs a list of them.
 
 mod bundle;
 mod copy;
 mod prune;
 mod quads;
-mod rejoin;
 mod scalarise;
 mod simplify;
-mod split;
 mod structure;
 mod unroll;
+mod version_loops;
+
+use std::fmt::Write;
 
 pub use bundle::BUNDLE;
 pub(crate) use bundle::{bundle, suits_bundles};
 pub(crate) use prune::{choose_subgroups, drop_checks, prune};
 pub(crate) use quads::{forget_positions, suits_quads};
-pub(crate) use rejoin::{needs_rejoining, rejoin};
-pub(crate) use split::split_loops;
+pub(crate) use scalarise::scalarise;
+pub(crate) use simplify::simplify;
+pub(crate) use structure::structure;
+pub(crate) use version_loops::version_loops;
 
 use crate::error::CompileError;
-use crate::ir::{Module, validate};
+use crate::ir::Module;
+use crate::ir::validate::validate;
 
-type Pass = (&'static str, fn(&mut Module));
+/// A name, and a transformation that takes a back end's options.
+pub(crate) type Pass<Options> = (&'static str, fn(&mut Module, Options));
 
-/// `structure` comes first because `simplify` learns more from an `if` than from a jump. It comes again for the
-/// loops that `simplify` has unrolled.
-const PASSES: [Pass; 4] = [
-    ("structure", structure::structure),
-    ("simplify", simplify::simplify),
-    ("scalarise", scalarise::scalarise),
-    ("structure", structure::structure),
-];
+/// Runs the passes in order, and validates the module after each.
+pub(crate) fn run<Options: Copy>(
+    module: &mut Module,
+    passes: &[Pass<Options>],
+    options: Options,
+    stages: &mut Stages,
+) -> Result<(), CompileError> {
+    passes.iter().try_for_each(|(name, pass)| {
+        pass(module, options);
+        stages.finish(name, module)
+    })
+}
 
-pub(crate) fn run(module: &mut Module) -> Result<(), CompileError> {
-    let mut passes = PASSES.iter();
-    let mut last = "specialise";
-    loop {
-        validate::validate(module)
-            .map_err(|cause| CompileError::bug(module.location, format_args!("after `{last}`, {cause}")))?;
-        let Some((name, pass)) = passes.next() else { return Ok(()) };
-        pass(module);
-        last = name;
+/// The text of the IR after each stage, if that is kept.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stages {
+    pub text: Option<String>,
+    last: String,
+}
+
+impl Stages {
+    pub fn new(are_kept: bool) -> Self {
+        Self { text: are_kept.then(String::new), last: String::new() }
+    }
+
+    /// Records and validates what a stage has made.
+    pub fn finish(&mut self, stage: &str, module: &Module) -> Result<(), CompileError> {
+        if let Some(text) = &mut self.text {
+            let now = module.to_string();
+            let _ = writeln!(text, "// After `{stage}`:\n{}", if now == self.last { "// no change\n" } else { &now });
+            self.last = now;
+        }
+        validate(module).map_err(|cause| CompileError::bug(module.location, format_args!("after `{stage}`, {cause}")))
     }
 }

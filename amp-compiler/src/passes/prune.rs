@@ -8,15 +8,13 @@ use crate::ir::{Block, Expr, Function, Module, Pointer, Root, Statement, Value, 
 const MAX_ROUNDS: usize = 8;
 
 pub(crate) fn prune(module: &mut Module) {
-    let mut functions = std::mem::take(&mut module.functions);
-    for function in &mut functions {
+    module.rewrite_functions(|module, function| {
         for _ in 0..MAX_ROUNDS {
             if !Live::find(module, function).sweep(&mut function.body) {
                 break;
             }
         }
-    }
-    module.functions = functions;
+    });
 }
 
 /// Removes each check that is not `needed`.
@@ -40,6 +38,9 @@ pub(crate) fn choose_subgroups(module: &mut Module, size: usize) {
                 _ => block.push(statement),
             }
         }
+    }
+    if module.tile.is_none() {
+        return;
     }
     for value in &mut module.values {
         if let Expr::HasSubgroups(width) = value.expr {

@@ -10,7 +10,7 @@ use crate::ir::{Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Va
 /// An 8 by 8 block of sums, which is about what a thread's registers hold.
 const MAX_ELEMENTS: usize = 64;
 
-pub(super) fn scalarise(module: &mut Module) {
+pub(crate) fn scalarise(module: &mut Module) {
     let (mut arrays, mut kept) = (BTreeSet::new(), BTreeSet::new());
     for function in &module.functions {
         kept.extend(&function.variables);
@@ -34,9 +34,7 @@ pub(super) fn scalarise(module: &mut Module) {
     if firsts.is_empty() {
         return;
     }
-    let mut functions = std::mem::take(&mut module.functions);
-    functions.iter_mut().for_each(|function| Splitter { module, firsts: &firsts }.rewrite(&mut function.body));
-    module.functions = functions;
+    module.rewrite_functions(|module, function| Splitter { module, firsts: &firsts }.rewrite(&mut function.body));
     super::simplify::simplify(module);
 }
 

@@ -12,18 +12,16 @@ use crate::ir::{
     written_roots,
 };
 
-pub(super) fn simplify(module: &mut Module) {
-    let mut functions = std::mem::take(&mut module.functions);
-    let written: HashSet<_> = functions.iter().flat_map(|function| written_roots(&function.body)).collect();
-    for function in &mut functions {
+pub(crate) fn simplify(module: &mut Module) {
+    let written: HashSet<_> = module.functions.iter().flat_map(|function| written_roots(&function.body)).collect();
+    module.rewrite_functions(|module, function| {
         let mut simplifier = Simplifier { module, written: &written, state: State::default(), budget: BUDGET };
         let mut body = Block::new();
         // Even after what is unreachable, since the results are defined there.
         std::mem::take(&mut function.body).into_iter().for_each(|statement| simplifier.statement(statement, &mut body));
         simplifier.replace_all(&mut function.results);
         function.body = body;
-    }
-    module.functions = functions;
+    });
 }
 
 /// Whether no thread enters a block, as after the last arm of a `match`.

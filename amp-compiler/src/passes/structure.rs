@@ -8,7 +8,7 @@ use crate::ir::{Block, Label, Module, Statement, ends_in_jump, jumps_to};
 /// No `else` is added below this depth, since WGSL limits nesting.
 const MAX_DEPTH: usize = 24;
 
-pub(super) fn structure(module: &mut Module) {
+pub(crate) fn structure(module: &mut Module) {
     for function in &mut module.functions {
         rewrite(&mut function.body, 0);
     }

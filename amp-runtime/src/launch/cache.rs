@@ -63,7 +63,9 @@ pub(crate) fn compiled(describe: fn() -> Kernel) -> Result<&'static Compiled> {
 
 pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
     let kernel = describe();
-    let (rank, program) = (kernel.rank, amp_compiler::compile(kernel).map_err(Cause::Compile)?);
+    let dump_to = std::env::var_os("AMP_DUMP").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let keeps_stages = dump_to.is_some() && std::env::var_os("AMP_DUMP_IR").is_some_and(|setting| setting == "1");
+    let (rank, program) = (kernel.rank, amp_compiler::compile(kernel, keeps_stages).map_err(Cause::Compile)?);
     let cache = Cache {
         prover: program.prover(std::env::var_os("AMP_PROOFS").is_none_or(|setting| setting != "0")),
         words: vec![0; program.words.len()],
@@ -72,7 +74,6 @@ pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
         pipelines: Pipelines::default(),
         dumped: Vec::new(),
     };
-    let dump_to = std::env::var_os("AMP_DUMP").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     let (pace, race_budget) = Default::default();
     Ok(Compiled { program, rank, dump_to, pace, race_budget, cache: Mutex::new(cache) })
 }

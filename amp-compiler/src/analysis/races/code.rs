@@ -37,10 +37,9 @@ pub(super) enum Instruction {
     },
     LoadWord {
         to: Register,
-        index: Register,
+        offset: Register,
         scalar: Scalar,
     },
-    /// It has no line if the user's code has no such read.
     Load {
         to: Register,
         at: Shared,
@@ -97,8 +96,6 @@ pub(super) struct Shared {
     /// The position of its first element. Each trip of a loop that declares tile memory moves that on.
     pub origin: Register,
     pub offset: Register,
-    /// How many bytes a unit of `offset` is.
-    pub scale: usize,
 }
 
 #[derive(Debug, Default)]
@@ -230,14 +227,14 @@ impl Writer<'_> {
         own
     }
 
-    fn shared(&mut self, memory: Memory, indices: &[Value], scalar: Scalar) -> Shared {
+    fn shared(&mut self, memory: Memory, indices: &[Value]) -> Shared {
         let [position, offset] = self.values(indices);
-        let (origin, scale) = (self.register(Name::Origin(memory), 1), if scalar.device_size() < 4 { 1 } else { 4 });
+        let origin = self.register(Name::Origin(memory), 1);
         let memory = match memory {
             Memory::Array(place) => place,
             Memory::Tile(place) => self.module.buffers.len() + place,
         };
-        Shared { memory, position, origin, offset, scale }
+        Shared { memory, position, origin, offset }
     }
 
     fn copy(&mut self, to: impl Into<Own>, from: impl Into<Own>, len: usize) {
@@ -286,7 +283,7 @@ impl Writer<'_> {
                 let Root::Buffer(memory) = pointer.root else { unreachable!("an atomic lies in shared memory") };
                 let (to, scalar) = (self.value(result), self.module.scalar(result));
                 let from = if operands.is_empty() { [to; 2] } else { self.values(operands) };
-                let at = self.shared(memory, &pointer.indices, scalar);
+                let at = self.shared(memory, &pointer.indices);
                 self.push(Instruction::Atomic { op, to, at, from, scalar });
             }
             Statement::Together(location, what) => self.together(location, what),
@@ -328,10 +325,10 @@ impl Writer<'_> {
                 Instruction::Copy { to: to.into(), from: self.own(variable, indices), len: ty.words() }
             }
             Expr::Load(Pointer { root: Root::Words, ref indices }) => {
-                Instruction::LoadWord { to, index: self.value(indices[0]), scalar }
+                Instruction::LoadWord { to, offset: self.value(indices[0]), scalar }
             }
             Expr::Load(Pointer { root: Root::Buffer(memory), ref indices }) => {
-                Instruction::Load { to, at: self.shared(memory, indices, scalar), line: self.line }
+                Instruction::Load { to, at: self.shared(memory, indices), line: self.line }
             }
             Expr::Op(Op::Compose, ref elements) => {
                 let len = ty.element(1).words();
@@ -378,7 +375,7 @@ impl Writer<'_> {
             }
             Root::Buffer(memory) => {
                 self.code.stores = true;
-                let at = self.shared(memory, &pointer.indices, self.module.scalar(value));
+                let at = self.shared(memory, &pointer.indices);
                 self.push(Instruction::Store { from, at, line: self.line });
             }
             Root::Words => unreachable!("the launch words are never stored to"),

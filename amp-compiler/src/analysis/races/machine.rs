@@ -172,9 +172,8 @@ impl<'a> Machine<'a> {
                     (0..count).for_each(|k| registers.copy_within(from..from + len, to + k * len));
                     self.taken += (count * len.div_ceil(REGISTERS_PER_STEP)) as u64;
                 }
-                Instruction::LoadWord { to, index, scalar } => {
-                    let word = *self.words.get(registers[index] as usize).ok_or(Stop::Fault)?;
-                    registers[to] = if scalar == Scalar::Isize { i64::from(word as i32) as u64 } else { word };
+                Instruction::LoadWord { to, offset, scalar } => {
+                    registers[to] = launch_scalar(self.words, registers[offset] as usize, scalar).ok_or(Stop::Fault)?;
                 }
                 Instruction::Load { to, at, line } => {
                     let cell = self.cell(at, registers)?;
@@ -208,7 +207,7 @@ impl<'a> Machine<'a> {
     }
 
     fn cell(&mut self, at: Shared, registers: &[u64]) -> Result<usize, Stop> {
-        let (position, byte) = (registers[at.position] as usize, registers[at.offset] as usize * at.scale);
+        let (position, byte) = (registers[at.position] as usize, registers[at.offset] as usize);
         let (shadow, read) = (&mut self.shadows[at.memory], self.read);
         let cell = match at.memory.checked_sub(self.module.buffers.len()) {
             None => shadow.cell(position, byte, &mut self.taken, |visit| read(at.memory, position, visit)),
@@ -246,6 +245,16 @@ fn digit(mut number: usize, sides: &[usize; MAX_RANK], axis: usize) -> usize {
         number /= side;
     }
     number % sides[axis]
+}
+
+/// The scalar at an offset in bytes into the launch words.
+fn launch_scalar(words: &[u64], offset: usize, scalar: Scalar) -> Option<u64> {
+    let low = *words.get(offset / 4)? as u32 >> (offset % 4 * 8);
+    Some(match scalar {
+        Scalar::Isize => i64::from(low as i32) as u64,
+        _ if scalar.device_size() == 8 => u64::from(low) | words.get(offset / 4 + 1)? << 32,
+        _ => scalar.wrap(low.into()),
+    })
 }
 
 fn locate(own: &Own, registers: &[u64]) -> Option<usize> {

@@ -59,7 +59,7 @@ struct History {
 }
 
 /// One buffer, or one declaration of tile memory. It has a cell for each word of an element, or for each byte if
-/// the IR has pointers to those. A scalar lies whole in its first cell.
+/// it has smaller scalars. A scalar lies whole in its first cell.
 pub(super) struct Shadow {
     pub is_written: bool,
     pub values: Vec<u64>,
@@ -80,7 +80,7 @@ pub(super) struct Shadow {
 
 impl Shadow {
     pub fn new(buffer: &Buffer, is_tile: bool) -> Self {
-        let cell_bytes = if buffer.has_bytes { 1 } else { 4 };
+        let cell_bytes = if buffer.has_small_scalars() { 1 } else { 4 };
         let (values, directory, elements, places, histories) = Default::default();
         Self {
             is_written: buffer.written,
@@ -137,13 +137,9 @@ impl Shadow {
             self.places.extend_from_slice(&self.zeros);
             *steps += 4 + self.zeros.len() as u64 / 16;
             let cells = &mut self.values[start..];
-            let exists = read(&mut |byte, scalar, bits| {
+            let exists = read(&mut |byte, _, bits| {
                 *steps += 1;
-                if scalar.device_size() == 8 {
-                    (cells[byte / 4], cells[byte / 4 + 1]) = (bits & 0xffff_ffff, bits >> 32);
-                } else {
-                    cells[byte / cell_bytes] |= bits << (byte % cell_bytes * 8);
-                }
+                cells[byte / cell_bytes] = bits;
             });
             *first = exists.then_some(start + 1)?;
         }

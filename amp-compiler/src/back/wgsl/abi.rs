@@ -109,6 +109,8 @@ pub struct Variant<'a> {
 pub struct Shader {
     /// The WGSL.
     pub text: String,
+    /// The IR after each stage that led to it, if [`compile`](crate::compile) was asked to keep that.
+    pub stages: Option<String>,
     /// Whether it makes any check, or prints.
     pub can_fault: bool,
     /// Whether it needs a device with `f64` and 64-bit integers.

@@ -131,9 +131,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn assume_all_written(&mut self) {
-        let module = self.context.module;
-        let all = (0..module.buffers.len()).map(Memory::Array).chain((0..module.tile_memory.len()).map(Memory::Tile));
-        self.written.extend(all.filter(|memory| module[*memory].written).map(Root::Buffer));
+        self.written.extend(self.module.memories().filter(|memory| self.module[*memory].written).map(Root::Buffer));
     }
 
     /// Notes what a statement itself does to shared memory.

@@ -9,7 +9,9 @@ mod integer;
 mod interface;
 mod memory;
 mod names;
+mod pack;
 mod quads;
+mod rejoin;
 mod support;
 mod tile;
 mod uniform;
@@ -27,9 +29,10 @@ use self::interface::Interface;
 use self::names::Names;
 use self::support::Support;
 use self::tile::TilePlan;
+use crate::analysis::zeroing;
 use crate::error::CompileError;
 use crate::ir::{Block, Function, Module, Statement, Ty, Value, walk};
-use crate::passes;
+use crate::passes::{self, Pass, Stages};
 
 /// WGSL allows 127 nested braces, and the writer adds a few of its own.
 const MAX_NESTING: usize = 100;
@@ -38,7 +41,7 @@ pub(crate) fn check_limits(module: &Module) -> Result<(), CompileError> {
     fn nesting(block: &Block, is_tiled: bool) -> usize {
         let braces = |statement: &Statement| {
             let is_inclusive = matches!(statement, Statement::Loop(_, Some(range), _) if range.inclusive);
-            1 + usize::from(is_inclusive) + usize::from(is_tiled && passes::needs_rejoining(statement))
+            1 + usize::from(is_inclusive) + usize::from(is_tiled && rejoin::needs_rejoining(statement))
         };
         let inner = block
             .iter()
@@ -70,25 +73,55 @@ struct Context<'a> {
     support: Support,
 }
 
-pub(crate) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end: bool, variant: Variant<'_>) -> Shader {
-    let overwritten = if variant.quads { crate::analysis::overwrites::overwritten(module) } else { Vec::new() };
-    let mut module = module.clone();
-    passes::drop_checks(&mut module, &|check| variant.checks[check]);
-    if module.tile.is_some() {
-        passes::choose_subgroups(&mut module, variant.subgroup);
+/// What turns the common IR into that of one shader.
+fn passes<'a>() -> [Pass<Variant<'a>>; 8] {
+    [
+        ("pack", |module, _| pack::pack(module)),
+        ("skip_zeroing", |module, _| skip_zeroing(module)),
+        ("drop_checks", |module, variant| passes::drop_checks(module, &|check| variant.checks[check])),
+        ("choose_subgroups", |module, variant| passes::choose_subgroups(module, variant.subgroup)),
+        ("coarsen", coarsen),
+        // After the checks that are proved have gone, so that only a loop that needs it is copied.
+        ("version_loops", |module, _| passes::version_loops(module)),
+        ("prune", |module, _| passes::prune(module)),
+        ("rejoin", |module, _| rejoin::rejoin(module)),
+    ]
+}
+
+fn skip_zeroing(module: &mut Module) {
+    for memory in zeroing::filled_before_use(module) {
+        module.tile_memory[memory].zeroed = false;
     }
+}
+
+fn coarsen(module: &mut Module, variant: Variant<'_>) {
     if variant.quads {
-        passes::forget_positions(&mut module);
+        passes::forget_positions(module);
     }
     if let Some(axis) = variant.bundles {
-        passes::prune(&mut module);
-        passes::bundle(&mut module, axis);
+        passes::prune(module);
+        passes::bundle(module, axis);
     }
-    passes::split_loops(&mut module);
-    passes::prune(&mut module);
-    if module.tile.is_some() {
-        passes::rejoin(&mut module);
-    }
+}
+
+/// The module in words, for questions about what a shader would load.
+pub(crate) fn packed(module: &Module) -> Module {
+    let mut module = module.clone();
+    pack::pack(&mut module);
+    module
+}
+
+/// Runs the back end for one variant. `uniform_checks` and `loops_end` are what the analyses found in `module`.
+pub(crate) fn compile(
+    module: &Module,
+    uniform_checks: &HashSet<usize>,
+    loops_end: bool,
+    variant: Variant<'_>,
+    mut stages: Stages,
+) -> Result<Shader, CompileError> {
+    let overwritten = if variant.quads { crate::analysis::overwrites::overwritten(module) } else { Vec::new() };
+    let mut module = module.clone();
+    passes::run(&mut module, &passes(), variant, &mut stages)?;
     let module = &module;
     let mut shown = None;
     for function in &module.functions {
@@ -135,8 +168,9 @@ pub(crate) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end:
         let _ = writeln!(head, "alias Long = {};\n", if variant.int64 { "u64" } else { "vec2<u32>" });
     }
     let (runs_on, tile_bytes) = (context.tile.runs_on, context.tile.bytes(module));
-    Shader {
+    Ok(Shader {
         text: head + &text,
+        stages: stages.text,
         can_fault: shown.is_some(),
         needs_f64,
         lacks_fma: context.lacks_fma,
@@ -145,7 +179,7 @@ pub(crate) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end:
         loops_end: loops_end && !runs_on,
         runs_on,
         tile_bytes,
-    }
+    })
 }
 
 /// Whether the module has a value or a variable of such a type.

@@ -27,11 +27,15 @@ const USUAL_FLOATS: Floats = {
 pub(crate) fn shader(kernel: &Compiled, variant: Variant<'_>) -> Result<Shader> {
     let location = kernel.program.location;
     let shader = panics::catch(|| kernel.program.shader(variant))
-        .map_err(|panic| Cause::Bug { kernel: Some(location), reason: format!("the WGSL writer {panic}") })?;
+        .map_err(|panic| Cause::Bug { kernel: Some(location), reason: format!("the WGSL writer {panic}") })?
+        .map_err(Cause::Compile)?;
     if let Some(folder) = &kernel.dump_to {
         let path = folder.join(file_name(location, &shader.text));
         let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, &shader.text));
-        written.map_err(|cause| Cause::Dump { path, cause })?;
+        let save_stages = |stages| fs::write(path.with_extension("ir"), stages);
+        written
+            .and_then(|()| shader.stages.iter().try_for_each(save_stages))
+            .map_err(|cause| Cause::Dump { path, cause })?;
     }
     Ok(shader)
 }

@@ -1,4 +1,4 @@
-//! Takes the branches of checks out of a loop whose bounds or indices are read from arrays.
+//! Loop versioning: takes the branches of checks out of a loop whose bounds or indices are read from arrays.
 //!
 //! A quick copy of the loop runs first, and the original does the trips that are left: none, unless one faults.
 //!
@@ -14,10 +14,8 @@ use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 use super::copy::Renaming;
-use crate::ir::eval::fold;
 use crate::ir::{
-    Block, Expr, Label, Module, Op, Pointer, Range, Root, Statement, Value, Variable, VariableData, changed_variables,
-    walk,
+    Block, Builder, Expr, Label, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables, walk,
 };
 
 /// In a longer body the checks cost little, and a copy much.
@@ -25,13 +23,11 @@ const MAX_STATEMENTS: usize = 128;
 /// What may be kept aside while the copy runs.
 const MAX_SAVED_WORDS: usize = 16;
 
-pub(crate) fn split_loops(module: &mut Module) {
-    let mut functions = std::mem::take(&mut module.functions);
-    for function in &mut functions {
+pub(crate) fn version_loops(module: &mut Module) {
+    module.rewrite_functions(|module, function| {
         let waits = function.body.iter().any(Statement::waits);
         rewrite(module, &mut function.body, waits);
-    }
-    module.functions = functions;
+    });
 }
 
 fn rewrite(module: &mut Module, block: &mut Block, waits: bool) {
@@ -41,7 +37,7 @@ fn rewrite(module: &mut Module, block: &mut Block, waits: bool) {
             && !may_skip_wait
             && let Some(plan) = Plan::of(module, *label, *range, body)
         {
-            range.start = plan.write(&mut Writer { module, block }, *label, *range, body);
+            range.start = plan.write(&mut Builder { module, block }, *label, *range, body);
         } else {
             statement.blocks_mut().for_each(|inner| rewrite(module, inner, waits));
         }
@@ -112,21 +108,22 @@ impl Plan {
     }
 
     /// Writes the quick copy, and returns the first trip that is left.
-    fn write(&self, out: &mut Writer, label: Label, range: Range, body: &[Statement]) -> Value {
-        let one = out.module.add(Expr::Constant(1), Scalar::Usize);
+    fn write(&self, out: &mut Builder, label: Label, range: Range, body: &[Statement]) -> Value {
+        let one = out.integer(1, Scalar::Usize);
         let mut end = range.end;
         for bound in &self.of_counter {
-            end = out.op(Op::Min, &[end, bound.limit]);
+            end = out.op(Op::Min, &[end, bound.limit], Scalar::Usize);
         }
         let mut lasts = Vec::new();
         for bound in &self.deferred {
             // An empty array has no element to stand in, so the copy makes no trips.
-            let any = out.op(Op::Min, &[bound.limit, one]);
-            end = out.op(Op::Binary(BinaryOp::Mul), &[end, any]);
-            lasts.push(out.op(Op::SaturatingSub, &[bound.limit, one]));
+            let any = out.op(Op::Min, &[bound.limit, one], Scalar::Usize);
+            end = out.binary(BinaryOp::Mul, end, any);
+            lasts.push(out.op(Op::SaturatingSub, &[bound.limit, one], Scalar::Usize));
         }
-        let (ok, yes) = (out.variable("in_bounds", Scalar::Bool), out.module.add(Expr::Constant(1), Scalar::Bool));
-        out.block.push(Statement::Store(ok.into(), yes));
+        let ok = out.variable("in_bounds", Scalar::Bool);
+        let yes = out.integer(1, Scalar::Bool);
+        out.store(ok, yes);
         let saved: Vec<_> =
             self.saved.iter().map(|variable| Statement::Store((*variable).into(), out.load(*variable))).collect();
 
@@ -142,7 +139,7 @@ impl Plan {
         unchecker.rewrite(out.module, &mut quick, Vec::new());
         out.block.append(&mut quick);
 
-        let reached = out.op(Op::Max, &[range.start, end]);
+        let reached = out.op(Op::Max, &[range.start, end], Scalar::Usize);
         if self.deferred.is_empty() {
             return reached;
         }
@@ -165,7 +162,7 @@ impl Unchecker {
     fn rewrite(&self, module: &mut Module, block: &mut Block, mut checked: Vec<Bound>) {
         for mut statement in std::mem::take(block) {
             statement.blocks_mut().for_each(|inner| self.rewrite(module, inner, checked.clone()));
-            let out = &mut Writer { module, block };
+            let out = &mut Builder { module, block };
             match statement {
                 Statement::Check { condition, .. } if self.dropped.iter().any(|it| it.condition == condition) => {
                     continue;
@@ -173,15 +170,14 @@ impl Unchecker {
                 Statement::Check { condition, .. } if !self.clamped.is_empty() => {
                     checked.extend(self.clamped.iter().filter(|bound| bound.condition == condition));
                     let so_far = out.load(self.ok);
-                    statement =
-                        Statement::Store(self.ok.into(), out.op(Op::Binary(BinaryOp::BitAnd), &[so_far, condition]));
+                    statement = Statement::Store(self.ok.into(), out.binary(BinaryOp::BitAnd, so_far, condition));
                 }
                 Statement::Let(value)
                     if let Expr::Op(op @ Op::Element(_), mut operands) = out.module[value].expr.clone() =>
                 {
                     for index in &mut operands {
                         let bounds = checked.iter().filter(|bound| bound.index == *index);
-                        *index = bounds.fold(*index, |at, bound| out.op(Op::Min, &[at, bound.limit]));
+                        *index = bounds.fold(*index, |at, bound| out.op(Op::Min, &[at, bound.limit], Scalar::Usize));
                     }
                     out.module.values[value.0].expr = Expr::Op(op, operands);
                 }
@@ -189,29 +185,5 @@ impl Unchecker {
             }
             block.push(statement);
         }
-    }
-}
-
-struct Writer<'a> {
-    module: &'a mut Module,
-    block: &'a mut Block,
-}
-
-impl Writer<'_> {
-    /// An operation whose result has the type of its operands.
-    fn op(&mut self, op: Op, operands: &[Value]) -> Value {
-        let ty = self.module[operands[0]].ty.clone();
-        fold(self.module, op, operands, &ty)
-            .unwrap_or_else(|| self.module.define(Expr::Op(op, operands.into()), ty, self.block))
-    }
-
-    fn load(&mut self, variable: Variable) -> Value {
-        let ty = self.module.variables[variable.0].ty.clone();
-        self.module.define(Expr::Load(variable.into()), ty, self.block)
-    }
-
-    fn variable(&mut self, name: &'static str, scalar: Scalar) -> Variable {
-        self.module.variables.push(VariableData { ty: scalar.into(), name, is_result: false });
-        Variable(self.module.variables.len() - 1)
     }
 }

@@ -10,7 +10,10 @@
 
 use crate::ir::{Block, Label, Module, Statement, walk};
 
-pub(crate) fn rejoin(module: &mut Module) {
+pub(super) fn rejoin(module: &mut Module) {
+    if module.tile.is_none() {
+        return;
+    }
     let kernel = &mut module.functions.last_mut().expect("the kernel is the last function").body;
     let mut last = 0;
     walk(kernel, &mut |statement| {
@@ -21,7 +24,7 @@ pub(crate) fn rejoin(module: &mut Module) {
     wrap_trips(kernel, &mut last);
 }
 
-pub(crate) fn needs_rejoining(statement: &Statement) -> bool {
+pub(super) fn needs_rejoining(statement: &Statement) -> bool {
     let Statement::Loop(own, ..) = statement else { return false };
     statement.exits().any(|exit| matches!(exit, Statement::Continue(to) if to == own))
         && (statement.waits() || statement.leaves_outer())

@@ -1,0 +1,53 @@
+//! The stages that every back end shares, in order.
+
+use crate::analysis::{overwrites, proof, tiles, trip_counts};
+use crate::back::wgsl;
+use crate::error::CompileError;
+use crate::front;
+use crate::passes::{self, Pass, Stages};
+use crate::program::Program;
+
+const OPTIMISE: &[Pass<()>] = &[
+    // First, because `simplify` learns more from an `if` than from a jump.
+    ("structure", |module, ()| passes::structure(module)),
+    ("simplify", |module, ()| passes::simplify(module)),
+    ("scalarise", |module, ()| passes::scalarise(module)),
+    // Again, for the loops that `simplify` has unrolled.
+    ("structure", |module, ()| passes::structure(module)),
+];
+
+/// After the proof, which must see every access: the native closure reads even an element that nothing uses.
+const CLEAN_UP: &[Pass<()>] = &[("prune", |module, ()| passes::prune(module))];
+
+pub(crate) fn compile(
+    kernel: &amp_syntax::Kernel,
+    function: amp_syntax::Function,
+    mut stages: Stages,
+) -> Result<Program, CompileError> {
+    let (mut module, tiles) = front::kernel(kernel, function)?;
+    stages.finish("the front end", &module)?;
+    // Before the passes, which merge what a reference and a later index have in common.
+    let uniform_checks = tiles::check(&module, &tiles)?;
+
+    passes::run(&mut module, OPTIMISE, (), &mut stages)?;
+    for (index, len) in tiles::lengths(&module)? {
+        module.tile_memory[index].len = len;
+    }
+    let overwritten = overwrites::overwritten(&module);
+    let proof = proof::derive(&module);
+
+    passes::run(&mut module, CLEAN_UP, (), &mut stages)?;
+    // Even for the CPU, so that a kernel that compiles there compiles everywhere.
+    wgsl::check_limits(&module)?;
+    Ok(Program {
+        trip_counts: trip_counts::trip_counts(&module),
+        module,
+        proof,
+        overwritten,
+        uniform_checks,
+        stages,
+        race_code: Default::default(),
+        suits_quads: Default::default(),
+        suits_bundles: Default::default(),
+    })
+}
