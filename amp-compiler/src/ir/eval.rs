@@ -6,15 +6,16 @@
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
-use crate::ir::{Expr, Module, Op, Ty, Value};
+use super::{Base, Expr, Module, Op, Ty, Value};
 
 /// A value that equals `op` on `operands` and needs no new computation, if there is one.
 pub(crate) fn fold(module: &mut Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Value> {
     if let Some(same) = identity(module, op, operands, ty) {
         return Some(same);
     }
-    let bits = evaluate(module, op, operands, ty.scalar())?;
-    Some(module.add(Expr::Constant(bits), ty.scalar()))
+    let Base::Scalar(scalar) = ty.base else { return None };
+    let bits = evaluate(module, op, operands, scalar)?;
+    Some(module.add(Expr::Constant(bits), scalar))
 }
 
 fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Value> {

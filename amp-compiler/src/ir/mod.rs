@@ -16,8 +16,11 @@ mod declarations;
 pub(crate) mod eval;
 mod expr;
 mod message;
+pub(crate) mod parse;
 mod print;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod types;
 pub(crate) mod validate;
 

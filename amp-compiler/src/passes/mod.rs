@@ -7,6 +7,8 @@ mod quads;
 mod scalarise;
 mod simplify;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod unroll;
 mod version_loops;
 

@@ -13,6 +13,8 @@ mod pack;
 mod quads;
 mod rejoin;
 mod support;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod uniform;
 mod vectors;
