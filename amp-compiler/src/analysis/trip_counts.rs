@@ -32,7 +32,8 @@ pub(crate) struct TripCounts {
 pub(crate) fn trip_counts(module: &Module) -> TripCounts {
     let mut graph = Graph { module: module, sources: HashMap::new() };
     module.functions.iter().for_each(|function| graph.block(&function.body, Vec::new()));
-    let (mut reached, mut next) = (HashSet::new(), vec![Item::Time]);
+    let mut reached = HashSet::new();
+    let mut next = vec![Item::Time];
     while let Some(item) = next.pop() {
         if reached.insert(item) {
             next.extend(graph.sources.remove(&item).unwrap_or_default());

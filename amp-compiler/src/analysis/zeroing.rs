@@ -21,7 +21,7 @@ struct State {
     filled: BTreeMap<usize, usize>,
 }
 
-struct Follower<'a> {
+struct Analysis<'a> {
     module: &'a Module,
     tile: [usize; 3],
     numbers: HashMap<Value, Option<Numbers>>,
@@ -33,14 +33,14 @@ pub(crate) fn filled_before_use(module: &Module) -> Vec<usize> {
     let Some(tile) = module.tile.filter(|tile| tile.iter().product::<usize>() <= MAX_THREADS) else {
         return Vec::new();
     };
-    let mut follower = Follower { module, tile, numbers: HashMap::new(), read_early: HashSet::new() };
+    let mut analysis = Analysis { module, tile, numbers: HashMap::new(), read_early: HashSet::new() };
     for function in &module.functions {
-        follower.follow(&function.body, &mut State::default());
+        analysis.follow(&function.body, &mut State::default());
     }
-    (0..module.tile_memory.len()).filter(|memory| !follower.read_early.contains(memory)).collect()
+    (0..module.tile_memory.len()).filter(|memory| !analysis.read_early.contains(memory)).collect()
 }
 
-impl Follower<'_> {
+impl Analysis<'_> {
     fn follow(&mut self, block: &[Statement], state: &mut State) {
         for statement in block {
             match (statement, statement.pointer(self.module)) {
@@ -83,7 +83,7 @@ impl Follower<'_> {
         combined(&position, &word, |position, word| position.checked_mul(stride)?.checked_add(word))
     }
 
-    /// Each thread's value, if only its place in the tile decides that.
+    /// Each thread's value, if only its index in the tile decides that.
     fn of(&mut self, value: Value) -> Option<Numbers> {
         if let Some(known) = self.numbers.get(&value) {
             return known.clone();

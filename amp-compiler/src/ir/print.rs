@@ -111,7 +111,8 @@ impl Printer<'_> {
     }
 
     fn declare(&mut self, memory: Memory) {
-        let (name, buffer) = (self.memory(memory), &self.module[memory]);
+        let name = self.memory(memory);
+        let buffer = &self.module[memory];
         let start = match memory {
             Memory::Array(_) => format!("buffer {name}"),
             Memory::Tile(index) => {
@@ -212,7 +213,8 @@ impl Printer<'_> {
             Statement::Block(label, _) => format!("block {}", self.label(*label)),
             Statement::Loop(label, None, _) => format!("loop {}", self.label(*label)),
             Statement::Loop(label, Some(range), _) => {
-                let (label, counter) = (self.label(*label), self.typed(&[range.counter]));
+                let label = self.label(*label);
+                let counter = self.typed(&[range.counter]);
                 let dots = if range.inclusive { "..=" } else { ".." };
                 format!("for {label} {counter} in {} {dots} {}", self.value(range.start), self.value(range.end))
             }

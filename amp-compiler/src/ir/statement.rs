@@ -141,7 +141,8 @@ impl Statement {
 
     /// The jumps in a loop's or a block's body that end that body: those for its own label, and for outer ones.
     pub fn exits(&self) -> impl Iterator<Item = &Self> {
-        let (mut inner, mut exits) = (HashSet::new(), Vec::new());
+        let mut inner = HashSet::new();
+        let mut exits = Vec::new();
         for body in self.blocks() {
             walk(body, &mut |statement| match statement {
                 Self::Block(label, _) | Self::Loop(label, ..) => _ = inner.insert(label),

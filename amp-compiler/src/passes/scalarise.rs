@@ -17,8 +17,8 @@ pub(crate) fn scalarise(module: &mut Module) {
         walk(&function.body, &mut |statement| match (statement, statement.pointer(module)) {
             (Statement::Call { variables, .. }, _) => kept.extend(variables),
             (_, Some(Pointer { root: Root::Variable(variable), indices })) => {
-                let (ty, is_fixed) =
-                    (&module.variables[variable.0].ty, |index: &Value| module.constant(*index).is_some());
+                let ty = &module.variables[variable.0].ty;
+                let is_fixed = |index: &Value| module.constant(*index).is_some();
                 let suits = !ty.lengths.is_empty() && ty.words() <= MAX_ELEMENTS && indices.iter().all(is_fixed);
                 if suits { &mut arrays } else { &mut kept }.insert(*variable);
             }
@@ -62,7 +62,8 @@ impl Splitter<'_> {
     /// The variable for the first element behind a pointer.
     fn first(&self, pointer: &Pointer) -> Option<usize> {
         let Root::Variable(array) = pointer.root else { return None };
-        let (first, ty) = (self.firsts.get(&array)?, &self.module.variables[array.0].ty);
+        let first = self.firsts.get(&array)?;
+        let ty = &self.module.variables[array.0].ty;
         let step =
             |(depth, index): (usize, &Value)| Some(self.module.constant(*index)? as usize * ty.element(depth).words());
         Some(first + (1..).zip(&pointer.indices).map(step).sum::<Option<usize>>()?)

@@ -103,7 +103,8 @@ impl Simplifier<'_> {
 
     /// Simplifies a nested block, and forgets what was learnt in it.
     fn inner(&mut self, block: &mut Block) {
-        let (learnt, contents) = (self.state.learnt.len(), self.state.contents.clone());
+        let learnt = self.state.learnt.len();
+        let contents = self.state.contents.clone();
         self.statements(std::mem::take(block), block);
         for key in self.state.learnt.drain(learnt..) {
             self.state.known.remove(&key);
@@ -193,7 +194,8 @@ impl Simplifier<'_> {
 
     /// Updates a value's operands, and returns an earlier value that equals it, if any.
     fn equivalent(&mut self, value: Value) -> Option<Value> {
-        let (mut expr, ty) = (self.module[value].expr.clone(), self.module[value].ty.clone());
+        let mut expr = self.module[value].expr.clone();
+        let ty = self.module[value].ty.clone();
         match &mut expr {
             Expr::Load(pointer) => self.replace_in_pointer(pointer),
             Expr::Op(_, operands) => self.replace_all(operands),
@@ -217,7 +219,8 @@ impl Simplifier<'_> {
             return None;
         };
         indices.iter().try_fold(whole, |array, index| {
-            let (k, ty) = (self.module.constant(*index)?, self.module[array].ty.element(1));
+            let k = self.module.constant(*index)?;
+            let ty = self.module[array].ty.element(1);
             fold(self.module, Op::Extract(k as usize), &[array], &ty)
         })
     }

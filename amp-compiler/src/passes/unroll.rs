@@ -32,7 +32,9 @@ impl Candidate<'_> {
         contents: &HashMap<Variable, Value>,
         budget: &mut usize,
     ) -> Option<Block> {
-        let (mut size, mut jumps, mut declares) = (0, 0, false);
+        let mut size = 0;
+        let mut jumps = 0;
+        let mut declares = false;
         walk(self.body, &mut |statement| match statement {
             Statement::Line(_) => {}
             Statement::Break(to) | Statement::Continue(to) if *to == self.label => jumps += 1,

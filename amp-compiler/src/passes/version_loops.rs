@@ -1,6 +1,6 @@
 //! Loop versioning: takes the branches of checks out of a loop whose bounds or indices are read from arrays.
 //!
-//! A quick copy of the loop runs first, and the original does the trips that are left: none, unless one faults.
+//! A fast copy of the loop runs first, and the original does the trips that are left: none, unless one faults.
 //!
 //! - `check(k < n)` on the counter goes, since the copy ends at `n`.
 //! - If the loop changes only locals, `check(c < n); x[c]` becomes `ok &= c < n; x[min(c, n - 1)]`. Unless `ok`, the
@@ -61,12 +61,15 @@ struct Plan {
 
 impl Plan {
     fn of(module: &Module, label: Label, range: Range, body: &[Statement]) -> Option<Self> {
-        let (mut all, mut defined, mut labels) = (Vec::new(), HashSet::from([range.counter]), HashSet::new());
+        let mut all = Vec::new();
+        let mut defined = HashSet::from([range.counter]);
+        let mut labels = HashSet::new();
         walk(body, &mut |statement| all.push(statement));
         if range.inclusive || module.scalar(range.counter) != Scalar::Usize || all.len() > MAX_STATEMENTS {
             return None;
         }
-        let (mut bounds, mut can_repeat) = (Vec::new(), true);
+        let mut bounds = Vec::new();
+        let mut can_repeat = true;
         for statement in &all {
             match statement {
                 Statement::Loop(..) | Statement::Together(..) | Statement::Call { .. } => return None,
@@ -107,7 +110,7 @@ impl Plan {
         (of_counter.len() + deferred.len() > 0).then_some(Self { of_counter, deferred, saved })
     }
 
-    /// Writes the quick copy, and returns the first trip that is left.
+    /// Writes the fast copy, and returns the first trip that is left.
     fn write(&self, out: &mut Builder, label: Label, range: Range, body: &[Statement]) -> Value {
         let one = out.integer(1, Scalar::Usize);
         let mut end = range.end;
@@ -128,7 +131,7 @@ impl Plan {
             self.saved.iter().map(|variable| Statement::Store((*variable).into(), out.load(*variable))).collect();
 
         let mut renaming = Renaming::default();
-        let mut quick =
+        let mut fast =
             renaming.copy(out.module, &[Statement::Loop(label, Some(Range { end, ..range }), body.to_vec())]);
         let renamed = |value: Value| renaming.values.get(&value).copied().unwrap_or(value);
         let rename =
@@ -136,14 +139,15 @@ impl Plan {
         let deferred = self.deferred.iter().zip(lasts).map(|(bound, limit)| Bound { limit, ..rename(bound) });
         let unchecker =
             Unchecker { dropped: self.of_counter.iter().map(rename).collect(), clamped: deferred.collect(), ok };
-        unchecker.rewrite(out.module, &mut quick, Vec::new());
-        out.block.append(&mut quick);
+        unchecker.rewrite(out.module, &mut fast, Vec::new());
+        out.block.append(&mut fast);
 
         let reached = out.op(Op::Max, &[range.start, end], Scalar::Usize);
         if self.deferred.is_empty() {
             return reached;
         }
-        let (rest, passed) = (out.variable("rest", Scalar::Usize), out.load(ok));
+        let rest = out.variable("rest", Scalar::Usize);
+        let passed = out.load(ok);
         let undo = saved.into_iter().chain([Statement::Store(rest.into(), range.start)]).collect();
         out.block.push(Statement::If(passed, vec![Statement::Store(rest.into(), reached)], undo));
         out.load(rest)

@@ -90,7 +90,8 @@ impl Deriver<'_> {
     }
 
     fn revise(&mut self, value: Value, depth: usize) -> NodeId {
-        let (scalar, defined) = (self.module.scalar(value), self.defined.get(&value).copied());
+        let scalar = self.module.scalar(value);
+        let defined = self.defined.get(&value).copied();
         if let Some(narrowed) = self.facts.narrowed.get(&value) {
             return *narrowed;
         }
@@ -99,7 +100,8 @@ impl Deriver<'_> {
             Expr::Constant(bits) => Node::Constant(scalar.integer(*bits)),
             Expr::Word(word) => Node::Word(*word, scalar),
             Expr::Thread(axis) if let Some(tile) = self.module.tile => {
-                let (index, side) = (self.node(Node::Thread(*axis)), self.node(Node::Constant(tile[*axis] as i128)));
+                let index = self.node(Node::Thread(*axis));
+                let side = self.node(Node::Constant(tile[*axis] as i128));
                 let origin = self.node(Node::Binary(BinaryOp::Mul, index, side, scalar));
                 Node::Binary(BinaryOp::Add, origin, self.below(tile[*axis]), scalar)
             }
@@ -155,7 +157,8 @@ impl Deriver<'_> {
                 Statement::Let(value) => self.define(*value),
                 Statement::Store(pointer, value) => self.store(pointer, *value),
                 Statement::Check { check, condition, .. } if !self.is_settled(*condition) => {
-                    let (holds, never) = (self.range(*condition), self.node(Node::Constant(0)));
+                    let holds = self.range(*condition);
+                    let never = self.node(Node::Constant(0));
                     let is_avoided = self.node(Node::Binary(BinaryOp::Eq, self.reached, never, Scalar::Bool));
                     let passes = self.node(Node::Max(holds, is_avoided));
                     // An unrolled loop has copies of it. One that no thread reaches must say nothing of the others.
@@ -224,7 +227,8 @@ impl Deriver<'_> {
             return;
         }
         if self.module.is_scalar_result(variable) {
-            let (range, earlier) = (self.range(value), self.results.get(&variable).copied());
+            let range = self.range(value);
+            let earlier = self.results.get(&variable).copied();
             let all = self.node(Node::Either(earlier.unwrap_or(range), range));
             self.results.insert(variable, all);
             return;
@@ -240,7 +244,8 @@ impl Deriver<'_> {
     /// The range in every trip of a loop, for variables that it never raises but towards 0.
     fn ceilings(&mut self, variables: &[Variable]) -> Vec<(Variable, NodeId)> {
         let ceiling = |variable: &Variable| {
-            let (start, zero) = (*self.facts.variables.get(variable)?, self.node(Node::Constant(0)));
+            let start = *self.facts.variables.get(variable)?;
+            let zero = self.node(Node::Constant(0));
             let any = self.node(Node::Any(self.module.variables[variable.0].ty.scalar()));
             let highest = self.node(Node::Max(start, zero));
             Some((*variable, self.node(Node::Given(any, BinaryOp::Le, highest))))
@@ -256,7 +261,8 @@ impl Deriver<'_> {
 
     /// Returns what holds at the end of a nested block, and leaves the current facts as they were.
     fn inner(&mut self, block: &[Statement], enter: impl FnOnce(&mut Self)) -> Facts {
-        let (outer, reached) = (self.facts.clone(), self.reached);
+        let outer = self.facts.clone();
+        let reached = self.reached;
         enter(self);
         self.statements(block);
         self.reached = reached;
@@ -277,7 +283,8 @@ impl Deriver<'_> {
     }
 
     fn take_branch(&mut self, condition: Value, holds: bool) {
-        let (outcome, wanted) = (self.range(condition), self.node(Node::Constant(holds.into())));
+        let outcome = self.range(condition);
+        let wanted = self.node(Node::Constant(holds.into()));
         let taken = self.node(Node::Binary(BinaryOp::Eq, outcome, wanted, Scalar::Bool));
         self.reached = self.node(Node::Min(self.reached, taken));
         self.assume(condition, holds);

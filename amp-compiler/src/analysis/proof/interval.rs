@@ -186,7 +186,8 @@ mod tests {
     fn every_result_lies_in_its_interval() {
         for op in [Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr, Eq, Ne, Lt, Le, Gt, Ge] {
             for (left, right) in small_intervals().flat_map(|left| small_intervals().map(move |right| (left, right))) {
-                let (results, narrowed) = (left.apply(op, right), left.given(op, right));
+                let results = left.apply(op, right);
+                let narrowed = left.given(op, right);
                 for (a, b) in (left.low..=left.high).flat_map(|a| (right.low..=right.high).map(move |b| (a, b))) {
                     let Some(result) = result(op, a, b) else { continue };
                     assert!(Interval::exactly(result).within(results), "{a} {op:?} {b} from {left:?} and {right:?}");

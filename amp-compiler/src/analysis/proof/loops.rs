@@ -128,7 +128,8 @@ impl Trip<'_> {
         let module = self.module;
         let Expr::Op(op, operands) = &module[value].expr else { return false };
         let &[old, by] = &operands[..] else { return false };
-        let (scalar, amount) = (module.scalar(old), module.constant(by).map(|bits| module.scalar(by).integer(bits)));
+        let scalar = module.scalar(old);
+        let amount = module.constant(by).map(|bits| module.scalar(by).integer(bits));
         let knows = |test, bound: &dyn Fn(Value) -> bool| {
             path.truths.iter().any(|truth| (truth.0, truth.1) == (Op::Binary(test), old) && bound(truth.2))
         };
@@ -153,7 +154,9 @@ impl Trip<'_> {
     fn is_step(&self, path: &Path, variable: Variable, value: Value) -> bool {
         let module = self.module;
         let Expr::Op(Op::Binary(op), operands) = &module[value].expr else { return false };
-        let (old, by, scalar) = (operands[0], operands[1], module.scalar(value));
+        let old = operands[0];
+        let by = operands[1];
+        let scalar = module.scalar(value);
         let is_current = self.defined.contains(&old)
             && module[old].expr == Expr::Load(variable.into())
             && self.changed.iter().filter(|changed| **changed == variable).count() == 1;

@@ -82,7 +82,8 @@ fn compact<'a>(nodes: &[Node], conclusions: impl Iterator<Item = &'a mut NodeId>
             node.operands_mut().for_each(|operand| used[*operand] = true);
         }
     }
-    let (mut kept, mut renumbered) = (Vec::new(), Vec::with_capacity(nodes.len()));
+    let mut kept = Vec::new();
+    let mut renumbered = Vec::with_capacity(nodes.len());
     for (mut node, used) in nodes.iter().copied().zip(used) {
         renumbered.push(kept.len());
         if used {

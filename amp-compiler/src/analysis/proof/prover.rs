@@ -84,13 +84,16 @@ impl Prover {
         if !self.is_on {
             return 0..0;
         }
-        let (width, widest) = (domain[0], MAX_MARGIN.min(domain[0] / 4));
+        let width = domain[0];
+        let widest = MAX_MARGIN.min(domain[0] / 4);
         let mut slides = |margin: &usize| {
-            let (estimates, mut threads) = (&mut self.slide_estimates, indices(domain));
+            let estimates = &mut self.slide_estimates;
+            let mut threads = indices(domain);
             threads[0] = Interval::new(*margin as i128, (width - margin) as i128 - 1);
             estimate_all(&proof.slide.nodes, estimates, words, threads, Machine::Host);
             proof.slide.demands.iter().all(|demand| {
-                let (reached, value) = (estimates[demand.reached].range, estimates[demand.value].range);
+                let reached = estimates[demand.reached].range;
+                let value = estimates[demand.value].range;
                 let one_value = Interval::exactly(if demand.holds { 1 } else { value.low });
                 reached.within(Interval::exactly(0)) || value.within(one_value)
             })

@@ -154,12 +154,14 @@ impl Deriver<'_> {
         match self.drifts.of(value) {
             Drift::Unknown => return,
             Drift::Exact => {
-                let verdict = self.range(value);
-                return self.demand(verdict, false);
+                let result = self.range(value);
+                return self.demand(result, false);
             }
             Drift::Lags => {}
         }
-        let (first, last, scalar) = (operands[0], operands[operands.len() - 1], self.module.scalar(operands[0]));
+        let first = operands[0];
+        let last = operands[operands.len() - 1];
+        let scalar = self.module.scalar(operands[0]);
         let (a, b) = (self.range(first), self.range(last));
         let (lagging, bound) = if self.drifts.of(first) == Drift::Lags { (a, b) } else { (b, a) };
         let (node, holds) = match op {

@@ -7,7 +7,7 @@ use amp_syntax::{AtomicOp, Location, Scalar};
 
 use crate::ir::{Expr, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Together, Value, Variable};
 
-/// A place in a thread's registers. An array has consecutive ones.
+/// An index into a thread's registers. An array has consecutive ones.
 pub(super) type Register = usize;
 
 #[derive(Debug)]
@@ -194,7 +194,8 @@ impl Writer<'_> {
     }
 
     fn value(&mut self, value: Value) -> Register {
-        let (data, is_new) = (&self.module[value], !self.names.contains_key(&Name::Value(value)));
+        let data = &self.module[value];
+        let is_new = !self.names.contains_key(&Name::Value(value));
         match data.expr {
             Expr::Constant(bits) => self.constant(bits),
             // Unlike the tile memory that stands in for them, shuffles order nothing. So they hide no race.
@@ -216,9 +217,11 @@ impl Writer<'_> {
     }
 
     fn own(&mut self, variable: Variable, indices: &[Value]) -> Own {
-        let (ty, mut own) = (&self.module.variables[variable.0].ty, Own::from(self.variable(variable)));
+        let ty = &self.module.variables[variable.0].ty;
+        let mut own = Own::from(self.variable(variable));
         for (depth, &index) in indices.iter().enumerate() {
-            let (len, step) = (ty.lengths[depth], ty.element(depth + 1).words());
+            let len = ty.lengths[depth];
+            let step = ty.element(depth + 1).words();
             match self.module.constant(index) {
                 Some(known) if known < len as u64 => own.start += known as usize * step,
                 _ => own.indices.push([self.value(index), len, step]),
@@ -231,8 +234,8 @@ impl Writer<'_> {
         let [position, offset] = self.values(indices);
         let origin = self.register(Name::Origin(memory), 1);
         let memory = match memory {
-            Memory::Array(place) => place,
-            Memory::Tile(place) => self.module.buffers.len() + place,
+            Memory::Array(index) => index,
+            Memory::Tile(index) => self.module.buffers.len() + index,
         };
         Shared { memory, position, origin, offset }
     }
@@ -243,14 +246,16 @@ impl Writer<'_> {
 
     fn assign(&mut self, to: &[Value], from: &[Value]) {
         for (&to, &from) in to.iter().zip(from) {
-            let ([to, from], len) = (self.values(&[to, from]), self.module[to].ty.words());
+            let len = self.module[to].ty.words();
+            let [to, from] = self.values(&[to, from]);
             self.copy(to, from, len);
         }
     }
 
     fn assign_variables(&mut self, to: &[Variable], from: &[Variable]) {
         for (&to, &from) in to.iter().zip(from) {
-            let (to, from, len) = (self.variable(to), self.variable(from), self.module.variables[to.0].ty.words());
+            let len = self.module.variables[to.0].ty.words();
+            let [to, from] = [to, from].map(|variable| self.variable(variable));
             self.copy(to, from, len);
         }
     }
@@ -281,7 +286,8 @@ impl Writer<'_> {
             Statement::Print(..) | Statement::Unreachable => {}
             Statement::Atomic { op, ref pointer, ref operands, result } => {
                 let Root::Buffer(memory) = pointer.root else { unreachable!("an atomic lies in shared memory") };
-                let (to, scalar) = (self.value(result), self.module.scalar(result));
+                let to = self.value(result);
+                let scalar = self.module.scalar(result);
                 let from = if operands.is_empty() { [to; 2] } else { self.values(operands) };
                 let at = self.shared(memory, &pointer.indices);
                 self.push(Instruction::Atomic { op, to, at, from, scalar });
@@ -307,7 +313,8 @@ impl Writer<'_> {
             Statement::Continue(label) => self.jump((label, true), Instruction::Jump(0)),
             // Nothing recurses, so each function has registers of its own.
             Statement::Call { function, ref values, ref variables, ref results } => {
-                let (callee, back) = (&self.module.functions[function], self.register(Name::Return(function), 1));
+                let callee = &self.module.functions[function];
+                let back = self.register(Name::Return(function), 1);
                 self.assign(&callee.values, values);
                 self.assign_variables(&callee.variables, variables);
                 self.push(Instruction::Call(self.entries[function], back));
@@ -318,8 +325,10 @@ impl Writer<'_> {
     }
 
     fn define(&mut self, value: Value) {
-        let (module, to) = (self.module, self.value(value));
-        let (ty, scalar) = (&module[value].ty, module.scalar(value));
+        let module = self.module;
+        let to = self.value(value);
+        let ty = &module[value].ty;
+        let scalar = module.scalar(value);
         let instruction = match module[value].expr {
             Expr::Load(Pointer { root: Root::Variable(variable), ref indices }) => {
                 Instruction::Copy { to: to.into(), from: self.own(variable, indices), len: ty.words() }
@@ -402,7 +411,8 @@ impl Writer<'_> {
 
     fn repeat(&mut self, label: Label, range: Option<Range>, body: &[Statement]) {
         let leave_unless = |this: &mut Self, op, Range { counter, end, .. }| {
-            let (holds, operands) = (this.register(Name::Scratch, 1), this.values(&[counter, end]));
+            let holds = this.register(Name::Scratch, 1);
+            let operands = this.values(&[counter, end]);
             this.binary(op, holds, operands, this.module.scalar(counter));
             this.jump((label, false), Instruction::JumpUnless(holds, 0));
         };
@@ -415,7 +425,8 @@ impl Writer<'_> {
             if range.inclusive {
                 leave_unless(self, BinaryOp::Ne, range);
             }
-            let (counter, one) = (self.value(range.counter), self.constant(1));
+            let counter = self.value(range.counter);
+            let one = self.constant(1);
             self.binary(BinaryOp::Add, counter, [counter, one], self.module.scalar(range.counter));
         }
         self.push(Instruction::Jump(top));

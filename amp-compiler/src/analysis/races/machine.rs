@@ -56,7 +56,8 @@ impl<'a> Machine<'a> {
         axes: [usize; MAX_RANK],
         read: ElementReader<'a>,
     ) -> Self {
-        let (mut registers, mut indices) = (code.registers.clone(), Vec::new());
+        let mut registers = code.registers.clone();
+        let mut indices = Vec::new();
         for given in &code.given {
             match *given {
                 (register, Expr::Word(word)) => registers[register] = words[word],
@@ -66,17 +67,16 @@ impl<'a> Machine<'a> {
         let arrays = module.buffers.iter().map(|buffer| Shadow::new(buffer, false));
         let shadows = arrays.chain(module.tile_memory.iter().map(|it| Shadow::new(&it.buffer, true))).collect();
         let [x, y, z] = module.tile.unwrap_or([1; 3]);
-        let (sides, threads) = ([x, y, z, 1, 1, 1], Vec::new());
         Self {
             module,
             code,
             words,
             read,
             axes,
-            sides,
+            sides: [x, y, z, 1, 1, 1],
             registers,
             indices,
-            threads,
+            threads: Vec::new(),
             shadows,
             tile: 0,
             taken: 0,
@@ -95,11 +95,13 @@ impl<'a> Machine<'a> {
     }
 
     fn take_turns(&mut self, threads: &mut Vec<Thread>) -> Result<(), Stop> {
-        let (count, mut is_first) = (self.sides[0] * self.sides[1] * self.sides[2], true);
+        let count = self.sides[0] * self.sides[1] * self.sides[2];
+        let mut is_first = true;
         // Threads that never wait can share their registers.
         threads.resize_with(if self.code.waits { count } else { 1 }, Thread::default);
         loop {
-            let (mut wait, mut has_faulted) = (None, false);
+            let mut wait = None;
+            let mut has_faulted = false;
             for local in 0..count {
                 let thread = &mut threads[if self.code.waits { local } else { 0 }];
                 if is_first {
@@ -148,8 +150,9 @@ impl<'a> Machine<'a> {
 
     /// Runs a thread until it waits or ends.
     fn run(&mut self, thread: &mut Thread, local: usize) -> Result<Option<Wait>, Stop> {
-        let (instructions, registers, next) =
-            (&self.code.instructions[..], &mut thread.registers[..], &mut thread.next);
+        let instructions = &self.code.instructions[..];
+        let registers = &mut thread.registers[..];
+        let next = &mut thread.next;
         while self.taken < self.allowed {
             let instruction = &instructions[*next];
             (self.taken, *next) = (self.taken + 1, *next + 1);
@@ -181,7 +184,8 @@ impl<'a> Machine<'a> {
                     self.touch(at, registers, cell, Touch { tile: self.tile, local, line, stored: None })?;
                 }
                 Instruction::Store { from, at, line } => {
-                    let (cell, stored) = (self.cell(at, registers)?, Some(registers[from]));
+                    let cell = self.cell(at, registers)?;
+                    let stored = Some(registers[from]);
                     self.shadows[at.memory].values[cell] = registers[from];
                     self.touch(at, registers, cell, Touch { tile: self.tile, local, line, stored })?;
                 }
@@ -208,11 +212,12 @@ impl<'a> Machine<'a> {
 
     fn cell(&mut self, at: Shared, registers: &[u64]) -> Result<usize, Stop> {
         let (position, byte) = (registers[at.position] as usize, registers[at.offset] as usize);
-        let (shadow, read) = (&mut self.shadows[at.memory], self.read);
+        let shadow = &mut self.shadows[at.memory];
+        let read = self.read;
         let cell = match at.memory.checked_sub(self.module.buffers.len()) {
             None => shadow.cell(position, byte, &mut self.taken, |visit| read(at.memory, position, visit)),
-            Some(place) => {
-                let exists = position < self.module.tile_memory[place].len;
+            Some(index) => {
+                let exists = position < self.module.tile_memory[index].len;
                 shadow.cell(position.wrapping_add(registers[at.origin] as usize), byte, &mut self.taken, |_| exists)
             }
         };
@@ -228,7 +233,7 @@ impl<'a> Machine<'a> {
         let Some(earlier) = shadow.touch(cell, touch) else { return Ok(()) };
         let site = match at.memory.checked_sub(self.module.buffers.len()) {
             None => Site::Array(at.memory, registers[at.position] as usize),
-            Some(place) => Site::Tile(self.code.declarations[&place]),
+            Some(index) => Site::Tile(self.code.declarations[&index]),
         };
         let accesses = [earlier, touch].map(|Touch { tile, local, line, stored }| Access {
             thread: std::array::from_fn(|axis| self.global(tile, local, axis)),
@@ -258,7 +263,8 @@ fn launch_scalar(words: &[u64], offset: usize, scalar: Scalar) -> Option<u64> {
 }
 
 fn locate(own: &Own, registers: &[u64]) -> Option<usize> {
-    let (mut start, mut indices) = (own.start, own.indices.as_slice());
+    let mut start = own.start;
+    let mut indices = own.indices.as_slice();
     while let [[index, len, step], rest @ ..] = indices {
         if registers[*index] >= *len as u64 {
             return None;

@@ -16,7 +16,7 @@ const RECENT: usize = 64;
 pub(super) struct Touch {
     pub tile: usize,
     pub local: usize,
-    /// A place in the code's lines.
+    /// An index into the code's lines.
     pub line: usize,
     pub stored: Option<u64>,
 }
@@ -72,8 +72,8 @@ pub(super) struct Shadow {
     recent: [(usize, usize); RECENT],
     /// For each position, one more than its first cell; 0 until it is used.
     elements: Vec<usize>,
-    /// For each cell, one more than its place in `histories`; 0 until it is touched.
-    places: Vec<u64>,
+    /// For each cell, one more than its index into `histories`; 0 until it is touched.
+    history_indices: Vec<u64>,
     histories: Vec<History>,
     period: u64,
 }
@@ -81,7 +81,7 @@ pub(super) struct Shadow {
 impl Shadow {
     pub fn new(buffer: &Buffer, is_tile: bool) -> Self {
         let cell_bytes = if buffer.has_small_scalars() { 1 } else { 4 };
-        let (values, directory, elements, places, histories) = Default::default();
+        let (values, directory, elements, history_indices, histories) = Default::default();
         Self {
             is_written: buffer.written,
             values,
@@ -91,7 +91,7 @@ impl Shadow {
             directory,
             recent: [(usize::MAX, 0); RECENT],
             elements,
-            places,
+            history_indices,
             histories,
             period: 0,
         }
@@ -101,7 +101,7 @@ impl Shadow {
         self.period += 1;
         if self.is_tile {
             self.values.clear();
-            self.places.clear();
+            self.history_indices.clear();
             self.histories.clear();
             self.elements.clear();
             self.directory.clear();
@@ -132,9 +132,10 @@ impl Shadow {
         }
         let first = &mut self.elements[self.recent[page % RECENT].1 + position % PAGE];
         if *first == 0 {
-            let (start, cell_bytes) = (self.values.len(), self.cell_bytes);
+            let start = self.values.len();
+            let cell_bytes = self.cell_bytes;
             self.values.extend_from_slice(&self.zeros);
-            self.places.extend_from_slice(&self.zeros);
+            self.history_indices.extend_from_slice(&self.zeros);
             *steps += 4 + self.zeros.len() as u64 / 16;
             let cells = &mut self.values[start..];
             let exists = read(&mut |byte, _, bits| {
@@ -148,18 +149,19 @@ impl Shadow {
 
     /// Records a touch, or returns an earlier one that it races with.
     pub fn touch(&mut self, cell: usize, touch: Touch) -> Option<Touch> {
-        let (place, nobody) = (&mut self.places[cell], Witnesses([None; 4]));
-        if *place == 0 {
+        let index = &mut self.history_indices[cell];
+        let nobody = Witnesses([None; 4]);
+        if *index == 0 {
             self.histories.push(History { of_tiles: nobody, of_threads: (self.period, nobody) });
-            *place = self.histories.len() as u64;
+            *index = self.histories.len() as u64;
         }
-        let History { of_tiles, of_threads } = &mut self.histories[*place as usize - 1];
+        let History { of_tiles, of_threads } = &mut self.histories[*index as usize - 1];
         if of_threads.0 != self.period {
             *of_threads = (self.period, nobody);
         }
         match of_threads.1.add(touch, false) {
             None if !self.is_tile => of_tiles.add(touch, true),
-            rival => rival,
+            conflict => conflict,
         }
     }
 }

@@ -1,4 +1,8 @@
-//! Operations on floats, pinned so that a driver keeps Rust's order, and repaired where it does not round as Rust does.
+//! Operations on floats, in Rust's order and with Rust's rounding.
+//!
+//! A driver may fuse or reorder arithmetic. Unless it can be told not to, each operand goes through an optimisation
+//! barrier, the WGSL function `pin`, which xors its bits with a zero that only the launch knows: `a * b + c` is
+//! written `pin(a * b, zero) + c`. An operation that the driver rounds wrongly calls a support function instead.
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
@@ -93,11 +97,12 @@ impl FunctionWriter<'_, '_> {
             return comparison;
         }
         // Other drivers may invert it, as in `x < 0` for `!(x >= 0)`, so the bits decide for a NaN.
-        let (module, is_double) = (self.module, self.is_double(a));
+        let module = self.module;
+        let is_double = self.is_double(a);
         let is_nan =
             |bits| if is_double { f64::from_bits(bits).is_nan() } else { f32::from_bits(bits as u32).is_nan() };
-        let doubtful = [a, b].into_iter().filter(|operand| module.constant(*operand).is_none_or(is_nan));
-        doubtful.fold(comparison, |test, operand| format!("({test} & {})", self.hidden("is_number", operand)))
+        let maybe_nan = [a, b].into_iter().filter(|operand| module.constant(*operand).is_none_or(is_nan));
+        maybe_nan.fold(comparison, |test, operand| format!("({test} & {})", self.hidden("is_number", operand)))
     }
 
     /// The reciprocal of a constant, if that is exact and normal.

@@ -234,7 +234,8 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn define(&mut self, value: Value) {
-        let (text, data) = (self.expression(value), &self.module[value]);
+        let text = self.expression(value);
+        let data = &self.module[value];
         let is_alias = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         match &data.expr {
             Expr::Op(..)
@@ -261,13 +262,16 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
 
     fn check(&mut self, check: usize, condition: Value, operands: &[Value]) {
         let shown = operands.iter().enumerate().map(|(k, operand)| format!("shown[{k}] = {}; ", self.word(*operand)));
-        let (shown, condition) = (shown.collect::<String>(), self.operand(condition));
+        let shown = shown.collect::<String>();
+        let condition = self.operand(condition);
         let stop = if self.context.tile.halting.contains(&check) { &self.halt() } else { &self.give_up };
         self.emit(format!("if !{condition} {{ fault = {}u; {shown}{stop} }}", check + 1));
     }
 
     fn print(&mut self, print: usize, words: &[Value]) {
-        let (at, len, room) = (self.context.names.fresh("entry"), words.len() + 1, Print::BUFFER_WORDS - 1);
+        let at = self.context.names.fresh("entry");
+        let len = words.len() + 1;
+        let room = Print::BUFFER_WORDS - 1;
         // A full buffer is left alone, so that its count never wraps.
         self.emit(format!("var {at} = atomicLoad(&faults[0]);"));
         if self.context.tile.runs_on {
@@ -314,7 +318,8 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         };
         let Some(range) = range else { return self.enclose(label, "loop {".into(), trip) };
         let [start, end] = [range.start, range.end].map(|bound| self.agreed(statement, bound));
-        let (k, scalar) = (self.name(range.counter), self.module.scalar(range.counter));
+        let k = self.name(range.counter);
+        let scalar = self.module.scalar(range.counter);
         let one = self.integer_literal(1, scalar);
         let mut binary = |op, a: &str, b: &str| unwrapped(&self.binary(op, a.into(), b.into(), scalar)).to_owned();
         let next =
@@ -324,7 +329,8 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             return self.enclose(label, opening, trip);
         }
         // The counter may wrap after its last trip, so it is tested before it steps.
-        let (has_trips, is_last) = (binary(BinaryOp::Le, &start, &end), binary(BinaryOp::Eq, &k, &end));
+        let has_trips = binary(BinaryOp::Le, &start, &end);
+        let is_last = binary(BinaryOp::Eq, &k, &end);
         self.emit(format!("if {has_trips} {{"));
         self.indented(|this| {
             this.emit(format!("var {k} = {start};"));

@@ -35,7 +35,8 @@ impl FunctionWriter<'_, '_> {
     }
 
     pub(super) fn on_integers(&mut self, op: Op, operands: &[Value], result: Scalar) -> String {
-        let (first, scalar) = (operands[0], self.module.scalar(operands[0]));
+        let first = operands[0];
+        let scalar = self.module.scalar(operands[0]);
         match op {
             Op::Binary(BinaryOp::Shl | BinaryOp::Shr)
                 if scalar.is_pointer_sized() && self.module.constant(operands[1]).is_none_or(|count| count >= 32) =>

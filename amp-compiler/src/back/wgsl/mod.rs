@@ -135,11 +135,13 @@ pub(crate) fn compile(
     }
 
     let mut names = Names::default();
-    let (mut interface, tile) =
-        (Interface::new(module, variant, &mut names), TilePlan::new(module, uniform_checks, variant));
+    let mut interface = Interface::new(module, variant, &mut names);
+    let tile = TilePlan::new(module, uniform_checks, variant);
     interface.overwritten = overwritten;
     let mut text = interface.declarations(module, variant, shown) + &tile.declarations(module, &mut interface, shown);
-    let (functions, faulting, support) = (Vec::new(), module.faulting(), Support::new(variant.int64));
+    let functions = Vec::new();
+    let faulting = module.faulting();
+    let support = Support::new(variant.int64);
     let floats = if module.fast_math { variant.floats.loosened() } else { variant.floats };
     let lacks_fma = false;
     let mut context = Context { module, interface, functions, faulting, floats, lacks_fma, tile, names, support };
@@ -169,7 +171,8 @@ pub(crate) fn compile(
     if needs_f64 || mentions(module, is_long) || context.support.definitions().any(|text| text.contains("Long")) {
         let _ = writeln!(head, "alias Long = {};\n", if variant.int64 { "u64" } else { "vec2<u32>" });
     }
-    let (runs_on, tile_bytes) = (context.tile.runs_on, context.tile.bytes(module));
+    let runs_on = context.tile.runs_on;
+    let tile_bytes = context.tile.bytes(module);
     Ok(Shader {
         text: head + &text,
         stages: stages.text,

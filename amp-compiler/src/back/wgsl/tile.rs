@@ -111,9 +111,11 @@ impl TilePlan {
 
     /// Declares the tile's memory, and renames in `interface` any that gets no variable of its own.
     pub fn declarations(&self, module: &Module, interface: &mut Interface, shown: Option<usize>) -> String {
-        let (mut text, mut fields) = (String::new(), String::new());
+        let mut text = String::new();
+        let mut fields = String::new();
         for (count, &memory) in self.used.iter().enumerate() {
-            let (words, len) = (&mut interface.tile_memory[memory], module.tile_memory[memory].words());
+            let words = &mut interface.tile_memory[memory];
+            let len = module.tile_memory[memory].words();
             let declaration = format!("{}: array<{}, {len}>", words.name, words.unit());
             if count < MAX_VARIABLES {
                 let _ = writeln!(text, "var<workgroup> {declaration};");
@@ -155,7 +157,8 @@ impl TilePlan {
     ) -> String {
         // Only in a workgroup of one axis do drivers fill each subgroup with consecutive threads. The runtime verifies
         // that, since no API promises it. A run's width divides the tile and the least subgroup, so a run is never cut.
-        let (axes, is_flat) = (&AXES[..module.rank], self.shuffles || size[2] > MAX_DEPTH);
+        let axes = &AXES[..module.rank];
+        let is_flat = self.shuffles || size[2] > MAX_DEPTH;
         let [x, y, z] = if is_flat { [size.iter().product(), 1, 1] } else { size };
         let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\nfn main(\n");
         text += "    @builtin(workgroup_id) group: vec3<u32>,\n    @builtin(local_invocation_id) id: vec3<u32>,\n";
@@ -188,8 +191,10 @@ impl TilePlan {
 
 /// The statement by which a tile's threads share the work of zeroing some memory, if it needs that.
 fn clear(module: &Module, interface: &Interface, memory: usize) -> Option<String> {
-    let (words, declared) = (interface.memory(Memory::Tile(memory)), &module.tile_memory[memory]);
-    let (len, threads) = (declared.words(), module.tile?.iter().product::<usize>());
+    let words = interface.memory(Memory::Tile(memory));
+    let declared = &module.tile_memory[memory];
+    let len = declared.words();
+    let threads = module.tile?.iter().product::<usize>();
     let store = |index| words.store(&format!("{}[{index}]", words.name), &format!("{}()", scalar_name(words.word)));
     declared.zeroed.then(|| match len {
         _ if len == threads => store("local"),
@@ -221,9 +226,11 @@ impl FunctionWriter<'_, '_> {
             }
             Together::Declare { .. } => {}
             Together::Shuffle { value, lane, width, result } => {
-                let (scalar, mask) = (self.module.scalar(value), width - 1);
+                let scalar = self.module.scalar(value);
+                let mask = width - 1;
                 let word = if scalar == Scalar::Bool { storable(scalar) } else { scalar };
-                let (value, from) = (reinterpret(self.whole(value), scalar, word), self.operand(lane));
+                let value = reinterpret(self.whole(value), scalar, word);
+                let from = self.operand(lane);
                 let shuffled = format!("subgroupShuffle({value}, (lane & ~{mask}u) | ({from} & {mask}u))");
                 let name = self.name(result);
                 self.emit(format!("let {name} = {};", reinterpret(shuffled, word, scalar)));
@@ -249,11 +256,13 @@ impl FunctionWriter<'_, '_> {
 
     /// The condition of a branch, or a bound of a loop, in a form that WGSL accepts if a barrier depends on it.
     pub(super) fn agreed(&mut self, statement: &Statement, value: Value) -> String {
-        let (divergence, scalar) = (&self.context.tile.divergence, self.module.scalar(value));
+        let divergence = &self.context.tile.divergence;
+        let scalar = self.module.scalar(value);
         if !(divergence.decides(statement) && divergence.varying.contains(&value)) {
             return self.operand(value);
         }
-        let (own, name) = (self.whole(value), self.context.names.fresh("agreed"));
+        let own = self.whole(value);
+        let name = self.context.names.fresh("agreed");
         let (words, shared) = if is_long(scalar) {
             let halves = ["long_low", "long_high"].map(|half| self.call(half, std::slice::from_ref(&own)));
             (halves.join(", "), self.call("long_join", &[format!("{name}.x"), format!("{name}.y")]))

@@ -103,11 +103,14 @@ fn exactly(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
 
 #[test]
 fn an_estimate_holds_in_every_thread() {
-    let (mut unreached, mut revealing) = (0, 0);
+    let mut unreached = 0;
+    let mut revealing = 0;
     for seed in 0..PROOFS {
         let random = &mut Rng::with_seed(seed);
-        let (scalar, machine) = (pick(random, &TYPES), pick(random, &[Machine::Device, Machine::Host]));
-        let (nodes, domain) = (random_nodes(random, scalar), [random.usize(1..6), random.usize(1..5), 1, 1, 1, 1]);
+        let scalar = pick(random, &TYPES);
+        let machine = pick(random, &[Machine::Device, Machine::Host]);
+        let nodes = random_nodes(random, scalar);
+        let domain = [random.usize(1..6), random.usize(1..5), 1, 1, 1, 1];
         let mut estimates = Vec::new();
         estimate_all(&nodes, &mut estimates, &[], indices(domain), machine);
 
