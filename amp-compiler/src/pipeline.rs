@@ -25,7 +25,7 @@ pub(crate) fn compile(
     mut stages: Stages,
 ) -> Result<Program, CompileError> {
     let (mut module, tiles) = front::kernel(kernel, function)?;
-    stages.finish("the front end", &module)?;
+    stages.finish("specialise", &module)?;
     // Before the passes, which merge what a reference and a later index have in common.
     let uniform_checks = tiles::check(&module, &tiles)?;
 

@@ -137,6 +137,23 @@ fn a_dump_is_one_valid_file_for_each_kernel() {
 }
 
 #[test]
+fn a_dump_can_show_each_stage_of_the_compiler() {
+    for kind in kinds() {
+        let folder = empty_folder("stages");
+        run(choosing(kind).env("AMP_DUMP", &folder).env("AMP_DUMP_IR", "1")).unwrap();
+        let mut files: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        files.sort();
+        let [stages, shader] = &files[..] else { panic!("{kind} wrote {files:?}") };
+        assert_eq!(*stages, shader.with_extension("ir"));
+        let text = fs::read_to_string(stages).unwrap();
+        let after = |stage: &str| text.split("// After ").find(|part| part.starts_with(&format!("`{stage}`"))).unwrap();
+        assert!(after("specialise").contains("check 0") && after("specialise").contains("#factor"), "{text}");
+        assert!(after("pack").contains(" packed\n"), "{text}");
+        assert!(after("drop_checks").contains("store @doubled") && !after("drop_checks").contains("check 0"), "{text}");
+    }
+}
+
+#[test]
 fn a_dump_that_cannot_be_written_is_an_error() {
     // Even root can't make a folder inside a file.
     let file = empty_folder("unwritable-dump").join("file");
