@@ -116,7 +116,8 @@ fn unfolded<const N: usize>(lengths: &[usize], [x, y, mut outer]: [usize; 3]) ->
     for axis in (0..N - 2).rev() {
         // No thread runs if a length is 0. A division that can't panic is hoisted out of the loop over a row.
         let len = lengths[axis].max(1);
-        (index[axis], outer) = (outer % len, outer / len);
+        index[axis] = outer % len;
+        outer = outer / len;
     }
     index
 }

@@ -23,7 +23,8 @@ use amp_macros::restrict;
 #[restrict(cpu, amp)]
 #[inline]
 pub fn philox(counter: [u32; 4], key: [u32; 2]) -> [u32; 4] {
-    let ([mut a, mut b, mut c, mut d], [mut first, mut second]) = (counter, key);
+    let [mut a, mut b, mut c, mut d] = counter;
+    let [mut first, mut second] = key;
     for _ in 0..10 {
         let ((high_a, low_a), (high_c, low_c)) = (wide_product(0xD251_1F53, a), wide_product(0xCD9E_8D57, c));
         (a, b, c, d) = (high_c ^ b ^ first, low_c, high_a ^ d ^ second, low_a);
@@ -75,7 +76,8 @@ impl Rng {
         } else {
             [self.words[0], self.words[1], self.words[2], 0]
         };
-        (self.words, self.left) = ([a, b, c], self.left.wrapping_sub(1) & 3);
+        self.words = [a, b, c];
+        self.left = self.left.wrapping_sub(1) & 3;
         word
     }
 

@@ -56,7 +56,7 @@ pub struct Array<T, const N: usize = 1> {
     pub(crate) data: *mut T,
     /// Whether this is the copy that a kernel's thread uses natively. It owns nothing.
     pub(crate) lent: bool,
-    /// In a lent copy, its thread's shift.
+    /// In a lent copy, what its thread adds to the last index.
     pub(crate) shift: Shift,
 }
 
@@ -128,7 +128,8 @@ impl<T: Element, const N: usize> Array<T, N> {
     where
         Extent<N>: Domain,
     {
-        let (mut axes, domain): (_, Extent<N>) = ([0; 3], extent.into());
+        let mut axes = [0; 3];
+        let domain: Extent<N> = extent.into();
         let next = || {
             let value = element(Domain::index(&domain, axes));
             let lengths = domain.0.iter().rev().take(2).chain([&usize::MAX]);
@@ -146,8 +147,10 @@ impl<T: Element, const N: usize> Array<T, N> {
 
     /// Takes as many items as the extent has indices.
     pub(crate) fn from_items(extent: Extent<N>, mut items: impl Iterator<Item = T>) -> Result<Self> {
-        let (mut array, mut chunk) = (Self::zeros(extent)?, Vec::new());
-        let (len, step) = (array.len(), (CHUNK_BYTES / size_of::<T>().max(1)).max(1).next_multiple_of(4));
+        let mut array = Self::zeros(extent)?;
+        let mut chunk = Vec::new();
+        let len = array.len();
+        let step = (CHUNK_BYTES / size_of::<T>().max(1)).max(1).next_multiple_of(4);
         for first in (0..len).step_by(step) {
             chunk.clear();
             chunk.extend(items.by_ref().take(step.min(len - first)));
@@ -193,7 +196,7 @@ impl<T, const N: usize> Array<T, N> {
     /// How many elements it has, over all axes.
     #[inline]
     pub fn len(&self) -> usize {
-        // The product fits, though a part of it may not if another axis is empty.
+        // A partial product may overflow, but only if a later length is 0.
         self.extent.into_iter().fold(1, usize::wrapping_mul)
     }
 
@@ -280,7 +283,8 @@ unsafe impl<T: Data, const N: usize> Data for Array<T, N> {
 
     #[inline(always)]
     fn lend_arrays(&mut self, shift: Shift) {
-        (self.lent, self.shift) = (true, shift);
+        self.lent = true;
+        self.shift = shift;
     }
 }
 

@@ -61,7 +61,8 @@ where
     type Error = Error;
 
     fn try_from(view: ArrayViewMut<'a, T, Axes<N>>) -> Result<Self> {
-        let (extent, strides) = (extent_of::<N>(view.shape()), view.strides().into());
+        let extent = extent_of::<N>(view.shape());
+        let strides = view.strides().into();
         Self::new(extent, view.into_slice().ok_or_else(|| ViewError::Strides { extent: extent.into(), strides })?)
     }
 }
@@ -100,7 +101,8 @@ where
     /// Waits for the elements, and lends them in host memory.
     pub fn as_ndarray(&self) -> Result<ArrayView<'a, T, Axes<N>>> {
         // SAFETY: nothing writes or frees anything in the hull during `'a`.
-        let (hull, layout) = (unsafe { &*self.shared.hull_on_host(false)? }, self.shared.layout);
+        let hull = unsafe { &*self.shared.hull_on_host(false)? };
+        let layout = self.shared.layout;
         ArrayView::from_shape(layout.for_ndarray(), hull).map_err(|error| layout.refused(error))
     }
 }
@@ -112,7 +114,8 @@ where
     /// As [`View::as_ndarray`], to change them. The next launch on a GPU uploads them all.
     pub fn as_ndarray_mut(&mut self) -> Result<ArrayViewMut<'_, T, Axes<N>>> {
         // SAFETY: `self` is borrowed mutably, and no other view that is usable meanwhile meets its hull.
-        let (hull, layout) = (unsafe { &mut *self.window.hull_on_host(true)? }, self.window.layout);
+        let hull = unsafe { &mut *self.window.hull_on_host(true)? };
+        let layout = self.window.layout;
         ArrayViewMut::from_shape(layout.for_ndarray(), hull).map_err(|error| layout.refused(error))
     }
 }

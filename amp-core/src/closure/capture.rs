@@ -82,7 +82,8 @@ impl<T, V, R: Route> Accepted<T, V, R> {
 
     #[inline(always)]
     pub fn keep(&self, capture: &T) -> (SentData<T, V, R>, Kept<T, V, R>) {
-        let (mut value, mut original) = (ptr::from_ref(capture).cast::<u8>(), ptr::null());
+        let mut value = ptr::from_ref(capture).cast::<u8>();
+        let mut original = ptr::null();
         for depth in 0..R::DEPTH {
             // SAFETY: the probe that made `self` saw this many references to a sized type.
             value = unsafe { value.cast::<*const u8>().read() };

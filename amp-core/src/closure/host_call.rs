@@ -161,7 +161,8 @@ impl Loan {
     /// # Safety
     /// The copy is valid.
     unsafe fn contents(self) -> Contents {
-        let (mut contents, mut value) = (Contents::default(), self.start);
+        let mut contents = Contents::default();
+        let mut value = self.start;
         // SAFETY: the caller vouches for each reference, part and storage.
         unsafe {
             for _ in 0..self.depth {

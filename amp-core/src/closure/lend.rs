@@ -69,18 +69,22 @@ impl<T, V: Data, R: Route> Kept<T, V, R> {
         links: &'a mut Links,
         call: &'a Invocation<impl Sized, E>,
     ) -> Lent<'a, T, Changed> {
-        let (is_shared, holds_arrays) = const { (R::UNIQUE < R::DEPTH, V::TYPE.holds_buffer()) };
+        let is_shared = const { R::UNIQUE < R::DEPTH };
+        let holds_arrays = const { V::TYPE.holds_buffer() };
         let changeable = const {
             let may_change = R::UNIQUE == R::DEPTH && V::TYPE.holds_buffer() && !matches!(V::TYPE.role, Role::ReadOnly);
             if may_change { Some(&(V::TYPE, R::DEPTH)) } else { None }
         };
-        let (mut target, mut depth) = ((&raw const self.copy).cast::<u8>().cast_mut(), R::DEPTH);
-        let (shift, mut on_host) = (call.shift, ptr::null());
+        let mut target = (&raw const self.copy).cast::<u8>().cast_mut();
+        let mut depth = R::DEPTH;
+        let shift = call.shift;
+        let mut on_host = ptr::null();
         let links = links.as_mut_ptr().cast::<*mut u8>();
         // SAFETY: both are writable, and each link points to the one before, as the references did.
         unsafe {
             if is_shared && (shift.is_none() || holds_arrays && E::MAY_CARRY_REFERENCES) {
-                (target, depth) = (self.original.cast_mut(), R::UNIQUE + 1);
+                target = self.original.cast_mut();
+                depth = R::UNIQUE + 1;
             } else if holds_arrays {
                 let value = room.write(target.cast::<V>().read());
                 match shift {

@@ -30,7 +30,7 @@ fn is_negative<F: Real>(x: F) -> bool {
     x.is_sign_negative() & (magnitude(x).wrapping_sub(F::Bits::ONE) < F::INFINITY_BITS)
 }
 
-/// An integer that has the place of `x` in the total order.
+/// An integer that sorts as `x` does in the total order.
 #[library]
 fn rank<F: Real>(x: F) -> F::Bits {
     if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | F::SIGN_BIT }
@@ -129,7 +129,8 @@ where
     }
 
     fn next_up(self) -> F {
-        let (bits, one) = (self.to_bits(), F::Bits::ONE);
+        let bits = self.to_bits();
+        let one = F::Bits::ONE;
         match () {
             () if self.is_nan() || bits == F::INFINITY_BITS => self,
             () if bits > F::SIGN_BIT => F::from_bits(bits.wrapping_sub(one)),
@@ -205,7 +206,8 @@ where
 
     fn powi(self, exponent: i32) -> F {
         // The low bits are written out, so that a small constant exponent folds to its products.
-        let (bits, square) = (exponent.unsigned_abs(), self * self);
+        let bits = exponent.unsigned_abs();
+        let square = self * self;
         let mut product = if bits & 1 == 1 { self } else { F::ONE };
         if bits & 2 == 2 {
             product *= square;

@@ -2,11 +2,12 @@
 //!
 //! `#[library]` makes only siblings, which is all that a device needs:
 //!
-//! - on a trait, it declares a mirror, and on an impl of std's trait, it implements that trait's mirror;
+//! - on a trait, it declares a mirror (see `mirrors.rs`), and on an impl of std's trait, it implements the mirror;
 //! - `#[library(Name)]` on an inherent impl of another crate's type declares the trait `Name` for its methods;
-//! - on a struct, it declares a stand-in for one of std's with private fields, which `intrinsics::same` converts;
-//! - `#[library(foreign)]` on a struct or an enum repeats the definition of the one in scope. With another word, as
-//!   in `#[library(Window)]`, a struct stands in for one of ours that has this [`Role`](amp_syntax::Role).
+//! - `#[library(foreign)]` on a struct or an enum repeats the definition of the one in scope, such as `Option`;
+//! - on any other struct, it declares a *stand-in*. We can't see the fields of `iter::Rev<I>`, so on a device it is our
+//!   `Reversed<I>`, and `same(value)` changes the type that rustc sees from one to the other. A word, as in
+//!   `#[library(Window)]`, gives the stand-in that [`Role`](amp_syntax::Role).
 //!
 //! A function with `#[intrinsic]` is the compiler's. Faults have the caller's line, and overflow follows the caller's crate.
 

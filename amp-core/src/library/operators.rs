@@ -60,7 +60,7 @@ built_in!(impl[L: Operand + ops::Not] NotMirror for L);
 built_in!(impl[L: Operand + ops::Rem<R>, R: Operand] RemMirror<R> for L, unless float_remainder::<L::Number>(false));
 built_in!(impl[L: Operand + ops::RemAssign<R>, R: Operand] RemAssignMirror<R> for L, unless float_remainder::<L>(true));
 
-/// The function for `%` or `%=` on a `T`, if that is a float. No device has Rust's.
+/// The function for `%` or `%=` on a `T`, if that is a float. WGSL's `%` rounds differently from Rust's.
 pub fn float_remainder<T>(is_assignment: bool) -> Option<Reflector> {
     remainder_of(Scalar::of::<T>()?, is_assignment)
 }
@@ -77,7 +77,7 @@ fn remainder_of(ty: Scalar, is_assignment: bool) -> Option<Reflector> {
     })
 }
 
-/// Mirrors that are another's: the compiler sees through references.
+/// Mirrors for references, which are those of their targets.
 macro_rules! delegated {
     ($(impl$(<$($parameter:ident),*>)? $mirror:ident<$right:ty> for $left:ty => $to:ty, $with:ty;)*) => {$(
         #[diagnostic::do_not_recommend]

@@ -25,7 +25,7 @@ pub trait PartialOrdMirror<Rhs = Self>: Sized + PartialOrd<Rhs> + PartialEqMirro
     /// Whether the compiler has the operators by itself.
     const IS_SCALAR: bool = false;
 
-    /// Every other type overrides this.
+    /// The default is for scalars. Every other type overrides it.
     fn partial_cmp(&self, other: &Rhs) -> Option<Ordering> {
         match () {
             () if is_less(self, other) => Some(Ordering::Less),
@@ -128,7 +128,7 @@ macro_rules! integers {
 integers!(char, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
 macro_rules! references {
-    ($($left:ty, $right:ty;)*) => {$(
+    ($left:ty, $right:ty: $($method:ident $operator:tt),*) => {
         #[library]
         impl<'l, 'r, L: PartialOrd<R>, R> PartialOrd<$right> for $left {
             const IS_SCALAR: bool = L::IS_SCALAR;
@@ -137,26 +137,15 @@ macro_rules! references {
                 <L as PartialOrd<R>>::partial_cmp(*self, *other)
             }
 
-            fn lt(&self, other: &$right) -> bool {
-                **self < **other
-            }
-
-            fn le(&self, other: &$right) -> bool {
-                **self <= **other
-            }
-
-            fn gt(&self, other: &$right) -> bool {
-                **self > **other
-            }
-
-            fn ge(&self, other: &$right) -> bool {
-                **self >= **other
-            }
+            $(fn $method(&self, other: &$right) -> bool {
+                **self $operator **other
+            })*
         }
-    )*};
+    };
 }
 
-references!(&'l L, &'r R; &'l mut L, &'r mut R;);
+references!(&'l L, &'r R: lt <, le <=, gt >, ge >=);
+references!(&'l mut L, &'r mut R: lt <, le <=, gt >, ge >=);
 
 #[library]
 impl<T: Ord> Ord for &T {
@@ -193,7 +182,7 @@ impl<T: Ord, const N: usize> Ord for [T; N] {
 
 macro_rules! tuples {
     ($(($($part:ident $position:tt)*; $last:tt))*) => {$(
-        // An operator asks the last field for that operator, and the others for `partial_cmp`.
+        // As in std, `<` uses `partial_cmp` on each field but the last, and `<` on that.
         #[library]
         impl<$($part: PartialOrd,)* Z: PartialOrd> PartialOrd for ($($part,)* Z,) {
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {

@@ -26,7 +26,8 @@ pub trait Part: Sized {
     const IS_ELEMENT: bool = false;
     const CAN_BE_EXHAUSTED: bool = false;
 
-    /// The start, the end, and whether that is still inclusive, because it is not in the slice.
+    /// The start, the exclusive end, and whether an inclusive end lay beyond the slice. That end is then left as it was
+    /// written.
     fn amp_bounds(self, len: usize) -> (usize, usize, bool);
 
     fn amp_part_of<T>(self, items: &[T]) -> &[T] {
@@ -71,7 +72,7 @@ parts! {
     };
 }
 
-// To the compiler every reference is the place itself, so `same` can make a shared one unique again.
+// The compiler doesn't tell `&` from `&mut`, so `same` can turn one into the other.
 macro_rules! indexed_by_ranges {
     ($([$($parameters:tt)*] $ty:ty;)*) => {$(
         #[library]

@@ -15,11 +15,15 @@ fn near_zero<T: Float>(x: T) -> T {
 /// erfc a, for a >= ½.
 #[restrict(cpu, amp)]
 fn tail<T: Float>(a: T) -> T {
-    let (one, three, end, grid) = (T::from_f64(1.0), T::from_f64(3.0), T::from_f64(28.0), T::from_f64(256.0));
+    let one = T::from_f64(1.0);
+    let three = T::from_f64(3.0);
+    let end = T::from_f64(28.0);
+    let grid = T::from_f64(256.0);
     let a = if a > end { end } else { a };
     // The exponential would magnify the rounding of a². That of `high` is exact.
     let high = (a * grid).round_ties_even() / grid;
-    let (fit, repair) = (T::amp_polynomial((a - three) / (a + three), T::AMP_ERFC), ((high - a) * (high + a)).exp_m1());
+    let fit = T::amp_polynomial((a - three) / (a + three), T::AMP_ERFC);
+    let repair = ((high - a) * (high + a)).exp_m1();
     (-high * high).exp() * ((one + (fit + (repair + fit * repair))) / (one + (a + a)))
 }
 

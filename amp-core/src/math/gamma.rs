@@ -15,8 +15,11 @@ const STIRLING_CONSTANT: f64 = 0.418_938_533_204_672_7;
 /// (s, p) with Γ(x) = p e^s, for x from ½ to `LARGE`. From -½ to ½, that is Γ(x + 1).
 #[restrict(cpu, amp)]
 fn by_recurrence<T: Float>(x: T) -> (T, T) {
-    let (n, one, two) = (x.round_ties_even(), T::from_f64(1.0), T::from_f64(2.0));
-    let (f, mut product) = (x - n, one);
+    let n = x.round_ties_even();
+    let one = T::from_f64(1.0);
+    let two = T::from_f64(2.0);
+    let f = x - n;
+    let mut product = one;
     let mut factor = two;
     for _ in 2..LARGE as u32 {
         if factor >= n {
@@ -39,7 +42,8 @@ fn stirling_rest<T: Float>(x: T) -> T {
 /// 1 / (Γ(a) Γ(-a)), which is -a sin(πa) / π.
 #[restrict(cpu, amp)]
 fn reflection<T: Float>(a: T) -> T {
-    let (n, pi) = (a.round_ties_even(), T::from_f64(PI));
+    let n = a.round_ties_even();
+    let pi = T::from_f64(PI);
     let size = a * ((a - n) * pi).sin() / pi;
     if (n * T::from_f64(0.5)).fract() == T::from_f64(0.0) { -size } else { size }
 }
@@ -47,14 +51,16 @@ fn reflection<T: Float>(a: T) -> T {
 /// The gamma function, which is `(x - 1)!` for a whole `x`. It is ±∞ at ±0, and NaN at the negative integers.
 #[restrict(cpu, amp)]
 pub fn tgamma<T: Float>(x: T) -> T {
-    let (a, half) = (x.abs(), T::from_f64(0.5));
+    let a = x.abs();
+    let half = T::from_f64(0.5);
     // Γ(a) as two factors, since Γ(-a) may be a float where their product is not.
     let (first, second) = if a < T::from_f64(LARGE) {
         let (logarithm, product) = by_recurrence(if a <= half { x } else { a });
         (logarithm.exp(), product)
     } else {
         let a = if a > T::AMP_GAMMA_LIMIT { T::AMP_GAMMA_LIMIT } else { a };
-        let (root, rest) = (a.powf((a - half) * half), stirling_rest(a).exp_m1());
+        let root = a.powf((a - half) * half);
+        let rest = stirling_rest(a).exp_m1();
         let leading = root * (-a).exp() * T::from_f64(ROOT_TWO_PI);
         (leading + leading * rest, root)
     };
@@ -72,7 +78,9 @@ pub fn tgamma<T: Float>(x: T) -> T {
 /// The natural logarithm of `tgamma(x).abs()`, also where that overflows. It is ∞ at 0 and the negative integers.
 #[restrict(cpu, amp)]
 pub fn lgamma<T: Float>(x: T) -> T {
-    let (a, half, one) = (x.abs(), T::from_f64(0.5), T::from_f64(1.0));
+    let a = x.abs();
+    let half = T::from_f64(0.5);
+    let one = T::from_f64(1.0);
     let (logarithm, product) = if a < T::from_f64(LARGE) {
         by_recurrence(if a <= half { x } else { a })
     } else {

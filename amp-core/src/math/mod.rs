@@ -69,7 +69,8 @@ pub fn rsqrt<T: Float>(x: T) -> T {
 #[restrict(cpu, amp)]
 #[inline]
 pub fn sigmoid<T: Float>(x: T) -> T {
-    let (small, one) = ((-x.abs()).exp(), T::from_f64(1.0));
+    let small = (-x.abs()).exp();
+    let one = T::from_f64(1.0);
     (if x.is_sign_negative() { small } else { one }) / (one + small)
 }
 

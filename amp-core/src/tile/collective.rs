@@ -25,7 +25,7 @@ everywhere! {
             self.gather(value, S::THREADS)[from]
         }
 
-        /// Room for `len` values, which starts with those of the threads.
+        /// Tile memory for `len` values, with each thread's `value` at its own index.
         fn gather<T: Element>(self, value: T, len: usize) -> TileView<T> {
             let mut values = self.scratch([len]);
             values[self.flat_local()] = value;
@@ -68,7 +68,7 @@ everywhere! {
             if self.flat_local() == 0 { identity } else { before }
         }
 
-        /// An exclusive scan that gives the first thread anything.
+        /// An exclusive scan, whose result in the first thread is unspecified.
         fn before<T: Element>(self, value: T, op: &impl Fn(T, T) -> T) -> T {
             if self.has_lanes::<WIDE>() {
                 self.before_by_lanes::<WIDE, T>(value, op)
@@ -84,7 +84,8 @@ everywhere! {
         }
 
         fn reduce_by_lanes<const W: usize, T: Element>(self, value: T, op: &impl Fn(T, T) -> T) -> T {
-            let (thread, own) = (self.flat_local(), self.subgroup::<W>().reduce(value, op));
+            let thread = self.flat_local();
+            let own = self.subgroup::<W>().reduce(value, op);
             let mut totals = self.scratch::<T, 1>([S::THREADS / W]);
             if thread % W == 0 {
                 totals[thread / W] = own;
@@ -102,8 +103,10 @@ everywhere! {
         }
 
         fn reduce_by_runs<T: Element>(self, value: T, op: &impl Fn(T, T) -> T) -> T {
-            let (len, runs) = const { (run_len(S::THREADS), S::THREADS.div_ceil(run_len(S::THREADS))) };
-            let (thread, mut values) = (self.flat_local(), self.gather(value, runs * len));
+            let len = const { run_len(S::THREADS) };
+            let runs = const { S::THREADS.div_ceil(run_len(S::THREADS)) };
+            let thread = self.flat_local();
+            let mut values = self.gather(value, runs * len);
             if thread < runs {
                 let mut total = values[thread * len];
                 for k in 1..len {
@@ -126,9 +129,11 @@ everywhere! {
         }
 
         fn before_by_lanes<const W: usize, T: Element>(self, value: T, op: &impl Fn(T, T) -> T) -> T {
-            let (thread, lanes) = (self.flat_local(), self.subgroup::<W>());
+            let thread = self.flat_local();
+            let lanes = self.subgroup::<W>();
             let own = lanes.inclusive_scan(value, op);
-            let (in_run, mut totals) = (lanes.previous(own), self.scratch::<T, 1>([S::THREADS / W]));
+            let in_run = lanes.previous(own);
+            let mut totals = self.scratch::<T, 1>([S::THREADS / W]);
             if thread % W == W - 1 {
                 totals[thread / W] = own;
             }
@@ -147,8 +152,10 @@ everywhere! {
         }
 
         fn before_by_runs<T: Element>(self, value: T, op: &impl Fn(T, T) -> T) -> T {
-            let (len, runs) = const { (run_len(S::THREADS), S::THREADS.div_ceil(run_len(S::THREADS))) };
-            let (thread, mut values) = (self.flat_local(), self.gather(value, runs * len));
+            let len = const { run_len(S::THREADS) };
+            let runs = const { S::THREADS.div_ceil(run_len(S::THREADS)) };
+            let thread = self.flat_local();
+            let mut values = self.gather(value, runs * len);
             if thread < runs {
                 let mut total = values[thread * len];
                 for k in 1..len {
@@ -167,7 +174,8 @@ everywhere! {
                 }
             }
             self.wait();
-            let (in_run, earlier) = (values[thread.saturating_sub(1)], values[(thread / len * len).saturating_sub(1)]);
+            let in_run = values[thread.saturating_sub(1)];
+            let earlier = values[(thread / len * len).saturating_sub(1)];
             if thread < len { in_run } else if thread % len == 0 { earlier } else { op(earlier, in_run) }
         }
     }

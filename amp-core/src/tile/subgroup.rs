@@ -81,7 +81,7 @@ everywhere! {
             if self.lane() == 0 { identity } else { before }
         }
 
-        /// The first lane gets its own.
+        /// The `value` of the lane before. The first lane gets its own.
         pub(super) fn previous<T: Element>(self, value: T) -> T {
             self.exchange(value, self.lane().saturating_sub(1))
         }

@@ -51,7 +51,8 @@ impl<T, const N: usize> Window<T, N> {
     /// As for [`Self::on_host`].
     pub(crate) unsafe fn hull_on_host(self, changes: bool) -> Result<*mut [T]> {
         // SAFETY: the caller vouches for it.
-        let (elements, hull) = (unsafe { self.on_host(changes, None)? }, self.layout.hull());
+        let elements = unsafe { self.on_host(changes, None)? };
+        let hull = self.layout.hull();
         let start = if hull.is_empty() { std::ptr::dangling_mut() } else { elements.wrapping_add(hull.start) };
         Ok(std::ptr::slice_from_raw_parts_mut(start, hull.len()))
     }

@@ -18,7 +18,7 @@ everywhere! {
             Layout { base: 0, extent, sides: extent }
         }
 
-        /// How many elements it shows. That fits, though a part of the product may not if another axis is empty.
+        /// How many elements it shows. A partial product may overflow, but only if a later length is 0.
         #[inline(always)]
         pub(crate) fn len(&self) -> usize {
             let mut len = 1;
@@ -52,7 +52,8 @@ everywhere! {
         /// Whether its elements follow one another with no gaps.
         #[inline(always)]
         pub(crate) fn is_dense(&self) -> bool {
-            let (mut has_rows, mut has_gaps) = (false, false);
+            let mut has_rows = false;
+            let mut has_gaps = false;
             let _: [(); N] = array::from_fn(|axis| {
                 has_gaps |= has_rows & (self.extent[axis] != self.sides[axis]);
                 has_rows |= self.extent[axis] > 1;
@@ -75,7 +76,9 @@ everywhere! {
         #[inline(always)]
         pub(crate) fn reshape<const M: usize>(&self, extent: [usize; M]) -> Result<Layout<M>> {
             // Dividing can't overflow, as multiplying could.
-            let (mut rest, mut divides, mut is_empty) = (self.len(), true, false);
+            let mut rest = self.len();
+            let mut divides = true;
+            let mut is_empty = false;
             let _: [(); M] = array::from_fn(|axis| {
                 is_empty |= extent[axis] == 0;
                 divides &= rest % extent[axis].max(1) == 0;
@@ -105,7 +108,8 @@ everywhere! {
         #[inline(always)]
         #[track_caller]
         pub(crate) fn split_at(&self, row: usize) -> (Self, Self) {
-            let (len, sides) = (self.extent[0], self.sides);
+            let len = self.extent[0];
+            let sides = self.sides;
             assert!(row <= len, "cannot split a view at {row}: the len is {len}");
             let before = array::from_fn(|axis| if axis == 0 { row } else { self.extent[axis] });
             let after = array::from_fn(|axis| if axis == 0 { minus(len, row) } else { self.extent[axis] });
@@ -121,7 +125,7 @@ impl<const N: usize> Layout<N> {
         if self.len() == 0 { 0..0 } else { self.base..self.position(self.extent.map(|len| len - 1)) + 1 }
     }
 
-    /// Fails if it has gaps, which `action` can't have.
+    /// Fails if it has gaps. `action` is what the error says can't be done.
     pub(super) fn expect_dense(&self, action: &'static str) -> Result<()> {
         if self.is_dense() { Ok(()) } else { Err(ViewError::Gaps { extent: self.extent.into(), action }.into()) }
     }

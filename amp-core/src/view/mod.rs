@@ -50,7 +50,7 @@ use crate::twin::marked;
 /// [`get`](Self::get) would return an error.
 pub struct View<'a, T, const N: usize = 1> {
     pub(crate) shared: Window<T, N>,
-    /// The storage for host memory. It has no lifetime to drop, so a view's borrow ends at its last use.
+    /// The storage for host memory. It names no lifetime, so dropping it doesn't extend the view's borrow.
     owner: Option<Arc<Storage>>,
     borrow: PhantomData<&'a [T]>,
 }

@@ -19,17 +19,21 @@ impl<T: Element, const N: usize> Window<T, N> {
     }
 
     fn cast<U: Element>(self) -> Result<Window<U, 1>> {
-        let (ty, size, hull) = (type_name::<U>(), size_of::<U>(), self.layout.hull());
+        let ty = type_name::<U>();
+        let size = size_of::<U>();
+        let hull = self.layout.hull();
         let is_plain = |element: &&amp_syntax::Type| element.is_plain_bytes() && element.size > 0;
         if let Some(element) = [T::TYPE, U::TYPE].into_iter().find(|element| !is_plain(element)) {
             return Err(ViewError::NotPlain { ty: (element.name)() }.into());
         }
         self.layout.expect_dense("cast")?;
-        let (start, bytes) = (hull.start * size_of::<T>(), hull.len() * size_of::<T>());
+        let start = hull.start * size_of::<T>();
+        let bytes = hull.len() * size_of::<T>();
         if !start.is_multiple_of(size) || !bytes.is_multiple_of(size) {
             return Err(ViewError::CastSize { ty, size, start, bytes }.into());
         }
-        let (needed, known) = (align_of::<U>(), self.storage().alignment());
+        let needed = align_of::<U>();
+        let known = self.storage().alignment();
         if bytes > 0 && known < needed {
             return Err(ViewError::CastAlignment { ty, needed, known }.into());
         }
@@ -47,7 +51,8 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
     /// Waits for the view and reads one element. An index out of bounds is an error.
     pub fn get(&self, index: impl Within<Extent<N>>) -> Result<T> {
         let base = self.shared.layout.checked_position(index.coordinates().0)?;
-        let (window, mut element) = (self.shared.showing(Layout { base, ..Layout::of([1]) }), MaybeUninit::uninit());
+        let window = self.shared.showing(Layout { base, ..Layout::of([1]) });
+        let mut element = MaybeUninit::uninit();
         // SAFETY: `T` is the element, and a successful read sets the value.
         unsafe { block(window.part().read(element.as_mut_ptr())).map(|()| element.assume_init()) }
     }
@@ -99,7 +104,8 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
     where
         'a: 'b,
     {
-        let (view, target) = (self.clone(), target.into());
+        let view = self.clone();
+        let target = target.into();
         Completion::start(async move { view.overwrite(target).await })
     }
 
@@ -128,7 +134,8 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
         Ok(View { shared: self.shared.cast()?, owner: self.owner.clone(), borrow: PhantomData })
     }
 
-    /// A future that calls this holds the whole view, and so its storage.
+    /// A method, so that an `async` block captures the whole view, which keeps the storage alive, and not just its
+    /// window.
     fn part(&self) -> Part<'_> {
         self.shared.part()
     }

@@ -28,7 +28,7 @@ pub struct Window<T, const N: usize> {
     pub data: *mut T,
     /// Whether this is a copy that a kernel's thread uses natively. It owns nothing.
     pub lent: bool,
-    /// In a lent copy, its thread's shift.
+    /// In a lent copy, what its thread adds to the last index.
     pub shift: Shift,
 }
 
@@ -48,7 +48,7 @@ impl<T, const N: usize> Window<T, N> {
         let mut position = 0usize;
         #[expect(clippy::needless_range_loop, reason = "iterators would slow kernels down in a debug build")]
         for axis in 0..N {
-            // A device's memory counts as empty here. Only a read whose result is unused can meet it.
+            // Memory on a device counts as empty. A CPU thread reaches it only by a read that the compiler removed as unused.
             let len = if axis == 0 && self.data.is_null() { 0 } else { self.layout.extent[axis] };
             let beyond = if axis == N - 1 { self.shift.most() } else { 0 };
             if index[axis] >= len.saturating_sub(beyond) {
@@ -85,6 +85,7 @@ unsafe impl<T: Data, const N: usize> Data for Window<T, N> {
 
     #[inline(always)]
     fn lend_arrays(&mut self, shift: Shift) {
-        (self.lent, self.shift) = (true, shift);
+        self.lent = true;
+        self.shift = shift;
     }
 }

@@ -32,7 +32,8 @@ impl f16 {
     }
 
     fn from_f32(value: f32) -> f16 {
-        let (bits, size) = (value.to_bits(), value.to_bits() & 0x7fff_ffff);
+        let bits = value.to_bits();
+        let size = value.to_bits() & 0x7fff_ffff;
         // A subnormal result shows the leading one, and loses more bits the smaller it is.
         let (wide, lost) = match size >> 23 {
             exponent @ ..=REBIAS => (size & 0x7f_ffff | 0x80_0000, 126u32.wrapping_sub(exponent).min(25)),

@@ -125,13 +125,16 @@ impl<T: NumMirror> Complex<T> {
 
     fn powu(&self, exponent: u32) -> Complex<T> {
         // The first factor replaces the one, since a product with one can change a zero's sign or make a NaN.
-        let (mut product, mut power, mut has_factor) = (Complex { re: T::one(), im: T::zero() }, *self, false);
+        let mut product = Complex { re: T::one(), im: T::zero() };
+        let mut power = *self;
+        let mut has_factor = false;
         for bit in 0..32 - exponent.leading_zeros() {
             if bit > 0 {
                 power = power * power;
             }
             if exponent.wrapping_shr(bit) & 1 == 1 {
-                (product, has_factor) = (if has_factor { product * power } else { power }, true);
+                product = if has_factor { product * power } else { power };
+                has_factor = true;
             }
         }
         product
@@ -191,7 +194,8 @@ impl<T: NumFloatMirror> Complex<T> {
     }
 
     fn exp(self) -> Complex<T> {
-        let (Complex { re, im }, zero) = (self, T::zero());
+        let Complex { re, im } = self;
+        let zero = T::zero();
         match () {
             () if re.is_infinite() && !im.is_finite() && re < zero => Complex { re: zero, im: zero },
             () if re.is_infinite() && !im.is_finite() => Complex { re, im: T::nan() },
@@ -205,7 +209,9 @@ impl<T: NumFloatMirror> Complex<T> {
     }
 
     fn sqrt(self) -> Complex<T> {
-        let (Complex { re, im }, zero, two) = (self, T::zero(), T::one() + T::one());
+        let Complex { re, im } = self;
+        let zero = T::zero();
+        let two = T::one() + T::one();
         // On the axes the root is exact, and the sign of a zero picks the side of the cut.
         let root = (if im == zero { re.abs() } else { im.abs() / two }).sqrt();
         match () {

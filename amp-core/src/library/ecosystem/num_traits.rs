@@ -31,7 +31,7 @@ impl<T: num_traits::Num + crate::library::Number> NumMirror for T {}
 
 macro_rules! float_mirror {
     ($($function:ident $constant:ident),*) => {
-        // `amp::Float` is no supertrait, since its methods would rival those of `num_traits::Float`.
+        // `amp::Float` is no supertrait, since its methods would clash with those of `num_traits::Float`.
         #[library]
         #[diagnostic::on_unimplemented(
             message = "AMP0002: amp code can't use `{Self}` as a `num_traits::Float`",
@@ -74,16 +74,17 @@ impl<T: num_traits::Float> Has<T> {
     pub const IS_FLOAT: bool = true;
 }
 
-/// What a probe finds for some other trait called `Float`. See `items/float_bound.rs` in the macros.
+/// The fallback for `Has::IS_FLOAT`, which tells num-traits' `Float` from another trait of that name.
 pub trait NotFloat {
     const IS_FLOAT: bool = false;
 }
 
 impl<T> NotFloat for T {}
 
-/// Implies [`NumFloatMirror`] if the mark is set, and otherwise says nothing of `Self`.
+/// What a bound that is spelt `Float` gains: [`NumFloatMirror`] if it is num-traits' own, and nothing if it is another
+/// trait.
 ///
-/// A bound on a supertrait's associated type is implied, as a `where` clause is not. So `Self` reaches the mirror as one.
+/// A `where` clause on a trait is not implied by it, but a bound on a supertrait's associated type is. Hence [`Names`].
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't use `{Self}` as a `num_traits::Float`",
     note = "amp code has it for `f32` and `f64`; in generic host code, add the bound `amp::Float`"
@@ -106,6 +107,7 @@ impl<T: ?Sized> Subject<T> for Mark<false> {
     type Type = f32;
 }
 
+/// Makes `U` an associated type of any type.
 pub trait Names<U> {
     type Type;
 }

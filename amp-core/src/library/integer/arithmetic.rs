@@ -36,17 +36,18 @@ fn div_fails<T: Integer>(dividend: T, divisor: T) -> bool {
 
 /// The divisor, or 1 for `MIN / -1`, which gives the wrapped quotient and remainder.
 #[library]
-fn tamed<T: Integer>(dividend: T, divisor: T) -> T {
+fn safe_divisor<T: Integer>(dividend: T, divisor: T) -> T {
     if div_overflows(dividend, divisor) { T::ONE } else { divisor }
 }
 
-/// A power is squared only if it will be used, so that a product overflows only if the result does.
+/// Exponentiation by squaring. It squares only what it will use, so that a product overflows only if the result does.
 #[library]
 fn power<T: Integer, F: FnMut(T, T) -> T>(base: T, exponent: u32, mut multiply: F) -> T {
     if exponent == 2 {
         return multiply(base, base);
     }
-    let (mut product, mut square) = (if exponent & 1 == 1 { base } else { T::ONE }, base);
+    let mut product = if exponent & 1 == 1 { base } else { T::ONE };
+    let mut square = base;
     for bit in 1..32u32.wrapping_sub(exponent.leading_zeros()) {
         square = multiply(square, square);
         if exponent.wrapping_shr(bit) & 1 == 1 {
@@ -70,19 +71,19 @@ impl<T: Integer> T {
     }
 
     fn wrapping_div(self, divisor: T) -> T {
-        self / tamed(self, divisor)
+        self / safe_divisor(self, divisor)
     }
 
     fn wrapping_rem(self, divisor: T) -> T {
-        self % tamed(self, divisor)
+        self % safe_divisor(self, divisor)
     }
 
     fn wrapping_div_euclid(self, divisor: T) -> T {
-        self.div_euclid(tamed(self, divisor))
+        self.div_euclid(safe_divisor(self, divisor))
     }
 
     fn wrapping_rem_euclid(self, divisor: T) -> T {
-        self.rem_euclid(tamed(self, divisor))
+        self.rem_euclid(safe_divisor(self, divisor))
     }
 
     fn wrapping_pow(self, exponent: u32) -> T {
@@ -215,7 +216,8 @@ impl<T: Integer> T {
 
     fn isqrt(self) -> T {
         assert!(!is_below_zero(self), "argument of integer square root cannot be negative");
-        let (square, mut root): (T::Unsigned, _) = (cast(self), T::Unsigned::ZERO);
+        let square: T::Unsigned = cast(self);
+        let mut root = T::Unsigned::ZERO;
         let digits = (T::BITS + 1).wrapping_sub(self.leading_zeros()) >> 1;
         for done in 0..digits {
             let trial = root | T::Unsigned::ONE.wrapping_shl(digits.wrapping_add(!done));
@@ -228,12 +230,14 @@ impl<T: Integer> T {
 
     fn ilog(self, base: T) -> u32 {
         assert!(base > T::ONE, "base of integer logarithm must be at least 2");
-        let (mut rest, mut count) = (self, 0u32);
+        let mut rest = self;
+        let mut count = 0u32;
         for _ in 0..self.ilog2() {
             if rest < base {
                 break;
             }
-            (rest, count) = (rest / base, count.wrapping_add(1));
+            rest = rest / base;
+            count = count.wrapping_add(1);
         }
         count
     }

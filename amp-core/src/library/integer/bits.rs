@@ -40,7 +40,8 @@ fn split_bytes<T: Integer>(word: T::Word) -> T::Bytes {
 
 #[library]
 fn join_bytes<T: Integer>(bytes: T::Bytes) -> T::Word {
-    let (bytes, mut word): (&[u8], _) = (same(&bytes), T::Word::ZERO);
+    let bytes: &[u8] = same(&bytes);
+    let mut word = T::Word::ZERO;
     let mut add = |k: usize| word = word | cast::<u8, T::Word>(*element(bytes, k)) << (8 * k as u32);
     let _: [(); 0] = array_from(&mut add, size_of::<T>());
     word

@@ -1,7 +1,7 @@
 //! The methods of integers, written once for all ten types.
 //!
-//! A `usize` or an `isize` is as wide here as on the host. An operation whose result leaves 32 bits is a fault, so
-//! none gets as far as wrapping or saturating, and `MIN` and `MAX` appear only in branches that they never take.
+//! A `usize` or an `isize` has the host's width here, but a device faults on a result that needs more than 32 bits.
+//! So those two never wrap or saturate, and their `MIN` and `MAX` appear only in branches that are never taken.
 
 mod arithmetic;
 mod bits;

@@ -38,7 +38,8 @@ pub trait DoubleEndedIteratorMirror: DoubleEndedIterator + IteratorMirror {
     /// `amp_advance`, from the back.
     fn amp_retreat(&mut self, count: usize) -> usize {
         if Self::IS_PURE_SPAN {
-            let (span, taken): (&mut Span, _) = (same(self), least(count, self.amp_steps()));
+            let span: &mut Span = same(self);
+            let taken = least(count, self.amp_steps());
             span.back = minus(span.back, taken);
             return minus(count, taken);
         }
@@ -77,7 +78,7 @@ impl<I: DoubleEndedIterator> Iterator for iter::Rev<I> {
     }
 
     fn amp_step(&mut self, step: usize) -> Option<I::Item> {
-        // It never saturates, but the proofs could not tell if the length varies.
+        // This never saturates, but it shows the proofs that the result is not negative.
         let step = self.amp_steps().saturating_sub(plus(step, 1));
         same::<_, &mut Reversed<I>>(self).inner.amp_step(step)
     }

@@ -13,34 +13,71 @@ pub struct Chain<A, B> {
     pub second: Option<B>,
 }
 
-#[library]
-impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for iter::Chain<A, B> {
-    const FLAGS: u32 = A::FLAGS & B::FLAGS & TRUSTED_LEN | when(!A::IS_COUNTED || B::HAS_ODD_NTH, ODD_NTH);
-
-    fn next(&mut self) -> Option<A::Item> {
-        let this: &mut Chain<A, B> = same(self);
-        if let Some(first) = &mut this.first
-            && let Some(item) = first.next()
-        {
-            return Some(item);
-        }
-        this.first = None;
-        this.second.as_mut()?.next()
-    }
-
-    fn nth(&mut self, mut n: usize) -> Option<A::Item> {
-        let this: &mut Chain<A, B> = same(self);
-        if let Some(first) = &mut this.first {
-            n = first.amp_advance(n);
-            if n == 0
-                && let Some(item) = first.next()
-            {
-                return Some(item);
+/// The methods for one direction, which goes through the side `$near` and then through `$far`.
+macro_rules! direction {
+    ($trait:ident, $is_back:literal: $near:ident $far:ident, $next:ident $nth:ident $each:ident $advance:ident; $($more:tt)*) => {
+        #[library]
+        impl<A: $trait, B: $trait<Item = A::Item>> $trait for iter::Chain<A, B> {
+            fn $next(&mut self) -> Option<A::Item> {
+                let this: &mut Chain<A, B> = same(self);
+                if let Some(near) = &mut this.$near
+                    && let Some(item) = near.$next()
+                {
+                    return Some(item);
+                }
+                this.$near = None;
+                this.$far.as_mut()?.$next()
             }
+
+            fn $nth(&mut self, mut n: usize) -> Option<A::Item> {
+                let this: &mut Chain<A, B> = same(self);
+                if let Some(near) = &mut this.$near {
+                    n = near.$advance(n);
+                    if n == 0
+                        && let Some(item) = near.$next()
+                    {
+                        return Some(item);
+                    }
+                }
+                this.$near = None;
+                this.$far.as_mut()?.$nth(n)
+            }
+
+            fn $each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
+                let this: &mut Chain<A, B> = same(self);
+                if let Some(near) = &mut this.$near
+                    && !near.$each(is_fold, |item| visit(item))
+                {
+                    return false;
+                }
+                if is_fold {
+                    release(this.$near.take(), $is_back, ());
+                }
+                this.$near = None;
+                if let Some(far) = &mut this.$far { far.$each(is_fold, visit) } else { true }
+            }
+
+            fn $advance(&mut self, mut count: usize) -> usize {
+                let this: &mut Chain<A, B> = same(self);
+                if let Some(near) = &mut this.$near {
+                    count = near.$advance(count);
+                    if count == 0 {
+                        return 0;
+                    }
+                }
+                this.$near = None;
+                if let Some(far) = &mut this.$far { far.$advance(count) } else { count }
+            }
+
+            $($more)*
         }
-        this.first = None;
-        this.second.as_mut()?.nth(n)
-    }
+    };
+}
+
+direction! {
+    Iterator, false: first second, next nth amp_each amp_advance;
+
+    const FLAGS: u32 = A::FLAGS & B::FLAGS & TRUSTED_LEN | when(!A::IS_COUNTED || B::HAS_ODD_NTH, ODD_NTH);
 
     fn count(self) -> usize {
         let this: Chain<A, B> = same(self);
@@ -59,91 +96,13 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for iter::Chain<A, B> {
         first.saturating_add(this.second.as_ref().map_or(0, |second| second.amp_steps() as u32)) as usize
     }
 
-    fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
-        let this: &mut Chain<A, B> = same(self);
-        if let Some(first) = &mut this.first
-            && !first.amp_each(is_fold, |item| visit(item))
-        {
-            return false;
-        }
-        if is_fold {
-            release(this.first.take(), false, ());
-        }
-        this.first = None;
-        if let Some(second) = &mut this.second { second.amp_each(is_fold, visit) } else { true }
-    }
-
-    fn amp_advance(&mut self, mut count: usize) -> usize {
-        let this: &mut Chain<A, B> = same(self);
-        if let Some(first) = &mut this.first {
-            count = first.amp_advance(count);
-            if count == 0 {
-                return 0;
-            }
-        }
-        this.first = None;
-        if let Some(second) = &mut this.second { second.amp_advance(count) } else { count }
-    }
-
     fn amp_release<C>(self, is_back: bool, closure: C) {
         let this: Chain<A, B> = same(self);
         if is_back { release(this.first, true, closure) } else { release(this.second, false, closure) }
     }
 }
 
-#[library]
-impl<A: DoubleEndedIterator, B: DoubleEndedIterator<Item = A::Item>> DoubleEndedIterator for iter::Chain<A, B> {
-    fn next_back(&mut self) -> Option<A::Item> {
-        let this: &mut Chain<A, B> = same(self);
-        if let Some(second) = &mut this.second
-            && let Some(item) = second.next_back()
-        {
-            return Some(item);
-        }
-        this.second = None;
-        this.first.as_mut()?.next_back()
-    }
-
-    fn amp_nth_back(&mut self, mut n: usize) -> Option<A::Item> {
-        let this: &mut Chain<A, B> = same(self);
-        if let Some(second) = &mut this.second {
-            n = second.amp_retreat(n);
-            if n == 0
-                && let Some(item) = second.next_back()
-            {
-                return Some(item);
-            }
-        }
-        this.second = None;
-        this.first.as_mut()?.amp_nth_back(n)
-    }
-
-    fn amp_each_back<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
-        let this: &mut Chain<A, B> = same(self);
-        if let Some(second) = &mut this.second
-            && !second.amp_each_back(is_fold, |item| visit(item))
-        {
-            return false;
-        }
-        if is_fold {
-            release(this.second.take(), true, ());
-        }
-        this.second = None;
-        if let Some(first) = &mut this.first { first.amp_each_back(is_fold, visit) } else { true }
-    }
-
-    fn amp_retreat(&mut self, mut count: usize) -> usize {
-        let this: &mut Chain<A, B> = same(self);
-        if let Some(second) = &mut this.second {
-            count = second.amp_retreat(count);
-            if count == 0 {
-                return 0;
-            }
-        }
-        this.second = None;
-        if let Some(first) = &mut this.first { first.amp_retreat(count) } else { count }
-    }
-}
+direction!(DoubleEndedIterator, true: second first, next_back amp_nth_back amp_each_back amp_retreat;);
 
 /// Ends the fold of one side, if that is still there.
 #[library]

@@ -125,7 +125,8 @@ impl<T: Clone> Iterator for iter::RepeatN<T> {
     }
 
     fn amp_advance(&mut self, count: usize) -> usize {
-        let (this, taken): (&mut Repeated<T>, _) = (same(self), least(count, self.amp_steps()));
+        let this: &mut Repeated<T> = same(self);
+        let taken = least(count, self.amp_steps());
         this.count = minus(this.count, taken);
         if this.count == 0 {
             this.item = None;

@@ -106,7 +106,7 @@ macro_rules! adaptor {
                 if const { !has(I::FLAGS, REVERSIBLE) } {
                     return self.rev().find_map(|item| Some(item));
                 }
-                // Here a search would do just this, in more code.
+                // For such an iterator `find_map` would do the same, in more code.
                 let $this: &mut Applying<I, $function> = same(self);
                 loop {
                     let $item = $this.inner.next_back()?;

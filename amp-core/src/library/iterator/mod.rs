@@ -1,15 +1,13 @@
 //! The mirrors of std's iterator traits.
 //!
-//! Beside `next`, an iterator may offer *steps*: it tells how many it has, and gives the item at any of them. A loop
-//! over steps is counted, so it needs no test for its end, and the launch can prove its indices.
+//! Beside `next`, an iterator may offer *steps*: `amp_steps` says how many it has, and `amp_step` gives the item at any
+//! of them. `for x in a.iter().map(f)` then becomes `for k in 0..steps`, whose indices a launch can prove in range.
 //!
-//! Which items std evaluates depends on how it specialises `zip`, `take` and `fold`, and a closure with side effects
-//! can tell. So [`flags`] also tracks the private traits that std specialises on.
-//!
-//! A `Drop` can also tell which of its inner iterator's methods an adaptor calls: an array drops the items that
-//! `nth_back` passes over from first to last, and `next_back` gives them from last to first. So each adaptor forwards
-//! just the methods that std's does. `amp_each`, `amp_advance`, `amp_each_back` and `amp_retreat` stand for `try_fold`,
-//! `advance_by`, `try_rfold` and `advance_back_by`.
+//! Side effects must match std's too. Which items std evaluates depends on how it specialises `zip`, `take` and `fold`,
+//! so [`flags`] tracks the private traits that it specialises on. The order of drops depends on which methods an adaptor
+//! forwards: an array drops what `nth_back` skips from first to last, but `next_back` yields from last to first. So
+//! each adaptor forwards just the methods that std's does. `amp_each`, `amp_advance`, `amp_each_back` and `amp_retreat`
+//! stand for `try_fold`, `advance_by`, `try_rfold` and `advance_back_by`, which are unstable.
 
 /// Gives std's iterators a `clone`, which the compiler makes as it does a closure's.
 macro_rules! cloned_by_fields {
@@ -104,9 +102,10 @@ pub trait IteratorMirror: Iterator + Sized {
     const IS_COUNTED: bool = has(Self::FLAGS, COUNTED);
     const IS_PURE: bool = has(Self::FLAGS, PURE);
     const HAS_ODD_NTH: bool = has(Self::FLAGS, ODD_NTH);
-    /// Whether it is a [`Span`] whose positions can be skipped.
+    /// Whether it is a pure [`Span`], so that skipping items only moves `front` or `back`.
     const IS_PURE_SPAN: bool = false;
-    /// Whether the arrays that it indexes by value have `Copy` elements, which no constant can tell.
+    /// Whether each array that it iterates by value has `Copy` elements. It is a function, since no constant can ask
+    /// that.
     const HAS_COPIES: fn() -> bool = || true;
 
     /// Every iterator but a [`Span`] overrides this.
@@ -131,8 +130,8 @@ pub trait IteratorMirror: Iterator + Sized {
         unreachable(())
     }
 
-    /// Visits items while `visit` gives true, and says whether it always did. This is std's `try_fold`, or with
-    /// `is_fold` its `fold`, after which the iterator can only be released.
+    /// Visits items until `visit` returns false, and says whether it never did. This is std's `try_fold`. With
+    /// `is_fold` it is std's `fold`, and only `amp_release` may follow.
     fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, visit: F) -> bool {
         if Self::IS_PURE || Self::IS_COUNTED && is_fold {
             self.amp_by_steps(is_fold, visit)
@@ -144,27 +143,30 @@ pub trait IteratorMirror: Iterator + Sized {
     /// Discards items, and says how many were missing. A pure iterator does it with no loop.
     fn amp_advance(&mut self, count: usize) -> usize {
         if Self::IS_PURE_SPAN {
-            let (span, taken): (&mut Span, _) = (same(self), least(count, self.amp_steps()));
+            let span: &mut Span = same(self);
+            let taken = least(count, self.amp_steps());
             span.front = plus(span.front, taken);
             return minus(count, taken);
         }
         self.amp_discard(count)
     }
 
-    /// Ends a fold, by dropping its closure and the iterator. In std, an adaptor that leaves the fold to its inner
-    /// iterator adds its own function to that closure, so the function is dropped before the items that are left.
+    /// Ends a fold: drops its closure and the iterator, in std's order. For `map`, that is the closure, then the
+    /// mapping function, then the items that are left.
     fn amp_release<C>(self, _is_back: bool, closure: C) {
         drop(closure)
     }
 
     /// `amp_each` as a counted loop. Unless it is a fold, the iterator must be pure.
     fn amp_by_steps<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
-        let (mut taken, mut is_finished) = (self.amp_steps(), true);
+        let mut taken = self.amp_steps();
+        let mut is_finished = true;
         for step in 0..taken {
             if let Some(item) = self.amp_step(step)
                 && !visit(item)
             {
-                (taken, is_finished) = (plus(step, 1), false);
+                taken = plus(step, 1);
+                is_finished = false;
                 break;
             }
         }
@@ -416,7 +418,7 @@ macro_rules! leaves {
     )*};
 }
 
-// A method that amp code lacks gets our error, and not rustc's.
+// So that a method which amp code lacks gets our error, and not rustc's.
 leaves!(iter::Chain<A, B>, iter::Cloned<I>, iter::Copied<I>, iter::Enumerate<I>, iter::Filter<I, F>);
 leaves!(iter::FilterMap<I, F>, iter::Map<I, F>, iter::Rev<I>, iter::Skip<I>, iter::SkipWhile<I, F>, iter::StepBy<I>);
 leaves!(iter::Take<I>, iter::TakeWhile<I, F>, iter::Zip<A, B>, iter::FromFn<F>, iter::Successors<T, F>);

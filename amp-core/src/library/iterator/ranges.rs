@@ -13,7 +13,7 @@ use crate::library::ranges::Inclusive;
 pub trait Integer: Copy {
     /// Holds the distance between any two.
     type Distance: Copy;
-    /// The greatest on a device.
+    /// Its greatest value on a device.
     const GREATEST: Self;
     /// Whether a range can be too long for a `usize` to count.
     const IS_WIDE: bool;
@@ -36,7 +36,7 @@ integers! {
     u8: u8, u8; u16: u16, u16; u32: u32, u32; u64: u64, u64; usize: usize, u32;
 }
 
-/// The length of `start..end`, or `u32::MAX` if that is less.
+/// The length of `start..end`, up to `u32::MAX`.
 #[library]
 fn distance<T: Integer>(start: T, end: T) -> usize {
     let distance: T::Distance = cast(minus(greatest(start, end), start));
@@ -143,7 +143,8 @@ where
 
     fn amp_steps(&self) -> usize {
         let this: &Inclusive<T> = same(self);
-        let (room, last) = (distance(this.start, this.end), this.has_items());
+        let room = distance(this.start, this.end);
+        let last = this.has_items();
         if T::IS_WIDE { (room as u32).saturating_add(last as u32) as usize } else { room + last as usize }
     }
 
@@ -161,7 +162,8 @@ where
                     return false;
                 }
             }
-            (this.start, this.exhausted) = (this.end, true);
+            this.start = this.end;
+            this.exhausted = true;
         }
         true
     }

@@ -78,7 +78,8 @@ spans! {
     } {
         // std drops these from first to last.
         fn amp_retreat(&mut self, count: usize) -> usize {
-            let (this, taken): (&mut Positions<[T; N]>, _) = (same(self), least(count, self.amp_steps()));
+            let this: &mut Positions<[T; N]> = same(self);
+            let taken = least(count, self.amp_steps());
             this.back = minus(this.back, taken);
             if !Self::IS_PURE {
                 for at in this.back..plus(this.back, taken) {

@@ -19,11 +19,11 @@ pub struct Striding<I> {
 
 #[library]
 impl<I> Striding<I> {
-    fn among(&self, len: usize) -> usize {
+    fn items_among(&self, len: usize) -> usize {
         len.saturating_sub(self.gap).div_ceil(self.stride)
     }
 
-    /// Counts this many items as taken, at least one, and gives the inner position of the last.
+    /// Counts `count` items as taken, which is at least 1, and gives the inner iterator's index of the last.
     fn pass(&mut self, count: usize) -> usize {
         self.is_first = false;
         mem::replace(&mut self.gap, minus(self.stride, 1)) + minus(count, 1) * self.stride
@@ -57,7 +57,7 @@ impl<I: Iterator> Iterator for iter::StepBy<I> {
 
     fn amp_steps(&self) -> usize {
         let this: &Striding<I> = same(self);
-        this.among(this.inner.amp_steps())
+        this.items_among(this.inner.amp_steps())
     }
 
     fn amp_step(&mut self, step: usize) -> Option<I::Item> {
@@ -77,7 +77,8 @@ impl<I: Iterator> Iterator for iter::StepBy<I> {
         if !I::IS_PURE {
             return self.amp_discard(count);
         }
-        let (this, taken): (&mut Striding<I>, _) = (same(self), least(count, self.amp_steps()));
+        let this: &mut Striding<I> = same(self);
+        let taken = least(count, self.amp_steps());
         if taken > 0 {
             let position = this.pass(taken);
             this.inner.amp_advance(plus(position, 1));
@@ -105,7 +106,7 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::S
 impl<I: ExactSizeIterator> ExactSizeIterator for iter::StepBy<I> {
     fn len(&self) -> usize {
         let this: &Striding<I> = same(self);
-        this.among(this.inner.len())
+        this.items_among(this.inner.len())
     }
 }
 

@@ -42,7 +42,8 @@ impl<I: Iterator> Iterator for iter::Take<I> {
         if Self::IS_PURE || const { Self::IS_COUNTED || has(I::FLAGS, RANDOM) } && is_fold {
             return self.amp_by_steps(is_fold, visit);
         }
-        let (this, mut goes_on): (&mut Counting<I>, _) = (same(self), true);
+        let this: &mut Counting<I> = same(self);
+        let mut goes_on = true;
         if this.count > 0 {
             this.inner.amp_each(false, |item| {
                 this.count = minus(this.count, 1);
@@ -78,7 +79,8 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::T
 
     fn amp_nth_back(&mut self, n: usize) -> Option<I::Item> {
         let this: &mut Counting<I> = same(self);
-        let (len, has_item) = (this.inner.len(), n < this.count);
+        let len = this.inner.len();
+        let has_item = n < this.count;
         let position = if has_item { plus(len.saturating_sub(this.count), n) } else { len.checked_sub(1)? };
         if has_item {
             this.count = minus(this.count, plus(n, 1));

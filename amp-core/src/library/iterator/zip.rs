@@ -82,7 +82,8 @@ impl<A: Iterator, B: Iterator> Iterator for iter::Zip<A, B> {
         if !Self::IS_PURE {
             return self.amp_discard(count);
         }
-        let (this, taken): (&mut Zip<A, B>, _) = (same(self), least(count, self.amp_steps()));
+        let this: &mut Zip<A, B> = same(self);
+        let taken = least(count, self.amp_steps());
         if const { has(Self::FLAGS, RANDOM) } {
             this.front = plus(this.front, taken);
         } else {
@@ -100,7 +101,8 @@ where
     B: DoubleEndedIterator + ExactSizeIterator,
 {
     fn next_back(&mut self) -> Option<Self::Item> {
-        let (this, is_random): (&mut Zip<A, B>, _) = (same(self), const { has(A::FLAGS & B::FLAGS, RANDOM) });
+        let this: &mut Zip<A, B> = same(self);
+        let is_random = const { has(A::FLAGS & B::FLAGS, RANDOM) };
         if is_random && this.front >= this.back {
             return None;
         }
@@ -134,17 +136,19 @@ impl<A: ExactSizeIterator, B: ExactSizeIterator> ExactSizeIterator for iter::Zip
     }
 }
 
-/// Calls `I::HAS_COPIES` on the host, and gives the answer as a comparison of two equal numbers.
+/// Turns `I::HAS_COPIES` into a constant. The host calls it to choose between `0 == 0` and `0 != 0`.
 #[library]
 #[intrinsic(Compare(if (I::HAS_COPIES)() { BinaryOp::Eq } else { BinaryOp::Ne }))]
 fn has_copies<I: Iterator>(_: u32, _: u32) -> bool {
     unreachable!()
 }
 
-/// Whether `T` is `Copy`. Only then does std's `zip` index an array of them, and see that it is empty with no `next`.
+/// Whether `T` is `Copy`, found by watching std. Its `zip` indexes an array only if the elements are `Copy`, and then
+/// sees that this one is empty before it asks the left side for an item.
 #[expect(clippy::iter_out_of_bounds, reason = "`skip` hides the length, which `zip` would otherwise trust")]
 pub fn is_copy<T>() -> bool {
-    let (mut is_asked, none): (_, [T; 0]) = (false, []);
+    let mut is_asked = false;
+    let none: [T; 0] = [];
     (0..1).map(|_| is_asked = true).zip(none.into_iter().skip(1)).for_each(drop);
     !is_asked
 }

@@ -8,7 +8,8 @@ use super::{Real, driver};
 /// (k, r) with x = k ln 2 + r and |r| <= ln 2 / 2.
 #[library]
 fn reduce<F: Real>(x: F) -> (i32, F) {
-    let (n, (high, low)) = ((x * F::LOG2_E).round_ties_even(), F::LN_2_PAIR);
+    let n = (x * F::LOG2_E).round_ties_even();
+    let (high, low) = F::LN_2_PAIR;
     (whole(n), (x - n * high) - n * low)
 }
 
@@ -24,8 +25,8 @@ fn hyperbolic<F: Real>(a: F, sign: F) -> F {
     let (k, r) = reduce(limit(a, F::EXP_LIMIT));
     let z = r * r;
     let (even, odd) = (z * polynomial(z, F::COSH), r * z * polynomial(z, F::SINH));
-    let mirror = sign * power_of_two::<F>(k.min(30).wrapping_mul(-2));
-    let (sum, difference) = (F::ONE + mirror, F::ONE - mirror);
+    let reflected = sign * power_of_two::<F>(k.min(30).wrapping_mul(-2));
+    let (sum, difference) = (F::ONE + reflected, F::ONE - reflected);
     scale((sum + difference * r) + (sum * even + difference * odd), k.wrapping_sub(1))
 }
 

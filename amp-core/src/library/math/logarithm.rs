@@ -17,7 +17,8 @@ fn ln_tail<F: Real>(f: F) -> F {
 /// ln(2^e (1 + f)).
 #[library]
 fn ln_of_parts<F: Real>(e: i32, f: F) -> F {
-    let (n, (high, low)) = (cast::<i32, F>(e), F::LN_2_PAIR);
+    let n = cast::<i32, F>(e);
+    let (high, low) = F::LN_2_PAIR;
     (n * high + f) + (ln_tail(f) + n * low)
 }
 
@@ -71,8 +72,11 @@ where
     }
 
     fn log10(self) -> F {
-        let ((e, f), (two_hi, two_lo), (e_hi, e_lo)) = (split(self), F::LOG10_2_PAIR, F::LOG10_E_PAIR);
-        let (n, f_hi) = (cast::<i32, F>(e), head(f, 2));
+        let (e, f) = split(self);
+        let (two_hi, two_lo) = F::LOG10_2_PAIR;
+        let (e_hi, e_lo) = F::LOG10_E_PAIR;
+        let n = cast::<i32, F>(e);
+        let f_hi = head(f, 2);
         let low = ((f - f_hi) + ln_tail(f)) * F::LOG10_E + (f_hi * e_lo + n * two_lo);
         or_special(self, n * two_hi + (f_hi * e_hi + low))
     }
@@ -82,7 +86,8 @@ where
     }
 
     fn asinh(self) -> F {
-        let (a, z) = (self.abs(), self * self);
+        let a = self.abs();
+        let z = self * self;
         // For large a the result is ln 2a, and the square could overflow.
         let (t, doublings) = if a < F::LARGE { (a + z / (F::ONE + (F::ONE + z).sqrt()), 0) } else { (a - F::ONE, 1) };
         ln_1p_doubled(t, doublings).copysign(self)

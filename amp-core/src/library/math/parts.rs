@@ -6,7 +6,7 @@ use super::Real;
 use crate::library::integer::Integer;
 use crate::library::intrinsics::{array_from, cast, element};
 
-/// What `amp::Float` has beyond std's methods. No twin imports it, so it never rivals a trait of the user's.
+/// What `amp::Float` has beyond std's methods. No twin imports it, so its names never clash with those of a user's trait.
 #[library]
 pub trait FloatMirror: Sized {
     fn from_f64(value: f64) -> Self;
@@ -74,7 +74,8 @@ pub(super) fn head<F: Real>(x: F, factors: u32) -> F {
 /// (e, f) with |x| = 2^e (1 + f) and 1 + f between √½ and √2, for a finite nonzero x.
 #[library]
 pub(super) fn split<F: Real>(x: F) -> (i32, F) {
-    let (bits, root_half) = (x.abs().to_bits(), F::FRAC_1_SQRT_2.to_bits());
+    let bits = x.abs().to_bits();
+    let root_half = F::FRAC_1_SQRT_2.to_bits();
     // Converting the bits normalises a subnormal, which arithmetic would flush.
     let (bits, bias) = match bits <= F::FRACTION_MASK {
         true => (cast::<F::Bits, F>(bits).to_bits(), F::BIAS + F::FRACTION_BITS as i32 - 1),

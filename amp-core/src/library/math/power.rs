@@ -13,18 +13,25 @@ use crate::library::intrinsics::cast;
 #[library]
 fn wide_log2<F: Real>(x: F) -> (F, F) {
     // ln(1 + f) = 2 atanh s, where s = f / (2 + f). An exact residual repairs the division.
-    let ((e, f), three, (factor_hi, factor_lo)) = (split(x), about::<F>(3.0), F::LOG2_FACTOR_PAIR);
+    let (e, f) = split(x);
+    let three = about::<F>(3.0);
+    let (factor_hi, factor_lo) = F::LOG2_FACTOR_PAIR;
     let inverse = F::ONE / (F::TWO + f);
     let (f_hi, s_hi) = (head(f, 2), head(f * inverse, 2));
     let s_lo = (((f - F::TWO * s_hi) - s_hi * f_hi) - s_hi * (f - f_hi)) * inverse;
     // w = 3 atanh s = 3s + s³ + ..., where the top of s has an exact cube.
-    let (s, top) = (s_hi + s_lo, head(s_hi, 3));
-    let (z, square) = (s * s, top * top);
-    let (triple, cube) = (three * s_hi, square * top);
+    let s = s_hi + s_lo;
+    let top = head(s_hi, 3);
+    let z = s * s;
+    let square = top * top;
+    let triple = three * s_hi;
+    let cube = square * top;
     let rest = ((s_hi - top) + s_lo) * (z + s * top + square) + s * z * z * polynomial(z, F::ATANH);
     let w_hi = head(triple + cube + rest, 2);
     let w_lo = (((triple - w_hi) + cube) + rest) + three * s_lo;
-    let (n, high, low) = (cast::<i32, F>(e), w_hi * factor_hi, w_hi * factor_lo + w_lo * (factor_hi + factor_lo));
+    let n = cast::<i32, F>(e);
+    let high = w_hi * factor_hi;
+    let low = w_hi * factor_lo + w_lo * (factor_hi + factor_lo);
     let sum = head(n + high + low, 2);
     (sum, ((n - sum) + high) + low)
 }
@@ -32,7 +39,8 @@ fn wide_log2<F: Real>(x: F) -> (F, F) {
 /// 2^(high + low), with so little error before the last rounding that a result which is a float comes out exact.
 #[library]
 fn wide_exp2<F: Real>(high: F, low: F) -> F {
-    let (n, (ln_2_hi, ln_2_lo)) = ((high + low).round_ties_even(), F::LN_2_PAIR);
+    let n = (high + low).round_ties_even();
+    let (ln_2_hi, ln_2_lo) = F::LN_2_PAIR;
     let t = head((high - n) + low, 2);
     let (r_hi, r_lo) = (t * ln_2_hi, t * ln_2_lo + (((high - n) - t) + low) * F::LN_2);
     let sum = F::ONE + r_hi;
@@ -47,7 +55,8 @@ where
     fn powf(self, exponent: F) -> F {
         // Every exponent beyond this acts as an infinite one does: even, and enough to saturate any base but ±1.
         let y = limit(exponent, about(1e22));
-        let ((log_hi, log_lo), y_hi) = (wide_log2(self), head(y, 2));
+        let (log_hi, log_lo) = wide_log2(self);
+        let y_hi = head(y, 2);
         let (high, low) = (y_hi * log_hi, (y - y_hi) * log_hi + y * log_lo);
         let extreme_base = magnitude(self) == F::Bits::ZERO || self.is_infinite();
         let saturated = if (self.abs() > F::ONE) == (y > F::ZERO) { F::INFINITY } else { F::ZERO };
@@ -70,11 +79,13 @@ where
     }
 
     fn cbrt(self) -> F {
-        let ((e, f), third) = (split(self), F::ONE / about::<F>(3.0));
+        let (e, f) = split(self);
+        let third = F::ONE / about::<F>(3.0);
         // |x| = 8^thirds * v
         let thirds = whole((e as f32 * (1.0 / 3.0)).round_ties_even());
         let left = e.wrapping_sub(thirds.wrapping_mul(3));
-        let (v, n) = ((F::ONE + f) * power_of_two::<F>(left), left as f32);
+        let v = (F::ONE + f) * power_of_two::<F>(left);
+        let n = left as f32;
         // An estimate of v^(-2/3) gives both a first root and the slope for a Newton step.
         let slope = polynomial(f, F::CBRT) * about::<F>(1.0 + n * (-0.47872028 + n * 0.10868079));
         let mut root = v * slope;
@@ -89,7 +100,9 @@ where
 
     fn hypot(self, other: F) -> F {
         // Scaling keeps the squares from overflowing or underflowing.
-        let (size, edge, step) = (self.abs() + other.abs(), F::BIAS / 3, F::BIAS * 7 / 10);
+        let size = self.abs() + other.abs();
+        let edge = F::BIAS / 3;
+        let step = F::BIAS * 7 / 10;
         let k = if size < power_of_two::<F>(-edge) { step } else { 0 };
         let k = if size > power_of_two::<F>(edge) { -step } else { k };
         let (a, b) = (self * power_of_two::<F>(k), other * power_of_two::<F>(k));

@@ -59,7 +59,7 @@ macro_rules! reals {
         pub trait Real: Number + Neg<Output = Self> + Rem<Output = Self> + Coefficients {
             type Bits: Unsigned;
 
-            /// The bits of 2/π, from the place that gives half turns at the least large angle.
+            /// The bits of 2/π, from the one that is worth half a turn at the smallest large angle.
             const TWO_OVER_PI: &[Self::Bits];
             $(const $name: $ty;)*
         }

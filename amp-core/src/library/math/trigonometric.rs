@@ -10,7 +10,8 @@ use crate::library::intrinsics::{cast, element};
 /// The high word of a * b.
 #[library]
 fn multiply_high<W: Unsigned>(a: W, b: W) -> W {
-    let (half, mask) = (W::BITS / 2, W::MAX >> (W::BITS / 2));
+    let half = W::BITS / 2;
+    let mask = W::MAX >> (W::BITS / 2);
     let (a_hi, a_lo, b_hi, b_lo) = (a >> half, a & mask, b >> half, b & mask);
     let first = a_hi.wrapping_mul(b_lo).wrapping_add(a_lo.wrapping_mul(b_lo) >> half);
     let second = a_lo.wrapping_mul(b_hi).wrapping_add(first & mask);
@@ -33,7 +34,8 @@ fn two_over_pi<F: Real>(skip: u32) -> F::Bits {
 /// `reduce` for a large finite a, in fixed point.
 #[library]
 fn reduce_large<F: Real>(a: F) -> (u32, F) {
-    let (width, mantissa) = (F::Bits::BITS, a.to_bits() & F::FRACTION_MASK | F::Bits::ONE << F::FRACTION_BITS);
+    let width = F::Bits::BITS;
+    let mantissa = a.to_bits() & F::FRACTION_MASK | F::Bits::ONE << F::FRACTION_BITS;
     // Earlier bits add only whole turns, and three words are enough for the float closest to a multiple of π/2.
     let exponent: u32 = cast(a.to_bits() >> F::FRACTION_BITS);
     let skip = exponent.saturating_sub(F::BIAS as u32 + F::LARGE_ANGLE_EXPONENT);
@@ -55,8 +57,10 @@ fn reduce_large<F: Real>(a: F) -> (u32, F) {
 #[library]
 fn reduce<F: Real>(a: F) -> (u32, F) {
     if a < power_of_two::<F>(F::LARGE_ANGLE_EXPONENT as i32) {
-        let (n, pieces) = ((a * F::FRAC_2_PI).round_ties_even(), F::FRAC_PI_2_PIECES);
-        let (exact, third) = ((a - n * pieces.0) - n * pieces.1, n * pieces.2);
+        let n = (a * F::FRAC_2_PI).round_ties_even();
+        let pieces = F::FRAC_PI_2_PIECES;
+        let exact = (a - n * pieces.0) - n * pieces.1;
+        let third = n * pieces.2;
         let r = exact - third;
         (whole(n) as u32, r + (((exact - r) - third) - n * pieces.3))
     } else if a.is_finite() {
@@ -121,7 +125,8 @@ where
         if driver::suffices(self) {
             return (driver::sin(self), driver::cos(self));
         }
-        let ((quadrant, r), sign) = (reduce(self.abs()), self.is_sign_negative() as u32);
+        let (quadrant, r) = reduce(self.abs());
+        let sign = self.is_sign_negative() as u32;
         let (sine, cosine) = (sine_in_quadrant(0, r), sine_in_quadrant(1, r));
         let (sine, cosine) = if quadrant & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
         (negate_if(sine, (quadrant >> 1) ^ sign), negate_if(cosine, quadrant.wrapping_add(1) >> 1))
@@ -163,7 +168,8 @@ where
     }
 
     fn atan2(self, x: F) -> F {
-        let (steep, left) = (self.abs() > x.abs(), x.is_sign_negative());
+        let steep = self.abs() > x.abs();
+        let left = x.is_sign_negative();
         let (small, large) = if steep { (x.abs(), self.abs()) } else { (self.abs(), x.abs()) };
         // Scaling keeps the divisor in the range where division is reliable.
         let factor: F = if large > about::<F>(1e30) { about(0.25) } else { about(16_777_216.0) };

@@ -31,7 +31,8 @@ impl Mul for Quat {
 #[library]
 impl Mul<Vec3> for Quat {
     fn mul(self, vector: Vec3) -> Vec3 {
-        let (axis, w) = (self.xyz(), self.w);
+        let axis = self.xyz();
+        let w = self.w;
         // Unlike `Vec3::cross`, this may be fused.
         let minor = |a: usize, b: usize| multiply_add(-axis[b], vector[a], axis[a] * vector[b]);
         let cross = Vec3::new(minor(1, 2), minor(2, 0), minor(0, 1));
@@ -143,8 +144,10 @@ impl Quat {
         if cos.abs() > 1.0 - f32::EPSILON {
             return self.lerp(end, share);
         }
-        let (nearer, angle) = (if cos < 0.0 { -end } else { end }, arc_cosine(cos.abs()));
-        let (start, weight) = (self * sine(angle * (1.0 - share)), sine(angle * share));
+        let nearer = if cos < 0.0 { -end } else { end };
+        let angle = arc_cosine(cos.abs());
+        let start = self * sine(angle * (1.0 - share));
+        let weight = sine(angle * share);
         let sum = Quat::lanewise(nearer, start, |end, start| multiply_add(end, weight, start));
         if IS_SCALAR { sum * (1.0 / sine(angle)) } else { sum / sine(angle) }
     }

@@ -23,7 +23,8 @@ impl Mat3 {
 
     fn from_axis_angle(axis: Vec3, angle: f32) -> Mat3 {
         let (sin, cos) = angle.sin_cos();
-        let (outer, turn) = (|lane: f32| axis * lane * (1.0 - cos), axis * sin);
+        let outer = |lane: f32| axis * lane * (1.0 - cos);
+        let turn = axis * sin;
         Mat3 {
             x_axis: outer(axis.x) + Vec3::new(cos, turn.z, -turn.y),
             y_axis: outer(axis.y) + Vec3::new(-turn.z, cos, turn.x),
@@ -65,8 +66,8 @@ fn adjugate(matrix: &Mat4) -> Mat4 {
     let third = |row: Vec4| Vec4::new(row.w, row.w, row.w, row.z);
     let pair = |a: Vec4, b: Vec4| second(a) * third(b) - third(a) * second(b);
     let minors = |a: Vec4, b: Vec4, c: Vec4| first(a) * pair(b, c) - first(b) * pair(a, c) + first(c) * pair(a, b);
-    let (Mat4 { x_axis: a, y_axis: b, z_axis: c, w_axis: d }, signs) =
-        (matrix.transpose(), Vec4::new(1.0, -1.0, 1.0, -1.0));
+    let Mat4 { x_axis: a, y_axis: b, z_axis: c, w_axis: d } = matrix.transpose();
+    let signs = Vec4::new(1.0, -1.0, 1.0, -1.0);
     Mat4::from_cols(
         minors(b, c, d) * signs,
         minors(a, c, d) * -signs,

@@ -134,7 +134,8 @@ impl Vec3 {
 
     // The branchless basis of Duff and others.
     fn any_orthonormal_pair(self) -> (Vec3, Vec3) {
-        let (Vec3 { x, y, z }, sign) = (self, self.z.signum());
+        let Vec3 { x, y, z } = self;
+        let sign = self.z.signum();
         let scale = -1.0 / (sign + z);
         let mixed = x * y * scale;
         (Vec3::new(1.0 + sign * x * x * scale, sign * mixed, -sign * x), Vec3::new(mixed, sign + y * y * scale, -y))
