@@ -12,7 +12,7 @@ use crate::array::Array;
 use crate::data::{Data, Element, record};
 use crate::extent::{Extent, Within};
 use crate::facts::sequences;
-use crate::library::everywhere;
+use crate::library::{cloned_by_copy, everywhere};
 use crate::twin::{copy_impls, marked};
 use crate::view::{ViewMut, Window, sizes};
 
@@ -67,7 +67,8 @@ pub struct AtomicView<'a, T, const N: usize = 1> {
 }
 
 copy_impls! { [T, const N: usize] AtomicView<'_, T, N>; }
-sizes!(AtomicView.window);
+cloned_by_copy!([T, const N: usize] AtomicView<'_, T, N>);
+sizes!(AtomicView<'_, T, N> => window.layout);
 
 impl<T: AtomicElement, const N: usize> Array<T, N> {
     /// Lends its elements to kernels as [`Atomic`]s. Call it in host code, and capture the result.
@@ -90,13 +91,6 @@ impl<T: AtomicElement, const N: usize> ViewMut<'_, T, N> {
     /// As [`Array::atomic`].
     pub fn atomic(&mut self) -> AtomicView<'_, T, N> {
         AtomicView { window: self.window, borrow: PhantomData }
-    }
-}
-
-#[library]
-impl<T, const N: usize> Clone for AtomicView<'_, T, N> {
-    fn clone(&self) -> Self {
-        *self
     }
 }
 

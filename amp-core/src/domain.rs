@@ -68,7 +68,7 @@ pub(crate) mod sealed {
 }
 
 macro_rules! domains {
-    ($($domain:ty: $index:ty, |$lengths:pat_param, $axes:pat_param| $make:expr;)*) => {$(
+    ($($($domain:ty),*: $index:ty, |$lengths:pat_param, $axes:pat_param| $make:expr;)*) => {$($(
         impl sealed::Sealed for $domain {}
 
         impl Domain for $domain {
@@ -90,23 +90,16 @@ macro_rules! domains {
                 index.axes()
             }
         }
-    )*};
+    )*)*};
 }
 
 domains! {
-    usize: usize, |_, [x, _, _]| x;
-    [usize; 1]: usize, |_, [x, _, _]| x;
-    [usize; 2]: [usize; 2], |_, [x, y, _]| [y, x];
-    [usize; 3]: [usize; 3], |_, [x, y, z]| [z, y, x];
-    Extent<1>: usize, |_, [x, _, _]| x;
-    Extent<2>: [usize; 2], |_, [x, y, _]| [y, x];
-    Extent<3>: [usize; 3], |_, [x, y, z]| [z, y, x];
-    [usize; 4]: [usize; 4], |lengths, axes| unfolded(lengths, axes);
-    Extent<4>: [usize; 4], |lengths, axes| unfolded(lengths, axes);
-    [usize; 5]: [usize; 5], |lengths, axes| unfolded(lengths, axes);
-    Extent<5>: [usize; 5], |lengths, axes| unfolded(lengths, axes);
-    [usize; 6]: [usize; 6], |lengths, axes| unfolded(lengths, axes);
-    Extent<6>: [usize; 6], |lengths, axes| unfolded(lengths, axes);
+    usize, [usize; 1], Extent<1>: usize, |_, [x, _, _]| x;
+    [usize; 2], Extent<2>: [usize; 2], |_, [x, y, _]| [y, x];
+    [usize; 3], Extent<3>: [usize; 3], |_, [x, y, z]| [z, y, x];
+    [usize; 4], Extent<4>: [usize; 4], |lengths, axes| unfolded(lengths, axes);
+    [usize; 5], Extent<5>: [usize; 5], |lengths, axes| unfolded(lengths, axes);
+    [usize; 6], Extent<6>: [usize; 6], |lengths, axes| unfolded(lengths, axes);
 }
 
 #[inline(always)]

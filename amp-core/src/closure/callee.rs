@@ -148,10 +148,6 @@ impl<T> HostType for std::cell::Cell<T> {}
 impl<T> HostType for std::cell::RefCell<T> {}
 impl<K, V> HostType for std::collections::HashMap<K, V> {}
 
-pub trait IsFunction<C> {
-    fn resolve_callee(&self) -> C;
-}
-
 pub trait KeepFunction: AmpFunction {
     /// A closure that reads the name coerces to `fn` only if the name is the function, and not
     /// a host closure that hides it.
@@ -162,18 +158,12 @@ pub trait KeepFunction: AmpFunction {
 }
 
 pub(crate) mod probes {
+    pub use super::KeepFunction as _;
     use super::*;
-    pub use super::{IsFunction as _, KeepFunction as _};
 
     probe!(IsClosure::resolve_callee[L: AmpClosure, C, Arity] for &Called<L, C, Arity>
         => CapturedClosure<L::Native, Arity> = CapturedClosure(slot()));
-
-    impl<T, C: Copy, Arity> IsFunction<C> for Called<T, C, Arity> {
-        #[inline(always)]
-        fn resolve_callee(&self) -> C {
-            self.1
-        }
-    }
+    probe!(IsFunction::resolve_callee[T, C: Copy, Arity] for Called<T, C, Arity> as called => C = called.1);
 
     impl<C: AmpFunction> KeepFunction for C {}
 }

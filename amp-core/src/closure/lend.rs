@@ -41,14 +41,6 @@ pub fn room<T>() -> MaybeUninit<T> {
 /// Room for the references that lead to a capture's data.
 pub type Links = MaybeUninit<[*mut u8; 2]>;
 
-impl<T, V, R> Kept<T, V, R> {
-    /// For a route with the same references.
-    #[inline(always)]
-    pub(super) fn with_route<Other>(self) -> Kept<T, V, Other> {
-        Kept { copy: self.copy, original: self.original, types: PhantomData }
-    }
-}
-
 impl<T, V: Data, R: Route> Kept<T, V, R> {
     /// Rebuilds the capture for one call. A value that holds arrays is copied into `room`, so
     /// that no two threads share a `&mut` to a header.

@@ -4,12 +4,14 @@
 //! The outcomes for all of these have the same methods, so that the generated code need not know which it is.
 
 use std::any::{TypeId, type_name};
+use std::marker::PhantomData;
+use std::mem::{ManuallyDrop, MaybeUninit};
 
 use amp_syntax::{Fact, Function, id_of};
 
 use super::{AmpFunction, Captured, HostValue, Invocation, KeptClosure, Links, SentClosure, without_arrays};
 use crate::data::Data;
-use crate::twin::{Bits, Call, Reflect, Slot, any, copy_impls, slot};
+use crate::twin::{Bits, Call, Reflect, Slot, any, copy_impls, probe, slot};
 
 /// The host function that a path names, if that hides `own`, the marked function whose companion the path has found.
 pub fn hiding<Mention>(own: TypeId) -> Option<Function> {
@@ -55,7 +57,7 @@ impl<T, F: Fn() -> Bits<T>> NamedConstant<F> {
     where
         T: AmpValue,
     {
-        std::mem::ManuallyDrop::into_inner(self.0().0)
+        ManuallyDrop::into_inner(self.0().0)
     }
 
     pub fn by_name(self) -> Call<T, Self>
@@ -146,7 +148,7 @@ impl<L, P: Copy, D> AcceptedFunction<L, P, D> {
 
     #[inline(always)]
     pub fn keep(self, _: &L) -> (SentClosure<(), D>, KeptClosure<P, ()>) {
-        (SentClosure::empty(), KeptClosure::new(self.0))
+        (SentClosure(ManuallyDrop::new(()), PhantomData), KeptClosure(ManuallyDrop::new(self.0), slot()))
     }
 
     pub fn stand_in<'a>(self) -> &'a P {
@@ -196,7 +198,7 @@ impl<T> KeptTable<T> {
     #[inline(always)]
     pub unsafe fn lend(
         &self,
-        _: &mut std::mem::MaybeUninit<()>,
+        _: &mut MaybeUninit<()>,
         _: &mut Links,
         _: &Invocation<impl Sized, impl Sized>,
     ) -> &&'static [T] {
@@ -220,21 +222,6 @@ copy_impls! {
     note = "it returns an `impl Trait`; write `|x| f(x)`"
 )]
 pub trait Passable {}
-
-pub trait MarkedFunction<C> {
-    fn reconsider(&self) -> C;
-}
-
-pub trait ConstantSlice<T> {
-    #[inline(always)]
-    fn reconsider(&self) -> Unchanged<AcceptedTable<T>> {
-        Unchanged(AcceptedTable(slot()))
-    }
-}
-
-pub trait NothingElse<V> {
-    fn reconsider(&self) -> Unchanged<V>;
-}
 
 /// The methods for passing a marked function by name, on what its companion's `named` gives.
 pub trait NamedFunction: Sized {
@@ -264,22 +251,11 @@ pub trait NamedFunction: Sized {
 }
 
 pub(crate) mod probes {
+    pub use super::NamedFunction as _;
     use super::*;
-    pub use super::{ConstantSlice as _, MarkedFunction as _, NamedFunction as _, NothingElse as _};
 
-    impl<T: ?Sized, C: AmpFunction> MarkedFunction<C> for &WithCompanion<HostValue<T>, C> {
-        #[inline(always)]
-        fn reconsider(&self) -> C {
-            self.1
-        }
-    }
-
-    impl<T: Data> ConstantSlice<T> for &WithCompanion<HostValue<&[T]>, ()> {}
-
-    impl<V: Copy, C> NothingElse<V> for WithCompanion<V, C> {
-        #[inline(always)]
-        fn reconsider(&self) -> Unchanged<V> {
-            Unchanged(self.0)
-        }
-    }
+    probe!(MarkedFunction::reconsider[T: ?Sized, C: AmpFunction] for &WithCompanion<HostValue<T>, C> as both => C = both.1);
+    probe!(ConstantSlice::reconsider[T: Data + 'static] for &WithCompanion<HostValue<&[T]>, ()>
+        => Unchanged<AcceptedTable<T>> = Unchanged(AcceptedTable(slot())));
+    probe!(NothingElse::reconsider[V: Copy, C] for WithCompanion<V, C> as both => Unchanged<V> = Unchanged(both.0));
 }

@@ -83,7 +83,7 @@ macro_rules! behind_references {
 behind_references!(&L, &mut L);
 
 /// A copy of a captured closure's captures, for a launch to read.
-pub struct SentClosure<C, D>(ManuallyDrop<C>, PhantomData<fn() -> D>);
+pub struct SentClosure<C, D>(pub(super) ManuallyDrop<C>, pub(super) PhantomData<fn() -> D>);
 
 // SAFETY: the offset is rustc's, and `ManuallyDrop` is transparent.
 unsafe impl<C: Data, D: Reflect> Data for SentClosure<C, D> {
@@ -96,15 +96,8 @@ unsafe impl<C: Data, D: Reflect> Data for SentClosure<C, D> {
     };
 }
 
-impl<D> SentClosure<(), D> {
-    #[inline(always)]
-    pub(super) fn empty() -> Self {
-        Self(ManuallyDrop::new(()), PhantomData)
-    }
-}
-
 /// A copy of a captured closure's native form, for the CPU to call.
-pub struct KeptClosure<F, Arity>(pub(super) ManuallyDrop<F>, Slot<Arity>);
+pub struct KeptClosure<F, Arity>(pub(super) ManuallyDrop<F>, pub(super) Slot<Arity>);
 
 pub type Sent<L> = SentClosure<<L as AmpClosure>::Captures, <L as AmpClosure>::Describer>;
 
@@ -140,11 +133,6 @@ impl<F> AcceptedClosure<F> {
 }
 
 impl<F> KeptClosure<F, ()> {
-    #[inline(always)]
-    pub(super) fn new(function: F) -> Self {
-        Self(ManuallyDrop::new(function), slot())
-    }
-
     /// # Safety
     /// The original is alive.
     #[inline(always)]
@@ -169,8 +157,7 @@ copy_impls! {
     [F: Copy, Arity] KeptClosure<F, Arity>;
 }
 
-/// How the guard passes on a capture that may be a closure: data by value, a reference reborrowed, and anything else by
-/// `&`.
+/// How the guard passes a capture on: data by value, a reference reborrowed, and a closure by `&`.
 pub trait Pass: Sized {
     #[inline(always)]
     fn restrict_amp_pass(self) -> Self {

@@ -4,6 +4,7 @@
 //! copying on write. So such a capture is not [`Writable`], unless each pointer on its path is [`Plain`].
 
 use std::cell::RefMut;
+use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::sync::{MutexGuard, RwLockWriteGuard};
@@ -47,7 +48,7 @@ impl<P: ?Sized, R: Route> Route for CustomDeref<P, R> {
 pub trait HasCustomDeref<T, V, R, P: ?Sized> {
     #[inline(always)]
     fn apply_deref(&self, kept: Kept<T, V, R>) -> Kept<T, V, CustomDeref<P, R>> {
-        kept.with_route()
+        Kept { copy: kept.copy, original: kept.original, types: PhantomData }
     }
 }
 

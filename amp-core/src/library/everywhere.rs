@@ -36,3 +36,16 @@ pub(crate) mod on_host {
         a.wrapping_mul(b)
     }
 }
+
+/// Gives amp code the `clone` of a `Copy` type.
+macro_rules! cloned_by_copy {
+    ([$($parameters:tt)*] $ty:ty) => {
+        #[amp_macros::library]
+        impl<$($parameters)*> Clone for $ty {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+    };
+}
+pub(crate) use cloned_by_copy;

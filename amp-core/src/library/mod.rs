@@ -42,7 +42,7 @@ pub use character::{AsciiMethods, CharMethods};
 pub use ecosystem::glam::functions as glam_functions;
 #[cfg(feature = "num-traits")]
 pub use ecosystem::num_traits::{FloatIf, NotFloat, NumFloatMirror};
-pub(crate) use everywhere::{everywhere, on_host};
+pub(crate) use everywhere::{cloned_by_copy, everywhere, on_host};
 pub use float::{FloatBitMethods, FloatMethods};
 pub use integer::{BitMethods, IntegerMethods, SignedMethods, TryFromMirror, TryIntoMirror, UnsignedMethods};
 pub use intrinsics::variant_rank;

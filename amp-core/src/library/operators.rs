@@ -8,6 +8,7 @@ use std::ops;
 use amp_macros::library;
 use amp_syntax::{Fact, Reflector, Scalar};
 
+use super::cloned_by_copy;
 use super::intrinsics::{cast, clone_elements};
 use super::math::Remainder;
 use super::mirrors::*;
@@ -96,34 +97,19 @@ delegated! {
     impl<L, R> PartialEqMirror<&mut R> for &mut L => L, R;
 }
 
-/// `Clone` as a copy, and `Default` as this value.
-macro_rules! plain_data {
-    ($(impl$(<$parameter:ident>)? for $ty:ty = $default:expr;)*) => {$(
-        #[library]
-        impl$(<$parameter>)? Clone for $ty {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
+cloned_by_copy!([]());
+cloned_by_copy!([T] PhantomData<T>);
+cloned_by_copy!([T: Primitive] T);
 
-        #[library]
-        impl$(<$parameter>)? Default for $ty {
-            fn default() -> Self {
-                $default
-            }
-        }
-    )*};
-}
-
-plain_data! {
-    impl for () = ();
-    impl<T> for PhantomData<T> = PhantomData;
+#[library]
+impl Default for () {
+    fn default() -> Self {}
 }
 
 #[library]
-impl<T: Primitive> Clone for T {
-    fn clone(&self) -> Self {
-        *self
+impl<T> Default for PhantomData<T> {
+    fn default() -> Self {
+        PhantomData
     }
 }
 

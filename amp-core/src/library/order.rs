@@ -181,7 +181,11 @@ impl<T: Ord, const N: usize> Ord for [T; N] {
 }
 
 macro_rules! tuples {
-    ($(($($part:ident $position:tt)*; $last:tt))*) => {$(
+    ($($leading:tt $last:tt;)*) => {$(
+        // Each operator gets its own copy of the leading fields, since a macro can't nest one list in another.
+        tuples!($leading $last: lt < Less $leading, le <= Less $leading, gt > Greater $leading, ge >= Greater $leading);
+    )*};
+    (($($part:ident $position:tt)*) $last:tt: $($method:ident $operator:tt $order:ident ($($ty:ident $field:tt)*)),*) => {
         // As in std, `<` uses `partial_cmp` on each field but the last, and `<` on that.
         #[library]
         impl<$($part: PartialOrd,)* Z: PartialOrd> PartialOrd for ($($part,)* Z,) {
@@ -193,37 +197,13 @@ macro_rules! tuples {
                 <Z as PartialOrd>::partial_cmp(&self.$last, &other.$last)
             }
 
-            fn lt(&self, other: &Self) -> bool {
-                $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
+            $(fn $method(&self, other: &Self) -> bool {
+                $(match <$ty as PartialOrd>::partial_cmp(&self.$field, &other.$field) {
                     Some(Ordering::Equal) => {}
-                    order => return matches!(order, Some(Ordering::Less)),
+                    order => return matches!(order, Some(Ordering::$order)),
                 })*
-                self.$last < other.$last
-            }
-
-            fn le(&self, other: &Self) -> bool {
-                $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
-                    Some(Ordering::Equal) => {}
-                    order => return matches!(order, Some(Ordering::Less)),
-                })*
-                self.$last <= other.$last
-            }
-
-            fn gt(&self, other: &Self) -> bool {
-                $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
-                    Some(Ordering::Equal) => {}
-                    order => return matches!(order, Some(Ordering::Greater)),
-                })*
-                self.$last > other.$last
-            }
-
-            fn ge(&self, other: &Self) -> bool {
-                $(match <$part as PartialOrd>::partial_cmp(&self.$position, &other.$position) {
-                    Some(Ordering::Equal) => {}
-                    order => return matches!(order, Some(Ordering::Greater)),
-                })*
-                self.$last >= other.$last
-            }
+                self.$last $operator other.$last
+            })*
         }
 
         #[library]
@@ -236,10 +216,10 @@ macro_rules! tuples {
                 <Z as Ord>::cmp(&self.$last, &other.$last)
             }
         }
-    )*};
+    };
 }
 
-tuples!((; 0) (A 0; 1) (A 0 B 1; 2) (A 0 B 1 C 2; 3));
+tuples!(() 0; (A 0) 1; (A 0 B 1) 2; (A 0 B 1 C 2) 3;);
 
 #[library(OrderingMethods)]
 impl Ordering {

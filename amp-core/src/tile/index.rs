@@ -1,7 +1,5 @@
 //! What a thread of a tiled launch is given.
 
-use std::fmt;
-
 use amp_macros::library;
 use amp_syntax::{Cloning, Shape, Type};
 
@@ -9,6 +7,7 @@ use super::{Tile, TiledExtent};
 use crate::data::{Data, record};
 use crate::extent::{Extent, Within};
 use crate::facts::Position;
+use crate::library::cloned_by_copy;
 use crate::twin::{Fine, Slot, marked, probe};
 
 /// Where a thread lies in a [tiled domain](TiledExtent), and its way to the others of its tile.
@@ -31,7 +30,7 @@ use crate::twin::{Fine, Slot, marked, probe};
 ///
 /// All threads of a tile must reach each call of a method here, other than [`flat_local`](Self::flat_local), or
 /// none may. Anything else is an error, at `cargo check` or before the first launch runs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct TiledIndex<S: Tile> {
     /// The thread's index in the whole domain: `origin + local`.
@@ -79,19 +78,7 @@ impl<S: Tile> TiledIndex<S> {
     pub(crate) fn wait(self) {}
 }
 
-#[library]
-impl<S: Tile> Clone for TiledIndex<S> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<S: Tile> fmt::Debug for TiledIndex<S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { global, local, tile, origin } = self;
-        write!(f, "TiledIndex {{ global: {global:?}, local: {local:?}, tile: {tile:?}, origin: {origin:?} }}")
-    }
-}
+cloned_by_copy!([S: Tile] TiledIndex<S>);
 
 // SAFETY: the offsets are rustc's.
 unsafe impl<S: Tile> Data for TiledIndex<S> {

@@ -13,7 +13,7 @@ use crate::facts::sequences;
 use crate::library::everywhere;
 use crate::library::intrinsics::{same, scratch_memory, tile_memory};
 use crate::twin::marked;
-use crate::view::{Layout, Window, indexed};
+use crate::view::{Layout, Window, indexed, sizes};
 
 /// A thread's handle to a `T` in tile memory, which it dereferences to. See [`TiledIndex::tile_static`].
 ///
@@ -50,6 +50,15 @@ everywhere! {
         }
     }
 
+    impl<T> Deref for TileStatic<T> {
+        type Target = T;
+
+        #[inline(always)]
+        fn deref(&self) -> &T {
+            &self.only[0]
+        }
+    }
+
     impl<T> DerefMut for TileStatic<T> {
         #[inline(always)]
         fn deref_mut(&mut self) -> &mut T {
@@ -58,39 +67,10 @@ everywhere! {
     }
 
     impl<T, const N: usize> TileView<T, N> {
-        /// The length of each axis.
         #[inline(always)]
-        pub fn extent(&self) -> Extent<N> {
-            Extent(self.extent)
+        fn layout(&self) -> Layout<N> {
+            Layout::of(self.extent)
         }
-
-        /// How many elements it has, over all axes.
-        #[inline(always)]
-        pub fn len(&self) -> usize {
-            Layout::of(self.extent).len()
-        }
-
-        /// Whether it has no elements.
-        #[inline(always)]
-        pub fn is_empty(&self) -> bool {
-            self.len() == 0
-        }
-    }
-}
-
-impl<T> Deref for TileStatic<T> {
-    type Target = T;
-
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        &self.only[0]
-    }
-}
-
-#[library]
-impl<T> Deref for TileStatic<T> {
-    fn deref(&self) -> &T {
-        &self.only[0]
     }
 }
 
@@ -153,10 +133,11 @@ fn size<const N: usize>(extent: [usize; N]) -> usize {
 impl<T, const N: usize> TileView<T, N> {
     #[inline(always)]
     fn window(&self) -> Window<T, N> {
-        Window::lent(self.storage, Layout::of(self.extent), Shift::NONE)
+        Window::lent(self.storage, self.layout(), Shift::NONE)
     }
 }
 
+sizes!(TileView<T, N> => layout());
 indexed!(mut TileView<T, N> => window());
 
 // SAFETY: the offsets are rustc's. Only a kernel's thread has one, so none is ever captured by a launch.

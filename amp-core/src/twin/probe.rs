@@ -18,7 +18,7 @@ use super::Slot;
 /// Declares one level of a probe: a trait of one method, and its impl. The trait is exported as `_`, so that it hides
 /// none of the user's names.
 macro_rules! probe {
-    ($name:ident::$method:ident[$($parameters:tt)*] for $receiver:ty => $outcome:ty = $value:expr) => {
+    ($name:ident::$method:ident[$($parameters:tt)*] for $receiver:ty $(as $this:ident)? => $outcome:ty = $value:expr) => {
         pub use $name::Level as _;
 
         #[allow(non_snake_case, missing_docs)]
@@ -35,6 +35,7 @@ macro_rules! probe {
 
                 #[inline(always)]
                 fn $method(&self) -> $outcome {
+                    $(let $this = self;)?
                     $value
                 }
             }

@@ -7,21 +7,21 @@ use super::{Iter, IterMut, View, ViewMut};
 use crate::extent::Extent;
 use crate::library::everywhere;
 
-/// What each kind of view tells of its size, given the name of its window.
+/// What each kind of view tells of its size, given the path to its layout.
 macro_rules! sizes {
-    ($($view:ident.$window:ident),*) => {$(
+    ($ty:ty => $($layout:tt)*) => {
         everywhere! {
-            impl<T, const N: usize> $view<'_, T, N> {
+            impl<T, const N: usize> $ty {
                 /// The length of each axis.
                 #[inline(always)]
                 pub fn extent(&self) -> Extent<N> {
-                    Extent(self.$window.layout.extent)
+                    Extent(self.$($layout)*.extent)
                 }
 
                 /// How many elements it has, over all axes.
                 #[inline(always)]
                 pub fn len(&self) -> usize {
-                    self.$window.layout.len()
+                    self.$($layout)*.len()
                 }
 
                 /// Whether it has no elements.
@@ -31,11 +31,12 @@ macro_rules! sizes {
                 }
             }
         }
-    )*};
+    };
 }
 pub(crate) use sizes;
 
-sizes!(View.shared, ViewMut.window);
+sizes!(View<'_, T, N> => shared.layout);
+sizes!(ViewMut<'_, T, N> => window.layout);
 
 everywhere! {
 
@@ -172,23 +173,16 @@ macro_rules! conversions {
                 source.$method()
             }
         }
-    }
 
-    impl<'a, $($source,)? T, const N: usize> IntoIterator for $from {
-        type Item = $item;
-        type IntoIter = $iter<'a, T, N>;
+        impl<'a, $($source,)? T, const N: usize> IntoIterator for $from {
+            type Item = $item;
+            type IntoIter = $iter<'a, T, N>;
 
-        #[inline(always)]
-        #[track_caller]
-        fn into_iter(self) -> Self::IntoIter {
-            self.$iterate()
-        }
-    }
-
-    #[amp_macros::library]
-    impl<'a, $($source,)? T, const N: usize> IntoIterator for $from {
-        fn into_iter(self) -> Self::IntoIter {
-            self.$iterate()
+            #[inline(always)]
+            #[track_caller]
+            fn into_iter(self) -> Self::IntoIter {
+                self.$iterate()
+            }
         }
     })*};
 }

@@ -209,7 +209,8 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
     let (mut siblings, mut is_amp_only) = (TokenStream::new(), false);
     for member in &members {
         let ImplItem::Fn(method) = member else {
-            siblings.extend((author == Author::Library).then(|| member.to_token_stream()));
+            let belongs_to_mirror = author == Author::Library && matches!(member, ImplItem::Const(_));
+            siblings.extend(belongs_to_mirror.then(|| member.to_token_stream()));
             continue;
         };
         let (own, function) =

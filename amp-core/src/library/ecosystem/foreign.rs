@@ -18,12 +18,7 @@ macro_rules! stands_for {
             marked!([] $ty = <$stand_in>::shape());
         };
 
-        #[library]
-        impl Clone for $ty {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
+        $crate::library::cloned_by_copy!([] $ty);
     )*};
 }
 

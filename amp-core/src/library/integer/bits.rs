@@ -33,7 +33,7 @@ fn swap_word<W: Unsigned>(word: W) -> W {
 
 #[library]
 fn split_bytes<T: Integer>(word: T::Word) -> T::Bytes {
-    // The length is the last argument's.
+    // The compiler takes the length from the last argument, and not from the type.
     let bytes: [u8; 0] = array_from(&mut |k: usize| -> u8 { cast(word >> (8 * k as u32)) }, size_of::<T>());
     same(bytes)
 }
