@@ -30,7 +30,7 @@ pub use back::wgsl::{FaultRecord, Floats, LaunchHeader, Rounded, Shader, Variant
 pub use error::CompileError;
 pub use front::describe::Subject;
 pub use ir::{Buffer, Check, Message, Module, Print, Source, Word};
-pub use passes::BUNDLE;
+pub use passes::Coarsening;
 pub use program::Program;
 
 /// The compiler recurses as deep as calls and expressions nest, and a long body's facts need a large frame.

@@ -47,7 +47,6 @@ pub(crate) fn compile(
         uniform_checks,
         stages,
         race_code: Default::default(),
-        suits_quads: Default::default(),
-        suits_bundles: Default::default(),
+        coarsening: Default::default(),
     })
 }

@@ -12,7 +12,7 @@ use crate::analysis::trip_counts::TripCounts;
 use crate::back::wgsl::{self, Shader, Variant};
 use crate::error::CompileError;
 use crate::ir::{Buffer, Module};
-use crate::passes::Stages;
+use crate::passes::{Coarsening, Stages};
 
 /// A kernel instance, compiled once and launched with any captures and any domain.
 ///
@@ -28,8 +28,7 @@ pub struct Program {
     pub(crate) uniform_checks: HashSet<usize>,
     pub(crate) stages: Stages,
     pub(crate) race_code: OnceLock<races::Code>,
-    pub(crate) suits_quads: OnceLock<bool>,
-    pub(crate) suits_bundles: [OnceLock<bool>; 2],
+    pub(crate) coarsening: OnceLock<Option<Coarsening>>,
 }
 
 impl Deref for Program {
@@ -67,14 +66,9 @@ impl Program {
         if self.tile.is_some() { 0..0 } else { prover.interior(&self.proof, words, self.axes(words, domain)) }
     }
 
-    /// Whether it is a short kernel in which each thread touches only the elements at its own index.
-    pub fn suits_quads(&self) -> bool {
-        *self.suits_quads.get_or_init(|| crate::passes::suits_quads(&wgsl::packed(self)))
-    }
-
-    /// Whether neighbours along this axis, 0 or 1, would share many loads.
-    pub fn suits_bundles(&self, axis: usize) -> bool {
-        *self.suits_bundles[axis].get_or_init(|| crate::passes::suits_bundles(&wgsl::packed(self), axis))
+    /// The thread coarsening that pays on a GPU, in a large launch with no checks, if any does.
+    pub fn coarsening(&self) -> Option<Coarsening> {
+        *self.coarsening.get_or_init(|| wgsl::best_coarsening(self))
     }
 
     /// A guess at how a thread's trips grow with `words`: the product of the integers that its loops depend on.

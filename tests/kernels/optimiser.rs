@@ -7,7 +7,7 @@ use amp::support::wgsl;
 
 use crate::harness::{assert_says, natively, on_each, random};
 
-/// Large enough for bundles.
+/// Large enough for thread coarsening.
 const SIDE: usize = 512;
 
 #[restrict(cpu, amp)]
@@ -18,7 +18,7 @@ fn neighbourhood(at: impl Fn(usize, usize) -> u32, [y, x]: [usize; 2], rounds: u
             total ^= at((y as i32 + dy).clamp(0, SIDE as i32 - 1) as usize, x).rotate_left(round as u32);
         }
         total = total.wrapping_add(at(round, x)).wrapping_add(at((y + 2).saturating_sub(1).min(SIDE - 1), round));
-        // Threads of one bundle leave at different times.
+        // Threads of one invocation leave at different times.
         for step in 0..rounds {
             if total >> step & 1 == 0 {
                 break;
@@ -30,7 +30,7 @@ fn neighbourhood(at: impl Fn(usize, usize) -> u32, [y, x]: [usize; 2], rounds: u
 }
 
 #[test]
-fn bundled_threads_keep_their_own_values_and_branches() {
+fn coarsened_threads_keep_their_own_values_and_branches() {
     let words: Vec<_> = random(1).take(SIDE * SIDE).collect();
     let expected = |[y, x]: [usize; 2]| neighbourhood(|y, x| words[y * SIDE + x], [y, x], 2);
     let expected: Vec<_> = (0..SIDE * SIDE).map(|k| expected([k / SIDE, k % SIDE])).collect();
@@ -44,7 +44,7 @@ fn bundled_threads_keep_their_own_values_and_branches() {
         });
         assert!(wgsl([SIDE; 2], &mut kernel)?.contains("y * 4u"));
         parallel_for_each([SIDE; 2], &mut kernel)?;
-        // These undo each other: the first is too ragged for bundles of rows.
+        // These undo each other: the first is too ragged to coarsen.
         parallel_for_each([SIDE - 1, 16], &mut kernel)?;
         parallel_for_each([SIDE - 1, 16], kernel)?;
         assert!(out.to_vec()? == expected);

@@ -8,7 +8,7 @@ use crate::harness::{assert_says, on_each, random};
 /// Long enough to run four threads in each invocation.
 const LONG: usize = 1 << 18;
 
-fn in_quads(text: amp::Result<String>) -> bool {
+fn has_vectors(text: amp::Result<String>) -> bool {
     text.unwrap().contains("array<vec4<")
 }
 
@@ -25,28 +25,28 @@ fn assert_same<T: PartialEq + std::fmt::Debug>(actual: Vec<T>, expected: impl In
 }
 
 #[test]
-fn only_long_elementwise_launches_run_in_quads() -> amp::Result<()> {
+fn only_long_elementwise_launches_run_on_vectors() -> amp::Result<()> {
     let (x, mut y, mut short) = (Array::<u32>::zeros(LONG)?, Array::<u32>::zeros(LONG)?, Array::<u32>::zeros(100)?);
     let (mut grid, mut longer) = (Array::<u32, 2>::zeros([512, 513])?, Array::<u32>::zeros(LONG + 1)?);
-    assert!(in_quads(wgsl(LONG, amp!(|i| y[i] ^= x[i] ^ i as u32))));
-    assert!(in_quads(wgsl(grid.extent(), amp!(|at| grid[at] ^= 1))));
+    assert!(has_vectors(wgsl(LONG, amp!(|i| y[i] ^= x[i] ^ i as u32))));
+    assert!(has_vectors(wgsl(grid.extent(), amp!(|at| grid[at] ^= 1))));
 
-    assert!(!in_quads(wgsl(100, amp!(|i| short[i] = 1))));
-    assert!(!in_quads(wgsl(LONG, amp!(|i| longer[i] = 1))));
-    assert!(!in_quads(wgsl(LONG, amp!(|i| y[i] = x[i / 2]))));
-    assert!(!in_quads(wgsl(LONG, amp!(|i| y[i] = 1 / x[i]))));
-    assert!(!in_quads(wgsl(
+    assert!(!has_vectors(wgsl(100, amp!(|i| short[i] = 1))));
+    assert!(!has_vectors(wgsl(LONG, amp!(|i| longer[i] = 1))));
+    assert!(!has_vectors(wgsl(LONG, amp!(|i| y[i] = x[i / 2]))));
+    assert!(!has_vectors(wgsl(LONG, amp!(|i| y[i] = 1 / x[i]))));
+    assert!(!has_vectors(wgsl(
         LONG,
         amp!(|i| for k in 0..x[i] {
             y[i] ^= k
         })
     )));
-    assert!(!in_quads(wgsl(grid.extent(), amp!(|[row, col]| grid[[row, col]] = row as u32))));
+    assert!(!has_vectors(wgsl(grid.extent(), amp!(|[row, col]| grid[[row, col]] = row as u32))));
     Ok(())
 }
 
 #[test]
-fn quads_cover_ragged_lengths() {
+fn coarsened_threads_cover_ragged_lengths() {
     const TABLE: [u32; 4] = [3, 5, 7, 11];
     for len in LONG - 1..LONG + 5 {
         let host = words(len);
@@ -68,7 +68,7 @@ fn quads_cover_ragged_lengths() {
 }
 
 #[test]
-fn quads_keep_what_a_thread_does_not_write() {
+fn coarsened_threads_keep_what_they_do_not_write() {
     let host: Vec<_> = words(LONG + 3).into_iter().map(|word| (word as f32, word % 3 == 0, word as i32)).collect();
     on_each(|| {
         let (mut items, mut marks) = (Array::from_slice(&host)?, Array::filled(host.len(), [1u32, 2])?);
@@ -80,7 +80,7 @@ fn quads_keep_what_a_thread_does_not_write() {
             items[i].1 = items[i].2 < 0;
             marks[i][1] = 7;
         });
-        assert!(in_quads(wgsl(host.len(), &mut kernel)));
+        assert!(has_vectors(wgsl(host.len(), &mut kernel)));
         parallel_for_each(host.len(), kernel)?;
         assert_same(items.to_vec()?, host.iter().map(|&(a, b, c)| if b { (a * 0.5, c < 0, c) } else { (a, b, c) }));
         assert_same(marks.to_vec()?, host.iter().map(|item| [1, if item.1 { 7 } else { 2 }]));
@@ -89,7 +89,7 @@ fn quads_keep_what_a_thread_does_not_write() {
 }
 
 #[test]
-fn quads_cross_the_ends_of_rows() {
+fn coarsened_threads_cross_the_ends_of_rows() {
     let host = words(67 * 63 * 65);
     on_each(|| {
         let (x, mut y) = (Array::from_shape([67, 63, 65], &host)?, Array::<u32, 3>::zeros([67, 63, 65])?);
@@ -126,7 +126,7 @@ fn one_kernel_changes_shape_with_its_launch() {
 }
 
 #[test]
-fn quads_read_one_array_by_two_names() {
+fn coarsened_threads_read_one_array_by_two_names() {
     let host = words(LONG + 1);
     on_each(|| {
         let (x, mut y) = (Array::from_slice(&host)?, Array::<u32>::zeros(host.len())?);

@@ -60,3 +60,6 @@ fn length(module: &Module, memory: usize, len: Value) -> Result<usize, String> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -31,6 +31,11 @@ pub(crate) enum Variance {
     Varying,
 }
 
+impl Variance {
+    /// The types of affine values: those that have 32 bits on a device.
+    pub const AFFINE_TYPES: [Scalar; 4] = [Scalar::Usize, Scalar::Isize, Scalar::U32, Scalar::I32];
+}
+
 /// The threads to compare, and what may be assumed of them.
 pub(crate) trait Threads {
     /// Whether a load from a variable sees only the stores that can reach it, and not all of the variable's.
@@ -188,8 +193,7 @@ fn affine(module: &Module, value: Value, variances: &[Variance]) -> Option<Varia
         Op::Binary(BinaryOp::Shl) => scaled(0, 1i32.checked_shl(constant(1)? as u32)?)?,
         _ => return None,
     };
-    let is_index = matches!(module.scalar(value), Scalar::Usize | Scalar::Isize | Scalar::U32 | Scalar::I32);
-    (is_index && step != 0).then_some(Variance::Affine { step, offset })
+    (step != 0 && Variance::AFFINE_TYPES.contains(&module.scalar(value))).then_some(Variance::Affine { step, offset })
 }
 
 /// A point where paths meet, with a new version of each variable that they may disagree on.
@@ -383,3 +387,6 @@ impl<'a, T: Threads> Builder<'a, T> {
         self.merges[merge].versions.iter().for_each(|(variable, version)| self.versions[variable.0] = *version);
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -25,6 +25,8 @@ pub struct Buffer {
     pub(crate) relaid: bool,
     /// Whether packing has left each scalar of under a word by itself, since two threads may use one word.
     pub(crate) has_bytes: bool,
+    /// Whether it is declared as vectors. A store must then be of a whole one, since a store to a lane may write all.
+    pub(crate) has_vectors: bool,
     /// The atomic operations that the kernel uses on it.
     pub(crate) atomics: Vec<AtomicOp>,
 }
@@ -41,6 +43,7 @@ impl Buffer {
             written: false,
             relaid: false,
             has_bytes: false,
+            has_vectors: false,
             atomics: Vec::new(),
         }
     }

@@ -18,6 +18,8 @@ pub(crate) enum Expr {
     FlatLocal,
     /// The index of its tile on a device axis.
     Tile(usize),
+    /// The domain's length on one of the first two device axes. Only thread coarsening asks for it.
+    Domain(usize),
     /// Whether the hardware's subgroups have at least this many lanes. Each shader makes it a constant.
     HasSubgroups(usize),
     /// A parameter, a loop's counter or a call's result: its statement or function defines it.
@@ -82,7 +84,7 @@ pub(crate) enum Op {
     RoundTiesEven,
     Sqrt,
     MulAdd,
-    /// An array of the operands.
+    /// An array or a vector of the operands.
     Compose,
     /// An array that repeats the operand.
     Splat,

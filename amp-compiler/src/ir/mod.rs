@@ -172,6 +172,10 @@ impl Module {
         self.functions.last().expect("the kernel is the last function")
     }
 
+    pub(crate) fn kernel_mut(&mut self) -> &mut Function {
+        self.functions.last_mut().expect("the kernel is the last function")
+    }
+
     /// Its buffers, and then its tile memory.
     pub(crate) fn memories(&self) -> impl Iterator<Item = Memory> + use<> {
         (0..self.buffers.len()).map(Memory::Array).chain((0..self.tile_memory.len()).map(Memory::Tile))

@@ -113,6 +113,7 @@ fn global(token: &str) -> (Expr, Scalar) {
         "thread" => (Expr::Thread(number()), Scalar::Usize),
         "local" => (Expr::Local(number()), Scalar::Usize),
         "tile" => (Expr::Tile(number()), Scalar::Usize),
+        "domain" => (Expr::Domain(number()), Scalar::Usize),
         "flat_local" => (Expr::FlatLocal, Scalar::Usize),
         "has_subgroups" => (Expr::HasSubgroups(number()), Scalar::Bool),
         _ => {
@@ -185,8 +186,13 @@ impl<'a> Parser<'a> {
         let tile = is_shared.then(|| (self.number(), self.eat("zeroed")));
         let element = element_named(line.split_once(": ").unwrap().1);
         let buffer = Buffer::new(stem(name).into(), self.module.buffers.len(), 0, element);
-        let buffer =
-            Buffer { read: self.eat("read"), written: self.eat("written"), has_bytes: self.eat("bytes"), ..buffer };
+        let buffer = Buffer {
+            read: self.eat("read"),
+            written: self.eat("written"),
+            has_bytes: self.eat("bytes"),
+            has_vectors: self.eat("vectors"),
+            ..buffer
+        };
         if let Some((len, zeroed)) = tile {
             self.memories.insert(name, Memory::Tile(self.module.tile_memory.len()));
             self.module.tile_memory.push(TileMemory { buffer, zeroed, len });
@@ -213,6 +219,7 @@ impl<'a> Parser<'a> {
         let name = self.next();
         let mut ty = match name.strip_prefix("opaque.") {
             Some(name) => Base::Opaque(name.to_owned().leak()).into(),
+            None if let Some(lane) = name.strip_prefix("vec4.").and_then(scalar_named) => Base::Vector(lane).into(),
             None => Ty::from(scalar_named(name).unwrap_or_else(|| panic!("`{name}` is no type"))),
         };
         while self.tokens.last().is_some_and(|token| token.parse::<usize>().is_ok()) {
@@ -277,7 +284,8 @@ impl<'a> Parser<'a> {
             () => Root::Variable(Variable(self.known())),
         };
         let mut indices = self.values();
-        let after = indices.split_off(if let Root::Buffer(_) = root { 2 } else { indices.len() - values_after });
+        let count = indices.len() - values_after;
+        let after = indices.split_off(if let Root::Buffer(_) = root { count.min(2) } else { count });
         (Pointer { root, indices }, after)
     }
 

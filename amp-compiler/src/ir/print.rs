@@ -42,6 +42,7 @@ impl Display for Ty {
         match (self.lengths.first(), self.base) {
             (Some(len), _) => write!(f, "[{}; {len}]", self.element(1)),
             (None, Base::Scalar(scalar)) => f.write_str(scalar.name()),
+            (None, Base::Vector(scalar)) => write!(f, "vec4.{}", scalar.name()),
             (None, Base::Opaque(name)) => write!(f, "opaque.{name}"),
         }
     }
@@ -120,7 +121,12 @@ impl Printer<'_> {
                 format!("shared {name} {}{}", tile.len, flags([(tile.zeroed, "zeroed")]))
             }
         };
-        let uses = flags([(buffer.read, "read"), (buffer.written, "written"), (buffer.has_bytes, "bytes")]);
+        let uses = flags([
+            (buffer.read, "read"),
+            (buffer.written, "written"),
+            (buffer.has_bytes, "bytes"),
+            (buffer.has_vectors, "vectors"),
+        ]);
         let _ = writeln!(self.head, "{start}{uses}: {}", (buffer.element.name)());
     }
 
@@ -128,7 +134,7 @@ impl Printer<'_> {
         let data = &self.module[value];
         match data.expr {
             Expr::Constant(bits) => match data.ty.base {
-                Base::Opaque(_) => data.ty.to_string(),
+                Base::Opaque(_) | Base::Vector(_) => data.ty.to_string(),
                 Base::Scalar(Scalar::Bool) => (bits != 0).to_string(),
                 Base::Scalar(Scalar::F32) => format!("{:?}f32", f32::from_bits(bits as u32)),
                 Base::Scalar(Scalar::F64) => format!("{:?}f64", f64::from_bits(bits)),

@@ -14,6 +14,9 @@ pub(crate) struct Ty {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Base {
     Scalar(Scalar),
+    /// Four words of a buffer that [has vectors](super::Buffer::has_vectors). A pointer to one has one index, which
+    /// counts vectors. Like a word of the buffer, a lane may be composed from, or extracted as, any scalar of its size.
+    Vector(Scalar),
     /// A type with no bits to look at, known by its name, such as a texture. Passes may move its values through
     /// variables and calls. Only the operations that are made for it take or give one, and no buffer holds one.
     Opaque(&'static str),
@@ -32,10 +35,10 @@ impl From<Scalar> for Ty {
 }
 
 impl Ty {
-    /// The base type, which must not be opaque.
+    /// The base type, or that of its lanes. It must not be opaque.
     pub fn scalar(&self) -> Scalar {
         match self.base {
-            Base::Scalar(scalar) => scalar,
+            Base::Scalar(scalar) | Base::Vector(scalar) => scalar,
             Base::Opaque(name) => unreachable!("`{name}` is not a scalar"),
         }
     }

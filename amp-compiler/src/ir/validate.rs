@@ -96,6 +96,10 @@ impl Validator<'_> {
         }
     }
 
+    fn is_vector(&self, value: Value) -> bool {
+        matches!(self.module[value].ty.base, Base::Vector(_))
+    }
+
     fn are(&self, values: &[Value], test: impl Fn(Scalar) -> bool) -> bool {
         values.iter().all(|value| self.scalar(*value).is_some_and(&test))
     }
@@ -154,7 +158,9 @@ impl Validator<'_> {
     fn is_writable(&self, pointer: &Pointer) -> bool {
         match pointer.root {
             Root::Variable(_) => true,
-            Root::Buffer(memory) => self.module[memory].written,
+            Root::Buffer(memory) => {
+                self.module[memory].written && (!self.module[memory].has_vectors || pointer.indices.len() == 1)
+            }
             Root::Words => false,
         }
     }
@@ -171,6 +177,7 @@ impl Validator<'_> {
                 }
                 (Root::Words, [_]) | (Root::Buffer(_), [_, _]) if !module.is_packed => size.is_some(),
                 (Root::Words, [_]) => size == Some(4),
+                (Root::Buffer(memory), [_]) => module[memory].has_vectors && self.is_vector(value),
                 (Root::Buffer(memory), [_, _]) => {
                     size == Some(4) || matches!(size, Some(..4)) && module[memory].has_bytes
                 }
@@ -184,7 +191,10 @@ impl Validator<'_> {
         let ty = &self.module[result].ty;
         let is_element_of =
             |element: Value, array: &Ty| !array.lengths.is_empty() && self.module[element].ty == array.element(1);
+        let is_word = |scalar: Scalar| scalar.device_size() == 4;
         let (first, result) = match (op, operands) {
+            (Op::Compose, [_, _, _, _]) if self.is_vector(result) => return self.are(operands, is_word),
+            (Op::Extract(..4), &[vector]) if self.is_vector(vector) => return self.are(&[result], is_word),
             (Op::Compose, _) => {
                 return ty.lengths.first() == Some(&operands.len()) && operands.iter().all(|it| is_element_of(*it, ty));
             }

@@ -20,16 +20,18 @@ impl Renaming {
 
     fn rename(&mut self, module: &mut Module, block: &mut Block) {
         for statement in block {
-            if let Statement::Store(pointer, _) = statement {
-                self.update_root(pointer);
+            match statement {
+                Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => self.update_variable(variable),
+                Statement::Call { variables, .. } => variables.iter_mut().for_each(|it| self.update_variable(it)),
+                _ => {}
             }
             let (used, defined) = statement.values_mut();
             used.into_iter().for_each(|value| self.update(value));
             for value in defined {
                 let mut data = module[*value].clone();
                 data.expr.operands_mut().iter_mut().for_each(|operand| self.update(operand));
-                if let Expr::Load(pointer) = &mut data.expr {
-                    self.update_root(pointer);
+                if let Expr::Load(Pointer { root: Root::Variable(variable), .. }) = &mut data.expr {
+                    self.update_variable(variable);
                 }
                 module.values.push(data);
                 let copy = Value(module.values.len() - 1);
@@ -43,9 +45,7 @@ impl Renaming {
         *value = self.values.get(value).copied().unwrap_or(*value);
     }
 
-    fn update_root(&self, pointer: &mut Pointer) {
-        if let Root::Variable(variable) = &mut pointer.root {
-            *variable = self.variables.get(variable).copied().unwrap_or(*variable);
-        }
+    fn update_variable(&self, variable: &mut Variable) {
+        *variable = self.variables.get(variable).copied().unwrap_or(*variable);
     }
 }

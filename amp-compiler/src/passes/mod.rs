@@ -1,9 +1,8 @@
 //! Transformations of the IR that any back end may use, and the driver that runs a list of them.
 
-mod bundle;
+mod coarsen;
 mod copy;
 mod prune;
-mod quads;
 mod scalarise;
 mod simplify;
 mod structure;
@@ -14,10 +13,9 @@ mod version_loops;
 
 use std::fmt::Write;
 
-pub use bundle::BUNDLE;
-pub(crate) use bundle::{bundle, suits_bundles};
+pub use coarsen::Coarsening;
+pub(crate) use coarsen::coarsen;
 pub(crate) use prune::{choose_subgroups, drop_checks, prune};
-pub(crate) use quads::{forget_positions, suits_quads};
 pub(crate) use scalarise::scalarise;
 pub(crate) use simplify::simplify;
 pub(crate) use structure::structure;

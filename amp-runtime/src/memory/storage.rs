@@ -191,7 +191,7 @@ impl Storage {
         self.replicas().find(|array| array.device_id() == device)
     }
 
-    /// Whether it has room to be run in quads of `element`, on each device that has it.
+    /// Whether it has room for a multiple of four of `element`, on each device that has it.
     pub(crate) fn is_padded_for(&self, element: &Type) -> bool {
         element.device_size == self.element.device_size && self.replicas().all(DeviceArray::is_padded)
     }

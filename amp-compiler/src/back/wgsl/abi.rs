@@ -6,6 +6,7 @@ use super::Floats;
 #[cfg(doc)]
 use crate::ir::Module;
 use crate::ir::Print;
+use crate::passes::Coarsening;
 
 impl Print {
     /// How many words at the start of the fault buffer are for prints. They must be zero when a launch starts.
@@ -73,16 +74,11 @@ pub struct Variant<'a> {
     pub whole: bool,
     /// Whether launch data arrives as immediates, and not in a read-only storage buffer.
     pub immediates: bool,
-    /// Whether each invocation runs four threads that are consecutive in row-major order.
+    /// Which threads each invocation runs, if more than one. In row-major order, the factor must be a multiple of 4.
     ///
-    /// This takes a program that suits it, no checks, and buffers that have the
-    /// domain's extent and are padded to a multiple of four elements. The [`LaunchHeader`] then has
-    /// the number of threads as `domain[0]`, and its `origin` counts invocations.
-    pub quads: bool,
-    /// The axis along which each invocation runs [`BUNDLE`](crate::BUNDLE) threads, and on which the header counts bundles.
-    ///
-    /// This needs a program that suits it, no checks, and a length that the bundles divide.
-    pub bundles: Option<usize>,
+    /// The [`LaunchHeader`]'s `origin` then counts invocations. Its `domain` still counts threads, all on `x` if they
+    /// are in row-major order.
+    pub coarsening: Option<Coarsening>,
     /// A bit for each of the first 64 buffers: whether each of its rows starts at a multiple of 4 elements, in a
     /// binding with room for a multiple of 4.
     pub aligned: u64,

@@ -4,7 +4,7 @@ use amp_syntax::tree::BinaryOp;
 
 use super::function::FunctionWriter;
 use super::interface::AXES;
-use super::type_name;
+use super::{reinterpret, type_name};
 use crate::ir::{Expr, Op, Value};
 
 impl FunctionWriter<'_, '_> {
@@ -20,6 +20,7 @@ impl FunctionWriter<'_, '_> {
             Expr::Thread(axis) => AXES[axis].into(),
             Expr::Local(axis) => format!("local_{}", AXES[axis]),
             Expr::Tile(axis) => format!("tile_{}", AXES[axis]),
+            Expr::Domain(axis) => format!("launch.domain_{}", AXES[axis]),
             Expr::FlatLocal => "local".into(),
             Expr::Word(word) => {
                 // Read once, at the top: not every driver hoists such a load out of a loop.
@@ -62,13 +63,18 @@ impl FunctionWriter<'_, '_> {
             Expr::Op(op @ (Op::Compose | Op::Splat), operands) => {
                 let ty = &self.module[value].ty;
                 let elements = match (op, self.module.constant(operands[0])) {
-                    (Op::Compose, _) => self.list(operands),
+                    (Op::Compose, _) => operands
+                        .iter()
+                        .map(|it| reinterpret(self.whole(*it), self.module.scalar(*it), result))
+                        .collect(),
                     (_, Some(0)) => Vec::new(),
                     _ => vec![self.whole(operands[0]); ty.lengths[0]],
                 };
                 format!("{}({})", type_name(ty), elements.join(", "))
             }
-            Expr::Op(Op::Extract(k), array) => format!("{}[{k}]", self.operand(array[0])),
+            Expr::Op(Op::Extract(k), whole) => {
+                reinterpret(format!("{}[{k}]", self.operand(whole[0])), self.module.scalar(whole[0]), result)
+            }
             Expr::Op(op, operands) if self.module.scalar(operands[0]).is_float() => {
                 self.on_floats(*op, operands, result)
             }

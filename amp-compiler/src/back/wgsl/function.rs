@@ -7,7 +7,6 @@ use amp_syntax::{Location, Scalar};
 
 use super::expression::unwrapped;
 use super::interface::AXES;
-use super::vectors::Vector;
 use super::{Context, is_long, names, reinterpret, type_name};
 use crate::ir::{
     Expr, Function, Label, Memory, Module, Op, Pointer, Print, Range, Root, Statement, Value, Variable, walk,
@@ -47,8 +46,6 @@ pub(super) struct FunctionWriter<'a, 'c> {
     pub written: HashSet<Root>,
     /// Whether it may have touched an array that some thread writes.
     pub has_used_written_array: bool,
-    /// The name of each vector that has been loaded.
-    pub vectors: HashMap<Vector, String>,
     variables: HashMap<Variable, String>,
     used_once: HashSet<Value>,
     /// The enclosing loops, innermost last, and the jumps that pass out of each.
@@ -77,7 +74,6 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             opaque: HashSet::new(),
             written: HashSet::new(),
             has_used_written_array: false,
-            vectors: HashMap::new(),
             variables: HashMap::new(),
             used_once: used_once(context.module, function),
             loops: Vec::new(),
@@ -190,10 +186,8 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     fn indented(&mut self, fill: impl FnOnce(&mut Self)) {
         // A barrier in there may not be reached.
         let written = self.context.module.has_barriers.then(|| self.written.clone());
-        let vectors = self.vectors.clone();
         self.depth += 1;
         fill(self);
-        self.vectors = vectors;
         self.depth -= 1;
         self.written.extend(written.into_iter().flatten());
     }
@@ -237,18 +231,16 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         let text = self.expression(value);
         let data = &self.module[value];
         let is_alias = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        match &data.expr {
-            Expr::Op(..)
-                if is_alias
-                    || data.name.is_none() && self.used_once.contains(&value) && text.len() <= MAX_INLINE_TEXT =>
-            {
-                self.texts.insert(value, text);
-                return;
-            }
-            Expr::Load(Pointer { root, .. }) if !matches!(root, Root::Variable(_)) && !self.written.contains(root) => {
-                self.opaque.insert(value);
-            }
-            _ => {}
+        let is_opaque = match &data.expr {
+            Expr::Load(Pointer { root, .. }) => !matches!(root, Root::Variable(_)) && !self.written.contains(root),
+            Expr::Op(Op::Extract(_), vector) => self.opaque.contains(&vector[0]),
+            _ => false,
+        };
+        self.opaque.extend(is_opaque.then_some(value));
+        let is_short = data.name.is_none() && self.used_once.contains(&value) && text.len() <= MAX_INLINE_TEXT;
+        if matches!(data.expr, Expr::Op(..)) && (is_alias || is_short) {
+            self.texts.insert(value, text);
+            return;
         }
         let name = self.name(value);
         let is_load = matches!(data.expr, Expr::Load(_));

@@ -7,8 +7,7 @@ use amp_syntax::{MAX_RANK, Scalar};
 use super::Variant;
 use super::memory::Words;
 use super::names::Names;
-use super::vectors::Vectors;
-use super::{quads, reinterpret, scalar_name};
+use super::{reinterpret, scalar_name};
 use crate::ir::{Buffer, Memory, Module};
 
 pub(super) const AXES: [&str; MAX_RANK] = ["x", "y", "z", "u", "v", "w"];
@@ -18,24 +17,19 @@ const MAX_NAMED_WORDS: usize = 64;
 pub(super) struct Interface {
     pub buffers: Vec<Words>,
     pub tile_memory: Vec<Words>,
-    pub vectors: Vectors,
-    /// Whether the kernel works on copies of its own elements, which the entry point loads as vectors.
-    pub quads: bool,
-    pub overwritten: Vec<usize>,
     /// Each launch word's field, unless they are one array.
     fields: Option<Vec<String>>,
 }
 
 impl Interface {
     pub fn new(module: &Module, variant: Variant<'_>, names: &mut Names) -> Self {
-        let vectors = Vectors::find(module, variant);
-        let mut words = |memory| Words::new(module, &vectors, memory, variant, names);
+        let mut words = |memory| Words::new(module, memory, variant, names);
         let buffers = (0..module.buffers.len()).map(Memory::Array).map(&mut words).collect();
         let tile_memory = (0..module.tile_memory.len()).map(Memory::Tile).map(words).collect();
         let mut field_names = Names::default();
         let fields = (!module.indexes_words && module.words.len() <= MAX_NAMED_WORDS)
             .then(|| module.words.iter().map(|word| field_names.fresh(&word.name)).collect());
-        Self { buffers, tile_memory, vectors, quads: variant.quads, overwritten: Vec::new(), fields }
+        Self { buffers, tile_memory, fields }
     }
 
     pub fn memory(&self, memory: Memory) -> &Words {
@@ -85,33 +79,24 @@ impl Interface {
             text += "// One more than the number of the check that failed, and the words for its message.\n";
             let _ = writeln!(text, "var<private> fault: u32;\nvar<private> shown: array<u32, {}>;", shown.max(1));
         }
-        if self.quads {
-            text += &quads::declarations(module, self);
-        }
         text
     }
 
+    /// The entry point of a kernel with no tiles, which runs it and reports its fault.
     pub fn entry_point(&self, module: &Module, variant: Variant<'_>, shown: Option<usize>) -> String {
         let [x, y, z] = variant.workgroup;
-        let body = if self.quads {
-            quads::body(module, self, variant.whole)
-        } else {
-            self.one_thread(module.rank, variant.whole, shown)
-        };
-        format!(
-            "\n@compute @workgroup_size({x}, {y}, {z})\nfn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n{body}}}\n"
-        )
-    }
-
-    /// The body of an entry point that runs one thread, and reports its fault.
-    fn one_thread(&self, rank: usize, whole: bool, shown: Option<usize>) -> String {
-        let (axes, mut text, mut inside) = (&AXES[..rank], String::new(), Vec::new());
-        for axis in &axes[..rank.min(3)] {
-            let name = if *axis == "z" && rank > 3 { "outer" } else { axis };
+        let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\n");
+        text += "fn main(@builtin(global_invocation_id) id: vec3<u32>) {\n";
+        let axes = &AXES[..module.rank];
+        let mut inside = Vec::new();
+        for (k, axis) in axes.iter().enumerate().take(3) {
+            let name = if *axis == "z" && module.rank > 3 { "outer" } else { axis };
             let _ = writeln!(text, "    let {name} = launch.origin_{axis} + id.{axis};");
-            inside.push(format!("({name} < launch.domain_{axis})"));
+            let coarsening = variant.coarsening.filter(|coarsening| coarsening.axis.unwrap_or(0) == k);
+            let factor = coarsening.map(|coarsening| format!("{}u * ", coarsening.factor)).unwrap_or_default();
+            inside.push(format!("({factor}{name} < launch.domain_{axis})"));
         }
-        if rank > 3 {
+        if module.rank > 3 {
             let mut rest = String::from("outer");
             for (word, axis) in axes[2..].iter().enumerate() {
                 let side = self.word(word, Scalar::Usize);
@@ -119,16 +104,12 @@ impl Interface {
                 let _ = write!(rest, " / {side}");
             }
         }
-        text += &guarded(whole, &inside.join(" & "), &[format!("kernel({});", axes.join(", "))]);
-        text + &shown.map(|shown| report(rank, shown, "fault != 0u")).unwrap_or_default()
-    }
-}
-
-/// Statements for the invocations that are `inside` the domain, as all are if the workgroups are `whole`.
-pub(super) fn guarded(whole: bool, inside: &str, lines: &[String]) -> String {
-    match whole {
-        true => format!("    {}\n", lines.join("\n    ")),
-        false => format!("    if {inside} {{\n        {}\n    }}\n", lines.join("\n        ")),
+        let call = format!("kernel({});", axes.join(", "));
+        let _ = match variant.whole {
+            true => writeln!(text, "    {call}"),
+            false => writeln!(text, "    if {} {{\n        {call}\n    }}", inside.join(" & ")),
+        };
+        text + &shown.map(|shown| report(module.rank, shown, "fault != 0u")).unwrap_or_default() + "}\n"
     }
 }
 

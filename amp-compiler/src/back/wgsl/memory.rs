@@ -7,7 +7,6 @@ use super::function::FunctionWriter;
 use super::integer::wrapped;
 use super::interface::storable;
 use super::names::Names;
-use super::vectors::Vectors;
 use super::{reinterpret, scalar_name};
 use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Value};
 
@@ -21,7 +20,7 @@ pub(super) struct Words {
 }
 
 impl Words {
-    pub fn new(module: &Module, vectors: &Vectors, memory: Memory, variant: Variant<'_>, names: &mut Names) -> Self {
+    pub fn new(module: &Module, memory: Memory, variant: Variant<'_>, names: &mut Names) -> Self {
         use AtomicOp::{Add, Load, Store, Sub, Swap};
         let (buffer, is_tile) = (&module[memory], matches!(memory, Memory::Tile(_)));
         let are_atomic = buffer.is_atomic() || buffer.written && buffer.has_bytes;
@@ -30,12 +29,7 @@ impl Words {
             Scalar::F32 if are_atomic && !(variant.float_atomics && are_native && !is_tile) => Scalar::U32,
             word => word,
         };
-        Self {
-            name: names.fresh(&buffer.name),
-            word,
-            are_atomic,
-            are_vectors: variant.quads || vectors.memory.contains(&memory),
-        }
+        Self { name: names.fresh(&buffer.name), word, are_atomic, are_vectors: buffer.has_vectors }
     }
 
     pub fn unit(&self) -> String {
@@ -53,7 +47,7 @@ impl Words {
 }
 
 /// The one type of all an element's scalars, or else `u32`.
-fn word_type(element: &Type) -> Scalar {
+pub(super) fn word_type(element: &Type) -> Scalar {
     let mut common = None;
     element.for_each_scalar(0, &mut |_, scalar| {
         let is_alike = scalar.device_size() == 4 && common.is_none_or(|common| common == scalar);
@@ -74,11 +68,7 @@ impl FunctionWriter<'_, '_> {
             let (place, shift) = self.byte(memory, &pointer.indices);
             return wrapped(reinterpret(format!("({} >> {shift})", read(place)), Scalar::U32, scalar), scalar);
         }
-        let place = match self.context.interface.vectors.memory.contains(&memory) {
-            true => self.in_vector(memory, pointer, |this| this.word_index(memory, &pointer.indices)),
-            false => self.shared_place(memory, &pointer.indices),
-        };
-        reinterpret(read(place), word, scalar)
+        reinterpret(read(self.shared_place(memory, &pointer.indices)), word, scalar)
     }
 
     pub(super) fn store(&mut self, pointer: &Pointer, value: Value) {
@@ -175,10 +165,16 @@ impl FunctionWriter<'_, '_> {
 
     fn shared_place(&mut self, memory: Memory, indices: &[Value]) -> String {
         let name = self.context.interface.memory(memory).name.clone();
-        match self.context.interface.quads {
-            true => format!("{name}_own[{}]", self.whole(indices[1])),
-            false => format!("{name}[{}]", self.word_index(memory, indices)),
+        if let &[vector] = indices {
+            return format!("{name}[{}]", self.whole(vector));
         }
+        let index = self.word_index(memory, indices);
+        if !self.module[memory].has_vectors {
+            return format!("{name}[{index}]");
+        }
+        let at = self.context.names.fresh("word");
+        self.emit(format!("let {at} = {index};"));
+        format!("{name}[{at} >> 2u][{at} & 3u]")
     }
 
     fn word_index(&mut self, memory: Memory, indices: &[Value]) -> String {

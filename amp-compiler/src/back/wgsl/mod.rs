@@ -1,6 +1,7 @@
 //! Writes the IR as WGSL that a person can read: the user's names, and the Rust line in a comment.
 
 mod abi;
+mod coarsening;
 mod expression;
 mod float;
 mod floats;
@@ -10,14 +11,13 @@ mod interface;
 mod memory;
 mod names;
 mod pack;
-mod quads;
 mod rejoin;
 mod support;
 #[cfg(test)]
 mod tests;
 mod tile;
 mod uniform;
-mod vectors;
+mod vectorise;
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -25,16 +25,17 @@ use std::fmt::Write;
 use amp_syntax::Scalar;
 
 pub use self::abi::{FaultRecord, LaunchHeader, Shader, Variant};
+pub(crate) use self::coarsening::best_coarsening;
 pub use self::floats::{Floats, Rounded};
 use self::function::FunctionWriter;
 use self::interface::Interface;
 use self::names::Names;
 use self::support::Support;
 use self::tile::TilePlan;
-use crate::analysis::zeroing;
+use crate::analysis::{overwrites, zeroing};
 use crate::error::CompileError;
-use crate::ir::{Block, Function, Module, Statement, Ty, Value, walk};
-use crate::passes::{self, Pass, Stages};
+use crate::ir::{Base, Block, Function, Module, Statement, Ty, Value, walk};
+use crate::passes::{self, Coarsening, Pass, Stages};
 
 /// WGSL allows 127 nested braces, and the writer adds a few of its own.
 const MAX_NESTING: usize = 100;
@@ -75,17 +76,26 @@ struct Context<'a> {
     support: Support,
 }
 
+#[derive(Clone, Copy)]
+struct Options<'a> {
+    variant: Variant<'a>,
+    /// The offsets of the buffers whose old contents the kernel has no use for.
+    overwritten: &'a [usize],
+}
+
 /// What turns the common IR into that of one shader.
-fn passes<'a>() -> [Pass<Variant<'a>>; 8] {
+fn passes<'a>() -> [Pass<Options<'a>>; 9] {
     [
         ("pack", |module, _| pack::pack(module)),
         ("skip_zeroing", |module, _| skip_zeroing(module)),
-        ("drop_checks", |module, variant| passes::drop_checks(module, &|check| variant.checks[check])),
-        ("choose_subgroups", |module, variant| passes::choose_subgroups(module, variant.subgroup)),
+        ("drop_checks", |module, options| passes::drop_checks(module, &|check| options.variant.checks[check])),
+        ("choose_subgroups", |module, options| passes::choose_subgroups(module, options.variant.subgroup)),
         ("coarsen", coarsen),
         // After the checks that are proved have gone, so that only a loop that needs it is copied.
         ("version_loops", |module, _| passes::version_loops(module)),
         ("prune", |module, _| passes::prune(module)),
+        // After pruning, so that only the lanes that are used count.
+        ("vectorise", vectorise),
         ("rejoin", |module, _| rejoin::rejoin(module)),
     ]
 }
@@ -96,21 +106,19 @@ fn skip_zeroing(module: &mut Module) {
     }
 }
 
-fn coarsen(module: &mut Module, variant: Variant<'_>) {
-    if variant.quads {
-        passes::forget_positions(module);
-    }
-    if let Some(axis) = variant.bundles {
-        passes::prune(module);
-        passes::bundle(module, axis);
+fn coarsen(module: &mut Module, options: Options<'_>) {
+    if let Some(coarsening) = options.variant.coarsening {
+        passes::coarsen(module, coarsening);
     }
 }
 
-/// The module in words, for questions about what a shader would load.
-pub(crate) fn packed(module: &Module) -> Module {
-    let mut module = module.clone();
-    pack::pack(&mut module);
-    module
+fn vectorise(module: &mut Module, Options { variant, overwritten }: Options<'_>) {
+    match variant.coarsening {
+        Some(Coarsening { axis: None, factor }) => vectorise::keep_own(module, factor, overwritten),
+        // Under another name, an array that the kernel only reads may change.
+        _ if variant.shared => {}
+        _ => vectorise::load_neighbours(module, variant.aligned),
+    }
 }
 
 /// Runs the back end for one variant. `uniform_checks` and `loops_end` are what the analyses found in `module`.
@@ -121,9 +129,9 @@ pub(crate) fn compile(
     variant: Variant<'_>,
     mut stages: Stages,
 ) -> Result<Shader, CompileError> {
-    let overwritten = if variant.quads { crate::analysis::overwrites::overwritten(module) } else { Vec::new() };
+    let options = Options { variant, overwritten: &overwrites::overwritten(module) };
     let mut module = module.clone();
-    passes::run(&mut module, &passes(), variant, &mut stages)?;
+    passes::run(&mut module, &passes(), options, &mut stages)?;
     let module = &module;
     let mut shown = None;
     for function in &module.functions {
@@ -137,7 +145,6 @@ pub(crate) fn compile(
     let mut names = Names::default();
     let mut interface = Interface::new(module, variant, &mut names);
     let tile = TilePlan::new(module, uniform_checks, variant);
-    interface.overwritten = overwritten;
     let mut text = interface.declarations(module, variant, shown) + &tile.declarations(module, &mut interface, shown);
     let functions = Vec::new();
     let faulting = module.faulting();
@@ -215,6 +222,9 @@ fn scalar_name(scalar: Scalar) -> &'static str {
 }
 
 fn type_name(ty: &Ty) -> String {
+    if let Base::Vector(lane) = ty.base {
+        return format!("vec4<{}>", scalar_name(lane));
+    }
     ty.lengths.iter().rev().fold(scalar_name(ty.scalar()).into(), |element, len| format!("array<{element}, {len}>"))
 }
 

@@ -38,7 +38,7 @@ impl Divergence {
         self.deciding.contains(&ptr::from_ref(statement))
     }
 
-    /// `stays_apart` says that only some threads may leave an enclosing loop. WGSL won't join them if it has a `return`.
+    /// `stays_apart` says that only some threads may leave an enclosing loop. After a `return` in it, WGSL joins none.
     fn collect(&mut self, module: &Module, variances: &Variances, block: &[Statement], stays_apart: bool) {
         for statement in block {
             match statement {

@@ -142,7 +142,9 @@ impl State {
         suspects: Option<Suspects>,
         effort: f64,
     ) -> Result<()> {
-        let (domain, grid) = pipeline.shape.grid(launch.domain.map(|len| len as u32));
+        let (domain, grid) = shape::grid(pipeline.shape.coarsening, launch.domain);
+        // Where the axes become one, an array has that many elements, so the length still fits.
+        let [domain, grid] = [domain, grid].map(|lens| lens.map(|len| len as u32));
         let max_groups = context.limits.max_compute_workgroups_per_dimension;
         let pieces = |axis: usize| pieces(grid[axis], pipeline.shape.workgroup[axis], max_groups);
         for (z, depth) in pieces(2) {

@@ -1,6 +1,6 @@
 //! Chooses how a launch's threads are laid over a device's invocations.
 
-use amp_compiler::{BUNDLE, Variant};
+use amp_compiler::{Coarsening, Variant};
 
 use crate::launch::Launch;
 use crate::launch::captures::Captured;
@@ -21,10 +21,8 @@ pub(crate) struct Shape {
     pub workgroup: [u32; 3],
     /// Whether the workgroups cover the domain exactly. It is worth another pipeline only for a large one.
     pub whole: bool,
-    /// Whether each invocation runs four threads.
-    pub quads: bool,
-    /// The axis along which each invocation runs a bundle of threads.
-    pub bundles: Option<usize>,
+    /// Which threads each invocation runs, if more than one.
+    pub coarsening: Option<Coarsening>,
     /// See [`Variant::aligned`].
     pub aligned: u64,
     /// Whether one buffer is bound twice and written.
@@ -47,50 +45,51 @@ impl Shape {
 
     fn new(launch: &Launch, checks: &[bool], threads: u32) -> Self {
         let counted = launch.count().is_some();
-        let may_group = !checks.contains(&true) && !counted;
-        let quads = may_group && wants_quads(launch);
-        let bundles = (may_group && !quads && wants_bundles(launch)).then_some(1);
-        let mut invocations = if quads { [launch.threads.div_ceil(4), 1, 1] } else { launch.domain };
-        bundles.inspect(|axis| invocations[*axis] /= BUNDLE);
+        let coarsening = if checks.contains(&true) || counted { None } else { coarsening(launch) };
+        let (_, invocations) = grid(coarsening, launch.domain);
         let workgroup = match launch.kernel.program.tile {
             Some(tile) => tile.map(|side| side as u32),
             None if invocations.iter().product::<usize>() < FEW_INVOCATIONS => workgroup(invocations, 64),
             None => workgroup(invocations, threads),
         };
-        let bit = |(place, each)| u64::from(!quads && suits_vectors(each)) << place;
+        let is_flat = coarsening.is_some_and(|coarsening| coarsening.axis.is_none());
+        let bit = |(place, each)| u64::from(!is_flat && suits_vectors(each)) << place;
         let aligned = (0..u64::BITS).zip(launch.captured()).map(bit).sum();
         let divides = |axis: usize| invocations[axis].is_multiple_of(workgroup[axis] as usize);
         let whole = launch.threads >= LARGE && !counted && (0..3).all(divides);
-        Self { workgroup, whole, quads, bundles, aligned, shared: launch.shares_storage(), counted }
+        Self { workgroup, whole, coarsening, aligned, shared: launch.shares_storage(), counted }
     }
 
     /// The variant of this shape for a device with no optional features.
     pub fn variant(self, checks: &[bool]) -> Variant<'_> {
-        let Self { workgroup, whole, quads, bundles, aligned, shared, counted: _ } = self;
-        Variant { checks, workgroup, whole, quads, bundles, aligned, shared, ..Variant::default() }
-    }
-
-    /// The domain as the shader is told it, and the number of invocations on each axis.
-    pub(crate) fn grid(self, mut domain: [u32; 3]) -> ([u32; 3], [u32; 3]) {
-        self.bundles.inspect(|axis| domain[*axis] /= BUNDLE as u32);
-        if !self.quads {
-            return (domain, domain);
-        }
-        // An array has this many elements, so the product fits.
-        let threads: u32 = domain.iter().product();
-        ([threads, 1, 1], [threads.div_ceil(4), 1, 1])
+        let Self { workgroup, whole, coarsening, aligned, shared, counted: _ } = self;
+        Variant { checks, workgroup, whole, coarsening, aligned, shared, ..Variant::default() }
     }
 }
 
-/// How many elements to make room for, so that an array of `len` can be run in quads.
+/// The domain as the shader is told it, and the number of invocations on each axis.
+pub(super) fn grid(coarsening: Option<Coarsening>, domain: [usize; 3]) -> ([usize; 3], [usize; 3]) {
+    let Some(Coarsening { axis, factor }) = coarsening else { return (domain, domain) };
+    let domain = if axis.is_some() { domain } else { [domain.iter().product(), 1, 1] };
+    let mut invocations = domain;
+    invocations[axis.unwrap_or(0)] = domain[axis.unwrap_or(0)].div_ceil(factor);
+    (domain, invocations)
+}
+
+/// How many elements to make room for, so that an array of `len` can be loaded and stored as vectors.
 pub(crate) fn padded_len(len: usize) -> u128 {
     (len as u128).next_multiple_of(if len < LARGE { 1 } else { 4 })
 }
 
-/// Whether to run four threads in each invocation.
-fn wants_quads(launch: &Launch) -> bool {
+/// The kernel's thread coarsening, if the launch is large and allows it.
+fn coarsening(launch: &Launch) -> Option<Coarsening> {
+    let coarsening = if launch.threads >= LARGE { launch.kernel.program.coarsening()? } else { return None };
     let fits = |each: Captured| each.matches(launch) && each.storage.is_padded_for(each.buffer.element);
-    launch.threads >= LARGE && launch.kernel.program.suits_quads() && launch.captured().all(fits)
+    let is_allowed = match coarsening.axis {
+        Some(axis) => launch.domain[axis].is_multiple_of(coarsening.factor),
+        None => launch.captured().all(fits),
+    };
+    is_allowed.then_some(coarsening)
 }
 
 /// Only a large array is worth another pipeline, and only that is padded.
@@ -101,11 +100,6 @@ fn suits_vectors(each: Captured) -> bool {
         && each.storage.len() >= LARGE
         && each.storage.is_padded_for(element)
         && each.row_starts().all(|step| step.is_multiple_of(4))
-}
-
-/// A GPU needs many invocations, and neighbours among them to load neighbouring elements, so it bundles only rows.
-fn wants_bundles(launch: &Launch) -> bool {
-    launch.threads >= LARGE && launch.domain[1].is_multiple_of(BUNDLE) && launch.kernel.program.suits_bundles(1)
 }
 
 /// The shape of a workgroup of `threads` threads, which is a power of 4. Both have `x` first.

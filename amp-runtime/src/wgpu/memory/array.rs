@@ -29,7 +29,7 @@ pub(crate) struct DeviceArray {
     /// How many bytes the elements take. The rest of the buffer is padding.
     used_bytes: usize,
     pub(crate) buffer: wgpu::Buffer,
-    /// Whether the buffer has room for whole quads, if the array is long enough for them.
+    /// Whether the buffer has room for whole vectors, if the array is long enough for them.
     padded: bool,
     /// The last batch with a command that uses it. This and `bound` change under the device's lock.
     last_batch: AtomicU64,
@@ -321,7 +321,7 @@ impl DeviceArray {
 }
 
 impl Context {
-    /// The size to allocate for `len` elements, and whether that has room for whole quads.
+    /// The size to allocate for `len` elements, and whether that has room for whole vectors.
     fn buffer_bytes(&self, element: &Type, len: usize) -> Result<(u64, bool)> {
         let size = u128::from(self.array_bytes(element, len)?);
         let padded_size = (element.device_size as u128 * shape::padded_len(len)).next_multiple_of(4);

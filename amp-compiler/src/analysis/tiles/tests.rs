@@ -1,0 +1,41 @@
+use super::*;
+use crate::ir::parse::parse;
+
+fn checked(body: &str) -> Result<HashSet<usize>, String> {
+    let head = "kernel rank 1 tile 64 1 1 \n shared @s 64 read written: bool \n word #c: bool \n var $r: usize";
+    let module = parse(&format!("{head} \n fn kernel() {{ \n {body} \n }}"));
+    check(&module, &Tiles::default()).map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_check_is_uniform_if_its_condition_and_its_control_are() {
+    let body = "
+        %own: bool = lt local.0, 8usize
+        check 0 #c ()
+        check 1 %own ()
+        if %own {
+            check 2 #c ()
+        }";
+    assert_eq!(checked(body), Ok([0].into()));
+}
+
+#[test]
+fn tile_memory_decides_a_barrier_only_while_nothing_writes_it() {
+    let write = "store @s[local.0, 0usize], true";
+    let kernel = |before: &str, after: &str| {
+        checked(&format!("{before} \n %0: bool = load @s[0usize, 0usize] \n {after} \n if %0 {{ \n barrier \n }}"))
+    };
+    assert!(kernel(&format!("{write} \n barrier"), &format!("barrier \n {write}")).is_ok());
+    assert!(kernel(write, "").unwrap_err().contains("AMP0017"));
+    assert!(kernel("", write).unwrap_err().contains("AMP0017"));
+}
+
+#[test]
+fn a_reference_may_not_wait_in_a_variable_for_the_next_trip() {
+    let take = "%new: usize = element @s local.0, 0usize \n store $r, %new";
+    let write = "%old: usize = load $r \n store @s[%old, 0usize], true";
+    let kernel = |steps: [&str; 3]| checked(&format!("loop '0 {{ \n {} \n }}", steps.join("\n")));
+    assert!(kernel([take, write, "barrier"]).is_ok());
+    assert!(kernel([write, "barrier", take]).is_ok());
+    assert!(kernel([write, take, "barrier"]).unwrap_err().contains("AMP0018"));
+}

@@ -1,0 +1,183 @@
+//! Thread coarsening: one invocation runs several neighbouring threads in step.
+//!
+//! What is uniform among them runs once, and the rest is copied for each. Threads have no order, so any interleaving
+//! is one of theirs. Along `y`:
+//!
+//! ```text
+//! for k in 0..n { s += a[y][k] * b[k][x]; }   =>   first = y * 2;
+//!                                                  for k in 0..n { v = b[k][x]; s0 += a[first][k] * v;
+//!                                                                               s1 += a[first + 1][k] * v; }
+//! ```
+//!
+//! An index such as `y + 1` is written as `first` plus a constant in each copy. So one thread's `y + 1` is its
+//! neighbour's `y`, and they share that load too.
+
+use std::{mem, slice};
+
+use amp_syntax::Scalar;
+use amp_syntax::tree::BinaryOp;
+
+use super::copy::Renaming;
+use crate::analysis::variance::{Threads, Variance, Variances};
+use crate::ir::{Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Statement, Value, Variable};
+
+/// Which threads one invocation runs. The kernel must have no tiles, and no checks left to make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coarsening {
+    /// The device axis along which they are neighbours. The factor must divide the domain's length there.
+    ///
+    /// `None` is for row-major order, and makes the domain one axis of any length. Each thread must touch only the
+    /// elements at its own index, in buffers that have the domain's extent and are padded to a multiple of the factor.
+    pub axis: Option<usize>,
+    /// How many they are.
+    pub factor: usize,
+}
+
+/// Afterwards the thread's index on the axis counts invocations.
+pub(crate) fn coarsen(module: &mut Module, coarsening: Coarsening) {
+    let axis = coarsening.axis.unwrap_or(0);
+    super::prune(module);
+    let index = isolate_index(module, coarsening);
+    let variances = Variances::find(module, &Neighbours { module, axis });
+    let body = mem::take(&mut module.kernel_mut().body);
+
+    let mut start = Block::new();
+    let out = &mut Builder { module, block: &mut start };
+    let first = out.with_constant(BinaryOp::Mul, index, coarsening.factor as i128);
+    out.module.values[first.0].name = Some("first");
+    let firsts = Variance::AFFINE_TYPES.map(|scalar| out.op(Op::Cast, &[first], scalar));
+
+    let mut threads = renamings(module, &variances, coarsening.factor);
+    start.append(&mut interleave(module, &variances, &body, &mut threads));
+    for (renaming, thread) in threads.iter().zip(0..) {
+        for (original, copy) in &renaming.values {
+            if let Some(distance) = distance_from_first(module, &variances, *original, thread)
+                && let Some(&first) = firsts.iter().find(|first| module[**first].ty == module[*copy].ty)
+            {
+                let op = Op::Binary(if distance < 0 { BinaryOp::Sub } else { BinaryOp::Add });
+                let distance = module.add(Expr::Constant(distance.unsigned_abs().into()), module.scalar(first));
+                module.values[copy.0].expr = Expr::Op(op, vec![first, distance]);
+            }
+        }
+    }
+    module.kernel_mut().body = start;
+    super::simplify(module);
+    super::prune(module);
+}
+
+/// Makes every use of the thread's index go through one `Let`, which each thread can have a copy of. Returns the index.
+fn isolate_index(module: &mut Module, coarsening: Coarsening) -> Value {
+    let thread = Expr::Thread(coarsening.axis.unwrap_or(0));
+    let is_flat = coarsening.axis.is_none();
+    let values = (0..module.values.len()).map(Value);
+    let mut start = Block::new();
+    let out = &mut Builder { module, block: &mut start };
+    let index = out.module.add(thread.clone(), Scalar::Usize);
+    let own = out.define(Expr::Op(Op::Cast, vec![index]), Scalar::Usize);
+    let mut shown = own;
+    if is_flat {
+        // A thread past the end works on padding, under the last index, for which the proofs hold.
+        let len = out.module.add(Expr::Domain(0), Scalar::Usize);
+        let last = out.with_constant(BinaryOp::Sub, len, 1);
+        shown = out.op(Op::Min, &[own, last], Scalar::Usize);
+        out.module.rank = 1;
+    }
+    let zero = out.integer(0, Scalar::Usize);
+    for value in values {
+        match &mut module.values[value.0].expr {
+            expr if *expr == thread => {
+                *expr = Expr::Op(Op::Cast, vec![shown]);
+                start.push(Statement::Let(value));
+            }
+            Expr::Op(Op::Element(_), operands) if is_flat => *operands = vec![own, zero],
+            _ => {}
+        }
+    }
+    module.kernel_mut().body.splice(..0, start);
+    index
+}
+
+struct Neighbours<'a> {
+    module: &'a Module,
+    axis: usize,
+}
+
+impl Threads for Neighbours<'_> {
+    fn index(&self, index: &Expr) -> Variance {
+        if *index == Expr::Thread(self.axis) {
+            Variance::Affine { step: 1, offset: Some(0) }
+        } else {
+            Variance::Uniform
+        }
+    }
+
+    fn is_volatile(&self, memory: Memory, _: Value) -> bool {
+        self.module[memory].written || self.module[memory].is_atomic()
+    }
+
+    /// There are no masks, so each thread needs a whole copy of what it may leave alone.
+    fn diverges_whole(&self, _: &Statement) -> bool {
+        true
+    }
+}
+
+/// Gives each thread after the first a copy of each variable that is not uniform.
+fn renamings(module: &mut Module, variances: &Variances, factor: usize) -> Vec<Renaming> {
+    let mut threads: Vec<_> = (0..factor).map(|_| Renaming::default()).collect();
+    for variable in (0..module.variables.len()).map(Variable).filter(|it| !variances.is_uniform_variable(*it)) {
+        for thread in &mut threads[1..] {
+            thread.variables.insert(variable, Variable(module.variables.len()));
+            module.variables.push(module.variables[variable.0].clone());
+        }
+    }
+    threads
+}
+
+fn interleave(module: &mut Module, variances: &Variances, block: &[Statement], threads: &mut [Renaming]) -> Block {
+    let mut out = Block::new();
+    for statement in block {
+        let is_shared = match statement {
+            Statement::Let(value) => variances.is_uniform(*value),
+            Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => {
+                variances.is_uniform_variable(*variable)
+            }
+            Statement::If(..) | Statement::Block(..) | Statement::Loop(..) => {
+                statement.operands(module).iter().all(|operand| variances.is_uniform(*operand))
+                    && !variances.has_divergent_exit(statement)
+            }
+            _ => matches!(statement, Statement::Line(_) | Statement::Break(_) | Statement::Continue(_)),
+        };
+        if is_shared {
+            let mut shared = statement.clone();
+            for (new, old) in shared.blocks_mut().zip(statement.blocks()) {
+                *new = interleave(module, variances, old, threads);
+            }
+            out.push(shared);
+        } else {
+            out.extend(threads.iter_mut().flat_map(|thread| thread.copy(module, slice::from_ref(statement))));
+        }
+    }
+    out
+}
+
+/// What this thread's copy of a value is more than the first thread's index, if that is a small constant.
+fn distance_from_first(module: &Module, variances: &Variances, value: Value, thread: i32) -> Option<i32> {
+    const LIMIT: i32 = 1 << 16;
+    let distance = |value| match variances.of(value) {
+        Variance::Affine { step: 1, offset: Some(offset) } if (-LIMIT..LIMIT).contains(&offset) => {
+            Some(offset + thread)
+        }
+        _ => None,
+    };
+    match &module[value].expr {
+        // A `usize` has not wrapped, since its check was proved.
+        Expr::Op(Op::SaturatingSub, operands) if module.scalar(value) == Scalar::Usize => {
+            let less = i32::try_from(module.constant(operands[1])?).ok()?;
+            distance(operands[0])?.checked_sub(less).filter(|distance| *distance >= 0)
+        }
+        _ => distance(value),
+    }
+}
+
+#[cfg(test)]
+mod tests;
