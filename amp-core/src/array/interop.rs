@@ -33,7 +33,7 @@ impl<T: Element, const N: usize> Array<T, N> {
     pub fn from_buffer(accelerator: &Accelerator, extent: impl Into<Extent<N>>, buffer: wgpu::Buffer) -> Result<Self> {
         const { assert!(1 <= N && N <= amp_syntax::MAX_RANK, "an `Array` has 1 to 6 axes") };
         let Extent(extent) = extent.into();
-        Ok(Self::owning(extent, Storage::from_buffer(accelerator, (T::TYPE, type_name::<T>()), &extent, buffer)?))
+        Ok(Self::owning(extent, Storage::from_buffer(accelerator, T::TYPE, type_name::<T>(), &extent, buffer)?))
     }
 
     /// The buffer that holds the elements, in row-major order, for the application to read and write with no copy.

@@ -1,8 +1,8 @@
 //! Converts elements between the host's layout and a device's.
 
-use amp_syntax::Type;
+use amp_syntax::{Kind, Scalar, Type};
 
-use crate::core::error::{Cause, Result};
+use crate::core::error::{Error, Result};
 
 /// How one type of element is converted.
 #[derive(Clone, Copy)]
@@ -22,39 +22,40 @@ impl Codec {
     /// # Safety
     /// `elements` points to `count` initialised elements.
     pub unsafe fn check_range(&self, elements: *const u8, first: usize, count: usize) -> Result<()> {
-        let is_wide = |part: &Type| matches!(part.kind, amp_syntax::Kind::Scalar(it) if it.is_pointer_sized());
-        let mut unfit = None;
+        let is_wide = |part: &Type| matches!(part.kind, Kind::Scalar(it) if it.is_pointer_sized());
+        let mut too_wide = None;
         for k in 0..if self.element.any_part(&is_wide) { count } else { 0 } {
-            let mut check = |_, scalar: amp_syntax::Scalar, bits| {
-                unfit = unfit.or((!scalar.fits_device(bits)).then(|| scalar.integer(bits)));
+            let mut check = |_, scalar: Scalar, bits| {
+                too_wide = too_wide.or((!scalar.fits_device(bits)).then(|| scalar.integer(bits)));
             };
             // SAFETY: it is one of the caller's elements.
             unsafe { self.element.read(elements.add(k * self.element.size), 0, &mut check) };
-            if let Some(value) = unfit {
-                return Err(Cause::WideElement { element: first + k, value }.into());
+            if let Some(value) = too_wide {
+                return Err(Error::too_wide(format!("element {} holds {value}", first + k)));
             }
         }
         Ok(())
     }
 
-    /// The device's bytes for `count` elements: their own if the layouts agree, else in `room`.
+    /// The device's bytes for `count` elements: their own if the layouts agree, else in `buffer`.
     ///
     /// # Safety
     /// `elements` points to that many initialised elements, which don't change during `'a`.
-    pub unsafe fn encode<'a>(&self, elements: *const u8, count: usize, room: &'a mut Vec<u8>) -> &'a [u8] {
-        let (Type { size, device_size, .. }, len) = (*self.element, count * self.element.device_size);
+    pub unsafe fn encode<'a>(&self, elements: *const u8, count: usize, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        let Type { size, device_size, .. } = *self.element;
+        let len = count * device_size;
         if self.is_plain {
             // SAFETY: the elements are these very bytes, with no padding.
             return unsafe { std::slice::from_raw_parts(elements, len) };
         }
-        room.clear();
-        room.resize(len, 0);
-        let mut store = |offset, scalar: amp_syntax::Scalar, bits: u64| {
-            room[offset..][..scalar.device_size()].copy_from_slice(&bits.to_le_bytes()[..scalar.device_size()]);
+        buffer.clear();
+        buffer.resize(len, 0);
+        let mut store = |offset, scalar: Scalar, bits: u64| {
+            buffer[offset..][..scalar.device_size()].copy_from_slice(&bits.to_le_bytes()[..scalar.device_size()]);
         };
         // SAFETY: each is one of the caller's elements.
         (0..count).for_each(|k| unsafe { self.element.read(elements.add(k * size), k * device_size, &mut store) });
-        room
+        buffer
     }
 
     /// Writes the elements that `bytes` holds whole, and returns their number.

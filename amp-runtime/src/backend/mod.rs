@@ -1,4 +1,39 @@
-//! What back ends share.
+//! The seam between the runtime and whatever runs kernels.
+//!
+//! A back end implements [`Backend`]. If it has memory of its own, it also implements [`Device`] and
+//! [`DeviceMemory`](device::DeviceMemory). The other modules here are what it is given: a compiled kernel, a launch
+//! and its arrays. It decides nothing about placement or coherence, which are the same for all back ends.
 
+pub(crate) mod arguments;
+pub(crate) mod array;
 pub(crate) mod codec;
+pub(crate) mod device;
+pub(crate) mod kernel;
+pub(crate) mod launch;
 pub(crate) mod region;
+pub(crate) mod span;
+
+use std::any::Any;
+
+use self::device::Device;
+use self::launch::Launch;
+use self::span::Native;
+use crate::core::error::Result;
+
+/// What an [`Accelerator`](crate::Accelerator) is a handle to.
+pub(crate) trait Backend: Any + Send + Sync {
+    /// Its device, which the first call opens. `None` if kernels use host memory, and end before `launch` returns.
+    fn device(&self) -> Result<Option<&dyn Device>>;
+
+    /// Whether the threads of a tile can wait for each other.
+    fn has_barriers(&self) -> bool {
+        true
+    }
+
+    /// Runs or queues a launch, and enters what it writes in the ledger of its memory.
+    ///
+    /// # Safety
+    /// The domain is not empty. Its arrays are current in this back end's memory, and access to what it writes is
+    /// exclusive. `native` is its kernel. Only a back end with a device is given a count that it has to apply.
+    unsafe fn launch(&self, launch: &Launch<'static>, native: &Native) -> Result<()>;
+}

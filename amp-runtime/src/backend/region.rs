@@ -23,7 +23,8 @@ pub(crate) struct Axis {
 impl Region {
     /// The box of size `extent` that starts at `base` in a row-major grid with these `sides`.
     pub fn new(element: &'static Type, base: usize, extent: &[usize], sides: &[usize]) -> Self {
-        let (mut axes, mut step) = ([Axis { len: 1, step: 0 }; MAX_RANK], 1usize);
+        let mut axes = [Axis { len: 1, step: 0 }; MAX_RANK];
+        let mut step = 1usize;
         assert!(extent.len() <= MAX_RANK);
         for (axis, (&len, &side)) in axes.iter_mut().zip(extent.iter().zip(sides).rev()) {
             *axis = Axis { len, step };
@@ -70,7 +71,7 @@ impl Region {
         Self { element: self.element, base: 0, axes: self.axes.map(|axis| Axis { step: 0, ..axis }) }
     }
 
-    /// The positions of its elements, in row-major order.
+    /// The positions of its elements as contiguous runs, in row-major order.
     pub(crate) fn runs(&self) -> impl Iterator<Item = Range<usize>> {
         let mut run = 1usize;
         for axis in &self.axes {
@@ -84,13 +85,18 @@ impl Region {
 
     /// Cuts it into boxes of at most `most` elements, in row-major order. There is always one.
     pub(crate) fn pieces(self, most: usize) -> impl Iterator<Item = Self> {
-        let (mut cut, mut inner) = (0, 1);
+        // Each piece has all of the axes before `cut`, which hold `inner` elements, and a part of that axis.
+        let mut cut = 0;
+        let mut inner = 1;
         while cut + 1 < MAX_RANK && self.axes[cut].len.saturating_mul(inner) <= most && self.len() > 0 {
-            (cut, inner) = (cut + 1, inner * self.axes[cut].len);
+            inner *= self.axes[cut].len;
+            cut += 1;
         }
-        let (side, mut done) = (self.axes[cut].len, Some(0));
+        let side = self.axes[cut].len;
+        let mut done = Some(0);
         std::iter::from_fn(move || {
-            let (first, mut piece) = (done?, self);
+            let first = done?;
+            let mut piece = self;
             if self.len() > 0 {
                 piece.base = self.position(first);
                 piece.axes[cut].len = (most / inner).clamp(1, side - first / inner % side);

@@ -4,34 +4,29 @@ use std::cell::Cell;
 
 use amp_syntax::Location;
 
-thread_local!(static CURRENT: Cell<Option<CallSite>> = const { Cell::new(None) });
+thread_local!(static CURRENT: Cell<Option<Location>> = const { Cell::new(None) });
 
-#[derive(Clone, Copy)]
-pub(crate) struct CallSite {
-    pub at: Location,
+/// The user's line that called the algorithm which this thread is running, if it is running one.
+pub(crate) fn call_site() -> Option<Location> {
+    CURRENT.get()
 }
 
-impl CallSite {
-    pub fn current() -> Option<Self> {
-        CURRENT.get()
-    }
-
-    /// The line to show for a fault at `location`.
-    pub fn blame(call: Option<Self>, location: Location) -> Location {
-        call.filter(|_| location.in_library).map_or(location, |call| call.at)
-    }
+/// The line to show for a fault at `location`: the call site, if the fault is in the library's code.
+pub(crate) fn blame(call_site: Option<Location>, location: Location) -> Location {
+    call_site.filter(|_| location.in_library).unwrap_or(location)
 }
 
 /// While this lives, the thread's launches belong to one call. Of nested ones, the outermost counts.
-pub struct Call(Option<CallSite>);
+pub struct Call(Option<Location>);
 
 impl Call {
     /// Starts the caller's call of an algorithm.
     #[track_caller]
     pub fn enter() -> Self {
-        let (caller, outer) = (std::panic::Location::caller(), CURRENT.get());
+        let caller = std::panic::Location::caller();
+        let outer = CURRENT.get();
         let at = Location { file: caller.file(), line: caller.line(), in_library: false };
-        CURRENT.set(outer.or(Some(CallSite { at })));
+        CURRENT.set(outer.or(Some(at)));
         Self(outer)
     }
 }

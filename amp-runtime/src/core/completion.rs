@@ -1,7 +1,7 @@
 //! Work that a caller may either block on or await.
 //!
-//! Each transfer is written once, as an `async fn`. The waker that it is polled with tells the one
-//! future that really waits, `gpu::timeline::Arrival`, what the caller wants of it.
+//! Each transfer is written once, as an `async fn`. Only a back end's wait for its device can be pending, and it
+//! asks [`Caller::of`] its waker whether to block the thread or to return and wake the task later.
 
 use std::fmt;
 use std::pin::{Pin, pin};
@@ -30,7 +30,7 @@ impl<'a, T> Completion<'a, T> {
         let mut work = Box::pin(work);
         Self(match work.as_mut().poll(&mut Context::from_waker(&STARTING)) {
             // Its owner may never ask for the outcome.
-            Poll::Ready(outcome) => Stage::Done(Some(outcome.inspect_err(unreported::withhold))),
+            Poll::Ready(outcome) => Stage::Done(Some(outcome.inspect_err(unreported::keep_for_exit))),
             Poll::Pending => Stage::Running(work),
         })
     }
@@ -58,7 +58,7 @@ impl<T> Future for Completion<'_, T> {
             Stage::Running(work) => std::task::ready!(work.as_mut().poll(context)),
             Stage::Done(outcome) => {
                 let outcome = outcome.take().expect("a `Completion` was polled after it had given its result");
-                outcome.map_err(|error: Error| error.tell())
+                outcome.map_err(|error: Error| error.report())
             }
         };
         self.0 = Stage::Done(None);

@@ -4,38 +4,44 @@
 //! `exit` tears LLVM down meanwhile. So each device's work is awaited first, but only for a while: it may never end.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, Once, Weak, mpsc};
+use std::sync::{Mutex, Weak, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use super::stderr;
 use super::sync::lock;
-use super::{profile, unreported};
-use crate::wgpu::Device;
 
 /// How long the process waits for unfinished kernels.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
-static OPEN: Mutex<Vec<Weak<Device>>> = Mutex::new(Vec::new());
+/// A device whose work the exit waits for.
+pub(crate) trait Close: Send + Sync {
+    /// Waits for the work whose end matters, and prints the faults that are still unreported. Later calls fail.
+    fn close(&self);
+}
+
+static OPEN: Mutex<Vec<Weak<dyn Close>>> = Mutex::new(Vec::new());
+static PRINTERS: Mutex<Vec<fn()>> = Mutex::new(Vec::new());
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
-thread_local!(static SEES_TO_EXIT: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+thread_local!(static RUNS_EXIT: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
 
 unsafe extern "C" {
     // SAFETY: this is its signature in every C library, and any such function may be passed.
     safe fn atexit(function: extern "C" fn()) -> std::ffi::c_int;
 }
 
-/// Has the exit print the profile and any untold faults.
-pub(crate) fn watch() {
-    static WATCHING: Once = Once::new();
-    WATCHING.call_once(|| _ = atexit(on_exit));
+/// Has the exit call `print` once the devices are closed. As with `atexit`, the last to be added runs first.
+pub(crate) fn print_at_exit(print: fn()) {
+    lock(&PRINTERS).push(print);
+    atexit(on_exit);
 }
 
 /// Has the exit wait for a device that has just been opened.
-pub(crate) fn watch_device(device: &Arc<Device>) {
+pub(crate) fn close_at_exit(device: Weak<dyn Close>) {
     let mut open = lock(&OPEN);
     open.retain(|known| known.strong_count() > 0);
-    open.push(Arc::downgrade(device));
+    open.push(device);
     overtake_driver();
 }
 
@@ -73,10 +79,10 @@ mod main_thread {
     static INSTALL: extern "C" fn() = install;
 }
 
-/// Whether the exit has begun, and another thread sees to it.
+/// Whether another thread has begun to exit the process.
 #[inline]
 pub(crate) fn bars_this_thread() -> bool {
-    IS_EXITING.load(SeqCst) && !SEES_TO_EXIT.get()
+    IS_EXITING.load(SeqCst) && !RUNS_EXIT.get()
 }
 
 /// Keeps a thread away from the driver for the rest of the process. An error could only make it print or panic.
@@ -87,22 +93,22 @@ pub(crate) fn stop_this_thread() -> ! {
 }
 
 extern "C" fn on_exit() {
-    SEES_TO_EXIT.set(true);
+    RUNS_EXIT.set(true);
     if IS_EXITING.swap(true, SeqCst) {
         return;
     }
     let devices: Vec<_> = lock(&OPEN).iter().filter_map(Weak::upgrade).collect();
     let (done, closed) = mpsc::channel();
-    // On a thread that can be abandoned.
+    // On a thread of its own, which can be abandoned if a kernel never ends.
     let close = move || {
-        SEES_TO_EXIT.set(true);
+        RUNS_EXIT.set(true);
         devices.iter().for_each(|device| device.close());
         std::mem::forget(devices);
         _ = done.send(());
     };
-    if thread::Builder::new().name("amp exit".into()).spawn(close).is_ok() && closed.recv_timeout(PATIENCE).is_err() {
-        unreported::warn(format_args!("exiting while kernels are still running, so any fault in them goes unreported"));
+    if thread::Builder::new().name("amp exit".into()).spawn(close).is_ok() && closed.recv_timeout(TIMEOUT).is_err() {
+        stderr::warn(format_args!("exiting while kernels are still running, so any fault in them goes unreported"));
     }
-    unreported::print_withheld();
-    profile::print();
+    let printers = lock(&PRINTERS).clone();
+    printers.iter().rev().for_each(|print| print());
 }

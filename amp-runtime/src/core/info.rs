@@ -23,19 +23,3 @@ pub struct Info {
     /// Whether kernels may use `f64`.
     pub has_f64: bool,
 }
-
-impl Info {
-    pub(crate) fn of_cpu() -> Self {
-        Self {
-            is_cpu: true,
-            is_software: false,
-            driver: String::new(),
-            max_tile_threads: 1024,
-            max_tile_bytes: isize::MAX as usize,
-            max_array_bytes: isize::MAX as usize,
-            max_arrays: usize::MAX,
-            subgroup_size: None,
-            has_f64: true,
-        }
-    }
-}

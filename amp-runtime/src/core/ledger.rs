@@ -1,34 +1,49 @@
-//! Which arrays of one accelerator depend on a fault.
+//! Which arrays of one accelerator are *poisoned*: their contents depend on a fault, so reading them is an error.
 //!
-//! A device reports faults late, so a launch that can fault takes one record of the fault buffer,
-//! and what it writes becomes *suspect* of that record. Suspicion flows from what a launch reads
-//! to what it writes. Once the buffer is read, each suspect is cleared or *spoiled*. A healthy
-//! array has no entry here, so launches that can't fault find the ledger empty.
+//! A device reports faults late. So a launch that can fault takes one record of the device's fault buffer, and what
+//! it writes depends on that record until the host has read it back and *resolved* it:
 //!
-//! Records are numbered without end, and lie in a ring of [`RECORDS`] slots. They are settled in
-//! order, by whichever reader brings them back first.
+//! ```text
+//! launch 0 writes a, and takes record 0      a: {0}
+//! launch 1 reads a and writes b              a: {0}, b: {0}
+//! record 0 comes back with a fault           a and b are poisoned (with no fault, both leave the ledger)
+//! ```
+//!
+//! A healthy array has no entry, so launches that can't fault find the ledger empty. Records are numbered without
+//! end, and lie in a ring of [`RECORDS`]. They are resolved in order, by whichever reader brings them back first.
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
 
 use amp_compiler::{Check, FaultRecord};
 use amp_syntax::Location;
 
-use super::call::CallSite;
-use super::error::{Cause, Error, Result};
+use super::call::{blame, call_site};
+use super::error::{Error, Result};
+use super::sync::lock;
 
 /// How many launches that can fault may run before the host must read the fault buffer.
 pub(crate) const RECORDS: usize = 1024;
 
-/// Beyond this many unreported faults, a repeat of one is kept only by the arrays that it spoiled.
-const MAX_UNTOLD: usize = 1024;
+/// The size of all records together.
+pub(crate) const RECORD_WORDS: usize = RECORDS * FaultRecord::WORDS;
 
-/// What `gpu/sizer.wgsl` records in place of a check's number.
+/// Beyond this many unreported faults, a repeat of one is kept only by the arrays that it poisoned.
+const MAX_UNREPORTED: usize = 1024;
+
+/// Stands in a record for a check's number, if the count of a `limited_by` was too large.
 const COUNT_CHECK: usize = u32::MAX as usize;
 
 /// Names an array. No two ever share one.
 pub(crate) type ArrayId = u64;
+
+pub(crate) fn new_array_id() -> ArrayId {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Relaxed)
+}
 
 /// What a launch or a copy does with an array.
 #[derive(Clone, Copy)]
@@ -41,72 +56,79 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    pub fn of_copy(source: ArrayId, target: ArrayId, replaced: bool) -> [Self; 2] {
-        [
-            Self { array: source, read: true, written: false, replaced: false },
-            Self { array: target, read: false, written: true, replaced },
-        ]
+    pub fn reading(array: ArrayId) -> Self {
+        Self { array, read: true, written: false, replaced: false }
     }
+}
+
+/// The ledger of all host memory. Its faults are known when their launch returns, so it has no records.
+pub(crate) fn of_host() -> MutexGuard<'static, Ledger> {
+    static HOST: LazyLock<Mutex<Ledger>> = LazyLock::new(Mutex::default);
+    lock(&HOST)
 }
 
 #[derive(Default)]
 pub(crate) struct Ledger {
-    taints: HashMap<ArrayId, Taint>,
-    /// How many records have been settled.
-    settled: u64,
+    arrays: HashMap<ArrayId, Poison>,
+    /// How many records have been resolved.
+    resolved: u64,
     /// The launch that owns each later one.
-    pending: VecDeque<Pending>,
-    untold: Vec<Untold>,
+    pending: VecDeque<PendingLaunch>,
+    unreported: Vec<Unreported>,
 }
 
-/// The faults that some data depends on.
+/// The fault that some data depends on, and the records that may yet turn out to hold one.
 #[derive(Clone, Default)]
-pub(crate) struct Taint {
+pub(crate) struct Poison {
     fault: Option<Error>,
-    suspects: RecordSet,
+    unresolved: RecordSet,
 }
 
-struct Pending {
+struct PendingLaunch {
     kernel: Location,
-    call: Option<CallSite>,
+    call_site: Option<Location>,
     checks: &'static [Check],
     rank: usize,
     launcher: ThreadId,
-    /// If one of these faulted, this launch ran on garbage, and its own fault is only an echo.
+    /// If one of these faulted, this launch ran on garbage, and its own fault is not worth reporting.
     inputs: RecordSet,
-    /// One of those has.
-    is_echo: bool,
+    /// Whether one of those has.
+    is_secondary: bool,
 }
 
-impl Pending {
+impl PendingLaunch {
     fn fault(&self, record: &FaultRecord) -> (Location, Error) {
         if record.check == COUNT_CHECK {
-            let (kernel, [count, bound, ..]) = (self.kernel, record.operands);
-            return (kernel, Cause::CountTooLarge { kernel, count, bound: bound as usize }.into());
+            let [count, bound, ..] = record.operands;
+            return (self.kernel, Error::count_too_large(self.kernel, count, bound as usize));
         }
         let Check { location, message } = &self.checks[record.check];
         let thread = record.thread.map(|axis| axis as usize);
-        let (blamed, operands) = (CallSite::blame(self.call, *location), record.operands);
-        (*location, Error::fault(blamed, move || message.complete(&operands), thread, self.rank))
+        let operands = record.operands;
+        (
+            *location,
+            Error::fault(blame(self.call_site, *location), move || message.complete(&operands), thread, self.rank),
+        )
     }
 }
 
-struct Untold {
+struct Unreported {
     fault: Error,
+    /// The thread that launched it, and the failed check. Faults with one source are reported once.
     source: (ThreadId, Location),
 }
 
-/// Unsettled records, by their slots.
+/// Unresolved records, with a bit for each index into the ring.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct RecordSet([u32; RECORDS / 32]);
 
 impl RecordSet {
-    fn contains(&self, slot: usize) -> bool {
-        self.0[slot / 32] >> (slot % 32) & 1 != 0
+    fn contains(&self, index: usize) -> bool {
+        self.0[index / 32] >> (index % 32) & 1 != 0
     }
 
-    fn insert(&mut self, slot: usize) {
-        self.0[slot / 32] |= 1 << (slot % 32);
+    fn insert(&mut self, index: usize) {
+        self.0[index / 32] |= 1 << (index % 32);
     }
 
     fn remove_all(&mut self, others: &Self) {
@@ -114,176 +136,184 @@ impl RecordSet {
     }
 }
 
-fn slot(record: u64) -> usize {
+fn ring_index(record: u64) -> usize {
     (record % RECORDS as u64) as usize
 }
 
 /// Where `records` lie in the ring, in order.
-pub(crate) fn slots(records: Range<u64>) -> [Range<usize>; 2] {
-    let start = slot(records.start);
+pub(crate) fn ring_ranges(records: Range<u64>) -> [Range<usize>; 2] {
+    let start = ring_index(records.start);
     let end = start + (records.end - records.start) as usize;
     [start..end.min(RECORDS), 0..end.saturating_sub(RECORDS)]
 }
 
-impl Taint {
-    /// The taint of a fault that its launch has already returned.
+impl Poison {
+    /// The poison of a fault that its launch has already returned.
     pub fn reported(error: &Error) -> Self {
-        Self { fault: Some(error.tell()), suspects: RecordSet::default() }
+        Self { fault: Some(error.report()), unresolved: RecordSet::default() }
     }
 
-    pub fn is_spoiled(&self) -> bool {
+    pub fn has_fault(&self) -> bool {
         self.fault.is_some()
     }
 
-    /// A bit for the slot of each record that may yet spoil the data, if there are any.
-    pub fn suspects(&self) -> Option<[u32; RECORDS / 32]> {
-        (self.suspects != RecordSet::default()).then_some(self.suspects.0)
+    /// A bit for each record that may yet poison the data, if there are any.
+    pub fn unresolved(&self) -> Option<[u32; RECORDS / 32]> {
+        (self.unresolved != RecordSet::default()).then_some(self.unresolved.0)
     }
 
     fn is_clean(&self) -> bool {
-        self.fault.is_none() && self.suspects == RecordSet::default()
+        self.fault.is_none() && self.unresolved == RecordSet::default()
     }
 
     fn merge(&mut self, other: &Self) {
         if self.fault.is_none() {
             self.fault.clone_from(&other.fault);
         }
-        self.suspects.0.iter_mut().zip(other.suspects.0).for_each(|(ours, theirs)| *ours |= theirs);
+        self.unresolved.0.iter_mut().zip(other.unresolved.0).for_each(|(ours, theirs)| *ours |= theirs);
     }
 }
 
 impl Ledger {
     /// A ledger that can fill every record without allocating.
     pub fn for_device() -> Self {
-        Self { taints: HashMap::with_capacity(64), pending: VecDeque::with_capacity(RECORDS), ..Self::default() }
+        Self { arrays: HashMap::with_capacity(64), pending: VecDeque::with_capacity(RECORDS), ..Self::default() }
     }
 
-    /// The taint of everything that `accesses` read.
-    pub fn inputs(&self, accesses: impl Iterator<Item = Access>) -> Taint {
-        let mut taint = Taint::default();
-        if !self.taints.is_empty() {
-            let inputs = accesses.filter(|access| access.read).filter_map(|access| self.taints.get(&access.array));
-            inputs.for_each(|input| taint.merge(input));
+    /// The poison of everything that `accesses` read.
+    pub fn inputs(&self, accesses: impl Iterator<Item = Access>) -> Poison {
+        let mut poison = Poison::default();
+        if !self.arrays.is_empty() {
+            let inputs = accesses.filter(|access| access.read).filter_map(|access| self.arrays.get(&access.array));
+            inputs.for_each(|input| poison.merge(input));
         }
-        taint
+        poison
     }
 
-    /// Passes `taint` on to everything that `accesses` write.
-    pub fn spread(&mut self, taint: &Taint, accesses: impl Iterator<Item = Access>) {
-        let clean = taint.is_clean();
-        if clean && self.taints.is_empty() {
+    /// Passes `poison` on to everything that `accesses` write.
+    pub fn propagate(&mut self, poison: &Poison, accesses: impl Iterator<Item = Access>) {
+        let clean = poison.is_clean();
+        if clean && self.arrays.is_empty() {
             return;
         }
         for access in accesses.filter(|access| access.written) {
             match (clean, access.replaced) {
                 (true, true) => self.forget(access.array),
                 (true, false) => {}
-                (false, true) => _ = self.taints.insert(access.array, taint.clone()),
-                (false, false) => self.taints.entry(access.array).or_default().merge(taint),
+                (false, true) => _ = self.arrays.insert(access.array, poison.clone()),
+                (false, false) => self.arrays.entry(access.array).or_default().merge(poison),
             }
         }
     }
 
-    /// Enters work that can't fault itself.
-    pub fn pass_on(&mut self, accesses: [Access; 2]) {
-        self.spread(&self.inputs(accesses.into_iter()), accesses.into_iter());
+    /// Enters a copy, which can't fault itself.
+    pub fn propagate_copy(&mut self, source: ArrayId, target: ArrayId, replaced: bool) {
+        let poison = self.inputs(std::iter::once(Access::reading(source)));
+        self.propagate(&poison, std::iter::once(Access { array: target, read: false, written: true, replaced }));
     }
 
-    /// Whether `array` is known to be spoiled, by a fault that somebody has been told of.
-    pub fn is_told(&self, array: ArrayId) -> bool {
-        self.taints.get(&array).and_then(|taint| taint.fault.as_ref()).is_some_and(Error::is_told)
+    /// Whether `array` is known to be poisoned, by a fault that has been reported.
+    pub fn is_reported(&self, array: ArrayId) -> bool {
+        self.arrays.get(&array).and_then(|poison| poison.fault.as_ref()).is_some_and(Error::is_reported)
     }
 
     /// The array was overwritten whole, or dropped.
     pub fn forget(&mut self, array: ArrayId) {
-        if !self.taints.is_empty() {
-            self.taints.remove(&array);
+        if !self.arrays.is_empty() {
+            self.arrays.remove(&array);
         }
     }
 
     /// The numbers of the records in use.
-    pub fn unsettled(&self) -> Range<u64> {
-        self.settled..self.settled + self.pending.len() as u64
+    pub fn unresolved(&self) -> Range<u64> {
+        self.resolved..self.resolved + self.pending.len() as u64
     }
 
     pub fn has_free_record(&self) -> bool {
         self.pending.len() < RECORDS
     }
 
-    /// Gives the next record to a launch whose inputs have `taint`, and adds it to that taint. Returns its slot.
+    /// Gives the next record to a launch whose inputs have `poison`, and adds it to that. Returns its index into the ring.
     pub fn claim_record(
         &mut self,
-        (kernel, checks): (Location, &'static [Check]),
+        kernel: Location,
+        checks: &'static [Check],
         rank: usize,
-        taint: &mut Taint,
+        poison: &mut Poison,
     ) -> usize {
-        let (slot, launcher) = (slot(self.unsettled().end), thread::current().id());
-        let call = CallSite::current();
-        self.pending.push_back(Pending {
+        let index = ring_index(self.unresolved().end);
+        self.pending.push_back(PendingLaunch {
             kernel,
-            call,
+            call_site: call_site(),
             checks,
             rank,
-            launcher,
-            inputs: taint.suspects,
-            is_echo: false,
+            launcher: thread::current().id(),
+            inputs: poison.unresolved,
+            is_secondary: false,
         });
-        taint.suspects.insert(slot);
-        slot
+        poison.unresolved.insert(index);
+        index
     }
 
-    /// Clears or spoils the suspects of `records`, which are numbered from `first`, and frees those.
+    /// Frees `records`, which are numbered from `first`, and poisons or clears the arrays that depend on them.
     ///
-    /// No earlier record is unsettled. `wipe` is given each freed slot that is not all zeros.
-    pub fn settle(&mut self, first: u64, records: &[u32], mut wipe: impl FnMut(usize)) {
-        let (mut faults, mut freed) = (Vec::<(usize, Error)>::new(), RecordSet::default());
-        for words in records.as_chunks().0.iter().skip((self.settled - first) as usize) {
-            let (slot, launch) = (slot(self.settled), self.pending.pop_front().expect("each record has a launch"));
-            self.settled += 1;
-            freed.insert(slot);
+    /// No earlier record is unresolved. `wipe` is given the index into the ring of each that holds a fault.
+    pub fn resolve(&mut self, first: u64, records: &[u32], mut wipe: impl FnMut(usize)) {
+        let mut faults = Vec::<(usize, Error)>::new();
+        let mut freed = RecordSet::default();
+        for words in records.as_chunks().0.iter().skip((self.resolved - first) as usize) {
+            let index = ring_index(self.resolved);
+            let launch = self.pending.pop_front().expect("each record has a launch");
+            self.resolved += 1;
+            freed.insert(index);
             let Some(record) = FaultRecord::parse(words) else { continue };
-            wipe(slot);
-            if launch.is_echo {
+            wipe(index);
+            if launch.is_secondary {
                 continue;
             }
-            self.pending.iter_mut().for_each(|later| later.is_echo |= later.inputs.contains(slot));
+            self.pending.iter_mut().for_each(|later| later.is_secondary |= later.inputs.contains(index));
             let (location, fault) = launch.fault(&record);
             let source = (launch.launcher, location);
-            self.untold.retain(|untold| !untold.fault.is_told());
-            if self.untold.len() < MAX_UNTOLD || self.untold.iter().all(|untold| untold.source != source) {
-                self.untold.push(Untold { fault: fault.clone(), source });
+            self.unreported.retain(|unreported| !unreported.fault.is_reported());
+            if self.unreported.len() < MAX_UNREPORTED
+                || self.unreported.iter().all(|unreported| unreported.source != source)
+            {
+                self.unreported.push(Unreported { fault: fault.clone(), source });
             }
-            faults.push((slot, fault));
+            faults.push((index, fault));
         }
         if freed == RecordSet::default() {
             return;
         }
         self.pending.iter_mut().for_each(|later| later.inputs.remove_all(&freed));
-        self.taints.retain(|_, taint| {
+        self.arrays.retain(|_, poison| {
             let first =
-                || faults.iter().find(|(slot, _)| taint.suspects.contains(*slot)).map(|(_, fault)| fault.clone());
-            taint.fault = taint.fault.take().or_else(first);
-            taint.suspects.remove_all(&freed);
-            !taint.is_clean()
+                || faults.iter().find(|(index, _)| poison.unresolved.contains(*index)).map(|(_, fault)| fault.clone());
+            poison.fault = poison.fault.take().or_else(first);
+            poison.unresolved.remove_all(&freed);
+            !poison.is_clean()
         });
     }
 
-    /// Reports the fault that has spoiled `array`, if one is known to have.
+    /// Reports the fault that has poisoned `array`, if one is known to have.
     pub fn check(&self, array: ArrayId) -> Result<()> {
-        self.taints.get(&array).and_then(|taint| taint.fault.as_ref()).map_or(Ok(()), |fault| Err(fault.tell()))
+        self.arrays.get(&array).and_then(|poison| poison.fault.as_ref()).map_or(Ok(()), |fault| Err(fault.report()))
     }
 
-    /// The faults that nobody may have been told of, earliest first.
-    pub fn untold(&self) -> Vec<Error> {
-        self.untold.iter().map(|untold| untold.fault.clone()).collect()
+    /// The faults that may be unreported, earliest first.
+    pub fn unreported(&self) -> Vec<Error> {
+        self.unreported.iter().map(|unreported| unreported.fault.clone()).collect()
     }
 
-    /// Reports `caller`'s earliest fault that nobody has been told of.
-    pub fn report_untold(&mut self, caller: ThreadId) -> Result<()> {
-        self.untold.retain(|untold| !untold.fault.is_told());
-        let Some(first) = self.untold.iter().find(|untold| untold.source.0 == caller) else { return Ok(()) };
+    /// Reports `caller`'s earliest fault that is still unreported.
+    pub fn report_next(&mut self, caller: ThreadId) -> Result<()> {
+        self.unreported.retain(|unreported| !unreported.fault.is_reported());
+        let Some(first) = self.unreported.iter().find(|unreported| unreported.source.0 == caller) else {
+            return Ok(());
+        };
         let source = first.source;
-        let repeats: Vec<_> = self.untold.extract_if(.., |it| it.source == source).map(|it| it.fault.tell()).collect();
+        let repeats: Vec<_> =
+            self.unreported.extract_if(.., |it| it.source == source).map(|it| it.fault.report()).collect();
         Err(repeats[0].clone())
     }
 }
@@ -305,34 +335,34 @@ mod tests {
             Access { array: from, read: true, written: false, replaced: false },
             Access { array: to, read: false, written: true, replaced },
         ];
-        let mut taint = ledger.inputs(accesses.into_iter());
+        let mut poison = ledger.inputs(accesses.into_iter());
         if line != 0 {
             let location = Location { file: "k.rs", line, in_library: false };
             let check = Check { location, message: "bad 7".into() };
-            ledger.claim_record((location, vec![check].leak()), 2, &mut taint);
+            ledger.claim_record(location, vec![check].leak(), 2, &mut poison);
         }
-        ledger.spread(&taint, accesses.into_iter());
+        ledger.propagate(&poison, accesses.into_iter());
     }
 
-    fn untold(ledger: &mut Ledger) -> Result<()> {
-        ledger.report_untold(thread::current().id())
+    fn unreported(ledger: &mut Ledger) -> Result<()> {
+        ledger.report_next(thread::current().id())
     }
 
     #[test]
     fn readers_may_overlap_and_arrive_in_any_order_as_the_ring_wraps() {
-        let mut ledger = Ledger { settled: RECORDS as u64 - 1, ..Ledger::default() };
+        let mut ledger = Ledger { resolved: RECORDS as u64 - 1, ..Ledger::default() };
         launch(&mut ledger, 10, 0, 1, false);
         launch(&mut ledger, 11, 1, 2, false);
         launch(&mut ledger, 12, 0, 3, false);
-        let (all, mut wiped) = (ledger.unsettled(), Vec::new());
-        assert_eq!(slots(all.clone()), [RECORDS - 1..RECORDS, 0..2]);
+        let (all, mut wiped) = (ledger.unresolved(), Vec::new());
+        assert_eq!(ring_ranges(all.clone()), [RECORDS - 1..RECORDS, 0..2]);
         for count in [1, 3, 2] {
-            ledger.settle(all.start, [FAULT, FAULT, FINE][..count].as_flattened(), |slot| wiped.push(slot));
-            assert!(ledger.taints.contains_key(&3) == (count == 1));
+            ledger.resolve(all.start, [FAULT, FAULT, FINE][..count].as_flattened(), |index| wiped.push(index));
+            assert!(ledger.arrays.contains_key(&3) == (count == 1));
         }
-        assert!(wiped == [RECORDS - 1, 0] && ledger.unsettled().is_empty());
+        assert!(wiped == [RECORDS - 1, 0] && ledger.unresolved().is_empty());
         assert!(ledger.check(2).unwrap_err().to_string().starts_with("k.rs:10:"));
-        assert!(untold(&mut ledger).is_ok(), "the second fault is an echo");
+        assert!(unreported(&mut ledger).is_ok(), "the second fault is secondary");
     }
 
     #[test]
@@ -342,38 +372,38 @@ mod tests {
         launch(&mut ledger, 10, 0, 1, false);
         launch(&mut ledger, 0, 1, 2, true);
         launch(&mut ledger, 11, 0, 3, false);
-        ledger.pass_on(Access::of_copy(2, 4, true));
-        ledger.settle(0, [FAULT, FINE].as_flattened(), drop);
-        let spoiled: Vec<_> = (0..6).filter(|&array| ledger.check(array).is_err()).collect();
-        assert_eq!(spoiled, [1, 2, 4]);
+        ledger.propagate_copy(2, 4, true);
+        ledger.resolve(0, [FAULT, FINE].as_flattened(), drop);
+        let poisoned: Vec<_> = (0..6).filter(|&array| ledger.check(array).is_err()).collect();
+        assert_eq!(poisoned, [1, 2, 4]);
         assert_eq!(ledger.check(4).unwrap_err().to_string(), "k.rs:10: bad 7 (in thread [1, 2])");
-        assert!(untold(&mut ledger).is_ok());
+        assert!(unreported(&mut ledger).is_ok());
     }
 
     #[test]
-    fn only_a_whole_overwrite_heals() {
+    fn only_a_whole_overwrite_clears_poison() {
         let mut ledger = Ledger::default();
         launch(&mut ledger, 10, 0, 1, false);
-        ledger.settle(0, &FAULT, drop);
+        ledger.resolve(0, &FAULT, drop);
         launch(&mut ledger, 0, 0, 1, false);
         assert!(ledger.check(1).is_err());
         launch(&mut ledger, 11, 0, 1, true);
-        ledger.settle(1, &FINE, drop);
-        assert!(ledger.check(1).is_ok() && ledger.taints.is_empty());
+        ledger.resolve(1, &FINE, drop);
+        assert!(ledger.check(1).is_ok() && ledger.arrays.is_empty());
     }
 
     #[test]
-    fn a_wait_tells_the_launcher_of_each_cause_once() {
+    fn a_wait_reports_each_cause_to_its_launcher_once() {
         let mut ledger = Ledger::default();
         launch(&mut ledger, 10, 0, 1, false);
         launch(&mut ledger, 10, 0, 1, false);
         launch(&mut ledger, 11, 1, 2, false);
         launch(&mut ledger, 12, 0, 3, false);
-        ledger.settle(0, [FAULT; 4].as_flattened(), drop);
-        thread::scope(|scope| assert!(scope.spawn(|| untold(&mut ledger)).join().unwrap().is_ok()));
-        assert!(untold(&mut ledger).unwrap_err().to_string().starts_with("k.rs:10:"));
-        assert!(untold(&mut ledger).unwrap_err().to_string().starts_with("k.rs:12:"));
-        assert!(untold(&mut ledger).is_ok());
+        ledger.resolve(0, [FAULT; 4].as_flattened(), drop);
+        thread::scope(|scope| assert!(scope.spawn(|| unreported(&mut ledger)).join().unwrap().is_ok()));
+        assert!(unreported(&mut ledger).unwrap_err().to_string().starts_with("k.rs:10:"));
+        assert!(unreported(&mut ledger).unwrap_err().to_string().starts_with("k.rs:12:"));
+        assert!(unreported(&mut ledger).is_ok());
         assert!(ledger.check(1).is_err());
     }
 }

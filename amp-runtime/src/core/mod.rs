@@ -9,5 +9,6 @@ pub(crate) mod info;
 pub(crate) mod ledger;
 pub(crate) mod panics;
 pub(crate) mod profile;
+pub(crate) mod stderr;
 pub(crate) mod sync;
 pub(crate) mod unreported;

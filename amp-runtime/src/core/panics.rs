@@ -11,12 +11,12 @@ use super::error::Result;
 pub(crate) struct Panic {
     pub message: String,
     /// Its file and line. Unknown if the program has since replaced our hook.
-    pub place: Option<(String, u32)>,
+    pub location: Option<(String, u32)>,
 }
 
 thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
-    static PLACE: Cell<Option<(String, u32)>> = const { Cell::new(None) };
+    static LOCATION: Cell<Option<(String, u32)>> = const { Cell::new(None) };
 }
 
 /// Runs `work`. The caller must not trust what a panic left half done.
@@ -27,8 +27,8 @@ pub(crate) fn catch<R>(work: impl FnOnce() -> R) -> Result<R, Panic> {
     CATCHING.set(outer);
     outcome.map_err(|payload| {
         let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-        let place = PLACE.try_with(Cell::take).ok().flatten();
-        Panic { message: text.unwrap_or("a panic with no message").to_owned(), place }
+        let location = LOCATION.try_with(Cell::take).ok().flatten();
+        Panic { message: text.unwrap_or("a panic with no message").to_owned(), location }
     })
 }
 
@@ -42,8 +42,8 @@ fn chain_hook() {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             if CATCHING.get() {
-                let place = info.location().map(|place| (place.file().to_owned(), place.line()));
-                _ = PLACE.try_with(|slot| slot.set(place));
+                let location = info.location().map(|location| (location.file().to_owned(), location.line()));
+                _ = LOCATION.try_with(|cell| cell.set(location));
             } else {
                 previous(info);
             }
@@ -53,7 +53,7 @@ fn chain_hook() {
 
 impl fmt::Display for Panic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.place {
+        match &self.location {
             Some((file, line)) => write!(f, "panicked at {file}:{line}: {}", self.message),
             None => write!(f, "panicked: {}", self.message),
         }

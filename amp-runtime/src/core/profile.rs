@@ -7,15 +7,15 @@ use std::time::{Duration, Instant};
 
 use amp_syntax::Location;
 
-use super::call::CallSite;
+use super::call::call_site;
 use super::ledger::{Access, ArrayId};
 use super::sync::lock;
-use super::{exit, unreported};
+use super::{exit, stderr};
 
 /// `None` unless the variable asks for it.
 static PROFILE: LazyLock<Option<Mutex<Profile>>> = LazyLock::new(|| {
     std::env::var_os("AMP_PROFILE").filter(|value| !value.is_empty() && value != "0")?;
-    exit::watch();
+    exit::print_at_exit(print);
     Some(Mutex::default())
 });
 
@@ -23,8 +23,8 @@ pub(crate) fn is_on() -> bool {
     PROFILE.is_some()
 }
 
-pub(crate) fn print() {
-    with(|profile| unreported::write(&profile.to_string()));
+fn print() {
+    with(|profile| stderr::write(&profile.to_string()));
 }
 
 fn with<R>(work: impl FnOnce(&mut Profile) -> R) -> Option<R> {
@@ -43,8 +43,9 @@ struct Profile {
 }
 
 /// The launches of the kernels at one line, on one accelerator.
+#[derive(Default)]
 struct Costs {
-    kernel: Location,
+    kernel: Option<Location>,
     accelerator: String,
     launches: u64,
     compiling: Duration,
@@ -104,25 +105,15 @@ pub(crate) fn dropped(array: ArrayId) {
 /// Counts a launch. `None` if the profile is off.
 pub(crate) fn launched(kernel: Location, accelerator: &str) -> Option<Row> {
     with(|Profile { rows, compiled, .. }| {
-        let line = CallSite::current().map_or(kernel, |call| call.at);
+        let line = Some(call_site().unwrap_or(kernel));
         let known = rows.iter().position(|row| row.kernel == line && row.accelerator == accelerator);
-        let place = known.unwrap_or(rows.len());
-        if known.is_none() {
-            rows.push(Costs {
-                kernel: line,
-                accelerator: accelerator.to_owned(),
-                launches: 0,
-                compiling: Duration::ZERO,
-                running: Duration::ZERO,
-                timed: 0,
-                uploaded: 0,
-                read_back: 0,
-                serial: Vec::new(),
-            });
-        }
-        rows[place].launches += 1;
-        rows[place].compiling += compiled.extract_if(.., |(at, _)| *at == kernel).map(|(_, took)| took).sum();
-        Row(place)
+        let index = known.unwrap_or_else(|| {
+            rows.push(Costs { kernel: line, accelerator: accelerator.to_owned(), ..Costs::default() });
+            rows.len() - 1
+        });
+        rows[index].launches += 1;
+        rows[index].compiling += compiled.extract_if(.., |(at, _)| *at == kernel).map(|(_, took)| took).sum();
+        Row(index)
     })
 }
 
@@ -185,7 +176,7 @@ impl fmt::Display for Costs {
         let running = if self.timed == 0 { "-".to_owned() } else { format!("{:.1?}", self.running) };
         let compiling = format!("{:.1?}", self.compiling);
         let cells = [self.launches.to_string(), compiling, running, size(self.uploaded), size(self.read_back)];
-        let mut kernel = self.kernel.to_string();
+        let mut kernel = self.kernel.map(|line| line.to_string()).unwrap_or_default();
         if (1..self.launches).contains(&self.timed) {
             write!(kernel, " (the device time covers {} of its launches)", self.timed)?;
         }

@@ -1,8 +1,30 @@
 //! Small tools for sharing between threads.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-/// Locks without regard to poison: a panic is reported where it is caught, not by each later caller.
+/// Locks even if another thread panicked with the lock held: a panic is reported where it is caught, not by each later caller.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+/// A list that only grows, so that it can be read with no lock.
+pub(crate) struct AppendList<T>(OnceLock<Box<(T, Self)>>);
+
+impl<T> AppendList<T> {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        std::iter::successors(self.0.get(), |node| node.1.0.get()).map(|node| &node.0)
+    }
+
+    pub fn push(&self, item: T) {
+        let mut list = self;
+        let mut node = Box::new((item, Self::new()));
+        while let Err(refused) = list.0.set(node) {
+            node = refused;
+            list = &list.0.get().expect("it refused a node").1;
+        }
+    }
 }

@@ -1,53 +1,39 @@
-//! Faults that no call has returned to the program. They go to the standard error when nothing can return them any more.
+//! Faults that no call has returned to the program. They are printed once no call can return them any more.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, Write};
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 
 use super::error::{Error, ErrorKind};
-use super::exit;
 use super::sync::lock;
+use super::{exit, stderr};
 
-/// Faults that a device's ledger may have let go, since they seemed to have been told.
-static WITHHELD: Mutex<Vec<Error>> = Mutex::new(Vec::new());
+/// Faults that a ledger may have dropped, since it took them for reported.
+static KEPT: Mutex<Vec<Error>> = Mutex::new(Vec::new());
 
-/// Notes that an error which was on its way to the program may never arrive.
-pub(crate) fn withhold(error: &Error) {
-    error.untell();
-    if error.kind() == ErrorKind::Fault && !error.is_told() {
-        let mut withheld = lock(&WITHHELD);
-        withheld.retain(|known| !known.is_told() && (known.file(), known.line()) != (error.file(), error.line()));
-        withheld.push(error.clone());
-        exit::watch();
+/// Has the exit print a fault that was about to be returned, unless the program gets it by then.
+pub(crate) fn keep_for_exit(error: &Error) {
+    static REGISTERED: Once = Once::new();
+    error.retract_report();
+    if error.kind() == ErrorKind::Fault && !error.is_reported() {
+        let mut kept = lock(&KEPT);
+        kept.retain(|known| !known.is_reported() && (known.file(), known.line()) != (error.file(), error.line()));
+        kept.push(error.clone());
+        REGISTERED.call_once(|| exit::print_at_exit(print_kept));
     }
 }
 
-/// Prints the first fault at each line, of those that are still untold.
+fn print_kept() {
+    let kept = lock(&KEPT).clone();
+    print(&kept);
+}
+
+/// Prints the first fault at each line, of those that are still unreported.
 pub(crate) fn print(faults: &[Error]) {
     let mut lines = HashSet::new();
-    for fault in faults.iter().filter(|fault| !fault.is_told()) {
-        let told = fault.tell();
+    for fault in faults.iter().filter(|fault| !fault.is_reported()) {
+        fault.report();
         if lines.insert((fault.file(), fault.line())) {
-            warn(format_args!("a kernel had a fault that no read or `wait()` has reported: {told}"));
+            stderr::warn(format_args!("a kernel had a fault that no read or `wait()` has reported: {fault}"));
         }
     }
-}
-
-pub(crate) fn print_withheld() {
-    let withheld = lock(&WITHHELD).clone();
-    print(&withheld);
-}
-
-pub(crate) fn warn(message: std::fmt::Arguments) {
-    write(&format!("restrict-amp: {message}\n"));
-}
-
-/// `eprint!` would panic if the standard error were closed, and wait for ever for a thread that has locked it.
-pub(crate) fn write(text: &str) {
-    #[cfg(unix)]
-    let own = std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned();
-    #[cfg(windows)]
-    let own = std::os::windows::io::AsHandle::as_handle(&io::stderr()).try_clone_to_owned();
-    _ = own.and_then(|own| File::from(own).write_all(text.as_bytes()));
 }

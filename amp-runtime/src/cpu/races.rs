@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use amp_compiler::{Access, Race, Site};
-use amp_syntax::{Location, Scalar};
+use amp_syntax::Scalar;
 
-use crate::core::call::CallSite;
-use crate::core::error::Error;
-use crate::launch::Launch;
+use crate::backend::launch::Launch;
+use crate::core::call::{blame, call_site};
+use crate::core::error::{Error, show_index};
 
 /// How long one search may be. A step is about one operation of a thread.
 const STEPS_PER_LAUNCH: u64 = 2_000_000;
@@ -31,7 +31,7 @@ static SETTING: LazyLock<Setting> = LazyLock::new(|| match std::env::var("AMP_CH
     _ => Setting::Usual,
 });
 
-/// What one kernel's searches have had.
+/// What one kernel's searches have used up.
 #[derive(Default)]
 pub(crate) struct Budget {
     launches: AtomicU64,
@@ -47,8 +47,8 @@ pub(crate) struct Search {
 impl Search {
     /// A search, if this launch is due one. `is_contested` is false if it is proved that two threads of different
     /// tiles never meet.
-    pub fn plan(launch: &Launch, is_contested: bool, words: &[u64]) -> Option<Self> {
-        let (program, budget) = (&launch.kernel.program, &launch.kernel.race_budget);
+    pub fn plan(launch: &Launch, budget: &Budget, is_contested: bool, words: &[u64]) -> Option<Self> {
+        let program = &launch.kernel.program;
         let steps = match *SETTING {
             _ if !is_contested && program.tile.is_none() => return None,
             Setting::All => u64::MAX,
@@ -62,21 +62,22 @@ impl Search {
         Some(Self { words: words.to_vec(), steps })
     }
 
-    /// The fault that a race is. The launch's elements must be on the host.
-    pub fn run(self, launch: &Launch) -> Option<Error> {
-        let arrays: Vec<_> = launch.captured().map(|each| (each, each.positions())).collect();
+    /// The fault for the first race that it finds. The launch's elements must be on the host.
+    pub fn run(self, launch: &Launch, budget: &Budget) -> Option<Error> {
+        let arrays: Vec<_> = launch.bindings().map(|each| (each, each.positions())).collect();
         let read = |buffer: usize, position: usize, mut visit: &mut dyn FnMut(usize, Scalar, u64)| {
-            let (array, positions) = &arrays[buffer];
-            let (element, exists) = (array.buffer.element, positions.contains(&position));
+            let (binding, positions) = &arrays[buffer];
+            let element = binding.buffer.element;
+            let exists = positions.contains(&position);
             if exists {
                 // SAFETY: the launch has borrowed the element, and none of its threads has started.
-                unsafe { element.read(array.storage.native_elements().add(position * element.size), 0, &mut visit) };
+                unsafe { element.read(binding.array.host.at(position * element.size), 0, &mut visit) };
             }
             exists
         };
         let mut left = self.steps;
         let race = launch.kernel.program.find_race(&self.words, launch.domain, &read, &mut left);
-        launch.kernel.race_budget.steps.fetch_add(STEPS_TO_START + (self.steps - left), Relaxed);
+        budget.steps.fetch_add(STEPS_TO_START + (self.steps - left), Relaxed);
         race.map(|race| fault(race, launch))
     }
 }
@@ -85,14 +86,19 @@ fn fault(Race { site, accesses, in_one_tile }: Race, launch: &Launch) -> Error {
     let rank = launch.kernel.rank;
     let memory = match site {
         Site::Array(buffer, position) => {
-            let array = launch.captured().nth(buffer).expect("the program has this buffer");
-            format!("`{}[{}]`", array.buffer.name, shown(&array.index_of(position)))
+            let array = launch.bindings().nth(buffer).expect("the program has this buffer");
+            format!("`{}[{}]`", array.buffer.name, show_index(&array.index_of(position)))
         }
         Site::Tile(location) => format!("the tile memory from {location}"),
     };
-    let blame = |location: Location| CallSite::blame(CallSite::current(), location);
+    let blamed = |location| blame(call_site(), location);
     let [first, second] = accesses.map(|Access { thread, location, writes }| {
-        format!("thread {} {} at {}", shown(&thread[..rank]), if writes { "writes" } else { "reads" }, blame(location))
+        format!(
+            "thread {} {} at {}",
+            show_index(&thread[..rank]),
+            if writes { "writes" } else { "reads" },
+            blamed(location)
+        )
     });
     let advice = match (in_one_tile, launch.kernel.program.tile) {
         (true, _) => {
@@ -103,10 +109,5 @@ fn fault(Race { site, accesses, in_one_tile }: Race, launch: &Launch) -> Error {
     };
     let Access { thread, location, .. } = accesses[1];
     let message = format!("data race on {memory}: {first} and {second}{advice}");
-    Error::fault(blame(location), || message, thread, rank)
-}
-
-/// An index as the user writes it, given its last axis first.
-fn shown(axes: &[usize]) -> String {
-    if let [index] = axes { index.to_string() } else { format!("{:?}", Vec::from_iter(axes.iter().rev())) }
+    Error::fault(blamed(location), || message, thread, rank)
 }

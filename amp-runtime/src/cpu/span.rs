@@ -1,21 +1,7 @@
 //! The loops that call a native closure, written for LLVM to vectorise.
 
-use std::cell::Cell;
-use std::ops::Range;
-
 use super::thread_state::{assume_unshifted, for_each_shift};
-use super::tile::Tiling;
-
-/// Threads that are consecutive in row-major order, for one worker to run. A tiled launch counts in tiles.
-pub struct Span {
-    pub(crate) tiling: Option<Tiling>,
-    pub(crate) domain: [usize; 3],
-    pub(crate) threads: Range<usize>,
-    /// The columns that run slid, as [`Program::interior`](amp_compiler::Program::interior) allows.
-    pub(crate) interior: Range<usize>,
-    /// The thread that panicked.
-    pub(crate) stopped_at: Cell<[usize; 3]>,
-}
+use crate::backend::span::Span;
 
 /// Calls `run`, compiled for the widest vectors that the processor has. Rust never fuses floats, so results are the same.
 ///
@@ -54,9 +40,9 @@ pub fn run_span<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I,
 
 #[inline(always)]
 fn run_rows<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
-    let ([width, height, _], interior) = (span.domain, span.interior.clone());
-    let (mut start, row) = (span.threads.start % width, span.threads.start / width);
-    let (mut y, mut z) = (row % height, row / height);
+    let [width, height, _] = span.domain;
+    let interior = span.interior.clone();
+    let [mut start, mut y, mut z] = unfold(span.threads.start, span.domain);
     let mut left = span.threads.len();
     while left > 0 {
         let boundary = if start < interior.start {
@@ -69,7 +55,9 @@ fn run_rows<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, spa
         let end = start + left.min(boundary - start).min(u32::MAX as usize);
         if interior.contains(&start) {
             // Copies, since a counter whose address is taken keeps the other loop from vectorising.
-            let (index, first, len) = (&index, [start, y, z], (end - start) as u32);
+            let index = &index;
+            let first = [start, y, z];
+            let len = (end - start) as u32;
             optimised(
                 native,
                 #[inline(always)]
@@ -84,11 +72,14 @@ fn run_rows<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, spa
                 std::mem::forget(cursor);
             }
         }
-        (left, start) = (left - (end - start), end);
+        left -= end - start;
+        start = end;
         if start == width {
-            (start, y) = (0, y + 1);
+            start = 0;
+            y += 1;
             if y == height {
-                (y, z) = (0, z + 1);
+                y = 0;
+                z += 1;
             }
         }
     }
@@ -117,7 +108,9 @@ fn run_each<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, spa
     }
 }
 
-/// Runs `len` threads of a row, all under the first one's index.
+/// Runs `len` threads of a row, all under the first one's index, while arrays add each thread's distance from it.
+///
+/// In a stencil such as `b[x] = a[x.saturating_sub(1)]`, the edge tests then don't change in the loop, so LLVM hoists them.
 ///
 /// An array checks the index that the last of them will reach. So if the proof that allows this were wrong, results would be
 /// too, but no thread would leave an array.
@@ -140,7 +133,13 @@ fn slide<I, R>(
     );
 }
 
-/// The running thread. It stays in registers, and is dropped only when a panic unwinds through it.
+/// The `x`, `y` and `z` of the position that is `number`th in row-major order.
+#[inline(always)]
+pub(super) fn unfold(number: usize, [width, height, _]: [usize; 3]) -> [usize; 3] {
+    [number % width, number / width % height, number / width / height]
+}
+
+/// Records which thread panicked. It stays in registers, and is dropped only when a panic unwinds through it.
 struct Cursor<'a>([usize; 3], &'a Span);
 
 impl Drop for Cursor<'_> {

@@ -1,4 +1,4 @@
-//! Shares a launch's work with rayon's pool, without ever running the pool's other jobs.
+//! WorkQueue a launch's work with rayon's pool, without ever running the pool's other jobs.
 //!
 //! A thread that waits in rayon runs whatever job it can steal. That job would see the caller's `install`, and would
 //! wait for ever for a lock that the caller holds. So the caller does the work itself, idle workers join in, and it
@@ -11,15 +11,15 @@ use std::time::{Duration, Instant};
 
 use crate::core::sync::lock;
 
-/// The last pieces of work end at about the same time, and waking from sleep takes longer than this.
+/// How long the caller spins for its helpers before it sleeps. They end at about the same time, and waking is slow.
 const SPIN: Duration = Duration::from_micros(100);
 
-/// Any more threads share blocks.
+/// With more threads than this, some share a block of the queue.
 const MAX_BLOCKS: usize = 64;
 
 /// The helpers of one thread's launches. One that starts too late for a launch may join the next.
 #[derive(Default)]
-struct Crew {
+struct Team {
     state: Mutex<State>,
     idle: Condvar,
 }
@@ -35,25 +35,25 @@ struct State {
     working: usize,
 }
 
-thread_local!(static CREW: Cell<Option<Arc<Crew>>> = const { Cell::new(None) });
+thread_local!(static TEAM: Cell<Option<Arc<Team>>> = const { Cell::new(None) });
 
 /// Calls `work` on this thread and on up to `helpers` others. Each call returns once there is nothing left to start.
 pub(crate) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
-    let crew = CREW.try_with(Cell::take).ok().flatten().unwrap_or_default();
+    let team = TEAM.try_with(Cell::take).ok().flatten().unwrap_or_default();
     {
-        let _open = Open(&crew);
-        let mut state = lock(&crew.state);
+        let _open = Open(&team);
+        let mut state = lock(&team.state);
         // SAFETY: dropping `_open` takes the reference back, and waits for every helper that has a copy.
         state.work = Some(unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) });
         state.wanted = helpers.saturating_sub(state.queued);
         drop(state);
-        crew.recruit();
+        team.recruit();
         work();
     }
-    _ = CREW.try_with(|kept| kept.set(Some(crew)));
+    _ = TEAM.try_with(|kept| kept.set(Some(team)));
 }
 
-impl Crew {
+impl Team {
     /// Each thread wakes only two more, so that the caller can start at once.
     fn recruit(self: &Arc<Self>) {
         let mut state = lock(&self.state);
@@ -61,8 +61,8 @@ impl Crew {
         state.wanted -= count;
         state.queued += count;
         drop(state);
-        for crew in std::iter::repeat_n(self, count).cloned() {
-            rayon::spawn(move || crew.help());
+        for team in std::iter::repeat_n(self, count).cloned() {
+            rayon::spawn(move || team.help());
         }
     }
 
@@ -82,13 +82,15 @@ impl Crew {
 }
 
 /// While this lives, helpers may join.
-struct Open<'a>(&'a Crew);
+struct Open<'a>(&'a Team);
 
 impl Drop for Open<'_> {
     fn drop(&mut self) {
-        let (Crew { state, idle }, start) = (self.0, Instant::now());
+        let Team { state, idle } = self.0;
+        let start = Instant::now();
         let mut guard = lock(state);
-        (guard.work, guard.wanted) = (None, 0);
+        guard.work = None;
+        guard.wanted = 0;
         while guard.working > 0 && start.elapsed() < SPIN {
             drop(guard);
             std::thread::yield_now();
@@ -98,8 +100,8 @@ impl Drop for Open<'_> {
     }
 }
 
-/// Numbers to hand out, with a block of neighbours for each thread. Two cores then seldom meet in a cache line.
-pub(crate) struct Shares {
+/// Hands out the numbers below `count`, from a block of neighbours for each thread, so that cores seldom share a cache line.
+pub(crate) struct WorkQueue {
     count: usize,
     /// How many of each block are taken.
     taken: [AtomicUsize; MAX_BLOCKS],
@@ -107,7 +109,7 @@ pub(crate) struct Shares {
     joined: AtomicUsize,
 }
 
-impl Shares {
+impl WorkQueue {
     pub fn new(count: usize, threads: usize) -> Self {
         let taken = [const { AtomicUsize::new(0) }; MAX_BLOCKS];
         Self { count, taken, blocks: threads.min(MAX_BLOCKS), joined: AtomicUsize::new(0) }

@@ -30,7 +30,7 @@ impl Shift {
 }
 
 thread_local! {
-    /// It is the one way to reach the arrays inside a closure.
+    /// A thread-local, since the runtime has no other way to reach the arrays inside a closure.
     static SHIFT: Cell<Shift> = const { Cell::new(Shift::ON_HOST) };
     static READING_CONSTANT: Cell<bool> = const { Cell::new(false) };
 }
@@ -114,7 +114,8 @@ pub fn skips_drops() -> bool {
     READING_CONSTANT.get() || std::thread::panicking() && in_kernel()
 }
 
-/// While this lives, amp `drop`s do nothing: to read a constant makes a value that the user did not.
+/// While this lives, amp `drop`s do nothing: the compiler reads a constant by making a value of it, which the
+/// user's code never made.
 pub struct ReadingConstant(());
 
 impl ReadingConstant {

@@ -7,22 +7,16 @@ use std::rc::Rc;
 
 use amp_syntax::Type;
 
-use super::span::Span;
+use super::span::unfold;
 use super::stacks::{Stacks, Yielder};
+use crate::backend::span::{Span, Tiling};
 use crate::memory::host::HostMemory;
 
-/// Without a barrier the first thread runs to its end alone, and all that its loops declare must wait for the last.
+/// Between barriers one thread runs at a time, so all the tile memory that it declares stays alive until the last
+/// thread has claimed it too. This bounds that, for a loop that declares some on each trip.
 const MAX_WAITING_BYTES: usize = 256 << 20;
 
 thread_local!(static RUNNING: Cell<*const Thread<'static>> = const { Cell::new(ptr::null()) });
-
-/// A launch's tiles.
-#[derive(Clone, Copy)]
-pub(crate) struct Tiling {
-    /// The last axis first.
-    pub sides: [usize; 3],
-    pub has_barriers: bool,
-}
 
 /// One thread of a tile.
 struct Thread<'a> {
@@ -36,7 +30,7 @@ struct Thread<'a> {
 #[derive(Default)]
 struct Tile {
     threads: usize,
-    /// The memory that some threads have yet to declare, and their number.
+    /// The memory that some threads have yet to declare, and how many threads those are.
     waiting: RefCell<VecDeque<(TileBlock, usize)>>,
     /// How many blocks every thread has.
     claimed: Cell<usize>,
@@ -59,8 +53,8 @@ impl TileBlock {
 pub fn run_tiles(native: &dyn Fn([usize; 3], [usize; 3]), span: &Span) {
     let Tiling { sides, has_barriers } = span.tiling.expect("a tiled kernel has a tiled domain");
     let threads = sides.iter().product();
-    let (locals, tile): (Vec<_>, _) =
-        ((0..threads).map(|k| unfold(k, sides)).collect(), Tile { threads, ..Tile::default() });
+    let locals: Vec<_> = (0..threads).map(|k| unfold(k, sides)).collect();
+    let tile = Tile { threads, ..Tile::default() };
     let mut stacks = has_barriers.then(|| Stacks::take(threads));
     let _outside = Outside(RUNNING.get());
     for number in span.threads.clone() {
@@ -79,10 +73,6 @@ pub fn run_tiles(native: &dyn Fn([usize; 3], [usize; 3]), span: &Span) {
             None => (0..threads).for_each(|k| run(k, None)),
         }
     }
-}
-
-fn unfold(number: usize, [width, height, _]: [usize; 3]) -> [usize; 3] {
-    [number % width, number / width % height, number / width / height]
 }
 
 struct OnUnwind<F: Fn()>(F);
@@ -108,7 +98,7 @@ fn with_thread<T>(work: impl FnOnce(&Thread) -> T) -> T {
     work(unsafe { RUNNING.get().as_ref() }.expect("only a thread of a tiled launch can use its tile"))
 }
 
-/// The running thread's place in its tile, in row-major order.
+/// The running thread's index in its tile, in row-major order.
 #[track_caller]
 pub fn flat_local() -> usize {
     with_thread(|thread| thread.flat_local)
@@ -127,11 +117,11 @@ pub fn barrier() {
 #[track_caller]
 pub fn tile_memory(element: &'static Type, len: usize) -> TileBlock {
     let declared = with_thread(|Thread { tile, declared, .. }| {
-        let (mut waiting, place) =
-            (tile.waiting.borrow_mut(), declared.replace(declared.get() + 1) - tile.claimed.get());
+        let mut waiting = tile.waiting.borrow_mut();
+        let index = declared.replace(declared.get() + 1) - tile.claimed.get();
         // An empty block has a cost too.
         let cost = |block: &TileBlock| block.0.bytes() + size_of::<HostMemory>();
-        if place == waiting.len() {
+        if index == waiting.len() {
             let block = TileBlock(Rc::new(HostMemory::zeroed(element, len).map_err(|error| error.to_string())?));
             tile.waiting_bytes.update(|bytes| bytes + cost(&block));
             waiting.push_back((block, tile.threads));
@@ -141,7 +131,7 @@ pub fn tile_memory(element: &'static Type, len: usize) -> TileBlock {
                 "a tile declares over {MAX_WAITING_BYTES} bytes between barriers; move this out of its loop"
             ));
         }
-        let (block, unclaimed) = &mut waiting[place];
+        let (block, unclaimed) = &mut waiting[index];
         let block = block.clone();
         assert_eq!(block.0.bytes(), element.size * len, "the threads of a tile declare the same memory");
         *unclaimed -= 1;

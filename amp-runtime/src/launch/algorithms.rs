@@ -3,15 +3,15 @@
 use amp_syntax::{Kernel, Kind as Part, Type};
 
 use super::cache;
-use super::captures::Captured;
 use crate::accelerator::Accelerator;
-use crate::core::error::{Cause, Error, Result};
+use crate::backend::launch::Launch;
+use crate::core::error::{Error, Result};
 use crate::memory::storage::Storage;
 
 /// What holds of a launch, though no proof shows it.
 #[derive(Clone, Copy, Default)]
 pub struct Promises {
-    pub(crate) independent: bool,
+    independent: bool,
     /// The address of a storage, which is only compared.
     filled: usize,
 }
@@ -31,16 +31,16 @@ impl Promises {
         Self { independent: true, ..self }
     }
 
-    /// Whether they leave nothing of the old contents of this buffer's storage.
-    pub(crate) fn replace(self, captured: &Captured) -> bool {
-        std::ptr::from_ref(captured.storage).addr() == self.filled && captured.buffer.written && captured.is_whole()
+    pub(crate) fn apply_to(self, launch: &mut Launch) {
+        launch.is_independent = self.independent;
+        launch.overwritten = self.filled;
     }
 }
 
 /// The error for arguments that an algorithm can't take.
 #[cold]
 pub fn unsuitable(message: String) -> Error {
-    Cause::Unsuitable(message).into()
+    Error::invalid(message)
 }
 
 /// The name of an array that the kernel may write, if there is one.

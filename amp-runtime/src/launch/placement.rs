@@ -1,16 +1,10 @@
-//! Where a launch runs, and how much of its domain a count on the accelerator leaves.
+//! Chooses the accelerator that a launch runs on.
 
-use std::sync::Mutex;
-
-use amp_syntax::Scalar;
-
-use super::Launch;
+use super::captures::storages;
 use crate::accelerator::Accelerator;
-use crate::backend::region::Region;
-use crate::core::completion::block;
-use crate::core::error::{Cause, Error, Result};
-use crate::core::ledger::{Ledger, Taint};
-use crate::core::sync::lock;
+use crate::backend::array::Binding;
+use crate::backend::launch::Launch;
+use crate::core::error::{Error, Result};
 use crate::memory::storage::Storage;
 
 /// What a launch is asked beyond its kernel and the lengths of its domain.
@@ -22,73 +16,59 @@ pub struct Placement<'a> {
     pub count: Option<&'a Storage>,
 }
 
-impl<'k> Launch<'k> {
-    /// The accelerator that was asked for, or that its arrays or its count are on. They must agree.
-    pub(crate) fn accelerator<'a>(&'a self, wanted: Option<&'a Accelerator>) -> Result<Option<&'a Accelerator>> {
-        let (kernel, of_arrays) = (self.kernel.program.location, self.accelerator_of_arrays()?);
-        if let Some(len) = self.count().map(Storage::len).filter(|len| *len != 1) {
-            return Err(Cause::CountLength { kernel, len }.into());
+impl<'a> Placement<'a> {
+    /// The accelerator that was asked for, or that the launch's arrays or its count are on. They must agree.
+    #[inline]
+    pub(crate) fn accelerator_for(&self, launch: &'a Launch) -> Result<Option<&'a Accelerator>> {
+        let kernel = launch.kernel.program.location;
+        let arrays = home_of_arrays(launch)?;
+        if let Some(len) = self.count.map(|count| count.array.len).filter(|len| *len != 1) {
+            let message =
+                format!("{kernel}: the count in `limited_by` must be an array of 1 element, but it has {len}");
+            return Err(Error::invalid(message));
         }
-        let of_count = self.count().and_then(Storage::accelerator);
-        let Some(chosen) = wanted.or(of_arrays).or(of_count) else { return Ok(None) };
-        let misplaced = |what: String, home: &Accelerator| {
-            Err(Cause::Misplaced { kernel, what, accelerators: [home, chosen].map(|each| each.name().to_owned()) }
-                .into())
+        let of_count = self.count.and_then(Storage::accelerator);
+        let Some(chosen) = self.accelerator.or(arrays.map(|(_, home)| home)).or(of_count) else { return Ok(None) };
+        let (what, home) = match (arrays, of_count) {
+            (Some((name, home)), _) if home != chosen => (format!("`{name}`"), home.name()),
+            (_, Some(home)) if home != chosen => ("the domain's count".to_owned(), home.name()),
+            _ => return Ok(Some(chosen)),
         };
-        match [of_arrays, of_count].map(|home| home.filter(|home| *home != chosen)) {
-            [Some(home), _] => {
-                let array = self.captured().find(|each| each.storage.accelerator().is_some());
-                misplaced(format!("`{}`", array.expect("one of them has this home").buffer.name), home)
-            }
-            [_, Some(home)] => misplaced("the domain's count".into(), home),
-            [None, None] => Ok(Some(chosen)),
-        }
-    }
-
-    /// The length of the first axis, which a count may not exceed.
-    pub(crate) fn bound(&self) -> usize {
-        self.sides[self.kernel.rank - 1]
-    }
-
-    /// The device's axis that counts through the first, and how many of its steps one step of the first takes.
-    pub(crate) fn counted_axis(&self) -> (usize, usize) {
-        let last = self.kernel.rank - 1;
-        (last.min(2), self.sides[last.min(2)..last].iter().product())
-    }
-
-    /// With no threads there is no dispatch to check a count, so this waits for it.
-    pub(crate) fn run_empty(&self) -> Result<()> {
-        self.count().map_or(Ok(()), |count| self.within_bound(read(count)?).map(drop))
-    }
-
-    /// For the CPU accelerator: the launch as its count leaves it, or `None` if no thread is to run.
-    ///
-    /// A fault in the count, or a count that is too large, spoils what the kernel would have written.
-    pub(crate) fn counted_on_host(&self, count: &Storage, ledger: &Mutex<Ledger>) -> Result<Option<Self>> {
-        let spoil = |error: &Error| lock(ledger).spread(&Taint::reported(error), self.accesses());
-        let len = read(count).and_then(|len| self.within_bound(len)).inspect_err(spoil)?;
-        let (mut counted, (axis, scale)) = (*self, self.counted_axis());
-        // A tile runs whole, and the bound is a multiple of it.
-        let len = len.next_multiple_of(self.kernel.program.tile.map_or(1, |tile| tile[axis]));
-        counted.sides[self.kernel.rank - 1] = len;
-        counted.domain[axis] = len * scale;
-        counted.threads = counted.domain.iter().product();
-        Ok((len > 0).then_some(counted))
-    }
-
-    fn within_bound(&self, count: u32) -> Result<usize> {
-        let (kernel, bound) = (self.kernel.program.location, self.bound());
-        if count as usize <= bound {
-            Ok(count as usize)
-        } else {
-            Err(Cause::CountTooLarge { kernel, count, bound }.into())
-        }
+        Err(Error::invalid(format!(
+            "{kernel}: the kernel is to run on {}, but {what} is on {home}; copy it with `Array::to`",
+            chosen.name()
+        )))
     }
 }
 
-fn read(count: &Storage) -> Result<u32> {
-    let mut value = 0u32;
-    // SAFETY: a count is one `u32`, which the launch has borrowed.
-    block(unsafe { count.part(Region::run(Scalar::U32.as_type(), 0..1)).read(&raw mut value) })?;
-    Ok(value)
+/// The name and the accelerator of the first array that has one.
+///
+/// Refuses arrays on two accelerators, and two captures of the same elements if the kernel writes them.
+fn home_of_arrays<'a>(launch: &'a Launch) -> Result<Option<(&'a str, &'a Accelerator)>> {
+    let kernel = launch.kernel.program.location;
+    let mut first = None;
+    for (k, (binding, storage)) in storages(launch).enumerate() {
+        let name = binding.buffer.name.as_str();
+        if let Some(home) = storage.accelerator()
+            && let (first_name, first_home) = *first.get_or_insert((name, home))
+            && home != first_home
+        {
+            return Err(Error::invalid(format!(
+                "{kernel}: a kernel's arrays must be on one accelerator, but `{first_name}` is on {} and `{name}` is on {}",
+                first_home.name(),
+                home.name()
+            )));
+        }
+        let overlaps = |other: &Binding| {
+            let [ours, theirs] = [&binding, other].map(|each| storage.units_in(each.region()));
+            ours.start.max(theirs.start) < ours.end.min(theirs.end)
+        };
+        if let Some(other) = launch.bindings().take(k).find(|other| binding.conflicts_with(other) && overlaps(other)) {
+            return Err(Error::invalid(format!(
+                "{kernel}: `{}` and `{name}` have the same elements, and the kernel writes them; capture them once",
+                other.buffer.name
+            )));
+        }
+    }
+    Ok(first)
 }

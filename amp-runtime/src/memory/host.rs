@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use amp_syntax::Type;
 
-use crate::core::error::{Cause, Result};
+use crate::core::error::{Error, Result};
 
 /// How host memory for these elements is aligned. It leaves room to cast them.
 pub(crate) fn alignment(element: &Type) -> usize {
@@ -34,9 +34,9 @@ impl HostMemory {
         let layout =
             usize::try_from(bytes).ok().and_then(|size| Layout::from_size_align(size, alignment(element)).ok());
         let Some(layout) = layout else {
-            return Err(Cause::ArrayTooLarge { accelerator: "the host".into(), bytes, limit: isize::MAX as u64 }.into());
+            return Err(Error::array_too_large("the host", bytes, isize::MAX as u64));
         };
-        let no_memory = || Cause::OutOfMemory { accelerator: "the host".into(), bytes: layout.size() as u64 };
+        let no_memory = || Error::out_of_memory("the host", layout.size() as u64);
         let reservation = Reservation::new(layout.size() as u64).ok_or_else(no_memory)?;
         let start = match layout.size() {
             0 => NonZero::new(layout.align()).map(NonNull::without_provenance),
@@ -72,7 +72,7 @@ impl Drop for HostMemory {
     }
 }
 
-/// A share of the machine's memory. Linux grants more than it has, and kills the process that uses it.
+/// A share of the machine's memory. Linux overcommits and then kills the process, so we keep a budget and fail early.
 pub(crate) struct Reservation(u64);
 
 static RESERVED: AtomicU64 = AtomicU64::new(0);

@@ -1,42 +1,39 @@
-//! What a launch does to a storage before and after its kernel runs. A region of `None` is a whole array.
+//! What a launch does to a storage before and after its kernel runs.
+//!
+//! A device of `None` is the host, and a region of `None` is the whole storage.
 
 use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::storage::{Home, Storage};
-use crate::accelerator::Backend;
+use super::storage::Storage;
+use crate::backend::device::Device;
 use crate::backend::region::Region;
 use crate::core::completion::block;
 use crate::core::error::Result;
-use crate::wgpu::memory::array::DeviceArray;
 
 impl Storage {
     pub(crate) fn units_in(&self, region: Option<Region>) -> Range<usize> {
         region.map_or(0..self.units, |region| self.units_of(region.element.size, region.hull()))
     }
 
-    /// Makes the region current on the backend, unless the kernel replaces the whole storage.
+    /// Makes the region current where a kernel will run, unless the kernel replaces the whole storage.
     #[inline]
-    pub(crate) fn prepare(&self, on: Backend, region: impl Fn() -> Option<Region>, replaced: bool) -> Result<()> {
-        match (on, &self.home) {
-            (Backend::Cpu(_), _) | (_, Home::Device(_)) if !self.is_tracked() => Ok(()),
-            (Backend::Cpu(_), _) if replaced => Ok(()),
-            (Backend::Cpu(_), _) => block(self.fetch(self.units_in(region()), None)),
-            (Backend::Device(device), _) => {
+    pub(crate) fn prepare(
+        &self,
+        device: Option<&dyn Device>,
+        region: impl Fn() -> Option<Region>,
+        replaced: bool,
+    ) -> Result<()> {
+        match device {
+            _ if !self.is_tracked() && (device.is_none() || self.lives_on_device()) => Ok(()),
+            None if replaced => Ok(()),
+            None => block(self.fetch(self.units_in(region()), None)),
+            Some(device) => {
                 let replica = self.replica(device)?;
                 if replaced { Ok(()) } else { block(self.send(replica, self.units_in(region()))) }
             }
         }
-    }
-
-    /// Makes `units` current in a replica. A fault does not travel between accelerators, so it is reported.
-    pub(super) async fn send(&self, replica: (usize, &DeviceArray), units: Range<usize>) -> Result<()> {
-        self.with_cpu_ledger(|ledger| ledger.check(self.id)).transpose()?;
-        if !self.can_upload(replica.0, units.clone()) {
-            self.fetch(units.clone(), Some(replica.0)).await?;
-        }
-        self.upload(replica, units).await
     }
 
     /// Notes that a kernel has written the region, which was prepared for it.
@@ -44,24 +41,26 @@ impl Storage {
     /// # Safety
     /// Access to the region is exclusive.
     #[inline]
-    pub(crate) unsafe fn commit(&self, on: Backend, region: impl Fn() -> Option<Region>, replaced: bool) {
-        if matches!(on, Backend::Cpu(_)) {
+    pub(crate) unsafe fn commit(
+        &self,
+        device: Option<&dyn Device>,
+        region: impl Fn() -> Option<Region>,
+        replaced: bool,
+    ) {
+        if device.is_none() {
             self.readable.store(ptr::null_mut(), Relaxed);
         }
         if !self.is_tracked() {
             return;
         }
-        let replica = match on {
-            Backend::Cpu(_) => None,
-            Backend::Device(device) => self.find_replica(device).map(|(k, _)| k),
-        };
+        let replica = device.and_then(|device| self.find_replica(device)).map(|replica| replica.index);
         match replica {
             // SAFETY: the caller vouches for it.
             Some(replica) => unsafe { self.changed_on_device(replica, self.units_in(region())) },
             None => self.changed_on_host(self.units_in(region())),
         }
         if replaced {
-            self.heal(replica.is_some(), replica);
+            self.clear_poison(replica.is_some(), replica);
         }
     }
 }

@@ -45,12 +45,12 @@ impl Ranges {
 
     /// The parts of `bounds` that are not.
     pub fn outside(&self, bounds: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let (mut start, end) = (bounds.start, bounds.end);
+        let Range { mut start, end } = bounds;
         let gaps = self.within(bounds).chain(std::iter::once(end..end));
         gaps.map(move |next| std::mem::replace(&mut start, next.end)..next.start).filter(|gap| !gap.is_empty())
     }
 
-    /// The places of the ranges that share a position with `bounds`.
+    /// The indices of the ranges that share a position with `bounds`.
     fn meeting(&self, bounds: &Range<usize>) -> Range<usize> {
         if bounds.is_empty() {
             return 0..0;

@@ -2,7 +2,11 @@ use std::mem::offset_of;
 
 use amp_syntax::{Field, Kind, Scalar, Type};
 
-use crate::{Accelerator, Part, Region, Storage, block};
+use super::storage::Storage;
+use super::transfer::Part;
+use crate::accelerator::Accelerator;
+use crate::backend::region::Region;
+use crate::core::completion::block;
 
 const U32: &Type = &Type::of::<u32>(Kind::Scalar(Scalar::U32));
 const UNIT: &Type = &Type::of::<()>(Kind::Record(&[]));
@@ -30,7 +34,7 @@ fn accelerators() -> impl Iterator<Item = Accelerator> {
 
 fn all_of(storage: &Storage) -> Part<'_> {
     // SAFETY: this is the storage's own element and length.
-    unsafe { storage.part(Region::run(storage.element, 0..storage.len)) }
+    unsafe { storage.part(Region::run(storage.array.element, 0..storage.array.len)) }
 }
 
 /// Writes, copies, fills and reads back `len` elements, which `element` describes.

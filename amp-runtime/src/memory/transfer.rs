@@ -2,26 +2,39 @@
 
 use std::ops::Range;
 use std::ptr;
-use std::sync::Arc;
+
 use std::sync::atomic::Ordering::Relaxed;
 
+use amp_syntax::Type;
+
 use super::host::HostMemory;
-use super::storage::{Address, Home, Storage, piece_len};
-use crate::accelerator::{Accelerator, Backend};
+use super::storage::{Home, Replica, Storage, piece_len};
+use crate::accelerator::Accelerator;
+use crate::backend::array::Address;
 use crate::backend::codec::Codec;
+use crate::backend::device::{Device, DeviceMemory};
 use crate::backend::region::Region;
 use crate::core::completion::block;
 use crate::core::error::view::ViewError;
-use crate::core::error::{Cause, Result};
-use crate::core::ledger::Access;
-use crate::wgpu::Device;
-use crate::wgpu::memory::array::DeviceArray;
+use crate::core::error::{Error, Result};
+use crate::core::ledger::{self, new_array_id};
 
 /// The elements of an array or a view. `T` *is the element* if the region's `Type` describes it.
 #[derive(Clone, Copy)]
 pub struct Part<'a> {
-    pub(super) storage: &'a Storage,
-    pub(super) region: Region,
+    storage: &'a Storage,
+    region: Region,
+}
+
+impl Storage {
+    /// Some of its elements.
+    ///
+    /// # Safety
+    /// The region lies within the storage. Its element is the storage's, or both are plain bytes and the host's
+    /// memory is aligned for it. While the part is used, only the part itself changes anything in its hull.
+    pub unsafe fn part(&self, region: Region) -> Part<'_> {
+        Part { storage: self, region }
+    }
 }
 
 impl<'a> Part<'a> {
@@ -30,12 +43,7 @@ impl<'a> Part<'a> {
     }
 
     fn is_whole(&self) -> bool {
-        self.storage.is_filled_by(self.region.element, self.region.len())
-    }
-
-    /// Its memory, if it is part of an array that lives on a device.
-    fn at_home(&self) -> Option<&'a DeviceArray> {
-        self.storage.replicas().next().filter(|_| matches!(self.storage.home, Home::Device(_)))
+        self.storage.array.is_filled_by(self.region.element, self.region.len())
     }
 
     fn pieces(self) -> impl Iterator<Item = Self> {
@@ -45,10 +53,13 @@ impl<'a> Part<'a> {
     /// Refuses a slice whose length is not the part's.
     pub fn expect_len(&self, slice: usize) -> Result<()> {
         let array = self.region.len();
-        if slice == array { Ok(()) } else { Err(Cause::LengthMismatch { array, slice }.into()) }
+        if slice != array {
+            return Err(Error::invalid(format!("the array has {array} elements but the slice has {slice}")));
+        }
+        Ok(())
     }
 
-    /// Overwrites the elements. Overwriting a whole storage clears its fault.
+    /// Overwrites the elements. Overwriting a whole storage clears its poison.
     ///
     /// # Safety
     /// `T` is the element, and access is exclusive.
@@ -65,23 +76,23 @@ impl<'a> Part<'a> {
         let size = region.element.size;
         // SAFETY: the caller vouches for `elements`, and every run and piece lies within the part.
         unsafe {
-            let Some(array) = self.at_home() else {
+            let Some(home) = self.storage.home_replica() else {
                 return self.write_runs(|run, len| {
                     ptr::copy_nonoverlapping(elements, run, len * size);
                     elements = elements.add(len * size);
                 });
             };
             if region.is_dense() {
-                array.upload(region.element, elements, region.hull())?;
+                home.memory.upload(region.element, elements, region.hull())?;
                 return self.overwritten_at_home();
             }
             Codec::new(region.element).check_range(elements, 0, region.len())?;
-            block(storage.upload((0, array), self.units()))?;
+            block(storage.upload(home, self.units()))?;
             storage.changed_on_device(0, self.units());
             for Self { region, .. } in self.pieces() {
-                let staging = array.scratch(region.element, region.len())?;
+                let staging = staging_beside(home, region.element, region.len())?;
                 staging.upload(region.element, elements, 0..region.len())?;
-                staging.copy_to(&region.packed(), array, &region, false)?;
+                staging.copy_to(&region.packed(), home.memory, &region, false)?;
                 elements = elements.add(region.len() * size);
             }
         }
@@ -93,22 +104,23 @@ impl<'a> Part<'a> {
     /// # Safety
     /// `T` is the element, and access is exclusive.
     pub unsafe fn fill<T: Copy>(self, value: T) -> Result<()> {
-        let (Self { storage, region }, element) = (self, (&raw const value).cast());
+        let Self { storage, region } = self;
+        let element = (&raw const value).cast();
         // SAFETY: `value` is an element, each run holds valid ones, and access is exclusive.
         unsafe {
-            match self.at_home() {
+            match self.storage.home_replica() {
                 None if size_of::<T>() == 0 => self.write_runs(|_, _| {}),
                 None => self.write_runs(|run, len| std::slice::from_raw_parts_mut(run.cast(), len).fill(value)),
-                Some(array) if self.is_whole() => {
-                    array.fill(region.element, element, region.len())?;
+                Some(home) if self.is_whole() => {
+                    home.memory.fill(region.element, element, region.len())?;
                     self.overwritten_at_home()
                 }
-                Some(array) => {
-                    let staging = array.scratch(region.element, 1)?;
+                Some(home) => {
+                    let staging = staging_beside(home, region.element, 1)?;
                     staging.upload(region.element, element, 0..region.len().min(1))?;
-                    block(storage.upload((0, array), self.units()))?;
+                    block(storage.upload(home, self.units()))?;
                     storage.changed_on_device(0, self.units());
-                    staging.copy_to(&region.repeating(), array, &region, false)
+                    staging.copy_to(&region.repeating(), home.memory, &region, false)
                 }
             }
         }
@@ -120,7 +132,7 @@ impl<'a> Part<'a> {
         // SAFETY: the caller vouches for it.
         unsafe { self.storage.changed_on_device(0, self.units()) };
         if self.is_whole() {
-            self.storage.heal(true, None);
+            self.storage.clear_poison(true, None);
         }
         Ok(())
     }
@@ -132,11 +144,11 @@ impl<'a> Part<'a> {
             // The gaps will count as current too.
             block(storage.fetch(self.units(), None))?;
         }
-        let host = Address(storage.native_elements());
+        let host = storage.array.host;
         region.runs().for_each(|run| write(host.at(run.start * region.element.size), run.len()));
         storage.changed_on_host(self.units());
         if self.is_whole() {
-            storage.heal(true, None);
+            storage.clear_poison(true, None);
         }
         Ok(())
     }
@@ -153,25 +165,26 @@ impl<'a> Part<'a> {
     /// # Safety
     /// As for [`Self::read`].
     async unsafe fn read_into(self, mut out: Address) -> Result<()> {
-        let (Self { storage, region }, element) = (self, self.region.element);
-        let Some(array) = self.at_home().filter(|_| !storage.is_current_on_host(self.units())) else {
+        let Self { storage, region } = self;
+        let element = region.element;
+        let Some(home) = self.storage.home_replica().filter(|_| !storage.is_current_on_host(self.units())) else {
             let host = self.readable().await?;
             // SAFETY: the caller vouches for `out`.
             unsafe { gather(host, &region, out) };
             return Ok(());
         };
-        storage.upload((0, array), self.units()).await?;
+        storage.upload(home, self.units()).await?;
         let codec = Codec::new(element);
         let mut store = |_, bytes: &[u8]| {
             // SAFETY: each of the part's elements arrives once, in order, and the caller has room for them.
             out = Address(out.at(unsafe { codec.decode(bytes, out.at(0)) } * element.size));
         };
         if region.is_dense() {
-            return array.download(element, region.hull(), store).await;
+            return home.memory.download(element, region.hull(), &mut store).await;
         }
         for Self { region, .. } in self.pieces() {
-            let staging = array.scratch(element, region.len())?;
-            array.copy_to(&region, &staging, &region.packed(), true)?;
+            let staging = staging_beside(home, element, region.len())?;
+            home.memory.copy_to(&region, &*staging, &region.packed(), true)?;
             staging.download(element, 0..region.len(), &mut store).await?;
         }
         Ok(())
@@ -182,9 +195,10 @@ impl<'a> Part<'a> {
     /// # Safety
     /// `T` is the element.
     pub async unsafe fn to_vec<T>(self) -> Result<Vec<T>> {
-        let (mut elements, len) = (Vec::<T>::new(), self.region.len());
+        let mut elements = Vec::<T>::new();
+        let len = self.region.len();
         let bytes = (size_of::<T>() as u64).saturating_mul(len as u64);
-        elements.try_reserve_exact(len).map_err(|_| Cause::OutOfMemory { accelerator: "the host".into(), bytes })?;
+        elements.try_reserve_exact(len).map_err(|_| Error::out_of_memory("the host", bytes))?;
         let room = Address(elements.as_mut_ptr().cast());
         // SAFETY: there is room for `len` elements, and the read sets them all.
         unsafe {
@@ -196,8 +210,8 @@ impl<'a> Part<'a> {
 
     /// Waits until host memory has the current elements. A device's array only reports its fault.
     pub async fn synchronize(self) -> Result<()> {
-        match self.at_home() {
-            Some(array) => array.download(self.region.element, 0..0, |_, _| {}).await,
+        match self.storage.home_replica() {
+            Some(home) => home.memory.download(self.region.element, 0..0, &mut |_, _| {}).await,
             None => self.readable().await.map(drop),
         }
     }
@@ -209,7 +223,7 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// Spares the transfers of the present contents, which become unspecified. A part with gaps keeps its own.
+    /// Skips the transfers of the present contents, which become unspecified. A part with gaps keeps its own.
     ///
     /// # Safety
     /// Access is exclusive.
@@ -223,70 +237,83 @@ impl<'a> Part<'a> {
     pub fn prefetch(self, accelerator: &Accelerator) -> Result<()> {
         match self.storage.accelerator().filter(|home| *home != accelerator) {
             Some(home) => Err(ViewError::Pinned { home: home.name().into(), wanted: accelerator.name().into() }.into()),
-            None => self.storage.prepare(accelerator.backend()?, || Some(self.region), false),
+            None => self.storage.prepare(accelerator.device()?, || Some(self.region), false),
         }
     }
 
     /// Copies the elements to `to`, whose shape and element are the same. Within an accelerator this does not wait,
-    /// and `to` inherits any fault.
+    /// and `to` inherits any poison.
     ///
     /// # Safety
     /// Access to `to` is exclusive.
     pub async unsafe fn copy_to(self, to: Part<'_>) -> Result<()> {
-        if let Some(device) = self.device_for(to.storage).or_else(|| to.device_for(self.storage)) {
-            let (source, sink) = (self.storage.replica(device)?, to.storage.replica(device)?);
-            self.storage.send(source, self.units()).await?;
-            if !to.is_whole() {
-                to.storage.send(sink, if to.region.is_dense() { 0..0 } else { to.units() }).await?;
-            }
-            source.1.copy_to(&self.region, sink.1, &to.region, to.is_whole())?;
+        let serves = |part: &Part<'_>, device: &&dyn Device| part.storage.find_replica(*device).is_some();
+        let ours = self.home_device().filter(|device| serves(&to, device));
+        let Some(device) = ours.or_else(|| to.home_device().filter(|device| serves(&self, device))) else {
             // SAFETY: the caller has exclusive access.
-            unsafe { to.storage.commit(Backend::Device(device), || Some(to.region), to.is_whole()) };
-            return Ok(());
+            return unsafe { self.copy_through_host(to) }.await;
+        };
+        let source = self.storage.replica(device)?;
+        let target = to.storage.replica(device)?;
+        self.storage.send(source, self.units()).await?;
+        if !to.is_whole() {
+            // Gaps will count as written too, so they must be current first.
+            to.storage.send(target, if to.region.is_dense() { 0..0 } else { to.units() }).await?;
         }
-        let inherits = matches!((&self.storage.home, &to.storage.home), (Home::Cpu(..), Home::Cpu(..)));
-        if !inherits && self.at_home().is_none() {
+        source.memory.copy_to(&self.region, target.memory, &to.region, to.is_whole())?;
+        // SAFETY: the caller has exclusive access.
+        unsafe { to.storage.commit(Some(device), || Some(to.region), to.is_whole()) };
+        Ok(())
+    }
+
+    /// # Safety
+    /// Access to `to` is exclusive.
+    async unsafe fn copy_through_host(self, to: Part<'_>) -> Result<()> {
+        let inherits_poison = [self, to].iter().all(|part| matches!(part.storage.home, Home::Host { .. }));
+        let is_on_device = self.storage.lives_on_device();
+        if !inherits_poison && !is_on_device {
             self.readable().await?;
         }
-        if to.at_home().is_none() && !to.region.is_dense() {
+        if !to.storage.lives_on_device() && !to.region.is_dense() {
             to.storage.fetch(to.units(), None).await?;
         }
-        let (host, mut staging) = (Address(self.storage.native_elements()), None);
+        let host = self.storage.array.host;
+        let mut staging = None;
         for (from, to) in self.pieces().zip(to.pieces()) {
             let mut elements = Address(host.at(from.region.base * from.region.element.size));
             // SAFETY: the staging area has room for any piece, and the caller has exclusive access to `to`.
             unsafe {
-                if self.at_home().is_some() || !from.region.is_dense() {
-                    if staging.is_none() {
+                if is_on_device || !from.region.is_dense() {
+                    elements = Address(match &mut staging {
+                        Some(staging) => HostMemory::start(staging),
                         // The first piece is the largest.
-                        staging = Some(HostMemory::zeroed(from.region.element, from.region.len())?);
-                    }
-                    elements = Address(staging.as_ref().map_or(ptr::null_mut(), HostMemory::start));
-                    match self.at_home() {
-                        Some(_) => from.read_into(elements).await?,
-                        None => gather(host, &from.region, elements),
-                    }
+                        None => staging.insert(HostMemory::zeroed(from.region.element, from.region.len())?).start(),
+                    });
+                    if is_on_device { from.read_into(elements).await? } else { gather(host, &from.region, elements) }
                 }
-                if let Some(array) = to.at_home() {
-                    array.make_room().await?;
+                if let Some(backpressure) = to.home_device().and_then(Device::backpressure) {
+                    backpressure.await?;
                 }
                 to.write_from(elements.at(0))?;
             }
         }
-        if inherits {
-            let accesses = Access::of_copy(self.storage.id, to.storage.id, to.is_whole());
-            self.storage.with_cpu_ledger(|ledger| ledger.pass_on(accesses));
+        if inherits_poison {
+            ledger::of_host().propagate_copy(self.storage.id(), to.storage.id(), to.is_whole());
             to.storage.readable.store(ptr::null_mut(), Relaxed);
         } else if to.is_whole() {
-            to.storage.heal(true, None);
+            to.storage.clear_poison(true, None);
         }
         Ok(())
     }
 
-    /// The device on which this part lives, if `other` has memory there too.
-    fn device_for(&self, other: &Storage) -> Option<&'a Arc<Device>> {
-        self.at_home().map(DeviceArray::device).filter(|device| other.find_replica(device).is_some())
+    fn home_device(&self) -> Option<&'a dyn Device> {
+        self.storage.home_replica().map(|home| home.memory.device())
     }
+}
+
+/// A new array on the same device, through which `len` elements can be packed or unpacked.
+fn staging_beside(replica: Replica, element: &'static Type, len: usize) -> Result<Box<dyn DeviceMemory>> {
+    replica.memory.device().allocate(new_array_id(), element, len)
 }
 
 /// Copies a region of the memory at `host` to `out`, with no gaps.

@@ -8,14 +8,13 @@ use std::time::Instant;
 
 use wgpu::{BufferUsages, PollType};
 
-use super::cost::{BATCH_SECONDS, Pace, Share};
-use super::pass_counter::Tally;
+use super::context::{CHUNK_WORDS, Context, bytes};
+use super::cost::{BATCH_SECONDS, CostModel, Usage};
+use super::pass_counter::PassCounter;
+use super::shader::Pass;
+use super::timeline::MAX_COMMANDS;
 use super::timer::Timer;
-use super::{CHUNK_WORDS, Context, bytes};
 use crate::core::error::Result;
-
-/// The most commands that a batch counts.
-pub(super) const MAX_COMMANDS: usize = 256;
 
 /// The commands and the threads that fill a batch, by how many batches are not known to have finished.
 const CAPACITIES: [(usize, u64); 5] =
@@ -25,44 +24,31 @@ const CAPACITIES: [(usize, u64); 5] =
 const LAUNCH_DATA_BYTES: u64 = 256 << 10;
 
 /// The commands that have not been submitted yet.
-pub(super) struct Batch {
+pub(crate) struct Batch {
     /// Counts batches from 1.
     pub number: u64,
     /// Declared before the encoder, since it must end first.
     pass: Option<Pass>,
     encoder: Option<wgpu::CommandEncoder>,
-    commands: usize,
-    threads: u64,
-    /// How long its kernels are thought to take.
-    seconds: f64,
-    shares: Vec<Share>,
-    staged_bytes: u64,
-    /// Whether it uses a buffer that the application's next submission may.
-    pub is_urgent: bool,
+    pub load: Load,
+    usages: Vec<Usage>,
     pub timer: Option<Timer>,
-    pub tally: Tally,
+    pub pass_counter: PassCounter,
     /// Launch data that can't be immediates. Each batch refills it from the start, in queue order.
     pub launch_buffer: wgpu::Buffer,
     launch_data: Vec<u32>,
 }
 
-/// The open compute pass, and what is set in it.
-pub(super) struct Pass {
-    pub raw: wgpu::ComputePass<'static>,
-    pub pipeline: Option<u64>,
-    pub group: Option<u64>,
-}
-
-impl Pass {
-    fn begin(
-        context: &Context,
-        encoder: &mut Option<wgpu::CommandEncoder>,
-        timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
-    ) -> Self {
-        let encoder = encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()));
-        let raw = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        Self { raw: raw.forget_lifetime(), pipeline: None, group: None }
-    }
+/// What decides whether a batch is full.
+#[derive(Default)]
+pub(crate) struct Load {
+    commands: usize,
+    threads: u64,
+    /// How long its kernels are thought to take.
+    seconds: f64,
+    staged_bytes: u64,
+    /// Whether it uses a buffer that the application's next submission may use too.
+    pub is_urgent: bool,
 }
 
 impl Batch {
@@ -71,14 +57,11 @@ impl Batch {
             number: 1,
             pass: None,
             encoder: None,
-            commands: 0,
-            threads: 0,
-            seconds: 0.0,
-            shares: Vec::with_capacity(MAX_COMMANDS),
-            staged_bytes: 0,
-            is_urgent: false,
+            load: Load::default(),
+            usages: Vec::with_capacity(MAX_COMMANDS),
+
             timer: Timer::new(context)?,
-            tally: Tally::new(context)?,
+            pass_counter: PassCounter::new(context)?,
             launch_buffer: launch_buffer(context, LAUNCH_DATA_BYTES)?,
             launch_data: Vec::with_capacity(LAUNCH_DATA_BYTES as usize / 4),
         })
@@ -96,19 +79,19 @@ impl Batch {
             self.end_pass();
         }
         let timestamp_writes = self.timer.as_mut().and_then(Timer::next_pass);
-        self.pass.get_or_insert_with(|| Pass::begin(context, &mut self.encoder, timestamp_writes))
+        self.pass.get_or_insert_with(|| begin_pass(context, &mut self.encoder, timestamp_writes))
     }
 
     fn end_pass(&mut self) {
         if let Some(pass) = self.pass.take() {
-            self.tally.end(pass);
+            self.pass_counter.end(pass);
         }
     }
 
-    /// Ends the commands so far with a step of the tally.
+    /// Ends the commands so far with a counted pass, so that a read can tell whether they ran.
     pub fn seal(&mut self, context: &Context) {
-        let pass = self.pass.take().unwrap_or_else(|| Pass::begin(context, &mut self.encoder, None));
-        self.tally.end(pass);
+        let pass = self.pass.take().unwrap_or_else(|| begin_pass(context, &mut self.encoder, None));
+        self.pass_counter.end(pass);
     }
 
     /// Whether all work is known to have finished.
@@ -117,7 +100,7 @@ impl Batch {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.encoder.is_none() && self.commands == 0
+        self.encoder.is_none() && self.load.commands == 0
     }
 
     fn in_flight(&self, context: &Context) -> usize {
@@ -125,20 +108,21 @@ impl Batch {
     }
 
     /// As [`Self::count`], for a kernel's dispatch.
-    pub fn count_kernel(&mut self, context: &Context, pace: &Arc<Pace>, threads: u64, effort: f64) -> Result<()> {
+    pub fn count_kernel(&mut self, context: &Context, cost: &Arc<CostModel>, threads: u64, effort: f64) -> Result<()> {
         let work = threads as f64 * effort;
-        self.seconds += pace.seconds(work);
-        Share::add(&mut self.shares, pace, work);
+        self.load.seconds += cost.seconds(work);
+        Usage::add(&mut self.usages, cost, work);
         self.count(context, threads)
     }
 
     /// Counts a command that does the work of `threads` threads, and submits the batch if it is full.
     pub fn count(&mut self, context: &Context, threads: u64) -> Result<()> {
-        self.commands += 1;
-        self.threads = self.threads.saturating_add(threads);
+        self.load.commands += 1;
+        self.load.threads = self.load.threads.saturating_add(threads);
         let (max_commands, max_threads) = CAPACITIES[self.in_flight(context).min(CAPACITIES.len() - 1)];
-        let is_full = self.commands >= max_commands || self.threads >= max_threads || self.seconds >= BATCH_SECONDS;
-        if is_full || self.is_urgent || self.staged_bytes >= bytes(CHUNK_WORDS) {
+        let Load { commands, threads, seconds, staged_bytes, is_urgent } = self.load;
+        let is_full = commands >= max_commands || threads >= max_threads || seconds >= BATCH_SECONDS;
+        if is_full || is_urgent || staged_bytes >= bytes(CHUNK_WORDS) {
             self.submit(context)?;
         }
         Ok(())
@@ -146,8 +130,8 @@ impl Batch {
 
     /// Writes to a buffer. This lands *before* the batch's commands, even those already recorded.
     pub fn write(&mut self, context: &Context, buffer: &wgpu::Buffer, offset: u64, data: &[u8]) -> Result<()> {
-        context.commit(|| context.queue.write_buffer(buffer, offset, data))?;
-        self.staged_bytes += data.len() as u64;
+        context.or_lose_device(|| context.queue.write_buffer(buffer, offset, data))?;
+        self.load.staged_bytes += data.len() as u64;
         self.count(context, 0)
     }
 
@@ -192,7 +176,7 @@ impl Batch {
         }
         // Before the call, in which a driver may run it all.
         let sent = Instant::now();
-        let submission = context.commit(|| {
+        let submission = context.or_lose_device(|| {
             if !self.launch_data.is_empty() {
                 context.queue.write_buffer(&self.launch_buffer, 0, bytemuck::cast_slice(&self.launch_data));
                 self.launch_data.clear();
@@ -204,11 +188,21 @@ impl Batch {
             context.poll(PollType::Poll)?;
             return Err(context.health.lose("it refused a batch of commands"));
         };
-        context.timeline.submitted(self.number, submission, sent, self.shares.drain(..));
-        (self.commands, self.threads, self.seconds, self.staged_bytes, self.is_urgent) = Default::default();
+        context.timeline.submitted(self.number, submission, sent, self.usages.drain(..));
+        self.load = Load::default();
         self.number += 1;
         Ok(self.number - 1)
     }
+}
+
+fn begin_pass(
+    context: &Context,
+    encoder: &mut Option<wgpu::CommandEncoder>,
+    timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
+) -> Pass {
+    let encoder = encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()));
+    let raw = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+    Pass { raw: raw.forget_lifetime(), pipeline: None, group: None }
 }
 
 fn launch_buffer(context: &Context, size: u64) -> Result<wgpu::Buffer> {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::unique_id;
+use super::context::unique_id;
 use crate::core::error::Result;
 use crate::core::ledger::ArrayId;
 
@@ -13,16 +13,22 @@ const MAX_GROUPS: usize = 4096;
 /// A pipeline's id, followed by its arrays' ids.
 type Key = Arc<[u64]>;
 
-/// Bind groups, and the room in which a launch assembles its key and its data.
+#[derive(Clone)]
+pub(crate) struct Group {
+    /// Tells cheaply whether a pass has it bound already.
+    pub id: u64,
+    pub raw: wgpu::BindGroup,
+}
+
+/// Bind groups, and the buffers in which a launch assembles its key and its data.
 #[derive(Default)]
-pub(super) struct Bindings {
-    /// Each has an id of its own.
-    groups: HashMap<Key, (u64, wgpu::BindGroup)>,
+pub(crate) struct Bindings {
+    groups: HashMap<Key, Group>,
     /// The groups that hold each array, so that dropping one looks at no other.
     holders: HashMap<ArrayId, HashSet<Key>>,
     pub key: Vec<u64>,
     /// The group that `key` names. Repeating a launch then needs no look-up.
-    pub current: Option<(u64, wgpu::BindGroup)>,
+    pub current: Option<Group>,
     pub data: Vec<u32>,
 }
 
@@ -43,16 +49,13 @@ impl Bindings {
         self.holders.clear();
     }
 
-    /// The group that `key` names, and its id.
-    pub fn cached(
-        &mut self,
-        key: &[u64],
-        create: impl FnOnce() -> Result<wgpu::BindGroup>,
-    ) -> Result<(u64, wgpu::BindGroup)> {
+    /// The group that `key` names.
+    pub fn cached(&mut self, key: &[u64], create: impl FnOnce() -> Result<wgpu::BindGroup>) -> Result<Group> {
         if let Some(group) = self.groups.get(key) {
             return Ok(group.clone());
         }
-        let (key, group) = (Key::from(key), (unique_id(), create()?));
+        let key = Key::from(key);
+        let group = Group { id: unique_id(), raw: create()? };
         if self.groups.len() == MAX_GROUPS {
             self.clear();
         }
@@ -62,7 +65,7 @@ impl Bindings {
     }
 
     /// The group and the data of the launch that is being recorded.
-    pub fn selected(&self) -> (&(u64, wgpu::BindGroup), &[u32]) {
+    pub fn selected(&self) -> (&Group, &[u32]) {
         (self.current.as_ref().expect("a group is selected before its dispatches"), &self.data)
     }
 }

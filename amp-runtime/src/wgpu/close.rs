@@ -1,35 +1,36 @@
 //! The end of a device: when its accelerator is dropped, or the process exits.
 
-use super::Device;
+use super::device::Device;
+use crate::core::exit::Close;
 use crate::core::sync::lock;
-use crate::core::{profile, unreported};
+use crate::core::{profile, stderr, unreported};
 
-impl Device {
-    /// Waits for the work whose end matters, and prints the faults that nobody has been told of. Later calls fail.
-    pub fn close(&self) {
+impl Close for Device {
+    fn close(&self) {
         // These first, in case the wait never ends.
-        self.print_untold();
-        let (has_records, submitted) = {
-            let state = lock(&self.state);
-            (!state.ledger.unsettled().is_empty(), state.batch.number - 1)
-        };
+        self.print_unreported();
+        let has_records = !lock(&self.state).ledger.unresolved().is_empty();
+        let submitted = lock(&self.state).batch.number - 1;
         let was_working = self.context.health.check().is_ok();
         if has_records {
-            let settled = self.settle_blocking();
-            self.print_untold();
-            if let (Err(error), true) = (settled, was_working) {
-                unreported::warn(format_args!("the last kernels could not be checked for faults: {error}"));
+            let resolved = self.resolve_blocking();
+            self.print_unreported();
+            if let (Err(error), true) = (resolved, was_working) {
+                stderr::warn(format_args!("the last kernels could not be checked for faults: {error}"));
             }
         } else if profile::is_on() {
             _ = self.finish();
-        } else if self.context.software {
+        } else if self.context.info.is_software {
+            // Its threads would crash as the exit tears the driver down.
             _ = self.context.wait_for(submitted);
         }
         lock(&self.state).is_closed = true;
     }
+}
 
-    fn print_untold(&self) {
-        let faults = lock(&self.state).ledger.untold();
+impl Device {
+    fn print_unreported(&self) {
+        let faults = lock(&self.state).ledger.unreported();
         unreported::print(&faults);
     }
 }

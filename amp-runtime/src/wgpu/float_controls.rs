@@ -1,34 +1,20 @@
 //! Asks a Vulkan driver which of IEEE 754's rules a shader may demand. wgpu does not tell.
 
-/// A rule, and the width in bits of the floats that it applies to.
-pub(super) type Control = (Rule, u32);
-
-/// SPIR-V's execution modes for floats, by their numbers.
-#[derive(Clone, Copy, Debug)]
-#[allow(dead_code, reason = "some targets have no Vulkan")]
-pub(super) enum Rule {
-    DenormPreserve = 4459,
-    SignedZeroInfNanPreserve = 4461,
-    RoundingModeRte = 4462,
-}
-
-impl Rule {
-    /// The number of the capability of the same name.
-    pub fn capability(self) -> u32 {
-        self as u32 + 5
-    }
-}
+/// One of SPIR-V's execution modes for floats, and the width in bits of the floats that it applies to.
+pub(crate) type Control = (spirv::ExecutionMode, u32);
 
 /// All that the device offers. `None` unless it can respect NaNs, infinities and signed zeros in each width that it has.
 #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
 pub(super) fn offered_by(device: &wgpu::Device) -> Option<Vec<Control>> {
     use ash::vk::{self, ShaderFloatControlsIndependence as Independence};
+    use spirv::ExecutionMode;
 
     let mut has = vk::PhysicalDeviceFloatControlsProperties::default();
     // SAFETY: nothing is destroyed. The handles live as long as `device`, and Vulkan 1.2 has this query.
     unsafe {
         let device = device.as_hal::<wgpu::hal::api::Vulkan>()?;
-        let (shared, adapter) = (device.shared_instance(), device.raw_physical_device());
+        let shared = device.shared_instance();
+        let adapter = device.raw_physical_device();
         let version = shared.raw_instance().get_physical_device_properties(adapter).api_version;
         if version.min(shared.instance_api_version()) < vk::API_VERSION_1_2 {
             return None;
@@ -54,9 +40,9 @@ pub(super) fn offered_by(device: &wgpu::Device) -> Option<Vec<Control>> {
 
     let mut controls = Vec::new();
     for (rule, allowed, independence) in [
-        (Rule::SignedZeroInfNanPreserve, specials, Independence::ALL),
-        (Rule::DenormPreserve, subnormals, has.denorm_behavior_independence),
-        (Rule::RoundingModeRte, nearest, has.rounding_mode_independence),
+        (ExecutionMode::SignedZeroInfNanPreserve, specials, Independence::ALL),
+        (ExecutionMode::DenormPreserve, subnormals, has.denorm_behavior_independence),
+        (ExecutionMode::RoundingModeRTE, nearest, has.rounding_mode_independence),
     ] {
         // The widths that must have one mode.
         let groups: &[&[u32]] = match independence {

@@ -5,9 +5,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 use wgpu::{AdapterInfo, Backend, Backends, DeviceType, Features, Limits};
 
 use super::batch::Batch;
+use super::context::{Context, Health, max_binding_bytes, max_bindings, unique_id};
+use super::device::{Device, State};
 use super::timeline::Timeline;
-use super::{Context, Device, Health, State, max_binding_bytes, precise, probe, readback, unique_id};
-use crate::core::error::{Cause, Result};
+use super::{precise, probe, readback};
+use crate::core::error::{Error, ErrorKind, Result};
 use crate::core::info::Info;
 use crate::core::ledger::Ledger;
 use crate::core::{exit, panics, profile};
@@ -76,10 +78,7 @@ pub(crate) fn name(adapter: &AdapterInfo, remark: &str) -> String {
 }
 
 /// Describes a device that has these features and limits.
-pub(crate) fn info(adapter: &AdapterInfo, (features, limits): (Features, Limits)) -> Info {
-    let bindings = limits
-        .max_storage_buffers_per_shader_stage
-        .min(limits.max_buffers_and_acceleration_structures_per_shader_stage);
+pub(crate) fn info(adapter: &AdapterInfo, features: Features, limits: &Limits) -> Info {
     let longest_side = limits.max_compute_workgroup_size_x.min(limits.max_compute_workgroup_size_y);
     Info {
         is_cpu: false,
@@ -87,8 +86,8 @@ pub(crate) fn info(adapter: &AdapterInfo, (features, limits): (Features, Limits)
         driver: format!("{} {}", adapter.driver, adapter.driver_info).trim().to_owned(),
         max_tile_threads: limits.max_compute_invocations_per_workgroup.min(longest_side) as usize,
         max_tile_bytes: limits.max_compute_workgroup_storage_size as usize,
-        max_array_bytes: max_binding_bytes(&limits) as usize & !3,
-        max_arrays: bindings.saturating_sub(OWN_BINDINGS) as usize,
+        max_array_bytes: max_binding_bytes(limits) as usize & !3,
+        max_arrays: max_bindings(limits).saturating_sub(OWN_BINDINGS) as usize,
         subgroup_size: features.contains(Features::SUBGROUP).then_some(adapter.subgroup_min_size as usize),
         has_f64: features.contains(Features::SHADER_F64 | Features::SHADER_INT64),
     }
@@ -98,13 +97,14 @@ impl Device {
     pub fn open(adapter: &wgpu::Adapter, name: &str, capabilities: Capabilities) -> Result<Arc<Self>> {
         let (required_features, required_limits) = capabilities.on(adapter);
         let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
-        let cannot_open = |reason: String| Cause::CannotOpen { accelerator: name.to_owned(), reason };
+
         let (raw, queue) = panics::catch(|| pollster::block_on(adapter.request_device(&descriptor)))
-            .map_err(|panic| cannot_open(format!("wgpu {panic}")))?
-            .map_err(|error| cannot_open(error.to_string()))?;
+            .map_err(|panic| cannot_open(name, format!("wgpu {panic}")))?
+            .map_err(|error| cannot_open(name, error.to_string()))?;
 
         let context = Context::new(raw, queue, name, false);
-        let (on_error, on_loss) = (context.health.clone(), context.health.clone());
+        let on_error = context.health.clone();
+        let on_loss = context.health.clone();
         context.raw.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.lose(error)));
         context.raw.set_device_lost_callback(move |why, message| _ = on_loss.lose(format!("{why:?} {message}").trim()));
         Self::prepare(context)
@@ -112,16 +112,19 @@ impl Device {
 
     /// Leaves the device's handlers of errors and of loss as they are.
     pub fn adopt(raw: wgpu::Device, queue: wgpu::Queue, name: &str) -> Result<Arc<Self>> {
-        let refuse = |reason: String| Err(Cause::CannotOpen { accelerator: name.to_owned(), reason }.into());
+        let refuse = |reason: String| Err(cannot_open(name, reason));
         if !panics::catch(|| raw.queue() == queue).unwrap_or(false) {
             return refuse("the queue belongs to another device".into());
         }
-        let (has, needs) = (raw.limits(), Limits::downlevel_defaults());
+        let has = raw.limits();
+        let needs = Limits::downlevel_defaults();
         macro_rules! require {
             ($($limit:ident),*) => {$(
                 if has.$limit < needs.$limit {
-                    let (limit, has, needs) = (stringify!($limit), has.$limit, needs.$limit);
-                    return refuse(format!("its `{limit}` is {has} but kernels need {needs}; request that when you open it"));
+                    return refuse(format!(
+                        "its `{}` is {} but kernels need {}; request that when you open it",
+                        stringify!($limit), has.$limit, needs.$limit
+                    ));
                 }
             )*};
         }
@@ -138,9 +141,9 @@ impl Device {
             bindings: Default::default(),
             faults: readback::fault_buffer(&context)?,
             ledger: Ledger::for_device(),
-            mover: Default::default(),
-            spares: Default::default(),
-            sizer: None,
+            strided_copy: None,
+            scratch_pool: Default::default(),
+            indirect: None,
             shared: Default::default(),
             dropped_bytes: 0,
             is_closed: false,
@@ -148,18 +151,23 @@ impl Device {
         let device = Arc::new(Self { context, state: Mutex::new(state), printing: Mutex::default() });
         let driver = probe::examine(&device)?;
         device.context.driver.get_or_init(|| driver);
-        exit::watch_device(&device);
+        exit::close_at_exit(Arc::<Self>::downgrade(&device));
         Ok(device)
     }
 }
 
+fn cannot_open(name: &str, reason: String) -> Error {
+    Error::new(ErrorKind::Unavailable, format!("cannot open {name}: {reason}"))
+}
+
 impl Context {
     fn new(raw: wgpu::Device, queue: wgpu::Queue, name: &str, adopted: bool) -> Self {
-        let (features, mut limits) = (raw.features(), raw.limits());
+        let features = raw.features();
+        let mut limits = raw.limits();
         if !features.contains(Features::IMMEDIATES) {
             limits.max_immediate_size = 0;
         }
-        let info = info(&raw.adapter_info(), (features, limits.clone()));
+        let info = info(&raw.adapter_info(), features, &limits);
         Self {
             id: unique_id(),
             alive: Arc::new(()),
@@ -169,12 +177,12 @@ impl Context {
             queue,
             limits,
             features,
-            software: info.is_software,
+
             info,
             adopted,
             health: Arc::new(Health { name: name.to_owned(), loss: OnceLock::new() }),
             timeline: Timeline::new(),
-            staging: Default::default(),
+            idle_staging: Default::default(),
         }
     }
 }

@@ -1,20 +1,19 @@
 //! Shows whether the device has run all that it was sent.
 //!
 //! When Metal's watchdog kills a pass, wgpu reports success. So each pass ends by counting itself on the device, and
-//! each read brings the count back. It counts along a sequence that looks random, so that what an earlier read has left
-//! in a staging buffer can't pass for it.
+//! each read brings the count back. The count is a pseudo-random sequence, so that stale words in a staging buffer
+//! can't be mistaken for it.
 
 use wgpu::{BufferTransition, BufferUsages, BufferUses};
 
-use super::batch::Pass;
-use super::shader::Own;
-use super::{Context, bytes};
+use super::context::{Context, bytes};
+use super::shader::{BufferUse, BuiltinShader, Pass};
 use crate::core::error::Result;
 
-pub(super) struct Tally {
+pub(crate) struct PassCounter {
     /// The device's count, in one word.
     pub buffer: wgpu::Buffer,
-    shader: Own,
+    shader: BuiltinShader,
     group: wgpu::BindGroup,
     /// What that will be after the passes so far.
     pub expected: u32,
@@ -22,10 +21,11 @@ pub(super) struct Tally {
     pub confirmed: u32,
 }
 
-impl Tally {
+impl PassCounter {
     pub fn new(context: &Context) -> Result<Self> {
         let buffer = context.create_buffer(bytes(1), BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
-        let shader = Own::new(context, "tally", include_str!("pass_counter.wgsl"), &[(false, false)])?;
+        let shader =
+            BuiltinShader::new(context, "pass counter", include_str!("pass_counter.wgsl"), &[BufferUse::WRITE])?;
         let group = shader.group(context, [&buffer])?;
         Ok(Self { buffer, shader, group, expected: 0, confirmed: 0 })
     }

@@ -7,6 +7,7 @@ use std::error::Error;
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+use spirv::{Capability, Decoration, ExecutionMode, GlslStd450Op, Op};
 use wgpu::{Features, ShaderRuntimeChecks};
 
 use super::float_controls::{self, Control};
@@ -16,15 +17,7 @@ use crate::core::error::Result;
 const VERSION: (u8, u8) = (1, 4);
 
 const HEADER_WORDS: usize = 5;
-const OP_EXT_INST: u32 = 12;
-const OP_EXECUTION_MODE: u32 = 16;
-const OP_CAPABILITY: u32 = 17;
-const OP_DECORATE: u32 = 71;
-const NO_CONTRACTION: u32 = 42;
-/// `OpFAdd`, `OpFSub`, `OpFMul` and `OpFDiv`.
-const ARITHMETIC: [u32; 4] = [129, 131, 133, 136];
-/// Its number among GLSL's extended instructions, the only ones that naga imports.
-const FMA: u32 = 50;
+const ARITHMETIC: [Op; 4] = [Op::FAdd, Op::FSub, Op::FMul, Op::FDiv];
 
 /// The float controls for the device, if it takes such shaders.
 pub(super) fn controls_for(device: &wgpu::Device) -> Option<Vec<Control>> {
@@ -47,7 +40,7 @@ pub(super) fn precise(
     let info = validator.validate(&module).map_err(|error| error.emit_to_string(wgsl))?;
     let policy = if checks.bounds_checks { BoundsCheckPolicy::Restrict } else { BoundsCheckPolicy::Unchecked };
     let unchanged = |resource: naga::ResourceBinding| {
-        let (descriptor_set, binding) = (resource.group, resource.binding);
+        let naga::ResourceBinding { group: descriptor_set, binding } = resource;
         (resource, spv::BindingInfo { descriptor_set, binding, binding_array_size: None, external_texture: false })
     };
     let options = spv::Options {
@@ -62,32 +55,39 @@ pub(super) fn precise(
     };
     let mut words = spv::write_vec(&module, &info, &options, None)?;
 
-    let is_arithmetic =
-        |&(at, opcode): &(usize, u32)| ARITHMETIC.contains(&opcode) || opcode == OP_EXT_INST && words[at + 4] == FMA;
+    // GLSL's are the only extended instructions that naga imports.
+    let is_fma = |at: usize, op| op == Op::ExtInst && words[at + 4] == GlslStd450Op::Fma as u32;
+    let is_arithmetic = |&(at, op): &(usize, Op)| ARITHMETIC.contains(&op) || is_fma(at, op);
     // The result's id follows the opcode and the result's type.
-    let mark = |(at, _): (usize, u32)| instruction(OP_DECORATE, &[words[at + 2], NO_CONTRACTION]);
+    let mark = |(at, _): (usize, Op)| instruction(Op::Decorate, &[words[at + 2], Decoration::NoContraction as u32]);
     let marks: Vec<_> = instructions(&words).filter(is_arithmetic).flat_map(mark).collect();
-    let first = |wanted| instructions(&words).find(|(_, opcode)| *opcode == wanted).ok_or("it lacks a section");
-    let ((decorations, _), (modes, _)) = (first(OP_DECORATE)?, first(OP_EXECUTION_MODE)?);
-    let (entry_point, capabilities) =
-        (words[modes + 1], BTreeSet::from_iter(controls.iter().map(|(rule, _)| rule.capability())));
+    let first = |wanted| instructions(&words).find(|(_, op)| *op == wanted).ok_or("it lacks a section");
+    let (decorations, _) = first(Op::Decorate)?;
+    let (modes, _) = first(Op::ExecutionMode)?;
+    let entry_point = words[modes + 1];
+    let capabilities = BTreeSet::from_iter(controls.iter().map(|&(mode, _)| match mode {
+        ExecutionMode::DenormPreserve => Capability::DenormPreserve as u32,
+        ExecutionMode::RoundingModeRTE => Capability::RoundingModeRTE as u32,
+        _ => Capability::SignedZeroInfNanPreserve as u32,
+    }));
 
     // From the end, so that the earlier positions hold.
     words.splice(decorations..decorations, marks);
-    let mode = |&(rule, width): &Control| instruction(OP_EXECUTION_MODE, &[entry_point, rule as u32, width]);
-    words.splice(modes..modes, controls.iter().flat_map(mode));
-    words.splice(HEADER_WORDS..HEADER_WORDS, capabilities.into_iter().flat_map(|it| instruction(OP_CAPABILITY, &[it])));
+    let declare = |&(mode, width): &Control| instruction(Op::ExecutionMode, &[entry_point, mode as u32, width]);
+    words.splice(modes..modes, controls.iter().flat_map(declare));
+    words
+        .splice(HEADER_WORDS..HEADER_WORDS, capabilities.into_iter().flat_map(|it| instruction(Op::Capability, &[it])));
     Ok(words)
 }
 
-fn instruction(opcode: u32, operands: &[u32]) -> Vec<u32> {
-    [&[(operands.len() as u32 + 1) << 16 | opcode], operands].concat()
+fn instruction(op: Op, operands: &[u32]) -> Vec<u32> {
+    [&[(operands.len() as u32 + 1) << 16 | op as u32], operands].concat()
 }
 
 /// The position and the opcode of each instruction. Its first word has its length in the high half.
-fn instructions(words: &[u32]) -> impl Iterator<Item = (usize, u32)> {
+fn instructions(words: &[u32]) -> impl Iterator<Item = (usize, Op)> {
     let next = |at: &usize| Some(at + (words[*at] >> 16) as usize).filter(|next| *next < words.len());
-    std::iter::successors(Some(HEADER_WORDS), next).map(|at| (at, words[at] & 0xffff))
+    std::iter::successors(Some(HEADER_WORDS), next).filter_map(|at| Some((at, Op::from_u32(words[at] & 0xffff)?)))
 }
 
 #[cfg(test)]
@@ -101,10 +101,11 @@ mod tests {
                 x[id.x * 2u + 1u] = (x[0] + x[1]) * x[2] - sqrt(x[3]) / fma(x[4], x[5], x[6]);
             }";
         let words = precise(wgsl, ShaderRuntimeChecks::unchecked(), &[]).unwrap();
-        let is_mark = |&(at, opcode): &(usize, u32)| opcode == OP_DECORATE && words[at + 2] == NO_CONTRACTION;
+        let is_mark =
+            |&(at, opcode): &(usize, Op)| opcode == Op::Decorate && words[at + 2] == Decoration::NoContraction as u32;
         let marked: Vec<_> = instructions(&words).filter(is_mark).map(|(at, _)| words[at + 1]).collect();
-        let defines_marked = |&(at, _): &(usize, u32)| words[at] >> 16 >= 5 && marked.contains(&words[at + 2]);
+        let defines_marked = |&(at, _): &(usize, Op)| words[at] >> 16 >= 5 && marked.contains(&words[at + 2]);
         let opcodes: Vec<_> = instructions(&words).filter(defines_marked).map(|(_, opcode)| opcode).collect();
-        assert_eq!((marked.len(), opcodes), (5, vec![129, 133, OP_EXT_INST, 136, 131]));
+        assert_eq!((marked.len(), opcodes), (5, vec![Op::FAdd, Op::FMul, Op::ExtInst, Op::FDiv, Op::FSub]));
     }
 }

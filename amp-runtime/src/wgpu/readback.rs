@@ -1,24 +1,21 @@
 //! Brings words and fault records back from the device, through a bounded staging area.
 //!
-//! Each read copies every record that is still unsettled, after its own words, and then the tally of passes. So it
+//! Each read copies every record that is still unresolved, after its own words, and then the count of passes. So it
 //! depends on no other read, and one that is abandoned loses nothing.
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::thread;
 
 use amp_compiler::{FaultRecord, Print};
 use wgpu::{BufferUsages, PollType};
 
-use super::pass_counter::Tally;
+use super::context::{CHUNK_WORDS, Context, bytes};
+use super::device::{Device, State};
+use super::pass_counter::PassCounter;
 use super::staging::Staging;
-use super::{CHUNK_WORDS, Context, Device, State, bytes};
 use crate::core::error::Result;
-use crate::core::ledger::{self, ArrayId, RECORDS};
+use crate::core::ledger::{self, ArrayId, RECORD_WORDS};
 use crate::core::profile;
-
-/// The size of all fault records together.
-pub(super) const RECORD_WORDS: usize = RECORDS * FaultRecord::WORDS;
 
 const KILLED: &str = "its driver stopped some work, as it may when a kernel runs for seconds; split long launches";
 
@@ -28,9 +25,9 @@ pub(super) fn fault_buffer(context: &Context) -> Result<wgpu::Buffer> {
     context.create_buffer(bytes(Print::BUFFER_WORDS + RECORD_WORDS), usage)
 }
 
-/// The word of the fault buffer at which the record in `slot` starts.
-pub(super) fn record_start(slot: usize) -> usize {
-    Print::BUFFER_WORDS + slot * FaultRecord::WORDS
+/// The word of the fault buffer at which a record starts, given its index into the ring.
+pub(super) fn record_start(index: usize) -> usize {
+    Print::BUFFER_WORDS + index * FaultRecord::WORDS
 }
 
 /// Words that are on their way to the host.
@@ -40,27 +37,18 @@ struct Request {
     staging: Option<Staging>,
     /// The numbers of the fault records in it.
     records: Range<u64>,
-    /// What its last word must be.
-    tally: u32,
+    /// What its last word must be, if the device has run every pass.
+    pass_count: u32,
 }
 
 impl Device {
-    /// Waits for all work so far, and reports a fault of the calling thread's that nobody has been told of.
-    pub fn wait(self: &Arc<Self>) -> impl Future<Output = Result<()>> + Send {
-        let caller = thread::current().id();
-        async move {
-            self.settle().await?;
-            self.locked(|_, state| state.ledger.report_untold(caller))
-        }
-    }
-
     /// Waits for all work so far, and enters its faults in the ledger.
-    pub(super) async fn settle(self: &Arc<Self>) -> Result<()> {
+    pub async fn resolve(self: &Arc<Self>) -> Result<()> {
         self.receive(self.request_records()?, None, |_| {}).await
     }
 
-    /// As [`Self::settle`], for a device that may have no owner left.
-    pub(super) fn settle_blocking(&self) -> Result<()> {
+    /// As [`Self::resolve`], for a device that may have no owner left.
+    pub fn resolve_blocking(&self) -> Result<()> {
         let request = self.request_records()?;
         self.context.wait_for(request.batch)?;
         self.deliver(request, None, |_| {})
@@ -80,10 +68,10 @@ impl Device {
         Ok(request)
     }
 
-    /// Hands `words` of `buffer` to `take` in chunks, unless `array` depends on a fault.
+    /// Hands `words` of `buffer` to `take` in chunks, unless `array` is poisoned.
     ///
     /// The faults come back in the same round trip as the first chunk.
-    pub(super) async fn read(
+    pub async fn read(
         self: &Arc<Self>,
         buffer: &wgpu::Buffer,
         words: Range<usize>,
@@ -110,18 +98,18 @@ impl Device {
         array: Option<ArrayId>,
         take: impl FnOnce(&[u32]),
     ) -> Result<()> {
-        self.arrival(request.batch).await?;
+        self.batch_done(request.batch).await?;
         self.deliver(request, array, take)
     }
 
     /// Takes in a request whose batch has finished.
     fn deliver(&self, request: Request, array: Option<ArrayId>, take: impl FnOnce(&[u32])) -> Result<()> {
-        let Request { staging, records, tally, .. } = request;
+        let Request { staging, records, pass_count, .. } = request;
         let deliver = |words: &[u32]| {
             let (data, faults) =
                 words.split_at(words.len() - (records.end - records.start) as usize * FaultRecord::WORDS);
             self.locked(|context, state| {
-                state.batch.tally.confirmed = tally;
+                state.batch.pass_counter.confirmed = pass_count;
                 state.enter(context, records.start, faults);
                 array.map_or(Ok(()), |array| state.ledger.check(array))
             })?;
@@ -132,55 +120,51 @@ impl Device {
         };
         let Some(staging) = staging else { return deliver(&[]) };
         let check = |words: &[u32]| match words.split_last() {
-            Some((counted, words)) if *counted == tally => deliver(words),
-            // The probe gets no words, and the next read gets the error.
+            Some((counted, words)) if *counted == pass_count => deliver(words),
+            // A device that runs nothing may still open, so the probe just gets no words. The next read gets the error.
             _ if self.context.driver.get().is_none() => Ok(()),
             _ => Err(self.context.health.lose(KILLED)),
         };
-        self.context.survive(|| staging.read(&self.context, check))
+        self.context.guarded(|| staging.read(&self.context, check))
     }
 }
 
 impl State {
-    /// Submits the open batch, ending with copies of `data` and, if asked, of the unsettled fault records.
+    /// Submits the open batch, ending with copies of `data` and, if asked, of the unresolved fault records.
     fn request(
         &mut self,
         context: &Context,
         data: Option<(&wgpu::Buffer, Range<usize>)>,
         with_records: bool,
     ) -> Result<Request> {
-        let count = self.batch.tally.buffer.clone();
-        let records = if with_records { self.ledger.unsettled() } else { 0..0 };
-        let faults = ledger::slots(records.clone())
-            .map(|slots| (&self.faults, record_start(slots.start)..record_start(slots.end)));
+        let count = self.batch.pass_counter.buffer.clone();
+        let records = if with_records { self.ledger.unresolved() } else { 0..0 };
+        let faults = ledger::ring_ranges(records.clone())
+            .map(|ring| (&self.faults, record_start(ring.start)..record_start(ring.end)));
         let parts = data.into_iter().chain(faults).filter(|(_, words)| !words.is_empty());
-        let Tally { expected, confirmed, .. } = self.batch.tally;
+        let PassCounter { expected, confirmed, .. } = self.batch.pass_counter;
         if parts.clone().next().is_none() && self.batch.is_empty() && confirmed == expected {
-            return Ok(Request { batch: self.batch.number - 1, staging: None, records, tally: expected });
+            return Ok(Request { batch: self.batch.number - 1, staging: None, records, pass_count: expected });
         }
         self.batch.seal(context);
-        let tally = self.batch.tally.expected;
-        let (parts, encoder) = (parts.chain([(&count, 0..1)]), self.batch.encoder(context));
+        let pass_count = self.batch.pass_counter.expected;
+        let parts = parts.chain([(&count, 0..1)]);
+        let encoder = self.batch.encoder(context);
         let staging = Staging::new(context, encoder, parts.clone().map(|(_, words)| words.len()).sum())?;
         let mut filled = 0;
         for (source, words) in parts {
-            encoder.copy_buffer_to_buffer(
-                source,
-                bytes(words.start),
-                &staging.buffer,
-                bytes(filled),
-                bytes(words.len()),
-            );
-            filled += words.len();
+            let size = bytes(words.len());
+            encoder.copy_buffer_to_buffer(source, bytes(words.start), &staging.buffer, filled, size);
+            filled += size;
         }
-        Ok(Request { batch: self.batch.submit_sealed(context)?, staging: Some(staging), records, tally })
+        Ok(Request { batch: self.batch.submit_sealed(context)?, staging: Some(staging), records, pass_count })
     }
 
-    /// Settles the records from number `first` on, and zeroes those that hold a fault for their next launches.
+    /// Resolves the records from number `first` on, and zeroes those that hold a fault for their next launches.
     fn enter(&mut self, context: &Context, first: u64, records: &[u32]) {
-        self.ledger.settle(first, records, |slot| {
-            let (start, size) = (bytes(record_start(slot)), bytes(FaultRecord::WORDS));
-            self.batch.encoder(context).clear_buffer(&self.faults, start, Some(size));
+        self.ledger.resolve(first, records, |index| {
+            let start = bytes(record_start(index));
+            self.batch.encoder(context).clear_buffer(&self.faults, start, Some(bytes(FaultRecord::WORDS)));
         });
     }
 }

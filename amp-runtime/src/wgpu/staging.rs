@@ -1,12 +1,10 @@
 //! The buffers through which the host reads a device's memory.
 
-use std::sync::Mutex;
-
 use wgpu::BufferUsages;
 
-use super::readback::RECORD_WORDS;
-use super::{CHUNK_WORDS, Context, bytes};
+use super::context::{CHUNK_WORDS, Context, bytes};
 use crate::core::error::Result;
+use crate::core::ledger::RECORD_WORDS;
 use crate::core::sync::lock;
 
 /// Sizes are powers of 2 from this, and then [`MOST_WORDS`].
@@ -17,12 +15,8 @@ const MOST_WORDS: usize = CHUNK_WORDS + RECORD_WORDS + 1;
 const MAX_IDLE_BYTES: u64 = 20 << 20;
 const MAX_IDLE_BUFFERS: usize = 64;
 
-/// Idle buffers, with the one used last at the end.
-#[derive(Default)]
-pub(super) struct Pool(Mutex<Vec<wgpu::Buffer>>);
-
 /// A buffer that the host reads once. If it is dropped unread, wgpu frees it when the device is done with it.
-pub(super) struct Staging {
+pub(crate) struct Staging {
     pub buffer: wgpu::Buffer,
     words: usize,
 }
@@ -32,8 +26,8 @@ impl Staging {
     pub fn new(context: &Context, encoder: &wgpu::CommandEncoder, words: usize) -> Result<Self> {
         let size = bytes(if words >= CHUNK_WORDS { MOST_WORDS } else { words.next_power_of_two().max(FEWEST_WORDS) });
         let idle = {
-            let mut idle = lock(&context.staging.0);
-            idle.iter().rposition(|buffer| buffer.size() == size).map(|place| idle.remove(place))
+            let mut idle = lock(&context.idle_staging);
+            idle.iter().rposition(|buffer| buffer.size() == size).map(|index| idle.remove(index))
         };
         let buffer = match idle {
             Some(buffer) => buffer,
@@ -52,7 +46,7 @@ impl Staging {
         drop(mapped);
         buffer.unmap();
 
-        let mut idle = lock(&context.staging.0);
+        let mut idle = lock(&context.idle_staging);
         idle.push(buffer);
         while idle.len() > MAX_IDLE_BUFFERS || idle.iter().map(wgpu::Buffer::size).sum::<u64>() > MAX_IDLE_BYTES {
             idle.remove(0);

@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use wgpu::{BufferUsages, Features};
 
-use super::batch::MAX_COMMANDS;
+use super::context::{Context, bytes};
 use super::staging::Staging;
-use super::{Context, bytes};
+use super::timeline::MAX_COMMANDS;
 use crate::core::error::Result;
 use crate::core::profile::{self, Row};
 
 /// Two timestamps of 64 bits.
 const WORDS_PER_DISPATCH: usize = 4;
 
-pub(super) struct Timer {
+pub(crate) struct Timer {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     /// Who pays for the next dispatch.
@@ -36,9 +36,9 @@ impl Timer {
         if !profile::is_on() || !context.features.contains(Features::TIMESTAMP_QUERY) {
             return Ok(None);
         }
-        let (ty, count) = (wgpu::QueryType::Timestamp, 2 * MAX_COMMANDS as u32);
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty, count };
-        let Ok(queries) = context.attempt(|device| device.create_query_set(&descriptor)) else { return Ok(None) };
+        let count = 2 * MAX_COMMANDS as u32;
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count };
+        let Ok(queries) = context.try_create(|device| device.create_query_set(&descriptor)) else { return Ok(None) };
         let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
         let resolved = context.create_buffer(bytes(WORDS_PER_DISPATCH * MAX_COMMANDS), usage)?;
         Ok(Some(Self { queries, resolved, next: None, open: Vec::new(), submitted: VecDeque::new() }))
@@ -49,14 +49,15 @@ impl Timer {
         self.next = Some(Charge { row, starts_launch: true });
     }
 
-    /// The dispatches from here on are no kernel's.
+    /// The dispatches from here on belong to no kernel.
     pub fn end_launch(&mut self) {
         self.next = None;
     }
 
     /// The timestamps for a pass that holds the next dispatch alone.
     pub fn next_pass(&mut self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
-        let (next, first) = (self.next.as_mut()?, 2 * self.open.len() as u32);
+        let next = self.next.as_mut()?;
+        let first = 2 * self.open.len() as u32;
         self.open.push(*next);
         next.starts_launch = false;
         Some(wgpu::ComputePassTimestampWrites {

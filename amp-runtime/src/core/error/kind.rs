@@ -1,8 +1,5 @@
 //! What a program can ask of an error.
 
-use super::view::ViewError;
-use super::{Cause, Error};
-
 /// The sort of an [`Error`], for a program that recovers from some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -26,71 +23,4 @@ pub enum ErrorKind {
     Io,
     /// A bug in this library.
     Internal,
-}
-
-impl Error {
-    /// What sort of error it is.
-    pub fn kind(&self) -> ErrorKind {
-        use Cause::*;
-        match &self.0.cause {
-            Fault { .. } | CountTooLarge { .. } => ErrorKind::Fault,
-            Compile(error) if error.is_bug => ErrorKind::Internal,
-            Compile(_) => ErrorKind::Compile,
-            Bug { .. } => ErrorKind::Internal,
-            Dump { .. } => ErrorKind::Io,
-            NoAdapter | UnknownAccelerator { .. } | CannotOpen { .. } | CutsLoops { .. } => ErrorKind::Unavailable,
-            Lost { .. } => ErrorKind::DeviceLost,
-            OutOfMemory { .. } | NoMemoryForKernel { .. } => ErrorKind::OutOfMemory,
-            ArrayTooLarge { .. }
-            | RefusedByFxc { .. }
-            | NoDoubles { .. }
-            | NoFma { .. }
-            | WideElement { .. }
-            | WideCapture { .. }
-            | WideDomain { .. }
-            | CapturesTooLarge { .. }
-            | TooManyBuffers { .. }
-            | PrintedTooMuch { .. }
-            | TileTooLarge { .. }
-            | NoBarriers { .. }
-            | TooMuchTileMemory { .. } => ErrorKind::Unsupported,
-            ExtentOverflow { .. }
-            | LengthMismatch { .. }
-            | ViewError(_)
-            | Unsuitable(_)
-            | Indivisible { .. }
-            | MixedAccelerators { .. }
-            | Misplaced { .. }
-            | CountLength { .. }
-            | Unshareable(_)
-            | IndexedShared
-            | Aliased { .. } => ErrorKind::InvalidInput,
-        }
-    }
-
-    /// The source file of a fault, as `file!()` gives it. `None` for another kind of error.
-    pub fn file(&self) -> Option<&str> {
-        self.place().map(|(file, _)| file)
-    }
-
-    /// The line of a fault. `None` for another kind of error.
-    pub fn line(&self) -> Option<u32> {
-        self.place().map(|(_, line)| line)
-    }
-
-    /// The index of the thread that faulted, with a number for each axis of the domain. `None` if no thread did.
-    ///
-    /// In an algorithm it is the algorithm's own thread, and not the position of an item.
-    pub fn thread(&self) -> Option<&[usize]> {
-        if let Cause::Fault { thread, .. } = &self.0.cause { Some(thread) } else { None }
-    }
-
-    fn place(&self) -> Option<(&str, u32)> {
-        match &self.0.cause {
-            Cause::Fault { location, .. } | Cause::CountTooLarge { kernel: location, .. } => {
-                Some((location.file, location.line))
-            }
-            _ => None,
-        }
-    }
 }

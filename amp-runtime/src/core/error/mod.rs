@@ -1,10 +1,9 @@
-//! The one error type, and the wording of each cause.
+//! The one error type. Each message is worded where its cause is found.
 
 mod kind;
 pub(crate) mod view;
 
 use std::fmt;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
@@ -12,8 +11,6 @@ use amp_compiler::CompileError;
 use amp_syntax::{Location, MAX_RANK};
 
 pub use self::kind::ErrorKind;
-
-use self::view::ViewError;
 
 /// The result of anything that uses an accelerator.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,170 +23,89 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error(Arc<Inner>);
 
 struct Inner {
-    cause: Cause,
-    /// For a fault, how often it has been returned to the program.
-    tellings: AtomicUsize,
-}
-
-pub(crate) enum Cause {
-    /// What panics in Rust. `thread` has the domain's rank and order.
-    Fault {
-        location: Location,
-        /// Formatted when it is shown, since that runs the user's code, which may use the device.
-        message: LazyLock<String, Box<dyn FnOnce() -> String + Send>>,
-        thread: Vec<usize>,
-    },
-    Compile(CompileError),
-    Bug {
-        kernel: Option<Location>,
-        reason: String,
-    },
-    Dump {
-        path: PathBuf,
-        cause: std::io::Error,
-    },
-
-    NoAdapter,
-    UnknownAccelerator {
-        wanted: String,
-        choices: Vec<String>,
-    },
-    CannotOpen {
-        accelerator: String,
-        reason: String,
-    },
-    CutsLoops {
-        accelerator: String,
-        driver: String,
-    },
-    Lost {
-        accelerator: String,
-        reason: String,
-    },
-
-    ExtentOverflow {
-        extent: Vec<usize>,
-    },
-    ArrayTooLarge {
-        accelerator: String,
-        bytes: u128,
-        limit: u64,
-    },
-    OutOfMemory {
-        accelerator: String,
-        bytes: u64,
-    },
-    NoMemoryForKernel {
-        kernel: Location,
-        accelerator: String,
-    },
-    RefusedByFxc {
-        kernel: Location,
-        accelerator: String,
-        reason: String,
-    },
-    NoFma {
-        kernel: Location,
-        accelerator: String,
-    },
-    NoDoubles {
-        kernel: Location,
-        accelerator: String,
-    },
-    LengthMismatch {
-        array: usize,
-        slice: usize,
-    },
-    ViewError(ViewError),
-    /// Why an algorithm can't take its arguments.
-    Unsuitable(String),
-    WideElement {
-        element: usize,
-        value: i128,
-    },
-
-    WideCapture {
-        kernel: Location,
-        name: String,
-        value: i128,
-    },
-    WideDomain {
-        kernel: Location,
-        len: usize,
-    },
-    CapturesTooLarge {
-        kernel: Location,
-        bytes: u64,
-        limit: u64,
-    },
-    TooManyBuffers {
-        kernel: Location,
-        accelerator: String,
-        arrays: usize,
-        extra: usize,
-        limit: u32,
-    },
-    TileTooLarge {
-        kernel: Location,
-        accelerator: String,
-        threads: usize,
-        limit: usize,
-    },
-    NoBarriers {
-        kernel: Location,
-    },
-    TooMuchTileMemory {
-        kernel: Location,
-        accelerator: String,
-        bytes: u64,
-        limit: u32,
-    },
-    PrintedTooMuch {
-        kernel: Location,
-        limit: u64,
-    },
-    Indivisible {
-        kernel: Location,
-        extent: Vec<usize>,
-        tile: Vec<usize>,
-    },
-    MixedAccelerators {
-        kernel: Location,
-        arrays: [String; 2],
-        accelerators: [String; 2],
-    },
-    Misplaced {
-        kernel: Location,
-        what: String,
-        /// Where it is, and where the kernel runs.
-        accelerators: [String; 2],
-    },
-    CountLength {
-        kernel: Location,
-        len: usize,
-    },
-    CountTooLarge {
-        kernel: Location,
-        count: u32,
-        bound: usize,
-    },
-    Unshareable(String),
-    IndexedShared,
-    Aliased {
-        kernel: Location,
-        arrays: [String; 2],
-    },
-}
-
-impl From<Cause> for Error {
-    #[cold]
-    fn from(cause: Cause) -> Self {
-        Self(Arc::new(Inner { cause, tellings: AtomicUsize::new(0) }))
-    }
+    kind: ErrorKind,
+    /// Lazy, since a fault's message may call the user's `Display`, which must not run under our locks.
+    message: LazyLock<String, Box<dyn FnOnce() -> String + Send>>,
+    location: Option<Location>,
+    thread: Option<Vec<usize>>,
+    /// How often a fault has been returned to the program. One that never is gets printed at exit.
+    reports: AtomicUsize,
 }
 
 impl Error {
-    /// A fault in the thread at `axes`, which are in the device's order.
+    /// What sort of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The source file of a fault, as `file!()` gives it. `None` for another kind of error.
+    pub fn file(&self) -> Option<&str> {
+        self.0.location.map(|location| location.file)
+    }
+
+    /// The line of a fault. `None` for another kind of error.
+    pub fn line(&self) -> Option<u32> {
+        self.0.location.map(|location| location.line)
+    }
+
+    /// The index of the thread that faulted, with a number for each axis of the domain. `None` if no thread did.
+    ///
+    /// In an algorithm it is the algorithm's own thread, and not the position of an item.
+    pub fn thread(&self) -> Option<&[usize]> {
+        self.0.thread.as_deref()
+    }
+
+    #[cold]
+    fn lazy(
+        kind: ErrorKind,
+        location: Option<Location>,
+        thread: Option<Vec<usize>>,
+        message: Box<dyn FnOnce() -> String + Send>,
+    ) -> Self {
+        Self(Arc::new(Inner { kind, message: LazyLock::new(message), location, thread, reports: AtomicUsize::new(0) }))
+    }
+
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
+        Self::lazy(kind, None, None, Box::new(|| message))
+    }
+
+    pub(crate) fn invalid(message: String) -> Self {
+        Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    pub(crate) fn unsupported(message: String) -> Self {
+        Self::new(ErrorKind::Unsupported, message)
+    }
+
+    pub(crate) fn bug(kernel: Option<Location>, reason: String) -> Self {
+        let prefix = kernel.map(|kernel| format!("{kernel}: ")).unwrap_or_default();
+        let message = format!("{prefix}this is a bug in restrict-amp, not in your code; please report it: {reason}");
+        Self::new(ErrorKind::Internal, message)
+    }
+
+    pub(crate) fn out_of_memory(accelerator: &str, bytes: u64) -> Self {
+        Self::new(ErrorKind::OutOfMemory, format!("out of memory: cannot allocate {bytes} bytes on {accelerator}"))
+    }
+
+    pub(crate) fn array_too_large(accelerator: &str, bytes: u128, limit: u64) -> Self {
+        Self::unsupported(format!(
+            "an array of {bytes} bytes is too large for {accelerator}, whose limit is {limit} bytes; \
+             split it into smaller arrays"
+        ))
+    }
+
+    pub(crate) fn extent_overflow(extent: &[usize]) -> Self {
+        Self::invalid(format!("the extent {extent:?} is too large: its size overflows `usize`"))
+    }
+
+    /// For a `usize` or an `isize` that needs more than 32 bits. `value` says which, and what it holds.
+    pub(crate) fn too_wide(value: String) -> Self {
+        let rule = "a `usize` has 32 bits on a wgpu device, as has an `isize`";
+        Self::unsupported(format!("{value}, which does not fit: {rule}"))
+    }
+
+    /// What would panic in Rust, in the thread whose index is `axes`, last axis first.
     pub(crate) fn fault(
         location: Location,
         message: impl FnOnce() -> String + Send + 'static,
@@ -197,166 +113,43 @@ impl Error {
         rank: usize,
     ) -> Self {
         let thread = axes[..rank].iter().rev().copied().collect();
-        Cause::Fault { location, message: LazyLock::new(Box::new(message)), thread }.into()
+        let message = move || format!("{location}: {} (in thread {})", message(), show_index(&axes[..rank]));
+        Self::lazy(ErrorKind::Fault, Some(location), Some(thread), Box::new(message))
     }
 
-    /// A copy to return to the program, which then knows of it.
-    pub(crate) fn tell(&self) -> Self {
-        self.0.tellings.fetch_add(1, Relaxed);
+    pub(crate) fn count_too_large(kernel: Location, count: u32, bound: usize) -> Self {
+        let message = format!("{kernel}: the count in `limited_by` is {count} but the domain's length is {bound}");
+        Self::lazy(ErrorKind::Fault, Some(kernel), None, Box::new(|| message))
+    }
+
+    /// Marks it as reported, and gives the clone to return to the program.
+    pub(crate) fn report(&self) -> Self {
+        self.0.reports.fetch_add(1, Relaxed);
         self.clone()
     }
 
-    /// Undoes one [`tell`](Self::tell), whose copy has not reached the program.
-    pub(crate) fn untell(&self) {
-        _ = self.0.tellings.try_update(Relaxed, Relaxed, |count| count.checked_sub(1));
+    /// Undoes one [`report`](Self::report), whose clone has not reached the program.
+    pub(crate) fn retract_report(&self) {
+        _ = self.0.reports.try_update(Relaxed, Relaxed, |count| count.checked_sub(1));
     }
 
-    pub(crate) fn is_told(&self) -> bool {
-        self.0.tellings.load(Relaxed) > 0
+    pub(crate) fn is_reported(&self) -> bool {
+        self.0.reports.load(Relaxed) > 0
     }
+
+    pub(crate) fn compile(error: CompileError) -> Self {
+        Self::new(if error.is_bug { ErrorKind::Internal } else { ErrorKind::Compile }, error.to_string())
+    }
+}
+
+/// An index as the user writes it, such as `7` or `[2, 7]`. `axes` has the last axis first.
+pub(crate) fn show_index(axes: &[usize]) -> String {
+    if let [index] = axes { index.to_string() } else { format!("{:?}", Vec::from_iter(axes.iter().rev())) }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const NARROW: &str = "a `usize` has 32 bits on a wgpu device, as has an `isize`";
-        match &self.0.cause {
-            Cause::Fault { location, message, thread } => match thread[..] {
-                [index] => write!(f, "{location}: {} (in thread {index})", **message),
-                _ => write!(f, "{location}: {} (in thread {thread:?})", **message),
-            },
-            Cause::Compile(error) => error.fmt(f),
-            Cause::Bug { kernel, reason } => {
-                if let Some(kernel) = kernel {
-                    write!(f, "{kernel}: ")?;
-                }
-                write!(f, "this is a bug in restrict-amp, not in your code; please report it: {reason}")
-            }
-            Cause::Dump { path, cause } => write!(f, "AMP_DUMP: cannot write {}: {cause}", path.display()),
-
-            Cause::NoAdapter => {
-                f.write_str("no Vulkan, Metal or DX12 adapter was found; install a driver, or set AMP_ACCELERATOR=cpu")
-            }
-            Cause::UnknownAccelerator { wanted, choices } => {
-                write!(f, "AMP_ACCELERATOR={wanted} matches no accelerator; the choices are `cpu`, `gpu`")?;
-                choices.iter().try_for_each(|choice| write!(f, ", `{choice}`"))
-            }
-            Cause::CannotOpen { accelerator, reason } => write!(f, "cannot open {accelerator}: {reason}"),
-            Cause::CutsLoops { accelerator, driver } => write!(
-                f,
-                "refusing {accelerator}: its driver, {driver}, silently ends loops after 65,535 trips; \
-                 install Mesa 25 or later, or set AMP_ACCELERATOR=cpu"
-            ),
-            Cause::Lost { accelerator, reason } => write!(f, "the device {accelerator} was lost: {reason}"),
-
-            Cause::ExtentOverflow { extent } => {
-                write!(f, "the extent {extent:?} is too large: its size overflows `usize`")
-            }
-            Cause::ArrayTooLarge { accelerator, bytes, limit } => write!(
-                f,
-                "an array of {bytes} bytes is too large for {accelerator}, whose limit is {limit} bytes; \
-                 split it into smaller arrays"
-            ),
-            Cause::OutOfMemory { accelerator, bytes } => {
-                write!(f, "out of memory: cannot allocate {bytes} bytes on {accelerator}")
-            }
-            Cause::NoMemoryForKernel { kernel, accelerator } => {
-                write!(f, "{kernel}: out of memory: {accelerator} has none left for this kernel")
-            }
-            Cause::RefusedByFxc { kernel, accelerator, reason } => write!(
-                f,
-                "{kernel}: {accelerator} compiles with FXC, which refused this kernel; put DXC's `dxcompiler.dll` \
-                 beside the program, or use a Vulkan accelerator: {reason}"
-            ),
-            Cause::NoFma { kernel, accelerator } => write!(
-                f,
-                "{kernel}: this kernel calls `mul_add` on an `f64`, which {accelerator} would round twice; \
-                 use another accelerator, or write `a * b + c` if two roundings will do"
-            ),
-            Cause::NoDoubles { kernel, accelerator } => write!(
-                f,
-                "{kernel}: this kernel uses `f64`, which {accelerator} does not have; use `f32`, or another accelerator. \
-                 An adopted device needs both `SHADER_F64` and `SHADER_INT64`. \
-                 A float whose type nothing decides is an `f64`, so write `1.0f32`"
-            ),
-            Cause::LengthMismatch { array, slice } => {
-                write!(f, "the array has {array} elements but the slice has {slice}")
-            }
-            Cause::ViewError(misfit) => misfit.fmt(f),
-            Cause::Unsuitable(message) => f.write_str(message),
-            Cause::WideElement { element, value } => {
-                write!(f, "element {element} holds {value}, which does not fit: {NARROW}")
-            }
-
-            Cause::WideCapture { kernel, name, value } => {
-                write!(f, "{kernel}: the kernel's `{name}` is {value}, which does not fit: {NARROW}")
-            }
-            Cause::WideDomain { kernel, len } => {
-                write!(f, "{kernel}: the domain has an axis of length {len}, which does not fit: {NARROW}")
-            }
-            Cause::CapturesTooLarge { kernel, bytes, limit } => write!(
-                f,
-                "{kernel}: the kernel captures {bytes} bytes of data but the limit is {limit}; put it in arrays"
-            ),
-            Cause::TooManyBuffers { kernel, accelerator, arrays, extra, limit } => write!(
-                f,
-                "{kernel}: the kernel needs {} buffers ({arrays} arrays, and {extra} for faults and captured data) \
-                 but the limit of {accelerator} is {limit}; merge arrays into an array of structs, or split the kernel",
-                arrays + extra
-            ),
-            Cause::TileTooLarge { kernel, accelerator, threads, limit } => write!(
-                f,
-                "{kernel}: the tile has {threads} threads but the limit of {accelerator} is {limit}; use a smaller tile"
-            ),
-            Cause::NoBarriers { kernel } => write!(
-                f,
-                "{kernel}: the kernel's threads wait for each other, but the CPU accelerator has no barriers on {} for \
-                 {}; run it on a wgpu accelerator",
-                std::env::consts::OS,
-                std::env::consts::ARCH
-            ),
-            Cause::TooMuchTileMemory { kernel, accelerator, bytes, limit } => write!(
-                f,
-                "{kernel}: the kernel needs {bytes} bytes of tile memory but the limit of {accelerator} is {limit}; \
-                 use a smaller tile, or keep less in it"
-            ),
-            Cause::PrintedTooMuch { kernel, limit } => write!(
-                f,
-                "{kernel}: the launch has run, but it printed more than the {} KiB that a device holds, so lines are \
-                 missing; print from fewer threads, or on the CPU accelerator",
-                limit >> 10
-            ),
-            Cause::Indivisible { kernel, extent, tile } => write!(
-                f,
-                "{kernel}: the tile {tile:?} does not divide the extent {extent:?}; add `.pad()` to round the extent up \
-                 and guard the extra threads, or `.truncate()` to round it down"
-            ),
-            Cause::MixedAccelerators { kernel, arrays: [a, b], accelerators: [first, second] } => write!(
-                f,
-                "{kernel}: a kernel's arrays must be on one accelerator, but `{a}` is on {first} and `{b}` is on {second}"
-            ),
-            Cause::Misplaced { kernel, what, accelerators: [home, chosen] } => {
-                write!(
-                    f,
-                    "{kernel}: the kernel is to run on {chosen}, but {what} is on {home}; copy it with `Array::to`"
-                )
-            }
-            Cause::CountLength { kernel, len } => {
-                write!(f, "{kernel}: the count in `limited_by` must be an array of 1 element, but it has {len}")
-            }
-            Cause::CountTooLarge { kernel, count, bound } => {
-                write!(f, "{kernel}: the count in `limited_by` is {count} but the domain's length is {bound}")
-            }
-            Cause::Unshareable(reason) => write!(f, "cannot share the buffer: {reason}"),
-            Cause::IndexedShared => f.write_str(
-                "host code can't index or iterate an array whose buffer is shared with wgpu; use `get` or `to_vec`",
-            ),
-            Cause::Aliased { kernel, arrays: [a, b] } => {
-                write!(
-                    f,
-                    "{kernel}: `{a}` and `{b}` have the same elements, and the kernel writes them; capture them once"
-                )
-            }
-        }
+        f.write_str(&self.0.message)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Cause, Error};
+use super::Error;
 use crate::core::extent::checked_size;
 
 /// Why a view can't be made, or used so.
@@ -24,8 +24,8 @@ pub enum ViewError {
 
 impl From<ViewError> for Error {
     #[cold]
-    fn from(misfit: ViewError) -> Self {
-        Cause::ViewError(misfit).into()
+    fn from(error: ViewError) -> Self {
+        Self::invalid(error.to_string())
     }
 }
 

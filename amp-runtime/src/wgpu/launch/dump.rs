@@ -3,79 +3,28 @@
 use std::fs;
 use std::path::Path;
 
-use amp_compiler::{Floats, Prover, Rounded, Shader, Variant};
-use amp_syntax::{Kernel, Location};
+use amp_compiler::{Shader, Variant};
+use amp_syntax::Location;
 
-use super::pipeline::fits_immediates;
-use super::shape::Shape;
-use crate::core::error::{Cause, Result};
+use crate::backend::kernel::Compiled;
+use crate::core::error::{Error, ErrorKind, Result};
 use crate::core::panics;
-use crate::core::sync::lock;
-use crate::launch::cache::{self, Cache, CheckSets, Compiled, VariantKey};
-use crate::launch::{Launch, read_words};
-
-/// The room for immediates that the CPU accelerator's dumps assume: DX12's, the least of any backend.
-const USUAL_IMMEDIATE_BYTES: u32 = 128;
-const USUAL_SUBGROUP: usize = 32;
-/// A GPU has a real `fma`, but takes shortcuts with `/` and `sqrt`.
-const USUAL_FLOATS: Floats = {
-    let rounded = Rounded { divide: false, sqrt: false, fma: true };
-    Floats { is_precise: false, converts: true, single: rounded, double: rounded }
-};
 
 /// One variant's shader, dumped if that was asked for.
 pub(crate) fn shader(kernel: &Compiled, variant: Variant<'_>) -> Result<Shader> {
     let location = kernel.program.location;
     let shader = panics::catch(|| kernel.program.shader(variant))
-        .map_err(|panic| Cause::Bug { kernel: Some(location), reason: format!("the WGSL writer {panic}") })?
-        .map_err(Cause::Compile)?;
+        .map_err(|panic| Error::bug(Some(location), format!("the WGSL writer {panic}")))?
+        .map_err(Error::compile)?;
     if let Some(folder) = &kernel.dump_to {
         let path = folder.join(file_name(location, &shader.text));
         let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, &shader.text));
         let save_stages = |stages| fs::write(path.with_extension("ir"), stages);
-        written
-            .and_then(|()| shader.stages.iter().try_for_each(save_stages))
-            .map_err(|cause| Cause::Dump { path, cause })?;
+        written.and_then(|()| shader.stages.iter().try_for_each(save_stages)).map_err(|cause| {
+            Error::new(ErrorKind::Io, format!("AMP_DUMP: cannot write {}: {cause}", path.display()))
+        })?;
     }
     Ok(shader)
-}
-
-/// The variant that a usual device would run for a launch whose words are in the cache.
-fn usual_variant<'a>(
-    launch: &Launch,
-    (prover, words, check_sets): (&mut Prover, &[u64], &'a mut CheckSets),
-) -> (VariantKey, Variant<'a>) {
-    let program = &launch.kernel.program;
-    let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
-    let shape = Shape::usual(launch, checks);
-    let immediates = fits_immediates(program, USUAL_IMMEDIATE_BYTES);
-    let (subgroup, floats, tile_room) = (USUAL_SUBGROUP, USUAL_FLOATS, u64::MAX);
-    ((set, shape), Variant { immediates, subgroup, int64: true, floats, tile_room, ..shape.variant(checks) })
-}
-
-/// For the CPU accelerator: dumps the variant that a device would run for this launch.
-pub(crate) fn as_on_a_device(launch: &Launch, cache: &mut Cache) -> Result<()> {
-    let (key, variant) = usual_variant(launch, (&mut cache.prover, &cache.words, &mut cache.check_sets));
-    if !cache.dumped.contains(&key) {
-        shader(launch.kernel, variant)?;
-        cache.dumped.push(key);
-    }
-    Ok(())
-}
-
-/// Compiles a kernel afresh, and returns the WGSL that a device would run over `domain`.
-///
-/// # Safety
-/// `captures` points to the captures of the kernel that `describe` describes, and their arrays are alive.
-pub unsafe fn wgsl(describe: fn() -> Kernel, captures: *const u8, domain: &[usize]) -> Result<String> {
-    let kernel = cache::compile(describe)?;
-    let cache = &mut *lock(&kernel.cache);
-    // SAFETY: the caller vouches for `captures`.
-    let launch = unsafe { Launch::new(&kernel, captures, domain)? };
-    // SAFETY: as above.
-    unsafe { read_words(&launch, &mut cache.words) };
-    let (_, variant) = usual_variant(&launch, (&mut cache.prover, &cache.words, &mut cache.check_sets));
-    Ok(shader(&kernel, variant)?.text)
 }
 
 /// Such as `blur-42-9f3a01c2.wgsl`. The hash is FNV-1a, which no release of Rust changes.

@@ -9,16 +9,16 @@ struct Plan {
     threads_per_group: u32,
     bound: u32,
     threads_per_count: u32,
-    // Places in `faults`.
+    // Indices into `faults`.
     record_at: u32,
     operands_at: u32,
-    // The place in `rest` of the length that the kernel is told.
+    // The index into `rest` of the length that the kernel is told.
     length_at: u32,
     has_count: u32,
     first_record_at: u32,
     record_words: u32,
     // A bit for each record that must hold no fault.
-    suspects: array<u32, 32>,
+    inputs: array<u32, 32>,
     rest: array<u32>,
 }
 
@@ -29,9 +29,9 @@ struct Plan {
 
 fn follows_a_fault() -> bool {
     for (var word = 0u; word < 32u; word++) {
-        for (var bits = plan.suspects[word]; bits != 0u; bits &= bits - 1u) {
-            let slot = 32u * word + countTrailingZeros(bits);
-            if faults[plan.first_record_at + slot * plan.record_words] != 0u {
+        for (var bits = plan.inputs[word]; bits != 0u; bits &= bits - 1u) {
+            let record = 32u * word + countTrailingZeros(bits);
+            if faults[plan.first_record_at + record * plan.record_words] != 0u {
                 return true;
             }
         }

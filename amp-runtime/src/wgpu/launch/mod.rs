@@ -1,47 +1,55 @@
 //! Records a launch in the open compute pass.
 
-pub(crate) mod dump;
-pub(crate) mod indirect;
-pub(crate) mod pipeline;
-pub(crate) mod print;
-pub(crate) mod shape;
+mod cache;
+mod dump;
+mod indirect;
+mod pipeline;
+pub(crate) mod preview;
+mod print;
+mod shape;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use amp_compiler::LaunchHeader;
 
-use self::indirect::{PLAN_WORDS, Suspects};
+use self::cache::Cache;
+use self::indirect::{PLAN_WORDS, RecordBits};
 use self::pipeline::Pipeline;
 use self::shape::Shape;
+use super::context::{Context, CreateError, bytes};
+use super::device::{Device, State};
 use super::memory::array::DeviceArray;
+use super::memory::sharing::cannot_share;
 use super::readback::record_start;
-use super::{Context, Device, Refusal, State, bytes, shader};
+use super::shader;
+use crate::backend::arguments::{Arguments, TooWide};
+use crate::backend::device::DeviceMemory;
+use crate::backend::launch::Launch;
 use crate::core::completion::block;
-use crate::core::error::{Cause, Result};
+use crate::core::error::{Error, Result};
 use crate::core::profile::{self, Stopwatch};
 use crate::core::sync::lock;
-use crate::launch::Launch;
-use crate::launch::cache::Cache;
 
 impl Device {
-    /// Queues a launch whose domain is not empty. `cache.words` holds its words.
-    pub fn launch(self: &Arc<Self>, launch: &Launch<'static>, cache: &mut Cache) -> Result<()> {
-        let (kernel, program) = (launch.kernel, &launch.kernel.program);
-        let Cache { prover, words, unfit, check_sets, pipelines, .. } = cache;
-        if let Some(&len) = launch.domain.iter().find(|&&len| u32::try_from(len).is_err()) {
-            return Err(Cause::WideDomain { kernel: program.location, len }.into());
+    /// Queues a launch whose domain is not empty.
+    pub fn launch(self: &Arc<Self>, launch: &Launch<'static>) -> Result<()> {
+        let kernel = launch.kernel;
+        let program = &kernel.program;
+        let Cache { arguments, check_sets, pipelines, .. } = &mut *Cache::of(kernel);
+        if let Some(len) = launch.domain.iter().find(|&&len| u32::try_from(len).is_err()) {
+            return Err(Error::too_wide(format!("{}: the domain has an axis of length {len}", program.location)));
         }
-        if let Some((word, value)) = *unfit {
-            return Err(
-                Cause::WideCapture { kernel: program.location, name: program.words[word].name.clone(), value }.into()
-            );
+        if let Some(TooWide { word, value }) = arguments.read(launch) {
+            let name = &program.words[word].name;
+            return Err(Error::too_wide(format!("{}: the kernel's `{name}` is {value}", program.location)));
         }
-        let checks = check_sets.covering(program.needed_checks(prover, words, launch.domain));
-        let shape = Shape::on(&self.context, launch, checks.1);
+        let Arguments { words, prover } = arguments;
+        let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
+        let shape = Shape::new(launch, checks, self.context.info.max_tile_threads);
         // Outside the device's lock, so that other kernels keep running while this one is built.
         let building = Stopwatch::start();
-        let pipeline = pipelines.get(&self.context, kernel, checks, shape);
+        let pipeline = pipelines.get(&self.context, kernel, (set, shape), checks);
         let building = building.elapsed();
         self.context.health.check()?;
         let pipeline = pipeline?;
@@ -58,33 +66,27 @@ impl Device {
                 return Ok(false);
             }
             state.select_group(context, launch, pipeline)?;
-            let mut taint = state.ledger.inputs(launch.accesses());
-            // With a spoiled input the kernel could only add misleading faults.
-            if !taint.is_spoiled() {
-                // Nor may it loop on, or print, what a fault that only the device knows of has left behind.
-                let suspects = taint.suspects().filter(|_| printing.is_some() || state.is_steered_by_suspect(launch));
-                let claim = || state.ledger.claim_record((program.location, &program.checks), kernel.rank, &mut taint);
-                let record = can_fault.then(claim);
+            let mut poison = state.ledger.inputs(launch.accesses());
+            // With a poisoned input the kernel could only add misleading faults.
+            if !poison.has_fault() {
+                // An input may also be poisoned by a fault that only the device knows of yet. A kernel that would loop
+                // on that garbage, or print it, must be cancelled there.
+                let guard = poison.unresolved().filter(|_| printing.is_some() || state.may_loop_on_poison(launch));
+                let claim = || state.ledger.claim_record(program.location, &program.checks, kernel.rank, &mut poison);
+                let record = record_start(can_fault.then(claim).unwrap_or(0)) as u32;
                 let data = &mut state.bindings.data;
                 data.resize(pipeline::data_words(program), 0);
                 let values = program.words.iter().zip(&*words).map(|(word, bits)| word.scalar.integer(*bits) as u32);
                 data[LaunchHeader::WORDS..].iter_mut().zip(values).for_each(|(word, value)| *word = value);
                 state.batch.timer.iter_mut().zip(row).for_each(|(timer, row)| timer.start_launch(row));
-                state.dispatch_all(
-                    context,
-                    launch,
-                    pipeline,
-                    record_start(record.unwrap_or(0)) as u32,
-                    suspects,
-                    program.effort(words),
-                )?;
+                state.dispatch_all(context, launch, pipeline, record, guard, program.effort(words))?;
                 state.batch.timer.iter_mut().for_each(|timer| timer.end_launch());
             }
-            state.ledger.spread(&taint, launch.accesses());
+            state.ledger.propagate(&poison, launch.accesses());
             Ok(true)
         };
         while !self.with_state(record)? {
-            block(self.settle())?;
+            block(self.resolve())?;
         }
         // Waiting keeps a kernel's output in order with the host's.
         if printing.is_some() {
@@ -95,12 +97,13 @@ impl Device {
 }
 
 impl State {
-    fn is_steered_by_suspect(&self, launch: &Launch) -> bool {
-        let steering = launch
-            .captured()
+    /// Whether an array that decides how long the kernel loops depends on an unresolved record.
+    fn may_loop_on_poison(&self, launch: &Launch) -> bool {
+        let bounds = launch
+            .bindings()
             .zip(launch.accesses())
             .filter(|(each, _)| launch.kernel.program.loops_depend_on(each.buffer));
-        self.ledger.inputs(steering.map(|(_, access)| access)).suspects().is_some()
+        self.ledger.inputs(bounds.map(|(_, access)| access)).unresolved().is_some()
     }
 
     /// Makes the launch's bind group the current one.
@@ -128,18 +131,21 @@ impl State {
                 .chain((!pipeline.immediates).then_some(wgpu::BindingResource::Buffer(data)));
             context.create_group(launch, &pipeline.layout, resources)
         })?;
-        (self.bindings.key, self.bindings.current) = (new_key, Some(group));
+        self.bindings.key = new_key;
+        self.bindings.current = Some(group);
         Ok(())
     }
 
-    /// Covers the domain with as many dispatches as the limit on groups demands. None runs if a suspect has faulted.
+    /// Covers the domain with as many dispatches as the limit on groups demands.
+    ///
+    /// None runs if a record in `guard` holds a fault.
     fn dispatch_all(
         &mut self,
         context: &Context,
         launch: &Launch,
         pipeline: &Pipeline,
         fault_record: u32,
-        suspects: Option<Suspects>,
+        guard: Option<RecordBits>,
         effort: f64,
     ) -> Result<()> {
         let (domain, grid) = shape::grid(pipeline.shape.coarsening, launch.domain);
@@ -153,13 +159,13 @@ impl State {
                     let header = LaunchHeader { domain, origin: [x, y, z], fault_record };
                     self.bindings.data[..LaunchHeader::WORDS].copy_from_slice(&header.words());
                     let groups = [width, height, depth];
-                    if launch.count().is_some() || suspects.is_some() {
-                        self.dispatch_sized(context, launch, pipeline, header, groups, suspects.unwrap_or_default())?;
+                    if launch.count().is_some() || guard.is_some() {
+                        self.dispatch_indirect(context, launch, pipeline, header, groups, guard.unwrap_or_default())?;
                     } else {
                         self.dispatch(context, pipeline, groups)?;
                     }
                     device_arrays(context, launch).for_each(|array| array.used_in(&mut self.batch));
-                    self.batch.count_kernel(context, &pipeline.pace, launch.threads as u64, effort)?;
+                    self.batch.count_kernel(context, &pipeline.cost, launch.threads as u64, effort)?;
                 }
             }
         }
@@ -167,18 +173,10 @@ impl State {
     }
 
     fn dispatch(&mut self, context: &Context, pipeline: &Pipeline, [x, y, z]: [u32; 3]) -> Result<()> {
-        let ((group_id, group), data) = self.bindings.selected();
-        let offset = (!pipeline.immediates).then(|| self.batch.push_launch_data(context, &[], data)).transpose()?;
+        let (group, data) = self.bindings.selected();
+        let offset = if pipeline.immediates { 0 } else { self.batch.push_launch_data(context, &[], data)? };
         let pass = self.batch.pass(context);
-        if pass.pipeline.replace(pipeline.id) != Some(pipeline.id) {
-            pass.raw.set_pipeline(&pipeline.raw);
-        }
-        if pass.group.replace(*group_id) != Some(*group_id) || offset.is_some() {
-            pass.raw.set_bind_group(0, group, offset.as_slice());
-        }
-        if pipeline.immediates {
-            pass.raw.set_immediates(0, bytemuck::cast_slice(data));
-        }
+        pipeline.bind(pass, group, data, offset);
         pass.raw.dispatch_workgroups(x, y, z);
         Ok(())
     }
@@ -186,26 +184,24 @@ impl State {
 
 impl Context {
     /// Binds `resources` in order, for `launch`.
-    pub(crate) fn create_group<'a>(
+    pub fn create_group<'a>(
         &self,
         launch: &Launch,
         layout: &wgpu::BindGroupLayout,
         resources: impl Iterator<Item = wgpu::BindingResource<'a>>,
     ) -> Result<wgpu::BindGroup> {
-        let count = launch.count().and_then(|count| count.on(self.id));
-        shader::group(self, layout, resources).map_err(|refusal| match refusal {
-            Refusal::Rejected(reason) if device_arrays(self, launch).chain(count).any(DeviceArray::is_shared) => {
-                Cause::Unshareable(format!("the kernel at {} can't bind it: {reason}", launch.kernel.program.location))
-                    .into()
+        let count = launch.count().map(|count| DeviceArray::on(self, count));
+        shader::group(self, layout, resources).map_err(|error| match error {
+            CreateError::Rejected(reason) if device_arrays(self, launch).chain(count).any(DeviceMemory::is_shared) => {
+                cannot_share(format!("the kernel at {} can't bind it: {reason}", launch.kernel.program.location))
             }
             other => other.blame(self, &launch.kernel.program, "arrays"),
         })
     }
 }
 
-fn device_arrays<'a>(context: &Context, launch: &'a Launch) -> impl Iterator<Item = &'a DeviceArray> + use<'a> {
-    let device = context.id;
-    launch.captured().map(move |each| each.storage.on(device).expect("a launch prepares its storages first"))
+fn device_arrays<'a>(context: &'a Context, launch: &'a Launch) -> impl Iterator<Item = &'a DeviceArray> {
+    launch.bindings().map(|binding| DeviceArray::on(context, binding.array))
 }
 
 /// Cuts an axis into dispatches: the first thread of each, and its number of groups.

@@ -3,15 +3,17 @@
 use std::sync::{Arc, Weak};
 
 use amp_compiler::{LaunchHeader, Program, Shader, Variant};
-use wgpu::{BindGroupLayoutEntry, Features, ShaderRuntimeChecks};
+use wgpu::{Features, ShaderRuntimeChecks};
 
 use super::dump;
 use super::shape::Shape;
-use crate::core::error::{Cause, Error, Result};
+use crate::backend::kernel::Compiled;
+use crate::core::error::{Error, ErrorKind, Result};
 use crate::core::exit;
-use crate::launch::cache::{Compiled, VariantKey};
-use crate::wgpu::cost::Pace;
-use crate::wgpu::{Context, Refusal, bytes, shader, unique_id};
+use crate::wgpu::bindings::Group;
+use crate::wgpu::context::{Context, CreateError, bytes, max_bindings, unique_id};
+use crate::wgpu::cost::CostModel;
+use crate::wgpu::shader::{self, BufferUse, Pass};
 
 /// The words of a launch's data: the header, the program's, and padding to a shader struct's largest alignment.
 pub(crate) fn data_words(program: &Program) -> usize {
@@ -22,6 +24,9 @@ pub(crate) fn data_words(program: &Program) -> usize {
 pub(crate) fn fits_immediates(program: &Program, room: u32) -> bool {
     !program.indexes_words && bytes(data_words(program)) <= room.into()
 }
+
+/// An index into a kernel's sets of checks, and a shape.
+pub(crate) type VariantKey = (usize, Shape);
 
 /// One kernel's pipelines, by device and variant. Failures are kept too, so that they stay cheap.
 #[derive(Default)]
@@ -34,22 +39,16 @@ pub(crate) struct Pipeline {
     pub shape: Shape,
     pub can_fault: bool,
     pub immediates: bool,
-    pub pace: Arc<Pace>,
+    pub cost: Arc<CostModel>,
 }
 
 impl Pipelines {
-    /// The pipeline of this shape that makes `checks`, which are the kernel's set number `set`.
-    pub(crate) fn get(
-        &mut self,
-        context: &Context,
-        kernel: &Compiled,
-        (set, checks): (usize, &[bool]),
-        shape: Shape,
-    ) -> Result<&Pipeline> {
-        let key = (set, shape);
+    /// The pipeline for a variant. `checks` is the set that `key` names.
+    pub fn get(&mut self, context: &Context, kernel: &Compiled, key: VariantKey, checks: &[bool]) -> Result<&Pipeline> {
+        let (_, shape) = key;
         let is_ours = |device: &Weak<()>| device.as_ptr() == Arc::as_ptr(&context.alive);
-        let place = match self.0.iter().position(|(device, known, _)| is_ours(device) && *known == key) {
-            Some(place) => place,
+        let index = match self.0.iter().position(|(device, known, _)| is_ours(device) && *known == key) {
+            Some(index) => index,
             None => {
                 let variant = Variant {
                     immediates: !shape.counted && fits_immediates(&kernel.program, context.limits.max_immediate_size),
@@ -61,7 +60,7 @@ impl Pipelines {
                     ..shape.variant(checks)
                 };
                 let shader = dump::shader(kernel, variant)?;
-                let pipeline = Pipeline::new(context, &kernel.program, (shape, variant), &shader);
+                let pipeline = Pipeline::new(context, &kernel.program, shape, variant, &shader);
                 exit::overtake_driver();
                 // A pipeline keeps its wgpu device open.
                 self.0.retain(|(device, ..)| device.strong_count() > 0);
@@ -69,92 +68,117 @@ impl Pipelines {
                 self.0.len() - 1
             }
         };
-        self.0[place].2.as_ref().map_err(Clone::clone)
+        self.0[index].2.as_ref().map_err(Clone::clone)
     }
 }
 
 impl Pipeline {
-    fn new(
-        context: &Context,
-        program: &Program,
-        (shape, variant): (Shape, Variant<'_>),
-        shader: &Shader,
-    ) -> Result<Self> {
+    fn new(context: &Context, program: &Program, shape: Shape, variant: Variant<'_>, shader: &Shader) -> Result<Self> {
         let Variant { immediates, shared, .. } = variant;
-        let entries = layout_entries(program, shader.can_fault, immediates, shared);
-        check_limits(context, program, entries.len())?;
-        let (bytes_needed, limit) = (shader.tile_bytes, context.limits.max_compute_workgroup_storage_size);
-        if bytes_needed > limit.into() {
-            let (kernel, accelerator) = (program.location, context.health.name.clone());
-            return Err(Cause::TooMuchTileMemory { kernel, accelerator, bytes: bytes_needed, limit }.into());
-        }
-        if shader.needs_f64 && !context.features.contains(Features::SHADER_F64 | Features::SHADER_INT64) {
-            return Err(Cause::NoDoubles { kernel: program.location, accelerator: context.health.name.clone() }.into());
-        }
-        if shader.lacks_fma {
-            return Err(Cause::NoFma { kernel: program.location, accelerator: context.health.name.clone() }.into());
-        }
+        let buffers = buffer_uses(program, shader.can_fault, immediates, shared);
+        check_limits(context, program, shader, buffers.len())?;
 
         let checks = ShaderRuntimeChecks {
             bounds_checks: shader.runs_on,
             int_div_checks: shader.runs_on,
-            // The bound is a way out at the top of each trip.
+            // The bound adds an exit at the top of each trip, which a driver that loses its last loads needs.
             force_loop_bounding: !shader.loops_end || !context.driver().keeps_last_loads,
             ..ShaderRuntimeChecks::checked()
         };
-        let (label, text) = (&program.location.to_string(), &shader.text_for_naga());
+        let label = &program.location.to_string();
         // SAFETY: the shader checks each index and divisor itself, unless the launch's proof shows it in range or wgpu
-        // checks it, and its loops stay bounded unless all are known to end. Its bindings are `entries`, and the
+        // checks it, and its loops stay bounded unless all are known to end. Its bindings are `buffers`, and the
         // features and limits that it needs are checked above.
-        let module = unsafe { shader::create(context, label, text, checks, shader.is_precise) };
-        let module = module.map_err(|refusal| refusal.blame(context, program, "WGSL"))?;
+        let module = unsafe { shader::create(context, label, &shader.text_for_naga(), checks, shader.is_precise) };
+        let module = module.map_err(|error| error.blame(context, program, "WGSL"))?;
         let immediate_size = if immediates { bytes(data_words(program)) as u32 } else { 0 };
-        let (raw, layout) = shader::pipeline(context, label, &module, &entries, immediate_size)
-            .map_err(|refusal| refusal.blame(context, program, "pipeline"))?;
-        let (can_fault, pace) = (shader.can_fault, Pace::new(shader.has_loops));
-        Ok(Self { id: unique_id(), raw, layout, shape, can_fault, immediates, pace })
+        let (raw, layout) = shader::pipeline(context, label, &module, &buffers, immediate_size)
+            .map_err(|error| error.blame(context, program, "pipeline"))?;
+        let cost = CostModel::new(shader.has_loops);
+        Ok(Self { id: unique_id(), raw, layout, shape, can_fault: shader.can_fault, immediates, cost })
+    }
+
+    /// Readies `pass` for a dispatch. `data` goes as immediates, or else is at `offset` in the launch buffer.
+    pub fn bind(&self, pass: &mut Pass, group: &Group, data: &[u32], offset: u32) {
+        if pass.pipeline.replace(self.id) != Some(self.id) {
+            pass.raw.set_pipeline(&self.raw);
+        }
+        let is_bound = pass.group.replace(group.id) == Some(group.id);
+        if !self.immediates {
+            return pass.raw.set_bind_group(0, &group.raw, &[offset]);
+        }
+        if !is_bound {
+            pass.raw.set_bind_group(0, &group.raw, &[]);
+        }
+        pass.raw.set_immediates(0, bytemuck::cast_slice(data));
     }
 }
 
 /// The arrays, then the fault buffer, then the launch data.
-fn layout_entries(program: &Program, can_fault: bool, immediates: bool, shared: bool) -> Vec<BindGroupLayoutEntry> {
-    let arrays = program.buffers.iter().map(|buffer| (!buffer.written && !shared, false));
-    shader::storage_entries(
-        arrays.chain(can_fault.then_some((false, false))).chain((!immediates).then_some((true, true))),
-    )
+fn buffer_uses(program: &Program, can_fault: bool, immediates: bool, shared: bool) -> Vec<BufferUse> {
+    let arrays =
+        program.buffers.iter().map(|buffer| if buffer.written || shared { BufferUse::WRITE } else { BufferUse::READ });
+    let data = BufferUse { read_only: true, has_dynamic_offset: true };
+    arrays.chain(can_fault.then_some(BufferUse::WRITE)).chain((!immediates).then_some(data)).collect()
 }
 
-fn check_limits(context: &Context, program: &Program, bindings: usize) -> Result<()> {
-    let (kernel, limits) = (program.location, &context.limits);
-    let limit = limits
-        .max_storage_buffers_per_shader_stage
-        .min(limits.max_buffers_and_acceleration_structures_per_shader_stage);
-    if bindings > limit as usize {
-        let (accelerator, arrays) = (context.health.name.clone(), program.buffers.len());
-        return Err(Cause::TooManyBuffers { kernel, accelerator, arrays, extra: bindings - arrays, limit }.into());
-    }
-    let (bytes, limit) = (bytes(data_words(program)), context.max_binding_bytes());
-    if bytes > limit {
-        return Err(Cause::CapturesTooLarge { kernel, bytes, limit }.into());
-    }
-    Ok(())
+/// Refuses a shader that needs more than the device has.
+fn check_limits(context: &Context, program: &Program, shader: &Shader, buffers: usize) -> Result<()> {
+    let accelerator = &context.health.name;
+    let max_buffers = max_bindings(&context.limits) as usize;
+    let size = bytes(data_words(program));
+    let reason = if buffers > max_buffers {
+        let arrays = program.buffers.len();
+        let extra = buffers - arrays;
+        format!(
+            "the kernel needs {buffers} buffers ({arrays} arrays, and {extra} for faults and captured data) \
+             but the limit of {accelerator} is {max_buffers}; merge arrays into an array of structs, or split the kernel"
+        )
+    } else if size > context.max_binding_bytes() {
+        let limit = context.max_binding_bytes();
+        format!("the kernel captures {size} bytes of data but the limit is {limit}; put it in arrays")
+    } else if shader.tile_bytes > context.info.max_tile_bytes as u64 {
+        format!(
+            "the kernel needs {} bytes of tile memory but the limit of {accelerator} is {}; \
+             use a smaller tile, or keep less in it",
+            shader.tile_bytes, context.info.max_tile_bytes
+        )
+    } else if shader.needs_f64 && !context.info.has_f64 {
+        format!(
+            "this kernel uses `f64`, which {accelerator} does not have; use `f32`, or another accelerator. \
+             An adopted device needs both `SHADER_F64` and `SHADER_INT64`. \
+             A float whose type nothing decides is an `f64`, so write `1.0f32`"
+        )
+    } else if shader.lacks_fma {
+        format!(
+            "this kernel calls `mul_add` on an `f64`, which {accelerator} would round twice; \
+             use another accelerator, or write `a * b + c` if two roundings will do"
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Error::unsupported(format!("{}: {reason}", program.location)))
 }
 
-impl Refusal {
+impl CreateError {
     /// The error for a failure to create a kernel's `part`.
-    pub(crate) fn blame(self, context: &Context, program: &Program, part: &str) -> Error {
-        let (kernel, accelerator) = (program.location, context.health.name.clone());
+    pub fn blame(self, context: &Context, program: &Program, part: &str) -> Error {
+        let kernel = program.location;
+        let accelerator = &context.health.name;
         match self {
-            Self::OutOfMemory => Cause::NoMemoryForKernel { kernel, accelerator }.into(),
+            Self::OutOfMemory => {
+                let message = format!("{kernel}: out of memory: {accelerator} has none left for this kernel");
+                Error::new(ErrorKind::OutOfMemory, message)
+            }
             // DX12's old compiler refuses valid shaders, such as a barrier that it can't prove all threads reach.
-            Self::Rejected(reason) if reason.contains("FXC D3DCompile error") => {
-                Cause::RefusedByFxc { kernel, accelerator, reason }.into()
-            }
-            Self::Rejected(reason) => {
-                let reason =
-                    format!("{accelerator} rejected the kernel's {part} (AMP_DUMP=dir saves the shader): {reason}");
-                Cause::Bug { kernel: Some(kernel), reason }.into()
-            }
+            Self::Rejected(reason) if reason.contains("FXC D3DCompile error") => Error::unsupported(format!(
+                "{kernel}: {accelerator} compiles with FXC, which refused this kernel; put DXC's `dxcompiler.dll` \
+                 beside the program, or use a Vulkan accelerator: {reason}"
+            )),
+            Self::Rejected(reason) => Error::bug(
+                Some(kernel),
+                format!("{accelerator} rejected the kernel's {part} (AMP_DUMP=dir saves the shader): {reason}"),
+            ),
         }
     }
 }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use amp_compiler::{Print, Program};
 
 use crate::core::completion::block;
-use crate::core::error::{Cause, Error, Result};
-use crate::wgpu::{Device, bytes};
+use crate::core::error::{Error, Result};
+use crate::wgpu::context::bytes;
+use crate::wgpu::device::Device;
 
 impl Device {
     /// Waits for the launch that was just recorded, and takes what it printed. The caller holds `printing`.
-    pub(crate) fn take_prints(self: &Arc<Self>) -> Result<Vec<u32>> {
-        let (buffer, mut words) = (self.locked(|_, state| Ok(state.faults.clone()))?, Vec::new());
+    pub fn take_prints(self: &Arc<Self>) -> Result<Vec<u32>> {
+        let buffer = self.locked(|_, state| Ok(state.faults.clone()))?;
+        let mut words = Vec::new();
         let mut read = |range| {
             block(self.read(&buffer, range, None, |chunk| words.extend_from_slice(chunk)))?;
             Ok::<_, Error>((words[0] as usize).min(Print::BUFFER_WORDS - 1))
@@ -39,7 +41,12 @@ pub(crate) fn show(program: &Program, buffer: &[u32]) -> Result<()> {
         entries = &rest[message.words()..];
     }
     if *claimed as usize >= Print::BUFFER_WORDS {
-        return Err(Cause::PrintedTooMuch { kernel: program.location, limit: bytes(Print::BUFFER_WORDS) }.into());
+        return Err(Error::unsupported(format!(
+            "{}: the launch has run, but it printed more than the {} KiB that a device holds, so lines are \
+             missing; print from fewer threads, or on the CPU accelerator",
+            program.location,
+            bytes(Print::BUFFER_WORDS) >> 10
+        )));
     }
     Ok(())
 }

@@ -2,18 +2,15 @@
 
 use amp_compiler::{Coarsening, Variant};
 
-use crate::launch::Launch;
-use crate::launch::captures::Captured;
-use crate::wgpu::Context;
+use crate::backend::array::Binding;
+use crate::backend::launch::Launch;
+use crate::wgpu::memory::array::{DeviceArray, LARGE};
 
 /// A workgroup's invocations, on every adapter that meets wgpu's default limits.
 const WORKGROUP_THREADS: u32 = 256;
 
 /// Fewer invocations than this go in small workgroups, since each workgroup runs on only one of a device's cores.
 const FEW_INVOCATIONS: usize = 1 << 15;
-
-/// A smaller domain needs an invocation for each thread to keep a large GPU busy, and gains little by more variants.
-const LARGE: usize = 1 << 18;
 
 /// The part of a shader's variant that depends on the domain and the adapter.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,18 +29,9 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    /// The shape on a usual GPU.
-    pub fn usual(launch: &Launch, checks: &[bool]) -> Self {
-        Self::new(launch, checks, WORKGROUP_THREADS)
-    }
-
-    pub(crate) fn on(context: &Context, launch: &Launch, checks: &[bool]) -> Self {
-        let roomy = context.info.max_tile_threads >= WORKGROUP_THREADS as usize;
-        let threads = if roomy { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 };
-        Self::new(launch, checks, threads)
-    }
-
-    fn new(launch: &Launch, checks: &[bool], threads: u32) -> Self {
+    /// The shape on a device whose workgroups have at most `max_threads` invocations.
+    pub fn new(launch: &Launch, checks: &[bool], max_threads: usize) -> Self {
+        let threads = if max_threads >= WORKGROUP_THREADS as usize { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 };
         let counted = launch.count().is_some();
         let coarsening = if checks.contains(&true) || counted { None } else { coarsening(launch) };
         let (_, invocations) = grid(coarsening, launch.domain);
@@ -53,11 +41,11 @@ impl Shape {
             None => workgroup(invocations, threads),
         };
         let is_flat = coarsening.is_some_and(|coarsening| coarsening.axis.is_none());
-        let bit = |(place, each)| u64::from(!is_flat && suits_vectors(each)) << place;
-        let aligned = (0..u64::BITS).zip(launch.captured()).map(bit).sum();
+        let bit = |(index, each)| u64::from(!is_flat && suits_vectors(each)) << index;
+        let aligned = (0..u64::BITS).zip(launch.bindings()).map(bit).sum();
         let divides = |axis: usize| invocations[axis].is_multiple_of(workgroup[axis] as usize);
         let whole = launch.threads >= LARGE && !counted && (0..3).all(divides);
-        Self { workgroup, whole, coarsening, aligned, shared: launch.shares_storage(), counted }
+        Self { workgroup, whole, coarsening, aligned, shared: launch.binds_twice(), counted }
     }
 
     /// The variant of this shape for a device with no optional features.
@@ -76,30 +64,29 @@ pub(super) fn grid(coarsening: Option<Coarsening>, domain: [usize; 3]) -> ([usiz
     (domain, invocations)
 }
 
-/// How many elements to make room for, so that an array of `len` can be loaded and stored as vectors.
-pub(crate) fn padded_len(len: usize) -> u128 {
-    (len as u128).next_multiple_of(if len < LARGE { 1 } else { 4 })
-}
-
 /// The kernel's thread coarsening, if the launch is large and allows it.
 fn coarsening(launch: &Launch) -> Option<Coarsening> {
     let coarsening = if launch.threads >= LARGE { launch.kernel.program.coarsening()? } else { return None };
-    let fits = |each: Captured| each.matches(launch) && each.storage.is_padded_for(each.buffer.element);
+    let fits = |each: Binding| each.matches(&launch.sides, launch.threads) && is_padded(each);
     let is_allowed = match coarsening.axis {
         Some(axis) => launch.domain[axis].is_multiple_of(coarsening.factor),
-        None => launch.captured().all(fits),
+        None => launch.bindings().all(fits),
     };
     is_allowed.then_some(coarsening)
 }
 
-/// Only a large array is worth another pipeline, and only that is padded.
-fn suits_vectors(each: Captured) -> bool {
-    let element = each.buffer.element;
+/// Whether the array has room for a multiple of four of the binding's elements, on each device that has it.
+fn is_padded(Binding { array, buffer, .. }: Binding) -> bool {
+    buffer.element.device_size == array.element.device_size && DeviceArray::all_of(array).all(|it| it.is_padded)
+}
+
+/// Whether it can be loaded four words at a time. Only a large array is worth another pipeline, and only that is padded.
+fn suits_vectors(each: Binding) -> bool {
     !each.buffer.written
-        && element.device_size == 4
-        && each.storage.len() >= LARGE
-        && each.storage.is_padded_for(element)
-        && each.row_starts().all(|step| step.is_multiple_of(4))
+        && each.buffer.element.device_size == 4
+        && each.array.len >= LARGE
+        && is_padded(each)
+        && each.base_and_stride().all(|step| step.is_multiple_of(4))
 }
 
 /// The shape of a workgroup of `threads` threads, which is a power of 4. Both have `x` first.

@@ -2,4 +2,5 @@
 
 pub(crate) mod array;
 pub(crate) mod sharing;
-pub(crate) mod strided_copy;
+mod strided_copy;
+mod transfer;

@@ -1,4 +1,4 @@
-// Copies a box of grains from one buffer to another. A grain is a word or a byte.
+// Copies a box of units from one buffer to another. A unit is a word or a byte.
 
 struct Axis {
     len: u32,

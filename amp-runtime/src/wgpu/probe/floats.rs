@@ -6,7 +6,7 @@ use amp_compiler::Rounded;
 use bytemuck::Pod;
 
 /// A case has its three operands first, and then is overwritten by this many results.
-pub(super) const RESULTS: usize = 8;
+pub(crate) const RESULTS: usize = 8;
 
 pub(super) trait Float:
     Pod + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
@@ -81,10 +81,16 @@ fn expected<F: Float>([a, b, c]: [F; 3]) -> [F; RESULTS] {
     [a / b, a.sqrt(), a.mul_add(b, c), b * c + a, a * zero, a + zero, a - a, if a >= b { a } else { b }]
 }
 
+/// Bits that look random.
+pub(super) fn scrambled(number: usize) -> u64 {
+    (0..2).fold(number as u64 + 1, |bits, _| (bits ^ bits >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}
+
 /// The operands of a case: special values, then quotients and roots that are close to a tie, then random ones.
 pub(super) fn operands<F: Float>(case: usize) -> [F; 3] {
-    let random = [0, 1, 2].map(|k| super::scrambled(3 * case + k));
-    let (tens, ones) = (case / 10 % 10, case % 10);
+    let random = [0, 1, 2].map(|k| scrambled(3 * case + k));
+    let tens = case / 10 % 10;
+    let ones = case % 10;
     match case {
         ..100 => [F::SPECIAL[tens], F::SPECIAL[ones], F::of(1.0)],
         100..200 => [1.0 + tens as f64 * F::STEP, 2.0 - (ones + 1) as f64 * F::STEP, -2.0].map(F::of),
@@ -94,7 +100,7 @@ pub(super) fn operands<F: Float>(case: usize) -> [F; 3] {
 }
 
 /// What the driver rounds as Rust does, and whether it has also left its other arithmetic as it was written.
-pub(super) fn judge<F: Float>(results: impl Iterator<Item = [F; RESULTS]>) -> (Rounded, bool) {
+pub(super) fn evaluate<F: Float>(results: impl Iterator<Item = [F; RESULTS]>) -> (Rounded, bool) {
     // For each result, whether it is always right: away from subnormals, and among them.
     let mut is_right = [[true; RESULTS]; 2];
     for (case, actual) in results.enumerate() {
@@ -117,10 +123,10 @@ pub(super) fn judge<F: Float>(results: impl Iterator<Item = [F; RESULTS]>) -> (R
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::probe::CASES;
+    use crate::wgpu::probe::CASES;
 
-    fn judged(driver: impl Fn([f32; 3], &mut [f32; RESULTS])) -> (Rounded, bool) {
-        judge((0..CASES).map(operands).map(|operands| {
+    fn evaluated(driver: impl Fn([f32; 3], &mut [f32; RESULTS])) -> (Rounded, bool) {
+        evaluate((0..CASES).map(operands).map(|operands| {
             let mut results = expected(operands);
             driver(operands, &mut results);
             results
@@ -130,18 +136,18 @@ mod tests {
     #[test]
     fn each_shortcut_of_a_driver_shows() {
         let all = Rounded::ALL;
-        assert_eq!(judged(|_, _| {}), (all, true));
-        assert_eq!(judged(|[a, b, _], x| x[0] = a * b.recip()), (Rounded { divide: false, ..all }, true));
-        assert_eq!(judged(|_, x| x[1] = x[1].recip().recip()), (Rounded { sqrt: false, ..all }, true));
-        assert_eq!(judged(|[a, b, c], x| x[2] = a * b + c), (Rounded { fma: false, ..all }, true));
-        assert_eq!(judged(|[a, b, c], x| x[3] = b.mul_add(c, a)), (all, false));
-        assert_eq!(judged(|_, x| x[4] = 0.0), (all, false));
-        assert_eq!(judged(|[a, b, _], x| x[7] = if a < b { b } else { a }), (all, false));
+        assert_eq!(evaluated(|_, _| {}), (all, true));
+        assert_eq!(evaluated(|[a, b, _], x| x[0] = a * b.recip()), (Rounded { divide: false, ..all }, true));
+        assert_eq!(evaluated(|_, x| x[1] = x[1].recip().recip()), (Rounded { sqrt: false, ..all }, true));
+        assert_eq!(evaluated(|[a, b, c], x| x[2] = a * b + c), (Rounded { fma: false, ..all }, true));
+        assert_eq!(evaluated(|[a, b, c], x| x[3] = b.mul_add(c, a)), (all, false));
+        assert_eq!(evaluated(|_, x| x[4] = 0.0), (all, false));
+        assert_eq!(evaluated(|[a, b, _], x| x[7] = if a < b { b } else { a }), (all, false));
     }
 
     #[test]
     fn flushing_subnormals_calls_for_no_repair() {
         let flushed = |x: f32| if x.is_subnormal() { 0f32.copysign(x) } else { x };
-        assert_eq!(judged(|operands, x| *x = expected(operands.map(flushed)).map(flushed)), (Rounded::ALL, true));
+        assert_eq!(evaluated(|operands, x| *x = expected(operands.map(flushed)).map(flushed)), (Rounded::ALL, true));
     }
 }

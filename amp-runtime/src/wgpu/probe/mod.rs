@@ -1,4 +1,4 @@
-//! Tries a driver as its device opens, to learn what shaders must repair or do without.
+//! Tests a driver as its device opens, to learn what shaders must repair or do without.
 //!
 //! Names and versions would not tell. One shader runs some hundred cases, and the host compares them with Rust.
 
@@ -10,11 +10,12 @@ use amp_compiler::Floats;
 use bytemuck::{Pod, Zeroable};
 use wgpu::ShaderRuntimeChecks;
 
-use self::floats::{Float, RESULTS};
-use super::shader::{self, Own};
-use super::{ARRAY_USAGE, Context, Device};
+use self::floats::{Float, RESULTS, scrambled};
+use super::context::{ARRAY_USAGE, Context, Driver};
+use super::device::Device;
+use super::shader::{self, BufferUse, BuiltinShader};
 use crate::core::completion::block;
-use crate::core::error::{Cause, Result};
+use crate::core::error::{Error, ErrorKind, Result};
 
 const CASES: usize = 512;
 /// A whole number of any device's subgroups.
@@ -22,19 +23,6 @@ const WORKGROUP_THREADS: usize = 128;
 
 /// Lavapipe in Mesa 22.3 (Debian 12) silently ends a thread's loops after 65,535 trips in all.
 const TRIPS: u32 = 70_000;
-
-/// What shaders may rely on.
-#[derive(Debug, Default)]
-pub(super) struct Driver {
-    pub floats: Floats,
-    /// The least size of a subgroup, if its lanes are consecutive threads. Otherwise 0.
-    pub subgroup: usize,
-    /// Whether a thread keeps what it loaded in a loop's last trip, while its neighbours make more.
-    ///
-    /// SwiftShader runs those trips in all lanes, and loads 0 in the ones that have left. Only a value that differs by
-    /// the way out is spared, so a way out at the top of each trip mends it.
-    pub keeps_last_loads: bool,
-}
 
 /// One thread's operands, which it replaces by its results.
 #[derive(Clone, Copy)]
@@ -64,46 +52,41 @@ impl Case {
         fn padded<F: Float>(operands: [F; 3]) -> [F; RESULTS] {
             std::array::from_fn(|k| operands[k % 3])
         }
-        let (doubles, singles) = (padded(floats::operands(number)), padded(floats::operands(number)));
-        let looped = if number == 0 { TRIPS } else { 0 };
         Self {
-            doubles,
-            singles,
+            doubles: padded(floats::operands(number)),
+            singles: padded(floats::operands(number)),
             converted: [scrambled(number) as u32, 0],
-            looped,
-            misplaced_lanes: 0,
-            counted: 0,
-            loaded: 0,
+            looped: if number == 0 { TRIPS } else { 0 },
+            ..Self::zeroed()
         }
     }
-}
-
-/// Bits that look random.
-fn scrambled(number: usize) -> u64 {
-    (0..2).fold(number as u64 + 1, |bits, _| (bits ^ bits >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15))
 }
 
 pub(super) fn examine(device: &Arc<Device>) -> Result<Driver> {
     // A driver that offers float controls may yet refuse them, or ignore them.
     if device.context.float_controls.is_some()
-        && let Ok(driver) = run(device, true).and_then(|cases| judge(&device.context, &cases))
+        && let Ok(driver) = run(device, true).and_then(|cases| evaluate(&device.context, &cases))
         && driver.floats.is_precise
     {
         return Ok(driver);
     }
-    let driver = judge(&device.context, &run(device, false)?)?;
+    let driver = evaluate(&device.context, &run(device, false)?)?;
     Ok(Driver { floats: Floats { is_precise: false, ..driver.floats }, ..driver })
 }
 
-fn judge(context: &Context, cases: &[Case]) -> Result<Driver> {
-    // A device that runs nothing can still compile kernels, as on Mesa's pretended cards.
+fn evaluate(context: &Context, cases: &[Case]) -> Result<Driver> {
+    // A device that runs nothing can still compile kernels, as on the GPUs that Mesa can fake for offline compilation.
     let Some(first) = cases.first() else { return Ok(Driver::default()) };
     if first.looped != (1..=TRIPS).rev().fold(0, |hash: u32, trip| (hash ^ trip).wrapping_mul(16_777_619)) {
-        let (accelerator, driver) = (context.health.name.clone(), context.info.driver.clone());
-        return Err(Cause::CutsLoops { accelerator, driver }.into());
+        let message = format!(
+            "refusing {}: its driver, {}, silently ends loops after 65,535 trips; \
+             install Mesa 25 or later, or set AMP_ACCELERATOR=cpu",
+            context.health.name, context.info.driver
+        );
+        return Err(Error::new(ErrorKind::Unavailable, message));
     }
-    let (single, keeps_singles) = floats::judge(cases.iter().map(|case| case.singles));
-    let (double, keeps_doubles) = floats::judge(cases.iter().map(|case| case.doubles));
+    let (single, keeps_singles) = floats::evaluate(cases.iter().map(|case| case.singles));
+    let (double, keeps_doubles) = floats::evaluate(cases.iter().map(|case| case.doubles));
     let is_precise = first.counted == 0 && keeps_singles && (keeps_doubles || !context.info.has_f64);
     let converts = cases.iter().enumerate().all(|(number, case)| {
         let word = scrambled(number) as u32;
@@ -117,13 +100,14 @@ fn judge(context: &Context, cases: &[Case]) -> Result<Driver> {
 }
 
 fn run(device: &Arc<Device>, is_precise: bool) -> Result<Vec<Case>> {
-    let (context, cases) = (&device.context, Vec::from_iter((0..CASES).map(Case::new)));
+    let context = &device.context;
+    let cases = Vec::from_iter((0..CASES).map(Case::new));
     let given: &[u8] = bytemuck::cast_slice(&cases);
     // A bound on loops would hide `keeps_last_loads`.
     let checks = ShaderRuntimeChecks { force_loop_bounding: false, ..ShaderRuntimeChecks::checked() };
     // SAFETY: its loops end. It has wgpu's other checks, one binding, and only the features that the device has.
     let module = unsafe { shader::create(context, "probe", &text(context), checks, is_precise) };
-    let shader = Own::of(context, "probe", module, &[(false, false)])?;
+    let shader = BuiltinShader::of(context, "probe", module, &[BufferUse::WRITE])?;
     let buffer = context.create_buffer(given.len() as u64, ARRAY_USAGE)?;
     let group = shader.group(context, [&buffer])?;
     device.locked(|context, state| {

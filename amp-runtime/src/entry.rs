@@ -1,0 +1,81 @@
+//! Where a launch enters the runtime.
+
+use amp_syntax::Kernel;
+
+use crate::backend::launch::Launch;
+use crate::backend::span::{Native, Span};
+use crate::core::error::Result;
+use crate::discovery;
+use crate::launch::algorithms::Promises;
+use crate::launch::placement::Placement;
+use crate::wgpu::launch::preview;
+
+/// Runs a kernel once for each index of `domain`, on the accelerator of its arrays unless it is told where.
+///
+/// Only the CPU accelerator calls `native`, which should hand its span to [`run_span`](crate::run_span).
+///
+/// # Safety
+/// `describe` describes the kernel that `native` runs, with the rank of `domain`. `captures` points
+/// to its captures, and each storage that they point to is alive. Access to each array or view that the
+/// kernel writes is exclusive, as [`Storage`](crate::Storage) defines that.
+pub unsafe fn launch(
+    describe: fn() -> Kernel,
+    captures: *const u8,
+    domain: &[usize],
+    placement: Placement,
+    native: &(dyn Fn(&Span) + Sync),
+) -> Result<()> {
+    // SAFETY: the caller vouches for it.
+    unsafe { start(describe, captures, domain, placement, Promises::default(), native) }
+}
+
+/// As [`launch`], for a kernel of which the caller knows more than the proofs do.
+///
+/// # Safety
+/// As for [`launch`].
+pub unsafe fn launch_with(
+    promises: Promises,
+    describe: fn() -> Kernel,
+    captures: *const u8,
+    domain: &[usize],
+    native: &(dyn Fn(&Span) + Sync),
+) -> Result<()> {
+    // SAFETY: the caller vouches for it.
+    unsafe { start(describe, captures, domain, Placement::default(), promises, native) }
+}
+
+/// # Safety
+/// As for [`launch`].
+unsafe fn start(
+    describe: fn() -> Kernel,
+    captures: *const u8,
+    domain: &[usize],
+    placement: Placement,
+    promises: Promises,
+    native: &Native,
+) -> Result<()> {
+    // SAFETY: the caller vouches for `captures`.
+    let mut launch = unsafe { Launch::new(crate::launch::cache::compiled(describe)?, captures, domain)? };
+    promises.apply_to(&mut launch);
+    launch.count = placement.count.map_or(std::ptr::null(), |count| &count.array);
+    let default;
+    let accelerator = match placement.accelerator_for(&launch)? {
+        Some(chosen) => chosen,
+        None => {
+            default = discovery::accelerator()?;
+            &default
+        }
+    };
+    // SAFETY: the caller has exclusive access to what the kernel writes, and vouches for `native`.
+    unsafe { crate::launch::run(&launch, accelerator, placement.count, native) }
+}
+
+/// Compiles a kernel afresh, and returns the WGSL that a device would run over `domain`.
+///
+/// # Safety
+/// `captures` points to the captures of the kernel that `describe` describes, and their arrays are alive.
+pub unsafe fn wgsl(describe: fn() -> Kernel, captures: *const u8, domain: &[usize]) -> Result<String> {
+    let kernel = crate::launch::cache::compile(describe)?;
+    // SAFETY: the caller vouches for `captures`.
+    preview::wgsl(&unsafe { Launch::new(&kernel, captures, domain)? })
+}
