@@ -16,7 +16,7 @@ use std::mem;
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
-use super::memory::word_type;
+use super::writer::word_type;
 use crate::ir::{
     Address, Base, Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Statement, Value, Variable, walk,
 };

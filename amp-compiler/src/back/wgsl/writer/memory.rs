@@ -22,7 +22,8 @@ pub(super) struct Words {
 impl Words {
     pub fn new(module: &Module, memory: Memory, variant: Variant<'_>, names: &mut Names) -> Self {
         use AtomicOp::{Add, Load, Store, Sub, Swap};
-        let (buffer, is_tile) = (&module[memory], matches!(memory, Memory::Tile(_)));
+        let buffer = &module[memory];
+        let is_tile = matches!(memory, Memory::Tile(_));
         let are_atomic = buffer.is_atomic() || buffer.written && buffer.has_bytes;
         let are_native = buffer.atomics.iter().all(|op| matches!(op, Load | Store | Swap | Add | Sub));
         let word = match word_type(buffer.element) {
@@ -47,7 +48,7 @@ impl Words {
 }
 
 /// The one type of all an element's scalars, or else `u32`.
-pub(super) fn word_type(element: &Type) -> Scalar {
+pub(crate) fn word_type(element: &Type) -> Scalar {
     let mut common = None;
     element.for_each_scalar(0, &mut |_, scalar| {
         let is_alike = scalar.device_size() == 4 && common.is_none_or(|common| common == scalar);
@@ -76,7 +77,8 @@ impl FunctionWriter<'_, '_> {
         let memory = match pointer.root {
             Root::Buffer(memory) => memory,
             Root::Variable(_) => {
-                let (place, value) = (self.own_place(pointer), self.whole(value));
+                let place = self.own_place(pointer);
+                let value = self.whole(value);
                 return self.emit(format!("{place} = {value};"));
             }
             Root::Words => unreachable!("launch data is never written"),
@@ -84,12 +86,14 @@ impl FunctionWriter<'_, '_> {
         self.written.insert(pointer.root);
         if scalar.device_size() < 4 {
             // Clearing only what is to be 0 keeps the result right when threads store the same value.
-            let ((word, shift), bits) = (self.byte(memory, &pointer.indices), self.word(value));
+            let (word, shift) = self.byte(memory, &pointer.indices);
+            let bits = self.word(value);
             let mask = (1 << scalar.width()) - 1;
             self.emit_effect(format!("atomicAnd(&{word}, ~((~{bits} & {mask:#x}u) << {shift}));"));
             return self.emit_effect(format!("atomicOr(&{word}, ({bits} & {mask:#x}u) << {shift});"));
         }
-        let (place, value) = (self.shared_place(memory, &pointer.indices), self.whole(value));
+        let place = self.shared_place(memory, &pointer.indices);
+        let value = self.whole(value);
         let words = self.context.interface.memory(memory);
         self.emit_effect(words.store(&place, &reinterpret(value, scalar, words.word)));
     }
@@ -102,13 +106,15 @@ impl FunctionWriter<'_, '_> {
         if op == AtomicOp::Store {
             return self.store(pointer, operands[0]);
         }
-        let (word, place) = (self.context.interface.memory(memory).word, self.shared_place(memory, &pointer.indices));
+        let word = self.context.interface.memory(memory).word;
+        let place = self.shared_place(memory, &pointer.indices);
         let old = self.context.names.fresh(self.module[result].name.unwrap_or("old"));
         self.texts.insert(result, reinterpret(old.clone(), word, scalar));
         let given: Vec<_> = operands.iter().map(|operand| self.operand(*operand)).collect();
         let stored = |value: String| reinterpret(value, scalar, word);
         // What WGSL lacks for this type is a loop: `new` is tried until the word is still `old`, or `wanted` fails.
-        let (found, mut wanted) = (self.operand(result), "true".into());
+        let found = self.operand(result);
+        let mut wanted = "true".into();
         let new = match op {
             AtomicOp::Load => return self.emit(format!("let {old} = atomicLoad(&{place});")),
             AtomicOp::CompareExchange => {
@@ -139,7 +145,7 @@ impl FunctionWriter<'_, '_> {
         ));
     }
 
-    /// A place in a variable or in the launch words.
+    /// The WGSL for a part of a variable or of the launch words.
     fn own_place(&mut self, pointer: &Pointer) -> String {
         match (pointer.root, &pointer.indices[..]) {
             (Root::Variable(variable), indices) => {
@@ -156,7 +162,8 @@ impl FunctionWriter<'_, '_> {
 
     /// The word that holds a scalar of under a word, and the shift within it.
     fn byte(&mut self, memory: Memory, indices: &[Value]) -> (String, String) {
-        let (at, size) = (self.context.names.fresh("byte"), self.context.module[memory].element.device_size);
+        let at = self.context.names.fresh("byte");
+        let size = self.context.module[memory].element.device_size;
         let (position, byte) = (self.operand(indices[0]), self.operand(indices[1]));
         let hidden = self.hide_if_outside(memory, indices, size, 4);
         self.emit(format!("let {at} = {position} * {size}u + {byte}{hidden};"));
@@ -178,7 +185,9 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn word_index(&mut self, memory: Memory, indices: &[Value]) -> String {
-        let (position, word, stride) = (indices[0], indices[1], self.context.module[memory].element.words());
+        let position = indices[0];
+        let word = indices[1];
+        let stride = self.context.module[memory].element.words();
         let index = match (self.fixed_position(position), stride, self.module.constant(word)) {
             (_, 1, _) => self.whole(position),
             (Some(0), ..) => self.whole(word),
@@ -191,7 +200,8 @@ impl FunctionWriter<'_, '_> {
     /// A position whose operands are all constants.
     fn fixed_position(&self, position: Value) -> Option<u64> {
         let Expr::Op(Op::Element(_), operands) = &self.module[position].expr else { return None };
-        let (Address { indices, base, sides }, known) = (Address::of(operands), |value| self.module.constant(value));
+        let Address { indices, base, sides } = Address::of(operands);
+        let known = |value| self.module.constant(value);
         let step = |row: u64, (index, side): (&Value, &Value)| {
             Some(row.saturating_mul(known(*side)?).saturating_add(known(*index)?))
         };
