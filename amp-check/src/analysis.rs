@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote_spanned};
 use syn::{Expr, Ident, Member, PatIdent};
 
-use crate::Hazard;
-use crate::spelling::{bare, lone_name};
+use crate::catalogue::Code;
+use crate::syntax::{bare, lone_name};
 
 /// The resolved names of one body. Nodes are found by address, so the syntax must stay in place.
 #[derive(Default)]
@@ -14,10 +16,12 @@ pub struct Analysis {
     pub locals: Vec<Ident>,
     /// What an `amp!` closure takes from outside, in order of first use.
     pub captures: Vec<Capture>,
-    /// The resolutions that rustc must confirm.
-    pub doubts: Vec<Doubt>,
-    /// The misuses of barriers, which rustc must confirm.
-    pub hazards: Vec<Hazard>,
+    /// The names whose resolution rustc must confirm.
+    pub ambiguities: Vec<Ambiguity>,
+    /// The names that were taken for std's macros, which rustc must confirm too.
+    pub std_macros: Vec<Ident>,
+    /// The calls and references that break a rule on barriers.
+    pub barrier_misuses: Vec<BarrierMisuse>,
     /// What the closures inside the body capture by value, each place once.
     pub moved: Vec<LocalPath>,
     pub(crate) names: HashMap<*const Expr, Name>,
@@ -25,12 +29,12 @@ pub struct Analysis {
     pub(crate) labels: HashMap<*const Expr, u32>,
     pub(crate) closures: HashMap<*const Expr, Vec<LocalPath>>,
     /// The locals that are captured or called, or whose fields are used.
-    pub(crate) probed: HashSet<usize>,
+    pub(crate) typed_locals: HashSet<usize>,
     pub(crate) captured_receivers: HashSet<*const Expr>,
     pub(crate) functions: HashSet<*const Expr>,
 }
 
-/// A place in [`Analysis::locals`] or [`Analysis::captures`].
+/// An index into [`Analysis::locals`] or [`Analysis::captures`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Variable {
@@ -76,6 +80,14 @@ pub struct Capture {
     pub may_be_function: bool,
 }
 
+/// Gives its path.
+impl ToTokens for Capture {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { root, fields, .. } = self;
+        tokens.extend(quote_spanned!(root.span()=> #root #(.#fields)*));
+    }
+}
+
 /// A local, and fields after it.
 #[derive(Clone)]
 pub struct LocalPath {
@@ -89,18 +101,34 @@ pub struct LocalPath {
 
 impl PartialEq for LocalPath {
     fn eq(&self, other: &Self) -> bool {
-        (self.local, &self.fields) == (other.local, &other.fields)
+        self.local == other.local && self.fields == other.fields
     }
 }
 
-/// A use of a name that several variables are spelt like.
-pub struct Doubt {
+/// A use of a name that macro hygiene may resolve to another variable than the innermost of that spelling.
+pub struct Ambiguity {
     /// The use.
     pub name: Ident,
     /// The variables in scope with that spelling, outermost first.
     pub candidates: Vec<Ident>,
     /// The candidate that it was taken for; none if it was taken for something outside.
     pub chosen: Option<usize>,
+}
+
+/// A broken rule on barriers, provided that rustc finds `thread` to be a tiled index.
+pub struct BarrierMisuse {
+    /// The parameter that was taken for the tiled index.
+    pub thread: Ident,
+    /// Where the mistake is.
+    pub token: Ident,
+    /// Its kind.
+    pub code: Code,
+    /// What is wrong.
+    pub problem: String,
+    /// What to say at the token.
+    pub label: String,
+    /// What to do.
+    pub fix: &'static str,
 }
 
 impl Analysis {
@@ -120,7 +148,7 @@ impl Analysis {
         self.labels.get(&std::ptr::from_ref(expr)).copied()
     }
 
-    /// Each path that a nested closure writes into the locals outside it, and each prefix of one.
+    /// The paths in a nested closure that start at a local outside it, with their prefixes: `a.b` gives `a` and `a.b`.
     pub fn captured_paths(&self, closure: &Expr) -> &[LocalPath] {
         &self.closures[&std::ptr::from_ref(closure)]
     }
@@ -130,9 +158,9 @@ impl Analysis {
         self.functions.contains(&std::ptr::from_ref(path))
     }
 
-    /// Whether questions will be asked about the type of this local.
-    pub fn is_probed(&self, local: Variable) -> bool {
-        matches!(local, Variable::Local(local) if self.probed.contains(&local))
+    /// The index of a local, if the compiler needs its type as a fact.
+    pub fn typed_local(&self, variable: Variable) -> Option<usize> {
+        if let Variable::Local(local) = variable { self.typed_locals.get(&local).copied() } else { None }
     }
 
     /// Whether a method that takes `self` would move this receiver into a closure.

@@ -117,6 +117,11 @@ impl Errors {
         result.map_err(|error| self.push(error)).ok()
     }
 
+    /// A `compile_error!` for each error.
+    pub fn into_tokens(self) -> proc_macro2::TokenStream {
+        self.0.map(syn::Error::into_compile_error).unwrap_or_default()
+    }
+
     /// Fails if anything was recorded.
     pub fn finish(self) -> syn::Result<()> {
         self.0.map_or(Ok(()), Err)

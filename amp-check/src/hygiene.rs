@@ -27,3 +27,8 @@ fn context(span: Span) -> String {
 pub(crate) fn contexts_are_visible() -> bool {
     context(Span::call_site()) != context(Span::mixed_site())
 }
+
+/// A span that points at the user's token but belongs to the macro, so that lints such as `unused_parens` pass it over.
+pub fn generated_at(at: Span) -> Span {
+    Span::call_site().located_at(at)
+}

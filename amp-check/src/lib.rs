@@ -7,52 +7,73 @@ mod barriers;
 pub mod catalogue;
 pub mod desugar;
 mod hygiene;
-mod mend;
+pub mod input;
+mod recovery;
 mod resolve;
 mod restriction;
 mod rules;
 pub mod spelling;
 pub mod std_methods;
+pub mod syntax;
 
-pub use analysis::{Analysis, Capture, Doubt, LocalPath, Name, Usage, Variable};
-pub use barriers::Hazard;
-pub use mend::{mended_block, mended_expression};
-pub use restriction::Restriction;
-pub use rules::{check_fields, check_nesting};
+use syn::{Block, ExprClosure, Signature};
 
-/// Who wrote a body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Author {
-    /// A user of restrict-amp.
-    User,
-    /// restrict-amp, for a user's `#[derive]`.
-    Derive,
-    /// restrict-amp itself.
-    Library,
+pub use analysis::{Ambiguity, Analysis, BarrierMisuse, Capture, LocalPath, Name, Usage, Variable};
+use catalogue::Errors;
+pub use hygiene::generated_at;
+pub use restriction::{Restriction, is_specifier};
+pub use rules::{Author, check_fields, check_signature};
+use syntax::Body;
+
+/// A body that is ready for code generation.
+pub struct Checked<B> {
+    /// The code, desugared and without its faulty expressions.
+    pub body: B,
+    /// What is known of it. This points into the heap of `body`, which may move but must not change.
+    pub analysis: Analysis,
 }
 
 /// Checks a restricted function and resolves its names. `is_free` is false for a method.
-pub fn analyze_function(
-    signature: &syn::Signature,
-    body: &syn::Block,
+///
+/// There is a result even if there are errors, provided that they can be cut out of the body.
+pub fn check_function(
+    signature: &Signature,
+    body: &Block,
     restriction: Restriction,
     is_free: bool,
     author: Author,
-) -> syn::Result<Analysis> {
-    rules::check_function(signature, Some(body), author)?;
-    let analysis = resolve::function(signature, body, restriction, is_free)?;
-    let hazards = if author == Author::User { barriers::of_function(signature, body, &analysis) } else { Vec::new() };
-    Ok(Analysis { hazards, ..analysis })
+    errors: &mut Errors,
+) -> Option<Checked<Block>> {
+    check(body.clone(), errors, |body| {
+        rules::check_function(signature, body, author)?;
+        let mut analysis = resolve::function(signature, body, restriction, is_free)?;
+        if author == Author::User {
+            analysis.barrier_misuses = barriers::of_function(signature, body, &analysis);
+        }
+        Ok(analysis)
+    })
 }
 
-/// Checks a restricted function that has no body.
-pub fn check_signature(signature: &syn::Signature) -> syn::Result<()> {
-    rules::check_function(signature, None, Author::User)
+/// As [`check_function`], for the closure of an `amp!`. It also finds the captures.
+pub fn check_closure(closure: &ExprClosure, errors: &mut Errors) -> Option<Checked<ExprClosure>> {
+    check(closure.clone(), errors, |closure| {
+        rules::check_closure(closure)?;
+        let analysis = resolve::closure(closure)?;
+        Ok(Analysis { barrier_misuses: barriers::of_closure(closure, &analysis), ..analysis })
+    })
 }
 
-/// Checks the closure of an `amp!`, resolves its names and finds its captures.
-pub fn analyze_closure(closure: &syn::ExprClosure) -> syn::Result<Analysis> {
-    rules::check_closure(closure)?;
-    let analysis = resolve::closure(closure)?;
-    Ok(Analysis { hazards: barriers::of_closure(closure, &analysis), ..analysis })
+fn check<B: Body>(
+    mut body: B,
+    errors: &mut Errors,
+    analyze: impl Fn(&B) -> syn::Result<Analysis>,
+) -> Option<Checked<B>> {
+    let std_macros = desugar::desugar(&mut body);
+    body.visit_mut(&mut input::KeepPrecedence);
+    let analysis = analyze(&body).or_else(|mistakes| {
+        recovery::cut_out(&mut body, &mistakes);
+        errors.push(mistakes);
+        analyze(&body)
+    });
+    Some(Checked { body, analysis: Analysis { std_macros, ..analysis.ok()? } })
 }

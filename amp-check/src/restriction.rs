@@ -2,11 +2,12 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Attribute, Meta};
+use syn::{Attribute, Expr, Meta};
 
 use crate::catalogue::SPECIFIER;
+use crate::syntax::last_name;
 
-/// A set of places where code may run.
+/// Where code may run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Restriction {
     /// On the host only, as unmarked code.
@@ -24,7 +25,7 @@ impl Restriction {
     pub fn parse(list: TokenStream, whole: impl ToTokens) -> syn::Result<Self> {
         let mut set = None;
         for (position, token) in list.into_iter().enumerate() {
-            let place = match (position % 2, &token, &*token.to_string()) {
+            let target = match (position % 2, &token, &*token.to_string()) {
                 (0, _, "cpu") => Self::Cpu,
                 (0, _, "amp") => Self::Amp,
                 (1, TokenTree::Punct(_), ",") => continue,
@@ -32,7 +33,7 @@ impl Restriction {
                     return Err(SPECIFIER.error(&token, format!("unexpected `{text}` in a restriction"), FIX));
                 }
             };
-            set = Some(place.union(set));
+            set = Some(target.union(set));
         }
         set.ok_or_else(|| SPECIFIER.error(whole, "this restriction is empty", FIX))
     }
@@ -51,7 +52,15 @@ impl Restriction {
         Self::take(&mut attributes.to_vec()).ok().flatten()
     }
 
-    /// The places that either allows.
+    /// Whether an expression in amp code is host code all the same: a `const` block or a `#[restrict(cpu)]` closure.
+    pub fn is_host_code(expr: &Expr) -> bool {
+        match expr {
+            Expr::Closure(closure) => Self::written(&closure.attrs) == Some(Self::Cpu),
+            _ => matches!(expr, Expr::Const(_)),
+        }
+    }
+
+    /// Allows whatever either allows.
     pub fn union(self, other: Option<Self>) -> Self {
         if other.is_none_or(|other| other == self) { self } else { Self::Dual }
     }
@@ -72,8 +81,9 @@ impl ToTokens for Restriction {
     }
 }
 
-pub(crate) fn is_specifier(attribute: &Attribute) -> bool {
-    attribute.path().segments.last().is_some_and(|last| last.ident == "restrict")
+/// Whether an attribute is `#[restrict]`.
+pub fn is_specifier(attribute: &Attribute) -> bool {
+    last_name(attribute.path()) == "restrict"
 }
 
 #[cfg(test)]

@@ -1,9 +1,29 @@
-//! Reaching a free function's companion from the path that the user wrote.
+//! Finds a free function's companion, which `items/function.rs` defines, from the path that the user wrote.
 
+use amp_check::syntax::{is_among, last_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use crate::tokens::{Extent, private, quiet, without_arguments};
+use crate::tokens::{QUIET, Spans, private_names, without_arguments};
+
+/// An expression for the companion of the free function at `path`, or else for a stand-in that reports host code.
+///
+/// A companion is an enum with the function's name and the one variant `RestrictAmp`. An unmarked function has none,
+/// and naming it must not be an error. So the stand-in is imported under an alias, and the path under the same alias in
+/// an inner scope. That hides the stand-in only if the path names a type too.
+pub fn of(path: &syn::Path, arity: usize) -> TokenStream {
+    let path = without_arguments(path);
+    let stand_in = of_glam(last_name(&path)).unwrap_or_else(|| stand_in(arity).into_token_stream());
+    // This hides a variable of the name, which `use` would refuse.
+    let dummy = path.get_ident().map(|name| quote!(#QUIET fn #name() {}));
+    // `use` would also import the prelude's macro of this name, which is unstable.
+    let stable = path.is_ident("deref").then(|| quote!(#QUIET macro_rules! #path { () => {} }));
+    quote!({
+        #stable
+        #QUIET use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};
+        { #dummy { #dummy #QUIET use #path as __amp_companion; { #QUIET use __amp_companion::*; RestrictAmp } } }
+    })
+}
 
 /// The stand-in for a companion that takes this many arguments.
 pub fn stand_in(arity: usize) -> Ident {
@@ -11,40 +31,11 @@ pub fn stand_in(arity: usize) -> Ident {
     format_ident!("HostFunction{}", arity.min(MOST))
 }
 
-/// The library's companion for a function that is named as one of glam's. `hiding` checks that it is glam's.
-fn of_glam(path: &syn::Path) -> Option<TokenStream> {
-    let written = &path.segments.last()?.ident;
-    let name = ["vec2", "vec3", "vec4", "quat", "mat3", "mat4"].into_iter().find(|name| written == name)?;
-    let name = format_ident!("{name}");
-    cfg!(feature = "glam").then(|| quote!(glam_functions::#name))
-}
-
-/// An expression for the companion of the free function at `path`, or else for a stand-in.
-///
-/// `use` imports whichever namespaces have the name, so without a companion the outer alias shows
-/// through. The dummy functions hide a variable, which `use` would refuse.
-pub fn of(path: &syn::Path, arity: usize) -> TokenStream {
-    let (quiet, path) = (quiet(), without_arguments(path));
-    let stand_in = of_glam(&path).unwrap_or_else(|| stand_in(arity).into_token_stream());
-    let dummy = path.get_ident().map(|name| quote!(#quiet fn #name() {}));
-    // `use` would also import the prelude's macro of this name, which is unstable.
-    let stable = path.is_ident("deref").then(|| quote!(#quiet macro_rules! #path { () => {} }));
-    quote!({
-        #stable
-        #quiet use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};
-        { #dummy { #dummy #quiet use #path as __amp_companion; { #quiet use __amp_companion::*; RestrictAmp } } }
-    })
-}
-
-fn checked(path: &syn::Path, arity: usize) -> TokenStream {
-    let extent = Extent::of(path);
-    extent.call("callee", extent.call("itself", of(path, arity)))
-}
-
-fn call(callee: TokenStream, path: &syn::Path, method: &str, arguments: &[TokenStream]) -> TokenStream {
-    let span = Extent::of(path).last;
-    let (method, generics) = (Ident::new(method, span), path.segments.last().map(|last| &last.arguments));
-    quote_spanned!(span=> #callee.#method #generics(#(#arguments),*))
+/// The library's companion for a function that is named as one of glam's. Its sibling checks that it is glam's.
+fn of_glam(written: &Ident) -> Option<TokenStream> {
+    let is_glam = cfg!(feature = "glam") && is_among(written, &["vec2", "vec3", "vec4", "quat", "mat3", "mat4"]);
+    let name = is_glam.then(|| format_ident!("{}", written.to_string()))?;
+    Some(quote!(glam_functions::#name))
 }
 
 /// A call of the function that runs natively. It fails to compile if the function is not marked.
@@ -60,11 +51,24 @@ pub fn sibling_call(path: &syn::Path, arguments: &[TokenStream]) -> TokenStream 
 
 /// `pointer` or `by_name`, for a function that is named but not called. The path may be a constant's after all.
 pub fn value(path: &syn::Path, method: &str) -> TokenStream {
-    let (reader, companion, quiet) = (private("reader", 0), of(path, 0), quiet());
+    private_names!(reader);
+    let companion = of(path, 0);
     let named = quote!({
-        #quiet use __amp::NamedFunction as _;
+        #QUIET use __amp::NamedFunction as _;
         let #reader = || __amp::bits(&#path);
         (#companion).named(__amp::read(#reader)).or_constant(#reader)
     });
-    call(Extent::of(path).call("itself", named), path, method, &[])
+    call(Spans::of(path).locate(named), path, method, &[])
+}
+
+fn checked(path: &syn::Path, arity: usize) -> TokenStream {
+    let at = Spans::of(path);
+    at.call("callee", at.locate(of(path, arity)))
+}
+
+fn call(callee: TokenStream, path: &syn::Path, method: &str, arguments: &[TokenStream]) -> TokenStream {
+    let span = Spans::of(path).last;
+    let method = Ident::new(method, span);
+    let generics = path.segments.last().map(|last| &last.arguments);
+    quote_spanned!(span=> #callee.#method #generics(#(#arguments),*))
 }

@@ -1,20 +1,19 @@
 //! The macros of restrict-amp. Use them through that crate.
 //!
-//! For each restricted body they emit the user's code, a *twin* that never runs but makes rustc
-//! answer questions about types, and the syntax tree. `ARCHITECTURE.md` explains how these fit.
+//! For each restricted body they emit the user's code, a *twin* that never runs but makes rustc answer questions about
+//! types, and the syntax tree. Start with `closure` for `amp!`, `items` for `#[restrict]`, and `lower` for the twin.
 
-mod by_value;
+mod bounds;
 mod closure;
 mod companion;
 mod compilation;
-mod hazards;
 mod items;
 mod lower;
-mod mistaken;
 #[cfg(test)]
 mod mutation;
 mod native;
 mod nested;
+mod std_traits;
 mod tokens;
 
 use proc_macro::TokenStream;

@@ -52,12 +52,14 @@ enum Seed {
 
 #[test]
 fn no_mutant_makes_a_macro_panic() {
-    let (mut usual, mut odd) = (Corpus::default(), Corpus::default());
+    let mut usual = Corpus::default();
+    let mut odd = Corpus::default();
     usual.read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests"));
     odd.visit_file(&syn::parse_file(ODDITIES).unwrap());
 
     let count = env::var("AMP_MUTANTS").map_or(MUTANTS, |count| count.parse().unwrap());
-    let (mut accepted, mut failures) = (0, Vec::new());
+    let mut accepted = 0;
+    let mut failures = Vec::new();
     for number in 0..count {
         let mut random = Rng::with_seed(number);
         let seed = &usual.seeds[random.usize(..usual.seeds.len())];
@@ -177,7 +179,7 @@ impl Corpus {
             } else if path.extension().is_some_and(|extension| extension == "rs") {
                 let text = fs::read_to_string(path).unwrap();
                 // Some cases are there because they nest too deep, or don't parse.
-                if amp_check::check_nesting(text.parse().unwrap_or_default()).is_ok() {
+                if amp_check::input::check_nesting(text.parse().unwrap_or_default()).is_ok() {
                     syn::parse_file(&text).iter().for_each(|file| self.visit_file(file));
                 }
             }

@@ -1,9 +1,12 @@
 //! The copies of a body that rustc compiles as ordinary code.
+//!
+//! They differ from what the user wrote only in how they reach captures and amp-only functions.
 
 use amp_check::desugar::Format;
-use amp_check::spelling::{Callee, bare, is_capitalised};
-use amp_check::{Analysis, Name, Restriction, Usage, Variable};
-use proc_macro2::{Ident, Span, TokenStream};
+use amp_check::spelling::{Callee, is_capitalised, is_text};
+use amp_check::syntax::bare;
+use amp_check::{Analysis, Name, Restriction, Usage, Variable, generated_at};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
@@ -11,10 +14,10 @@ use syn::{Block, Expr, Item, Stmt};
 
 use crate::companion;
 use crate::nested::{HostClosures, LocalItems, inherit};
-use crate::tokens::{Extent, private};
+use crate::tokens::{QUIET, Spans, private, private_at, private_names};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Copy {
+pub enum Version {
     /// A function's body.
     Function(Restriction),
     /// The closure as the user wrote it. It never runs, but holds the borrows of the captures.
@@ -23,35 +26,25 @@ pub enum Copy {
     Native,
 }
 
-pub fn block(body: &Block, analysis: &Analysis, copy: Copy) -> Block {
-    let (mut nodes, mut body_copy) = (Nodes(Vec::new()), body.clone());
-    nodes.visit_block(body);
-    Rewriter::new(nodes, analysis, copy).visit_block_mut(&mut body_copy);
-    body_copy
+pub fn block(original: &Block, analysis: &Analysis, version: Version) -> Block {
+    let mut copy = original.clone();
+    Rewriter::new(analysis, version, |nodes| nodes.visit_block(original)).visit_block_mut(&mut copy);
+    copy
 }
 
-pub fn expr(body: &Expr, analysis: &Analysis, copy: Copy) -> Expr {
-    let (mut nodes, mut body_copy) = (Nodes(Vec::new()), body.clone());
-    nodes.visit_expr(body);
-    Rewriter::new(nodes, analysis, copy).visit_expr_mut(&mut body_copy);
-    body_copy
+pub fn expr(original: &Expr, analysis: &Analysis, version: Version) -> Expr {
+    let mut copy = original.clone();
+    Rewriter::new(analysis, version, |nodes| nodes.visit_expr(original)).visit_expr_mut(&mut copy);
+    copy
 }
 
-/// Whether an expression is host code, which every copy keeps as written.
-fn is_host_code(expr: &Expr) -> bool {
-    match expr {
-        Expr::Closure(closure) => Restriction::written(&closure.attrs) == Some(Restriction::Cpu),
-        _ => matches!(expr, Expr::Const(_)),
-    }
-}
-
-/// The expressions of the original, in the order that the rewriter meets their copies.
+/// The expressions of the original, in the order that the rewriter meets their copies. The analysis knows only these.
 struct Nodes<'a>(Vec<&'a Expr>);
 
 impl<'a> Visit<'a> for Nodes<'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         self.0.push(expr);
-        if !is_host_code(expr) {
+        if !Restriction::is_host_code(expr) {
             visit::visit_expr(self, expr);
         }
     }
@@ -68,8 +61,8 @@ impl<'a> Visit<'a> for Nodes<'a> {
 struct Rewriter<'a> {
     originals: std::vec::IntoIter<&'a Expr>,
     analysis: &'a Analysis,
-    copy: Copy,
-    /// What the code being rewritten has.
+    version: Version,
+    /// That of the code being rewritten.
     restriction: Restriction,
     local_items: LocalItems,
     /// Whether each capture has been called yet.
@@ -77,31 +70,40 @@ struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
-    fn new(nodes: Nodes<'a>, analysis: &'a Analysis, copy: Copy) -> Self {
-        let restriction = if let Copy::Function(restriction) = copy { restriction } else { Restriction::Amp };
-        let (originals, called) = (nodes.0.into_iter(), vec![false; analysis.captures.len()]);
-        Self { originals, analysis, copy, restriction, local_items: LocalItems::default(), called }
+    fn new(analysis: &'a Analysis, version: Version, collect: impl FnOnce(&mut Nodes<'a>)) -> Self {
+        let mut nodes = Nodes(Vec::new());
+        collect(&mut nodes);
+        let restriction = if let Version::Function(restriction) = version { restriction } else { Restriction::Amp };
+        let called = vec![false; analysis.captures.len()];
+        Self {
+            originals: nodes.0.into_iter(),
+            analysis,
+            version,
+            restriction,
+            local_items: LocalItems::default(),
+            called,
+        }
     }
 
     fn capture(&self, original: &Expr) -> Option<TokenStream> {
         let Name { variable: Variable::Capture(index), usage } = self.analysis.name(original)? else { return None };
-        let (capture, extent) = (&self.analysis.captures[index], Extent::of(original));
+        let capture = &self.analysis.captures[index];
         if capture.arity.is_some() {
             return None;
         }
-        if self.copy == Copy::Guard {
+        if self.version == Version::Guard {
             return capture.may_be_closure.then(|| as_function(original, index, usage)).flatten();
         }
-        let lent = private("capture", index);
-        let lent = Ident::new(&lent.to_string(), lent.span().located_at(capture.root.span()));
+        let lent = private_at("capture", index, capture.root.span());
+        let at = Spans::of(original);
         match usage {
             // Left as written, a constant folds; a variable is copied, which for an operand is the same.
             Usage::Operand if is_capitalised(&capture.root) && capture.fields.is_empty() => None,
             // SAFETY: the guard would not compile if this moved a variable.
             Usage::Value if is_capitalised(&capture.root) => {
-                Some(quote_spanned!(Span::call_site().located_at(extent.first)=> (unsafe { (&&#lent).repeated() }.0)))
+                Some(quote_spanned!(generated_at(at.first)=> (unsafe { (&&#lent).repeated() }.0)))
             }
-            _ => Some(quote_spanned!(extent.first=> (*#lent))),
+            _ => Some(quote_spanned!(at.first=> (*#lent))),
         }
     }
 
@@ -109,27 +111,12 @@ impl<'a> Rewriter<'a> {
     fn call(&mut self, original: &Expr, call: &syn::ExprCall) -> Option<TokenStream> {
         let Expr::Call(original) = original else { return None };
         if let Some((name, format)) = Format::of_call(original) {
-            let (string, arguments) = (format.string(), &call.args);
-            let values = || arguments.iter().enumerate().filter(|(_, argument)| !Format::is_text(argument));
-            if values().next().is_none() {
-                return Some(quote_spanned!(name.span()=> ::std::#name!(#string, #arguments)));
-            }
-            // The arguments are the kernel's to compute, and the host's to format.
-            let (names, values): (Vec<_>, Vec<_>) = values().map(|(k, value)| (private("shown", k), value)).unzip();
-            let shown = arguments.iter().enumerate().map(|(k, argument)| match Format::is_text(argument) {
-                true => argument.to_token_stream(),
-                false => Ident::new(&format!("shown{k}"), Span::mixed_site().located_at(Extent::of(argument).last))
-                    .into_token_stream(),
-            });
-            let (side, call) = (private("_side", 0), quote_spanned!(name.span()=> ::std::#name!(#string, #(#shown),*)));
-            return Some(
-                quote!((match (#(#values,)*) { (#(#names,)*) => { let #side = __amp::ExecutionSpace::host(); #call } })),
-            );
+            return Some(format_call(name, &format, call));
         }
         let callee @ Expr::Path(path) = bare(&original.func) else { return None };
-        let (extent, arguments) =
-            (Extent::of(original), call.args.iter().map(ToTokens::to_token_stream).collect::<Vec<_>>());
-        let receiver = match (self.analysis.name(callee).map(|name| name.variable), self.copy) {
+        let at = Spans::of(original);
+        let arguments: Vec<_> = call.args.iter().map(ToTokens::to_token_stream).collect();
+        let receiver = match (self.analysis.name(callee).map(|name| name.variable), self.version) {
             (Some(Variable::Local(_)), _) => return None,
             (Some(Variable::Capture(index)), _) if self.analysis.captures[index].arity.is_none() => return None,
             (None, _) if self.restriction == Restriction::Dual => return None,
@@ -137,23 +124,24 @@ impl<'a> Rewriter<'a> {
                 return matches!(Callee::of(path), Callee::Function)
                     .then(|| companion::native_call(&path.path, &arguments));
             }
-            (Some(Variable::Capture(index)), Copy::Native) => {
+            (Some(Variable::Capture(index)), Version::Native) => {
                 let kept = private("kept", index);
-                quote_spanned!(extent.first=> (#kept).native)
+                quote_spanned!(at.first=> (#kept).native)
             }
             (Some(Variable::Capture(index)), _) => {
-                let (verdict, ty) = (private("verdict_type", index), private("capture_type", index));
-                // The first call settles a generic function's parameters for its mentions outside.
-                let is_first = !std::mem::replace(&mut self.called[index], true);
-                // In dead code, so that the lifetimes of a closure among them are not tied too.
-                let (name, quiet) = (private("mention", 0), crate::tokens::quiet());
-                let tied =
-                    quote!({ let #name = &#path; #quiet if false { __amp::never(); __amp::at(*#ty, #name); } #name });
-                let mention = if is_first { tied } else { quote!(&#path) };
-                quote_spanned!(extent.first=> __amp::conjure(*#verdict).named(__amp::slot_of(#mention)).guard)
+                private_names!(kind_type, capture_type; index);
+                private_names!(mention);
+                // The first call settles a generic function's parameters for its mentions outside. It does so in dead
+                // code, so that the lifetimes of a closure among them are not tied too.
+                let callee = if std::mem::replace(&mut self.called[index], true) {
+                    quote!(&#path)
+                } else {
+                    quote!({ let #mention = &#path; #QUIET if false { __amp::never(); __amp::at(*#capture_type, #mention); } #mention })
+                };
+                quote_spanned!(at.first=> __amp::conjure(*#kind_type).named(__amp::slot_of(#callee)).guard)
             }
         };
-        Some(quote_spanned!(extent.last=> #receiver(#(#arguments),*)))
+        Some(quote_spanned!(at.last=> #receiver(#(#arguments),*)))
     }
 
     fn function_by_name(&self, original: &Expr) -> Option<TokenStream> {
@@ -164,16 +152,32 @@ impl<'a> Rewriter<'a> {
     }
 }
 
+/// A desugared `panic!` or `print!` as the real one. Its arguments are evaluated as amp code, and formatted as host code.
+fn format_call(name: &Ident, format: &Format, call: &syn::ExprCall) -> TokenStream {
+    let string = format.string();
+    let arguments = &call.args;
+    let values = arguments.iter().enumerate().filter(|(_, argument)| !is_text(argument));
+    let (names, values): (Vec<_>, Vec<_>) = values.map(|(k, value)| (private("shown", k), value)).unzip();
+    if values.is_empty() {
+        return quote_spanned!(name.span()=> ::std::#name!(#string, #arguments));
+    }
+    let shown = arguments.iter().enumerate().map(|(k, argument)| match is_text(argument) {
+        true => argument.to_token_stream(),
+        false => private_at("shown", k, Spans::of(argument).last).into_token_stream(),
+    });
+    let call = quote_spanned!(name.span()=> ::std::#name!(#string, #(#shown),*));
+    private_names!(_side);
+    quote!((match (#(#values,)*) { (#(#names,)*) => { let #_side = __amp::ExecutionSpace::host(); #call } }))
+}
+
 /// In the guard, a capture that is an `amp!` closure must be an `impl Fn`. This leaves data as it is.
 fn as_function(capture: &Expr, index: usize, usage: Usage) -> Option<TokenStream> {
-    let (extent, verdict) = (Extent::of(capture), private("verdict_type", index));
-    let verdict = extent.call("conjure", quote!(*#verdict));
+    private_names!(kind_type; index);
+    let at = Spans::of(capture);
+    let kind = at.call("conjure", quote!(*#kind_type));
     match usage {
-        Usage::Value => Some(quote_spanned!(extent.last=> #verdict.passed(#capture.restrict_amp_pass()))),
-        // As a macro's own, the `*` is not linted as needless.
-        Usage::Shared => {
-            Some(quote_spanned!(Span::call_site().located_at(extent.last)=> (*#verdict.viewed(&#capture))))
-        }
+        Usage::Value => Some(quote_spanned!(at.last=> #kind.passed(#capture.restrict_amp_pass()))),
+        Usage::Shared => Some(quote_spanned!(generated_at(at.last)=> (*#kind.viewed(&#capture)))),
         Usage::Operand | Usage::Other => None,
     }
 }
@@ -181,7 +185,7 @@ fn as_function(capture: &Expr, index: usize, usage: Usage) -> Option<TokenStream
 impl VisitMut for Rewriter<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let original = self.originals.next().expect("the copy has the original's expressions");
-        if is_host_code(expr) {
+        if Restriction::is_host_code(expr) {
             return HostClosures.visit_expr_mut(expr);
         }
         let own =
@@ -217,8 +221,10 @@ impl VisitMut for Rewriter<'_> {
 
     fn visit_block_mut(&mut self, block: &mut Block) {
         self.local_items.declare(block);
-        if self.copy == Copy::Native {
-            block.stmts.retain(|statement| !matches!(statement, Stmt::Item(item) if self.local_items.is_outward(item)));
+        if self.version == Version::Native {
+            block
+                .stmts
+                .retain(|statement| !matches!(statement, Stmt::Item(item) if self.local_items.is_outside_impl(item)));
         }
         visit_mut::visit_block_mut(self, block);
     }

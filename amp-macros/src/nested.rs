@@ -2,29 +2,34 @@
 
 use amp_check::Restriction;
 use proc_macro2::Ident;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Stmt, parse_quote};
 
-use crate::tokens;
+use crate::tokens::{self, LIBRARY};
 
 /// Marks an item with its own restriction if it has one, and else with the enclosing one.
 pub fn inherit(item: &mut Item, enclosing: Restriction) {
-    let attributes = match item {
-        Item::Fn(item) => &mut item.attrs,
-        Item::Struct(item) => &mut item.attrs,
-        Item::Enum(item) => &mut item.attrs,
-        Item::Impl(item) => &mut item.attrs,
-        Item::Trait(item) => &mut item.attrs,
-        Item::Mod(item) if item.content.is_some() => &mut item.attrs,
-        _ => return,
-    };
+    let Some(attributes) = markable_attributes(item) else { return };
     let mut others = attributes.clone();
     // A malformed specifier stays, and reports itself.
     if let Ok(own) = Restriction::take(&mut others) {
-        let (library, restriction) = (tokens::library_path(), own.unwrap_or(enclosing));
-        others.insert(0, parse_quote!(#[#library::restrict(#restriction)]));
+        let restriction = own.unwrap_or(enclosing);
+        others.insert(0, parse_quote!(#[#LIBRARY::restrict(#restriction)]));
         *attributes = others;
+    }
+}
+
+/// The attributes of an item, if it is of a kind that `#[restrict]` goes on.
+pub fn markable_attributes(item: &mut Item) -> Option<&mut Vec<syn::Attribute>> {
+    match item {
+        Item::Fn(item) => Some(&mut item.attrs),
+        Item::Struct(item) => Some(&mut item.attrs),
+        Item::Enum(item) => Some(&mut item.attrs),
+        Item::Impl(item) => Some(&mut item.attrs),
+        Item::Trait(item) => Some(&mut item.attrs),
+        Item::Mod(item) if item.content.is_some() => Some(&mut item.attrs),
+        _ => None,
     }
 }
 
@@ -35,24 +40,16 @@ pub struct LocalItems(Vec<Ident>);
 impl LocalItems {
     pub fn declare(&mut self, block: &Block) {
         self.0.extend(block.stmts.iter().filter_map(|statement| match statement {
-            Stmt::Item(Item::Struct(syn::ItemStruct { ident, .. }) | Item::Enum(syn::ItemEnum { ident, .. })) => {
-                Some(ident.clone())
-            }
-            Stmt::Item(Item::Trait(syn::ItemTrait { ident, .. }) | Item::Mod(syn::ItemMod { ident, .. })) => {
-                Some(ident.clone())
-            }
+            Stmt::Item(Item::Struct(item)) => Some(item.ident.clone()),
+            Stmt::Item(Item::Enum(item)) => Some(item.ident.clone()),
+            Stmt::Item(Item::Trait(item)) => Some(item.ident.clone()),
+            Stmt::Item(Item::Mod(item)) => Some(item.ident.clone()),
             _ => None,
         }));
     }
 
-    /// Whether a `use` plainly names something outside the body.
-    pub fn is_outward_import(&self, import: &syn::ItemUse) -> bool {
-        let is_root = |name: &Ident| ["std", "core", "crate", "super", "self"].iter().any(|root| name == root);
-        import.leading_colon.is_some() || matches!(&import.tree, syn::UseTree::Path(path) if is_root(&path.ident))
-    }
-
     /// Whether an item is an impl for things outside the body, so that only one copy may have it.
-    pub fn is_outward(&self, item: &Item) -> bool {
+    pub fn is_outside_impl(&self, item: &Item) -> bool {
         let Item::Impl(syn::ItemImpl { trait_, self_ty, .. }) = item else { return false };
         let path = trait_.as_ref().map(|(path, _)| path);
         !tokens::mentions(quote!(#path #self_ty), &self.0.iter().collect::<Vec<_>>())
@@ -67,12 +64,11 @@ impl VisitMut for HostClosures {
         let Expr::Closure(closure) = expr else { return visit_mut::visit_expr_mut(self, expr) };
         match Restriction::take(&mut closure.attrs) {
             Ok(Some(own)) if own.has_amp() => {
-                let library = tokens::library_path();
-                *expr = Expr::Verbatim(quote_spanned!(closure.inputs_begin.span=> #library::amp!(#closure)));
+                *expr = Expr::Verbatim(quote_spanned!(closure.inputs_begin.span=> #LIBRARY::amp!(#closure)));
             }
             Ok(_) => self.visit_expr_mut(&mut closure.body),
             Err(error) => {
-                let (error, closure) = (error.into_compile_error(), closure.to_token_stream());
+                let error = error.into_compile_error();
                 *expr = Expr::Verbatim(quote!({ #error #closure }));
             }
         }

@@ -1,43 +1,55 @@
 //! Names, paths and spans that all generated code shares.
 
+use amp_check::syntax::last_name;
 use proc_macro_crate::{FoundCrate, crate_name};
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::Expr;
 use syn::ext::IdentExt;
-use syn::visit_mut::{self, VisitMut};
 
-/// The path of the library, by the name that the user's manifest gives it.
-pub fn library_path() -> TokenStream {
-    match crate_name("restrict-amp") {
-        Ok(FoundCrate::Name(name)) if name != "restrict_amp" => {
-            let name = format_ident!("{name}");
-            quote!(::#name)
-        }
-        _ => quote!(::amp),
+/// A fixed piece of code, for `quote!` to interpolate outside a repetition.
+pub struct Snippet(fn() -> TokenStream);
+
+impl ToTokens for Snippet {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(self.0());
     }
 }
 
+/// The path of the library, by the name that the user's manifest gives it.
+pub const LIBRARY: Snippet = Snippet(|| match crate_name("restrict-amp") {
+    Ok(FoundCrate::Name(name)) if name != "restrict_amp" => {
+        let name = format_ident!("{name}");
+        quote!(::#name)
+    }
+    _ => quote!(::amp),
+});
+
 /// The path of what generated code calls. Bodies import it as `__amp`.
-pub fn support() -> TokenStream {
-    let library = library_path();
-    quote!(#library::support)
-}
+pub const SUPPORT: Snippet = Snippet(|| quote!(#LIBRARY::support));
 
 /// Silences lints in generated copies of the user's code, so that each shows once.
-pub fn quiet() -> TokenStream {
-    quote!(#[allow(warnings, unused, nonstandard_style, deprecated, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)])
-}
+pub const QUIET: Snippet = Snippet(
+    || quote!(#[allow(warnings, unused, nonstandard_style, deprecated, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]),
+);
 
 /// The attributes of an item that only generated code uses.
-pub fn hidden() -> TokenStream {
-    let quiet = quiet();
-    quote!(#[doc(hidden)] #quiet)
-}
+pub const HIDDEN: Snippet = Snippet(|| quote!(#[doc(hidden)] #QUIET));
 
 /// A local of ours, which the user's code can't name.
 pub fn private(name: &str, number: usize) -> Ident {
     Ident::new(&format!("{name}{number}"), Span::mixed_site())
+}
+
+/// `private_names!(a, b; k)` is `let a = private("a", k); let b = private("b", k);`. With no `k`, the number is 0.
+macro_rules! private_names {
+    ($($name:ident),*) => { private_names!($($name),*; 0) };
+    ($($name:ident),*; $number:expr) => { $(let $name = $crate::tokens::private(stringify!($name), $number);)* };
+}
+pub(crate) use private_names;
+
+/// A [`private`] name whose errors point at the user's token.
+pub fn private_at(name: &str, number: usize, at: Span) -> Ident {
+    Ident::new(&format!("{name}{number}"), Span::mixed_site().located_at(at))
 }
 
 /// The function with the same signature that describes this one.
@@ -62,12 +74,12 @@ pub fn fingerprint(text: &str) -> u64 {
 
 /// The first and last token of some of the user's code. Errors in what we put there point at it.
 #[derive(Clone, Copy)]
-pub struct Extent {
+pub struct Spans {
     pub first: Span,
     pub last: Span,
 }
 
-impl Extent {
+impl Spans {
     pub fn of(code: impl ToTokens) -> Self {
         let mut spans = code.into_token_stream().into_iter().map(|token| token.span());
         let first = spans.next().unwrap_or_else(Span::call_site);
@@ -75,14 +87,32 @@ impl Extent {
     }
 
     /// `__amp::function(arguments)`.
-    pub fn call(self, function: &str, arguments: TokenStream) -> TokenStream {
+    pub fn call(self, function: &str, arguments: impl ToTokens) -> TokenStream {
         let function = Ident::new(function, self.first);
         let mut call = quote_spanned!(self.first=> __amp::#function);
         call.extend(quote_spanned!(self.last=> (#arguments)));
         call
     }
 
-    /// The value, shielded from the type that its context expects, which would otherwise fill its slot.
+    /// A value of ours, wrapped so that errors about it point here.
+    pub fn locate(self, value: impl ToTokens) -> TokenStream {
+        self.call("itself", value)
+    }
+
+    /// `probe.method()`.
+    pub fn method(self, probe: impl ToTokens, method: &str) -> TokenStream {
+        let probe = self.locate(probe);
+        let method = Ident::new(method, self.last);
+        quote_spanned!(self.last=> #probe.#method())
+    }
+
+    /// `probe.check();`. Where an autoref probe finds a mistake, its result's `check` has a bound that reports it.
+    pub fn check(self, probe: impl ToTokens) -> TokenStream {
+        let call = self.method(probe, "check");
+        quote_spanned!(self.last=> #call;)
+    }
+
+    /// `(value,).0`. That hides from the value the type that its context expects, which would otherwise fill its slot.
     pub fn shielded(self, value: TokenStream) -> TokenStream {
         let mut field = quote_spanned!(self.first=> (#value,));
         let first = syn::Index { index: 0, span: self.last };
@@ -100,73 +130,6 @@ pub fn line(span: Span) -> TokenStream {
 pub fn error_expression(errors: &syn::Error) -> TokenStream {
     let errors = errors.to_compile_error();
     quote!({ #errors })
-}
-
-/// Unwraps each `$block` of a `macro_rules!` that another statement follows, where syn would want a `;`, and each
-/// `$stmt` that is a `let`, which syn would take for an expression.
-pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
-    let (mut output, mut tokens) = (Vec::new(), tokens.into_iter().peekable());
-    while let Some(token) = tokens.next() {
-        let TokenTree::Group(group) = &token else {
-            output.push(token);
-            continue;
-        };
-        let mut inside: Vec<_> = unwrap_blocks(group.stream()).into_iter().collect();
-        let starts_statement = match tokens.peek() {
-            Some(TokenTree::Ident(next)) => next != "as",
-            Some(TokenTree::Group(next)) => matches!(next.delimiter(), Delimiter::Brace | Delimiter::None),
-            _ => false,
-        };
-        if let (Delimiter::None, true, [TokenTree::Group(block)]) =
-            (group.delimiter(), starts_statement, &mut inside[..])
-            && block.delimiter() == Delimiter::Brace
-        {
-            // As a macro's own braces, they are not linted as needless.
-            block.set_span(Span::call_site().located_at(block.span()));
-            output.extend(inside);
-        } else if group.delimiter() == Delimiter::None
-            && matches!(inside.first(), Some(TokenTree::Ident(it)) if it == "let")
-        {
-            let ends = |token: &TokenTree| matches!(token, TokenTree::Punct(it) if it.as_char() == ';');
-            inside.pop_if(|last| ends(last));
-            tokens.next_if(ends);
-            output.extend(inside.into_iter().chain(quote!(;)));
-        } else {
-            let mut rebuilt = Group::new(group.delimiter(), inside.into_iter().collect());
-            rebuilt.set_span(group.span());
-            output.push(rebuilt.into());
-        }
-    }
-    output.into_iter().collect()
-}
-
-/// Puts parentheses round each `$expr` of a `macro_rules!` that an operator could split: rustc
-/// ignores the invisible ones in a procedural macro's output.
-pub struct KeepPrecedence;
-
-impl VisitMut for KeepPrecedence {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        visit_mut::visit_expr_mut(self, expr);
-        let Expr::Group(group) = expr else { return };
-        let is_open = matches!(
-            *group.expr,
-            Expr::Assign(_)
-                | Expr::Binary(_)
-                | Expr::Break(_)
-                | Expr::Cast(_)
-                | Expr::Closure(_)
-                | Expr::Range(_)
-                | Expr::Reference(_)
-                | Expr::Return(_)
-                | Expr::Unary(_)
-        );
-        if is_open {
-            // As a macro's own parentheses, they are not linted as needless.
-            let paren_token = syn::token::Paren(Span::call_site().located_at(group.group_token.span));
-            let inner = std::mem::replace(&mut group.expr, Box::new(Expr::PLACEHOLDER));
-            *expr = Expr::Paren(syn::ExprParen { attrs: std::mem::take(&mut group.attrs), paren_token, expr: inner });
-        }
-    }
 }
 
 /// The tokens, with each name passed through `change`.
@@ -190,8 +153,7 @@ pub fn confirm_std(names: &[Ident]) -> Option<TokenStream> {
     (!names.is_empty()).then(|| quote!({ use __amp::std_names::*; #({ use #imported as _; })* }))
 }
 
-/// Which of the things with one name are meant.
-#[derive(PartialEq)]
+/// The namespaces in which to look a name up.
 pub enum Namespaces {
     /// A module or a trait, whose name a variable may have too.
     Types,
@@ -199,22 +161,25 @@ pub enum Namespaces {
 }
 
 /// An item that compiles only if a path leads to the thing of std's that has its last name.
+///
+/// It imports std's with a glob, and then uses the name. rustc finds that ambiguous if the user's is another thing.
 pub fn confirm_std_path(path: &syn::Path, namespaces: Namespaces) -> TokenStream {
-    let (path, support, quiet) = (without_arguments(path), support(), quiet());
-    let Some(name) = path.segments.last().map(|last| &last.ident) else { return TokenStream::new() };
+    let path = without_arguments(path);
+    let name = last_name(&path);
     let import = |from: &dyn ToTokens, to: &dyn ToTokens| match namespaces {
         Namespaces::Types => quote!(use #from::{self as #to};),
         Namespaces::All => quote!(use #from as #to;),
     };
     if path.get_ident().is_some() {
         let either = import(name, &quote!(_));
-        return quote!(#quiet const _: () = { use #support::std_names::*; { #either } };);
+        return quote!(#QUIET const _: () = { use #SUPPORT::std_names::*; { #either } };);
     }
     // Under its own name it would clash with any namesake in scope, as `ops::Index` does with a `struct Index`.
     let alias = format_ident!("std_{name}", span = name.span());
-    let (named, of_std) = (import(&path, &alias), import(&quote!(#support::std_names::#name), &alias));
+    let named = import(&path, &alias);
+    let of_std = import(&quote!(#SUPPORT::std_names::#name), &alias);
     let either = import(&alias, &quote!(_));
-    quote!(#quiet const _: () = { #named mod __amp_std { pub #of_std } { use __amp_std::*; { #either } } };)
+    quote!(#QUIET const _: () = { #named mod __amp_std { pub #of_std } { use __amp_std::*; { #either } } };)
 }
 
 pub fn without_arguments(path: &syn::Path) -> syn::Path {
@@ -246,4 +211,9 @@ pub fn parameter_names(generics: &syn::Generics) -> Vec<&Ident> {
         syn::GenericParam::Lifetime(_) => None,
     });
     names.collect()
+}
+
+/// The names of the type parameters.
+pub fn type_parameters(generics: &syn::Generics) -> Vec<TokenStream> {
+    generics.type_params().map(|parameter| parameter.ident.to_token_stream()).collect()
 }

@@ -110,7 +110,8 @@ fn reorder(mut arguments: Vec<OsString>) -> Vec<OsString> {
         arguments.remove(1);
     }
     let mut arguments = arguments.into_iter();
-    let (mut ours, mut rest) = (Vec::from_iter(arguments.next()), Vec::new());
+    let mut ours = Vec::from_iter(arguments.next());
+    let mut rest = Vec::new();
     while let Some(argument) = arguments.next() {
         match argument.to_str() {
             Some("--message-format") => ours.extend([argument].into_iter().chain(arguments.next())),

@@ -1,6 +1,6 @@
 //! Reading Rust source, including what stands inside restrict-amp's macros.
 
-use syn::parse::{ParseStream, Parser};
+use amp_check::syntax::{self, parse_all, type_name};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr, ItemFn, Macro, Token};
@@ -9,12 +9,17 @@ use syn::{Expr, ItemFn, Macro, Token};
 pub fn parse(text: &str) -> syn::Result<syn::File> {
     // The first line may be a shebang. syn reports any other text that does not split into tokens.
     let tokens = text.parse().or_else(|_| text.split_once('\n').unwrap_or_default().1.parse()).unwrap_or_default();
-    amp_check::check_nesting(tokens).and_then(|()| syn::parse_file(text))
+    amp_check::input::check_nesting(tokens).and_then(|()| syn::parse_file(text))
 }
 
 /// The last name in a path.
 pub fn last_name(path: &syn::Path) -> String {
-    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+    syntax::last_name(path).to_string()
+}
+
+/// The name of the type that an impl is for.
+pub fn owner(item: &syn::ItemImpl) -> String {
+    type_name(&item.self_ty).map_or_else(|| text(&item.self_ty), ToString::to_string)
 }
 
 /// A macro's input as a list of expressions, if it is one. `vec![x; n]` counts.
@@ -25,8 +30,7 @@ pub fn arguments(call: &Macro) -> Option<Vec<Expr>> {
 
 /// The functions in an `overload!`.
 pub fn overloads(call: &Macro) -> Option<Vec<ItemFn>> {
-    let functions = |input: ParseStream| std::iter::from_fn(|| (!input.is_empty()).then(|| input.parse())).collect();
-    (last_name(&call.path) == "overload").then(|| functions.parse2(call.tokens.clone()).ok())?
+    (last_name(&call.path) == "overload").then(|| call.parse_body_with(parse_all).ok())?
 }
 
 /// Some syntax as it was written, on one line.

@@ -45,7 +45,8 @@ impl Kernel {
     fn read(path: &Path) -> Result<Self> {
         let wgsl = fs::read_to_string(path).with_context(|| format!("can't read {}", path.display()))?;
         let location = wgsl.lines().next().and_then(|first| first.strip_prefix("// ")?.rsplit_once(':'));
-        let (file, line) = location.map_or((None, None), |(file, line)| (Some(file.to_owned()), line.parse().ok()));
+        let file = location.map(|(file, _)| file.to_owned());
+        let line = location.and_then(|(_, line)| line.parse().ok());
         Ok(Self { file, line, wgsl })
     }
 }

@@ -1,6 +1,6 @@
 //! The rules on barriers, as far as one body shows them. The compiler applies them in full at the first launch.
 //!
-//! Whatever is in doubt passes here: the result of a call, say, or a variable that is assigned anew.
+//! This reports only what is certain. It knows nothing of the result of a call, or of a variable that is assigned again.
 
 mod uses;
 mod varying;
@@ -12,52 +12,45 @@ use syn::{BinOp, Block, Expr, Ident, Pat, Type};
 
 use self::uses::{Uses, local_of, root_of};
 use self::varying::Cause;
+use crate::analysis::{Analysis, BarrierMisuse, Variable};
 use crate::catalogue::{Code, MISSED_BARRIER, REFERENCE_ACROSS_BARRIER};
-use crate::spelling::{bare, is_primitive, type_name};
-use crate::{Analysis, Variable};
+use crate::spelling::is_primitive;
+use crate::syntax::{bare, is_among, last_name, type_name};
 
 /// The methods of a tiled index, or of a subgroup, in which a thread waits for the others.
 const WAITS: [&str; 6] = ["barrier", "reduce", "inclusive_scan", "exclusive_scan", "broadcast", "shuffle"];
 /// Those that make tile memory.
 const DECLARATIONS: [&str; 2] = ["tile_static", "tile_view"];
 
-/// A mistake, provided that rustc finds a parameter to be a tiled index.
-pub struct Hazard {
-    /// The parameter.
-    pub thread: Ident,
-    /// Where the mistake is.
-    pub token: Ident,
-    /// Its kind.
-    pub code: Code,
-    /// What is wrong.
-    pub problem: String,
-    /// What to say at the token.
-    pub label: String,
-    /// What to do.
-    pub fix: &'static str,
+pub(crate) fn of_function(signature: &syn::Signature, body: &Block, analysis: &Analysis) -> Vec<BarrierMisuse> {
+    let typed = signature.inputs.iter().filter_map(|input| match input {
+        syn::FnArg::Typed(typed) => Some((&*typed.pat, Some(&*typed.ty))),
+        syn::FnArg::Receiver(_) => None,
+    });
+    misuses(&Vec::from_iter(typed), analysis, |visitor| visitor.visit_block(body))
 }
 
-/// The hazards of the body that `walk` visits.
-fn hazards<'a>(
+pub(crate) fn of_closure(closure: &syn::ExprClosure, analysis: &Analysis) -> Vec<BarrierMisuse> {
+    let typed = closure.inputs.iter().map(|it| (it, if let Pat::Type(typed) = it { Some(&*typed.ty) } else { None }));
+    misuses(&Vec::from_iter(typed), analysis, |visitor| visitor.visit_expr(&closure.body))
+}
+
+/// Checks the body that `walk` visits, once for each parameter that is used as a tiled index is.
+fn misuses<'a>(
     parameters: &[(&Pat, Option<&Type>)],
     analysis: &'a Analysis,
     walk: impl Fn(&mut dyn Visit<'a>),
-) -> Vec<Hazard> {
-    let mut uses = Uses::new(analysis);
-    walk(&mut uses);
-    let mut hazards = Vec::new();
-    for thread in parameters.iter().filter_map(|(pattern, _)| bound(analysis, pattern)) {
-        if uses.may_be_threads.contains(&thread) && !uses.replaced.contains(&thread) {
-            let (kinds, state, control, loops) = Default::default();
-            let mut walker = Walker { analysis, uses: &uses, thread, kinds, state, control, loops, hazards };
-            walker
-                .kinds
-                .extend(parameters.iter().filter_map(|(pattern, ty)| bound(analysis, pattern).zip(handle((*ty)?))));
-            walk(&mut walker);
-            hazards = walker.hazards;
-        }
+) -> Vec<BarrierMisuse> {
+    let uses = &Uses::of(analysis, &walk);
+    let handles = parameters.iter().filter_map(|(pattern, ty)| bound(analysis, pattern).zip(handle((*ty)?)));
+    let locals = parameters.iter().filter_map(|(pattern, _)| bound(analysis, pattern));
+    let mut found = Vec::new();
+    for thread in locals.filter(|local| uses.may_be_threads.contains(local) && !uses.replaced.contains(local)) {
+        let kinds = handles.clone().collect();
+        let state = State::default();
+        walk(&mut Walker { analysis, uses, thread, kinds, state, control: None, loops: Vec::new(), found: &mut found });
     }
-    hazards
+    found
 }
 
 /// The local that a pattern is, if it takes the whole value.
@@ -102,9 +95,9 @@ enum Target {
 struct State {
     /// The jumps that some threads may have taken, and others not.
     escapes: BTreeMap<Target, Cause>,
-    /// The references that have been made.
+    /// The locals that hold a [`Kind::Reference`].
     references: BTreeSet<usize>,
-    /// Those of them that have lived through a wait.
+    /// Those of them that have lived across a barrier.
     stale: BTreeSet<usize>,
 }
 
@@ -116,24 +109,24 @@ impl State {
     }
 }
 
-/// What a loop's next trip would meet again.
+/// The barriers and the uses of references in a loop's body. They come again after whatever follows them in it.
 #[derive(Default)]
-struct Trip<'a> {
-    meetings: Vec<&'a Ident>,
+struct LoopBody<'a> {
+    barriers: Vec<&'a Ident>,
     references: Vec<(usize, &'a Ident)>,
 }
 
 struct Walker<'a, 'u> {
     analysis: &'a Analysis,
-    uses: &'u Uses<'a>,
+    uses: &'u Uses,
     /// The local that is taken for the tiled index.
     thread: usize,
     kinds: HashMap<usize, Kind>,
     state: State,
-    /// From the enclosing branches and loops.
+    /// Why only some threads get here, if an enclosing branch or loop diverges.
     control: Option<Cause>,
-    loops: Vec<Trip<'a>>,
-    hazards: Vec<Hazard>,
+    loops: Vec<LoopBody<'a>>,
+    found: &'u mut Vec<BarrierMisuse>,
 }
 
 impl<'a> Walker<'a, '_> {
@@ -154,7 +147,7 @@ impl<'a> Walker<'a, '_> {
 
     fn report(&mut self, token: &Ident, code: Code, problem: String, label: String, fix: &'static str) {
         let thread = self.analysis.locals[self.thread].clone();
-        self.hazards.push(Hazard { thread, token: token.clone(), code, problem, label, fix });
+        self.found.push(BarrierMisuse { thread, token: token.clone(), code, problem, label, fix });
     }
 
     fn report_missed(&mut self, method: &Ident, cause: &str) {
@@ -169,30 +162,24 @@ impl<'a> Walker<'a, '_> {
             let problem = format!("`{name}` is a reference into tile memory, and lives across a barrier");
             let fix =
                 "keep the handle and an index, and index again after the barrier; or copy the value out before it";
-            self.report(
-                name,
-                REFERENCE_ACROSS_BARRIER,
-                problem,
-                "other threads may have changed what it points to".into(),
-                fix,
-            );
+            let label = "other threads may have changed what it points to".into();
+            self.report(name, REFERENCE_ACROSS_BARRIER, problem, label, fix);
         }
     }
 
     fn method_call(&mut self, call: &'a syn::ExprMethodCall) {
         visit::visit_expr_method_call(self, call);
-        let is_among = |names: &[&str]| names.iter().any(|name| call.method == name);
         if !(self.is_thread(&call.receiver) || self.is_subgroup(&call.receiver)) {
             return;
         }
-        if is_among(&WAITS) {
+        if is_among(&call.method, &WAITS) {
             self.state.stale = self.state.references.clone();
-        } else if !is_among(&DECLARATIONS) {
+        } else if !is_among(&call.method, &DECLARATIONS) {
             return;
         }
         match self.control.as_ref().or(self.state.escapes.values().next()).cloned() {
             Some(cause) => self.report_missed(&call.method, &cause),
-            None => self.loops.last_mut().into_iter().for_each(|trip| trip.meetings.push(&call.method)),
+            None => self.loops.last_mut().into_iter().for_each(|body| body.barriers.push(&call.method)),
         }
     }
 
@@ -204,16 +191,18 @@ impl<'a> Walker<'a, '_> {
         self.control = outer;
     }
 
-    /// As [`Self::under`], for one of several ways on. Returns what holds at its end.
+    /// As [`Self::under`], for one arm of a branch. Returns the state at its end, and restores the one before it.
     fn branch(&mut self, cause: Option<Cause>, inside: impl FnOnce(&mut Self)) -> State {
         let before = self.state.clone();
         self.under(cause, inside);
         std::mem::replace(&mut self.state, before)
     }
 
-    fn choice(&mut self, choice: &'a syn::ExprMatch) {
+    fn visit_match(&mut self, choice: &'a syn::ExprMatch) {
         self.visit_expr(&choice.expr);
-        let (value, mut cause, mut after) = (self.varies(&choice.expr), None, State::default());
+        let value = self.varies(&choice.expr);
+        let mut cause = None;
+        let mut after = State::default();
         for (k, arm) in choice.arms.iter().enumerate() {
             self.bind(&arm.pat, &choice.expr);
             let own = match &arm.pat {
@@ -226,17 +215,18 @@ impl<'a> Walker<'a, '_> {
         self.state = after;
     }
 
-    /// `trip` visits one trip, and the loop's test.
-    fn repeat(&mut self, expr: &Expr, trip: impl FnOnce(&mut Self)) {
+    /// `inside` visits the loop's test and body.
+    fn visit_loop(&mut self, expr: &Expr, inside: impl FnOnce(&mut Self)) {
         let before = self.state.clone();
-        self.loops.push(Trip::default());
-        trip(self);
-        let (Some(mut trip), Some(label)) = (self.loops.pop(), self.analysis.label(expr)) else { return };
+        self.loops.push(LoopBody::default());
+        inside(self);
+        let mut body = self.loops.pop().unwrap_or_default();
+        let Some(label) = self.analysis.label(expr) else { return };
         self.state.escapes.remove(&Target::Continue(label));
         if let Some(cause) = self.state.escapes.values().next().cloned() {
-            trip.meetings.drain(..).for_each(|method| self.report_missed(method, &cause));
+            body.barriers.drain(..).for_each(|method| self.report_missed(method, &cause));
         }
-        for &(local, name) in &trip.references {
+        for &(local, name) in &body.references {
             if before.references.contains(&local) && self.state.stale.contains(&local) {
                 self.report_stale(local, name);
             }
@@ -245,14 +235,16 @@ impl<'a> Walker<'a, '_> {
         self.state.references.retain(|local| before.references.contains(local));
         self.state.join(before);
         if let Some(outer) = self.loops.last_mut() {
-            outer.meetings.append(&mut trip.meetings);
-            outer.references.append(&mut trip.references);
+            outer.barriers.append(&mut body.barriers);
+            outer.references.append(&mut body.references);
         }
     }
 
-    fn jump(&mut self, target: Option<Target>) {
+    fn jump(&mut self, expr: &'a Expr, target: Option<Target>) {
+        visit::visit_expr(self, expr);
         // Nothing that follows is reached from here.
-        (self.state.references, self.state.stale) = Default::default();
+        self.state.references.clear();
+        self.state.stale.clear();
         match (target, &self.control) {
             (Some(target), Some(cause)) => _ = self.state.escapes.insert(target, cause.clone()),
             (Some(target), None) => _ = self.state.escapes.remove(&target),
@@ -261,11 +253,11 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// What `let pattern = value` makes, where that is a handle or a reference.
-    fn holding(&self, pattern: &Pat, value: &Expr) -> Option<Kind> {
+    fn kind_bound_by(&self, pattern: &Pat, value: &Expr) -> Option<Kind> {
         let place = match bare(value) {
             _ if self.is_subgroup(value) => return Some(Kind::Subgroup),
             Expr::MethodCall(call) if self.is_thread(&call.receiver) => {
-                return DECLARATIONS.iter().any(|name| call.method == name).then_some(Kind::Handle(0));
+                return is_among(&call.method, &DECLARATIONS).then_some(Kind::Handle(0));
             }
             Expr::Reference(borrow) => &borrow.expr,
             _ => return None,
@@ -289,11 +281,12 @@ impl<'a> Visit<'a> for Walker<'a, '_> {
         match expr {
             Expr::MethodCall(call) => self.method_call(call),
             Expr::Path(path) => {
-                let (Some(local), Some(name)) = (local_of(self.analysis, expr), path.path.get_ident()) else { return };
+                let Some(local) = local_of(self.analysis, expr) else { return };
+                let name = last_name(&path.path);
                 if self.state.stale.contains(&local) {
                     self.report_stale(local, name);
-                } else if let (true, Some(trip)) = (self.state.references.contains(&local), self.loops.last_mut()) {
-                    trip.references.push((local, name));
+                } else if let Some(body) = self.loops.last_mut().filter(|_| self.state.references.contains(&local)) {
+                    body.references.push((local, name));
                 }
             }
             Expr::Assign(assignment) => {
@@ -315,11 +308,11 @@ impl<'a> Visit<'a> for Walker<'a, '_> {
                 self.under(cause, |this| else_branch.iter().for_each(|(_, otherwise)| this.visit_expr(otherwise)));
                 self.state.join(after);
             }
-            Expr::Match(choice) => self.choice(choice),
-            Expr::Loop(repeat) => self.repeat(expr, |this| this.visit_block(&repeat.body)),
+            Expr::Match(choice) => self.visit_match(choice),
+            Expr::Loop(repeat) => self.visit_loop(expr, |this| this.visit_block(&repeat.body)),
             Expr::While(repeat) => {
                 let leaving = label().map(Target::Break);
-                self.repeat(expr, |this| {
+                self.visit_loop(expr, |this| {
                     this.visit_expr(&repeat.cond);
                     let cause = this.varies(&repeat.cond);
                     this.state.escapes.extend(leaving.zip(cause));
@@ -330,26 +323,24 @@ impl<'a> Visit<'a> for Walker<'a, '_> {
                 self.visit_expr(&repeat.expr);
                 let [start, end] = self.bounds(&repeat.expr);
                 self.mark(&repeat.pat, start.clone());
-                self.repeat(expr, |this| this.under(start.or(end), |this| this.visit_block(&repeat.body)));
+                self.visit_loop(expr, |this| this.under(start.or(end), |this| this.visit_block(&repeat.body)));
             }
             Expr::Block(block) if let Some(label) = label() => {
                 self.visit_block(&block.block);
                 self.state.escapes.remove(&Target::Break(label));
             }
-            Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) => {
-                let target = match expr {
-                    Expr::Break(_) => label().map(Target::Break),
-                    Expr::Continue(_) => label().map(Target::Continue),
-                    _ => Some(Target::Return),
-                };
-                visit::visit_expr(self, expr);
-                self.jump(target);
-            }
+            Expr::Break(_) => self.jump(expr, label().map(Target::Break)),
+            Expr::Continue(_) => self.jump(expr, label().map(Target::Continue)),
+            Expr::Return(_) => self.jump(expr, Some(Target::Return)),
             // It runs where it is called, if at all.
             Expr::Closure(closure) => {
-                let outer = (std::mem::take(&mut self.state), self.control.take(), std::mem::take(&mut self.loops));
+                let state = std::mem::take(&mut self.state);
+                let control = self.control.take();
+                let loops = std::mem::take(&mut self.loops);
                 self.visit_expr(&closure.body);
-                (self.state, self.control, self.loops) = outer;
+                self.state = state;
+                self.control = control;
+                self.loops = loops;
             }
             _ => visit::visit_expr(self, expr),
         }
@@ -364,28 +355,15 @@ impl<'a> Visit<'a> for Walker<'a, '_> {
         }
         self.bind(&local.pat, &init.expr);
         let name = bound(self.analysis, &local.pat).filter(|name| !self.uses.assigned.contains(name));
-        if let (Some(name), Some(kind)) = (name, self.holding(&local.pat, &init.expr)) {
+        if let Some(name) = name
+            && let Some(kind) = self.kind_bound_by(&local.pat, &init.expr)
+        {
             self.state.references.extend(matches!(kind, Kind::Reference).then_some(name));
             self.kinds.insert(name, kind);
         }
     }
 
     fn visit_item(&mut self, _: &syn::Item) {}
-}
-
-/// Visits a function's body.
-pub(crate) fn of_function(signature: &syn::Signature, body: &Block, analysis: &Analysis) -> Vec<Hazard> {
-    let typed = signature.inputs.iter().filter_map(|input| match input {
-        syn::FnArg::Typed(typed) => Some((&*typed.pat, Some(&*typed.ty))),
-        syn::FnArg::Receiver(_) => None,
-    });
-    hazards(&Vec::from_iter(typed), analysis, |visitor| visitor.visit_block(body))
-}
-
-/// Visits the body of an `amp!`.
-pub(crate) fn of_closure(closure: &syn::ExprClosure, analysis: &Analysis) -> Vec<Hazard> {
-    let typed = closure.inputs.iter().map(|it| (it, if let Pat::Type(typed) = it { Some(&*typed.ty) } else { None }));
-    hazards(&Vec::from_iter(typed), analysis, |visitor| visitor.visit_expr(&closure.body))
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
-/// The code and the token of each hazard in a kernel's body.
+/// The code and the token of each misuse in a kernel's body.
 fn found(body: &str) -> String {
-    let mut closure: syn::ExprClosure = syn::parse_str(&format!("|t| {{ {body} }}")).unwrap();
-    crate::desugar::desugar_expression(&mut closure.body);
-    let hazards = crate::analyze_closure(&closure).unwrap().hazards;
-    hazards.iter().map(|hazard| format!("{} {}", hazard.code, hazard.token)).collect::<Vec<_>>().join(", ")
+    let closure: syn::ExprClosure = syn::parse_str(&format!("|t| {{ {body} }}")).unwrap();
+    let mut errors = crate::Errors::default();
+    let misuses = crate::check_closure(&closure, &mut errors).unwrap().analysis.barrier_misuses;
+    errors.finish().unwrap();
+    misuses.iter().map(|misuse| format!("{} {}", misuse.code, misuse.token)).collect::<Vec<_>>().join(", ")
 }
 
 #[test]
-fn a_barrier_that_depends_on_the_index_is_a_hazard() {
+fn a_barrier_that_depends_on_the_index_is_a_misuse() {
     for body in [
         "if t.local < 8 { t.barrier(); }",
         "if t.global[0] % 2 == 0 {} else if flag { t.barrier(); }",
@@ -33,7 +34,7 @@ fn a_barrier_that_depends_on_the_index_is_a_hazard() {
 }
 
 #[test]
-fn a_reference_that_is_used_after_a_wait_is_a_hazard() {
+fn a_reference_that_is_used_after_a_wait_is_a_misuse() {
     for body in [
         "let r = &mut s[t.local]; t.barrier(); *r = 1;",
         "let r = &*s; if flag { t.barrier(); } x[t] = r[0]; s[0] = 1;",
@@ -45,7 +46,7 @@ fn a_reference_that_is_used_after_a_wait_is_a_hazard() {
 }
 
 #[test]
-fn what_may_be_right_is_no_hazard() {
+fn what_may_be_right_is_no_misuse() {
     for body in [
         "if t.tile == 0 && t.origin < n { t.barrier(); }",
         "if t.local == 0 { x[t] = 1; } t.barrier(); if t.local > 0 { return; } x[t] = 2;",

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, Pat};
+use syn::{Expr, Pat};
 
 use super::varying::is_arithmetic;
 use super::{DECLARATIONS, WAITS};
-use crate::spelling::bare;
-use crate::{Analysis, Variable};
+use crate::analysis::{Analysis, Variable};
+use crate::syntax::{bare, is_among, is_compound_assignment};
 
-pub(super) struct Uses<'a> {
-    analysis: &'a Analysis,
+/// Sets of locals.
+#[derive(Default)]
+pub(super) struct Uses {
     /// Those that have a method called on them which is named like one of a tiled index's.
     pub may_be_threads: HashSet<usize>,
     /// Those that are assigned whole.
@@ -20,22 +21,30 @@ pub(super) struct Uses<'a> {
     pub stored: HashSet<usize>,
     /// Those that, if they are `mut`, may come to hold a value which does not depend on their first.
     pub replaced: HashSet<usize>,
-    /// As `replaced`, by a method.
+    /// Those that a method may replace, if they are `mut`.
     pub receivers: HashSet<usize>,
 }
 
-impl<'a> Uses<'a> {
-    pub fn new(analysis: &'a Analysis) -> Self {
-        let [may_be_threads, assigned, stored, replaced, receivers] = Default::default();
-        Self { analysis, may_be_threads, assigned, stored, replaced, receivers }
+impl Uses {
+    pub fn of<'a>(analysis: &'a Analysis, walk: impl Fn(&mut dyn Visit<'a>)) -> Self {
+        let mut finder = Finder { analysis, uses: Self::default() };
+        walk(&mut finder);
+        finder.uses
     }
+}
 
+struct Finder<'a> {
+    analysis: &'a Analysis,
+    uses: Uses,
+}
+
+impl Finder<'_> {
     fn root(&self, place: &Expr) -> Option<usize> {
         root_of(self.analysis, place).map(|(root, _)| root)
     }
 
     fn write(&mut self, place: &Expr) {
-        self.stored.extend(root_of(self.analysis, place).filter(|(_, steps)| *steps > 0).map(|(root, _)| root));
+        self.uses.stored.extend(root_of(self.analysis, place).filter(|(_, steps)| *steps > 0).map(|(root, _)| root));
     }
 
     fn destructure(&mut self, pattern: &Pat, value: &Expr) {
@@ -48,26 +57,28 @@ impl<'a> Uses<'a> {
         }
         let mut borrows = BorrowsMutably(false);
         borrows.visit_pat(pattern);
-        self.replaced.extend(self.root(value).filter(|_| borrows.0));
+        self.uses.replaced.extend(self.root(value).filter(|_| borrows.0));
     }
 }
 
-impl<'a> Visit<'a> for Uses<'a> {
+impl<'a> Visit<'a> for Finder<'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         match expr {
             Expr::MethodCall(call) => {
-                let names = WAITS.iter().chain(&DECLARATIONS).chain(&["subgroup"]);
+                let is_tile_method = is_among(&call.method, &[&WAITS[..], &DECLARATIONS, &["subgroup"]].concat());
                 let receiver = local_of(self.analysis, &call.receiver);
-                self.may_be_threads.extend(receiver.filter(|_| names.into_iter().any(|name| call.method == name)));
-                self.receivers.extend(self.root(&call.receiver).filter(|_| !is_arithmetic(&call.method)));
+                self.uses.may_be_threads.extend(receiver.filter(|_| is_tile_method));
+                self.uses.receivers.extend(self.root(&call.receiver).filter(|_| !is_arithmetic(&call.method)));
             }
             Expr::Assign(assignment) => {
                 self.write(&assignment.left);
-                self.assigned.extend(local_of(self.analysis, &assignment.left));
-                self.replaced.extend(self.root(&assignment.left));
+                self.uses.assigned.extend(local_of(self.analysis, &assignment.left));
+                self.uses.replaced.extend(self.root(&assignment.left));
             }
-            Expr::Binary(binary) if is_update(binary.op) => self.write(&binary.left),
-            Expr::Reference(borrow) if borrow.mutability.is_some() => self.replaced.extend(self.root(&borrow.expr)),
+            Expr::Binary(binary) if is_compound_assignment(binary.op) => self.write(&binary.left),
+            Expr::Reference(borrow) if borrow.mutability.is_some() => {
+                self.uses.replaced.extend(self.root(&borrow.expr))
+            }
             Expr::Let(test) => self.destructure(&test.pat, &test.expr),
             Expr::Match(choice) => choice.arms.iter().for_each(|arm| self.destructure(&arm.pat, &choice.expr)),
             _ => {}
@@ -81,12 +92,6 @@ impl<'a> Visit<'a> for Uses<'a> {
     }
 
     fn visit_item(&mut self, _: &syn::Item) {}
-}
-
-fn is_update(op: BinOp) -> bool {
-    use BinOp::*;
-    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
-        || matches!(op, BitAndAssign(_) | BitOrAssign(_) | BitXorAssign(_) | ShlAssign(_) | ShrAssign(_))
 }
 
 /// The local that an expression is.

@@ -1,7 +1,7 @@
 //! Format strings.
 //!
-//! A desugared `panic!` or `print!` is a call whose callee is the macro, with only the string in it.
-//! Its placeholders are numbered, and its arguments are references or else constant text.
+//! `println!("{x} of {}", y)` becomes `print!("{1:} of {0:}\n" desugared)(&(y), &(x))`. That is not Rust, but it parses as
+//! a call, so later passes visit the arguments as they do any others. An argument that is constant text gets no `&`.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -9,8 +9,9 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, ExprCall, LitStr, Token};
 
-use super::ours;
-use crate::spelling::bare;
+use crate::hygiene::generated_at;
+use crate::spelling::is_text;
+use crate::syntax::last_name;
 
 /// A format string and its arguments.
 #[derive(Default)]
@@ -35,18 +36,7 @@ impl Format {
         let (string, marker) =
             callee.mac.parse_body_with(|it: ParseStream| Ok((it.parse()?, it.parse::<Ident>()?))).ok()?;
         let pieces = pieces(&string, |name| name.parse().ok()).ok().filter(|_| marker == "desugared")?;
-        Some((&callee.mac.path.segments.last()?.ident, Self { pieces, arguments: Vec::new() }))
-    }
-
-    /// Whether an argument of such a call is constant text, and not a reference.
-    pub fn is_text(argument: &Expr) -> bool {
-        let is_constant =
-            |name: &Ident| ["file", "line", "column", "stringify", "concat", "module_path"].iter().any(|it| name == it);
-        match bare(argument) {
-            Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Str(_)),
-            Expr::Macro(call) => call.mac.path.segments.last().is_some_and(|last| is_constant(&last.ident)),
-            _ => false,
-        }
+        Some((last_name(&callee.mac.path), Self { pieces, arguments: Vec::new() }))
     }
 
     pub(super) fn text(text: &str) -> Self {
@@ -56,12 +46,11 @@ impl Format {
     /// Reads a string and its arguments, unless there are no tokens.
     pub(super) fn parse(tokens: TokenStream) -> syn::Result<Option<Self>> {
         let parse = |input: ParseStream| {
-            let (string, mut names, mut arguments): (LitStr, _, _) = (input.parse()?, Vec::new(), Vec::new());
+            let string: LitStr = input.parse()?;
+            let mut names = Vec::new();
+            let mut arguments = Vec::new();
             while !input.is_empty() && input.parse::<Token![,]>().map(|_| !input.is_empty())? {
-                let is_named = input.peek(Ident::peek_any) && input.peek2(Token![=]) && !input.peek2(Token![==]);
-                let name =
-                    is_named.then(|| Ok::<_, syn::Error>((Ident::parse_any(input)?, input.parse::<Token![=]>()?)));
-                names.push(name.transpose()?.map(|(name, _)| name.unraw().to_string()));
+                names.push(argument_name(input)?);
                 arguments.push(input.parse()?);
             }
             let mut next = 0..;
@@ -108,23 +97,34 @@ impl Format {
 
     /// The desugared call of `panic`, `print` or `eprint`, on the line of `at`.
     pub(super) fn call(self, name: &str, at: Span) -> TokenStream {
-        let (name, string) = (Ident::new(name, at), self.string());
-        let arguments = self.arguments.iter().map(|argument| match Self::is_text(argument) {
+        let name = Ident::new(name, at);
+        let string = self.string();
+        let arguments = self.arguments.iter().map(|argument| match is_text(argument) {
             true => quote!(#argument),
-            false => quote_spanned!(ours(at)=> &(#argument)),
+            false => quote_spanned!(generated_at(at)=> &(#argument)),
         });
         quote_spanned!(at=> ::std::#name!(#string desugared)(#(#arguments),*))
     }
 }
 
+/// Reads the `name =` before an argument, if it has one.
+fn argument_name(input: ParseStream) -> syn::Result<Option<String>> {
+    if !(input.peek(Ident::peek_any) && input.peek2(Token![=]) && !input.peek2(Token![==])) {
+        return Ok(None);
+    }
+    let name = Ident::parse_any(input)?.unraw().to_string();
+    input.parse::<Token![=]>().map(|_| Some(name))
+}
+
 /// Splits a format string. `number` finds the argument for what stands before a `:`.
 fn pieces(string: &LitStr, mut number: impl FnMut(&str) -> Option<usize>) -> syn::Result<Vec<Piece>> {
-    let (value, mut pieces) = (string.value(), Vec::new());
+    let value = string.value();
+    let mut pieces = Vec::new();
     let mut rest = value.as_str();
     let refuse = |problem: &str| syn::Error::new(string.span(), problem);
     while let Some(start) = rest.find(['{', '}']) {
-        let (text, brace, after) = (&rest[..start], &rest[start..=start], &rest[start + 1..]);
-        pieces.push(Piece::Text(text.into()));
+        pieces.push(Piece::Text(rest[..start].into()));
+        let (brace, after) = rest[start..].split_at(1);
         if let Some(later) = after.strip_prefix(brace) {
             pieces.push(Piece::Text(brace.into()));
             rest = later;

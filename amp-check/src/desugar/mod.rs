@@ -9,28 +9,35 @@ use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, Macro, Pat, Stmt, Token};
+use syn::{Expr, Item, Macro, Pat, Stmt, Token};
 
 pub use self::format::{Format, Piece};
-use crate::Restriction;
 use crate::catalogue::MACRO;
+use crate::hygiene::generated_at;
+use crate::restriction::Restriction;
+use crate::spelling::is_text;
+use crate::syntax::Body;
 
 /// The macros of std that amp code can use.
 const MACROS: &str = "assert assert_eq assert_ne cfg column dbg debug_assert debug_assert_eq debug_assert_ne eprint \
                       eprintln line matches panic print println todo unimplemented unreachable";
 
 /// Desugars a body. Returns the names that it took for std's macros, which rustc should confirm.
-pub fn desugar_block(body: &mut Block) -> Vec<Ident> {
+pub(crate) fn desugar(body: &mut impl Body) -> Vec<Ident> {
     let mut desugarer = Desugarer(Vec::new());
-    desugarer.visit_block_mut(body);
+    body.visit_mut(&mut desugarer);
     desugarer.0
 }
 
-/// As [`desugar_block`], for the body of a closure.
-pub fn desugar_expression(body: &mut Expr) -> Vec<Ident> {
-    let mut desugarer = Desugarer(Vec::new());
-    desugarer.visit_expr_mut(body);
-    desugarer.0
+/// Visits the parts of a desugared expression that a kernel evaluates: not a format's text, or the length of an array.
+pub(crate) fn visit_operands(visitor: &mut impl VisitMut, expr: &mut Expr) {
+    match expr {
+        Expr::Call(call) if Format::of_call(call).is_some() => {
+            call.args.iter_mut().filter(|it| !is_text(it)).for_each(|it| visitor.visit_expr_mut(it));
+        }
+        Expr::Repeat(repeat) => visitor.visit_expr_mut(&mut repeat.expr),
+        _ => visit_mut::visit_expr_mut(visitor, expr),
+    }
 }
 
 fn std_name(call: &Macro) -> Option<&Ident> {
@@ -44,32 +51,18 @@ fn std_name(call: &Macro) -> Option<&Ident> {
 pub(crate) fn mistake(call: &Macro) -> Option<syn::Error> {
     let problem = expand(std_name(call)?, call.tokens.clone()).err()?;
     let tokens = quote_spanned!(problem.span()=> _);
-    Some(MACRO.error(
-        tokens,
-        format!("amp code can't read this macro's arguments: {problem}"),
-        "see std's documentation of it",
-    ))
-}
-
-/// A span at the user's token that lints take for a macro's.
-fn ours(at: Span) -> Span {
-    Span::call_site().located_at(at)
+    let problem = format!("amp code can't read this macro's arguments: {problem}");
+    Some(MACRO.error(tokens, problem, "see std's documentation of it"))
 }
 
 fn expand(name: &Ident, tokens: TokenStream) -> syn::Result<Expr> {
-    let (text, span) = (name.to_string(), ours(name.span()));
+    let text = name.to_string();
+    let span = generated_at(name.span());
     let panic = |opening: &str, rest| Format::join(Format::text(opening), ": ", rest).call("panic", name.span());
     let code = match &*text {
         "cfg" => quote_spanned!(span=> const { #name!(#tokens) }),
         "line" | "column" => quote_spanned!(span=> const { ::core::#name!(#tokens) }),
-        "matches" => {
-            let parse = |input: ParseStream| {
-                let (value, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
-                Ok((value, Pat::parse_multi_with_leading_vert(input)?, leading_guard(input)?))
-            };
-            let (value, pattern, guard) = parse.parse2(tokens)?;
-            quote_spanned!(span=> (match #value { #pattern #guard => true, _ => false }))
-        }
+        "matches" => (|input: ParseStream| pattern_test(input, span)).parse2(tokens)?,
         "panic" => Format::parse(tokens)?.unwrap_or(Format::text("explicit panic")).call("panic", name.span()),
         "unreachable" => panic("internal error: entered unreachable code", Format::parse(tokens)?),
         "todo" => panic("not yet implemented", Format::parse(tokens)?),
@@ -79,9 +72,10 @@ fn expand(name: &Ident, tokens: TokenStream) -> syn::Result<Expr> {
             let end = text.ends_with("ln").then(|| Format::text("\n"));
             Format::join(format, "", end).call(text.trim_end_matches("ln"), name.span())
         }
-        "dbg" => debug_print(name, tokens)?,
+        "dbg" => (|input: ParseStream| debug_print(name.span(), input)).parse2(tokens)?,
         _ => {
-            let check = assertion(text.trim_start_matches("debug_"), name.span(), tokens)?;
+            let parse = |input: ParseStream| assertion(text.trim_start_matches("debug_"), name.span(), input);
+            let check = parse.parse2(tokens)?;
             let is_debug = text.starts_with("debug_");
             if is_debug { quote_spanned!(span=> if const { ::core::cfg!(debug_assertions) } { #check }) } else { check }
         }
@@ -89,15 +83,21 @@ fn expand(name: &Ident, tokens: TokenStream) -> syn::Result<Expr> {
     syn::parse2(code)
 }
 
-fn leading_guard(input: ParseStream) -> syn::Result<Option<TokenStream>> {
-    let keyword = input.parse::<Option<Token![if]>>()?;
-    let guard = keyword.map(|keyword| input.parse::<Expr>().map(|guard| quote!(#keyword #guard))).transpose()?;
-    input.parse::<Option<Token![,]>>().map(|_| guard)
+/// Reads the arguments of `matches!`, and gives its `match`.
+fn pattern_test(input: ParseStream, span: Span) -> syn::Result<TokenStream> {
+    let value: Expr = input.parse()?;
+    input.parse::<Token![,]>()?;
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    let keyword: Option<Token![if]> = input.parse()?;
+    let guard = keyword.map(|_| input.parse::<Expr>()).transpose()?;
+    input.parse::<Option<Token![,]>>()?;
+    Ok(quote_spanned!(span=> (match #value { #pattern #keyword #guard => true, _ => false })))
 }
 
 /// An expression, the tokens that it was written with, and the comma after it.
 fn operand(input: ParseStream) -> syn::Result<(Expr, TokenStream)> {
-    let (mut cursor, value) = (input.cursor(), input.parse()?);
+    let mut cursor = input.cursor();
+    let value = input.parse()?;
     let written = std::iter::from_fn(|| {
         let (token, next) = cursor.token_tree().filter(|_| cursor < input.cursor())?;
         cursor = next;
@@ -110,13 +110,11 @@ fn operand(input: ParseStream) -> syn::Result<(Expr, TokenStream)> {
     Ok((value, written))
 }
 
-fn assertion(name: &str, at: Span, tokens: TokenStream) -> syn::Result<TokenStream> {
-    let span = ours(at);
-    let parse = |input: ParseStream| {
-        let (first, second) = (operand(input)?, (name != "assert").then(|| operand(input)).transpose()?);
-        Ok((first, second, Format::parse(input.parse()?)?))
-    };
-    let ((first, written), second, message) = parse.parse2(tokens)?;
+fn assertion(name: &str, at: Span, input: ParseStream) -> syn::Result<TokenStream> {
+    let span = generated_at(at);
+    let (first, written) = operand(input)?;
+    let second = (name != "assert").then(|| operand(input)).transpose()?;
+    let message = Format::parse(input.parse()?)?;
     let Some((second, _)) = second else {
         let panic = message.unwrap_or(Format::text(&format!("assertion failed: {written}"))).call("panic", at);
         return Ok(quote_spanned!(span=> if !(#first) { #panic }));
@@ -126,27 +124,25 @@ fn assertion(name: &str, at: Span, tokens: TokenStream) -> syn::Result<TokenStre
     let opening = Format::join(Format::text(&format!("assertion `left {operator} right` failed")), ": ", message);
     let values = Format::parse(quote!("\n  left: {:?}\n right: {:?}", #left, #right))?;
     let panic = Format::join(opening, "", values).call("panic", at);
-    Ok(
-        quote_spanned!(span=> match (&(#first), &(#second)) { (#left, #right) => if !(*#left #operator *#right) { #panic } }),
-    )
+    Ok(quote_spanned!(span=> match (&(#first), &(#second)) {
+        (#left, #right) => if !(*#left #operator *#right) { #panic }
+    }))
 }
 
-fn debug_print(name: &Ident, tokens: TokenStream) -> syn::Result<TokenStream> {
-    let (at, span) = (name.span(), ours(name.span()));
-    let place = quote_spanned!(at=> ::core::file!(), ::core::line!(), ::core::column!());
-    let parse = |input: ParseStream| std::iter::from_fn(|| (!input.is_empty()).then(|| operand(input))).collect();
+fn debug_print(at: Span, input: ParseStream) -> syn::Result<TokenStream> {
+    let span = generated_at(at);
+    let location = quote_spanned!(at=> ::core::file!(), ::core::line!(), ::core::column!());
     let value = Ident::new("restrict_amp_value", span);
-    let each = Parser::parse2(parse, tokens).and_then(|operands: Vec<_>| {
-        let printed = operands.into_iter().map(|(operand, written): (Expr, TokenStream)| {
-            let written = written.to_string();
-            let format = Format::parse(quote!("[{}:{}:{}] {} = {:#?}\n", #place, #written, #value))?;
-            let print = format.unwrap_or_default().call("eprint", at);
-            Ok(quote_spanned!(span=> match #operand { #value => { #print; #value } }))
-        });
-        printed.collect::<syn::Result<Punctuated<_, Token![,]>>>()
-    })?;
+    let mut each = Punctuated::<_, Token![,]>::new();
+    while !input.is_empty() {
+        let (operand, written) = operand(input)?;
+        let written = written.to_string();
+        let format = Format::parse(quote!("[{}:{}:{}] {} = {:#?}\n", #location, #written, #value))?;
+        let print = format.unwrap_or_default().call("eprint", at);
+        each.push(quote_spanned!(span=> match #operand { #value => { #print; #value } }));
+    }
     if each.is_empty() {
-        return Ok(Format::parse(quote!("[{}:{}:{}]\n", #place))?.unwrap_or_default().call("eprint", at));
+        return Ok(Format::parse(quote!("[{}:{}:{}]\n", #location))?.unwrap_or_default().call("eprint", at));
     }
     Ok(quote_spanned!(span=> (#each)))
 }
@@ -156,8 +152,7 @@ struct Desugarer(Vec<Ident>);
 impl VisitMut for Desugarer {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::Closure(closure) if Restriction::written(&closure.attrs) == Some(Restriction::Cpu) => return,
-            Expr::Const(_) => return,
+            _ if Restriction::is_host_code(expr) => return,
             Expr::Macro(call) => {
                 let Some(name) = std_name(&call.mac).cloned() else { return };
                 let Ok(expanded) = expand(&name, call.mac.tokens.clone()) else { return };
@@ -168,13 +163,7 @@ impl VisitMut for Desugarer {
             Expr::Assign(written) if let Some(expanded) = assignment::take_apart(written) => *expr = expanded,
             _ => {}
         }
-        match expr {
-            Expr::Call(call) if Format::of_call(call).is_some() => {
-                call.args.iter_mut().filter(|it| !Format::is_text(it)).for_each(|it| self.visit_expr_mut(it));
-            }
-            Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
-            _ => visit_mut::visit_expr_mut(self, expr),
-        }
+        visit_operands(self, expr);
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {

@@ -7,15 +7,19 @@ mod scopes;
 use std::collections::HashMap;
 
 use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, ExprClosure, FnArg, Ident, Item, Pat, Signature, Stmt, UseTree};
+use syn::{Block, Expr, ExprClosure, FnArg, Ident, Item, Pat, Signature, Stmt, UseTree};
 
-use self::captures::{Access, Captures};
+use self::captures::{Captures, Context};
 use self::scopes::{Resolution, Scopes};
+use crate::analysis::Analysis;
 use crate::catalogue::{AMP_ONLY_CALL, CAPTURE_WRITE, Errors, HOST_CALL, RECURSION};
 use crate::desugar::Format;
 use crate::hygiene::Hygienic;
-use crate::spelling::{Callee, bare, is_capitalised, is_prelude_variant, lone_name, overloaded_names};
-use crate::{Analysis, Restriction};
+use crate::restriction::Restriction;
+use crate::spelling::{Callee, is_capitalised, overloaded_names};
+use crate::syntax::{bare, is_among, is_comparison, is_compound_assignment, last_name, lone_name};
+
+const PRELUDE_VARIANTS: [&str; 4] = ["None", "Some", "Ok", "Err"];
 
 pub(crate) fn function(
     signature: &Signature,
@@ -23,13 +27,11 @@ pub(crate) fn function(
     restriction: Restriction,
     is_free: bool,
 ) -> syn::Result<Analysis> {
-    let (own_name, runs_on_host) = (is_free.then(|| signature.ident.clone()), restriction == Restriction::Dual);
-    let mut resolver = Resolver { own_name, runs_on_host, ..Resolver::default() };
+    let own_name = is_free.then(|| signature.ident.clone());
+    let mut resolver = Resolver { own_name, runs_on_host: restriction == Restriction::Dual, ..Resolver::default() };
     for parameter in &signature.inputs {
         match parameter {
-            FnArg::Receiver(receiver) => {
-                resolver.declare(&receiver.self_token.into());
-            }
+            FnArg::Receiver(receiver) => _ = resolver.declare(&receiver.self_token.into()),
             FnArg::Typed(parameter) => resolver.visit_pat(&parameter.pat),
         }
     }
@@ -58,8 +60,14 @@ struct Resolver {
     marked_closures: HashMap<usize, Restriction>,
     scopes: Scopes,
     captures: Captures,
-    /// The enclosing loops and labelled blocks: name, number, and whether it is a loop.
-    labels: Vec<(Option<Hygienic>, u32, bool)>,
+    labels: Vec<Label>,
+}
+
+/// An enclosing loop or labelled block.
+struct Label {
+    name: Option<Hygienic>,
+    number: u32,
+    is_loop: bool,
 }
 
 impl Resolver {
@@ -93,43 +101,35 @@ impl Resolver {
     }
 
     /// An expression that may be a variable followed by fields.
-    fn place(&mut self, expr: &Expr, access: Access) {
+    fn place(&mut self, expr: &Expr, context: Context) {
         let mut chain = vec![bare(expr)];
         while let Some(Expr::Field(field)) = chain.last() {
             chain.push(bare(&field.base));
         }
         chain.reverse();
-        let is_function =
-            |path: &syn::ExprPath| path.path.segments.last().is_some_and(|last| !is_capitalised(&last.ident));
-        if matches!(access, Access::Passed | Access::Value)
-            && matches!(chain[..], [Expr::Path(path)] if is_function(path))
+        if matches!(context, Context::Passed | Context::Value)
+            && matches!(chain[..], [Expr::Path(path)] if !is_capitalised(last_name(&path.path)))
         {
             self.analysis.functions.insert(chain[0]);
         }
         let Some(name) = lone_name(chain[0]) else { return self.compound(chain[0]) };
-        match self.scopes.resolve(name, &mut self.analysis.doubts) {
-            None if is_prelude_variant(name) || self.scopes.has_variants() && is_capitalised(name) => {}
+        match self.scopes.resolve(name, &mut self.analysis.ambiguities) {
+            None if is_among(name, &PRELUDE_VARIANTS) || self.scopes.has_variants() && is_capitalised(name) => {}
             Some(Resolution::Local(local)) => {
-                self.captures.use_local(local, name, &chain, access, &mut self.analysis);
-                if matches!(access, Access::Call(_)) {
+                self.captures.use_local(local, name, &chain, context, &mut self.analysis);
+                if matches!(context, Context::Call(_)) {
                     self.check_call(local, name);
                 }
             }
-            None if self.has_captures && access == Access::Assign => {
+            None if self.has_captures && context == Context::Assign => {
                 let fix = "every thread shares the captures: write to an element of an `Array`, or to a `let mut` copy";
-                self.errors.push(CAPTURE_WRITE.error(
-                    expr,
-                    format!("a kernel can't assign to the captured `{name}`"),
-                    fix,
-                ));
+                let problem = format!("a kernel can't assign to the captured `{name}`");
+                self.errors.push(CAPTURE_WRITE.error(expr, problem, fix));
             }
-            None if self.has_captures => self.captures.use_outer(name, &chain, access),
-            None if matches!(access, Access::Call(_)) && self.own_name.as_ref() == Some(name) => {
-                self.errors.push(RECURSION.error(
-                    name,
-                    format!("`{name}` calls itself, and amp code can't recurse"),
-                    "write a loop",
-                ));
+            None if self.has_captures => self.captures.use_outer(name, &chain, context),
+            None if matches!(context, Context::Call(_)) && self.own_name.as_ref() == Some(name) => {
+                let problem = format!("`{name}` calls itself, and amp code can't recurse");
+                self.errors.push(RECURSION.error(name, problem, "write a loop"));
             }
             _ => {}
         }
@@ -150,32 +150,34 @@ impl Resolver {
     fn compound(&mut self, expr: &Expr) {
         match expr {
             Expr::Index(index) => {
-                self.place(&index.expr, Access::Other);
-                self.place(&index.index, Access::Operand);
+                self.place(&index.expr, Context::Other);
+                self.place(&index.index, Context::Operand);
             }
-            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => self.place(expr, Access::Other),
+            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => self.place(expr, Context::Other),
             Expr::Unary(syn::ExprUnary { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => {
-                self.place(expr, Access::Operand)
+                self.place(expr, Context::Operand)
             }
             Expr::Reference(borrow) => {
-                self.place(&borrow.expr, if borrow.mutability.is_some() { Access::Other } else { Access::Shared })
+                self.place(&borrow.expr, if borrow.mutability.is_some() { Context::Other } else { Context::Shared })
             }
             Expr::Assign(assignment) => {
                 self.visit_expr(&assignment.right);
-                self.place(&assignment.left, Access::Assign);
+                self.place(&assignment.left, Context::Assign);
             }
             Expr::Binary(binary) => self.binary(binary),
-            Expr::Range(range) => range.start.iter().chain(&range.end).for_each(|end| self.place(end, Access::Operand)),
+            Expr::Range(range) => {
+                range.start.iter().chain(&range.end).for_each(|end| self.place(end, Context::Operand))
+            }
             Expr::Repeat(repeat) => self.visit_expr(&repeat.expr),
             Expr::Struct(literal) => {
-                literal.fields.iter().for_each(|field| self.place(&field.expr, Access::Passed));
-                literal.rest.iter().for_each(|rest| self.place(rest, Access::Other));
+                literal.fields.iter().for_each(|field| self.place(&field.expr, Context::Passed));
+                literal.rest.iter().for_each(|rest| self.place(rest, Context::Other));
             }
             Expr::Call(call) if Format::of_call(call).is_some() => call.args.iter().for_each(|it| self.visit_expr(it)),
             Expr::Call(call) => self.call(call),
             Expr::MethodCall(call) => {
-                self.place(&call.receiver, Access::Receiver);
-                call.args.iter().for_each(|argument| self.place(argument, Access::Passed));
+                self.place(&call.receiver, Context::Receiver);
+                call.args.iter().for_each(|argument| self.place(argument, Context::Passed));
             }
             Expr::Closure(closure) => self.nested_closure(expr, closure),
             Expr::Const(_) | Expr::Path(_) => {}
@@ -184,22 +186,8 @@ impl Resolver {
     }
 
     fn binary(&mut self, binary: &syn::ExprBinary) {
-        let (left, right) = match binary.op {
-            BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => {
-                (Access::Other, Access::Other)
-            }
-            BinOp::AddAssign(_)
-            | BinOp::SubAssign(_)
-            | BinOp::MulAssign(_)
-            | BinOp::DivAssign(_)
-            | BinOp::RemAssign(_)
-            | BinOp::BitAndAssign(_)
-            | BinOp::BitOrAssign(_)
-            | BinOp::BitXorAssign(_)
-            | BinOp::ShlAssign(_)
-            | BinOp::ShrAssign(_) => (Access::Other, Access::Operand),
-            _ => (Access::Operand, Access::Operand),
-        };
+        let right = if is_comparison(binary.op) { Context::Other } else { Context::Operand };
+        let left = if is_compound_assignment(binary.op) { Context::Other } else { right };
         self.place(&binary.left, left);
         self.place(&binary.right, right);
     }
@@ -209,12 +197,12 @@ impl Resolver {
             callee @ Expr::Path(path) => {
                 let is_local = lone_name(callee).is_some_and(|name| self.scopes.has_local(name));
                 if is_local || matches!(Callee::of(path), Callee::Function) {
-                    self.place(callee, Access::Call(call.args.len()));
+                    self.place(callee, Context::Call(call.args.len()));
                 }
             }
-            callee => self.place(callee, Access::Callee),
+            callee => self.place(callee, Context::Callee),
         }
-        call.args.iter().for_each(|argument| self.place(argument, Access::Passed));
+        call.args.iter().for_each(|argument| self.place(argument, Context::Passed));
     }
 
     fn nested_closure(&mut self, expr: &Expr, closure: &ExprClosure) {
@@ -223,20 +211,22 @@ impl Resolver {
             Some(own) => own == Restriction::Dual,
             None => self.runs_on_host,
         };
-        let outer = (std::mem::take(&mut self.labels), std::mem::replace(&mut self.runs_on_host, runs_on_host));
+        let outer_labels = std::mem::take(&mut self.labels);
+        let outer_runs_on_host = std::mem::replace(&mut self.runs_on_host, runs_on_host);
         self.captures.open(expr, closure.capture.is_some(), &self.analysis);
         self.scoped(|this| {
             closure.inputs.iter().for_each(|parameter| this.visit_pat(parameter));
             this.visit_expr(&closure.body);
         });
         self.captures.close(&mut self.analysis);
-        (self.labels, self.runs_on_host) = outer;
+        self.labels = outer_labels;
+        self.runs_on_host = outer_runs_on_host;
     }
 
     fn control(&mut self, expr: &Expr) {
         match expr {
             Expr::Let(test) => {
-                self.place(&test.expr, Access::Other);
+                self.place(&test.expr, Context::Other);
                 self.pattern(&test.pat, true);
             }
             Expr::If(branch) => {
@@ -247,7 +237,7 @@ impl Resolver {
                 branch.else_branch.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
             }
             Expr::Match(choice) => {
-                self.place(&choice.expr, Access::Other);
+                self.place(&choice.expr, Context::Other);
                 for arm in &choice.arms {
                     self.scoped(|this| {
                         this.pattern(&arm.pat, true);
@@ -280,24 +270,22 @@ impl Resolver {
         let number = self.analysis.labels.len() as u32;
         self.analysis.labels.insert(expr, number);
         let name = label.as_ref().map(|label| Hygienic::of(&label.name.ident));
-        self.labels.push((name, number, !matches!(expr, Expr::Block(_))));
+        self.labels.push(Label { name, number, is_loop: !matches!(expr, Expr::Block(_)) });
         self.scoped(inside);
         self.labels.pop();
     }
 
     fn target(&self, name: Option<Hygienic>) -> Option<u32> {
-        let innermost = |test: &dyn Fn(Option<&Hygienic>, bool) -> bool| {
-            self.labels.iter().rfind(|(label, _, is_loop)| test(label.as_ref(), *is_loop)).map(|(_, number, _)| *number)
-        };
-        let Some(name) = name else { return innermost(&|_, is_loop| is_loop) };
-        innermost(&|label, _| label == Some(&name))
-            .or_else(|| innermost(&|label, _| label.is_some_and(|label| label.text == name.text)))
+        let innermost = |test: &dyn Fn(&Label) -> bool| self.labels.iter().rfind(|it| test(it)).map(|it| it.number);
+        let Some(name) = name else { return innermost(&|label| label.is_loop) };
+        innermost(&|label| label.name.as_ref() == Some(&name))
+            .or_else(|| innermost(&|label| label.name.as_ref().is_some_and(|own| own.text == name.text)))
     }
 }
 
 impl Visit<'_> for Resolver {
     fn visit_expr(&mut self, expr: &Expr) {
-        self.place(expr, Access::Value);
+        self.place(expr, Context::Value);
     }
 
     fn visit_block(&mut self, block: &Block) {
@@ -308,11 +296,8 @@ impl Visit<'_> for Resolver {
                     Stmt::Item(Item::Fn(item)) => this.scopes.declare(&item.sig.ident, Resolution::Item),
                     Stmt::Item(Item::Struct(item)) => this.scopes.declare(&item.ident, Resolution::Item),
                     Stmt::Item(Item::Use(item)) => this.declare_imports(&item.tree),
-                    Stmt::Macro(syn::StmtMacro { mac, .. }) => {
-                        overloaded_names(mac)
-                            .iter()
-                            .flatten()
-                            .for_each(|name| this.scopes.declare(name, Resolution::Item));
+                    Stmt::Macro(call) if let Some(names) = overloaded_names(&call.mac) => {
+                        names.iter().for_each(|name| this.scopes.declare(name, Resolution::Item));
                     }
                     _ => {}
                 }
@@ -325,9 +310,9 @@ impl Visit<'_> for Resolver {
         let value = local.init.as_ref().map(|init| bare(&init.expr));
         let is_whole = binds_whole(&local.pat);
         if let Some(value) = value {
-            self.place(value, if is_whole { Access::Passed } else { Access::Other });
+            self.place(value, if is_whole { Context::Passed } else { Context::Other });
         }
-        if let (Some(Expr::Closure(closure)), true) = (value, is_whole) {
+        if is_whole && let Some(Expr::Closure(closure)) = value {
             self.marked_closures
                 .extend(Restriction::written(&closure.attrs).map(|own| (self.analysis.locals.len(), own)));
         }

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use proc_macro2::Span;
 use syn::Ident;
 
-use crate::Doubt;
+use crate::analysis::Ambiguity;
 use crate::hygiene::{Hygienic, contexts_are_visible};
 
-/// A name that no variable can have.
+/// A `use Enum::*` is recorded as an item of this name, which no variable can have.
 const VARIANTS: &str = "crate";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,11 +36,8 @@ impl Scopes {
     pub fn declare(&mut self, name: &Ident, resolution: Resolution) {
         let hygienic = Hygienic::of(name);
         self.order.push(hygienic.text.clone());
-        self.declarations.entry(hygienic.text.clone()).or_default().push(Declaration {
-            name: name.clone(),
-            hygienic,
-            resolution,
-        });
+        let namesakes = self.declarations.entry(hygienic.text.clone()).or_default();
+        namesakes.push(Declaration { name: name.clone(), hygienic, resolution });
     }
 
     pub fn mark(&self) -> usize {
@@ -68,7 +65,7 @@ impl Scopes {
     }
 
     /// What a name refers to, if it is declared in the body.
-    pub fn resolve(&self, name: &Ident, doubts: &mut Vec<Doubt>) -> Option<Resolution> {
+    pub fn resolve(&self, name: &Ident, ambiguities: &mut Vec<Ambiguity>) -> Option<Resolution> {
         let wanted = Hygienic::of(name);
         let all = self.declarations.get(&wanted.text)?;
         // An item is visible whichever macro named it, and hides all that is further out.
@@ -77,7 +74,7 @@ impl Scopes {
         let chosen = locals.iter().rposition(|local| local.hygienic == wanted);
         if chosen != locals.len().checked_sub(1) || !locals.is_empty() && !contexts_are_visible() {
             let candidates = locals.iter().map(|local| local.name.clone()).collect();
-            doubts.push(Doubt { name: name.clone(), candidates, chosen });
+            ambiguities.push(Ambiguity { name: name.clone(), candidates, chosen });
         }
         chosen.map(|chosen| locals[chosen].resolution).or(item.map(|_| Resolution::Item))
     }

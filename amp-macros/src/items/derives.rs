@@ -3,7 +3,7 @@
 use amp_check::catalogue::Errors;
 use amp_check::{Author, Restriction};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{ItemImpl, Type, parse_quote};
 
 use super::device_type::{DeviceType, Variant};
@@ -25,16 +25,16 @@ pub fn is_mirrored(derive: &Ident) -> bool {
 impl Variant<'_> {
     /// A pattern that binds each field, and the names that it binds.
     pub fn pattern(&self, prefix: &str) -> (TokenStream, Vec<Ident>) {
-        let (path, members) = (self.path(), self.fields.iter().map(|(member, _)| member));
         let names: Vec<_> = (0..self.fields.len()).map(|k| format_ident!("restrict_amp_{prefix}{k}")).collect();
-        (quote!(#path { #(#members: #names),* }), names)
+        (self.value(|k, _| names[k].to_token_stream()), names)
     }
 
     /// A value, from an expression for each field given its number and type.
     pub fn value(&self, field: impl Fn(usize, &Type) -> TokenStream) -> TokenStream {
-        let (path, members) = (self.path(), self.fields.iter().map(|(member, _)| member));
+        let name = self.name.iter();
+        let members = self.fields.iter().map(|(member, _)| member);
         let values = self.fields.iter().enumerate().map(|(k, (_, ty))| field(k, ty));
-        quote!(#path { #(#members: #values),* })
+        quote!(Self #(::#name)* { #(#members: #values),* })
     }
 }
 
@@ -44,7 +44,8 @@ impl DeviceType<'_> {
         let each = DERIVES.into_iter().filter_map(|(name, module, base)| {
             let derive = self.derived(name)?;
             let module = Ident::new(module, derive.span());
-            let (path, method) = (quote_spanned!(derive.span()=> ::core::#module::#derive), self.method(name)?);
+            let path = quote_spanned!(derive.span()=> ::core::#module::#derive);
+            let method = self.method(name)?;
             let needs_fields = !(name == "Clone" && self.is_bitwise() || name == "Default" && self.is_enum());
             let fields = self.field_types().filter(|_| needs_fields).map(|ty| quote!(for<'amp_field> #ty: #path));
             let parameters = self.written_generics.type_params().filter(|_| needs_fields);
@@ -59,14 +60,9 @@ impl DeviceType<'_> {
     }
 
     fn method(&self, derive: &str) -> Option<TokenStream> {
-        let (ordering, some) = (quote!(::core::cmp::Ordering), quote!(::core::option::Option::Some));
-        let ranks = quote!(&__amp::variant_rank(self), &__amp::variant_rank(other));
+        let ordering = quote!(::core::cmp::Ordering);
         Some(match derive {
-            "Clone" if self.is_bitwise() => quote!(
-                fn clone(&self) -> Self {
-                    *self
-                }
-            ),
+            "Clone" if self.is_bitwise() => quote! { fn clone(&self) -> Self { *self } },
             "Clone" => {
                 let arms = self.variants.iter().map(|variant| {
                     let (pattern, names) = variant.pattern("own");
@@ -89,24 +85,27 @@ impl DeviceType<'_> {
                     self.is_enum().then(|| quote!(__amp::variant_rank(self) == __amp::variant_rank(other) &&));
                 quote!(fn eq(&self, other: &Self) -> bool { #is_alike (#fields) })
             }
+            "Ord" => self.comparison(quote!(Ord), quote!(cmp), &ordering, quote!(#ordering::Equal)),
             _ => {
-                let (function, result, equal) = match derive {
-                    "Ord" => (quote!(cmp), ordering.clone(), quote!(#ordering::Equal)),
-                    _ => (
-                        quote!(partial_cmp),
-                        quote!(::core::option::Option<#ordering>),
-                        quote!(#some(#ordering::Equal)),
-                    ),
-                };
-                let derive = format_ident!("{derive}");
-                let decide =
-                    |operands| quote!(match #derive::#function(#operands) { #equal => {} order => return order });
-                let fields =
-                    self.pairwise(|a, b| a.iter().zip(b).map(|(a, b)| decide(quote!(#a, #b))).collect(), quote!());
-                let variants = self.is_enum().then(|| decide(ranks));
-                quote!(fn #function(&self, other: &Self) -> #result { #variants #fields #equal })
+                let option = quote!(::core::option::Option);
+                let equal = quote!(#option::Some(#ordering::Equal));
+                self.comparison(quote!(PartialOrd), quote!(partial_cmp), quote!(#option<#ordering>), equal)
             }
         })
+    }
+
+    /// A method that compares the variants and then each field, until one result is not `equal`.
+    fn comparison(
+        &self,
+        derive: TokenStream,
+        name: TokenStream,
+        result: impl ToTokens,
+        equal: TokenStream,
+    ) -> TokenStream {
+        let decide = |operands| quote!(match #derive::#name(#operands) { #equal => {} order => return order });
+        let variants = self.is_enum().then(|| decide(quote!(&__amp::variant_rank(self), &__amp::variant_rank(other))));
+        let fields = self.pairwise(|a, b| a.iter().zip(b).map(|(a, b)| decide(quote!(#a, #b))).collect(), quote!());
+        quote!(fn #name(&self, other: &Self) -> #result { #variants #fields #equal })
     }
 
     /// A `match` on `self` and `other`, which are of one variant, with an arm for each that has fields.

@@ -2,28 +2,22 @@
 
 use amp_check::Author;
 use amp_check::catalogue::{Errors, UNSUPPORTED};
-use amp_check::spelling::{SCALARS, member_name};
+use amp_check::spelling::SCALARS;
+use amp_check::syntax::{attributes_named, derives, has_attribute, last_name, member_name};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::punctuated::Punctuated;
-use syn::visit_mut::VisitMut;
-use syn::{Attribute, Generics, Item, Member, Path, Token, Type, Visibility, parse_quote};
+use syn::{Generics, Item, Member, Path, Type, Visibility, parse_quote};
 
-use super::mirror::AddMirrors;
-use crate::tokens::{self, Extent, Namespaces};
+use super::derives::is_mirrored;
+use super::mirror_bounds::AddMirrors;
+use crate::tokens::{self, Namespaces, QUIET, SUPPORT, Spans};
 
 /// A variant of an enum, or all of a struct.
 pub struct Variant<'a> {
-    name: Option<&'a Ident>,
+    pub name: Option<&'a Ident>,
     pub fields: Vec<(Member, &'a Type)>,
     pub is_default: bool,
-}
-
-impl Variant<'_> {
-    pub fn path(&self) -> TokenStream {
-        self.name.map_or(quote!(Self), |name| quote!(Self::#name))
-    }
 }
 
 pub struct DeviceType<'a> {
@@ -32,7 +26,7 @@ pub struct DeviceType<'a> {
     pub written_generics: &'a Generics,
     generics: Generics,
     pub variants: Vec<Variant<'a>>,
-    derives: Vec<Ident>,
+    derives: Vec<Path>,
     author: Author,
 }
 
@@ -41,8 +35,8 @@ pub fn expand(item: &Item, author: Author, role: Option<Ident>, errors: &mut Err
     let (attributes, name, generics, written): (_, _, _, Vec<_>) = match item {
         Item::Struct(item) => (&item.attrs, &item.ident, &item.generics, vec![(None, &item.fields, true)]),
         Item::Enum(item) => {
-            let is_default = |it: &syn::Variant| it.attrs.iter().any(|attribute| attribute.path().is_ident("default"));
-            let variants = item.variants.iter().map(|it| (Some(&it.ident), &it.fields, is_default(it)));
+            let variants =
+                item.variants.iter().map(|it| (Some(&it.ident), &it.fields, has_attribute(&it.attrs, "default")));
             errors.keep(amp_check::check_fields(item.variants.iter().flat_map(|it| &it.attrs), []));
             (&item.attrs, &item.ident, &item.generics, variants.collect())
         }
@@ -59,38 +53,25 @@ pub fn expand(item: &Item, author: Author, role: Option<Ident>, errors: &mut Err
         let fields = fields.members().zip(fields.iter().map(|field| &field.ty)).filter(|_| is_valid).collect();
         Variant { name, fields, is_default }
     });
-    let (variants, derives) = (variants.collect(), derives(attributes));
+    let variants = variants.collect();
+    let derives = derives(attributes).collect();
     let mut ty =
         DeviceType { item, name, written_generics: generics, generics: generics.clone(), variants, derives, author };
     if ty.derived("Copy").is_none() && author == Author::User {
         // It may implement `Drop`, whose mirror has these bounds.
-        AddMirrors.visit_generics_mut(&mut ty.generics);
+        AddMirrors::to_generics(&mut ty.generics);
     }
-    let (layout, marked, inspected) = (ty.layout(is_valid), ty.marked(is_valid, role), ty.inspected());
-    let confirmed = (author == Author::User).then(|| confirm_derives(attributes));
+    let impls = [ty.layout(is_valid), ty.marked(is_valid, role), ty.clone_checked()];
+    // A derive that gets a mirror must be std's, and not another crate's of the same name.
+    let mirrored = ty.derives.iter().filter(|path| author == Author::User && is_mirrored(last_name(path)));
+    let confirmed = mirrored.map(|path| tokens::confirm_std_path(path, Namespaces::All));
     let mirrors = is_valid.then(|| ty.mirrors(if author == Author::User { Author::Derive } else { author }, errors));
-    let (support, quiet) = (tokens::support(), tokens::quiet());
-    quote!(#quiet const _: () = { use #support::{self as __amp, probes::*}; #confirmed #layout #marked #inspected #mirrors };)
-}
-
-fn derive_paths(attributes: &[Attribute]) -> impl Iterator<Item = Path> {
-    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
-    lists.filter_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok()).flatten()
-}
-
-fn derives(attributes: &[Attribute]) -> Vec<Ident> {
-    derive_paths(attributes).filter_map(|path| path.segments.last().map(|last| last.ident.clone())).collect()
-}
-
-/// Compiles only if each derive that gets a mirror is std's, and not another crate's of the same name.
-fn confirm_derives(attributes: &[Attribute]) -> TokenStream {
-    let is_mirrored = |path: &Path| path.segments.last().is_some_and(|last| super::derives::is_mirrored(&last.ident));
-    derive_paths(attributes).filter(is_mirrored).map(|path| tokens::confirm_std_path(&path, Namespaces::All)).collect()
+    quote!(#QUIET const _: () = { use #SUPPORT::{self as __amp, probes::*}; #(#confirmed)* #(#impls)* #mirrors };)
 }
 
 impl DeviceType<'_> {
     pub fn derived(&self, name: &str) -> Option<&Ident> {
-        self.derives.iter().find(|derive| *derive == name)
+        self.derives.iter().map(last_name).find(|derive| *derive == name)
     }
 
     pub fn is_enum(&self) -> bool {
@@ -107,27 +88,23 @@ impl DeviceType<'_> {
 
     /// `impl<..> Trait for Type<..> where ..`, with more predicates.
     pub fn header(&self, implemented: TokenStream, predicates: impl IntoIterator<Item = TokenStream>) -> TokenStream {
-        let (name, (parameters, arguments, clause)) = (self.name, self.generics.split_for_impl());
-        let (written, added) = (clause.iter().flat_map(|clause| &clause.predicates), predicates.into_iter());
+        let name = self.name;
+        let (parameters, arguments, clause) = self.generics.split_for_impl();
+        let written = clause.iter().flat_map(|clause| &clause.predicates);
+        let added = predicates.into_iter();
         quote!(impl #parameters #implemented for #name #arguments where #(#written,)* #(#added,)*)
     }
 
     fn layout(&self, is_valid: bool) -> TokenStream {
-        let generics = self.written_generics;
-        let parameters = [
-            tokens::parameter_names(generics),
-            generics.lifetimes().map(|parameter| &parameter.lifetime.ident).collect(),
-        ]
-        .concat();
+        let Self { name, written_generics: generics, .. } = self;
+        let mut parameters = tokens::parameter_names(generics);
+        parameters.extend(generics.lifetimes().map(|parameter| &parameter.lifetime.ident));
         // Any other field is checked here, once, and not wherever the type is used.
         let open = self.field_types().filter(|ty| tokens::mentions(quote!(#ty), &parameters));
         let data = self.header(quote!(__amp::Data), open.map(|ty| quote!(#ty: __amp::Data)));
         let writable = (self.derived("Copy").is_none() && self.author == Author::User).then(|| {
-            let holds_arrays = generics.params.is_empty().then(|| {
-                let name = self.name;
-                quote!(for<'a> Self: __amp::WritableIf<{ <#name as __amp::Data>::TYPE.holds_buffer() }>)
-            });
-            let header = self.header(quote!(__amp::Writable), holds_arrays);
+            let holds_arrays = quote!(for<'a> Self: __amp::WritableIf<{ <#name as __amp::Data>::TYPE.holds_buffer() }>);
+            let header = self.header(quote!(__amp::Writable), generics.params.is_empty().then_some(holds_arrays));
             quote!(#[diagnostic::do_not_recommend] #header {})
         });
         let fields = self.fields().map(|(member, ty)| {
@@ -136,18 +113,15 @@ impl DeviceType<'_> {
             quote!(__amp::Field { name: #name, offset: #offset, ty: <#ty as __amp::Data>::TYPE })
         });
         let fields = quote!(const { &[#(#fields),*] });
-        let (kind, lend) = if self.is_enum() && is_valid {
-            (self.enumeration(fields), quote!())
-        } else {
-            let lend =
-                self.fields().map(|(member, ty)| quote!(<#ty as __amp::Data>::lend_arrays(&mut self.#member, shift);));
-            (quote!(__amp::Kind::Record(#fields)), lend.collect())
-        };
+        let kind =
+            if self.is_enum() && is_valid { self.enumeration(fields) } else { quote!(__amp::Kind::Record(#fields)) };
+        let lend = self.fields().filter(|_| !self.is_enum());
+        let lend = lend.map(|(member, ty)| quote!(<#ty as __amp::Data>::lend_arrays(&mut self.#member, shift);));
         quote! {
             unsafe #data {
                 const TYPE: &'static __amp::Type = &__amp::Type::marked::<Self>(#kind, <Self as __amp::Marked>::shape);
                 #[inline(always)]
-                fn lend_arrays(&mut self, shift: __amp::Shift) { #lend }
+                fn lend_arrays(&mut self, shift: __amp::Shift) { #(#lend)* }
             }
             #writable
         }
@@ -156,26 +130,24 @@ impl DeviceType<'_> {
     /// Only a `match` can find an enum's fields, and only a constructor can make one.
     fn enumeration(&self, fields: TokenStream) -> TokenStream {
         let mut first = 0usize;
-        let (inspected, mut built): (Vec<_>, Vec<_>) = (0u32..)
-            .zip(&self.variants)
-            .map(|(number, variant)| {
-                let (pattern, names) = variant.pattern("field");
-                let value = variant.value(|k, _| {
-                    let place = first + k;
-                    quote!(__amp::built(#place, fill))
-                });
-                let inspected =
-                    quote!(#pattern => visit(#number, #first, &[#(::core::ptr::from_ref(#names).cast()),*]));
-                first += names.len();
-                (inspected, (quote!(#number), value))
-            })
-            .unzip();
-        built.last_mut().into_iter().for_each(|(number, _)| *number = quote!(_));
-        let (numbers, values): (Vec<_>, Vec<_>) = built.into_iter().unzip();
+        let mut inspected = Vec::new();
+        let mut built = Vec::new();
+        for (number, variant) in (0u32..).zip(&self.variants) {
+            let (pattern, names) = variant.pattern("field");
+            inspected.push(quote!(#pattern => visit(#number, #first, &[#(::core::ptr::from_ref(#names).cast()),*])));
+            let parts = Vec::from_iter((first..first + names.len()).map(|index| quote!(__amp::built(#index, fill))));
+            let value = variant.value(|k, _| parts[k].clone());
+            built.push(if inspected.len() < self.variants.len() {
+                quote!(#number => #value)
+            } else {
+                quote!(_ => #value)
+            });
+            first += names.len();
+        }
         quote!(__amp::Kind::Enum {
             fields: #fields,
             inspect: |value, visit| match unsafe { &*value.cast::<Self>() } { #(#inspected),* },
-            build: |room, variant, fill| unsafe { room.cast::<Self>().write(match variant { #(#numbers => #values),* }) },
+            build: |room, variant, fill| unsafe { room.cast::<Self>().write(match variant { #(#built),* }) },
         })
     }
 
@@ -197,10 +169,8 @@ impl DeviceType<'_> {
             }
             None => (quote!(Written), quote!(__amp::Undecided<Self>)),
         };
-        let probe = |method: TokenStream| {
-            let verdict = Extent::of(name).call("itself", quote!((&&&__amp::slot::<Self, ()>()).#method()));
-            quote_spanned!(name.span()=> #verdict.reflector())
-        };
+        let probe =
+            |method: TokenStream| Spans::of(name).method(quote!((&&&__amp::slot::<Self, ()>()).#method()), "reflector");
         let [drop, deref, deref_mut] = [quote!(destructor), quote!(dereference), quote!(dereference_mut)].map(probe);
         let own = (self.author == Author::User).then(|| {
             quote!(identity: ::core::option::Option::Some(__amp::Identity::of::<Self>), module: ::core::module_path!(), drop: #drop, deref: [#deref, #deref_mut],)
@@ -210,21 +180,21 @@ impl DeviceType<'_> {
             Item::Struct(item) => {
                 let fields = item.fields.members().zip(&item.fields).filter(|_| is_valid);
                 let private = fields.clone().filter(|(_, field)| !matches!(field.vis, Visibility::Public(_)));
-                let (names, private) =
-                    (fields.map(|(it, _)| member_name(&it)), private.map(|(it, _)| member_name(&it)));
+                let private = private.map(|(it, _)| member_name(&it));
+                let names = fields.map(|(it, _)| member_name(&it));
                 (quote!(fields: &[#(#names),*], private: &[#(#private),*]), quote!())
             }
             _ => unreachable!("only a struct or an enum is a device type"),
         };
         // Only a generic type can hold a reference into a kernel's memory.
-        let types = self.variants.iter().flat_map(|variant| &variant.fields).map(|(_, ty)| ty);
+        let types = self.field_types();
         let types = (!self.generics.params.is_empty())
             .then(|| quote!(field_types: const { &[#(__amp::TypeKey::of::<#types>),*] },));
-        let (role, made_by) = (role.into_iter(), self.made_by());
+        let role = role.into_iter();
+        let made_by = self.made_by();
         // An error has no use for a list of the other marked types.
         let header = self.header(quote!(__amp::Marked), None);
-        let header = quote!(#[diagnostic::do_not_recommend] #header);
-        quote!(#header {
+        quote!(#[diagnostic::do_not_recommend] #header {
             type OwnClone = #own_clone;
             fn shape() -> __amp::Shape {
                 let plain = __amp::Shape::plain(&[], __amp::Cloning::#cloning);
@@ -259,44 +229,41 @@ impl DeviceType<'_> {
         let names: Vec<_> = item.variants.iter().map(|variant| &variant.ident).collect();
         let values =
             item.variants.iter().map(|it| it.discriminant.as_ref().map(|(equals, value)| quote!(#equals #value)));
-        let words =
-            item.attrs.iter().filter(|it| it.path().is_ident("repr")).filter_map(|it| it.meta.require_list().ok());
+        let words = attributes_named(&item.attrs, "repr").filter_map(|it| it.meta.require_list().ok());
         let integer = words.flat_map(|list| list.tokens.clone()).filter(|word| SCALARS.contains(&&*word.to_string()));
-        let (texts, fields): (Vec<_>, Vec<_>) = names
-            .iter()
-            .zip(&self.variants)
-            .map(|(name, variant)| {
-                let fields = variant.fields.iter().map(|(member, _)| member_name(member));
-                (name.unraw().to_string(), quote!(&[#(#fields),*]))
-            })
-            .unzip();
+        let texts: Vec<_> = names.iter().map(|name| name.unraw().to_string()).collect();
+        let fields = self.variants.iter().map(|variant| {
+            let fields = variant.fields.iter().map(|(member, _)| member_name(member));
+            quote!(&[#(#fields),*])
+        });
         let variants = quote!(variants: const {
             #(#[repr(#integer)])* enum RestrictAmpTag { #(#names #values),* }
             &[#(__amp::Variant { name: #texts, fields: #fields, discriminant: RestrictAmpTag::#names as i128 }),*]
         });
-        (
-            variants,
-            quote!(fn restrict_amp_variant(&self) -> &'static str { match self { #(Self::#names { .. } => #texts),* } }),
-        )
+        let arms = quote!(#(Self::#names { .. } => #texts),*);
+        (variants, quote!(fn restrict_amp_variant(&self) -> &'static str { match self { #arms } }))
     }
 
-    /// Joins the verdicts on the fields' `Clone` and on its own. Each field's is a parameter, since a
-    /// public type's impl may not name a private one.
-    fn inspected(&self) -> TokenStream {
-        let (mut generics, mut seen) = (self.generics.clone(), SCALARS.map(String::from).to_vec());
-        let mut verdict = quote!(<Self as __amp::Marked>::OwnClone);
+    /// Says whether the type's `Clone` is amp code, from its own and its fields'. Each field's outcome is a parameter of
+    /// the impl, since a public type's impl may not name a private type.
+    fn clone_checked(&self) -> TokenStream {
+        let mut generics = self.generics.clone();
+        let mut seen = SCALARS.map(String::from).to_vec();
+        let mut outcome = quote!(<Self as __amp::Marked>::OwnClone);
         for ty in self.field_types().collect::<Vec<_>>().into_iter().rev() {
-            let (text, parameter) = (quote!(#ty).to_string(), format_ident!("RestrictAmpVerdict{}", seen.len()));
+            let text = quote!(#ty).to_string();
             if !seen.contains(&text) {
+                let parameter = format_ident!("RestrictAmpOutcome{}", seen.len());
                 seen.push(text);
                 generics.params.push(parse_quote!(#parameter: __amp::CloneOutcome));
                 let predicate = parse_quote!(for<'amp_field> #ty: __amp::CloneChecked<Outcome = #parameter>);
                 generics.make_where_clause().predicates.push(predicate);
-                verdict = quote!(<#parameter as __amp::CloneOutcome>::Or<#verdict>);
+                outcome = quote!(<#parameter as __amp::CloneOutcome>::Or<#outcome>);
             }
         }
-        let (name, (_, arguments, _), (parameters, _, clause)) =
-            (self.name, self.generics.split_for_impl(), generics.split_for_impl());
-        quote!(impl #parameters __amp::CloneChecked for #name #arguments #clause { type Outcome = #verdict; })
+        let name = self.name;
+        let (_, arguments, _) = self.generics.split_for_impl();
+        let (parameters, _, clause) = generics.split_for_impl();
+        quote!(impl #parameters __amp::CloneChecked for #name #arguments #clause { type Outcome = #outcome; })
     }
 }

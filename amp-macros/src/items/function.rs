@@ -1,24 +1,32 @@
 //! Free functions.
 //!
-//! Each gets a *companion*: an enum of the same name, so that every `use` of the function brings it
-//! along. Amp code calls the companion's methods. If the function is amp-only, its own name is a
-//! stub that host code can't call.
+//! A free function's sibling can't be a second free function, since `use a::f as g` would not import it. So it is a method
+//! of the *companion*: an enum with the function's name, which every import of the function brings along. Roughly:
 //!
-//! An unmarked function can hide the function and leave its companion in sight. So a caller also passes
-//! its *mention*, the value that the name has there, and the sibling compares the two.
+//! ```text
+//! fn square(_: impl CalledFromAmpCode) { .. }      // a stub; a `cpu, amp` function stays as it is
+//! enum square { RestrictAmp }
+//! impl square { fn native(self, x: f32) -> f32 { x * x }  fn named<M>(self, _: Slot<M>) -> Named<M> { .. } }
+//! impl<M> Named<M> { fn restrict_amp(self, x: f32) -> Call<f32, impl Reflect> { .. } }
+//! ```
+//!
+//! An unmarked function can hide this one and leave its companion in sight. So a caller passes `named` the *mention*,
+//! which is the value that the name has there, and the sibling compares the two.
 
 use amp_check::catalogue::{Errors, SPECIFIER};
+use amp_check::syntax::{attributes_named, has_attribute};
 use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
-use syn::{FnArg, Ident, ItemFn, Signature, TypeParamBound, parse_quote};
+use syn::{Ident, ItemFn, Signature, parse_quote};
 
 use super::overload::Host;
-use super::sibling::{self, Function};
+use super::sibling::Function;
+use super::signature::{self, input_types};
 use super::stub::Stub;
 use crate::nested::HostClosures;
-use crate::tokens;
+use crate::tokens::{self, HIDDEN, SUPPORT};
 
 /// `host` is the other half, if the function is overloaded.
 pub fn expand(
@@ -33,38 +41,32 @@ pub fn expand(
         return item.into_token_stream();
     }
     let ItemFn { attrs, vis, sig, block, .. } = &item;
-    if sig.receiver().is_some() || sig.ident == "main" {
-        let (problem, fix) = match sig.receiver() {
-            Some(_) => (
-                "a method can be marked only inside a marked impl",
-                "mark the impl; `#[restrict(cpu)]` there keeps its other methods on the host",
-            ),
-            None => ("`main` runs on the host", "remove `#[restrict]`, and launch kernels with `parallel_for_each`"),
-        };
-        errors.push(SPECIFIER.error(&sig.ident, problem, fix));
+    let name = &sig.ident;
+    if sig.receiver().is_some() || name == "main" {
+        errors.push(if sig.receiver().is_some() {
+            let fix = "mark the impl; `#[restrict(cpu)]` there keeps its other methods on the host";
+            SPECIFIER.error(name, "a method can be marked only inside a marked impl", fix)
+        } else {
+            let fix = "remove `#[restrict]`, and launch kernels with `parallel_for_each`";
+            SPECIFIER.error(name, "`main` runs on the host", fix)
+        });
         return item.into_token_stream();
     }
-    let function = Function::new((attrs, sig, block), restriction, (author, true), errors).with_host(host);
-    let (name, (native_signature, body), support, hidden) =
-        (&sig.ident, function.native(), tokens::support(), tokens::hidden());
+    let function = Function::new(attrs, sig, block, restriction, true, author, errors).with_host(host);
     let restriction = if host.is_some() { Restriction::Dual } else { restriction };
-    let arguments = sibling::parameters(sig);
-    let generics = tokens::parameter_names(&sig.generics);
-    let turbofish = quote!(::<#(#generics),*>);
-
+    let (native_signature, body) = function.native();
     let (own, native) = if restriction == Restriction::Dual {
-        let (signature, track) = (
-            as_method(sibling::with_plain_parameters(sig), "native"),
-            attrs.iter().filter(|a| a.path().is_ident("track_caller")),
-        );
-        (
-            quote!(#(#attrs)* #vis #native_signature #body),
-            quote!(#hidden #(#track)* #[inline(always)] #vis #signature { #name #turbofish(#(#arguments),*) }),
-        )
+        let arguments = signature::parameters(sig);
+        let generics = tokens::parameter_names(&sig.generics);
+        let signature = as_method(signature::with_plain_parameters(sig), "native");
+        let track = attributes_named(attrs, "track_caller");
+        let native =
+            quote!(#HIDDEN #(#track)* #[inline(always)] #vis #signature { #name::<#(#generics),*>(#(#arguments),*) });
+        (quote!(#(#attrs)* #vis #native_signature #body), native)
     } else {
-        let (signature, others) =
-            (as_method(native_signature, "native"), attrs.iter().filter(|attribute| !attribute.path().is_ident("doc")));
-        let inline = (!attrs.iter().any(|attribute| attribute.path().is_ident("inline"))).then(|| quote!(#[inline]));
+        let signature = as_method(native_signature, "native");
+        let others = attrs.iter().filter(|attribute| !attribute.path().is_ident("doc"));
+        let inline = (!has_attribute(attrs, "inline")).then(|| quote!(#[inline]));
         let lints =
             quote!(#[allow(dead_code, clippy::too_many_arguments, clippy::unused_self, clippy::must_use_candidate)]);
         let others = others.filter(|attribute| author == Author::User || !attribute.path().is_ident("intrinsic"));
@@ -73,26 +75,29 @@ pub fn expand(
     let named = named(&item, &function, restriction);
     quote! {
         #own
-        #hidden #[derive(Clone, Copy)] #vis enum #name { RestrictAmp }
+        #HIDDEN #[derive(Clone, Copy)] #vis enum #name { RestrictAmp }
         impl #name { #native }
-        #hidden const _: () = {
+        #HIDDEN const _: () = {
             #[diagnostic::do_not_recommend]
-            impl #support::AmpFunction for #name {}
+            impl #SUPPORT::AmpFunction for #name {}
             #named
         };
     }
 }
 
-/// What the companion becomes once it is given a mention, and its methods.
+/// `RestrictAmpNamed`. Its methods are the sibling, `guard` for the guard of an `amp!` to call, and `pointer` and `by_name`
+/// for the native code and the twin of a caller that passes the function by name.
 fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenStream {
     let ItemFn { vis, sig, .. } = item;
-    let (name, support, mention) = (&sig.ident, tokens::support(), format_ident!("RestrictAmpMention"));
-    let (arguments, generics) = (sibling::parameters(sig), tokens::parameter_names(&sig.generics));
+    let name = &sig.ident;
+    let mention = format_ident!("RestrictAmpMention");
+    let arguments = signature::parameters(sig);
+    let generics = tokens::parameter_names(&sig.generics);
     let (tied, unnamed) = with_mention(sig, restriction);
     let (inputs, output) = mentioned_signature(&tied, sig, restriction);
     let output = output.into_iter();
     let outer: Vec<_> = unnamed.iter().chain([&mention]).map(ToTokens::to_token_stream).collect();
-    let sibling = as_method(with_one_lifetime(sibling::signature(&tied, &outer, None, None)), "restrict_amp");
+    let sibling = as_method(with_one_lifetime(signature::sibling(&tied, &outer, None, None)), "restrict_amp");
     let own = tokens::private("own", 0);
     let description = function.description(quote! {
         let #own = #name::<#(#generics),*>;
@@ -103,27 +108,30 @@ fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenS
         if let ::core::option::Option::Some(other) = __amp::hiding::<#mention>(__amp::id_of_value(&#own)) { return other; }
     });
     let native = quote!(#name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*));
-    let by_name = (!sibling::returns_opaque(sig)).then(|| {
-        let (types, output, mut pointer) = (input_types(&tied), &sig.output, tied.clone());
-        (pointer.inputs, pointer.output) = (parse_quote!(self), parse_quote!(-> fn(#(#types),*) #output));
-        let mut by_name = with_one_lifetime(sibling::signature(&pointer, &outer, None, None));
-        (pointer.ident, by_name.ident) = (format_ident!("pointer"), format_ident!("by_name"));
-        let conjured = arguments.iter().map(|_| quote!(#support::any()));
-        let call = quote!(#support::any::<Self>().restrict_amp::<#(#generics),*>(#(#conjured),*));
+    let by_name = (!signature::returns_opaque(sig)).then(|| {
+        let types = input_types(&tied);
+        let output = &sig.output;
+        let output = parse_quote!(-> fn(#(#types),*) #output);
+        let mut pointer = Signature { inputs: parse_quote!(self), output, ..tied.clone() };
+        let mut by_name = with_one_lifetime(signature::sibling(&pointer, &outer, None, None));
+        by_name.ident = format_ident!("by_name");
+        pointer.ident = format_ident!("pointer");
+        let conjured = arguments.iter().map(|_| quote!(#SUPPORT::any()));
+        let call = quote!(#SUPPORT::any::<Self>().restrict_amp::<#(#generics),*>(#(#conjured),*));
         quote! {
             #[inline(always)]
             #vis #pointer { |#(#arguments),*| #native }
-            #vis #by_name { #support::describe(#support::slot(), || #support::reflector(|| #call)()) }
+            #vis #by_name { #SUPPORT::describe(#SUPPORT::slot(), || #SUPPORT::reflector(|| #call)()) }
         }
     });
     let guard = as_method(tied, "guard");
     quote! {
-        pub struct RestrictAmpNamed<M, U>(#support::Slot<M, U>);
-        impl<M, U> #support::NamedFunction for RestrictAmpNamed<M, U> {}
+        pub struct RestrictAmpNamed<M, U>(#SUPPORT::Slot<M, U>);
+        impl<M, U> #SUPPORT::NamedFunction for RestrictAmpNamed<M, U> {}
         impl #name {
             #[inline(always)]
-            #vis fn named<M, #(#unnamed),*>(self, _: #support::Slot<M>) -> RestrictAmpNamed<M, (#(#unnamed,)*)> {
-                RestrictAmpNamed(#support::slot())
+            #vis fn named<M, #(#unnamed),*>(self, _: #SUPPORT::Slot<M>) -> RestrictAmpNamed<M, (#(#unnamed,)*)> {
+                RestrictAmpNamed(#SUPPORT::slot())
             }
         }
         impl<#mention, #(#unnamed),*> RestrictAmpNamed<#mention, (#(#unnamed,)*)> {
@@ -140,15 +148,7 @@ fn as_method(mut signature: Signature, name: &str) -> Signature {
     signature
 }
 
-fn input_types(signature: &Signature) -> Vec<&syn::Type> {
-    signature
-        .inputs
-        .iter()
-        .filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None })
-        .collect()
-}
-
-/// The parameters of the function that has the name, and its result if that can be named. `named` has no `impl Trait`.
+/// The parameter types of the mention, and its result if that can be named. `named` has no `impl Trait`.
 fn mentioned_signature(
     named: &Signature,
     original: &Signature,
@@ -157,14 +157,14 @@ fn mentioned_signature(
     if restriction == Restriction::Amp {
         return Stub::of(original).signature();
     }
-    let inputs = input_types(named).into_iter().map(ToTokens::to_token_stream).collect();
-    (inputs, (!sibling::returns_opaque(original)).then(|| sibling::result_type(original)))
+    let inputs = input_types(named).map(ToTokens::to_token_stream).collect();
+    (inputs, (!signature::returns_opaque(original)).then(|| signature::result_type(original)))
 }
 
-/// The signature with the bound that settles a mention's generic parameters, and with a name for each `impl Trait`
-/// that this needs. Those are the impl's parameters, since more of the function's would lengthen a turbofish.
+/// The signature with `RestrictAmpMention: Fn(..)`, by which rustc infers the mention's generic arguments from the call's.
+/// That bound must name each `impl Trait`. The names become parameters of the impl, so that a turbofish still fits.
 fn with_mention(original: &Signature, restriction: Restriction) -> (Signature, Vec<Ident>) {
-    let mut named = sibling::with_plain_parameters(original);
+    let mut named = signature::with_plain_parameters(original);
     let mut namer = OpaqueNamer::default();
     named.inputs.iter_mut().for_each(|input| namer.visit_fn_arg_mut(input));
     let (inputs, output) = mentioned_signature(&named, original, restriction);
@@ -221,9 +221,7 @@ impl VisitMut for OpaqueNamer {
         syn::visit_mut::visit_type_mut(self, ty);
         if let syn::Type::ImplTrait(syn::TypeImplTrait { bounds, .. }) = ty {
             let name = format_ident!("RestrictAmpArgument{}", self.names.len());
-            let bounds =
-                bounds.iter().filter(|bound| !matches!(bound, TypeParamBound::Trait(it) if it.maybe.is_some()));
-            self.bounds.push(parse_quote!(#name: #(#bounds)+*));
+            self.bounds.push(super::mirror_bounds::predicate(&name, bounds));
             *ty = parse_quote!(#name);
             self.names.push(name);
         }

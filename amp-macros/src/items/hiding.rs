@@ -2,18 +2,19 @@
 //!
 //! rustc would call the first, and the twin would find the second's sibling. No expression at the
 //! call can tell them apart, but a path can, so each impl checks its own type. Where it can't name
-//! the type, it does not vouch for it, and a call on a struct has to name the trait.
+//! the type, it says that it is unchecked, and a call on a struct has to name the trait.
 //!
 //! An impl for `Wrap<T>` checks `Wrap<_>`, and so finds the methods of every instance, such as `impl Wrap<i32>`.
 
-use amp_check::spelling::{SCALARS, type_name};
+use amp_check::spelling::SCALARS;
 use amp_check::std_methods;
+use amp_check::syntax::{last_name, type_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{ImplItem, ItemImpl, Path, Type, parse_quote};
+use syn::{ItemImpl, Path, Type, parse_quote};
 
-use crate::tokens::{self, inherent_mark_name, private};
+use crate::tokens::{self, HIDDEN, SUPPORT, inherent_mark_name, private};
 
 /// What an impl is for, behind any references.
 enum Subject {
@@ -65,11 +66,11 @@ impl VisitMut for StaticLifetimes {
     }
 }
 
-/// What the impl says for the trait's plain methods, and for its generic ones.
-pub fn vouch(item: &ItemImpl, path: &Path) -> [TokenStream; 2] {
-    let name = path.segments.last().map_or(0, |last| tokens::fingerprint(&last.ident.to_string()));
-    let support = tokens::support();
-    let (yes, no) = (quote!(#support::HidingChecked), quote!(#support::HidingUnchecked<Self, #name>));
+/// The types that say whether the impl has checked the trait's plain methods, and its generic ones.
+pub fn coverage(item: &ItemImpl, path: &Path) -> [TokenStream; 2] {
+    let name = tokens::fingerprint(&last_name(path).to_string());
+    let yes = quote!(#SUPPORT::HidingChecked);
+    let no = quote!(#SUPPORT::HidingUnchecked<Self, #name>);
     match Subject::of(item) {
         Subject::Concrete(_) | Subject::Slice => [yes.clone(), yes],
         Subject::Generic => [yes, no],
@@ -80,12 +81,9 @@ pub fn vouch(item: &ItemImpl, path: &Path) -> [TokenStream; 2] {
 /// The impl's `restrict_amp_checks`, which compiles only if none of the methods is hidden.
 pub fn checks(item: &ItemImpl, path: &Path, plain: &[Ident], generic: &[Ident]) -> TokenStream {
     let blame = |name: &Ident| {
-        let written = item.items.iter().find_map(|member| match member {
-            ImplItem::Fn(method) if method.sig.ident == *name => Some(method.sig.ident.span()),
-            _ => None,
-        });
+        let written = super::methods(item).find(|method| method.sig.ident == *name).map(|it| it.sig.ident.span());
         let mut name = name.clone();
-        name.set_span(written.unwrap_or_else(|| tokens::Extent::of(path).first));
+        name.set_span(written.unwrap_or_else(|| tokens::Spans::of(path).first));
         name
     };
     let all: Vec<_> = plain.iter().chain(generic).map(blame).collect();
@@ -98,17 +96,17 @@ pub fn checks(item: &ItemImpl, path: &Path, plain: &[Ident], generic: &[Ident]) 
             built_in.chain([parse_quote!([f32; 1])]).enumerate().map(|(k, ty)| check_concrete(&ty, &all, k)).collect()
         }
     };
-    let (hidden, source) = (tokens::hidden(), check_source(item, path));
+    let source = check_source(item, path);
     let assumption = matches!(Subject::of(item), Subject::Generic).then(without_marked_impls).into_iter();
-    quote!(#hidden fn restrict_amp_checks() #(where #assumption)* { #body #source })
+    quote!(#HIDDEN fn restrict_amp_checks() #(where #assumption)* { #body #source })
 }
 
 /// An impl of `From<T>` or `TryFrom<T>` gives methods to `T` too.
 fn check_source(item: &ItemImpl, path: &Path) -> Option<TokenStream> {
-    let name = &path.segments.last()?.ident;
+    let name = last_name(path);
     let methods: &[_] =
         if name == "From" { &["into", "try_into"] } else { (name == "TryFrom").then_some(&["try_into"])? };
-    let source = syn::parse2(super::mirror::type_arguments(path).pop()?).ok()?;
+    let source = syn::parse2(super::mirror_bounds::type_arguments(path).pop()?).ok()?;
     let Subject::Concrete(source) = Subject::named(&source, &item.generics) else { return None };
     let methods: Vec<_> = methods.iter().map(|method| Ident::new(method, name.span())).collect();
     let check = check_concrete(&source, &methods, 0);
@@ -127,14 +125,13 @@ pub fn mark_impl(item: &mut ItemImpl) {
 }
 
 fn visibility(answer: TokenStream) -> TokenStream {
-    let support = tokens::support();
-    quote!(for<'amp_any> #support::Inherent<'amp_any>: #support::Visible<Marked = #support::#answer>)
+    quote!(for<'amp_any> #SUPPORT::Inherent<'amp_any>: #SUPPORT::Visible<Marked = #SUPPORT::#answer>)
 }
 
 /// In a module where no trait is in scope but a decoy, a path finds an inherent method or else the decoy.
 fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {
-    let (support, module, ty_name) =
-        (tokens::support(), format_ident!("probe{number}"), type_name(ty).map(Ident::to_string).unwrap_or_default());
+    let module = format_ident!("probe{number}");
+    let ty_name = type_name(ty).map(Ident::to_string).unwrap_or_default();
     let methods: Vec<_> =
         methods.iter().filter(|name| std_methods::trait_with(&ty_name, &name.to_string()).is_none()).collect();
     let marks: Vec<_> = methods.iter().map(|name| inherent_mark_name(name)).collect();
@@ -144,7 +141,7 @@ fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {
     quote! {
         mod #module {
             #![no_implicit_prelude]
-            use #support as __amp;
+            use #SUPPORT as __amp;
             pub(super) struct Key;
             pub(super) trait Names { type Subject: ?::core::marker::Sized; }
             type Subject = <Key as Names>::Subject;
@@ -157,16 +154,16 @@ fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {
     }
 }
 
-/// A module can't name the impl's parameters, so this compares paths in place.
+/// A module can't name the impl's parameters, so this checks that `<Self>::f` is `<Self as Trait>::f` or is marked.
 fn check_generic(item: &ItemImpl, path: &Path, methods: &[Ident]) -> TokenStream {
-    let (support, marks) = (tokens::support(), methods.iter().map(inherent_mark_name).collect::<Vec<_>>());
+    let marks: Vec<_> = methods.iter().map(inherent_mark_name).collect();
+    let own = private("own", 0);
     let mut any_instance = (*item.self_ty).clone();
     OpenArguments(tokens::parameter_names(&item.generics)).visit_type_mut(&mut any_instance);
     let probes = methods.iter().zip(&marks).map(|(name, mark)| {
-        // The library's own functions have marks, and are never out of sight.
-        let (own, mut other) = (private("own", 0), quote_spanned!(name.span()=> <#any_instance>::#name));
+        let mut other = quote_spanned!(name.span()=> <#any_instance>::#name);
         // `Pair<f32>` is not `Ord`, and so may have a `max` of its own.
-        if path.segments.last().is_some_and(|last| last.ident == "Ord") {
+        if last_name(path) == "Ord" {
             other = quote_spanned!(name.span()=> (&&__amp::slot_of(&#other)).if_ordered(#own));
         }
         quote_spanned!(name.span()=> {
@@ -176,7 +173,7 @@ fn check_generic(item: &ItemImpl, path: &Path, methods: &[Ident]) -> TokenStream
         })
     });
     quote! {
-        use #support::{self as __amp, probes::*};
+        use #SUPPORT::{self as __amp, probes::*};
         trait Decoy { #(const #marks: __amp::Mark<false> = __amp::Mark;)* }
         impl<T: ?::core::marker::Sized> Decoy for T {}
         #(#probes)*

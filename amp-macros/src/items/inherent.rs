@@ -6,19 +6,20 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{ImplItem, ItemImpl};
 
-use super::sibling::{self, Function};
-use super::{conditions, hiding, mirror, overload};
-use crate::tokens;
+use super::sibling::Function;
+use super::{conditions, hiding, mirror_bounds, overload, signature};
+use crate::tokens::{self, HIDDEN, SUPPORT};
 
 pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors) -> TokenStream {
-    let (mut siblings, hosts) = (TokenStream::new(), overload::take_hosts(&mut item.items, restriction, errors));
+    let hosts = overload::take_hosts(&mut item.items, restriction, errors);
+    let mut siblings = TokenStream::new();
     let mut unmarked = Vec::new();
     for member in &mut item.items {
         let ImplItem::Fn(method) = member else { continue };
         let restriction = errors.keep(Restriction::take(&mut method.attrs)).flatten().unwrap_or(restriction);
-        let function = Function::method(method, restriction, Author::User, errors)
-            .within(&item.generics)
-            .with_host(hosts.get(&method.sig.ident));
+        let host = hosts.get(&method.sig.ident);
+        let function =
+            Function::method(method, restriction, Author::User, errors).within(&item.generics).with_host(host);
         if restriction.has_amp() {
             siblings.extend(self::siblings(&function, &method.vis, &item.generics));
         } else {
@@ -31,6 +32,7 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors)
         item.items.push(ImplItem::Verbatim(siblings));
         return item.into_token_stream();
     }
+    // `hiding` makes the marked impl seem absent, to find the unmarked methods. So those go in an impl of their own.
     let is_unmarked =
         |member: &mut ImplItem| matches!(member, ImplItem::Fn(method) if unmarked.contains(&method.sig.ident));
     let items: Vec<_> = item.items.extract_if(.., is_unmarked).collect();
@@ -48,20 +50,15 @@ fn has_arguments(ty: &syn::Type) -> bool {
     }
 }
 
-/// A method's sibling, and the signs that it has one.
+/// A method's sibling, its marker, and the constant that shows `hiding` that it is marked.
 pub fn siblings(function: &Function, visibility: &syn::Visibility, generics: &syn::Generics) -> TokenStream {
-    let (support, hidden, conditions) = (tokens::support(), tokens::hidden(), conditions(function.attributes));
-    let outer: Vec<_> = generics.type_params().map(|parameter| parameter.ident.to_token_stream()).collect();
-    let mut signature =
-        sibling::signature(function.signature, &outer, None, Some(&sibling::side(function.is_amp_only())));
-    signature.generics.make_where_clause().predicates.extend(mirror::predicates(generics));
-    let (description, marker) =
-        (function.description(quote!()), sibling::marker(function.signature, Some(quote!(Self))).into_iter());
-    let (mark, prefix) =
-        (tokens::inherent_mark_name(&function.signature.ident), quote!(#conditions #hidden #visibility));
-    quote! {
-        #prefix #signature #description
-        #(#prefix #marker { #support::any() })*
-        #prefix const #mark: #support::Mark<true> = #support::Mark;
-    }
+    let side = signature::side(function.is_amp_only());
+    let mut sibling = signature::sibling(function.signature, &tokens::type_parameters(generics), None, Some(side));
+    sibling.generics.make_where_clause().predicates.extend(mirror_bounds::predicates(generics));
+    let description = function.description(quote!());
+    let conditions = conditions(function.attributes);
+    let prefix = quote!(#conditions #HIDDEN #visibility);
+    let marker = signature::marker(function.signature, Some(quote!(Self)), &prefix, quote!());
+    let mark = tokens::inherent_mark_name(&function.signature.ident);
+    quote!(#prefix #sibling #description #marker #prefix const #mark: #SUPPORT::Mark<true> = #SUPPORT::Mark;)
 }

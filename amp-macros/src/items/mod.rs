@@ -3,32 +3,33 @@
 mod default_numbers;
 mod derives;
 mod device_type;
-mod float_bound;
 mod function;
 mod hiding;
 mod inherent;
 pub mod library;
-pub mod mirror;
+mod mirror;
+mod mirror_bounds;
 pub mod overload;
 mod parameter_types;
 mod sibling;
+mod signature;
 mod stub;
 mod trait_definition;
 pub mod trait_impl;
 
 use amp_check::catalogue::{Errors, SPECIFIER};
+use amp_check::input::{self, KeepPrecedence};
+use amp_check::syntax::attributes_named;
 use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Item;
 use syn::visit_mut::VisitMut;
 
-use crate::nested::inherit;
-use crate::tokens::{KeepPrecedence, unwrap_blocks};
+use crate::nested::{inherit, markable_attributes};
 
 pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
-    let parsed =
-        amp_check::check_nesting(source.clone()).and_then(|()| syn::parse2::<Item>(unwrap_blocks(source.clone())));
+    let parsed = input::parse(<Item as syn::parse::Parse>::parse, source.clone());
     let mut errors = Errors::default();
     // A rejected item stays defined, so that its uses add no errors.
     let output = match errors.keep(parsed) {
@@ -39,39 +40,23 @@ pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
         }
         None => source,
     };
-    let errors = errors.finish().err().map(syn::Error::into_compile_error);
+    let errors = errors.into_tokens();
     quote!(#output #errors)
 }
 
-fn expand(item: Item, written: Restriction, errors: &mut Errors) -> TokenStream {
-    let mut stacked = |attributes: &mut _| written.union(errors.keep(Restriction::take(attributes)).flatten());
+fn expand(mut item: Item, written: Restriction, errors: &mut Errors) -> TokenStream {
+    let stacked = markable_attributes(&mut item).and_then(|attributes| errors.keep(Restriction::take(attributes)));
+    let restriction = written.union(stacked.flatten());
     match item {
-        Item::Fn(mut item) => {
-            let restriction = stacked(&mut item.attrs);
-            function::expand(item, restriction, None, Author::User, errors)
-        }
-        mut item @ (Item::Struct(_) | Item::Enum(_)) => {
-            let (Item::Struct(syn::ItemStruct { attrs, .. }) | Item::Enum(syn::ItemEnum { attrs, .. })) = &mut item
-            else {
-                unreachable!("it was matched above");
-            };
-            let impls = stacked(attrs).has_amp().then(|| device_type::expand(&item, Author::User, None, errors));
+        Item::Fn(item) => function::expand(item, restriction, None, Author::User, errors),
+        Item::Struct(_) | Item::Enum(_) => {
+            let impls = restriction.has_amp().then(|| device_type::expand(&item, Author::User, None, errors));
             quote!(#item #impls)
         }
-        Item::Impl(mut item) => {
-            let restriction = stacked(&mut item.attrs);
-            if item.trait_.is_some() {
-                trait_impl::expand(item, restriction, errors)
-            } else {
-                inherent::expand(item, restriction, errors)
-            }
-        }
-        Item::Trait(mut item) => {
-            let restriction = stacked(&mut item.attrs);
-            trait_definition::expand(item, restriction, errors)
-        }
+        Item::Impl(item) if item.trait_.is_some() => trait_impl::expand(item, restriction, errors),
+        Item::Impl(item) => inherent::expand(item, restriction, errors),
+        Item::Trait(item) => trait_definition::expand(item, restriction, errors),
         Item::Mod(mut module) if module.content.is_some() => {
-            let restriction = stacked(&mut module.attrs);
             module.content.iter_mut().flat_map(|(_, items)| items).for_each(|item| inherit(item, restriction));
             module.into_token_stream()
         }
@@ -87,5 +72,9 @@ fn expand(item: Item, written: Restriction, errors: &mut Errors) -> TokenStream 
 
 /// The `#[cfg]` attributes of a method, which all that is made from it must share.
 fn conditions(attributes: &[syn::Attribute]) -> TokenStream {
-    attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).map(ToTokens::to_token_stream).collect()
+    attributes_named(attributes, "cfg").map(ToTokens::to_token_stream).collect()
+}
+
+fn methods(item: &syn::ItemImpl) -> impl Iterator<Item = &syn::ImplItemFn> {
+    item.items.iter().filter_map(|member| if let syn::ImplItem::Fn(method) = member { Some(method) } else { None })
 }

@@ -1,13 +1,13 @@
 //! The rule that a restricted function takes only device types, whether or not a kernel calls it.
 
-use amp_check::spelling::SCALARS;
+use amp_check::spelling::{HOST_TYPES, SCALARS};
+use amp_check::syntax::{is_among, is_opaque, last_name};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::visit::{self, Visit};
-use syn::{FnArg, Signature, Type};
+use syn::{Signature, Type};
 
-use crate::lower::HOST_TYPES;
-use crate::tokens::{self, Extent};
+use crate::tokens::{self, Spans};
 
 /// Statements that compile only if each type is a device type. What a generic parameter stands for
 /// is checked where its value is made or captured. `outer` lists those of the enclosing item.
@@ -15,11 +15,7 @@ pub fn checks(signature: &Signature, outer: &[Ident]) -> TokenStream {
     let own = format_ident!("Self");
     let generic = outer.iter().chain(tokens::parameter_names(&signature.generics)).chain([&own]).collect();
     let mut finder = Finder { generic, checks: TokenStream::new() };
-    for input in &signature.inputs {
-        if let FnArg::Typed(parameter) = input {
-            finder.visit_type(&parameter.ty);
-        }
-    }
+    super::signature::input_types(signature).for_each(|ty| finder.visit_type(ty));
     finder.checks
 }
 
@@ -35,13 +31,10 @@ impl Visit<'_> for Finder<'_> {
             Type::ImplTrait(_) => return,
             _ => return visit::visit_type(self, ty),
         };
-        let is_named =
-            |names: &[&str]| path.path.segments.last().is_some_and(|last| names.iter().any(|it| last.ident == it));
-        let is_open = tokens::mentions(ty.to_token_stream(), &self.generic) && !is_named(&HOST_TYPES);
-        if !is_open && !is_named(&SCALARS) && !tokens::mentions(quote!(#ty), &[&format_ident!("impl")]) {
-            let extent = Extent::of(ty);
-            let verdict = extent.call("itself", quote!((&&&&__amp::slot::<#ty, ()>()).parameter()));
-            self.checks.extend(quote_spanned!(extent.last=> #verdict.check();));
+        let name = last_name(&path.path);
+        let is_open = tokens::mentions(ty.to_token_stream(), &self.generic) && !is_among(name, &HOST_TYPES);
+        if !is_open && !is_among(name, &SCALARS) && !is_opaque(ty) {
+            self.checks.extend(Spans::of(ty).check(quote!((&&&&__amp::slot::<#ty, ()>()).parameter())));
         }
     }
 

@@ -4,70 +4,72 @@
 //! mention takes the same turbofish.
 
 use amp_check::spelling::is_primitive;
+use amp_check::syntax::attributes_named;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, ItemFn, ReturnType, Signature, Type};
 
-use crate::tokens;
+use crate::tokens::{self, HIDDEN, QUIET, SUPPORT};
 
 pub struct Stub<'a> {
     original: &'a Signature,
     parameters: Vec<&'a Ident>,
+    /// The struct that holds the generic parameters, so that rustc can infer them from an argument.
+    holder: Ident,
 }
 
 impl<'a> Stub<'a> {
     pub fn of(original: &'a Signature) -> Self {
-        Self { original, parameters: tokens::parameter_names(&original.generics) }
+        let holder = format_ident!("restrict_amp_generics_of_{}", original.ident.unraw());
+        Self { original, parameters: tokens::parameter_names(&original.generics), holder }
     }
 
-    /// The struct that holds the generic parameters, so that an argument can settle them.
-    fn holder(&self) -> Ident {
-        format_ident!("restrict_amp_generics_of_{}", self.original.ident.unraw())
-    }
-
-    /// The arguments with which a mention is taken to be called, and its result if that settles anything.
+    /// Argument types that the stub accepts, and its result unless that is the original's. Only generated code has them.
     pub fn signature(&self) -> (Vec<TokenStream>, Option<TokenStream>) {
-        let (support, holder, parameters) = (tokens::support(), self.holder(), &self.parameters);
-        let (count, witness) = (self.original.inputs.len(), quote!(#support::Witness));
+        let Self { original, parameters, holder } = self;
+        let count = original.inputs.len();
+        let witness = quote!(#SUPPORT::Witness);
         let with_units = |first| std::iter::once(first).chain(vec![quote!(()); count.saturating_sub(1)]).collect();
         match (parameters.is_empty(), count) {
             (true, 0) => (Vec::new(), Some(witness)),
             (true, _) => (with_units(witness), Some(quote!(()))),
-            (false, 0) => (vec![quote!(#support::AMP0003_HostCodeCannotCallThis<#holder<#(#parameters),*>>)], None),
+            (false, 0) => (vec![quote!(#SUPPORT::AMP0003_HostCodeCannotCallThis<#holder<#(#parameters),*>>)], None),
             (false, _) => (with_units(quote!(#witness<#holder<#(#parameters),*>>)), None),
         }
     }
 
     /// Its bound is on an argument where there is one, so that the name can be mentioned.
     pub fn define(&self, item: &ItemFn) -> TokenStream {
-        let (name, vis, support, quiet) = (&item.sig.ident, &item.vis, tokens::support(), tokens::quiet());
-        let docs = item.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
-        let (holder, parameters, count) = (self.holder(), &self.parameters, item.sig.inputs.len());
+        let Self { parameters, holder, .. } = self;
+        let ItemFn { attrs, vis, sig: Signature { ident: name, generics, .. }, .. } = item;
+        let docs = attributes_named(attrs, "doc");
+        let count = item.sig.inputs.len();
         let held = (!parameters.is_empty()).then(|| quote!(, #holder<#(#parameters),*>));
-        let refusal = quote!(#support::CalledFromAmpCode<#name #held>);
+        let refusal = quote!(#SUPPORT::CalledFromAmpCode<#name #held>);
         let mut inputs: Vec<_> = (0..count)
             .map(|k| if k == 0 { quote!(impl #refusal) } else { quote!(impl ::core::marker::Sized) })
             .collect();
         if parameters.is_empty() {
             let result = (count == 0).then_some(&refusal).into_iter();
-            return quote!(#(#docs)* #quiet #vis fn #name<R #(: #result)*>(#(_: #inputs),*) -> R { #support::any() });
+            return quote!(#(#docs)* #QUIET #vis fn #name<R #(: #result)*>(#(_: #inputs),*) -> R { #SUPPORT::any() });
         }
         if count == 0 {
             // Nothing else can be refused, so a call lacks an argument whose type is the error.
             inputs = self.signature().0;
         }
-        let declared = item.sig.generics.params.iter().filter_map(|parameter| match parameter {
+        let declared = generics.params.iter().filter_map(|parameter| match parameter {
             GenericParam::Type(syn::TypeParam { ident, .. }) if self.returns(ident) => Some(quote!(#ident)),
             GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(#ident: ?::core::marker::Sized)),
             GenericParam::Const(syn::ConstParam { ident, ty, .. }) => Some(quote!(const #ident: #ty)),
             GenericParam::Lifetime(_) => None,
         });
-        let (declared, types) = (Vec::from_iter(declared), item.sig.generics.type_params().map(|it| &it.ident));
-        let (hidden, result) = (tokens::hidden(), self.plain_result().map_or(quote!(!), |ty| quote!(#ty)));
+        let declared = Vec::from_iter(declared);
+        let slots = generics.type_params().map(|syn::TypeParam { ident, .. }| quote!(#SUPPORT::Slot<#ident>));
+        let result = self.plain_result().map_or(quote!(!), |ty| quote!(#ty));
         quote! {
-            #hidden #vis struct #holder<#(#declared),*>(#(#support::Slot<#types>),*);
-            #(#docs)* #quiet #vis fn #name<#(#declared),*>(#(_: #inputs),*) -> #result { ::core::unreachable!() }
+            #HIDDEN #vis struct #holder<#(#declared),*>(#(#slots),*);
+            #(#docs)* #QUIET #vis fn #name<#(#declared),*>(#(_: #inputs),*) -> #result { ::core::unreachable!() }
         }
     }
 

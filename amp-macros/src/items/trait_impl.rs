@@ -4,50 +4,52 @@
 //! [`siblings`] with the names of the trait's amp methods.
 
 use amp_check::catalogue::{Errors, TRAIT_MISMATCH};
+use amp_check::input::unwrap_blocks;
+use amp_check::syntax::{last_name, parse_all};
 use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::parse::{ParseStream, Parser};
-use syn::visit_mut::VisitMut;
 use syn::{Ident, ImplItem, ItemImpl, Path};
 
-use super::mirror::{self, AddMirrors};
-use super::sibling::{self, Function};
-use super::{conditions, hiding, overload, trait_definition};
-use crate::tokens;
+use super::mirror_bounds::{AddMirrors, type_arguments};
+use super::sibling::Function;
+use super::trait_definition::{self, MethodNames};
+use super::{conditions, hiding, mirror, overload, signature};
+use crate::std_traits::is_implementable;
+use crate::tokens::{self, HIDDEN, QUIET, SUPPORT};
 
 pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors) -> TokenStream {
-    let (original, mut path) = (item.clone(), trait_path(&item).clone());
-    let (mut has_amp_method, hosts) = (false, overload::take_hosts(&mut item.items, restriction, errors));
-    let is_drop = path.segments.last().is_some_and(|last| last.ident == "Drop");
+    let original = item.clone();
+    let path = trait_path(&original);
+    let hosts = overload::take_hosts(&mut item.items, restriction, errors);
+    let mut has_amp_method = false;
     for member in &mut item.items {
         let ImplItem::Fn(method) = member else { continue };
         let restriction = errors.keep(Restriction::take(&mut method.attrs)).flatten().unwrap_or(restriction);
         has_amp_method |= restriction.has_amp();
         let function = Function::method(method, restriction, Author::User, errors);
         (method.sig, method.block) = function.with_host(hosts.get(&method.sig.ident)).native();
-        if is_drop && restriction.has_amp() {
-            let support = tokens::support();
-            method.block.stmts.insert(0, syn::parse_quote!(if #support::skips_drops() { return; }));
+        if last_name(path) == "Drop" && restriction.has_amp() {
+            method.block.stmts.insert(0, syn::parse_quote!(if #SUPPORT::skips_drops() { return; }));
         }
     }
-    if mirror::is_implementable(&path) {
+    if is_implementable(&last_name(path).to_string()) {
         let mirror = has_amp_method.then(|| mirror::implement(&original, restriction, Author::User, errors));
-        let confirmed = has_amp_method.then(|| tokens::confirm_std_path(&path, tokens::Namespaces::Types));
+        let confirmed = has_amp_method.then(|| tokens::confirm_std_path(path, tokens::Namespaces::Types));
         return quote!(#item #mirror #confirmed);
     }
     if restriction.has_amp() || has_amp_method {
-        AddMirrors.visit_generics_mut(&mut item.generics);
+        AddMirrors::to_generics(&mut item.generics);
     }
-    path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-    let (support, quiet) = (tokens::support(), tokens::quiet());
-    item.items.push(ImplItem::Verbatim(quote!(restrict_amp_trait! { #support::trait_impl; (#restriction) #original })));
+    let path = tokens::without_arguments(path);
+    item.items.push(ImplItem::Verbatim(quote!(restrict_amp_trait! { #SUPPORT::trait_impl; (#restriction) #original })));
     // The inner import has a macro only if the trait is marked.
     quote! {
         const _: () = {
-            #quiet use #support::unmarked_trait as restrict_amp_trait;
+            #QUIET use #SUPPORT::unmarked_trait as restrict_amp_trait;
             const _: () = {
-                #quiet use #path as restrict_amp_trait;
+                #QUIET use #path as restrict_amp_trait;
                 #item
             };
         };
@@ -61,74 +63,70 @@ fn trait_path(item: &ItemImpl) -> &Path {
 fn parse_impl(input: ParseStream) -> syn::Result<(Restriction, ItemImpl)> {
     let list;
     syn::parenthesized!(list in input);
-    let (restriction, item): (_, ItemImpl) = (Restriction::parse(list.parse()?, quote!())?, input.parse()?);
+    let restriction = Restriction::parse(list.parse()?, quote!())?;
+    let item: ItemImpl = input.parse()?;
     if item.trait_.is_some() { Ok((restriction, item)) } else { Err(input.error("expected an impl of a trait")) }
 }
 
 fn parse_names(input: ParseStream) -> syn::Result<Vec<Ident>> {
     let list;
     syn::bracketed!(list in input);
-    std::iter::from_fn(|| (!list.is_empty()).then(|| list.parse())).collect()
+    parse_all(&list)
 }
 
 /// Each method, with the restriction that applies to it.
 fn methods(item: &ItemImpl, enclosing: Restriction) -> impl Iterator<Item = (&syn::ImplItemFn, Restriction)> {
-    item.items.iter().filter_map(move |member| {
-        let ImplItem::Fn(method) = member else { return None };
-        Some((method, Restriction::written(&method.attrs).unwrap_or(enclosing)))
-    })
+    super::methods(item).map(move |method| (method, Restriction::written(&method.attrs).unwrap_or(enclosing)))
 }
 
 pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
-    let parse =
-        |input: ParseStream| Ok((parse_names(input)?, parse_names(input)?, parse_names(input)?, parse_impl(input)?));
-    let (plain, generic, dual, (restriction, mut item)) = parse.parse2(tokens::unwrap_blocks(input))?;
+    let parse = |input: ParseStream| {
+        let names = MethodNames { plain: parse_names(input)?, generic: parse_names(input)?, dual: parse_names(input)? };
+        Ok((names, parse_impl(input)?))
+    };
+    let (MethodNames { plain, generic, dual }, (restriction, mut item)) = parse.parse2(unwrap_blocks(input))?;
     // The attribute has reported the errors in pairs and in bodies.
     let hosts = overload::take_hosts(&mut item.items, restriction, &mut Errors::default());
-    let (path, support, hidden) = (trait_path(&item), tokens::support(), tokens::hidden());
-    let outer = [mirror::type_arguments(path), vec![quote!(Self)]].concat();
+    let path = trait_path(&item);
+    let outer = [type_arguments(path), vec![quote!(Self)]].concat();
     let is_amp = restriction.has_amp() || methods(&item, restriction).any(|(_, own)| own.has_amp());
     let mut output = TokenStream::new();
     for name in &dual {
         let is_amp_only = |(method, own): (&syn::ImplItemFn, _)| method.sig.ident == *name && own == Restriction::Amp;
-        let side = sibling::side(!hosts.contains_key(name) && methods(&item, restriction).any(is_amp_only));
+        let side = signature::side(!hosts.contains_key(name) && methods(&item, restriction).any(is_amp_only));
         let name = trait_definition::side_name(name);
-        output.extend(quote!(#hidden type #name = #side;));
+        output.extend(quote!(#HIDDEN type #name = #side;));
     }
-    for (method, own) in methods(&item, restriction)
-        .filter(|(method, _)| plain.iter().chain(&generic).any(|name| *name == method.sig.ident))
-    {
+    let is_promised = |name: &Ident| plain.contains(name) || generic.contains(name);
+    for (method, own) in methods(&item, restriction).filter(|(method, _)| is_promised(&method.sig.ident)) {
         if is_amp && !own.has_amp() {
             let problem =
                 format!("the trait promises that `{}` is restrict(amp), but here it is not", method.sig.ident);
             let fix = "give it the impl's restriction, or mark it `#[restrict(cpu)]` in the trait";
             output.extend(TRAIT_MISMATCH.error(&method.sig.ident, problem, fix).into_compile_error());
         }
-        let signature = trait_definition::signature(&method.sig, &outer, path, &dual);
-        let description = Function::method(method, own, Author::User, &mut Errors::default())
-            .within(&item.generics)
-            .description_in_trait();
+        let signature = trait_definition::sibling_signature(&method.sig, &outer, path, &dual);
+        let function = Function::method(method, own, Author::User, &mut Errors::default());
+        let description = function.within(&item.generics).description_in_trait();
         let conditions = conditions(&method.attrs);
-        output.extend(quote!(#conditions #hidden #signature #description));
+        output.extend(quote!(#conditions #HIDDEN #signature #description));
     }
     let [for_plain, for_generic] =
-        if is_amp { hiding::vouch(&item, path) } else { [(); 2].map(|()| quote!(#support::HostImpl<Self>)) };
+        if is_amp { hiding::coverage(&item, path) } else { [(); 2].map(|()| quote!(#SUPPORT::HostImpl<Self>)) };
     let checks = is_amp.then(|| hiding::checks(&item, path, &plain, &generic));
-    Ok(
-        quote!(type AMP0011_MarkThisImplWithRestrict = #for_plain; type RestrictAmpGeneric = #for_generic; #output #checks),
-    )
+    let coverage = quote!(type AMP0011_MarkThisImplWithRestrict = #for_plain; type RestrictAmpGeneric = #for_generic;);
+    Ok(quote!(#coverage #output #checks))
 }
 
 pub fn unmarked(input: TokenStream) -> syn::Result<TokenStream> {
     let parse =
         |input: ParseStream| Ok((input.parse::<Path>()?, input.parse::<syn::Token![;]>()?, parse_impl(input)?).2);
-    let (restriction, item) = parse.parse2(tokens::unwrap_blocks(input))?;
+    let (restriction, item) = parse.parse2(unwrap_blocks(input))?;
     if !methods(&item, restriction).any(|(_, own)| own.has_amp()) {
         return Ok(TokenStream::new());
     }
     let path = trait_path(&item);
-    let name = path.segments.last().map(|last| last.ident.to_token_stream());
-    let problem = format!("amp code can't use the trait `{}`, since it is not marked", name.unwrap_or_default());
+    let problem = format!("amp code can't use the trait `{}`, since it is not marked", last_name(path));
     let fix = "mark the trait with `#[restrict(cpu, amp)]`; if it is not yours, make this impl `#[restrict(cpu)]`. \
                docs/language.md lists the traits of std that amp code has";
     Err(TRAIT_MISMATCH.error(path, problem, fix))

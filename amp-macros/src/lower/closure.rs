@@ -4,15 +4,15 @@
 //! `Copy` or `FnOnce`. A *move probe* asks instead: a closure that does the same thing to a boxed
 //! value. It owns the box, and so needs dropping, exactly when that was a move.
 
-use amp_check::spelling::{bare, member_name};
+use amp_check::syntax::{bare, member_name};
 use amp_check::{LocalPath, Restriction, Variable};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
-use super::{Lowered, Lowering, optional, unzip};
-use crate::by_value;
-use crate::tokens::{self, Extent, line, private};
+use super::{Lowered, Lowering, none, optional};
+use crate::bounds;
+use crate::tokens::{self, Spans, line, private, private_names};
 
 impl Lowering<'_> {
     pub(super) fn closure(&mut self, expr: &Expr, closure: &syn::ExprClosure) -> Lowered {
@@ -23,18 +23,16 @@ impl Lowering<'_> {
         }
         let outer = std::mem::replace(&mut self.restriction, own);
         let lower = |(k, input)| self.pattern(input).in_place_of(input, &private("argument", k));
-        let (inputs, lowered): (Vec<_>, Vec<_>) = inputs.iter().enumerate().map(lower).unzip();
-        let (head, (parameters, ties)) =
-            (quote!(#capture #inputs_begin #(#inputs),* #inputs_end #output), unzip(lowered));
-        let ((result, returned), Lowered { tree, twin }) = (self.output(output), self.expr(body));
+        let (inputs, parameters): (Vec<_>, _) = inputs.iter().enumerate().map(lower).unzip();
+        let Lowered { tree, twin } = self.body(parameters, output, |this| this.expr(body));
         self.restriction = outer;
         let paths: Vec<_> = self.analysis.captured_paths(expr).iter().map(|path| self.captured_path(path)).collect();
-        let (moves, line) = (capture.is_some(), line(inputs_begin.span));
-        let code = quote!(Body { parameters: &[#(#parameters),*], output: #result, value: #tree });
-        let twin = quote_spanned!(Extent::of(body).last=> { __amp::never(); #(#ties)* #returned #twin });
+        let moves = capture.is_some();
+        let line = line(inputs_begin.span);
+        let twin = quote_spanned!(Spans::of(body).last=> { __amp::never(); #twin });
         Lowered {
-            tree: quote!(E::Closure(&Closure { line: #line, moves: #moves, paths: &[#(#paths),*], body: #code })),
-            twin: quote!(#head #twin),
+            tree: quote!(E::Closure(&Closure { line: #line, moves: #moves, paths: &[#(#paths),*], body: #tree })),
+            twin: quote!(#capture #inputs_begin #(#inputs),* #inputs_end #output #twin),
         }
     }
 
@@ -50,19 +48,21 @@ impl Lowering<'_> {
     fn captured_path(&mut self, path: &LocalPath) -> TokenStream {
         let known = self.capturable.iter().find(|(known, _)| known == path).map(|(_, fact)| *fact);
         let fact = known.unwrap_or_else(|| {
-            let (ty, copied) = (self.type_of(path), private("copied", 0));
+            private_names!(copied);
+            let ty = self.type_of(path);
             let moves = move_probe(&self.root_type(path), &path.fields, |place| quote!(let #copied = #place;));
             let fact = self.plain_fact(quote!(__amp::capturable(#ty, #moves, (&&#ty).cloner())));
             self.capturable.push((path.clone(), fact));
             fact
         });
-        let (local, fields) = (self.number(Variable::Local(path.local)), path.fields.iter().map(member_name));
+        let local = self.number(Variable::Local(path.local));
+        let fields = path.fields.iter().map(member_name);
         quote!(Path { local: #local, fields: &[#(#fields),*], fact: #fact })
     }
 
     /// Adds a fact that reads other slots than its own.
     pub(super) fn plain_fact(&mut self, read: TokenStream) -> u32 {
-        self.fact(Extent::of(&read), |slot| quote!({ __amp::unused(#slot); #read })).0
+        self.fact(Spans::of(&read), |slot| quote!({ __amp::unused(#slot); #read })).0
     }
 
     fn root_type(&self, path: &LocalPath) -> Ident {
@@ -71,29 +71,31 @@ impl Lowering<'_> {
 
     /// An expression for a slot with the path's type.
     pub(super) fn type_of(&self, path: &LocalPath) -> TokenStream {
-        let (root, value, fields) = (self.root_type(path), private("root", 0), &path.fields);
-        if fields.is_empty() {
-            return quote!(#root);
+        private_names!(root);
+        let slot = self.root_type(path);
+        match &path.fields[..] {
+            [] => quote!(#slot),
+            fields => quote!(__amp::part(#slot, |#root| { __amp::never(); __amp::slot_of(&#root #(.#fields)*) })),
         }
-        quote!(__amp::part(#root, |#value| { __amp::never(); __amp::slot_of(&#value #(.#fields)*) }))
     }
 
-    /// What a call calls, and the fact that says whether the call consumes it.
+    /// A closure that is called, and the fact that says whether the call consumes it.
     pub(super) fn callee(&mut self, callee: &Expr, arity: usize) -> (Lowered, TokenStream) {
         let Lowered { tree, mut twin } = self.expr(callee);
+        let at = Spans::of(callee);
         let (root, fields) = match self.analysis.local_path(callee) {
             Some(path) => (self.root_type(&path), path.fields),
-            None if self.is_immovable(callee) => return (Lowered { tree, twin }, optional(None)),
+            None if self.is_immovable(callee) => return (Lowered { tree, twin }, none()),
             None => {
-                let (extent, slot) = (Extent::of(callee), self.spare_slot(Extent::of(callee)));
-                twin = extent.call("tie", quote!(#slot, #twin));
+                let slot = self.spare_slot(at);
+                twin = at.call("tie", quote!(#slot, #twin));
                 (slot, Vec::new())
             }
         };
-        let (arguments, extent) = (vec![quote!(__amp::any()); arity], Extent::of(callee));
-        let consumes = move_probe(&root, &fields, |place| quote_spanned!(extent.first=> (#place)(#(#arguments),*);));
+        let arguments = vec![quote!(__amp::any()); arity];
+        let consumes = move_probe(&root, &fields, |place| quote_spanned!(at.first=> (#place)(#(#arguments),*);));
         let fact = self.plain_fact(quote!(__amp::Fact::Answer(#consumes)));
-        (Lowered { tree, twin }, optional(Some(quote!(#fact))))
+        (Lowered { tree, twin }, optional(Some(fact)))
     }
 
     /// Whether an expression is a place that nothing can be moved out of.
@@ -108,7 +110,7 @@ impl Lowering<'_> {
     /// A slot for the type that a method takes by value, if its receiver is a capture.
     pub(super) fn taken_receiver(&mut self, receiver: &Expr) -> Option<Ident> {
         let path = self.analysis.local_path(receiver).filter(|_| self.analysis.is_captured_receiver(receiver))?;
-        let slot = self.spare_slot(Extent::of(receiver));
+        let slot = self.spare_slot(Spans::of(receiver));
         self.taken_receivers.push((path, slot.clone()));
         Some(slot)
     }
@@ -116,12 +118,8 @@ impl Lowering<'_> {
     pub(super) fn by_value_checks(&self, origin: &str) -> Option<TokenStream> {
         let moved = self.analysis.moved.iter().map(|path| (path, self.type_of(path)));
         let taken = self.taken_receivers.iter().filter(|(path, _)| !self.analysis.moved.contains(path));
-        let checks: TokenStream = moved
-            .chain(taken.map(|(path, slot)| (path, quote!(#slot))))
-            .map(|(path, ty)| by_value::check(Extent::of(&path.name), &ty))
-            .collect();
-        let rule = by_value::rule(origin);
-        (!checks.is_empty()).then(|| quote!(if false { #rule #checks }))
+        let all = moved.chain(taken.map(|(path, slot)| (path, quote!(#slot))));
+        bounds::by_value(origin, all.map(|(path, slot)| (Spans::of(&path.name), slot)))
     }
 }
 

@@ -2,13 +2,14 @@
 
 use amp_check::Author;
 use amp_check::spelling::is_capitalised;
+use amp_check::syntax::{last_name, parent_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ExprPath;
 use syn::ext::IdentExt;
 
 use super::Lowering;
-use crate::tokens::{self, Extent, private};
+use crate::tokens::{self, Spans, private_names};
 
 /// What follows the path.
 #[derive(Clone, Copy)]
@@ -18,34 +19,36 @@ pub(super) enum Fields {
     Record,
 }
 
-/// The tree's `Constructor`, and what fills its fact if it has one.
 pub(super) struct Constructor {
+    /// The tree's `Constructor`.
     pub tree: TokenStream,
-    pub probe: Option<Probe>,
+    /// For a path that the user wrote: the slot of its fact, and statements that record what the path names there.
+    pub probe: Option<(Ident, TokenStream)>,
 }
 
-pub(super) struct Probe {
-    slot: Ident,
-    statements: TokenStream,
-}
-
-impl Probe {
-    /// Statements that fill the fact, given a reference to a value that the path matches, behind any more references.
-    pub fn of(&self, value: TokenStream) -> TokenStream {
-        let Self { slot, statements } = self;
-        quote!(#statements __amp::right_at(#slot, #value);)
+impl Constructor {
+    /// The twin of an expression that makes the value.
+    pub fn around(&self, at: Spans, value: TokenStream) -> TokenStream {
+        let Some((slot, statements)) = &self.probe else { return value };
+        at.call("right", quote!(#slot, { #statements #value }))
     }
 
-    /// As [`Self::of`], for an expression that makes the value.
-    pub fn around(&self, extent: Extent, value: TokenStream) -> TokenStream {
-        let Self { slot, statements } = self;
-        extent.call("right", quote!(#slot, { #statements #value }))
+    /// The tree of such an expression.
+    pub fn literal(
+        &self,
+        shape: u32,
+        names: impl Iterator<Item = String>,
+        values: &[TokenStream],
+        rest: TokenStream,
+    ) -> TokenStream {
+        let path = &self.tree;
+        quote!(E::Struct(#shape, #path, &[#((#names, #values)),*], #rest))
     }
 }
 
 impl Lowering<'_> {
     pub(super) fn constructor_path(&mut self, path: &ExprPath, fields: Fields) -> Constructor {
-        let name = path.path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default();
+        let name = last_name(&path.path).unraw().to_string();
         if self.author != Author::User {
             return Constructor { tree: quote!(Constructor::Own(#name)), probe: None };
         }
@@ -54,14 +57,14 @@ impl Lowering<'_> {
             Fields::Tuple => format_ident!("tuple_variant"),
             Fields::Record => format_ident!("record_variant"),
         };
-        let (fact, slot) = self.fact(Extent::of(path), |slot| quote!((&&#slot).#reader()));
-        let value = private("value", 0);
+        let (fact, slot) = self.fact(Spans::of(path), |slot| quote!((&&#slot).#reader()));
+        private_names!(value);
         // Matching the type first lets a reference to it be coerced.
         let rest = if let Fields::Tuple = fields { quote!((..)) } else { quote!({ .. }) };
         let typed = quote!(if let #path #rest = __amp::conjure_right(#slot) {});
         let parent = tokens::parent_of(&path.path);
         let follows_type = matches!(fields, Fields::Record)
-            && (path.qself.is_some() || parent.segments.last().is_some_and(|last| is_capitalised(&last.ident)));
+            && (path.qself.is_some() || parent_name(&path.path).is_some_and(is_capitalised));
         let probe = match fields {
             Fields::None => quote!(__amp::constant(#slot, || __amp::bits(&#path));),
             Fields::Tuple => quote! {
@@ -73,11 +76,11 @@ impl Lowering<'_> {
         };
         // This fails to compile if the capitalised name is a module's after all.
         let confirmed = (follows_type && path.qself.is_none()).then(
-            || quote_spanned!(Extent::of(path).first=> #parent::restrict_amp_is_a_type(__amp::conjure_right(#slot));),
+            || quote_spanned!(Spans::of(path).first=> #parent::restrict_amp_is_a_type(__amp::conjure_right(#slot));),
         );
         Constructor {
             tree: quote!(Constructor::Written(#name, #follows_type, #fact)),
-            probe: Some(Probe { slot, statements: quote!(#typed #probe #confirmed) }),
+            probe: Some((slot, quote!(#typed #probe #confirmed))),
         }
     }
 }

@@ -1,39 +1,37 @@
 //! Values and places.
 
-use amp_check::desugar::Format;
-use amp_check::spelling::{bare, is_capitalised, lone_name, member_name};
+use amp_check::spelling::{is_capitalised, is_text};
+use amp_check::syntax::{bare, lone_name, member_name, parent_name};
 use amp_check::{Author, LocalPath, Variable};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
 use syn::{Expr, Lit, UnOp};
 
-use super::constructor::{Constructor, Fields};
+use super::constructor::Fields;
 use super::{Lowered, Lowering, optional, unzip};
-use crate::closure::capture_path;
-use crate::tokens::{Extent, line, private};
+use crate::tokens::{Spans, line, private};
 
 impl Lowering<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Lowered {
         if let Some(name) = self.analysis.name(expr) {
             return self.variable(name.variable, expr);
         }
-        if let Some(text) =
-            literal_text(expr).filter(|_| !matches!(expr, Expr::Lit(syn::ExprLit { lit: Lit::Bool(_), .. })))
-        {
-            self.has_untyped_literals |= holds_untyped(expr);
-            return self.tied(expr, "number", |fact| quote!(E::Number(#text, #fact)), expr.to_token_stream());
-        }
         match expr {
-            Expr::Lit(_) | Expr::Macro(_) if Format::is_text(expr) => {
+            Expr::Lit(syn::ExprLit { lit: Lit::Bool(_), .. }) => {
+                Lowered { tree: quote!(E::Bool(#expr)), twin: quote!(#expr) }
+            }
+            _ if let Some(text) = literal_text(expr) => {
+                self.has_untyped_literals |= holds_untyped(expr);
+                self.tied(expr, "number", |fact| quote!(E::Number(#text, #fact)), expr.to_token_stream())
+            }
+            Expr::Lit(_) | Expr::Macro(_) if is_text(expr) => {
                 Lowered { tree: quote!(E::Text(::core::concat!(#expr))), twin: quote!(#expr) }
             }
             Expr::Lit(syn::ExprLit { lit: Lit::ByteStr(_), .. }) => self.constant(expr),
-            Expr::Lit(literal) => Lowered { tree: quote!(E::Bool(#literal)), twin: quote!(#literal) },
-            Expr::Group(syn::ExprGroup { expr: inner, .. }) | Expr::Paren(syn::ExprParen { expr: inner, .. }) => {
-                self.parenthesised(expr, inner)
-            }
-            Expr::Path(path) if self.analysis.is_function(expr) => self.function_by_name(path),
+            Expr::Group(group) => self.parenthesised(&group.expr, Spans::of(expr).first),
+            Expr::Paren(paren) => self.parenthesised(&paren.expr, paren.paren_token.span.join()),
+            Expr::Path(path) if self.analysis.is_function(expr) => self.function_by_name(expr, path),
             Expr::Path(_) | Expr::Const(_) => self.constant(expr),
             Expr::Cast(cast) if self.is_constant(&cast.expr) => self.constant(expr),
             Expr::Cast(cast) => self.cast(cast),
@@ -65,41 +63,41 @@ impl Lowering<'_> {
     /// A node with one fact, about its own type.
     pub(super) fn tied(
         &mut self,
-        at: impl ToTokens,
+        node: impl ToTokens,
         reader: &str,
         tree: impl FnOnce(u32) -> TokenStream,
         twin: TokenStream,
     ) -> Lowered {
-        let extent = Extent::of(at);
-        let (fact, slot) = self.simple_fact(extent, reader);
-        Lowered { tree: tree(fact), twin: extent.call("tie", quote!(#slot, #twin)) }
+        let at = Spans::of(node);
+        let (fact, slot) = self.simple_fact(at, reader);
+        Lowered { tree: tree(fact), twin: at.call("tie", quote!(#slot, #twin)) }
     }
 
-    fn parenthesised(&mut self, outer: &Expr, inner: &Expr) -> Lowered {
+    fn parenthesised(&mut self, inner: &Expr, span: proc_macro2::Span) -> Lowered {
         let Lowered { tree, twin } = self.expr(inner);
-        let span = if let Expr::Paren(paren) = outer { paren.paren_token.span.join() } else { Extent::of(outer).first };
         Lowered { tree, twin: quote_spanned!(span=> (#twin)) }
     }
 
     fn variable(&mut self, variable: Variable, expr: &Expr) -> Lowered {
         let number = self.number(variable);
+        let at = Spans::of(expr);
         let Variable::Capture(index) = variable else {
             // A twin may stand where there is no `self`.
-            let (receiver, span) = (private("parameter", 0), Extent::of(expr).first);
+            let receiver = private("parameter", 0);
             let is_receiver = lone_name(expr).is_some_and(|name| name == "self");
-            let twin = if is_receiver { quote_spanned!(span=> (#receiver)) } else { quote!(#expr) };
+            let twin = if is_receiver { quote_spanned!(at.first=> (#receiver)) } else { quote!(#expr) };
             return Lowered { tree: quote!(E::Local(#number)), twin };
         };
-        let (capture, extent, stand_in) = (&self.analysis.captures[index], Extent::of(expr), private("capture", index));
-        let twin = quote_spanned!(extent.first=> (#stand_in));
+        let capture = &self.analysis.captures[index];
+        let stand_in = private("capture", index);
+        let twin = quote_spanned!(at.first=> (#stand_in));
         if !is_capitalised(&capture.root) {
             return Lowered { tree: quote!(E::Local(#number)), twin };
         }
         // A closure that reads the name has no size exactly when the name is not a variable.
-        let (fact, slot) = self.fact(extent, |slot| quote!((&&&&&#slot).constant().fact_if_item()));
-        let path = capture_path(capture);
-        let probe = extent.call("constant_or_variable", quote!(#slot, || __amp::bits(&#path), &#stand_in));
-        Lowered { tree: quote!(E::ConstantOrCapture(#fact, #number)), twin: quote_spanned!(extent.first=> (*#probe)) }
+        let (fact, slot) = self.fact(at, |slot| quote!((&&&&&#slot).constant().fact_if_item()));
+        let probe = at.call("constant_or_variable", quote!(#slot, || __amp::bits(&#capture), &#stand_in));
+        Lowered { tree: quote!(E::ConstantOrCapture(#fact, #number)), twin: quote_spanned!(at.first=> (*#probe)) }
     }
 
     /// Whether a cast's operand is a constant. The cast types a literal, so no tie may come between.
@@ -123,43 +121,39 @@ impl Lowering<'_> {
     }
 
     pub(super) fn constant_fact(&mut self, expr: &Expr) -> (u32, TokenStream) {
-        let extent = Extent::of(expr);
+        let at = Spans::of(expr);
         self.has_untyped_literals |= holds_untyped(expr);
         // Generic code may not know that the type of `T::ZERO` is a device type. The first launch will.
-        let is_open = matches!(expr, Expr::Path(path) if path.qself.is_some() || path.path.segments.iter().rev().nth(1).is_some_and(|it| is_capitalised(&it.ident)));
-        let read = Ident::new(if is_open { "open_fact" } else { "fact" }, extent.last);
-        let (fact, slot) = self.fact(extent, |slot| {
-            let verdict = extent.call("itself", quote!((&&&&&#slot).constant()));
-            quote_spanned!(extent.last=> #verdict.#read())
-        });
-        (fact, extent.shielded(extent.call("constant", quote!(#slot, || __amp::bits(&(#expr))))))
+        let is_open =
+            matches!(expr, Expr::Path(it) if it.qself.is_some() || parent_name(&it.path).is_some_and(is_capitalised));
+        let read = if is_open { "open_fact" } else { "fact" };
+        let (fact, slot) = self.fact(at, |slot| at.method(quote!((&&&&&#slot).constant()), read));
+        (fact, at.shielded(at.call("constant", quote!(#slot, || __amp::bits(&(#expr))))))
     }
 
     fn cast(&mut self, cast: &syn::ExprCast) -> Lowered {
         let syn::ExprCast { expr, as_token, ty, .. } = cast;
-        let (Lowered { tree, twin }, line) = (self.expr(expr), line(Extent::of(expr).first));
+        let Lowered { tree, twin } = self.expr(expr);
+        let line = line(Spans::of(expr).first);
         self.tied(cast, "number", |fact| quote!(E::Cast(&#tree, #fact, #line)), quote!(#twin #as_token #ty))
     }
 
-    fn tuple(&mut self, tuple: &syn::ExprTuple) -> Lowered {
-        let (trees, twins) = self.list(&tuple.elems);
-        Lowered {
-            tree: quote!(E::Tuple(&[#(#trees),*])),
-            twin: quote_spanned!(tuple.paren_token.span.join()=> (#(#twins,)*)),
-        }
+    fn tuple(&mut self, syn::ExprTuple { paren_token, elems, .. }: &syn::ExprTuple) -> Lowered {
+        let (trees, twins) = self.list(elems);
+        let twin = quote_spanned!(paren_token.span.join()=> (#(#twins,)*));
+        Lowered { tree: quote!(E::Tuple(&[#(#trees),*])), twin }
     }
 
-    fn array(&mut self, array: &syn::ExprArray) -> Lowered {
-        let (trees, twins) = self.list(&array.elems);
-        Lowered {
-            tree: quote!(E::Array(&[#(#trees),*])),
-            twin: quote_spanned!(array.bracket_token.span.join()=> [#(#twins),*]),
-        }
+    fn array(&mut self, syn::ExprArray { bracket_token, elems, .. }: &syn::ExprArray) -> Lowered {
+        let (trees, twins) = self.list(elems);
+        let twin = quote_spanned!(bracket_token.span.join()=> [#(#twins),*]);
+        Lowered { tree: quote!(E::Array(&[#(#trees),*])), twin }
     }
 
     fn repeat(&mut self, repeat: &syn::ExprRepeat) -> Lowered {
-        let (Lowered { tree, twin }, len) = (self.expr(&repeat.expr), &repeat.len);
-        let twin = quote_spanned!(repeat.bracket_token.span.join()=> [#twin; #len]);
+        let syn::ExprRepeat { bracket_token, expr, len, .. } = repeat;
+        let Lowered { tree, twin } = self.expr(expr);
+        let twin = quote_spanned!(bracket_token.span.join()=> [#twin; #len]);
         self.tied(repeat, "length", |fact| quote!(E::Repeat(&#tree, #fact)), twin)
     }
 
@@ -171,80 +165,82 @@ impl Lowering<'_> {
         let rest = optional(rest_tree.first().map(|tree| quote!(&#tree)));
         let path = syn::ExprPath { attrs: Vec::new(), qself: literal.qself.clone(), path: literal.path.clone() };
         let twin = quote_spanned!(literal.brace_token.span.join()=> #path { #(#members: #twins,)* #(..#rest_twin)* });
-        let Constructor { tree: name, probe } = self.constructor_path(&path, Fields::Record);
-        let twin = probe.iter().fold(twin, |twin, probe| probe.around(Extent::of(literal), twin));
-        self.tied(literal, "shape", |fact| quote!(E::Struct(#fact, #name, &[#((#names, #trees)),*], #rest)), twin)
+        let constructor = self.constructor_path(&path, Fields::Record);
+        let twin = constructor.around(Spans::of(literal), twin);
+        self.tied(literal, "shape", |fact| constructor.literal(fact, names, &trees, rest), twin)
     }
 
     fn range(&mut self, range: &syn::ExprRange) -> Lowered {
-        let [(start, start_twin), (end, end_twin)] =
-            [&range.start, &range.end].map(|it| self.optional_value(it.as_deref()));
-        let (limits, inclusive) = (&range.limits, matches!(range.limits, syn::RangeLimits::Closed(_)));
+        let syn::ExprRange { start, limits, end, .. } = range;
+        let (start, start_twin) = self.optional_value(start.as_deref());
+        let (end, end_twin) = self.optional_value(end.as_deref());
+        let inclusive = matches!(limits, syn::RangeLimits::Closed(_));
         Lowered { tree: quote!(E::Range(#start, #end, #inclusive)), twin: quote!(#start_twin #limits #end_twin) }
     }
 
     /// A base that was coerced may have a field of this name both before and after, so its type is a fact.
     fn field(&mut self, field: &syn::ExprField) -> Lowered {
         let syn::ExprField { base, dot_token, member, .. } = field;
-        let (Lowered { tree, mut twin }, name) = (self.expr(base), member_name(member));
+        let Lowered { tree, mut twin } = self.expr(base);
+        let name = member_name(member);
         let ty = match self.analysis.local_path(base) {
             _ if self.author != Author::User || self.is_captured(base) => None,
             // Borrowing the path here would change what a closure captures.
             Some(path) => Some(self.path_type(path)),
             None => {
-                let (extent, (fact, slot)) = (Extent::of(base), self.simple_fact(Extent::of(base), "type_of"));
-                let base = extent.call("at", quote!(#slot, &(#twin)));
-                twin = quote_spanned!(extent.first=> (*#base));
+                let at = Spans::of(base);
+                let (fact, slot) = self.simple_fact(at, "type_of");
+                let base = at.call("at", quote!(#slot, &(#twin)));
+                twin = quote_spanned!(at.first=> (*#base));
                 Some(fact)
             }
         };
-        let ty = optional(ty.map(|fact| quote!(#fact)));
+        let ty = optional(ty);
         Lowered { tree: quote!(E::Field(&#tree, #name, #ty)), twin: quote!(#twin #dot_token #member) }
     }
 
     fn path_type(&mut self, path: LocalPath) -> u32 {
-        let (ty, key) = (self.type_of(&path), (path.local, path.fields));
+        let ty = self.type_of(&path);
+        let key = (path.local, path.fields);
         let fact = self.path_types.get(&key).copied().unwrap_or_else(|| self.plain_fact(quote!(__amp::type_of(#ty))));
         self.path_types.insert(key, fact);
         fact
     }
 
     fn index(&mut self, index: &syn::ExprIndex) -> Lowered {
-        let (base, position) = (self.expr(&index.expr), self.expr(&index.index));
-        let (extent, (base_tree, base_twin), position_tree) =
-            (Extent::of(&index.expr), (base.tree, base.twin), position.tree);
-        let whole = Extent::of(index);
-        let (fact, slot) = self.fact(whole, |slot| {
-            let verdict = whole.call("itself", quote!((&&&&#slot).indexing()));
-            quote_spanned!(whole.last=> #verdict.fact())
-        });
-        let base_twin = extent.call("left_at", quote!(#slot, &(#base_twin)));
-        let position_twin = position.twin;
-        let position_twin = Extent::of(&index.index).call("right", quote!(#slot, #position_twin));
-        let (line, mut twin) = (line(extent.first), quote_spanned!(extent.first=> (*#base_twin)));
+        let Lowered { tree: base, twin: base_twin } = self.expr(&index.expr);
+        let Lowered { tree: position, twin: position_twin } = self.expr(&index.index);
+        let whole = Spans::of(index);
+        let (fact, slot) = self.fact(whole, |slot| whole.method(quote!((&&&&#slot).indexing()), "fact"));
+        let at = Spans::of(&index.expr);
+        let base_twin = at.call("left_at", quote!(#slot, &(#base_twin)));
+        let position_twin = Spans::of(&index.index).call("right", quote!(#slot, #position_twin));
+        let mut twin = quote_spanned!(at.first=> (*#base_twin));
         twin.extend(quote_spanned!(index.bracket_token.span.join()=> [#position_twin]));
-        Lowered { tree: quote!(E::Index(&#base_tree, &#position_tree, #fact, #line)), twin }
+        let line = line(at.first);
+        Lowered { tree: quote!(E::Index(&#base, &#position, #fact, #line)), twin }
     }
 
     fn borrow(&mut self, borrow: &syn::ExprReference) -> Lowered {
         let syn::ExprReference { and_token, mutability, expr, .. } = borrow;
         let Lowered { tree, twin } = self.expr(expr);
         let tree = if mutability.is_some() { quote!(E::BorrowMut(&#tree)) } else { quote!(E::Borrow(&#tree)) };
-        // The type that is expected may be what a call's result dereferences to, which must not reach `call`.
+        // In `f(&g())`, rustc expects of `g()` the type that `f` wants after a deref coercion. That must not reach the slot.
         let is_call = matches!(bare(expr), Expr::Call(_) | Expr::MethodCall(_));
-        let twin = if is_call { quote_spanned!(Extent::of(expr).last=> (#twin,).0) } else { twin };
+        let twin = if is_call { quote_spanned!(Spans::of(expr).last=> (#twin,).0) } else { twin };
         Lowered { tree, twin: quote!(#and_token #mutability #twin) }
     }
 
     fn assignment(&mut self, assignment: &syn::ExprAssign) -> Lowered {
-        let (trees, twins) = self.list([&*assignment.left, &*assignment.right]);
-        let (line, equals, left, right) = (line(assignment.eq_token.span), assignment.eq_token, &twins[0], &twins[1]);
-        let place = self.is_captured(&assignment.left).then(|| {
-            let reference = self.replaced(&assignment.left, true, quote!(&mut (#left)));
-            quote_spanned!(Extent::of(&assignment.left).first=> *#reference)
-        });
-        let left = place.as_ref().unwrap_or(left);
-        Lowered { tree: quote!(E::Assign(#(&#trees,)* #line)), twin: quote!(#left #equals #right) }
+        let syn::ExprAssign { left, eq_token, right, .. } = assignment;
+        let Lowered { tree: place, twin: mut place_twin } = self.expr(left);
+        let Lowered { tree, twin } = self.expr(right);
+        if self.is_captured(left) {
+            let reference = self.replaced(left, true, quote!(&mut (#place_twin)));
+            place_twin = quote_spanned!(Spans::of(left).first=> *#reference);
+        }
+        let line = line(eq_token.span);
+        Lowered { tree: quote!(E::Assign(&#place, &#tree, #line)), twin: quote!(#place_twin #eq_token #twin) }
     }
 
     /// Whether a place is a capture of the kernel, or a part of one.
@@ -260,13 +256,14 @@ impl Lowering<'_> {
     }
 
     /// The twin of a `&mut` to a place that is overwritten whole. It compiles only if no array would be replaced.
-    pub(super) fn replaced(&mut self, at: &Expr, is_captured: bool, reference: TokenStream) -> TokenStream {
-        let (extent, probe) = (Extent::of(at), if is_captured { quote!(replaced_capture) } else { quote!(replaced) });
-        let (_, slot) = self.fact(extent, |slot| {
-            let verdict = extent.call("itself", quote!((&&&#slot).#probe()));
-            quote_spanned!(extent.last=> { #verdict.check(); __amp::Fact::Plain })
+    pub(super) fn replaced(&mut self, place: &Expr, is_captured: bool, reference: TokenStream) -> TokenStream {
+        let at = Spans::of(place);
+        let probe = if is_captured { quote!(replaced_capture) } else { quote!(replaced) };
+        let (_, slot) = self.fact(at, |slot| {
+            let check = at.check(quote!((&&&#slot).#probe()));
+            quote_spanned!(at.last=> { #check __amp::Fact::Plain })
         });
-        extent.call("at_mut", quote!(#slot, #reference))
+        at.call("at_mut", quote!(#slot, #reference))
     }
 }
 

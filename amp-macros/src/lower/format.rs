@@ -1,17 +1,20 @@
 //! `panic!` and `print!`. Each placeholder becomes a function that formats its argument on the host.
 
 use amp_check::desugar::{Format, Piece};
+use amp_check::spelling::is_text;
 use proc_macro2::Ident;
 use quote::quote;
 
 use super::{Lowered, Lowering};
-use crate::tokens::{Extent, line, private};
+use crate::tokens::{Spans, line, private_at};
 
 impl Lowering<'_> {
     pub(super) fn format(&mut self, call: &syn::ExprCall, name: &Ident, format: &Format) -> Lowered {
-        let (mut trees, mut twins, mut slots) = (Vec::new(), Vec::new(), Vec::new());
+        let mut trees = Vec::new();
+        let mut twins = Vec::new();
+        let mut slots = Vec::new();
         for argument in &call.args {
-            let slot = (!Format::is_text(argument)).then(|| self.spare_slot(Extent::of(argument)));
+            let slot = (!is_text(argument)).then(|| self.spare_slot(Spans::of(argument)));
             let Lowered { tree, twin } = self.expr(argument);
             trees.push(if slot.is_some() { tree } else { quote!(E::Tuple(&[])) });
             twins.extend(slot.iter().map(|slot| quote!(__amp::at(#slot, #twin);)));
@@ -20,8 +23,9 @@ impl Lowering<'_> {
         let pieces = format.pieces.iter().filter_map(|piece| match piece {
             Piece::Text(text) => (!text.is_empty()).then(|| quote!(Piece::Text(#text))),
             Piece::Argument(number, options) => {
-                let (string, value, text) = (format!("{{:{options}}}"), private("value", 0), call.args.get(*number)?);
-                let value = Ident::new(&value.to_string(), value.span().located_at(Extent::of(text).last));
+                let string = format!("{{:{options}}}");
+                let text = call.args.get(*number)?;
+                let value = private_at("value", 0, Spans::of(text).last);
                 let fact = self.plain_fact(match &slots[*number] {
                     Some(slot) => {
                         quote!((&&&(&&&&#slot).referent()).format_argument().fact(|#value| ::std::format!(#string, #value)))

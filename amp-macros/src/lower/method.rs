@@ -1,72 +1,103 @@
 //! Method calls.
 //!
-//! The twin finds a method's sibling as rustc finds the method. But an unmarked method has no
-//! sibling, so the search could pass one that rustc stops at. Three checks catch that: a marker must
-//! be found before the receiver's own type is left, an impl checks for inherent methods
-//! (`items/hiding.rs`), and no *rival* may take the receiver in a form that rustc tries earlier.
+//! For `v.norm()` the twin calls `v.restrict_amp_norm()`, so rustc finds the sibling as it finds the method. But an
+//! unmarked method has no sibling, so that search could go past a method at which the real one stops. Three checks
+//! catch that:
+//!
+//! - The twin first calls the *marker* `has_restrict_amp_norm`. A last resort has that name on every type at which
+//!   lookup should end, and its result gives the error.
+//! - An impl of a trait checks that no inherent method hides its own (`items/hiding.rs`).
+//! - No other `norm` may take the receiver in a form that rustc tries first, such as `self` before `&self`.
 
+use amp_check::syntax::{bare, is_among};
 use amp_check::{Variable, std_methods};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::{Lowered, Lowering};
-use crate::tokens::{self, Extent, line, private, sibling_name};
+use crate::tokens::{self, Spans, line, private, sibling_name};
 
-/// A call to check for rivals.
-pub(super) struct RivalCheck {
-    /// The receiver, if it is a variable.
+/// Methods that are often called on the wrong type, and that get advice of their own.
+const OF_ATOMICS: [&str; 7] =
+    ["fetch_add", "fetch_sub", "fetch_and", "fetch_or", "fetch_xor", "fetch_min", "fetch_max"];
+const OF_TILES: [&str; 3] = ["barrier", "tile_static", "tile_view"];
+
+/// The receiver of a call.
+pub(super) struct Receiver {
     variable: Option<Variable>,
     method: Ident,
-    /// Holds how the method takes its receiver.
+    /// Holds how the method takes it.
     slot: Ident,
-    /// The fact with the receiver's type.
+    /// The fact with its type.
     ty: u32,
 }
 
 impl Lowering<'_> {
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Lowered {
-        let (Lowered { tree, twin: receiver }, (trees, twins)) = (self.expr(&call.receiver), self.list(&call.args));
-        let (method, extent, turbofish) = (&call.method, Extent::of(call), &call.turbofish);
+        let syn::ExprMethodCall { method, turbofish, args, .. } = call;
+        let Lowered { tree, twin: receiver } = self.expr(&call.receiver);
+        let (trees, twins) = self.list(args);
         let name = method.unraw().to_string();
-        let (place, span) = (private("receiver", 0), method.span());
+        let span = method.span();
+        let place = private("receiver", 0);
         let mut probed = quote_spanned!(span=> (&&&&__amp::slot_of(#place)).shared());
         let mut passed = quote_spanned!(span=> &*(#place));
         if std_methods::exists(&name) {
             [probed, passed] = [probed, passed].map(|it| quote_spanned!(span=> &__amp::inherent_first(#it)));
         }
         // A variable's methods are the same wherever it is used.
-        let variable = self.analysis.name(amp_check::spelling::bare(&call.receiver)).map(|it| it.variable);
-        let is_known = |known: &RivalCheck| variable.is_some() && known.variable == variable && known.method == *method;
-        let (ty, noting) = match self.rivals.iter().find(|known| is_known(known)) {
+        let variable = self.analysis.name(bare(&call.receiver)).map(|it| it.variable);
+        let is_known = |known: &Receiver| variable.is_some() && known.variable == variable && known.method == *method;
+        let (ty, noting) = match self.receivers.iter().find(|known| is_known(known)) {
             Some(known) => (known.ty, None),
             None => {
-                let (ty, slot) = self.simple_fact(Extent::of(method), "base_type");
-                self.rivals.push(RivalCheck { variable, method: method.clone(), slot: slot.clone(), ty });
+                let (ty, slot) = self.simple_fact(Spans::of(method), "base_type");
+                self.receivers.push(Receiver { variable, method: method.clone(), slot: slot.clone(), ty });
                 (ty, Some(quote!(.noting(#slot, #place))))
             }
         };
         self.methods.insert(name, method.clone());
-        let (fact, slot) = self.method_fact(Extent::of(method), None);
-        let (marker, sibling, line) = (tokens::marker_name(method), sibling_name(method), line(method.span()));
+        let (fact, slot) = self.method_fact(Spans::of(method), None);
+        let marker = tokens::marker_name(method);
+        let sibling = sibling_name(method);
         let taking = self.taken_receiver(&call.receiver).map(|slot| quote!(.taking(#slot)));
         let checked =
             quote_spanned!(span=> { let #place = &(#receiver); (*#probed).#marker() #taking #noting.pass(#passed) });
         let found = quote_spanned!(span=> (*#checked).#sibling #turbofish);
-        let sibling = quote_spanned!(extent.last=> #found(#(#twins),*));
+        let at = Spans::of(call);
+        let line = line(span);
+        let sibling = quote_spanned!(at.last=> #found(#(#twins),*));
         Lowered {
             tree: quote!(E::MethodCall(#fact, &#tree, #ty, &[#(#trees),*], #line)),
-            twin: extent.call("call", quote!(#slot, #sibling)),
+            twin: at.call("call", quote!(#slot, #sibling)),
         }
     }
 
-    /// Statements that compile only if no method has a rival. A rival makes the call of our own ambiguous.
-    pub(super) fn rival_checks(&self) -> Option<TokenStream> {
-        let (names, forms): (Vec<&Ident>, _) = (self.methods.values().collect(), [0, 1, 2].map(|k| private("form", k)));
-        let checks = self.rivals.iter().map(|RivalCheck { method, slot, .. }| {
+    /// The items that give a marker to each method which the twin calls, in case no marked method has that name.
+    pub(super) fn last_resort(&self) -> Option<TokenStream> {
+        let markers = self.methods.values().map(tokens::marker_name);
+        let errors = self.methods.values().map(|method| match method {
+            _ if is_among(method, &OF_ATOMICS) => quote!(NoAtomic),
+            _ if is_among(method, &OF_TILES) => quote!(NoTiledIndex),
+            _ => quote!(UnmarkedMethod),
+        });
+        (!self.methods.is_empty()).then(|| {
+            quote! {
+                trait RestrictAmpLastResort { #(fn #markers(&mut self) -> __amp::#errors<Self> { __amp::any() })* }
+                impl<T: ?::core::marker::Sized + __amp::Leaf> RestrictAmpLastResort for T {}
+            }
+        })
+    }
+
+    /// Calls each method on the forms of its receiver that rustc tries first. A blanket trait has the method for all of
+    /// them, so any other makes the call ambiguous.
+    pub(super) fn receiver_checks(&self) -> Option<TokenStream> {
+        let names: Vec<_> = self.methods.values().collect();
+        let forms = [0, 1, 2].map(|k| private("form", k));
+        let checks = self.receivers.iter().map(|Receiver { method, slot, .. }| {
             quote_spanned!(method.span()=> { let (#(#forms),*) = (&&#slot).earlier_receivers(NoForm); #(let __amp::Absent = #forms.#method();)* })
         });
-        let imports = &self.imports;
         let checks = quote! {
             struct NoForm;
             impl NoForm { #(fn #names(self) -> __amp::Absent { __amp::any() })* }
@@ -75,7 +106,7 @@ impl Lowering<'_> {
             __amp::never();
             #(#checks)*
         };
-        let checks = imports.iter().rfold(checks, |inner, import| quote!(#import { #inner }));
+        let checks = self.imports.iter().rfold(checks, |inner, import| quote!(#import { #inner }));
         (!names.is_empty()).then(|| quote!(if false { #checks }))
     }
 }

@@ -1,10 +1,19 @@
 //! Makes a body's tree and its twin in one walk, so that they agree on every fact.
 //!
-//! The twin is the body with each literal, operand and callee tied to a *slot*. Inference fills the
-//! slots, and the facts read them back.
+//! A macro sees no types, so it has rustc infer them in a *twin*: a copy of the body that never runs, with each literal,
+//! operand and callee passed through a *slot*. A slot is a value with no size whose type parameters inference fills in.
+//! Live code then reads each slot as a *fact*, which the *tree* refers to by its number. For `x * 2.0`, roughly:
+//!
+//! ```text
+//! twin    left(slot1, x) * right(slot1, tie(slot0, 2.0))
+//! facts   [number(slot0), slot1.operands().fact(Mul)]
+//! tree    Binary(Mul, Local(0), Number("2.0", 0), 1)
+//! ```
+//!
+//! Generic code reads the slots, so each instance of a generic function gives its own facts.
 
+mod branch;
 mod call;
-mod choice;
 mod closure;
 mod constructor;
 mod expr;
@@ -17,17 +26,16 @@ mod statement;
 
 use std::collections::{BTreeMap, HashMap};
 
-use amp_check::{Analysis, Author, Doubt, LocalPath, Restriction, Variable};
+use amp_check::syntax::member_name;
+use amp_check::{Ambiguity, Analysis, Author, LocalPath, Restriction, Variable};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 
-pub use self::call::HOST_TYPES;
 use self::slots::Slots;
-use crate::closure::capture_path;
-use crate::compilation;
 use crate::nested::LocalItems;
-use crate::tokens::{self, Extent};
+use crate::tokens::{self, Spans};
+use crate::{bounds, compilation};
 
 /// One piece of a body, in both forms.
 pub struct Lowered {
@@ -42,41 +50,47 @@ impl Lowered {
 }
 
 /// What the tree records about a whole body.
-pub struct Heading {
-    pub name: String,
-    pub span: Span,
+pub struct Header {
+    /// Its span is where the body is defined.
+    pub name: Ident,
     /// A token of the body, which has the user's edition.
-    pub body: Span,
+    pub edition: Span,
     /// Where the closures in it get their restriction, to follow "the closure".
     pub origin: String,
     pub moves: bool,
     pub transparent: bool,
-    /// The type of `self`, if any.
+    /// The type of `self`, or `()`.
     pub receiver: TokenStream,
-    /// From [`Lowering::output`].
-    pub output: TokenStream,
-    /// Statements that run before it is described.
+    /// Statements with which the describer starts.
     pub opening: TokenStream,
     /// For an `amp!` closure, the slot with its native result and the twin's.
     pub results: Option<Ident>,
 }
 
+/// All that is made from a body, apart from its native copies.
+pub struct Description {
+    /// The declarations that the other two need.
+    pub slots: TokenStream,
+    /// A block.
+    pub twin: TokenStream,
+    /// A closure that holds only slots, and returns the tree and the facts.
+    pub describer: TokenStream,
+}
+
 pub struct Lowering<'a> {
     analysis: &'a Analysis,
     author: Author,
-    /// What the code being lowered has, and items declared in it inherit.
+    /// That of the code being lowered. Items declared in it inherit this.
     restriction: Restriction,
     /// An expression for each fact. Fact `k` has slot `k`.
     facts: Vec<TokenStream>,
     slots: Slots,
     /// The methods that the twin calls.
     methods: BTreeMap<String, Ident>,
-    rivals: Vec<method::RivalCheck>,
+    receivers: Vec<method::Receiver>,
     /// The `use` items in the body that may bring traits from outside it.
     imports: Vec<syn::ItemUse>,
-    /// The names that were taken for std's macros.
-    std_names: Vec<Ident>,
-    /// The slot with the type of each local that the analysis says will be asked for.
+    /// The slot with the type of each local that needs one.
     local_types: HashMap<u32, Ident>,
     /// The fact with the type of each such local, and of each longer path whose fields are used.
     path_types: HashMap<(usize, Vec<syn::Member>), u32>,
@@ -87,13 +101,12 @@ pub struct Lowering<'a> {
     /// The slot for what the pattern that is being lowered is matched against, once that is needed.
     subject: Option<Ident>,
     /// Whether any number is written with no suffix.
-    pub has_untyped_literals: bool,
-    /// The functions and types declared so far.
+    has_untyped_literals: bool,
     local_items: LocalItems,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(analysis: &'a Analysis, author: Author, restriction: Restriction, std_names: Vec<Ident>) -> Self {
+    pub fn new(analysis: &'a Analysis, author: Author, restriction: Restriction) -> Self {
         Self {
             analysis,
             author,
@@ -103,9 +116,8 @@ impl<'a> Lowering<'a> {
             facts: Vec::new(),
             slots: Slots::default(),
             methods: BTreeMap::new(),
-            rivals: Vec::new(),
+            receivers: Vec::new(),
             imports: Vec::new(),
-            std_names,
             local_types: HashMap::new(),
             path_types: HashMap::new(),
             capturable: Vec::new(),
@@ -114,21 +126,21 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Adds a fact, given the way to read it from its slot. Errors in that point at `extent`.
-    fn fact(&mut self, extent: Extent, read: impl FnOnce(TokenStream) -> TokenStream) -> (u32, Ident) {
+    /// Adds a fact and its slot, given the code that reads one from the other. Errors in that point at `at`.
+    fn fact(&mut self, at: Spans, read: impl FnOnce(TokenStream) -> TokenStream) -> (u32, Ident) {
         let slot = self.slots.add();
-        self.facts.push(read(extent.call("itself", quote!(#slot))));
+        self.facts.push(read(at.locate(quote!(#slot))));
         (self.facts.len() as u32 - 1, slot)
     }
 
     /// Adds a fact that one function of the support module reads.
-    fn simple_fact(&mut self, extent: Extent, reader: &str) -> (u32, Ident) {
-        self.fact(extent, |slot| extent.call(reader, slot))
+    fn simple_fact(&mut self, at: Spans, reader: &str) -> (u32, Ident) {
+        self.fact(at, |slot| at.call(reader, slot))
     }
 
     /// Adds a slot that no node of the tree reads.
-    fn spare_slot(&mut self, extent: Extent) -> Ident {
-        self.fact(extent, |_| quote!(__amp::Fact::Plain)).1
+    fn spare_slot(&mut self, at: Spans) -> Ident {
+        self.fact(at, |_| quote!(__amp::Fact::Plain)).1
     }
 
     /// A variable's number in the tree, where captures come first.
@@ -139,52 +151,57 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The declarations that the twin needs before it.
-    pub fn preamble(&self) -> TokenStream {
-        let slots = self.slots.declare();
-        let doubts = self.analysis.doubts.iter().map(confirm);
-        quote!(#slots #(#doubts)*)
+    /// A function's or a closure's parameters and code. The twin is a list of statements.
+    pub fn body(
+        &mut self,
+        parameters: Vec<Lowered>,
+        output: &syn::ReturnType,
+        code: impl FnOnce(&mut Self) -> Lowered,
+    ) -> Lowered {
+        let (parameters, ties) = unzip(parameters);
+        let Lowered { tree: output, twin: returned } = self.output(output);
+        let Lowered { tree, twin } = code(self);
+        Lowered {
+            tree: quote!(Body { parameters: &[#(#parameters),*], output: #output, value: #tree }),
+            twin: quote!(#(#ties)* #returned #twin),
+        }
     }
 
-    /// The start of the twin. What follows `never()` is type-checked but not borrow-checked.
-    pub fn twin_start(&self) -> TokenStream {
-        let markers = self.methods.values().map(tokens::marker_name);
-        let verdicts = self.methods.values().map(crate::mistaken::last_resort);
-        let last_resort = (!self.methods.is_empty()).then(|| {
-            quote! {
-                trait RestrictAmpLastResort {
-                    #(fn #markers(&mut self) -> __amp::#verdicts<Self> { __amp::any() })*
-                }
-                impl<T: ?::core::marker::Sized + __amp::Leaf> RestrictAmpLastResort for T {}
-            }
-        });
-        let std_names = tokens::confirm_std(&self.std_names);
-        quote!(use __amp::siblings::*; #last_resort #std_names __amp::never();)
+    /// Completes the result of [`Self::body`]. In the twin, `prologue` declares its parameters and captures.
+    pub fn finish(self, header: Header, prologue: TokenStream, Lowered { tree, twin }: Lowered) -> Description {
+        let mut slots = self.slots.declare();
+        slots.extend(self.analysis.ambiguities.iter().filter(|ambiguity| ambiguity.name != "self").map(confirm));
+        let last_resort = self.last_resort();
+        let std_macros = tokens::confirm_std(&self.analysis.std_macros);
+        let barriers = self.analysis.barrier_misuses.iter().map(bounds::barrier);
+        // What follows `never()` is type-checked but not borrow-checked.
+        let twin =
+            quote!({ use __amp::siblings::*; #last_resort #std_macros __amp::never(); #prologue #(#barriers)* #twin });
+        Description { slots, twin, describer: self.describer(header, tree) }
     }
 
-    /// A closure that holds only slots, and describes the function when it is called.
-    pub fn describer(&self, heading: Heading, parameters: &[TokenStream], value: &TokenStream) -> TokenStream {
-        let Heading { name, span, body, origin, moves, transparent, receiver, output, opening, results } = heading;
-        let (file, line, facts) = (quote_spanned!(span=> ::core::file!()), tokens::line(span), &self.facts);
-        let captures = self.analysis.captures.iter().map(|capture| {
-            capture.fields.last().map_or_else(|| capture.root.unraw().to_string(), amp_check::spelling::member_name)
-        });
-        let paths = self.analysis.captures.iter().map(|capture| capture_path(capture).to_string().replace(' ', ""));
-        let (locals, by_value) =
-            (self.analysis.locals.iter().map(|local| local.unraw().to_string()), self.by_value_checks(&origin));
-        let (groups, rivals) = (self.slots.open_groups(), self.rival_checks());
-        let (in_library, checks_overflow) = (compilation::is_the_library(), compilation::checks_overflow());
+    fn describer(&self, header: Header, body: TokenStream) -> TokenStream {
+        let Self { analysis, facts, has_untyped_literals, .. } = self;
+        let Header { name, edition, origin, moves, transparent, receiver, opening, results } = header;
+        let file = quote_spanned!(name.span()=> ::core::file!());
+        let line = tokens::line(name.span());
+        let name = name.to_string();
+        let captures =
+            analysis.captures.iter().map(|it| it.fields.last().map_or(it.root.unraw().to_string(), member_name));
+        let paths = analysis.captures.iter().map(|capture| capture.to_token_stream().to_string().replace(' ', ""));
+        let locals = analysis.locals.iter().map(|local| local.unraw().to_string());
+        let checks = [Some(self.slots.open_groups()), self.by_value_checks(&origin), self.receiver_checks()];
+        let in_library = compilation::is_the_library();
+        let checks_overflow = compilation::checks_overflow();
         // Only from edition 2024 is `_` an `expr` to a macro.
-        let edition = quote_spanned!(body=> macro_rules! is_edition_2024 { ($e:expr) => { true }; ($t:tt) => { false }; } is_edition_2024!(_));
+        let edition = quote_spanned!(edition=> macro_rules! is_edition_2024 { ($e:expr) => { true }; ($t:tt) => { false }; } is_edition_2024!(_));
         let mut function = quote!(__amp::written::<#receiver, _>(&RESTRICT_AMP_DEFINITION, [#(#facts),*]));
-        if let (Some(results), has_untyped_literals) = (results, self.has_untyped_literals) {
+        if let Some(results) = results {
             function = quote!((&&&&&#results).agreement().vet(#function, #has_untyped_literals));
         }
         quote!(move || {
             #opening
-            #groups
-            #by_value
-            #rivals
+            #(#checks)*
             static RESTRICT_AMP_DEFINITION: __amp::Definition = {
                 use __amp::tree::{Expr as E, Pattern as P, *};
                 __amp::Definition {
@@ -198,7 +215,7 @@ impl<'a> Lowering<'a> {
                     drops_tail_first: { #edition },
                     captures: &[#(#paths),*],
                     moves: #moves,
-                    body: Body { parameters: &[#(#parameters),*], output: #output, value: #value },
+                    body: #body,
                 }
             };
             #function
@@ -206,14 +223,12 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Has rustc confirm which of several variables with one spelling a name refers to.
-fn confirm(doubt: &Doubt) -> TokenStream {
-    let Doubt { name, candidates, chosen } = doubt;
-    if name == "self" {
-        return TokenStream::new();
-    }
-    let (numbers, chosen) = (1..=candidates.len(), chosen.map_or(0, |chosen| chosen + 1));
-    let check = Extent::of(name).call("confirm", quote!(__amp::Candidate::<#chosen>, #name));
+/// Has rustc confirm which of several variables with one spelling a name refers to. The check declares them all again,
+/// each with a type that is its number.
+fn confirm(Ambiguity { name, candidates, chosen }: &Ambiguity) -> TokenStream {
+    let numbers = 1..=candidates.len();
+    let chosen = chosen.map_or(0, |chosen| chosen + 1);
+    let check = Spans::of(name).call("confirm", quote!(__amp::Candidate::<#chosen>, #name));
     quote!({
         fn restrict_amp_confirm() {
             fn #name() {}
@@ -224,8 +239,13 @@ fn confirm(doubt: &Doubt) -> TokenStream {
     })
 }
 
-fn optional(value: Option<TokenStream>) -> TokenStream {
+/// An `Option` in the tree.
+fn optional(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
+}
+
+fn none() -> TokenStream {
+    optional(None::<u32>)
 }
 
 /// The trees of several pieces, and their twins.

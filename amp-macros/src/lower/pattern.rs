@@ -1,7 +1,8 @@
-//! Patterns. The twin keeps them as written; here its part is the statements that follow one.
+//! Patterns. The twin keeps them as written, and follows each with statements that tie its variables to slots.
 
 use amp_check::Variable;
-use amp_check::spelling::{is_capitalised, is_variant, member_name};
+use amp_check::spelling::{is_capitalised, is_variant};
+use amp_check::syntax::{is_opaque, member_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
@@ -9,8 +10,8 @@ use syn::{Expr, Pat, Type, parse_quote};
 
 use super::constructor::{Constructor, Fields};
 use super::expr::literal_text;
-use super::{Lowered, Lowering, optional, unzip};
-use crate::tokens::{Extent, private};
+use super::{Lowered, Lowering, none, optional, unzip};
+use crate::tokens::{Spans, private, private_names};
 
 /// A pattern in both forms.
 pub struct Matched {
@@ -24,27 +25,30 @@ pub struct Matched {
 impl Matched {
     /// The twin of the value that is matched.
     pub(super) fn subject(&self, value: &Expr, twin: TokenStream) -> TokenStream {
-        let (Some(slot), extent) = (&self.subject, Extent::of(value)) else { return twin };
-        let reference = extent.call("at", quote!(#slot, &(#twin,).0));
-        quote_spanned!(extent.first=> (*#reference))
+        let Some(slot) = &self.subject else { return twin };
+        let at = Spans::of(value);
+        let reference = at.call("at", quote!(#slot, &(#twin,).0));
+        quote_spanned!(at.first=> (*#reference))
     }
 
     /// For a pattern that is matched against this variable.
     pub fn of_variable(self, name: &Ident) -> Lowered {
-        let (Self { tree, ties, .. }, slot) = (&self, self.subject.iter());
-        Lowered { tree: tree.clone(), twin: quote!(#(__amp::at(#slot, &#name);)* #ties) }
+        let Self { tree, ties, subject } = self;
+        let slot = subject.iter();
+        Lowered { tree, twin: quote!(#(__amp::at(#slot, &#name);)* #ties) }
     }
 
-    /// For a pattern with no expression beside it: what to write in its place, and what follows that.
+    /// For the pattern of a closure's parameter or of a `for`: what the twin has there, and the statements that follow.
     pub(super) fn in_place_of(self, pattern: &Pat, name: &Ident) -> (TokenStream, Lowered) {
         if self.subject.is_none() {
             return (quote!(#pattern), self.of_variable(name));
         }
-        let (pattern, ty) =
-            if let Pat::Type(typed) = pattern { (&*typed.pat, Some(&typed.ty)) } else { (pattern, None) };
-        let (ty, lowered) = (ty.into_iter(), self.of_variable(name));
-        let ties = lowered.twin;
-        (quote!(#name #(: #ty)*), Lowered { tree: lowered.tree, twin: quote!(let #pattern = #name; #ties) })
+        let (pattern, parameter) = match pattern {
+            Pat::Type(syn::PatType { pat, ty, .. }) => (&**pat, quote!(#name: #ty)),
+            _ => (pattern, quote!(#name)),
+        };
+        let Lowered { tree, twin } = self.of_variable(name);
+        (parameter, Lowered { tree, twin: quote!(let #pattern = #name; #twin) })
     }
 }
 
@@ -53,11 +57,12 @@ impl Matched {
 struct Position<'a> {
     /// Whether it is under a `&`.
     is_dereferenced: bool,
-    /// The whole, with this in place of the part and nothing else bound or tested.
+    /// Builds the whole with something else for the part, and `_` for the rest: `(_, Some(new))` for `x` in `(a, Some(x))`.
     around: &'a dyn Fn(TokenStream) -> TokenStream,
 }
 
-/// A pattern that may fail, rewritten so that it compiles only if each name is what its spelling suggests.
+/// A pattern that may fail, rewritten so that it compiles only if each name is what its spelling suggests:
+/// a variable `x` becomes `x @ _`, and a variant `None` becomes `None { .. }`.
 pub(super) fn confirmed(pattern: &Pat) -> Pat {
     let mut pattern = pattern.clone();
     Confirm.visit_pat_mut(&mut pattern);
@@ -70,10 +75,6 @@ fn is_reference(ty: &Type) -> bool {
         Type::Group(group) => is_reference(&group.elem),
         _ => matches!(ty, Type::Reference(_)),
     }
-}
-
-fn is_opaque(ty: &Type) -> bool {
-    crate::tokens::mentions(ty.to_token_stream(), &[&Ident::new("impl", proc_macro2::Span::call_site())])
 }
 
 struct Confirm;
@@ -127,33 +128,39 @@ impl Lowering<'_> {
             Pat::Ident(syn::PatIdent { by_ref: None, ident, .. }) if is_reference(ty) => Some(ident),
             _ => None,
         };
-        let (fact, slot) = name.map(|_| self.simple_fact(Extent::of(ty), "type_of")).unzip();
-        let (fact, slot) = (optional(fact.map(|fact| quote!(#fact))), slot.iter());
-        Lowered { tree: quote!(P::Typed(&#tree, #fact)), twin: quote!(#(__amp::at(#slot, &#name);)* #twin) }
+        let Lowered { tree: fact, twin: tie } = self.variable_type(name, Spans::of(ty));
+        Lowered { tree: quote!(P::Typed(&#tree, #fact)), twin: quote!(#tie #twin) }
     }
 
-    /// The fact about a body's result, if that may be coerced, and the statement that fills its slot.
-    pub fn output(&mut self, output: &syn::ReturnType) -> (TokenStream, TokenStream) {
+    /// An optional fact with the type of a variable, and the statement that fills its slot.
+    fn variable_type(&mut self, name: Option<&Ident>, at: Spans) -> Lowered {
+        let (fact, slot) = name.map(|_| self.simple_fact(at, "type_of")).unzip();
+        let slot = slot.iter();
+        Lowered { tree: optional(fact), twin: quote!(#(__amp::at(#slot, &#name);)*) }
+    }
+
+    /// The same for a body's result, if that may be coerced.
+    pub(super) fn output(&mut self, output: &syn::ReturnType) -> Lowered {
         match output {
             syn::ReturnType::Type(_, ty) if is_reference(ty) && !is_opaque(ty) => {
-                let (fact, slot) = self.simple_fact(Extent::of(ty), "type_of");
-                (optional(Some(quote!(#fact))), quote!(if false { return __amp::conjure(#slot); }))
+                let (fact, slot) = self.simple_fact(Spans::of(ty), "type_of");
+                Lowered { tree: optional(Some(fact)), twin: quote!(if false { return __amp::conjure(#slot); }) }
             }
-            _ => (optional(None), quote!()),
+            _ => Lowered { tree: none(), twin: quote!() },
         }
     }
 
     pub fn receiver(&mut self, receiver: &syn::Receiver) -> Lowered {
         let local = self.number(Variable::Local(0));
         let binding = if receiver.mutability.is_some() { quote!(Mutable) } else { quote!(Value) };
-        let (depth, twin) = (optional(None), self.remember_type(Variable::Local(0), &private("parameter", 0)));
-        Lowered { tree: quote!(P::Bind(#local, Binding::#binding, #depth)), twin }
+        let twin = self.remember_type(Variable::Local(0), &private("parameter", 0));
+        Lowered { tree: quote!(P::Bind(#local, Binding::#binding, ::core::option::Option::None)), twin }
     }
 
-    /// Ties a local to a slot, if its type will be asked for.
+    /// Ties a local to a slot, if the compiler needs its type.
     fn remember_type(&mut self, local: Variable, name: &Ident) -> TokenStream {
-        let (Variable::Local(index), true) = (local, self.analysis.is_probed(local)) else { return quote!() };
-        let (fact, slot) = self.simple_fact(Extent::of(name), "type_of");
+        let Some(index) = self.analysis.typed_local(local) else { return quote!() };
+        let (fact, slot) = self.simple_fact(Spans::of(name), "type_of");
         self.path_types.insert((index, Vec::new()), fact);
         self.local_types.insert(self.number(local), slot.clone());
         quote!(__amp::at(#slot, &#name);)
@@ -226,7 +233,8 @@ impl Lowering<'_> {
             self.subpattern(part, Position { around: &around, ..position })
         }));
         let rest = parts.into_iter().position(is_rest).unwrap_or(trees.len());
-        let (before, after) = (&trees[..rest], trees.iter().skip(rest + 1));
+        let before = &trees[..rest];
+        let after = trees.iter().skip(rest + 1);
         let tree = if is_slice {
             let rest = optional(trees.get(rest).map(|rest| quote!(&#rest)));
             quote!(P::Slice(&[#(#before),*], #rest, &[#(#after),*]))
@@ -238,12 +246,14 @@ impl Lowering<'_> {
 
     /// A struct or a variant. The twin matches the value again, against this path alone, to learn its type there.
     fn named(&mut self, path: &syn::ExprPath, form: Fields, fields: Lowered, position: Position) -> Lowered {
-        let (Constructor { tree, probe }, Lowered { tree: fields, twin }) = (self.constructor_path(path, form), fields);
-        let probe = probe.map(|probe| {
-            let subject = self.subject.clone().unwrap_or_else(|| self.spare_slot(Extent::of(path)));
-            let (subject, value) = (self.subject.insert(subject), private("matched", 0));
-            let (pattern, statements) = ((position.around)(quote!(#value)), probe.of(quote!(&#value)));
-            quote!(if let #pattern = *__amp::subject(#subject) { #statements })
+        private_names!(matched);
+        let Constructor { tree, probe } = self.constructor_path(path, form);
+        let Lowered { tree: fields, twin } = fields;
+        let probe = probe.map(|(slot, statements)| {
+            let subject = self.subject.clone().unwrap_or_else(|| self.spare_slot(Spans::of(path)));
+            let subject = self.subject.insert(subject);
+            let pattern = (position.around)(quote!(#matched));
+            quote!(if let #pattern = *__amp::subject(#subject) { #statements __amp::right_at(#slot, &#matched); })
         });
         Lowered { tree: quote!(P::Named(#tree, &#fields)), twin: quote!(#probe #twin) }
     }
@@ -274,10 +284,11 @@ impl Lowering<'_> {
             (true, false) => quote!(Reference),
             (true, true) => quote!(MutableReference),
         };
-        let (fact, slot) = position.is_dereferenced.then(|| self.simple_fact(Extent::of(name), "type_of")).unzip();
-        let (ty, slot, local) = (optional(fact.map(|fact| quote!(#fact))), slot.iter(), self.number(variable));
-        let (tree, remembered) = (quote!(P::Bind(#local, Binding::#binding, #ty)), self.remember_type(variable, name));
-        let twin = quote!(#(__amp::at(#slot, &#name);)* #remembered);
+        let local = self.number(variable);
+        let Lowered { tree: ty, mut twin } =
+            self.variable_type(position.is_dereferenced.then_some(name), Spans::of(name));
+        twin.extend(self.remember_type(variable, name));
+        let tree = quote!(P::Bind(#local, Binding::#binding, #ty));
         let Some((_, inner)) = &binder.subpat else { return Lowered { tree, twin } };
         let Lowered { tree: inner, twin: more } = self.subpattern(inner, position);
         Lowered { tree: quote!(P::At(&#tree, &#inner)), twin: quote!(#twin #more) }

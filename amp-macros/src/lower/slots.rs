@@ -36,7 +36,8 @@ impl Slots {
     /// Groups the slots added since `mark`, if there are enough. The result must precede their uses.
     pub fn group_since(&mut self, mark: usize) -> Option<TokenStream> {
         let members = (self.loose.len() - mark >= SLOTS_PER_LET).then(|| self.loose.split_off(mark))?;
-        let (group, new) = (private("group", self.groups.len()), new_slots(&members));
+        let group = private("group", self.groups.len());
+        let new = new_slots(&members);
         let statement = quote!(let (#(#members,)*) = __amp::tie(#group, #new););
         self.groups.push((group, statement.clone()));
         Some(statement)

@@ -1,32 +1,28 @@
 //! Blocks and control flow.
 
-use amp_check::spelling::bare;
+use amp_check::catalogue::UNSUPPORTED;
+use amp_check::syntax::{bare, is_among};
 use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Pat, Stmt};
 
 use super::pattern::{Matched, confirmed};
 use super::{Lowered, Lowering, optional};
 use crate::nested::inherit;
-use crate::tokens::{self, Extent, line, private};
+use crate::tokens::{self, Spans, line, private};
 
 impl Lowering<'_> {
     pub fn block(&mut self, block: &Block) -> Lowered {
-        let (mut statements, mut twins, mut value) = (Vec::new(), Vec::new(), None);
+        let mut statements = Vec::new();
+        let mut twins = Vec::new();
+        let mut value = None;
         self.local_items.declare(block);
-        let (first_slot, mut run_start) = (self.slots.mark(), 0);
+        let first_slot = self.slots.mark();
+        let mut run_start = 0;
         for (position, statement) in block.stmts.iter().enumerate() {
             let Lowered { tree, twin } = match statement {
-                Stmt::Item(item) if self.local_items.is_outward(item) => continue,
+                Stmt::Item(item) if self.local_items.is_outside_impl(item) => continue,
                 Stmt::Item(item) => {
-                    if let syn::Item::Use(import) = item {
-                        self.imports.extend(self.local_items.is_outward_import(import).then(|| import.clone()));
-                    }
-                    let mut item = item.clone();
-                    inherit(&mut item, self.restriction);
-                    // An import may hide one of std's macros.
-                    let confirmed =
-                        tokens::confirm_std(&self.std_names).filter(|_| matches!(item, syn::Item::Use(_))).into_iter();
-                    twins.push(quote!(#item #(const _: () = #confirmed;)*));
+                    twins.push(self.item(item.clone()));
                     continue;
                 }
                 Stmt::Local(local) => self.declaration(local),
@@ -42,7 +38,7 @@ impl Lowering<'_> {
                     Lowered { tree, twin: quote!(#twin #semicolon #added) }
                 }
             };
-            let line = line(Extent::of(statement).first);
+            let line = line(Spans::of(statement).first);
             match statement {
                 Stmt::Expr(_, None) if position + 1 == block.stmts.len() => value = Some(quote!((#line, &#tree))),
                 _ => statements.push(quote!((#line, #tree))),
@@ -60,30 +56,40 @@ impl Lowering<'_> {
         }
     }
 
+    /// The twin's copy of an item.
+    fn item(&mut self, mut item: syn::Item) -> proc_macro2::TokenStream {
+        inherit(&mut item, self.restriction);
+        let syn::Item::Use(import) = &item else { return quote!(#item) };
+        let is_root = |name| is_among(name, &["std", "core", "crate", "super", "self"]);
+        if import.leading_colon.is_some() || matches!(&import.tree, syn::UseTree::Path(path) if is_root(&path.ident)) {
+            self.imports.push(import.clone());
+        }
+        // An import may hide one of std's macros.
+        let confirmed = tokens::confirm_std(&self.analysis.std_macros).into_iter();
+        quote!(#item #(const _: () = #confirmed;)*)
+    }
+
     fn declaration(&mut self, local: &syn::Local) -> Lowered {
-        let syn::Local { let_token, pat, semi_token, .. } = local;
-        let (mut trees, mut twins) = self.list(local.init.as_ref().map(|init| &*init.expr));
-        let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref());
+        let syn::Local { let_token, pat, init, semi_token, .. } = local;
+        let (value, twin) = init.as_ref().map(|init| self.expr(&init.expr)).map(|it| (it.tree, it.twin)).unzip();
+        let otherwise = init.as_ref().and_then(|init| init.diverge.as_ref());
         let otherwise = otherwise.map(|(keyword, block)| (keyword, self.expr(block)));
-        let (matched, value, mut twin) = (self.pattern(pat), trees.pop(), twins.pop());
-        if let (Some(init), Some(plain)) = (&local.init, &mut twin) {
-            if let (Pat::Type(syn::PatType { ty, .. }), Some(_)) = (pat, &matched.subject) {
-                // The pattern is matched against what this type has coerced.
+        let matched = self.pattern(pat);
+        let twin = match (init.as_ref().zip(twin), &matched.subject) {
+            // The pattern is matched against what its type has coerced.
+            (Some((init, twin)), Some(_)) if let Pat::Type(syn::PatType { ty, .. }) = pat => {
                 let coerced = private("coerced", 0);
-                *plain = quote!({ let #coerced: #ty = #plain; #coerced });
+                Some(matched.subject(&init.expr, quote!({ let #coerced: #ty = #twin; #coerced })))
             }
-            *plain = matched.subject(&init.expr, plain.clone());
-        }
-        if let (None, Some(subject)) = (&twin, &matched.subject) {
-            twin = Some(quote!(*__amp::subject(#subject)));
-        }
+            (Some((init, twin)), _) => Some(matched.subject(&init.expr, twin)),
+            (None, subject) => subject.as_ref().map(|subject| quote!(*__amp::subject(#subject))),
+        };
         let Matched { tree, ties, .. } = matched;
         let Some((keyword, Lowered { tree: otherwise, twin: block })) = otherwise else {
-            let (value, twin) = (optional(value.map(|tree| quote!(&#tree))), twin.iter());
-            return Lowered {
-                tree: quote!(E::Let(#tree, #value)),
-                twin: quote!(#let_token #pat #(= #twin)* #semi_token #ties),
-            };
+            let value = optional(value.map(|tree| quote!(&#tree)));
+            let twin = twin.iter();
+            let twin = quote!(#let_token #pat #(= #twin)* #semi_token #ties);
+            return Lowered { tree: quote!(E::Let(#tree, #value)), twin };
         };
         let pattern = confirmed(pat);
         Lowered {
@@ -97,15 +103,13 @@ impl Lowering<'_> {
         match expr {
             Expr::Block(syn::ExprBlock { label: name, block, .. }) => {
                 let Lowered { tree, twin } = self.block(block);
-                Lowered {
-                    tree: if name.is_some() { quote!(E::Labelled(#label, &#tree)) } else { tree },
-                    twin: quote!(#name #twin),
-                }
+                let tree = if name.is_some() { quote!(E::Labelled(#label, &#tree)) } else { tree };
+                Lowered { tree, twin: quote!(#name #twin) }
             }
-            Expr::If(branch) => self.branch(branch),
-            Expr::Let(test) => self.link(test),
-            Expr::Match(choice) => self.choice(choice),
-            Expr::Try(attempt) => self.attempt(attempt),
+            Expr::If(branch) => self.if_expr(branch),
+            Expr::Let(test) => self.chained_let(test),
+            Expr::Match(choice) => self.match_expr(choice),
+            Expr::Try(attempt) => self.try_expr(attempt),
             Expr::Loop(syn::ExprLoop { label: name, loop_token, body, .. }) => {
                 let Lowered { tree, twin } = self.block(body);
                 Lowered { tree: quote!(E::Loop(#label, &#tree)), twin: quote!(#name #loop_token #twin) }
@@ -122,12 +126,8 @@ impl Lowering<'_> {
             }
             Expr::Continue(_) => Lowered { tree: quote!(E::Continue(#label)), twin: quote!(#expr) },
             _ => {
-                let error = amp_check::catalogue::UNSUPPORTED.error(
-                    expr,
-                    "amp code does not support this yet",
-                    "see docs/language.md",
-                );
-                Lowered { tree: quote!(E::Tuple(&[])), twin: crate::tokens::error_expression(&error) }
+                let error = UNSUPPORTED.error(expr, "amp code does not support this yet", "see docs/language.md");
+                Lowered { tree: quote!(E::Tuple(&[])), twin: tokens::error_expression(&error) }
             }
         }
     }

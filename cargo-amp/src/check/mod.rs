@@ -1,7 +1,7 @@
 //! `cargo amp check`: `cargo check`, with its diagnostics passed through [`restate`].
 
+mod call_graph;
 mod cycles;
-mod outline;
 mod render;
 mod restate;
 
@@ -17,17 +17,14 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use serde::Deserialize;
 use serde_json::Value;
 
-use self::outline::Sources;
+use self::call_graph::Sources;
 use crate::{Format, cargo, exit_code};
 
 pub fn run(options: &[OsString], format: Format) -> Result<ExitCode> {
     let colour = format == Format::Human && wants_colour(options);
     let mut command = cargo();
-    command.arg("check").arg(if colour {
-        "--message-format=json-diagnostic-rendered-ansi"
-    } else {
-        "--message-format=json"
-    });
+    let messages = if colour { "json-diagnostic-rendered-ansi" } else { "json" };
+    command.arg("check").arg(format!("--message-format={messages}"));
     // One pipe for both streams keeps cargo's progress and rustc's diagnostics in order.
     let (reader, writer) = io::pipe()?;
     command.env("CARGO_TERM_COLOR", if colour { "always" } else { "never" });
@@ -59,7 +56,7 @@ struct Relay {
     held: Vec<(Value, Diagnostic)>,
     /// Cargo's last words, which must follow those messages.
     closing: Vec<String>,
-    shown: HashSet<(String, Vec<Place>)>,
+    shown: HashSet<(String, Vec<Location>)>,
 }
 
 impl Relay {
@@ -129,15 +126,15 @@ fn without_count(line: &str) -> &str {
 }
 
 /// A file, and a range of its bytes.
-type Place = (String, u32, u32);
+type Location = (String, u32, u32);
 
-/// What makes two diagnostics one: the words, the place, and the calls of the user's macros that led there.
-fn identity(diagnostic: &Diagnostic) -> (String, Vec<(String, u32, u32)>) {
-    let place = |span: &DiagnosticSpan| (span.file_name.clone(), span.byte_start, span.byte_end);
-    let places = diagnostic.spans.iter().filter(|span| span.is_primary).flat_map(|span| {
-        let calls = restate::expansions(span)
-            .filter(|call| !restate::is_our_macro(call) && call.macro_decl_name.ends_with('!'));
-        [span].into_iter().chain(calls.map(|call| &call.span)).map(place)
-    });
-    (diagnostic.message.clone(), places.collect())
+/// What makes two diagnostics one: the words, the location, and the calls of the user's macros that led there.
+fn identity(diagnostic: &Diagnostic) -> (String, Vec<Location>) {
+    let location = |span: &DiagnosticSpan| (span.file_name.clone(), span.byte_start, span.byte_end);
+    let locations = diagnostic
+        .spans
+        .iter()
+        .filter(|span| span.is_primary)
+        .flat_map(|span| [span].into_iter().chain(restate::user_macro_calls(span)).map(location));
+    (diagnostic.message.clone(), locations.collect())
 }

@@ -3,8 +3,8 @@
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 
-use super::outline::Sources;
-use super::restate::{expansions, is_our_macro};
+use super::call_graph::Sources;
+use super::restate::user_macro_calls;
 
 pub fn text(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String {
     let mut title = Level::ERROR.primary_title(&diagnostic.message);
@@ -12,11 +12,11 @@ pub fn text(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String 
         title = title.id(&code.code);
     }
     let level = |note: &Diagnostic| if note.level == DiagnosticLevel::Help { Level::HELP } else { Level::NOTE };
-    let (plain, placed): (Vec<_>, Vec<_>) = diagnostic.children.iter().partition(|note| note.spans.is_empty());
+    let (plain, spanned): (Vec<_>, Vec<_>) = diagnostic.children.iter().partition(|note| note.spans.is_empty());
     let main = Group::with_title(title).elements(snippets(&diagnostic.spans, sources));
     let mut groups = vec![main.elements(plain.iter().map(|note| level(note).message(&note.message)))];
     groups.extend(
-        placed.iter().map(|note| level(note).secondary_title(&note.message).elements(snippets(&note.spans, sources))),
+        spanned.iter().map(|note| level(note).secondary_title(&note.message).elements(snippets(&note.spans, sources))),
     );
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&groups) + "\n\n"
@@ -25,10 +25,8 @@ pub fn text(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String 
 /// One snippet for each file, the primary span's first.
 fn snippets<'a>(spans: &'a [DiagnosticSpan], sources: &Sources) -> Vec<Snippet<'a, Annotation<'a>>> {
     let mut marks: Vec<_> = spans.iter().map(|span| (span, span.is_primary, span.label.as_deref())).collect();
-    let calls = spans.iter().filter(|span| span.is_primary).filter_map(|span| {
-        expansions(span).filter(|call| !is_our_macro(call) && call.macro_decl_name.ends_with('!')).last()
-    });
-    marks.extend(calls.map(|call| (&call.span, false, Some("in this macro invocation"))));
+    let calls = spans.iter().filter(|span| span.is_primary).filter_map(|span| user_macro_calls(span).last());
+    marks.extend(calls.map(|call| (call, false, Some("in this macro invocation"))));
     marks.retain(|(span, ..)| !span.text.is_empty());
     marks.sort_by_key(|(_, is_primary, _)| !is_primary);
 
@@ -40,8 +38,8 @@ fn snippets<'a>(spans: &'a [DiagnosticSpan], sources: &Sources) -> Vec<Snippet<'
         let count = own.iter().map(|(span, ..)| span.line_start + span.text.len()).max().unwrap_or(0);
         let mut lines: Vec<_> = text.lines().chain(std::iter::repeat("")).take(count).collect();
         for (span, ..) in &own {
-            let place = lines.iter_mut().skip(span.line_start.saturating_sub(1));
-            place.zip(&span.text).for_each(|(line, shown)| *line = &shown.text);
+            let own_lines = lines.iter_mut().skip(span.line_start.saturating_sub(1));
+            own_lines.zip(&span.text).for_each(|(line, shown)| *line = &shown.text);
         }
         let offset = |line: usize, column: usize| {
             let line = line.clamp(1, count) - 1;

@@ -3,10 +3,10 @@
 use amp_check::catalogue::{Code, HIDDEN_METHOD, HOST_CALL, TRAIT_MISMATCH};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan, DiagnosticSpanMacroExpansion};
 
+use super::call_graph::Sources;
 use super::cycles;
-use super::outline::Sources;
 
-/// What the generated twin of a function is called, before the function's own name.
+/// What a function's sibling is called, before the function's own name.
 const SIBLING_PREFIX: &str = "restrict_amp_";
 /// rustc's codes for a name that is not found.
 const NOT_FOUND: [&str; 2] = ["E0576", "E0599"];
@@ -24,7 +24,7 @@ pub fn all(diagnostics: &[Diagnostic], sources: &mut Sources) -> Vec<(usize, Opt
         let restated = host_function(diagnostic)
             .or_else(|| host_trait(diagnostic, sources))
             .or_else(|| unmarked_impl(diagnostic))
-            .or_else(|| rival_method(diagnostic))
+            .or_else(|| hidden_method(diagnostic))
             .or_else(|| without_internals(diagnostic));
         if !is_misspelling(restated.as_ref().unwrap_or(diagnostic), diagnostics) {
             shown.push((position, restated));
@@ -50,14 +50,14 @@ fn host_function(diagnostic: &Diagnostic) -> Option<Diagnostic> {
 /// `Trait::function(..)` with no sibling, which rustc takes for a function of `dyn Trait`.
 fn host_trait(diagnostic: &Diagnostic, sources: &mut Sources) -> Option<Diagnostic> {
     let span = primary(diagnostic).filter(|_| has_code(diagnostic, &["E0782"]))?;
-    let outline = sources.outline(&span.file_name)?;
+    let graph = sources.graph(&span.file_name)?;
     let call =
-        outline.calls.iter().find(|call| call.in_amp_code && call.parent_at.is_some_and(|at| at.ends_like(span)))?;
+        graph.calls.iter().find(|call| call.in_amp_code && call.parent_at.is_some_and(|at| at.ends_like(span)))?;
     let parent = call.parent.as_deref()?;
     let problem =
         format!("amp code can't call `{}` of `{parent}`: the trait has no such restrict(amp) function", call.name);
     let fix = "if the trait is yours, mark it and its impls `#[restrict(cpu, amp)]`";
-    Some(error(diagnostic, HOST_CALL, &problem, vec![labelled(&outline.span(call.at, span), "host code")], fix))
+    Some(error(diagnostic, HOST_CALL, &problem, vec![labelled(&graph.span(call.at, span), "host code")], fix))
 }
 
 /// An impl that lacks what `#[restrict]` adds.
@@ -91,13 +91,13 @@ fn unmarked_impl(diagnostic: &Diagnostic) -> Option<Diagnostic> {
 }
 
 /// A method that rustc finds before the marked one, which the macros' probe turns into an ambiguity.
-fn rival_method(diagnostic: &Diagnostic) -> Option<Diagnostic> {
+fn hidden_method(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     let is_probe = |note: &Diagnostic| note.message.contains("AMP0010_");
     let span =
         primary(diagnostic).filter(|_| has_code(diagnostic, &["E0034"]) && diagnostic.children.iter().any(is_probe))?;
-    let rivals = diagnostic.children.iter().filter(|note| note.level == DiagnosticLevel::Note && !is_probe(note));
+    let others = diagnostic.children.iter().filter(|note| note.level == DiagnosticLevel::Note && !is_probe(note));
     let mut spans = vec![labelled(span, "the host would call the other")];
-    spans.extend(rivals.filter_map(primary).map(|span| {
+    spans.extend(others.filter_map(primary).map(|span| {
         let mut span = labelled(span, "this is found first");
         span.is_primary = false;
         span
@@ -123,20 +123,26 @@ fn without_internals(diagnostic: &Diagnostic) -> Option<Diagnostic> {
 
 /// Whether this blames a restriction for a function that does not exist at all.
 fn is_misspelling(diagnostic: &Diagnostic, all: &[Diagnostic]) -> bool {
-    let place = |diagnostic| primary(diagnostic).map(|span| (&span.file_name, span.byte_end));
+    let location = |diagnostic| primary(diagnostic).map(|span| (&span.file_name, span.byte_end));
     let says_so = |other: &Diagnostic| has_code(other, &NOT_FOUND) && !other.message.contains(SIBLING_PREFIX);
     diagnostic.message.starts_with(&HOST_CALL.to_string())
-        && all.iter().any(|other| says_so(other) && place(other) == place(diagnostic))
+        && all.iter().any(|other| says_so(other) && location(other) == location(diagnostic))
 }
 
 /// A coded error, in the form of the macros' own. Cargo's types can't be built, so `model` is copied.
 pub fn error(model: &Diagnostic, code: Code, problem: &str, spans: Vec<DiagnosticSpan>, fix: &str) -> Diagnostic {
     let mut help = model.clone();
-    (help.level, help.message, help.code, help.rendered) = (DiagnosticLevel::Help, fix.to_owned(), None, None);
-    (help.spans, help.children) = (Vec::new(), Vec::new());
+    help.level = DiagnosticLevel::Help;
+    help.message = fix.to_owned();
+    help.code = None;
+    help.rendered = None;
+    help.spans.clear();
+    help.children.clear();
     let mut error = help.clone();
-    (error.level, error.message) = (DiagnosticLevel::Error, format!("{code}: {problem}"));
-    (error.spans, error.children) = (spans, vec![help]);
+    error.level = DiagnosticLevel::Error;
+    error.message = format!("{code}: {problem}");
+    error.spans = spans;
+    error.children = vec![help];
     error
 }
 
@@ -157,6 +163,11 @@ pub fn has_code(diagnostic: &Diagnostic, codes: &[&str]) -> bool {
 /// The calls of macros that produced a span, innermost first.
 pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpanMacroExpansion> {
     std::iter::successors(span.expansion.as_deref(), |call| call.span.expansion.as_deref())
+}
+
+/// Where the user's own `macro_rules!` were called to produce a span, innermost first.
+pub fn user_macro_calls(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> {
+    expansions(span).filter(|call| !is_our_macro(call) && call.macro_decl_name.ends_with('!')).map(|call| &call.span)
 }
 
 pub fn is_our_macro(call: &DiagnosticSpanMacroExpansion) -> bool {

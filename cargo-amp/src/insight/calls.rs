@@ -1,11 +1,11 @@
 //! Calls of functions, methods and macros, whose signatures say how they take their arguments.
 
-use amp_check::spelling::{bare, is_capitalised};
+use amp_check::spelling::is_capitalised;
 use amp_check::std_methods;
+use amp_check::syntax::bare;
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Expr, FnArg, ReceiverKind};
 
-use super::captures::Step;
 use super::definitions::Function;
 use super::modes::{Mode, Modes};
 use super::specifier::Specifier;
@@ -19,23 +19,8 @@ const BORROWING_METHODS: [&str; 9] =
 /// The same for `&mut self`.
 const CHANGING_METHODS: [&str; 9] = ["clear", "fill", "get_mut", "insert", "iter_mut", "next", "pop", "push", "swap"];
 /// Macros that borrow their arguments, and the variables that their format string names.
-const FORMAT_MACROS: [&str; 15] = [
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "eprint",
-    "eprintln",
-    "format",
-    "panic",
-    "print",
-    "println",
-    "todo",
-    "unimplemented",
-    "unreachable",
-];
+const FORMAT_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne eprint eprintln \
+                             format panic print println todo unimplemented unreachable";
 
 impl Walker<'_> {
     pub fn call(&mut self, call: &syn::ExprCall) -> Ty {
@@ -54,8 +39,8 @@ impl Walker<'_> {
             return result;
         }
         if let ("parallel_for_each", [domain, kernel]) = (&*name, &Vec::from_iter(&call.args)[..]) {
-            let (parameters, receiver) = (vec![index(&self.value(domain, &Ty::Unknown))], Mode::MutableReference);
-            let call = Callable { receiver: receiver.into(), parameters, result: Ty::Unknown };
+            let parameters = vec![index(&self.value(domain, &Ty::Unknown))];
+            let call = Callable { receiver: Mode::MutableReference.into(), parameters, result: Ty::Unknown };
             self.value(kernel, &Ty::Opaque { name: "_".into(), is_copy: None, call: Some(Box::new(call)) });
             return Ty::Named("Result".into(), vec![Ty::unit()]);
         }
@@ -69,14 +54,15 @@ impl Walker<'_> {
     fn call_value(&mut self, callee: Operand, call: &syn::ExprCall) -> Ty {
         let unknown = Callable { receiver: Modes::ANY, parameters: Vec::new(), result: Ty::Unknown };
         let Callable { receiver, parameters, result } = callee.ty.callable().cloned().unwrap_or(unknown);
-        let doubt = format!("the source does not show what kind of closure `{}` is", source::text(&call.func));
-        self.record(&callee.peeled(), receiver, Some(doubt));
+        let note = format!("the source does not show what kind of closure `{}` is", source::text(&call.func));
+        self.record(&callee.peeled(), receiver, Some(note));
         self.arguments(call.args.iter(), &parameters);
         result
     }
 
     pub fn method_call(&mut self, call: &syn::ExprMethodCall) -> Ty {
-        let (receiver, name) = (self.operand(&call.receiver, &Ty::Unknown).peeled(), call.method.to_string());
+        let receiver = self.operand(&call.receiver, &Ty::Unknown).peeled();
+        let name = call.method.to_string();
         if let Some(function) = receiver.ty.name().and_then(|owner| self.definitions.function(owner, &name)) {
             let mode = match function.signature.receiver().map(|receiver| &receiver.kind) {
                 Some(ReceiverKind::Reference(_, _, None)) => Mode::Reference,
@@ -120,15 +106,13 @@ impl Walker<'_> {
         let operand = self.operand(argument, expected);
         match &operand.ty {
             // Only a parameter that is a bare generic would move it.
-            Ty::Reference { mutable: true, target } => {
-                let doubt =
-                    format!("the source does not show whether `{}` is passed as `&mut`", source::text(argument));
-                let target = operand.clone().step(Step::Deref, (**target).clone());
-                self.record(&target, Modes::BORROW, Some(doubt));
+            Ty::Reference { mutable: true, .. } => {
+                let note = format!("the source does not show whether `{}` is passed as `&mut`", source::text(argument));
+                self.record(&operand.clone().deref(), Modes::BORROW, Some(note));
             }
             Ty::Unknown => {
-                let doubt = format!("the source does not show the type of `{}`", source::text(argument));
-                self.record(&operand, Modes::ANY, Some(doubt));
+                let note = format!("the source does not show the type of `{}`", source::text(argument));
+                self.record(&operand, Modes::ANY, Some(note));
             }
             _ => self.demand(&operand, Mode::Value),
         }
@@ -136,8 +120,8 @@ impl Walker<'_> {
     }
 
     pub fn macro_call(&mut self, call: &syn::Macro, expected: &Ty) -> Ty {
-        let (name, arguments) = (last_name(&call.path), source::arguments(call));
-        match (&*name, arguments.as_deref()) {
+        let name = last_name(&call.path);
+        match (&*name, source::arguments(call).as_deref()) {
             ("amp", Some([argument])) if let Expr::Closure(closure) = bare(argument) => {
                 return self.closure(closure, Some(Specifier::of_macro(call)), expected);
             }
@@ -145,7 +129,7 @@ impl Walker<'_> {
                 let first = self.arguments(elements.iter(), &[]).into_iter().next();
                 return Ty::Named("Vec".into(), vec![first.unwrap_or_default()]);
             }
-            (_, Some(arguments)) if FORMAT_MACROS.contains(&&*name) => {
+            (_, Some(arguments)) if FORMAT_MACROS.split(' ').any(|known| known == name) => {
                 arguments.iter().for_each(|argument| self.format_argument(argument));
                 return if name == "format" { constant("String") } else { Ty::Unknown };
             }

@@ -9,7 +9,7 @@ use super::types::Ty;
 /// A variable, followed by fields and dereferences.
 #[derive(Clone)]
 pub struct Place {
-    /// Its position in the stack of variables.
+    /// An index into the stack of variables.
     pub variable: usize,
     pub name: String,
     /// Each step, and the type that it is taken from.
@@ -59,8 +59,8 @@ impl Place {
 pub struct Use {
     pub place: Place,
     pub modes: Modes,
-    /// Why there are several.
-    pub doubts: Vec<String>,
+    /// Why there are several modes, or the place may be a shorter one.
+    pub notes: Vec<String>,
 }
 
 /// What a closure is, for the purpose of capturing.
@@ -78,10 +78,11 @@ impl Capturer {
         for used in uses {
             let mut new = self.shorten(used, definitions);
             let overlaps = |known: &Use, place: &Place| known.place.contains(place) || place.contains(&known.place);
-            let (position, place) = (captures.iter().position(|known| overlaps(known, &new.place)), new.place.clone());
+            let place = new.place.clone();
+            let position = captures.iter().position(|known| overlaps(known, &place));
             for known in captures.extract_if(.., |known| overlaps(known, &place)) {
                 new.modes = new.modes.join(known.modes);
-                new.doubts.extend(known.doubts);
+                new.notes.extend(known.notes);
                 if known.place.contains(&new.place) {
                     new.place = known.place;
                 }
@@ -90,11 +91,11 @@ impl Capturer {
         }
         for capture in &mut captures {
             if capture.modes.only().is_some() {
-                capture.doubts.clear();
+                capture.notes.clear();
             }
-            capture.doubts.extend(unseen_type(&capture.place, definitions));
-            capture.doubts.sort();
-            capture.doubts.dedup();
+            capture.notes.extend(unseen_type(&capture.place, definitions));
+            capture.notes.sort();
+            capture.notes.dedup();
         }
         captures
     }
@@ -127,7 +128,8 @@ fn unseen_type(place: &Place, definitions: &Definitions) -> Option<String> {
         Step::Deref => !matches!(ty, Ty::Reference { .. }),
     };
     let has_drop = |(_, ty): &(Step, Ty)| !definitions.written(ty, "drop").is_empty();
-    let (mut prefix, path) = (place.clone(), place.text());
+    let mut prefix = place.clone();
+    let path = place.text();
     if let Some(unseen) = place.steps.iter().position(is_unseen) {
         prefix.truncate(Some(unseen));
         let prefix = prefix.text();

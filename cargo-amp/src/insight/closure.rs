@@ -16,13 +16,16 @@ impl Walker<'_> {
     /// `wrapper` is the specifier of an `amp!` around it.
     pub fn closure(&mut self, closure: &ExprClosure, wrapper: Option<Specifier>, expected: &Ty) -> Ty {
         let start = closure.capture.map_or(closure.inputs_begin.span(), |keyword| keyword.span()).start();
-        let (line, column) = (start.line, start.column + 1);
+        let line = start.line;
+        let column = start.column + 1;
         let name = format!("Closure_{line}_{column}");
         let capturer = Capturer { moves: closure.capture.is_some(), keeps_borrowed_fields: wrapper.is_some() };
         let call = wrapper.unwrap_or_else(|| self.context.specifier.enter(&closure.attrs, &format!("`{name}`")));
 
-        let (outer, outer_uses) = (self.context.clone(), std::mem::take(&mut self.uses));
-        (self.context.specifier, self.context.name) = (call.clone(), format!("`{name}`"));
+        let outer = self.context.clone();
+        let outer_uses = std::mem::take(&mut self.uses);
+        self.context.specifier = call.clone();
+        self.context.name = format!("`{name}`");
         let (parameters, result) = self.scoped(|this| this.body(closure, expected.callable()));
         self.context = outer;
         let mut uses = std::mem::replace(&mut self.uses, outer_uses);
@@ -33,9 +36,9 @@ impl Walker<'_> {
         uses.iter_mut().for_each(|used| used.modes = used.modes.narrowed(|mode| mode <= limit));
         let kind = uses.iter().map(|used| used.modes).fold(Mode::Reference.into(), Modes::join);
         let mut notes: Vec<_> =
-            uses.iter().filter(|used| used.modes.most() > kind.least()).flat_map(|used| used.doubts.clone()).collect();
+            uses.iter().filter(|used| used.modes.most() > kind.least()).flat_map(|used| used.notes.clone()).collect();
         let captures = capturer.captures(uses, self.definitions);
-        notes.extend(captures.iter().flat_map(|capture| capture.doubts.clone()));
+        notes.extend(captures.iter().flat_map(|capture| capture.notes.clone()));
         notes.sort();
         notes.dedup();
 
@@ -64,9 +67,9 @@ impl Walker<'_> {
         });
 
         // Making the closure uses the places that it captures, which a closure around it must then capture.
-        for Use { place, modes, doubts } in captures {
+        for Use { place, modes, notes } in captures {
             let operand = Operand { ty: place.ty.clone(), place: Some(place), is_inside: false };
-            self.record(&operand, modes, doubts.into_iter().next());
+            self.record(&operand, modes, notes.into_iter().next());
         }
         Ty::Opaque { name, is_copy, call: Some(Box::new(callable)) }
     }

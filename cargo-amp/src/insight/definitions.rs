@@ -2,14 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use amp_check::spelling::{member_name, type_name};
+use amp_check::syntax::{derives, member_name};
 use serde::Serialize;
-use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Generics, ImplItem, Signature, Token};
+use syn::{Attribute, Generics, ImplItem, Signature};
 
 use super::specifier::Specifier;
-use super::types::{Parameters, Ty};
+use super::types::{Parameters, Ty, names};
 use crate::source::{self, last_name};
 
 /// Types of std and of restrict-amp that are never `Copy`.
@@ -29,10 +28,12 @@ pub struct Definitions {
     special: HashMap<(String, String), Vec<Written>>,
 }
 
+/// An enum's have no names.
+type Fields = Vec<(Option<String>, syn::Type)>;
+
 struct Definition {
     generics: Generics,
-    /// An enum's have no names.
-    fields: Vec<(Option<String>, syn::Type)>,
+    fields: Fields,
     derives: Vec<String>,
 }
 
@@ -141,7 +142,8 @@ impl Definitions {
 
     /// The hand-written methods that cloning or dropping values of these types reaches.
     pub fn reached(&self, mut pending: Vec<Ty>, method: &str) -> Vec<Written> {
-        let (mut reached, mut seen) = (Vec::new(), HashSet::new());
+        let mut reached = Vec::new();
+        let mut seen = HashSet::new();
         pending.reverse();
         while let Some(ty) = pending.pop() {
             let parts = match &ty {
@@ -164,10 +166,9 @@ impl Definitions {
         reached
     }
 
-    fn define(&mut self, name: &syn::Ident, attributes: &[Attribute], mut definition: Definition) {
-        let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
-        let paths = lists.flat_map(|list| list.parse_args_with(Punctuated::<syn::Path, Token![,]>::parse_terminated));
-        definition.derives = paths.flatten().map(|path| last_name(&path)).collect();
+    fn define(&mut self, name: &syn::Ident, attributes: &[Attribute], generics: &Generics, fields: Fields) {
+        let derives = derives(attributes).map(|path| last_name(&path)).collect();
+        let definition = Definition { generics: generics.clone(), fields, derives };
         self.types.entry(name.to_string()).or_default().push(definition);
     }
 
@@ -196,22 +197,16 @@ pub fn impl_name(item: &syn::ItemImpl) -> String {
     format!("`impl {}{}`", implemented.unwrap_or_default(), source::text(&item.self_ty))
 }
 
-fn names(generics: &Generics) -> impl Iterator<Item = String> {
-    let types = generics.type_params().map(|parameter| &parameter.ident);
-    types.chain(generics.const_params().map(|parameter| &parameter.ident)).map(ToString::to_string)
-}
-
 impl Visit<'_> for Definitions {
     fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
         let fields = item.fields.members().zip(&item.fields);
         let fields = fields.map(|(member, field)| (Some(member_name(&member)), field.ty.clone())).collect();
-        self.define(&item.ident, &item.attrs, Definition { generics: item.generics.clone(), fields, derives: vec![] });
+        self.define(&item.ident, &item.attrs, &item.generics, fields);
     }
 
     fn visit_item_enum(&mut self, item: &syn::ItemEnum) {
         let fields = item.variants.iter().flat_map(|variant| &variant.fields).map(|field| (None, field.ty.clone()));
-        let definition = Definition { generics: item.generics.clone(), fields: fields.collect(), derives: vec![] };
-        self.define(&item.ident, &item.attrs, definition);
+        self.define(&item.ident, &item.attrs, &item.generics, fields.collect());
     }
 
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
@@ -224,7 +219,7 @@ impl Visit<'_> for Definitions {
     }
 
     fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
-        let owner = type_name(&item.self_ty).map_or_else(|| source::text(&item.self_ty), ToString::to_string);
+        let owner = source::owner(item);
         let implemented = item.trait_.as_ref().map(|(path, _)| last_name(path)).unwrap_or_default();
         if implemented == "Copy" {
             self.copy_impls.insert(owner.clone());

@@ -1,10 +1,9 @@
 //! Expressions: what each does with the variables in it, and its type where that is plain.
 
-use amp_check::spelling::{bare, member_name};
+use amp_check::syntax::{bare, is_comparison, is_compound_assignment, member_name};
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Lit, UnOp};
 
-use super::captures::Step;
 use super::modes::{Mode, Modes};
 use super::types::Ty;
 use super::walker::{Operand, Walker};
@@ -16,8 +15,8 @@ impl Walker<'_> {
         let operand = self.operand(expr, expected);
         match (&operand.ty, expected) {
             // Where the type is known to be a reference, a `&mut` is borrowed again and not moved.
-            (Ty::Reference { mutable: true, target }, Ty::Reference { mutable, .. }) => {
-                self.demand(&operand.clone().step(Step::Deref, (**target).clone()), Mode::borrow(*mutable));
+            (Ty::Reference { mutable: true, .. }, Ty::Reference { mutable, .. }) => {
+                self.demand(&operand.clone().deref(), Mode::borrow(*mutable));
             }
             (Ty::Unknown, Ty::Reference { mutable, .. }) => self.demand(&operand, Mode::borrow(*mutable)),
             (Ty::Unknown, Ty::Scalar(_)) => self.demand(&operand, Mode::Reference),
@@ -43,11 +42,7 @@ impl Walker<'_> {
                 self.field(base, member_name(&field.member))
             }
             Expr::Index(index) => self.index(index),
-            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => {
-                let pointer = self.operand(expr, &Ty::Unknown);
-                let ty = if let Ty::Reference { target, .. } = &pointer.ty { (**target).clone() } else { Ty::Unknown };
-                pointer.step(Step::Deref, ty)
-            }
+            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => self.operand(expr, &Ty::Unknown).deref(),
             other => self.temporary(other, expected).into(),
         }
     }
@@ -69,7 +64,8 @@ impl Walker<'_> {
         match expr {
             Expr::Lit(literal) => literal_type(&literal.lit),
             Expr::Reference(borrow) => {
-                let (operand, mutable) = (self.operand(&borrow.expr, expected), borrow.mutability.is_some());
+                let operand = self.operand(&borrow.expr, expected);
+                let mutable = borrow.mutability.is_some();
                 self.demand(&operand, Mode::borrow(mutable));
                 operand.ty.reference(mutable)
             }
@@ -174,19 +170,12 @@ impl Walker<'_> {
 
     fn binary(&mut self, binary: &syn::ExprBinary) -> Ty {
         match binary.op {
-            BinOp::Eq(_)
-            | BinOp::Ne(_)
-            | BinOp::Lt(_)
-            | BinOp::Le(_)
-            | BinOp::Gt(_)
-            | BinOp::Ge(_)
-            | BinOp::And(_)
-            | BinOp::Or(_) => {
+            op if is_comparison(op) || matches!(op, BinOp::And(_) | BinOp::Or(_)) => {
                 self.used(&binary.left, Mode::Reference);
                 self.used(&binary.right, Mode::Reference);
                 Ty::scalar("bool")
             }
-            _ if text(&binary.op).ends_with('=') => {
+            op if is_compound_assignment(op) => {
                 self.used(&binary.left, Mode::MutableReference);
                 self.visit_expr(&binary.right);
                 Ty::unit()
@@ -218,8 +207,8 @@ impl Walker<'_> {
                 }
             }
             None => {
-                let doubt = format!("the fields of `{}` are not defined here", text(&literal.path));
-                self.record(&base, Modes::ANY, Some(doubt));
+                let note = format!("the fields of `{}` are not defined here", text(&literal.path));
+                self.record(&base, Modes::ANY, Some(note));
             }
         }
         ty

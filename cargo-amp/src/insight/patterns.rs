@@ -1,11 +1,11 @@
 //! Patterns: the variables that they declare, and the parts of a place that those take.
 
-use amp_check::spelling::{is_capitalised, member_name};
+use amp_check::spelling::is_capitalised;
+use amp_check::syntax::member_name;
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Local, Pat, Token};
 
-use super::captures::Step;
 use super::modes::Mode;
 use super::types::Ty;
 use super::walker::{Operand, Variable, Walker};
@@ -40,10 +40,7 @@ impl Walker<'_> {
                 self.bind_as(&typed.pat, value, default);
             }
             Pat::Paren(inner) => self.bind_as(&inner.pat, value, default),
-            Pat::Reference(inner) => {
-                let ty = if let Ty::Reference { target, .. } = &value.ty { (**target).clone() } else { Ty::Unknown };
-                self.bind(&inner.pat, value.step(Step::Deref, ty));
-            }
+            Pat::Reference(inner) => self.bind(&inner.pat, value.deref()),
             Pat::Guard(guarded) => {
                 self.bind_as(&guarded.pat, value, default);
                 self.visit_expr(&guarded.guard);
@@ -124,12 +121,13 @@ impl Walker<'_> {
     /// The parts of an enum or an array, which is captured whole, as the most demanding part needs.
     fn bind_parts<'p>(&mut self, parts: impl Iterator<Item = &'p Pat>, whole: Operand, part: Ty, default: Mode) {
         self.demand(&whole, Mode::Reference);
-        let (first, inner) = (self.uses.len(), Operand { ty: part, ..whole.clone() });
+        let first = self.uses.len();
+        let inner = Operand { ty: part, ..whole.clone() };
         parts.for_each(|pattern| self.bind_as(pattern, inner.clone(), default));
-        let (Some(place), is_copy) = (whole.place, self.definitions.is_copy(&whole.ty)) else { return };
+        let Some(place) = whole.place else { return };
         for used in &mut self.uses[first..] {
             used.place = place.clone();
-            if is_copy == Some(true) {
+            if self.definitions.is_copy(&whole.ty) == Some(true) {
                 used.modes = used.modes.copying();
             }
         }

@@ -60,7 +60,8 @@ pub struct Member {
 
 impl Field {
     pub fn of(capture: &Use) -> Self {
-        let (place, by) = (&capture.place, Vec::from_iter(capture.modes.iter()));
+        let place = &capture.place;
+        let by = Vec::from_iter(capture.modes.iter());
         let ty = match by[..] {
             [Mode::Value] => place.ty.clone(),
             [mode] => place.ty.clone().reference(mode == Mode::MutableReference),
@@ -96,11 +97,8 @@ impl Closure {
             [("call", "&self"), ("call_mut", "&mut self"), ("call_once", "self")][self.kind.least() as usize];
         let parameters: String =
             self.parameters.iter().map(|each| format!(", {}: {}", each.pattern, each.ty)).collect();
-        let result = if matches!(&self.result, Ty::Tuple(parts) if parts.is_empty()) {
-            String::new()
-        } else {
-            format!(" -> {}", self.result)
-        };
+        let result = format!(" -> {}", self.result);
+        let result = if result == " -> ()" { "" } else { &result };
         let names: Vec<_> = self.fields.iter().map(|field| &*field.name).collect();
         writeln!(out, "impl {} for {} {{", traits(self.kind).join(" or "), self.name)?;
         writeln!(out, "    {}\n    fn {method}({receiver}{parameters}){result};", self.call)?;

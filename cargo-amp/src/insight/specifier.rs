@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use amp_check::Restriction;
+use amp_check::{Restriction, is_specifier};
 use serde::{Serialize, Serializer};
 use syn::Attribute;
 use syn::spanned::Spanned;
@@ -41,9 +41,8 @@ impl Specifier {
 
     /// The specifier of something inside this one's scope. A malformed one counts as none.
     pub fn enter(&self, attributes: &[Attribute], name: &str) -> Self {
-        let is_specifier = |attribute: &&Attribute| crate::source::last_name(attribute.path()) == "restrict";
-        match (Restriction::take(&mut attributes.to_vec()), attributes.iter().find(is_specifier)) {
-            (Ok(Some(restriction)), Some(first)) => Self::written(restriction, name, first.span().start().line),
+        match Restriction::written(attributes).zip(attributes.iter().find(|attribute| is_specifier(attribute))) {
+            Some((restriction, first)) => Self::written(restriction, name, first.span().start().line),
             _ => self.inherited(),
         }
     }
@@ -79,7 +78,8 @@ fn serialize_list<S: Serializer>(restriction: &Restriction, serializer: S) -> Re
 
 impl fmt::Display for Specifier {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (from, line) = (self.from.as_deref().unwrap_or_default(), self.line.unwrap_or_default());
+        let from = self.from.as_deref().unwrap_or_default();
+        let line = self.line.unwrap_or_default();
         write!(formatter, "#[restrict({})] // ", list(self.restriction))?;
         match self.origin {
             Origin::Unmarked => write!(formatter, "nothing around it is marked"),

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use amp_check::spelling::{is_primitive, type_name};
+use amp_check::spelling::is_primitive;
+use amp_check::syntax::type_name;
 use serde::{Serialize, Serializer};
 use syn::{GenericArgument, Generics, PathArguments, ReturnType, Type, TypeParamBound, WherePredicate};
 
@@ -111,8 +112,7 @@ impl Parameters {
 
     /// These and an item's own, as a caller sees them: rustc infers the item's, and we don't.
     pub fn without(&self, generics: &Generics) -> Self {
-        let names = generics.type_params().map(|own| &own.ident).chain(generics.const_params().map(|own| &own.ident));
-        Self(self.0.clone().into_iter().chain(names.map(|name| (name.to_string(), Ty::Unknown))).collect())
+        Self(self.0.clone().into_iter().chain(names(generics).map(|name| (name, Ty::Unknown))).collect())
     }
 
     /// What its bounds ask of an argument whose type is one of the callee's generic parameters.
@@ -180,6 +180,12 @@ impl Parameters {
         let parameters = signature.inputs.iter().map(|input| self.read(&input.ty)).collect();
         Some(Callable { receiver: mode.into(), parameters, result: self.result(&signature.output) })
     }
+}
+
+/// The type and constant parameters.
+pub fn names(generics: &Generics) -> impl Iterator<Item = String> {
+    let types = generics.type_params().map(|parameter| &parameter.ident);
+    types.chain(generics.const_params().map(|parameter| &parameter.ident)).map(ToString::to_string)
 }
 
 fn bounds<'a>(parameter: &'a syn::TypeParam, generics: &'a Generics) -> impl Iterator<Item = &'a TypeParamBound> {

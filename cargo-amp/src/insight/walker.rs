@@ -14,15 +14,7 @@ use crate::source::{self, text};
 /// Every closure in a file, inner ones first.
 pub fn closures(file: &syn::File, path: &str) -> Vec<Closure> {
     let definitions = Definitions::of(file);
-    let context = Context {
-        specifier: Specifier::UNMARKED,
-        name: "the file".into(),
-        parameters: Parameters::default(),
-        generics: Vec::new(),
-        result: Ty::Unknown,
-    };
-    let mut walker =
-        Walker { path, definitions: &definitions, context, variables: Vec::new(), uses: Vec::new(), found: Vec::new() };
+    let mut walker = Walker::new(path, &definitions, Specifier::UNMARKED, "the file".into());
     walker.visit_file(file);
     walker.found
 }
@@ -72,23 +64,31 @@ impl From<Ty> for Operand {
 }
 
 impl Operand {
-    pub fn step(mut self, step: Step, ty: Ty) -> Self {
+    fn step(mut self, step: Step, ty: Ty) -> Self {
         if let Some(place) = self.place.as_mut().filter(|_| !self.is_inside) {
             place.push(step, ty.clone());
         }
         Self { ty, ..self }
     }
 
+    pub fn deref(self) -> Self {
+        let ty = if let Ty::Reference { target, .. } = &self.ty { (**target).clone() } else { Ty::Unknown };
+        self.step(Step::Deref, ty)
+    }
+
     /// Follows references, as a field, an index or a method does.
     pub fn peeled(self) -> Self {
-        match self.ty.clone() {
-            Ty::Reference { target, .. } => self.step(Step::Deref, *target).peeled(),
-            _ => self,
-        }
+        if matches!(self.ty, Ty::Reference { .. }) { self.deref().peeled() } else { self }
     }
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
+    fn new(path: &'a str, definitions: &'a Definitions, specifier: Specifier, name: String) -> Self {
+        let parameters = Parameters::default();
+        let context = Context { specifier, name, parameters, generics: Vec::new(), result: Ty::Unknown };
+        Self { path, definitions, context, variables: Vec::new(), uses: Vec::new(), found: Vec::new() }
+    }
+
     pub fn variable(&self, name: &str) -> Option<Operand> {
         let variable = self.variables.iter().rposition(|variable| variable.name == name)?;
         let ty = self.variables[variable].ty.clone();
@@ -107,8 +107,8 @@ impl Walker<'_> {
         self.record(operand, mode.into(), None);
     }
 
-    /// Records a use, narrowed to what the operand allows. `doubt` says why there are several modes.
-    pub fn record(&mut self, operand: &Operand, mut modes: Modes, doubt: Option<String>) {
+    /// Records a use, narrowed to what the operand allows. `note` says why there are several modes.
+    pub fn record(&mut self, operand: &Operand, mut modes: Modes, note: Option<String>) {
         let Some(place) = operand.place.clone() else { return };
         let is_behind = |mutability| {
             place.steps.iter().any(|(_, ty)| matches!(ty, Ty::Reference { mutable, .. } if *mutable == mutability))
@@ -121,16 +121,16 @@ impl Walker<'_> {
         let is_copy = self.definitions.is_copy(&operand.ty);
         let may_move = is_copy != Some(true) && !operand.is_inside && !is_behind(false) && !is_behind(true);
 
-        let mut doubts = Vec::from_iter(doubt);
+        let mut notes = Vec::from_iter(note);
         if modes.only() == Some(Mode::Value) && may_move && is_copy.is_none() {
             modes = [Mode::Reference, Mode::Value].into_iter().collect();
-            doubts.push(format!("the source does not show whether `{}` is `Copy`", place.text()));
+            notes.push(format!("the source does not show whether `{}` is `Copy`", place.text()));
         } else if !may_move {
             modes = modes.copying();
         }
         modes = modes.narrowed(|mode| may_change || mode != Mode::MutableReference);
-        doubts.retain(|_| modes.only().is_none());
-        self.uses.push(Use { place, modes, doubts });
+        notes.retain(|_| modes.only().is_none());
+        self.uses.push(Use { place, modes, notes });
     }
 
     pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
@@ -208,10 +208,10 @@ impl Walker<'_> {
 impl Visit<'_> for Walker<'_> {
     /// An item inherits the restriction around it, but no variables or generic parameters.
     fn visit_item(&mut self, item: &syn::Item) {
-        let outer = (std::mem::take(&mut self.variables), std::mem::take(&mut self.uses), self.context.clone());
-        (self.context.parameters, self.context.generics) = Default::default();
-        visit::visit_item(self, item);
-        (self.variables, self.uses, self.context) = outer;
+        let Context { specifier, name, .. } = self.context.clone();
+        let mut inner = Walker::new(self.path, self.definitions, specifier, name);
+        visit::visit_item(&mut inner, item);
+        self.found.append(&mut inner.found);
     }
 
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
@@ -229,10 +229,8 @@ impl Visit<'_> for Walker<'_> {
 
     fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
         self.within(&item.attrs, format!("`trait {}`", item.ident), &item.generics, |this| {
-            this.context
-                .parameters
-                .0
-                .insert("Self".into(), Ty::Opaque { name: "Self".into(), is_copy: None, call: None });
+            let own = Ty::Opaque { name: "Self".into(), is_copy: None, call: None };
+            this.context.parameters.0.insert("Self".into(), own);
             this.context.generics.push(format!("Self: {}", item.ident));
             item.items.iter().for_each(|member| this.visit_trait_item(member));
         });

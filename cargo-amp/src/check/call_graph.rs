@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use amp_check::Restriction;
-use amp_check::spelling::{Callee, bare, lone_name, type_name};
+use amp_check::spelling::Callee;
+use amp_check::syntax::{bare, lone_name};
 use cargo_metadata::diagnostic::DiagnosticSpan;
 use proc_macro2::LineColumn;
 use syn::spanned::Spanned;
@@ -18,12 +19,12 @@ use crate::source::{self, last_name};
 /// The files of one package, read when first needed.
 pub struct Sources {
     manifest: PathBuf,
-    outlines: HashMap<String, Rc<Outline>>,
+    graphs: HashMap<String, Rc<CallGraph>>,
 }
 
 impl Sources {
     pub fn new(manifest: PathBuf) -> Self {
-        Self { manifest, outlines: HashMap::new() }
+        Self { manifest, graphs: HashMap::new() }
     }
 
     /// rustc's paths start at the workspace's root, which is the package's folder or one above it.
@@ -31,20 +32,20 @@ impl Sources {
         self.manifest.ancestors().skip(1).find_map(|root| std::fs::read_to_string(root.join(file)).ok())
     }
 
-    pub fn outline(&mut self, file: &str) -> Option<Rc<Outline>> {
-        if !self.outlines.contains_key(file) {
+    pub fn graph(&mut self, file: &str) -> Option<Rc<CallGraph>> {
+        if !self.graphs.contains_key(file) {
             let text = self.text(file)?;
             let syntax = source::parse(&text).ok()?;
-            let mut outline = Outline { file: file.to_owned(), text, ..Outline::default() };
-            outline.visit_file(&syntax);
-            self.outlines.insert(file.to_owned(), Rc::new(outline));
+            let mut graph = CallGraph { file: file.to_owned(), text, ..CallGraph::default() };
+            graph.visit_file(&syntax);
+            self.graphs.insert(file.to_owned(), Rc::new(graph));
         }
-        self.outlines.get(file).cloned()
+        self.graphs.get(file).cloned()
     }
 }
 
 #[derive(Default)]
-pub struct Outline {
+pub struct CallGraph {
     pub file: String,
     text: String,
     pub functions: Vec<Function>,
@@ -106,28 +107,29 @@ impl Function {
     }
 }
 
-impl Outline {
-    /// A name's place in rustc's form. Cargo's types can't be built, so `model` is copied.
+impl CallGraph {
+    /// A name's location in rustc's form. Cargo's types can't be built, so `model` is copied.
     pub fn span(&self, Name(start, end): Name, model: &DiagnosticSpan) -> DiagnosticSpan {
         let before: usize = self.text.split_inclusive('\n').take(start.line - 1).map(str::len).sum();
         let line = self.text[before..].lines().next().unwrap_or_default();
         let byte = |column| (before + line.chars().take(column).map(char::len_utf8).sum::<usize>()) as u32;
         let mut span = model.clone();
-        (span.file_name, span.expansion) = (self.file.clone(), None);
-        (span.byte_start, span.byte_end) = (byte(start.column), byte(end.column));
-        (span.line_start, span.line_end) = (start.line, start.line);
-        (span.column_start, span.column_end) = (start.column + 1, end.column + 1);
+        span.file_name = self.file.clone();
+        span.expansion = None;
+        [span.byte_start, span.byte_end] = [start.column, end.column].map(byte);
+        [span.line_start, span.line_end] = [start.line; 2];
+        [span.column_start, span.column_end] = [start.column + 1, end.column + 1];
         span.text.truncate(1);
         for shown in &mut span.text {
-            (shown.text, shown.highlight_start, shown.highlight_end) =
-                (line.to_owned(), start.column + 1, end.column + 1);
+            shown.text = line.to_owned();
+            [shown.highlight_start, shown.highlight_end] = [span.column_start, span.column_end];
         }
         span
     }
 
     fn within(&mut self, attributes: &[Attribute], inside: impl FnOnce(&mut Self)) {
         let outer = self.scope.clone();
-        if let Ok(Some(restriction)) = Restriction::take(&mut attributes.to_vec()) {
+        if let Some(restriction) = Restriction::written(attributes) {
             self.scope.in_amp_code = restriction.has_amp();
         }
         self.scope.marks.extend(attributes.iter().map(lines));
@@ -138,27 +140,16 @@ impl Outline {
     fn function(&mut self, attributes: &[Attribute], name: &syn::Ident, owner: Option<String>, body: &syn::Block) {
         self.within(attributes, |this| {
             this.scope.function = Some(this.functions.len());
-            this.functions.push(Function {
-                name: name.to_string(),
-                at: Name::of(name),
-                owner,
-                marks: this.scope.marks.clone(),
-            });
+            let marks = this.scope.marks.clone();
+            this.functions.push(Function { name: name.to_string(), at: Name::of(name), owner, marks });
             this.visit_block(body);
         });
     }
 
     fn call(&mut self, name: &syn::Ident, parent: Option<String>, parent_at: Option<Name>, is_method: bool) {
         let Scope { function: caller, in_amp_code, .. } = self.scope;
-        self.calls.push(Call {
-            caller,
-            name: name.to_string(),
-            at: Name::of(name),
-            parent,
-            parent_at,
-            is_method,
-            in_amp_code,
-        });
+        let at = Name::of(name);
+        self.calls.push(Call { caller, name: name.to_string(), at, parent, parent_at, is_method, in_amp_code });
     }
 }
 
@@ -166,15 +157,14 @@ fn lines(syntax: &impl Spanned) -> Range<usize> {
     syntax.span().start().line..syntax.span().end().line + 1
 }
 
-impl Visit<'_> for Outline {
+impl Visit<'_> for CallGraph {
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
         self.within(&item.attrs, |this| visit::visit_item_mod(this, item));
     }
 
     fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
         self.within(&item.attrs, |this| {
-            this.scope.owner =
-                Some(type_name(&item.self_ty).map_or_else(|| source::text(&item.self_ty), ToString::to_string));
+            this.scope.owner = Some(source::owner(item));
             visit::visit_item_impl(this, item);
         });
     }
@@ -195,10 +185,9 @@ impl Visit<'_> for Outline {
     }
 
     fn visit_trait_item_fn(&mut self, method: &syn::TraitItemFn) {
-        method
-            .default
-            .iter()
-            .for_each(|body| self.function(&method.attrs, &method.sig.ident, self.scope.owner.clone(), body));
+        if let Some(body) = &method.default {
+            self.function(&method.attrs, &method.sig.ident, self.scope.owner.clone(), body);
+        }
     }
 
     fn visit_expr_call(&mut self, call: &syn::ExprCall) {

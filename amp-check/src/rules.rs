@@ -2,62 +2,33 @@
 
 use std::fmt::Display;
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, ExprClosure, Item, Lit, Pat, Safety, Signature, Type};
 
 use crate::catalogue::{Errors, HOST_CONSTRUCT, MACRO, SPECIFIER, TOO_DEEP, UNSUPPORTED};
 use crate::desugar::{self, Format};
-use crate::restriction::is_specifier;
-use crate::spelling::{OTHER_PRIMITIVES, is_capitalised, message, overloaded_names};
-use crate::{Author, Restriction};
+use crate::restriction::{Restriction, is_specifier};
+use crate::spelling::{OTHER_PRIMITIVES, is_capitalised, is_expect, is_text, overloaded_names};
+use crate::syntax::last_name;
 
-/// How deep brackets may nest. Deeper ones could overflow the parser's stack.
-const MAX_BRACKET_DEPTH: usize = 100;
 /// How deep an expression may nest; each operator of a chain, and each `else if`, counts.
 const MAX_EXPRESSION_DEPTH: usize = 400;
-/// How many tokens a chain of operators may have. A longer one could overflow before its depth is measured.
-const MAX_CHAIN_TOKENS: usize = 6000;
 
 const USE_A_DEVICE_NUMBER: &str = "use an integer of at most 64 bits, `f32` or `f64`";
 const NO_STRINGS: &str = "keep text on the host, and pass a number or an enum";
 
-/// Refuses tokens that nest too deep to parse.
-pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
-    // For each bracket: its tokens, and the lengths of the chains around it and in it.
-    let mut open = vec![(tokens.into_iter().peekable(), 0, 0)];
-    while let Some((tokens, outer, own)) = open.last_mut() {
-        let Some(token) = tokens.next() else {
-            open.pop();
-            continue;
-        };
-        let length = *outer + *own + 1;
-        let ends_chain = match (&token, tokens.peek()) {
-            (TokenTree::Punct(mark), _) => matches!(mark.as_char(), ';' | ',' | '#'),
-            (TokenTree::Group(block), Some(TokenTree::Ident(next))) => {
-                block.delimiter() == Delimiter::Brace && next != "else" && next != "as"
-            }
-            (TokenTree::Group(_), Some(TokenTree::Group(next))) => {
-                matches!(next.delimiter(), Delimiter::Brace | Delimiter::None)
-            }
-            _ => false,
-        };
-        *own = if ends_chain { 0 } else { *own + 1 };
-        match token {
-            _ if length > MAX_CHAIN_TOKENS => {
-                let problem = format!("this chain of operators has more than {MAX_CHAIN_TOKENS} tokens");
-                return Err(TOO_DEEP.error(token, problem, "split it with `let`"));
-            }
-            TokenTree::Group(group) if open.len() > MAX_BRACKET_DEPTH => {
-                let problem = format!("brackets nest more than {MAX_BRACKET_DEPTH} deep here");
-                return Err(TOO_DEEP.error(group, problem, "move the inner part to a function"));
-            }
-            TokenTree::Group(group) => open.push((group.stream().into_iter().peekable(), length, 0)),
-            _ => {}
-        }
-    }
-    Ok(())
+/// Who wrote a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Author {
+    /// A user of restrict-amp.
+    #[default]
+    User,
+    /// restrict-amp, for a user's `#[derive]`.
+    Derive,
+    /// restrict-amp itself.
+    Library,
 }
 
 /// Checks the attributes and the fields of a device type.
@@ -65,52 +36,53 @@ pub fn check_fields<'a>(
     attributes: impl IntoIterator<Item = &'a Attribute>,
     fields: impl IntoIterator<Item = &'a syn::Field>,
 ) -> syn::Result<()> {
-    let mut rules = Rules::new(Author::User);
-    for attribute in attributes {
-        rules.visit_attribute(attribute);
-        if attribute.path().is_ident("repr") && attribute.meta.to_token_stream().to_string().contains("packed") {
-            rules.unsupported(attribute, "a packed struct", "remove `packed`: a device's layout has no padding anyway");
+    check(|rules| {
+        for attribute in attributes {
+            rules.visit_attribute(attribute);
+            if attribute.path().is_ident("repr") && attribute.meta.to_token_stream().to_string().contains("packed") {
+                let fix = "remove `packed`: a device's layout has no padding anyway";
+                rules.unsupported(attribute, "a packed struct", fix);
+            }
         }
-    }
-    fields.into_iter().for_each(|field| rules.visit_field(field));
-    rules.errors.finish()
+        fields.into_iter().for_each(|field| rules.visit_field(field));
+    })
 }
 
-pub(crate) fn check_function(signature: &Signature, body: Option<&Block>, author: Author) -> syn::Result<()> {
-    let mut rules = Rules::new(author);
-    if let Some(keyword) = &signature.asyncness {
-        rules.forbidden(keyword, "`async`", "remove it: a launch returns as soon as it is queued");
-    }
-    if let Safety::Unsafe(keyword) = &signature.safety {
-        rules.forbidden(keyword, "`unsafe`", "remove it");
-    }
-    if let Some(abi) = &signature.abi {
-        rules.forbidden(abi, "a foreign ABI", "remove it");
-    }
-    rules.visit_signature(signature);
-    body.into_iter().for_each(|body| rules.visit_block(body));
-    rules.errors.finish()
+/// Checks a restricted function that has no body.
+pub fn check_signature(signature: &Signature) -> syn::Result<()> {
+    check(|rules| rules.visit_signature(signature))
+}
+
+pub(crate) fn check_function(signature: &Signature, body: &Block, author: Author) -> syn::Result<()> {
+    check(|rules| {
+        rules.author = author;
+        rules.visit_signature(signature);
+        rules.visit_block(body);
+    })
 }
 
 pub(crate) fn check_closure(closure: &ExprClosure) -> syn::Result<()> {
-    let mut rules = Rules::new(Author::User);
-    closure.attrs.iter().filter(|attribute| is_specifier(attribute)).for_each(|it| rules.visit_attribute(it));
-    rules.visit_expr_closure(closure);
-    rules.errors.finish()
+    check(|rules| {
+        closure.attrs.iter().filter(|attribute| is_specifier(attribute)).for_each(|it| rules.visit_attribute(it));
+        rules.visit_expr_closure(closure);
+    })
 }
 
 pub(crate) fn check_expression(expr: &Expr) -> syn::Result<()> {
-    let mut rules = Rules::new(Author::User);
-    rules.visit_expr(expr);
-    rules.errors.finish()
+    check(|rules| rules.visit_expr(expr))
 }
 
 pub(crate) fn check_statement(statement: &syn::Stmt) -> syn::Result<()> {
-    let mut rules = Rules::new(Author::User);
-    rules.visit_stmt(statement);
+    check(|rules| rules.visit_stmt(statement))
+}
+
+fn check(visit: impl FnOnce(&mut Rules)) -> syn::Result<()> {
+    let mut rules = Rules::default();
+    visit(&mut rules);
     rules.errors.finish()
 }
 
+#[derive(Default)]
 struct Rules {
     errors: Errors,
     author: Author,
@@ -119,10 +91,6 @@ struct Rules {
 }
 
 impl Rules {
-    fn new(author: Author) -> Self {
-        Self { errors: Errors::default(), author, depth: 0, too_deep: false }
-    }
-
     fn forbidden(&mut self, tokens: impl ToTokens, what: &str, fix: &str) {
         self.errors.push(HOST_CONSTRUCT.error(tokens, format!("amp code can't use {what}"), fix));
     }
@@ -151,9 +119,9 @@ impl Rules {
             }
             Expr::RawAddr(_) => self.forbidden(expr, "raw pointers", "use a reference"),
             Expr::Call(call) if Format::of_call(call).is_some() => {
-                call.args.iter().filter(|it| !Format::is_text(it)).for_each(|it| self.visit_expr(it));
+                call.args.iter().filter(|it| !is_text(it)).for_each(|it| self.visit_expr(it));
             }
-            Expr::MethodCall(call) if message(call).is_some() => self.visit_expr(&call.receiver),
+            Expr::MethodCall(call) if is_expect(call) => self.visit_expr(&call.receiver),
             Expr::TryBlock(_) | Expr::Yield(_) | Expr::Verbatim(_) => {
                 self.unsupported(expr, "this syntax", "write it in stable Rust")
             }
@@ -168,6 +136,19 @@ impl Rules {
 }
 
 impl Visit<'_> for Rules {
+    fn visit_signature(&mut self, signature: &Signature) {
+        if let Some(keyword) = &signature.asyncness {
+            self.forbidden(keyword, "`async`", "remove it: a launch returns as soon as it is queued");
+        }
+        if let Safety::Unsafe(keyword) = &signature.safety {
+            self.forbidden(keyword, "`unsafe`", "remove it");
+        }
+        if let Some(abi) = &signature.abi {
+            self.forbidden(abi, "a foreign ABI", "remove it");
+        }
+        visit::visit_signature(self, signature);
+    }
+
     fn visit_expr(&mut self, expr: &Expr) {
         if self.depth < MAX_EXPRESSION_DEPTH {
             self.depth += 1;
@@ -203,7 +184,7 @@ impl Visit<'_> for Rules {
         if let Some(mistake) = desugar::mistake(call) {
             return self.errors.push(mistake);
         }
-        let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        let name = last_name(&call.path).to_string();
         let fix = match &*name {
             "amp" => "write a plain closure: inside amp code it is restricted already",
             "vec" => "use a fixed array, such as `[0.0; 4]`",
@@ -253,11 +234,10 @@ impl Visit<'_> for Rules {
             Item::Fn(_) | Item::Struct(_) | Item::Enum(_) | Item::Impl(_) | Item::Trait(_) | Item::Mod(_) => {}
             Item::Use(import) => self.visit_use_tree(&import.tree),
             Item::Static(item) => self.forbidden(item.static_token, "statics", "use a `const`"),
-            _ => self.unsupported(
-                item.to_token_stream().into_iter().take(2).collect::<TokenStream>(),
-                "this item in a body",
-                "move it outside",
-            ),
+            _ => {
+                let start: TokenStream = item.to_token_stream().into_iter().take(2).collect();
+                self.unsupported(start, "this item in a body", "move it outside");
+            }
         }
     }
 
@@ -281,6 +261,3 @@ impl Visit<'_> for Rules {
         }
     }
 }
-
-#[cfg(test)]
-mod tests;

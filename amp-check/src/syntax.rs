@@ -1,0 +1,127 @@
+//! Small questions about syn's trees.
+
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, BinOp, Block, Expr, ExprClosure, Ident, Member, Path, Token, Type};
+
+/// The block of a function, or a closure for the sake of its expression.
+pub(crate) trait Body {
+    fn visit_mut(&mut self, visitor: &mut impl VisitMut);
+}
+
+impl Body for Block {
+    fn visit_mut(&mut self, visitor: &mut impl VisitMut) {
+        visitor.visit_block_mut(self);
+    }
+}
+
+impl Body for ExprClosure {
+    fn visit_mut(&mut self, visitor: &mut impl VisitMut) {
+        visitor.visit_expr_mut(&mut self.body);
+    }
+}
+
+/// Parses one `T` after another, to the end of the input.
+pub fn parse_all<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
+    std::iter::from_fn(|| (!input.is_empty()).then(|| input.parse())).collect()
+}
+
+/// Whether a name is one of these.
+pub fn is_among(name: &Ident, names: &[&str]) -> bool {
+    names.iter().any(|other| name == other)
+}
+
+/// The `c` of `a::b::c`.
+pub fn last_name(path: &Path) -> &Ident {
+    &path.segments.last().expect("a path has a segment").ident
+}
+
+/// The `b` of `a::b::c`.
+pub fn parent_name(path: &Path) -> Option<&Ident> {
+    path.segments.iter().nth_back(1).map(|parent| &parent.ident)
+}
+
+/// The last name in a type that is a plain path.
+pub fn type_name(ty: &Type) -> Option<&Ident> {
+    match ty {
+        Type::Group(group) => type_name(&group.elem),
+        Type::Paren(paren) => type_name(&paren.elem),
+        Type::Path(path) if path.qself.is_none() => Some(last_name(&path.path)),
+        _ => None,
+    }
+}
+
+/// Whether a type, or any type inside it, passes the test.
+pub fn has_part(ty: &Type, test: fn(&Type) -> bool) -> bool {
+    struct Search(fn(&Type) -> bool, bool);
+    impl Visit<'_> for Search {
+        fn visit_type(&mut self, ty: &Type) {
+            self.1 |= self.0(ty);
+            visit::visit_type(self, ty);
+        }
+    }
+    let mut search = Search(test, false);
+    search.visit_type(ty);
+    search.1
+}
+
+/// Whether a type has an `impl Trait` in it.
+pub fn is_opaque(ty: &Type) -> bool {
+    has_part(ty, |part| matches!(part, Type::ImplTrait(_)))
+}
+
+/// A field's name as the compiler knows it.
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
+    }
+}
+
+/// An expression without its parentheses, visible or not.
+pub fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Group(group) => bare(&group.expr),
+        Expr::Paren(paren) => bare(&paren.expr),
+        _ => expr,
+    }
+}
+
+/// The name that an expression consists of, if it could be a variable's.
+pub fn lone_name(expr: &Expr) -> Option<&Ident> {
+    match expr {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident().filter(|name| *name != "Self"),
+        _ => None,
+    }
+}
+
+/// Whether an operator is `==`, `<` or the like.
+pub fn is_comparison(op: BinOp) -> bool {
+    matches!(op, BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
+}
+
+/// Whether an operator is `+=` or the like.
+pub fn is_compound_assignment(op: BinOp) -> bool {
+    use BinOp::*;
+    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
+        || matches!(op, BitAndAssign(_) | BitOrAssign(_) | BitXorAssign(_) | ShlAssign(_) | ShrAssign(_))
+}
+
+/// The attributes with this name.
+pub fn attributes_named<'a>(attributes: &'a [Attribute], name: &str) -> impl Iterator<Item = &'a Attribute> {
+    attributes.iter().filter(move |attribute| attribute.path().is_ident(name))
+}
+
+/// Whether any attribute has this name.
+pub fn has_attribute(attributes: &[Attribute], name: &str) -> bool {
+    attributes_named(attributes, name).next().is_some()
+}
+
+/// The traits that these attributes derive.
+pub fn derives(attributes: &[Attribute]) -> impl Iterator<Item = Path> {
+    let lists = attributes_named(attributes, "derive");
+    lists.flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)).flatten()
+}

@@ -1,0 +1,122 @@
+//! Adds mirrors to bounds, so that a generic body can reach their siblings: `T: Add` becomes `T: Add + AddMirror`.
+
+use amp_check::syntax::{is_among, last_name};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident};
+use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
+use syn::{GenericArgument, Generics, Path, PathArguments, Token, TraitBound, TypeParamBound, parse_quote};
+
+use crate::std_traits::is_implementable;
+use crate::tokens::{QUIET, SUPPORT};
+
+#[derive(PartialEq)]
+pub enum AddMirrors {
+    /// Adds [`float_probe`]s too.
+    ToParameter,
+    /// rustc can't resolve a probe on an associated type or an opaque result.
+    ToOpaqueType,
+}
+
+impl AddMirrors {
+    pub fn to_generics(generics: &mut Generics) {
+        Self::ToParameter.visit_generics_mut(generics);
+    }
+
+    pub fn to_signature(signature: &mut syn::Signature) {
+        Self::to_generics(&mut signature.generics);
+        signature.inputs.iter_mut().for_each(|input| Self::ToParameter.visit_fn_arg_mut(input));
+        Self::ToOpaqueType.visit_return_type_mut(&mut signature.output);
+    }
+
+    pub fn extend(&self, bounds: &mut Punctuated<TypeParamBound, Token![+]>) {
+        let traits = bounds.iter().filter_map(|it| if let TypeParamBound::Trait(it) = it { Some(it) } else { None });
+        // A closure has no mirror: the compiler clones it.
+        let is_closure = traits.clone().any(|bound| is_among(last_name(&bound.path), &["Fn", "FnMut", "FnOnce"]));
+        let mirrors = traits.clone().filter_map(|it| Some(TraitBound { path: mirror_of(&it.path)?, ..it.clone() }));
+        let probes = traits.filter(|_| *self == Self::ToParameter).filter_map(|bound| float_probe(&bound.path));
+        let added: Vec<_> = mirrors.filter(|_| !is_closure).chain(probes).map(TypeParamBound::Trait).collect();
+        bounds.extend(added);
+    }
+}
+
+impl VisitMut for AddMirrors {
+    // The bounds in a constant's block are not the item's.
+    fn visit_block_mut(&mut self, _: &mut syn::Block) {}
+
+    fn visit_type_param_mut(&mut self, parameter: &mut syn::TypeParam) {
+        visit_mut::visit_type_param_mut(self, parameter);
+        self.extend(&mut parameter.bounds);
+    }
+
+    fn visit_constraint_mut(&mut self, constraint: &mut syn::Constraint) {
+        visit_mut::visit_constraint_mut(self, constraint);
+        Self::ToOpaqueType.extend(&mut constraint.bounds);
+    }
+
+    fn visit_predicate_type_mut(&mut self, predicate: &mut syn::PredicateType) {
+        visit_mut::visit_predicate_type_mut(self, predicate);
+        self.extend(&mut predicate.bounds);
+    }
+
+    fn visit_type_impl_trait_mut(&mut self, opaque: &mut syn::TypeImplTrait) {
+        visit_mut::visit_type_impl_trait_mut(self, opaque);
+        self.extend(&mut opaque.bounds);
+    }
+}
+
+/// An impl's own bounds with their mirrors, as predicates for one of its siblings.
+pub fn predicates(generics: &Generics) -> Vec<syn::WherePredicate> {
+    let mut generics = generics.clone();
+    AddMirrors::to_generics(&mut generics);
+    let bounded = generics.type_params().map(|parameter| predicate(&parameter.ident, &parameter.bounds));
+    bounded.chain(generics.where_clause.iter().flat_map(|clause| clause.predicates.iter().cloned())).collect()
+}
+
+/// `name: bounds`, without any `?Sized`, which only a declaration may have.
+pub fn predicate(name: &syn::Ident, bounds: &Punctuated<TypeParamBound, Token![+]>) -> syn::WherePredicate {
+    let bounds = bounds.iter().filter(|bound| !matches!(bound, TypeParamBound::Trait(it) if it.maybe.is_some()));
+    parse_quote!(#name: #(#bounds)+*)
+}
+
+/// The mirror of the trait that a path is spelt like. A mirror needs its trait, so rustc checks the guess.
+pub fn mirror_of(path: &Path) -> Option<Path> {
+    let name = match &*last_name(path).to_string() {
+        "Eq" => format_ident!("PartialEqMirror"),
+        _ if is_num_float(path) => format_ident!("NumFloatMirror"),
+        name if matches!(name, "Into" | "TryInto") || is_implementable(name) => format_ident!("{name}Mirror"),
+        _ => return None,
+    };
+    let arguments = type_arguments(path);
+    Some(parse_quote!(#SUPPORT::#name<#(#arguments),*>))
+}
+
+/// The type arguments in a trait's path.
+pub fn type_arguments(path: &Path) -> Vec<TokenStream> {
+    let Some(PathArguments::AngleBracketed(list)) = path.segments.last().map(|last| &last.arguments) else {
+        return Vec::new();
+    };
+    list.args.iter().filter(|it| matches!(it, GenericArgument::Type(_))).map(ToTokens::to_token_stream).collect()
+}
+
+/// Whether the path is `num_traits::Float` in full. The last name alone is too common to prove anything.
+fn is_num_float(path: &Path) -> bool {
+    cfg!(feature = "num-traits") && path.segments[0].ident == "num_traits" && last_name(path) == "Float"
+}
+
+/// For any other trait named like `Float`: a bound that implies the mirror if that trait implies `num_traits::Float`.
+fn float_probe(path: &Path) -> Option<TraitBound> {
+    let last = path.segments.last()?;
+    let is_named = last.arguments.is_none() && last.ident.to_string().ends_with("Float");
+    // Where an inherent constant's bound fails, the path finds that of the trait `NotFloat`.
+    (cfg!(feature = "num-traits") && is_named && !is_num_float(path)).then(|| {
+        parse_quote!(#SUPPORT::FloatIf<#SUPPORT::Mark<{
+        #QUIET use #SUPPORT::NotFloat as _;
+        #QUIET struct RestrictAmpProbe<T>(T);
+        #QUIET impl<RestrictAmpType: #path> RestrictAmpProbe<RestrictAmpType> {
+            const IS_FLOAT: bool = <#SUPPORT::Has<RestrictAmpType>>::IS_FLOAT;
+        }
+        <RestrictAmpProbe<f32>>::IS_FLOAT
+    }>>)
+    })
+}

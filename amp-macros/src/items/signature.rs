@@ -1,0 +1,135 @@
+//! The signatures of siblings and markers, and questions about the user's.
+
+use amp_check::generated_at;
+use amp_check::syntax::is_opaque;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::visit_mut::VisitMut;
+use syn::{FnArg, ReceiverKind, ReturnType, Signature, Type, parse_quote};
+
+use super::mirror_bounds::AddMirrors;
+use crate::tokens::{self, SUPPORT, Spans, private};
+
+/// The sibling's signature: `fn f<T>(x: T) -> R` becomes `fn restrict_amp_f<'amp, T: 'amp>(x: T) -> Call<R, impl Reflect>`.
+///
+/// A slot may hold a reference to a generic type, and `'amp` gives that a lifetime. `outer` lists the enclosing item's
+/// types, which must outlive it too. `hiding` is the type that says whether an unmarked method could hide this one, and
+/// `side` is from [`side`].
+pub fn sibling(
+    original: &Signature,
+    outer: &[TokenStream],
+    hiding: Option<TokenStream>,
+    side: Option<TokenStream>,
+) -> Signature {
+    let mut sibling = with_plain_parameters(original);
+    sibling.ident = tokens::sibling_name(&original.ident);
+    AddMirrors::to_signature(&mut sibling);
+    sibling.generics.params.insert(0, parse_quote!('amp));
+    let predicates = &mut sibling.generics.make_where_clause().predicates;
+    predicates.push(parse_quote!('amp: 'amp));
+    for ty in tokens::type_parameters(&original.generics).iter().chain(outer) {
+        predicates.push(parse_quote!(#ty: 'amp));
+    }
+    sibling.inputs.iter_mut().for_each(|input| OutliveAmp.visit_fn_arg_mut(input));
+    OutliveAmp.visit_return_type_mut(&mut sibling.output);
+    let result = result_type(&sibling);
+    let hiding = hiding.unwrap_or_else(|| quote!(#SUPPORT::HidingChecked));
+    let side = side.iter();
+    // The span is ours for edition 2024's captures, and points at the function for an error about recursion.
+    let description = quote_spanned!(generated_at(original.ident.span())=> impl #SUPPORT::Reflect + 'amp);
+    sibling.output = parse_quote!(-> #SUPPORT::Call<#result, #description, #hiding #(, #side)*>);
+    sibling
+}
+
+/// The type that says where a function may be called from.
+pub fn side(is_amp_only: bool) -> TokenStream {
+    if is_amp_only { quote!(#SUPPORT::AmpOnly) } else { quote!(#SUPPORT::Anywhere) }
+}
+
+/// Makes `'amp` the one lifetime bound of each `impl Trait`.
+struct OutliveAmp;
+
+impl VisitMut for OutliveAmp {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        syn::visit_mut::visit_type_mut(self, ty);
+        if let Type::ImplTrait(opaque) = ty {
+            // No twin is borrow-checked, so none needs another lifetime than `'amp`.
+            let bounds = opaque.bounds.iter().filter_map(|bound| match bound {
+                // Else a `+` after `Fn() -> &T` would be ambiguous.
+                syn::TypeParamBound::Trait(bound) if bound.paren_token.is_none() => Some(quote!((#bound))),
+                syn::TypeParamBound::Trait(bound) => Some(quote!(#bound)),
+                _ => None,
+            });
+            let amp = quote_spanned!(generated_at(opaque.impl_token.span)=> impl 'amp);
+            *ty = parse_quote!((#amp #(+ #bounds)*));
+        }
+    }
+}
+
+/// The *marker* of a method, which `lower/method.rs` explains. It takes `&self` in place of `&mut self`, since the twin
+/// calls it through a `&`. `owner` is the type that has it, unless it is in a mirror. `prefix` has its attributes.
+pub fn marker(
+    signature: &Signature,
+    owner: Option<TokenStream>,
+    prefix: &TokenStream,
+    clause: TokenStream,
+) -> Option<TokenStream> {
+    let name = tokens::marker_name(&signature.ident);
+    let (receiver, taken, form) = match &signature.receiver()?.kind {
+        ReceiverKind::Value => (quote!(self), quote!(Self), quote!(ByValue)),
+        ReceiverKind::Reference(_, _, Some(_)) => (quote!(&self), quote!(()), quote!(ByMut)),
+        _ => (quote!(&self), quote!(()), quote!(ByRef)),
+    };
+    let form = owner.map_or(quote!(#SUPPORT::OfStdTrait), |owner| quote!(#SUPPORT::#form<#owner>));
+    Some(quote!(#prefix fn #name(#receiver) -> #SUPPORT::Found<#taken, #form> #clause { #SUPPORT::any() }))
+}
+
+pub fn result_type(signature: &Signature) -> TokenStream {
+    if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) }
+}
+
+/// A plain name for each parameter. It has the pattern's span, so that rustc words an error about an
+/// argument alike for every copy of the function, and shows it once.
+pub fn parameters(signature: &Signature) -> Vec<Ident> {
+    let name = |(k, input): (usize, &FnArg)| match input {
+        FnArg::Receiver(_) => private("parameter", 0),
+        FnArg::Typed(typed) => format_ident!("_restrict_amp_parameter{k}", span = Spans::of(&typed.pat).first),
+    };
+    signature.inputs.iter().enumerate().map(name).collect()
+}
+
+/// Binds the patterns of a signature to these names.
+pub fn bindings(signature: &Signature, names: &[Ident]) -> TokenStream {
+    let typed = signature.inputs.iter().zip(names).filter_map(|(input, name)| {
+        let FnArg::Typed(syn::PatType { pat, .. }) = input else { return None };
+        Some(quote!(let #pat = #name;))
+    });
+    typed.collect()
+}
+
+/// The signature with plain, private names for its parameters.
+pub fn with_plain_parameters(signature: &Signature) -> Signature {
+    let mut plain =
+        Signature { constness: None, asyncness: None, abi: None, safety: syn::Safety::Default, ..signature.clone() };
+    for (input, name) in plain.inputs.iter_mut().zip(parameters(signature)) {
+        match input {
+            FnArg::Receiver(receiver) => receiver.mutability = None,
+            FnArg::Typed(typed) => typed.pat = parse_quote!(#name),
+        }
+    }
+    plain
+}
+
+/// The types of the parameters, apart from `self`.
+pub fn input_types(signature: &Signature) -> impl Iterator<Item = &Type> {
+    signature.inputs.iter().filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None })
+}
+
+pub fn returns_opaque(signature: &Signature) -> bool {
+    matches!(&signature.output, ReturnType::Type(_, ty) if is_opaque(ty))
+}
+
+/// Whether the function has type or constant parameters, named or not.
+pub fn is_generic(signature: &Signature) -> bool {
+    !tokens::parameter_names(&signature.generics).is_empty() || input_types(signature).any(is_opaque)
+}

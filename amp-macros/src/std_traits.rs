@@ -1,0 +1,59 @@
+//! The traits of std that amp code has. Each has a mirror in the library, which `items/mirror.rs` explains.
+
+const OPERATORS: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
+
+/// A trait of std that has a mirror, apart from the binary operators.
+pub struct Mirrored {
+    name: &'static str,
+    /// The methods that an impl may have. Amp code never calls those after the `/`.
+    pub methods: &'static str,
+    /// What amp code can call by name, and so what an inherent method could hide. Those after the `/` are generic.
+    pub callable: &'static str,
+}
+
+const ITERATOR_METHODS: &str = "next / all any by_ref chain cloned copied count enumerate filter filter_map find find_map \
+                                fold for_each into_iter last map max max_by min min_by nth position product reduce rev skip \
+                                skip_while step_by sum take take_while zip";
+
+const MIRRORED: [Mirrored; 20] = [
+    Mirrored { name: "Neg", methods: "neg", callable: "" },
+    Mirrored { name: "Not", methods: "not", callable: "" },
+    Mirrored { name: "Clone", methods: "clone / clone_from", callable: "clone" },
+    Mirrored { name: "Default", methods: "default", callable: "default" },
+    Mirrored { name: "Drop", methods: "drop", callable: "" },
+    Mirrored { name: "PartialEq", methods: "eq", callable: "" },
+    Mirrored { name: "PartialOrd", methods: "partial_cmp lt le gt ge", callable: "/ partial_cmp lt le gt ge" },
+    Mirrored { name: "Ord", methods: "cmp min max clamp", callable: "cmp min max clamp" },
+    Mirrored { name: "From", methods: "from", callable: "/ from" },
+    Mirrored { name: "TryFrom", methods: "try_from", callable: "/ try_from" },
+    Mirrored { name: "Index", methods: "index", callable: "" },
+    Mirrored { name: "IndexMut", methods: "index_mut", callable: "" },
+    Mirrored { name: "Deref", methods: "deref", callable: "" },
+    Mirrored { name: "DerefMut", methods: "deref_mut", callable: "" },
+    Mirrored { name: "Iterator", methods: "next / size_hint", callable: ITERATOR_METHODS },
+    Mirrored { name: "DoubleEndedIterator", methods: "next_back", callable: "next_back" },
+    Mirrored { name: "ExactSizeIterator", methods: "len", callable: "len" },
+    Mirrored { name: "IntoIterator", methods: "into_iter", callable: "into_iter" },
+    Mirrored { name: "Sum", methods: "sum", callable: "" },
+    Mirrored { name: "Product", methods: "product", callable: "" },
+];
+
+/// The names before and after any `/`.
+pub fn split(names: &str) -> [Vec<&str>; 2] {
+    <[_; 2]>::from(names.split_once('/').unwrap_or((names, ""))).map(|names| names.split_whitespace().collect())
+}
+
+pub fn mirrored(name: &str) -> Option<&'static Mirrored> {
+    MIRRORED.iter().find(|known| known.name == name)
+}
+
+/// Whether a user's type can implement this trait of std for amp code.
+pub fn is_implementable(name: &str) -> bool {
+    mirrored(name).is_some() || OPERATORS.contains(&name.strip_suffix("Assign").unwrap_or(name))
+}
+
+/// The mirror through which a function of this trait is called by its path, as in `Ord::cmp(a, b)`.
+pub fn mirror_for_calls(name: &str) -> Option<syn::Ident> {
+    (mirrored(name).is_some_and(|known| !known.callable.is_empty()) || matches!(name, "Into" | "TryInto"))
+        .then(|| quote::format_ident!("{name}Mirror"))
+}
