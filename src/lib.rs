@@ -22,6 +22,8 @@
 //! data, and [`parallel_for_each`] runs it on an [`Accelerator`].
 
 #[doc(inline)]
+pub use amp_algorithms::*;
+#[doc(inline)]
 pub use amp_core::*;
 
 /// The names that most programs need: `use amp::prelude::*;`.

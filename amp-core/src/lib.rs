@@ -5,7 +5,6 @@
 // The macros name this crate `::amp`, here as anywhere.
 extern crate self as amp;
 
-mod algorithms;
 mod array;
 mod atomic;
 mod closure;
@@ -16,6 +15,7 @@ mod facts;
 mod launch;
 mod library;
 pub mod math;
+pub mod plumbing;
 pub mod random;
 // rustc shows users this path in errors, as in `amp::support::Data`, so it has a plain name and no alias.
 #[doc(hidden)]
@@ -24,7 +24,6 @@ mod tile;
 mod twin;
 mod view;
 
-pub use algorithms::{AmpIterable, Chain, Integer, gather, histogram, matmul, scatter, sort, sort_pairs, transpose};
 /// The two have one signature. Methods need no macro: write both inside the marked impl.
 ///
 /// ```
@@ -81,7 +80,7 @@ pub use data::Element;
 pub use domain::Domain;
 pub use extent::Extent;
 pub use launch::{Limited, eval, parallel_for_each, parallel_for_each_on};
-pub use library::Number;
+pub use library::{Number, Ordered};
 pub use math::float::Float;
 pub use tile::{Subgroup, Tile, Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex};
 pub use view::{Iter, IterMut, View, ViewMut};

@@ -7,7 +7,6 @@ pub use amp_syntax::{
     Type, TypeId, TypeKey, Variant, tree,
 };
 
-pub use crate::algorithms::{as_on_hardware, as_on_poor_hardware};
 pub use crate::atomic::AtomicOperand;
 pub use crate::data::{Data, Primitive, built};
 pub use crate::launch::wgsl;

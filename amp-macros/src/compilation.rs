@@ -6,10 +6,13 @@ use std::{env, fs};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Whether the crate is restrict-amp's library, and not one of its tests or a user's.
-pub fn is_the_library() -> bool {
-    let is = |variable, value: &str| env::var_os(variable).is_some_and(|found| found == value);
-    is("CARGO_PKG_NAME", "amp-core") && is("CARGO_CRATE_NAME", "amp_core")
+/// Whether a fault in this crate's code names the line that called the algorithm, as `plumbing::Call` describes.
+///
+/// A library of algorithms asks for that in its build script. The compiler trusts a `transparent` function that is in a
+/// library not to coerce the user's types, so only the core's may be.
+pub fn is_in_library(transparent: bool) -> bool {
+    env::var_os("CARGO_CRATE_NAME")
+        .is_some_and(|name| name == "amp_core" || !transparent && env::var_os("AMP_LIBRARY") == Some(name))
 }
 
 /// An expression for whether the crate has overflow checks.

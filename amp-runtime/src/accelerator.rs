@@ -8,6 +8,7 @@ use crate::backend::device::Device;
 use crate::core::completion::{Completion, block};
 use crate::core::error::Result;
 use crate::core::info::Info;
+use crate::core::tuning::Tuning;
 
 /// Something that holds arrays and runs kernels: a wgpu adapter, or the host's own cores.
 ///
@@ -21,7 +22,10 @@ use crate::core::info::Info;
 /// }
 /// ```
 #[derive(Clone)]
-pub struct Accelerator(Arc<Inner>);
+pub struct Accelerator {
+    inner: Arc<Inner>,
+    tuning: Tuning,
+}
 
 struct Inner {
     name: String,
@@ -31,17 +35,28 @@ struct Inner {
 
 impl Accelerator {
     pub(crate) fn new(name: String, info: Info, backend: impl Backend) -> Self {
-        Self(Arc::new(Inner { name, info, backend: Box::new(backend) }))
+        Self { inner: Arc::new(Inner { name, info, backend: Box::new(backend) }), tuning: Tuning::default() }
     }
 
     /// What it is, and its limits. This opens no device.
     pub fn info(&self) -> &Info {
-        &self.0.info
+        &self.inner.info
     }
 
     /// `cpu`, or the adapter's name followed by its API, such as `Apple M2 (Metal)`.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.inner.name
+    }
+
+    /// How algorithms divide their work when they are given this handle, or an array that was made with it.
+    pub fn tuning(&self) -> Tuning {
+        self.tuning
+    }
+
+    /// Another handle to the same accelerator, with this tuning. The two are equal, and a kernel may mix their arrays.
+    #[must_use]
+    pub fn with_tuning(&self, tuning: Tuning) -> Self {
+        Self { inner: self.inner.clone(), tuning }
     }
 
     /// Blocks until everything launched so far has finished.
@@ -74,18 +89,18 @@ impl Accelerator {
     }
 
     pub(crate) fn backend(&self) -> &dyn Backend {
-        &*self.0.backend
+        &*self.inner.backend
     }
 
     /// Its device, which the first call opens. `None` if its kernels use host memory.
     pub(crate) fn device(&self) -> Result<Option<&dyn Device>> {
-        self.0.backend.device()
+        self.inner.backend.device()
     }
 }
 
 impl PartialEq for Accelerator {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.inner, &other.inner)
     }
 }
 

@@ -3,7 +3,7 @@
 use amp_syntax::Kernel;
 
 use crate::backend::launch::Launch;
-use crate::backend::span::{Native, Span};
+use crate::backend::span::Native;
 use crate::core::error::Result;
 use crate::discovery;
 use crate::launch::algorithms::Promises;
@@ -19,34 +19,6 @@ use crate::wgpu::launch::preview;
 /// to its captures, and each storage that they point to is alive. Access to each array or view that the
 /// kernel writes is exclusive, as [`Storage`](crate::Storage) defines that.
 pub unsafe fn launch(
-    describe: fn() -> Kernel,
-    captures: *const u8,
-    domain: &[usize],
-    placement: Placement,
-    native: &(dyn Fn(&Span) + Sync),
-) -> Result<()> {
-    // SAFETY: the caller vouches for it.
-    unsafe { start(describe, captures, domain, placement, Promises::default(), native) }
-}
-
-/// As [`launch`], for a kernel of which the caller knows more than the proofs do.
-///
-/// # Safety
-/// As for [`launch`].
-pub unsafe fn launch_with(
-    promises: Promises,
-    describe: fn() -> Kernel,
-    captures: *const u8,
-    domain: &[usize],
-    native: &(dyn Fn(&Span) + Sync),
-) -> Result<()> {
-    // SAFETY: the caller vouches for it.
-    unsafe { start(describe, captures, domain, Placement::default(), promises, native) }
-}
-
-/// # Safety
-/// As for [`launch`].
-unsafe fn start(
     describe: fn() -> Kernel,
     captures: *const u8,
     domain: &[usize],

@@ -32,21 +32,24 @@ mod memory;
 mod wgpu;
 
 pub use self::accelerator::Accelerator;
+pub use self::core::call::Call;
 pub use self::core::completion::Completion;
 pub use self::core::error::{Error, ErrorKind, Result};
 pub use self::core::info::Info;
+pub use self::core::tuning::Tuning;
 pub use self::discovery::accelerator;
+pub use self::launch::algorithms::bad_argument;
 #[doc(hidden)]
 pub use {
     self::backend::{region::Region, span::Span},
-    self::core::{call::Call, completion::block, error::view::ViewError},
+    self::core::{completion::block, error::view::ViewError},
     self::cpu::span::{run_heavy, run_span},
     self::cpu::thread_state::{
         ExecutionSpace, ReadingConstant, Shift, assume_unshifted, in_kernel, shift, skips_drops,
     },
     self::cpu::tile::{TileBlock, barrier, flat_local, run_tiles, tile_memory},
-    self::entry::{launch, launch_with, wgsl},
-    self::launch::algorithms::{Promises, accelerator_in, unsuitable, written_array},
+    self::entry::{launch, wgsl},
+    self::launch::algorithms::{Promises, accelerator_in, written_array},
     self::launch::placement::Placement,
     self::memory::{storage::Storage, transfer::Part},
     self::wgpu::precise::precise_for,

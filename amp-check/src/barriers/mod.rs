@@ -18,9 +18,10 @@ use crate::spelling::is_primitive;
 use crate::syntax::{bare, is_among, last_name, type_name};
 
 /// The methods of a tiled index, or of a subgroup, in which a thread waits for the others.
-const WAITS: [&str; 6] = ["barrier", "reduce", "inclusive_scan", "exclusive_scan", "broadcast", "shuffle"];
+const WAITS: [&str; 7] =
+    ["barrier", "tile_memory_barrier", "reduce", "inclusive_scan", "exclusive_scan", "broadcast", "shuffle"];
 /// Those that make tile memory.
-const DECLARATIONS: [&str; 2] = ["tile_static", "tile_view"];
+const DECLARATIONS: [&str; 3] = ["tile_static", "tile_view", "tile_scratch"];
 
 pub(crate) fn of_function(signature: &syn::Signature, body: &Block, analysis: &Analysis) -> Vec<BarrierMisuse> {
     let typed = signature.inputs.iter().filter_map(|input| match input {

@@ -93,11 +93,6 @@ impl<T: Element, const N: usize> Array<T, N> {
         Ok(Self::owning(extent, Storage::zeroed(accelerator.clone(), T::TYPE, &extent)?))
     }
 
-    /// See [`Storage::scratch`]. It is never given to the user.
-    pub(crate) fn scratch_on(accelerator: &Accelerator, Extent(extent): Extent<N>) -> Result<Self> {
-        Ok(Self::owning(extent, Storage::scratch(accelerator.clone(), T::TYPE, &extent)?))
-    }
-
     /// An array in which every element is `value`.
     pub fn filled(extent: impl Into<Extent<N>>, value: T) -> Result<Self> {
         let mut array = Self::zeros(extent)?;

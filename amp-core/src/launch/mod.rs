@@ -2,7 +2,7 @@
 
 mod limited;
 
-use amp_runtime::{Accelerator, Placement, Result, Span};
+use amp_runtime::{Accelerator, Placement, Promises, Result, Span};
 
 pub use self::limited::Limited;
 use crate::array::Array;
@@ -33,8 +33,8 @@ use crate::domain::Domain;
 /// assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
 /// # Ok::<(), amp::Error>(())
 /// ```
-pub fn parallel_for_each<D: Domain, K: Kernel<D::Index>>(domain: D, mut kernel: K) -> Result<()> {
-    launch(None, domain, &mut kernel)
+pub fn parallel_for_each<D: Domain, K: Kernel<D::Index>>(domain: D, kernel: K) -> Result<()> {
+    launch(None, Promises::default(), domain, kernel, D::run)
 }
 
 /// As [`parallel_for_each`], on this accelerator. Views of host memory move to it.
@@ -54,32 +54,39 @@ pub fn parallel_for_each<D: Domain, K: Kernel<D::Index>>(domain: D, mut kernel: 
 pub fn parallel_for_each_on<D: Domain, K: Kernel<D::Index>>(
     accelerator: &Accelerator,
     domain: D,
-    mut kernel: K,
+    kernel: K,
 ) -> Result<()> {
-    launch(Some(accelerator), domain, &mut kernel)
+    launch(Some(accelerator), Promises::default(), domain, kernel, D::run)
 }
 
+/// On the CPU accelerator, `run` calls the kernel's native closure for each thread of a span.
 #[inline]
-fn launch<D: Domain, K: Kernel<D::Index>>(accelerator: Option<&Accelerator>, domain: D, kernel: &mut K) -> Result<()> {
+pub(crate) fn launch<D: Domain, K: Kernel<D::Index>>(
+    accelerator: Option<&Accelerator>,
+    promises: Promises,
+    domain: D,
+    mut kernel: K,
+    run: impl Fn(D, &K::Function, &Span) + Sync,
+) -> Result<()> {
     let placement = Placement { accelerator, count: domain.count() };
     let parts = kernel.parts();
     let native = Shared(parts.native);
-    let run = |span: &Span| domain.run(native.get(), span);
+    let run = |span: &Span| run(domain, native.get(), span);
     // SAFETY: the three parts belong to one kernel, whose index has the domain's rank. The kernel is
     // ours until this returns, and it owns or borrows its arrays, mutably if it writes them.
-    unsafe { amp_runtime::launch(parts.describe, parts.captures, domain.lengths(), placement, &run) }
+    unsafe { amp_runtime::launch(parts.describe, parts.captures, domain.lengths(), placement, promises, &run) }
 }
 
 /// A native closure that the CPU accelerator's workers share.
-pub(crate) struct Shared<'a, F>(pub &'a F);
+struct Shared<'a, F>(&'a F);
 
 // SAFETY: it holds only copies of device types, and workers run together only where the compiler
-// has proved that none writes an element that another uses.
+// has proved, or the launch promises, that none writes an element that another uses.
 unsafe impl<F> Sync for Shared<'_, F> {}
 
 impl<F> Shared<'_, F> {
     #[inline(always)]
-    pub fn get(&self) -> &F {
+    fn get(&self) -> &F {
         self.0
     }
 }

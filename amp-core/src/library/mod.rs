@@ -50,7 +50,7 @@ pub use iterator::{DoubleEndedIteratorMirror, ExactSizeIteratorMirror, IntoItera
 pub use iterator::{ProductMirror, SumMirror};
 pub use math::{ExponentialMethods, FloatMirror, LogarithmMethods, PowerMethods, TrigonometricMethods};
 pub use mirrors::*;
-pub use number::Number;
+pub use number::{Number, Ordered};
 pub(crate) use operators::float_remainder;
 pub use option::Failure;
 pub use order::{OrdMirror, PartialOrdMirror};

@@ -32,8 +32,16 @@ macro_rules! number {
 number! {
     Element + Primitive<Itself = Self> + std::fmt::Debug + Default + PartialOrd
         + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
-        + AddAssign + SubAssign + MulAssign + DivAssign + crate::algorithms::Key
+        + AddAssign + SubAssign + MulAssign + DivAssign
         + mirror::DefaultMirror + mirror::CloneMirror + mirror::PartialOrdMirror
         + mirror::AddMirror + mirror::SubMirror + mirror::MulMirror + mirror::DivMirror
         + mirror::AddAssignMirror + mirror::SubAssignMirror + mirror::MulAssignMirror + mirror::DivAssignMirror
 }
+
+/// An [`Element`] that amp code can compare with `<`, as a chain's `min` and `max` do.
+///
+/// These are numbers, `bool` and `char`; tuples, fixed arrays and `Option`s of them; and marked types whose `PartialOrd`
+/// is derived or marked.
+pub trait Ordered: Element + mirror::PartialOrdMirror {}
+
+impl<T: Element + mirror::PartialOrdMirror> Ordered for T {}

@@ -29,7 +29,7 @@ everywhere! {
         fn gather<T: Element>(self, value: T, len: usize) -> TileView<T> {
             let mut values = self.scratch([len]);
             values[self.flat_local()] = value;
-            self.wait();
+            self.tile_memory_barrier();
             values
         }
 
@@ -90,7 +90,7 @@ everywhere! {
             if thread % W == 0 {
                 totals[thread / W] = own;
             }
-            self.wait();
+            self.tile_memory_barrier();
             if thread == 0 {
                 let mut total = own;
                 for run in 1..S::THREADS / W {
@@ -98,7 +98,7 @@ everywhere! {
                 }
                 totals[0] = total;
             }
-            self.wait();
+            self.tile_memory_barrier();
             totals[0]
         }
 
@@ -116,7 +116,7 @@ everywhere! {
                 }
                 values[thread * len] = total;
             }
-            self.wait();
+            self.tile_memory_barrier();
             if thread == 0 {
                 let mut total = values[0];
                 for run in 1..runs {
@@ -124,7 +124,7 @@ everywhere! {
                 }
                 values[0] = total;
             }
-            self.wait();
+            self.tile_memory_barrier();
             values[0]
         }
 
@@ -137,7 +137,7 @@ everywhere! {
             if thread % W == W - 1 {
                 totals[thread / W] = own;
             }
-            self.wait();
+            self.tile_memory_barrier();
             if thread == 0 {
                 let mut total = totals[0];
                 // No thread needs the last total, which might overflow.
@@ -146,7 +146,7 @@ everywhere! {
                     totals[run] = total;
                 }
             }
-            self.wait();
+            self.tile_memory_barrier();
             let earlier = totals[(thread / W).saturating_sub(1)];
             if thread < W { in_run } else if thread % W == 0 { earlier } else { op(earlier, in_run) }
         }
@@ -165,7 +165,7 @@ everywhere! {
                     }
                 }
             }
-            self.wait();
+            self.tile_memory_barrier();
             if thread == 0 {
                 let mut total = values[len - 1];
                 for run in 1..runs - 1 {
@@ -173,7 +173,7 @@ everywhere! {
                     values[run * len + len - 1] = total;
                 }
             }
-            self.wait();
+            self.tile_memory_barrier();
             let in_run = values[thread.saturating_sub(1)];
             let earlier = values[(thread / len * len).saturating_sub(1)];
             if thread < len { in_run } else if thread % len == 0 { earlier } else { op(earlier, in_run) }

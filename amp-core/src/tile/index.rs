@@ -59,9 +59,11 @@ impl<S: Tile> TiledIndex<S> {
         amp_runtime::barrier();
     }
 
-    /// A barrier that orders only tile memory.
+    /// As [`barrier`](Self::barrier), but each thread then sees only what the others wrote to tile memory. On a device
+    /// that is cheaper, in a kernel that also writes arrays.
     #[inline]
-    pub(crate) fn wait(self) {
+    #[track_caller]
+    pub fn tile_memory_barrier(self) {
         amp_runtime::barrier();
     }
 }
@@ -75,7 +77,7 @@ impl<S: Tile> TiledIndex<S> {
     pub fn barrier(self) {}
 
     #[intrinsic(Barrier(false))]
-    pub(crate) fn wait(self) {}
+    pub fn tile_memory_barrier(self) {}
 }
 
 cloned_by_copy!([S: Tile] TiledIndex<S>);

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use amp_macros::{library, restrict};
 use amp_runtime::{Shift, TileBlock};
-use amp_syntax::{Cloning, Kind, Shape, Type};
+use amp_syntax::{Cloning, Kind, Scalar, Shape, Type};
 
 use super::{Tile, TiledIndex};
 use crate::data::{Data, record};
@@ -47,6 +47,14 @@ everywhere! {
         #[track_caller]
         pub fn tile_static<T: Data>(self) -> TileStatic<T> {
             TileStatic { only: self.tile_view([1]) }
+        }
+
+        /// As [`tile_view`](Self::tile_view), but the elements start with unspecified values, so that a device need not
+        /// zero them. It still does unless `T` is made only of numbers of 32 or 64 bits.
+        #[inline]
+        #[track_caller]
+        pub fn tile_scratch<T: Data, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+            if const { takes_any_words(T::TYPE) } { self.scratch(extent) } else { self.tile_view(extent) }
         }
     }
 
@@ -119,6 +127,23 @@ impl<S: Tile> TiledIndex<S> {
 
     pub(crate) fn scratch<T: Data, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
         same(Handle { extent, storage: scratch_memory::<T>(size(extent)) })
+    }
+}
+
+/// Whether any words in tile memory are a valid value. A `u8` takes a word there, and the compiler relies on its range.
+const fn takes_any_words(ty: &Type) -> bool {
+    match ty.kind {
+        Kind::Scalar(scalar) => ty.device_size >= 4 && !matches!(scalar, Scalar::Bool | Scalar::Char),
+        Kind::Array(element, _) => takes_any_words(element),
+        Kind::Record(mut fields) => {
+            while let [first, rest @ ..] = fields
+                && takes_any_words(first.ty)
+            {
+                fields = rest;
+            }
+            fields.is_empty()
+        }
+        _ => false,
     }
 }
 

@@ -191,7 +191,7 @@ impl<'a> Lowering<'a> {
         let paths = analysis.captures.iter().map(|capture| capture.to_token_stream().to_string().replace(' ', ""));
         let locals = analysis.locals.iter().map(|local| local.unraw().to_string());
         let checks = [Some(self.slots.open_groups()), self.by_value_checks(&origin), self.receiver_checks()];
-        let in_library = compilation::is_the_library();
+        let in_library = compilation::is_in_library(transparent);
         let checks_overflow = compilation::checks_overflow();
         // Only from edition 2024 is `_` an `expr` to a macro.
         let edition = quote_spanned!(edition=> macro_rules! is_edition_2024 { ($e:expr) => { true }; ($t:tt) => { false }; } is_edition_2024!(_));

@@ -16,11 +16,15 @@ pub(crate) fn blame(call_site: Option<Location>, location: Location) -> Location
     call_site.filter(|_| location.in_library).unwrap_or(location)
 }
 
-/// While this lives, the thread's launches belong to one call. Of nested ones, the outermost counts.
+/// While this lives, the thread's launches belong to the user's call of an algorithm. Of nested ones, the outermost counts.
+///
+/// The profile lists them under the line of that call. So do faults and races in the kernels of a crate whose build script
+/// sets `AMP_LIBRARY` to the crate's name. A fault in the user's own closure keeps its line.
+#[must_use = "the call ends when this is dropped"]
 pub struct Call(Option<Location>);
 
 impl Call {
-    /// Starts the caller's call of an algorithm.
+    /// Starts a call. Mark the function that does this `#[track_caller]`, so that the line is its caller's.
     #[track_caller]
     pub fn enter() -> Self {
         let caller = std::panic::Location::caller();

@@ -11,4 +11,5 @@ pub(crate) mod panics;
 pub(crate) mod profile;
 pub(crate) mod stderr;
 pub(crate) mod sync;
+pub(crate) mod tuning;
 pub(crate) mod unreported;

@@ -9,7 +9,7 @@ use crate::core::error::{Error, Result};
 use crate::memory::storage::Storage;
 
 /// What holds of a launch, though no proof shows it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Promises {
     independent: bool,
     /// The address of a storage, which is only compared.
@@ -18,8 +18,9 @@ pub struct Promises {
 
 impl Promises {
     /// Unless it faults, the launch writes every element of its view of `storage`, and reads none.
-    pub fn filling(storage: *const Storage) -> Self {
-        Self { independent: false, filled: storage.addr() }
+    #[must_use]
+    pub fn overwriting(self, storage: *const Storage) -> Self {
+        Self { filled: storage.addr(), ..self }
     }
 
     /// Lets the CPU accelerator use all its cores.
@@ -37,9 +38,9 @@ impl Promises {
     }
 }
 
-/// The error for arguments that an algorithm can't take.
+/// The error for arguments that an algorithm can't take. Its kind is [`InvalidInput`](crate::ErrorKind::InvalidInput).
 #[cold]
-pub fn unsuitable(message: String) -> Error {
+pub fn bad_argument(message: String) -> Error {
     Error::invalid(message)
 }
 

@@ -3,6 +3,7 @@
 mod chains;
 mod matrices;
 mod mistakes;
+mod plumbing;
 mod random;
 mod reductions;
 mod scans;
@@ -17,21 +18,25 @@ use crate::harness::{ACCELERATORS, on_each, random};
 /// Around the sizes of a thread's run, a tile's block and a span, and beyond one span.
 const LENGTHS: [usize; 11] = [0, 1, 2, 47, 81, 256, 1793, 2816, 4096, 4113, 30_001];
 
-/// Runs a test with each set of kernels. A GPU's run on the last accelerator, which has wgpu's default limits.
+/// Runs a test on each accelerator. On the last, which has wgpu's default limits, there are few tiles and they never
+/// hear from each other, so that short inputs take the rarest paths. Then it runs as on a device with no room for tiles.
 fn on_each_plan(test: impl Fn() -> amp::Result<()>) {
     on_each(|| {
-        let is_last = Some(&amp::accelerator()?) == ACCELERATORS.last();
-        if is_last { amp::support::as_on_poor_hardware(&test) } else { test() }
+        let accelerator = amp::accelerator()?;
+        let is_last = Some(&accelerator) == ACCELERATORS.last();
+        if is_last { tuned(&accelerator, 3).install(&test) } else { test() }
     });
+    if let Some(device) = ACCELERATORS.iter().find(|accelerator| !accelerator.info().is_cpu) {
+        println!("on {}, with no tiles", device.name());
+        tuned(device, 0).install(&test).unwrap();
+    }
 }
 
-/// The same, and with a GPU's usual tuning on a software adapter.
-fn on_each_tuning(test: impl Fn() -> amp::Result<()>) {
-    on_each_plan(&test);
-    if let Some(software) = ACCELERATORS.iter().find(|accelerator| accelerator.info().is_software) {
-        println!("on {}, as a GPU", software.name());
-        software.install(|| amp::support::as_on_hardware(&test)).unwrap();
-    }
+fn tuned(accelerator: &Accelerator, max_tiles: usize) -> Accelerator {
+    let mut tuning = accelerator.tuning();
+    tuning.max_tiles = max_tiles;
+    tuning.max_spins = 0;
+    accelerator.with_tuning(tuning)
 }
 
 fn words(len: usize) -> Vec<u32> {

@@ -2,9 +2,7 @@
 
 use amp::prelude::*;
 
-use super::{
-    Affine, LENGTHS, UNCHANGED, added, affine, assert_holds, composed, composition, on_each_plan, on_each_tuning, words,
-};
+use super::{Affine, LENGTHS, UNCHANGED, added, affine, assert_holds, composed, composition, on_each_plan, words};
 use crate::harness::ACCELERATORS;
 
 fn maps(words: &Array<u32>) -> amp::Chain<Affine, impl amp::Fn1<usize, Option<Affine>>> {
@@ -13,7 +11,7 @@ fn maps(words: &Array<u32>) -> amp::Chain<Affine, impl amp::Fn1<usize, Option<Af
 
 #[test]
 fn reduce_keeps_the_order_at_every_length() {
-    on_each_tuning(|| {
+    on_each_plan(|| {
         for len in LENGTHS.into_iter().chain([220_000]) {
             let words = words(len);
             assert_eq!(maps(&Array::from_slice(&words)?).reduce(UNCHANGED, composition())?, composed(&words), "{len}");
@@ -146,5 +144,5 @@ fn a_gpu_takes_tens_of_millions_of_items_and_more_than_65535_tiles() {
         assert_holds(&last, (1..=66_000).map(|row| row * 48 - 1));
         amp::Result::<_>::Ok(())
     };
-    device.install(|| amp::support::as_on_hardware(test)).unwrap();
+    device.install(test).unwrap();
 }

@@ -2,9 +2,7 @@
 
 use amp::prelude::*;
 
-use super::{
-    Affine, LENGTHS, UNCHANGED, added, affine, assert_holds, compose, composition, on_each_plan, on_each_tuning, words,
-};
+use super::{Affine, LENGTHS, UNCHANGED, added, affine, assert_holds, compose, composition, on_each_plan, words};
 
 /// Each total, starting with that of nothing.
 fn totals(words: impl IntoIterator<Item = u32>) -> Vec<Affine> {
@@ -37,7 +35,7 @@ fn words_keep_their_order_and_all_their_bits_between_tiles() {
         let (factor, offset) = compose(halves(first), halves(second));
         (factor << 16 | offset & 0xffff) as i32
     }
-    on_each_tuning(|| {
+    on_each_plan(|| {
         for len in LENGTHS.into_iter().chain([2817, 3 * 2816]) {
             let maps = Vec::from_iter(words(len).into_iter().map(|word| word as i32 | 1 << 16));
             let totals = Array::from_slice(&maps)?.amp_iter().inclusive_scan(1 << 16, amp!(|a, b| then(a, b)))?;
@@ -56,7 +54,7 @@ fn words_keep_their_order_and_all_their_bits_between_tiles() {
 
 #[test]
 fn a_scan_of_floats_is_the_same_on_each_run() {
-    on_each_tuning(|| {
+    on_each_plan(|| {
         let values = Vec::from_iter(words(30_001).into_iter().map(|word| word as f32 * 1e-9));
         let array = Array::from_slice(&values)?;
         let scan = || array.amp_iter().inclusive_scan(0.0, amp!(|a, b| a + b));

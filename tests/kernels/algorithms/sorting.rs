@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use amp::prelude::*;
 
-use super::{LENGTHS, assert_holds, on_each_plan, on_each_tuning, words};
+use super::{LENGTHS, assert_holds, on_each_plan, words};
+use crate::harness::on_each;
 
 fn sorts<K: amp::Number>(mut keys: Vec<K>, order: fn(&K, &K) -> Ordering) -> amp::Result<()> {
     let mut array = Array::from_slice(&keys)?;
@@ -17,7 +18,7 @@ fn sorts<K: amp::Number>(mut keys: Vec<K>, order: fn(&K, &K) -> Ordering) -> amp
 
 #[test]
 fn words_are_sorted_at_every_length() {
-    on_each_tuning(|| {
+    on_each_plan(|| {
         LENGTHS.into_iter().try_for_each(|len| sorts(words(len), Ord::cmp))?;
         sorts(vec![u32::MAX; 3000], Ord::cmp)?;
         sorts(Vec::from_iter((0..3000u32).rev().map(|n| n << 20)), Ord::cmp)
@@ -31,6 +32,20 @@ fn floats_and_signed_integers_are_in_total_order() {
         sorts(words(3000).into_iter().map(f32::from_bits).chain(special).collect(), f32::total_cmp)?;
         let longs = words(3000).into_iter().map(|word| i64::from(word as i32) << (word % 33));
         sorts(longs.chain([i64::MIN, i64::MAX]).collect(), Ord::cmp)
+    });
+}
+
+#[test]
+fn every_other_type_of_key_is_in_order() {
+    on_each(|| {
+        let longs = || words(300).into_iter().map(|word| u64::from(word) << (word % 33));
+        sorts(longs().map(|long| long as u8).collect(), Ord::cmp)?;
+        sorts(longs().map(|long| long as i16).collect(), Ord::cmp)?;
+        sorts(words(300).into_iter().map(|word| word as i32 as isize).collect(), Ord::cmp)?;
+        if amp::accelerator()?.info().has_f64 {
+            sorts(longs().map(f64::from_bits).chain([-0.0, 0.0, -f64::NAN]).collect(), f64::total_cmp)?;
+        }
+        Ok(())
     });
 }
 

@@ -1,0 +1,100 @@
+//! The kernels of a reduction. Chunks are reduced in one launch, and their totals in a second.
+
+use std::ops::Range;
+
+use amp::plumbing::{HeavyThread, Launch, accelerator_of};
+use amp::{Element, Fn1, Fn2, Result, Tile1, TiledIndex, ViewMut, amp};
+
+use crate::chain::elements;
+use crate::errors::defer_fault;
+use crate::plan::{Chunks, Plan};
+use crate::serial;
+use crate::tiles::{MIN_ITEMS, fold, reduce_in_order, tiles, visit_strided};
+
+/// For an operator that commutes, so that a thread's items need not be neighbours.
+pub const ANY_ORDER: bool = true;
+pub const IN_ORDER: bool = false;
+
+/// Takes the items as rows of this `width`, one for each element of `out`. A tile has `THREADS` threads.
+pub fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
+    width: usize,
+    item: impl Fn1<usize, Option<T>>,
+    identity: T,
+    op: impl Fn2<T, T, T>,
+    out: ViewMut<T>,
+) -> Result<()> {
+    let plan = Plan::on(out.accelerator().or(accelerator_of(&item)).or(accelerator_of(&op)))?;
+    let rows = out.len();
+    let suits_tiles = |width| plan.reduces_in_tiles::<T>() && width >= MIN_ITEMS;
+    let tiled = suits_tiles(width);
+    let chunks = if tiled { plan.tile_chunks(rows, width, 16 * THREADS) } else { plan.thread_chunks(rows, width) };
+    if chunks.per_row == 1 {
+        return reduce_chunks::<_, THREADS, COMMUTES>(&plan, tiled, chunks, &item, identity, &op, out);
+    }
+
+    let mut totals = plan.scratch(chunks.count())?;
+    let first = reduce_chunks::<_, THREADS, COMMUTES>(&plan, tiled, chunks, &item, identity, &op, totals.view_mut());
+    let first = defer_fault(first, &totals)?;
+
+    let tiled = suits_tiles(chunks.per_row);
+    let rows = Chunks::whole_rows(rows, chunks.per_row);
+    first.and(reduce_chunks::<_, THREADS, COMMUTES>(
+        &plan,
+        tiled,
+        rows,
+        &elements(totals.view()).item,
+        identity,
+        &op,
+        out,
+    ))
+}
+
+/// Writes the total of each chunk to its element of `out`. A tile takes a chunk if `tiled`, and otherwise a thread does.
+pub fn reduce_chunks<T: Element, const THREADS: usize, const COMMUTES: bool>(
+    plan: &Plan,
+    tiled: bool,
+    chunks: Chunks,
+    item: &impl Fn1<usize, Option<T>>,
+    identity: T,
+    op: impl Fn2<T, T, T>,
+    mut out: ViewMut<T>,
+) -> Result<()> {
+    let launch = Launch::new().overwrites(&out);
+    if plan.is_cpu {
+        // SAFETY: only this heavy launch uses it.
+        let thread = unsafe { HeavyThread::new() };
+        let reduce = amp!(|chunk: usize| {
+            out[chunk] = serial::reduce::<T, COMMUTES>(thread, chunks.range(chunk), item, identity, &op);
+        });
+        launch.run_heavy(chunks.count(), reduce)
+    } else if tiled {
+        let reduce = amp!(|t: TiledIndex<Tile1<THREADS>>| {
+            let total = if const { COMMUTES } {
+                let mut own = identity;
+                visit_strided(t, chunks.range(t.tile), item, |value| own = op(own, value));
+                t.reduce(own, &op)
+            } else {
+                reduce_in_order(t, chunks.range(t.tile), item, identity, &op)
+            };
+            if t.local == 0 {
+                out[t.tile] = total;
+            }
+        });
+        launch.run_on_device(tiles::<THREADS>(chunks.count()), reduce)
+    } else {
+        let reduce = amp!(|chunk: usize| {
+            // A chunk that starts at a multiple of 4 is loaded as vectors.
+            let Range { start, end } = chunks.range(chunk);
+            let vectors = end.saturating_sub(start) / 4 * (start % 4 == 0) as usize;
+            let mut total = identity;
+            for vector in 0..vectors {
+                // The `min` and the rounding change nothing, but prove that the vector is in bounds and aligned.
+                let first = (start + 4 * vector).min(end.saturating_sub(4)) / 4 * 4;
+                let items: [Option<T>; 4] = std::array::from_fn(|k| item(first + k));
+                total = fold(0..4, |k| items[k], total, &op);
+            }
+            out[chunk] = fold(start + 4 * vectors..end, |i| item(i), total, &op);
+        });
+        launch.run_on_device(chunks.count(), reduce)
+    }
+}

@@ -1,0 +1,306 @@
+//! Scans, and the compaction of a filter's items, which is a scan of their count.
+//!
+//! They reduce and then scan: one launch totals each chunk, a small one turns those totals into the total before each
+//! chunk, and a third makes the items again and writes them. A device scans 32-bit integers in one launch instead.
+
+mod look_back;
+mod steps;
+mod tiled;
+
+use amp::plumbing::{Call, HeavyThread, Launch, accelerator_of, bad_argument, written_array};
+use amp::{Accelerator, Array, Element, Fn1, Fn2, Fn4, Result, ViewMut, amp};
+
+use self::look_back::{is_word, scan_once};
+use self::steps::{count_of, store_at_count, store_at_position, store_total_at_count, with_counts_added, with_one};
+use crate::chain::Chain;
+use crate::closures::{add_counts, one, unchanged};
+use crate::errors::{defer_fault, expect_countable, expect_len};
+use crate::plan::{Chunks, Plan};
+use crate::reduce::{IN_ORDER, reduce_chunks};
+use crate::serial::visit;
+use crate::tiles::THREADS;
+
+const INCLUSIVE: bool = true;
+const EXCLUSIVE: bool = false;
+
+impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FILTERED> {
+    /// A new array with the [reduction](Self::reduce) of each item and those before it.
+    ///
+    /// After a `filter` it waits for the number of items.
+    #[track_caller]
+    pub fn inclusive_scan(self, identity: T, op: impl Fn2<T, T, T>) -> Result<Array<T>> {
+        let _call = Call::enter();
+        self.scanned::<INCLUSIVE>(identity, op)
+    }
+
+    /// As [`inclusive_scan`](Self::inclusive_scan), but of only the items before each, so it starts with `identity`.
+    #[track_caller]
+    pub fn exclusive_scan(self, identity: T, op: impl Fn2<T, T, T>) -> Result<Array<T>> {
+        let _call = Call::enter();
+        self.scanned::<EXCLUSIVE>(identity, op)
+    }
+
+    fn scanned<const INCLUDES: bool>(self, identity: T, op: impl Fn2<T, T, T>) -> Result<Array<T>> {
+        if const { FILTERED } {
+            let scan = self.counted_scan(identity, op, None)?;
+            let mut out = scan.plan.zeros(scan.total()?.0 as usize)?;
+            return scan.store_totals::<INCLUDES>(out.view_mut()).map(|()| out);
+        }
+        let mut out = Plan::on(accelerator_of(&self.item).or(accelerator_of(&op)))?.zeros(self.len)?;
+        self.scan_all::<INCLUDES>(identity, op, out.view_mut()).map(|()| out)
+    }
+
+    fn scan_all<const INCLUDES: bool>(self, identity: T, op: impl Fn2<T, T, T>, out: ViewMut<T>) -> Result<()> {
+        expect_len("the output of a scan", out.len(), self.len)?;
+        let plan = self.plan_scan(identity, &op, out.accelerator())?;
+        let launch = Launch::new().overwrites(&out);
+        // SAFETY: a scan stores only at the position of an item, and `out` has an element for each.
+        let store = unsafe { store_at_position::<T, INCLUDES>(out) };
+        if const { is_word::<T>() } && plan.reduces_in_tiles::<T>() {
+            return scan_once(&plan, launch, self.len, self.item, unchanged(), identity, op, store).map(drop);
+        }
+        let scan = Scan::new(plan, self, unchanged(), identity, op)?;
+        // SAFETY: it writes only at the item's position.
+        unsafe { scan.finish(launch, store) }
+    }
+
+    /// Refuses a chain or an operator that writes to an array.
+    fn plan_scan<A: Element>(&self, identity: A, op: impl Fn2<A, A, A>, output: Option<Accelerator>) -> Result<Plan> {
+        let item = &self.item;
+        if let Some(name) = written_array(amp!(|i: usize| (item(i), op(identity, identity))))? {
+            return Err(refuse_writing(name));
+        }
+        Plan::on(output.or(accelerator_of(item)).or(accelerator_of(&op)))
+    }
+
+    fn plan_compaction(&self, output: Option<Accelerator>) -> Result<Plan> {
+        expect_countable("a `collect` after a `filter`", self.len)?;
+        self.plan_scan(0, add_counts(), output)
+    }
+
+    /// The count of the items that pass, beside their scan.
+    #[expect(clippy::type_complexity, reason = "an alias can't name the closures")]
+    fn counted_scan(
+        self,
+        identity: T,
+        op: impl Fn2<T, T, T>,
+        output: Option<Accelerator>,
+    ) -> Result<Scan<T, (u32, T), F, impl Fn1<T, (u32, T)>, impl Fn2<(u32, T), (u32, T), (u32, T)>>> {
+        expect_countable("a scan after a `filter`", self.len)?;
+        let plan = self.plan_scan(identity, &op, output)?;
+        Scan::new(plan, self, with_one(), (0, identity), with_counts_added(op))
+    }
+}
+
+impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F> {
+    /// As [`inclusive_scan`](Self::inclusive_scan), to `out`, which has an element for each item.
+    #[track_caller]
+    pub fn inclusive_scan_into<'a>(
+        self,
+        identity: T,
+        op: impl Fn2<T, T, T>,
+        out: impl Into<ViewMut<'a, T>>,
+    ) -> Result<()> {
+        let _call = Call::enter();
+        self.scan_all::<INCLUSIVE>(identity, op, out.into())
+    }
+
+    /// As [`exclusive_scan`](Self::exclusive_scan), to `out`, which has an element for each item.
+    #[track_caller]
+    pub fn exclusive_scan_into<'a>(
+        self,
+        identity: T,
+        op: impl Fn2<T, T, T>,
+        out: impl Into<ViewMut<'a, T>>,
+    ) -> Result<()> {
+        let _call = Call::enter();
+        self.scan_all::<EXCLUSIVE>(identity, op, out.into())
+    }
+}
+
+/// After a `filter`, these write to the start of `out`, leave the rest of it, and put the number of items in the one
+/// element of `count`. It is a fault if `out` has no room for an item.
+impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
+    /// As [`inclusive_scan`](Self::inclusive_scan), without waiting.
+    #[track_caller]
+    pub fn inclusive_scan_into<'a, 'b>(
+        self,
+        identity: T,
+        op: impl Fn2<T, T, T>,
+        out: impl Into<ViewMut<'a, T>>,
+        count: impl Into<ViewMut<'b, u32>>,
+    ) -> Result<()> {
+        let _call = Call::enter();
+        self.scan_kept::<INCLUSIVE>(identity, op, out.into(), count.into())
+    }
+
+    /// As [`exclusive_scan`](Self::exclusive_scan), without waiting.
+    #[track_caller]
+    pub fn exclusive_scan_into<'a, 'b>(
+        self,
+        identity: T,
+        op: impl Fn2<T, T, T>,
+        out: impl Into<ViewMut<'a, T>>,
+        count: impl Into<ViewMut<'b, u32>>,
+    ) -> Result<()> {
+        let _call = Call::enter();
+        self.scan_kept::<EXCLUSIVE>(identity, op, out.into(), count.into())
+    }
+
+    fn scan_kept<const INCLUDES: bool>(
+        self,
+        identity: T,
+        op: impl Fn2<T, T, T>,
+        out: ViewMut<T>,
+        count: ViewMut<u32>,
+    ) -> Result<()> {
+        expect_len("the count of a `filter`", count.len(), 1)?;
+        let scan = self.counted_scan(identity, op, out.accelerator().or(count.accelerator()))?;
+        scan.store_count(count_of(), count)?;
+        scan.store_totals::<INCLUDES>(out)
+    }
+}
+
+/// Puts the items that a filter keeps in a new array.
+pub fn compact<T: Element, const FILTERED: bool>(
+    chain: Chain<T, impl Fn1<usize, Option<T>>, FILTERED>,
+) -> Result<Array<T>> {
+    let scan = Scan::new(chain.plan_compaction(None)?, chain, one(), 0, add_counts())?;
+    let mut out = scan.plan.zeros(scan.total()? as usize)?;
+    scan.store_items(out.view_mut()).map(|()| out)
+}
+
+/// Puts the items that a filter keeps at the start of `out`, and their number in `count`.
+pub fn compact_into<T: Element>(
+    chain: Chain<T, impl Fn1<usize, Option<T>>, true>,
+    out: ViewMut<T>,
+    count: ViewMut<u32>,
+) -> Result<()> {
+    expect_len("the count of a `filter`", count.len(), 1)?;
+    let plan = chain.plan_compaction(out.accelerator().or(count.accelerator()))?;
+    if plan.scans_in_tiles::<T, u32>() {
+        let store = store_at_count(out);
+        return scan_once(&plan, Launch::new(), chain.len, chain.item, one(), 0, add_counts(), store)?
+            .store_total(count);
+    }
+    let scan = Scan::new(plan, chain, one(), 0, add_counts())?;
+    scan.store_count(unchanged(), count)?;
+    scan.store_items(out)
+}
+
+fn refuse_writing(name: &str) -> amp::Error {
+    bad_argument(format!(
+        "a closure of this chain writes to `{name}`, but a scan, or a `collect` after a `filter`, calls each closure \
+         more than once; do the writing in a `for_each`, or in a `collect` before those"
+    ))
+}
+
+/// A scan that has done all but its last launch. None of its closures writes to an array.
+///
+/// It combines a *weight*, of type `A`, for each item of type `T`. That is the item itself in a plain scan, and 1 in a
+/// compaction, whose totals are then indices into the output.
+struct Scan<T, A, F, W, O> {
+    plan: Plan,
+    items: Chain<T, F>,
+    weight: W,
+    identity: A,
+    op: O,
+    chunks: Chunks,
+    /// The total before each chunk, and then that of all.
+    starts: Array<A>,
+    /// The outcome of the launches that made `starts`.
+    started: Result<()>,
+}
+
+impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A, A>> Scan<T, A, F, W, O> {
+    /// `plan` comes from [`Chain::plan_scan`].
+    fn new<const FILTERED: bool>(
+        plan: Plan,
+        Chain { len, item, .. }: Chain<T, F, FILTERED>,
+        weight: W,
+        identity: A,
+        op: O,
+    ) -> Result<Self> {
+        let weights = amp!(|i: usize| Some(weight(item(i)?)));
+        let tiled = plan.scans_in_tiles::<T, A>();
+        let chunks = if tiled { plan.tile_chunks(1, len, tiled::block_len::<A>()) } else { plan.thread_chunks(1, len) };
+        let mut starts = plan.scratch(chunks.count() + 1)?;
+        let mut all = starts.view_mut();
+        let totals = all.section(0, chunks.count())?;
+        let reduced = reduce_chunks::<_, THREADS, IN_ORDER>(&plan, tiled, chunks, &weights, identity, &op, totals);
+        drop(all);
+        let started = defer_fault(reduced.and_then(|()| totals_to_starts(tiled, &mut starts, identity, &op)), &starts)?;
+        Ok(Self { plan, items: Chain::new(len, item), weight, identity, op, chunks, starts, started })
+    }
+
+    /// Waits for the total of all the weights.
+    fn total(&self) -> Result<A> {
+        self.starts.get(self.chunks.count())
+    }
+
+    fn store_count(&self, count_of: impl Fn1<A, u32>, mut count: ViewMut<u32>) -> Result<()> {
+        let starts = &self.starts;
+        let last = self.chunks.count();
+        Launch::new().run_heavy(1, amp!(|only| count[only] = count_of(starts[last])))
+    }
+
+    /// Calls `store` for each item, with the arguments that [`steps`] lists.
+    ///
+    /// # Safety
+    /// Calls for different chunks use different elements of what they write.
+    unsafe fn finish(&self, launch: Launch, store: impl Fn4<usize, T, (A, A), A, ()>) -> Result<()> {
+        let Self { items: Chain { item, .. }, weight, op, starts, .. } = self;
+        let chunks = self.chunks;
+        let started = self.started.clone();
+        if self.plan.scans_in_tiles::<T, A>() {
+            return started.and(tiled::scan_chunks(launch, chunks, starts, item, weight, self.identity, op, store));
+        }
+        // SAFETY: only this heavy launch uses it.
+        let thread = unsafe { HeavyThread::new() };
+        let scan = amp!(|chunk: usize| {
+            let mut total = starts[chunk];
+            let limit = starts[chunk + 1];
+            visit(thread, chunks.range(chunk), item, |i, value| {
+                let after = op(total, weight(value));
+                store(i, value, (total, after), limit);
+                total = after;
+            });
+        });
+        // SAFETY: only `store` writes, and the caller vouches for it.
+        started.and(unsafe { launch.independent() }.run_heavy(chunks.count(), scan))
+    }
+}
+
+impl<T: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, u32>, O: Fn2<u32, u32, u32>> Scan<T, u32, F, W, O> {
+    fn store_items(&self, out: ViewMut<T>) -> Result<()> {
+        let store = store_at_count(out);
+        // SAFETY: each chunk writes only between its own start and the next chunk's.
+        unsafe { self.finish(Launch::new(), store) }
+    }
+}
+
+impl<T: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, (u32, T)>, O: Fn2<(u32, T), (u32, T), (u32, T)>>
+    Scan<T, (u32, T), F, W, O>
+{
+    fn store_totals<const INCLUDES: bool>(&self, out: ViewMut<T>) -> Result<()> {
+        let store = store_total_at_count::<T, INCLUDES>(out);
+        // SAFETY: each chunk writes only between its own start and the next chunk's.
+        unsafe { self.finish(Launch::new(), store) }
+    }
+}
+
+/// Scans the chunks' totals in place, so that `[3, 4, _]` becomes `[0, 3, 7]`.
+fn totals_to_starts<A: Element>(tiled: bool, totals: &mut Array<A>, identity: A, op: impl Fn2<A, A, A>) -> Result<()> {
+    if tiled {
+        return tiled::totals_to_starts(totals, identity, op);
+    }
+    let last = totals.len() - 1;
+    let scan = amp!(|_: usize| {
+        let mut total = identity;
+        for chunk in 0..last {
+            (totals[chunk], total) = (total, op(total, totals[chunk]));
+        }
+        totals[last] = total;
+    });
+    Launch::new().run_heavy(1, scan)
+}

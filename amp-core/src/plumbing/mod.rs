@@ -1,0 +1,44 @@
+//! What a library of algorithms needs, beyond kernels and arrays. `amp::sort`, chains and the rest use nothing else.
+//!
+//! Applications seldom need it. `docs/plumbing.md` is the guide, and builds one algorithm step by step.
+//!
+//! | To | Use |
+//! |---|---|
+//! | report faults at the user's line, and refuse arguments | [`Call`], [`bad_argument`] |
+//! | choose kernels | [`accelerator_of`], [`Tuning`], [`ElementType`] |
+//! | keep results between launches | [`scratch`] |
+//! | say what the compiler can't prove of a launch | [`Launch`] |
+//! | take the user's closures | [`and_then`], [`written_array`] |
+//! | read the bits of a generic number | [`bit_cast`] |
+//! | speed up a tile | [`tile_scratch`](crate::TiledIndex::tile_scratch), [`tile_memory_barrier`](crate::TiledIndex::tile_memory_barrier) |
+//! | speed up a loop on the CPU | [`HeavyThread`], [`UncheckedView`], [`UncheckedViewMut`] |
+
+mod closures;
+mod elements;
+mod launch;
+mod unchecked;
+
+use amp_runtime::{Accelerator, Result, Storage};
+#[doc(inline)]
+pub use amp_runtime::{Call, Tuning, bad_argument};
+
+pub use self::closures::{Closure, accelerator_of, and_then, written_array};
+pub use self::elements::{ElementType, bit_cast};
+pub use self::launch::Launch;
+pub use self::unchecked::{HeavyThread, UncheckedView, UncheckedViewMut};
+use crate::array::Array;
+use crate::data::Element;
+use crate::extent::Extent;
+
+/// An array for an algorithm's own use, whose elements are valid but unspecified.
+///
+/// A device reuses the memory of small ones, so an algorithm in a loop allocates nothing there. Write each element
+/// before you read it, and drop the array before you return: make results with [`Array::zeros_on`].
+pub fn scratch<T: Element, const N: usize>(
+    accelerator: &Accelerator,
+    extent: impl Into<Extent<N>>,
+) -> Result<Array<T, N>> {
+    const { assert!(1 <= N && N <= amp_syntax::MAX_RANK, "an `Array` has 1 to 6 axes") };
+    let Extent(extent) = extent.into();
+    Ok(Array::owning(extent, Storage::scratch(accelerator.clone(), T::TYPE, &extent)?))
+}
