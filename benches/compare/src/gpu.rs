@@ -14,7 +14,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
-    /// If not, the baselines also try the ways that suit a CPU.
+    /// Whether it is a GPU, and not a software adapter.
     pub is_hardware: bool,
     /// amp's accelerator for the same adapter, which has its own device.
     pub accelerator: Accelerator,

@@ -15,7 +15,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "amp-compare")]
 struct Options {
-    /// Run only these: a workload (`saxpy`), a place (`wgpu`, `cpu`, `scaling`, `gpu_kernels`, `cubecl`) or both
+    /// Run only these: a workload (`saxpy`), a place (`wgpu`, `cpu`, `scaling`, `cubecl`) or both
     /// (`saxpy/cpu`)
     names: Vec<String>,
     /// Print the names, and run nothing

@@ -9,7 +9,7 @@ use amp::Accelerator;
 
 use crate::Result;
 use crate::comparison::{Case, Comparison, FAST_MATH, Heading, Side, TUNED, USUAL};
-use crate::contender::{Contender, Variant, batched};
+use crate::contender::Variant;
 use crate::cubecl::CubeCl;
 use crate::gpu::Gpu;
 use crate::report::{Machine, Section};
@@ -44,9 +44,6 @@ const SMALL: &[(Workload, [usize; 2])] = &[
     (scan::WORKLOAD, [1 << 12, 1 << 16]),
     (sort::FEW_KEYS, [1 << 12, 1 << 16]),
 ];
-
-/// The algorithms that run other kernels on a GPU than on a software adapter.
-const ADAPTIVE: &[Workload] = &[matmul::LIBRARY, reduce::LIBRARY, scan::WORKLOAD, histogram::WORKLOAD];
 
 /// Work that is linear in its input, and the power of its size that the input grows with.
 const LINEAR: &[(Workload, i32)] = &[
@@ -96,9 +93,6 @@ impl Suite {
                 all.extend(sizes.map(|size| against_wgsl(&Case::new(it, size), gpu, Section::Small)));
             }
             all.extend(CALLS.iter().map(|&it| self.against_wgpu(it, gpu, Section::Wgpu)));
-            if !gpu.is_hardware {
-                all.extend(ADAPTIVE.iter().map(|&it| self.as_on_hardware(it, gpu)));
-            }
             all.push(self.against_amp(dot::WORKLOAD, on, ("loop", dot::by_loop)));
             all.push(self.against_amp(fusion::WORKLOAD, on, ("separate", fusion::separate)));
             all.extend(LINEAR.iter().map(|&(it, power)| self.scaling(it, power, on)));
@@ -123,19 +117,6 @@ impl Suite {
         let case = self.case(it, &gpu.accelerator);
         let raw = by_hand(&case, "wgpu", gpu, it.wgpu.expect("the workload has a baseline"));
         comparison(&case, "wgpu", section, vec![ours(&case, "amp", &gpu.accelerator), raw])
-    }
-
-    /// Makes both sides run what they would on a GPU, without the variants that only suit a software adapter.
-    fn as_on_hardware(&self, it: Workload, gpu: &Gpu) -> Comparison<'static> {
-        let (case, accelerator) = (self.case(it, &gpu.accelerator), gpu.accelerator.clone());
-        let amp = case.side("amp", it.strict, move |problem| {
-            let run =
-                |inner: &mut Box<dyn Contender>, times| amp::support::as_on_hardware(|| inner.run(times)).map(drop);
-            let contender = accelerator.install(|| (it.amp)(problem))?;
-            Ok(vec![(String::new(), batched(contender, run, |inner| inner.output()))])
-        });
-        let sides = [amp].into_iter().chain(shaders(&case, &Gpu { is_hardware: true, ..gpu.clone() })).collect();
-        comparison(&case, "gpu_kernels", Section::GpuKernels, sides)
     }
 
     fn against_cubecl<'a>(&self, it: Workload, gpu: &Gpu, cubecl: &'a CubeCl) -> Comparison<'a> {
@@ -195,7 +176,9 @@ impl Suite {
 
 fn against_wgsl(case: &Rc<Case>, gpu: &Gpu, section: Section) -> Comparison<'static> {
     let mut sides = ours_both_ways(case, &gpu.accelerator);
-    sides.extend(shaders(case, gpu));
+    for (name, make) in [(USUAL, case.workload.wgpu), (TUNED, case.workload.tuned_wgpu)] {
+        sides.push(by_hand(case, name, gpu, make.expect("a kernel has both baselines")));
+    }
     comparison(case, "wgpu", section, sides)
 }
 
@@ -212,11 +195,6 @@ fn ours(case: &Rc<Case>, name: &'static str, accelerator: &Accelerator) -> Side<
 fn ours_both_ways(case: &Rc<Case>, accelerator: &Accelerator) -> Vec<Side<'static>> {
     let fast = case.workload.fast_math.map(|make| case.side(FAST_MATH, case.workload.loose, on(accelerator, make)));
     [ours(case, "amp", accelerator)].into_iter().chain(fast).collect()
-}
-
-fn shaders(case: &Rc<Case>, gpu: &Gpu) -> [Side<'static>; 2] {
-    [(USUAL, case.workload.wgpu), (TUNED, case.workload.tuned_wgpu)]
-        .map(|(name, make)| by_hand(case, name, gpu, make.expect("a kernel has both baselines")))
 }
 
 fn by_hand(case: &Rc<Case>, name: &'static str, gpu: &Gpu, make: OnWgpu) -> Side<'static> {

@@ -29,36 +29,14 @@ fn by_groups(keys: &[Vec4<u32>], counts: &mut [Atomic<u32>], vectors: usize, #[c
     counts[local].fetch_add(ours[local].load());
 }
 
-#[cube(launch_unchecked)]
-fn by_runs(keys: &[Vec4<u32>], counts: &mut [Atomic<u32>], vectors: usize, #[comptime] items: usize) {
-    let mut mine = Array::<u32>::new(BINS);
-    for bin in 0..BINS {
-        mine[bin] = 0;
-    }
-    for i in ABSOLUTE_POS * items..vectors.min((ABSOLUTE_POS + 1) * items) {
-        let key = keys[i];
-        #[unroll]
-        for lane in 0..4usize {
-            mine[key.extract(lane) as usize] += 1;
-        }
-    }
-    for bin in 0..BINS {
-        counts[bin].fetch_add(mine[bin]);
-    }
-}
-
 pub fn variants(problem: &Problem) -> Vec<Variant> {
     let vectors = problem.size / 4;
-    let variant = |(items, runs): (usize, bool)| {
-        problem.variant(format!("items={items} by_runs={runs}"), move |client, inputs, counts| {
+    let variant = |items: usize| {
+        problem.variant(format!("items={items}"), move |client, inputs, counts| {
             let (keys, threads) = (inputs[0].arg(), vectors.div_ceil(items));
             launch!(clear, client, line(BINS, BINS), counts.arg());
-            if runs {
-                launch!(by_runs, client, line(threads, 16), keys, counts.arg(), vectors, items);
-            } else {
-                launch!(by_groups, client, line(threads, BINS), keys, counts.arg(), vectors, items);
-            }
+            launch!(by_groups, client, line(threads, BINS), keys, counts.arg(), vectors, items);
         })
     };
-    [(4, false), (32, false)].into_iter().chain((!problem.is_hardware).then_some((4096, true))).map(variant).collect()
+    [4, 32].map(variant).into()
 }

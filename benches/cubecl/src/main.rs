@@ -78,7 +78,6 @@ fn main() -> Result<(), Box<dyn Error>> {
                 };
                 let problem = Problem {
                     client: client.clone(),
-                    is_hardware: info.device_type != wgpu::DeviceType::Cpu,
                     size: size.parse()?,
                     params: words(params)?,
                     inputs: inputs

@@ -7,8 +7,6 @@ pub type Vec4<T> = Vector<T, Const<4>>;
 
 pub struct Problem {
     pub client: Client,
-    /// If not, the ways that suit a CPU are tried too.
-    pub is_hardware: bool,
     pub size: usize,
     /// The size, then the workload's own scalars.
     pub params: Vec<u32>,

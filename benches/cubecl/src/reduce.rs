@@ -6,17 +6,10 @@ use crate::collective::{GROUP, choices, group_sum};
 use crate::problem::{Problem, Variant, Vec4, launch, line};
 
 #[cube(launch_unchecked)]
-fn blocks(
-    x: &[Vec4<f32>],
-    partial: &mut [f32],
-    vectors: usize,
-    #[comptime] items: usize,
-    #[comptime] stride: usize,
-    #[comptime] planes: bool,
-) {
-    let first = CUBE_POS * GROUP * items + UNIT_POS_X as usize * comptime!(if stride == 1 { items } else { 1 });
+fn blocks(x: &[Vec4<f32>], partial: &mut [f32], vectors: usize, #[comptime] items: usize, #[comptime] planes: bool) {
+    let first = CUBE_POS * GROUP * items + UNIT_POS_X as usize;
     let mut sums = Vec4::<f32>::new(0.0f32);
-    for i in range_stepped(first, vectors.min(first + items * stride), stride) {
+    for i in range_stepped(first, vectors.min(first + items * GROUP), GROUP) {
         sums += x[i];
     }
     let sum = group_sum::<f32>(sums.vector_sum(), planes);
@@ -39,10 +32,10 @@ fn finish(partial: &[f32], total: &mut [f32], count: usize, #[comptime] planes: 
 
 pub fn variants(problem: &Problem) -> Vec<Variant> {
     let vectors = problem.size / 4;
-    let variant = |items: usize, stride, planes| {
+    let variant = |items: usize, planes| {
         let groups = vectors.div_ceil(items * GROUP);
         let partial = problem.scratch(groups);
-        problem.variant(format!("items={items} stride={stride} planes={planes}"), move |client, inputs, total| {
+        problem.variant(format!("items={items} planes={planes}"), move |client, inputs, total| {
             launch!(
                 blocks,
                 client,
@@ -51,14 +44,10 @@ pub fn variants(problem: &Problem) -> Vec<Variant> {
                 partial.arg(),
                 vectors,
                 items,
-                stride,
                 planes
             );
             launch!(finish, client, line(GROUP, GROUP), partial.arg(), total.arg(), groups, planes);
         })
     };
-    let shapes = [(4, GROUP), (32, GROUP)].into_iter().chain((!problem.is_hardware).then_some((256, 1)));
-    shapes
-        .flat_map(|(items, stride)| choices(&problem.client).map(move |planes| variant(items, stride, planes)))
-        .collect()
+    [4, 32].into_iter().flat_map(|items| choices(&problem.client).map(move |planes| variant(items, planes))).collect()
 }

@@ -1,4 +1,4 @@
-//! Reduce, then scan, as in `scan.wgsl`. With `by_runs`, a part is one unit's run and not a cube's.
+//! Reduce, then scan, as in `scan.wgsl`.
 
 use cubecl::prelude::*;
 
@@ -15,22 +15,11 @@ fn sum_of(x: &[Vec4<u32>], vectors: usize, first: usize, #[comptime] items: usiz
 }
 
 #[cube(launch_unchecked)]
-fn sum_parts(
-    x: &[Vec4<u32>],
-    parts: &mut [u32],
-    vectors: usize,
-    #[comptime] items: usize,
-    #[comptime] by_runs: bool,
-    #[comptime] planes: bool,
-) {
-    if by_runs {
-        parts[ABSOLUTE_POS] = sum_of(x, vectors, ABSOLUTE_POS * items, items, 1usize);
-    } else {
-        let mine = sum_of(x, vectors, CUBE_POS * GROUP * items + UNIT_POS_X as usize, items, GROUP);
-        let sum = group_sum::<u32>(mine, planes);
-        if UNIT_POS_X == 0 {
-            parts[CUBE_POS] = sum;
-        }
+fn sum_parts(x: &[Vec4<u32>], parts: &mut [u32], vectors: usize, #[comptime] items: usize, #[comptime] planes: bool) {
+    let mine = sum_of(x, vectors, CUBE_POS * GROUP * items + UNIT_POS_X as usize, items, GROUP);
+    let sum = group_sum::<u32>(mine, planes);
+    if UNIT_POS_X == 0 {
+        parts[CUBE_POS] = sum;
     }
 }
 
@@ -58,15 +47,10 @@ fn scan_runs(
     out: &mut [Vec4<u32>],
     vectors: usize,
     #[comptime] items: usize,
-    #[comptime] by_runs: bool,
     #[comptime] planes: bool,
 ) {
     let first = ABSOLUTE_POS * items;
-    let mut sum = if by_runs {
-        parts[ABSOLUTE_POS]
-    } else {
-        parts[CUBE_POS] + sum_before(sum_of(x, vectors, first, items, 1usize), planes)
-    };
+    let mut sum = parts[CUBE_POS] + sum_before(sum_of(x, vectors, first, items, 1usize), planes);
     for i in first..vectors.min(first + items) {
         let mut sums = x[i];
         #[unroll]
@@ -80,18 +64,15 @@ fn scan_runs(
 
 pub fn variants(problem: &Problem) -> Vec<Variant> {
     let vectors = problem.size / 4;
-    let variant = |items: usize, by_runs, planes| {
+    let variant = |items: usize, planes| {
         let threads = vectors.div_ceil(items).next_multiple_of(GROUP);
-        let parts = problem.scratch(if by_runs { threads } else { threads / GROUP });
-        problem.variant(format!("items={items} by_runs={by_runs} planes={planes}"), move |client, inputs, out| {
+        let parts = problem.scratch(threads / GROUP);
+        problem.variant(format!("items={items} planes={planes}"), move |client, inputs, out| {
             let (x, shape) = (&inputs[0], line(threads, GROUP));
-            launch!(sum_parts, client, shape.clone(), x.arg(), parts.arg(), vectors, items, by_runs, planes);
+            launch!(sum_parts, client, shape.clone(), x.arg(), parts.arg(), vectors, items, planes);
             launch!(scan_parts, client, line(GROUP, GROUP), parts.arg(), parts.words, planes);
-            launch!(scan_runs, client, shape, x.arg(), parts.arg(), out.arg(), vectors, items, by_runs, planes);
+            launch!(scan_runs, client, shape, x.arg(), parts.arg(), out.arg(), vectors, items, planes);
         })
     };
-    let shapes = [(2, false), (8, false)].into_iter().chain((!problem.is_hardware).then_some((256, true)));
-    shapes
-        .flat_map(|(items, by_runs)| choices(&problem.client).map(move |planes| variant(items, by_runs, planes)))
-        .collect()
+    [2, 8].into_iter().flat_map(|items| choices(&problem.client).map(move |planes| variant(items, planes))).collect()
 }

@@ -55,16 +55,14 @@ fn with_rayon<const TABLES: usize>(problem: &Problem) -> Box<dyn Contender> {
 }
 
 fn with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
-    shader::variants(gpu, problem, [counter(problem.size, ("by_groups", 4, BINS))])
+    shader::variants(gpu, problem, [counter(problem.size, 4)])
 }
 
 fn long_runs_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
-    let runs = (!gpu.is_hardware).then_some(("by_runs", 4096, 16));
-    let shapes = [16, 32, 64].map(|items| ("by_groups", items, BINS)).into_iter().chain(runs);
-    shader::variants(gpu, problem, shapes.map(|shape| counter(problem.size, shape)))
+    shader::variants(gpu, problem, [16, 32, 64].map(|items| counter(problem.size, items)))
 }
 
-fn counter(len: usize, (entry, items, group): (&'static str, usize, usize)) -> Shader {
-    let shader = Shader::new(entry, include_str!("histogram.wgsl"), &[("ITEMS", items), ("GROUP", group)]);
-    shader.step("clear", [1, 1]).step(entry, [len.div_ceil(4 * items * group), 1])
+fn counter(len: usize, items: usize) -> Shader {
+    let shader = Shader::new("by_groups", include_str!("histogram.wgsl"), &[("ITEMS", items), ("GROUP", BINS)]);
+    shader.step("clear", [1, 1]).step("by_groups", [len.div_ceil(4 * items * BINS), 1])
 }

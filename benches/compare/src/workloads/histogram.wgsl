@@ -33,20 +33,3 @@ fn by_groups(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_
     workgroupBarrier();
     atomicAdd(&counts[local], atomicLoad(&ours[local]));
 }
-
-// For a software adapter, whose atomics are slow: each thread counts a long run alone.
-@compute @workgroup_size(GROUP)
-fn by_runs(@builtin(global_invocation_id) id: vec3<u32>) {
-    var mine = array<u32, BINS>();
-    let end = min((id.x + 1u) * ITEMS, len / 4u);
-    for (var i = id.x * ITEMS; i < end; i++) {
-        let key = keys[i];
-        mine[key.x]++;
-        mine[key.y]++;
-        mine[key.z]++;
-        mine[key.w]++;
-    }
-    for (var bin = 0u; bin < BINS; bin++) {
-        atomicAdd(&counts[bin], mine[bin]);
-    }
-}

@@ -97,8 +97,7 @@ fn several_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
         Shader::new(entry, SOURCE, &[("GROUP", group), ("BODIES", bodies), ("SHARES", shares)])
             .step(entry, [problem.size.div_ceil(group * bodies), 1])
     };
-    let direct = if gpu.is_hardware { [(64, 2), (32, 4)] } else { [(16, 4), (16, 8)] };
-    let direct = direct.map(|(group, bodies)| shader("direct", group, bodies, 1));
+    let direct = [(64, 2), (32, 4)].map(|(group, bodies)| shader("direct", group, bodies, 1));
     let shared = [(128, 2, 1), (64, 2, 4), (32, 2, 8), (32, 4, 8)];
     let shared = shared.map(|(group, bodies, shares)| shader("by_shares", group, bodies, shares));
     shader::variants(gpu, problem, direct.into_iter().chain(shared))

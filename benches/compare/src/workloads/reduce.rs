@@ -130,12 +130,9 @@ fn levels_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
 }
 
 fn vectors_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
-    // A GPU likes neighbouring threads to read neighbours. A CPU likes each thread to read a long run.
-    let runs = (!gpu.is_hardware).then_some((256, 1));
-    let shapes = [4, 16, 64].map(|items| (items, COLLECTIVE_GROUP)).into_iter().chain(runs);
-    let shaders = shapes.flat_map(|(items, stride)| {
+    let shaders = [4, 16, 64].into_iter().flat_map(|items| {
         let groups = problem.size.div_ceil(4 * items * COLLECTIVE_GROUP);
-        let constants = [("ITEMS", items), ("STRIDE", stride)];
+        let constants = [("ITEMS", items)];
         Shader::collective(gpu, "f32", include_str!("reduce.wgsl"), &constants).into_iter().map(move |shader| {
             let shader = shader.scratch(groups).step("blocks", [groups, 1]);
             if groups == 1 { shader } else { shader.step("finish", [1, 1]) }

@@ -1,4 +1,4 @@
-// A thread adds `ITEMS` vectors that lie `STRIDE` apart, which is 1 or `GROUP`.
+// A thread adds `ITEMS` vectors that lie `GROUP` apart, so that neighbouring threads read neighbours.
 
 const BLOCK = GROUP * ITEMS;
 
@@ -10,11 +10,11 @@ var<immediate> len: u32;
 
 @compute @workgroup_size(GROUP)
 fn blocks(t: Thread) {
-    let first = t.group.x * BLOCK + t.local.x * select(1u, ITEMS, STRIDE == 1u);
-    let end = min(first + ITEMS * STRIDE, (len + 3u) / 4u);
+    let first = t.group.x * BLOCK + t.local.x;
+    let end = min(first + ITEMS * GROUP, (len + 3u) / 4u);
     let is_alone = len <= 4u * BLOCK;
     var sums = vec4<f32>();
-    for (var i = first; i < end; i += STRIDE) {
+    for (var i = first; i < end; i += GROUP) {
         sums += x[i];
     }
     let sum = group_sum(t, sums.x + sums.y + sums.z + sums.w);

@@ -73,20 +73,14 @@ fn levels_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
 }
 
 fn vectors_with_wgsl(gpu: &Gpu, problem: &Problem) -> Vec<Variant> {
-    let runs = (!gpu.is_hardware).then_some((256, true));
-    let shaders = [(1, false), (4, false)].into_iter().chain(runs).flat_map(|(items, by_runs)| {
+    let shaders = [1, 4].into_iter().flat_map(|items| {
         let groups = problem.size.div_ceil(4 * items * COLLECTIVE_GROUP);
-        let (sum, scan, parts) = if by_runs {
-            ("sum_runs", "scan_runs", groups * COLLECTIVE_GROUP)
-        } else {
-            ("sum_blocks", "scan_blocks", groups)
-        };
         Shader::collective(gpu, "u32", include_str!("scan.wgsl"), &[("ITEMS", items)]).into_iter().map(move |shader| {
-            if parts == 1 {
-                return shader.scratch(parts).step(scan, [1, 1]);
+            if groups == 1 {
+                return shader.scratch(groups).step("scan_blocks", [1, 1]);
             }
-            let shader = shader.scratch(parts).step(sum, [groups, 1]);
-            shader.step("scan_parts", [1, 1]).with_params(vec![parts as u32]).step(scan, [groups, 1])
+            let shader = shader.scratch(groups).step("sum_blocks", [groups, 1]);
+            shader.step("scan_parts", [1, 1]).with_params(vec![groups as u32]).step("scan_blocks", [groups, 1])
         })
     });
     let in_one_pass = [4, 8].into_iter().filter(|_| gpu.has_subgroups() && gpu.lets_groups_wait());

@@ -1,5 +1,5 @@
 // Reduce, then scan: sum each part, scan those sums, then scan each part from its start. No group waits for another.
-// A thread's run is `ITEMS` vectors in a row. A part is a group's runs, or for a software adapter one run.
+// A thread's run is `ITEMS` vectors in a row. A part is a group's runs.
 
 // The number of elements, or of parts for `scan_parts`.
 var<immediate> len: u32;
@@ -60,14 +60,4 @@ fn scan_parts(t: Thread) {
 fn scan_blocks(t: Thread) {
     let first = (t.group.x * GROUP + t.local.x) * ITEMS;
     scan_run(first, parts[t.group.x] + sum_before(t, sum_of(first, 1u)));
-}
-
-@compute @workgroup_size(GROUP)
-fn sum_runs(@builtin(global_invocation_id) id: vec3<u32>) {
-    parts[id.x] = sum_of(id.x * ITEMS, 1u);
-}
-
-@compute @workgroup_size(GROUP)
-fn scan_runs(@builtin(global_invocation_id) id: vec3<u32>) {
-    scan_run(id.x * ITEMS, parts[id.x]);
 }
