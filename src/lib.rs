@@ -58,6 +58,8 @@ mod manual {
     struct Numbers;
     #[doc = include_str!("../docs/algorithms.md")]
     struct Algorithms;
+    #[doc = include_str!("../docs/plumbing.md")]
+    struct Plumbing;
     #[doc = include_str!("../docs/tiles.md")]
     struct Tiles;
     #[doc = include_str!("../docs/memory.md")]
