@@ -148,7 +148,9 @@ fn fragment(kind: &Ident, input: ParseStream) -> Result<TokenStream> {
         "meta" => tokens::<syn::Meta>(input),
         "pat" | "pat_param" => syn::Pat::parse_single(input).map(syn::Pat::into_token_stream),
         "path" => tokens::<syn::Path>(input),
+        // These are one token to rustc, but several to `proc_macro2`.
         "tt" if input.peek(syn::Lifetime) => tokens::<syn::Lifetime>(input),
+        "tt" if input.fork().parse::<syn::BinOp>().is_ok() => tokens::<syn::BinOp>(input),
         "tt" => tokens::<TokenTree>(input),
         "ty" => tokens::<syn::Type>(input),
         "vis" => tokens::<syn::Visibility>(input),
