@@ -3,12 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::backend::Backend;
-use crate::backend::device::Device;
-use crate::core::completion::{Completion, block};
-use crate::core::error::Result;
-use crate::core::info::Info;
-use crate::core::tuning::Tuning;
+use crate::backend::{Backend, Device};
+use crate::core::{Completion, Info, Result, block};
 
 /// Something that holds arrays and runs kernels: a wgpu adapter, or the host's own cores.
 ///

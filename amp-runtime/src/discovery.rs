@@ -4,8 +4,7 @@ use std::cell::Cell;
 use std::sync::{LazyLock, Mutex};
 
 use crate::accelerator::Accelerator;
-use crate::core::error::{Error, ErrorKind, Result};
-use crate::core::sync::lock;
+use crate::core::{Error, ErrorKind, OnDrop, Result, lock};
 use crate::cpu::Cpu;
 use crate::wgpu::Adapter;
 use crate::wgpu::launch::preview;
@@ -123,13 +122,8 @@ impl Accelerator {
     /// # Ok::<(), amp::Error>(())
     /// ```
     pub fn install<R>(&self, work: impl FnOnce() -> R) -> R {
-        struct Restore(*const Accelerator);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                INSTALLED.set(self.0);
-            }
-        }
-        let _restore = Restore(INSTALLED.replace(self));
+        let outer = INSTALLED.replace(self);
+        let _restore = OnDrop(|| INSTALLED.set(outer));
         work()
     }
 }

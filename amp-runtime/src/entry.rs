@@ -2,9 +2,8 @@
 
 use amp_syntax::Kernel;
 
-use crate::backend::launch::Launch;
-use crate::backend::span::Native;
-use crate::core::error::Result;
+use crate::backend::{Launch, Native, Span};
+use crate::core::Result;
 use crate::discovery;
 use crate::launch::algorithms::Promises;
 use crate::launch::placement::Placement;

@@ -4,9 +4,7 @@ use amp_syntax::Type;
 pub use wgpu;
 
 use crate::accelerator::Accelerator;
-use crate::core::completion::block;
-use crate::core::error::{Error, Result};
-use crate::core::extent::size_of_extent;
+use crate::core::{Error, Result, block, size_of_extent};
 use crate::memory::storage::Storage;
 use crate::wgpu::Adapter;
 use crate::wgpu::memory::array::DeviceArray;

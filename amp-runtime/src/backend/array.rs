@@ -7,9 +7,7 @@ use amp_syntax::{MAX_RANK, Type};
 
 use super::device::DeviceMemory;
 use super::region::Region;
-use crate::core::extent::{checked_size, sides_of};
-use crate::core::ledger::ArrayId;
-use crate::core::sync::AppendList;
+use crate::core::{AppendList, ArrayId, checked_size, sides_of};
 
 /// The shape of an array, and its memory wherever it has any. Which of that is current is not a back end's concern.
 pub(crate) struct Array {

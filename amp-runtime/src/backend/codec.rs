@@ -2,7 +2,7 @@
 
 use amp_syntax::{Kind, Scalar, Type};
 
-use crate::core::error::{Error, Result};
+use crate::core::{Error, Result};
 
 /// How one type of element is converted.
 #[derive(Clone, Copy)]

@@ -7,8 +7,7 @@ use std::pin::Pin;
 use amp_syntax::Type;
 
 use super::region::Region;
-use crate::core::error::Result;
-use crate::core::ledger::ArrayId;
+use crate::core::{ArrayId, Result};
 
 /// A wait for a device. It blocks or wakes its task, as its [`Caller`](crate::core::completion::Caller) asks.
 pub(crate) type DeviceFuture<'a> = Pin<Box<dyn Future<Output = Result<()>> + Send + 'a>>;

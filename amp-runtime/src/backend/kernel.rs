@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use amp_compiler::Program;
 
-use crate::core::sync::AppendList;
+use crate::core::AppendList;
 
 /// A kernel instance. It lives as long as the process, like the code that it came from.
 pub(crate) struct Compiled {

@@ -6,9 +6,7 @@ use amp_syntax::MAX_RANK;
 
 use super::array::{Array, Binding};
 use super::kernel::Compiled;
-use crate::core::error::Result;
-use crate::core::extent::{device_axes, sides_of, size_of_extent};
-use crate::core::ledger::Access;
+use crate::core::{Access, Result, device_axes, sides_of, size_of_extent};
 
 /// A kernel, with its captures and its domain.
 #[derive(Clone, Copy)]

@@ -1,24 +1,29 @@
 //! The seam between the runtime and whatever runs kernels.
 //!
 //! A back end implements [`Backend`]. If it has memory of its own, it also implements [`Device`] and
-//! [`DeviceMemory`](device::DeviceMemory). The other modules here are what it is given: a compiled kernel, a launch
+//! [`DeviceMemory`]. The other modules here are what it is given: a compiled kernel, a launch
 //! and its arrays. It decides nothing about placement or coherence, which are the same for all back ends.
 
-pub(crate) mod arguments;
-pub(crate) mod array;
-pub(crate) mod codec;
-pub(crate) mod device;
-pub(crate) mod kernel;
-pub(crate) mod launch;
+mod arguments;
+mod array;
+mod codec;
+mod device;
+mod kernel;
+mod launch;
 pub(crate) mod region;
 pub(crate) mod span;
 
 use std::any::Any;
 
-use self::device::Device;
-use self::launch::Launch;
-use self::span::Native;
-use crate::core::error::Result;
+pub(crate) use self::arguments::{Arguments, TooWide};
+pub(crate) use self::array::{Address, Array, Binding};
+pub(crate) use self::codec::Codec;
+pub(crate) use self::device::{Device, DeviceFuture, DeviceMemory, Sink};
+pub(crate) use self::kernel::Compiled;
+pub(crate) use self::launch::Launch;
+pub(crate) use self::region::Region;
+pub(crate) use self::span::{Native, Span, Tiling};
+use crate::core::Result;
 
 /// What an [`Accelerator`](crate::Accelerator) is a handle to.
 pub(crate) trait Backend: Any + Send + Sync {

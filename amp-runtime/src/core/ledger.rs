@@ -14,7 +14,6 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
 
@@ -39,11 +38,6 @@ const COUNT_CHECK: usize = u32::MAX as usize;
 
 /// Names an array. No two ever share one.
 pub(crate) type ArrayId = u64;
-
-pub(crate) fn new_array_id() -> ArrayId {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    NEXT.fetch_add(1, Relaxed)
-}
 
 /// What a launch or a copy does with an array.
 #[derive(Clone, Copy)]
@@ -354,7 +348,8 @@ mod tests {
         launch(&mut ledger, 10, 0, 1, false);
         launch(&mut ledger, 11, 1, 2, false);
         launch(&mut ledger, 12, 0, 3, false);
-        let (all, mut wiped) = (ledger.unresolved(), Vec::new());
+        let all = ledger.unresolved();
+        let mut wiped = Vec::new();
         assert_eq!(ring_ranges(all.clone()), [RECORDS - 1..RECORDS, 0..2]);
         for count in [1, 3, 2] {
             ledger.resolve(all.start, [FAULT, FAULT, FINE][..count].as_flattened(), |index| wiped.push(index));

@@ -1,11 +1,27 @@
-//! Small tools for sharing between threads.
+//! Small tools for code that shares state between threads, or that may unwind.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// Locks even if another thread panicked with the lock held: a panic is reported where it is caught, not by each later caller.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+/// A number that no other call returns.
+pub(crate) fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Relaxed)
+}
+
+/// Calls its closure when it is dropped, even by a panic.
+pub(crate) struct OnDrop<F: FnMut()>(pub F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
 /// A list that only grows, so that it can be read with no lock.
 pub(crate) struct AppendList<T>(OnceLock<Box<(T, Self)>>);
 

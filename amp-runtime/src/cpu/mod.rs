@@ -17,18 +17,10 @@ use amp_syntax::Location;
 use self::races::{Budget, Search};
 use self::schedule::{ThreadPanic, ThreadTime, Work};
 use crate::accelerator::Accelerator;
-use crate::backend::Backend;
-use crate::backend::arguments::Arguments;
-use crate::backend::device::Device;
-use crate::backend::launch::Launch;
-use crate::backend::span::{Native, Tiling};
-use crate::core::call::{blame, call_site};
-use crate::core::error::{Error, Result};
-use crate::core::info::Info;
-use crate::core::ledger::{self, Poison};
+use crate::backend::{Arguments, Backend, Device, Launch, Native, Tiling};
 use crate::core::panics::Panic;
-use crate::core::profile::{self, Stopwatch};
-use crate::core::sync::lock;
+use crate::core::profile::Stopwatch;
+use crate::core::{Error, Info, Poison, Result, blame, call_site, ledger, lock, profile};
 
 /// With fewer, finding a stencil's interior takes longer than it saves.
 const MIN_THREADS_TO_SLIDE: usize = 1 << 14;

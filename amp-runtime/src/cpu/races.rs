@@ -6,9 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use amp_compiler::{Access, Race, Site};
 use amp_syntax::Scalar;
 
-use crate::backend::launch::Launch;
-use crate::core::call::{blame, call_site};
-use crate::core::error::{Error, show_index};
+use crate::backend::Launch;
+use crate::core::{Error, blame, call_site, show_index};
 
 /// How long one search may be. A step is about one operation of a thread.
 const STEPS_PER_LAUNCH: u64 = 2_000_000;

@@ -8,10 +8,9 @@ use std::time::{Duration, Instant};
 
 use super::team::{self, WorkQueue};
 use super::thread_state::ExecutionSpace;
-use crate::backend::span::{Native, Span, Tiling};
-use crate::core::error::Result;
-use crate::core::panics::{self, Panic};
-use crate::core::sync::lock;
+use crate::backend::{Native, Span, Tiling};
+use crate::core::panics::Panic;
+use crate::core::{Result, lock, panics};
 
 /// Less work than this is done before rayon's workers would have woken.
 const WORTH_SHARING: Duration = Duration::from_micros(50);
@@ -134,7 +133,8 @@ mod tests {
 
     #[test]
     fn the_lowest_panic_is_reported_with_its_line() {
-        let (line, thread) = (line!(), |[x, y, _]: [usize; 3]| assert!(x < 5 || y < 300, "at {x}"));
+        let line = line!() + 1;
+        let thread = |[x, y, _]: [usize; 3]| assert!(x < 5 || y < 300, "at {x}");
         let panic = run([9, 1000, 1], &ThreadTime::default(), thread).unwrap_err();
         assert_eq!((panic.thread, panic.panic.message.as_str()), ([5, 300, 0], "at 5"));
         assert_eq!(panic.panic.location, Some((file!().to_owned(), line)));

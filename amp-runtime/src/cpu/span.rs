@@ -1,7 +1,7 @@
 //! The loops that call a native closure, written for LLVM to vectorise.
 
 use super::thread_state::{assume_unshifted, for_each_shift};
-use crate::backend::span::Span;
+use crate::backend::Span;
 
 /// Calls `run`, compiled for the widest vectors that the processor has. Rust never fuses floats, so results are the same.
 ///
@@ -97,7 +97,8 @@ pub fn run_heavy<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I
 #[inline(always)]
 fn run_each<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, span: &Span) {
     let [width, height, _] = span.domain;
-    let (mut x, mut row) = (span.threads.start % width, span.threads.start / width);
+    let mut x = span.threads.start % width;
+    let mut row = span.threads.start / width;
     for _ in span.threads.clone() {
         // SAFETY: nothing here slides.
         unsafe { assume_unshifted() };

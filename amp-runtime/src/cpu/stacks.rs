@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use corosensei::Coroutine;
 use corosensei::stack::DefaultStack;
 
-use crate::core::sync::lock;
+use crate::core::lock;
 
 /// Only the pages that a thread touches take memory.
 const STACK_BYTES: usize = 1 << 20;

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::core::sync::lock;
+use crate::core::{OnDrop, lock};
 
 /// How long the caller spins for its helpers before it sleeps. They end at about the same time, and waking is slow.
 const SPIN: Duration = Duration::from_micros(100);
@@ -41,9 +41,9 @@ thread_local!(static TEAM: Cell<Option<Arc<Team>>> = const { Cell::new(None) });
 pub(crate) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
     let team = TEAM.try_with(Cell::take).ok().flatten().unwrap_or_default();
     {
-        let _open = Open(&team);
+        let _close = OnDrop(|| team.close());
         let mut state = lock(&team.state);
-        // SAFETY: dropping `_open` takes the reference back, and waits for every helper that has a copy.
+        // SAFETY: dropping `_close` takes the reference back, and waits for every helper that has a copy.
         state.work = Some(unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) });
         state.wanted = helpers.saturating_sub(state.queued);
         drop(state);
@@ -79,14 +79,10 @@ impl Team {
         lock(&self.state).working -= 1;
         self.idle.notify_one();
     }
-}
 
-/// While this lives, helpers may join.
-struct Open<'a>(&'a Team);
-
-impl Drop for Open<'_> {
-    fn drop(&mut self) {
-        let Team { state, idle } = self.0;
+    /// Lets no more helpers join, and waits for those that have.
+    fn close(&self) {
+        let Self { state, idle } = self;
         let start = Instant::now();
         let mut guard = lock(state);
         guard.work = None;

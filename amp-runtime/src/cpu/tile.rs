@@ -9,7 +9,8 @@ use amp_syntax::Type;
 
 use super::span::unfold;
 use super::stacks::{Stacks, Yielder};
-use crate::backend::span::{Span, Tiling};
+use crate::backend::{Span, Tiling};
+use crate::core::OnDrop;
 use crate::memory::host::HostMemory;
 
 /// Between barriers one thread runs at a time, so all the tile memory that it declares stays alive until the last
@@ -56,14 +57,15 @@ pub fn run_tiles(native: &dyn Fn([usize; 3], [usize; 3]), span: &Span) {
     let locals: Vec<_> = (0..threads).map(|k| unfold(k, sides)).collect();
     let tile = Tile { threads, ..Tile::default() };
     let mut stacks = has_barriers.then(|| Stacks::take(threads));
-    let _outside = Outside(RUNNING.get());
+    let outside = RUNNING.get();
+    let _restore = OnDrop(|| RUNNING.set(outside));
     for number in span.threads.clone() {
         let index = unfold(number, span.domain);
         let blame = |k: usize| span.stopped_at.set([0, 1, 2].map(|axis| index[axis] * sides[axis] + locals[k][axis]));
         let run = |flat_local, yielder: Option<&Yielder>| {
             let thread = Thread { tile: &tile, flat_local, declared: Cell::new(0), yielder };
             RUNNING.set(ptr::from_ref(&thread).cast());
-            let blamed = OnUnwind(|| blame(flat_local));
+            let blamed = OnDrop(|| blame(flat_local));
             native(index, locals[flat_local]);
             std::mem::forget(blamed);
         };
@@ -75,26 +77,9 @@ pub fn run_tiles(native: &dyn Fn([usize; 3], [usize; 3]), span: &Span) {
     }
 }
 
-struct OnUnwind<F: Fn()>(F);
-
-impl<F: Fn()> Drop for OnUnwind<F> {
-    fn drop(&mut self) {
-        self.0();
-    }
-}
-
-/// Restores [`RUNNING`].
-struct Outside(*const Thread<'static>);
-
-impl Drop for Outside {
-    fn drop(&mut self) {
-        RUNNING.set(self.0);
-    }
-}
-
 #[track_caller]
 fn with_thread<T>(work: impl FnOnce(&Thread) -> T) -> T {
-    // SAFETY: a thread points this at itself whenever it starts or resumes, and `Outside` clears it.
+    // SAFETY: a thread points this at itself whenever it starts or resumes, and `run_tiles` restores it.
     work(unsafe { RUNNING.get().as_ref() }.expect("only a thread of a tiled launch can use its tile"))
 }
 

@@ -4,8 +4,8 @@ use amp_syntax::{Kernel, Kind as Part, Type};
 
 use super::cache;
 use crate::accelerator::Accelerator;
-use crate::backend::launch::Launch;
-use crate::core::error::{Error, Result};
+use crate::backend::Launch;
+use crate::core::{Error, Result};
 use crate::memory::storage::Storage;
 
 /// What holds of a launch, though no proof shows it.

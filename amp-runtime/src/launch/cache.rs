@@ -6,10 +6,8 @@ use std::sync::{OnceLock, PoisonError, RwLock};
 
 use amp_syntax::Kernel;
 
-use crate::backend::kernel::Compiled;
-use crate::core::error::{Error, Result};
-use crate::core::profile;
-use crate::core::sync::AppendList;
+use crate::backend::Compiled;
+use crate::core::{AppendList, Error, Result, profile};
 
 /// The kernel that `describe` stands for, or the reason that it can't be compiled.
 pub(crate) fn compiled(describe: fn() -> Kernel) -> Result<&'static Compiled> {

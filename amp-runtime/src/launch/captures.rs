@@ -1,10 +1,7 @@
 //! Brings the arrays and views that a kernel has captured to where it runs, and records what it has written.
 
-use crate::backend::array::Binding;
-use crate::backend::device::Device;
-use crate::backend::launch::Launch;
-use crate::backend::region::Region;
-use crate::core::error::{ErrorKind, Result};
+use crate::backend::{Binding, Device, Launch, Region};
+use crate::core::{ErrorKind, Result};
 use crate::memory::storage::Storage;
 
 /// Each of the launch's bindings, with the storage that its array belongs to.

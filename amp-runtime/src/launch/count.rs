@@ -2,11 +2,8 @@
 
 use amp_syntax::Scalar;
 
-use crate::backend::launch::Launch;
-use crate::backend::region::Region;
-use crate::core::completion::block;
-use crate::core::error::{Error, Result};
-use crate::core::ledger::{self, Poison};
+use crate::backend::{Launch, Region};
+use crate::core::{Error, Poison, Result, block, ledger};
 use crate::memory::storage::Storage;
 
 /// The launch with its first axis cut to the count, or `None` if no thread is left.

@@ -7,9 +7,8 @@ mod count;
 pub(crate) mod placement;
 
 use crate::accelerator::Accelerator;
-use crate::backend::launch::Launch;
-use crate::backend::span::Native;
-use crate::core::error::{Error, Result};
+use crate::backend::{Launch, Native};
+use crate::core::{Error, Result};
 use crate::memory::storage::Storage;
 
 /// Checks the launch against the accelerator, brings its arrays there, and runs or queues it.

@@ -2,9 +2,8 @@
 
 use super::captures::storages;
 use crate::accelerator::Accelerator;
-use crate::backend::array::Binding;
-use crate::backend::launch::Launch;
-use crate::core::error::{Error, Result};
+use crate::backend::{Binding, Launch};
+use crate::core::{Error, Result};
 use crate::memory::storage::Storage;
 
 /// What a launch is asked beyond its kernel and the lengths of its domain.

@@ -11,13 +11,8 @@ use super::host::HostMemory;
 use super::ranges::Ranges;
 use super::state::ReplicaState;
 use super::storage::{Home, Replica, Storage, piece_len};
-use crate::backend::array::Address;
-use crate::backend::codec::Codec;
-use crate::backend::device::{Device, DeviceMemory};
-use crate::core::completion::block;
-use crate::core::error::{Error, ErrorKind, Result};
-use crate::core::sync::lock;
-use crate::core::unreported;
+use crate::backend::{Address, Codec, Device, DeviceMemory};
+use crate::core::{Error, ErrorKind, Result, block, lock, unreported};
 
 impl Storage {
     pub(super) fn find_replica(&self, device: &dyn Device) -> Option<Replica<'_>> {

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use amp_syntax::Type;
 
-use crate::core::error::{Error, Result};
+use crate::core::{Error, Result};
 
 /// How host memory for these elements is aligned. It leaves room to cast them.
 pub(crate) fn alignment(element: &Type) -> usize {

@@ -6,8 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Acquire;
 
 use super::storage::Storage;
-use crate::core::completion::block;
-use crate::core::error::Result;
+use crate::core::{Result, block};
 
 /// An assigned element goes to a device with its neighbours, so that scattered writes make few uploads.
 const BLOCK_BYTES: usize = 1 << 16;

@@ -7,10 +7,8 @@ use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::storage::Storage;
-use crate::backend::device::Device;
-use crate::backend::region::Region;
-use crate::core::completion::block;
-use crate::core::error::Result;
+use crate::backend::{Device, Region};
+use crate::core::{Result, block};
 
 impl Storage {
     pub(crate) fn units_in(&self, region: Option<Region>) -> Range<usize> {

@@ -66,14 +66,17 @@ mod tests {
 
     #[test]
     fn it_agrees_with_a_list_of_flags() {
-        let (mut set, mut flags, mut seed) = (Ranges::default(), [false; 24], 1u32);
+        let mut set = Ranges::default();
+        let mut flags = [false; 24];
+        let mut seed = 1u32;
         let mut range = || {
             seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             let start = (seed >> 8) as usize % 24;
             start..(start + (seed >> 20) as usize % 7).min(24)
         };
         for step in 0..2000 {
-            let (changed, asked) = (range(), range());
+            let changed = range();
+            let asked = range();
             flags[changed.clone()].fill(step % 2 == 0);
             if step % 2 == 0 {
                 set.insert(changed)

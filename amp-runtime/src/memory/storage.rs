@@ -11,13 +11,10 @@ use amp_syntax::{Scalar, Type};
 use super::host::{self, HostMemory};
 use super::state::State;
 use crate::accelerator::Accelerator;
-use crate::backend::array::{Address, Array};
-use crate::backend::device::DeviceMemory;
-use crate::core::error::Result;
-use crate::core::error::view::ViewError;
-use crate::core::extent::{checked_size, sides_of, size_of_extent};
-use crate::core::ledger::{self, ArrayId, Ledger, new_array_id};
-use crate::core::sync::AppendList;
+use crate::backend::{Address, Array, DeviceMemory};
+use crate::core::{
+    AppendList, ArrayId, Error, Ledger, Result, checked_size, ledger, sides_of, size_of_extent, unique_id,
+};
 
 /// The most that one step of a transfer moves, unless its elements are very large.
 const PIECE_BYTES: usize = 4 << 20;
@@ -66,9 +63,9 @@ impl Storage {
         let Some(device) = accelerator.device()? else {
             let memory = HostMemory::zeroed(element, len)?;
             let start = memory.start();
-            return Ok(Self::new(Home::Host { accelerator, _memory: memory }, start, element, extent, new_array_id()));
+            return Ok(Self::new(Home::Host { accelerator, _memory: memory }, start, element, extent, unique_id()));
         };
-        let memory = device.allocate(new_array_id(), element, len)?;
+        let memory = device.allocate(unique_id(), element, len)?;
         Ok(Self::on_device(accelerator, memory, element, extent))
     }
 
@@ -97,10 +94,13 @@ impl Storage {
     /// They are valid, and used through nothing else, for as long as the storage is used. Dropping it is not a use.
     /// If any of its parts is written, they are writable.
     pub unsafe fn borrowed(elements: *mut u8, len: usize, element: &'static Type, extent: &[usize]) -> Result<Self> {
-        if size_of_extent(extent)? != len {
-            return Err(ViewError::Slice { extent: extent.to_vec(), len }.into());
+        let size = size_of_extent(extent)?;
+        if size != len {
+            return Err(Error::invalid(format!(
+                "a view of extent {extent:?} has {size} elements but the slice has {len}"
+            )));
         }
-        Ok(Self::new(Home::Borrowed, elements, element, extent, new_array_id()))
+        Ok(Self::new(Home::Borrowed, elements, element, extent, unique_id()))
     }
 
     fn new(home: Home, host: *mut u8, element: &'static Type, extent: &[usize], id: ArrayId) -> Self {

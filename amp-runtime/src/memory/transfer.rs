@@ -10,14 +10,8 @@ use amp_syntax::Type;
 use super::host::HostMemory;
 use super::storage::{Home, Replica, Storage, piece_len};
 use crate::accelerator::Accelerator;
-use crate::backend::array::Address;
-use crate::backend::codec::Codec;
-use crate::backend::device::{Device, DeviceMemory};
-use crate::backend::region::Region;
-use crate::core::completion::block;
-use crate::core::error::view::ViewError;
-use crate::core::error::{Error, Result};
-use crate::core::ledger::{self, new_array_id};
+use crate::backend::{Address, Codec, Device, DeviceMemory, Region};
+use crate::core::{Error, Result, block, ledger, unique_id};
 
 /// The elements of an array or a view. `T` *is the element* if the region's `Type` describes it.
 #[derive(Clone, Copy)]
@@ -236,7 +230,11 @@ impl<'a> Part<'a> {
     /// Starts to move the elements to `accelerator`, as a launch would.
     pub fn prefetch(self, accelerator: &Accelerator) -> Result<()> {
         match self.storage.accelerator().filter(|home| *home != accelerator) {
-            Some(home) => Err(ViewError::Pinned { home: home.name().into(), wanted: accelerator.name().into() }.into()),
+            Some(home) => Err(Error::invalid(format!(
+                "this is a view of an array on {}, so it can't move to {}; copy it with `Array::to`",
+                home.name(),
+                accelerator.name()
+            ))),
             None => self.storage.prepare(accelerator.device()?, || Some(self.region), false),
         }
     }
@@ -313,7 +311,7 @@ impl<'a> Part<'a> {
 
 /// A new array on the same device, through which `len` elements can be packed or unpacked.
 fn staging_beside(replica: Replica, element: &'static Type, len: usize) -> Result<Box<dyn DeviceMemory>> {
-    replica.memory.device().allocate(new_array_id(), element, len)
+    replica.memory.device().allocate(unique_id(), element, len)
 }
 
 /// Copies a region of the memory at `host` to `out`, with no gaps.

@@ -9,12 +9,12 @@ use std::time::Instant;
 use wgpu::{BufferUsages, PollType};
 
 use super::context::{CHUNK_WORDS, Context, bytes};
-use super::cost::{BATCH_SECONDS, CostModel, Usage};
+use super::cost::{BATCH_SECONDS, CostModel, Workload};
 use super::pass_counter::PassCounter;
 use super::shader::Pass;
 use super::timeline::MAX_COMMANDS;
 use super::timer::Timer;
-use crate::core::error::Result;
+use crate::core::Result;
 
 /// The commands and the threads that fill a batch, by how many batches are not known to have finished.
 const CAPACITIES: [(usize, u64); 5] =
@@ -31,7 +31,7 @@ pub(crate) struct Batch {
     pass: Option<Pass>,
     encoder: Option<wgpu::CommandEncoder>,
     pub load: Load,
-    usages: Vec<Usage>,
+    workloads: Vec<Workload>,
     pub timer: Option<Timer>,
     pub pass_counter: PassCounter,
     /// Launch data that can't be immediates. Each batch refills it from the start, in queue order.
@@ -58,7 +58,7 @@ impl Batch {
             pass: None,
             encoder: None,
             load: Load::default(),
-            usages: Vec::with_capacity(MAX_COMMANDS),
+            workloads: Vec::with_capacity(MAX_COMMANDS),
 
             timer: Timer::new(context)?,
             pass_counter: PassCounter::new(context)?,
@@ -111,7 +111,7 @@ impl Batch {
     pub fn count_kernel(&mut self, context: &Context, cost: &Arc<CostModel>, threads: u64, effort: f64) -> Result<()> {
         let work = threads as f64 * effort;
         self.load.seconds += cost.seconds(work);
-        Usage::add(&mut self.usages, cost, work);
+        Workload::add(&mut self.workloads, cost, work);
         self.count(context, threads)
     }
 
@@ -188,7 +188,7 @@ impl Batch {
             context.poll(PollType::Poll)?;
             return Err(context.health.lose("it refused a batch of commands"));
         };
-        context.timeline.submitted(self.number, submission, sent, self.usages.drain(..));
+        context.timeline.submitted(self.number, submission, sent, self.workloads.drain(..));
         self.load = Load::default();
         self.number += 1;
         Ok(self.number - 1)

@@ -3,9 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::context::unique_id;
-use crate::core::error::Result;
-use crate::core::ledger::ArrayId;
+use crate::core::{ArrayId, Result, unique_id};
 
 /// The cache starts afresh when it holds this many.
 const MAX_GROUPS: usize = 4096;

@@ -2,8 +2,7 @@
 
 use super::device::Device;
 use crate::core::exit::Close;
-use crate::core::sync::lock;
-use crate::core::{profile, stderr, unreported};
+use crate::core::{lock, profile, stderr, unreported};
 
 impl Close for Device {
     fn close(&self) {

@@ -1,6 +1,5 @@
 //! The part of a device that needs no lock, and the ways to call wgpu without letting it panic.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use amp_compiler::Floats;
@@ -8,9 +7,7 @@ use wgpu::{BufferUsages, ErrorFilter, Features, PollType};
 
 use super::float_controls::Control;
 use super::timeline::Timeline;
-use crate::core::error::{Error, ErrorKind, Result};
-use crate::core::info::Info;
-use crate::core::panics;
+use crate::core::{Error, ErrorKind, Info, Result, panics};
 use crate::memory::host;
 
 /// The most that one step of an upload or a read-back moves.
@@ -30,7 +27,6 @@ pub(crate) struct Context {
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     pub features: Features,
-
     pub info: Info,
     /// `None` unless it takes SPIR-V with float controls.
     pub float_controls: Option<Vec<Control>>,
@@ -189,11 +185,6 @@ pub(crate) fn max_binding_bytes(limits: &wgpu::Limits) -> u64 {
 /// The most storage buffers that a shader can bind.
 pub(crate) fn max_bindings(limits: &wgpu::Limits) -> u32 {
     limits.max_storage_buffers_per_shader_stage.min(limits.max_buffers_and_acceleration_structures_per_shader_stage)
-}
-
-pub(crate) fn unique_id() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    NEXT.fetch_add(1, Relaxed)
 }
 
 /// The size of `words` words.

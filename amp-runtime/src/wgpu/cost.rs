@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::core::sync::lock;
+use crate::core::lock;
 
 /// A batch is full once it is thought to take this long. Watchdogs allow a submission about 2 seconds.
 pub(crate) const BATCH_SECONDS: f64 = 0.125;
@@ -38,20 +38,20 @@ impl CostModel {
 }
 
 /// The dispatches of one pipeline in one batch.
-pub(crate) struct Usage {
+pub(crate) struct Workload {
     cost: Arc<CostModel>,
     dispatches: f64,
     work: f64,
 }
 
-impl Usage {
-    pub fn add(usages: &mut Vec<Self>, cost: &Arc<CostModel>, work: f64) {
-        let index = usages.iter().rposition(|usage| Arc::ptr_eq(&usage.cost, cost)).unwrap_or_else(|| {
-            usages.push(Self { cost: cost.clone(), dispatches: 0.0, work: 0.0 });
-            usages.len() - 1
+impl Workload {
+    pub fn add(workloads: &mut Vec<Self>, cost: &Arc<CostModel>, work: f64) {
+        let index = workloads.iter().rposition(|workload| Arc::ptr_eq(&workload.cost, cost)).unwrap_or_else(|| {
+            workloads.push(Self { cost: cost.clone(), dispatches: 0.0, work: 0.0 });
+            workloads.len() - 1
         });
-        usages[index].dispatches += 1.0;
-        usages[index].work += work;
+        workloads[index].dispatches += 1.0;
+        workloads[index].work += work;
     }
 
     /// Learns from a batch that took at most `elapsed`.
@@ -65,10 +65,11 @@ mod tests {
     use super::*;
 
     fn timed(has_loops: bool, dispatches: usize, elapsed: Duration) -> Arc<CostModel> {
-        let (cost, mut usages) = (CostModel::new(has_loops), Vec::new());
+        let cost = CostModel::new(has_loops);
+        let mut workloads = Vec::new();
         assert_eq!(cost.seconds(1.0), BATCH_SECONDS);
-        (0..dispatches).for_each(|_| Usage::add(&mut usages, &cost, 100.0));
-        usages.into_iter().for_each(|usage| usage.finish(elapsed));
+        (0..dispatches).for_each(|_| Workload::add(&mut workloads, &cost, 100.0));
+        workloads.into_iter().for_each(|workload| workload.finish(elapsed));
         cost
     }
 

@@ -9,10 +9,7 @@ use super::context::{ARRAY_USAGE, Context};
 use super::scratch_pool::ScratchPool;
 use super::shader::BuiltinShader;
 use super::timeline::MAX_IN_FLIGHT;
-use crate::core::error::Result;
-use crate::core::exit;
-use crate::core::ledger::{ArrayId, Ledger};
-use crate::core::sync::lock;
+use crate::core::{ArrayId, Ledger, Result, exit, lock};
 
 /// Dropped arrays may hold this much memory for unfinished work before an allocation waits for it.
 const MAX_DROPPED_BYTES: u64 = 256 << 20;
@@ -29,6 +26,7 @@ pub(crate) struct Device {
 pub(crate) struct State {
     pub batch: Batch,
     pub bindings: Bindings,
+    /// Where shaders leave what they print, and after that their fault records.
     pub faults: wgpu::Buffer,
     pub ledger: Ledger,
     pub scratch_pool: ScratchPool,

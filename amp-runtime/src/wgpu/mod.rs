@@ -34,13 +34,8 @@ use self::memory::array::DeviceArray;
 use self::open::Capabilities;
 use self::timeline::MAX_IN_FLIGHT;
 use crate::accelerator::Accelerator;
-use crate::backend::device::{DeviceFuture, DeviceMemory};
-use crate::backend::launch::Launch;
-use crate::backend::span::Native;
-use crate::backend::{self, Backend};
-use crate::core::error::Result;
-use crate::core::ledger::ArrayId;
-use crate::core::sync::lock;
+use crate::backend::{self, Backend, DeviceFuture, DeviceMemory, Launch, Native};
+use crate::core::{ArrayId, Result, lock};
 
 /// A wgpu adapter, whose device is opened on first use.
 pub(crate) struct Adapter {
@@ -96,7 +91,7 @@ impl Adapter {
 }
 
 impl Backend for Adapter {
-    fn device(&self) -> Result<Option<&dyn backend::device::Device>> {
+    fn device(&self) -> Result<Option<&dyn backend::Device>> {
         Ok(Some(self.opened()?))
     }
 
@@ -105,7 +100,7 @@ impl Backend for Adapter {
     }
 }
 
-impl backend::device::Device for Arc<Device> {
+impl backend::Device for Arc<Device> {
     fn id(&self) -> u64 {
         self.context.id
     }

@@ -2,17 +2,15 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use amp_compiler::Print;
 use wgpu::{AdapterInfo, Backend, Backends, DeviceType, Features, Limits};
 
 use super::batch::Batch;
-use super::context::{Context, Health, max_binding_bytes, max_bindings, unique_id};
+use super::context::{ARRAY_USAGE, Context, Health, bytes, max_binding_bytes, max_bindings};
 use super::device::{Device, State};
 use super::timeline::Timeline;
-use super::{precise, probe, readback};
-use crate::core::error::{Error, ErrorKind, Result};
-use crate::core::info::Info;
-use crate::core::ledger::Ledger;
-use crate::core::{exit, panics, profile};
+use super::{precise, probe};
+use crate::core::{Error, ErrorKind, Info, Ledger, RECORD_WORDS, Result, exit, panics, profile, unique_id};
 
 const OPTIONAL_FEATURES: Features = Features::IMMEDIATES
     .union(Features::SHADER_INT64)
@@ -139,7 +137,7 @@ impl Device {
         let state = State {
             batch: Batch::new(&context)?,
             bindings: Default::default(),
-            faults: readback::fault_buffer(&context)?,
+            faults: context.create_buffer(bytes(Print::BUFFER_WORDS + RECORD_WORDS), ARRAY_USAGE)?,
             ledger: Ledger::for_device(),
             strided_copy: None,
             scratch_pool: Default::default(),

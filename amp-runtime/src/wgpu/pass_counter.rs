@@ -8,7 +8,7 @@ use wgpu::{BufferTransition, BufferUsages, BufferUses};
 
 use super::context::{Context, bytes};
 use super::shader::{BufferUse, BuiltinShader, Pass};
-use crate::core::error::Result;
+use crate::core::Result;
 
 pub(crate) struct PassCounter {
     /// The device's count, in one word.

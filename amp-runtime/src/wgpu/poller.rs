@@ -7,8 +7,7 @@ use std::thread;
 
 use super::device::Device;
 use super::timeline::Waiter;
-use crate::core::completion::Caller;
-use crate::core::error::Result;
+use crate::core::{Caller, Result};
 
 impl Device {
     /// Waits until `batch`, which has been submitted, has finished.

@@ -11,7 +11,7 @@ use spirv::{Capability, Decoration, ExecutionMode, GlslStd450Op, Op};
 use wgpu::{Features, ShaderRuntimeChecks};
 
 use super::float_controls::{self, Control};
-use crate::core::error::Result;
+use crate::core::Result;
 
 /// The first with float controls built in. Vulkan 1.2 takes it.
 const VERSION: (u8, u8) = (1, 4);

@@ -7,23 +7,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use amp_compiler::{FaultRecord, Print};
-use wgpu::{BufferUsages, PollType};
+use wgpu::PollType;
 
 use super::context::{CHUNK_WORDS, Context, bytes};
 use super::device::{Device, State};
 use super::pass_counter::PassCounter;
 use super::staging::Staging;
-use crate::core::error::Result;
-use crate::core::ledger::{self, ArrayId, RECORD_WORDS};
-use crate::core::profile;
+use crate::core::{ArrayId, Result, ledger, profile};
 
 const KILLED: &str = "its driver stopped some work, as it may when a kernel runs for seconds; split long launches";
-
-/// Where shaders leave what they print, and after that their fault records.
-pub(super) fn fault_buffer(context: &Context) -> Result<wgpu::Buffer> {
-    let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-    context.create_buffer(bytes(Print::BUFFER_WORDS + RECORD_WORDS), usage)
-}
 
 /// The word of the fault buffer at which a record starts, given its index into the ring.
 pub(super) fn record_start(index: usize) -> usize {

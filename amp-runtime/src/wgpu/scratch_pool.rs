@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use amp_syntax::Type;
 
-use crate::core::ledger::ArrayId;
+use crate::core::ArrayId;
 
 /// A sort uses five, and a loop may have several algorithms.
 const MAX_BUFFERS: usize = 16;

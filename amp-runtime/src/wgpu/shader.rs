@@ -7,8 +7,7 @@ use wgpu::{
 
 use super::context::{Context, CreateError};
 use super::precise;
-use crate::core::error::Result;
-use crate::core::panics;
+use crate::core::{Result, panics};
 
 /// The size that an out-of-memory error names for a pipeline or a bind group, whose real size is unknown.
 const NOMINAL_BYTES: u64 = 4096;

@@ -3,9 +3,7 @@
 use wgpu::BufferUsages;
 
 use super::context::{CHUNK_WORDS, Context, bytes};
-use crate::core::error::Result;
-use crate::core::ledger::RECORD_WORDS;
-use crate::core::sync::lock;
+use crate::core::{RECORD_WORDS, Result, lock};
 
 /// Sizes are powers of 2 from this, and then [`MOST_WORDS`].
 const FEWEST_WORDS: usize = 1 << 8;

@@ -9,8 +9,8 @@ use std::time::Instant;
 
 use wgpu::SubmissionIndex;
 
-use super::cost::Usage;
-use crate::core::sync::lock;
+use super::cost::Workload;
+use crate::core::lock;
 
 /// The most commands in a batch.
 pub(crate) const MAX_COMMANDS: usize = 256;
@@ -24,7 +24,7 @@ pub(crate) struct Timeline {
     /// The later ones that have been submitted.
     in_flight: Mutex<VecDeque<(u64, SubmissionIndex)>>,
     /// For each pipeline in each of those: the batch's number, when it was sent, and the pipeline's work in it.
-    usages: Mutex<VecDeque<(u64, Instant, Usage)>>,
+    workloads: Mutex<VecDeque<(u64, Instant, Workload)>>,
     /// The thread that waits on behalf of tasks. It starts with the first, and ends with the device.
     pub poller: OnceLock<Option<Sender<Waiter>>>,
 }
@@ -38,8 +38,8 @@ pub(crate) struct Waiter {
 impl Timeline {
     pub fn new() -> Self {
         let in_flight = Mutex::new(VecDeque::with_capacity(2 * MAX_IN_FLIGHT as usize));
-        let usages = Mutex::new(VecDeque::with_capacity(MAX_COMMANDS));
-        Self { finished: AtomicU64::new(0), in_flight, usages, poller: OnceLock::new() }
+        let workloads = Mutex::new(VecDeque::with_capacity(MAX_COMMANDS));
+        Self { finished: AtomicU64::new(0), in_flight, workloads, poller: OnceLock::new() }
     }
 
     pub fn finished(&self) -> u64 {
@@ -51,9 +51,9 @@ impl Timeline {
         batch: u64,
         submission: SubmissionIndex,
         sent: Instant,
-        usages: impl Iterator<Item = Usage>,
+        workloads: impl Iterator<Item = Workload>,
     ) {
-        lock(&self.usages).extend(usages.map(|usage| (batch, sent, usage)));
+        lock(&self.workloads).extend(workloads.map(|workload| (batch, sent, workload)));
         lock(&self.in_flight).push_back((batch, submission));
     }
 
@@ -66,10 +66,10 @@ impl Timeline {
     pub fn finish(&self, batch: u64) {
         self.finished.fetch_max(batch, SeqCst);
         lock(&self.in_flight).retain(|(number, _)| *number > batch);
-        let mut usages = lock(&self.usages);
+        let mut workloads = lock(&self.workloads);
         let now = Instant::now();
-        while let Some((_, sent, usage)) = usages.pop_front_if(|(number, ..)| *number <= batch) {
-            usage.finish(now - sent);
+        while let Some((_, sent, workload)) = workloads.pop_front_if(|(number, ..)| *number <= batch) {
+            workload.finish(now - sent);
         }
     }
 }

@@ -8,8 +8,8 @@ use wgpu::{BufferUsages, Features};
 use super::context::{Context, bytes};
 use super::staging::Staging;
 use super::timeline::MAX_COMMANDS;
-use crate::core::error::Result;
-use crate::core::profile::{self, Row};
+use crate::core::profile::Row;
+use crate::core::{Result, profile};
 
 /// Two timestamps of 64 bits.
 const WORDS_PER_DISPATCH: usize = 4;

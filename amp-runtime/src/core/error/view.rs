@@ -3,13 +3,11 @@
 use std::fmt;
 
 use super::Error;
-use crate::core::extent::checked_size;
 
 /// Why a view can't be made, or used so.
 #[allow(missing_docs, reason = "its messages say what each is")]
 pub enum ViewError {
     Index { len: usize, index: usize, axis: usize, rank: usize },
-    Slice { extent: Vec<usize>, len: usize },
     Section { origin: Vec<usize>, extent: Vec<usize>, parent: Vec<usize> },
     Reshape { from: Vec<usize>, to: Vec<usize> },
     Gaps { extent: Vec<usize>, action: &'static str },
@@ -17,7 +15,6 @@ pub enum ViewError {
     NotPlain { ty: &'static str },
     CastSize { ty: &'static str, size: usize, start: usize, bytes: usize },
     CastAlignment { ty: &'static str, needed: usize, known: usize },
-    Pinned { home: String, wanted: String },
     Strides { extent: Vec<usize>, strides: Vec<isize> },
     Ndarray { extent: Vec<usize>, reason: String },
 }
@@ -35,10 +32,6 @@ impl fmt::Display for ViewError {
             Self::Index { len, index, axis, rank } => {
                 write!(f, "index out of bounds: the len is {len} but the index is {index}")?;
                 if *rank > 1 { write!(f, " on axis {axis}") } else { Ok(()) }
-            }
-            Self::Slice { extent, len } => {
-                let size = checked_size(extent).unwrap_or(usize::MAX);
-                write!(f, "a view of extent {extent:?} has {size} elements but the slice has {len}")
             }
             Self::Section { origin, extent, parent } => write!(
                 f,
@@ -67,12 +60,6 @@ impl fmt::Display for ViewError {
             ),
             Self::CastAlignment { ty, needed, known } => {
                 write!(f, "cannot cast to `{ty}`: it needs an alignment of {needed}, but the memory's is {known}")
-            }
-            Self::Pinned { home, wanted } => {
-                write!(
-                    f,
-                    "this is a view of an array on {home}, so it can't move to {wanted}; copy it with `Array::to`"
-                )
             }
             Self::Strides { extent, strides } => write!(
                 f,

@@ -3,9 +3,8 @@
 use std::sync::{Mutex, MutexGuard};
 
 use super::pipeline::{Pipelines, VariantKey};
-use crate::backend::arguments::Arguments;
-use crate::backend::kernel::Compiled;
-use crate::core::sync::lock;
+use crate::backend::{Arguments, Compiled};
+use crate::core::lock;
 
 /// After this many sets of checks, a launch makes checks that it doesn't need, to save compiling.
 const MAX_CHECK_SETS: usize = 8;

@@ -6,9 +6,8 @@ use std::path::Path;
 use amp_compiler::{Shader, Variant};
 use amp_syntax::Location;
 
-use crate::backend::kernel::Compiled;
-use crate::core::error::{Error, ErrorKind, Result};
-use crate::core::panics;
+use crate::backend::Compiled;
+use crate::core::{Error, ErrorKind, Result, panics};
 
 /// One variant's shader, dumped if that was asked for.
 pub(crate) fn shader(kernel: &Compiled, variant: Variant<'_>) -> Result<Shader> {

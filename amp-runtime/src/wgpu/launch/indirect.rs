@@ -9,10 +9,9 @@ use amp_compiler::{FaultRecord, LaunchHeader};
 use wgpu::BufferUsages;
 
 use super::pipeline::Pipeline;
-use crate::backend::launch::Launch;
-use crate::core::error::Result;
-use crate::core::ledger::RECORDS;
-use crate::wgpu::context::{Context, bytes, unique_id};
+use crate::backend::Launch;
+use crate::core::{RECORDS, Result, unique_id};
+use crate::wgpu::context::{Context, bytes};
 use crate::wgpu::device::{Indirect, State};
 use crate::wgpu::memory::array::DeviceArray;
 use crate::wgpu::readback::record_start;

@@ -23,13 +23,9 @@ use super::memory::array::DeviceArray;
 use super::memory::sharing::cannot_share;
 use super::readback::record_start;
 use super::shader;
-use crate::backend::arguments::{Arguments, TooWide};
-use crate::backend::device::DeviceMemory;
-use crate::backend::launch::Launch;
-use crate::core::completion::block;
-use crate::core::error::{Error, Result};
-use crate::core::profile::{self, Stopwatch};
-use crate::core::sync::lock;
+use crate::backend::{Arguments, DeviceMemory, Launch, TooWide};
+use crate::core::profile::Stopwatch;
+use crate::core::{Access, Error, Result, block, lock, profile};
 
 impl Device {
     /// Queues a launch whose domain is not empty.
@@ -99,11 +95,8 @@ impl Device {
 impl State {
     /// Whether an array that decides how long the kernel loops depends on an unresolved record.
     fn may_loop_on_poison(&self, launch: &Launch) -> bool {
-        let bounds = launch
-            .bindings()
-            .zip(launch.accesses())
-            .filter(|(each, _)| launch.kernel.program.loops_depend_on(each.buffer));
-        self.ledger.inputs(bounds.map(|(_, access)| access)).unresolved().is_some()
+        let bounds = launch.bindings().filter(|binding| launch.kernel.program.loops_depend_on(binding.buffer));
+        self.ledger.inputs(bounds.map(|binding| Access::reading(binding.array.id))).unresolved().is_some()
     }
 
     /// Makes the launch's bind group the current one.

@@ -7,11 +7,10 @@ use wgpu::{Features, ShaderRuntimeChecks};
 
 use super::dump;
 use super::shape::Shape;
-use crate::backend::kernel::Compiled;
-use crate::core::error::{Error, ErrorKind, Result};
-use crate::core::exit;
+use crate::backend::Compiled;
+use crate::core::{Error, ErrorKind, Result, exit, unique_id};
 use crate::wgpu::bindings::Group;
-use crate::wgpu::context::{Context, CreateError, bytes, max_bindings, unique_id};
+use crate::wgpu::context::{Context, CreateError, bytes, max_bindings};
 use crate::wgpu::cost::CostModel;
 use crate::wgpu::shader::{self, BufferUse, Pass};
 

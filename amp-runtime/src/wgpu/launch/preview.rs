@@ -6,9 +6,8 @@ use super::cache::{Cache, CheckSets};
 use super::dump;
 use super::pipeline::{VariantKey, fits_immediates};
 use super::shape::Shape;
-use crate::backend::arguments::Arguments;
-use crate::backend::launch::Launch;
-use crate::core::error::Result;
+use crate::backend::{Arguments, Launch};
+use crate::core::Result;
 
 /// The room for immediates that is assumed: DX12's, the least of any backend.
 const USUAL_IMMEDIATE_BYTES: u32 = 128;

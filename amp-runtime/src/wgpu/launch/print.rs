@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use amp_compiler::{Print, Program};
 
-use crate::core::completion::block;
-use crate::core::error::{Error, Result};
+use crate::core::{Error, Result, block};
 use crate::wgpu::context::bytes;
 use crate::wgpu::device::Device;
 

@@ -2,8 +2,7 @@
 
 use amp_compiler::{Coarsening, Variant};
 
-use crate::backend::array::Binding;
-use crate::backend::launch::Launch;
+use crate::backend::{Binding, Launch};
 use crate::wgpu::memory::array::{DeviceArray, LARGE};
 
 /// A workgroup's invocations, on every adapter that meets wgpu's default limits.

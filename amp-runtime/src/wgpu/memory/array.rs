@@ -6,12 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use amp_syntax::Type;
 
-use crate::backend::array::Array;
-use crate::backend::device::DeviceMemory;
-use crate::core::error::{Error, Result};
-use crate::core::ledger::{ArrayId, new_array_id};
-use crate::core::profile;
-use crate::core::sync::lock;
+use crate::backend::{Array, DeviceMemory};
+use crate::core::{ArrayId, Error, Result, lock, profile, unique_id};
 use crate::memory::host::Reservation;
 use crate::wgpu::batch::Batch;
 use crate::wgpu::context::Context;
@@ -62,7 +58,7 @@ impl DeviceArray {
                 array.last_batch = last_batch.into();
                 array
             }
-            None => Self::zeroed(device, new_array_id(), element, len)?,
+            None => Self::zeroed(device, unique_id(), element, len)?,
         };
         array.pooled_as = (size <= MAX_POOLED_BYTES).then_some(element);
         Ok(array)
@@ -71,7 +67,7 @@ impl DeviceArray {
     /// An array in the application's buffer.
     pub fn adopt(device: &Arc<Device>, element: &Type, len: usize, buffer: wgpu::Buffer) -> Result<Self> {
         device.validate_buffer(&buffer, device.context.array_bytes(element, len)?)?;
-        let mut array = Self::new(device, new_array_id(), element, len, buffer);
+        let mut array = Self::new(device, unique_id(), element, len, buffer);
         // What follows the elements is the application's.
         array.is_padded = padded_len(len) == len as u128;
         array.share()?;

@@ -4,8 +4,7 @@
 
 use wgpu::BufferUsages;
 
-use crate::core::error::{Error, Result};
-use crate::core::ledger::ArrayId;
+use crate::core::{ArrayId, Error, Result};
 use crate::wgpu::context::{ARRAY_USAGE, Context, CreateError};
 use crate::wgpu::device::Device;
 
@@ -38,7 +37,7 @@ impl Device {
         }
     }
 
-    /// Notes that `array` usages `buffer`, and submits the work that it has so far.
+    /// Notes that `array` shares `buffer`, and submits the work that it has so far.
     pub fn enter_shared(&self, array: ArrayId, buffer: &wgpu::Buffer) -> Result<()> {
         self.locked(|context, state| {
             // A kernel could read one and write the other, which wgpu refuses along with the whole batch.

@@ -2,8 +2,8 @@
 
 use wgpu::BufferUsages;
 
-use crate::backend::region::Region;
-use crate::core::error::Result;
+use crate::backend::Region;
+use crate::core::Result;
 use crate::wgpu::context::{Context, bytes};
 use crate::wgpu::device::State;
 use crate::wgpu::shader::{BufferUse, BuiltinShader};

@@ -7,14 +7,8 @@ use amp_syntax::{Scalar, Type};
 use wgpu::BufferUsages;
 
 use super::array::DeviceArray;
-use crate::backend;
-use crate::backend::codec::Codec;
-use crate::backend::device::{DeviceFuture, DeviceMemory, Sink};
-use crate::backend::region::Region;
-use crate::core::error::Result;
-use crate::core::ledger::{ArrayId, new_array_id};
-use crate::core::profile;
-use crate::core::sync::lock;
+use crate::backend::{self, Codec, DeviceFuture, DeviceMemory, Region, Sink};
+use crate::core::{ArrayId, Result, lock, profile, unique_id};
 use crate::wgpu::batch::Batch;
 use crate::wgpu::context::{CHUNK_WORDS, Context, bytes};
 
@@ -22,7 +16,7 @@ use crate::wgpu::context::{CHUNK_WORDS, Context, bytes};
 const PATTERN_WORDS: usize = 1 << 16;
 
 impl DeviceMemory for DeviceArray {
-    fn device(&self) -> &dyn backend::device::Device {
+    fn device(&self) -> &dyn backend::Device {
         &self.device
     }
 
@@ -141,14 +135,14 @@ impl DeviceMemory for DeviceArray {
     }
 
     fn drop_duplicate(mut self: Box<Self>) {
-        self.id = new_array_id();
+        self.id = unique_id();
     }
 }
 
 impl DeviceArray {
     /// A new array on the same device, to stage `len` elements in.
     fn scratch(&self, element: &'static Type, len: usize) -> Result<Self> {
-        Self::zeroed(&self.device, new_array_id(), element, len)
+        Self::zeroed(&self.device, unique_id(), element, len)
     }
 
     /// Writes at any offset. It leaves the other bytes of the first and last word as they are, since they

@@ -14,8 +14,7 @@ use self::floats::{Float, RESULTS, scrambled};
 use super::context::{ARRAY_USAGE, Context, Driver};
 use super::device::Device;
 use super::shader::{self, BufferUse, BuiltinShader};
-use crate::core::completion::block;
-use crate::core::error::{Error, ErrorKind, Result};
+use crate::core::{Error, ErrorKind, Result, block};
 
 const CASES: usize = 512;
 /// A whole number of any device's subgroups.
