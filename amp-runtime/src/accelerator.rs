@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::backend::{Backend, Device};
-use crate::core::{Completion, Info, Result, block};
+use crate::core::{Completion, Info, Result, Tuning, block};
 
 /// Something that holds arrays and runs kernels: a wgpu adapter, or the host's own cores.
 ///

@@ -2,7 +2,7 @@
 
 use amp_syntax::Kernel;
 
-use crate::backend::{Launch, Native, Span};
+use crate::backend::{Launch, Native};
 use crate::core::Result;
 use crate::discovery;
 use crate::launch::algorithms::Promises;

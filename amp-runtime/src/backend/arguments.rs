@@ -6,7 +6,7 @@ use amp_syntax::Scalar;
 use super::kernel::Compiled;
 use super::launch::Launch;
 
-/// Room for one launch's values, and for the proofs about them. A back end keeps it, so that a warm launch allocates nothing.
+/// Room for a launch's values and proofs. A back end keeps it, so that a warm launch allocates nothing.
 pub(crate) struct Arguments {
     /// The value of each of the program's words.
     pub words: Vec<u64>,

@@ -1,7 +1,5 @@
 //! An array as a back end sees it, and the part of one that a kernel has captured.
 
-use std::ops::Range;
-
 use amp_compiler::Buffer;
 use amp_syntax::{MAX_RANK, Type};
 
@@ -23,6 +21,13 @@ pub(crate) struct Array {
 }
 
 impl Array {
+    /// All of its elements.
+    pub fn region(&self) -> Region {
+        let mut extent = self.sides;
+        extent.reverse();
+        Region::new(self.element, 0, &extent, &extent)
+    }
+
     /// Whether `len` elements of this type, which after a cast is not its own, are all that it has.
     pub fn is_filled_by(&self, element: &Type, len: usize) -> bool {
         match self.len * self.element.size {
@@ -71,32 +76,11 @@ impl<'a> Binding<'a> {
         }
     }
 
-    /// A view's elements, or `None` for a whole array.
-    pub fn region(&self) -> Option<Region> {
-        let (base, rest) = self.layout.split_first()?;
+    /// Its elements.
+    pub fn region(&self) -> Region {
+        let Some((base, rest)) = self.layout.split_first() else { return self.array.region() };
         let (extent, sides) = rest.split_at(self.buffer.rank);
-        Some(Region::new(self.buffer.element, *base, extent, sides))
-    }
-
-    /// The positions in its array from its first element to its last.
-    pub fn positions(&self) -> Range<usize> {
-        self.region().map_or(0..self.array.len, |region| region.hull())
-    }
-
-    /// The index of the element at one of its positions, the last axis first.
-    pub fn index_of(&self, position: usize) -> Vec<usize> {
-        let (mut rest, sides) = match self.layout {
-            [base, layout @ ..] => (position - base, Vec::from_iter(layout[self.buffer.rank..].iter().rev().copied())),
-            [] => (position, self.array.sides[..self.array.rank].to_vec()),
-        };
-        let digit = |side: &usize| {
-            let index = rest % side;
-            rest /= side;
-            index
-        };
-        let mut index: Vec<_> = sides[..sides.len() - 1].iter().map(digit).collect();
-        index.push(rest);
-        index
+        Region::new(self.buffer.element, *base, extent, sides)
     }
 
     /// Whether it is a whole array, with one element for each thread of a domain at that thread's index.

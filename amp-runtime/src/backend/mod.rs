@@ -1,12 +1,12 @@
 //! The seam between the runtime and whatever runs kernels.
 //!
 //! A back end implements [`Backend`]. If it has memory of its own, it also implements [`Device`] and
-//! [`DeviceMemory`]. The other modules here are what it is given: a compiled kernel, a launch
-//! and its arrays. It decides nothing about placement or coherence, which are the same for all back ends.
+//! [`DeviceMemory`]. The other modules here are what it is given: a compiled kernel, a launch and its arrays.
+//! A back end decides nothing about placement or coherence, which are the same for all.
 
 mod arguments;
 mod array;
-mod codec;
+pub(crate) mod codec;
 mod device;
 mod kernel;
 mod launch;
@@ -17,7 +17,6 @@ use std::any::Any;
 
 pub(crate) use self::arguments::{Arguments, TooWide};
 pub(crate) use self::array::{Address, Array, Binding};
-pub(crate) use self::codec::Codec;
 pub(crate) use self::device::{Device, DeviceFuture, DeviceMemory, Sink};
 pub(crate) use self::kernel::Compiled;
 pub(crate) use self::launch::Launch;

@@ -4,7 +4,7 @@
 //! `exit` tears LLVM down meanwhile. So each device's work is awaited first, but only for a while: it may never end.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Mutex, Weak, mpsc};
+use std::sync::{Mutex, MutexGuard, Weak, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -50,7 +50,8 @@ pub(crate) fn overtake_driver() {
     atexit(on_exit);
 }
 
-/// LLVM registers handlers even while the process exits. Only the exiting thread's thread-locals are dropped before them all.
+/// Runs `on_exit` as the main thread's thread-locals are dropped, which is before every `atexit` handler. Being the
+/// last handler is not enough, since LLVM registers more even while the process exits.
 #[cfg(target_os = "linux")]
 mod main_thread {
     struct Hook;
@@ -79,14 +80,14 @@ mod main_thread {
     static INSTALL: extern "C" fn() = install;
 }
 
-/// Whether another thread has begun to exit the process.
+/// Returns `guard`, unless another thread is exiting the process. Then it unlocks and parks, to keep this thread
+/// away from the driver: an error could only make it print or panic.
 #[inline]
-pub(crate) fn bars_this_thread() -> bool {
-    IS_EXITING.load(SeqCst) && !RUNS_EXIT.get()
-}
-
-/// Keeps a thread away from the driver for the rest of the process. An error could only make it print or panic.
-pub(crate) fn stop_this_thread() -> ! {
+pub(crate) fn stop_if_exiting<T>(guard: MutexGuard<'_, T>) -> MutexGuard<'_, T> {
+    if !IS_EXITING.load(SeqCst) || RUNS_EXIT.get() {
+        return guard;
+    }
+    drop(guard);
     loop {
         thread::park();
     }

@@ -21,3 +21,4 @@ pub(crate) use self::extent::{checked_size, device_axes, sides_of, size_of_exten
 pub(crate) use self::info::Info;
 pub(crate) use self::ledger::{Access, ArrayId, Ledger, Poison, RECORD_WORDS, RECORDS};
 pub(crate) use self::sync::{AppendList, OnDrop, lock, unique_id};
+pub(crate) use self::tuning::Tuning;

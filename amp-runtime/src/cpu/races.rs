@@ -63,7 +63,7 @@ impl Search {
 
     /// The fault for the first race that it finds. The launch's elements must be on the host.
     pub fn run(self, launch: &Launch, budget: &Budget) -> Option<Error> {
-        let arrays: Vec<_> = launch.bindings().map(|each| (each, each.positions())).collect();
+        let arrays: Vec<_> = launch.bindings().map(|each| (each, each.region().hull())).collect();
         let read = |buffer: usize, position: usize, mut visit: &mut dyn FnMut(usize, Scalar, u64)| {
             let (binding, positions) = &arrays[buffer];
             let element = binding.buffer.element;
@@ -85,8 +85,9 @@ fn fault(Race { site, accesses, in_one_tile }: Race, launch: &Launch) -> Error {
     let rank = launch.kernel.rank;
     let memory = match site {
         Site::Array(buffer, position) => {
-            let array = launch.bindings().nth(buffer).expect("the program has this buffer");
-            format!("`{}[{}]`", array.buffer.name, show_index(&array.index_of(position)))
+            let binding = launch.bindings().nth(buffer).expect("the program has this buffer");
+            let rank = if binding.buffer.rank == 0 { binding.array.rank } else { binding.buffer.rank };
+            format!("`{}[{}]`", binding.buffer.name, show_index(&binding.region().index_of(position)[..rank]))
         }
         Site::Tile(location) => format!("the tile memory from {location}"),
     };

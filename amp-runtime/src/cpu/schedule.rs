@@ -40,7 +40,7 @@ impl Work<'_> {
         panics::catch(|| (self.native)(&span)).map_err(|panic| ThreadPanic { thread: span.stopped_at.get(), panic })
     }
 
-    /// Runs all threads, with help if that pays. It goes by time, not by the number of threads, since a few threads may each be heavy.
+    /// Runs all threads, with help if that pays. It goes by time, since even a few threads may be heavy.
     pub fn run_shared(&self, threads: usize, time: &ThreadTime) -> Result<(), ThreadPanic> {
         let estimate = time.estimate(threads);
         let mut done = 0;

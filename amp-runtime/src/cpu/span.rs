@@ -111,7 +111,7 @@ fn run_each<I, R>(native: &impl Fn(I) -> R, index: impl Fn([usize; 3]) -> I, spa
 
 /// Runs `len` threads of a row, all under the first one's index, while arrays add each thread's distance from it.
 ///
-/// In a stencil such as `b[x] = a[x.saturating_sub(1)]`, the edge tests then don't change in the loop, so LLVM hoists them.
+/// In a stencil such as `b[x] = a[x.saturating_sub(1)]`, the edge tests are then constant, and leave the loop.
 ///
 /// An array checks the index that the last of them will reach. So if the proof that allows this were wrong, results would be
 /// too, but no thread would leave an array.

@@ -96,7 +96,7 @@ impl Team {
     }
 }
 
-/// Hands out the numbers below `count`, from a block of neighbours for each thread, so that cores seldom share a cache line.
+/// Hands out the numbers below `count`. Each thread starts on its own block, so cores seldom share a cache line.
 pub(crate) struct WorkQueue {
     count: usize,
     /// How many of each block are taken.

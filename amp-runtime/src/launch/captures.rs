@@ -32,7 +32,7 @@ pub(super) unsafe fn with_arrays_on(
         let buffer = binding.buffer;
         if has_run && (buffer.written || buffer.spoils) {
             // A kernel that always panics before its stores changes no element, but still poisons the array.
-            let region = || if buffer.written { binding.region() } else { Some(Region::run(buffer.element, 0..0)) };
+            let region = || if buffer.written { binding.region() } else { Region::run(buffer.element, 0..0) };
             // SAFETY: the caller has exclusive access to what the kernel writes.
             unsafe { storage.commit(device, region, launch.replaces(&binding)) };
         }

@@ -29,7 +29,7 @@ pub(crate) unsafe fn run(
         return count.map_or(Ok(()), |count| count::read(launch, count).map(drop));
     }
     if let Some(count) = count {
-        count.prepare(device, || None, false)?;
+        count.prepare(device, || count.array.region(), false)?;
     }
     // SAFETY: the domain is not empty, `with_arrays_on` makes the arrays current, and the caller vouches for the rest.
     unsafe {

@@ -11,7 +11,7 @@ use super::host::HostMemory;
 use super::ranges::Ranges;
 use super::state::ReplicaState;
 use super::storage::{Home, Replica, Storage, piece_len};
-use crate::backend::{Address, Codec, Device, DeviceMemory};
+use crate::backend::{Address, Device, DeviceMemory, codec};
 use crate::core::{Error, ErrorKind, Result, block, lock, unreported};
 
 impl Storage {
@@ -36,7 +36,8 @@ impl Storage {
             drop(state);
             return memory.drop_duplicate();
         }
-        let mut all = Ranges::of(0..self.units);
+        let mut all = Ranges::default();
+        all.insert(0..self.units);
         if self.lives_on_device() {
             state.stale_on_host = all;
             state.replicas.push(ReplicaState { stale: Ranges::default(), writes: 1, checked_writes: 0 });
@@ -94,14 +95,14 @@ impl Storage {
                 (wanted.unwrap_or_default(), writes)
             };
             let unit = self.unit;
+            let size = unit.device_size;
             let mut store = |arrived: Range<usize>, bytes: &[u8]| {
                 let mut state = lock(&self.state);
                 // Another reader may have fetched some of them meanwhile, and be using those.
                 for part in state.newer(index, arrived.clone()).collect::<Vec<_>>() {
-                    let bytes =
-                        &bytes[(part.start - arrived.start) * unit.device_size..][..part.len() * unit.device_size];
+                    let bytes = &bytes[(part.start - arrived.start) * size..][..part.len() * size];
                     // SAFETY: they lie within the host's memory, and nothing refers to a stale unit.
-                    unsafe { Codec::new(unit).decode(bytes, host.at(part.start * unit.size)) };
+                    unsafe { codec::decode(unit, bytes, host.at(part.start * unit.size)) };
                     state.stale_on_host.remove(part);
                 }
             };
@@ -135,7 +136,7 @@ impl Storage {
         self.upload(replica, units).await
     }
 
-    /// Leaves all elements in the home replica alone. Fails if it is poisoned.
+    /// Makes the home replica the only one, as before its buffer is shared. Fails if it is poisoned.
     ///
     /// # Safety
     /// Access to all of the storage is exclusive.

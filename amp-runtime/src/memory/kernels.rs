@@ -1,6 +1,6 @@
 //! What a launch does to a storage before and after its kernel runs.
 //!
-//! A device of `None` is the host, and a region of `None` is the whole storage.
+//! A device of `None` is the host. A region is lazy, since most launches never need it.
 
 use std::ops::Range;
 use std::ptr;
@@ -11,8 +11,8 @@ use crate::backend::{Device, Region};
 use crate::core::{Result, block};
 
 impl Storage {
-    pub(crate) fn units_in(&self, region: Option<Region>) -> Range<usize> {
-        region.map_or(0..self.units, |region| self.units_of(region.element.size, region.hull()))
+    pub(crate) fn units_in(&self, region: Region) -> Range<usize> {
+        self.units_of(region.element.size, region.hull())
     }
 
     /// Makes the region current where a kernel will run, unless the kernel replaces the whole storage.
@@ -20,7 +20,7 @@ impl Storage {
     pub(crate) fn prepare(
         &self,
         device: Option<&dyn Device>,
-        region: impl Fn() -> Option<Region>,
+        region: impl Fn() -> Region,
         replaced: bool,
     ) -> Result<()> {
         match device {
@@ -39,12 +39,7 @@ impl Storage {
     /// # Safety
     /// Access to the region is exclusive.
     #[inline]
-    pub(crate) unsafe fn commit(
-        &self,
-        device: Option<&dyn Device>,
-        region: impl Fn() -> Option<Region>,
-        replaced: bool,
-    ) {
+    pub(crate) unsafe fn commit(&self, device: Option<&dyn Device>, region: impl Fn() -> Region, replaced: bool) {
         if device.is_none() {
             self.readable.store(ptr::null_mut(), Relaxed);
         }

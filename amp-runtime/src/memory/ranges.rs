@@ -7,12 +7,6 @@ use std::ops::Range;
 pub(super) struct Ranges(Vec<Range<usize>>);
 
 impl Ranges {
-    pub fn of(range: Range<usize>) -> Self {
-        let mut set = Self::default();
-        set.insert(range);
-        set
-    }
-
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -31,7 +31,6 @@ pub struct Storage {
     pub(super) unit: &'static Type,
     pub(super) units: usize,
     pub(super) home: Home,
-
     pub(super) state: Mutex<State>,
     /// Whether `state` is in use. Most arrays have only their home, so its launches lock nothing here.
     pub(super) is_tracked: AtomicBool,

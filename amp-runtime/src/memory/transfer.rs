@@ -10,7 +10,7 @@ use amp_syntax::Type;
 use super::host::HostMemory;
 use super::storage::{Home, Replica, Storage, piece_len};
 use crate::accelerator::Accelerator;
-use crate::backend::{Address, Codec, Device, DeviceMemory, Region};
+use crate::backend::{Address, Device, DeviceMemory, Region, codec};
 use crate::core::{Error, Result, block, ledger, unique_id};
 
 /// The elements of an array or a view. `T` *is the element* if the region's `Type` describes it.
@@ -33,11 +33,17 @@ impl Storage {
 
 impl<'a> Part<'a> {
     fn units(&self) -> Range<usize> {
-        self.storage.units_of(self.region.element.size, self.region.hull())
+        self.storage.units_in(self.region)
     }
 
     fn is_whole(&self) -> bool {
         self.storage.array.is_filled_by(self.region.element, self.region.len())
+    }
+
+    fn clear_poison_if_whole(&self) {
+        if self.is_whole() {
+            self.storage.clear_poison(true, None);
+        }
     }
 
     fn pieces(self) -> impl Iterator<Item = Self> {
@@ -80,7 +86,7 @@ impl<'a> Part<'a> {
                 home.memory.upload(region.element, elements, region.hull())?;
                 return self.overwritten_at_home();
             }
-            Codec::new(region.element).check_range(elements, 0, region.len())?;
+            codec::check_range(region.element, elements, 0, region.len())?;
             block(storage.upload(home, self.units()))?;
             storage.changed_on_device(0, self.units());
             for Self { region, .. } in self.pieces() {
@@ -125,9 +131,7 @@ impl<'a> Part<'a> {
     unsafe fn overwritten_at_home(self) -> Result<()> {
         // SAFETY: the caller vouches for it.
         unsafe { self.storage.changed_on_device(0, self.units()) };
-        if self.is_whole() {
-            self.storage.clear_poison(true, None);
-        }
+        self.clear_poison_if_whole();
         Ok(())
     }
 
@@ -141,9 +145,7 @@ impl<'a> Part<'a> {
         let host = storage.array.host;
         region.runs().for_each(|run| write(host.at(run.start * region.element.size), run.len()));
         storage.changed_on_host(self.units());
-        if self.is_whole() {
-            storage.clear_poison(true, None);
-        }
+        self.clear_poison_if_whole();
         Ok(())
     }
 
@@ -168,10 +170,9 @@ impl<'a> Part<'a> {
             return Ok(());
         };
         storage.upload(home, self.units()).await?;
-        let codec = Codec::new(element);
         let mut store = |_, bytes: &[u8]| {
             // SAFETY: each of the part's elements arrives once, in order, and the caller has room for them.
-            out = Address(out.at(unsafe { codec.decode(bytes, out.at(0)) } * element.size));
+            out = Address(out.at(unsafe { codec::decode(element, bytes, out.at(0)) } * element.size));
         };
         if region.is_dense() {
             return home.memory.download(element, region.hull(), &mut store).await;
@@ -235,7 +236,7 @@ impl<'a> Part<'a> {
                 home.name(),
                 accelerator.name()
             ))),
-            None => self.storage.prepare(accelerator.device()?, || Some(self.region), false),
+            None => self.storage.prepare(accelerator.device()?, || self.region, false),
         }
     }
 
@@ -260,7 +261,7 @@ impl<'a> Part<'a> {
         }
         source.memory.copy_to(&self.region, target.memory, &to.region, to.is_whole())?;
         // SAFETY: the caller has exclusive access.
-        unsafe { to.storage.commit(Some(device), || Some(to.region), to.is_whole()) };
+        unsafe { to.storage.commit(Some(device), || to.region, to.is_whole()) };
         Ok(())
     }
 
@@ -298,8 +299,8 @@ impl<'a> Part<'a> {
         if inherits_poison {
             ledger::of_host().propagate_copy(self.storage.id(), to.storage.id(), to.is_whole());
             to.storage.readable.store(ptr::null_mut(), Relaxed);
-        } else if to.is_whole() {
-            to.storage.clear_poison(true, None);
+        } else {
+            to.clear_poison_if_whole();
         }
         Ok(())
     }

@@ -6,9 +6,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use wgpu::{BufferUsages, PollType};
+use wgpu::PollType;
 
-use super::context::{CHUNK_WORDS, Context, bytes};
+use super::context::{CHUNK_WORDS, Context, INPUT_USAGE, bytes};
 use super::cost::{BATCH_SECONDS, CostModel, Workload};
 use super::pass_counter::PassCounter;
 use super::shader::Pass;
@@ -59,10 +59,9 @@ impl Batch {
             encoder: None,
             load: Load::default(),
             workloads: Vec::with_capacity(MAX_COMMANDS),
-
             timer: Timer::new(context)?,
             pass_counter: PassCounter::new(context)?,
-            launch_buffer: launch_buffer(context, LAUNCH_DATA_BYTES)?,
+            launch_buffer: context.create_buffer(LAUNCH_DATA_BYTES, INPUT_USAGE)?,
             launch_data: Vec::with_capacity(LAUNCH_DATA_BYTES as usize / 4),
         })
     }
@@ -138,7 +137,7 @@ impl Batch {
     /// Replaces the launch buffer with one of `size` bytes.
     pub fn grow_launch_buffer(&mut self, context: &Context, size: u64) -> Result<()> {
         self.submit(context)?;
-        self.launch_buffer = launch_buffer(context, size)?;
+        self.launch_buffer = context.create_buffer(size, INPUT_USAGE)?;
         self.launch_data.reserve_exact(size as usize / 4);
         Ok(())
     }
@@ -203,8 +202,4 @@ fn begin_pass(
     let encoder = encoder.get_or_insert_with(|| context.raw.create_command_encoder(&Default::default()));
     let raw = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
     Pass { raw: raw.forget_lifetime(), pipeline: None, group: None }
-}
-
-fn launch_buffer(context: &Context, size: u64) -> Result<wgpu::Buffer> {
-    context.create_buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_DST)
 }

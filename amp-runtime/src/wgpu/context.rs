@@ -16,6 +16,9 @@ pub(crate) const CHUNK_WORDS: usize = 1 << 20;
 pub(crate) const ARRAY_USAGE: BufferUsages =
     BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
+/// For a buffer that the host writes and shaders read.
+pub(crate) const INPUT_USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
+
 /// The largest block that wgpu may take from the driver to place a small buffer in.
 const ALLOCATOR_BLOCK_BYTES: u64 = 256 << 20;
 

@@ -28,7 +28,7 @@ impl CostModel {
         Arc::new(Self { least_seconds, measured: Mutex::new(None) })
     }
 
-    /// `work` is the threads times their effort. Less work than was measured may take as long, if it leaves the device idle.
+    /// `work` is the threads times their effort. Less than was measured may take as long, on a half-idle device.
     ///
     /// A pipeline that was never timed fills a batch.
     pub fn seconds(&self, work: f64) -> f64 {

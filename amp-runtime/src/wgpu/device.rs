@@ -97,11 +97,7 @@ impl Device {
     /// Runs `work` under the device's lock, and never waits for the device.
     pub fn locked<R>(&self, work: impl FnOnce(&Context, &mut State) -> Result<R>) -> Result<R> {
         let context = &self.context;
-        let mut state = lock(&self.state);
-        if exit::bars_this_thread() {
-            drop(state);
-            exit::stop_this_thread();
-        }
+        let mut state = exit::stop_if_exiting(lock(&self.state));
         if state.is_closed {
             return Err(context.health.lost("the process is exiting".into()));
         }

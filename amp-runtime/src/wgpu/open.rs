@@ -175,7 +175,6 @@ impl Context {
             queue,
             limits,
             features,
-
             info,
             adopted,
             health: Arc::new(Health { name: name.to_owned(), loss: OnceLock::new() }),

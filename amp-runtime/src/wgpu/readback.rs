@@ -98,8 +98,7 @@ impl Device {
     fn deliver(&self, request: Request, array: Option<ArrayId>, take: impl FnOnce(&[u32])) -> Result<()> {
         let Request { staging, records, pass_count, .. } = request;
         let deliver = |words: &[u32]| {
-            let (data, faults) =
-                words.split_at(words.len() - (records.end - records.start) as usize * FaultRecord::WORDS);
+            let (data, faults) = words.split_at(words.len() - records.clone().count() * FaultRecord::WORDS);
             self.locked(|context, state| {
                 state.batch.pass_counter.confirmed = pass_count;
                 state.enter(context, records.start, faults);

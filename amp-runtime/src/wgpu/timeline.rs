@@ -6,6 +6,7 @@ use std::sync::mpsc::Sender;
 use std::sync::{Mutex, OnceLock};
 use std::task::Waker;
 use std::time::Instant;
+use std::vec::Drain;
 
 use wgpu::SubmissionIndex;
 
@@ -46,15 +47,9 @@ impl Timeline {
         self.finished.load(SeqCst)
     }
 
-    pub fn submitted(
-        &self,
-        batch: u64,
-        submission: SubmissionIndex,
-        sent: Instant,
-        workloads: impl Iterator<Item = Workload>,
-    ) {
+    pub fn submitted(&self, batch: u64, index: SubmissionIndex, sent: Instant, workloads: Drain<Workload>) {
         lock(&self.workloads).extend(workloads.map(|workload| (batch, sent, workload)));
-        lock(&self.in_flight).push_back((batch, submission));
+        lock(&self.in_flight).push_back((batch, index));
     }
 
     /// What to ask wgpu to wait for, unless the batch is known to have finished.

@@ -1,6 +1,6 @@
 //! What a program can ask of an error.
 
-/// The sort of an [`Error`], for a program that recovers from some.
+/// The sort of an [`Error`](crate::Error), for a program that recovers from some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {

@@ -1,10 +1,8 @@
 //! Copies that wgpu has no command for: those with gaps, and those that start or end inside a word.
 
-use wgpu::BufferUsages;
-
 use crate::backend::Region;
 use crate::core::Result;
-use crate::wgpu::context::{Context, bytes};
+use crate::wgpu::context::{Context, INPUT_USAGE, bytes};
 use crate::wgpu::device::State;
 use crate::wgpu::shader::{BufferUse, BuiltinShader};
 
@@ -35,7 +33,7 @@ impl State {
         }
         // No buffer has more bytes than a word can count.
         let plan: Vec<u32> = plan.into_iter().map(|number| number as u32).collect();
-        let plan_buffer = context.create_buffer(bytes(plan.len()), BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
+        let plan_buffer = context.create_buffer(bytes(plan.len()), INPUT_USAGE)?;
         self.batch.write(context, &plan_buffer, 0, bytemuck::cast_slice(&plan))?;
 
         let shader = match &mut self.strided_copy {

@@ -7,7 +7,7 @@ use amp_syntax::{Scalar, Type};
 use wgpu::BufferUsages;
 
 use super::array::DeviceArray;
-use crate::backend::{self, Codec, DeviceFuture, DeviceMemory, Region, Sink};
+use crate::backend::{self, DeviceFuture, DeviceMemory, Region, Sink, codec};
 use crate::core::{ArrayId, Result, lock, profile, unique_id};
 use crate::wgpu::batch::Batch;
 use crate::wgpu::context::{CHUNK_WORDS, Context, bytes};
@@ -25,10 +25,9 @@ impl DeviceMemory for DeviceArray {
     }
 
     unsafe fn upload(&self, element: &'static Type, elements: *const u8, range: Range<usize>) -> Result<()> {
-        let codec = Codec::new(element);
         let Type { size, device_size, .. } = *element;
         // SAFETY: the caller vouches for the elements.
-        unsafe { codec.check_range(elements, range.start, range.len())? };
+        unsafe { codec::check_range(element, elements, range.start, range.len())? };
         let step = (4 * CHUNK_WORDS).div_ceil(device_size.max(1)).next_multiple_of(4);
         let mut encoded = Vec::new();
         let mut start = range.start;
@@ -36,7 +35,9 @@ impl DeviceMemory for DeviceArray {
             // Chunks meet at multiples of four elements, and so between words.
             let end = range.end.min((start & !3) + step);
             // SAFETY: these lie within the caller's elements.
-            let data = unsafe { codec.encode(elements.add((start - range.start) * size), end - start, &mut encoded) };
+            let data = unsafe {
+                codec::encode(element, elements.add((start - range.start) * size), end - start, &mut encoded)
+            };
             self.write_bytes(start * device_size, data)?;
             start = end;
         }
@@ -44,12 +45,11 @@ impl DeviceMemory for DeviceArray {
     }
 
     unsafe fn fill(&self, element: &'static Type, value: *const u8, len: usize) -> Result<()> {
-        let codec = Codec::new(element);
         let mut encoded = Vec::new();
         // SAFETY: the caller vouches for the value, and it is checked before it is encoded.
         let value = unsafe {
-            codec.check_range(value, 0, len.min(1))?;
-            codec.encode(value, len.min(1), &mut encoded)
+            codec::check_range(element, value, 0, len.min(1))?;
+            codec::encode(element, value, len.min(1), &mut encoded)
         };
         let words = self.buffer.size() / 4;
         self.device.with_state(|context, state| {
