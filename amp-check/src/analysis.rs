@@ -14,6 +14,8 @@ use crate::syntax::{bare, lone_name};
 pub struct Analysis {
     /// The body's own variables, `self` first if it has one.
     pub locals: Vec<Ident>,
+    /// How many of those its parameters declare.
+    pub parameters: usize,
     /// What an `amp!` closure takes from outside, in order of first use.
     pub captures: Vec<Capture>,
     /// The names whose resolution rustc must confirm.
@@ -138,8 +140,8 @@ impl Analysis {
     }
 
     /// The local that a pattern declares; none if it names a constant or a variant.
-    pub fn binder(&self, pattern: &PatIdent) -> Option<Variable> {
-        self.binders.get(&std::ptr::from_ref(pattern)).copied().map(Variable::Local)
+    pub fn binder(&self, pattern: &PatIdent) -> Option<usize> {
+        self.binders.get(&std::ptr::from_ref(pattern)).copied()
     }
 
     /// The number of a loop or a labelled block, or of the one that a jump names.
@@ -158,9 +160,9 @@ impl Analysis {
         self.functions.contains(&std::ptr::from_ref(path))
     }
 
-    /// The index of a local, if the compiler needs its type as a fact.
-    pub fn typed_local(&self, variable: Variable) -> Option<usize> {
-        if let Variable::Local(local) = variable { self.typed_locals.get(&local).copied() } else { None }
+    /// Whether the compiler needs this local's type as a fact.
+    pub fn needs_type(&self, local: usize) -> bool {
+        self.typed_locals.contains(&local)
     }
 
     /// Whether a method that takes `self` would move this receiver into a closure.

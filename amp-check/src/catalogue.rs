@@ -1,6 +1,6 @@
 //! Every coded diagnostic. The macros, `cargo amp` and `docs/errors.md` all draw on this list.
 //!
-//! To add a code, add a line below and its page in `catalogue/`, then run
+//! To add a code, add a line below and its page in `catalogue/`, whose title says what it is. Then run
 //! `AMP_UPDATE_DOCS=1 cargo test -p amp-check --test catalogue`.
 
 use std::fmt::{self, Display};
@@ -8,9 +8,9 @@ use std::fmt::{self, Display};
 use quote::ToTokens;
 
 macro_rules! codes {
-    ($($(#[$doc:meta])* $constant:ident = $name:literal;)*) => {
+    ($($constant:ident = $name:literal;)*) => {
         $(
-            $(#[$doc])*
+            #[doc = $name]
             pub const $constant: Code = Code { name: $name, page: include_str!(concat!("catalogue/", $name, ".md")) };
         )*
 
@@ -20,41 +20,23 @@ macro_rules! codes {
 }
 
 codes! {
-    /// A malformed or misplaced `#[restrict(..)]` or `amp!`.
     SPECIFIER = "AMP0001";
-    /// A call from amp code to host code.
     HOST_CALL = "AMP0002";
-    /// A call to an amp-only function from code that can run on the host.
     AMP_ONLY_CALL = "AMP0003";
-    /// A type that can't live on a device.
     HOST_TYPE = "AMP0004";
-    /// A kernel that changes what it captured.
     CAPTURE_WRITE = "AMP0005";
-    /// A part of Rust that no kernel can use.
     HOST_CONSTRUCT = "AMP0006";
-    /// A function that calls itself.
     RECURSION = "AMP0007";
-    /// A macro in amp code.
     MACRO = "AMP0008";
-    /// A part of Rust that kernels can't use yet.
     UNSUPPORTED = "AMP0009";
-    /// An unmarked method that hides a marked trait's.
     HIDDEN_METHOD = "AMP0010";
-    /// An impl whose restriction does not go with its trait's.
     TRAIT_MISMATCH = "AMP0011";
-    /// Code that nests past the limit.
     TOO_DEEP = "AMP0012";
-    /// A name that macros have made ambiguous.
     HYGIENE = "AMP0013";
-    /// A value, captured or cloned, whose `Clone` is for the host.
     HOST_CLONE = "AMP0014";
-    /// A device type whose `Drop` is for the host.
     HOST_DROP = "AMP0015";
-    /// Two functions of one name that are not a pair.
     OVERLOAD = "AMP0016";
-    /// A barrier that only some threads of a tile may reach.
     MISSED_BARRIER = "AMP0017";
-    /// A reference into shared memory that lives across a barrier.
     REFERENCE_ACROSS_BARRIER = "AMP0018";
 }
 
@@ -90,12 +72,6 @@ impl Code {
 impl Display for Code {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.name)
-    }
-}
-
-impl fmt::Debug for Code {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Display::fmt(self, formatter)
     }
 }
 

@@ -3,13 +3,14 @@
 //! `let s = "text";` becomes `let s = const { (compile_error!(..)) };`. rustc gives that block a type which causes no
 //! more errors, and shows equal errors once.
 
+use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, Item, Stmt, parse_quote};
 
 use crate::catalogue::TOO_DEEP;
 use crate::desugar::visit_operands;
 use crate::restriction::Restriction;
-use crate::rules::{check_expression, check_statement};
+use crate::rules::check;
 use crate::syntax::Body;
 
 /// Replaces each faulty expression. Mistakes in the body's own `let`s and items remain, as do all in one that is too deep.
@@ -43,7 +44,7 @@ impl VisitMut for Recovery {
             Expr::MethodCall(call) if crate::spelling::is_expect(call) => self.visit_expr_mut(&mut call.receiver),
             _ => visit_operands(self, expr),
         }
-        if let Err(mistakes) = check_expression(expr)
+        if let Err(mistakes) = check(|rules| rules.visit_expr(expr))
             && !binds(expr)
         {
             *expr = stand_in(mistakes);
@@ -51,7 +52,7 @@ impl VisitMut for Recovery {
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
-        match (&*statement, check_statement(statement)) {
+        match (&*statement, check(|rules| rules.visit_stmt(statement))) {
             (_, Ok(())) => {}
             (Stmt::Macro(call), Err(mistakes)) => *statement = Stmt::Expr(stand_in(mistakes), call.semi_token),
             _ => visit_mut::visit_stmt_mut(self, statement),

@@ -1,16 +1,17 @@
 //! Specifiers: where code may run.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::{Attribute, Expr, Meta};
 
 use crate::catalogue::SPECIFIER;
 use crate::syntax::last_name;
 
 /// Where code may run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Restriction {
     /// On the host only, as unmarked code.
+    #[default]
     Cpu,
     /// In kernels only.
     Amp,
@@ -65,6 +66,15 @@ impl Restriction {
         if other.is_none_or(|other| other == self) { self } else { Self::Dual }
     }
 
+    /// What stands between the parentheses.
+    pub fn list(self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Amp => "amp",
+            Self::Dual => "cpu, amp",
+        }
+    }
+
     /// Whether kernels may run the code.
     pub fn has_amp(self) -> bool {
         self != Self::Cpu
@@ -73,11 +83,7 @@ impl Restriction {
 
 impl ToTokens for Restriction {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(match self {
-            Self::Cpu => quote!(cpu),
-            Self::Amp => quote!(amp),
-            Self::Dual => quote!(cpu, amp),
-        });
+        tokens.extend(self.list().parse::<TokenStream>());
     }
 }
 
@@ -88,6 +94,8 @@ pub fn is_specifier(attribute: &Attribute) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use quote::quote;
+
     use super::*;
 
     #[test]

@@ -68,22 +68,15 @@ pub(crate) fn check_closure(closure: &ExprClosure) -> syn::Result<()> {
     })
 }
 
-pub(crate) fn check_expression(expr: &Expr) -> syn::Result<()> {
-    check(|rules| rules.visit_expr(expr))
-}
-
-pub(crate) fn check_statement(statement: &syn::Stmt) -> syn::Result<()> {
-    check(|rules| rules.visit_stmt(statement))
-}
-
-fn check(visit: impl FnOnce(&mut Rules)) -> syn::Result<()> {
+/// Applies the rules to whatever `visit` visits.
+pub(crate) fn check(visit: impl FnOnce(&mut Rules)) -> syn::Result<()> {
     let mut rules = Rules::default();
     visit(&mut rules);
     rules.errors.finish()
 }
 
 #[derive(Default)]
-struct Rules {
+pub(crate) struct Rules {
     errors: Errors,
     author: Author,
     depth: usize,

@@ -48,12 +48,13 @@ impl Callee {
     /// Classifies a path.
     pub fn of(callee: &ExprPath) -> Self {
         let last = last_name(&callee.path);
+        let has_arguments = callee.path.segments.last().is_some_and(|last| !last.arguments.is_none());
         match (parent_name(&callee.path), &callee.qself) {
             (None, Some(qself)) if !is_capitalised(last) => Self::Associated(type_name(&qself.ty).cloned()),
             (parent, None) if last == "drop" && parent.is_none_or(|parent| parent == "mem") => Self::Drop,
             (Some(parent), None) if last == "forget" && parent == "mem" => Self::Forget,
             (Some(parent), None) if is_std_function(&callee.path) => Self::Std(parent.clone(), last.clone()),
-            (_, None) if is_among(last, &["size_of", "align_of"]) && has_arguments(&callee.path) => Self::Constant,
+            (_, None) if is_among(last, &["size_of", "align_of"]) && has_arguments => Self::Constant,
             _ if is_capitalised(last) => Self::Constructor,
             // `half` spells its `f16` as a primitive.
             (Some(parent), qself)
@@ -77,10 +78,6 @@ fn is_std_function(path: &Path) -> bool {
         }
         _ => false,
     }
-}
-
-fn has_arguments(path: &Path) -> bool {
-    path.segments.last().is_some_and(|last| !last.arguments.is_none())
 }
 
 /// Whether a path in a pattern is spelt as a variant or a unit struct is, and not as a constant.

@@ -12,7 +12,7 @@ use syn::{BinOp, Block, Expr, Ident, Pat, Type};
 
 use self::uses::{Uses, local_of, root_of};
 use self::varying::Cause;
-use crate::analysis::{Analysis, BarrierMisuse, Variable};
+use crate::analysis::{Analysis, BarrierMisuse};
 use crate::catalogue::{Code, MISSED_BARRIER, REFERENCE_ACROSS_BARRIER};
 use crate::spelling::is_primitive;
 use crate::syntax::{bare, is_among, last_name, type_name};
@@ -58,10 +58,7 @@ fn misuses<'a>(
 fn bound(analysis: &Analysis, pattern: &Pat) -> Option<usize> {
     match pattern {
         Pat::Type(typed) => bound(analysis, &typed.pat),
-        Pat::Ident(name) if name.by_ref.is_none() => match analysis.binder(name)? {
-            Variable::Local(local) => Some(local),
-            Variable::Capture(_) => None,
-        },
+        Pat::Ident(name) if name.by_ref.is_none() => analysis.binder(name),
         _ => None,
     }
 }
@@ -290,9 +287,7 @@ impl<'a> Visit<'a> for Walker<'a, '_> {
                     body.references.push((local, name));
                 }
             }
-            Expr::Assign(assignment) => {
-                [&assignment.right, &assignment.left].into_iter().for_each(|it| self.visit_expr(it))
-            }
+            Expr::Assign(it) => [&it.right, &it.left].into_iter().for_each(|side| self.visit_expr(side)),
             Expr::Binary(syn::ExprBinary { op: BinOp::And(_) | BinOp::Or(_), left, right, .. }) => {
                 self.visit_expr(left);
                 let after = self.branch(self.varies(left), |this| this.visit_expr(right));

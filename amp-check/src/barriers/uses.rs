@@ -7,7 +7,7 @@ use syn::{Expr, Pat};
 
 use super::varying::is_arithmetic;
 use super::{DECLARATIONS, WAITS};
-use crate::analysis::{Analysis, Variable};
+use crate::analysis::Analysis;
 use crate::syntax::{bare, is_among, is_compound_assignment};
 
 /// Sets of locals.
@@ -96,10 +96,7 @@ impl<'a> Visit<'a> for Finder<'a> {
 
 /// The local that an expression is.
 pub(super) fn local_of(analysis: &Analysis, expr: &Expr) -> Option<usize> {
-    match (bare(expr), analysis.name(bare(expr))?.variable) {
-        (Expr::Path(_), Variable::Local(local)) => Some(local),
-        _ => None,
-    }
+    analysis.local_path(expr).filter(|path| path.fields.is_empty()).map(|path| path.local)
 }
 
 /// The local that a place lies in or behind, and how many `*`s lead from there. A field or an index counts as any number.

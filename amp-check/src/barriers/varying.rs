@@ -3,7 +3,6 @@
 use syn::{Expr, Ident, Member, Pat};
 
 use super::{Kind, Walker};
-use crate::analysis::Variable;
 use crate::syntax::bare;
 
 /// The part of the index that a value comes from, as the user writes it.
@@ -104,7 +103,7 @@ impl Walker<'_, '_> {
     /// Notes that all of a pattern's names vary, if there is a cause.
     pub(super) fn mark(&mut self, pattern: &Pat, cause: Option<Cause>) {
         match pattern {
-            Pat::Ident(name) if let Some(Variable::Local(local)) = self.analysis.binder(name) => {
+            Pat::Ident(name) if let Some(local) = self.analysis.binder(name) => {
                 let may_change = self.uses.replaced.contains(&local) || self.uses.receivers.contains(&local);
                 if let Some(cause) = cause.filter(|_| !(name.mutability.is_some() && may_change)) {
                     self.kinds.insert(local, Kind::Varying(cause));

@@ -35,6 +35,7 @@ pub(crate) fn function(
             FnArg::Typed(parameter) => resolver.visit_pat(&parameter.pat),
         }
     }
+    resolver.analysis.parameters = resolver.analysis.locals.len();
     resolver.visit_block(body);
     resolver.finish(false)
 }
@@ -42,6 +43,7 @@ pub(crate) fn function(
 pub(crate) fn closure(closure: &ExprClosure) -> syn::Result<Analysis> {
     let mut resolver = Resolver { has_captures: true, ..Resolver::default() };
     closure.inputs.iter().for_each(|parameter| resolver.visit_pat(parameter));
+    resolver.analysis.parameters = resolver.analysis.locals.len();
     resolver.visit_expr(&closure.body);
     resolver.finish(closure.capture.is_some())
 }
@@ -164,7 +166,11 @@ impl Resolver {
                 self.visit_expr(&assignment.right);
                 self.place(&assignment.left, Context::Assign);
             }
-            Expr::Binary(binary) => self.binary(binary),
+            Expr::Binary(syn::ExprBinary { left, op, right, .. }) => {
+                let context = if is_comparison(*op) { Context::Other } else { Context::Operand };
+                self.place(left, if is_compound_assignment(*op) { Context::Other } else { context });
+                self.place(right, context);
+            }
             Expr::Range(range) => {
                 range.start.iter().chain(&range.end).for_each(|end| self.place(end, Context::Operand))
             }
@@ -183,13 +189,6 @@ impl Resolver {
             Expr::Const(_) | Expr::Path(_) => {}
             _ => self.control(expr),
         }
-    }
-
-    fn binary(&mut self, binary: &syn::ExprBinary) {
-        let right = if is_comparison(binary.op) { Context::Other } else { Context::Operand };
-        let left = if is_compound_assignment(binary.op) { Context::Other } else { right };
-        self.place(&binary.left, left);
-        self.place(&binary.right, right);
     }
 
     fn call(&mut self, call: &syn::ExprCall) {

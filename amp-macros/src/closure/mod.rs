@@ -1,9 +1,9 @@
 //! `amp!`, which emits its closure four times. Roughly, `amp!(|i| y[i] = gain * x[i])` becomes:
 //!
 //! ```text
-//! let (sent0, kept0) = kind0.keep(&y);                       // and so for `gain` and `x`
+//! let (sent0, kept0) = kind0.keep(&gain);   // and so for `x` and `y`
 //! let guard = |i| y[i] = gain * x[i];
-//! let native = move |i| { let capture0 = kept0.lend(); ..; (*capture0)[i] = *capture1 * (*capture2)[i] };
+//! let native = move |i| { let capture0 = kept0.lend(); ..; (*capture2)[i] = *capture0 * (*capture1)[i] };
 //! let describer = { if false { twin } move || written(&TREE, facts) };
 //! Lambda::new(native, (sent0, (sent1, (sent2, ()))), describer, guard)
 //! ```
@@ -22,7 +22,6 @@ use amp_check::{Analysis, Author, Checked, Restriction};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
-use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ExprClosure, Pat, Type};
 
@@ -184,7 +183,7 @@ impl Kernel<'_> {
             return quote!(__amp::itself(#[inline(always)] move #head { #run #result }));
         }
         // A reference to a capture could leave the closure by its result, or through a parameter.
-        let escapes = self.binders().into_iter().chain([&result]).fold(
+        let escapes = self.analysis.locals[..self.analysis.parameters].iter().chain([&result]).fold(
             quote!(__amp::slot::<(), ()>()),
             |rest, exit| quote!(__amp::join_escapes((&&&__amp::escape_of(&#sharing, &#exit)).escape(), #rest)),
         );
@@ -210,20 +209,6 @@ impl Kernel<'_> {
                 #result
             })
         }))
-    }
-
-    /// The variables that the parameters declare.
-    fn binders(&self) -> Vec<&Ident> {
-        struct Binders<'a>(&'a Analysis, Vec<&'a Ident>);
-        impl<'a> Visit<'a> for Binders<'a> {
-            fn visit_pat_ident(&mut self, binder: &'a syn::PatIdent) {
-                self.1.extend(self.0.binder(binder).map(|_| &binder.ident));
-                visit::visit_pat_ident(self, binder);
-            }
-        }
-        let mut binders = Binders(self.analysis, Vec::new());
-        self.closure.inputs.iter().for_each(|input| binders.visit_pat(input));
-        binders.1
     }
 
     /// A block with the twin, whose value is the closure that gives the tree and the facts.

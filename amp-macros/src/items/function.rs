@@ -22,6 +22,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Ident, ItemFn, Signature, parse_quote};
 
 use super::overload::Host;
+use super::rewrite::{EachType, Lifetimes};
 use super::sibling::Function;
 use super::signature::{self, input_types};
 use super::stub::Stub;
@@ -165,17 +166,25 @@ fn mentioned_signature(
 /// That bound must name each `impl Trait`. The names become parameters of the impl, so that a turbofish still fits.
 fn with_mention(original: &Signature, restriction: Restriction) -> (Signature, Vec<Ident>) {
     let mut named = signature::with_plain_parameters(original);
-    let mut namer = OpaqueNamer::default();
+    let mut names = Vec::new();
+    let predicates = &mut named.generics.make_where_clause().predicates;
+    let mut namer = EachType(|ty: &mut syn::Type| {
+        if let syn::Type::ImplTrait(opaque) = ty {
+            let name = format_ident!("RestrictAmpArgument{}", names.len());
+            predicates.push(super::mirror_bounds::predicate(&name, &opaque.bounds));
+            *ty = parse_quote!(#name);
+            names.push(name);
+        }
+    });
     named.inputs.iter_mut().for_each(|input| namer.visit_fn_arg_mut(input));
     let (inputs, output) = mentioned_signature(&named, original, restriction);
     let output = output.unwrap_or_else(|| {
-        namer.names.push(format_ident!("RestrictAmpResult"));
+        names.push(format_ident!("RestrictAmpResult"));
         quote!(RestrictAmpResult)
     });
-    let mention = quote!((#(#inputs),*) -> #output);
-    namer.bounds.push(parse_quote!(RestrictAmpMention: ::core::ops::Fn #mention));
-    named.generics.make_where_clause().predicates.extend(namer.bounds);
-    (named, namer.names)
+    let bound = parse_quote!(RestrictAmpMention: ::core::ops::Fn(#(#inputs),*) -> #output);
+    named.generics.make_where_clause().predicates.push(bound);
+    (named, names)
 }
 
 /// Gives a sibling's bound on the mention the lifetime `'amp` for each that is elided. Left higher-ranked, it
@@ -187,43 +196,9 @@ fn with_one_lifetime(mut sibling: Signature) -> Signature {
         if let syn::WherePredicate::Type(bound) = predicate
             && bound.bounded_ty.to_token_stream().to_string() == "RestrictAmpMention"
         {
-            OneLifetime.visit_predicate_type_mut(bound);
+            Lifetimes::ElidedToAmp.visit_predicate_type_mut(bound);
         }
     }
     predicates.extend(named.iter().map(|lifetime| -> syn::WherePredicate { parse_quote!(#lifetime: 'amp) }));
     sibling
-}
-
-struct OneLifetime;
-
-impl VisitMut for OneLifetime {
-    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
-        if lifetime.ident == "_" {
-            *lifetime = parse_quote!('amp);
-        }
-    }
-
-    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-        reference.lifetime.get_or_insert(parse_quote!('amp));
-        syn::visit_mut::visit_type_reference_mut(self, reference);
-    }
-}
-
-/// Gives each `impl Trait` argument a name.
-#[derive(Default)]
-struct OpaqueNamer {
-    names: Vec<Ident>,
-    bounds: Vec<syn::WherePredicate>,
-}
-
-impl VisitMut for OpaqueNamer {
-    fn visit_type_mut(&mut self, ty: &mut syn::Type) {
-        syn::visit_mut::visit_type_mut(self, ty);
-        if let syn::Type::ImplTrait(syn::TypeImplTrait { bounds, .. }) = ty {
-            let name = format_ident!("RestrictAmpArgument{}", self.names.len());
-            self.bounds.push(super::mirror_bounds::predicate(&name, bounds));
-            *ty = parse_quote!(#name);
-            self.names.push(name);
-        }
-    }
 }

@@ -14,6 +14,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{ItemImpl, Path, Type, parse_quote};
 
+use super::rewrite::Lifetimes;
 use crate::tokens::{self, HIDDEN, SUPPORT, inherent_mark_name, private};
 
 /// What an impl is for, behind any references.
@@ -29,11 +30,7 @@ enum Subject {
 }
 
 impl Subject {
-    fn of(item: &ItemImpl) -> Self {
-        Self::named(&item.self_ty, &item.generics)
-    }
-
-    fn named(whole: &Type, generics: &syn::Generics) -> Self {
+    fn of(whole: &Type, generics: &syn::Generics) -> Self {
         let mut ty = whole;
         while let Type::Reference(syn::TypeReference { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) = ty {
             ty = elem;
@@ -43,7 +40,7 @@ impl Subject {
             Self::Slice
         } else if !tokens::mentions(quote!(#ty), &parameters) {
             let mut ty = Box::new(ty.clone());
-            StaticLifetimes.visit_type_mut(&mut ty);
+            Lifetimes::AllToStatic.visit_type_mut(&mut ty);
             Self::Concrete(ty)
         } else if matches!(whole, Type::Reference(_)) || type_name(ty).is_some_and(|name| parameters.contains(&name)) {
             Self::Any
@@ -53,25 +50,12 @@ impl Subject {
     }
 }
 
-pub struct StaticLifetimes;
-
-impl VisitMut for StaticLifetimes {
-    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
-        *lifetime = parse_quote!('static);
-    }
-
-    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-        reference.lifetime = Some(parse_quote!('static));
-        self.visit_type_mut(&mut reference.elem);
-    }
-}
-
 /// The types that say whether the impl has checked the trait's plain methods, and its generic ones.
 pub fn coverage(item: &ItemImpl, path: &Path) -> [TokenStream; 2] {
     let name = tokens::fingerprint(&last_name(path).to_string());
     let yes = quote!(#SUPPORT::HidingChecked);
     let no = quote!(#SUPPORT::HidingUnchecked<Self, #name>);
-    match Subject::of(item) {
+    match Subject::of(&item.self_ty, &item.generics) {
         Subject::Concrete(_) | Subject::Slice => [yes.clone(), yes],
         Subject::Generic => [yes, no],
         Subject::Any => [no.clone(), no],
@@ -87,8 +71,9 @@ pub fn checks(item: &ItemImpl, path: &Path, plain: &[Ident], generic: &[Ident]) 
         name
     };
     let all: Vec<_> = plain.iter().chain(generic).map(blame).collect();
-    let body = match Subject::of(item) {
-        Subject::Concrete(ty) => check_concrete(&ty, &all, 0),
+    let subject = Subject::of(&item.self_ty, &item.generics);
+    let body = match &subject {
+        Subject::Concrete(ty) => check_concrete(ty, &all, 0),
         Subject::Slice => check_concrete(&parse_quote!([f32]), &all, 0),
         Subject::Generic => check_generic(item, path, &all[..plain.len()]),
         Subject::Any => {
@@ -97,7 +82,7 @@ pub fn checks(item: &ItemImpl, path: &Path, plain: &[Ident], generic: &[Ident]) 
         }
     };
     let source = check_source(item, path);
-    let assumption = matches!(Subject::of(item), Subject::Generic).then(without_marked_impls).into_iter();
+    let assumption = matches!(subject, Subject::Generic).then(without_marked_impls).into_iter();
     quote!(#HIDDEN fn restrict_amp_checks() #(where #assumption)* { #body #source })
 }
 
@@ -107,7 +92,7 @@ fn check_source(item: &ItemImpl, path: &Path) -> Option<TokenStream> {
     let methods: &[_] =
         if name == "From" { &["into", "try_into"] } else { (name == "TryFrom").then_some(&["try_into"])? };
     let source = syn::parse2(super::mirror_bounds::type_arguments(path).pop()?).ok()?;
-    let Subject::Concrete(source) = Subject::named(&source, &item.generics) else { return None };
+    let Subject::Concrete(source) = Subject::of(&source, &item.generics) else { return None };
     let methods: Vec<_> = methods.iter().map(|method| Ident::new(method, name.span())).collect();
     let check = check_concrete(&source, &methods, 0);
     (!tokens::mentions(quote!(#source), &[&format_ident!("Self")])).then(|| quote!({ #check }))

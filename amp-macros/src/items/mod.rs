@@ -11,6 +11,7 @@ mod mirror;
 mod mirror_bounds;
 pub mod overload;
 mod parameter_types;
+mod rewrite;
 mod sibling;
 mod signature;
 mod stub;

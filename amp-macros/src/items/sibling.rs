@@ -6,7 +6,7 @@
 //!
 //! ```text
 //! fn restrict_amp_half(&self) -> Call<f32, impl Reflect> {
-//!     let (result, slot0, ..) = (slot(), slot(), ..);
+//!     let result = slot();   // and so for `slot0` and `slot1`
 //!     twin(result, move || { never(); left(slot1, self.x) * right(slot1, tie(slot0, 0.5)) });
 //!     describe(result, move || written(&TREE, [number(slot0), ..]))
 //! }
@@ -210,7 +210,7 @@ impl<'a> Function<'a> {
         let header = Header {
             name: name.clone(),
             edition: body.brace_token.span.join(),
-            origin: format!("inherits restrict({}) from `{name}`", self.restriction.to_token_stream()),
+            origin: format!("inherits restrict({}) from `{name}`", self.restriction.list()),
             moves: false,
             transparent: self.author == Author::Library || has_attribute(self.attributes, "track_caller"),
             receiver,

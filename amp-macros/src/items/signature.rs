@@ -8,6 +8,7 @@ use syn::visit_mut::VisitMut;
 use syn::{FnArg, ReceiverKind, ReturnType, Signature, Type, parse_quote};
 
 use super::mirror_bounds::AddMirrors;
+use super::rewrite::EachType;
 use crate::tokens::{self, SUPPORT, Spans, private};
 
 /// The sibling's signature: `fn f<T>(x: T) -> R` becomes `fn restrict_amp_f<'amp, T: 'amp>(x: T) -> Call<R, impl Reflect>`.
@@ -30,8 +31,8 @@ pub fn sibling(
     for ty in tokens::type_parameters(&original.generics).iter().chain(outer) {
         predicates.push(parse_quote!(#ty: 'amp));
     }
-    sibling.inputs.iter_mut().for_each(|input| OutliveAmp.visit_fn_arg_mut(input));
-    OutliveAmp.visit_return_type_mut(&mut sibling.output);
+    sibling.inputs.iter_mut().for_each(|input| EachType(outlive_amp).visit_fn_arg_mut(input));
+    EachType(outlive_amp).visit_return_type_mut(&mut sibling.output);
     let result = result_type(&sibling);
     let hiding = hiding.unwrap_or_else(|| quote!(#SUPPORT::HidingChecked));
     let side = side.iter();
@@ -46,23 +47,18 @@ pub fn side(is_amp_only: bool) -> TokenStream {
     if is_amp_only { quote!(#SUPPORT::AmpOnly) } else { quote!(#SUPPORT::Anywhere) }
 }
 
-/// Makes `'amp` the one lifetime bound of each `impl Trait`.
-struct OutliveAmp;
-
-impl VisitMut for OutliveAmp {
-    fn visit_type_mut(&mut self, ty: &mut Type) {
-        syn::visit_mut::visit_type_mut(self, ty);
-        if let Type::ImplTrait(opaque) = ty {
-            // No twin is borrow-checked, so none needs another lifetime than `'amp`.
-            let bounds = opaque.bounds.iter().filter_map(|bound| match bound {
-                // Else a `+` after `Fn() -> &T` would be ambiguous.
-                syn::TypeParamBound::Trait(bound) if bound.paren_token.is_none() => Some(quote!((#bound))),
-                syn::TypeParamBound::Trait(bound) => Some(quote!(#bound)),
-                _ => None,
-            });
-            let amp = quote_spanned!(generated_at(opaque.impl_token.span)=> impl 'amp);
-            *ty = parse_quote!((#amp #(+ #bounds)*));
-        }
+/// Makes `'amp` the one lifetime bound of an `impl Trait`.
+fn outlive_amp(ty: &mut Type) {
+    if let Type::ImplTrait(opaque) = ty {
+        // No twin is borrow-checked, so none needs another lifetime than `'amp`.
+        let bounds = opaque.bounds.iter().filter_map(|bound| match bound {
+            // Else a `+` after `Fn() -> &T` would be ambiguous.
+            syn::TypeParamBound::Trait(bound) if bound.paren_token.is_none() => Some(quote!((#bound))),
+            syn::TypeParamBound::Trait(bound) => Some(quote!(#bound)),
+            _ => None,
+        });
+        let amp = quote_spanned!(generated_at(opaque.impl_token.span)=> impl 'amp);
+        *ty = parse_quote!((#amp #(+ #bounds)*));
     }
 }
 

@@ -50,7 +50,7 @@ impl Lowering<'_> {
         let fact = known.unwrap_or_else(|| {
             private_names!(copied);
             let ty = self.type_of(path);
-            let moves = move_probe(&self.root_type(path), &path.fields, |place| quote!(let #copied = #place;));
+            let moves = move_probe(&self.local_types[&path.local], &path.fields, |place| quote!(let #copied = #place;));
             let fact = self.plain_fact(quote!(__amp::capturable(#ty, #moves, (&&#ty).cloner())));
             self.capturable.push((path.clone(), fact));
             fact
@@ -65,14 +65,10 @@ impl Lowering<'_> {
         self.fact(Spans::of(&read), |slot| quote!({ __amp::unused(#slot); #read })).0
     }
 
-    fn root_type(&self, path: &LocalPath) -> Ident {
-        self.local_types[&self.number(Variable::Local(path.local))].clone()
-    }
-
     /// An expression for a slot with the path's type.
     pub(super) fn type_of(&self, path: &LocalPath) -> TokenStream {
         private_names!(root);
-        let slot = self.root_type(path);
+        let slot = &self.local_types[&path.local];
         match &path.fields[..] {
             [] => quote!(#slot),
             fields => quote!(__amp::part(#slot, |#root| { __amp::never(); __amp::slot_of(&#root #(.#fields)*) })),
@@ -84,7 +80,7 @@ impl Lowering<'_> {
         let Lowered { tree, mut twin } = self.expr(callee);
         let at = Spans::of(callee);
         let (root, fields) = match self.analysis.local_path(callee) {
-            Some(path) => (self.root_type(&path), path.fields),
+            Some(path) => (self.local_types[&path.local].clone(), path.fields),
             None if self.is_immovable(callee) => return (Lowered { tree, twin }, none()),
             None => {
                 let slot = self.spare_slot(at);

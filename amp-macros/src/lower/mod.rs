@@ -91,7 +91,7 @@ pub struct Lowering<'a> {
     /// The `use` items in the body that may bring traits from outside it.
     imports: Vec<syn::ItemUse>,
     /// The slot with the type of each local that needs one.
-    local_types: HashMap<u32, Ident>,
+    local_types: HashMap<usize, Ident>,
     /// The fact with the type of each such local, and of each longer path whose fields are used.
     path_types: HashMap<(usize, Vec<syn::Member>), u32>,
     /// The fact about each path that a closure may capture.
@@ -128,7 +128,7 @@ impl<'a> Lowering<'a> {
 
     /// Adds a fact and its slot, given the code that reads one from the other. Errors in that point at `at`.
     fn fact(&mut self, at: Spans, read: impl FnOnce(TokenStream) -> TokenStream) -> (u32, Ident) {
-        let slot = self.slots.add();
+        let slot = self.slots.add(self.facts.len());
         self.facts.push(read(at.locate(quote!(#slot))));
         (self.facts.len() as u32 - 1, slot)
     }

@@ -153,16 +153,18 @@ impl Lowering<'_> {
     pub fn receiver(&mut self, receiver: &syn::Receiver) -> Lowered {
         let local = self.number(Variable::Local(0));
         let binding = if receiver.mutability.is_some() { quote!(Mutable) } else { quote!(Value) };
-        let twin = self.remember_type(Variable::Local(0), &private("parameter", 0));
+        let twin = self.remember_type(0, &private("parameter", 0));
         Lowered { tree: quote!(P::Bind(#local, Binding::#binding, ::core::option::Option::None)), twin }
     }
 
     /// Ties a local to a slot, if the compiler needs its type.
-    fn remember_type(&mut self, local: Variable, name: &Ident) -> TokenStream {
-        let Some(index) = self.analysis.typed_local(local) else { return quote!() };
+    fn remember_type(&mut self, local: usize, name: &Ident) -> TokenStream {
+        if !self.analysis.needs_type(local) {
+            return quote!();
+        }
         let (fact, slot) = self.simple_fact(Spans::of(name), "type_of");
-        self.path_types.insert((index, Vec::new()), fact);
-        self.local_types.insert(self.number(local), slot.clone());
+        self.path_types.insert((local, Vec::new()), fact);
+        self.local_types.insert(local, slot.clone());
         quote!(__amp::at(#slot, &#name);)
     }
 
@@ -284,7 +286,7 @@ impl Lowering<'_> {
             (true, false) => quote!(Reference),
             (true, true) => quote!(MutableReference),
         };
-        let local = self.number(variable);
+        let local = self.number(Variable::Local(variable));
         let Lowered { tree: ty, mut twin } =
             self.variable_type(position.is_dereferenced.then_some(name), Spans::of(name));
         twin.extend(self.remember_type(variable, name));

@@ -14,7 +14,6 @@ const SLOTS_PER_LET: usize = 32;
 
 #[derive(Default)]
 pub struct Slots {
-    count: usize,
     /// Those that no group has taken, in order.
     loose: Vec<Ident>,
     /// Each group's slot, and the statement that declares its members.
@@ -22,9 +21,8 @@ pub struct Slots {
 }
 
 impl Slots {
-    pub fn add(&mut self) -> Ident {
-        let slot = private("slot", self.count);
-        self.count += 1;
+    pub fn add(&mut self, number: usize) -> Ident {
+        let slot = private("slot", number);
         self.loose.push(slot.clone());
         slot
     }

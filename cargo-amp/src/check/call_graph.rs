@@ -12,7 +12,7 @@ use cargo_metadata::diagnostic::DiagnosticSpan;
 use proc_macro2::LineColumn;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Expr};
+use syn::{Attribute, Expr, Item};
 
 use crate::source::{self, last_name};
 
@@ -158,21 +158,16 @@ fn lines(syntax: &impl Spanned) -> Range<usize> {
 }
 
 impl Visit<'_> for CallGraph {
-    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
-        self.within(&item.attrs, |this| visit::visit_item_mod(this, item));
-    }
-
-    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
-        self.within(&item.attrs, |this| {
-            this.scope.owner = Some(source::owner(item));
-            visit::visit_item_impl(this, item);
-        });
-    }
-
-    fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
-        self.within(&item.attrs, |this| {
-            this.scope.owner = Some(item.ident.to_string());
-            visit::visit_item_trait(this, item);
+    fn visit_item(&mut self, item: &Item) {
+        let (attributes, owner) = match item {
+            Item::Mod(item) => (&item.attrs, None),
+            Item::Impl(item) => (&item.attrs, Some(source::owner(item))),
+            Item::Trait(item) => (&item.attrs, Some(item.ident.to_string())),
+            _ => return visit::visit_item(self, item),
+        };
+        self.within(attributes, |this| {
+            this.scope.owner = owner;
+            visit::visit_item(this, item);
         });
     }
 

@@ -22,7 +22,7 @@ pub struct Definitions {
     /// By the type's name, which is empty for a free function, and the function's.
     functions: HashMap<(String, String), Vec<Function>>,
     /// The restriction at the point that the search has reached.
-    enclosing: Option<Specifier>,
+    enclosing: Specifier,
     copy_impls: HashSet<String>,
     /// The hand-written `clone` and `drop` methods, by type and method.
     special: HashMap<(String, String), Vec<Written>>,
@@ -172,10 +172,9 @@ impl Definitions {
         self.types.entry(name.to_string()).or_default().push(definition);
     }
 
-    fn within(&mut self, attributes: &[Attribute], name: &str, inside: impl FnOnce(&mut Self, &Specifier)) {
-        let own = self.enclosing.as_ref().unwrap_or(&Specifier::UNMARKED).enter(attributes, name);
-        let outer = self.enclosing.replace(own.clone());
-        inside(self, &own);
+    fn within(&mut self, specifier: Specifier, inside: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.enclosing, specifier);
+        inside(self);
         self.enclosing = outer;
     }
 
@@ -210,12 +209,16 @@ impl Visit<'_> for Definitions {
     }
 
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
-        self.within(&item.attrs, &format!("`mod {}`", item.ident), |this, _| visit::visit_item_mod(this, item));
+        self.within(self.enclosing.enter(&item.attrs, &format!("`mod {}`", item.ident)), |this| {
+            visit::visit_item_mod(this, item)
+        });
     }
 
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
         self.add_function("", &item.sig, &Generics::default());
-        self.within(&item.attrs, &format!("`fn {}`", item.sig.ident), |this, _| this.visit_block(&item.block));
+        self.within(self.enclosing.enter(&item.attrs, &format!("`fn {}`", item.sig.ident)), |this| {
+            this.visit_block(&item.block)
+        });
     }
 
     fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
@@ -224,14 +227,15 @@ impl Visit<'_> for Definitions {
         if implemented == "Copy" {
             self.copy_impls.insert(owner.clone());
         }
-        self.within(&item.attrs, &impl_name(item), |this, _| {
+        self.within(self.enclosing.enter(&item.attrs, &impl_name(item)), |this| {
             for member in &item.items {
                 let ImplItem::Fn(method) = member else { continue };
                 let name = method.sig.ident.to_string();
                 this.add_function(&owner, &method.sig, &item.generics);
-                this.within(&method.attrs, &format!("`fn {name}`"), |this, specifier| {
+                this.within(this.enclosing.enter(&method.attrs, &format!("`fn {name}`")), |this| {
                     if matches!(&*implemented, "Clone" | "Drop") {
-                        let written = Written { function: format!("{owner}::{name}"), specifier: specifier.clone() };
+                        let written =
+                            Written { function: format!("{owner}::{name}"), specifier: this.enclosing.clone() };
                         this.special.entry((owner.clone(), name.clone())).or_default().push(written);
                     }
                     this.visit_block(&method.block);
@@ -243,9 +247,8 @@ impl Visit<'_> for Definitions {
     fn visit_macro(&mut self, call: &syn::Macro) {
         source::overloads(call).iter().flatten().for_each(|function| self.visit_item_fn(function));
         if last_name(&call.path) == "amp" {
-            let outer = self.enclosing.replace(Specifier::of_macro(call));
-            source::arguments(call).iter().flatten().for_each(|closure| self.visit_expr(closure));
-            self.enclosing = outer;
+            let closures = source::arguments(call).unwrap_or_default();
+            self.within(Specifier::of_macro(call), |this| closures.iter().for_each(|closure| this.visit_expr(closure)));
         }
     }
 }

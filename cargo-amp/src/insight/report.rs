@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::captures::Use;
 use super::definitions::Written;
 use super::modes::{Mode, Modes};
-use super::specifier::{self, Specifier};
+use super::specifier::Specifier;
 use super::types::Ty;
 
 #[derive(Serialize)]
@@ -121,7 +121,7 @@ impl Member {
     fn write(&self, out: &mut Formatter<'_>, signature: &str) -> fmt::Result {
         write!(out, "    {}\n    {signature}", self.specifier)?;
         let runs = self.runs.iter().map(|Written { function, specifier }| {
-            format!("`{function}`, which is restrict({})", specifier::list(specifier.restriction))
+            format!("`{function}`, which is restrict({})", specifier.restriction.list())
         });
         let runs = runs.collect::<Vec<_>>().join("; ");
         writeln!(out, "{}{runs}", if runs.is_empty() { "" } else { " // runs " })

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use syn::Attribute;
 use syn::spanned::Spanned;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Specifier {
     #[serde(serialize_with = "serialize_list")]
     pub restriction: Restriction,
@@ -17,9 +17,10 @@ pub struct Specifier {
     pub line: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
+    #[default]
     Unmarked,
     Written,
     Inherited,
@@ -28,8 +29,6 @@ pub enum Origin {
 }
 
 impl Specifier {
-    pub const UNMARKED: Self = Self { restriction: Restriction::Cpu, origin: Origin::Unmarked, from: None, line: None };
-
     /// That of an `amp!`.
     pub fn of_macro(call: &syn::Macro) -> Self {
         Self::written(Restriction::Amp, "`amp!`", call.path.span().start().line)
@@ -63,24 +62,15 @@ impl Specifier {
     }
 }
 
-/// What stands between the parentheses.
-pub fn list(restriction: Restriction) -> &'static str {
-    match restriction {
-        Restriction::Cpu => "cpu",
-        Restriction::Amp => "amp",
-        Restriction::Dual => "cpu, amp",
-    }
-}
-
 fn serialize_list<S: Serializer>(restriction: &Restriction, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(list(*restriction).split(", "))
+    serializer.collect_seq(restriction.list().split(", "))
 }
 
 impl fmt::Display for Specifier {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let from = self.from.as_deref().unwrap_or_default();
         let line = self.line.unwrap_or_default();
-        write!(formatter, "#[restrict({})] // ", list(self.restriction))?;
+        write!(formatter, "#[restrict({})] // ", self.restriction.list())?;
         match self.origin {
             Origin::Unmarked => write!(formatter, "nothing around it is marked"),
             Origin::Written => write!(formatter, "written: {from}, line {line}"),

@@ -14,7 +14,7 @@ use crate::source::{self, text};
 /// Every closure in a file, inner ones first.
 pub fn closures(file: &syn::File, path: &str) -> Vec<Closure> {
     let definitions = Definitions::of(file);
-    let mut walker = Walker::new(path, &definitions, Specifier::UNMARKED, "the file".into());
+    let mut walker = Walker::new(path, &definitions, Specifier::default(), "the file".into());
     walker.visit_file(file);
     walker.found
 }
@@ -31,7 +31,7 @@ pub struct Walker<'a> {
 }
 
 /// What the code at some point is inside.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Context {
     pub specifier: Specifier,
     pub name: String,
@@ -84,8 +84,7 @@ impl Operand {
 
 impl<'a> Walker<'a> {
     fn new(path: &'a str, definitions: &'a Definitions, specifier: Specifier, name: String) -> Self {
-        let parameters = Parameters::default();
-        let context = Context { specifier, name, parameters, generics: Vec::new(), result: Ty::Unknown };
+        let context = Context { specifier, name, ..Context::default() };
         Self { path, definitions, context, variables: Vec::new(), uses: Vec::new(), found: Vec::new() }
     }
 

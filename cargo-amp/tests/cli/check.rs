@@ -53,7 +53,7 @@ macro_rules! wrong { () => { let _: u32 = 1.0f32; }; }
 fn twice() { wrong!(); wrong!(); }",
     ),
     (
-        "rival",
+        "hidden",
         "#[restrict(cpu, amp)] impl P { fn get(&self) -> f32 { self.x } }
 trait Other: Sized { fn get(self) -> f32 { 0.0 } } impl Other for P {}
 #[restrict(amp)] fn f(p: P) -> f32 { p.get() }",
@@ -117,9 +117,9 @@ fn a_host_function_gets_a_code() {
 }
 
 #[test]
-fn a_rival_method_gets_a_code() {
-    assert_starts(messages("rival"), &["4: AMP0010: an unmarked method hides the marked one"]);
-    assert_eq!(errors("rival")[0]["spans"][1]["line_start"], 3);
+fn a_hidden_method_gets_a_code() {
+    assert_starts(messages("hidden"), &["4: AMP0010: an unmarked method hides the marked one"]);
+    assert_eq!(errors("hidden")[0]["spans"][1]["line_start"], 3);
 }
 
 #[test]
