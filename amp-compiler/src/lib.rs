@@ -27,7 +27,7 @@ use amp_syntax::{Function, Kernel, Location, Reflector};
 pub use analysis::proof::Prover;
 pub use analysis::races::{Access, ElementReader, Race, Site};
 pub use back::wgsl::{FaultRecord, Floats, LaunchHeader, Rounded, Shader, Variant};
-pub use error::CompileError;
+pub use error::{Code, CompileError};
 pub use front::describe::Subject;
 pub use ir::{Buffer, Check, Message, Module, Print, Source, Word};
 pub use passes::Coarsening;
@@ -44,6 +44,7 @@ pub fn compile(kernel: Kernel, keeps_stages: bool) -> Result<Program, CompileErr
 /// Shows an `amp!` closure, and the closures in it, as the structs that they stand for.
 pub fn describe(subject: Subject) -> String {
     on_own_stack(subject.function, |function| front::describe::describe(&subject, function))
+        .flatten()
         .unwrap_or_else(|error| error.to_string())
 }
 

@@ -8,7 +8,8 @@ use crate::passes::{self, Pass, Stages};
 use crate::program::Program;
 
 const OPTIMISE: &[Pass<()>] = &[
-    // First, because `simplify` learns more from an `if` than from a jump.
+    ("erase_points", |module, ()| passes::erase_points(module)),
+    // Early, because `simplify` learns more from an `if` than from a jump.
     ("structure", |module, ()| passes::structure(module)),
     ("simplify", |module, ()| passes::simplify(module)),
     ("scalarise", |module, ()| passes::scalarise(module)),
@@ -24,10 +25,10 @@ pub(crate) fn compile(
     function: amp_syntax::Function,
     mut stages: Stages,
 ) -> Result<Program, CompileError> {
-    let (mut module, tiles) = front::kernel(kernel, function)?;
+    let (mut module, loans) = front::kernel(kernel, function)?;
     stages.finish("specialise", &module)?;
     // Before the passes, which merge what a reference and a later index have in common.
-    let uniform_checks = tiles::check(&module, &tiles)?;
+    let uniform_checks = tiles::check(&module, &loans)?;
 
     passes::run(&mut module, OPTIMISE, (), &mut stages)?;
     for (index, len) in tiles::lengths(&module)? {

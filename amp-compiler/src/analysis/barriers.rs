@@ -8,7 +8,7 @@ use amp_syntax::AtomicOp;
 
 use super::flow::Point;
 use super::variance::{Threads, Variance, Variances};
-use crate::error::CompileError;
+use crate::error::{Code, CompileError};
 use crate::ir::{Expr, Memory, Module, Root, Statement, Together, Value, walk};
 
 /// Returns the checks that all the threads of a tile pass or fail as one.
@@ -23,11 +23,11 @@ pub(super) fn check(module: &Module, points: &[Point<'_>]) -> Result<HashSet<usi
             (Statement::Together(location, what), Some(cause)) => {
                 let what = if matches!(what, Together::Declare { .. }) { "tile memory" } else { "barrier" };
                 let message = format!(
-                    "AMP0017: some threads of a tile could miss this {what}: whether they reach it depends on {}:{}, \
+                    "some threads of a tile could miss this {what}: whether they reach it depends on {}:{}, \
                      which may differ between them; guard only the work with that condition, and leave the {what} outside it",
                     cause.file, cause.line
                 );
-                return Err(CompileError::new(*location, message));
+                return Err(CompileError::coded(Code::MissedBarrier, *location, message));
             }
             _ => {}
         }

@@ -3,21 +3,31 @@
 //! In the IR, a reference is the position of an element. Each use of one is traced back, through variables, to the
 //! [`Op::Element`] that took it. The rule is broken if that way passes a barrier or a shuffle.
 //!
-//! Where rustc may have taken a reference by a coercion, the front end marks the program point with a value in
-//! [`Tiles::moments`], which is traced likewise. Such a marker is as old as the oldest of its operands.
+//! rustc may also take a reference by coercing a handle to tile memory, and the front end learns of that only when
+//! the reference is used. So it emits an [`Op::ProgramPoint`] wherever a coercion may be, and at the use an
+//! [`Op::BorrowedSince`] that names the point. That is traced likewise. This is refused, since a barrier lies between:
+//!
+//! ```text
+//! let row = if c { &a } else { &b };    if c { %0 = program_point;  store $since, %0 }
+//!                                       else { %1 = program_point;  store $since, %1 }
+//! barrier();                            barrier
+//! sum(row)                              %2 = load $since
+//!     // `sum` takes a `&[f32]`         %3 = borrowed_since @a %2
+//!                                       %4 = borrowed_since @b %2
+//! ```
 
 use std::collections::HashSet;
 
 use amp_syntax::Location;
 
 use super::flow::Point;
-use super::tiles::Tiles;
-use crate::error::CompileError;
+use super::tiles::Loans;
+use crate::error::{Code, CompileError};
 use crate::ir::{Expr, Memory, Module, Op, Pointer, Root, Statement, Together, Value, Variable, walk};
 
-pub(super) fn check(module: &Module, tiles: &Tiles, points: &[Point<'_>]) -> Result<(), CompileError> {
+pub(super) fn check(module: &Module, loans: &Loans, points: &[Point<'_>]) -> Result<(), CompileError> {
     // Atomics may be shared, but a `&mut Atomic` promises as much as any other `&mut`.
-    let mut stored: HashSet<_> = tiles.lent_mutably.iter().copied().filter(|it| module[*it].is_atomic()).collect();
+    let mut stored: HashSet<_> = loans.mutable.iter().copied().filter(|it| module[*it].is_atomic()).collect();
     for function in &module.functions {
         walk(&function.body, &mut |statement| {
             if let Statement::Store(Pointer { root: Root::Buffer(memory), .. }, _) = statement {
@@ -25,22 +35,22 @@ pub(super) fn check(module: &Module, tiles: &Tiles, points: &[Point<'_>]) -> Res
             }
         });
     }
-    if let Some((memory, location)) = tiles.lent_across.iter().find(|(memory, _)| stored.contains(memory)) {
+    if let Some((memory, location)) = loans.across_barriers.iter().find(|(memory, _)| stored.contains(memory)) {
         return Err(held_across(module, *memory, *location));
     }
 
-    let mut tracer = Tracer { module, tiles, points, seen: HashSet::new() };
+    let mut tracer = Tracer { module, points, seen: HashSet::new() };
     for (at, point) in points.iter().enumerate() {
         for (memory, position) in references(module, point.statement) {
-            if stored.contains(&memory) && tracer.is_stale(at, &[position]) {
+            if stored.contains(&memory) && tracer.is_stale(at, position) {
                 return Err(held_across(module, memory, point.line));
             }
         }
         // A coerced reference to atomics may have been a `&mut`.
         if let Statement::Let(marker) = point.statement
-            && let Some(borrowed) = tiles.moments.get(marker)
-            && let Some(memory) = borrowed.iter().find(|it| stored.contains(it) || module[**it].is_atomic())
-            && tracer.is_stale(at, module[*marker].expr.operands())
+            && let Expr::Op(Op::BorrowedSince(memory), since) = &module[*marker].expr
+            && (stored.contains(memory) || module[*memory].is_atomic())
+            && tracer.is_stale(at, since[0])
         {
             return Err(coerced_across(module, *memory, point.line));
         }
@@ -70,16 +80,15 @@ enum Holder {
 
 struct Tracer<'a> {
     module: &'a Module,
-    tiles: &'a Tiles,
     points: &'a [Point<'a>],
     /// A point, the holder before it, and whether a barrier follows. No trace need repeat what another has passed.
     seen: HashSet<(usize, Holder, bool)>,
 }
 
 impl Tracer<'_> {
-    /// Whether a barrier may lie between the taking of one of these references and the point `at`.
-    fn is_stale(&mut self, at: usize, references: &[Value]) -> bool {
-        let mut pending: Vec<_> = references.iter().map(|reference| (at, Holder::Value(*reference), false)).collect();
+    /// Whether a barrier may lie between the taking of this reference and the point `at`.
+    fn is_stale(&mut self, at: usize, reference: Value) -> bool {
+        let mut pending = vec![(at, Holder::Value(reference), false)];
         while let Some(state @ (at, holder, has_waited)) = pending.pop() {
             let is_none = matches!(holder, Holder::Value(value) if self.module[value].expr.is_global());
             if is_none || !self.seen.insert(state) {
@@ -88,11 +97,8 @@ impl Tracer<'_> {
             for &before in &self.points[at].predecessors {
                 match *self.points[before].statement {
                     Statement::Let(value) if holder == Holder::Value(value) => match &self.module[value].expr {
-                        Expr::Op(Op::Element(_), _) if has_waited => return true,
-                        Expr::Op(_, operands) if self.tiles.moments.contains_key(&value) => {
-                            if has_waited {
-                                return true;
-                            }
+                        Expr::Op(Op::Element(_) | Op::ProgramPoint, _) if has_waited => return true,
+                        Expr::Op(Op::ProgramPoint, operands) => {
                             pending.extend(operands.iter().map(|operand| (before, Holder::Value(*operand), false)));
                         }
                         Expr::Load(Pointer { root: Root::Variable(variable), .. }) => {
@@ -122,10 +128,10 @@ fn held_across(module: &Module, memory: Memory, location: Location) -> CompileEr
         Memory::Tile(_) => ("tile memory".into(), "the handle, as in `s: &mut TileStatic<[f32; 256]>`"),
     };
     let message = format!(
-        "AMP0018: a reference into {what} lives across a barrier, where other threads may change what it points to; \
+        "a reference into {what} lives across a barrier, where other threads may change what it points to; \
          index again after the barrier, and give a function that waits {handle}"
     );
-    CompileError::new(location, message)
+    CompileError::coded(Code::ReferenceAcrossBarrier, location, message)
 }
 
 fn coerced_across(module: &Module, memory: Memory, location: Location) -> CompileError {
@@ -134,8 +140,8 @@ fn coerced_across(module: &Module, memory: Memory, location: Location) -> Compil
         Memory::Tile(_) => "tile memory".into(),
     };
     let message = format!(
-        "AMP0018: this may be a reference into {what} that lives across a barrier, if rustc has coerced a handle to it; \
+        "this may be a reference into {what} that lives across a barrier, if rustc has coerced a handle to it; \
          keep the handle in a variable or a parameter whose type is written out, as in `s: &mut TileStatic<[f32; 256]>`"
     );
-    CompileError::new(location, message)
+    CompileError::coded(Code::ReferenceAcrossBarrier, location, message)
 }

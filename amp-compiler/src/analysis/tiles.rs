@@ -1,6 +1,6 @@
 //! The rules that only tiled kernels have, and what they leave for the shader's writer.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use amp_syntax::Location;
 
@@ -13,26 +13,22 @@ const MAX_TILE_BYTES: u128 = 64 << 20;
 
 /// What the front end saw of references into shared memory, which leave no trace in the IR.
 #[derive(Debug, Default)]
-pub(crate) struct Tiles {
-    /// How many barriers and shuffles have been compiled.
-    pub waits: usize,
-    /// Memory that a call was given a reference into, where that call waits.
-    pub lent_across: Vec<(Memory, Location)>,
+pub(crate) struct Loans {
+    /// Memory that a call with a barrier in it was given a reference into, and the line of that call.
+    pub across_barriers: Vec<(Memory, Location)>,
     /// Memory that a `&mut` is taken into.
-    pub lent_mutably: HashSet<Memory>,
-    /// The values that stand for a moment, each with the memory that a reference may have led into since then.
-    pub moments: HashMap<Value, Vec<Memory>>,
+    pub mutable: HashSet<Memory>,
 }
 
 /// Refuses a barrier that some threads could miss, and a reference into shared memory that lives across one.
 ///
 /// Returns the checks that all the threads of a tile pass or fail as one.
-pub(crate) fn check(module: &Module, tiles: &Tiles) -> Result<HashSet<usize>, CompileError> {
+pub(crate) fn check(module: &Module, loans: &Loans) -> Result<HashSet<usize>, CompileError> {
     if module.tile.is_none() {
         return Ok(HashSet::new());
     }
     let points = flow::graph(module);
-    borrows::check(module, tiles, &points)?;
+    borrows::check(module, loans, &points)?;
     barriers::check(module, &points)
 }
 

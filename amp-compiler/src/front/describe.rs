@@ -1,12 +1,16 @@
 //! Shows an `amp!` closure, and the closures in it, as the structs that they stand for.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use amp_syntax::{Function, Kind, Location, Type};
+use amp_syntax::tree::Local;
+use amp_syntax::{Definition, Function, Kind, Location, Type};
 
-use super::captures::{Held, Plan};
-use super::closure::Code;
-use super::{Instance, Specialiser};
+use super::eval::Evaluator;
+use super::function::Instance;
+use super::values::{Capture, Environment, Held, NestedClosure};
+use crate::error::CompileError;
+use crate::ir::Module;
 
 /// What rustc says of an `amp!` closure.
 pub struct Subject {
@@ -22,52 +26,46 @@ pub struct Subject {
     pub rank: Option<usize>,
 }
 
-pub(crate) fn describe(subject: &Subject, function: Function) -> String {
-    let instance = match Instance::of_closure(function) {
-        Ok(instance) => instance,
-        Err(error) => return error.to_string(),
-    };
+pub(crate) fn describe(subject: &Subject, function: Function) -> Result<String, CompileError> {
+    let instance = Instance::of_kernel(function)?;
     let definition = instance.definition;
-    let mut specialiser = Specialiser::new(&instance, subject.rank.unwrap_or(0), false);
+    let mut evaluator = Evaluator::new(instance, Module::new(definition.location, subject.rank.unwrap_or(0), None));
+    let has_captures = evaluator.capture(subject.captures).is_ok();
     let mut text = format!("// {}, in {}\n", definition.location, subject.parent);
-    let fields = specialiser.kernel_fields(&instance, subject.captures);
-    write_struct(&mut text, &fields, &format!("Fn{}", subject.signature), "written: `amp!`");
-    if subject.rank.is_some() {
+    let fields = kernel_fields(definition, subject.captures, &evaluator.analysis().kernel_uses());
+    write_struct(&mut text, fields, &format!("Fn{}", subject.signature), "written: `amp!`");
+    if subject.rank.is_some() && has_captures {
         // A kernel that can't be compiled still has the closures before its error.
-        let _ = specialiser.run(instance, subject.captures);
+        let _ = evaluator.run();
     }
-    for code in &specialiser.closures {
-        let Code::Nested(parent, closure, plan) = code else { continue };
-        let (definition, kind) = (parent.definition, kind(plan));
-        if !definition.transparent {
-            let location = Location { line: closure.line, ..definition.location };
-            let _ = writeln!(text, "\n// {location}");
-            let origin = if parent.id == 0 { "the `amp!`".into() } else { format!("`{}`", definition.name) };
-            write_struct(&mut text, &nested_fields(parent, plan), kind, &format!("inherited from {origin}"));
-        }
+    for closure in evaluator.closures().iter().filter(|closure| !closure.parent.definition.transparent) {
+        let NestedClosure { parent, tree, environment } = &**closure;
+        let _ = writeln!(text, "\n// {}", Location { line: tree.line, ..parent.definition.location });
+        let origin = if parent.id == 0 { "the `amp!`".into() } else { format!("`{}`", parent.definition.name) };
+        let fields = environment.captures.iter().map(|capture| nested_field(parent.definition, capture)).collect();
+        write_struct(&mut text, fields, kind(environment), &format!("inherited from {origin}"));
     }
-    text
+    Ok(text)
 }
 
-fn kind(plan: &Plan) -> &'static str {
-    match (plan.consumes, plan.changes) {
+fn kind(environment: &Environment) -> &'static str {
+    match (environment.consumes, environment.changes) {
         (true, _) => "FnOnce",
         (_, true) => "FnMut",
         _ => "Fn",
     }
 }
 
-/// A capture: its path, how it is held, and its type.
-type Field = (String, Held, &'static str);
-
-/// A name that turned out to be a function leaves a unit in its place.
-fn is_capture((_, _, ty): &Field) -> bool {
-    *ty != "()"
+struct Field {
+    path: String,
+    held: Held,
+    ty: &'static str,
 }
 
-fn write_struct(text: &mut String, fields: &[Field], kind: &str, origin: &str) {
+fn write_struct(text: &mut String, fields: Vec<Field>, kind: &str, origin: &str) {
     text.push_str("struct Closure {\n");
-    for (path, held, ty) in fields {
+    // A name that turned out to be a function leaves a unit among the captures.
+    for Field { path, held, ty } in fields.into_iter().filter(|field| field.ty != "()") {
         let (prefix, how) = match held {
             Held::Shared => ("&", "by reference"),
             Held::Unique => ("&mut ", "by mutable reference"),
@@ -79,37 +77,29 @@ fn write_struct(text: &mut String, fields: &[Field], kind: &str, origin: &str) {
         writeln!(text, "}}\nimpl {kind} for Closure;\n// call, constructor, Clone and Drop: restrict(amp), {origin}");
 }
 
-fn nested_fields(parent: &Instance, plan: &Plan) -> Vec<Field> {
-    let field = |capture: &super::captures::Capture| {
-        let local = capture.local as usize;
-        let root = parent.definition.captures.get(local).unwrap_or(&parent.definition.locals[local]);
-        let path = std::iter::once(root.to_string()).chain(capture.names.clone()).collect::<Vec<_>>().join(".");
-        (path, capture.held, capture.ty.unwrap_or("_"))
-    };
-    plan.captures.iter().map(field).filter(is_capture).collect()
+fn nested_field(parent: &Definition, capture: &Capture) -> Field {
+    let root = parent.captures.get(capture.local as usize).unwrap_or(&parent.locals[capture.local as usize]);
+    let path = capture.names.iter().fold(root.to_string(), |path, name| format!("{path}.{name}"));
+    Field { path, held: capture.held, ty: capture.ty.unwrap_or("_") }
 }
 
-impl Specialiser {
-    fn kernel_fields(&mut self, instance: &Instance, mut chain: &'static Type) -> Vec<Field> {
-        let definition = instance.definition;
-        self.frame.locals = (0..).zip(self.captured_values(definition, chain, 0).unwrap_or_default()).collect();
-        let (uses, mut fields) = (self.uses_of_captures(&definition.body.value), Vec::new());
-        for (local, path) in (0..).zip(definition.captures) {
-            let Kind::Record([first, rest]) = chain.kind else { break };
-            chain = rest.ty;
-            let ty = (first.ty.name)();
-            // A constant has no uses.
-            let Some(changes) = uses.get(&local) else { continue };
-            let held = match changes {
-                _ if definition.moves => Held::Owned,
-                true => Held::Unique,
-                false => Held::Shared,
-            };
-            // Through a reference, a closure that is not `move` borrows the target.
-            let ty = if definition.moves { ty } else { ty.trim_start_matches('&').trim_start_matches("mut ") };
-            fields.push((path.to_string(), held, ty));
-        }
-        fields.retain(is_capture);
-        fields
+/// `writes` says, for each capture that the kernel uses, whether it writes to it.
+fn kernel_fields(kernel: &Definition, mut chain: &'static Type, writes: &BTreeMap<Local, bool>) -> Vec<Field> {
+    let mut fields = Vec::new();
+    for (local, path) in (0..).zip(kernel.captures) {
+        let Kind::Record([first, rest]) = chain.kind else { break };
+        chain = rest.ty;
+        let held = match writes.get(&local) {
+            // It is a constant.
+            None => continue,
+            Some(_) if kernel.moves => Held::Owned,
+            Some(true) => Held::Unique,
+            Some(false) => Held::Shared,
+        };
+        // Through a reference, a closure that is not `move` borrows the target.
+        let ty = (first.ty.name)();
+        let ty = if kernel.moves { ty } else { ty.trim_start_matches('&').trim_start_matches("mut ") };
+        fields.push(Field { path: path.to_string(), held, ty });
     }
+    fields
 }

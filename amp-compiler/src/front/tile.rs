@@ -1,131 +1,132 @@
-//! The tiled index, tile memory, and what the threads of a tile do together.
+//! The thread's index, tile memory, and what the threads of a tile do together.
 
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{Scalar, TypeId};
 
-use super::place::{Form, Home, Origin, Place};
-use super::{Flow, Specialiser};
-use crate::ir::{Buffer, Expr, Memory, Op, Statement, TileMemory, Together, Value};
+use super::builder::Builder;
+use super::values::coercion::Lent;
+use super::values::{Flow, Form, Home, Place, Values, column};
+use crate::analysis::tiles::Loans;
+use crate::error::Code;
+use crate::ir::{Buffer, Expr, Op, Statement, TileMemory, Together, Value};
 
-impl Specialiser {
-    pub(super) fn tiled_index(&mut self, tile: [usize; 3]) -> Flow {
-        let given = |this: &mut Self, expr| this.module.add(expr, Scalar::Usize);
-        let fields = vec![
-            self.index_from(|this, axis| given(this, Expr::Thread(axis)))?,
-            self.index_from(|this, axis| given(this, Expr::Local(axis)))?,
-            self.index_from(|this, axis| given(this, Expr::Tile(axis)))?,
-            self.index_from(|this, axis| {
-                let index = given(this, Expr::Tile(axis));
-                this.with_constant(BinaryOp::Mul, index, tile[axis] as i128)
-            })?,
-        ];
-        Ok(Place::Record(Form::named(vec!["global", "local", "tile", "origin"]), fields))
+/// The kernel's argument: an index, or in a tiled kernel a record of four.
+pub fn thread_index(ir: &mut Builder) -> Flow {
+    let rank = ir.module().rank;
+    let given = |ir: &mut Builder, expr| ir.module_mut().add(expr, Scalar::Usize);
+    let index = |ir: &mut Builder, on_axis: &dyn Fn(&mut Builder, usize) -> Value| {
+        let mut axes: Vec<_> = (0..rank).rev().map(|axis| Place::Value(on_axis(ir, axis))).collect();
+        if rank == 1 { Ok(axes.remove(0)) } else { column::compose(ir, &axes) }
+    };
+    let global = index(ir, &|ir, axis| given(ir, Expr::Thread(axis)))?;
+    let Some(sides) = ir.module().tile else { return Ok(global) };
+    let local = index(ir, &|ir, axis| given(ir, Expr::Local(axis)))?;
+    let tile = index(ir, &|ir, axis| given(ir, Expr::Tile(axis)))?;
+    let origin = index(ir, &|ir, axis| {
+        let tile = given(ir, Expr::Tile(axis));
+        ir.with_constant(BinaryOp::Mul, tile, sides[axis] as i128)
+    })?;
+    Ok(Place::Record(Form::named(vec!["global", "local", "tile", "origin"]), vec![global, local, tile, origin]))
+}
+
+/// What the kernel has done with its tile so far.
+#[derive(Default)]
+pub struct Tile {
+    /// How many operations that need a tile have been compiled.
+    operations: usize,
+    /// How many of those are barriers or shuffles.
+    waits: usize,
+    loans: Loans,
+}
+
+impl Tile {
+    pub fn finish(self, ir: &mut Builder) -> Loans {
+        ir.module_mut().has_barriers = self.waits > 0;
+        self.loans
     }
 
-    /// Counts an operation that needs a tile, and returns the number of threads in that.
-    fn in_tile(&mut self) -> Flow<usize> {
-        self.tile_operations += 1;
-        match self.module.tile {
-            Some(tile) => Ok(tile.iter().product()),
-            None => self.error(
-                "AMP0017: this needs a tile, but the kernel's domain has none; launch it over `extent.tile::<..>()`",
-            ),
+    pub fn operations(&self) -> usize {
+        self.operations
+    }
+
+    pub fn waits(&self) -> usize {
+        self.waits
+    }
+
+    /// Notes that a call which has just returned had a barrier in it. It held its arguments across that.
+    pub fn hold_across_barrier(&mut self, values: &mut Values, lent: Lent) {
+        let location = values.ir.location();
+        self.loans.across_barriers.extend(lent.hold_until_now(values).into_iter().map(|memory| (memory, location)));
+    }
+
+    /// Notes `&mut place`.
+    pub fn lend_mutably(&mut self, values: &Values, place: &Place) {
+        if values.refs.depth(place) == 0 {
+            self.loans.mutable.extend(values.borrowed_memory([place]));
         }
     }
 
-    pub(super) fn flat_local(&mut self) -> Flow {
-        self.in_tile()?;
-        let module = &mut self.module;
+    /// Counts an operation that needs a tile, and returns the number of threads in one.
+    fn require(&mut self, ir: &Builder) -> Flow<usize> {
+        self.operations += 1;
+        let message = "this needs a tile, but the kernel's domain has none; launch it over `extent.tile::<..>()`";
+        ir.module().tile.map_or_else(|| ir.refuse(Code::MissedBarrier, message), |tile| Ok(tile.iter().product()))
+    }
+
+    pub fn flat_local(&mut self, ir: &mut Builder) -> Flow<Value> {
+        self.require(ir)?;
+        let module = ir.module_mut();
         let expr = if module.rank == 1 { Expr::Local(0) } else { Expr::FlatLocal };
         // One value for all mentions, so that a test of one tells the proofs about the rest.
         let known = module.values.iter().position(|value| value.expr == expr);
-        Ok(Place::Value(known.map_or_else(|| module.add(expr, Scalar::Usize), Value)))
+        Ok(known.map_or_else(|| module.add(expr, Scalar::Usize), Value))
     }
 
-    pub(super) fn together(&mut self, what: Together) -> Flow<()> {
-        self.in_tile()?;
-        self.tiles.waits += usize::from(!matches!(what, Together::Declare { .. }));
-        self.block.push(Statement::Together(self.location, what));
+    pub fn together(&mut self, ir: &mut Builder, what: Together) -> Flow<()> {
+        self.require(ir)?;
+        self.waits += usize::from(!matches!(what, Together::Declare { .. }));
+        ir.push(Statement::Together(ir.location(), what));
         Ok(())
     }
 
-    pub(super) fn tile_memory(&mut self, element: TypeId, zeroed: bool, len: Place) -> Flow {
+    pub fn declare_memory(&mut self, ir: &mut Builder, element: TypeId, zeroed: bool, len: Value) -> Flow {
         if element.0.holds_buffer() || element.0.needs_drop() {
             let name = (element.0.name)();
-            return self.error(format!("tile memory can't hold `{name}`, which has an array or a `Drop` in it"));
+            return ir.error(format!("tile memory can't hold `{name}`, which has an array or a `Drop` in it"));
         }
-        let (memory, len) = (self.module.tile_memory.len(), self.scalar(len)?);
+        let memory = ir.module().tile_memory.len();
         let buffer = Buffer::new(if zeroed { "tile" } else { "scratch" }.into(), 0, 0, element.0);
-        self.module.tile_memory.push(TileMemory { buffer, zeroed, len: 0 });
-        self.together(Together::Declare { memory, len })?;
+        ir.module_mut().tile_memory.push(TileMemory { buffer, zeroed, len: 0 });
+        self.together(ir, Together::Declare { memory, len })?;
         Ok(Place::Buffer(Home::Tile(memory), element).reference())
     }
 
-    fn subgroup_width(&mut self, width: Place) -> Flow<usize> {
-        let (threads, width) = (self.in_tile()?, self.scalar(width)?);
-        let Some(width) = self.module.constant(width) else { return self.unexpected("a constant") };
+    pub fn subgroup_width(&mut self, ir: &Builder, width: Value) -> Flow<usize> {
+        let threads = self.require(ir)?;
+        let Some(width) = ir.constant(width) else { return ir.unexpected("a constant") };
         if !width.is_power_of_two() || !threads.is_multiple_of(width as usize) {
-            return self.error(format!(
+            return ir.error(format!(
                 "a subgroup of {width} lanes does not fit a tile of {threads} threads; use a power of 2 that divides it"
             ));
         }
         Ok(width as usize)
     }
 
-    pub(super) fn has_subgroups(&mut self, width: Place) -> Flow {
-        let width = self.subgroup_width(width)?;
-        Ok(Place::Value(self.module.add(Expr::HasSubgroups(width), Scalar::Bool)))
-    }
-
-    pub(super) fn shuffle(&mut self, value: &Place, lane: Place, width: Place) -> Flow {
-        let (lane, width) = (self.scalar(lane)?, self.subgroup_width(width)?);
-        self.load(value)?.map_leaves(&mut |leaf| match leaf {
-            Place::Value(value) => self.shuffle_words(*value, lane, width).map(Place::Value),
-            // No lane has this part.
-            _ => Ok(leaf.clone()),
-        })
-    }
-
-    fn shuffle_words(&mut self, value: Value, lane: Value, width: usize) -> Flow<Value> {
-        let ty = self.module[value].ty.clone();
+    /// `value` as another lane has it. It travels a word at a time.
+    pub fn shuffle(&mut self, ir: &mut Builder, value: Value, lane: Value, width: usize) -> Flow<Value> {
+        let ty = ir.ty(value).clone();
         if let Some(&len) = ty.lengths.first() {
             let elements = (0..len).map(|k| {
-                let element = self.op(Op::Extract(k), &[value], ty.element(1));
-                self.shuffle_words(element, lane, width)
+                let element = ir.op(Op::Extract(k), &[value], ty.element(1));
+                self.shuffle(ir, element, lane, width)
             });
-            let elements = elements.collect::<Flow<Vec<_>>>()?;
-            return Ok(self.op(Op::Compose, &elements, ty));
+            return elements.collect::<Flow<Vec<_>>>().map(|elements| ir.op(Op::Compose, &elements, ty));
         }
         if ty.scalar().device_size() == 8 {
-            let [low, high] = self.split(value).map(|half| self.shuffle_words(half, lane, width));
-            return Ok(self.join([low?, high?], ty.scalar()));
+            let [low, high] = ir.plain().split(value).map(|half| self.shuffle(ir, half, lane, width));
+            return Ok(ir.plain().join([low?, high?], ty.scalar()));
         }
-        let result = self.module.add(Expr::Bound, ty);
-        self.together(Together::Shuffle { value, lane, width, result }).map(|()| result)
-    }
-
-    /// The shared memory that a call's arguments hold references into.
-    pub(super) fn borrowed_memory<'a>(&'a self, arguments: impl Iterator<Item = &'a Place>) -> Vec<Memory> {
-        let memory = |place: &Place| match place {
-            Place::Stored(Origin::Element { buffer, .. }, _) => Some(*buffer),
-            _ => None,
-        };
-        self.reachable(arguments).into_iter().filter_map(memory).collect()
-    }
-
-    /// In a tiled kernel, these places and all that they hold or lead to.
-    pub(super) fn reachable<'a>(&'a self, places: impl Iterator<Item = &'a Place>) -> Vec<&'a Place> {
-        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(places.filter(|_| self.module.tile.is_some())));
-        while let Some(place) = pending.pop() {
-            found.push(place);
-            match place {
-                Place::Reference(inner) | Place::Slice(inner, ..) => pending.push(inner),
-                Place::Slot(slot, _) => pending.extend(self.targets(*slot)),
-                Place::Late(late, _) => pending.extend(&self.lates[*late].place),
-                Place::Choice(_, alternatives) => pending.extend(alternatives),
-                _ => pending.extend(place.parts()),
-            }
-        }
-        found
+        let result = ir.module_mut().add(Expr::Bound, ty);
+        self.together(ir, Together::Shuffle { value, lane, width, result }).map(|()| result)
     }
 }

@@ -91,6 +91,12 @@ pub(crate) enum Op {
     Extract(usize),
     /// The row-major position in this buffer: the operands are an [`Address`].
     Element(Memory),
+    /// Stands for the earliest of this point in the program and the points that are its operands. It has the type
+    /// `bool` so that variables can carry it, and `false` stands for no point. See `analysis/borrows.rs`.
+    ProgramPoint,
+    /// Says that a reference into this memory may have lived since the program point that is its operand.
+    /// This and [`Self::ProgramPoint`] are erased once the borrow check has read them.
+    BorrowedSince(Memory),
 }
 
 /// The operands of [`Op::Element`].

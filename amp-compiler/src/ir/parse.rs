@@ -94,7 +94,7 @@ fn op_named(name: &str) -> Op {
     let binary = binary.into_iter().flat_map(|op| [Binary(op), Fits(op), Loose(op)]);
     let integer = [Not, AndNot, Join, Min, Max, SaturatingSub, CountOnes, LeadingZeros, TrailingZeros, ReverseBits];
     let other = [Neg, Cast, ToBits, FromBits, Floor, Ceil, Trunc, RoundTiesEven, Sqrt, MulAdd, Compose, Splat];
-    let mut all = binary.chain(integer).chain(other);
+    let mut all = binary.chain(integer).chain(other).chain([ProgramPoint]);
     all.find(|op| mnemonic(op) == name).unwrap_or_else(|| panic!("no operation `{name}` is known here"))
 }
 
@@ -347,6 +347,7 @@ impl<'a> Parser<'a> {
             name => {
                 self.module.values[results[0].0].expr = match name {
                     "load" => Expr::Load(self.pointer(0).0),
+                    "borrowed_since" => Expr::Op(Op::BorrowedSince(self.memory()), self.values()),
                     "element" => Expr::Op(Op::Element(self.memory()), self.values()),
                     _ => Expr::Op(op_named(name), self.values()),
                 };

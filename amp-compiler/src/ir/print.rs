@@ -240,6 +240,9 @@ impl Printer<'_> {
             Expr::Op(Op::Element(memory), operands) => {
                 format!("element {} {}", self.memory(*memory), self.values(operands))
             }
+            Expr::Op(Op::BorrowedSince(memory), point) => {
+                format!("borrowed_since {} {}", self.memory(*memory), self.values(point))
+            }
             Expr::Op(op, operands) => format!("{} {}", mnemonic(op), self.values(operands)),
             other => mnemonic(other),
         }

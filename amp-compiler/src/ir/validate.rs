@@ -198,6 +198,9 @@ impl Validator<'_> {
             (Op::Compose, _) => {
                 return ty.lengths.first() == Some(&operands.len()) && operands.iter().all(|it| is_element_of(*it, ty));
             }
+            (Op::ProgramPoint, _) | (Op::BorrowedSince(_), [_]) => {
+                return self.are_all(operands, Bool) && self.are_all(&[result], Bool);
+            }
             (Op::Splat, &[element]) => return is_element_of(element, ty),
             (Op::Extract(k), &[array]) => {
                 return is_element_of(result, &self.module[array].ty) && k < self.module[array].ty.lengths[0];
@@ -231,7 +234,7 @@ impl Validator<'_> {
             Op::MulAdd => is_float && maps(3, first),
             Op::Approximate(_) => is_float && maps(operands.len(), first),
             Op::Element(_) => first == Usize && maps(operands.len().next_multiple_of(2), Usize),
-            Op::Compose | Op::Splat | Op::Extract(_) => false,
+            Op::Compose | Op::Splat | Op::Extract(_) | Op::ProgramPoint | Op::BorrowedSince(_) => false,
         }
     }
 

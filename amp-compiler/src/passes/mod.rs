@@ -2,6 +2,7 @@
 
 mod coarsen;
 mod copy;
+mod erase_points;
 mod prune;
 mod scalarise;
 mod simplify;
@@ -15,6 +16,7 @@ use std::fmt::Write;
 
 pub use coarsen::Coarsening;
 pub(crate) use coarsen::coarsen;
+pub(crate) use erase_points::erase_points;
 pub(crate) use prune::{choose_subgroups, drop_checks, prune};
 pub(crate) use scalarise::scalarise;
 pub(crate) use simplify::simplify;

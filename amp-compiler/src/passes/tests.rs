@@ -257,3 +257,21 @@ fn version_loops_runs_the_trips_that_are_in_bounds_unchecked() {
         }";
     check_pass(|module| [version_loops, prune].iter().for_each(|pass| pass(module)), before, after);
 }
+
+#[test]
+fn erase_points_leaves_nothing_of_the_borrow_check() {
+    let before = "
+        kernel rank 1 tile 4 1 1
+        shared @tile 4 read: f32
+        var $since: bool
+        fn kernel() {
+            %0: bool = program_point
+            store $since, %0
+            %1: bool = borrowed_since @tile %0
+        }";
+    let after = "
+        fn kernel() {
+            store $since, false
+        }";
+    check_pass(erase_points, before, after);
+}

@@ -3,8 +3,8 @@ use crate::ir::parse::parse;
 
 fn checked(body: &str) -> Result<HashSet<usize>, String> {
     let head = "kernel rank 1 tile 64 1 1 \n shared @s 64 read written: bool \n word #c: bool \n var $r: usize";
-    let module = parse(&format!("{head} \n fn kernel() {{ \n {body} \n }}"));
-    check(&module, &Tiles::default()).map_err(|error| error.to_string())
+    let module = parse(&format!("{head} \n var $since: bool \n fn kernel() {{ \n {body} \n }}"));
+    check(&module, &Loans::default()).map_err(|error| error.to_string())
 }
 
 #[test]
@@ -38,4 +38,25 @@ fn a_reference_may_not_wait_in_a_variable_for_the_next_trip() {
     assert!(kernel([take, write, "barrier"]).is_ok());
     assert!(kernel([write, "barrier", take]).is_ok());
     assert!(kernel([write, take, "barrier"]).unwrap_err().contains("AMP0018"));
+}
+
+/// Checks a kernel that writes its tile memory, and then runs these lines.
+fn after_a_write(lines: &[&str]) -> Result<HashSet<usize>, String> {
+    checked(&format!("store @s[local.0, 0usize], true \n {}", lines.join("\n")))
+}
+
+#[test]
+fn a_borrow_may_not_date_from_before_a_barrier() {
+    let point = "%0: bool = program_point";
+    let borrow = "%1: bool = borrowed_since @s %0";
+    assert!(after_a_write(&["barrier", point, borrow, "barrier"]).is_ok());
+    assert!(after_a_write(&[point, "barrier", borrow]).unwrap_err().starts_with("test.rs:1: AMP0018: this may be"));
+}
+
+#[test]
+fn a_point_keeps_its_age_through_variables_and_later_points() {
+    let keep = "%0: bool = program_point \n store $since, %0";
+    let borrow = "%1: bool = load $since \n %2: bool = program_point %1 \n %3: bool = borrowed_since @s %2";
+    assert!(after_a_write(&[keep, "barrier", borrow]).unwrap_err().contains("AMP0018"));
+    assert!(after_a_write(&[keep, "barrier", "store $since, false", borrow]).is_ok());
 }

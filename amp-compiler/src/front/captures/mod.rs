@@ -3,64 +3,37 @@
 
 mod uses;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use amp_syntax::Fact;
-use amp_syntax::tree::{Closure, Expr, Local, Path};
+use amp_syntax::tree::{Closure, Local, Path};
+use amp_syntax::{Fact, Type};
 
 use self::uses::{Access, Use};
-use super::place::{Form, FunctionId, Place};
-use super::{Flow, Specialiser};
+use super::frame::Locals;
+use super::function::{Callees, Instance};
+use super::values::{Capture, Environment, Flow, Form, Held, Place, Values};
 
-/// The struct that a closure stands for.
-#[derive(PartialEq)]
-pub(super) struct Plan {
-    /// In the order that they are dropped.
-    pub captures: Vec<Capture>,
-    /// For each local that it mentions, the records that lead to its captures.
-    pub outlines: Vec<(Local, Place)>,
-    /// Whether a call changes what it captured.
-    pub changes: bool,
-    /// Whether a call moves out of it, so that it is only `FnOnce`.
-    pub consumes: bool,
-    /// Whether it holds something that can't be copied, as far as its own body shows.
-    pub is_unique: bool,
+/// What the analysis reads. It changes nothing, and emits no IR.
+pub struct Analysis<'a> {
+    /// The function that the closure is written in.
+    pub function: &'a Instance,
+    pub locals: &'a Locals,
+    pub values: &'a Values,
+    pub callees: &'a Callees,
 }
 
-#[derive(PartialEq)]
-pub(super) struct Capture {
-    pub local: Local,
-    /// The position of each field after it.
-    pub path: Vec<usize>,
-    pub held: Held,
-    pub is_changed: bool,
-    pub clone: Option<FunctionId>,
-    /// The name of each field in the path.
-    pub names: Vec<String>,
-    /// The name of its type, where that is known.
-    pub ty: Option<&'static str>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Held {
-    Shared,
-    Unique,
-    /// A value with nothing to drop, which rustc may have moved or only borrowed. A copy serves for both.
-    Copied,
-    Owned,
-}
-
-impl Specialiser {
-    pub(super) fn plan(&mut self, closure: &'static Closure) -> Flow<Plan> {
+impl Analysis<'_> {
+    pub fn environment(&self, closure: &'static Closure) -> Flow<Environment> {
         let uses = uses::of(self, &closure.body.value, closure.paths)?;
         let changes = uses.iter().any(|used| used.changes);
         let consumes = uses.iter().any(|used| used.access == Access::Move);
-        let (outlines, mut captures) = (self.outlines(&uses), Vec::new());
+        let skeletons = self.skeletons(&uses);
+        let mut captures = Vec::new();
         for used in self.captured(closure, uses)? {
-            let place = self.frame.locals[&used.local].part(&used.path);
+            let place = self.locals[&used.local].part(&used.path);
             let held = match used.access {
                 // What the kernel itself captured never changes, so copying it can wait until it is read.
-                _ if self.is_kernel_capture(used.local) => Held::Shared,
+                _ if self.function.is_capture(used.local) => Held::Shared,
                 Access::Move => Held::Owned,
                 _ if closure.moves => Held::Owned,
                 Access::Write => Held::Unique,
@@ -68,17 +41,18 @@ impl Specialiser {
                 _ => Held::Shared,
             };
             let (ty, clone) = match self.capturable(closure.paths, &used) {
-                Some(Fact::Capturable { ty, clone, .. }) => (Some(*ty), clone.map(FunctionId)),
-                _ => (self.inputs.capture_type(self.frame.instance.definition, used.local).map(|ty| (ty.name)()), None),
+                Some(Fact::Capturable { ty, clone, .. }) => (Some(*ty), *clone),
+                _ => (self.capture_type(used.local).map(|ty| (ty.name)()), None),
             };
-            let (names, is_changed) = (self.field_names(&used), used.access >= Access::Write);
+            let names = self.field_names(&used);
+            let is_changed = used.access >= Access::Write;
             captures.push(Capture { local: used.local, path: used.path, held, is_changed, clone, names, ty });
         }
-        Ok(Plan { captures, outlines, changes, consumes, is_unique: consumes || changes && !closure.moves })
+        Ok(Environment { captures, skeletons, changes, consumes, is_unique: consumes || changes && !closure.moves })
     }
 
-    fn is_kernel_capture(&self, local: Local) -> bool {
-        (local as usize) < self.frame.instance.definition.captures.len()
+    fn capture_type(&self, local: Local) -> Option<&'static Type> {
+        self.values.inputs.capture_type(self.function.definition, local)
     }
 
     /// The fewest places that cover all the uses: variables by first use, and fields in declaration order.
@@ -101,7 +75,7 @@ impl Specialiser {
 
     /// Nothing can be moved out of a struct that implements `Drop`, so `move` takes all of it.
     fn widen_to_destructor(&self, closure: &Closure, used: &mut Use) -> Flow<()> {
-        let root = &self.frame.locals[&used.local];
+        let root = &self.locals[&used.local];
         let has_destructor =
             |len: &usize| matches!(root.part(&used.path[..*len]), Place::Record(Form { drop: Some(_), .. }, _));
         let Some(len) = (0..used.path.len()).find(has_destructor) else { return Ok(()) };
@@ -111,7 +85,7 @@ impl Specialiser {
             // rustc would have refused to move it.
             None if used.access == Access::CopyOrMove => {}
             None => {
-                return self.error(
+                return self.values.ir.error(
                     "a `move` closure in a kernel can't borrow part of a struct that implements `Drop` through a \
                      pattern; write `&value.field`",
                 );
@@ -121,7 +95,7 @@ impl Specialiser {
     }
 
     fn field_names(&self, used: &Use) -> Vec<String> {
-        let name = |(depth, position): (usize, &usize)| match self.frame.locals[&used.local].part(&used.path[..depth]) {
+        let name = |(depth, position): (usize, &usize)| match self.locals[&used.local].part(&used.path[..depth]) {
             Place::Record(form, _) if !form.names.is_empty() => form.names[*position].to_owned(),
             _ => position.to_string(),
         };
@@ -131,48 +105,47 @@ impl Specialiser {
     /// What rustc said of the place, if the closure spells it out.
     fn capturable(&self, paths: &[Path], used: &Use) -> Option<&Fact> {
         let names = self.field_names(used);
-        paths.iter().find(|path| path.local == used.local && path.fields == names).map(|path| self.fact(path.fact))
+        let path = paths.iter().find(|path| path.local == used.local && path.fields == names)?;
+        Some(self.function.fact(path.fact))
     }
 
-    /// Each capture of the kernel that `body` uses, and whether it writes to it.
-    pub(super) fn uses_of_captures(&mut self, body: &'static Expr) -> HashMap<Local, bool> {
-        let mut changes = HashMap::new();
-        for used in uses::of(self, body, &[]).ok().into_iter().flatten() {
+    /// For an `amp!` closure: each capture that it uses, and whether it writes to it.
+    pub fn kernel_uses(&self) -> BTreeMap<Local, bool> {
+        let mut changes = BTreeMap::new();
+        for used in uses::of(self, &self.function.definition.body.value, &[]).unwrap_or_default() {
             *changes.entry(used.local).or_default() |= used.changes;
         }
         changes
     }
 
     fn is_copy(&self, paths: &[Path], used: &Use) -> Option<bool> {
-        if self.is_unique(self.frame.locals[&used.local].part(&used.path)) {
+        if is_unique(self.locals[&used.local].part(&used.path)) {
             return Some(false);
         }
         self.capturable(paths, used).map(|fact| matches!(fact, Fact::Capturable { is_copy: true, .. }))
     }
 
-    /// Whether a value is plainly not `Copy`. A twin borrows some of what its original moves or
-    /// changes, so rustc may take its closures for `Copy` where the real ones are not.
-    fn is_unique(&self, place: &Place) -> bool {
-        place.needs_drop()
-            || self.plan_of(place).is_some_and(|plan| plan.is_unique)
-            || place.parts().iter().any(|part| self.is_unique(part))
-    }
-
-    fn outlines(&self, uses: &[Use]) -> Vec<(Local, Place)> {
-        let mut outlines: Vec<(Local, Place)> = Vec::new();
+    /// See [`Environment::skeletons`].
+    fn skeletons(&self, uses: &[Use]) -> Locals {
+        let mut skeletons = Locals::new();
         for used in uses {
-            let known = outlines.iter().position(|(local, _)| *local == used.local).unwrap_or_else(|| {
-                outlines.push((used.local, Place::UNIT));
-                outlines.len() - 1
-            });
+            let root = skeletons.entry(used.local).or_insert(Place::UNIT);
             for depth in 0..=used.path.len() {
-                let (path, root) = (&used.path[..depth], &self.frame.locals[&used.local]);
-                let outline = outlines[known].1.part_mut(path);
-                if let (Place::Record(form, parts), true) = (root.part(path), *outline == Place::UNIT) {
-                    *outline = Place::Record(form.clone(), vec![Place::UNIT; parts.len()]);
+                let path = &used.path[..depth];
+                let skeleton = root.part_mut(path);
+                if let Place::Record(form, parts) = self.locals[&used.local].part(path)
+                    && *skeleton == Place::UNIT
+                {
+                    *skeleton = Place::Record(form.clone(), vec![Place::UNIT; parts.len()]);
                 }
             }
         }
-        outlines
+        skeletons
     }
+}
+
+/// Whether a value is plainly not `Copy`. A twin borrows some of what its original moves or
+/// changes, so rustc may take its closures for `Copy` where the real ones are not.
+fn is_unique(place: &Place) -> bool {
+    place.needs_drop() || place.environment().is_some_and(|it| it.is_unique) || place.parts().iter().any(is_unique)
 }

@@ -3,8 +3,8 @@
 use amp_syntax::Fact;
 use amp_syntax::tree::{Binding, Closure, Constructor, Expr, FactId, Local, Path, Pattern};
 
-use super::super::place::{Form, Place};
-use super::super::{Flow, Specialiser};
+use super::{Analysis, is_unique};
+use crate::front::values::{Flow, Form, Place};
 
 /// What is done with a place, from least to most demanding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,7 +12,7 @@ pub(super) enum Access {
     /// As in `let _ = place`, which captures nothing.
     Mention,
     Read,
-    /// Used by value. In a finished [`Use`], with no word on whether it is `Copy`.
+    /// Used by value. A finished [`Use`] has this only if it is not known whether the type is `Copy`.
     CopyOrMove,
     Write,
     Move,
@@ -21,7 +21,7 @@ pub(super) enum Access {
 #[derive(Clone)]
 pub(super) struct Use {
     pub local: Local,
-    /// The position of each field after it, as far as the first reference or array.
+    /// The index of each field after it, as far as the first reference or array.
     pub path: Vec<usize>,
     pub access: Access,
     /// Whether it writes, there or behind the reference there.
@@ -40,8 +40,8 @@ impl Use {
 }
 
 /// The uses in `body` of the current frame's locals, in the order that rustc meets them.
-pub(super) fn of(specialiser: &mut Specialiser, body: &'static Expr, paths: &'static [Path]) -> Flow<Vec<Use>> {
-    let mut finder = Finder { specialiser, paths, uses: Vec::new() };
+pub(super) fn of(parent: &Analysis<'_>, body: &'static Expr, paths: &'static [Path]) -> Flow<Vec<Use>> {
+    let mut finder = Finder { parent, paths, uses: Vec::new() };
     finder.value(body)?;
     Ok(finder.uses)
 }
@@ -68,7 +68,7 @@ enum Beyond {
 }
 
 struct Finder<'a> {
-    specialiser: &'a mut Specialiser,
+    parent: &'a Analysis<'a>,
     paths: &'static [Path],
     uses: Vec<Use>,
 }
@@ -95,18 +95,18 @@ impl Finder<'_> {
     }
 
     fn root(&self, local: Local) -> Option<Cursor> {
-        let shape = self.specialiser.frame.locals.get(&local)?.clone();
+        let shape = self.parent.locals.get(&local)?.clone();
         // The macro has already narrowed the kernel's own captures.
-        let beyond = if self.specialiser.is_kernel_capture(local) { Beyond::Reference } else { Beyond::Nothing };
+        let beyond = if self.parent.function.is_capture(local) { Beyond::Reference } else { Beyond::Nothing };
         Some(Cursor { local, path: Vec::new(), beyond, shape })
     }
 
     fn cursor(&self, expr: &Expr) -> Option<Cursor> {
         match *expr {
-            Expr::ConstantOrCapture(fact, _) if !matches!(self.specialiser.fact(fact), Fact::Plain) => None,
+            Expr::ConstantOrCapture(fact, _) if !matches!(self.parent.function.fact(fact), Fact::Plain) => None,
             Expr::Local(local) | Expr::ConstantOrCapture(_, local) => self.root(local),
             Expr::Field(base, name, _) => self.cursor(base).map(|base| self.step(base, Some(name))),
-            Expr::Index(base, _, fact, _) if !matches!(self.specialiser.fact(fact), Fact::Index(..)) => {
+            Expr::Index(base, _, fact, _) if !matches!(self.parent.function.fact(fact), Fact::Index(..)) => {
                 self.cursor(base).map(|base| self.step(base, None))
             }
             Expr::Index(base, ..) | Expr::Deref(base, ..) => self.cursor(base).map(|base| self.behind(base)),
@@ -120,7 +120,7 @@ impl Finder<'_> {
     }
 
     fn is_reference(&self, cursor: &Cursor) -> bool {
-        cursor.beyond == Beyond::Reference || self.specialiser.depth(&cursor.shape) > 0
+        cursor.beyond == Beyond::Reference || self.parent.values.refs.depth(&cursor.shape) > 0
     }
 
     /// Steps to a field, or with no name to an element.
@@ -144,17 +144,16 @@ impl Finder<'_> {
         let is_reference = self.is_reference(&cursor);
         let Cursor { local, path, beyond, shape } = cursor;
         // To pass on a `&mut` that the kernel captured borrows its target mutably.
-        let ty = self.specialiser.inputs.capture_type(self.specialiser.frame.instance.definition, local);
-        let reborrows =
-            access == Access::CopyOrMove && self.specialiser.depth(&shape) > 0 && ty.is_some_and(|ty| ty.is_unique);
+        let is_unique_capture = self.parent.capture_type(local).is_some_and(|ty| ty.is_unique);
+        let reborrows = access == Access::CopyOrMove && is_unique_capture && self.parent.values.refs.depth(&shape) > 0;
         let mut used = Use { local, path, access, changes: access == Access::Write || reborrows };
         used.access = match (access, beyond) {
             (Access::Write, Beyond::Borrowed) => access,
             (_, Beyond::Reference | Beyond::Borrowed) | (Access::Mention, Beyond::Element) => Access::Read,
             // A reference is copied, reborrowed or moved, and a copy serves for all three.
             (Access::CopyOrMove, _) if is_reference => Access::Read,
-            (Access::CopyOrMove, Beyond::Element) if self.specialiser.is_unique(&shape) => Access::Move,
-            (Access::CopyOrMove, Beyond::Nothing) => match self.specialiser.is_copy(self.paths, &used) {
+            (Access::CopyOrMove, Beyond::Element) if is_unique(&shape) => Access::Move,
+            (Access::CopyOrMove, Beyond::Nothing) => match self.parent.is_copy(self.paths, &used) {
                 Some(true) => Access::Read,
                 Some(false) => Access::Move,
                 None => access,
@@ -166,10 +165,8 @@ impl Finder<'_> {
 
     fn operands(&mut self, expr: &'static Expr) -> Flow<()> {
         match *expr {
-            Expr::Bool(_) | Expr::Number(..) | Expr::Constant(_) | Expr::Local(_) | Expr::ConstantOrCapture(..) => {
-                Ok(())
-            }
-            Expr::Text(_) | Expr::HostClosure(_) | Expr::Continue(_) | Expr::Let(_, None) => Ok(()),
+            Expr::Bool(_) | Expr::Number(..) | Expr::Text(_) | Expr::Constant(_) | Expr::HostClosure(_) => Ok(()),
+            Expr::Local(_) | Expr::ConstantOrCapture(..) | Expr::Continue(_) | Expr::Let(_, None) => Ok(()),
             Expr::Field(base, ..) | Expr::Deref(base, ..) => self.operands(base),
             Expr::Index(base, index, ..) => self.operands(base).and_then(|()| self.value(index)),
             Expr::Tuple(parts) | Expr::Array(parts) | Expr::Format(_, parts, ..) => self.values(parts),
@@ -280,10 +277,10 @@ impl Finder<'_> {
 
     /// Steps into the variant of a pattern, if the place is an enum. Only one with a single variant can be captured in part.
     fn variant(&mut self, mut cursor: Cursor, path: Constructor, fields: &Pattern) -> Cursor {
-        let Some(form) = cursor.shape.form().filter(|form| !form.variants.is_empty()) else { return cursor };
-        let variants = form.variants;
+        let variants @ [_, ..] = cursor.shape.variants() else { return cursor };
         // Compiling the closure's body gives the error.
-        let Ok(position) = self.specialiser.variant_of(form, path, &fields.field_names()) else { return cursor };
+        let found = self.parent.function.variant(&self.parent.values.ir, variants, path, &fields.field_names());
+        let Ok(position) = found else { return cursor };
         let fields = cursor.shape.any_alternative().parts()[1 + position].clone();
         if variants.len() == 1 && cursor.beyond == Beyond::Nothing && matches!(cursor.shape, Place::Record(..)) {
             cursor.path.push(1);
@@ -291,13 +288,13 @@ impl Finder<'_> {
             self.record(cursor.clone(), Access::Read);
             cursor.beyond = if cursor.beyond == Beyond::Nothing { Beyond::Element } else { cursor.beyond };
         }
-        Cursor { shape: self.specialiser.shaped(&fields), ..cursor }
+        Cursor { shape: self.parent.values.resolved(&fields), ..cursor }
     }
 
     fn receiver(&mut self, mut receiver: Cursor, method: FactId) {
-        let Fact::Callee(method) = *self.specialiser.fact(method) else { return };
-        let wanted = self.specialiser.receiver_of(method);
-        if self.specialiser.depth(&receiver.shape) >= wanted.depth.max(1) {
+        let Fact::Callee(method) = *self.parent.function.fact(method) else { return };
+        let wanted = self.parent.callees.get(method).receiver();
+        if self.parent.values.refs.depth(&receiver.shape) >= wanted.depth.max(1) {
             receiver.beyond = Beyond::Reference;
         }
         let is_other = |form: &Form| form.has_deref() && !form.is_behind(&wanted);
@@ -313,11 +310,10 @@ impl Finder<'_> {
     }
 
     fn callee(&mut self, closure: Cursor, consumes: Option<FactId>) {
-        let plan = self.specialiser.plan_of(&closure.shape);
-        let access = match plan {
-            _ if consumes.is_some_and(|fact| self.specialiser.answer(fact)) => Access::CopyOrMove,
-            Some(plan) if plan.consumes => Access::CopyOrMove,
-            Some(plan) if plan.changes => Access::Write,
+        let access = match closure.shape.environment() {
+            _ if consumes.is_some_and(|fact| self.parent.function.answer(fact)) => Access::CopyOrMove,
+            Some(environment) if environment.consumes => Access::CopyOrMove,
+            Some(environment) if environment.changes => Access::Write,
             _ => Access::Read,
         };
         self.record(closure, access);
@@ -325,13 +321,13 @@ impl Finder<'_> {
 
     /// A closure inside this one uses what it captures.
     fn closure(&mut self, closure: &'static Closure) -> Flow<()> {
-        let uses = of(self.specialiser, &closure.body.value, closure.paths)?;
+        let uses = of(self.parent, &closure.body.value, closure.paths)?;
         if !closure.moves {
             self.uses.extend(uses);
             return Ok(());
         }
         self.uses.extend(uses.iter().map(|used| Use { access: Access::Mention, changes: false, ..used.clone() }));
-        for Use { local, path, changes, .. } in self.specialiser.captured(closure, uses)? {
+        for Use { local, path, changes, .. } in self.parent.captured(closure, uses)? {
             let Some(root) = self.root(local) else { continue };
             let access = if changes && root.beyond == Beyond::Reference { Access::Write } else { Access::CopyOrMove };
             self.record(Cursor { shape: root.shape.part(&path).clone(), path, ..root }, access);

@@ -1,0 +1,172 @@
+//! What the kernel asks of the host: captured scalars and buffers, and tables of captured or constant data.
+//!
+//! Each is declared in the module when the kernel first uses it, so a launch sends nothing else.
+
+use std::collections::{BTreeMap, HashMap};
+
+use amp_syntax::tree::Local;
+use amp_syntax::{Definition, Scalar, Type};
+
+use super::builder::{Builder, Flow, arithmetic};
+use crate::ir::{Buffer, Expr, Memory, Source, Value, Word};
+
+/// A constant table up to this size becomes a local array, which a driver can fold after unrolling.
+const MAX_INLINE_TABLE_WORDS: usize = 32;
+/// The most captured and constant data that one launch sends.
+const MAX_LAUNCH_WORDS: usize = 16_384;
+
+/// Each scalar of a constant: its offset on a device, its type and its bits.
+type Scalars = [(usize, Scalar, u64)];
+
+/// Where some data starts that the host has.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum HostData {
+    /// This many bytes into the captures.
+    Captures(usize),
+    /// This many bytes into the device layout of one of the constants.
+    Constant { constant: usize, byte: usize },
+}
+
+#[derive(Default)]
+pub struct Inputs {
+    constants: Vec<Box<Scalars>>,
+    /// The value of each captured scalar, by its offset.
+    scalars: HashMap<usize, Value>,
+    /// The launch word at which each table starts, by its source and its size.
+    tables: HashMap<(HostData, usize), usize>,
+    /// The user's name for the capture that starts at each offset.
+    names: BTreeMap<usize, &'static str>,
+    /// The type of each capture of each `amp!` closure.
+    types: HashMap<(*const Definition, usize), &'static Type>,
+    /// Whether even small constant tables are sent. A local copy is a new target for a reference each time
+    /// that it is compiled, so a loop that keeps such a reference would never settle.
+    pub sends_all_tables: bool,
+}
+
+impl Inputs {
+    /// Notes that an `amp!` closure has its capture of this index at `offset`.
+    pub fn declare_capture(&mut self, closure: &Definition, index: usize, offset: usize, ty: &'static Type) {
+        if ty.size > 0 {
+            self.names.insert(offset, closure.locals[index]);
+        }
+        self.types.insert((closure, index), ty);
+    }
+
+    pub fn capture_type(&self, closure: &Definition, local: Local) -> Option<&'static Type> {
+        self.types.get(&(closure, local as usize)).copied()
+    }
+
+    fn name(&self, offset: usize) -> String {
+        self.names.range(..=offset).next_back().map_or("capture", |(_, name)| name).into()
+    }
+
+    pub fn declare_constant(&mut self, scalars: &Scalars) -> HostData {
+        let constant = self.constants.iter().position(|known| **known == *scalars).unwrap_or_else(|| {
+            self.constants.push(scalars.into());
+            self.constants.len() - 1
+        });
+        HostData::Constant { constant, byte: 0 }
+    }
+
+    /// The scalars of a constant from this byte on.
+    pub fn constant_from(&self, constant: usize, byte: usize) -> &Scalars {
+        let scalars = &self.constants[constant];
+        &scalars[scalars.partition_point(|(offset, ..)| *offset < byte)..]
+    }
+
+    /// The array or view whose pointer is captured at `offset`.
+    pub fn buffer(&self, ir: &mut Builder, offset: usize, rank: usize, element: &'static Type) -> Memory {
+        let buffers = &mut ir.module_mut().buffers;
+        Memory::Array(buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
+            buffers.push(Buffer::new(self.name(offset), offset, rank, element));
+            buffers.len() - 1
+        }))
+    }
+
+    pub fn scalar(&mut self, ir: &mut Builder, data: HostData, scalar: Scalar) -> Flow<Value> {
+        match data {
+            HostData::Constant { constant, byte } => {
+                Ok(arithmetic::literal(ir, self.constant_from(constant, byte)[0].2, scalar))
+            }
+            HostData::Captures(offset) if scalar.device_size() == 8 => {
+                let [low, high] = [offset, offset + 4].map(|at| self.scalar(ir, HostData::Captures(at), Scalar::U32));
+                Ok(ir.plain().join([low?, high?], scalar))
+            }
+            HostData::Captures(offset) => {
+                check_launch_size(ir, 0)?;
+                let name = self.name(offset);
+                let module = ir.module_mut();
+                Ok(*self.scalars.entry(offset).or_insert_with(|| {
+                    module.words.push(Word { name, scalar, source: Source::Capture(offset) });
+                    module.add(Expr::Word(module.words.len() - 1), scalar)
+                }))
+            }
+        }
+    }
+
+    /// Whether `value` is the scalar that was captured at `offset`.
+    pub fn is_capture(&self, value: Value, offset: usize) -> bool {
+        self.scalars.get(&offset) == Some(&value)
+    }
+
+    /// Whether an array that is indexed at run time is better built in the kernel than sent as a table.
+    pub fn is_inlined(&self, data: HostData, array: &Type) -> bool {
+        matches!(data, HostData::Constant { .. }) && array.words() <= MAX_INLINE_TABLE_WORDS && !self.sends_all_tables
+    }
+
+    /// Sends a value with the launch in its device layout, so that it can be indexed. Returns its offset in bytes.
+    pub fn table(&mut self, ir: &mut Builder, data: HostData, ty: &'static Type) -> Flow<Value> {
+        if ty.holds_buffer() {
+            return ir.error(
+                "a kernel can't capture an array or a view in an enum, or index a fixed array of them but by a constant; \
+                 capture each on its own",
+            );
+        }
+        let key = (data, ty.device_size);
+        if !self.tables.contains_key(&key) {
+            check_launch_size(ir, ty.words())?;
+            let (name, sources): (_, Vec<_>) = match data {
+                HostData::Captures(start) => {
+                    let sources = [Source::Encoded(start, ty)].into_iter().chain(std::iter::repeat(Source::Continued));
+                    (self.name(start), sources.take(ty.words()).collect())
+                }
+                HostData::Constant { constant, byte } => {
+                    ("constant".into(), self.constant_words(ir, constant, byte, ty))
+                }
+            };
+            let module = ir.module_mut();
+            self.tables.insert(key, module.words.len());
+            module.words.extend(sources.into_iter().map(|source| Word {
+                name: name.clone(),
+                scalar: Scalar::U32,
+                source,
+            }));
+            module.indexes_words = true;
+        }
+        Ok(ir.index(4 * self.tables[&key]))
+    }
+
+    fn constant_words(&self, ir: &mut Builder, constant: usize, start: usize, ty: &Type) -> Vec<Source> {
+        let mut words = vec![0; ty.words()];
+        let scalars = self.constant_from(constant, start).iter().take_while(|(at, ..)| at - start < ty.device_size);
+        for &(offset, scalar, bits) in scalars {
+            Word::pack(&mut words, offset - start, scalar, bits);
+            if !scalar.fits_device(bits) {
+                // For its fault.
+                arithmetic::literal(ir, bits, scalar);
+            }
+        }
+        words.into_iter().map(|word| Source::Constant(word as u32)).collect()
+    }
+}
+
+fn check_launch_size(ir: &Builder, more: usize) -> Flow<()> {
+    let words = ir.module().words.len() + more;
+    if words > MAX_LAUNCH_WORDS {
+        return ir.error(format!(
+            "this kernel's captures and tables hold {words} numbers, and the limit is {MAX_LAUNCH_WORDS}; \
+             put large tables in an `Array`"
+        ));
+    }
+    Ok(())
+}

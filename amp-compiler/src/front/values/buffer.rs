@@ -1,0 +1,77 @@
+//! Arrays and views: which memory each names, and where an element lies in it.
+
+use amp_syntax::{Role, Scalar, Type};
+
+use super::{Flow, Home, Origin, Place, Values};
+use crate::front::inputs::Inputs;
+use crate::ir::{Memory, Op, Value};
+
+/// The parts of an `Array`, of a view or of a handle to tile memory.
+pub(super) struct Container<'a> {
+    pub extent: &'a Place,
+    /// A view's base and sides.
+    layout: Option<[&'a Place; 2]>,
+    /// A buffer. All but an `Array` have a reference to one, so that a variable can name several in turn.
+    storage: &'a Place,
+}
+
+impl<'a> Container<'a> {
+    pub fn of(place: &'a Place) -> Option<Self> {
+        match (place.form()?.role, place.parts()) {
+            (Role::Window, [layout, storage]) if let [base, extent, sides] = layout.parts() => {
+                Some(Self { extent, layout: Some([base, sides]), storage })
+            }
+            (Role::Array, [extent, storage]) => Some(Self { extent, layout: None, storage }),
+            _ => None,
+        }
+    }
+
+    /// The element at `indices`, with no check.
+    pub fn element(&self, values: &mut Values, indices: &[Value]) -> Flow {
+        let (base, sides) = match self.layout {
+            Some([base, sides]) => (values.scalar(base.clone())?, sides),
+            None => (values.ir.index(0), self.extent),
+        };
+        let sides = values.scalars(sides, 1..indices.len())?;
+        values.project(self.storage.clone(), &mut |values, storage| {
+            let Place::Buffer(home, element) = storage else { return values.ir.unexpected("an array") };
+            let buffer = memory(values, home, element.0);
+            let is_new_view = self.layout.is_some() && !is_captured_layout(&values.inputs, home, base, &sides);
+            values.ir.module_mut()[buffer].relaid |= is_new_view;
+            let position = values.ir.op(Op::Element(buffer), &[indices, &[base], &sides].concat(), Scalar::Usize);
+            let offset = values.ir.index(0);
+            values.stored(Origin::Element { buffer, position, offset }, element.0)
+        })
+    }
+}
+
+fn memory(values: &mut Values, home: Home, element: &'static Type) -> Memory {
+    match home {
+        Home::Captured { offset, rank } => values.inputs.buffer(&mut values.ir, offset, rank, element),
+        Home::Tile(index) => Memory::Tile(index),
+    }
+}
+
+/// Whether these are the base, and the sides after the first, of the captured view itself.
+/// In the captures, a view is its base, its extent, its sides and then its pointer.
+fn is_captured_layout(inputs: &Inputs, home: Home, base: Value, sides: &[Value]) -> bool {
+    let Home::Captured { offset, rank } = home else { return false };
+    let lies_before = |value, count: usize| inputs.is_capture(value, offset - count * size_of::<usize>());
+    rank == sides.len() + 1
+        && lies_before(base, 1 + 2 * rank)
+        && sides.iter().rev().zip(1..).all(|(side, count)| lies_before(*side, count))
+}
+
+/// Makes each array in a capture report the kernel's fault, as if the kernel wrote it.
+pub fn poison(values: &mut Values, capture: &Place) {
+    match capture {
+        Place::Record(form, _) if form.role == Role::ReadOnly => {}
+        Place::Buffer(home, element) => {
+            let memory = memory(values, *home, element.0);
+            let buffer = &mut values.ir.module_mut()[memory];
+            buffer.spoils = !buffer.written;
+        }
+        Place::Reference(target) => poison(values, target),
+        _ => capture.parts().iter().for_each(|part| poison(values, part)),
+    }
+}

@@ -1,0 +1,182 @@
+//! The places of data that the host laid out: captures, constants and the elements of buffers.
+
+use amp_syntax::tree::BinaryOp;
+use amp_syntax::{Definition, Fact, Field, Function, Kind, Scalar, Type, TypeId};
+
+use super::{Callable, Flow, Form, Home, Origin, Place, Values, column, refuse_change_of_capture};
+use crate::front::builder::Builder;
+use crate::front::inputs::HostData::{Captures, Constant};
+use crate::ir::{Expr, Pointer, Root, Statement, Value};
+
+impl Values {
+    /// The captures of an `amp!` closure, from their chain of pairs at the offset `start`.
+    pub fn captures(&mut self, closure: &Definition, mut chain: &'static Type, mut start: usize) -> Flow<Vec<Place>> {
+        let mut captures = Vec::new();
+        while let Kind::Record([first, rest]) = chain.kind {
+            self.inputs.declare_capture(closure, captures.len(), start + first.offset, first.ty);
+            captures.push(self.stored(Origin::Host(Captures(start + first.offset)), first.ty)?);
+            chain = rest.ty;
+            start += rest.offset;
+        }
+        Ok(captures)
+    }
+
+    /// The place of a constant that rustc computed.
+    pub fn constant(&mut self, fact: &Fact) -> Flow {
+        let Fact::Constant(constant) = fact else {
+            return self.ir.error("a kernel can't read this constant; bound its generic type by `amp::Element`");
+        };
+        let start = self.inputs.declare_constant(&constant.scalars);
+        self.stored(Origin::Host(start), constant.ty)
+    }
+
+    /// The place of a value of type `ty` at `origin`.
+    pub(super) fn stored(&mut self, origin: Origin, ty: &'static Type) -> Flow {
+        let form = ty.shape.map(|shape| Form::of(shape()));
+        let (form, mut parts) = match (ty.kind, origin) {
+            (Kind::Record(fields), _) => {
+                let unnamed = || Form { role: ty.role, ..Form::named(fields.iter().map(|it| it.name).collect()) };
+                (form.unwrap_or_else(unnamed), self.stored_fields(origin, ty.fields())?)
+            }
+            // Only the host can tell where an enum's fields lie.
+            (Kind::Enum { .. }, Origin::Host(data @ Captures(_))) => {
+                return self.inputs.table(&mut self.ir, data, ty).and_then(|at| self.stored(Origin::Words(at), ty));
+            }
+            (Kind::Enum { .. }, _) => {
+                let form = form.unwrap_or(Form::TUPLE);
+                let parts = self.stored_variants(origin, ty, &form)?;
+                (form, parts)
+            }
+            (Kind::Reference(target), _) => return self.stored(origin, target).map(Place::reference),
+            (Kind::Buffer(element, rank), Origin::Host(Captures(offset))) => {
+                return Ok(Place::Buffer(Home::Captured { offset, rank }, TypeId(element)));
+            }
+            (Kind::Closure(body, chain), Origin::Host(Captures(offset))) => {
+                let captures = match body() {
+                    Function::Written { definition, .. } if !definition.captures.is_empty() => {
+                        self.captures(definition, chain.ty, offset + chain.offset)?
+                    }
+                    _ => Vec::new(),
+                };
+                return Ok(Place::Closure(Callable::Function(body), captures));
+            }
+            _ => return Ok(Place::Stored(origin, TypeId(ty))),
+        };
+        // The kernel owns each use of a constant. The rest it never drops.
+        let is_owned = matches!(origin, Origin::Host(Constant { .. }));
+        parts.extend(form.drop.map(|_| if is_owned { Place::Value(self.ir.boolean(true)) } else { Place::UNIT }));
+        Ok(Place::Record(Form { owns: form.owns && is_owned, ..form }, parts))
+    }
+
+    fn stored_fields<'a>(
+        &mut self,
+        start: Origin,
+        fields: impl Iterator<Item = (&'a Field, usize)>,
+    ) -> Flow<Vec<Place>> {
+        let place = |(field, offset): (&Field, usize)| {
+            let origin = advance(&mut self.ir, start, field.offset, offset);
+            self.stored(origin, field.ty)
+        };
+        fields.map(place).collect()
+    }
+
+    fn stored_variants(&mut self, origin: Origin, ty: &'static Type, form: &Form) -> Flow<Vec<Place>> {
+        let known = match origin {
+            Origin::Host(Constant { constant, byte }) => {
+                self.inputs.constant_from(constant, byte).first().map(|it| it.2)
+            }
+            _ => None,
+        };
+        let mut parts = vec![Place::Stored(origin, TypeId(Scalar::U32.as_type()))];
+        let mut fields = ty.fields();
+        for (number, variant) in (0..).zip(form.variants) {
+            let own: Vec<_> = fields.by_ref().take(variant.fields.len()).collect();
+            parts.push(match known {
+                Some(tag) if tag != number && !own.is_empty() => Place::Absent,
+                _ => Place::Record(Form::named(variant.fields.to_vec()), self.stored_fields(origin, own.into_iter())?),
+            });
+        }
+        Ok(parts)
+    }
+
+    /// An element of a stored fixed array. It must not be empty.
+    pub(super) fn stored_element(&mut self, origin: Origin, array: &'static Type, index: Value) -> Flow {
+        let Kind::Array(element, len) = array.kind else { return self.ir.unexpected("an array") };
+        if let Some(k) = self.ir.constant(index).map(|k| (k as usize).min(len - 1)) {
+            let origin = advance(&mut self.ir, origin, k * element.size, k * element.device_size);
+            return self.stored(origin, element);
+        }
+        let start = match origin {
+            Origin::Host(data) if self.inputs.is_inlined(data, array) => {
+                return self.load_stored(origin, array).and_then(|table| self.element(table, index));
+            }
+            Origin::Host(data) => Origin::Words(self.inputs.table(&mut self.ir, data, array)?),
+            in_device_memory => in_device_memory,
+        };
+        let bytes = self.ir.with_constant(BinaryOp::Mul, index, element.device_size as i128);
+        let origin = advance_by(&mut self.ir, start, bytes);
+        self.stored(origin, element)
+    }
+
+    pub(super) fn load_stored(&mut self, origin: Origin, ty: &'static Type) -> Flow {
+        let scalar = match ty.kind {
+            Kind::Scalar(scalar) => scalar,
+            Kind::Array(element, len) => {
+                column::check_size(&self.ir, len * element.words().min(1))?;
+                let array = Place::Stored(origin, TypeId(ty));
+                return column::from_fn(self, len, |this, k| this.nth(&array, k).and_then(|it| this.load(&it)));
+            }
+            _ => return self.ir.unexpected("data"),
+        };
+        let pointer = match origin {
+            Origin::Host(data) => return self.inputs.scalar(&mut self.ir, data, scalar).map(Place::Value),
+            Origin::Words(offset) => Pointer { root: Root::Words, indices: vec![offset] },
+            Origin::Element { buffer, position, offset } => {
+                self.ir.module_mut()[buffer].read = true;
+                Pointer::to_scalar(buffer, position, offset)
+            }
+        };
+        Ok(Place::Value(self.ir.plain().define(Expr::Load(pointer), scalar)))
+    }
+
+    /// An absent value is stored as zeros.
+    pub(super) fn store_stored(&mut self, origin: Origin, ty: &'static Type, value: Place) -> Flow<()> {
+        let Origin::Element { buffer, position, offset } = origin else { return refuse_change_of_capture(&self.ir) };
+        self.ir.module_mut()[buffer].written = true;
+        match ty.kind {
+            Kind::Scalar(scalar) => {
+                let value = if let Place::Value(value) = value { value } else { self.ir.integer(0, scalar) };
+                if self.ir.scalar(value) != scalar {
+                    return self.ir.unexpected(&format!("a `{}`", scalar.name()));
+                }
+                self.ir.push(Statement::Store(Pointer::to_scalar(buffer, position, offset), value));
+                Ok(())
+            }
+            Kind::Array(_, len) => (0..len).try_for_each(|k| {
+                let target = self.nth(&Place::Stored(origin, TypeId(ty)), k)?;
+                self.nth(&value, k).and_then(|element| self.store(&target, element))
+            }),
+            _ => self.ir.unexpected("data"),
+        }
+    }
+}
+
+/// Moves on by a number of bytes, as the host and as a device count them.
+fn advance(ir: &mut Builder, origin: Origin, on_host: usize, on_device: usize) -> Origin {
+    match origin {
+        Origin::Host(Captures(offset)) => Origin::Host(Captures(offset + on_host)),
+        Origin::Host(Constant { constant, byte }) => Origin::Host(Constant { constant, byte: byte + on_device }),
+        _ => {
+            let bytes = ir.index(on_device);
+            advance_by(ir, origin, bytes)
+        }
+    }
+}
+
+fn advance_by(ir: &mut Builder, mut origin: Origin, bytes: Value) -> Origin {
+    let (Origin::Words(offset) | Origin::Element { offset, .. }) = &mut origin else {
+        unreachable!("only device memory is indexed at run time");
+    };
+    *offset = ir.binary(BinaryOp::Add, *offset, bytes);
+    origin
+}
