@@ -6,21 +6,23 @@ use std::collections::{BTreeSet, HashSet};
 
 use amp_syntax::AtomicOp;
 
-use super::flow::Point;
+use super::flow::{Point, search};
 use super::variance::{Threads, Variance, Variances};
 use crate::error::{Code, CompileError};
 use crate::ir::{Expr, Memory, Module, Root, Statement, Together, Value, walk};
 
 /// Returns the checks that all the threads of a tile pass or fail as one.
 pub(super) fn check(module: &Module, points: &[Point<'_>]) -> Result<HashSet<usize>, CompileError> {
-    let variances = Variances::find(module, &Tile { module, racing: racing_loads(module, points) });
+    let variances = Variances::find(module, points, &Tile { module, racing: racing_loads(module, points) });
     let mut uniform_checks = HashSet::new();
-    for point in points {
-        match (point.statement, variances.divergence(point.statement)) {
-            (Statement::Check { check, condition, .. }, None) if variances.is_uniform(*condition) => {
+    for (point, divergence) in points.iter().zip(&variances.divergence) {
+        match (point.statement, divergence) {
+            (Some(Statement::Check { check, condition, .. }), None)
+                if variances.of(*condition) == Variance::Uniform =>
+            {
                 uniform_checks.insert(*check);
             }
-            (Statement::Together(location, what), Some(cause)) => {
+            (Some(Statement::Together(location, what)), Some(cause)) => {
                 let what = if matches!(what, Together::Declare { .. }) { "tile memory" } else { "barrier" };
                 let message = format!(
                     "some threads of a tile could miss this {what}: whether they reach it depends on {}:{}, \
@@ -66,26 +68,23 @@ fn racing_loads(module: &Module, points: &[Point<'_>]) -> HashSet<Value> {
         walk(&function.body, &mut |statement| written.extend(written_by(statement, &callees)));
         callees.push(written);
     }
-    let mut racing = HashSet::new();
-    for is_forward in [true, false] {
-        let writes = |at: usize| written_by(points[at].statement, &callees).into_iter().map(move |memory| (at, memory));
-        let mut pending: Vec<_> = (0..points.len()).flat_map(writes).collect();
-        let mut seen = HashSet::new();
-        while let Some((at, memory)) = pending.pop() {
-            let point = &points[at];
-            let root = point.statement.pointer(module).map(|pointer| pointer.root);
-            match *point.statement {
-                Statement::Together(_, Together::Barrier { .. }) => continue,
-                Statement::Together(_, Together::Declare { memory: declared, .. }) if declared == memory => continue,
-                Statement::Let(load) | Statement::Atomic { result: load, .. } => {
-                    racing.extend((root == Some(Root::Buffer(Memory::Tile(memory)))).then_some(load));
-                }
-                _ => {}
-            }
-            let neighbours = if is_forward { &point.successors } else { &point.predecessors };
-            pending.extend(neighbours.iter().map(|next| (*next, memory)).filter(|next| seen.insert(*next)));
-        }
+    let mut writes = Vec::new();
+    for (at, point) in points.iter().enumerate() {
+        writes.extend(point.statement.into_iter().flat_map(|it| written_by(it, &callees)).map(|memory| (at, memory)));
     }
+    let mut racing = HashSet::new();
+    let mut step = |statement: &Statement, memory: usize| match statement {
+        Statement::Together(_, Together::Barrier { .. }) => Vec::new(),
+        Statement::Together(_, Together::Declare { memory: declared, .. }) if *declared == memory => Vec::new(),
+        _ => {
+            if statement.pointer(module).is_some_and(|pointer| pointer.root == Root::Buffer(Memory::Tile(memory))) {
+                racing.extend(statement.results());
+            }
+            vec![memory]
+        }
+    };
+    search(points, |point| point.successors.clone(), writes.clone(), &mut HashSet::new(), &mut step);
+    search(points, |point| point.predecessors.clone(), writes, &mut HashSet::new(), &mut step);
     racing
 }
 

@@ -20,39 +20,45 @@ use std::collections::HashSet;
 
 use amp_syntax::Location;
 
-use super::flow::Point;
+use super::flow::{Point, search};
 use super::tiles::Loans;
 use crate::error::{Code, CompileError};
-use crate::ir::{Expr, Memory, Module, Op, Pointer, Root, Statement, Together, Value, Variable, walk};
+use crate::ir::{Expr, Memory, Module, Op, Pointer, Root, Statement, Together, Value, Variable};
 
 pub(super) fn check(module: &Module, loans: &Loans, points: &[Point<'_>]) -> Result<(), CompileError> {
     // Atomics may be shared, but a `&mut Atomic` promises as much as any other `&mut`.
     let mut stored: HashSet<_> = loans.mutable.iter().copied().filter(|it| module[*it].is_atomic()).collect();
-    for function in &module.functions {
-        walk(&function.body, &mut |statement| {
-            if let Statement::Store(Pointer { root: Root::Buffer(memory), .. }, _) = statement {
-                stored.insert(*memory);
-            }
-        });
-    }
+    stored.extend(module.statements().filter_map(|statement| match statement {
+        Statement::Store(Pointer { root: Root::Buffer(memory), .. }, _) => Some(*memory),
+        _ => None,
+    }));
     if let Some((memory, location)) = loans.across_barriers.iter().find(|(memory, _)| stored.contains(memory)) {
         return Err(held_across(module, *memory, *location));
     }
 
-    let mut tracer = Tracer { module, points, seen: HashSet::new() };
+    // No trace need repeat what another has passed.
+    let mut seen = HashSet::new();
+    let mut is_stale = |at: usize, reference: Value| {
+        let mut found = false;
+        let step = |statement: &Statement, trace| step_back(module, statement, trace, &mut found);
+        let start = Trace { holder: Holder::Value(reference), has_waited: false };
+        search(points, |point| point.predecessors.clone(), vec![(at, start)], &mut seen, step);
+        found
+    };
     for (at, point) in points.iter().enumerate() {
-        for (memory, position) in references(module, point.statement) {
-            if stored.contains(&memory) && tracer.is_stale(at, position) {
-                return Err(held_across(module, memory, point.line));
+        let Point { statement: Some(statement), line: Some(line), .. } = *point else { continue };
+        for (memory, position) in references(module, statement) {
+            if stored.contains(&memory) && is_stale(at, position) {
+                return Err(held_across(module, memory, line));
             }
         }
         // A coerced reference to atomics may have been a `&mut`.
-        if let Statement::Let(marker) = point.statement
+        if let Statement::Let(marker) = statement
             && let Expr::Op(Op::BorrowedSince(memory), since) = &module[*marker].expr
             && (stored.contains(memory) || module[*memory].is_atomic())
-            && tracer.is_stale(at, since[0])
+            && is_stale(at, since[0])
         {
-            return Err(coerced_across(module, *memory, point.line));
+            return Err(coerced_across(module, *memory, line));
         }
     }
     Ok(())
@@ -71,54 +77,41 @@ fn references(module: &Module, statement: &Statement) -> Vec<(Memory, Value)> {
     }
 }
 
-/// What holds the reference that is being traced.
+/// A reference, on the way back from a use.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Trace {
+    holder: Holder,
+    /// Whether a barrier lies between here and the use.
+    has_waited: bool,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
     Value(Value),
     Variable(Variable),
 }
 
-struct Tracer<'a> {
-    module: &'a Module,
-    points: &'a [Point<'a>],
-    /// A point, the holder before it, and whether a barrier follows. No trace need repeat what another has passed.
-    seen: HashSet<(usize, Holder, bool)>,
-}
-
-impl Tracer<'_> {
-    /// Whether a barrier may lie between the taking of this reference and the point `at`.
-    fn is_stale(&mut self, at: usize, reference: Value) -> bool {
-        let mut pending = vec![(at, Holder::Value(reference), false)];
-        while let Some(state @ (at, holder, has_waited)) = pending.pop() {
-            let is_none = matches!(holder, Holder::Value(value) if self.module[value].expr.is_global());
-            if is_none || !self.seen.insert(state) {
-                continue;
+/// The traces that go on before a statement. Sets `is_stale` if that takes the reference, and a barrier follows.
+fn step_back(module: &Module, statement: &Statement, trace: Trace, is_stale: &mut bool) -> Vec<Trace> {
+    let held_by = |holder| Trace { holder, ..trace };
+    match (statement, trace.holder) {
+        (_, Holder::Value(value)) if module[value].expr.is_global() => Vec::new(),
+        (Statement::Let(defined), Holder::Value(value)) if *defined == value => match &module[value].expr {
+            Expr::Load(Pointer { root: Root::Variable(variable), .. }) => vec![held_by(Holder::Variable(*variable))],
+            Expr::Op(op @ (Op::Element(_) | Op::ProgramPoint), operands) => {
+                *is_stale |= trace.has_waited;
+                let earlier = operands.iter().filter(|_| *op == Op::ProgramPoint);
+                earlier.map(|point| held_by(Holder::Value(*point))).collect()
             }
-            for &before in &self.points[at].predecessors {
-                match *self.points[before].statement {
-                    Statement::Let(value) if holder == Holder::Value(value) => match &self.module[value].expr {
-                        Expr::Op(Op::Element(_) | Op::ProgramPoint, _) if has_waited => return true,
-                        Expr::Op(Op::ProgramPoint, operands) => {
-                            pending.extend(operands.iter().map(|operand| (before, Holder::Value(*operand), false)));
-                        }
-                        Expr::Load(Pointer { root: Root::Variable(variable), .. }) => {
-                            pending.push((before, Holder::Variable(*variable), has_waited));
-                        }
-                        _ => {}
-                    },
-                    Statement::Store(Pointer { root: Root::Variable(variable), .. }, value)
-                        if holder == Holder::Variable(variable) =>
-                    {
-                        pending.push((before, Holder::Value(value), has_waited));
-                    }
-                    Statement::Together(_, Together::Barrier { .. } | Together::Shuffle { .. }) => {
-                        pending.push((before, holder, true));
-                    }
-                    _ => pending.push((before, holder, has_waited)),
-                }
-            }
+            _ => Vec::new(),
+        },
+        (Statement::Store(pointer, value), Holder::Variable(variable)) if pointer.root == Root::Variable(variable) => {
+            vec![held_by(Holder::Value(*value))]
         }
-        false
+        (Statement::Together(_, Together::Barrier { .. } | Together::Shuffle { .. }), _) => {
+            vec![Trace { has_waited: true, ..trace }]
+        }
+        _ => vec![trace],
     }
 }
 

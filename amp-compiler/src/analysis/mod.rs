@@ -2,7 +2,7 @@
 
 mod barriers;
 mod borrows;
-mod flow;
+pub(crate) mod flow;
 pub(crate) mod overwrites;
 pub(crate) mod proof;
 pub(crate) mod races;

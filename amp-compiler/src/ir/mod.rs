@@ -209,11 +209,16 @@ impl Module {
         data.is_result && data.ty.lengths.is_empty()
     }
 
-    /// Whether any statement passes the test.
-    pub(crate) fn any(&self, test: impl Fn(&Statement) -> bool) -> bool {
-        let mut found = false;
-        self.functions.iter().for_each(|function| walk(&function.body, &mut |statement| found |= test(statement)));
-        found
+    /// The statements of every function, nested ones included.
+    pub(crate) fn statements(&self) -> impl Iterator<Item = &Statement> {
+        let mut all = Vec::new();
+        self.functions.iter().for_each(|function| walk(&function.body, &mut |statement| all.push(statement)));
+        all.into_iter()
+    }
+
+    /// The pointers of all its loads, stores and atomic operations.
+    pub(crate) fn pointers(&self) -> impl Iterator<Item = &Pointer> {
+        self.statements().filter_map(|statement| statement.pointer(self))
     }
 
     /// For each function, whether it or one that it calls has a check.

@@ -12,12 +12,14 @@
 //! An index such as `y + 1` is written as `first` plus a constant in each copy. So one thread's `y + 1` is its
 //! neighbour's `y`, and they share that load too.
 
-use std::{mem, slice};
+use std::collections::HashSet;
+use std::{mem, ptr, slice};
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 use super::copy::Renaming;
+use crate::analysis::flow::{self, Point};
 use crate::analysis::variance::{Threads, Variance, Variances};
 use crate::ir::{Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Statement, Value, Variable};
 
@@ -38,7 +40,9 @@ pub(crate) fn coarsen(module: &mut Module, coarsening: Coarsening) {
     let axis = coarsening.axis.unwrap_or(0);
     super::prune(module);
     let index = isolate_index(module, coarsening);
-    let variances = Variances::find(module, &Neighbours { module, axis });
+    let points = flow::graph(module);
+    let variances = Variances::find(module, &points, &Neighbours { module, axis });
+    let shared = shared_statements(&points, &variances);
     let body = mem::take(&mut module.kernel_mut().body);
 
     let mut start = Block::new();
@@ -48,7 +52,7 @@ pub(crate) fn coarsen(module: &mut Module, coarsening: Coarsening) {
     let firsts = Variance::AFFINE_TYPES.map(|scalar| out.op(Op::Cast, &[first], scalar));
 
     let mut threads = renamings(module, &variances, coarsening.factor);
-    start.append(&mut interleave(module, &variances, &body, &mut threads));
+    start.append(&mut interleave(module, &shared, &body, &mut threads));
     for (renaming, thread) in threads.iter().zip(0..) {
         for (original, copy) in &renaming.values {
             if let Some(distance) = distance_from_first(module, &variances, *original, thread)
@@ -124,7 +128,7 @@ impl Threads for Neighbours<'_> {
 /// Gives each thread after the first a copy of each variable that is not uniform.
 fn renamings(module: &mut Module, variances: &Variances, factor: usize) -> Vec<Renaming> {
     let mut threads: Vec<_> = (0..factor).map(|_| Renaming::default()).collect();
-    for variable in (0..module.variables.len()).map(Variable).filter(|it| !variances.is_uniform_variable(*it)) {
+    for variable in (0..module.variables.len()).map(Variable).filter(|it| variances.variable_differs(*it)) {
         for thread in &mut threads[1..] {
             thread.variables.insert(variable, Variable(module.variables.len()));
             module.variables.push(module.variables[variable.0].clone());
@@ -133,26 +137,30 @@ fn renamings(module: &mut Module, variances: &Variances, factor: usize) -> Vec<R
     threads
 }
 
-fn interleave(module: &mut Module, variances: &Variances, block: &[Statement], threads: &mut [Renaming]) -> Block {
+/// The statements that run once for all the threads.
+fn shared_statements(points: &[Point<'_>], variances: &Variances) -> HashSet<*const Statement> {
+    let is_shared = |(at, point): &(usize, &Point<'_>)| match point.statement {
+        Some(Statement::Store(Pointer { root: Root::Variable(it), .. }, _)) => !variances.variable_differs(*it),
+        Some(Statement::Store(..) | Statement::Print(..) | Statement::Check { .. }) => false,
+        _ => !variances.differs(*at) && !variances.has_divergent_exit(point),
+    };
+    points.iter().enumerate().filter(is_shared).filter_map(|(_, point)| point.statement.map(ptr::from_ref)).collect()
+}
+
+fn interleave(
+    module: &mut Module,
+    shared: &HashSet<*const Statement>,
+    block: &[Statement],
+    threads: &mut [Renaming],
+) -> Block {
     let mut out = Block::new();
     for statement in block {
-        let is_shared = match statement {
-            Statement::Let(value) => variances.is_uniform(*value),
-            Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => {
-                variances.is_uniform_variable(*variable)
+        if shared.contains(&ptr::from_ref(statement)) {
+            let mut once = statement.clone();
+            for (new, old) in once.blocks_mut().zip(statement.blocks()) {
+                *new = interleave(module, shared, old, threads);
             }
-            Statement::If(..) | Statement::Block(..) | Statement::Loop(..) => {
-                statement.operands(module).iter().all(|operand| variances.is_uniform(*operand))
-                    && !variances.has_divergent_exit(statement)
-            }
-            _ => matches!(statement, Statement::Line(_) | Statement::Break(_) | Statement::Continue(_)),
-        };
-        if is_shared {
-            let mut shared = statement.clone();
-            for (new, old) in shared.blocks_mut().zip(statement.blocks()) {
-                *new = interleave(module, variances, old, threads);
-            }
-            out.push(shared);
+            out.push(once);
         } else {
             out.extend(threads.iter_mut().flat_map(|thread| thread.copy(module, slice::from_ref(statement))));
         }

@@ -11,15 +11,7 @@ use crate::ir::{Expr, Label, Module, Op, Pointer, Root, Statement, Value, Variab
 
 /// The module must still have its checks: one that passes shows that a step did not wrap.
 pub(super) fn loops_end(module: &Module) -> bool {
-    let mut all_end = true;
-    for function in &module.functions {
-        walk(&function.body, &mut |statement| {
-            if let Statement::Loop(label, None, body) = statement {
-                all_end = all_end && ends(module, *label, body);
-            }
-        });
-    }
-    all_end
+    !module.statements().any(|it| matches!(it, Statement::Loop(label, None, body) if !ends(module, *label, body)))
 }
 
 fn ends(module: &Module, label: Label, body: &[Statement]) -> bool {

@@ -1,9 +1,8 @@
 //! A value's name says what it must be: `%u` uniform, `%v` varying. Other names are checked one by one.
 
-use super::Variance::{Affine, Uniform, Varying};
 use super::*;
+use crate::analysis::flow;
 use crate::ir::parse::parse;
-use crate::ir::walk;
 
 struct AlongX<'a>(&'a Module);
 
@@ -21,12 +20,13 @@ impl Threads for AlongX<'_> {
 #[track_caller]
 fn check(text: &str) -> Vec<Variance> {
     let module = parse(text);
-    let found = Variances::find(&module, &AlongX(&module));
-    walk(&module.kernel().body, &mut |statement| {
-        if let Statement::Print(print, _) = statement {
-            assert_eq!(found.divergence(statement).is_some(), print % 2 == 1, "print {print}");
+    let points = flow::graph(&module);
+    let found = Variances::find(&module, &points, &AlongX(&module));
+    for (point, divergence) in points.iter().zip(&found.divergence) {
+        if let Some(Statement::Print(print, _)) = point.statement {
+            assert_eq!(divergence.is_some(), print % 2 == 1, "print {print}");
         }
-    });
+    }
     let named = |name| {
         let values = (0..module.values.len()).map(Value).filter(|value| module[*value].name == Some(name));
         Vec::from_iter(values.map(|value| found.of(value)))

@@ -44,7 +44,7 @@ fn is_elementwise(module: &Module) -> bool {
     };
     (1..=MAX_WORDS).contains(&module.buffers.iter().map(|buffer| buffer.element.words()).sum())
         && !module.buffers.iter().any(is_awkward)
-        && !module.any(prevents)
+        && !module.statements().any(prevents)
         && size(module) <= MAX_STATEMENTS
 }
 

@@ -46,7 +46,8 @@ fn needs_bytes(module: &Module, memory: Memory) -> bool {
     module[memory].has_small_scalars()
         && (matches!(memory, Memory::Tile(_))
             || module[memory].element.shares_words()
-            || module.any(is_not_own) && module.functions.iter().any(|it| stores_part(module, &it.body, memory)))
+            || module.statements().any(is_not_own)
+                && module.functions.iter().any(|it| stores_part(module, &it.body, memory)))
 }
 
 fn pack_block(module: &mut Module, block: &mut Block, needs_tidying: &mut bool) {

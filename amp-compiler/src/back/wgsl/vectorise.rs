@@ -17,9 +17,7 @@ use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 use super::writer::word_type;
-use crate::ir::{
-    Address, Base, Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Statement, Value, Variable, walk,
-};
+use crate::ir::{Address, Base, Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Statement, Value, Variable};
 use crate::passes::{prune, simplify};
 
 /// How far back an index is followed.
@@ -72,7 +70,8 @@ pub(super) fn keep_own(module: &mut Module, factor: usize, overwritten: &[usize]
     redirect(module, &mut body, &lanes, &mut copies);
 
     let invocation = module.add(Expr::Thread(0), Scalar::Usize);
-    let (mut start, mut end) = (Block::new(), Block::new());
+    let mut start = Block::new();
+    let mut end = Block::new();
     for ((memory, _, number), variables) in copies {
         let ty = declare_vectors(module, memory);
         let buffer = module[memory].clone();
@@ -129,13 +128,7 @@ fn declare_vectors(module: &mut Module, memory: Memory) -> Base {
 type Lanes = HashMap<Pointer, (Vector, usize)>;
 
 fn lanes(module: &Module, aligned: u64) -> Lanes {
-    let mut lanes = Lanes::new();
-    for function in &module.functions {
-        walk(&function.body, &mut |statement| {
-            lanes.extend(statement.pointer(module).and_then(|it| Some((it.clone(), lane(module, aligned, it)?))));
-        });
-    }
-    lanes
+    module.pointers().filter_map(|pointer| Some((pointer.clone(), lane(module, aligned, pointer)?))).collect()
 }
 
 fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<(Vector, usize)> {
@@ -144,19 +137,16 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<(Vector, usi
     };
     let buffer = Some(&module[memory]).filter(|buffer| !buffer.has_bytes && !buffer.is_atomic())?;
     let words = buffer.element.words() as u64;
+    let word = module.constant(word)?;
+    let is_aligned = aligned.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1) && !buffer.relaid;
     let (start, word) = match &module[position].expr {
-        Expr::Op(Op::Element(_), operands)
-            if aligned.checked_shr(index as u32).unwrap_or(0) & 1 == 1 && !buffer.relaid =>
-        {
+        Expr::Op(Op::Element(_), operands) if is_aligned => {
             let (last, outer) = Address::of(operands).indices.split_last()?;
             let (start, step) = split(module, *last, MAX_DEPTH);
             start.is_none_or(|start| is_multiple_of_4(module, start, MAX_DEPTH)).then_some(())?;
-            (
-                outer.iter().copied().chain(start).collect(),
-                step.checked_mul(words)?.checked_add(module.constant(word)?)?,
-            )
+            (outer.iter().copied().chain(start).collect(), step.checked_mul(words)?.checked_add(word)?)
         }
-        _ if words.is_multiple_of(4) => (vec![position], module.constant(word)?),
+        _ if words.is_multiple_of(4) => (vec![position], word),
         _ => return None,
     };
     Some(((memory, start, word / 4), word as usize % 4))
@@ -164,20 +154,25 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<(Vector, usi
 
 /// An index as something plus a constant.
 fn split(module: &Module, index: Value, depth: usize) -> (Option<Value>, u64) {
-    match &module[index].expr {
-        Expr::Constant(step) => (None, *step),
-        Expr::Op(Op::Binary(BinaryOp::Add), pair) if depth > 0 => {
-            match [pair[0], pair[1]].map(|term| module.constant(term).filter(|step| *step < 1 << 16)) {
-                [_, Some(step)] | [Some(step), _] => {
-                    let other = pair[usize::from(module.constant(pair[0]).is_some())];
-                    let (start, earlier) = split(module, other, depth - 1);
-                    (start, earlier.saturating_add(step))
-                }
-                _ => (Some(index), 0),
-            }
+    let small = |term: Value| module.constant(term).filter(|step| *step < 1 << 16);
+    let (rest, step) = match &module[index].expr {
+        Expr::Constant(step) => return (None, *step),
+        Expr::Op(Op::Binary(BinaryOp::Add), pair)
+            if depth > 0
+                && let Some(step) = small(pair[1]) =>
+        {
+            (pair[0], step)
         }
-        _ => (Some(index), 0),
-    }
+        Expr::Op(Op::Binary(BinaryOp::Add), pair)
+            if depth > 0
+                && let Some(step) = small(pair[0]) =>
+        {
+            (pair[1], step)
+        }
+        _ => return (Some(index), 0),
+    };
+    let (start, earlier) = split(module, rest, depth - 1);
+    (start, earlier.saturating_add(step))
 }
 
 fn is_multiple_of_4(module: &Module, value: Value, depth: usize) -> bool {

@@ -23,7 +23,7 @@ use self::names::Names;
 use self::support::Support;
 use self::tile::TilePlan;
 use super::{Floats, Rounded, Shader, Variant};
-use crate::ir::{Base, Function, Module, Statement, Ty, Value, walk};
+use crate::ir::{Base, Function, Module, Statement, Ty, Value};
 
 /// What the functions of one shader share.
 struct Context<'a> {
@@ -43,14 +43,11 @@ struct Context<'a> {
 
 pub(super) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end: bool, variant: Variant<'_>) -> Shader {
     // The most words in a fault's message, if the shader needs the fault buffer.
-    let mut shown = None;
-    for function in &module.functions {
-        walk(&function.body, &mut |statement| match statement {
-            Statement::Check { operands, .. } => shown = shown.max(Some(operands.len())),
-            Statement::Print(..) => shown = shown.max(Some(0)),
-            _ => {}
-        });
-    }
+    let shown = module.statements().fold(None, |most, statement| match statement {
+        Statement::Check { operands, .. } => most.max(Some(operands.len())),
+        Statement::Print(..) => most.max(Some(0)),
+        _ => most,
+    });
 
     let mut names = Names::default();
     let mut interface = Interface::new(module, variant, &mut names);
@@ -101,7 +98,7 @@ pub(super) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end:
         needs_f64,
         lacks_fma: context.lacks_fma,
         is_precise,
-        has_loops: module.any(|statement| matches!(statement, Statement::Loop(..))),
+        has_loops: module.statements().any(|statement| matches!(statement, Statement::Loop(..))),
         loops_end: loops_end && !context.tile.runs_on,
         runs_on: context.tile.runs_on,
         tile_bytes: context.tile.bytes(module),
@@ -117,7 +114,7 @@ fn mentions(module: &Module, test: impl Fn(Scalar) -> bool) -> bool {
             || function.variables.iter().any(|variable| test(module.variables[variable.0].ty.scalar()))
     };
     module.functions.iter().any(in_signature)
-        || module.any(|statement| {
+        || module.statements().any(|statement| {
             any(&statement.operands(module)) || matches!(statement, Statement::Let(value) if any(&[*value]))
         })
 }

@@ -14,7 +14,7 @@ use super::function::FunctionWriter;
 use super::interface::{AXES, Interface, report, storable};
 use super::uniform::{Divergence, is_barrier};
 use super::{is_long, reinterpret, scalar_name};
-use crate::ir::{Memory, Module, Pointer, Range, Root, Statement, Together, Value, walk};
+use crate::ir::{Memory, Module, Range, Root, Statement, Together, Value};
 
 /// wgpu's default limit on a workgroup's depth.
 const MAX_DEPTH: usize = 64;
@@ -42,7 +42,8 @@ impl TilePlan {
             return bare;
         }
         // Each depends on the other: checks that diverge must halt, and a halt gives loops a way out that diverges.
-        let with = |runs_on| Self::given(module, uniform_checks, Divergence::find(module, variant, runs_on));
+        let with =
+            |runs_on| Self::given(module, uniform_checks, Divergence::find(module, variant, &bare.renewed, runs_on));
         let plan = with(bare.runs_on);
         let plan = if plan.runs_on == bare.runs_on { plan } else { with(true) };
         // The threads do agree, and naga does not ask for proof. So a kernel that fills tile memory can still run.
@@ -52,12 +53,10 @@ impl TilePlan {
     fn given(module: &Module, uniform_checks: &HashSet<usize>, divergence: Divergence) -> Self {
         let mut plan = Self { divergence, ..Self::default() };
         let (Some(_), [callees @ .., kernel]) = (module.tile, &module.functions[..]) else { return plan };
-        for function in &module.functions {
-            walk(&function.body, &mut |statement| {
-                if let Some(Pointer { root: Root::Buffer(Memory::Tile(memory)), .. }) = statement.pointer(module) {
-                    plan.used.insert(*memory);
-                }
-            });
+        for pointer in module.pointers() {
+            if let Root::Buffer(Memory::Tile(memory)) = pointer.root {
+                plan.used.insert(memory);
+            }
         }
         let waits = plan.follow(uniform_checks, &kernel.body, false, false);
         plan.runs_on = !plan.halting.is_empty() || waits && module.faulting()[..callees.len()].contains(&true);
@@ -79,7 +78,7 @@ impl TilePlan {
                         self.renewed.insert(*memory);
                     }
                     self.shuffles |= matches!(what, Together::Shuffle { .. });
-                    awaited |= is_barrier(what, in_loop);
+                    awaited |= is_barrier(what, &self.renewed);
                 }
                 Statement::Check { check, .. } if awaited => {
                     if !uniform_checks.contains(check) || self.divergence.checks.contains(check) {

@@ -9,8 +9,9 @@ use std::collections::HashSet;
 use std::ptr;
 
 use super::Variant;
+use crate::analysis::flow;
 use crate::analysis::variance::{Threads, Variance, Variances};
-use crate::ir::{Expr, Label, Memory, Module, Statement, Together, Value, walk};
+use crate::ir::{Expr, Memory, Module, Statement, Together, Value, walk};
 
 /// Where WGSL takes a tile's threads to part.
 #[derive(Default)]
@@ -24,12 +25,40 @@ pub(super) struct Divergence {
 }
 
 impl Divergence {
-    /// `runs_on` says whether loops have a way out after a fault.
-    pub fn find(module: &Module, variant: Variant<'_>, runs_on: bool) -> Self {
-        let mut found = Self::default();
-        found.mark_deciding(&module.kernel().body, &mut Vec::new(), &mut 0, false);
+    /// `renewed` is the tile memory declared in a loop. `runs_on` says whether loops have a way out after a fault.
+    pub fn find(module: &Module, variant: Variant<'_>, renewed: &HashSet<usize>, runs_on: bool) -> Self {
+        let points = flow::graph(module);
+        let waits =
+            |at: &usize| matches!(points[*at].statement, Some(Statement::Together(_, it)) if is_barrier(it, renewed));
+        let waits = (0..points.len()).filter(waits).map(|at| (at, ())).collect();
+        let mut controlling = HashSet::new();
+        let controls = |point: &flow::Point<'_>| point.controls.iter().copied().chain(point.parent).collect();
+        flow::search(&points, controls, waits, &mut controlling, |_, ()| vec![()]);
+        let deciding: Vec<_> =
+            controlling.iter().filter_map(|(at, ())| points[points[*at].parent?].statement).collect();
+
+        let mut found = Self { deciding: deciding.iter().copied().map(ptr::from_ref).collect(), ..Self::default() };
         let workgroup = Workgroup { module, divergence: &found, is_shared: variant.shared, runs_on };
-        found.collect(module, &Variances::find(module, &workgroup), &module.kernel().body, false);
+        let variances = Variances::find(module, &points, &workgroup);
+        let varies = |value: &Value| variances.of(*value) != Variance::Uniform;
+        found.varying = deciding.iter().flat_map(|statement| statement.operands(module)).filter(varies).collect();
+        for (point, divergence) in points.iter().zip(&variances.divergence) {
+            // WGSL does not join the threads that leave a loop apart, if it holds a `return`.
+            let stay_apart = variances.has_divergent_exit(point);
+            match point.statement {
+                Some(Statement::Check { check, condition, .. }) if divergence.is_some() || varies(condition) => {
+                    found.checks.insert(*check);
+                }
+                Some(Statement::Block(_, body) | Statement::Loop(_, _, body)) if stay_apart => {
+                    walk(body, &mut |inner| {
+                        if let Statement::Check { check, .. } = inner {
+                            found.checks.insert(*check);
+                        }
+                    })
+                }
+                _ => {}
+            }
+        }
         found
     }
 
@@ -37,77 +66,11 @@ impl Divergence {
     pub fn decides(&self, statement: &Statement) -> bool {
         self.deciding.contains(&ptr::from_ref(statement))
     }
-
-    /// `stays_apart` says that only some threads may leave an enclosing loop. After a `return` in it, WGSL joins none.
-    fn collect(&mut self, module: &Module, variances: &Variances, block: &[Statement], stays_apart: bool) {
-        for statement in block {
-            match statement {
-                Statement::Check { check, condition, .. }
-                    if stays_apart
-                        || variances.divergence(statement).is_some()
-                        || !variances.is_uniform(*condition) =>
-                {
-                    self.checks.insert(*check);
-                }
-                Statement::If(..) | Statement::Loop(..) if self.decides(statement) => {
-                    self.varying.extend(statement.operands(module).into_iter().filter(|it| !variances.is_uniform(*it)));
-                }
-                _ => {}
-            }
-            let stays_apart = stays_apart || variances.has_divergent_exit(statement);
-            statement.blocks().for_each(|inner| self.collect(module, variances, inner, stays_apart));
-        }
-    }
-
-    /// Goes through a block backwards. Returns whether it waits, or may jump past a wait.
-    ///
-    /// `open` has the enclosing labels. The first `awaited` of them have a wait between here and their ends.
-    fn mark_deciding(
-        &mut self,
-        block: &[Statement],
-        open: &mut Vec<Label>,
-        awaited: &mut usize,
-        in_loop: bool,
-    ) -> bool {
-        let mut any = false;
-        for statement in block.iter().rev() {
-            let in_loop = in_loop || matches!(statement, Statement::Loop(..));
-            let skips_wait = |statement: &Statement| match statement {
-                Statement::Break(label) | Statement::Continue(label) => open[..*awaited].contains(label),
-                Statement::Together(_, what) => is_barrier(what, in_loop),
-                _ => false,
-            };
-            let decides = match statement {
-                Statement::If(_, then, otherwise) => {
-                    self.mark_deciding(then, open, &mut awaited.clone(), in_loop)
-                        | self.mark_deciding(otherwise, open, &mut awaited.clone(), in_loop)
-                }
-                Statement::Block(label, body) | Statement::Loop(label, _, body) => {
-                    // What comes earlier in a loop's body follows too, in the next trip.
-                    let mut repeats = false;
-                    if matches!(statement, Statement::Loop(..)) {
-                        walk(body, &mut |statement| repeats |= skips_wait(statement));
-                    }
-                    open.push(*label);
-                    let decides =
-                        self.mark_deciding(body, open, &mut if repeats { open.len() } else { *awaited }, in_loop);
-                    open.pop();
-                    decides
-                }
-                _ => skips_wait(statement),
-            };
-            if decides {
-                self.deciding.insert(statement);
-                (any, *awaited) = (true, open.len());
-            }
-        }
-        any
-    }
 }
 
-/// Whether the threads meet here. Memory that is declared only once is cleared before the kernel starts.
-pub(super) fn is_barrier(what: &Together, in_loop: bool) -> bool {
-    in_loop || !matches!(what, Together::Declare { .. })
+/// Whether the threads meet here. Memory that is not `renewed` is cleared before the kernel starts.
+pub(super) fn is_barrier(what: &Together, renewed: &HashSet<usize>) -> bool {
+    !matches!(what, Together::Declare { memory, .. } if !renewed.contains(memory))
 }
 
 /// A tile's threads, as WGSL sees them in the text that we write.
