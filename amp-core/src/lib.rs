@@ -2,6 +2,20 @@
 //!
 //! Depend on `restrict-amp`, which re-exports all of this as `amp`.
 
+// The modules form layers, and each uses only those above it in this list:
+//
+//   data                  which types can live on a device
+//   twin                  slots, siblings and probes: how generated code asks rustc about types
+//   library               std's methods and the mirrors of its traits, in amp Rust
+//   facts                 reads rustc's answers, and holds the rules about types
+//   closure               what `amp!` makes, and its captures
+//   extent, domain        sizes and indices
+//   view, array, atomic   memory
+//   tile, launch          running a kernel
+//   math, random          functions for kernels
+//   plumbing              what a library of algorithms needs
+//   support               gathers the names that generated code uses
+
 // The macros name this crate `::amp`, here as anywhere.
 extern crate self as amp;
 

@@ -79,7 +79,7 @@ impl<T: ?Sized> HostMethod<T> {
 pub(crate) mod probes {
     use super::*;
 
-    probe!(Reaches::host_call[] for &&Slot<Anywhere> => Fine = Fine);
+    probe!(DualMethod::host_call[] for &&Slot<Anywhere> => Fine = Fine);
     probe!(AmpMethod::host_call[] for &Slot<AmpOnly> => AmpOnlyCall<AmpOnly> = AmpOnlyCall(slot()));
     probe!(AmpOperator::host_call[L: AmpOnlyOperator<O, R>, O, R] for &Slot<L, (O, R)> => AmpOnlyCall<AmpOnly> = AmpOnlyCall(slot()));
     probe!(OtherCallee::host_call[A: ?Sized, B: ?Sized] for Slot<A, B> => Fine = Fine);

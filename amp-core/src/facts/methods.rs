@@ -1,14 +1,14 @@
 //! Checks that the twin's method lookup finds what rustc's does.
 //!
 //! An unmarked method has no sibling, so a search for the sibling could pass a method at which rustc stops. Before it
-//! calls the sibling of `area`, the twin therefore calls `has_restrict_amp_area`:
+//! calls the sibling of `area`, the twin therefore calls the method's *marker*:
 //!
 //! ```text
 //! disc.has_restrict_amp_area().pass(&disc).restrict_amp_area()
 //! ```
 //!
-//! If `area` is marked, that returns a [`Found`](crate::twin::Found). If not, a fallback on the receiver's own type
-//! returns an [`UnmarkedMethod`], whose `pass` is the error. [`Earlier`] lists the receiver types that rustc tries
+//! If `area` is marked, that returns a [`Found`](crate::twin::Found). If not, a last resort on the receiver's own
+//! type returns an [`UnmarkedMethod`], whose `pass` is the error. [`Earlier`] lists the receiver types that rustc tries
 //! before the marked method's, and the twin checks that none of them has another `area`.
 
 use std::ops::{Deref, DerefMut};
@@ -47,7 +47,7 @@ impl<T: AmpImpl + ?Sized, R: ?Sized> AmpMethod<R, Slot<R>> for T {}
 )]
 pub trait AmpImpl {}
 
-/// What the twin's fallback returns for a method with no sibling. `Advice` chooses the error.
+/// What the twin's last resort returns for a method with no sibling. `Advice` chooses the error.
 pub struct UnmarkedMethod<T: ?Sized, Advice = ()>(Slot<T, Advice>);
 pub type NoAtomic<T> = UnmarkedMethod<T, OfAtomic>;
 pub type NoTiledIndex<T> = UnmarkedMethod<T, OfTiledIndex>;
@@ -158,7 +158,7 @@ pub(crate) mod probes {
     use super::*;
     pub use super::{AlreadyShared as _, Earlier as _, NothingEarlier as _};
 
-    // Turns `&mut` in a receiver's type into `&`, or the fallback's `&mut self` would match before the real method.
+    // Turns `&mut` in a receiver's type into `&`, or the last resort's `&mut self` would match before the real method.
     probe!(TwiceUnique::shared['a, T: ?Sized + 'a] for &&&Slot<&'a mut &'a mut T> => &'a &'a T = any());
     probe!(SharedUnique::shared['a, T: ?Sized + 'a] for &&Slot<&'a &'a mut T> => &'a &'a T = any());
     probe!(Unique::shared['a, T: ?Sized + 'a] for &Slot<&'a mut T> => &'a &'a T = any());

@@ -1,4 +1,4 @@
-//! For methods of this crate's own types that host code and amp code both have.
+//! Macros for the methods of this crate's own types that host code and amp code both have.
 
 /// Makes each impl twice: as it is, and for devices. Bodies may use [`plus`], [`minus`] and [`times`].
 macro_rules! everywhere {

@@ -73,7 +73,7 @@ pub fn reflector<R, D: Reflect, V, S>(_: impl FnOnce() -> Call<R, D, V, S>) -> R
     D::reflect
 }
 
-/// What `has_restrict_amp_area` returns, a method that is there only to show that `area` has a sibling. `Taken` is what
+/// What a marker returns: `has_restrict_amp_area` is there only to show that `area` has a sibling. `Taken` is what
 /// `area` takes by value, and `Form` is how it takes `self`. See `facts/methods.rs`.
 pub struct Found<Taken, Form = OfStdTrait>(Slot<Taken, Form>);
 /// The `Form` of a method of one of std's traits, which needs no check for other methods of its name.
@@ -93,7 +93,7 @@ impl<Taken, Form> Found<Taken, Form> {
     }
 }
 
-/// Any closure that can be called again and again with the tuple `A`.
+/// Any `FnMut` that can be called with the tuple `A`.
 pub trait Repeatable<A> {
     type Output;
 }

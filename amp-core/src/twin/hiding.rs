@@ -115,8 +115,7 @@ impl<A: Ord> StartsOrdered for (A,) {}
 impl<A: Ord, B> StartsOrdered for (A, B) {}
 impl<A: Ord, B, C> StartsOrdered for (A, B, C) {}
 
-/// A level of the probe `if_ordered`. `Pair<f32>` is not `Ord`, so its own `max` hides nothing, but that of `Pair<i32>`
-/// does.
+/// A level of the probe `if_ordered`. An inherent `max` hides that of `Ord` in `Pair<i32>`, but not in `Pair<f32>`.
 pub trait OfOrdered<F, Parameters> {
     fn if_ordered<G>(&self, _: G) -> F {
         any()

@@ -29,7 +29,8 @@ pub trait Marked {
     }
 }
 
-/// Implements [`Marked`] and [`CloneChecked`] for a type that the attribute can't describe, and whose `Clone` is amp or absent.
+/// Implements [`Marked`] and [`CloneChecked`] for a type that the attribute can't describe. Its `Clone` must be amp, or
+/// one that a kernel never calls.
 macro_rules! marked {
     ([$($parameters:tt)*] $ty:ty = $shape:expr $(, $method:item)?) => {
         #[diagnostic::do_not_recommend]
@@ -57,8 +58,7 @@ pub trait Leaf {}
 impl<T: Marked> Leaf for T {}
 impl<T> Leaf for [T] {}
 
-/// A type whose fields have been searched for a `Clone` that is host code. A closure can't capture such a type by
-/// value.
+/// A type whose fields have been searched for a `Clone` that is host code, which forbids capturing it by value.
 pub trait CloneChecked {
     type Outcome: CloneOutcome;
 }

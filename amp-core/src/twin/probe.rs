@@ -15,8 +15,8 @@
 
 use super::Slot;
 
-/// Declares one level of a probe: a trait of one method, and its impl. The trait is exported as `_`, so that it hides
-/// none of the user's names.
+/// Declares one level of a probe: a trait of one method, and its impl. `as name` lets the value use the receiver. The
+/// trait is exported as `_`, so that it hides none of the user's names.
 macro_rules! probe {
     ($name:ident::$method:ident[$($parameters:tt)*] for $receiver:ty $(as $this:ident)? => $outcome:ty = $value:expr) => {
         pub use $name::Level as _;
@@ -51,8 +51,7 @@ impl Fine {
     pub fn check(self) {}
 }
 
-/// A probe for constant expressions: `Has::<T>::COPY` is the inherent constant if its bound holds, and else that of
-/// [`Lacks`].
+/// A probe for constants: `Has::<T>::COPY` is the inherent one if its bound holds, and else that of [`Lacks`].
 pub struct Has<T>(Slot<T>);
 
 impl<T: Clone> Has<T> {
