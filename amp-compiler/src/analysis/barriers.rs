@@ -9,7 +9,7 @@ use amp_syntax::AtomicOp;
 use super::flow::{Point, search};
 use super::variance::{Threads, Variance, Variances};
 use crate::error::{Code, CompileError};
-use crate::ir::{Expr, Memory, Module, Root, Statement, Together, Value, walk};
+use crate::ir::{Collective, Expr, Memory, Module, Root, Statement, Value, walk};
 
 /// Returns the checks that all the threads of a tile pass or fail as one.
 pub(super) fn check(module: &Module, points: &[Point<'_>]) -> Result<HashSet<usize>, CompileError> {
@@ -22,8 +22,8 @@ pub(super) fn check(module: &Module, points: &[Point<'_>]) -> Result<HashSet<usi
             {
                 uniform_checks.insert(*check);
             }
-            (Some(Statement::Together(location, what)), Some(cause)) => {
-                let what = if matches!(what, Together::Declare { .. }) { "tile memory" } else { "barrier" };
+            (Some(Statement::Collective(location, what)), Some(cause)) => {
+                let what = if matches!(what, Collective::Declare { .. }) { "tile memory" } else { "barrier" };
                 let message = format!(
                     "some threads of a tile could miss this {what}: whether they reach it depends on {}:{}, \
                      which may differ between them; guard only the work with that condition, and leave the {what} outside it",
@@ -64,9 +64,7 @@ impl Threads for Tile<'_> {
 fn racing_loads(module: &Module, points: &[Point<'_>]) -> HashSet<Value> {
     let mut callees: Vec<BTreeSet<usize>> = Vec::new();
     for function in &module.functions {
-        let mut written = BTreeSet::new();
-        walk(&function.body, &mut |statement| written.extend(written_by(statement, &callees)));
-        callees.push(written);
+        callees.push(walk(&function.body).flat_map(|statement| written_by(statement, &callees)).collect());
     }
     let mut writes = Vec::new();
     for (at, point) in points.iter().enumerate() {
@@ -74,8 +72,8 @@ fn racing_loads(module: &Module, points: &[Point<'_>]) -> HashSet<Value> {
     }
     let mut racing = HashSet::new();
     let mut step = |statement: &Statement, memory: usize| match statement {
-        Statement::Together(_, Together::Barrier { .. }) => Vec::new(),
-        Statement::Together(_, Together::Declare { memory: declared, .. }) if *declared == memory => Vec::new(),
+        Statement::Collective(_, Collective::Barrier { .. }) => Vec::new(),
+        Statement::Collective(_, Collective::Declare { memory: declared, .. }) if *declared == memory => Vec::new(),
         _ => {
             if statement.pointer(module).is_some_and(|pointer| pointer.root == Root::Buffer(Memory::Tile(memory))) {
                 racing.extend(statement.results());

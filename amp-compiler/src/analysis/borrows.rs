@@ -23,7 +23,7 @@ use amp_syntax::Location;
 use super::flow::{Point, search};
 use super::tiles::Loans;
 use crate::error::{Code, CompileError};
-use crate::ir::{Expr, Memory, Module, Op, Pointer, Root, Statement, Together, Value, Variable};
+use crate::ir::{Collective, Expr, Memory, Module, Op, Pointer, Root, Statement, Value, Variable};
 
 pub(super) fn check(module: &Module, loans: &Loans, points: &[Point<'_>]) -> Result<(), CompileError> {
     // Atomics may be shared, but a `&mut Atomic` promises as much as any other `&mut`.
@@ -108,7 +108,7 @@ fn step_back(module: &Module, statement: &Statement, trace: Trace, is_stale: &mu
         (Statement::Store(pointer, value), Holder::Variable(variable)) if pointer.root == Root::Variable(variable) => {
             vec![held_by(Holder::Value(*value))]
         }
-        (Statement::Together(_, Together::Barrier { .. } | Together::Shuffle { .. }), _) => {
+        (Statement::Collective(_, Collective::Barrier { .. } | Collective::Shuffle { .. }), _) => {
             vec![Trace { has_waited: true, ..trace }]
         }
         _ => vec![trace],

@@ -44,5 +44,5 @@ pub(crate) fn is_own(module: &Module, position: Value) -> bool {
     let Expr::Op(Op::Element(buffer), operands) = &module[position].expr else { return false };
     let indices = Address::of(operands).indices;
     let is_thread = |(index, axis): (&Value, usize)| module[*index].expr == Expr::Thread(axis);
-    !module[*buffer].relaid && indices.len() == rank && indices.iter().zip((0..rank).rev()).all(is_thread)
+    !module[*buffer].is_reshaped && indices.len() == rank && indices.iter().zip((0..rank).rev()).all(is_thread)
 }

@@ -6,7 +6,7 @@ use amp_syntax::Location;
 
 use super::{barriers, borrows, flow};
 use crate::error::CompileError;
-use crate::ir::{Memory, Module, Statement, Together, Value, walk};
+use crate::ir::{Collective, Memory, Module, Statement, Value};
 
 /// Far more than any device has. It keeps sizes within a word.
 const MAX_TILE_BYTES: u128 = 64 << 20;
@@ -34,14 +34,11 @@ pub(crate) fn check(module: &Module, loans: &Loans) -> Result<HashSet<usize>, Co
 
 /// The index and the length of each piece of tile memory that the simplified kernel declares.
 pub(crate) fn lengths(module: &Module) -> Result<Vec<(usize, usize)>, CompileError> {
-    let mut lengths = Vec::new();
-    walk(&module.kernel().body, &mut |statement| {
-        if let &Statement::Together(location, Together::Declare { memory, len }) = statement {
-            let len = length(module, memory, len).map_err(|message| CompileError::new(location, message));
-            lengths.push(len.map(|len| (memory, len)));
-        }
+    let declared = module.statements().filter_map(|statement| {
+        let &Statement::Collective(location, Collective::Declare { memory, len }) = statement else { return None };
+        Some(length(module, memory, len).map(|len| (memory, len)).map_err(|text| CompileError::new(location, text)))
     });
-    lengths.into_iter().collect()
+    declared.collect()
 }
 
 fn length(module: &Module, memory: usize, len: Value) -> Result<usize, String> {

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::ir::{Expr, Label, Memory, Module, Root, Statement, Together, Value};
+use crate::ir::{Collective, Expr, Label, Memory, Module, Root, Statement, Value};
 
 /// Something that may depend on others.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,7 +72,7 @@ impl Graph<'_> {
         let (operands, controlled): (Vec<_>, Vec<_>) = (operands().collect(), operands().chain([here]).collect());
         let contents = statement.pointer(self.module).map(|pointer| Item::Contents(pointer.root));
         match *statement {
-            Statement::Let(value) | Statement::Together(_, Together::Shuffle { result: value, .. }) => {
+            Statement::Let(value) | Statement::Collective(_, Collective::Shuffle { result: value, .. }) => {
                 self.depend(Item::Value(value), operands.into_iter().chain(contents));
             }
             Statement::Store(ref pointer, _) => self.depend(Item::Contents(pointer.root), controlled),

@@ -142,7 +142,7 @@ impl Variances {
                 Statement::Let(load) | Statement::Atomic { op: AtomicOp::Load, result: load, .. },
                 Some(Root::Buffer(it)),
             ) => Some(if threads.is_volatile(it, *load) { Varying } else { Uniform }),
-            (Statement::Atomic { .. } | Statement::Together(..) | Statement::Call { .. }, _) => Some(Varying),
+            (Statement::Atomic { .. } | Statement::Collective(..) | Statement::Call { .. }, _) => Some(Varying),
             _ => contents,
         }
     }

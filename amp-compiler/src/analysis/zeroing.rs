@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use amp_syntax::tree::BinaryOp;
 
-use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Statement, Together, Value};
+use crate::ir::{Address, Collective, Expr, Memory, Module, Op, Pointer, Root, Statement, Value};
 
 /// No accelerator runs a larger tile.
 const MAX_THREADS: usize = 1 << 11;
@@ -53,7 +53,7 @@ impl Analysis<'_> {
                         self.read_early.insert(memory);
                     }
                 }
-                (Statement::Together(_, Together::Barrier { .. }), _) => self.count_filled(state),
+                (Statement::Collective(_, Collective::Barrier { .. }), _) => self.count_filled(state),
                 (Statement::If(_, then, otherwise), _) => {
                     let mut other = state.clone();
                     self.follow(then, state);

@@ -8,7 +8,7 @@ use super::values::coercion::Lent;
 use super::values::{Flow, Form, Home, Place, Values, column};
 use crate::analysis::tiles::Loans;
 use crate::error::Code;
-use crate::ir::{Buffer, Expr, Op, Statement, TileMemory, Together, Value};
+use crate::ir::{Buffer, Collective, Expr, Op, Statement, TileMemory, Value};
 
 /// The kernel's argument: an index, or in a tiled kernel a record of four.
 pub fn thread_index(ir: &mut Builder) -> Flow {
@@ -82,10 +82,10 @@ impl Tile {
         Ok(known.map_or_else(|| module.add(expr, Scalar::Usize), Value))
     }
 
-    pub fn together(&mut self, ir: &mut Builder, what: Together) -> Flow<()> {
+    pub fn collective(&mut self, ir: &mut Builder, what: Collective) -> Flow<()> {
         self.require(ir)?;
-        self.waits += usize::from(!matches!(what, Together::Declare { .. }));
-        ir.push(Statement::Together(ir.location(), what));
+        self.waits += usize::from(!matches!(what, Collective::Declare { .. }));
+        ir.push(Statement::Collective(ir.location(), what));
         Ok(())
     }
 
@@ -97,7 +97,7 @@ impl Tile {
         let memory = ir.module().tile_memory.len();
         let buffer = Buffer::new(if zeroed { "tile" } else { "scratch" }.into(), 0, 0, element.0);
         ir.module_mut().tile_memory.push(TileMemory { buffer, zeroed, len: 0 });
-        self.together(ir, Together::Declare { memory, len })?;
+        self.collective(ir, Collective::Declare { memory, len })?;
         Ok(Place::Buffer(Home::Tile(memory), element).reference())
     }
 
@@ -127,6 +127,6 @@ impl Tile {
             return Ok(ir.plain().join([low?, high?], ty.scalar()));
         }
         let result = ir.module_mut().add(Expr::Bound, ty);
-        self.together(ir, Together::Shuffle { value, lane, width, result }).map(|()| result)
+        self.collective(ir, Collective::Shuffle { value, lane, width, result }).map(|()| result)
     }
 }

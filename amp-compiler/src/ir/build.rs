@@ -13,7 +13,9 @@ pub(crate) struct Builder<'a> {
 
 impl Builder<'_> {
     pub fn define(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {
-        self.module.define(expr, ty, self.block)
+        let value = self.module.add(expr, ty);
+        self.block.push(Statement::Let(value));
+        value
     }
 
     pub fn op(&mut self, op: Op, operands: &[Value], ty: impl Into<Ty>) -> Value {

@@ -16,13 +16,13 @@ pub struct Buffer {
     /// Its element.
     pub element: &'static Type,
     /// Whether the kernel might write it, but for a panic that comes first. It must report that fault.
-    pub spoils: bool,
+    pub poisons: bool,
     /// Whether the kernel may read an element.
     pub read: bool,
     /// Whether the kernel may write an element.
     pub written: bool,
     /// Whether the kernel reaches it through a view of its own making, whose indices mean other elements.
-    pub(crate) relaid: bool,
+    pub(crate) is_reshaped: bool,
     /// Whether packing has left each scalar of under a word by itself, since two threads may use one word.
     pub(crate) has_bytes: bool,
     /// Whether it is declared as vectors. A store must then be of a whole one, since a store to a lane may write all.
@@ -38,10 +38,10 @@ impl Buffer {
             offset,
             rank,
             element,
-            spoils: false,
+            poisons: false,
             read: false,
             written: false,
-            relaid: false,
+            is_reshaped: false,
             has_bytes: false,
             has_vectors: false,
             atomics: Vec::new(),

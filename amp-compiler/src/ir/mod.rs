@@ -9,7 +9,7 @@
 //! - A division, an index or a shift count is valid because a check or a mask precedes it.
 //! - A failed check ends the thread. It may fail on a device and pass natively, so no pass may
 //!   treat the code after it as unreachable.
-//! - Every thread of a tile reaches each [`Statement::Together`], or none does: `analysis` refuses any other kernel.
+//! - Every thread of a tile reaches each [`Statement::Collective`], or none does: `analysis` refuses any other kernel.
 
 mod build;
 mod declarations;
@@ -188,16 +188,20 @@ impl Module {
         self.functions = functions;
     }
 
+    /// Replaces each statement by what `rewrite` adds to the builder, after doing so for those that are nested in it.
+    pub(crate) fn rewrite_statements(&mut self, mut rewrite: impl FnMut(&mut Builder, Statement)) {
+        fn visit(module: &mut Module, block: &mut Block, rewrite: &mut impl FnMut(&mut Builder, Statement)) {
+            for mut statement in std::mem::take(block) {
+                statement.blocks_mut().for_each(|inner| visit(module, inner, rewrite));
+                rewrite(&mut Builder { module, block }, statement);
+            }
+        }
+        self.rewrite_functions(|module, function| visit(module, &mut function.body, &mut rewrite));
+    }
+
     pub(crate) fn add(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {
         self.values.push(ValueData { expr, ty: ty.into(), name: None });
         Value(self.values.len() - 1)
-    }
-
-    /// A new value, computed at the end of `block`.
-    pub(crate) fn define(&mut self, expr: Expr, ty: impl Into<Ty>, block: &mut Block) -> Value {
-        let value = self.add(expr, ty);
-        block.push(Statement::Let(value));
-        value
     }
 
     pub(crate) fn scalar(&self, value: Value) -> Scalar {
@@ -211,9 +215,7 @@ impl Module {
 
     /// The statements of every function, nested ones included.
     pub(crate) fn statements(&self) -> impl Iterator<Item = &Statement> {
-        let mut all = Vec::new();
-        self.functions.iter().for_each(|function| walk(&function.body, &mut |statement| all.push(statement)));
-        all.into_iter()
+        self.functions.iter().flat_map(|function| walk(&function.body))
     }
 
     /// The pointers of all its loads, stores and atomic operations.
@@ -225,10 +227,9 @@ impl Module {
     pub(crate) fn faulting(&self) -> Vec<bool> {
         let mut faulting = Vec::new();
         for function in &self.functions {
-            let mut can_fault = false;
-            walk(&function.body, &mut |statement| match statement {
-                Statement::Call { function, .. } => can_fault |= faulting[*function],
-                _ => can_fault |= matches!(statement, Statement::Check { .. }),
+            let can_fault = walk(&function.body).any(|statement| match statement {
+                Statement::Call { function, .. } => faulting[*function],
+                _ => statement.check().is_some(),
             });
             faulting.push(can_fault);
         }

@@ -245,8 +245,13 @@ impl<'a> Parser<'a> {
     fn value(&mut self) -> Value {
         let token = self.next();
         if !self.names.contains_key(token) {
-            let (expr, scalar) = global(token);
-            self.names.insert(token, self.module.add(expr, scalar).0);
+            let value = if token == "opaque.point" {
+                self.module.add(Expr::Constant(0), Base::POINT)
+            } else {
+                let (expr, scalar) = global(token);
+                self.module.add(expr, scalar)
+            };
+            self.names.insert(token, value.0);
         }
         Value(self.names[token])
     }
@@ -324,7 +329,7 @@ impl<'a> Parser<'a> {
                 Statement::Call { function: self.known(), values: self.values(), variables: self.variables(), results }
             }
             keyword @ ("barrier" | "declare" | "shuffle") => {
-                Statement::Together(LOCATION, self.together(keyword, &results))
+                Statement::Collective(LOCATION, self.collective(keyword, &results))
             }
             "unreachable" => Statement::Unreachable,
             "if" => {
@@ -356,16 +361,19 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn together(&mut self, keyword: &str, results: &[Value]) -> Together {
+    fn collective(&mut self, keyword: &str, results: &[Value]) -> Collective {
         self.module.has_barriers |= keyword != "declare";
         match keyword {
-            "barrier" => Together::Barrier { arrays: self.eat("arrays") },
-            "shuffle" => {
-                Together::Shuffle { width: self.number(), value: self.value(), lane: self.value(), result: results[0] }
-            }
+            "barrier" => Collective::Barrier { arrays: self.eat("arrays") },
+            "shuffle" => Collective::Shuffle {
+                width: self.number(),
+                value: self.value(),
+                lane: self.value(),
+                result: results[0],
+            },
             _ => {
                 let Memory::Tile(memory) = self.memory() else { panic!("only tile memory is declared") };
-                Together::Declare { memory, len: self.value() }
+                Collective::Declare { memory, len: self.value() }
             }
         }
     }

@@ -23,7 +23,9 @@ use std::fmt::{self, Display, Write};
 
 use amp_syntax::Scalar;
 
-use super::{Base, Expr, Function, Label, Memory, Module, Op, Pointer, Root, Statement, Together, Ty, Value, Variable};
+use super::{
+    Base, Collective, Expr, Function, Label, Memory, Module, Op, Pointer, Root, Statement, Ty, Value, Variable,
+};
 
 impl Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -205,12 +207,12 @@ impl Printer<'_> {
                 let result = self.typed(&[*result]);
                 format!("{result} = atomic.{} {} ({})", mnemonic(op), self.pointer(pointer), self.values(operands))
             }
-            Statement::Together(_, what) => match *what {
-                Together::Barrier { arrays } => format!("barrier{}", flags([(arrays, "arrays")])),
-                Together::Declare { memory, len } => {
+            Statement::Collective(_, what) => match *what {
+                Collective::Barrier { arrays } => format!("barrier{}", flags([(arrays, "arrays")])),
+                Collective::Declare { memory, len } => {
                     format!("declare {} {}", self.memory(Memory::Tile(memory)), self.value(len))
                 }
-                Together::Shuffle { value, lane, width, result } => {
+                Collective::Shuffle { value, lane, width, result } => {
                     format!("{} = shuffle {width} {}", self.typed(&[result]), self.values(&[value, lane]))
                 }
             },

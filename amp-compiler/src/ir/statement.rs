@@ -29,7 +29,7 @@ pub(crate) enum Statement {
         operands: Vec<Value>,
         result: Value,
     },
-    Together(Location, Together),
+    Collective(Location, Collective),
     /// No thread gets here, on a device or natively.
     Unreachable,
     If(Value, Block, Block),
@@ -49,7 +49,7 @@ pub(crate) enum Statement {
 
 /// What the threads of a tile do as one.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Together {
+pub(crate) enum Collective {
     /// Orders accesses to tile memory, and perhaps to arrays.
     Barrier { arrays: bool },
     /// Starts a new life for some tile memory. `len` is a constant once the IR is simplified.
@@ -67,7 +67,7 @@ pub(crate) struct Range {
 }
 
 impl Statement {
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
         let blocks = match self {
             Self::If(_, then, otherwise) => [Some(then), Some(otherwise)],
             Self::Block(_, body) | Self::Loop(_, _, body) => [Some(body), None],
@@ -95,7 +95,7 @@ impl Statement {
             Self::Loop(_, Some(range), _) => vec![range.start, range.end],
             Self::Call { values, .. } | Self::Print(_, values) => values.clone(),
             Self::Atomic { pointer, operands, .. } => [&pointer.indices[..], operands].concat(),
-            Self::Together(_, Together::Shuffle { value, lane, .. }) => vec![*value, *lane],
+            Self::Collective(_, Collective::Shuffle { value, lane, .. }) => vec![*value, *lane],
             _ => Vec::new(),
         }
     }
@@ -103,9 +103,9 @@ impl Statement {
     /// The values that it defines for the statements after it.
     pub fn results(&self) -> &[Value] {
         match self {
-            Self::Let(result) | Self::Atomic { result, .. } | Self::Together(_, Together::Shuffle { result, .. }) => {
-                std::slice::from_ref(result)
-            }
+            Self::Let(result)
+            | Self::Atomic { result, .. }
+            | Self::Collective(_, Collective::Shuffle { result, .. }) => std::slice::from_ref(result),
             Self::Call { results, .. } => results,
             _ => &[],
         }
@@ -122,8 +122,8 @@ impl Statement {
             Self::Check { condition, operands, .. } => (all(operands, [condition]), vec![]),
             Self::Print(_, words) => (all(words, None), vec![]),
             Self::Atomic { pointer, operands, result, .. } => (all(&mut pointer.indices, operands), vec![result]),
-            Self::Together(_, Together::Shuffle { value, lane, result, .. }) => (vec![value, lane], vec![result]),
-            Self::Together(_, Together::Declare { len: value, .. }) | Self::If(value, ..) => (vec![value], vec![]),
+            Self::Collective(_, Collective::Shuffle { value, lane, result, .. }) => (vec![value, lane], vec![result]),
+            Self::Collective(_, Collective::Declare { len: value, .. }) | Self::If(value, ..) => (vec![value], vec![]),
             Self::Loop(_, Some(Range { counter, start, end, .. }), _) => (vec![start, end], vec![counter]),
             Self::Call { values, results, .. } => (all(values, None), all(results, None)),
             _ => Default::default(),
@@ -139,58 +139,63 @@ impl Statement {
         }
     }
 
+    /// Its index into [`Module::checks`], if it is a check.
+    pub fn check(&self) -> Option<usize> {
+        if let Self::Check { check, .. } = self { Some(*check) } else { None }
+    }
+
+    /// What the statement itself stores to.
+    pub fn written_root(&self) -> Option<Root> {
+        if let Self::Store(pointer, _) | Self::Atomic { pointer, .. } = self { Some(pointer.root) } else { None }
+    }
+
     /// The jumps in a loop's or a block's body that end that body: those for its own label, and for outer ones.
     pub fn exits(&self) -> impl Iterator<Item = &Self> {
         let mut inner = HashSet::new();
-        let mut exits = Vec::new();
-        for body in self.blocks() {
-            walk(body, &mut |statement| match statement {
-                Self::Block(label, _) | Self::Loop(label, ..) => _ = inner.insert(label),
-                Self::Break(label) | Self::Continue(label) if !inner.contains(label) => exits.push(statement),
-                _ => {}
-            });
-        }
-        exits.into_iter()
+        self.blocks().flat_map(|body| walk(body)).filter(move |statement| {
+            if let Self::Block(label, _) | Self::Loop(label, ..) = statement {
+                inner.insert(label);
+            }
+            statement.jump_target().is_some_and(|label| !inner.contains(&label))
+        })
+    }
+
+    /// The label of a break or a continue.
+    pub fn jump_target(&self) -> Option<Label> {
+        if let Self::Break(label) | Self::Continue(label) = self { Some(*label) } else { None }
     }
 
     /// Whether it is a loop with a jump for an outer label.
     pub fn leaves_outer(&self) -> bool {
         let Self::Loop(own, ..) = self else { return false };
-        self.exits().any(|exit| matches!(exit, Self::Break(to) | Self::Continue(to) if to != own))
+        self.exits().any(|exit| exit.jump_target() != Some(*own))
     }
 
     /// Whether a thread may have to wait for the others of its tile, here or in one of the statement's blocks.
     pub fn waits(&self) -> bool {
-        matches!(self, Self::Together(..)) || self.blocks().flatten().any(Self::waits)
+        matches!(self, Self::Collective(..)) || self.blocks().flatten().any(Self::waits)
     }
 }
 
-/// Visits every statement of a block, outer ones first.
-pub(crate) fn walk<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
-    for statement in block {
-        visit(statement);
-        statement.blocks().for_each(|inner| walk(inner, visit));
-    }
+/// Every statement of a block, each before those that are nested in it.
+pub(crate) fn walk(block: &[Statement]) -> impl Iterator<Item = &Statement> {
+    let mut pending = Vec::from_iter(block.iter().rev());
+    std::iter::from_fn(move || pending.pop().inspect(|statement| pending.extend(statement.blocks().flatten().rev())))
 }
 
-/// The variables that a block may change.
+/// The variables that a block may change, once for each statement that may.
 pub(crate) fn changed_variables(block: &[Statement]) -> Vec<Variable> {
-    let mut changed = Vec::new();
-    walk(block, &mut |statement| match statement {
-        Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => changed.push(*variable),
-        Statement::Call { variables, .. } => changed.extend(variables),
-        _ => {}
+    let changed = walk(block).flat_map(|statement| match statement {
+        Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => std::slice::from_ref(variable),
+        Statement::Call { variables, .. } => variables,
+        _ => &[],
     });
-    changed
+    changed.copied().collect()
 }
 
 /// Whether a block holds a break or a continue for `label`.
 pub(crate) fn jumps_to(block: &[Statement], label: Label) -> bool {
-    let mut found = false;
-    walk(block, &mut |statement| {
-        found |= matches!(statement, Statement::Break(to) | Statement::Continue(to) if *to == label);
-    });
-    found
+    walk(block).any(|statement| statement.jump_target() == Some(label))
 }
 
 /// Whether control plainly never reaches a block's end.
@@ -200,15 +205,4 @@ pub(crate) fn ends_in_jump(block: &[Statement]) -> bool {
         Some(Statement::If(_, then, otherwise)) => ends_in_jump(then) && ends_in_jump(otherwise),
         _ => false,
     }
-}
-
-/// What a block's own stores and atomic operations reach.
-pub(crate) fn written_roots(block: &[Statement]) -> HashSet<Root> {
-    let mut written = HashSet::new();
-    walk(block, &mut |statement| {
-        if let Statement::Store(pointer, _) | Statement::Atomic { pointer, .. } = statement {
-            written.insert(pointer.root);
-        }
-    });
-    written
 }

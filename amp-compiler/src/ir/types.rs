@@ -22,6 +22,11 @@ pub(crate) enum Base {
     Opaque(&'static str),
 }
 
+impl Base {
+    /// The type of [`Op::ProgramPoint`](super::Op::ProgramPoint). Its one constant stands for no point at all.
+    pub const POINT: Self = Self::Opaque("point");
+}
+
 impl From<Base> for Ty {
     fn from(base: Base) -> Self {
         Self { base, lengths: Vec::new() }

@@ -3,7 +3,7 @@
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{AtomicOp, Scalar};
 
-use super::{Base, Expr, Function, Label, Module, Op, Pointer, Root, Statement, Together, Ty, Value, Variable};
+use super::{Base, Collective, Expr, Function, Label, Module, Op, Pointer, Root, Statement, Ty, Value, Variable};
 
 /// Says which rule the module breaks first, if any.
 pub(crate) fn validate(module: &Module) -> Result<(), String> {
@@ -132,11 +132,11 @@ impl Validator<'_> {
                     && self.points_to(pointer, result)
                     && self.have_same_types(operands, &[result; 2][..count])
             }
-            Statement::Together(..) if module.tile.is_none() => false,
-            Statement::Together(_, Together::Declare { memory, len }) => {
+            Statement::Collective(..) if module.tile.is_none() => false,
+            Statement::Collective(_, Collective::Declare { memory, len }) => {
                 memory < module.tile_memory.len() && self.are_all(&[len], Scalar::Usize)
             }
-            Statement::Together(_, Together::Shuffle { value, lane, result, .. }) => {
+            Statement::Collective(_, Collective::Shuffle { value, lane, result, .. }) => {
                 self.are(&[value, lane], fits_word) && self.have_same_types(&[value], &[result])
             }
             Statement::If(condition, ..) => self.are_all(&[condition], Scalar::Bool),
@@ -199,7 +199,7 @@ impl Validator<'_> {
                 return ty.lengths.first() == Some(&operands.len()) && operands.iter().all(|it| is_element_of(*it, ty));
             }
             (Op::ProgramPoint, _) | (Op::BorrowedSince(_), [_]) => {
-                return self.are_all(operands, Bool) && self.are_all(&[result], Bool);
+                return operands.iter().chain([&result]).all(|point| self.module[*point].ty == Base::POINT.into());
             }
             (Op::Splat, &[element]) => return is_element_of(element, ty),
             (Op::Extract(k), &[array]) => {

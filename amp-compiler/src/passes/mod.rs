@@ -2,8 +2,8 @@
 
 mod coarsen;
 mod copy;
-mod erase_points;
 mod prune;
+mod resolve;
 mod scalarise;
 mod simplify;
 mod structure;
@@ -16,8 +16,8 @@ use std::fmt::Write;
 
 pub use coarsen::Coarsening;
 pub(crate) use coarsen::coarsen;
-pub(crate) use erase_points::erase_points;
-pub(crate) use prune::{choose_subgroups, drop_checks, prune};
+pub(crate) use prune::prune;
+pub(crate) use resolve::{choose_subgroups, drop_checks, erase_points};
 pub(crate) use scalarise::scalarise;
 pub(crate) use simplify::simplify;
 pub(crate) use structure::structure;

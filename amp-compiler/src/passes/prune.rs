@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::{Block, Expr, Function, Module, Pointer, Root, Statement, Value, ValueData, Variable, walk};
+use crate::ir::{Block, Expr, Function, Module, Pointer, Root, Statement, Value, Variable, walk};
 
 /// An emptied `if` frees its condition for the next round. Whatever is left after these is harmless.
 const MAX_ROUNDS: usize = 8;
@@ -17,39 +17,6 @@ pub(crate) fn prune(module: &mut Module) {
     });
 }
 
-/// Removes each check that is not `needed`.
-pub(crate) fn drop_checks(module: &mut Module, needed: &dyn Fn(usize) -> bool) {
-    fn drop_from(block: &mut Block, needed: &dyn Fn(usize) -> bool) {
-        block.retain(|statement| !matches!(statement, Statement::Check { check, .. } if !needed(*check)));
-        block.iter_mut().flat_map(Statement::blocks_mut).for_each(|inner| drop_from(inner, needed));
-    }
-    module.functions.iter_mut().for_each(|function| drop_from(&mut function.body, needed));
-}
-
-/// Keeps only the code for a device whose subgroups have `size` lanes.
-pub(crate) fn choose_subgroups(module: &mut Module, size: usize) {
-    fn choose(block: &mut Block, values: &[ValueData]) {
-        for mut statement in std::mem::take(block) {
-            statement.blocks_mut().for_each(|inner| choose(inner, values));
-            match statement {
-                Statement::If(condition, then, otherwise) if let Expr::Constant(holds) = values[condition.0].expr => {
-                    block.extend(if holds == 1 { then } else { otherwise });
-                }
-                _ => block.push(statement),
-            }
-        }
-    }
-    if module.tile.is_none() {
-        return;
-    }
-    for value in &mut module.values {
-        if let Expr::HasSubgroups(width) = value.expr {
-            value.expr = Expr::Constant((width <= size).into());
-        }
-    }
-    module.functions.iter_mut().for_each(|function| choose(&mut function.body, &module.values));
-}
-
 struct Live {
     values: HashSet<Value>,
     variables: HashSet<Variable>,
@@ -59,17 +26,19 @@ impl Live {
     fn find(module: &Module, function: &Function) -> Self {
         let (mut values, mut variables) = (function.results.clone(), function.variables.clone());
         let mut stored: HashMap<Variable, Vec<Value>> = HashMap::new();
-        walk(&function.body, &mut |statement| match statement {
-            Statement::Let(_) => {}
-            Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => {
-                stored.entry(*variable).or_default().extend(statement.operands(module));
+        for statement in walk(&function.body) {
+            match statement {
+                Statement::Let(_) => {}
+                Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => {
+                    stored.entry(*variable).or_default().extend(statement.operands(module));
+                }
+                Statement::Call { values: passed, variables: lent, .. } => {
+                    values.extend(passed);
+                    variables.extend(lent);
+                }
+                _ => values.extend(statement.operands(module)),
             }
-            Statement::Call { values: passed, variables: lent, .. } => {
-                values.extend(passed);
-                variables.extend(lent);
-            }
-            _ => values.extend(statement.operands(module)),
-        });
+        }
         let mut live = Self { values: HashSet::new(), variables: HashSet::new() };
         loop {
             for variable in variables.drain(..) {

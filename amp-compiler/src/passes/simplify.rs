@@ -9,11 +9,10 @@ use super::unroll::{BUDGET, Candidate};
 use crate::ir::eval::fold;
 use crate::ir::{
     Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump,
-    written_roots,
 };
 
 pub(crate) fn simplify(module: &mut Module) {
-    let written: HashSet<_> = module.functions.iter().flat_map(|function| written_roots(&function.body)).collect();
+    let written: HashSet<_> = module.statements().filter_map(Statement::written_root).collect();
     module.rewrite_functions(|module, function| {
         let mut simplifier = Simplifier { module, written: &written, state: State::default(), budget: BUDGET };
         let mut body = Block::new();

@@ -263,11 +263,11 @@ fn erase_points_leaves_nothing_of_the_borrow_check() {
     let before = "
         kernel rank 1 tile 4 1 1
         shared @tile 4 read: f32
-        var $since: bool
+        var $since: opaque.point
         fn kernel() {
-            %0: bool = program_point
+            %0: opaque.point = program_point
             store $since, %0
-            %1: bool = borrowed_since @tile %0
+            %1: opaque.point = borrowed_since @tile %0
         }";
     let after = "
         fn kernel() {

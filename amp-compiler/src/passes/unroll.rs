@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::copy::Renaming;
 use crate::ir::eval::fold;
 use crate::ir::{
-    Block, Expr, Label, Module, Pointer, Range, Root, Statement, Together, Value, Variable, changed_variables, walk,
+    Block, Collective, Expr, Label, Module, Pointer, Range, Root, Statement, Value, Variable, changed_variables, walk,
 };
 
 const MAX_TRIPS: usize = 16;
@@ -32,16 +32,12 @@ impl Candidate<'_> {
         contents: &HashMap<Variable, Value>,
         budget: &mut usize,
     ) -> Option<Block> {
-        let mut size = 0;
-        let mut jumps = 0;
-        let mut declares = false;
-        walk(self.body, &mut |statement| match statement {
-            Statement::Line(_) => {}
-            Statement::Break(to) | Statement::Continue(to) if *to == self.label => jumps += 1,
-            // Each trip has its own memory, which only a loop gives.
-            Statement::Together(_, Together::Declare { .. }) => declares = true,
-            _ => size += 1,
-        });
+        let size =
+            walk(self.body).filter(|it| !matches!(it, Statement::Line(_)) && it.jump_target() != Some(self.label));
+        let size = size.count();
+        let jumps = walk(self.body).filter(|it| it.jump_target() == Some(self.label)).count();
+        // Each trip has its own tile memory, which only a loop gives.
+        let declares = walk(self.body).any(|it| matches!(it, Statement::Collective(_, Collective::Declare { .. })));
         let copies = match (self.range, jumps) {
             _ if declares => return None,
             (Some(range), 0) => trips(module, range)?,

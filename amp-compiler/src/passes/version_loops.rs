@@ -61,10 +61,9 @@ struct Plan {
 
 impl Plan {
     fn of(module: &Module, label: Label, range: Range, body: &[Statement]) -> Option<Self> {
-        let mut all = Vec::new();
         let mut defined = HashSet::from([range.counter]);
         let mut labels = HashSet::new();
-        walk(body, &mut |statement| all.push(statement));
+        let all = Vec::from_iter(walk(body));
         if range.inclusive || module.scalar(range.counter) != Scalar::Usize || all.len() > MAX_STATEMENTS {
             return None;
         }
@@ -72,7 +71,7 @@ impl Plan {
         let mut can_repeat = true;
         for statement in &all {
             match statement {
-                Statement::Loop(..) | Statement::Together(..) | Statement::Call { .. } => return None,
+                Statement::Loop(..) | Statement::Collective(..) | Statement::Call { .. } => return None,
                 Statement::Break(to) if *to == label => return None,
                 Statement::Block(inner, _) => _ = labels.insert(*inner),
                 Statement::Break(to) | Statement::Continue(to) => can_repeat &= *to == label || labels.contains(to),

@@ -68,7 +68,7 @@ impl<'k> Launch<'k> {
         let bound = self.bindings().map(|binding| Access {
             array: binding.array.id,
             read: binding.buffer.read,
-            written: binding.buffer.written || binding.buffer.spoils,
+            written: binding.buffer.written || binding.buffer.poisons,
             replaced: self.replaces(&binding),
         });
         bound.chain(self.count().map(|count| Access::reading(count.id)))

@@ -1,4 +1,4 @@
-//! WorkQueue a launch's work with rayon's pool, without ever running the pool's other jobs.
+//! Shares a launch's work with rayon's pool, without ever running the pool's other jobs.
 //!
 //! A thread that waits in rayon runs whatever job it can steal. That job would see the caller's `install`, and would
 //! wait for ever for a lock that the caller holds. So the caller does the work itself, idle workers join in, and it

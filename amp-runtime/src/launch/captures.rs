@@ -30,7 +30,7 @@ pub(super) unsafe fn with_arrays_on(
             storage.note_failure(error);
         }
         let buffer = binding.buffer;
-        if has_run && (buffer.written || buffer.spoils) {
+        if has_run && (buffer.written || buffer.poisons) {
             // A kernel that always panics before its stores changes no element, but still poisons the array.
             let region = || if buffer.written { binding.region() } else { Region::run(buffer.element, 0..0) };
             // SAFETY: the caller has exclusive access to what the kernel writes.

@@ -204,7 +204,7 @@ impl Deriver<'_> {
     fn access(&mut self, buffer: usize, Address { indices, base, sides }: Address<'_>) {
         let mut ranges: Vec<_> = indices.iter().map(|index| self.range(*index)).collect();
         // Indices into different layouts can be compared only as positions.
-        if self.module.buffers[buffer].relaid {
+        if self.module.buffers[buffer].is_reshaped {
             let mut position = ranges[0];
             for (index, side) in ranges[1..].iter().zip(sides) {
                 let side = self.range(*side);

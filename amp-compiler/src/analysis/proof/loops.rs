@@ -26,12 +26,7 @@ pub(super) fn never_rising(module: &Module, label: Label, body: &[Statement]) ->
 }
 
 fn follow_trip<'a>(module: &'a Module, label: Label, body: &[Statement]) -> Trip<'a> {
-    let mut defined = HashSet::new();
-    walk(body, &mut |statement| {
-        if let Statement::Let(value) = statement {
-            defined.insert(*value);
-        }
-    });
+    let defined = walk(body).flat_map(Statement::results).copied().collect();
     let mut trip =
         Trip { module, label, changed: changed_variables(body), defined, lowered: Vec::new(), always_stepped: None };
     if let Some(path) = trip.follow(body, Path::default()) {

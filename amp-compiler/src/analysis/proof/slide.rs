@@ -56,10 +56,9 @@ impl Drifts {
         let values = module.values.iter().map(|value| of_column(&value.expr)).collect();
         let mut drifts = Self { values, variables: HashMap::new() };
         // Only the kernel sees the index, and a call must be given nothing that drifts.
-        let kernel = module.functions.last().expect("the kernel is the last function");
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            walk(&kernel.body, &mut |statement| changed |= drifts.update(module, statement));
+            walk(&module.kernel().body).for_each(|statement| changed |= drifts.update(module, statement));
         }
         drifts
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{AtomicOp, Location, Scalar};
 
-use crate::ir::{Expr, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Together, Value, Variable};
+use crate::ir::{Collective, Expr, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable};
 
 /// An index into a thread's registers. An array has consecutive ones.
 pub(super) type Register = usize;
@@ -292,7 +292,7 @@ impl Writer<'_> {
                 let at = self.shared(memory, &pointer.indices);
                 self.push(Instruction::Atomic { op, to, at, from, scalar });
             }
-            Statement::Together(location, what) => self.together(location, what),
+            Statement::Collective(location, what) => self.collective(location, what),
             Statement::If(condition, ref then, ref otherwise) => {
                 let condition = self.value(condition);
                 let mut skip = self.push(Instruction::JumpUnless(condition, 0));
@@ -391,16 +391,16 @@ impl Writer<'_> {
         }
     }
 
-    fn together(&mut self, location: Location, what: Together) {
+    fn collective(&mut self, location: Location, what: Collective) {
         let wait = match what {
-            Together::Declare { memory, .. } => {
+            Collective::Declare { memory, .. } => {
                 self.code.declarations.insert(memory, location);
                 let origin = self.register(Name::Origin(Memory::Tile(memory)), 1);
                 let len = self.constant(self.module.tile_memory[memory].len as u64);
                 return self.binary(BinaryOp::Add, origin, [origin, len], Scalar::Usize);
             }
-            Together::Barrier { arrays } => Wait::Barrier { arrays },
-            Together::Shuffle { value, lane, width, result } => {
+            Collective::Barrier { arrays } => Wait::Barrier { arrays },
+            Collective::Shuffle { value, lane, width, result } => {
                 let [to, from, lane] = self.values(&[result, value, lane]);
                 Wait::Shuffle { to, from, lane, width }
             }

@@ -3,7 +3,7 @@ use crate::ir::parse::parse;
 
 fn checked(body: &str) -> Result<HashSet<usize>, String> {
     let head = "kernel rank 1 tile 64 1 1 \n shared @s 64 read written: bool \n word #c: bool \n var $r: usize";
-    let module = parse(&format!("{head} \n var $since: bool \n fn kernel() {{ \n {body} \n }}"));
+    let module = parse(&format!("{head} \n var $since: opaque.point \n fn kernel() {{ \n {body} \n }}"));
     check(&module, &Loans::default()).map_err(|error| error.to_string())
 }
 
@@ -47,16 +47,16 @@ fn after_a_write(lines: &[&str]) -> Result<HashSet<usize>, String> {
 
 #[test]
 fn a_borrow_may_not_date_from_before_a_barrier() {
-    let point = "%0: bool = program_point";
-    let borrow = "%1: bool = borrowed_since @s %0";
+    let point = "%0: opaque.point = program_point";
+    let borrow = "%1: opaque.point = borrowed_since @s %0";
     assert!(after_a_write(&["barrier", point, borrow, "barrier"]).is_ok());
     assert!(after_a_write(&[point, "barrier", borrow]).unwrap_err().starts_with("test.rs:1: AMP0018: this may be"));
 }
 
 #[test]
 fn a_point_keeps_its_age_through_variables_and_later_points() {
-    let keep = "%0: bool = program_point \n store $since, %0";
-    let borrow = "%1: bool = load $since \n %2: bool = program_point %1 \n %3: bool = borrowed_since @s %2";
+    let keep = "%0: opaque.point = program_point \n store $since, %0";
+    let borrow = "%1: opaque.point = load $since \n %2: opaque.point = program_point %1 \n %3: opaque.point = borrowed_since @s %2";
     assert!(after_a_write(&[keep, "barrier", borrow]).unwrap_err().contains("AMP0018"));
-    assert!(after_a_write(&[keep, "barrier", "store $since, false", borrow]).is_ok());
+    assert!(after_a_write(&[keep, "barrier", "store $since, opaque.point", borrow]).is_ok());
 }

@@ -29,7 +29,7 @@ fn is_elementwise(module: &Module) -> bool {
     /// Four elements of each buffer must fit in registers.
     const MAX_WORDS: usize = 16;
 
-    let is_awkward = |it: &Buffer| it.spoils || it.is_atomic() || it.element.words() == 0 || it.has_bytes;
+    let is_awkward = |it: &Buffer| it.poisons || it.is_atomic() || it.element.words() == 0 || it.has_bytes;
     let is_index = |value: &Value| matches!(module[*value].expr, Expr::Thread(_));
     let is_own_word = |memory: Memory, indices: &[Value]| {
         let words = module[memory].element.words() as u64;
@@ -65,13 +65,11 @@ fn rows_share_loads(mut module: Module) -> bool {
 fn size(module: &Module) -> usize {
     let mut sizes = Vec::new();
     for function in &module.functions {
-        let mut size = 0usize;
-        walk(&function.body, &mut |statement| match statement {
-            Statement::Call { function, .. } => size = size.saturating_add(sizes[*function]),
-            Statement::Line(_) => {}
-            _ => size = size.saturating_add(1),
-        });
-        sizes.push(size);
+        let size = |statement: &Statement| match statement {
+            Statement::Call { function, .. } => sizes[*function],
+            _ => usize::from(!matches!(statement, Statement::Line(_))),
+        };
+        sizes.push(walk(&function.body).map(size).fold(0, usize::saturating_add));
     }
     sizes[sizes.len() - 1]
 }

@@ -8,20 +8,18 @@
 //!
 //! A loop that neither waits nor leaves an outer one is left alone.
 
-use crate::ir::{Block, Label, Module, Statement, walk};
+use crate::ir::{Block, Label, Module, Statement};
 
 pub(super) fn rejoin(module: &mut Module) {
     if module.tile.is_none() {
         return;
     }
-    let kernel = &mut module.functions.last_mut().expect("the kernel is the last function").body;
-    let mut last = 0;
-    walk(kernel, &mut |statement| {
-        if let Statement::Block(label, _) | Statement::Loop(label, ..) = statement {
-            last = last.max(label.0);
-        }
-    });
-    wrap_trips(kernel, &mut last);
+    let label = |statement: &Statement| match statement {
+        Statement::Block(label, _) | Statement::Loop(label, ..) => label.0,
+        _ => 0,
+    };
+    let mut last = module.statements().map(label).max().unwrap_or(0);
+    wrap_trips(&mut module.kernel_mut().body, &mut last);
 }
 
 pub(super) fn needs_rejoining(statement: &Statement) -> bool {

@@ -138,7 +138,7 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<(Vector, usi
     let buffer = Some(&module[memory]).filter(|buffer| !buffer.has_bytes && !buffer.is_atomic())?;
     let words = buffer.element.words() as u64;
     let word = module.constant(word)?;
-    let is_aligned = aligned.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1) && !buffer.relaid;
+    let is_aligned = aligned.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1) && !buffer.is_reshaped;
     let (start, word) = match &module[position].expr {
         Expr::Op(Op::Element(_), operands) if is_aligned => {
             let (last, outer) = Address::of(operands).indices.split_last()?;

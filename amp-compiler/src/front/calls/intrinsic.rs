@@ -6,7 +6,7 @@ use crate::front::builder::scalar;
 use crate::front::implicit::{Caller, clone_elements, clone_place, deref};
 use crate::front::tile::Tile;
 use crate::front::values::{Flow, HasValues, Origin, Place, Values, column};
-use crate::ir::{Expr, Pointer, Statement, Together, Value};
+use crate::ir::{Collective, Expr, Pointer, Statement, Value};
 
 /// Compiles any intrinsic but those that [`in_tile`] takes.
 pub fn call(cx: &mut impl Caller, intrinsic: Intrinsic, arguments: &[Place]) -> Flow {
@@ -63,7 +63,7 @@ pub fn in_tile(tile: &mut Tile, values: &mut Values, intrinsic: Intrinsic, argum
     Ok(Some(match intrinsic {
         Intrinsic::FlatLocal => Place::Value(tile.flat_local(&mut values.ir)?),
         Intrinsic::Barrier(arrays) => {
-            tile.together(&mut values.ir, Together::Barrier { arrays }).map(|()| Place::UNIT)?
+            tile.collective(&mut values.ir, Collective::Barrier { arrays }).map(|()| Place::UNIT)?
         }
         Intrinsic::TileMemory(element, zeroed) => {
             let len = values.scalar(arguments[0].clone())?;

@@ -37,7 +37,7 @@ impl<'a> Container<'a> {
             let Place::Buffer(home, element) = storage else { return values.ir.unexpected("an array") };
             let buffer = memory(values, home, element.0);
             let is_new_view = self.layout.is_some() && !is_captured_layout(&values.inputs, home, base, &sides);
-            values.ir.module_mut()[buffer].relaid |= is_new_view;
+            values.ir.module_mut()[buffer].is_reshaped |= is_new_view;
             let position = values.ir.op(Op::Element(buffer), &[indices, &[base], &sides].concat(), Scalar::Usize);
             let offset = values.ir.index(0);
             values.stored(Origin::Element { buffer, position, offset }, element.0)
@@ -69,7 +69,7 @@ pub fn poison(values: &mut Values, capture: &Place) {
         Place::Buffer(home, element) => {
             let memory = memory(values, *home, element.0);
             let buffer = &mut values.ir.module_mut()[memory];
-            buffer.spoils = !buffer.written;
+            buffer.poisons = !buffer.written;
         }
         Place::Reference(target) => poison(values, target),
         _ => capture.parts().iter().for_each(|part| poison(values, part)),

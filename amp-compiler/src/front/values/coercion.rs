@@ -14,11 +14,11 @@
 //! the call is *backdated* to that point, and the barrier check refuses the kernel if a barrier lies between.
 //! A program point is an IR value ([`Op::ProgramPoint`]), so it can pass through variables as the reference does.
 
-use amp_syntax::{Identity, Scalar};
+use amp_syntax::Identity;
 
 use super::{Form, Place, Values};
 use crate::front::builder::Builder;
-use crate::ir::{Expr, Memory, Op, Value, Variable};
+use crate::ir::{Base, Expr, Memory, Op, Value, Variable};
 
 /// Whether the place is one whose coercions matter.
 pub fn is_tracked(values: &Values, place: &Place) -> bool {
@@ -39,11 +39,11 @@ pub fn mark(ir: &mut Builder, place: &mut Place, earlier: Option<Value>) {
 
 /// The earliest of this program point and some others.
 fn point(ir: &mut Builder, others: Vec<Value>) -> Value {
-    ir.plain().define(Expr::Op(Op::ProgramPoint, others), Scalar::Bool)
+    ir.plain().define(Expr::Op(Op::ProgramPoint, others), Base::POINT)
 }
 
 fn borrowed_since(ir: &mut Builder, memory: Memory, since: Value) {
-    ir.plain().define(Expr::Op(Op::BorrowedSince(memory), vec![since]), Scalar::Bool);
+    ir.plain().define(Expr::Op(Op::BorrowedSince(memory), vec![since]), Base::POINT);
 }
 
 /// Removes the marks from a place if all that it may lead to is the type that rustc expects.
@@ -147,7 +147,7 @@ impl PointVariable {
         let mut since = None;
         target.for_each_referent(&mut |referent| match referent {
             Place::Record(form, _) if form.has_deref() && ir.is_tiled() => {
-                self.0.get_or_insert_with(|| ir.variable(Scalar::Bool.into(), "since"));
+                self.0.get_or_insert_with(|| ir.variable(Base::POINT.into(), "since"));
                 since = match (since, form.coercible_since.take()) {
                     (Some(one), Some(other)) if one != other => Some(point(ir, vec![one, other])),
                     (one, other) => one.or(other),
@@ -170,7 +170,7 @@ impl PointVariable {
 
     fn store(&self, ir: &mut Builder, since: Option<Value>) {
         if let Some(variable) = self.0 {
-            let since = since.unwrap_or_else(|| ir.boolean(false));
+            let since = since.unwrap_or_else(|| ir.module_mut().add(Expr::Constant(0), Base::POINT));
             ir.store(variable, &[], since);
         }
     }

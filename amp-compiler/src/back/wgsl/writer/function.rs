@@ -143,16 +143,13 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
 
     /// Assumes that any of a block's stores may have happened.
     fn assume_run(&mut self, block: &[Statement]) {
-        walk(block, &mut |statement| {
+        for statement in walk(block) {
             self.note_access(statement);
-            match statement {
-                Statement::Store(pointer, _) | Statement::Atomic { pointer, .. } => {
-                    _ = self.written.insert(pointer.root)
-                }
-                Statement::Call { .. } => self.assume_all_written(),
-                _ => {}
+            self.written.extend(statement.written_root());
+            if let Statement::Call { .. } = statement {
+                self.assume_all_written();
             }
-        });
+        }
     }
 
     pub fn has_just_written(&self, line: &str) -> bool {
@@ -202,7 +199,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
                 Statement::Check { check, condition, operands } => self.check(*check, *condition, operands),
                 Statement::Print(print, words) => self.print(*print, words),
                 Statement::Atomic { op, pointer, operands, result } => self.atomic(*op, pointer, operands, *result),
-                Statement::Together(_, what) => self.together(*what),
+                Statement::Collective(_, what) => self.collective(*what),
                 Statement::Unreachable => {}
                 Statement::If(condition, then, otherwise) => {
                     let condition = self.agreed(statement, *condition);

@@ -14,7 +14,7 @@ use super::function::FunctionWriter;
 use super::interface::{AXES, Interface, report, storable};
 use super::uniform::{Divergence, is_barrier};
 use super::{is_long, reinterpret, scalar_name};
-use crate::ir::{Memory, Module, Range, Root, Statement, Together, Value};
+use crate::ir::{Collective, Memory, Module, Range, Root, Statement, Value};
 
 /// wgpu's default limit on a workgroup's depth.
 const MAX_DEPTH: usize = 64;
@@ -73,11 +73,11 @@ impl TilePlan {
     ) -> bool {
         for statement in block.iter().rev() {
             match statement {
-                Statement::Together(_, what) => {
-                    if let (Together::Declare { memory, .. }, true) = (what, in_loop) {
+                Statement::Collective(_, what) => {
+                    if let (Collective::Declare { memory, .. }, true) = (what, in_loop) {
                         self.renewed.insert(*memory);
                     }
-                    self.shuffles |= matches!(what, Together::Shuffle { .. });
+                    self.shuffles |= matches!(what, Collective::Shuffle { .. });
                     awaited |= is_barrier(what, &self.renewed);
                 }
                 Statement::Check { check, .. } if awaited => {
@@ -203,10 +203,10 @@ fn clear(module: &Module, interface: &Interface, memory: usize) -> Option<String
 }
 
 impl FunctionWriter<'_, '_> {
-    pub(super) fn together(&mut self, what: Together) {
+    pub(super) fn collective(&mut self, what: Collective) {
         let module = self.context.module;
         match what {
-            Together::Barrier { arrays } => {
+            Collective::Barrier { arrays } => {
                 if arrays && self.has_used_written_array {
                     self.emit("storageBarrier();");
                 }
@@ -214,7 +214,7 @@ impl FunctionWriter<'_, '_> {
                 // No driver can know what other threads have stored by now.
                 self.written.retain(|root| !matches!(root, Root::Buffer(Memory::Tile(_))));
             }
-            Together::Declare { memory, .. } if self.context.tile.renewed.contains(&memory) => {
+            Collective::Declare { memory, .. } if self.context.tile.renewed.contains(&memory) => {
                 if self.context.tile.used.contains(&memory) {
                     self.barrier();
                     if let Some(clear) = clear(module, &self.context.interface, memory) {
@@ -223,8 +223,8 @@ impl FunctionWriter<'_, '_> {
                     }
                 }
             }
-            Together::Declare { .. } => {}
-            Together::Shuffle { value, lane, width, result } => {
+            Collective::Declare { .. } => {}
+            Collective::Shuffle { value, lane, width, result } => {
                 let scalar = self.module.scalar(value);
                 let mask = width - 1;
                 let word = if scalar == Scalar::Bool { storable(scalar) } else { scalar };

@@ -11,7 +11,7 @@ use std::ptr;
 use super::Variant;
 use crate::analysis::flow;
 use crate::analysis::variance::{Threads, Variance, Variances};
-use crate::ir::{Expr, Memory, Module, Statement, Together, Value, walk};
+use crate::ir::{Collective, Expr, Memory, Module, Statement, Value, walk};
 
 /// Where WGSL takes a tile's threads to part.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl Divergence {
     pub fn find(module: &Module, variant: Variant<'_>, renewed: &HashSet<usize>, runs_on: bool) -> Self {
         let points = flow::graph(module);
         let waits =
-            |at: &usize| matches!(points[*at].statement, Some(Statement::Together(_, it)) if is_barrier(it, renewed));
+            |at: &usize| matches!(points[*at].statement, Some(Statement::Collective(_, it)) if is_barrier(it, renewed));
         let waits = (0..points.len()).filter(waits).map(|at| (at, ())).collect();
         let mut controlling = HashSet::new();
         let controls = |point: &flow::Point<'_>| point.controls.iter().copied().chain(point.parent).collect();
@@ -50,11 +50,7 @@ impl Divergence {
                     found.checks.insert(*check);
                 }
                 Some(Statement::Block(_, body) | Statement::Loop(_, _, body)) if stay_apart => {
-                    walk(body, &mut |inner| {
-                        if let Statement::Check { check, .. } = inner {
-                            found.checks.insert(*check);
-                        }
-                    })
+                    found.checks.extend(walk(body).filter_map(Statement::check));
                 }
                 _ => {}
             }
@@ -69,8 +65,8 @@ impl Divergence {
 }
 
 /// Whether the threads meet here. Memory that is not `renewed` is cleared before the kernel starts.
-pub(super) fn is_barrier(what: &Together, renewed: &HashSet<usize>) -> bool {
-    !matches!(what, Together::Declare { memory, .. } if !renewed.contains(memory))
+pub(super) fn is_barrier(what: &Collective, renewed: &HashSet<usize>) -> bool {
+    !matches!(what, Collective::Declare { memory, .. } if !renewed.contains(memory))
 }
 
 /// A tile's threads, as WGSL sees them in the text that we write.

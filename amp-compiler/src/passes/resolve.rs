@@ -1,0 +1,40 @@
+//! Passes that remove what a later stage has settled: checks, tests for subgroups, and the borrow check's input.
+
+use amp_syntax::Scalar;
+
+use crate::ir::{Base, Expr, Module, Op, Statement};
+
+/// Removes each check that is not `needed`.
+pub(crate) fn drop_checks(module: &mut Module, needed: &dyn Fn(usize) -> bool) {
+    module.rewrite_statements(|out, statement| match statement {
+        Statement::Check { check, .. } if !needed(check) => {}
+        _ => out.block.push(statement),
+    });
+}
+
+/// Keeps only the code for a device whose subgroups have `size` lanes.
+pub(crate) fn choose_subgroups(module: &mut Module, size: usize) {
+    for value in &mut module.values {
+        if let Expr::HasSubgroups(width) = value.expr {
+            value.expr = Expr::Constant((width <= size).into());
+        }
+    }
+    module.rewrite_statements(|out, statement| match statement {
+        Statement::If(condition, then, otherwise) if let Some(holds) = out.module.constant(condition) => {
+            out.block.extend(if holds == 1 { then } else { otherwise });
+        }
+        _ => out.block.push(statement),
+    });
+}
+
+/// Makes each program point the constant `false`. The variables that carried them are left for `prune`.
+pub(crate) fn erase_points(module: &mut Module) {
+    let types = module.values.iter_mut().map(|it| &mut it.ty).chain(module.variables.iter_mut().map(|it| &mut it.ty));
+    types.filter(|ty| ty.base == Base::POINT).for_each(|ty| ty.base = Base::Scalar(Scalar::Bool));
+    module.rewrite_statements(|out, statement| match statement {
+        Statement::Let(value) if let Expr::Op(Op::ProgramPoint | Op::BorrowedSince(_), _) = out.module[value].expr => {
+            out.module.values[value.0].expr = Expr::Constant(0);
+        }
+        _ => out.block.push(statement),
+    });
+}
