@@ -84,7 +84,7 @@ impl<T> NotFloat for T {}
 /// What a bound that is spelt `Float` gains: [`NumFloatMirror`] if it is num-traits' own, and nothing if it is another
 /// trait.
 ///
-/// A `where` clause on a trait is not implied by it, but a bound on a supertrait's associated type is. Hence [`Names`].
+/// A `where` clause on a trait is not implied by it, but a bound on a supertrait's associated type is. Hence `Names`.
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't use `{Self}` as a `num_traits::Float`",
     note = "amp code has it for `f32` and `f64`; in generic host code, add the bound `amp::Float`"
