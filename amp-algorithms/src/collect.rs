@@ -6,7 +6,6 @@ use amp::{Array, Element, Fn1, Result, ViewMut, amp, parallel_for_each};
 use crate::chain::Chain;
 use crate::errors::expect_len;
 use crate::plan::Plan;
-use crate::scan::{compact, compact_into};
 
 impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FILTERED> {
     /// Calls `f` for each item, in no particular order, without waiting.
@@ -27,7 +26,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     pub fn collect(self) -> Result<Array<T>> {
         let _call = Call::enter();
         if const { FILTERED } {
-            return compact(self);
+            return self.compacted();
         }
         let mut out = Plan::on(accelerator_of(&self.item))?.zeros(self.len)?;
         store_all(self.item, out.view_mut()).map(|()| out)
@@ -42,20 +41,6 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F> {
         let out = out.into();
         expect_len("the output of `collect_into`", out.len(), self.len)?;
         store_all(self.item, out)
-    }
-}
-
-impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
-    /// As [`collect`](Self::collect), without waiting. It writes the items to the start of `out`, leaves the rest of
-    /// it, and puts their number in the one element of `count`. It is a fault if `out` has no room for an item.
-    #[track_caller]
-    pub fn collect_into<'a, 'b>(
-        self,
-        out: impl Into<ViewMut<'a, T>>,
-        count: impl Into<ViewMut<'b, u32>>,
-    ) -> Result<()> {
-        let _call = Call::enter();
-        compact_into(self, out.into(), count.into())
     }
 }
 

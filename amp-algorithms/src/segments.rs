@@ -51,17 +51,38 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         Self: AmpIterable,
     {
         let _call = Call::enter();
-        let offsets = offsets.into();
-        let out = out.into();
+        let Self { len, ref item, .. } = self;
+        let offsets = &offsets.into();
+        let mut out = out.into();
         let no_offsets = || bad_argument("`reduce_segments` needs one more offset than segments but has none".into());
         let segments = offsets.len().checked_sub(1).ok_or_else(no_offsets)?;
         expect_len("the output of `reduce_segments_into`", out.len(), segments)?;
-        let of_closures = || accelerator_of(&self.item).or(accelerator_of(&op));
-        let plan = Plan::on(out.accelerator().or(offsets.accelerator()).or_else(of_closures))?;
+        let plan =
+            Plan::on(out.accelerator().or(offsets.accelerator()).or(accelerator_of(item)).or(accelerator_of(&op)))?;
 
-        let mut blocks: Array<T> = plan.zeros(self.len / BLOCK)?;
-        let first = defer_fault(reduce_blocks(&plan, &offsets, &self.item, identity, &op, &mut blocks), &blocks)?;
-        first.and(reduce_ends(&plan, &offsets, &self, &blocks, identity, &op, out))
+        let mut blocks: Array<T> = plan.zeros(len / BLOCK)?;
+        let first = defer_fault(reduce_blocks(&plan, offsets, item, identity, &op, &mut blocks), &blocks)?;
+
+        let launch = Launch::new().overwrites(&out);
+        if plan.reduces_in_tiles::<T>() && len / segments.max(1) >= MIN_ITEMS {
+            let reduce = amp!(|t: TiledIndex<Tile1<FEW_THREADS>>| {
+                let of_items = |range| reduce_in_order(t, range, item, identity, &op);
+                let of_blocks = |range| reduce_in_order(t, range, |block| Some(blocks[block]), identity, &op);
+                let total = segment_total(offsets, t.tile, len, of_items, of_blocks, &op);
+                if t.local == 0 {
+                    out[t.tile] = total;
+                }
+            });
+            return first.and(launch.run_on_device(tiles::<FEW_THREADS>(segments), reduce));
+        }
+        // SAFETY: only this heavy launch uses it.
+        let thread = unsafe { HeavyThread::new() };
+        let reduce = amp!(|segment: usize| {
+            let of_items = |range| fold(thread, range, item, identity, &op);
+            let of_blocks = |range| fold(thread, range, &|block| Some(blocks[block]), identity, &op);
+            out[segment] = segment_total(offsets, segment, len, of_items, of_blocks, &op);
+        });
+        first.and(launch.run_heavy(segments, reduce))
     }
 }
 
@@ -90,39 +111,6 @@ fn reduce_blocks<T: Element, O: Integer>(
         blocks[block] = fold(thread, block * BLOCK..(block + 1) * BLOCK, item, identity, &op);
     });
     Launch::new().run_heavy(count, reduce)
-}
-
-/// Writes the total of each segment, from the items at its ends and the `blocks` between them.
-fn reduce_ends<T: Element, O: Integer, const FILTERED: bool>(
-    plan: &Plan,
-    offsets: &View<O>,
-    &Chain { len, ref item, .. }: &Chain<T, impl Fn1<usize, Option<T>>, FILTERED>,
-    blocks: &Array<T>,
-    identity: T,
-    op: impl Fn2<T, T, T>,
-    mut out: ViewMut<T>,
-) -> Result<()> {
-    let launch = Launch::new().overwrites(&out);
-    let segments = out.len();
-    if plan.reduces_in_tiles::<T>() && len / segments.max(1) >= MIN_ITEMS {
-        let reduce = amp!(|t: TiledIndex<Tile1<FEW_THREADS>>| {
-            let of_items = |range| reduce_in_order(t, range, item, identity, &op);
-            let of_blocks = |range| reduce_in_order(t, range, |block| Some(blocks[block]), identity, &op);
-            let total = segment_total(offsets, t.tile, len, of_items, of_blocks, &op);
-            if t.local == 0 {
-                out[t.tile] = total;
-            }
-        });
-        return launch.run_on_device(tiles::<FEW_THREADS>(segments), reduce);
-    }
-    // SAFETY: only this heavy launch uses it.
-    let thread = unsafe { HeavyThread::new() };
-    let reduce = amp!(|segment: usize| {
-        let of_items = |range| fold(thread, range, item, identity, &op);
-        let of_blocks = |range| fold(thread, range, &|block| Some(blocks[block]), identity, &op);
-        out[segment] = segment_total(offsets, segment, len, of_items, of_blocks, &op);
-    });
-    launch.run_heavy(segments, reduce)
 }
 
 #[restrict(amp)]

@@ -47,8 +47,8 @@ fn no_hidden_item_is_used() {
     let core = ["amp-core", "amp-runtime"].iter().flat_map(|name| sources(&folder().join("..").join(name).join("src")));
     let mut hidden = Vec::from_iter(core.flat_map(|(_, text)| hidden_in(&text)));
     assert!(["::support", "::TYPE", ".lengths("].iter().all(|name| hidden.contains(&name.to_string())), "{hidden:?}");
-    // `Domain` hides a method with the name of a public one here.
-    hidden.retain(|name| name != ".count(" && name != ".run(");
+    // Public methods have these names too.
+    hidden.retain(|name| ![".count(", ".run(", ".start("].contains(&name.as_str()));
     // What the macros generate, and the attribute for the core's own amp code.
     hidden.extend(["__amp", "restrict_amp", "Mirror", "#[library"].map(String::from));
 

@@ -11,6 +11,7 @@ use amp::plumbing::{ElementType, Launch, bit_cast};
 use amp::{Array, AtomicView, Element, Fn1, Fn2, Fn4, Result, ViewMut, amp, restrict};
 
 use super::tiled::scan_block;
+use crate::chain::Chain;
 use crate::plan::{Chunks, Plan};
 use crate::tiles::{THREADS, Thread, fold, tiles};
 
@@ -35,12 +36,10 @@ pub const fn is_word<A: Element>() -> bool {
 }
 
 /// Calls `store` for each item. The total at the end of its chunk is not known, so `store` is given `u32::MAX`.
-#[expect(clippy::too_many_arguments, reason = "each closure is a type of its own")]
-pub fn scan_once<T: Element, A: Element>(
+pub fn scan_once<T: Element, A: Element, const FILTERED: bool>(
     plan: &Plan,
     launch: Launch,
-    len: usize,
-    item: impl Fn1<usize, Option<T>>,
+    Chain { len, item, .. }: Chain<T, impl Fn1<usize, Option<T>>, FILTERED>,
     weight: impl Fn1<T, A>,
     identity: A,
     op: impl Fn2<A, A, A>,

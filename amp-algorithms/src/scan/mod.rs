@@ -44,7 +44,9 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         if const { FILTERED } {
             let scan = self.counted_scan(identity, op, None)?;
             let mut out = scan.plan.zeros(scan.total()?.0 as usize)?;
-            return scan.store_totals::<INCLUDES>(out.view_mut()).map(|()| out);
+            // SAFETY: each chunk writes only between its own start and the next chunk's.
+            return unsafe { scan.finish(Launch::new(), store_total_at_count::<T, INCLUDES>(out.view_mut())) }
+                .map(|()| out);
         }
         let mut out = Plan::on(accelerator_of(&self.item).or(accelerator_of(&op)))?.zeros(self.len)?;
         self.scan_all::<INCLUDES>(identity, op, out.view_mut()).map(|()| out)
@@ -57,7 +59,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         // SAFETY: a scan stores only at the position of an item, and `out` has an element for each.
         let store = unsafe { store_at_position::<T, INCLUDES>(out) };
         if const { is_word::<T>() } && plan.reduces_in_tiles::<T>() {
-            return scan_once(&plan, launch, self.len, self.item, unchanged(), identity, op, store).map(drop);
+            return scan_once(&plan, launch, self, unchanged(), identity, op, store).map(drop);
         }
         let scan = Scan::new(plan, self, unchanged(), identity, op)?;
         // SAFETY: it writes only at the item's position.
@@ -71,6 +73,14 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
             return Err(refuse_writing(name));
         }
         Plan::on(output.or(accelerator_of(item)).or(accelerator_of(&op)))
+    }
+
+    /// Puts the items that a filter keeps in a new array.
+    pub(crate) fn compacted(self) -> Result<Array<T>> {
+        let scan = Scan::new(self.plan_compaction(None)?, self, one(), 0, add_counts())?;
+        let mut out = scan.plan.zeros(scan.total()? as usize)?;
+        // SAFETY: each chunk writes only between its own start and the next chunk's.
+        unsafe { scan.finish(Launch::new(), store_at_count(out.view_mut())) }.map(|()| out)
     }
 
     fn plan_compaction(&self, output: Option<Accelerator>) -> Result<Plan> {
@@ -121,6 +131,28 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F> {
 /// After a `filter`, these write to the start of `out`, leave the rest of it, and put the number of items in the one
 /// element of `count`. It is a fault if `out` has no room for an item.
 impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
+    /// As [`collect`](Self::collect), without waiting.
+    #[track_caller]
+    pub fn collect_into<'a, 'b>(
+        self,
+        out: impl Into<ViewMut<'a, T>>,
+        count: impl Into<ViewMut<'b, u32>>,
+    ) -> Result<()> {
+        let _call = Call::enter();
+        let out = out.into();
+        let count = count.into();
+        expect_len("the count of a `filter`", count.len(), 1)?;
+        let plan = self.plan_compaction(out.accelerator().or(count.accelerator()))?;
+        let store = store_at_count(out);
+        if plan.scans_in_tiles::<T, u32>() {
+            return scan_once(&plan, Launch::new(), self, one(), 0, add_counts(), store)?.store_total(count);
+        }
+        let scan = Scan::new(plan, self, one(), 0, add_counts())?;
+        scan.store_count(unchanged(), count)?;
+        // SAFETY: each chunk writes only between its own start and the next chunk's.
+        unsafe { scan.finish(Launch::new(), store) }
+    }
+
     /// As [`inclusive_scan`](Self::inclusive_scan), without waiting.
     #[track_caller]
     pub fn inclusive_scan_into<'a, 'b>(
@@ -157,35 +189,9 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
         expect_len("the count of a `filter`", count.len(), 1)?;
         let scan = self.counted_scan(identity, op, out.accelerator().or(count.accelerator()))?;
         scan.store_count(count_of(), count)?;
-        scan.store_totals::<INCLUDES>(out)
+        // SAFETY: each chunk writes only between its own start and the next chunk's.
+        unsafe { scan.finish(Launch::new(), store_total_at_count::<T, INCLUDES>(out)) }
     }
-}
-
-/// Puts the items that a filter keeps in a new array.
-pub fn compact<T: Element, const FILTERED: bool>(
-    chain: Chain<T, impl Fn1<usize, Option<T>>, FILTERED>,
-) -> Result<Array<T>> {
-    let scan = Scan::new(chain.plan_compaction(None)?, chain, one(), 0, add_counts())?;
-    let mut out = scan.plan.zeros(scan.total()? as usize)?;
-    scan.store_items(out.view_mut()).map(|()| out)
-}
-
-/// Puts the items that a filter keeps at the start of `out`, and their number in `count`.
-pub fn compact_into<T: Element>(
-    chain: Chain<T, impl Fn1<usize, Option<T>>, true>,
-    out: ViewMut<T>,
-    count: ViewMut<u32>,
-) -> Result<()> {
-    expect_len("the count of a `filter`", count.len(), 1)?;
-    let plan = chain.plan_compaction(out.accelerator().or(count.accelerator()))?;
-    if plan.scans_in_tiles::<T, u32>() {
-        let store = store_at_count(out);
-        return scan_once(&plan, Launch::new(), chain.len, chain.item, one(), 0, add_counts(), store)?
-            .store_total(count);
-    }
-    let scan = Scan::new(plan, chain, one(), 0, add_counts())?;
-    scan.store_count(unchanged(), count)?;
-    scan.store_items(out)
 }
 
 fn refuse_writing(name: &str) -> amp::Error {
@@ -249,11 +255,10 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
     /// # Safety
     /// Calls for different chunks use different elements of what they write.
     unsafe fn finish(&self, launch: Launch, store: impl Fn4<usize, T, (A, A), A, ()>) -> Result<()> {
-        let Self { items: Chain { item, .. }, weight, op, starts, .. } = self;
-        let chunks = self.chunks;
+        let &Self { items: Chain { ref item, .. }, ref weight, ref op, ref starts, chunks, .. } = self;
         let started = self.started.clone();
         if self.plan.scans_in_tiles::<T, A>() {
-            return started.and(tiled::scan_chunks(launch, chunks, starts, item, weight, self.identity, op, store));
+            return started.and(self.finish_in_tiles(launch, store));
         }
         // SAFETY: only this heavy launch uses it.
         let thread = unsafe { HeavyThread::new() };
@@ -268,24 +273,6 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
         });
         // SAFETY: only `store` writes, and the caller vouches for it.
         started.and(unsafe { launch.independent() }.run_heavy(chunks.count(), scan))
-    }
-}
-
-impl<T: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, u32>, O: Fn2<u32, u32, u32>> Scan<T, u32, F, W, O> {
-    fn store_items(&self, out: ViewMut<T>) -> Result<()> {
-        let store = store_at_count(out);
-        // SAFETY: each chunk writes only between its own start and the next chunk's.
-        unsafe { self.finish(Launch::new(), store) }
-    }
-}
-
-impl<T: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, (u32, T)>, O: Fn2<(u32, T), (u32, T), (u32, T)>>
-    Scan<T, (u32, T), F, W, O>
-{
-    fn store_totals<const INCLUDES: bool>(&self, out: ViewMut<T>) -> Result<()> {
-        let store = store_total_at_count::<T, INCLUDES>(out);
-        // SAFETY: each chunk writes only between its own start and the next chunk's.
-        unsafe { self.finish(Launch::new(), store) }
     }
 }
 

@@ -6,7 +6,8 @@ use std::ops::Range;
 use amp::plumbing::{ElementType, Launch};
 use amp::{Array, Element, Fn1, Fn2, Fn4, Result, TileView, amp, restrict};
 
-use crate::plan::Chunks;
+use super::Scan;
+use crate::chain::Chain;
 use crate::tiles::{THREADS, Thread, fold, tiles};
 
 /// How many items a thread takes at a time. An odd stride through tile memory has no bank conflicts.
@@ -40,52 +41,36 @@ pub fn totals_to_starts<A: Element>(totals: &mut Array<A>, identity: A, op: impl
     Launch::new().run_on_device(tiles::<THREADS>(1), scan)
 }
 
-#[expect(clippy::too_many_arguments, reason = "each closure is a type of its own")]
-pub fn scan_chunks<T: Element, A: Element>(
-    launch: Launch,
-    chunks: Chunks,
-    starts: &Array<A>,
-    item: impl Fn1<usize, Option<T>>,
-    weight: impl Fn1<T, A>,
-    identity: A,
-    op: impl Fn2<A, A, A>,
-    store: impl Fn4<usize, T, (A, A), A, ()>,
-) -> Result<()> {
-    // Only one of these is instantiated.
-    if const { items::<A>() == 7 } {
-        scan_blocks::<T, A, 7>(launch, chunks, starts, item, weight, identity, op, store)
-    } else if const { items::<A>() == 3 } {
-        scan_blocks::<T, A, 3>(launch, chunks, starts, item, weight, identity, op, store)
-    } else {
-        scan_blocks::<T, A, 1>(launch, chunks, starts, item, weight, identity, op, store)
-    }
-}
-
-#[expect(clippy::too_many_arguments, reason = "each closure is a type of its own")]
-fn scan_blocks<T: Element, A: Element, const ITEMS: usize>(
-    launch: Launch,
-    chunks: Chunks,
-    starts: &Array<A>,
-    item: impl Fn1<usize, Option<T>>,
-    weight: impl Fn1<T, A>,
-    identity: A,
-    op: impl Fn2<A, A, A>,
-    store: impl Fn4<usize, T, (A, A), A, ()>,
-) -> Result<()> {
-    let scan = amp!(|t: Thread| {
-        let mut staged = t.tile_scratch::<A, 1>([ITEMS * THREADS + 1]);
-        let Range { start, end } = chunks.range(t.tile);
-        let mut carried = starts[t.tile];
-        let limit = starts[t.tile + 1];
-        for round in 0..end.saturating_sub(start).div_ceil(ITEMS * THREADS) {
-            let block = start + round * (ITEMS * THREADS)..end;
-            let earlier = carried;
-            let store = |i, value, totals| store(i, value, totals, limit);
-            carried =
-                scan_block::<T, A, ITEMS>(t, &mut staged, block, &item, &weight, identity, &op, |_| earlier, store);
+impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A, A>> Scan<T, A, F, W, O> {
+    /// [`Self::finish`], with a tile for each chunk.
+    pub fn finish_in_tiles(&self, launch: Launch, store: impl Fn4<usize, T, (A, A), A, ()>) -> Result<()> {
+        // Only one of these is instantiated.
+        if const { items::<A>() == 7 } {
+            self.scan_blocks::<7>(launch, store)
+        } else if const { items::<A>() == 3 } {
+            self.scan_blocks::<3>(launch, store)
+        } else {
+            self.scan_blocks::<1>(launch, store)
         }
-    });
-    launch.run_on_device(tiles::<THREADS>(chunks.count()), scan)
+    }
+
+    fn scan_blocks<const ITEMS: usize>(&self, launch: Launch, store: impl Fn4<usize, T, (A, A), A, ()>) -> Result<()> {
+        let &Self { items: Chain { ref item, .. }, ref weight, identity, ref op, ref starts, chunks, .. } = self;
+        let scan = amp!(|t: Thread| {
+            let mut staged = t.tile_scratch::<A, 1>([ITEMS * THREADS + 1]);
+            let Range { start, end } = chunks.range(t.tile);
+            let mut carried = starts[t.tile];
+            let limit = starts[t.tile + 1];
+            for round in 0..end.saturating_sub(start).div_ceil(ITEMS * THREADS) {
+                let block = start + round * (ITEMS * THREADS)..end;
+                let earlier = carried;
+                let store = |i, value, totals| store(i, value, totals, limit);
+                carried =
+                    scan_block::<T, A, ITEMS>(t, &mut staged, block, item, weight, identity, op, |_| earlier, store);
+            }
+        });
+        launch.run_on_device(tiles::<THREADS>(chunks.count()), scan)
+    }
 }
 
 /// Scans `ITEMS` items for each thread, from `start` to at most `end`, and returns the total after them.
