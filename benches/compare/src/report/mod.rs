@@ -45,7 +45,7 @@ enum Against {
     One([&'static str; 2]),
 }
 
-const TABLES: [Table; 10] = {
+const TABLES: [Table; 9] = {
     use Against::{One, UsualAndExpert};
     const fn table(section: Section, title: &'static str, against: Against) -> Table {
         Table { section, title, against }
