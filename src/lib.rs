@@ -23,8 +23,68 @@
 
 #[doc(inline)]
 pub use amp_algorithms::*;
+/// The two have one signature. Methods need no macro: write both inside the marked impl.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// overload! {
+///     #[restrict(cpu)]
+///     fn digits(n: u32) -> u32 {
+///         n.to_string().len() as u32
+///     }
+///
+///     #[restrict(amp)]
+///     fn digits(mut n: u32) -> u32 {
+///         let mut count = 1;
+///         while n >= 10 {
+///             (n, count) = (n / 10, count + 1);
+///         }
+///         count
+///     }
+/// }
+///
+/// assert_eq!(amp::eval(amp!(|| digits(2026)))?, digits(2026));
+/// # Ok::<(), amp::Error>(())
+/// ```
 #[doc(inline)]
-pub use amp_core::*;
+pub use amp_core::overload;
+/// ```
+/// use amp::prelude::*;
+///
+/// #[restrict(amp)]
+/// #[derive(Clone, Copy)]
+/// struct Disc {
+///     radius: f32,
+/// }
+///
+/// #[restrict(cpu, amp)]
+/// impl Disc {
+///     fn area(&self) -> f32 {
+///         std::f32::consts::PI * self.radius * self.radius
+///     }
+/// }
+///
+/// let discs = Array::from_slice(&[Disc { radius: 2.0 }])?;
+/// let mut areas = Array::<f32, 1>::zeros(1)?;
+/// parallel_for_each(1, amp!(|i| areas[i] = discs[i].area()))?;
+/// assert_eq!(areas.get(0)?, Disc { radius: 2.0 }.area());
+/// # Ok::<(), amp::Error>(())
+/// ```
+#[doc(inline)]
+pub use amp_core::restrict;
+#[doc(hidden)]
+pub use amp_core::support;
+#[doc(no_inline)]
+pub use amp_core::wgpu;
+// With a glob, rustdoc would ignore the docs and attributes of the imports above.
+#[doc(inline)]
+pub use amp_core::{
+    Accelerator, Array, Atomic, AtomicElement, AtomicView, Completion, Domain, Element, Error, ErrorKind, Extent,
+    Float, Fn0, Fn1, Fn2, Fn3, Fn4, Info, Iter, IterMut, Kernel, Limited, Number, Ordered, Result, Subgroup, Tile,
+    Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex, View, ViewMut, accelerator, amp, eval, math,
+    parallel_for_each, parallel_for_each_on, plumbing, random,
+};
 
 /// The names that most programs need: `use amp::prelude::*;`.
 pub mod prelude {

@@ -38,54 +38,7 @@ mod tile;
 mod twin;
 mod view;
 
-/// The two have one signature. Methods need no macro: write both inside the marked impl.
-///
-/// ```
-/// use amp::prelude::*;
-///
-/// overload! {
-///     #[restrict(cpu)]
-///     fn digits(n: u32) -> u32 {
-///         n.to_string().len() as u32
-///     }
-///
-///     #[restrict(amp)]
-///     fn digits(mut n: u32) -> u32 {
-///         let mut count = 1;
-///         while n >= 10 {
-///             (n, count) = (n / 10, count + 1);
-///         }
-///         count
-///     }
-/// }
-///
-/// assert_eq!(amp::eval(amp!(|| digits(2026)))?, digits(2026));
-/// # Ok::<(), amp::Error>(())
-/// ```
-pub use amp_macros::overload;
-/// ```
-/// use amp::prelude::*;
-///
-/// #[restrict(amp)]
-/// #[derive(Clone, Copy)]
-/// struct Disc {
-///     radius: f32,
-/// }
-///
-/// #[restrict(cpu, amp)]
-/// impl Disc {
-///     fn area(&self) -> f32 {
-///         std::f32::consts::PI * self.radius * self.radius
-///     }
-/// }
-///
-/// let discs = Array::from_slice(&[Disc { radius: 2.0 }])?;
-/// let mut areas = Array::<f32, 1>::zeros(1)?;
-/// parallel_for_each(1, amp!(|i| areas[i] = discs[i].area()))?;
-/// assert_eq!(areas.get(0)?, Disc { radius: 2.0 }.area());
-/// # Ok::<(), amp::Error>(())
-/// ```
-pub use amp_macros::restrict;
+pub use amp_macros::{overload, restrict};
 pub use amp_runtime::{Accelerator, Completion, Error, ErrorKind, Info, Result, accelerator, interop::wgpu};
 pub use array::Array;
 pub use atomic::{Atomic, AtomicElement, AtomicView};
