@@ -1,4 +1,4 @@
-//! Sources, adaptors, and the endings that combine nothing.
+//! Sources, adaptors, and the terminal operations that combine nothing.
 
 use amp::prelude::*;
 
