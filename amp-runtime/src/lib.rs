@@ -42,7 +42,7 @@ pub use self::launch::algorithms::bad_argument;
 #[doc(hidden)]
 pub use {
     self::backend::{region::Region, span::Span},
-    self::core::{completion::block, error::view::ViewError},
+    self::core::completion::block,
     self::cpu::span::{run_heavy, run_span},
     self::cpu::thread_state::{
         ExecutionSpace, ReadingConstant, Shift, assume_unshifted, in_kernel, shift, skips_drops,

@@ -1,6 +1,6 @@
 //! Conversions to and from the arrays and views of the `ndarray` crate.
 
-use amp_runtime::{Error, Result, ViewError};
+use amp_runtime::{Error, Result, bad_argument};
 use ndarray::{ArrayBase, ArrayView, ArrayViewMut, Dim, Dimension, ShapeBuilder, ShapeError, StrideShape};
 
 use super::Array;
@@ -36,7 +36,7 @@ where
     }
 
     fn refused(&self, error: ShapeError) -> Error {
-        ViewError::Ndarray { extent: self.extent.into(), reason: error.to_string() }.into()
+        bad_argument(format!("ndarray refuses the extent {:?}: {error}", self.extent))
     }
 }
 
@@ -48,7 +48,7 @@ where
     type Error = Error;
 
     fn try_from(view: ArrayView<'a, T, Axes<N>>) -> Result<Self> {
-        let refusal = || ViewError::Strides { extent: view.shape().into(), strides: view.strides().into() };
+        let refusal = || refuse_strides(view.shape(), view.strides());
         Self::new(extent_of(view.shape()), view.to_slice().ok_or_else(refusal)?)
     }
 }
@@ -62,8 +62,8 @@ where
 
     fn try_from(view: ArrayViewMut<'a, T, Axes<N>>) -> Result<Self> {
         let extent = extent_of::<N>(view.shape());
-        let strides = view.strides().into();
-        Self::new(extent, view.into_slice().ok_or_else(|| ViewError::Strides { extent: extent.into(), strides })?)
+        let strides = view.strides().to_vec();
+        Self::new(extent, view.into_slice().ok_or_else(|| refuse_strides(&extent, &strides))?)
     }
 }
 
@@ -118,4 +118,11 @@ where
         let layout = self.window.layout;
         ArrayViewMut::from_shape(layout.for_ndarray(), hull).map_err(|error| layout.refused(error))
     }
+}
+
+fn refuse_strides(extent: &[usize], strides: &[isize]) -> Error {
+    bad_argument(format!(
+        "a view needs an ndarray in standard layout, but this one has shape {extent:?} and strides {strides:?}; \
+         use `as_standard_layout()`, or take a `section` of a view of the whole"
+    ))
 }

@@ -1,8 +1,8 @@
 //! References to a view's elements: in a kernel's thread, or in host code once they are there.
 
-use amp_runtime::{Result, Storage, ViewError};
+use amp_runtime::{Result, Storage, bad_argument};
 
-use super::window::{Layout, Window};
+use super::window::{Layout, Window, out_of_bounds};
 use super::{View, ViewMut};
 use crate::extent::{Extent, Within};
 
@@ -10,7 +10,7 @@ impl<const N: usize> Layout<N> {
     /// [`Self::position`], with each axis checked.
     pub(super) fn checked_position(&self, index: [usize; N]) -> Result<usize> {
         match (0..N).find(|axis| index[*axis] >= self.extent[*axis]) {
-            Some(axis) => Err(ViewError::Index { len: self.extent[axis], index: index[axis], axis, rank: N }.into()),
+            Some(axis) => Err(bad_argument(out_of_bounds(self.extent[axis], index[axis], axis, N))),
             None => Ok(self.position(index)),
         }
     }

@@ -5,7 +5,7 @@
 use std::array;
 use std::ops::Range;
 
-use amp_runtime::{Error, Result, ViewError};
+use amp_runtime::{Error, Result, bad_argument};
 
 use super::window::Layout;
 use crate::library::everywhere;
@@ -127,20 +127,31 @@ impl<const N: usize> Layout<N> {
 
     /// Fails if it has gaps. `action` is what the error says can't be done.
     pub(super) fn expect_dense(&self, action: &'static str) -> Result<()> {
-        if self.is_dense() { Ok(()) } else { Err(ViewError::Gaps { extent: self.extent.into(), action }.into()) }
+        if self.is_dense() { Ok(()) } else { Err(refuse_gaps(self.extent, action)) }
     }
 
     // These take the layout by value, so that a kernel's own can stay in registers.
     #[cold]
     #[inline(never)]
     fn refuse_section(self, origin: [usize; N], extent: [usize; N]) -> Error {
-        ViewError::Section { origin: origin.into(), extent: extent.into(), parent: self.extent.into() }.into()
+        bad_argument(format!(
+            "the section is out of range: it has origin {origin:?} and extent {extent:?} in a view of {:?}",
+            self.extent
+        ))
     }
 
     #[cold]
     #[inline(never)]
     fn refuse_reshape<const M: usize>(self, extent: [usize; M]) -> Error {
-        let mismatch = || ViewError::Reshape { from: self.extent.into(), to: extent.into() }.into();
+        let from = self.extent;
+        let problem = "the sizes differ; take a section of it first";
+        let mismatch = || bad_argument(format!("cannot reshape a view of extent {from:?} to {extent:?}: {problem}"));
         self.expect_dense("reshape").err().unwrap_or_else(mismatch)
     }
+}
+
+#[cold]
+fn refuse_gaps<const N: usize>(extent: [usize; N], action: &str) -> Error {
+    let problem = "there are gaps between its rows; copy it to an array first";
+    bad_argument(format!("cannot {action} a section of extent {extent:?}: {problem}"))
 }

@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use amp_runtime::{Accelerator, Completion, Part, Region, Result, ViewError, block};
+use amp_runtime::{Accelerator, Completion, Part, Region, Result, bad_argument, block};
 
 use super::window::{Layout, Window};
 use super::{View, ViewMut};
@@ -24,18 +24,27 @@ impl<T: Element, const N: usize> Window<T, N> {
         let hull = self.layout.hull();
         let is_plain = |element: &&amp_syntax::Type| element.is_plain_bytes() && element.size > 0;
         if let Some(element) = [T::TYPE, U::TYPE].into_iter().find(|element| !is_plain(element)) {
-            return Err(ViewError::NotPlain { ty: (element.name)() }.into());
+            return Err(bad_argument(format!(
+                "cannot cast to or from `{}`: a cast needs fixed-size numbers, or arrays or `#[repr(C)]` structs \
+                 of them with no padding, and at least one byte",
+                (element.name)()
+            )));
         }
         self.layout.expect_dense("cast")?;
         let start = hull.start * size_of::<T>();
         let bytes = hull.len() * size_of::<T>();
         if !start.is_multiple_of(size) || !bytes.is_multiple_of(size) {
-            return Err(ViewError::CastSize { ty, size, start, bytes }.into());
+            let rule = format!("both must be multiples of its size, {size}");
+            return Err(bad_argument(format!(
+                "cannot cast {bytes} bytes that start at byte {start} to `{ty}`: {rule}"
+            )));
         }
         let needed = align_of::<U>();
         let known = self.storage().alignment();
         if bytes > 0 && known < needed {
-            return Err(ViewError::CastAlignment { ty, needed, known }.into());
+            let message =
+                format!("cannot cast to `{ty}`: it needs an alignment of {needed}, but the memory's is {known}");
+            return Err(bad_argument(message));
         }
         let layout = Layout { base: start / size, ..Layout::of([bytes / size]) };
         Ok(Window { layout, storage: self.storage, data: self.data.cast(), lent: self.lent, shift: self.shift })
@@ -153,7 +162,9 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
 
     async fn overwrite(&self, target: ViewMut<'_, T, N>) -> Result<()> {
         if self.extent() != target.extent() {
-            return Err(ViewError::Extents { source: self.extent().0.into(), target: target.extent().0.into() }.into());
+            let [from, to] = [self.extent().0, target.extent().0];
+            let message = format!("cannot copy extent {from:?} to extent {to:?}; reshape one, or take a section");
+            return Err(bad_argument(message));
         }
         let sink = target.view();
         // SAFETY: the extents are the same, and `target` is borrowed mutably.

@@ -1,7 +1,7 @@
 //! What every kind of view is made of.
 
 use amp_macros::library;
-use amp_runtime::{Shift, Storage, ViewError};
+use amp_runtime::{Shift, Storage};
 use amp_syntax::{Kind, Role, Type};
 
 use crate::data::{Data, record};
@@ -72,7 +72,13 @@ impl<T, const N: usize> Window<T, N> {
 #[inline(never)]
 #[track_caller]
 fn refuse_index<const N: usize>(len: usize, index: usize, axis: usize) -> ! {
-    panic!("{}", ViewError::Index { len, index, axis, rank: N })
+    panic!("{}", out_of_bounds(len, index, axis, N))
+}
+
+#[cold]
+pub(super) fn out_of_bounds(len: usize, index: usize, axis: usize, rank: usize) -> String {
+    let message = format!("index out of bounds: the len is {len} but the index is {index}");
+    if rank > 1 { format!("{message} on axis {axis}") } else { message }
 }
 
 // SAFETY: the offsets are rustc's, and a window never changes while a closure holds it.

@@ -38,7 +38,7 @@ impl Promises {
     }
 }
 
-/// The error for arguments that an algorithm can't take. Its kind is [`InvalidInput`](crate::ErrorKind::InvalidInput).
+/// The error for arguments that an algorithm or a view can't take. Its kind is [`InvalidInput`](crate::ErrorKind::InvalidInput).
 #[cold]
 pub fn bad_argument(message: String) -> Error {
     Error::invalid(message)

@@ -191,9 +191,9 @@ pub enum Intrinsic {
     Read,
     /// Stores a value behind a `&mut`, and drops nothing.
     Write,
-    /// The place of an enum's variant in the order of the discriminants, from a reference to it.
+    /// The position of an enum's variant in the order of the discriminants, from a reference to it.
     Rank,
-    /// Marks a place that no thread reaches.
+    /// Marks code that no thread reaches.
     Unreachable,
     /// The argument, cast by `as` to this type.
     Cast(Scalar),
@@ -215,7 +215,7 @@ pub enum Intrinsic {
     CloneElements,
     /// The `clone` of a reference.
     CloneReference,
-    /// The thread's place in its tile, in row-major order.
+    /// The thread's index in its tile, in row-major order.
     FlatLocal,
     /// Waits for the whole tile. It orders accesses to tile memory, and if the flag is set to arrays too.
     Barrier(bool),

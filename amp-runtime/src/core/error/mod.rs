@@ -1,7 +1,6 @@
 //! The one error type. Each message is worded where its cause is found.
 
 mod kind;
-pub(crate) mod view;
 
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
