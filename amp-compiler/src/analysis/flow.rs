@@ -101,13 +101,8 @@ impl<'a> Builder<'a> {
         let mut controls = Vec::new();
         for statement in block {
             let line = Some(self.line);
-            let here = self.add(Point {
-                statement: Some(statement),
-                line,
-                parent: parent.take(),
-                controls,
-                ..Point::default()
-            });
+            let point = Point { statement: Some(statement), line, parent: parent.take(), controls, ..Point::default() };
+            let here = self.add(point);
             self.link(here);
             let earlier = self.jumps.len();
             self.statement(statement, here);

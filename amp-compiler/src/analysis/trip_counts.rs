@@ -30,7 +30,7 @@ pub(crate) struct TripCounts {
 }
 
 pub(crate) fn trip_counts(module: &Module) -> TripCounts {
-    let mut graph = Graph { module: module, sources: HashMap::new() };
+    let mut graph = Graph { module, sources: HashMap::new() };
     module.functions.iter().for_each(|function| graph.block(&function.body, Vec::new()));
     let mut reached = HashSet::new();
     let mut next = vec![Item::Time];

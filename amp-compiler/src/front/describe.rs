@@ -29,11 +29,12 @@ pub struct Subject {
 pub(crate) fn describe(subject: &Subject, function: Function) -> Result<String, CompileError> {
     let instance = Instance::of_kernel(function)?;
     let definition = instance.definition;
-    let mut evaluator = Evaluator::new(instance, Module::new(definition.location, subject.rank.unwrap_or(0), None));
+    let module = Module { location: definition.location, rank: subject.rank.unwrap_or(0), ..Module::default() };
+    let mut evaluator = Evaluator::new(instance, module);
     let has_captures = evaluator.capture(subject.captures).is_ok();
     let mut text = format!("// {}, in {}\n", definition.location, subject.parent);
     let fields = kernel_fields(definition, subject.captures, &evaluator.analysis().kernel_uses());
-    write_struct(&mut text, fields, &format!("Fn{}", subject.signature), "written: `amp!`");
+    text += &structure(&fields, &format!("Fn{}", subject.signature), "written: `amp!`");
     if subject.rank.is_some() && has_captures {
         // A kernel that can't be compiled still has the closures before its error.
         let _ = evaluator.run();
@@ -42,8 +43,9 @@ pub(crate) fn describe(subject: &Subject, function: Function) -> Result<String, 
         let NestedClosure { parent, tree, environment } = &**closure;
         let _ = writeln!(text, "\n// {}", Location { line: tree.line, ..parent.definition.location });
         let origin = if parent.id == 0 { "the `amp!`".into() } else { format!("`{}`", parent.definition.name) };
-        let fields = environment.captures.iter().map(|capture| nested_field(parent.definition, capture)).collect();
-        write_struct(&mut text, fields, kind(environment), &format!("inherited from {origin}"));
+        let fields: String =
+            environment.captures.iter().map(|capture| nested_field(parent.definition, capture)).collect();
+        text += &structure(&fields, kind(environment), &format!("inherited from {origin}"));
     }
     Ok(text)
 }
@@ -56,36 +58,30 @@ fn kind(environment: &Environment) -> &'static str {
     }
 }
 
-struct Field {
-    path: String,
-    held: Held,
-    ty: &'static str,
+fn structure(fields: &str, kind: &str, origin: &str) -> String {
+    let members = "call, constructor, Clone and Drop";
+    format!("struct Closure {{\n{fields}}}\nimpl {kind} for Closure;\n// {members}: restrict(amp), {origin}\n")
 }
 
-fn write_struct(text: &mut String, fields: Vec<Field>, kind: &str, origin: &str) {
-    text.push_str("struct Closure {\n");
-    // A name that turned out to be a function leaves a unit among the captures.
-    for Field { path, held, ty } in fields.into_iter().filter(|field| field.ty != "()") {
-        let (prefix, how) = match held {
-            Held::Shared => ("&", "by reference"),
-            Held::Unique => ("&mut ", "by mutable reference"),
-            Held::Copied | Held::Owned => ("", "by value"),
-        };
-        let _ = writeln!(text, "    {path}: {prefix}{ty}, // {how}");
+fn field(path: &str, held: Held, ty: &str) -> String {
+    match held {
+        // A name that turned out to be a function leaves a unit among the captures.
+        _ if ty == "()" => String::new(),
+        Held::Shared => format!("    {path}: &{ty}, // by reference\n"),
+        Held::Unique => format!("    {path}: &mut {ty}, // by mutable reference\n"),
+        Held::Copied | Held::Owned => format!("    {path}: {ty}, // by value\n"),
     }
-    let _ =
-        writeln!(text, "}}\nimpl {kind} for Closure;\n// call, constructor, Clone and Drop: restrict(amp), {origin}");
 }
 
-fn nested_field(parent: &Definition, capture: &Capture) -> Field {
+fn nested_field(parent: &Definition, capture: &Capture) -> String {
     let root = parent.captures.get(capture.local as usize).unwrap_or(&parent.locals[capture.local as usize]);
     let path = capture.names.iter().fold(root.to_string(), |path, name| format!("{path}.{name}"));
-    Field { path, held: capture.held, ty: capture.ty.unwrap_or("_") }
+    field(&path, capture.held, capture.ty.unwrap_or("_"))
 }
 
 /// `writes` says, for each capture that the kernel uses, whether it writes to it.
-fn kernel_fields(kernel: &Definition, mut chain: &'static Type, writes: &BTreeMap<Local, bool>) -> Vec<Field> {
-    let mut fields = Vec::new();
+fn kernel_fields(kernel: &Definition, mut chain: &'static Type, writes: &BTreeMap<Local, bool>) -> String {
+    let mut fields = String::new();
     for (local, path) in (0..).zip(kernel.captures) {
         let Kind::Record([first, rest]) = chain.kind else { break };
         chain = rest.ty;
@@ -99,7 +95,7 @@ fn kernel_fields(kernel: &Definition, mut chain: &'static Type, writes: &BTreeMa
         // Through a reference, a closure that is not `move` borrows the target.
         let ty = (first.ty.name)();
         let ty = if kernel.moves { ty } else { ty.trim_start_matches('&').trim_start_matches("mut ") };
-        fields.push(Field { path: path.to_string(), held, ty });
+        fields += &field(path, held, ty);
     }
     fields
 }

@@ -76,7 +76,7 @@ impl Inputs {
 
     /// The array or view whose pointer is captured at `offset`.
     pub fn buffer(&self, ir: &mut Builder, offset: usize, rank: usize, element: &'static Type) -> Memory {
-        let buffers = &mut ir.module_mut().buffers;
+        let buffers = &mut ir.module.buffers;
         Memory::Array(buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
             buffers.push(Buffer::new(self.name(offset), offset, rank, element));
             buffers.len() - 1
@@ -95,7 +95,7 @@ impl Inputs {
             HostData::Captures(offset) => {
                 check_launch_size(ir, 0)?;
                 let name = self.name(offset);
-                let module = ir.module_mut();
+                let module = &mut ir.module;
                 Ok(*self.scalars.entry(offset).or_insert_with(|| {
                     module.words.push(Word { name, scalar, source: Source::Capture(offset) });
                     module.add(Expr::Word(module.words.len() - 1), scalar)
@@ -134,13 +134,10 @@ impl Inputs {
                     ("constant".into(), self.constant_words(ir, constant, byte, ty))
                 }
             };
-            let module = ir.module_mut();
+            let module = &mut ir.module;
             self.tables.insert(key, module.words.len());
-            module.words.extend(sources.into_iter().map(|source| Word {
-                name: name.clone(),
-                scalar: Scalar::U32,
-                source,
-            }));
+            let word = |source| Word { name: name.clone(), scalar: Scalar::U32, source };
+            module.words.extend(sources.into_iter().map(word));
             module.indexes_words = true;
         }
         Ok(ir.index(4 * self.tables[&key]))
@@ -161,7 +158,7 @@ impl Inputs {
 }
 
 fn check_launch_size(ir: &Builder, more: usize) -> Flow<()> {
-    let words = ir.module().words.len() + more;
+    let words = ir.module.words.len() + more;
     if words > MAX_LAUNCH_WORDS {
         return ir.error(format!(
             "this kernel's captures and tables hold {words} numbers, and the limit is {MAX_LAUNCH_WORDS}; \

@@ -42,7 +42,7 @@ mod scopes;
 mod tile;
 mod values;
 
-use amp_syntax::{Function, Kernel};
+use amp_syntax::{Definition, Function, Kernel};
 
 use self::builder::Stop;
 use self::eval::Evaluator;
@@ -54,9 +54,9 @@ use crate::ir::Module;
 /// The kernel's IR, and what the borrow check needs to know of its references.
 pub(crate) fn kernel(kernel: &Kernel, function: Function) -> Result<(Module, Loans), CompileError> {
     let instance = Instance::of_kernel(function)?;
-    let mut module = Module::new(instance.definition.location, kernel.rank, kernel.tile);
-    module.is_debug_code = instance.definition.is_debug;
-    module.fast_math = kernel.fast_math;
+    let &Kernel { rank, tile, fast_math, .. } = kernel;
+    let &Definition { location, is_debug, .. } = instance.definition;
+    let module = Module { location, is_debug_code: is_debug, rank, tile, fast_math, ..Module::default() };
     let mut evaluator = Evaluator::new(instance, module);
     match evaluator.capture(kernel.captures).and_then(|()| evaluator.run()) {
         Ok(()) | Err(Stop::Diverged) => Ok(evaluator.finish()),

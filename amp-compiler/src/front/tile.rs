@@ -12,14 +12,14 @@ use crate::ir::{Buffer, Collective, Expr, Op, Statement, TileMemory, Value};
 
 /// The kernel's argument: an index, or in a tiled kernel a record of four.
 pub fn thread_index(ir: &mut Builder) -> Flow {
-    let rank = ir.module().rank;
-    let given = |ir: &mut Builder, expr| ir.module_mut().add(expr, Scalar::Usize);
+    let rank = ir.module.rank;
+    let given = |ir: &mut Builder, expr| ir.module.add(expr, Scalar::Usize);
     let index = |ir: &mut Builder, on_axis: &dyn Fn(&mut Builder, usize) -> Value| {
         let mut axes: Vec<_> = (0..rank).rev().map(|axis| Place::Value(on_axis(ir, axis))).collect();
         if rank == 1 { Ok(axes.remove(0)) } else { column::compose(ir, &axes) }
     };
     let global = index(ir, &|ir, axis| given(ir, Expr::Thread(axis)))?;
-    let Some(sides) = ir.module().tile else { return Ok(global) };
+    let Some(sides) = ir.module.tile else { return Ok(global) };
     let local = index(ir, &|ir, axis| given(ir, Expr::Local(axis)))?;
     let tile = index(ir, &|ir, axis| given(ir, Expr::Tile(axis)))?;
     let origin = index(ir, &|ir, axis| {
@@ -41,7 +41,7 @@ pub struct Tile {
 
 impl Tile {
     pub fn finish(self, ir: &mut Builder) -> Loans {
-        ir.module_mut().has_barriers = self.waits > 0;
+        ir.module.has_barriers = self.waits > 0;
         self.loans
     }
 
@@ -55,7 +55,7 @@ impl Tile {
 
     /// Notes that a call which has just returned had a barrier in it. It held its arguments across that.
     pub fn hold_across_barrier(&mut self, values: &mut Values, lent: Lent) {
-        let location = values.ir.location();
+        let location = values.ir.location;
         self.loans.across_barriers.extend(lent.hold_until_now(values).into_iter().map(|memory| (memory, location)));
     }
 
@@ -70,12 +70,12 @@ impl Tile {
     fn require(&mut self, ir: &Builder) -> Flow<usize> {
         self.operations += 1;
         let message = "this needs a tile, but the kernel's domain has none; launch it over `extent.tile::<..>()`";
-        ir.module().tile.map_or_else(|| ir.refuse(Code::MissedBarrier, message), |tile| Ok(tile.iter().product()))
+        ir.module.tile.map_or_else(|| ir.refuse(Code::MissedBarrier, message), |tile| Ok(tile.iter().product()))
     }
 
     pub fn flat_local(&mut self, ir: &mut Builder) -> Flow<Value> {
         self.require(ir)?;
-        let module = ir.module_mut();
+        let module = &mut ir.module;
         let expr = if module.rank == 1 { Expr::Local(0) } else { Expr::FlatLocal };
         // One value for all mentions, so that a test of one tells the proofs about the rest.
         let known = module.values.iter().position(|value| value.expr == expr);
@@ -85,7 +85,7 @@ impl Tile {
     pub fn collective(&mut self, ir: &mut Builder, what: Collective) -> Flow<()> {
         self.require(ir)?;
         self.waits += usize::from(!matches!(what, Collective::Declare { .. }));
-        ir.push(Statement::Collective(ir.location(), what));
+        ir.push(Statement::Collective(ir.location, what));
         Ok(())
     }
 
@@ -94,9 +94,9 @@ impl Tile {
             let name = (element.0.name)();
             return ir.error(format!("tile memory can't hold `{name}`, which has an array or a `Drop` in it"));
         }
-        let memory = ir.module().tile_memory.len();
+        let memory = ir.module.tile_memory.len();
         let buffer = Buffer::new(if zeroed { "tile" } else { "scratch" }.into(), 0, 0, element.0);
-        ir.module_mut().tile_memory.push(TileMemory { buffer, zeroed, len: 0 });
+        ir.module.tile_memory.push(TileMemory { buffer, zeroed, len: 0 });
         self.collective(ir, Collective::Declare { memory, len })?;
         Ok(Place::Buffer(Home::Tile(memory), element).reference())
     }
@@ -126,7 +126,7 @@ impl Tile {
             let [low, high] = ir.plain().split(value).map(|half| self.shuffle(ir, half, lane, width));
             return Ok(ir.plain().join([low?, high?], ty.scalar()));
         }
-        let result = ir.module_mut().add(Expr::Bound, ty);
+        let result = ir.module.add(Expr::Bound, ty);
         self.collective(ir, Collective::Shuffle { value, lane, width, result }).map(|()| result)
     }
 }

@@ -22,19 +22,10 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
     use BinaryOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
     match (op, operands) {
         (Op::Cast, &[a]) if module[a].ty == *ty => Some(a),
-        (Op::Extract(k), &[array]) => match &module[array].expr {
-            Expr::Op(Op::Compose, elements) => Some(elements[k]),
-            Expr::Op(Op::Splat, element) => Some(element[0]),
-            _ => None,
-        },
-        (Op::ToBits, &[a]) => match &module[a].expr {
-            Expr::Op(Op::FromBits, inner) => Some(inner[0]),
-            _ => None,
-        },
-        (Op::Not, &[a]) => match &module[a].expr {
-            Expr::Op(Op::Not, inner) => Some(inner[0]),
-            _ => None,
-        },
+        (Op::Extract(k), &[array]) if let Expr::Op(Op::Compose, elements) = &module[array].expr => Some(elements[k]),
+        (Op::Extract(_), &[array]) if let Expr::Op(Op::Splat, element) = &module[array].expr => Some(element[0]),
+        (Op::ToBits, &[a]) if let Expr::Op(Op::FromBits, inner) = &module[a].expr => Some(inner[0]),
+        (Op::Not, &[a]) if let Expr::Op(Op::Not, inner) = &module[a].expr => Some(inner[0]),
         (Op::Binary(op), &[a, b]) if !module.scalar(a).is_float() => {
             let boolean = ty.scalar() == Scalar::Bool;
             match (op, module.constant(a), module.constant(b)) {
@@ -56,8 +47,8 @@ fn evaluate(module: &Module, op: Op, operands: &[Value], result: Scalar) -> Opti
         return None;
     }
     let mut bits = [0; 3];
-    for (slot, operand) in bits.iter_mut().zip(operands) {
-        *slot = module.constant(*operand)?;
+    for (known, operand) in bits.iter_mut().zip(operands) {
+        *known = module.constant(*operand)?;
     }
     let second = operands.get(1).map_or(result, |second| module.scalar(*second));
     Some(apply(op, bits, [module.scalar(operands[0]), second, result]))

@@ -92,7 +92,7 @@ pub(crate) enum Op {
     /// The row-major position in this buffer: the operands are an [`Address`].
     Element(Memory),
     /// Stands for the earliest of this point in the program and the points that are its operands. It has the type
-    /// `bool` so that variables can carry it, and `false` stands for no point. See `analysis/borrows.rs`.
+    /// [`Base::POINT`](super::Base::POINT), so variables can carry it. See `analysis/borrows.rs`.
     ProgramPoint,
     /// Says that a reference into this memory may have lived since the program point that is its operand.
     /// This and [`Self::ProgramPoint`] are erased once the borrow check has read them.

@@ -36,25 +36,20 @@ pub use self::message::Message;
 pub(crate) use self::statement::*;
 pub(crate) use self::types::*;
 
-macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub(crate) struct $name(pub usize);
-    )*};
-}
+/// An index into [`Module::values`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Value(pub usize);
 
-ids! {
-    /// An index into [`Module::values`].
-    Value;
-    /// An index into [`Module::variables`].
-    Variable;
-    /// Names a loop or a block.
-    Label;
-}
+/// An index into [`Module::variables`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Variable(pub usize);
+
+/// Names a loop or a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Label(pub usize);
 
 /// A kernel: what it is given, and its code.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Module {
     /// Where the closure is written.
     pub location: Location,
@@ -145,29 +140,6 @@ impl IndexMut<Memory> for Module {
 }
 
 impl Module {
-    /// A module with no code.
-    pub(crate) fn new(location: Location, rank: usize, tile: Option<[usize; 3]>) -> Self {
-        Self {
-            location,
-            files: Vec::new(),
-            is_debug_code: false,
-            tile,
-            has_barriers: false,
-            buffers: Vec::new(),
-            words: Vec::new(),
-            indexes_words: false,
-            checks: Vec::new(),
-            prints: Vec::new(),
-            rank,
-            fast_math: false,
-            is_packed: false,
-            tile_memory: Vec::new(),
-            values: Vec::new(),
-            variables: Vec::new(),
-            functions: Vec::new(),
-        }
-    }
-
     pub(crate) fn kernel(&self) -> &Function {
         self.functions.last().expect("the kernel is the last function")
     }
@@ -190,13 +162,15 @@ impl Module {
 
     /// Replaces each statement by what `rewrite` adds to the builder, after doing so for those that are nested in it.
     pub(crate) fn rewrite_statements(&mut self, mut rewrite: impl FnMut(&mut Builder, Statement)) {
-        fn visit(module: &mut Module, block: &mut Block, rewrite: &mut impl FnMut(&mut Builder, Statement)) {
-            for mut statement in std::mem::take(block) {
-                statement.blocks_mut().for_each(|inner| visit(module, inner, rewrite));
-                rewrite(&mut Builder { module, block }, statement);
-            }
+        self.rewrite_functions(|module, function| module.rewrite_block(&mut function.body, &mut rewrite));
+    }
+
+    /// As [`Self::rewrite_statements`], for one block.
+    pub(crate) fn rewrite_block(&mut self, block: &mut Block, rewrite: &mut impl FnMut(&mut Builder, Statement)) {
+        for mut statement in std::mem::take(block) {
+            statement.blocks_mut().for_each(|inner| self.rewrite_block(inner, rewrite));
+            rewrite(&mut Builder { module: self, block }, statement);
         }
-        self.rewrite_functions(|module, function| visit(module, &mut function.body, &mut rewrite));
     }
 
     pub(crate) fn add(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {
@@ -237,10 +211,7 @@ impl Module {
     }
 
     pub(crate) fn constant(&self, value: Value) -> Option<u64> {
-        match self[value].expr {
-            Expr::Constant(bits) => Some(bits),
-            _ => None,
-        }
+        if let Expr::Constant(bits) = self[value].expr { Some(bits) } else { None }
     }
 
     /// Whether a loop over this range ends soon, whatever it reads.

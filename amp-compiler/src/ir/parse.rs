@@ -36,7 +36,7 @@ pub(crate) fn check_pass(pass: impl FnOnce(&mut Module), before: &str, after: &s
 
 pub(crate) fn parse_unchecked(text: &str) -> Module {
     let mut parser = Parser {
-        module: Module::new(LOCATION, 1, None),
+        module: Module { location: LOCATION, rank: 1, ..Module::default() },
         lines: text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")).collect(),
         tokens: Vec::new(),
         names: HashMap::new(),

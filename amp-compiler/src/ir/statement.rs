@@ -183,6 +183,14 @@ pub(crate) fn walk(block: &[Statement]) -> impl Iterator<Item = &Statement> {
     std::iter::from_fn(move || pending.pop().inspect(|statement| pending.extend(statement.blocks().flatten().rev())))
 }
 
+/// As [`walk`], but it may change them. It enters the blocks that a statement has after its visit.
+pub(crate) fn walk_mut(block: &mut [Statement], visit: &mut impl FnMut(&mut Statement)) {
+    for statement in block {
+        visit(statement);
+        statement.blocks_mut().for_each(|inner| walk_mut(inner, visit));
+    }
+}
+
 /// The variables that a block may change, once for each statement that may.
 pub(crate) fn changed_variables(block: &[Statement]) -> Vec<Variable> {
     let changed = walk(block).flat_map(|statement| match statement {

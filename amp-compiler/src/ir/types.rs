@@ -58,7 +58,7 @@ impl Ty {
     }
 
     /// How many values of the base type it holds.
-    pub fn words(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.lengths.iter().fold(1, |count, len| count.saturating_mul(*len))
     }
 }

@@ -213,9 +213,10 @@ impl Validator<'_> {
         // Whether it takes so many operands of one type, and gives this one.
         let maps = |count: usize, to: Scalar| operands.len() == count && self.are_all(operands, first) && result == to;
         let is_float = first.is_float();
+        let is_shift = !is_float && operands.len() == 2 && self.are_all(&operands[1..], U32);
         match op {
-            Op::Binary(BinaryOp::Shl | BinaryOp::Shr) => !is_float && result == first && self.have_count(operands),
-            Op::Fits(BinaryOp::Shl) => !is_float && result == Bool && self.have_count(operands),
+            Op::Binary(BinaryOp::Shl | BinaryOp::Shr) => is_shift && result == first,
+            Op::Fits(BinaryOp::Shl) => is_shift && result == Bool,
             Op::Binary(op) | Op::Loose(op) if op.compares() => maps(2, Bool),
             Op::Binary(op) | Op::Loose(op) => {
                 maps(2, first)
@@ -236,10 +237,5 @@ impl Validator<'_> {
             Op::Element(_) => first == Usize && maps(operands.len().next_multiple_of(2), Usize),
             Op::Compose | Op::Splat | Op::Extract(_) | Op::ProgramPoint | Op::BorrowedSince(_) => false,
         }
-    }
-
-    /// Whether these are a value and the count of a shift.
-    fn have_count(&self, operands: &[Value]) -> bool {
-        operands.len() == 2 && self.are_all(&operands[1..], Scalar::U32)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::ir::{Block, Expr, Module, Pointer, Root, Statement, Value, Variable};
+use crate::ir::{Block, Expr, Module, Pointer, Root, Statement, Value, Variable, walk_mut};
 
 /// What a copy has in place of each value and variable. Those that are missing stay.
 #[derive(Default)]
@@ -14,30 +14,27 @@ pub(super) struct Renaming {
 impl Renaming {
     pub fn copy(&mut self, module: &mut Module, block: &[Statement]) -> Block {
         let mut copy = block.to_vec();
-        self.rename(module, &mut copy);
+        walk_mut(&mut copy, &mut |statement| self.rename(module, statement));
         copy
     }
 
-    fn rename(&mut self, module: &mut Module, block: &mut Block) {
-        for statement in block {
-            match statement {
-                Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => self.update_variable(variable),
-                Statement::Call { variables, .. } => variables.iter_mut().for_each(|it| self.update_variable(it)),
-                _ => {}
+    fn rename(&mut self, module: &mut Module, statement: &mut Statement) {
+        match statement {
+            Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => self.update_variable(variable),
+            Statement::Call { variables, .. } => variables.iter_mut().for_each(|it| self.update_variable(it)),
+            _ => {}
+        }
+        let (used, defined) = statement.values_mut();
+        used.into_iter().for_each(|value| self.update(value));
+        for value in defined {
+            let mut data = module[*value].clone();
+            data.expr.operands_mut().iter_mut().for_each(|operand| self.update(operand));
+            if let Expr::Load(Pointer { root: Root::Variable(variable), .. }) = &mut data.expr {
+                self.update_variable(variable);
             }
-            let (used, defined) = statement.values_mut();
-            used.into_iter().for_each(|value| self.update(value));
-            for value in defined {
-                let mut data = module[*value].clone();
-                data.expr.operands_mut().iter_mut().for_each(|operand| self.update(operand));
-                if let Expr::Load(Pointer { root: Root::Variable(variable), .. }) = &mut data.expr {
-                    self.update_variable(variable);
-                }
-                module.values.push(data);
-                let copy = Value(module.values.len() - 1);
-                self.values.insert(std::mem::replace(value, copy), copy);
-            }
-            statement.blocks_mut().for_each(|inner| self.rename(module, inner));
+            module.values.push(data);
+            let copy = Value(module.values.len() - 1);
+            self.values.insert(std::mem::replace(value, copy), copy);
         }
     }
 

@@ -15,7 +15,7 @@ pub(crate) fn scalarise(module: &mut Module) {
     for array in splittable(module) {
         let data = module.variables[array.0].clone();
         firsts.insert(array, module.variables.len());
-        module.variables.extend(vec![VariableData { ty: data.ty.base.into(), ..data.clone() }; data.ty.words()]);
+        module.variables.extend(vec![VariableData { ty: data.ty.base.into(), ..data.clone() }; data.ty.count()]);
     }
     if firsts.is_empty() {
         return;
@@ -45,7 +45,7 @@ fn splittable(module: &Module) -> BTreeSet<Variable> {
             (_, Some(Pointer { root: Root::Variable(variable), indices })) => {
                 let ty = &module.variables[variable.0].ty;
                 let is_fixed = |index: &Value| module.constant(*index).is_some();
-                let suits = !ty.lengths.is_empty() && ty.words() <= MAX_ELEMENTS && indices.iter().all(is_fixed);
+                let suits = !ty.lengths.is_empty() && ty.count() <= MAX_ELEMENTS && indices.iter().all(is_fixed);
                 if suits { &mut arrays } else { &mut kept }.insert(*variable);
             }
             _ => {}
@@ -58,7 +58,7 @@ fn splittable(module: &Module) -> BTreeSet<Variable> {
 fn first(module: &Module, firsts: &Firsts, pointer: &Pointer) -> Option<usize> {
     let Root::Variable(array) = pointer.root else { return None };
     let ty = &module.variables[array.0].ty;
-    let step = |(depth, index): (usize, &Value)| Some(module.constant(*index)? as usize * ty.element(depth).words());
+    let step = |(depth, index): (usize, &Value)| Some(module.constant(*index)? as usize * ty.element(depth).count());
     Some(firsts.get(&array)? + (1..).zip(&pointer.indices).map(step).sum::<Option<usize>>()?)
 }
 
@@ -66,7 +66,7 @@ fn load(out: &mut Builder, first: usize, ty: &Ty) -> Expr {
     let Some(&len) = ty.lengths.first() else { return Expr::Load(Variable(first).into()) };
     let element = ty.element(1);
     let elements = (0..len).map(|k| {
-        let expr = load(out, first + k * element.words(), &element);
+        let expr = load(out, first + k * element.count(), &element);
         out.define(expr, element.clone())
     });
     Expr::Op(Op::Compose, elements.collect())
@@ -78,6 +78,6 @@ fn store(out: &mut Builder, first: usize, value: Value) {
     let element = ty.element(1);
     for k in 0..len {
         let part = out.op(Op::Extract(k), &[value], element.clone());
-        store(out, first + k * element.words(), part);
+        store(out, first + k * element.count(), part);
     }
 }

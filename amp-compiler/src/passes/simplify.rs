@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::unroll::{BUDGET, Candidate};
+use super::unroll::{BUDGET, Contents, unroll};
 use crate::ir::eval::fold;
 use crate::ir::{
     Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump,
@@ -42,7 +42,7 @@ struct State {
     known: HashMap<Known, Value>,
     /// The keys of `known`, oldest first.
     learnt: Vec<Known>,
-    contents: HashMap<Variable, Value>,
+    contents: Contents,
     /// What has been stored in each result that is yet to be loaded, unless that was more than one value.
     results: HashMap<Variable, Option<Value>>,
     /// The values whose blocks have ended.
@@ -167,7 +167,7 @@ impl Simplifier<'_> {
                 self.inner(body);
                 self.forget(&changed_variables(body));
             }
-            Statement::Loop(label, range, body) => {
+            Statement::Loop(_, range, body) => {
                 if let Some(range) = range {
                     self.replace(&mut range.start);
                     self.replace(&mut range.end);
@@ -176,8 +176,7 @@ impl Simplifier<'_> {
                 self.forget(&changed_variables(body));
                 self.inner(body);
                 self.state.ended.extend(range.map(|range| range.counter));
-                let candidate = Candidate { label: *label, range: *range, body };
-                if let Some(trips) = candidate.unrolled(self.module, &before, &mut self.budget) {
+                if let Some(trips) = unroll(self.module, &statement, &before, &mut self.budget) {
                     self.state.contents = before;
                     return self.statements(trips, out);
                 }

@@ -1,7 +1,7 @@
 //! Turns early returns into `if` and `else`.
 //!
 //! Before: `'f: { if c { a; break 'f; } b; }`. After: `if c { a; } else { b; }`.
-//! WGSL can only express the first as a loop. Jumps from deeper places, and long runs of them, stay.
+//! WGSL can only express the first as a loop. Jumps from deeper blocks, and long runs of them, stay.
 
 use crate::ir::{Block, Label, Module, Statement, ends_in_jump, jumps_to};
 

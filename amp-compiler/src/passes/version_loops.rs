@@ -21,28 +21,22 @@ use crate::ir::{
 /// In a longer body the checks cost little, and a copy much.
 const MAX_STATEMENTS: usize = 128;
 /// What may be kept aside while the copy runs.
-const MAX_SAVED_WORDS: usize = 16;
+const MAX_SAVED_SCALARS: usize = 16;
 
 pub(crate) fn version_loops(module: &mut Module) {
     module.rewrite_functions(|module, function| {
         let waits = function.body.iter().any(Statement::waits);
-        rewrite(module, &mut function.body, waits);
+        module.rewrite_block(&mut function.body, &mut |out, mut statement| {
+            let may_skip_wait = waits && statement.leaves_outer();
+            if let Statement::Loop(label, Some(range), body) = &mut statement
+                && !may_skip_wait
+                && let Some(plan) = Plan::of(out.module, *label, *range, body)
+            {
+                range.start = plan.write(out, *label, *range, body);
+            }
+            out.block.push(statement);
+        });
     });
-}
-
-fn rewrite(module: &mut Module, block: &mut Block, waits: bool) {
-    for mut statement in std::mem::take(block) {
-        let may_skip_wait = waits && statement.leaves_outer();
-        if let Statement::Loop(label, Some(range), body) = &mut statement
-            && !may_skip_wait
-            && let Some(plan) = Plan::of(module, *label, *range, body)
-        {
-            range.start = plan.write(&mut Builder { module, block }, *label, *range, body);
-        } else {
-            statement.blocks_mut().for_each(|inner| rewrite(module, inner, waits));
-        }
-        block.push(statement);
-    }
 }
 
 /// A check that `index < limit`, where the loop does not change the limit.
@@ -102,8 +96,8 @@ impl Plan {
             defined.contains(&bound.index) && all.iter().all(|statement| is_fine(statement))
         };
         let saved = BTreeSet::from_iter(changed_variables(body));
-        let words: usize = saved.iter().map(|variable| module.variables[variable.0].ty.words()).sum();
-        if !(can_repeat && words <= MAX_SAVED_WORDS && deferred.iter().all(only_indexes)) {
+        let scalars: usize = saved.iter().map(|variable| module.variables[variable.0].ty.count()).sum();
+        if !(can_repeat && scalars <= MAX_SAVED_SCALARS && deferred.iter().all(only_indexes)) {
             deferred.clear();
         }
         (of_counter.len() + deferred.len() > 0).then_some(Self { of_counter, deferred, saved })
@@ -136,9 +130,9 @@ impl Plan {
         let rename =
             |bound: &Bound| Bound { condition: renamed(bound.condition), index: renamed(bound.index), ..*bound };
         let deferred = self.deferred.iter().zip(lasts).map(|(bound, limit)| Bound { limit, ..rename(bound) });
-        let unchecker =
-            Unchecker { dropped: self.of_counter.iter().map(rename).collect(), clamped: deferred.collect(), ok };
-        unchecker.rewrite(out.module, &mut fast, Vec::new());
+        let remover =
+            CheckRemover { dropped: self.of_counter.iter().map(rename).collect(), clamped: deferred.collect(), ok };
+        remover.rewrite(out.module, &mut fast, Vec::new());
         out.block.append(&mut fast);
 
         let reached = out.op(Op::Max, &[range.start, end], Scalar::Usize);
@@ -153,14 +147,14 @@ impl Plan {
     }
 }
 
-struct Unchecker {
+struct CheckRemover {
     dropped: Vec<Bound>,
     /// Each `limit` is the last good index.
     clamped: Vec<Bound>,
     ok: Variable,
 }
 
-impl Unchecker {
+impl CheckRemover {
     /// `checked` holds the bounds whose checks come before the block on every way to it.
     fn rewrite(&self, module: &mut Module, block: &mut Block, mut checked: Vec<Bound>) {
         for mut statement in std::mem::take(block) {

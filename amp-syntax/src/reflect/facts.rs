@@ -76,7 +76,7 @@ pub struct Definition {
 }
 
 /// A line of source code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Location {
     /// The path that `file!()` gives.
     pub file: &'static str,

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
-use super::interval::{mirrored, negated};
-use super::slide::{Demand, Drifts, Slide};
-use super::{Node, NodeId, Proof, compact};
+use super::interval::swapped;
+use super::slide::Drifts;
+use super::{Node, NodeId, Proof, compact, implied};
 use crate::ir::{
     Address, Expr, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables,
     ends_in_jump,
@@ -20,28 +20,25 @@ pub(crate) fn derive(module: &Module) -> Proof {
     let loops_end = super::loops::loops_end(module);
     let proof = Proof { conditions: vec![None; module.checks.len()], loops_end, ..Proof::default() };
     let drifts = Drifts::find(module);
-    let mut deriver = Deriver {
+    let mut builder = ProofBuilder {
         module,
         proof,
         ids: HashMap::new(),
         defined: HashMap::new(),
-        accesses: BTreeMap::new(),
         results: HashMap::new(),
         facts: Facts::default(),
         drifts: &drifts,
         reached: 0,
-        demands: Vec::new(),
     };
-    deriver.reached = deriver.node(Node::Constant(1));
+    builder.reached = builder.node(Node::Constant(1));
     for function in &module.functions {
-        deriver.facts = Facts::default();
-        deriver.statements(&function.body);
+        builder.facts = Facts::default();
+        builder.statements(&function.body);
     }
-    let Deriver { mut proof, accesses, mut demands, .. } = deriver;
-    proof.written = accesses.into_iter().collect();
-    let nodes = compact(&proof.nodes, demands.iter_mut().flat_map(|demand| [&mut demand.reached, &mut demand.value]));
-    proof.slide = Slide { nodes, demands };
-    let conclusions = proof.conditions.iter_mut().flatten().chain(proof.written.iter_mut().flat_map(|(_, it)| it));
+    let mut proof = builder.proof;
+    let demanded = proof.slide.demands.iter_mut().flat_map(|demand| [&mut demand.reached, &mut demand.value]);
+    proof.slide.nodes = compact(&proof.nodes, demanded);
+    let conclusions = proof.conditions.iter_mut().flatten().chain(proof.written.values_mut().flatten());
     proof.nodes = compact(&proof.nodes, conclusions);
     proof
 }
@@ -56,23 +53,21 @@ struct Facts {
     ordered: HashSet<(Value, BinaryOp, Value)>,
 }
 
-pub(super) struct Deriver<'a> {
+pub(super) struct ProofBuilder<'a> {
     pub module: &'a Module,
-    proof: Proof,
+    pub proof: Proof,
     ids: HashMap<Node, NodeId>,
     /// Each value's range where it is computed.
     defined: HashMap<Value, NodeId>,
-    accesses: BTreeMap<usize, Vec<NodeId>>,
     /// All that has been stored in each result that is yet to be loaded.
     results: HashMap<Variable, NodeId>,
     facts: Facts,
     pub drifts: &'a Drifts,
     /// False if the enclosing branches keep every thread away.
     pub reached: NodeId,
-    pub demands: Vec<Demand>,
 }
 
-impl Deriver<'_> {
+impl ProofBuilder<'_> {
     pub fn node(&mut self, node: Node) -> NodeId {
         if let Node::Either(a, b) = node
             && a == b
@@ -184,12 +179,10 @@ impl Deriver<'_> {
 
     fn define(&mut self, value: Value) {
         let range = match &self.module[value].expr {
-            Expr::Load(Pointer { root: Root::Variable(variable), .. })
-                if let Some(range) = self.results.remove(variable) =>
-            {
-                Some(self.node(Node::OrAny(range, self.module.scalar(value))))
-            }
-            Expr::Load(Pointer { root: Root::Variable(variable), .. }) => self.facts.variables.get(variable).copied(),
+            Expr::Load(Pointer { root: Root::Variable(variable), .. }) => match self.results.remove(variable) {
+                Some(range) => Some(self.node(Node::OrAny(range, self.module.scalar(value)))),
+                None => self.facts.variables.get(variable).copied(),
+            },
             Expr::Op(Op::Element(memory @ Memory::Array(buffer)), operands)
                 if self.module[*memory].written && !self.module[*memory].is_atomic() =>
             {
@@ -215,10 +208,10 @@ impl Deriver<'_> {
             let base = self.range(base);
             ranges = vec![self.node(Node::Binary(BinaryOp::Add, base, position, Scalar::Usize))];
         }
-        for (range, earlier) in ranges.iter_mut().zip(self.accesses.remove(&buffer).unwrap_or_default()) {
+        for (range, earlier) in ranges.iter_mut().zip(self.proof.written.remove(&buffer).unwrap_or_default()) {
             *range = self.node(Node::Either(earlier, *range));
         }
-        self.accesses.insert(buffer, ranges);
+        self.proof.written.insert(buffer, ranges);
     }
 
     fn store(&mut self, pointer: &Pointer, value: Value) {
@@ -226,17 +219,17 @@ impl Deriver<'_> {
         if self.module.scalar(value).is_float() {
             return;
         }
+        let range = self.range(value);
         if self.module.is_scalar_result(variable) {
-            let range = self.range(value);
             let earlier = self.results.get(&variable).copied();
             let all = self.node(Node::Either(earlier.unwrap_or(range), range));
             self.results.insert(variable, all);
             return;
         }
-        let range = match (self.range(value), self.facts.variables.get(&variable)) {
-            (range, _) if pointer.indices.is_empty() => range,
-            (range, Some(&others)) => self.node(Node::Either(others, range)),
-            (_, None) => return,
+        let range = match self.facts.variables.get(&variable) {
+            _ if pointer.indices.is_empty() => range,
+            Some(&others) => self.node(Node::Either(others, range)),
+            None => return,
         };
         self.facts.variables.insert(variable, range);
     }
@@ -287,7 +280,11 @@ impl Deriver<'_> {
         let wanted = self.node(Node::Constant(holds.into()));
         let taken = self.node(Node::Binary(BinaryOp::Eq, outcome, wanted, Scalar::Bool));
         self.reached = self.node(Node::Min(self.reached, taken));
-        self.assume(condition, holds);
+        for (op, a, b) in implied(self.module, condition, holds) {
+            if let Op::Binary(op) = op {
+                self.narrow(a, op, b);
+            }
+        }
     }
 
     fn count(&mut self, range: &Range) {
@@ -295,35 +292,17 @@ impl Deriver<'_> {
         self.narrow(range.counter, if range.inclusive { BinaryOp::Le } else { BinaryOp::Lt }, range.end);
     }
 
-    fn assume(&mut self, condition: Value, holds: bool) {
-        let Expr::Op(op, operands) = &self.module[condition].expr else { return };
-        match (*op, &operands[..]) {
-            (Op::Not, &[inner]) => self.assume(inner, !holds),
-            (Op::Binary(op), &[a, b]) if op == if holds { BinaryOp::BitAnd } else { BinaryOp::BitOr } => {
-                self.assume(a, holds);
-                self.assume(b, holds);
-            }
-            (Op::Binary(op), &[a, b]) if op.compares() && !self.module.scalar(a).is_float() => {
-                self.narrow(a, if holds { op } else { negated(op) }, b);
-            }
-            _ => {}
-        }
-    }
-
     fn narrow(&mut self, a: Value, op: BinaryOp, b: Value) {
         let (left, right) = (self.range(a), self.range(b));
-        for (value, node) in [(a, Node::Given(left, op, right)), (b, Node::Given(right, mirrored(op), left))] {
+        for (value, node) in [(a, Node::Given(left, op, right)), (b, Node::Given(right, swapped(op), left))] {
             // Constants and launch words are exact already.
             if !matches!(self.module[value].expr, Expr::Constant(_) | Expr::Word(_)) {
                 let node = self.node(node);
                 self.facts.narrowed.insert(value, node);
             }
         }
-        self.facts.ordered.insert(if matches!(op, BinaryOp::Gt | BinaryOp::Ge) {
-            (b, mirrored(op), a)
-        } else {
-            (a, op, b)
-        });
+        let is_descending = matches!(op, BinaryOp::Gt | BinaryOp::Ge);
+        self.facts.ordered.insert(if is_descending { (b, swapped(op), a) } else { (a, op, b) });
     }
 
     /// Whether an enclosing comparison implies the condition, whatever the launch.

@@ -6,7 +6,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use amp_syntax::tree::BinaryOp;
 
-use super::interval::{mirrored, negated};
+use super::interval::swapped;
+use super::{Truth, implied};
 use crate::ir::{Expr, Label, Module, Op, Pointer, Root, Statement, Value, Variable, changed_variables, walk};
 
 /// The module must still have its checks: one that passes shows that a step did not wrap.
@@ -21,8 +22,11 @@ fn ends(module: &Module, label: Label, body: &[Statement]) -> bool {
 /// The variables that a loop changes only by lowering them, or by moving them towards 0.
 pub(super) fn never_rising(module: &Module, label: Label, body: &[Statement]) -> Vec<Variable> {
     let Trip { changed, lowered, .. } = follow_trip(module, label, body);
-    let count = |all: &[Variable], variable| all.iter().filter(|it| **it == variable).count();
     lowered.iter().copied().filter(|variable| count(&lowered, *variable) == count(&changed, *variable)).collect()
+}
+
+fn count(all: &[Variable], variable: Variable) -> usize {
+    all.iter().filter(|it| **it == variable).count()
 }
 
 fn follow_trip<'a>(module: &'a Module, label: Label, body: &[Statement]) -> Trip<'a> {
@@ -38,8 +42,7 @@ fn follow_trip<'a>(module: &'a Module, label: Label, body: &[Statement]) -> Trip
 /// What is known on one way through a trip.
 #[derive(Clone, Default)]
 struct Path {
-    /// Operations that gave `true`, with their two operands.
-    truths: Vec<(Op, Value, Value)>,
+    truths: Vec<Truth>,
     stepped: BTreeSet<Variable>,
 }
 
@@ -60,15 +63,14 @@ impl Trip<'_> {
     fn follow(&mut self, block: &[Statement], mut path: Path) -> Option<Path> {
         for statement in block {
             match statement {
-                Statement::Check { condition, .. } => self.assume(&mut path, *condition, true),
+                Statement::Check { condition, .. } => path.truths.extend(implied(self.module, *condition, true)),
                 Statement::Store(Pointer { root: Root::Variable(variable), .. }, value) => {
-                    self.lowered.extend(self.lowers(&path, *variable, *value).then_some(*variable));
-                    path.stepped.extend(self.is_step(&path, *variable, *value).then_some(*variable));
+                    self.store(&mut path, *variable, *value);
                 }
                 Statement::If(condition, then, otherwise) => {
                     let ends = [(then, true), (otherwise, false)].map(|(branch, holds)| {
                         let mut inner = path.clone();
-                        self.assume(&mut inner, *condition, holds);
+                        inner.truths.extend(implied(self.module, *condition, holds));
                         self.follow(branch, inner)
                     });
                     match ends {
@@ -92,76 +94,46 @@ impl Trip<'_> {
         self.always_stepped = Some(&path.stepped & self.always_stepped.as_ref().unwrap_or(&path.stepped));
     }
 
-    fn assume(&self, path: &mut Path, condition: Value, holds: bool) {
-        let Expr::Op(op, operands) = &self.module[condition].expr else { return };
-        match (*op, &operands[..]) {
-            (Op::Not, &[inner]) => self.assume(path, inner, !holds),
-            (Op::Binary(op), &[a, b]) if op == if holds { BinaryOp::BitAnd } else { BinaryOp::BitOr } => {
-                self.assume(path, a, holds);
-                self.assume(path, b, holds);
-            }
-            (Op::Binary(op), &[a, b]) if op.compares() && !self.module.scalar(a).is_float() => {
-                let op = if holds { op } else { negated(op) };
-                path.truths.extend([(Op::Binary(op), a, b), (Op::Binary(mirrored(op)), b, a)]);
-            }
-            (Op::Fits(_), &[a, b]) if holds => path.truths.push((*op, a, b)),
-            _ => {}
-        }
-    }
-
-    /// Whether `value` is at most the greater of 0 and something that the variable held in this loop, on any machine.
-    fn lowers(&self, path: &Path, variable: Variable, value: Value) -> bool {
-        use BinaryOp::{Div, Ge, Gt, Ne, Rem, Shr, Sub};
+    /// Notes what a store does to its variable, if `value` is an operation on something that it held in this loop.
+    fn store(&mut self, path: &mut Path, variable: Variable, value: Value) {
+        use BinaryOp::{Add, Div, Ge, Gt, Lt, Ne, Rem, Shr, Sub};
         let module = self.module;
-        let Expr::Op(op, operands) = &module[value].expr else { return false };
-        let &[old, by] = &operands[..] else { return false };
+        let Expr::Op(op, operands) = &module[value].expr else { return };
+        let &[old, by] = &operands[..] else { return };
         let scalar = module.scalar(old);
+        if scalar.is_float() || !self.defined.contains(&old) || module[old].expr != Expr::Load(variable.into()) {
+            return;
+        }
         let amount = module.constant(by).map(|bits| module.scalar(by).integer(bits));
         let knows = |test, bound: &dyn Fn(Value) -> bool| {
-            path.truths.iter().any(|truth| (truth.0, truth.1) == (Op::Binary(test), old) && bound(truth.2))
+            let left = |&(op, a, b): &Truth| op == Op::Binary(test) && a == old && bound(b);
+            let right = |&(op, a, b): &Truth| op == Op::Binary(swapped(test)) && b == old && bound(a);
+            path.truths.iter().any(|truth| left(truth) || right(truth))
         };
         let is_zero = |bound| module.constant(bound) == Some(0);
-        let never_wraps = match (op, scalar.is_signed()) {
+        let is_above_something = knows(Gt, &|_| true);
+        let is_positive = !scalar.is_signed() && (is_above_something || knows(Ne, &is_zero));
+
+        // Whether `value` is at most the greater of 0 and `old`, on the host and on a device.
+        let lowers = match (op, scalar.is_signed()) {
             (Op::Binary(Shr | Rem) | Op::Min, _) => true,
             (Op::Binary(Div) | Op::SaturatingSub, false) => true,
             (Op::Binary(Div), true) => amount > Some(0),
             (Op::Binary(Sub), false) if knows(Ge, &|bound| bound == by) || knows(Gt, &|bound| bound == by) => true,
-            (Op::Binary(Sub), signed) => {
-                amount == Some(1) && (knows(Gt, &|_| true) || knows(if signed { Ge } else { Ne }, &is_zero))
-            }
+            (Op::Binary(Sub), false) => amount == Some(1) && is_positive,
+            (Op::Binary(Sub), true) => amount == Some(1) && (is_above_something || knows(Ge, &is_zero)),
             _ => false,
         };
-        never_wraps
-            && !scalar.is_float()
-            && self.defined.contains(&old)
-            && module[old].expr == Expr::Load(variable.into())
-    }
+        self.lowered.extend(lowers.then_some(variable));
 
-    /// Whether storing `value` moves the variable, and nothing else in the loop can move it back.
-    fn is_step(&self, path: &Path, variable: Variable, value: Value) -> bool {
-        let module = self.module;
-        let Expr::Op(Op::Binary(op), operands) = &module[value].expr else { return false };
-        let old = operands[0];
-        let by = operands[1];
-        let scalar = module.scalar(value);
-        let is_current = self.defined.contains(&old)
-            && module[old].expr == Expr::Load(variable.into())
-            && self.changed.iter().filter(|changed| **changed == variable).count() == 1;
-        let Some(amount) = module.constant(by).filter(|_| is_current && !scalar.is_float()) else { return false };
-
-        let bounds = |test| {
-            let truths = path.truths.iter().filter(move |truth| (truth.0, truth.1) == (Op::Binary(test), old));
-            truths.map(|(_, _, bound)| module.constant(*bound))
-        };
-        let is_below_something = bounds(BinaryOp::Lt).next().is_some();
-        let is_above_something = bounds(BinaryOp::Gt).next().is_some();
-        let is_positive = !scalar.is_signed() && (is_above_something || bounds(BinaryOp::Ne).any(|b| b == Some(0)));
-        match (op, scalar.integer(amount)) {
-            (BinaryOp::Add | BinaryOp::Sub, 1..) if path.truths.contains(&(Op::Fits(*op), old, by)) => true,
-            (BinaryOp::Add, 1) => is_below_something,
-            (BinaryOp::Sub, 1) => is_above_something || is_positive,
-            (BinaryOp::Shr, 1..) | (BinaryOp::Div, 2..) => is_positive,
+        // A step moves the variable without wrapping, and nothing else in the loop can move it back.
+        let moves = match (*op, amount) {
+            (Op::Binary(op @ (Add | Sub)), Some(1..)) if path.truths.contains(&(Op::Fits(op), old, by)) => true,
+            (Op::Binary(Add), Some(1)) => knows(Lt, &|_| true),
+            (Op::Binary(Sub), Some(1)) => is_above_something || is_positive,
+            (Op::Binary(Shr), Some(1..)) | (Op::Binary(Div), Some(2..)) => is_positive,
             _ => false,
-        }
+        };
+        path.stepped.extend((moves && count(&self.changed, variable) == 1).then_some(variable));
     }
 }

@@ -9,11 +9,15 @@ mod loops;
 mod prover;
 mod slide;
 
+use std::collections::BTreeMap;
+
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 pub(crate) use derive::derive;
 pub use prover::Prover;
+
+use crate::ir::{Expr, Module, Op, Value};
 
 /// An index into [`Proof::nodes`].
 type NodeId = usize;
@@ -67,10 +71,29 @@ pub(crate) struct Proof {
     /// For each of the program's checks, its condition; none if it is settled already.
     conditions: Vec<Option<NodeId>>,
     /// Each buffer that is written, and the index on each axis, over all its accesses.
-    written: Vec<(usize, Vec<NodeId>)>,
+    written: BTreeMap<usize, Vec<NodeId>>,
     slide: slide::Slide,
     /// Whether every loop ends, in any launch.
     pub loops_end: bool,
+}
+
+/// A comparison of integers or an [`Op::Fits`] that gave `true`, with its two operands.
+type Truth = (Op, Value, Value);
+
+/// What follows from a condition being `holds`.
+fn implied(module: &Module, condition: Value, holds: bool) -> Vec<Truth> {
+    let Expr::Op(op, operands) = &module[condition].expr else { return Vec::new() };
+    match (*op, &operands[..]) {
+        (Op::Not, &[inner]) => implied(module, inner, !holds),
+        (Op::Binary(op), &[a, b]) if op == if holds { BinaryOp::BitAnd } else { BinaryOp::BitOr } => {
+            [implied(module, a, holds), implied(module, b, holds)].concat()
+        }
+        (Op::Binary(op), &[a, b]) if op.compares() && !module.scalar(a).is_float() => {
+            vec![(Op::Binary(if holds { op } else { interval::negated(op) }), a, b)]
+        }
+        (Op::Fits(_), &[a, b]) if holds => vec![(*op, a, b)],
+        _ => Vec::new(),
+    }
 }
 
 /// The nodes that `conclusions` depend on. Renumbers those to match.

@@ -14,20 +14,23 @@ const MAX_MARGIN: usize = 64;
 /// A domain's length on each axis, the last first.
 type Axes = [usize; MAX_RANK];
 
+/// The range of the threads' indices on each axis.
+type Indices = [Interval; MAX_RANK];
+
 /// Working memory for a program's launch-time proofs, and their last conclusions.
 #[derive(Debug)]
 pub struct Prover {
     estimates: Vec<Estimate>,
     /// Each word that the proof reads, and its last value.
     words: Vec<(usize, u64)>,
-    last: Option<(Machine, Axes)>,
+    last: Option<(Target, Axes)>,
     needed: Vec<bool>,
     slide_estimates: Vec<Estimate>,
     is_on: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Machine {
+enum Target {
     /// A `usize` has 32 bits, and a result that needs more is a fault.
     Device,
     Host,
@@ -62,7 +65,7 @@ impl Prover {
     }
 
     pub(crate) fn needed_checks(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> &[bool] {
-        if self.is_on && self.evaluate(proof, words, domain, Machine::Device) {
+        if self.is_on && self.evaluate(proof, words, domain, Target::Device) {
             for (needed, condition) in self.needed.iter_mut().zip(&proof.conditions) {
                 *needed = condition.is_some_and(|node| !self.estimates[node].range.within(Interval::exactly(1)));
             }
@@ -71,7 +74,7 @@ impl Prover {
     }
 
     pub(crate) fn contested_buffer(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> Option<usize> {
-        self.evaluate(proof, words, domain, Machine::Host);
+        self.evaluate(proof, words, domain, Target::Host);
         let contested = proof.written.iter().find(|(_, indices)| {
             let told_apart =
                 |axis| self.is_on && indices.iter().any(|index| self.estimates[*index].reveals(axis, domain));
@@ -90,7 +93,7 @@ impl Prover {
             let estimates = &mut self.slide_estimates;
             let mut threads = indices(domain);
             threads[0] = Interval::new(*margin as i128, (width - margin) as i128 - 1);
-            estimate_all(&proof.slide.nodes, estimates, words, threads, Machine::Host);
+            estimate_all(&proof.slide.nodes, estimates, words, threads, Target::Host);
             proof.slide.demands.iter().all(|demand| {
                 let reached = estimates[demand.reached].range;
                 let value = estimates[demand.value].range;
@@ -107,43 +110,30 @@ impl Prover {
     }
 
     /// Returns whether anything has changed since the last launch.
-    fn evaluate(&mut self, proof: &Proof, words: &[u64], domain: Axes, machine: Machine) -> bool {
-        let mut changed = self.last.replace((machine, domain)) != Some((machine, domain));
+    fn evaluate(&mut self, proof: &Proof, words: &[u64], domain: Axes, target: Target) -> bool {
+        let mut changed = self.last.replace((target, domain)) != Some((target, domain));
         for (word, last) in &mut self.words {
             changed |= std::mem::replace(last, words[*word]) != words[*word];
         }
         if changed {
-            estimate_all(&proof.nodes, &mut self.estimates, words, indices(domain), machine);
+            estimate_all(&proof.nodes, &mut self.estimates, words, indices(domain), target);
         }
         changed
     }
 }
 
-/// The range of the threads' indices on each axis.
-fn indices(domain: Axes) -> [Interval; MAX_RANK] {
+fn indices(domain: Axes) -> Indices {
     domain.map(|len| Interval::new(0, len as i128 - 1))
 }
 
-fn estimate_all(
-    nodes: &[Node],
-    estimates: &mut Vec<Estimate>,
-    words: &[u64],
-    threads: [Interval; MAX_RANK],
-    machine: Machine,
-) {
+fn estimate_all(nodes: &[Node], estimates: &mut Vec<Estimate>, words: &[u64], threads: Indices, target: Target) {
     estimates.clear();
     for node in nodes {
-        estimates.push(estimate(*node, estimates, words, &threads, machine));
+        estimates.push(estimate(*node, estimates, words, &threads, target));
     }
 }
 
-fn estimate(
-    node: Node,
-    earlier: &[Estimate],
-    words: &[u64],
-    threads: &[Interval; MAX_RANK],
-    machine: Machine,
-) -> Estimate {
+fn estimate(node: Node, earlier: &[Estimate], words: &[u64], threads: &Indices, target: Target) -> Estimate {
     let range = |node: usize| earlier[node].range;
     match node {
         Node::Constant(value) => Interval::exactly(value).into(),
@@ -153,24 +143,24 @@ fn estimate(
             steps: std::array::from_fn(|k| (k == axis).into()),
             rest: Interval::exactly(0),
         },
-        Node::Any(scalar) => machine.range(scalar).into(),
-        Node::Binary(op, a, b, scalar) => machine.wrap(earlier[a].apply(op, earlier[b]), scalar),
+        Node::Any(scalar) => target.range(scalar).into(),
+        Node::Binary(op, a, b, scalar) => target.wrap(earlier[a].apply(op, earlier[b]), scalar),
         Node::Fits(op, a, b, scalar) => {
-            let fits = range(a).apply(op, range(b)).within(Machine::Device.range(scalar));
+            let fits = range(a).apply(op, range(b)).within(Target::Device.range(scalar));
             Interval::new(fits.into(), 1).into()
         }
-        Node::Cast(a, scalar) => machine.wrap(earlier[a], scalar),
+        Node::Cast(a, scalar) => target.wrap(earlier[a], scalar),
         Node::Min(a, b) => range(a).corners(range(b), i128::min).into(),
         Node::Max(a, b) => range(a).corners(range(b), i128::max).into(),
         Node::SaturatingSub(a, b) => range(a).corners(range(b), |a, b| (a - b).max(0)).into(),
         Node::Either(a, b) => earlier[a].union(earlier[b]),
-        Node::OrAny(a, scalar) if range(a).is_empty() => machine.range(scalar).into(),
+        Node::OrAny(a, scalar) if range(a).is_empty() => target.range(scalar).into(),
         Node::OrAny(a, _) => earlier[a],
         Node::Given(a, op, b) => earlier[a].narrowed(range(a).given(op, range(b))),
     }
 }
 
-impl Machine {
+impl Target {
     fn range(self, scalar: Scalar) -> Interval {
         let (low, high) = if self == Self::Host { scalar.range() } else { scalar.device_range() };
         Interval::new(low, high)

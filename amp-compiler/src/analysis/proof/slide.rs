@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
-use super::derive::Deriver;
+use super::derive::ProofBuilder;
 use super::{Node, NodeId};
 use crate::ir::{Address, Expr, Module, Op, Pointer, Root, Statement, Value, Variable, walk};
 
@@ -110,7 +110,7 @@ impl Drifts {
     }
 }
 
-impl Deriver<'_> {
+impl ProofBuilder<'_> {
     /// Notes what the statement itself needs in order to run slid.
     pub(super) fn demand_for(&mut self, statement: &Statement) {
         let drifts = self.drifts;
@@ -177,6 +177,6 @@ impl Deriver<'_> {
     }
 
     fn demand(&mut self, value: NodeId, holds: bool) {
-        self.demands.push(Demand { reached: self.reached, value, holds });
+        self.proof.slide.demands.push(Demand { reached: self.reached, value, holds });
     }
 }

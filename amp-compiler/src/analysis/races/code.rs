@@ -201,7 +201,7 @@ impl Writer<'_> {
             // Unlike the tile memory that stands in for them, shuffles order nothing. So they hide no race.
             Expr::HasSubgroups(_) => self.constant(1),
             _ => {
-                let register = self.register(Name::Value(value), data.ty.words());
+                let register = self.register(Name::Value(value), data.ty.count());
                 self.code.given.extend((is_new && data.expr.is_global()).then(|| (register, data.expr.clone())));
                 register
             }
@@ -213,7 +213,7 @@ impl Writer<'_> {
     }
 
     fn variable(&mut self, variable: Variable) -> Register {
-        self.register(Name::Variable(variable), self.module.variables[variable.0].ty.words())
+        self.register(Name::Variable(variable), self.module.variables[variable.0].ty.count())
     }
 
     fn own(&mut self, variable: Variable, indices: &[Value]) -> Own {
@@ -221,7 +221,7 @@ impl Writer<'_> {
         let mut own = Own::from(self.variable(variable));
         for (depth, &index) in indices.iter().enumerate() {
             let len = ty.lengths[depth];
-            let step = ty.element(depth + 1).words();
+            let step = ty.element(depth + 1).count();
             match self.module.constant(index) {
                 Some(known) if known < len as u64 => own.start += known as usize * step,
                 _ => own.indices.push([self.value(index), len, step]),
@@ -246,7 +246,7 @@ impl Writer<'_> {
 
     fn assign(&mut self, to: &[Value], from: &[Value]) {
         for (&to, &from) in to.iter().zip(from) {
-            let len = self.module[to].ty.words();
+            let len = self.module[to].ty.count();
             let [to, from] = self.values(&[to, from]);
             self.copy(to, from, len);
         }
@@ -254,7 +254,7 @@ impl Writer<'_> {
 
     fn assign_variables(&mut self, to: &[Variable], from: &[Variable]) {
         for (&to, &from) in to.iter().zip(from) {
-            let len = self.module.variables[to.0].ty.words();
+            let len = self.module.variables[to.0].ty.count();
             let [to, from] = [to, from].map(|variable| self.variable(variable));
             self.copy(to, from, len);
         }
@@ -331,7 +331,7 @@ impl Writer<'_> {
         let scalar = module.scalar(value);
         let instruction = match module[value].expr {
             Expr::Load(Pointer { root: Root::Variable(variable), ref indices }) => {
-                Instruction::Copy { to: to.into(), from: self.own(variable, indices), len: ty.words() }
+                Instruction::Copy { to: to.into(), from: self.own(variable, indices), len: ty.count() }
             }
             Expr::Load(Pointer { root: Root::Words, ref indices }) => {
                 Instruction::LoadWord { to, offset: self.value(indices[0]), scalar }
@@ -340,7 +340,7 @@ impl Writer<'_> {
                 Instruction::Load { to, at: self.shared(memory, indices), line: self.line }
             }
             Expr::Op(Op::Compose, ref elements) => {
-                let len = ty.element(1).words();
+                let len = ty.element(1).count();
                 for (k, element) in elements.iter().enumerate() {
                     let from = self.value(*element);
                     self.copy(to + k * len, from, len);
@@ -350,12 +350,12 @@ impl Writer<'_> {
             Expr::Op(Op::Splat, ref element) => Instruction::Splat {
                 to,
                 from: self.value(element[0]),
-                len: ty.element(1).words(),
+                len: ty.element(1).count(),
                 count: ty.lengths[0],
             },
             Expr::Op(Op::Extract(k), ref array) => {
-                let from = self.value(array[0]) + k * ty.words();
-                return self.copy(to, from, ty.words());
+                let from = self.value(array[0]) + k * ty.count();
+                return self.copy(to, from, ty.count());
             }
             Expr::Op(Op::Element(_), ref operands) => {
                 let address = crate::ir::Address::of(operands);
@@ -380,7 +380,7 @@ impl Writer<'_> {
         match pointer.root {
             Root::Variable(variable) => {
                 let to = self.own(variable, &pointer.indices);
-                self.copy(to, from, self.module[value].ty.words());
+                self.copy(to, from, self.module[value].ty.count());
             }
             Root::Buffer(memory) => {
                 self.code.stores = true;

@@ -6,8 +6,8 @@ use amp_syntax::{AtomicOp, MAX_RANK, Scalar};
 use super::code::{Code, Instruction, Own, Shared, Wait};
 use super::shadow::{Shadow, Touch};
 use super::{Access, ElementReader, Race, Site};
-use crate::ir::eval as fold;
-use crate::ir::{Expr, Module, Op};
+
+use crate::ir::{Expr, Module, Op, eval};
 
 /// Copying this many registers counts as a step.
 const REGISTERS_PER_STEP: usize = 16;
@@ -286,7 +286,7 @@ fn apply(op: Op, bits @ [a, b, _]: [u64; 3], scalars: [Scalar; 3]) -> u64 {
             let [a, b] = [a, b].map(|bits| f32::from_bits(bits as u32));
             approximate(name, a, b).to_bits().into()
         }
-        _ => fold::apply(op, bits, scalars),
+        _ => eval::apply(op, bits, scalars),
     }
 }
 
@@ -318,5 +318,5 @@ fn changed(op: AtomicOp, old: u64, [first, second]: [u64; 2], scalar: Scalar) ->
         AtomicOp::Or => Op::Binary(BinaryOp::BitOr),
         AtomicOp::Xor => Op::Binary(BinaryOp::BitXor),
     };
-    fold::apply(op, [old, first, 0], [scalar; 3])
+    eval::apply(op, [old, first, 0], [scalar; 3])
 }

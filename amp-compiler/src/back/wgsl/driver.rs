@@ -28,10 +28,3 @@ impl Rounded {
     /// All of them.
     pub const ALL: Self = Self { divide: true, sqrt: true, fma: true };
 }
-
-impl Floats {
-    /// What remains to repair in a `fast_math` kernel.
-    pub(crate) fn loosened(self) -> Self {
-        Self { is_precise: false, single: Rounded::ALL, double: Rounded::ALL, ..self }
-    }
-}

@@ -55,13 +55,13 @@ fn pack_block(module: &mut Module, block: &mut Block, needs_tidying: &mut bool) 
     for (index, mut statement) in std::mem::take(block).into_iter().enumerate() {
         statement.blocks_mut().for_each(|inner| pack_block(module, inner, needs_tidying));
         let pointer = statement.pointer(module).filter(|it| !matches!(it.root, Root::Variable(_))).cloned();
-        let Some(pointer) = pointer else {
+        let (
+            Some(pointer),
+            &(Statement::Let(value) | Statement::Store(_, value) | Statement::Atomic { result: value, .. }),
+        ) = (pointer, &statement)
+        else {
             block.push(statement);
             continue;
-        };
-        let (Statement::Let(value) | Statement::Store(_, value) | Statement::Atomic { result: value, .. }) = statement
-        else {
-            unreachable!("no other statement has a pointer");
         };
         let scalar = module.scalar(value);
         let offset = Offset::of(module, &pointer);
@@ -180,10 +180,9 @@ fn word_stores(module: &Module, block: &[Statement]) -> HashMap<usize, WordStore
             {
                 let position = pointer.indices[0];
                 let mut store = WordStore { memory, position, parts: vec![(Offset::of(module, pointer), value)] };
-                let earlier = open.replace(index).filter(|last| groups[last].continues_with(&store));
-                store
-                    .parts
-                    .splice(..0, earlier.and_then(|last| groups.remove(&last)).into_iter().flat_map(|it| it.parts));
+                if let Some(last) = open.replace(index).filter(|last| groups[last].continues_with(&store)) {
+                    store.parts.splice(..0, groups.remove(&last).into_iter().flat_map(|it| it.parts));
+                }
                 groups.insert(index, store);
             }
             (Statement::Let(_), Some(load)) => {

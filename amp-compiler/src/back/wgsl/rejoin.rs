@@ -8,7 +8,7 @@
 //!
 //! A loop that neither waits nor leaves an outer one is left alone.
 
-use crate::ir::{Block, Label, Module, Statement};
+use crate::ir::{Label, Module, Statement, walk_mut};
 
 pub(super) fn rejoin(module: &mut Module) {
     if module.tile.is_none() {
@@ -19,33 +19,23 @@ pub(super) fn rejoin(module: &mut Module) {
         _ => 0,
     };
     let mut last = module.statements().map(label).max().unwrap_or(0);
-    wrap_trips(&mut module.kernel_mut().body, &mut last);
+    walk_mut(&mut module.kernel_mut().body, &mut |statement| {
+        if needs_rejoining(statement)
+            && let Statement::Loop(label, _, body) = statement
+        {
+            last += 1;
+            walk_mut(body, &mut |inner| {
+                if matches!(inner, Statement::Continue(to) if to == label) {
+                    *inner = Statement::Break(Label(last));
+                }
+            });
+            *body = vec![Statement::Block(Label(last), std::mem::take(body))];
+        }
+    });
 }
 
 pub(super) fn needs_rejoining(statement: &Statement) -> bool {
     let Statement::Loop(own, ..) = statement else { return false };
     statement.exits().any(|exit| matches!(exit, Statement::Continue(to) if to == own))
         && (statement.waits() || statement.leaves_outer())
-}
-
-fn wrap_trips(block: &mut Block, last: &mut usize) {
-    for statement in block {
-        if needs_rejoining(statement)
-            && let Statement::Loop(label, _, body) = statement
-        {
-            *last += 1;
-            redirect(body, *label, Label(*last));
-            *body = vec![Statement::Block(Label(*last), std::mem::take(body))];
-        }
-        statement.blocks_mut().for_each(|inner| wrap_trips(inner, last));
-    }
-}
-
-fn redirect(block: &mut Block, repeated: Label, trip: Label) {
-    for statement in block {
-        if matches!(statement, Statement::Continue(label) if *label == repeated) {
-            *statement = Statement::Break(trip);
-        }
-        statement.blocks_mut().for_each(|inner| redirect(inner, repeated, trip));
-    }
 }

@@ -65,9 +65,22 @@ fn load_in(module: &mut Module, block: &mut Block, lanes: &Lanes, mut loaded: Ha
 /// `overwritten` has the offsets of the buffers whose old contents need no loading.
 pub(super) fn keep_own(module: &mut Module, factor: usize, overwritten: &[usize]) {
     let lanes = lanes(module, u64::MAX);
-    let mut copies = Copies::new();
+    // The variable of each lane that is used.
+    let mut copies: BTreeMap<Vector, [Option<Variable>; 4]> = BTreeMap::new();
     let mut body = mem::take(&mut module.kernel_mut().body);
-    redirect(module, &mut body, &lanes, &mut copies);
+    module.rewrite_block(&mut body, &mut |out, mut statement| {
+        if let Statement::Let(value) | Statement::Store(_, value) = statement
+            && let Some((vector, lane)) = statement.pointer(out.module).and_then(|pointer| lanes.get(pointer))
+        {
+            let copy = &mut copies.entry(vector.clone()).or_default()[*lane];
+            let copy = *copy.get_or_insert_with(|| out.variable("lane", out.module[value].ty.clone()));
+            match &mut statement {
+                Statement::Store(pointer, _) => *pointer = copy.into(),
+                _ => out.module.values[value.0].expr = Expr::Load(copy.into()),
+            }
+        }
+        out.block.push(statement);
+    });
 
     let invocation = module.add(Expr::Thread(0), Scalar::Usize);
     let mut start = Block::new();
@@ -97,25 +110,6 @@ pub(super) fn keep_own(module: &mut Module, factor: usize, overwritten: &[usize]
     module.kernel_mut().body = [start, body, end].concat();
     simplify(module);
     prune(module);
-}
-
-/// The variable of each lane that is used.
-type Copies = BTreeMap<Vector, [Option<Variable>; 4]>;
-
-fn redirect(module: &mut Module, block: &mut Block, lanes: &Lanes, copies: &mut Copies) {
-    for statement in block {
-        statement.blocks_mut().for_each(|inner| redirect(module, inner, lanes, copies));
-        let (Statement::Let(value) | Statement::Store(_, value)) = *statement else { continue };
-        let Some((vector, lane)) = statement.pointer(module).and_then(|pointer| lanes.get(pointer)) else { continue };
-        let copy = *copies.entry(vector.clone()).or_default()[*lane].get_or_insert_with(|| {
-            let ty = module[value].ty.clone();
-            Builder { module, block: &mut Block::new() }.variable("lane", ty)
-        });
-        match statement {
-            Statement::Store(pointer, _) => *pointer = copy.into(),
-            _ => module.values[value.0].expr = Expr::Load(copy.into()),
-        }
-    }
 }
 
 /// Declares the memory as vectors, and returns their type.
@@ -154,23 +148,13 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<(Vector, usi
 
 /// An index as something plus a constant.
 fn split(module: &Module, index: Value, depth: usize) -> (Option<Value>, u64) {
-    let small = |term: Value| module.constant(term).filter(|step| *step < 1 << 16);
-    let (rest, step) = match &module[index].expr {
+    let peel = |rest: Value, term: Value| Some((rest, module.constant(term).filter(|step| *step < 1 << 16)?));
+    let sum = match &module[index].expr {
         Expr::Constant(step) => return (None, *step),
-        Expr::Op(Op::Binary(BinaryOp::Add), pair)
-            if depth > 0
-                && let Some(step) = small(pair[1]) =>
-        {
-            (pair[0], step)
-        }
-        Expr::Op(Op::Binary(BinaryOp::Add), pair)
-            if depth > 0
-                && let Some(step) = small(pair[0]) =>
-        {
-            (pair[1], step)
-        }
-        _ => return (Some(index), 0),
+        Expr::Op(Op::Binary(BinaryOp::Add), pair) if depth > 0 => peel(pair[0], pair[1]).or(peel(pair[1], pair[0])),
+        _ => None,
     };
+    let Some((rest, step)) = sum else { return (Some(index), 0) };
     let (start, earlier) = split(module, rest, depth - 1);
     (start, earlier.saturating_add(step))
 }

@@ -23,11 +23,14 @@ pub enum Stop {
 
 pub type Flow<T> = Result<T, Stop>;
 
+#[derive(Default)]
 pub struct Builder {
-    module: Module,
+    /// For declaring things, and for values that need no statement.
+    pub module: Module,
     /// Where statements go.
     block: Block,
-    location: Location,
+    /// The user's current line.
+    pub location: Location,
     labels: usize,
     /// How many branches and loops enclose `block`.
     depth: usize,
@@ -37,22 +40,13 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(module: Module) -> Self {
-        Self { location: module.location, module, block: Block::new(), labels: 0, depth: 0, variable_depths: vec![] }
+        Self { location: module.location, module, ..Self::default() }
     }
 
     /// The module, with the statements so far as its kernel.
     pub fn finish(mut self) -> Module {
         self.module.functions.push(ir::Function { name: "kernel", body: self.block, ..Default::default() });
         self.module
-    }
-
-    pub fn module(&self) -> &Module {
-        &self.module
-    }
-
-    /// For declaring things, and for values that need no statement.
-    pub fn module_mut(&mut self) -> &mut Module {
-        &mut self.module
     }
 
     /// The builder that the passes use too.
@@ -76,14 +70,6 @@ impl Builder {
             ));
         }
         Ok(())
-    }
-
-    pub fn location(&self) -> Location {
-        self.location
-    }
-
-    pub fn move_to(&mut self, location: Location) {
-        self.location = location;
     }
 
     pub fn error<T>(&self, message: impl Into<String>) -> Flow<T> {

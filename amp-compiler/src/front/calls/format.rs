@@ -49,8 +49,8 @@ pub fn format(values: &mut Values, function: &Instance, sink: Sink, pieces: &[Pi
         ir.require_showing(never, message, &words);
         return ir.unreachable();
     }
-    ir.push(Statement::Print(ir.module().prints.len(), words));
-    ir.module_mut().prints.push(Print { is_error: sink == Sink::Error, message });
+    ir.push(Statement::Print(ir.module.prints.len(), words));
+    ir.module.prints.push(Print { is_error: sink == Sink::Error, message });
     Ok(())
 }
 

@@ -71,7 +71,7 @@ pub fn in_tile(tile: &mut Tile, values: &mut Values, intrinsic: Intrinsic, argum
         }
         Intrinsic::HasSubgroups => {
             let width = values.scalar(arguments[0].clone()).and_then(|it| tile.subgroup_width(&values.ir, it))?;
-            Place::Value(values.ir.module_mut().add(Expr::HasSubgroups(width), Scalar::Bool))
+            Place::Value(values.ir.module.add(Expr::HasSubgroups(width), Scalar::Bool))
         }
         Intrinsic::Shuffle => {
             let lane = values.scalar(arguments[1].clone())?;
@@ -97,14 +97,14 @@ fn atomic(values: &mut Values, op: AtomicOp, place: &Place, operands: &[Value]) 
         return ir.error("an `Atomic` must stay in its array or its tile memory; `load` it to get its value");
     };
     let Kind::Scalar(scalar) = ty.0.kind else { return ir.unexpected("a number") };
-    let memory = &mut ir.module_mut()[buffer];
+    let memory = &mut ir.module[buffer];
     memory.read = true;
     memory.written = true;
     if !memory.atomics.contains(&op) {
         memory.atomics.push(op);
     }
     let pointer = Pointer::to_scalar(buffer, position, offset);
-    let result = ir.module_mut().add(Expr::Bound, scalar);
+    let result = ir.module.add(Expr::Bound, scalar);
     ir.push(Statement::Atomic { op, pointer, operands: operands.to_vec(), result });
     Ok(Place::Value(result))
 }

@@ -23,7 +23,7 @@ impl CallStack {
             return ir.error(self.overflow());
         }
         let definition = function.definition;
-        let files = &mut ir.module_mut().files;
+        let files = &mut ir.module.files;
         if !definition.transparent && files.iter().all(|known| known.file != definition.location.file) {
             files.push(definition.location);
         }

@@ -55,7 +55,7 @@ impl CallSite {
     /// A function with this call's parameters and no body yet, and the arguments as that body sees them.
     pub fn declare(&self, ir: &mut Builder, name: &'static str) -> (Function, Vec<Place>) {
         let Signature { arguments, values, variables, .. } = &self.signature;
-        let values: Vec<_> = values.iter().map(|ty| ir.module_mut().add(Expr::Bound, ty.clone())).collect();
+        let values: Vec<_> = values.iter().map(|ty| ir.module.add(Expr::Bound, ty.clone())).collect();
         let variables: Vec<_> = variables.iter().map(|ty| ir.variable(ty.clone(), "target")).collect();
         let arguments = with_variables(arguments.clone().with_values(&values), &variables);
         (Function { name, values, variables, ..Default::default() }, arguments.parts().to_vec())
@@ -73,7 +73,7 @@ impl Outlines {
         // The borrow check traces a reference back through variables and program points, but not into a call.
         let needs_tracing = |place: &Place| match place {
             Place::Record(form, _) => form.coercible_since.is_some(),
-            Place::Stored(Origin::Element { position, .. }, _) => matches!(ir.module()[*position].expr, Expr::Load(_)),
+            Place::Stored(Origin::Element { position, .. }, _) => matches!(ir.module[*position].expr, Expr::Load(_)),
             _ => false,
         };
         if ir.size() <= INLINE_BUDGET
@@ -86,7 +86,7 @@ impl Outlines {
         let mut variables = Vec::new();
         let signature = Signature {
             instance: callee.id,
-            caller: callee.definition.transparent.then_some((ir.location(), caller.checks_overflow)),
+            caller: callee.definition.transparent.then_some((ir.location, caller.checks_overflow)),
             arguments: number_variables(arguments, &mut variables)?,
             values: values.iter().map(|value| ir.ty(*value).clone()).collect(),
             variables: variables.iter().map(|variable| ir.variable_ty(*variable).clone()).collect(),
@@ -105,7 +105,7 @@ impl Outlines {
             // A result may name the caller's variables, but not the function's own.
             let mut named = function.variables.clone();
             let result = number_variables(result, &mut named).filter(|_| named == function.variables)?;
-            let functions = &mut values.ir.module_mut().functions;
+            let functions = &mut values.ir.module.functions;
             functions.push(Function { results, ..function });
             Some(Outline { function: functions.len() - 1, result })
         });
@@ -115,7 +115,7 @@ impl Outlines {
     /// Emits a call whose function is known, and gives its result. `None` if it has to be inlined.
     pub fn call(&self, ir: &mut Builder, CallSite { signature, values, variables }: CallSite) -> Option<Place> {
         let outline = self.known[&signature].as_ref()?;
-        let module = ir.module_mut();
+        let module = &mut ir.module;
         let returned = module.functions[outline.function].results.clone();
         let results: Vec<_> = returned.iter().map(|value| module.add(Expr::Bound, module[*value].ty.clone())).collect();
         let result = with_variables(outline.result.clone().with_values(&results), &variables);

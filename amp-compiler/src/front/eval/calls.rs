@@ -37,7 +37,7 @@ impl Caller for Evaluator {
                 if let Some(result) = self.call_outlined(&callee, &arguments)? {
                     return Ok(result);
                 }
-                let result = self.inline_function(&callee, Vec::new(), arguments);
+                let result = self.inline_function(&callee, &[], arguments);
                 self.outlines.note_inlined(&callee, self.values.ir.size() - before);
                 result
             }
@@ -48,7 +48,7 @@ impl Caller for Evaluator {
         match closure {
             Place::Choice(..) => self.choose(closure, &mut |this, it| this.call_closure(it, arguments.clone())),
             Place::Closure(Callable::Function(function), captures) => match self.callees.get(*function) {
-                Callee::Written(it) if !captures.is_empty() => self.inline_function(&it, captures.clone(), arguments),
+                Callee::Written(it) if !captures.is_empty() => self.inline_function(&it, captures, arguments),
                 _ => self.call(*function, arguments),
             },
             Place::Closure(Callable::Nested(nested), captures) => {
@@ -122,20 +122,15 @@ impl Evaluator {
     }
 
     /// Only an `amp!` closure has `captures`.
-    pub(super) fn inline_function(
-        &mut self,
-        callee: &Rc<Instance>,
-        captures: Vec<Place>,
-        arguments: Vec<Place>,
-    ) -> Flow {
-        self.inline(callee.clone(), &callee.definition.body, (0..).zip(captures).collect(), arguments)
+    pub(super) fn inline_function(&mut self, callee: &Rc<Instance>, captures: &[Place], arguments: Vec<Place>) -> Flow {
+        self.inline(callee.clone(), &callee.definition.body, (0..).zip(captures.to_vec()).collect(), arguments)
     }
 
     /// Compiles the body of a function, or of a closure in it, in place. `locals` holds its captures.
     fn inline(&mut self, callee: Rc<Instance>, body: &'static Body, locals: Locals, arguments: Vec<Place>) -> Flow {
         self.stack.push(&mut self.values.ir, callee.clone())?;
 
-        let location = self.ir().location();
+        let location = self.ir().location;
         let waits = self.tile.waits();
         let mut lent = Lent::new(&self.values, &arguments);
         let frame = Frame::new(callee, locals, self.frame.checks_overflow);
@@ -153,7 +148,7 @@ impl Evaluator {
         });
         self.frame = caller;
         self.stack.pop();
-        self.ir().move_to(location);
+        self.ir().location = location;
         self.ir().push(Statement::Line(location));
         if self.tile.waits() != waits {
             self.tile.hold_across_barrier(&mut self.values, lent);
@@ -167,7 +162,7 @@ impl Evaluator {
         if !self.outlines.is_known(&site) {
             let (function, arguments) = site.declare(self.ir(), callee.definition.name);
             let tile_operations = self.tile.operations();
-            let (body, result) = self.nested(|this| this.inline_function(callee, Vec::new(), arguments))?;
+            let (body, result) = self.nested(|this| this.inline_function(callee, &[], arguments))?;
             // Only the kernel itself knows its tile, and has its barriers checked.
             let result = result.filter(|_| self.tile.operations() == tile_operations);
             self.outlines.define(&mut self.values, &site, Function { body, ..function }, result);

@@ -37,7 +37,7 @@ impl Evaluator {
                 return if range.is_some() { Ok(Place::UNIT) } else { self.values.merged(target.result) };
             }
         }
-        self.values.ir.error(if self.values.ir.module().tile_memory.is_empty() {
+        self.values.ir.error(if self.values.ir.module.tile_memory.is_empty() {
             "a reference gets a new target on every trip of this loop; keep an index in its place"
         } else {
             "a reference, or a handle to tile memory, gets a new target on every trip of this loop; keep an \
@@ -121,7 +121,7 @@ impl Evaluator {
 
 fn range(ir: &mut Builder, start: Value, end: Value, inclusive: bool) -> Range {
     let scalar = ir.scalar(start);
-    Range { counter: ir.module_mut().add(ir::Expr::Bound, scalar), start, end, inclusive }
+    Range { counter: ir.module.add(ir::Expr::Bound, scalar), start, end, inclusive }
 }
 
 /// For a counter that is a `char`, whether it is one of the codes that a range of them skips.

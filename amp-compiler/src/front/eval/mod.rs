@@ -67,9 +67,9 @@ impl Evaluator {
 
     /// Compiles a call of the kernel on the thread's index.
     pub fn run(&mut self) -> Flow<()> {
-        let index = (self.ir().module().rank > 0).then(|| thread_index(self.ir())).transpose()?;
-        let captures = self.frame.locals.values().cloned().collect();
-        let outcome = self.inline_function(&self.frame.function.clone(), captures, Vec::from_iter(index));
+        let index = (self.ir().module.rank > 0).then(|| thread_index(self.ir())).transpose()?;
+        let captures = Vec::from_iter(self.frame.locals.values().cloned());
+        let outcome = self.inline_function(&self.frame.function.clone(), &captures, Vec::from_iter(index));
         if self.skips_code || matches!(outcome, Err(Stop::Diverged)) {
             // What the kernel would have written must still report its fault.
             for (local, _) in self.analysis().kernel_uses().into_iter().filter(|(_, writes)| *writes) {
@@ -102,7 +102,7 @@ impl Evaluator {
     fn at(&mut self, line: Line) {
         let definition = self.frame.function.definition;
         if !definition.transparent {
-            self.ir().move_to(Location { line, ..definition.location });
+            self.ir().location = Location { line, ..definition.location };
         }
     }
 }

@@ -99,7 +99,7 @@ impl Evaluator {
 
     fn arithmetic(&self) -> Arithmetic {
         // The library's own algorithms need their rounding.
-        let is_loose = self.values.ir.module().fast_math && !self.frame.function.definition.transparent;
+        let is_loose = self.values.ir.module.fast_math && !self.frame.function.definition.transparent;
         Arithmetic { checks_overflow: self.frame.checks_overflow, is_loose }
     }
 }

@@ -24,7 +24,7 @@ impl Evaluator {
 
     pub(super) fn start_line(&mut self, line: Line) {
         self.at(line);
-        self.values.ir.push(Statement::Line(self.values.ir.location()));
+        self.values.ir.push(Statement::Line(self.values.ir.location));
     }
 
     /// Runs `fill` in a new scope, and then drops what that owns.
@@ -105,7 +105,7 @@ impl Evaluator {
             let name = self.frame.function.local_name(local);
             let value = self.values.take(source)?;
             if let Place::Value(value) = value {
-                self.ir().module_mut().values[value.0].name.get_or_insert(name);
+                self.ir().module.values[value.0].name.get_or_insert(name);
             }
             self.frame.handles.extend(coercion::uncoerced_target(&value).map(|target| (local, target)));
             if value.needs_drop() {

@@ -37,7 +37,7 @@ impl<'a> Container<'a> {
             let Place::Buffer(home, element) = storage else { return values.ir.unexpected("an array") };
             let buffer = memory(values, home, element.0);
             let is_new_view = self.layout.is_some() && !is_captured_layout(&values.inputs, home, base, &sides);
-            values.ir.module_mut()[buffer].is_reshaped |= is_new_view;
+            values.ir.module[buffer].is_reshaped |= is_new_view;
             let position = values.ir.op(Op::Element(buffer), &[indices, &[base], &sides].concat(), Scalar::Usize);
             let offset = values.ir.index(0);
             values.stored(Origin::Element { buffer, position, offset }, element.0)
@@ -68,7 +68,7 @@ pub fn poison(values: &mut Values, capture: &Place) {
         Place::Record(form, _) if form.role == Role::ReadOnly => {}
         Place::Buffer(home, element) => {
             let memory = memory(values, *home, element.0);
-            let buffer = &mut values.ir.module_mut()[memory];
+            let buffer = &mut values.ir.module[memory];
             buffer.poisons = !buffer.written;
         }
         Place::Reference(target) => poison(values, target),

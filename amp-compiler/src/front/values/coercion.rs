@@ -130,7 +130,7 @@ impl Lent {
 
     /// Whether a program point certainly lies inside the call. One that was loaded from a variable may not.
     fn contains(&self, ir: &Builder, point: Value) -> bool {
-        match &ir.module()[point].expr {
+        match &ir.module[point].expr {
             Expr::Op(_, earlier) => point.0 >= self.values && earlier.iter().all(|it| self.contains(ir, *it)),
             expr => matches!(expr, Expr::Constant(_)),
         }
@@ -170,7 +170,7 @@ impl PointVariable {
 
     fn store(&self, ir: &mut Builder, since: Option<Value>) {
         if let Some(variable) = self.0 {
-            let since = since.unwrap_or_else(|| ir.module_mut().add(Expr::Constant(0), Base::POINT));
+            let since = since.unwrap_or_else(|| ir.module.add(Expr::Constant(0), Base::POINT));
             ir.store(variable, &[], since);
         }
     }

@@ -8,7 +8,7 @@ use crate::front::builder::{Builder, Emitter};
 use crate::ir::{Op, Value};
 
 /// The most scalars in one local array. WGSL promises a function only 8,192 bytes of locals.
-const MAX_ARRAY_WORDS: usize = 2048;
+const MAX_ARRAY_SCALARS: usize = 2048;
 
 /// The longest array whose elements may refer to different things. Each costs a branch wherever the array is indexed.
 const MAX_REFERENCES: usize = 64;
@@ -69,7 +69,7 @@ fn column(ir: &mut Builder, op: Op, leaves: &[&Place], len: usize) -> Flow {
     };
     let operands = leaves.iter().map(operand).collect::<Flow<Vec<_>>>()?;
     let ty = ir.ty(operands[0]).array(len);
-    check_size(ir, ty.words())?;
+    check_size(ir, ty.count())?;
     Ok(Place::Value(ir.op(op, &operands, ty)))
 }
 
@@ -123,10 +123,10 @@ pub(super) fn refuse_references<T>(ir: &Builder) -> Flow<T> {
     ))
 }
 
-pub fn check_size(ir: &Builder, words: usize) -> Flow<()> {
-    if words > MAX_ARRAY_WORDS {
+pub fn check_size(ir: &Builder, scalars: usize) -> Flow<()> {
+    if scalars > MAX_ARRAY_SCALARS {
         return ir.error(format!(
-            "a local array holds {words} numbers, and the limit is {MAX_ARRAY_WORDS}; keep it in an `Array`"
+            "a local array holds {scalars} numbers, and the limit is {MAX_ARRAY_SCALARS}; keep it in an `Array`"
         ));
     }
     Ok(())

@@ -31,6 +31,7 @@ use crate::ir::{Memory, Value};
 pub type Flow<T = Place> = Result<T, Stop>;
 
 /// The tables that places point into, and the builder that their operations emit to.
+#[derive(Default)]
 pub struct Values {
     pub ir: Builder,
     pub inputs: Inputs,
@@ -43,14 +44,7 @@ pub struct Values {
 
 impl Values {
     pub fn new(ir: Builder) -> Self {
-        Self {
-            ir,
-            inputs: Inputs::default(),
-            refs: References::default(),
-            deferred: DeferredVariables::default(),
-            array_moves: ArrayMoves::default(),
-            backdated: Vec::new(),
-        }
+        Self { ir, ..Self::default() }
     }
 
     /// A test of whether any variable that exists now has since gained a target or a variant.

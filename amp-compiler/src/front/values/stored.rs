@@ -132,7 +132,7 @@ impl Values {
             Origin::Host(data) => return self.inputs.scalar(&mut self.ir, data, scalar).map(Place::Value),
             Origin::Words(offset) => Pointer { root: Root::Words, indices: vec![offset] },
             Origin::Element { buffer, position, offset } => {
-                self.ir.module_mut()[buffer].read = true;
+                self.ir.module[buffer].read = true;
                 Pointer::to_scalar(buffer, position, offset)
             }
         };
@@ -142,7 +142,7 @@ impl Values {
     /// An absent value is stored as zeros.
     pub(super) fn store_stored(&mut self, origin: Origin, ty: &'static Type, value: Place) -> Flow<()> {
         let Origin::Element { buffer, position, offset } = origin else { return refuse_change_of_capture(&self.ir) };
-        self.ir.module_mut()[buffer].written = true;
+        self.ir.module[buffer].written = true;
         match ty.kind {
             Kind::Scalar(scalar) => {
                 let value = if let Place::Value(value) = value { value } else { self.ir.integer(0, scalar) };

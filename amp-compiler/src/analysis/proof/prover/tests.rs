@@ -39,9 +39,9 @@ fn random_nodes(random: &mut Rng, scalar: Scalar) -> Vec<Node> {
 }
 
 /// One value that each node may have in a thread, or `None` where the thread does not get that far.
-fn run(nodes: &[Node], thread: [i128; 2], machine: Machine, random: &mut Rng) -> Vec<Option<i128>> {
-    let held = |exact: i128, scalar: Scalar| match (machine, scalar) {
-        (Machine::Device, Scalar::Usize) => (0..1 << 32).contains(&exact).then_some(exact),
+fn run(nodes: &[Node], thread: [i128; 2], target: Target, random: &mut Rng) -> Vec<Option<i128>> {
+    let held = |exact: i128, scalar: Scalar| match (target, scalar) {
+        (Target::Device, Scalar::Usize) => (0..1 << 32).contains(&exact).then_some(exact),
         _ => Some(scalar.integer(scalar.wrap(exact))),
     };
     let mut values: Vec<Option<i128>> = Vec::new();
@@ -49,11 +49,11 @@ fn run(nodes: &[Node], thread: [i128; 2], machine: Machine, random: &mut Rng) ->
         let mut value = || match *node {
             Node::Constant(value) => Some(value),
             Node::Thread(axis) => Some(thread[axis]),
-            Node::Any(scalar) => Some(random.i128(machine.range(scalar).low..=machine.range(scalar).high)),
+            Node::Any(scalar) => Some(random.i128(target.range(scalar).low..=target.range(scalar).high)),
             Node::Binary(op, a, b, scalar) => held(exactly(op, values[a]?, values[b]?)?, scalar),
             Node::Fits(op, a, b, scalar) => {
                 let result = Interval::exactly(exactly(op, values[a]?, values[b]?)?);
-                Some(result.within(Machine::Device.range(scalar)).into())
+                Some(result.within(Target::Device.range(scalar)).into())
             }
             Node::Cast(a, scalar) => held(values[a]?, scalar),
             Node::Min(a, b) => Some(values[a]?.min(values[b]?)),
@@ -108,14 +108,14 @@ fn an_estimate_holds_in_every_thread() {
     for seed in 0..PROOFS {
         let random = &mut Rng::with_seed(seed);
         let scalar = pick(random, &TYPES);
-        let machine = pick(random, &[Machine::Device, Machine::Host]);
+        let target = pick(random, &[Target::Device, Target::Host]);
         let nodes = random_nodes(random, scalar);
         let domain = [random.usize(1..6), random.usize(1..5), 1, 1, 1, 1];
         let mut estimates = Vec::new();
-        estimate_all(&nodes, &mut estimates, &[], indices(domain), machine);
+        estimate_all(&nodes, &mut estimates, &[], indices(domain), target);
 
         let threads = (0..domain[0]).flat_map(|x| (0..domain[1]).map(move |y| [x as i128, y as i128]));
-        let runs: Vec<_> = threads.map(|thread| (thread, run(&nodes, thread, machine, random))).collect();
+        let runs: Vec<_> = threads.map(|thread| (thread, run(&nodes, thread, target, random))).collect();
         for (id, estimate) in estimates.iter().enumerate() {
             let found: Vec<_> = runs.iter().filter_map(|(thread, values)| Some((*thread, values[id]?))).collect();
             let case = || format!("seed {seed}: node {id} of {nodes:?} over {domain:?} is {estimate:?}");

@@ -24,7 +24,7 @@ impl FunctionWriter<'_, '_> {
             Expr::FlatLocal => "local".into(),
             Expr::Word(word) => {
                 // Read once, at the top: not every driver hoists such a load out of a loop.
-                let name = self.context.names.fresh(&self.context.module.words[word].name);
+                let name = self.context.names.fresh(&self.module.words[word].name);
                 self.prologue.push(format!("let {name} = {};", self.context.interface.word(word, scalar)));
                 self.texts.insert(value, name.clone());
                 name
@@ -57,20 +57,17 @@ impl FunctionWriter<'_, '_> {
 
     /// The expression that computes a value, fit to be an operand.
     pub(super) fn expression(&mut self, value: Value) -> String {
-        let result = self.module.scalar(value);
+        let ty = &self.module[value].ty;
+        let result = ty.scalar();
         match &self.module[value].expr {
             Expr::Load(pointer) => self.load(pointer, result),
-            Expr::Op(op @ (Op::Compose | Op::Splat), operands) => {
-                let ty = &self.module[value].ty;
-                let elements = match (op, self.module.constant(operands[0])) {
-                    (Op::Compose, _) => operands
-                        .iter()
-                        .map(|it| reinterpret(self.whole(*it), self.module.scalar(*it), result))
-                        .collect(),
-                    (_, Some(0)) => Vec::new(),
-                    _ => vec![self.whole(operands[0]); ty.lengths[0]],
-                };
-                format!("{}({})", type_name(ty), elements.join(", "))
+            Expr::Op(Op::Compose, operands) => {
+                let element = |it: &Value| reinterpret(self.whole(*it), self.module.scalar(*it), result);
+                format!("{}({})", type_name(ty), Vec::from_iter(operands.iter().map(element)).join(", "))
+            }
+            Expr::Op(Op::Splat, element) if self.module.constant(element[0]) == Some(0) => type_name(ty) + "()",
+            Expr::Op(Op::Splat, element) => {
+                format!("{}({})", type_name(ty), vec![self.whole(element[0]); ty.lengths[0]].join(", "))
             }
             Expr::Op(Op::Extract(k), whole) => {
                 reinterpret(format!("{}[{k}]", self.operand(whole[0])), self.module.scalar(whole[0]), result)

@@ -79,7 +79,7 @@ impl FunctionWriter<'_, '_> {
 
     /// The bits of a float. A driver that assumes floats to be finite would fold a test of them, if it saw their source.
     fn bits(&mut self, value: Value) -> String {
-        if self.context.floats.is_precise || self.context.module.fast_math {
+        if self.context.floats.is_precise || self.module.fast_math {
             return format!("bitcast<{}>({})", if self.is_double(value) { "u64" } else { "u32" }, self.whole(value));
         }
         self.hidden("bits_of", value)

@@ -101,7 +101,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     }
 
     fn kernel_header(&self) -> String {
-        let module = self.context.module;
+        let module = self.module;
         let names = AXES[..module.rank].iter().map(ToString::to_string).chain(self.context.tile.parameters(module));
         format!("fn kernel({})", names.map(|name| name + ": u32").collect::<Vec<_>>().join(", "))
     }
@@ -135,7 +135,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         match (statement, statement.pointer(self.module)) {
             (Statement::Call { .. }, _) => self.has_used_written_array = true,
             (_, Some(&Pointer { root: Root::Buffer(memory @ Memory::Array(_)), .. })) => {
-                self.has_used_written_array |= self.context.module[memory].written;
+                self.has_used_written_array |= self.module[memory].written;
             }
             _ => {}
         }
@@ -182,7 +182,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
 
     fn indented(&mut self, fill: impl FnOnce(&mut Self)) {
         // A barrier in there may not be reached.
-        let written = self.context.module.has_barriers.then(|| self.written.clone());
+        let written = self.module.has_barriers.then(|| self.written.clone());
         self.depth += 1;
         fill(self);
         self.depth -= 1;

@@ -1,5 +1,6 @@
 //! What the runtime sees of a shader: its bindings, its launch data and its entry point.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use amp_syntax::{MAX_RANK, Scalar};
@@ -8,35 +9,32 @@ use super::Variant;
 use super::memory::Words;
 use super::names::Names;
 use super::{reinterpret, scalar_name};
-use crate::ir::{Buffer, Memory, Module};
+use crate::ir::{Buffer, Memory, Module, Statement};
 
 pub(super) const AXES: [&str; MAX_RANK] = ["x", "y", "z", "u", "v", "w"];
 /// More launch words than this are one array, not a field each.
 const MAX_NAMED_WORDS: usize = 64;
 
 pub(super) struct Interface {
-    pub buffers: Vec<Words>,
-    pub tile_memory: Vec<Words>,
+    pub memories: BTreeMap<Memory, Words>,
+    /// The most words in a fault's message, if the shader needs the fault buffer.
+    pub shown: Option<usize>,
     /// Each launch word's field, unless they are one array.
     fields: Option<Vec<String>>,
 }
 
 impl Interface {
     pub fn new(module: &Module, variant: Variant<'_>, names: &mut Names) -> Self {
-        let mut words = |memory| Words::new(module, memory, variant, names);
-        let buffers = (0..module.buffers.len()).map(Memory::Array).map(&mut words).collect();
-        let tile_memory = (0..module.tile_memory.len()).map(Memory::Tile).map(words).collect();
+        let memories = module.memories().map(|memory| (memory, Words::new(module, memory, variant, names))).collect();
+        let shown = module.statements().filter_map(|statement| match statement {
+            Statement::Check { operands, .. } => Some(operands.len()),
+            Statement::Print(..) => Some(0),
+            _ => None,
+        });
         let mut field_names = Names::default();
         let fields = (!module.indexes_words && module.words.len() <= MAX_NAMED_WORDS)
             .then(|| module.words.iter().map(|word| field_names.fresh(&word.name)).collect());
-        Self { buffers, tile_memory, fields }
-    }
-
-    pub fn memory(&self, memory: Memory) -> &Words {
-        match memory {
-            Memory::Array(place) => &self.buffers[place],
-            Memory::Tile(place) => &self.tile_memory[place],
-        }
+        Self { memories, shown: shown.max(), fields }
     }
 
     /// An expression that reads a launch word.
@@ -47,8 +45,7 @@ impl Interface {
         }
     }
 
-    /// `shown` is the most words in a fault's message, if the shader has the fault buffer.
-    pub fn declarations(&self, module: &Module, variant: Variant<'_>, shown: Option<usize>) -> String {
+    pub fn declarations(&self, module: &Module, variant: Variant<'_>) -> String {
         let mut text = String::from(
             "struct Launch {\n    domain_x: u32, domain_y: u32, domain_z: u32,\n    \
              origin_x: u32, origin_y: u32, origin_z: u32,\n    fault_record: u32,\n    zero: u32,\n",
@@ -61,12 +58,11 @@ impl Interface {
         }
         text += "}\n\n";
 
-        let buffers = self.buffers.iter().zip(&module.buffers);
-        let declare = |(words, buffer): (&Words, &Buffer)| {
+        let declare = |(buffer, words): (&Buffer, &Words)| {
             (buffer.written || variant.shared, format!("{}: array<{}>", words.name, words.unit()))
         };
-        let mut bindings: Vec<_> = buffers.map(declare).collect();
-        bindings.extend(shown.map(|_| (true, "faults: array<atomic<u32>>".into())));
+        let mut bindings: Vec<_> = module.buffers.iter().zip(self.memories.values()).map(declare).collect();
+        bindings.extend(self.shown.map(|_| (true, "faults: array<atomic<u32>>".into())));
         bindings.extend((!variant.immediates).then(|| (false, "launch: Launch".into())));
         for (binding, (written, declaration)) in bindings.into_iter().enumerate() {
             let access = if written { "read_write" } else { "read" };
@@ -75,7 +71,7 @@ impl Interface {
         if variant.immediates {
             text += "var<immediate> launch: Launch;\n";
         }
-        if let Some(shown) = shown {
+        if let Some(shown) = self.shown {
             text += "// One more than the number of the check that failed, and the words for its message.\n";
             let _ = writeln!(text, "var<private> fault: u32;\nvar<private> shown: array<u32, {}>;", shown.max(1));
         }
@@ -83,7 +79,7 @@ impl Interface {
     }
 
     /// The entry point of a kernel with no tiles, which runs it and reports its fault.
-    pub fn entry_point(&self, module: &Module, variant: Variant<'_>, shown: Option<usize>) -> String {
+    pub fn entry_point(&self, module: &Module, variant: Variant<'_>) -> String {
         let [x, y, z] = variant.workgroup;
         let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\n");
         text += "fn main(@builtin(global_invocation_id) id: vec3<u32>) {\n";
@@ -109,20 +105,21 @@ impl Interface {
             true => writeln!(text, "    {call}"),
             false => writeln!(text, "    if {} {{\n        {call}\n    }}", inside.join(" & ")),
         };
-        text + &shown.map(|shown| report(module.rank, shown, "fault != 0u")).unwrap_or_default() + "}\n"
+        text + &self.report(module.rank, "fault != 0u") + "}\n"
     }
-}
 
-/// The statements that record the thread's fault if `condition` holds, unless another thread has been first.
-pub(super) fn report(rank: usize, shown: usize, condition: &str) -> String {
-    let mut text = String::from("    let record = launch.fault_record;\n");
-    let _ = writeln!(text, "    if {condition} && atomicExchange(&faults[record], 1u) == 0u {{");
-    let head = ["fault - 1u"].iter().chain(&AXES[..rank]).map(ToString::to_string);
-    let shown = (0..shown).map(|k| format!("shown[{k}]"));
-    for (word, value) in (1..).zip(head).chain((2 + MAX_RANK..).zip(shown)) {
-        let _ = writeln!(text, "        atomicStore(&faults[record + {word}u], {value});");
+    /// The statements that record the thread's fault if `condition` holds, unless another thread has been first.
+    pub fn report(&self, rank: usize, condition: &str) -> String {
+        let Some(shown) = self.shown else { return String::new() };
+        let mut text = String::from("    let record = launch.fault_record;\n");
+        let _ = writeln!(text, "    if {condition} && atomicExchange(&faults[record], 1u) == 0u {{");
+        let head = ["fault - 1u"].iter().chain(&AXES[..rank]).map(ToString::to_string);
+        let shown = (0..shown).map(|k| format!("shown[{k}]"));
+        for (word, value) in (1..).zip(head).chain((2 + MAX_RANK..).zip(shown)) {
+            let _ = writeln!(text, "        atomicStore(&faults[record + {word}u], {value});");
+        }
+        text + "    }\n"
     }
-    text + "    }\n"
 }
 
 pub(super) fn storable(scalar: Scalar) -> Scalar {

@@ -63,7 +63,7 @@ impl FunctionWriter<'_, '_> {
             let place = self.own_place(pointer);
             return if pointer.root == Root::Words { reinterpret(place, Scalar::U32, scalar) } else { place };
         };
-        let &Words { word, are_atomic, .. } = self.context.interface.memory(memory);
+        let Words { word, are_atomic, .. } = self.context.interface.memories[&memory];
         let read = |place| if are_atomic { format!("atomicLoad(&{place})") } else { place };
         if scalar.device_size() < 4 {
             let (place, shift) = self.byte(memory, &pointer.indices);
@@ -74,14 +74,10 @@ impl FunctionWriter<'_, '_> {
 
     pub(super) fn store(&mut self, pointer: &Pointer, value: Value) {
         let scalar = self.module.scalar(value);
-        let memory = match pointer.root {
-            Root::Buffer(memory) => memory,
-            Root::Variable(_) => {
-                let place = self.own_place(pointer);
-                let value = self.whole(value);
-                return self.emit(format!("{place} = {value};"));
-            }
-            Root::Words => unreachable!("launch data is never written"),
+        let Root::Buffer(memory) = pointer.root else {
+            let place = self.own_place(pointer);
+            let value = self.whole(value);
+            return self.emit(format!("{place} = {value};"));
         };
         self.written.insert(pointer.root);
         if scalar.device_size() < 4 {
@@ -94,19 +90,18 @@ impl FunctionWriter<'_, '_> {
         }
         let place = self.shared_place(memory, &pointer.indices);
         let value = self.whole(value);
-        let words = self.context.interface.memory(memory);
+        let words = &self.context.interface.memories[&memory];
         self.emit_effect(words.store(&place, &reinterpret(value, scalar, words.word)));
     }
 
     pub(super) fn atomic(&mut self, op: AtomicOp, pointer: &Pointer, operands: &[Value], result: Value) {
-        let (Root::Buffer(memory), scalar) = (pointer.root, self.module.scalar(result)) else {
-            unreachable!("an atomic lies in shared memory");
-        };
+        let Root::Buffer(memory) = pointer.root else { unreachable!("an atomic lies in shared memory") };
+        let scalar = self.module.scalar(result);
         self.written.insert(pointer.root);
         if op == AtomicOp::Store {
             return self.store(pointer, operands[0]);
         }
-        let word = self.context.interface.memory(memory).word;
+        let word = self.context.interface.memories[&memory].word;
         let place = self.shared_place(memory, &pointer.indices);
         let old = self.context.names.fresh(self.module[result].name.unwrap_or("old"));
         self.texts.insert(result, reinterpret(old.clone(), word, scalar));
@@ -163,15 +158,15 @@ impl FunctionWriter<'_, '_> {
     /// The word that holds a scalar of under a word, and the shift within it.
     fn byte(&mut self, memory: Memory, indices: &[Value]) -> (String, String) {
         let at = self.context.names.fresh("byte");
-        let size = self.context.module[memory].element.device_size;
+        let size = self.module[memory].element.device_size;
         let (position, byte) = (self.operand(indices[0]), self.operand(indices[1]));
         let hidden = self.hide_if_outside(memory, indices, size, 4);
         self.emit(format!("let {at} = {position} * {size}u + {byte}{hidden};"));
-        (format!("{}[{at} >> 2u]", self.context.interface.memory(memory).name), format!("(({at} & 3u) << 3u)"))
+        (format!("{}[{at} >> 2u]", self.context.interface.memories[&memory].name), format!("(({at} & 3u) << 3u)"))
     }
 
     fn shared_place(&mut self, memory: Memory, indices: &[Value]) -> String {
-        let name = self.context.interface.memory(memory).name.clone();
+        let name = self.context.interface.memories[&memory].name.clone();
         if let &[vector] = indices {
             return format!("{name}[{}]", self.whole(vector));
         }
@@ -187,7 +182,7 @@ impl FunctionWriter<'_, '_> {
     fn word_index(&mut self, memory: Memory, indices: &[Value]) -> String {
         let position = indices[0];
         let word = indices[1];
-        let stride = self.context.module[memory].element.words();
+        let stride = self.module[memory].element.words();
         let index = match (self.fixed_position(position), stride, self.module.constant(word)) {
             (_, 1, _) => self.whole(position),
             (Some(0), ..) => self.whole(word),
@@ -210,12 +205,12 @@ impl FunctionWriter<'_, '_> {
 
     /// WGSL rejects a constant index beyond tile memory, even after the check that catches it. This term hides one.
     fn hide_if_outside(&mut self, memory: Memory, indices: &[Value], stride: usize, per_word: usize) -> String {
-        let (Memory::Tile(place), Some(position)) = (memory, self.fixed_position(indices[0])) else {
+        let (Memory::Tile(tile), Some(position)) = (memory, self.fixed_position(indices[0])) else {
             return String::new();
         };
         let index =
             position.saturating_mul(stride as u64).saturating_add(self.module.constant(indices[1]).unwrap_or(0));
-        let end = self.context.module.tile_memory[place].words() * per_word;
+        let end = self.module.tile_memory[tile].words() * per_word;
         if index < end as u64 { String::new() } else { format!(" + {}", self.zero()) }
     }
 }

@@ -42,18 +42,13 @@ struct Context<'a> {
 }
 
 pub(super) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end: bool, variant: Variant<'_>) -> Shader {
-    // The most words in a fault's message, if the shader needs the fault buffer.
-    let shown = module.statements().fold(None, |most, statement| match statement {
-        Statement::Check { operands, .. } => most.max(Some(operands.len())),
-        Statement::Print(..) => most.max(Some(0)),
-        _ => most,
-    });
-
     let mut names = Names::default();
     let mut interface = Interface::new(module, variant, &mut names);
     let tile = TilePlan::new(module, uniform_checks, variant);
-    let mut text = interface.declarations(module, variant, shown) + &tile.declarations(module, &mut interface, shown);
-    let floats = if module.fast_math { variant.floats.loosened() } else { variant.floats };
+    let mut text = interface.declarations(module, variant) + &tile.declarations(module, &mut interface);
+    // A `fast_math` kernel takes the driver's arithmetic as it is.
+    let loose = Floats { is_precise: false, single: Rounded::ALL, double: Rounded::ALL, ..variant.floats };
+    let floats = if module.fast_math { loose } else { variant.floats };
     let mut context = Context {
         module,
         interface,
@@ -69,8 +64,8 @@ pub(super) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end:
         text += &FunctionWriter::write(&mut context, function);
     }
     text += &match module.tile {
-        Some(size) => context.tile.entry_point(module, &context.interface, size, shown),
-        None => context.interface.entry_point(module, variant, shown),
+        Some(size) => context.tile.entry_point(module, &context.interface, size),
+        None => context.interface.entry_point(module, variant),
     };
     for definition in context.support.definitions() {
         let _ = write!(text, "\n{definition}\n");
@@ -94,7 +89,7 @@ pub(super) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end:
     Shader {
         text: head + &text,
         stages: None,
-        can_fault: shown.is_some(),
+        can_fault: context.interface.shown.is_some(),
         needs_f64,
         lacks_fma: context.lacks_fma,
         is_precise,

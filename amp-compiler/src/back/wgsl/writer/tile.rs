@@ -11,7 +11,7 @@ use amp_syntax::Scalar;
 
 use super::Variant;
 use super::function::FunctionWriter;
-use super::interface::{AXES, Interface, report, storable};
+use super::interface::{AXES, Interface, storable};
 use super::uniform::{Divergence, is_barrier};
 use super::{is_long, reinterpret, scalar_name};
 use crate::ir::{Collective, Memory, Module, Range, Root, Statement, Value};
@@ -58,19 +58,15 @@ impl TilePlan {
                 plan.used.insert(memory);
             }
         }
-        let waits = plan.follow(uniform_checks, &kernel.body, false, false);
+        let waits = plan.follow(&kernel.body, false, false);
+        // Where all the threads fail as one, they can simply return.
+        plan.halting.retain(|check| !uniform_checks.contains(check) || plan.divergence.checks.contains(check));
         plan.runs_on = !plan.halting.is_empty() || waits && module.faulting()[..callees.len()].contains(&true);
         plan
     }
 
     /// Goes through a block backwards. Returns whether a thread that starts it may have to wait.
-    fn follow(
-        &mut self,
-        uniform_checks: &HashSet<usize>,
-        block: &[Statement],
-        mut awaited: bool,
-        in_loop: bool,
-    ) -> bool {
+    fn follow(&mut self, block: &[Statement], mut awaited: bool, in_loop: bool) -> bool {
         for statement in block.iter().rev() {
             match statement {
                 Statement::Collective(_, what) => {
@@ -80,18 +76,14 @@ impl TilePlan {
                     self.shuffles |= matches!(what, Collective::Shuffle { .. });
                     awaited |= is_barrier(what, &self.renewed);
                 }
-                Statement::Check { check, .. } if awaited => {
-                    if !uniform_checks.contains(check) || self.divergence.checks.contains(check) {
-                        self.halting.insert(*check);
-                    }
-                }
+                Statement::Check { check, .. } if awaited => _ = self.halting.insert(*check),
                 Statement::Loop(_, _, body) => {
                     awaited |= statement.waits();
-                    self.follow(uniform_checks, body, awaited, true);
+                    self.follow(body, awaited, true);
                 }
                 _ => {
                     let after = awaited;
-                    statement.blocks().for_each(|inner| awaited |= self.follow(uniform_checks, inner, after, in_loop));
+                    statement.blocks().for_each(|inner| awaited |= self.follow(inner, after, in_loop));
                 }
             }
         }
@@ -109,11 +101,11 @@ impl TilePlan {
     }
 
     /// Declares the tile's memory, and renames in `interface` any that gets no variable of its own.
-    pub fn declarations(&self, module: &Module, interface: &mut Interface, shown: Option<usize>) -> String {
+    pub fn declarations(&self, module: &Module, interface: &mut Interface) -> String {
         let mut text = String::new();
         let mut fields = String::new();
         for (count, &memory) in self.used.iter().enumerate() {
-            let words = &mut interface.tile_memory[memory];
+            let words = interface.memories.get_mut(&Memory::Tile(memory)).expect("it is the module's");
             let len = module.tile_memory[memory].words();
             let declaration = format!("{}: array<{}, {len}>", words.name, words.unit());
             if count < MAX_VARIABLES {
@@ -129,12 +121,11 @@ impl TilePlan {
         if self.has_state() {
             text += "struct Tile { agreed: vec2<u32>, fault: atomic<u32> }\nvar<workgroup> tile: Tile;\n";
         }
-        if let Some(shown) = shown.filter(|_| self.runs_on) {
+        if self.runs_on && interface.shown.is_some() {
             let axes: Vec<_> = AXES[..module.rank].iter().map(|axis| format!("{axis}: u32")).collect();
             text += "var<private> halted: bool;\n\n";
             text += "// Reports a fault. The thread runs on with no effects, to meet its tile's barriers.\n";
-            let _ =
-                writeln!(text, "fn halt({}) {{\n{}", axes.join(", "), report(module.rank, shown, "!halted").trim_end());
+            let _ = write!(text, "fn halt({}) {{\n{}", axes.join(", "), interface.report(module.rank, "!halted"));
             text += "    halted = true;\n    atomicStore(&tile.fault, 1u);\n}\n";
         }
         text
@@ -147,13 +138,7 @@ impl TilePlan {
         all.filter(|_| module.tile.is_some()).collect()
     }
 
-    pub fn entry_point(
-        &self,
-        module: &Module,
-        interface: &Interface,
-        size: [usize; 3],
-        shown: Option<usize>,
-    ) -> String {
+    pub fn entry_point(&self, module: &Module, interface: &Interface, size: [usize; 3]) -> String {
         // Only in a workgroup of one axis do drivers fill each subgroup with consecutive threads. The runtime verifies
         // that, since no API promises it. A run's width divides the tile and the least subgroup, so a run is never cut.
         let axes = &AXES[..module.rank];
@@ -184,13 +169,13 @@ impl TilePlan {
         }
         let _ = writeln!(text, "    kernel({}, {});", axes.join(", "), self.parameters(module).join(", "));
         let condition = if self.runs_on { "fault != 0u && !halted" } else { "fault != 0u" };
-        text + &shown.map(|shown| report(module.rank, shown, condition)).unwrap_or_default() + "}\n"
+        text + &interface.report(module.rank, condition) + "}\n"
     }
 }
 
 /// The statement by which a tile's threads share the work of zeroing some memory, if it needs that.
 fn clear(module: &Module, interface: &Interface, memory: usize) -> Option<String> {
-    let words = interface.memory(Memory::Tile(memory));
+    let words = &interface.memories[&Memory::Tile(memory)];
     let declared = &module.tile_memory[memory];
     let len = declared.words();
     let threads = module.tile?.iter().product::<usize>();
@@ -204,7 +189,6 @@ fn clear(module: &Module, interface: &Interface, memory: usize) -> Option<String
 
 impl FunctionWriter<'_, '_> {
     pub(super) fn collective(&mut self, what: Collective) {
-        let module = self.context.module;
         match what {
             Collective::Barrier { arrays } => {
                 if arrays && self.has_used_written_array {
@@ -214,16 +198,15 @@ impl FunctionWriter<'_, '_> {
                 // No driver can know what other threads have stored by now.
                 self.written.retain(|root| !matches!(root, Root::Buffer(Memory::Tile(_))));
             }
-            Collective::Declare { memory, .. } if self.context.tile.renewed.contains(&memory) => {
-                if self.context.tile.used.contains(&memory) {
+            Collective::Declare { memory, .. } => {
+                if self.context.tile.renewed.contains(&memory) && self.context.tile.used.contains(&memory) {
                     self.barrier();
-                    if let Some(clear) = clear(module, &self.context.interface, memory) {
+                    if let Some(clear) = clear(self.module, &self.context.interface, memory) {
                         self.emit(clear);
                         self.barrier();
                     }
                 }
             }
-            Collective::Declare { .. } => {}
             Collective::Shuffle { value, lane, width, result } => {
                 let scalar = self.module.scalar(value);
                 let mask = width - 1;
@@ -250,7 +233,7 @@ impl FunctionWriter<'_, '_> {
 
     /// The statement that halts the thread.
     pub(super) fn halt(&self) -> String {
-        format!("halt({});", AXES[..self.context.module.rank].join(", "))
+        format!("halt({});", AXES[..self.module.rank].join(", "))
     }
 
     /// The condition of a branch, or a bound of a loop, in a form that WGSL accepts if a barrier depends on it.
