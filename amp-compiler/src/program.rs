@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
-use amp_syntax::MAX_RANK;
-
+use crate::analysis::Axes;
 use crate::analysis::proof::{Proof, Prover};
 use crate::analysis::races::{self, ElementReader, Race};
 use crate::analysis::trip_counts::TripCounts;
@@ -83,7 +82,7 @@ impl Program {
     /// fault, which is for the launch to report.
     pub fn find_race(&self, words: &[u64], domain: [usize; 3], read: ElementReader, steps: &mut u64) -> Option<Race> {
         let code = self.race_code.get_or_init(|| races::Code::of(self));
-        races::find(self, code, words, self.axes(words, domain), read, steps)
+        races::Machine::new(self, code, words, self.axes(words, domain), read).find_race(steps)
     }
 
     /// Whether it never reads the buffer, and every thread that does not fault stores the whole element at its own
@@ -98,7 +97,7 @@ impl Program {
     }
 
     /// The domain with the axes that `z` counts through set apart. A tiled one is counted in tiles.
-    fn axes(&self, words: &[u64], [x, y, z]: [usize; 3]) -> [usize; MAX_RANK] {
+    fn axes(&self, words: &[u64], [x, y, z]: [usize; 3]) -> Axes {
         let mut axes = [x, y, z, 1, 1, 1];
         axes.iter_mut().zip(self.tile.into_iter().flatten()).for_each(|(len, side)| *len /= side);
         if self.rank > 3 {

@@ -90,11 +90,7 @@ fn racing_loads(module: &Module, points: &[Point<'_>]) -> HashSet<Value> {
 fn written_by(statement: &Statement, callees: &[BTreeSet<usize>]) -> BTreeSet<usize> {
     match statement {
         Statement::Atomic { op: AtomicOp::Load, .. } => BTreeSet::new(),
-        Statement::Store(pointer, _) | Statement::Atomic { pointer, .. }
-            if let Root::Buffer(Memory::Tile(memory)) = pointer.root =>
-        {
-            [memory].into()
-        }
+        _ if let Some(Root::Buffer(Memory::Tile(memory))) = statement.written_root() => [memory].into(),
         Statement::Call { function, .. } => callees[*function].clone(),
         _ => BTreeSet::new(),
     }

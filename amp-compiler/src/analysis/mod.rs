@@ -10,3 +10,6 @@ pub(crate) mod tiles;
 pub(crate) mod trip_counts;
 pub(crate) mod variance;
 pub(crate) mod zeroing;
+
+/// A length on each device axis, `x` first.
+pub(crate) type Axes = [usize; amp_syntax::MAX_RANK];

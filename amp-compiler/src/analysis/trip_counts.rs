@@ -68,8 +68,8 @@ impl Graph<'_> {
     }
 
     fn statement(&mut self, statement: &Statement, here: Item) {
-        let operands = || statement.operands(self.module).into_iter().map(Item::Value);
-        let (operands, controlled): (Vec<_>, Vec<_>) = (operands().collect(), operands().chain([here]).collect());
+        let operands = Vec::from_iter(statement.operands(self.module).into_iter().map(Item::Value));
+        let controlled = [&operands[..], &[here]].concat();
         let contents = statement.pointer(self.module).map(|pointer| Item::Contents(pointer.root));
         match *statement {
             Statement::Let(value) | Statement::Collective(_, Collective::Shuffle { result: value, .. }) => {

@@ -1,6 +1,6 @@
 //! Finds the tile memory that need not be zeroed, because the tile fills it before any thread reads it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use amp_syntax::tree::BinaryOp;
@@ -17,8 +17,8 @@ type Numbers = Rc<[u32]>;
 struct State {
     /// The stores that this thread has surely made: the memory, and each thread's word.
     stores: BTreeSet<(usize, Numbers)>,
-    /// How many words of each memory had been stored at the last barrier.
-    filled: BTreeMap<usize, usize>,
+    /// The memory of which every word had been stored at the last barrier.
+    filled: BTreeSet<usize>,
 }
 
 struct Analysis<'a> {
@@ -49,17 +49,17 @@ impl Analysis<'_> {
                     state.stores.extend(self.words(*memory, indices).filter(|_| is_word).map(|words| (*memory, words)));
                 }
                 (_, Some(&Pointer { root: Root::Buffer(Memory::Tile(memory)), .. })) => {
-                    if state.filled.get(&memory) != Some(&self.module.tile_memory[memory].words()) {
-                        self.read_early.insert(memory);
-                    }
+                    self.read_early.extend((!state.filled.contains(&memory)).then_some(memory));
                 }
-                (Statement::Collective(_, Collective::Barrier { .. }), _) => self.count_filled(state),
+                (Statement::Collective(_, Collective::Barrier { .. }), _) => {
+                    state.filled = (0..self.module.tile_memory.len()).filter(|it| self.is_filled(state, *it)).collect();
+                }
                 (Statement::If(_, then, otherwise), _) => {
                     let mut other = state.clone();
                     self.follow(then, state);
                     self.follow(otherwise, &mut other);
                     state.stores.retain(|store| other.stores.contains(store));
-                    state.filled.retain(|memory, count| other.filled.get(memory) == Some(count));
+                    state.filled.retain(|memory| other.filled.contains(memory));
                 }
                 // A loop may have no trips, and a jump may skip any of it. Memory is declared before its uses, so a
                 // later trip's new life needs no care.
@@ -68,19 +68,16 @@ impl Analysis<'_> {
         }
     }
 
-    fn count_filled(&self, state: &mut State) {
-        let mut words: BTreeMap<usize, HashSet<u32>> = BTreeMap::new();
-        for (memory, stored) in &state.stores {
-            let len = self.module.tile_memory[*memory].words();
-            words.entry(*memory).or_default().extend(stored.iter().filter(|word| (**word as usize) < len));
-        }
-        state.filled = words.into_iter().map(|(memory, words)| (memory, words.len())).collect();
+    fn is_filled(&self, state: &State, memory: usize) -> bool {
+        let len = self.module.tile_memory[memory].words();
+        let words = state.stores.iter().filter(|(other, _)| *other == memory).flat_map(|(_, words)| words.iter());
+        words.filter(|word| (**word as usize) < len).collect::<HashSet<_>>().len() == len
     }
 
     fn words(&mut self, memory: usize, indices: &[Value]) -> Option<Numbers> {
         let stride = self.module.tile_memory[memory].buffer.element.words() as u32;
-        let (position, word) = (self.of(indices[0])?, self.of(indices[1])?);
-        combined(&position, &word, |position, word| position.checked_mul(stride)?.checked_add(word))
+        let start = self.of(indices[0])?.iter().map(|it| it.checked_mul(stride)).collect::<Option<_>>()?;
+        self.apply(BinaryOp::Add, start, indices[1])
     }
 
     /// Each thread's value, if only its index in the tile decides that.
@@ -96,10 +93,7 @@ impl Analysis<'_> {
             Expr::Constant(bits) => each(&|_| *bits as usize),
             Expr::FlatLocal => each(&|k| k),
             Expr::Local(axis) => each(&|k| k / tile[..*axis].iter().product::<usize>() % tile[*axis]),
-            Expr::Op(Op::Binary(op), operands) => self
-                .of(operands[0])
-                .zip(self.of(operands[1]))
-                .and_then(|(a, b)| combined(&a, &b, |a, b| apply(*op, a, b))),
+            Expr::Op(Op::Binary(op), operands) => self.of(operands[0]).and_then(|a| self.apply(*op, a, operands[1])),
             Expr::Op(Op::Element(_), operands) => self.position(Address::of(operands)),
             _ => None,
         };
@@ -107,27 +101,25 @@ impl Analysis<'_> {
         numbers
     }
 
-    fn position(&mut self, Address { indices, base, sides }: Address<'_>) -> Option<Numbers> {
-        let mut position = self.of(indices[0])?;
-        for (index, side) in indices[1..].iter().zip(sides) {
-            let row = combined(&position, &self.of(*side)?, u32::checked_mul)?;
-            position = combined(&row, &self.of(*index)?, u32::checked_add)?;
+    fn position(&mut self, address: Address<'_>) -> Option<Numbers> {
+        let mut position = self.of(address.indices[0])?;
+        for (side, index) in address.steps() {
+            let row = self.apply(BinaryOp::Mul, position, side)?;
+            position = self.apply(BinaryOp::Add, row, index)?;
         }
-        combined(&position, &self.of(base)?, u32::checked_add)
+        self.apply(BinaryOp::Add, position, address.base)
     }
-}
 
-fn combined(a: &Numbers, b: &Numbers, op: impl Fn(u32, u32) -> Option<u32>) -> Option<Numbers> {
-    a.iter().zip(b.iter()).map(|(a, b)| op(*a, *b)).collect()
-}
-
-fn apply(op: BinaryOp, a: u32, b: u32) -> Option<u32> {
-    match op {
-        BinaryOp::Add => a.checked_add(b),
-        BinaryOp::Sub => a.checked_sub(b),
-        BinaryOp::Mul => a.checked_mul(b),
-        BinaryOp::Div => a.checked_div(b),
-        BinaryOp::Rem => a.checked_rem(b),
-        _ => None,
+    /// Each thread's `left op right`, unless that is out of range for some thread.
+    fn apply(&mut self, op: BinaryOp, left: Numbers, right: Value) -> Option<Numbers> {
+        let op = match op {
+            BinaryOp::Add => u32::checked_add,
+            BinaryOp::Sub => u32::checked_sub,
+            BinaryOp::Mul => u32::checked_mul,
+            BinaryOp::Div => u32::checked_div,
+            BinaryOp::Rem => u32::checked_rem,
+            _ => return None,
+        };
+        left.iter().zip(self.of(right)?.iter()).map(|(a, b)| op(*a, *b)).collect()
     }
 }

@@ -114,6 +114,12 @@ impl<'a> Address<'a> {
         let (indices, layout) = operands.split_at(operands.len() / 2);
         Self { indices, base: layout[0], sides: &layout[1..] }
     }
+
+    /// The side and the index of each axis after the first. From the first index, each step makes the position
+    /// `position * side + index`, and the base is added last.
+    pub fn steps(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.sides.iter().copied().zip(self.indices[1..].iter().copied())
+    }
 }
 
 /// Where a scalar or an array can be loaded or stored.

@@ -239,11 +239,9 @@ impl Printer<'_> {
     fn expr(&mut self, value: Value) -> String {
         match &self.module[value].expr {
             Expr::Load(pointer) => format!("load {}", self.pointer(pointer)),
-            Expr::Op(Op::Element(memory), operands) => {
-                format!("element {} {}", self.memory(*memory), self.values(operands))
-            }
-            Expr::Op(Op::BorrowedSince(memory), point) => {
-                format!("borrowed_since {} {}", self.memory(*memory), self.values(point))
+            Expr::Op(op @ (Op::Element(memory) | Op::BorrowedSince(memory)), operands) => {
+                let name = if let Op::Element(_) = op { "element" } else { "borrowed_since" };
+                format!("{name} {} {}", self.memory(*memory), self.values(operands))
             }
             Expr::Op(op, operands) => format!("{} {}", mnemonic(op), self.values(operands)),
             other => mnemonic(other),

@@ -90,10 +90,8 @@ impl Validator<'_> {
 
     /// A value's type, if that is a scalar.
     fn scalar(&self, value: Value) -> Option<Scalar> {
-        match &self.module[value].ty {
-            Ty { base: Base::Scalar(scalar), lengths } if lengths.is_empty() => Some(*scalar),
-            _ => None,
-        }
+        let ty = &self.module[value].ty;
+        (matches!(ty.base, Base::Scalar(_)) && ty.lengths.is_empty()).then(|| ty.scalar())
     }
 
     fn is_vector(&self, value: Value) -> bool {

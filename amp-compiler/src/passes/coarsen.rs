@@ -138,7 +138,9 @@ fn renamings(module: &mut Module, variances: &Variances, factor: usize) -> Vec<R
 }
 
 /// The statements that run once for all the threads.
-fn shared_statements(points: &[Point<'_>], variances: &Variances) -> HashSet<*const Statement> {
+type Shared = HashSet<*const Statement>;
+
+fn shared_statements(points: &[Point<'_>], variances: &Variances) -> Shared {
     let is_shared = |(at, point): &(usize, &Point<'_>)| match point.statement {
         Some(Statement::Store(Pointer { root: Root::Variable(it), .. }, _)) => !variances.variable_differs(*it),
         Some(Statement::Store(..) | Statement::Print(..) | Statement::Check { .. }) => false,
@@ -147,12 +149,7 @@ fn shared_statements(points: &[Point<'_>], variances: &Variances) -> HashSet<*co
     points.iter().enumerate().filter(is_shared).filter_map(|(_, point)| point.statement.map(ptr::from_ref)).collect()
 }
 
-fn interleave(
-    module: &mut Module,
-    shared: &HashSet<*const Statement>,
-    block: &[Statement],
-    threads: &mut [Renaming],
-) -> Block {
+fn interleave(module: &mut Module, shared: &Shared, block: &[Statement], threads: &mut [Renaming]) -> Block {
     let mut out = Block::new();
     for statement in block {
         if shared.contains(&ptr::from_ref(statement)) {

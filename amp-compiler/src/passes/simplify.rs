@@ -18,7 +18,7 @@ pub(crate) fn simplify(module: &mut Module) {
         let mut body = Block::new();
         // Even after what is unreachable, since the results are defined there.
         std::mem::take(&mut function.body).into_iter().for_each(|statement| simplifier.statement(statement, &mut body));
-        simplifier.replace_all(&mut function.results);
+        function.results.iter_mut().for_each(|result| simplifier.replace(result));
         function.body = body;
     });
 }
@@ -65,12 +65,7 @@ impl Simplifier<'_> {
         }
     }
 
-    fn replace_all(&mut self, values: &mut [Value]) {
-        values.iter_mut().for_each(|value| self.replace(value));
-    }
-
-    fn replace_in_pointer(&mut self, pointer: &mut Pointer) {
-        self.replace_all(&mut pointer.indices);
+    fn keep_in_bounds(&mut self, pointer: &mut Pointer) {
         let Root::Variable(variable) = pointer.root else { return };
         // WGSL refuses a constant index out of bounds, even after the check that catches it.
         for (index, len) in pointer.indices.iter_mut().zip(self.module.variables[variable.0].ty.lengths.clone()) {
@@ -119,6 +114,7 @@ impl Simplifier<'_> {
     }
 
     fn statement(&mut self, mut statement: Statement, out: &mut Block) {
+        statement.values_mut().0.into_iter().for_each(|value| self.replace(value));
         match &mut statement {
             Statement::Let(value) => {
                 if let Some(same) = self.equivalent(*value) {
@@ -129,8 +125,7 @@ impl Simplifier<'_> {
                 }
             }
             Statement::Store(pointer, value) => {
-                self.replace_in_pointer(pointer);
-                self.replace(value);
+                self.keep_in_bounds(pointer);
                 match pointer.root {
                     Root::Variable(variable) if pointer.indices.is_empty() => {
                         self.state.contents.insert(variable, *value);
@@ -143,16 +138,13 @@ impl Simplifier<'_> {
                     _ => {}
                 }
             }
-            Statement::Check { condition, operands, .. } => {
-                self.replace(condition);
-                self.replace_all(operands);
+            Statement::Check { condition, .. } => {
                 let always_holds = self.module.constant(*condition) == Some(1);
                 if always_holds || self.learn(Known::Checked(*condition), *condition).is_some() {
                     return;
                 }
             }
             Statement::If(condition, then, otherwise) => {
-                self.replace(condition);
                 let known = self.module.constant(*condition).map(|bits| bits == 1);
                 if let Some(holds) = known.or(is_dead(otherwise).then_some(true)).or(is_dead(then).then_some(false)) {
                     return self.statements(std::mem::take(if holds { then } else { otherwise }), out);
@@ -168,10 +160,6 @@ impl Simplifier<'_> {
                 self.forget(&changed_variables(body));
             }
             Statement::Loop(_, range, body) => {
-                if let Some(range) = range {
-                    self.replace(&mut range.start);
-                    self.replace(&mut range.end);
-                }
                 let before = self.state.contents.clone();
                 self.forget(&changed_variables(body));
                 self.inner(body);
@@ -181,11 +169,8 @@ impl Simplifier<'_> {
                     return self.statements(trips, out);
                 }
             }
-            Statement::Call { values, variables, .. } => {
-                self.replace_all(values);
-                self.forget(variables);
-            }
-            _ => statement.values_mut().0.into_iter().for_each(|value| self.replace(value)),
+            Statement::Call { variables, .. } => self.forget(variables),
+            _ => {}
         }
         out.push(statement);
     }
@@ -194,10 +179,9 @@ impl Simplifier<'_> {
     fn equivalent(&mut self, value: Value) -> Option<Value> {
         let mut expr = self.module[value].expr.clone();
         let ty = self.module[value].ty.clone();
-        match &mut expr {
-            Expr::Load(pointer) => self.replace_in_pointer(pointer),
-            Expr::Op(_, operands) => self.replace_all(operands),
-            _ => {}
+        expr.operands_mut().iter_mut().for_each(|operand| self.replace(operand));
+        if let Expr::Load(pointer) = &mut expr {
+            self.keep_in_bounds(pointer);
         }
         self.module.values[value.0].expr = expr.clone();
         match &expr {

@@ -27,10 +27,11 @@ pub(crate) fn version_loops(module: &mut Module) {
     module.rewrite_functions(|module, function| {
         let waits = function.body.iter().any(Statement::waits);
         module.rewrite_block(&mut function.body, &mut |out, mut statement| {
-            let may_skip_wait = waits && statement.leaves_outer();
+            let leaves_outer = statement.leaves_outer();
+            let may_skip_wait = waits && leaves_outer;
             if let Statement::Loop(label, Some(range), body) = &mut statement
                 && !may_skip_wait
-                && let Some(plan) = Plan::of(out.module, *label, *range, body)
+                && let Some(plan) = Plan::of(out.module, *label, *range, body, leaves_outer)
             {
                 range.start = plan.write(out, *label, *range, body);
             }
@@ -54,22 +55,18 @@ struct Plan {
 }
 
 impl Plan {
-    fn of(module: &Module, label: Label, range: Range, body: &[Statement]) -> Option<Self> {
-        let mut defined = HashSet::from([range.counter]);
-        let mut labels = HashSet::new();
+    fn of(module: &Module, label: Label, range: Range, body: &[Statement], leaves_outer: bool) -> Option<Self> {
         let all = Vec::from_iter(walk(body));
         if range.inclusive || module.scalar(range.counter) != Scalar::Usize || all.len() > MAX_STATEMENTS {
             return None;
         }
+        let defined: HashSet<_> = walk(body).flat_map(Statement::results).chain([&range.counter]).collect();
         let mut bounds = Vec::new();
-        let mut can_repeat = true;
+        let mut can_repeat = !leaves_outer;
         for statement in &all {
             match statement {
                 Statement::Loop(..) | Statement::Collective(..) | Statement::Call { .. } => return None,
                 Statement::Break(to) if *to == label => return None,
-                Statement::Block(inner, _) => _ = labels.insert(*inner),
-                Statement::Break(to) | Statement::Continue(to) => can_repeat &= *to == label || labels.contains(to),
-                Statement::Let(value) => _ = defined.insert(*value),
                 Statement::Check { condition, .. } => match &module[*condition].expr {
                     Expr::Op(Op::Binary(BinaryOp::Lt), pair)
                         if !defined.contains(&pair[1]) && module.scalar(pair[1]) == Scalar::Usize =>
@@ -78,8 +75,8 @@ impl Plan {
                     }
                     _ => can_repeat = false,
                 },
-                Statement::Atomic { result, .. } => (_, can_repeat) = (defined.insert(*result), false),
-                Statement::Store(Pointer { root: Root::Buffer(_), .. }, _) | Statement::Print(..) => can_repeat = false,
+                Statement::Store(Pointer { root: Root::Buffer(_), .. }, _) => can_repeat = false,
+                Statement::Atomic { .. } | Statement::Print(..) => can_repeat = false,
                 _ => {}
             }
         }

@@ -7,12 +7,10 @@ use amp_syntax::{MAX_RANK, Scalar};
 
 use super::interval::Interval;
 use super::{Node, Proof};
+use crate::analysis::Axes;
 
 /// The most columns at each end of a row that may be treated unlike the rest.
 const MAX_MARGIN: usize = 64;
-
-/// A domain's length on each axis, the last first.
-type Axes = [usize; MAX_RANK];
 
 /// The range of the threads' indices on each axis.
 type Indices = [Interval; MAX_RANK];

@@ -81,10 +81,8 @@ impl Drifts {
             Statement::Loop(_, Some(range), _) => (self.of(range.start), &mut self.values[range.counter.0]),
             Statement::Store(Pointer { root: Root::Variable(variable), indices }, value) => {
                 let whole_or_exact = indices.is_empty() || self.of(*value) == Drift::Exact;
-                (
-                    if whole_or_exact { self.of(*value) } else { Drift::Unknown },
-                    self.variables.entry(*variable).or_default(),
-                )
+                let drift = if whole_or_exact { self.of(*value) } else { Drift::Unknown };
+                (drift, self.variables.entry(*variable).or_default())
             }
             _ => return false,
         };

@@ -117,8 +117,7 @@ pub(crate) struct Code {
 
 impl Code {
     pub fn of(module: &Module) -> Self {
-        let mut code = Self::default();
-        code.lines.push(module.location);
+        let code = Self { lines: vec![module.location], ..Self::default() };
         let (names, entries, jumps) = Default::default();
         let mut writer = Writer { module, code, names, entries, jumps, line: 0 };
         for (number, function) in module.functions.iter().enumerate() {
@@ -233,10 +232,7 @@ impl Writer<'_> {
     fn shared(&mut self, memory: Memory, indices: &[Value]) -> Shared {
         let [position, offset] = self.values(indices);
         let origin = self.register(Name::Origin(memory), 1);
-        let memory = match memory {
-            Memory::Array(index) => index,
-            Memory::Tile(index) => self.module.buffers.len() + index,
-        };
+        let memory = self.module.memories().position(|other| other == memory).expect("it is the module's");
         Shared { memory, position, origin, offset }
     }
 
@@ -360,7 +356,7 @@ impl Writer<'_> {
             Expr::Op(Op::Element(_), ref operands) => {
                 let address = crate::ir::Address::of(operands);
                 let mut row = self.value(address.indices[0]);
-                for (&index, &side) in address.indices[1..].iter().zip(address.sides) {
+                for (side, index) in address.steps() {
                     let from = [std::mem::replace(&mut row, to), self.value(side), self.value(index)];
                     self.push(Instruction::Stride { to, from });
                 }

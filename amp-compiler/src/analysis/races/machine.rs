@@ -1,11 +1,12 @@
 //! Runs the threads of one tile in turns. A thread of an untiled launch is a tile of its own.
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{AtomicOp, MAX_RANK, Scalar};
+use amp_syntax::{AtomicOp, Scalar};
 
 use super::code::{Code, Instruction, Own, Shared, Wait};
 use super::shadow::{Shadow, Touch};
-use super::{Access, ElementReader, Race, Site};
+use super::{Access, ElementReader, Race, Site, order};
+use crate::analysis::Axes;
 
 use crate::ir::{Expr, Module, Op, eval};
 
@@ -15,7 +16,7 @@ const REGISTERS_PER_STEP: usize = 16;
 const STEPS_PER_TOUCH: u64 = 4;
 
 /// Why a tile did not run to its end.
-pub(super) enum Stop {
+enum Stop {
     Race(Box<Race>),
     Fault,
     /// It has no steps left.
@@ -28,19 +29,18 @@ struct Thread {
     next: usize,
 }
 
-pub(super) struct Machine<'a> {
+pub(crate) struct Machine<'a> {
     module: &'a Module,
     code: &'a Code,
     words: &'a [u64],
     read: ElementReader<'a>,
     /// How many tiles there are on each axis.
-    axes: [usize; MAX_RANK],
-    sides: [usize; MAX_RANK],
+    axes: Axes,
+    sides: Axes,
     /// What every thread's registers start from.
     registers: Vec<u64>,
     /// Those that differ between threads.
     indices: Vec<&'a (usize, Expr)>,
-    threads: Vec<Thread>,
     /// The program's buffers, and then its tile memory.
     shadows: Vec<Shadow>,
     tile: usize,
@@ -49,13 +49,7 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(
-        module: &'a Module,
-        code: &'a Code,
-        words: &'a [u64],
-        axes: [usize; MAX_RANK],
-        read: ElementReader<'a>,
-    ) -> Self {
+    pub fn new(module: &'a Module, code: &'a Code, words: &'a [u64], axes: Axes, read: ElementReader<'a>) -> Self {
         let mut registers = code.registers.clone();
         let mut indices = Vec::new();
         for given in &code.given {
@@ -76,7 +70,6 @@ impl<'a> Machine<'a> {
             sides: [x, y, z, 1, 1, 1],
             registers,
             indices,
-            threads: Vec::new(),
             shadows,
             tile: 0,
             taken: 0,
@@ -84,14 +77,28 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Also returns the steps that it took.
-    pub fn run_tile(&mut self, tile: usize, allowed: u64) -> (Result<(), Stop>, u64) {
-        (self.tile, self.taken, self.allowed) = (tile, 0, allowed);
-        self.shadows.iter_mut().for_each(Shadow::start_tile);
-        let mut threads = std::mem::take(&mut self.threads);
-        let outcome = self.take_turns(&mut threads);
-        self.threads = threads;
-        (outcome, self.taken)
+    /// Looks for a race for about as many `steps` as there are, and subtracts those that it took.
+    pub fn find_race(mut self, steps: &mut u64) -> Option<Race> {
+        if !self.code.stores {
+            return None;
+        }
+        let tiles: usize = self.axes.iter().product();
+        // One long thread must not take all: a race needs two.
+        let share = if tiles > 1 { *steps / 2 } else { *steps };
+        let mut threads = Vec::new();
+        for tile in order(tiles, if self.module.tile.is_some() { 1 } else { 256 }) {
+            self.tile = tile;
+            self.allowed = share.min(*steps);
+            self.shadows.iter_mut().for_each(Shadow::start_tile);
+            let outcome = self.take_turns(&mut threads);
+            *steps = steps.saturating_sub(std::mem::take(&mut self.taken));
+            match outcome {
+                Err(Stop::Race(race)) => return Some(*race),
+                Ok(()) | Err(Stop::Spent) if *steps > 0 => {}
+                _ => break,
+            }
+        }
+        None
     }
 
     fn take_turns(&mut self, threads: &mut Vec<Thread>) -> Result<(), Stop> {
@@ -245,7 +252,7 @@ impl<'a> Machine<'a> {
 }
 
 /// The index on one axis of the position `number` in a grid.
-fn digit(mut number: usize, sides: &[usize; MAX_RANK], axis: usize) -> usize {
+fn digit(mut number: usize, sides: &Axes, axis: usize) -> usize {
     for side in &sides[..axis] {
         number /= side;
     }

@@ -10,7 +10,8 @@ mod shadow;
 use amp_syntax::{Location, MAX_RANK, Scalar};
 
 pub(crate) use self::code::Code;
-use self::machine::{Machine, Stop};
+pub(crate) use self::machine::Machine;
+#[cfg(doc)]
 use crate::ir::Module;
 
 /// Visits the scalars of the element at a position in one of [`Module::buffers`], as [`amp_syntax::Type::read`]
@@ -46,36 +47,6 @@ pub struct Access {
     pub location: Location,
     /// Whether it is a write.
     pub writes: bool,
-}
-
-/// Looks for a race in a launch with these `axes`, for about as many `steps` as there are.
-pub(crate) fn find(
-    module: &Module,
-    code: &Code,
-    words: &[u64],
-    axes: [usize; MAX_RANK],
-    read: ElementReader,
-    steps: &mut u64,
-) -> Option<Race> {
-    if !code.stores {
-        return None;
-    }
-    let tiles: usize = axes.iter().product();
-    // One long thread must not take all: a race needs two.
-    let share = if tiles > 1 { *steps / 2 } else { *steps };
-    let mut machine = Machine::new(module, code, words, axes, read);
-    for tile in order(tiles, if module.tile.is_some() { 1 } else { 256 }) {
-        let allowed = share.min(*steps);
-        let (outcome, taken) = machine.run_tile(tile, allowed);
-        *steps = steps.saturating_sub(taken);
-        match outcome {
-            Err(Stop::Race(race)) => return Some(*race),
-            Err(Stop::Fault) => break,
-            Ok(()) | Err(Stop::Spent) if *steps == 0 => break,
-            Ok(()) | Err(Stop::Spent) => {}
-        }
-    }
-    None
 }
 
 /// Each number below `count` once: the `first` few in order, which makes a report easy to follow, and then by turns

@@ -60,6 +60,7 @@ struct History {
 
 /// One buffer, or one declaration of tile memory. It has a cell for each word of an element, or for each byte if
 /// it has smaller scalars. A scalar lies whole in its first cell.
+#[derive(Default)]
 pub(super) struct Shadow {
     pub is_written: bool,
     pub values: Vec<u64>,
@@ -69,7 +70,8 @@ pub(super) struct Shadow {
     zeros: Vec<u64>,
     /// Where each page starts in `elements`.
     directory: BTreeMap<usize, usize>,
-    recent: [(usize, usize); RECENT],
+    /// Some entries of `directory`, each at its page modulo [`RECENT`].
+    recent: Box<[(usize, usize)]>,
     /// For each position, one more than its first cell; 0 until it is used.
     elements: Vec<usize>,
     /// For each cell, one more than its index into `histories`; 0 until it is touched.
@@ -81,20 +83,9 @@ pub(super) struct Shadow {
 impl Shadow {
     pub fn new(buffer: &Buffer, is_tile: bool) -> Self {
         let cell_bytes = if buffer.has_small_scalars() { 1 } else { 4 };
-        let (values, directory, elements, history_indices, histories) = Default::default();
-        Self {
-            is_written: buffer.written,
-            values,
-            is_tile,
-            cell_bytes,
-            zeros: vec![0; buffer.element.device_size / cell_bytes],
-            directory,
-            recent: [(usize::MAX, 0); RECENT],
-            elements,
-            history_indices,
-            histories,
-            period: 0,
-        }
+        let zeros = vec![0; buffer.element.device_size / cell_bytes];
+        let recent = [(usize::MAX, 0); RECENT].into();
+        Self { is_written: buffer.written, is_tile, cell_bytes, zeros, recent, ..Self::default() }
     }
 
     pub fn start_tile(&mut self) {
@@ -105,7 +96,7 @@ impl Shadow {
             self.histories.clear();
             self.elements.clear();
             self.directory.clear();
-            self.recent = [(usize::MAX, 0); RECENT];
+            self.recent.copy_from_slice(&[(usize::MAX, 0); RECENT]);
         }
     }
 

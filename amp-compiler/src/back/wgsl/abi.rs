@@ -113,7 +113,8 @@ pub struct Shader {
     pub needs_f64: bool,
     /// Whether it has an `f64` `mul_add` that this driver would round twice. There is no repair for that.
     pub lacks_fma: bool,
-    /// Whether the driver must be told to be [precise](Floats::is_precise). The arithmetic then has no pins.
+    /// Whether the driver must be told to be [precise](Floats::is_precise). The arithmetic then has no
+    /// optimisation barriers.
     pub is_precise: bool,
     /// Whether it has any loop.
     pub has_loops: bool,

@@ -27,8 +27,8 @@ pub type Flow<T> = Result<T, Stop>;
 pub struct Builder {
     /// For declaring things, and for values that need no statement.
     pub module: Module,
-    /// Where statements go.
-    block: Block,
+    /// The statements of the innermost block so far.
+    pub block: Block,
     /// The user's current line.
     pub location: Location,
     labels: usize,
@@ -161,16 +161,6 @@ impl Builder {
 
     pub fn push(&mut self, statement: Statement) {
         self.block.push(statement);
-    }
-
-    /// The statements of the innermost block so far.
-    pub fn block(&self) -> &[Statement] {
-        &self.block
-    }
-
-    /// Puts statements before the one at this index in [`Self::block`].
-    pub fn insert(&mut self, index: usize, statements: Block) {
-        self.block.splice(index..index, statements);
     }
 
     /// Notes that the variables used since this index in [`Self::block`] only carry a result out of a branch.

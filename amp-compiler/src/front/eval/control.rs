@@ -1,7 +1,7 @@
 //! Branches and jumps.
 
 use amp_syntax::Fact;
-use amp_syntax::tree::{self, Expr, FactId, Line};
+use amp_syntax::tree::{Expr, FactId, Label, Line};
 
 use super::matches::has_let;
 use super::{Evaluator, Node};
@@ -19,7 +19,7 @@ impl Evaluator {
     /// Runs `fill` as the inside of something that jumps can leave, and gives it the index of that target.
     pub(super) fn within(
         &mut self,
-        source: Option<tree::Label>,
+        source: Option<Label>,
         fill: impl FnOnce(&mut Self, usize) -> Flow,
     ) -> Flow<(Target, Block, Option<Place>)> {
         let label = self.ir().label();
@@ -30,14 +30,10 @@ impl Evaluator {
     }
 
     /// A labelled block, or with no label a function's body.
-    pub(super) fn breakable(
-        &mut self,
-        source: Option<tree::Label>,
-        fill: impl FnOnce(&mut Self, usize) -> Flow,
-    ) -> Flow {
+    pub(super) fn breakable(&mut self, source: Option<Label>, fill: impl FnOnce(&mut Self, usize) -> Flow) -> Flow {
         let (Target { label, mut result, .. }, mut block, value) = self.within(source, fill)?;
         if result.is_none() {
-            self.ir().plain().block.append(&mut block);
+            self.ir().block.append(&mut block);
             return value.ok_or(Stop::Diverged);
         }
         merge_at_end(&mut self.values, &mut block, &mut result, value)?;
@@ -46,7 +42,7 @@ impl Evaluator {
     }
 
     /// `break` or `return`.
-    pub(super) fn leave(&mut self, source: Option<tree::Label>, value: Option<Node>) -> Flow {
+    pub(super) fn leave(&mut self, source: Option<Label>, value: Option<Node>) -> Flow {
         let value = value.map_or(Ok(Place::UNIT), |value| self.value(value))?;
         self.jump(self.frame.target(&self.values.ir, source)?, value)
     }
@@ -60,7 +56,7 @@ impl Evaluator {
         Err(Stop::Diverged)
     }
 
-    pub(super) fn continue_loop<T>(&mut self, source: tree::Label) -> Flow<T> {
+    pub(super) fn continue_loop<T>(&mut self, source: Label) -> Flow<T> {
         let Target { label, scopes, .. } = self.frame.targets[self.frame.target(&self.values.ir, Some(source))?];
         self.drop_scopes(scopes)?;
         self.ir().push(Statement::Continue(label));

@@ -28,7 +28,7 @@ impl Evaluator {
     /// The value of an expression that stands where rustc coerces nothing.
     fn uncoerced(&mut self, expr: Node) -> Flow {
         let value = self.evaluate(expr);
-        let has_panicked = matches!(self.ir().block(), [.., Statement::Check { .. }, Statement::Unreachable]);
+        let has_panicked = matches!(self.ir().block[..], [.., Statement::Check { .. }, Statement::Unreachable]);
         self.skips_code |=
             value.is_err() && has_panicked && may_write(expr) && !self.frame.function.definition.transparent;
         value

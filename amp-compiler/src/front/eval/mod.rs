@@ -13,7 +13,7 @@ use std::rc::Rc;
 use amp_syntax::tree::{Expr, FactId, Line};
 use amp_syntax::{Fact, Location, Scalar, Type};
 
-use super::builder::{Builder, Emitter, Flow, Stop};
+use super::builder::{Emitter, Flow, Stop};
 use super::calls::CallStack;
 use super::calls::outline::Outlines;
 use super::captures::Analysis;
@@ -48,7 +48,7 @@ impl Evaluator {
             module.words.extend((2..module.rank).map(side));
         }
         Self {
-            values: Values::new(Builder::new(module)),
+            values: Values::new(module),
             frame: Frame::new(kernel.clone(), Locals::new(), kernel.definition.checks_overflow),
             stack: CallStack::default(),
             callees: Callees::default(),

@@ -29,7 +29,7 @@ impl Evaluator {
 
     /// Runs `fill` in a new scope, and then drops what that owns.
     pub(super) fn scoped<T>(&mut self, holds: Holds, fill: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
-        let start = self.ir().block().len();
+        let start = self.ir().block.len();
         let outer = self.frame.scopes.depth();
         self.frame.scopes.open(holds);
         let mut outcome = fill(self);
@@ -39,7 +39,7 @@ impl Evaluator {
         let maybe_uninit = self.frame.scopes.close();
         let (clear, _) =
             self.values.nested(|values| maybe_uninit.iter().try_for_each(|it| values.clear_drop_flags(it)))?;
-        self.ir().insert(start, clear);
+        self.ir().block.splice(start..start, clear);
         outcome
     }
 

@@ -25,7 +25,7 @@ use self::reference::References;
 pub use self::variant::construct;
 use super::builder::{Builder, Stop};
 use super::inputs::Inputs;
-use crate::ir::{Memory, Value};
+use crate::ir::{Memory, Module, Value};
 
 /// Most operations here and above give a place.
 pub type Flow<T = Place> = Result<T, Stop>;
@@ -43,8 +43,8 @@ pub struct Values {
 }
 
 impl Values {
-    pub fn new(ir: Builder) -> Self {
-        Self { ir, ..Self::default() }
+    pub fn new(module: Module) -> Self {
+        Self { ir: Builder::new(module), ..Self::default() }
     }
 
     /// A test of whether any variable that exists now has since gained a target or a variant.
@@ -96,7 +96,7 @@ impl Values {
 
     /// Loads what [`Self::merge`] stored. If it stored nothing, no path gets here.
     pub fn merged(&mut self, merged: Option<Place>) -> Flow {
-        let start = self.ir.block().len();
+        let start = self.ir.block.len();
         self.load(&merged.ok_or(Stop::Diverged)?).inspect(|_| self.ir.mark_results(start))
     }
 

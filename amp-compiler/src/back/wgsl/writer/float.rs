@@ -50,12 +50,12 @@ impl FunctionWriter<'_, '_> {
         self.call_for(value, function, &arguments)
     }
 
-    /// The zero for the pins in a repair. A precise driver needs none, and folds away this constant.
+    /// The zero for the optimisation barriers in a repair. A precise driver needs none, and folds away this constant.
     fn zero_for_repair(&mut self) -> String {
         if self.context.floats.is_precise { "0u" } else { self.zero() }.into()
     }
 
-    /// A float as an operand, pinned if the driver could see how it was made.
+    /// A float as an operand, behind the optimisation barrier `pin` if the driver could see how it was made.
     pub(super) fn pinned(&mut self, value: Value) -> String {
         let is_safe = match self.module[value].expr {
             // Drivers take `x * 0` for 0.
@@ -167,11 +167,11 @@ impl FunctionWriter<'_, '_> {
             }
             (Op::Approximate(name), _) => {
                 // A constant is hidden, since WGSL rejects one that is outside a function's domain.
-                let shown = |this: &mut Self, value: Value| match this.module.constant(value) {
-                    Some(_) => this.hidden("pin", value),
-                    None => this.whole(value),
+                let shown = |value: &Value| match self.module.constant(*value) {
+                    Some(_) => self.hidden("pin", *value),
+                    None => self.whole(*value),
                 };
-                let arguments: Vec<_> = operands.iter().map(|operand| shown(self, *operand)).collect();
+                let arguments: Vec<_> = operands.iter().map(shown).collect();
                 let function = match name {
                     "ln" => "log",
                     "powf" => "pow",

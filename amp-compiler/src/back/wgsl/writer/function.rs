@@ -132,13 +132,10 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
 
     /// Notes what a statement itself does to shared memory.
     fn note_access(&mut self, statement: &Statement) {
-        match (statement, statement.pointer(self.module)) {
-            (Statement::Call { .. }, _) => self.has_used_written_array = true,
-            (_, Some(&Pointer { root: Root::Buffer(memory @ Memory::Array(_)), .. })) => {
-                self.has_used_written_array |= self.module[memory].written;
-            }
-            _ => {}
-        }
+        self.has_used_written_array |= match statement.pointer(self.module).map(|pointer| pointer.root) {
+            Some(Root::Buffer(memory @ Memory::Array(_))) => self.module[memory].written,
+            _ => matches!(statement, Statement::Call { .. }),
+        };
     }
 
     /// Assumes that any of a block's stores may have happened.
@@ -152,8 +149,11 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         }
     }
 
-    pub fn has_just_written(&self, line: &str) -> bool {
-        self.body.lines().next_back().is_some_and(|last| last.trim_start() == line)
+    /// Writes a barrier, unless the last line is one.
+    pub fn barrier(&mut self) {
+        if self.body.lines().next_back().map(str::trim_start) != Some("workgroupBarrier();") {
+            self.emit("workgroupBarrier();");
+        }
     }
 
     pub fn name(&mut self, value: Value) -> String {

@@ -57,14 +57,14 @@ impl FunctionWriter<'_, '_> {
             Op::Join => self.call_on("long_join", operands),
             Op::Cast => self.cast(first, scalar, result),
             Op::Element(_) => {
-                let Address { indices, base, sides } = Address::of(operands);
-                let start = self.operand(first);
-                let position = indices[1..].iter().zip(sides).fold(start, |row, (index, side)| {
-                    format!("({row} * {} + {})", self.operand(*side), self.operand(*index))
-                });
-                match self.module.constant(base) {
+                let address = Address::of(operands);
+                let mut position = self.operand(first);
+                for (side, index) in address.steps() {
+                    position = format!("({position} * {} + {})", self.operand(side), self.operand(index));
+                }
+                match self.module.constant(address.base) {
                     Some(0) => position,
-                    _ => format!("({} + {position})", self.operand(base)),
+                    _ => format!("({} + {position})", self.operand(address.base)),
                 }
             }
             _ => self.builtin(op, operands, scalar),

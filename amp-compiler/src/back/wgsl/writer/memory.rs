@@ -195,12 +195,10 @@ impl FunctionWriter<'_, '_> {
     /// A position whose operands are all constants.
     fn fixed_position(&self, position: Value) -> Option<u64> {
         let Expr::Op(Op::Element(_), operands) = &self.module[position].expr else { return None };
-        let Address { indices, base, sides } = Address::of(operands);
+        let address = Address::of(operands);
         let known = |value| self.module.constant(value);
-        let step = |row: u64, (index, side): (&Value, &Value)| {
-            Some(row.saturating_mul(known(*side)?).saturating_add(known(*index)?))
-        };
-        Some(indices[1..].iter().zip(sides).try_fold(known(indices[0])?, step)?.saturating_add(known(base)?))
+        let step = |row: u64, (side, index)| Some(row.saturating_mul(known(side)?).saturating_add(known(index)?));
+        Some(address.steps().try_fold(known(address.indices[0])?, step)?.saturating_add(known(address.base)?))
     }
 
     /// WGSL rejects a constant index beyond tile memory, even after the check that catches it. This term hides one.

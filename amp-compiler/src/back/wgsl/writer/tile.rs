@@ -70,10 +70,10 @@ impl TilePlan {
         for statement in block.iter().rev() {
             match statement {
                 Statement::Collective(_, what) => {
-                    if let (Collective::Declare { memory, .. }, true) = (what, in_loop) {
-                        self.renewed.insert(*memory);
+                    match what {
+                        Collective::Declare { memory, .. } if in_loop => _ = self.renewed.insert(*memory),
+                        _ => self.shuffles |= matches!(what, Collective::Shuffle { .. }),
                     }
-                    self.shuffles |= matches!(what, Collective::Shuffle { .. });
                     awaited |= is_barrier(what, &self.renewed);
                 }
                 Statement::Check { check, .. } if awaited => _ = self.halting.insert(*check),
@@ -217,12 +217,6 @@ impl FunctionWriter<'_, '_> {
                 let name = self.name(result);
                 self.emit(format!("let {name} = {};", reinterpret(shuffled, word, scalar)));
             }
-        }
-    }
-
-    fn barrier(&mut self) {
-        if !self.has_just_written("workgroupBarrier();") {
-            self.emit("workgroupBarrier();");
         }
     }
 
