@@ -120,6 +120,11 @@ pub struct Check {
     pub message: Message,
 }
 
+impl Check {
+    /// The most words of values that its message can show.
+    pub const MAX_WORDS: usize = 27;
+}
+
 /// A `print!` or an `eprint!`.
 #[derive(Clone, Debug)]
 pub struct Print {

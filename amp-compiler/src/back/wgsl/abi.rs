@@ -5,7 +5,7 @@ use amp_syntax::MAX_RANK;
 use super::Floats;
 #[cfg(doc)]
 use crate::ir::Module;
-use crate::ir::Print;
+use crate::ir::{Check, Print};
 use crate::passes::Coarsening;
 
 impl Print {
@@ -47,14 +47,12 @@ pub struct FaultRecord {
     /// The thread's index, `x` first.
     pub thread: [u32; MAX_RANK],
     /// The words for the check's message.
-    pub operands: [u32; Self::OPERANDS],
+    pub operands: [u32; Check::MAX_WORDS],
 }
 
 impl FaultRecord {
     /// How many words a record takes. They must be zero when the launch starts.
-    pub const WORDS: usize = 2 + MAX_RANK + Self::OPERANDS;
-    /// The most words of values that a fault's message can show.
-    pub const OPERANDS: usize = 27;
+    pub const WORDS: usize = 2 + MAX_RANK + Check::MAX_WORDS;
 
     /// Reads a record, if the launch left one.
     pub fn parse(words: &[u32; Self::WORDS]) -> Option<Self> {

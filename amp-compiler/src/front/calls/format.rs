@@ -3,16 +3,15 @@
 use amp_syntax::tree::{Piece, Sink};
 use amp_syntax::{Fact, Kind, Scalar, Type};
 
-use crate::back::wgsl::FaultRecord;
 use crate::front::function::Instance;
 use crate::front::values::{Flow, Place, Values};
-use crate::ir::{Message, Print, Statement, Value};
+use crate::ir::{Check, Message, Print, Statement, Value};
 
 /// The most words of values in one `print!`.
 const MAX_PRINTED_WORDS: usize = 4096;
 
 pub fn format(values: &mut Values, function: &Instance, sink: Sink, pieces: &[Piece], arguments: &[Place]) -> Flow<()> {
-    let room = if sink == Sink::Panic { FaultRecord::OPERANDS } else { MAX_PRINTED_WORDS };
+    let room = if sink == Sink::Panic { Check::MAX_WORDS } else { MAX_PRINTED_WORDS };
     let mut message = Message::default();
     let mut words = Vec::new();
     for piece in pieces {

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use amp_compiler::{FaultRecord, LaunchHeader};
+use amp_compiler::{Check, FaultRecord, LaunchHeader};
 use wgpu::BufferUsages;
 
 use super::pipeline::Pipeline;
@@ -75,7 +75,7 @@ impl State {
             launch.bound() as u32,
             scale as u32,
             record,
-            record + (FaultRecord::WORDS - FaultRecord::OPERANDS) as u32,
+            record + (FaultRecord::WORDS - Check::MAX_WORDS) as u32,
             (prefix - PLAN_WORDS + axis) as u32,
             count.is_some().into(),
             record_start(0) as u32,
