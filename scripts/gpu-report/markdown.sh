@@ -16,9 +16,9 @@ markdown() {
         printf '**No GPU was found.** The adapter runs shaders on the CPU, so nothing here tells of a GPU.\n\n'
     fi
     machine | anonymous
-    printf '\n| Part | Verdict | Seconds | Details |\n|---|---|--:|---|\n'
+    printf '\n| Part | Outcome | Seconds | Details |\n|---|---|--:|---|\n'
     for part in "${parts[@]}"; do
-        echo "| $part | $(verdict "$part") | $(seconds_of "$part") | $(details "$part") |"
+        echo "| $part | $(outcome "$part") | $(seconds_of "$part") | $(details "$part") |"
     done
     for part in "${parts[@]}"; do section "$part"; done
     if [[ -s $work/search ]] && ! grep -qs ^hardware "$work/adapters"; then
@@ -31,7 +31,7 @@ markdown() {
     fi
 }
 
-verdict() {
+outcome() {
     local failures=("$work/$1"/failures/*)
     if ((${#failures[@]})); then
         echo FAILED
@@ -47,11 +47,11 @@ verdict() {
 }
 
 overall_status() {
-    local part verdicts=''
-    for part in "${parts[@]}"; do verdicts+=$(verdict "$part"); done
-    case $verdicts in
+    local part outcomes=''
+    for part in "${parts[@]}"; do outcomes+=$(outcome "$part"); done
+    case $outcomes in
         *FAILED*) echo 1 ;;
-        *passed* | *unfinished*) [[ $verdicts == *unfinished* || $verdicts == *'not run'* ]] && echo 3 || echo 0 ;;
+        *passed* | *unfinished*) [[ $outcomes == *unfinished* || $outcomes == *'not run'* ]] && echo 3 || echo 0 ;;
         *) echo 2 ;;
     esac
 }

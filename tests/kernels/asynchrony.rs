@@ -23,11 +23,11 @@ impl Wake for Bell {
 /// Polls again only when woken, with a new waker each time, and fails if no wake comes.
 fn run<F: Future + Send + Unpin>(mut future: F) -> F::Output {
     loop {
-        let (sender, rung) = mpsc::channel();
+        let (sender, woken) = mpsc::channel();
         let waker = Waker::from(Arc::new(Bell(sender)));
         match Pin::new(&mut future).poll(&mut Context::from_waker(&waker)) {
             Poll::Ready(output) => return output,
-            Poll::Pending => rung.recv_timeout(PATIENCE).expect("the task was never woken"),
+            Poll::Pending => woken.recv_timeout(PATIENCE).expect("the task was never woken"),
         }
     }
 }
@@ -45,7 +45,7 @@ fn slow_result() -> amp::Result<Array<u32>> {
 }
 
 /// An array that depends on a fault, which a device has not reported yet.
-fn spoiled() -> amp::Result<Array<u32>> {
+fn poisoned() -> amp::Result<Array<u32>> {
     let mut values = Array::from_slice(&[0])?;
     _ = parallel_for_each(1, amp!(|i| values[i] = 7 / values[i]));
     Ok(values)
@@ -68,7 +68,7 @@ fn a_wait_wakes_its_task_even_after_another_has_polled_it() {
 #[test]
 fn a_wait_reports_its_makers_fault_on_any_thread() {
     on_each(|| {
-        let (accelerator, values) = (amp::accelerator()?, spoiled()?);
+        let (accelerator, values) = (amp::accelerator()?, poisoned()?);
         let wait = accelerator.wait_async();
         let outcome = std::thread::spawn(|| run(wait)).join().unwrap();
         // The CPU has reported it from the launch.
@@ -84,9 +84,9 @@ fn a_wait_reports_its_makers_fault_on_any_thread() {
 fn an_abandoned_wait_loses_no_fault() {
     on_each(|| {
         let accelerator = amp::accelerator()?;
-        let first = spoiled()?;
+        let first = poisoned()?;
         drop(accelerator.wait_async());
-        let second = spoiled()?;
+        let second = poisoned()?;
         std::mem::forget(accelerator.wait_async());
         assert_says(second.to_vec(), &["divide by zero"]);
         assert_says(first.to_vec(), &["divide by zero"]);
@@ -103,7 +103,7 @@ fn faults_keep_to_their_arrays_over_more_launches_than_there_are_records() {
         for launch in 0..2500 {
             parallel_for_each(1, amp!(|i| sound[i] += 1 / ones[i]))?;
             if launch % 700 == 0 {
-                faulty.push(spoiled()?);
+                faulty.push(poisoned()?);
                 waits.push(amp::accelerator()?.wait_async());
             }
         }
@@ -123,8 +123,8 @@ fn reads_and_copies_are_awaited_in_any_order() {
         [home, across, into_slice].into_iter().try_for_each(run)?;
         assert_eq!([run(whole)?[0], out[0], other[0], host[0]], [churn(TRIPS); 4]);
 
-        assert_says(run(spoiled()?.to_vec_async()), &["divide by zero"]);
-        assert_says(run(spoiled()?.copy_to_async(ViewMut::new(1, &mut host)?)), &["divide by zero"]);
+        assert_says(run(poisoned()?.to_vec_async()), &["divide by zero"]);
+        assert_says(run(poisoned()?.copy_to_async(ViewMut::new(1, &mut host)?)), &["divide by zero"]);
         assert_says(run(values.copy_to_slice_async(&mut [0; 2])), &["1", "2"]);
         Ok(())
     });

@@ -56,8 +56,8 @@ fn a_fault_stays_with_what_it_wrote_until_that_is_overwritten() {
         let (x, mut y, mut z) = (Array::from_slice(&[0, 9])?, Array::<usize>::zeros(2)?, Array::<usize>::zeros(2)?);
         let _ = parallel_for_each(2, amp!(|i| y[i] = x[x[i]]));
         parallel_for_each(2, amp!(|i| z[i] = y[i] + 1))?;
-        for spoiled in [&y, &y, &z] {
-            assert_says(spoiled.to_vec(), &["the index is 9"]);
+        for poisoned in [&y, &y, &z] {
+            assert_says(poisoned.to_vec(), &["the index is 9"]);
         }
         assert_eq!(x.to_vec()?, [0, 9]);
         parallel_for_each(1, amp!(|i| y[i] = 1))?;
@@ -124,9 +124,9 @@ fn an_error_tells_its_kind_and_a_faults_place() {
         assert_eq!(fault.kind(), amp::ErrorKind::Fault);
         assert_eq!((fault.file(), fault.line(), fault.thread()), (Some(file!()), Some(line), Some(&[0, 2][..])));
 
-        let misfit = grid.copy_from_slice(&[1]).unwrap_err();
-        assert_eq!(misfit.kind(), amp::ErrorKind::InvalidInput);
-        assert_eq!((misfit.file(), misfit.line(), misfit.thread()), (None, None, None));
+        let mismatch = grid.copy_from_slice(&[1]).unwrap_err();
+        assert_eq!(mismatch.kind(), amp::ErrorKind::InvalidInput);
+        assert_eq!((mismatch.file(), mismatch.line(), mismatch.thread()), (None, None, None));
         Ok(())
     });
 }

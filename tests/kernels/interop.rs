@@ -126,9 +126,9 @@ fn a_buffer_that_cannot_be_shared_is_an_error_that_harms_nothing() {
         assert_says(double(&mut second), &["cannot share", "destroyed"]);
         assert_says(adopt(shared), &["destroyed"]);
 
-        let mut spoiled = Array::<u32>::zeros(1)?;
-        parallel_for_each(1, amp!(|i| spoiled[i] = 1 / spoiled[i]))?;
-        assert_says(spoiled.share_buffer(), &["divide by zero"]);
+        let mut poisoned = Array::<u32>::zeros(1)?;
+        parallel_for_each(1, amp!(|i| poisoned[i] = 1 / poisoned[i]))?;
+        assert_says(poisoned.share_buffer(), &["divide by zero"]);
         assert_says(Array::<bool>::zeros(1)?.share_buffer(), &["`bool`"]);
         accelerator.wait()
     });

@@ -94,7 +94,7 @@ fn a_count_limits_the_first_axis_and_leaves_the_other_elements() {
 }
 
 #[test]
-fn a_count_that_is_too_large_or_spoiled_spoils_the_results() {
+fn a_count_that_is_too_large_or_poisoned_poisons_the_results() {
     on_each(|| {
         let (mut count, mut visits) = (Array::from_slice(&[4])?, Array::zeros(3)?);
         let too_large = ["placement.rs:", "is 4 but the domain's length is 3"];

@@ -15,7 +15,7 @@ fn at(line: u32) -> String {
 }
 
 #[test]
-fn a_race_names_both_threads_and_spoils_what_the_kernel_writes() {
+fn a_race_names_both_threads_and_poisons_what_the_kernel_writes() {
     on_cpu(|| {
         let (mut grid, other) = (Array::<u32, 2>::zeros([4, 3])?, Array::from_slice(&[7])?);
         let line = line!();

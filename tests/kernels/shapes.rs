@@ -234,7 +234,7 @@ stencils! {
 }
 
 #[test]
-fn a_fault_inside_a_stencil_names_its_thread_and_spoils_nothing_else() {
+fn a_fault_inside_a_stencil_names_its_thread_and_poisons_nothing_else() {
     fn ratios(x: &Array<u32>) -> amp::Result<Vec<u32>> {
         let mut y = Array::<u32>::zeros(x.len())?;
         parallel_for_each(x.len(), amp!(|i| y[i] = x[i.saturating_sub(1)] / x[i]))?;

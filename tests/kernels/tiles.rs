@@ -190,8 +190,8 @@ fn subgroups_give_the_same_with_and_without_the_hardware() {
         check_subgroups::<4>()?;
         check_subgroups::<64>()?;
         let mut x = Array::<u32>::zeros(12)?;
-        let misfit = parallel_for_each(x.extent().tile::<12>(), amp!(|t| x[t] = t.subgroup::<8>().shuffle(1, 0)));
-        assert_says(misfit, &["8 lanes", "12 threads"]);
+        let mismatch = parallel_for_each(x.extent().tile::<12>(), amp!(|t| x[t] = t.subgroup::<8>().shuffle(1, 0)));
+        assert_says(mismatch, &["8 lanes", "12 threads"]);
         Ok(())
     });
 }

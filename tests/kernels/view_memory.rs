@@ -297,10 +297,10 @@ fn arrays_are_made_on_and_copied_to_any_accelerator() {
             assert_eq!(array.view().prefetch(other).is_ok(), *other == array.accelerator());
             assert_says(array.copy_to(&mut Array::zeros_on(other, [1, 4])?), &["[2, 2]", "[1, 4]"]);
         }
-        let mut spoiled = Array::from_slice(&[0])?;
-        _ = divide(&mut spoiled.view_mut());
+        let mut poisoned = Array::from_slice(&[0])?;
+        _ = divide(&mut poisoned.view_mut());
         for other in &*ACCELERATORS {
-            assert_says(spoiled.to(other).and_then(|copy| copy.to_vec()), &["divide by zero"]);
+            assert_says(poisoned.to(other).and_then(|copy| copy.to_vec()), &["divide by zero"]);
         }
         Ok(())
     });

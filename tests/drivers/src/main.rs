@@ -17,7 +17,7 @@ const USAGE: &str = "usage: check-shaders tint|radv FOLDER_OR_FILE...
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// What a compiler made of a shader.
-enum Verdict {
+enum Outcome {
     Accepted,
     /// It is not meant for this compiler, for this reason.
     Skipped(&'static str),
@@ -26,8 +26,8 @@ enum Verdict {
 }
 
 struct Compiler {
-    /// Gives a verdict for each shader.
-    judge: fn(&[Shader]) -> Result<Vec<Verdict>>,
+    /// Gives an outcome for each shader.
+    judge: fn(&[Shader]) -> Result<Vec<Outcome>>,
     /// A shader that it must refuse, or else the check is blind.
     known_bad: &'static str,
 }
@@ -58,23 +58,23 @@ fn run() -> Result<()> {
     shader::collect(&runtime.canonicalize()?, &mut shaders)?;
     shaders.push(Shader { path: "the known bad shader".into(), text: compiler.known_bad.into() });
 
-    let mut verdicts = (compiler.judge)(&shaders)?;
-    if !matches!(verdicts.pop(), Some(Verdict::Refused(_))) {
+    let mut outcomes = (compiler.judge)(&shaders)?;
+    if !matches!(outcomes.pop(), Some(Outcome::Refused(_))) {
         return Err("a shader that is known to be bad was not refused, so the check shows nothing".into());
     }
-    if verdicts[..given].iter().all(|verdict| matches!(verdict, Verdict::Skipped(_))) {
+    if outcomes[..given].iter().all(|outcome| matches!(outcome, Outcome::Skipped(_))) {
         return Err(format!("nothing was checked: of the {given} shaders there, none is for this compiler").into());
     }
-    report(&shaders, &verdicts)
+    report(&shaders, &outcomes)
 }
 
-fn report(shaders: &[Shader], verdicts: &[Verdict]) -> Result<()> {
+fn report(shaders: &[Shader], outcomes: &[Outcome]) -> Result<()> {
     let (mut accepted, mut skipped, mut refused) = (0, BTreeMap::new(), 0);
-    for (shader, verdict) in shaders.iter().zip(verdicts) {
-        match verdict {
-            Verdict::Accepted => accepted += 1,
-            Verdict::Skipped(reason) => *skipped.entry(reason).or_insert(0) += 1,
-            Verdict::Refused(messages) => {
+    for (shader, outcome) in shaders.iter().zip(outcomes) {
+        match outcome {
+            Outcome::Accepted => accepted += 1,
+            Outcome::Skipped(reason) => *skipped.entry(reason).or_insert(0) += 1,
+            Outcome::Refused(messages) => {
                 refused += 1;
                 for (line, message) in messages {
                     let line = line.map(|line| format!(":{line}")).unwrap_or_default();

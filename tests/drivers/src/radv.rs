@@ -3,7 +3,7 @@
 use pollster::block_on;
 
 use crate::shader::Shader;
-use crate::{Compiler, Result, Verdict};
+use crate::{Compiler, Outcome, Result};
 
 /// No valid shader should fail in RADV, so this shows only that errors are seen.
 pub const RADV: Compiler = Compiler { judge, known_bad: "@compute @workgroup_size(1024, 1024) fn main() {}" };
@@ -11,7 +11,7 @@ pub const RADV: Compiler = Compiler { judge, known_bad: "@compute @workgroup_siz
 /// Mesa inlines every call. A few tests write, and never launch, a shader that would then fill any memory.
 const MAX_INLINED_BYTES: u64 = 16 << 20;
 
-fn judge(shaders: &[Shader]) -> Result<Vec<Verdict>> {
+fn judge(shaders: &[Shader]) -> Result<Vec<Outcome>> {
     let device = open()?;
     let max_tile_bytes = device.limits().max_compute_workgroup_storage_size.into();
     // With more options than the script's own, the driver prints its code. Neither that nor a crash names the shader.
@@ -22,9 +22,9 @@ fn judge(shaders: &[Shader]) -> Result<Vec<Verdict>> {
         }
         // A launch dumps its shader before it finds that the device lacks `f64` or the tile memory.
         match () {
-            () if shader.is_for_a_device_without_its_f64() => Verdict::Skipped("f64 on a device that has none"),
-            () if shader.least_tile_bytes() > max_tile_bytes => Verdict::Skipped("too much tile memory"),
-            () if shader.inlined_bytes() > MAX_INLINED_BYTES => Verdict::Skipped("their size once inlined"),
+            () if shader.is_for_a_device_without_its_f64() => Outcome::Skipped("f64 on a device that has none"),
+            () if shader.least_tile_bytes() > max_tile_bytes => Outcome::Skipped("too much tile memory"),
+            () if shader.inlined_bytes() > MAX_INLINED_BYTES => Outcome::Skipped("their size once inlined"),
             () => build(&device, shader),
         }
     };
@@ -45,14 +45,14 @@ fn open() -> Result<wgpu::Device> {
     Ok(block_on(adapter.request_device(&descriptor))?.0)
 }
 
-fn build(device: &wgpu::Device, shader: &Shader) -> Verdict {
+fn build(device: &wgpu::Device, shader: &Shader) -> Outcome {
     // Tint needs this directive, and naga refuses it.
     let text = shader.text.replacen("enable subgroups;", "", 1);
     let scopes = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].map(|kind| device.push_error_scope(kind));
     let (module, layout) = if shader.is_precise() {
         let spirv = match amp_runtime::precise_for(device, &text) {
             Ok(words) => Some(words.into()),
-            Err(error) => return Verdict::Refused(vec![(None, error.to_string())]),
+            Err(error) => return Outcome::Refused(vec![(None, error.to_string())]),
         };
         let main = wgpu::PassthroughShaderEntryPoint { name: "main".into(), workgroup_size: (0, 0, 0) };
         let descriptor =
@@ -78,11 +78,11 @@ fn build(device: &wgpu::Device, shader: &Shader) -> Verdict {
     let errors = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop()));
     let mut messages = Vec::from_iter(errors.map(|error| (None, error.to_string())));
     if messages.is_empty() {
-        return Verdict::Accepted;
+        return Outcome::Accepted;
     }
     let notes = block_on(module.get_compilation_info()).messages.into_iter();
     messages.extend(notes.map(|note| (note.location.map(|place| place.line_number), note.message)));
-    Verdict::Refused(messages)
+    Outcome::Refused(messages)
 }
 
 /// wgpu can't work one out from SPIR-V.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use crate::shader::Shader;
-use crate::{Compiler, Result, Verdict};
+use crate::{Compiler, Outcome, Result};
 
 pub const TINT: Compiler = Compiler {
     judge,
@@ -37,7 +37,7 @@ const FLAGS: [&str; 11] = [
     "--no-first-run",
 ];
 
-fn judge(shaders: &[Shader]) -> Result<Vec<Verdict>> {
+fn judge(shaders: &[Shader]) -> Result<Vec<Outcome>> {
     let folder = tempfile::tempdir()?;
     let texts = shaders.iter().filter(|shader| !shader.is_native_only()).map(|shader| quoted(&shader.text));
     fs::write(folder.path().join("shaders.js"), format!("const shaders = [{}];", Vec::from_iter(texts).join(",\n")))?;
@@ -45,7 +45,7 @@ fn judge(shaders: &[Shader]) -> Result<Vec<Verdict>> {
     let browser = Browser::open(folder.path())?;
     shaders
         .iter()
-        .map(|shader| if shader.is_native_only() { Ok(Verdict::Skipped("native types")) } else { browser.verdict() })
+        .map(|shader| if shader.is_native_only() { Ok(Outcome::Skipped("native types")) } else { browser.outcome() })
         .collect()
 }
 
@@ -93,13 +93,13 @@ impl Browser {
     }
 
     /// Reads what the page says of its next shader.
-    fn verdict(&self) -> Result<Verdict> {
+    fn outcome(&self) -> Result<Outcome> {
         let (mut messages, mut is_refused) = (Vec::new(), false);
         while let [kind, line, message] = Vec::from_iter(self.next_report()?.splitn(3, '\t'))[..] {
             is_refused |= kind == "error";
             messages.push((line.parse().ok(), format!("{kind}: {message}")));
         }
-        Ok(if is_refused { Verdict::Refused(messages) } else { Verdict::Accepted })
+        Ok(if is_refused { Outcome::Refused(messages) } else { Outcome::Accepted })
     }
 
     fn next_report(&self) -> Result<String> {
@@ -113,7 +113,7 @@ impl Browser {
                 break;
             }
         }
-        Err(format!("Chromium gave no verdict. It said:\n{others}").into())
+        Err(format!("Chromium gave no outcome. It said:\n{others}").into())
     }
 }
 

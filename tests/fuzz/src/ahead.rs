@@ -60,12 +60,12 @@ pub fn run_folder(folder: &Path, jobs: usize, limit: Option<Duration>) -> io::Re
     shares.sort_by_key(|(_, share)| share[0].seed);
     let summary = Mutex::new(Summary::default());
     jobs::for_each(jobs, shares.into_iter(), |(executable, share)| {
-        let verdicts = execute::both_ways(executable, &share.iter().map(|it| it.number).collect::<Vec<_>>(), limit);
+        let outcomes = execute::both_ways(executable, &share.iter().map(|it| it.number).collect::<Vec<_>>(), limit);
         let mut summary = summary.lock().unwrap();
         for Record { number, seed, form, mode, listing } in share {
-            match verdicts.get(number) {
-                Some(verdict) if summary.add(*seed, form, verdict).is_some() => {
-                    verdict.print(*seed, form.name, mode, listing)
+            match outcomes.get(number) {
+                Some(outcome) if summary.add(*seed, form, outcome).is_some() => {
+                    outcome.print(*seed, form.name, mode, listing)
                 }
                 Some(_) => {}
                 None => summary.unjudged += 1,

@@ -1,4 +1,4 @@
-//! Builds many programs into one crate, and gives each its own verdict, whatever happens to the others.
+//! Builds many programs into one crate, and gives each its own outcome, whatever happens to the others.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -13,7 +13,7 @@ use crate::source::{Programs, Source};
 const CLEAR_ERRORS: [&str; 5] = ["AMP0", "E0428", "E0659", "E0532", "E0574"];
 
 #[derive(Clone)]
-pub enum Verdict {
+pub enum Outcome {
     /// Of so many `runs`, those that `returned` had their answers compared; the others, their faults.
     Same { returned: usize, runs: usize },
     /// The library refused it, which the program allows.
@@ -22,7 +22,7 @@ pub enum Verdict {
     Differs { kind: String, details: String },
 }
 
-impl Verdict {
+impl Outcome {
     pub fn differs(kind: &str, details: &str) -> Self {
         // Numbers, and the names and types in quotes, vary between the cases of one bug.
         let words = kind.split('`').step_by(2).flat_map(str::chars).filter(|c| !c.is_ascii_digit());
@@ -56,22 +56,22 @@ pub fn refused(rustc: &Rustc, programs: &[Program]) -> BTreeMap<usize, String> {
 }
 
 /// Judges valid programs. Those that share a kernel share its fixed costs, and also a failure to launch.
-pub fn judge(rustc: &Rustc, programs: &[Program], per_kernel: usize) -> Vec<Verdict> {
-    let mut verdicts = BTreeMap::new();
-    let run = |executable: &Path, numbers: &[usize]| verdicts.extend(execute::both_ways(executable, numbers, None));
+pub fn judge(rustc: &Rustc, programs: &[Program], per_kernel: usize) -> Vec<Outcome> {
+    let mut outcomes = BTreeMap::new();
+    let run = |executable: &Path, numbers: &[usize]| outcomes.extend(execute::both_ways(executable, numbers, None));
     let unbuilt = build(rustc, programs, per_kernel, run);
-    verdicts.extend(unbuilt);
-    verdicts.into_values().collect()
+    outcomes.extend(unbuilt);
+    outcomes.into_values().collect()
 }
 
-/// Hands over each executable, with the positions of its programs. Returns the verdicts of those that don't compile.
+/// Hands over each executable, with the positions of its programs. Returns the outcomes of those that don't compile.
 pub fn build(
     rustc: &Rustc,
     programs: &[Program],
     per_kernel: usize,
     mut built: impl FnMut(&Path, &[usize]),
-) -> BTreeMap<usize, Verdict> {
-    let mut verdicts = BTreeMap::new();
+) -> BTreeMap<usize, Outcome> {
+    let mut outcomes = BTreeMap::new();
     let mut pending: Vec<Programs> = vec![programs.iter().enumerate().collect()];
     while let Some(mut group) = pending.pop() {
         let numbers: Vec<_> = group.keys().copied().collect();
@@ -98,14 +98,14 @@ pub fn build(
         for (number, messages) in blamed {
             group.remove(&number);
             let is_clear = |message: &String| CLEAR_ERRORS.iter().any(|code| message.contains(code));
-            let verdict = if programs[number].may_be_refused() && messages.iter().any(is_clear) {
-                Verdict::Refused
+            let outcome = if programs[number].may_be_refused() && messages.iter().any(is_clear) {
+                Outcome::Refused
             } else {
-                Verdict::differs(&format!("compile error: {}", messages[0]), "")
+                Outcome::differs(&format!("compile error: {}", messages[0]), "")
             };
-            verdicts.insert(number, verdict);
+            outcomes.insert(number, outcome);
         }
         pending.push(group);
     }
-    verdicts
+    outcomes
 }

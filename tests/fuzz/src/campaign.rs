@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::{io, thread};
 
 use crate::ahead::Folder;
-use crate::batch::{self, Verdict};
+use crate::batch::{self, Outcome};
 use crate::family::Families;
 use crate::form::Forms;
 use crate::harness::random::Random;
@@ -72,8 +72,8 @@ impl Campaign {
                 folder.add(executable, rustc.mode, &held).expect("the folder is writable");
             };
             // With no rustc, nothing could separate the programs that fail in a shared kernel.
-            for (number, verdict) in batch::build(rustc, &programs, 1, keep) {
-                self.record(rustc, seeds[number], programs[number].clone(), verdict, summary);
+            for (number, outcome) in batch::build(rustc, &programs, 1, keep) {
+                self.record(rustc, seeds[number], programs[number].clone(), outcome, summary);
             }
         }))
     }
@@ -126,36 +126,36 @@ impl Campaign {
         // Together they would hide the others from the device that refuses `f64`.
         programs.sort_by_cached_key(|(_, program)| program.uses_f64());
         let copies: Vec<_> = programs.iter().map(|(_, program)| program.clone()).collect();
-        let mut verdicts = batch::judge(rustc, &copies, self.per_kernel);
+        let mut outcomes = batch::judge(rustc, &copies, self.per_kernel);
         if self.per_kernel > 1 {
-            self.separate(rustc, &copies, &mut verdicts);
+            self.separate(rustc, &copies, &mut outcomes);
         }
-        for ((seed, program), verdict) in programs.into_iter().zip(verdicts) {
-            self.record(rustc, seed, program, verdict, summary);
+        for ((seed, program), outcome) in programs.into_iter().zip(outcomes) {
+            self.record(rustc, seed, program, outcome, summary);
         }
     }
 
-    /// Counts a verdict. If it is a new finding, shrinks and prints it.
-    fn record(&self, rustc: &Rustc, seed: u64, program: Program, verdict: Verdict, summary: &Mutex<Summary>) {
-        let Some(earlier) = summary.lock().unwrap().add(seed, program.form, &verdict) else { return };
-        let shrinks = earlier < self.shrink && verdict.kind().is_some_and(|kind| !kind.starts_with("only"));
-        let (program, verdict) = if shrinks { shrink::shrink(rustc, program, verdict) } else { (program, verdict) };
-        verdict.print(seed, program.form.name, rustc.mode, &program.listing());
+    /// Counts an outcome. If it is a new finding, shrinks and prints it.
+    fn record(&self, rustc: &Rustc, seed: u64, program: Program, outcome: Outcome, summary: &Mutex<Summary>) {
+        let Some(earlier) = summary.lock().unwrap().add(seed, program.form, &outcome) else { return };
+        let shrinks = earlier < self.shrink && outcome.kind().is_some_and(|kind| !kind.starts_with("only"));
+        let (program, outcome) = if shrinks { shrink::shrink(rustc, program, outcome) } else { (program, outcome) };
+        outcome.print(seed, program.form.name, rustc.mode, &program.listing());
     }
 
     /// Runs each failure again in a kernel of its own, since the fault may be a neighbour's.
-    fn separate(&self, rustc: &Rustc, programs: &[Program], verdicts: &mut [Verdict]) {
-        let is_suspect = |verdict: &Verdict| verdict.kind().is_some_and(|kind| !kind.starts_with("compile"));
+    fn separate(&self, rustc: &Rustc, programs: &[Program], outcomes: &mut [Outcome]) {
+        let is_suspect = |outcome: &Outcome| outcome.kind().is_some_and(|kind| !kind.starts_with("compile"));
         let suspects: Vec<_> = (0..programs.len())
-            .filter(|&index| source::shares_kernel(&programs[index]) && is_suspect(&verdicts[index]))
+            .filter(|&index| source::shares_kernel(&programs[index]) && is_suspect(&outcomes[index]))
             .collect();
         let alone = batch::judge(rustc, &suspects.iter().map(|&index| programs[index].clone()).collect::<Vec<_>>(), 1);
-        let explained: Vec<_> = alone.iter().filter_map(|verdict| verdict.kind().map(String::from)).collect();
-        for (index, verdict) in suspects.into_iter().zip(alone) {
-            if let Verdict::Differs { kind, .. } = &mut verdicts[index] {
+        let explained: Vec<_> = alone.iter().filter_map(|outcome| outcome.kind().map(String::from)).collect();
+        for (index, outcome) in suspects.into_iter().zip(alone) {
+            if let Outcome::Differs { kind, .. } = &mut outcomes[index] {
                 let spreads = kind.starts_with("launch") || kind == "crash";
-                if verdict.kind().is_some() || spreads && explained.contains(kind) {
-                    verdicts[index] = verdict;
+                if outcome.kind().is_some() || spreads && explained.contains(kind) {
+                    outcomes[index] = outcome;
                 } else {
                     kind.insert_str(0, "only in a shared kernel: ");
                 }

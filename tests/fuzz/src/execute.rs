@@ -1,4 +1,4 @@
-//! Runs a batch's executable, and reads a verdict for each program from what it prints.
+//! Runs a batch's executable, and reads an outcome for each program from what it prints.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::batch::Verdict;
+use crate::batch::Outcome;
 
 /// The time that a whole run may take.
 #[derive(Clone, Copy)]
@@ -36,18 +36,18 @@ struct Ending {
 }
 
 /// Runs the programs with the launch-time proofs, and those that agree again without.
-/// Those that the limit cuts short get no verdict.
-pub fn both_ways(executable: &Path, numbers: &[usize], limit: Option<Limit>) -> BTreeMap<usize, Verdict> {
-    let mut verdicts = run(executable, numbers, &[("AMP_PROOFS", "1")], limit);
-    let agreed: Vec<_> = verdicts.extract_if(.., |_, it| matches!(it, Verdict::Same { .. })).map(|it| it.0).collect();
+/// Those that the limit cuts short get no outcome.
+pub fn both_ways(executable: &Path, numbers: &[usize], limit: Option<Limit>) -> BTreeMap<usize, Outcome> {
+    let mut outcomes = run(executable, numbers, &[("AMP_PROOFS", "1")], limit);
+    let agreed: Vec<_> = outcomes.extract_if(.., |_, it| matches!(it, Outcome::Same { .. })).map(|it| it.0).collect();
     // With no proof of independence, every launch would be searched for races, which is slow.
-    for (number, mut verdict) in run(executable, &agreed, &[("AMP_PROOFS", "0"), ("AMP_CHECK_RACES", "0")], limit) {
-        if let Verdict::Differs { details, .. } = &mut verdict {
+    for (number, mut outcome) in run(executable, &agreed, &[("AMP_PROOFS", "0"), ("AMP_CHECK_RACES", "0")], limit) {
+        if let Outcome::Differs { details, .. } = &mut outcome {
             details.push_str("\nonly with AMP_PROOFS=0");
         }
-        verdicts.insert(number, verdict);
+        outcomes.insert(number, outcome);
     }
-    verdicts
+    outcomes
 }
 
 /// After a crash it starts again with the programs that are left.
@@ -56,20 +56,20 @@ fn run(
     numbers: &[usize],
     settings: &[(&str, &str)],
     limit: Option<Limit>,
-) -> BTreeMap<usize, Verdict> {
-    let mut verdicts = BTreeMap::new();
-    while verdicts.len() < numbers.len() && !limit.is_some_and(Limit::is_reached) {
-        let left: Vec<_> = numbers.iter().copied().filter(|number| !verdicts.contains_key(number)).collect();
+) -> BTreeMap<usize, Outcome> {
+    let mut outcomes = BTreeMap::new();
+    while outcomes.len() < numbers.len() && !limit.is_some_and(Limit::is_reached) {
+        let left: Vec<_> = numbers.iter().copied().filter(|number| !outcomes.contains_key(number)).collect();
         let mut command = Command::new(executable);
         command.args(left.iter().map(usize::to_string));
         // No shader is seen twice, so caching them only costs time and disk.
         command.env("MESA_SHADER_CACHE_DISABLE", "true").envs(settings.iter().copied());
         command.envs(limit.map(|limit| ("AMP_FUZZ_PATIENCE", limit.patience().to_string())));
         let unstarted = |reason: &str| {
-            let verdict = Verdict::differs("start error: the batch did not start", reason);
-            left.iter().map(|&number| (number, verdict.clone())).collect()
+            let outcome = Outcome::differs("start error: the batch did not start", reason);
+            left.iter().map(|&number| (number, outcome.clone())).collect()
         };
-        verdicts.append(&mut match finish(&mut command, limit) {
+        outcomes.append(&mut match finish(&mut command, limit) {
             Ok(Ending { status: Some(status), stdout, stderr }) if !stdout.contains("start ") => {
                 unstarted(&format!("{status}\t{stderr}"))
             }
@@ -77,7 +77,7 @@ fn run(
             Err(error) => unstarted(&error.to_string()),
         });
     }
-    verdicts
+    outcomes
 }
 
 fn finish(command: &mut Command, limit: Option<Limit>) -> io::Result<Ending> {
@@ -102,16 +102,16 @@ fn finish(command: &mut Command, limit: Option<Limit>) -> io::Result<Ending> {
     Ok(Ending { status, stdout, stderr })
 }
 
-fn read_event(line: &str, ending: &Ending) -> Option<(usize, Verdict)> {
+fn read_event(line: &str, ending: &Ending) -> Option<(usize, Outcome)> {
     let mut words = line.splitn(3, ' ');
     let (event, number, rest) = (words.next()?, words.next()?.parse().ok()?, words.next().unwrap_or(""));
-    let verdict = match (event, rest.split_once(if event == "same" { ' ' } else { '\t' })) {
+    let outcome = match (event, rest.split_once(if event == "same" { ' ' } else { '\t' })) {
         // The program's next line replaces this, if there is one.
-        ("start", _) => Verdict::differs("crash", &format!("{}\t{}", ending.status.as_ref()?, ending.stderr)),
-        ("same", Some((a, b))) => Verdict::Same { returned: a.parse().ok()?, runs: b.parse().ok()? },
-        ("refused", _) => Verdict::Refused,
-        ("differs", Some((kind, details))) => Verdict::differs(kind, details),
+        ("start", _) => Outcome::differs("crash", &format!("{}\t{}", ending.status.as_ref()?, ending.stderr)),
+        ("same", Some((a, b))) => Outcome::Same { returned: a.parse().ok()?, runs: b.parse().ok()? },
+        ("refused", _) => Outcome::Refused,
+        ("differs", Some((kind, details))) => Outcome::differs(kind, details),
         _ => return None,
     };
-    Some((number, verdict))
+    Some((number, outcome))
 }

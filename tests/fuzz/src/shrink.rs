@@ -1,13 +1,13 @@
 //! Makes a failing program smaller. A build has a high fixed cost, so each round tries many edits at once.
 
-use crate::batch::{self, Verdict};
+use crate::batch::{self, Outcome};
 use crate::program::{Change, Program};
 use crate::rustc::Rustc;
 
 const MAX_ROUNDS: usize = 16;
 const EDITS_PER_ROUND: usize = 14;
 
-pub fn shrink(rustc: &Rustc, mut program: Program, mut verdict: Verdict) -> (Program, Verdict) {
+pub fn shrink(rustc: &Rustc, mut program: Program, mut outcome: Outcome) -> (Program, Outcome) {
     let mut failed = Vec::new();
     // Edits that each kept the failure in the last round, and may do so together.
     let mut promising: Vec<Change> = Vec::new();
@@ -32,17 +32,17 @@ pub fn shrink(rustc: &Rustc, mut program: Program, mut verdict: Verdict) -> (Pro
             break;
         }
         promising.clear();
-        let verdicts = batch::judge(rustc, &programs, 1);
-        for ((edit, trial), outcome) in edits.into_iter().zip(programs).zip(verdicts) {
-            if outcome.kind() != verdict.kind() {
+        let outcomes = batch::judge(rustc, &programs, 1);
+        for ((edit, trial), found) in edits.into_iter().zip(programs).zip(outcomes) {
+            if found.kind() != outcome.kind() {
                 failed.extend(edit);
                 continue;
             }
             promising.extend(edit);
             if trial.size() < program.size() {
-                (program, verdict) = (trial, outcome);
+                (program, outcome) = (trial, found);
             }
         }
     }
-    (program, verdict)
+    (program, outcome)
 }

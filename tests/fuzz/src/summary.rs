@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::batch::Verdict;
+use crate::batch::Outcome;
 use crate::form::Form;
 
 /// A campaign's findings and counts.
@@ -15,7 +15,7 @@ pub struct Summary {
     pub counts: BTreeMap<&'static str, Counts>,
     /// The drafts that plain rustc refused.
     pub redrawn: usize,
-    /// The programs that a time limit left with no verdict.
+    /// The programs that a time limit left with no outcome.
     pub unjudged: usize,
 }
 
@@ -33,23 +33,23 @@ pub struct Counts {
 }
 
 impl Summary {
-    /// How many programs have a verdict.
+    /// How many programs have an outcome.
     pub fn judged(&self) -> usize {
         self.counts.values().map(|counts| counts.programs).sum()
     }
 
-    /// If the verdict is a finding that is worth showing, gives the number of such before it.
-    pub(crate) fn add(&mut self, seed: u64, form: &Form, verdict: &Verdict) -> Option<usize> {
+    /// If the outcome is a finding that is worth showing, gives the number of such before it.
+    pub(crate) fn add(&mut self, seed: u64, form: &Form, outcome: &Outcome) -> Option<usize> {
         let earlier = self.worth_showing();
         let counts = self.counts.entry(form.name).or_default();
         counts.programs += 1;
-        match verdict {
-            Verdict::Same { returned, runs } => {
+        match outcome {
+            Outcome::Same { returned, runs } => {
                 counts.returned += returned;
                 counts.runs += runs;
             }
-            Verdict::Refused => counts.refused += 1,
-            Verdict::Differs { kind, .. } => self.findings.entry(kind.clone()).or_default().push(seed),
+            Outcome::Refused => counts.refused += 1,
+            Outcome::Differs { kind, .. } => self.findings.entry(kind.clone()).or_default().push(seed),
         }
         (self.worth_showing() > earlier).then_some(earlier)
     }

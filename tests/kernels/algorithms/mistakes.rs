@@ -89,21 +89,21 @@ fn a_fault_in_an_early_launch_reaches_every_output() {
     on_each_plan(|| {
         let chain = || (0..9000u32).amp_iter().map(amp!(|n| 1 / n));
         let offsets = Array::from_slice(&[0u32, 9000])?;
-        let spoils = |len: usize, run: &dyn Fn(&mut Array<u32>) -> amp::Result<()>| {
+        let poisons = |len: usize, run: &dyn Fn(&mut Array<u32>) -> amp::Result<()>| {
             let mut out = Array::filled(len, 5).unwrap();
             assert_eq!(run(&mut out).is_err(), out.accelerator() == Accelerator::cpu());
             assert_says(out.to_vec(), &["divide by zero"]);
         };
-        spoils(1, &|out| chain().sum_into(out));
-        spoils(1, &|out| chain().reduce_segments_into(&offsets, 0, add(), out));
-        spoils(9000, &|out| chain().inclusive_scan_into(0, add(), out));
+        poisons(1, &|out| chain().sum_into(out));
+        poisons(1, &|out| chain().reduce_segments_into(&offsets, 0, add(), out));
+        poisons(9000, &|out| chain().inclusive_scan_into(0, add(), out));
         let kept = || chain().filter(amp!(|n| n > 0));
-        spoils(9, &|out| kept().collect_into(out, &mut Array::zeros(1)?));
-        spoils(1, &|count| kept().collect_into(&mut Array::zeros(9)?, count));
-        [2, 300].into_iter().for_each(|bins| spoils(bins, &|out| amp::histogram(chain(), out)));
+        poisons(9, &|out| kept().collect_into(out, &mut Array::zeros(1)?));
+        poisons(1, &|count| kept().collect_into(&mut Array::zeros(9)?, count));
+        [2, 300].into_iter().for_each(|bins| poisons(bins, &|out| amp::histogram(chain(), out)));
         // With no bins any item would be a second fault, and a device may report either.
-        spoils(0, &|out| amp::histogram(chain().filter(amp!(|n| n > 1)), out));
-        spoils(9000, &|values| {
+        poisons(0, &|out| amp::histogram(chain().filter(amp!(|n| n > 1)), out));
+        poisons(9000, &|values| {
             let mut keys = Array::zeros(9000)?;
             chain().collect_into(&mut keys).and(amp::sort_pairs(&mut keys, values))
         });
