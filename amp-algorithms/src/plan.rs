@@ -84,11 +84,6 @@ impl Chunks {
         Self::new(rows, width, len.next_multiple_of(32) + 16)
     }
 
-    /// One for each row.
-    pub fn whole_rows(rows: usize, width: usize) -> Self {
-        Self { rows, width, per_row: 1, len: width }
-    }
-
     pub fn count(self) -> usize {
         self.rows * self.per_row
     }

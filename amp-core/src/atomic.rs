@@ -4,7 +4,6 @@ use std::marker::PhantomData;
 use std::ops::{self, Index};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use amp_macros::library;
 use amp_runtime::Shift;
 use amp_syntax::{Cloning, Role, Shape, Type};
 
@@ -44,16 +43,15 @@ pub struct Atomic<T>(AtomicU32, PhantomData<T>);
     message = "AMP0004: `{Self}` has no atomic operations",
     note = "they exist for `u32`, `i32`, `f32` and fixed arrays of them; `cast` makes such a view of other elements"
 )]
-pub trait AtomicElement: Element + sealed::Sealed {
+pub trait AtomicElement: Element + Sealed {
     /// `Atomic<Self>`, or an array of them.
     type Atomic;
 }
 
-mod sealed {
-    pub trait Sealed {}
-}
+/// No other crate can name it.
+pub trait Sealed {}
 
-impl<T: AtomicElement, const N: usize> sealed::Sealed for [T; N] {}
+impl<T: AtomicElement, const N: usize> Sealed for [T; N] {}
 
 impl<T: AtomicElement, const N: usize> AtomicElement for [T; N] {
     type Atomic = [T::Atomic; N];
@@ -129,7 +127,7 @@ macro_rules! instructions {
 
 macro_rules! numbers {
     ($($ty:ty: |$number:ident| $bits:expr;)*) => {$(
-        impl sealed::Sealed for $ty {}
+        impl Sealed for $ty {}
 
         impl AtomicElement for $ty {
             type Atomic = Atomic<$ty>;

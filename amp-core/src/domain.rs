@@ -32,7 +32,7 @@ use crate::facts::Position;
     note = "a domain is a `usize`, a `[usize; N]` or an `Extent<N>`, with `N` from 1 to 6",
     note = "write `n` for `0..n`, `[h, w]` for `(h, w)`, and convert other integers with `as usize`"
 )]
-pub trait Domain: Copy + Sync + sealed::Sealed {
+pub trait Domain: Copy + Sync + Sealed {
     /// What each thread is given: a `usize` at rank 1, else a `[usize; N]`; over tiles, a `TiledIndex`.
     type Index: Element + Position + Within<Self>;
 
@@ -44,10 +44,6 @@ pub trait Domain: Copy + Sync + sealed::Sealed {
     /// the rest.
     #[doc(hidden)]
     fn index(&self, axes: [usize; 3]) -> Self::Index;
-
-    /// An index's position on each axis.
-    #[doc(hidden)]
-    fn positions(index: &Self::Index) -> &[usize];
 
     /// The array that holds the real length of the first axis, if one does.
     #[doc(hidden)]
@@ -63,43 +59,48 @@ pub trait Domain: Copy + Sync + sealed::Sealed {
     }
 }
 
-pub(crate) mod sealed {
-    pub trait Sealed {}
-}
+/// No other crate can name it.
+pub trait Sealed {}
 
-macro_rules! domains {
-    ($($($domain:ty),*: $index:ty, |$lengths:pat_param, $axes:pat_param| $make:expr;)*) => {$($(
-        impl sealed::Sealed for $domain {}
+/// Implements [`Domain`], given how to find its lengths and how to make an index from those and a thread's `[x, y, z]`.
+macro_rules! domain {
+    ($domain:ty: $index:ty, |$this:ident| $find:expr, |$lengths:pat_param, $axes:pat_param| $make:expr) => {
+        impl Sealed for $domain {}
 
         impl Domain for $domain {
             type Index = $index;
 
-            #[inline]
+            #[inline(always)]
             fn lengths(&self) -> &[usize] {
-                self.axes()
+                let $this = self;
+                $find
             }
 
             #[inline(always)]
             fn index(&self, $axes: [usize; 3]) -> $index {
-                let $lengths = self.axes();
+                let $lengths = self.lengths();
                 $make
             }
-
-            #[inline]
-            fn positions(index: &$index) -> &[usize] {
-                index.axes()
-            }
         }
-    )*)*};
+    };
 }
 
-domains! {
-    usize, [usize; 1], Extent<1>: usize, |_, [x, _, _]| x;
-    [usize; 2], Extent<2>: [usize; 2], |_, [x, y, _]| [y, x];
-    [usize; 3], Extent<3>: [usize; 3], |_, [x, y, z]| [z, y, x];
-    [usize; 4], Extent<4>: [usize; 4], |lengths, axes| unfolded(lengths, axes);
-    [usize; 5], Extent<5>: [usize; 5], |lengths, axes| unfolded(lengths, axes);
-    [usize; 6], Extent<6>: [usize; 6], |lengths, axes| unfolded(lengths, axes);
+domain!(usize: usize, |len| std::slice::from_ref(len), |_, [x, _, _]| x);
+
+macro_rules! ranks {
+    ($($rank:tt: $index:ty, |$lengths:pat_param, $axes:pat_param| $make:expr;)*) => {$(
+        domain!([usize; $rank]: $index, |array| array, |$lengths, $axes| $make);
+        domain!(Extent<$rank>: $index, |extent| &extent.0, |$lengths, $axes| $make);
+    )*};
+}
+
+ranks! {
+    1: usize, |_, [x, _, _]| x;
+    2: [usize; 2], |_, [x, y, _]| [y, x];
+    3: [usize; 3], |_, [x, y, z]| [z, y, x];
+    4: [usize; 4], |lengths, axes| unfolded(lengths, axes);
+    5: [usize; 5], |lengths, axes| unfolded(lengths, axes);
+    6: [usize; 6], |lengths, axes| unfolded(lengths, axes);
 }
 
 #[inline(always)]
@@ -113,30 +114,4 @@ fn unfolded<const N: usize>(lengths: &[usize], [x, y, mut outer]: [usize; 3]) ->
         outer = outer / len;
     }
     index
-}
-
-/// A domain or an index, as one number for each axis.
-trait Axes {
-    fn axes(&self) -> &[usize];
-}
-
-impl Axes for usize {
-    #[inline(always)]
-    fn axes(&self) -> &[usize] {
-        std::slice::from_ref(self)
-    }
-}
-
-impl<const N: usize> Axes for [usize; N] {
-    #[inline(always)]
-    fn axes(&self) -> &[usize] {
-        self
-    }
-}
-
-impl<const N: usize> Axes for Extent<N> {
-    #[inline(always)]
-    fn axes(&self) -> &[usize] {
-        &self.0
-    }
 }

@@ -18,6 +18,9 @@
 
 // The macros name this crate `::amp`, here as anywhere.
 extern crate self as amp;
+// Most modules have some code for devices, so these attributes need no import. `library/mod.rs` explains the first.
+#[macro_use(library, restrict)]
+extern crate amp_macros;
 
 mod array;
 mod atomic;

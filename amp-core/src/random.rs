@@ -17,8 +17,6 @@
 //! # Ok::<(), amp::Error>(())
 //! ```
 
-use amp_macros::restrict;
-
 /// The Philox4x32-10 function of Salmon, Moraes, Dror and Shaw: four random words for each counter and key.
 #[restrict(cpu, amp)]
 #[inline]

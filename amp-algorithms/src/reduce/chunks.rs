@@ -37,16 +37,10 @@ pub fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
     let first = defer_fault(first, &totals)?;
 
     let tiled = suits_tiles(chunks.per_row);
-    let rows = Chunks::whole_rows(rows, chunks.per_row);
-    first.and(reduce_chunks::<_, THREADS, COMMUTES>(
-        &plan,
-        tiled,
-        rows,
-        &elements(totals.view()).item,
-        identity,
-        &op,
-        out,
-    ))
+    // Each row of totals is one chunk.
+    let rows = Chunks::new(rows, chunks.per_row, chunks.per_row);
+    let total = elements(totals.view()).item;
+    first.and(reduce_chunks::<_, THREADS, COMMUTES>(&plan, tiled, rows, &total, identity, &op, out))
 }
 
 /// Writes the total of each chunk to its element of `out`. A tile takes a chunk if `tiled`, and otherwise a thread does.

@@ -8,7 +8,6 @@ mod views;
 use std::fmt;
 use std::ptr::NonNull;
 
-use amp_macros::library;
 use amp_runtime::{Accelerator, Completion, Result, Shift, Storage, accelerator};
 use amp_syntax::{Cloning, Kind, Role, Shape, Type};
 

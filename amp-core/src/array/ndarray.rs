@@ -14,25 +14,20 @@ fn extent_of<const N: usize>(shape: &[usize]) -> [usize; N] {
     std::array::from_fn(|axis| shape[axis])
 }
 
-fn axes_of<const N: usize>(lengths: [usize; N]) -> Axes<N>
-where
-    Axes<N>: Dimension,
-{
-    let mut axes = Axes::<N>::zeros(N);
+fn axes_of<D: Dimension, const N: usize>(lengths: [usize; N]) -> D {
+    let mut axes = D::zeros(N);
     (0..N).for_each(|axis| axes[axis] = lengths[axis]);
     axes
 }
 
-impl<const N: usize> Layout<N>
-where
-    Axes<N>: Dimension,
-{
+impl<const N: usize> Layout<N> {
     /// Its shape within its hull.
-    fn for_ndarray(&self) -> StrideShape<Axes<N>> {
+    fn for_ndarray<D: Dimension>(&self) -> StrideShape<D> {
+        let shape: D = axes_of(self.extent);
         if self.is_dense() {
-            return axes_of(self.extent).into();
+            return shape.into();
         }
-        axes_of(self.extent).strides(axes_of(std::array::from_fn(|axis| self.sides[axis + 1..].iter().product())))
+        shape.strides(axes_of::<D, N>(std::array::from_fn(|axis| self.sides[axis + 1..].iter().product())))
     }
 
     fn refused(&self, error: ShapeError) -> Error {
@@ -90,7 +85,7 @@ where
     /// Waits for the array and copies it to the host.
     pub fn to_ndarray(&self) -> Result<ndarray::Array<T, Axes<N>>> {
         let refused = |error| self.window().layout.refused(error);
-        ndarray::Array::from_shape_vec(axes_of(self.extent), self.to_vec()?).map_err(refused)
+        ndarray::Array::from_shape_vec(axes_of::<Axes<N>, N>(self.extent), self.to_vec()?).map_err(refused)
     }
 }
 

@@ -1,41 +1,11 @@
 //! The views and iterators of an array. They move no data, and amp code has them all.
 
-use amp_macros::library;
-
 use super::Array;
 use crate::library::everywhere;
 use crate::library::intrinsics::same;
-use crate::view::{DeviceWindow, Iter, IterMut, Layout, View, ViewMut, Window, conversions};
+use crate::view::{DeviceWindow, Iter, IterMut, Layout, View, ViewMut, Window, borrows, conversions};
 
-everywhere! {
-    impl<T, const N: usize> Array<T, N> {
-        /// A read-only view of all of it.
-        #[inline(always)]
-        pub fn view(&self) -> View<'_, T, N> {
-            View::through(self.window())
-        }
-
-        /// A writable view of all of it.
-        #[inline(always)]
-        pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
-            ViewMut::through(self.window())
-        }
-
-        /// Its elements, in row-major order. In host code this waits for them, and panics on an error.
-        #[inline(always)]
-        #[track_caller]
-        pub fn iter(&self) -> Iter<'_, T, N> {
-            Iter::over(self.window())
-        }
-
-        /// As [`iter`](Self::iter), to change them.
-        #[inline(always)]
-        #[track_caller]
-        pub fn iter_mut(&mut self) -> IterMut<'_, T, N> {
-            IterMut::over(self.window())
-        }
-    }
-}
+borrows!(Array<T, N> => window());
 
 macro_rules! rows {
     ($($rank:tt $less:tt),*) => {$(everywhere! {

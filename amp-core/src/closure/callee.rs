@@ -4,6 +4,8 @@
 //! namespaces, so every `use` of the function brings the companion too. Where a path has none, the generated code finds
 //! a stand-in such as [`HostFunction1`], which is not an [`AmpFunction`].
 
+#![allow(clippy::too_many_arguments, reason = "these take what the user's function does")]
+
 use amp_syntax::{Fact, Function};
 
 use super::{AmpClosure, KeptClosure, Sent, Unmarked, copies};
@@ -97,7 +99,6 @@ macro_rules! arities {
         }
 
         // These accept anything, so that `callee` gives the only error.
-        #[allow(clippy::too_many_arguments)]
         impl $arity {
             pub fn keep<T>(self, _: &T, _: impl Fn() -> Bits<T>) -> ((), Self) { any() }
             pub fn native<R, $($argument),*>(self, $(_: $argument),*) -> R { any() }
@@ -105,13 +106,11 @@ macro_rules! arities {
             pub fn named<M>(self, _: Slot<M>) -> Unmarked<Self> { Unmarked(slot()) }
         }
 
-        #[allow(clippy::too_many_arguments)]
         impl Unmarked<$arity> {
             pub fn guard<R, $($argument),*>(self, $(_: $argument),*) -> R { any() }
             pub fn restrict_amp<R, $($argument),*>(self, $(_: $argument),*) -> Call<R, Captured> { any() }
         }
 
-        #[allow(clippy::too_many_arguments)]
         impl<F> CapturedClosure<F, $arity> {
             pub fn guard<R, $($argument),*>(self, $(_: $argument),*) -> R
             where F: Fn($($argument),*) -> R { any() }
@@ -120,7 +119,7 @@ macro_rules! arities {
             where F: Fn($($argument),*) -> R { any() }
         }
 
-        #[allow(clippy::too_many_arguments, non_snake_case)]
+        #[allow(non_snake_case)]
         impl<F> KeptClosure<F, $arity> {
             #[inline(always)]
             pub fn native<R, $($argument),*>(&self, $($argument: $argument),*) -> R

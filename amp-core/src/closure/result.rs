@@ -50,24 +50,16 @@ impl Agreement {
     }
 }
 
-pub trait OneSignature<Arguments> {
-    fn agreement(&self) -> Agreement {
-        Agreement::Tied
-    }
-}
-
 pub(crate) mod probes {
-    pub use super::OneSignature as _;
     use super::*;
 
     // Choosing a level makes the types that it names equal.
     probe!(OneType::agreement[R] for &&&&Slot<R, R> => Agreement = Agreement::Tied);
+    probe!(OneSignature<A>::agreement[A, N: Callable<A>, T: Callable<A, Output = N::Output>] for &&&Slot<N, T> => Agreement = Agreement::Tied);
     probe!(OneItem::agreement[N: Iterator, T: Iterator<Item = N::Item>] for &&Slot<N, T> => Agreement = Agreement::Tied);
     probe!(TwoDataTypes::agreement[N: Data, T: Data] for &Slot<N, T> => Agreement = match are_counterparts::<N, T>() {
         true => Agreement::Tied,
         false => Agreement::Broken(type_name::<N>(), type_name::<T>()),
     });
     probe!(TwoOtherTypes::agreement[N, T] for Slot<N, T> => Agreement = Agreement::Unknown);
-
-    impl<A, N: Callable<A>, T: Callable<A, Output = N::Output>> OneSignature<A> for &&&Slot<N, T> {}
 }

@@ -4,7 +4,6 @@ mod stencil;
 
 use std::ops::Index;
 
-use amp_macros::library;
 use amp_syntax::{Cloning, Role, Shape, Type};
 
 use crate::data::{Data, record};

@@ -98,12 +98,7 @@ fn as_constructor<C, T: Marked>() -> Fact {
     T::restrict_amp_made_by(id_of::<C>()).map_or(Fact::Plain, |name| Fact::Constructor(T::shape(), name))
 }
 
-pub trait ConstructorConstant<Arguments> {
-    fn constant(&self) -> Readable;
-}
-
 pub(crate) mod probes {
-    pub use super::ConstructorConstant as _;
     use super::*;
 
     probe!(DataConstant::constant[T: Data, F: Fn() -> Bits<T>] for &&&&Slot<F, T> => Readable = Readable(plain_data::<T, F>));
@@ -115,11 +110,7 @@ pub(crate) mod probes {
         = Readable(|| with_value::<_, F>(|array| unsafe { borrowed(*array, Kind::Array(T::TYPE, N)) })));
     probe!(UnitConstant::constant[T: Marked, F: Fn() -> Bits<T>] for &&Slot<F, T> => Readable
         = Readable(|| with_value::<T, F>(|value| Fact::Unit(T::shape(), value.restrict_amp_variant()))));
+    probe!(ConstructorConstant<Arguments>::constant[F, Arguments, C: Repeatable<Arguments, Output: Marked>] for &Slot<F, C>
+        => Readable = Readable(as_constructor::<C, C::Output>));
     probe!(OtherConstant::constant[T, F] for Slot<F, T> => Unreadable<F, T> = Unreadable(slot()));
-
-    impl<F, Arguments, C: Repeatable<Arguments, Output: Marked>> ConstructorConstant<Arguments> for &Slot<F, C> {
-        fn constant(&self) -> Readable {
-            Readable(as_constructor::<C, C::Output>)
-        }
-    }
 }

@@ -13,7 +13,7 @@ mod operators;
 mod ownership;
 mod variants;
 
-use amp_syntax::{Fact, Iteration, Scalar, TypeKey};
+use amp_syntax::{Fact, Iteration, TypeKey};
 
 pub use self::{callees::*, constants::*, format::*, indexing::*, methods::*, operators::*, ownership::*, variants::*};
 use crate::data::{DeviceScalar, Primitive};
@@ -44,11 +44,6 @@ pub fn length<T, const N: usize>(_: Slot<[T; N]>) -> Fact {
 
 pub fn shape<T: Marked>(_: Slot<T>) -> Fact {
     Fact::Struct(T::shape())
-}
-
-/// The scalar that a generic type has turned out to be.
-pub fn scalar_of<T>() -> Scalar {
-    Scalar::of::<T>().expect("the library casts only to scalars")
 }
 
 /// For a `for` over a range that is written out.

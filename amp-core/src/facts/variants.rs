@@ -53,14 +53,9 @@ fn passing<F: Fn(&T) -> bool + Copy, T: Data + Marked>() -> Option<&'static str>
     (0..).zip(T::shape().variants).find(passes).map(|(_, variant)| variant.name)
 }
 
-/// The id of a constructor, with the generic arguments of what it makes.
-pub trait Makes<Arguments> {
-    fn constructor_id(&self) -> TypeId;
-}
-
 pub(crate) mod probes {
+    pub use super::IsType as _;
     use super::*;
-    pub use super::{IsType as _, Makes as _};
 
     probe!(MarkedUnit::unit_variant[F: Fn() -> Bits<T>, T: Marked] for &Slot<F, T> => Fact
         = with_value::<T, F>(|value| resolved::<T>(Some(value.restrict_amp_variant()))));
@@ -74,11 +69,7 @@ pub(crate) mod probes {
         = resolved::<T>(passing::<F, T>()));
     probe!(OtherRecord::record_variant[F, T] for Slot<F, T> => Fact = resolved::<T>(None));
 
-    impl<F: Callable<Arguments, Output = T>, T, Arguments> Makes<Arguments> for &Slot<F, T> {
-        fn constructor_id(&self) -> TypeId {
-            id_of::<F>()
-        }
-    }
-
+    // The id of a constructor, with the generic arguments of what it makes.
+    probe!(Makes<Arguments>::constructor_id[F: Callable<Arguments, Output = T>, T, Arguments] for &Slot<F, T> => TypeId = id_of::<F>());
     probe!(ManyFields::constructor_id[F, T] for Slot<F, T> => TypeId = id_of::<F>());
 }

@@ -3,7 +3,7 @@
 use amp_runtime::{Span, Storage};
 
 use crate::array::Array;
-use crate::domain::{Domain, sealed};
+use crate::domain::{Domain, Sealed};
 use crate::extent::{Extent, Within};
 use crate::tile::{Tile, TiledExtent};
 
@@ -44,7 +44,7 @@ impl<S: Tile> TiledExtent<S> {
     }
 }
 
-impl<D> sealed::Sealed for Limited<'_, D> {}
+impl<D> Sealed for Limited<'_, D> {}
 
 #[diagnostic::do_not_recommend]
 impl<'a, D, I: Within<D>> Within<Limited<'a, D>> for I {
@@ -65,11 +65,6 @@ impl<D: Domain> Domain for Limited<'_, D> {
     #[inline(always)]
     fn index(&self, axes: [usize; 3]) -> D::Index {
         self.whole.index(axes)
-    }
-
-    #[inline]
-    fn positions(index: &D::Index) -> &[usize] {
-        D::positions(index)
     }
 
     #[inline]

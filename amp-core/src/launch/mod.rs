@@ -70,8 +70,9 @@ pub(crate) fn launch<D: Domain, K: Kernel<D::Index>>(
 ) -> Result<()> {
     let placement = Placement { accelerator, count: domain.count() };
     let parts = kernel.parts();
-    let native = Shared(parts.native);
-    let run = |span: &Span| run(domain, native.get(), span);
+    // A `move` closure captures this reference whole, and not just the field behind it, which is not `Sync`.
+    let native = &Shared(parts.native);
+    let run = move |span: &Span| run(domain, native.0, span);
     // SAFETY: the three parts belong to one kernel, whose index has the domain's rank. The kernel is
     // ours until this returns, and it owns or borrows its arrays, mutably if it writes them.
     unsafe { amp_runtime::launch(parts.describe, parts.captures, domain.lengths(), placement, promises, &run) }
@@ -83,13 +84,6 @@ struct Shared<'a, F>(&'a F);
 // SAFETY: it holds only copies of device types, and workers run together only where the compiler
 // has proved, or the launch promises, that none writes an element that another uses.
 unsafe impl<F> Sync for Shared<'_, F> {}
-
-impl<F> Shared<'_, F> {
-    #[inline(always)]
-    fn get(&self) -> &F {
-        self.0
-    }
-}
 
 /// Runs a closure once on the default accelerator, and returns its value. It is made for unit tests.
 ///

@@ -2,7 +2,6 @@
 
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
-use amp_macros::library;
 use amp_syntax::Reflector;
 
 use super::intrinsics::cast;

@@ -1,7 +1,5 @@
 //! The methods of `char`, and those that it shares with `u8`.
 
-use amp_macros::library;
-
 use super::intrinsics::cast;
 
 pub trait Character: Copy + 'static {}

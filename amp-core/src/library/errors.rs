@@ -3,7 +3,6 @@
 use std::array::TryFromSliceError;
 use std::num::TryFromIntError;
 
-use amp_macros::library;
 use amp_syntax::Type;
 
 use super::intrinsics::same;

@@ -12,7 +12,7 @@ macro_rules! everywhere {
         const _: () = {
             #[allow(unused_imports)]
             use $crate::library::intrinsics::{minus, plus, times};
-            $(#[amp_macros::library] $item)*
+            $(#[library] $item)*
         };
     };
 }
@@ -40,7 +40,7 @@ pub(crate) mod on_host {
 /// Gives amp code the `clone` of a `Copy` type.
 macro_rules! cloned_by_copy {
     ([$($parameters:tt)*] $ty:ty) => {
-        #[amp_macros::library]
+        #[library]
         impl<$($parameters)*> Clone for $ty {
             fn clone(&self) -> Self {
                 *self

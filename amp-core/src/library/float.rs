@@ -3,8 +3,6 @@
 use std::cmp::Ordering;
 use std::num::FpCategory;
 
-use amp_macros::library;
-
 use super::integer::Integer;
 use super::math::Real;
 

@@ -16,8 +16,7 @@ use std::ops;
 use amp_syntax::{Fact, Function};
 
 use super::PartialOrdMirror;
-use crate::twin::{Call, Found, Has, HidingChecked, Inherent, No, Reflect, Visible};
-use crate::twin::{any, call, describe, function, never, reflector, slot};
+use crate::twin::{Call, Found, Has, HidingChecked, Inherent, No, Reflect, Visible, any, describe, reflector, slot};
 
 /// The default sibling, for an impl that overrides `fact` instead, as those of scalars do.
 pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static> {
@@ -39,14 +38,8 @@ macro_rules! mirror {
                 no_sibling()
             }
 
-            #[allow(unreachable_code)]
             fn fact() -> Fact {
-                let callee = slot();
-                if false {
-                    never();
-                    call(callee, Self::$sibling(any() $(, any::<$operand>())?));
-                }
-                function(callee)
+                Fact::Callee(reflector(|| Self::$sibling(any() $(, any::<$operand>())?)))
             }
         }
 

@@ -41,7 +41,7 @@ pub use character::{AsciiMethods, CharMethods};
 #[cfg(feature = "glam")]
 pub use ecosystem::glam::functions as glam_functions;
 #[cfg(feature = "num-traits")]
-pub use ecosystem::num_traits::{FloatIf, NotFloat, NumFloatMirror};
+pub use ecosystem::num_traits::{FloatIf, NumFloatMirror};
 pub(crate) use everywhere::{cloned_by_copy, everywhere, on_host};
 pub use float::{FloatBitMethods, FloatMethods};
 pub use integer::{BitMethods, IntegerMethods, SignedMethods, TryFromMirror, TryIntoMirror, UnsignedMethods};

@@ -5,7 +5,6 @@ use std::default::Default as StdDefault;
 use std::marker::PhantomData;
 use std::ops;
 
-use amp_macros::library;
 use amp_syntax::{Fact, Reflector, Scalar};
 
 use super::cloned_by_copy;
@@ -31,6 +30,11 @@ macro_rules! operands {
         }
 
         built_in!(impl[] PartialEqMirror for $ty);
+
+        #[diagnostic::do_not_recommend]
+        impl super::PartialOrdMirror for $ty {
+            const IS_SCALAR: bool = true;
+        }
     )*};
 }
 
@@ -78,23 +82,30 @@ fn remainder_of(ty: Scalar, is_assignment: bool) -> Option<Reflector> {
     })
 }
 
-/// Mirrors for references, which are those of their targets.
-macro_rules! delegated {
-    ($(impl$(<$($parameter:ident),*>)? $mirror:ident<$right:ty> for $left:ty => $to:ty, $with:ty;)*) => {$(
+/// Comparisons `left == right` that are the same as those of the two types after the `=>`.
+macro_rules! compared_as {
+    ($([$($parameters:tt)*] $left:ty, $right:ty => $to:ty, $with:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl$(<$($parameter: ?Sized),*>)? $mirror<$right> for $left where $to: $mirror<$with> {
+        impl<$($parameters)*> PartialEqMirror<$right> for $left {
             fn fact() -> Fact {
-                <$to as $mirror<$with>>::fact()
+                <$to as PartialEqMirror<$with>>::fact()
             }
         }
     )*};
 }
 
-delegated! {
-    impl<L, R> PartialEqMirror<&R> for &L => L, R;
-    impl<L, R> PartialEqMirror<&mut R> for &L => L, R;
-    impl<L, R> PartialEqMirror<&R> for &mut L => L, R;
-    impl<L, R> PartialEqMirror<&mut R> for &mut L => L, R;
+compared_as! {
+    [L: ?Sized + PartialEqMirror<R>, R: ?Sized] &L, &R => L, R;
+    [L: ?Sized + PartialEqMirror<R>, R: ?Sized] &L, &mut R => L, R;
+    [L: ?Sized + PartialEqMirror<R>, R: ?Sized] &mut L, &R => L, R;
+    [L: ?Sized + PartialEqMirror<R>, R: ?Sized] &mut L, &mut R => L, R;
+    // The compiler sees any sequence as a slice.
+    [T: PartialEqMirror, const N: usize] [T], [T; N] => [T], [T];
+    [T: PartialEqMirror, const N: usize] &[T], [T; N] => [T], [T];
+    [T: PartialEqMirror, const N: usize] &mut [T], [T; N] => [T], [T];
+    [T: PartialEqMirror, const N: usize] [T; N], [T] => [T], [T];
+    [T: PartialEqMirror, const N: usize] [T; N], &[T] => [T], [T];
+    [T: PartialEqMirror, const N: usize] [T; N], &mut [T] => [T], [T];
 }
 
 cloned_by_copy!([]());

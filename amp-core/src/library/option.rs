@@ -2,8 +2,6 @@
 
 use std::option;
 
-use amp_macros::library;
-
 use super::intrinsics::unreachable;
 use super::iterator::one_or_none;
 

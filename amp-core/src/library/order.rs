@@ -2,8 +2,6 @@
 
 use std::cmp::Ordering;
 
-use amp_macros::library;
-
 use super::PartialEqMirror;
 use super::intrinsics::{greatest, is_equal, is_less, least};
 
@@ -96,17 +94,6 @@ pub trait OrdMirror: Ord + PartialOrdMirror {
         }
     }
 }
-
-macro_rules! scalars {
-    ($($ty:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl PartialOrdMirror for $ty {
-            const IS_SCALAR: bool = true;
-        }
-    )*};
-}
-
-scalars!(bool, char, f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
 #[diagnostic::do_not_recommend]
 impl OrdMirror for bool {}

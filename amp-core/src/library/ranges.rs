@@ -2,8 +2,6 @@
 
 use std::ops::{Range, RangeFrom, RangeInclusive};
 
-use amp_macros::library;
-
 use super::intrinsics::same;
 use crate::twin::Leaf;
 

@@ -2,8 +2,6 @@
 
 use std::fmt::Debug;
 
-use amp_macros::library;
-
 #[library(ResultMethods)]
 impl<T, E> Result<T, E> {
     fn is_ok(&self) -> bool {

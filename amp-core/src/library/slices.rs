@@ -6,10 +6,6 @@ use std::ops::{Index as StdIndex, IndexMut as StdIndexMut};
 use std::ops::{Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::slice::{self, SliceIndex};
 
-use amp_macros::library;
-use amp_syntax::Fact;
-
-use super::PartialEqMirror;
 use super::errors::UnitError;
 use super::intrinsics::{element, element_mut, minus, plus, read, same, subslice};
 use super::iterator::{Pieces, Positions};
@@ -328,21 +324,4 @@ impl<T: PartialEq> PartialEq for [T] {
     fn eq(&self, other: &Self) -> bool {
         self.len() == other.len() && (0..self.len()).all(|k| *element(self, k) == *element(other, k))
     }
-}
-
-/// Comparisons that are those of two slices, since the compiler sees any sequence as one.
-macro_rules! compared_as_slices {
-    ($($left:ty, $right:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T: PartialEqMirror, const N: usize> PartialEqMirror<$right> for $left {
-            fn fact() -> Fact {
-                <[T] as PartialEqMirror>::fact()
-            }
-        }
-    )*};
-}
-
-compared_as_slices! {
-    [T], [T; N]; &[T], [T; N]; &mut [T], [T; N];
-    [T; N], [T]; [T; N], &[T]; [T; N], &mut [T];
 }

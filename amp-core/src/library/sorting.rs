@@ -1,7 +1,5 @@
 //! `sort_unstable`, for the elements whose sorted order does not depend on the algorithm.
 
-use amp_macros::library;
-
 use super::intrinsics::{element, element_mut, minus, plus};
 
 /// Equal values can't be told apart, and comparing them has no effect.

@@ -3,7 +3,6 @@
 pub use super::iterator::functions as iter;
 
 pub mod array {
-    use amp_macros::library;
 
     use crate::library::intrinsics::array_from;
 
@@ -14,7 +13,6 @@ pub mod array {
 }
 
 pub mod char {
-    use amp_macros::library;
 
     #[library]
     pub fn from_digit(digit: u32, radix: u32) -> Option<char> {
@@ -28,7 +26,6 @@ pub mod char {
 }
 
 pub mod cmp {
-    use amp_macros::library;
 
     #[library]
     pub fn min<T: Ord>(a: T, b: T) -> T {
@@ -42,7 +39,6 @@ pub mod cmp {
 }
 
 pub mod convert {
-    use amp_macros::library;
 
     #[library]
     pub fn identity<T>(value: T) -> T {
@@ -51,7 +47,6 @@ pub mod convert {
 }
 
 pub mod mem {
-    use amp_macros::library;
 
     use crate::library::intrinsics::{read, write};
 

@@ -1,7 +1,5 @@
 //! The error function, its complement and its inverse.
 
-use amp_macros::restrict;
-
 use super::Float;
 
 /// erf x, for |x| <= 1.

@@ -2,8 +2,6 @@
 
 use std::f64::consts::PI;
 
-use amp_macros::restrict;
-
 use super::Float;
 
 /// Where Stirling's formula takes over.

@@ -25,7 +25,6 @@ mod error_function;
 pub(crate) mod float;
 mod gamma;
 
-use amp_macros::restrict;
 pub use error_function::{erf, erfc, erfinv};
 pub use gamma::{lgamma, tgamma};
 

@@ -1,6 +1,5 @@
 //! What generic code can learn of an element's type, and do with its bits.
 
-use amp_macros::{library, restrict};
 use amp_syntax::{Kind, Scalar, Type};
 
 use crate::data::Element;

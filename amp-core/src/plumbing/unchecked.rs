@@ -4,8 +4,6 @@
 
 use std::marker::PhantomData;
 
-use amp_macros::{library, restrict};
-
 use crate::data::Element;
 use crate::view::{View, ViewMut, Window};
 

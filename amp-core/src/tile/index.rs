@@ -1,6 +1,5 @@
 //! What a thread of a tiled launch is given.
 
-use amp_macros::library;
 use amp_syntax::{Cloning, Shape, Type};
 
 use super::{Tile, TiledExtent};

@@ -2,7 +2,6 @@
 
 use std::ops::{Deref, DerefMut};
 
-use amp_macros::{library, restrict};
 use amp_runtime::{Shift, TileBlock};
 use amp_syntax::{Cloning, Kind, Scalar, Shape, Type};
 

@@ -14,8 +14,7 @@ pub use self::index::{Tiled, TiledIndex};
 pub use self::memory::{TileStatic, TileView};
 pub use self::subgroup::Subgroup;
 use crate::data::Element;
-use crate::domain::Domain;
-use crate::domain::sealed::Sealed;
+use crate::domain::{Domain, Sealed};
 use crate::extent::{Extent, Within};
 use crate::facts::Position;
 use crate::library::CloneMirror;
@@ -100,6 +99,17 @@ impl<S: Tile> TiledExtent<S> {
     pub fn tiles(self) -> S::Extent {
         S::fit(self.0, usize::div_ceil)
     }
+
+    #[inline(always)]
+    fn within(&self, tile: [usize; 3], local: [usize; 3]) -> TiledIndex<S> {
+        let [x, y, z] = [tile[0] * S::SIDES[0], tile[1] * S::SIDES[1], tile[2] * S::SIDES[2]];
+        TiledIndex {
+            global: self.0.index([x + local[0], y + local[1], z + local[2]]),
+            local: self.0.index(local),
+            tile: self.0.index(tile),
+            origin: self.0.index([x, y, z]),
+        }
+    }
 }
 
 impl<S: Tile> Sealed for TiledExtent<S> {}
@@ -118,10 +128,6 @@ impl<S: Tile> Domain for TiledExtent<S> {
         )
     }
 
-    fn positions(index: &TiledIndex<S>) -> &[usize] {
-        S::Extent::positions(&index.global)
-    }
-
     fn run<R>(self, native: &impl Fn(TiledIndex<S>) -> R, span: &Span) {
         let run = |tile, local| {
             // SAFETY: a tiled launch never slides.
@@ -129,19 +135,6 @@ impl<S: Tile> Domain for TiledExtent<S> {
             drop(native(self.within(tile, local)));
         };
         amp_runtime::run_tiles(&run, span);
-    }
-}
-
-impl<S: Tile> TiledExtent<S> {
-    #[inline(always)]
-    fn within(&self, tile: [usize; 3], local: [usize; 3]) -> TiledIndex<S> {
-        let [x, y, z] = [tile[0] * S::SIDES[0], tile[1] * S::SIDES[1], tile[2] * S::SIDES[2]];
-        TiledIndex {
-            global: self.0.index([x + local[0], y + local[1], z + local[2]]),
-            local: self.0.index(local),
-            tile: self.0.index(tile),
-            origin: self.0.index([x, y, z]),
-        }
     }
 }
 

@@ -1,7 +1,5 @@
 //! Runs of threads that exchange values without tile memory, where the hardware can.
 
-use amp_macros::{library, restrict};
-
 use super::{Tile, TiledIndex};
 use crate::data::Element;
 use crate::library::everywhere;

@@ -16,21 +16,22 @@
 use super::Slot;
 
 /// Declares one level of a probe: a trait of one method, and its impl. `as name` lets the value use the receiver. The
-/// trait is exported as `_`, so that it hides none of the user's names.
+/// trait is exported as `_`, so that it hides none of the user's names. A parameter that only the bounds determine,
+/// such as a function's arguments, must be the trait's too, as in `IsCallable<Arguments>::kind`.
 macro_rules! probe {
-    ($name:ident::$method:ident[$($parameters:tt)*] for $receiver:ty $(as $this:ident)? => $outcome:ty = $value:expr) => {
+    ($name:ident$(<$extra:ident>)?::$method:ident[$($parameters:tt)*] for $receiver:ty $(as $this:ident)? => $outcome:ty = $value:expr) => {
         pub use $name::Level as _;
 
         #[allow(non_snake_case, missing_docs)]
         mod $name {
             use super::*;
 
-            pub trait Level {
+            pub trait Level$(<$extra>)? {
                 type Outcome;
                 fn $method(&self) -> Self::Outcome;
             }
 
-            impl<$($parameters)*> Level for $receiver {
+            impl<$($parameters)*> Level$(<$extra>)? for $receiver {
                 type Outcome = $outcome;
 
                 #[inline(always)]
@@ -66,6 +67,7 @@ pub trait Lacks {
     const CLONE: bool = false;
     const AMP_CLONE: bool = false;
     const COPY: bool = false;
+    const IS_FLOAT: bool = false;
 }
 
 impl<T> Lacks for Has<T> {}

@@ -1,6 +1,5 @@
 //! How a device makes views and iterates over them. The other methods are built on these.
 
-use amp_macros::library;
 use amp_runtime::Error;
 
 use super::{Iter, IterMut, Layout, View, ViewMut, Window};

@@ -1,20 +1,10 @@
 //! References to a view's elements: in a kernel's thread, or in host code once they are there.
 
-use amp_runtime::{Result, Storage, bad_argument};
+use amp_runtime::{Result, Storage};
 
-use super::window::{Layout, Window, out_of_bounds};
+use super::window::Window;
 use super::{View, ViewMut};
 use crate::extent::{Extent, Within};
-
-impl<const N: usize> Layout<N> {
-    /// [`Self::position`], with each axis checked.
-    pub(super) fn checked_position(&self, index: [usize; N]) -> Result<usize> {
-        match (0..N).find(|axis| index[*axis] >= self.extent[*axis]) {
-            Some(axis) => Err(bad_argument(out_of_bounds(self.extent[axis], index[axis], axis, N))),
-            None => Ok(self.position(index)),
-        }
-    }
-}
 
 /// Panics if a lent copy is used outside a kernel, where its storage may be gone. Host code that hides a marked method
 /// could have kept one.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use amp_runtime::{Error, Result, bad_argument};
 
-use super::window::Layout;
+use super::window::{Layout, out_of_bounds};
 use crate::library::everywhere;
 
 everywhere! {
@@ -123,6 +123,14 @@ impl<const N: usize> Layout<N> {
     /// The positions from its first element to its last, with any gaps between rows.
     pub(super) fn hull(&self) -> Range<usize> {
         if self.len() == 0 { 0..0 } else { self.base..self.position(self.extent.map(|len| len - 1)) + 1 }
+    }
+
+    /// [`Self::position`], with each axis checked.
+    pub(super) fn checked_position(&self, index: [usize; N]) -> Result<usize> {
+        match (0..N).find(|axis| index[*axis] >= self.extent[*axis]) {
+            Some(axis) => Err(bad_argument(out_of_bounds(self.extent[axis], index[axis], axis, N))),
+            None => Ok(self.position(index)),
+        }
     }
 
     /// Fails if it has gaps. `action` is what the error says can't be done.

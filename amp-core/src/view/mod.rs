@@ -18,7 +18,7 @@ use amp_syntax::{Cloning, MAX_RANK, Role, Shape, Type};
 pub(crate) use self::device::DeviceWindow;
 pub(crate) use self::elements::{expect_alive, indexed};
 pub use self::iter::{Iter, IterMut};
-pub(crate) use self::shapes::{conversions, sizes};
+pub(crate) use self::shapes::{borrows, conversions, sizes};
 pub(crate) use self::transfer::reads_through_view;
 pub(crate) use self::window::{Layout, Window};
 use crate::closure::Writable;
@@ -104,10 +104,8 @@ unsafe fn on_host<T: Element, const N: usize>(
     const { assert!(1 <= N && N <= MAX_RANK, "a view has 1 to 6 axes") };
     // SAFETY: the caller vouches for the elements.
     let storage = Arc::new(unsafe { Storage::borrowed(data.cast(), len, T::TYPE, &extent)? });
-    Ok((
-        Window { layout: Layout::of(extent), storage: Arc::as_ptr(&storage), data, lent: false, shift: Shift::NONE },
-        Some(storage),
-    ))
+    let layout = Layout::of(extent);
+    Ok((Window { layout, storage: Arc::as_ptr(&storage), data, lent: false, shift: Shift::NONE }, Some(storage)))
 }
 
 impl<'a, T: Element, const N: usize> View<'a, T, N> {
@@ -148,13 +146,6 @@ impl<T, const N: usize> ViewMut<'_, T, N> {
     #[inline(always)]
     pub(crate) fn through(window: Window<T, N>) -> Self {
         Self { window, owner: None, borrow: PhantomData }
-    }
-}
-
-impl<T, const N: usize> Window<T, N> {
-    #[inline(always)]
-    fn showing<const M: usize>(self, layout: Layout<M>) -> Window<T, M> {
-        Window { layout, storage: self.storage, data: self.data, lent: self.lent, shift: self.shift }
     }
 }
 

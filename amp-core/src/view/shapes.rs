@@ -38,6 +38,44 @@ pub(crate) use sizes;
 sizes!(View<'_, T, N> => shared.layout);
 sizes!(ViewMut<'_, T, N> => window.layout);
 
+/// The ways to borrow all the elements of an array or a writable view, given the path to its window.
+macro_rules! borrows {
+    ($ty:ty => $($window:tt)*) => {
+        everywhere! {
+            impl<T, const N: usize> $ty {
+                /// A read-only view of all of it.
+                #[inline(always)]
+                pub fn view(&self) -> View<'_, T, N> {
+                    View::through(self.$($window)*)
+                }
+
+                /// A writable view of all of it, to pass on while it is kept.
+                #[inline(always)]
+                pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
+                    ViewMut::through(self.$($window)*)
+                }
+
+                /// Its elements, in row-major order. In host code this waits for them, and panics on an error.
+                #[inline(always)]
+                #[track_caller]
+                pub fn iter(&self) -> Iter<'_, T, N> {
+                    Iter::over(self.$($window)*)
+                }
+
+                /// As [`iter`](Self::iter), to change them.
+                #[inline(always)]
+                #[track_caller]
+                pub fn iter_mut(&mut self) -> IterMut<'_, T, N> {
+                    IterMut::over(self.$($window)*)
+                }
+            }
+        }
+    };
+}
+pub(crate) use borrows;
+
+borrows!(ViewMut<'_, T, N> => window);
+
 everywhere! {
 
     impl<'a, T, const N: usize> View<'a, T, N> {
@@ -79,18 +117,6 @@ everywhere! {
     }
 
     impl<T, const N: usize> ViewMut<'_, T, N> {
-        /// A read-only view of the same elements.
-        #[inline(always)]
-        pub fn view(&self) -> View<'_, T, N> {
-            View::through(self.window)
-        }
-
-        /// A writable view of the same elements, to pass on while this one is kept.
-        #[inline(always)]
-        pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
-            ViewMut::through(self.window)
-        }
-
         /// As [`View::section`].
         #[inline(always)]
         pub fn section(
@@ -113,20 +139,6 @@ everywhere! {
         pub fn split_at(&mut self, row: usize) -> (ViewMut<'_, T, N>, ViewMut<'_, T, N>) {
             let (before, after) = self.view().split_at(row);
             (ViewMut::through(before.shared), ViewMut::through(after.shared))
-        }
-
-        /// Its elements, in row-major order.
-        #[inline(always)]
-        #[track_caller]
-        pub fn iter(&self) -> Iter<'_, T, N> {
-            Iter::over(self.window)
-        }
-
-        /// As [`iter`](Self::iter), to change them.
-        #[inline(always)]
-        #[track_caller]
-        pub fn iter_mut(&mut self) -> IterMut<'_, T, N> {
-            IterMut::over(self.window)
         }
     }
 

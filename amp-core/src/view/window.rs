@@ -1,6 +1,5 @@
 //! What every kind of view is made of.
 
-use amp_macros::library;
 use amp_runtime::{Shift, Storage};
 use amp_syntax::{Kind, Role, Type};
 
@@ -39,6 +38,12 @@ impl<T, const N: usize> Window<T, N> {
     #[inline(always)]
     pub(crate) fn lent(data: *mut T, layout: Layout<N>, shift: Shift) -> Self {
         Self { layout, storage: std::ptr::null(), data, lent: true, shift }
+    }
+
+    /// The same storage, with another layout.
+    #[inline(always)]
+    pub(super) fn showing<const M: usize>(self, layout: Layout<M>) -> Window<T, M> {
+        Window { layout, storage: self.storage, data: self.data, lent: self.lent, shift: self.shift }
     }
 
     /// The address of an element, in a lent copy.

@@ -108,10 +108,10 @@ fn is_num_float(path: &Path) -> bool {
 fn float_probe(path: &Path) -> Option<TraitBound> {
     let last = path.segments.last()?;
     let is_named = last.arguments.is_none() && last.ident.to_string().ends_with("Float");
-    // Where an inherent constant's bound fails, the path finds that of the trait `NotFloat`.
+    // Where an inherent constant's bound fails, the path finds that of the trait `Lacks`.
     (cfg!(feature = "num-traits") && is_named && !is_num_float(path)).then(|| {
         parse_quote!(#SUPPORT::FloatIf<#SUPPORT::Mark<{
-        #QUIET use #SUPPORT::NotFloat as _;
+        #QUIET use #SUPPORT::Lacks as _;
         #QUIET struct RestrictAmpProbe<T>(T);
         #QUIET impl<RestrictAmpType: #path> RestrictAmpProbe<RestrictAmpType> {
             const IS_FLOAT: bool = <#SUPPORT::Has<RestrictAmpType>>::IS_FLOAT;

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use amp_macros::library;
 use half::f16;
 
 use super::operators::{add, div, mul, rem, sub};

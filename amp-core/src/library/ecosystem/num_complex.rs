@@ -3,7 +3,6 @@
 // `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::iter::{Product as StdProduct, Sum as StdSum};
 
-use amp_macros::library;
 use num_complex::Complex;
 
 use super::num_traits::{NumFloatMirror, NumMirror};

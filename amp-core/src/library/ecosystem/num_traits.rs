@@ -1,7 +1,5 @@
 //! `num_traits::Float` as a bound. No twin imports these mirrors, so they are found only through such a bound.
 
-use amp_macros::library;
-
 use crate::data::Primitive;
 use crate::library as mirror;
 use crate::library::intrinsics::cast;
@@ -71,15 +69,9 @@ float_mirror! {
 }
 
 impl<T: num_traits::Float> Has<T> {
+    /// Tells num-traits' `Float` from another trait of that name.
     pub const IS_FLOAT: bool = true;
 }
-
-/// The fallback for `Has::IS_FLOAT`, which tells num-traits' `Float` from another trait of that name.
-pub trait NotFloat {
-    const IS_FLOAT: bool = false;
-}
-
-impl<T> NotFloat for T {}
 
 /// What a bound that is spelt `Float` gains: [`NumFloatMirror`] if it is num-traits' own, and nothing if it is another
 /// trait.

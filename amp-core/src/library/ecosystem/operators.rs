@@ -2,8 +2,6 @@
 //!
 //! A mirror's impl with a body is slow to compile. These have none, and name one generic function as their fact.
 
-use amp_macros::library;
-
 /// What an operator takes in place of a `V`.
 #[library]
 pub trait Argument<V>: Copy {
@@ -29,8 +27,6 @@ macro_rules! operators {
         $(#[$condition])?
         pub mod $module {
             pub use std::ops::$assign as Assign;
-
-            use amp_macros::library;
 
             use super::Argument;
             pub use crate::library::{$assign_mirror as AssignMirror, $mirror as Mirror};

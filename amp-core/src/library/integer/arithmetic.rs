@@ -1,7 +1,5 @@
 //! The arithmetic that every integer has.
 
-use amp_macros::library;
-
 use super::Integer;
 use crate::library::intrinsics::{add_overflows, cast, mul_overflows, sub_overflows};
 

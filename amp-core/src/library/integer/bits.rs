@@ -1,7 +1,5 @@
 //! The methods on an integer's bits and bytes.
 
-use amp_macros::library;
-
 use super::{Integer, Unsigned};
 use crate::library::intrinsics::{array_from, cast, element, same};
 

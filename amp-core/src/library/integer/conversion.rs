@@ -3,8 +3,6 @@
 // `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::convert::TryFrom as StdTryFrom;
 
-use amp_macros::library;
-
 use super::Integer;
 use super::arithmetic::is_below_zero;
 use crate::library::errors::UnitError;

@@ -1,7 +1,5 @@
 //! The methods that only signed integers have, or only unsigned ones.
 
-use amp_macros::library;
-
 use super::arithmetic::{checked, extreme};
 use super::{Signed, Unsigned};
 use crate::library::intrinsics::{cast, greatest, least, sub_overflows};

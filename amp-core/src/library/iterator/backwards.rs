@@ -2,8 +2,6 @@
 
 use std::iter;
 
-use amp_macros::library;
-
 use super::flags::{ODD_NTH, REVERSIBLE, STEPS, TRUSTED_LEN, has};
 use super::{IteratorMirror, Span};
 use crate::library::intrinsics::{least, minus, plus, same};

@@ -2,8 +2,6 @@
 
 use std::iter;
 
-use amp_macros::library;
-
 use super::flags::{ODD_NTH, TRUSTED_LEN, when};
 use crate::library::intrinsics::same;
 

@@ -2,8 +2,6 @@
 
 use std::iter;
 
-use amp_macros::library;
-
 use super::flags::{COUNTED, DENSE, ODD_NTH, TRUSTED_LEN, has, when};
 use crate::library::intrinsics::{minus, plus, same};
 

@@ -2,8 +2,6 @@
 
 use std::iter;
 
-use amp_macros::library;
-
 use super::flags::{DENSE, TRUSTED_LEN};
 use super::one_or_none;
 use crate::library::intrinsics::{least, minus, same};

@@ -2,8 +2,6 @@
 
 use std::iter;
 
-use amp_macros::library;
-
 use super::flags::{COUNTED, PURE, REVERSIBLE, has};
 use crate::library::intrinsics::same;
 

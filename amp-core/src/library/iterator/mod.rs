@@ -42,8 +42,6 @@ use std::clone::Clone as StdClone;
 use std::cmp::Ordering;
 use std::iter::{self, Product, Sum};
 
-use amp_macros::library;
-
 pub use self::backwards::DoubleEndedIteratorMirror;
 use self::flags::{COUNTED, ODD_NTH, PURE, RANDOM, has};
 pub use self::sources::{ChunksExactMethods, Pieces, Positions, one_or_none};

@@ -4,8 +4,6 @@
 use std::iter::{DoubleEndedIterator as StdDoubleEnded, ExactSizeIterator as StdExactSize, Iterator as StdIterator};
 use std::ops::{Add, Range, RangeFrom, RangeInclusive};
 
-use amp_macros::library;
-
 use super::flags::{DENSE, STEPS, TRUST, TRUSTED_LEN};
 use crate::library::intrinsics::{cast, greatest, is_less, least, minus, plus, same};
 use crate::library::ranges::Inclusive;

@@ -2,8 +2,6 @@
 
 use std::iter;
 
-use amp_macros::library;
-
 use super::counting::Counting;
 use super::flags::{ODD_NTH, RANDOM, RANDOM_IN_FOLD, STEPS, TRUSTED_LEN, has, when};
 use crate::library::intrinsics::{least, minus, plus, same};

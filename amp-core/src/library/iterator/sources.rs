@@ -3,8 +3,6 @@
 use std::mem::needs_drop;
 use std::{array, iter, option, slice};
 
-use amp_macros::library;
-
 use super::flags::{PURE, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
 use super::zip::is_copy;
 use crate::library::intrinsics::{element, element_mut, least, minus, plus, read, same, subslice, times};

@@ -2,8 +2,6 @@
 
 use std::iter;
 
-use amp_macros::library;
-
 use super::flags::{ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
 use super::functions;
 use crate::library::intrinsics::{least, minus, plus, same, times};

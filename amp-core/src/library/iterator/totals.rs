@@ -4,8 +4,6 @@
 use std::iter::{Product as StdProduct, Sum as StdSum};
 use std::ops::{Add, Mul};
 
-use amp_macros::library;
-
 use crate::library::intrinsics::cast;
 use crate::library::operators::Operand;
 

@@ -2,8 +2,6 @@
 
 use std::iter;
 
-use amp_macros::library;
-
 use crate::library::intrinsics::same;
 
 #[library]

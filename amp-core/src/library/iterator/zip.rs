@@ -5,7 +5,6 @@
 
 use std::iter;
 
-use amp_macros::library;
 use amp_syntax::tree::BinaryOp;
 
 use super::flags::{COUNTED, DENSE, RANDOM, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};

@@ -1,23 +1,15 @@
 //! The driver's own functions, which a `fast_math` kernel takes in place of ours.
 
-#![allow(clippy::empty_loop, reason = "the compiler never reads these bodies")]
+use crate::library::intrinsics::intrinsics;
 
-use amp_macros::library;
-
-#[library]
-#[intrinsic(MayApproximate)]
-pub(super) fn suffices<F>(_: F) -> bool {
-    loop {}
+intrinsics! {
+    MayApproximate fn suffices[F](F) -> bool;
+    Approximate("exp") fn exp[F](F) -> F;
+    Approximate("exp2") fn exp2[F](F) -> F;
+    Approximate("ln") fn ln[F](F) -> F;
+    Approximate("log2") fn log2[F](F) -> F;
+    Approximate("sin") fn sin[F](F) -> F;
+    Approximate("cos") fn cos[F](F) -> F;
+    Approximate("tan") fn tan[F](F) -> F;
+    Approximate("powf") fn powf[F](F, F) -> F;
 }
-
-macro_rules! approximations {
-    ($($name:ident($($ty:ty),*);)*) => {$(
-        #[library]
-        #[intrinsic(Approximate(stringify!($name)))]
-        pub(super) fn $name<F>($(_: $ty),*) -> F {
-            loop {}
-        }
-    )*};
-}
-
-approximations! { exp(F); exp2(F); ln(F); log2(F); sin(F); cos(F); tan(F); powf(F, F); }

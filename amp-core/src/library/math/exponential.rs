@@ -1,7 +1,5 @@
 //! Exponentials and hyperbolic functions.
 
-use amp_macros::library;
-
 use super::parts::{about, limit, polynomial, power_of_two, scale, whole};
 use super::{Real, driver};
 

@@ -1,7 +1,5 @@
 //! Logarithms and inverse hyperbolic functions.
 
-use amp_macros::library;
-
 use super::parts::{about, head, polynomial, power_of_two, split};
 use super::{Real, driver};
 use crate::library::float::magnitude;

@@ -1,7 +1,5 @@
 //! Taking floats apart, and putting them together.
 
-use amp_macros::library;
-
 use super::Real;
 use crate::library::integer::Integer;
 use crate::library::intrinsics::{array_from, cast, element};

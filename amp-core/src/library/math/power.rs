@@ -1,7 +1,5 @@
 //! Powers and roots.
 
-use amp_macros::library;
-
 use super::exponential::exp_tail;
 use super::parts::{about, head, limit, polynomial, power_of_two, scale, split, whole};
 use super::{Real, driver};

@@ -1,8 +1,6 @@
 //! Rust's `%` on floats. WGSL's is `x - y * trunc(x / y)`, which rounds; this one works on the bits and is exact,
 //! subnormals included.
 
-use amp_macros::library;
-
 use super::Real;
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;

@@ -1,7 +1,5 @@
 //! Trigonometric functions and their inverses, over the whole range.
 
-use amp_macros::library;
-
 use super::parts::{about, polynomial, power_of_two, whole};
 use super::{Real, driver};
 use crate::library::integer::{Integer, Unsigned};

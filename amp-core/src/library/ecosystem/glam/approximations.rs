@@ -2,7 +2,6 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use amp_macros::library;
 use glam::Vec4;
 
 use super::host::{IS_SCALAR, multiply_add};

@@ -2,7 +2,6 @@
 
 use std::any::TypeId;
 
-use amp_macros::restrict;
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 
 use crate::twin::id_of_value;

@@ -1,6 +1,5 @@
 //! Which of glam's builds the host runs. Each has its own order of operations for `Vec4`, `Mat4` and `Quat`.
 
-use amp_macros::library;
 use glam::{Quat, Vec4};
 
 /// glam's feature `scalar-math` is hidden from `cfg`, but it lowers this alignment.

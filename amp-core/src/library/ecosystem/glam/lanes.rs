@@ -1,6 +1,5 @@
 //! What glam's types are made of, and the operators that treat each `f32` in them alike.
 
-use amp_macros::library;
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 
 use crate::library::ecosystem::operators::Argument;

@@ -1,6 +1,5 @@
 //! What `Mat3` and `Mat4` share: columns, rows and products.
 
-use amp_macros::library;
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
 use super::lanes::{Differences, Lanes, Products, Quotients, Sums};

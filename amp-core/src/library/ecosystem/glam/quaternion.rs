@@ -1,6 +1,5 @@
 //! `Quat`.
 
-use amp_macros::library;
 use glam::{Quat, Vec3, Vec4};
 
 use super::approximations::{arc_cosine, sine};

@@ -1,6 +1,5 @@
 //! Matrices as transforms: making, applying and inverting them.
 
-use amp_macros::library;
 use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
 
 use super::host::{IS_SSE2, in_turn};

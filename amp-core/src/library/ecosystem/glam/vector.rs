@@ -2,7 +2,6 @@
 
 use std::ops;
 
-use amp_macros::library;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::host::{IS_SCALAR, IS_SSE2, in_pairs, in_turn};
@@ -10,22 +9,19 @@ use super::lanes::{Differences, Lanes, Products, Quotients, Remainders, Sums};
 use crate::library::ecosystem::operators::{add, div, mul, rem, sub};
 use crate::library::{AddMirror, DivMirror, MulMirror, SubMirror};
 
+/// These operators between two vectors, and between a vector and an `f32` on either side.
 macro_rules! operators {
-    ($($operands:tt)*) => {$(
-        lanewise!(add Sums, sub Differences, mul Products, div Quotients: $operands);
-    )*};
+    ($ty:ty: $($operators:tt)*) => {
+        lanewise!($($operators)*: ($ty, $ty));
+        lanewise!($($operators)*: ($ty, f32));
+        lanewise!($($operators)*: (f32, $ty));
+    };
 }
 
-operators!((Vec2, Vec2)(Vec2, f32)(f32, Vec2)(Vec3, Vec3)(Vec3, f32)(f32, Vec3));
-operators!((Vec4, Vec4)(Vec4, f32)(f32, Vec4));
-
+operators!(Vec2: add Sums, sub Differences, mul Products, div Quotients, rem Remainders);
+operators!(Vec3: add Sums, sub Differences, mul Products, div Quotients, rem Remainders);
 // `Vec4` has no `%`: glam floors its quotient on some hosts, and truncates it on others.
-lanewise!(rem Remainders: (Vec2, Vec2));
-lanewise!(rem Remainders: (Vec2, f32));
-lanewise!(rem Remainders: (f32, Vec2));
-lanewise!(rem Remainders: (Vec3, Vec3));
-lanewise!(rem Remainders: (Vec3, f32));
-lanewise!(rem Remainders: (f32, Vec3));
+operators!(Vec4: add Sums, sub Differences, mul Products, div Quotients);
 
 #[library]
 pub trait Vector:
@@ -154,32 +150,8 @@ impl<V: Vector> V {
         V::lane_product(self)
     }
 
-    fn abs(self) -> V {
-        self.map(f32::abs)
-    }
-
-    fn signum(self) -> V {
-        self.map(f32::signum)
-    }
-
     fn copysign(self, signs: V) -> V {
         V::lanewise(self, signs, f32::copysign)
-    }
-
-    fn round(self) -> V {
-        self.map(|lane| V::whole(lane.round()))
-    }
-
-    fn floor(self) -> V {
-        self.map(|lane| V::whole(lane.floor()))
-    }
-
-    fn ceil(self) -> V {
-        self.map(|lane| V::whole(lane.ceil()))
-    }
-
-    fn trunc(self) -> V {
-        self.map(|lane| V::whole(lane.trunc()))
     }
 
     fn fract(self) -> V {
@@ -188,30 +160,6 @@ impl<V: Vector> V {
 
     fn fract_gl(self) -> V {
         self - self.floor()
-    }
-
-    fn recip(self) -> V {
-        self.map(f32::recip)
-    }
-
-    fn sqrt(self) -> V {
-        self.map(f32::sqrt)
-    }
-
-    fn exp(self) -> V {
-        self.map(f32::exp)
-    }
-
-    fn ln(self) -> V {
-        self.map(f32::ln)
-    }
-
-    fn sin(self) -> V {
-        self.map(f32::sin)
-    }
-
-    fn cos(self) -> V {
-        self.map(f32::cos)
     }
 
     fn powf(self, exponent: f32) -> V {
@@ -309,4 +257,25 @@ impl<V: Vector> V {
         let square = 1.0 - ratio * ratio * (1.0 - incidence * incidence);
         if square >= 0.0 { self * ratio - normal * (ratio * incidence + square.sqrt()) } else { V::filled(0.0) }
     }
+}
+
+/// The methods that apply `f32`'s method of the same name to each lane.
+macro_rules! lane_methods {
+    (plain: $($plain:ident)*; rounding: $($rounding:ident)*;) => {
+        #[library(LaneMethods)]
+        impl<V: Vector> V {
+            $(fn $plain(self) -> V {
+                self.map(f32::$plain)
+            })*
+
+            $(fn $rounding(self) -> V {
+                self.map(|lane| V::whole(lane.$rounding()))
+            })*
+        }
+    };
+}
+
+lane_methods! {
+    plain: abs signum recip sqrt exp ln sin cos;
+    rounding: round floor ceil trunc;
 }

@@ -3,7 +3,6 @@
 // `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::iter::Sum as StdSum;
 
-use amp_macros::library;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::approximations::arc_cosine;
