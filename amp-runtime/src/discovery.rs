@@ -96,7 +96,7 @@ impl Accelerator {
     /// The accelerator that runs kernels as native code on the host's cores. It needs no driver.
     pub fn cpu() -> Self {
         // Under `AMP_DUMP` it saves the shaders that a GPU would run.
-        static CPU: LazyLock<Accelerator> = LazyLock::new(|| Cpu::accelerator(preview::dump));
+        static CPU: LazyLock<Accelerator> = LazyLock::new(|| Cpu::accelerator(|it| preview::new_wgsl(it).map(drop)));
         CPU.clone()
     }
 

@@ -27,7 +27,8 @@ pub unsafe fn launch(
 ) -> Result<()> {
     // SAFETY: the caller vouches for `captures`.
     let mut launch = unsafe { Launch::new(crate::launch::cache::compiled(describe)?, captures, domain)? };
-    promises.apply_to(&mut launch);
+    launch.is_independent = promises.independent;
+    launch.overwritten = promises.filled;
     launch.count = placement.count.map_or(std::ptr::null(), |count| &count.array);
     let default;
     let accelerator = match placement.accelerator_for(&launch)? {
@@ -48,5 +49,6 @@ pub unsafe fn launch(
 pub unsafe fn wgsl(describe: fn() -> Kernel, captures: *const u8, domain: &[usize]) -> Result<String> {
     let kernel = crate::launch::cache::compile(describe)?;
     // SAFETY: the caller vouches for `captures`.
-    preview::wgsl(&unsafe { Launch::new(&kernel, captures, domain)? })
+    let launch = unsafe { Launch::new(&kernel, captures, domain)? };
+    Ok(preview::new_wgsl(&launch)?.expect("the kernel has had no earlier launch"))
 }

@@ -43,14 +43,18 @@ impl Accelerator {
     #[doc(hidden)]
     pub fn lose_device(&self) {
         if let Ok(Some(device)) = Adapter::device_of(self) {
-            device.destroy();
+            _ = device.locked(|context, _| {
+                context.raw.destroy();
+                Ok(())
+            });
         }
     }
 
     /// For reports: what probing the driver has shown.
     #[doc(hidden)]
     pub fn describe_driver(&self) -> Result<String> {
-        Ok(Adapter::device_of(self)?.map(|device| device.describe_driver()).unwrap_or_default())
+        let Some(device) = Adapter::device_of(self)? else { return Ok(String::new()) };
+        Ok(format!("{:?}, with {:?}", device.context.driver(), device.context.float_controls))
     }
 }
 

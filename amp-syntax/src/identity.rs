@@ -6,6 +6,9 @@
 
 use std::any::{TypeId, type_name};
 
+/// The id of any type. Its lifetimes don't count.
+pub use typeid::of as id_of;
+
 /// A type that may be a reference, such as that of a method's `self` or of a place that coercions may reach.
 #[derive(Clone, Copy, Debug)]
 pub struct TypeKey {
@@ -86,12 +89,6 @@ impl Identity {
             [of::<T>(), of::<&T>(), of::<&mut T>(), of::<&&T>(), of::<&&mut T>(), of::<&mut &T>(), of::<&mut &mut T>()];
         Self { name: type_name::<T>(), ids }
     }
-}
-
-/// The id of any type. Its lifetimes don't count.
-#[inline]
-pub fn id_of<T: ?Sized>() -> TypeId {
-    typeid::of::<T>()
 }
 
 /// Whether `A`, in one copy of an `amp!` body, stands for `B` in another. A type declared in the body has an id in each.

@@ -21,6 +21,12 @@ pub(crate) struct Array {
 }
 
 impl Array {
+    /// An array with no memory on any device yet. The size of `extent` has been checked.
+    pub fn new(id: ArrayId, element: &'static Type, extent: &[usize], host: Address) -> Self {
+        let len = checked_size(extent).expect("the size was checked");
+        Self { id, element, sides: sides_of(extent), rank: extent.len(), len, host, on_devices: AppendList::new() }
+    }
+
     /// All of its elements.
     pub fn region(&self) -> Region {
         let mut extent = self.sides;

@@ -1,7 +1,7 @@
 //! Which arrays of one accelerator are *poisoned*: their contents depend on a fault, so reading them is an error.
 //!
-//! A device reports faults late. So a launch that can fault takes one record of the device's fault buffer, and what
-//! it writes depends on that record until the host has read it back and *resolved* it:
+//! A device reports a fault only after the launch has returned. So a launch that can fault takes one record of the
+//! device's fault buffer, and what it writes depends on that record until the host has read it back and *resolved* it:
 //!
 //! ```text
 //! launch 0 writes a, and takes record 0      a: {0}
@@ -99,10 +99,8 @@ impl PendingLaunch {
         let Check { location, message } = &self.checks[record.check];
         let thread = record.thread.map(|axis| axis as usize);
         let operands = record.operands;
-        (
-            *location,
-            Error::fault(blame(self.call_site, *location), move || message.complete(&operands), thread, self.rank),
-        )
+        let line = blame(self.call_site, *location);
+        (*location, Error::fault(line, move || message.complete(&operands), thread, self.rank))
     }
 }
 
@@ -281,9 +279,8 @@ impl Ledger {
         }
         self.pending.iter_mut().for_each(|later| later.inputs.remove_all(&freed));
         self.arrays.retain(|_, poison| {
-            let first =
-                || faults.iter().find(|(index, _)| poison.unresolved.contains(*index)).map(|(_, fault)| fault.clone());
-            poison.fault = poison.fault.take().or_else(first);
+            let first = || faults.iter().find(|(index, _)| poison.unresolved.contains(*index));
+            poison.fault = poison.fault.take().or_else(|| first().map(|(_, fault)| fault.clone()));
             poison.unresolved.remove_all(&freed);
             !poison.is_clean()
         });

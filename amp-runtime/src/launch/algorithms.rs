@@ -4,16 +4,15 @@ use amp_syntax::{Kernel, Kind as Part, Type};
 
 use super::cache;
 use crate::accelerator::Accelerator;
-use crate::backend::Launch;
 use crate::core::{Error, Result};
 use crate::memory::storage::Storage;
 
 /// What holds of a launch, though no proof shows it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Promises {
-    independent: bool,
+    pub(crate) independent: bool,
     /// The address of a storage, which is only compared.
-    filled: usize,
+    pub(crate) filled: usize,
 }
 
 impl Promises {
@@ -30,11 +29,6 @@ impl Promises {
     #[must_use]
     pub unsafe fn independent(self) -> Self {
         Self { independent: true, ..self }
-    }
-
-    pub(crate) fn apply_to(self, launch: &mut Launch) {
-        launch.is_independent = self.independent;
-        launch.overwritten = self.filled;
     }
 }
 

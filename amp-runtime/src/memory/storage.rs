@@ -12,9 +12,7 @@ use super::host::{self, HostMemory};
 use super::state::State;
 use crate::accelerator::Accelerator;
 use crate::backend::{Address, Array, DeviceMemory};
-use crate::core::{
-    AppendList, ArrayId, Error, Ledger, Result, checked_size, ledger, sides_of, size_of_extent, unique_id,
-};
+use crate::core::{ArrayId, Error, Ledger, Result, ledger, size_of_extent, unique_id};
 
 /// The most that one step of a transfer moves, unless its elements are very large.
 const PIECE_BYTES: usize = 4 << 20;
@@ -103,19 +101,11 @@ impl Storage {
     }
 
     fn new(home: Home, host: *mut u8, element: &'static Type, extent: &[usize], id: ArrayId) -> Self {
-        let len = checked_size(extent).expect("the size was checked");
-        let sides = sides_of(extent);
+        let array = Array::new(id, element, extent, Address(host));
+        let len = array.len;
         let is_plain = element.is_plain_bytes();
         Self {
-            array: Array {
-                id,
-                element,
-                sides,
-                rank: extent.len(),
-                len,
-                host: Address(host),
-                on_devices: AppendList::new(),
-            },
+            array,
             unit: if is_plain { Scalar::U8.as_type() } else { element },
             units: if is_plain { len * element.size } else { len },
             home,

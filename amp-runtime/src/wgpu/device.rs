@@ -7,7 +7,7 @@ use super::batch::Batch;
 use super::bindings::Bindings;
 use super::context::{ARRAY_USAGE, Context};
 use super::scratch_pool::ScratchPool;
-use super::shader::BuiltinShader;
+use super::shader::ComputeShader;
 use super::timeline::MAX_IN_FLIGHT;
 use crate::core::{ArrayId, Ledger, Result, exit, lock};
 
@@ -31,7 +31,7 @@ pub(crate) struct State {
     pub ledger: Ledger,
     pub scratch_pool: ScratchPool,
     /// Built at its first use, as is the next.
-    pub strided_copy: Option<BuiltinShader>,
+    pub strided_copy: Option<ComputeShader>,
     pub indirect: Option<Indirect>,
     /// The buffers that the application has too.
     pub shared: HashMap<ArrayId, wgpu::Buffer>,
@@ -44,7 +44,7 @@ pub(crate) struct State {
 /// What an indirect dispatch needs, besides its kernel.
 pub(crate) struct Indirect {
     pub id: u64,
-    pub shader: BuiltinShader,
+    pub shader: ComputeShader,
     /// The arguments of the dispatch.
     pub groups: wgpu::Buffer,
     /// Bound in place of a count.
@@ -71,17 +71,6 @@ impl Device {
         }
         let create = || self.context.create_buffer(size, ARRAY_USAGE);
         create().or_else(|_| self.finish().and_then(|()| create()))
-    }
-
-    pub fn describe_driver(&self) -> String {
-        format!("{:?}, with {:?}", self.context.driver(), self.context.float_controls)
-    }
-
-    pub fn destroy(&self) {
-        _ = self.locked(|context, _| {
-            context.raw.destroy();
-            Ok(())
-        });
     }
 
     /// Adds work under the device's lock, and then waits if the host is too far ahead of the device.

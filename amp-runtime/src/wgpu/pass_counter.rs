@@ -7,13 +7,13 @@
 use wgpu::{BufferTransition, BufferUsages, BufferUses};
 
 use super::context::{Context, bytes};
-use super::shader::{BufferUse, BuiltinShader, Pass};
+use super::shader::{BufferUse, ComputeShader, Pass};
 use crate::core::Result;
 
 pub(crate) struct PassCounter {
     /// The device's count, in one word.
     pub buffer: wgpu::Buffer,
-    shader: BuiltinShader,
+    shader: ComputeShader,
     group: wgpu::BindGroup,
     /// What that will be after the passes so far.
     pub expected: u32,
@@ -25,7 +25,7 @@ impl PassCounter {
     pub fn new(context: &Context) -> Result<Self> {
         let buffer = context.create_buffer(bytes(1), BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
         let shader =
-            BuiltinShader::new(context, "pass counter", include_str!("pass_counter.wgsl"), &[BufferUse::WRITE])?;
+            ComputeShader::new(context, "pass counter", include_str!("pass_counter.wgsl"), &[BufferUse::WRITE])?;
         let group = shader.group(context, [&buffer])?;
         Ok(Self { buffer, shader, group, expected: 0, confirmed: 0 })
     }

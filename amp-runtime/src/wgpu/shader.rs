@@ -7,10 +7,7 @@ use wgpu::{
 
 use super::context::{Context, CreateError};
 use super::precise;
-use crate::core::{Result, panics};
-
-/// The size that an out-of-memory error names for a pipeline or a bind group, whose real size is unknown.
-const NOMINAL_BYTES: u64 = 4096;
+use crate::core::{Error, Result, panics};
 
 /// How a shader binds a storage buffer.
 #[derive(Clone, Copy)]
@@ -71,14 +68,14 @@ pub(super) unsafe fn create(
     })
 }
 
-/// The pipeline for a module's `main`, and the layout of its one bind group.
+/// The pipeline for a module's `main`.
 pub(super) fn pipeline(
     context: &Context,
     label: &str,
     module: &ShaderModule,
     buffers: &[BufferUse],
     immediate_size: u32,
-) -> Result<(ComputePipeline, BindGroupLayout), CreateError> {
+) -> Result<ComputeShader, CreateError> {
     let entries = &Vec::from_iter(buffers.iter().zip(0..).map(|(buffer, binding)| buffer.entry(binding)));
     context.try_create(|device| {
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
@@ -96,8 +93,13 @@ pub(super) fn pipeline(
             },
             cache: None,
         });
-        (pipeline, layout)
+        ComputeShader { pipeline, layout }
     })
+}
+
+/// The error for a pipeline or a bind group that belongs to no kernel. Its size is unknown, so it counts as a page.
+pub(super) fn refused(context: &Context, error: CreateError) -> Error {
+    context.refused(error, 4096)
 }
 
 /// Binds `resources` in order, from binding 0 on.
@@ -118,36 +120,24 @@ pub(crate) struct Pass {
     pub group: Option<u64>,
 }
 
-/// One of the runtime's own shaders, which runs with all of wgpu's checks.
-pub(crate) struct BuiltinShader {
+/// A pipeline, and the layout of its one bind group.
+pub(crate) struct ComputeShader {
     pub pipeline: ComputePipeline,
     pub layout: BindGroupLayout,
 }
 
-impl BuiltinShader {
-    /// `buffers` describes its bindings, from 0 on.
+impl ComputeShader {
+    /// One of the runtime's own shaders, which runs with all of wgpu's checks. `buffers` describes its bindings, from 0 on.
     pub fn new(context: &Context, label: &str, wgsl: &str, buffers: &[BufferUse]) -> Result<Self> {
         // SAFETY: wgpu checks all of it.
         let module = unsafe { create(context, label, wgsl, ShaderRuntimeChecks::checked(), false) };
-        Self::of(context, label, module, buffers)
-    }
-
-    pub fn of(
-        context: &Context,
-        label: &str,
-        module: Result<ShaderModule, CreateError>,
-        buffers: &[BufferUse],
-    ) -> Result<Self> {
-        match module.and_then(|module| pipeline(context, label, &module, buffers, 0)) {
-            Ok((pipeline, layout)) => Ok(Self { pipeline, layout }),
-            Err(error) => Err(context.refused(error, NOMINAL_BYTES)),
-        }
+        module.and_then(|module| pipeline(context, label, &module, buffers, 0)).map_err(|error| refused(context, error))
     }
 
     /// Binds whole buffers, in order.
     pub fn group<const N: usize>(&self, context: &Context, buffers: [&wgpu::Buffer; N]) -> Result<BindGroup> {
         group(context, &self.layout, buffers.map(wgpu::Buffer::as_entire_binding))
-            .map_err(|error| context.refused(error, NOMINAL_BYTES))
+            .map_err(|error| refused(context, error))
     }
 
     /// Records a dispatch, with dynamic `offsets`.

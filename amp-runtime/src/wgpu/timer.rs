@@ -44,14 +44,9 @@ impl Timer {
         Ok(Some(Self { queries, resolved, next: None, open: Vec::new(), submitted: VecDeque::new() }))
     }
 
-    /// The dispatches from here on belong to one launch of `row`.
-    pub fn start_launch(&mut self, row: Row) {
-        self.next = Some(Charge { row, starts_launch: true });
-    }
-
-    /// The dispatches from here on belong to no kernel.
-    pub fn end_launch(&mut self) {
-        self.next = None;
+    /// The dispatches from here on belong to one launch of `row`, or to no kernel if that is `None`.
+    pub fn charge_to(&mut self, row: Option<Row>) {
+        self.next = row.map(|row| Charge { row, starts_launch: true });
     }
 
     /// The timestamps for a pass that holds the next dispatch alone.

@@ -8,14 +8,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use amp_compiler::{Check, FaultRecord, LaunchHeader};
 use wgpu::BufferUsages;
 
-use super::pipeline::Pipeline;
-use crate::backend::Launch;
+use super::{Job, cannot_bind};
 use crate::core::{RECORDS, Result, unique_id};
 use crate::wgpu::context::{Context, bytes};
 use crate::wgpu::device::{Indirect, State};
 use crate::wgpu::memory::array::DeviceArray;
 use crate::wgpu::readback::record_start;
-use crate::wgpu::shader::{BufferUse, BuiltinShader};
+use crate::wgpu::shader::{self, BufferUse, ComputeShader};
 
 /// A bit for each fault record on which a launch depends.
 pub(crate) type RecordBits = [u32; RECORDS / 32];
@@ -29,23 +28,16 @@ impl Indirect {
         let no_count = context.create_buffer(bytes(1), BufferUsages::STORAGE)?;
         let plan = BufferUse { read_only: false, has_dynamic_offset: true };
         let bindings = [plan, BufferUse::READ, BufferUse::WRITE, BufferUse::WRITE];
-        let shader = BuiltinShader::new(context, "indirect", include_str!("indirect.wgsl"), &bindings)?;
+        let shader = ComputeShader::new(context, "indirect", include_str!("indirect.wgsl"), &bindings)?;
         Ok(Self { id: unique_id(), shader, groups, no_count })
     }
 }
 
 impl State {
-    /// Records as much of a dispatch of `groups` as the launch's count leaves, and none of it if one of `inputs` holds
-    /// a fault. Its group and its data are in `self.bindings`.
-    pub fn dispatch_indirect(
-        &mut self,
-        context: &Context,
-        launch: &Launch,
-        pipeline: &Pipeline,
-        header: LaunchHeader,
-        [x, y, z]: [u32; 3],
-        inputs: RecordBits,
-    ) -> Result<()> {
+    /// Records as much of a dispatch as the launch's count leaves, and none of it if the job's guard finds a fault.
+    /// Its bind group and its data are in `self.bindings`.
+    pub fn dispatch_indirect(&mut self, job: &Job, header: LaunchHeader, [x, y, z]: [u32; 3]) -> Result<()> {
+        let Job { context, launch, pipeline, guard } = *job;
         let count = launch.count().map(|count| DeviceArray::on(context, count));
         let indirect = match &mut self.indirect {
             Some(indirect) => indirect,
@@ -60,7 +52,7 @@ impl State {
             let count = count.map_or(&indirect.no_count, |count| &count.buffer);
             let others = [count, &indirect.groups, &self.faults].map(wgpu::Buffer::as_entire_binding);
             let resources = [wgpu::BindingResource::Buffer(plan)].into_iter().chain(others);
-            context.create_group(launch, &indirect.shader.layout, resources)
+            shader::group(context, &indirect.shader.layout, resources).map_err(|it| cannot_bind(context, launch, it))
         })?;
 
         let (axis, scale) = launch.counted_axis();
@@ -83,7 +75,7 @@ impl State {
         ];
         let mut plan = [0; PLAN_WORDS];
         plan[..fields.len()].copy_from_slice(&fields);
-        plan[fields.len()..].copy_from_slice(&inputs);
+        plan[fields.len()..].copy_from_slice(&guard.unwrap_or_default());
         let (group, data) = self.bindings.selected();
         let offset = self.batch.push_launch_data(context, &plan, data)?;
         let pass = self.batch.pass(context);

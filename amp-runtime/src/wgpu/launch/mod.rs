@@ -74,9 +74,9 @@ impl Device {
                 data.resize(pipeline::data_words(program), 0);
                 let values = program.words.iter().zip(&*words).map(|(word, bits)| word.scalar.integer(*bits) as u32);
                 data[LaunchHeader::WORDS..].iter_mut().zip(values).for_each(|(word, value)| *word = value);
-                state.batch.timer.iter_mut().zip(row).for_each(|(timer, row)| timer.start_launch(row));
-                state.dispatch_all(context, launch, pipeline, record, guard, program.effort(words))?;
-                state.batch.timer.iter_mut().for_each(|timer| timer.end_launch());
+                state.batch.timer.iter_mut().for_each(|timer| timer.charge_to(row));
+                state.dispatch_all(&Job { context, launch, pipeline, guard }, record, program.effort(words))?;
+                state.batch.timer.iter_mut().for_each(|timer| timer.charge_to(None));
             }
             state.ledger.propagate(&poison, launch.accesses());
             Ok(true)
@@ -90,6 +90,15 @@ impl Device {
         }
         Ok(())
     }
+}
+
+/// A launch that is being recorded.
+pub(crate) struct Job<'a> {
+    context: &'a Context,
+    launch: &'a Launch<'a>,
+    pipeline: &'a Pipeline,
+    /// None of its dispatches runs if one of these records holds a fault.
+    guard: Option<RecordBits>,
 }
 
 impl State {
@@ -122,7 +131,7 @@ impl State {
                 .map(|array| array.buffer.as_entire_binding())
                 .chain(pipeline.can_fault.then(|| self.faults.as_entire_binding()))
                 .chain((!pipeline.immediates).then_some(wgpu::BindingResource::Buffer(data)));
-            context.create_group(launch, &pipeline.layout, resources)
+            shader::group(context, &pipeline.raw.layout, resources).map_err(|error| cannot_bind(context, launch, error))
         })?;
         self.bindings.key = new_key;
         self.bindings.current = Some(group);
@@ -130,17 +139,8 @@ impl State {
     }
 
     /// Covers the domain with as many dispatches as the limit on groups demands.
-    ///
-    /// None runs if a record in `guard` holds a fault.
-    fn dispatch_all(
-        &mut self,
-        context: &Context,
-        launch: &Launch,
-        pipeline: &Pipeline,
-        fault_record: u32,
-        guard: Option<RecordBits>,
-        effort: f64,
-    ) -> Result<()> {
+    fn dispatch_all(&mut self, job: &Job, fault_record: u32, effort: f64) -> Result<()> {
+        let Job { context, launch, pipeline, guard } = *job;
         let (domain, grid) = shape::grid(pipeline.shape.coarsening, launch.domain);
         // Where the axes become one, an array has that many elements, so the length still fits.
         let [domain, grid] = [domain, grid].map(|lens| lens.map(|len| len as u32));
@@ -153,7 +153,7 @@ impl State {
                     self.bindings.data[..LaunchHeader::WORDS].copy_from_slice(&header.words());
                     let groups = [width, height, depth];
                     if launch.count().is_some() || guard.is_some() {
-                        self.dispatch_indirect(context, launch, pipeline, header, groups, guard.unwrap_or_default())?;
+                        self.dispatch_indirect(job, header, groups)?;
                     } else {
                         self.dispatch(context, pipeline, groups)?;
                     }
@@ -175,21 +175,14 @@ impl State {
     }
 }
 
-impl Context {
-    /// Binds `resources` in order, for `launch`.
-    pub fn create_group<'a>(
-        &self,
-        launch: &Launch,
-        layout: &wgpu::BindGroupLayout,
-        resources: impl Iterator<Item = wgpu::BindingResource<'a>>,
-    ) -> Result<wgpu::BindGroup> {
-        let count = launch.count().map(|count| DeviceArray::on(self, count));
-        shader::group(self, layout, resources).map_err(|error| match error {
-            CreateError::Rejected(reason) if device_arrays(self, launch).chain(count).any(DeviceMemory::is_shared) => {
-                cannot_share(format!("the kernel at {} can't bind it: {reason}", launch.kernel.program.location))
-            }
-            other => other.blame(self, &launch.kernel.program, "arrays"),
-        })
+/// The error for a bind group of `launch` that wgpu did not create.
+fn cannot_bind(context: &Context, launch: &Launch, error: CreateError) -> Error {
+    let count = launch.count().map(|count| DeviceArray::on(context, count));
+    match error {
+        CreateError::Rejected(reason) if device_arrays(context, launch).chain(count).any(DeviceMemory::is_shared) => {
+            cannot_share(format!("the kernel at {} can't bind it: {reason}", launch.kernel.program.location))
+        }
+        other => other.blame(context, &launch.kernel.program, "arrays"),
     }
 }
 

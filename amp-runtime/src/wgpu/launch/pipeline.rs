@@ -12,7 +12,7 @@ use crate::core::{Error, ErrorKind, Result, exit, unique_id};
 use crate::wgpu::bindings::Group;
 use crate::wgpu::context::{Context, CreateError, bytes, max_bindings};
 use crate::wgpu::cost::CostModel;
-use crate::wgpu::shader::{self, BufferUse, Pass};
+use crate::wgpu::shader::{self, BufferUse, ComputeShader, Pass};
 
 /// The words of a launch's data: the header, the program's, and padding to a shader struct's largest alignment.
 pub(crate) fn data_words(program: &Program) -> usize {
@@ -33,8 +33,7 @@ pub(crate) struct Pipelines(Vec<(Weak<()>, VariantKey, Result<Pipeline>)>);
 
 pub(crate) struct Pipeline {
     pub id: u64,
-    pub raw: wgpu::ComputePipeline,
-    pub layout: wgpu::BindGroupLayout,
+    pub raw: ComputeShader,
     pub shape: Shape,
     pub can_fault: bool,
     pub immediates: bool,
@@ -91,16 +90,16 @@ impl Pipeline {
         let module = unsafe { shader::create(context, label, &shader.text_for_naga(), checks, shader.is_precise) };
         let module = module.map_err(|error| error.blame(context, program, "WGSL"))?;
         let immediate_size = if immediates { bytes(data_words(program)) as u32 } else { 0 };
-        let (raw, layout) = shader::pipeline(context, label, &module, &buffers, immediate_size)
+        let raw = shader::pipeline(context, label, &module, &buffers, immediate_size)
             .map_err(|error| error.blame(context, program, "pipeline"))?;
         let cost = CostModel::new(shader.has_loops);
-        Ok(Self { id: unique_id(), raw, layout, shape, can_fault: shader.can_fault, immediates, cost })
+        Ok(Self { id: unique_id(), raw, shape, can_fault: shader.can_fault, immediates, cost })
     }
 
     /// Readies `pass` for a dispatch. `data` goes as immediates, or else is at `offset` in the launch buffer.
     pub fn bind(&self, pass: &mut Pass, group: &Group, data: &[u32], offset: u32) {
         if pass.pipeline.replace(self.id) != Some(self.id) {
-            pass.raw.set_pipeline(&self.raw);
+            pass.raw.set_pipeline(&self.raw.pipeline);
         }
         let is_bound = pass.group.replace(group.id) == Some(group.id);
         if !self.immediates {

@@ -2,11 +2,11 @@
 
 use amp_compiler::{Floats, Rounded, Variant};
 
-use super::cache::{Cache, CheckSets};
+use super::cache::Cache;
 use super::dump;
-use super::pipeline::{VariantKey, fits_immediates};
+use super::pipeline::fits_immediates;
 use super::shape::Shape;
-use crate::backend::{Arguments, Launch};
+use crate::backend::Launch;
 use crate::core::Result;
 
 /// The room for immediates that is assumed: DX12's, the least of any backend.
@@ -18,33 +18,17 @@ const USUAL_FLOATS: Floats = {
     Floats { is_precise: false, converts: true, single: rounded, double: rounded }
 };
 
-pub(crate) fn wgsl(launch: &Launch) -> Result<String> {
-    let cache = &mut *Cache::of(launch.kernel);
-    let (_, variant) = usual_variant(launch, &mut cache.arguments, &mut cache.check_sets);
-    Ok(dump::shader(launch.kernel, variant)?.text)
-}
-
-/// Saves it where `AMP_DUMP` asks, once for each variant.
-pub(crate) fn dump(launch: &Launch) -> Result<()> {
-    let cache = &mut *Cache::of(launch.kernel);
-    let (key, variant) = usual_variant(launch, &mut cache.arguments, &mut cache.check_sets);
-    if !cache.dumped.contains(&key) {
-        dump::shader(launch.kernel, variant)?;
-        cache.dumped.push(key);
-    }
-    Ok(())
-}
-
-fn usual_variant<'a>(
-    launch: &Launch,
-    arguments: &mut Arguments,
-    check_sets: &'a mut CheckSets,
-) -> (VariantKey, Variant<'a>) {
+/// Writes the shader, and saves it if `AMP_DUMP` asks. `None` if an earlier launch of the kernel needed the same one.
+pub(crate) fn new_wgsl(launch: &Launch) -> Result<Option<String>> {
+    let Cache { arguments, check_sets, dumped, .. } = &mut *Cache::of(launch.kernel);
     let program = &launch.kernel.program;
     arguments.read(launch);
     let (set, checks) =
         check_sets.covering(program.needed_checks(&mut arguments.prover, &arguments.words, launch.domain));
     let shape = Shape::new(launch, checks, usize::MAX);
+    if dumped.contains(&(set, shape)) {
+        return Ok(None);
+    }
     let variant = Variant {
         immediates: fits_immediates(program, USUAL_IMMEDIATE_BYTES),
         subgroup: USUAL_SUBGROUP,
@@ -53,5 +37,7 @@ fn usual_variant<'a>(
         tile_room: u64::MAX,
         ..shape.variant(checks)
     };
-    ((set, shape), variant)
+    let shader = dump::shader(launch.kernel, variant)?;
+    dumped.push((set, shape));
+    Ok(Some(shader.text))
 }

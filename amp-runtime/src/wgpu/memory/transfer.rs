@@ -114,7 +114,7 @@ impl DeviceMemory for DeviceArray {
                 let encoder = state.batch.encoder(context);
                 encoder.copy_buffer_to_buffer(&self.buffer, start as u64, &other.buffer, target as u64, len);
             } else {
-                state.copy_strided(context, &self.buffer, from, &other.buffer, to)?;
+                self.copy_strided(state, from, other, to)?;
             }
             self.used_in(&mut state.batch);
             other.used_in(&mut state.batch);

@@ -1,6 +1,6 @@
 //! The part of the probe that tries a driver's floats against Rust's.
 
-use std::ops::{Add, Div, Mul, Sub};
+use std::ops::Mul;
 
 use amp_compiler::Rounded;
 use bytemuck::Pod;
@@ -8,9 +8,7 @@ use bytemuck::Pod;
 /// A case has its three operands first, and then is overwritten by this many results.
 pub(crate) const RESULTS: usize = 8;
 
-pub(super) trait Float:
-    Pod + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
-{
+pub(super) trait Float: Pod + PartialOrd + Mul<Output = Self> {
     const NAME: &str;
     /// Ends with the least normal number, and one below it.
     const SPECIAL: [Self; 10];
@@ -21,8 +19,8 @@ pub(super) trait Float:
     /// The float with the upper bits of these.
     fn with_bits(bits: u64) -> Self;
     fn is_subnormal(self) -> bool;
-    fn sqrt(self) -> Self;
-    fn mul_add(self, a: Self, b: Self) -> Self;
+    /// What Rust makes of a case's operands. [`function`] has the same in WGSL.
+    fn expected(operands: [Self; 3]) -> [Self; RESULTS];
 }
 
 macro_rules! floats {
@@ -47,12 +45,9 @@ macro_rules! floats {
                 self.is_subnormal()
             }
 
-            fn sqrt(self) -> Self {
-                self.sqrt()
-            }
-
-            fn mul_add(self, a: Self, b: Self) -> Self {
-                self.mul_add(a, b)
+            #[allow(clippy::eq_op, reason = "a driver may take `a - a` for 0")]
+            fn expected([a, b, c]: [Self; 3]) -> [Self; RESULTS] {
+                [a / b, a.sqrt(), a.mul_add(b, c), b * c + a, a * 0.0, a + 0.0, a - a, if a >= b { a } else { b }]
             }
         }
     )*};
@@ -73,12 +68,6 @@ pub(super) fn function<F: Float>(name: &str) -> String {
             );
         }}\n"
     )
-}
-
-#[expect(clippy::eq_op, reason = "a driver may take `a - a` for 0")]
-fn expected<F: Float>([a, b, c]: [F; 3]) -> [F; RESULTS] {
-    let zero = F::zeroed();
-    [a / b, a.sqrt(), a.mul_add(b, c), b * c + a, a * zero, a + zero, a - a, if a >= b { a } else { b }]
 }
 
 /// Bits that look random.
@@ -105,7 +94,7 @@ pub(super) fn evaluate<F: Float>(results: impl Iterator<Item = [F; RESULTS]>) ->
     let mut is_right = [[true; RESULTS]; 2];
     for (case, actual) in results.enumerate() {
         let operands @ [_, b, c] = operands::<F>(case);
-        for (k, (actual, expected)) in actual.into_iter().zip(expected(operands)).enumerate() {
+        for (k, (actual, expected)) in actual.into_iter().zip(F::expected(operands)).enumerate() {
             // A device may flush a result that would round up to the least normal number.
             let is_tiny = |x: F| x.is_subnormal() || x == F::SPECIAL[8];
             let is_tiny = operands.into_iter().any(F::is_subnormal) || is_tiny(expected) || is_tiny(b * c);
@@ -127,7 +116,7 @@ mod tests {
 
     fn evaluated(driver: impl Fn([f32; 3], &mut [f32; RESULTS])) -> (Rounded, bool) {
         evaluate((0..CASES).map(operands).map(|operands| {
-            let mut results = expected(operands);
+            let mut results = f32::expected(operands);
             driver(operands, &mut results);
             results
         }))
@@ -148,6 +137,9 @@ mod tests {
     #[test]
     fn flushing_subnormals_calls_for_no_repair() {
         let flushed = |x: f32| if x.is_subnormal() { 0f32.copysign(x) } else { x };
-        assert_eq!(evaluated(|operands, x| *x = expected(operands.map(flushed)).map(flushed)), (Rounded::ALL, true));
+        assert_eq!(
+            evaluated(|operands, x| *x = f32::expected(operands.map(flushed)).map(flushed)),
+            (Rounded::ALL, true)
+        );
     }
 }

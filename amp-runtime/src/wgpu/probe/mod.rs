@@ -13,7 +13,7 @@ use wgpu::ShaderRuntimeChecks;
 use self::floats::{Float, RESULTS, scrambled};
 use super::context::{ARRAY_USAGE, Context, Driver};
 use super::device::Device;
-use super::shader::{self, BufferUse, BuiltinShader};
+use super::shader::{self, BufferUse};
 use crate::core::{Error, ErrorKind, Result, block};
 
 const CASES: usize = 512;
@@ -106,7 +106,8 @@ fn run(device: &Arc<Device>, is_precise: bool) -> Result<Vec<Case>> {
     let checks = ShaderRuntimeChecks { force_loop_bounding: false, ..ShaderRuntimeChecks::checked() };
     // SAFETY: its loops end. It has wgpu's other checks, one binding, and only the features that the device has.
     let module = unsafe { shader::create(context, "probe", &text(context), checks, is_precise) };
-    let shader = BuiltinShader::of(context, "probe", module, &[BufferUse::WRITE])?;
+    let shader = module.and_then(|module| shader::pipeline(context, "probe", &module, &[BufferUse::WRITE], 0));
+    let shader = shader.map_err(|error| shader::refused(context, error))?;
     let buffer = context.create_buffer(given.len() as u64, ARRAY_USAGE)?;
     let group = shader.group(context, [&buffer])?;
     device.locked(|context, state| {
