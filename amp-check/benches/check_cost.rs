@@ -59,7 +59,8 @@ impl Cost {
 
 fn check(package: &Package, program: &str) -> Cost {
     package.write("src/main.rs", program);
-    let (start, cpu_before) = (Instant::now(), cpu_time_of_children());
+    let start = Instant::now();
+    let cpu_before = cpu_time_of_children();
     let output = package.cargo().arg("check").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     Cost { elapsed: start.elapsed(), cpu: cpu_time_of_children().zip(cpu_before).map(|(after, before)| after - before) }
@@ -96,7 +97,8 @@ fn kernel(count: usize, is_marked: bool) -> String {
 }
 
 fn function(count: usize, is_marked: bool) -> String {
-    let (mark, body) = (mark(is_marked), statements(count));
+    let mark = mark(is_marked);
+    let body = statements(count);
     let item = format!("{mark} fn long(x: &[f32; 4], i: usize, gain: f32) -> f32 {{ {body} }}");
     program(&item, "long(&[x[i]; 4], i, gain)", is_marked)
 }

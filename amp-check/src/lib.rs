@@ -16,6 +16,7 @@ pub mod spelling;
 pub mod std_methods;
 pub mod syntax;
 
+use syn::visit_mut::VisitMut;
 use syn::{Block, ExprClosure, Signature};
 
 pub use analysis::{Ambiguity, Analysis, BarrierMisuse, Capture, LocalPath, Name, Usage, Variable};
@@ -23,7 +24,6 @@ use catalogue::Errors;
 pub use hygiene::generated_at;
 pub use restriction::{Restriction, is_specifier};
 pub use rules::{Author, check_fields, check_signature};
-use syntax::Body;
 
 /// A body that is ready for code generation.
 pub struct Checked<B> {
@@ -44,7 +44,8 @@ pub fn check_function(
     author: Author,
     errors: &mut Errors,
 ) -> Option<Checked<Block>> {
-    check(body.clone(), errors, |body| {
+    let walk = |body: &mut Block, visitor: &mut dyn VisitMut| visitor.visit_block_mut(body);
+    check(body.clone(), walk, errors, |body| {
         rules::check_function(signature, body, author)?;
         let mut analysis = resolve::function(signature, body, restriction, is_free)?;
         if author == Author::User {
@@ -56,22 +57,25 @@ pub fn check_function(
 
 /// As [`check_function`], for the closure of an `amp!`. It also finds the captures.
 pub fn check_closure(closure: &ExprClosure, errors: &mut Errors) -> Option<Checked<ExprClosure>> {
-    check(closure.clone(), errors, |closure| {
+    let walk = |closure: &mut ExprClosure, visitor: &mut dyn VisitMut| visitor.visit_expr_mut(&mut closure.body);
+    check(closure.clone(), walk, errors, |closure| {
         rules::check_closure(closure)?;
         let analysis = resolve::closure(closure)?;
         Ok(Analysis { barrier_misuses: barriers::of_closure(closure, &analysis), ..analysis })
     })
 }
 
-fn check<B: Body>(
+/// `walk` applies a visitor to the code of the body.
+fn check<B>(
     mut body: B,
+    walk: fn(&mut B, &mut dyn VisitMut),
     errors: &mut Errors,
     analyze: impl Fn(&B) -> syn::Result<Analysis>,
 ) -> Option<Checked<B>> {
-    let std_macros = desugar::desugar(&mut body);
-    body.visit_mut(&mut input::KeepPrecedence);
+    let std_macros = desugar::desugar(|visitor| walk(&mut body, visitor));
+    walk(&mut body, &mut input::KeepPrecedence);
     let analysis = analyze(&body).or_else(|mistakes| {
-        recovery::cut_out(&mut body, &mistakes);
+        recovery::cut_out(|visitor| walk(&mut body, visitor), &mistakes);
         errors.push(mistakes);
         analyze(&body)
     });

@@ -11,12 +11,13 @@ use crate::catalogue::TOO_DEEP;
 use crate::desugar::visit_operands;
 use crate::restriction::Restriction;
 use crate::rules::check;
-use crate::syntax::Body;
 
-/// Replaces each faulty expression. Mistakes in the body's own `let`s and items remain, as do all in one that is too deep.
-pub(crate) fn cut_out(body: &mut impl Body, mistakes: &syn::Error) {
+/// Replaces each faulty expression in the body that `walk` visits.
+///
+/// Mistakes in the body's own `let`s and items remain, as do all in one that is too deep.
+pub(crate) fn cut_out(walk: impl FnOnce(&mut dyn VisitMut), mistakes: &syn::Error) {
     if !mistakes.into_iter().any(|mistake| mistake.to_string().starts_with(&TOO_DEEP.to_string())) {
-        body.visit_mut(&mut Recovery);
+        walk(&mut Recovery);
     }
 }
 

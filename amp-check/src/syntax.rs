@@ -4,25 +4,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::visit_mut::VisitMut;
-use syn::{Attribute, BinOp, Block, Expr, ExprClosure, Ident, Member, Path, Token, Type};
-
-/// The block of a function, or a closure for the sake of its expression.
-pub(crate) trait Body {
-    fn visit_mut(&mut self, visitor: &mut impl VisitMut);
-}
-
-impl Body for Block {
-    fn visit_mut(&mut self, visitor: &mut impl VisitMut) {
-        visitor.visit_block_mut(self);
-    }
-}
-
-impl Body for ExprClosure {
-    fn visit_mut(&mut self, visitor: &mut impl VisitMut) {
-        visitor.visit_expr_mut(&mut self.body);
-    }
-}
+use syn::{Attribute, BinOp, Expr, Ident, Member, Path, Token, Type};
 
 /// Parses one `T` after another, to the end of the input.
 pub fn parse_all<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
@@ -46,12 +28,16 @@ pub fn parent_name(path: &Path) -> Option<&Ident> {
 
 /// The last name in a type that is a plain path.
 pub fn type_name(ty: &Type) -> Option<&Ident> {
-    match ty {
-        Type::Group(group) => type_name(&group.elem),
+    match ungrouped(ty) {
         Type::Paren(paren) => type_name(&paren.elem),
         Type::Path(path) if path.qself.is_none() => Some(last_name(&path.path)),
         _ => None,
     }
+}
+
+/// A type without the invisible parentheses that `macro_rules!` puts round a `$ty`.
+pub fn ungrouped(ty: &Type) -> &Type {
+    if let Type::Group(group) = ty { ungrouped(&group.elem) } else { ty }
 }
 
 /// Whether a type, or any type inside it, passes the test.

@@ -74,15 +74,9 @@ impl<'a> Rewriter<'a> {
         let mut nodes = Nodes(Vec::new());
         collect(&mut nodes);
         let restriction = if let Version::Function(restriction) = version { restriction } else { Restriction::Amp };
+        let originals = nodes.0.into_iter();
         let called = vec![false; analysis.captures.len()];
-        Self {
-            originals: nodes.0.into_iter(),
-            analysis,
-            version,
-            restriction,
-            local_items: LocalItems::default(),
-            called,
-        }
+        Self { originals, analysis, version, restriction, local_items: LocalItems::default(), called }
     }
 
     fn capture(&self, original: &Expr) -> Option<TokenStream> {

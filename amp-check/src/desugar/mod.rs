@@ -16,16 +16,15 @@ use crate::catalogue::MACRO;
 use crate::hygiene::generated_at;
 use crate::restriction::Restriction;
 use crate::spelling::is_text;
-use crate::syntax::Body;
 
 /// The macros of std that amp code can use.
 const MACROS: &str = "assert assert_eq assert_ne cfg column dbg debug_assert debug_assert_eq debug_assert_ne eprint \
                       eprintln line matches panic print println todo unimplemented unreachable";
 
-/// Desugars a body. Returns the names that it took for std's macros, which rustc should confirm.
-pub(crate) fn desugar(body: &mut impl Body) -> Vec<Ident> {
+/// Desugars the body that `walk` visits. Returns the names that it took for std's macros, which rustc should confirm.
+pub(crate) fn desugar(walk: impl FnOnce(&mut dyn VisitMut)) -> Vec<Ident> {
     let mut desugarer = Desugarer(Vec::new());
-    body.visit_mut(&mut desugarer);
+    walk(&mut desugarer);
     desugarer.0
 }
 

@@ -2,7 +2,8 @@
 
 use syn::{Expr, Ident, Member};
 
-use crate::analysis::{Analysis, Capture, LocalPath, Name, Usage, Variable};
+use super::Resolver;
+use crate::analysis::{Capture, LocalPath, Name, Usage, Variable};
 use crate::hygiene::Hygienic;
 use crate::spelling::is_capitalised;
 
@@ -30,7 +31,7 @@ pub(super) enum Context {
 }
 
 /// One mention of something outside an `amp!` closure.
-struct OuterUse {
+pub(super) struct OuterUse {
     root: Ident,
     name: Hygienic,
     fields: Vec<Member>,
@@ -51,18 +52,13 @@ impl OuterUse {
     }
 }
 
-struct Closure {
+/// A closure whose body is being visited.
+pub(super) struct Closure {
     node: *const Expr,
     moves: bool,
     /// Locals from this one on are the closure's own.
     first_local: usize,
     paths: Vec<LocalPath>,
-}
-
-#[derive(Default)]
-pub(super) struct Captures {
-    outer_uses: Vec<OuterUse>,
-    open: Vec<Closure>,
 }
 
 fn fields(chain: &[&Expr]) -> Vec<Member> {
@@ -76,30 +72,23 @@ fn add_new(paths: &mut Vec<LocalPath>, path: LocalPath) {
     }
 }
 
-impl Captures {
-    pub fn open(&mut self, node: &Expr, moves: bool, analysis: &Analysis) {
-        self.open.push(Closure { node, moves, first_local: analysis.locals.len(), paths: Vec::new() });
-    }
-
-    pub fn close(&mut self, analysis: &mut Analysis) {
-        analysis.closures.extend(self.open.pop().map(|closure| (closure.node, closure.paths)));
+impl Resolver {
+    /// Records what a closure captures while `inside` visits it.
+    pub(super) fn capturing(&mut self, node: &Expr, moves: bool, inside: impl FnOnce(&mut Self)) {
+        self.open_closures.push(Closure { node, moves, first_local: self.analysis.locals.len(), paths: Vec::new() });
+        self.scoped(inside);
+        self.analysis.closures.extend(self.open_closures.pop().map(|closure| (closure.node, closure.paths)));
     }
 
     /// `chain` is the variable's expression, then each field's: `[a, a.b, a.b.c]`.
-    pub fn use_local(
-        &mut self,
-        local: usize,
-        name: &Ident,
-        chain: &[&Expr],
-        context: Context,
-        analysis: &mut Analysis,
-    ) {
+    pub(super) fn use_local(&mut self, local: usize, name: &Ident, chain: &[&Expr], context: Context) {
+        let analysis = &mut self.analysis;
         analysis.names.insert(chain[0], Name { variable: Variable::Local(local), usage: Usage::Other });
         let fields = fields(chain);
         let prefix = |len: usize| LocalPath { local, name: name.clone(), fields: fields[..len].to_vec() };
         let mut is_captured = false;
         let mut moves = false;
-        for closure in self.open.iter_mut().filter(|closure| local < closure.first_local) {
+        for closure in self.open_closures.iter_mut().filter(|closure| local < closure.first_local) {
             (0..=fields.len()).for_each(|len| add_new(&mut closure.paths, prefix(len)));
             is_captured = true;
             moves |= closure.moves;
@@ -117,15 +106,15 @@ impl Captures {
         }
     }
 
-    pub fn use_outer(&mut self, root: &Ident, chain: &[&Expr], context: Context) {
+    pub(super) fn use_outer(&mut self, root: &Ident, chain: &[&Expr], context: Context) {
         let name = Hygienic::of(root);
         let nodes = chain.iter().map(|node| std::ptr::from_ref(*node)).collect();
-        let is_moved = self.open.iter().any(|closure| closure.moves);
+        let is_moved = self.open_closures.iter().any(|closure| closure.moves);
         self.outer_uses.push(OuterUse { root: root.clone(), name, fields: fields(chain), nodes, context, is_moved });
     }
 
     /// Captures the shortest of the paths that overlap, so that an array is never captured twice.
-    pub fn finish(mut self, moves: bool, analysis: &mut Analysis) {
+    pub(super) fn settle_captures(&mut self, moves: bool) {
         // A name that is called, and also used otherwise, is a variable.
         let values: Vec<_> = self.outer_uses.iter().filter(|it| !it.is_call()).map(|it| it.name.clone()).collect();
         for called in self.outer_uses.iter_mut().filter(|used| used.is_call() && values.contains(&used.name)) {
@@ -146,10 +135,10 @@ impl Captures {
             may_be_closure: true,
             may_be_function: false,
         };
-        analysis.captures = shortest.iter().map(capture).collect();
+        self.analysis.captures = shortest.iter().map(capture).collect();
         for used in &self.outer_uses {
             let index = shortest.iter().position(|known| known.covers(used)).expect("every use was covered above");
-            let capture = &mut analysis.captures[index];
+            let capture = &mut self.analysis.captures[index];
             let is_whole = used.fields.len() == capture.fields.len();
             let usage = match used.context {
                 Context::Operand if is_whole => Usage::Operand,
@@ -162,7 +151,8 @@ impl Captures {
                 matches!(usage, Usage::Value | Usage::Shared) || is_whole && used.context == Context::Receiver;
             capture.may_be_function |=
                 used.context == Context::Passed && used.fields.is_empty() && !is_capitalised(&used.root);
-            analysis.names.insert(used.nodes[capture.fields.len()], Name { variable: Variable::Capture(index), usage });
+            let node = used.nodes[capture.fields.len()];
+            self.analysis.names.insert(node, Name { variable: Variable::Capture(index), usage });
         }
     }
 }

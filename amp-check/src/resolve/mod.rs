@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, ExprClosure, FnArg, Ident, Item, Pat, Signature, Stmt, UseTree};
 
-use self::captures::{Captures, Context};
+use self::captures::{Closure, Context, OuterUse};
 use self::scopes::{Resolution, Scopes};
 use crate::analysis::Analysis;
 use crate::catalogue::{AMP_ONLY_CALL, CAPTURE_WRITE, Errors, HOST_CALL, RECURSION};
@@ -61,7 +61,8 @@ struct Resolver {
     /// The locals that hold a closure with a specifier of its own.
     marked_closures: HashMap<usize, Restriction>,
     scopes: Scopes,
-    captures: Captures,
+    outer_uses: Vec<OuterUse>,
+    open_closures: Vec<Closure>,
     labels: Vec<Label>,
 }
 
@@ -74,7 +75,7 @@ struct Label {
 
 impl Resolver {
     fn finish(mut self, moves: bool) -> syn::Result<Analysis> {
-        self.captures.finish(moves, &mut self.analysis);
+        self.settle_captures(moves);
         self.errors.finish().map(|()| self.analysis)
     }
 
@@ -118,7 +119,7 @@ impl Resolver {
         match self.scopes.resolve(name, &mut self.analysis.ambiguities) {
             None if is_among(name, &PRELUDE_VARIANTS) || self.scopes.has_variants() && is_capitalised(name) => {}
             Some(Resolution::Local(local)) => {
-                self.captures.use_local(local, name, &chain, context, &mut self.analysis);
+                self.use_local(local, name, &chain, context);
                 if matches!(context, Context::Call(_)) {
                     self.check_call(local, name);
                 }
@@ -128,7 +129,7 @@ impl Resolver {
                 let problem = format!("a kernel can't assign to the captured `{name}`");
                 self.errors.push(CAPTURE_WRITE.error(expr, problem, fix));
             }
-            None if self.has_captures => self.captures.use_outer(name, &chain, context),
+            None if self.has_captures => self.use_outer(name, &chain, context),
             None if matches!(context, Context::Call(_)) && self.own_name.as_ref() == Some(name) => {
                 let problem = format!("`{name}` calls itself, and amp code can't recurse");
                 self.errors.push(RECURSION.error(name, problem, "write a loop"));
@@ -212,12 +213,10 @@ impl Resolver {
         };
         let outer_labels = std::mem::take(&mut self.labels);
         let outer_runs_on_host = std::mem::replace(&mut self.runs_on_host, runs_on_host);
-        self.captures.open(expr, closure.capture.is_some(), &self.analysis);
-        self.scoped(|this| {
+        self.capturing(expr, closure.capture.is_some(), |this| {
             closure.inputs.iter().for_each(|parameter| this.visit_pat(parameter));
             this.visit_expr(&closure.body);
         });
-        self.captures.close(&mut self.analysis);
         self.labels = outer_labels;
         self.runs_on_host = outer_runs_on_host;
     }

@@ -1,6 +1,7 @@
 //! The mirrors of a device type's derives: each is written out as amp code.
 
 use amp_check::catalogue::Errors;
+use amp_check::syntax::last_name;
 use amp_check::{Author, Restriction};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -85,24 +86,19 @@ impl DeviceType<'_> {
                     self.is_enum().then(|| quote!(__amp::variant_rank(self) == __amp::variant_rank(other) &&));
                 quote!(fn eq(&self, other: &Self) -> bool { #is_alike (#fields) })
             }
-            "Ord" => self.comparison(quote!(Ord), quote!(cmp), &ordering, quote!(#ordering::Equal)),
+            "Ord" => self.comparison(parse_quote!(Ord::cmp), &ordering, quote!(#ordering::Equal)),
             _ => {
                 let option = quote!(::core::option::Option);
                 let equal = quote!(#option::Some(#ordering::Equal));
-                self.comparison(quote!(PartialOrd), quote!(partial_cmp), quote!(#option<#ordering>), equal)
+                self.comparison(parse_quote!(PartialOrd::partial_cmp), quote!(#option<#ordering>), equal)
             }
         })
     }
 
     /// A method that compares the variants and then each field, until one result is not `equal`.
-    fn comparison(
-        &self,
-        derive: TokenStream,
-        name: TokenStream,
-        result: impl ToTokens,
-        equal: TokenStream,
-    ) -> TokenStream {
-        let decide = |operands| quote!(match #derive::#name(#operands) { #equal => {} order => return order });
+    fn comparison(&self, method: syn::Path, result: impl ToTokens, equal: TokenStream) -> TokenStream {
+        let name = last_name(&method);
+        let decide = |operands| quote!(match #method(#operands) { #equal => {} order => return order });
         let variants = self.is_enum().then(|| decide(quote!(&__amp::variant_rank(self), &__amp::variant_rank(other))));
         let fields = self.pairwise(|a, b| a.iter().zip(b).map(|(a, b)| decide(quote!(#a, #b))).collect(), quote!());
         quote!(fn #name(&self, other: &Self) -> #result { #variants #fields #equal })

@@ -137,11 +137,8 @@ impl DeviceType<'_> {
             inspected.push(quote!(#pattern => visit(#number, #first, &[#(::core::ptr::from_ref(#names).cast()),*])));
             let parts = Vec::from_iter((first..first + names.len()).map(|index| quote!(__amp::built(#index, fill))));
             let value = variant.value(|k, _| parts[k].clone());
-            built.push(if inspected.len() < self.variants.len() {
-                quote!(#number => #value)
-            } else {
-                quote!(_ => #value)
-            });
+            let selector = if inspected.len() < self.variants.len() { quote!(#number) } else { quote!(_) };
+            built.push(quote!(#selector => #value));
             first += names.len();
         }
         quote!(__amp::Kind::Enum {

@@ -1,6 +1,7 @@
 //! Inherent impls.
 
 use amp_check::catalogue::Errors;
+use amp_check::syntax::ungrouped;
 use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -43,11 +44,7 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors)
 }
 
 fn has_arguments(ty: &syn::Type) -> bool {
-    match ty {
-        syn::Type::Group(group) => has_arguments(&group.elem),
-        syn::Type::Path(path) => path.path.segments.iter().any(|segment| !segment.arguments.is_none()),
-        _ => false,
-    }
+    matches!(ungrouped(ty), syn::Type::Path(it) if it.path.segments.iter().any(|part| !part.arguments.is_none()))
 }
 
 /// A method's sibling, its marker, and the constant that shows `hiding` that it is marked.
@@ -58,7 +55,7 @@ pub fn siblings(function: &Function, visibility: &syn::Visibility, generics: &sy
     let description = function.description(quote!());
     let conditions = conditions(function.attributes);
     let prefix = quote!(#conditions #HIDDEN #visibility);
-    let marker = signature::marker(function.signature, Some(quote!(Self)), &prefix, quote!());
+    let marker = signature::marker(function.signature, Some(quote!(Self)), quote!()).map(|it| quote!(#prefix #it));
     let mark = tokens::inherent_mark_name(&function.signature.ident);
     quote!(#prefix #sibling #description #marker #prefix const #mark: #SUPPORT::Mark<true> = #SUPPORT::Mark;)
 }

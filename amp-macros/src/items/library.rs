@@ -47,7 +47,7 @@ fn mirror_trait(mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
                 .description_in_trait()
         });
         let sibling = signature::sibling(&method.sig, &outer, None, None);
-        let marker = signature::marker(&method.sig, None, &quote!(), quote!(where Self: Sized)).filter(|_| has_markers);
+        let marker = signature::marker(&method.sig, None, quote!(where Self: Sized)).filter(|_| has_markers);
         *member = TraitItem::Verbatim(quote!(#sibling #description #marker));
     }
     let assumption = hiding::without_marked_impls();
@@ -88,7 +88,7 @@ fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStre
         let by_value =
             matches!(method.sig.receiver(), Some(receiver) if matches!(receiver.kind, syn::ReceiverKind::Value));
         let sized = by_value.then(|| quote!(where Self: ::core::marker::Sized));
-        let marker = signature::marker(&method.sig, Some(quote!(#ty)), &quote!(), quote!(#sized));
+        let marker = signature::marker(&method.sig, Some(quote!(#ty)), quote!(#sized));
         declarations.extend(quote!(#signature; #marker));
         definitions.extend(quote!(#signature #description));
         let function = &signature.ident;

@@ -84,15 +84,9 @@ pub fn take_hosts(members: &mut Vec<impl Member>, enclosing: Restriction, errors
         let (shared, amp_signature, _) = members[*position].function().expect("it was a function above");
         shared.extend(attributes.drain(..).filter(|it| ["doc", "allow"].iter().any(|name| it.path().is_ident(name))));
         // A stand-in keeps the name callable from the host, so that its uses add no errors.
-        let host = if is_alike {
-            Host { signature: signature.clone(), body: body.clone() }
-        } else {
-            Host {
-                signature: with_plain_parameters(amp_signature),
-                body: syn::parse_quote!({ ::core::unreachable!() }),
-            }
-        };
-        hosts.insert(name, host);
+        let signature = if is_alike { signature.clone() } else { with_plain_parameters(amp_signature) };
+        let body = if is_alike { body.clone() } else { syn::parse_quote!({ ::core::unreachable!() }) };
+        hosts.insert(name, Host { signature, body });
     }
     hosts
 }

@@ -186,12 +186,8 @@ impl<'a> Function<'a> {
         self.lower(checked, quote!(#checks #bindings), opening)
     }
 
-    fn lower(
-        &self,
-        Checked { body, analysis }: &Checked<Block>,
-        prologue: TokenStream,
-        opening: TokenStream,
-    ) -> Description {
+    fn lower(&self, checked: &Checked<Block>, prologue: TokenStream, opening: TokenStream) -> Description {
+        let Checked { body, analysis } = checked;
         let Signature { ident: name, inputs, output, .. } = self.signature;
         let mut lowering = Lowering::new(analysis, self.author, self.restriction);
         let parameters = inputs.iter().zip(parameters(self.signature)).map(|(input, name)| match input {

@@ -63,13 +63,8 @@ fn outlive_amp(ty: &mut Type) {
 }
 
 /// The *marker* of a method, which `lower/method.rs` explains. It takes `&self` in place of `&mut self`, since the twin
-/// calls it through a `&`. `owner` is the type that has it, unless it is in a mirror. `prefix` has its attributes.
-pub fn marker(
-    signature: &Signature,
-    owner: Option<TokenStream>,
-    prefix: &TokenStream,
-    clause: TokenStream,
-) -> Option<TokenStream> {
+/// calls it through a `&`. `owner` is the type that has it, unless it is in a mirror.
+pub fn marker(signature: &Signature, owner: Option<TokenStream>, clause: TokenStream) -> Option<TokenStream> {
     let name = tokens::marker_name(&signature.ident);
     let (receiver, taken, form) = match &signature.receiver()?.kind {
         ReceiverKind::Value => (quote!(self), quote!(Self), quote!(ByValue)),
@@ -77,7 +72,7 @@ pub fn marker(
         _ => (quote!(&self), quote!(()), quote!(ByRef)),
     };
     let form = owner.map_or(quote!(#SUPPORT::OfStdTrait), |owner| quote!(#SUPPORT::#form<#owner>));
-    Some(quote!(#prefix fn #name(#receiver) -> #SUPPORT::Found<#taken, #form> #clause { #SUPPORT::any() }))
+    Some(quote!(fn #name(#receiver) -> #SUPPORT::Found<#taken, #form> #clause { #SUPPORT::any() }))
 }
 
 pub fn result_type(signature: &Signature) -> TokenStream {

@@ -4,7 +4,7 @@
 //! mention takes the same turbofish.
 
 use amp_check::spelling::is_primitive;
-use amp_check::syntax::attributes_named;
+use amp_check::syntax::{attributes_named, ungrouped};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -76,10 +76,8 @@ impl<'a> Stub<'a> {
     /// The original's result, if it needs no bounds or lifetimes. With it, a refused call causes no second error.
     fn plain_result(&self) -> Option<&'a Type> {
         fn is_plain(ty: &Type, parameters: &[&Ident]) -> bool {
-            match ty {
-                Type::Array(syn::TypeArray { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) => {
-                    is_plain(elem, parameters)
-                }
+            match ungrouped(ty) {
+                Type::Array(array) => is_plain(&array.elem, parameters),
                 Type::Tuple(tuple) => tuple.elems.iter().all(|part| is_plain(part, parameters)),
                 Type::Path(path) => {
                     path.path.get_ident().is_some_and(|name| is_primitive(name) || parameters.contains(&name))

@@ -71,8 +71,8 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
         sibling.generics.make_where_clause().predicates.push(parse_quote!(#sized));
         let conditions = conditions(&method.attrs);
         let prefix = quote!(#conditions #HIDDEN);
-        let marker = signature::marker(&method.sig, Some(quote!(Self)), &prefix, quote!(where #sized));
-        siblings.extend(quote!(#prefix #sibling #description #marker));
+        let marker = signature::marker(&method.sig, Some(quote!(Self)), quote!(where #sized)).into_iter();
+        siblings.extend(quote!(#prefix #sibling #description #(#prefix #marker)*));
     }
     if !restriction.has_amp() && siblings.is_empty() {
         return item.into_token_stream();

@@ -161,8 +161,8 @@ impl Lowering<'_> {
         let (trees, twins) = self.list(literal.fields.iter().map(|field| &field.expr));
         let members: Vec<_> = literal.fields.iter().map(|field| &field.member).collect();
         let names = members.iter().map(|member| member_name(member));
-        let (rest_tree, rest_twin) = self.list(literal.rest.as_deref());
-        let rest = optional(rest_tree.first().map(|tree| quote!(&#tree)));
+        let (rest, rest_twin) = self.optional_value(literal.rest.as_deref());
+        let rest_twin = rest_twin.iter();
         let path = syn::ExprPath { attrs: Vec::new(), qself: literal.qself.clone(), path: literal.path.clone() };
         let twin = quote_spanned!(literal.brace_token.span.join()=> #path { #(#members: #twins,)* #(..#rest_twin)* });
         let constructor = self.constructor_path(&path, Fields::Record);

@@ -2,7 +2,7 @@
 
 use amp_check::Variable;
 use amp_check::spelling::{is_capitalised, is_variant};
-use amp_check::syntax::{is_opaque, member_name};
+use amp_check::syntax::{is_opaque, member_name, ungrouped};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
@@ -71,10 +71,7 @@ pub(super) fn confirmed(pattern: &Pat) -> Pat {
 
 /// Whether a type is spelt as a reference.
 fn is_reference(ty: &Type) -> bool {
-    match ty {
-        Type::Group(group) => is_reference(&group.elem),
-        _ => matches!(ty, Type::Reference(_)),
-    }
+    matches!(ungrouped(ty), Type::Reference(_))
 }
 
 struct Confirm;

@@ -52,7 +52,7 @@ fn wants_colour(options: &[OsString]) -> bool {
 struct Relay {
     format: Format,
     colour: bool,
-    /// Messages of targets that rustc has not finished. One mistake can show as several, judged together.
+    /// Messages of targets that rustc has not finished. One mistake can show as several, so they are restated together.
     held: Vec<(Value, Diagnostic)>,
     /// Cargo's last words, which must follow those messages.
     closing: Vec<String>,

@@ -68,23 +68,19 @@ fn unmarked_impl(diagnostic: &Diagnostic) -> Option<Diagnostic> {
         ["RestrictAmp", "AMP0011_"].iter().any(|start| name.starts_with(start)) || name.contains(SIBLING_PREFIX)
     };
     let (ours, users): (Vec<_>, Vec<_>) = missing.into_iter().partition(|name| is_ours(name));
-    let users: Vec<_> = users.iter().map(|name| format!("`{name}`")).collect();
+    let users = users.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
     if ours.is_empty() {
         return None;
     }
     if !ours.iter().any(|name| name.starts_with("RestrictAmp")) {
         // The impl is marked, and lacks a method together with its sibling.
         let mut plain = diagnostic.clone();
-        plain.message = format!("not all trait items implemented, missing: {}", users.join(", "));
-        plain.spans = vec![labelled(span, &format!("missing {} in implementation", users.join(", ")))];
+        plain.message = format!("not all trait items implemented, missing: {users}");
+        plain.spans = vec![labelled(span, &format!("missing {users} in implementation"))];
         plain.children.clear();
         return Some(plain);
     }
-    let label = if users.is_empty() {
-        "not marked".to_owned()
-    } else {
-        format!("not marked, and missing {}", users.join(", "))
-    };
+    let label = if users.is_empty() { "not marked".to_owned() } else { format!("not marked, and missing {users}") };
     let fix = "mark it `#[restrict(cpu, amp)]`, or `#[restrict(cpu)]` if it is for the host alone";
     let problem = "this impl is not marked, but its trait is";
     Some(error(diagnostic, TRAIT_MISMATCH, problem, vec![labelled(span, &label)], fix))

@@ -85,7 +85,7 @@ impl Walker<'_> {
         self.arguments(call.args.iter(), &[]);
         match (&*name, receiver.ty) {
             ("clone", ty) => ty,
-            ("unwrap" | "expect", ty) => unwrapped(ty),
+            ("unwrap" | "expect", ty) => unwrapped(&ty),
             ("len", _) => Ty::scalar("usize"),
             ("extent", Ty::Named(_, arguments)) if !arguments.is_empty() => {
                 Ty::Named("Extent".into(), vec![arguments.get(1).cloned().unwrap_or_else(|| constant("1"))])
@@ -189,13 +189,8 @@ fn signature(function: &Function, owner: Ty) -> (Vec<Ty>, Ty) {
 }
 
 /// What `?` or `unwrap` gives.
-pub fn unwrapped(ty: Ty) -> Ty {
-    match ty {
-        Ty::Named(name, arguments) if name == "Result" || name == "Option" => {
-            arguments.into_iter().next().unwrap_or_default()
-        }
-        _ => Ty::Unknown,
-    }
+pub fn unwrapped(ty: &Ty) -> Ty {
+    ty.argument_of(&["Result", "Option"])
 }
 
 fn constant(text: &str) -> Ty {
@@ -207,8 +202,7 @@ fn rank(domain: &Ty) -> Ty {
     match domain {
         Ty::Scalar(_) => constant("1"),
         Ty::Array(_, Some(length)) => constant(length),
-        Ty::Named(name, arguments) if name == "Extent" => arguments.first().cloned().unwrap_or_default(),
-        _ => Ty::Unknown,
+        _ => domain.argument_of(&["Extent"]),
     }
 }
 
@@ -224,11 +218,7 @@ fn index(domain: &Ty) -> Ty {
 /// The result of the usual ways to make an `Array`, a `Vec` or a `String`.
 fn library_constructor(owner: Ty, function: &str, arguments: &[Ty]) -> Option<Ty> {
     let Ty::Named(name, written) = owner else { return None };
-    let element = |data: &Ty| match data.peeled() {
-        Ty::Array(element, _) => (**element).clone(),
-        Ty::Named(name, arguments) if name == "Vec" => arguments.first().cloned().unwrap_or_default(),
-        _ => Ty::Unknown,
-    };
+    let element = |data: &Ty| data.peeled().element(&["Vec"]);
     let inferred = match (&*name, function, arguments) {
         ("Array", "from_slice", [data]) => [element(data), constant("1")],
         ("Array", "from_shape", [extent, data]) => [element(data), rank(extent)],

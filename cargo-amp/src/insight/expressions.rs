@@ -50,13 +50,9 @@ impl Walker<'_> {
     fn index(&mut self, index: &syn::ExprIndex) -> Operand {
         let base = self.operand(&index.expr, &Ty::Unknown).peeled();
         let position = self.used(&index.index, Mode::Reference);
-        let element = match &base.ty {
-            _ if position.name() == Some("Range") => None,
-            Ty::Array(element, _) => Some(&**element),
-            Ty::Named(name, arguments) if matches!(&**name, "Array" | "View" | "ViewMut" | "Vec") => arguments.first(),
-            _ => None,
-        };
-        Operand { ty: element.cloned().unwrap_or_default(), place: base.place, is_inside: true }
+        let is_slicing = position.name() == Some("Range");
+        let ty = if is_slicing { Ty::Unknown } else { base.ty.element(&["Array", "View", "ViewMut", "Vec"]) };
+        Operand { ty, place: base.place, is_inside: true }
     }
 
     /// An expression that is not a place.
@@ -98,7 +94,7 @@ impl Walker<'_> {
             Expr::Call(call) => self.call(call),
             Expr::MethodCall(call) => self.method_call(call),
             Expr::Macro(call) => self.macro_call(&call.mac, expected),
-            Expr::Try(attempt) => super::calls::unwrapped(self.value(&attempt.expr, &Ty::Unknown)),
+            Expr::Try(attempt) => super::calls::unwrapped(&self.value(&attempt.expr, &Ty::Unknown)),
             Expr::Closure(closure) => self.closure(closure, None, expected),
             other => self.control(other, expected),
         }

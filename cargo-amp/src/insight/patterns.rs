@@ -56,17 +56,14 @@ impl Walker<'_> {
                 }
             }
             Pat::TupleStruct(variant) => {
-                let ty = match &value.ty {
-                    Ty::Named(name, arguments) if name == "Option" => arguments.first().cloned().unwrap_or_default(),
-                    _ => Ty::Unknown,
-                };
+                let ty = value.ty.argument_of(&["Option"]);
                 self.bind_parts(variant.elems.iter(), value, ty, default);
             }
             Pat::Struct(variant) => {
                 self.bind_parts(variant.fields.iter().map(|field| &*field.pat), value, Ty::Unknown, default)
             }
             Pat::Slice(slice) => {
-                let element = if let Ty::Array(element, _) = &value.ty { (**element).clone() } else { Ty::Unknown };
+                let element = value.ty.element(&[]);
                 self.bind_parts(slice.elems.iter(), value, element, default);
             }
             Pat::Wild(_) | Pat::Rest(_) => {}

@@ -73,6 +73,17 @@ impl Ty {
         if let Self::Named(name, _) | Self::Scalar(name) = self { Some(name) } else { None }
     }
 
+    /// The first argument, if it is a type with one of these names: the `T` of `Option<T>`.
+    pub fn argument_of(&self, names: &[&str]) -> Self {
+        let Self::Named(name, arguments) = self else { return Self::Unknown };
+        arguments.first().filter(|_| names.contains(&&**name)).cloned().unwrap_or_default()
+    }
+
+    /// The element of a fixed array, a slice, or one of these containers.
+    pub fn element(&self, containers: &[&str]) -> Self {
+        if let Self::Array(element, _) = self { (**element).clone() } else { self.argument_of(containers) }
+    }
+
     pub fn callable(&self) -> Option<&Callable> {
         if let Self::Opaque { call, .. } = self.peeled() { call.as_deref() } else { None }
     }
