@@ -5,7 +5,7 @@ use amp_syntax::Kernel;
 use crate::backend::{Launch, Native};
 use crate::core::Result;
 use crate::discovery;
-use crate::launch::algorithms::Promises;
+use crate::launch::algorithms::{Promises, accelerator_in, bad_argument};
 use crate::launch::placement::Placement;
 use crate::wgpu::launch::preview;
 
@@ -28,16 +28,25 @@ pub unsafe fn launch(
     // SAFETY: the caller vouches for `captures`.
     let mut launch = unsafe { Launch::new(crate::launch::cache::compiled(describe)?, captures, domain)? };
     launch.is_independent = promises.independent;
-    launch.overwritten = promises.filled;
+    launch.overwritten = promises.overwritten;
     launch.count = placement.count.map_or(std::ptr::null(), |count| &count.array);
     let default;
     let accelerator = match placement.accelerator_for(&launch)? {
         Some(chosen) => chosen,
         None => {
-            default = discovery::accelerator()?;
+            // A kernel for a device may take only the length of an array there, which does not bind it.
+            // SAFETY: the caller vouches for `captures`.
+            let captured = promises.is_device_only.then(|| unsafe { accelerator_in(describe().captures, captures) });
+            default = captured.flatten().map_or_else(discovery::accelerator, Ok)?;
             &default
         }
     };
+    if promises.is_device_only && accelerator.info().is_cpu {
+        let kernel = launch.kernel.program.location;
+        return Err(bad_argument(format!(
+            "{kernel}: this kernel is only for a device; the arrays of an algorithm and of its closures must be on one accelerator"
+        )));
+    }
     // SAFETY: the caller has exclusive access to what the kernel writes, and vouches for `native`.
     unsafe { crate::launch::run(&launch, accelerator, placement.count, native) }
 }

@@ -15,6 +15,8 @@ use crate::chain::Chain;
 use crate::plan::{Chunks, Plan};
 use crate::tiles::{THREADS, Thread, fold, tiles};
 
+/// Whatever the tuning says, so that the count of tries fits 32 bits.
+const MAX_SPINS: usize = 1 << 20;
 /// How many items a thread takes. An odd stride through tile memory has no bank conflicts.
 const ITEMS: usize = 11;
 
@@ -46,7 +48,7 @@ pub fn scan_once<T: Element, A: Element, const FILTERED: bool>(
     store: impl Fn4<usize, T, (A, A), A, ()>,
 ) -> Result<Statuses> {
     let chunks = Chunks::new(1, len, ITEMS * THREADS);
-    let max_spins = plan.tuning.max_spins;
+    let max_spins = plan.tuning.max_spins.min(MAX_SPINS);
     let mut published = Statuses::blank(plan, chunks.count())?;
     let statuses = published.0.atomic();
     let scan = amp!(|t: Thread| {
@@ -142,7 +144,7 @@ fn look_back<A: Element>(
     shared_before[0]
 }
 
-/// Tiles that publish under one flag all have the same total, and a prefix replaces an aggregate.
+/// Any tile that publishes under one flag has the same total, and the total up to a block replaces that of the block alone.
 #[restrict(amp)]
 fn publish<A: Element>(statuses: AtomicView<Status>, block: usize, flag: u32, total: A) {
     let total = bit_cast::<A, u32>(total);

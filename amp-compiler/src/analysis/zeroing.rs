@@ -61,8 +61,8 @@ impl Analysis<'_> {
                     state.stores.retain(|store| other.stores.contains(store));
                     state.filled.retain(|memory| other.filled.contains(memory));
                 }
-                // A loop may have no trips, and a jump may skip any of it. Memory is declared before its uses, so a
-                // later trip's new life needs no care.
+                // A loop may have no trips, and a jump may skip any of it. Each trip declares its memory before it
+                // uses it, so it is enough to follow one trip.
                 _ => statement.blocks().for_each(|inner| self.follow(inner, &mut state.clone())),
             }
         }

@@ -25,7 +25,7 @@ use crate::twin::{Slot, any, copy_impls};
 /// The native closure's copy of a capture. It is not `Sync`, or two host threads could write through one closure.
 pub struct Kept<T, V, R> {
     pub(super) copy: ManuallyDrop<V>,
-    /// The first shared reference of the route, if it has one.
+    /// The first shared reference of its [`Route`], if it has one.
     pub(super) original: *const u8,
     pub(super) types: PhantomData<(Slot<T, R>, Cell<()>)>,
 }
@@ -43,7 +43,7 @@ pub type Links = MaybeUninit<[*mut u8; 2]>;
 
 impl<T, V: Data, R: Route> Kept<T, V, R> {
     /// Rebuilds the capture for one call. A value that holds arrays is copied into `room`, so
-    /// that no two threads share a `&mut` to a header.
+    /// that no two threads share a `&mut` to one `Array` or view.
     ///
     /// A captured `&'long T` must not point into `room` if it could outlive the call. So it is the original reference,
     /// unless a kernel makes the call and no reference can escape from it.

@@ -3,6 +3,7 @@
 use amp_runtime::{Promises, Result};
 
 use crate::closure::Kernel;
+use crate::data::Element;
 use crate::domain::Domain;
 use crate::facts::Position;
 use crate::launch::launch;
@@ -34,8 +35,8 @@ impl Launch {
     ///
     /// If `out` shows a whole array or slice, its old elements are then not uploaded, and an earlier fault in them is
     /// forgotten. An element that the kernel skips has an unspecified value. Only the last call of this counts.
-    pub fn overwrites<T, const N: usize>(self, out: &ViewMut<T, N>) -> Self {
-        Self(self.0.overwriting(out.window.storage))
+    pub fn overwrites<T: Element, const N: usize>(self, out: &ViewMut<T, N>) -> Self {
+        Self(self.0.overwriting(out.window.storage(), T::TYPE, out.len()))
     }
 
     /// Lets the CPU accelerator use all its cores, where the compiler can't prove that the threads are independent.
@@ -69,12 +70,6 @@ impl Launch {
     /// # Errors
     /// Also if the kernel's arrays are on the CPU accelerator after all.
     pub fn run_on_device<D: Domain>(self, domain: D, kernel: impl Kernel<D::Index>) -> Result<()> {
-        launch(None, self.0, domain, kernel, |_, _, _| refuse_the_cpu())
+        launch(None, self.0.device_only(), domain, kernel, |_, _, _| unreachable!("the runtime refuses the CPU"))
     }
-}
-
-fn refuse_the_cpu() {
-    panic!(
-        "this kernel is only for a device; the arrays of an algorithm and of its closures must be on one accelerator"
-    );
 }

@@ -15,7 +15,7 @@ use crate::view::{View, ViewMut, Window};
 #[derive(Clone, Copy, Debug)]
 pub struct HeavyThread(NotAnElement);
 
-/// It is not `Send`. Otherwise `Array::zeros` could make a [`HeavyThread`] with no promise.
+/// It is not `Send`. Otherwise `Array::zeros` or tile memory could make a [`HeavyThread`] with no promise.
 type NotAnElement = PhantomData<*const ()>;
 
 impl HeavyThread {
@@ -28,7 +28,7 @@ impl HeavyThread {
         Self(PhantomData)
     }
 
-    /// Tells rustc what that state is, until the next store.
+    /// Tells rustc the value of that thread-local state, so that it need not read it again before the next store.
     #[inline(always)]
     pub fn before_call(self) {
         // SAFETY: as `new` was promised, this is a thread of a heavy launch, and those never slide.

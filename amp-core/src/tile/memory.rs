@@ -44,7 +44,7 @@ everywhere! {
         /// gives other memory, as does each trip of a loop.
         #[inline]
         #[track_caller]
-        pub fn tile_static<T: Data>(self) -> TileStatic<T> {
+        pub fn tile_static<T: Data + Send>(self) -> TileStatic<T> {
             TileStatic { only: self.tile_view([1]) }
         }
 
@@ -52,7 +52,7 @@ everywhere! {
         /// zero them. It still does unless `T` is made only of numbers of 32 or 64 bits.
         #[inline]
         #[track_caller]
-        pub fn tile_scratch<T: Data, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+        pub fn tile_scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
             if const { takes_any_words(T::TYPE) } { self.scratch(extent) } else { self.tile_view(extent) }
         }
     }
@@ -106,25 +106,25 @@ impl<S: Tile> TiledIndex<S> {
     /// ```
     #[inline]
     #[track_caller]
-    pub fn tile_view<T: Data, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+    pub fn tile_view<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
         let block = amp_runtime::tile_memory(T::TYPE, Extent(extent).size());
         TileView { extent, storage: block.start().cast(), _block: block }
     }
 
     /// Memory that is written before it is read, so that a device need not zero it.
     #[inline]
-    pub(crate) fn scratch<T: Data, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+    pub(crate) fn scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
         self.tile_view(extent)
     }
 }
 
 #[library]
 impl<S: Tile> TiledIndex<S> {
-    pub fn tile_view<T: Data, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+    pub fn tile_view<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
         same(Handle { extent, storage: tile_memory::<T>(size(extent)) })
     }
 
-    pub(crate) fn scratch<T: Data, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+    pub(crate) fn scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
         same(Handle { extent, storage: scratch_memory::<T>(size(extent)) })
     }
 }

@@ -14,7 +14,7 @@ pub(crate) fn expect_alive(is_lent: bool) {
 }
 
 impl<T, const N: usize> Window<T, N> {
-    pub(super) fn storage(&self) -> &Storage {
+    pub(crate) fn storage(&self) -> &Storage {
         expect_alive(self.lent);
         // SAFETY: every view keeps its storage alive, or borrows something that does. Tile memory has none, but its
         // views are lent, and only amp code can reach them.

@@ -20,7 +20,7 @@ pub fn checks(item: &ItemImpl, path: &Path, mirror: &Path) -> TokenStream {
         return quote!();
     }
     let ty = &item.self_ty;
-    // `initials` are those of the numbers that have this default.
+    // `initials` picks the types whose literals fall back to `default`: for `i32`, those that start with `i` or `u`.
     let check = |default: &str, initials: &[char]| {
         let default = format_ident!("{default}");
         let mut has_changed = false;

@@ -6,7 +6,7 @@ use amp_syntax::MAX_RANK;
 
 use super::array::{Array, Binding};
 use super::kernel::Compiled;
-use crate::core::{Access, Result, device_axes, sides_of, size_of_extent};
+use crate::core::{Access, ArrayId, Result, device_axes, sides_of, size_of_extent};
 
 /// A kernel, with its captures and its domain.
 #[derive(Clone, Copy)]
@@ -22,8 +22,8 @@ pub(crate) struct Launch<'k> {
     pub count: *const Array,
     /// The caller's promise that no thread uses an element that another writes.
     pub is_independent: bool,
-    /// The address of an array of which the caller promises that the kernel writes all that it captures, and reads none.
-    pub overwritten: usize,
+    /// An array of which the caller promises that the kernel writes every element, and reads none.
+    pub overwritten: Option<ArrayId>,
 }
 
 impl<'k> Launch<'k> {
@@ -39,7 +39,7 @@ impl<'k> Launch<'k> {
             threads: size_of_extent(extent)?,
             count: ptr::null(),
             is_independent: false,
-            overwritten: 0,
+            overwritten: None,
         })
     }
 
@@ -59,7 +59,7 @@ impl<'k> Launch<'k> {
     #[inline]
     pub fn replaces(&self, binding: &Binding) -> bool {
         let is_proved = || self.kernel.program.overwrites(binding.buffer) && binding.matches(&self.sides, self.threads);
-        let is_named = ptr::from_ref(binding.array).addr() == self.overwritten;
+        let is_named = self.overwritten == Some(binding.array.id);
         self.count.is_null() && (is_proved() || is_named && binding.buffer.written && binding.is_whole())
     }
 

@@ -66,7 +66,7 @@ pub(crate) struct Ledger {
     arrays: HashMap<ArrayId, Poison>,
     /// How many records have been resolved.
     resolved: u64,
-    /// The launch that owns each later one.
+    /// The launch that owns each unresolved record.
     pending: VecDeque<PendingLaunch>,
     unreported: Vec<Unreported>,
 }
@@ -86,7 +86,7 @@ struct PendingLaunch {
     launcher: ThreadId,
     /// If one of these faulted, this launch ran on garbage, and its own fault is not worth reporting.
     inputs: RecordSet,
-    /// Whether one of those has.
+    /// Whether one of those launches has faulted.
     is_secondary: bool,
 }
 

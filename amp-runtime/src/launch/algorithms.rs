@@ -4,22 +4,28 @@ use amp_syntax::{Kernel, Kind as Part, Type};
 
 use super::cache;
 use crate::accelerator::Accelerator;
-use crate::core::{Error, Result};
+use crate::core::{ArrayId, Error, Result};
 use crate::memory::storage::Storage;
 
 /// What holds of a launch, though no proof shows it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Promises {
     pub(crate) independent: bool,
-    /// The address of a storage, which is only compared.
-    pub(crate) filled: usize,
+    pub(crate) overwritten: Option<ArrayId>,
+    pub(crate) is_device_only: bool,
 }
 
 impl Promises {
-    /// Unless it faults, the launch writes every element of its view of `storage`, and reads none.
+    /// Unless it faults, the launch writes a view of `len` elements of `storage`, and reads none of them.
     #[must_use]
-    pub fn overwriting(self, storage: *const Storage) -> Self {
-        Self { filled: storage.addr(), ..self }
+    pub fn overwriting(self, storage: &Storage, element: &Type, len: usize) -> Self {
+        Self { overwritten: storage.array.is_filled_by(element, len).then(|| storage.id()), ..self }
+    }
+
+    /// The kernel has no native code.
+    #[must_use]
+    pub fn device_only(self) -> Self {
+        Self { is_device_only: true, ..self }
     }
 
     /// Lets the CPU accelerator use all its cores.

@@ -5,7 +5,7 @@ use amp::plumbing::{self, ElementType, Launch, Tuning, UncheckedView, UncheckedV
 use amp::prelude::*;
 
 use super::{assert_holds, tuned};
-use crate::harness::{assert_says, on_each};
+use crate::harness::{assert_says, on_each, on_each_device};
 
 #[test]
 fn arrays_carry_the_tuning_of_the_handle_that_made_them() {
@@ -40,6 +40,66 @@ fn a_launch_that_overwrites_forgets_a_fault() {
 }
 
 #[test]
+fn overwriting_a_section_keeps_the_rest_of_its_slice() {
+    on_each(|| {
+        let mut host = [1u32, 2, 3, 4];
+        let mut all = ViewMut::new(4, &mut host)?;
+        let launch = Launch::new().overwrites(&all.section(0, 2)?);
+        launch.run(2, amp!(|i| all[i] = 9))?;
+        drop(all);
+        assert_eq!(host, [9, 9, 3, 4]);
+        Ok(())
+    });
+}
+
+#[test]
+fn options_that_outlive_their_view_say_nothing_of_a_later_one() {
+    on_each(|| {
+        let mut host = [1u32, 2, 3, 4];
+        let launch = Launch::new().overwrites(&ViewMut::new(4, &mut [0u32; 4])?);
+        let mut later = ViewMut::new(4, &mut host)?;
+        launch.run(4, amp!(|i| later[i] += 10))?;
+        drop(later);
+        assert_eq!(host, [11, 12, 13, 14]);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_algorithm_runs_on_a_device_whose_array_gives_only_its_length() {
+    on_each(|| {
+        let on_device = Array::<u32>::zeros(3)?;
+        for len in [10, 1000] {
+            let mut sum = [0];
+            let items = (0..len).amp_iter().map(amp!(|i: usize| i + on_device.len()));
+            Accelerator::cpu().install(|| items.sum_into(ViewMut::new(1, &mut sum)?))?;
+            assert_eq!(sum[0], (3..len + 3).sum::<usize>());
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_scratch_array_that_was_shared_is_not_reused() {
+    on_each_device(|| {
+        let buffer = || plumbing::scratch::<u32, 1>(&amp::accelerator()?, 777)?.share_buffer();
+        assert_ne!(buffer()?, buffer()?);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_scan_takes_any_number_of_spins() {
+    on_each(|| {
+        let mut tuning = Tuning::default();
+        tuning.max_spins = usize::MAX;
+        let ones = amp::accelerator()?.with_tuning(tuning).install(|| Array::from_fn(100, |_| 1u32))?;
+        assert_eq!(ones.amp_iter().inclusive_scan(0, amp!(|a, b| a + b))?.get(99)?, 100);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_heavy_launch_may_have_tiles_or_a_count_on_the_device() {
     on_each(|| {
         let mut x = Array::<u32>::zeros(4)?;
@@ -69,7 +129,9 @@ fn the_cpu_refuses_a_kernel_for_a_device() {
         let mut x = Array::<u32>::zeros(1)?;
         let launched = Launch::new().run_on_device(1, amp!(|i| x[i] = 1));
         if x.accelerator().info().is_cpu {
+            assert_eq!(launched.clone().unwrap_err().kind(), ErrorKind::InvalidInput);
             assert_says(launched, &["only for a device"]);
+            assert_holds(&x, [0]);
             return Ok(());
         }
         launched.map(|()| assert_holds(&x, [1]))

@@ -35,10 +35,10 @@ pub(super) struct Demand {
 /// How a value in a slid thread differs from the real thread's, provided that all demands are met.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Drift {
-    /// It does not. This includes whatever is read from an array.
+    /// It is the same as in the real thread, as is whatever is read from an array.
     #[default]
     Exact,
-    /// It is less by the shift.
+    /// It is the real thread's value, minus the shift.
     Lags,
     Unknown,
 }

@@ -152,7 +152,8 @@ impl Drop for DeviceArray {
         profile::dropped(self.id);
         let mut state = lock(&self.device.state);
         state.ledger.forget(self.id);
-        if let Some(element) = self.pooled_as {
+        // The application may go on using a buffer that it shares.
+        if let Some(element) = self.pooled_as.filter(|_| !self.shared.load(Relaxed)) {
             let last_batch = *self.last_batch.get_mut();
             let entry = Pooled { id: self.id, buffer: self.buffer.clone(), element, last_batch };
             if let Some(oldest) = state.scratch_pool.keep(entry) {
