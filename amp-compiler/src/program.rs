@@ -108,6 +108,6 @@ impl Program {
 
     /// Writes one variant as WGSL. The same program and variant give the same bytes.
     pub fn shader(&self, variant: Variant<'_>) -> Result<Shader, CompileError> {
-        wgsl::compile(self, &self.uniform_checks, self.proof.loops_end, variant, self.stages.clone())
+        wgsl::compile(self, &self.uniform_checks, self.proof.loops_end, &self.overwritten, variant, self.stages.clone())
     }
 }

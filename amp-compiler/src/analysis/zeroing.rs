@@ -9,6 +9,8 @@ use crate::ir::{Address, Collective, Expr, Memory, Module, Op, Pointer, Root, St
 
 /// No accelerator runs a larger tile.
 const MAX_THREADS: usize = 1 << 11;
+/// How many operations back an index is followed. A back end runs on the user's thread, whose stack may be small.
+const MAX_DEPTH: usize = 64;
 
 /// A number for each thread of a tile.
 type Numbers = Rc<[u32]>;
@@ -26,6 +28,7 @@ struct Analysis<'a> {
     tile: [usize; 3],
     numbers: HashMap<Value, Option<Numbers>>,
     read_early: HashSet<usize>,
+    depth: usize,
 }
 
 /// Indices into [`Module::tile_memory`]. The module must be packed.
@@ -33,7 +36,7 @@ pub(crate) fn filled_before_use(module: &Module) -> Vec<usize> {
     let Some(tile) = module.tile.filter(|tile| tile.iter().product::<usize>() <= MAX_THREADS) else {
         return Vec::new();
     };
-    let mut analysis = Analysis { module, tile, numbers: HashMap::new(), read_early: HashSet::new() };
+    let mut analysis = Analysis { module, tile, numbers: HashMap::new(), read_early: HashSet::new(), depth: 0 };
     for function in &module.functions {
         analysis.follow(&function.body, &mut State::default());
     }
@@ -86,10 +89,11 @@ impl Analysis<'_> {
             return known.clone();
         }
         let Self { module, tile, .. } = *self;
+        self.depth += 1;
         let each =
             |number: &dyn Fn(usize) -> usize| (0..tile.iter().product()).map(|k| number(k).try_into().ok()).collect();
         let numbers = match &module[value].expr {
-            _ if module.scalar(value) != amp_syntax::Scalar::Usize => None,
+            _ if self.depth > MAX_DEPTH || module.scalar(value) != amp_syntax::Scalar::Usize => None,
             Expr::Constant(bits) => each(&|_| *bits as usize),
             Expr::FlatLocal => each(&|k| k),
             Expr::Local(axis) => each(&|k| k / tile[..*axis].iter().product::<usize>() % tile[*axis]),
@@ -97,6 +101,7 @@ impl Analysis<'_> {
             Expr::Op(Op::Element(_), operands) => self.position(Address::of(operands)),
             _ => None,
         };
+        self.depth -= 1;
         self.numbers.insert(value, numbers.clone());
         numbers
     }

@@ -65,8 +65,7 @@ pub(crate) fn coarsen(module: &mut Module, coarsening: Coarsening) {
         }
     }
     module.kernel_mut().body = start;
-    super::simplify(module);
-    super::prune(module);
+    super::tidy(module);
 }
 
 /// Makes every use of the thread's index go through one `Let`, which each thread can have a copy of. Returns the index.

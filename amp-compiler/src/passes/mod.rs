@@ -19,7 +19,7 @@ pub(crate) use coarsen::coarsen;
 pub(crate) use prune::prune;
 pub(crate) use resolve::{choose_subgroups, drop_checks, erase_points};
 pub(crate) use scalarise::scalarise;
-pub(crate) use simplify::simplify;
+pub(crate) use simplify::{simplify, tidy};
 pub(crate) use structure::structure;
 pub(crate) use version_loops::version_loops;
 

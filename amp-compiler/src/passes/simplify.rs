@@ -12,9 +12,19 @@ use crate::ir::{
 };
 
 pub(crate) fn simplify(module: &mut Module) {
+    simplify_within(module, BUDGET);
+}
+
+/// Cleans up after a back end's pass. It unrolls nothing more, since the first `simplify` has spent the budget for that.
+pub(crate) fn tidy(module: &mut Module) {
+    simplify_within(module, 0);
+    super::prune(module);
+}
+
+fn simplify_within(module: &mut Module, budget: usize) {
     let written: HashSet<_> = module.statements().filter_map(Statement::written_root).collect();
     module.rewrite_functions(|module, function| {
-        let mut simplifier = Simplifier { module, written: &written, state: State::default(), budget: BUDGET };
+        let mut simplifier = Simplifier { module, written: &written, state: State::default(), budget };
         let mut body = Block::new();
         // Even after what is unreachable, since the results are defined there.
         std::mem::take(&mut function.body).into_iter().for_each(|statement| simplifier.statement(statement, &mut body));

@@ -15,22 +15,22 @@ use std::collections::HashSet;
 pub use self::abi::{FaultRecord, LaunchHeader, Shader, Variant};
 pub(crate) use self::coarsening::best_coarsening;
 pub use self::driver::{Floats, Rounded};
-use crate::analysis::{overwrites, zeroing};
+use crate::analysis::zeroing;
 use crate::error::CompileError;
 use crate::ir::{Block, Module, Statement};
 use crate::passes::{self, Coarsening, Pass, Stages};
 
-/// Runs the back end for one variant. `uniform_checks` and `loops_end` are what the analyses found in `module`.
+/// Runs the back end for one variant, given what the analyses found in `module`.
 pub(crate) fn compile(
     module: &Module,
     uniform_checks: &HashSet<usize>,
     loops_end: bool,
+    overwritten: &[usize],
     variant: Variant<'_>,
     mut stages: Stages,
 ) -> Result<Shader, CompileError> {
-    let options = Options { variant, overwritten: &overwrites::overwritten(module) };
     let mut module = module.clone();
-    passes::run(&mut module, &passes(), options, &mut stages)?;
+    passes::run(&mut module, &passes(), Options { variant, overwritten }, &mut stages)?;
     Ok(Shader { stages: stages.text, ..writer::write(&module, uniform_checks, loops_end, variant) })
 }
 

@@ -16,7 +16,7 @@ use amp_syntax::tree::BinaryOp;
 
 use crate::analysis::overwrites::is_own;
 use crate::ir::{Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Statement, Value};
-use crate::passes::{prune, simplify};
+use crate::passes::tidy;
 
 /// How many additions deep an offset is taken apart.
 const MAX_DEPTH: usize = 8;
@@ -29,8 +29,7 @@ pub(super) fn pack(module: &mut Module) {
     module.rewrite_functions(|module, function| pack_block(module, &mut function.body, &mut needs_tidying));
     module.is_packed = true;
     if needs_tidying {
-        simplify(module);
-        prune(module);
+        tidy(module);
     }
 }
 
@@ -207,11 +206,15 @@ impl WordStore {
     /// Whether it stores every scalar of its word.
     fn is_whole(&self, module: &Module) -> bool {
         let first = &self.parts[0].0;
-        let mut used = if first.terms.is_empty() { 0 } else { 4 };
+        let stored: usize = self.parts.iter().map(|(_, value)| module.scalar(*value).size()).sum();
+        if stored == 4 || !first.terms.is_empty() {
+            return stored == 4;
+        }
+        let mut used = 0;
         module[self.memory].element.for_each_scalar(0, &mut |offset, scalar| {
-            used += if first.terms.is_empty() && offset as u64 / 4 == first.constant / 4 { scalar.size() } else { 0 };
+            used += if offset as u64 / 4 == first.constant / 4 { scalar.size() } else { 0 };
         });
-        self.parts.iter().map(|(_, value)| module.scalar(*value).size()).sum::<usize>() == used
+        stored == used
     }
 
     fn write(&self, out: &mut Builder) {

@@ -103,6 +103,35 @@ fn skip_zeroing_needs_every_word_filled_before_a_barrier() {
 }
 
 #[test]
+fn skip_zeroing_follows_a_long_index_on_a_small_stack() {
+    let chain: String = (1..=5000).map(|k| format!("%{k}: usize = rem %{}, 97usize \n", k - 1)).collect();
+    let mut module = parse(&format!(
+        "kernel rank 1 tile 4 1 1 packed
+        shared @s 4 zeroed read written: u32
+        fn kernel() {{
+            %0: usize = rem local.0, 97usize
+            {chain}
+            store @s[%5000, 0usize], 1u32
+        }}"
+    ));
+    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(move || skip_zeroing(&mut module));
+    thread.unwrap().join().unwrap();
+}
+
+#[test]
+fn pack_unrolls_no_loop() {
+    let before = "
+        buffer @x read: u8
+        fn kernel() {
+            for '0 %k: usize in 0usize .. 2usize {
+                %0: u8 = load @x[%k, 0usize]
+                print 0 (%0)
+            }
+        }";
+    check_pass(pack, before, &before[before.find("fn ").unwrap()..]);
+}
+
+#[test]
 fn rejoin_ends_each_trip_in_a_block() {
     let before = "
         kernel rank 1 tile 4 1 1

@@ -18,7 +18,7 @@ use amp_syntax::tree::BinaryOp;
 
 use super::writer::word_type;
 use crate::ir::{Address, Base, Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Statement, Value, Variable};
-use crate::passes::{prune, simplify};
+use crate::passes::{prune, tidy};
 
 /// How far back an index is followed.
 const MAX_DEPTH: usize = 12;
@@ -108,8 +108,7 @@ pub(super) fn keep_own(module: &mut Module, factor: usize, overwritten: &[usize]
         }
     }
     module.kernel_mut().body = [start, body, end].concat();
-    simplify(module);
-    prune(module);
+    tidy(module);
 }
 
 /// Declares the memory as vectors, and returns their type.
