@@ -111,7 +111,7 @@ fn unfolded<const N: usize>(lengths: &[usize], [x, y, mut outer]: [usize; 3]) ->
         // No thread runs if a length is 0. A division that can't panic is hoisted out of the loop over a row.
         let len = lengths[axis].max(1);
         index[axis] = outer % len;
-        outer = outer / len;
+        outer /= len;
     }
     index
 }

@@ -9,7 +9,7 @@ macro_rules! intrinsics {
     ($($intrinsic:ident $(($($argument:expr),*))? fn $name:ident[$($generics:tt)*]($($ty:ty),*) -> $result:ty;)*) => {$(
         #[library]
         #[intrinsic($intrinsic $(($($argument),*))?)]
-        #[allow(clippy::empty_loop, reason = "the compiler never reads these bodies")]
+        #[allow(clippy::empty_loop, clippy::extra_unused_type_parameters, reason = "the compiler never reads these bodies")]
         pub fn $name<$($generics)*>($(_: $ty),*) -> $result {
             loop {}
         }

@@ -87,7 +87,7 @@ everywhere! {
             let thread = self.flat_local();
             let own = self.subgroup::<W>().reduce(value, op);
             let mut totals = self.scratch::<T, 1>([S::THREADS / W]);
-            if thread % W == 0 {
+            if thread.is_multiple_of(W) {
                 totals[thread / W] = own;
             }
             self.tile_memory_barrier();
@@ -148,7 +148,7 @@ everywhere! {
             }
             self.tile_memory_barrier();
             let earlier = totals[(thread / W).saturating_sub(1)];
-            if thread < W { in_run } else if thread % W == 0 { earlier } else { op(earlier, in_run) }
+            if thread < W { in_run } else if thread.is_multiple_of(W) { earlier } else { op(earlier, in_run) }
         }
 
         fn before_by_runs<T: Element>(self, value: T, op: &impl Fn(T, T) -> T) -> T {
@@ -176,7 +176,7 @@ everywhere! {
             self.tile_memory_barrier();
             let in_run = values[thread.saturating_sub(1)];
             let earlier = values[(thread / len * len).saturating_sub(1)];
-            if thread < len { in_run } else if thread % len == 0 { earlier } else { op(earlier, in_run) }
+            if thread < len { in_run } else if thread.is_multiple_of(len) { earlier } else { op(earlier, in_run) }
         }
     }
 }

@@ -81,7 +81,8 @@ everywhere! {
             let mut is_empty = false;
             let _: [(); M] = array::from_fn(|axis| {
                 is_empty |= extent[axis] == 0;
-                divides &= rest % extent[axis].max(1) == 0;
+                let remainder = rest % extent[axis].max(1);
+                divides &= remainder == 0;
                 rest /= extent[axis].max(1);
             });
             let is_as_large = if is_empty { self.len() == 0 } else { divides & (rest == 1) };
