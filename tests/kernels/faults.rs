@@ -81,6 +81,27 @@ fn a_fault_that_writes_nothing_comes_from_the_wait() {
 }
 
 #[test]
+fn a_store_that_a_constant_rules_out_poisons_nothing() {
+    const STORES: bool = false;
+    on_each(|| {
+        let _ = amp::accelerator()?.wait();
+        let (x, mut y) = (Array::from_slice(&[1, 3])?, Array::from_slice(&[7; 3])?);
+        let launched = parallel_for_each(
+            3,
+            amp!(|i| {
+                let value = x[i];
+                if STORES {
+                    y[i] = value;
+                }
+            }),
+        );
+        assert_eq!(y.to_vec()?, [7; 3]);
+        assert_says(launched.and_then(|()| amp::accelerator()?.wait()), &["the index is 2", "thread 2"]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_faulted_thread_does_not_loop_on() {
     on_each(|| {
         let mut x = Array::<u32>::filled(4, 1)?;

@@ -222,6 +222,7 @@ fn functions_are_passed_by_name() {
         assert_eq!(amp::eval(amp!(|| all(5)))?, (20, 6, 1.5, Some(Size(5)), 1));
         let kernel = amp!(|| (apply(twice, step), apply(first, &(1.5f32, 2.0)), Some(true).map(Size::from)));
         assert_eq!(amp::eval(kernel)?, (6, 1.5, Some(Size(10))));
+        assert_eq!(amp::eval(amp!(|| (first(&(1u8, 2)), apply(self::first, &(1.5f32, 2.0)))))?, (1, 1.5));
         let twice = 4;
         assert_eq!(amp::eval(amp!(|| apply(|x| x + 1, twice)))?, 5);
         Ok(())
