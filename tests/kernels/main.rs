@@ -37,6 +37,7 @@ mod iterators;
 mod limits;
 mod names;
 mod namesakes;
+mod nesting;
 mod optimiser;
 mod options;
 mod overloads;

@@ -53,6 +53,8 @@ pub(crate) struct Driver {
     /// SwiftShader runs those trips in all lanes, and loads 0 in the ones that have left. It only preserves values that
     /// differ between the exits, so an extra exit at the top of each trip works around it.
     pub keeps_last_loads: bool,
+    /// How deeply it can nest branches and loops, if that is less than WGSL allows.
+    pub max_nesting: Option<usize>,
 }
 
 /// Whether a device still works. A failed batch is dropped whole, so nothing after it can be trusted.

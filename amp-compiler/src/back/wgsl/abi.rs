@@ -88,6 +88,8 @@ pub struct Variant<'a> {
     pub float_atomics: bool,
     /// What the driver's floats get right by themselves.
     pub floats: Floats,
+    /// How deeply the driver can nest branches and loops, if that is less than WGSL allows.
+    pub max_nesting: Option<usize>,
     /// The device's limit on tile memory, in bytes.
     pub tile_room: u64,
     /// Whether every array is bound `read_write`, as wgpu demands of a buffer that is bound twice.

@@ -3,6 +3,7 @@
 mod abi;
 mod coarsening;
 mod driver;
+mod nesting;
 mod pack;
 mod rejoin;
 #[cfg(test)]
@@ -15,9 +16,10 @@ use std::collections::HashSet;
 pub use self::abi::{FaultRecord, LaunchHeader, Shader, Variant};
 pub(crate) use self::coarsening::best_coarsening;
 pub use self::driver::{Floats, Rounded};
+pub(crate) use self::nesting::check_limits;
 use crate::analysis::zeroing;
 use crate::error::CompileError;
-use crate::ir::{Block, Module, Statement};
+use crate::ir::Module;
 use crate::passes::{self, Coarsening, Pass, Stages};
 
 /// Runs the back end for one variant, given what the analyses found in `module`.
@@ -31,7 +33,8 @@ pub(crate) fn compile(
 ) -> Result<Shader, CompileError> {
     let mut module = module.clone();
     passes::run(&mut module, &passes(), Options { variant, overwritten }, &mut stages)?;
-    Ok(Shader { stages: stages.text, ..writer::write(&module, uniform_checks, loops_end, variant) })
+    let wraps_bodies = variant.max_nesting.map_or(Ok(false), |limit| nesting::needs_wrapping(&module, limit))?;
+    Ok(Shader { stages: stages.text, ..writer::write(&module, uniform_checks, loops_end, wraps_bodies, variant) })
 }
 
 #[derive(Clone, Copy)]
@@ -76,28 +79,5 @@ fn vectorise(module: &mut Module, Options { variant, overwritten }: Options<'_>)
         // Under another name, an array that the kernel only reads may change.
         _ if variant.shared => {}
         _ => vectorise::load_neighbours(module, variant.aligned),
-    }
-}
-
-/// WGSL allows 127 nested braces, and the writer adds a few of its own.
-const MAX_NESTING: usize = 100;
-
-pub(crate) fn check_limits(module: &Module) -> Result<(), CompileError> {
-    fn nesting(block: &Block, is_tiled: bool) -> usize {
-        let braces = |statement: &Statement| {
-            let is_inclusive = matches!(statement, Statement::Loop(_, Some(range), _) if range.inclusive);
-            1 + usize::from(is_inclusive) + usize::from(is_tiled && rejoin::needs_rejoining(statement))
-        };
-        let inner = block
-            .iter()
-            .flat_map(|statement| statement.blocks().map(move |inner| braces(statement) + nesting(inner, is_tiled)));
-        inner.max().unwrap_or(0)
-    }
-    match module.functions.iter().map(|function| nesting(&function.body, module.tile.is_some())).max() {
-        Some(depth) if depth > MAX_NESTING => Err(CompileError::new(
-            module.location,
-            format!("branches and loops nest {depth} deep in this kernel and its callees; the limit is {MAX_NESTING}"),
-        )),
-        _ => Ok(()),
     }
 }

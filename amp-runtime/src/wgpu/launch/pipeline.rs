@@ -54,6 +54,7 @@ impl Pipelines {
                     subgroup: context.driver().subgroup,
                     float_atomics: context.features.contains(Features::SHADER_FLOAT32_ATOMIC),
                     floats: context.driver().floats,
+                    max_nesting: context.driver().max_nesting,
                     tile_room: context.limits.max_compute_workgroup_storage_size.into(),
                     ..shape.variant(checks)
                 };

@@ -23,6 +23,10 @@ const WORKGROUP_THREADS: usize = 128;
 /// Lavapipe in Mesa 22.3 (Debian 12) silently ends a thread's loops after 65,535 trips in all.
 const TRIPS: u32 = 70_000;
 
+/// Past 80 levels (`LP_MAX_TGSI_NESTING`), lavapipe silently runs both sides of a branch. The entry point and the support
+/// functions need a few. It is known by its name, since another driver might refuse so deep a probe.
+const LAVAPIPE_NESTING: usize = 72;
+
 /// One thread's operands, which it replaces by its results.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -95,7 +99,8 @@ fn evaluate(context: &Context, cases: &[Case]) -> Result<Driver> {
     let sum = |number: usize| (scrambled(number) as u32).wrapping_mul(number as u32 % 4 + 1);
     let keeps_last_loads = cases.iter().enumerate().all(|(number, case)| case.loaded == sum(number));
     let floats = Floats { is_precise, converts, single, double };
-    Ok(Driver { floats, subgroup: subgroup.unwrap_or(0), keeps_last_loads })
+    let max_nesting = context.info.driver.starts_with("llvmpipe").then_some(LAVAPIPE_NESTING);
+    Ok(Driver { floats, subgroup: subgroup.unwrap_or(0), keeps_last_loads, max_nesting })
 }
 
 fn run(device: &Arc<Device>, is_precise: bool) -> Result<Vec<Case>> {

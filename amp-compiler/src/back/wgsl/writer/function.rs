@@ -8,6 +8,7 @@ use amp_syntax::{Location, Scalar};
 use super::expression::unwrapped;
 use super::interface::AXES;
 use super::{Context, is_long, names, reinterpret, type_name};
+use crate::back::wgsl::nesting;
 use crate::ir::{
     Expr, Function, Label, Memory, Module, Op, Pointer, Print, Range, Root, Statement, Value, Variable, walk,
 };
@@ -90,10 +91,23 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         if !is_kernel && writer.context.tile.runs_on {
             writer.emit(format!("if halted {{ {} }}", writer.give_up));
         }
-        writer.statements(&function.body);
-        if !function.results.is_empty() {
-            let results = writer.list(&function.results).join(", ");
-            writer.emit(format!("return {name}_result({results});"));
+        let wrapped = writer.context.wraps_bodies.then(|| nesting::wrapped_from(&function.body));
+        let (head, tail) = function.body.split_at(wrapped.unwrap_or(function.body.len()));
+        writer.statements(head);
+        let result = |this: &mut Self| format!("return {name}_result({});", this.list(&function.results).join(", "));
+        if wrapped.is_some() {
+            writer.emit("loop {");
+            writer.indented(|this| {
+                this.statements(tail);
+                let end = if function.results.is_empty() { "break;".into() } else { result(this) };
+                let zero = this.zero();
+                this.emit(format!("if {zero} == 0u {{ {end} }}"));
+            });
+            writer.emit("}");
+            writer.emit(writer.give_up.clone());
+        } else if !function.results.is_empty() {
+            let end = result(&mut writer);
+            writer.emit(end);
         }
         writer.context.functions.push(name);
         let prologue: String = writer.prologue.iter().map(|line| format!("    {line}\n")).collect();

@@ -36,12 +36,20 @@ struct Context<'a> {
     floats: Floats,
     /// See [`Shader::lacks_fma`].
     lacks_fma: bool,
+    /// Whether each function's body goes in a loop of one trip. See [`super::nesting`].
+    wraps_bodies: bool,
     tile: TilePlan,
     names: Names,
     support: Support,
 }
 
-pub(super) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end: bool, variant: Variant<'_>) -> Shader {
+pub(super) fn write(
+    module: &Module,
+    uniform_checks: &HashSet<usize>,
+    loops_end: bool,
+    wraps_bodies: bool,
+    variant: Variant<'_>,
+) -> Shader {
     let mut names = Names::default();
     let mut interface = Interface::new(module, variant, &mut names);
     let tile = TilePlan::new(module, uniform_checks, variant);
@@ -56,6 +64,7 @@ pub(super) fn write(module: &Module, uniform_checks: &HashSet<usize>, loops_end:
         faulting: module.faulting(),
         floats,
         lacks_fma: false,
+        wraps_bodies,
         tile,
         names,
         support: Support::new(variant.int64),
