@@ -16,10 +16,14 @@ pub(crate) fn alignment(element: &Type) -> usize {
     element.align.max(16)
 }
 
+/// Elements start on a cache line, so that no vector of them straddles two.
+const CACHE_LINE: usize = 64;
+
 /// Elements in the host's layout, zeroed at first.
 pub(crate) struct HostMemory {
-    start: NonNull<u8>,
+    allocation: NonNull<u8>,
     layout: Layout,
+    bytes: usize,
     _reservation: Reservation,
 }
 
@@ -31,19 +35,26 @@ unsafe impl Sync for HostMemory {}
 impl HostMemory {
     pub fn zeroed(element: &Type, len: usize) -> Result<Self> {
         let bytes = element.size as u128 * len as u128;
+        // With a stricter alignment the allocator would write the zeros itself, and so touch every page.
+        let padded = if bytes == 0 { 0 } else { bytes + CACHE_LINE.saturating_sub(alignment(element)) as u128 };
         let layout =
-            usize::try_from(bytes).ok().and_then(|size| Layout::from_size_align(size, alignment(element)).ok());
+            usize::try_from(padded).ok().and_then(|size| Layout::from_size_align(size, alignment(element)).ok());
         let Some(layout) = layout else {
             return Err(Error::array_too_large("the host", bytes, isize::MAX as u64));
         };
-        let no_memory = || Error::out_of_memory("the host", layout.size() as u64);
-        let reservation = Reservation::new(layout.size() as u64).ok_or_else(no_memory)?;
-        let start = match layout.size() {
-            0 => NonZero::new(layout.align()).map(NonNull::without_provenance),
+        let no_memory = || Error::out_of_memory("the host", bytes as u64);
+        let reservation = Reservation::new(bytes as u64).ok_or_else(no_memory)?;
+        let allocation = match layout.size() {
+            0 => NonZero::new(layout.align().max(CACHE_LINE)).map(NonNull::without_provenance),
             // SAFETY: the size is not zero.
             _ => NonNull::new(unsafe { alloc::alloc_zeroed(layout) }),
         };
-        let memory = Self { start: start.ok_or_else(no_memory)?, layout, _reservation: reservation };
+        let memory = Self {
+            allocation: allocation.ok_or_else(no_memory)?,
+            layout,
+            bytes: bytes as usize,
+            _reservation: reservation,
+        };
         // Zero bytes need not be an enum's first variant, or any.
         if element.any_part(&|part| matches!(part.kind, amp_syntax::Kind::Enum { .. })) {
             let zeros = vec![0; element.device_size];
@@ -54,12 +65,12 @@ impl HostMemory {
     }
 
     pub fn bytes(&self) -> usize {
-        self.layout.size()
+        self.bytes
     }
 
     /// Aligned and never null.
     pub fn start(&self) -> *mut u8 {
-        self.start.as_ptr()
+        self.allocation.as_ptr().map_addr(|address| address.next_multiple_of(CACHE_LINE))
     }
 }
 
@@ -67,7 +78,7 @@ impl Drop for HostMemory {
     fn drop(&mut self) {
         if self.layout.size() > 0 {
             // SAFETY: `zeroed` allocated it with this layout.
-            unsafe { alloc::dealloc(self.start(), self.layout) };
+            unsafe { alloc::dealloc(self.allocation.as_ptr(), self.layout) };
         }
     }
 }
