@@ -1,6 +1,7 @@
 //! Questions about the user's closures, and a way to compose them.
 
 use amp_runtime::{Accelerator, Result};
+use amp_syntax::Function;
 
 use crate::closure::{AmpClosure, Fn1, Fn2, HostFunction1, HostFunction2, KeptClosure, Kernel, Lambda, copies};
 use crate::data::{Data, Element};
@@ -22,6 +23,16 @@ pub fn accelerator_of<L: Closure>(closure: &L) -> Option<Accelerator> {
 /// An algorithm that calls the user's closures more than once for an item uses this to refuse those with effects.
 pub fn written_array(mut kernel: impl Kernel<usize>) -> Result<Option<&'static str>> {
     amp_runtime::written_array(kernel.parts().describe)
+}
+
+/// Whether integer overflow is a fault in the crate that wrote `kernel`, which does not run.
+///
+/// Host code that stands in for a kernel may let integers wrap only if it is not.
+pub fn checks_overflow(mut kernel: impl Kernel<usize>) -> bool {
+    match ((kernel.parts().describe)().function)() {
+        Function::Written { definition, .. } => definition.checks_overflow,
+        _ => true,
+    }
 }
 
 /// The same as `amp!(move |i| then(i, first(i)?))`, but cheap to nest.

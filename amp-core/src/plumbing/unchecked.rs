@@ -2,7 +2,9 @@
 //!
 //! Amp code has no `unsafe` blocks. So host code makes each of these in one, and promises how its kernels will use it.
 
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use crate::data::Element;
 use crate::view::{View, ViewMut, Window};
@@ -94,7 +96,7 @@ impl<'a, T: Element> UncheckedViewMut<'a, T> {
     /// Wraps `view`.
     ///
     /// # Safety
-    /// Only kernels call [`set`](Self::set), and only with positions below the view's length.
+    /// Only kernels call [`set`](Self::set) and [`set_if_some`](Self::set_if_some), and only with positions below the view's length.
     pub unsafe fn new(view: ViewMut<'a, T>) -> Self {
         Self { view }
     }
@@ -106,12 +108,33 @@ impl<'a, T: Element> UncheckedViewMut<'a, T> {
         // CPU only if the elements are in host memory, and its threads run together only if they are independent.
         unsafe { in_first_row(self.view.window, position).write(value) };
     }
+
+    /// Sets the element at `position` if there is a `value`. For a small element, the CPU needs no branch to choose.
+    #[inline(always)]
+    pub fn set_if_some(&mut self, position: usize, value: Option<T>) {
+        if size_of::<T>() > 16 {
+            return value.map_or((), |value| self.set(position, value));
+        }
+        let mut unused = MaybeUninit::<T>::uninit();
+        // SAFETY: as for `set`. The element is written only with a value. LLVM would turn a plain write into a branch.
+        unsafe {
+            let element = in_first_row(self.view.window, position).cast();
+            select_unpredictable(value.is_some(), element, &raw mut unused)
+                .write_volatile(value.map_or(MaybeUninit::uninit(), MaybeUninit::new));
+        }
+    }
 }
 
 #[library]
 impl<T: Element> UncheckedViewMut<'_, T> {
     pub fn set(&mut self, position: usize, value: T) {
         self.view[position] = value;
+    }
+
+    pub fn set_if_some(&mut self, position: usize, value: Option<T>) {
+        if let Some(value) = value {
+            self.view[position] = value;
+        }
     }
 }
 
