@@ -5,6 +5,7 @@
 //! Most have two sets of kernels, and a `Plan` chooses between them. On the CPU, each thread takes a long, contiguous
 //! *chunk* of items, with no barriers. On a device, a tile takes a chunk and reads it in coalesced rows. A device falls
 //! back to a thread for each chunk if its tiles are too small for the items. No tile depends on the progress of another.
+//! Those that take no closure run as `host` code on the CPU.
 
 #![allow(clippy::needless_range_loop, reason = "a loop over constants unrolls, and its arrays then stay in registers")]
 
@@ -16,6 +17,7 @@ mod closures;
 mod collect;
 mod errors;
 mod histogram;
+mod host;
 mod integer;
 mod matmul;
 mod permute;

@@ -1,5 +1,7 @@
 //! The product of two matrices.
 
+mod on_host;
+mod thin;
 mod tiled;
 
 use std::array;
@@ -7,6 +9,7 @@ use std::array;
 use amp::plumbing::{Call, Launch, bad_argument};
 use amp::{Array, Number, Result, View, ViewMut, amp, parallel_for_each, restrict};
 
+use crate::host;
 use crate::plan::Plan;
 
 /// The block of the product that one of the CPU's threads computes. It fits in 16 vector registers.
@@ -15,7 +18,7 @@ const COLUMNS: usize = 8;
 
 /// Sets `c` to the matrix product of `a` and `b`, without waiting.
 ///
-/// Floats are summed in an order of its own, which is the same on each run, and a device may fuse each
+/// Floats are summed in an order of its own, which is the same on each run, and any accelerator may fuse each
 /// product with its sum.
 ///
 /// # Errors
@@ -53,6 +56,9 @@ fn multiply<T: Number>(a: View<T, 2>, b: View<T, 2>, mut c: ViewMut<T, 2>) -> Re
     }
     let plan = Plan::on(a.accelerator().or(b.accelerator()).or(c.accelerator()))?;
     if plan.is_cpu {
+        if host::holds([b.accelerator(), c.accelerator()]) && on_host::multiply(&a, &b, &mut c).is_some() {
+            return Ok(());
+        }
         return multiply_blocks(&plan, &a, &b, c);
     }
     if plan.has_tiles {

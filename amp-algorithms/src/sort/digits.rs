@@ -1,5 +1,7 @@
 //! The digits of a key, which a radix sort orders by.
 
+use std::mem::transmute_copy;
+
 use amp::plumbing::{ElementType, bit_cast};
 use amp::{Number, restrict};
 
@@ -28,6 +30,28 @@ pub fn key_digit<K: Number>(key: K, byte: u32) -> usize {
     };
     let flipped = const { sign_bit::<K>() as u32 } | if is_float { (bits >> 31).wrapping_neg() } else { 0 };
     ((bits ^ flipped).wrapping_shr(byte.wrapping_mul(8)) & 255) as usize
+}
+
+/// All of the number that [`key_digit`] gives a byte of, for host code.
+#[inline(always)]
+pub fn ordered_bits<K: Number>(key: K) -> u64 {
+    // SAFETY: the sizes agree, a number has no padding, and any bits are an integer.
+    let bits = unsafe {
+        match size_of::<K>() {
+            1 => transmute_copy::<K, u8>(&key).into(),
+            2 => transmute_copy::<K, u16>(&key).into(),
+            4 => transmute_copy::<K, u32>(&key).into(),
+            _ => transmute_copy::<K, u64>(&key),
+        }
+    };
+    let sign = const { sign_bit::<K>() };
+    if const { !ElementType::of::<K>().is_float() } {
+        bits ^ sign
+    } else if const { size_of::<K>() == 4 } {
+        u64::from(bits as u32 ^ (sign as u32 | (bits as i32 >> 31) as u32))
+    } else {
+        bits ^ (sign | (bits as i64 >> 63) as u64)
+    }
 }
 
 /// It is 0 for an unsigned integer.

@@ -1,9 +1,10 @@
 //! Radix sort, from the least byte to the greatest.
 //!
 //! For each byte, one launch counts each chunk's digits, a scan turns the counts into positions, and a last launch
-//! moves the keys there.
+//! moves the keys there. The CPU accelerator has a sort of its own, in host code.
 
 mod digits;
+mod on_host;
 mod tiled;
 
 use amp::plumbing::{Call, HeavyThread, Launch};
@@ -13,6 +14,7 @@ use self::digits::{DIGITS, key_digit};
 use crate::chain::AmpIterable;
 use crate::closures::add_counts;
 use crate::errors::{expect_countable, expect_len};
+use crate::host;
 use crate::plan::{Chunks, Plan};
 use crate::serial::visit;
 
@@ -31,8 +33,14 @@ use crate::serial::visit;
 #[track_caller]
 pub fn sort<'a, K: Number>(keys: impl Into<ViewMut<'a, K>>) -> Result<()> {
     let _call = Call::enter();
-    let keys = keys.into();
+    let mut keys = keys.into();
+    expect_countable("`sort`", keys.len())?;
     let plan = Plan::on(keys.accelerator())?;
+    if plan.is_cpu
+        && let Ok(keys) = keys.as_mut_slice()
+    {
+        return on_host::sort(&plan, keys, &mut vec![(); keys.len()]);
+    }
     radix_sort::<K, u32, false>(&plan, keys, plan.scratch(0)?.view_mut())
 }
 
@@ -46,10 +54,18 @@ pub fn sort_pairs<'a, 'b, K: Number, V: Element>(
     values: impl Into<ViewMut<'b, V>>,
 ) -> Result<()> {
     let _call = Call::enter();
-    let keys = keys.into();
-    let values = values.into();
+    let mut keys = keys.into();
+    let mut values = values.into();
     expect_len("the array of values of `sort_pairs`", values.len(), keys.len())?;
-    radix_sort::<K, V, true>(&Plan::on(keys.accelerator().or(values.accelerator()))?, keys, values)
+    expect_countable("`sort`", keys.len())?;
+    let plan = Plan::on(keys.accelerator().or(values.accelerator()))?;
+    if plan.is_cpu
+        && host::holds([values.accelerator()])
+        && let (Ok(keys), Ok(values)) = (keys.as_mut_slice(), values.as_mut_slice())
+    {
+        return on_host::sort(&plan, keys, values);
+    }
+    radix_sort::<K, V, true>(&plan, keys, values)
 }
 
 fn radix_sort<K: Number, V: Element, const PAIRS: bool>(
@@ -58,7 +74,6 @@ fn radix_sort<K: Number, V: Element, const PAIRS: bool>(
     mut values: ViewMut<V>,
 ) -> Result<()> {
     let len = keys.len();
-    expect_countable("`sort`", len)?;
     if len < 2 {
         return Ok(());
     }
@@ -71,11 +86,9 @@ fn radix_sort<K: Number, V: Element, const PAIRS: bool>(
         let spares = Pairs { keys: spare_keys.view_mut(), values: spare_values.view_mut() };
         let (from, to) = if in_spares { (spares, own) } else { (own, spares) };
         sorter.find_starts(&from.keys, byte)?;
-        if !sorter.is_known_to_be_sorted(len) {
-            // SAFETY: the starts are those of these keys and this byte.
-            unsafe { sorter.distribute::<K, V, PAIRS>(from, to, byte)? };
-            in_spares = !in_spares;
-        }
+        // SAFETY: the starts are those of these keys and this byte.
+        unsafe { sorter.distribute::<K, V, PAIRS>(from, to, byte)? };
+        in_spares = !in_spares;
     }
     if in_spares {
         spare_keys.view().copy_to(&mut keys)?;
@@ -100,13 +113,7 @@ struct Sorter<'a> {
 
 impl<'a> Sorter<'a> {
     fn new(plan: &'a Plan, len: usize) -> Result<Self> {
-        let chunks = if plan.is_cpu {
-            Chunks::new(1, len, len.div_ceil(256).max(1 << 15))
-        } else if plan.has_tiles {
-            plan.tile_chunks(1, len, tiled::BLOCK)
-        } else {
-            plan.thread_chunks(1, len)
-        };
+        let chunks = if plan.has_tiles { plan.tile_chunks(1, len, tiled::BLOCK) } else { plan.thread_chunks(1, len) };
         Ok(Self { plan, chunks, counts: plan.scratch(chunks.count())?, starts: plan.scratch(DIGITS * chunks.count())? })
     }
 
@@ -137,13 +144,6 @@ impl<'a> Sorter<'a> {
         let counts = &self.counts;
         let by_digit = (0..DIGITS * chunks).amp_iter().map(amp!(|i: usize| counts[i % chunks][i / chunks]));
         by_digit.exclusive_scan_into(0, add_counts(), &mut self.starts)
-    }
-
-    /// Whether every key has the same digit. Only the CPU can tell without waiting, and only if the keys have no fault.
-    fn is_known_to_be_sorted(&self, len: usize) -> bool {
-        let is_at_an_end = |start: u32| !(1..len).contains(&(start as usize));
-        self.plan.is_cpu
-            && (0..DIGITS).all(|digit| self.starts.get(digit * self.chunks.count()).is_ok_and(is_at_an_end))
     }
 
     /// # Safety

@@ -1,12 +1,13 @@
 //! The transpose of a matrix.
 
+mod on_host;
+
 use amp::plumbing::{Call, ElementType, Launch, bad_argument};
 use amp::{Element, Extent, Result, Tile2, TiledIndex, View, ViewMut, amp};
 
+pub use self::on_host::transpose_serially;
+use crate::host::{self, Matrix};
 use crate::plan::Plan;
-
-/// The side of the square that one of the CPU's threads transposes, so that it uses whole cache lines.
-const CPU_SQUARE: usize = 16;
 
 /// The side of the square that a tile transposes, eight rows at a time.
 const SQUARE: usize = 32;
@@ -34,20 +35,20 @@ pub fn transpose<'a, 'b, T: Element>(
         )));
     }
     let plan = Plan::on(source.accelerator().or(out.accelerator()))?;
+    if plan.is_cpu
+        && !out.is_empty()
+        && host::holds([out.accelerator()])
+        && let Some(source) = Matrix::of(&source)
+        && let Some(out) = host::overwritten(&mut out, source.row(0)[0])
+    {
+        on_host::transpose(&source, out);
+        return Ok(());
+    }
     let launch = Launch::new().overwrites(&out);
-    if plan.is_cpu {
-        let transpose = amp!(|[band, strip]: [usize; 2]| {
-            for x in band * CPU_SQUARE..((band + 1) * CPU_SQUARE).min(width) {
-                for y in strip * CPU_SQUARE..((strip + 1) * CPU_SQUARE).min(height) {
-                    out[[x, y]] = source[[y, x]];
-                }
-            }
-        });
-        launch.run_heavy(transposed.map(|len| len.div_ceil(CPU_SQUARE)), transpose)
-    } else if plan.has_tiles && ElementType::of::<T>().device_size() <= MAX_TILED_BYTES {
+    if plan.has_tiles && ElementType::of::<T>().device_size() <= MAX_TILED_BYTES {
         transpose_in_tiles(launch, &source, out)
     } else {
-        launch.run_on_device(transposed, amp!(|[x, y]| out[[x, y]] = source[[y, x]]))
+        launch.run_heavy(transposed, amp!(|[x, y]| out[[x, y]] = source[[y, x]]))
     }
 }
 
