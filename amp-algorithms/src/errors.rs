@@ -1,7 +1,7 @@
 //! Checks of arguments, and the order in which an algorithm reports faults.
 
 use amp::plumbing::bad_argument;
-use amp::{Array, Element, Result};
+use amp::{Array, Element, Result, restrict};
 
 /// Refuses an argument whose length is not the one that the others imply.
 pub fn expect_len(what: &str, len: usize, needed: usize) -> Result<()> {
@@ -12,6 +12,17 @@ pub fn expect_len(what: &str, len: usize, needed: usize) -> Result<()> {
 pub fn expect_countable(what: &str, len: usize) -> Result<()> {
     let refuse = |_| bad_argument(format!("{what} takes at most {} items but was given {len}", u32::MAX));
     u32::try_from(len).map(drop).map_err(refuse)
+}
+
+/// The bounds check of an index, for a loop that makes its own.
+#[restrict(amp)]
+#[inline(always)]
+pub fn expect_index(index: usize, len: usize) {
+    if index >= len {
+        // A message borrows its numbers, which would keep the caller's in memory.
+        let (index, len) = (index, len);
+        panic!("index out of bounds: the len is {len} but the index is {index}");
+    }
 }
 
 /// Puts a fault in the inner result, to be returned after the remaining launches, and any other error in the outer one.

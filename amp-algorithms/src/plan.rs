@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use amp::plumbing::{self, ElementType, Tuning};
-use amp::{Accelerator, Array, Element, Extent, Result, restrict};
+use amp::plumbing::{self, ElementType, Launch, Tuning, written_array};
+use amp::{Accelerator, Array, Element, Extent, Kernel, Result, restrict};
 
 /// With a larger accumulator, a tile would need more than wgpu's default 16 KiB.
 const MAX_TILED_WORDS: usize = 6;
@@ -63,6 +63,15 @@ impl Plan {
     }
 }
 
+/// A launch that uses every core of the CPU, unless `calls`, which calls each of the user's closures, writes to an array.
+///
+/// # Safety
+/// Apart from those closures, no thread of the kernel uses an element that another writes.
+pub unsafe fn independent_if_pure(calls: impl Kernel<usize>) -> Result<Launch> {
+    // SAFETY: the closures write nothing, and the caller vouches for the rest.
+    Ok(if written_array(calls)?.is_none() { unsafe { Launch::new().independent() } } else { Launch::new() })
+}
+
 /// Rows of items, each cut into contiguous chunks. A thread or a tile takes one chunk.
 #[restrict(amp)]
 #[derive(Clone, Copy)]
@@ -77,6 +86,11 @@ pub struct Chunks {
 impl Chunks {
     pub fn new(rows: usize, width: usize, len: usize) -> Self {
         Self { rows, width, per_row: width.div_ceil(len).max(1), len: len.min(width) }
+    }
+
+    /// One chunk of all the items.
+    pub fn whole(len: usize) -> Self {
+        Self::new(1, len, len.max(1))
     }
 
     /// Rounds `len` up to an odd multiple of 16. A power of 2 would start every chunk in the same set of a cache.

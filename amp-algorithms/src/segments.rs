@@ -12,10 +12,14 @@ use crate::chain::{AmpIterable, Chain};
 use crate::errors::{defer_fault, expect_len};
 use crate::integer::Integer;
 use crate::plan::Plan;
-use crate::serial::fold;
+use crate::reduce::IN_ORDER;
+use crate::serial::{fold, reduce as reduce_range};
 use crate::tiles::{FEW_THREADS, MIN_ITEMS, reduce_in_order, tiles};
 
 const BLOCK: usize = 1024;
+
+/// A thread takes the shortest way through a segment with fewer items.
+const SHORT: usize = 8;
 
 impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FILTERED> {
     /// [Reduces](Self::reduce) the items `offsets[s]..offsets[s + 1]` to element `s` of a new array.
@@ -68,7 +72,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
             let reduce = amp!(|t: TiledIndex<Tile1<FEW_THREADS>>| {
                 let of_items = |range| reduce_in_order(t, range, item, identity, &op);
                 let of_blocks = |range| reduce_in_order(t, range, |block| Some(blocks[block]), identity, &op);
-                let total = segment_total(offsets, t.tile, len, of_items, of_blocks, &op);
+                let total = segment_total(segment_range(offsets, t.tile, len), of_items, of_blocks, &op);
                 if t.local == 0 {
                     out[t.tile] = total;
                 }
@@ -78,9 +82,14 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         // SAFETY: only this heavy launch uses it.
         let thread = unsafe { HeavyThread::new() };
         let reduce = amp!(|segment: usize| {
-            let of_items = |range| fold(thread, range, item, identity, &op);
+            let of_items = |range| reduce_range::<T, IN_ORDER>(thread, range, item, identity, &op);
             let of_blocks = |range| fold(thread, range, &|block| Some(blocks[block]), identity, &op);
-            out[segment] = segment_total(offsets, segment, len, of_items, of_blocks, &op);
+            let range = segment_range(offsets, segment, len);
+            out[segment] = if range.end.wrapping_sub(range.start) < SHORT {
+                fold(thread, range, item, identity, &op)
+            } else {
+                segment_total(range, of_items, of_blocks, &op)
+            };
         });
         first.and(launch.run_heavy(segments, reduce))
     }
@@ -108,7 +117,7 @@ fn reduce_blocks<T: Element, O: Integer>(
     // SAFETY: only this heavy launch uses it.
     let thread = unsafe { HeavyThread::new() };
     let reduce = amp!(|block: usize| if is_within_a_segment(offsets, block) {
-        blocks[block] = fold(thread, block * BLOCK..(block + 1) * BLOCK, item, identity, &op);
+        blocks[block] = reduce_range::<T, IN_ORDER>(thread, block * BLOCK..(block + 1) * BLOCK, item, identity, &op);
     });
     Launch::new().run_heavy(count, reduce)
 }
@@ -131,18 +140,25 @@ fn is_within_a_segment<O: Integer>(offsets: &View<O>, block: usize) -> bool {
 
 #[restrict(amp)]
 #[inline(always)]
-fn segment_total<T: Element, O: Integer>(
-    offsets: &View<O>,
-    segment: usize,
-    len: usize,
+fn segment_range<O: Integer>(offsets: &View<O>, segment: usize, len: usize) -> Range<usize> {
+    let (start, end) = (offsets[segment].amp_index(), offsets[segment + 1].amp_index());
+    if start > end || end > len {
+        // Copies, for the reason that `expect_index` gives.
+        let (segment, start, end, len) = (segment, start, end, len);
+        panic!("segment {segment} runs from {start} to {end}, and there are {len} items");
+    }
+    // These change nothing, but prove that every item is in bounds.
+    start.min(len)..end.min(len)
+}
+
+#[restrict(amp)]
+#[inline(always)]
+fn segment_total<T: Element>(
+    Range { start, end }: Range<usize>,
     of_items: impl Fn(Range<usize>) -> T,
     of_blocks: impl Fn(Range<usize>) -> T,
     op: impl Fn(T, T) -> T,
 ) -> T {
-    let (start, end) = (offsets[segment].amp_index(), offsets[segment + 1].amp_index());
-    assert!(start <= end && end <= len, "segment {segment} runs from {start} to {end}, and there are {len} items");
-    // These change nothing, but prove that every item is in bounds.
-    let (start, end) = (start.min(len), end.min(len));
     let (first, last) = (start.div_ceil(BLOCK), end / BLOCK);
     let head = of_items(start..if first < last { (first * BLOCK).min(end) } else { end });
     if first < last { op(op(head, of_blocks(first..last)), of_items(last * BLOCK..end)) } else { head }

@@ -9,7 +9,10 @@ use amp::plumbing::{ElementType, HeavyThread};
 use amp::{Element, restrict};
 
 /// A thread that may take items in any order keeps this many totals, so that no operation waits for the last.
-const LANES: usize = 16;
+const LANES: usize = 32;
+
+/// A thread that must keep floats in order totals each run of this many apart, for the same reason.
+const RUN: usize = 8;
 
 /// How many items [`visit`] makes before it uses any.
 const GROUP: usize = 4;
@@ -78,19 +81,36 @@ pub fn reduce<T: Element, const COMMUTES: bool>(
     identity: T,
     op: impl Fn(T, T) -> T,
 ) -> T {
-    if const { COMMUTES } {
+    // rustc reorders integers by itself, but never floats.
+    if const { COMMUTES && ElementType::of::<T>().is_float() } {
         let mut lanes = [identity; LANES];
         let groups = end.saturating_sub(start) / LANES;
         for group in 0..groups {
-            // The `min` changes nothing, but proves that the whole group is in bounds.
-            let first = (start + group * LANES).min(end.saturating_sub(LANES));
             for lane in 0..LANES {
                 thread.before_call();
-                lanes[lane] = with_item(lanes[lane], item(first + lane), &op);
+                lanes[lane] = op(lanes[lane], item(start + group * LANES + lane).unwrap_or(identity));
             }
         }
-        let total = fold(thread, 1..LANES, &|lane| Some(lanes[lane]), lanes[0], &op);
-        fold(thread, start + groups * LANES..end, item, total, &op)
+        for lane in 0..LANES / 4 {
+            let [a, b, c, d] = [lane, lane + LANES / 4, lane + LANES / 2, lane + 3 * LANES / 4];
+            lanes[lane] = op(op(lanes[a], lanes[b]), op(lanes[c], lanes[d]));
+        }
+        let total = fold(thread, 1..LANES / 4, &|lane| Some(lanes[lane]), lanes[0], &op);
+        op(total, fold(thread, start + groups * LANES..end, item, identity, &op))
+    } else if const { ElementType::of::<T>().is_float() } {
+        let mut total = identity;
+        let runs = end.saturating_sub(start) / RUN;
+        for run in 0..runs {
+            let first = start + run * RUN;
+            thread.before_call();
+            let mut own = item(first).unwrap_or(identity);
+            for k in 1..RUN {
+                thread.before_call();
+                own = with_item(own, item(first + k), &op);
+            }
+            total = op(total, own);
+        }
+        fold(thread, start + runs * RUN..end, item, total, &op)
     } else if const { ElementType::of::<T>().is_enum() } && start < end {
         // After one item, rustc may know the total's variant, and then vectorise the loop.
         fold(thread, start + 1..end, item, with_item(identity, item(start), &op), &op)

@@ -2,20 +2,23 @@
 
 mod tiled;
 
-use amp::plumbing::{Call, HeavyThread, Launch, accelerator_of};
+use std::ops::Range;
+
+use amp::plumbing::{Call, HeavyThread, Launch, UncheckedView, UncheckedViewMut, accelerator_of};
 use amp::{Array, Fn1, Result, ViewMut, amp, restrict};
 
 use crate::chain::{AmpIterable, Chain};
-use crate::errors::{defer_fault, expect_countable};
+use crate::errors::{defer_fault, expect_countable, expect_index};
 use crate::integer::Integer;
-use crate::plan::{Chunks, Plan};
+use crate::plan::{Chunks, Plan, independent_if_pure};
 use crate::serial::visit;
 
 /// The most counters that all the threads together may have to themselves.
 const MAX_PRIVATE_COUNTS: usize = 1 << 22;
 
-/// A thread keeps up to this many counters in a local array.
+/// A thread counts up to this many bins in a local array, which has `SETS` counters for each.
 const FEW_BINS: usize = 256;
+const SETS: usize = 4;
 
 /// Sets `counts[b]` to the number of `bins` that are `b`, without waiting.
 ///
@@ -56,59 +59,105 @@ fn index<B: Integer>() -> impl Fn1<B, usize> {
 }
 
 /// Gives each thread counters of its own, and adds them up.
-fn count_privately(plan: &Plan, len: usize, bin: &impl Fn1<usize, Option<usize>>, counts: ViewMut<u32>) -> Result<()> {
+fn count_privately(
+    plan: &Plan,
+    len: usize,
+    bin: &impl Fn1<usize, Option<usize>>,
+    mut counts: ViewMut<u32>,
+) -> Result<()> {
     let bins = counts.len();
     // A thread should have several items for each of its counters, and enough in all to be worth starting.
-    let threads = ((len / 4).min(MAX_PRIVATE_COUNTS) / bins.max(1)).min(len >> 14).clamp(1, 256);
+    let threads = ((len / 4).min(MAX_PRIVATE_COUNTS) / bins.max(1)).min(len >> 14);
+    if threads < 2 {
+        // A slice is cleared faster, but poisoned counts can't lend one.
+        counts.as_mut_slice().map(|counts| counts.fill(0)).or_else(|_| counts.fill(0))?;
+        return count_in_rows(Chunks::whole(len), bin, counts.reshape([1, bins])?);
+    }
+    // Counts are the same however they are shared. Many counters cost much to clear and to add, so a core gets one set.
+    let has_few = (1..=FEW_BINS).contains(&bins);
+    let threads = threads.min(if has_few { 256 } else { rayon::current_num_threads() });
     let chunks = Chunks::staggered(1, len, len.div_ceil(threads));
     let mut private: Array<u32, 2> = plan.zeros([chunks.count(), bins])?;
-    // SAFETY: only these heavy launches use it.
-    let thread = unsafe { HeavyThread::new() };
-    let counted = if (1..=FEW_BINS).contains(&bins) {
-        let count = amp!(|chunk: usize| {
-            let mut own = [0u32; FEW_BINS];
-            let mut highest = 0;
-            visit(thread, chunks.range(chunk), bin, |_, bin| {
-                highest = bin.max(highest);
-                let count = &mut own[bin % FEW_BINS];
-                *count = count.wrapping_add(1);
-            });
-            expect_bin(highest, bins);
-            for bin in 0..bins {
-                private[[chunk, bin]] = own[bin];
-            }
-        });
-        Launch::new().run_heavy(chunks.count(), count)
-    } else {
-        let count = amp!(|chunk: usize| {
-            let mut own = private.row_mut(chunk);
-            visit(thread, chunks.range(chunk), bin, |_, bin| {
-                let count = &mut own[bin];
-                *count = count.wrapping_add(1);
-            });
-        });
-        Launch::new().run_heavy(chunks.count(), count)
+    let counted = match has_few {
+        true => count_locally(chunks, bin, &mut private),
+        false => count_in_rows(chunks, bin, private.view_mut()),
     };
     defer_fault(counted, &private)?.and(add_rows(&private, counts))
 }
 
-/// A thread checks only the highest bin that it has met, so that its loop has no branch.
+/// Adds each chunk's items to its row of `counts`.
+fn count_in_rows(chunks: Chunks, bin: &impl Fn1<usize, Option<usize>>, mut counts: ViewMut<u32, 2>) -> Result<()> {
+    // SAFETY: only this heavy launch uses it.
+    let thread = unsafe { HeavyThread::new() };
+    let count = amp!(|chunk: usize| {
+        let mut own = counts.row(chunk);
+        visit(thread, chunks.range(chunk), bin, |_, bin| {
+            let count = &mut own[bin];
+            *count = count.wrapping_add(1);
+        });
+    });
+    // SAFETY: the kernel itself writes only its chunk's row.
+    unsafe { independent_if_pure(amp!(|i: usize| bin(i)))? }.run_heavy(chunks.count(), count)
+}
+
+/// Sets each chunk's row of `counts`, which has few bins.
+fn count_locally(chunks: Chunks, bin: &impl Fn1<usize, Option<usize>>, counts: &mut Array<u32, 2>) -> Result<()> {
+    let bins = counts.extent()[1];
+    // SAFETY: only this heavy launch uses it.
+    let thread = unsafe { HeavyThread::new() };
+    let count = amp!(|chunk: usize| {
+        // With several sets of counters, equal items in a row need not wait for each other.
+        let mut own = [[0u32; SETS]; FEW_BINS];
+        let Range { start, end } = chunks.range(chunk);
+        let groups = end.saturating_sub(start) / SETS;
+        for group in 0..groups {
+            for set in 0..SETS {
+                thread.before_call();
+                count_one(&mut own, bins, bin(start + group * SETS + set), set);
+            }
+        }
+        for i in start + groups * SETS..end {
+            count_one(&mut own, bins, bin(i), 0);
+        }
+        for bin in 0..bins {
+            counts[[chunk, bin]] = own[bin].iter().fold(0u32, |total, count| total.wrapping_add(*count));
+        }
+    });
+    Launch::new().run_heavy(chunks.count(), count)
+}
+
 #[restrict(amp)]
 #[inline(always)]
-fn expect_bin(highest: usize, bins: usize) {
-    assert!(highest < bins, "index out of bounds: the len is {bins} but the index is {highest}");
+fn count_one(counts: &mut [[u32; SETS]; FEW_BINS], bins: usize, bin: Option<usize>, set: usize) {
+    if let Some(bin) = bin {
+        expect_index(bin, bins.min(FEW_BINS));
+        counts[bin][set] = counts[bin][set].wrapping_add(1);
+    }
 }
 
 // Inline, so that only a program that uses it builds its kernel.
 #[inline]
-fn add_rows(rows: &Array<u32, 2>, mut totals: ViewMut<u32>) -> Result<()> {
-    let total = amp!(|bin: usize| (0..rows.extent()[0]).fold(0u32, |total, row| total.wrapping_add(rows[[row, bin]])));
+fn add_rows(rows: &Array<u32, 2>, totals: ViewMut<u32>) -> Result<()> {
+    const STRIP: usize = 256;
+    let [height, bins] = rows.extent().into();
+    // SAFETY: each thread writes only its own strip.
+    let launch = unsafe { Launch::new().overwrites(&totals).independent() };
+    // SAFETY: only this kernel uses them, within a row of `rows`, which is as long as `totals`.
+    let (rows, mut totals) =
+        unsafe { (UncheckedView::new(rows.view().reshape::<1>(rows.len())?), UncheckedViewMut::new(totals)) };
+    let add = amp!(|strip: usize| {
+        let first = strip * STRIP;
+        let width = bins.saturating_sub(first).min(STRIP);
+        let mut sums = [0u32; STRIP];
+        for row in 0..height {
+            for k in 0..width {
+                sums[k] = sums[k].wrapping_add(rows.get(row * bins + first + k));
+            }
+        }
+        for k in 0..width {
+            totals.set(first + k, sums[k]);
+        }
+    });
     // With no bins, one idle thread still passes a fault on.
-    let bins = totals.len();
-    Launch::new().overwrites(&totals).run_heavy(
-        bins.max(1),
-        amp!(|bin| if bin < bins {
-            totals[bin] = total(bin)
-        }),
-    )
+    launch.run_heavy(bins.div_ceil(STRIP).max(1), add)
 }

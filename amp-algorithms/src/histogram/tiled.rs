@@ -3,7 +3,7 @@
 use amp::plumbing::Launch;
 use amp::{Atomic, Fn1, Result, ViewMut, amp};
 
-use super::expect_bin;
+use crate::errors::expect_index;
 use crate::plan::Plan;
 use crate::tiles::{THREADS, Thread, tiles, visit_strided};
 
@@ -43,7 +43,7 @@ pub fn count_bins(
                 }
             }
         }
-        expect_bin(highest, bins);
+        expect_index(highest, bins);
     });
     Launch::new().run_on_device(tiles::<THREADS>(chunks.count()), count)
 }

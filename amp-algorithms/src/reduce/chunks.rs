@@ -2,18 +2,21 @@
 
 use std::ops::Range;
 
-use amp::plumbing::{HeavyThread, Launch, accelerator_of};
-use amp::{Element, Fn1, Fn2, Result, Tile1, TiledIndex, ViewMut, amp};
+use amp::plumbing::{HeavyThread, Launch, UncheckedViewMut, accelerator_of};
+use amp::{Array, Element, Fn1, Fn2, Result, Tile1, TiledIndex, ViewMut, amp, restrict};
 
 use crate::chain::elements;
 use crate::errors::defer_fault;
-use crate::plan::{Chunks, Plan};
+use crate::plan::{Chunks, Plan, independent_if_pure};
 use crate::serial;
 use crate::tiles::{MIN_ITEMS, fold, reduce_in_order, tiles, visit_strided};
 
 /// For an operator that commutes, so that a thread's items need not be neighbours.
 pub const ANY_ORDER: bool = true;
 pub const IN_ORDER: bool = false;
+
+/// On the CPU, rows of up to this many items would cost more to hand out than to reduce.
+pub const MAX_SHORT_WIDTH: usize = 7;
 
 /// Takes the items as rows of this `width`, one for each element of `out`. A tile has `THREADS` threads.
 pub fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
@@ -36,11 +39,74 @@ pub fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
     let first = reduce_chunks::<_, THREADS, COMMUTES>(&plan, tiled, chunks, &item, identity, &op, totals.view_mut());
     let first = defer_fault(first, &totals)?;
 
+    if plan.is_cpu {
+        return first.and(fold_rows(&totals, chunks.per_row, identity, &op, out));
+    }
     let tiled = suits_tiles(chunks.per_row);
     // Each row of totals is one chunk.
     let rows = Chunks::new(rows, chunks.per_row, chunks.per_row);
     let total = elements(totals.view()).item;
     first.and(reduce_chunks::<_, THREADS, COMMUTES>(&plan, tiled, rows, &total, identity, &op, out))
+}
+
+/// Combines the totals of each row's chunks on the CPU. To launch their own kernel again would take a new proof.
+pub fn fold_rows<T: Element>(
+    totals: &Array<T>,
+    width: usize,
+    identity: T,
+    op: impl Fn2<T, T, T>,
+    mut out: ViewMut<T>,
+) -> Result<()> {
+    let (launch, rows) = (Launch::new().overwrites(&out), out.len());
+    launch.run_heavy(rows, amp!(|row| out[row] = fold(0..width, |k| Some(totals[row * width + k]), identity, &op)))
+}
+
+/// As [`reduce_each_row`] on the CPU, with many rows for each thread.
+pub fn reduce_short_rows<T: Element>(
+    width: usize,
+    item: &impl Fn1<usize, Option<T>>,
+    identity: T,
+    op: impl Fn2<T, T, T>,
+    out: ViewMut<T>,
+) -> Result<()> {
+    const ROWS: usize = 256;
+    let rows = out.len();
+    // SAFETY: the kernel itself writes only its own rows' totals.
+    let launch = unsafe { independent_if_pure(amp!(|i: usize| (item(i), op(identity, identity))))? }.overwrites(&out);
+    // SAFETY: only this heavy launch uses them, with rows that exist.
+    let (thread, mut out) = unsafe { (HeavyThread::new(), UncheckedViewMut::new(out)) };
+    let reduce = amp!(|batch: usize| {
+        let rows = batch * ROWS..rows.min((batch + 1) * ROWS);
+        // With a constant width, rustc vectorises neighbouring rows.
+        match width {
+            1 => store_totals(thread, rows, 1, item, identity, &op, &mut out),
+            2 => store_totals(thread, rows, 2, item, identity, &op, &mut out),
+            3 => store_totals(thread, rows, 3, item, identity, &op, &mut out),
+            _ => store_totals(thread, rows, width, item, identity, &op, &mut out),
+        }
+    });
+    launch.run_heavy(rows.div_ceil(ROWS), reduce)
+}
+
+#[restrict(amp)]
+#[inline(always)]
+fn store_totals<T: Element>(
+    thread: HeavyThread,
+    Range { start, end }: Range<usize>,
+    width: usize,
+    item: &impl Fn(usize) -> Option<T>,
+    identity: T,
+    op: impl Fn(T, T) -> T,
+    out: &mut UncheckedViewMut<T>,
+) {
+    for row in start..end {
+        let mut total = identity;
+        for k in 0..width {
+            thread.before_call();
+            total = serial::with_item(total, item(row * width + k), &op);
+        }
+        out.set(row, total);
+    }
 }
 
 /// Writes the total of each chunk to its element of `out`. A tile takes a chunk if `tiled`, and otherwise a thread does.

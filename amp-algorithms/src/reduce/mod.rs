@@ -1,14 +1,16 @@
 //! Reductions of a whole chain and of its rows.
 
 mod chunks;
+mod extreme;
 
 use std::any::Any;
 
 use amp::plumbing::{Call, ElementType, Launch, accelerator_of, bad_argument};
 use amp::{Array, Element, Extent, Fn1, Fn2, Number, Ordered, Result, ViewMut, amp};
 
-use self::chunks::{ANY_ORDER, reduce_each_row};
+use self::chunks::{ANY_ORDER, MAX_SHORT_WIDTH, fold_rows, reduce_each_row, reduce_short_rows};
 pub use self::chunks::{IN_ORDER, reduce_chunks};
+use self::extreme::extremes_of_chunks;
 use crate::chain::{AmpIterable, Chain};
 use crate::closures::{add_counts, one};
 use crate::errors::{defer_fault, expect_countable, expect_len};
@@ -58,6 +60,10 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     #[track_caller]
     pub fn count(self) -> Result<usize> {
         let _call = Call::enter();
+        if u32::try_from(self.len).is_ok() {
+            // A vector holds twice as many of these.
+            return self.on_host(|this, out| this.count_into(out)).map(|count| count as usize);
+        }
         // A device's `usize` has 32 bits, so a sum of those would be checked.
         let count = self.map(long_one()).on_host(|this, out| this.reduce_whole::<ANY_ORDER>(0, add_long_counts(), out));
         count.map(|count| count as usize)
@@ -172,6 +178,11 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
             return Err(bad_argument(format!("`reduce_rows` can't make {rows} rows of {width} from {len} items")));
         }
         expect_len("the output of `reduce_rows_into`", out.len(), rows)?;
+        if (1..=MAX_SHORT_WIDTH).contains(&width)
+            && Plan::on(out.accelerator().or(accelerator_of(&self.item)).or(accelerator_of(&op)))?.is_cpu
+        {
+            return reduce_short_rows(width, &self.item, identity, op, out);
+        }
         reduce_each_row::<_, FEW_THREADS, IN_ORDER>(width, self.item, identity, op, out)
     }
 
@@ -180,6 +191,20 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         T: Ordered,
     {
         let better = choice::<T, IS_LEAST>();
+        if const { ElementType::of::<T>().is_float() } {
+            let plan = Plan::on(out.accelerator().or(accelerator_of(&self.item)))?;
+            if plan.is_cpu {
+                expect_len("the output of a reduction", out.len(), 1)?;
+                let chunks = plan.thread_chunks(1, self.len);
+                if chunks.count() == 1 {
+                    return extremes_of_chunks::<T, IS_LEAST>(chunks, &self.item, &better, out);
+                }
+                let mut bests = plan.scratch(chunks.count())?;
+                let searched = extremes_of_chunks::<T, IS_LEAST>(chunks, &self.item, &better, bests.view_mut());
+                let searched = defer_fault(searched, &bests)?;
+                return searched.and(fold_rows(&bests, chunks.count(), None, &better, out));
+            }
+        }
         if const { ElementType::of::<T>().floats() < 2 } {
             return self.map(some()).reduce_whole::<IN_ORDER>(None, better, out);
         }

@@ -1,8 +1,10 @@
 //! Scans, and the compaction of a filter's items, which is a scan of their count.
 //!
 //! They reduce and then scan: one launch totals each chunk, a small one turns those totals into the total before each
-//! chunk, and a third makes the items again and writes them. A device scans 32-bit integers in one launch instead.
+//! chunk, and a third makes the items again and writes them. A device scans 32-bit integers in one launch instead,
+//! and the CPU any items that are few.
 
+mod compact;
 mod look_back;
 mod steps;
 mod tiled;
@@ -22,6 +24,9 @@ use crate::tiles::THREADS;
 
 const INCLUSIVE: bool = true;
 const EXCLUSIVE: bool = false;
+
+/// Up to this many items, one of the CPU's threads scans them sooner than several could make them twice.
+const MAX_UNSHARED: usize = 1 << 16;
 
 impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FILTERED> {
     /// A new array with the [reduction](Self::reduce) of each item and those before it.
@@ -61,7 +66,8 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         if const { is_word::<T>() } && plan.reduces_in_tiles::<T>() {
             return scan_once(&plan, launch, self, unchanged(), identity, op, store).map(drop);
         }
-        let scan = Scan::new(plan, self, unchanged(), identity, op)?;
+        let start = if plan.is_cpu && self.len <= MAX_UNSHARED { Scan::in_one_chunk } else { Scan::new };
+        let scan = start(plan, self, unchanged(), identity, op)?;
         // SAFETY: it writes only at the item's position.
         unsafe { scan.finish(launch, store) }
     }
@@ -79,8 +85,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     pub(crate) fn compacted(self) -> Result<Array<T>> {
         let scan = Scan::new(self.plan_compaction(None)?, self, one(), 0, add_counts())?;
         let mut out = scan.plan.zeros(scan.total()? as usize)?;
-        // SAFETY: each chunk writes only between its own start and the next chunk's.
-        unsafe { scan.finish(Launch::new(), store_at_count(out.view_mut())) }.map(|()| out)
+        scan.store_kept(out.view_mut()).map(|()| out)
     }
 
     fn plan_compaction(&self, output: Option<Accelerator>) -> Result<Plan> {
@@ -143,14 +148,19 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
         let count = count.into();
         expect_len("the count of a `filter`", count.len(), 1)?;
         let plan = self.plan_compaction(out.accelerator().or(count.accelerator()))?;
-        let store = store_at_count(out);
         if plan.scans_in_tiles::<T, u32>() {
+            let store = store_at_count(out);
             return scan_once(&plan, Launch::new(), self, one(), 0, add_counts(), store)?.store_total(count);
+        }
+        if plan.is_cpu && self.len <= MAX_UNSHARED {
+            let mut starts = plan.scratch(2)?;
+            starts.copy_from_slice(&[0, u32::MAX])?;
+            // SAFETY: the starts rise, and the plan has refused closures that write.
+            return unsafe { compact::store_kept(Chunks::whole(self.len), &starts, &self.item, out, count) };
         }
         let scan = Scan::new(plan, self, one(), 0, add_counts())?;
         scan.store_count(unchanged(), count)?;
-        // SAFETY: each chunk writes only between its own start and the next chunk's.
-        unsafe { scan.finish(Launch::new(), store) }
+        scan.store_kept(out)
     }
 
     /// As [`inclusive_scan`](Self::inclusive_scan), without waiting.
@@ -239,6 +249,20 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
         Ok(Self { plan, items: Chain::new(len, item), weight, identity, op, chunks, starts, started })
     }
 
+    /// As [`new`](Self::new), with no launch. The total of all the weights stays unknown.
+    fn in_one_chunk<const FILTERED: bool>(
+        plan: Plan,
+        Chain { len, item, .. }: Chain<T, F, FILTERED>,
+        weight: W,
+        identity: A,
+        op: O,
+    ) -> Result<Self> {
+        let mut starts = plan.scratch(2)?;
+        starts.fill(identity)?;
+        let chunks = Chunks::whole(len);
+        Ok(Self { plan, items: Chain::new(len, item), weight, identity, op, chunks, starts, started: Ok(()) })
+    }
+
     /// Waits for the total of all the weights.
     fn total(&self) -> Result<A> {
         self.starts.get(self.chunks.count())
@@ -273,6 +297,21 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
         });
         // SAFETY: only `store` writes, and the caller vouches for it.
         started.and(unsafe { launch.independent() }.run_heavy(chunks.count(), scan))
+    }
+}
+
+impl<T: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, u32>, O: Fn2<u32, u32, u32>> Scan<T, u32, F, W, O> {
+    /// Finishes a compaction, in which each item weighs 1.
+    fn store_kept(&self, out: ViewMut<T>) -> Result<()> {
+        if self.plan.is_cpu {
+            let mut ends = self.plan.scratch(self.chunks.count())?;
+            let item = &self.items.item;
+            // SAFETY: the starts are running counts that fit, and a scan's closures write to no array.
+            let stored = unsafe { compact::store_kept(self.chunks, &self.starts, item, out, ends.view_mut()) };
+            return self.started.clone().and(stored);
+        }
+        // SAFETY: each chunk writes only between its own start and the next chunk's.
+        unsafe { self.finish(Launch::new(), store_at_count(out)) }
     }
 }
 

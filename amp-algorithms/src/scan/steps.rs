@@ -49,7 +49,7 @@ pub fn store_total_at_count<T: Element, const INCLUDES: bool>(
 /// allows that of a pure one too, if it tests the sign of a NaN.
 #[restrict(amp)]
 #[inline(always)]
-fn within_chunk(position: u32, limit: u32) -> usize {
+pub fn within_chunk(position: u32, limit: u32) -> usize {
     assert!(position < limit, "a filter kept an item that it had dropped before");
     position as usize
 }
