@@ -1,6 +1,7 @@
 //! The algorithms, against plain Rust.
 
 mod chains;
+mod cpu;
 mod matrices;
 mod mistakes;
 mod plumbing;
