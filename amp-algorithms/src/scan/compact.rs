@@ -12,9 +12,6 @@ use crate::plan::Chunks;
 /// How many items are stored after one check for room.
 const GROUP: usize = 4;
 
-/// If under one item in this many is kept, a branch is predicted well enough.
-const SPARSE: usize = 64;
-
 /// Stores the items of each chunk from its element of `starts` on, and writes where they end to its element of `ends`.
 ///
 /// # Safety
@@ -35,8 +32,7 @@ pub unsafe fn store_kept<T: Element>(
         let room = len.min(limit as usize);
         let mut next = starts[chunk] as usize;
         let [start_bound, next_bound] = [end.saturating_sub(GROUP - 1), room.saturating_sub(GROUP - 1)];
-        let is_sparse = room.saturating_sub(next) < end.saturating_sub(start) / SPARSE;
-        while !is_sparse && start < start_bound && next < next_bound {
+        while start < start_bound && next < next_bound {
             for k in 0..GROUP {
                 thread.before_call();
                 let kept = item(start + k);
