@@ -72,7 +72,7 @@ impl Method {
     }
 
     /// Into how many parts to cut the work. Each part that `matrixmultiply` takes copies its inputs again, so it gets few.
-    fn parts(self, [rows, depth]: [usize; 2], columns: usize) -> usize {
+    fn count_parts(self, [rows, depth]: [usize; 2], columns: usize) -> usize {
         let products = (rows * depth).saturating_mul(columns);
         match self {
             Self::ShortRows => host::parts_for(products.saturating_add(4 * rows), 4),
@@ -105,7 +105,7 @@ fn multiply_as<T: Number, S: Scalar>(method: Method, a: &Matrix<T>, b: &Matrix<T
 
 fn share_elements<S: Scalar>(method: Method, a: &Matrix<S>, b: &Matrix<S>, mut c: MatrixMut<S>) {
     let ([rows, columns], depth) = (c.extent(), a.extent()[1]);
-    let parts = method.parts(a.extent(), columns);
+    let parts = method.count_parts(a.extent(), columns);
     // Square blocks read the least of `a` and `b`, but whole rows of a thin product stream best.
     let across = match method {
         Method::Packed => {
@@ -126,7 +126,7 @@ fn share_depth<S: Scalar>(method: Method, a: &Matrix<S>, b: &Matrix<S>, mut c: M
     let slab = depth.div_ceil(MAX_SLABS).max(MIN_SLAB);
     let mut products = vec![S::default(); depth.div_ceil(slab) * rows * columns];
     let slabs = products.chunks_mut(rows * columns).zip((0..depth).step_by(slab));
-    host::for_each(method.parts(a.extent(), columns), slabs, |(product, start)| {
+    host::for_each(method.count_parts(a.extent(), columns), slabs, |(product, start)| {
         let ks = start..depth.min(start + slab);
         let product = MatrixMut::from_slice([rows, columns], product);
         method.multiply(&a.section(0..rows, ks.clone()), &b.section(ks, 0..columns), product);
