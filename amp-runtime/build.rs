@@ -1,9 +1,13 @@
-//! Sets `has_coroutines` on the targets where `Cargo.toml` asks for corosensei.
+//! Sets `has_coroutines` on the targets where `Cargo.toml` asks for corosensei, and `has_jit` if the compiler has.
 
 use std::env;
 
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(has_coroutines)");
+    println!("cargo::rustc-check-cfg=cfg(has_jit)");
+    if env::var_os("DEP_AMP_COMPILER_HAS_JIT").is_some() {
+        println!("cargo::rustc-cfg=has_jit");
+    }
     // Lets any machine build and test what the other targets get.
     println!("cargo::rerun-if-env-changed=AMP_NO_COROUTINES");
     if is_supported() && env::var_os("AMP_NO_COROUTINES").is_none() {

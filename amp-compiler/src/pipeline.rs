@@ -4,6 +4,7 @@ use crate::analysis::{overwrites, proof, tiles, trip_counts};
 use crate::back::wgsl;
 use crate::error::CompileError;
 use crate::front;
+use crate::ir::Target;
 use crate::passes::{self, Pass, Stages};
 use crate::program::Program;
 
@@ -23,9 +24,10 @@ const CLEAN_UP: &[Pass<()>] = &[("prune", |module, ()| passes::prune(module))];
 pub(crate) fn compile(
     kernel: &amp_syntax::Kernel,
     function: amp_syntax::Function,
+    target: Target,
     mut stages: Stages,
 ) -> Result<Program, CompileError> {
-    let (mut module, loans) = front::kernel(kernel, function)?;
+    let (mut module, loans) = front::kernel(kernel, function, target)?;
     stages.finish("specialise", &module)?;
     // Before the passes, which merge what a reference and a later index have in common.
     let uniform_checks = tiles::check(&module, &loans)?;
@@ -38,8 +40,9 @@ pub(crate) fn compile(
     let proof = proof::derive(&module);
 
     passes::run(&mut module, CLEAN_UP, (), &mut stages)?;
-    // Even for the CPU, so that a kernel that compiles there compiles everywhere.
-    wgsl::check_limits(&module)?;
+    if target == Target::Device {
+        wgsl::check_limits(&module)?;
+    }
     Ok(Program {
         trip_counts: trip_counts::trip_counts(&module),
         module,

@@ -10,7 +10,7 @@ use crate::analysis::races::{self, ElementReader, Race};
 use crate::analysis::trip_counts::TripCounts;
 use crate::back::wgsl::{self, Shader, Variant};
 use crate::error::CompileError;
-use crate::ir::{Buffer, Module};
+use crate::ir::{Buffer, Expr, Module, Op};
 use crate::passes::{Coarsening, Stages};
 
 /// A kernel instance, compiled once and launched with any captures and any domain.
@@ -44,7 +44,7 @@ impl Program {
         Prover::new(&self.proof, is_on)
     }
 
-    /// For each of `checks`, whether it could fail on a wgpu device in this launch.
+    /// For each of `checks`, whether it could fail on the target in this launch.
     ///
     /// `words` holds the value of each of [`Module::words`], and `domain` has `x` first.
     pub fn needed_checks<'a>(&self, prover: &'a mut Prover, words: &[u64], domain: [usize; 3]) -> &'a [bool] {
@@ -96,6 +96,11 @@ impl Program {
         self.trip_counts.buffers.iter().any(|index| self.buffers[*index].offset == buffer.offset)
     }
 
+    /// Whether it calls a function that its target has a form of its own for.
+    pub fn approximates(&self) -> bool {
+        self.values.iter().any(|value| matches!(value.expr, Expr::Op(Op::Approximate(_), _)))
+    }
+
     /// The domain with the axes that `z` counts through set apart. A tiled one is counted in tiles.
     fn axes(&self, words: &[u64], [x, y, z]: [usize; 3]) -> Axes {
         let mut axes = [x, y, z, 1, 1, 1];
@@ -109,5 +114,19 @@ impl Program {
     /// Writes one variant as WGSL. The same program and variant give the same bytes.
     pub fn shader(&self, variant: Variant<'_>) -> Result<Shader, CompileError> {
         wgsl::compile(self, &self.uniform_checks, self.proof.loops_end, &self.overwritten, variant, self.stages.clone())
+    }
+}
+
+/// For a program whose target is the host.
+#[cfg(has_jit)]
+impl Program {
+    /// How many threads are in a gang, unless the code is scalar.
+    pub fn lanes(&self) -> usize {
+        crate::back::cpu::lanes(self)
+    }
+
+    /// Makes one variant into machine code.
+    pub fn machine_code(&self, variant: crate::CodeVariant<'_>) -> Result<crate::MachineCode, CompileError> {
+        crate::own_stack::run(|| crate::back::cpu::compile(self, variant, self.stages.clone()), || self.location)?
     }
 }

@@ -42,7 +42,7 @@ mod twin;
 mod view;
 
 pub use amp_macros::{overload, restrict};
-pub use amp_runtime::{Accelerator, Completion, Error, ErrorKind, Info, Result, accelerator, interop::wgpu};
+pub use amp_runtime::{Accelerator, Completion, Error, ErrorKind, Info, Jit, Result, accelerator, interop::wgpu};
 pub use array::Array;
 pub use atomic::{Atomic, AtomicElement, AtomicView};
 pub use closure::{Fn0, Fn1, Fn2, Fn3, Fn4, Kernel};

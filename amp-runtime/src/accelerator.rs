@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::backend::{Backend, Device};
-use crate::core::{Completion, Info, Result, Tuning, block};
+use crate::core::{Completion, Info, Jit, Result, Tuning, block};
 
 /// Something that holds arrays and runs kernels: a wgpu adapter, or the host's own cores.
 ///
@@ -21,6 +21,7 @@ use crate::core::{Completion, Info, Result, Tuning, block};
 pub struct Accelerator {
     inner: Arc<Inner>,
     tuning: Tuning,
+    jit: Jit,
 }
 
 struct Inner {
@@ -31,7 +32,8 @@ struct Inner {
 
 impl Accelerator {
     pub(crate) fn new(name: String, info: Info, backend: impl Backend) -> Self {
-        Self { inner: Arc::new(Inner { name, info, backend: Box::new(backend) }), tuning: Tuning::default() }
+        let inner = Arc::new(Inner { name, info, backend: Box::new(backend) });
+        Self { inner, tuning: Tuning::default(), jit: Jit::of_environment() }
     }
 
     /// What it is, and its limits. This opens no device.
@@ -52,7 +54,26 @@ impl Accelerator {
     /// Another handle to the same accelerator, with this tuning. The two are equal, and a kernel may mix their arrays.
     #[must_use]
     pub fn with_tuning(&self, tuning: Tuning) -> Self {
-        Self { inner: self.inner.clone(), tuning }
+        Self { tuning, ..self.clone() }
+    }
+
+    /// Which code the CPU accelerator runs when it is given this handle, or an array that was made with it.
+    pub fn jit(&self) -> Jit {
+        self.jit
+    }
+
+    /// Another handle to the same accelerator, with this choice of code. The two are equal, and a kernel that mixes their
+    /// arrays goes by the first that it uses. Only the CPU accelerator heeds it.
+    ///
+    /// ```
+    /// # use amp_runtime::{Accelerator, Jit};
+    /// // From here on, a debugger can stop in kernels.
+    /// Accelerator::cpu().with_jit(Jit::Never).set_default()?;
+    /// # Ok::<(), amp_runtime::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_jit(&self, jit: Jit) -> Self {
+        Self { jit, ..self.clone() }
     }
 
     /// Blocks until everything launched so far has finished.

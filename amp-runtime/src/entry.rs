@@ -47,6 +47,7 @@ pub unsafe fn launch(
             "{kernel}: this kernel is only for a device; the arrays of an algorithm and of its closures must be on one accelerator"
         )));
     }
+    let launch = Launch { jit: accelerator.jit(), ..launch };
     // SAFETY: the caller has exclusive access to what the kernel writes, and vouches for `native`.
     unsafe { crate::launch::run(&launch, accelerator, placement.count, native) }
 }

@@ -36,6 +36,7 @@ pub use self::core::call::Call;
 pub use self::core::completion::Completion;
 pub use self::core::error::{Error, ErrorKind, Result};
 pub use self::core::info::Info;
+pub use self::core::jit::Jit;
 pub use self::core::tuning::Tuning;
 pub use self::discovery::accelerator;
 pub use self::launch::algorithms::bad_argument;

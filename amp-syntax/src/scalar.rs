@@ -135,17 +135,16 @@ impl Scalar {
         }
     }
 
-    /// Stores the bits that a device holds as a valid host value.
+    /// Stores some bits as a valid host value.
     ///
     /// # Safety
     /// `address` is aligned and writable for a value of this type.
     #[inline]
-    pub unsafe fn write(self, address: *mut u8, device_bits: u64) {
+    pub unsafe fn write(self, address: *mut u8, bits: u64) {
         let bits = match self {
-            Self::Bool => (device_bits != 0).into(),
-            Self::Char => char::from_u32(device_bits as u32).unwrap_or_default().into(),
-            Self::Isize => i64::from(device_bits as i32).cast_unsigned(),
-            _ => device_bits,
+            Self::Bool => (bits != 0).into(),
+            Self::Char => char::from_u32(bits as u32).unwrap_or_default().into(),
+            _ => bits,
         };
         // SAFETY: the caller vouches for the type, and the bits are valid for it.
         unsafe {

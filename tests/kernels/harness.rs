@@ -8,7 +8,8 @@ use std::sync::{LazyLock, Once};
 
 use amp::prelude::*;
 
-/// The CPU, every wgpu adapter, and the best of those again with the least that wgpu promises.
+/// Every wgpu adapter, the CPU's machine code, the best adapter again with the least that wgpu promises, and the CPU's
+/// closures.
 pub static ACCELERATORS: LazyLock<Vec<Accelerator>> = LazyLock::new(|| {
     let mut all = Accelerator::all();
     if all == [Accelerator::cpu()] {
@@ -20,12 +21,14 @@ pub static ACCELERATORS: LazyLock<Vec<Accelerator>> = LazyLock::new(|| {
         );
     }
     all.extend(all.iter().find_map(Accelerator::with_default_limits));
+    all.iter_mut().for_each(|accelerator| *accelerator = accelerator.with_jit(amp::Jit::Always));
+    all.push(Accelerator::cpu().with_jit(amp::Jit::Never));
     all
 });
 
 pub fn on_each(test: impl Fn() -> amp::Result<()>) {
     for accelerator in &*ACCELERATORS {
-        println!("on {}", accelerator.name());
+        println!("on {}, with {:?}", accelerator.name(), accelerator.jit());
         accelerator.install(&test).unwrap();
     }
 }

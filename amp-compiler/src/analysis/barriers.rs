@@ -13,7 +13,7 @@ use crate::ir::{Collective, Expr, Memory, Module, Root, Statement, Value, walk};
 
 /// Returns the checks that all the threads of a tile pass or fail as one.
 pub(super) fn check(module: &Module, points: &[Point<'_>]) -> Result<HashSet<usize>, CompileError> {
-    let variances = Variances::find(module, points, &Tile { module, racing: racing_loads(module, points) });
+    let variances = variances(module, points);
     let mut uniform_checks = HashSet::new();
     for (point, divergence) in points.iter().zip(&variances.divergence) {
         match (point.statement, divergence) {
@@ -35,6 +35,11 @@ pub(super) fn check(module: &Module, points: &[Point<'_>]) -> Result<HashSet<usi
         }
     }
     Ok(uniform_checks)
+}
+
+/// How values differ between the threads of one tile.
+pub(super) fn variances(module: &Module, points: &[Point<'_>]) -> Variances {
+    Variances::find(module, points, &Tile { module, racing: racing_loads(module, points) })
 }
 
 /// The threads of one tile.

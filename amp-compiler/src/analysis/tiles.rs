@@ -32,6 +32,29 @@ pub(crate) fn check(module: &Module, loans: &Loans) -> Result<HashSet<usize>, Co
     barriers::check(module, &points)
 }
 
+/// What is the same in all the threads of a tile.
+#[cfg(has_jit)]
+pub(crate) struct Uniformity {
+    /// Those that all of them compute, or none.
+    pub values: HashSet<Value>,
+    pub variables: HashSet<crate::ir::Variable>,
+}
+
+#[cfg(has_jit)]
+pub(crate) fn uniformity(module: &Module) -> Uniformity {
+    let points = flow::graph(module);
+    let variances = barriers::variances(module, &points);
+    let in_all = points.iter().zip(&variances.divergence).filter(|(_, divergence)| divergence.is_none());
+    let defined = in_all.filter_map(|(point, _)| point.statement).flat_map(|statement| match statement {
+        Statement::Loop(_, Some(range), _) => std::slice::from_ref(&range.counter),
+        _ => statement.results(),
+    });
+    let globals = (0..module.values.len()).map(Value).filter(|value| module[*value].expr.is_global());
+    let values = defined.copied().chain(globals).filter(|it| variances.of(*it) == super::variance::Variance::Uniform);
+    let variables = (0..module.variables.len()).map(crate::ir::Variable).filter(|it| !variances.variable_differs(*it));
+    Uniformity { values: values.collect(), variables: variables.collect() }
+}
+
 /// The index and the length of each piece of tile memory that the simplified kernel declares.
 pub(crate) fn lengths(module: &Module) -> Result<Vec<(usize, usize)>, CompileError> {
     let declared = module.statements().filter_map(|statement| {

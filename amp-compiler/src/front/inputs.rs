@@ -147,13 +147,13 @@ impl Inputs {
         let mut words = vec![0; ty.words()];
         let scalars = self.constant_from(constant, start).iter().take_while(|(at, ..)| at - start < ty.device_size);
         for &(offset, scalar, bits) in scalars {
-            Word::pack(&mut words, offset - start, scalar, bits);
+            Word::pack(ir.module.target, &mut words, offset - start, scalar, bits);
             if !scalar.fits_device(bits) {
                 // For its fault.
                 arithmetic::literal(ir, bits, scalar);
             }
         }
-        words.into_iter().map(|word| Source::Constant(word as u32)).collect()
+        words.into_iter().map(Source::Constant).collect()
     }
 }
 

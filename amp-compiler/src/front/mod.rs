@@ -49,14 +49,14 @@ use self::eval::Evaluator;
 use self::function::Instance;
 use crate::analysis::tiles::Loans;
 use crate::error::CompileError;
-use crate::ir::Module;
+use crate::ir::{Module, Target};
 
 /// The kernel's IR, and what the borrow check needs to know of its references.
-pub(crate) fn kernel(kernel: &Kernel, function: Function) -> Result<(Module, Loans), CompileError> {
+pub(crate) fn kernel(kernel: &Kernel, function: Function, target: Target) -> Result<(Module, Loans), CompileError> {
     let instance = Instance::of_kernel(function)?;
     let &Kernel { rank, tile, fast_math, .. } = kernel;
     let &Definition { location, is_debug, .. } = instance.definition;
-    let module = Module { location, is_debug_code: is_debug, rank, tile, fast_math, ..Module::default() };
+    let module = Module { location, is_debug_code: is_debug, target, rank, tile, fast_math, ..Module::default() };
     let mut evaluator = Evaluator::new(instance, module);
     match evaluator.capture(kernel.captures).and_then(|()| evaluator.run()) {
         Ok(()) | Err(Stop::Diverged) => Ok(evaluator.finish()),

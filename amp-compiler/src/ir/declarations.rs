@@ -2,7 +2,7 @@
 
 use amp_syntax::{AtomicOp, Location, Scalar, Type};
 
-use super::Message;
+use super::{Message, Target};
 
 /// A captured array.
 #[derive(Clone, Debug)]
@@ -98,12 +98,16 @@ pub enum Source {
     /// The domain's length on this device axis. Only a domain of more than three axes sends these, as its first words.
     Side(usize),
     /// A word of a constant table.
-    Constant(u32),
+    Constant(u64),
 }
 
 impl Word {
-    /// Adds a scalar to zeroed words that hold a value's device layout.
-    pub fn pack(words: &mut [u64], offset: usize, scalar: Scalar, bits: u64) {
+    /// Adds a scalar to zeroed words that hold a value's device layout, or on the host its spread layout.
+    pub fn pack(target: Target, words: &mut [u64], offset: usize, scalar: Scalar, bits: u64) {
+        if target == Target::Host {
+            words[offset / 4] |= bits << (offset % 4 * 16);
+            return;
+        }
         words[offset / 4] |= u64::from(bits as u32) << (offset % 4 * 8);
         if scalar.device_size() == 8 {
             words[offset / 4 + 1] = bits >> 32;

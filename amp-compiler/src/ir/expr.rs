@@ -22,6 +22,9 @@ pub(crate) enum Expr {
     Domain(usize),
     /// Whether the hardware's subgroups have at least this many lanes. Each shader makes it a constant.
     HasSubgroups(usize),
+    /// What a variable holds as its life starts. Only the CPU back end marks that.
+    #[cfg_attr(not(has_jit), expect(dead_code))]
+    Undefined,
     /// A parameter, a loop's counter or a call's result: its statement or function defines it.
     Bound,
     Load(Pointer),
@@ -65,7 +68,7 @@ pub(crate) enum Op {
     Join,
     /// Arithmetic on floats that a back end may reorder or fuse.
     Loose(BinaryOp),
-    /// The hardware's own form of the `f32` method of this name.
+    /// The target's own form of the float method of this name: the driver's on a device, and std's on the host.
     Approximate(&'static str),
     /// On integers only, like `Max` and `SaturatingSub`.
     Min,
@@ -133,7 +136,7 @@ pub(crate) struct Pointer {
 pub(crate) enum Root {
     /// Takes an index for each array that it steps into.
     Variable(Variable),
-    /// Takes an element's position, and the offset in bytes of a scalar of any type in the element's device layout.
+    /// Takes an element's position, and the offset in bytes of a scalar of any type in the element's [layout](super::Target).
     ///
     /// Once a module [is packed](super::Module::is_packed), every scalar here has 32 bits and the offset counts words.
     /// Only a buffer that [has bytes](super::Buffer::has_bytes) keeps its smaller scalars, and their offsets in bytes.

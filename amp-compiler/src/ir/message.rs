@@ -51,20 +51,32 @@ impl Message {
     }
 
     /// The text, given at least [`Self::words`] words.
-    pub fn complete(&self, mut words: &[u32]) -> String {
+    pub fn complete(&self, words: &[u32]) -> String {
+        self.fill(words, |scalar, word| if scalar == Scalar::Isize { (word as i32) as u64 } else { word.into() })
+    }
+
+    /// As [`Self::complete`], where a word that is a `usize` or an `isize` has the host's width.
+    pub fn complete_on_host(&self, words: &[u64]) -> String {
+        self.fill(words, |_, word| word)
+    }
+
+    fn fill<W: Copy>(&self, mut words: &[W], widen: impl Fn(Scalar, W) -> u64) -> String {
         let each = self.0.iter().map(|piece| match piece {
             Piece::Text(text) => text.clone(),
             Piece::Value(ty, format) => {
                 let own = words.split_off(..ty.words()).expect("the caller has the words");
-                let bytes: Vec<u8> = own.iter().flat_map(|word| word.to_le_bytes()).collect();
+                let bits = |offset: usize, scalar: Scalar| {
+                    let high = if scalar.device_size() == 8 { widen(scalar, own[offset / 4 + 1]) << 32 } else { 0 };
+                    widen(scalar, own[offset / 4]) >> (offset % 4 * 8) | high
+                };
                 let layout = Layout::from_size_align(ty.size.max(1), ty.align).expect("it is a type's layout");
-                // SAFETY: the room suits the type, `write` fills it, and `value`'s caller vouched for `format`.
+                // SAFETY: the room suits the type, `write_scalars` fills it, and `value`'s caller vouched for `format`.
                 unsafe {
                     let room = alloc::alloc(layout);
                     if room.is_null() {
                         alloc::handle_alloc_error(layout);
                     }
-                    ty.write(room, &bytes);
+                    ty.write_scalars(room, 0, &bits);
                     let text = format(room);
                     alloc::dealloc(room, layout);
                     text.into()

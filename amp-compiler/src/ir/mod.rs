@@ -5,7 +5,7 @@
 //! - Statements run in order. A [`Value`] is computed once, where its [`Statement::Let`] stands, and
 //!   is visible to the end of that block. Constants, launch words and the thread's index need no `Let`.
 //! - An [`Op`] has no effect and means what it means in Rust with overflow checks off. So `usize`
-//!   and `isize` are as wide as the host's, and a [`Statement::Check`] guards each result that may not fit 32 bits.
+//!   and `isize` are as wide as the host's, and on a device a [`Statement::Check`] guards each result that may not fit 32 bits.
 //! - A division, an index or a shift count is valid because a check or a mask precedes it.
 //! - A failed check ends the thread. It may fail on a device and pass natively, so no pass may
 //!   treat the code after it as unreachable.
@@ -26,7 +26,7 @@ pub(crate) mod validate;
 
 use std::ops::{Index, IndexMut};
 
-use amp_syntax::{Location, Scalar};
+use amp_syntax::{Location, Scalar, Type};
 
 pub(crate) use self::build::Builder;
 pub(crate) use self::declarations::TileMemory;
@@ -48,6 +48,30 @@ pub(crate) struct Variable(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Label(pub usize);
 
+/// The kind of machine that a module is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    /// A `usize` has 32 bits, and a result that needs more is a fault. Elements have their device layout.
+    #[default]
+    Device,
+    /// A `usize` has the host's width, and elementary functions are std's. Elements have their host layout, unless only
+    /// an enum's own code knows that. Such elements, and tables, have the *spread* layout: a device's, with each offset
+    /// doubled to make room for a `usize`. The IR gives their offsets as a device counts them.
+    Host,
+}
+
+impl Target {
+    /// The least and the greatest integer of a type.
+    pub(crate) fn range(self, scalar: Scalar) -> (i128, i128) {
+        if self == Self::Host { scalar.range() } else { scalar.device_range() }
+    }
+
+    /// Whether offsets into these elements are those of the host's layout.
+    pub(crate) fn has_host_layout(self, element: &Type) -> bool {
+        self == Self::Host && !element.holds_enum()
+    }
+}
+
 /// A kernel: what it is given, and its code.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
@@ -57,6 +81,12 @@ pub struct Module {
     pub files: Vec<Location>,
     /// Whether the closure is in a crate with debug assertions.
     pub is_debug_code: bool,
+    /// Whether any of its code is in a crate that aborts on a panic.
+    pub aborts_on_panic: bool,
+    /// Whether it calls a trait's method on a type of the user's, where rustc might call an unmarked one of that name.
+    pub may_hide_method: bool,
+    /// What it is compiled for.
+    pub target: Target,
     /// The size of its tiles, `x` first, if it has them.
     pub tile: Option<[usize; 3]>,
     /// Whether a thread may wait for the others of its tile.
@@ -140,6 +170,11 @@ impl IndexMut<Memory> for Module {
 }
 
 impl Module {
+    /// How many values have been made for it, as a measure of the time that it takes to compile.
+    pub fn size(&self) -> usize {
+        self.values.len()
+    }
+
     pub(crate) fn kernel(&self) -> &Function {
         self.functions.last().expect("the kernel is the last function")
     }

@@ -21,6 +21,7 @@ intrinsics! {
     Same fn same[A, B](A) -> B;
     // `value as B`, where both are scalars.
     Cast(scalar_of::<B>()) fn cast[A, B](A) -> B;
+    IsHost fn is_host[]() -> bool;
     Unreachable fn unreachable[T](()) -> T;
     Read fn read[T](&mut T) -> T;
     Write fn write[T](&mut T, T) -> ();

@@ -224,6 +224,7 @@ impl Kernel<'_> {
             edition: Spans::of(body).first,
             origin: ORIGIN.into(),
             moves: capture.is_some(),
+            is_inherent: false,
             transparent: false,
             receiver: quote!(()),
             opening: quote!(),

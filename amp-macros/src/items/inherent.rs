@@ -19,8 +19,10 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors)
         let ImplItem::Fn(method) = member else { continue };
         let restriction = errors.keep(Restriction::take(&mut method.attrs)).flatten().unwrap_or(restriction);
         let host = hosts.get(&method.sig.ident);
-        let function =
-            Function::method(method, restriction, Author::User, errors).within(&item.generics).with_host(host);
+        let function = Function::method(method, restriction, Author::User, errors)
+            .inherent()
+            .within(&item.generics)
+            .with_host(host);
         if restriction.has_amp() {
             siblings.extend(self::siblings(&function, &method.vis, &item.generics));
         } else {

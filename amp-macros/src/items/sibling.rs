@@ -43,6 +43,7 @@ pub struct Function<'a> {
     host: Option<&'a Host>,
     /// The generic parameters of the impl or trait that it is in.
     outer: Vec<Ident>,
+    is_inherent: bool,
 }
 
 impl<'a> Function<'a> {
@@ -58,7 +59,17 @@ impl<'a> Function<'a> {
     ) -> Self {
         let check = || amp_check::check_function(signature, written, restriction, is_free, author, errors);
         let checked = restriction.has_amp().then(check).flatten();
-        Self { attributes, signature, written, checked, restriction, author, host: None, outer: Vec::new() }
+        Self {
+            attributes,
+            signature,
+            written,
+            checked,
+            restriction,
+            author,
+            host: None,
+            outer: Vec::new(),
+            is_inherent: false,
+        }
     }
 
     pub fn method(method: &'a syn::ImplItemFn, restriction: Restriction, author: Author, errors: &mut Errors) -> Self {
@@ -67,6 +78,10 @@ impl<'a> Function<'a> {
 
     pub fn with_host(self, host: Option<&'a Host>) -> Self {
         Self { host, ..self }
+    }
+
+    pub fn inherent(self) -> Self {
+        Self { is_inherent: true, ..self }
     }
 
     pub fn within(self, generics: &syn::Generics) -> Self {
@@ -209,6 +224,7 @@ impl<'a> Function<'a> {
             origin: format!("inherits restrict({}) from `{name}`", self.restriction.list()),
             moves: false,
             transparent: self.author == Author::Library || has_attribute(self.attributes, "track_caller"),
+            is_inherent: self.is_inherent,
             receiver,
             opening,
             results: None,

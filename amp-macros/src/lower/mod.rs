@@ -59,6 +59,7 @@ pub struct Header {
     pub origin: String,
     pub moves: bool,
     pub transparent: bool,
+    pub is_inherent: bool,
     /// The type of `self`, or `()`.
     pub receiver: TokenStream,
     /// Statements with which the describer starts.
@@ -182,7 +183,7 @@ impl<'a> Lowering<'a> {
 
     fn describer(&self, header: Header, body: TokenStream) -> TokenStream {
         let Self { analysis, facts, has_untyped_literals, .. } = self;
-        let Header { name, edition, origin, moves, transparent, receiver, opening, results } = header;
+        let Header { name, edition, origin, moves, transparent, is_inherent, receiver, opening, results } = header;
         let file = quote_spanned!(name.span()=> ::core::file!());
         let line = tokens::line(name.span());
         let name = name.to_string();
@@ -209,8 +210,10 @@ impl<'a> Lowering<'a> {
                     location: __amp::Location { file: #file, line: #line, in_library: #in_library },
                     module: ::core::module_path!(),
                     is_debug: ::core::cfg!(debug_assertions),
+                    aborts_on_panic: ::core::cfg!(panic = "abort"),
                     checks_overflow: #checks_overflow,
                     transparent: #transparent,
+                    is_inherent: #is_inherent,
                     locals: &[#(#captures,)* #(#locals,)*],
                     drops_tail_first: { #edition },
                     captures: &[#(#paths),*],

@@ -1,6 +1,6 @@
 //! The captured values that a launch passes to its kernel.
 
-use amp_compiler::{Prover, Source, Word};
+use amp_compiler::{Program, Prover, Source, Word};
 use amp_syntax::Scalar;
 
 use super::kernel::Compiled;
@@ -21,13 +21,22 @@ pub(crate) struct TooWide {
 
 impl Arguments {
     pub fn new(kernel: &Compiled) -> Self {
-        Self { words: vec![0; kernel.program.words.len()], prover: kernel.program.prover(kernel.uses_proofs) }
+        Self::for_program(&kernel.program, kernel.uses_proofs)
+    }
+
+    pub fn for_program(program: &Program, uses_proofs: bool) -> Self {
+        Self { words: vec![0; program.words.len()], prover: program.prover(uses_proofs) }
     }
 
     /// Reads the values from the launch's captures. Returns the first that a device can't hold.
     pub fn read(&mut self, launch: &Launch) -> Option<TooWide> {
+        self.read_for(&launch.kernel.program, launch)
+    }
+
+    /// As [`Self::read`], for the kernel's program for any target.
+    pub fn read_for(&mut self, program: &Program, launch: &Launch) -> Option<TooWide> {
         let mut too_wide = None;
-        for (index, word) in launch.kernel.program.words.iter().enumerate() {
+        for (index, word) in program.words.iter().enumerate() {
             let mut checked = |scalar: Scalar, bits| {
                 if !scalar.fits_device(bits) {
                     too_wide.get_or_insert(TooWide { word: index, value: scalar.integer(bits) });
@@ -42,13 +51,14 @@ impl Arguments {
                 Source::Encoded(offset, ty) => {
                     let words = &mut self.words[index..][..ty.words()];
                     words.fill(0);
-                    let mut pack = |at, scalar, bits| Word::pack(words, at, scalar, checked(scalar, bits));
+                    let mut pack =
+                        |at, scalar, bits| Word::pack(program.target, words, at, scalar, checked(scalar, bits));
                     // SAFETY: the compiler found a value of this type at this offset.
                     unsafe { ty.read(launch.captures.add(offset), 0, &mut pack) };
                 }
                 Source::Continued => {}
                 Source::Side(axis) => self.words[index] = launch.sides[axis] as u64,
-                Source::Constant(bits) => self.words[index] = bits.into(),
+                Source::Constant(bits) => self.words[index] = bits,
             }
         }
         too_wide

@@ -45,6 +45,7 @@ impl Array {
 
 /// A pointer that a future may hold.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub(crate) struct Address(pub *mut u8);
 
 // SAFETY: it is only a number. Whoever uses it has borrowed what it points to, and elements are `Send` and `Sync`.

@@ -4,15 +4,23 @@ use std::any::Any;
 use std::path::PathBuf;
 
 use amp_compiler::Program;
+use amp_syntax::Kernel;
 
 use crate::core::AppendList;
 
 /// A kernel instance. It lives as long as the process, like the code that it came from.
 pub(crate) struct Compiled {
+    /// For a device. Every accelerator goes by it, so a limit of the language is the same error on all.
     pub program: Program,
+    /// Lets a back end compile it for another target.
+    #[cfg_attr(not(has_jit), expect(dead_code))]
+    pub describe: fn() -> Kernel,
     pub rank: usize,
     /// `AMP_DUMP`, as it was at the first launch.
     pub dump_to: Option<PathBuf>,
+    /// Whether `AMP_DUMP_IR` was 1 too.
+    #[cfg_attr(not(has_jit), expect(dead_code))]
+    pub keeps_stages: bool,
     /// False if `AMP_PROOFS` was 0 then.
     pub uses_proofs: bool,
     pub caches: AppendList<Box<dyn Any + Send + Sync>>,

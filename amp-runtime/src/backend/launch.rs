@@ -6,7 +6,7 @@ use amp_syntax::MAX_RANK;
 
 use super::array::{Array, Binding};
 use super::kernel::Compiled;
-use crate::core::{Access, ArrayId, Result, device_axes, sides_of, size_of_extent};
+use crate::core::{Access, ArrayId, Jit, Result, device_axes, sides_of, size_of_extent};
 
 /// A kernel, with its captures and its domain.
 #[derive(Clone, Copy)]
@@ -24,6 +24,7 @@ pub(crate) struct Launch<'k> {
     pub is_independent: bool,
     /// An array of which the caller promises that the kernel writes every element, and reads none.
     pub overwritten: Option<ArrayId>,
+    pub jit: Jit,
 }
 
 impl<'k> Launch<'k> {
@@ -40,6 +41,7 @@ impl<'k> Launch<'k> {
             count: ptr::null(),
             is_independent: false,
             overwritten: None,
+            jit: Jit::WhereFaster,
         })
     }
 

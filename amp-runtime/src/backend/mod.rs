@@ -8,6 +8,7 @@ mod arguments;
 mod array;
 pub(crate) mod codec;
 mod device;
+mod dump;
 mod kernel;
 mod launch;
 pub(crate) mod region;
@@ -28,11 +29,6 @@ use crate::core::Result;
 pub(crate) trait Backend: Any + Send + Sync {
     /// Its device, which the first call opens. `None` if kernels use host memory, and end before `launch` returns.
     fn device(&self) -> Result<Option<&dyn Device>>;
-
-    /// Whether the threads of a tile can wait for each other.
-    fn has_barriers(&self) -> bool {
-        true
-    }
 
     /// Runs or queues a launch, and enters what it writes in the ledger of its memory.
     ///

@@ -136,7 +136,7 @@ fn slide<I, R>(
 
 /// The `x`, `y` and `z` of the position that is `number`th in row-major order.
 #[inline(always)]
-pub(super) fn unfold(number: usize, [width, height, _]: [usize; 3]) -> [usize; 3] {
+pub(crate) fn unfold(number: usize, [width, height, _]: [usize; 3]) -> [usize; 3] {
     [number % width, number / width % height, number / width / height]
 }
 

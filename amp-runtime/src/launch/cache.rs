@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
+use amp_compiler::Target;
 use amp_syntax::Kernel;
 
 use crate::backend::Compiled;
@@ -32,8 +33,10 @@ pub(crate) fn compile(describe: fn() -> Kernel) -> Result<Compiled> {
     let keeps_stages = dump_to.is_some() && std::env::var_os("AMP_DUMP_IR").is_some_and(|setting| setting == "1");
     Ok(Compiled {
         rank: kernel.rank,
-        program: amp_compiler::compile(kernel, keeps_stages).map_err(Error::compile)?,
+        program: amp_compiler::compile(kernel, Target::Device, keeps_stages).map_err(Error::compile)?,
+        describe,
         dump_to,
+        keeps_stages,
         uses_proofs: std::env::var_os("AMP_PROOFS").is_none_or(|setting| setting != "0"),
         caches: AppendList::new(),
     })

@@ -41,7 +41,7 @@ pub(crate) unsafe fn run(
     }
 }
 
-/// Refuses a tile that is too large, that does not divide the domain, or whose threads could not wait.
+/// Refuses a tile that is too large, or that does not divide the domain.
 fn check_tile(launch: &Launch, accelerator: &Accelerator) -> Result<()> {
     let program = &launch.kernel.program;
     let Some(tile) = program.tile else { return Ok(()) };
@@ -62,12 +62,6 @@ fn check_tile(launch: &Launch, accelerator: &Accelerator) -> Result<()> {
         Err(Error::invalid(format!(
             "{kernel}: the tile {tile:?} does not divide the extent {extent:?}; add `.pad()` to round the extent up \
              and guard the extra threads, or `.truncate()` to round it down"
-        )))
-    } else if program.has_barriers && !accelerator.backend().has_barriers() {
-        use std::env::consts::{ARCH, OS};
-        Err(Error::unsupported(format!(
-            "{kernel}: the kernel's threads wait for each other, but the CPU accelerator has no barriers on {OS} for \
-             {ARCH}; run it on a wgpu accelerator"
         )))
     } else {
         Ok(())

@@ -56,7 +56,7 @@ impl HostMemory {
             _reservation: reservation,
         };
         // Zero bytes need not be an enum's first variant, or any.
-        if element.any_part(&|part| matches!(part.kind, amp_syntax::Kind::Enum { .. })) {
+        if element.holds_enum() {
             let zeros = vec![0; element.device_size];
             // SAFETY: the memory has room for `len` elements.
             (0..len).for_each(|k| unsafe { element.write(memory.start().add(k * element.size), &zeros) });

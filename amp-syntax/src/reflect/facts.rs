@@ -59,10 +59,14 @@ pub struct Definition {
     pub module: &'static str,
     /// Whether its crate has debug assertions.
     pub is_debug: bool,
+    /// Whether its crate aborts on a panic.
+    pub aborts_on_panic: bool,
     /// Whether its crate has overflow checks, so that integer overflow is a fault.
     pub checks_overflow: bool,
     /// Whether it stands for a function of std, whose faults and overflow checks are its caller's.
     pub transparent: bool,
+    /// Whether it is a type's own method, and not a trait's.
+    pub is_inherent: bool,
     /// Whether a block drops the temporaries of its final value before its variables, as from edition 2024.
     pub drops_tail_first: bool,
     /// The name of each local. An `amp!` closure's captures come first.
@@ -203,11 +207,14 @@ pub enum Intrinsic {
     Unchecked(BinaryOp),
     /// Whether `+`, `-` or `*` on two integers overflows. On a `usize` or an `isize`, leaving 32 bits does not count.
     Overflows(BinaryOp),
-    /// Whether the argument is an `f32`, in a kernel that has waived Rust's rules for floats.
-    MayApproximate,
+    /// Whether the kernel is being compiled for the host.
+    IsHost,
+    /// Whether to take the target's own elementary functions for the argument. For an `f32` in a kernel that has waived
+    /// Rust's rules for floats, a device does and the host does not. Otherwise only the host does.
+    PrefersOwn,
     /// An operator on floats that a driver may reorder or fuse.
     Loose(BinaryOp),
-    /// The driver's own form of the `f32` method of this name.
+    /// The target's own form of the float method of this name: the driver's on a device, and std's on the host.
     Approximate(&'static str),
     /// The `clone` of a closure.
     CloneClosure,

@@ -184,6 +184,11 @@ impl Type {
         self.any_part(&|part| part.shape.is_some_and(|shape| shape().drop.is_some()))
     }
 
+    /// Whether it is an enum, or has one in it.
+    pub fn holds_enum(&self) -> bool {
+        self.any_part(&|part| matches!(part.kind, Kind::Enum { .. }))
+    }
+
     /// Whether a value has an `Array` anywhere in it.
     pub const fn holds_buffer(&self) -> bool {
         match self.kind {
@@ -304,21 +309,35 @@ impl Type {
     /// # Safety
     /// `value` is aligned and writable for this type, which holds no `Array`, reference or closure.
     pub unsafe fn write(&self, value: *mut u8, bytes: &[u8]) {
-        let bits = |size: usize| bytes[..size].iter().rfold(0, |high, byte| high << 8 | u64::from(*byte));
+        let bits = |offset: usize, scalar: Scalar| {
+            let bits =
+                bytes[offset..][..scalar.device_size()].iter().rfold(0, |high, byte| high << 8 | u64::from(*byte));
+            if scalar == Scalar::Isize { (bits as i32) as u64 } else { bits }
+        };
+        // SAFETY: the caller vouches for it.
+        unsafe { self.write_scalars(value, 0, &bits) }
+    }
+
+    /// As [`Self::write`], given the bits of the scalar at each offset on a device, counted from `start`.
+    ///
+    /// # Safety
+    /// As for [`Self::write`].
+    pub unsafe fn write_scalars(&self, value: *mut u8, start: usize, bits: &impl Fn(usize, Scalar) -> u64) {
         // SAFETY: each part lies where the description says.
         unsafe {
             match self.kind {
                 _ if self.device_size == 0 => {}
-                Kind::Scalar(scalar) => scalar.write(value, bits(self.device_size)),
-                Kind::Array(element, len) => {
-                    (0..len)
-                        .for_each(|k| element.write(value.add(k * element.size), &bytes[k * element.device_size..]));
-                }
-                Kind::Enum { build, .. } => build(value, bits(4) as u32, &mut |index, address| {
-                    let (field, at) = self.fields().nth(index).expect("the enum has this field");
-                    field.ty.write(address, &bytes[at..]);
+                Kind::Scalar(scalar) => scalar.write(value, bits(start, scalar)),
+                Kind::Array(element, len) => (0..len).for_each(|k| {
+                    element.write_scalars(value.add(k * element.size), start + k * element.device_size, bits);
                 }),
-                _ => self.fields().for_each(|(field, at)| field.ty.write(value.add(field.offset), &bytes[at..])),
+                Kind::Enum { build, .. } => build(value, bits(start, Scalar::U32) as u32, &mut |index, address| {
+                    let (field, at) = self.fields().nth(index).expect("the enum has this field");
+                    field.ty.write_scalars(address, start + at, bits);
+                }),
+                _ => self.fields().for_each(|(field, at)| {
+                    field.ty.write_scalars(value.add(field.offset), start + at, bits);
+                }),
             }
         }
     }

@@ -18,7 +18,8 @@ const REVISION_DEPTH: usize = 4;
 
 pub(crate) fn derive(module: &Module) -> Proof {
     let loops_end = super::loops::loops_end(module);
-    let proof = Proof { conditions: vec![None; module.checks.len()], loops_end, ..Proof::default() };
+    let proof =
+        Proof { conditions: vec![None; module.checks.len()], target: module.target, loops_end, ..Proof::default() };
     let drifts = Drifts::find(module);
     let mut builder = ProofBuilder {
         module,

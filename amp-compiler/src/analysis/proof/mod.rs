@@ -17,7 +17,7 @@ use amp_syntax::tree::BinaryOp;
 pub(crate) use derive::derive;
 pub use prover::Prover;
 
-use crate::ir::{Expr, Module, Op, Value};
+use crate::ir::{Expr, Module, Op, Target, Value};
 
 /// An index into [`Proof::nodes`].
 type NodeId = usize;
@@ -73,6 +73,8 @@ pub(crate) struct Proof {
     /// Each buffer that is written, and the index on each axis, over all its accesses.
     written: BTreeMap<usize, Vec<NodeId>>,
     slide: slide::Slide,
+    /// Where the checks run.
+    target: Target,
     /// Whether every loop ends, in any launch.
     pub loops_end: bool,
 }

@@ -8,6 +8,7 @@ use amp_syntax::{MAX_RANK, Scalar};
 use super::interval::Interval;
 use super::{Node, Proof};
 use crate::analysis::Axes;
+use crate::ir::Target;
 
 /// The most columns at each end of a row that may be treated unlike the rest.
 const MAX_MARGIN: usize = 64;
@@ -25,13 +26,6 @@ pub struct Prover {
     needed: Vec<bool>,
     slide_estimates: Vec<Estimate>,
     is_on: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Target {
-    /// A `usize` has 32 bits, and a result that needs more is a fault.
-    Device,
-    Host,
 }
 
 /// A value's range, and how it varies with the thread: it is `steps · thread + rest`.
@@ -63,7 +57,7 @@ impl Prover {
     }
 
     pub(crate) fn needed_checks(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> &[bool] {
-        if self.is_on && self.evaluate(proof, words, domain, Target::Device) {
+        if self.is_on && self.evaluate(proof, words, domain, proof.target) {
             for (needed, condition) in self.needed.iter_mut().zip(&proof.conditions) {
                 *needed = condition.is_some_and(|node| !self.estimates[node].range.within(Interval::exactly(1)));
             }
@@ -141,10 +135,10 @@ fn estimate(node: Node, earlier: &[Estimate], words: &[u64], threads: &Indices, 
             steps: std::array::from_fn(|k| (k == axis).into()),
             rest: Interval::exactly(0),
         },
-        Node::Any(scalar) => target.range(scalar).into(),
+        Node::Any(scalar) => target.interval(scalar).into(),
         Node::Binary(op, a, b, scalar) => target.wrap(earlier[a].apply(op, earlier[b]), scalar),
         Node::Fits(op, a, b, scalar) => {
-            let fits = range(a).apply(op, range(b)).within(Target::Device.range(scalar));
+            let fits = range(a).apply(op, range(b)).within(Target::Device.interval(scalar));
             Interval::new(fits.into(), 1).into()
         }
         Node::Cast(a, scalar) => target.wrap(earlier[a], scalar),
@@ -152,21 +146,21 @@ fn estimate(node: Node, earlier: &[Estimate], words: &[u64], threads: &Indices, 
         Node::Max(a, b) => range(a).corners(range(b), i128::max).into(),
         Node::SaturatingSub(a, b) => range(a).corners(range(b), |a, b| (a - b).max(0)).into(),
         Node::Either(a, b) => earlier[a].union(earlier[b]),
-        Node::OrAny(a, scalar) if range(a).is_empty() => target.range(scalar).into(),
+        Node::OrAny(a, scalar) if range(a).is_empty() => target.interval(scalar).into(),
         Node::OrAny(a, _) => earlier[a],
         Node::Given(a, op, b) => earlier[a].narrowed(range(a).given(op, range(b))),
     }
 }
 
 impl Target {
-    fn range(self, scalar: Scalar) -> Interval {
-        let (low, high) = if self == Self::Host { scalar.range() } else { scalar.device_range() };
+    fn interval(self, scalar: Scalar) -> Interval {
+        let (low, high) = self.range(scalar);
         Interval::new(low, high)
     }
 
     /// An exact result, as its type holds it.
     fn wrap(self, exact: Estimate, scalar: Scalar) -> Estimate {
-        let all = self.range(scalar);
+        let all = self.interval(scalar);
         let unfaulted = exact.range.intersection(all);
         match (self, scalar) {
             _ if exact.range.within(all) => exact,

@@ -1,6 +1,6 @@
 //! Rust's operators, casts and literals on scalars, with the checks that Rust makes.
 //!
-//! A device holds a `usize` or an `isize` in 32 bits, so each result of those types is also checked to fit.
+//! A device holds a `usize` or an `isize` in 32 bits, so there each result of those types is also checked to fit.
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::{BinaryOp, UnaryOp};
@@ -20,11 +20,11 @@ pub struct Arithmetic {
 impl Arithmetic {
     pub fn unary(self, ir: &mut Builder, op: UnaryOp, a: Value) -> Value {
         let scalar = ir.scalar(a);
-        if op == UnaryOp::Neg && scalar.is_signed() && (self.checks_overflow || scalar == Scalar::Isize) {
-            let negatable = ir.with_constant(BinaryOp::Ne, a, scalar.device_range().0);
-            ir.require(negatable, overflow(scalar, "attempt to negate with overflow"));
+        if op == UnaryOp::Neg && scalar.is_signed() && (self.checks_overflow || ir.narrows(scalar)) {
+            let negatable = ir.with_constant(BinaryOp::Ne, a, ir.module.target.range(scalar).0);
+            ir.require(negatable, overflow(ir, scalar, "attempt to negate with overflow"));
         }
-        if op == UnaryOp::Not && scalar == Scalar::Usize && usize::BITS > 32 {
+        if op == UnaryOp::Not && scalar == Scalar::Usize && ir.narrows(scalar) && usize::BITS > 32 {
             let never = ir.boolean(false);
             ir.require(never, does_not_fit(scalar));
         }
@@ -63,16 +63,27 @@ impl Arithmetic {
 /// `+`, `-`, `*` or `<<` on integers, which wraps unless it is `checked`.
 pub(super) fn overflowing(ir: &mut Builder, op: BinaryOp, a: Value, b: Value, checked: bool) -> Value {
     let scalar = ir.scalar(a);
-    if checked || scalar.is_pointer_sized() {
+    if checked || ir.narrows(scalar) {
         let message = match op {
-            BinaryOp::Sub if checked && scalar != Scalar::Isize => "attempt to subtract with overflow",
-            BinaryOp::Add => overflow(scalar, "attempt to add with overflow"),
-            _ => overflow(scalar, "attempt to multiply with overflow"),
+            BinaryOp::Sub if checked && scalar == Scalar::Usize => "attempt to subtract with overflow",
+            BinaryOp::Sub => overflow(ir, scalar, "attempt to subtract with overflow"),
+            BinaryOp::Add => overflow(ir, scalar, "attempt to add with overflow"),
+            _ => overflow(ir, scalar, "attempt to multiply with overflow"),
         };
-        let fits = ir.op(Op::Fits(op), &[a, b], Scalar::Bool);
+        let fits = fits(ir, op, a, b);
         ir.require(fits, message);
     }
     ir.binary(op, a, b)
+}
+
+/// Whether the result of an operator on integers fits their type on the target.
+pub(super) fn fits(ir: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Value {
+    let operands = match ir.scalar(a) {
+        Scalar::Usize if ir.is_for_host() => [a, b].map(|operand| ir.cast(operand, Scalar::U64)),
+        Scalar::Isize if ir.is_for_host() => [a, b].map(|operand| ir.cast(operand, Scalar::I64)),
+        _ => [a, b],
+    };
+    ir.op(Op::Fits(op), &operands, Scalar::Bool)
 }
 
 fn divide(ir: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Value {
@@ -88,9 +99,9 @@ fn divide(ir: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Value {
     ir.require(nonzero, by_zero);
     if scalar.is_signed() {
         let safe_divisor = ir.with_constant(BinaryOp::Ne, b, -1);
-        let safe_dividend = ir.with_constant(BinaryOp::Ne, a, scalar.device_range().0);
+        let safe_dividend = ir.with_constant(BinaryOp::Ne, a, ir.module.target.range(scalar).0);
         let safe = ir.binary(BinaryOp::BitOr, safe_divisor, safe_dividend);
-        ir.require(safe, overflow(scalar, too_large));
+        ir.require(safe, overflow(ir, scalar, too_large));
     }
     ir.binary(op, a, b)
 }
@@ -101,7 +112,7 @@ pub fn cast(ir: &mut Builder, value: Value, to: Scalar) -> Value {
     let (least, greatest) = to.device_range();
     for (op, bound) in [(BinaryOp::Lt, least), (BinaryOp::Ge, greatest + 1)] {
         let bits = match from {
-            _ if !to.is_pointer_sized() => continue,
+            _ if !ir.narrows(to) => continue,
             // A negative float saturates to 0.
             _ if from.is_float() && bound != 0 => cast_float(bound as f64, from),
             _ if !from.is_float() && from.device_range().0 < bound && bound <= from.device_range().1 => {
@@ -158,7 +169,7 @@ pub fn parse(ir: &Builder, text: &str, scalar: Scalar) -> Flow<u64> {
 
 /// A constant of the user's, which faults if a device can't hold it.
 pub fn literal(ir: &mut Builder, bits: u64, scalar: Scalar) -> Value {
-    let fits = ir.boolean(scalar.fits_device(bits));
+    let fits = ir.boolean(ir.is_for_host() || scalar.fits_device(bits));
     ir.require(fits, does_not_fit(scalar));
     ir.module.add(Expr::Constant(bits), scalar)
 }
@@ -173,8 +184,8 @@ pub fn compare_with_literal(ir: &mut Builder, op: BinaryOp, mut value: Value, bi
 }
 
 /// Rust's message, unless the result may be right on the host and only too large for a device.
-fn overflow(scalar: Scalar, message: &'static str) -> &'static str {
-    if scalar.is_pointer_sized() { does_not_fit(scalar) } else { message }
+fn overflow(ir: &Builder, scalar: Scalar, message: &'static str) -> &'static str {
+    if ir.narrows(scalar) { does_not_fit(scalar) } else { message }
 }
 
 /// The fault for a pointer-sized integer that leaves 32 bits.

@@ -9,7 +9,9 @@ use amp_syntax::{Location, Scalar};
 
 pub use self::branch::Emitter;
 use crate::error::{Code, CompileError};
-use crate::ir::{self, Block, Check, Expr, Label, Message, Module, Op, Pointer, Root, Statement, Ty, Value, Variable};
+use crate::ir::{
+    self, Block, Check, Expr, Label, Message, Module, Op, Pointer, Root, Statement, Target, Ty, Value, Variable,
+};
 
 /// How much IR one kernel may make. Drivers take minutes over a fraction of this.
 const MAX_VALUES: usize = 1_000_000;
@@ -56,6 +58,15 @@ impl Builder {
 
     pub fn is_tiled(&self) -> bool {
         self.module.tile.is_some()
+    }
+
+    pub fn is_for_host(&self) -> bool {
+        self.module.target == Target::Host
+    }
+
+    /// Whether the type is narrower on the target than it is in Rust.
+    pub fn narrows(&self, scalar: Scalar) -> bool {
+        scalar.is_pointer_sized() && !self.is_for_host()
     }
 
     /// How many values have been made.

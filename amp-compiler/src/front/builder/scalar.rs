@@ -4,7 +4,7 @@ use amp_syntax::tree::BinaryOp;
 use amp_syntax::{Intrinsic, Scalar};
 
 use super::Builder;
-use super::arithmetic::{cast, overflowing};
+use super::arithmetic::{cast, fits, overflowing};
 use crate::ir::{Op, Value};
 
 pub fn intrinsic(ir: &mut Builder, intrinsic: Intrinsic, operands: &[Value]) -> Value {
@@ -13,15 +13,17 @@ pub fn intrinsic(ir: &mut Builder, intrinsic: Intrinsic, operands: &[Value]) -> 
     let scalar = ir.scalar(a);
     let (op, result) = match (intrinsic, scalar) {
         (Intrinsic::Cast(to), _) => return cast(ir, a, to),
-        (Intrinsic::MayApproximate, _) => return ir.boolean(ir.module.fast_math && scalar == Scalar::F32),
+        (Intrinsic::PrefersOwn, _) => {
+            return ir.boolean((ir.module.fast_math && scalar == Scalar::F32) != ir.is_for_host());
+        }
         (Intrinsic::Compare(op) | Intrinsic::Unchecked(op), _) => return ir.binary(op, a, b),
         (Intrinsic::WrappingAdd, _) => return overflowing(ir, BinaryOp::Add, a, b, false),
         (Intrinsic::WrappingSub, _) => return overflowing(ir, BinaryOp::Sub, a, b, false),
         (Intrinsic::WrappingMul, _) => return overflowing(ir, BinaryOp::Mul, a, b, false),
         (Intrinsic::Overflows(BinaryOp::Sub), Scalar::Usize) => return ir.binary(BinaryOp::Lt, a, b),
-        (Intrinsic::Overflows(_), Scalar::Usize | Scalar::Isize) => return ir.boolean(false),
+        (Intrinsic::Overflows(_), _) if ir.narrows(scalar) => return ir.boolean(false),
         (Intrinsic::Overflows(op), _) => {
-            let fits = ir.op(Op::Fits(op), &[a, b], Scalar::Bool);
+            let fits = fits(ir, op, a, b);
             return ir.not(fits);
         }
         (Intrinsic::CountOnes, _) => return on_bits(ir, Op::CountOnes, a),
@@ -76,7 +78,7 @@ fn on_bits(ir: &mut Builder, op: Op, value: Value) -> Value {
 fn on_long_bits(ir: &mut Builder, op: Op, value: Value) -> Value {
     let scalar = ir.scalar(value);
     let halves = match scalar {
-        Scalar::Usize => [ir.cast(value, Scalar::U32), ir.integer(0, Scalar::U32)],
+        Scalar::Usize if ir.narrows(scalar) => [ir.cast(value, Scalar::U32), ir.integer(0, Scalar::U32)],
         _ => ir.plain().split(value),
     };
     let [low, high] = halves.map(|half| on_bits(ir, op, half));

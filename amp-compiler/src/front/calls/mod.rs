@@ -23,6 +23,7 @@ impl CallStack {
             return ir.error(self.overflow());
         }
         let definition = function.definition;
+        ir.module.aborts_on_panic |= definition.aborts_on_panic;
         let files = &mut ir.module.files;
         if !definition.transparent && files.iter().all(|known| known.file != definition.location.file) {
             files.push(definition.location);

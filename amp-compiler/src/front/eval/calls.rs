@@ -95,6 +95,7 @@ impl Evaluator {
         let Fact::Callee(callee) = *self.fact(fact) else { return self.ir().unexpected("a function") };
         let wanted = self.callees.get(callee).receiver();
         let place = self.place(receiver, wanted.mutable).map(|place| self.confirm(place, receiver_type))?;
+        self.ir().module.may_hide_method |= self.may_be_hidden(callee, &place);
         let receiver = match deref::coerce(self, place, wanted, false)? {
             place if self.values.refs.depth(&place) == wanted.depth => self.values.take(&place)?,
             place => borrow(self, place, wanted.mutable)?,
@@ -102,6 +103,20 @@ impl Evaluator {
         let arguments = self.operands(vec![receiver], arguments)?;
         self.at(line);
         self.call(callee, arguments)
+    }
+
+    /// Whether rustc might call an unmarked method of the same name, which no macro can see: a private one of the
+    /// receiver's type, or one on the way through its `Deref`.
+    fn may_be_hidden(&self, callee: Reflector, receiver: &Place) -> bool {
+        let Callee::Written(method) = self.callees.get(callee) else { return false };
+        let (user, is_trait) = (receiver.form().filter(|form| form.user.is_some()), !method.definition.is_inherent);
+        match receiver {
+            _ if self.frame.function.definition.location.in_library => false,
+            Place::Reference(target) => self.may_be_hidden(callee, target),
+            Place::Choice(_, alternatives) => alternatives.iter().any(|it| self.may_be_hidden(callee, it)),
+            Place::RefVariable(..) => is_trait || !method.definition.location.in_library,
+            _ => user.is_some_and(|form| is_trait || form.has_deref()),
+        }
     }
 
     /// `consumes` is set if the call is known to go through `FnOnce`.

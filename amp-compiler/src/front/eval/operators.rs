@@ -38,7 +38,7 @@ impl Evaluator {
     /// In `x as usize % n` and `x & !mask`, a part may not fit a device's `usize` though the whole does.
     fn on_scalars(&mut self, op: BinaryOp, left: Node, right: Node, line: Line) -> Flow<Value> {
         let left = match *left {
-            Expr::Cast(source, to, cast_line) if self.scalar_type(to)? == Scalar::Usize => {
+            Expr::Cast(source, to, cast_line) if self.scalar_type(to)? == Scalar::Usize && !self.ir().is_for_host() => {
                 let source = self.cast_operand(source)?;
                 if arithmetic::absorbs_wide_cast(op, self.ir().scalar(source))
                     && !matches!(right, Expr::Unary(UnaryOp::Not, ..))

@@ -113,7 +113,8 @@ impl Values {
             Origin::Host(data) => Origin::Words(self.inputs.table(&mut self.ir, data, array)?),
             in_device_memory => in_device_memory,
         };
-        let bytes = self.ir.with_constant(BinaryOp::Mul, index, element.device_size as i128);
+        let size = if has_host_layout(&self.ir, start) { element.size } else { element.device_size };
+        let bytes = self.ir.with_constant(BinaryOp::Mul, index, size as i128);
         let origin = advance_by(&mut self.ir, start, bytes);
         self.stored(origin, element)
     }
@@ -167,10 +168,14 @@ fn advance(ir: &mut Builder, origin: Origin, on_host: usize, on_device: usize) -
         Origin::Host(Captures(offset)) => Origin::Host(Captures(offset + on_host)),
         Origin::Host(Constant { constant, byte }) => Origin::Host(Constant { constant, byte: byte + on_device }),
         _ => {
-            let bytes = ir.index(on_device);
+            let bytes = ir.index(if has_host_layout(ir, origin) { on_host } else { on_device });
             advance_by(ir, origin, bytes)
         }
     }
+}
+
+fn has_host_layout(ir: &Builder, origin: Origin) -> bool {
+    matches!(origin, Origin::Element { buffer, .. } if ir.module.target.has_host_layout(ir.module[buffer].element))
 }
 
 fn advance_by(ir: &mut Builder, mut origin: Origin, bytes: Value) -> Origin {

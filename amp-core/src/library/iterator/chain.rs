@@ -3,6 +3,7 @@
 use std::iter;
 
 use super::flags::{ODD_NTH, TRUSTED_LEN, when};
+use super::lengths::saturating_sum;
 use crate::library::intrinsics::same;
 
 #[library]
@@ -90,8 +91,8 @@ direction! {
 
     fn amp_steps(&self) -> usize {
         let this: &Chain<A, B> = same(self);
-        let first = this.first.as_ref().map_or(0, |first| first.amp_steps() as u32);
-        first.saturating_add(this.second.as_ref().map_or(0, |second| second.amp_steps() as u32)) as usize
+        let first = this.first.as_ref().map_or(0, |first| first.amp_steps());
+        saturating_sum(first, this.second.as_ref().map_or(0, |second| second.amp_steps()))
     }
 
     fn amp_release<C>(self, is_back: bool, closure: C) {

@@ -3,6 +3,7 @@
 use std::iter;
 
 use super::flags::{DENSE, TRUSTED_LEN};
+use super::lengths::endless;
 use super::one_or_none;
 use crate::library::intrinsics::{least, minus, same};
 
@@ -76,7 +77,7 @@ impl<T: Clone> Iterator for iter::Repeat<T> {
     }
 
     fn amp_steps(&self) -> usize {
-        u32::MAX as usize
+        endless()
     }
 
     fn amp_step(&mut self, _step: usize) -> Option<T> {

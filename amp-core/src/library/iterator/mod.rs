@@ -27,6 +27,7 @@ mod backwards;
 mod chain;
 mod counting;
 pub mod functions;
+mod lengths;
 mod mapping;
 mod ranges;
 mod skip;
@@ -59,7 +60,7 @@ pub(crate) mod flags {
     pub const REVERSIBLE: u32 = 4;
     /// All of those, and a step has no effect, so it can be left out.
     pub const PURE: u32 = 8;
-    /// std's `TrustedLen`. `amp_steps` is the length, or `u32::MAX` if that is more.
+    /// std's `TrustedLen`. `amp_steps` is the length, or `endless()` if that is more.
     pub const TRUSTED_LEN: u32 = 16;
     /// std's `TrustedRandomAccessNoCoerce`. `amp_step` does what std's access by index does. It holds only if
     /// [`HAS_COPIES`](super::IteratorMirror::HAS_COPIES) does.

@@ -5,12 +5,14 @@ use std::iter::{DoubleEndedIterator as StdDoubleEnded, ExactSizeIterator as StdE
 use std::ops::{Add, Range, RangeFrom, RangeInclusive};
 
 use super::flags::{DENSE, STEPS, TRUST, TRUSTED_LEN};
-use crate::library::intrinsics::{cast, greatest, is_less, least, minus, plus, same};
+use super::lengths::endless;
+use crate::library::intrinsics::{cast, greatest, is_host, is_less, least, minus, plus, same};
 use crate::library::ranges::Inclusive;
 
 pub trait Integer: Copy {
     /// Holds the distance between any two.
     type Distance: Copy;
+    const MAX: Self;
     /// Its greatest value on a device.
     const GREATEST: Self;
     /// Whether a range can be too long for a `usize` to count.
@@ -23,6 +25,7 @@ macro_rules! integers {
     ($($ty:ty: $distance:ty, $device:ty;)*) => {$(
         impl Integer for $ty {
             type Distance = $distance;
+            const MAX: Self = <$ty>::MAX;
             const GREATEST: Self = <$device>::MAX as _;
             const IS_WIDE: bool = <$device>::BITS > 32;
         }
@@ -34,9 +37,12 @@ integers! {
     u8: u8, u8; u16: u16, u16; u32: u32, u32; u64: u64, u64; usize: usize, u32;
 }
 
-/// The length of `start..end`, up to `u32::MAX`.
+/// The length of `start..end`. On a device, it is at most `u32::MAX`.
 #[library]
 fn distance<T: Integer>(start: T, end: T) -> usize {
+    if is_host() && size_of::<T>() == size_of::<usize>() {
+        return cast(minus(greatest(start, end), start));
+    }
     let distance: T::Distance = cast(minus(greatest(start, end), start));
     if T::IS_WIDE { cast::<_, u32>(least(distance, cast(u32::MAX))) as usize } else { cast(distance) }
 }
@@ -143,6 +149,9 @@ where
         let this: &Inclusive<T> = same(self);
         let room = distance(this.start, this.end);
         let last = this.has_items();
+        if is_host() && size_of::<T>() == size_of::<usize>() {
+            return room.saturating_add(last as usize);
+        }
         if T::IS_WIDE { (room as u32).saturating_add(last as u32) as usize } else { room + last as usize }
     }
 
@@ -192,8 +201,9 @@ impl<T: Integer> ExactSizeIterator for RangeInclusive<T> where Self: StdExactSiz
 /// `start + count`, which overflows as `+` does, even if the count is not a `T`.
 #[library]
 fn forward<T: Integer + Add<Output = T>>(start: T, count: usize) -> T {
-    if distance(start, T::GREATEST) < count {
-        let _ = T::GREATEST + cast::<_, T>(1u32);
+    let greatest = if is_host() { T::MAX } else { T::GREATEST };
+    if distance(start, greatest) < count {
+        let _ = greatest + cast::<_, T>(1u32);
     }
     plus(start, cast(count))
 }
@@ -212,7 +222,7 @@ where
     }
 
     fn amp_steps(&self) -> usize {
-        u32::MAX as usize
+        endless()
     }
 
     // As in `next`, it is the successor that overflows.

@@ -1,7 +1,8 @@
 //! Exponentials and hyperbolic functions.
 
 use super::parts::{about, limit, polynomial, power_of_two, scale, whole};
-use super::{Real, driver};
+use super::{Real, own};
+use crate::library::intrinsics::is_host;
 
 /// (k, r) with x = k ln 2 + r and |r| <= ln 2 / 2.
 #[library]
@@ -34,16 +35,16 @@ where
     F: Real,
 {
     fn exp(self) -> F {
-        if driver::suffices(self) {
-            return driver::exp(self);
+        if own::is_preferred(self) {
+            return own::exp(self);
         }
         let (k, r) = reduce(limit(self, F::EXP_LIMIT));
         scale(F::ONE + (r + exp_tail(r)), k)
     }
 
     fn exp2(self) -> F {
-        if driver::suffices(self) {
-            return driver::exp2(self);
+        if own::is_preferred(self) {
+            return own::exp2(self);
         }
         let x = limit(self, F::TWO * F::EXP_LIMIT);
         let n = x.round_ties_even();
@@ -52,6 +53,9 @@ where
     }
 
     fn exp_m1(self) -> F {
+        if is_host() {
+            return own::exp_m1(self);
+        }
         let floor: F = about(-40.0);
         let (k, r) = reduce(if self < floor { floor } else { limit(self, F::EXP_OVERFLOW) });
         // Half the result first, since 2^k may be too large for a float.
@@ -61,14 +65,23 @@ where
     }
 
     fn sinh(self) -> F {
+        if is_host() {
+            return own::sinh(self);
+        }
         hyperbolic(self.abs(), -F::ONE).copysign(self)
     }
 
     fn cosh(self) -> F {
+        if is_host() {
+            return own::cosh(self);
+        }
         hyperbolic(self.abs(), F::ONE)
     }
 
     fn tanh(self) -> F {
+        if is_host() {
+            return own::tanh(self);
+        }
         let a = limit(self, about(20.0)).abs();
         let z = a * a;
         let result = if a < about::<F>(0.625) {

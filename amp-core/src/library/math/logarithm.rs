@@ -1,10 +1,10 @@
 //! Logarithms and inverse hyperbolic functions.
 
 use super::parts::{about, head, polynomial, power_of_two, split};
-use super::{Real, driver};
+use super::{Real, own};
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;
-use crate::library::intrinsics::cast;
+use crate::library::intrinsics::{cast, is_host};
 
 /// ln(1 + f) - f, for an f from `split`.
 #[library]
@@ -50,26 +50,32 @@ where
     F: Real,
 {
     fn ln(self) -> F {
-        if driver::suffices(self) {
-            return driver::ln(self);
+        if own::is_preferred(self) {
+            return own::ln(self);
         }
         let (e, f) = split(self);
         or_special(self, ln_of_parts(e, f))
     }
 
     fn log(self, base: F) -> F {
+        if is_host() {
+            return own::log(self, base);
+        }
         self.ln() / base.ln()
     }
 
     fn log2(self) -> F {
-        if driver::suffices(self) {
-            return driver::log2(self);
+        if own::is_preferred(self) {
+            return own::log2(self);
         }
         let (e, f) = split(self);
         or_special(self, (cast::<i32, F>(e) + f) + (f * F::LOG2_E_MINUS_1 + ln_tail(f) * F::LOG2_E))
     }
 
     fn log10(self) -> F {
+        if is_host() {
+            return own::log10(self);
+        }
         let (e, f) = split(self);
         let (two_hi, two_lo) = F::LOG10_2_PAIR;
         let (e_hi, e_lo) = F::LOG10_E_PAIR;
@@ -80,10 +86,16 @@ where
     }
 
     fn ln_1p(self) -> F {
+        if is_host() {
+            return own::ln_1p(self);
+        }
         ln_1p_doubled(self, 0).copysign(self)
     }
 
     fn asinh(self) -> F {
+        if is_host() {
+            return own::asinh(self);
+        }
         let a = self.abs();
         let z = self * self;
         // For large a the result is ln 2a, and the square could overflow.
@@ -92,12 +104,18 @@ where
     }
 
     fn acosh(self) -> F {
+        if is_host() {
+            return own::acosh(self);
+        }
         let d = self - F::ONE;
         let (t, doublings) = if self < F::LARGE { (d + (d * d + (d + d)).sqrt(), 0) } else { (d, 1) };
         if self < F::ONE { F::NAN } else { ln_1p_doubled(t, doublings) }
     }
 
     fn atanh(self) -> F {
+        if is_host() {
+            return own::atanh(self);
+        }
         let a = self.abs();
         // The leading term stays out of the division, which is less accurate.
         let result = F::HALF * ln_1p_doubled(F::TWO * (a + a * a / (F::ONE - a)), 0);

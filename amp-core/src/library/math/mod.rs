@@ -4,9 +4,9 @@
 //! and products here are exact only as written.
 
 mod coefficients;
-mod driver;
 mod exponential;
 mod logarithm;
+mod own;
 mod parts;
 mod power;
 mod real;

@@ -2,10 +2,10 @@
 
 use super::exponential::exp_tail;
 use super::parts::{about, head, limit, polynomial, power_of_two, scale, split, whole};
-use super::{Real, driver};
+use super::{Real, own};
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;
-use crate::library::intrinsics::cast;
+use crate::library::intrinsics::{cast, is_host};
 
 /// log2 |x| as a head and the rest, with about 10 bits more than a float: `powf` magnifies its error.
 #[library]
@@ -51,6 +51,9 @@ where
     F: Real,
 {
     fn powf(self, exponent: F) -> F {
+        if is_host() {
+            return own::powf(self, exponent);
+        }
         // Every exponent beyond this acts as an infinite one does: even, and enough to saturate any base but ±1.
         let y = limit(exponent, about(1e22));
         let (log_hi, log_lo) = wide_log2(self);
@@ -60,7 +63,7 @@ where
         let saturated = if (self.abs() > F::ONE) == (y > F::ZERO) { F::INFINITY } else { F::ZERO };
         let size = match () {
             () if extreme_base => saturated,
-            () if driver::suffices(self) => driver::powf(self.abs(), y),
+            () if own::is_preferred(self) => own::powf(self.abs(), y),
             () if high.abs() > F::TWO * F::EXP_LIMIT => saturated,
             () => wide_exp2(high, low),
         };
@@ -77,6 +80,9 @@ where
     }
 
     fn cbrt(self) -> F {
+        if is_host() {
+            return own::cbrt(self);
+        }
         let (e, f) = split(self);
         let third = F::ONE / about::<F>(3.0);
         // |x| = 8^thirds * v
@@ -97,6 +103,9 @@ where
     }
 
     fn hypot(self, other: F) -> F {
+        if is_host() {
+            return own::hypot(self, other);
+        }
         // Scaling keeps the squares from overflowing or underflowing.
         let size = self.abs() + other.abs();
         let edge = F::BIAS / 3;

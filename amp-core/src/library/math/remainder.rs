@@ -1,10 +1,10 @@
 //! Rust's `%` on floats. WGSL's is `x - y * trunc(x / y)`, which rounds; this one works on the bits and is exact,
 //! subnormals included.
 
-use super::Real;
+use super::{Real, own};
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;
-use crate::library::intrinsics::{cast, greatest};
+use crate::library::intrinsics::{cast, greatest, is_host};
 
 /// (m, e) such that |x| is m * 2^e times the least subnormal.
 #[library]
@@ -25,6 +25,9 @@ pub trait Remainder: Copy {
 #[library]
 impl<F: Real> Remainder for F {
     fn remainder(x: F, y: F) -> F {
+        if is_host() {
+            return own::rem(x, y);
+        }
         if !x.is_finite() || y.is_nan() || magnitude(y) == F::Bits::ZERO {
             return F::NAN;
         }

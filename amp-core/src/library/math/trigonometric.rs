@@ -1,9 +1,9 @@
 //! Trigonometric functions and their inverses, over the whole range.
 
 use super::parts::{about, polynomial, power_of_two, whole};
-use super::{Real, driver};
+use super::{Real, own};
 use crate::library::integer::{Integer, Unsigned};
-use crate::library::intrinsics::{cast, element};
+use crate::library::intrinsics::{cast, element, is_host};
 
 /// The high word of a * b.
 #[library]
@@ -104,24 +104,24 @@ where
     F: Real,
 {
     fn sin(self) -> F {
-        if driver::suffices(self) {
-            return driver::sin(self);
+        if own::is_preferred(self) {
+            return own::sin(self);
         }
         let (quadrant, r) = reduce(self.abs());
         negate_if(sine_in_quadrant(quadrant, r), self.is_sign_negative() as u32)
     }
 
     fn cos(self) -> F {
-        if driver::suffices(self) {
-            return driver::cos(self);
+        if own::is_preferred(self) {
+            return own::cos(self);
         }
         let (quadrant, r) = reduce(self.abs());
         sine_in_quadrant(quadrant.wrapping_add(1), r)
     }
 
     fn sin_cos(self) -> (F, F) {
-        if driver::suffices(self) {
-            return (driver::sin(self), driver::cos(self));
+        if own::is_preferred(self) {
+            return (own::sin(self), own::cos(self));
         }
         let (quadrant, r) = reduce(self.abs());
         let sign = self.is_sign_negative() as u32;
@@ -131,8 +131,8 @@ where
     }
 
     fn tan(self) -> F {
-        if driver::suffices(self) {
-            return driver::tan(self);
+        if own::is_preferred(self) {
+            return own::tan(self);
         }
         let (quadrant, r) = reduce(self.abs());
         let z = r * r;
@@ -141,12 +141,18 @@ where
     }
 
     fn asin(self) -> F {
+        if is_host() {
+            return own::asin(self);
+        }
         let (s, tail) = arcsine_parts(self.abs());
         let steep = (F::FRAC_PI_2 - F::TWO * s) - (F::TWO * tail - F::FRAC_PI_2_REST);
         (if self.abs() > F::HALF { steep } else { s + tail }).copysign(self)
     }
 
     fn acos(self) -> F {
+        if is_host() {
+            return own::acos(self);
+        }
         let (s, tail) = arcsine_parts(self.abs());
         let angle = s + tail;
         if self > F::HALF {
@@ -159,6 +165,9 @@ where
     }
 
     fn atan(self) -> F {
+        if is_host() {
+            return own::atan(self);
+        }
         let a = self.abs();
         // The cap keeps the divisor in the range where division is reliable.
         let (quarters, t) = if a > F::ONE { (F::ONE, -F::ONE / a.min(about(1e30))) } else { (F::ZERO, a) };
@@ -166,6 +175,9 @@ where
     }
 
     fn atan2(self, x: F) -> F {
+        if is_host() {
+            return own::atan2(self, x);
+        }
         let steep = self.abs() > x.abs();
         let left = x.is_sign_negative();
         let (small, large) = if steep { (x.abs(), self.abs()) } else { (self.abs(), x.abs()) };

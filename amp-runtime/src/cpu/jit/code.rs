@@ -1,0 +1,125 @@
+//! A kernel's machine code, compiled when it is first wanted, and the inputs of one launch.
+
+use std::sync::{Mutex, OnceLock};
+
+use amp_compiler::{Buffer, CodeVariant, MachineCode, Program, Style, Target};
+
+use crate::backend::{Address, Arguments, Binding, Compiled};
+use crate::core::{Error, Result, lock, profile};
+use crate::cpu::site::Site;
+
+/// A kernel, compiled for the host.
+pub(super) struct HostKernel {
+    pub program: Program,
+    lanes: usize,
+    state: Mutex<State>,
+}
+
+struct State {
+    arguments: Arguments,
+    /// It only gains checks, so a kernel is compiled a few times at most.
+    variant: Option<&'static Variant>,
+    /// Left by earlier launches, so that a warm one allocates nothing.
+    spare: Vec<Tables>,
+}
+
+/// The code of each style, for the launches that need no other checks.
+struct Variant {
+    checks: Vec<bool>,
+    is_wide: bool,
+    codes: [OnceLock<Result<MachineCode>>; 3],
+}
+
+#[derive(Default)]
+pub(super) struct Tables {
+    pub words: Vec<u64>,
+    pub arrays: Vec<Address>,
+}
+
+/// A kernel with the inputs of one launch.
+pub(super) struct Bound<'a> {
+    pub kernel: &'a HostKernel,
+    pub site: &'a Site<'a>,
+    pub tables: Tables,
+    variant: &'static Variant,
+}
+
+impl HostKernel {
+    /// `None` if there can be no machine code for it.
+    pub fn compile(kernel: &Compiled) -> Result<Option<Self>> {
+        if !amp_compiler::has_code_generator() {
+            return Ok(None);
+        }
+        let since = profile::Stopwatch::start();
+        let program =
+            amp_compiler::compile((kernel.describe)(), Target::Host, kernel.keeps_stages).map_err(Error::compile)?;
+        profile::compiled(program.location, since);
+        // A launch readies only the arrays that a device would use. On the host, code may run where a device's `usize` would
+        // have faulted.
+        let is_readied = |own: &Buffer| {
+            kernel
+                .program
+                .buffers
+                .iter()
+                .any(|it| it.offset == own.offset && it.written >= own.written && it.read >= own.read)
+        };
+        if !program.buffers.iter().filter(|own| own.read || own.written).all(is_readied) {
+            return Ok(None);
+        }
+        let arguments = Arguments::for_program(&program, kernel.uses_proofs);
+        let state = Mutex::new(State { arguments, variant: None, spare: Vec::new() });
+        Ok(Some(Self { lanes: program.lanes(), program, state }))
+    }
+
+    pub fn bind<'a>(&'a self, site: &'a Site<'a>) -> Bound<'a> {
+        let (program, launch) = (&self.program, site.launch);
+        let State { arguments, variant, spare } = &mut *lock(&self.state);
+        arguments.read_for(program, launch);
+        let needed = program.needed_checks(&mut arguments.prover, &arguments.words, launch.domain);
+        let is_wide = launch.sides.iter().any(|side| *side > CodeVariant::MAX_NARROW_SIDE);
+        let suffices =
+            |it: &&Variant| it.is_wide >= is_wide && it.checks.iter().zip(needed).all(|(has, needs)| has >= needs);
+        let chosen = variant.filter(suffices).unwrap_or_else(|| {
+            let checks = needed.iter().enumerate().map(|(at, needs)| *needs || variant.is_some_and(|it| it.checks[at]));
+            let is_wide = is_wide || variant.is_some_and(|it| it.is_wide);
+            Box::leak(Box::new(Variant { checks: checks.collect(), is_wide, codes: Default::default() }))
+        });
+        *variant = Some(chosen);
+
+        let mut tables = spare.pop().unwrap_or_default();
+        tables.words.clone_from(&arguments.words);
+        tables.arrays.clear();
+        // SAFETY: these are the captures of the buffers' kernel, and they outlive the launch.
+        tables
+            .arrays
+            .extend(program.buffers.iter().map(|buffer| unsafe { Binding::new(buffer, launch.captures) }.array.host));
+        Bound { kernel: self, site, tables, variant: chosen }
+    }
+}
+
+impl Bound<'_> {
+    /// The style, unless no gang would fit in a row.
+    pub fn usable(&self, style: Style) -> Style {
+        let HostKernel { program, lanes, .. } = self.kernel;
+        if *lanes > 1 && (program.tile.is_some() || self.site.domain[0] >= *lanes) { style } else { Style::Scalar }
+    }
+
+    pub fn code(&self, style: Style) -> Result<&'static MachineCode> {
+        let (Variant { checks, is_wide, codes }, program) = (self.variant, &self.kernel.program);
+        let compile = || {
+            let since = profile::Stopwatch::start();
+            let code =
+                program.machine_code(CodeVariant { checks, style, is_wide: *is_wide }).map_err(Error::compile)?;
+            profile::compiled(program.location, since);
+            code.stages.iter().try_for_each(|stages| self.site.kernel.dump(stages, "cpu", stages))?;
+            Ok(code)
+        };
+        codes[style as usize].get_or_init(compile).as_ref().map_err(Error::clone)
+    }
+}
+
+impl Drop for Bound<'_> {
+    fn drop(&mut self) {
+        lock(&self.kernel.state).spare.push(std::mem::take(&mut self.tables));
+    }
+}

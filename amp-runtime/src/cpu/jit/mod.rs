@@ -1,0 +1,148 @@
+//! Runs a launch as the compiler's machine code, or as rustc's closure where that is as right and is faster.
+
+mod code;
+mod contest;
+mod rows;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use amp_compiler::{Program, Style};
+
+use self::code::{Bound, HostKernel};
+use self::contest::{Contest, Engines};
+use super::closure::Closure;
+use crate::backend::Compiled;
+use crate::core::{Error, Jit, Result};
+
+/// The engines, by their numbers. `None` is the closure.
+const STYLES: [Option<Style>; contest::ENGINES] =
+    [None, Some(Style::Speculative), Some(Style::Lanes), Some(Style::Scalar)];
+const CLOSURE: usize = 0;
+
+/// The most lanes that a gang has.
+pub(super) const GRANULE: usize = 8;
+
+/// About what it takes to compile every style of a kernel, for each of its values. It runs that long before a trial.
+const TIME_TO_COMPILE: Duration = Duration::from_micros(if cfg!(debug_assertions) { 500 } else { 25 });
+
+/// What the launches of one kernel share.
+pub(super) struct Cache {
+    host: OnceLock<Result<Option<HostKernel>>>,
+    /// Whether the closure does all that the machine code does, in a launch whose threads are proved independent.
+    has_equal_closure: bool,
+    /// For launches that the closure may not run, and for those that it may.
+    contests: [Contest; 2],
+}
+
+impl Cache {
+    pub fn new(kernel: &Compiled) -> Self {
+        let program = &kernel.program;
+        let credit = TIME_TO_COMPILE * (program.size() as u32).max(100);
+        let in_gangs = if kernel.uses_proofs { 1 } else { 2 };
+        Self {
+            host: OnceLock::new(),
+            has_equal_closure: has_equal_closure(program),
+            contests: [in_gangs, CLOSURE].map(|favourite| Contest::new(favourite, credit)),
+        }
+    }
+}
+
+fn has_equal_closure(program: &Program) -> bool {
+    let is_slow = program.is_debug_code || program.tile.is_some();
+    // Under `fast_math`, the machine code has a `sin` of its own.
+    let may_differ = program.aborts_on_panic || program.may_hide_method || program.approximates();
+    !is_slow && !may_differ
+}
+
+/// The engines of one launch.
+pub(super) struct Runner<'a> {
+    cache: &'a Cache,
+    closure: &'a Closure<'a>,
+    may_use_closure: bool,
+    /// Made when the machine code is first wanted.
+    bound: OnceLock<Result<Option<Bound<'a>>>>,
+}
+
+impl<'a> Runner<'a> {
+    /// `None` if only the closure can run the launch. `is_contested` is false if its threads are known to be independent.
+    #[inline]
+    pub fn new(cache: &'a Cache, closure: &'a Closure<'a>, is_contested: bool) -> Result<Option<Self>> {
+        let jit = closure.site.launch.jit;
+        let may_use_closure = jit == Jit::WhereFaster && cache.has_equal_closure && !is_contested;
+        if jit == Jit::Never {
+            return Ok(None);
+        }
+        let runner = Self { cache, closure, may_use_closure, bound: OnceLock::new() };
+        match STYLES[runner.contest().winner()].map(|style| runner.ready(style)) {
+            None | Some(Ok(true)) => Ok(Some(runner)),
+            Some(Err(error)) if jit == Jit::Always => Err(error),
+            // For example, the system forbids executable memory.
+            Some(_) => Ok(None),
+        }
+    }
+
+    /// Whether threads that race could make an invalid value. Machine code stores each scalar whole, but not an enum.
+    pub fn can_tear(&self) -> bool {
+        self.closure.site.kernel.program.buffers.iter().any(|buffer| buffer.written && buffer.element.holds_enum())
+    }
+
+    /// A launch that `is_brief` takes no part in a trial.
+    pub fn run_span(&self, threads: Range<usize>, is_brief: bool) -> Result<()> {
+        let contest = self.contest();
+        if is_brief { self.run(contest.winner(), threads) } else { contest.run(self, threads) }
+    }
+
+    fn contest(&self) -> &Contest {
+        &self.cache.contests[usize::from(self.may_use_closure)]
+    }
+
+    fn bound(&self) -> Result<Option<&Bound<'a>>> {
+        let site = self.closure.site;
+        let bind = || match self.cache.host.get_or_init(|| HostKernel::compile(site.kernel)) {
+            Ok(host) => Ok(host.as_ref().map(|host| host.bind(site))),
+            Err(error) => Err(error.clone()),
+        };
+        self.bound.get_or_init(bind).as_ref().map(Option::as_ref).map_err(Error::clone)
+    }
+
+    /// Compiles the code that a style starts with, and says whether there is any.
+    fn ready(&self, style: Style) -> Result<bool> {
+        self.bound()?.map_or(Ok(false), |bound| bound.code(bound.usable(style)).map(|_| true))
+    }
+}
+
+impl Engines for Runner<'_> {
+    fn enters(&self, engine: usize) -> bool {
+        let Some(style) = STYLES[engine] else { return self.may_use_closure };
+        let Ok(Some(bound)) = self.bound() else { return false };
+        let may_guess = self.closure.site.kernel.uses_proofs;
+        let guesses = || bound.code(Style::Speculative).is_ok_and(|code| code.speculates);
+        let is_distinct = match style {
+            Style::Speculative => may_guess,
+            Style::Lanes => !may_guess || bound.usable(style) == style && guesses(),
+            // rustc's scalar code is never much slower.
+            Style::Scalar => !self.may_use_closure && bound.usable(Style::Lanes) != style,
+        };
+        // The scalar code finishes each row, so it is compiled before the clock starts too.
+        (is_distinct || engine == self.contest().winner())
+            && [style, Style::Scalar].into_iter().all(|style| self.ready(style).is_ok())
+    }
+
+    fn run(&self, engine: usize, threads: Range<usize>) -> Result<()> {
+        match STYLES[engine] {
+            _ if threads.is_empty() => Ok(()),
+            None => self.closure.run(threads),
+            Some(style) => rows::run(self.bound()?.expect("this engine has entered"), style, threads),
+        }
+    }
+
+    fn round_up(&self, threads: usize) -> usize {
+        // The cost of a thread often depends on its column.
+        let width = self.closure.site.domain[0];
+        let is_tiled = self.closure.site.kernel.program.tile.is_some();
+        let granule = if is_tiled { 1 } else { GRANULE };
+        threads.next_multiple_of(if width / 16 <= threads { width } else { granule })
+    }
+}

@@ -1,0 +1,33 @@
+//! Stands in for `jit/` without that feature, and on a target that Cranelift lacks.
+
+use std::ops::Range;
+
+use super::closure::Closure;
+use crate::backend::Compiled;
+use crate::core::Result;
+
+pub(super) const GRANULE: usize = 1;
+
+pub(super) struct Cache;
+
+impl Cache {
+    pub fn new(_: &Compiled) -> Self {
+        Self
+    }
+}
+
+pub(super) enum Runner {}
+
+impl Runner {
+    pub fn new(_: &Cache, _: &Closure, _: bool) -> Result<Option<Self>> {
+        Ok(None)
+    }
+
+    pub fn can_tear(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn run_span(&self, _: Range<usize>, _: bool) -> Result<()> {
+        match *self {}
+    }
+}

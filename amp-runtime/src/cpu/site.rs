@@ -1,0 +1,51 @@
+//! What every worker knows of a launch.
+
+use amp_syntax::{Location, MAX_RANK};
+
+use crate::backend::{Compiled, Launch};
+use crate::core::{Error, blame, call_site};
+
+pub(super) struct Site<'a> {
+    pub kernel: &'static Compiled,
+    #[cfg_attr(not(has_jit), expect(dead_code))]
+    pub launch: &'a Launch<'static>,
+    /// The launch's, counted in tiles if it has them.
+    pub domain: [usize; 3],
+    sides: [usize; MAX_RANK],
+    /// The launching thread's.
+    call_site: Option<Location>,
+}
+
+// SAFETY: workers only read the launch's captures, which are device types that don't change until it returns.
+unsafe impl Sync for Site<'_> {}
+
+impl<'a> Site<'a> {
+    #[inline]
+    pub fn new(launch: &'a Launch<'static>) -> Self {
+        let in_tiles = |sides: [usize; 3]| [0, 1, 2].map(|axis| launch.domain[axis] / sides[axis]);
+        let domain = launch.kernel.program.tile.map_or(launch.domain, in_tiles);
+        Self { kernel: launch.kernel, launch, domain, sides: launch.sides, call_site: call_site() }
+    }
+
+    /// An index with the axes that `z` counts through set apart.
+    #[inline]
+    pub fn axes(&self, [x, y, mut z]: [usize; 3]) -> [usize; MAX_RANK] {
+        let mut axes = [x, y, z, 0, 0, 0];
+        if self.kernel.rank > 3 {
+            for (index, side) in axes.iter_mut().zip(self.sides).skip(2) {
+                *index = z % side;
+                z /= side;
+            }
+        }
+        axes
+    }
+
+    pub fn fault(
+        &self,
+        location: Location,
+        thread: [usize; MAX_RANK],
+        message: impl FnOnce() -> String + Send + 'static,
+    ) -> Error {
+        Error::fault(blame(self.call_site, location), message, thread, self.kernel.rank)
+    }
+}
