@@ -35,7 +35,7 @@ const fn form(name: &'static str, share: usize, root: Root, renamed: usize, abou
 
 /// Every form.
 pub const FORMS: &[Form] = &[
-    form("functions", 27, Root::Function("do"), 0, "a function that logs its values, clones and drops, in one thread"),
+    form("functions", 27, Root::Function("do"), 0, "a function that logs its values, clones and drops"),
     form("names", 18, Root::Function("do hostile"), 90, "the same with hostile names, imports and coercions"),
     form("lambdas", 22, Root::Host("<lambdas>"), 10, "amp! closures: their results, parameters and captures"),
     form("launches", 18, Root::Host("<launches>"), 0, "many threads: indices, loops, stencils, sections and lanes"),

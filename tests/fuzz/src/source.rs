@@ -16,14 +16,15 @@ pub struct Source {
 }
 
 const KERNEL: &str = "
-fn NAME(events: &mut Array<u32>, input: &Array<(u32, Numbers)>) -> Launched {
-    let log = amp!(|event: u32| {
-        let count = events[0];
-        events[0] = count.wrapping_add(1);
-        events[(count & 255) as usize + 1] = event;
+fn NAME(events: &mut Array<u32, 2>, inputs: &Array<(u32, Numbers)>) -> Launched {
+    let log_in = amp!(|row: usize, event: u32| {
+        let count = events[[row, 0]];
+        events[[row, 0]] = count.wrapping_add(1);
+        events[[row, (count & 255) as usize + 1]] = event;
     });
-    parallel_for_each(1, amp!(|_| {
-        let (selector, (a, b, c, x)) = input[0];
+    parallel_for_each(inputs.len(), amp!(|i: usize| {
+        let (selector, (a, b, c, x)) = inputs[i];
+        let log = |event: u32| log_in(i, event);
         CALLS
     }))
 }";
@@ -121,14 +122,15 @@ fn unmarked(text: &str) -> String {
 /// The runner's entry for a program.
 fn case(number: usize, program: &Program, kernel: &str, uses_f64: bool) -> String {
     let (module, entry, may_be_refused) = (format!("program{number}"), program.entry(), program.may_be_refused());
-    let arguments = if program.is_function() {
+    let call = if program.is_function() {
         let plain = format!("plain::logged(|log| plain_programs::{module}::{entry}(&log, a, b, c, x))");
-        format!("numbers(), |(a, b, c, x)| {plain}, |input| logged({kernel}, {number}, input)")
+        format!("compare_logs(|(a, b, c, x)| {plain}, |inputs| logged({kernel}, {number}, inputs))")
     } else {
         format!(
-            "plain_programs::{module}::inputs(), plain_programs::{module}::{entry}, marked_programs::{module}::{entry}"
+            "compare(plain_programs::{module}::inputs(), &plain_programs::{module}::{entry}, \
+             &marked_programs::{module}::{entry})"
         )
     };
     let fields = format!("number: {number}, uses_f64: {uses_f64}, may_be_refused: {may_be_refused}");
-    format!("runner::Case {{ {fields}, run: |judge| judge.compare({arguments}) }},\n")
+    format!("runner::Case {{ {fields}, run: |judge| judge.{call} }},\n")
 }

@@ -18,10 +18,10 @@ use crate::ir::{Module, Statement};
 /// `None` on an x86 processor with no SSE4.1, where rounding would need library calls.
 static ISA: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(|| {
     let mut flags = settings::builder();
-    let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
     let chosen = [
         ("opt_level", "speed"),
-        ("enable_verifier", verifies),
+        // It would run after each of Cranelift's passes. A debug build runs it once, on what we wrote.
+        ("enable_verifier", "false"),
         // So that a large frame can't step over the stack's guard page.
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
@@ -63,6 +63,9 @@ pub(super) fn assemble(
         let id = jit.declare_anonymous_function(&context.func.signature).map_err(failed)?;
         let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
         Emitter::new(module, sharings, shapes, &mut scratch, &mut jit, &ids, builder).function(function);
+        if cfg!(debug_assertions) {
+            context.verify(jit.isa()).map_err(|errors| failed(ModuleError::Compilation(errors.into())))?;
+        }
         context.set_disasm(stages.is_some());
         jit.define_function(id, &mut context).map_err(failed)?;
         if let (Some(stages), Some(assembly)) = (&mut stages, context.compiled_code().and_then(|it| it.vcode.as_ref()))

@@ -10,6 +10,7 @@ mod ceilings;
 mod declare;
 mod emit;
 mod helpers;
+mod hoist;
 mod machine;
 mod merge_stores;
 mod shapes;
@@ -87,6 +88,7 @@ fn lower(module: &mut Module, checks: &[bool], stages: &mut Stages) -> Result<Sh
     run("drop_checks", &|module, _| passes::drop_checks(module, &|check| checks[check]))?;
     run("choose_subgroups", &|module, _| passes::choose_subgroups(module, 0))?;
     run("prune", &|module, _| passes::prune(module))?;
+    run("hoist_loads", &|module, _| hoist::hoist_loads(module))?;
     run("merge_stores", &|module, _| merge_stores::merge_stores(module))?;
     run("pass_in_memory", &calls::pass_in_memory)?;
     run("expand_arrays", &|module, _| arrays::expand_arrays(module))?;

@@ -12,6 +12,11 @@ pub fn shown(results: impl Debug) -> Answer {
     Ok(format!("{results:?}"))
 }
 
+/// The answers of several threads as one, or the first error.
+pub fn joined(answers: impl Iterator<Item = Answer>) -> Answer {
+    Ok(answers.collect::<Result<Vec<_>, _>>()?.join(", "))
+}
+
 /// The arguments `a`, `b`, `c` and `x`.
 pub type Numbers = (u32, i32, u32, f32);
 

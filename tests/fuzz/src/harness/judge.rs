@@ -5,8 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 
 use amp::Accelerator;
 
-use super::input::Answer;
-use super::plain::{RUNNING, SUSPECT};
+use super::input::{Answer, Numbers, joined, numbers};
+use super::plain::{RUNNING, SUSPECT, parallel_for_each};
 
 /// An answer, or the message of an error or a panic.
 type Outcome = Result<String, String>;
@@ -25,26 +25,49 @@ pub enum Agreement {
 pub type Judgement = Result<Agreement, String>;
 
 pub struct Judge<'a> {
-    /// Each with its name. The first is the CPU accelerator.
+    /// Each with its name. The first is the CPU accelerator's machine code.
     pub accelerators: &'a [(&'a str, Accelerator)],
     pub uses_f64: bool,
     pub may_be_refused: bool,
 }
 
+/// Two gangs, and some threads that are left over.
+const CROWD: usize = 19;
+
 impl Judge<'_> {
+    /// Runs a function on each input alone. Then the CPU's machine code runs them side by side, so that its lanes diverge:
+    /// first those on which it returns, and then all.
+    pub fn compare_logs(&self, plain: fn(Numbers) -> Answer, marked: fn(&[Numbers]) -> Answer) -> Judgement {
+        let alone = self.compare(numbers(), &plain, &|input| marked(&[input]))?;
+        let returning =
+            Vec::from_iter(numbers().into_iter().filter(|input| reference(None, &|| plain(*input)).is_ok()));
+        let crowds = [returning, numbers()].map(|inputs| Vec::from_iter(inputs.into_iter().cycle().take(CROWD)));
+        let in_turn = |inputs: &[Numbers]| {
+            let mut logs = Vec::new();
+            parallel_for_each(inputs.len(), |i| logs.push(plain(inputs[i])))?;
+            joined(logs.into_iter())
+        };
+        if matches!(alone, Agreement::Same { .. }) {
+            let on_cpu = Judge { accelerators: &self.accelerators[..1], ..*self };
+            on_cpu.compare(crowds.iter().map(Vec::as_slice).collect(), &in_turn, &marked)?;
+        }
+        Ok(alone)
+    }
+
     pub fn compare<I: Copy + Debug>(
         &self,
         inputs: Vec<I>,
-        plain: fn(I) -> Answer,
-        marked: fn(I) -> Answer,
+        plain: &dyn Fn(I) -> Answer,
+        marked: &dyn Fn(I) -> Answer,
     ) -> Judgement {
         let mut returned = 0;
         for &input in &inputs {
             let expected = reference(None, &|| plain(input));
             returned += usize::from(expected.is_ok());
-            for (place, (name, accelerator)) in self.accelerators.iter().enumerate() {
+            for (name, accelerator) in self.accelerators {
                 let actual = caught(&|| accelerator.install(|| marked(input)));
-                let Some(kind) = self.difference(&expected, &actual, place > 0, &|| plain(input)) else { continue };
+                let on_wgpu = !accelerator.info().is_cpu;
+                let Some(kind) = self.difference(&expected, &actual, on_wgpu, &|| plain(input)) else { continue };
                 if self.may_be_refused && actual.as_ref().is_err_and(|error| is_refusal(error)) {
                     return Ok(Agreement::Refused);
                 }

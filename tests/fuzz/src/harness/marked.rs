@@ -9,7 +9,7 @@ pub use amp::prelude::*;
 use amp::{Element, Fn1};
 
 pub use super::input::{Answer, Numbers, Sizes, numbers, shown, sizes};
-use super::input::{LOG_WORDS, Makers, shown_log};
+use super::input::{LOG_WORDS, Makers, joined, shown_log};
 
 pub type Launched = amp::Result<()>;
 
@@ -23,14 +23,14 @@ pub fn each<A: Element, R: Element>(items: &Array<A>, out: &mut Array<R>, f: imp
     parallel_for_each(items.len(), amp!(|i| out[i] = f(items[i])))
 }
 
-/// A kernel that several functions share. The second array selects one, and the first gets its log.
-type Selecting = fn(&mut Array<u32>, &Array<(u32, Numbers)>) -> Launched;
+/// A kernel that several functions share. The second array selects one, and the first gets each thread's log.
+type Selecting = fn(&mut Array<u32, 2>, &Array<(u32, Numbers)>) -> Launched;
 
-/// Launches the function with this number.
-pub fn logged(kernel: Selecting, number: u32, input: Numbers) -> Answer {
-    let mut words = Array::zeros(LOG_WORDS)?;
-    let launched = kernel(&mut words, &Array::from_slice(&[(number, input)])?);
-    shown_log(&settled(launched, words.to_vec())?)
+/// Launches the function with this number, in a thread for each input.
+pub fn logged(kernel: Selecting, number: u32, inputs: &[Numbers]) -> Answer {
+    let mut words = Array::zeros([inputs.len(), LOG_WORDS])?;
+    let launched = kernel(&mut words, &Array::from_fn(inputs.len(), |i| (number, inputs[i]))?);
+    joined(settled(launched, words.to_vec())?.chunks(LOG_WORDS).map(shown_log))
 }
 
 /// `src` and `dst` are whole arrays.

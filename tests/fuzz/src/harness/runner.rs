@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, panic, process, thread};
 
-use amp::Accelerator;
+use amp::{Accelerator, Jit};
 
 use super::judge::{Agreement, Judge, Judgement};
 
@@ -24,12 +24,14 @@ pub fn devices() -> Option<[Accelerator; 2]> {
 /// Runs the cases whose numbers are the arguments.
 pub fn main(cases: &[Case]) {
     let numbers: Vec<usize> = env::args().skip(1).map(|number| number.parse().expect("a number")).collect();
-    let mut accelerators = vec![("the CPU accelerator", Accelerator::cpu())];
+    let on_cpu = |(name, jit)| (name, Accelerator::cpu().with_jit(jit));
+    let mut accelerators =
+        Vec::from([("the CPU's machine code", Jit::Always), ("the CPU's closure", Jit::Never)].map(on_cpu));
     accelerators.extend(["wgpu", "wgpu without optional features"].into_iter().zip(devices().into_iter().flatten()));
-    assert!(accelerators.len() > 1 || env::var_os("AMP_REQUIRE_WGPU").is_none(), "there is no usable wgpu adapter");
+    assert!(accelerators.len() > 2 || env::var_os("AMP_REQUIRE_WGPU").is_none(), "there is no usable wgpu adapter");
     // Proofs have nothing to do with features, and each shader costs time.
     if env::var_os("AMP_PROOFS").is_some_and(|setting| setting == "0") {
-        accelerators.truncate(2);
+        accelerators.truncate(3);
     }
     let patience = env::var("AMP_FUZZ_PATIENCE").map_or(120, |seconds| seconds.parse().expect("a number"));
     let (progress, watched) = mpsc::channel();

@@ -26,7 +26,7 @@ use std::mem::offset_of;
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I32X4, I64};
+use cranelift_codegen::ir::types::{I32X4, I64, I128};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData, Type};
 use cranelift_frontend::{self as frontend, FunctionBuilder};
 use cranelift_jit::JITModule;
@@ -182,9 +182,10 @@ impl<'a> Emitter<'a> {
         self.set_mask(&mask);
         self.is_masked = self.shapes.lanes > 1;
         self.statements(&function.body);
-        let [passed, failed] = [0, 1].map(|result| self.int(I64, result));
+        let passed = self.int(I64, 0);
         self.out.ins().return_(&[passed]);
         self.enter_cold(self.faulted);
+        let failed = self.int(I64, 1);
         self.out.ins().return_(&[failed]);
     }
 
@@ -201,6 +202,7 @@ impl<'a> Emitter<'a> {
                         Expr::Op(op, ref operands) => self.operation(value, op, operands),
                         _ => unreachable!("the validator has seen it"),
                     };
+                    self.anchor(&lanes, self.module.scalar(value));
                     self.values.insert(value, lanes);
                 }
                 Statement::Store(ref to, value) => match to.root {
@@ -224,6 +226,26 @@ impl<'a> Emitter<'a> {
                 Statement::Collective(_, Collective::Shuffle { .. }) => unreachable!("the host has no subgroups"),
                 Statement::Collective(_, Collective::Barrier { .. }) | Statement::Line(_) | Statement::Unreachable => {}
             }
+        }
+    }
+
+    /// Has a value computed here. Cranelift leaves loads in place, but puts arithmetic off until a store or a branch needs
+    /// it. An unrolled sum would then load all its terms first, and spill them.
+    ///
+    /// It also leaves in place an instruction with two results, and later drops it if nothing uses them. Conditions
+    /// and indices are not anchored, since often only cold code needs them whole.
+    fn anchor(&mut self, lanes: &Lanes, scalar: Scalar) {
+        match *lanes {
+            _ if scalar == Scalar::Bool => {}
+            Lanes::Vectors(ref vectors) => vectors.iter().for_each(|vector| {
+                let bits = self.bitcast(*vector, I128);
+                self.out.ins().isplit(bits);
+            }),
+            Lanes::Uniform(register) if !scalar.is_pointer_sized() => {
+                let bits = self.bits_of(register);
+                self.out.ins().isplit(bits);
+            }
+            _ => {}
         }
     }
 
