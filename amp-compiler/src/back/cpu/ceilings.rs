@@ -20,7 +20,8 @@ impl Ceilings {
         let of_global = |at: usize| match (&module.values[at].expr, module.tile) {
             (Expr::Constant(bits), _) => *bits,
             (Expr::Undefined, _) => 0,
-            (Expr::Thread(_) | Expr::Tile(_), _) => side,
+            (Expr::Tile(axis), Some(tile)) => side / tile[*axis] as u64,
+            (Expr::Thread(_), _) => side,
             (Expr::Local(axis), Some(tile)) => tile[*axis] as u64 - 1,
             (Expr::FlatLocal, Some(tile)) => tile.iter().product::<usize>() as u64 - 1,
             _ => all_bits(module.scalar(Value(at))),
@@ -105,6 +106,10 @@ impl Ceilings {
             Op::Binary(BinaryOp::Shr) => Some(natural(a)? >> module.constant(b).unwrap_or(0).min(63)),
             Op::Binary(BinaryOp::Div) => natural(b).and(Some(natural(a)? / module.constant(b).unwrap_or(1).max(1))),
             Op::Binary(BinaryOp::Rem) => Some(natural(a)?.min(natural(b).map_or(u64::MAX, |it| it.saturating_sub(1)))),
+            // This is the length of a range.
+            Op::Binary(BinaryOp::Sub) if matches!(&module[a].expr, Expr::Op(Op::Max, ends) if ends.contains(&b)) => {
+                natural(a)
+            }
             Op::Binary(op) => self.exact(module, op, a, b),
             Op::Min => Some(natural(a)?.min(natural(b)?)),
             Op::Max => Some(natural(a)?.max(natural(b)?)),

@@ -5,6 +5,7 @@
 
 mod abi;
 mod arrays;
+mod busy;
 mod calls;
 mod ceilings;
 mod declare;

@@ -345,6 +345,11 @@ impl Solver<'_> {
                     step: step.filter(|step| (1..=MAX_STEP).contains(&step.unsigned_abs())),
                     is_bounded,
                 };
+                match op {
+                    Op::Binary(BinaryOp::Div) if self.splits_tile(operands) => return Some(Uniform),
+                    Op::Binary(BinaryOp::Rem) if self.splits_tile(operands) => return Some(shapes[0]),
+                    _ => {}
+                }
                 if let Some(step) = self.linear(value, op, operands, &shapes) {
                     return Some(affine(step));
                 }
@@ -354,6 +359,14 @@ impl Solver<'_> {
             }
             _ => Some(Varying),
         }
+    }
+
+    /// Whether they are an index in a tiled kernel, and a multiple of the lanes. Each gang there starts at such a multiple.
+    fn splits_tile(&self, operands: &[Value]) -> bool {
+        let is_index = matches!(self.module[operands[0]].expr, Expr::Thread(0) | Expr::Local(0) | Expr::FlatLocal);
+        let is_multiple =
+            self.module.constant(operands[1]).is_some_and(|it| it > 0 && it % self.shapes.lanes as u64 == 0);
+        self.module.tile.is_some() && is_index && is_multiple
     }
 
     /// If the result is surely affine, its step.
@@ -395,12 +408,16 @@ impl Solver<'_> {
         let constant = self.module.constant(operands[usize::from(is_first) % operands.len()]);
         let is_long = constant.is_none_or(|constant| constant >= MIN_PERIOD);
         let rises_to_period = is_first && step > 0 && is_long;
+        // What depends only on a thread's place in its tile would fail in every tile.
+        let is_local =
+            self.module.tile.is_some() && self.shapes.ceilings.of(operands[usize::from(!is_first)]) < MAX_STEP;
         match op {
+            _ if is_local => None,
             Op::Cast if can_be_affine(self.module.scalar(value)) => Some(step),
             Op::Max => Some(step),
             Op::Min if is_long => Some(step),
             Op::SaturatingSub => Some(if is_first { step } else { -step }),
-            // Within a tile these tell threads apart, so they would fail in every tile.
+            // A whole tile bails out at once, and these fail too often for that.
             _ if self.module.tile.is_some() => None,
             Op::Binary(op) if op.compares() && !self.checked.contains(&value) => Some(0),
             Op::Binary(BinaryOp::Rem) if rises_to_period => Some(step),

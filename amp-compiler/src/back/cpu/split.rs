@@ -14,12 +14,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use amp_syntax::Scalar;
+use amp_syntax::tree::BinaryOp;
 
 use super::calls::copy;
 use super::declare::{declaration, declared, variable_of};
 use super::{REGION, Sharing, Sharings, UNNUMBERED};
 use crate::analysis::tiles::{Uniformity, uniformity};
-use crate::ir::{Block, Builder, Expr, Label, Module, Op, Pointer, Root, Statement, Value, Variable, walk, walk_mut};
+use crate::ir::{
+    Block, Builder, Expr, Label, Module, Op, Pointer, Root, Statement, Value, ValueData, Variable, walk, walk_mut,
+};
+
+const MAX_RECOMPUTED_DEPTH: usize = 2;
 
 /// Makes the regions, and a variable for each value that one leaves for later.
 pub(super) fn split_at_barriers(module: &mut Module, sharings: &mut Sharings) {
@@ -128,6 +133,25 @@ impl Splitter<'_> {
             })
     }
 
+    /// Whether a value of some region is a short sum of indices, which is better computed again than kept.
+    fn is_cheap(&self, value: Value, depth: usize) -> bool {
+        let Expr::Op(op, operands) = &self.module[value].expr else { return false };
+        let is_at_hand =
+            |operand: &Value| !self.in_regions.contains(operand) || depth > 0 && self.is_cheap(*operand, depth - 1);
+        let is_quick = !matches!(op, Op::Binary(BinaryOp::Div | BinaryOp::Rem) | Op::Approximate(_));
+        is_quick && !self.module.scalar(operands[0]).is_float() && operands.iter().all(is_at_hand)
+    }
+
+    fn compute_again(&mut self, value: Value, block: &mut Block) -> Value {
+        let ValueData { mut expr, ty, .. } = self.module[value].clone();
+        for operand in expr.operands_mut() {
+            if self.in_regions.contains(operand) {
+                *operand = self.compute_again(*operand, block);
+            }
+        }
+        Builder { module: self.module, block }.define(expr, ty)
+    }
+
     fn reload(&mut self, value: Value, block: &mut Block) -> Value {
         let mut out = Builder { module: self.module, block };
         let variable = *self.kept.entry(value).or_insert_with(|| out.variable("kept", out.module[value].ty.clone()));
@@ -143,7 +167,7 @@ impl Splitter<'_> {
         }
         let mut region = Block::new();
         self.reload_operands(&mut body, &mut region);
-        self.in_regions.extend(body.iter().flat_map(Statement::results));
+        self.in_regions.extend(region.iter().chain(&body).flat_map(Statement::results));
         let flags: Vec<_> = self.levels.iter().filter_map(|level| level.has_left).collect();
         let exits = self.redirect_jumps(&mut body);
         let mut guarded = Statement::Block(UNNUMBERED, body);
@@ -168,7 +192,11 @@ impl Splitter<'_> {
     fn reload_operands(&mut self, body: &mut Block, start: &mut Block) {
         let used = walk(body).flat_map(|statement| statement.operands(self.module));
         let earlier: BTreeSet<_> = used.filter(|value| self.in_regions.contains(value)).collect();
-        let reloaded: HashMap<_, _> = earlier.into_iter().map(|value| (value, self.reload(value, start))).collect();
+        let again = |value| match self.is_cheap(value, MAX_RECOMPUTED_DEPTH) {
+            true => (value, self.compute_again(value, start)),
+            false => (value, self.reload(value, start)),
+        };
+        let reloaded: HashMap<_, _> = earlier.into_iter().map(again).collect();
         let update = |value: &mut Value| *value = reloaded.get(value).copied().unwrap_or(*value);
         walk_mut(body, &mut |statement| match statement {
             Statement::Let(value) => self.module.values[value.0].expr.operands_mut().iter_mut().for_each(update),

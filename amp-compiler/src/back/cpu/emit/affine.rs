@@ -91,14 +91,16 @@ impl Emitter<'_> {
                 self.constant((op == Ne).into(), self.module.scalar(value))
             }
             (Op::Binary(op @ (Div | Rem)), _) => {
-                let (scalar, zero) = (self.module.scalar(affine), self.int(self.ty(low), 0));
+                let zero = self.int(self.ty(low), 0);
                 self.require_that(low, Ge, zero, affine, bail);
                 self.require_that(other, Gt, zero, affine, bail);
-                let quotient = self.divide(Div, low, other, scalar);
-                let whole = self.out.ins().imul(quotient, other);
-                let [remainder, last] = [low, high].map(|end| self.out.ins().isub(end, whole));
+                let is_constant = self.module.constant(operands[1]).is_some();
+                let result = if is_constant { with(self, low) } else { self.divide_near(op, low, other) };
+                let whole = self.out.ins().imul(result, other);
+                let remainder = if op == Div { self.out.ins().isub(low, whole) } else { result };
+                let last = self.out.ins().iadd(remainder, span);
                 self.require_that(last, Lt, other, affine, bail);
-                if op == Div { quotient } else { remainder }
+                result
             }
             // It must keep some low bits, and the lanes must agree in all the others.
             (Op::Binary(BitAnd), _) => {

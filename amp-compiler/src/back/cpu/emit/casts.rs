@@ -119,7 +119,7 @@ impl Emitter<'_> {
             _ => self.shuffle(vector, vector, I32X4, |byte| (byte / 4 * stride + byte % 4).min(15)),
         };
         let shift = self.int(I64, (8 * start).into());
-        let lowered = self.out.ins().ushr(words, shift);
+        let lowered = if start == 0 { words } else { self.out.ins().ushr(words, shift) };
         match scalar {
             _ if usize::from(start) + scalar.size() == 4 && !scalar.is_signed() && scalar != Scalar::Bool => lowered,
             _ => self.cast(lowered, Scalar::U32, scalar),

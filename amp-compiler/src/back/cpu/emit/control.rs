@@ -17,6 +17,7 @@ use super::lanes::{Lanes, held_as};
 use super::{Emitter, Register};
 use crate::back::cpu::Sharing;
 use crate::back::cpu::abi::Header;
+use crate::back::cpu::busy::busy_threads;
 use crate::back::cpu::shapes::Shape;
 use crate::ir::{Expr, Label, Op, Range, Root, Statement, Value, walk};
 
@@ -145,7 +146,7 @@ impl Emitter<'_> {
     fn park(&mut self, parked: &Parked) {
         for (variable, on) in parked.iter().zip(self.mask()) {
             let earlier = self.out.use_var(*variable);
-            let all = self.out.ins().bor(earlier, on);
+            let all = if self.known(earlier) == Some(0) { on } else { self.out.ins().bor(earlier, on) };
             self.out.def_var(*variable, all);
         }
     }
@@ -288,11 +289,18 @@ impl Emitter<'_> {
     }
 
     pub(super) fn region(&mut self, body: &[Statement]) {
-        let threads = self.module.tile.into_iter().flatten().product();
-        self.count(threads, self.shapes.lanes, |this, first| {
+        let (threads, lanes) = (self.module.tile.into_iter().flatten().product(), self.shapes.lanes);
+        let done = self.out.create_block();
+        self.count(threads, lanes, |this, first| {
             this.out.def_var(this.flat_local, first);
             this.statements(body);
+            if let Some((op, bound)) = busy_threads(this.module, this.sharings, body) {
+                let operands = [this.plus(first, lanes as i64), this.lane(bound, 0)];
+                let is_next_busy = this.instruction(Op::Binary(op), &operands, Scalar::Usize);
+                this.require(is_next_busy, done);
+            }
         });
+        self.fall_into(done);
         let none = self.int(I64, 0);
         self.out.def_var(self.flat_local, none);
     }

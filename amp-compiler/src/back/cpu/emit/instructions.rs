@@ -4,9 +4,9 @@ use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp::{
     self, Add, BitAnd, BitOr, BitXor, Div, Eq, Ge, Gt, Le, Lt, Mul, Ne, Rem, Shl, Shr, Sub,
 };
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I64, I64X2};
-use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode};
 use cranelift_module::Module as _;
 
 use super::lanes::{scalar_type, vector_type};
@@ -140,12 +140,8 @@ impl Emitter<'_> {
 
     /// Divides scalars, and never traps: a lane that is off may hold anything.
     pub(super) fn divide(&mut self, op: BinaryOp, a: Register, b: Register, scalar: Scalar) -> Register {
-        let (ty, dfg) = (self.ty(b), &self.out.func.dfg);
-        let constant = dfg.value_def(b).inst().and_then(|instruction| match dfg.insts[instruction] {
-            InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
-            _ => None,
-        });
-        let divisor = match constant {
+        let ty = self.ty(b);
+        let divisor = match self.known(b) {
             Some(divisor @ 1..) if !scalar.is_signed() && divisor.count_ones() == 1 => {
                 let operand = self.int(ty, if op == Div { divisor.trailing_zeros().into() } else { divisor - 1 });
                 return if op == Div { self.out.ins().ushr(a, operand) } else { self.out.ins().band(a, operand) };

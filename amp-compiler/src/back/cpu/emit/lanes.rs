@@ -5,7 +5,7 @@
 
 use amp_syntax::Scalar;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, F64, I8, I8X16, I32, I32X4, I64, I64X2};
+use cranelift_codegen::ir::types::{F32, F64, I8, I8X16, I16, I16X8, I32, I32X4, I64, I64X2};
 use cranelift_codegen::ir::{Endianness, InstBuilder, MemFlagsData, Type};
 
 use super::{Emitter, Register};
@@ -85,6 +85,10 @@ impl Emitter<'_> {
                 })
             })),
             Lanes::Vectors(vectors) => match (self.ty(vectors[0]), ty) {
+                (I16X8, _) => {
+                    let words = self.widen(&vectors, false);
+                    self.pack(Lanes::Vectors(words), scalar)
+                }
                 (I32X4, I64X2) => self.widen(&vectors, false),
                 (I64X2, I32X4) => self.low_halves(&vectors),
                 _ => vectors,
@@ -105,7 +109,7 @@ impl Emitter<'_> {
     pub(super) fn of_lane(&mut self, lane: Register, scalar: Scalar) -> Register {
         match (self.ty(lane), scalar_type(scalar)) {
             (I32, I8) => self.compare_with(IntCC::NotEqual, lane, 0),
-            (I32, I64) => self.out.ins().uextend(I64, lane),
+            (I16, wide) | (I32, wide @ I64) => self.out.ins().uextend(wide, lane),
             _ => lane,
         }
     }
@@ -158,7 +162,9 @@ impl Emitter<'_> {
     /// A vector whose every byte is the one that `source` picks from the 32 of `a` and `b`.
     pub(super) fn shuffle(&mut self, a: Register, b: Register, ty: Type, source: impl Fn(u8) -> u8) -> Register {
         let [a, b] = [a, b].map(|vector| self.bitcast(vector, I8X16));
-        let picks = self.out.func.dfg.immediates.push(Vec::from_iter((0..16).map(source)).into());
+        // Cranelift merges equal shuffles only if they have one handle.
+        let picks = std::array::from_fn(|byte| source(byte as u8));
+        let picks = *self.shuffles.entry(picks).or_insert_with(|| self.out.func.dfg.immediates.push(picks[..].into()));
         let shuffled = self.out.ins().shuffle(a, b, picks);
         self.bitcast(shuffled, ty)
     }
@@ -182,7 +188,7 @@ impl Emitter<'_> {
     pub(super) fn mask_where(&mut self, condition: &[Register], wanted: bool) -> Vec<Register> {
         let lanes = self.mask().into_iter().zip(condition).map(|(on, &holds)| {
             let chosen = if wanted { holds } else { self.out.ins().bnot(holds) };
-            if self.is_masked { self.out.ins().band(on, chosen) } else { chosen }
+            if self.known(on) == Some(u32::MAX.into()) { chosen } else { self.out.ins().band(on, chosen) }
         });
         lanes.collect()
     }

@@ -129,22 +129,23 @@ impl Emitter<'_> {
             let each = Lanes::Scalars(each.collect());
             this.pack(each, scalar)
         };
-        let ty = vector_type(scalar);
         // Small elements are loaded whole, so the bytes between the lanes' scalars must be theirs too.
         let within = self.module.constant(place.offset).filter(|_| self.stride(place) == Some(place.size as i64));
-        Lanes::Vectors(match (self.stride(place), within) {
-            (Some(stride), _) if stride == scalar.size() as i64 && stride >= 4 => {
-                self.if_all_on(|this| this.load_vectors(ty, this.vector_count(ty), first, 0), gather)
-            }
-            (Some(stride @ 1..=2), _) if stride == scalar.size() as i64 => {
-                self.if_all_on(|this| this.load_small(first, 0, stride as u8, scalar), gather)
-            }
+        let (elements, start, size) = match (self.stride(place), within) {
+            (Some(stride), _) if stride == scalar.size() as i64 => (first, 0, stride as u8),
             (Some(stride @ 1..=4), Some(start)) if place.spread == 1 => {
-                let element = self.element(place, 0);
-                self.if_all_on(|this| this.load_small(element, start as u8, stride as u8, scalar), gather)
+                (self.element(place, 0), start as u8, stride as u8)
             }
-            _ => gather(self),
-        })
+            _ => return Lanes::Vectors(gather(self)),
+        };
+        if self.loads_short(scalar) && size != 3 && usize::from(start) % scalar.size() == 0 && !self.is_masked {
+            return Lanes::Vectors(vec![self.load_short(elements, start, size, scalar)]);
+        }
+        let whole = |this: &mut Self| match vector_type(scalar) {
+            _ if scalar.size() < 4 => this.load_small(elements, start, size, scalar),
+            ty => this.load_vectors(ty, this.vector_count(ty), elements, 0),
+        };
+        Lanes::Vectors(self.if_all_on(whole, gather))
     }
 
     pub(super) fn store(&mut self, pointer: &Pointer, value: Value) {
@@ -170,6 +171,9 @@ impl Emitter<'_> {
             Vec::new()
         };
         let store_whole = |this: &mut Self| {
+            if this.store_short(value, first).is_some() {
+                return Vec::new();
+            }
             let vectors = this.vectors(value, scalar);
             if scalar.size() < 4 {
                 this.store_small(&vectors, first, scalar)

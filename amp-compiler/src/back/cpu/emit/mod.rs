@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `lanes` | the forms in which a gang holds a value, and masks |
 //! | `instructions`, `casts` | an operation on one scalar or one vector |
-//! | `operations` | an operation on a gang's values |
+//! | `operations`, `shorts` | an operation on a gang's values; one in lanes of 16 bits |
 //! | `affine` | arithmetic on affine values, and guards |
 //! | `variables`, `memory`, `atomics` | loads and stores |
 //! | `control`, `faults` | branches, loops, regions and calls; checks |
@@ -18,6 +18,7 @@ mod instructions;
 mod lanes;
 mod memory;
 mod operations;
+mod shorts;
 mod variables;
 
 use std::collections::HashMap;
@@ -27,7 +28,7 @@ use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32X4, I64, I128};
-use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData, Type};
+use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstructionData, MemFlagsData, Opcode, Type};
 use cranelift_frontend::{self as frontend, FunctionBuilder};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module as _};
@@ -88,6 +89,7 @@ pub(super) struct Emitter<'a> {
     values: HashMap<Value, Lanes>,
     /// The registers of each variable that is not in memory.
     registers: HashMap<Variable, Vec<frontend::Variable>>,
+    shuffles: HashMap<[u8; 16], clif::Immediate>,
     /// The address of the scratch memory.
     scratch: Register,
     /// The first lane's column, or the tile's.
@@ -128,6 +130,7 @@ impl<'a> Emitter<'a> {
             callees,
             values: HashMap::new(),
             registers: HashMap::new(),
+            shuffles: HashMap::new(),
             scratch: out.block_params(entry)[0],
             column: out.block_params(entry)[1],
             flat_local: out.declare_var(I64),
@@ -304,6 +307,16 @@ impl<'a> Emitter<'a> {
     fn int(&mut self, ty: Type, value: i64) -> Register {
         let scalar = self.out.ins().iconst(ty.lane_type(), value & (u64::MAX >> (64 - ty.lane_bits())) as i64);
         if ty.is_vector() { self.out.ins().splat(ty, scalar) } else { scalar }
+    }
+
+    /// The bits of an integer that [`Self::int`] made.
+    fn known(&self, register: Register) -> Option<i64> {
+        let dfg = &self.out.func.dfg;
+        match dfg.insts[dfg.value_def(register).inst()?] {
+            InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
+            InstructionData::Unary { opcode: Opcode::Splat, arg } => self.known(arg),
+            _ => None,
+        }
     }
 
     fn ty(&self, register: Register) -> Type {

@@ -1,10 +1,10 @@
 //! An operation on a gang's values, in the cheapest form that their shapes allow.
 
 use amp_syntax::Scalar;
-use amp_syntax::tree::BinaryOp::{BitAnd, Div, Lt, Mul, Rem, Shl, Shr};
+use amp_syntax::tree::BinaryOp::{self, BitAnd, Div, Lt, Rem, Shl, Shr};
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I16X8, I32, I32X4, I64, I64X2};
+use cranelift_codegen::ir::types::{I8, I32, I64, I64X2};
 
 use super::lanes::{Lanes, held_as, scalar_type};
 use super::{Emitter, Register};
@@ -22,6 +22,10 @@ impl Emitter<'_> {
                 Lanes::Uniform(self.int(I8, 1))
             }
             _ if self.shapes.guarded.contains(&value) => self.guess(value, op, operands),
+            (Shape::Uniform, Op::Binary(op @ (Div | Rem))) if self.may_wrap_around(operands[1]) => {
+                let [a, b] = [operands[0], operands[1]].map(|operand| self.lane(operand, 0));
+                Lanes::Uniform(self.divide_near(op, a, b))
+            }
             (Shape::Uniform, _) => Lanes::Uniform(in_lane(self, 0)),
             (Shape::Affine { step: known, .. }, _) => {
                 Lanes::Affine { first: in_lane(self, 0), step: self.step(value, op, operands), known }
@@ -29,9 +33,38 @@ impl Emitter<'_> {
             // They take long enough to be worth a branch.
             (Shape::Varying, Op::Approximate(_)) => self.each_lane_on(scalar_type(self.module.scalar(value)), in_lane),
             (Shape::Varying, _) => self
-                .on_vectors(value, op, operands)
+                .on_shorts(value, op, operands)
+                .or_else(|| self.on_vectors(value, op, operands))
                 .unwrap_or_else(|| Lanes::Scalars((0..self.shapes.lanes).map(|lane| in_lane(self, lane)).collect())),
         }
+    }
+
+    /// Whether a divisor may be the length of an axis whose ends meet, as in `(x + 1) % len`.
+    pub(super) fn may_wrap_around(&self, divisor: Value) -> bool {
+        let scalar = self.module.scalar(divisor);
+        !scalar.is_float() && !scalar.is_signed() && self.module.constant(divisor).is_none()
+    }
+
+    /// Divides unsigned scalars, with no division if the quotient is 0 or 1.
+    pub(super) fn divide_near(&mut self, op: BinaryOp, a: Register, b: Register) -> Register {
+        let (ty, [far, next]) = (self.ty(a), [(); 2].map(|()| self.out.create_block()));
+        let one = self.int(ty, 1);
+        let half = self.out.ins().ushr(a, one);
+        let is_near = self.out.ins().icmp(IntCC::UnsignedLessThan, half, b);
+        self.require(is_near, far);
+        let near = if op == Div {
+            let is_past = self.out.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, a, b);
+            self.out.ins().uextend(ty, is_past)
+        } else {
+            let past = self.out.ins().isub(a, b);
+            self.out.ins().umin(a, past)
+        };
+        self.out.ins().jump(next, &[near.into()]);
+        self.enter_sealed(far);
+        let result = self.divide(op, a, b, Scalar::U64);
+        self.out.ins().jump(next, &[result.into()]);
+        self.enter_sealed(next);
+        self.out.append_block_param(next, ty)
     }
 
     /// The operation that defines `value`, on these scalars in place of its operands.
@@ -60,27 +93,30 @@ impl Emitter<'_> {
         let own = module.scalar(a);
         let is_power_of_two =
             !own.is_signed() && !own.is_float() && module.constant(b).is_some_and(u64::is_power_of_two);
+        let is_division = op == Op::Binary(Div) && is_power_of_two;
         let (op, second) = match op {
             Op::Cast => return self.cast_vectors(a, module.scalar(value)),
             Op::Element(_) => return None,
-            Op::Binary(Div) if is_power_of_two => {
+            _ if is_division => {
                 let count = module.constant(b)?.trailing_zeros();
                 (Op::Binary(Shr), Some(self.int(I32, count.into())))
             }
             Op::Binary(Rem) if is_power_of_two => {
                 (Op::Binary(BitAnd), Some(self.constant(module.constant(b)? - 1, own)))
             }
+            Op::Binary(op @ (Div | Rem)) if !own.is_float() => return self.divide_by_constant(op, a, b),
             Op::Binary(Shl | Shr) if self.shapes.of(b) != Shape::Uniform => return None,
             Op::Binary(Shl | Shr) => (op, Some(self.lane(b, 0))),
             _ if let Some(lanes) = self.against_wide_bound(op, a, b) => return Some(lanes),
             _ => (op, None),
         };
         let shifts = matches!(op, Op::Binary(Shl | Shr));
+        let count = if is_division { ceilings.of(b).ilog2().into() } else { ceilings.of(b) };
         let highest = operands.iter().chain([&value]).map(|it| ceilings.of(*it)).max()?;
         let scalar = match op {
             // Their results depend on the width.
             Op::Fits(_) | Op::FromBits | Op::ToBits => own,
-            Op::Binary(Shl | Shr) if ceilings.of(b) >= 32 => own,
+            Op::Binary(Shl | Shr) if count >= 32 => own,
             // A signed comparison is one instruction.
             Op::Binary(op) if op.compares() && own != Scalar::Bool && !own.is_float() && highest <= i32::MAX as u64 => {
                 Scalar::I32
@@ -95,19 +131,32 @@ impl Emitter<'_> {
         columns.extend(
             second.map(|it| if shifts { vec![it; columns[0].len()] } else { self.pack(Lanes::Uniform(it), scalar) }),
         );
-        // Lanes of 16 bits multiply faster, and their upper halves are zeros.
-        let is_short = op == Op::Binary(Mul) && !own.is_float() && own.size() >= 4 && highest <= u16::MAX.into();
         let results = Vec::from_iter((0..columns[0].len()).map(|at| {
             let registers = Vec::from_iter(columns.iter().map(|column| column[at]));
-            if !is_short {
-                return self.instruction(op, &registers, scalar);
-            }
-            let [a, b] = [registers[0], registers[1]].map(|vector| self.bitcast(vector, I16X8));
-            let product = self.out.ins().imul(a, b);
-            self.bitcast(product, I32X4)
+            self.instruction(op, &registers, scalar)
         }));
         let is_wide_mask = module.scalar(value) == Scalar::Bool && self.ty(results[0]) == I64X2;
         Some(Lanes::Vectors(if is_wide_mask { self.low_halves(&results) } else { results }))
+    }
+
+    /// Multiplies by the divisor's reciprocal, if the dividend is small enough for that to be exact in 32 bits.
+    fn divide_by_constant(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Lanes> {
+        let natural =
+            |operand| self.shapes.ceilings.natural(self.module, operand).filter(|it| (1..1 << 32).contains(it));
+        let (ceiling, divisor) = (natural(a)?, self.module.constant(b).and(natural(b))?);
+        let (shift, factor) =
+            (0..32).map(|shift| (shift, (1u64 << shift).div_ceil(divisor))).find(|(shift, factor)| {
+                // The error that rounding the factor up makes must stay below one.
+                ceiling * factor <= u32::MAX.into() && ceiling * (factor * divisor - (1 << shift)) < 1 << shift
+            })?;
+        let shift = self.int(I32, shift);
+        let each = self.vectors(a, Scalar::U32).into_iter().map(|dividend| {
+            let scaled = self.times(dividend, factor as i64);
+            let quotient = self.out.ins().ushr(scaled, shift);
+            let whole = self.times(quotient, divisor as i64);
+            if op == Div { quotient } else { self.out.ins().isub(dividend, whole) }
+        });
+        Some(Lanes::Vectors(each.collect()))
     }
 
     /// Keeps to lanes of 32 bits for `index < len` and its like, where only the uniform operand may need more.
