@@ -93,7 +93,7 @@ impl Accelerator {
         usable.cloned().chain([Self::cpu()]).collect()
     }
 
-    /// The accelerator that runs kernels as native code on the host's cores. It needs no driver.
+    /// The accelerator that runs kernels on the host's cores, in the lanes of their vectors. It needs no driver.
     pub fn cpu() -> Self {
         // Under `AMP_DUMP` it saves the shaders that a GPU would run.
         static CPU: LazyLock<Accelerator> = LazyLock::new(|| Cpu::accelerator(|it| preview::new_wgsl(it).map(drop)));

@@ -8,8 +8,7 @@ use std::sync::{LazyLock, Once};
 
 use amp::prelude::*;
 
-/// Every wgpu adapter, the CPU's machine code, the best adapter again with the least that wgpu promises, and the CPU's
-/// closures.
+/// Every wgpu adapter, the CPU's machine code and its closures, and the best adapter with the least that wgpu promises.
 pub static ACCELERATORS: LazyLock<Vec<Accelerator>> = LazyLock::new(|| {
     let mut all = Accelerator::all();
     if all == [Accelerator::cpu()] {
@@ -20,9 +19,9 @@ pub static ACCELERATORS: LazyLock<Vec<Accelerator>> = LazyLock::new(|| {
             "\nNOTE: wgpu was NOT tested: there is no usable adapter. `scripts/test` provides one."
         );
     }
-    all.extend(all.iter().find_map(Accelerator::with_default_limits));
     all.iter_mut().for_each(|accelerator| *accelerator = accelerator.with_jit(amp::Jit::Always));
     all.push(Accelerator::cpu().with_jit(amp::Jit::Never));
+    all.extend(all.iter().find_map(Accelerator::with_default_limits));
     all
 });
 

@@ -25,6 +25,7 @@ mod enums;
 mod fast_math;
 mod faults;
 mod floats;
+mod gangs;
 mod growth;
 mod handles;
 mod host_calls;

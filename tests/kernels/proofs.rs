@@ -189,11 +189,11 @@ fn a_launch_faults_exactly_when_rust_would_panic() {
     });
 }
 
-/// Threads that overlap must run one at a time on the CPU, or updates would be lost.
+/// A race in rustc's code would be undefined behaviour, so there threads that overlap run one at a time.
 #[test]
-fn overlapping_threads_take_turns_on_the_cpu() -> amp::Result<()> {
+fn overlapping_threads_take_turns_in_the_closure() -> amp::Result<()> {
     const N: usize = 200_000;
-    Accelerator::cpu().install(|| {
+    Accelerator::cpu().with_jit(amp::Jit::Never).install(|| {
         let (mut a, mut b, stride) = (Array::<u32>::zeros(N + 1)?, Array::<u32>::zeros(N)?, 0);
         let mut grid = Array::<u32, 2>::zeros([2, N])?;
         let totals = [

@@ -60,6 +60,16 @@ fn an_edited_helper_in_another_crate_gives_the_new_result() {
 }
 
 #[test]
+fn a_fault_is_an_error_where_a_panic_aborts() {
+    let folder = empty_folder("abort");
+    fs::write(folder.join("program.rs"), program("|| [0u32].map(|x| 6 / x)")).unwrap();
+    for optimisation in ["-Copt-level=0", "-Copt-level=2"] {
+        rustc(&folder, &["program.rs", "-Cpanic=abort", optimisation]);
+        assert_eq!(run(&mut Command::new(folder.join("program"))), on_each("Err(Fault)"));
+    }
+}
+
+#[test]
 fn overflow_follows_its_own_flag() {
     let folder = empty_folder("overflow");
     fs::write(folder.join("program.rs"), program("|| [u32::MAX].map(|x| x + 2)")).unwrap();

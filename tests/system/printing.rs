@@ -71,7 +71,7 @@ fn output_of(test: &str, accelerator: &str) -> (Vec<String>, String) {
 }
 
 fn has_adapter() -> bool {
-    ACCELERATORS.len() > 1
+    !ACCELERATORS[0].info().is_cpu
 }
 
 #[test]

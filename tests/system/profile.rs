@@ -30,7 +30,8 @@ fn each_kernel_has_its_line_launches_times_and_transfers() {
             row.expect(&report).split_whitespace().collect()
         };
         let (first, last, is_cpu) = (row(LINE), row(LINE + 3), accelerator.info().is_cpu);
-        assert_eq!((first[0], last[0]), ("300", "1"), "{report}");
+        // The CPU runs them as machine code, and again as closures.
+        assert_eq!((first[0], last[0]), if is_cpu { ("600", "2") } else { ("300", "1") }, "{report}");
         assert_eq!(first[3..7], if is_cpu { ["0", "B", "0", "B"] } else { ["2.0", "KiB", "1.0", "KiB"] }, "{report}");
 
         let notes: Vec<_> = table.lines().filter(|line| line.contains("ran on one thread")).collect();

@@ -211,7 +211,7 @@ fn tiles_atomics_and_numbers_translate_for_metal_and_dx12() {
 
     let usual = ["subgroupShuffle", "atomicCompareExchange", "workgroupUniformLoad", "more: More", "Long = u64"];
     let repairs = ["fused_divide", "exact_sqrt", "is_number"];
-    for part in usual.into_iter().chain(repairs).chain((ACCELERATORS.len() > 1).then_some("Long = vec2<u32>")) {
+    for part in usual.into_iter().chain(repairs).chain((!ACCELERATORS[0].info().is_cpu).then_some("Long = vec2<u32>")) {
         assert!(texts.iter().any(|text| text.contains(part)), "no shader has `{part}`");
     }
 }

@@ -76,7 +76,8 @@ fn element_named(name: &str) -> &'static Type {
             &Type::of::<[$element; $len]>(Kind::Array(const { &Type::of::<$element>(Kind::Scalar(Scalar::$scalar)) }, $len))
         }),*]};
     }
-    let arrays: [&Type; _] = arrays!([u8 as U8; 4], [u16 as U16; 2], [f32 as F32; 2], [f32 as F32; 4], [u64 as U64; 2]);
+    let arrays: [&Type; _] =
+        arrays!([u8 as U8; 4], [u16 as U16; 2], [u16 as U16; 3], [f32 as F32; 2], [f32 as F32; 4], [u64 as U64; 2]);
     let mut all = Scalar::ALL.iter().map(|scalar| scalar.as_type()).chain(arrays);
     all.find(|ty| (ty.name)() == name).unwrap_or_else(|| panic!("no element type `{name}` is known here"))
 }

@@ -16,7 +16,7 @@ const WORTH_SHARING: Duration = Duration::from_micros(50);
 const SPANS_PER_WORKER: Range<usize> = 4..32;
 
 /// A launch that is likely to be shorter than this is not worth the time that it takes to compare engines.
-const BRIEF: Duration = Duration::from_micros(2);
+const BRIEF: Duration = Duration::from_micros(if cfg!(debug_assertions) { 40 } else { 2 });
 
 /// The threads of a launch, or its tiles.
 pub(super) struct Work<'a> {

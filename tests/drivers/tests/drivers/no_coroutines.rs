@@ -1,4 +1,4 @@
-//! The CPU accelerator on a target that can't switch stacks. A build with `AMP_NO_COROUTINES` set imitates one.
+//! The CPU accelerator's closures on a target that can't switch stacks. A build with `AMP_NO_COROUTINES` set imitates one.
 
 use amp::ErrorKind;
 use amp::prelude::*;
@@ -6,7 +6,7 @@ use amp::prelude::*;
 use crate::harness::{assert_says, on_each};
 
 fn refuses_barriers() -> amp::Result<bool> {
-    Ok(option_env!("AMP_NO_COROUTINES").is_some() && amp::accelerator()? == Accelerator::cpu())
+    Ok(option_env!("AMP_NO_COROUTINES").is_some() && amp::accelerator()?.jit() == amp::Jit::Never)
 }
 
 #[test]

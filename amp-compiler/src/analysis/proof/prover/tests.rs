@@ -49,11 +49,11 @@ fn run(nodes: &[Node], thread: [i128; 2], target: Target, random: &mut Rng) -> V
         let mut value = || match *node {
             Node::Constant(value) => Some(value),
             Node::Thread(axis) => Some(thread[axis]),
-            Node::Any(scalar) => Some(random.i128(target.range(scalar).low..=target.range(scalar).high)),
+            Node::Any(scalar) => Some(random.i128(target.interval(scalar).low..=target.interval(scalar).high)),
             Node::Binary(op, a, b, scalar) => held(exactly(op, values[a]?, values[b]?)?, scalar),
             Node::Fits(op, a, b, scalar) => {
                 let result = Interval::exactly(exactly(op, values[a]?, values[b]?)?);
-                Some(result.within(Target::Device.range(scalar)).into())
+                Some(result.within(Target::Device.interval(scalar)).into())
             }
             Node::Cast(a, scalar) => held(values[a]?, scalar),
             Node::Min(a, b) => Some(values[a]?.min(values[b]?)),
