@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use amp::plumbing::{self, ElementType, Launch, Tuning, written_array};
-use amp::{Accelerator, Array, Element, Extent, Kernel, Result, restrict};
+use amp::{Accelerator, Array, Element, Extent, Jit, Kernel, Result, restrict};
 
 /// With a larger accumulator, a tile would need more than wgpu's default 16 KiB.
 const MAX_TILED_WORDS: usize = 6;
 
 /// A few larger items would take all of a thread's registers.
 const MAX_HELD_WORDS: usize = 32;
+
+/// A debug build optimises only kernels. For a longer job, that repays the time to compile them.
+const MAX_UNOPTIMISED_STEPS: usize = 1 << 18;
 
 pub struct Plan {
     accelerator: Accelerator,
@@ -28,6 +31,12 @@ impl Plan {
         let has_room = info.max_tile_threads >= 256 && info.max_tile_bytes >= 16 << 10;
         let has_tiles = !info.is_cpu && has_room && tuning.max_tiles > 0;
         Ok(Self { is_cpu: info.is_cpu, has_tiles, tuning, accelerator })
+    }
+
+    /// Whether to do a job of this many `steps` in [host code](crate::host), if that can borrow its arrays.
+    pub fn suits_host_code(&self, steps: usize) -> bool {
+        let has_faster_kernels = cfg!(debug_assertions) && self.accelerator.jit() != Jit::Never;
+        self.is_cpu && (steps <= MAX_UNOPTIMISED_STEPS || !has_faster_kernels)
     }
 
     pub fn zeros<T: Element, const N: usize>(&self, extent: impl Into<Extent<N>>) -> Result<Array<T, N>> {

@@ -38,6 +38,7 @@ pub use self::core::error::{Error, ErrorKind, Result};
 pub use self::core::info::Info;
 pub use self::core::jit::Jit;
 pub use self::core::tuning::Tuning;
+pub use self::cpu::team::share;
 pub use self::discovery::accelerator;
 pub use self::launch::algorithms::bad_argument;
 #[doc(hidden)]

@@ -56,7 +56,10 @@ fn multiply<T: Number>(a: View<T, 2>, b: View<T, 2>, mut c: ViewMut<T, 2>) -> Re
     }
     let plan = Plan::on(a.accelerator().or(b.accelerator()).or(c.accelerator()))?;
     if plan.is_cpu {
-        if host::holds([b.accelerator(), c.accelerator()]) && on_host::multiply(&a, &b, &mut c).is_some() {
+        if plan.suits_host_code(c.len().saturating_mul(depth))
+            && host::holds([b.accelerator(), c.accelerator()])
+            && on_host::multiply(&a, &b, &mut c).is_some()
+        {
             return Ok(());
         }
         return multiply_blocks(&plan, &a, &b, c);

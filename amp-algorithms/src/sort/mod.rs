@@ -36,7 +36,7 @@ pub fn sort<'a, K: Number>(keys: impl Into<ViewMut<'a, K>>) -> Result<()> {
     let mut keys = keys.into();
     expect_countable("`sort`", keys.len())?;
     let plan = Plan::on(keys.accelerator())?;
-    if plan.is_cpu
+    if plan.suits_host_code(keys.len())
         && let Ok(keys) = keys.as_mut_slice()
     {
         return on_host::sort(&plan, keys, &mut vec![(); keys.len()]);
@@ -59,7 +59,7 @@ pub fn sort_pairs<'a, 'b, K: Number, V: Element>(
     expect_len("the array of values of `sort_pairs`", values.len(), keys.len())?;
     expect_countable("`sort`", keys.len())?;
     let plan = Plan::on(keys.accelerator().or(values.accelerator()))?;
-    if plan.is_cpu
+    if plan.suits_host_code(keys.len())
         && host::holds([values.accelerator()])
         && let (Ok(keys), Ok(values)) = (keys.as_mut_slice(), values.as_mut_slice())
     {

@@ -35,7 +35,7 @@ pub fn transpose<'a, 'b, T: Element>(
         )));
     }
     let plan = Plan::on(source.accelerator().or(out.accelerator()))?;
-    if plan.is_cpu
+    if plan.suits_host_code(out.len())
         && !out.is_empty()
         && host::holds([out.accelerator()])
         && let Some(source) = Matrix::of(&source)

@@ -12,7 +12,7 @@
 //! | read the bits of a generic number | [`bit_cast`] |
 //! | speed up a tile | [`tile_scratch`](crate::TiledIndex::tile_scratch), [`tile_memory_barrier`](crate::TiledIndex::tile_memory_barrier) |
 //! | speed up a loop on the CPU | [`HeavyThread`], [`UncheckedView`], [`UncheckedViewMut`] |
-//! | run host code in place of a kernel | [`host_rows`], [`host_rows_mut`], [`checks_overflow`] |
+//! | run host code in place of a kernel | [`host_rows`], [`host_rows_mut`], [`share`], [`checks_overflow`] |
 
 mod closures;
 mod elements;
@@ -22,7 +22,7 @@ mod unchecked;
 
 use amp_runtime::{Accelerator, Result, Storage};
 #[doc(inline)]
-pub use amp_runtime::{Call, Tuning, bad_argument};
+pub use amp_runtime::{Call, Tuning, bad_argument, share};
 
 pub use self::closures::{Closure, accelerator_of, and_then, checks_overflow, written_array};
 pub use self::elements::{ElementType, bit_cast};

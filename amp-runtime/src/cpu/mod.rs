@@ -9,7 +9,7 @@ mod site;
 pub(crate) mod span;
 #[cfg_attr(not(has_coroutines), path = "no_stacks.rs")]
 mod stacks;
-mod team;
+pub(crate) mod team;
 pub(crate) mod thread_state;
 pub(crate) mod tile;
 

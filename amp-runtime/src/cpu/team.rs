@@ -37,8 +37,11 @@ struct State {
 
 thread_local!(static TEAM: Cell<Option<Arc<Team>>> = const { Cell::new(None) });
 
-/// Calls `work` on this thread and on up to `helpers` others. Each call returns once there is nothing left to start.
-pub(crate) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
+/// Calls `work` on this thread, and on up to `helpers` of rayon's workers if they are idle, as a launch on the CPU does.
+///
+/// Each call should take parts of a job until none is left. This returns when all the calls have, and meanwhile runs none
+/// of the pool's other jobs, which might want a lock that the caller holds. A panic in a helper aborts the process.
+pub fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
     let team = TEAM.try_with(Cell::take).ok().flatten().unwrap_or_default();
     {
         let _close = OnDrop(|| team.close());

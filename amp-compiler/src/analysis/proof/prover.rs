@@ -93,9 +93,12 @@ impl Prover {
                 reached.within(Interval::exactly(0)) || value.within(one_value)
             })
         };
-        // A kernel that needs no margin has no edge cases, so sliding would gain nothing.
-        if !slides(&widest) || slides(&0) {
+        if !slides(&widest) {
             return 0..0;
+        }
+        // With no edge cases it saves only the scalar end of each row, which LLVM keeps for the bounds checks.
+        if slides(&0) {
+            return if domain[1..].iter().any(|side| *side > 1) { 0..width } else { 0..0 };
         }
         let margin = (0..).map(|power| 1 << power).take_while(|margin| *margin < widest).find(slides).unwrap_or(widest);
         margin..width - margin
