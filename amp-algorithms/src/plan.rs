@@ -12,7 +12,7 @@ const MAX_TILED_WORDS: usize = 6;
 const MAX_HELD_WORDS: usize = 32;
 
 /// A debug build optimises only kernels. For a longer job, that repays the time to compile them.
-const MAX_UNOPTIMISED_STEPS: usize = 1 << 18;
+const MAX_UNOPTIMISED_STEPS: usize = 1 << 16;
 
 pub struct Plan {
     accelerator: Accelerator,

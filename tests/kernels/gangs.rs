@@ -50,6 +50,8 @@ fn a_wrong_guess_at_an_edge_changes_nothing() {
         data[x / n.div_ceil(3)],
         data[x & (n - 1)],
         data[x >> 6],
+        data[(x ^ (n / 2)) % n],
+        data[(x | (n / 2)) % n],
         if x > 1 && x + 2 < n { data[x + 2] } else { 0 },
     ]);
 }
@@ -70,6 +72,7 @@ fn an_index_may_wrap_within_a_gang() {
 }
 
 #[test]
+#[allow(clippy::needless_range_loop, reason = "the bounds are what is tested")]
 fn lanes_leave_loops_and_blocks_at_their_own_times() {
     along_rows!(on_each, |word| word % 11, |x, n, data| {
         let (mut total, mut trips, mut seen) = (0u32, 0u32, [0u8; 5]);
@@ -113,9 +116,34 @@ fn a_usize_has_the_hosts_width() {
         (
             [!x, x.wrapping_sub(n), big.rotate_left(9), big % 1000, big.leading_zeros() as usize, usize::MAX - x],
             (big.checked_mul(big), big.saturating_add(usize::MAX / 2), (big as f64 * 0.5) as usize, signed / 3),
-            ((0..big).len(), (signed.min(0)..0).len(), (0..u64::MAX).nth(big / 2), (0..=usize::MAX).take(3).count()),
+            ((0..big).len(), (signed.min(0)..0).len(), (0..u64::MAX).nth(big / 2), (1..=usize::MAX).take(3).count()),
             (x..).nth(data[x]),
         )
+    });
+}
+
+#[test]
+fn a_count_beyond_a_usize_is_a_fault() -> amp::Result<()> {
+    Accelerator::cpu().with_jit(Jit::Always).install(|| {
+        let most = usize::MAX;
+        assert_says(amp::eval(amp!(|| (0..=most).step_by(most).count())), &["2^64 items"]);
+        assert_says(amp::eval(amp!(|| (0..10).skip(most).nth(2))), &["can't skip more"]);
+        assert_says(amp::eval(amp!(|| (0..10).step_by(3).nth(most / 3 + 1))), &["can't skip more"]);
+        let shifted = amp::eval(amp!(|| 1u32 << (most - u32::MAX as usize + 1)));
+        if cfg!(debug_assertions) {
+            assert_says(shifted, &["attempt to shift left with overflow"]);
+        } else {
+            assert_eq!(shifted?, 2);
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_constant_operand_gives_what_it_does_in_rustc() {
+    along_rows!(on_cpu, |word| if word % 3 == 0 { -0.0 } else { word as f32 / 7e6 }, |x, n, data| {
+        let (a, b) = (data[x], data[n - 1 - x]);
+        [a.max(0.0), a.min(0.0), b.powf(2.0), b.powf(0.5), b.powf(-1.0)]
     });
 }
 
@@ -156,13 +184,37 @@ fn the_first_thread_to_fault_is_reported_whatever_its_line() {
 fn a_fault_after_an_update_names_its_lane_and_updates_nothing_twice() {
     on_cpu(|| {
         let (divisors, mut counts) =
-            (Array::from_fn([3, 24], |[y, x]| u32::from((y, x) != (1, 13)))?, Array::zeros([3, 24])?);
+            (Array::from_fn([3, 24], |[y, x]| u32::from((y, x) != (1, 13)))?, Array::<u32, 2>::zeros([3, 24])?);
         let kernel = amp!(|[y, x]: [usize; 2]| {
             counts[[y, x]] += 1u32;
             assert!(counts[[y, x]] == 1, "it ran twice");
             assert!(divisors[[y, x]] > 0, "no divisor at {x} of {}", -0.5 * y as f32);
         });
         assert_says(parallel_for_each([3, 24], kernel), &["no divisor at 13 of -0.5 (in thread [1, 13])"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn gangs_run_down_short_rows() {
+    on_each(|| {
+        for extent @ [_, height, width] in [[1, 8, 1], [2, 301, 3], [3, 17, 7]] {
+            let data = Array::from_fn(extent, |[z, y, x]| (1000 * z + 10 * y + x) as u32)?;
+            let mut out = Array::filled(extent, 1u32)?;
+            let kernel =
+                amp!(|[z, y, x]: [usize; 3]| out[[z, y, x]] += data[[z, y.saturating_sub(1), (x + 1) % width]]);
+            parallel_for_each(extent, kernel)?;
+            let expected =
+                Array::from_fn(extent, |[z, y, x]| (1000 * z + 10 * y.saturating_sub(1) + (x + 1) % width) as u32 + 1)?;
+            assert_eq!(out.to_vec()?, expected.to_vec()?);
+
+            let kernel = amp!(|at @ [z, y, x]: [usize; 3]| {
+                out[at] += 1;
+                assert!((z, y, x) != (0, height - 3, width - 1) && out[at] > 0);
+            });
+            let fault = parallel_for_each(extent, kernel).and_then(|()| out.to_vec()).unwrap_err();
+            assert_eq!(fault.thread(), Some(&[0, height - 3, width - 1][..]));
+        }
         Ok(())
     });
 }
@@ -215,7 +267,7 @@ fn a_tile_keeps_each_threads_state_across_barriers() {
                 'step: {
                     if round % 2 == 0 {
                         t.barrier();
-                        if t.local % 4 == 0 {
+                        if t.local.is_multiple_of(4) {
                             break 'step;
                         }
                     }
@@ -268,7 +320,7 @@ mod hiding {
     #[test]
     fn amp_code_sees_only_the_marked_method() -> amp::Result<()> {
         use super::Shape;
-        assert_eq!(Square(3).area(), 0);
+        assert_eq!((Square(3).area(), Shape::area(&Square(3))), (0, 9));
         Accelerator::cpu().with_jit(amp::Jit::WhereFaster).install(|| {
             assert_eq!(amp::eval(amp!(|| Square(3).area()))?, 9);
             Ok(())

@@ -26,7 +26,9 @@ pub static ACCELERATORS: LazyLock<Vec<Accelerator>> = LazyLock::new(|| {
 });
 
 pub fn on_each(test: impl Fn() -> amp::Result<()>) {
-    for accelerator in &*ACCELERATORS {
+    // For a run that only tries another driver.
+    let skips_cpu = std::env::var_os("AMP_SKIP_CPU").is_some();
+    for accelerator in ACCELERATORS.iter().filter(|accelerator| !skips_cpu || !accelerator.info().is_cpu) {
         println!("on {}, with {:?}", accelerator.name(), accelerator.jit());
         accelerator.install(&test).unwrap();
     }

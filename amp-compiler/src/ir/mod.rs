@@ -83,8 +83,8 @@ pub struct Module {
     pub is_debug_code: bool,
     /// Whether any of its code is in a crate that aborts on a panic.
     pub aborts_on_panic: bool,
-    /// Whether it calls a trait's method on a type of the user's, where rustc might call an unmarked one of that name.
-    pub may_hide_method: bool,
+    /// Whether rustc's closure might give other results: it may call a hidden method, or have a `powf` rewritten.
+    pub closure_may_differ: bool,
     /// What it is compiled for.
     pub target: Target,
     /// The size of its tiles, `x` first, if it has them.

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::num::FpCategory;
 
 use super::integer::Integer;
+use super::intrinsics::is_folded;
 use super::math::Real;
 
 #[library(foreign)]
@@ -153,10 +154,17 @@ where
     }
 
     fn min(self, other: F) -> F {
+        // As LLVM has it, which is quicker and decides between the two zeros.
+        if is_folded(other) && !other.is_nan() {
+            return if self < other { self } else { other };
+        }
         if self.is_nan() || other < self { other } else { self }
     }
 
     fn max(self, other: F) -> F {
+        if is_folded(other) && !other.is_nan() {
+            return if self > other { self } else { other };
+        }
         if self.is_nan() || other > self { other } else { self }
     }
 

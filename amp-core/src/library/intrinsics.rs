@@ -22,6 +22,8 @@ intrinsics! {
     // `value as B`, where both are scalars.
     Cast(scalar_of::<B>()) fn cast[A, B](A) -> B;
     IsHost fn is_host[]() -> bool;
+    IsFolded fn is_folded[T](T) -> bool;
+    Unpredictable fn note_unpredictable[]() -> ();
     Unreachable fn unreachable[T](()) -> T;
     Read fn read[T](&mut T) -> T;
     Write fn write[T](&mut T, T) -> ();

@@ -90,8 +90,7 @@ impl Backend for Cpu {
         let running = Stopwatch::start();
         // With a poisoned input the kernel could only add misleading faults.
         if !poison.has_fault() {
-            // A race in the closure would be undefined behaviour.
-            let unsafe_to_share = contested.filter(|_| runner.as_ref().is_none_or(Runner::can_tear));
+            let unsafe_to_share = contested.filter(|_| runner.as_ref().is_none_or(Runner::is_on_one_thread));
             if let (Some(row), Some(buffer)) = (row, unsafe_to_share) {
                 let name = &program.buffers[buffer].name;
                 let unit = if program.tile.is_some() { "tiles" } else { "threads" };
@@ -118,7 +117,7 @@ fn run(closure: &Closure, runner: Option<&Runner>, time: &ThreadTime, is_shared:
         Some(runner) => runner.run_span(span, is_brief),
         None => closure.run(span),
     };
-    let granule = if closure.site.kernel.program.tile.is_some() { 1 } else { jit::GRANULE };
+    let granule = runner.map_or(1, Runner::granule);
     if is_shared { Work { threads, granule, run: &run }.run_shared(time) } else { run(0..threads) }
 }
 

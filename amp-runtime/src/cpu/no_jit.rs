@@ -6,8 +6,6 @@ use super::closure::Closure;
 use crate::backend::Compiled;
 use crate::core::Result;
 
-pub(super) const GRANULE: usize = 1;
-
 pub(super) struct Cache;
 
 impl Cache {
@@ -23,7 +21,11 @@ impl Runner {
         Ok(None)
     }
 
-    pub fn can_tear(&self) -> bool {
+    pub fn is_on_one_thread(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn granule(&self) -> usize {
         match *self {}
     }
 

@@ -209,6 +209,10 @@ pub enum Intrinsic {
     Overflows(BinaryOp),
     /// Whether the kernel is being compiled for the host.
     IsHost,
+    /// Whether the argument is a constant, in code for the host that rustc would optimise.
+    IsFolded,
+    /// Notes that what follows may round otherwise in rustc's closure.
+    Unpredictable,
     /// Whether to take the target's own elementary functions for the argument. For an `f32` in a kernel that has waived
     /// Rust's rules for floats, a device does and the host does not. Otherwise only the host does.
     PrefersOwn,

@@ -11,6 +11,8 @@ pub enum Style {
     Speculative,
     /// In gangs.
     Lanes,
+    /// In gangs that run down a column, for rows that are too short. Its code has the first two axes exchanged.
+    Transposed,
     /// One at a time. It never bails out.
     Scalar,
 }

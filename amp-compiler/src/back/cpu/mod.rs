@@ -21,13 +21,11 @@ mod tests;
 
 use std::collections::HashMap;
 
-use amp_syntax::Scalar;
-
 pub use self::abi::{CodeVariant, Inputs, MachineCode, Printer, Stop, Style};
 pub use self::machine::has_code_generator;
 use self::shapes::Shapes;
 use crate::error::CompileError;
-use crate::ir::{Block, Label, Module, Statement, Variable, walk};
+use crate::ir::{Block, Expr, Label, Module, Statement, Variable, walk};
 use crate::passes::{self, Stages};
 
 /// The label of each block that runs once for every gang of a tile. Nothing jumps to it.
@@ -58,12 +56,9 @@ pub(crate) fn lanes(module: &Module) -> usize {
     if !module.prints.is_empty() || has_atomics && module.statements().any(may_spin) {
         return 1;
     }
-    // Cranelift's vectors have 128 bits. Two of them for each value hide latency, and more would not fit in registers.
-    let results = || module.statements().flat_map(Statement::results).map(|value| module[*value].ty.base);
-    let count = |scalar: Scalar| results().filter(|base| *base == crate::ir::Base::Scalar(scalar)).count();
-    let most = if count(Scalar::F64) > count(Scalar::F32) { 4 } else { 8 };
-    // A gang lies within one row of its tile.
-    [most, 4].into_iter().find(|lanes| module.tile.is_none_or(|[width, ..]| width % lanes == 0)).unwrap_or(1)
+    // Cranelift's vectors have 128 bits. Two for each `f32` hide latency, and more would not fit in registers. A gang
+    // lies within one row of its tile.
+    [8, 4].into_iter().find(|lanes| module.tile.is_none_or(|[width, ..]| width % lanes == 0)).unwrap_or(1)
 }
 
 /// Compiles one variant of a module for the host.
@@ -74,6 +69,13 @@ pub(crate) fn compile(
 ) -> Result<MachineCode, CompileError> {
     let lanes = if variant.style == Style::Scalar { 1 } else { lanes(module) };
     let mut module = module.clone();
+    if variant.style == Style::Transposed {
+        for value in &mut module.values {
+            if let Expr::Thread(axis @ (0 | 1)) = &mut value.expr {
+                *axis = 1 - *axis;
+            }
+        }
+    }
     let sharings = lower(&mut module, variant.checks, &mut stages)?;
     let shapes = Shapes::find(&module, &sharings, lanes, variant);
     machine::assemble(&module, &sharings, &shapes, stages.text)

@@ -111,7 +111,7 @@ impl Shapes {
             module,
             sharings,
             shapes,
-            may_guess: variant.style == Style::Speculative,
+            may_guess: variant.style != Style::Lanes,
             checked: checked.collect(),
             lives: vec![Life::default(); module.variables.len()],
             edges: HashSet::new(),
@@ -425,6 +425,7 @@ impl Solver<'_> {
             Op::Binary(BinaryOp::Shr) if is_first && constant.is_none_or(|count| 1 << count.min(63) >= MIN_PERIOD) => {
                 Some(0)
             }
+            Op::Binary(BinaryOp::BitOr | BinaryOp::BitXor) if step > 0 && constant.is_none() => Some(step),
             Op::Binary(BinaryOp::BitAnd) if step > 0 && is_long => Some(step),
             _ => None,
         }

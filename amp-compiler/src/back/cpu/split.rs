@@ -80,7 +80,8 @@ impl Splitter<'_> {
         let (len, last_wait) = (block.len(), waits.iter().rposition(|waits| *waits));
         let (mut out, mut region) = (Block::new(), Block::new());
         for (at, mut statement) in block.into_iter().enumerate() {
-            if !waits[at] && !(region.is_empty() && self.can_run_once(&statement)) {
+            let stays_outside = waits[at] || region.is_empty() && self.can_run_once(&statement);
+            if !stays_outside {
                 region.push(statement);
                 continue;
             }

@@ -49,7 +49,8 @@ impl Arithmetic {
         let width = i128::from(ir.scalar(a).width());
         if self.checks_overflow {
             // A negative count becomes a large one, and fails the same test.
-            let count = ir.cast(count, if ir.scalar(count).device_size() == 8 { Scalar::U64 } else { Scalar::U32 });
+            let is_long = ir.scalar(count).size() == 8 && !ir.narrows(ir.scalar(count));
+            let count = ir.cast(count, if is_long { Scalar::U64 } else { Scalar::U32 });
             let within = ir.with_constant(BinaryOp::Lt, count, width);
             let messages = ["attempt to shift right with overflow", "attempt to shift left with overflow"];
             ir.require(within, messages[usize::from(op == BinaryOp::Shl)]);

@@ -13,6 +13,9 @@ pub fn intrinsic(ir: &mut Builder, intrinsic: Intrinsic, operands: &[Value]) -> 
     let scalar = ir.scalar(a);
     let (op, result) = match (intrinsic, scalar) {
         (Intrinsic::Cast(to), _) => return cast(ir, a, to),
+        (Intrinsic::IsFolded, _) => {
+            return ir.boolean(ir.is_for_host() && !ir.module.is_debug_code && ir.constant(a).is_some());
+        }
         (Intrinsic::PrefersOwn, _) => {
             return ir.boolean((ir.module.fast_math && scalar == Scalar::F32) != ir.is_for_host());
         }

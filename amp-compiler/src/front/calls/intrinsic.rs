@@ -15,6 +15,10 @@ pub fn call(cx: &mut impl Caller, intrinsic: Intrinsic, arguments: &[Place]) -> 
     match intrinsic {
         Intrinsic::Same => Ok(first),
         Intrinsic::IsHost => Ok(Place::Value(values.ir.boolean(values.ir.is_for_host()))),
+        Intrinsic::Unpredictable => {
+            values.ir.module.closure_may_differ = true;
+            Ok(Place::UNIT)
+        }
         Intrinsic::Unreachable => values.ir.unreachable(),
         Intrinsic::Len => deref::fully(cx, first, false).and_then(|slice| cx.values().len(slice)).map(Place::Value),
         Intrinsic::Rank => values.rank(first).map(Place::Value),

@@ -95,7 +95,7 @@ impl Evaluator {
         let Fact::Callee(callee) = *self.fact(fact) else { return self.ir().unexpected("a function") };
         let wanted = self.callees.get(callee).receiver();
         let place = self.place(receiver, wanted.mutable).map(|place| self.confirm(place, receiver_type))?;
-        self.ir().module.may_hide_method |= self.may_be_hidden(callee, &place);
+        self.ir().module.closure_may_differ |= self.may_be_hidden(callee, &place);
         let receiver = match deref::coerce(self, place, wanted, false)? {
             place if self.values.refs.depth(&place) == wanted.depth => self.values.take(&place)?,
             place => borrow(self, place, wanted.mutable)?,

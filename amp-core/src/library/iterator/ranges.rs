@@ -150,6 +150,8 @@ where
         let room = distance(this.start, this.end);
         let last = this.has_items();
         if is_host() && size_of::<T>() == size_of::<usize>() {
+            // A range that is not wide promises its exact length.
+            assert!(T::IS_WIDE || room < usize::MAX, "a kernel can't count a range of 2^64 items; write `start..`");
             return room.saturating_add(last as usize);
         }
         if T::IS_WIDE { (room as u32).saturating_add(last as u32) as usize } else { room + last as usize }

@@ -4,6 +4,7 @@ use std::iter;
 
 use super::counting::Counting;
 use super::flags::{ODD_NTH, RANDOM, RANDOM_IN_FOLD, STEPS, TRUSTED_LEN, has, when};
+use super::lengths::position_of;
 use crate::library::intrinsics::{least, minus, plus, same};
 
 #[library]
@@ -21,7 +22,7 @@ impl<I: Iterator> Iterator for iter::Skip<I> {
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         let this: &mut Counting<I> = same(self);
         let skipped = mem::replace(&mut this.count, 0);
-        this.inner.nth(skipped + n)
+        this.inner.nth(position_of(skipped, n, 1))
     }
 
     fn count(self) -> usize {
@@ -67,7 +68,7 @@ impl<I: Iterator> Iterator for iter::Skip<I> {
 
     fn amp_advance(&mut self, count: usize) -> usize {
         let this: &mut Counting<I> = same(self);
-        let missing = this.inner.amp_advance(this.count + count);
+        let missing = this.inner.amp_advance(position_of(this.count, count, 1));
         // What could not be skipped is still owed, since an iterator may go on after a `None`.
         this.count = if I::IS_COUNTED { 0 } else { missing.saturating_sub(count) };
         least(count, missing)

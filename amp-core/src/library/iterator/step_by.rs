@@ -4,6 +4,7 @@ use std::iter;
 
 use super::flags::{ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
 use super::functions;
+use super::lengths::position_of;
 use crate::library::intrinsics::{is_host, least, minus, plus, same, times};
 
 #[library]
@@ -24,7 +25,7 @@ impl<I> Striding<I> {
     /// Counts `count` items as taken, which is at least 1, and gives the inner iterator's index of the last.
     fn pass(&mut self, count: usize) -> usize {
         self.is_first = false;
-        mem::replace(&mut self.gap, minus(self.stride, 1)) + minus(count, 1) * self.stride
+        position_of(mem::replace(&mut self.gap, minus(self.stride, 1)), minus(count, 1), self.stride)
     }
 }
 
@@ -49,7 +50,7 @@ impl<I: Iterator> Iterator for iter::StepBy<I> {
             }
             n = minus(n, 1);
         }
-        let position = this.pass(n + 1);
+        let position = this.pass(position_of(n, 1, 1));
         this.inner.nth(position)
     }
 

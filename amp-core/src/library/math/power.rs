@@ -5,7 +5,7 @@ use super::parts::{about, head, limit, polynomial, power_of_two, scale, split, w
 use super::{Real, own};
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;
-use crate::library::intrinsics::{cast, is_host};
+use crate::library::intrinsics::{cast, is_folded, is_host, note_unpredictable};
 
 /// log2 |x| as a head and the rest, with about 10 bits more than a float: `powf` magnifies its error.
 #[library]
@@ -51,8 +51,15 @@ where
     F: Real,
 {
     fn powf(self, exponent: F) -> F {
+        // LLVM rewrites it for many constants. These are the usual ones.
+        note_unpredictable();
         if is_host() {
-            return own::powf(self, exponent);
+            return match () {
+                () if is_folded(exponent) && exponent == F::TWO => self * self,
+                () if is_folded(exponent) && exponent == -F::ONE => F::ONE / self,
+                () if is_folded(exponent) && exponent == F::HALF && self != -F::INFINITY => self.sqrt().abs(),
+                () => own::powf(self, exponent),
+            };
         }
         // Every exponent beyond this acts as an infinite one does: even, and enough to saturate any base but ±1.
         let y = limit(exponent, about(1e22));

@@ -8,6 +8,9 @@ use crate::backend::{Address, Arguments, Binding, Compiled};
 use crate::core::{Error, Result, lock, profile};
 use crate::cpu::site::Site;
 
+/// In a longer row, the start and the scalar end cost little.
+pub(super) const MAX_TRANSPOSED_WIDTH: usize = 48;
+
 /// A kernel, compiled for the host.
 pub(super) struct HostKernel {
     pub program: Program,
@@ -27,7 +30,7 @@ struct State {
 struct Variant {
     checks: Vec<bool>,
     is_wide: bool,
-    codes: [OnceLock<Result<MachineCode>>; 3],
+    codes: [OnceLock<Result<MachineCode>>; 4],
 }
 
 #[derive(Default)]
@@ -98,10 +101,17 @@ impl HostKernel {
 }
 
 impl Bound<'_> {
-    /// The style, unless no gang would fit in a row.
+    /// The style, or the nearest in which gangs fit the domain.
     pub fn usable(&self, style: Style) -> Style {
-        let HostKernel { program, lanes, .. } = self.kernel;
-        if *lanes > 1 && (program.tile.is_some() || self.site.domain[0] >= *lanes) { style } else { Style::Scalar }
+        let (HostKernel { program, lanes, .. }, [width, height, _]) = (self.kernel, self.site.domain);
+        let fits_column = program.tile.is_none() && height >= *lanes && width <= MAX_TRANSPOSED_WIDTH;
+        match style {
+            _ if *lanes == 1 => Style::Scalar,
+            Style::Speculative | Style::Lanes if program.tile.is_some() || width >= *lanes => style,
+            Style::Speculative | Style::Lanes | Style::Transposed if fits_column => Style::Transposed,
+            Style::Transposed => self.usable(Style::Speculative),
+            _ => Style::Scalar,
+        }
     }
 
     pub fn code(&self, style: Style) -> Result<&'static MachineCode> {

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use crate::core::Result;
 
 /// How many engines there may be.
-pub(super) const ENGINES: usize = 4;
+pub(super) const ENGINES: usize = 5;
 /// The first round only warms each engine up, and measures it for the length of its turns.
 const ROUNDS: usize = 6;
 const TURN: Duration = Duration::from_micros(100);
@@ -152,7 +152,7 @@ mod tests {
 
     #[test]
     fn the_fastest_engine_wins_and_each_thread_runs_once() {
-        for (costs, span) in [([40, 0, 1, 20], 1000), ([40, 1, 0, 0], 3), ([1, 30, 30, 0], 50)] {
+        for (costs, span) in [([40, 0, 1, 0, 20], 1000), ([40, 1, 0, 0, 0], 3), ([1, 30, 30, 0, 0], 50)] {
             let (engines, contest) = (Spinners(costs, Mutex::default()), Contest::new(0, Duration::ZERO));
             (0..3000).step_by(span).for_each(|start| contest.run(&engines, start..start + span).unwrap());
             assert_eq!(costs[contest.winner()], 1, "{costs:?}");

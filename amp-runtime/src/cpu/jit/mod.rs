@@ -5,24 +5,23 @@ mod contest;
 mod rows;
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use amp_compiler::{Program, Style};
 
-use self::code::{Bound, HostKernel};
+use self::code::{Bound, HostKernel, MAX_TRANSPOSED_WIDTH};
 use self::contest::{Contest, Engines};
 use super::closure::Closure;
-use crate::backend::Compiled;
-use crate::core::{Error, Jit, Result};
+use crate::backend::{Arguments, Compiled, Launch};
+use crate::core::{Error, Jit, Result, lock};
 
 /// The engines, by their numbers. `None` is the closure.
 const STYLES: [Option<Style>; contest::ENGINES] =
-    [None, Some(Style::Speculative), Some(Style::Lanes), Some(Style::Scalar)];
+    [None, Some(Style::Speculative), Some(Style::Lanes), Some(Style::Transposed), Some(Style::Scalar)];
 const CLOSURE: usize = 0;
 
-/// The most lanes that a gang has.
-pub(super) const GRANULE: usize = 8;
+const MAX_LANES: usize = 8;
 
 /// About what it takes to compile every style of a kernel, for each of its values. It runs that long before a trial.
 const TIME_TO_COMPILE: Duration = Duration::from_micros(if cfg!(debug_assertions) { 500 } else { 25 });
@@ -30,8 +29,12 @@ const TIME_TO_COMPILE: Duration = Duration::from_micros(if cfg!(debug_assertions
 /// What the launches of one kernel share.
 pub(super) struct Cache {
     host: OnceLock<Result<Option<HostKernel>>>,
-    /// Whether the closure does all that the machine code does, in a launch whose threads are proved independent.
+    /// Whether the closure gives what the machine code does, in a launch that has no race and no fault.
     has_equal_closure: bool,
+    /// Whether threads that race could make an invalid value. Machine code stores each scalar whole, but not an enum.
+    can_tear: bool,
+    /// If a panic aborts, the room to prove that a launch has no fault.
+    without_unwinding: Option<Mutex<Arguments>>,
     /// For launches that the closure may not run, and for those that it may.
     contests: [Contest; 2],
 }
@@ -44,15 +47,28 @@ impl Cache {
         Self {
             host: OnceLock::new(),
             has_equal_closure: has_equal_closure(program),
+            can_tear: program.buffers.iter().any(|buffer| buffer.written && buffer.element.holds_enum()),
+            without_unwinding: program.aborts_on_panic.then(|| Mutex::new(Arguments::new(kernel))),
             contests: [in_gangs, CLOSURE].map(|favourite| Contest::new(favourite, credit)),
         }
+    }
+
+    /// Whether a fault in the closure could end the process. A device makes every check that the closure does.
+    fn may_abort(&self, launch: &Launch) -> bool {
+        self.without_unwinding.as_ref().is_some_and(|arguments| {
+            let arguments = &mut *lock(arguments);
+            let is_too_wide =
+                arguments.read(launch).is_some() || launch.sides.iter().any(|side| *side > u32::MAX as usize);
+            let Arguments { words, prover } = arguments;
+            is_too_wide || launch.kernel.program.needed_checks(prover, words, launch.domain).contains(&true)
+        })
     }
 }
 
 fn has_equal_closure(program: &Program) -> bool {
     let is_slow = program.is_debug_code || program.tile.is_some();
     // Under `fast_math`, the machine code has a `sin` of its own.
-    let may_differ = program.aborts_on_panic || program.may_hide_method || program.approximates();
+    let may_differ = program.closure_may_differ || program.approximates();
     !is_slow && !may_differ
 }
 
@@ -61,6 +77,7 @@ pub(super) struct Runner<'a> {
     cache: &'a Cache,
     closure: &'a Closure<'a>,
     may_use_closure: bool,
+    is_on_one_thread: bool,
     /// Made when the machine code is first wanted.
     bound: OnceLock<Result<Option<Bound<'a>>>>,
 }
@@ -70,11 +87,16 @@ impl<'a> Runner<'a> {
     #[inline]
     pub fn new(cache: &'a Cache, closure: &'a Closure<'a>, is_contested: bool) -> Result<Option<Self>> {
         let jit = closure.site.launch.jit;
-        let may_use_closure = jit == Jit::WhereFaster && cache.has_equal_closure && !is_contested;
         if jit == Jit::Never {
             return Ok(None);
         }
-        let runner = Self { cache, closure, may_use_closure, bound: OnceLock::new() };
+        // A race in the closure would be undefined behaviour.
+        let is_on_one_thread = is_contested && (cache.can_tear || rayon::current_num_threads() == 1);
+        let may_use_closure = jit == Jit::WhereFaster
+            && cache.has_equal_closure
+            && (!is_contested || is_on_one_thread)
+            && !cache.may_abort(closure.site.launch);
+        let runner = Self { cache, closure, may_use_closure, is_on_one_thread, bound: OnceLock::new() };
         match STYLES[runner.contest().winner()].map(|style| runner.ready(style)) {
             None | Some(Ok(true)) => Ok(Some(runner)),
             Some(Err(error)) if jit == Jit::Always => Err(error),
@@ -83,9 +105,18 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Whether threads that race could make an invalid value. Machine code stores each scalar whole, but not an enum.
-    pub fn can_tear(&self) -> bool {
-        self.closure.site.kernel.program.buffers.iter().any(|buffer| buffer.written && buffer.element.holds_enum())
+    /// Whether the launch's threads might race, and so must not be shared.
+    pub fn is_on_one_thread(&self) -> bool {
+        self.is_on_one_thread
+    }
+
+    /// A span that is a multiple of this has only whole gangs, along the rows or down the columns.
+    pub fn granule(&self) -> usize {
+        match self.closure.site.domain {
+            _ if self.closure.site.kernel.program.tile.is_some() => 1,
+            [width @ ..=MAX_TRANSPOSED_WIDTH, height, _] if height > 1 => width * MAX_LANES,
+            _ => MAX_LANES,
+        }
     }
 
     /// A launch that `is_brief` takes no part in a trial.
@@ -122,6 +153,7 @@ impl Engines for Runner<'_> {
         let is_distinct = match style {
             Style::Speculative => may_guess,
             Style::Lanes => !may_guess || bound.usable(style) == style && guesses(),
+            Style::Transposed => bound.usable(style) == style && bound.usable(Style::Lanes) != style,
             // rustc's scalar code is never much slower.
             Style::Scalar => !self.may_use_closure && bound.usable(Style::Lanes) != style,
         };
@@ -141,8 +173,6 @@ impl Engines for Runner<'_> {
     fn round_up(&self, threads: usize) -> usize {
         // The cost of a thread often depends on its column.
         let width = self.closure.site.domain[0];
-        let is_tiled = self.closure.site.kernel.program.tile.is_some();
-        let granule = if is_tiled { 1 } else { GRANULE };
-        threads.next_multiple_of(if width / 16 <= threads { width } else { granule })
+        threads.next_multiple_of(if width / 16 <= threads { width.max(self.granule()) } else { self.granule() })
     }
 }

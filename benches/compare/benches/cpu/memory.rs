@@ -85,6 +85,13 @@ fn on_floats(n: usize) -> Result<()> {
         |out| parallel_for_each(n, amp!(|y| out[y] = grid.row(y).iter().sum::<f32>())),
         by_rows!(8, |y, x| plain[(8 * y + x) * n..][..n].iter().sum::<f32>()),
     )?;
+    let (points, rows) = (Array::from_shape([n * n / 4, 3], &plain[..n * n / 4 * 3])?, n * n / 4);
+    compare(
+        &name("rows of three"),
+        [rows, 3],
+        |out| parallel_for_each([rows, 3], amp!(|[y, x]| out[[y, x]] = points[[y, x]] - points[[y, 0]])),
+        by_rows!(3 << 12, |y, x| plain[(3 << 12) * y + x] - plain[(3 << 12) * y + x / 3 * 3]),
+    )?;
     let order = Vec::from_iter((0..n * n).map(|i| (i * 7919 % (n * n)) as u32));
     let places = Array::from_slice(&order)?;
     compare(

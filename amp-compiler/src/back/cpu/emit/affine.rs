@@ -2,7 +2,9 @@
 //!
 //! An affine value that does not wrap lies between its first lane and its last. So two scalars answer for all lanes.
 
-use amp_syntax::tree::BinaryOp::{self, Add, BitAnd, Div, Eq, Ge, Gt, Le, Lt, Mul, Ne, Rem, Shl, Shr, Sub};
+use amp_syntax::tree::BinaryOp::{
+    self, Add, BitAnd, BitOr, BitXor, Div, Eq, Ge, Gt, Le, Lt, Mul, Ne, Rem, Shl, Shr, Sub,
+};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder};
 
@@ -95,7 +97,7 @@ impl Emitter<'_> {
                 self.require_that(low, Ge, zero, affine, bail);
                 self.require_that(other, Gt, zero, affine, bail);
                 let is_constant = self.module.constant(operands[1]).is_some();
-                let result = if is_constant { with(self, low) } else { self.divide_near(op, low, other) };
+                let result = if is_constant { with(self, low) } else { self.divide_by_length(op, low, other) };
                 let whole = self.out.ins().imul(result, other);
                 let remainder = if op == Div { self.out.ins().isub(low, whole) } else { result };
                 let last = self.out.ins().iadd(remainder, span);
@@ -111,6 +113,14 @@ impl Emitter<'_> {
                 );
                 let wrong = self.out.ins().bor(gaps, dropped);
                 let is_right = self.compare_with(IntCC::Equal, wrong, 0);
+                self.require(is_right, bail);
+                with(self, own)
+            }
+            // The lanes must differ only below the least bit that it sets.
+            (Op::Binary(BitOr | BitXor), _) => {
+                let (below, changed) = (self.plus(other, -1), self.out.ins().bxor(low, high));
+                let untouched = self.instruction(Op::AndNot, &[below, other], self.module.scalar(affine));
+                let is_right = self.out.ins().icmp(IntCC::UnsignedLessThanOrEqual, changed, untouched);
                 self.require(is_right, bail);
                 with(self, own)
             }

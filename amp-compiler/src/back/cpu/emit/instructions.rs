@@ -138,35 +138,6 @@ impl Emitter<'_> {
         self.wrap(result, scalar)
     }
 
-    /// Divides scalars, and never traps: a lane that is off may hold anything.
-    pub(super) fn divide(&mut self, op: BinaryOp, a: Register, b: Register, scalar: Scalar) -> Register {
-        let ty = self.ty(b);
-        let divisor = match self.known(b) {
-            Some(divisor @ 1..) if !scalar.is_signed() && divisor.count_ones() == 1 => {
-                let operand = self.int(ty, if op == Div { divisor.trailing_zeros().into() } else { divisor - 1 });
-                return if op == Div { self.out.ins().ushr(a, operand) } else { self.out.ins().band(a, operand) };
-            }
-            Some(1..=0x7fff_ffff) => b,
-            _ => {
-                let mut traps = self.compare_with(IntCC::Equal, b, 0);
-                if scalar.is_signed() {
-                    let is_least = self.compare_with(IntCC::Equal, a, -1 << (ty.bits() - 1));
-                    let negates = self.compare_with(IntCC::Equal, b, -1);
-                    let overflows = self.out.ins().band(is_least, negates);
-                    traps = self.out.ins().bor(traps, overflows);
-                }
-                let one = self.int(ty, 1);
-                self.out.ins().select(traps, one, b)
-            }
-        };
-        match (op, scalar.is_signed()) {
-            (Div, true) => self.out.ins().sdiv(a, divisor),
-            (Div, false) => self.out.ins().udiv(a, divisor),
-            (_, true) => self.out.ins().srem(a, divisor),
-            (_, false) => self.out.ins().urem(a, divisor),
-        }
-    }
-
     fn fits(&mut self, op: BinaryOp, a: Register, b: Register, scalar: Scalar) -> Register {
         let result = self.integer_operator(op, a, b, if scalar.size() < 4 { Scalar::I32 } else { scalar });
         let (left, right) = match (op, scalar.is_signed()) {

@@ -3,7 +3,7 @@
 //! | Module | Its job |
 //! |---|---|
 //! | `lanes` | the forms in which a gang holds a value, and masks |
-//! | `instructions`, `casts` | an operation on one scalar or one vector |
+//! | `instructions`, `casts`, `division` | an operation on one scalar or one vector |
 //! | `operations`, `shorts` | an operation on a gang's values; one in lanes of 16 bits |
 //! | `affine` | arithmetic on affine values, and guards |
 //! | `variables`, `memory`, `atomics` | loads and stores |
@@ -13,6 +13,7 @@ mod affine;
 mod atomics;
 mod casts;
 mod control;
+mod division;
 mod faults;
 mod instructions;
 mod lanes;

@@ -1,7 +1,7 @@
 //! An operation on a gang's values, in the cheapest form that their shapes allow.
 
 use amp_syntax::Scalar;
-use amp_syntax::tree::BinaryOp::{self, BitAnd, Div, Lt, Rem, Shl, Shr};
+use amp_syntax::tree::BinaryOp::{BitAnd, Div, Lt, Rem, Shl, Shr};
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64, I64X2};
@@ -22,9 +22,9 @@ impl Emitter<'_> {
                 Lanes::Uniform(self.int(I8, 1))
             }
             _ if self.shapes.guarded.contains(&value) => self.guess(value, op, operands),
-            (Shape::Uniform, Op::Binary(op @ (Div | Rem))) if self.may_wrap_around(operands[1]) => {
+            (Shape::Uniform, Op::Binary(op @ (Div | Rem))) if self.may_be_length(operands[1]) => {
                 let [a, b] = [operands[0], operands[1]].map(|operand| self.lane(operand, 0));
-                Lanes::Uniform(self.divide_near(op, a, b))
+                Lanes::Uniform(self.divide_by_length(op, a, b))
             }
             (Shape::Uniform, _) => Lanes::Uniform(in_lane(self, 0)),
             (Shape::Affine { step: known, .. }, _) => {
@@ -37,34 +37,6 @@ impl Emitter<'_> {
                 .or_else(|| self.on_vectors(value, op, operands))
                 .unwrap_or_else(|| Lanes::Scalars((0..self.shapes.lanes).map(|lane| in_lane(self, lane)).collect())),
         }
-    }
-
-    /// Whether a divisor may be the length of an axis whose ends meet, as in `(x + 1) % len`.
-    pub(super) fn may_wrap_around(&self, divisor: Value) -> bool {
-        let scalar = self.module.scalar(divisor);
-        !scalar.is_float() && !scalar.is_signed() && self.module.constant(divisor).is_none()
-    }
-
-    /// Divides unsigned scalars, with no division if the quotient is 0 or 1.
-    pub(super) fn divide_near(&mut self, op: BinaryOp, a: Register, b: Register) -> Register {
-        let (ty, [far, next]) = (self.ty(a), [(); 2].map(|()| self.out.create_block()));
-        let one = self.int(ty, 1);
-        let half = self.out.ins().ushr(a, one);
-        let is_near = self.out.ins().icmp(IntCC::UnsignedLessThan, half, b);
-        self.require(is_near, far);
-        let near = if op == Div {
-            let is_past = self.out.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, a, b);
-            self.out.ins().uextend(ty, is_past)
-        } else {
-            let past = self.out.ins().isub(a, b);
-            self.out.ins().umin(a, past)
-        };
-        self.out.ins().jump(next, &[near.into()]);
-        self.enter_sealed(far);
-        let result = self.divide(op, a, b, Scalar::U64);
-        self.out.ins().jump(next, &[result.into()]);
-        self.enter_sealed(next);
-        self.out.append_block_param(next, ty)
     }
 
     /// The operation that defines `value`, on these scalars in place of its operands.
@@ -137,26 +109,6 @@ impl Emitter<'_> {
         }));
         let is_wide_mask = module.scalar(value) == Scalar::Bool && self.ty(results[0]) == I64X2;
         Some(Lanes::Vectors(if is_wide_mask { self.low_halves(&results) } else { results }))
-    }
-
-    /// Multiplies by the divisor's reciprocal, if the dividend is small enough for that to be exact in 32 bits.
-    fn divide_by_constant(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Lanes> {
-        let natural =
-            |operand| self.shapes.ceilings.natural(self.module, operand).filter(|it| (1..1 << 32).contains(it));
-        let (ceiling, divisor) = (natural(a)?, self.module.constant(b).and(natural(b))?);
-        let (shift, factor) =
-            (0..32).map(|shift| (shift, (1u64 << shift).div_ceil(divisor))).find(|(shift, factor)| {
-                // The error that rounding the factor up makes must stay below one.
-                ceiling * factor <= u32::MAX.into() && ceiling * (factor * divisor - (1 << shift)) < 1 << shift
-            })?;
-        let shift = self.int(I32, shift);
-        let each = self.vectors(a, Scalar::U32).into_iter().map(|dividend| {
-            let scaled = self.times(dividend, factor as i64);
-            let quotient = self.out.ins().ushr(scaled, shift);
-            let whole = self.times(quotient, divisor as i64);
-            if op == Div { quotient } else { self.out.ins().isub(dividend, whole) }
-        });
-        Some(Lanes::Vectors(each.collect()))
     }
 
     /// Keeps to lanes of 32 bits for `index < len` and its like, where only the uniform operand may need more.
