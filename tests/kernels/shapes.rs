@@ -264,8 +264,8 @@ fn a_stencil_stops_at_the_end_of_a_short_array() {
 }
 
 #[test]
-fn a_stencil_in_place_keeps_its_order_on_the_cpu() -> amp::Result<()> {
-    Accelerator::cpu().install(|| {
+fn a_stencil_in_place_keeps_its_order_in_the_closure() -> amp::Result<()> {
+    Accelerator::cpu().with_jit(amp::Jit::Never).install(|| {
         let mut a = Array::<u32>::zeros(50_000)?;
         let launched = parallel_for_each(a.len(), amp!(|i| a[i] = a[i.saturating_sub(1)] + 1));
         if cfg!(debug_assertions) {

@@ -220,8 +220,8 @@ fn arrays_are_iterated() {
 }
 
 #[test]
-fn threads_that_overlap_through_sections_lose_no_write() {
-    Accelerator::cpu().install(|| {
+fn a_closure_whose_threads_overlap_through_sections_loses_no_write() {
+    Accelerator::cpu().with_jit(amp::Jit::Never).install(|| {
         let mut counts = Array::<u32>::zeros(200_001).unwrap();
         let launched = parallel_for_each(200_000, amp!(|i| counts.view_mut().section(i % 2, 1).unwrap()[0] += 1));
         // Only a launch that must run on one thread is searched.

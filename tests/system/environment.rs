@@ -143,6 +143,10 @@ fn a_dump_can_show_each_stage_of_the_compiler() {
         run(choosing(kind).env("AMP_DUMP", &folder).env("AMP_DUMP_IR", "1")).unwrap();
         let mut files: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
         files.sort();
+        if let Some(host) = files.iter().position(|file| file.extension().unwrap() == "cpu") {
+            let text = fs::read_to_string(files.remove(host)).unwrap();
+            assert!(text.contains("store @doubled"), "{text}");
+        }
         let [stages, shader] = &files[..] else { panic!("{kind} wrote {files:?}") };
         assert_eq!(*stages, shader.with_extension("ir"));
         let text = fs::read_to_string(stages).unwrap();

@@ -24,6 +24,7 @@ pub(crate) struct Launch<'k> {
     pub is_independent: bool,
     /// An array of which the caller promises that the kernel writes every element, and reads none.
     pub overwritten: Option<ArrayId>,
+    #[cfg_attr(not(has_jit), expect(dead_code))]
     pub jit: Jit,
 }
 

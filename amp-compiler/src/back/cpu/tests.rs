@@ -130,7 +130,7 @@ fn neighbouring_halves_are_stored_as_a_word() {
     let after = "
         fn kernel() {
             %0: u32 = cast #h
-            %1: u32 = bitor %0, 65536u32
+            %1: u32 = bit_or %0, 65536u32
             store @x[thread.0, 0usize], %1
             store @x[thread.0, 4usize], #h
         }";

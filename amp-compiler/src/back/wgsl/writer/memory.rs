@@ -1,5 +1,6 @@
 //! Loads, stores and atomic operations.
 
+use amp_syntax::tree::BinaryOp;
 use amp_syntax::{AtomicOp, Scalar, Type};
 
 use super::Variant;
@@ -55,6 +56,17 @@ pub(crate) fn word_type(element: &Type) -> Scalar {
         common = Some(if is_alike { storable(scalar) } else { Scalar::U32 });
     });
     common.unwrap_or(Scalar::U32)
+}
+
+/// Whether a value is a sum, a product or a shift of `k % 2` or `k & 1`.
+fn is_scaled_bit(module: &Module, value: Value) -> bool {
+    use BinaryOp::{Add, BitAnd, Mul, Rem, Shl};
+    let is_bit = |operand: &Value| match &module[*operand].expr {
+        Expr::Op(Op::Binary(Rem), pair) => module.constant(pair[1]) == Some(2),
+        Expr::Op(Op::Binary(BitAnd), pair) => pair.iter().any(|mask| module.constant(*mask) == Some(1)),
+        _ => false,
+    };
+    matches!(&module[value].expr, Expr::Op(Op::Binary(Add | Mul | Shl), pair) if pair.iter().any(is_bit))
 }
 
 impl FunctionWriter<'_, '_> {
@@ -144,8 +156,8 @@ impl FunctionWriter<'_, '_> {
     fn own_place(&mut self, pointer: &Pointer) -> String {
         match (pointer.root, &pointer.indices[..]) {
             (Root::Variable(variable), indices) => {
-                let steps = self.list(indices).into_iter().map(|index| format!("[{index}]"));
-                self.variable(variable) + &steps.collect::<String>()
+                let steps: String = indices.iter().map(|index| self.subscript(*index)).collect();
+                self.variable(variable) + &steps
             }
             // The sum hides a constant index, which WGSL would reject if out of bounds.
             (_, &[index]) if self.module.constant(index).is_some() => {
@@ -153,6 +165,14 @@ impl FunctionWriter<'_, '_> {
             }
             (_, indices) => format!("launch.words[{}]", self.whole(indices[0])),
         }
+    }
+
+    /// With 256-bit vectors, lavapipe's optimiser can pick element 0 for an index such as `k % 2 * 2`. The sum hides its bits.
+    fn subscript(&mut self, index: Value) -> String {
+        if is_scaled_bit(self.module, index) {
+            return format!("[{} + {}]", self.operand(index), self.zero());
+        }
+        format!("[{}]", self.whole(index))
     }
 
     /// The word that holds a scalar of under a word, and the shift within it.
