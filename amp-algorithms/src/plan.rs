@@ -78,7 +78,7 @@ impl Plan {
 /// Apart from those closures, no thread of the kernel uses an element that another writes.
 pub unsafe fn independent_if_pure(calls: impl Kernel<usize>) -> Result<Launch> {
     // SAFETY: the closures write nothing, and the caller vouches for the rest.
-    Ok(if written_array(calls)?.is_none() { unsafe { Launch::new().independent() } } else { Launch::new() })
+    Ok(if written_array(calls)?.is_none() { unsafe { Launch::new().independent() } } else { Launch::race_free() })
 }
 
 /// Rows of items, each cut into contiguous chunks. A thread or a tile takes one chunk.

@@ -67,7 +67,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         let mut blocks: Array<T> = plan.zeros(len / BLOCK)?;
         let first = defer_fault(reduce_blocks(&plan, offsets, item, identity, &op, &mut blocks), &blocks)?;
 
-        let launch = Launch::new().overwrites(&out);
+        let launch = Launch::race_free().overwrites(&out);
         if plan.reduces_in_tiles::<T>() && len / segments.max(1) >= MIN_ITEMS {
             let reduce = amp!(|t: TiledIndex<Tile1<FEW_THREADS>>| {
                 let of_items = |range| reduce_in_order(t, range, item, identity, &op);
@@ -112,14 +112,14 @@ fn reduce_blocks<T: Element, O: Integer>(
                 blocks[t.tile] = total;
             }
         });
-        return Launch::new().run_on_device(tiles::<FEW_THREADS>(count), reduce);
+        return Launch::race_free().run_on_device(tiles::<FEW_THREADS>(count), reduce);
     }
     // SAFETY: only this heavy launch uses it.
     let thread = unsafe { HeavyThread::new() };
     let reduce = amp!(|block: usize| if is_within_a_segment(offsets, block) {
         blocks[block] = reduce_range::<T, IN_ORDER>(thread, block * BLOCK..(block + 1) * BLOCK, item, identity, &op);
     });
-    Launch::new().run_heavy(count, reduce)
+    Launch::race_free().run_heavy(count, reduce)
 }
 
 #[restrict(amp)]

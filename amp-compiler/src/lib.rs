@@ -7,6 +7,7 @@
 //! | `front` | specialises the tree into a module | `ir`, and the input types of `analysis` |
 //! | `passes` | rewrite a module | `ir`, `analysis` |
 //! | `back` | each back end's own passes, and its writer | `ir`, `analysis`, `passes` |
+//! | `races` | proves a kernel free of data races, or makes one that looks for them | all of those but `front` |
 //!
 //! [`compile`] runs the stages in `pipeline.rs`, and [`Program::shader`] then runs the WGSL back end for one variant.
 //! `Program::machine_code` does the same for the CPU back end, with the feature `jit`.
@@ -20,21 +21,24 @@ mod own_stack;
 mod passes;
 mod pipeline;
 mod program;
+mod races;
 
 use std::sync::OnceLock;
 
 use amp_syntax::{Function, Kernel, Location, Reflector};
 
 pub use analysis::proof::Prover;
-pub use analysis::races::{Access, ElementReader, Race, Site};
 #[cfg(has_jit)]
-pub use back::cpu::{CodeVariant, Inputs, MachineCode, Printer, Stop, Style, has_code_generator};
+pub use back::cpu::{CodeVariant, MachineCode, Style, has_code_generator};
+pub use back::host::{Inputs, Printer, Stop};
+pub use back::interpreter::Interpreter;
 pub use back::wgsl::{FaultRecord, Floats, LaunchHeader, Rounded, Shader, Variant};
 pub use error::{Code, CompileError};
 pub use front::describe::Subject;
-pub use ir::{Buffer, Check, Message, Module, Print, Source, Target, Word};
+pub use ir::{Buffer, Check, Message, Module, Print, ShadowWord, Source, Target, Word};
 pub use passes::Coarsening;
 pub use program::Program;
+pub use races::{Contested, Method, Race, Races, Request, Shadowing, show_index};
 
 /// Compiles one instance of a kernel. If it `keeps_stages`, each of its shaders has [`Shader::stages`].
 pub fn compile(kernel: Kernel, target: Target, keeps_stages: bool) -> Result<Program, CompileError> {

@@ -1,7 +1,6 @@
-//! The stages that every back end shares, in order.
+//! The stages that every back end shares, in order. [`Program::new`] runs the last.
 
-use crate::analysis::{overwrites, proof, tiles, trip_counts};
-use crate::back::wgsl;
+use crate::analysis::tiles;
 use crate::error::CompileError;
 use crate::front;
 use crate::ir::Target;
@@ -18,9 +17,6 @@ const OPTIMISE: &[Pass<()>] = &[
     ("structure", |module, ()| passes::structure(module)),
 ];
 
-/// After the proof, which must see every access: the native closure reads even an element that nothing uses.
-const CLEAN_UP: &[Pass<()>] = &[("prune", |module, ()| passes::prune(module))];
-
 pub(crate) fn compile(
     kernel: &amp_syntax::Kernel,
     function: amp_syntax::Function,
@@ -36,21 +32,5 @@ pub(crate) fn compile(
     for (index, len) in tiles::lengths(&module)? {
         module.tile_memory[index].len = len;
     }
-    let overwritten = overwrites::overwritten(&module);
-    let proof = proof::derive(&module);
-
-    passes::run(&mut module, CLEAN_UP, (), &mut stages)?;
-    if target == Target::Device {
-        wgsl::check_limits(&module)?;
-    }
-    Ok(Program {
-        trip_counts: trip_counts::trip_counts(&module),
-        module,
-        proof,
-        overwritten,
-        uniform_checks,
-        stages,
-        race_code: Default::default(),
-        coarsening: Default::default(),
-    })
+    Program::new(module, uniform_checks, stages)
 }

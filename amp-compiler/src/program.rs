@@ -4,14 +4,17 @@ use std::collections::HashSet;
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
-use crate::analysis::Axes;
-use crate::analysis::proof::{Proof, Prover};
-use crate::analysis::races::{self, ElementReader, Race};
-use crate::analysis::trip_counts::TripCounts;
+use crate::analysis::proof::{self, Proof, Prover};
+use crate::analysis::trip_counts::{TripCounts, trip_counts};
+use crate::analysis::{Axes, overwrites};
+use crate::back::host::Inputs;
+use crate::back::interpreter::{self, Interpreter};
 use crate::back::wgsl::{self, Shader, Variant};
 use crate::error::CompileError;
-use crate::ir::{Buffer, Expr, Module, Op};
-use crate::passes::{Coarsening, Stages};
+use crate::ir::{Buffer, Expr, Module, Op, ShadowWord, Target};
+use crate::own_stack;
+use crate::passes::{self, Coarsening, Stages};
+use crate::races::{Contested, Race, Races, Request, Shadowing};
 
 /// A kernel instance, compiled once and launched with any captures and any domain.
 ///
@@ -26,7 +29,7 @@ pub struct Program {
     /// The checks that all the threads of a tile pass or fail as one.
     pub(crate) uniform_checks: HashSet<usize>,
     pub(crate) stages: Stages,
-    pub(crate) race_code: OnceLock<races::Code>,
+    pub(crate) interpreted: OnceLock<interpreter::Code>,
     pub(crate) coarsening: OnceLock<Option<Coarsening>>,
 }
 
@@ -39,6 +42,20 @@ impl Deref for Program {
 }
 
 impl Program {
+    /// Analyses a module that has been optimised, and removes its dead code.
+    pub(crate) fn new(mut module: Module, uniform_checks: HashSet<usize>, mut stages: Stages) -> Result<Self, CompileError> {
+        let overwritten = overwrites::overwritten(&module);
+        // Before pruning, since it must see every access: the native closure reads even an element that nothing uses.
+        let proof = proof::derive(&module);
+        passes::prune(&mut module);
+        stages.finish("prune", &module)?;
+        if module.target == Target::Device {
+            wgsl::check_limits(&module)?;
+        }
+        let (trip_counts, (interpreted, coarsening)) = (trip_counts(&module), Default::default());
+        Ok(Self { module, proof, trip_counts, overwritten, uniform_checks, stages, interpreted, coarsening })
+    }
+
     /// Working memory for the launch-time proofs. Using it allocates nothing. Unless `is_on`, it proves nothing.
     pub fn prover(&self, is_on: bool) -> Prover {
         Prover::new(&self.proof, is_on)
@@ -76,13 +93,10 @@ impl Program {
         self.trip_counts.words.iter().map(size).product()
     }
 
-    /// Looks for a race in a launch, for about as many `steps` as there are, and subtracts those that it took.
-    ///
-    /// It runs threads, or whole tiles, from the start, the end and the middle of the domain in turn. It stops at a
-    /// fault, which is for the launch to report.
-    pub fn find_race(&self, words: &[u64], domain: [usize; 3], read: ElementReader, steps: &mut u64) -> Option<Race> {
-        let code = self.race_code.get_or_init(|| races::Code::of(self));
-        races::Machine::new(self, code, words, self.axes(words, domain), read).find_race(steps)
+    /// Runs a launch on the host with no machine code.
+    pub fn interpreter<'a>(&'a self, inputs: Inputs<'a>, domain: [usize; 3]) -> Interpreter<'a> {
+        let axes = self.axes(inputs.words, domain);
+        Interpreter::new(self, self.interpreted.get_or_init(|| interpreter::Code::of(self)), inputs, axes)
     }
 
     /// Whether it never reads the buffer, and every thread that does not fault stores the whole element at its own
@@ -117,6 +131,42 @@ impl Program {
     }
 }
 
+/// The check for data races. `races` is what [`Self::races`] gave.
+impl Program {
+    /// Finds the accesses that might race in some launch. Unless it `uses_proofs`, that is any two where one writes.
+    pub fn races(&self, uses_proofs: bool) -> Result<Races, CompileError> {
+        own_stack::run(|| Races::find(self, uses_proofs), || self.location)
+    }
+
+    /// The memory in which threads might race in this launch. It depends only on the domain and on [`Races::words`].
+    pub fn contested(&self, races: &Races, words: &[u64], domain: [usize; 3]) -> Contested {
+        races.contested(self, words, self.axes(words, domain))
+    }
+
+    /// A race among the launch's first threads, which no contents of its arrays could prevent.
+    pub fn certain_race(
+        &self,
+        races: &Races,
+        words: &[u64],
+        domain: [usize; 3],
+        ranks: &[usize],
+        layout: &dyn Fn(ShadowWord) -> usize,
+    ) -> Option<Race> {
+        races.certain_race(self, words, self.axes(words, domain), ranks, layout)
+    }
+
+    /// A kernel that faults if this one has a race, and what it needs. `None` if the method does not suit this one.
+    pub fn checker(&self, races: &Races, request: &Request) -> Result<Option<(Self, Shadowing)>, CompileError> {
+        let make = || {
+            let Some((module, shadowing)) = races.checker(self, request) else { return Ok(None) };
+            let mut stages = self.stages.clone();
+            stages.finish("check_races", &module)?;
+            Ok(Some((Self::new(module, self.uniform_checks.clone(), stages)?, shadowing)))
+        };
+        own_stack::run(make, || self.location)?
+    }
+}
+
 /// For a program whose target is the host.
 #[cfg(has_jit)]
 impl Program {
@@ -127,6 +177,6 @@ impl Program {
 
     /// Makes one variant into machine code.
     pub fn machine_code(&self, variant: crate::CodeVariant<'_>) -> Result<crate::MachineCode, CompileError> {
-        crate::own_stack::run(|| crate::back::cpu::compile(self, variant, self.stages.clone()), || self.location)?
+        own_stack::run(|| crate::back::cpu::compile(self, variant, self.stages.clone()), || self.location)?
     }
 }

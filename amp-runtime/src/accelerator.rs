@@ -1,9 +1,9 @@
 //! The handle to a back end.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use crate::backend::{Backend, Device};
+use crate::backend::{Backend, Device, Shadow};
 use crate::core::{Completion, Info, Jit, Result, Tuning, block};
 
 /// Something that holds arrays and runs kernels: a wgpu adapter, or the host's own cores.
@@ -27,12 +27,14 @@ pub struct Accelerator {
 struct Inner {
     name: String,
     info: Info,
+    /// What the last check for races has left for the next.
+    shadow: Mutex<Option<Shadow>>,
     backend: Box<dyn Backend>,
 }
 
 impl Accelerator {
     pub(crate) fn new(name: String, info: Info, backend: impl Backend) -> Self {
-        let inner = Arc::new(Inner { name, info, backend: Box::new(backend) });
+        let inner = Arc::new(Inner { name, info, shadow: Mutex::default(), backend: Box::new(backend) });
         Self { inner, tuning: Tuning::default(), jit: Jit::of_environment() }
     }
 
@@ -103,6 +105,10 @@ impl Accelerator {
     /// If the device is lost.
     pub fn flush(&self) -> Result<()> {
         self.device()?.map_or(Ok(()), Device::flush)
+    }
+
+    pub(crate) fn shadow(&self) -> &Mutex<Option<Shadow>> {
+        &self.inner.shadow
     }
 
     pub(crate) fn backend(&self) -> &dyn Backend {

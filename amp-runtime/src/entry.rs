@@ -2,7 +2,8 @@
 
 use amp_syntax::Kernel;
 
-use crate::backend::{Launch, Native};
+use crate::accelerator::Accelerator;
+use crate::backend::{Compiled, Launch, Native};
 use crate::core::Result;
 use crate::discovery;
 use crate::launch::algorithms::{Promises, accelerator_in, bad_argument};
@@ -28,6 +29,7 @@ pub unsafe fn launch(
     // SAFETY: the caller vouches for `captures`.
     let mut launch = unsafe { Launch::new(crate::launch::cache::compiled(describe)?, captures, domain)? };
     launch.is_independent = promises.independent;
+    launch.waiver = promises.waiver;
     launch.overwritten = promises.overwritten;
     launch.count = placement.count.map_or(std::ptr::null(), |count| &count.array);
     let default;
@@ -49,7 +51,7 @@ pub unsafe fn launch(
     }
     let launch = Launch { jit: accelerator.jit(), ..launch };
     // SAFETY: the caller has exclusive access to what the kernel writes, and vouches for `native`.
-    unsafe { crate::launch::run(&launch, accelerator, placement.count, native) }
+    unsafe { crate::launch::run(&launch, accelerator, Accelerator::cpu, placement.count, native) }
 }
 
 /// Compiles a kernel afresh, and returns the WGSL that a device would run over `domain`.
@@ -57,7 +59,7 @@ pub unsafe fn launch(
 /// # Safety
 /// `captures` points to the captures of the kernel that `describe` describes, and their arrays are alive.
 pub unsafe fn wgsl(describe: fn() -> Kernel, captures: *const u8, domain: &[usize]) -> Result<String> {
-    let kernel = crate::launch::cache::compile(describe)?;
+    let kernel = Compiled::new(describe)?;
     // SAFETY: the caller vouches for `captures`.
     let launch = unsafe { Launch::new(&kernel, captures, domain)? };
     Ok(preview::new_wgsl(&launch)?.expect("the kernel has had no earlier launch"))

@@ -11,7 +11,7 @@
 //! | `backend` | the traits that a back end implements, and what it is given |
 //! | `accelerator` | the public handle to a back end |
 //! | `memory` | storages, their replicas, and the transfers that keep those coherent |
-//! | `launch` | the cache of kernels, where a launch runs, and how its arrays get there |
+//! | `launch` | the cache of kernels, where a launch runs, how its arrays get there, and its check for races |
 //! | `cpu`, `wgpu` | the back ends, which don't know each other |
 //! | `discovery`, `interop` | the accelerators of this machine and the default one; sharing with wgpu code |
 //! | `entry` | the functions that launch a kernel |

@@ -1,14 +1,8 @@
-//! In a debug build the CPU accelerator reports data races, and nothing else.
-
-#![cfg(debug_assertions)]
+//! Every accelerator reports data races, and nothing else.
 
 use amp::prelude::*;
 
-use crate::harness::assert_says;
-
-fn on_cpu(test: impl Fn() -> amp::Result<()>) {
-    Accelerator::cpu().install(test).unwrap();
-}
+use crate::harness::{assert_says, on_each};
 
 fn at(line: u32) -> String {
     format!("at {}:{line}", file!())
@@ -16,7 +10,7 @@ fn at(line: u32) -> String {
 
 #[test]
 fn a_race_names_both_threads_and_poisons_what_the_kernel_writes() {
-    on_cpu(|| {
+    on_each(|| {
         let (mut grid, other) = (Array::<u32, 2>::zeros([4, 3])?, Array::from_slice(&[7])?);
         let line = line!();
         let shift = amp!(|[y, x]| {
@@ -34,7 +28,7 @@ fn a_race_names_both_threads_and_poisons_what_the_kernel_writes() {
 
 #[test]
 fn a_scatter_races_only_if_two_values_meet() {
-    on_cpu(|| {
+    on_each(|| {
         let scatter = |pairs: &[(usize, u8)]| {
             let (pairs, mut out) = (Array::from_slice(pairs)?, Array::<u8>::zeros(9)?);
             let mut whole = out.view_mut();
@@ -52,14 +46,161 @@ fn a_scatter_races_only_if_two_values_meet() {
 }
 
 #[test]
-fn a_large_launch_is_searched_at_its_ends_and_its_middle() {
-    on_cpu(|| {
-        let len = 1 << 22;
-        for [first, second] in [[3, len - 2], [len / 2 + 5, len / 2 - 5]] {
-            let mut x = Array::<u32>::zeros(len)?;
-            let launched = parallel_for_each(len, amp!(|i| x[if i == first { second } else { i }] += 1));
-            assert_says(launched, &["data race", &format!("thread {first} "), &format!("thread {second} ")]);
+fn a_race_that_needs_no_data_is_refused_before_the_launch() {
+    on_each(|| {
+        let (x, mut total) = (Array::filled(1000, 1u32)?, Array::<u32>::zeros(1)?);
+        let launched = parallel_for_each(1000, amp!(|i| total[0] += x[i]));
+        assert_says(launched, &["data race on `total[0]`", "thread 0 writes", "thread 1 reads", "`sum()`", "`.atomic()`"]);
+        assert_says(total.to_vec(), &["data race"]);
+        let mut empty = Array::<u32>::zeros(0)?;
+        assert_says(parallel_for_each(1000, amp!(|i| empty[0] += x[i])).and_then(|()| empty.to_vec()), &["index is 0"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn one_collision_is_found_wherever_it_is() {
+    on_each(|| {
+        let len = 20_000;
+        for [first, second] in [[3, len - 2], [len / 2 + 5, len / 2 - 5], [len, 0]] {
+            let to = Array::from_fn(len, |i| if i == first { second } else { i })?;
+            let [mut added, mut aimed, mut stored] = [(); 3].map(|()| Array::<u32>::zeros(len).unwrap());
+            let outcomes = [
+                parallel_for_each(len, amp!(|i| added[to[i]] += 1)).and_then(|()| added.get(7)),
+                parallel_for_each(len, amp!(|i| aimed[if i == first { second } else { i }] += 1)).and_then(|()| aimed.get(7)),
+                amp::scatter((0..len as u32).amp_iter().map(amp!(|i: u32| i / 7)), &to, &mut stored).and_then(|()| stored.get(7)),
+            ];
+            for outcome in outcomes {
+                if first == len {
+                    assert_eq!(outcome?, 1);
+                } else {
+                    assert_says(outcome, &["data race", &format!("[{second}]`"), "thread "]);
+                }
+            }
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn stores_may_agree_unless_a_thread_reads_them_or_changes_its_mind() {
+    on_each(|| {
+        let flag = |values: &[[u64; 2]], reader: usize| {
+            let (values, mut flag, mut seen) = (Array::from_slice(values)?, Array::<u64>::zeros(1)?, Array::zeros(1)?);
+            let kernel = amp!(|i| {
+                flag[0] = values[i][0];
+                flag[0] = values[i][1];
+                if i == reader {
+                    seen[0] = flag[0];
+                }
+            });
+            parallel_for_each(values.extent(), kernel).and_then(|()| flag.get(0))
+        };
+        for value in [0, 7, u64::MAX] {
+            assert_eq!(flag(&[[value; 2]; 300], 300)?, value);
+            assert_says(flag(&[[value; 2]; 300], 17), &["data race on `flag[0]`"]);
+            for bit in [0, 17, 40, 63] {
+                let mut values = [[value; 2]; 300];
+                values[299][0] ^= 1 << bit;
+                assert_says(flag(&values, 300), &["data race on `flag[0]`"]);
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_verdict_holds_only_for_its_domain_and_captures() {
+    on_each(|| {
+        let exchange = |len: usize, mask: usize, skips: usize| {
+            let mut x = Array::from_fn(64, |k| 64 - k as u32)?;
+            let kernel = amp!(|i| {
+                let j = i ^ mask;
+                if (j > i || i == skips) && x[i] != x[j] {
+                    (x[i], x[j]) = (x[j], x[i]);
+                }
+            });
+            parallel_for_each(len, kernel).and_then(|()| x.get(0))
+        };
+        for _ in 0..3 {
+            assert_eq!(exchange(64, 5, 64)?, 59);
+            assert_eq!(exchange(40, 5, 45)?, 59);
+            assert_says(exchange(64, 5, 45), &["data race on `x[4"]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_waiver_lets_a_race_run() {
+    on_each(|| {
+        let (mut last, mut sum) = (Array::<usize>::zeros(1)?, Array::<f32>::zeros(1)?);
+        parallel_for_each(100, amp!(|i| last[0] = i + 1).allow_races())?;
+        assert!((1..=100).contains(&last.get(0)?));
+        parallel_for_each(100, amp!(|_| sum[0] += 1.0).allow_races().fast_math())?;
+        parallel_for_each(100, amp!(|_| sum[0] += 1.0).fast_math().allow_races())?;
+        (0..100).amp_iter().for_each(amp!(|_: usize| sum[0] += 1.0).allow_races())?;
+        assert!((3.0..=300.0).contains(&sum.get(0)?));
+        assert_says((0..100).amp_iter().for_each(amp!(|_: usize| sum[0] += 1.0)), &["data race on `sum[0]`"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_kernel_that_fills_tile_memory_is_still_checked() {
+    on_each(|| {
+        let shuffle = |repeats: bool| {
+            let to = Array::from_fn(128, |k| if repeats && k == 100 { 99 * 31 } else { k * 31 })?;
+            let mut out = Array::<u32>::zeros(128)?;
+            let kernel = amp!(|t: TiledIndex<Tile1<64>>| {
+                let mut all = t.tile_static::<[u32; 4000]>();
+                all[to[t]] = t.global as u32;
+                t.barrier();
+                out[t] = all[(t.global ^ 1) * 31];
+            });
+            parallel_for_each(Extent::from(128).tile(), kernel).and_then(|()| out.get(70))
+        };
+        assert_eq!(shuffle(false)?, 71);
+        assert_says(shuffle(true), &["data race on the tile memory", "at index 3069", "thread 99", "thread 100"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_tile_may_pass_any_number_of_barriers() {
+    on_each(|| {
+        let pass_round = |rounds: u32, slip: u32| {
+            let (to, mut x) = (Array::from_slice(&[1usize, 0, 3, 2])?, Array::<u32>::zeros(4)?);
+            let kernel = amp!(|t: TiledIndex<Tile1<2>>| {
+                let mut shared = t.tile_static::<[u32; 2]>();
+                for round in 0..rounds {
+                    let at = if round % 2 == 0 { t.global } else { to[t] };
+                    shared[at % 2] += 1;
+                    x[if round == slip { t.origin } else { at }] += 1;
+                    t.barrier();
+                }
+                x[t] += shared[t.local];
+            });
+            parallel_for_each(Extent::from(4).tile(), kernel).and_then(|()| x.get(3))
+        };
+        assert_eq!(pass_round(33_000, u32::MAX)?, 66_000);
+        assert_says(pass_round(33_000, 32_900), &["data race on `x[", "no barrier between"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_shuffle_orders_nothing() {
+    on_each(|| {
+        let (to, mut out) = (Array::from_fn(8, |k| k ^ 1)?, Array::<u32>::zeros(8)?);
+        let kernel = amp!(|t: TiledIndex<Tile1<8>>| {
+            let mut shared = t.tile_static::<[u32; 8]>();
+            shared[t.local] = 1;
+            let other = t.subgroup::<4>().shuffle(t.local as u32, 0);
+            out[t] = shared[to[t]] + other;
+        });
+        let outcome = parallel_for_each(Extent::from(8).tile(), kernel).and_then(|()| out.to_vec());
+        assert_says(outcome, &["data race on the tile memory"]);
         Ok(())
     });
 }
@@ -74,7 +215,7 @@ struct Cell {
 
 #[test]
 fn threads_may_share_an_element_by_its_parts_or_by_atomics() {
-    on_cpu(|| {
+    on_each(|| {
         let start = Cell { lanes: [1.0, 2.0], owner: Some(-2 << 32), marks: [0, 0, 0, 3] };
         let (mut cells, mut next) = (Array::from_slice(&[start])?, Array::<u32>::zeros(1)?);
         let (mut queue, tickets) = (Array::<usize>::zeros(3)?, next.atomic());
@@ -90,7 +231,9 @@ fn threads_may_share_an_element_by_its_parts_or_by_atomics() {
             }),
         )?;
         assert_eq!(cells.to_vec()?, [Cell { lanes: [2.0, 4.0], marks: [0, 9, 0, 3], ..start }]);
-        assert_eq!(queue.to_vec()?, [0, 1, 2]);
+        let mut queue = queue.to_vec()?;
+        queue.sort_unstable();
+        assert_eq!(queue, [0, 1, 2]);
         Ok(())
     });
 }
@@ -104,7 +247,7 @@ struct Block {
 
 #[test]
 fn each_missing_barrier_is_found() {
-    on_cpu(|| {
+    on_each(|| {
         let line = line!();
         let transpose = |[first, second]: [bool; 2]| {
             let mut out = Array::<u32, 2>::zeros([8, 8])?;
@@ -140,7 +283,7 @@ fn each_missing_barrier_is_found() {
 
 #[test]
 fn a_barrier_orders_the_arrays_of_one_tile_only() {
-    on_cpu(|| {
+    on_each(|| {
         let mirror = |span: usize, waits: bool| {
             let mut x = Array::from_fn(16, |k| k as u32)?;
             let kernel = amp!(|t: TiledIndex<Tile1<8>>| {
@@ -194,8 +337,8 @@ macro_rules! stirs {
 stirs!(stir_0 stir_1 stir_2 stir_3 stir_4 stir_5 stir_6 stir_7);
 
 #[test]
-fn the_search_computes_what_rustc_does() {
-    on_cpu(|| {
+fn the_check_computes_what_rustc_does() {
+    on_each(|| {
         let table = [-77, 1001, -4000];
         let start = |k: usize| [[k as i16 * 251, -5, 9], [3, 100 - 7 * k as i16, 11]];
         let (starts, mut count) = (Array::from_fn(40, start)?, Array::<u32>::zeros(1)?);
@@ -209,11 +352,11 @@ fn the_search_computes_what_rustc_does() {
                     count[0] += 1;
                 }
             });
-            parallel_for_each(40, kernel)
+            parallel_for_each(40, kernel).and_then(|()| count.get(0))
         };
         compare(&expected)?;
         expected[39] += 1;
-        assert_says(compare(&expected), &["data race", "thread 39"]);
+        assert_says(compare(&expected), &["data race on `count[0]`"]);
         Ok(())
     });
 }

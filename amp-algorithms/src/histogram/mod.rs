@@ -51,7 +51,7 @@ pub fn histogram<'a, B: Integer, const FILTERED: bool>(
         return tiled::count_bins(&plan, len, bin, counts);
     }
     let counts = counts.atomic();
-    Launch::new().run_on_device(len, amp!(|i| bin(i).map(|bin| counts[bin].fetch_add(1))))
+    Launch::race_free().run_on_device(len, amp!(|i| bin(i).map(|bin| counts[bin].fetch_add(1))))
 }
 
 fn index<B: Integer>() -> impl Fn1<B, usize> {
@@ -123,7 +123,7 @@ fn count_locally(chunks: Chunks, bin: &impl Fn1<usize, Option<usize>>, counts: &
             counts[[chunk, bin]] = own[bin].iter().fold(0u32, |total, count| total.wrapping_add(*count));
         }
     });
-    Launch::new().run_heavy(chunks.count(), count)
+    Launch::race_free().run_heavy(chunks.count(), count)
 }
 
 #[restrict(amp)]

@@ -45,5 +45,5 @@ pub fn count_bins(
         }
         expect_index(highest, bins);
     });
-    Launch::new().run_on_device(tiles::<THREADS>(chunks.count()), count)
+    Launch::race_free().run_on_device(tiles::<THREADS>(chunks.count()), count)
 }

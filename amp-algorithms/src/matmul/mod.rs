@@ -67,7 +67,7 @@ fn multiply<T: Number>(a: View<T, 2>, b: View<T, 2>, mut c: ViewMut<T, 2>) -> Re
     if plan.has_tiles {
         return tiled::multiply(&a, &b, c);
     }
-    let launch = Launch::new().overwrites(&c);
+    let launch = Launch::race_free().overwrites(&c);
     let multiply = amp!(|[y, x]| c[[y, x]] = (0..depth).fold(T::default(), |sum, k| sum + a[[y, k]] * b[[k, x]]));
     launch.run_on_device(product, multiply.fast_math())
 }
@@ -85,7 +85,7 @@ fn multiply_blocks<T: Number>(plan: &Plan, a: &View<T, 2>, b: &View<T, 2>, mut c
         amp!(|[strip, k]| strips[[strip, k]] = array::from_fn(|column| b[[k, (strip * COLUMNS + column).min(last)]])),
     )?;
 
-    let launch = Launch::new().overwrites(&c);
+    let launch = Launch::race_free().overwrites(&c);
     let multiply = amp!(|[band, strip]: [usize; 2]| {
         let mut sums = [[T::default(); COLUMNS]; ROWS];
         for k in 0..depth {

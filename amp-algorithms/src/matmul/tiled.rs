@@ -37,7 +37,7 @@ fn multiply_tiles<T: Number, const N: usize, const LOADS: usize>(
     const { assert!(LOADS * SIDE == N * DEPTH) };
     let [rows, columns] = c.extent().into();
     let depth = a.extent()[1];
-    let launch = Launch::new().overwrites(&c);
+    let launch = Launch::race_free().overwrites(&c);
     let multiply = amp!(|t: TiledIndex<Tile2<SIDE, SIDE>>| {
         // Both have a row for each step. The left one's are longer, so that storing a column meets no bank conflicts.
         let mut left = t.tile_scratch::<T, 2>([DEPTH, N * SIDE + 4]);

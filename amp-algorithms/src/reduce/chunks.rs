@@ -57,7 +57,7 @@ pub fn fold_rows<T: Element>(
     op: impl Fn2<T, T, T>,
     mut out: ViewMut<T>,
 ) -> Result<()> {
-    let (launch, rows) = (Launch::new().overwrites(&out), out.len());
+    let (launch, rows) = (Launch::race_free().overwrites(&out), out.len());
     launch.run_heavy(rows, amp!(|row| out[row] = fold(0..width, |k| Some(totals[row * width + k]), identity, &op)))
 }
 
@@ -119,7 +119,7 @@ pub fn reduce_chunks<T: Element, const THREADS: usize, const COMMUTES: bool>(
     op: impl Fn2<T, T, T>,
     mut out: ViewMut<T>,
 ) -> Result<()> {
-    let launch = Launch::new().overwrites(&out);
+    let launch = Launch::race_free().overwrites(&out);
     if plan.is_cpu {
         // SAFETY: only this heavy launch uses it.
         let thread = unsafe { HeavyThread::new() };

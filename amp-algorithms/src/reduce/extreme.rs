@@ -22,7 +22,7 @@ pub fn extremes_of_chunks<T: Ordered, const IS_LEAST: bool>(
     let zero_and_nan: [T; 2] = *of_each_type.iter().find_map(|pair| pair.downcast_ref()).expect("it is a float");
     // SAFETY: only this heavy launch uses it.
     let thread = unsafe { HeavyThread::new() };
-    let launch = Launch::new().overwrites(&out);
+    let launch = Launch::race_free().overwrites(&out);
     let search = amp!(|chunk: usize| {
         let Range { mut start, end } = chunks.range(chunk);
         let mut best: Option<T> = None;

@@ -215,7 +215,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         let both = amp!(|item: T| (Some(item), item.partial_cmp(&item).map(|_| item)));
         let each = amp!(|a: (Option<T>, Option<T>), b: (Option<T>, Option<T>)| (better(a.0, b.0), better(a.1, b.1)));
         let reduced = defer_fault(self.map(both).reduce_whole::<IN_ORDER>((None, None), each, best.view_mut()), &best)?;
-        let launch = Launch::new().overwrites(&out);
+        let launch = Launch::race_free().overwrites(&out);
         reduced.and(launch.run_heavy(1, amp!(|only| out[only] = better(best[0].0, best[0].1))))
     }
 

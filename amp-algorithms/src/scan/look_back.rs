@@ -71,7 +71,7 @@ impl Statuses {
     fn blank(plan: &Plan, blocks: usize) -> Result<Self> {
         let mut statuses: Array<Status> = plan.scratch(blocks)?;
         // A launch, since a `fill` would end the compute pass.
-        Launch::new().run_on_device(blocks, amp!(|block| statuses[block] = [0; 2]))?;
+        Launch::race_free().run_on_device(blocks, amp!(|block| statuses[block] = [0; 2]))?;
         Ok(Self(statuses))
     }
 
@@ -80,7 +80,7 @@ impl Statuses {
     pub fn store_total(&self, mut out: ViewMut<u32>) -> Result<()> {
         let statuses = &self.0;
         let last = statuses.len() - 1;
-        Launch::new().run_on_device(1, amp!(|only| out[only] = total_in(statuses[last])))
+        Launch::race_free().run_on_device(1, amp!(|only| out[only] = total_in(statuses[last])))
     }
 }
 

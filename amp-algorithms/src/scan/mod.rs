@@ -50,7 +50,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
             let scan = self.counted_scan(identity, op, None)?;
             let mut out = scan.plan.zeros(scan.total()?.0 as usize)?;
             // SAFETY: each chunk writes only between its own start and the next chunk's.
-            return unsafe { scan.finish(Launch::new(), store_total_at_count::<T, INCLUDES>(out.view_mut())) }
+            return unsafe { scan.finish(Launch::race_free(), store_total_at_count::<T, INCLUDES>(out.view_mut())) }
                 .map(|()| out);
         }
         let mut out = Plan::on(accelerator_of(&self.item).or(accelerator_of(&op)))?.zeros(self.len)?;
@@ -60,7 +60,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     fn scan_all<const INCLUDES: bool>(self, identity: T, op: impl Fn2<T, T, T>, out: ViewMut<T>) -> Result<()> {
         expect_len("the output of a scan", out.len(), self.len)?;
         let plan = self.plan_scan(identity, &op, out.accelerator())?;
-        let launch = Launch::new().overwrites(&out);
+        let launch = Launch::race_free().overwrites(&out);
         // SAFETY: a scan stores only at the position of an item, and `out` has an element for each.
         let store = unsafe { store_at_position::<T, INCLUDES>(out) };
         if const { is_word::<T>() } && plan.reduces_in_tiles::<T>() {
@@ -150,7 +150,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
         let plan = self.plan_compaction(out.accelerator().or(count.accelerator()))?;
         if plan.scans_in_tiles::<T, u32>() {
             let store = store_at_count(out);
-            return scan_once(&plan, Launch::new(), self, one(), 0, add_counts(), store)?.store_total(count);
+            return scan_once(&plan, Launch::race_free(), self, one(), 0, add_counts(), store)?.store_total(count);
         }
         if plan.is_cpu && self.len <= MAX_UNSHARED {
             let mut starts = plan.scratch(2)?;
@@ -200,7 +200,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
         let scan = self.counted_scan(identity, op, out.accelerator().or(count.accelerator()))?;
         scan.store_count(count_of(), count)?;
         // SAFETY: each chunk writes only between its own start and the next chunk's.
-        unsafe { scan.finish(Launch::new(), store_total_at_count::<T, INCLUDES>(out)) }
+        unsafe { scan.finish(Launch::race_free(), store_total_at_count::<T, INCLUDES>(out)) }
     }
 }
 
@@ -271,7 +271,7 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
     fn store_count(&self, count_of: impl Fn1<A, u32>, mut count: ViewMut<u32>) -> Result<()> {
         let starts = &self.starts;
         let last = self.chunks.count();
-        Launch::new().run_heavy(1, amp!(|only| count[only] = count_of(starts[last])))
+        Launch::race_free().run_heavy(1, amp!(|only| count[only] = count_of(starts[last])))
     }
 
     /// Calls `store` for each item, with the arguments that [`steps`] lists.
@@ -311,7 +311,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, u32>, O: Fn2<u32, u32, u32>
             return self.started.clone().and(stored);
         }
         // SAFETY: each chunk writes only between its own start and the next chunk's.
-        unsafe { self.finish(Launch::new(), store_at_count(out)) }
+        unsafe { self.finish(Launch::race_free(), store_at_count(out)) }
     }
 }
 
@@ -328,5 +328,5 @@ fn totals_to_starts<A: Element>(tiled: bool, totals: &mut Array<A>, identity: A,
         }
         totals[last] = total;
     });
-    Launch::new().run_heavy(1, scan)
+    Launch::race_free().run_heavy(1, scan)
 }

@@ -38,7 +38,7 @@ pub fn totals_to_starts<A: Element>(totals: &mut Array<A>, identity: A, op: impl
             totals[last] = total;
         }
     });
-    Launch::new().run_on_device(tiles::<THREADS>(1), scan)
+    Launch::race_free().run_on_device(tiles::<THREADS>(1), scan)
 }
 
 impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A, A>> Scan<T, A, F, W, O> {

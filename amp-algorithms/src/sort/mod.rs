@@ -132,7 +132,7 @@ impl<'a> Sorter<'a> {
                 let count = |_, digit: usize| counts[digit] = counts[digit].wrapping_add(1);
                 visit(thread, chunks.range(chunk), &|i| Some(key_digit(keys[i], byte)), count);
             });
-            Launch::new().run_heavy(chunks.count(), count)?;
+            Launch::race_free().run_heavy(chunks.count(), count)?;
         }
         self.scan_counts()
     }

@@ -49,7 +49,7 @@ pub fn count_digits<K: Number>(
         t.tile_memory_barrier();
         counts[t.tile][t.local] = (0..4).fold(0u32, |count, copy| count.wrapping_add(own[t.local][copy].load()));
     });
-    Launch::new().run_on_device(tiles::<THREADS>(chunks.count()), count)
+    Launch::race_free().run_on_device(tiles::<THREADS>(chunks.count()), count)
 }
 
 pub(super) fn distribute<K: Number, V: Element, const PAIRS: bool>(
@@ -108,7 +108,7 @@ pub(super) fn distribute<K: Number, V: Element, const PAIRS: bool>(
             t.tile_memory_barrier();
         }
     });
-    Launch::new().run_on_device(tiles::<THREADS>(chunks.count()), distribute)
+    Launch::race_free().run_on_device(tiles::<THREADS>(chunks.count()), distribute)
 }
 
 #[restrict(amp)]

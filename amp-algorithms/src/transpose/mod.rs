@@ -44,7 +44,7 @@ pub fn transpose<'a, 'b, T: Element>(
         on_host::transpose(&source, out);
         return Ok(());
     }
-    let launch = Launch::new().overwrites(&out);
+    let launch = Launch::race_free().overwrites(&out);
     if plan.has_tiles && ElementType::of::<T>().device_size() <= MAX_TILED_BYTES {
         transpose_in_tiles(launch, &source, out)
     } else {

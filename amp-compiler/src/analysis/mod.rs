@@ -5,7 +5,6 @@ mod borrows;
 pub(crate) mod flow;
 pub(crate) mod overwrites;
 pub(crate) mod proof;
-pub(crate) mod races;
 pub(crate) mod tiles;
 pub(crate) mod trip_counts;
 pub(crate) mod variance;

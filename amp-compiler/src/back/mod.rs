@@ -2,4 +2,6 @@
 
 #[cfg(has_jit)]
 pub(crate) mod cpu;
+pub(crate) mod host;
+pub(crate) mod interpreter;
 pub(crate) mod wgsl;

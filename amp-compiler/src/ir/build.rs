@@ -61,6 +61,23 @@ impl Builder<'_> {
         self.binary(BinaryOp::BitOr, word, shifted)
     }
 
+    pub fn cast(&mut self, value: Value, to: Scalar) -> Value {
+        self.op(Op::Cast, &[value], to)
+    }
+
+    /// The block that `fill` builds.
+    pub fn nested(&mut self, fill: impl FnOnce(&mut Builder)) -> Block {
+        let mut block = Block::new();
+        fill(&mut Builder { module: self.module, block: &mut block });
+        block
+    }
+
+    /// An `if` with no `else`.
+    pub fn when(&mut self, condition: Value, fill: impl FnOnce(&mut Builder)) {
+        let then = self.nested(fill);
+        self.block.push(Statement::If(condition, then, Block::new()));
+    }
+
     pub fn variable(&mut self, name: &'static str, ty: impl Into<Ty>) -> Variable {
         self.module.variables.push(VariableData { ty: ty.into(), name, is_result: false });
         Variable(self.module.variables.len() - 1)

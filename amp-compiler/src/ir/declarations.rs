@@ -32,6 +32,9 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    /// The [`offset`](Self::offset) of the *shadow*, the words in which a kernel looks for races. It is no capture.
+    pub const SHADOW: usize = usize::MAX;
+
     pub(crate) fn new(name: String, offset: usize, rank: usize, element: &'static Type) -> Self {
         Self {
             name,
@@ -95,10 +98,27 @@ pub enum Source {
     Encoded(usize, &'static Type),
     /// A later word of [`Self::Encoded`].
     Continued,
-    /// The domain's length on this device axis. Only a domain of more than three axes sends these, as its first words.
+    /// The domain's length on this device axis. A domain of more than three axes sends these as its first words.
     Side(usize),
     /// A word of a constant table.
     Constant(u64),
+    /// What a kernel that looks for races needs to know.
+    Shadow(ShadowWord),
+}
+
+/// A [`Word`] of a kernel that has a [shadow](Buffer::SHADOW). A number is an index into the kernel's buffers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShadowWord {
+    /// A multiple of 65,536. Any word of the shadow that is less was left by an earlier launch.
+    Floor,
+    /// Which run of a replay this is: 0 or 1.
+    Round,
+    /// The position of an array's or a view's first element.
+    First(usize),
+    /// How many positions there are from that to its last.
+    Len(usize),
+    /// The distance between its neighbours on a device axis.
+    Step(usize, usize),
 }
 
 impl Word {

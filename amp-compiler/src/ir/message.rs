@@ -2,6 +2,8 @@
 
 use std::alloc::{self, Layout};
 use std::borrow::Cow;
+use std::fmt::Debug;
+use std::sync::Arc;
 
 use amp_syntax::{Scalar, Type};
 
@@ -14,6 +16,13 @@ enum Piece {
     Text(Cow<'static, str>),
     /// A value in its device layout, and the function that formats one on the host.
     Value(&'static Type, unsafe fn(*const u8) -> String),
+    /// This many unsigned words, and what makes text of them.
+    Worded(usize, Arc<dyn Wording>),
+}
+
+/// Text that is worked out from several words.
+pub(crate) trait Wording: Debug + Send + Sync {
+    fn text(&self, words: &[usize]) -> String;
 }
 
 impl From<&'static str> for Message {
@@ -35,6 +44,10 @@ impl Message {
         self
     }
 
+    pub(crate) fn worded(words: usize, wording: impl Wording + 'static) -> Self {
+        Self(vec![Piece::Worded(words, Arc::new(wording))])
+    }
+
     pub(crate) fn index(self) -> Self {
         // SAFETY: the function is given the address of a `usize`, and reads one.
         unsafe { self.value(Scalar::Usize.as_type(), |address| address.cast::<usize>().read().to_string()) }
@@ -47,7 +60,12 @@ impl Message {
 
     /// How many words its values take.
     pub fn words(&self) -> usize {
-        self.0.iter().map(|piece| if let Piece::Value(ty, _) = piece { ty.words() } else { 0 }).sum()
+        let each = self.0.iter().map(|piece| match piece {
+            Piece::Text(_) => 0,
+            Piece::Value(ty, _) => ty.words(),
+            Piece::Worded(words, _) => *words,
+        });
+        each.sum()
     }
 
     /// The text, given at least [`Self::words`] words.
@@ -63,6 +81,10 @@ impl Message {
     fn fill<W: Copy>(&self, mut words: &[W], widen: impl Fn(Scalar, W) -> u64) -> String {
         let each = self.0.iter().map(|piece| match piece {
             Piece::Text(text) => text.clone(),
+            Piece::Worded(count, wording) => {
+                let own = words.split_off(..*count).expect("the caller has the words");
+                wording.text(&Vec::from_iter(own.iter().map(|word| widen(Scalar::Usize, *word) as usize))).into()
+            }
             Piece::Value(ty, format) => {
                 let own = words.split_off(..ty.words()).expect("the caller has the words");
                 let bits = |offset: usize, scalar: Scalar| {

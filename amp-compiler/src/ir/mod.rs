@@ -30,9 +30,10 @@ use amp_syntax::{Location, Scalar, Type};
 
 pub(crate) use self::build::Builder;
 pub(crate) use self::declarations::TileMemory;
-pub use self::declarations::{Buffer, Check, Print, Source, Word};
+pub use self::declarations::{Buffer, Check, Print, ShadowWord, Source, Word};
 pub(crate) use self::expr::*;
 pub use self::message::Message;
+pub(crate) use self::message::Wording;
 pub(crate) use self::statement::*;
 pub(crate) use self::types::*;
 
@@ -69,6 +70,11 @@ impl Target {
     /// Whether offsets into these elements are those of the host's layout.
     pub(crate) fn has_host_layout(self, element: &Type) -> bool {
         self == Self::Host && !element.holds_enum()
+    }
+
+    /// An element's size, as its offsets count bytes.
+    pub(crate) fn size_of(self, element: &Type) -> usize {
+        if self.has_host_layout(element) { element.size } else { element.device_size }
     }
 }
 
@@ -173,6 +179,11 @@ impl Module {
     /// How many values have been made for it, as a measure of the time that it takes to compile.
     pub fn size(&self) -> usize {
         self.values.len()
+    }
+
+    /// No shader of it has more tile memory than this.
+    pub fn max_tile_bytes(&self) -> usize {
+        self.tile_memory.iter().fold(16, |bytes, memory| bytes + (4 * memory.words()).next_multiple_of(16))
     }
 
     pub(crate) fn kernel(&self) -> &Function {

@@ -46,6 +46,20 @@ use crate::twin::Reflect;
 /// assert!((values.get(0)? - std::f32::consts::E).abs() < 1e-4);
 /// # Ok::<(), amp::Error>(())
 /// ```
+///
+/// `allow_races()` waives the check for data races, for speed or for an algorithm that tolerates them. A scalar that
+/// threads race for then has an unspecified value, but memory stays safe. It combines with `fast_math()`.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut winner = Array::<usize>::zeros(1)?;
+/// assert!(parallel_for_each(100, amp!(|i| winner[0] = i)).and_then(|()| winner.get(0)).is_err());
+/// winner.fill(0)?;
+/// parallel_for_each(100, amp!(|i| winner[0] = i).allow_races())?;
+/// assert!(winner.get(0)? < 100);
+/// # Ok::<(), amp::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "AMP0001: this is not a kernel whose index is `{I}`",
     label = "not a kernel for this domain",

@@ -69,6 +69,17 @@ impl<A, F, C, D, G> Lambda<A, F, C, D, G> {
     /// Waives Rust's rules for floats in this kernel, for speed. See [`Kernel`].
     #[inline(always)]
     pub fn fast_math(self) -> Lambda<A, F, C, FastMath<D>, G> {
+        self.described_by()
+    }
+
+    /// Waives the check for data races in this kernel. See [`Kernel`].
+    #[inline(always)]
+    pub fn allow_races(self) -> Lambda<A, F, C, AllowRaces<D>, G> {
+        self.described_by()
+    }
+
+    #[inline(always)]
+    fn described_by<E>(self) -> Lambda<A, F, C, E, G> {
         Lambda { native: self.native, captures: self.captures, _guard: self._guard, types: PhantomData }
     }
 }
@@ -105,6 +116,19 @@ pub struct FastMath<D>(Slot<D>);
 
 impl<D: Reflect> Reflect for FastMath<D> {
     const FAST_MATH: bool = true;
+    const ALLOWS_RACES: bool = D::ALLOWS_RACES;
+
+    fn reflect() -> Function {
+        D::reflect()
+    }
+}
+
+/// The same function, for a kernel that has waived the check for data races.
+pub struct AllowRaces<D>(Slot<D>);
+
+impl<D: Reflect> Reflect for AllowRaces<D> {
+    const FAST_MATH: bool = D::FAST_MATH;
+    const ALLOWS_RACES: bool = true;
 
     fn reflect() -> Function {
         D::reflect()

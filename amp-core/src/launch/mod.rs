@@ -9,6 +9,7 @@ use crate::array::Array;
 use crate::closure::{Fn0, Kernel};
 use crate::data::Element;
 use crate::domain::Domain;
+use crate::twin::Reflect;
 
 /// Runs `kernel` once for each index of `domain`, in no particular order, and ignores its results.
 ///
@@ -19,7 +20,7 @@ use crate::domain::Domain;
 /// # Errors
 /// If the kernel can't be compiled, exceeds a limit of the accelerator, or has arrays on two of them.
 ///
-/// What would panic in Rust is a *fault*: an error with the line and the thread's index. It comes
+/// What would panic in Rust is a *fault*, and so is a data race: an error with the line and the thread's index. It comes
 /// from this call, or from the next read or [`wait`](amp_runtime::Accelerator::wait) that depends on it.
 /// The arrays that the kernel writes, and any computed from them, keep reporting it until they are
 /// overwritten whole.
@@ -69,6 +70,7 @@ pub(crate) fn launch<D: Domain, K: Kernel<D::Index>>(
     run: impl Fn(D, &K::Function, &Span) + Sync,
 ) -> Result<()> {
     let placement = Placement { accelerator, count: domain.count() };
+    let promises = if K::Describer::ALLOWS_RACES { promises.allowing_races() } else { promises };
     let parts = kernel.parts();
     // A `move` closure captures this reference whole, and not just the field behind it, which is not `Sync`.
     let native = &Shared(parts.native);

@@ -2,11 +2,13 @@
 
 use amp_runtime::{Promises, Result};
 
+use super::Closure;
 use crate::closure::Kernel;
 use crate::data::Element;
 use crate::domain::Domain;
 use crate::facts::Position;
 use crate::launch::launch;
+use crate::twin::Reflect;
 use crate::view::ViewMut;
 
 /// The options of a launch. With none, [`run`](Self::run) is [`parallel_for_each`](crate::parallel_for_each).
@@ -31,6 +33,13 @@ impl Launch {
         Self::default()
     }
 
+    /// For a kernel whose own code has no data race. Only what the user's closures write is then checked for one.
+    ///
+    /// Its own code is that of any crate whose build script sets `AMP_LIBRARY`: see [`Call`](super::Call).
+    pub fn race_free() -> Self {
+        Self(Promises::default().trusting_library())
+    }
+
     /// Says that the kernel writes every element of `out` and reads none, unless it faults.
     ///
     /// If `out` shows a whole array or slice, its old elements are then not uploaded, and an earlier fault in them is
@@ -39,7 +48,13 @@ impl Launch {
         Self(self.0.overwriting(out.window.storage(), T::TYPE, out.len()))
     }
 
+    /// Waives the check for data races if the user has called `allow_races()` on a closure that the kernel calls.
+    pub fn with_waiver_of<L: Closure>(self, _closure: &L) -> Self {
+        if L::Describer::ALLOWS_RACES { Self(self.0.allowing_races()) } else { self }
+    }
+
     /// Lets the CPU accelerator use all its cores, where the compiler can't prove that the threads are independent.
+    /// It waives the check for data races too.
     ///
     /// # Safety
     /// In each launch with these options, no thread reads or writes an element that another writes, except atomically.

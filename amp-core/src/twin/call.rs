@@ -46,6 +46,7 @@ pub struct AmpOnly;
 /// A type that stands for one instance of a function, and gives its tree and facts.
 pub trait Reflect {
     const FAST_MATH: bool = false;
+    const ALLOWS_RACES: bool = false;
 
     fn reflect() -> Function;
 

@@ -58,6 +58,7 @@ impl Arguments {
                 }
                 Source::Continued => {}
                 Source::Side(axis) => self.words[index] = launch.sides[axis] as u64,
+                Source::Shadow(word) => self.words[index] = launch.shadow_word(word) as u64,
                 Source::Constant(bits) => self.words[index] = bits,
             }
         }

@@ -83,6 +83,10 @@ impl<'a> Binding<'a> {
         }
     }
 
+    pub fn whole(buffer: &'a Buffer, array: &'a Array) -> Self {
+        Self { array, buffer, layout: &[] }
+    }
+
     /// Its elements.
     pub fn region(&self) -> Region {
         let Some((base, rest)) = self.layout.split_first() else { return self.array.region() };

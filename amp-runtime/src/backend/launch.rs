@@ -2,11 +2,23 @@
 
 use std::ptr;
 
+use amp_compiler::{Buffer, ShadowWord};
 use amp_syntax::MAX_RANK;
 
 use super::array::{Array, Binding};
 use super::kernel::Compiled;
+use super::shadow::Loan;
 use crate::core::{Access, ArrayId, Jit, Result, device_axes, sides_of, size_of_extent};
+
+/// Which of a launch's races are not looked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Waiver {
+    #[default]
+    None,
+    /// Those in memory that only a library's code writes.
+    Library,
+    All,
+}
 
 /// A kernel, with its captures and its domain.
 #[derive(Clone, Copy)]
@@ -24,7 +36,11 @@ pub(crate) struct Launch<'k> {
     pub is_independent: bool,
     /// An array of which the caller promises that the kernel writes every element, and reads none.
     pub overwritten: Option<ArrayId>,
-    #[cfg_attr(not(has_jit), expect(dead_code))]
+    pub waiver: Waiver,
+    /// Null, unless the kernel is one that looks for races. It outlives the launch.
+    pub loan: *const Loan<'k>,
+    /// Whether it runs beside the user's launch, and not in its place.
+    pub is_extra: bool,
     pub jit: Jit,
 }
 
@@ -42,14 +58,47 @@ impl<'k> Launch<'k> {
             count: ptr::null(),
             is_independent: false,
             overwritten: None,
+            waiver: Waiver::None,
+            loan: ptr::null(),
+            is_extra: false,
             jit: Jit::WhereFaster,
         })
     }
 
     /// What lies behind each of the program's buffers.
     pub fn bindings(&self) -> impl Iterator<Item = Binding<'_>> {
+        self.kernel.program.buffers.iter().map(|buffer| self.binding(buffer))
+    }
+
+    /// What lies behind a buffer of the kernel's program for any target.
+    #[inline]
+    pub fn binding<'a>(&'a self, buffer: &'a Buffer) -> Binding<'a> {
         // SAFETY: the captures and their arrays outlive the launch.
-        self.kernel.program.buffers.iter().map(|buffer| unsafe { Binding::new(buffer, self.captures) })
+        let captured = || unsafe { Binding::new(buffer, self.captures) };
+        let Some(loan) = self.loan() else { return captured() };
+        if buffer.offset == Buffer::SHADOW {
+            return Binding::whole(buffer, loan.shadow);
+        }
+        let mut binding = captured();
+        binding.array = loan.copies.iter().find(|(offset, _)| *offset == buffer.offset).map_or(binding.array, |(_, copy)| copy);
+        binding
+    }
+
+    #[inline]
+    pub fn loan(&self) -> Option<&Loan<'k>> {
+        // SAFETY: it outlives the launch.
+        unsafe { self.loan.as_ref() }
+    }
+
+    pub fn shadow_word(&self, word: ShadowWord) -> usize {
+        let region = |buffer: usize| self.binding(&self.kernel.program.buffers[buffer]).region();
+        match word {
+            ShadowWord::Floor => self.loan().map_or(0, |loan| loan.floor as usize),
+            ShadowWord::Round => self.loan().map_or(0, |loan| loan.round as usize),
+            ShadowWord::First(buffer) => region(buffer).hull().start,
+            ShadowWord::Len(buffer) => region(buffer).hull().len(),
+            ShadowWord::Step(buffer, axis) => region(buffer).axes[axis].step,
+        }
     }
 
     #[inline]

@@ -12,6 +12,7 @@ mod dump;
 mod kernel;
 mod launch;
 pub(crate) mod region;
+mod shadow;
 pub(crate) mod span;
 
 use std::any::Any;
@@ -20,10 +21,11 @@ pub(crate) use self::arguments::{Arguments, TooWide};
 pub(crate) use self::array::{Address, Array, Binding};
 pub(crate) use self::device::{Device, DeviceFuture, DeviceMemory, Sink};
 pub(crate) use self::kernel::Compiled;
-pub(crate) use self::launch::Launch;
+pub(crate) use self::launch::{Launch, Waiver};
 pub(crate) use self::region::Region;
+pub(crate) use self::shadow::{Loan, Shadow};
 pub(crate) use self::span::{Native, Span, Tiling};
-use crate::core::Result;
+use crate::core::{Error, Result};
 
 /// What an [`Accelerator`](crate::Accelerator) is a handle to.
 pub(crate) trait Backend: Any + Send + Sync {
@@ -36,4 +38,7 @@ pub(crate) trait Backend: Any + Send + Sync {
     /// The domain is not empty. Its arrays are current in this back end's memory, and access to what it writes is
     /// exclusive. `native` is its kernel. Only a back end with a device is given a count that it has to apply.
     unsafe fn launch(&self, launch: &Launch<'static>, native: &Native) -> Result<()>;
+
+    /// Enters in that ledger that what the launch writes has this fault, which the caller reports.
+    fn poison(&self, launch: &Launch, fault: &Error);
 }

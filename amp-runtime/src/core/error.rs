@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use amp_compiler::CompileError;
+use amp_compiler::{CompileError, show_index};
 use amp_syntax::{Location, MAX_RANK};
 
 /// The result of anything that uses an accelerator.
@@ -160,11 +160,6 @@ impl Error {
     pub(crate) fn compile(error: CompileError) -> Self {
         Self::new(if error.is_bug { ErrorKind::Internal } else { ErrorKind::Compile }, error.to_string())
     }
-}
-
-/// An index as the user writes it, such as `7` or `[2, 7]`. `axes` has the last axis first.
-pub(crate) fn show_index(axes: &[usize]) -> String {
-    if let [index] = axes { index.to_string() } else { format!("{:?}", Vec::from_iter(axes.iter().rev())) }
 }
 
 impl fmt::Display for Error {

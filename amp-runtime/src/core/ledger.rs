@@ -198,6 +198,11 @@ impl Ledger {
         }
     }
 
+    /// Makes a fault that has been reported the poison of everything that `accesses` write, whatever they had.
+    pub fn poison(&mut self, fault: &Error, accesses: impl Iterator<Item = Access>) {
+        self.propagate(&Poison::reported(fault), accesses.map(|access| Access { replaced: true, ..access }));
+    }
+
     /// Enters a copy, which can't fault itself.
     pub fn propagate_copy(&mut self, source: ArrayId, target: ArrayId, replaced: bool) {
         let poison = self.inputs(std::iter::once(Access::reading(source)));

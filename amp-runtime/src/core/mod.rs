@@ -17,7 +17,7 @@ pub(crate) mod unreported;
 
 pub(crate) use self::call::{blame, call_site};
 pub(crate) use self::completion::{Caller, Completion, block};
-pub(crate) use self::error::{Error, ErrorKind, Result, show_index};
+pub(crate) use self::error::{Error, ErrorKind, Result};
 pub(crate) use self::extent::{checked_size, device_axes, sides_of, size_of_extent};
 pub(crate) use self::info::Info;
 pub(crate) use self::jit::Jit;

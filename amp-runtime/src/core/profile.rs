@@ -54,8 +54,8 @@ struct Costs {
     timed: u64,
     uploaded: u64,
     read_back: u64,
-    /// Why launches ran on one thread, and how many did.
-    serial: Vec<(String, u64)>,
+    /// What slowed some launches, and how many.
+    notes: Vec<(String, u64)>,
 }
 
 /// An upload is charged to the next kernel that uses the array, and a read to the last that wrote it.
@@ -102,8 +102,8 @@ pub(crate) fn dropped(array: ArrayId) {
     with(|profile| profile.arrays.remove(&array));
 }
 
-/// Counts a launch. `None` if the profile is off.
-pub(crate) fn launched(kernel: Location, accelerator: &str) -> Option<Row> {
+/// Where a kernel's costs go. `None` if the profile is off.
+pub(crate) fn row(kernel: Location, accelerator: &str) -> Option<Row> {
     with(|Profile { rows, compiled, .. }| {
         let line = Some(call_site().unwrap_or(kernel));
         let known = rows.iter().position(|row| row.kernel == line && row.accelerator == accelerator);
@@ -111,7 +111,6 @@ pub(crate) fn launched(kernel: Location, accelerator: &str) -> Option<Row> {
             rows.push(Costs { kernel: line, accelerator: accelerator.to_owned(), ..Costs::default() });
             rows.len() - 1
         });
-        rows[index].launches += 1;
         rows[index].compiling += compiled.extract_if(.., |(at, _)| *at == kernel).map(|(_, took)| took).sum();
         Row(index)
     })
@@ -122,6 +121,10 @@ pub(crate) fn launched(kernel: Location, accelerator: &str) -> Option<Row> {
 pub(crate) struct Row(usize);
 
 impl Row {
+    pub fn launched(self) {
+        with(|profile| profile.rows[self.0].launches += 1);
+    }
+
     pub fn compiled(self, took: Duration) {
         with(|profile| profile.rows[self.0].compiling += took);
     }
@@ -147,12 +150,13 @@ impl Row {
         });
     }
 
-    pub fn ran_on_one_thread(self, reason: String) {
+    /// Says what became of one launch, in words that follow "3 of them".
+    pub fn note(self, reason: String) {
         with(|profile| {
-            let serial = &mut profile.rows[self.0].serial;
-            match serial.iter_mut().find(|(known, _)| *known == reason) {
+            let notes = &mut profile.rows[self.0].notes;
+            match notes.iter_mut().find(|(known, _)| *known == reason) {
                 Some((_, launches)) => *launches += 1,
-                None => serial.push((reason, 1)),
+                None => notes.push((reason, 1)),
             }
         });
     }
@@ -181,8 +185,8 @@ impl fmt::Display for Costs {
             write!(kernel, " (the device time covers {} of its launches)", self.timed)?;
         }
         write_line(f, cells, &kernel)?;
-        self.serial.iter().try_for_each(|(reason, launches)| {
-            write_line(f, [""; 5], &format!("  {launches} of them ran on one thread: {reason}"))
+        self.notes.iter().try_for_each(|(reason, launches)| {
+            write_line(f, [""; 5], &format!("  {launches} of them {reason}"))
         })
     }
 }

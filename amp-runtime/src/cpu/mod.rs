@@ -1,9 +1,9 @@
 //! The CPU back end: it runs machine code or the closure that rustc compiled, on rayon where that is sound and pays.
 
 mod closure;
+mod interpreted;
 #[cfg_attr(not(has_jit), path = "no_jit.rs")]
 mod jit;
-mod races;
 mod schedule;
 mod site;
 pub(crate) mod span;
@@ -18,13 +18,12 @@ use std::sync::Mutex;
 
 use self::closure::Closure;
 use self::jit::Runner;
-use self::races::{Budget, Search};
 use self::schedule::{ThreadTime, Work};
 use self::site::Site;
 use crate::accelerator::Accelerator;
 use crate::backend::{Arguments, Backend, Device, Launch, Native};
 use crate::core::profile::Stopwatch;
-use crate::core::{Info, Poison, Result, ledger, lock, profile};
+use crate::core::{Error, Info, Poison, Result, ledger, lock, profile};
 
 /// With fewer, finding a stencil's interior takes longer than it saves.
 const MIN_THREADS_TO_SLIDE: usize = 1 << 14;
@@ -38,7 +37,6 @@ pub(crate) struct Cpu {
 struct Cache {
     arguments: Mutex<Arguments>,
     thread_time: ThreadTime,
-    race_budget: Budget,
     jit: jit::Cache,
 }
 
@@ -67,45 +65,53 @@ impl Backend for Cpu {
     /// Runs the launch to its end, or to its first fault.
     unsafe fn launch(&self, launch: &Launch<'static>, native: &Native) -> Result<()> {
         let program = &launch.kernel.program;
-        if launch.kernel.dump_to.is_some() {
+        let is_checker = launch.loan().is_some();
+        if launch.kernel.dump_to.is_some() && !is_checker {
             (self.dump)(launch)?;
         }
         let cache = launch.kernel.cache(|kernel| Cache {
             arguments: Mutex::new(Arguments::new(kernel)),
             thread_time: ThreadTime::default(),
-            race_budget: Budget::default(),
             jit: jit::Cache::new(kernel),
         });
-        let Plan { contested, interior, search } = plan(launch, cache);
+        let Plan { contested, interior } = plan(launch, cache);
         let site = Site::new(launch);
         let closure = Closure { site: &site, native, interior };
         let runner = Runner::new(&cache.jit, &closure, contested.is_some())?;
-        if runner.is_none() {
+        if runner.is_none() && !is_checker {
             closure.check_barriers()?;
         }
         let mut poison = ledger::of_host().inputs(launch.accesses());
         let mut outcome = Ok(());
-        let race = search.filter(|_| !poison.has_fault()).and_then(|search| search.run(launch, &cache.race_budget));
-        let row = profile::launched(program.location, "cpu");
+        let row = profile::row(program.location, "cpu");
+        row.filter(|_| !launch.is_extra).inspect(|row| row.launched());
         let running = Stopwatch::start();
         // With a poisoned input the kernel could only add misleading faults.
         if !poison.has_fault() {
             let unsafe_to_share = contested.filter(|_| runner.as_ref().is_none_or(Runner::is_on_one_thread));
-            if let (Some(row), Some(buffer)) = (row, unsafe_to_share) {
+            if let (Some(row), Some(buffer), false) = (row, unsafe_to_share, launch.is_extra) {
                 let name = &program.buffers[buffer].name;
                 let unit = if program.tile.is_some() { "tiles" } else { "threads" };
-                row.ran_on_one_thread(format!("two {unit} might use one element of `{name}`, which the kernel writes"));
+                row.note(format!("ran on one thread: two {unit} might use one element of `{name}`, which the kernel writes"));
             }
             // The caller may have locked the standard output, and helpers would wait for it for ever.
             let is_shared = unsafe_to_share.is_none() && program.prints.is_empty();
-            if let Some(error) = race.or_else(|| run(&closure, runner.as_ref(), &cache.thread_time, is_shared).err()) {
+            let ran = match &runner {
+                None if is_checker => interpreted::run(&site),
+                runner => run(&closure, runner.as_ref(), &cache.thread_time, is_shared),
+            };
+            if let Err(error) = ran {
                 poison = Poison::reported(&error);
                 outcome = Err(error);
             }
         }
-        row.inspect(|row| row.ran(1, running.elapsed()));
+        row.inspect(|row| row.ran((!launch.is_extra).into(), running.elapsed()));
         ledger::of_host().propagate(&poison, launch.accesses());
         outcome
+    }
+
+    fn poison(&self, launch: &Launch, fault: &Error) {
+        ledger::of_host().poison(fault, launch.accesses());
     }
 }
 
@@ -126,19 +132,16 @@ struct Plan {
     /// A buffer in which two threads might meet.
     contested: Option<usize>,
     interior: Range<usize>,
-    search: Option<Search>,
 }
 
 #[inline]
 fn plan(launch: &Launch, cache: &Cache) -> Plan {
     let program = &launch.kernel.program;
     let mut arguments = lock(&cache.arguments);
-    // A table holds only the low half of a `usize` that is too wide for a device, so a search could go wrong.
-    let is_exact = arguments.read(launch).is_none() || !program.indexes_words;
+    arguments.read(launch);
     let Arguments { words, prover } = &mut *arguments;
     let contested = program.contested_buffer(prover, words, launch.domain).filter(|_| !launch.is_independent);
     let interior =
-        if launch.threads < MIN_THREADS_TO_SLIDE { 0..0 } else { program.interior(prover, words, launch.domain) };
-    let search = Search::plan(launch, &cache.race_budget, contested.is_some(), words).filter(|_| is_exact);
-    Plan { contested, interior, search }
+        if launch.threads < MIN_THREADS_TO_SLIDE || launch.loan().is_some() { 0..0 } else { program.interior(prover, words, launch.domain) };
+    Plan { contested, interior }
 }

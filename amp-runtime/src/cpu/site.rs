@@ -1,13 +1,14 @@
 //! What every worker knows of a launch.
 
+use amp_compiler::{Check, Program};
 use amp_syntax::{Location, MAX_RANK};
 
 use crate::backend::{Compiled, Launch};
+use crate::core::panics::{self, Panic};
 use crate::core::{Error, blame, call_site};
 
 pub(super) struct Site<'a> {
     pub kernel: &'static Compiled,
-    #[cfg_attr(not(has_jit), expect(dead_code))]
     pub launch: &'a Launch<'static>,
     /// The launch's, counted in tiles if it has them.
     pub domain: [usize; 3],
@@ -47,5 +48,33 @@ impl<'a> Site<'a> {
         message: impl FnOnce() -> String + Send + 'static,
     ) -> Error {
         Error::fault(blame(self.call_site, location), message, thread, self.kernel.rank)
+    }
+
+    /// The error for a [`Stop::Faulted`](amp_compiler::Stop::Faulted) in code that was made from `program`.
+    pub fn stopped(
+        &self,
+        program: &Program,
+        thread: [usize; MAX_RANK],
+        check: Option<usize>,
+        operands: Vec<u64>,
+        failed_print: Option<Panic>,
+    ) -> Error {
+        match check.map(|check| program.checks[check].clone()) {
+            Some(Check { location, message }) => self.fault(location, thread, move || message.complete_on_host(&operands)),
+            None => self.fault(program.location, thread, || failed_print.map(|panic| panic.message).unwrap_or_default()),
+        }
+    }
+}
+
+/// Prints as the closure would, so that a test captures the text, and a panic is the thread's fault.
+pub(super) fn printer(program: &Program, failed: &mut Option<Panic>) -> impl FnMut(usize, &[u64]) -> bool {
+    |print, words| {
+        let print = &program.prints[print];
+        let write = || match print.message.complete_on_host(words) {
+            text if print.is_error => eprint!("{text}"),
+            text => print!("{text}"),
+        };
+        *failed = panics::catch(write).err();
+        failed.is_none()
     }
 }

@@ -4,6 +4,7 @@ use amp_syntax::{Kernel, Kind as Part, Type};
 
 use super::cache;
 use crate::accelerator::Accelerator;
+use crate::backend::Waiver;
 use crate::core::{ArrayId, Error, Result};
 use crate::memory::storage::Storage;
 
@@ -13,6 +14,7 @@ pub struct Promises {
     pub(crate) independent: bool,
     pub(crate) overwritten: Option<ArrayId>,
     pub(crate) is_device_only: bool,
+    pub(crate) waiver: Waiver,
 }
 
 impl Promises {
@@ -34,7 +36,19 @@ impl Promises {
     /// In each launch that is given the result, no thread uses an element that another writes.
     #[must_use]
     pub unsafe fn independent(self) -> Self {
-        Self { independent: true, ..self }
+        Self { independent: true, waiver: Waiver::All, ..self }
+    }
+
+    /// No race is looked for.
+    #[must_use]
+    pub fn allowing_races(self) -> Self {
+        Self { waiver: Waiver::All, ..self }
+    }
+
+    /// None is looked for in memory that only a library's code writes.
+    #[must_use]
+    pub fn trusting_library(self) -> Self {
+        Self { waiver: self.waiver.max(Waiver::Library), ..self }
     }
 }
 

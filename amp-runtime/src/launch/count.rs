@@ -11,7 +11,11 @@ use crate::memory::storage::Storage;
 /// A poisoned count, or one that is too large, poisons what the kernel would have written.
 pub(super) fn apply<'k>(launch: &Launch<'k>, count: &Storage) -> Result<Option<Launch<'k>>> {
     let poison = |error: &Error| ledger::of_host().propagate(&Poison::reported(error), launch.accesses());
-    let len = read(launch, count).inspect_err(poison)?;
+    Ok(cut(launch, read(launch, count).inspect_err(poison)?))
+}
+
+/// The launch with this length on its first axis.
+pub(super) fn cut<'k>(launch: &Launch<'k>, len: usize) -> Option<Launch<'k>> {
     let (axis, scale) = launch.counted_axis();
     // A tile runs whole, and the bound is a multiple of it.
     let len = len.next_multiple_of(launch.kernel.program.tile.map_or(1, |tile| tile[axis]));
@@ -19,7 +23,7 @@ pub(super) fn apply<'k>(launch: &Launch<'k>, count: &Storage) -> Result<Option<L
     counted.sides[launch.kernel.rank - 1] = len;
     counted.domain[axis] = len * scale;
     counted.threads = counted.domain.iter().product();
-    Ok((len > 0).then_some(counted))
+    (len > 0).then_some(counted)
 }
 
 /// Waits for the count, and checks it against the domain.

@@ -5,6 +5,7 @@ pub(crate) mod cache;
 mod captures;
 mod count;
 pub(crate) mod placement;
+mod races;
 
 use crate::accelerator::Accelerator;
 use crate::backend::{Launch, Native};
@@ -19,6 +20,7 @@ use crate::memory::storage::Storage;
 pub(crate) unsafe fn run(
     launch: &Launch<'static>,
     accelerator: &Accelerator,
+    cpu: fn() -> Accelerator,
     count: Option<&Storage>,
     native: &Native,
 ) -> Result<()> {
@@ -33,7 +35,8 @@ pub(crate) unsafe fn run(
     }
     // SAFETY: the domain is not empty, `with_arrays_on` makes the arrays current, and the caller vouches for the rest.
     unsafe {
-        let start = |launch: &Launch<'static>| accelerator.backend().launch(launch, native);
+        let on_device = count.filter(|_| device.is_some());
+        let start = |launch: &Launch<'static>| races::run(races::Ready { launch, accelerator, cpu, count: on_device, native });
         captures::with_arrays_on(device, launch, || match count {
             Some(count) if device.is_none() => count::apply(launch, count)?.as_ref().map_or(Ok(()), start),
             _ => start(launch),

@@ -35,7 +35,7 @@ use self::open::Capabilities;
 use self::timeline::MAX_IN_FLIGHT;
 use crate::accelerator::Accelerator;
 use crate::backend::{self, Backend, DeviceFuture, DeviceMemory, Launch, Native};
-use crate::core::{ArrayId, Result, lock};
+use crate::core::{ArrayId, Error, Result, lock};
 
 /// A wgpu adapter, whose device is opened on first use.
 pub(crate) struct Adapter {
@@ -97,6 +97,10 @@ impl Backend for Adapter {
 
     unsafe fn launch(&self, launch: &Launch<'static>, _: &Native) -> Result<()> {
         self.opened()?.launch(launch)
+    }
+
+    fn poison(&self, launch: &Launch, fault: &Error) {
+        self.opened().into_iter().for_each(|device| lock(&device.state).ledger.poison(fault, launch.accesses()));
     }
 }
 

@@ -83,7 +83,7 @@ pub(crate) struct Proof {
 type Truth = (Op, Value, Value);
 
 /// What follows from a condition being `holds`.
-fn implied(module: &Module, condition: Value, holds: bool) -> Vec<Truth> {
+pub(crate) fn implied(module: &Module, condition: Value, holds: bool) -> Vec<Truth> {
     let Expr::Op(op, operands) = &module[condition].expr else { return Vec::new() };
     match (*op, &operands[..]) {
         (Op::Not, &[inner]) => implied(module, inner, !holds),

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use amp_syntax::MAX_RANK;
 
+use crate::back::host::{Inputs, Printer, Stop};
+
 /// How the threads of a launch are grouped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -33,35 +35,6 @@ impl CodeVariant<'_> {
     pub const MAX_NARROW_SIDE: usize = super::ceilings::MAX_NARROW_SIDE;
 }
 
-/// Writes one of the module's prints, given its words. It returns `false` to stop the kernel, and never unwinds.
-pub type Printer<'a> = &'a mut dyn FnMut(usize, &[u64]) -> bool;
-
-/// What a launch gives to its code.
-pub struct Inputs<'a> {
-    /// The value of each of the module's words.
-    pub words: &'a [u64],
-    /// The first element of the storage behind each of its buffers.
-    pub arrays: &'a [*mut u8],
-    /// What it prints with.
-    pub printer: Printer<'a>,
-}
-
-/// Why the code did not reach the end of its columns.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Stop {
-    /// The gang or the tile at this column must run again, in the [scalar style](Style::Scalar).
-    Bailed(usize),
-    /// A thread has faulted.
-    Faulted {
-        /// Its index on each device axis.
-        thread: [usize; MAX_RANK],
-        /// An index into the module's checks, or `None` if the printer stopped it.
-        check: Option<usize>,
-        /// What completes the check's message.
-        operands: Vec<u64>,
-    },
-}
-
 /// The start of the scratch memory. The operands of a fault or a print follow it, and then the code's own data.
 #[repr(C, align(16))]
 pub(super) struct Header {
@@ -83,6 +56,17 @@ pub(super) struct Header {
 impl Header {
     pub const NO_FAULT: usize = usize::MAX;
     pub const PRINT_FAILED: usize = usize::MAX - 1;
+}
+
+/// What the code calls to print.
+///
+/// # Safety
+/// `header` is that of the running code, which has put `count` operands after it.
+pub(super) unsafe extern "C" fn print(header: *mut Header, print: usize, count: usize) -> u64 {
+    // SAFETY: the caller vouches for it.
+    let (printer, words) =
+        unsafe { (&mut *(*header).printer.cast::<Printer>(), std::slice::from_raw_parts(header.add(1).cast(), count)) };
+    printer(print, words).into()
 }
 
 /// Takes the scratch memory and a range of columns, and returns the first that it has not finished.

@@ -10,7 +10,6 @@ mod calls;
 mod ceilings;
 mod declare;
 mod emit;
-mod helpers;
 mod hoist;
 mod machine;
 mod merge_stores;
@@ -21,7 +20,7 @@ mod tests;
 
 use std::collections::HashMap;
 
-pub use self::abi::{CodeVariant, Inputs, MachineCode, Printer, Stop, Style};
+pub use self::abi::{CodeVariant, MachineCode, Style};
 pub use self::machine::has_code_generator;
 use self::shapes::Shapes;
 use crate::error::CompileError;

@@ -2,10 +2,10 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use amp_compiler::{Buffer, CodeVariant, MachineCode, Program, Style, Target};
+use amp_compiler::{Buffer, CodeVariant, MachineCode, Program, Style};
 
-use crate::backend::{Address, Arguments, Binding, Compiled};
-use crate::core::{Error, Result, lock, profile};
+use crate::backend::{Address, Arguments, Compiled};
+use crate::core::{Error, Result, lock};
 use crate::cpu::site::Site;
 
 /// In a longer row, the start and the scalar end cost little.
@@ -13,7 +13,7 @@ pub(super) const MAX_TRANSPOSED_WIDTH: usize = 48;
 
 /// A kernel, compiled for the host.
 pub(super) struct HostKernel {
-    pub program: Program,
+    pub program: &'static Program,
     lanes: usize,
     state: Mutex<State>,
 }
@@ -49,14 +49,11 @@ pub(super) struct Bound<'a> {
 
 impl HostKernel {
     /// `None` if there can be no machine code for it.
-    pub fn compile(kernel: &Compiled) -> Result<Option<Self>> {
+    pub fn compile(kernel: &'static Compiled) -> Result<Option<Self>> {
         if !amp_compiler::has_code_generator() {
             return Ok(None);
         }
-        let since = profile::Stopwatch::start();
-        let program =
-            amp_compiler::compile((kernel.describe)(), Target::Host, kernel.keeps_stages).map_err(Error::compile)?;
-        profile::compiled(program.location, since);
+        let program = &kernel.for_host()?.program;
         // A launch readies only the arrays that a device would use. On the host, code may run where a device's `usize` would
         // have faulted.
         let is_readied = |own: &Buffer| {
@@ -69,13 +66,13 @@ impl HostKernel {
         if !program.buffers.iter().filter(|own| own.read || own.written).all(is_readied) {
             return Ok(None);
         }
-        let arguments = Arguments::for_program(&program, kernel.uses_proofs);
+        let arguments = Arguments::for_program(program, kernel.uses_proofs);
         let state = Mutex::new(State { arguments, variant: None, spare: Vec::new() });
         Ok(Some(Self { lanes: program.lanes(), program, state }))
     }
 
     pub fn bind<'a>(&'a self, site: &'a Site<'a>) -> Bound<'a> {
-        let (program, launch) = (&self.program, site.launch);
+        let (program, launch) = (self.program, site.launch);
         let State { arguments, variant, spare } = &mut *lock(&self.state);
         arguments.read_for(program, launch);
         let needed = program.needed_checks(&mut arguments.prover, &arguments.words, launch.domain);
@@ -92,10 +89,7 @@ impl HostKernel {
         let mut tables = spare.pop().unwrap_or_default();
         tables.words.clone_from(&arguments.words);
         tables.arrays.clear();
-        // SAFETY: these are the captures of the buffers' kernel, and they outlive the launch.
-        tables
-            .arrays
-            .extend(program.buffers.iter().map(|buffer| unsafe { Binding::new(buffer, launch.captures) }.array.host));
+        tables.arrays.extend(program.buffers.iter().map(|buffer| launch.binding(buffer).array.host));
         Bound { kernel: self, site, tables, variant: chosen }
     }
 }
@@ -117,10 +111,7 @@ impl Bound<'_> {
     pub fn code(&self, style: Style) -> Result<&'static MachineCode> {
         let (Variant { checks, is_wide, codes }, program) = (self.variant, &self.kernel.program);
         let compile = || {
-            let since = profile::Stopwatch::start();
-            let code =
-                program.machine_code(CodeVariant { checks, style, is_wide: *is_wide }).map_err(Error::compile)?;
-            profile::compiled(program.location, since);
+            let code = self.site.kernel.timed(|| program.machine_code(CodeVariant { checks, style, is_wide: *is_wide }))?;
             code.stages.iter().try_for_each(|stages| self.site.kernel.dump(stages, "cpu", stages))?;
             Ok(code)
         };

@@ -93,6 +93,7 @@ impl<'a> Runner<'a> {
         // A race in the closure would be undefined behaviour.
         let is_on_one_thread = is_contested && (cache.can_tear || rayon::current_num_threads() == 1);
         let may_use_closure = jit == Jit::WhereFaster
+            && closure.site.launch.loan().is_none()
             && cache.has_equal_closure
             && (!is_contested || is_on_one_thread)
             && !cache.may_abort(closure.site.launch);

@@ -3,11 +3,12 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use amp_compiler::{Check, Inputs, MachineCode, Stop, Style};
+use amp_compiler::{Inputs, MachineCode, Stop, Style};
 use amp_syntax::{MAX_RANK, Scalar};
 
 use super::code::Bound;
-use crate::core::{Error, Result, panics};
+use crate::core::{Error, Result};
+use crate::cpu::site::printer;
 use crate::cpu::span::unfold;
 use crate::memory::host::HostMemory;
 
@@ -23,16 +24,7 @@ thread_local!(static SCRATCH: Cell<Option<HostMemory>> = const { Cell::new(None)
 
 pub(super) fn run(bound: &Bound, style: Style, threads: Range<usize>) -> Result<()> {
     let mut failed_print = None;
-    let mut printer = |print: usize, words: &[u64]| {
-        let print = &bound.kernel.program.prints[print];
-        // As in the closure, so that a test captures the text, and a panic is the thread's fault.
-        let write = || match print.message.complete_on_host(words) {
-            text if print.is_error => eprint!("{text}"),
-            text => print!("{text}"),
-        };
-        failed_print = panics::catch(write).err();
-        failed_print.is_none()
-    };
+    let mut printer = printer(bound.kernel.program, &mut failed_print);
     let arrays = &bound.tables.arrays;
     // SAFETY: an `Address` is a pointer.
     let arrays = unsafe { std::slice::from_raw_parts(arrays.as_ptr().cast(), arrays.len()) };
@@ -42,17 +34,11 @@ pub(super) fn run(bound: &Bound, style: Style, threads: Range<usize>) -> Result<
     let kept = worker.scratch.filter(|scratch| scratch.bytes() <= MAX_KEPT_BYTES);
     _ = SCRATCH.try_with(|scratch| scratch.set(kept));
 
-    let program = &bound.kernel.program;
+    drop(printer);
+    let program = bound.kernel.program;
     outcome.map_err(|failure| match failure.cause {
         Cause::Error(error) => bound.site.fault(program.location, failure.thread, move || error.to_string()),
-        Cause::Fault(Some(check), operands) => {
-            let Check { location, message } = program.checks[check].clone();
-            bound.site.fault(location, failure.thread, move || message.complete_on_host(&operands))
-        }
-        Cause::Fault(None, _) => {
-            let message = failed_print.map(|panic| panic.message).unwrap_or_default();
-            bound.site.fault(program.location, failure.thread, || message)
-        }
+        Cause::Fault(check, operands) => bound.site.stopped(program, failure.thread, check, operands, failed_print),
     })
 }
 

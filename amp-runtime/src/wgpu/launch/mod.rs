@@ -49,8 +49,11 @@ impl Device {
         let building = building.elapsed();
         self.context.health.check()?;
         let pipeline = pipeline?;
-        let row = profile::launched(program.location, &self.context.health.name);
+        let row = profile::row(program.location, &self.context.health.name);
         if let Some(row) = row {
+            if !launch.is_extra {
+                row.launched();
+            }
             row.compiled(building);
             row.used(launch.accesses());
         }

@@ -8,8 +8,7 @@ use cranelift_codegen::ir::types::I64;
 
 use super::lanes::{Lanes, vector_type};
 use super::{Emitter, PLAIN, Register};
-use crate::back::cpu::abi::Header;
-use crate::back::cpu::helpers;
+use crate::back::cpu::abi::{self, Header};
 use crate::ir::Value;
 
 impl Emitter<'_> {
@@ -55,7 +54,7 @@ impl Emitter<'_> {
     pub(super) fn print(&mut self, print: usize, words: &[Value]) {
         let [lane, print, count] = [0, print, words.len()].map(|number| self.int(I64, number as i64));
         self.send(words, lane);
-        let outcome = self.call_helper(helpers::print as *const () as usize, &[self.scratch, print, count], I64);
+        let outcome = self.call_helper(abi::print as *const () as usize, &[self.scratch, print, count], I64);
         let [passed, failed] = [(); 2].map(|()| self.out.create_block());
         let has_printed = self.compare_with(IntCC::NotEqual, outcome, 0);
         self.out.ins().brif(has_printed, passed, &[], failed, &[]);

@@ -11,7 +11,7 @@ use cranelift_module::Module as _;
 
 use super::lanes::{scalar_type, vector_type};
 use super::{Emitter, Register};
-use crate::back::cpu::helpers;
+use crate::back::host::elementary;
 use crate::ir::Op;
 
 /// The condition code that compares integers of this type so.
@@ -98,8 +98,8 @@ impl Emitter<'_> {
             Op::RoundTiesEven => self.out.ins().nearest(a),
             Op::Sqrt => self.out.ins().sqrt(a),
             Op::MulAdd if self.jit.isa().has_native_fma() => self.out.ins().fma(a, operands[1], b),
-            Op::MulAdd => self.call_helper(helpers::elementary("mul_add", scalar), operands, ty),
-            Op::Approximate(name) => self.call_helper(helpers::elementary(name, scalar), operands, ty),
+            Op::MulAdd => self.call_helper(elementary::address("mul_add", scalar), operands, ty),
+            Op::Approximate(name) => self.call_helper(elementary::address(name, scalar), operands, ty),
             _ => unreachable!("{op:?} is not an instruction"),
         }
     }

@@ -12,7 +12,7 @@ use cranelift_codegen::ir::{InstBuilder, Type};
 use super::lanes::{Lanes, scalar_type, vector_type};
 use super::{Emitter, GIVEN, PLAIN, Register, Scratch, Tenant};
 use crate::back::cpu::abi::Header;
-use crate::back::cpu::helpers;
+use crate::back::host::elements;
 use crate::back::cpu::shapes::Shape;
 use crate::ir::{Memory, Pointer, Root, Value};
 
@@ -24,7 +24,7 @@ pub(super) struct Place {
     size: usize,
     offset: Value,
     spread: i64,
-    /// The element, if only [`helpers`] can find its scalars.
+    /// The element, if only [`elements`] can find its scalars.
     opaque: Option<&'static amp_syntax::Type>,
 }
 
@@ -108,7 +108,7 @@ impl Emitter<'_> {
         let place = self.place(pointer);
         if place.opaque.is_some() {
             let load = |this: &mut Self, lane| {
-                let bits = this.on_opaque(helpers::load_part as *const () as usize, place, lane, None);
+                let bits = this.on_opaque(elements::load_part as *const () as usize, place, lane, None);
                 this.of_bits(bits, scalar)
             };
             return match pointer.indices.iter().all(|index| self.shapes.of(*index) == Shape::Uniform) {
@@ -153,7 +153,7 @@ impl Emitter<'_> {
         if place.opaque.is_some() {
             self.each_lane_on(I64, |this, lane| {
                 let own = this.lane(value, lane);
-                this.on_opaque(helpers::store_part as *const () as usize, place, lane, Some(own))
+                this.on_opaque(elements::store_part as *const () as usize, place, lane, Some(own))
             });
             return;
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{AtomicOp, Location, Scalar};
+use amp_syntax::{AtomicOp, Scalar};
 
 use crate::ir::{Collective, Expr, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable};
 
@@ -43,12 +43,12 @@ pub(super) enum Instruction {
     Load {
         to: Register,
         at: Shared,
-        line: usize,
+        scalar: Scalar,
     },
     Store {
         from: Register,
         at: Shared,
-        line: usize,
+        scalar: Scalar,
     },
     Atomic {
         op: AtomicOp,
@@ -59,7 +59,14 @@ pub(super) enum Instruction {
     },
     Jump(usize),
     JumpUnless(Register, usize),
-    Check(Register),
+    Check {
+        check: usize,
+        condition: Register,
+        operands: Vec<Register>,
+    },
+    Print(usize, Vec<Register>),
+    /// Starts a new life for some tile memory.
+    Zero(usize),
     /// Keeps in the register where to come back to.
     Call(usize, Register),
     Return(Register),
@@ -69,7 +76,7 @@ pub(super) enum Instruction {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Wait {
-    Barrier { arrays: bool },
+    Barrier,
     Shuffle { to: Register, from: Register, lane: Register, width: usize },
 }
 
@@ -77,8 +84,8 @@ pub(super) enum Wait {
 #[derive(Debug)]
 pub(super) struct Own {
     pub start: Register,
-    /// For each index that is not a constant: its register, its limit, and the distance between neighbours.
-    pub indices: Vec<[usize; 3]>,
+    /// For each index that is not a constant: its register, and the distance between neighbours.
+    pub indices: Vec<[usize; 2]>,
 }
 
 impl From<Register> for Own {
@@ -90,11 +97,8 @@ impl From<Register> for Own {
 /// A scalar in shared memory.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shared {
-    /// The program's buffers, and then its tile memory.
-    pub memory: usize,
+    pub memory: Memory,
     pub position: Register,
-    /// The position of its first element. Each trip of a loop that declares tile memory moves that on.
-    pub origin: Register,
     pub offset: Register,
 }
 
@@ -107,19 +111,13 @@ pub(crate) struct Code {
     pub registers: Vec<u64>,
     /// The registers that depend on the launch or on the thread.
     pub given: Vec<(Register, Expr)>,
-    pub lines: Vec<Location>,
-    /// The line that declares each piece of tile memory.
-    pub declarations: HashMap<usize, Location>,
-    /// Whether anything shared is written without atomics.
-    pub stores: bool,
     pub waits: bool,
 }
 
 impl Code {
     pub fn of(module: &Module) -> Self {
-        let code = Self { lines: vec![module.location], ..Self::default() };
-        let (names, entries, jumps) = Default::default();
-        let mut writer = Writer { module, code, names, entries, jumps, line: 0 };
+        let (code, names, entries, jumps) = Default::default();
+        let mut writer = Writer { module, code, names, entries, jumps };
         for (number, function) in module.functions.iter().enumerate() {
             writer.entries.push(writer.here());
             writer.block(&function.body);
@@ -136,7 +134,6 @@ enum Name {
     Value(Value),
     Variable(Variable),
     Constant(u64),
-    Origin(Memory),
     Return(usize),
     /// A loop's test.
     Scratch,
@@ -150,7 +147,6 @@ struct Writer<'a> {
     entries: Vec<usize>,
     /// The jumps that wait to learn where a break, or (if the flag is set) a continue, leads.
     jumps: HashMap<(Label, bool), Vec<usize>>,
-    line: usize,
 }
 
 impl Writer<'_> {
@@ -197,7 +193,6 @@ impl Writer<'_> {
         let is_new = !self.names.contains_key(&Name::Value(value));
         match data.expr {
             Expr::Constant(bits) => self.constant(bits),
-            // Unlike the tile memory that stands in for them, shuffles order nothing. So they hide no race.
             Expr::HasSubgroups(_) => self.constant(1),
             _ => {
                 let register = self.register(Name::Value(value), data.ty.count());
@@ -223,7 +218,7 @@ impl Writer<'_> {
             let step = ty.element(depth + 1).count();
             match self.module.constant(index) {
                 Some(known) if known < len as u64 => own.start += known as usize * step,
-                _ => own.indices.push([self.value(index), len, step]),
+                _ => own.indices.push([self.value(index), step]),
             }
         }
         own
@@ -231,9 +226,7 @@ impl Writer<'_> {
 
     fn shared(&mut self, memory: Memory, indices: &[Value]) -> Shared {
         let [position, offset] = self.values(indices);
-        let origin = self.register(Name::Origin(memory), 1);
-        let memory = self.module.memories().position(|other| other == memory).expect("it is the module's");
-        Shared { memory, position, origin, offset }
+        Shared { memory, position, offset }
     }
 
     fn copy(&mut self, to: impl Into<Own>, from: impl Into<Own>, len: usize) {
@@ -262,24 +255,23 @@ impl Writer<'_> {
     }
 
     fn block(&mut self, block: &[Statement]) {
-        let line = self.line;
         block.iter().for_each(|statement| self.statement(statement));
-        self.line = line;
     }
 
     fn statement(&mut self, statement: &Statement) {
         match *statement {
-            Statement::Line(location) => {
-                self.line = self.code.lines.len();
-                self.code.lines.push(location);
-            }
             Statement::Let(value) => self.define(value),
             Statement::Store(ref pointer, value) => self.store(pointer, value),
-            Statement::Check { condition, .. } => {
+            Statement::Check { check, condition, ref operands } => {
+                let operands = operands.iter().map(|operand| self.value(*operand)).collect();
                 let condition = self.value(condition);
-                self.push(Instruction::Check(condition));
+                self.push(Instruction::Check { check, condition, operands });
             }
-            Statement::Print(..) | Statement::Unreachable => {}
+            Statement::Print(print, ref words) => {
+                let words = words.iter().map(|word| self.value(*word)).collect();
+                self.push(Instruction::Print(print, words));
+            }
+            Statement::Line(_) | Statement::Unreachable => {}
             Statement::Atomic { op, ref pointer, ref operands, result } => {
                 let Root::Buffer(memory) = pointer.root else { unreachable!("an atomic lies in shared memory") };
                 let to = self.value(result);
@@ -288,7 +280,7 @@ impl Writer<'_> {
                 let at = self.shared(memory, &pointer.indices);
                 self.push(Instruction::Atomic { op, to, at, from, scalar });
             }
-            Statement::Collective(location, what) => self.collective(location, what),
+            Statement::Collective(_, what) => self.collective(what),
             Statement::If(condition, ref then, ref otherwise) => {
                 let condition = self.value(condition);
                 let mut skip = self.push(Instruction::JumpUnless(condition, 0));
@@ -333,7 +325,7 @@ impl Writer<'_> {
                 Instruction::LoadWord { to, offset: self.value(indices[0]), scalar }
             }
             Expr::Load(Pointer { root: Root::Buffer(memory), ref indices }) => {
-                Instruction::Load { to, at: self.shared(memory, indices), line: self.line }
+                Instruction::Load { to, at: self.shared(memory, indices), scalar }
             }
             Expr::Op(Op::Compose, ref elements) => {
                 let len = ty.element(1).count();
@@ -379,23 +371,22 @@ impl Writer<'_> {
                 self.copy(to, from, self.module[value].ty.count());
             }
             Root::Buffer(memory) => {
-                self.code.stores = true;
                 let at = self.shared(memory, &pointer.indices);
-                self.push(Instruction::Store { from, at, line: self.line });
+                self.push(Instruction::Store { from, at, scalar: self.module.scalar(value) });
             }
             Root::Words => unreachable!("the launch words are never stored to"),
         }
     }
 
-    fn collective(&mut self, location: Location, what: Collective) {
+    fn collective(&mut self, what: Collective) {
         let wait = match what {
             Collective::Declare { memory, .. } => {
-                self.code.declarations.insert(memory, location);
-                let origin = self.register(Name::Origin(Memory::Tile(memory)), 1);
-                let len = self.constant(self.module.tile_memory[memory].len as u64);
-                return self.binary(BinaryOp::Add, origin, [origin, len], Scalar::Usize);
+                // No thread still uses its last life, and none uses the new one before it is zeroed.
+                self.push(Instruction::Wait(Wait::Barrier));
+                self.push(Instruction::Zero(memory));
+                Wait::Barrier
             }
-            Collective::Barrier { arrays } => Wait::Barrier { arrays },
+            Collective::Barrier { .. } => Wait::Barrier,
             Collective::Shuffle { value, lane, width, result } => {
                 let [to, from, lane] = self.values(&[result, value, lane]);
                 Wait::Shuffle { to, from, lane, width }

@@ -1,48 +1,6 @@
-//! The Rust functions that machine code calls.
+//! Finds scalars in an element that holds an enum, whose layout only its own code knows.
 
-use amp_syntax::{Kind, Scalar, Type};
-
-use super::abi::{Header, Printer};
-
-macro_rules! elementary {
-    ($($name:ident($($operand:ident),*) = $result:expr;)*) => {
-        /// The address of std's method of this name, as a C function.
-        pub fn elementary(name: &str, scalar: Scalar) -> usize {
-            match (name, scalar) {
-                $(
-                    (stringify!($name), Scalar::F32) => elementary!(@address f32, ($($operand),*) $result),
-                    (stringify!($name), _) => elementary!(@address f64, ($($operand),*) $result),
-                )*
-                _ => unreachable!("floats have no `{name}`"),
-            }
-        }
-    };
-    (@address $float:ty, ($($operand:ident),*) $result:expr) => {{
-        extern "C" fn call($($operand: $float),*) -> $float {
-            $result
-        }
-        call as *const () as usize
-    }};
-    ($($unary:ident)*; $($binary:ident)*; $($rest:tt)*) => {
-        elementary! { $($unary(x) = x.$unary();)* $($binary(x, y) = x.$binary(y);)* $($rest)* }
-    };
-}
-
-elementary! {
-    exp exp2 exp_m1 sinh cosh tanh ln log2 log10 ln_1p asinh acosh atanh sin cos tan asin acos atan cbrt;
-    log atan2 powf hypot;
-    rem(x, y) = x % y;
-    mul_add(x, y, z) = x.mul_add(y, z);
-}
-
-/// # Safety
-/// `header` is that of the running code, which has put `count` operands after it.
-pub unsafe extern "C" fn print(header: *mut Header, print: usize, count: usize) -> u64 {
-    // SAFETY: the caller vouches for it.
-    let (printer, words) =
-        unsafe { (&mut *(*header).printer.cast::<Printer>(), std::slice::from_raw_parts(header.add(1).cast(), count)) };
-    printer(print, words).into()
-}
+use amp_syntax::{Kind, Type};
 
 /// The bits of the scalar that a device would have at `offset` in an element. A variant that is absent has zeros.
 ///

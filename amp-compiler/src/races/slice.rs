@@ -1,0 +1,284 @@
+//! Cuts a kernel down to what computes its addresses without looking at memory.
+//!
+//! What depends on memory is *unknown*. The slice takes both ways at an unknown branch, and one trip of an unknown loop,
+//! so it makes every access that the kernel could, if that has a known address:
+//!
+//! ```text
+//! let j = i ^ k; if j > i && a[i] > a[j] { a.swap(i, j) }   =>   let j = i ^ k; if j > i { use a[i] and a[j] }
+//! ```
+
+use std::collections::{HashMap, HashSet};
+
+use amp_syntax::Scalar;
+
+use super::lives::{Life, lives};
+use super::sites::{Role, Roles, Sites};
+use crate::ir::{Block, Builder, Expr, Label, Module, Op, Pointer, Range, Root, Statement, Value, Variable};
+
+/// Adds what stands for a site with a known address, a barrier or a declaration. The flag says whether the kernel
+/// surely runs that whenever the slice does.
+pub(super) type Visit<'a> = dyn FnMut(&mut Builder, Statement, Role, bool) + 'a;
+
+/// Slices the module, and returns the sites that it has lost. `is_unknown` names what else the slice may not read.
+pub(super) fn slice(module: &mut Module, sites: &Sites, is_unknown: fn(&Expr) -> bool, visit: &mut Visit) -> HashSet<usize> {
+    let (values, variables, labels, path) = Default::default();
+    let mut unknown = Unknown { lives: lives(module), is_unknown, values, variables, labels, path };
+    let mut known = None;
+    while known.replace(unknown.len()) != Some(unknown.len()) {
+        unknown.spread(module, &module.kernel().body);
+    }
+    let mut slicer = Slicer { unknown, sites, roles: sites.roles(), lost: HashSet::new(), visit };
+    let mut kernel = module.functions.pop().expect("the kernel is the last function");
+    for statement in module.statements() {
+        if let Role::Site(site) = slicer.roles.next(module, statement) {
+            slicer.lost.insert(site);
+        }
+    }
+    let body = std::mem::take(&mut kernel.body);
+    slicer.block(&mut Builder { module, block: &mut kernel.body }, body);
+    module.functions = vec![kernel];
+    slicer.lost
+}
+
+/// A statement that encloses the one at hand.
+#[derive(Clone, Copy)]
+struct Frame {
+    label: Option<Label>,
+    /// Whether something unknown decides how much of it runs.
+    is_unknown: bool,
+}
+
+struct Unknown {
+    lives: HashMap<Variable, Life>,
+    is_unknown: fn(&Expr) -> bool,
+    values: HashSet<Value>,
+    variables: HashSet<Variable>,
+    /// The targets of the jumps that something unknown decides.
+    labels: HashSet<Label>,
+    path: Vec<Frame>,
+}
+
+impl Unknown {
+    fn len(&self) -> usize {
+        self.values.len() + self.variables.len() + self.labels.len()
+    }
+
+    fn has(&self, module: &Module, value: Value) -> bool {
+        self.values.contains(&value) || (self.is_unknown)(&module[value].expr)
+    }
+
+    fn reads(&self, module: &Module, statement: &Statement) -> bool {
+        statement.operands(module).into_iter().any(|value| self.has(module, value))
+    }
+
+    /// Whether something unknown decides if control gets here from the block at this depth.
+    fn decides(&self, depth: usize) -> bool {
+        self.path[depth..].iter().any(|frame| frame.is_unknown)
+    }
+
+    fn decides_jump(&self, label: Label) -> bool {
+        self.decides(self.path.iter().rposition(|frame| frame.label == Some(label)).map_or(0, |at| at + 1))
+    }
+
+    /// Whether it is a loop that the slice runs once. A long loop that the kernel may skip or leave is one.
+    fn collapses(&self, module: &Module, statement: &Statement) -> bool {
+        let &Statement::Loop(label, range, _) = statement else { return false };
+        self.reads(module, statement) || !module.is_short(range) && (self.labels.contains(&label) || self.decides(0))
+    }
+
+    fn frame(&self, module: &Module, statement: &Statement) -> Frame {
+        let label = if let Statement::Block(label, _) | Statement::Loop(label, ..) = statement { Some(*label) } else { None };
+        let is_left = label.is_some_and(|label| self.labels.contains(&label));
+        Frame { label, is_unknown: is_left || self.reads(module, statement) || self.collapses(module, statement) }
+    }
+
+    fn spread(&mut self, module: &Module, block: &[Statement]) {
+        for statement in block {
+            let is_unknown = match *statement {
+                Statement::Let(value) => match &module[value].expr {
+                    Expr::Load(Pointer { root: Root::Buffer(_), .. }) => true,
+                    Expr::Load(Pointer { root: Root::Variable(it), .. }) if self.variables.contains(it) => true,
+                    expr => (self.is_unknown)(expr) || self.reads(module, statement),
+                },
+                Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => {
+                    if self.reads(module, statement) || self.decides(self.lives[&variable].depth().unwrap_or(0)) {
+                        self.variables.insert(variable);
+                    }
+                    false
+                }
+                Statement::Break(label) | Statement::Continue(label) => {
+                    self.labels.extend(self.decides_jump(label).then_some(label));
+                    false
+                }
+                Statement::Loop(_, Some(range), _) => {
+                    self.values.extend(self.collapses(module, statement).then_some(range.counter));
+                    false
+                }
+                Statement::Call { ref variables, .. } => {
+                    self.variables.extend(variables);
+                    true
+                }
+                _ => true,
+            };
+            self.values.extend(statement.results().iter().filter(|_| is_unknown));
+            for inner in statement.blocks() {
+                self.path.push(self.frame(module, statement));
+                self.spread(module, inner);
+                self.path.pop();
+            }
+        }
+    }
+}
+
+struct Slicer<'a, 'v> {
+    unknown: Unknown,
+    sites: &'a Sites,
+    roles: Roles<'a>,
+    lost: HashSet<usize>,
+    visit: &'a mut Visit<'v>,
+}
+
+impl Slicer<'_, '_> {
+    fn block(&mut self, out: &mut Builder, block: Block) {
+        for statement in block {
+            match self.roles.next(out.module, &statement) {
+                Role::Other if statement.blocks().next().is_some() => self.compound(out, statement),
+                Role::Other => self.simple(out, statement),
+                Role::Site(index)
+                    if let site = &self.sites.all[index]
+                        && [site.position, site.offset].iter().any(|it| self.unknown.has(out.module, *it)) =>
+                {
+                    self.lost.insert(index);
+                }
+                role => (self.visit)(out, statement, role, !self.unknown.decides(0)),
+            }
+        }
+    }
+
+    fn compound(&mut self, out: &mut Builder, mut statement: Statement) {
+        let (frame, collapses) = (self.unknown.frame(out.module, &statement), self.unknown.collapses(out.module, &statement));
+        self.unknown.path.push(frame);
+        statement.blocks_mut().for_each(|inner| *inner = out.nested(|out| self.block(out, std::mem::take(inner))));
+        self.unknown.path.pop();
+        match statement {
+            Statement::If(_, then, otherwise) if frame.is_unknown => out.block.extend(then.into_iter().chain(otherwise)),
+            Statement::Loop(label, _, body) if collapses => {
+                let [start, end] = [0, 1].map(|bound| out.integer(bound, Scalar::U32));
+                let counter = out.module.add(Expr::Bound, Scalar::U32);
+                out.block.push(Statement::Loop(label, Some(Range { counter, start, end, inclusive: false }), body));
+            }
+            _ => out.block.push(statement),
+        }
+    }
+
+    fn simple(&mut self, out: &mut Builder, mut statement: Statement) {
+        let unknown = &self.unknown;
+        let stays = match statement {
+            Statement::Let(value) => !unknown.has(out.module, value),
+            Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => !unknown.variables.contains(&variable),
+            Statement::Check { .. } => !unknown.reads(out.module, &statement),
+            Statement::Break(label) | Statement::Continue(label) => !unknown.decides_jump(label),
+            _ => false,
+        };
+        if !stays {
+            return;
+        }
+        // What kept an index within its table may have been unknown.
+        if let Some(mut pointer) = statement.pointer(out.module).cloned() {
+            let ends = match (pointer.root, &statement) {
+                (Root::Variable(variable), _) => out.module.variables[variable.0].ty.lengths.clone(),
+                (_, &Statement::Let(value)) => {
+                    let size = out.module.scalar(value).device_size();
+                    vec![(4 * out.module.words.len()).saturating_sub(size) + 1]
+                }
+                _ => Vec::new(),
+            };
+            for (index, end) in pointer.indices.iter_mut().zip(ends) {
+                let last = out.integer(end as i128 - 1, Scalar::Usize);
+                *index = out.op(Op::Min, &[*index, last], Scalar::Usize);
+            }
+            match &mut statement {
+                Statement::Store(old, _) => *old = pointer,
+                statement => out.module.values[statement.results()[0].0].expr = Expr::Load(pointer),
+            }
+        }
+        out.block.push(statement);
+    }
+}
+
+/// Removes from a slice all that its visitor's statements don't need, even loops.
+///
+/// The visitor's checks are numbered from `own_checks`. One of the kernel's stays if it is in no loop that goes, and
+/// either tests a value that stays, or the caller `keeps_checks`.
+pub(super) fn trim(module: &mut Module, own_checks: usize, keeps_checks: bool) {
+    let mut body = std::mem::take(&mut module.kernel_mut().body);
+    let (values, variables, labels) = Default::default();
+    let mut needs = Needs { module, own_checks, keeps_checks, values, variables, labels };
+    let mut known = None;
+    while known.replace(needs.len()) != Some(needs.len()) {
+        needs.follow(&mut body, true, false);
+    }
+    needs.follow(&mut body, true, true);
+    module.kernel_mut().body = body;
+}
+
+struct Needs<'a> {
+    module: &'a Module,
+    own_checks: usize,
+    keeps_checks: bool,
+    values: HashSet<Value>,
+    variables: HashSet<Variable>,
+    labels: HashSet<Label>,
+}
+
+impl Needs<'_> {
+    /// How many operations lie between a check's condition and the value that it protects.
+    const CHECK_DEPTH: usize = 3;
+
+    fn len(&self) -> usize {
+        self.values.len() + self.variables.len() + self.labels.len()
+    }
+
+    fn mentions(&self, value: Value, depth: usize) -> bool {
+        self.module.constant(value).is_none() && self.values.contains(&value)
+            || depth > 0 && self.module[value].expr.operands().iter().any(|operand| self.mentions(*operand, depth - 1))
+    }
+
+    /// Returns whether any of the block is needed. `runs` is false in a loop that is not.
+    fn follow(&mut self, block: &mut Block, runs: bool, removes: bool) -> bool {
+        let mut needed = Vec::from_iter(block.iter_mut().rev().map(|statement| self.statement(statement, runs, removes)));
+        let any = needed.contains(&true);
+        block.retain(|_| needed.pop() == Some(true) || !removes);
+        any
+    }
+
+    fn statement(&mut self, statement: &mut Statement, runs: bool, removes: bool) -> bool {
+        let is_needed = match statement {
+            Statement::Let(value) => self.values.contains(value),
+            Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => self.variables.contains(variable),
+            Statement::Check { check, condition, .. } if *check < self.own_checks => {
+                runs && (self.keeps_checks || self.mentions(*condition, Self::CHECK_DEPTH))
+            }
+            Statement::Break(label) | Statement::Continue(label) => self.labels.contains(label),
+            Statement::If(_, then, otherwise) => self.follow(then, runs, removes) | self.follow(otherwise, runs, removes),
+            Statement::Block(label, body) => {
+                let is_needed = self.follow(body, runs, removes);
+                self.labels.extend(is_needed.then_some(*label));
+                is_needed
+            }
+            Statement::Loop(label, _, body) => {
+                let is_needed = self.follow(body, self.labels.contains(label), removes);
+                self.labels.extend(is_needed.then_some(*label));
+                is_needed
+            }
+            _ => true,
+        };
+        if is_needed {
+            self.values.extend(statement.operands(self.module));
+            if let (Statement::Let(_), Some(&Pointer { root: Root::Variable(variable), .. })) = (&*statement, statement.pointer(self.module)) {
+                self.variables.insert(variable);
+            }
+        }
+        is_needed
+    }
+}

@@ -1,0 +1,75 @@
+//! Looks for races by running a launch on the CPU first, on copies of its arrays.
+//!
+//! That serves a device with no room for a checker, and the CPU accelerator where only the closure may run.
+
+use amp_compiler::Method;
+
+use super::Ready;
+use super::shadow::Lease;
+use crate::backend::{Address, Array, Binding, Device, Launch, codec};
+use crate::core::{AppendList, ErrorKind, OnDrop, Result, block, ledger, unique_id};
+use crate::launch::count;
+use crate::memory::host::HostMemory;
+
+/// Fails as the launch would. Returns `false` if it turns out to need no rehearsal.
+pub(super) fn run(ready: &Ready) -> Result<bool> {
+    let device = ready.accelerator.device()?;
+    let cpu = if device.is_some() { &(ready.cpu)() } else { ready.accelerator };
+    let mut launch = Launch { jit: if device.is_some() { cpu.jit() } else { ready.launch.jit }, ..*ready.launch };
+    if let Some(count) = ready.count {
+        let Some(counted) = count::cut(&launch, count::read(&launch, count)?) else { return Ok(false) };
+        launch = Launch { count: std::ptr::null(), ..counted };
+    }
+    let on_cpu = Ready { launch: &launch, accelerator: cpu, count: None, ..*ready };
+    let guard = on_cpu.guard()?;
+    let contested = guard.contested(&launch)?;
+    if contested.is_empty() || device.is_some() && on_cpu.survey(guard, contested)? {
+        return Ok(false);
+    }
+    let Some(checker) = guard.checker(&launch, Method::Rehearsal, contested)? else { return Ok(false) };
+
+    let (mut copies, mut memories) = (Vec::new(), Vec::new());
+    for binding in launch.bindings().filter(|binding| device.is_some() || binding.buffer.written) {
+        let memory = match copy(&binding, device) {
+            // The launch will pass that on, and not run.
+            Err(poison) if poison.kind() == ErrorKind::Fault => {
+                poison.retract_report();
+                return Ok(false);
+            }
+            memory => memory?,
+        };
+        let host = Address(memory.start().wrapping_sub(binding.region().hull().start * binding.buffer.element.size));
+        copies.push((binding.buffer.offset, Array { id: unique_id(), host, on_devices: AppendList::new(), ..*binding.array }));
+        memories.push(memory);
+    }
+    let _forget = OnDrop(|| copies.iter().for_each(|(_, array)| ledger::of_host().forget(array.id)));
+    let mut lease = Lease::new(&on_cpu, checker)?.expect("the CPU has no limits");
+    lease.run(&on_cpu, 0, &copies).map(|()| true)
+}
+
+/// The elements from a binding's first to its last. They are zeros if the kernel does not read them.
+fn copy(binding: &Binding, device: Option<&dyn Device>) -> Result<HostMemory> {
+    let (element, positions) = (binding.buffer.element, binding.region().hull());
+    let memory = HostMemory::zeroed(element, positions.len())?;
+    let start = Address(memory.start());
+    match device {
+        _ if !binding.buffer.read || element.size == 0 => {}
+        Some(device) => {
+            let source = binding.array.on_devices.iter().find(|it| it.device().id() == device.id());
+            let first = positions.start;
+            block(source.expect("a launch prepares its arrays first").download(element, positions, &mut |part, bytes| {
+                // SAFETY: the memory has room for all the positions.
+                unsafe { codec::decode(element, bytes, start.at((part.start - first) * element.size)) };
+            }))?;
+        }
+        None => {
+            ledger::of_host().check(binding.array.id)?;
+            for run in binding.region().runs() {
+                let [from, to] = [run.start, run.start - positions.start].map(|position| position * element.size);
+                // SAFETY: the launch has borrowed these elements, and the memory has room for them.
+                unsafe { start.at(to).copy_from_nonoverlapping(binding.array.host.at(from), run.len() * element.size) };
+            }
+        }
+    }
+    Ok(memory)
+}

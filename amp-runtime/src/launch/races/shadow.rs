@@ -1,0 +1,101 @@
+//! Lends an accelerator's shadow to a kernel that looks for races.
+
+use std::ptr;
+
+use amp_compiler::{Method, ShadowWord, Shadowing};
+use amp_syntax::Scalar;
+
+use super::Ready;
+use super::guard::Checker;
+use crate::accelerator::Accelerator;
+use crate::backend::{Address, Array, Launch, Loan, Shadow};
+use crate::core::{ErrorKind, Result, block, ledger, lock, unique_id};
+use crate::memory::host::HostMemory;
+
+/// An accelerator keeps no larger a shadow between launches: 64 MiB, and room for the notes.
+const MAX_KEPT_WORDS: usize = (1 << 24) + 64;
+
+pub(super) struct Lease<'a> {
+    accelerator: &'a Accelerator,
+    checker: &'static Checker,
+    /// It is there until the lease is dropped.
+    shadow: Option<Shadow>,
+    floor: u32,
+}
+
+impl<'a> Lease<'a> {
+    /// `None` if the accelerator is a device with no room for the checker.
+    pub fn new(ready: &Ready<'a>, checker: &'static Checker) -> Result<Option<Self>> {
+        let (accelerator, launch) = (ready.accelerator, Launch { kernel: &checker.kernel, ..*ready.launch });
+        let size = checker.shadowing.size(|buffer| launch.shadow_word(ShadowWord::Len(buffer)));
+        if !checker.fits(accelerator, size) {
+            return Ok(None);
+        }
+        let rise = checker.shadowing.rise(launch.threads);
+        let kept = lock(accelerator.shadow()).take().filter(|it| it.array.len >= size && it.floor + rise <= 1 << 32);
+        let mut shadow = match kept.map_or_else(|| allocate(accelerator, size), Ok) {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory && !ready.is_on_cpu() => return Ok(None),
+            shadow => shadow?,
+        };
+        let floor = shadow.floor as u32;
+        shadow.floor += rise;
+        Ok(Some(Self { accelerator, checker, shadow: Some(shadow), floor }))
+    }
+
+    fn array(&self) -> &Array {
+        &self.shadow.as_ref().expect("the lease has not been dropped").array
+    }
+
+    /// Launches the checker, on `copies` of some of the arrays.
+    pub fn run(&mut self, ready: &Ready, round: u32, copies: &[(usize, Array)]) -> Result<()> {
+        let loan = Loan { shadow: self.array(), floor: self.floor, round, copies };
+        let mut launch = Launch { kernel: &self.checker.kernel, loan: ptr::from_ref(&loan).cast(), ..*ready.launch };
+        launch.is_extra = self.checker.method != Method::Marks;
+        if launch.is_extra {
+            launch.overwritten = None;
+        }
+        // What holds for the whole domain holds for any count.
+        if self.checker.method == Method::Survey {
+            launch.count = ptr::null();
+        }
+        ready.start(&launch)
+    }
+
+    /// Waits for the checker, and returns its fault.
+    pub fn wait(&self) -> Result<()> {
+        let Some(memory) = self.array().on_devices.iter().next() else { return Ok(()) };
+        block(memory.download(Scalar::U32.as_type(), 0..0, &mut |_, _| {}))
+    }
+
+    /// Whether a replay may have noted a thread. Only the host's shadow can be read without waiting.
+    pub fn may_have_notes(&self) -> bool {
+        let start = self.array().host.at(0);
+        // SAFETY: a shadow starts with a word, and a launch on the host has ended when it returns.
+        start.is_null() || unsafe { start.cast::<u32>().read() } >= self.floor
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        let Some(shadow) = self.shadow.take() else { return };
+        // A fault is none of the next checker's business.
+        match shadow.array.on_devices.iter().next() {
+            Some(memory) => memory.clear_poison(),
+            None => ledger::of_host().forget(shadow.array.id),
+        }
+        if shadow.array.len <= MAX_KEPT_WORDS {
+            *lock(self.accelerator.shadow()) = Some(shadow);
+        }
+    }
+}
+
+fn allocate(accelerator: &Accelerator, size: usize) -> Result<Shadow> {
+    let (id, word, floor) = (unique_id(), Scalar::U32.as_type(), Shadowing::FIRST_FLOOR);
+    let Some(device) = accelerator.device()? else {
+        let memory = HostMemory::zeroed(word, size)?;
+        return Ok(Shadow { array: Array::new(id, word, &[size], Address(memory.start())), floor, _host: Some(Box::new(memory)) });
+    };
+    let array = Array::new(id, word, &[size], Address(ptr::null_mut()));
+    array.on_devices.push(device.allocate(id, word, size)?);
+    Ok(Shadow { array, floor, _host: None })
+}
