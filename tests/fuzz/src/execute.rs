@@ -40,8 +40,7 @@ struct Ending {
 pub fn both_ways(executable: &Path, numbers: &[usize], limit: Option<Limit>) -> BTreeMap<usize, Outcome> {
     let mut outcomes = run(executable, numbers, &[("AMP_PROOFS", "1")], limit);
     let agreed: Vec<_> = outcomes.extract_if(.., |_, it| matches!(it, Outcome::Same { .. })).map(|it| it.0).collect();
-    // With no proof of independence, every launch would be searched for races, which is slow.
-    for (number, mut outcome) in run(executable, &agreed, &[("AMP_PROOFS", "0"), ("AMP_CHECK_RACES", "0")], limit) {
+    for (number, mut outcome) in run(executable, &agreed, &[("AMP_PROOFS", "0")], limit) {
         if let Outcome::Differs { details, .. } = &mut outcome {
             details.push_str("\nonly with AMP_PROOFS=0");
         }

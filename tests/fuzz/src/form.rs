@@ -9,7 +9,7 @@ pub struct Form {
     /// What it is.
     pub about: &'static str,
     /// Its share of all programs, in percent.
-    share: usize,
+    pub share: usize,
     pub(crate) root: Root,
     /// The chance, in percent, that a program gets hostile names.
     pub(crate) renamed: usize,
@@ -42,6 +42,7 @@ pub const FORMS: &[Form] = &[
     form("holders", 4, Root::Host("<holders>"), 100, "launches on arrays in structs with hostile names"),
     form("tiles", 7, Root::Host("<tiles>"), 0, "tiled launches, with tile memory and barriers"),
     form("large", 4, Root::Host("<large>"), 0, "launches of 2^18 threads, for the passes that only those reach"),
+    form("races", 0, Root::Host("<races>"), 0, "kernels that race in some of their 32 launches; only if named"),
 ];
 
 /// Some of the forms.
@@ -58,7 +59,9 @@ impl Forms {
     /// Those in a comma-separated list.
     pub fn named(names: &str) -> Result<Self, String> {
         let find = |name| Form::named(name).ok_or(format!("there is no form `{name}`"));
-        Ok(Self(names.split(',').map(|name| find(name).map(|form| (form.share, form))).collect::<Result<_, _>>()?))
+        Ok(Self(
+            names.split(',').map(|name| find(name).map(|form| (form.share.max(1), form))).collect::<Result<_, _>>()?,
+        ))
     }
 
     pub(crate) fn draw(&self, random: &mut Random) -> &'static Form {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use crate::names;
 
-const FILES: [&str; 8] = [
+const FILES: [&str; 9] = [
     include_str!("../grammar/numbers.txt"),
     include_str!("../grammar/structure.txt"),
     include_str!("../grammar/ownership.txt"),
@@ -13,6 +13,7 @@ const FILES: [&str; 8] = [
     include_str!("../grammar/lambdas.txt"),
     include_str!("../grammar/launches.txt"),
     include_str!("../grammar/tiles.txt"),
+    include_str!("../grammar/races.txt"),
 ];
 
 pub struct Rule {

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use amp_fuzz::{Campaign, FORMS, Forms, Summary, run_folder};
+use amp_fuzz::{Campaign, Counts, FORMS, Forms, Summary, run_folder};
 
 fn agreed(programs: u64, forms: Forms) -> Summary {
     if amp_fuzz::devices().is_none() {
@@ -21,7 +21,7 @@ fn agreed(programs: u64, forms: Forms) -> Summary {
 #[test]
 fn generated_programs_agree_with_rustc() {
     let summary = agreed(160, Forms::default());
-    for form in FORMS {
+    for form in FORMS.iter().filter(|form| form.share > 0) {
         let compares_answers = summary.counts.get(form.name).is_some_and(|counts| 4 * counts.returned > counts.runs);
         assert!(compares_answers, "few answers of the form `{}` are compared:\n{summary}", form.name);
     }
@@ -37,6 +37,13 @@ fn large_launches_agree_with_rustc() {
 #[test]
 fn hostile_fields_hide_no_fault() {
     agreed(40, Forms::named("holders").unwrap());
+}
+
+#[test]
+fn races_are_reported_exactly() {
+    let summary = agreed(16, Forms::named("races").unwrap());
+    let Counts { runs, returned, .. } = summary.counts["races"];
+    assert!((runs / 4..runs * 3 / 4).contains(&returned), "about half of the launches should race:\n{summary}");
 }
 
 #[test]

@@ -79,6 +79,13 @@ impl Point for [usize; 2] {
     }
 }
 
+/// The row and the column of an index as an error shows it.
+pub fn parse_index(index: &str) -> Option<[usize; 2]> {
+    let index = index.trim_matches(['[', ']']);
+    let (row, column) = index.split_once(", ").unwrap_or(("0", index));
+    Some([row.parse().ok()?, column.parse().ok()?])
+}
+
 /// Elements in row-major order, with nothing around them.
 pub struct Array<T, const N: usize = 1> {
     pub extent: [usize; N],
@@ -90,6 +97,12 @@ pub type ViewMut<'a, T> = &'a mut Array<T>;
 impl<T: Copy> Array<T> {
     pub fn from_slice(elements: &[T]) -> Result<Self, Infallible> {
         Ok(Self { extent: [elements.len()], elements: elements.into() })
+    }
+}
+
+impl<T> Array<T, 2> {
+    pub fn row(&mut self, row: usize) -> &mut [T] {
+        &mut self.elements[row * self.extent[1]..][..self.extent[1]]
     }
 }
 

@@ -5,8 +5,10 @@ use std::panic::{self, AssertUnwindSafe};
 
 use amp::Accelerator;
 
+use super::grid::parse_index;
 use super::input::{Answer, Numbers, joined, numbers};
-use super::plain::{RUNNING, SUSPECT, parallel_for_each};
+use super::plain::{SUSPECT, parallel_for_each};
+use super::trace::{RACE, RUNNING, TRACE};
 
 /// An answer, or the message of an error or a panic.
 type Outcome = Result<String, String>;
@@ -85,20 +87,23 @@ impl Judge<'_> {
         on_wgpu: bool,
         plain: &dyn Fn() -> Answer,
     ) -> Option<String> {
+        let has_race = expected.as_ref().is_err_and(|error| error == RACE);
         let error = match actual {
+            Ok(_) if has_race => return Some("missed race".into()),
             Ok(_) if actual == expected => return None,
             Ok(_) => return Some(if expected.is_ok() { "wrong answer" } else { "missed fault" }.into()),
             Err(error) => error,
         };
+        if error.contains("data race") {
+            let is_true = has_race && TRACE.with_borrow(|trace| trace.bears_out(error));
+            return (!is_true).then(|| if has_race { "wrong race" } else { "false race" }.into());
+        }
         let Some(thread) = faulting_thread(error) else {
             let lacks_f64 = on_wgpu && self.uses_f64 && error.contains("this kernel uses `f64`");
             return (!lacks_f64).then(|| format!("launch error: {error}"));
         };
         if on_wgpu && error.contains("which a wgpu device can't hold") {
             return None;
-        }
-        if error.contains("data race") {
-            return Some("data race".into());
         }
         if expected.is_ok() {
             return Some("false fault".into());
@@ -117,9 +122,7 @@ fn reference(suspect: Option<[usize; 2]>, plain: &dyn Fn() -> Answer) -> Outcome
 
 /// The row and the column of the thread, if the error is a fault.
 pub fn faulting_thread(error: &str) -> Option<[usize; 2]> {
-    let index = error.split_once("(in thread ")?.1.split_once(')')?.0.trim_matches(['[', ']']);
-    let (row, column) = index.split_once(", ").unwrap_or(("0", index));
-    Some([row.parse().ok()?, column.parse().ok()?])
+    parse_index(error.split_once("(in thread ")?.1.split_once(')')?.0)
 }
 
 /// Whether the error names a line of the program, and is neither its fault nor the library's.

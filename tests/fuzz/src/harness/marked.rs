@@ -1,15 +1,18 @@
 //! The library's side: it puts a launch's elements in arrays and views, and checks that nothing around those changes.
 
+use std::cell::RefCell;
 use std::error::Error;
 use std::fmt::Debug;
 use std::ops::Range;
 
 pub use amp::eval;
 pub use amp::prelude::*;
-use amp::{Element, Fn1};
+use amp::{Element, ErrorKind, Fn1};
 
 pub use super::input::{Answer, Numbers, Sizes, numbers, shown, sizes};
 use super::input::{LOG_WORDS, Makers, joined, shown_log};
+use super::trial::Given;
+pub use super::trial::{Trial, trials};
 
 pub type Launched = amp::Result<()>;
 
@@ -77,6 +80,55 @@ pub fn halves<A: Element + Debug + PartialEq, const N: usize>(
         launch(&src, &mut dst)
     })?;
     if after[..src.len()] != src { Err("the kernel changed `src`".into()) } else { shown(&after[src.len()..]) }
+}
+
+type Racing<'a, A> = &'a dyn Fn(&Array<Given>, &mut A, &mut Array<u32>) -> Launched;
+
+/// The threads of a kernel that may race share a whole array.
+pub fn on_array<T: Element + Debug, const N: usize>(
+    trial: Trial,
+    extent: [usize; N],
+    make: fn(u32) -> T,
+    launch: Racing<Array<T, N>>,
+) -> Answer {
+    tried(trial, &|given, out| {
+        arrays(trial.sizes(extent), (|n| n, make), &|_, a| launch(given, a, &mut out.borrow_mut()))
+    })
+}
+
+type RacingOnView<'a, T, const N: usize> = &'a dyn Fn(&Array<Given>, &mut ViewMut<T, N>, &mut Array<u32>) -> Launched;
+
+/// They share a section of an array or of a host slice.
+pub fn on_view<T: Element + Debug + PartialEq, const N: usize>(
+    trial: Trial,
+    extent: [usize; N],
+    make: fn(u32) -> T,
+    launch: RacingOnView<T, N>,
+) -> Answer {
+    tried(trial, &|given, out| {
+        views(trial.sizes(extent), (|n| n, make), &|_, a| launch(given, a, &mut out.borrow_mut()))
+    })
+}
+
+type Trying<'a> = &'a dyn Fn(&Array<Given>, &RefCell<Array<u32>>) -> Answer;
+
+/// Adds `out` to the answer about the shared array. A race must be a fault, and reach each array that was written.
+fn tried(trial: Trial, run: Trying) -> Answer {
+    let given = Array::from_slice(&trial.given())?;
+    let out = RefCell::new(Array::zeros(given.len())?);
+    match (run(&given, &out), out.into_inner().to_vec()) {
+        (Ok(shared), Ok(out)) => joined([Ok(shared), shown(out)].into_iter()),
+        (Ok(_), Err(_)) => Err("a read of `a` hides the fault of the launch".into()),
+        (Err(error), out) => match error.downcast_ref::<amp::Error>().map(amp::Error::kind) {
+            Some(ErrorKind::Fault) if out.is_ok_and(|out| out.iter().any(|&word| word != 0)) => {
+                Err("a read of `out` hides the fault of the launch".into())
+            }
+            Some(kind) if kind != ErrorKind::Fault => {
+                Err(error.to_string().replace("data race", "race that is no fault").into())
+            }
+            _ => Err(error),
+        },
+    }
 }
 
 /// What a read gives after a launch. A fault of the launch must reach the read too.

@@ -13,14 +13,18 @@ mod plain;
 pub mod random;
 pub mod runner;
 pub mod tiled;
+pub mod trace;
+mod trial;
 
 /// The modules that plain programs need, by name.
-pub const PLAIN: [(&str, &str); 5] = [
+pub const PLAIN: [(&str, &str); 7] = [
     ("grid", include_str!("grid.rs")),
     ("input", include_str!("input.rs")),
     ("plain", include_str!("plain.rs")),
     ("random", include_str!("random.rs")),
     ("tiled", include_str!("tiled.rs")),
+    ("trace", include_str!("trace.rs")),
+    ("trial", include_str!("trial.rs")),
 ];
 
 /// The modules that use the library.

@@ -7,16 +7,17 @@ use std::fmt::Debug;
 use super::grid::Point;
 pub use super::grid::{Array, Extent, ViewMut};
 pub use super::input::{Answer, Numbers, Sizes, numbers, shown, sizes};
-use super::input::{LOG_WORDS, Makers, shown_log};
-pub use super::tiled;
+use super::input::{LOG_WORDS, Makers, joined, shown_log};
+use super::trace::{RACE, RUNNING, TRACE, Trace};
+use super::trial::Given;
+pub use super::trial::{Trial, trials};
+pub use super::{tiled, trace};
 
 pub type Launched = Result<(), Infallible>;
 
 thread_local! {
     /// The one thread to run, when the question is whether that one panics.
     pub static SUSPECT: Cell<Option<[usize; 2]>> = const { Cell::new(None) };
-    /// The thread that ran last.
-    pub static RUNNING: Cell<[usize; 2]> = const { Cell::new([0; 2]) };
 }
 
 /// The indices of an extent, in row-major order.
@@ -76,7 +77,7 @@ pub fn logged(program: impl Fn(&dyn Fn(u32))) -> Answer {
 }
 
 /// Where elements live makes no difference here.
-pub use self::{arrays as halves, arrays as views};
+pub use self::{arrays as halves, arrays as views, on_array as on_view};
 
 pub fn arrays<A: Copy, B: Copy + Debug, const N: usize>(
     sizes: Sizes<N>,
@@ -87,4 +88,41 @@ pub fn arrays<A: Copy, B: Copy + Debug, const N: usize>(
     let mut dst = Array { extent: sizes.written, elements: dst };
     launch(&Array { extent: sizes.read, elements: src }, &mut dst)?;
     shown(dst.elements)
+}
+
+type Racing<'a, T, const N: usize> = &'a dyn Fn(&Array<Given>, &mut Array<T, N>, &mut Array<u32>) -> Launched;
+
+/// The elements of `a` and of `out`, unless the launch has a race.
+pub fn on_array<T: Copy + Debug, const N: usize>(
+    trial: Trial,
+    extent: [usize; N],
+    make: fn(u32) -> T,
+    launch: Racing<T, N>,
+) -> Answer {
+    let given = Array::from_slice(&trial.given())?;
+    let out = RefCell::new(Array::from_slice(&vec![0; given.len()])?);
+    let shared = arrays(trial.sizes(extent), (|n| n, make), &|_, a| {
+        trace::watch(&a.elements, extent[N - 1]);
+        launch(&given, a, &mut out.borrow_mut())
+    });
+    if TRACE.with_borrow_mut(Trace::finish) {
+        return Err(RACE.into());
+    }
+    joined([shared, shown(out.into_inner().elements)].into_iter())
+}
+
+/// An atomic counter.
+pub struct Tickets<'a>(&'a Cell<u32>);
+
+impl Array<u32> {
+    pub fn atomic(&mut self) -> Vec<Tickets<'_>> {
+        Cell::from_mut(&mut self.elements[..]).as_slice_of_cells().iter().map(Tickets).collect()
+    }
+}
+
+impl Tickets<'_> {
+    pub fn fetch_add(&self, count: u32) -> u32 {
+        TRACE.with_borrow_mut(|trace| trace.has_tickets = true);
+        self.0.replace(self.0.get() + count)
+    }
 }

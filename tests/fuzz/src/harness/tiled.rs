@@ -8,7 +8,8 @@ use std::task::{Context, Poll, Waker};
 use std::{array, mem};
 
 use super::grid::{Extent, Point};
-use super::plain::{Launched, RUNNING, SUSPECT, indices};
+use super::plain::{Launched, SUSPECT, indices};
+use super::trace::{RUNNING, TRACE};
 
 /// A domain, and the sides of its tiles.
 pub struct Tiled<I>(I, I);
@@ -53,6 +54,7 @@ pub fn parallel_for_each<I: Point, F: Future>(domain: Tiled<I>, kernel: impl Fn(
             continue;
         }
         MEMORY.set(Memory { values: Vec::new(), counts: vec![0; threads.len()] });
+        TRACE.with_borrow_mut(|trace| trace.tile += 1);
         while !threads.is_empty() {
             threads.retain_mut(|(index, thread)| {
                 RUNNING.set(*index);
@@ -78,6 +80,17 @@ impl<I: Copy> Thread<I> {
     }
 
     pub async fn barrier(self) {
+        self.tile_memory_barrier().await;
+        TRACE.with_borrow_mut(|trace| trace.array_barriers += usize::from(self.flat == 0));
+    }
+
+    pub async fn tile_memory_barrier(self) {
+        self.let_others_run().await;
+        // The first thread resumes before the others, so it counts for them all.
+        TRACE.with_borrow_mut(|trace| trace.tile_barriers += usize::from(self.flat == 0));
+    }
+
+    async fn let_others_run(self) {
         let mut has_waited = false;
         poll_fn(|_| if mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending }).await;
     }
@@ -97,11 +110,18 @@ impl<I: Copy> Thread<I> {
         })
     }
 
-    /// Every thread's value.
+    /// Every thread's value, with tile memory ordered.
     async fn gather(self, value: u32) -> Vec<u32> {
+        let values = self.exchange(value).await;
+        self.tile_memory_barrier().await;
+        values
+    }
+
+    /// Every thread's value, with nothing ordered.
+    async fn exchange(self, value: u32) -> Vec<u32> {
         let mut values = self.declare(|threads| vec![0; threads]);
         values[self.flat] = value;
-        self.barrier().await;
+        self.let_others_run().await;
         values.to_vec()
     }
 
@@ -115,6 +135,22 @@ impl<I: Copy> Thread<I> {
 
     pub async fn inclusive_scan(self, value: u32, op: impl Fn(u32, u32) -> u32) -> u32 {
         self.gather(value).await.into_iter().take(self.flat + 1).reduce(op).expect("it has its own value")
+    }
+
+    pub async fn exclusive_scan(self, value: u32, identity: u32, op: impl Fn(u32, u32) -> u32) -> u32 {
+        self.gather(value).await.into_iter().take(self.flat).fold(identity, op)
+    }
+
+    pub fn subgroup<const WIDTH: usize>(self) -> Subgroup<I, WIDTH> {
+        Subgroup(self)
+    }
+}
+
+pub struct Subgroup<I, const WIDTH: usize>(Thread<I>);
+
+impl<I: Copy, const WIDTH: usize> Subgroup<I, WIDTH> {
+    pub async fn shuffle(self, value: u32, lane: usize) -> u32 {
+        self.0.exchange(value).await[self.0.flat / WIDTH * WIDTH + lane]
     }
 }
 
