@@ -43,7 +43,11 @@ impl Deref for Program {
 
 impl Program {
     /// Analyses a module that has been optimised, and removes its dead code.
-    pub(crate) fn new(mut module: Module, uniform_checks: HashSet<usize>, mut stages: Stages) -> Result<Self, CompileError> {
+    pub(crate) fn new(
+        mut module: Module,
+        uniform_checks: HashSet<usize>,
+        mut stages: Stages,
+    ) -> Result<Self, CompileError> {
         let overwritten = overwrites::overwritten(&module);
         // Before pruning, since it must see every access: the native closure reads even an element that nothing uses.
         let proof = proof::derive(&module);

@@ -50,7 +50,10 @@ fn a_race_that_needs_no_data_is_refused_before_the_launch() {
     on_each(|| {
         let (x, mut total) = (Array::filled(1000, 1u32)?, Array::<u32>::zeros(1)?);
         let launched = parallel_for_each(1000, amp!(|i| total[0] += x[i]));
-        assert_says(launched, &["data race on `total[0]`", "thread 0 writes", "thread 1 reads", "`sum()`", "`.atomic()`"]);
+        assert_says(
+            launched,
+            &["data race on `total[0]`", "thread 0 writes", "thread 1 reads", "`sum()`", "`.atomic()`"],
+        );
         assert_says(total.to_vec(), &["data race"]);
         let mut empty = Array::<u32>::zeros(0)?;
         assert_says(parallel_for_each(1000, amp!(|i| empty[0] += x[i])).and_then(|()| empty.to_vec()), &["index is 0"]);
@@ -67,8 +70,10 @@ fn one_collision_is_found_wherever_it_is() {
             let [mut added, mut aimed, mut stored] = [(); 3].map(|()| Array::<u32>::zeros(len).unwrap());
             let outcomes = [
                 parallel_for_each(len, amp!(|i| added[to[i]] += 1)).and_then(|()| added.get(7)),
-                parallel_for_each(len, amp!(|i| aimed[if i == first { second } else { i }] += 1)).and_then(|()| aimed.get(7)),
-                amp::scatter((0..len as u32).amp_iter().map(amp!(|i: u32| i / 7)), &to, &mut stored).and_then(|()| stored.get(7)),
+                parallel_for_each(len, amp!(|i| aimed[if i == first { second } else { i }] += 1))
+                    .and_then(|()| aimed.get(7)),
+                amp::scatter((0..len as u32).amp_iter().map(amp!(|i: u32| i / 7)), &to, &mut stored)
+                    .and_then(|()| stored.get(7)),
             ];
             for outcome in outcomes {
                 if first == len {
@@ -208,7 +213,7 @@ fn a_shuffle_orders_nothing() {
 #[restrict(cpu, amp)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Cell {
-    lanes: [f64; 2],
+    lanes: [u64; 2],
     owner: Option<i64>,
     marks: [u8; 4],
 }
@@ -216,21 +221,21 @@ struct Cell {
 #[test]
 fn threads_may_share_an_element_by_its_parts_or_by_atomics() {
     on_each(|| {
-        let start = Cell { lanes: [1.0, 2.0], owner: Some(-2 << 32), marks: [0, 0, 0, 3] };
+        let start = Cell { lanes: [1, 2], owner: Some(-2 << 32), marks: [0, 0, 0, 3] };
         let (mut cells, mut next) = (Array::from_slice(&[start])?, Array::<u32>::zeros(1)?);
         let (mut queue, tickets) = (Array::<usize>::zeros(3)?, next.atomic());
         parallel_for_each(
             3,
             amp!(|i| {
                 match cells[0].owner {
-                    Some(owner) if i < (-owner >> 32) as usize => cells[0].lanes[i] *= 2.0,
+                    Some(owner) if i < (-owner >> 32) as usize => cells[0].lanes[i] *= 2,
                     _ => {}
                 }
                 cells[0].marks[1] = 9;
                 queue[tickets[0].fetch_add(1) as usize] = i;
             }),
         )?;
-        assert_eq!(cells.to_vec()?, [Cell { lanes: [2.0, 4.0], marks: [0, 9, 0, 3], ..start }]);
+        assert_eq!(cells.to_vec()?, [Cell { lanes: [2, 4], marks: [0, 9, 0, 3], ..start }]);
         let mut queue = queue.to_vec()?;
         queue.sort_unstable();
         assert_eq!(queue, [0, 1, 2]);

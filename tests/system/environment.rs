@@ -168,29 +168,3 @@ fn a_dump_that_cannot_be_written_is_an_error() {
         assert!(error.starts_with(&format!("AMP_DUMP: cannot write {}", folder.display())), "{error}");
     }
 }
-
-#[test]
-#[ignore = "the next test runs this in a process of its own"]
-fn racing_child() -> amp::Result<()> {
-    let mut last = Array::<usize>::zeros(1)?;
-    let launch: usize = std::env::var("RACING_LAUNCH").unwrap().parse().unwrap();
-    for number in 1..=launch {
-        parallel_for_each(1 << 17, amp!(|i| last[0] = if number == launch { i } else { 0 }))?;
-    }
-    println!("{RAN_ON}{}", last.accelerator().name());
-    Ok(())
-}
-
-#[test]
-fn the_search_for_races_is_bounded_unless_it_is_asked_for() {
-    let finds = |launch: &str, setting: &str| {
-        let mut command = rerun("environment::racing_child");
-        command.envs([("AMP_ACCELERATOR", "cpu"), ("RACING_LAUNCH", launch), ("AMP_CHECK_RACES", setting)]);
-        run(&mut command).is_err_and(|error| error.contains("data race"))
-    };
-    assert_eq!(
-        [finds("1", ""), finds("7", ""), finds("8", "")],
-        [cfg!(debug_assertions), false, cfg!(debug_assertions)]
-    );
-    assert_eq!([finds("1", "0"), finds("7", "all")], [false, true]);
-}

@@ -14,6 +14,7 @@ mod memory;
 mod printing;
 mod process;
 mod profile;
+mod races;
 #[cfg(target_os = "linux")]
 mod staging;
 mod wgsl;

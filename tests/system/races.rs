@@ -2,7 +2,7 @@
 
 use amp::prelude::*;
 
-use crate::rerun;
+use crate::process::rerun;
 
 const SIDE: usize = 48;
 const LEN: usize = SIDE * SIDE;
@@ -14,9 +14,12 @@ fn proved_child() -> amp::Result<()> {
     let (mut pairs, mut found) = (Array::<(u32, u32)>::zeros(LEN)?, Array::<bool>::zeros(1)?);
     let (side, half) = (SIDE, 16);
     parallel_for_each(LEN - 1, amp!(|i| pairs[i].0 = pairs[i + 1].1))?;
-    parallel_for_each(LEN, amp!(|i| if flat[i] == 0 {
-        found[0] = true
-    }))?;
+    parallel_for_each(
+        LEN,
+        amp!(|i| if flat[i] == 0 {
+            found[0] = true
+        }),
+    )?;
     parallel_for_each(side, amp!(|y| (1..side).for_each(|x| grid[[y, x]] += grid[[y, x - 1]])))?;
     parallel_for_each(side, amp!(|y| grid.row_mut(y).iter_mut().for_each(|cell| *cell += 1)))?;
     parallel_for_each(side, amp!(|x| (0..side).for_each(|y| flat[y * side + x] += 1)))?;
@@ -36,9 +39,12 @@ fn proved_child() -> amp::Result<()> {
     });
     parallel_for_each(LEN / 2, butterfly)?;
     parallel_for_each([side; 2], amp!(|[y, x]| flat[x * side + y] = 1 + y as u32))?;
-    parallel_for_each([side; 2], amp!(|[y, x]| if x < y {
-        (grid[[y, x]], grid[[x, y]]) = (grid[[x, y]], grid[[y, x]])
-    }))?;
+    parallel_for_each(
+        [side; 2],
+        amp!(|[y, x]| if x < y {
+            (grid[[y, x]], grid[[x, y]]) = (grid[[x, y]], grid[[y, x]])
+        }),
+    )?;
     for colour in 0..2 {
         let relax = amp!(|[y, x]| {
             if y > 0 && x > 0 && y < side - 1 && x < side - 1 && (x + y) % 2 == colour {
@@ -79,7 +85,7 @@ fn proved_child() -> amp::Result<()> {
 fn checked_child() -> amp::Result<()> {
     let (mut x, to) = (Array::from_fn(64, |k| k as u32)?, Array::from_fn(64, |k| k * 5 % 64)?);
     for _ in 0..3 {
-        let order = amp!(|i| if i ^ 5 > i && x[i] < x[i ^ 5] {
+        let order = amp!(|i| if to[i] < 64 && (i ^ 5) % 64 > i && x[i] < x[i ^ 5] {
             (x[i], x[i ^ 5]) = (x[i ^ 5], x[i])
         });
         parallel_for_each(64, order)?;
@@ -97,7 +103,8 @@ fn notes(child: &str, accelerator: &Accelerator, setting: &str) -> (Vec<String>,
     let output = command.output().unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(output.status.success() || text.contains("data race on `x["), "{text}");
-    let notes = text.lines().filter_map(|line| Some(line.split_once(": two threads might use one element of ")?.0.trim()));
+    let notes =
+        text.lines().filter_map(|line| Some(line.split_once(": two threads might use one element of ")?.0.trim()));
     let mut notes = Vec::from_iter(notes.filter(|note| !note.contains("on one thread")).map(str::to_owned));
     notes.sort();
     (notes, !output.status.success())
@@ -117,7 +124,8 @@ fn the_profile_says_who_pays_and_the_environment_overrides_it() {
         "were checked for races as they ran",
         "ran twice, to compare what they stored",
     ];
-    let expect = |notes: &[(u32, &str)]| Vec::from_iter(notes.iter().map(|(count, what)| format!("{count} of them {what}")));
+    let expect =
+        |notes: &[(u32, &str)]| Vec::from_iter(notes.iter().map(|(count, what)| format!("{count} of them {what}")));
     for accelerator in Accelerator::all() {
         let notes = |setting| notes("races::checked_child", &accelerator, setting);
         assert_eq!(notes(""), (expect(&[(1, once), (1, marked), (3, replayed), (3, marked)]), true));

@@ -23,7 +23,13 @@ impl Life {
 
 /// The life of each of the kernel's own variables.
 pub(super) fn lives(module: &Module) -> HashMap<Variable, Life> {
-    fn follow(module: &Module, block: &[Statement], path: &mut Vec<usize>, count: &mut usize, lives: &mut HashMap<Variable, Life>) {
+    fn follow(
+        module: &Module,
+        block: &[Statement],
+        path: &mut Vec<usize>,
+        count: &mut usize,
+        lives: &mut HashMap<Variable, Life>,
+    ) {
         for statement in block {
             let (variables, stored) = match (statement, statement.pointer(module)) {
                 (Statement::Call { variables, .. }, _) => (&variables[..], Some(None)),
@@ -34,7 +40,11 @@ pub(super) fn lives(module: &Module) -> HashMap<Variable, Life> {
                 _ => (&[][..], None),
             };
             for variable in variables {
-                let first = || Life { blocks: path.clone(), starts_at: stored.flatten().map(|_| path.len()), stored: Vec::new() };
+                let first = || Life {
+                    blocks: path.clone(),
+                    starts_at: stored.flatten().map(|_| path.len()),
+                    stored: Vec::new(),
+                };
                 let life = lives.entry(*variable).or_insert_with(first);
                 life.blocks.truncate(life.blocks.iter().zip(&*path).take_while(|(a, b)| a == b).count());
                 life.stored.extend(stored);

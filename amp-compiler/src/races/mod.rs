@@ -27,9 +27,9 @@ mod trace;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::OnceLock;
 
+use self::proof::Prover;
 pub use self::report::{Race, show_index};
 pub use self::shadow::Shadowing;
-use self::proof::Prover;
 use self::sites::{Pair, Sites};
 use self::trace::Trace;
 use crate::analysis::Axes;
@@ -180,7 +180,8 @@ impl Races {
     }
 
     fn memories(&self, contested: Contested) -> impl Iterator<Item = Memory> {
-        let chosen = self.suspects.iter().enumerate().filter(move |(index, _)| contested.0 & Contested::bit(*index) != 0);
+        let chosen =
+            self.suspects.iter().enumerate().filter(move |(index, _)| contested.0 & Contested::bit(*index) != 0);
         chosen.map(|(_, (memory, _))| *memory)
     }
 }

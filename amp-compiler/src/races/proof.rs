@@ -41,7 +41,8 @@ impl<'a> Prover<'a> {
         let counters = lives(module).into_iter().filter_map(|(variable, life)| {
             let (Some(_), &[Some(first), Some(next)]) = (life.depth(), &life.stored[..]) else { return None };
             let Expr::Op(Op::Binary(BinaryOp::Add), operands) = &module[next].expr else { return None };
-            let counts = module[operands[0]].expr == Expr::Load(variable.into()) && module.scalar(next) == Scalar::Usize;
+            let counts =
+                module[operands[0]].expr == Expr::Load(variable.into()) && module.scalar(next) == Scalar::Usize;
             counts.then_some((variable, [first, operands[1]]))
         });
         Self { module, sites, launch, counters: counters.collect() }
@@ -56,7 +57,8 @@ impl<'a> Prover<'a> {
         let (module, sites) = (self.module, [first, second].map(|site| &self.sites.all[site]));
         // In one layout, elements are equal only if each index is.
         let by_axes = !module[sites[0].memory].is_reshaped && sites.iter().all(|site| self.address(site).is_some());
-        let mut builder = Constraints { prover: self, system: System::default(), unknowns: 0, known: HashMap::new(), thread: 0 };
+        let mut builder =
+            Constraints { prover: self, system: System::default(), unknowns: 0, known: HashMap::new(), thread: 0 };
         let [ours, theirs] = [0, 1].map(|thread| builder.access(thread, sites[thread], by_axes));
         let mut system = builder.system;
         system.zero.extend(ours.scalar.iter().zip(&theirs.scalar).filter_map(|(a, b)| combine(1, a, -1, b)));
@@ -105,14 +107,20 @@ impl<'a> Prover<'a> {
     }
 
     fn address(&self, site: &Site) -> Option<Address<'a>> {
-        if let Expr::Op(Op::Element(_), operands) = &self.module[site.position].expr { Some(Address::of(operands)) } else { None }
+        if let Expr::Op(Op::Element(_), operands) = &self.module[site.position].expr {
+            Some(Address::of(operands))
+        } else {
+            None
+        }
     }
 
     /// The earliest first. Checks matter only where they keep the terms of a sum from running into each other.
     fn facts(&self, site: &Site, by_axes: bool) -> Vec<Fact> {
         let needs_checks = !by_axes || self.module.constant(site.offset).is_none();
         let is_useful = |fact: &Fact| match *fact {
-            Fact::Checked(condition) => needs_checks && !matches!(self.module[condition].expr, Expr::Op(Op::Fits(_), _)),
+            Fact::Checked(condition) => {
+                needs_checks && !matches!(self.module[condition].expr, Expr::Op(Op::Fits(_), _))
+            }
             _ => true,
         };
         let mut facts = Vec::from_iter(self.sites.facts(site).filter(is_useful));
@@ -189,7 +197,8 @@ impl Constraints<'_> {
         let tile = (0..module.rank).map(|axis| self.given(Expr::Tile(axis)).row).collect();
         let local = (0..module.tile.map_or(0, |_| module.rank)).map(|axis| self.given(Expr::Local(axis)).row).collect();
         prover.facts(site, by_axes).into_iter().for_each(|fact| self.assume(fact));
-        let indices = prover.address(site).filter(|_| by_axes).map_or(std::slice::from_ref(&site.position), |it| it.indices);
+        let indices =
+            prover.address(site).filter(|_| by_axes).map_or(std::slice::from_ref(&site.position), |it| it.indices);
         // A pair of constant offsets stands for several fields, and they are equal anyway.
         let scalar = [site.offset].iter().chain(indices).map_while(|value| Some(self.term(*value, 0)?.row)).collect();
         Access { tile, local, scalar }
@@ -268,7 +277,10 @@ impl Constraints<'_> {
             Expr::Tile(axis) => Some(this.new_unknown(0, launch.map_or(MAX_SIDE, |(_, axes)| axes[axis] as i128) - 1)),
             Expr::Local(axis) => Some(this.new_unknown(0, sides[axis] - 1)),
             Expr::Thread(axis) => this.given(Expr::Local(axis)).plus(sides[axis], &this.given(Expr::Tile(axis))),
-            _ => this.given(Expr::Local(0)).plus(x, &this.given(Expr::Local(1)))?.plus(x * y, &this.given(Expr::Local(2))),
+            _ => this
+                .given(Expr::Local(0))
+                .plus(x, &this.given(Expr::Local(1)))?
+                .plus(x * y, &this.given(Expr::Local(2))),
         });
         term.expect("a tile is small")
     }
@@ -284,7 +296,9 @@ impl Constraints<'_> {
             (Expr::Constant(bits), _) => Some(Term::exactly(scalar.integer(*bits))),
             (Expr::Word(word), Some((words, _))) => Some(Term::exactly(scalar.integer(words[*word]))),
             (Expr::Word(word), None) => self.remember(Key::Word(*word), |this| this.any(scalar)),
-            (expr @ (Expr::Thread(_) | Expr::Tile(_) | Expr::Local(_) | Expr::FlatLocal), _) => Some(self.given(expr.clone())),
+            (expr @ (Expr::Thread(_) | Expr::Tile(_) | Expr::Local(_) | Expr::FlatLocal), _) => {
+                Some(self.given(expr.clone()))
+            }
             (expr, _) => self.remember(Key::Value(self.thread, value), |this| {
                 let linear = match expr {
                     _ if depth == MAX_DEPTH => None,
@@ -340,7 +354,8 @@ impl Constraints<'_> {
             (Op::Binary(BitAnd), _, Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => self.divide(a, mask + 1)?.1,
             (Op::Min | Op::Max | Op::SaturatingSub, ..) => {
                 let [a, b] = if op == Op::SaturatingSub { [a.plus(-1, b)?, zero] } else { [a.clone(), b.clone()] };
-                let (order, pick): (_, fn(i128, i128) -> i128) = if op == Op::Min { (Le, i128::min) } else { (Ge, i128::max) };
+                let (order, pick): (_, fn(i128, i128) -> i128) =
+                    if op == Op::Min { (Le, i128::min) } else { (Ge, i128::max) };
                 let picked = self.unknown(pick(a.low, b.low), pick(a.high, b.high))?;
                 [a, b].iter().for_each(|operand| self.compare(&picked, order, operand));
                 picked

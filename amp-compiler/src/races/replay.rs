@@ -2,21 +2,27 @@
 //!
 //! If no thread reads what the kernel writes, it computes the same again. If each also stores a scalar at most once, there
 //! was a race exactly if some thread's value is not the one that is there now. The first round finds such a thread, and
-//! notes it in the shadow. Only then has the second anything to do: it finds the thread whose value won, and faults.
+//! notes it in the shadow. Only then has the second anything to do: it finds a thread that stored another value
+//! there, and faults. What is there now may be neither's, since a device stores some scalars in parts.
 
 use std::collections::{BTreeSet, HashSet};
 
-use amp_syntax::tree::BinaryOp::{BitAnd, BitOr, Eq, Ge, Gt, Lt, Sub};
+use amp_syntax::tree::BinaryOp::{BitAnd, BitOr, Eq, Ge, Le, Lt, Ne, Sub};
 use amp_syntax::{AtomicOp, Scalar};
 
 use super::Request;
 use super::report::{Access, Report};
 use super::shadow::{self, Shadowing};
 use super::sites::{Role, Sites};
-use crate::ir::{Builder, Check, Expr, Memory, Message, Module, Op, Pointer, Root, ShadowWord, Statement, Value, Wording};
+use crate::ir::{Builder, Check, Expr, Memory, Message, Module, Op, Pointer, ShadowWord, Statement, Value, Wording};
 
 /// `None` unless the kernel is such a scatter.
-pub(super) fn replay(original: &Module, sites: &Sites, watched: &BTreeSet<usize>, request: &Request) -> Option<(Module, Shadowing)> {
+pub(super) fn replay(
+    original: &Module,
+    sites: &Sites,
+    watched: &BTreeSet<usize>,
+    request: &Request,
+) -> Option<(Module, Shadowing)> {
     let mut fields = HashSet::new();
     let is_stored_once = watched.iter().map(|site| &sites.all[*site]).all(|site| {
         let field = original.constant(site.offset);
@@ -63,13 +69,12 @@ fn is_first_round(out: &mut Builder) -> Value {
     out.with_constant(Eq, round, 0)
 }
 
-/// What stands for a store. The shadow's first word is a claim, and the note follows it: the scalar, and then the thread.
+/// What stands for a store. The shadow's first word is a claim, and the note follows: the scalar, its value, and the thread.
 fn compare(out: &mut Builder, shadow: Memory, sites: &Sites, index: usize, request: &Request) {
     let site = &sites.all[index];
     let Memory::Array(buffer) = site.memory else { unreachable!("the kernel has no tiles") };
-    let pointer = Pointer { root: Root::Buffer(site.memory), indices: vec![site.position, site.offset] };
-    let found = out.define(Expr::Load(pointer), out.module.scalar(site.value));
-    let agrees = are_alike(out, found, site.value);
+    let (ty, halves) =
+        (out.module.scalar(site.value), if out.module.target.bits(out.module.scalar(site.value)) > 32 { 2 } else { 1 });
     let scalar = |out: &mut Builder| {
         let first = out.shadow_word(ShadowWord::First(buffer));
         let parts = [out.binary(Sub, site.position, first), site.offset, out.integer(index as i128, Scalar::Usize)];
@@ -78,14 +83,16 @@ fn compare(out: &mut Builder, shadow: Memory, sites: &Sites, index: usize, reque
     let at = |out: &mut Builder, word: usize| (shadow, out.integer(word as i128, Scalar::Usize));
 
     let is_first = is_first_round(out);
-    let differs = out.op(Op::Not, &[agrees], Scalar::Bool);
     let first = out.nested(|out| {
+        let found = out.define(Expr::Load(Pointer::to_scalar(site.memory, site.position, site.offset)), ty);
+        let differs = differ(out, found, site.value);
         out.when(differs, |out| {
             let (claim, floor) = (at(out, 0), out.shadow_word(ShadowWord::Floor));
             let old = out.atomic(AtomicOp::Max, claim, Some(floor));
             let is_ours = out.binary(Lt, old, floor);
             out.when(is_ours, |out| {
-                for (word, value) in (1..).zip([&scalar(out)[..], &out.thread()].concat()) {
+                let value = Vec::from_iter((0..halves).map(|half| out.word_of(site.value, half)));
+                for (word, value) in (1..).zip([&scalar(out)[..], &value, &out.thread()].concat()) {
                     let (place, value) = (at(out, word), out.cast(value, Scalar::U32));
                     out.atomic(AtomicOp::Store, place, Some(value));
                 }
@@ -93,16 +100,27 @@ fn compare(out: &mut Builder, shadow: Memory, sites: &Sites, index: usize, reque
         });
     });
     let second = out.nested(|out| {
-        let (scalar, thread, mut is_race) = (scalar(out), out.thread(), agrees);
-        let mut noted = Vec::from_iter((1..=scalar.len() + thread.len()).map(|word| {
+        let (scalar, thread) = (scalar(out), out.thread());
+        let mut noted = Vec::from_iter((1..=scalar.len() + halves + thread.len()).map(|word| {
             let place = at(out, word);
             out.atomic(AtomicOp::Load, place, None)
         }));
+        let value = match Vec::from_iter(noted.drain(scalar.len()..scalar.len() + halves))[..] {
+            [low, high] => out.join([low, high], ty),
+            ref word => out.op(
+                if ty == Scalar::F32 { Op::FromBits } else { Op::Cast },
+                word,
+                if ty == Scalar::Bool { Scalar::U32 } else { ty },
+            ),
+        };
+        let own = out.cast(site.value, out.module.scalar(value));
+        let mut is_race = differ(out, value, own);
         for (noted, own) in noted.drain(..scalar.len()).zip(scalar) {
             let is_same = out.binary(Eq, noted, own);
             is_race = out.binary(BitAnd, is_race, is_same);
         }
-        let steps = Vec::from_iter((0..request.ranks[buffer]).map(|axis| out.shadow_word(ShadowWord::Step(buffer, axis))));
+        let steps =
+            Vec::from_iter((0..request.ranks[buffer]).map(|axis| out.shadow_word(ShadowWord::Step(buffer, axis))));
         let operands = [&scalar[..1], &noted, &thread, &steps].concat();
         let wording = TwoStores(Report::new(out.module, sites, site, [site].into_iter()), thread.len());
         out.module.checks.push(Check { location: site.line, message: Message::worded(operands.len(), wording) });
@@ -112,21 +130,21 @@ fn compare(out: &mut Builder, shadow: Memory, sites: &Sites, index: usize, reque
     out.block.push(Statement::If(is_first, first, second));
 }
 
-/// Whether two scalars have the same bits. Two NaNs count as alike, since one computation may give either.
-fn are_alike(out: &mut Builder, a: Value, b: Value) -> Value {
+/// Whether two scalars have different bits. Two NaNs don't count, since one computation may give either.
+fn differ(out: &mut Builder, a: Value, b: Value) -> Value {
     let bits = match out.module.scalar(a) {
         Scalar::F32 => Scalar::U32,
         Scalar::F64 => Scalar::U64,
-        _ => return out.binary(Eq, a, b),
+        _ => return out.binary(Ne, a, b),
     };
     let infinity = if bits == Scalar::U32 { f32::INFINITY.to_bits().into() } else { f64::INFINITY.to_bits() };
     let [a, b] = [a, b].map(|float| out.op(Op::ToBits, &[float], bits));
-    let [a_is_nan, b_is_nan] = [a, b].map(|it| {
+    let [a_is_number, b_is_number] = [a, b].map(|it| {
         let size = out.with_constant(BitAnd, it, bits.range().1 >> 1);
-        out.with_constant(Gt, size, infinity.into())
+        out.with_constant(Le, size, infinity.into())
     });
-    let (are_nans, are_equal) = (out.binary(BitAnd, a_is_nan, b_is_nan), out.binary(Eq, a, b));
-    out.binary(BitOr, are_nans, are_equal)
+    let (has_number, differ) = (out.binary(BitOr, a_is_number, b_is_number), out.binary(Ne, a, b));
+    out.binary(BitAnd, has_number, differ)
 }
 
 /// It holds the domain's rank. Its words are the position, the two threads, and the array's steps.

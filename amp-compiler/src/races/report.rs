@@ -49,7 +49,8 @@ pub(super) struct Report {
     in_tile: Option<(bool, Vec<usize>)>,
     is_tiled: bool,
     line: Location,
-    /// Where the other thread may have read, and where it may have written.
+    writes: bool,
+    /// Where else a thread may have read, and where it may have written.
     other_lines: [Vec<Location>; 2],
 }
 
@@ -60,7 +61,9 @@ impl Report {
             Memory::Tile(index) => {
                 let element = module[site.memory].element;
                 let is_host = module.target.has_host_layout(element);
-                let items = std::iter::successors(Some(element), |ty| if let Kind::Array(item, _) = ty.kind { Some(item) } else { None });
+                let items = std::iter::successors(Some(element), |ty| {
+                    if let Kind::Array(item, _) = ty.kind { Some(item) } else { None }
+                });
                 let sizes = items.skip(1).map(|item| if is_host { item.size } else { item.device_size }).collect();
                 (name(module, sites, site.memory), Some((module.tile_memory[index].len > 1, sizes)))
             }
@@ -70,11 +73,18 @@ impl Report {
             let lines = &mut other_lines[usize::from(other.writes)];
             lines.extend((!lines.contains(&other.line)).then_some(other.line));
         }
-        Self { name, in_tile, is_tiled: module.tile.is_some(), line: site.line, other_lines }
+        Self { name, in_tile, is_tiled: module.tile.is_some(), line: site.line, writes: site.writes, other_lines }
     }
 
     /// `position` counts from the first element, and an array's `steps` have the last axis first.
-    pub fn text(&self, position: usize, offset: usize, steps: &[usize], [other, own]: [Access; 2], in_one_tile: bool) -> String {
+    pub fn text(
+        &self,
+        position: usize,
+        offset: usize,
+        steps: &[usize],
+        [other, own]: [Access; 2],
+        in_one_tile: bool,
+    ) -> String {
         let name = &self.name;
         let place = match &self.in_tile {
             None => format!("`{name}[{}]`", show_index(&digits(position, steps.iter().rev()))),
@@ -88,7 +98,9 @@ impl Report {
             let at = match lines {
                 // The library's own lines would tell the user nothing.
                 [first, rest @ ..] if lines.iter().all(|line| !line.in_library) => {
-                    let more = rest.iter().map(|it| if it.file == first.file { format!(" or {}", it.line) } else { format!(" or {it}") });
+                    let more = rest
+                        .iter()
+                        .map(|it| if it.file == first.file { format!(" or {}", it.line) } else { format!(" or {it}") });
                     format!(" at {first}{}", String::from_iter(more))
                 }
                 _ => String::new(),
@@ -96,14 +108,17 @@ impl Report {
             format!("{who} {}{at}", if writes { "writes" } else { "reads" })
         };
         let advice = match (in_one_tile, self.is_tiled) {
-            (true, _) => ", with no barrier between; add `t.barrier()`, give each thread its own element, or use an `Atomic`",
+            (true, _) => {
+                ", with no barrier between; add `t.barrier()`, give each thread its own element, or use an `Atomic`"
+            }
             (false, true) => ", and no barrier orders two tiles; write to a second array, or use `.atomic()`",
             (false, false) => {
                 "; give each thread its own element, write to a second array, use `.atomic()`, or take a total with `sum()`"
             }
         };
-        let lines = &self.other_lines[usize::from(other.writes)];
-        format!("data race on {place}: {} and {}{advice}", show(other, lines), show(own, &[self.line]))
+        let [theirs, ours] = [&other, &own].map(|access| &self.other_lines[usize::from(access.writes)][..]);
+        let ours = if own.writes == self.writes { &[self.line] } else { ours };
+        format!("data race on {place}: {} and {}{advice}", show(other, theirs), show(own, ours))
     }
 }
 
@@ -128,7 +143,9 @@ pub(super) fn of_meeting(
     let [other, own] = touches.map(|touch| &sites.all[touch.site]);
     let mut steps = Vec::new();
     if let Memory::Array(buffer) = own.memory {
-        position = position.checked_sub(layout(ShadowWord::First(buffer))).filter(|it| *it < layout(ShadowWord::Len(buffer)))?;
+        position = position
+            .checked_sub(layout(ShadowWord::First(buffer)))
+            .filter(|it| *it < layout(ShadowWord::Len(buffer)))?;
         steps.extend((0..ranks[buffer]).map(|axis| layout(ShadowWord::Step(buffer, axis))));
     }
     let accesses = touches.map(|Touch { site, thread, .. }| Access::by(&thread[..module.rank], sites.all[site].writes));

@@ -5,7 +5,7 @@
 
 use amp_syntax::{AtomicOp, Scalar};
 
-use crate::ir::{Buffer, Builder, Expr, Memory, Module, Pointer, ShadowWord, Source, Statement, Value, Word};
+use crate::ir::{Buffer, Builder, Expr, Memory, Module, Op, Pointer, ShadowWord, Source, Statement, Value, Word};
 
 /// How many words at the start are for notes.
 pub(super) const NOTES: usize = 16;
@@ -32,7 +32,9 @@ impl Shadowing {
 
     /// How many words the shadow must have, given each array's [`ShadowWord::Len`].
     pub fn size(&self, len: impl Fn(usize) -> usize) -> usize {
-        self.strides.iter().fold(NOTES, |size, (buffer, stride)| size.saturating_add(len(*buffer).saturating_mul(*stride)))
+        self.strides
+            .iter()
+            .fold(NOTES, |size, (buffer, stride)| size.saturating_add(len(*buffer).saturating_mul(*stride)))
     }
 
     /// How far above its floor a launch may write. The sum must fit in 32 bits.
@@ -61,7 +63,12 @@ pub(super) fn add_to(module: &mut Module) -> Memory {
 }
 
 impl Builder<'_> {
-    pub(super) fn atomic(&mut self, op: AtomicOp, (memory, position): (Memory, Value), operand: Option<Value>) -> Value {
+    pub(super) fn atomic(
+        &mut self,
+        op: AtomicOp,
+        (memory, position): (Memory, Value),
+        operand: Option<Value>,
+    ) -> Value {
         let pointer = Pointer::to_scalar(memory, position, self.integer(0, Scalar::Usize));
         let result = self.module.add(Expr::Bound, Scalar::U32);
         self.block.push(Statement::Atomic { op, pointer, operands: Vec::from_iter(operand), result });
@@ -90,6 +97,15 @@ impl Builder<'_> {
         let (index, scalar) = (known.unwrap_or(self.module.words.len()), word.scalar);
         self.module.words.extend(known.is_none().then_some(word));
         self.module.add(Expr::Word(index), scalar)
+    }
+
+    /// The low or the high 32 bits of a scalar.
+    pub(super) fn word_of(&mut self, value: Value, half: usize) -> Value {
+        match self.module.scalar(value) {
+            Scalar::F32 => self.op(Op::ToBits, &[value], Scalar::U32),
+            scalar if self.module.target.bits(scalar) > 32 => self.split(value)[half],
+            _ => self.cast(value, Scalar::U32),
+        }
     }
 
     /// The thread's index on each device axis.

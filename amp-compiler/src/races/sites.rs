@@ -3,9 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ptr;
 
-use amp_syntax::Location;
+use amp_syntax::tree::BinaryOp;
+use amp_syntax::{Location, Scalar};
 
-use crate::ir::{Collective, Expr, Label, Memory, Module, Range, Root, Statement, Value, ends_in_jump, walk};
+use crate::ir::{
+    Collective, Expr, Label, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable, ends_in_jump, walk,
+};
 
 /// A load or a store that is not atomic, in memory that the kernel writes.
 #[derive(Debug)]
@@ -45,6 +48,9 @@ pub(super) struct Pair {
     pub are_concurrent: bool,
 }
 
+/// Some values, each with the last fact that held where it was stored.
+type Origins = Vec<(Value, Option<usize>)>;
+
 #[derive(Debug, Default)]
 pub(super) struct Sites {
     /// In the order of the module's statements.
@@ -53,6 +59,8 @@ pub(super) struct Sites {
     facts: Vec<(Fact, Option<usize>)>,
     /// For each barrier in order, whether it only stands in for a shuffle, and so orders nothing of the user's.
     are_stand_ins: Vec<bool>,
+    /// For some loads of a `bool`, all that they may give. That is what has been stored since the load before.
+    pub origins: HashMap<Value, Origins>,
     /// The line that declares each piece of tile memory.
     pub declarations: HashMap<Memory, Location>,
 }
@@ -80,7 +88,9 @@ impl Roles<'_> {
                 self.sites += 1;
                 Role::Site(self.sites - 1)
             }
-            (&Statement::Collective(_, Collective::Barrier { arrays }), _) if self.are_stand_ins.next() == Some(&false) => {
+            (&Statement::Collective(_, Collective::Barrier { arrays }), _)
+                if self.are_stand_ins.next() == Some(&false) =>
+            {
                 Role::Barrier { arrays }
             }
             (&Statement::Collective(_, Collective::Declare { memory, .. }), _) => Role::Declares(Memory::Tile(memory)),
@@ -103,8 +113,8 @@ impl Sites {
         let is_users = |memory: &Memory| !matches!(*memory, Memory::Tile(index) if !module.tile_memory[index].zeroed);
         let stores = module.statements().filter(|statement| matches!(statement, Statement::Store(..)));
         let watched = stores.filter_map(|statement| memory_of(module, statement)).filter(is_users).collect();
-        let (sites, roles, loaded) = Default::default();
-        let mut finder = Finder { module, watched, sites, roles, loaded };
+        let (sites, roles, loaded, stored) = Default::default();
+        let mut finder = Finder { module, watched, sites, roles, loaded, stored };
         for (index, function) in module.functions.iter().enumerate() {
             let in_callee = index + 1 < module.functions.len();
             let context = Context { facts: None, line: module.location, in_loop: false, in_callee, stands_in: false };
@@ -154,7 +164,8 @@ impl Sites {
                 let fields = module.constant(a.offset).zip(module.constant(b.offset));
                 let agree = b.writes && is_same_in_all(a.value) && module[a.value].expr == module[b.value].expr;
                 let are_concurrent = self.are_concurrent(first, second);
-                if agree || fields.is_some_and(|(a, b)| a != b) || !are_concurrent && matches!(memory, Memory::Tile(_)) {
+                if agree || fields.is_some_and(|(a, b)| a != b) || !are_concurrent && matches!(memory, Memory::Tile(_))
+                {
                     continue;
                 }
                 let key = |site: &Site| (site.position, site.facts, fields.is_none().then_some(site.offset));
@@ -184,6 +195,8 @@ struct Finder<'a> {
     roles: HashMap<*const Statement, Role>,
     /// The position and the offset of each load that the thread has surely made since the last barrier.
     loaded: Vec<(Memory, Value, Expr, Option<Value>)>,
+    /// What has been stored in each `bool` since it was last loaded, and the block of the first of those stores.
+    stored: HashMap<Variable, (*const Statement, Origins)>,
 }
 
 impl Finder<'_> {
@@ -192,8 +205,41 @@ impl Finder<'_> {
         Context { facts: Some(self.sites.facts.len() - 1), ..context }
     }
 
+    /// Adds what follows from a condition. That of `a && b` is a variable, which only the branch for `b` can make true.
+    fn given(&mut self, context: Context, condition: Value, holds: bool) -> Context {
+        let module = self.module;
+        match &module[condition].expr {
+            Expr::Op(Op::Not, inner) => self.given(context, inner[0], !holds),
+            Expr::Op(Op::Binary(op), pair) if *op == if holds { BinaryOp::BitAnd } else { BinaryOp::BitOr } => {
+                pair.iter().fold(context, |context, part| self.given(context, *part, holds))
+            }
+            _ => {
+                let origins = self.sites.origins.get(&condition).into_iter().flatten().copied();
+                let possible =
+                    Vec::from_iter(origins.filter(|(value, _)| module.constant(*value) != Some((!holds).into())));
+                let &[(value, facts)] = &possible[..] else {
+                    return self.with(context, Fact::Branch(condition, holds));
+                };
+                // Facts are numbered in order, so the two lists of them meet where their numbers do.
+                let (mut theirs, mut ours, mut more) = (facts, context.facts, Vec::new());
+                while let Some(at) = theirs.filter(|_| theirs != ours) {
+                    match ours.filter(|own| *own > at) {
+                        Some(own) => ours = self.sites.facts[own].1,
+                        None => {
+                            more.push(self.sites.facts[at].0);
+                            theirs = self.sites.facts[at].1;
+                        }
+                    }
+                }
+                let context = more.into_iter().rev().fold(context, |context, fact| self.with(context, fact));
+                self.given(context, value, holds)
+            }
+        }
+    }
+
     fn block(&mut self, block: &[Statement], mut context: Context) {
-        let mut outer = self.loaded.len();
+        let (module, mut outer) = (self.module, self.loaded.len());
+        let is_bool = |variable: Variable| module.variables[variable.0].ty == Scalar::Bool.into();
         for statement in block {
             if statement.waits() {
                 self.loaded.clear();
@@ -203,9 +249,11 @@ impl Finder<'_> {
                 Statement::Line(line) => context.line = line,
                 Statement::Check { condition, .. } => context = self.with(context, Fact::Checked(condition)),
                 Statement::If(condition, ref then, ref otherwise) => {
-                    let [taken, missed] = [true, false].map(|holds| self.with(context, Fact::Branch(condition, holds)));
-                    let is_barrier = |it: &Statement| matches!(it, Statement::Collective(_, Collective::Barrier { .. }));
-                    let stands_in = matches!(self.module[condition].expr, Expr::HasSubgroups(_)) && !walk(then).any(is_barrier);
+                    let [taken, missed] = [true, false].map(|holds| self.given(context, condition, holds));
+                    let is_barrier =
+                        |it: &Statement| matches!(it, Statement::Collective(_, Collective::Barrier { .. }));
+                    let stands_in =
+                        matches!(self.module[condition].expr, Expr::HasSubgroups(_)) && !walk(then).any(is_barrier);
                     self.block(then, taken);
                     self.block(otherwise, Context { stands_in: stands_in || context.stands_in, ..missed });
                     match (ends_in_jump(then), ends_in_jump(otherwise)) {
@@ -221,11 +269,28 @@ impl Finder<'_> {
                 }
                 Statement::Collective(_, Collective::Barrier { arrays }) => {
                     self.sites.are_stand_ins.push(context.stands_in);
-                    self.roles.extend((!context.stands_in).then_some((ptr::from_ref(statement), Role::Barrier { arrays })));
+                    self.roles
+                        .extend((!context.stands_in).then_some((ptr::from_ref(statement), Role::Barrier { arrays })));
                 }
                 Statement::Collective(line, Collective::Declare { memory, .. }) => {
                     self.sites.declarations.insert(Memory::Tile(memory), line);
                     self.roles.insert(statement, Role::Declares(Memory::Tile(memory)));
+                }
+                Statement::Store(Pointer { root: Root::Variable(variable), .. }, value) if is_bool(variable) => {
+                    self.stored.entry(variable).or_insert((block.as_ptr(), Vec::new())).1.push((value, context.facts));
+                }
+                Statement::Let(value)
+                    if let Expr::Load(Pointer { root: Root::Variable(variable), .. }) = module[value].expr =>
+                {
+                    let has_all = |(first, _): &(*const Statement, _)| {
+                        *first == block.as_ptr() || module.is_scalar_result(variable)
+                    };
+                    self.sites
+                        .origins
+                        .extend(self.stored.remove(&variable).filter(has_all).map(|(_, stored)| (value, stored)));
+                }
+                Statement::Call { ref variables, .. } => {
+                    variables.iter().for_each(|variable| _ = self.stored.remove(variable))
                 }
                 Statement::Let(value) | Statement::Store(_, value) => self.access(statement, value, context),
                 _ => {}
@@ -239,13 +304,26 @@ impl Finder<'_> {
         let Some(memory) = memory_of(module, statement).filter(|memory| self.watched.contains(memory)) else { return };
         let Some(&[position, offset]) = statement.pointer(module).map(|pointer| &pointer.indices[..]) else { return };
         let writes = matches!(statement, Statement::Store(..));
-        let scalar = (memory, position, module[offset].expr.clone(), module.constant(offset).is_none().then_some(offset));
+        let scalar =
+            (memory, position, module[offset].expr.clone(), module.constant(offset).is_none().then_some(offset));
         let is_update = writes && self.loaded.contains(&scalar);
         self.loaded.extend((!writes).then_some(scalar));
         let Context { facts, line, in_loop, in_callee, .. } = context;
         let since = BTreeSet::new();
         self.roles.insert(statement, Role::Site(self.sites.all.len()));
-        self.sites.all.push(Site { memory, position, offset, value, writes, is_update, in_loop, in_callee, line, facts, since });
+        self.sites.all.push(Site {
+            memory,
+            position,
+            offset,
+            value,
+            writes,
+            is_update,
+            in_loop,
+            in_callee,
+            line,
+            facts,
+            since,
+        });
     }
 }
 
@@ -263,7 +341,9 @@ impl Flow<'_> {
         for statement in block {
             let address = ptr::from_ref(statement);
             match (statement, self.roles.get(&address)) {
-                (_, Some(&Role::Site(site))) if self.sites[site].memory == self.memory => self.sites[site].since.extend(&since),
+                (_, Some(&Role::Site(site))) if self.sites[site].memory == self.memory => {
+                    self.sites[site].since.extend(&since)
+                }
                 (_, Some(&Role::Barrier { arrays })) if arrays || matches!(self.memory, Memory::Tile(_)) => {
                     since = [address.addr()].into();
                 }

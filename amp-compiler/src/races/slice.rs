@@ -7,9 +7,10 @@
 //! let j = i ^ k; if j > i && a[i] > a[j] { a.swap(i, j) }   =>   let j = i ^ k; if j > i { use a[i] and a[j] }
 //! ```
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use amp_syntax::Scalar;
+use amp_syntax::tree::BinaryOp::{BitAnd, BitOr};
 
 use super::lives::{Life, lives};
 use super::sites::{Role, Roles, Sites};
@@ -20,14 +21,27 @@ use crate::ir::{Block, Builder, Expr, Label, Module, Op, Pointer, Range, Root, S
 pub(super) type Visit<'a> = dyn FnMut(&mut Builder, Statement, Role, bool) + 'a;
 
 /// Slices the module, and returns the sites that it has lost. `is_unknown` names what else the slice may not read.
-pub(super) fn slice(module: &mut Module, sites: &Sites, is_unknown: fn(&Expr) -> bool, visit: &mut Visit) -> HashSet<usize> {
+pub(super) fn slice(
+    module: &mut Module,
+    sites: &Sites,
+    is_unknown: fn(&Expr) -> bool,
+    visit: &mut Visit,
+) -> HashSet<usize> {
     let (values, variables, labels, path) = Default::default();
     let mut unknown = Unknown { lives: lives(module), is_unknown, values, variables, labels, path };
     let mut known = None;
     while known.replace(unknown.len()) != Some(unknown.len()) {
         unknown.spread(module, &module.kernel().body);
     }
-    let mut slicer = Slicer { unknown, sites, roles: sites.roles(), lost: HashSet::new(), visit };
+    let mut slicer = Slicer {
+        unknown,
+        sites,
+        roles: sites.roles(),
+        lost: HashSet::new(),
+        may_be: HashMap::new(),
+        results: BTreeMap::new(),
+        visit,
+    };
     let mut kernel = module.functions.pop().expect("the kernel is the last function");
     for statement in module.statements() {
         if let Role::Site(site) = slicer.roles.next(module, statement) {
@@ -36,6 +50,8 @@ pub(super) fn slice(module: &mut Module, sites: &Sites, is_unknown: fn(&Expr) ->
     }
     let body = std::mem::take(&mut kernel.body);
     slicer.block(&mut Builder { module, block: &mut kernel.body }, body);
+    let no = module.add(Expr::Constant(0), Scalar::Bool);
+    kernel.body.splice(..0, slicer.results.values().flatten().map(|flag| Statement::Store((*flag).into(), no)));
     module.functions = vec![kernel];
     slicer.lost
 }
@@ -87,7 +103,8 @@ impl Unknown {
     }
 
     fn frame(&self, module: &Module, statement: &Statement) -> Frame {
-        let label = if let Statement::Block(label, _) | Statement::Loop(label, ..) = statement { Some(*label) } else { None };
+        let label =
+            if let Statement::Block(label, _) | Statement::Loop(label, ..) = statement { Some(*label) } else { None };
         let is_left = label.is_some_and(|label| self.labels.contains(&label));
         Frame { label, is_unknown: is_left || self.reads(module, statement) || self.collapses(module, statement) }
     }
@@ -135,6 +152,10 @@ struct Slicer<'a, 'v> {
     sites: &'a Sites,
     roles: Roles<'a>,
     lost: HashSet<usize>,
+    /// Whether an unknown condition may be false, and whether it may be true, if a part of it is known.
+    may_be: HashMap<Value, [Value; 2]>,
+    /// The same for what has been stored in an unknown variable, such as that for `a && b`.
+    results: BTreeMap<Variable, [Variable; 2]>,
     visit: &'a mut Visit<'v>,
 }
 
@@ -156,12 +177,20 @@ impl Slicer<'_, '_> {
     }
 
     fn compound(&mut self, out: &mut Builder, mut statement: Statement) {
-        let (frame, collapses) = (self.unknown.frame(out.module, &statement), self.unknown.collapses(out.module, &statement));
+        let (frame, collapses) =
+            (self.unknown.frame(out.module, &statement), self.unknown.collapses(out.module, &statement));
         self.unknown.path.push(frame);
         statement.blocks_mut().for_each(|inner| *inner = out.nested(|out| self.block(out, std::mem::take(inner))));
         self.unknown.path.pop();
         match statement {
-            Statement::If(_, then, otherwise) if frame.is_unknown => out.block.extend(then.into_iter().chain(otherwise)),
+            Statement::If(condition, then, otherwise) if frame.is_unknown => {
+                for (may_run, branch) in self.may_be(out, condition).into_iter().zip([otherwise, then]).rev() {
+                    match out.module.constant(may_run) {
+                        Some(1) => out.block.extend(branch),
+                        _ => out.block.push(Statement::If(may_run, branch, Block::new())),
+                    }
+                }
+            }
             Statement::Loop(label, _, body) if collapses => {
                 let [start, end] = [0, 1].map(|bound| out.integer(bound, Scalar::U32));
                 let counter = out.module.add(Expr::Bound, Scalar::U32);
@@ -171,17 +200,68 @@ impl Slicer<'_, '_> {
         }
     }
 
+    fn may_be(&self, out: &mut Builder, condition: Value) -> [Value; 2] {
+        match self.may_be.get(&condition) {
+            Some(bounds) => *bounds,
+            None if self.unknown.has(out.module, condition) => [out.integer(1, Scalar::Bool); 2],
+            None => [out.op(Op::Not, &[condition], Scalar::Bool), condition],
+        }
+    }
+
+    /// Keeps what is known of a condition whose statement is left out.
+    fn bound(&mut self, out: &mut Builder, statement: &Statement) {
+        let (Statement::Let(value) | Statement::Store(_, value)) = *statement else { return };
+        if out.module[value].ty != Scalar::Bool.into() {
+            return;
+        }
+        let bounds = match (statement, statement.pointer(out.module).map(|it| it.root), out.module[value].expr.clone())
+        {
+            (Statement::Store(..), Some(Root::Variable(result)), _) => {
+                let flags = *self
+                    .results
+                    .entry(result)
+                    .or_insert_with(|| [(); 2].map(|()| out.variable("may_be", Scalar::Bool)));
+                for (flag, now) in flags.into_iter().zip(self.may_be(out, value)) {
+                    let before = out.load(flag);
+                    let either = out.binary(BitOr, before, now);
+                    out.store(flag, either);
+                }
+                return;
+            }
+            (Statement::Let(_), Some(Root::Variable(result)), _) if self.sites.origins.contains_key(&value) => {
+                self.results[&result].map(|flag| {
+                    let (bound, no) = (out.load(flag), out.integer(0, Scalar::Bool));
+                    out.store(flag, no);
+                    bound
+                })
+            }
+            (Statement::Let(_), _, Expr::Op(Op::Not, inner)) => {
+                let [no, yes] = self.may_be(out, inner[0]);
+                [yes, no]
+            }
+            (Statement::Let(_), _, Expr::Op(Op::Binary(op @ (BitAnd | BitOr)), pair)) => {
+                let ([a, b], dual) =
+                    ([0, 1].map(|at| self.may_be(out, pair[at])), if op == BitAnd { BitOr } else { BitAnd });
+                [out.binary(dual, a[0], b[0]), out.binary(op, a[1], b[1])]
+            }
+            _ => return,
+        };
+        self.may_be.insert(value, bounds);
+    }
+
     fn simple(&mut self, out: &mut Builder, mut statement: Statement) {
         let unknown = &self.unknown;
         let stays = match statement {
             Statement::Let(value) => !unknown.has(out.module, value),
-            Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => !unknown.variables.contains(&variable),
+            Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => {
+                !unknown.variables.contains(&variable)
+            }
             Statement::Check { .. } => !unknown.reads(out.module, &statement),
             Statement::Break(label) | Statement::Continue(label) => !unknown.decides_jump(label),
             _ => false,
         };
         if !stays {
-            return;
+            return self.bound(out, &statement);
         }
         // What kept an index within its table may have been unknown.
         if let Some(mut pointer) = statement.pointer(out.module).cloned() {
@@ -246,7 +326,8 @@ impl Needs<'_> {
 
     /// Returns whether any of the block is needed. `runs` is false in a loop that is not.
     fn follow(&mut self, block: &mut Block, runs: bool, removes: bool) -> bool {
-        let mut needed = Vec::from_iter(block.iter_mut().rev().map(|statement| self.statement(statement, runs, removes)));
+        let mut needed =
+            Vec::from_iter(block.iter_mut().rev().map(|statement| self.statement(statement, runs, removes)));
         let any = needed.contains(&true);
         block.retain(|_| needed.pop() == Some(true) || !removes);
         any
@@ -260,7 +341,9 @@ impl Needs<'_> {
                 runs && (self.keeps_checks || self.mentions(*condition, Self::CHECK_DEPTH))
             }
             Statement::Break(label) | Statement::Continue(label) => self.labels.contains(label),
-            Statement::If(_, then, otherwise) => self.follow(then, runs, removes) | self.follow(otherwise, runs, removes),
+            Statement::If(_, then, otherwise) => {
+                self.follow(then, runs, removes) | self.follow(otherwise, runs, removes)
+            }
             Statement::Block(label, body) => {
                 let is_needed = self.follow(body, runs, removes);
                 self.labels.extend(is_needed.then_some(*label));
@@ -275,7 +358,9 @@ impl Needs<'_> {
         };
         if is_needed {
             self.values.extend(statement.operands(self.module));
-            if let (Statement::Let(_), Some(&Pointer { root: Root::Variable(variable), .. })) = (&*statement, statement.pointer(self.module)) {
+            if let (Statement::Let(_), Some(&Pointer { root: Root::Variable(variable), .. })) =
+                (&*statement, statement.pointer(self.module))
+            {
                 self.variables.insert(variable);
             }
         }

@@ -62,12 +62,16 @@ impl System {
     fn substitute(&mut self, mut equation: Row) -> Option<bool> {
         loop {
             let unknowns = (1..equation.len()).filter(|at| equation[*at] != 0);
-            let Some(least) = unknowns.clone().min_by_key(|at| equation[*at].abs()) else { return Some(equation[0] == 0) };
+            let Some(least) = unknowns.clone().min_by_key(|at| equation[*at].abs()) else {
+                return Some(equation[0] == 0);
+            };
             let is_alone = unknowns.count() == 1;
             // The unknown gives way to a new one, beside which the equation has only remainders.
             let mut quotients = Vec::from_iter(equation.iter().map(|it| it / equation[least]));
             quotients[least] = is_alone.into();
-            for row in self.zero.iter_mut().chain(&mut self.natural).chain([&mut equation]).filter(|row| row[least] != 0) {
+            for row in
+                self.zero.iter_mut().chain(&mut self.natural).chain([&mut equation]).filter(|row| row[least] != 0)
+            {
                 *row = combine(1, row, -row[least], &quotients)?;
             }
         }
@@ -142,7 +146,9 @@ mod tests {
             let mut rows = |count| Vec::from_iter((0..count).map(|_| vec![number(9), number(4), number(4), number(4)]));
             let mut system = System { zero: rows(case % 3), natural: rows(3) };
             for (at, sign) in (1..4).flat_map(|at| [(at, 1), (at, -1)]) {
-                system.natural.push(Vec::from_iter((0..4).map(|k| if k == 0 { 3 } else { sign * i128::from(k == at) })));
+                system
+                    .natural
+                    .push(Vec::from_iter((0..4).map(|k| if k == 0 { 3 } else { sign * i128::from(k == at) })));
             }
             let has_solution = (0..343).map(|k| [1, k % 7 - 3, k / 7 % 7 - 3, k / 49 - 3]).any(|point| {
                 let sum = |row: &Row| row.iter().zip(point).map(|(a, b)| a * b).sum::<i128>();

@@ -53,7 +53,8 @@ pub(super) fn free_in_any_tile(module: &Module, sites: &Sites) -> HashSet<Memory
         Expr::Load(pointer) => pointer.root == Root::Words,
         _ => matches!(expr, Expr::Word(_) | Expr::Thread(_) | Expr::Tile(_)),
     };
-    let pairs = module.memories().filter(|memory| matches!(memory, Memory::Tile(_))).flat_map(|it| sites.pairs(module, it));
+    let pairs =
+        module.memories().filter(|memory| matches!(memory, Memory::Tile(_))).flat_map(|it| sites.pairs(module, it));
     let watched: HashSet<_> = pairs.flat_map(|(_, members)| members).collect();
     // A barrier that the kernel might skip orders nothing here, though it may in `Sites::are_concurrent`.
     let trace = Trace::new(module, sites, is_unknown, &|role, is_certain| match role {
@@ -67,16 +68,18 @@ pub(super) fn free_in_any_tile(module: &Module, sites: &Sites) -> HashSet<Memory
     let words = vec![0; module.words.len()];
     let mut seen: BTreeMap<_, Vec<Touch>> = BTreeMap::new();
     let all = (0..threads).map(|local| (0, local));
-    let has_ended = trace.run(sites, &words, [1; MAX_RANK], all, MAX_IN_PROOF / threads, &mut |touch, position, offset| {
-        let site = &sites.all[touch.site];
-        let earlier = seen.entry((site.memory, touch.phase, position, offset)).or_default();
-        let conflicts = |it: &Touch| (site.writes || sites.all[it.site].writes) && sites.are_concurrent(it.site, touch.site);
-        if earlier.iter().any(|it| it.thread != touch.thread && conflicts(it)) {
-            free.remove(&site.memory);
-        }
-        // Threads run one after another, so the first at a site stands for the rest.
-        earlier.extend(earlier.iter().all(|it| it.site != touch.site).then_some(touch));
-    });
+    let has_ended =
+        trace.run(sites, &words, [1; MAX_RANK], all, MAX_IN_PROOF / threads, &mut |touch, position, offset| {
+            let site = &sites.all[touch.site];
+            let earlier = seen.entry((site.memory, touch.phase, position, offset)).or_default();
+            let conflicts =
+                |it: &Touch| (site.writes || sites.all[it.site].writes) && sites.are_concurrent(it.site, touch.site);
+            if earlier.iter().any(|it| it.thread != touch.thread && conflicts(it)) {
+                free.remove(&site.memory);
+            }
+            // Threads run one after another, so the first at a site stands for the rest.
+            earlier.extend(earlier.iter().all(|it| it.site != touch.site).then_some(touch));
+        });
     if has_ended { free } else { HashSet::new() }
 }
 
@@ -89,7 +92,12 @@ impl Trace {
         })
     }
 
-    fn new(module: &Module, sites: &Sites, is_unknown: fn(&Expr) -> bool, is_event: &dyn Fn(Role, bool) -> bool) -> Self {
+    fn new(
+        module: &Module,
+        sites: &Sites,
+        is_unknown: fn(&Expr) -> bool,
+        is_event: &dyn Fn(Role, bool) -> bool,
+    ) -> Self {
         let (mut module, mut events) = (module.clone(), Vec::new());
         module.prints = vec![Print { is_error: false, message: Default::default() }];
         let lost = slice(&mut module, sites, is_unknown, &mut |out, _, role, is_certain| {
@@ -109,12 +117,14 @@ impl Trace {
 
     /// A read and a write that meet among the first threads of a launch, unless one of those faults first.
     pub fn certain_race(&self, sites: &Sites, words: &[u64], axes: Axes) -> Option<Meeting> {
-        let has = |writes| self.events.iter().any(|it| matches!(it, Role::Site(site) if sites.all[*site].writes == writes));
+        let has =
+            |writes| self.events.iter().any(|it| matches!(it, Role::Site(site) if sites.all[*site].writes == writes));
         if !has(true) || !has(false) {
             return None;
         }
         let (count, per_axis) = self.module.tile.map_or((1, NEIGHBOURS), |tile| (tile.iter().product(), 2));
-        let on_axis = |axis: usize| (1..per_axis.min(axes[axis])).map(move |at| at * axes[..axis].iter().product::<usize>());
+        let on_axis =
+            |axis: usize| (1..per_axis.min(axes[axis])).map(move |at| at * axes[..axis].iter().product::<usize>());
         let tiles = [0].into_iter().chain((0..MAX_RANK).flat_map(on_axis));
         let threads = tiles.flat_map(|tile| (0..count).map(move |local| (tile, local)));
 
@@ -149,7 +159,8 @@ impl Trace {
             printed.borrow_mut().push(std::array::from_fn::<_, 3, _>(|at| words.get(at).map_or(0, |it| *it as usize)));
             printed.borrow().len() < most
         };
-        let mut interpreter = Interpreter::new(&self.module, &self.code, Inputs { words, arrays: &[], printer: &mut printer }, axes);
+        let mut interpreter =
+            Interpreter::new(&self.module, &self.code, Inputs { words, arrays: &[], printer: &mut printer }, axes);
         let mut have_ended = true;
         for (tile, local) in threads {
             interpreter.jumps_left = 4 * most as u64;

@@ -80,7 +80,8 @@ impl<'k> Launch<'k> {
             return Binding::whole(buffer, loan.shadow);
         }
         let mut binding = captured();
-        binding.array = loan.copies.iter().find(|(offset, _)| *offset == buffer.offset).map_or(binding.array, |(_, copy)| copy);
+        binding.array =
+            loan.copies.iter().find(|(offset, _)| *offset == buffer.offset).map_or(binding.array, |(_, copy)| copy);
         binding
     }
 

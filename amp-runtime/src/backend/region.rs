@@ -107,17 +107,6 @@ impl Region {
         })
     }
 
-    /// The index of the element at one of its positions, with the last axis first.
-    pub(crate) fn index_of(&self, position: usize) -> [usize; MAX_RANK] {
-        let mut index = [0; MAX_RANK];
-        let mut rest = position - self.base;
-        for (index, axis) in index.iter_mut().zip(&self.axes).rev().filter(|(_, axis)| axis.len > 1) {
-            *index = rest / axis.step;
-            rest %= axis.step;
-        }
-        index
-    }
-
     /// Where the element that is `number`th in row-major order lies.
     fn position(&self, mut number: usize) -> usize {
         let mut position = self.base;
@@ -142,10 +131,6 @@ mod tests {
             let rows = (0..depth).flat_map(|z| (0..height).map(move |y| 9 + (z * 5 + y) * 7));
             let positions: Vec<_> = rows.flat_map(|start| start..start + width).collect();
             assert!(region.runs().flatten().eq(positions.clone()), "{extent:?}");
-            assert!(positions.iter().all(|&at| {
-                let [x, y, z, ..] = region.index_of(at);
-                at == 9 + (z * 5 + y) * 7 + x && x < width && y < height
-            }));
             assert!(region.packed().runs().flatten().eq(0..positions.len()));
             assert_eq!(region.is_dense(), region.runs().count() <= 1);
             for most in [1, 3, 8, 40, 1000] {

@@ -231,21 +231,26 @@ impl Ledger {
     }
 
     /// Gives the next record to a launch whose inputs have `poison`, and adds it to that. Returns its index into the ring.
+    ///
+    /// If one of the launches in `repeated` has a fault, this one's is the same.
     pub fn claim_record(
         &mut self,
         kernel: Location,
         checks: &'static [Check],
         rank: usize,
         poison: &mut Poison,
+        repeated: &Poison,
     ) -> usize {
         let index = ring_index(self.unresolved().end);
+        let mut inputs = repeated.clone();
+        inputs.merge(poison);
         self.pending.push_back(PendingLaunch {
             kernel,
             call_site: call_site(),
             checks,
             rank,
             launcher: thread::current().id(),
-            inputs: poison.unresolved,
+            inputs: inputs.unresolved,
             is_secondary: false,
         });
         poison.unresolved.insert(index);
@@ -335,7 +340,7 @@ mod tests {
         if line != 0 {
             let location = Location { file: "k.rs", line, in_library: false };
             let check = Check { location, message: "bad 7".into() };
-            ledger.claim_record(location, vec![check].leak(), 2, &mut poison);
+            ledger.claim_record(location, vec![check].leak(), 2, &mut poison, &Poison::default());
         }
         ledger.propagate(&poison, accesses.into_iter());
     }

@@ -185,9 +185,9 @@ impl fmt::Display for Costs {
             write!(kernel, " (the device time covers {} of its launches)", self.timed)?;
         }
         write_line(f, cells, &kernel)?;
-        self.notes.iter().try_for_each(|(reason, launches)| {
-            write_line(f, [""; 5], &format!("  {launches} of them {reason}"))
-        })
+        self.notes
+            .iter()
+            .try_for_each(|(reason, launches)| write_line(f, [""; 5], &format!("  {launches} of them {reason}")))
     }
 }
 

@@ -20,7 +20,9 @@ pub(super) fn run(site: &Site) -> Result<()> {
     let outcome = (0..site.domain.iter().product()).try_for_each(|tile| unsafe { interpreter.run(tile) });
     drop(printer);
     match outcome {
-        Err(Stop::Faulted { thread, check, operands }) => Err(site.stopped(program, thread, check, operands, failed_print)),
+        Err(Stop::Faulted { thread, check, operands }) => {
+            Err(site.stopped(program, thread, check, operands, failed_print))
+        }
         _ => Ok(()),
     }
 }

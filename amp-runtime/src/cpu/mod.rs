@@ -92,7 +92,9 @@ impl Backend for Cpu {
             if let (Some(row), Some(buffer), false) = (row, unsafe_to_share, launch.is_extra) {
                 let name = &program.buffers[buffer].name;
                 let unit = if program.tile.is_some() { "tiles" } else { "threads" };
-                row.note(format!("ran on one thread: two {unit} might use one element of `{name}`, which the kernel writes"));
+                row.note(format!(
+                    "ran on one thread: two {unit} might use one element of `{name}`, which the kernel writes"
+                ));
             }
             // The caller may have locked the standard output, and helpers would wait for it for ever.
             let is_shared = unsafe_to_share.is_none() && program.prints.is_empty();
@@ -141,7 +143,10 @@ fn plan(launch: &Launch, cache: &Cache) -> Plan {
     arguments.read(launch);
     let Arguments { words, prover } = &mut *arguments;
     let contested = program.contested_buffer(prover, words, launch.domain).filter(|_| !launch.is_independent);
-    let interior =
-        if launch.threads < MIN_THREADS_TO_SLIDE || launch.loan().is_some() { 0..0 } else { program.interior(prover, words, launch.domain) };
+    let interior = if launch.threads < MIN_THREADS_TO_SLIDE || launch.loan().is_some() {
+        0..0
+    } else {
+        program.interior(prover, words, launch.domain)
+    };
     Plan { contested, interior }
 }

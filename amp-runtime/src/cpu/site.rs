@@ -60,8 +60,12 @@ impl<'a> Site<'a> {
         failed_print: Option<Panic>,
     ) -> Error {
         match check.map(|check| program.checks[check].clone()) {
-            Some(Check { location, message }) => self.fault(location, thread, move || message.complete_on_host(&operands)),
-            None => self.fault(program.location, thread, || failed_print.map(|panic| panic.message).unwrap_or_default()),
+            Some(Check { location, message }) => {
+                self.fault(location, thread, move || message.complete_on_host(&operands))
+            }
+            None => {
+                self.fault(program.location, thread, || failed_print.map(|panic| panic.message).unwrap_or_default())
+            }
         }
     }
 }

@@ -36,7 +36,8 @@ pub(crate) unsafe fn run(
     // SAFETY: the domain is not empty, `with_arrays_on` makes the arrays current, and the caller vouches for the rest.
     unsafe {
         let on_device = count.filter(|_| device.is_some());
-        let start = |launch: &Launch<'static>| races::run(races::Ready { launch, accelerator, cpu, count: on_device, native });
+        let start =
+            |launch: &Launch<'static>| races::run(races::Ready { launch, accelerator, cpu, count: on_device, native });
         captures::with_arrays_on(device, launch, || match count {
             Some(count) if device.is_none() => count::apply(launch, count)?.as_ref().map_or(Ok(()), start),
             _ => start(launch),

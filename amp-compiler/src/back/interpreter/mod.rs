@@ -149,7 +149,9 @@ impl<'a> Interpreter<'a> {
                 // SAFETY: every check is made, so the element is one of the launch's.
                 Instruction::Load { to, at, scalar } => registers[to] = unsafe { memory.load(at, registers, scalar) },
                 // SAFETY: as above.
-                Instruction::Store { from, at, scalar } => unsafe { memory.store(at, registers, scalar, registers[from]) },
+                Instruction::Store { from, at, scalar } => unsafe {
+                    memory.store(at, registers, scalar, registers[from])
+                },
                 // SAFETY: as above, and no other thread is running.
                 Instruction::Atomic { op, to, at, from: [a, b], scalar } => unsafe {
                     let old = memory.load(at, registers, scalar);
@@ -166,7 +168,10 @@ impl<'a> Interpreter<'a> {
                     break (None, Vec::new());
                 }
                 Instruction::Zero(index) if local == 0 => memory.tile_memory[index].fill(0),
-                Instruction::JumpUnless(..) | Instruction::Check { .. } | Instruction::Print(..) | Instruction::Zero(_) => {}
+                Instruction::JumpUnless(..)
+                | Instruction::Check { .. }
+                | Instruction::Print(..)
+                | Instruction::Zero(_) => {}
                 Instruction::Call(target, back) => (registers[back], *next) = (*next as u64, target),
                 Instruction::Return(back) => *next = registers[back] as usize,
                 Instruction::Wait(wait) => return Ok(Some(wait)),

@@ -62,7 +62,8 @@ pub trait Emitter: Sized {
             }
             _ => {
                 let result = ir.variable(Scalar::Bool.into(), "condition");
-                ir.store(result, &[], left);
+                let decided = ir.boolean(op == BinaryOp::BitOr);
+                ir.store(result, &[], decided);
                 block.extend(right.map(|right| Statement::Store(result.into(), right)));
                 ir.push(Statement::If(undecided, block, Block::new()));
                 ir.load(result, &[])

@@ -81,7 +81,8 @@ impl Layout {
             }
             // In a survey, what kept the offset within the element may be gone.
             Cells::Runs { bytes, count } => {
-                let (run, last) = (out.with_constant(Div, offset, *bytes as i128), out.integer(*count as i128 - 1, Scalar::Usize));
+                let (run, last) =
+                    (out.with_constant(Div, offset, *bytes as i128), out.integer(*count as i128 - 1, Scalar::Usize));
                 out.op(Op::Min, &[run, last], Scalar::Usize)
             }
         };
@@ -93,7 +94,5 @@ impl Layout {
 
 /// How many words it takes to compare a value.
 pub(super) fn pieces(module: &Module, value: Value) -> usize {
-    let scalar = module.scalar(value);
-    let bytes = if module.target == crate::ir::Target::Host { scalar.size() } else { scalar.device_size() };
-    (8 * bytes).div_ceil(PIECE_BITS as usize)
+    module.target.bits(module.scalar(value)).div_ceil(PIECE_BITS as usize)
 }

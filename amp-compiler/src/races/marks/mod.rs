@@ -32,7 +32,12 @@ const MAX_FLOOR: i128 = 1 << 31;
 const CLEARING: Label = Label(usize::MAX / 2);
 
 /// The kernel, with a fault at its first race.
-pub(super) fn instrument(original: &Module, sites: &Sites, watched: &BTreeSet<usize>, request: &Request) -> (Module, Shadowing) {
+pub(super) fn instrument(
+    original: &Module,
+    sites: &Sites,
+    watched: &BTreeSet<usize>,
+    request: &Request,
+) -> (Module, Shadowing) {
     let mut module = original.clone();
     let mut marker = Marker::new(&mut module, sites, watched, request);
     let (mut roles, mut callees) = (sites.roles(), 1..module.functions.len());
@@ -65,7 +70,12 @@ pub(super) fn instrument(original: &Module, sites: &Sites, watched: &BTreeSet<us
 }
 
 /// The kernel's slice, with a fault wherever two threads might race. `None` if that would miss a site.
-pub(super) fn survey(original: &Module, sites: &Sites, watched: &BTreeSet<usize>, request: &Request) -> Option<(Module, Shadowing)> {
+pub(super) fn survey(
+    original: &Module,
+    sites: &Sites,
+    watched: &BTreeSet<usize>,
+    request: &Request,
+) -> Option<(Module, Shadowing)> {
     let mut module = original.clone();
     module.prints.clear();
     module.buffers.iter_mut().for_each(|it| (it.read, it.written, it.poisons, it.atomics) = Default::default());
@@ -88,7 +98,9 @@ pub(super) fn survey(original: &Module, sites: &Sites, watched: &BTreeSet<usize>
     let mut words = BTreeSet::new();
     for statement in module.statements() {
         let operands = statement.operands(&module).into_iter();
-        words.extend(operands.filter_map(|value| if let Expr::Word(word) = module[value].expr { Some(word) } else { None }));
+        words.extend(
+            operands.filter_map(|value| if let Expr::Word(word) = module[value].expr { Some(word) } else { None }),
+        );
         if statement.pointer(&module).is_some_and(|pointer| pointer.root == Root::Words) {
             words.extend(0..original.words.len());
         }
@@ -117,8 +129,12 @@ struct Marker<'a> {
 impl<'a> Marker<'a> {
     fn new(module: &mut Module, sites: &'a Sites, watched: &'a BTreeSet<usize>, request: &'a Request<'a>) -> Self {
         let mut by_memory: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        watched.iter().map(|site| &sites.all[*site]).for_each(|site| by_memory.entry(site.memory).or_default().push(site));
-        let layouts = by_memory.iter().map(|(&memory, watched)| (memory, Layout::new(module, sites, memory, watched, request)));
+        watched
+            .iter()
+            .map(|site| &sites.all[*site])
+            .for_each(|site| by_memory.entry(site.memory).or_default().push(site));
+        let layouts =
+            by_memory.iter().map(|(&memory, watched)| (memory, Layout::new(module, sites, memory, watched, request)));
         let layouts: BTreeMap<_, _> = layouts.collect();
         let mut in_tile = BTreeMap::new();
         for (&memory, layout) in &layouts {
@@ -227,7 +243,8 @@ impl<'a> Marker<'a> {
                 (Parties::Locals, memory) => context[usize::from(matches!(memory, Memory::Array(_)))],
                 _ => out.shadow_word(ShadowWord::Floor),
             };
-            let record = Record { memory, start: out.with_constant(Add, start, (level * layout.record_words()) as i128), floor };
+            let record =
+                Record { memory, start: out.with_constant(Add, start, (level * layout.record_words()) as i128), floor };
             self.add_to(out, &record, site, layout.parties[level], position, &context[2..])
         };
         let is_shared = record(out, 0);
@@ -239,7 +256,15 @@ impl<'a> Marker<'a> {
     }
 
     /// Returns whether the record has other parties.
-    fn add_to(&self, out: &mut Builder, record: &Record, site: &Site, parties: Parties, position: Value, thread: &[Value]) -> Value {
+    fn add_to(
+        &self,
+        out: &mut Builder,
+        record: &Record,
+        site: &Site,
+        parties: Parties,
+        position: Value,
+        thread: &[Value],
+    ) -> Value {
         let layout = &self.layouts[&site.memory];
         let flags = match (site.writes, site.is_update) {
             (false, _) => READS,
@@ -250,7 +275,7 @@ impl<'a> Marker<'a> {
         let pieces = if flags == WRITES { layout::pieces(out.module, site.value) } else { 0 };
         let mut flags = out.integer(flags as i128, Scalar::U32);
         for piece in 0..pieces {
-            let word = word_of(out, site.value, piece / 2);
+            let word = out.word_of(site.value, piece / 2);
             let bits = out.with_constant(Shr, word, (piece % 2) as i128 * i128::from(PIECE_BITS));
             flags = record.compare(out, 1 + piece, bits, flags, VARY);
         }
@@ -267,11 +292,14 @@ impl<'a> Marker<'a> {
         let mut operands = [&[position, site.offset, party], thread].concat();
         operands.extend((0..thread.len()).map(|axis| out.side(axis)));
         if let Memory::Array(buffer) = site.memory {
-            operands.extend((0..self.request.ranks[buffer]).map(|axis| out.shadow_word(ShadowWord::Step(buffer, axis))));
+            operands
+                .extend((0..self.request.ranks[buffer]).map(|axis| out.shadow_word(ShadowWord::Step(buffer, axis))));
         }
-        let others = self.watched.iter().map(|other| &self.sites.all[*other]).filter(|other| other.memory == site.memory);
+        let others =
+            self.watched.iter().map(|other| &self.sites.all[*other]).filter(|other| other.memory == site.memory);
         let report = Report::new(out.module, self.sites, site, others);
-        let wording = Marked { report, parties, is_wide, writes: site.writes, rank: thread.len(), tile: out.module.tile };
+        let wording =
+            Marked { report, parties, is_wide, writes: site.writes, rank: thread.len(), tile: out.module.tile };
         out.module.checks.push(Check { location: site.line, message: Message::worded(1 + operands.len(), wording) });
         let check = out.module.checks.len() - 1;
         record.mark(out, party, flags, &|out, condition, found| {
@@ -291,7 +319,11 @@ impl<'a> Marker<'a> {
         let first = module.add(Expr::Constant(FLOOR_STEP), Scalar::U32);
         body.splice(..0, self.floors.map(|floor| Statement::Store(floor.into(), first)));
         module.kernel_mut().body = body;
-        Shadowing { strides: self.strides().collect(), needs_zeros: self.with_floor(1).next().is_some(), words: Vec::new() }
+        Shadowing {
+            strides: self.strides().collect(),
+            needs_zeros: self.with_floor(1).next().is_some(),
+            words: Vec::new(),
+        }
     }
 
     /// Follows each rise of a floor in a loop's body. Inner loops have been seen to.
@@ -317,9 +349,11 @@ impl<'a> Marker<'a> {
                 let (shadow, [start, _, len]) = self.span(out, memory);
                 let cells = out.with_constant(Mul, len, layout.cells() as i128);
                 let (counter, zero) = (out.module.add(Expr::Bound, Scalar::Usize), out.integer(0, Scalar::Usize));
-                let range = Range { counter, start: zero, end: out.with_constant(Div, cells, threads), inclusive: true };
+                let range =
+                    Range { counter, start: zero, end: out.with_constant(Div, cells, threads), inclusive: true };
                 let trip = out.nested(|out| {
-                    let (before, local) = (out.with_constant(Mul, counter, threads), self.party(out, Parties::Locals, &thread));
+                    let (before, local) =
+                        (out.with_constant(Mul, counter, threads), self.party(out, Parties::Locals, &thread));
                     let local = out.cast(local, Scalar::Usize);
                     let cell = out.binary(Add, before, local);
                     let exists = out.binary(Lt, cell, cells);
@@ -352,14 +386,5 @@ impl<'a> Marker<'a> {
                 out.atomic(AtomicOp::Store, (memory, position), Some(zero));
             }
         });
-    }
-}
-
-/// The low or the high 32 bits of a scalar.
-fn word_of(out: &mut Builder, value: Value, index: usize) -> Value {
-    match out.module.scalar(value) {
-        Scalar::F32 => out.op(Op::ToBits, &[value], Scalar::U32),
-        _ if layout::pieces(out.module, value) > 2 => out.split(value)[index],
-        _ => out.cast(value, Scalar::U32),
     }
 }

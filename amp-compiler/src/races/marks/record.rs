@@ -71,10 +71,15 @@ impl Record {
     /// Adds a party and its flags to the mark, and returns whether that is known to have other parties.
     ///
     /// `check` is given whether there is no race so far, and the mark that was found, or 0.
-    pub fn mark(&self, out: &mut Builder, party: Value, flags: Value, check: &dyn Fn(&mut Builder, Value, Value)) -> Value {
+    pub fn mark(
+        &self,
+        out: &mut Builder,
+        party: Value,
+        flags: Value,
+        check: &dyn Fn(&mut Builder, Value, Value),
+    ) -> Value {
         let place = (self.memory, self.start);
         let party = out.with_constant(Shl, party, FLAG_BITS.into());
-        let own = out.binary(BitOr, party, flags);
         // The flags of a mark together with ours, and the mark without the floor.
         let merge = |out: &mut Builder, word: Value, flags: Value| {
             let found = out.op(Op::SaturatingSub, &[word, self.floor], Scalar::U32);
@@ -103,6 +108,13 @@ impl Record {
         out.store(result, all);
         let is_news = lacks(out, found, all);
         out.when(is_news, |out| {
+            // With what the party has done before, so that a flag on another's mark always comes with `MANY`.
+            let owner = out.with_constant(BitAnd, found, !FLAGS);
+            let is_ours = out.binary(Eq, owner, party);
+            let is_ours = out.cast(is_ours, Scalar::U32);
+            let earlier = out.binary(Mul, all, is_ours);
+            let flags = out.binary(BitOr, flags, earlier);
+            let own = out.binary(BitOr, party, flags);
             let raised = out.binary(Add, self.floor, own);
             let old = out.atomic(AtomicOp::Max, place, Some(raised));
             let (all, found) = merge(out, old, flags);

@@ -45,10 +45,14 @@ impl Wording for Marked {
             (false, _) => "another thread".to_owned(),
         };
         let in_one_tile = match self.parties {
-            Parties::Threads => is_known && (0..self.rank).all(|axis| other[axis] / tile(axis) == thread[axis] / tile(axis)),
+            Parties::Threads => {
+                is_known && (0..self.rank).all(|axis| other[axis] / tile(axis) == thread[axis] / tile(axis))
+            }
             parties => parties == Parties::Locals,
         };
-        let other = Access { who, writes: !self.writes || mark & WRITES != 0 };
-        self.report.text(position, offset, steps, [other, Access::by(thread, self.writes)], in_one_tile)
+        // If both read, then this thread has written it before.
+        let other = Access { who, writes: mark & WRITES != 0 };
+        let own = Access::by(thread, self.writes || !other.writes);
+        self.report.text(position, offset, steps, [other, own], in_one_tile)
     }
 }

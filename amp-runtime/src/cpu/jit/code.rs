@@ -111,7 +111,8 @@ impl Bound<'_> {
     pub fn code(&self, style: Style) -> Result<&'static MachineCode> {
         let (Variant { checks, is_wide, codes }, program) = (self.variant, &self.kernel.program);
         let compile = || {
-            let code = self.site.kernel.timed(|| program.machine_code(CodeVariant { checks, style, is_wide: *is_wide }))?;
+            let code =
+                self.site.kernel.timed(|| program.machine_code(CodeVariant { checks, style, is_wide: *is_wide }))?;
             code.stages.iter().try_for_each(|stages| self.site.kernel.dump(stages, "cpu", stages))?;
             Ok(code)
         };

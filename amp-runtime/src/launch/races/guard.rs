@@ -68,7 +68,8 @@ impl Guard {
     pub fn of(kernel: &'static Compiled) -> Result<&'static Self> {
         let races = kernel.races()?;
         Ok(kernel.cache(|_| {
-            let state = State { arguments: Arguments::new(kernel), proofs: Memo::new(), searches: 0, checkers: Vec::new() };
+            let state =
+                State { arguments: Arguments::new(kernel), proofs: Memo::new(), searches: 0, checkers: Vec::new() };
             Self { kernel, races, state: Mutex::new(state) }
         }))
     }
@@ -88,9 +89,14 @@ impl Guard {
             None => {
                 let contested = program.contested(self.races, words, launch.domain);
                 // A count may leave no second thread.
-                if !contested.is_empty() && *searches < MAX_SEARCHES && launch.count.is_null() && launch.waiver == Waiver::None {
+                if !contested.is_empty()
+                    && *searches < MAX_SEARCHES
+                    && launch.count.is_null()
+                    && launch.waiver == Waiver::None
+                {
                     let layout = |word| launch.shadow_word(word);
-                    if let Some(race) = program.certain_race(self.races, words, launch.domain, &ranks(launch), &layout) {
+                    if let Some(race) = program.certain_race(self.races, words, launch.domain, &ranks(launch), &layout)
+                    {
                         return Err(super::fault(self.kernel, race));
                     }
                     *searches += 1;
@@ -103,11 +109,18 @@ impl Guard {
     }
 
     /// `None` if the method does not suit the launch.
-    pub fn checker(&self, launch: &Launch<'static>, method: Method, contested: Contested) -> Result<Option<&'static Checker>> {
+    pub fn checker(
+        &self,
+        launch: &Launch<'static>,
+        method: Method,
+        contested: Contested,
+    ) -> Result<Option<&'static Checker>> {
         let launch = &Launch { kernel: self.kernel, ..*launch };
         // A replay notes a position and an index in a word each.
         let is_long = |len: usize| u32::try_from(len).is_err();
-        if method == Method::Replay && (is_long(launch.threads) || launch.bindings().any(|it| is_long(it.region().hull().len()))) {
+        if method == Method::Replay
+            && (is_long(launch.threads) || launch.bindings().any(|it| is_long(it.region().hull().len())))
+        {
             return Ok(None);
         }
         let key @ (.., is_wide) = (method, contested, launch.threads > Shadowing::MAX_NARROW_THREADS);
@@ -130,7 +143,12 @@ impl Guard {
     }
 
     /// Whether the survey passes for this launch. `run` finds that out, or gives `None` if it can't.
-    pub fn verdict(&self, survey: &Checker, launch: &Launch<'static>, run: impl FnOnce() -> Result<Option<bool>>) -> Result<bool> {
+    pub fn verdict(
+        &self,
+        survey: &Checker,
+        launch: &Launch<'static>,
+        run: impl FnOnce() -> Result<Option<bool>>,
+    ) -> Result<bool> {
         let key = {
             let (arguments, (memo, credit)) = (&mut lock(&self.state).arguments, &mut *lock(&survey.verdicts));
             arguments.read_for(&self.kernel.program, launch);

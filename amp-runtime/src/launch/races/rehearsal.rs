@@ -39,7 +39,10 @@ pub(super) fn run(ready: &Ready) -> Result<bool> {
             memory => memory?,
         };
         let host = Address(memory.start().wrapping_sub(binding.region().hull().start * binding.buffer.element.size));
-        copies.push((binding.buffer.offset, Array { id: unique_id(), host, on_devices: AppendList::new(), ..*binding.array }));
+        copies.push((
+            binding.buffer.offset,
+            Array { id: unique_id(), host, on_devices: AppendList::new(), ..*binding.array },
+        ));
         memories.push(memory);
     }
     let _forget = OnDrop(|| copies.iter().for_each(|(_, array)| ledger::of_host().forget(array.id)));
@@ -57,10 +60,14 @@ fn copy(binding: &Binding, device: Option<&dyn Device>) -> Result<HostMemory> {
         Some(device) => {
             let source = binding.array.on_devices.iter().find(|it| it.device().id() == device.id());
             let first = positions.start;
-            block(source.expect("a launch prepares its arrays first").download(element, positions, &mut |part, bytes| {
-                // SAFETY: the memory has room for all the positions.
-                unsafe { codec::decode(element, bytes, start.at((part.start - first) * element.size)) };
-            }))?;
+            block(source.expect("a launch prepares its arrays first").download(
+                element,
+                positions,
+                &mut |part, bytes| {
+                    // SAFETY: the memory has room for all the positions.
+                    unsafe { codec::decode(element, bytes, start.at((part.start - first) * element.size)) };
+                },
+            ))?;
         }
         None => {
             ledger::of_host().check(binding.array.id)?;

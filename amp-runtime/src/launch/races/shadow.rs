@@ -93,7 +93,11 @@ fn allocate(accelerator: &Accelerator, size: usize) -> Result<Shadow> {
     let (id, word, floor) = (unique_id(), Scalar::U32.as_type(), Shadowing::FIRST_FLOOR);
     let Some(device) = accelerator.device()? else {
         let memory = HostMemory::zeroed(word, size)?;
-        return Ok(Shadow { array: Array::new(id, word, &[size], Address(memory.start())), floor, _host: Some(Box::new(memory)) });
+        return Ok(Shadow {
+            array: Array::new(id, word, &[size], Address(memory.start())),
+            floor,
+            _host: Some(Box::new(memory)),
+        });
     };
     let array = Array::new(id, word, &[size], Address(ptr::null_mut()));
     array.on_devices.push(device.allocate(id, word, size)?);

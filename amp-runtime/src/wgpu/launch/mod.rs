@@ -66,12 +66,17 @@ impl Device {
             }
             state.select_group(context, launch, pipeline)?;
             let mut poison = state.ledger.inputs(launch.accesses());
+            // A replay would meet the faults of the launch that it follows.
+            let outputs = launch.accesses().take_while(|_| launch.is_extra).filter(|access| access.written);
+            let repeated = state.ledger.inputs(outputs.map(|access| Access::reading(access.array)));
             // With a poisoned input the kernel could only add misleading faults.
-            if !poison.has_fault() {
+            if !poison.has_fault() && !repeated.has_fault() {
                 // An input may also be poisoned by a fault that only the device knows of yet. A kernel that would loop
                 // on that garbage, or print it, must be cancelled there.
                 let guard = poison.unresolved().filter(|_| printing.is_some() || state.may_loop_on_poison(launch));
-                let claim = || state.ledger.claim_record(program.location, &program.checks, kernel.rank, &mut poison);
+                let claim = || {
+                    state.ledger.claim_record(program.location, &program.checks, kernel.rank, &mut poison, &repeated)
+                };
                 let record = record_start(can_fault.then(claim).unwrap_or(0)) as u32;
                 let data = &mut state.bindings.data;
                 data.resize(pipeline::data_words(program), 0);

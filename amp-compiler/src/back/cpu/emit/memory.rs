@@ -12,8 +12,8 @@ use cranelift_codegen::ir::{InstBuilder, Type};
 use super::lanes::{Lanes, scalar_type, vector_type};
 use super::{Emitter, GIVEN, PLAIN, Register, Scratch, Tenant};
 use crate::back::cpu::abi::Header;
-use crate::back::host::elements;
 use crate::back::cpu::shapes::Shape;
+use crate::back::host::elements;
 use crate::ir::{Memory, Pointer, Root, Value};
 
 /// How a pointer's indices make an address: it is `start + position * size + offset * spread`.
