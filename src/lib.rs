@@ -128,4 +128,6 @@ mod manual {
     struct Accelerators;
     #[doc = include_str!("../docs/debugging.md")]
     struct Debugging;
+    #[doc = include_str!("../docs/races.md")]
+    struct Races;
 }

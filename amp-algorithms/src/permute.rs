@@ -27,10 +27,11 @@ pub fn gather<'a, 'b, T: Element, I: Integer>(
 
 /// Sets `out[indices[i]]` to `source[i]`, without waiting, and leaves the rest of `out`.
 ///
-/// `source` and `indices` are arrays, views, ranges or chains. An index that comes twice is a race between two threads.
+/// `source` and `indices` are arrays, views, ranges or chains.
 ///
 /// # Errors
-/// If `source` and `indices` differ in length. An index out of bounds is a fault.
+/// If `source` and `indices` differ in length. An index out of bounds is a fault, and so is one that comes with two
+/// different values.
 #[track_caller]
 pub fn scatter<'a, T: Element, I: Integer>(
     source: impl AmpIterable<Item = T>,

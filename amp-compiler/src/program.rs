@@ -13,8 +13,14 @@ use crate::back::wgsl::{self, Shader, Variant};
 use crate::error::CompileError;
 use crate::ir::{Buffer, Expr, Module, Op, ShadowWord, Target};
 use crate::own_stack;
-use crate::passes::{self, Coarsening, Stages};
+use crate::passes::{self, Coarsening, Pass, Stages};
 use crate::races::{Contested, Race, Races, Request, Shadowing};
+
+/// After the proof, which must see every access: the native closure reads even an element that nothing uses.
+const CLEAN_UP: &[Pass<()>] = &[
+    ("prune", |module, ()| passes::prune(module)),
+    ("settle_conditions", |module, ()| passes::settle_conditions(module)),
+];
 
 /// A kernel instance, compiled once and launched with any captures and any domain.
 ///
@@ -49,10 +55,8 @@ impl Program {
         mut stages: Stages,
     ) -> Result<Self, CompileError> {
         let overwritten = overwrites::overwritten(&module);
-        // Before pruning, since it must see every access: the native closure reads even an element that nothing uses.
         let proof = proof::derive(&module);
-        passes::prune(&mut module);
-        stages.finish("prune", &module)?;
+        passes::run(&mut module, CLEAN_UP, (), &mut stages)?;
         if module.target == Target::Device {
             wgsl::check_limits(&module)?;
         }
@@ -138,8 +142,9 @@ impl Program {
 /// The check for data races. `races` is what [`Self::races`] gave.
 impl Program {
     /// Finds the accesses that might race in some launch. Unless it `uses_proofs`, that is any two where one writes.
-    pub fn races(&self, uses_proofs: bool) -> Result<Races, CompileError> {
-        own_stack::run(|| Races::find(self, uses_proofs), || self.location)
+    /// If it `trusts_library`, only what the user's code writes counts.
+    pub fn races(&self, uses_proofs: bool, trusts_library: bool) -> Result<Races, CompileError> {
+        own_stack::run(|| Races::find(self, uses_proofs, trusts_library), || self.location)
     }
 
     /// The memory in which threads might race in this launch. It depends only on the domain and on [`Races::words`].

@@ -197,17 +197,13 @@ fn overlapping_threads_take_turns_in_the_closure() -> amp::Result<()> {
         let (mut a, mut b, stride) = (Array::<u32>::zeros(N + 1)?, Array::<u32>::zeros(N)?, 0);
         let mut grid = Array::<u32, 2>::zeros([2, N])?;
         let totals = [
-            parallel_for_each(N, amp!(|i| a[i + 1] = a[i] + 1)).and_then(|()| a.get(N)),
-            parallel_for_each(N, amp!(|i| b[i * stride] += 1)).and_then(|()| b.get(0)),
-            parallel_for_each([N, 2], amp!(|[_, column]| grid[[column, 0]] += 1)).and_then(|()| grid.get([1, 0])),
+            parallel_for_each(N, amp!(|i| a[i + 1] = a[i] + 1).allow_races()).and_then(|()| a.get(N)),
+            parallel_for_each(N, amp!(|i| b[i * stride] += 1).allow_races()).and_then(|()| b.get(0)),
+            parallel_for_each([N, 2], amp!(|[_, column]| grid[[column, 0]] += 1).allow_races())
+                .and_then(|()| grid.get([1, 0])),
         ];
         for total in totals {
-            // Only a launch that must run on one thread is searched for races.
-            if cfg!(debug_assertions) {
-                assert_says(total, &["data race"]);
-            } else {
-                assert_eq!(total?, N as u32);
-            }
+            assert_eq!(total?, N as u32);
         }
         Ok(())
     })

@@ -64,7 +64,7 @@ fn a_race_that_needs_no_data_is_refused_before_the_launch() {
 #[test]
 fn one_collision_is_found_wherever_it_is() {
     on_each(|| {
-        let len = 20_000;
+        let len = 70_000;
         for [first, second] in [[3, len - 2], [len / 2 + 5, len / 2 - 5], [len, 0]] {
             let to = Array::from_fn(len, |i| if i == first { second } else { i })?;
             let [mut added, mut aimed, mut stored] = [(); 3].map(|()| Array::<u32>::zeros(len).unwrap());
@@ -81,6 +81,25 @@ fn one_collision_is_found_wherever_it_is() {
                 } else {
                     assert_says(outcome, &["data race", &format!("[{second}]`"), "thread "]);
                 }
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_large_scatter_may_leave_gaps_and_repeat_a_value() {
+    on_each(|| {
+        let len = 70_000;
+        for (room, repeats, slip) in [(0, 0, 0), (999, 0, 0), (999, 1, 0), (999, 1, 1), (0, 1, 1), (0, 0, 0)] {
+            let at = |i: usize| (if i == 500 { i - repeats } else { i } * 11) % len + room / 2;
+            let pairs =
+                Array::from_fn([len / 100, 100], |[y, x]| (at(y * 100 + x), u8::from([y, x] == [5, 0]) * slip))?;
+            let mut out = Array::<(u8, f32)>::zeros(len + room)?;
+            let launched = parallel_for_each(pairs.extent(), amp!(|i| out[pairs[i].0] = (pairs[i].1, 1.5)));
+            match launched.and_then(|()| out.get(at(7))) {
+                found if slip == 0 => assert_eq!(found?, (0, 1.5)),
+                found => assert_says(found, &[&format!("`out[{}]`", at(499)), "thread [5, 0] w", "thread [4, 99] w"]),
             }
         }
         Ok(())
@@ -199,7 +218,7 @@ fn a_shuffle_orders_nothing() {
     on_each(|| {
         let (to, mut out) = (Array::from_fn(8, |k| k ^ 1)?, Array::<u32>::zeros(8)?);
         let kernel = amp!(|t: TiledIndex<Tile1<8>>| {
-            let mut shared = t.tile_static::<[u32; 8]>();
+            let mut shared = t.tile_scratch::<u32, 1>([8]);
             shared[t.local] = 1;
             let other = t.subgroup::<4>().shuffle(t.local as u32, 0);
             out[t] = shared[to[t]] + other;

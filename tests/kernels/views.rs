@@ -223,11 +223,8 @@ fn arrays_are_iterated() {
 fn a_closure_whose_threads_overlap_through_sections_loses_no_write() {
     Accelerator::cpu().with_jit(amp::Jit::Never).install(|| {
         let mut counts = Array::<u32>::zeros(200_001).unwrap();
-        let launched = parallel_for_each(200_000, amp!(|i| counts.view_mut().section(i % 2, 1).unwrap()[0] += 1));
-        // Only a launch that must run on one thread is searched.
-        if cfg!(debug_assertions) {
-            return assert_says(launched, &["data race on `counts["]);
-        }
+        let launched =
+            parallel_for_each(200_000, amp!(|i| counts.view_mut().section(i % 2, 1).unwrap()[0] += 1).allow_races());
         launched.unwrap();
         assert_eq!([counts[0], counts[1]], [100_000; 2]);
     });

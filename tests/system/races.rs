@@ -83,16 +83,16 @@ fn proved_child() -> amp::Result<()> {
 #[test]
 #[ignore = "another test runs it"]
 fn checked_child() -> amp::Result<()> {
-    let (mut x, to) = (Array::from_fn(64, |k| k as u32)?, Array::from_fn(64, |k| k * 5 % 64)?);
+    let (mut x, to) = (Array::from_fn(LEN, |k| k as u32)?, Array::from_fn(LEN, |k| k * 5 % LEN)?);
     for _ in 0..3 {
-        let order = amp!(|i| if to[i] < 64 && (i ^ 5) % 64 > i && x[i] < x[i ^ 5] {
+        let order = amp!(|i| if to[i] < LEN && (i ^ 5) % LEN > i && x[i] < x[i ^ 5] {
             (x[i], x[i ^ 5]) = (x[i ^ 5], x[i])
         });
-        parallel_for_each(64, order)?;
-        parallel_for_each(64, amp!(|i| x[to[i]] = i as u32))?;
-        parallel_for_each(64, amp!(|i| x[to[i]] += 1))?;
+        parallel_for_each(LEN, order)?;
+        parallel_for_each(LEN, amp!(|i| x[to[i]] = i as u32))?;
+        parallel_for_each(LEN, amp!(|i| x[to[i]] += 1))?;
     }
-    parallel_for_each(64, amp!(|i| x[to[i] / 2] += 1))?;
+    parallel_for_each(LEN, amp!(|i| x[to[i] / 2] += 1))?;
     x.to_vec().map(drop)
 }
 

@@ -24,7 +24,7 @@ is one of these:
 
 | `amp::ErrorKind` | Cause | Returned by |
 |---|---|---|
-| `Fault` | The kernel [would have panicked](language.md#faults), or has a [data race](debugging.md#data-races) | the launch, or the next read |
+| `Fault` | The kernel [would have panicked](language.md#faults), or has a [data race](races.md) | the launch, or the next read |
 | `Compile` | The kernel exceeds [a limit of the language](language.md#limits), or has a mistake that `cargo check` can't see | its first launch, on every accelerator |
 | `InvalidInput` | Extents don't match, or a host call such as `get` has a bad index | that call |
 | `Unsupported`, `OutOfMemory` | [A limit of the adapter](accelerators.md#limits) is exceeded | a launch, a copy, or making an array |

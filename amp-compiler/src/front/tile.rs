@@ -1,7 +1,7 @@
 //! The thread's index, tile memory, and what the threads of a tile do together.
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Scalar, TypeId};
+use amp_syntax::{Scalar, TileUse, TypeId};
 
 use super::builder::Builder;
 use super::values::coercion::Lent;
@@ -89,14 +89,15 @@ impl Tile {
         Ok(())
     }
 
-    pub fn declare_memory(&mut self, ir: &mut Builder, element: TypeId, zeroed: bool, len: Value) -> Flow {
+    pub fn declare_memory(&mut self, ir: &mut Builder, element: TypeId, usage: TileUse, len: Value) -> Flow {
         if element.0.holds_buffer() || element.0.needs_drop() {
             let name = (element.0.name)();
             return ir.error(format!("tile memory can't hold `{name}`, which has an array or a `Drop` in it"));
         }
         let memory = ir.module.tile_memory.len();
+        let zeroed = usage == TileUse::Any;
         let buffer = Buffer::new(if zeroed { "tile" } else { "scratch" }.into(), 0, 0, element.0);
-        ir.module.tile_memory.push(TileMemory { buffer, zeroed, len: 0 });
+        ir.module.tile_memory.push(TileMemory { buffer, zeroed, is_collective: usage == TileUse::Collective, len: 0 });
         self.collective(ir, Collective::Declare { memory, len })?;
         Ok(Place::Buffer(Home::Tile(memory), element).reference())
     }

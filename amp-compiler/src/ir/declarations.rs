@@ -67,6 +67,8 @@ impl Buffer {
 pub(crate) struct TileMemory {
     pub buffer: Buffer,
     pub zeroed: bool,
+    /// Whether it is a collective's own, which needs no check for races.
+    pub is_collective: bool,
     /// The number of its elements, once that is measured.
     pub len: usize,
 }
@@ -111,8 +113,6 @@ pub enum Source {
 pub enum ShadowWord {
     /// A multiple of 65,536. Any word of the shadow that is less was left by an earlier launch.
     Floor,
-    /// Which run of a replay this is: 0 or 1.
-    Round,
     /// The position of an array's or a view's first element.
     First(usize),
     /// How many positions there are from that to its last.

@@ -111,7 +111,8 @@ pub struct Module {
     pub checks: Vec<Check>,
     /// Its `print!`s and their like.
     pub prints: Vec<Print>,
-    pub(crate) rank: usize,
+    /// How many axes its domain has.
+    pub rank: usize,
     pub(crate) fast_math: bool,
     /// Whether a back end has packed the elements into words. See [`Root::Buffer`].
     pub(crate) is_packed: bool,

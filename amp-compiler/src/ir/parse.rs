@@ -196,7 +196,7 @@ impl<'a> Parser<'a> {
         };
         if let Some((len, zeroed)) = tile {
             self.memories.insert(name, Memory::Tile(self.module.tile_memory.len()));
-            self.module.tile_memory.push(TileMemory { buffer, zeroed, len });
+            self.module.tile_memory.push(TileMemory { buffer, zeroed, is_collective: false, len });
         } else {
             self.memories.insert(name, Memory::Array(self.module.buffers.len()));
             self.module.buffers.push(buffer);

@@ -5,6 +5,7 @@ mod copy;
 mod prune;
 mod resolve;
 mod scalarise;
+mod settle;
 mod simplify;
 mod structure;
 #[cfg(test)]
@@ -19,6 +20,7 @@ pub(crate) use coarsen::coarsen;
 pub(crate) use prune::prune;
 pub(crate) use resolve::{choose_subgroups, drop_checks, erase_points};
 pub(crate) use scalarise::scalarise;
+pub(crate) use settle::settle_conditions;
 pub(crate) use simplify::{simplify, tidy};
 pub(crate) use structure::structure;
 pub(crate) use version_loops::version_loops;

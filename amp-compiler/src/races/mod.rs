@@ -9,7 +9,7 @@
 //! | `proof` | once, and for each new launch | that two threads' indices are never equal |
 //! | `trace` | once, and for a few launches | that one tile's threads never meet; or that the first threads surely do |
 //! | [`Method::Survey`] | for each new launch | that threads never meet, whatever the arrays hold |
-//! | [`Method::Replay`], [`Method::Marks`] | in every launch | whether it has a race |
+//! | `tally`, `replay`, `marks` | in every launch | whether it has a race |
 
 mod lives;
 mod marks;
@@ -20,8 +20,7 @@ mod shadow;
 mod sites;
 mod slice;
 mod solver;
-#[cfg(test)]
-mod tests;
+mod tally;
 mod trace;
 
 use std::collections::{BTreeSet, HashSet};
@@ -75,8 +74,14 @@ pub enum Method {
     /// Runs only what computes the addresses, and takes both ways wherever an array's contents would decide. If it has
     /// no fault, then neither has any launch with the same domain and words a race. A fault proves nothing.
     Survey,
-    /// Runs twice after a scatter, and compares what each thread stored with what is there.
+    /// Runs in a scatter's place, and marks each element that it stores.
+    Tally,
+    /// Follows that over [`Shadowing::sweep_extent`], and sets [`Shadowing::HAS_REPEATS`].
+    Sweep,
+    /// Follows a scatter, compares what each thread stored with what is there, and sets [`Shadowing::HAS_NOTE`].
     Replay,
+    /// Follows that if it has a note, and faults.
+    Accusation,
     /// Runs in the kernel's place, and marks each scalar with who has used it.
     Marks,
     /// The same, but with no prints, since the kernel itself runs afterwards.
@@ -97,8 +102,8 @@ pub struct Request<'a> {
 }
 
 impl Races {
-    pub(crate) fn find(module: &Module, uses_proofs: bool) -> Self {
-        let sites = Sites::find(module);
+    pub(crate) fn find(module: &Module, uses_proofs: bool, trusts_library: bool) -> Self {
+        let sites = Sites::find(module, trusts_library);
         let prover = Prover::new(module, &sites, None);
         let (mut suspects, mut suspected) = (Vec::new(), HashSet::new());
         let (mut of_one_tile, mut tries) = (None, 0..MAX_PROVED_PAIRS);
@@ -132,12 +137,6 @@ impl Races {
         &self.words
     }
 
-    /// Those of `contested` that code outside the library writes.
-    pub fn written_by_user(&self, contested: Contested) -> Contested {
-        let is_users = |memory| self.sites.of(memory).any(|(_, site)| site.writes && !site.line.in_library);
-        Contested(contested.0 & self.select(|memory, _| is_users(memory)).0)
-    }
-
     /// The names of `contested`, for people.
     pub fn describe(&self, module: &Module, contested: Contested) -> String {
         Vec::from_iter(self.memories(contested).map(|memory| report::name(module, &self.sites, memory))).join(" and ")
@@ -169,7 +168,9 @@ impl Races {
         let watched = watched.collect();
         match request.method {
             Method::Survey => marks::survey(module, &self.sites, &watched, request),
-            Method::Replay => replay::replay(module, &self.sites, &watched, request),
+            Method::Tally => tally::tally(module, &self.sites, &watched),
+            Method::Sweep => tally::sweep(module, &self.sites, &watched),
+            Method::Replay | Method::Accusation => replay::replay(module, &self.sites, &watched, request),
             Method::Marks | Method::Rehearsal => Some(marks::instrument(module, &self.sites, &watched, request)),
         }
     }

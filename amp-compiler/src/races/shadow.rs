@@ -30,6 +30,11 @@ impl Shadowing {
     /// The floor of a shadow that holds only zeros.
     pub const FIRST_FLOOR: u64 = FLOOR_STEP;
 
+    /// The word that reaches the floor if a replay has noted a thread.
+    pub const HAS_NOTE: usize = 0;
+    /// The word that does if a sweep has found an index to come twice.
+    pub const HAS_REPEATS: usize = NOTES - 1;
+
     /// How many words the shadow must have, given each array's [`ShadowWord::Len`].
     pub fn size(&self, len: impl Fn(usize) -> usize) -> usize {
         self.strides
@@ -57,6 +62,13 @@ pub(super) fn words(offset: usize) -> Buffer {
     Buffer { read: true, written: true, atomics, ..Buffer::new("shadow".into(), offset, 0, Scalar::U32.as_type()) }
 }
 
+/// A copy of the module, for code that will use none of its arrays.
+pub(super) fn without_effects(module: &Module) -> Module {
+    let mut module = Module { prints: Vec::new(), ..module.clone() };
+    module.buffers.iter_mut().for_each(|it| (it.read, it.written, it.poisons, it.atomics) = Default::default());
+    module
+}
+
 pub(super) fn add_to(module: &mut Module) -> Memory {
     module.buffers.push(words(Buffer::SHADOW));
     Memory::Array(module.buffers.len() - 1)
@@ -78,7 +90,6 @@ impl Builder<'_> {
     pub(super) fn shadow_word(&mut self, word: ShadowWord) -> Value {
         let (name, scalar) = match word {
             ShadowWord::Floor => ("shadow_floor", Scalar::U32),
-            ShadowWord::Round => ("shadow_round", Scalar::U32),
             ShadowWord::First(_) => ("shadow_first", Scalar::Usize),
             ShadowWord::Len(_) => ("shadow_len", Scalar::Usize),
             ShadowWord::Step(..) => ("shadow_step", Scalar::Usize),

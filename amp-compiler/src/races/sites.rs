@@ -21,6 +21,8 @@ pub(super) struct Site {
     pub writes: bool,
     /// Whether it stores a scalar that the thread has loaded since the last barrier.
     pub is_update: bool,
+    /// For a load, the store that updates its scalar, if only arithmetic and checks lie between.
+    pub updated_by: Option<usize>,
     pub in_loop: bool,
     /// Whether it is in a function that stayed a call.
     pub in_callee: bool,
@@ -107,14 +109,32 @@ fn memory_of(module: &Module, statement: &Statement) -> Option<Memory> {
     }
 }
 
+fn find_stores(module: &Module, block: &[Statement], mut line: Location, visit: &mut impl FnMut(Memory, Location)) {
+    for statement in block {
+        match statement {
+            Statement::Line(next) => line = *next,
+            Statement::Store(..) if let Some(memory) = memory_of(module, statement) => visit(memory, line),
+            _ => statement.blocks().for_each(|inner| find_stores(module, inner, line, visit)),
+        }
+    }
+}
+
 impl Sites {
-    pub fn find(module: &Module) -> Self {
-        // Tile memory that is not zeroed is the library's, for collectives.
-        let is_users = |memory: &Memory| !matches!(*memory, Memory::Tile(index) if !module.tile_memory[index].zeroed);
-        let stores = module.statements().filter(|statement| matches!(statement, Statement::Store(..)));
-        let watched = stores.filter_map(|statement| memory_of(module, statement)).filter(is_users).collect();
+    /// If it `trusts_library`, it leaves out the memory that no line of the user's writes.
+    pub fn find(module: &Module, trusts_library: bool) -> Self {
+        let is_users =
+            |memory: &Memory| !matches!(*memory, Memory::Tile(index) if module.tile_memory[index].is_collective);
+        let mut watched = HashSet::new();
+        for function in &module.functions {
+            find_stores(module, &function.body, module.location, &mut |memory, line| {
+                watched.extend(Some(memory).filter(|memory| is_users(memory) && !(trusts_library && line.in_library)));
+            });
+        }
+        if watched.is_empty() {
+            return Self::default();
+        }
         let (sites, roles, loaded, stored) = Default::default();
-        let mut finder = Finder { module, watched, sites, roles, loaded, stored };
+        let mut finder = Finder { module, watched, sites, roles, loaded, straight_from: 0, stored };
         for (index, function) in module.functions.iter().enumerate() {
             let in_callee = index + 1 < module.functions.len();
             let context = Context { facts: None, line: module.location, in_loop: false, in_callee, stands_in: false };
@@ -193,8 +213,10 @@ struct Finder<'a> {
     watched: HashSet<Memory>,
     sites: Sites,
     roles: HashMap<*const Statement, Role>,
-    /// The position and the offset of each load that the thread has surely made since the last barrier.
-    loaded: Vec<(Memory, Value, Expr, Option<Value>)>,
+    /// The scalar and the site of each load that the thread has surely made since the last barrier.
+    loaded: Vec<((Memory, Value, Expr, Option<Value>), usize)>,
+    /// The first site from which control has run straight to here.
+    straight_from: usize,
     /// What has been stored in each `bool` since it was last loaded, and the block of the first of those stores.
     stored: HashMap<Variable, (*const Statement, Origins)>,
 }
@@ -241,6 +263,9 @@ impl Finder<'_> {
         let (module, mut outer) = (self.module, self.loaded.len());
         let is_bool = |variable: Variable| module.variables[variable.0].ty == Scalar::Bool.into();
         for statement in block {
+            if statement.blocks().next().is_some() || matches!(statement, Statement::Call { .. }) {
+                self.straight_from = self.sites.all.len();
+            }
             if statement.waits() {
                 self.loaded.clear();
                 outer = 0;
@@ -306,11 +331,16 @@ impl Finder<'_> {
         let writes = matches!(statement, Statement::Store(..));
         let scalar =
             (memory, position, module[offset].expr.clone(), module.constant(offset).is_none().then_some(offset));
-        let is_update = writes && self.loaded.contains(&scalar);
-        self.loaded.extend((!writes).then_some(scalar));
+        let (index, mut is_update) = (self.sites.all.len(), false);
+        for &(_, load) in self.loaded.iter().filter(|(loaded, _)| writes && *loaded == scalar) {
+            is_update = true;
+            self.sites.all[load].updated_by =
+                self.sites.all[load].updated_by.or((load >= self.straight_from).then_some(index));
+        }
+        self.loaded.extend((!writes).then_some((scalar, index)));
         let Context { facts, line, in_loop, in_callee, .. } = context;
         let since = BTreeSet::new();
-        self.roles.insert(statement, Role::Site(self.sites.all.len()));
+        self.roles.insert(statement, Role::Site(index));
         self.sites.all.push(Site {
             memory,
             position,
@@ -318,6 +348,7 @@ impl Finder<'_> {
             value,
             writes,
             is_update,
+            updated_by: None,
             in_loop,
             in_callee,
             line,

@@ -1,7 +1,7 @@
 //! The compiler's own functions, for the rest of the library. `amp_syntax::Intrinsic` says what each does.
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{AtomicOp, Scalar, TypeId};
+use amp_syntax::{AtomicOp, Scalar, TileUse, TypeId};
 
 use crate::data::Data;
 
@@ -45,8 +45,9 @@ intrinsics! {
     Overflows(BinaryOp::Add) fn add_overflows[T](T, T) -> bool;
     Overflows(BinaryOp::Sub) fn sub_overflows[T](T, T) -> bool;
     Overflows(BinaryOp::Mul) fn mul_overflows[T](T, T) -> bool;
-    TileMemory(TypeId(T::TYPE), true) fn tile_memory[T: Data](usize) -> &'static ();
-    TileMemory(TypeId(T::TYPE), false) fn scratch_memory[T: Data](usize) -> &'static ();
+    TileMemory(TypeId(T::TYPE), TileUse::Any) fn tile_memory[T: Data](usize) -> &'static ();
+    TileMemory(TypeId(T::TYPE), TileUse::Scratch) fn scratch_memory[T: Data](usize) -> &'static ();
+    TileMemory(TypeId(T::TYPE), TileUse::Collective) fn collective_memory[T: Data](usize) -> &'static ();
     Atomic(AtomicOp::Store) fn atomic_store[A, T](&A, T) -> T;
 }
 

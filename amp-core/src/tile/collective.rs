@@ -27,7 +27,7 @@ everywhere! {
 
         /// Tile memory for `len` values, with each thread's `value` at its own index.
         fn gather<T: Element>(self, value: T, len: usize) -> TileView<T> {
-            let mut values = self.scratch([len]);
+            let mut values = self.workspace(len);
             values[self.flat_local()] = value;
             self.tile_memory_barrier();
             values
@@ -86,7 +86,7 @@ everywhere! {
         fn reduce_by_lanes<const W: usize, T: Element>(self, value: T, op: &impl Fn(T, T) -> T) -> T {
             let thread = self.flat_local();
             let own = self.subgroup::<W>().reduce(value, op);
-            let mut totals = self.scratch::<T, 1>([S::THREADS / W]);
+            let mut totals = self.workspace::<T>(S::THREADS / W);
             if thread.is_multiple_of(W) {
                 totals[thread / W] = own;
             }
@@ -133,7 +133,7 @@ everywhere! {
             let lanes = self.subgroup::<W>();
             let own = lanes.inclusive_scan(value, op);
             let in_run = lanes.previous(own);
-            let mut totals = self.scratch::<T, 1>([S::THREADS / W]);
+            let mut totals = self.workspace::<T>(S::THREADS / W);
             if thread % W == W - 1 {
                 totals[thread / W] = own;
             }

@@ -10,7 +10,7 @@ use crate::data::{Data, record};
 use crate::extent::{Extent, Within};
 use crate::facts::sequences;
 use crate::library::everywhere;
-use crate::library::intrinsics::{same, scratch_memory, tile_memory};
+use crate::library::intrinsics::{collective_memory, same, scratch_memory, tile_memory};
 use crate::twin::marked;
 use crate::view::{Layout, Window, indexed, sizes};
 
@@ -113,8 +113,14 @@ impl<S: Tile> TiledIndex<S> {
 
     /// Memory that is written before it is read, so that a device need not zero it.
     #[inline]
-    pub(crate) fn scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+    fn scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
         self.tile_view(extent)
+    }
+
+    /// The same, for a collective. It is not checked for races.
+    #[inline]
+    pub(super) fn workspace<T: Data + Send>(self, len: usize) -> TileView<T> {
+        self.tile_view([len])
     }
 }
 
@@ -124,8 +130,12 @@ impl<S: Tile> TiledIndex<S> {
         same(Handle { extent, storage: tile_memory::<T>(size(extent)) })
     }
 
-    pub(crate) fn scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+    fn scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
         same(Handle { extent, storage: scratch_memory::<T>(size(extent)) })
+    }
+
+    pub(super) fn workspace<T: Data + Send>(self, len: usize) -> TileView<T> {
+        same(Handle { extent: [len], storage: collective_memory::<T>(len) })
     }
 }
 

@@ -22,7 +22,8 @@ pub(crate) struct Compiled {
     keeps_stages: bool,
     /// False if `AMP_PROOFS` was 0 then.
     pub uses_proofs: bool,
-    races: OnceLock<Result<Races>>,
+    /// With all its code, and with only the user's.
+    races: [OnceLock<Result<Races>>; 2],
     for_host: OnceLock<Result<Box<Self>>>,
     caches: AppendList<Box<dyn Any + Send + Sync>>,
 }
@@ -39,7 +40,7 @@ impl Compiled {
             dump_to,
             keeps_stages,
             uses_proofs: std::env::var_os("AMP_PROOFS").is_none_or(|setting| setting != "0"),
-            races: OnceLock::new(),
+            races: Default::default(),
             for_host: OnceLock::new(),
             caches: AppendList::new(),
         })
@@ -47,8 +48,8 @@ impl Compiled {
 
     /// A kernel with the same captures and settings.
     pub fn with_program(&self, program: Program) -> Self {
-        let (dump_to, races, for_host) = (self.dump_to.clone(), OnceLock::new(), OnceLock::new());
-        Self { program, dump_to, races, for_host, caches: AppendList::new(), ..*self }
+        let (dump_to, races, for_host) = (self.dump_to.clone(), Default::default(), OnceLock::new());
+        Self { rank: program.rank, program, dump_to, races, for_host, caches: AppendList::new(), ..*self }
     }
 
     /// The kernel, compiled for the host.
@@ -64,8 +65,9 @@ impl Compiled {
     }
 
     #[inline]
-    pub fn races(&self) -> Result<&Races> {
-        self.races.get_or_init(|| self.timed(|| self.program.races(self.uses_proofs))).as_ref().map_err(Error::clone)
+    pub fn races(&self, trusts_library: bool) -> Result<&Races> {
+        let find = || self.timed(|| self.program.races(self.uses_proofs, trusts_library));
+        self.races[usize::from(trusts_library)].get_or_init(find).as_ref().map_err(Error::clone)
     }
 
     /// Runs the compiler, and charges the time to this kernel.

@@ -95,7 +95,6 @@ impl<'k> Launch<'k> {
         let region = |buffer: usize| self.binding(&self.kernel.program.buffers[buffer]).region();
         match word {
             ShadowWord::Floor => self.loan().map_or(0, |loan| loan.floor as usize),
-            ShadowWord::Round => self.loan().map_or(0, |loan| loan.round as usize),
             ShadowWord::First(buffer) => region(buffer).hull().start,
             ShadowWord::Len(buffer) => region(buffer).hull().len(),
             ShadowWord::Step(buffer, axis) => region(buffer).axes[axis].step,

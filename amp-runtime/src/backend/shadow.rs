@@ -16,8 +16,8 @@ pub(crate) struct Shadow {
 pub(crate) struct Loan<'a> {
     pub shadow: &'a Array,
     pub floor: u32,
-    /// See [`ShadowWord::Round`](amp_compiler::ShadowWord::Round).
-    pub round: u32,
+    /// If there is one, a device runs the launch only if this word of the shadow has reached the floor.
+    pub gate: Option<usize>,
     /// What to use in place of the array at each of these offsets in the captures.
     pub copies: &'a [(usize, Array)],
 }

@@ -230,8 +230,8 @@ pub enum Intrinsic {
     FlatLocal,
     /// Waits for the whole tile. It orders accesses to tile memory, and if the flag is set to arrays too.
     Barrier(bool),
-    /// A reference to new tile memory for this many elements of the type. It is zeroed if the flag is set.
-    TileMemory(TypeId, bool),
+    /// A reference to new tile memory for this many elements of the type.
+    TileMemory(TypeId, TileUse),
     /// Whether the hardware's subgroups have at least this many lanes.
     HasSubgroups,
     /// The first argument, as the lane that is the second has it, among aligned runs of lanes as long as the third.
@@ -278,4 +278,15 @@ pub enum AtomicOp {
     And,
     Or,
     Xor,
+}
+
+/// What some tile memory is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TileUse {
+    /// Anything. It starts as zeros.
+    Any,
+    /// What is written before it is read, so that a device need not zero it.
+    Scratch,
+    /// The same, in one of the library's collectives, which have no data races.
+    Collective,
 }

@@ -8,6 +8,7 @@ mod types;
 
 pub use facts::{
     AtomicOp, Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, MAX_RANK, Reflector, Shown,
+    TileUse,
 };
 pub use shape::{Cloning, Role, Shape, Variant};
 pub use types::{Builder, Field, Inspector, Kind, Type, TypeId};

@@ -153,17 +153,14 @@ fn a_bad_bin_offset_or_index_is_a_fault() {
 }
 
 #[test]
-fn a_fault_or_a_race_in_an_algorithm_names_the_line_that_called_it() -> amp::Result<()> {
+fn a_fault_or_a_race_in_an_algorithm_names_the_line_that_called_it() {
     on_each(|| {
         let (x, mut out) = (Array::from_slice(&[1u32, 2])?, Array::<u32>::zeros(1)?);
         let (line, gathered) = (line!(), amp::gather(&x, &Array::from_slice(&[2u32])?, &mut out));
         assert_says(gathered.and_then(|()| out.to_vec()), &[&format!("mistakes.rs:{line}: index out of bounds")]);
+        out.fill(0)?;
+        let (line, scattered) = (line!(), amp::scatter(&x, &Array::from_slice(&[0u32, 0])?, &mut out));
+        assert_says(scattered.and_then(|()| out.to_vec()), &[&format!("mistakes.rs:{line}: data race on `out[0]`")]);
         Ok(())
     });
-    let mut counts = Array::<u32>::zeros_on(&Accelerator::cpu(), 4)?;
-    let (line, counted) = (line!(), (0..100usize).amp_iter().for_each(amp!(|i: usize| counts[i % 4] += 1)));
-    if cfg!(debug_assertions) {
-        assert_says(counted, &[&format!("mistakes.rs:{line}: data race")]);
-    }
-    Ok(())
 }

@@ -62,8 +62,7 @@ pub trait Emitter: Sized {
             }
             _ => {
                 let result = ir.variable(Scalar::Bool.into(), "condition");
-                let decided = ir.boolean(op == BinaryOp::BitOr);
-                ir.store(result, &[], decided);
+                ir.store(result, &[], left);
                 block.extend(right.map(|right| Statement::Store(result.into(), right)));
                 ir.push(Statement::If(undecided, block, Block::new()));
                 ir.load(result, &[])

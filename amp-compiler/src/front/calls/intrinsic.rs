@@ -70,9 +70,9 @@ pub fn in_tile(tile: &mut Tile, values: &mut Values, intrinsic: Intrinsic, argum
         Intrinsic::Barrier(arrays) => {
             tile.collective(&mut values.ir, Collective::Barrier { arrays }).map(|()| Place::UNIT)?
         }
-        Intrinsic::TileMemory(element, zeroed) => {
+        Intrinsic::TileMemory(element, usage) => {
             let len = values.scalar(arguments[0].clone())?;
-            tile.declare_memory(&mut values.ir, element, zeroed, len)?
+            tile.declare_memory(&mut values.ir, element, usage, len)?
         }
         Intrinsic::HasSubgroups => {
             let width = values.scalar(arguments[0].clone()).and_then(|it| tile.subgroup_width(&values.ir, it))?;

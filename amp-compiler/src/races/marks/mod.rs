@@ -76,9 +76,7 @@ pub(super) fn survey(
     watched: &BTreeSet<usize>,
     request: &Request,
 ) -> Option<(Module, Shadowing)> {
-    let mut module = original.clone();
-    module.prints.clear();
-    module.buffers.iter_mut().for_each(|it| (it.read, it.written, it.poisons, it.atomics) = Default::default());
+    let mut module = shadow::without_effects(original);
     let mut marker = Marker::new(&mut module, sites, watched, request);
     let lost = slice(&mut module, sites, |_| false, &mut |out, statement, role, is_certain| match role {
         Role::Site(_) => marker.after(out, role),
@@ -141,7 +139,12 @@ impl<'a> Marker<'a> {
             if let Memory::Tile(index) = memory {
                 let len = module.tile_memory[index].len * layout.cells() * layout.cell_words();
                 in_tile.insert(memory, module.tile_memory.len());
-                module.tile_memory.push(TileMemory { buffer: shadow::words(0), zeroed: true, len });
+                module.tile_memory.push(TileMemory {
+                    buffer: shadow::words(0),
+                    zeroed: true,
+                    is_collective: false,
+                    len,
+                });
             }
         }
         let floors = [(); 2].map(|()| Builder { module, block: &mut Block::new() }.variable("floor", Scalar::U32));
@@ -164,6 +167,8 @@ impl<'a> Marker<'a> {
 
     fn after(&mut self, out: &mut Builder, role: Role) {
         match role {
+            // The store that follows says that it has read.
+            Role::Site(site) if self.sites.all[site].updated_by.is_some_and(|it| self.watched.contains(&it)) => {}
             Role::Site(site) if self.watched.contains(&site) => self.access(out, &self.sites.all[site]),
             Role::Declares(memory) if let Some(&index) = self.in_tile.get(&memory) => {
                 let len = out.integer(out.module.tile_memory[index].len as i128, Scalar::Usize);

@@ -1,11 +1,11 @@
 //! What the launches of one kernel have learnt of its races, and the kernels that look for them.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use amp_compiler::{Contested, Method, Races, Request, Shadowing};
 
-use crate::backend::{Arguments, Compiled, Launch, Waiver};
+use crate::backend::{Arguments, Compiled, Launch};
 use crate::core::{ErrorKind, Result, lock};
 
 /// A memo starts afresh when it holds this many.
@@ -65,9 +65,10 @@ impl<T: Copy> Memo<T> {
 }
 
 impl Guard {
-    pub fn of(kernel: &'static Compiled) -> Result<&'static Self> {
-        let races = kernel.races()?;
-        Ok(kernel.cache(|_| {
+    pub fn of(kernel: &'static Compiled, trusts_library: bool) -> Result<&'static Self> {
+        let races = kernel.races(trusts_library)?;
+        let guards = kernel.cache(|_| <[OnceLock<Self>; 2]>::default());
+        Ok(guards[usize::from(trusts_library)].get_or_init(|| {
             let state =
                 State { arguments: Arguments::new(kernel), proofs: Memo::new(), searches: 0, checkers: Vec::new() };
             Self { kernel, races, state: Mutex::new(state) }
@@ -89,11 +90,7 @@ impl Guard {
             None => {
                 let contested = program.contested(self.races, words, launch.domain);
                 // A count may leave no second thread.
-                if !contested.is_empty()
-                    && *searches < MAX_SEARCHES
-                    && launch.count.is_null()
-                    && launch.waiver == Waiver::None
-                {
+                if !contested.is_empty() && *searches < MAX_SEARCHES && launch.count.is_null() {
                     let layout = |word| launch.shadow_word(word);
                     if let Some(race) = program.certain_race(self.races, words, launch.domain, &ranks(launch), &layout)
                     {
@@ -105,7 +102,7 @@ impl Guard {
                 contested
             }
         };
-        Ok(if launch.waiver == Waiver::Library { self.races.written_by_user(contested) } else { contested })
+        Ok(contested)
     }
 
     /// `None` if the method does not suit the launch.
@@ -118,7 +115,7 @@ impl Guard {
         let launch = &Launch { kernel: self.kernel, ..*launch };
         // A replay notes a position and an index in a word each.
         let is_long = |len: usize| u32::try_from(len).is_err();
-        if method == Method::Replay
+        if matches!(method, Method::Replay | Method::Tally)
             && (is_long(launch.threads) || launch.bindings().any(|it| is_long(it.region().hull().len())))
         {
             return Ok(None);

@@ -4,6 +4,7 @@
 
 mod guard;
 mod rehearsal;
+mod scatter;
 mod shadow;
 
 use std::sync::LazyLock;
@@ -52,7 +53,11 @@ pub(super) struct Ready<'a> {
 pub(super) unsafe fn run(ready: Ready) -> Result<()> {
     let Launch { kernel, waiver, threads, .. } = *ready.launch;
     let is_exempt = waiver == Waiver::All || threads == 1 || *SETTING == Setting::Never;
-    if is_exempt || kernel.races()?.is_free() { ready.start(ready.launch) } else { ready.check() }
+    if is_exempt || kernel.races(waiver == Waiver::Library)?.is_free() {
+        ready.start(ready.launch)
+    } else {
+        ready.check()
+    }
 }
 
 impl Ready<'_> {
@@ -66,9 +71,15 @@ impl Ready<'_> {
         self.accelerator.info().is_cpu
     }
 
+    /// Whether no checker may run in the kernel's place. With no JIT, the user wants to stop at the closure's breakpoints.
+    fn needs_closure(&self) -> bool {
+        self.is_on_cpu() && (self.launch.jit == Jit::Never || cfg!(not(has_jit)))
+    }
+
     /// The guard of the kernel as this accelerator runs it.
     fn guard(&self) -> Result<&'static Guard> {
-        Guard::of(if self.is_on_cpu() { self.launch.kernel.for_host()? } else { self.launch.kernel })
+        let Launch { kernel, waiver, .. } = *self.launch;
+        Guard::of(if self.is_on_cpu() { kernel.for_host()? } else { kernel }, waiver == Waiver::Library)
     }
 
     fn check(&self) -> Result<()> {
@@ -77,25 +88,17 @@ impl Ready<'_> {
         if contested.is_empty() || self.survey(guard, contested)? {
             return self.start(self.launch);
         }
-        if *SETTING == Setting::Usual
-            && let Some(replay) = guard.checker(self.launch, Method::Replay, contested)?
-            && let Some(mut lease) = Lease::new(self, replay)?
-        {
-            self.note(guard, contested, "ran twice, to compare what they stored");
-            self.start(self.launch)?;
-            lease.run(self, 0, &[])?;
-            return if lease.may_have_notes() { lease.run(self, 1, &[]) } else { Ok(()) };
+        if *SETTING == Setting::Usual && self.scatter(guard, contested)? {
+            return Ok(());
         }
-        // With no JIT the user wants the closure to run, and to stop at its breakpoints.
-        if !(self.is_on_cpu() && (self.launch.jit == Jit::Never || cfg!(not(has_jit))))
+        if !self.needs_closure()
             && let Some(marks) = guard.checker(self.launch, Method::Marks, contested)?
-            && let Some(mut lease) = Lease::new(self, marks)?
+            && let Some(lease) = Lease::new(self, marks)?
         {
             self.note(guard, contested, "were checked for races as they ran");
-            return lease.run(self, 0, &[]);
+            return lease.run(self, marks, &[]);
         }
-        let rehearsed = rehearsal::run(self);
-        match rehearsed {
+        match rehearsal::run(self) {
             Err(fault) if fault.kind() == ErrorKind::Fault => {
                 // For its prints and breakpoints. On a device, a fault of its own would be reported again later.
                 if self.is_on_cpu() {
@@ -120,9 +123,9 @@ impl Ready<'_> {
         }
         let Some(survey) = guard.checker(self.launch, Method::Survey, contested)? else { return Ok(false) };
         guard.verdict(survey, self.launch, || {
-            let Some(mut lease) = Lease::new(self, survey)? else { return Ok(None) };
+            let Some(lease) = Lease::new(self, survey)? else { return Ok(None) };
             self.note(guard, contested, "had their addresses checked for races, once for all like them");
-            match lease.run(self, 0, &[]).and_then(|()| lease.wait()) {
+            match lease.run(self, survey, &[]).and_then(|()| lease.wait()) {
                 Err(error) if error.kind() != ErrorKind::Fault => Err(error),
                 outcome => Ok(Some(outcome.is_ok())),
             }

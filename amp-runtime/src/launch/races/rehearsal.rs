@@ -46,8 +46,8 @@ pub(super) fn run(ready: &Ready) -> Result<bool> {
         memories.push(memory);
     }
     let _forget = OnDrop(|| copies.iter().for_each(|(_, array)| ledger::of_host().forget(array.id)));
-    let mut lease = Lease::new(&on_cpu, checker)?.expect("the CPU has no limits");
-    lease.run(&on_cpu, 0, &copies).map(|()| true)
+    let lease = Lease::new(&on_cpu, checker)?.expect("the CPU has no limits");
+    lease.run(&on_cpu, checker, &copies).map(|()| true)
 }
 
 /// The elements from a binding's first to its last. They are zeros if the kernel does not read them.

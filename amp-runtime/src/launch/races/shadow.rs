@@ -17,7 +17,6 @@ const MAX_KEPT_WORDS: usize = (1 << 24) + 64;
 
 pub(super) struct Lease<'a> {
     accelerator: &'a Accelerator,
-    checker: &'static Checker,
     /// It is there until the lease is dropped.
     shadow: Option<Shadow>,
     floor: u32,
@@ -39,24 +38,34 @@ impl<'a> Lease<'a> {
         };
         let floor = shadow.floor as u32;
         shadow.floor += rise;
-        Ok(Some(Self { accelerator, checker, shadow: Some(shadow), floor }))
+        Ok(Some(Self { accelerator, shadow: Some(shadow), floor }))
     }
 
     fn array(&self) -> &Array {
         &self.shadow.as_ref().expect("the lease has not been dropped").array
     }
 
-    /// Launches the checker, on `copies` of some of the arrays.
-    pub fn run(&mut self, ready: &Ready, round: u32, copies: &[(usize, Array)]) -> Result<()> {
-        let loan = Loan { shadow: self.array(), floor: self.floor, round, copies };
-        let mut launch = Launch { kernel: &self.checker.kernel, loan: ptr::from_ref(&loan).cast(), ..*ready.launch };
-        launch.is_extra = self.checker.method != Method::Marks;
-        if launch.is_extra {
-            launch.overwritten = None;
+    /// Launches a checker, on `copies` of some of the arrays.
+    pub fn run(&self, ready: &Ready, checker: &'static Checker, copies: &[(usize, Array)]) -> Result<()> {
+        self.start(ready, checker, Loan { shadow: self.array(), floor: self.floor, gate: None, copies })
+    }
+
+    /// Launches one if a word of the shadow has reached the floor. A device finds that out by itself.
+    pub fn run_if(&self, ready: &Ready, gate: usize, checker: impl FnOnce() -> Result<&'static Checker>) -> Result<()> {
+        let start = self.array().host.at(0).cast::<u32>();
+        // SAFETY: the word is one of the shadow's, and a launch on the host has ended when it returns.
+        if !start.is_null() && unsafe { start.add(gate).read() } < self.floor {
+            return Ok(());
         }
-        // What holds for the whole domain holds for any count.
-        if self.checker.method == Method::Survey {
-            launch.count = ptr::null();
+        self.start(ready, checker()?, Loan { shadow: self.array(), floor: self.floor, gate: Some(gate), copies: &[] })
+    }
+
+    fn start(&self, ready: &Ready, checker: &'static Checker, loan: Loan) -> Result<()> {
+        let mut launch = Launch { kernel: &checker.kernel, loan: ptr::from_ref(&loan).cast(), ..*ready.launch };
+        launch.is_extra = !matches!(checker.method, Method::Marks | Method::Tally);
+        if launch.is_extra {
+            // Only a survey follows a count that a device applies. What holds for the whole domain holds for any.
+            (launch.overwritten, launch.count) = (None, ptr::null());
         }
         ready.start(&launch)
     }
@@ -65,13 +74,6 @@ impl<'a> Lease<'a> {
     pub fn wait(&self) -> Result<()> {
         let Some(memory) = self.array().on_devices.iter().next() else { return Ok(()) };
         block(memory.download(Scalar::U32.as_type(), 0..0, &mut |_, _| {}))
-    }
-
-    /// Whether a replay may have noted a thread. Only the host's shadow can be read without waiting.
-    pub fn may_have_notes(&self) -> bool {
-        let start = self.array().host.at(0);
-        // SAFETY: a shadow starts with a word, and a launch on the host has ended when it returns.
-        start.is_null() || unsafe { start.cast::<u32>().read() } >= self.floor
     }
 }
 

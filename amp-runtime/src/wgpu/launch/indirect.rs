@@ -1,4 +1,5 @@
-//! Launches whose size only the device knows: it is a count there, or nothing if an earlier launch has faulted.
+//! Launches whose size only the device knows: it is a count there, or nothing if an earlier launch has faulted
+//! or a [gate](crate::backend::Loan::gate) is shut.
 //!
 //! A shader of one thread runs before each dispatch. It writes the count into the kernel's launch data, and the number of
 //! groups for an indirect dispatch. So the kernel is the usual one, and what was proved for the whole domain holds.
@@ -20,7 +21,7 @@ use crate::wgpu::shader::{self, BufferUse, ComputeShader};
 pub(crate) type RecordBits = [u32; RECORDS / 32];
 
 /// The fields of the shader's `Plan`, before `rest`.
-pub(crate) const PLAN_WORDS: usize = 14 + RECORDS / 32;
+pub(crate) const PLAN_WORDS: usize = 16 + RECORDS / 32;
 
 impl Indirect {
     fn new(context: &Context) -> Result<Self> {
@@ -38,7 +39,10 @@ impl State {
     /// Its bind group and its data are in `self.bindings`.
     pub fn dispatch_indirect(&mut self, job: &Job, header: LaunchHeader, [x, y, z]: [u32; 3]) -> Result<()> {
         let Job { context, launch, pipeline, guard } = *job;
-        let count = launch.count().map(|count| DeviceArray::on(context, count));
+        // A gate's word is bound in a count's place.
+        let gate = launch.loan().and_then(|loan| Some((loan.shadow, loan.gate? as u32, loan.floor)));
+        let count = launch.count().or(gate.map(|(shadow, ..)| shadow)).map(|count| DeviceArray::on(context, count));
+        let (gate_at, least) = gate.map_or((0, 0), |(_, word, floor)| (word, floor));
         let indirect = match &mut self.indirect {
             Some(indirect) => indirect,
             absent => absent.insert(Indirect::new(context)?),
@@ -69,7 +73,9 @@ impl State {
             record,
             record + (FaultRecord::WORDS - Check::MAX_WORDS) as u32,
             (prefix - PLAN_WORDS + axis) as u32,
-            count.is_some().into(),
+            launch.count().is_some().into(),
+            gate_at,
+            least,
             record_start(0) as u32,
             FaultRecord::WORDS as u32,
         ];

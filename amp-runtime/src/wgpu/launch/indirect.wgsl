@@ -15,6 +15,9 @@ struct Plan {
     // The index into `rest` of the length that the kernel is told.
     length_at: u32,
     has_count: u32,
+    // Nothing runs unless this word of `given` is at least `least`.
+    gate_at: u32,
+    least: u32,
     first_record_at: u32,
     record_words: u32,
     // A bit for each record that must hold no fault.
@@ -23,7 +26,7 @@ struct Plan {
 }
 
 @group(0) @binding(0) var<storage, read_write> plan: Plan;
-@group(0) @binding(1) var<storage, read> count: u32;
+@group(0) @binding(1) var<storage, read> given: array<u32>;
 @group(0) @binding(2) var<storage, read_write> groups: array<u32, 3>;
 @group(0) @binding(3) var<storage, read_write> faults: array<u32>;
 
@@ -41,7 +44,7 @@ fn follows_a_fault() -> bool {
 
 @compute @workgroup_size(1)
 fn main() {
-    if follows_a_fault() {
+    if follows_a_fault() || given[plan.gate_at] < plan.least {
         groups = array(0u, 0u, 0u);
         return;
     }
@@ -49,6 +52,7 @@ fn main() {
     if plan.has_count == 0u {
         return;
     }
+    let count = given[0];
     var len = count * plan.threads_per_count;
     if count > plan.bound {
         len = 0u;

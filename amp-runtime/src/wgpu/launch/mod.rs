@@ -160,7 +160,8 @@ impl State {
                     let header = LaunchHeader { domain, origin: [x, y, z], fault_record };
                     self.bindings.data[..LaunchHeader::WORDS].copy_from_slice(&header.words());
                     let groups = [width, height, depth];
-                    if launch.count().is_some() || guard.is_some() {
+                    if launch.count().is_some() || guard.is_some() || launch.loan().is_some_and(|it| it.gate.is_some())
+                    {
                         self.dispatch_indirect(job, header, groups)?;
                     } else {
                         self.dispatch(context, pipeline, groups)?;

@@ -142,10 +142,7 @@ fn a_closure_that_writes_is_never_promised_to_be_independent() {
             seen[0] += 1;
             i % 300
         }));
-        match amp::histogram(bins, &mut counts) {
-            Ok(()) => assert_holds(&seen, [300_000]),
-            raced => assert_says(raced, &["data race"]),
-        }
+        assert_says(amp::histogram(bins, &mut counts), &["data race on `seen[0]`"]);
         Ok(())
     });
 }
