@@ -1,7 +1,7 @@
 //! The terminal operations that visit or store each item.
 
 use amp::plumbing::{Call, Launch, accelerator_of};
-use amp::{Array, Element, Fn1, Result, ViewMut, amp};
+use amp::{Array, Element, Fn1, Result, ViewMut, amp, parallel_for_each};
 
 use crate::chain::Chain;
 use crate::errors::expect_len;
@@ -13,7 +13,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
     pub fn for_each<R>(self, f: impl Fn1<T, R>) -> Result<()> {
         let _call = Call::enter();
         let Self { len, item, .. } = self;
-        Launch::new().with_waiver_of(&f).run(
+        parallel_for_each(
             len,
             amp!(|i| if let Some(value) = item(i) {
                 f(value);

@@ -14,7 +14,7 @@ use crate::error::CompileError;
 use crate::ir::{Buffer, Expr, Module, Op, ShadowWord, Target};
 use crate::own_stack;
 use crate::passes::{self, Coarsening, Pass, Stages};
-use crate::races::{Contested, Race, Races, Request, Shadowing};
+use crate::races::{self, Contested, Race, Races, Request, Shadowing};
 
 /// After the proof, which must see every access: the native closure reads even an element that nothing uses.
 const CLEAN_UP: &[Pass<()>] = &[
@@ -141,6 +141,11 @@ impl Program {
 
 /// The check for data races. `races` is what [`Self::races`] gave.
 impl Program {
+    /// Whether it is plain at a glance that it has no race, on any target. `trusts_library` is as for [`Self::races`].
+    pub fn uses_own_elements(&self, trusts_library: bool) -> bool {
+        races::uses_own_elements(self, trusts_library)
+    }
+
     /// Finds the accesses that might race in some launch. Unless it `uses_proofs`, that is any two where one writes.
     /// If it `trusts_library`, only what the user's code writes counts.
     pub fn races(&self, uses_proofs: bool, trusts_library: bool) -> Result<Races, CompileError> {

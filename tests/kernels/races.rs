@@ -164,7 +164,15 @@ fn the_waiver_lets_a_race_run() {
         parallel_for_each(100, amp!(|_| sum[0] += 1.0).allow_races().fast_math())?;
         parallel_for_each(100, amp!(|_| sum[0] += 1.0).fast_math().allow_races())?;
         (0..100).amp_iter().for_each(amp!(|_: usize| sum[0] += 1.0).allow_races())?;
-        assert!((3.0..=300.0).contains(&sum.get(0)?));
+        let counted = (0..100u32).amp_iter().map(
+            amp!(|k: u32| {
+                sum[0] += 1.0;
+                k
+            })
+            .allow_races(),
+        );
+        assert_eq!(counted.sum()?, 4950);
+        assert!((4.0..=400.0).contains(&sum.get(0)?));
         assert_says((0..100).amp_iter().for_each(amp!(|_: usize| sum[0] += 1.0)), &["data race on `sum[0]`"]);
         Ok(())
     });
@@ -209,6 +217,123 @@ fn a_tile_may_pass_any_number_of_barriers() {
         };
         assert_eq!(pass_round(33_000, u32::MAX)?, 66_000);
         assert_says(pass_round(33_000, 32_900), &["data race on `x[", "no barrier between"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_thread_that_races_still_frees_its_lock() {
+    on_each(|| {
+        let (mut locks, mut total) = (Array::<u32>::zeros(1)?, Array::<u64>::zeros(1)?);
+        let lock = locks.atomic();
+        let add = amp!(|i| {
+            let mut is_done = false;
+            while !is_done {
+                if lock[0].compare_exchange(0, 1).is_ok() {
+                    total[0] += i as u64;
+                    lock[0].store(0);
+                    is_done = true;
+                }
+            }
+        });
+        assert_says(parallel_for_each(40, add).and_then(|()| total.get(0)), &["data race on `total[0]`: thread "]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_proof_assumes_only_what_holds() {
+    on_each(|| {
+        let (x, mut total) = (Array::from_slice(&[-1, 2])?, Array::<u32>::zeros(1)?);
+        let two_trips = amp!(|_| {
+            let (mut has_negative, mut has_positive) = (false, false);
+            for k in 0..x.len() {
+                let value = x[k];
+                if value < 0 {
+                    has_negative = true;
+                } else if value > 0 {
+                    has_positive = true;
+                }
+            }
+            if has_negative & has_positive {
+                total[0] += 1;
+            }
+        });
+        assert_says(parallel_for_each(100, two_trips).and_then(|()| total.get(0)), &["data race"]);
+
+        // A device would fault on the cast.
+        let mut lanes = Array::<[u32; 4]>::zeros_on(&Accelerator::cpu(), 1)?;
+        let wrapped = parallel_for_each(100, amp!(|i| lanes[0][(0 - i as i64) as usize % 4] += 1));
+        assert_says(wrapped, &["data race on `lanes[0]`, in its `[0]`"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_thread_may_store_twice_beside_a_race() {
+    on_each(|| {
+        let (step, mut out) = (Array::from_fn(4096, |i| u8::from(i == 3000))?, Array::<u32>::zeros(4400)?);
+        let kernel = amp!(|i| {
+            out[i + step[i] as usize] = i as u32 + 1;
+            if i == 0 {
+                out[0] = 99;
+            }
+        });
+        assert_says(parallel_for_each(4096, kernel).and_then(|()| out.get(0)), &["data race on `out[3001]`"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn equal_enums_and_any_nans_are_the_same_value() {
+    on_each(|| {
+        for len in [100, 3000] {
+            let (x, mut found) = (Array::from_fn(len, |i| i as u32)?, Array::<Option<(u32, f32)>>::zeros(1)?);
+            let mut find = |least: u32| {
+                let kernel = amp!(|i| found[0] = if x[i] >= least { Some((x[i], x[i] as f32)) } else { None });
+                parallel_for_each(len, kernel).and_then(|()| found.get(0))
+            };
+            assert_eq!(find(5000)?, None);
+            assert_says(find(99), &["data race on `found[0]`"]);
+
+            let (nans, mut out) = (Array::from_fn(len, |i| f32::from_bits(!(i as u32)))?, Array::<f32>::zeros(1)?);
+            parallel_for_each(len, amp!(|i| out[0] = nans[i]))?;
+            assert!(out.get(0)?.is_nan());
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_check_of_addresses_ends_if_the_kernel_does() {
+    on_each(|| {
+        let (x, mut out) = (Array::filled(8, 1u32)?, Array::<u32>::zeros(2)?);
+        let nested = amp!(|i| {
+            for a in 0..1000 {
+                for b in 0..1000 {
+                    for c in 0..1000 {
+                        out[i ^ 1] += 1;
+                        if x[(a + b + c) % 8] == 1 {
+                            return;
+                        }
+                    }
+                }
+            }
+        });
+        parallel_for_each(2, nested)?;
+        let end = u32::MAX as usize;
+        let overrun = parallel_for_each(2, amp!(|i| (0..end).for_each(|k| out[i ^ 1] += x[k])));
+        assert_says(overrun.and_then(|()| out.get(0)), &["index is 8"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_race_names_its_field() {
+    on_each(|| {
+        let (to, mut cells) = (Array::from_slice(&[1usize, 0, 1])?, Array::<Cell>::zeros(2)?);
+        let outcome = parallel_for_each(3, amp!(|i| cells[to[i]].marks[to[i] + 1] += 1)).and_then(|()| cells.get(0));
+        assert_says(outcome, &["data race on `cells[1]`, in its `.marks[2]`"]);
         Ok(())
     });
 }
@@ -381,6 +506,31 @@ fn the_check_computes_what_rustc_does() {
         compare(&expected)?;
         expected[39] += 1;
         assert_says(compare(&expected), &["data race on `count[0]`"]);
+        Ok(())
+    });
+}
+
+#[restrict(amp)]
+fn stirred(x: &Array<u64>, at: usize) -> u64 {
+    stir_1(&mut [[x[at] as i16; 3]; 2], &[1, 2, 3])
+}
+
+#[test]
+fn a_function_that_stays_a_call_is_checked_too() {
+    on_each(|| {
+        let pass_on = |waits: bool| {
+            let [mut x, mut out] = [(); 2].map(|()| Array::<u64>::zeros(8).unwrap());
+            let kernel = amp!(|t: TiledIndex<Tile1<8>>| {
+                x[t] = stir_5(&mut [[t.global as i16; 3]; 2], &[4, 5, 6]);
+                if waits {
+                    t.barrier();
+                }
+                out[t] = stirred(&x, t.global ^ 1) ^ stirred(&x, t.global ^ 2);
+            });
+            parallel_for_each(Extent::from(8).tile(), kernel).and_then(|()| out.get(0))
+        };
+        pass_on(true)?;
+        assert_says(pass_on(false), &["data race on `x[", "no barrier between"]);
         Ok(())
     });
 }

@@ -267,7 +267,7 @@ fn a_stencil_stops_at_the_end_of_a_short_array() {
 fn a_stencil_in_place_keeps_its_order_in_the_closure() -> amp::Result<()> {
     Accelerator::cpu().with_jit(amp::Jit::Never).install(|| {
         let mut a = Array::<u32>::zeros(50_000)?;
-        parallel_for_each(a.len(), amp!(|i| a[i] = a[i.saturating_sub(1)] + 1).allow_races())?;
+        parallel_for_each(a.len(), amp!(|i: usize| a[i] = a[i.saturating_sub(1)] + 1).allow_races())?;
         assert_same(a.to_vec()?, 1..=50_000);
         Ok(())
     })

@@ -38,6 +38,7 @@ fn proved_child() -> amp::Result<()> {
         (flat[low], flat[low + half]) = (flat[low + half], flat[low]);
     });
     parallel_for_each(LEN / 2, butterfly)?;
+    parallel_for_each(LEN / 2, amp!(|i| flat[(i & !(half - 1)) << 1 | i & (half - 1)] += 1))?;
     parallel_for_each([side; 2], amp!(|[y, x]| flat[x * side + y] = 1 + y as u32))?;
     parallel_for_each(
         [side; 2],

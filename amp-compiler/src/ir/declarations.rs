@@ -113,6 +113,8 @@ pub enum Source {
 pub enum ShadowWord {
     /// A multiple of 65,536. Any word of the shadow that is less was left by an earlier launch.
     Floor,
+    /// How many trips of loops each thread of a survey may take.
+    Trips,
     /// The position of an array's or a view's first element.
     First(usize),
     /// How many positions there are from that to its last.

@@ -114,6 +114,8 @@ pub struct Module {
     /// How many axes its domain has.
     pub rank: usize,
     pub(crate) fast_math: bool,
+    /// The parts of the captures whose arrays are not checked for races.
+    pub(crate) waived: Vec<std::ops::Range<usize>>,
     /// Whether a back end has packed the elements into words. See [`Root::Buffer`].
     pub(crate) is_packed: bool,
     pub(crate) tile_memory: Vec<TileMemory>,
@@ -259,6 +261,13 @@ impl Module {
             faulting.push(can_fault);
         }
         faulting
+    }
+
+    /// Whether a thread may loop until another changes an atomic.
+    pub(crate) fn may_spin(&self) -> bool {
+        let is_atomic = |statement: &Statement| matches!(statement, Statement::Atomic { .. } | Statement::Call { .. });
+        let may_spin = |it: &Statement| matches!(it, Statement::Loop(_, None, body) if walk(body).any(is_atomic));
+        self.memories().any(|memory| self[memory].is_atomic()) && self.statements().any(may_spin)
     }
 
     pub(crate) fn constant(&self, value: Value) -> Option<u64> {

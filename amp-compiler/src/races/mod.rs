@@ -32,10 +32,8 @@ pub use self::shadow::Shadowing;
 use self::sites::{Pair, Sites};
 use self::trace::Trace;
 use crate::analysis::Axes;
+use crate::analysis::overwrites::is_own;
 use crate::ir::{Memory, Module, ShadowWord};
-
-/// No more pairs than this go to the solver at a time. A kernel with more is checked by other means.
-const MAX_PROVED_PAIRS: usize = 256;
 
 /// What is known of a kernel's races before any launch.
 #[derive(Debug)]
@@ -101,17 +99,20 @@ pub struct Request<'a> {
     pub ranks: &'a [usize],
 }
 
+/// Whether each thread uses only the elements at its own index in what the kernel writes. That holds for any target.
+pub(crate) fn uses_own_elements(module: &Module, trusts_library: bool) -> bool {
+    Sites::find(module, trusts_library).all.iter().all(|site| is_own(module, site.position))
+}
+
 impl Races {
     pub(crate) fn find(module: &Module, uses_proofs: bool, trusts_library: bool) -> Self {
         let sites = Sites::find(module, trusts_library);
         let prover = Prover::new(module, &sites, None);
         let (mut suspects, mut suspected) = (Vec::new(), HashSet::new());
-        let (mut of_one_tile, mut tries) = (None, 0..MAX_PROVED_PAIRS);
+        let mut of_one_tile = None;
         for memory in module.memories() {
             let mut groups = sites.pairs(module, memory);
-            groups.retain(|(pair, _)| {
-                !(uses_proofs && (prover.are_own(*pair) || tries.next().is_some() && prover.never_meet(*pair)))
-            });
+            groups.retain(|(pair, _)| !(uses_proofs && (prover.are_own(*pair) || prover.never_meet(*pair))));
             if groups.is_empty()
                 || uses_proofs
                     && matches!(memory, Memory::Tile(_))
@@ -139,14 +140,18 @@ impl Races {
 
     /// The names of `contested`, for people.
     pub fn describe(&self, module: &Module, contested: Contested) -> String {
-        Vec::from_iter(self.memories(contested).map(|memory| report::name(module, &self.sites, memory))).join(" and ")
+        let describe = |memory| {
+            let stores = self.sites.of(memory).filter(|(index, site)| site.writes && self.suspected.contains(index));
+            let line = stores.map(|(_, site)| site.line).find(|line| !line.in_library);
+            report::name(module, &self.sites, memory)
+                + &line.map(|line| format!(", as written at {line}")).unwrap_or_default()
+        };
+        Vec::from_iter(self.memories(contested).map(describe)).join(", and of ")
     }
 
     pub(crate) fn contested(&self, module: &Module, words: &[u64], axes: Axes) -> Contested {
         let prover = Prover::new(module, &self.sites, Some((words, axes)));
-        self.select(|_, pairs| {
-            !self.uses_proofs || pairs.len() > MAX_PROVED_PAIRS || !pairs.iter().all(|pair| prover.never_meet(*pair))
-        })
+        self.select(|_, pairs| !self.uses_proofs || !pairs.iter().all(|pair| prover.never_meet(*pair)))
     }
 
     pub(crate) fn certain_race(

@@ -2,8 +2,9 @@
 //!
 //! For `if (x + y) % 2 == 0 { a[[y, x]] = a[[y, x + 1]] }`, the store in one thread and the load in another give
 //! `x + y = 2p`, `x' + y' = 2q`, `y = y'` and `x = x' + 1`, which no integers satisfy. A value that is not linear is one
-//! more unknown. Integers wrap as on the host, so a proof holds on a device too, where a `usize` faults instead.
+//! more unknown. Integers wrap as on the host, which covers a device, where a `usize` faults instead.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use amp_syntax::tree::BinaryOp;
@@ -21,6 +22,9 @@ use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Value, Variabl
 const MAX_FACTS: usize = 32;
 /// How many operations back a value is followed.
 const MAX_DEPTH: usize = 32;
+/// How much work one prover may give the solver, as the sum of each system's rows times its unknowns. That takes some tens
+/// of milliseconds, or ten times as long in a debug build. What is left is checked by other means.
+const FUEL: usize = 200_000;
 const MAX_UNKNOWNS: usize = 64;
 /// No launch that ends has a longer axis.
 const MAX_SIDE: i128 = 1 << 48;
@@ -34,6 +38,7 @@ pub(super) struct Prover<'a> {
     launch: Option<(&'a [u64], Axes)>,
     /// The first value and the step of each variable that only counts up.
     counters: HashMap<Variable, [Value; 2]>,
+    fuel: Cell<usize>,
 }
 
 impl<'a> Prover<'a> {
@@ -45,7 +50,16 @@ impl<'a> Prover<'a> {
                 module[operands[0]].expr == Expr::Load(variable.into()) && module.scalar(next) == Scalar::Usize;
             counts.then_some((variable, [first, operands[1]]))
         });
-        Self { module, sites, launch, counters: counters.collect() }
+        Self { module, sites, launch, counters: counters.collect(), fuel: Cell::new(FUEL) }
+    }
+
+    /// Whether `system` has no solution in which `row` is at least 0.
+    fn refutes(&self, system: &System, row: Option<Row>) -> bool {
+        let width = system.natural.iter().map(Vec::len).max().unwrap_or(1);
+        self.fuel.set(self.fuel.get().saturating_sub(width * (system.natural.len() + system.zero.len())));
+        self.fuel.get() > 0
+            && System { zero: system.zero.clone(), natural: system.natural.iter().cloned().chain(row).collect() }
+                .is_impossible()
     }
 
     /// Whether both sites use the element at the thread's own index, which needs no solver.
@@ -54,6 +68,9 @@ impl<'a> Prover<'a> {
     }
 
     pub fn never_meet(&self, Pair { sites: [first, second], are_concurrent }: Pair) -> bool {
+        if self.fuel.get() == 0 {
+            return false;
+        }
         let (module, sites) = (self.module, [first, second].map(|site| &self.sites.all[site]));
         // In one layout, elements are equal only if each index is.
         let by_axes = !module[sites[0].memory].is_reshaped && sites.iter().all(|site| self.address(site).is_some());
@@ -67,11 +84,7 @@ impl<'a> Prover<'a> {
         let mut differ = |a: &Row, b: &Row, matters: bool| {
             let signs = if first == second { &[1][..] } else { &[1, -1] };
             let difference = combine(1, a, -1, b).expect("indices are small");
-            let is_refuted = |sign: &i128| {
-                let mut system = system.clone();
-                system.natural.extend(combine(*sign, &difference, -1, &[1]));
-                system.is_impossible()
-            };
+            let is_refuted = |sign: &i128| self.refutes(&system, combine(*sign, &difference, -1, &[1]));
             let may_differ = matters && !signs.iter().all(is_refuted);
             system.zero.push(difference);
             may_differ
@@ -153,6 +166,12 @@ impl Term {
 
     fn exact(&self) -> Option<i128> {
         (self.low == self.high).then_some(self.low)
+    }
+
+    /// Whether its bits all lie below those of the other.
+    fn fits_below(&self, other: &Self) -> bool {
+        self.low >= 0
+            && other.row.iter().all(|it| it % (self.high.unsigned_abs() + 1).next_power_of_two().cast_signed() == 0)
     }
 
     /// `self + factor * other`
@@ -321,7 +340,7 @@ impl Constraints<'_> {
     }
 
     fn operation(&mut self, op: Op, operands: &[Value], result: Scalar, depth: usize) -> Option<Term> {
-        use BinaryOp::{Add, BitAnd, Div, Ge, Le, Mul, Rem, Shl, Shr, Sub};
+        use BinaryOp::{Add, BitAnd, BitOr, Div, Ge, Le, Mul, Rem, Shl, Shr, Sub};
         let module = self.prover.module;
         if let Op::Element(_) = op {
             let address = Address::of(operands);
@@ -352,6 +371,10 @@ impl Constraints<'_> {
             (Op::Binary(Div), _, Some(by @ 1..)) if a.low >= 0 => self.divide(a, by)?.0,
             (Op::Binary(Rem), _, Some(by @ 1..)) if a.low >= 0 => self.divide(a, by)?.1,
             (Op::Binary(BitAnd), _, Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => self.divide(a, mask + 1)?.1,
+            (Op::AndNot, _, Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => {
+                zero.plus(mask + 1, &self.divide(a, mask + 1)?.0)?
+            }
+            (Op::Binary(BitOr), ..) if a.fits_below(b) || b.fits_below(a) => a.plus(1, b)?,
             (Op::Min | Op::Max | Op::SaturatingSub, ..) => {
                 let [a, b] = if op == Op::SaturatingSub { [a.plus(-1, b)?, zero] } else { [a.clone(), b.clone()] };
                 let (order, pick): (_, fn(i128, i128) -> i128) =
@@ -378,11 +401,8 @@ impl Constraints<'_> {
     /// The term, if what is known so far keeps it within its type.
     fn unwrapped(&self, term: Term, scalar: Scalar) -> Option<Term> {
         let (low, high) = scalar.range();
-        let never = |sign: i128, bound: i128| {
-            let mut system = self.system.clone();
-            system.natural.extend(combine(sign, &term.row, -sign * bound, &[1]));
-            system.is_impossible()
-        };
+        let never =
+            |sign: i128, bound: i128| self.prover.refutes(&self.system, combine(sign, &term.row, -sign * bound, &[1]));
         let fits = (term.low >= low || never(-1, low - 1)) && (term.high <= high || never(1, high + 1));
         fits.then(|| Term { low: term.low.max(low), high: term.high.min(high), ..term })
     }

@@ -5,25 +5,26 @@
 //! it in the shadow. Only then does the *accusation* run: it finds a thread that stored another value there, and faults.
 //! What is there now may be neither's, since a device stores some scalars in parts.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
-use amp_syntax::tree::BinaryOp::{BitAnd, BitOr, Eq, Le, Lt, Ne, Sub};
+use amp_syntax::tree::BinaryOp::{BitAnd, BitOr, Eq, Lt, Ne, Sub};
 use amp_syntax::{AtomicOp, Scalar};
 
 use super::report::{Access, Report};
 use super::shadow::{self, Shadowing};
-use super::sites::{Role, Sites};
+use super::sites::{Role, Site, Sites};
 use super::{Method, Request};
 use crate::ir::{
-    Builder, Check, Expr, Memory, Message, Module, Op, Pointer, Root, ShadowWord, Statement, Value, Wording,
+    Builder, Check, Expr, Memory, Message, Module, Op, Pointer, Root, ShadowWord, Statement, Target, Value, Wording,
 };
 
 /// Whether the kernel is such a scatter.
 pub(super) fn suits(module: &Module, sites: &Sites, watched: &BTreeSet<usize>) -> bool {
-    let mut fields = HashSet::new();
-    let is_stored_once = watched.iter().map(|site| &sites.all[*site]).all(|site| {
-        let field = module.constant(site.offset);
-        let is_alone = fields.insert((site.memory, field)) && (field.is_some() || sites.of(site.memory).count() == 1);
+    let is_stored_once = watched.iter().all(|&index| {
+        let site = &sites.all[index];
+        let is_other_field =
+            |other: &Site| module.constant(site.offset).zip(module.constant(other.offset)).is_some_and(|(a, b)| a != b);
+        let is_alone = sites.of(site.memory).all(|(other, it)| other == index || is_other_field(it));
         is_alone && !site.in_loop && !site.in_callee && !module[site.memory].element.holds_enum()
     });
     let reads_own = |statement: &Statement| match (statement, statement.pointer(module)) {
@@ -31,8 +32,9 @@ pub(super) fn suits(module: &Module, sites: &Sites, watched: &BTreeSet<usize>) -
         (Statement::Let(_), Some(&Pointer { root: Root::Buffer(memory), .. })) => module[memory].written,
         _ => false,
     };
-    // With `fast_math`, two shaders may round differently.
-    is_stored_once && !module.fast_math && module.tile.is_none() && !module.statements().any(reads_own)
+    // A thread whose value differed for some other reason would take the note, and so hide a race.
+    let is_exact = !module.fast_math && !(module.closure_may_differ && module.target == Target::Host);
+    is_stored_once && is_exact && module.tile.is_none() && !module.statements().any(reads_own)
 }
 
 /// The replay or the accusation, as `request` says.
@@ -80,11 +82,7 @@ impl Store<'_> {
         let (site, first) = (&self.sites.all[self.site], out.shadow_word(ShadowWord::First(self.buffer())));
         let scalar =
             [out.binary(Sub, site.position, first), site.offset, out.integer(self.site as i128, Scalar::Usize)];
-        let halves = out.module.target.bits(out.module.scalar(site.value)).div_ceil(32);
-        (
-            scalar.map(|part| out.cast(part, Scalar::U32)),
-            (0..halves).map(|half| out.word_of(site.value, half)).collect(),
-        )
+        (scalar.map(|part| out.cast(part, Scalar::U32)), out.words_of(site.value))
     }
 
     fn atomic(&self, out: &mut Builder, op: AtomicOp, word: usize, operand: Option<Value>) -> Value {
@@ -96,7 +94,8 @@ impl Store<'_> {
         let site = &self.sites.all[self.site];
         let pointer = Pointer::to_scalar(site.memory, site.position, site.offset);
         let found = out.define(Expr::Load(pointer), out.module.scalar(site.value));
-        let differs = differ(out, found, site.value);
+        let [found, stored] = [found, site.value].map(|value| out.words_of(value));
+        let differs = differ(out, &found, &stored);
         out.when(differs, |out| {
             let floor = out.shadow_word(ShadowWord::Floor);
             let old = self.atomic(out, AtomicOp::Max, 0, Some(floor));
@@ -118,23 +117,13 @@ impl Store<'_> {
         let (their_scalar, rest) = note.split_at(scalar.len());
         let (their_value, their_thread) = rest.split_at(value.len());
 
-        let mut is_race = match (their_value, out.module.scalar(site.value)) {
-            (&[low, high], ty) => {
-                let theirs = out.join([low, high], ty);
-                differ(out, theirs, site.value)
-            }
-            (word, Scalar::F32) => {
-                let theirs = out.op(Op::FromBits, word, Scalar::F32);
-                differ(out, theirs, site.value)
-            }
-            (word, _) => differ(out, word[0], value[0]),
-        };
+        let mut is_race = differ(out, their_value, &value);
         for (theirs, ours) in their_scalar.iter().zip(scalar) {
             let is_same = out.binary(Eq, *theirs, ours);
             is_race = out.binary(BitAnd, is_race, is_same);
         }
         let steps = (0..ranks[self.buffer()]).map(|axis| out.shadow_word(ShadowWord::Step(self.buffer(), axis)));
-        let operands = [&scalar[..1], their_thread, &thread, &Vec::from_iter(steps)].concat();
+        let operands = [&scalar[..2], their_thread, &thread, &Vec::from_iter(steps)].concat();
         let wording = TwoStores(Report::new(out.module, self.sites, site, [site].into_iter()), thread.len());
         out.module.checks.push(Check { location: site.line, message: Message::worded(operands.len(), wording) });
         let condition = out.op(Op::Not, &[is_race], Scalar::Bool);
@@ -142,31 +131,21 @@ impl Store<'_> {
     }
 }
 
-/// Whether two scalars have different bits. Two NaNs don't count, since one computation may give either.
-fn differ(out: &mut Builder, a: Value, b: Value) -> Value {
-    let bits = match out.module.scalar(a) {
-        Scalar::F32 => Scalar::U32,
-        Scalar::F64 => Scalar::U64,
-        _ => return out.binary(Ne, a, b),
-    };
-    let infinity = if bits == Scalar::U32 { f32::INFINITY.to_bits().into() } else { f64::INFINITY.to_bits() };
-    let [a, b] = [a, b].map(|float| out.op(Op::ToBits, &[float], bits));
-    let [a_is_number, b_is_number] = [a, b].map(|it| {
-        let size = out.with_constant(BitAnd, it, bits.range().1 >> 1);
-        out.with_constant(Le, size, infinity.into())
-    });
-    let (has_number, differ) = (out.binary(BitOr, a_is_number, b_is_number), out.binary(Ne, a, b));
-    out.binary(BitAnd, has_number, differ)
+fn differ(out: &mut Builder, these: &[Value], those: &[Value]) -> Value {
+    these.iter().zip(those).fold(out.integer(0, Scalar::Bool), |any, (a, b)| {
+        let differs = out.binary(Ne, *a, *b);
+        out.binary(BitOr, any, differs)
+    })
 }
 
-/// It holds the domain's rank. Its words are the position, the two threads, and the array's steps.
+/// It holds the domain's rank. Its words are the position, the offset, the two threads, and the array's steps.
 #[derive(Debug)]
 struct TwoStores(Report, usize);
 
 impl Wording for TwoStores {
     fn text(&self, words: &[usize]) -> String {
-        let (threads, steps) = words[1..].split_at(2 * self.1);
+        let (threads, steps) = words[2..].split_at(2 * self.1);
         let accesses = [&threads[..self.1], &threads[self.1..]].map(|thread| Access::by(thread, true));
-        self.0.text(words[0], 0, steps, accesses, false)
+        self.0.text(words[0], words[1], steps, accesses, false)
     }
 }

@@ -1,6 +1,6 @@
 //! The words of a race's fault.
 
-use amp_syntax::{Kind, Location, MAX_RANK};
+use amp_syntax::{Kind, Location, MAX_RANK, Scalar, Type};
 
 use super::sites::{Site, Sites};
 use super::trace::{Meeting, Touch};
@@ -45,9 +45,15 @@ impl Access {
 #[derive(Clone, Debug)]
 pub(super) struct Report {
     name: String,
-    /// For tile memory: whether it has several elements, and the sizes of the arrays' items within one.
-    in_tile: Option<(bool, Vec<usize>)>,
+    /// For tile memory, whether it has several elements.
+    in_tile: Option<bool>,
+    element: &'static Type,
+    has_host_layout: bool,
+    /// Whether the user has tiled the launch.
     is_tiled: bool,
+    /// Whether there is an `Atomic` for the scalar, and whether any thread updates it in place.
+    has_atomic: bool,
+    is_updated: bool,
     line: Location,
     writes: bool,
     /// Where else a thread may have read, and where it may have written.
@@ -58,22 +64,77 @@ impl Report {
     pub fn new<'a>(module: &Module, sites: &Sites, site: &Site, others: impl Iterator<Item = &'a Site>) -> Self {
         let (name, in_tile) = match site.memory {
             Memory::Array(_) => (module[site.memory].name.clone(), None),
-            Memory::Tile(index) => {
-                let element = module[site.memory].element;
-                let is_host = module.target.has_host_layout(element);
-                let items = std::iter::successors(Some(element), |ty| {
-                    if let Kind::Array(item, _) = ty.kind { Some(item) } else { None }
-                });
-                let sizes = items.skip(1).map(|item| if is_host { item.size } else { item.device_size }).collect();
-                (name(module, sites, site.memory), Some((module.tile_memory[index].len > 1, sizes)))
-            }
+            Memory::Tile(index) => (name(module, sites, site.memory), Some(module.tile_memory[index].len > 1)),
         };
         let mut other_lines = [Vec::new(), Vec::new()];
         for other in others {
             let lines = &mut other_lines[usize::from(other.writes)];
             lines.extend((!lines.contains(&other.line)).then_some(other.line));
         }
-        Self { name, in_tile, is_tiled: module.tile.is_some(), line: site.line, writes: site.writes, other_lines }
+        let element = module[site.memory].element;
+        Self {
+            name,
+            in_tile,
+            element,
+            has_host_layout: module.target.has_host_layout(element),
+            is_tiled: module.tile.is_some() && !module.location.in_library,
+            has_atomic: matches!(module.scalar(site.value), Scalar::U32 | Scalar::I32 | Scalar::F32),
+            is_updated: sites.of(site.memory).any(|(_, site)| site.is_update),
+            line: site.line,
+            writes: site.writes,
+            other_lines,
+        }
+    }
+
+    /// The memory, the element, and the part of that at `offset` if it has one.
+    fn place(&self, position: usize, mut offset: usize, steps: &[usize]) -> String {
+        let size = |ty: &Type| if self.has_host_layout { ty.size } else { ty.device_size };
+        let (mut ty, mut part) = (self.element, String::new());
+        // What the user sees as the elements of tile memory are often the items of one array.
+        let mut index = Vec::from_iter((self.in_tile == Some(true)).then_some(position));
+        while offset < size(ty) {
+            match ty.kind {
+                Kind::Array(item, _) if self.in_tile.is_some() && part.is_empty() => {
+                    index.insert(0, offset / size(item))
+                }
+                Kind::Array(item, _) => part += &format!("[{}]", offset / size(item)),
+                _ => {}
+            }
+            let starts =
+                ty.fields().map(|(field, start)| (field, if self.has_host_layout { field.offset } else { start }));
+            (ty, offset) =
+                match (ty.kind, { starts }.find(|(field, start)| (*start..start + size(field.ty)).contains(&offset))) {
+                    (Kind::Array(item, _), _) => (item, offset % size(item)),
+                    (Kind::Record(_), Some((field, start))) => {
+                        part += &format!(".{}", field.name);
+                        (field.ty, offset - start)
+                    }
+                    _ => break,
+                };
+        }
+        let name = &self.name;
+        let element = match self.in_tile {
+            None => format!("`{name}[{}]`", show_index(&digits(position, steps.iter().rev()))),
+            Some(_) if index.is_empty() => name.clone(),
+            Some(_) => format!("{name}, at index {}", show_index(&index)),
+        };
+        if part.is_empty() { element } else { format!("{element}, in its `{part}`") }
+    }
+
+    fn advice(&self, in_one_tile: bool) -> String {
+        let (reason, first) = match (self.is_tiled, in_one_tile) {
+            (true, true) => (", with no barrier between", "add `t.barrier()`"),
+            (true, false) => (", and no barrier orders two tiles", "write to a second array"),
+            (false, _) => ("", "write to a second array"),
+        };
+        let mut repairs = vec![first, "give each thread its own element"];
+        repairs.extend(self.has_atomic.then_some(if self.in_tile.is_some() {
+            "use an `Atomic`"
+        } else {
+            "use `.atomic()`"
+        }));
+        repairs.extend((self.is_updated && !self.is_tiled).then_some("take totals with `sum()` or `histogram`"));
+        format!("{reason}; {}, or waive this check with `allow_races()`", repairs.join(", "))
     }
 
     /// `position` counts from the first element, and an array's `steps` have the last axis first.
@@ -85,15 +146,6 @@ impl Report {
         [other, own]: [Access; 2],
         in_one_tile: bool,
     ) -> String {
-        let name = &self.name;
-        let place = match &self.in_tile {
-            None => format!("`{name}[{}]`", show_index(&digits(position, steps.iter().rev()))),
-            Some((has_elements, sizes)) => {
-                let mut index = digits(offset, sizes.iter());
-                index.extend(has_elements.then_some(position));
-                if index.is_empty() { name.clone() } else { format!("{name}, at index {}", show_index(&index)) }
-            }
-        };
         let show = |Access { who, writes }, lines: &[Location]| {
             let at = match lines {
                 // The library's own lines would tell the user nothing.
@@ -107,15 +159,7 @@ impl Report {
             };
             format!("{who} {}{at}", if writes { "writes" } else { "reads" })
         };
-        let advice = match (in_one_tile, self.is_tiled) {
-            (true, _) => {
-                ", with no barrier between; add `t.barrier()`, give each thread its own element, or use an `Atomic`"
-            }
-            (false, true) => ", and no barrier orders two tiles; write to a second array, or use `.atomic()`",
-            (false, false) => {
-                "; give each thread its own element, write to a second array, use `.atomic()`, or take a total with `sum()`"
-            }
-        };
+        let (place, advice) = (self.place(position, offset, steps), self.advice(in_one_tile));
         let [theirs, ours] = [&other, &own].map(|access| &self.other_lines[usize::from(access.writes)][..]);
         let ours = if own.writes == self.writes { &[self.line] } else { ours };
         format!("data race on {place}: {} and {}{advice}", show(other, theirs), show(own, ours))

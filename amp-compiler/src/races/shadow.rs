@@ -3,6 +3,7 @@
 //! Its words only ever rise, apart from the first few, which hold notes. Each launch is told a *floor*, and adds that to
 //! what it writes. So what earlier launches have left is below the floor, and the shadow is seldom cleared.
 
+use amp_syntax::tree::BinaryOp;
 use amp_syntax::{AtomicOp, Scalar};
 
 use crate::ir::{Buffer, Builder, Expr, Memory, Module, Op, Pointer, ShadowWord, Source, Statement, Value, Word};
@@ -90,6 +91,7 @@ impl Builder<'_> {
     pub(super) fn shadow_word(&mut self, word: ShadowWord) -> Value {
         let (name, scalar) = match word {
             ShadowWord::Floor => ("shadow_floor", Scalar::U32),
+            ShadowWord::Trips => ("shadow_trips", Scalar::U32),
             ShadowWord::First(_) => ("shadow_first", Scalar::Usize),
             ShadowWord::Len(_) => ("shadow_len", Scalar::Usize),
             ShadowWord::Step(..) => ("shadow_step", Scalar::Usize),
@@ -110,12 +112,25 @@ impl Builder<'_> {
         self.module.add(Expr::Word(index), scalar)
     }
 
-    /// The low or the high 32 bits of a scalar.
-    pub(super) fn word_of(&mut self, value: Value, half: usize) -> Value {
-        match self.module.scalar(value) {
-            Scalar::F32 => self.op(Op::ToBits, &[value], Scalar::U32),
-            scalar if self.module.target.bits(scalar) > 32 => self.split(value)[half],
-            _ => self.cast(value, Scalar::U32),
+    /// A scalar's bits, 32 at a time. All NaNs have the same, since one computation may give any of them.
+    pub(super) fn words_of(&mut self, mut value: Value) -> Vec<Value> {
+        let scalar = self.module.scalar(value);
+        if scalar.is_float() {
+            let (bits, infinity) = match scalar {
+                Scalar::F32 => (Scalar::U32, f32::INFINITY.to_bits().into()),
+                _ => (Scalar::U64, f64::INFINITY.to_bits().into()),
+            };
+            let own = self.op(Op::ToBits, &[value], bits);
+            let size = self.with_constant(BinaryOp::BitAnd, own, bits.range().1 >> 1);
+            let is_number = self.with_constant(BinaryOp::Le, size, infinity);
+            let one = self.cast(is_number, bits);
+            let ones = self.with_constant(BinaryOp::Sub, one, 1);
+            value = self.binary(BinaryOp::BitOr, own, ones);
+        }
+        if self.module.target.bits(scalar) > 32 {
+            self.split(value).into()
+        } else {
+            vec![self.cast(value, Scalar::U32)]
         }
     }
 

@@ -21,8 +21,10 @@ pub(super) struct Site {
     pub writes: bool,
     /// Whether it stores a scalar that the thread has loaded since the last barrier.
     pub is_update: bool,
-    /// For a load, the store that updates its scalar, if only arithmetic and checks lie between.
+    /// For a load, the store of its run that updates its scalar.
     pub updated_by: Option<usize>,
+    /// Sites have the same if only arithmetic, checks and other accesses lie between them.
+    pub run: usize,
     pub in_loop: bool,
     /// Whether it is in a function that stayed a call.
     pub in_callee: bool,
@@ -50,8 +52,8 @@ pub(super) struct Pair {
     pub are_concurrent: bool,
 }
 
-/// Some values, each with the last fact that held where it was stored.
-type Origins = Vec<(Value, Option<usize>)>;
+/// Some values, each with where it was stored.
+type Origins = Vec<(Value, Context)>;
 
 #[derive(Debug, Default)]
 pub(super) struct Sites {
@@ -61,8 +63,8 @@ pub(super) struct Sites {
     facts: Vec<(Fact, Option<usize>)>,
     /// For each barrier in order, whether it only stands in for a shuffle, and so orders nothing of the user's.
     are_stand_ins: Vec<bool>,
-    /// For some loads of a `bool`, all that they may give. That is what has been stored since the load before.
-    pub origins: HashMap<Value, Origins>,
+    /// The loads of a `bool` that can give only what has been stored since the load before.
+    pub joins: HashSet<Value>,
     /// The line that declares each piece of tile memory.
     pub declarations: HashMap<Memory, Location>,
 }
@@ -122,22 +124,25 @@ fn find_stores(module: &Module, block: &[Statement], mut line: Location, visit: 
 impl Sites {
     /// If it `trusts_library`, it leaves out the memory that no line of the user's writes.
     pub fn find(module: &Module, trusts_library: bool) -> Self {
-        let is_users =
-            |memory: &Memory| !matches!(*memory, Memory::Tile(index) if module.tile_memory[index].is_collective);
+        let is_checked = |memory: &Memory| match *memory {
+            Memory::Array(index) => !module.waived.iter().any(|part| part.contains(&module.buffers[index].offset)),
+            Memory::Tile(index) => !module.tile_memory[index].is_collective,
+        };
         let mut watched = HashSet::new();
         for function in &module.functions {
             find_stores(module, &function.body, module.location, &mut |memory, line| {
-                watched.extend(Some(memory).filter(|memory| is_users(memory) && !(trusts_library && line.in_library)));
+                watched
+                    .extend(Some(memory).filter(|memory| is_checked(memory) && !(trusts_library && line.in_library)));
             });
         }
         if watched.is_empty() {
             return Self::default();
         }
-        let (sites, roles, loaded, stored) = Default::default();
-        let mut finder = Finder { module, watched, sites, roles, loaded, straight_from: 0, stored };
+        let (sites, roles, loaded, stored, origins) = Default::default();
+        let mut finder = Finder { module, watched, sites, roles, loaded, run: 0, stored, origins };
         for (index, function) in module.functions.iter().enumerate() {
             let in_callee = index + 1 < module.functions.len();
-            let context = Context { facts: None, line: module.location, in_loop: false, in_callee, stands_in: false };
+            let context = Context { facts: None, line: module.location, loops: 0, in_callee, stands_in: false };
             finder.block(&function.body, context);
         }
         let Finder { watched, mut sites, roles, .. } = finder;
@@ -170,8 +175,8 @@ impl Sites {
     /// Whether a barrier may lie between two uses of an array.
     pub fn has_phases(&self, module: &Module, memory: Memory) -> bool {
         let barriers = BTreeSet::from_iter(self.of(memory).flat_map(|(_, site)| &site.since));
-        let repeats = self.of(memory).any(|(_, site)| site.in_loop || site.in_callee);
-        module.has_barriers && (barriers.len() > 1 || repeats && barriers != BTreeSet::from([&0]))
+        let may_recur = |site: &Site| site.in_callee || site.in_loop && !site.since.contains(&0);
+        module.has_barriers && (barriers.len() > 1 || self.of(memory).any(|(_, site)| may_recur(site)))
     }
 
     /// The pairs that would race if they met at one element. Those that differ only in their fields are given as one
@@ -202,7 +207,8 @@ impl Sites {
 struct Context {
     facts: Option<usize>,
     line: Location,
-    in_loop: bool,
+    /// How many enclose it.
+    loops: usize,
     in_callee: bool,
     /// Whether this is what a device with no subgroups does in place of a shuffle.
     stands_in: bool,
@@ -215,10 +221,11 @@ struct Finder<'a> {
     roles: HashMap<*const Statement, Role>,
     /// The scalar and the site of each load that the thread has surely made since the last barrier.
     loaded: Vec<((Memory, Value, Expr, Option<Value>), usize)>,
-    /// The first site from which control has run straight to here.
-    straight_from: usize,
+    run: usize,
     /// What has been stored in each `bool` since it was last loaded, and the block of the first of those stores.
     stored: HashMap<Variable, (*const Statement, Origins)>,
+    /// All that some of the joins may give.
+    origins: HashMap<Value, Origins>,
 }
 
 impl Finder<'_> {
@@ -236,10 +243,10 @@ impl Finder<'_> {
                 pair.iter().fold(context, |context, part| self.given(context, *part, holds))
             }
             _ => {
-                let origins = self.sites.origins.get(&condition).into_iter().flatten().copied();
+                let origins = self.origins.get(&condition).into_iter().flatten().copied();
                 let possible =
                     Vec::from_iter(origins.filter(|(value, _)| module.constant(*value) != Some((!holds).into())));
-                let &[(value, facts)] = &possible[..] else {
+                let &[(value, Context { facts, .. })] = &possible[..] else {
                     return self.with(context, Fact::Branch(condition, holds));
                 };
                 // Facts are numbered in order, so the two lists of them meet where their numbers do.
@@ -263,8 +270,10 @@ impl Finder<'_> {
         let (module, mut outer) = (self.module, self.loaded.len());
         let is_bool = |variable: Variable| module.variables[variable.0].ty == Scalar::Bool.into();
         for statement in block {
-            if statement.blocks().next().is_some() || matches!(statement, Statement::Call { .. }) {
-                self.straight_from = self.sites.all.len();
+            if statement.blocks().next().is_some()
+                || matches!(statement, Statement::Call { .. } | Statement::Collective(..))
+            {
+                self.run += 1;
             }
             if statement.waits() {
                 self.loaded.clear();
@@ -290,7 +299,7 @@ impl Finder<'_> {
                 Statement::Block(_, ref body) => self.block(body, context),
                 Statement::Loop(_, range, ref body) => {
                     let inner = range.map_or(context, |range| self.with(context, Fact::Counts(range)));
-                    self.block(body, Context { in_loop: true, ..inner });
+                    self.block(body, Context { loops: context.loops + 1, ..inner });
                 }
                 Statement::Collective(_, Collective::Barrier { arrays }) => {
                     self.sites.are_stand_ins.push(context.stands_in);
@@ -302,7 +311,7 @@ impl Finder<'_> {
                     self.roles.insert(statement, Role::Declares(Memory::Tile(memory)));
                 }
                 Statement::Store(Pointer { root: Root::Variable(variable), .. }, value) if is_bool(variable) => {
-                    self.stored.entry(variable).or_insert((block.as_ptr(), Vec::new())).1.push((value, context.facts));
+                    self.stored.entry(variable).or_insert((block.as_ptr(), Vec::new())).1.push((value, context));
                 }
                 Statement::Let(value)
                     if let Expr::Load(Pointer { root: Root::Variable(variable), .. }) = module[value].expr =>
@@ -310,9 +319,12 @@ impl Finder<'_> {
                     let has_all = |(first, _): &(*const Statement, _)| {
                         *first == block.as_ptr() || module.is_scalar_result(variable)
                     };
-                    self.sites
-                        .origins
-                        .extend(self.stored.remove(&variable).filter(has_all).map(|(_, stored)| (value, stored)));
+                    let Some((_, origins)) = self.stored.remove(&variable).filter(has_all) else { continue };
+                    self.sites.joins.insert(value);
+                    // What held in one trip of an inner loop would be mistaken for what held in another.
+                    if origins.iter().all(|(_, stored)| stored.loops == context.loops) {
+                        self.origins.insert(value, origins);
+                    }
                 }
                 Statement::Call { ref variables, .. } => {
                     variables.iter().for_each(|variable| _ = self.stored.remove(variable))
@@ -322,6 +334,7 @@ impl Finder<'_> {
             }
         }
         self.loaded.truncate(outer);
+        self.run += 1;
     }
 
     fn access(&mut self, statement: &Statement, value: Value, context: Context) {
@@ -334,11 +347,11 @@ impl Finder<'_> {
         let (index, mut is_update) = (self.sites.all.len(), false);
         for &(_, load) in self.loaded.iter().filter(|(loaded, _)| writes && *loaded == scalar) {
             is_update = true;
-            self.sites.all[load].updated_by =
-                self.sites.all[load].updated_by.or((load >= self.straight_from).then_some(index));
+            let load = &mut self.sites.all[load];
+            load.updated_by = load.updated_by.or((load.run == self.run).then_some(index));
         }
         self.loaded.extend((!writes).then_some((scalar, index)));
-        let Context { facts, line, in_loop, in_callee, .. } = context;
+        let Context { facts, line, loops, in_callee, .. } = context;
         let since = BTreeSet::new();
         self.roles.insert(statement, Role::Site(index));
         self.sites.all.push(Site {
@@ -349,7 +362,8 @@ impl Finder<'_> {
             writes,
             is_update,
             updated_by: None,
-            in_loop,
+            run: self.run,
+            in_loop: loops > 0,
             in_callee,
             line,
             facts,

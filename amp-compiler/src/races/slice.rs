@@ -14,7 +14,9 @@ use amp_syntax::tree::BinaryOp::{BitAnd, BitOr};
 
 use super::lives::{Life, lives};
 use super::sites::{Role, Roles, Sites};
-use crate::ir::{Block, Builder, Expr, Label, Module, Op, Pointer, Range, Root, Statement, Value, Variable};
+use crate::ir::{
+    Block, Builder, Expr, Label, Module, Op, Pointer, Range, Root, Statement, Value, ValueData, Variable, walk,
+};
 
 /// Adds what stands for a site with a known address, a barrier or a declaration. The flag says whether the kernel
 /// surely runs that whenever the slice does.
@@ -24,7 +26,7 @@ pub(super) type Visit<'a> = dyn FnMut(&mut Builder, Statement, Role, bool) + 'a;
 pub(super) fn slice(
     module: &mut Module,
     sites: &Sites,
-    is_unknown: fn(&Expr) -> bool,
+    is_unknown: fn(&ValueData) -> bool,
     visit: &mut Visit,
 ) -> HashSet<usize> {
     let (values, variables, labels, path) = Default::default();
@@ -56,6 +58,11 @@ pub(super) fn slice(
     slicer.lost
 }
 
+/// Whether it is arithmetic on floats, whose last bits may depend on who does it.
+pub(super) fn is_rounded(value: &ValueData) -> bool {
+    matches!(value.expr, Expr::Op(..)) && value.ty.scalar().is_float()
+}
+
 /// A statement that encloses the one at hand.
 #[derive(Clone, Copy)]
 struct Frame {
@@ -66,7 +73,7 @@ struct Frame {
 
 struct Unknown {
     lives: HashMap<Variable, Life>,
-    is_unknown: fn(&Expr) -> bool,
+    is_unknown: fn(&ValueData) -> bool,
     values: HashSet<Value>,
     variables: HashSet<Variable>,
     /// The targets of the jumps that something unknown decides.
@@ -80,7 +87,7 @@ impl Unknown {
     }
 
     fn has(&self, module: &Module, value: Value) -> bool {
-        self.values.contains(&value) || (self.is_unknown)(&module[value].expr)
+        self.values.contains(&value) || (self.is_unknown)(&module[value])
     }
 
     fn reads(&self, module: &Module, statement: &Statement) -> bool {
@@ -98,8 +105,9 @@ impl Unknown {
 
     /// Whether it is a loop that the slice runs once. A long loop that the kernel may skip or leave is one.
     fn collapses(&self, module: &Module, statement: &Statement) -> bool {
-        let &Statement::Loop(label, range, _) = statement else { return false };
-        self.reads(module, statement) || !module.is_short(range) && (self.labels.contains(&label) || self.decides(0))
+        let &Statement::Loop(label, range, ref body) = statement else { return false };
+        let is_short = || module.is_short(range) && !walk(body).any(|inner| matches!(inner, Statement::Loop(..)));
+        self.reads(module, statement) || (self.labels.contains(&label) || self.decides(0)) && !is_short()
     }
 
     fn frame(&self, module: &Module, statement: &Statement) -> Frame {
@@ -115,7 +123,7 @@ impl Unknown {
                 Statement::Let(value) => match &module[value].expr {
                     Expr::Load(Pointer { root: Root::Buffer(_), .. }) => true,
                     Expr::Load(Pointer { root: Root::Variable(it), .. }) if self.variables.contains(it) => true,
-                    expr => (self.is_unknown)(expr) || self.reads(module, statement),
+                    _ => (self.is_unknown)(&module[value]) || self.reads(module, statement),
                 },
                 Statement::Store(Pointer { root: Root::Variable(variable), .. }, _) => {
                     if self.reads(module, statement) || self.decides(self.lives[&variable].depth().unwrap_or(0)) {
@@ -228,7 +236,7 @@ impl Slicer<'_, '_> {
                 }
                 return;
             }
-            (Statement::Let(_), Some(Root::Variable(result)), _) if self.sites.origins.contains_key(&value) => {
+            (Statement::Let(_), Some(Root::Variable(result)), _) if self.sites.joins.contains(&value) => {
                 self.results[&result].map(|flag| {
                     let (bound, no) = (out.load(flag), out.integer(0, Scalar::Bool));
                     out.store(flag, no);

@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, HashSet};
 use amp_syntax::{MAX_RANK, Scalar};
 
 use super::sites::{Role, Sites};
-use super::slice::{slice, trim};
+use super::slice::{is_rounded, slice, trim};
 use crate::analysis::Axes;
 use crate::back::host::{Inputs, Stop};
 use crate::back::interpreter::{Code, Interpreter};
-use crate::ir::{Expr, Memory, Module, Print, Root, Statement};
+use crate::ir::{Expr, Memory, Module, Print, Root, Statement, ValueData};
 
 /// How many accesses the proof for one tile may follow, and how many jumps.
 const MAX_IN_PROOF: usize = 1 << 18;
@@ -49,9 +49,9 @@ pub(super) struct Meeting {
 
 /// The tile memory in which no two threads of any tile can meet, whatever the launch.
 pub(super) fn free_in_any_tile(module: &Module, sites: &Sites) -> HashSet<Memory> {
-    let is_unknown = |expr: &Expr| match expr {
+    let is_unknown = |value: &ValueData| match &value.expr {
         Expr::Load(pointer) => pointer.root == Root::Words,
-        _ => matches!(expr, Expr::Word(_) | Expr::Thread(_) | Expr::Tile(_)),
+        expr => matches!(expr, Expr::Word(_) | Expr::Thread(_) | Expr::Tile(_)) || is_rounded(value),
     };
     let pairs =
         module.memories().filter(|memory| matches!(memory, Memory::Tile(_))).flat_map(|it| sites.pairs(module, it));
@@ -86,7 +86,7 @@ pub(super) fn free_in_any_tile(module: &Module, sites: &Sites) -> HashSet<Memory
 impl Trace {
     /// The trace for [`Self::certain_race`]. It passes each barrier that the kernel might.
     pub fn of_launches(module: &Module, sites: &Sites, watched: &HashSet<usize>) -> Self {
-        Self::new(module, sites, |_| false, &|role, is_certain| match role {
+        Self::new(module, sites, is_rounded, &|role, is_certain| match role {
             Role::Site(site) => is_certain && watched.contains(&site),
             _ => true,
         })
@@ -95,7 +95,7 @@ impl Trace {
     fn new(
         module: &Module,
         sites: &Sites,
-        is_unknown: fn(&Expr) -> bool,
+        is_unknown: fn(&ValueData) -> bool,
         is_event: &dyn Fn(Role, bool) -> bool,
     ) -> Self {
         let (mut module, mut events) = (module.clone(), Vec::new());

@@ -48,7 +48,8 @@ use crate::twin::Reflect;
 /// ```
 ///
 /// `allow_races()` waives the check for data races, for speed or for an algorithm that tolerates them. A scalar that
-/// threads race for then has an unspecified value, but memory stays safe. It combines with `fast_math()`.
+/// threads race for then has an unspecified value, but memory stays safe. It combines with `fast_math()`. On a closure
+/// that a kernel or an algorithm calls, it covers the arrays that this closure captures.
 ///
 /// ```
 /// use amp::prelude::*;

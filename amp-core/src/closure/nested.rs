@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
-use amp_syntax::{Field, Kind, Type, id_of};
+use amp_syntax::{Field, Kind, Role, Type, id_of};
 
 use super::{Invocation, Lambda, Lent, Links, without_arrays};
 use crate::data::Data;
@@ -89,6 +89,7 @@ pub struct SentClosure<C, D>(pub(super) ManuallyDrop<C>, pub(super) PhantomData<
 unsafe impl<C: Data, D: Reflect> Data for SentClosure<C, D> {
     const TYPE: &'static Type = &Type {
         name: || "{amp closure}",
+        role: if D::ALLOWS_RACES { Role::AllowsRaces } else { Role::Plain },
         ..Type::of::<Self>(Kind::Closure(
             D::reflect,
             const { &Field { name: "captures", offset: std::mem::offset_of!(Self, 0), ty: C::TYPE } },

@@ -2,13 +2,11 @@
 
 use amp_runtime::{Promises, Result};
 
-use super::Closure;
 use crate::closure::Kernel;
 use crate::data::Element;
 use crate::domain::Domain;
 use crate::facts::Position;
 use crate::launch::launch;
-use crate::twin::Reflect;
 use crate::view::ViewMut;
 
 /// The options of a launch. With none, [`run`](Self::run) is [`parallel_for_each`](crate::parallel_for_each).
@@ -46,11 +44,6 @@ impl Launch {
     /// forgotten. An element that the kernel skips has an unspecified value. Only the last call of this counts.
     pub fn overwrites<T: Element, const N: usize>(self, out: &ViewMut<T, N>) -> Self {
         Self(self.0.overwriting(out.window.storage(), T::TYPE, out.len()))
-    }
-
-    /// Waives the check for data races if the user has called `allow_races()` on a closure that the kernel calls.
-    pub fn with_waiver_of<L: Closure>(self, _closure: &L) -> Self {
-        if L::Describer::ALLOWS_RACES { Self(self.0.allowing_races()) } else { self }
     }
 
     /// Lets the CPU accelerator use all its cores, where the compiler can't prove that the threads are independent.

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use amp_compiler::{Program, Races, Target};
+use amp_compiler::{Buffer, Program, Races, Target};
 use amp_syntax::Kernel;
 
 use crate::core::{AppendList, Error, Result, profile};
@@ -24,6 +24,7 @@ pub(crate) struct Compiled {
     pub uses_proofs: bool,
     /// With all its code, and with only the user's.
     races: [OnceLock<Result<Races>>; 2],
+    uses_own_elements: [OnceLock<bool>; 2],
     for_host: OnceLock<Result<Box<Self>>>,
     caches: AppendList<Box<dyn Any + Send + Sync>>,
 }
@@ -41,6 +42,7 @@ impl Compiled {
             keeps_stages,
             uses_proofs: std::env::var_os("AMP_PROOFS").is_none_or(|setting| setting != "0"),
             races: Default::default(),
+            uses_own_elements: Default::default(),
             for_host: OnceLock::new(),
             caches: AppendList::new(),
         })
@@ -48,8 +50,17 @@ impl Compiled {
 
     /// A kernel with the same captures and settings.
     pub fn with_program(&self, program: Program) -> Self {
-        let (dump_to, races, for_host) = (self.dump_to.clone(), Default::default(), OnceLock::new());
-        Self { rank: program.rank, program, dump_to, races, for_host, caches: AppendList::new(), ..*self }
+        let (dump_to, (races, uses_own_elements, for_host)) = (self.dump_to.clone(), Default::default());
+        Self {
+            rank: program.rank,
+            program,
+            dump_to,
+            races,
+            uses_own_elements,
+            for_host,
+            caches: AppendList::new(),
+            ..*self
+        }
     }
 
     /// The kernel, compiled for the host.
@@ -64,7 +75,21 @@ impl Compiled {
         self.for_host.get_or_init(compile).as_deref().map_err(Error::clone)
     }
 
+    /// Whether its launches ready each array that `other` uses. They ready only those that a device would, and on the host,
+    /// code may run where a device's `usize` would have faulted.
+    pub fn readies(&self, other: &Program) -> bool {
+        let covers =
+            |own: &Buffer, it: &Buffer| own.offset == it.offset && own.written >= it.written && own.read >= it.read;
+        let mut used = other.buffers.iter().filter(|it| it.read || it.written);
+        used.all(|it| self.program.buffers.iter().any(|own| covers(own, it)))
+    }
+
     #[inline]
+    pub fn uses_own_elements(&self, trusts_library: bool) -> bool {
+        let find = || (self.uses_proofs || trusts_library) && self.program.uses_own_elements(trusts_library);
+        *self.uses_own_elements[usize::from(trusts_library)].get_or_init(find)
+    }
+
     pub fn races(&self, trusts_library: bool) -> Result<&Races> {
         let find = || self.timed(|| self.program.races(self.uses_proofs, trusts_library));
         self.races[usize::from(trusts_library)].get_or_init(find).as_ref().map_err(Error::clone)

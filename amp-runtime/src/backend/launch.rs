@@ -95,6 +95,8 @@ impl<'k> Launch<'k> {
         let region = |buffer: usize| self.binding(&self.kernel.program.buffers[buffer]).region();
         match word {
             ShadowWord::Floor => self.loan().map_or(0, |loan| loan.floor as usize),
+            // A second or so for the whole launch, and less for any one thread.
+            ShadowWord::Trips => ((1 << 28) / self.threads).clamp(1 << 10, 1 << 20),
             ShadowWord::First(buffer) => region(buffer).hull().start,
             ShadowWord::Len(buffer) => region(buffer).hull().len(),
             ShadowWord::Step(buffer, axis) => region(buffer).axes[axis].step,

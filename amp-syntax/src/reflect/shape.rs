@@ -69,6 +69,8 @@ pub enum Role {
     Wrapper,
     /// A wrapper through which no kernel can write.
     ReadOnly,
+    /// A captured closure whose arrays are not checked for data races.
+    AllowsRaces,
 }
 
 /// One variant of an enum.

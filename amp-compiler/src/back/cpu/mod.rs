@@ -24,7 +24,7 @@ pub use self::abi::{CodeVariant, MachineCode, Style};
 pub use self::machine::has_code_generator;
 use self::shapes::Shapes;
 use crate::error::CompileError;
-use crate::ir::{Block, Expr, Label, Module, Statement, Variable, walk};
+use crate::ir::{Block, Expr, Label, Module, Statement, Variable};
 use crate::passes::{self, Stages};
 
 /// The label of each block that runs once for every gang of a tile. Nothing jumps to it.
@@ -48,11 +48,7 @@ type Sharings = HashMap<Variable, Sharing>;
 /// How many threads are best run together.
 pub(crate) fn lanes(module: &Module) -> usize {
     // A lane that spins on an atomic could wait for ever for its neighbour.
-    let is_atomic = |statement: &Statement| matches!(statement, Statement::Atomic { .. } | Statement::Call { .. });
-    let may_spin =
-        |statement: &Statement| matches!(statement, Statement::Loop(_, None, body) if walk(body).any(is_atomic));
-    let has_atomics = module.memories().any(|memory| module[memory].is_atomic());
-    if !module.prints.is_empty() || has_atomics && module.statements().any(may_spin) {
+    if !module.prints.is_empty() || module.may_spin() {
         return 1;
     }
     // Cranelift's vectors have 128 bits. Two for each `f32` hide latency, and more would not fit in registers. A gang

@@ -33,6 +33,8 @@ pub type Flow<T = Place> = Result<T, Stop>;
 /// The tables that places point into, and the builder that their operations emit to.
 #[derive(Default)]
 pub struct Values {
+    /// While the fields of a variant are stored in a buffer, whether the value has that variant.
+    is_present: Option<Value>,
     pub ir: Builder,
     pub inputs: Inputs,
     pub refs: References,
@@ -166,6 +168,11 @@ impl Values {
             }
             (Place::Buffer(..) | Place::Text(_), value) if *place == value => Ok(()),
             (Place::Buffer(..) | Place::Reference(_), _) => refuse_change_of_capture(&self.ir),
+            (Place::Record(form, parts), value @ Place::Record(..))
+                if form.is_enum() && matches!(parts[0], Place::Stored(..)) && parts.len() == value.parts().len() =>
+            {
+                self.store_enum(parts, &value)
+            }
             (place, value) if !place.is_leaf() && place.parts().len() == value.parts().len() => {
                 place.parts().iter().zip(value.parts()).try_for_each(|(place, part)| self.store(place, part.clone()))
             }

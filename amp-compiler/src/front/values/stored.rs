@@ -1,12 +1,12 @@
 //! The places of data that the host laid out: captures, constants and the elements of buffers.
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Definition, Fact, Field, Function, Kind, Scalar, Type, TypeId};
+use amp_syntax::{Definition, Fact, Field, Function, Kind, Role, Scalar, Type, TypeId};
 
 use super::{Callable, Flow, Form, Home, Origin, Place, Values, column, refuse_change_of_capture};
 use crate::front::builder::Builder;
 use crate::front::inputs::HostData::{Captures, Constant};
-use crate::ir::{Expr, Pointer, Root, Statement, Value};
+use crate::ir::{Expr, Op, Pointer, Root, Statement, Value};
 
 impl Values {
     /// The captures of an `amp!` closure, from their chain of pairs at the offset `start`.
@@ -52,6 +52,7 @@ impl Values {
                 return Ok(Place::Buffer(Home::Captured { offset, rank }, TypeId(element)));
             }
             (Kind::Closure(body, chain), Origin::Host(Captures(offset))) => {
+                self.ir.module.waived.extend((ty.role == Role::AllowsRaces).then_some(offset..offset + ty.size));
                 let captures = match body() {
                     Function::Written { definition, .. } if !definition.captures.is_empty() => {
                         self.captures(definition, chain.ty, offset + chain.offset)?
@@ -140,6 +141,22 @@ impl Values {
         Ok(Place::Value(self.ir.plain().define(Expr::Load(pointer), scalar)))
     }
 
+    /// The fields of the variants that it does not have are stored as zeros, so that equal enums have equal bits.
+    pub(super) fn store_enum(&mut self, parts: &[Place], value: &Place) -> Flow<()> {
+        let outer = self.is_present;
+        for (index, (place, part)) in parts.iter().zip(value.parts()).enumerate() {
+            if (1..=value.variants().len()).contains(&index) && !place.parts().is_empty() {
+                let is_variant = self.is_variant(value, index - 1)?;
+                self.is_present =
+                    Some(outer.map_or(is_variant, |outer| self.ir.binary(BinaryOp::BitAnd, outer, is_variant)));
+            }
+            let stored = self.store(place, part.clone());
+            self.is_present = outer;
+            stored?;
+        }
+        Ok(())
+    }
+
     /// An absent value is stored as zeros.
     pub(super) fn store_stored(&mut self, origin: Origin, ty: &'static Type, value: Place) -> Flow<()> {
         let Origin::Element { buffer, position, offset } = origin else { return refuse_change_of_capture(&self.ir) };
@@ -150,6 +167,7 @@ impl Values {
                 if self.ir.scalar(value) != scalar {
                     return self.ir.unexpected(&format!("a `{}`", scalar.name()));
                 }
+                let value = self.is_present.map_or(value, |is_present| zero_unless(&mut self.ir, is_present, value));
                 self.ir.push(Statement::Store(Pointer::to_scalar(buffer, position, offset), value));
                 Ok(())
             }
@@ -160,6 +178,21 @@ impl Values {
             _ => self.ir.unexpected("data"),
         }
     }
+}
+
+fn zero_unless(ir: &mut Builder, condition: Value, value: Value) -> Value {
+    let (scalar, out) = (ir.scalar(value), &mut ir.plain());
+    let (bits, [there, back]) = match scalar {
+        _ if out.module.constant(condition) == Some(1) => return value,
+        Scalar::Bool => return out.binary(BinaryOp::BitAnd, value, condition),
+        Scalar::F32 => (Scalar::U32, [Op::ToBits, Op::FromBits]),
+        Scalar::F64 => (Scalar::U64, [Op::ToBits, Op::FromBits]),
+        Scalar::Char => (Scalar::U32, [Op::Cast; 2]),
+        integer => (integer, [Op::Cast; 2]),
+    };
+    let (value, factor) = (out.op(there, &[value], bits), out.cast(condition, bits));
+    let product = out.binary(BinaryOp::Mul, value, factor);
+    out.op(back, &[product], scalar)
 }
 
 /// Moves on by a number of bytes, as the host and as a device count them.

@@ -1,11 +1,11 @@
 //! Where the [records](super::record) of an array or of some tile memory lie.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp::{Add, Div, Mul};
 
-use super::record::PIECE_BITS;
+use super::record::{PIECE_BITS, READS, VARY, WRITES};
 use crate::ir::{Builder, Memory, Module, Op, Value};
 use crate::races::sites::{Site, Sites};
 use crate::races::{Method, Request};
@@ -20,9 +20,15 @@ pub(super) enum Parties {
     Locals,
 }
 
-/// Each element has a *cell* for each scalar that may race, and a cell has a record for each kind of party.
+/// The values to compare, each with the index of its first piece.
+pub(super) type Stored = Vec<(usize, Value)>;
+
+/// Each element has a *cell* for each scalar that may race, or for several that are always used together. And
+/// a cell has a record for each kind of party.
 pub(super) struct Layout {
     pub parties: &'static [Parties],
+    /// The sites after which a thread adds itself to a cell.
+    pub marks: BTreeMap<usize, Stored>,
     /// How many words after the mark compare values.
     pub pieces: usize,
     /// Whether one more word tells apart the parties whose numbers don't fit in a mark.
@@ -31,29 +37,67 @@ pub(super) struct Layout {
 }
 
 enum Cells {
-    /// One for each of these offsets.
-    Fields(Vec<u64>),
+    Fields {
+        of_offsets: BTreeMap<u64, usize>,
+        count: usize,
+    },
     /// Where an offset is computed: one for each run of `bytes`, which no scalar is smaller than.
-    Runs { bytes: usize, count: usize },
+    Runs {
+        bytes: usize,
+        count: usize,
+    },
 }
 
 impl Layout {
-    pub fn new(module: &Module, sites: &Sites, memory: Memory, watched: &[&Site], request: &Request) -> Self {
+    pub fn new(module: &Module, sites: &Sites, memory: Memory, marked: &[usize], request: &Request) -> Self {
         let parties: &[_] = match memory {
             Memory::Tile(_) => &[Parties::Locals],
             _ if sites.has_phases(module, memory) => &[Parties::Tiles, Parties::Locals],
             _ => &[Parties::Threads],
         };
-        let compared = watched.iter().filter(|site| request.method != Method::Survey && site.writes && !site.is_update);
-        let pieces = compared.map(|site| pieces(module, site.value)).max().unwrap_or(0);
-        let cells = match watched.iter().map(|site| module.constant(site.offset)).collect::<Option<BTreeSet<_>>>() {
-            Some(offsets) => Cells::Fields(offsets.into_iter().collect()),
+        let offsets = marked.iter().map(|site| module.constant(sites.all[*site].offset)).collect::<Option<Vec<_>>>();
+        let compared = |site: usize| Some(sites.all[site].value).filter(|_| flags(&sites.all[site], request) == WRITES);
+        let mut marks = BTreeMap::new();
+        let cells = match offsets {
+            Some(offsets) => {
+                // A group is the sites of one run that use one element in one way.
+                let group = |site: &Site| (site.run, site.position, flags(site, request));
+                let mut fields: BTreeMap<u64, (BTreeSet<_>, usize)> = BTreeMap::new();
+                for (&site, &offset) in marked.iter().zip(&offsets) {
+                    let (groups, size) = fields.entry(offset).or_default();
+                    groups.insert(group(&sites.all[site]));
+                    *size = compared(site).map_or(*size, |value| pieces(module, value));
+                }
+                // Fields that are in the same groups share a cell, and the last site of a group marks it for all.
+                let (mut cells, mut places) = (BTreeMap::new(), BTreeMap::new());
+                for (offset, (groups, size)) in fields {
+                    let count = cells.len();
+                    let (cell, used) = cells.entry(groups).or_insert((count, 0));
+                    places.insert(offset, (*cell, *used));
+                    *used += size;
+                }
+                let mut last = BTreeMap::new();
+                for (&site, offset) in marked.iter().zip(&offsets) {
+                    let (cell, first) = places[offset];
+                    let earlier = last.insert((group(&sites.all[site]), cell), site);
+                    let mut stored: Stored = earlier.and_then(|earlier| marks.remove(&earlier)).unwrap_or_default();
+                    stored.extend(compared(site).map(|value| (first, value)));
+                    marks.insert(site, stored);
+                }
+                Cells::Fields {
+                    of_offsets: places.into_iter().map(|(offset, (cell, _))| (offset, cell)).collect(),
+                    count: cells.len(),
+                }
+            }
             None => {
-                let bytes = watched.iter().map(|site| module.scalar(site.value).device_size()).min().unwrap_or(1);
+                marks.extend(marked.iter().map(|&site| (site, Vec::from_iter(compared(site).map(|value| (0, value))))));
+                let bytes =
+                    marked.iter().map(|site| module.scalar(sites.all[*site].value).device_size()).min().unwrap_or(1);
                 Cells::Runs { bytes, count: module.target.size_of(module[memory].element).div_ceil(bytes).max(1) }
             }
         };
-        Self { parties, pieces, is_wide: request.is_wide && matches!(memory, Memory::Array(_)), cells }
+        let pieces = marks.values().flatten().map(|(first, value)| first + pieces(module, *value)).max().unwrap_or(0);
+        Self { parties, marks, pieces, is_wide: request.is_wide && matches!(memory, Memory::Array(_)), cells }
     }
 
     pub fn record_words(&self) -> usize {
@@ -67,17 +111,16 @@ impl Layout {
     /// How many cells an element has.
     pub fn cells(&self) -> usize {
         match &self.cells {
-            Cells::Fields(offsets) => offsets.len(),
-            Cells::Runs { count, .. } => *count,
+            Cells::Fields { count, .. } | Cells::Runs { count, .. } => *count,
         }
     }
 
     /// The first word of a scalar's cell, counted from that of the first element.
     pub fn locate(&self, out: &mut Builder, position: Value, offset: Value) -> Value {
         let within = match &self.cells {
-            Cells::Fields(offsets) => {
-                let index = offsets.partition_point(|it| Some(*it) < out.module.constant(offset));
-                out.integer(index as i128, Scalar::Usize)
+            Cells::Fields { of_offsets, .. } => {
+                let cell = of_offsets[&out.module.constant(offset).expect("a field has a constant offset")];
+                out.integer(cell as i128, Scalar::Usize)
             }
             // In a survey, what kept the offset within the element may be gone.
             Cells::Runs { bytes, count } => {
@@ -95,4 +138,13 @@ impl Layout {
 /// How many words it takes to compare a value.
 pub(super) fn pieces(module: &Module, value: Value) -> usize {
     module.target.bits(module.scalar(value)).div_ceil(PIECE_BITS as usize)
+}
+
+pub(super) fn flags(site: &Site, request: &Request) -> usize {
+    match (site.writes, site.is_update) {
+        (false, _) => READS,
+        (true, true) => READS | WRITES,
+        (true, false) if request.method == Method::Survey => WRITES | VARY,
+        (true, false) => WRITES,
+    }
 }

@@ -4,22 +4,23 @@
 //! shadow, and those of tile memory in more tile memory. Where barriers order accesses, each raises the records' floor,
 //! which forgets all that came before it.
 
+mod deferral;
 mod layout;
 mod record;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use amp_syntax::tree::BinaryOp::{Add, BitAnd, Div, Eq, Ge, Lt, Mul, Rem, Shr, Sub};
+use amp_syntax::tree::BinaryOp::{Add, BitAnd, Div, Eq, Ge, Lt, Mul, Ne, Rem, Shr, Sub};
 use amp_syntax::{AtomicOp, Scalar};
 
-use self::layout::{Layout, Parties};
-use self::record::{MANY, PIECE_BITS, READS, Record, VARY, WRITES};
+use self::layout::{Layout, Parties, Stored};
+use self::record::{MANY, PIECE_BITS, Record, VARY};
 use self::wording::Marked;
 use super::report::Report;
 use super::shadow::{self, FLAG_BITS, FLOOR_STEP, NOTES, Shadowing};
 use super::sites::{Role, Site, Sites};
-use super::slice::{slice, trim};
+use super::slice::{is_rounded, slice, trim};
 use super::{Method, Request};
 use crate::ir::{
     Block, Builder, Check, Collective, Expr, Label, Memory, Message, Module, Op, Range, Root, ShadowWord, Statement,
@@ -66,6 +67,9 @@ pub(super) fn instrument(
         module.prints.clear();
     }
     let shadowing = marker.finish(&mut module);
+    if original.may_spin() {
+        deferral::defer(&mut module, original.checks.len());
+    }
     (module, shadowing)
 }
 
@@ -78,7 +82,8 @@ pub(super) fn survey(
 ) -> Option<(Module, Shadowing)> {
     let mut module = shadow::without_effects(original);
     let mut marker = Marker::new(&mut module, sites, watched, request);
-    let lost = slice(&mut module, sites, |_| false, &mut |out, statement, role, is_certain| match role {
+    let is_unknown = if module.fast_math { is_rounded } else { |_: &_| false };
+    let lost = slice(&mut module, sites, is_unknown, &mut |out, statement, role, is_certain| match role {
         Role::Site(_) => marker.after(out, role),
         // The shadow's own life may start only where all threads surely are.
         _ if !is_certain => {}
@@ -92,6 +97,7 @@ pub(super) fn survey(
     }
     let mut shadowing = marker.finish(&mut module);
     trim(&mut module, original.checks.len(), false);
+    limit_trips(&mut module);
 
     let mut words = BTreeSet::new();
     for statement in module.statements() {
@@ -103,9 +109,39 @@ pub(super) fn survey(
             words.extend(0..original.words.len());
         }
     }
-    // The rest follow from these, from the domain, and from the arrays' extents, which its checks read.
+    // The others say only where the marks lie.
     shadowing.words = words.into_iter().filter(|word| *word < original.words.len()).collect();
     Some((module, shadowing))
+}
+
+/// Makes a thread fault after [`ShadowWord::Trips`]. In the kernel, a fault that the slice lacks may end a loop.
+fn limit_trips(module: &mut Module) {
+    let mut start = Block::new();
+    let out = &mut Builder { module, block: &mut start };
+    let (left, all) = (out.variable("trips_left", Scalar::U32), out.shadow_word(ShadowWord::Trips));
+    out.store(left, all);
+    module.rewrite_statements(|out, mut statement| {
+        if let Statement::Loop(label, _, trip) = &mut statement
+            && *label != CLEARING
+        {
+            let count = out.nested(|out| {
+                let before = out.load(left);
+                let has_more = out.with_constant(Ne, before, 0);
+                give_up_unless(out, has_more);
+                let after = out.with_constant(Sub, before, 1);
+                out.store(left, after);
+            });
+            trip.splice(..0, count);
+        }
+        out.block.push(statement);
+    });
+    module.kernel_mut().body.splice(..0, start);
+}
+
+/// A fault of a survey, which nobody reads.
+fn give_up_unless(out: &mut Builder, condition: Value) {
+    out.module.checks.push(Check { location: out.module.location, message: Message::default() });
+    out.block.push(Statement::Check { check: out.module.checks.len() - 1, condition, operands: Vec::new() });
 }
 
 struct Marker<'a> {
@@ -126,13 +162,16 @@ struct Marker<'a> {
 
 impl<'a> Marker<'a> {
     fn new(module: &mut Module, sites: &'a Sites, watched: &'a BTreeSet<usize>, request: &'a Request<'a>) -> Self {
+        // A load needs no mark if the store that follows says that it has read.
+        let is_marked = |site: &usize| sites.all[*site].updated_by.is_none_or(|store| !watched.contains(&store));
         let mut by_memory: BTreeMap<_, Vec<_>> = BTreeMap::new();
         watched
             .iter()
-            .map(|site| &sites.all[*site])
-            .for_each(|site| by_memory.entry(site.memory).or_default().push(site));
+            .copied()
+            .filter(is_marked)
+            .for_each(|site| by_memory.entry(sites.all[site].memory).or_default().push(site));
         let layouts =
-            by_memory.iter().map(|(&memory, watched)| (memory, Layout::new(module, sites, memory, watched, request)));
+            by_memory.iter().map(|(&memory, marked)| (memory, Layout::new(module, sites, memory, marked, request)));
         let layouts: BTreeMap<_, _> = layouts.collect();
         let mut in_tile = BTreeMap::new();
         for (&memory, layout) in &layouts {
@@ -167,9 +206,11 @@ impl<'a> Marker<'a> {
 
     fn after(&mut self, out: &mut Builder, role: Role) {
         match role {
-            // The store that follows says that it has read.
-            Role::Site(site) if self.sites.all[site].updated_by.is_some_and(|it| self.watched.contains(&it)) => {}
-            Role::Site(site) if self.watched.contains(&site) => self.access(out, &self.sites.all[site]),
+            Role::Site(index) => {
+                let site = &self.sites.all[index];
+                let stored = self.layouts.get(&site.memory).and_then(|layout| layout.marks.get(&index));
+                stored.inspect(|stored| self.access(out, site, stored));
+            }
             Role::Declares(memory) if let Some(&index) = self.in_tile.get(&memory) => {
                 let len = out.integer(out.module.tile_memory[index].len as i128, Scalar::Usize);
                 let declaration = Collective::Declare { memory: index, len };
@@ -231,15 +272,14 @@ impl<'a> Marker<'a> {
         number.expect("a domain has an axis")
     }
 
-    fn access(&self, out: &mut Builder, site: &Site) {
+    fn access(&self, out: &mut Builder, site: &Site, stored: &Stored) {
         let (layout, context) = (&self.layouts[&site.memory], self.context(out));
         let (memory, [start, first, len]) = self.span(out, site.memory);
         let position = out.binary(Sub, site.position, first);
         if self.request.method == Method::Survey {
             // What kept the position within the array may be gone.
             let condition = out.binary(Lt, position, len);
-            out.module.checks.push(Check { location: site.line, message: Message::default() });
-            out.block.push(Statement::Check { check: out.module.checks.len() - 1, condition, operands: Vec::new() });
+            give_up_unless(out, condition);
         }
         let cell = layout.locate(out, position, site.offset);
         let start = out.binary(Add, start, cell);
@@ -250,7 +290,7 @@ impl<'a> Marker<'a> {
             };
             let record =
                 Record { memory, start: out.with_constant(Add, start, (level * layout.record_words()) as i128), floor };
-            self.add_to(out, &record, site, layout.parties[level], position, &context[2..])
+            self.add_to(out, &record, (site, stored), layout.parties[level], position, &context[2..])
         };
         let is_shared = record(out, 0);
         // Once two tiles have used the scalar, any race within one of them is a race between the two.
@@ -265,24 +305,19 @@ impl<'a> Marker<'a> {
         &self,
         out: &mut Builder,
         record: &Record,
-        site: &Site,
+        (site, stored): (&Site, &Stored),
         parties: Parties,
         position: Value,
         thread: &[Value],
     ) -> Value {
         let layout = &self.layouts[&site.memory];
-        let flags = match (site.writes, site.is_update) {
-            (false, _) => READS,
-            (true, true) => READS | WRITES,
-            (true, false) if self.request.method == Method::Survey => WRITES | VARY,
-            (true, false) => WRITES,
-        };
-        let pieces = if flags == WRITES { layout::pieces(out.module, site.value) } else { 0 };
-        let mut flags = out.integer(flags as i128, Scalar::U32);
-        for piece in 0..pieces {
-            let word = out.word_of(site.value, piece / 2);
-            let bits = out.with_constant(Shr, word, (piece % 2) as i128 * i128::from(PIECE_BITS));
-            flags = record.compare(out, 1 + piece, bits, flags, VARY);
+        let mut flags = out.integer(layout::flags(site, self.request) as i128, Scalar::U32);
+        for &(first, value) in stored {
+            let words = out.words_of(value);
+            for piece in 0..layout::pieces(out.module, value) {
+                let bits = out.with_constant(Shr, words[piece / 2], (piece % 2) as i128 * i128::from(PIECE_BITS));
+                flags = record.compare(out, 1 + first + piece, bits, flags, VARY);
+            }
         }
         let mut party = self.party(out, parties, thread);
         let is_wide = out.module.scalar(party) == Scalar::U64;
@@ -294,7 +329,9 @@ impl<'a> Marker<'a> {
             party = out.with_constant(BitAnd, low, Shadowing::MAX_NARROW_THREADS as i128 - 1);
         }
 
-        let mut operands = [&[position, site.offset, party], thread].concat();
+        // Of several stored fields that share a cell, it is not known which one differs.
+        let offset = if stored.len() > 1 { out.integer(u32::MAX.into(), Scalar::Usize) } else { site.offset };
+        let mut operands = [&[position, offset, party], thread].concat();
         operands.extend((0..thread.len()).map(|axis| out.side(axis)));
         if let Memory::Array(buffer) = site.memory {
             operands

@@ -38,6 +38,14 @@ pub(super) fn is_race(flags: usize) -> bool {
     RACES >> (flags & FLAGS as usize) & 1 == 1
 }
 
+/// [`is_race`], in the kernel.
+pub(super) fn found_race(out: &mut Builder, mark: Value) -> Value {
+    let (races, flags) = (out.integer(RACES.into(), Scalar::U32), out.with_constant(BitAnd, mark, FLAGS));
+    let shifted = out.binary(Shr, races, flags);
+    let bit = out.with_constant(BitAnd, shifted, 1);
+    out.with_constant(Ne, bit, 0)
+}
+
 pub(super) struct Record {
     pub memory: Memory,
     /// The position of the mark.
@@ -94,10 +102,8 @@ impl Record {
         };
         let result = out.variable("flags", Scalar::U32);
         let settle = |out: &mut Builder, all: Value, found: Value| {
-            let races = out.integer(RACES.into(), Scalar::U32);
-            let shifted = out.binary(Shr, races, all);
-            let bit = out.with_constant(BitAnd, shifted, 1);
-            let is_free = out.with_constant(Eq, bit, 0);
+            let is_race = found_race(out, all);
+            let is_free = out.op(Op::Not, &[is_race], Scalar::Bool);
             out.store(result, all);
             check(out, is_free, found);
         };

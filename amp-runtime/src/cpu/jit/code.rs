@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use amp_compiler::{Buffer, CodeVariant, MachineCode, Program, Style};
+use amp_compiler::{CodeVariant, MachineCode, Program, Style};
 
 use crate::backend::{Address, Arguments, Compiled};
 use crate::core::{Error, Result, lock};
@@ -54,16 +54,7 @@ impl HostKernel {
             return Ok(None);
         }
         let program = &kernel.for_host()?.program;
-        // A launch readies only the arrays that a device would use. On the host, code may run where a device's `usize` would
-        // have faulted.
-        let is_readied = |own: &Buffer| {
-            kernel
-                .program
-                .buffers
-                .iter()
-                .any(|it| it.offset == own.offset && it.written >= own.written && it.read >= own.read)
-        };
-        if !program.buffers.iter().filter(|own| own.read || own.written).all(is_readied) {
+        if !kernel.readies(program) {
             return Ok(None);
         }
         let arguments = Arguments::for_program(program, kernel.uses_proofs);

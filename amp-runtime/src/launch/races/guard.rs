@@ -81,6 +81,9 @@ impl Guard {
 
     /// The memory that must be checked in this launch, or the fault for a race that it is sure to have.
     pub fn contested(&self, launch: &Launch<'static>) -> Result<Contested> {
+        if self.races.is_free() {
+            return Ok(Contested::default());
+        }
         let (program, launch) = (&self.kernel.program, &Launch { kernel: self.kernel, ..*launch });
         let State { arguments, proofs, searches, .. } = &mut *lock(&self.state);
         arguments.read(launch);

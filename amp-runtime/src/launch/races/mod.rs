@@ -53,7 +53,7 @@ pub(super) struct Ready<'a> {
 pub(super) unsafe fn run(ready: Ready) -> Result<()> {
     let Launch { kernel, waiver, threads, .. } = *ready.launch;
     let is_exempt = waiver == Waiver::All || threads == 1 || *SETTING == Setting::Never;
-    if is_exempt || kernel.races(waiver == Waiver::Library)?.is_free() {
+    if is_exempt || kernel.uses_own_elements(waiver == Waiver::Library) {
         ready.start(ready.launch)
     } else {
         ready.check()

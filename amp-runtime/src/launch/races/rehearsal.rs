@@ -23,7 +23,8 @@ pub(super) fn run(ready: &Ready) -> Result<bool> {
     let on_cpu = Ready { launch: &launch, accelerator: cpu, count: None, ..*ready };
     let guard = on_cpu.guard()?;
     let contested = guard.contested(&launch)?;
-    if contested.is_empty() || device.is_some() && on_cpu.survey(guard, contested)? {
+    let has_arrays = launch.kernel.readies(&launch.kernel.for_host()?.program);
+    if contested.is_empty() || !has_arrays || device.is_some() && on_cpu.survey(guard, contested)? {
         return Ok(false);
     }
     let Some(checker) = guard.checker(&launch, Method::Rehearsal, contested)? else { return Ok(false) };

@@ -14,12 +14,16 @@ use crate::memory::host::HostMemory;
 
 /// An accelerator keeps no larger a shadow between launches: 64 MiB, and room for the notes.
 const MAX_KEPT_WORDS: usize = (1 << 24) + 64;
+/// Or this, after a launch that had so few threads that a new shadow would take far longer than they do.
+const MAX_KEPT_IF_SPARSE: usize = 1 << 28;
+const WORDS_PER_THREAD_IF_SPARSE: usize = 64;
 
 pub(super) struct Lease<'a> {
     accelerator: &'a Accelerator,
     /// It is there until the lease is dropped.
     shadow: Option<Shadow>,
     floor: u32,
+    threads: usize,
 }
 
 impl<'a> Lease<'a> {
@@ -38,7 +42,7 @@ impl<'a> Lease<'a> {
         };
         let floor = shadow.floor as u32;
         shadow.floor += rise;
-        Ok(Some(Self { accelerator, shadow: Some(shadow), floor }))
+        Ok(Some(Self { accelerator, shadow: Some(shadow), floor, threads: launch.threads }))
     }
 
     fn array(&self) -> &Array {
@@ -85,7 +89,8 @@ impl Drop for Lease<'_> {
             Some(memory) => memory.clear_poison(),
             None => ledger::of_host().forget(shadow.array.id),
         }
-        if shadow.array.len <= MAX_KEPT_WORDS {
+        let is_sparse = shadow.array.len / WORDS_PER_THREAD_IF_SPARSE > self.threads;
+        if shadow.array.len <= if is_sparse { MAX_KEPT_IF_SPARSE } else { MAX_KEPT_WORDS } {
             *lock(self.accelerator.shadow()) = Some(shadow);
         }
     }
