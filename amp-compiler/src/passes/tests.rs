@@ -275,3 +275,24 @@ fn erase_points_leaves_nothing_of_the_borrow_check() {
         }";
     check_pass(erase_points, before, after);
 }
+
+#[test]
+fn settle_conditions_knows_what_a_skipped_operand_leaves() {
+    let kernel = |first: &str, between: &str| {
+        format!(
+            "fn kernel() {{
+                block 'b {{
+                    store $c, {first}
+                    if #a {{
+                        {between}
+                        store $c, #b
+                    }}
+                }}
+            }}"
+        )
+    };
+    let declared = |text: &str| format!("word #a: bool \n word #b: bool \n var $c: bool \n {text}");
+    check_pass(settle_conditions, &declared(&kernel("#a", "print 0 ()")), &kernel("false", "print 0 ()"));
+    let may_skip_store = kernel("#a", "if #b { \n break 'b \n }");
+    check_pass(settle_conditions, &declared(&may_skip_store), &may_skip_store);
+}

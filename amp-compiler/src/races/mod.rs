@@ -22,6 +22,7 @@ mod slice;
 mod solver;
 mod tally;
 mod trace;
+mod trim;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::OnceLock;
@@ -174,7 +175,7 @@ impl Races {
         match request.method {
             Method::Survey => marks::survey(module, &self.sites, &watched, request),
             Method::Tally => tally::tally(module, &self.sites, &watched),
-            Method::Sweep => tally::sweep(module, &self.sites, &watched),
+            Method::Sweep => Some(tally::sweep(module)),
             Method::Replay | Method::Accusation => replay::replay(module, &self.sites, &watched, request),
             Method::Marks | Method::Rehearsal => Some(marks::instrument(module, &self.sites, &watched, request)),
         }

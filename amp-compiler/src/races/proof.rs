@@ -59,7 +59,7 @@ impl<'a> Prover<'a> {
         self.fuel.set(self.fuel.get().saturating_sub(width * (system.natural.len() + system.zero.len())));
         self.fuel.get() > 0
             && System { zero: system.zero.clone(), natural: system.natural.iter().cloned().chain(row).collect() }
-                .is_impossible()
+                .refute()
     }
 
     /// Whether both sites use the element at the thread's own index, which needs no solver.

@@ -33,8 +33,8 @@ pub(super) fn suits(module: &Module, sites: &Sites, watched: &BTreeSet<usize>) -
         _ => false,
     };
     // A thread whose value differed for some other reason would take the note, and so hide a race.
-    let is_exact = !module.fast_math && !(module.closure_may_differ && module.target == Target::Host);
-    is_stored_once && is_exact && module.tile.is_none() && !module.statements().any(reads_own)
+    let may_differ = module.fast_math || module.closure_may_differ && module.target == Target::Host;
+    is_stored_once && !may_differ && module.tile.is_none() && !module.statements().any(reads_own)
 }
 
 /// The replay or the accusation, as `request` says.

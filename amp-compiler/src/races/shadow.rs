@@ -20,6 +20,8 @@ pub(super) const FLAG_BITS: u32 = 4;
 pub struct Shadowing {
     /// The index of each array that it shadows, and the number of words for each of its positions.
     pub(super) strides: Vec<(usize, usize)>,
+    /// How many words must follow those.
+    pub(super) padding: usize,
     /// Whether it has floors of its own, so that it starts from zeros and may leave anything.
     pub(super) needs_zeros: bool,
     pub(super) words: Vec<usize>,
@@ -38,9 +40,9 @@ impl Shadowing {
 
     /// How many words the shadow must have, given each array's [`ShadowWord::Len`].
     pub fn size(&self, len: impl Fn(usize) -> usize) -> usize {
-        self.strides
-            .iter()
-            .fold(NOTES, |size, (buffer, stride)| size.saturating_add(len(*buffer).saturating_mul(*stride)))
+        self.strides.iter().fold(NOTES + self.padding, |size, (buffer, stride)| {
+            size.saturating_add(len(*buffer).saturating_mul(*stride))
+        })
     }
 
     /// How far above its floor a launch may write. The sum must fit in 32 bits.

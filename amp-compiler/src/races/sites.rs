@@ -219,8 +219,8 @@ struct Finder<'a> {
     watched: HashSet<Memory>,
     sites: Sites,
     roles: HashMap<*const Statement, Role>,
-    /// The scalar and the site of each load that the thread has surely made since the last barrier.
-    loaded: Vec<((Memory, Value, Expr, Option<Value>), usize)>,
+    /// The site of each load that the thread has surely made since the last barrier.
+    loaded: Vec<usize>,
     run: usize,
     /// What has been stored in each `bool` since it was last loaded, and the block of the first of those stores.
     stored: HashMap<Variable, (*const Statement, Origins)>,
@@ -342,15 +342,16 @@ impl Finder<'_> {
         let Some(memory) = memory_of(module, statement).filter(|memory| self.watched.contains(memory)) else { return };
         let Some(&[position, offset]) = statement.pointer(module).map(|pointer| &pointer.indices[..]) else { return };
         let writes = matches!(statement, Statement::Store(..));
-        let scalar =
-            (memory, position, module[offset].expr.clone(), module.constant(offset).is_none().then_some(offset));
         let (index, mut is_update) = (self.sites.all.len(), false);
-        for &(_, load) in self.loaded.iter().filter(|(loaded, _)| writes && *loaded == scalar) {
-            is_update = true;
+        for &load in self.loaded.iter().filter(|_| writes) {
             let load = &mut self.sites.all[load];
-            load.updated_by = load.updated_by.or((load.run == self.run).then_some(index));
+            let is_same_field = module.constant(offset).is_some_and(|it| module.constant(load.offset) == Some(it));
+            if (load.memory, load.position) == (memory, position) && (load.offset == offset || is_same_field) {
+                is_update = true;
+                load.updated_by = load.updated_by.or((load.run == self.run).then_some(index));
+            }
         }
-        self.loaded.extend((!writes).then_some((scalar, index)));
+        self.loaded.extend((!writes).then_some(index));
         let Context { facts, line, loops, in_callee, .. } = context;
         let since = BTreeSet::new();
         self.roles.insert(statement, Role::Site(index));

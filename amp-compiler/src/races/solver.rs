@@ -36,13 +36,14 @@ pub(super) fn combine(a: i128, x: &[i128], b: i128, y: &[i128]) -> Option<Row> {
 }
 
 impl System {
-    pub fn is_impossible(mut self) -> bool {
+    /// Whether it is shown to have no solution.
+    pub fn refute(mut self) -> bool {
         let width = self.zero.iter().chain(&self.natural).map(Vec::len).max().unwrap_or(1);
         self.zero.iter_mut().chain(&mut self.natural).for_each(|row| row.resize(width, 0));
-        self.refute(width).unwrap_or(false)
+        self.reduce(width).unwrap_or(false)
     }
 
-    fn refute(&mut self, width: usize) -> Option<bool> {
+    fn reduce(&mut self, width: usize) -> Option<bool> {
         loop {
             while let Some(equation) = self.zero.pop() {
                 if !self.substitute(equation)? {
@@ -154,7 +155,7 @@ mod tests {
                 let sum = |row: &Row| row.iter().zip(point).map(|(a, b)| a * b).sum::<i128>();
                 system.zero.iter().all(|row| sum(row) == 0) && system.natural.iter().all(|row| sum(row) >= 0)
             });
-            let is_refuted = system.clone().is_impossible();
+            let is_refuted = system.clone().refute();
             assert!(!(has_solution && is_refuted), "{system:?}");
             impossible += usize::from(!has_solution);
             refuted += usize::from(is_refuted);

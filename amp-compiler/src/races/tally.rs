@@ -5,26 +5,25 @@
 
 use std::collections::BTreeSet;
 
-use amp_syntax::tree::BinaryOp::{Add, BitAnd, Eq, Lt, Mul, Ne, Sub};
+use amp_syntax::tree::BinaryOp::{Add, BitAnd, Eq, Mul, Ne, Sub};
 use amp_syntax::{AtomicOp, Scalar};
 
 use super::shadow::{self, NOTES, Shadowing};
 use super::sites::{Role, Sites};
-use crate::ir::{
-    Builder, Expr, Function, Label, Memory, Module, Op, Pointer, Range, ShadowWord, Statement, Target, Value,
-};
+use crate::ir::{Builder, Expr, Function, Label, Memory, Module, Pointer, Range, ShadowWord, Statement, Target, Value};
 
-/// How many neighbouring threads of a sweep read neighbouring words, and how many words each reads. A gang on the CPU
-/// then runs straight through memory.
-fn shape(target: Target) -> [usize; 2] {
-    if target == Target::Host { [8, 512] } else { [64, 64] }
+/// A row of a sweep's threads reads so many words. The last row's extra words count as missed.
+const BLOCK: usize = 4096;
+
+/// How many threads are in a row. A gang on the CPU then runs straight through memory.
+fn row(target: Target) -> usize {
+    if target == Target::Host { 8 } else { 64 }
 }
 
 impl Shadowing {
     /// The extent of the domain that sweeps so many words.
     pub fn sweep_extent(target: Target, words: usize) -> [usize; 2] {
-        let [run, trips] = shape(target);
-        [words.div_ceil(run * trips), run]
+        [words.div_ceil(BLOCK), row(target)]
     }
 }
 
@@ -71,20 +70,21 @@ pub(super) fn tally(original: &Module, sites: &Sites, watched: &BTreeSet<usize>)
     out.when(is_first, |out| {
         let [floor, len] = [ShadowWord::Floor, ShadowWord::Len(buffer)].map(|word| out.shadow_word(word));
         let [threads, len] = [threads, len].map(|it| out.cast(it, Scalar::U32));
+        let len = out.with_constant(Add, len, BLOCK as i128 - 1);
+        let len = out.with_constant(BitAnd, len, -(BLOCK as i128));
         let (raised, len) = (out.binary(Add, floor, threads), out.with_constant(Add, len, 1));
         let (start, zero) = (out.binary(Sub, raised, len), out.integer(0, Scalar::Usize));
         let count = word(out, shadow, zero, Shadowing::HAS_REPEATS);
         out.block.push(Statement::Store(count, start));
     });
     module.kernel_mut().body = body;
-    Some((module, Shadowing { strides: vec![(buffer, 1)], ..Shadowing::default() }))
+    Some((module, Shadowing { strides: vec![(buffer, 1)], padding: BLOCK, ..Shadowing::default() }))
 }
 
 /// What counts the words that the tally has missed.
-pub(super) fn sweep(original: &Module, sites: &Sites, watched: &BTreeSet<usize>) -> Option<(Module, Shadowing)> {
-    let (buffer, _) = sole_element(original, sites, watched)?;
+pub(super) fn sweep(original: &Module) -> (Module, Shadowing) {
     let mut module = Module { rank: 2, ..shadow::without_effects(original) };
-    let [run, trips] = shape(module.target).map(|it| it as i128);
+    let [run, trips] = [row(module.target), BLOCK / row(module.target)].map(|it| it as i128);
     let shadow = shadow::add_to(&mut module);
     module[shadow].atomics.push(AtomicOp::Add);
     let mut body = Vec::new();
@@ -97,17 +97,14 @@ pub(super) fn sweep(original: &Module, sites: &Sites, watched: &BTreeSet<usize>)
     let [first, end] = [0, trips].map(|bound| out.integer(bound, Scalar::Usize));
     let range = Range { counter: out.module.add(Expr::Bound, Scalar::Usize), start: first, end, inclusive: false };
     let trip = out.nested(|out| {
-        let (step, len) = (out.with_constant(Mul, range.counter, run), out.shadow_word(ShadowWord::Len(buffer)));
+        let step = out.with_constant(Mul, range.counter, run);
         let index = out.binary(Add, start, step);
-        let exists = out.binary(Lt, index, len);
-        out.when(exists, |out| {
-            let (mark, floor) = (word(out, shadow, index, NOTES), out.shadow_word(ShadowWord::Floor));
-            let mark = out.define(Expr::Load(mark), Scalar::U32);
-            let is_missed = out.binary(Ne, mark, floor);
-            let (one, before) = (out.op(Op::Cast, &[is_missed], Scalar::U32), out.load(missed));
-            let after = out.binary(Add, before, one);
-            out.store(missed, after);
-        });
+        let (mark, floor) = (word(out, shadow, index, NOTES), out.shadow_word(ShadowWord::Floor));
+        let mark = out.define(Expr::Load(mark), Scalar::U32);
+        let is_missed = out.binary(Ne, mark, floor);
+        let (one, before) = (out.cast(is_missed, Scalar::U32), out.load(missed));
+        let after = out.binary(Add, before, one);
+        out.store(missed, after);
     });
     out.block.push(Statement::Loop(Label(0), Some(range), trip));
     let missed = out.load(missed);
@@ -117,5 +114,5 @@ pub(super) fn sweep(original: &Module, sites: &Sites, watched: &BTreeSet<usize>)
         out.atomic(AtomicOp::Add, (shadow, count), Some(missed));
     });
     module.functions = vec![Function { name: original.kernel().name, body, ..Function::default() }];
-    Some((module, Shadowing::default()))
+    (module, Shadowing::default())
 }

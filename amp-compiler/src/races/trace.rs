@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, HashSet};
 use amp_syntax::{MAX_RANK, Scalar};
 
 use super::sites::{Role, Sites};
-use super::slice::{is_rounded, slice, trim};
+use super::slice::{is_rounded, slice};
+use super::trim::trim;
 use crate::analysis::Axes;
 use crate::back::host::{Inputs, Stop};
 use crate::back::interpreter::{Code, Interpreter};

@@ -18,6 +18,8 @@ pub(crate) fn alignment(element: &Type) -> usize {
 
 /// Elements start on a cache line, so that no vector of them straddles two.
 const CACHE_LINE: usize = 64;
+#[cfg(target_os = "linux")]
+const LARGE_PAGE: usize = 2 << 20;
 
 /// Elements in the host's layout, zeroed at first.
 pub(crate) struct HostMemory {
@@ -62,6 +64,16 @@ impl HostMemory {
             (0..len).for_each(|k| unsafe { element.write(memory.start().add(k * element.size), &zeros) });
         }
         Ok(memory)
+    }
+
+    /// Asks for large pages, which speed up accesses at random, but make even one cost 2 MiB.
+    pub fn expect_dense_use(&self) {
+        #[cfg(target_os = "linux")]
+        if let Some(bytes) = self.bytes.checked_sub(self.start().align_offset(LARGE_PAGE)) {
+            let start = self.start().map_addr(|address| address.next_multiple_of(LARGE_PAGE));
+            // SAFETY: the pages lie within the allocation, and this advice changes nothing in them.
+            unsafe { libc::madvise(start.cast(), bytes - bytes % LARGE_PAGE, libc::MADV_HUGEPAGE) };
+        }
     }
 
     pub fn bytes(&self) -> usize {

@@ -5,32 +5,30 @@
 //! which forgets all that came before it.
 
 mod deferral;
+mod floors;
 mod layout;
 mod record;
+mod survey;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use amp_syntax::tree::BinaryOp::{Add, BitAnd, Div, Eq, Ge, Lt, Mul, Ne, Rem, Shr, Sub};
-use amp_syntax::{AtomicOp, Scalar};
+use amp_syntax::Scalar;
+use amp_syntax::tree::BinaryOp::{Add, BitAnd, Div, Lt, Mul, Rem, Shr, Sub};
 
 use self::layout::{Layout, Parties, Stored};
 use self::record::{MANY, PIECE_BITS, Record, VARY};
+use self::survey::give_up_unless;
+pub(super) use self::survey::survey;
 use self::wording::Marked;
 use super::report::Report;
-use super::shadow::{self, FLAG_BITS, FLOOR_STEP, NOTES, Shadowing};
+use super::shadow::{self, FLOOR_STEP, NOTES, Shadowing};
 use super::sites::{Role, Site, Sites};
-use super::slice::{is_rounded, slice, trim};
 use super::{Method, Request};
 use crate::ir::{
-    Block, Builder, Check, Collective, Expr, Label, Memory, Message, Module, Op, Range, Root, ShadowWord, Statement,
-    TileMemory, Value, Variable,
+    Block, Builder, Check, Collective, Expr, Memory, Message, Module, Op, ShadowWord, Statement, TileMemory, Value,
+    Variable,
 };
-
-/// A barrier in a loop that raises a floor to this clears the records, so that no floor wraps.
-const MAX_FLOOR: i128 = 1 << 31;
-/// The label of the loops that clear them, which nothing jumps to.
-const CLEARING: Label = Label(usize::MAX / 2);
 
 /// The kernel, with a fault at its first race.
 pub(super) fn instrument(
@@ -71,77 +69,6 @@ pub(super) fn instrument(
         deferral::defer(&mut module, original.checks.len());
     }
     (module, shadowing)
-}
-
-/// The kernel's slice, with a fault wherever two threads might race. `None` if that would miss a site.
-pub(super) fn survey(
-    original: &Module,
-    sites: &Sites,
-    watched: &BTreeSet<usize>,
-    request: &Request,
-) -> Option<(Module, Shadowing)> {
-    let mut module = shadow::without_effects(original);
-    let mut marker = Marker::new(&mut module, sites, watched, request);
-    let is_unknown = if module.fast_math { is_rounded } else { |_: &_| false };
-    let lost = slice(&mut module, sites, is_unknown, &mut |out, statement, role, is_certain| match role {
-        Role::Site(_) => marker.after(out, role),
-        // The shadow's own life may start only where all threads surely are.
-        _ if !is_certain => {}
-        _ => {
-            out.block.push(statement);
-            marker.after(out, role);
-        }
-    });
-    if watched.iter().any(|site| lost.contains(site)) || marker.declared.len() < marker.in_tile.len() {
-        return None;
-    }
-    let mut shadowing = marker.finish(&mut module);
-    trim(&mut module, original.checks.len(), false);
-    limit_trips(&mut module);
-
-    let mut words = BTreeSet::new();
-    for statement in module.statements() {
-        let operands = statement.operands(&module).into_iter();
-        words.extend(
-            operands.filter_map(|value| if let Expr::Word(word) = module[value].expr { Some(word) } else { None }),
-        );
-        if statement.pointer(&module).is_some_and(|pointer| pointer.root == Root::Words) {
-            words.extend(0..original.words.len());
-        }
-    }
-    // The others say only where the marks lie.
-    shadowing.words = words.into_iter().filter(|word| *word < original.words.len()).collect();
-    Some((module, shadowing))
-}
-
-/// Makes a thread fault after [`ShadowWord::Trips`]. In the kernel, a fault that the slice lacks may end a loop.
-fn limit_trips(module: &mut Module) {
-    let mut start = Block::new();
-    let out = &mut Builder { module, block: &mut start };
-    let (left, all) = (out.variable("trips_left", Scalar::U32), out.shadow_word(ShadowWord::Trips));
-    out.store(left, all);
-    module.rewrite_statements(|out, mut statement| {
-        if let Statement::Loop(label, _, trip) = &mut statement
-            && *label != CLEARING
-        {
-            let count = out.nested(|out| {
-                let before = out.load(left);
-                let has_more = out.with_constant(Ne, before, 0);
-                give_up_unless(out, has_more);
-                let after = out.with_constant(Sub, before, 1);
-                out.store(left, after);
-            });
-            trip.splice(..0, count);
-        }
-        out.block.push(statement);
-    });
-    module.kernel_mut().body.splice(..0, start);
-}
-
-/// A fault of a survey, which nobody reads.
-fn give_up_unless(out: &mut Builder, condition: Value) {
-    out.module.checks.push(Check { location: out.module.location, message: Message::default() });
-    out.block.push(Statement::Check { check: out.module.checks.len() - 1, condition, operands: Vec::new() });
 }
 
 struct Marker<'a> {
@@ -347,86 +274,5 @@ impl<'a> Marker<'a> {
         record.mark(out, party, flags, &|out, condition, found| {
             out.block.push(Statement::Check { check, condition, operands: [&[found], &operands[..]].concat() });
         })
-    }
-
-    /// Starts the floors, and keeps them from wrapping.
-    fn finish(self, module: &mut Module) -> Shadowing {
-        let mut body = std::mem::take(&mut module.kernel_mut().body);
-        module.rewrite_block(&mut body, &mut |out, mut statement| {
-            if let Statement::Loop(_, _, trip) = &mut statement {
-                self.renew_in(out.module, trip);
-            }
-            out.block.push(statement);
-        });
-        let first = module.add(Expr::Constant(FLOOR_STEP), Scalar::U32);
-        body.splice(..0, self.floors.map(|floor| Statement::Store(floor.into(), first)));
-        module.kernel_mut().body = body;
-        Shadowing {
-            strides: self.strides().collect(),
-            needs_zeros: self.with_floor(1).next().is_some(),
-            words: Vec::new(),
-        }
-    }
-
-    /// Follows each rise of a floor in a loop's body. Inner loops have been seen to.
-    fn renew_in(&self, module: &mut Module, block: &mut Block) {
-        for mut statement in std::mem::take(block) {
-            if !matches!(statement, Statement::Loop(..)) {
-                statement.blocks_mut().for_each(|inner| self.renew_in(module, inner));
-            }
-            let raised = self.floors.iter().position(|floor| statement.written_root() == Some(Root::Variable(*floor)));
-            block.push(statement);
-            raised.inspect(|floor| self.renew(&mut Builder { module, block }, *floor));
-        }
-    }
-
-    /// If a floor is too high, the tile's threads clear the records that have it, and start it again.
-    fn renew(&self, out: &mut Builder, floor: usize) {
-        let threads = out.module.tile.map_or(1, |tile| tile.iter().product::<usize>()) as i128;
-        let height = out.load(self.floors[floor]);
-        let is_too_high = out.with_constant(Ge, height, MAX_FLOOR);
-        out.when(is_too_high, |out| {
-            let thread = out.thread();
-            for (memory, layout) in self.with_floor(floor) {
-                let (shadow, [start, _, len]) = self.span(out, memory);
-                let cells = out.with_constant(Mul, len, layout.cells() as i128);
-                let (counter, zero) = (out.module.add(Expr::Bound, Scalar::Usize), out.integer(0, Scalar::Usize));
-                let range =
-                    Range { counter, start: zero, end: out.with_constant(Div, cells, threads), inclusive: true };
-                let trip = out.nested(|out| {
-                    let (before, local) =
-                        (out.with_constant(Mul, counter, threads), self.party(out, Parties::Locals, &thread));
-                    let local = out.cast(local, Scalar::Usize);
-                    let cell = out.binary(Add, before, local);
-                    let exists = out.binary(Lt, cell, cells);
-                    out.when(exists, |out| {
-                        let words = out.with_constant(Mul, cell, layout.cell_words() as i128);
-                        let first = out.binary(Add, start, words);
-                        self.clear(out, layout, (shadow, first), &thread);
-                    });
-                });
-                out.block.push(Statement::Loop(CLEARING, Some(range), trip));
-            }
-            out.block.push(Statement::Collective(out.module.location, Collective::Barrier { arrays: floor == 1 }));
-            let first = out.integer(FLOOR_STEP.into(), Scalar::U32);
-            out.store(self.floors[floor], first);
-        });
-    }
-
-    /// Clears a cell's last record, unless the cell is another tile's.
-    fn clear(&self, out: &mut Builder, layout: &Layout, (memory, first): (Memory, Value), thread: &[Value]) {
-        let mut is_ours = out.integer(1, Scalar::Bool);
-        if layout.parties[0] == Parties::Tiles {
-            let (mark, floor) = (out.atomic(AtomicOp::Load, (memory, first), None), out.shadow_word(ShadowWord::Floor));
-            let (mark, tile) = (out.binary(Sub, mark, floor), self.party(out, Parties::Tiles, thread));
-            let (owner, tile) = (out.with_constant(Shr, mark, FLAG_BITS.into()), out.cast(tile, Scalar::U32));
-            is_ours = out.binary(Eq, owner, tile);
-        }
-        out.when(is_ours, |out| {
-            for word in layout.cell_words() - layout.record_words()..layout.cell_words() {
-                let (position, zero) = (out.with_constant(Add, first, word as i128), out.integer(0, Scalar::U32));
-                out.atomic(AtomicOp::Store, (memory, position), Some(zero));
-            }
-        });
     }
 }

@@ -25,9 +25,12 @@ struct State {
     arguments: Arguments,
     proofs: Memo<Contested>,
     searches: usize,
-    /// By method, what they watch, and whether they are wide. `None` if the method does not suit the kernel.
-    checkers: Vec<((Method, Contested, bool), Option<&'static Checker>)>,
+    /// `None` if the method does not suit the kernel.
+    checkers: Vec<(CheckerKey, Option<&'static Checker>)>,
 }
+
+/// How a checker looks, where, and whether it is wide.
+type CheckerKey = (Method, Contested, bool);
 
 /// A kernel that looks for another's races.
 pub(super) struct Checker {

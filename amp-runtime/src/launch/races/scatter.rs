@@ -32,8 +32,7 @@ impl Ready<'_> {
             if launch.threads < MIN_THREADS_TO_TALLY || self.needs_closure() { None } else { checker(Method::Tally)? };
         let marked = |tally: &'static Checker| {
             let launch = Launch { kernel: &tally.kernel, ..*launch };
-            tally.shadowing.size(|buffer| launch.shadow_word(ShadowWord::Len(buffer)))
-                - Shadowing::default().size(|_| 0)
+            tally.shadowing.size(|buffer| launch.shadow_word(ShadowWord::Len(buffer))) - tally.shadowing.size(|_| 0)
         };
         let tally = tally.filter(|tally| {
             marked(tally) <= MAX_SPARSENESS * launch.threads && launch.threads <= Shadowing::MAX_NARROW_THREADS

@@ -12,11 +12,14 @@ use crate::backend::{Address, Array, Launch, Loan, Shadow};
 use crate::core::{ErrorKind, Result, block, ledger, lock, unique_id};
 use crate::memory::host::HostMemory;
 
-/// An accelerator keeps no larger a shadow between launches: 64 MiB, and room for the notes.
-const MAX_KEPT_WORDS: usize = (1 << 24) + 64;
+/// An accelerator keeps no larger a shadow between launches: 64 MiB, and room for notes and padding.
+const MAX_KEPT_WORDS: usize = (1 << 24) + (1 << 13);
 /// Or this, after a launch that had so few threads that a new shadow would take far longer than they do.
 const MAX_KEPT_IF_SPARSE: usize = 1 << 28;
-const WORDS_PER_THREAD_IF_SPARSE: usize = 64;
+
+fn is_sparse(words: usize, threads: usize) -> bool {
+    words / 64 > threads
+}
 
 pub(super) struct Lease<'a> {
     accelerator: &'a Accelerator,
@@ -36,7 +39,7 @@ impl<'a> Lease<'a> {
         }
         let rise = checker.shadowing.rise(launch.threads);
         let kept = lock(accelerator.shadow()).take().filter(|it| it.array.len >= size && it.floor + rise <= 1 << 32);
-        let mut shadow = match kept.map_or_else(|| allocate(accelerator, size), Ok) {
+        let mut shadow = match kept.map_or_else(|| allocate(accelerator, size, launch.threads), Ok) {
             Err(error) if error.kind() == ErrorKind::OutOfMemory && !ready.is_on_cpu() => return Ok(None),
             shadow => shadow?,
         };
@@ -89,17 +92,21 @@ impl Drop for Lease<'_> {
             Some(memory) => memory.clear_poison(),
             None => ledger::of_host().forget(shadow.array.id),
         }
-        let is_sparse = shadow.array.len / WORDS_PER_THREAD_IF_SPARSE > self.threads;
-        if shadow.array.len <= if is_sparse { MAX_KEPT_IF_SPARSE } else { MAX_KEPT_WORDS } {
+        if shadow.array.len
+            <= if is_sparse(shadow.array.len, self.threads) { MAX_KEPT_IF_SPARSE } else { MAX_KEPT_WORDS }
+        {
             *lock(self.accelerator.shadow()) = Some(shadow);
         }
     }
 }
 
-fn allocate(accelerator: &Accelerator, size: usize) -> Result<Shadow> {
+fn allocate(accelerator: &Accelerator, size: usize, threads: usize) -> Result<Shadow> {
     let (id, word, floor) = (unique_id(), Scalar::U32.as_type(), Shadowing::FIRST_FLOOR);
     let Some(device) = accelerator.device()? else {
         let memory = HostMemory::zeroed(word, size)?;
+        if !is_sparse(size, threads) {
+            memory.expect_dense_use();
+        }
         return Ok(Shadow {
             array: Array::new(id, word, &[size], Address(memory.start())),
             floor,
