@@ -419,13 +419,11 @@ fn each_missing_barrier_is_found() {
             parallel_for_each(Extent::from([8, 8]).tile(), kernel).and_then(|()| out.to_vec())
         };
         assert_eq!(transpose([true, true])?[..8], [20, 23, 26, 29, 20, 23, 26, 29]);
-        let (memory, write, read) = (format!("tile memory from {}:{}", file!(), line + 4), at(line + 6), at(line + 13));
-        let (write, read) = (format!("writes {write}"), format!("reads {read}"));
-        assert_says(
-            transpose([false, true]),
-            &[&memory, &write, &read, "thread [0, 1]", "thread [1, 0]", "no barrier"],
-        );
-        assert_says(transpose([true, false]), &[&memory, &write, &read, "no barrier"]);
+        // Which of its races is found first depends on the driver.
+        let (memory, read) = (format!("tile memory from {}:{}", file!(), line + 4), format!("reads {}", at(line + 13)));
+        for barriers in [[false, true], [true, false]] {
+            assert_says(transpose(barriers), &[&memory, &read, &format!("writes at {}", file!()), "no barrier"]);
+        }
         Ok(())
     });
 }

@@ -281,7 +281,7 @@ fn settle_conditions_knows_what_a_skipped_operand_leaves() {
     let kernel = |first: &str, between: &str| {
         format!(
             "fn kernel() {{
-                block 'b {{
+                block '0 {{
                     store $c, {first}
                     if #a {{
                         {between}
@@ -293,6 +293,6 @@ fn settle_conditions_knows_what_a_skipped_operand_leaves() {
     };
     let declared = |text: &str| format!("word #a: bool \n word #b: bool \n var $c: bool \n {text}");
     check_pass(settle_conditions, &declared(&kernel("#a", "print 0 ()")), &kernel("false", "print 0 ()"));
-    let may_skip_store = kernel("#a", "if #b { \n break 'b \n }");
+    let may_skip_store = kernel("#a", "if #b { \n break '0 \n }");
     check_pass(settle_conditions, &declared(&may_skip_store), &may_skip_store);
 }
