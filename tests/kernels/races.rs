@@ -199,6 +199,28 @@ fn a_kernel_that_fills_tile_memory_is_still_checked() {
 }
 
 #[test]
+fn tickets_are_drawn_once_where_the_marks_do_not_fit() {
+    on_each(|| {
+        let draw = |sharers: usize| {
+            let (mut next, mut out) = (Array::<u32>::zeros(1)?, Array::filled(130, 9u32)?);
+            let tickets = next.atomic();
+            let kernel = amp!(|t: TiledIndex<Tile1<64>>| {
+                let mut all = t.tile_static::<[u32; 4000]>();
+                let at = tickets[0].fetch_add(1) as usize / sharers;
+                all[at] += 1;
+                t.barrier();
+                out[t] = all[at];
+            });
+            parallel_for_each(Extent::from(128).tile(), kernel)?;
+            Ok((out.to_vec()?, next.get(0)?))
+        };
+        assert_eq!(draw(1)?, ([[1; 128].as_slice(), &[9; 2]].concat(), 128));
+        assert_says(draw(1000), &["data race on the tile memory"]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_tile_may_pass_any_number_of_barriers() {
     on_each(|| {
         let pass_round = |rounds: u32, slip: u32| {

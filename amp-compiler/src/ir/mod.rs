@@ -263,11 +263,16 @@ impl Module {
         faulting
     }
 
+    /// Whether it has atomic operations, so that two runs of one launch may use different elements.
+    pub fn has_atomics(&self) -> bool {
+        self.memories().any(|memory| self[memory].is_atomic())
+    }
+
     /// Whether a thread may loop until another changes an atomic.
     pub(crate) fn may_spin(&self) -> bool {
         let is_atomic = |statement: &Statement| matches!(statement, Statement::Atomic { .. } | Statement::Call { .. });
         let may_spin = |it: &Statement| matches!(it, Statement::Loop(_, None, body) if walk(body).any(is_atomic));
-        self.memories().any(|memory| self[memory].is_atomic()) && self.statements().any(may_spin)
+        self.has_atomics() && self.statements().any(may_spin)
     }
 
     pub(crate) fn constant(&self, value: Value) -> Option<u64> {

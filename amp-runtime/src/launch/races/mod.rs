@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 use amp_compiler::{Contested, Method};
 
 use self::guard::{Checker, Guard};
+use self::rehearsal::Rehearsal;
 use self::shadow::Lease;
 use crate::accelerator::Accelerator;
 use crate::backend::{Compiled, Launch, Native, Waiver};
@@ -72,8 +73,10 @@ impl Ready<'_> {
     }
 
     /// Whether no checker may run in the kernel's place. With no JIT, the user wants to stop at the closure's breakpoints.
+    /// But with atomics, only the run that was checked is known to have no race.
     fn needs_closure(&self) -> bool {
-        self.is_on_cpu() && (self.launch.jit == Jit::Never || cfg!(not(has_jit)))
+        let Launch { jit, kernel, .. } = self.launch;
+        self.is_on_cpu() && (*jit == Jit::Never || cfg!(not(has_jit))) && !kernel.program.has_atomics()
     }
 
     /// The guard of the kernel as this accelerator runs it.
@@ -106,11 +109,14 @@ impl Ready<'_> {
                 }
                 Err(self.refuse(fault))
             }
-            Ok(was_needed) => {
-                if was_needed {
-                    self.note(guard, contested, "were first run on copies on the CPU, to look for races");
-                }
+            Ok(Rehearsal::Needless) => self.start(self.launch),
+            Ok(Rehearsal::Passed) => {
+                self.note(guard, contested, "were first run on copies on the CPU, to look for races");
                 self.start(self.launch)
+            }
+            Ok(Rehearsal::Kept) => {
+                self.note(guard, contested, "were run on the CPU instead, to look for races");
+                Ok(())
             }
             Err(error) => Err(error),
         }

@@ -6,18 +6,25 @@ use amp_compiler::Method;
 
 use super::Ready;
 use super::shadow::Lease;
-use crate::backend::{Address, Array, Binding, Device, Launch, codec};
+use crate::backend::{Address, Array, Binding, Device, DeviceMemory, Launch, codec};
 use crate::core::{AppendList, ErrorKind, OnDrop, Result, block, ledger, unique_id};
 use crate::launch::count;
 use crate::memory::host::HostMemory;
 
-/// Fails as the launch would. Returns `false` if it turns out to need no rehearsal.
-pub(super) fn run(ready: &Ready) -> Result<bool> {
+pub(super) enum Rehearsal {
+    Needless,
+    Passed,
+    /// Its results are the launch's. With atomics, a second run might use other elements, and race.
+    Kept,
+}
+
+/// Fails as the launch would.
+pub(super) fn run(ready: &Ready) -> Result<Rehearsal> {
     let device = ready.accelerator.device()?;
     let cpu = if device.is_some() { &(ready.cpu)() } else { ready.accelerator };
     let mut launch = Launch { jit: if device.is_some() { cpu.jit() } else { ready.launch.jit }, ..*ready.launch };
     if let Some(count) = ready.count {
-        let Some(counted) = count::cut(&launch, count::read(&launch, count)?) else { return Ok(false) };
+        let Some(counted) = count::cut(&launch, count::read(&launch, count)?) else { return Ok(Rehearsal::Needless) };
         launch = Launch { count: std::ptr::null(), ..counted };
     }
     let on_cpu = Ready { launch: &launch, accelerator: cpu, count: None, ..*ready };
@@ -25,17 +32,25 @@ pub(super) fn run(ready: &Ready) -> Result<bool> {
     let contested = guard.contested(&launch)?;
     let has_arrays = launch.kernel.readies(&launch.kernel.for_host()?.program);
     if contested.is_empty() || !has_arrays || device.is_some() && on_cpu.survey(guard, contested)? {
-        return Ok(false);
+        return Ok(Rehearsal::Needless);
     }
-    let Some(checker) = guard.checker(&launch, Method::Rehearsal, contested)? else { return Ok(false) };
+    let keeper = device.filter(|_| launch.kernel.program.has_atomics());
+    let method = if keeper.is_some() { Method::Marks } else { Method::Rehearsal };
+    let Some(checker) = guard.checker(&launch, method, contested)? else { return Ok(Rehearsal::Needless) };
 
     let (mut copies, mut memories) = (Vec::new(), Vec::new());
     for binding in launch.bindings().filter(|binding| device.is_some() || binding.buffer.written) {
-        let memory = match copy(&binding, device) {
+        let is_needed = binding.buffer.read || keeper.is_some() && !ready.launch.replaces(&binding);
+        let memory = match copy(&binding, device, is_needed) {
+            // The kernel only writes it, and it stays poisoned.
+            Err(poison) if poison.kind() == ErrorKind::Fault && !binding.buffer.read => {
+                poison.retract_report();
+                copy(&binding, device, false)?
+            }
             // The launch will pass that on, and not run.
             Err(poison) if poison.kind() == ErrorKind::Fault => {
                 poison.retract_report();
-                return Ok(false);
+                return Ok(Rehearsal::Needless);
             }
             memory => memory?,
         };
@@ -48,27 +63,42 @@ pub(super) fn run(ready: &Ready) -> Result<bool> {
     }
     let _forget = OnDrop(|| copies.iter().for_each(|(_, array)| ledger::of_host().forget(array.id)));
     let lease = Lease::new(&on_cpu, checker)?.expect("the CPU has no limits");
-    lease.run(&on_cpu, checker, &copies).map(|()| true)
+    lease.run(&on_cpu, checker, &copies)?;
+    let Some(device) = keeper else { return Ok(Rehearsal::Passed) };
+    let mut written = launch.bindings().zip(&copies).filter(|(binding, _)| binding.buffer.written);
+    let sent = written.try_for_each(|(binding, (_, copy))| {
+        let (memory, element) = (memory_on(device, &binding), binding.buffer.element);
+        if ready.launch.replaces(&binding) {
+            memory.clear_poison();
+        }
+        // SAFETY: the copy has all the binding's elements.
+        binding
+            .region()
+            .runs()
+            .try_for_each(|run| unsafe { memory.upload(element, copy.host.at(run.start * element.size), run) })
+    });
+    // Some of the results may have been sent.
+    sent.inspect_err(|error| ready.accelerator.backend().poison(ready.launch, error)).map(|()| Rehearsal::Kept)
 }
 
-/// The elements from a binding's first to its last. They are zeros if the kernel does not read them.
-fn copy(binding: &Binding, device: Option<&dyn Device>) -> Result<HostMemory> {
+fn memory_on<'a>(device: &dyn Device, binding: &Binding<'a>) -> &'a dyn DeviceMemory {
+    let memory = binding.array.on_devices.iter().find(|it| it.device().id() == device.id());
+    &**memory.expect("a launch prepares its arrays first")
+}
+
+/// The elements from a binding's first to its last. They are zeros unless the old ones are needed.
+fn copy(binding: &Binding, device: Option<&dyn Device>, is_needed: bool) -> Result<HostMemory> {
     let (element, positions) = (binding.buffer.element, binding.region().hull());
     let memory = HostMemory::zeroed(element, positions.len())?;
     let start = Address(memory.start());
     match device {
-        _ if !binding.buffer.read || element.size == 0 => {}
+        _ if !is_needed || element.size == 0 => {}
         Some(device) => {
-            let source = binding.array.on_devices.iter().find(|it| it.device().id() == device.id());
             let first = positions.start;
-            block(source.expect("a launch prepares its arrays first").download(
-                element,
-                positions,
-                &mut |part, bytes| {
-                    // SAFETY: the memory has room for all the positions.
-                    unsafe { codec::decode(element, bytes, start.at((part.start - first) * element.size)) };
-                },
-            ))?;
+            block(memory_on(device, binding).download(element, positions, &mut |part, bytes| {
+                // SAFETY: the memory has room for all the positions.
+                unsafe { codec::decode(element, bytes, start.at((part.start - first) * element.size)) };
+            }))?;
         }
         None => {
             ledger::of_host().check(binding.array.id)?;
