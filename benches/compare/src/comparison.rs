@@ -113,6 +113,12 @@ pub struct Side<'a> {
 type MakeVariants<'a> = Box<dyn Fn(&Problem) -> Result<Vec<Variant>> + 'a>;
 
 impl Side<'_> {
+    /// Builds each variant's shaders, and waits for nothing.
+    pub fn compile(&self) -> Result<()> {
+        let problem = (self.case.workload.problem)(self.case.size);
+        (self.variants)(&problem)?.iter_mut().try_for_each(|(_, contender)| contender.compile())
+    }
+
     /// Runs each variant once and checks its result, then keeps the fastest. It fails if none is right.
     pub fn prepare(&self, plan: Plan) -> Result<Entrant> {
         let (problem, expected) = self.case.solved()?;

@@ -12,6 +12,11 @@ pub trait Contender {
     /// Does the work `times` times over, and waits for the end of it. Gives the time that all of that took.
     fn run(&mut self, times: usize) -> Result<Duration>;
 
+    /// Builds the shaders that its first run would.
+    fn compile(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Reads the result, as words. Never timed.
     fn output(&self) -> Result<Vec<u32>>;
 }
@@ -39,15 +44,10 @@ pub fn on_amp<T: amp::Element + Pod, const N: usize>(
 /// Like [`on_amp`] for any kind of result, on the accelerator that is the default now.
 pub fn on_amp_with<T: 'static>(
     out: T,
-    mut launch: impl FnMut(&mut T) -> amp::Result<()> + 'static,
+    launch: impl FnMut(&mut T) -> amp::Result<()> + 'static,
     read: fn(&T) -> amp::Result<Vec<u32>>,
 ) -> amp::Result<Box<dyn Contender>> {
-    let accelerator = amp::accelerator()?;
-    let run = move |out: &mut T, times| {
-        accelerator.install(|| (0..times).try_for_each(|_| launch(out)))?;
-        Ok(accelerator.wait()?)
-    };
-    Ok(batched(out, run, move |out| Ok(read(out)?)))
+    Ok(Box::new(Launches { accelerator: amp::accelerator()?, out, launch, read }))
 }
 
 /// A contender whose `run` does all the repeats, and the waiting.
@@ -85,5 +85,35 @@ where
 
     fn output(&self) -> Result<Vec<u32>> {
         (self.read)(&self.out)
+    }
+}
+
+struct Launches<T, Launch> {
+    accelerator: Accelerator,
+    out: T,
+    launch: Launch,
+    read: fn(&T) -> amp::Result<Vec<u32>>,
+}
+
+impl<T, Launch: FnMut(&mut T) -> amp::Result<()>> Launches<T, Launch> {
+    fn queue(&mut self, times: usize) -> Result<()> {
+        Ok(self.accelerator.install(|| (0..times).try_for_each(|_| (self.launch)(&mut self.out)))?)
+    }
+}
+
+impl<T, Launch: FnMut(&mut T) -> amp::Result<()>> Contender for Launches<T, Launch> {
+    fn run(&mut self, times: usize) -> Result<Duration> {
+        let start = Instant::now();
+        self.queue(times)?;
+        self.accelerator.wait()?;
+        Ok(start.elapsed())
+    }
+
+    fn compile(&mut self) -> Result<()> {
+        self.queue(1)
+    }
+
+    fn output(&self) -> Result<Vec<u32>> {
+        Ok((self.read)(&self.out)?)
     }
 }

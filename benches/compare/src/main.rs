@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use amp_compare::{Clock, Plan, Report, Result, Suite, page_with};
+use amp_compare::{Clock, Plan, Report, Result, Side, Suite, page_with};
 use clap::Parser;
 
 /// Times amp beside hand-written WGSL, raw wgpu, rayon and CubeCL, and prints the tables as Markdown.
@@ -24,6 +24,9 @@ struct Options {
     /// Check the results at small sizes, whose times mean nothing
     #[arg(long)]
     quick: bool,
+    /// Only compile each side's shaders, as for a device that runs nothing. AMP_DUMP then gets the baselines' too
+    #[arg(long)]
+    compile: bool,
     /// How long to time each comparison
     #[arg(long, default_value = "2", value_parser = seconds, conflicts_with = "quick")]
     seconds: Duration,
@@ -66,6 +69,9 @@ fn run(options: &Options) -> Result<()> {
     if options.list {
         comparisons.iter().for_each(|comparison| println!("{}", comparison.name()));
         return Ok(());
+    }
+    if options.compile {
+        return comparisons.iter().flat_map(|comparison| &comparison.sides).try_for_each(Side::compile);
     }
     if let Some(folder) = &options.out {
         std::fs::create_dir_all(folder).map_err(|error| format!("can't make {}: {error}", folder.display()))?;

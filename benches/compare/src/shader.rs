@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::path::Path;
 
 use rayon::prelude::*;
 
@@ -111,6 +112,18 @@ impl Shader {
     fn label(&self) -> String {
         format!("{}{}", self.name, self.constants)
     }
+
+    /// Saves the text beside amp's shaders, if those are saved. It leaves out the entry points that don't run.
+    fn dump(&self) -> std::io::Result<()> {
+        let Some(folder) = std::env::var_os("AMP_DUMP").filter(|folder| !folder.is_empty()) else { return Ok(()) };
+        let is_run = |function: &str| self.steps.iter().any(|step| function.contains(&format!("fn {}(", step.entry)));
+        let kept = self.source.split_inclusive("\n}\n").map(|part| match part.split_once("@compute") {
+            Some((before, function)) if !is_run(function) => before,
+            _ => part,
+        });
+        std::fs::create_dir_all(&folder)?;
+        std::fs::write(Path::new(&folder).join(format!("{}.wgsl", self.label())), String::from_iter(kept))
+    }
 }
 
 fn collective_header(scalar: &str) -> String {
@@ -150,6 +163,7 @@ pub fn line(groups: usize) -> [usize; 2] {
 pub fn variants(gpu: &Gpu, problem: &Problem, shaders: impl IntoIterator<Item = Shader>) -> Vec<Variant> {
     let inputs: Vec<_> = problem.inputs.iter().map(|words| gpu.upload(words)).collect();
     let shaders: Vec<_> = shaders.into_iter().collect();
+    shaders.iter().try_for_each(Shader::dump).expect("AMP_DUMP names a folder that can be written");
     let programs: Vec<_> = shaders.par_iter().map(|shader| Program::new(gpu, problem, &inputs, shader)).collect();
     let variant = |(shader, program): (&Shader, Program)| {
         let (runner, reader, words) = (gpu.clone(), gpu.clone(), problem.output.len());

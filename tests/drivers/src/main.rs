@@ -1,5 +1,7 @@
 //! Shows the shaders that `AMP_DUMP` saved, and the runtime's own, to a compiler that lavapipe does not use.
 
+mod amd;
+mod listing;
 mod radv;
 mod shader;
 mod tint;
@@ -11,8 +13,9 @@ use std::process::ExitCode;
 
 use shader::Shader;
 
-const USAGE: &str = "usage: check-shaders tint|radv FOLDER_OR_FILE...
-`tint` needs Chromium, on the path or named by CHROMIUM. `radv` runs under `scripts/with-driver radv`.";
+const USAGE: &str = "usage: check-shaders tint|radv|amd [--strict] FOLDER_OR_FILE...
+`tint` needs Chromium, on the path or named by CHROMIUM. The others run under `scripts/with-driver radv`.
+`amd` prints statistics of RADV's code. With `--strict`, it fails on a spill or a chain of lone loads.";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -40,17 +43,19 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<()> {
-    let mut arguments = std::env::args_os().skip(1);
-    let compiler = match arguments.next().as_ref().and_then(|name| name.to_str()) {
-        Some("tint") => tint::TINT,
-        Some("radv") => radv::RADV,
-        _ => return Err(USAGE.into()),
-    };
+    let mut arguments = std::env::args_os().skip(1).peekable();
+    let mode = arguments.next();
+    let is_strict = arguments.next_if_eq("--strict").is_some();
     let paths: Vec<_> = arguments.map(PathBuf::from).collect();
-    if paths.is_empty() {
-        return Err(USAGE.into());
+    match mode.as_ref().and_then(|name| name.to_str()).filter(|_| !paths.is_empty()) {
+        Some("tint") => check(&tint::TINT, &paths),
+        Some("radv") => check(&radv::RADV, &paths),
+        Some("amd") => amd::print_statistics(&paths, is_strict),
+        _ => Err(USAGE.into()),
     }
+}
 
+fn check(compiler: &Compiler, paths: &[PathBuf]) -> Result<()> {
     let mut shaders = Vec::new();
     paths.iter().try_for_each(|path| shader::collect(path, &mut shaders))?;
     let given = shaders.len();

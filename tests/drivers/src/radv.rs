@@ -14,12 +14,7 @@ const MAX_INLINED_BYTES: u64 = 16 << 20;
 fn judge(shaders: &[Shader]) -> Result<Vec<Outcome>> {
     let device = open()?;
     let max_tile_bytes = device.limits().max_compute_workgroup_storage_size.into();
-    // With more options than the script's own, the driver prints its code. Neither that nor a crash names the shader.
-    let is_verbose = std::env::var("RADV_DEBUG").is_ok_and(|options| options.contains(','));
     let judge = |shader: &Shader| {
-        if is_verbose {
-            eprintln!("// {}", shader.path.display());
-        }
         // A launch dumps its shader before it finds that the device lacks `f64` or the tile memory.
         match () {
             () if shader.is_for_a_device_without_its_f64() => Outcome::Skipped("f64 on a device that has none"),
@@ -64,17 +59,24 @@ fn build(device: &wgpu::Device, shader: &Shader) -> Outcome {
         // SAFETY: the pipeline never runs. Without wgpu's checks, the driver sees the code that a launch would give it.
         (unsafe { device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked()) }, None)
     };
-    _ = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: None,
-        layout: layout.as_ref(),
-        module: &module,
-        entry_point: Some("main"),
-        compilation_options: wgpu::PipelineCompilationOptions {
-            zero_initialize_workgroup_memory: false,
-            ..Default::default()
-        },
-        cache: None,
-    });
+    // With more options than the script's own, the driver prints its code. Neither that nor a crash names the shader.
+    let is_verbose = std::env::var("RADV_DEBUG").is_ok_and(|options| options.contains(','));
+    for entry_point in shader.entry_points() {
+        if is_verbose {
+            eprintln!("// {} {entry_point}", shader.path.display());
+        }
+        _ = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: layout.as_ref(),
+            module: &module,
+            entry_point: Some(entry_point),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+    }
     let errors = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop()));
     let mut messages = Vec::from_iter(errors.map(|error| (None, error.to_string())));
     if messages.is_empty() {

@@ -26,6 +26,10 @@ pub fn collect(path: &Path, shaders: &mut Vec<Shader>) -> Result<()> {
 }
 
 impl Shader {
+    pub fn entry_points(&self) -> impl Iterator<Item = &str> {
+        self.text.split("@compute").skip(1).filter_map(|rest| Some(rest.split_once("fn ")?.1.split_once('(')?.0))
+    }
+
     /// Whether it has a type that wgpu offers and WebGPU does not.
     pub fn is_native_only(&self) -> bool {
         self.text.contains("atomic<f32>") || words(&self.text).any(is_wide)

@@ -13,6 +13,14 @@ pub struct Floats {
     pub double: Rounded,
 }
 
+impl Floats {
+    /// A GPU has a real `fma`, but takes shortcuts with `/` and `sqrt`.
+    pub const USUAL: Self = {
+        let rounded = Rounded { divide: false, sqrt: false, fma: true };
+        Self { is_precise: false, converts: true, single: rounded, double: rounded }
+    };
+}
+
 /// Which operations a driver rounds as IEEE 754 says.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rounded {

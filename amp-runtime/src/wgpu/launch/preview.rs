@@ -1,6 +1,6 @@
 //! The shader that a usual GPU would run for a launch, made with no device.
 
-use amp_compiler::{Floats, Rounded, Variant};
+use amp_compiler::{Floats, Variant};
 
 use super::cache::Cache;
 use super::dump;
@@ -12,11 +12,6 @@ use crate::core::Result;
 /// The room for immediates that is assumed: DX12's, the least of any backend.
 const USUAL_IMMEDIATE_BYTES: u32 = 128;
 const USUAL_SUBGROUP: usize = 32;
-/// A GPU has a real `fma`, but takes shortcuts with `/` and `sqrt`.
-const USUAL_FLOATS: Floats = {
-    let rounded = Rounded { divide: false, sqrt: false, fma: true };
-    Floats { is_precise: false, converts: true, single: rounded, double: rounded }
-};
 
 /// Writes the shader, and saves it if `AMP_DUMP` asks. `None` if an earlier launch of the kernel needed the same one.
 pub(crate) fn new_wgsl(launch: &Launch) -> Result<Option<String>> {
@@ -33,7 +28,7 @@ pub(crate) fn new_wgsl(launch: &Launch) -> Result<Option<String>> {
         immediates: fits_immediates(program, USUAL_IMMEDIATE_BYTES),
         subgroup: USUAL_SUBGROUP,
         int64: true,
-        floats: USUAL_FLOATS,
+        floats: Floats::USUAL,
         tile_room: u64::MAX,
         ..shape.variant(checks)
     };

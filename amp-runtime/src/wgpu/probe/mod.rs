@@ -79,7 +79,12 @@ pub(super) fn examine(device: &Arc<Device>) -> Result<Driver> {
 
 fn evaluate(context: &Context, cases: &[Case]) -> Result<Driver> {
     // A device that runs nothing can still compile kernels, as on the GPUs that Mesa can fake for offline compilation.
-    let Some(first) = cases.first() else { return Ok(Driver::default()) };
+    // It gets the shaders that a real one would.
+    let Some(first) = cases.first() else {
+        let floats = Floats { is_precise: true, ..Floats::USUAL };
+        let subgroup = context.info.subgroup_size.unwrap_or(0);
+        return Ok(Driver { floats, subgroup, keeps_last_loads: true, max_nesting: None });
+    };
     if first.looped != (1..=TRIPS).rev().fold(0, |hash: u32, trip| (hash ^ trip).wrapping_mul(16_777_619)) {
         let message = format!(
             "refusing {}: its driver, {}, silently ends loops after 65,535 trips; \

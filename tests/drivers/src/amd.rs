@@ -1,0 +1,57 @@
+//! Prints statistics of the code that AMD's compiler makes of each shader.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::Result;
+use crate::listing::Listing;
+
+/// The most loads in a row that an algorithm may wait for one at a time.
+const MAX_LONE_LOADS: usize = 3;
+
+const HEAD: &str = "\
+| Shader | Instructions | Unbranched | Registers | Waves | Spills | Lone loads | Loop | Vector | Multiply-adds |
+|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
+
+/// If it `is_strict`, a spill or a chain of lone loads is an error.
+pub fn print_statistics(paths: &[PathBuf], is_strict: bool) -> Result<()> {
+    let listings = listings(paths)?;
+    if listings.is_empty() {
+        return Err("the driver printed no code; are there `.wgsl` files?".into());
+    }
+    println!("{HEAD}");
+    let mut faults = Vec::new();
+    for (name, listing) in &listings {
+        let (spills, lone_loads) = (listing.spills()?, listing.lone_loads());
+        let in_loop = listing
+            .main_loop()
+            .map_or(" | |".into(), |trip| format!("{} | {} | {}", trip.instructions, trip.vector, trip.multiply_adds));
+        println!(
+            "| {name} | {} | {} | {} | {} | {spills} | {lone_loads} | {in_loop} |",
+            listing.statistic("Instructions")?,
+            listing.unbranched(),
+            listing.statistic("VGPRs")?,
+            listing.statistic("Subgroups per SIMD")?,
+        );
+        faults.extend((spills > 0).then(|| format!("{name} spills")));
+        faults.extend((lone_loads > MAX_LONE_LOADS).then(|| format!("{name} has {lone_loads} lone loads in a row")));
+    }
+    if is_strict && !faults.is_empty() { Err(faults.join("; ").into()) } else { Ok(()) }
+}
+
+/// The name and the code of each entry point. The driver prints to the standard error, so another process compiles.
+fn listings(paths: &[PathBuf]) -> Result<Vec<(String, Listing)>> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let output = command.arg("radv").args(paths).env("RADV_DEBUG", "nocache,cs,asm,shaderstats").output()?;
+    let code = String::from_utf8_lossy(&output.stderr);
+    if !output.status.success() {
+        let verdict = String::from_utf8_lossy(&output.stdout);
+        return Err(format!("{verdict}{}", code.lines().next_back().unwrap_or_default()).into());
+    }
+    let named = |part: &str| {
+        let (name, text) = part.split_once('\n')?;
+        let name = paths.iter().find_map(|path| name.strip_prefix(path.to_str()?))?;
+        Some((name.trim_start_matches('/').replace(".wgsl", ""), Listing::parse(text)?))
+    };
+    Ok(format!("\n{code}").split("\n// ").filter_map(named).collect())
+}
