@@ -19,7 +19,8 @@ pub struct Plan {
     pub is_cpu: bool,
     /// Whether it is a device with room for the tiled kernels.
     pub has_tiles: bool,
-    pub tuning: Tuning,
+    pub max_tile_bytes: usize,
+    tuning: Tuning,
 }
 
 impl Plan {
@@ -30,7 +31,7 @@ impl Plan {
         let tuning = accelerator.tuning();
         let has_room = info.max_tile_threads >= 256 && info.max_tile_bytes >= 16 << 10;
         let has_tiles = !info.is_cpu && has_room && tuning.max_tiles > 0;
-        Ok(Self { is_cpu: info.is_cpu, has_tiles, tuning, accelerator })
+        Ok(Self { is_cpu: info.is_cpu, has_tiles, max_tile_bytes: info.max_tile_bytes, tuning, accelerator })
     }
 
     /// Whether to do a job of this many `steps` in [host code](crate::host), if that can borrow its arrays.
@@ -56,6 +57,11 @@ impl Plan {
     /// The same, for a scan with totals of type `A`, in which a thread also holds several items of type `T`.
     pub fn scans_in_tiles<T: Element, A: Element>(&self) -> bool {
         self.reduces_in_tiles::<A>() && ElementType::of::<T>().tile_words() <= MAX_HELD_WORDS
+    }
+
+    /// How often a tile looks in vain for another's result. It is small enough that a count of tries fits 32 bits.
+    pub fn max_spins(&self) -> usize {
+        self.tuning.max_spins.min(1 << 20)
     }
 
     /// A chunk for each tile, which takes `block` items at a time.

@@ -101,7 +101,8 @@ pub fn reduce<T: Element, const COMMUTES: bool>(
         let mut total = identity;
         let runs = end.saturating_sub(start) / RUN;
         for run in 0..runs {
-            let first = start + run * RUN;
+            // The `min` changes nothing, but proves that the whole run is in bounds.
+            let first = (start + run * RUN).min(end.saturating_sub(RUN));
             thread.before_call();
             let mut own = item(first).unwrap_or(identity);
             for k in 1..RUN {

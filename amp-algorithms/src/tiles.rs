@@ -1,14 +1,21 @@
 //! The shapes and loops that a device's kernels share. Each stays within wgpu's default 256 threads and 16 KiB in a tile.
 
+use std::array;
 use std::ops::Range;
 
-use amp::{Element, Extent, Tile1, TiledExtent, TiledIndex, restrict};
+use amp::plumbing::Launch;
+use amp::{Array, Atomic, Element, Extent, Result, Tile1, TiledExtent, TiledIndex, amp, restrict};
 
 use crate::serial::with_item;
 
 pub const THREADS: usize = 256;
 
 pub type Thread = TiledIndex<Tile1<THREADS>>;
+
+/// The subgroups of NVIDIA's, AMD's and Apple's GPUs have at least this many lanes.
+pub const WIDE: usize = 32;
+/// Intel's have at least this many.
+pub const NARROW: usize = 8;
 
 /// For rows and segments, which are often too short to keep more threads busy.
 pub const FEW_THREADS: usize = 64;
@@ -24,6 +31,35 @@ pub fn tiles<const N: usize>(count: usize) -> TiledExtent<Tile1<N>> {
     Extent::from(count * N).tile::<N>()
 }
 
+/// Zeroes the first `len` words. It is a launch, since a `fill` would end the compute pass.
+// Inline, so that only a program that uses it builds its kernel.
+#[inline]
+pub fn clear(words: &mut Array<u32>, len: usize) -> Result<()> {
+    Launch::race_free().run_on_device(len, amp!(|i| words[i] = 0))
+}
+
+/// Gives tiles the numbers of `blocks` in the order that they start, so that none waits for one that has not.
+///
+/// `ticket` starts at 0, unless there is one block.
+#[restrict(amp)]
+pub fn next_block(t: Thread, ticket: &Atomic<u32>, blocks: usize) -> usize {
+    let mut shared = t.tile_scratch::<u32, 1>([1]);
+    if t.local == 0 {
+        shared[0] = ticket.fetch_add(1);
+    }
+    t.tile_memory_barrier();
+    (shared[0] as usize).min(blocks.saturating_sub(1))
+}
+
+/// The items at `index(k)` that lie before `end`. They are all made before any is used, so that their loads overlap.
+#[restrict(amp)]
+fn items_before<T: Element>(end: usize, item: impl Fn(usize) -> Option<T>, index: impl Fn(usize) -> usize) -> [Option<T>; ITEMS] {
+    array::from_fn(|k| {
+        let i = index(k);
+        if i < end { item(i) } else { None }
+    })
+}
+
 /// Calls `each` with this thread's share of the items. Every load is a coalesced vector, so `start` is a multiple of 4.
 #[restrict(amp)]
 pub fn visit_strided<T: Element, const N: usize>(
@@ -32,23 +68,13 @@ pub fn visit_strided<T: Element, const N: usize>(
     item: impl Fn(usize) -> Option<T>,
     mut each: impl FnMut(T),
 ) {
-    let rounds = end.saturating_sub(start) / (ITEMS * N);
-    for round in 0..rounds {
-        // The `min` and the rounding change nothing, but prove that the whole round is in bounds and aligned.
-        let first = (start + round * (ITEMS * N)).min(end.saturating_sub(ITEMS * N)) / 4 * 4 + 4 * t.local;
-        let items: [Option<T>; ITEMS] = std::array::from_fn(|k| item(first + (k / 4 * 4 * N + k % 4)));
-        for item in items {
-            let Some(value) = item else { continue };
-            each(value);
-        }
-    }
-    let rest = start + rounds * (ITEMS * N) + t.local;
-    for k in 0..ITEMS {
-        let i = rest + k * N;
-        if i < end
-            && let Some(value) = item(i)
-        {
-            each(value);
+    for round in 0..end.saturating_sub(start).div_ceil(ITEMS * N) {
+        // The rounding changes nothing, but shows that the vectors are aligned.
+        let first = start / 4 * 4 + round * (ITEMS * N) + 4 * t.local;
+        for item in items_before(end, &item, |k| first + (k / 4 * 4 * N + k % 4)) {
+            if let Some(value) = item {
+                each(value);
+            }
         }
     }
 }
@@ -62,17 +88,21 @@ pub fn reduce_in_order<T: Element, const N: usize>(
     identity: T,
     op: impl Fn(T, T) -> T,
 ) -> T {
+    // The first thread starts with the items before the first whole vector.
+    let aligned = start.div_ceil(4) * 4;
+    let mut own = identity;
+    if t.local == 0 && start < aligned {
+        let head: [Option<T>; 3] = array::from_fn(|k| {
+            let i = start + k;
+            if i < aligned.min(end) { item(i) } else { None }
+        });
+        own = fold(0..3, |k| head[k], own, &op);
+    }
     let mut total = identity;
-    for round in 0..end.saturating_sub(start).div_ceil(ITEMS * N) {
-        let first = start + round * (ITEMS * N);
-        let own = if first + ITEMS * N <= end {
-            let first = first.min(end.saturating_sub(ITEMS * N)) + t.local * ITEMS;
-            fold(0..ITEMS, |k| item(first + k), identity, &op)
-        } else {
-            let each = end.saturating_sub(first).div_ceil(N).min(ITEMS);
-            fold(first + t.local * each..(first + (t.local + 1) * each).min(end), &item, identity, &op)
-        };
-        total = op(total, t.reduce(own, &op));
+    for round in 0..end.saturating_sub(aligned).div_ceil(ITEMS * N).max(1) {
+        let items = items_before(end, &item, |k| aligned + round * (ITEMS * N) + t.local * ITEMS + k);
+        total = op(total, t.reduce(fold(0..ITEMS, |k| items[k], own, &op), &op));
+        own = identity;
     }
     total
 }

@@ -36,7 +36,6 @@ pub struct Program {
     pub(crate) uniform_checks: HashSet<usize>,
     pub(crate) stages: Stages,
     pub(crate) interpreted: OnceLock<interpreter::Code>,
-    pub(crate) coarsening: OnceLock<Option<Coarsening>>,
 }
 
 impl Deref for Program {
@@ -60,8 +59,8 @@ impl Program {
         if module.target == Target::Device {
             wgsl::check_limits(&module)?;
         }
-        let (trip_counts, (interpreted, coarsening)) = (trip_counts(&module), Default::default());
-        Ok(Self { module, proof, trip_counts, overwritten, uniform_checks, stages, interpreted, coarsening })
+        let trip_counts = trip_counts(&module);
+        Ok(Self { module, proof, trip_counts, overwritten, uniform_checks, stages, interpreted: OnceLock::new() })
     }
 
     /// Working memory for the launch-time proofs. Using it allocates nothing. Unless `is_on`, it proves nothing.
@@ -90,9 +89,16 @@ impl Program {
         if self.tile.is_some() { 0..0 } else { prover.interior(&self.proof, words, self.axes(words, domain)) }
     }
 
-    /// The thread coarsening that pays on a GPU, in a large launch with no checks, if any does.
-    pub fn coarsening(&self) -> Option<Coarsening> {
-        *self.coarsening.get_or_init(|| wgsl::best_coarsening(self))
+    /// The thread coarsenings that pay on a GPU in a launch with no checks, with the most promising first.
+    ///
+    /// `aligned` is [`Variant::aligned`].
+    pub fn coarsenings(&self, aligned: u64) -> Vec<Coarsening> {
+        wgsl::coarsenings(self, aligned)
+    }
+
+    /// Whether its results are sure to be the same however its threads are grouped and ordered.
+    pub fn is_deterministic(&self) -> bool {
+        !self.has_atomics() && self.prints.is_empty() && self.waived.is_empty()
     }
 
     /// A guess at how a thread's trips grow with `words`: the product of the integers that its loops depend on.

@@ -2,6 +2,7 @@
 
 mod on_host;
 mod thin;
+mod thin_on_host;
 mod tiled;
 
 use std::array;
@@ -64,8 +65,10 @@ fn multiply<T: Number>(a: View<T, 2>, b: View<T, 2>, mut c: ViewMut<T, 2>) -> Re
         }
         return multiply_blocks(&plan, &a, &b, c);
     }
-    if plan.has_tiles {
-        return tiled::multiply(&a, &b, c);
+    match (plan.has_tiles, rows.min(columns) <= thin::MAX_SIDE) {
+        (true, false) => return tiled::multiply(&a, &b, c),
+        (true, true) if depth >= thin::MIN_DEPTH => return thin::multiply(&plan, &a, &b, c),
+        _ => {}
     }
     let launch = Launch::race_free().overwrites(&c);
     let multiply = amp!(|[y, x]| c[[y, x]] = (0..depth).fold(T::default(), |sum, k| sum + a[[y, k]] * b[[k, x]]));

@@ -8,7 +8,7 @@ use std::ops::{Add, Mul};
 use amp::plumbing::{ElementType, checks_overflow};
 use amp::{Number, View, ViewMut, amp};
 
-use super::thin::{self, MAX_SIDE};
+use super::thin_on_host::{self as thin, MAX_SIDE};
 use crate::host::{self, Matrix, MatrixMut};
 
 /// With less depth, a dot product is too short for vectors.

@@ -1,144 +1,95 @@
-//! Host loops for products with a short side, where packing the inputs would cost more than the arithmetic.
+//! Products with few rows or few columns, on a device. They are bound by memory, and square tiles would be nearly empty.
 //!
-//! No matrix is empty.
+//! A thread multiplies blocks of 4 by 4, straight from the arrays. A tile has 16 such blocks of the product along its
+//! long side, and 16 threads that share the depth of each.
 
 use std::array;
 
-use super::on_host::Scalar;
-use crate::host::{self, Matrix, MatrixMut};
-use crate::transpose::transpose_serially;
+use amp::plumbing::Launch;
+use amp::{Array, Extent, Number, Result, Tile2, TiledIndex, View, ViewMut, amp};
+
+use super::add_products;
+use crate::plan::Plan;
 
 /// The longest side that counts as short.
-pub const MAX_SIDE: usize = 4;
+pub const MAX_SIDE: usize = 16;
+/// With less depth, some of a tile's threads would be idle.
+pub const MIN_DEPTH: usize = 4 * SIDE;
 
-/// How many sums a dot product keeps: a few vectors' worth, and for its last items one vector's.
-const LANES: usize = 32;
-const FEW_LANES: usize = 8;
+const SIDE: usize = 16;
 
-/// This much of each row of the product stays in the cache while rows of `b` are added to it.
-const STRIP: usize = 2048;
+/// With fewer tiles than this, the depth is cut into parts, which a second launch adds up.
+const MIN_TILES: usize = 256;
+/// A part has at least this much depth.
+const MIN_PART: usize = 4 * MIN_DEPTH;
 
-/// For few columns and much depth: each element is a dot product.
-pub fn dots<S: Scalar>(a: &Matrix<S>, b: &Matrix<S>, mut c: MatrixMut<S>) {
-    let [depth, columns] = b.extent();
-    let mut copy;
-    let by_column = match b.as_slice() {
-        Some(column) if columns == 1 => column,
-        _ => {
-            copy = vec![S::default(); depth * columns];
-            transpose_serially(b, MatrixMut::from_slice([columns, depth], &mut copy));
-            &copy
+pub fn multiply<T: Number>(plan: &Plan, a: &View<T, 2>, b: &View<T, 2>, mut c: ViewMut<T, 2>) -> Result<()> {
+    let [rows, columns] = c.extent().into();
+    let multiply = if rows < columns { multiply_parts::<T, true> } else { multiply_parts::<T, false> };
+    let depth = a.extent()[1];
+    let parts = (MIN_TILES / tiles(rows, columns)).min(depth / MIN_PART).max(1);
+    if parts == 1 {
+        return multiply(a, b, parts, c);
+    }
+    let mut sums: Array<T, 2> = plan.scratch([parts * rows, columns])?;
+    multiply(a, b, parts, sums.view_mut())?;
+    let launch = Launch::race_free().overwrites(&c);
+    let add = amp!(|[y, x]| c[[y, x]] = (0..parts).fold(T::default(), |sum, part| sum + sums[[part * rows + y, x]]));
+    launch.run_on_device([rows, columns], add)
+}
+
+fn tiles(rows: usize, columns: usize) -> usize {
+    rows.min(columns).div_ceil(4) * rows.max(columns).div_ceil(4 * SIDE)
+}
+
+/// `sums` gets the product for each part of the depth, one below another.
+fn multiply_parts<T: Number, const HAS_FEW_ROWS: bool>(
+    a: &View<T, 2>,
+    b: &View<T, 2>,
+    parts: usize,
+    mut sums: ViewMut<T, 2>,
+) -> Result<()> {
+    let ([rows, depth], [_, columns]) = (a.extent().into(), b.extent().into());
+    let steps = depth.div_ceil(parts * MIN_DEPTH);
+    let short_blocks = rows.min(columns).div_ceil(4);
+    let launch = Launch::race_free().overwrites(&sums);
+    let multiply = amp!(|t: TiledIndex<Tile2<SIDE, SIDE>>| {
+        // Neighbouring threads read neighbouring vectors of the large matrix, and neighbouring tiles read the same.
+        let [block, slice] = if const { HAS_FEW_ROWS } { [t.local[1], t.local[0]] } else { t.local };
+        let [part, tile] = t.tile;
+        let [short, long] = [tile % short_blocks * 4, (tile / short_blocks * SIDE + block) * 4];
+        let [top, edge] = if const { HAS_FEW_ROWS } { [short, long] } else { [long, short] };
+
+        let mut own = [[T::default(); 4]; 4];
+        for step in 0..steps {
+            let first = ((part * steps + step) * SIDE + slice) * 4;
+            // Past an edge of the product, the last row or column is computed again.
+            let at = |k: usize| -> ([T; 4], [T; 4]) {
+                let k = first + k;
+                let column = array::from_fn(|y| if k < depth { a[[(top + y).min(rows - 1), k]] } else { T::default() });
+                (column, array::from_fn(|x| if k < depth { b[[k, (edge + x).min(columns - 1)]] } else { T::default() }))
+            };
+            let _: [(); 4] = [at(0), at(1), at(2), at(3)].map(|(column, row)| add_products(&mut own, column, row));
         }
-    };
-    host::vectorised(
-        #[inline(always)]
-        || {
-            for y in 0..c.extent()[0] {
-                for (x, sum) in c.row_mut(y).iter_mut().enumerate() {
-                    *sum = dot(a.row(y), &by_column[x * depth..][..depth]);
-                }
+
+        // A row of each block at a time. Each of a block's threads totals one of its elements.
+        let mut shared = t.tile_scratch::<T, 3>([SIDE, SIDE, 4]);
+        let mut total = T::default();
+        let _: [(); 4] = array::from_fn(|y| {
+            for x in 0..4 {
+                shared[[slice, block, x]] = own[y][x];
             }
-        },
-    );
-}
-
-#[inline(always)]
-fn dot<S: Scalar>(a: &[S], b: &[S]) -> S {
-    let (many, a, b) = add_in_lanes([S::default(); LANES], a, b);
-    let few = array::from_fn(|k| (many[k] + many[k + FEW_LANES]) + (many[k + 2 * FEW_LANES] + many[k + 3 * FEW_LANES]));
-    let (few, a, b) = add_in_lanes::<S, FEW_LANES>(few, a, b);
-    let ([rest], ..) = add_in_lanes([S::default()], a, b);
-    // Without this, LLVM shapes the loops' vectors after the narrow sums below.
-    let few = std::hint::black_box(few);
-    let [p, q, r, s] = array::from_fn(|k| few[k] + few[k + FEW_LANES / 2]);
-    (p + r) + (q + s) + rest
-}
-
-/// Adds the products of each whole group of `N` to the `sums`, and gives back the items that are left.
-#[inline(always)]
-fn add_in_lanes<'a, S: Scalar, const N: usize>(mut sums: [S; N], a: &'a [S], b: &'a [S]) -> ([S; N], &'a [S], &'a [S]) {
-    let ((a, rest_of_a), (b, rest_of_b)) = (a.as_chunks::<N>(), b.as_chunks::<N>());
-    for (a, b) in a.iter().zip(b) {
-        for k in 0..N {
-            sums[k] = sums[k] + a[k] * b[k];
-        }
-    }
-    (sums, rest_of_a, rest_of_b)
-}
-
-/// For few columns and little depth: a row of the product stays in registers.
-pub fn short_rows<S: Scalar>(a: &Matrix<S>, b: &Matrix<S>, c: MatrixMut<S>) {
-    match c.extent()[1] {
-        1 => rows_of::<S, 1>(a, b, c),
-        2 => rows_of::<S, 2>(a, b, c),
-        3 => rows_of::<S, 3>(a, b, c),
-        _ => rows_of::<S, MAX_SIDE>(a, b, c),
-    }
-}
-
-fn rows_of<S: Scalar, const N: usize>(a: &Matrix<S>, b: &Matrix<S>, mut c: MatrixMut<S>) {
-    let [rows, depth] = a.extent();
-    assert!(b.extent() == [depth, N] && c.extent() == [rows, N]);
-    // Several rows share each load from `b`. Past the end, the last row is computed again.
-    for top in (0..rows).step_by(4) {
-        let ys: [usize; 4] = array::from_fn(|k| (top + k).min(rows - 1));
-        let mut sums = [[S::default(); N]; 4];
-        for k in 0..depth {
-            let row = b.row(k);
-            for (sums, y) in sums.iter_mut().zip(ys) {
-                let factor = a.row(y)[k];
-                *sums = array::from_fn(|x| sums[x] + factor * row[x]);
+            t.tile_memory_barrier();
+            if slice / 4 == y {
+                total = (0..SIDE).fold(total, |total, other| total + shared[[other, block, slice % 4]]);
             }
+            t.tile_memory_barrier();
+        });
+        let [y, x] = [top + slice / 4, edge + slice % 4];
+        if y < rows && x < columns {
+            sums[[part * rows + y, x]] = total;
         }
-        for (sums, y) in sums.iter().zip(ys) {
-            c.row_mut(y).copy_from_slice(sums);
-        }
-    }
-}
-
-/// For few rows or little depth: a row of the product is a sum of multiples of `b`'s rows.
-pub fn scaled_rows<S: Scalar>(a: &Matrix<S>, b: &Matrix<S>, mut c: MatrixMut<S>) {
-    let [rows, depth] = a.extent();
-    let width = if rows == 1 { 4 * STRIP } else { STRIP };
-    for ([_, xs], mut c) in c.blocks([rows, width]) {
-        let b = &b.section(0..depth, xs);
-        host::vectorised(
-            #[inline(always)]
-            || {
-                let first = (depth - 1) % 4 + 1;
-                match first {
-                    1 => add_rows::<S, 1, false>(a, b, 0, &mut c),
-                    2 => add_rows::<S, 2, false>(a, b, 0, &mut c),
-                    3 => add_rows::<S, 3, false>(a, b, 0, &mut c),
-                    _ => add_rows::<S, 4, false>(a, b, 0, &mut c),
-                }
-                for start in (first..depth).step_by(4) {
-                    add_rows::<S, 4, true>(a, b, start, &mut c);
-                }
-            },
-        );
-    }
-}
-
-/// Sums the `N` terms from `start` on, for each element of `c`. It adds to what is there if it `KEEPS` that.
-#[inline(always)]
-fn add_rows<S: Scalar, const N: usize, const KEEPS: bool>(
-    a: &Matrix<S>,
-    b: &Matrix<S>,
-    start: usize,
-    c: &mut MatrixMut<S>,
-) {
-    let [rows, columns] = c.extent();
-    let terms: [&[S]; N] = array::from_fn(|k| &b.row(start + k)[..columns]);
-    for y in 0..rows {
-        let factors: [S; N] = array::from_fn(|k| a.row(y)[start + k]);
-        let sums = c.row_mut(y);
-        for x in 0..columns {
-            let mut sum = if KEEPS { sums[x] } else { S::default() };
-            for k in 0..N {
-                sum = sum + factors[k] * terms[k][x];
-            }
-            sums[x] = sum;
-        }
-    }
+    });
+    let domain = Extent::from([parts * SIDE, tiles(rows, columns) * SIDE]);
+    launch.run_on_device(domain.tile::<SIDE, SIDE>(), multiply.fast_math())
 }

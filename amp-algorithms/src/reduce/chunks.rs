@@ -18,6 +18,9 @@ pub const IN_ORDER: bool = false;
 /// On the CPU, rows of up to this many items would cost more to hand out than to reduce.
 pub const MAX_SHORT_WIDTH: usize = 7;
 
+/// With up to this many items for each thread, one tile is done sooner than a second launch would be.
+const MAX_ALONE: usize = 64;
+
 /// Takes the items as rows of this `width`, one for each element of `out`. A tile has `THREADS` threads.
 pub fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
     width: usize,
@@ -30,7 +33,8 @@ pub fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
     let rows = out.len();
     let suits_tiles = |width| plan.reduces_in_tiles::<T>() && width >= MIN_ITEMS;
     let tiled = suits_tiles(width);
-    let chunks = if tiled { plan.tile_chunks(rows, width, 16 * THREADS) } else { plan.thread_chunks(rows, width) };
+    let block = if width <= MAX_ALONE * THREADS { MAX_ALONE * THREADS } else { 16 * THREADS };
+    let chunks = if tiled { plan.tile_chunks(rows, width, block) } else { plan.thread_chunks(rows, width) };
     if chunks.per_row == 1 {
         return reduce_chunks::<_, THREADS, COMMUTES>(&plan, tiled, chunks, &item, identity, &op, out);
     }

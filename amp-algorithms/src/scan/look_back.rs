@@ -5,39 +5,39 @@
 //!
 //! How the totals are grouped depends on timing, so floats can't be scanned this way.
 
-use std::ops::Range;
-
 use amp::plumbing::{ElementType, Launch, bit_cast};
-use amp::{Array, AtomicView, Element, Fn1, Fn2, Fn4, Result, ViewMut, amp, restrict};
+use amp::{Array, AtomicView, Element, Fn1, Fn2, Fn4, Result, amp, restrict};
 
-use super::tiled::scan_block;
+use super::block::{Block, block_len};
 use crate::chain::Chain;
-use crate::plan::{Chunks, Plan};
-use crate::tiles::{THREADS, Thread, fold, tiles};
+use crate::plan::Plan;
+use crate::serial::with_item;
+use crate::tiles::{THREADS, Thread, clear, next_block, tiles};
 
-/// Whatever the tuning says, so that the count of tries fits 32 bits.
-const MAX_SPINS: usize = 1 << 20;
-/// How many items a thread takes. An odd stride through tile memory has no bank conflicts.
-const ITEMS: usize = 11;
+/// How many earlier blocks a tile looks at at once. One at a time, it could not keep up with a large GPU's memory.
+const WINDOW: usize = 64;
 
-/// What a block has published. Atomics are relaxed and have 32 bits, so each word is `flag << 16 | half of the total`.
+/// A block's *status* has two words. Atomics are relaxed and have 32 bits, so each word is `flag << 16 | half of the total`.
 /// It is valid only while both words have the same flag, which is 0 at first.
-type Status = [u32; 2];
+const STATUS_WORDS: usize = 2;
 
 /// The flag for the total of one block.
 const AGGREGATE: u32 = 1;
 /// The flag for the total of a block and all before it.
 const PREFIX: u32 = 2;
 
-/// The status of each block.
-pub struct Statuses(Array<Status>);
+/// In place of a number of missing blocks, where the search does not end.
+const GOES_ON: usize = u32::MAX as usize;
 
 /// Whether totals of this type fit in a status.
 pub const fn is_word<A: Element>() -> bool {
     ElementType::of::<A>().is_integer() && size_of::<A>() == 4
 }
 
-/// Calls `store` for each item. The total at the end of its chunk is not known, so `store` is given `u32::MAX`.
+/// Calls `store` for each item, and `finish` once with the total of all.
+///
+/// The total at the end of an item's chunk is not known, so `store` is given `u32::MAX`.
+#[allow(clippy::too_many_arguments, reason = "each closure is a type of its own")]
 pub fn scan_once<T: Element, A: Element, const FILTERED: bool>(
     plan: &Plan,
     launch: Launch,
@@ -46,113 +46,91 @@ pub fn scan_once<T: Element, A: Element, const FILTERED: bool>(
     identity: A,
     op: impl Fn2<A, A, A>,
     store: impl Fn4<usize, T, (A, A), A, ()>,
-) -> Result<Statuses> {
-    let chunks = Chunks::new(1, len, ITEMS * THREADS);
-    let max_spins = plan.tuning.max_spins.min(MAX_SPINS);
-    let mut published = Statuses::blank(plan, chunks.count())?;
-    let statuses = published.0.atomic();
+    finish: impl Fn1<A, ()>,
+) -> Result<()> {
+    let blocks = len.div_ceil(block_len::<T, A>()).max(1);
+    let last = len.saturating_sub(1);
+    let max_spins = plan.max_spins();
+    // Each round gains a block or uses up a try.
+    let max_rounds = blocks.saturating_mul(max_spins + 1).min(u32::MAX as usize);
+    // The statuses, and then the ticket. A single block reads neither.
+    let mut board: Array<u32> = plan.scratch(STATUS_WORDS * blocks + 1)?;
+    if blocks > 1 {
+        clear(&mut board, STATUS_WORDS * blocks + 1)?;
+    }
+    let board = board.atomic();
     let scan = amp!(|t: Thread| {
-        let total_of = |block: usize| {
-            let Range { start, end } = chunks.range(block);
-            let own = start + t.local * ITEMS..(start + (t.local + 1) * ITEMS).min(end);
-            t.reduce(fold(own, |i| Some(weight(item(i)?)), identity, &op), &op)
-        };
-        let before = |total| look_back(t, statuses, max_spins, total, identity, &op, total_of);
-        let store = |i, value, totals| store(i, value, totals, bit_cast::<u32, A>(u32::MAX));
-        let mut staged = t.tile_scratch::<A, 1>([ITEMS * THREADS + 1]);
-        scan_block::<T, A, ITEMS>(t, &mut staged, chunks.range(t.tile), &item, &weight, identity, &op, before, store);
+        let block_len = const { block_len::<T, A>() };
+        let own = next_block(t, &board[STATUS_WORDS * blocks], blocks);
+        let block = Block::scan(t, [own * block_len, len], &item, &weight, identity, &op);
+        publish(t, board, own, AGGREGATE, block.total);
+
+        // `before` is the total of the blocks in `missing..own`. Each `min` changes nothing, but proves that one exists.
+        let mut missing = own;
+        let mut before = identity;
+        let mut tries = max_spins;
+        for _ in 0..max_rounds {
+            let (left, gained) = look_back(t, board, missing.min(own), tries > 0, identity, &op);
+            before = op(gained, before);
+            if left == 0 {
+                break;
+            }
+            if left < missing {
+                missing = left;
+            } else if tries > 0 {
+                tries = tries.saturating_sub(1);
+            } else {
+                let stalled = missing.saturating_sub(1).min(own);
+                let mut part = identity;
+                for k in 0..block_len / THREADS {
+                    let i = stalled * block_len + t.local * (block_len / THREADS) + k;
+                    part = with_item(part, if let Some(value) = item(i.min(last)) { Some(weight(value)) } else { None }, &op);
+                }
+                let total = t.reduce(part, &op);
+                publish(t, board, stalled, AGGREGATE, total);
+                (missing, before, tries) = (stalled, op(total, before), max_spins);
+            }
+        }
+
+        let after = op(before, block.total);
+        publish(t, board, own, PREFIX, after);
+        if t.local == THREADS - 1 && own + 1 == blocks {
+            finish(after);
+        }
+        block.store(t, [before, bit_cast::<u32, A>(u32::MAX)], &weight, &op, &store);
     });
-    launch.run_on_device(tiles::<THREADS>(chunks.count()), scan)?;
-    Ok(published)
+    launch.run_on_device(tiles::<THREADS>(blocks), scan)
 }
 
-impl Statuses {
-    #[inline]
-    fn blank(plan: &Plan, blocks: usize) -> Result<Self> {
-        let mut statuses: Array<Status> = plan.scratch(blocks)?;
-        // A launch, since a `fill` would end the compute pass.
-        Launch::race_free().run_on_device(blocks, amp!(|block| statuses[block] = [0; 2]))?;
-        Ok(Self(statuses))
-    }
-
-    /// Writes the total of all the weights to the one element of `out`.
-    #[inline]
-    pub fn store_total(&self, mut out: ViewMut<u32>) -> Result<()> {
-        let statuses = &self.0;
-        let last = statuses.len() - 1;
-        Launch::race_free().run_on_device(1, amp!(|only| out[only] = total_in(statuses[last])))
-    }
-}
-
-/// The total of the blocks before this tile's. Only the last thread needs to know `total`, which is of that block.
+/// Adds up what the last of the `missing` blocks have published, if it `may_look`. Gives how many are still missing.
 #[restrict(amp)]
 fn look_back<A: Element>(
     t: Thread,
-    statuses: AtomicView<Status>,
-    max_spins: usize,
-    total: A,
+    board: AtomicView<u32>,
+    missing: usize,
+    may_look: bool,
     identity: A,
-    op: impl Fn(A, A) -> A,
-    total_of: impl Fn(usize) -> A,
-) -> A {
-    // The `min` changes nothing, but proves that the block exists.
-    let last_of = |blocks: usize| blocks.saturating_sub(1).min(t.tile);
-    let leads = t.local == THREADS - 1;
-    // `before` is the total of the blocks in `missing..t.tile`.
-    let mut missing = t.tile;
-    let mut before = identity;
-    let mut shared_missing = t.tile_scratch::<usize, 1>([1]);
-    let mut shared_before = t.tile_scratch::<A, 1>([1]);
-    if leads {
-        publish(statuses, t.tile, AGGREGATE, total);
-    }
-    for _ in 0..t.tile {
-        if leads {
-            let mut tries = max_spins;
-            for _ in 0..t.tile + max_spins {
-                if missing == 0 || tries == 0 {
-                    break;
-                }
-                let found = [statuses[last_of(missing)][0].load(), statuses[last_of(missing)][1].load()];
-                let flag = found[0] >> 16;
-                if flag == 0 || flag != found[1] >> 16 {
-                    tries = tries.saturating_sub(1);
-                } else {
-                    before = op(bit_cast::<u32, A>(total_in(found)), before);
-                    missing = if flag == PREFIX { 0 } else { last_of(missing) };
-                }
-            }
-            shared_missing[0] = missing;
-        }
-        t.tile_memory_barrier();
-        let blocks = shared_missing[0];
-        if blocks == 0 {
-            break;
-        }
-        let recomputed = total_of(last_of(blocks));
-        if leads {
-            missing = last_of(blocks);
-            before = op(recomputed, before);
-            publish(statuses, last_of(blocks), AGGREGATE, recomputed);
+    op: &impl Fn(A, A) -> A,
+) -> (usize, A) {
+    // Each thread watches a block, and says how many are still missing if the search ends there.
+    let up_to_own = missing.saturating_sub(THREADS - 1 - t.local);
+    let mut found = (up_to_own, identity);
+    if t.local >= THREADS - WINDOW && up_to_own > 0 && may_look {
+        let first = STATUS_WORDS * up_to_own.saturating_sub(1);
+        let [low, high] = [board[first].load(), board[first + 1].load()];
+        if low >> 16 != 0 && low >> 16 == high >> 16 {
+            found = (if low >> 16 == PREFIX { 0 } else { GOES_ON }, bit_cast::<u32, A>(low & 0xffff | high << 16));
         }
     }
-    if leads {
-        publish(statuses, t.tile, PREFIX, op(before, total));
-        shared_before[0] = before;
-    }
-    t.tile_memory_barrier();
-    shared_before[0]
+    t.reduce(found, |earlier, later| if later.0 == GOES_ON { (earlier.0, op(earlier.1, later.1)) } else { later })
 }
 
 /// Any tile that publishes under one flag has the same total, and the total up to a block replaces that of the block alone.
 #[restrict(amp)]
-fn publish<A: Element>(statuses: AtomicView<Status>, block: usize, flag: u32, total: A) {
-    let total = bit_cast::<A, u32>(total);
-    statuses[block][0].fetch_max(flag << 16 | total & 0xffff);
-    statuses[block][1].fetch_max(flag << 16 | total >> 16);
-}
-
-#[restrict(amp)]
-fn total_in(status: Status) -> u32 {
-    status[0] & 0xffff | status[1] << 16
+fn publish<A: Element>(t: Thread, board: AtomicView<u32>, block: usize, flag: u32, total: A) {
+    if t.local == THREADS - 1 {
+        let total = bit_cast::<A, u32>(total);
+        board[STATUS_WORDS * block].fetch_max(flag << 16 | total & 0xffff);
+        board[STATUS_WORDS * block + 1].fetch_max(flag << 16 | total >> 16);
+    }
 }

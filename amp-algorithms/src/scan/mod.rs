@@ -2,8 +2,9 @@
 //!
 //! They reduce and then scan: one launch totals each chunk, a small one turns those totals into the total before each
 //! chunk, and a third makes the items again and writes them. A device scans 32-bit integers in one launch instead,
-//! and the CPU any items that are few.
+//! and either accelerator any items that are few.
 
+mod block;
 mod compact;
 mod look_back;
 mod steps;
@@ -12,8 +13,9 @@ mod tiled;
 use amp::plumbing::{Call, HeavyThread, Launch, accelerator_of, bad_argument, written_array};
 use amp::{Accelerator, Array, Element, Fn1, Fn2, Fn4, Result, ViewMut, amp};
 
+use self::block::block_len;
 use self::look_back::{is_word, scan_once};
-use self::steps::{count_of, store_at_count, store_at_position, store_total_at_count, with_counts_added, with_one};
+use self::steps::{count_of, ignore, store_at_count, store_at_position, store_only, store_total_at_count, with_counts_added, with_one};
 use crate::chain::Chain;
 use crate::closures::{add_counts, one, unchanged};
 use crate::errors::{defer_fault, expect_countable, expect_len};
@@ -27,6 +29,8 @@ const EXCLUSIVE: bool = false;
 
 /// Up to this many items, one of the CPU's threads scans them sooner than several could make them twice.
 const MAX_UNSHARED: usize = 1 << 16;
+/// The same for one tile of a device, in blocks.
+const MAX_UNSHARED_BLOCKS: usize = 4;
 
 impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FILTERED> {
     /// A new array with the [reduction](Self::reduce) of each item and those before it.
@@ -64,9 +68,13 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
         // SAFETY: a scan stores only at the position of an item, and `out` has an element for each.
         let store = unsafe { store_at_position::<T, INCLUDES>(out) };
         if const { is_word::<T>() } && plan.reduces_in_tiles::<T>() {
-            return scan_once(&plan, launch, self, unchanged(), identity, op, store).map(drop);
+            return scan_once(&plan, launch, self, unchanged(), identity, op, store, ignore());
         }
-        let start = if plan.is_cpu && self.len <= MAX_UNSHARED { Scan::in_one_chunk } else { Scan::new };
+        let is_few = match plan.is_cpu {
+            true => self.len <= MAX_UNSHARED,
+            false => plan.scans_in_tiles::<T, T>() && self.len <= MAX_UNSHARED_BLOCKS * block_len::<T, T>(),
+        };
+        let start = if is_few { Scan::in_one_chunk } else { Scan::new };
         let scan = start(plan, self, unchanged(), identity, op)?;
         // SAFETY: it writes only at the item's position.
         unsafe { scan.finish(launch, store) }
@@ -149,8 +157,8 @@ impl<T: Element, F: Fn1<usize, Option<T>>> Chain<T, F, true> {
         expect_len("the count of a `filter`", count.len(), 1)?;
         let plan = self.plan_compaction(out.accelerator().or(count.accelerator()))?;
         if plan.scans_in_tiles::<T, u32>() {
-            let store = store_at_count(out);
-            return scan_once(&plan, Launch::race_free(), self, one(), 0, add_counts(), store)?.store_total(count);
+            let (store, finish) = (store_at_count(out), store_only(count));
+            return scan_once(&plan, Launch::race_free(), self, one(), 0, add_counts(), store, finish);
         }
         if plan.is_cpu && self.len <= MAX_UNSHARED {
             let mut starts = plan.scratch(2)?;
@@ -239,7 +247,7 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
     ) -> Result<Self> {
         let weights = amp!(|i: usize| Some(weight(item(i)?)));
         let tiled = plan.scans_in_tiles::<T, A>();
-        let chunks = if tiled { plan.tile_chunks(1, len, tiled::block_len::<A>()) } else { plan.thread_chunks(1, len) };
+        let chunks = if tiled { plan.tile_chunks(1, len, block_len::<T, A>()) } else { plan.thread_chunks(1, len) };
         let mut starts = plan.scratch(chunks.count() + 1)?;
         let mut all = starts.view_mut();
         let totals = all.section(0, chunks.count())?;
@@ -249,7 +257,7 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
         Ok(Self { plan, items: Chain::new(len, item), weight, identity, op, chunks, starts, started })
     }
 
-    /// As [`new`](Self::new), with no launch. The total of all the weights stays unknown.
+    /// As [`new`](Self::new), with no launch. `starts` stays unset, so the total of all the weights is unknown.
     fn in_one_chunk<const FILTERED: bool>(
         plan: Plan,
         Chain { len, item, .. }: Chain<T, F, FILTERED>,
@@ -257,8 +265,7 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
         identity: A,
         op: O,
     ) -> Result<Self> {
-        let mut starts = plan.scratch(2)?;
-        starts.fill(identity)?;
+        let starts = plan.scratch(2)?;
         let chunks = Chunks::whole(len);
         Ok(Self { plan, items: Chain::new(len, item), weight, identity, op, chunks, starts, started: Ok(()) })
     }
@@ -279,7 +286,7 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
     /// # Safety
     /// Calls for different chunks use different elements of what they write.
     unsafe fn finish(&self, launch: Launch, store: impl Fn4<usize, T, (A, A), A, ()>) -> Result<()> {
-        let &Self { items: Chain { ref item, .. }, ref weight, ref op, ref starts, chunks, .. } = self;
+        let &Self { items: Chain { ref item, .. }, ref weight, identity, ref op, ref starts, chunks, .. } = self;
         let started = self.started.clone();
         if self.plan.scans_in_tiles::<T, A>() {
             return started.and(self.finish_in_tiles(launch, store));
@@ -287,7 +294,7 @@ impl<T: Element, A: Element, F: Fn1<usize, Option<T>>, W: Fn1<T, A>, O: Fn2<A, A
         // SAFETY: only this heavy launch uses it.
         let thread = unsafe { HeavyThread::new() };
         let scan = amp!(|chunk: usize| {
-            let mut total = starts[chunk];
+            let mut total = if chunk == 0 { identity } else { starts[chunk] };
             let limit = starts[chunk + 1];
             visit(thread, chunks.range(chunk), item, |i, value| {
                 let after = op(total, weight(value));

@@ -33,6 +33,14 @@ pub unsafe fn store_at_position<T: Element, const INCLUDES: bool>(
         .set(i, if const { INCLUDES } { after } else { before }))
 }
 
+pub fn ignore<T: Element>() -> impl Fn1<T, ()> {
+    amp!(|_: T| ())
+}
+
+pub fn store_only(mut out: ViewMut<u32>) -> impl Fn1<u32, ()> {
+    amp!(move |total: u32| out[0] = total)
+}
+
 pub fn store_at_count<T: Element>(mut out: ViewMut<T>) -> impl Fn4<usize, T, (u32, u32), u32, ()> {
     amp!(move |_: usize, value: T, (before, _): (u32, u32), limit: u32| out[within_chunk(before, limit)] = value)
 }

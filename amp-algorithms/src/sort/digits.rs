@@ -21,15 +21,37 @@ pub fn key_digit<K: Number>(key: K, byte: u32) -> usize {
         return ((bits ^ flipped).wrapping_shr(byte.wrapping_mul(8)) & 255) as usize;
     }
     // A device may have to emulate 64 bits.
-    let bits = if const { size_of::<K>() == 4 } {
-        bit_cast::<K, u32>(key)
-    } else if const { size_of::<K>() == 2 } {
-        bit_cast::<K, u16>(key) as u32
-    } else {
-        bit_cast::<K, u8>(key) as u32
-    };
+    let [bits, _] = to_words(key);
     let flipped = const { sign_bit::<K>() as u32 } | if is_float { (bits >> 31).wrapping_neg() } else { 0 };
     ((bits ^ flipped).wrapping_shr(byte.wrapping_mul(8)) & 255) as usize
+}
+
+/// A key's bits, with the low word first.
+#[restrict(amp)]
+#[inline(always)]
+pub fn to_words<K: Number>(key: K) -> [u32; 2] {
+    if const { size_of::<K>() == 8 } {
+        [bit_cast::<K, u64>(key) as u32, (bit_cast::<K, u64>(key) >> 32) as u32]
+    } else if const { size_of::<K>() == 4 } {
+        [bit_cast::<K, u32>(key), 0]
+    } else if const { size_of::<K>() == 2 } {
+        [bit_cast::<K, u16>(key) as u32, 0]
+    } else {
+        [bit_cast::<K, u8>(key) as u32, 0]
+    }
+}
+
+#[restrict(amp)]
+pub fn from_words<K: Number>([low, high]: [u32; 2]) -> K {
+    if const { size_of::<K>() == 8 } {
+        bit_cast::<u64, K>((high as u64) << 32 | low as u64)
+    } else if const { size_of::<K>() == 4 } {
+        bit_cast::<u32, K>(low)
+    } else if const { size_of::<K>() == 2 } {
+        bit_cast::<u16, K>(low as u16)
+    } else {
+        bit_cast::<u8, K>(low as u8)
+    }
 }
 
 /// All of the number that [`key_digit`] gives a byte of, for host code.

@@ -60,11 +60,10 @@ fn transpose_in_tiles<T: Element>(launch: Launch, source: &View<T, 2>, mut out: 
         let mut square = t.tile_scratch::<T, 2>([SQUARE, SQUARE + 1]);
         let [first, lane] = t.local;
         let [top, edge] = [t.tile[0] * SQUARE, t.tile[1] * SQUARE];
+        // Past an edge it loads the last row or column again, since a guard would keep the loads from overlapping.
+        let [last_y, last_x] = [height.saturating_sub(1), width.saturating_sub(1)];
         for k in 0..SQUARE / 8 {
-            let [y, x] = [top + first + 8 * k, edge + lane];
-            if y < height && x < width {
-                square[[first + 8 * k, lane]] = source[[y, x]];
-            }
+            square[[first + 8 * k, lane]] = source[[(top + first + 8 * k).min(last_y), (edge + lane).min(last_x)]];
         }
         t.tile_memory_barrier();
         for k in 0..SQUARE / 8 {

@@ -3,8 +3,10 @@
 mod barriers;
 mod borrows;
 pub(crate) mod flow;
+pub(crate) mod linear;
 pub(crate) mod overwrites;
 pub(crate) mod proof;
+pub(crate) mod speculation;
 pub(crate) mod tiles;
 pub(crate) mod trip_counts;
 pub(crate) mod variance;

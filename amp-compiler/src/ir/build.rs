@@ -65,6 +65,10 @@ impl Builder<'_> {
         self.op(Op::Cast, &[value], to)
     }
 
+    pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
+        self.op(Op::Select, &[condition, then, otherwise], self.module.scalar(then))
+    }
+
     /// The block that `fill` builds.
     pub fn nested(&mut self, fill: impl FnOnce(&mut Builder)) -> Block {
         let mut block = Block::new();

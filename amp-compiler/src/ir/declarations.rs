@@ -25,7 +25,7 @@ pub struct Buffer {
     pub(crate) is_reshaped: bool,
     /// Whether packing has left each scalar of under a word by itself, since two threads may use one word.
     pub(crate) has_bytes: bool,
-    /// Whether it is declared as vectors. A store must then be of a whole one, since a store to a lane may write all.
+    /// Whether it is declared as vectors.
     pub(crate) has_vectors: bool,
     /// The atomic operations that the kernel uses on it.
     pub(crate) atomics: Vec<AtomicOp>,

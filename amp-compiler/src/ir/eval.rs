@@ -26,6 +26,19 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
         (Op::Extract(_), &[array]) if let Expr::Op(Op::Splat, element) = &module[array].expr => Some(element[0]),
         (Op::ToBits, &[a]) if let Expr::Op(Op::FromBits, inner) = &module[a].expr => Some(inner[0]),
         (Op::Not, &[a]) if let Expr::Op(Op::Not, inner) = &module[a].expr => Some(inner[0]),
+        (Op::Select, &[condition, a, b]) => match [condition, a, b].map(|it| module.constant(it)) {
+            [Some(holds), ..] => Some(if holds == 1 { a } else { b }),
+            [_, Some(1), Some(0)] if ty.scalar() == Scalar::Bool => Some(condition),
+            _ => (a == b).then_some(a),
+        },
+        // The test of a tag that a condition chose.
+        (Op::Binary(BinaryOp::Eq), &[tag, wanted])
+            if let Expr::Op(Op::Select, parts) = &module[tag].expr
+                && let [Some(a), Some(b), Some(wanted)] = [parts[1], parts[2], wanted].map(|it| module.constant(it))
+                && !module.scalar(tag).is_float() =>
+        {
+            (a == wanted && b != wanted).then_some(parts[0])
+        }
         (Op::Binary(op), &[a, b]) if !module.scalar(a).is_float() => {
             let boolean = ty.scalar() == Scalar::Bool;
             match (op, module.constant(a), module.constant(b)) {
@@ -44,6 +57,10 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
 
 fn evaluate(module: &Module, op: Op, operands: &[Value], result: Scalar) -> Option<u64> {
     if matches!(op, Op::Compose | Op::Splat | Op::Extract(_) | Op::Element(_) | Op::Approximate(_)) {
+        return None;
+    }
+    // A constant must round as the driver would, and by the time of packing that is settled.
+    if op == Op::Contracted && !module.is_packed {
         return None;
     }
     let mut bits = [0; 3];
@@ -102,7 +119,7 @@ macro_rules! on_floats {
                 Op::Trunc => a.trunc(),
                 Op::RoundTiesEven => a.round_ties_even(),
                 Op::Sqrt => a.sqrt(),
-                Op::MulAdd => a.mul_add(b, c),
+                Op::MulAdd | Op::Contracted => a.mul_add(b, c),
                 Op::ToBits => a,
                 _ => unreachable!("{op:?} takes no float"),
             };

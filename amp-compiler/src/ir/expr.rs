@@ -87,6 +87,10 @@ pub(crate) enum Op {
     RoundTiesEven,
     Sqrt,
     MulAdd,
+    /// `a * b + c`, rounded once if the driver's `fma` does that and otherwise twice. Only a device has it.
+    Contracted,
+    /// The second operand if the first holds, and else the third. Only the WGSL back end makes it.
+    Select,
     /// An array or a vector of the operands.
     Compose,
     /// An array that repeats the operand.

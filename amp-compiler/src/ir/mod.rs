@@ -113,10 +113,13 @@ pub struct Module {
     pub prints: Vec<Print>,
     /// How many axes its domain has.
     pub rank: usize,
-    pub(crate) fast_math: bool,
+    /// Whether a driver may reorder and fuse its float arithmetic.
+    pub fast_math: bool,
     /// The parts of the captures whose arrays are not checked for races.
     pub(crate) waived: Vec<std::ops::Range<usize>>,
     /// Whether a back end has packed the elements into words. See [`Root::Buffer`].
+    ///
+    /// Passes may then take a `usize` to wrap at 32 bits, as it does on the device.
     pub(crate) is_packed: bool,
     pub(crate) tile_memory: Vec<TileMemory>,
     pub(crate) values: Vec<ValueData>,
@@ -243,6 +246,15 @@ impl Module {
     /// The statements of every function, nested ones included.
     pub(crate) fn statements(&self) -> impl Iterator<Item = &Statement> {
         self.functions.iter().flat_map(|function| walk(&function.body))
+    }
+
+    /// A label that is greater than any of its own.
+    pub(crate) fn unused_label(&self) -> Label {
+        let next = |statement: &Statement| match statement {
+            Statement::Block(label, _) | Statement::Loop(label, ..) => label.0 + 1,
+            _ => 0,
+        };
+        Label(self.statements().map(next).max().unwrap_or(0))
     }
 
     /// The pointers of all its loads, stores and atomic operations.

@@ -95,7 +95,7 @@ fn op_named(name: &str) -> Op {
     let binary = binary.into_iter().flat_map(|op| [Binary(op), Fits(op), Loose(op)]);
     let integer = [Not, AndNot, Join, Min, Max, SaturatingSub, CountOnes, LeadingZeros, TrailingZeros, ReverseBits];
     let other = [Neg, Cast, ToBits, FromBits, Floor, Ceil, Trunc, RoundTiesEven, Sqrt, MulAdd, Compose, Splat];
-    let mut all = binary.chain(integer).chain(other).chain([ProgramPoint]);
+    let mut all = binary.chain(integer).chain(other).chain([Contracted, Select, ProgramPoint]);
     all.find(|op| mnemonic(op) == name).unwrap_or_else(|| panic!("no operation `{name}` is known here"))
 }
 
@@ -329,7 +329,7 @@ impl<'a> Parser<'a> {
             "call" => {
                 Statement::Call { function: self.known(), values: self.values(), variables: self.variables(), results }
             }
-            keyword @ ("barrier" | "declare" | "shuffle") => {
+            keyword @ ("barrier" | "declare" | "shuffle" | "ballot") => {
                 Statement::Collective(LOCATION, self.collective(keyword, &results))
             }
             "unreachable" => Statement::Unreachable,
@@ -366,6 +366,7 @@ impl<'a> Parser<'a> {
         self.module.has_barriers |= keyword != "declare";
         match keyword {
             "barrier" => Collective::Barrier { arrays: self.eat("arrays") },
+            "ballot" => Collective::Ballot { width: self.number(), vote: self.value(), result: results[0] },
             "shuffle" => Collective::Shuffle {
                 width: self.number(),
                 value: self.value(),

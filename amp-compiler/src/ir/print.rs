@@ -212,6 +212,9 @@ impl Printer<'_> {
                 Collective::Declare { memory, len } => {
                     format!("declare {} {}", self.memory(Memory::Tile(memory)), self.value(len))
                 }
+                Collective::Ballot { vote, width, result } => {
+                    format!("{} = ballot {width} {}", self.typed(&[result]), self.value(vote))
+                }
                 Collective::Shuffle { value, lane, width, result } => {
                     format!("{} = shuffle {width} {}", self.typed(&[result]), self.values(&[value, lane]))
                 }

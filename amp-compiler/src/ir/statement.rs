@@ -56,6 +56,8 @@ pub(crate) enum Collective {
     Declare { memory: usize, len: Value },
     /// Defines `result` as `value` in another `lane` of the same aligned run of `width` lanes.
     Shuffle { value: Value, lane: Value, width: usize, result: Value },
+    /// Defines `result` with a bit for each lane of such a run, which is that lane's `vote`.
+    Ballot { vote: Value, width: usize, result: Value },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +98,7 @@ impl Statement {
             Self::Call { values, .. } | Self::Print(_, values) => values.clone(),
             Self::Atomic { pointer, operands, .. } => [&pointer.indices[..], operands].concat(),
             Self::Collective(_, Collective::Shuffle { value, lane, .. }) => vec![*value, *lane],
+            Self::Collective(_, Collective::Ballot { vote, .. }) => vec![*vote],
             _ => Vec::new(),
         }
     }
@@ -105,7 +108,7 @@ impl Statement {
         match self {
             Self::Let(result)
             | Self::Atomic { result, .. }
-            | Self::Collective(_, Collective::Shuffle { result, .. }) => std::slice::from_ref(result),
+            | Self::Collective(_, Collective::Shuffle { result, .. } | Collective::Ballot { result, .. }) => std::slice::from_ref(result),
             Self::Call { results, .. } => results,
             _ => &[],
         }
@@ -123,6 +126,7 @@ impl Statement {
             Self::Print(_, words) => (all(words, None), vec![]),
             Self::Atomic { pointer, operands, result, .. } => (all(&mut pointer.indices, operands), vec![result]),
             Self::Collective(_, Collective::Shuffle { value, lane, result, .. }) => (vec![value, lane], vec![result]),
+            Self::Collective(_, Collective::Ballot { vote, result, .. }) => (vec![vote], vec![result]),
             Self::Collective(_, Collective::Declare { len: value, .. }) | Self::If(value, ..) => (vec![value], vec![]),
             Self::Loop(_, Some(Range { counter, start, end, .. }), _) => (vec![start, end], vec![counter]),
             Self::Call { values, results, .. } => (all(values, None), all(results, None)),
@@ -169,6 +173,13 @@ impl Statement {
     pub fn leaves_outer(&self) -> bool {
         let Self::Loop(own, ..) = self else { return false };
         self.exits().any(|exit| exit.jump_target() != Some(*own))
+    }
+
+    /// Whether it has no loop, jump, call or collective, so that a thread soon gets past it by itself.
+    pub fn is_straight(&self) -> bool {
+        use Statement::{Atomic, Check, If, Let, Line, Store};
+        matches!(self, Line(_) | Let(_) | Store(..) | Check { .. } | Atomic { .. } | If(..))
+            && self.blocks().flatten().all(Self::is_straight)
     }
 
     /// Whether a thread may have to wait for the others of its tile, here or in one of the statement's blocks.

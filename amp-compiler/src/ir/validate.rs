@@ -137,6 +137,9 @@ impl Validator<'_> {
             Statement::Collective(_, Collective::Shuffle { value, lane, result, .. }) => {
                 self.are(&[value, lane], fits_word) && self.have_same_types(&[value], &[result])
             }
+            Statement::Collective(_, Collective::Ballot { vote, result, .. }) => {
+                self.are_all(&[vote], Scalar::Bool) && self.are_all(&[result], Scalar::U32)
+            }
             Statement::If(condition, ..) => self.are_all(&[condition], Scalar::Bool),
             Statement::Loop(_, Some(range), _) => self
                 .scalar(range.counter)
@@ -156,9 +159,7 @@ impl Validator<'_> {
     fn is_writable(&self, pointer: &Pointer) -> bool {
         match pointer.root {
             Root::Variable(_) => true,
-            Root::Buffer(memory) => {
-                self.module[memory].written && (!self.module[memory].has_vectors || pointer.indices.len() == 1)
-            }
+            Root::Buffer(memory) => self.module[memory].written,
             Root::Words => false,
         }
     }
@@ -230,7 +231,8 @@ impl Validator<'_> {
             Op::ToBits => operands.len() == 1 && matches!((first, result), (F32, U32) | (F64, U64)),
             Op::FromBits => operands.len() == 1 && matches!((first, result), (U32, F32) | (U64, F64)),
             Op::Floor | Op::Ceil | Op::Trunc | Op::RoundTiesEven | Op::Sqrt => is_float && maps(1, first),
-            Op::MulAdd => is_float && maps(3, first),
+            Op::MulAdd | Op::Contracted => is_float && maps(3, first),
+            Op::Select => first == Bool && operands.len() == 3 && self.are_all(&operands[1..], result),
             Op::Approximate(_) => is_float && maps(operands.len(), first),
             Op::Element(_) => first == Usize && maps(operands.len().next_multiple_of(2), Usize),
             Op::Compose | Op::Splat | Op::Extract(_) | Op::ProgramPoint | Op::BorrowedSince(_) => false,

@@ -8,9 +8,6 @@
 //!                                                  for k in 0..n { v = b[k][x]; s0 += a[first][k] * v;
 //!                                                                               s1 += a[first + 1][k] * v; }
 //! ```
-//!
-//! An index such as `y + 1` is written as `first` plus a constant in each copy. So one thread's `y + 1` is its
-//! neighbour's `y`, and they share that load too.
 
 use std::collections::HashSet;
 use std::{mem, ptr, slice};
@@ -25,53 +22,56 @@ use crate::ir::{Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Stateme
 
 /// Which threads one invocation runs. The kernel must have no tiles, and no checks left to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Coarsening {
-    /// The device axis along which they are neighbours. The factor must divide the domain's length there.
-    ///
-    /// `None` is for row-major order, and makes the domain one axis of any length. Each thread must touch only the
-    /// elements at its own index, in buffers that have the domain's extent and are padded to a multiple of the factor.
-    pub axis: Option<usize>,
-    /// How many they are.
-    pub factor: usize,
+pub enum Coarsening {
+    /// Four neighbours in row-major order, which makes the domain one axis of any length. Each thread must touch only
+    /// the elements at its own index, in buffers that have the domain's extent and are padded to a multiple of 4.
+    Flat,
+    /// This many on each device axis. Each number must divide the domain's length there.
+    Block([usize; 3]),
 }
 
-/// Afterwards the thread's index on the axis counts invocations.
+impl Coarsening {
+    /// How many threads it takes on each device axis.
+    pub fn factors(self) -> [usize; 3] {
+        if let Self::Block(factors) = self { factors } else { [4, 1, 1] }
+    }
+}
+
+/// Afterwards the thread's index counts invocations.
 pub(crate) fn coarsen(module: &mut Module, coarsening: Coarsening) {
-    let axis = coarsening.axis.unwrap_or(0);
+    // With `x` last, the copies for neighbouring elements stand side by side.
+    for (axis, factor) in coarsening.factors().into_iter().enumerate().rev().filter(|(_, factor)| *factor > 1) {
+        coarsen_axis(module, (coarsening != Coarsening::Flat).then_some(axis), factor);
+    }
+}
+
+/// No `axis` means row-major order.
+fn coarsen_axis(module: &mut Module, axis: Option<usize>, factor: usize) {
     super::prune(module);
-    let index = isolate_index(module, coarsening);
+    let index = isolate_index(module, axis);
     let points = flow::graph(module);
-    let variances = Variances::find(module, &points, &Neighbours { module, axis });
+    let variances = Variances::find(module, &points, &Neighbours { module, axis: axis.unwrap_or(0) });
     let shared = shared_statements(&points, &variances);
     let body = mem::take(&mut module.kernel_mut().body);
 
     let mut start = Block::new();
     let out = &mut Builder { module, block: &mut start };
-    let first = out.with_constant(BinaryOp::Mul, index, coarsening.factor as i128);
+    let Statement::Let(own) = body[0] else { unreachable!("the index has been isolated") };
+    let first = out.with_constant(BinaryOp::Mul, index, factor as i128);
     out.module.values[first.0].name = Some("first");
-    let firsts = Variance::AFFINE_TYPES.map(|scalar| out.op(Op::Cast, &[first], scalar));
-
-    let mut threads = renamings(module, &variances, coarsening.factor);
-    start.append(&mut interleave(module, &shared, &body, &mut threads));
-    for (renaming, thread) in threads.iter().zip(0..) {
-        for (original, copy) in &renaming.values {
-            if let Some(distance) = distance_from_first(module, &variances, *original, thread)
-                && let Some(&first) = firsts.iter().find(|first| module[**first].ty == module[*copy].ty)
-            {
-                let op = Op::Binary(if distance < 0 { BinaryOp::Sub } else { BinaryOp::Add });
-                let distance = module.add(Expr::Constant(distance.unsigned_abs().into()), module.scalar(first));
-                module.values[copy.0].expr = Expr::Op(op, vec![first, distance]);
-            }
-        }
+    let mut threads = renamings(out.module, &variances, factor);
+    for (renaming, thread) in threads.iter_mut().zip(0..) {
+        renaming.values.insert(own, out.with_constant(BinaryOp::Add, first, thread));
     }
+    start.append(&mut interleave(module, &shared, &body[1..], &mut threads));
     module.kernel_mut().body = start;
     super::tidy(module);
 }
 
-/// Makes every use of the thread's index go through one `Let`, which each thread can have a copy of. Returns the index.
-fn isolate_index(module: &mut Module, coarsening: Coarsening) -> Value {
-    let thread = Expr::Thread(coarsening.axis.unwrap_or(0));
-    let is_flat = coarsening.axis.is_none();
+/// Makes every use of the thread's index go through a first `Let`, which each thread can replace. Returns the index.
+fn isolate_index(module: &mut Module, axis: Option<usize>) -> Value {
+    let thread = Expr::Thread(axis.unwrap_or(0));
+    let is_flat = axis.is_none();
     let values = (0..module.values.len()).map(Value);
     let mut start = Block::new();
     let out = &mut Builder { module, block: &mut start };
@@ -162,25 +162,6 @@ fn interleave(module: &mut Module, shared: &Shared, block: &[Statement], threads
         }
     }
     out
-}
-
-/// What this thread's copy of a value is more than the first thread's index, if that is a small constant.
-fn distance_from_first(module: &Module, variances: &Variances, value: Value, thread: i32) -> Option<i32> {
-    const LIMIT: i32 = 1 << 16;
-    let distance = |value| match variances.of(value) {
-        Variance::Affine { step: 1, offset: Some(offset) } if (-LIMIT..LIMIT).contains(&offset) => {
-            Some(offset + thread)
-        }
-        _ => None,
-    };
-    match &module[value].expr {
-        // A `usize` has not wrapped, since its check was proved.
-        Expr::Op(Op::SaturatingSub, operands) if module.scalar(value) == Scalar::Usize => {
-            let less = i32::try_from(module.constant(operands[1])?).ok()?;
-            distance(operands[0])?.checked_sub(less).filter(|distance| *distance >= 0)
-        }
-        _ => distance(value),
-    }
 }
 
 #[cfg(test)]

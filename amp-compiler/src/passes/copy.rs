@@ -6,7 +6,7 @@ use crate::ir::{Block, Expr, Module, Pointer, Root, Statement, Value, Variable, 
 
 /// What a copy has in place of each value and variable. Those that are missing stay.
 #[derive(Default)]
-pub(super) struct Renaming {
+pub(crate) struct Renaming {
     pub values: HashMap<Value, Value>,
     pub variables: HashMap<Variable, Variable>,
 }
@@ -38,8 +38,12 @@ impl Renaming {
         }
     }
 
+    pub fn value(&self, value: Value) -> Value {
+        self.values.get(&value).copied().unwrap_or(value)
+    }
+
     fn update(&self, value: &mut Value) {
-        *value = self.values.get(value).copied().unwrap_or(*value);
+        *value = self.value(*value);
     }
 
     fn update_variable(&self, variable: &mut Variable) {

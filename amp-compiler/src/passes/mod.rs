@@ -2,6 +2,7 @@
 
 mod coarsen;
 mod copy;
+mod hoist;
 mod prune;
 mod resolve;
 mod scalarise;
@@ -17,8 +18,10 @@ use std::fmt::Write;
 
 pub use coarsen::Coarsening;
 pub(crate) use coarsen::coarsen;
+pub(crate) use copy::Renaming;
+pub(crate) use hoist::hoist;
 pub(crate) use prune::prune;
-pub(crate) use resolve::{choose_subgroups, drop_checks, erase_points};
+pub(crate) use resolve::{choose_subgroups, drop_checks, erase_points, split_contractions};
 pub(crate) use scalarise::scalarise;
 pub(crate) use settle::settle_conditions;
 pub(crate) use simplify::{simplify, tidy};

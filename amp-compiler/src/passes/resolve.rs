@@ -1,6 +1,7 @@
-//! Passes that remove what a later stage has settled: checks, tests for subgroups, and the borrow check's input.
+//! Passes that remove what a later stage has settled: checks, tests for subgroups, roundings, and the borrow check's input.
 
 use amp_syntax::Scalar;
+use amp_syntax::tree::BinaryOp;
 
 use crate::ir::{Base, Expr, Module, Op, Statement};
 
@@ -24,6 +25,20 @@ pub(crate) fn choose_subgroups(module: &mut Module, size: usize) {
             out.block.extend(if holds == 1 { then } else { otherwise });
         }
         _ => out.block.push(statement),
+    });
+}
+
+/// Writes each [`Op::Contracted`] as a product and a sum, unless the driver `fuses` those of its type.
+pub(crate) fn split_contractions(module: &mut Module, fuses: &dyn Fn(Scalar) -> bool) {
+    module.rewrite_statements(|out, statement| {
+        if let Statement::Let(value) = statement
+            && let Expr::Op(Op::Contracted, operands) = out.module[value].expr.clone()
+            && !fuses(out.module.scalar(value))
+        {
+            let product = out.binary(BinaryOp::Mul, operands[0], operands[1]);
+            out.module.values[value.0].expr = Expr::Op(Op::Binary(BinaryOp::Add), vec![product, operands[2]]);
+        }
+        out.block.push(statement);
     });
 }
 

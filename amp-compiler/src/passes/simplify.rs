@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::unroll::{BUDGET, Contents, unroll};
+use crate::analysis::linear::Linear;
 use crate::ir::eval::fold;
 use crate::ir::{
     Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump,
@@ -42,6 +43,7 @@ fn is_dead(block: &[Statement]) -> bool {
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Known {
     Computed(Expr, Ty),
+    Sum(Linear, Ty),
     Checked(Value),
 }
 
@@ -197,8 +199,27 @@ impl Simplifier<'_> {
         match &expr {
             Expr::Load(Pointer { root: Root::Variable(variable), indices }) => self.contents(*variable, indices, value),
             Expr::Load(pointer) if self.written.contains(&pointer.root) => None,
+            Expr::Op(..) if let Some(sum) = self.sum(value) => self.equal_sum(sum, value),
             Expr::Op(op, operands) if let Some(folded) = fold(self.module, *op, operands, &ty) => Some(folded),
             _ => self.learn(Known::Computed(expr, ty), value),
+        }
+    }
+
+    /// On a device, `(x + 1) + 1` and `x + 2` are one value.
+    fn sum(&self, value: Value) -> Option<Linear> {
+        let is_wrapping = self.module.is_packed && Linear::suits(self.module, value);
+        is_wrapping.then(|| Linear::of(self.module, value)).filter(|sum| !sum.terms.contains_key(&value))
+    }
+
+    fn equal_sum(&mut self, sum: Linear, value: Value) -> Option<Value> {
+        let scalar = self.module.scalar(value);
+        match (sum.terms.first_key_value(), sum.terms.len(), sum.constant) {
+            (None, _, bits) => {
+                let number = if scalar.is_signed() { bits.cast_signed().into() } else { bits.into() };
+                Some(self.module.add(Expr::Constant(scalar.wrap(number)), scalar))
+            }
+            (Some((&term, 1)), 1, 0) if self.module.scalar(term) == scalar => Some(term),
+            _ => self.learn(Known::Sum(sum, scalar.into()), value),
         }
     }
 

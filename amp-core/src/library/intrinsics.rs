@@ -42,6 +42,9 @@ intrinsics! {
     Max fn greatest[T](T, T) -> T;
     HasSubgroups fn has_subgroups[](usize) -> bool;
     Shuffle fn shuffle[T](T, usize, usize) -> T;
+    Ballot fn ballot[](bool, usize) -> u32;
+    Loose(BinaryOp::Div) fn loose_div[T](T, T) -> T;
+    Contracted fn contracted[T](T, T, T) -> T;
     Overflows(BinaryOp::Add) fn add_overflows[T](T, T) -> bool;
     Overflows(BinaryOp::Sub) fn sub_overflows[T](T, T) -> bool;
     Overflows(BinaryOp::Mul) fn mul_overflows[T](T, T) -> bool;

@@ -82,13 +82,15 @@ impl ElementType {
 #[inline(always)]
 #[track_caller]
 pub fn bit_cast<A: Element, B: Element>(number: A) -> B {
-    assert!(const { can_cast::<A, B>() }, "`bit_cast` takes a number, and gives an integer of the same size");
+    assert!(const { can_cast::<A, B>() }, "`bit_cast` takes a number, and gives one of the same size");
     Bits::cast::<A, B>(number)
 }
 
 const fn can_cast<A: Element, B: Element>() -> bool {
-    let is_number = ElementType::of::<A>().is_integer() || ElementType::of::<A>().is_float();
-    is_number && ElementType::of::<B>().is_integer() && size_of::<A>() == size_of::<B>()
+    const fn is_number(element: ElementType) -> bool {
+        element.is_integer() || element.is_float()
+    }
+    is_number(ElementType::of::<A>()) && is_number(ElementType::of::<B>()) && size_of::<A>() == size_of::<B>()
 }
 
 /// Gives `cast` one body for the host's code and another for a device's.
@@ -99,7 +101,7 @@ impl Bits {
     #[inline(always)]
     fn cast<A: Element, B: Element>(number: A) -> B {
         assert!(const { can_cast::<A, B>() });
-        // SAFETY: the sizes agree, a number has no padding, and any bits are an integer.
+        // SAFETY: the sizes agree, a number has no padding, and any bits are a number.
         unsafe { std::mem::transmute_copy(&number) }
     }
 }
@@ -107,12 +109,16 @@ impl Bits {
 #[library]
 impl Bits {
     fn cast<A: Element, B: Element>(number: A) -> B {
-        if const { !ElementType::of::<A>().is_float() } {
+        if const { ElementType::of::<A>().is_float() == ElementType::of::<B>().is_float() } {
             cast::<A, B>(number)
-        } else if const { size_of::<A>() == 4 } {
+        } else if const { ElementType::of::<A>().is_float() && size_of::<A>() == 4 } {
             cast::<u32, B>(cast::<A, f32>(number).to_bits())
-        } else {
+        } else if const { ElementType::of::<A>().is_float() } {
             cast::<u64, B>(cast::<A, f64>(number).to_bits())
+        } else if const { size_of::<A>() == 4 } {
+            cast::<f32, B>(f32::from_bits(cast::<A, u32>(number)))
+        } else {
+            cast::<f64, B>(f64::from_bits(cast::<A, u64>(number)))
         }
     }
 }

@@ -10,7 +10,7 @@
 //! | say what the compiler can't prove of a launch | [`Launch`] |
 //! | take the user's closures | [`and_then`], [`written_array`] |
 //! | read the bits of a generic number | [`bit_cast`] |
-//! | speed up a tile | [`tile_scratch`](crate::TiledIndex::tile_scratch), [`tile_memory_barrier`](crate::TiledIndex::tile_memory_barrier) |
+//! | speed up a tile | [`is_native`], [`tile_scratch`](crate::TiledIndex::tile_scratch), [`tile_memory_barrier`](crate::TiledIndex::tile_memory_barrier) |
 //! | speed up a loop on the CPU | [`HeavyThread`], [`UncheckedView`], [`UncheckedViewMut`] |
 //! | run host code in place of a kernel | [`host_rows`], [`host_rows_mut`], [`share`], [`checks_overflow`] |
 
@@ -32,6 +32,7 @@ pub use self::unchecked::{HeavyThread, UncheckedView, UncheckedViewMut};
 use crate::array::Array;
 use crate::data::Element;
 use crate::extent::Extent;
+use crate::tile::{Subgroup, Tile};
 
 /// An array for an algorithm's own use, whose elements are valid but unspecified.
 ///
@@ -44,4 +45,12 @@ pub fn scratch<T: Element, const N: usize>(
     const { assert!(1 <= N && N <= amp_syntax::MAX_RANK, "an `Array` has 1 to 6 axes") };
     let Extent(extent) = extent.into();
     Ok(Array::owning(extent, Storage::scratch(accelerator.clone(), T::TYPE, &extent)?))
+}
+
+/// Whether the hardware has subgroups this wide, so that their operations need no tile memory and no barrier.
+///
+/// It is a constant in each shader, so a branch on it costs nothing. Either way must give the same results.
+#[restrict(amp)]
+pub fn is_native<S: Tile, const W: usize>(subgroup: Subgroup<S, W>) -> bool {
+    subgroup.is_native()
 }

@@ -1,7 +1,7 @@
 //! What the threads of a tile work out together.
 //!
 //! The tile is cut into runs of consecutive threads. A subgroup's shuffles, or else one thread, combine each run,
-//! and the first thread combines the runs. Operands keep their order, so an operator need not commute.
+//! and then each thread, or else the first, combines the runs. Operands keep their order, so an operator need not commute.
 
 use super::{Tile, TileView, TiledIndex};
 use crate::data::Element;
@@ -11,6 +11,9 @@ use crate::library::everywhere;
 const WIDE: usize = 32;
 /// Intel's have at least this many.
 const NARROW: usize = 8;
+
+/// Up to this many runs, each thread combines their totals by itself, which saves a barrier.
+const FEW_RUNS: usize = 8;
 
 /// The length of a run that one thread combines. It is odd, so that those threads use different banks.
 const fn run_len(threads: usize) -> usize {
@@ -26,7 +29,7 @@ everywhere! {
         }
 
         /// Tile memory for `len` values, with each thread's `value` at its own index.
-        fn gather<T: Element>(self, value: T, len: usize) -> TileView<T> {
+        pub(super) fn gather<T: Element>(self, value: T, len: usize) -> TileView<T> {
             let mut values = self.workspace(len);
             values[self.flat_local()] = value;
             self.tile_memory_barrier();
@@ -91,11 +94,18 @@ everywhere! {
                 totals[thread / W] = own;
             }
             self.tile_memory_barrier();
-            if thread == 0 {
-                let mut total = own;
+            let has_few = const { S::THREADS / W <= FEW_RUNS };
+            let mut total = own;
+            if has_few || thread == 0 {
+                total = totals[0];
                 for run in 1..S::THREADS / W {
                     total = op(total, totals[run]);
                 }
+            }
+            if has_few {
+                return total;
+            }
+            if thread == 0 {
                 totals[0] = total;
             }
             self.tile_memory_barrier();
@@ -138,16 +148,27 @@ everywhere! {
                 totals[thread / W] = own;
             }
             self.tile_memory_barrier();
-            if thread == 0 {
+            let earlier = if const { S::THREADS / W <= FEW_RUNS } {
                 let mut total = totals[0];
-                // No thread needs the last total, which might overflow.
                 for run in 1..S::THREADS / W - 1 {
-                    total = op(total, totals[run]);
-                    totals[run] = total;
+                    let next = totals[run];
+                    if run < thread / W {
+                        total = op(total, next);
+                    }
                 }
-            }
-            self.tile_memory_barrier();
-            let earlier = totals[(thread / W).saturating_sub(1)];
+                total
+            } else {
+                if thread == 0 {
+                    let mut total = totals[0];
+                    // No thread needs the last total, which might overflow.
+                    for run in 1..S::THREADS / W - 1 {
+                        total = op(total, totals[run]);
+                        totals[run] = total;
+                    }
+                }
+                self.tile_memory_barrier();
+                totals[(thread / W).saturating_sub(1)]
+            };
             if thread < W { in_run } else if thread.is_multiple_of(W) { earlier } else { op(earlier, in_run) }
         }
 

@@ -3,7 +3,7 @@
 use super::{Tile, TiledIndex};
 use crate::data::Element;
 use crate::library::everywhere;
-use crate::library::intrinsics::{has_subgroups, shuffle};
+use crate::library::intrinsics::{ballot, has_subgroups, shuffle};
 
 /// The run of `W` consecutive threads of a tile that a thread lies in. See [`TiledIndex::subgroup`].
 #[restrict(amp)]
@@ -52,6 +52,21 @@ everywhere! {
             self.shuffle(value, lane)
         }
 
+        /// Each lane's `vote` as a bit, with the first lane's lowest. `W` is at most 32.
+        ///
+        /// ```
+        /// use amp::prelude::*;
+        ///
+        /// let mut x = Array::from_slice(&[3, 1, 4, 1, 5, 9, 2, 6])?;
+        /// parallel_for_each(x.extent().tile::<8>(), amp!(|t| x[t] = t.subgroup::<4>().ballot(x[t] > 2)))?;
+        /// assert_eq!(x.to_vec()?, [0b0101, 0b0101, 0b0101, 0b0101, 0b1011, 0b1011, 0b1011, 0b1011]);
+        /// # Ok::<(), amp::Error>(())
+        /// ```
+        pub fn ballot(self, vote: bool) -> u32 {
+            const { assert!(W <= 32, "a ballot has a bit for each lane, so its subgroup has at most 32") };
+            self.votes(vote)
+        }
+
         /// Combines the run's values, in order, and gives each thread the result. `op` must be associative.
         pub fn reduce<T: Element>(self, mut value: T, op: impl Fn(T, T) -> T) -> T {
             for level in 0..const { W.trailing_zeros() } {
@@ -84,6 +99,15 @@ everywhere! {
             self.exchange(value, self.lane().saturating_sub(1))
         }
 
+        fn votes_through_memory(self, vote: bool) -> u32 {
+            let all = self.thread.gather(vote as u32, S::THREADS);
+            let mut votes = 0;
+            for lane in 0..W {
+                votes |= all[self.thread.flat_local() / W * W + lane] << lane;
+            }
+            votes
+        }
+
         fn through_memory<T: Element>(self, value: T, lane: usize) -> T {
             self.thread.broadcast(value, self.thread.flat_local() / W * W + lane % W)
         }
@@ -91,22 +115,30 @@ everywhere! {
 }
 
 impl<S: Tile, const W: usize> Subgroup<S, W> {
-    pub(super) fn is_native(self) -> bool {
+    pub(crate) fn is_native(self) -> bool {
         false
     }
 
     fn exchange<T: Element>(self, value: T, lane: usize) -> T {
         self.through_memory(value, lane)
     }
+
+    fn votes(self, vote: bool) -> u32 {
+        self.votes_through_memory(vote)
+    }
 }
 
 #[library]
 impl<S: Tile, const W: usize> Subgroup<S, W> {
-    pub(super) fn is_native(self) -> bool {
+    pub(crate) fn is_native(self) -> bool {
         has_subgroups(W)
     }
 
     fn exchange<T: Element>(self, value: T, lane: usize) -> T {
         if self.is_native() { shuffle(value, lane, W) } else { self.through_memory(value, lane) }
+    }
+
+    fn votes(self, vote: bool) -> u32 {
+        if self.is_native() { ballot(vote, W) } else { self.votes_through_memory(vote) }
     }
 }

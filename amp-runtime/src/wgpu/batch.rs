@@ -33,6 +33,8 @@ pub(crate) struct Batch {
     pub load: Load,
     workloads: Vec<Workload>,
     pub timer: Option<Timer>,
+    /// Whether the last dispatch was timed.
+    is_timed: bool,
     pub pass_counter: PassCounter,
     /// Launch data that can't be immediates. Each batch refills it from the start, in queue order.
     pub launch_buffer: wgpu::Buffer,
@@ -60,6 +62,7 @@ impl Batch {
             load: Load::default(),
             workloads: Vec::with_capacity(MAX_COMMANDS),
             timer: Timer::new(context)?,
+            is_timed: false,
             pass_counter: PassCounter::new(context)?,
             launch_buffer: context.create_buffer(LAUNCH_DATA_BYTES, INPUT_USAGE)?,
             launch_data: Vec::with_capacity(LAUNCH_DATA_BYTES as usize / 4),
@@ -74,7 +77,9 @@ impl Batch {
 
     /// The pass for the next dispatch.
     pub fn pass(&mut self, context: &Context) -> &mut Pass {
-        if self.timer.is_some() {
+        // A timed dispatch has a pass to itself.
+        let is_timed = self.timer.as_ref().is_some_and(Timer::times_next);
+        if std::mem::replace(&mut self.is_timed, is_timed) || is_timed {
             self.end_pass();
         }
         let timestamp_writes = self.timer.as_mut().and_then(Timer::next_pass);

@@ -10,12 +10,13 @@ use super::context::{ARRAY_USAGE, Context, Health, bytes, max_binding_bytes, max
 use super::device::{Device, State};
 use super::timeline::Timeline;
 use super::{precise, probe};
-use crate::core::{Error, ErrorKind, Info, Ledger, RECORD_WORDS, Result, exit, panics, profile, unique_id};
+use crate::core::{Error, ErrorKind, Info, Ledger, RECORD_WORDS, Result, exit, panics, unique_id};
 
 const OPTIONAL_FEATURES: Features = Features::IMMEDIATES
     .union(Features::SHADER_INT64)
     .union(Features::SHADER_F64)
     .union(Features::SUBGROUP)
+    .union(Features::TIMESTAMP_QUERY)
     .union(Features::PASSTHROUGH_SHADERS)
     .union(Features::SHADER_FLOAT32_ATOMIC);
 
@@ -33,9 +34,8 @@ pub(crate) enum Capabilities {
 
 impl Capabilities {
     pub fn on(self, adapter: &wgpu::Adapter) -> (Features, Limits) {
-        let timing = if profile::is_on() { Features::TIMESTAMP_QUERY } else { Features::empty() };
         match self {
-            Self::All => (adapter.features() & (OPTIONAL_FEATURES | timing), adapter.limits()),
+            Self::All => (adapter.features() & OPTIONAL_FEATURES, adapter.limits()),
             Self::Default => (Features::empty(), Limits::default()),
         }
     }

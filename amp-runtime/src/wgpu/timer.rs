@@ -1,6 +1,8 @@
-//! Times dispatches on the device, for `AMP_PROFILE`.
+//! Times dispatches on the device, for the tuner and for `AMP_PROFILE`.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
 use wgpu::{BufferUsages, Features};
@@ -8,8 +10,8 @@ use wgpu::{BufferUsages, Features};
 use super::context::{Context, bytes};
 use super::staging::Staging;
 use super::timeline::MAX_COMMANDS;
+use crate::core::Result;
 use crate::core::profile::Row;
-use crate::core::{Result, profile};
 
 /// Two timestamps of 64 bits.
 const WORDS_PER_DISPATCH: usize = 4;
@@ -24,16 +26,32 @@ pub(crate) struct Timer {
     submitted: VecDeque<(u64, Staging, Vec<Charge>)>,
 }
 
-#[derive(Clone, Copy)]
+/// The time of one launch's dispatches.
+#[derive(Default)]
+pub(crate) struct Sample(AtomicU64);
+
+impl Sample {
+    pub fn add(&self, took: Duration) {
+        self.0.fetch_add(took.as_nanos() as u64, SeqCst);
+    }
+
+    /// `None` if none was timed, or the device's clock stood still.
+    pub fn seconds(&self) -> Option<f64> {
+        Some(self.0.load(SeqCst) as f64 / 1e9).filter(|seconds| *seconds > 0.0)
+    }
+}
+
+#[derive(Clone)]
 struct Charge {
-    row: Row,
+    row: Option<Row>,
+    sample: Option<Arc<Sample>>,
     starts_launch: bool,
 }
 
 impl Timer {
-    /// `None` unless the profile is on and the device has timestamps.
+    /// `None` unless the device has timestamps.
     pub fn new(context: &Context) -> Result<Option<Self>> {
-        if !profile::is_on() || !context.features.contains(Features::TIMESTAMP_QUERY) {
+        if !context.features.contains(Features::TIMESTAMP_QUERY) {
             return Ok(None);
         }
         let count = 2 * MAX_COMMANDS as u32;
@@ -44,16 +62,20 @@ impl Timer {
         Ok(Some(Self { queries, resolved, next: None, open: Vec::new(), submitted: VecDeque::new() }))
     }
 
-    /// The dispatches from here on belong to one launch of `row`, or to no kernel if that is `None`.
-    pub fn charge_to(&mut self, row: Option<Row>) {
-        self.next = row.map(|row| Charge { row, starts_launch: true });
+    /// The dispatches from here on belong to one launch, whose time goes to these. With neither, they are not timed.
+    pub fn charge_to(&mut self, row: Option<Row>, sample: Option<Arc<Sample>>) {
+        self.next = (row.is_some() || sample.is_some()).then_some(Charge { row, sample, starts_launch: true });
+    }
+
+    pub fn times_next(&self) -> bool {
+        self.next.is_some()
     }
 
     /// The timestamps for a pass that holds the next dispatch alone.
     pub fn next_pass(&mut self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
         let next = self.next.as_mut()?;
         let first = 2 * self.open.len() as u32;
-        self.open.push(*next);
+        self.open.push(next.clone());
         next.starts_launch = false;
         Some(wgpu::ComputePassTimestampWrites {
             query_set: &self.queries,
@@ -76,7 +98,7 @@ impl Timer {
         }
     }
 
-    /// Enters the times of finished batches in the profile.
+    /// Hands out the times of finished batches.
     pub fn collect(&mut self, context: &Context) -> Result<()> {
         let finished = context.timeline.finished();
         while let Some((_, staging, charges)) = self.submitted.pop_front_if(|(batch, ..)| *batch <= finished) {
@@ -85,7 +107,8 @@ impl Timer {
                 for (charge, stamps) in charges.iter().zip(words.chunks(WORDS_PER_DISPATCH)) {
                     let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(stamps));
                     let took = Duration::from_nanos((end.saturating_sub(start) as f64 * tick) as u64);
-                    charge.row.ran(charge.starts_launch.into(), took);
+                    charge.row.inspect(|row| row.ran(charge.starts_launch.into(), took));
+                    charge.sample.iter().for_each(|sample| sample.add(took));
                 }
                 Ok(())
             })?;

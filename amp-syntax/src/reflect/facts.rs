@@ -236,6 +236,8 @@ pub enum Intrinsic {
     HasSubgroups,
     /// The first argument, as the lane that is the second has it, among aligned runs of lanes as long as the third.
     Shuffle,
+    /// A bit for each lane's first argument, among aligned runs of lanes as long as the second.
+    Ballot,
     /// An operation on the number behind a reference. It gives the number that was there.
     Atomic(AtomicOp),
     WrappingAdd,
@@ -259,6 +261,8 @@ pub enum Intrinsic {
     RoundTiesEven,
     Sqrt,
     MulAdd,
+    /// `a * b + c`, rounded once or twice, whichever is faster.
+    Contracted,
 }
 
 /// What an atomic operation does.

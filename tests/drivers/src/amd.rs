@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::Result;
-use crate::listing::Listing;
+use crate::listing::{Listing, Trip};
 
 /// The most loads in a row that an algorithm may wait for one at a time.
 const MAX_LONE_LOADS: usize = 3;
 
 const HEAD: &str = "\
-| Shader | Instructions | Unbranched | Registers | Waves | Spills | Lone loads | Loop | Vector | Multiply-adds |
-|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
+| Shader | Instructions | Common path | Registers | Waves | Spills | Lone loads | Loops: all/vector/multiply-adds |
+|---|--:|--:|--:|--:|--:|--:|---|";
 
 /// If it `is_strict`, a spill or a chain of lone loads is an error.
 pub fn print_statistics(paths: &[PathBuf], is_strict: bool) -> Result<()> {
@@ -23,13 +23,12 @@ pub fn print_statistics(paths: &[PathBuf], is_strict: bool) -> Result<()> {
     let mut faults = Vec::new();
     for (name, listing) in &listings {
         let (spills, lone_loads) = (listing.spills()?, listing.lone_loads());
-        let in_loop = listing
-            .main_loop()
-            .map_or(" | |".into(), |trip| format!("{} | {} | {}", trip.instructions, trip.vector, trip.multiply_adds));
+        let trip = |trip: &Trip| format!("{}/{}/{}", trip.instructions, trip.vector, trip.multiply_adds);
+        let loops = Vec::from_iter(listing.loops().iter().map(trip)).join(" ");
         println!(
-            "| {name} | {} | {} | {} | {} | {spills} | {lone_loads} | {in_loop} |",
+            "| {name} | {} | {} | {} | {} | {spills} | {lone_loads} | {loops} |",
             listing.statistic("Instructions")?,
-            listing.unbranched(),
+            listing.common_path(),
             listing.statistic("VGPRs")?,
             listing.statistic("Subgroups per SIMD")?,
         );

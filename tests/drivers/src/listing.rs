@@ -1,7 +1,7 @@
 //! Reads what RADV prints of one shader: its instructions, and then its statistics.
 
-use std::collections::HashMap;
-use std::ops::RangeInclusive;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use crate::Result;
 
@@ -54,13 +54,14 @@ impl Listing {
         Ok(self.statistic("Spilled VGPRs")? + self.statistic("Scratch size")?)
     }
 
-    /// The longest run of loads that each wait for memory alone. A barrier ends a run, and so do loads that overlap.
+    /// The longest run of loads that each wait for memory alone. Loads that overlap end a run, and so do a barrier and
+    /// the end of a loop.
     pub fn lone_loads(&self) -> usize {
         let (mut in_flight, mut run, mut longest) = (0, 0, 0);
-        for Instruction { name, operands, .. } in &self.instructions {
+        for (at, Instruction { name, operands, target }) in self.instructions.iter().enumerate() {
             if name.starts_with("buffer_load") || name.starts_with("global_load") {
                 in_flight += 1;
-            } else if name == "s_barrier" {
+            } else if name == "s_barrier" || target.is_some_and(|start| start <= at) {
                 run = 0;
             } else if name == "s_waitcnt" && operands.contains("vmcnt(0)") && in_flight > 0 {
                 run = if in_flight == 1 { run + 1 } else { 0 };
@@ -71,28 +72,28 @@ impl Listing {
         longest
     }
 
-    /// How many instructions run if every branch that can be skipped is. They are those of a function's common path.
-    pub fn unbranched(&self) -> usize {
+    /// How many instructions run if each branch that stores nothing is skipped, as a function's rare path is.
+    pub fn common_path(&self) -> usize {
+        let stores = |range: Range<usize>| self.instructions[range].iter().any(|it| it.name.contains("_store"));
         let (mut at, mut count) = (0, 0);
         while let Some(instruction) = self.instructions.get(at) {
             count += usize::from(instruction.is_issued());
-            at = instruction.target.filter(|target| *target > at).unwrap_or(at + 1);
+            at = instruction.target.filter(|target| *target > at && !stores(at..*target)).unwrap_or(at + 1);
         }
         count
     }
 
-    /// A trip of the innermost loop with the most vector instructions.
-    pub fn main_loop(&self) -> Option<Trip> {
-        let back = |(at, it): (usize, &Instruction)| it.target.filter(|start| *start <= at).map(|start| start..=at);
-        let loops: Vec<_> = self.instructions.iter().enumerate().filter_map(back).collect();
-        let is_innermost = |outer: &&RangeInclusive<usize>| {
-            !loops.iter().any(|inner| inner.start() > outer.start() && inner.end() < outer.end())
-        };
-        loops.iter().filter(is_innermost).map(|range| self.trip(range.clone())).max_by_key(|trip| trip.vector)
+    /// A trip of each innermost loop, in order.
+    pub fn loops(&self) -> Vec<Trip> {
+        // The end of each loop, by its start. A `continue` jumps back too.
+        let back = |(at, it): (usize, &Instruction)| it.target.filter(|start| *start <= at).map(|start| (start, at));
+        let ends: BTreeMap<_, _> = self.instructions.iter().enumerate().filter_map(back).collect();
+        let innermost = ends.iter().filter(|(start, end)| !ends.keys().any(|other| *start < other && other <= *end));
+        innermost.map(|(start, end)| self.trip(*start..end + 1)).collect()
     }
 
     /// Every branch counts, though a trip may skip some.
-    fn trip(&self, range: RangeInclusive<usize>) -> Trip {
+    fn trip(&self, range: Range<usize>) -> Trip {
         let count =
             |test: fn(&Instruction) -> bool| self.instructions[range.clone()].iter().filter(|it| test(it)).count();
         Trip {
@@ -141,7 +142,7 @@ mod tests {
             "s_endpgm",
         ];
         let listing = listing(&code);
-        assert_eq!(listing.main_loop(), Some(Trip { instructions: 3, vector: 2, multiply_adds: 1 }));
-        assert_eq!((listing.unbranched(), listing.spills().unwrap()), (2, 66));
+        assert_eq!(listing.loops(), [Trip { instructions: 3, vector: 2, multiply_adds: 1 }]);
+        assert_eq!((listing.common_path(), listing.spills().unwrap()), (2, 66));
     }
 }

@@ -130,7 +130,7 @@ impl Interval {
 }
 
 /// The comparison with its sides exchanged.
-pub(super) fn swapped(op: BinaryOp) -> BinaryOp {
+pub(crate) fn swapped(op: BinaryOp) -> BinaryOp {
     match op {
         BinaryOp::Lt => BinaryOp::Gt,
         BinaryOp::Le => BinaryOp::Ge,

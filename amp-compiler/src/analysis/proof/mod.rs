@@ -15,6 +15,7 @@ use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 pub(crate) use derive::derive;
+pub(crate) use interval::swapped;
 pub use prover::Prover;
 
 use crate::ir::{Expr, Module, Op, Target, Value};

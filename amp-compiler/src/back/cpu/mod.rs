@@ -10,7 +10,6 @@ mod calls;
 mod ceilings;
 mod declare;
 mod emit;
-mod hoist;
 mod machine;
 mod merge_stores;
 mod shapes;
@@ -20,11 +19,13 @@ mod tests;
 
 use std::collections::HashMap;
 
+use amp_syntax::tree::BinaryOp;
+
 pub use self::abi::{CodeVariant, MachineCode, Style};
 pub use self::machine::has_code_generator;
 use self::shapes::Shapes;
 use crate::error::CompileError;
-use crate::ir::{Block, Expr, Label, Module, Statement, Variable};
+use crate::ir::{Block, Expr, Label, Module, Op, Statement, Variable};
 use crate::passes::{self, Stages};
 
 /// The label of each block that runs once for every gang of a tile. Nothing jumps to it.
@@ -86,7 +87,7 @@ fn lower(module: &mut Module, checks: &[bool], stages: &mut Stages) -> Result<Sh
     run("drop_checks", &|module, _| passes::drop_checks(module, &|check| checks[check]))?;
     run("choose_subgroups", &|module, _| passes::choose_subgroups(module, 0))?;
     run("prune", &|module, _| passes::prune(module))?;
-    run("hoist_loads", &|module, _| hoist::hoist_loads(module))?;
+    run("hoist_loads", &|module, _| hoist_loads(module))?;
     run("merge_stores", &|module, _| merge_stores::merge_stores(module))?;
     run("pass_in_memory", &calls::pass_in_memory)?;
     run("expand_arrays", &|module, _| arrays::expand_arrays(module))?;
@@ -119,4 +120,13 @@ fn number_labels(module: &mut Module) {
 
     let mut count = 0;
     module.functions.iter_mut().for_each(|function| number(&mut function.body, &mut HashMap::new(), &mut count));
+}
+
+/// Cranelift moves arithmetic by itself, but leaves loads, calls and the division of integers.
+fn hoist_loads(module: &mut Module) {
+    passes::hoist(module, |_| true, |module, value| match module[value].expr {
+        Expr::Op(Op::Binary(BinaryOp::Div | BinaryOp::Rem), _) => !module.scalar(value).is_float(),
+        Expr::Load(_) | Expr::Op(Op::Approximate(_), _) => true,
+        _ => false,
+    });
 }

@@ -114,7 +114,7 @@ fn a_load_leaves_a_loop_only_if_the_first_trip_surely_makes_it() {
                 }
             }
         }";
-    check_pass(hoist::hoist_loads, before, after);
+    check_pass(hoist_loads, before, after);
 }
 
 #[test]

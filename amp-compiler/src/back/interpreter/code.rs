@@ -78,6 +78,7 @@ pub(super) enum Instruction {
 pub(super) enum Wait {
     Barrier,
     Shuffle { to: Register, from: Register, lane: Register, width: usize },
+    Ballot { to: Register, vote: Register, width: usize },
 }
 
 /// Some of a thread's registers.
@@ -387,6 +388,10 @@ impl Writer<'_> {
                 Wait::Barrier
             }
             Collective::Barrier { .. } => Wait::Barrier,
+            Collective::Ballot { vote, width, result } => {
+                let [to, vote] = self.values(&[result, vote]);
+                Wait::Ballot { to, vote, width }
+            }
             Collective::Shuffle { value, lane, width, result } => {
                 let [to, from, lane] = self.values(&[result, value, lane]);
                 Wait::Shuffle { to, from, lane, width }

@@ -73,6 +73,12 @@ impl<'a> Interpreter<'a> {
             match wait {
                 None => return Ok(()),
                 Some(Wait::Barrier) => {}
+                Some(Wait::Ballot { to, vote, width }) => {
+                    for run in self.threads[..count].chunks_mut(width) {
+                        let votes = run.iter().rev().fold(0, |votes, thread| votes << 1 | thread.registers[vote]);
+                        run.iter_mut().for_each(|thread| thread.registers[to] = votes);
+                    }
+                }
                 Some(Wait::Shuffle { to, from, lane, width }) => {
                     let threads = &mut self.threads;
                     for local in 0..count {

@@ -72,7 +72,7 @@ pub struct Variant<'a> {
     pub whole: bool,
     /// Whether launch data arrives as immediates, and not in a read-only storage buffer.
     pub immediates: bool,
-    /// Which threads each invocation runs, if more than one. In row-major order, the factor must be a multiple of 4.
+    /// Which threads each invocation runs, if more than one.
     ///
     /// The [`LaunchHeader`]'s `origin` then counts invocations. Its `domain` still counts threads, all on `x` if they
     /// are in row-major order.
@@ -80,6 +80,8 @@ pub struct Variant<'a> {
     /// A bit for each of the first 64 buffers: whether each of its rows starts at a multiple of 4 elements, in a
     /// binding with room for a multiple of 4.
     pub aligned: u64,
+    /// Whether a store to one lane of a vector leaves the others alone. WGSL does not promise that.
+    pub stores_lanes: bool,
     /// Whether the device has 64-bit integers. Without, they are emulated.
     pub int64: bool,
     /// The least size of the device's subgroups, or 0 if it has none.

@@ -1,31 +1,77 @@
-//! Decides whether a kernel gains on a GPU by thread coarsening, and along which axis.
+//! Decides which thread coarsenings a kernel gains by on a GPU. It tries each, and weighs the code that is left.
 
+use std::collections::HashMap;
+
+use super::{Options, Variant};
 use crate::analysis::overwrites::is_own;
+use crate::analysis::speculation;
 use crate::ir::{Buffer, Expr, Memory, Module, Pointer, Root, Statement, Value, walk};
 use crate::passes::{self, Coarsening};
 
-/// Neighbours in row-major order load and store whole vectors. A stencil or a gather must not be coarsened so: its
-/// scalar loads would be four elements apart, which a GPU serves worse.
-const FLAT: Coarsening = Coarsening { axis: None, factor: 4 };
-/// Neighbours in a column share loads, and neighbouring invocations still load neighbouring elements.
-const ROWS: Coarsening = Coarsening { axis: Some(1), factor: 4 };
+/// The most statements that all of an invocation's threads may have, which bounds the time to compile them.
+const MAX_STATEMENTS: usize = 2048;
+/// With more registers, fewer invocations fit on a GPU's core than it takes to hide their loads.
+const MAX_REGISTERS: usize = 96;
 
-/// The coarsening that pays in a large launch with no checks, if any does.
-pub(crate) fn best_coarsening(module: &Module) -> Option<Coarsening> {
+/// See [`crate::Program::coarsenings`].
+pub(crate) fn coarsenings(module: &Module, aligned: u64) -> Vec<Coarsening> {
     if module.tile.is_some() || !module.prints.is_empty() {
-        return None;
+        return Vec::new();
     }
+    let mut plain = module.clone();
+    super::pack::pack(&mut plain);
+    passes::drop_checks(&mut plain, &|_| false);
+    passes::prune(&mut plain);
+    if is_elementwise(&plain) {
+        return vec![Coarsening::Flat];
+    }
+    let size = size(&plain);
+    let cost_of = |factors: [usize; 3]| {
+        let fits = size.saturating_mul(factors.iter().product()) <= MAX_STATEMENTS;
+        fits.then(|| cost_for_a_thread(module, factors, aligned)).flatten()
+    };
+    if module.functions.len() > 1 || size > MAX_STATEMENTS / 2 {
+        return Vec::new();
+    }
+
+    // Each step widens one axis of the best so far, and must save a tenth.
+    let axes = if module.rank > 3 { 2 } else { module.rank };
+    let mut found = Vec::new();
+    let mut best = cost_of([1; 3]).map(|cost| ([1; 3], cost));
+    while let Some((factors, cost)) = best {
+        let widened = (0..axes).filter(|axis| factors[*axis] < 4).filter_map(|axis| {
+            let mut wider = factors;
+            // Along `x`, a whole vector or nothing.
+            wider[axis] *= if axis == 0 { 4 } else { 2 };
+            cost_of(wider).filter(|less| *less < 0.9 * cost).map(|less| (wider, less))
+        });
+        let widened = Vec::from_iter(widened);
+        best = widened.iter().copied().min_by(|a, b| a.1.total_cmp(&b.1));
+        found.extend(widened);
+    }
+    found.sort_by(|a, b| a.1.total_cmp(&b.1));
+    found.into_iter().map(|(factors, _)| Coarsening::Block(factors)).collect()
+}
+
+/// The work for each thread, unless the invocation needs too many registers.
+fn cost_for_a_thread(module: &Module, factors: [usize; 3], aligned: u64) -> Option<f64> {
+    let checks = &vec![false; module.checks.len()];
+    let variant = Variant { checks, coarsening: Some(Coarsening::Block(factors)), aligned, ..Variant::default() };
     let mut module = module.clone();
-    super::pack::pack(&mut module);
-    passes::drop_checks(&mut module, &|_| false);
-    passes::prune(&mut module);
-    if is_elementwise(&module) { Some(FLAT) } else { rows_share_loads(module).then_some(ROWS) }
+    // Unrolling would change how many trips a loop counts as.
+    for (_, pass) in super::passes().iter().filter(|(name, _)| *name != "unroll_partly") {
+        pass(&mut module, Options { variant, overwritten: &[] });
+    }
+    // Between invocations that take four neighbours, single words lie apart, which a GPU serves worse.
+    let word_cost = if factors[0] > 1 { 2.0 } else { 1.0 };
+    let threads = factors.iter().product::<usize>() as f64;
+    (registers(&module) <= MAX_REGISTERS).then(|| work(&module, &module.kernel().body, word_cost) / threads)
 }
 
 /// Whether the kernel is short, and each thread touches only the elements at its own index.
 fn is_elementwise(module: &Module) -> bool {
     /// Beyond this, arithmetic outweighs memory, and four copies only slow compiling.
-    const MAX_STATEMENTS: usize = 128;
+    const MAX_SIZE: usize = 128;
     /// Four elements of each buffer must fit in registers.
     const MAX_WORDS: usize = 16;
 
@@ -45,20 +91,7 @@ fn is_elementwise(module: &Module) -> bool {
     (1..=MAX_WORDS).contains(&module.buffers.iter().map(|buffer| buffer.element.words()).sum())
         && !module.buffers.iter().any(is_awkward)
         && !module.statements().any(prevents)
-        && size(module) <= MAX_STATEMENTS
-}
-
-/// Whether coarsening along a column saves at least a tenth of the loads.
-fn rows_share_loads(mut module: Module) -> bool {
-    /// A longer kernel needs its registers for one thread.
-    const MAX_STATEMENTS: usize = 256;
-
-    let alone = loads(&module, &module.kernel().body);
-    if module.rank < 2 || module.functions.len() > 1 || size(&module) > MAX_STATEMENTS || alone == 0 {
-        return false;
-    }
-    passes::coarsen(&mut module, ROWS);
-    loads(&module, &module.kernel().body) as f64 <= 0.9 * ROWS.factor as f64 * alone as f64
+        && size(module) <= MAX_SIZE
 }
 
 /// How many statements the kernel would have with its calls inlined.
@@ -74,14 +107,46 @@ fn size(module: &Module) -> usize {
     sizes[sizes.len() - 1]
 }
 
-fn loads(module: &Module, block: &[Statement]) -> usize {
-    /// A load in a loop counts as this many.
-    const USUAL_TRIPS: usize = 8;
+/// The work on the likely way through a block, where an access to a vector counts as 1.
+fn work(module: &Module, block: &[Statement], word_cost: f64) -> f64 {
+    /// A loop's body counts this many times.
+    const USUAL_TRIPS: f64 = 8.0;
+    /// A GPU runs about this many instructions in the time of one access.
+    const INSTRUCTIONS: f64 = 16.0;
 
+    let inner = |block: &[Statement]| work(module, block, word_cost);
     let cost = |statement: &Statement| match (statement, statement.pointer(module)) {
-        (Statement::Let(_), Some(Pointer { root: Root::Buffer(_), .. })) => 1,
-        (Statement::Loop(_, _, body), _) => USUAL_TRIPS.saturating_mul(loads(module, body)),
-        _ => statement.blocks().map(|inner| loads(module, inner)).fold(0, usize::saturating_add),
+        (_, Some(Pointer { root: Root::Buffer(_), indices })) if indices.len() == 1 => 1.0,
+        (_, Some(Pointer { root: Root::Buffer(_), .. })) => word_cost,
+        (Statement::Loop(_, _, body), _) => USUAL_TRIPS * inner(body),
+        (Statement::Block(_, body), _) => inner(body),
+        // An interior comes first, and has most of the work of the edge after it. An early return has little.
+        (Statement::If(_, then, otherwise), _) => {
+            let (then, otherwise) = (inner(then), inner(otherwise));
+            if 8.0 * then < otherwise { otherwise } else { then }
+        }
+        _ => speculation::cost(module, std::slice::from_ref(statement)) as f64 / INSTRUCTIONS,
     };
-    block.iter().map(cost).fold(0, usize::saturating_add)
+    block.iter().map(cost).sum()
+}
+
+/// The most words that are alive at once, if a driver keeps the statements in order.
+fn registers(module: &Module) -> usize {
+    // For each value and variable: its words, and the first and the last statement that names it.
+    let mut lives = HashMap::new();
+    for (at, statement) in walk(&module.kernel().body).enumerate() {
+        let values = statement.operands(module).into_iter().chain(statement.results().iter().copied());
+        let values = values.filter(|value| !module[*value].expr.is_global()).map(|it| (Ok(it), &module[it].ty));
+        let variable = match statement.pointer(module) {
+            Some(Pointer { root: Root::Variable(it), .. }) => Some((Err(*it), &module.variables[it.0].ty)),
+            _ => None,
+        };
+        for (name, ty) in values.chain(variable) {
+            lives.entry(name).or_insert((ty.count() * ty.scalar().device_size().div_ceil(4), at, at)).2 = at;
+        }
+    }
+    let mut changes = Vec::from_iter(lives.values().flat_map(|&(words, first, last)| [(first, words as isize), (last, -(words as isize))]));
+    changes.sort_unstable();
+    let alive = changes.iter().scan(0, |alive, (_, change)| Some(*alive += change).map(|()| *alive));
+    alive.max().unwrap_or(0) as usize
 }

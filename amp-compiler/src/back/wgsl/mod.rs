@@ -3,23 +3,29 @@
 mod abi;
 mod coarsening;
 mod driver;
+mod flatten;
+mod interior;
 mod nesting;
 mod pack;
 mod rejoin;
 #[cfg(test)]
 mod tests;
+mod unroll;
 mod vectorise;
 mod writer;
 
 use std::collections::HashSet;
 
+use amp_syntax::Scalar;
+use amp_syntax::tree::BinaryOp;
+
 pub use self::abi::{FaultRecord, LaunchHeader, Shader, Variant};
-pub(crate) use self::coarsening::best_coarsening;
+pub(crate) use self::coarsening::coarsenings;
 pub use self::driver::{Floats, Rounded};
 pub(crate) use self::nesting::check_limits;
 use crate::analysis::zeroing;
 use crate::error::CompileError;
-use crate::ir::Module;
+use crate::ir::{Expr, Module, Op, Statement, walk};
 use crate::passes::{self, Coarsening, Pass, Stages};
 
 /// Runs the back end for one variant, given what the analyses found in `module`.
@@ -45,20 +51,30 @@ struct Options<'a> {
 }
 
 /// What turns the common IR into that of one shader.
-fn passes<'a>() -> [Pass<Options<'a>>; 9] {
+fn passes<'a>() -> [Pass<Options<'a>>; 14] {
     [
+        ("split_contractions", split_contractions),
         ("pack", |module, _| pack::pack(module)),
         ("skip_zeroing", |module, _| skip_zeroing(module)),
         ("drop_checks", |module, options| passes::drop_checks(module, &|check| options.variant.checks[check])),
-        ("choose_subgroups", |module, options| passes::choose_subgroups(module, options.variant.subgroup)),
+        ("choose_subgroups", choose_subgroups),
         ("coarsen", coarsen),
         // After the checks that are proved have gone, so that only a loop that needs it is copied.
         ("version_loops", |module, _| passes::version_loops(module)),
+        // Before the passes that weigh code, or count the lanes that are used.
         ("prune", |module, _| passes::prune(module)),
-        // After pruning, so that only the lanes that are used count.
+        ("flatten", |module, options| flatten::flatten(module, options.variant.shared)),
+        ("hoist", |module, _| hoist(module)),
+        ("unroll_partly", |module, _| unroll::unroll_partly(module)),
+        ("version_interiors", |module, _| interior::version_interiors(module)),
         ("vectorise", vectorise),
         ("rejoin", |module, _| rejoin::rejoin(module)),
     ]
+}
+
+fn split_contractions(module: &mut Module, Options { variant, .. }: Options<'_>) {
+    let Floats { single, double, .. } = variant.floats;
+    passes::split_contractions(module, &|scalar| if scalar == Scalar::F64 { double.fma } else { single.fma });
 }
 
 fn skip_zeroing(module: &mut Module) {
@@ -67,17 +83,34 @@ fn skip_zeroing(module: &mut Module) {
     }
 }
 
-fn coarsen(module: &mut Module, options: Options<'_>) {
-    if let Some(coarsening) = options.variant.coarsening {
-        passes::coarsen(module, coarsening);
+fn choose_subgroups(module: &mut Module, Options { variant, .. }: Options<'_>) {
+    if module.values.iter().any(|value| matches!(value.expr, Expr::HasSubgroups(_))) {
+        passes::choose_subgroups(module, variant.subgroup);
+        // A loop that only stood in for subgroups with tile memory can now be unrolled.
+        passes::simplify(module);
     }
 }
 
-fn vectorise(module: &mut Module, Options { variant, overwritten }: Options<'_>) {
-    match variant.coarsening {
-        Some(Coarsening { axis: None, factor }) => vectorise::keep_own(module, factor, overwritten),
-        // Under another name, an array that the kernel only reads may change.
-        _ if variant.shared => {}
-        _ => vectorise::load_neighbours(module, variant.aligned),
+fn coarsen(module: &mut Module, Options { variant, overwritten }: Options<'_>) {
+    let Some(coarsening) = variant.coarsening else { return };
+    passes::coarsen(module, coarsening);
+    if coarsening == Coarsening::Flat {
+        vectorise::keep_own(module, overwritten);
+    }
+}
+
+/// AMD's driver hoists nothing. Around an outer loop, the values would cost more in registers than they save.
+fn hoist(module: &mut Module) {
+    let is_innermost = |body: &[Statement]| !walk(body).any(|it| matches!(it, Statement::Loop(..) | Statement::Collective(..)));
+    passes::hoist(module, is_innermost, |module, value| match module[value].expr {
+        Expr::Load(_) | Expr::Op(Op::Binary(BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem), _) => true,
+        _ => module.scalar(value).is_float(),
+    });
+}
+
+fn vectorise(module: &mut Module, Options { variant, .. }: Options<'_>) {
+    // Under another name, the rest of a vector may be another view's.
+    if !variant.shared {
+        vectorise::vectorise(module, variant.aligned, variant.stores_lanes);
     }
 }

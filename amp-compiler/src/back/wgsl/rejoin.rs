@@ -14,11 +14,7 @@ pub(super) fn rejoin(module: &mut Module) {
     if module.tile.is_none() {
         return;
     }
-    let label = |statement: &Statement| match statement {
-        Statement::Block(label, _) | Statement::Loop(label, ..) => label.0,
-        _ => 0,
-    };
-    let mut last = module.statements().map(label).max().unwrap_or(0);
+    let mut last = module.unused_label().0;
     walk_mut(&mut module.kernel_mut().body, &mut |statement| {
         if needs_rejoining(statement)
             && let Statement::Loop(label, _, body) = statement

@@ -48,6 +48,11 @@ pub fn intrinsic(ir: &mut Builder, intrinsic: Intrinsic, operands: &[Value]) -> 
         (Intrinsic::RoundTiesEven, _) => (Op::RoundTiesEven, scalar),
         (Intrinsic::Sqrt, _) => (Op::Sqrt, scalar),
         (Intrinsic::MulAdd, _) => (Op::MulAdd, scalar),
+        (Intrinsic::Contracted, _) if ir.is_for_host() => {
+            let product = ir.binary(BinaryOp::Mul, a, operands[1]);
+            return ir.binary(BinaryOp::Add, product, b);
+        }
+        (Intrinsic::Contracted, _) => (Op::Contracted, scalar),
         _ => unreachable!("{intrinsic:?} is not an operation on scalars"),
     };
     ir.op(op, operands, result)

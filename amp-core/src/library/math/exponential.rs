@@ -1,21 +1,27 @@
 //! Exponentials and hyperbolic functions.
 
-use super::parts::{about, limit, polynomial, power_of_two, scale, whole};
+use super::parts::{about, is_below, limit, nearest, polynomial, power_of_two, scale, whole};
 use super::{Real, own};
-use crate::library::intrinsics::is_host;
+use crate::library::intrinsics::{cast, contracted, is_host};
 
 /// (k, r) with x = k ln 2 + r and |r| <= ln 2 / 2.
 #[library]
 fn reduce<F: Real>(x: F) -> (i32, F) {
-    let n = (x * F::LOG2_E).round_ties_even();
+    let (n, k) = nearest(x, F::LOG2_E);
     let (high, low) = F::LN_2_PAIR;
-    (whole(n), (x - n * high) - n * low)
+    (k, contracted(n, -low, contracted(n, -high, x)))
 }
 
-/// e^r - 1 - r, for a reduced r.
+/// e^r - 1 - r + more, for a reduced r.
 #[library]
-pub(super) fn exp_tail<F: Real>(r: F) -> F {
-    r * r * polynomial(r, F::EXP)
+pub(super) fn exp_tail<F: Real>(r: F, more: F) -> F {
+    contracted(r * r, polynomial(r, F::EXP), more)
+}
+
+/// x * 2^k, where both are normal numbers.
+#[library]
+pub(super) fn scale_normal<F: Real>(x: F, k: i32) -> F {
+    F::from_bits(x.to_bits().wrapping_add(cast::<i32, F::Bits>(k) << F::FRACTION_BITS))
 }
 
 /// e^a + sign * e^-a, halved. The even and odd parts of e^r give both terms without a division.
@@ -38,8 +44,14 @@ where
         if own::is_preferred(self) {
             return own::exp(self);
         }
-        let (k, r) = reduce(limit(self, F::EXP_LIMIT));
-        scale(F::ONE + (r + exp_tail(r)), k)
+        let (k, r) = reduce(self);
+        let digits = F::ONE + exp_tail(r, r);
+        let mut result = scale_normal(digits, k);
+        if !is_below(self, F::NORMAL_EXPONENTS * F::LN_2) {
+            let saturated = if self > F::ZERO { F::INFINITY } else { F::ZERO };
+            result = if self.abs() > F::EXP_LIMIT { saturated } else { scale(digits, k) };
+        }
+        result
     }
 
     fn exp2(self) -> F {
@@ -49,7 +61,7 @@ where
         let x = limit(self, F::TWO * F::EXP_LIMIT);
         let n = x.round_ties_even();
         let r = (x - n) * F::LN_2;
-        scale(F::ONE + (r + exp_tail(r)), whole(n))
+        scale(F::ONE + exp_tail(r, r), whole(n))
     }
 
     fn exp_m1(self) -> F {
@@ -60,7 +72,7 @@ where
         let (k, r) = reduce(if self < floor { floor } else { limit(self, F::EXP_OVERFLOW) });
         // Half the result first, since 2^k may be too large for a float.
         let half: F = power_of_two(k.wrapping_sub(1));
-        let result = F::TWO * (((half - F::HALF) + half * r) + half * exp_tail(r));
+        let result = F::TWO * (((half - F::HALF) + half * r) + half * exp_tail(r, F::ZERO));
         if self.abs() < about::<F>(1e-20) { self } else { result }
     }
 
@@ -88,7 +100,7 @@ where
             a + a * (z * polynomial(z, F::TANH))
         } else {
             let (k, r) = reduce(a + a);
-            F::ONE - F::TWO / ((F::ONE + (r + exp_tail(r))) * power_of_two::<F>(k) + F::ONE)
+            F::ONE - F::TWO / ((F::ONE + exp_tail(r, r)) * power_of_two::<F>(k) + F::ONE)
         };
         result.copysign(self)
     }

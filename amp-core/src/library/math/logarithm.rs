@@ -4,7 +4,7 @@ use super::parts::{about, head, polynomial, power_of_two, split};
 use super::{Real, own};
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;
-use crate::library::intrinsics::{cast, is_host};
+use crate::library::intrinsics::{cast, contracted, is_host};
 
 /// ln(1 + f) - f, for an f from `split`.
 #[library]
@@ -17,7 +17,7 @@ fn ln_tail<F: Real>(f: F) -> F {
 fn ln_of_parts<F: Real>(e: i32, f: F) -> F {
     let n = cast::<i32, F>(e);
     let (high, low) = F::LN_2_PAIR;
-    (n * high + f) + (ln_tail(f) + n * low)
+    contracted(n, high, f) + contracted(n, low, ln_tail(f))
 }
 
 /// `result` if x is positive and finite, or else what every logarithm gives for x.

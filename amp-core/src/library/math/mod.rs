@@ -1,7 +1,10 @@
 //! The float functions that WGSL lacks, gives wrong special values for, or has no bound on.
 //!
 //! Each is written once, and `f32` and `f64` differ only in their constants. The order of operations matters: many sums
-//! and products here are exact only as written.
+//! and products here are exact only as written. A `contracted` product and sum is one instruction on a GPU, and each
+//! function keeps its bound whether that rounds once or twice.
+//!
+//! A function runs straight through for ordinary arguments, and then has one branch that repairs the result of any other.
 
 mod coefficients;
 mod exponential;

@@ -1,8 +1,9 @@
 //! Taking floats apart, and putting them together.
 
 use super::Real;
+use crate::library::float::magnitude;
 use crate::library::integer::Integer;
-use crate::library::intrinsics::{array_from, cast, element};
+use crate::library::intrinsics::{array_from, cast, contracted, element};
 
 /// What `amp::Float` has beyond std's methods. No twin imports it, so its names never clash with those of a user's trait.
 #[library]
@@ -33,7 +34,7 @@ pub(super) fn about<F>(value: f32) -> F {
 #[library]
 pub(super) fn polynomial<F: Real>(x: F, terms: &[F]) -> F {
     let mut sum = *element(terms, 0);
-    let _: [(); 0] = array_from(&mut |k: usize| sum = *element(terms, k + 1) + x * sum, terms.len() - 1);
+    let _: [(); 0] = array_from(&mut |k: usize| sum = contracted(x, sum, *element(terms, k + 1)), terms.len() - 1);
     sum
 }
 
@@ -49,11 +50,24 @@ pub(super) fn whole<F: Real>(n: F) -> i32 {
     cast((n + F::SHIFTER).to_bits().wrapping_sub(F::SHIFTER.to_bits()))
 }
 
+/// The nearest whole number to a * b, which is below 2^22: as a float, and as an integer.
+#[library]
+pub(super) fn nearest<F: Real>(a: F, b: F) -> (F, i32) {
+    let shifted = contracted(a, b, F::SHIFTER);
+    (shifted - F::SHIFTER, cast(shifted.to_bits().wrapping_sub(F::SHIFTER.to_bits())))
+}
+
 /// x * 2^k, in two steps so that the result can overflow and underflow.
 #[library]
 pub(super) fn scale<F: Real>(x: F, k: i32) -> F {
     let half = k >> 1;
     x * power_of_two::<F>(half) * power_of_two::<F>(k.wrapping_sub(half))
+}
+
+/// Whether |x| < bound. It compares the bits, which no driver can get wrong for a NaN.
+#[library]
+pub(super) fn is_below<F: Real>(x: F, bound: F) -> bool {
+    magnitude(x) < bound.to_bits()
 }
 
 /// Clamps to ±bound and, unlike `min` and `max`, keeps a NaN.

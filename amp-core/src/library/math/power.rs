@@ -1,11 +1,11 @@
 //! Powers and roots.
 
-use super::exponential::exp_tail;
-use super::parts::{about, head, limit, polynomial, power_of_two, scale, split, whole};
+use super::exponential::{exp_tail, scale_normal};
+use super::parts::{about, head, is_below, limit, nearest, polynomial, power_of_two, scale, split, whole};
 use super::{Real, own};
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;
-use crate::library::intrinsics::{cast, is_folded, is_host, note_unpredictable};
+use crate::library::intrinsics::{cast, contracted, is_folded, loose_div, is_host, note_unpredictable};
 
 /// log2 |x| as a head and the rest, with about 10 bits more than a float: `powf` magnifies its error.
 #[library]
@@ -14,35 +14,60 @@ fn wide_log2<F: Real>(x: F) -> (F, F) {
     let (e, f) = split(x);
     let three = about::<F>(3.0);
     let (factor_hi, factor_lo) = F::LOG2_FACTOR_PAIR;
-    let inverse = F::ONE / (F::TWO + f);
+    // AMD's own quotient of `f64`s is no better than that of `f32`s.
+    let inverse = if F::Bits::BITS == 32 { loose_div(F::ONE, F::TWO + f) } else { F::ONE / (F::TWO + f) };
     let (f_hi, s_hi) = (head(f, 2), head(f * inverse, 2));
-    let s_lo = (((f - F::TWO * s_hi) - s_hi * f_hi) - s_hi * (f - f_hi)) * inverse;
+    let s_lo = contracted(s_hi, f_hi - f, contracted(-s_hi, f_hi, contracted(s_hi, -F::TWO, f))) * inverse;
     // w = 3 atanh s = 3s + s³ + ..., where the top of s has an exact cube.
     let s = s_hi + s_lo;
     let top = head(s_hi, 3);
     let z = s * s;
     let square = top * top;
     let triple = three * s_hi;
-    let cube = square * top;
-    let rest = ((s_hi - top) + s_lo) * (z + s * top + square) + s * z * z * polynomial(z, F::ATANH);
-    let w_hi = head(triple + cube + rest, 2);
-    let w_lo = (((triple - w_hi) + cube) + rest) + three * s_lo;
+    let of_cube = ((s_hi - top) + s_lo) * (contracted(s, top, z) + square);
+    let rest = contracted(s * z * z, polynomial(z, F::ATANH), of_cube);
+    let w_hi = head(contracted(square, top, triple) + rest, 2);
+    let w_lo = contracted(three, s_lo, contracted(square, top, triple - w_hi) + rest);
     let n = cast::<i32, F>(e);
-    let high = w_hi * factor_hi;
-    let low = w_hi * factor_lo + w_lo * (factor_hi + factor_lo);
-    let sum = head(n + high + low, 2);
-    (sum, ((n - sum) + high) + low)
+    let low = contracted(w_hi, factor_lo, w_lo * (factor_hi + factor_lo));
+    let sum = head(contracted(w_hi, factor_hi, n) + low, 2);
+    (sum, contracted(w_hi, factor_hi, n - sum) + low)
 }
 
-/// 2^(high + low), with so little error before the last rounding that a result which is a float comes out exact.
+/// (x, k) with x 2^k = 2^(high + low). So little error precedes the last rounding that a result which is a float comes
+/// out exact.
 #[library]
-fn wide_exp2<F: Real>(high: F, low: F) -> F {
-    let n = (high + low).round_ties_even();
+fn wide_exp2<F: Real>(high: F, low: F) -> (F, i32) {
+    let (n, k) = nearest(high + low, F::ONE);
     let (ln_2_hi, ln_2_lo) = F::LN_2_PAIR;
     let t = head((high - n) + low, 2);
-    let (r_hi, r_lo) = (t * ln_2_hi, t * ln_2_lo + (((high - n) - t) + low) * F::LN_2);
-    let sum = F::ONE + r_hi;
-    scale(sum + ((((F::ONE - sum) + r_hi) + r_lo) + exp_tail(r_hi + r_lo)), whole(n))
+    let r_lo = contracted(t, ln_2_lo, (((high - n) - t) + low) * F::LN_2);
+    let sum = contracted(t, ln_2_hi, F::ONE);
+    (sum + exp_tail(contracted(t, ln_2_hi, r_lo), contracted(t, ln_2_hi, F::ONE - sum) + r_lo), k)
+}
+
+/// x^y, where `size` is |x|^y unless x is 0 or not finite. `is_beyond` says that it overflows or is 0 instead.
+#[library]
+fn any_power<F: Real>(x: F, exponent: F, size: F, is_beyond: bool) -> F {
+    // Every exponent beyond this acts as an infinite one does: even, and enough to saturate any base but ±1.
+    let y = limit(exponent, about(1e22));
+    let extreme_base = magnitude(x) == F::Bits::ZERO || x.is_infinite();
+    let saturated = if (x.abs() > F::ONE) == (y > F::ZERO) { F::INFINITY } else { F::ZERO };
+    let size = match () {
+        () if x.abs() == F::ONE => F::ONE,
+        () if extreme_base || is_beyond => saturated,
+        () => size,
+    };
+    let integer = y.trunc() == y;
+    if y == F::ZERO || x == F::ONE {
+        F::ONE
+    } else if x.is_nan() || y.is_nan() || (x.is_sign_negative() && !integer && !extreme_base) {
+        F::NAN
+    } else if integer && (F::HALF * y).trunc() * F::TWO != y {
+        size.copysign(x)
+    } else {
+        size
+    }
 }
 
 #[library(PowerMethods)]
@@ -61,29 +86,20 @@ where
                 () => own::powf(self, exponent),
             };
         }
-        // Every exponent beyond this acts as an infinite one does: even, and enough to saturate any base but ±1.
-        let y = limit(exponent, about(1e22));
-        let (log_hi, log_lo) = wide_log2(self);
-        let y_hi = head(y, 2);
-        let (high, low) = (y_hi * log_hi, (y - y_hi) * log_hi + y * log_lo);
-        let extreme_base = magnitude(self) == F::Bits::ZERO || self.is_infinite();
-        let saturated = if (self.abs() > F::ONE) == (y > F::ZERO) { F::INFINITY } else { F::ZERO };
-        let size = match () {
-            () if extreme_base => saturated,
-            () if own::is_preferred(self) => own::powf(self.abs(), y),
-            () if high.abs() > F::TWO * F::EXP_LIMIT => saturated,
-            () => wide_exp2(high, low),
-        };
-        let integer = y.trunc() == y;
-        if y == F::ZERO || self == F::ONE {
-            F::ONE
-        } else if self.is_nan() || y.is_nan() || (self.is_sign_negative() && !integer && !extreme_base) {
-            F::NAN
-        } else if integer && (F::HALF * y).trunc() * F::TWO != y {
-            size.copysign(self)
-        } else {
-            size
+        let is_positive = self.to_bits().wrapping_sub(F::Bits::ONE) < F::INFINITY_BITS - F::Bits::ONE;
+        if own::is_preferred(self) {
+            let size = own::powf(self.abs(), exponent);
+            return if is_positive { size } else { any_power(self, exponent, size, false) };
         }
+        let (log_hi, log_lo) = wide_log2(self);
+        let y_hi = head(exponent, 2);
+        let high = y_hi * log_hi;
+        let (digits, k) = wide_exp2(high, contracted(exponent - y_hi, log_hi, exponent * log_lo));
+        let mut result = scale_normal(digits, k);
+        if !(is_positive & is_below(high, F::NORMAL_EXPONENTS)) {
+            result = any_power(self, exponent, scale(digits, k), !is_below(high, F::TWO * F::EXP_LIMIT));
+        }
+        result
     }
 
     fn cbrt(self) -> F {

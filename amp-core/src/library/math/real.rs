@@ -94,6 +94,8 @@ reals! {
     TWO: Self = 2.0;
     INFINITY: Self = Self::INFINITY;
     NAN: Self = Self::NAN;
+    // A float near 1 stays normal if its exponent changes by no more than this.
+    NORMAL_EXPONENTS: Self = (Self::BIAS - 3) as Self;
     // Adding this leaves a small whole number in the low bits.
     SHIFTER: Self = 1.5 / Self::EPSILON;
     FRAC_1_SQRT_2: Self = consts::FRAC_1_SQRT_2;

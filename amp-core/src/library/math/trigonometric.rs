@@ -1,9 +1,9 @@
 //! Trigonometric functions and their inverses, over the whole range.
 
-use super::parts::{about, polynomial, power_of_two, whole};
+use super::parts::{about, is_below, nearest, polynomial, power_of_two};
 use super::{Real, own};
 use crate::library::integer::{Integer, Unsigned};
-use crate::library::intrinsics::{cast, element, is_host};
+use crate::library::intrinsics::{cast, contracted, element, is_host};
 
 /// The high word of a * b.
 #[library]
@@ -54,18 +54,15 @@ fn reduce_large<F: Real>(a: F) -> (u32, F) {
 /// (q, r) with a = q π/2 + r modulo 2π and |r| <= π/4, for a >= 0. If a is not finite, r is NaN.
 #[library]
 fn reduce<F: Real>(a: F) -> (u32, F) {
-    if a < power_of_two::<F>(F::LARGE_ANGLE_EXPONENT as i32) {
-        let n = (a * F::FRAC_2_PI).round_ties_even();
-        let pieces = F::FRAC_PI_2_PIECES;
-        let exact = (a - n * pieces.0) - n * pieces.1;
-        let third = n * pieces.2;
-        let r = exact - third;
-        (whole(n) as u32, r + (((exact - r) - third) - n * pieces.3))
-    } else if a.is_finite() {
-        reduce_large(a)
-    } else {
-        (0, F::NAN)
+    let (n, quadrant) = nearest(a, F::FRAC_2_PI);
+    let pieces = F::FRAC_PI_2_PIECES;
+    let exact = contracted(n, -pieces.1, contracted(n, -pieces.0, a));
+    let r = contracted(n, -pieces.2, exact);
+    let mut reduced = (quadrant as u32, r + contracted(n, -pieces.3, contracted(n, -pieces.2, exact - r)));
+    if !is_below(a, power_of_two(F::LARGE_ANGLE_EXPONENT as i32)) {
+        reduced = if a.is_finite() { reduce_large(a) } else { (0, F::NAN) };
     }
+    reduced
 }
 
 /// -x if the lowest bit of `flag` is set.
@@ -78,9 +75,8 @@ fn negate_if<F: Real>(x: F, flag: u32) -> F {
 #[library]
 fn sine_in_quadrant<F: Real>(quadrant: u32, r: F) -> F {
     let z = r * r;
-    let value =
-        if quadrant & 1 == 0 { r + r * (z * polynomial(z, F::SIN)) } else { F::ONE + z * polynomial(z, F::COS) };
-    negate_if(value, quadrant >> 1)
+    let (sine, cosine) = (contracted(r, z * polynomial(z, F::SIN), r), contracted(z, polynomial(z, F::COS), F::ONE));
+    negate_if(if quadrant & 1 == 0 { sine } else { cosine }, quadrant >> 1)
 }
 
 /// (s, tail) whose sum is asin a for a <= ½, and half of acos a above, where asin is too steep for a polynomial.
@@ -136,7 +132,7 @@ where
         }
         let (quadrant, r) = reduce(self.abs());
         let z = r * r;
-        let t = r + r * (z * polynomial(z, F::TAN));
+        let t = contracted(r, z * polynomial(z, F::TAN), r);
         negate_if(if quadrant & 1 == 0 { t } else { -F::ONE / t }, self.is_sign_negative() as u32)
     }
 

@@ -3,6 +3,8 @@
 use std::sync::{Mutex, MutexGuard};
 
 use super::pipeline::{Pipelines, VariantKey};
+use super::shape::Coarsenings;
+use super::tuner::Tuners;
 use crate::backend::{Arguments, Compiled};
 use crate::core::lock;
 
@@ -12,7 +14,9 @@ const MAX_CHECK_SETS: usize = 8;
 pub(crate) struct Cache {
     pub arguments: Arguments,
     pub check_sets: CheckSets,
+    pub coarsenings: Coarsenings,
     pub pipelines: Pipelines,
+    pub tuners: Tuners,
     /// The variants that were dumped with no device.
     pub dumped: Vec<VariantKey>,
 }
@@ -24,7 +28,9 @@ impl Cache {
             Mutex::new(Self {
                 arguments,
                 check_sets: CheckSets::default(),
+                coarsenings: Coarsenings::default(),
                 pipelines: Pipelines::default(),
+                tuners: Tuners::default(),
                 dumped: Vec::new(),
             })
         }))

@@ -6,7 +6,9 @@ mod indirect;
 mod pipeline;
 pub(crate) mod preview;
 mod print;
+mod rivals;
 mod shape;
+mod tuner;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,7 +18,9 @@ use amp_compiler::LaunchHeader;
 use self::cache::Cache;
 use self::indirect::{PLAN_WORDS, RecordBits};
 use self::pipeline::Pipeline;
+use self::rivals::LaunchRivals;
 use self::shape::Shape;
+use self::tuner::Choice;
 use super::context::{Context, CreateError, bytes};
 use super::device::{Device, State};
 use super::memory::array::DeviceArray;
@@ -32,7 +36,7 @@ impl Device {
     pub fn launch(self: &Arc<Self>, launch: &Launch<'static>) -> Result<()> {
         let kernel = launch.kernel;
         let program = &kernel.program;
-        let Cache { arguments, check_sets, pipelines, .. } = &mut *Cache::of(kernel);
+        let Cache { arguments, check_sets, coarsenings, pipelines, tuners, .. } = &mut *Cache::of(kernel);
         if let Some(len) = launch.domain.iter().find(|&&len| u32::try_from(len).is_err()) {
             return Err(Error::too_wide(format!("{}: the domain has an axis of length {len}", program.location)));
         }
@@ -42,9 +46,15 @@ impl Device {
         }
         let Arguments { words, prover } = arguments;
         let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
-        let shape = Shape::new(launch, checks, self.context.info.max_tile_threads);
+        let context = &self.context;
+        let usual = Shape::new(launch, checks, coarsenings, context.info.max_tile_threads);
         // Outside the device's lock, so that other kernels keep running while this one is built.
         let building = Stopwatch::start();
+        let key = (context.id, set, usual, launch.domain);
+        let Choice { shape, sample } = match rivals::may_tune(context, launch).then(|| tuners.of(key)).flatten() {
+            Some(tuner) => tuner.choose(&mut LaunchRivals { context, launch, checks: (set, checks), coarsenings, pipelines }),
+            None => Choice { shape: usual, sample: None },
+        };
         let pipeline = pipelines.get(&self.context, kernel, (set, shape), checks);
         let building = building.elapsed();
         self.context.health.check()?;
@@ -82,9 +92,9 @@ impl Device {
                 data.resize(pipeline::data_words(program), 0);
                 let values = program.words.iter().zip(&*words).map(|(word, bits)| word.scalar.integer(*bits) as u32);
                 data[LaunchHeader::WORDS..].iter_mut().zip(values).for_each(|(word, value)| *word = value);
-                state.batch.timer.iter_mut().for_each(|timer| timer.charge_to(row));
+                state.batch.timer.iter_mut().for_each(|timer| timer.charge_to(row, sample.clone()));
                 state.dispatch_all(&Job { context, launch, pipeline, guard }, record, program.effort(words))?;
-                state.batch.timer.iter_mut().for_each(|timer| timer.charge_to(None));
+                state.batch.timer.iter_mut().for_each(|timer| timer.charge_to(None, None));
             }
             state.ledger.propagate(&poison, launch.accesses());
             Ok(true)

@@ -1,6 +1,7 @@
 //! Chooses the variant of a kernel that a launch needs, and builds its pipeline once.
 
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use amp_compiler::{LaunchHeader, Program, Shader, Variant};
 use wgpu::{Features, ShaderRuntimeChecks};
@@ -29,7 +30,10 @@ pub(crate) type VariantKey = (usize, Shape);
 
 /// One kernel's pipelines, by device and variant. Failures are kept too, so that they stay cheap.
 #[derive(Default)]
-pub(crate) struct Pipelines(Vec<(Weak<()>, VariantKey, Result<Pipeline>)>);
+pub(crate) struct Pipelines {
+    all: Vec<(Weak<()>, VariantKey, Result<Pipeline>)>,
+    pub longest_build: Duration,
+}
 
 pub(crate) struct Pipeline {
     pub id: u64,
@@ -45,10 +49,12 @@ impl Pipelines {
     pub fn get(&mut self, context: &Context, kernel: &Compiled, key: VariantKey, checks: &[bool]) -> Result<&Pipeline> {
         let (_, shape) = key;
         let is_ours = |device: &Weak<()>| device.as_ptr() == Arc::as_ptr(&context.alive);
-        let index = match self.0.iter().position(|(device, known, _)| is_ours(device) && *known == key) {
+        let index = match self.all.iter().position(|(device, known, _)| is_ours(device) && *known == key) {
             Some(index) => index,
             None => {
+                let start = Instant::now();
                 let variant = Variant {
+                    stores_lanes: stores_lanes(context),
                     immediates: !shape.counted && fits_immediates(&kernel.program, context.limits.max_immediate_size),
                     int64: context.features.contains(Features::SHADER_INT64),
                     subgroup: context.driver().subgroup,
@@ -60,14 +66,15 @@ impl Pipelines {
                 };
                 let shader = dump::shader(kernel, variant)?;
                 let pipeline = Pipeline::new(context, &kernel.program, shape, variant, &shader);
+                self.longest_build = self.longest_build.max(start.elapsed());
                 exit::overtake_driver();
                 // A pipeline keeps its wgpu device open.
-                self.0.retain(|(device, ..)| device.strong_count() > 0);
-                self.0.push((Arc::downgrade(&context.alive), key, pipeline));
-                self.0.len() - 1
+                self.all.retain(|(device, ..)| device.strong_count() > 0);
+                self.all.push((Arc::downgrade(&context.alive), key, pipeline));
+                self.all.len() - 1
             }
         };
-        self.0[index].2.as_ref().map_err(Clone::clone)
+        self.all[index].2.as_ref().map_err(Clone::clone)
     }
 }
 
@@ -111,6 +118,11 @@ impl Pipeline {
         }
         pass.raw.set_immediates(0, bytemuck::cast_slice(data));
     }
+}
+
+/// In SPIR-V a store to a lane writes only its own bytes. On Apple's systems, Vulkan is a translation to Metal.
+fn stores_lanes(context: &Context) -> bool {
+    context.raw.adapter_info().backend == wgpu::Backend::Vulkan && !cfg!(target_vendor = "apple")
 }
 
 /// The arrays, then the fault buffer, then the launch data.

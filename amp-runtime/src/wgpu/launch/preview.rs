@@ -15,12 +15,12 @@ const USUAL_SUBGROUP: usize = 32;
 
 /// Writes the shader, and saves it if `AMP_DUMP` asks. `None` if an earlier launch of the kernel needed the same one.
 pub(crate) fn new_wgsl(launch: &Launch) -> Result<Option<String>> {
-    let Cache { arguments, check_sets, dumped, .. } = &mut *Cache::of(launch.kernel);
+    let Cache { arguments, check_sets, coarsenings, dumped, .. } = &mut *Cache::of(launch.kernel);
     let program = &launch.kernel.program;
     arguments.read(launch);
     let (set, checks) =
         check_sets.covering(program.needed_checks(&mut arguments.prover, &arguments.words, launch.domain));
-    let shape = Shape::new(launch, checks, usize::MAX);
+    let shape = Shape::new(launch, checks, coarsenings, usize::MAX);
     if dumped.contains(&(set, shape)) {
         return Ok(None);
     }

@@ -11,6 +11,9 @@ const WORKGROUP_THREADS: u32 = 256;
 /// Fewer invocations than this go in small workgroups, since each workgroup runs on only one of a device's cores.
 const FEW_INVOCATIONS: usize = 1 << 15;
 
+/// A tuner may coarsen a launch down to this many invocations.
+const MIN_TUNED_INVOCATIONS: usize = 1 << 13;
+
 /// The part of a shader's variant that depends on the domain and the adapter.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Shape {
@@ -27,24 +30,62 @@ pub(crate) struct Shape {
     pub counted: bool,
 }
 
+/// A part of a shape that a tuner may replace.
+#[derive(Clone, Copy)]
+pub(super) enum Change {
+    Coarsening(Option<Coarsening>),
+    Workgroup([u32; 3]),
+}
+
+impl Change {
+    /// Those that may pay for an untiled launch, with the likeliest first.
+    pub fn all(launch: &Launch, checks: &[bool], coarsenings: &mut Coarsenings, max_threads: usize) -> Vec<Self> {
+        let mut all = Vec::new();
+        // The driver may fuse other operations in a coarsened kernel.
+        if !launch.kernel.program.fast_math {
+            let allowed = coarsenings.allowed(launch, checks, MIN_TUNED_INVOCATIONS);
+            all.extend(allowed.take(4).map(Some).chain([None]).map(Self::Coarsening));
+        }
+        let [width, height, _] = launch.domain;
+        let sides: &[[u32; 2]] = if height == 1 { &[[64, 1], [128, 1]] } else { &[[32, 8], [64, 4], [8, 8], [32, 4]] };
+        let fits = |[x, y]: &&[u32; 2]| *x as usize <= width && *y as usize <= height && (x * y) as usize <= max_threads;
+        all.extend(sides.iter().filter(fits).map(|&[x, y]| Self::Workgroup([x, y, 1])));
+        all
+    }
+}
+
 impl Shape {
-    /// The shape on a device whose workgroups have at most `max_threads` invocations.
-    pub fn new(launch: &Launch, checks: &[bool], max_threads: usize) -> Self {
+    /// The usual shape, on a device whose workgroups have at most `max_threads` invocations.
+    pub fn new(launch: &Launch, checks: &[bool], coarsenings: &mut Coarsenings, max_threads: usize) -> Self {
+        Self::coarsened(launch, coarsenings.allowed(launch, checks, LARGE / 4).next(), max_threads)
+    }
+
+    fn coarsened(launch: &Launch, coarsening: Option<Coarsening>, max_threads: usize) -> Self {
         let threads = if max_threads >= WORKGROUP_THREADS as usize { WORKGROUP_THREADS } else { WORKGROUP_THREADS / 4 };
-        let counted = launch.count().is_some();
-        let coarsening = if checks.contains(&true) || counted { None } else { coarsening(launch) };
         let (_, invocations) = grid(coarsening, launch.domain);
         let workgroup = match launch.kernel.program.tile {
             Some(tile) => tile.map(|side| side as u32),
             None if invocations.iter().product::<usize>() < FEW_INVOCATIONS => workgroup(invocations, 64),
             None => workgroup(invocations, threads),
         };
-        let is_flat = coarsening.is_some_and(|coarsening| coarsening.axis.is_none());
-        let bit = |(index, each)| u64::from(!is_flat && suits_vectors(each)) << index;
-        let aligned = (0..u64::BITS).zip(launch.bindings()).map(bit).sum();
+        let aligned = if coarsening == Some(Coarsening::Flat) { 0 } else { aligned(launch) };
+        let (shared, counted) = (launch.binds_twice(), launch.count().is_some());
+        Self { workgroup, whole: false, coarsening, aligned, shared, counted }.with_workgroup(workgroup, launch)
+    }
+
+    fn with_workgroup(self, workgroup: [u32; 3], launch: &Launch) -> Self {
+        let (_, invocations) = grid(self.coarsening, launch.domain);
         let divides = |axis: usize| invocations[axis].is_multiple_of(workgroup[axis] as usize);
-        let whole = launch.threads >= LARGE && !counted && (0..3).all(divides);
-        Self { workgroup, whole, coarsening, aligned, shared: launch.binds_twice(), counted }
+        Self { workgroup, whole: launch.threads >= LARGE && !self.counted && (0..3).all(divides), ..self }
+    }
+
+    pub(super) fn changed(self, change: Change, launch: &Launch, max_threads: usize) -> Self {
+        match change {
+            Change::Coarsening(coarsening) => Self::coarsened(launch, coarsening, max_threads),
+            // In row-major order the invocations have one axis.
+            Change::Workgroup([x, y, _]) if self.coarsening == Some(Coarsening::Flat) => self.with_workgroup([x * y, 1, 1], launch),
+            Change::Workgroup(workgroup) => self.with_workgroup(workgroup, launch),
+        }
     }
 
     /// The variant of this shape for a device with no optional features.
@@ -56,22 +97,44 @@ impl Shape {
 
 /// The domain as the shader is told it, and the number of invocations on each axis.
 pub(super) fn grid(coarsening: Option<Coarsening>, domain: [usize; 3]) -> ([usize; 3], [usize; 3]) {
-    let Some(Coarsening { axis, factor }) = coarsening else { return (domain, domain) };
-    let domain = if axis.is_some() { domain } else { [domain.iter().product(), 1, 1] };
-    let mut invocations = domain;
-    invocations[axis.unwrap_or(0)] = domain[axis.unwrap_or(0)].div_ceil(factor);
-    (domain, invocations)
+    let Some(coarsening) = coarsening else { return (domain, domain) };
+    let domain = if coarsening == Coarsening::Flat { [domain.iter().product(), 1, 1] } else { domain };
+    (domain, std::array::from_fn(|axis| domain[axis].div_ceil(coarsening.factors()[axis])))
 }
 
-/// The kernel's thread coarsening, if the launch is large and allows it.
-fn coarsening(launch: &Launch) -> Option<Coarsening> {
-    let coarsening = if launch.threads >= LARGE { launch.kernel.program.coarsening()? } else { return None };
-    let fits = |each: Binding| each.matches(&launch.sides, launch.threads) && is_padded(each);
-    let is_allowed = match coarsening.axis {
-        Some(axis) => launch.domain[axis].is_multiple_of(coarsening.factor),
-        None => launch.bindings().all(fits),
-    };
-    is_allowed.then_some(coarsening)
+/// The coarsenings that pay for a kernel, for each [`Variant::aligned`] that has been asked for.
+#[derive(Default)]
+pub(crate) struct Coarsenings(Vec<(u64, Vec<Coarsening>)>);
+
+impl Coarsenings {
+    /// Those that fit the launch and leave it `min_invocations`, with the most promising first.
+    fn allowed(&mut self, launch: &Launch, checks: &[bool], min_invocations: usize) -> impl Iterator<Item = Coarsening> {
+        let may_coarsen = launch.threads >= 4 * min_invocations && !checks.contains(&true) && launch.count().is_none();
+        let all = if may_coarsen { self.of(launch) } else { &[] };
+        let fits = |each: Binding| each.matches(&launch.sides, launch.threads) && is_padded(each);
+        all.iter().copied().filter(move |coarsening| match coarsening {
+            Coarsening::Flat => launch.threads >= LARGE && launch.bindings().all(fits),
+            Coarsening::Block(factors) => {
+                launch.domain.iter().zip(factors).all(|(len, factor)| len.is_multiple_of(*factor))
+                    && launch.threads >= min_invocations * factors.iter().product::<usize>()
+            }
+        })
+    }
+
+    fn of(&mut self, launch: &Launch) -> &[Coarsening] {
+        let aligned = aligned(launch);
+        let index = self.0.iter().position(|(known, _)| *known == aligned).unwrap_or_else(|| {
+            self.0.push((aligned, launch.kernel.program.coarsenings(aligned)));
+            self.0.len() - 1
+        });
+        &self.0[index].1
+    }
+}
+
+/// See [`Variant::aligned`].
+fn aligned(launch: &Launch) -> u64 {
+    let bits: u64 = (0..u64::BITS).zip(launch.bindings()).map(|(index, each)| u64::from(suits_vectors(each)) << index).sum();
+    if bits != 0 && launch.binds_twice() { 0 } else { bits }
 }
 
 /// Whether the array has room for a multiple of four of the binding's elements, on each device that has it.
@@ -81,9 +144,8 @@ fn is_padded(Binding { array, buffer, .. }: Binding) -> bool {
 
 /// Whether it can be loaded four words at a time. Only a large array is worth another pipeline, and only that is padded.
 fn suits_vectors(each: Binding) -> bool {
-    !each.buffer.written
-        && each.buffer.element.device_size == 4
-        && each.array.len >= LARGE
+    each.array.len >= LARGE
+        && matches!(each.buffer.element.device_size, 4 | 8 | 12)
         && is_padded(each)
         && each.base_and_stride().all(|step| step.is_multiple_of(4))
 }

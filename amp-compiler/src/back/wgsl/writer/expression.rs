@@ -72,6 +72,7 @@ impl FunctionWriter<'_, '_> {
             Expr::Op(Op::Extract(k), whole) => {
                 reinterpret(format!("{}[{k}]", self.operand(whole[0])), self.module.scalar(whole[0]), result)
             }
+            Expr::Op(Op::Select, parts) => format!("select({})", self.list(&[parts[2], parts[1], parts[0]]).join(", ")),
             Expr::Op(op, operands) if self.module.scalar(operands[0]).is_float() => {
                 self.on_floats(*op, operands, result)
             }

@@ -47,7 +47,8 @@ impl FunctionWriter<'_, '_> {
     /// Calls such a function on the value and the run-time zero.
     fn hidden(&mut self, function: &str, value: Value) -> String {
         let arguments = [self.whole(value), self.zero().into()];
-        self.call_for(value, function, &arguments)
+        let call = self.call_for(value, function, &arguments);
+        self.before_loops(value, call)
     }
 
     /// The zero for the optimisation barriers in a repair. A precise driver needs none, and folds away this constant.
@@ -162,6 +163,7 @@ impl FunctionWriter<'_, '_> {
             (Op::Binary(op), &[a, b]) => return self.compare(op, a, b),
             (Op::Sqrt, &[a]) if !self.rounded(a).sqrt => return self.repaired("sqrt", &[a]),
             (Op::MulAdd, &[a, b, c]) => return self.mul_add(a, b, c),
+            (Op::Contracted, &[a, b, c]) => return format!("fma({}, {}, {})", self.term(a), self.term(b), self.term(c)),
             (Op::Loose(op), &[a, b]) => {
                 return format!("({} {} {})", self.operand(a), symbol(op), self.operand(b));
             }

@@ -34,6 +34,15 @@ impl Jump {
     }
 }
 
+/// A WGSL loop that is being written.
+struct OpenLoop {
+    label: Label,
+    /// The jumps that pass out of it.
+    passing: BTreeSet<Jump>,
+    /// The name of each expression that is computed before it.
+    hoisted: BTreeMap<String, String>,
+}
+
 pub(super) struct FunctionWriter<'a, 'c> {
     pub context: &'c mut Context<'a>,
     pub module: &'a Module,
@@ -47,10 +56,14 @@ pub(super) struct FunctionWriter<'a, 'c> {
     pub written: HashSet<Root>,
     /// Whether it may have touched an array that some thread writes.
     pub has_used_written_array: bool,
+    /// Whether it may have failed a check since it last claimed the record.
+    pub may_have_halted: bool,
     variables: HashMap<Variable, String>,
     used_once: HashSet<Value>,
-    /// The enclosing loops, innermost last, and the jumps that pass out of each.
-    loops: Vec<(Label, BTreeSet<Jump>)>,
+    /// The enclosing loops, innermost last.
+    loops: Vec<OpenLoop>,
+    /// How many loops enclose each value's definition, if any do.
+    loop_depths: HashMap<Value, usize>,
     is_kernel: bool,
     /// The jumps on their way out. Each has a flag of its own, since WGSL must see that all threads agree on some.
     flags: BTreeMap<Jump, String>,
@@ -77,7 +90,9 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             has_used_written_array: false,
             variables: HashMap::new(),
             used_once: used_once(context.module, function),
+            may_have_halted: false,
             loops: Vec::new(),
+            loop_depths: HashMap::new(),
             is_kernel,
             flags: BTreeMap::new(),
             give_up: if function.results.is_empty() { "return;".into() } else { format!("return {name}_result();") },
@@ -206,6 +221,12 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     fn statements(&mut self, block: &[Statement]) {
         for statement in block {
             self.note_access(statement);
+            if !statement.is_straight() {
+                self.claim();
+            }
+            if !self.loops.is_empty() {
+                self.loop_depths.extend(statement.results().iter().map(|value| (*value, self.loops.len())));
+            }
             match statement {
                 Statement::Line(line) => self.line = Some(*line),
                 Statement::Let(value) => self.define(*value),
@@ -217,11 +238,12 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
                 Statement::Unreachable => {}
                 Statement::If(condition, then, otherwise) => {
                     let condition = self.agreed(statement, *condition);
-                    self.branch(&condition, then, otherwise)
+                    self.branch(&condition, then, otherwise, statement.is_straight())
                 }
                 Statement::Block(label, body) => {
                     self.enclose(*label, "loop {".into(), |this| {
                         this.statements(body);
+                        this.claim();
                         this.emit("break;");
                     });
                     if statement.waits() {
@@ -267,8 +289,14 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         let shown = operands.iter().enumerate().map(|(k, operand)| format!("shown[{k}] = {}; ", self.word(*operand)));
         let shown = shown.collect::<String>();
         let condition = self.operand(condition);
-        let stop = if self.context.tile.halting.contains(&check) { &self.halt() } else { &self.give_up };
-        self.emit(format!("if !{condition} {{ fault = {}u; {shown}{stop} }}", check + 1));
+        let note = format!("fault = {}u; {shown}", check + 1);
+        let halts = self.context.tile.halting.contains(&check);
+        self.may_have_halted |= halts;
+        self.emit(match () {
+            () if halts => format!("if !{condition} & !halted {{ {note}halted = true; }}"),
+            () if self.context.tile.runs_on => format!("if !{condition} {{ if !halted {{ {note}}} {} }}", self.give_up),
+            () => format!("if !{condition} {{ {note}{} }}", self.give_up),
+        });
     }
 
     fn print(&mut self, print: usize, words: &[Value]) {
@@ -291,16 +319,23 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         self.emit("}");
     }
 
-    fn branch(&mut self, condition: &str, then: &[Statement], otherwise: &[Statement]) {
+    fn branch(&mut self, condition: &str, then: &[Statement], otherwise: &[Statement], is_straight: bool) {
+        // A thread on one way may wait at its end for one that loops on the other.
+        let way = |this: &mut Self, block| {
+            this.statements(block);
+            if !is_straight {
+                this.claim();
+            }
+        };
         let (condition, then, otherwise) = match then {
             [] => (format!("!{condition}"), otherwise, then),
             _ => (unwrapped(condition).into(), then, otherwise),
         };
         self.emit(format!("if {condition} {{"));
-        self.indented(|this| this.statements(then));
+        self.indented(|this| way(this, then));
         if !otherwise.is_empty() {
             self.emit("} else {");
-            self.indented(|this| this.statements(otherwise));
+            self.indented(|this| way(this, otherwise));
         }
         self.emit("}");
     }
@@ -318,6 +353,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
                 this.emit(format!("if {zero} != 0u {{ break; }}"));
             }
             this.statements(body);
+            this.claim();
         };
         let Some(range) = range else { return self.enclose(label, "loop {".into(), trip) };
         let [start, end] = [range.start, range.end].map(|bound| self.agreed(statement, bound));
@@ -350,15 +386,18 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
     fn enclose(&mut self, label: Label, opening: String, fill: impl FnOnce(&mut Self)) {
         let start = self.body.len();
         self.emit(opening);
-        self.loops.push((label, BTreeSet::new()));
+        self.loops.push(OpenLoop { label, passing: BTreeSet::new(), hoisted: BTreeMap::new() });
         self.indented(fill);
         self.emit("}");
-        let (_, passing) = self.loops.pop().expect("pushed above");
-        let outer = self.loops.last().map(|(outer, _)| *outer);
+        let OpenLoop { passing, hoisted, .. } = self.loops.pop().expect("pushed above");
+        let indent = "    ".repeat(self.depth);
+        let lets = hoisted.iter().map(|(text, name)| format!("{indent}let {name} = {text};\n"));
+        self.body.insert_str(start, &String::from_iter(lets));
+        let outer = self.loops.last().map(|outer| outer.label);
         let (arrived, further): (Vec<_>, Vec<_>) = passing.into_iter().partition(|jump| jump.label == outer);
         for jump in arrived {
             let flag = self.flags.remove(&jump).expect("a jump that passes has a flag");
-            self.body.insert_str(start, &format!("{}var {flag} = false;\n", "    ".repeat(self.depth)));
+            self.body.insert_str(start, &format!("{indent}var {flag} = false;\n"));
             self.emit(format!("if {flag} {{ {}; }}", jump.keyword()));
         }
         for jump in further {
@@ -367,9 +406,15 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
         }
     }
 
+    /// An operand for `text`, which depends only on `value`. It is computed before the loops that don't define that.
+    pub fn before_loops(&mut self, value: Value, text: String) -> String {
+        let Some(outermost) = self.loops.get_mut(self.loop_depths.get(&value).copied().unwrap_or(0)) else { return text };
+        outermost.hoisted.entry(text).or_insert_with(|| self.context.names.fresh("pinned")).clone()
+    }
+
     fn jump(&mut self, label: Label, continues: bool) {
         let jump = Jump { label: Some(label), continues };
-        let is_direct = self.loops.last().is_some_and(|(innermost, _)| *innermost == label);
+        let is_direct = self.loops.last().is_some_and(|innermost| innermost.label == label);
         let text = if is_direct { format!("{};", jump.keyword()) } else { self.pass_out(jump) };
         self.emit(text);
     }
@@ -381,7 +426,7 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
 
     /// Notes that a jump passes out of the innermost loop. Returns the statements that start it.
     fn pass_out(&mut self, jump: Jump) -> String {
-        self.loops.last_mut().expect("a jump is inside its target").1.insert(jump);
+        self.loops.last_mut().expect("a jump is inside its target").passing.insert(jump);
         let flag = self.flags.entry(jump).or_insert_with(|| self.context.names.fresh(jump.keyword()));
         format!("{flag} = true; break;")
     }
@@ -399,7 +444,8 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
             self.texts.extend(results.iter().enumerate().map(|(k, value)| (*value, format!("{name}.part{k}"))));
         }
         if self.context.faulting[function] {
-            let stop = if self.is_kernel && self.context.tile.runs_on { &self.halt() } else { &self.give_up };
+            self.may_have_halted = self.is_kernel && self.context.tile.runs_on;
+            let stop = if self.may_have_halted { "halted = true;" } else { &self.give_up };
             self.emit(format!("if fault != 0u {{ {stop} }}"));
         }
     }

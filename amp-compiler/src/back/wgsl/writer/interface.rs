@@ -12,6 +12,8 @@ use super::{reinterpret, scalar_name};
 use crate::ir::{Buffer, Memory, Module, Statement};
 
 pub(super) const AXES: [&str; MAX_RANK] = ["x", "y", "z", "u", "v", "w"];
+/// Whether this thread is the launch's first to report a fault. No later one will be.
+pub(super) const CLAIM: &str = "atomicExchange(&faults[launch.fault_record], 1u) == 0u";
 /// More launch words than this are one array, not a field each.
 const MAX_NAMED_WORDS: usize = 64;
 
@@ -88,8 +90,8 @@ impl Interface {
         for (k, axis) in axes.iter().enumerate().take(3) {
             let name = if *axis == "z" && module.rank > 3 { "outer" } else { axis };
             let _ = writeln!(text, "    let {name} = launch.origin_{axis} + id.{axis};");
-            let coarsening = variant.coarsening.filter(|coarsening| coarsening.axis.unwrap_or(0) == k);
-            let factor = coarsening.map(|coarsening| format!("{}u * ", coarsening.factor)).unwrap_or_default();
+            let factor = variant.coarsening.map(|coarsening| coarsening.factors()[k]).filter(|factor| *factor > 1);
+            let factor = factor.map(|factor| format!("{factor}u * ")).unwrap_or_default();
             inside.push(format!("({factor}{name} < launch.domain_{axis})"));
         }
         if module.rank > 3 {
@@ -105,14 +107,14 @@ impl Interface {
             true => writeln!(text, "    {call}"),
             false => writeln!(text, "    if {} {{\n        {call}\n    }}", inside.join(" & ")),
         };
-        text + &self.report(module.rank, "fault != 0u") + "}\n"
+        text + &self.report(module.rank, &format!("fault != 0u && {CLAIM}")) + "}\n"
     }
 
-    /// The statements that record the thread's fault if `condition` holds, unless another thread has been first.
+    /// The statements that record the thread's fault if `condition` holds.
     pub fn report(&self, rank: usize, condition: &str) -> String {
         let Some(shown) = self.shown else { return String::new() };
         let mut text = String::from("    let record = launch.fault_record;\n");
-        let _ = writeln!(text, "    if {condition} && atomicExchange(&faults[record], 1u) == 0u {{");
+        let _ = writeln!(text, "    if {condition} {{");
         let head = ["fault - 1u"].iter().chain(&AXES[..rank]).map(ToString::to_string);
         let shown = (0..shown).map(|k| format!("shown[{k}]"));
         for (word, value) in (1..).zip(head).chain((2 + MAX_RANK..).zip(shown)) {

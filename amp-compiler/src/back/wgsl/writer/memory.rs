@@ -43,6 +43,11 @@ impl Words {
         }
     }
 
+    /// How many [units](Self::unit) hold this many words.
+    pub fn units(&self, words: usize) -> usize {
+        if self.are_vectors { words.div_ceil(4) } else { words }
+    }
+
     pub fn store(&self, place: &str, word: &str) -> String {
         if self.are_atomic { format!("atomicStore(&{place}, {word});") } else { format!("{place} = {word};") }
     }

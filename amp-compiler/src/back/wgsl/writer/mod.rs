@@ -86,7 +86,7 @@ pub(super) fn write(
     if is_precise {
         head += "// The driver gets this as SPIR-V with float controls, in which arithmetic is `NoContraction`.\n\n";
     }
-    if context.tile.shuffles {
+    if context.tile.has_subgroups {
         head += Shader::ENABLE_SUBGROUPS;
     }
     if needs_f64 {

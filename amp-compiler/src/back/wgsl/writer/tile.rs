@@ -1,8 +1,9 @@
 //! A tiled kernel's entry point, memory and barriers.
 //!
-//! A thread that faults before a barrier can't return, or its tile would wait for ever. It *halts*: it reports
-//! the fault, and runs on with no effects. What it leaves in tile memory is garbage that could keep any thread
-//! in a loop, so it also raises `tile.fault`, which such loops test.
+//! A thread that faults before a barrier can't return, or its tile would wait for ever. It *halts*: it notes
+//! the fault, and runs on with no effects. Its garbage could make others fault, so before any can see that, it *claims*
+//! the launch's record. It also raises `tile.fault`, which loops test, since garbage could keep a thread in one. The
+//! record is written last, by code that all the checks share.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
@@ -11,7 +12,7 @@ use amp_syntax::Scalar;
 
 use super::Variant;
 use super::function::FunctionWriter;
-use super::interface::{AXES, Interface, storable};
+use super::interface::{AXES, CLAIM, Interface, storable};
 use super::uniform::{Divergence, is_barrier};
 use super::{is_long, reinterpret, scalar_name};
 use crate::ir::{Collective, Memory, Module, Range, Root, Statement, Value};
@@ -32,7 +33,7 @@ pub(super) struct TilePlan {
     used: BTreeSet<usize>,
     /// That which is declared in a loop, and so is cleared there.
     renewed: HashSet<usize>,
-    pub shuffles: bool,
+    pub has_subgroups: bool,
 }
 
 impl TilePlan {
@@ -72,7 +73,7 @@ impl TilePlan {
                 Statement::Collective(_, what) => {
                     match what {
                         Collective::Declare { memory, .. } if in_loop => _ = self.renewed.insert(*memory),
-                        _ => self.shuffles |= matches!(what, Collective::Shuffle { .. }),
+                        _ => self.has_subgroups |= matches!(what, Collective::Shuffle { .. } | Collective::Ballot { .. }),
                     }
                     awaited |= is_barrier(what, &self.renewed);
                 }
@@ -106,7 +107,7 @@ impl TilePlan {
         let mut fields = String::new();
         for (count, &memory) in self.used.iter().enumerate() {
             let words = interface.memories.get_mut(&Memory::Tile(memory)).expect("it is the module's");
-            let len = module.tile_memory[memory].words();
+            let len = words.units(module.tile_memory[memory].words());
             let declaration = format!("{}: array<{}, {len}>", words.name, words.unit());
             if count < MAX_VARIABLES {
                 let _ = writeln!(text, "var<workgroup> {declaration};");
@@ -122,11 +123,10 @@ impl TilePlan {
             text += "struct Tile { agreed: vec2<u32>, fault: atomic<u32> }\nvar<workgroup> tile: Tile;\n";
         }
         if self.runs_on && interface.shown.is_some() {
-            let axes: Vec<_> = AXES[..module.rank].iter().map(|axis| format!("{axis}: u32")).collect();
-            text += "var<private> halted: bool;\n\n";
-            text += "// Reports a fault. The thread runs on with no effects, to meet its tile's barriers.\n";
-            let _ = write!(text, "fn halt({}) {{\n{}", axes.join(", "), interface.report(module.rank, "!halted"));
-            text += "    halted = true;\n    atomicStore(&tile.fault, 1u);\n}\n";
+            text += "// After a fault the thread runs on with no effects, to meet its tile's barriers.\n";
+            text += "var<private> halted: bool;\nvar<private> has_claimed: bool;\nvar<private> is_first: bool;\n\n";
+            text += "fn claim() {\n    if (fault != 0u) & !has_claimed {\n        has_claimed = true;\n";
+            let _ = writeln!(text, "        is_first = {CLAIM};\n        atomicStore(&tile.fault, 1u);\n    }}\n}}");
         }
         text
     }
@@ -134,7 +134,7 @@ impl TilePlan {
     /// What the kernel is told of its thread, after its global index.
     pub fn parameters(&self, module: &Module) -> Vec<String> {
         let axes = AXES[..module.rank].iter().flat_map(|axis| [format!("local_{axis}"), format!("tile_{axis}")]);
-        let all = axes.chain(["local".into()]).chain(self.shuffles.then(|| "lane".into()));
+        let all = axes.chain(["local".into()]).chain(self.has_subgroups.then(|| "lane".into()));
         all.filter(|_| module.tile.is_some()).collect()
     }
 
@@ -142,11 +142,11 @@ impl TilePlan {
         // Only in a workgroup of one axis do drivers fill each subgroup with consecutive threads. The runtime verifies
         // that, since no API promises it. A run's width divides the tile and the least subgroup, so a run is never cut.
         let axes = &AXES[..module.rank];
-        let is_flat = self.shuffles || size[2] > MAX_DEPTH;
+        let is_flat = self.has_subgroups || size[2] > MAX_DEPTH;
         let [x, y, z] = if is_flat { [size.iter().product(), 1, 1] } else { size };
         let mut text = format!("\n@compute @workgroup_size({x}, {y}, {z})\nfn main(\n");
         text += "    @builtin(workgroup_id) group: vec3<u32>,\n    @builtin(local_invocation_id) id: vec3<u32>,\n";
-        text += if self.shuffles { "    @builtin(subgroup_invocation_id) lane: u32,\n) {\n" } else { ") {\n" };
+        text += if self.has_subgroups { "    @builtin(subgroup_invocation_id) lane: u32,\n) {\n" } else { ") {\n" };
         // lavapipe's `local_invocation_index` is far slower.
         text += &if y * z == 1 {
             "    let local = id.x;\n".into()
@@ -168,8 +168,10 @@ impl TilePlan {
             let _ = writeln!(text, "    {}\n    workgroupBarrier();", clears.join("\n    "));
         }
         let _ = writeln!(text, "    kernel({}, {});", axes.join(", "), self.parameters(module).join(", "));
-        let condition = if self.runs_on { "fault != 0u && !halted" } else { "fault != 0u" };
-        text + &interface.report(module.rank, condition) + "}\n"
+        if self.runs_on {
+            return text + "    claim();\n" + &interface.report(module.rank, "is_first") + "}\n";
+        }
+        text + &interface.report(module.rank, &format!("fault != 0u && {CLAIM}")) + "}\n"
     }
 }
 
@@ -177,9 +179,10 @@ impl TilePlan {
 fn clear(module: &Module, interface: &Interface, memory: usize) -> Option<String> {
     let words = &interface.memories[&Memory::Tile(memory)];
     let declared = &module.tile_memory[memory];
-    let len = declared.words();
+    let len = words.units(declared.words());
     let threads = module.tile?.iter().product::<usize>();
-    let store = |index| words.store(&format!("{}[{index}]", words.name), &format!("{}()", scalar_name(words.word)));
+    let zero = if words.are_vectors { words.unit() } else { scalar_name(words.word).into() } + "()";
+    let store = |index| words.store(&format!("{}[{index}]", words.name), &zero);
     declared.zeroed.then(|| match len {
         _ if len == threads => store("local"),
         _ if len < threads => format!("if local < {len}u {{ {} }}", store("local")),
@@ -207,6 +210,13 @@ impl FunctionWriter<'_, '_> {
                     }
                 }
             }
+            Collective::Ballot { vote, width, result } => {
+                let vote = self.whole(vote);
+                let name = self.name(result);
+                let word = format!("subgroupBallot({vote})[lane >> 5u]");
+                let own = format!("extractBits({word}, lane & {}u, {width}u)", 32 - width);
+                self.emit(format!("let {name} = {};", if width == 32 { word } else { own }));
+            }
             Collective::Shuffle { value, lane, width, result } => {
                 let scalar = self.module.scalar(value);
                 let mask = width - 1;
@@ -225,9 +235,11 @@ impl FunctionWriter<'_, '_> {
         self.emit(if self.context.tile.runs_on { format!("if !halted {{ {statement} }}") } else { statement });
     }
 
-    /// The statement that halts the thread.
-    pub(super) fn halt(&self) -> String {
-        format!("halt({});", AXES[..self.module.rank].join(", "))
+    /// Claims the record, if the thread may have halted since it last did.
+    pub(super) fn claim(&mut self) {
+        if std::mem::take(&mut self.may_have_halted) {
+            self.emit("claim();");
+        }
     }
 
     /// The condition of a branch, or a bound of a loop, in a form that WGSL accepts if a barrier depends on it.

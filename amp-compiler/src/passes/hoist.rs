@@ -1,4 +1,4 @@
-//! Takes out of a loop the loads that give the same on every trip. Cranelift moves only arithmetic.
+//! Takes out of a loop what gives the same on every trip.
 //!
 //! Before: `for k in 0..n { s += a[i] * b[k] }`. After: `if 0 < n { x = a[i]; for k in 0..n { s += x * b[k] } }`.
 
@@ -6,12 +6,16 @@ use std::collections::HashSet;
 
 use amp_syntax::tree::BinaryOp;
 
-use crate::ir::{Block, Expr, Memory, Module, Op, Root, Statement, Value, walk};
+use crate::ir::{Block, Expr, Memory, Module, Root, Statement, Value, walk};
 
-pub(super) fn hoist_loads(module: &mut Module) {
+/// A loop's body must be one that it `suits`, and have an invariant value that `is_worth_it`. Then all of them move.
+pub(crate) fn hoist(module: &mut Module, suits: fn(&[Statement]) -> bool, is_worth_it: fn(&Module, Value) -> bool) {
     module.rewrite_statements(|out, mut statement| {
-        let Statement::Loop(_, range, body) = &mut statement else { return out.block.push(statement) };
-        let (range, mut hoisted) = (*range, take_invariants(out.module, range.map(|range| range.counter), body));
+        let (range, body) = match &mut statement {
+            Statement::Loop(_, range, body) if suits(body) => (*range, body),
+            _ => return out.block.push(statement),
+        };
+        let mut hoisted = take_invariants(out.module, range.map(|range| range.counter), body, is_worth_it);
         let is_empty = hoisted.is_empty();
         hoisted.push(statement);
         let runs = range
@@ -25,14 +29,14 @@ pub(super) fn hoist_loads(module: &mut Module) {
 }
 
 /// Removes the invariant statements that every trip starts with, if one of them is worth it.
-fn take_invariants(module: &Module, counter: Option<Value>, body: &mut Block) -> Block {
+fn take_invariants(module: &Module, counter: Option<Value>, body: &mut Block, is_worth_it: fn(&Module, Value) -> bool) -> Block {
     let mut changing: HashSet<_> = body.iter().flat_map(Statement::results).copied().chain(counter).collect();
     let may_stop = |statement: &Statement| {
         let stops =
             |it: &Statement| it.check().is_some() || it.jump_target().is_some() || matches!(it, Statement::Call { .. });
         walk(std::slice::from_ref(statement)).any(stops)
     };
-    let mut is_worth_it = false;
+    let mut pays = false;
     for statement in body.iter().take_while(|statement| !may_stop(statement)) {
         let Statement::Let(value) = statement else { continue };
         let expr = &module[*value].expr;
@@ -45,11 +49,8 @@ fn take_invariants(module: &Module, counter: Option<Value>, body: &mut Block) ->
         };
         if is_fixed && !expr.operands().iter().any(|operand| changing.contains(operand)) {
             changing.remove(value);
-            // Cranelift leaves calls and divisions too.
-            is_worth_it |= matches!(expr, Expr::Load(_) | Expr::Op(Op::Approximate(_), _))
-                || matches!(expr, Expr::Op(Op::Binary(BinaryOp::Div | BinaryOp::Rem), _))
-                    && !module.scalar(*value).is_float();
+            pays |= is_worth_it(module, *value);
         }
     }
-    body.extract_if(.., |it| is_worth_it && matches!(it, Statement::Let(value) if !changing.contains(value))).collect()
+    body.extract_if(.., |it| pays && matches!(it, Statement::Let(value) if !changing.contains(value))).collect()
 }

@@ -1,0 +1,101 @@
+//! Finds which vector a word lies in, and in which lane.
+
+use std::collections::HashMap;
+
+use amp_syntax::tree::BinaryOp;
+
+use crate::analysis::linear::{Linear, Terms};
+use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Value};
+
+/// How far back a multiple of 4 is followed.
+const MAX_DEPTH: usize = 4;
+
+/// A word of some memory, which is a multiple of 4.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Origin {
+    pub memory: Memory,
+    /// What picks the row, if only the launch knows how long a row is.
+    row: Vec<Value>,
+    terms: Terms,
+}
+
+/// The four words that lie `number` vectors beyond an origin, modulo 2^30.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Vector {
+    pub origin: Origin,
+    pub number: u32,
+}
+
+impl Vector {
+    pub fn memory(&self) -> Memory {
+        self.origin.memory
+    }
+
+    /// Whether the two are sure to be different words.
+    pub fn is_apart_from(&self, other: &Self) -> bool {
+        self.memory() != other.memory() || self.origin == other.origin && self.number != other.number
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Lane {
+    pub vector: Vector,
+    pub lane: usize,
+}
+
+/// The lane of each pointer for which that is known.
+pub(super) type Lanes = HashMap<Pointer, Lane>;
+
+/// `aligned` is [`Variant::aligned`](crate::Variant::aligned).
+pub(super) fn lanes(module: &Module, aligned: u64) -> Lanes {
+    module.pointers().filter_map(|pointer| Some((pointer.clone(), lane(module, aligned, pointer)?))).collect()
+}
+
+fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<Lane> {
+    let (Root::Buffer(memory), &[position, word]) = (pointer.root, &pointer.indices[..]) else { return None };
+    let buffer = Some(&module[memory]).filter(|buffer| !buffer.has_bytes && !buffer.is_atomic())?;
+    let words = u32::try_from(buffer.element.words()).ok()?;
+    let mut sum = Linear::of(module, word);
+    let mut row = Vec::new();
+    match (memory, &module[position].expr) {
+        (Memory::Tile(_), Expr::Op(Op::Element(_), operands)) => {
+            let Address { indices, base, sides } = Address::of(operands);
+            let mut step = words;
+            sum.add(module, base, step);
+            for (axis, index) in indices.iter().enumerate().rev() {
+                sum.add(module, *index, step);
+                step = step.wrapping_mul(if axis > 0 { module.constant(sides[axis - 1])? as u32 } else { 1 });
+            }
+        }
+        (Memory::Array(index), Expr::Op(Op::Element(_), operands))
+            if aligned.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1) && !buffer.is_reshaped =>
+        {
+            let (last, outer) = Address::of(operands).indices.split_last()?;
+            sum.add(module, *last, words);
+            row = outer.to_vec();
+        }
+        _ if words.is_multiple_of(4) => sum.add(module, position, words),
+        _ => return None,
+    }
+    let Linear { terms, constant } = sum;
+    // WGSL refuses a constant index beyond tile memory, even after the check that catches it.
+    if matches!(memory, Memory::Tile(tile) if terms.is_empty() && constant as usize >= module.tile_memory[tile].words()) {
+        return None;
+    }
+    are_multiples_of_4(module, &terms, MAX_DEPTH)
+        .then(|| Lane { vector: Vector { origin: Origin { memory, row, terms }, number: constant / 4 }, lane: constant as usize % 4 })
+}
+
+fn are_multiples_of_4(module: &Module, terms: &Terms, depth: usize) -> bool {
+    let holds = |value: &Value| {
+        let Linear { terms, constant } = Linear::of(module, *value);
+        depth > 0 && constant.is_multiple_of(4) && are_multiples_of_4(module, &terms, depth - 1)
+    };
+    terms.iter().all(|(term, factor)| match &module[*term].expr {
+        _ if factor.is_multiple_of(4) => true,
+        Expr::Op(Op::Binary(BinaryOp::Mul | BinaryOp::BitAnd), operands) => operands.iter().any(holds),
+        Expr::Op(Op::AndNot, operands) => module.constant(operands[1]).is_some_and(|mask| mask % 4 == 3),
+        Expr::Op(Op::Min | Op::Max | Op::SaturatingSub, operands) => operands.iter().all(holds),
+        _ => false,
+    })
+}
