@@ -3,7 +3,7 @@
 use std::array;
 use std::ops::Range;
 
-use amp::plumbing::Launch;
+use amp::plumbing::{Launch, is_native};
 use amp::{Array, Atomic, Element, Extent, Result, Tile1, TiledExtent, TiledIndex, amp, restrict};
 
 use crate::serial::with_item;
@@ -31,6 +31,16 @@ pub fn tiles<const N: usize>(count: usize) -> TiledExtent<Tile1<N>> {
     Extent::from(count * N).tile::<N>()
 }
 
+/// The widest of our subgroups that the hardware has, or else 1.
+#[restrict(amp)]
+pub fn lanes(t: Thread) -> usize {
+    match () {
+        () if is_native(t.subgroup::<WIDE>()) => WIDE,
+        () if is_native(t.subgroup::<NARROW>()) => NARROW,
+        () => 1,
+    }
+}
+
 /// Zeroes the first `len` words. It is a launch, since a `fill` would end the compute pass.
 // Inline, so that only a program that uses it builds its kernel.
 #[inline]
@@ -53,7 +63,11 @@ pub fn next_block(t: Thread, ticket: &Atomic<u32>, blocks: usize) -> usize {
 
 /// The items at `index(k)` that lie before `end`. They are all made before any is used, so that their loads overlap.
 #[restrict(amp)]
-fn items_before<T: Element>(end: usize, item: impl Fn(usize) -> Option<T>, index: impl Fn(usize) -> usize) -> [Option<T>; ITEMS] {
+fn items_before<T: Element>(
+    end: usize,
+    item: impl Fn(usize) -> Option<T>,
+    index: impl Fn(usize) -> usize,
+) -> [Option<T>; ITEMS] {
     array::from_fn(|k| {
         let i = index(k);
         if i < end { item(i) } else { None }

@@ -8,7 +8,7 @@ use std::array;
 use amp::plumbing::{ElementType, is_native};
 use amp::{Element, restrict};
 
-use crate::tiles::{NARROW, THREADS, Thread, WIDE};
+use crate::tiles::{NARROW, THREADS, Thread, WIDE, lanes};
 
 const MAX_VECTORS: usize = 4;
 const MAX_ITEMS: usize = 4 * MAX_VECTORS;
@@ -93,7 +93,12 @@ impl<T: Element, A: Element> Block<T, A> {
 }
 
 #[restrict(amp)]
-fn load<T: Element, A: Element>(t: Thread, start: usize, end: usize, item: &impl Fn(usize) -> Option<T>) -> [Option<T>; MAX_ITEMS] {
+fn load<T: Element, A: Element>(
+    t: Thread,
+    start: usize,
+    end: usize,
+    item: &impl Fn(usize) -> Option<T>,
+) -> [Option<T>; MAX_ITEMS] {
     array::from_fn(|k| {
         let i = index::<T, A>(t, start, k);
         if k / 4 < const { vectors::<T, A>() } && i < end { item(i) } else { None }
@@ -123,15 +128,6 @@ fn index<T: Element, A: Element>(t: Thread, start: usize, k: usize) -> usize {
     4 * (start / 4 + row * lanes + t.local % lanes) + k % 4
 }
 
-#[restrict(amp)]
-fn lanes(t: Thread) -> usize {
-    match () {
-        () if is_native(t.subgroup::<WIDE>()) => WIDE,
-        () if is_native(t.subgroup::<NARROW>()) => NARROW,
-        () => 1,
-    }
-}
-
 /// The total of the subgroup's lanes before this one, and that of all its lanes. With no subgroups, a thread is one.
 #[restrict(amp)]
 fn scan_row<A: Element>(t: Thread, own: A, identity: A, op: &impl Fn(A, A) -> A) -> (A, A) {
@@ -146,8 +142,8 @@ fn scan_row<A: Element>(t: Thread, own: A, identity: A, op: &impl Fn(A, A) -> A)
 
 #[restrict(amp)]
 fn scan_lanes<A: Element, const W: usize>(t: Thread, own: A, identity: A, op: &impl Fn(A, A) -> A) -> (A, A) {
-    let lanes = t.subgroup::<W>();
-    let inclusive = lanes.inclusive_scan(own, op);
-    let previous = lanes.shuffle(inclusive, lanes.lane().saturating_sub(1));
-    (if lanes.lane() == 0 { identity } else { previous }, lanes.broadcast(inclusive, W - 1))
+    let subgroup = t.subgroup::<W>();
+    let inclusive = subgroup.inclusive_scan(own, op);
+    let previous = subgroup.shuffle(inclusive, subgroup.lane().saturating_sub(1));
+    (if subgroup.lane() == 0 { identity } else { previous }, subgroup.broadcast(inclusive, W - 1))
 }

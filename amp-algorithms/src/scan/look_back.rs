@@ -11,8 +11,7 @@ use amp::{Array, AtomicView, Element, Fn1, Fn2, Fn4, Result, amp, restrict};
 use super::block::{Block, block_len};
 use crate::chain::Chain;
 use crate::plan::Plan;
-use crate::serial::with_item;
-use crate::tiles::{THREADS, Thread, clear, next_block, tiles};
+use crate::tiles::{THREADS, Thread, clear, fold, next_block, tiles};
 
 /// How many earlier blocks a tile looks at at once. One at a time, it could not keep up with a large GPU's memory.
 const WINDOW: usize = 64;
@@ -49,7 +48,6 @@ pub fn scan_once<T: Element, A: Element, const FILTERED: bool>(
     finish: impl Fn1<A, ()>,
 ) -> Result<()> {
     let blocks = len.div_ceil(block_len::<T, A>()).max(1);
-    let last = len.saturating_sub(1);
     let max_spins = plan.max_spins();
     // Each round gains a block or uses up a try.
     let max_rounds = blocks.saturating_mul(max_spins + 1).min(u32::MAX as usize);
@@ -81,12 +79,9 @@ pub fn scan_once<T: Element, A: Element, const FILTERED: bool>(
                 tries = tries.saturating_sub(1);
             } else {
                 let stalled = missing.saturating_sub(1).min(own);
-                let mut part = identity;
-                for k in 0..block_len / THREADS {
-                    let i = stalled * block_len + t.local * (block_len / THREADS) + k;
-                    part = with_item(part, if let Some(value) = item(i.min(last)) { Some(weight(value)) } else { None }, &op);
-                }
-                let total = t.reduce(part, &op);
+                let first = stalled * block_len + t.local * (block_len / THREADS);
+                let part = first..(first + block_len / THREADS).min(len);
+                let total = t.reduce(fold(part, |i| Some(weight(item(i)?)), identity, &op), &op);
                 publish(t, board, stalled, AGGREGATE, total);
                 (missing, before, tries) = (stalled, op(total, before), max_spins);
             }

@@ -15,7 +15,9 @@ use amp::{Accelerator, Array, Element, Fn1, Fn2, Fn4, Result, ViewMut, amp};
 
 use self::block::block_len;
 use self::look_back::{is_word, scan_once};
-use self::steps::{count_of, ignore, store_at_count, store_at_position, store_only, store_total_at_count, with_counts_added, with_one};
+use self::steps::{
+    count_of, ignore, store_at_count, store_at_position, store_only, store_total_at_count, with_counts_added, with_one,
+};
 use crate::chain::Chain;
 use crate::closures::{add_counts, one, unchanged};
 use crate::errors::{defer_fault, expect_countable, expect_len};

@@ -38,17 +38,17 @@ impl Sorter {
 
     fn find_starts<K: Number>(&mut self, keys: &ViewMut<K>, byte: u32) -> Result<()> {
         let &mut Self { chunks, ref mut counts, .. } = self;
-            // SAFETY: only this heavy launch uses it.
-            let thread = unsafe { HeavyThread::new() };
-            let count = amp!(|chunk: usize| {
-                let counts = &mut counts[chunk];
-                for digit in 0..DIGITS {
-                    counts[digit] = 0;
-                }
-                let count = |_, digit: usize| counts[digit] = counts[digit].wrapping_add(1);
-                visit(thread, chunks.range(chunk), &|i| Some(key_digit(keys[i], byte)), count);
-            });
-            Launch::race_free().run_heavy(chunks.count(), count)?;
+        // SAFETY: only this heavy launch uses it.
+        let thread = unsafe { HeavyThread::new() };
+        let count = amp!(|chunk: usize| {
+            let counts = &mut counts[chunk];
+            for digit in 0..DIGITS {
+                counts[digit] = 0;
+            }
+            let count = |_, digit: usize| counts[digit] = counts[digit].wrapping_add(1);
+            visit(thread, chunks.range(chunk), &|i| Some(key_digit(keys[i], byte)), count);
+        });
+        Launch::race_free().run_heavy(chunks.count(), count)?;
         self.scan_counts()
     }
 

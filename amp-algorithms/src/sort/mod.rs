@@ -66,7 +66,11 @@ pub fn sort_pairs<'a, 'b, K: Number, V: Element>(
     radix_sort::<K, V, true>(&plan, keys, values)
 }
 
-fn radix_sort<K: Number, V: Element, const PAIRS: bool>(plan: &Plan, keys: ViewMut<K>, values: ViewMut<V>) -> Result<()> {
+fn radix_sort<K: Number, V: Element, const PAIRS: bool>(
+    plan: &Plan,
+    keys: ViewMut<K>,
+    values: ViewMut<V>,
+) -> Result<()> {
     match keys.len() {
         0 | 1 => Ok(()),
         ..=onesweep::MAX_LEN if plan.has_tiles => onesweep::sort::<K, V, PAIRS>(plan, Pairs { keys, values }),

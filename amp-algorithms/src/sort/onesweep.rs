@@ -10,7 +10,10 @@ use amp::plumbing::{ElementType, Launch};
 use amp::{Array, Atomic, AtomicView, Element, Number, Result, ViewMut, amp, restrict};
 
 use super::digits::{DIGITS, key_digit};
-use super::ranks::{FEW_ITEMS, MANY_ITEMS, Memory, Ranks, count_digits, exchange, exchange_positions, in_rows, positions, rank, sum_before};
+use super::ranks::{
+    FEW_ITEMS, MANY_ITEMS, Memory, Ranks, count_digits, exchange, exchange_positions, in_rows, positions, rank,
+    sum_before,
+};
 use super::{Pairs, each_byte};
 use crate::plan::Plan;
 use crate::tiles::{THREADS, Thread, clear, next_block, tiles, visit_strided};
@@ -43,7 +46,10 @@ const fn is_small<V: Element>() -> bool {
     ElementType::of::<V>().device_size() <= 8
 }
 
-fn sort_blocks<K: Number, V: Element, const PAIRS: bool, const ITEMS: usize>(plan: &Plan, pairs: Pairs<K, V>) -> Result<()> {
+fn sort_blocks<K: Number, V: Element, const PAIRS: bool, const ITEMS: usize>(
+    plan: &Plan,
+    pairs: Pairs<K, V>,
+) -> Result<()> {
     let blocks = pairs.keys.len().div_ceil(ITEMS * THREADS);
     if const { is_small::<V>() } && blocks == 1 {
         return sort_in_one_tile::<K, V, PAIRS, ITEMS>(pairs);
@@ -72,10 +78,10 @@ fn sort_in_one_tile<K: Number, V: Element, const PAIRS: bool, const ITEMS: usize
         if const { PAIRS && is_small::<V>() } {
             let moved = gather(&values, 0, sources);
             t.barrier();
-            scatter(&mut values, moved, places, 0, places);
+            store_own(&mut values, moved, places);
         }
         t.barrier();
-        scatter(&mut keys, own, places, 0, places);
+        store_own(&mut keys, own, places);
     });
     Launch::race_free().run_on_device(tiles::<THREADS>(1), sort)
 }
@@ -86,28 +92,43 @@ fn gather<T: Element, const ITEMS: usize>(from: &ViewMut<T>, first: usize, posit
     array::from_fn(|k| from[(first + positions[k]).min(from.len().saturating_sub(1))])
 }
 
-/// Stores each item at its target, if `first` plus its place shows that it exists.
 #[restrict(amp)]
-fn scatter<T: Element, const ITEMS: usize>(
-    to: &mut ViewMut<T>,
-    items: [T; ITEMS],
-    targets: [usize; ITEMS],
-    first: usize,
-    places: [usize; ITEMS],
-) {
-    let len = to.len();
+fn scatter<T: Element, const ITEMS: usize>(to: &mut ViewMut<T>, items: [T; ITEMS], targets: [usize; ITEMS]) {
+    let last = to.len().saturating_sub(1);
     for k in 0..ITEMS {
-        if first + places[k] < len {
-            // The `min` changes nothing, but proves the target in bounds.
-            to[targets[k].min(len.saturating_sub(1))] = items[k];
+        // The `min` changes nothing, but proves the target in bounds.
+        to[targets[k].min(last)] = items[k];
+    }
+}
+
+/// Stores each item whose place exists.
+#[restrict(amp)]
+fn store_own<T: Element, const ITEMS: usize>(to: &mut ViewMut<T>, items: [T; ITEMS], places: [usize; ITEMS]) {
+    for k in 0..ITEMS {
+        let place = places[k];
+        if place < to.len() {
+            to[place] = items[k];
         }
     }
 }
 
+#[restrict(amp)]
+fn at_most<const ITEMS: usize>(places: [usize; ITEMS], last: usize) -> [usize; ITEMS] {
+    places.map(|place| place.min(last))
+}
+
 /// A key that is past the end sorts last, and so stays there.
 #[restrict(amp)]
-fn digits<K: Number, const ITEMS: usize>(keys: [K; ITEMS], byte: u32, first: usize, positions: [usize; ITEMS], last: usize) -> [u32; ITEMS] {
-    array::from_fn(|k| key_digit(keys[k], byte) as u32 | if first + positions[k] <= last { 0 } else { DIGITS as u32 - 1 })
+fn digits<K: Number, const ITEMS: usize>(
+    keys: [K; ITEMS],
+    byte: u32,
+    first: usize,
+    positions: [usize; ITEMS],
+    last: usize,
+) -> [u32; ITEMS] {
+    array::from_fn(|k| {
+        key_digit(keys[k], byte) as u32 | if first + positions[k] <= last { 0 } else { DIGITS as u32 - 1 }
+    })
 }
 
 fn count_all_digits<K: Number>(plan: &Plan, keys: &ViewMut<K>, board: &mut Array<u32>) -> Result<()> {
@@ -154,10 +175,12 @@ fn distribute<K: Number, V: Element, const PAIRS: bool, const ITEMS: usize>(
         board[(own_set + block) * DIGITS + t.local].fetch_max(count.wrapping_add(1));
         board[(next_set + block) * DIGITS + t.local].store(0);
 
-        // Neighbouring threads now take neighbouring keys of the sorted block, so that their stores coalesce.
-        let places = in_rows::<ITEMS, THREADS>(t);
+        // Neighbouring threads now take neighbouring keys of the sorted block, so that their stores coalesce. Past its end
+        // they store the last again, since a guard would keep the loads of values from overlapping.
+        let places = at_most(in_rows::<ITEMS>(t, THREADS), last.saturating_sub(first));
         let sorted = exchange(t, &memory, own, ranks, places);
-        let sources = if const { PAIRS } { exchange_positions(t, &memory, positions, ranks, places) } else { positions };
+        let sources =
+            if const { PAIRS } { exchange_positions(t, &memory, positions, ranks, places) } else { positions };
 
         let less = sum_before(t, in_all_blocks);
         let count_of = |block: usize| count_block::<K, ITEMS>(t, &memory, &keys, block, byte);
@@ -170,23 +193,29 @@ fn distribute<K: Number, V: Element, const PAIRS: bool, const ITEMS: usize>(
         for k in 0..ITEMS {
             targets[k] = memory[key_digit(sorted[k], byte)].load().wrapping_add(places[k] as u32) as usize;
         }
-        scatter(&mut sorted_keys, sorted, targets, first, places);
+        scatter(&mut sorted_keys, sorted, targets);
         if const { PAIRS && is_small::<V>() } {
-            scatter(&mut sorted_values, gather(&values, first, sources), targets, first, places);
+            scatter(&mut sorted_values, gather(&values, first, sources), targets);
         } else if const { PAIRS } {
             for k in 0..ITEMS {
-                scatter(&mut sorted_values, gather(&values, first, [sources[k]]), [targets[k]], first, [places[k]]);
+                scatter(&mut sorted_values, gather(&values, first, [sources[k]]), [targets[k]]);
             }
         }
     });
     Launch::race_free().run_on_device(tiles::<THREADS>(blocks), distribute)
 }
 
-/// How many of a whole block's keys have the digit that is this thread's index.
+/// How many of a block's keys have the digit that is this thread's index.
 #[restrict(amp)]
-fn count_block<K: Number, const ITEMS: usize>(t: Thread, memory: &Memory, keys: &ViewMut<K>, block: usize, byte: u32) -> u32 {
-    let (first, places) = (block * (ITEMS * THREADS), in_rows::<ITEMS, THREADS>(t));
-    count_digits(t, memory, digits(gather(keys, first, places), byte, 0, places, ITEMS * THREADS))
+fn count_block<K: Number, const ITEMS: usize>(
+    t: Thread,
+    memory: &Memory,
+    keys: &ViewMut<K>,
+    block: usize,
+    byte: u32,
+) -> u32 {
+    let first = block * (ITEMS * THREADS) + t.local * ITEMS;
+    count_digits(t, memory, first..(first + ITEMS).min(keys.len()), |i| key_digit(keys[i], byte))
 }
 
 /// How many keys in the blocks before `block` have the digit that is this thread's index.

@@ -1,12 +1,13 @@
 //! Sorts a *block* of keys by one digit, within a tile. Each thread holds `ITEMS` of them.
 
 use std::array;
+use std::ops::Range;
 
 use amp::plumbing::is_native;
 use amp::{Atomic, Number, TileView, restrict};
 
 use super::digits::{DIGITS, from_words, to_words};
-use crate::tiles::{NARROW, THREADS, Thread, WIDE};
+use crate::tiles::{NARROW, THREADS, Thread, WIDE, lanes};
 
 /// The items of a thread where tile memory has room for a block of them, and for the counters of narrow subgroups.
 pub const MANY_ITEMS: usize = 16;
@@ -40,17 +41,16 @@ pub struct Ranks<const ITEMS: usize> {
 /// The positions in the block of the items that this thread ranks. A subgroup that ranks by ballots has neighbours.
 #[restrict(amp)]
 pub fn positions<const ITEMS: usize>(t: Thread) -> [usize; ITEMS] {
-    if const { ITEMS == MANY_ITEMS } && is_native(t.subgroup::<NARROW>()) {
-        if is_native(t.subgroup::<WIDE>()) { in_rows::<ITEMS, WIDE>(t) } else { in_rows::<ITEMS, NARROW>(t) }
-    } else {
-        in_rows::<ITEMS, THREADS>(t)
-    }
+    let has_ballots = const { ITEMS == MANY_ITEMS } && is_native(t.subgroup::<NARROW>());
+    in_rows(t, if has_ballots { lanes(t) } else { THREADS })
 }
 
-/// Each run of `W` threads has a stretch of the block, and each of them a column of that.
+/// Each run of `width` threads has a stretch of the block, and each of them a column of that.
 #[restrict(amp)]
-pub fn in_rows<const ITEMS: usize, const W: usize>(t: Thread) -> [usize; ITEMS] {
-    array::from_fn(|k| (t.local / W * ITEMS + k) * W + t.local % W)
+pub fn in_rows<const ITEMS: usize>(t: Thread, width: usize) -> [usize; ITEMS] {
+    // The `min` changes nothing, but proves each position in bounds.
+    let first = t.local / width * (width * ITEMS) + t.local % width;
+    array::from_fn(|k| (first + k * width).min(ITEMS * THREADS - 1))
 }
 
 /// Equal digits keep the order of their [`positions`].
@@ -125,7 +125,11 @@ fn exchange_words<const ITEMS: usize>(
 
 /// Each subgroup counts its digits, a row of items at a time. Two subgroups share a word of counters.
 #[restrict(amp)]
-fn rank_by_ballots<const ITEMS: usize, const W: usize>(t: Thread, memory: &Memory, digits: [u32; ITEMS]) -> Ranks<ITEMS> {
+fn rank_by_ballots<const ITEMS: usize, const W: usize>(
+    t: Thread,
+    memory: &Memory,
+    digits: [u32; ITEMS],
+) -> Ranks<ITEMS> {
     let rows = const { THREADS / W / 2 };
     let counter = |digit: u32| &memory[t.local / W / 2 * DIGITS + digit as usize % DIGITS];
     let half = (t.local / W % 2 * 16) as u32;
@@ -134,9 +138,9 @@ fn rank_by_ballots<const ITEMS: usize, const W: usize>(t: Thread, memory: &Memor
     }
     t.tile_memory_barrier();
 
-    let mut in_subgroup = [0; ITEMS];
+    let mut own = [0; ITEMS];
     for k in 0..ITEMS {
-        in_subgroup[k] = count_row::<W>(t, counter(digits[k]), half, digits[k]);
+        own[k] = count_row::<W>(t, counter(digits[k]), half, digits[k]);
     }
     t.tile_memory_barrier();
 
@@ -152,7 +156,9 @@ fn rank_by_ballots<const ITEMS: usize, const W: usize>(t: Thread, memory: &Memor
         next = middle.wrapping_add(pair >> 16);
     }
     t.tile_memory_barrier();
-    let own = array::from_fn(|k| (counter(digits[k]).load() >> half & 0xffff).wrapping_add(in_subgroup[k]));
+    for k in 0..ITEMS {
+        own[k] = own[k].wrapping_add(counter(digits[k]).load() >> half & 0xffff);
+    }
     t.tile_memory_barrier();
     Ranks { own, count, start }
 }
@@ -162,16 +168,16 @@ fn rank_by_ballots<const ITEMS: usize, const W: usize>(t: Thread, memory: &Memor
 /// Gives how many of the subgroup's items come before this one and have its digit.
 #[restrict(amp)]
 fn count_row<const W: usize>(t: Thread, counter: &Atomic<u32>, half: u32, digit: u32) -> u32 {
-    let lanes = t.subgroup::<W>();
+    let subgroup = t.subgroup::<W>();
     let mut peers = u32::MAX >> (32 - W);
     for bit in 0..8u32 {
-        // All ones if the bit is clear, so that the lanes which agree get a 1.
-        let flip = (digit >> bit & 1).wrapping_sub(1);
-        peers &= lanes.ballot(flip == 0) ^ flip;
+        // All ones if the bit is set.
+        let own = (digit << (31 - bit)) as i32 >> 31;
+        peers &= !(subgroup.ballot(own != 0) ^ own as u32);
     }
-    let earlier = (peers & !(u32::MAX << lanes.lane())).count_ones();
+    let earlier = (peers & !(u32::MAX << subgroup.lane())).count_ones();
     let counted = if earlier == 0 { counter.fetch_add(peers.count_ones() << half) } else { 0 };
-    (lanes.shuffle(counted, peers.trailing_zeros() as usize % W) >> half & 0xffff).wrapping_add(earlier)
+    (subgroup.shuffle(counted, peers.trailing_zeros() as usize % W) >> half & 0xffff).wrapping_add(earlier)
 }
 
 /// The sum of the counts of the threads before this one.
@@ -183,29 +189,38 @@ pub fn sum_before(t: Thread, count: u32) -> u32 {
 /// With no subgroups, the tile sorts entries by each half of their digits.
 #[restrict(amp)]
 fn rank_by_nibbles<const ITEMS: usize>(t: Thread, memory: &Memory, digits: [u32; ITEMS]) -> Ranks<ITEMS> {
-    let places = in_rows::<ITEMS, THREADS>(t);
-    let count = count_digits(t, memory, digits);
+    let places = in_rows::<ITEMS>(t, THREADS);
+    let count = count_digits(t, memory, 0..ITEMS, |k| digits[k] as usize);
+    let (mut ranks, mut positions) = ([0; ITEMS], [0; ITEMS]);
     for k in 0..ITEMS {
-        memory[places[k]].store(digits[k] << POSITION_BITS | places[k] as u32);
+        ranks[k] = places[k] as u32;
+        memory[places[k]].store(digits[k] << POSITION_BITS | ranks[k]);
     }
     t.tile_memory_barrier();
     for half in 0..2 {
         sort_by_nibble::<ITEMS>(t, memory, POSITION_BITS + 4 * half);
     }
     // Each place tells the position of its entry where that has gone.
-    let positions: [u32; ITEMS] = array::from_fn(|k| memory[places[k]].load() % (1 << POSITION_BITS));
+    for k in 0..ITEMS {
+        positions[k] = memory[places[k]].load() % (1 << POSITION_BITS);
+    }
     t.tile_memory_barrier();
-    let own = exchange_words(t, memory, places.map(|place| place as u32), positions, places);
+    let own = exchange_words(t, memory, ranks, positions, places);
     Ranks { own, count, start: sum_before(t, count) }
 }
 
-/// How many of the block's items have the digit that is this thread's index.
+/// Each thread gives the digit of each of its items. It learns how many in the tile are its own index.
 #[restrict(amp)]
-pub fn count_digits<const ITEMS: usize>(t: Thread, memory: &Memory, digits: [u32; ITEMS]) -> u32 {
+pub fn count_digits(
+    t: Thread,
+    memory: &Memory,
+    Range { start, end }: Range<usize>,
+    digit: impl Fn(usize) -> usize,
+) -> u32 {
     memory[t.local].store(0);
     t.tile_memory_barrier();
-    for digit in digits {
-        memory[digit as usize % DIGITS].fetch_add(1);
+    for item in start..end {
+        memory[digit(item) % DIGITS].fetch_add(1);
     }
     t.tile_memory_barrier();
     let count = memory[t.local].load();
@@ -223,15 +238,18 @@ fn sort_by_nibble<const ITEMS: usize>(t: Thread, memory: &Memory, bit: u32) {
     let word = |row: usize| row * THREADS + t.local + (row * THREADS + t.local) / COUNTER_WORDS;
     let counter = |entry: u32| (word((entry >> bit) as usize % COUNTER_WORDS), (entry >> bit & 8) * 2);
 
-    let own: [u32; ITEMS] = array::from_fn(|k| memory[t.local * ITEMS + k].load());
+    let [mut own, mut ranks] = [[0; ITEMS]; 2];
+    for k in 0..ITEMS {
+        own[k] = memory[t.local * ITEMS + k].load();
+    }
     t.tile_memory_barrier();
     for row in 0..COUNTER_WORDS {
         memory[word(row)].store(0);
     }
-    let among_own = own.map(|entry| {
-        let (word, half) = counter(entry);
-        memory[word].fetch_add(1 << half)
-    });
+    for k in 0..ITEMS {
+        let (word, half) = counter(own[k]);
+        ranks[k] = memory[word].fetch_add(1 << half);
+    }
     t.tile_memory_barrier();
 
     let counts: [u32; COUNTER_WORDS] = array::from_fn(|k| memory[t.local * (COUNTER_WORDS + 1) + k].load());
@@ -248,10 +266,10 @@ fn sort_by_nibble<const ITEMS: usize>(t: Thread, memory: &Memory, bit: u32) {
 
     // The high halves rank after all that the low halves count.
     let all_low = memory[TOTAL].load() << 16;
-    let ranks: [u32; ITEMS] = array::from_fn(|k| {
+    for k in 0..ITEMS {
         let (word, half) = counter(own[k]);
-        add(add(memory[word].load(), among_own[k]), all_low) >> half & 0xffff
-    });
+        ranks[k] = add(add(memory[word].load(), ranks[k]), all_low) >> half & 0xffff;
+    }
     t.tile_memory_barrier();
     for k in 0..ITEMS {
         memory[(ranks[k] as usize).min(ITEMS * THREADS - 1)].store(own[k]);

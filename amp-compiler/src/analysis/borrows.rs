@@ -108,7 +108,13 @@ fn step_back(module: &Module, statement: &Statement, trace: Trace, is_stale: &mu
         (Statement::Store(pointer, value), Holder::Variable(variable)) if pointer.root == Root::Variable(variable) => {
             vec![held_by(Holder::Value(*value))]
         }
-        (Statement::Collective(_, Collective::Barrier { .. } | Collective::Shuffle { .. } | Collective::Ballot { .. }), _) => {
+        (
+            Statement::Collective(
+                _,
+                Collective::Barrier { .. } | Collective::Shuffle { .. } | Collective::Ballot { .. },
+            ),
+            _,
+        ) => {
             vec![Trace { has_waited: true, ..trace }]
         }
         _ => vec![trace],

@@ -72,7 +72,11 @@ impl Graph<'_> {
         let controlled = [&operands[..], &[here]].concat();
         let contents = statement.pointer(self.module).map(|pointer| Item::Contents(pointer.root));
         match *statement {
-            Statement::Let(value) | Statement::Collective(_, Collective::Shuffle { result: value, .. } | Collective::Ballot { result: value, .. }) => {
+            Statement::Let(value)
+            | Statement::Collective(
+                _,
+                Collective::Shuffle { result: value, .. } | Collective::Ballot { result: value, .. },
+            ) => {
                 self.depend(Item::Value(value), operands.into_iter().chain(contents));
             }
             Statement::Store(ref pointer, _) => self.depend(Item::Contents(pointer.root), controlled),

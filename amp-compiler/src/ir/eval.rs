@@ -34,7 +34,8 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
         // The test of a tag that a condition chose.
         (Op::Binary(BinaryOp::Eq), &[tag, wanted])
             if let Expr::Op(Op::Select, parts) = &module[tag].expr
-                && let [Some(a), Some(b), Some(wanted)] = [parts[1], parts[2], wanted].map(|it| module.constant(it))
+                && let [Some(a), Some(b), Some(wanted)] =
+                    [parts[1], parts[2], wanted].map(|it| module.constant(it))
                 && !module.scalar(tag).is_float() =>
         {
             (a == wanted && b != wanted).then_some(parts[0])

@@ -108,7 +108,9 @@ impl Statement {
         match self {
             Self::Let(result)
             | Self::Atomic { result, .. }
-            | Self::Collective(_, Collective::Shuffle { result, .. } | Collective::Ballot { result, .. }) => std::slice::from_ref(result),
+            | Self::Collective(_, Collective::Shuffle { result, .. } | Collective::Ballot { result, .. }) => {
+                std::slice::from_ref(result)
+            }
             Self::Call { results, .. } => results,
             _ => &[],
         }

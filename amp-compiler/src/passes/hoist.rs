@@ -29,7 +29,12 @@ pub(crate) fn hoist(module: &mut Module, suits: fn(&[Statement]) -> bool, is_wor
 }
 
 /// Removes the invariant statements that every trip starts with, if one of them is worth it.
-fn take_invariants(module: &Module, counter: Option<Value>, body: &mut Block, is_worth_it: fn(&Module, Value) -> bool) -> Block {
+fn take_invariants(
+    module: &Module,
+    counter: Option<Value>,
+    body: &mut Block,
+    is_worth_it: fn(&Module, Value) -> bool,
+) -> Block {
     let mut changing: HashSet<_> = body.iter().flat_map(Statement::results).copied().chain(counter).collect();
     let may_stop = |statement: &Statement| {
         let stops =

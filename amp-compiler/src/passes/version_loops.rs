@@ -123,8 +123,11 @@ impl Plan {
         let mut renaming = Renaming::default();
         let mut fast =
             renaming.copy(out.module, &[Statement::Loop(label, Some(Range { end, ..range }), body.to_vec())]);
-        let rename =
-            |bound: &Bound| Bound { condition: renaming.value(bound.condition), index: renaming.value(bound.index), ..*bound };
+        let rename = |bound: &Bound| Bound {
+            condition: renaming.value(bound.condition),
+            index: renaming.value(bound.index),
+            ..*bound
+        };
         let deferred = self.deferred.iter().zip(lasts).map(|(bound, limit)| Bound { limit, ..rename(bound) });
         let remover =
             CheckRemover { dropped: self.of_counter.iter().map(rename).collect(), clamped: deferred.collect(), ok };

@@ -16,6 +16,6 @@ pub struct Tuning {
 impl Default for Tuning {
     /// It has enough tiles of 256 threads to fill the largest GPUs, and few enough for one tile to combine their results.
     fn default() -> Self {
-        Self { max_tiles: 1024, max_spins: 64 }
+        Self { max_tiles: 512, max_spins: 64 }
     }
 }

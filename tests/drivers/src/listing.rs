@@ -72,13 +72,16 @@ impl Listing {
         longest
     }
 
-    /// How many instructions run if each branch that stores nothing is skipped, as a function's rare path is.
+    /// How many instructions run if each `else` is skipped, and each branch that stores nothing, such as a rare path.
     pub fn common_path(&self) -> usize {
         let stores = |range: Range<usize>| self.instructions[range].iter().any(|it| it.name.contains("_store"));
         let (mut at, mut count) = (0, 0);
         while let Some(instruction) = self.instructions.get(at) {
             count += usize::from(instruction.is_issued());
-            at = instruction.target.filter(|target| *target > at && !stores(at..*target)).unwrap_or(at + 1);
+            at = instruction
+                .target
+                .filter(|target| *target > at && (self.skips_else(at) || !stores(at..*target)))
+                .unwrap_or(at + 1);
         }
         count
     }
@@ -92,15 +95,26 @@ impl Listing {
         innermost.map(|(start, end)| self.trip(*start..end + 1)).collect()
     }
 
-    /// Every branch counts, though a trip may skip some.
-    fn trip(&self, range: Range<usize>) -> Trip {
-        let count =
-            |test: fn(&Instruction) -> bool| self.instructions[range.clone()].iter().filter(|it| test(it)).count();
-        Trip {
-            instructions: count(Instruction::is_issued),
-            vector: count(|it| it.name.starts_with("v_")),
-            multiply_adds: count(|it| it.name.starts_with("v_fma")),
+    /// Of an `if` with an `else`, only the first way counts. That is the one for the interior.
+    fn trip(&self, Range { start: mut at, end }: Range<usize>) -> Trip {
+        let mut trip = Trip::default();
+        while at < end {
+            let instruction = &self.instructions[at];
+            trip.instructions += usize::from(instruction.is_issued());
+            trip.vector += usize::from(instruction.name.starts_with("v_"));
+            trip.multiply_adds += usize::from(instruction.name.starts_with("v_fma"));
+            at = instruction.target.filter(|_| self.skips_else(at)).unwrap_or(at + 1);
         }
+        trip
+    }
+
+    /// Whether this instruction jumps if no lane is left, just after the lanes have been exchanged for the others.
+    fn skips_else(&self, at: usize) -> bool {
+        let exchanges = |it: &Instruction| {
+            ["s_and_not1_b", "s_andn2_b"].iter().any(|name| it.name.starts_with(name))
+                && it.operands.starts_with("exec")
+        };
+        self.instructions[at].name == "s_cbranch_execz" && self.instructions[..at].last().is_some_and(exchanges)
     }
 }
 

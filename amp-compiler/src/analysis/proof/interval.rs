@@ -140,7 +140,7 @@ pub(crate) fn swapped(op: BinaryOp) -> BinaryOp {
     }
 }
 
-pub(super) fn negated(op: BinaryOp) -> BinaryOp {
+pub(crate) fn negated(op: BinaryOp) -> BinaryOp {
     match op {
         BinaryOp::Eq => BinaryOp::Ne,
         BinaryOp::Ne => BinaryOp::Eq,

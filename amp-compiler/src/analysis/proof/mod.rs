@@ -15,7 +15,7 @@ use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 pub(crate) use derive::derive;
-pub(crate) use interval::swapped;
+pub(crate) use interval::{negated, swapped};
 pub use prover::Prover;
 
 use crate::ir::{Expr, Module, Op, Target, Value};
@@ -92,7 +92,7 @@ pub(crate) fn implied(module: &Module, condition: Value, holds: bool) -> Vec<Tru
             [implied(module, a, holds), implied(module, b, holds)].concat()
         }
         (Op::Binary(op), &[a, b]) if op.compares() && !module.scalar(a).is_float() => {
-            vec![(Op::Binary(if holds { op } else { interval::negated(op) }), a, b)]
+            vec![(Op::Binary(if holds { op } else { negated(op) }), a, b)]
         }
         (Op::Fits(_), &[a, b]) if holds => vec![(*op, a, b)],
         _ => Vec::new(),

@@ -124,9 +124,13 @@ fn number_labels(module: &mut Module) {
 
 /// Cranelift moves arithmetic by itself, but leaves loads, calls and the division of integers.
 fn hoist_loads(module: &mut Module) {
-    passes::hoist(module, |_| true, |module, value| match module[value].expr {
-        Expr::Op(Op::Binary(BinaryOp::Div | BinaryOp::Rem), _) => !module.scalar(value).is_float(),
-        Expr::Load(_) | Expr::Op(Op::Approximate(_), _) => true,
-        _ => false,
-    });
+    passes::hoist(
+        module,
+        |_| true,
+        |module, value| match module[value].expr {
+            Expr::Op(Op::Binary(BinaryOp::Div | BinaryOp::Rem), _) => !module.scalar(value).is_float(),
+            Expr::Load(_) | Expr::Op(Op::Approximate(_), _) => true,
+            _ => false,
+        },
+    );
 }

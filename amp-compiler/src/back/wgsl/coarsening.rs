@@ -145,7 +145,9 @@ fn registers(module: &Module) -> usize {
             lives.entry(name).or_insert((ty.count() * ty.scalar().device_size().div_ceil(4), at, at)).2 = at;
         }
     }
-    let mut changes = Vec::from_iter(lives.values().flat_map(|&(words, first, last)| [(first, words as isize), (last, -(words as isize))]));
+    let mut changes = Vec::from_iter(
+        lives.values().flat_map(|&(words, first, last)| [(first, words as isize), (last, -(words as isize))]),
+    );
     changes.sort_unstable();
     let alive = changes.iter().scan(0, |alive, (_, change)| Some(*alive += change).map(|()| *alive));
     alive.max().unwrap_or(0) as usize

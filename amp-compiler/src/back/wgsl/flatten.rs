@@ -92,7 +92,8 @@ fn speculate(out: &mut Builder, block: Block, condition: Value, holds: bool) -> 
                 let keeps_offset = is_whole && out.module.constant(pointer.indices[1]).is_some();
                 let zero = out.integer(0, Scalar::Usize);
                 for index in &mut pointer.indices[..if keeps_offset { 1 } else { 2 }] {
-                    *index = if holds { out.select(condition, *index, zero) } else { out.select(condition, zero, *index) };
+                    *index =
+                        if holds { out.select(condition, *index, zero) } else { out.select(condition, zero, *index) };
                 }
                 out.module.values[value.0].expr = Expr::Load(pointer);
             }

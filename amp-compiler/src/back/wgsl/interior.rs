@@ -10,13 +10,14 @@
 //!
 //! Which side of a guard is the interior is a guess, but the test makes both versions exact.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::{mem, slice};
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
-use crate::analysis::linear::{Linear, Terms};
+use super::bounds::Bounds;
+use crate::analysis::linear::Linear;
 use crate::analysis::proof::swapped;
 use crate::analysis::speculation::is_harmless;
 use crate::ir::{Block, Builder, Expr, Memory, Module, Op, Root, Statement, Value, walk};
@@ -89,7 +90,8 @@ fn version_block(module: &mut Module, block: &mut Block, origins: &[Origin]) {
 }
 
 fn uses_arrays(module: &Module, statement: &Statement) -> bool {
-    let is_access = |it: &Statement| matches!(it.pointer(module).map(|it| it.root), Some(Root::Buffer(Memory::Array(_))));
+    let is_access =
+        |it: &Statement| matches!(it.pointer(module).map(|it| it.root), Some(Root::Buffer(Memory::Array(_))));
     walk(slice::from_ref(statement)).any(is_access)
 }
 
@@ -113,7 +115,7 @@ fn versions(module: &mut Module, region: &[Statement], origins: &[Origin]) -> Op
     let mut addresses = renaming.copy(module, &Vec::from_iter(slice.order.iter().copied().map(Statement::Let)));
     let mut bounds = Bounds::default();
     guards.iter().for_each(|guard| guard.renamed(&renaming).settle(module, &mut bounds));
-    if guards.len() < 2 * bounds.0.len() {
+    if guards.len() < 2 * bounds.groups() {
         return None;
     }
     let is_interior = bounds.test(&mut Builder { module, block: &mut addresses });
@@ -254,38 +256,14 @@ impl Guard {
         Self { value, index, limit, ..self }
     }
 
-    /// Gives it its result for the interior, and notes what that takes.
+    /// Gives it its result for the interior, and notes what that takes. A later index may depend on that result.
     fn settle(self, module: &mut Module, bounds: &mut Bounds) {
-        let Linear { terms, constant } = Linear::of(module, self.index);
-        let key = (terms, self.limit, self.relation as u8);
-        bounds.0.entry(key).or_insert((self.relation, BTreeMap::new())).1.insert(constant as i32, self.index);
+        bounds.add(module, self.index, self.relation, self.limit);
         module.values[self.value.0].expr = match self.outcome {
             Outcome::Is(holds) => Expr::Op(Op::Cast, vec![module.add(Expr::Constant(holds.into()), Scalar::Bool)]),
             Outcome::Index => Expr::Op(Op::Cast, vec![self.index]),
             Outcome::Difference => Expr::Op(Op::Binary(BinaryOp::Sub), vec![self.index, self.limit]),
         };
-    }
-}
-
-/// For each limit and relation, the indices that differ only in a constant, by that constant.
-#[derive(Default)]
-struct Bounds(BTreeMap<(Terms, Value, u8), (BinaryOp, BTreeMap<i32, Value>)>);
-
-impl Bounds {
-    /// Whether all of them hold. An index that depends on a guard is right if the bound for that guard holds.
-    fn test(&self, out: &mut Builder) -> Value {
-        let mut all = out.integer(1, Scalar::Bool);
-        for ((_, limit, _), (relation, indices)) in &self.0 {
-            let (Some(&least), Some(&greatest)) = (indices.values().next(), indices.values().next_back()) else { continue };
-            let extreme = if matches!(relation, BinaryOp::Lt | BinaryOp::Le) { greatest } else { least };
-            // Unless the sums wrap between the two, the others lie between them.
-            let no_wrap = (least != greatest).then_some((BinaryOp::Le, least, greatest));
-            for (op, a, b) in no_wrap.into_iter().chain([(*relation, extreme, *limit)]) {
-                let holds = out.binary(op, a, b);
-                all = out.binary(BinaryOp::BitAnd, all, holds);
-            }
-        }
-        all
     }
 }
 

@@ -1,6 +1,7 @@
 //! The WGSL back end: its list of passes, which the writer follows.
 
 mod abi;
+mod bounds;
 mod coarsening;
 mod driver;
 mod flatten;
@@ -88,6 +89,7 @@ fn choose_subgroups(module: &mut Module, Options { variant, .. }: Options<'_>) {
         passes::choose_subgroups(module, variant.subgroup);
         // A loop that only stood in for subgroups with tile memory can now be unrolled.
         passes::simplify(module);
+        passes::scalarise(module);
     }
 }
 
@@ -101,7 +103,8 @@ fn coarsen(module: &mut Module, Options { variant, overwritten }: Options<'_>) {
 
 /// AMD's driver hoists nothing. Around an outer loop, the values would cost more in registers than they save.
 fn hoist(module: &mut Module) {
-    let is_innermost = |body: &[Statement]| !walk(body).any(|it| matches!(it, Statement::Loop(..) | Statement::Collective(..)));
+    let is_innermost =
+        |body: &[Statement]| !walk(body).any(|it| matches!(it, Statement::Loop(..) | Statement::Collective(..)));
     passes::hoist(module, is_innermost, |module, value| match module[value].expr {
         Expr::Load(_) | Expr::Op(Op::Binary(BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem), _) => true,
         _ => module.scalar(value).is_float(),

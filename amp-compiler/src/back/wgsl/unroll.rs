@@ -14,11 +14,14 @@
 //!
 //! Eight ordinary trips come before that, so that a loop that ends soon wastes none.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
+use super::bounds::Bounds;
+use crate::analysis::linear::Linear;
+use crate::analysis::proof::negated;
 use crate::analysis::speculation::{cost, is_harmless};
 use crate::ir::{
     Block, Builder, Expr, Label, Module, Op, Pointer, Range, Root, Statement, Value, changed_variables, ends_in_jump,
@@ -139,7 +142,8 @@ impl Loop<'_> {
                     from_zero(out, end)
                 }
             };
-            let mut first = Renaming::default().copy(out.module, &[Statement::Loop(self.label, Some(first), self.body.to_vec())]);
+            let mut first =
+                Renaming::default().copy(out.module, &[Statement::Loop(self.label, Some(first), self.body.to_vec())]);
             walk_mut(&mut first, &mut |statement| {
                 if matches!(statement, Statement::Break(to) if *to == self.label) {
                     *statement = Statement::Break(done);
@@ -152,17 +156,13 @@ impl Loop<'_> {
             rounds.inspect(|rounds| out.store(finished, rounds.range.end));
             let round = out.nested(|out| {
                 let variables = BTreeSet::from_iter(changed_variables(self.body));
-                let mut undo = Vec::from_iter(variables.into_iter().map(|it| Statement::Store(it.into(), out.load(it))));
+                let mut undo =
+                    Vec::from_iter(variables.into_iter().map(|it| Statement::Store(it.into(), out.load(it))));
                 undo.extend(rounds.map(|rounds| Statement::Store(finished.into(), rounds.range.counter)));
                 undo.push(Statement::Break(self.label));
-                let mut stops = out.integer(0, Scalar::Bool);
-                for statement in out.nested(|out| self.trips(out, rounds, TRIPS_WITH_EXITS)) {
-                    match statement {
-                        Statement::If(exits, ..) => stops = out.binary(BinaryOp::BitOr, stops, exits),
-                        _ => out.block.push(statement),
-                    }
-                }
-                out.block.push(Statement::If(stops, undo, Block::new()));
+                let trips = out.nested(|out| self.trips(out, rounds, TRIPS_WITH_EXITS));
+                let goes_on = without_exits(out, trips);
+                out.block.push(Statement::If(goes_on, Block::new(), undo));
             });
             out.block.push(Statement::Loop(self.label, rounds.map(|rounds| rounds.range), round));
             if let Some((range, rounds)) = range.as_mut().zip(rounds) {
@@ -185,6 +185,54 @@ impl Loop<'_> {
             out.block.append(&mut renaming.copy(out.module, self.body));
         }
     }
+}
+
+/// Writes trips with their exits left out. Returns a condition that is true only if none would have been taken.
+fn without_exits(out: &mut Builder, trips: Block) -> Value {
+    let mut contents = HashMap::new();
+    // Each condition, and what it must be.
+    let mut wanted = Vec::new();
+    for statement in trips {
+        match (&statement, statement.pointer(out.module).map(|pointer| pointer.root)) {
+            (Statement::If(exits, ..), _) => {
+                wanted.push((*exits, false));
+                continue;
+            }
+            (Statement::Store(_, value), Some(variable)) => _ = contents.insert(variable, *value),
+            // This shows how a counter grows from trip to trip.
+            (Statement::Let(value), Some(variable)) => {
+                let known = *contents.entry(variable).or_insert(*value);
+                if known != *value {
+                    out.module.values[value.0].expr = Expr::Op(Op::Cast, vec![known]);
+                }
+            }
+            _ => {}
+        }
+        out.block.push(statement);
+    }
+
+    let mut bounds = Bounds::default();
+    let mut all = out.integer(1, Scalar::Bool);
+    let mut seen = HashSet::new();
+    while let Some((condition, holds)) = wanted.pop() {
+        use BinaryOp::{BitAnd, BitOr, Ge, Gt, Le, Lt};
+        match out.module[condition].expr.clone() {
+            _ if !seen.insert((condition, holds)) => {}
+            Expr::Op(Op::Not, inner) => wanted.push((inner[0], !holds)),
+            Expr::Op(Op::Binary(op), pair) if op == if holds { BitAnd } else { BitOr } => {
+                wanted.extend([(pair[0], holds), (pair[1], holds)]);
+            }
+            Expr::Op(Op::Binary(op @ (Lt | Le | Gt | Ge)), pair) if Linear::suits(out.module, pair[0]) => {
+                bounds.add(out.module, pair[0], if holds { op } else { negated(op) }, pair[1]);
+            }
+            _ => {
+                let passes = if holds { condition } else { out.op(Op::Not, &[condition], Scalar::Bool) };
+                all = out.binary(BitAnd, all, passes);
+            }
+        }
+    }
+    let within = bounds.test(out);
+    out.binary(BinaryOp::BitAnd, all, within)
 }
 
 /// Counts the whole rounds in a range of trips.

@@ -82,7 +82,8 @@ pub fn in_tile(tile: &mut Tile, values: &mut Values, intrinsic: Intrinsic, argum
             let vote = values.scalar(arguments[0].clone())?;
             let width = values.scalar(arguments[1].clone()).and_then(|it| tile.subgroup_width(&values.ir, it))?;
             let result = values.ir.module.add(Expr::Bound, Scalar::U32);
-            tile.collective(&mut values.ir, Collective::Ballot { vote, width, result }).map(|()| Place::Value(result))?
+            tile.collective(&mut values.ir, Collective::Ballot { vote, width, result })
+                .map(|()| Place::Value(result))?
         }
         Intrinsic::Shuffle => {
             let lane = values.scalar(arguments[1].clone())?;

@@ -87,13 +87,27 @@ pub(super) fn head<F: Real>(x: F, factors: u32) -> F {
 #[library]
 pub(super) fn split<F: Real>(x: F) -> (i32, F) {
     let bits = x.abs().to_bits();
-    let root_half = F::FRAC_1_SQRT_2.to_bits();
     // Converting the bits normalises a subnormal, which arithmetic would flush.
-    let (bits, bias) = match bits <= F::FRACTION_MASK {
+    let (normal, bias) = match bits <= F::FRACTION_MASK {
         true => (cast::<F::Bits, F>(bits).to_bits(), F::BIAS + F::FRACTION_BITS as i32 - 1),
         false => (bits, 0),
     };
+    let (exponent, fraction) = split_normal::<F>(normal);
+    (exponent.wrapping_sub(bias), fraction)
+}
+
+/// The same for the bits of a positive normal number.
+#[library]
+pub(super) fn split_normal<F: Real>(bits: F::Bits) -> (i32, F) {
+    let root_half = F::FRAC_1_SQRT_2.to_bits();
     let offset = bits.wrapping_sub(root_half);
     let exponent: i32 = cast(offset.cast_signed() >> F::FRACTION_BITS);
-    (exponent.wrapping_sub(bias), F::from_bits((offset & F::FRACTION_MASK).wrapping_add(root_half)) - F::ONE)
+    (exponent, F::from_bits((offset & F::FRACTION_MASK).wrapping_add(root_half)) - F::ONE)
+}
+
+/// Whether x is positive, normal and finite.
+#[library]
+pub(super) fn is_ordinary<F: Real>(x: F) -> bool {
+    let least = F::FRACTION_MASK + F::Bits::ONE;
+    x.to_bits().wrapping_sub(least) < F::INFINITY_BITS - least
 }

@@ -1,17 +1,18 @@
 //! Powers and roots.
 
 use super::exponential::{exp_tail, scale_normal};
-use super::parts::{about, head, is_below, limit, nearest, polynomial, power_of_two, scale, split, whole};
+use super::parts::{
+    about, head, is_below, is_ordinary, limit, nearest, polynomial, power_of_two, scale, split, split_normal, whole,
+};
 use super::{Real, own};
 use crate::library::float::magnitude;
 use crate::library::integer::Integer;
-use crate::library::intrinsics::{cast, contracted, is_folded, loose_div, is_host, note_unpredictable};
+use crate::library::intrinsics::{cast, contracted, is_folded, is_host, loose_div, note_unpredictable};
 
-/// log2 |x| as a head and the rest, with about 10 bits more than a float: `powf` magnifies its error.
+/// log2 of 2^e (1 + f) as a head and the rest, with about 10 bits more than a float: `powf` magnifies its error.
 #[library]
-fn wide_log2<F: Real>(x: F) -> (F, F) {
+fn wide_log2<F: Real>((e, f): (i32, F)) -> (F, F) {
     // ln(1 + f) = 2 atanh s, where s = f / (2 + f). An exact residual repairs the division.
-    let (e, f) = split(x);
     let three = about::<F>(3.0);
     let (factor_hi, factor_lo) = F::LOG2_FACTOR_PAIR;
     // AMD's own quotient of `f64`s is no better than that of `f32`s.
@@ -23,11 +24,10 @@ fn wide_log2<F: Real>(x: F) -> (F, F) {
     let top = head(s_hi, 3);
     let z = s * s;
     let square = top * top;
-    let triple = three * s_hi;
     let of_cube = ((s_hi - top) + s_lo) * (contracted(s, top, z) + square);
     let rest = contracted(s * z * z, polynomial(z, F::ATANH), of_cube);
-    let w_hi = head(contracted(square, top, triple) + rest, 2);
-    let w_lo = contracted(three, s_lo, contracted(square, top, triple - w_hi) + rest);
+    let w_hi = head(contracted(square, top, contracted(three, s_hi, rest)), 2);
+    let w_lo = contracted(three, s_lo, contracted(square, top, contracted(three, s_hi, -w_hi)) + rest);
     let n = cast::<i32, F>(e);
     let low = contracted(w_hi, factor_lo, w_lo * (factor_hi + factor_lo));
     let sum = head(contracted(w_hi, factor_hi, n) + low, 2);
@@ -44,6 +44,16 @@ fn wide_exp2<F: Real>(high: F, low: F) -> (F, i32) {
     let r_lo = contracted(t, ln_2_lo, (((high - n) - t) + low) * F::LN_2);
     let sum = contracted(t, ln_2_hi, F::ONE);
     (sum + exp_tail(contracted(t, ln_2_hi, r_lo), contracted(t, ln_2_hi, F::ONE - sum) + r_lo), k)
+}
+
+/// (x, k, estimate) for the power of a number that has been `split`. It is x 2^k, and about 2^estimate.
+#[library]
+fn power<F: Real>(base: (i32, F), y: F) -> (F, i32, F) {
+    let (log_hi, log_lo) = wide_log2(base);
+    let y_hi = head(y, 2);
+    let high = y_hi * log_hi;
+    let (digits, k) = wide_exp2(high, contracted(y - y_hi, log_hi, y * log_lo));
+    (digits, k, high)
 }
 
 /// x^y, where `size` is |x|^y unless x is 0 or not finite. `is_beyond` says that it overflows or is 0 instead.
@@ -86,18 +96,15 @@ where
                 () => own::powf(self, exponent),
             };
         }
-        let is_positive = self.to_bits().wrapping_sub(F::Bits::ONE) < F::INFINITY_BITS - F::Bits::ONE;
         if own::is_preferred(self) {
             let size = own::powf(self.abs(), exponent);
-            return if is_positive { size } else { any_power(self, exponent, size, false) };
+            return if is_ordinary(self) { size } else { any_power(self, exponent, size, false) };
         }
-        let (log_hi, log_lo) = wide_log2(self);
-        let y_hi = head(exponent, 2);
-        let high = y_hi * log_hi;
-        let (digits, k) = wide_exp2(high, contracted(exponent - y_hi, log_hi, exponent * log_lo));
+        let (digits, k, estimate) = power(split_normal(self.to_bits()), exponent);
         let mut result = scale_normal(digits, k);
-        if !(is_positive & is_below(high, F::NORMAL_EXPONENTS)) {
-            result = any_power(self, exponent, scale(digits, k), !is_below(high, F::TWO * F::EXP_LIMIT));
+        if !(is_ordinary(self) & is_below(estimate, F::NORMAL_EXPONENTS)) {
+            let (digits, k, estimate) = power(split(self), exponent);
+            result = any_power(self, exponent, scale(digits, k), !is_below(estimate, F::TWO * F::EXP_LIMIT));
         }
         result
     }
@@ -121,8 +128,8 @@ where
             root += (v - root * root * root) * (slope * third);
             root += (v / (root * root) - root) * third;
         }
-        let is_ordinary = self.is_finite() && magnitude(self) != F::Bits::ZERO;
-        if is_ordinary { (root * power_of_two::<F>(thirds)).copysign(self) } else { self }
+        let has_root = self.is_finite() && magnitude(self) != F::Bits::ZERO;
+        if has_root { (root * power_of_two::<F>(thirds)).copysign(self) } else { self }
     }
 
     fn hypot(self, other: F) -> F {

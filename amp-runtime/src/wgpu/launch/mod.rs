@@ -52,7 +52,9 @@ impl Device {
         let building = Stopwatch::start();
         let key = (context.id, set, usual, launch.domain);
         let Choice { shape, sample } = match rivals::may_tune(context, launch).then(|| tuners.of(key)).flatten() {
-            Some(tuner) => tuner.choose(&mut LaunchRivals { context, launch, checks: (set, checks), coarsenings, pipelines }),
+            Some(tuner) => {
+                tuner.choose(&mut LaunchRivals { context, launch, checks: (set, checks), coarsenings, pipelines })
+            }
             None => Choice { shape: usual, sample: None },
         };
         let pipeline = pipelines.get(&self.context, kernel, (set, shape), checks);

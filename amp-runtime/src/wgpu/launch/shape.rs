@@ -48,7 +48,8 @@ impl Change {
         }
         let [width, height, _] = launch.domain;
         let sides: &[[u32; 2]] = if height == 1 { &[[64, 1], [128, 1]] } else { &[[32, 8], [64, 4], [8, 8], [32, 4]] };
-        let fits = |[x, y]: &&[u32; 2]| *x as usize <= width && *y as usize <= height && (x * y) as usize <= max_threads;
+        let fits =
+            |[x, y]: &&[u32; 2]| *x as usize <= width && *y as usize <= height && (x * y) as usize <= max_threads;
         all.extend(sides.iter().filter(fits).map(|&[x, y]| Self::Workgroup([x, y, 1])));
         all
     }
@@ -83,7 +84,9 @@ impl Shape {
         match change {
             Change::Coarsening(coarsening) => Self::coarsened(launch, coarsening, max_threads),
             // In row-major order the invocations have one axis.
-            Change::Workgroup([x, y, _]) if self.coarsening == Some(Coarsening::Flat) => self.with_workgroup([x * y, 1, 1], launch),
+            Change::Workgroup([x, y, _]) if self.coarsening == Some(Coarsening::Flat) => {
+                self.with_workgroup([x * y, 1, 1], launch)
+            }
             Change::Workgroup(workgroup) => self.with_workgroup(workgroup, launch),
         }
     }
@@ -108,7 +111,12 @@ pub(crate) struct Coarsenings(Vec<(u64, Vec<Coarsening>)>);
 
 impl Coarsenings {
     /// Those that fit the launch and leave it `min_invocations`, with the most promising first.
-    fn allowed(&mut self, launch: &Launch, checks: &[bool], min_invocations: usize) -> impl Iterator<Item = Coarsening> {
+    fn allowed(
+        &mut self,
+        launch: &Launch,
+        checks: &[bool],
+        min_invocations: usize,
+    ) -> impl Iterator<Item = Coarsening> {
         let may_coarsen = launch.threads >= 4 * min_invocations && !checks.contains(&true) && launch.count().is_none();
         let all = if may_coarsen { self.of(launch) } else { &[] };
         let fits = |each: Binding| each.matches(&launch.sides, launch.threads) && is_padded(each);
@@ -133,7 +141,8 @@ impl Coarsenings {
 
 /// See [`Variant::aligned`].
 fn aligned(launch: &Launch) -> u64 {
-    let bits: u64 = (0..u64::BITS).zip(launch.bindings()).map(|(index, each)| u64::from(suits_vectors(each)) << index).sum();
+    let bits: u64 =
+        (0..u64::BITS).zip(launch.bindings()).map(|(index, each)| u64::from(suits_vectors(each)) << index).sum();
     if bits != 0 && launch.binds_twice() { 0 } else { bits }
 }
 

@@ -89,7 +89,10 @@ pub(super) trait Rivals {
 pub(super) enum Build {
     TooDear,
     /// It took this many seconds. It is not `usable` if the driver refused it.
-    Done { seconds: f64, usable: bool },
+    Done {
+        seconds: f64,
+        usable: bool,
+    },
 }
 
 impl Tuner {

@@ -227,7 +227,9 @@ impl<'a> Emitter<'a> {
                 Statement::Continue(label) => self.jump(label, true),
                 Statement::Call { function, .. } => self.call(function),
                 Statement::Collective(_, Collective::Declare { memory, .. }) => self.zero_tile_memory(memory),
-                Statement::Collective(_, Collective::Shuffle { .. } | Collective::Ballot { .. }) => unreachable!("the host has no subgroups"),
+                Statement::Collective(_, Collective::Shuffle { .. } | Collective::Ballot { .. }) => {
+                    unreachable!("the host has no subgroups")
+                }
                 Statement::Collective(_, Collective::Barrier { .. }) | Statement::Line(_) | Statement::Unreachable => {}
             }
         }

@@ -79,11 +79,14 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<Lane> {
     }
     let Linear { terms, constant } = sum;
     // WGSL refuses a constant index beyond tile memory, even after the check that catches it.
-    if matches!(memory, Memory::Tile(tile) if terms.is_empty() && constant as usize >= module.tile_memory[tile].words()) {
+    if matches!(memory, Memory::Tile(tile) if terms.is_empty() && constant as usize >= module.tile_memory[tile].words())
+    {
         return None;
     }
-    are_multiples_of_4(module, &terms, MAX_DEPTH)
-        .then(|| Lane { vector: Vector { origin: Origin { memory, row, terms }, number: constant / 4 }, lane: constant as usize % 4 })
+    are_multiples_of_4(module, &terms, MAX_DEPTH).then(|| Lane {
+        vector: Vector { origin: Origin { memory, row, terms }, number: constant / 4 },
+        lane: constant as usize % 4,
+    })
 }
 
 fn are_multiples_of_4(module: &Module, terms: &Terms, depth: usize) -> bool {

@@ -99,14 +99,31 @@ fn join(module: &mut Module, block: &mut Block, lanes: &Lanes, mut known: Known)
 /// The pointer to the vector that holds a word, and its type.
 ///
 /// It is a constant distance from an earlier one if it can be, which a driver puts in the instruction.
-fn whole_of(out: &mut Builder, word: &Pointer, vector: &Vector, anchors: &mut HashMap<Origin, (u32, Value)>) -> (Pointer, Base) {
+fn whole_of(
+    out: &mut Builder,
+    word: &Pointer,
+    vector: &Vector,
+    anchors: &mut HashMap<Origin, (u32, Value)>,
+) -> (Pointer, Base) {
     let (number, anchor) = *anchors.entry(vector.origin.clone()).or_insert_with(|| {
-        let start = out.with_constant(BinaryOp::Mul, word.indices[0], out.module[vector.memory()].element.words() as i128);
-        let position = out.binary(BinaryOp::Add, start, word.indices[1]);
-        (vector.number, out.with_constant(BinaryOp::Shr, position, 2))
+        let words = out.module[vector.memory()].element.words() as i128;
+        let index = if words % 4 == 0 {
+            let first = out.with_constant(BinaryOp::Mul, word.indices[0], words / 4);
+            let within = out.with_constant(BinaryOp::Shr, word.indices[1], 2);
+            out.binary(BinaryOp::Add, first, within)
+        } else {
+            let first = out.with_constant(BinaryOp::Mul, word.indices[0], words);
+            let position = out.binary(BinaryOp::Add, first, word.indices[1]);
+            out.with_constant(BinaryOp::Shr, position, 2)
+        };
+        (vector.number, index)
     });
     let distance = (vector.number.wrapping_sub(number) << 2).cast_signed() >> 2;
-    let index = out.with_constant(if distance < 0 { BinaryOp::Sub } else { BinaryOp::Add }, anchor, distance.unsigned_abs().into());
+    let index = out.with_constant(
+        if distance < 0 { BinaryOp::Sub } else { BinaryOp::Add },
+        anchor,
+        distance.unsigned_abs().into(),
+    );
     (Pointer { root: word.root, indices: vec![index] }, declare_vectors(out.module, vector.memory()))
 }
 

@@ -29,7 +29,12 @@ pub(super) fn quads(module: &Module, block: &[Statement], lanes: &Lanes) -> Vec<
     let mut found = Vec::new();
     for (at, statement) in block.iter().enumerate() {
         let (pointer, memory) = match statement.pointer(module) {
-            Some(pointer) if let Root::Buffer(memory) = pointer.root && !module[memory].is_atomic() => (pointer, memory),
+            Some(pointer)
+                if let Root::Buffer(memory) = pointer.root
+                    && !module[memory].is_atomic() =>
+            {
+                (pointer, memory)
+            }
             _ if is_private(module, statement) => continue,
             _ => {
                 open.clear();
@@ -40,7 +45,8 @@ pub(super) fn quads(module: &Module, block: &[Statement], lanes: &Lanes) -> Vec<
         let lane = lanes.get(pointer).filter(|_| module[memory].written);
         open.retain(|quad| quad.vector.memory() != memory || !(quad.is_store || is_store) || quad.may_pass(lane));
         let Some(Lane { vector, lane }) = lane else { continue };
-        let takes = |quad: &Open| (quad.vector, quad.is_store) == (vector, is_store) && quad.statements[*lane].is_none();
+        let takes =
+            |quad: &Open| (quad.vector, quad.is_store) == (vector, is_store) && quad.statements[*lane].is_none();
         let index = open.iter().position(takes).unwrap_or_else(|| {
             open.push(Open { vector, is_store, statements: [None; 4] });
             open.len() - 1

@@ -162,8 +162,11 @@ impl FunctionWriter<'_, '_> {
             (Op::Binary(BinaryOp::Div), &[a, b]) => return self.divide(a, b),
             (Op::Binary(op), &[a, b]) => return self.compare(op, a, b),
             (Op::Sqrt, &[a]) if !self.rounded(a).sqrt => return self.repaired("sqrt", &[a]),
+            (Op::Sqrt, &[a]) if self.module.fast_math => return format!("sqrt({})", self.whole(a)),
             (Op::MulAdd, &[a, b, c]) => return self.mul_add(a, b, c),
-            (Op::Contracted, &[a, b, c]) => return format!("fma({}, {}, {})", self.term(a), self.term(b), self.term(c)),
+            (Op::Contracted, &[a, b, c]) => {
+                return format!("fma({}, {}, {})", self.term(a), self.term(b), self.term(c));
+            }
             (Op::Loose(op), &[a, b]) => {
                 return format!("({} {} {})", self.operand(a), symbol(op), self.operand(b));
             }

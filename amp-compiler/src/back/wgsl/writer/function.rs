@@ -408,7 +408,9 @@ impl<'a, 'c> FunctionWriter<'a, 'c> {
 
     /// An operand for `text`, which depends only on `value`. It is computed before the loops that don't define that.
     pub fn before_loops(&mut self, value: Value, text: String) -> String {
-        let Some(outermost) = self.loops.get_mut(self.loop_depths.get(&value).copied().unwrap_or(0)) else { return text };
+        let Some(outermost) = self.loops.get_mut(self.loop_depths.get(&value).copied().unwrap_or(0)) else {
+            return text;
+        };
         outermost.hoisted.entry(text).or_insert_with(|| self.context.names.fresh("pinned")).clone()
     }
 

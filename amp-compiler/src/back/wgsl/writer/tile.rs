@@ -73,7 +73,9 @@ impl TilePlan {
                 Statement::Collective(_, what) => {
                     match what {
                         Collective::Declare { memory, .. } if in_loop => _ = self.renewed.insert(*memory),
-                        _ => self.has_subgroups |= matches!(what, Collective::Shuffle { .. } | Collective::Ballot { .. }),
+                        _ => {
+                            self.has_subgroups |= matches!(what, Collective::Shuffle { .. } | Collective::Ballot { .. })
+                        }
                     }
                     awaited |= is_barrier(what, &self.renewed);
                 }
