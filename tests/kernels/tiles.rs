@@ -184,11 +184,22 @@ fn check_subgroups<const W: usize>() -> amp::Result<()> {
     Ok(())
 }
 
+fn check_ballots<const W: usize>() -> amp::Result<()> {
+    let votes = Vec::from_iter(maps(128).iter().map(|map| map.0 & 4 == 0));
+    let (x, mut out) = (Array::from_slice(&votes)?, Array::zeros(128)?);
+    parallel_for_each(x.extent().tile::<64>(), amp!(|t| out[t] = t.subgroup::<W>().ballot(x[t])))?;
+    let ballot = |k: usize| votes[k / W * W..][..W].iter().rev().fold(0, |bits, vote| bits << 1 | u32::from(*vote));
+    assert_eq!(out.to_vec()?, Vec::from_iter((0..128).map(ballot)), "in subgroups of {W}");
+    Ok(())
+}
+
 #[test]
 fn subgroups_give_the_same_with_and_without_the_hardware() {
     on_each(|| {
         check_subgroups::<4>()?;
         check_subgroups::<64>()?;
+        check_ballots::<4>()?;
+        check_ballots::<32>()?;
         let mut x = Array::<u32>::zeros(12)?;
         let mismatch = parallel_for_each(x.extent().tile::<12>(), amp!(|t| x[t] = t.subgroup::<8>().shuffle(1, 0)));
         assert_says(mismatch, &["8 lanes", "12 threads"]);

@@ -17,4 +17,5 @@ mod profile;
 mod races;
 #[cfg(target_os = "linux")]
 mod staging;
+mod tuning;
 mod wgsl;

@@ -3,6 +3,7 @@
 use amp::prelude::*;
 
 use super::{assert_holds, on_each_plan, words};
+use crate::harness::on_each_device;
 
 /// Small enough that floats are exact in any order.
 fn numbers<T: From<i8>>(len: usize) -> Vec<T> {
@@ -28,8 +29,20 @@ fn products_have_any_shape() {
 }
 
 #[test]
+fn thin_products_have_any_shape() {
+    // The last two are large enough to load vectors, and deep enough to be cut into parts.
+    let shapes = [[70, 64, 1], [1, 67, 70], [130, 100, 15], [6, 131, 66], [1, 5000, 1], [300, 1028, 2], [3, 1030, 260]];
+    on_each_device(|| shapes.into_iter().try_for_each(multiplies::<f32>));
+}
+
+#[test]
+fn large_products_load_and_store_vectors_up_to_their_edges() {
+    on_each_device(|| [[516, 20, 524], [20, 13_108, 20]].into_iter().try_for_each(multiplies::<f32>));
+}
+
+#[test]
 fn products_of_long_integers_are_exact() {
-    on_each_plan(|| multiplies::<i64>([5, 11, 9]));
+    on_each_plan(|| [[5, 11, 9], [17, 11, 19], [5, 70, 9]].into_iter().try_for_each(multiplies::<i64>));
 }
 
 #[test]

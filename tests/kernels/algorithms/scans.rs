@@ -36,7 +36,7 @@ fn words_keep_their_order_and_all_their_bits_between_tiles() {
         (factor << 16 | offset & 0xffff) as i32
     }
     on_each_plan(|| {
-        for len in LENGTHS.into_iter().chain([2817, 3 * 2816]) {
+        for len in LENGTHS.into_iter().chain([3 * 4096, (1 << 18) + 6]) {
             let maps = Vec::from_iter(words(len).into_iter().map(|word| word as i32 | 1 << 16));
             let totals = Array::from_slice(&maps)?.amp_iter().inclusive_scan(1 << 16, amp!(|a, b| then(a, b)))?;
             let mut total = 1 << 16;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use amp::prelude::*;
 
 use super::{LENGTHS, assert_holds, on_each_plan, words};
-use crate::harness::on_each;
+use crate::harness::{on_each, on_each_device};
 
 fn sorts<K: amp::Number>(mut keys: Vec<K>, order: fn(&K, &K) -> Ordering) -> amp::Result<()> {
     let mut array = Array::from_slice(&keys)?;
@@ -20,8 +20,8 @@ fn sorts<K: amp::Number>(mut keys: Vec<K>, order: fn(&K, &K) -> Ordering) -> amp
 fn words_are_sorted_at_every_length() {
     on_each_plan(|| {
         LENGTHS.into_iter().try_for_each(|len| sorts(words(len), Ord::cmp))?;
-        sorts(vec![u32::MAX; 3000], Ord::cmp)?;
-        sorts(Vec::from_iter((0..3000u32).rev().map(|n| n << 20)), Ord::cmp)
+        sorts(vec![u32::MAX; 5000], Ord::cmp)?;
+        sorts(Vec::from_iter((0..5000u32).rev().map(|n| n << 19)), Ord::cmp)
     });
 }
 
@@ -30,7 +30,7 @@ fn floats_and_signed_integers_are_in_total_order() {
     on_each_plan(|| {
         let special = [f32::NAN, -f32::NAN, 0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, 1e-42, -1e-42];
         sorts(words(3000).into_iter().map(f32::from_bits).chain(special).collect(), f32::total_cmp)?;
-        let longs = words(3000).into_iter().map(|word| i64::from(word as i32) << (word % 33));
+        let longs = words(5000).into_iter().map(|word| i64::from(word as i32) << (word % 33));
         sorts(longs.chain([i64::MIN, i64::MAX]).collect(), Ord::cmp)
     });
 }
@@ -52,13 +52,29 @@ fn every_other_type_of_key_is_in_order() {
 #[test]
 fn pairs_with_equal_keys_keep_their_order() {
     on_each_plan(|| {
-        for len in [5000, 70_000] {
+        for len in [2000, 70_000] {
             let (keys, mut by_key) = (Vec::from_iter(words(len).into_iter().map(|word| word as i8)), vec![vec![]; 256]);
             keys.iter().zip(0u32..).for_each(|(key, i)| by_key[key.abs_diff(i8::MIN) as usize].push(i));
             let (mut sorted, mut positions) = (Array::from_slice(&keys)?, (0..len as u32).amp_iter().collect()?);
             amp::sort_pairs(&mut sorted, &mut positions)?;
             assert_holds(&positions, by_key.concat());
             assert_holds(&sorted, by_key.concat().into_iter().map(|i| keys[i as usize]));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn values_too_large_to_hold_move_with_their_keys() {
+    on_each_device(|| {
+        for len in [100, 9000] {
+            let mut pairs =
+                Vec::from_iter(words(len).into_iter().zip(0..).map(|(word, i)| (word as i8, [i, !i, word])));
+            let (keys, values): (Vec<_>, Vec<[u32; 3]>) = pairs.iter().copied().unzip();
+            let (mut keys, mut values) = (Array::from_slice(&keys)?, Array::from_slice(&values)?);
+            amp::sort_pairs(&mut keys, &mut values)?;
+            pairs.sort_by_key(|pair| pair.0);
+            assert_holds(&values, pairs.iter().map(|pair| pair.1));
         }
         Ok(())
     });

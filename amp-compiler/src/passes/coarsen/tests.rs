@@ -2,7 +2,10 @@ use super::*;
 use crate::ir::parse::check_pass;
 
 fn by_two(axis: Option<usize>) -> impl FnOnce(&mut Module) {
-    move |module| coarsen(module, Coarsening { axis, factor: 2 })
+    move |module| {
+        module.is_packed = true;
+        coarsen_axis(module, axis, 2);
+    }
 }
 
 #[test]
@@ -70,17 +73,21 @@ fn neighbours_share_the_loads_of_a_stencil() {
             %first: usize = mul thread.0, 2usize
             %0: usize = add %first, 1usize
             %1: usize = saturating_sub %first, 1usize
-            %2: usize = add %first, 2usize
+            %2: usize = saturating_sub %0, 1usize
+            %3: i32 = cast %0
+            %4: i32 = add %3, 1i32
+            %5: usize = cast %4
             %left: u32 = load @a[%1, 0usize]
-            %left.1: u32 = load @a[%first, 0usize]
-            %own: u32 = load @a[%0, 0usize]
-            %right: u32 = load @a[%2, 0usize]
-            %3: u32 = add %left, %left.1
-            %4: u32 = add %left.1, %own
-            %5: u32 = add %3, %own
-            %6: u32 = add %4, %right
-            store @b[%first, 0usize], %5
-            store @b[%0, 0usize], %6
+            %left.1: u32 = load @a[%2, 0usize]
+            %own: u32 = load @a[%first, 0usize]
+            %own.1: u32 = load @a[%0, 0usize]
+            %right: u32 = load @a[%5, 0usize]
+            %6: u32 = add %left, %own
+            %7: u32 = add %left.1, %own.1
+            %8: u32 = add %6, %own.1
+            %9: u32 = add %7, %right
+            store @b[%first, 0usize], %8
+            store @b[%0, 0usize], %9
         }";
     check_pass(by_two(Some(0)), before, after);
 }

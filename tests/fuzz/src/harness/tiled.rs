@@ -149,6 +149,11 @@ impl<I: Copy> Thread<I> {
 pub struct Subgroup<I, const WIDTH: usize>(Thread<I>);
 
 impl<I: Copy, const WIDTH: usize> Subgroup<I, WIDTH> {
+    pub async fn ballot(self, vote: bool) -> u32 {
+        let votes = self.0.exchange(vote.into()).await;
+        votes[self.0.flat / WIDTH * WIDTH..][..WIDTH].iter().rev().fold(0, |bits, vote| bits << 1 | vote)
+    }
+
     pub async fn shuffle(self, value: u32, lane: usize) -> u32 {
         self.0.exchange(value).await[self.0.flat / WIDTH * WIDTH + lane]
     }

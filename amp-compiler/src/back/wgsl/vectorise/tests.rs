@@ -1,5 +1,5 @@
 use super::*;
-use crate::ir::parse::check_pass;
+use crate::ir::parse::{check_pass, parse};
 use crate::passes::{Coarsening, coarsen};
 
 const NEIGHBOURS: &str = "
@@ -26,17 +26,17 @@ fn aligned_neighbours_load_as_one_vector() {
             print 0 (%a, %b)
         }";
     check_pass(
-        |module| load_neighbours(module, 1),
+        |module| vectorise(module, 1, true),
         &format!("kernel rank 1 packed \n buffer @x read: u32 {NEIGHBOURS}"),
         after,
     );
 }
 
 #[test]
-fn an_array_that_is_written_or_not_aligned_keeps_its_words() {
+fn some_lanes_of_a_written_array_or_of_one_that_is_not_aligned_stay_words() {
     for (uses, aligned) in [("read", 0), ("read written", 1)] {
         let before = format!("kernel rank 1 packed \n buffer @x {uses}: u32 {NEIGHBOURS}");
-        check_pass(|module| load_neighbours(module, aligned), &before, NEIGHBOURS);
+        check_pass(|module| vectorise(module, aligned, true), &before, NEIGHBOURS);
     }
 }
 
@@ -60,30 +60,64 @@ fn a_vector_is_not_loaded_before_the_branch_that_guards_it() {
     let after = "
         fn kernel() {
             if #c {
-                %0: usize = mul thread.0, 4usize
-                %1: usize = add %0, 1usize
-                %2: usize = shr %1, 2u32
-                %3: vec4.f32 = load @x[%2]
-                %a: f32 = extract.1 %3
+                %0: vec4.f32 = load @x[thread.0]
+                %a: f32 = extract.1 %0
                 print 0 (%a)
             }
-            %4: usize = mul thread.0, 4usize
-            %5: usize = add %4, 2usize
-            %6: usize = shr %5, 2u32
-            %7: vec4.f32 = load @x[%6]
-            %b: f32 = extract.2 %7
+            %1: vec4.f32 = load @x[thread.0]
+            %b: f32 = extract.2 %1
             if #c {
-                %c: f32 = extract.3 %7
+                %c: f32 = extract.3 %1
                 print 0 (%b, %c)
             }
         }";
-    check_pass(|module| load_neighbours(module, 0), before, after);
+    check_pass(|module| vectorise(module, 0, true), before, after);
+}
+
+/// The accesses that are left of these, with a capital for a vector. `l2` loads the word 2 of the thread's own element,
+/// `s2` stores it, `o` stores to another element, and `c` is a check.
+fn joined(accesses: &str, stores_lanes: bool) -> String {
+    let statement = |(at, access): (usize, &str)| match access.split_at(1) {
+        ("l", word) => format!("%v{at}: f32 = load @y[thread.0, {word}usize] \n print 0 (%v{at}) \n"),
+        ("s", word) => format!("store @y[thread.0, {word}usize], 1.0f32 \n"),
+        ("o", _) => "store @y[#other, 0usize], 1.0f32 \n".into(),
+        _ => "check 0 #c () \n".into(),
+    };
+    let body = String::from_iter(accesses.split(' ').enumerate().map(statement));
+    // The prints come last, since no access passes one.
+    let (prints, rest): (Vec<_>, Vec<_>) = body.lines().partition(|line| line.contains("print"));
+    let head = "kernel rank 1 packed \n buffer @y read written: [f32; 4] \n word #other: usize \n word #c: bool";
+    let mut module = parse(&format!("{head} \n fn kernel() {{ \n {} \n }}", [rest, prints].concat().join("\n")));
+    vectorise(&mut module, 0, stores_lanes);
+    let letter = |statement: &Statement| {
+        let is_vector = statement.pointer(&module)?.indices.len() == 1;
+        Some([['l', 'L'], ['s', 'S']][usize::from(statement.written_root().is_some())][usize::from(is_vector)])
+    };
+    module.statements().filter_map(letter).collect()
+}
+
+#[test]
+fn quads_join_unless_an_access_between_may_use_their_words() {
+    assert_eq!(joined("l0 s0 l1 s1 l2 s2 l3 s3", false), "LS");
+    assert_eq!(joined("s3 s2 s1 s0 l0 l1 l2 l3", false), "SL");
+    assert_eq!(joined("l0 l1 s3 l2 l3", true), "llsll");
+    assert_eq!(joined("s0 s1 l0 s2 s3", true), "sslss");
+    assert_eq!(joined("s0 s1 o s2 s3", true), "sssss");
+    assert_eq!(joined("s0 s1 c s2 s3", true), "ssss");
+    // The store of word 0 moves down to the last, so its load must not move up.
+    assert_eq!(joined("s0 l1 l2 l3 s1 s2 s3 l0", true), "lllSl");
+}
+
+#[test]
+fn a_lone_store_keeps_its_memory_as_words_where_it_might_write_the_whole_vector() {
+    assert_eq!(joined("s0 s1 s2 s3 o", true), "Ss");
+    assert_eq!(joined("s0 s1 s2 s3 o", false), "sssss");
 }
 
 fn flat(overwritten: &[usize]) -> impl FnOnce(&mut Module) {
     move |module| {
-        coarsen(module, Coarsening { axis: None, factor: 4 });
-        keep_own(module, 4, overwritten);
+        coarsen(module, Coarsening::Flat);
+        keep_own(module, overwritten);
     }
 }
 
