@@ -10,6 +10,9 @@ use serde::Serialize;
 
 use crate::{Format, cargo, exit_code};
 
+const AMD_NOTE: &str = "note: AMD's compiler can count a kernel's instructions, registers and spills, with no GPU; \
+    run restrict-amp's `scripts/amd-statistics PROGRAM`, which its docs/performance.md explains";
+
 pub fn run(options: &[OsString], format: Format) -> Result<ExitCode> {
     let folder = tempfile::tempdir().context("can't make a folder for the kernels")?;
     let mut command = cargo();
@@ -23,6 +26,8 @@ pub fn run(options: &[OsString], format: Format) -> Result<ExitCode> {
     kernels.iter().try_for_each(|kernel| format.print("kernel", kernel))?;
     if kernels.is_empty() && status.success() {
         eprintln!("warning: the program launched no kernel, and a kernel is compiled at its first launch");
+    } else if !kernels.is_empty() {
+        eprintln!("{AMD_NOTE}");
     }
     Ok(exit_code(status))
 }

@@ -108,6 +108,7 @@ fn vectors_that_are_stored_stop_at_the_end_of_a_section() {
             }
         });
         parallel_for_each(130, kernel)?;
+        drop(part);
         drop(whole);
         assert!(all.to_vec()?.into_iter().eq((0..LEN as u32).map(|i| if (8..1009).contains(&i) { !i } else { i })));
         Ok(())

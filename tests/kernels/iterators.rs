@@ -178,7 +178,9 @@ fn chains_are_one_counted_loop_with_no_checks() -> amp::Result<()> {
         )?,
     ];
     for shader in shaders {
+        // A loop that is unrolled has one of whole rounds before it.
         let loops = shader.matches("loop {").count() + shader.matches("for (").count();
+        let loops = loops - shader.matches("for (var round_").count();
         assert_eq!((loops, shader.matches("fault = ").count()), (1, 0), "{shader}");
     }
     Ok(())

@@ -18,13 +18,13 @@ fn neighbourhood(at: impl Fn(usize, usize) -> u32, [y, x]: [usize; 2], rounds: u
             total ^= at((y as i32 + dy).clamp(0, SIDE as i32 - 1) as usize, x).rotate_left(round as u32);
         }
         total = total.wrapping_add(at(round, x)).wrapping_add(at((y + 2).saturating_sub(1).min(SIDE - 1), round));
-        // Threads of one invocation leave at different times.
-        for step in 0..rounds {
-            if total >> step & 1 == 0 {
-                break;
-            }
-            total = total.wrapping_mul(3);
+    }
+    // Threads of one invocation leave at different times.
+    for step in 0..rounds {
+        if total >> step & 1 == 0 {
+            break;
         }
+        total = total.wrapping_mul(3);
     }
     if y % 3 == 0 { total } else { !total }
 }
@@ -42,7 +42,7 @@ fn coarsened_threads_keep_their_own_values_and_branches() {
             out[at] ^= neighbourhood(|y, x| grid[[y, x]], at, rounds);
             threads[0].fetch_add(1);
         });
-        assert!(wgsl([SIDE; 2], &mut kernel)?.contains("y * 4u"));
+        assert!(wgsl([SIDE; 2], &mut kernel)?.contains("let first_1"));
         parallel_for_each([SIDE; 2], &mut kernel)?;
         // These undo each other: the first is too ragged to coarsen.
         parallel_for_each([SIDE - 1, 16], &mut kernel)?;

@@ -62,7 +62,7 @@ impl ElementType {
     }
 }
 
-/// The bits of a number, as an integer of the same [`size_of`]. With other types it faults.
+/// The bits of a number, as another number of the same [`size_of`]. With other types it faults.
 ///
 /// Generic code calls it in a branch that an [`ElementType`] has chosen:
 ///

@@ -11,7 +11,7 @@ use clap::Parser;
 /// Times amp beside hand-written WGSL, raw wgpu, rayon and CubeCL, and prints the tables as Markdown.
 ///
 /// Every result is checked against plain Rust first. AMP_ACCELERATOR chooses the adapter; `cpu` leaves wgpu out.
-/// AMP_DUMP names a folder for the WGSL that amp generates.
+/// AMP_DUMP names a folder for the WGSL of amp and of the baselines.
 #[derive(Parser)]
 #[command(name = "amp-compare")]
 struct Options {
@@ -24,9 +24,9 @@ struct Options {
     /// Check the results at small sizes, whose times mean nothing
     #[arg(long)]
     quick: bool,
-    /// Only compile each side's shaders, as for a device that runs nothing. AMP_DUMP then gets the baselines' too
-    #[arg(long)]
-    compile: bool,
+    /// Run nothing, but build the shaders of this side (`amp`, `fast_math`, `usual` or `tuned`) for AMP_DUMP to save
+    #[arg(long, value_name = "SIDE")]
+    compile: Option<String>,
     /// How long to time each comparison
     #[arg(long, default_value = "2", value_parser = seconds, conflicts_with = "quick")]
     seconds: Duration,
@@ -70,8 +70,9 @@ fn run(options: &Options) -> Result<()> {
         comparisons.iter().for_each(|comparison| println!("{}", comparison.name()));
         return Ok(());
     }
-    if options.compile {
-        return comparisons.iter().flat_map(|comparison| &comparison.sides).try_for_each(Side::compile);
+    if let Some(name) = &options.compile {
+        let sides = comparisons.iter().flat_map(|comparison| &comparison.sides);
+        return sides.filter(|side| side.name == name).try_for_each(Side::compile);
     }
     if let Some(folder) = &options.out {
         std::fs::create_dir_all(folder).map_err(|error| format!("can't make {}: {error}", folder.display()))?;

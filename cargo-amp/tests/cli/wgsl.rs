@@ -48,7 +48,7 @@ fn shows_the_kernel_of_an_example() {
 fn prints_only_kernels_in_the_order_of_the_source() {
     let outcome = wgsl(&["--", "100", "9"]);
     assert_eq!(outcome.stdout, "// a.rs:9\n\n// a.rs:100\n\n");
-    assert!(outcome.stderr.contains("the program's own output"));
+    assert!(outcome.stderr.contains("the program's own output") && outcome.stderr.contains("amd-statistics"));
 }
 
 #[test]

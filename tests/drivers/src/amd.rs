@@ -1,6 +1,7 @@
 //! Prints statistics of the code that AMD's compiler makes of each shader.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::Result;
@@ -21,17 +22,22 @@ pub fn print_statistics(paths: &[PathBuf], is_strict: bool) -> Result<()> {
     }
     println!("{HEAD}");
     let mut faults = Vec::new();
+    let mut printed = HashSet::new();
     for (name, listing) in &listings {
         let (spills, lone_loads) = (listing.spills()?, listing.lone_loads());
         let trip = |trip: &Trip| format!("{}/{}/{}", trip.instructions, trip.vector, trip.multiply_adds);
         let loops = Vec::from_iter(listing.loops().iter().map(trip)).join(" ");
-        println!(
-            "| {name} | {} | {} | {} | {} | {spills} | {lone_loads} | {loops} |",
+        let row = format!(
+            "{} | {} | {} | {} | {spills} | {lone_loads} | {loops}",
             listing.statistic("Instructions")?,
             listing.common_path(),
             listing.statistic("VGPRs")?,
             listing.statistic("Subgroups per SIMD")?,
         );
+        // A baseline's workgroups of several shapes often have the same code.
+        if printed.insert((Path::new(name).parent(), row.clone())) {
+            println!("| {name} | {row} |");
+        }
         faults.extend((spills > 0).then(|| format!("{name} spills")));
         faults.extend((lone_loads > MAX_LONE_LOADS).then(|| format!("{name} has {lone_loads} lone loads in a row")));
     }
@@ -50,7 +56,7 @@ fn listings(paths: &[PathBuf]) -> Result<Vec<(String, Listing)>> {
     let named = |part: &str| {
         let (name, text) = part.split_once('\n')?;
         let name = paths.iter().find_map(|path| name.strip_prefix(path.to_str()?))?;
-        Some((name.trim_start_matches('/').replace(".wgsl", ""), Listing::parse(text)?))
+        Some((name.trim_start_matches('/').replace(".wgsl main", "").replace(".wgsl", ":"), Listing::parse(text)?))
     };
     Ok(format!("\n{code}").split("\n// ").filter_map(named).collect())
 }

@@ -39,10 +39,11 @@ pub(crate) fn coarsenings(module: &Module, aligned: u64) -> Vec<Coarsening> {
     let mut found = Vec::new();
     let mut best = cost_of([1; 3]).map(|cost| ([1; 3], cost));
     while let Some((factors, cost)) = best {
-        let widened = (0..axes).filter(|axis| factors[*axis] < 4).filter_map(|axis| {
+        // Along `x`, a whole vector or nothing.
+        let steps = (0..axes).flat_map(|axis| [(axis, 2), (axis, 4)]).filter(|step| *step != (0, 2));
+        let widened = steps.filter(|(axis, factor)| factors[*axis] < *factor).filter_map(|(axis, factor)| {
             let mut wider = factors;
-            // Along `x`, a whole vector or nothing.
-            wider[axis] *= if axis == 0 { 4 } else { 2 };
+            wider[axis] = factor;
             cost_of(wider).filter(|less| *less < 0.9 * cost).map(|less| (wider, less))
         });
         let widened = Vec::from_iter(widened);
@@ -50,6 +51,7 @@ pub(crate) fn coarsenings(module: &Module, aligned: u64) -> Vec<Coarsening> {
         found.extend(widened);
     }
     found.sort_by(|a, b| a.1.total_cmp(&b.1));
+    found.dedup();
     found.into_iter().map(|(factors, _)| Coarsening::Block(factors)).collect()
 }
 

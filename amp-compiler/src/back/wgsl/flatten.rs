@@ -7,13 +7,15 @@
 //! v = 0; if i < n { v = a[i]; }   =>   ok = i < n; x = a[select(ok, i, 0)]; v = select(ok, x, 0);
 //! ```
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::slice;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::{mem, slice};
 
 use amp_syntax::Scalar;
 
 use crate::analysis::speculation::{cost, is_harmless};
-use crate::ir::{Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Statement, Value, Variable, walk};
+use crate::ir::{
+    Block, Builder, Expr, Memory, Module, Op, Pointer, Root, Statement, Value, Variable, changed_variables, walk,
+};
 use crate::passes::tidy;
 
 /// The most instructions that every thread runs so that loads may overlap.
@@ -23,9 +25,13 @@ const MAX_COST_WITHOUT_LOADS: usize = 5;
 
 /// If buffers `may_alias`, another thread might be writing any first word, so loads keep their branches.
 pub(super) fn flatten(module: &mut Module, may_alias: bool) {
-    module.rewrite_statements(|out, statement| match statement {
-        Statement::If(..) if pays(out.module, &statement, may_alias) => convert(out, statement),
-        _ => out.block.push(statement),
+    module.rewrite_functions(|module, function| {
+        let body = mem::take(&mut function.body);
+        Flattener { may_alias, pending: HashSet::new() }.block(
+            &mut Builder { module, block: &mut function.body },
+            body,
+            false,
+        );
     });
     tidy(module);
     // Later passes may copy a result's load without its stores.
@@ -53,22 +59,54 @@ fn pays(module: &Module, branch: &Statement, may_alias: bool) -> bool {
     cost(module, all) <= max_cost
 }
 
-/// Adds a statement, with no branch left in it.
-fn convert(out: &mut Builder, statement: Statement) {
-    let Statement::If(condition, then, otherwise) = statement else { return out.block.push(statement) };
-    let stored = [(then, true), (otherwise, false)].map(|(block, holds)| {
-        let block = out.nested(|out| block.into_iter().for_each(|inner| convert(out, inner)));
-        speculate(out, block, condition, holds)
-    });
-    for variable in BTreeSet::from_iter(stored.iter().flat_map(BTreeMap::keys)) {
-        let chosen = match stored.each_ref().map(|way| way.get(variable).copied()) {
-            [Some(only), None] | [None, Some(only)] if out.module.is_scalar_result(*variable) => only,
-            ways => {
-                let [then, otherwise] = ways.map(|way| way.unwrap_or_else(|| out.load(*variable)));
-                out.select(condition, then, otherwise)
+struct Flattener {
+    may_alias: bool,
+    /// The variables that have been stored to since they were last loaded.
+    pending: HashSet<Variable>,
+}
+
+impl Flattener {
+    /// If the block `is_speculated`, no branch is left in it.
+    fn block(&mut self, out: &mut Builder, block: Block, is_speculated: bool) {
+        for mut statement in block {
+            match (&statement, statement.pointer(out.module).map(|pointer| pointer.root)) {
+                (Statement::If(..), _) if is_speculated || pays(out.module, &statement, self.may_alias) => {
+                    self.convert(out, statement);
+                    continue;
+                }
+                (Statement::Store(..), Some(Root::Variable(variable))) => _ = self.pending.insert(variable),
+                (_, Some(Root::Variable(variable))) => _ = self.pending.remove(&variable),
+                _ => {}
             }
-        };
-        out.store(*variable, chosen);
+            for inner in statement.blocks_mut() {
+                *inner = out.nested(|out| self.block(out, mem::take(inner), false));
+            }
+            out.block.push(statement);
+        }
+    }
+
+    fn convert(&mut self, out: &mut Builder, branch: Statement) {
+        // A result that has no value yet may take that of either way.
+        let mut unset = changed_variables(slice::from_ref(&branch));
+        unset.retain(|variable| out.module.is_scalar_result(*variable) && !self.pending.contains(variable));
+        let Statement::If(condition, then, otherwise) = branch else { unreachable!("only a branch is converted") };
+        let stored = [(then, true), (otherwise, false)].map(|(block, holds)| {
+            let block = out.nested(|out| self.block(out, block, true));
+            speculate(out, block, condition, holds)
+        });
+        for variable in BTreeSet::from_iter(stored.iter().flat_map(BTreeMap::keys)) {
+            let chosen = match stored.each_ref().map(|way| way.get(variable).copied()) {
+                [Some(only), None] | [None, Some(only)] if unset.contains(variable) => only,
+                [Some(then), Some(otherwise)] => out.select(condition, then, otherwise),
+                ways => {
+                    // A result is loaded only once.
+                    out.module.variables[variable.0].is_result = false;
+                    let [then, otherwise] = ways.map(|way| way.unwrap_or_else(|| out.load(*variable)));
+                    out.select(condition, then, otherwise)
+                }
+            };
+            out.store(*variable, chosen);
+        }
     }
 }
 

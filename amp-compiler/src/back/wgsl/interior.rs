@@ -1,6 +1,6 @@
 //! Gives the threads that are far from every edge a version of the code with no guards.
 //!
-//! A *region* is a run of statements with no loop, jump or barrier. If its addresses depend on many guards and clamps
+//! A *stretch* is a run of statements with no loop, jump or barrier. If its addresses depend on many guards and clamps
 //! of one index, a test of the index's extremes settles them all:
 //!
 //! ```text
@@ -23,13 +23,13 @@ use crate::analysis::speculation::is_harmless;
 use crate::ir::{Block, Builder, Expr, Memory, Module, Op, Root, Statement, Value, walk};
 use crate::passes::{Renaming, tidy};
 
-/// A longer region is not worth compiling twice.
+/// A longer stretch is not worth compiling twice.
 const MAX_STATEMENTS: usize = 4096;
 /// Fewer guards than this cost less than the branch.
 const MIN_GUARDS: usize = 4;
 /// A comparison with a constant up to this is taken for a test of the lower edge.
 const MAX_MARGIN: i128 = 16;
-/// How far back an address is followed, beyond its region.
+/// How far back an address is followed, beyond its stretch.
 const MAX_DEPTH: usize = 12;
 
 pub(super) fn version_interiors(module: &mut Module) {
@@ -99,12 +99,12 @@ fn size(block: &[Statement]) -> usize {
     walk(block).count()
 }
 
-/// What replaces a region, if it has guards enough.
-fn versions(module: &mut Module, region: &[Statement], origins: &[Origin]) -> Option<Block> {
-    if size(region) > MAX_STATEMENTS {
+/// What replaces a stretch, if it has guards enough.
+fn versions(module: &mut Module, stretch: &[Statement], origins: &[Origin]) -> Option<Block> {
+    if size(stretch) > MAX_STATEMENTS {
         return None;
     }
-    let slice = AddressSlice::of(module, region);
+    let slice = AddressSlice::of(module, stretch);
     let guards = Vec::from_iter(slice.order.iter().filter_map(|value| Guard::of(module, *value, origins)));
     if guards.len() < MIN_GUARDS {
         return None;
@@ -120,14 +120,14 @@ fn versions(module: &mut Module, region: &[Statement], origins: &[Origin]) -> Op
     }
     let is_interior = bounds.test(&mut Builder { module, block: &mut addresses });
 
-    let mut rest = region.to_vec();
+    let mut rest = stretch.to_vec();
     remove_lets(&mut rest, &slice.order.iter().copied().collect());
-    let mut copies = [(rest, renaming), (region.to_vec(), Renaming::default())]
+    let mut copies = [(rest, renaming), (stretch.to_vec(), Renaming::default())]
         .map(|(block, mut renaming)| (renaming.copy(module, &block), renaming));
 
-    // Later code keeps its values. An index is computed again, so that the next region can see into it.
+    // Later code keeps its values. An index is computed again, so that the next stretch can see into it.
     let mut after = Block::new();
-    for value in region.iter().flat_map(Statement::results) {
+    for value in stretch.iter().flat_map(Statement::results) {
         if !slice.fixed.contains(value) {
             let (name, ty) = (module[*value].name.unwrap_or("t"), module[*value].ty.clone());
             let variable = Builder { module, block: &mut after }.variable(name, ty);
@@ -147,18 +147,18 @@ fn remove_lets(block: &mut Block, values: &HashSet<Value>) {
     block.iter_mut().flat_map(Statement::blocks_mut).for_each(|inner| remove_lets(inner, values));
 }
 
-/// The operations that decide which elements a region uses, as far as they can be computed before it.
+/// The operations that decide which elements a stretch uses, as far as they can be computed before it.
 #[derive(Default)]
 struct AddressSlice {
     /// Operands come before their users.
     order: Vec<Value>,
-    /// The region's integers and conditions that can be computed before it.
+    /// The stretch's integers and conditions that can be computed before it.
     fixed: HashSet<Value>,
 }
 
 impl AddressSlice {
-    fn of(module: &Module, region: &[Statement]) -> Self {
-        let defined = Vec::from_iter(walk(region).flat_map(Statement::results).copied());
+    fn of(module: &Module, stretch: &[Statement]) -> Self {
+        let defined = Vec::from_iter(walk(stretch).flat_map(Statement::results).copied());
         let mut inside = HashSet::new();
         let mut slice = Self::default();
         for value in &defined {
@@ -168,7 +168,7 @@ impl AddressSlice {
             inside.insert(*value);
         }
         let mut wanted = BTreeSet::new();
-        for statement in walk(region).filter(|it| uses_arrays(module, it)) {
+        for statement in walk(stretch).filter(|it| uses_arrays(module, it)) {
             wanted.extend(match statement {
                 Statement::If(condition, ..) => slice::from_ref(condition),
                 _ => statement.pointer(module).map_or(&[][..], |pointer| &pointer.indices),
@@ -185,7 +185,7 @@ impl AddressSlice {
         slice
     }
 
-    /// Adds a value from before the region, after its operands.
+    /// Adds a value from before the stretch, after its operands.
     fn follow(&mut self, module: &Module, value: Value, depth: usize, seen: &mut HashSet<Value>) {
         if seen.insert(value) && depth > 0 && is_arithmetic(module, value) {
             module[value].expr.operands().iter().for_each(|operand| self.follow(module, *operand, depth - 1, seen));

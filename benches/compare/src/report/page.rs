@@ -11,6 +11,9 @@ const HEAD: &str = "\
 
 A ratio is amp's time over the other side's, so less is better. *Usual* is code as people usually write it. *Expert* is
 the fastest of all the hand-written variants, the usual ones included.
+
+A machine's section has times. The section on AMD's code has counts of instructions. Unless a machine's adapter is a
+GPU, no GPU has confirmed any figure here.
 ";
 
 /// Adds the Markdown of a run to `page`, which may be empty. It replaces the section that has the same heading.

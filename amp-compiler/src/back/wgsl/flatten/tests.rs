@@ -50,3 +50,27 @@ fn a_division_keeps_the_branch_that_guards_its_divisor() {
         }";
     check_pass(|module| flatten(module, false), &format!("word #n: usize \n var $v: usize {kernel}"), kernel);
 }
+
+#[test]
+fn a_result_keeps_what_an_earlier_branch_stored() {
+    let before = "
+        word #a: bool
+        word #b: bool
+        result $r: u32
+        fn kernel() {
+            if #a {
+                store $r, 1u32
+            }
+            if #b {
+                store $r, 2u32
+            }
+            %0: u32 = load $r
+            print 0 (%0)
+        }";
+    let after = "
+        fn kernel() {
+            %0: u32 = select #b, 2u32, 1u32
+            print 0 (%0)
+        }";
+    check_pass(|module| flatten(module, false), before, after);
+}
