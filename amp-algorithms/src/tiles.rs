@@ -76,6 +76,7 @@ fn items_before<T: Element>(
 
 /// Calls `each` with this thread's share of the items. Every load is a coalesced vector, so `start` is a multiple of 4.
 #[restrict(amp)]
+#[allow(clippy::manual_flatten, reason = "amp code has no `flatten`")]
 pub fn visit_strided<T: Element, const N: usize>(
     t: TiledIndex<Tile1<N>>,
     Range { start, end }: Range<usize>,

@@ -136,3 +136,39 @@ fn tile_memory_is_read_and_written_as_vectors() {
         Ok(())
     });
 }
+
+#[restrict(cpu, amp)]
+fn compared(a: u32, b: u32, c: u32) -> [bool; 3] {
+    [if a > 1 { b > c } else { b < c }, if a >= 2 { c < 2 } else { false }, [a < b, c > a][b as usize % 2]]
+}
+
+#[test]
+fn comparisons_side_by_side_are_not_read_as_a_template() {
+    on_each(|| {
+        let mut out = Array::zeros(64)?;
+        parallel_for_each(64, amp!(|i: usize| out[i] = compared(i as u32 / 16, i as u32 / 4 % 4, i as u32 % 4)))?;
+        assert_eq!(out.to_vec()?, Vec::from_iter((0..64).map(|i| compared(i / 16, i / 4 % 4, i % 4))));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_vector_beyond_tile_memory_is_no_error_until_a_thread_uses_it() {
+    on_each(|| {
+        let mut x = Array::from_slice(&[1u32, 2])?;
+        let kernel = amp!(|t| {
+            let mut shared = t.tile_view::<[u32; 4], 1>([2]);
+            shared[t.local] = [x[t] + 1; 4];
+            t.barrier();
+            let zero = t.local.wrapping_sub(t.local);
+            if x[t] > 500 {
+                shared[zero + 2] = [1; 4];
+                shared[zero + (1 << 30)] = [2; 4];
+            }
+            x[t] = shared[t.local][2];
+        });
+        parallel_for_each(Extent::from(2).tile::<2>(), kernel)?;
+        assert_eq!(x.to_vec()?, [2, 3]);
+        Ok(())
+    });
+}

@@ -43,7 +43,7 @@ fn other_shapes_are_tried_only_if_there_is_time_for_them() {
     if ACCELERATORS[0] == Accelerator::cpu() {
         return;
     }
-    assert_eq!(shaders("0").len(), 1);
+    assert_eq!(shaders("off").len(), 1);
     let tried = shaders("1000000000");
     assert!(tried.iter().any(|text| text.contains("let first_1")), "none is coarsened");
     assert!(tried.iter().any(|text| text.contains("@workgroup_size(32, 8, 1)")), "none has another workgroup");

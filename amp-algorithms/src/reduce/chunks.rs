@@ -31,6 +31,7 @@ pub fn reduce_each_row<T: Element, const THREADS: usize, const COMMUTES: bool>(
 ) -> Result<()> {
     let plan = Plan::on(out.accelerator().or(accelerator_of(&item)).or(accelerator_of(&op)))?;
     let rows = out.len();
+    assert!(rows == 1 || !COMMUTES, "in any order, a row must start at a whole vector");
     let suits_tiles = |width| plan.reduces_in_tiles::<T>() && width >= MIN_ITEMS;
     let tiled = suits_tiles(width);
     let block = if width <= MAX_ALONE * THREADS { MAX_ALONE * THREADS } else { 16 * THREADS };

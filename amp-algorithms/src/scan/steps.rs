@@ -34,7 +34,7 @@ pub unsafe fn store_at_position<T: Element, const INCLUDES: bool>(
 }
 
 pub fn ignore<T: Element>() -> impl Fn1<T, ()> {
-    amp!(|_: T| ())
+    amp!(|_: T| {})
 }
 
 pub fn store_only(mut out: ViewMut<u32>) -> impl Fn1<u32, ()> {

@@ -52,7 +52,7 @@ everywhere! {
             self.shuffle(value, lane)
         }
 
-        /// Each lane's `vote` as a bit, with the first lane's lowest. `W` is at most 32.
+        /// Each lane's `vote` as a bit, with the first lane's lowest. With a `W` above 32, the build fails.
         ///
         /// ```
         /// use amp::prelude::*;

@@ -16,11 +16,11 @@ const HEAD: &str = "\
 
 /// If it `is_strict`, a spill or a chain of lone loads is an error.
 pub fn print_statistics(paths: &[PathBuf], is_strict: bool) -> Result<()> {
-    let listings = listings(paths)?;
+    let (adapter, listings) = listings(paths)?;
     if listings.is_empty() {
         return Err("the driver printed no code; are there `.wgsl` files?".into());
     }
-    println!("{HEAD}");
+    println!("{adapter}\n\n{HEAD}");
     let mut faults = Vec::new();
     let mut printed = HashSet::new();
     for (name, listing) in &listings {
@@ -44,19 +44,23 @@ pub fn print_statistics(paths: &[PathBuf], is_strict: bool) -> Result<()> {
     if is_strict && !faults.is_empty() { Err(faults.join("; ").into()) } else { Ok(()) }
 }
 
-/// The name and the code of each entry point. The driver prints to the standard error, so another process compiles.
-fn listings(paths: &[PathBuf]) -> Result<Vec<(String, Listing)>> {
+/// The adapter, and the name and the code of each entry point.
+///
+/// The driver prints to the standard error, so another process compiles.
+fn listings(paths: &[PathBuf]) -> Result<(String, Vec<(String, Listing)>)> {
     let mut command = Command::new(std::env::current_exe()?);
     let output = command.arg("radv").args(paths).env("RADV_DEBUG", "nocache,cs,asm,shaderstats").output()?;
     let code = String::from_utf8_lossy(&output.stderr);
+    let verdict = String::from_utf8_lossy(&output.stdout);
     if !output.status.success() {
-        let verdict = String::from_utf8_lossy(&output.stdout);
-        return Err(format!("{verdict}{}", code.lines().next_back().unwrap_or_default()).into());
+        let last = code.lines().next_back().unwrap_or_default();
+        return Err(format!("{verdict}{}", last.trim_start_matches("check-shaders: ")).into());
     }
     let named = |part: &str| {
         let (name, text) = part.split_once('\n')?;
         let name = paths.iter().find_map(|path| name.strip_prefix(path.to_str()?))?;
         Some((name.trim_start_matches('/').replace(".wgsl main", "").replace(".wgsl", ":"), Listing::parse(text)?))
     };
-    Ok(format!("\n{code}").split("\n// ").filter_map(named).collect())
+    let adapter = verdict.lines().next().unwrap_or_default().into();
+    Ok((adapter, format!("\n{code}").split("\n// ").filter_map(named).collect()))
 }

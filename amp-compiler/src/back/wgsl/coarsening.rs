@@ -151,6 +151,6 @@ fn registers(module: &Module) -> usize {
         lives.values().flat_map(|&(words, first, last)| [(first, words as isize), (last, -(words as isize))]),
     );
     changes.sort_unstable();
-    let alive = changes.iter().scan(0, |alive, (_, change)| Some(*alive += change).map(|()| *alive));
-    alive.max().unwrap_or(0) as usize
+    let step = |(alive, most): (isize, isize), (_, change): (usize, isize)| (alive + change, most.max(alive + change));
+    changes.into_iter().fold((0, 0), step).1 as usize
 }

@@ -1,7 +1,7 @@
 //! If-conversion: turns a short branch into selects.
 //!
 //! A GPU waits for a load at the end of its branch, so guarded loads would each wait alone. A thread that fails the
-//! guard loads the buffer's first word instead, which always exists:
+//! guard loads from the start of the buffer instead, which always exists:
 //!
 //! ```text
 //! v = 0; if i < n { v = a[i]; }   =>   ok = i < n; x = a[select(ok, i, 0)]; v = select(ok, x, 0);

@@ -4,7 +4,7 @@
 //! and products here are exact only as written. A `contracted` product and sum is one instruction on a GPU, and each
 //! function keeps its bound whether that rounds once or twice.
 //!
-//! A function runs straight through for ordinary arguments, and then has one branch that repairs the result of any other.
+//! `exp`, `powf` and the sines run straight through for ordinary arguments, and then have one branch for any other.
 
 mod coefficients;
 mod exponential;

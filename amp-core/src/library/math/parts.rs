@@ -50,7 +50,7 @@ pub(super) fn whole<F: Real>(n: F) -> i32 {
     cast((n + F::SHIFTER).to_bits().wrapping_sub(F::SHIFTER.to_bits()))
 }
 
-/// The nearest whole number to a * b, which is below 2^22: as a float, and as an integer.
+/// The nearest whole number to a * b: as a float, and as an integer. From 2^22 on, both are garbage.
 #[library]
 pub(super) fn nearest<F: Real>(a: F, b: F) -> (F, i32) {
     let shifted = contracted(a, b, F::SHIFTER);

@@ -9,10 +9,10 @@ use std::sync::{Arc, LazyLock};
 use super::shape::{Change, Shape};
 use crate::wgpu::timer::Sample;
 
-/// The share of a kernel's time that may go to tuning it. `AMP_TUNE` gives it in percent.
+/// The share of a kernel's time that may go to tuning it. `AMP_TUNE` gives it in percent, and any other word means none.
 static SHARE: LazyLock<f64> = LazyLock::new(|| {
-    let percent = std::env::var("AMP_TUNE").ok().and_then(|percent| percent.parse::<u32>().ok());
-    f64::from(percent.unwrap_or(5)) / 100.0
+    let setting = std::env::var("AMP_TUNE").ok().filter(|setting| !setting.is_empty());
+    f64::from(setting.map_or(5, |percent| percent.parse::<u32>().unwrap_or(0))) / 100.0
 });
 
 /// A poor rival of a longer launch might trip the device's watchdog.

@@ -58,13 +58,19 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<Lane> {
     let mut sum = Linear::of(module, word);
     let mut row = Vec::new();
     match (memory, &module[position].expr) {
-        (Memory::Tile(_), Expr::Op(Op::Element(_), operands)) => {
+        (Memory::Tile(tile), Expr::Op(Op::Element(_), operands)) => {
             let Address { indices, base, sides } = Address::of(operands);
             let mut step = words;
             sum.add(module, base, step);
+            let mut least = module.constant(word).unwrap_or(0);
             for (axis, index) in indices.iter().enumerate().rev() {
+                least = least.saturating_add(module.constant(*index).unwrap_or(0).saturating_mul(step.into()));
                 sum.add(module, *index, step);
                 step = step.wrapping_mul(if axis > 0 { module.constant(sides[axis - 1])? as u32 } else { 1 });
+            }
+            // WGSL refuses a constant index beyond tile memory, even after the check that catches it.
+            if least >= module.tile_memory[tile].words() as u64 {
+                return None;
             }
         }
         (Memory::Array(index), Expr::Op(Op::Element(_), operands))
@@ -74,16 +80,11 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<Lane> {
             sum.add(module, *last, words);
             row = outer.to_vec();
         }
-        _ if words.is_multiple_of(4) => sum.add(module, position, words),
+        (Memory::Array(_), _) if words.is_multiple_of(4) => sum.add(module, position, words),
         _ => return None,
     }
     let Linear { terms, constant } = sum;
-    // WGSL refuses a constant index beyond tile memory, even after the check that catches it.
-    if matches!(memory, Memory::Tile(tile) if terms.is_empty() && constant as usize >= module.tile_memory[tile].words())
-    {
-        return None;
-    }
-    are_multiples_of_4(module, &terms, MAX_DEPTH).then(|| Lane {
+    are_multiples_of_4(module, &terms, MAX_DEPTH).then_some(Lane {
         vector: Vector { origin: Origin { memory, row, terms }, number: constant / 4 },
         lane: constant as usize % 4,
     })

@@ -1,5 +1,6 @@
 //! Expressions, with WGSL's differences from Rust made up for.
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
 use super::function::FunctionWriter;
@@ -38,8 +39,13 @@ impl FunctionWriter<'_, '_> {
         unwrapped(&self.operand(value)).into()
     }
 
+    /// A value among others, with commas between. WGSL would read `a < b, c > d` as the template `a<b, c>`.
+    fn argument(&mut self, value: Value) -> String {
+        if self.module.scalar(value) == Scalar::Bool { self.operand(value) } else { self.whole(value) }
+    }
+
     pub(super) fn list(&mut self, values: &[Value]) -> Vec<String> {
-        values.iter().map(|value| self.whole(*value)).collect()
+        values.iter().map(|value| self.argument(*value)).collect()
     }
 
     pub(super) fn zero(&mut self) -> &'static str {
@@ -62,12 +68,12 @@ impl FunctionWriter<'_, '_> {
         match &self.module[value].expr {
             Expr::Load(pointer) => self.load(pointer, result),
             Expr::Op(Op::Compose, operands) => {
-                let element = |it: &Value| reinterpret(self.whole(*it), self.module.scalar(*it), result);
+                let element = |it: &Value| reinterpret(self.argument(*it), self.module.scalar(*it), result);
                 format!("{}({})", type_name(ty), Vec::from_iter(operands.iter().map(element)).join(", "))
             }
             Expr::Op(Op::Splat, element) if self.module.constant(element[0]) == Some(0) => type_name(ty) + "()",
             Expr::Op(Op::Splat, element) => {
-                format!("{}({})", type_name(ty), vec![self.whole(element[0]); ty.lengths[0]].join(", "))
+                format!("{}({})", type_name(ty), vec![self.argument(element[0]); ty.lengths[0]].join(", "))
             }
             Expr::Op(Op::Extract(k), whole) => {
                 reinterpret(format!("{}[{k}]", self.operand(whole[0])), self.module.scalar(whole[0]), result)
