@@ -15,6 +15,7 @@ const OPTIMISE: &[Pass<()>] = &[
     ("scalarise", |module, ()| passes::scalarise(module)),
     // Again, for the loops that `simplify` has unrolled.
     ("structure", |module, ()| passes::structure(module)),
+    ("confirm_reshapes", |module, ()| passes::confirm_reshapes(module)),
 ];
 
 pub(crate) fn compile(

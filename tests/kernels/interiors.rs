@@ -116,6 +116,33 @@ fn vectors_that_are_stored_stop_at_the_end_of_a_section() {
 }
 
 #[test]
+fn a_view_in_a_variable_is_loaded_as_vectors_unless_it_moves() {
+    on_each(|| {
+        let (all, mut out) = (Array::from_fn(1 << 18, |i| i as u32)?, Array::<u32>::zeros(100)?);
+        let view = all.view();
+        let mut kernel = amp!(|i: usize| {
+            let mut views = [view.clone(), view.clone()];
+            views.swap(0, 1);
+            out[i] = (0..4).map(|k| views[0][4 * i + k]).sum();
+        });
+        assert!(wgsl(100, &mut kernel)?.contains("array<vec4<u32>>"));
+        parallel_for_each(100, kernel)?;
+        assert!(out.to_vec()?.into_iter().eq((0..100).map(|i| 16 * i + 6)));
+
+        let kernel = amp!(|i: usize| {
+            let mut part = view.clone();
+            if i % 2 == 1 {
+                part = view.section(1, 1000).unwrap();
+            }
+            out[i] = (0..4).map(|k| part[4 * i + k]).sum();
+        });
+        parallel_for_each(100, kernel)?;
+        assert!(out.to_vec()?.into_iter().eq((0..100).map(|i| 16 * i + 6 + 4 * (i % 2))));
+        Ok(())
+    });
+}
+
+#[test]
 fn tile_memory_is_read_and_written_as_vectors() {
     on_each(|| {
         let mut out = Array::<[u32; 4]>::zeros(64)?;
@@ -156,7 +183,7 @@ fn comparisons_side_by_side_are_not_read_as_a_template() {
 fn a_vector_beyond_tile_memory_is_no_error_until_a_thread_uses_it() {
     on_each(|| {
         let mut x = Array::from_slice(&[1u32, 2])?;
-        let kernel = amp!(|t| {
+        let kernel = amp!(|t: TiledIndex<Tile1<2>>| {
             let mut shared = t.tile_view::<[u32; 4], 1>([2]);
             shared[t.local] = [x[t] + 1; 4];
             t.barrier();

@@ -236,6 +236,28 @@ fn a_sum_of_products_has_no_pins_on_vulkan() {
     }
 }
 
+#[test]
+#[ignore = "the next test runs this in a process of its own"]
+fn large_sums_and_scans() {
+    on_each(|| {
+        let (x, add) = (Array::<f32>::zeros(1 << 18)?, amp!(|a: f32, b: f32| a + b));
+        assert_eq!([x.amp_iter().sum()?, x.amp_iter().reduce(0.0, add)?], [0.0; 2]);
+        x.amp_iter().inclusive_scan_into(0.0, add, &mut Array::zeros(x.len())?)
+    });
+}
+
+#[test]
+fn sums_and_scans_load_vectors() {
+    if ACCELERATORS[0].info().is_cpu {
+        return;
+    }
+    let texts = dumped_by("large_sums_and_scans");
+    for (file, least) in [("chunks.rs", 2), ("tiled.rs", 1)] {
+        let is_wide = |text: &&String| text.contains(file) && text.contains("read> view_1: array<vec4<f32>>");
+        assert!(texts.iter().filter(is_wide).count() >= least, "{file}: {texts:#?}");
+    }
+}
+
 /// WebGPU would refuse this shader, since no memory is left in which to show that the threads agree.
 #[test]
 fn a_barrier_may_depend_on_tile_memory_that_is_full() {

@@ -104,11 +104,6 @@ impl Inputs {
         }
     }
 
-    /// Whether `value` is the scalar that was captured at `offset`.
-    pub fn is_capture(&self, value: Value, offset: usize) -> bool {
-        self.scalars.get(&offset) == Some(&value)
-    }
-
     /// Whether an array that is indexed at run time is better built in the kernel than sent as a table.
     pub fn is_inlined(&self, data: HostData, array: &Type) -> bool {
         matches!(data, HostData::Constant { .. }) && array.words() <= MAX_INLINE_TABLE_WORDS && !self.sends_all_tables

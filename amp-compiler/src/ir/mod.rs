@@ -291,6 +291,20 @@ impl Module {
         if let Expr::Constant(bits) = self[value].expr { Some(bits) } else { None }
     }
 
+    /// Whether these are the base, and the sides after the first, of the captured view itself.
+    /// In the captures, a view is its base, its extent, its sides and then its pointer.
+    pub(crate) fn is_captured_layout(&self, memory: Memory, base: Value, sides: &[Value]) -> bool {
+        let Buffer { offset, rank, .. } = self[memory];
+        let lies_before = |value: Value, count: usize| {
+            let Expr::Word(word) = self[value].expr else { return false };
+            matches!(self.words[word].source, Source::Capture(at) if at + count * size_of::<usize>() == offset)
+        };
+        matches!(memory, Memory::Array(_))
+            && rank == sides.len() + 1
+            && lies_before(base, 1 + 2 * rank)
+            && sides.iter().rev().zip(1..).all(|(side, count)| lies_before(*side, count))
+    }
+
     /// Whether a loop over this range ends soon, whatever it reads.
     pub(crate) fn is_short(&self, range: Option<Range>) -> bool {
         const MAX_TRIPS: i128 = 1024;

@@ -21,7 +21,7 @@ pub(crate) use coarsen::coarsen;
 pub(crate) use copy::Renaming;
 pub(crate) use hoist::hoist;
 pub(crate) use prune::prune;
-pub(crate) use resolve::{choose_subgroups, drop_checks, erase_points, split_contractions};
+pub(crate) use resolve::{choose_subgroups, confirm_reshapes, drop_checks, erase_points, split_contractions};
 pub(crate) use scalarise::scalarise;
 pub(crate) use settle::settle_conditions;
 pub(crate) use simplify::{simplify, tidy};

@@ -1,9 +1,12 @@
-//! Passes that remove what a later stage has settled: checks, tests for subgroups, roundings, and the borrow check's input.
+//! Passes that remove what a later stage has settled: checks, tests for subgroups, roundings, doubts about
+//! layouts, and the borrow check's input.
+
+use std::collections::HashSet;
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
-use crate::ir::{Base, Expr, Module, Op, Statement};
+use crate::ir::{Address, Base, Expr, Memory, Module, Op, Statement};
 
 /// Removes each check that is not `needed`.
 pub(crate) fn drop_checks(module: &mut Module, needed: &dyn Fn(usize) -> bool) {
@@ -11,6 +14,20 @@ pub(crate) fn drop_checks(module: &mut Module, needed: &dyn Fn(usize) -> bool) {
         Statement::Check { check, .. } if !needed(check) => {}
         _ => out.block.push(statement),
     });
+}
+
+/// Clears `is_reshaped` where the kernel's own view was only a copy of the captured one, kept in a variable.
+pub(crate) fn confirm_reshapes(module: &mut Module) {
+    let reshaped = |statement: &Statement| {
+        let Statement::Let(value) = statement else { return None };
+        let Expr::Op(Op::Element(memory), operands) = &module[*value].expr else { return None };
+        let Address { base, sides, .. } = Address::of(operands);
+        (!module.is_captured_layout(*memory, base, sides)).then_some(*memory)
+    };
+    let reshaped: HashSet<_> = module.statements().filter_map(reshaped).collect();
+    for (index, buffer) in module.buffers.iter_mut().enumerate() {
+        buffer.is_reshaped &= reshaped.contains(&Memory::Array(index));
+    }
 }
 
 /// Keeps only the code for a device whose subgroups have `size` lanes.

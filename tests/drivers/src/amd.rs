@@ -11,8 +11,8 @@ use crate::listing::{Listing, Trip};
 const MAX_LONE_LOADS: usize = 3;
 
 const HEAD: &str = "\
-| Shader | Instructions | Common path | Registers | Waves | Spills | Lone loads | Loops: all/vector/multiply-adds |
-|---|--:|--:|--:|--:|--:|--:|---|";
+| Shader | Instructions | Common path | Registers | Waves | Spills | Lone loads | Wide loads/stores | Loops: all/vector/multiply-adds |
+|---|--:|--:|--:|--:|--:|--:|--:|---|";
 
 /// If it `is_strict`, a spill or a chain of lone loads is an error.
 pub fn print_statistics(paths: &[PathBuf], is_strict: bool) -> Result<()> {
@@ -27,8 +27,9 @@ pub fn print_statistics(paths: &[PathBuf], is_strict: bool) -> Result<()> {
         let (spills, lone_loads) = (listing.spills()?, listing.lone_loads());
         let trip = |trip: &Trip| format!("{}/{}/{}", trip.instructions, trip.vector, trip.multiply_adds);
         let loops = Vec::from_iter(listing.loops().iter().map(trip)).join(" ");
+        let [loads, stores] = listing.vectors();
         let row = format!(
-            "{} | {} | {} | {} | {spills} | {lone_loads} | {loops}",
+            "{} | {} | {} | {} | {spills} | {lone_loads} | {loads}/{stores} | {loops}",
             listing.statistic("Instructions")?,
             listing.common_path(),
             listing.statistic("VGPRs")?,

@@ -54,6 +54,14 @@ impl Listing {
         Ok(self.statistic("Spilled VGPRs")? + self.statistic("Scratch size")?)
     }
 
+    /// How many loads and how many stores of arrays have 128 bits.
+    pub fn vectors(&self) -> [usize; 2] {
+        ["buffer_load_", "buffer_store_"].map(|access| {
+            let is_wide = |it: &&Instruction| matches!(it.name.strip_prefix(access), Some("b128" | "dwordx4"));
+            self.instructions.iter().filter(is_wide).count()
+        })
+    }
+
     /// The longest run of loads that each wait for memory alone. Loads that overlap end a run, and so do a barrier and
     /// the end of a loop.
     pub fn lone_loads(&self) -> usize {

@@ -10,7 +10,7 @@
 //!
 //! Which side of a guard is the interior is a guess, but the test makes both versions exact.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::{mem, slice};
 
 use amp_syntax::Scalar;
@@ -111,8 +111,7 @@ fn versions(module: &mut Module, stretch: &[Statement], origins: &[Origin]) -> O
     }
 
     // The interior version starts by computing the slice, with each guard settled.
-    let mut renaming = Renaming::default();
-    let mut addresses = renaming.copy(module, &Vec::from_iter(slice.order.iter().copied().map(Statement::Let)));
+    let (mut addresses, renaming) = slice.copy(module);
     let mut bounds = Bounds::default();
     guards.iter().for_each(|guard| guard.renamed(&renaming).settle(module, &mut bounds));
     if guards.len() < 2 * bounds.groups() {
@@ -183,6 +182,20 @@ impl AddressSlice {
         wanted.iter().for_each(|value| slice.follow(module, *value, MAX_DEPTH, &mut seen));
         slice.order.extend(defined.into_iter().filter(|it| wanted.contains(it) && slice.fixed.contains(it)));
         slice
+    }
+
+    /// Computes it in one block. What several branches each computed, such as a limit, is then one value.
+    fn copy(&self, module: &mut Module) -> (Block, Renaming) {
+        let (mut block, mut renaming) = (Block::new(), Renaming::default());
+        let mut known = HashMap::new();
+        for value in &self.order {
+            let statement = renaming.copy(module, &[Statement::Let(*value)]);
+            let copy = renaming.value(*value);
+            let first = *known.entry((module[copy].expr.clone(), module[copy].ty.clone())).or_insert(copy);
+            renaming.values.insert(*value, first);
+            block.extend(statement.into_iter().filter(|_| first == copy));
+        }
+        (block, renaming)
     }
 
     /// Adds a value from before the stretch, after its operands.

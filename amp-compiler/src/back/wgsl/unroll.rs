@@ -258,7 +258,9 @@ impl Rounds {
 
 /// How many trips a range has, as a `u32`.
 fn count(out: &mut Builder, Range { start, end, .. }: Range) -> Value {
-    let end = out.op(Op::Max, &[start, end], out.module.scalar(end));
+    let scalar = out.module.scalar(end);
+    let is_ordered = out.module.constant(start) == Some(0) && !scalar.is_signed();
+    let end = if is_ordered { end } else { out.op(Op::Max, &[start, end], scalar) };
     let difference = out.binary(BinaryOp::Sub, end, start);
     out.cast(difference, Scalar::U32)
 }

@@ -3,7 +3,6 @@
 use amp_syntax::{Role, Scalar, Type};
 
 use super::{Flow, Home, Origin, Place, Values};
-use crate::front::inputs::Inputs;
 use crate::ir::{Memory, Op, Value};
 
 /// The parts of an `Array`, of a view or of a handle to tile memory.
@@ -36,7 +35,7 @@ impl<'a> Container<'a> {
         values.project(self.storage.clone(), &mut |values, storage| {
             let Place::Buffer(home, element) = storage else { return values.ir.unexpected("an array") };
             let buffer = memory(values, home, element.0);
-            let is_new_view = self.layout.is_some() && !is_captured_layout(&values.inputs, home, base, &sides);
+            let is_new_view = self.layout.is_some() && !values.ir.module.is_captured_layout(buffer, base, &sides);
             values.ir.module[buffer].is_reshaped |= is_new_view;
             let position = values.ir.op(Op::Element(buffer), &[indices, &[base], &sides].concat(), Scalar::Usize);
             let offset = values.ir.index(0);
@@ -50,16 +49,6 @@ fn memory(values: &mut Values, home: Home, element: &'static Type) -> Memory {
         Home::Captured { offset, rank } => values.inputs.buffer(&mut values.ir, offset, rank, element),
         Home::Tile(index) => Memory::Tile(index),
     }
-}
-
-/// Whether these are the base, and the sides after the first, of the captured view itself.
-/// In the captures, a view is its base, its extent, its sides and then its pointer.
-fn is_captured_layout(inputs: &Inputs, home: Home, base: Value, sides: &[Value]) -> bool {
-    let Home::Captured { offset, rank } = home else { return false };
-    let lies_before = |value, count: usize| inputs.is_capture(value, offset - count * size_of::<usize>());
-    rank == sides.len() + 1
-        && lies_before(base, 1 + 2 * rank)
-        && sides.iter().rev().zip(1..).all(|(side, count)| lies_before(*side, count))
 }
 
 /// Makes each array in a capture report the kernel's fault, as if the kernel wrote it.

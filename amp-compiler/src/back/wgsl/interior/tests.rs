@@ -62,3 +62,23 @@ fn a_few_clamps_are_not_worth_a_branch() {
     version_interiors(&mut module);
     assert!(!module.statements().any(|statement| matches!(statement, Statement::If(..))));
 }
+
+#[test]
+fn a_limit_that_each_branch_computes_is_one_limit() {
+    let item = |k| {
+        format!(
+            "%i{k}: usize = add thread.0, {k}usize
+            %c{k}: bool = lt %i{k}, #len
+            if %c{k} {{
+                %last{k}: usize = saturating_sub #len, 1usize
+                %j{k}: usize = min %i{k}, %last{k}
+                store @y[%j{k}, 0usize], 7u32
+            }}\n"
+        )
+    };
+    let head = "kernel rank 1 packed \n buffer @y written: u32 \n word #len: usize";
+    let mut module = parse(&format!("{head} \n fn kernel() {{ \n {} }}", String::from_iter((1..=4).map(item))));
+    version_interiors(&mut module);
+    let Some(Statement::If(_, interior, _)) = module.kernel().body.last() else { panic!("{module}") };
+    assert!(interior.len() == 4 && interior.iter().all(|it| matches!(it, Statement::Store(..))), "{module}");
+}
