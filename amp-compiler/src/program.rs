@@ -11,7 +11,7 @@ use crate::back::host::Inputs;
 use crate::back::interpreter::{self, Interpreter};
 use crate::back::wgsl::{self, Shader, Variant};
 use crate::error::CompileError;
-use crate::ir::{Buffer, Expr, Module, Op, ShadowWord, Target};
+use crate::ir::{Buffer, Expr, Module, Op, ShadowWord, Statement, Target};
 use crate::own_stack;
 use crate::passes::{self, Coarsening, Pass, Stages};
 use crate::races::{self, Contested, Race, Races, Request, Shadowing};
@@ -99,6 +99,11 @@ impl Program {
     /// Whether its results are sure to be the same however its threads are grouped and ordered.
     pub fn is_deterministic(&self) -> bool {
         !self.has_atomics() && self.prints.is_empty() && self.waived.is_empty()
+    }
+
+    /// Whether it has a loop that was not wholly unrolled.
+    pub fn has_loops(&self) -> bool {
+        self.statements().any(|statement| matches!(statement, Statement::Loop(..)))
     }
 
     /// A guess at how a thread's trips grow with `words`: the product of the integers that its loops depend on.

@@ -77,6 +77,8 @@ pub struct Variant<'a> {
     /// The [`LaunchHeader`]'s `origin` then counts invocations. Its `domain` still counts threads, all on `x` if they
     /// are in row-major order.
     pub coarsening: Option<Coarsening>,
+    /// Whether no loop is partly unrolled. That is faster on some devices, where loops are short.
+    pub rolled: bool,
     /// A bit for each of the first 64 buffers: whether each of its rows starts at a multiple of 4 elements, in a
     /// binding with room for a multiple of 4.
     pub aligned: u64,

@@ -66,7 +66,7 @@ fn passes<'a>() -> [Pass<Options<'a>>; 14] {
         ("prune", |module, _| passes::prune(module)),
         ("flatten", |module, options| flatten::flatten(module, options.variant.shared)),
         ("hoist", |module, _| hoist(module)),
-        ("unroll_partly", |module, _| unroll::unroll_partly(module)),
+        ("unroll_partly", unroll_partly),
         ("version_interiors", |module, _| interior::version_interiors(module)),
         ("vectorise", vectorise),
         ("rejoin", |module, _| rejoin::rejoin(module)),
@@ -109,6 +109,12 @@ fn hoist(module: &mut Module) {
         Expr::Load(_) | Expr::Op(Op::Binary(BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem), _) => true,
         _ => module.scalar(value).is_float(),
     });
+}
+
+fn unroll_partly(module: &mut Module, Options { variant, .. }: Options<'_>) {
+    if !variant.rolled {
+        unroll::unroll_partly(module);
+    }
 }
 
 fn vectorise(module: &mut Module, Options { variant, .. }: Options<'_>) {

@@ -22,6 +22,8 @@ pub(crate) struct Shape {
     pub whole: bool,
     /// Which threads each invocation runs, if more than one.
     pub coarsening: Option<Coarsening>,
+    /// See [`Variant::rolled`].
+    pub rolled: bool,
     /// See [`Variant::aligned`].
     pub aligned: u64,
     /// Whether one buffer is bound twice and written.
@@ -34,6 +36,7 @@ pub(crate) struct Shape {
 #[derive(Clone, Copy)]
 pub(super) enum Change {
     Coarsening(Option<Coarsening>),
+    Rolled,
     Workgroup([u32; 3]),
 }
 
@@ -41,10 +44,12 @@ impl Change {
     /// Those that may pay for an untiled launch, with the likeliest first.
     pub fn all(launch: &Launch, checks: &[bool], coarsenings: &mut Coarsenings, max_threads: usize) -> Vec<Self> {
         let mut all = Vec::new();
-        // The driver may fuse other operations in a coarsened kernel.
-        if !launch.kernel.program.fast_math {
+        let program = &launch.kernel.program;
+        // With other code around them, the driver may fuse other operations.
+        if !program.fast_math {
             let allowed = coarsenings.allowed(launch, checks, MIN_TUNED_INVOCATIONS);
             all.extend(allowed.take(4).map(Some).chain([None]).map(Self::Coarsening));
+            all.extend(program.has_loops().then_some(Self::Rolled));
         }
         let [width, height, _] = launch.domain;
         let sides: &[[u32; 2]] = if height == 1 { &[[64, 1], [128, 1]] } else { &[[32, 8], [64, 4], [8, 8], [32, 4]] };
@@ -71,7 +76,8 @@ impl Shape {
         };
         let aligned = if coarsening == Some(Coarsening::Flat) { 0 } else { aligned(launch) };
         let (shared, counted) = (launch.binds_twice(), launch.count().is_some());
-        Self { workgroup, whole: false, coarsening, aligned, shared, counted }.with_workgroup(workgroup, launch)
+        Self { workgroup, whole: false, coarsening, rolled: false, aligned, shared, counted }
+            .with_workgroup(workgroup, launch)
     }
 
     fn with_workgroup(self, workgroup: [u32; 3], launch: &Launch) -> Self {
@@ -83,6 +89,7 @@ impl Shape {
     pub(super) fn changed(self, change: Change, launch: &Launch, max_threads: usize) -> Self {
         match change {
             Change::Coarsening(coarsening) => Self::coarsened(launch, coarsening, max_threads),
+            Change::Rolled => Self { rolled: true, ..self },
             // In row-major order the invocations have one axis.
             Change::Workgroup([x, y, _]) if self.coarsening == Some(Coarsening::Flat) => {
                 self.with_workgroup([x * y, 1, 1], launch)
@@ -93,8 +100,8 @@ impl Shape {
 
     /// The variant of this shape for a device with no optional features.
     pub fn variant(self, checks: &[bool]) -> Variant<'_> {
-        let Self { workgroup, whole, coarsening, aligned, shared, counted: _ } = self;
-        Variant { checks, workgroup, whole, coarsening, aligned, shared, ..Variant::default() }
+        let Self { workgroup, whole, coarsening, rolled, aligned, shared, counted: _ } = self;
+        Variant { checks, workgroup, whole, coarsening, rolled, aligned, shared, ..Variant::default() }
     }
 }
 

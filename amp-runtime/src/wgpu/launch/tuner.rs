@@ -173,8 +173,15 @@ mod tests {
     use super::*;
 
     const BUILD_SECONDS: f64 = 0.02;
-    const USUAL: Shape =
-        Shape { workgroup: [256, 1, 1], whole: false, coarsening: None, aligned: 0, shared: false, counted: false };
+    const USUAL: Shape = Shape {
+        workgroup: [256, 1, 1],
+        whole: false,
+        coarsening: None,
+        rolled: false,
+        aligned: 0,
+        shared: false,
+        counted: false,
+    };
 
     /// A device that refuses workgroups of 32.
     #[derive(Default)]
