@@ -47,7 +47,7 @@ fn escapes(trips: u32, limit: u32) -> [u32; 5] {
                 found = k;
                 break 'search;
             }
-            if sum % 32 == 5 && trips % 2 == 0 {
+            if sum % 32 == 5 && trips & 1 == 0 {
                 break;
             }
         }
