@@ -3,7 +3,7 @@
 use std::array;
 use std::ops::Range;
 
-use amp::plumbing::{Launch, is_native};
+use amp::plumbing::{Launch, NARROW, WIDE, is_native};
 use amp::{Array, Atomic, Element, Extent, Result, Tile1, TiledExtent, TiledIndex, amp, restrict};
 
 use crate::serial::with_item;
@@ -11,11 +11,6 @@ use crate::serial::with_item;
 pub const THREADS: usize = 256;
 
 pub type Thread = TiledIndex<Tile1<THREADS>>;
-
-/// The subgroups of NVIDIA's, AMD's and Apple's GPUs have at least this many lanes.
-pub const WIDE: usize = 32;
-/// Intel's have at least this many.
-pub const NARROW: usize = 8;
 
 /// For rows and segments, which are often too short to keep more threads busy.
 pub const FEW_THREADS: usize = 64;
@@ -63,11 +58,11 @@ pub fn next_block(t: Thread, ticket: &Atomic<u32>, blocks: usize) -> usize {
 
 /// The items at `index(k)` that lie before `end`. They are all made before any is used, so that their loads overlap.
 #[restrict(amp)]
-fn items_before<T: Element>(
+fn items_before<T: Element, const COUNT: usize>(
     end: usize,
     item: impl Fn(usize) -> Option<T>,
     index: impl Fn(usize) -> usize,
-) -> [Option<T>; ITEMS] {
+) -> [Option<T>; COUNT] {
     array::from_fn(|k| {
         let i = index(k);
         if i < end { item(i) } else { None }
@@ -86,7 +81,7 @@ pub fn visit_strided<T: Element, const N: usize>(
     for round in 0..end.saturating_sub(start).div_ceil(ITEMS * N) {
         // The rounding changes nothing, but shows that the vectors are aligned.
         let first = start / 4 * 4 + round * (ITEMS * N) + 4 * t.local;
-        for item in items_before(end, &item, |k| first + (k / 4 * 4 * N + k % 4)) {
+        for item in items_before::<T, ITEMS>(end, &item, |k| first + (k / 4 * 4 * N + k % 4)) {
             if let Some(value) = item {
                 each(value);
             }
@@ -107,15 +102,12 @@ pub fn reduce_in_order<T: Element, const N: usize>(
     let aligned = start.div_ceil(4) * 4;
     let mut own = identity;
     if t.local == 0 && start < aligned {
-        let head: [Option<T>; 3] = array::from_fn(|k| {
-            let i = start + k;
-            if i < aligned.min(end) { item(i) } else { None }
-        });
+        let head = items_before::<T, 3>(aligned.min(end), &item, |k| start + k);
         own = fold(0..3, |k| head[k], own, &op);
     }
     let mut total = identity;
     for round in 0..end.saturating_sub(aligned).div_ceil(ITEMS * N).max(1) {
-        let items = items_before(end, &item, |k| aligned + round * (ITEMS * N) + t.local * ITEMS + k);
+        let items = items_before::<T, ITEMS>(end, &item, |k| aligned + round * (ITEMS * N) + t.local * ITEMS + k);
         total = op(total, t.reduce(fold(0..ITEMS, |k| items[k], own, &op), &op));
         own = identity;
     }

@@ -5,10 +5,10 @@
 
 use std::array;
 
-use amp::plumbing::{ElementType, is_native};
+use amp::plumbing::{ElementType, NARROW, WIDE, is_native};
 use amp::{Element, restrict};
 
-use crate::tiles::{NARROW, THREADS, Thread, WIDE, lanes};
+use crate::tiles::{THREADS, Thread, lanes};
 
 const MAX_VECTORS: usize = 4;
 const MAX_ITEMS: usize = 4 * MAX_VECTORS;

@@ -3,11 +3,11 @@
 use std::array;
 use std::ops::Range;
 
-use amp::plumbing::is_native;
+use amp::plumbing::{NARROW, WIDE, is_native};
 use amp::{Atomic, Number, TileView, restrict};
 
 use super::digits::{DIGITS, from_words, to_words};
-use crate::tiles::{NARROW, THREADS, Thread, WIDE, lanes};
+use crate::tiles::{THREADS, Thread, lanes};
 
 /// The items of a thread where tile memory has room for a block of them, and for the counters of narrow subgroups.
 pub const MANY_ITEMS: usize = 16;

@@ -10,7 +10,7 @@
 //! | say what the compiler can't prove of a launch | [`Launch`] |
 //! | take the user's closures | [`and_then`], [`written_array`] |
 //! | read the bits of a generic number | [`bit_cast`] |
-//! | speed up a tile | [`is_native`], [`tile_scratch`](crate::TiledIndex::tile_scratch), [`tile_memory_barrier`](crate::TiledIndex::tile_memory_barrier) |
+//! | speed up a tile | [`is_native`], [`WIDE`], [`NARROW`], [`tile_scratch`](crate::TiledIndex::tile_scratch), [`tile_memory_barrier`](crate::TiledIndex::tile_memory_barrier) |
 //! | speed up a loop on the CPU | [`HeavyThread`], [`UncheckedView`], [`UncheckedViewMut`] |
 //! | run host code in place of a kernel | [`host_rows`], [`host_rows_mut`], [`share`], [`checks_overflow`] |
 
@@ -32,6 +32,7 @@ pub use self::unchecked::{HeavyThread, UncheckedView, UncheckedViewMut};
 use crate::array::Array;
 use crate::data::Element;
 use crate::extent::Extent;
+pub use crate::tile::{NARROW, WIDE};
 use crate::tile::{Subgroup, Tile};
 
 /// An array for an algorithm's own use, whose elements are valid but unspecified.

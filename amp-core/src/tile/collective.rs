@@ -8,9 +8,9 @@ use crate::data::Element;
 use crate::library::everywhere;
 
 /// The subgroups of NVIDIA's, AMD's and Apple's GPUs have at least this many lanes.
-const WIDE: usize = 32;
-/// Intel's have at least this many.
-const NARROW: usize = 8;
+pub const WIDE: usize = 32;
+/// The subgroups of Intel's GPUs have at least this many lanes.
+pub const NARROW: usize = 8;
 
 /// Up to this many runs, each thread combines their totals by itself, which saves a barrier.
 const FEW_RUNS: usize = 8;

@@ -9,6 +9,7 @@ use std::fmt::Debug;
 
 use amp_runtime::Span;
 
+pub use self::collective::{NARROW, WIDE};
 pub(crate) use self::index::probes;
 pub use self::index::{Tiled, TiledIndex};
 pub use self::memory::{TileStatic, TileView};

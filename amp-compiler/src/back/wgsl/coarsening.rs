@@ -26,13 +26,13 @@ pub(crate) fn coarsenings(module: &Module, aligned: u64) -> Vec<Coarsening> {
         return vec![Coarsening::Flat];
     }
     let size = size(&plain);
+    if module.functions.len() > 1 || size > MAX_STATEMENTS / 2 {
+        return Vec::new();
+    }
     let cost_of = |factors: [usize; 3]| {
         let fits = size.saturating_mul(factors.iter().product()) <= MAX_STATEMENTS;
         fits.then(|| cost_for_a_thread(module, factors, aligned)).flatten()
     };
-    if module.functions.len() > 1 || size > MAX_STATEMENTS / 2 {
-        return Vec::new();
-    }
 
     // Each step widens one axis of the best so far, and must save a tenth.
     let axes = if module.rank > 3 { 2 } else { module.rank };
@@ -58,10 +58,11 @@ pub(crate) fn coarsenings(module: &Module, aligned: u64) -> Vec<Coarsening> {
 /// The work for each thread, unless the invocation needs too many registers.
 fn cost_for_a_thread(module: &Module, factors: [usize; 3], aligned: u64) -> Option<f64> {
     let checks = &vec![false; module.checks.len()];
-    let variant = Variant { checks, coarsening: Some(Coarsening::Block(factors)), aligned, ..Variant::default() };
-    let mut module = module.clone();
+    let coarsening = Some(Coarsening::Block(factors));
     // Unrolling would change how many trips a loop counts as.
-    for (_, pass) in super::passes().iter().filter(|(name, _)| *name != "unroll_partly") {
+    let variant = Variant { checks, coarsening, rolled: true, aligned, ..Variant::default() };
+    let mut module = module.clone();
+    for (_, pass) in super::passes() {
         pass(&mut module, Options { variant, overwritten: &[] });
     }
     // Between invocations that take four neighbours, single words lie apart, which a GPU serves worse.

@@ -47,14 +47,20 @@ pub(super) fn power_of_two<F: Real>(k: i32) -> F {
 /// `n as i32` for a whole number below 2^22, without the cost of saturating.
 #[library]
 pub(super) fn whole<F: Real>(n: F) -> i32 {
-    cast((n + F::SHIFTER).to_bits().wrapping_sub(F::SHIFTER.to_bits()))
+    unshifted(n + F::SHIFTER)
+}
+
+/// The whole number that was added to `SHIFTER`.
+#[library]
+fn unshifted<F: Real>(shifted: F) -> i32 {
+    cast(shifted.to_bits().wrapping_sub(F::SHIFTER.to_bits()))
 }
 
 /// The nearest whole number to a * b: as a float, and as an integer. From 2^22 on, both are garbage.
 #[library]
 pub(super) fn nearest<F: Real>(a: F, b: F) -> (F, i32) {
     let shifted = contracted(a, b, F::SHIFTER);
-    (shifted - F::SHIFTER, cast(shifted.to_bits().wrapping_sub(F::SHIFTER.to_bits())))
+    (shifted - F::SHIFTER, unshifted(shifted))
 }
 
 /// x * 2^k, in two steps so that the result can overflow and underflow.
