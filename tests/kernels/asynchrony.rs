@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use amp::prelude::*;
 
-use crate::harness::{assert_says, on_each};
+use crate::harness::{ACCELERATORS, assert_says, on_each};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 const TRIPS: u32 = 2_000_000;
@@ -93,6 +93,30 @@ fn an_abandoned_wait_loses_no_fault() {
         accelerator.flush()?;
         accelerator.wait()
     });
+}
+
+#[test]
+fn a_wait_takes_its_fault_only_when_it_gives_its_result() {
+    // A device of its own is idle, so that a wait has nothing to wait for.
+    for device in ACCELERATORS.iter().filter_map(Accelerator::with_default_limits) {
+        let with_known_fault = || {
+            let (values, other) = (poisoned()?, Array::from_slice(&[1u32])?);
+            // The first read brings the fault back, and the second sends the command that clears its record.
+            other.to_vec().and(other.to_vec()).map(|_| values)
+        };
+        let test = || {
+            for abandon in [(|it| drop(it)) as fn(amp::Completion<()>), |it| std::mem::forget(it)] {
+                with_known_fault()?;
+                abandon(device.wait_async());
+                assert_says(device.wait(), &["divide by zero"]);
+            }
+            let values = with_known_fault()?;
+            let wait = device.wait_async();
+            assert_says(values.to_vec(), &["divide by zero"]);
+            run(wait)
+        };
+        device.install(test).unwrap();
+    }
 }
 
 #[test]

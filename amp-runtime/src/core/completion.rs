@@ -24,7 +24,7 @@ enum Stage<'a, T> {
 }
 
 impl<'a, T> Completion<'a, T> {
-    /// Runs `work` until it first has to wait for a device, which is all that it may wait for.
+    /// Runs `work` up to its first wait for a device, which is all that it may wait for.
     #[doc(hidden)]
     pub fn start(work: impl Future<Output = Result<T>> + Send + 'a) -> Self {
         let mut work = Box::pin(work);
@@ -84,7 +84,7 @@ pub fn block<T>(work: impl Future<Output = T>) -> T {
 pub(crate) enum Caller {
     /// [`block`]: wait here.
     Blocking,
-    /// [`Completion::start`]: neither wait nor arrange to wake it.
+    /// [`Completion::start`]: stop here, and do not arrange to wake it.
     Starting,
     Executor,
 }

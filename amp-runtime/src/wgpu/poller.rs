@@ -15,17 +15,18 @@ impl Device {
         let mut registered: Option<Waker> = None;
         std::future::poll_fn(|task| {
             let waker = task.waker();
-            let is_pending = !self.context.is_done(batch)
-                && match Caller::of(waker) {
-                    Caller::Blocking => false,
-                    Caller::Starting => true,
-                    Caller::Executor => {
-                        let is_registered = registered.replace(waker.clone()).is_some_and(|old| old.will_wake(waker))
-                            || self.register(Waiter { batch, waker: waker.clone() });
-                        // The poller may have passed this batch just now, and be waiting for a slow one.
-                        is_registered && !self.context.is_done(batch)
-                    }
-                };
+            let is_pending = match Caller::of(waker) {
+                Caller::Blocking => false,
+                // Even if the batch has finished: what follows takes faults, for a completion that may be abandoned.
+                Caller::Starting => true,
+                Caller::Executor if self.context.is_done(batch) => false,
+                Caller::Executor => {
+                    let is_registered = registered.replace(waker.clone()).is_some_and(|old| old.will_wake(waker))
+                        || self.register(Waiter { batch, waker: waker.clone() });
+                    // The poller may have passed this batch just now, and be waiting for a slow one.
+                    is_registered && !self.context.is_done(batch)
+                }
+            };
             if is_pending { Poll::Pending } else { Poll::Ready(self.context.wait_for(batch)) }
         })
         .await
