@@ -11,6 +11,7 @@ use crate::harness::{ACCELERATORS, assert_says, on_each};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 const TRIPS: u32 = 2_000_000;
+const WAYS_TO_ABANDON: [fn(amp::Completion<()>); 2] = [|it| drop(it), |it| std::mem::forget(it)];
 
 struct Bell(mpsc::Sender<()>);
 
@@ -105,7 +106,7 @@ fn a_wait_takes_its_fault_only_when_it_gives_its_result() {
             other.to_vec().and(other.to_vec()).map(|_| values)
         };
         let test = || {
-            for abandon in [(|it| drop(it)) as fn(amp::Completion<()>), |it| std::mem::forget(it)] {
+            for abandon in WAYS_TO_ABANDON {
                 with_known_fault()?;
                 abandon(device.wait_async());
                 assert_says(device.wait(), &["divide by zero"]);
@@ -160,7 +161,7 @@ fn abandoned_transfers_leave_both_ends_usable() {
     let data: Vec<u32> = (1..=6_000_000).collect();
     on_each(|| {
         let (source, mut target) = (Array::from_slice(&data)?, Array::<u32>::zeros(data.len())?);
-        for abandon in [(|it| drop(it)) as fn(amp::Completion<()>), |it| std::mem::forget(it)] {
+        for abandon in WAYS_TO_ABANDON {
             let (mut out, mut host) = (vec![0; data.len()], [3]);
             abandon(source.copy_to_slice_async(&mut out));
             abandon(View::new(data.len(), &data)?.copy_to_async(&mut target));
