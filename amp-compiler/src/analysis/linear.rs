@@ -6,9 +6,9 @@
 
 use std::collections::BTreeMap;
 
+use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
 
-use super::variance::Variance;
 use crate::ir::{Expr, Module, Op, Value};
 
 /// How many operations are followed, which bounds the time for one value.
@@ -26,7 +26,9 @@ pub(crate) struct Linear {
 impl Linear {
     /// Whether a value is an integer that has 32 bits on a device.
     pub fn suits(module: &Module, value: Value) -> bool {
-        Variance::AFFINE_TYPES.into_iter().any(|scalar| module[value].ty == scalar.into())
+        [Scalar::Usize, Scalar::Isize, Scalar::U32, Scalar::I32]
+            .into_iter()
+            .any(|scalar| module[value].ty == scalar.into())
     }
 
     pub fn of(module: &Module, value: Value) -> Self {

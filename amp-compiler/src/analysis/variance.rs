@@ -1,38 +1,27 @@
-//! Finds how each of a kernel's values differs between some of its threads: a tile's, or neighbours along an axis.
+//! Finds which of a kernel's values differ between some of its threads: a tile's, or neighbours along an axis.
 //!
 //! ```text
 //! let n = launch.len;       uniform
-//! let k = 2 * x + 1;        affine along `x`, with step 2
+//! let k = 2 * x + 1;        varying along `x`
 //! if a[k] > 0 { s = n; }    the condition is varying, so the branch is divergent, and `s` is varying after it
 //! ```
 //!
-//! A worklist solves the [flow graph](super::flow). A point changes at most four times, so the time is about linear in
+//! A worklist solves the [flow graph](super::flow). A point changes at most three times, so the time is about linear in
 //! the size of the graph. Calls are not entered: what one returns or may change is varying.
 
 use std::collections::BTreeSet;
 
-use amp_syntax::tree::BinaryOp;
-use amp_syntax::{AtomicOp, Location, Scalar};
+use amp_syntax::{AtomicOp, Location};
 
-use self::Variance::{Affine, Uniform, Varying};
+use self::Variance::{Uniform, Varying};
 use super::flow::Point;
-use crate::ir::{Expr, Memory, Module, Op, Root, Statement, Value, Variable};
+use crate::ir::{Expr, Memory, Module, Root, Statement, Value, Variable};
 
-/// How a value differs between the threads that compute it.
+/// Whether a value differs between the threads that compute it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Variance {
     Uniform,
-    /// It is `step * index + offset` modulo 2^32. The offset is uniform, and is given if it is a constant.
-    Affine {
-        step: i32,
-        offset: Option<i32>,
-    },
     Varying,
-}
-
-impl Variance {
-    /// The types of affine values: those that have 32 bits on a device.
-    pub const AFFINE_TYPES: [Scalar; 4] = [Scalar::Usize, Scalar::Isize, Scalar::U32, Scalar::I32];
 }
 
 /// The threads to compare, and what may be assumed of them.
@@ -136,7 +125,6 @@ impl Variances {
             _ if let Some(diverges) = threads.diverges(statement) => Some(if diverges { Varying } else { Uniform }),
             (Statement::Store(..), _) if self.divergence[at].is_some() => Some(Varying),
             (Statement::Store(pointer, _), _) if pointer.indices.is_empty() => Some(operands[0]),
-            (Statement::Let(value), None) if !are_uniform => affine(module, *value, &operands).or(Some(Varying)),
             _ if !are_uniform => Some(Varying),
             (
                 Statement::Let(load) | Statement::Atomic { op: AtomicOp::Load, result: load, .. },
@@ -166,36 +154,7 @@ fn controls<'a>(points: &'a [Point<'a>], point: &'a Point<'a>, threads: &impl Th
 
 /// The variance of what is either `a` in all threads or `b` in all.
 fn join(a: Variance, b: Variance) -> Variance {
-    match (a, b) {
-        _ if a == b => a,
-        (Affine { step, .. }, Affine { step: other, .. }) if step == other => Affine { step, offset: None },
-        _ => Varying,
-    }
-}
-
-/// The variance of an operation's result, if that is affine.
-fn affine(module: &Module, value: Value, variances: &[Variance]) -> Option<Variance> {
-    let Expr::Op(op, operands) = &module[value].expr else { return None };
-    let constant = |k: usize| module.constant(operands[k]).map(|bits| bits as i32);
-    let scaled = |k: usize, by: i32| match variances[k] {
-        Uniform => Some((0, constant(k).map(|offset| offset.wrapping_mul(by)))),
-        Affine { step, offset } => Some((step.wrapping_mul(by), offset.map(|it| it.wrapping_mul(by)))),
-        Varying => None,
-    };
-    let sum = |sign: i32| {
-        let (left, right) = scaled(0, 1).zip(scaled(1, sign))?;
-        Some((left.0.wrapping_add(right.0), left.1.zip(right.1).map(|(a, b)| a.wrapping_add(b))))
-    };
-    let (step, offset) = match op {
-        Op::Cast => scaled(0, 1)?,
-        Op::Binary(BinaryOp::Add) => sum(1)?,
-        Op::Binary(BinaryOp::Sub) => sum(-1)?,
-        Op::Binary(BinaryOp::Mul) if let Some(by) = constant(0) => scaled(1, by)?,
-        Op::Binary(BinaryOp::Mul) => scaled(0, constant(1)?)?,
-        Op::Binary(BinaryOp::Shl) => scaled(0, 1i32.checked_shl(constant(1)? as u32)?)?,
-        _ => return None,
-    };
-    (step != 0 && Variance::AFFINE_TYPES.contains(&module.scalar(value))).then_some(Affine { step, offset })
+    if a == b { a } else { Varying }
 }
 
 #[cfg(test)]

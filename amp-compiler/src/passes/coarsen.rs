@@ -107,11 +107,7 @@ struct Neighbours<'a> {
 
 impl Threads for Neighbours<'_> {
     fn index(&self, index: &Expr) -> Variance {
-        if *index == Expr::Thread(self.axis) {
-            Variance::Affine { step: 1, offset: Some(0) }
-        } else {
-            Variance::Uniform
-        }
+        if *index == Expr::Thread(self.axis) { Variance::Varying } else { Variance::Uniform }
     }
 
     fn is_volatile(&self, memory: Memory, _: Value) -> bool {

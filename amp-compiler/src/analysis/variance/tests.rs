@@ -1,4 +1,4 @@
-//! A value's name says what it must be: `%u` uniform, `%v` varying. Other names are checked one by one.
+//! A value's name says what it must be: `%u` uniform, `%v` varying.
 
 use super::*;
 use crate::analysis::flow;
@@ -8,7 +8,7 @@ struct AlongX<'a>(&'a Module);
 
 impl Threads for AlongX<'_> {
     fn index(&self, index: &Expr) -> Variance {
-        if *index == Expr::Thread(0) { Affine { step: 1, offset: Some(0) } } else { Uniform }
+        if *index == Expr::Thread(0) { Varying } else { Uniform }
     }
 
     fn is_volatile(&self, memory: Memory, _: Value) -> bool {
@@ -16,9 +16,9 @@ impl Threads for AlongX<'_> {
     }
 }
 
-/// Checks the names, and that the odd prints and no others are divergent. Returns the variance of each `%a`.
+/// Checks the names, and that the odd prints and no others are divergent.
 #[track_caller]
-fn check(text: &str) -> Vec<Variance> {
+fn check(text: &str) {
     let module = parse(text);
     let points = flow::graph(&module);
     let found = Variances::find(&module, &points, &AlongX(&module));
@@ -33,27 +33,24 @@ fn check(text: &str) -> Vec<Variance> {
     };
     assert!(named("u").iter().all(|it| *it == Uniform), "{:?}", named("u"));
     assert!(named("v").iter().all(|it| *it == Varying), "{:?}", named("v"));
-    named("a")
 }
 
 #[test]
-fn sums_and_multiples_of_the_index_are_affine() {
-    let found = check(
+fn what_is_computed_from_the_index_varies() {
+    check(
         "word #n: usize
         fn kernel() {
             %u: usize = mul thread.1, #n
-            %a.0: usize = add %u, thread.0
-            %a.1: i32 = cast thread.0
-            %a.2: i32 = sub 1i32, %a.1
-            %a.3: i32 = shl %a.2, 2u32
-            %v.0: usize = mul thread.0, #n
-            %v.1: usize = mul thread.0, thread.0
-            %v.2: u8 = cast thread.0
-            %v.3: f32 = cast thread.0
+            %v.0: usize = add %u, thread.0
+            %v.1: i32 = cast thread.0
+            %v.2: i32 = sub 1i32, %v.1
+            %v.3: i32 = shl %v.2, 2u32
+            %v.4: usize = mul thread.0, #n
+            %v.5: usize = mul thread.0, thread.0
+            %v.6: u8 = cast thread.0
+            %v.7: f32 = cast thread.0
         }",
     );
-    let expected = [(1, None), (1, Some(0)), (-1, Some(1)), (-4, Some(4))];
-    assert_eq!(found, expected.map(|(step, offset)| Affine { step, offset }));
 }
 
 #[test]
@@ -94,21 +91,20 @@ fn a_variable_varies_from_a_divergent_store_until_it_is_overwritten() {
 
 #[test]
 fn a_loop_carries_variance_to_its_next_trip() {
-    let found = check(
+    check(
         "var $at: usize
         var $last: usize
         fn kernel() {
             store $at, thread.0
             for '0 %u: usize in 0usize .. 9usize {
-                %v: usize = load $last
-                %a.0: usize = load $at
-                %a.1: usize = add %a.0, 64usize
-                store $last, %a.0
-                store $at, %a.1
+                %v.0: usize = load $last
+                %v.1: usize = load $at
+                %v.2: usize = add %v.1, 64usize
+                store $last, %v.1
+                store $at, %v.2
             }
         }",
     );
-    assert_eq!(found, [Affine { step: 1, offset: None }; 2]);
 }
 
 #[test]
