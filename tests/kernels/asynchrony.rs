@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use amp::prelude::*;
 
-use crate::harness::{ACCELERATORS, assert_says, on_each};
+use crate::harness::{ACCELERATORS, assert_says, natively, on_each};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 const TRIPS: u32 = 2_000_000;
@@ -117,6 +117,40 @@ fn a_wait_takes_its_fault_only_when_it_gives_its_result() {
             run(wait)
         };
         device.install(test).unwrap();
+    }
+}
+
+#[test]
+fn a_wait_leaves_the_fault_of_a_later_launch() {
+    let Some(device) = ACCELERATORS[0].with_default_limits() else { return };
+    let test = || {
+        let other = Array::from_slice(&[1u32])?;
+        let _earlier = poisoned()?;
+        let [first, second] = [(); 2].map(|()| device.wait_async());
+        let _later = poisoned()?;
+        // This brings both faults back, and reports neither.
+        other.to_vec()?;
+        assert_says(run(first), &["divide by zero"]);
+        run(second)?;
+        assert_says(device.wait(), &["divide by zero"]);
+        device.wait()
+    };
+    device.install(test).unwrap();
+}
+
+#[test]
+fn a_lost_device_counts_as_reported_only_when_a_completion_gives_its_result() {
+    let taken: fn(amp::Completion<()>) = |it| assert_says(run(it), &["was lost"]);
+    for (end, is_reported) in WAYS_TO_ABANDON.map(|abandon| (abandon, false)).into_iter().chain([(taken, true)]) {
+        let Some(device) = ACCELERATORS[0].with_default_limits() else { return };
+        let (mut data, mut other_data) = ([3u32], [4u32]);
+        let (mut view, mut other) = (ViewMut::new(1, &mut data).unwrap(), ViewMut::new(1, &mut other_data).unwrap());
+        device.install(|| parallel_for_each(1, amp!(|i| (view[i], other[i]) = (6, 8)))).unwrap();
+        device.lose_device();
+        // Now the loss is known, so a completion fails as it starts. Each view must still report it.
+        assert_says(other.synchronize(), &["was lost"]);
+        end(view.synchronize_async());
+        assert_eq!(natively(|| drop(view)).is_ok(), is_reported);
     }
 }
 

@@ -108,6 +108,8 @@ struct Unreported {
     fault: Error,
     /// The thread that launched it, and the failed check. Faults with one source are reported once.
     source: (ThreadId, Location),
+    /// The number of its record.
+    record: u64,
 }
 
 /// Unresolved records, with a bit for each index into the ring.
@@ -280,7 +282,7 @@ impl Ledger {
             if self.unreported.len() < MAX_UNREPORTED
                 || self.unreported.iter().all(|unreported| unreported.source != source)
             {
-                self.unreported.push(Unreported { fault: fault.clone(), source });
+                self.unreported.push(Unreported { fault: fault.clone(), source, record: self.resolved - 1 });
             }
             faults.push((index, fault));
         }
@@ -306,15 +308,15 @@ impl Ledger {
         self.unreported.iter().map(|unreported| unreported.fault.clone()).collect()
     }
 
-    /// Reports `caller`'s earliest fault that is still unreported.
-    pub fn report_next(&mut self, caller: ThreadId) -> Result<()> {
+    /// Reports `caller`'s earliest fault that is still unreported, of those whose records come before `end`.
+    pub fn report_next(&mut self, caller: ThreadId, end: u64) -> Result<()> {
         self.unreported.retain(|unreported| !unreported.fault.is_reported());
-        let Some(first) = self.unreported.iter().find(|unreported| unreported.source.0 == caller) else {
+        let Some(first) = self.unreported.iter().find(|it| it.source.0 == caller && it.record < end) else {
             return Ok(());
         };
         let source = first.source;
-        let repeats: Vec<_> =
-            self.unreported.extract_if(.., |it| it.source == source).map(|it| it.fault.report()).collect();
+        let repeats = self.unreported.extract_if(.., |it| it.source == source && it.record < end);
+        let repeats: Vec<_> = repeats.map(|it| it.fault.report()).collect();
         Err(repeats[0].clone())
     }
 }
@@ -346,7 +348,7 @@ mod tests {
     }
 
     fn unreported(ledger: &mut Ledger) -> Result<()> {
-        ledger.report_next(thread::current().id())
+        ledger.report_next(thread::current().id(), ledger.unresolved().end)
     }
 
     #[test]

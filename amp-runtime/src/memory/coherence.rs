@@ -106,7 +106,7 @@ impl Storage {
                     state.stale_on_host.remove(part);
                 }
             };
-            memory.download(unit, wanted, &mut store).await.inspect_err(|error| self.note_failure(error))?;
+            memory.download(unit, wanted, &mut store).await.map_err(|error| self.note_failure(&error))?;
             let tracked = &mut lock(&self.state).replicas[index];
             tracked.checked_writes = tracked.checked_writes.max(writes);
         }
@@ -230,16 +230,19 @@ impl Storage {
         }
     }
 
-    /// Notes an error that a caller is about to be given.
-    pub(crate) fn note_failure(&self, error: &Error) {
-        lock(&self.state).loss_is_reported |= error.kind() == ErrorKind::DeviceLost;
+    /// Notes an error that a caller is about to be given. A completion can retract the report of what this returns.
+    pub(crate) fn note_failure(&self, error: &Error) -> Error {
+        if error.kind() != ErrorKind::DeviceLost {
+            return error.clone();
+        }
+        lock(&self.state).loss.get_or_insert_with(|| Error::new(error.kind(), error.to_string())).report()
     }
 
     /// Brings all of the user's memory up to date, for the last time. It fails only with an unreported error,
     /// and never while the thread unwinds.
     pub fn write_back(&self) -> Result<()> {
         // The host's ledger is not asked, since a fault there was returned by its launch.
-        let loss_is_reported = lock(&self.state).loss_is_reported;
+        let loss_is_reported = lock(&self.state).loss.as_ref().is_some_and(Error::is_reported);
         let is_reported = loss_is_reported || self.replicas().any(|replica| replica.memory.has_reported_fault());
         match block(self.fetch(0..self.units, None)) {
             Err(error) if !is_reported && !std::thread::panicking() => return Err(error),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::host::HostMemory;
 use super::ranges::Ranges;
+use crate::core::Error;
 
 /// While this is locked, nothing waits and no device is locked.
 #[derive(Default)]
@@ -15,8 +16,8 @@ pub(super) struct State {
     pub replicas: Vec<ReplicaState>,
     /// The units whose contents are unspecified, so that a new replica need not be sent them.
     pub discarded: Ranges,
-    /// Whether the loss of one of its devices has been reported.
-    pub loss_is_reported: bool,
+    /// The loss of one of its devices. It copies the device's error, so as to count only this storage's reports.
+    pub loss: Option<Error>,
 }
 
 pub(super) struct ReplicaState {

@@ -129,8 +129,9 @@ impl backend::Device for Arc<Device> {
     fn wait(&self) -> DeviceFuture<'_> {
         let caller = std::thread::current().id();
         Box::pin(async move {
+            let end = lock(&self.state).ledger.unresolved().end;
             self.resolve().await?;
-            self.locked(|_, state| state.ledger.report_next(caller))
+            self.locked(|_, state| state.ledger.report_next(caller, end))
         })
     }
 }
