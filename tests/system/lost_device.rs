@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use amp::prelude::*;
 
-use crate::harness::{ACCELERATORS, assert_says};
+use crate::harness::{ACCELERATORS, assert_says, natively};
 use crate::process::{expect_pass, rerun};
 
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -71,6 +71,38 @@ fn other_accelerators_carry_on() {
             increment(&mut values)?;
             assert_eq!(values.to_vec()?, [2, 3]);
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_reported_loss_hides_no_failure_of_another_device() {
+    for (divisor, message) in [(0, "divide by zero"), (1, "was lost")] {
+        let [Some(first), Some(second)] = [(); 2].map(|()| ACCELERATORS[0].with_default_limits()) else { return };
+        first.lose_device();
+        assert_says(first.wait(), &["was lost"]);
+        let mut data = [divisor];
+        let mut view = ViewMut::<u32>::new(1, &mut data).unwrap();
+        let mut divide = || parallel_for_each(1, amp!(|i| view[i] = 6 / view[i]));
+        assert_says(first.install(&mut divide), &["was lost"]);
+        second.install(&mut divide).unwrap();
+        if divisor != 0 {
+            second.lose_device();
+        }
+        let panic = natively(|| drop(view)).unwrap_err();
+        assert!(panic.contains(message), "{panic}");
+    }
+}
+
+#[test]
+fn a_copy_into_an_owned_view_returns_a_known_loss() {
+    on_a_spare_device(|device| {
+        let (source, mut data) = (Array::<u32>::zeros(1)?, [3u32]);
+        let mut view = ViewMut::new(1, &mut data)?;
+        parallel_for_each(1, amp!(|i| view[i] = 6))?;
+        device.lose_device();
+        assert_says(source.to_vec(), &["was lost"]);
+        assert_says(source.copy_to(view), &["was lost"]);
         Ok(())
     });
 }

@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use amp_runtime::{Accelerator, Completion, Part, Region, Result, bad_argument, block};
+use amp_runtime::{Accelerator, Completion, ErrorKind, Part, Region, Result, bad_argument, block};
 
 use super::window::{Layout, Window};
 use super::{View, ViewMut};
@@ -168,9 +168,12 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
         }
         let sink = target.view();
         // SAFETY: the extents are the same, and `target` is borrowed mutably.
-        unsafe { self.part().copy_to(sink.part()) }.await?;
-        // Dropping it would block, and could report an error only by panicking.
-        if target.owner.is_some() { sink.part().synchronize().await } else { Ok(()) }
+        let copied = unsafe { self.part().copy_to(sink.part()) }.await;
+        // Dropping it would block, and could report an error only by panicking. A lost device may be its device too.
+        if target.owner.is_some() && copied.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::DeviceLost) {
+            sink.part().synchronize().await?;
+        }
+        copied
     }
 }
 

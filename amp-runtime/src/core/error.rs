@@ -23,8 +23,17 @@ struct Inner {
     message: LazyLock<String, Box<dyn FnOnce() -> String + Send>>,
     location: Option<Location>,
     thread: Option<Vec<usize>>,
+    /// The id of the device that was lost, since two may have one name.
+    lost_device: Option<u64>,
     /// How often a fault has been returned to the program. One that never is gets printed at exit.
     reports: AtomicUsize,
+}
+
+impl Inner {
+    fn new(kind: ErrorKind, message: Box<dyn FnOnce() -> String + Send>) -> Self {
+        let message = LazyLock::new(message);
+        Self { kind, message, location: None, thread: None, lost_device: None, reports: AtomicUsize::new(0) }
+    }
 }
 
 /// The sort of an [`Error`], for a program that recovers from some.
@@ -82,12 +91,20 @@ impl Error {
         thread: Option<Vec<usize>>,
         message: Box<dyn FnOnce() -> String + Send>,
     ) -> Self {
-        Self(Arc::new(Inner { kind, message: LazyLock::new(message), location, thread, reports: AtomicUsize::new(0) }))
+        Self(Arc::new(Inner { location, thread, ..Inner::new(kind, message) }))
     }
 
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
         Self::lazy(kind, None, None, Box::new(|| message))
+    }
+
+    pub(crate) fn loss(device: u64, message: String) -> Self {
+        Self(Arc::new(Inner { lost_device: Some(device), ..Inner::new(ErrorKind::DeviceLost, Box::new(|| message)) }))
+    }
+
+    pub(crate) fn lost_device(&self) -> Option<u64> {
+        self.0.lost_device
     }
 
     pub(crate) fn invalid(message: String) -> Self {

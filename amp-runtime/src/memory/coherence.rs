@@ -12,7 +12,7 @@ use super::ranges::Ranges;
 use super::state::ReplicaState;
 use super::storage::{Home, Replica, Storage, piece_len};
 use crate::backend::{Address, Device, DeviceMemory, codec};
-use crate::core::{Error, ErrorKind, Result, block, lock, unreported};
+use crate::core::{Error, Result, block, lock, unreported};
 
 impl Storage {
     pub(super) fn find_replica(&self, device: &dyn Device) -> Option<Replica<'_>> {
@@ -232,23 +232,22 @@ impl Storage {
 
     /// Notes an error that a caller is about to be given. A completion can retract the report of what this returns.
     pub(crate) fn note_failure(&self, error: &Error) -> Error {
-        if error.kind() != ErrorKind::DeviceLost {
-            return error.clone();
+        let Some(device) = error.lost_device() else { return error.clone() };
+        let losses = &mut lock(&self.state).losses;
+        match losses.iter().find(|loss| loss.lost_device() == Some(device)) {
+            Some(loss) => loss.report(),
+            None => losses.push_mut(Error::loss(device, error.to_string())).report(),
         }
-        lock(&self.state).loss.get_or_insert_with(|| Error::new(error.kind(), error.to_string())).report()
     }
 
     /// Brings all of the user's memory up to date, for the last time. It fails only with an unreported error,
     /// and never while the thread unwinds.
     pub fn write_back(&self) -> Result<()> {
         // The host's ledger is not asked, since a fault there was returned by its launch.
-        let loss_is_reported = lock(&self.state).loss.as_ref().is_some_and(Error::is_reported);
-        let is_reported = loss_is_reported || self.replicas().any(|replica| replica.memory.has_reported_fault());
-        match block(self.fetch(0..self.units, None)) {
-            Err(error) if !is_reported && !std::thread::panicking() => return Err(error),
-            Err(error) => unreported::keep_for_exit(&error),
-            Ok(()) => {}
-        }
-        Ok(())
+        let is_known_poisoned = self.replicas().any(|replica| replica.memory.has_reported_fault());
+        let Err(error) = block(self.fetch(0..self.units, None)) else { return Ok(()) };
+        // This retracts the fetch's own report, so that only earlier ones count.
+        unreported::keep_for_exit(&error);
+        if is_known_poisoned || error.is_reported() || std::thread::panicking() { Ok(()) } else { Err(error.report()) }
     }
 }

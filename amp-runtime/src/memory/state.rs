@@ -16,8 +16,8 @@ pub(super) struct State {
     pub replicas: Vec<ReplicaState>,
     /// The units whose contents are unspecified, so that a new replica need not be sent them.
     pub discarded: Ranges,
-    /// The loss of one of its devices. It copies the device's error, so as to count only this storage's reports.
-    pub loss: Option<Error>,
+    /// One for each lost device that it has met. Each copies the device's error, to count only this storage's reports.
+    pub losses: Vec<Error>,
 }
 
 pub(super) struct ReplicaState {

@@ -7,7 +7,7 @@ use wgpu::{BufferUsages, ErrorFilter, Features, PollType};
 
 use super::float_controls::Control;
 use super::timeline::Timeline;
-use crate::core::{Error, ErrorKind, Info, Result, panics};
+use crate::core::{Error, Info, Result, panics};
 use crate::memory::host;
 
 /// The most that one step of an upload or a read-back moves.
@@ -59,6 +59,7 @@ pub(crate) struct Driver {
 
 /// Whether a device still works. A failed batch is dropped whole, so nothing after it can be trusted.
 pub(crate) struct Health {
+    pub device: u64,
     pub name: String,
     pub loss: OnceLock<Error>,
 }
@@ -70,7 +71,7 @@ impl Health {
     }
 
     pub fn lost(&self, reason: String) -> Error {
-        Error::new(ErrorKind::DeviceLost, format!("the device {} was lost: {reason}", self.name))
+        Error::loss(self.device, format!("the device {} was lost: {reason}", self.name))
     }
 
     pub fn check(&self) -> Result<()> {

@@ -166,8 +166,9 @@ impl Context {
             limits.max_immediate_size = 0;
         }
         let info = info(&raw.adapter_info(), features, &limits);
+        let id = unique_id();
         Self {
-            id: unique_id(),
+            id,
             alive: Arc::new(()),
             float_controls: precise::controls_for(&raw),
             driver: OnceLock::new(),
@@ -177,7 +178,7 @@ impl Context {
             features,
             info,
             adopted,
-            health: Arc::new(Health { name: name.to_owned(), loss: OnceLock::new() }),
+            health: Arc::new(Health { device: id, name: name.to_owned(), loss: OnceLock::new() }),
             timeline: Timeline::new(),
             idle_staging: Default::default(),
         }
