@@ -13,6 +13,7 @@ mod resolve;
 mod restriction;
 mod rules;
 pub mod spelling;
+mod statics;
 pub mod std_methods;
 pub mod syntax;
 

@@ -41,7 +41,8 @@ impl VisitMut for Recovery {
         match expr {
             _ if Restriction::is_host_code(expr) => return,
             // These are refused whole or not at all.
-            Expr::Unsafe(_) | Expr::Async(_) => {}
+            Expr::Async(_) => {}
+            Expr::Unsafe(block) if crate::statics::mutable_static(&block.block).is_some() => {}
             Expr::MethodCall(call) if crate::spelling::is_expect(call) => self.visit_expr_mut(&mut call.receiver),
             _ => visit_operands(self, expr),
         }

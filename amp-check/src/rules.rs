@@ -5,12 +5,13 @@ use std::fmt::Display;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Expr, ExprClosure, Item, Lit, Pat, Safety, Signature, Type};
+use syn::{Attribute, Block, Expr, ExprClosure, Item, Lit, Pat, Signature, Type};
 
 use crate::catalogue::{Errors, HOST_CONSTRUCT, MACRO, SPECIFIER, TOO_DEEP, UNSUPPORTED};
 use crate::desugar::{self, Format};
 use crate::restriction::{Restriction, is_specifier};
 use crate::spelling::{OTHER_PRIMITIVES, is_capitalised, is_expect, is_text, overloaded_names};
+use crate::statics::mutable_static;
 use crate::syntax::last_name;
 
 /// How deep an expression may nest; each operator of a chain, and each `else if`, counts.
@@ -107,8 +108,9 @@ impl Rules {
         match expr {
             Expr::Async(block) => self.forbidden(block.async_token, "`async`", "remove it"),
             Expr::Await(wait) => self.forbidden(wait.await_token, "`await`", "wait on the host, before the launch"),
-            Expr::Unsafe(block) => {
-                self.forbidden(block.unsafe_token, "`unsafe`", "remove it: checks that can't fail cost nothing")
+            Expr::Unsafe(block) if let Some(name) = mutable_static(&block.block) => {
+                let fix = "capture a copy of its value, or keep it in an `Array`; a constant needs no `unsafe`";
+                self.forbidden(name, "a `static mut`", fix)
             }
             Expr::RawAddr(_) => self.forbidden(expr, "raw pointers", "use a reference"),
             Expr::Call(call) if Format::of_call(call).is_some() => {
@@ -132,9 +134,6 @@ impl Visit<'_> for Rules {
     fn visit_signature(&mut self, signature: &Signature) {
         if let Some(keyword) = &signature.asyncness {
             self.forbidden(keyword, "`async`", "remove it: a launch returns as soon as it is queued");
-        }
-        if let Safety::Unsafe(keyword) = &signature.safety {
-            self.forbidden(keyword, "`unsafe`", "remove it");
         }
         if let Some(abi) = &signature.abi {
             self.forbidden(abi, "a foreign ABI", "remove it");

@@ -238,6 +238,8 @@ impl Kernel<'_> {
         quote!({
             #slots
             let #results = __amp::slot();
+            // In the host's `unsafe` block, nothing else would keep a kernel from taking one for a constant.
+            #[deny(static_mut_refs, reason = "AMP0006: amp code can't use a `static mut`: capture a copy of its value")]
             if false {
                 __amp::never();
                 let #twin = #head #block;

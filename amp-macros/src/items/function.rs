@@ -13,7 +13,7 @@
 //! An unmarked function can hide this one and leave its companion in sight. So a caller passes `named` the *mention*,
 //! which is the value that the name has there, and the sibling compares the two.
 
-use amp_check::catalogue::{Errors, SPECIFIER};
+use amp_check::catalogue::{Errors, SPECIFIER, UNSUPPORTED};
 use amp_check::syntax::{attributes_named, has_attribute};
 use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
@@ -55,14 +55,18 @@ pub fn expand(
     }
     let function = Function::new(attrs, sig, block, restriction, true, author, errors).with_host(host);
     let restriction = if host.is_some() { Restriction::Dual } else { restriction };
+    if restriction == Restriction::Dual && signature::is_unsafe(sig) && signature::is_generic(sig) {
+        let fix = "make it safe, with an `unsafe` block inside, or make it a function of a type";
+        errors.push(UNSUPPORTED.error(name, "amp code does not support a generic `unsafe fn` outside an impl", fix));
+    }
     let (native_signature, body) = function.native();
     let (own, native) = if restriction == Restriction::Dual {
         let arguments = signature::parameters(sig);
         let generics = tokens::parameter_names(&sig.generics);
-        let signature = as_method(signature::with_plain_parameters(sig), "native");
+        let signature = as_method(as_safe_as(sig, signature::with_plain_parameters(sig)), "native");
         let track = attributes_named(attrs, "track_caller");
-        let native =
-            quote!(#HIDDEN #(#track)* #[inline(always)] #vis #signature { #name::<#(#generics),*>(#(#arguments),*) });
+        let call = allowed_in(sig, quote!(#name::<#(#generics),*>(#(#arguments),*)));
+        let native = quote!(#HIDDEN #(#track)* #[inline(always)] #vis #signature { #call });
         (quote!(#(#attrs)* #vis #native_signature #body), native)
     } else {
         let signature = as_method(native_signature, "native");
@@ -100,16 +104,17 @@ fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenS
     let outer: Vec<_> = unnamed.iter().chain([&mention]).map(ToTokens::to_token_stream).collect();
     let sibling = as_method(with_one_lifetime(signature::sibling(&tied, &outer, None, None)), "restrict_amp");
     let own = tokens::private("own", 0);
+    let own_call = allowed_in(sig, quote!(#own(#(__amp::any::<#inputs>()),*)));
     let description = function.description(quote! {
         let #own = #name::<#(#generics),*>;
         if false {
             __amp::never();
-            let _ #(: #output)* = #own(#(__amp::any::<#inputs>()),*);
+            let _ #(: #output)* = #own_call;
         }
         if let ::core::option::Option::Some(other) = __amp::hiding::<#mention>(__amp::id_of_value(&#own)) { return other; }
     });
-    let native = quote!(#name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*));
-    let by_name = (!signature::returns_opaque(sig)).then(|| {
+    let native = allowed_in(sig, quote!(#name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*)));
+    let by_name = (!signature::returns_opaque(sig) && !signature::is_unsafe(sig)).then(|| {
         let types = input_types(&tied);
         let output = &sig.output;
         let output = parse_quote!(-> fn(#(#types),*) #output);
@@ -125,7 +130,7 @@ fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenS
             #vis #by_name { #SUPPORT::describe(#SUPPORT::slot(), || #SUPPORT::reflector(|| #call)()) }
         }
     });
-    let guard = as_method(tied, "guard");
+    let guard = as_method(as_safe_as(sig, tied), "guard");
     quote! {
         pub struct RestrictAmpNamed<M, U>(#SUPPORT::Slot<M, U>);
         impl<M, U> #SUPPORT::NamedFunction for RestrictAmpNamed<M, U> {}
@@ -141,6 +146,15 @@ fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenS
             #by_name
         }
     }
+}
+
+fn as_safe_as(original: &Signature, signature: Signature) -> Signature {
+    Signature { safety: original.safety.clone(), ..signature }
+}
+
+/// A call of the function from generated code, which either never runs or is as unsafe as the function.
+fn allowed_in(original: &Signature, call: TokenStream) -> TokenStream {
+    if signature::is_unsafe(original) { quote!(unsafe { #call }) } else { call }
 }
 
 fn as_method(mut signature: Signature, name: &str) -> Signature {
@@ -182,8 +196,11 @@ fn with_mention(original: &Signature, restriction: Restriction) -> (Signature, V
         names.push(format_ident!("RestrictAmpResult"));
         quote!(RestrictAmpResult)
     });
-    let bound = parse_quote!(RestrictAmpMention: ::core::ops::Fn(#(#inputs),*) -> #output);
-    named.generics.make_where_clause().predicates.push(bound);
+    // An `unsafe fn` is no `Fn`. Its stub is.
+    if restriction == Restriction::Amp || !signature::is_unsafe(original) {
+        let bound = parse_quote!(RestrictAmpMention: ::core::ops::Fn(#(#inputs),*) -> #output);
+        named.generics.make_where_clause().predicates.push(bound);
+    }
     (named, names)
 }
 

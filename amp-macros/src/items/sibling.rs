@@ -95,7 +95,7 @@ impl<'a> Function<'a> {
 
     /// The function that rustc compiles.
     pub fn native(&self) -> (Signature, Block) {
-        let mut plain = with_plain_parameters(self.signature);
+        let mut plain = Signature { safety: self.signature.safety.clone(), ..with_plain_parameters(self.signature) };
         let is_opaque = returns_opaque(self.signature);
         let (signature, body) = match &self.checked {
             Some(Checked { body, analysis }) if self.author == Author::User || is_opaque => {

@@ -116,6 +116,10 @@ pub fn input_types(signature: &Signature) -> impl Iterator<Item = &Type> {
     signature.inputs.iter().filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None })
 }
 
+pub fn is_unsafe(signature: &Signature) -> bool {
+    matches!(signature.safety, syn::Safety::Unsafe(_))
+}
+
 pub fn returns_opaque(signature: &Signature) -> bool {
     matches!(&signature.output, ReturnType::Type(_, ty) if is_opaque(ty))
 }

@@ -96,7 +96,8 @@ impl Lowering<'_> {
         }
         // A closure that reads the name has no size exactly when the name is not a variable.
         let (fact, slot) = self.fact(at, |slot| quote!((&&&&&#slot).constant().fact_if_item()));
-        let probe = at.call("constant_or_variable", quote!(#slot, || __amp::bits(&#capture), &#stand_in));
+        let reader = reader(capture);
+        let probe = at.call("constant_or_variable", quote!(#slot, #reader, &#stand_in));
         Lowered { tree: quote!(E::ConstantOrCapture(#fact, #number)), twin: quote_spanned!(at.first=> (*#probe)) }
     }
 
@@ -128,7 +129,8 @@ impl Lowering<'_> {
             matches!(expr, Expr::Path(it) if it.qself.is_some() || parent_name(&it.path).is_some_and(is_capitalised));
         let read = if is_open { "open_fact" } else { "fact" };
         let (fact, slot) = self.fact(at, |slot| at.method(quote!((&&&&&#slot).constant()), read));
-        (fact, at.shielded(at.call("constant", quote!(#slot, || __amp::bits(&(#expr))))))
+        let reader = reader(expr);
+        (fact, at.shielded(at.call("constant", quote!(#slot, #reader))))
     }
 
     fn cast(&mut self, cast: &syn::ExprCast) -> Lowered {
@@ -265,6 +267,12 @@ impl Lowering<'_> {
         });
         at.call("at_mut", quote!(#slot, #reference))
     }
+}
+
+/// A closure that reads a constant. The `&` is the user's, so that the lint on a `static mut` applies.
+fn reader(constant: impl ToTokens) -> TokenStream {
+    let reference = quote_spanned!(Spans::of(&constant).first=> &(#constant));
+    quote!(|| __amp::bits(#reference))
 }
 
 /// Whether any number in it has no suffix.

@@ -103,6 +103,7 @@ pub struct Lowering<'a> {
     subject: Option<Ident>,
     /// Whether any number is written with no suffix.
     has_untyped_literals: bool,
+    has_unsafe: bool,
     local_items: LocalItems,
 }
 
@@ -113,6 +114,7 @@ impl<'a> Lowering<'a> {
             author,
             subject: None,
             has_untyped_literals: false,
+            has_unsafe: false,
             restriction,
             facts: Vec::new(),
             slots: Slots::default(),
@@ -182,7 +184,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn describer(&self, header: Header, body: TokenStream) -> TokenStream {
-        let Self { analysis, facts, has_untyped_literals, .. } = self;
+        let Self { analysis, facts, has_untyped_literals, has_unsafe, .. } = self;
         let Header { name, edition, origin, moves, transparent, is_inherent, receiver, opening, results } = header;
         let file = quote_spanned!(name.span()=> ::core::file!());
         let line = tokens::line(name.span());
@@ -213,6 +215,7 @@ impl<'a> Lowering<'a> {
                     aborts_on_panic: ::core::cfg!(panic = "abort"),
                     checks_overflow: #checks_overflow,
                     transparent: #transparent,
+                    has_unsafe: #has_unsafe,
                     is_inherent: #is_inherent,
                     locals: &[#(#captures,)* #(#locals,)*],
                     drops_tail_first: { #edition },

@@ -106,6 +106,11 @@ impl Lowering<'_> {
                 let tree = if name.is_some() { quote!(E::Labelled(#label, &#tree)) } else { tree };
                 Lowered { tree, twin: quote!(#name #twin) }
             }
+            // Siblings are safe. So the twin drops the keyword, and rustc refuses whatever else needed it.
+            Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+                self.has_unsafe = true;
+                self.block(block)
+            }
             Expr::If(branch) => self.if_expr(branch),
             Expr::Let(test) => self.chained_let(test),
             Expr::Match(choice) => self.match_expr(choice),

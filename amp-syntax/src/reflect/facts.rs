@@ -65,6 +65,8 @@ pub struct Definition {
     pub checks_overflow: bool,
     /// Whether it stands for a function of std, whose faults and overflow checks are its caller's.
     pub transparent: bool,
+    /// Whether it has an `unsafe` block. rustc's code for that lacks the checks that a kernel has.
+    pub has_unsafe: bool,
     /// Whether it is a type's own method, and not a trait's.
     pub is_inherent: bool,
     /// Whether a block drops the temporaries of its final value before its variables, as from edition 2024.

@@ -18,5 +18,5 @@ fn mixed(x: f32, flags: (bool, u32)) -> f32 {
 
 fn main() -> amp::Result<()> {
     let (table, mut y) = (vec![1.0f32], Array::<f32>::zeros(4)?);
-    parallel_for_each(4, amp!(|i| y[i] = vec![0.0][0] + table[0] + unsafe { mixed(1.0, (true, 1)) }))
+    parallel_for_each(4, amp!(|i| y[i] = vec![0.0][0] + table[0] + async { mixed(1.0, (true, 1)) }))
 }

@@ -7,7 +7,8 @@ fn halve(x: f32) -> f32 {
 #[restrict(amp)]
 fn noisy(x: f32) -> f32 {
     println!("{x}");
-    unsafe { x }
+    let _ = &raw const x;
+    x
 }
 
 fn main() -> amp::Result<()> {

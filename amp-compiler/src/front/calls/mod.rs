@@ -24,6 +24,7 @@ impl CallStack {
         }
         let definition = function.definition;
         ir.module.aborts_on_panic |= definition.aborts_on_panic;
+        ir.module.closure_may_differ |= definition.has_unsafe;
         let files = &mut ir.module.files;
         if !definition.transparent && files.iter().all(|known| known.file != definition.location.file) {
             files.push(definition.location);

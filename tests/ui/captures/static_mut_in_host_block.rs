@@ -1,6 +1,8 @@
 use amp::prelude::*;
 
+static mut GAIN: f32 = 2.0;
+
 fn main() -> amp::Result<()> {
     let mut y = Array::<f32>::zeros(4)?;
-    parallel_for_each(4, amp!(|i| y[i] = unsafe { 1.0 }))
+    unsafe { parallel_for_each(4, amp!(|i| y[i] = GAIN)) }
 }

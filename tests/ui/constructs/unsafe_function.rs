@@ -1,8 +1,0 @@
-use amp::prelude::*;
-
-#[restrict(amp)]
-unsafe fn halve(x: f32) -> f32 {
-    x / 2.0
-}
-
-fn main() {}
