@@ -22,11 +22,18 @@ const TRAITS: &[Methods] = &[
         types: INTEGERS,
         methods: "checked_add checked_div checked_div_euclid checked_ilog checked_ilog10 checked_ilog2 checked_mul \
                   checked_neg checked_pow checked_rem checked_rem_euclid checked_sub div_euclid ilog ilog10 ilog2 \
-                  isqrt midpoint overflowing_add overflowing_div overflowing_div_euclid overflowing_mul \
-                  overflowing_neg overflowing_pow overflowing_rem overflowing_rem_euclid overflowing_sub pow \
-                  rem_euclid saturating_add saturating_div saturating_mul saturating_pow wrapping_add wrapping_div \
-                  wrapping_div_euclid wrapping_mul wrapping_neg wrapping_pow wrapping_rem wrapping_rem_euclid \
-                  wrapping_sub",
+                  isqrt max_value midpoint min_value overflowing_add overflowing_div overflowing_div_euclid \
+                  overflowing_mul overflowing_neg overflowing_pow overflowing_rem overflowing_rem_euclid \
+                  overflowing_sub pow rem_euclid saturating_add saturating_div saturating_mul saturating_pow \
+                  wrapping_add wrapping_div wrapping_div_euclid wrapping_mul wrapping_neg wrapping_pow wrapping_rem \
+                  wrapping_rem_euclid wrapping_sub",
+    },
+    Methods {
+        name: "StrictMethods",
+        types: INTEGERS,
+        methods: "strict_add strict_div strict_div_euclid strict_mul strict_neg strict_pow strict_rem \
+                  strict_rem_euclid strict_shl strict_shr strict_sub unchecked_add unchecked_mul unchecked_shl \
+                  unchecked_shr unchecked_sub",
     },
     Methods {
         name: "BitMethods",
@@ -41,25 +48,33 @@ const TRAITS: &[Methods] = &[
         types: SIGNED,
         methods: "abs abs_diff cast_unsigned checked_abs checked_add_unsigned checked_isqrt checked_sub_unsigned \
                   is_negative is_positive overflowing_abs overflowing_add_unsigned overflowing_sub_unsigned \
-                  saturating_abs saturating_add_unsigned saturating_neg saturating_sub saturating_sub_unsigned \
-                  signum unsigned_abs wrapping_abs wrapping_add_unsigned wrapping_sub_unsigned",
+                  saturating_abs saturating_add_unsigned saturating_neg saturating_sub saturating_sub_unsigned signum \
+                  strict_abs strict_add_unsigned strict_sub_unsigned unchecked_neg unsigned_abs wrapping_abs \
+                  wrapping_add_unsigned wrapping_sub_unsigned",
     },
     Methods {
         name: "UnsignedMethods",
         types: UNSIGNED,
-        methods: "abs_diff cast_signed checked_add_signed checked_next_multiple_of checked_next_power_of_two \
-                  checked_sub_signed div_ceil is_multiple_of is_power_of_two next_multiple_of next_power_of_two \
-                  overflowing_add_signed overflowing_sub_signed saturating_add_signed saturating_sub \
-                  saturating_sub_signed wrapping_add_signed wrapping_sub_signed",
+        methods: "abs_diff borrowing_sub carrying_add carrying_mul carrying_mul_add cast_signed checked_add_signed \
+                  checked_next_multiple_of checked_next_power_of_two checked_signed_diff checked_sub_signed div_ceil \
+                  is_multiple_of is_power_of_two next_multiple_of next_power_of_two overflowing_add_signed \
+                  overflowing_sub_signed saturating_add_signed saturating_sub saturating_sub_signed strict_add_signed \
+                  strict_sub_signed wrapping_add_signed wrapping_sub_signed",
     },
     Methods {
         name: "AsciiMethods",
         types: "char u8",
         methods: "eq_ignore_ascii_case is_ascii is_ascii_alphabetic is_ascii_alphanumeric is_ascii_control \
                   is_ascii_digit is_ascii_graphic is_ascii_hexdigit is_ascii_lowercase is_ascii_punctuation \
-                  is_ascii_uppercase is_ascii_whitespace to_ascii_lowercase to_ascii_uppercase",
+                  is_ascii_uppercase is_ascii_whitespace make_ascii_lowercase make_ascii_uppercase to_ascii_lowercase \
+                  to_ascii_uppercase",
     },
-    Methods { name: "CharMethods", types: "char", methods: "from_digit from_u32 is_digit len_utf16 len_utf8 to_digit" },
+    Methods {
+        name: "CharMethods",
+        types: "char",
+        methods: "from_digit from_u32 from_u32_unchecked is_control is_digit is_whitespace len_utf16 len_utf8 \
+                  to_digit",
+    },
     Methods {
         name: "FloatBitMethods",
         types: FLOATS,
@@ -68,9 +83,10 @@ const TRAITS: &[Methods] = &[
     Methods {
         name: "FloatMethods",
         types: FLOATS,
-        methods: "abs ceil clamp classify copysign div_euclid floor fract is_finite is_infinite is_nan is_normal \
-                  is_sign_negative is_sign_positive is_subnormal max midpoint min mul_add next_down next_up powi \
-                  recip rem_euclid round round_ties_even signum sqrt to_degrees to_radians total_cmp trunc",
+        methods: "abs abs_sub ceil clamp classify copysign div_euclid floor fract is_finite is_infinite is_nan \
+                  is_normal is_sign_negative is_sign_positive is_subnormal max midpoint min mul_add next_down next_up \
+                  powi recip rem_euclid round round_ties_even signum sqrt to_degrees to_int_unchecked to_radians \
+                  total_cmp trunc",
     },
     Methods { name: "ExponentialMethods", types: FLOATS, methods: "cosh exp exp2 exp_m1 sinh tanh" },
     Methods { name: "LogarithmMethods", types: FLOATS, methods: "acosh asinh atanh ln ln_1p log log10 log2" },

@@ -91,10 +91,14 @@ macro_rules! methods {
                     24 => counts(a.checked_ilog2(), a.checked_ilog10()),
                     25 => counts(a.checked_ilog(b), None),
                     26 => counts(Some(a.ilog(b)), Some(a.ilog10())),
+                    36 => two(a.strict_add(b), a.strict_sub(b)),
+                    37 => two(a.strict_mul(b), a.strict_pow(n % 4)),
+                    38 => two(a.strict_div(b) ^ a.strict_rem(b), a.strict_div_euclid(b) ^ a.strict_rem_euclid(b)),
+                    39 => two(if a > b { a.strict_shl(n) } else { a.strict_shr(n) }, (a & 2).strict_neg()),
                     $($arms)*
                 }
             }
-            let inputs = pairs(&(0..36).collect::<Vec<_>>(), &pairs(&$edges, &$edges));
+            let inputs = pairs(&(0..43).collect::<Vec<_>>(), &pairs(&$edges, &$edges));
             $check(&inputs, case, |x, y| parallel_for_each(x.extent(), amp!(|i| y[i] = case(x[i]))));
         }
     };
@@ -117,6 +121,8 @@ macro_rules! both_signs {
             32 => all(a.checked_add_unsigned(b.cast_unsigned()), a.overflowing_add_unsigned(b as $unsigned)),
             33 => all(a.checked_sub_unsigned(b as $unsigned), a.overflowing_sub_unsigned(b as $unsigned)),
             34 => two(a.saturating_add_unsigned(b as $unsigned), a.saturating_sub_unsigned(b as $unsigned)),
+            40 => two(a.strict_add_unsigned(b as $unsigned), b.strict_abs()),
+            41 => two(a.strict_sub_unsigned(b as $unsigned), a),
             _ => two(a.rem_euclid(b), a),
         }
 
@@ -129,7 +135,13 @@ macro_rules! both_signs {
             32 => all(Some(a.wrapping_add_signed(b as $signed)), a.overflowing_add_signed(b as $signed)),
             33 => all(Some(a.wrapping_sub_signed(b as $signed)), a.overflowing_sub_signed(b as $signed)),
             34 => two(a.saturating_add_signed(b as $signed), a.saturating_sub_signed(b as $signed)),
-            _ => maybe(a.checked_sub(b), false),
+            35 => two(a.strict_add_signed(b as $signed), a.strict_sub_signed(b as $signed)),
+            40 => all(a.checked_signed_diff(b).map(|it| it as $unsigned), a.carrying_add(b, a & 2 == 0)),
+            41 => all(Some(a.carrying_mul(b, a).1), a.borrowing_sub(b, a & 2 == 0)),
+            _ => {
+                let (low, high) = a.carrying_mul_add(b, b, a);
+                two(low, high)
+            }
         }
     };
 }
@@ -183,17 +195,20 @@ same!(a_marked_try_from_is_called(x: u32) -> (Result<Even, u8>, Result<Even, u8>
     (Even::try_from(x), (x + 1).try_into())
 } for [0, 7]);
 
-same!(characters_are_classified(code: u32) -> Option<([bool; 14], [char; 2], u8, usize)> {
+same!(characters_are_classified(code: u32) -> Option<([bool; 16], [char; 4], u8, usize)> {
     let (c, byte) = (char::from_u32(code)?, code as u8);
     let classes = [
         c.is_ascii(), c.is_ascii_alphabetic(), c.is_ascii_alphanumeric(), c.is_ascii_control(), c.is_ascii_digit(),
         c.is_ascii_graphic(), c.is_ascii_hexdigit(), c.is_ascii_lowercase(), c.is_ascii_punctuation(),
         c.is_ascii_uppercase(), c.is_ascii_whitespace(), c.eq_ignore_ascii_case(&'k'), u8::is_ascii_digit(&byte),
-        std::char::from_u32(code + 1).is_some(),
+        std::char::from_u32(code + 1).is_some(), c.is_control(), c.is_whitespace(),
     ];
-    let cases = [c.to_ascii_lowercase(), c.to_ascii_uppercase()];
+    let mut cases = [c.to_ascii_lowercase(), c.to_ascii_uppercase(), c, c];
+    cases[2].make_ascii_lowercase();
+    cases[3].make_ascii_uppercase();
     Some((classes, cases, byte.to_ascii_uppercase(), c.len_utf8() * 4 + c.len_utf16()))
 } for (0..400)
+    .chain((0x1fff..0x2061).chain([0x1680, 0x180e, 0x3000]))
     .chain([0x7ff, 0x800, 0xd7ff, 0xd800, 0xdfff, 0xe000, 0xffff, 0x1_0000, 0x10_ffff, 0x11_0000])
     .collect::<Vec<_>>());
 

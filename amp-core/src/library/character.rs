@@ -1,6 +1,6 @@
 //! The methods of `char`, and those that it shares with `u8`.
 
-use super::intrinsics::cast;
+use super::intrinsics::{cast, require};
 
 pub trait Character: Copy + 'static {}
 
@@ -66,6 +66,14 @@ impl<T: Character> T {
         cast(code(self) ^ (self.is_ascii_lowercase() as u32) << 5)
     }
 
+    fn make_ascii_lowercase(&mut self) {
+        *self = self.to_ascii_lowercase();
+    }
+
+    fn make_ascii_uppercase(&mut self) {
+        *self = self.to_ascii_uppercase();
+    }
+
     fn eq_ignore_ascii_case(&self, other: &T) -> bool {
         code(&self.to_ascii_lowercase()) == code(&other.to_ascii_lowercase())
     }
@@ -75,6 +83,20 @@ impl<T: Character> T {
 impl char {
     fn from_u32(code: u32) -> Option<char> {
         if matches!(code, 0..0xd800 | 0xe000..0x11_0000) { Some(cast(code)) } else { None }
+    }
+
+    fn from_u32_unchecked(code: u32) -> char {
+        require(char::from_u32(code).is_some(), "`from_u32_unchecked` of a number that is no `char`");
+        cast(code)
+    }
+
+    fn is_control(self) -> bool {
+        matches!(self as u32, 0..=0x1f | 0x7f..=0x9f)
+    }
+
+    fn is_whitespace(self) -> bool {
+        matches!(self as u32, 0x09..=0x0d | 0x20 | 0x85 | 0xa0 | 0x1680 | 0x2000..=0x200a)
+            | matches!(self as u32, 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000)
     }
 
     fn from_digit(digit: u32, radix: u32) -> Option<char> {

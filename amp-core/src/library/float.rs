@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::num::FpCategory;
 
 use super::integer::Integer;
-use super::intrinsics::is_folded;
+use super::intrinsics::{cast, is_folded, require};
 use super::math::Real;
 
 #[library(foreign)]
@@ -186,6 +186,18 @@ where
 
     fn fract(self) -> F {
         self - self.trunc()
+    }
+
+    fn abs_sub(self, other: F) -> F {
+        if self <= other && !self.is_nan() && !other.is_nan() { cast(0u8) } else { self - other }
+    }
+
+    fn to_int_unchecked<I: Integer>(self) -> I {
+        // `MAX` may round, but the power of two after it does not.
+        let half: F = cast((I::Fixed::MAX >> 1).wrapping_add(I::Fixed::ONE));
+        let fits = self.is_finite() && self.trunc() >= cast(I::Fixed::MIN) && self * F::HALF < half;
+        require(fits, "`to_int_unchecked` of a float that the integer can't hold");
+        cast(self)
     }
 
     fn recip(self) -> F {

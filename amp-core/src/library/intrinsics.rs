@@ -54,6 +54,13 @@ intrinsics! {
     Atomic(AtomicOp::Store) fn atomic_store[A, T](&A, T) -> T;
 }
 
+/// Checks what the caller of an `unsafe` function has promised. rustc's closure would not, so the CPU avoids that.
+#[library]
+pub fn require(holds: bool, otherwise: &str) {
+    note_unpredictable();
+    assert!(holds, "unsafe precondition violated: {otherwise}");
+}
+
 /// The scalar that a generic type has turned out to be.
 fn scalar_of<T>() -> Scalar {
     Scalar::of::<T>().expect("the library casts only to scalars")

@@ -44,7 +44,9 @@ pub use ecosystem::glam::functions as glam_functions;
 pub use ecosystem::num_traits::{FloatIf, NumFloatMirror};
 pub(crate) use everywhere::{cloned_by_copy, everywhere, on_host};
 pub use float::{FloatBitMethods, FloatMethods};
-pub use integer::{BitMethods, IntegerMethods, SignedMethods, TryFromMirror, TryIntoMirror, UnsignedMethods};
+pub use integer::{
+    BitMethods, IntegerMethods, SignedMethods, StrictMethods, TryFromMirror, TryIntoMirror, UnsignedMethods,
+};
 pub use intrinsics::variant_rank;
 pub use iterator::{DoubleEndedIteratorMirror, ExactSizeIteratorMirror, IntoIteratorMirror, IteratorMirror};
 pub use iterator::{ProductMirror, SumMirror};
@@ -70,7 +72,9 @@ pub mod siblings {
     pub use super::result::ResultMethods as _;
     pub use super::slices::{FixedArrayMethods as _, SliceMethods as _};
     pub use super::{AsciiMethods as _, CharMethods as _, TryFromMirror as _, TryIntoMirror as _};
-    pub use super::{BitMethods as _, IntegerMethods as _, SignedMethods as _, UnsignedMethods as _};
+    pub use super::{
+        BitMethods as _, IntegerMethods as _, SignedMethods as _, StrictMethods as _, UnsignedMethods as _,
+    };
     pub use super::{CloneMirror as _, DefaultMirror as _};
     pub use super::{DoubleEndedIteratorMirror as _, ExactSizeIteratorMirror as _, ProductMirror as _, SumMirror as _};
     pub use super::{ExponentialMethods as _, LogarithmMethods as _, PowerMethods as _, TrigonometricMethods as _};

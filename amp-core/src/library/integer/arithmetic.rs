@@ -40,7 +40,7 @@ fn safe_divisor<T: Integer>(dividend: T, divisor: T) -> T {
 
 /// Exponentiation by squaring. It squares only what it will use, so that a product overflows only if the result does.
 #[library]
-fn power<T: Integer, F: FnMut(T, T) -> T>(base: T, exponent: u32, mut multiply: F) -> T {
+pub(super) fn power<T: Integer, F: FnMut(T, T) -> T>(base: T, exponent: u32, mut multiply: F) -> T {
     if exponent == 2 {
         return multiply(base, base);
     }
@@ -63,6 +63,14 @@ impl<T: Integer> T {
     fn wrapping_sub(self, other: T) -> T {}
     #[intrinsic(WrappingMul)]
     fn wrapping_mul(self, other: T) -> T {}
+
+    fn min_value() -> T {
+        T::MIN
+    }
+
+    fn max_value() -> T {
+        T::MAX
+    }
 
     fn wrapping_neg(self) -> T {
         T::ZERO.wrapping_sub(self)

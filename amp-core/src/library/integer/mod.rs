@@ -7,6 +7,7 @@ mod arithmetic;
 mod bits;
 mod conversion;
 mod signs;
+mod strict;
 
 use std::ops::{BitAnd, BitOr, BitXor, Neg, Not, Rem, Shl, Shr};
 
@@ -14,6 +15,7 @@ pub use arithmetic::IntegerMethods;
 pub use bits::BitMethods;
 pub use conversion::{TryFromMirror, TryIntoMirror};
 pub use signs::{SignedMethods, UnsignedMethods};
+pub use strict::StrictMethods;
 
 use super::OrdMirror;
 use crate::library::Number;

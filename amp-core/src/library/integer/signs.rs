@@ -2,7 +2,7 @@
 
 use super::arithmetic::{checked, extreme};
 use super::{Signed, Unsigned};
-use crate::library::intrinsics::{cast, greatest, least, sub_overflows};
+use crate::library::intrinsics::{cast, greatest, least, require, sub_overflows};
 
 #[library(SignedMethods)]
 impl<T: Signed> T {
@@ -95,6 +95,23 @@ impl<T: Signed> T {
     fn saturating_sub_unsigned(self, other: T::Unsigned) -> T {
         if let Some(difference) = self.checked_sub_unsigned(other) { difference } else { T::MIN }
     }
+
+    fn strict_abs(self) -> T {
+        if self < T::ZERO { self.strict_neg() } else { self }
+    }
+
+    fn strict_add_unsigned(self, other: T::Unsigned) -> T {
+        self.checked_add_unsigned(other).expect("attempt to add with overflow")
+    }
+
+    fn strict_sub_unsigned(self, other: T::Unsigned) -> T {
+        self.checked_sub_unsigned(other).expect("attempt to subtract with overflow")
+    }
+
+    fn unchecked_neg(self) -> T {
+        require(!sub_overflows(T::ZERO, self), "`unchecked_neg` overflowed");
+        self.wrapping_neg()
+    }
 }
 
 /// A signed step as how far it goes up and how far down, one of which is 0. No `usize` wraps on the way.
@@ -112,6 +129,19 @@ fn overflowing_step<T: Unsigned>(value: T, up: T, down: T) -> (T, bool) {
 #[library]
 fn checked_step<T: Unsigned>(value: T, up: T, down: T) -> Option<T> {
     value.checked_add(up)?.checked_sub(down)
+}
+
+/// The upper half of the full product.
+#[library]
+fn high_product<W: Unsigned>(a: W, b: W) -> W {
+    if W::BITS <= 32 {
+        return cast(cast::<_, u64>(a).wrapping_mul(cast(b)).wrapping_shr(W::BITS));
+    }
+    let high = |word: W| word.wrapping_shr(W::BITS >> 1);
+    let low = |word: W| word & high(W::MAX);
+    let first = high(a).wrapping_mul(low(b)).wrapping_add(high(low(a).wrapping_mul(low(b))));
+    let second = low(a).wrapping_mul(high(b)).wrapping_add(low(first));
+    high(a).wrapping_mul(high(b)).wrapping_add(high(first)).wrapping_add(high(second))
 }
 
 #[library(UnsignedMethods)]
@@ -197,5 +227,38 @@ impl<T: Unsigned> T {
     fn saturating_sub_signed(self, step: T::Signed) -> T {
         let (down, up) = up_and_down::<T>(step);
         self.saturating_add(up).saturating_sub(down)
+    }
+
+    fn strict_add_signed(self, step: T::Signed) -> T {
+        self.checked_add_signed(step).expect("attempt to add with overflow")
+    }
+
+    fn strict_sub_signed(self, step: T::Signed) -> T {
+        self.checked_sub_signed(step).expect("attempt to subtract with overflow")
+    }
+
+    fn checked_signed_diff(self, other: T) -> Option<T::Signed> {
+        let difference = cast::<_, T::Signed>(self).wrapping_sub(cast(other));
+        if difference.is_negative() == (self < other) { Some(difference) } else { None }
+    }
+
+    fn carrying_add(self, other: T, carry: bool) -> (T, bool) {
+        let sum = self.wrapping_add(other).wrapping_add(cast(carry));
+        (sum, (sum < self) | (carry & (sum == self)))
+    }
+
+    fn borrowing_sub(self, other: T, borrow: bool) -> (T, bool) {
+        (self.wrapping_sub(other).wrapping_sub(cast(borrow)), (self < other) | (borrow & (self == other)))
+    }
+
+    fn carrying_mul(self, other: T, carry: T) -> (T, T) {
+        self.carrying_mul_add(other, carry, T::ZERO)
+    }
+
+    fn carrying_mul_add(self, other: T, carry: T, addend: T) -> (T, T) {
+        let (low, first) = self.wrapping_mul(other).overflowing_add(carry);
+        let (low, second) = low.overflowing_add(addend);
+        let high: T = cast(high_product::<T::Word>(cast(self), cast(other)));
+        (low, high.wrapping_add(cast(first)).wrapping_add(cast(second)))
     }
 }
