@@ -10,14 +10,13 @@ use syn::{Attribute, Block, Expr, ExprClosure, Item, Lit, Pat, Signature, Type};
 use crate::catalogue::{Errors, HOST_CONSTRUCT, MACRO, SPECIFIER, TOO_DEEP, UNSUPPORTED};
 use crate::desugar::{self, Format};
 use crate::restriction::{Restriction, is_specifier};
-use crate::spelling::{OTHER_PRIMITIVES, is_capitalised, is_expect, is_text, overloaded_names};
+use crate::spelling::{is_capitalised, is_expect, is_text, overloaded_names};
 use crate::statics::mutable_static;
 use crate::syntax::last_name;
 
 /// How deep an expression may nest; each operator of a chain, and each `else if`, counts.
 const MAX_EXPRESSION_DEPTH: usize = 400;
 
-const USE_A_DEVICE_NUMBER: &str = "use an integer of at most 64 bits, `f32` or `f64`";
 const NO_STRINGS: &str = "keep text on the host, and pass a number or an enum";
 
 /// Who wrote a body.
@@ -95,9 +94,6 @@ impl Rules {
 
     fn literal(&mut self, literal: &Lit) {
         match literal {
-            Lit::Int(_) | Lit::Float(_) if OTHER_PRIMITIVES.contains(&literal.suffix()) => {
-                self.unsupported(literal, format_args!("`{}`", literal.suffix()), USE_A_DEVICE_NUMBER);
-            }
             Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Char(_) | Lit::Byte(_) => {}
             Lit::Str(_) if self.author == Author::Library => {}
             _ => self.forbidden(literal, "strings", NO_STRINGS),
@@ -203,11 +199,6 @@ impl Visit<'_> for Rules {
             Type::Never(_) => self.unsupported(ty, "the type `!`", "return `()`"),
             Type::Path(path) if path.path.is_ident("str") && self.author == Author::Library => {}
             Type::Path(path) if path.path.is_ident("str") => self.forbidden(ty, "strings", NO_STRINGS),
-            Type::Path(path)
-                if OTHER_PRIMITIVES.iter().any(|name| path.qself.is_none() && path.path.is_ident(name)) =>
-            {
-                self.unsupported(ty, format_args!("`{}`", ty.to_token_stream()), USE_A_DEVICE_NUMBER);
-            }
             Type::Array(array) => self.visit_type(&array.elem),
             _ => visit::visit_type(self, ty),
         }

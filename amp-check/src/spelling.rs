@@ -7,10 +7,10 @@ use syn::{Expr, ExprPath, Ident, Path};
 use crate::syntax::{bare, is_among, last_name, parent_name, type_name};
 
 /// The primitive types that kernels have.
-pub const SCALARS: [&str; 14] =
-    ["bool", "char", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f32", "f64"];
-/// The primitive types that kernels lack.
-pub(crate) const OTHER_PRIMITIVES: [&str; 3] = ["i128", "u128", "str"];
+pub const SCALARS: [&str; 16] = [
+    "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",
+    "f64",
+];
 
 /// Types of std that only the host has. They get our error in place of rustc's, if rustc agrees that they are std's.
 pub const HOST_TYPES: [&str; 9] = ["Vec", "String", "Box", "Rc", "Arc", "Cell", "RefCell", "HashMap", "Instant"];
@@ -114,7 +114,7 @@ pub fn is_capitalised(name: &Ident) -> bool {
 
 /// Whether a name is that of a primitive type.
 pub fn is_primitive(name: &Ident) -> bool {
-    is_among(name, &SCALARS) || is_among(name, &OTHER_PRIMITIVES)
+    is_among(name, &SCALARS) || name == "str"
 }
 
 /// The functions that a macro declares, if it is `overload!`.

@@ -11,9 +11,9 @@ pub struct Methods {
     methods: &'static str,
 }
 
-const INTEGERS: &str = "i8 i16 i32 i64 isize u8 u16 u32 u64 usize";
-const SIGNED: &str = "i8 i16 i32 i64 isize";
-const UNSIGNED: &str = "u8 u16 u32 u64 usize";
+const INTEGERS: &str = "i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+const SIGNED: &str = "i8 i16 i32 i64 i128 isize";
+const UNSIGNED: &str = "u8 u16 u32 u64 u128 usize";
 const FLOATS: &str = "f32 f64";
 
 const TRAITS: &[Methods] = &[

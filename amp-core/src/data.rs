@@ -7,7 +7,7 @@ use amp_syntax::{Kind, Scalar, Type};
 
 /// A type that an [`Array`](crate::Array) can hold: a `Copy` device type.
 ///
-/// These are numbers of up to 64 bits, `bool` and `char`; tuples, fixed arrays, `Option`s and `Result`s
+/// These are numbers, `bool` and `char`; tuples, fixed arrays, `Option`s and `Result`s
 /// of them; and structs and enums marked `#[restrict(amp)]` that derive `Copy`.
 #[diagnostic::on_unimplemented(
     message = "AMP0004: an `Array` can't hold `{Self}`",
@@ -48,39 +48,44 @@ pub unsafe trait Data: Sized {
 ///
 /// If only one type meets the bounds on a literal with no suffix, rustc gives it that type, so a bound of ours could
 /// change what `1` means. A bound on `Itself` is checked only after rustc has chosen.
-pub trait Primitive: Copy {
+///
+/// # Safety
+/// `AMP_TYPE` describes the type's layout.
+pub unsafe trait Primitive: Copy {
     /// `Self`.
     type Itself;
+    /// Its layout.
+    const AMP_TYPE: &'static Type;
 }
 
-/// A [`Primitive`] that devices have.
+/// A [`Primitive`] of at most 64 bits.
 #[diagnostic::on_unimplemented(
-    message = "AMP0009: this number is an `{Self}`, which amp code does not support",
-    note = "use an integer of at most 64 bits"
+    message = "AMP0009: `{Self}` is not an `amp::Number`, which has at most 64 bits",
+    note = "use a narrower integer, or write the operation as a closure, as in `reduce`"
 )]
-pub trait DeviceScalar {
-    /// Which one.
-    const SCALAR: Scalar;
-}
+pub trait DeviceScalar {}
 
 macro_rules! primitives {
-    ($($ty:ty $(: $scalar:ident)?),*) => {$(
-        impl Primitive for $ty {
+    ($($ty:ty: $scalar:ident),*) => {$(
+        // SAFETY: the scalar is the type itself.
+        unsafe impl Primitive for $ty {
             type Itself = Self;
+            const AMP_TYPE: &'static Type = &Type::of::<Self>(Kind::Scalar(Scalar::$scalar));
         }
-        $(#[diagnostic::do_not_recommend] impl DeviceScalar for $ty {
-            const SCALAR: Scalar = Scalar::$scalar;
-        })?
+
+        #[diagnostic::do_not_recommend]
+        impl DeviceScalar for $ty {}
     )*};
 }
 
-primitives!(bool: Bool, char: Char, f32: F32, f64: F64, i8: I8, i16: I16, i32: I32, i64: I64, i128, isize: Isize);
-primitives!(u8: U8, u16: U16, u32: U32, u64: U64, u128, usize: Usize);
+// `u128` and `i128` are in `library/wide.rs`.
+primitives!(bool: Bool, char: Char, f32: F32, f64: F64, i8: I8, i16: I16, i32: I32, i64: I64, isize: Isize);
+primitives!(u8: U8, u16: U16, u32: U32, u64: U64, usize: Usize);
 
 #[diagnostic::do_not_recommend]
-// SAFETY: the scalar is the type itself.
-unsafe impl<T: Primitive<Itself: DeviceScalar>> Data for T {
-    const TYPE: &'static Type = &Type::of::<T>(Kind::Scalar(T::Itself::SCALAR));
+// SAFETY: `Primitive` vouches for the layout.
+unsafe impl<T: Primitive> Data for T {
+    const TYPE: &'static Type = T::AMP_TYPE;
 }
 
 // SAFETY: an array is its elements.

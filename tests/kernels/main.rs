@@ -62,4 +62,5 @@ mod unsafety;
 mod values;
 mod view_memory;
 mod views;
+mod wide;
 mod widths;

@@ -23,6 +23,7 @@
 //! | `captures` | finds what a closure captures, and emits nothing |
 //! | `tile` | the thread's index, tile memory and barriers |
 //! | `implicit` | the calls that rustc inserts: `deref`, `drop` and `clone` |
+//! | `numbers` | operators and casts on numbers of any width, for which `u128` calls the library |
 //! | `patterns` | tests a place against a pattern, and finds its names |
 //! | `calls` | the call stack, intrinsics, messages, and the functions that are not inlined |
 //! | `eval` | walks the tree |
@@ -37,6 +38,7 @@ mod frame;
 mod function;
 mod implicit;
 mod inputs;
+mod numbers;
 mod patterns;
 mod scopes;
 mod tile;

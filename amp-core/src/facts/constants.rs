@@ -2,9 +2,10 @@
 //!
 //! The twin has `constant(slot, || bits(&LIMIT))`. That closure captures nothing, so its type is enough to call it.
 
-use amp_syntax::{Constant, Fact, Kind, Scalar, Type, id_of};
+use amp_syntax::{Constant, Fact, Kind, Type, id_of};
 
 use crate::data::Data;
+use crate::library::primitive_type;
 use crate::twin::{Bits, Marked, Repeatable, Slot, any, probe, slot};
 
 /// Ties a slot to a closure that reads a constant.
@@ -80,11 +81,11 @@ impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
 
     /// For a constant whose type may be generic, and a number once that is known.
     pub fn open_fact(self) -> Fact {
-        let as_scalar = |scalar: Scalar| {
-            // SAFETY: the type is that scalar.
-            with_value::<T, F>(|it| unsafe { read(scalar.as_type(), std::ptr::from_ref(it).cast()) })
+        let as_number = |ty| {
+            // SAFETY: the type is that number.
+            with_value::<T, F>(|it| unsafe { read(ty, std::ptr::from_ref(it).cast()) })
         };
-        Scalar::of::<T>().map_or(Fact::Plain, as_scalar)
+        primitive_type::<T>().map_or(Fact::Plain, as_number)
     }
 
     /// For a name that may be a variable's, which has been checked as a capture.

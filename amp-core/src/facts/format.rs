@@ -2,9 +2,10 @@
 
 use std::any::type_name;
 
-use amp_syntax::{Fact, Scalar, Shown, Type};
+use amp_syntax::{Fact, Shown, Type};
 
 use crate::data::Data;
+use crate::library::primitive_type;
 use crate::twin::{Slot, probe, slot};
 
 /// The outcome for an argument of a known size, with its layout if it is known to be a device type.
@@ -60,6 +61,6 @@ pub(crate) mod probes {
     probe!(BehindNone::referent[T: ?Sized] for Slot<T> => Slot<T> = slot());
 
     probe!(ShowsData::format_argument[T: Data] for &&Slot<T> => SizedArgument<T> = SizedArgument(Some(T::TYPE), slot()));
-    probe!(ShowsSized::format_argument[T] for &Slot<T> => SizedArgument<T> = SizedArgument(Scalar::of::<T>().map(Scalar::as_type), slot()));
+    probe!(ShowsSized::format_argument[T] for &Slot<T> => SizedArgument<T> = SizedArgument(primitive_type::<T>(), slot()));
     probe!(ShowsUnsized::format_argument[T: ?Sized] for Slot<T> => UnsizedArgument<T> = UnsizedArgument(slot()));
 }

@@ -16,7 +16,7 @@ mod variants;
 use amp_syntax::{Fact, Iteration, TypeKey};
 
 pub use self::{callees::*, constants::*, format::*, indexing::*, methods::*, operators::*, ownership::*, variants::*};
-use crate::data::{DeviceScalar, Primitive};
+use crate::data::Primitive;
 use crate::library::{Failure, IntoIteratorMirror, IteratorMirror};
 use crate::twin::{Marked, Slot, any, reflector, slot};
 
@@ -34,8 +34,8 @@ pub fn base_type<T: ?Sized, Other>(_: Slot<T, Other>) -> Fact {
     type_of::<T>(slot())
 }
 
-pub fn number<T: Primitive<Itself: DeviceScalar>>(_: Slot<T>) -> Fact {
-    Fact::Scalar(T::Itself::SCALAR)
+pub fn number<T: Primitive>(_: Slot<T>) -> Fact {
+    T::AMP_TYPE.as_number(Fact::Scalar, Fact::Wide)
 }
 
 pub fn length<T, const N: usize>(_: Slot<[T; N]>) -> Fact {

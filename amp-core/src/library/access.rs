@@ -92,11 +92,13 @@ lossless! {
     u16: bool u8;
     u32: bool u8 u16 char;
     u64: bool u8 u16 u32 char;
+    u128: bool u8 u16 u32 u64 char;
     usize: bool u8 u16;
     i8: bool;
     i16: bool i8 u8;
     i32: bool i8 i16 u8 u16;
     i64: bool i8 i16 i32 u8 u16 u32;
+    i128: bool i8 i16 i32 i64 u8 u16 u32 u64;
     isize: bool i8 i16 u8;
     f32: bool i8 i16 u8 u16;
     f64: bool i8 i16 i32 u8 u16 u32 f32;

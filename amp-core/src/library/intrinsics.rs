@@ -1,7 +1,7 @@
 //! The compiler's own functions, for the rest of the library. `amp_syntax::Intrinsic` says what each does.
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{AtomicOp, Scalar, TileUse, TypeId};
+use amp_syntax::{AtomicOp, TileUse, Type, TypeId};
 
 use crate::data::Data;
 
@@ -19,8 +19,8 @@ pub(super) use intrinsics;
 
 intrinsics! {
     Same fn same[A, B](A) -> B;
-    // `value as B`, where both are scalars.
-    Cast(scalar_of::<B>()) fn cast[A, B](A) -> B;
+    // `value as B`, where both are numbers.
+    cast_to(cast_target::<B>()) fn cast[A, B](A) -> B;
     IsHost fn is_host[]() -> bool;
     IsFolded fn is_folded[T](T) -> bool;
     Unpredictable fn note_unpredictable[]() -> ();
@@ -61,7 +61,7 @@ pub fn require(holds: bool, otherwise: &str) {
     assert!(holds, "unsafe precondition violated: {otherwise}");
 }
 
-/// The scalar that a generic type has turned out to be.
-fn scalar_of<T>() -> Scalar {
-    Scalar::of::<T>().expect("the library casts only to scalars")
+/// The number that a generic type has turned out to be.
+fn cast_target<T>() -> &'static Type {
+    super::primitive_type::<T>().expect("the library casts only to numbers")
 }

@@ -33,6 +33,7 @@ mod result;
 mod slices;
 mod sorting;
 pub mod std_functions;
+mod wide;
 
 pub use access::{
     DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, Indexes, IndexesMut, IntoMirror,
@@ -56,6 +57,7 @@ pub use number::{Number, Ordered};
 pub(crate) use operators::float_remainder;
 pub use option::Failure;
 pub use order::{OrdMirror, PartialOrdMirror};
+pub(crate) use wide::primitive_type;
 
 /// The traits that hold the siblings of std's methods, and the mirrors of the traits in std's prelude. Every twin
 /// imports them.

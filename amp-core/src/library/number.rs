@@ -2,7 +2,7 @@
 
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Sub, SubAssign};
 
-use crate::data::{Element, Primitive};
+use crate::data::{DeviceScalar, Element, Primitive};
 use crate::library as mirror;
 
 macro_rules! number {
@@ -23,9 +23,14 @@ macro_rules! number {
         /// assert_eq!(values.to_vec()?, [3, 6]);
         /// # Ok::<(), amp::Error>(())
         /// ```
-        pub trait Number: $($bounds)* {}
+        pub trait Number: $($bounds)* + DeviceScalar {}
 
-        impl<T: $($bounds)*> Number for T {}
+        impl<T: $($bounds)* + DeviceScalar> Number for T {}
+
+        /// A [`Number`], a `u128` or an `i128`.
+        pub trait AnyNumber: $($bounds)* {}
+
+        impl<T: $($bounds)*> AnyNumber for T {}
     };
 }
 

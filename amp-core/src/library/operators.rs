@@ -54,7 +54,7 @@ macro_rules! built_in {
     )*};
 }
 
-operands!(bool char i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
+operands!(bool char i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
 built_in!(Add AddMirror, AddAssign AddAssignMirror, Sub SubMirror, SubAssign SubAssignMirror);
 built_in!(Mul MulMirror, MulAssign MulAssignMirror, Div DivMirror, DivAssign DivAssignMirror);
 built_in!(BitAnd BitAndMirror, BitAndAssign BitAndAssignMirror, BitOr BitOrMirror, BitOrAssign BitOrAssignMirror);

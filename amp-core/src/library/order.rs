@@ -112,7 +112,7 @@ macro_rules! integers {
     )*};
 }
 
-integers!(char, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+integers!(char, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
 
 macro_rules! references {
     ($left:ty, $right:ty: $($method:ident $operator:tt),*) => {

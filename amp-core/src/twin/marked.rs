@@ -136,5 +136,5 @@ macro_rules! scalars {
     )*};
 }
 
-scalars!(bool char i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
+scalars!(bool char i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
 tuples!(A B C D E F G H I J K L);

@@ -227,7 +227,9 @@ impl DeviceType<'_> {
         let values =
             item.variants.iter().map(|it| it.discriminant.as_ref().map(|(equals, value)| quote!(#equals #value)));
         let words = attributes_named(&item.attrs, "repr").filter_map(|it| it.meta.require_list().ok());
-        let integer = words.flat_map(|list| list.tokens.clone()).filter(|word| SCALARS.contains(&&*word.to_string()));
+        // With `repr(u128)` or `repr(i128)` the tag stays an `isize`, so rustc refuses a discriminant that is too large.
+        let is_narrow = |word: &str| SCALARS.contains(&word) && !word.ends_with("128");
+        let integer = words.flat_map(|list| list.tokens.clone()).filter(|word| is_narrow(&word.to_string()));
         let texts: Vec<_> = names.iter().map(|name| name.unraw().to_string()).collect();
         let fields = self.variants.iter().map(|variant| {
             let fields = variant.fields.iter().map(|(member, _)| member_name(member));

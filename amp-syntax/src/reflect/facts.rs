@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Shape, Type, TypeId};
+use super::{Shape, Type, TypeId, Wide};
 use crate::identity::TypeKey;
 use crate::scalar::Scalar;
 use crate::tree::{BinaryOp, Body};
@@ -107,6 +107,8 @@ pub enum Fact {
     ThroughTrait,
     /// The type of a literal or of a cast.
     Scalar(Scalar),
+    /// The same, if that is `u128` or `i128`.
+    Wide(Wide),
     /// The value of a constant.
     Constant(Constant),
     /// The function that a call or an operator runs.
@@ -203,6 +205,8 @@ pub enum Intrinsic {
     Unreachable,
     /// The argument, cast by `as` to this type.
     Cast(Scalar),
+    /// The argument, cast by `as` to this type. A pair of `u64`s gives the low half and the high one.
+    Widen(Wide),
     /// A comparison of two scalars, behind any references.
     Compare(BinaryOp),
     /// `+`, `-` or `*` on two integers, with no check: not even that a `usize` stays within 32 bits.

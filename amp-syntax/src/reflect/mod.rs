@@ -5,6 +5,7 @@
 mod facts;
 mod shape;
 mod types;
+mod wide;
 
 pub use facts::{
     AtomicOp, Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, MAX_RANK, Reflector, Shown,
@@ -12,3 +13,4 @@ pub use facts::{
 };
 pub use shape::{Cloning, Role, Shape, Variant};
 pub use types::{Builder, Field, Inspector, Kind, Type, TypeId};
+pub use wide::{Wide, WideOp};

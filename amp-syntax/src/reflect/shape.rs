@@ -1,6 +1,6 @@
 //! What a struct's or an enum's definition says, apart from its layout.
 
-use super::Reflector;
+use super::{Reflector, Wide};
 use crate::identity::{Identity, TypeKey};
 
 /// A type's fields or variants, and the functions that Rust calls on it implicitly.
@@ -56,7 +56,7 @@ impl Shape {
     }
 }
 
-/// How the compiler indexes one of the library's own structs.
+/// What the compiler knows of one of the library's own records, such as how to index it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// It has no built-in indexing.
@@ -71,6 +71,8 @@ pub enum Role {
     ReadOnly,
     /// A captured closure whose arrays are not checked for data races.
     AllowsRaces,
+    /// It is the two halves of a `u128` or an `i128`.
+    Wide(Wide),
 }
 
 /// One variant of an enum.

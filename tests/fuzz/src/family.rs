@@ -12,6 +12,7 @@ pub const FAMILIES: &[(&str, &str)] = &[
     ("closures", "every capture mode, nesting and clones"),
     ("drops", "user Clone and Drop, moves and temporaries"),
     ("widths", "integers of 8, 16 and 64 bits, isize and char"),
+    ("wide", "u128 and i128"),
     ("f64", "f64"),
     ("methods", "the rest of std's numeric methods"),
     ("enums", "enums, Option, Result, ?, if let, while let, let else and let chains"),

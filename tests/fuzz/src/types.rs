@@ -22,6 +22,8 @@ const TYPES: &[(usize, &str, &str)] = &[
     (2, "widths", "i16"),
     (4, "widths", "u64"),
     (4, "widths", "i64"),
+    (2, "wide", "u128"),
+    (2, "wide", "i128"),
     (1, "widths", "isize"),
     (1, "widths", "char"),
     (8, "drops", "D<_>"),
@@ -158,8 +160,10 @@ fn integer(ty: &str, random: &mut Random) -> String {
     let (signed, bits) = (ty.starts_with('i'), ty[1..].parse::<usize>());
     match (random.below(10), bits) {
         (0, Ok(_)) => format!("{ty}::{}", if signed && random.percent(50) { "MIN" } else { "MAX" }),
-        (1, Ok(bits)) => format!("{}{ty}", random.word() >> (65 - bits)),
-        (2, Ok(bits)) => format!("{}{ty}", (1u64 << random.below(bits - 1)) - random.below(2) as u64),
+        (1, Ok(bits)) => {
+            format!("{}{ty}", (u128::from(random.word()) << 64 | u128::from(random.word())) >> (129 - bits))
+        }
+        (2, Ok(bits)) => format!("{}{ty}", (1u128 << random.below(bits - 1)) - random.below(2) as u128),
         (3 | 4, _) if signed => format!("(-{}{ty})", 1 + random.below(4)),
         _ => format!("{}{ty}", 1 + random.below(7)),
     }
@@ -191,6 +195,7 @@ pub fn digest(place: &str, ty: &str) -> String {
             "D<_>" => format!("{place}.id"),
             "f32" | "f64" => format!("bits_{ty}({place})"),
             "u64" | "i64" | "isize" => format!("fold64({place} as u64)"),
+            "u128" | "i128" => format!("fold64({place} as u64 ^ (({place} >> 64) as u64).rotate_left(7))"),
             _ => format!("({place} as u32)"),
         }
     }

@@ -46,7 +46,12 @@ impl Arithmetic {
     }
 
     fn shift(self, ir: &mut Builder, op: BinaryOp, a: Value, count: Value) -> Value {
-        let width = i128::from(ir.scalar(a).width());
+        let count = self.shift_count(ir, op, count, ir.scalar(a).width().into());
+        if op == BinaryOp::Shl { overflowing(ir, op, a, count, false) } else { ir.binary(op, a, count) }
+    }
+
+    /// The count of a shift of a number with this many bits, as a `u32` below that.
+    pub fn shift_count(self, ir: &mut Builder, op: BinaryOp, count: Value, width: i128) -> Value {
         if self.checks_overflow {
             // A negative count becomes a large one, and fails the same test.
             let is_long = ir.scalar(count).size() == 8 && !ir.narrows(ir.scalar(count));
@@ -56,8 +61,7 @@ impl Arithmetic {
             ir.require(within, messages[usize::from(op == BinaryOp::Shl)]);
         }
         let count = ir.cast(count, Scalar::U32);
-        let count = ir.with_constant(BinaryOp::BitAnd, count, width - 1);
-        if op == BinaryOp::Shl { overflowing(ir, op, a, count, false) } else { ir.binary(op, a, count) }
+        ir.with_constant(BinaryOp::BitAnd, count, width - 1)
     }
 }
 

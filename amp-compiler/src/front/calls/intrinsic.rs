@@ -1,9 +1,9 @@
-//! The operations that amp Rust can't express. Those on scalars are in `builder/scalar.rs`.
+//! The operations that amp Rust can't express. Those on numbers are in `numbers.rs`.
 
 use amp_syntax::{AtomicOp, Intrinsic, Kind, Scalar};
 
-use crate::front::builder::scalar;
 use crate::front::implicit::{Caller, clone_elements, clone_place, deref};
+use crate::front::numbers;
 use crate::front::tile::Tile;
 use crate::front::values::{Flow, HasValues, Origin, Place, Values, column};
 use crate::ir::{Collective, Expr, Pointer, Statement, Value};
@@ -59,7 +59,7 @@ pub fn call(cx: &mut impl Caller, intrinsic: Intrinsic, arguments: &[Place]) -> 
         }
         Intrinsic::CloneElements => clone_elements(cx, first, &arguments[1]),
 
-        _ => scalars(cx, arguments).map(|operands| Place::Value(scalar::intrinsic(cx.ir(), intrinsic, &operands))),
+        _ => numbers::intrinsic(cx, intrinsic, arguments).map(Place::from),
     }
 }
 

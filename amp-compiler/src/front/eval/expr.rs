@@ -43,7 +43,7 @@ impl Evaluator {
             | Expr::Index(..)
             | Expr::Deref(..) => self.place(expr, false).and_then(|place| self.values.take(&place)),
             Expr::Bool(value) => Ok(Place::Value(self.ir().boolean(value))),
-            Expr::Number(text, fact) => self.number(text, fact).map(Place::Value),
+            Expr::Number(text, fact) => self.literal(text, fact).map(Place::from),
             Expr::Text(text) => Ok(Place::Text(text)),
             Expr::Tuple(parts) => self.operands(Vec::new(), parts).map(|parts| Place::Record(Form::TUPLE, parts)),
             Expr::Array(parts) => self.operands(Vec::new(), parts).and_then(|parts| column::compose(self.ir(), &parts)),
@@ -64,7 +64,7 @@ impl Evaluator {
                 self.short_circuit(op, left, |this| this.condition(right)).map(Place::Value)
             }
             Expr::Cast(from, to, line) => {
-                self.cast_operand(from).and_then(|it| self.cast(it, to, line)).map(Place::Value)
+                self.cast_operand(from).and_then(|it| self.cast(it, to, line)).map(Place::from)
             }
             Expr::Assign(target, value, line) => self.assign(target, value, line).map(|()| Place::UNIT),
             Expr::Update(op, target, value, fact, line) => self.update(op, target, value, fact, line),

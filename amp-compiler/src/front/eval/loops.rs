@@ -7,6 +7,7 @@ use super::matches::{has_let, links};
 use super::{Evaluator, Node};
 use crate::front::builder::{Builder, Emitter};
 use crate::front::implicit::{Caller, writable};
+use crate::front::numbers::{self, Number};
 use crate::front::scopes::Holds;
 use crate::front::values::{Flow, Place};
 use crate::ir::{self, Range, Statement, Value};
@@ -72,8 +73,10 @@ impl Evaluator {
         self.scoped(Holds::Temporaries, |this| match (items, this.fact(fact)) {
             (_, &Fact::Iteration(iteration)) => this.over_iterator(source, items, iteration, run_body),
             (&Expr::Range(Some(start), Some(end), inclusive), _) => {
-                let start = this.scalar(start)?;
-                let range = this.scalar(end).map(|end| range(this.ir(), start, end, inclusive))?;
+                let range = match [this.number(start)?, this.number(end)?] {
+                    [Number::Scalar(start), Number::Scalar(end)] => range(this.ir(), start, end, inclusive),
+                    ends => return this.over_wide_range(source, ends, inclusive, run_body),
+                };
                 this.iterate(source, Some(range), |this, _| {
                     if let Some(is_surrogate) = is_surrogate(this.ir(), range.counter) {
                         this.only_if(is_surrogate, |this| this.continue_loop(source))?;
@@ -82,6 +85,30 @@ impl Evaluator {
                 })
             }
             _ => this.ir().unexpected("a range"),
+        })
+    }
+
+    /// A loop of the IR has a scalar counter, so one of 128 bits is a variable, with a flag for whether it is in range.
+    fn over_wide_range(
+        &mut self,
+        source: tree::Label,
+        [start, end]: [Number; 2],
+        inclusive: bool,
+        run_body: impl Fn(&mut Self, Place) -> Flow,
+    ) -> Flow {
+        let is_empty = numbers::compare(self, if inclusive { BinaryOp::Gt } else { BinaryOp::Ge }, start, end)?;
+        let is_over = self.values.in_variables(Place::Value(is_empty), "is_over")?;
+        let counter = self.values.in_variables(start.into(), "counter")?;
+        self.iterate(source, None, |this, target| {
+            this.values
+                .scalar(is_over.clone())
+                .and_then(|it| this.only_if(it, |this| this.jump(target, Place::UNIT)))?;
+            let item = numbers::load(this, counter.clone())?;
+            let next = numbers::successor(this, item)?;
+            let is_last = numbers::compare(this, BinaryOp::Eq, if inclusive { item } else { next }, end)?;
+            this.values.store(&is_over, Place::Value(is_last))?;
+            this.values.store(&counter, next.into())?;
+            run_body(this, item.into())
         })
     }
 

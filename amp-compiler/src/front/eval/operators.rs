@@ -6,9 +6,10 @@ use amp_syntax::{Fact, Scalar};
 use super::{Evaluator, Node};
 use crate::front::builder::Emitter;
 use crate::front::builder::arithmetic::{self, Arithmetic};
-use crate::front::implicit::{Caller, deref, writable};
+use crate::front::implicit::{Caller, writable};
+use crate::front::numbers::{self, Number};
 use crate::front::values::{Flow, Place};
-use crate::ir::{Op, Value};
+use crate::ir::Op;
 
 impl Evaluator {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Node, fact: FactId, line: Line) -> Flow {
@@ -17,12 +18,12 @@ impl Evaluator {
         if let Fact::Callee(callee) = *self.fact(fact) {
             return self.call(callee, vec![operand]);
         }
-        deref::scalar(self, operand).map(|operand| Place::Value(self.arithmetic().unary(self.ir(), op, operand)))
+        numbers::load(self, operand).and_then(|it| numbers::unary(self, self.arithmetic(), op, it)).map(Place::from)
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, a: Node, b: Node, fact: FactId, line: Line) -> Flow {
         let (Fact::Callee(callee) | Fact::ScalarCallee(callee)) = *self.fact(fact) else {
-            return self.on_scalars(op, a, b, line).map(Place::Value);
+            return self.on_numbers(op, a, b, line).map(Place::from);
         };
         // A comparison borrows its operands.
         let mut borrow = |operand| self.place(operand, false).and_then(|place| self.values.borrow(&place));
@@ -36,30 +37,34 @@ impl Evaluator {
     }
 
     /// In `x as usize % n` and `x & !mask`, a part may not fit a device's `usize` though the whole does.
-    fn on_scalars(&mut self, op: BinaryOp, left: Node, right: Node, line: Line) -> Flow<Value> {
+    fn on_numbers(&mut self, op: BinaryOp, left: Node, right: Node, line: Line) -> Flow<Number> {
         let left = match *left {
-            Expr::Cast(source, to, cast_line) if self.scalar_type(to)? == Scalar::Usize && !self.ir().is_for_host() => {
-                let source = self.cast_operand(source)?;
+            Expr::Cast(source, to, cast_line)
+                if matches!(self.fact(to), Fact::Scalar(Scalar::Usize)) && !self.ir().is_for_host() =>
+            {
+                let source = self.cast_operand(source).and_then(|it| numbers::before_cast(self, it, Scalar::Usize))?;
                 if arithmetic::absorbs_wide_cast(op, self.ir().scalar(source))
                     && !matches!(right, Expr::Unary(UnaryOp::Not, ..))
                 {
                     let right = self.scalar(right)?;
                     self.at(line);
-                    return Ok(arithmetic::on_wide_cast(self.ir(), op, source, right));
+                    return Ok(Number::Scalar(arithmetic::on_wide_cast(self.ir(), op, source, right)));
                 }
-                self.cast(source, to, cast_line)?
+                self.cast(Number::Scalar(source), to, cast_line)?
             }
-            _ => self.scalar(left)?,
+            _ => self.number(left)?,
         };
-        if let (BinaryOp::BitAnd, Expr::Unary(UnaryOp::Not, mask, fact, _)) = (op, right)
+        if let (Number::Scalar(left), BinaryOp::BitAnd, Expr::Unary(UnaryOp::Not, mask, fact, _)) = (left, op, right)
             && self.ir().scalar(left) == Scalar::Usize
             && matches!(self.fact(*fact), Fact::Plain)
         {
-            return self.scalar(mask).map(|mask| self.ir().op(Op::AndNot, &[left, mask], Scalar::Usize));
+            return self
+                .scalar(mask)
+                .map(|mask| Number::Scalar(self.ir().op(Op::AndNot, &[left, mask], Scalar::Usize)));
         }
-        let right = self.scalar(right)?;
+        let right = self.number(right)?;
         self.at(line);
-        Ok(self.arithmetic().binary(self.ir(), op, left, right))
+        numbers::binary(self, self.arithmetic(), op, left, right)
     }
 
     /// `a += b` and its like. On scalars, Rust evaluates the right side first.
@@ -73,28 +78,40 @@ impl Evaluator {
         if let Fact::Callee(callee) | Fact::ScalarCallee(callee) = *self.fact(fact) {
             return self.call(callee, vec![target.reference(), value]);
         }
-        let old = deref::scalar(self, target.clone())?;
-        let new = deref::scalar(self, value).map(|value| self.arithmetic().binary(self.ir(), op, old, value))?;
-        self.values.store(&target, Place::Value(new)).map(|()| Place::UNIT)
+        let old = numbers::load(self, target.clone())?;
+        let new = numbers::load(self, value).and_then(|it| numbers::binary(self, self.arithmetic(), op, old, it))?;
+        self.values.store(&target, new.into()).map(|()| Place::UNIT)
     }
 
-    pub(super) fn cast_operand(&mut self, operand: Node) -> Flow<Value> {
-        let place = self.place(operand, false)?;
-        if place.form().is_some() { self.values.discriminant(place) } else { deref::scalar(self, place) }
+    pub(super) fn number(&mut self, expr: Node) -> Flow<Number> {
+        self.place(expr, false).and_then(|place| numbers::load(self, place))
     }
 
-    pub(super) fn cast(&mut self, value: Value, to: FactId, line: Line) -> Flow<Value> {
+    pub(super) fn cast_operand(&mut self, operand: Node) -> Flow<Number> {
+        match self.place(operand, false)? {
+            place if place.variants().is_empty() => numbers::load(self, place),
+            place => self.values.discriminant(place).map(Number::Scalar),
+        }
+    }
+
+    pub(super) fn cast(&mut self, number: Number, to: FactId, line: Line) -> Flow<Number> {
         self.at(line);
-        self.scalar_type(to).map(|to| arithmetic::cast(self.ir(), value, to))
+        match *self.fact(to) {
+            Fact::Scalar(to) => {
+                numbers::before_cast(self, number, to).map(|it| Number::Scalar(arithmetic::cast(self.ir(), it, to)))
+            }
+            Fact::Wide(to) => numbers::widen(self, number, to),
+            _ => self.ir().unexpected("a number type"),
+        }
     }
 
-    pub(super) fn number(&mut self, text: &str, ty: FactId) -> Flow<Value> {
-        let scalar = self.scalar_type(ty)?;
-        arithmetic::parse(self.ir(), text, scalar).map(|bits| arithmetic::literal(self.ir(), bits, scalar))
-    }
-
-    fn scalar_type(&self, id: FactId) -> Flow<Scalar> {
-        if let Fact::Scalar(scalar) = *self.fact(id) { Ok(scalar) } else { self.values.ir.unexpected("a number type") }
+    pub(super) fn literal(&mut self, text: &str, ty: FactId) -> Flow<Number> {
+        match *self.fact(ty) {
+            Fact::Scalar(scalar) => arithmetic::parse(self.ir(), text, scalar)
+                .map(|bits| Number::Scalar(arithmetic::literal(self.ir(), bits, scalar))),
+            Fact::Wide(wide) => numbers::parse_wide(self.ir(), wide, text),
+            _ => self.ir().unexpected("a number type"),
+        }
     }
 
     fn arithmetic(&self) -> Arithmetic {

@@ -6,6 +6,7 @@ use amp_syntax::{Fact, Kind};
 use super::{Expansion, names};
 use crate::front::builder::{Flow, arithmetic};
 use crate::front::implicit::{Caller, deref};
+use crate::front::numbers::{self, Number};
 use crate::front::values::{Form, Place};
 use crate::ir::Value;
 
@@ -61,8 +62,17 @@ fn has_shape(cx: &mut impl Caller, pattern: &'static Pattern, place: &Place) -> 
 
 fn compare(cx: &mut impl Caller, place: Place, op: BinaryOp, bound: Option<Bound>) -> Flow<Value> {
     let Some(bound) = bound else { return Ok(cx.ir().boolean(true)) };
-    let value = deref::scalar(cx, place)?;
     let function = cx.frame().function.clone();
+    let value = match numbers::load(cx, place)? {
+        Number::Scalar(value) => value,
+        number @ Number::Wide(wide, _) => {
+            let bound = match bound {
+                Bound::Number(text) => numbers::parse_wide(cx.ir(), wide, text),
+                Bound::Constant(id) => cx.values().constant(function.fact(id)).and_then(|it| numbers::load(cx, it)),
+            };
+            return bound.and_then(|bound| numbers::compare(cx, op, number, bound));
+        }
+    };
     let ir = cx.ir();
     let bits = match bound {
         Bound::Number(text) => arithmetic::parse(ir, text, ir.scalar(value))?,

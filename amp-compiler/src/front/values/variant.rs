@@ -69,7 +69,7 @@ impl Values {
     /// The one of `numbers` that belongs to the current variant.
     fn by_variant(&mut self, place: Place, numbers: Vec<i128>) -> Flow<Value> {
         let holds_all = |ty: &Scalar| numbers.iter().all(|number| (ty.range().0..=ty.range().1).contains(number));
-        let scalar = [Scalar::U32, Scalar::I32].into_iter().find(holds_all).unwrap_or(Scalar::U64);
+        let scalar = [Scalar::U32, Scalar::I32, Scalar::I64].into_iter().find(holds_all).unwrap_or(Scalar::U64);
         let tag = self.tag(place)?;
         if numbers.array_windows().all(|[a, b]| a + 1 == *b) {
             let tag = self.ir.cast(tag, scalar);

@@ -26,7 +26,7 @@ fn swap_groups<W: Unsigned>(word: W, size: u32) -> W {
 
 #[library]
 fn swap_word<W: Unsigned>(word: W) -> W {
-    swap_groups(swap_groups(swap_groups(word, 8), 16), 32)
+    swap_groups(swap_groups(swap_groups(swap_groups(word, 8), 16), 32), 64)
 }
 
 #[library]

@@ -1,4 +1,4 @@
-//! The methods of integers, written once for all ten types.
+//! The methods of integers, written once for all twelve types.
 //!
 //! A `usize` or an `isize` has the host's width here, but a device faults on a result that needs more than 32 bits.
 //! So those two never wrap or saturate, and their `MIN` and `MAX` appear only in branches that are never taken.
@@ -18,10 +18,10 @@ pub use signs::{SignedMethods, UnsignedMethods};
 pub use strict::StrictMethods;
 
 use super::OrdMirror;
-use crate::library::Number;
+use super::number::AnyNumber;
 
 pub trait Integer:
-    Number
+    AnyNumber
     + OrdMirror
     + Rem<Output = Self>
     + Not<Output = Self>
@@ -77,7 +77,7 @@ macro_rules! integers {
     };
 }
 
-integers!(i8, u8: i8, u8; i16, u16: i16, u16; i32, u32: i32, u32; i64, u64: i64, u64;);
+integers!(i8, u8: i8, u8; i16, u16: i16, u16; i32, u32: i32, u32; i64, u64: i64, u64; i128, u128: i128, u128;);
 #[cfg(target_pointer_width = "64")]
 integers!(isize, usize: i64, u64;);
 #[cfg(not(target_pointer_width = "64"))]

@@ -33,8 +33,8 @@ macro_rules! integers {
 }
 
 integers! {
-    i8: u8, i8; i16: u16, i16; i32: u32, i32; i64: u64, i64; isize: u32, i32;
-    u8: u8, u8; u16: u16, u16; u32: u32, u32; u64: u64, u64; usize: usize, u32;
+    i8: u8, i8; i16: u16, i16; i32: u32, i32; i64: u64, i64; i128: u128, i128; isize: u32, i32;
+    u8: u8, u8; u16: u16, u16; u32: u32, u32; u64: u64, u64; u128: u128, u128; usize: usize, u32;
 }
 
 /// The length of `start..end`. On a device, it is at most `u32::MAX`.
@@ -44,6 +44,9 @@ fn distance<T: Integer>(start: T, end: T) -> usize {
         return cast(minus(greatest(start, end), start));
     }
     let distance: T::Distance = cast(minus(greatest(start, end), start));
+    if is_host() && size_of::<T>() > size_of::<usize>() {
+        return cast(least(distance, cast(usize::MAX)));
+    }
     if T::IS_WIDE { cast::<_, u32>(least(distance, cast(u32::MAX))) as usize } else { cast(distance) }
 }
 
@@ -149,7 +152,7 @@ where
         let this: &Inclusive<T> = same(self);
         let room = distance(this.start, this.end);
         let last = this.has_items();
-        if is_host() && size_of::<T>() == size_of::<usize>() {
+        if is_host() && size_of::<T>() >= size_of::<usize>() {
             // A range that is not wide promises its exact length.
             assert!(T::IS_WIDE || room < usize::MAX, "a kernel can't count a range of 2^64 items; write `start..`");
             return room.saturating_add(last as usize);

@@ -140,6 +140,8 @@ impl Generator {
             "f32" if self.random.percent(50) => "x".into(),
             "bool" => format!("({input} & {} == 0)", 1 << self.random.below(3)),
             "u64" | "i64" if self.random.percent(50) => format!("(({input} as {ty}) << 32 | a as {ty})"),
+            "u128" | "i128" if self.random.percent(50) => format!("(({input} as {ty}) << 90 ^ b as {ty})"),
+            "u128" | "i128" if self.random.percent(70) => format!("({input} as {ty})"),
             "u8" | "i8" | "u16" | "i16" | "u64" | "i64" if self.random.percent(70) => format!("({input} as {ty})"),
             "f64" if self.random.percent(60) => "(x as f64)".into(),
             _ => types::constant(ty, &mut self.random),
