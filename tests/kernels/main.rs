@@ -30,6 +30,7 @@ mod gangs;
 mod growth;
 mod handles;
 mod host_calls;
+mod impl_headers;
 mod inheritance;
 mod integer_methods;
 mod integers;

@@ -15,11 +15,12 @@ use syn::{Ident, ImplItem, ItemImpl, Path};
 use super::mirror_bounds::{AddMirrors, type_arguments};
 use super::sibling::Function;
 use super::trait_definition::{self, MethodNames};
-use super::{conditions, hiding, mirror, overload, signature};
+use super::{conditions, hiding, mirror, overload, rewrite, signature};
 use crate::std_traits::is_implementable;
 use crate::tokens::{self, HIDDEN, QUIET, SUPPORT};
 
 pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors) -> TokenStream {
+    rewrite::name_trait_lifetimes(&mut item);
     let original = item.clone();
     let path = trait_path(&original);
     let hosts = overload::take_hosts(&mut item.items, restriction, errors);
@@ -88,7 +89,13 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
     // The attribute has reported the errors in pairs and in bodies.
     let hosts = overload::take_hosts(&mut item.items, restriction, &mut Errors::default());
     let path = trait_path(&item);
-    let outer = [type_arguments(path), vec![quote!(Self)]].concat();
+    // Any other single name may be a constant's. If it is a type's, that outlives everything.
+    let may_borrow = |argument: &TokenStream| {
+        syn::parse2::<Ident>(argument.clone())
+            .ok()
+            .is_none_or(|name| item.generics.type_params().any(|it| it.ident == name))
+    };
+    let outer: Vec<_> = type_arguments(path).into_iter().filter(may_borrow).chain([quote!(Self)]).collect();
     let is_amp = restriction.has_amp() || methods(&item, restriction).any(|(_, own)| own.has_amp());
     let mut output = TokenStream::new();
     for name in &dual {
