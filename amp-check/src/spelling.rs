@@ -15,15 +15,68 @@ pub const SCALARS: [&str; 16] = [
 /// Types of std that only the host has. They get our error in place of rustc's, if rustc agrees that they are std's.
 pub const HOST_TYPES: [&str; 9] = ["Vec", "String", "Box", "Rc", "Arc", "Cell", "RefCell", "HashMap", "Instant"];
 
-/// The free functions of std that the library has, by module.
-const STD_FUNCTIONS: [(&str, &[&str]); 6] = [
-    ("array", &["from_fn"]),
-    ("char", &["from_u32", "from_digit"]),
-    ("cmp", &["min", "max"]),
-    ("convert", &["identity"]),
-    ("iter", &["empty", "from_fn", "once", "repeat", "repeat_n", "successors", "zip"]),
-    ("mem", &["replace", "swap", "take"]),
+/// A free function of std that the library has.
+#[derive(Clone, Copy)]
+pub struct StdFunction {
+    /// The module that it is in.
+    pub module: &'static str,
+    /// Its name there.
+    pub name: &'static str,
+    /// Generic arguments that give some one instance of it.
+    pub instance: &'static str,
+}
+
+/// Each is `module::name`, and the rest of the path of an instance.
+const STD_FUNCTIONS: &[&str] = &[
+    "array::from_fn::<(), 0, fn(_)>",
+    "array::repeat::<(), 0>",
+    "char::from_digit",
+    "char::from_u32",
+    "char::from_u32_unchecked",
+    "cmp::max::<()>",
+    "cmp::max_by::<(), fn(&(), &()) -> _>",
+    "cmp::max_by_key::<(), fn(&()), ()>",
+    "cmp::min::<()>",
+    "cmp::min_by::<(), fn(&(), &()) -> _>",
+    "cmp::min_by_key::<(), fn(&()), ()>",
+    "convert::identity::<()>",
+    "hint::assert_unchecked",
+    "hint::black_box::<()>",
+    "hint::cold_path",
+    "hint::select_unpredictable::<()>",
+    "hint::spin_loop",
+    "iter::chain::<[(); 0], [(); 0]>",
+    "iter::empty::<()>",
+    "iter::from_fn::<(), fn() -> _>",
+    "iter::once::<()>",
+    "iter::once_with::<(), fn()>",
+    "iter::repeat::<()>",
+    "iter::repeat_n::<()>",
+    "iter::repeat_with::<(), fn()>",
+    "iter::successors::<(), fn(&()) -> _>",
+    "iter::zip::<[(); 0], [(); 0]>",
+    "mem::align_of::<()>",
+    "mem::drop::<()>",
+    "mem::forget::<()>",
+    "mem::needs_drop::<()>",
+    "mem::replace::<()>",
+    "mem::size_of::<()>",
+    "mem::size_of_val::<()>",
+    "mem::swap::<()>",
+    "mem::take::<()>",
 ];
+
+impl StdFunction {
+    /// Those that have this name.
+    pub fn named(name: &Ident) -> impl Iterator<Item = Self> {
+        let wanted = name.unraw().to_string();
+        STD_FUNCTIONS.iter().filter_map(move |path| {
+            let (module, rest) = path.split_once("::")?;
+            let (name, instance) = rest.split_at(rest.find(':').unwrap_or(rest.len()));
+            (name == wanted).then_some(Self { module, name, instance })
+        })
+    }
+}
 
 /// What the path in a call names, unless it is a variable.
 #[derive(Clone, Debug)]
@@ -34,6 +87,8 @@ pub enum Callee {
     Drop,
     /// `mem::forget`.
     Forget,
+    /// `hint::unreachable_unchecked`, which never returns.
+    Unreachable,
     /// One of the other functions of std that the library has: its module, and its name.
     Std(Ident, Ident),
     /// `size_of::<T>()` or `align_of::<T>()`, which is a constant.
@@ -53,8 +108,9 @@ impl Callee {
             (None, Some(qself)) if !is_capitalised(last) => Self::Associated(type_name(&qself.ty).cloned()),
             (parent, None) if last == "drop" && parent.is_none_or(|parent| parent == "mem") => Self::Drop,
             (Some(parent), None) if last == "forget" && parent == "mem" => Self::Forget,
-            (Some(parent), None) if is_std_function(&callee.path) => Self::Std(parent.clone(), last.clone()),
             (_, None) if is_among(last, &["size_of", "align_of"]) && has_arguments => Self::Constant,
+            (_, None) if last == "unreachable_unchecked" => Self::Unreachable,
+            (Some(parent), None) if is_std_function(&callee.path) => Self::Std(parent.clone(), last.clone()),
             _ if is_capitalised(last) => Self::Constructor,
             // `half` spells its `f16` as a primitive.
             (Some(parent), qself)
@@ -67,15 +123,14 @@ impl Callee {
     }
 }
 
+/// Whether a path is spelt as `mem::swap` or `std::mem::swap` is. `companion.rs` in the macros finds other spellings.
 fn is_std_function(path: &Path) -> bool {
     let names: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     match names[..] {
         // `char::from_u32` is the type's own.
         ["char", _] => false,
-        [module, name] | ["std" | "core", module, name] => {
-            STD_FUNCTIONS.iter().any(|(known, functions)| *known == module && functions.contains(&name))
-        }
+        [module, _] | ["std" | "core", module, _] => StdFunction::named(last_name(path)).any(|it| it.module == module),
         _ => false,
     }
 }

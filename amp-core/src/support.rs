@@ -30,7 +30,7 @@ pub mod std_names {
         Clone, Copy, Default, Drop, From, Into, Ord, PartialEq, PartialOrd, TryFrom, TryInto,
     };
     pub use std::prelude::rust_2024::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator};
-    pub use std::{array, char, cmp, convert, iter, mem};
+    pub use std::{array, char, cmp, convert, hint, iter, mem};
     pub use std::{assert, assert_eq, assert_ne, cfg, column, dbg, debug_assert, debug_assert_eq, debug_assert_ne};
     pub use std::{eprint, eprintln, line, matches, panic, print, println, todo, unimplemented, unreachable};
 }

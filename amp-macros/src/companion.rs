@@ -1,5 +1,6 @@
 //! Finds a free function's companion, which `items/function.rs` defines, from the path that the user wrote.
 
+use amp_check::spelling::StdFunction;
 use amp_check::syntax::{is_among, last_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -11,7 +12,7 @@ use crate::tokens::{QUIET, Spans, private_names, without_arguments};
 /// A companion is an enum with the function's name and the one variant `RestrictAmp`. An unmarked function has none,
 /// and naming it must not be an error. So the stand-in is imported under an alias, and the path under the same alias in
 /// an inner scope. That hides the stand-in only if the path names a type too.
-pub fn of(path: &syn::Path, arity: usize) -> TokenStream {
+fn of(path: &syn::Path, arity: usize) -> TokenStream {
     let path = without_arguments(path);
     let stand_in = of_glam(last_name(&path)).unwrap_or_else(|| stand_in(arity).into_token_stream());
     // This hides a variable of the name, which `use` would refuse.
@@ -22,6 +23,24 @@ pub fn of(path: &syn::Path, arity: usize) -> TokenStream {
         #stable
         #QUIET use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};
         { #dummy { #dummy #QUIET use #path as __amp_companion; { #QUIET use __amp_companion::*; RestrictAmp } } }
+    })
+}
+
+/// As `of`, but the library's companion if the path is to one of std's functions, however that was imported.
+///
+/// `mention` is a slot with the path's type. For `min`, that is compared with the type of `cmp::min`:
+///
+/// ```text
+/// candidate(mention, cmp::min, cmp::min::<()>).either(std_functions::cmp::min::RestrictAmp, /* of(min) */)
+/// ```
+pub fn of_mention(path: &syn::Path, arity: usize, mention: impl ToTokens) -> TokenStream {
+    let namesakes = StdFunction::named(last_name(path)).filter(|_| may_be_of_std(path));
+    namesakes.fold(of(path, arity), |other, StdFunction { module, name, instance }| {
+        let [module, name] = [module, name].map(|it| format_ident!("{it}"));
+        let instance: TokenStream = instance.parse().unwrap_or_default();
+        let function = quote!(::core::#module::#name);
+        let ours = quote!(__amp::std_functions::#module::#name::RestrictAmp);
+        quote!(__amp::candidate(#mention, #function, #function #instance).either(#ours, #other))
     })
 }
 
@@ -40,19 +59,39 @@ fn of_glam(written: &Ident) -> Option<TokenStream> {
 
 /// A call of the function that runs natively. It fails to compile if the function is not marked.
 pub fn native_call(path: &syn::Path, arguments: &[TokenStream]) -> TokenStream {
-    call(checked(path, arguments.len()), path, "native", arguments)
+    if may_be_of_std(path) {
+        // This is `native`, with a bound that settles the generic arguments of the mention.
+        return call(named(path, arguments.len()), path, "guard", arguments);
+    }
+    call(checked(path, of(path, arguments.len())), path, "native", arguments)
 }
 
-/// A call of the sibling. It is told what the path names, since an unmarked function could hide the marked one.
+/// A call of the sibling.
 pub fn sibling_call(path: &syn::Path, arguments: &[TokenStream]) -> TokenStream {
-    let companion = checked(path, arguments.len());
-    call(quote!(#companion.named(__amp::slot_of(&#path))), path, "restrict_amp", arguments)
+    call(named(path, arguments.len()), path, "restrict_amp", arguments)
+}
+
+/// The companion, which is told what the path names, since an unmarked function could hide the marked one.
+fn named(path: &syn::Path, arity: usize) -> TokenStream {
+    private_names!(mention);
+    let companion = checked(path, of_mention(path, arity, &mention));
+    let slot = quote!(__amp::slot_of(&#path));
+    if may_be_of_std(path) {
+        quote!(({ let #mention = #slot; #companion.named(#mention) }))
+    } else {
+        quote!(#companion.named(#slot))
+    }
+}
+
+fn may_be_of_std(path: &syn::Path) -> bool {
+    // The library's own module needs no test.
+    path.segments[0].ident != "__amp" && StdFunction::named(last_name(path)).next().is_some()
 }
 
 /// `pointer` or `by_name`, for a function that is named but not called. The path may be a constant's after all.
 pub fn value(path: &syn::Path, method: &str) -> TokenStream {
     private_names!(reader);
-    let companion = of(path, 0);
+    let companion = of_mention(path, 0, quote!(__amp::read(#reader)));
     let named = quote!({
         #QUIET use __amp::NamedFunction as _;
         let #reader = || __amp::bits(&#path);
@@ -61,9 +100,9 @@ pub fn value(path: &syn::Path, method: &str) -> TokenStream {
     call(Spans::of(path).locate(named), path, method, &[])
 }
 
-fn checked(path: &syn::Path, arity: usize) -> TokenStream {
+fn checked(path: &syn::Path, companion: TokenStream) -> TokenStream {
     let at = Spans::of(path);
-    at.call("callee", at.locate(of(path, arity)))
+    at.call("callee", at.locate(companion))
 }
 
 fn call(callee: TokenStream, path: &syn::Path, method: &str, arguments: &[TokenStream]) -> TokenStream {

@@ -11,9 +11,11 @@ pub struct Mirrored {
     pub callable: &'static str,
 }
 
-const ITERATOR_METHODS: &str = "next / all any by_ref chain cloned copied count enumerate filter filter_map find find_map \
-                                fold for_each into_iter last map max max_by min min_by nth position product reduce rev skip \
-                                skip_while step_by sum take take_while zip";
+const ITERATOR_METHODS: &str = "\
+    next / all any by_ref chain cloned cmp copied count cycle enumerate eq filter filter_map find find_map flat_map \
+    flatten fold for_each fuse ge gt inspect into_iter is_sorted is_sorted_by is_sorted_by_key last le lt map \
+    map_while max max_by max_by_key min min_by min_by_key ne nth partial_cmp peekable position product reduce rev \
+    rposition scan size_hint skip skip_while step_by sum take take_while try_fold try_for_each zip";
 
 const MIRRORED: [Mirrored; 20] = [
     Mirrored { name: "Neg", methods: "neg", callable: "" },
@@ -30,8 +32,12 @@ const MIRRORED: [Mirrored; 20] = [
     Mirrored { name: "IndexMut", methods: "index_mut", callable: "" },
     Mirrored { name: "Deref", methods: "deref", callable: "" },
     Mirrored { name: "DerefMut", methods: "deref_mut", callable: "" },
-    Mirrored { name: "Iterator", methods: "next / size_hint", callable: ITERATOR_METHODS },
-    Mirrored { name: "DoubleEndedIterator", methods: "next_back", callable: "next_back" },
+    Mirrored { name: "Iterator", methods: "next size_hint", callable: ITERATOR_METHODS },
+    Mirrored {
+        name: "DoubleEndedIterator",
+        methods: "next_back",
+        callable: "next_back / nth_back rfind rfold try_rfold",
+    },
     Mirrored { name: "ExactSizeIterator", methods: "len", callable: "len" },
     Mirrored { name: "IntoIterator", methods: "into_iter", callable: "into_iter" },
     Mirrored { name: "Sum", methods: "sum", callable: "" },

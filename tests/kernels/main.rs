@@ -7,6 +7,7 @@ mod noisy;
 
 mod accuracy;
 mod adaptor_drops;
+mod adaptors;
 mod algorithms;
 mod amp_model;
 mod arrays;
@@ -55,6 +56,7 @@ mod references;
 mod rounding;
 mod shapes;
 mod slices;
+mod std_functions;
 mod threads;
 mod tiles;
 mod traits;

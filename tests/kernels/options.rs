@@ -22,3 +22,20 @@ same_order!(unused_values_are_dropped_as_in_std(|new, log, n| {
     some(1).ok_or(new(3)).unwrap_or(new(4));
     some(2).filter(|_| n > 2).map_or(new(5), |item| item);
 }));
+
+same!(options_and_results_are_rearranged((a, b): (Option<i32>, Result<i32, u8>)) -> ([Option<i32>; 7], [Result<i32, u8>; 4]) {
+    let (mut kept, mut other, mut seen) = (a, b, 0);
+    let taken = kept.take_if(|value| { *value += 1; *value > 2 });
+    *kept.get_or_insert_default() += b.iter().sum::<i32>();
+    other.iter_mut().for_each(|value| *value *= 2);
+    let mut borrowed = kept.as_mut();
+    *borrowed.as_deref_mut().unwrap() += 100;
+    let (first, second) = a.zip(b.ok()).unzip();
+    let nested = a.inspect(|value| seen += value).map(|_| b).transpose();
+    let inspected = b.inspect(|value| seen += value).inspect_err(|error| seen -= *error as i32);
+    let sure = if a.is_some() { unsafe { a.unwrap_unchecked() } } else { seen };
+    (
+        [taken, borrowed.as_deref().copied(), first, second, kept.as_mut().cloned(), sure.into(), Some(seen)],
+        [nested.transpose().unwrap_or(Err(9)), other.as_ref().copied().map_err(|e| *e), inspected, a.ok_or(1).map(|_| b).flatten()],
+    )
+} for pairs(&[None, Some(1), Some(2)], &[Ok(5), Err(3)]));

@@ -6,6 +6,7 @@
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ops::Deref;
 
 use amp_syntax::{Fact, Function, id_of};
 
@@ -20,6 +21,40 @@ pub fn hiding<Mention>(own: TypeId) -> Option<Function> {
         return None;
     }
     (id_of::<Mention>() != own).then_some(Function::HostOnly(type_name::<Mention>()))
+}
+
+/// A name whose type is `Mention`, and a function of std that it may be. `Open` is that function with its generic
+/// arguments left to be inferred, and `Closed` is some instance, from which they are if the name is another thing.
+pub struct Namesake<Mention: ?Sized, Open, Closed>(Slot<Mention>, Mismatch<Open, Closed>);
+/// Where method lookup goes on if the name is not that function.
+pub struct Mismatch<Open, Closed>(Slot<Open, Closed>);
+
+#[inline(always)]
+pub fn candidate<M: ?Sized, Open, Closed>(mention: Slot<M>, _: Open, _: Closed) -> Namesake<M, Open, Closed> {
+    Namesake(mention, Mismatch(slot()))
+}
+
+impl<F, Closed> Namesake<F, F, Closed> {
+    #[inline(always)]
+    pub fn either<A, B>(&self, if_it_is: A, _: B) -> A {
+        if_it_is
+    }
+}
+
+impl<F> Mismatch<F, F> {
+    #[inline(always)]
+    pub fn either<A, B>(&self, _: A, otherwise: B) -> B {
+        otherwise
+    }
+}
+
+impl<M: ?Sized, Open, Closed> Deref for Namesake<M, Open, Closed> {
+    type Target = Mismatch<Open, Closed>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.1
+    }
 }
 
 /// The type of what a closure reads.

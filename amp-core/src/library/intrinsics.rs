@@ -61,6 +61,12 @@ pub fn require(holds: bool, otherwise: &str) {
     assert!(holds, "unsafe precondition violated: {otherwise}");
 }
 
+/// What a call of `hint::unreachable_unchecked` runs.
+#[library]
+pub fn broken_promise() {
+    require(false, "`unreachable_unchecked` was reached");
+}
+
 /// The number that a generic type has turned out to be.
 fn cast_target<T>() -> &'static Type {
     super::primitive_type::<T>().expect("the library casts only to numbers")

@@ -4,6 +4,7 @@
 //!
 //! - on a trait, it declares a mirror (see `mirrors.rs`), and on an impl of std's trait, it implements the mirror;
 //! - `#[library(Name)]` on an inherent impl of another crate's type declares the trait `Name` for its methods;
+//! - `#[library(mem)]` on a function gives a companion to the one of that name in `std::mem`;
 //! - `#[library(foreign)]` on a struct or an enum repeats the definition of the one in scope, such as `Option`;
 //! - on any other struct, it declares a *stand-in*. We can't see the fields of `iter::Rev<I>`, so on a device it is our
 //!   `Reversed<I>`, and `same(value)` changes the type that rustc sees from one to the other. A word, as in
@@ -15,6 +16,7 @@
 
 mod access;
 mod character;
+mod control_flow;
 mod ecosystem;
 mod errors;
 mod everywhere;
@@ -48,7 +50,7 @@ pub use float::{FloatBitMethods, FloatMethods};
 pub use integer::{
     BitMethods, IntegerMethods, SignedMethods, StrictMethods, TryFromMirror, TryIntoMirror, UnsignedMethods,
 };
-pub use intrinsics::variant_rank;
+pub use intrinsics::{broken_promise, variant_rank};
 pub use iterator::{DoubleEndedIteratorMirror, ExactSizeIteratorMirror, IntoIteratorMirror, IteratorMirror};
 pub use iterator::{ProductMirror, SumMirror};
 pub use math::{ExponentialMethods, FloatMirror, LogarithmMethods, PowerMethods, TrigonometricMethods};
@@ -63,15 +65,20 @@ pub(crate) use wide::primitive_type;
 /// imports them.
 pub mod siblings {
     pub use super::access::AnyInto as _;
+    pub use super::control_flow::ControlFlowMethods as _;
     #[cfg(any(feature = "glam", feature = "half", feature = "num-complex"))]
     pub use super::ecosystem::siblings::*;
     pub use super::iterator::ChunksExactMethods as _;
+    pub use super::iterator::PeekableMethods as _;
     pub use super::option::{
         BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _, OptionMethods as _,
     };
+    pub use super::option::{BorrowedResultMethods as _, UniqueOptionMethods as _, UniqueResultMethods as _};
+    pub use super::option::{FallibleOptionMethods as _, PairOptionMethods as _};
     pub use super::order::OrderingMethods as _;
     pub use super::ranges::{InclusiveRangeMethods as _, RangeMethods as _};
-    pub use super::result::ResultMethods as _;
+    pub use super::ranges::{RangeFromMethods as _, RangeToInclusiveMethods as _, RangeToMethods as _};
+    pub use super::result::{NestedResultMethods as _, OptionalResultMethods as _, ResultMethods as _};
     pub use super::slices::{FixedArrayMethods as _, SliceMethods as _};
     pub use super::{AsciiMethods as _, CharMethods as _, TryFromMirror as _, TryIntoMirror as _};
     pub use super::{

@@ -1,8 +1,9 @@
 //! `Option`, `Result` and `?`, and the methods of `Option`.
 
+use std::ops::{Deref, DerefMut};
 use std::option;
 
-use super::intrinsics::unreachable;
+use super::intrinsics::{require, unreachable};
 use super::iterator::one_or_none;
 
 #[library(foreign)]
@@ -78,6 +79,20 @@ impl<T> Option<T> {
         if let Some(value) = self { Some(value) } else { None }
     }
 
+    fn as_deref(&self) -> Option<&T::Target>
+    where
+        T: Deref,
+    {
+        Some(T::deref(self.as_ref()?))
+    }
+
+    fn as_deref_mut(&mut self) -> Option<&mut T::Target>
+    where
+        T: DerefMut,
+    {
+        Some(T::deref_mut(self.as_mut()?))
+    }
+
     fn expect(self, message: &str) -> T {
         let Some(value) = self else { panic!("{message}") };
         value
@@ -85,6 +100,18 @@ impl<T> Option<T> {
 
     fn unwrap(self) -> T {
         self.expect("called `Option::unwrap()` on a `None` value")
+    }
+
+    fn unwrap_unchecked(self) -> T {
+        require(self.is_some(), "`unwrap_unchecked` found no value");
+        if let Some(value) = self { value } else { unreachable(()) }
+    }
+
+    fn inspect<F: FnOnce(&T)>(self, look: F) -> Option<T> {
+        if let Some(value) = &self {
+            look(value);
+        }
+        self
     }
 
     fn unwrap_or(self, default: T) -> T {
@@ -168,6 +195,17 @@ impl<T> Option<T> {
         if let Some(value) = self { value } else { unreachable(()) }
     }
 
+    fn get_or_insert_default(&mut self) -> &mut T
+    where
+        T: Default,
+    {
+        self.get_or_insert_with(|| T::default())
+    }
+
+    fn take_if<P: FnOnce(&mut T) -> bool>(&mut self, holds: P) -> Option<T> {
+        if self.as_mut().is_some_and(holds) { self.take() } else { None }
+    }
+
     fn take(&mut self) -> Option<T> {
         mem::replace(self, None)
     }
@@ -185,27 +223,59 @@ impl<T> Option<T> {
     }
 }
 
-#[library(BorrowedOptionMethods)]
-impl<'a, T> Option<&'a T> {
-    fn copied(self) -> Option<T>
-    where
-        T: Copy,
-    {
-        self.map(|value| *value)
-    }
+macro_rules! borrowed {
+    ($($name:ident $outer:ident<$reference:ty $(, $error:ident)?>;)*) => {$(
+        #[library($name)]
+        impl<'a, T $(, $error)?> $outer<$reference $(, $error)?> {
+            fn copied(self) -> $outer<T $(, $error)?>
+            where
+                T: Copy,
+            {
+                self.map(|value| *value)
+            }
 
-    fn cloned(self) -> Option<T>
-    where
-        T: Clone,
-    {
-        self.map(|value| T::clone(value))
-    }
+            fn cloned(self) -> $outer<T $(, $error)?>
+            where
+                T: Clone,
+            {
+                self.map(|value| T::clone(value))
+            }
+        }
+    )*};
+}
+
+borrowed! {
+    BorrowedOptionMethods Option<&'a T>;
+    UniqueOptionMethods Option<&'a mut T>;
+    BorrowedResultMethods Result<&'a T, E>;
+    UniqueResultMethods Result<&'a mut T, E>;
 }
 
 #[library(NestedOptionMethods)]
 impl<T> Option<Option<T>> {
     fn flatten(self) -> Option<T> {
         self?
+    }
+}
+
+#[library(FallibleOptionMethods)]
+impl<T, E> Option<Result<T, E>> {
+    fn transpose(self) -> Result<Option<T>, E> {
+        if let Some(result) = self { result.map(|value| Some(value)) } else { Ok(None) }
+    }
+}
+
+#[library(PairOptionMethods)]
+impl<A, B> Option<(A, B)> {
+    fn unzip(self) -> (Option<A>, Option<B>) {
+        if let Some((first, second)) = self { (Some(first), Some(second)) } else { (None, None) }
+    }
+}
+
+#[library]
+impl<T> From<T> for Option<T> {
+    fn from(value: T) -> Option<T> {
+        Some(value)
     }
 }
 
@@ -217,5 +287,27 @@ impl bool {
 
     fn then_some<T>(self, value: T) -> Option<T> {
         if self { Some(value) } else { None }
+    }
+}
+
+// These are for `as_deref`.
+#[library]
+impl<T: ?Sized> super::DerefMirror for &T {
+    fn deref(&self) -> &T {
+        *self
+    }
+}
+
+#[library]
+impl<T: ?Sized> super::DerefMirror for &mut T {
+    fn deref(&self) -> &T {
+        &**self
+    }
+}
+
+#[library]
+impl<T: ?Sized> super::DerefMutMirror for &mut T {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut **self
     }
 }

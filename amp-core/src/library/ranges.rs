@@ -1,6 +1,6 @@
 //! The methods of ranges.
 
-use std::ops::{Range, RangeFrom, RangeInclusive};
+use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 
 use super::intrinsics::same;
 use crate::twin::Leaf;
@@ -47,6 +47,15 @@ impl<T> Range<T> {
 
 #[library(InclusiveRangeMethods)]
 impl<T> RangeInclusive<T> {
+    fn new(start: T, end: T) -> RangeInclusive<T> {
+        start..=end
+    }
+
+    fn into_inner(self) -> (T, T) {
+        let this: Inclusive<T> = same(self);
+        (this.start, this.end)
+    }
+
     fn start(&self) -> &T {
         &same::<_, &Inclusive<T>>(self).start
     }
@@ -71,3 +80,27 @@ impl<T> RangeInclusive<T> {
         this.exhausted || !(this.start <= this.end)
     }
 }
+
+macro_rules! one_sided {
+    ($($name:ident $range:ident, |$this:ident, $item:ident| $holds:expr;)*) => {$(
+        #[library($name)]
+        impl<T> $range<T> {
+            fn contains(&self, $item: &T) -> bool
+            where
+                T: PartialOrd,
+            {
+                let $this = self;
+                $holds
+            }
+        }
+    )*};
+}
+
+one_sided! {
+    RangeFromMethods RangeFrom, |range, item| range.start <= *item;
+    RangeToMethods RangeTo, |range, item| *item < range.end;
+    RangeToInclusiveMethods RangeToInclusive, |range, item| *item <= range.end;
+}
+
+impl<T> Leaf for RangeTo<T> {}
+impl<T> Leaf for RangeToInclusive<T> {}

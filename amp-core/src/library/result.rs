@@ -1,6 +1,10 @@
 //! The methods of `Result`.
 
 use std::fmt::Debug;
+use std::ops::{Deref, DerefMut};
+use std::result;
+
+use super::iterator::one_or_none;
 
 #[library(ResultMethods)]
 impl<T, E> Result<T, E> {
@@ -139,5 +143,62 @@ impl<T, E> Result<T, E> {
         T: Default,
     {
         if let Ok(value) = self { value } else { T::default() }
+    }
+
+    fn unwrap_unchecked(self) -> T {
+        self.ok().unwrap_unchecked()
+    }
+
+    fn unwrap_err_unchecked(self) -> E {
+        self.err().unwrap_unchecked()
+    }
+
+    fn inspect<F: FnOnce(&T)>(self, look: F) -> Result<T, E> {
+        self.as_ref().ok().map(look);
+        self
+    }
+
+    fn inspect_err<F: FnOnce(&E)>(self, look: F) -> Result<T, E> {
+        self.as_ref().err().map(look);
+        self
+    }
+
+    fn as_deref(&self) -> Result<&T::Target, &E>
+    where
+        T: Deref,
+    {
+        self.as_ref().map(|value| T::deref(value))
+    }
+
+    fn as_deref_mut(&mut self) -> Result<&mut T::Target, &mut E>
+    where
+        T: DerefMut,
+    {
+        self.as_mut().map(|value| T::deref_mut(value))
+    }
+
+    fn iter(&self) -> result::Iter<'_, T> {
+        one_or_none(self.as_ref().ok())
+    }
+
+    fn iter_mut(&mut self) -> result::IterMut<'_, T> {
+        one_or_none(self.as_mut().ok())
+    }
+}
+
+#[library(NestedResultMethods)]
+impl<T, E> Result<Result<T, E>, E> {
+    fn flatten(self) -> Result<T, E> {
+        self.and_then(|inner| inner)
+    }
+}
+
+#[library(OptionalResultMethods)]
+impl<T, E> Result<Option<T>, E> {
+    fn transpose(self) -> Option<Result<T, E>> {
+        match self {
+            Ok(value) => Some(Ok(value?)),
+            Err(error) => Some(Err(error)),
+        }
     }
 }

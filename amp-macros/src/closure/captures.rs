@@ -68,7 +68,7 @@ fn declare_one(k: usize, capture: &Capture, check: Option<TokenStream>) -> Token
 /// The kind of a name that is called. A variable that holds a closure wins over a function's companion.
 fn callee_kind(capture: &Capture, arity: usize, mention: &TokenStream) -> TokenStream {
     let at = Spans::of(capture);
-    let companion = companion::of(&capture.root.clone().into(), arity);
+    let companion = companion::of_mention(&capture.root.clone().into(), arity, quote!(__amp::slot_of(#mention)));
     let stand_in = companion::stand_in(arity);
     let probe = quote!((&&__amp::called::<__amp::#stand_in, _, _>(#mention, #companion)).resolve_callee());
     at.call("callee", at.locate(probe))
@@ -85,8 +85,8 @@ fn data_kind(capture: &Capture, mention: &TokenStream) -> TokenStream {
     if !(capture.may_be_function && capture.may_be_closure) {
         return as_data;
     }
-    let companion = companion::of(&capture.root.clone().into(), 0);
     let [name, named] = [0, 1].map(|k| private("mention", k));
+    let companion = companion::of_mention(&capture.root.clone().into(), 0, &name);
     quote!({
         let #name = __amp::slot_of(#mention);
         let #named = || (&&__amp::with_companion(#as_data, #companion)).reconsider().named(#name);

@@ -61,13 +61,7 @@ pub fn expand(
     }
     let (native_signature, body) = function.native();
     let (own, native) = if restriction == Restriction::Dual {
-        let arguments = signature::parameters(sig);
-        let generics = tokens::parameter_names(&sig.generics);
-        let signature = as_method(as_safe_as(sig, signature::with_plain_parameters(sig)), "native");
-        let track = attributes_named(attrs, "track_caller");
-        let call = allowed_in(sig, quote!(#name::<#(#generics),*>(#(#arguments),*)));
-        let native = quote!(#HIDDEN #(#track)* #[inline(always)] #vis #signature { #call });
-        (quote!(#(#attrs)* #vis #native_signature #body), native)
+        (quote!(#(#attrs)* #vis #native_signature #body), forwarder(&item))
     } else {
         let signature = as_method(native_signature, "native");
         let others = attrs.iter().filter(|attribute| !attribute.path().is_ident("doc"));
@@ -77,9 +71,34 @@ pub fn expand(
         let others = others.filter(|attribute| author == Author::User || !attribute.path().is_ident("intrinsic"));
         (Stub::of(sig).define(&item), quote!(#[doc(hidden)] #lints #inline #(#others)* #vis #signature #body))
     };
-    let named = named(&item, &function, restriction);
+    let companion = companion(&item, &function, restriction, &native);
+    quote!(#own #companion)
+}
+
+/// The library's form of a function in one of std's modules. The name stays std's function, and gains a companion.
+pub fn of_std(item: &ItemFn, module: &Ident, errors: &mut Errors) -> TokenStream {
+    let ItemFn { attrs, sig, block, .. } = item;
+    let name = &sig.ident;
+    let function = Function::new(attrs, sig, block, Restriction::Amp, true, Author::Library, errors);
+    let companion = companion(item, &function, Restriction::Dual, &forwarder(item));
+    quote!(pub use ::core::#module::#name; #companion)
+}
+
+/// The `native` of a function that the host has too.
+fn forwarder(ItemFn { attrs, vis, sig, .. }: &ItemFn) -> TokenStream {
+    let name = &sig.ident;
+    let arguments = signature::parameters(sig);
+    let generics = tokens::parameter_names(&sig.generics);
+    let signature = as_method(as_safe_as(sig, signature::with_plain_parameters(sig)), "native");
+    let track = attributes_named(attrs, "track_caller");
+    let call = allowed_in(sig, quote!(#name::<#(#generics),*>(#(#arguments),*)));
+    quote!(#HIDDEN #(#track)* #[inline(always)] #vis #signature { #call })
+}
+
+fn companion(item: &ItemFn, function: &Function, restriction: Restriction, native: &TokenStream) -> TokenStream {
+    let ItemFn { vis, sig: Signature { ident: name, .. }, .. } = item;
+    let named = named(item, function, restriction);
     quote! {
-        #own
         #HIDDEN #[derive(Clone, Copy)] #vis enum #name { RestrictAmp }
         impl #name { #native }
         #HIDDEN const _: () = {

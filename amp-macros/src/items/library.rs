@@ -12,10 +12,12 @@ use crate::tokens::{self, HIDDEN, SUPPORT};
 
 /// On an impl, `trait_name` names the trait to hold the siblings of a type that is not ours. On a
 /// struct or an enum, `foreign` says that this repeats the definition of the one in scope, and any other word is its role.
+/// On a function, it is the module of std that has it.
 pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
     let output = match (syn::parse2(item)?, syn::parse2::<Option<Ident>>(trait_name)?) {
         (Item::Fn(item), None) => function::expand(item, Restriction::Amp, None, Author::Library, &mut errors),
+        (Item::Fn(item), Some(module)) => function::of_std(&item, &module, &mut errors),
         (Item::Impl(item), None) if item.trait_.is_some() => {
             mirror::implement(&item, Restriction::Amp, Author::Library, &mut errors)
         }

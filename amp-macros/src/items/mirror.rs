@@ -51,9 +51,6 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
         let signature = signature::sibling(&method.sig, &outer, None, side.clone()).into_token_stream();
         siblings.extend([conditions(&method.attrs), signature, function.description_in_trait()]);
     }
-    if author == Author::User && name == "ExactSizeIterator" && siblings.is_empty() {
-        errors.push(UNSUPPORTED.error(path, "amp code does not take `len` from `size_hint`", "write `fn len` here"));
-    }
     let side = side.map(|_| signature::side(is_amp_only)).into_iter();
     let checks = mirrored(name).filter(|known| !known.callable.is_empty() && author != Author::Library).map(|known| {
         let [plain, generic] =

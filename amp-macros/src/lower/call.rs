@@ -35,10 +35,11 @@ impl Lowering<'_> {
                 Callee::Constructor => return self.constructor(call, path, &trees, &arguments),
                 Callee::Drop => return disposal("Drop", path, &trees, &arguments),
                 Callee::Forget => return disposal("Forget", path, &trees, &arguments),
+                Callee::Unreachable => return self.unreachable(path, &twins),
                 Callee::Constant => return self.constant(&parse_quote!(const { #call })),
                 Callee::Function => companion::sibling_call(&path.path, &twins),
                 Callee::Std(module, name) => {
-                    if module == "mem" && self.author == Author::User {
+                    if is_among(&name, &["swap", "replace", "take"]) && self.author == Author::User {
                         self.check_replaced(call, if name == "swap" { 2 } else { 1 }, &mut twins);
                     }
                     self.confirmed(path, companion::sibling_call(&std_function(path, &module, &name), &twins))
@@ -60,6 +61,19 @@ impl Lowering<'_> {
         Lowered {
             tree: quote!(E::Call(#fact, #captured, &[#(#trees),*], #line)),
             twin: at.call("call", quote!(#slot, #sibling)),
+        }
+    }
+
+    /// A call of `hint::unreachable_unchecked`. No sibling can return `!`, so the twin goes on to diverge by itself.
+    fn unreachable(&mut self, path: &ExprPath, arguments: &[TokenStream]) -> Lowered {
+        let at = Spans::of(path);
+        let (fact, slot) = self.simple_fact(at, "function");
+        let sibling = companion::sibling_call(&parse_quote!(__amp::broken_promise), arguments);
+        let confirmed = at.call("std_function", quote!(::core::hint::unreachable_unchecked, #path));
+        let (none, line) = (none(), line(at.first));
+        Lowered {
+            tree: quote!(E::Call(#fact, #none, &[], #line)),
+            twin: quote!(({ __amp::call(#slot, #sibling); #confirmed; loop {} })),
         }
     }
 
@@ -90,7 +104,7 @@ impl Lowering<'_> {
             _ if path.qself.is_none() && std_methods::trait_with(&last.to_string(), &name.to_string()).is_some() => {
                 let own = quote_spanned!(name.span()=> ::core::primitive::#last::#name);
                 // std's module `char` has these too.
-                let is_doubled = last == "char" && (name == "from_u32" || name == "from_digit");
+                let is_doubled = last == "char" && (name == "from_digit" || name.to_string().starts_with("from_u32"));
                 let other = if is_doubled { quote!(::core::char::#name) } else { own.clone() };
                 quote_spanned!(name.span()=> (&&__amp::compare(#path, #other)).sameness().or_is(#own);)
             }

@@ -3,7 +3,9 @@
 use std::iter;
 
 use super::flags::{ODD_NTH, REVERSIBLE, STEPS, TRUSTED_LEN, has};
+use super::lengths::Hint;
 use super::{IteratorMirror, Span};
+use crate::library::control_flow::Attempt;
 use crate::library::intrinsics::{least, minus, plus, same};
 
 #[library]
@@ -49,8 +51,20 @@ pub trait DoubleEndedIteratorMirror: DoubleEndedIterator + IteratorMirror {
         0
     }
 
-    fn amp_nth_back(&mut self, n: usize) -> Option<Self::Item> {
+    fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
         if self.amp_retreat(n) == 0 { self.next_back() } else { None }
+    }
+
+    fn rfold<B, F: FnMut(B, Self::Item) -> B>(self, folded: B, combine: F) -> B {
+        self.rev().fold(folded, combine)
+    }
+
+    fn try_rfold<B, F: FnMut(B, Self::Item) -> R, R: Attempt<B>>(&mut self, folded: B, combine: F) -> R {
+        self.rev().try_fold(folded, combine)
+    }
+
+    fn rfind<P: FnMut(&Self::Item) -> bool>(&mut self, holds: P) -> Option<Self::Item> {
+        self.rev().find(holds)
     }
 }
 
@@ -68,7 +82,11 @@ impl<I: DoubleEndedIterator> Iterator for iter::Rev<I> {
     }
 
     fn nth(&mut self, n: usize) -> Option<I::Item> {
-        same::<_, &mut Reversed<I>>(self).inner.amp_nth_back(n)
+        same::<_, &mut Reversed<I>>(self).inner.nth_back(n)
+    }
+
+    fn size_hint(&self) -> Hint {
+        same::<_, &Reversed<I>>(self).inner.size_hint()
     }
 
     fn amp_steps(&self) -> usize {
@@ -103,7 +121,7 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for iter::Rev<I> {
         same::<_, &mut Reversed<I>>(self).inner.next()
     }
 
-    fn amp_nth_back(&mut self, n: usize) -> Option<I::Item> {
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         same::<_, &mut Reversed<I>>(self).inner.nth(n)
     }
 

@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::flags::{ODD_NTH, TRUSTED_LEN, when};
-use super::lengths::saturating_sum;
+use super::lengths::{Hint, exactly, saturating_sum, total};
 use crate::library::intrinsics::same;
 
 #[library]
@@ -89,6 +89,12 @@ direction! {
         this.second.and_then(|second| second.last()).or(earlier)
     }
 
+    fn size_hint(&self) -> Hint {
+        let this: &Chain<A, B> = same(self);
+        let first = this.first.as_ref().map_or(exactly(0), |first| first.size_hint());
+        total(first, this.second.as_ref().map_or(exactly(0), |second| second.size_hint()))
+    }
+
     fn amp_steps(&self) -> usize {
         let this: &Chain<A, B> = same(self);
         let first = this.first.as_ref().map_or(0, |first| first.amp_steps());
@@ -101,11 +107,11 @@ direction! {
     }
 }
 
-direction!(DoubleEndedIterator, true: second first, next_back amp_nth_back amp_each_back amp_retreat;);
+direction!(DoubleEndedIterator, true: second first, next_back nth_back amp_each_back amp_retreat;);
 
 /// Ends the fold of one side, if that is still there.
 #[library]
-fn release<I: Iterator, C>(side: Option<I>, is_back: bool, closure: C) {
+pub(super) fn release<I: Iterator, C>(side: Option<I>, is_back: bool, closure: C) {
     if let Some(side) = side {
         side.amp_release(is_back, closure)
     }

@@ -2,7 +2,8 @@
 
 use std::iter;
 
-use super::flags::{COUNTED, DENSE, ODD_NTH, TRUSTED_LEN, has, when};
+use super::flags::{COUNTED, DENSE, ODD_NTH, ONE_SHOT, TRUSTED_LEN, has, when};
+use super::lengths::Hint;
 use crate::library::intrinsics::{minus, plus, same};
 
 /// An iterator, and how many items it has yielded, may yield or must skip.
@@ -14,7 +15,7 @@ pub struct Counting<I> {
 
 #[library]
 impl<I: Iterator> Iterator for iter::Enumerate<I> {
-    const FLAGS: u32 = I::FLAGS & !when(!has(I::FLAGS, DENSE), COUNTED);
+    const FLAGS: u32 = I::FLAGS & !ONE_SHOT & !when(!has(I::FLAGS, DENSE), COUNTED);
     const HAS_COPIES: fn() -> bool = I::HAS_COPIES;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -33,6 +34,10 @@ impl<I: Iterator> Iterator for iter::Enumerate<I> {
 
     fn count(self) -> usize {
         same::<_, Counting<I>>(self).inner.count()
+    }
+
+    fn size_hint(&self) -> Hint {
+        same::<_, &Counting<I>>(self).inner.size_hint()
     }
 
     fn amp_steps(&self) -> usize {
@@ -75,9 +80,9 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::E
         Some((plus(this.count, this.inner.len()), item))
     }
 
-    fn amp_nth_back(&mut self, n: usize) -> Option<Self::Item> {
+    fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
         let this: &mut Counting<I> = same(self);
-        let item = this.inner.amp_nth_back(n)?;
+        let item = this.inner.nth_back(n)?;
         Some((plus(this.count, this.inner.len()), item))
     }
 
@@ -105,7 +110,7 @@ impl<I: ExactSizeIterator> ExactSizeIterator for iter::Enumerate<I> {
 #[library]
 impl<I: Iterator> Iterator for &mut I {
     // Steps would not move the borrowed iterator on, and std forwards no random access.
-    const FLAGS: u32 = I::FLAGS & (TRUSTED_LEN | ODD_NTH);
+    const FLAGS: u32 = I::FLAGS & (TRUSTED_LEN | ODD_NTH | ONE_SHOT);
 
     fn next(&mut self) -> Option<I::Item> {
         <I as Iterator>::next(*self)
@@ -113,6 +118,10 @@ impl<I: Iterator> Iterator for &mut I {
 
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         <I as Iterator>::nth(*self, n)
+    }
+
+    fn size_hint(&self) -> Hint {
+        I::size_hint(*self)
     }
 
     // Where `self` is a `&mut`, method lookup finds this for `self.amp_steps()`.
@@ -135,8 +144,8 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for &mut I {
         I::next_back(*self)
     }
 
-    fn amp_nth_back(&mut self, n: usize) -> Option<I::Item> {
-        I::amp_nth_back(*self, n)
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        I::nth_back(*self, n)
     }
 
     fn amp_each_back<F: FnMut(Self::Item) -> bool>(&mut self, _is_fold: bool, visit: F) -> bool {

@@ -2,24 +2,32 @@
 
 use std::iter;
 
-use super::flags::{DENSE, TRUSTED_LEN};
-use super::lengths::endless;
+use super::flags::{DENSE, ONE_SHOT, TRUSTED_LEN};
+use super::lengths::{Hint, UNENDING, endless, exactly};
 use super::one_or_none;
 use crate::library::intrinsics::{least, minus, same};
 
-#[library]
+#[library(iter)]
 pub fn empty<T>() -> iter::Empty<T> {
     one_or_none(None::<T>)
 }
 
-#[library]
+#[library(iter)]
 pub fn once<T>(item: T) -> iter::Once<T> {
     one_or_none(Some(item))
 }
 
-#[library]
+#[library(iter)]
 pub fn zip<A: IntoIterator, B: IntoIterator>(left: A, right: B) -> iter::Zip<A::IntoIter, B::IntoIter> {
     left.into_iter().zip(right)
+}
+
+#[library(iter)]
+pub fn chain<A: IntoIterator, B: IntoIterator<Item = A::Item>>(
+    first: A,
+    second: B,
+) -> iter::Chain<A::IntoIter, B::IntoIter> {
+    first.into_iter().chain(second)
 }
 
 #[library]
@@ -28,7 +36,7 @@ pub struct Generator<T, F> {
     function: F,
 }
 
-#[library]
+#[library(iter)]
 pub fn from_fn<T, F: FnMut() -> Option<T>>(next: F) -> iter::FromFn<F> {
     same(Generator { state: (), function: next })
 }
@@ -40,7 +48,7 @@ impl<T, F: FnMut() -> Option<T>> Iterator for iter::FromFn<F> {
     }
 }
 
-#[library]
+#[library(iter)]
 pub fn successors<T, F: FnMut(&T) -> Option<T>>(first: Option<T>, after: F) -> iter::Successors<T, F> {
     same(Generator { state: first, function: after })
 }
@@ -53,9 +61,13 @@ impl<T, F: FnMut(&T) -> Option<T>> Iterator for iter::Successors<T, F> {
         this.state = (this.function)(current.as_ref()?);
         current
     }
+
+    fn size_hint(&self) -> Hint {
+        if same::<_, &Generator<Option<T>, F>>(self).state.is_some() { (1, None) } else { exactly(0) }
+    }
 }
 
-#[library]
+#[library(iter)]
 pub fn repeat<T: Clone>(item: T) -> iter::Repeat<T> {
     same(Generator { state: item, function: () })
 }
@@ -66,6 +78,10 @@ impl<T: Clone> Iterator for iter::Repeat<T> {
 
     fn next(&mut self) -> Option<T> {
         self.amp_step(0)
+    }
+
+    fn size_hint(&self) -> Hint {
+        UNENDING
     }
 
     fn count(self) -> usize {
@@ -89,6 +105,75 @@ impl<T: Clone> Iterator for iter::Repeat<T> {
     }
 }
 
+#[library]
+impl<T: Clone> DoubleEndedIterator for iter::Repeat<T> {
+    fn next_back(&mut self) -> Option<T> {
+        self.next()
+    }
+
+    fn amp_retreat(&mut self, _count: usize) -> usize {
+        0
+    }
+}
+
+#[library(iter)]
+pub fn repeat_with<T, F: FnMut() -> T>(make: F) -> iter::RepeatWith<F> {
+    same(Generator { state: (), function: make })
+}
+
+#[library]
+impl<T, F: FnMut() -> T> Iterator for iter::RepeatWith<F> {
+    const FLAGS: u32 = DENSE | TRUSTED_LEN;
+
+    fn next(&mut self) -> Option<T> {
+        self.amp_step(0)
+    }
+
+    fn size_hint(&self) -> Hint {
+        UNENDING
+    }
+
+    fn amp_steps(&self) -> usize {
+        endless()
+    }
+
+    fn amp_step(&mut self, _step: usize) -> Option<T> {
+        Some((same::<_, &mut Generator<(), F>>(self).function)())
+    }
+}
+
+#[library(iter)]
+pub fn once_with<T, F: FnOnce() -> T>(make: F) -> iter::OnceWith<F> {
+    same(Generator { state: (), function: Some(make) })
+}
+
+#[library]
+impl<T, F: FnOnce() -> T> Iterator for iter::OnceWith<F> {
+    const FLAGS: u32 = TRUSTED_LEN | ONE_SHOT;
+
+    fn next(&mut self) -> Option<T> {
+        Some(same::<_, &mut Generator<(), Option<F>>>(self).function.take()?())
+    }
+
+    fn size_hint(&self) -> Hint {
+        exactly(self.amp_steps())
+    }
+
+    fn amp_steps(&self) -> usize {
+        same::<_, &Generator<(), Option<F>>>(self).function.is_some() as usize
+    }
+}
+
+#[library]
+impl<T, F: FnOnce() -> T> DoubleEndedIterator for iter::OnceWith<F> {
+    fn next_back(&mut self) -> Option<T> {
+        self.next()
+    }
+}
+
+#[library]
+impl<T, F: FnOnce() -> T> ExactSizeIterator for iter::OnceWith<F> {}
+
 /// It holds the item for as long as the count is not 0.
 #[library]
 pub struct Repeated<T> {
@@ -96,7 +181,7 @@ pub struct Repeated<T> {
     count: usize,
 }
 
-#[library]
+#[library(iter)]
 pub fn repeat_n<T: Clone>(item: T, count: usize) -> iter::RepeatN<T> {
     same(Repeated { item: (count > 0).then_some(item), count })
 }
@@ -109,6 +194,10 @@ impl<T: Clone> Iterator for iter::RepeatN<T> {
         let this: &mut Repeated<T> = same(self);
         this.count = this.count.saturating_sub(1);
         if this.count > 0 { this.item.clone() } else { this.item.take() }
+    }
+
+    fn size_hint(&self) -> Hint {
+        exactly(self.amp_steps())
     }
 
     fn count(self) -> usize {
@@ -135,10 +224,23 @@ impl<T: Clone> Iterator for iter::RepeatN<T> {
 }
 
 #[library]
+impl<T: Clone> DoubleEndedIterator for iter::RepeatN<T> {
+    fn next_back(&mut self) -> Option<T> {
+        self.next()
+    }
+
+    fn amp_retreat(&mut self, count: usize) -> usize {
+        self.amp_advance(count)
+    }
+}
+
+#[library]
 impl<T: Clone> ExactSizeIterator for iter::RepeatN<T> {}
 
 cloned_by_fields! {
     [F] iter::FromFn<F>;
+    [F] iter::RepeatWith<F>;
+    [F] iter::OnceWith<F>;
     [T: Clone, F] iter::Successors<T, F>;
     [T: Clone] iter::Repeat<T>;
     [T: Clone] iter::RepeatN<T>;

@@ -1,6 +1,6 @@
 //! Numbers of items, which must stop at the greatest `usize` that the target has, or fault.
 
-use crate::library::intrinsics::is_host;
+use crate::library::intrinsics::{is_host, least};
 
 #[library]
 pub(super) fn endless() -> usize {
@@ -20,4 +20,24 @@ pub(super) fn position_of(a: usize, b: usize, factor: usize) -> usize {
     } else {
         a + b * factor
     }
+}
+
+/// What `size_hint` gives.
+pub type Hint = (usize, Option<usize>);
+
+pub(super) const UNENDING: Hint = (usize::MAX, None);
+
+#[library]
+pub(super) fn exactly(len: usize) -> Hint {
+    (len, Some(len))
+}
+
+#[library]
+pub(super) fn total(a: Hint, b: Hint) -> Hint {
+    (a.0.saturating_add(b.0), if let (Some(a), Some(b)) = (a.1, b.1) { a.checked_add(b) } else { None })
+}
+
+#[library]
+pub(super) fn shorter(a: Hint, b: Hint) -> Hint {
+    (least(a.0, b.0), if let (Some(a), Some(b)) = (a.1, b.1) { Some(least(a, b)) } else { a.1.or(b.1) })
 }

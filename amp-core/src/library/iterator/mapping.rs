@@ -2,7 +2,8 @@
 
 use std::iter;
 
-use super::flags::{COUNTED, PURE, REVERSIBLE, has};
+use super::flags::{COUNTED, DENSE, ONE_SHOT, PURE, REVERSIBLE, has};
+use super::lengths::Hint;
 use crate::library::intrinsics::same;
 
 #[library]
@@ -65,6 +66,10 @@ macro_rules! adaptor {
                 if let Some($item) = $this.inner.next() { $outcome } else { None }
             }
 
+            fn size_hint(&self) -> Hint {
+                same::<_, &Applying<I, $function>>(self).inner.size_hint()
+            }
+
             $($forwards)*
         }
 
@@ -93,6 +98,10 @@ macro_rules! adaptor {
         impl<$($parameters)*, I: Iterator> Iterator for $ty {
             fn next(&mut self) -> Option<Self::Item> {
                 self.find_map(|item| Some(item))
+            }
+
+            fn size_hint(&self) -> Hint {
+                (0, same::<_, &Applying<I, $function>>(self).inner.size_hint().1)
             }
 
             $($forwards)*
@@ -156,16 +165,22 @@ adaptor! {
 }
 
 adaptor! {
-    [P: FnMut(&I::Item) -> bool] [] iter::Filter<I, P>, P, I::FLAGS & COUNTED, sparse,
+    [P: FnMut(&I::Item) -> bool] [] iter::Filter<I, P>, P, I::FLAGS & (COUNTED | ONE_SHOT), sparse,
     |this, item| if (this.function)(&item) { Some(item) } else { None }, |closure| (this.function, closure);
 }
 
 adaptor! {
-    [B, F: FnMut(I::Item) -> Option<B>] [] iter::FilterMap<I, F>, F, I::FLAGS & COUNTED, sparse,
+    [B, F: FnMut(I::Item) -> Option<B>] [] iter::FilterMap<I, F>, F, I::FLAGS & (COUNTED | ONE_SHOT), sparse,
     |this, item| (this.function)(item), |closure| (this.function, closure);
 }
 
+adaptor! {
+    [F: FnMut(&I::Item)] [] iter::Inspect<I, F>, F, I::FLAGS & (COUNTED | DENSE | REVERSIBLE), dense,
+    |this, item| { (this.function)(&item); Some(item) }, |closure| (this.function, closure);
+}
+
 cloned_by_fields! {
+    [I: Clone, F] iter::Inspect<I, F>;
     [I: Clone, F] iter::Map<I, F>;
     [I: Clone] iter::Cloned<I>;
     [I: Clone] iter::Copied<I>;

@@ -25,10 +25,15 @@ macro_rules! cloned_by_fields {
 
 mod backwards;
 mod chain;
+mod comparison;
 mod counting;
+mod cycle;
+mod flatten;
 pub mod functions;
+mod fuse;
 mod lengths;
 mod mapping;
+mod peekable;
 mod ranges;
 mod skip;
 mod sources;
@@ -44,10 +49,14 @@ use std::cmp::Ordering;
 use std::iter::{self, Product, Sum};
 
 pub use self::backwards::DoubleEndedIteratorMirror;
-use self::flags::{COUNTED, ODD_NTH, PURE, RANDOM, has};
+use self::flags::{COUNTED, DENSE, ODD_NTH, PURE, RANDOM, has};
+pub use self::lengths::Hint;
+use self::lengths::exactly;
+pub use self::peekable::PeekableMethods;
 pub use self::sources::{ChunksExactMethods, Pieces, Positions, one_or_none};
 pub use self::totals::{ProductMirror, SumMirror};
 use super::OrdMirror;
+use super::control_flow::Attempt;
 use super::intrinsics::{greatest, least, minus, plus, read, same, unreachable, write};
 
 /// The bits of [`IteratorMirror::FLAGS`].
@@ -69,6 +78,8 @@ pub(crate) mod flags {
     pub const RANDOM: u32 = 64;
     /// `nth(0)` may have other effects than `next`. Without this, one copy of the code serves for both.
     pub const ODD_NTH: u32 = 128;
+    /// std's `OneShot`: it has at most one item, so `flatten` need not keep it.
+    pub const ONE_SHOT: u32 = 256;
 
     /// The flags that say how a loop may take steps.
     pub const STEPS: u32 = COUNTED | DENSE | REVERSIBLE | PURE;
@@ -199,6 +210,11 @@ pub trait IteratorMirror: Iterator + Sized {
         if self.amp_advance(n) == 0 { self.next() } else { None }
     }
 
+    /// Every adaptor overrides this, and so does any other iterator of std's that has no exact steps.
+    fn size_hint(&self) -> Hint {
+        if const { has(Self::FLAGS, COUNTED | DENSE) } { exactly(self.amp_steps()) } else { (0, None) }
+    }
+
     fn by_ref(&mut self) -> &mut Self {
         self
     }
@@ -235,6 +251,44 @@ pub trait IteratorMirror: Iterator + Sized {
 
     fn skip_while<P: FnMut(&Self::Item) -> bool>(self, predicate: P) -> iter::SkipWhile<Self, P> {
         same(until::While { inner: self, predicate, has_failed: false })
+    }
+
+    fn map_while<B, P: FnMut(Self::Item) -> Option<B>>(self, change: P) -> iter::MapWhile<Self, P> {
+        same(until::Scanning { inner: self, function: change, state: () })
+    }
+
+    fn scan<S, B, F: FnMut(&mut S, Self::Item) -> Option<B>>(self, state: S, step: F) -> iter::Scan<Self, S, F> {
+        same(until::Scanning { inner: self, function: step, state })
+    }
+
+    fn inspect<F: FnMut(&Self::Item)>(self, look: F) -> iter::Inspect<Self, F> {
+        same(mapping::Applying { inner: self, function: look })
+    }
+
+    fn fuse(self) -> iter::Fuse<Self> {
+        same(fuse::Fused { inner: Some(self) })
+    }
+
+    fn peekable(self) -> iter::Peekable<Self> {
+        same(peekable::Peeking { inner: self, peeked: None::<Option<Self::Item>> })
+    }
+
+    fn cycle(self) -> iter::Cycle<Self>
+    where
+        Self: Clone,
+    {
+        same(cycle::Cycling { original: <Self as Clone>::clone(&self), inner: self })
+    }
+
+    fn flatten(self) -> iter::Flatten<Self>
+    where
+        Self::Item: IntoIterator,
+    {
+        same(flatten::Flat { outer: self.fuse(), front: None::<<Self::Item as IntoIterator>::IntoIter>, back: None })
+    }
+
+    fn flat_map<U: IntoIterator, F: FnMut(Self::Item) -> U>(self, change: F) -> iter::FlatMap<Self, U, F> {
+        same(self.map(change).flatten())
     }
 
     fn enumerate(self) -> iter::Enumerate<Self> {
@@ -280,6 +334,20 @@ pub trait IteratorMirror: Iterator + Sized {
         });
         self.amp_release(false, combine);
         folded
+    }
+
+    fn try_fold<B, F: FnMut(B, Self::Item) -> R, R: Attempt<B>>(&mut self, folded: B, mut combine: F) -> R {
+        let mut outcome = R::amp_success(folded);
+        self.amp_each(false, |item| {
+            let next = combine(R::amp_value(read(&mut outcome)), item);
+            write(&mut outcome, next);
+            R::amp_is_success(&outcome)
+        });
+        outcome
+    }
+
+    fn try_for_each<F: FnMut(Self::Item) -> R, R: Attempt<()>>(&mut self, mut visit: F) -> R {
+        self.try_fold((), move |(), item| visit(item))
     }
 
     fn for_each<F: FnMut(Self::Item)>(self, mut visit: F) {
@@ -380,6 +448,97 @@ pub trait IteratorMirror: Iterator + Sized {
             None
         })
     }
+
+    fn rposition<P: FnMut(Self::Item) -> bool>(&mut self, mut holds: P) -> Option<usize>
+    where
+        Self: ExactSizeIterator + DoubleEndedIterator,
+    {
+        let mut position = <Self as ExactSizeIterator>::len(self);
+        self.rev().find_map(|item| {
+            position = minus(position, 1);
+            holds(item).then_some(position)
+        })
+    }
+
+    fn is_sorted(self) -> bool
+    where
+        Self::Item: PartialOrd,
+    {
+        self.is_sorted_by(|a, b| *a <= *b)
+    }
+
+    fn is_sorted_by<F: FnMut(&Self::Item, &Self::Item) -> bool>(mut self, mut are_in_order: F) -> bool {
+        let Some(mut last) = self.next() else { return true };
+        let last = &mut last;
+        self.all(move |item| {
+            let goes_on = are_in_order(last, &item);
+            if goes_on {
+                *last = item;
+            }
+            goes_on
+        })
+    }
+
+    fn is_sorted_by_key<F: FnMut(Self::Item) -> K, K: PartialOrd>(self, key: F) -> bool {
+        self.map(key).is_sorted()
+    }
+
+    fn cmp<I: IntoIterator<Item = Self::Item>>(self, other: I) -> Ordering
+    where
+        Self::Item: Ord,
+    {
+        let order = comparison::lexically(self, other.into_iter(), |a, b| Some(<Self::Item as Ord>::cmp(&a, &b)));
+        order.unwrap_or(Ordering::Equal)
+    }
+
+    fn partial_cmp<I: IntoIterator>(self, other: I) -> Option<Ordering>
+    where
+        Self::Item: PartialOrd<I::Item>,
+    {
+        comparison::lexically(self, other.into_iter(), |a, b| <Self::Item as PartialOrd<I::Item>>::partial_cmp(&a, &b))
+    }
+
+    fn eq<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self::Item: PartialEq<I::Item>,
+    {
+        comparison::are_equal(self, other.into_iter())
+    }
+
+    fn ne<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self::Item: PartialEq<I::Item>,
+    {
+        !comparison::are_equal(self, other.into_iter())
+    }
+
+    fn lt<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self::Item: PartialOrd<I::Item>,
+    {
+        <Self as Iterator>::partial_cmp(self, other).is_some_and(Ordering::is_lt)
+    }
+
+    fn le<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self::Item: PartialOrd<I::Item>,
+    {
+        <Self as Iterator>::partial_cmp(self, other).is_some_and(Ordering::is_le)
+    }
+
+    fn gt<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self::Item: PartialOrd<I::Item>,
+    {
+        <Self as Iterator>::partial_cmp(self, other).is_some_and(Ordering::is_gt)
+    }
+
+    fn ge<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self::Item: PartialOrd<I::Item>,
+    {
+        <Self as Iterator>::partial_cmp(self, other).is_some_and(Ordering::is_ge)
+    }
 }
 
 #[library]
@@ -388,9 +547,14 @@ pub trait IteratorMirror: Iterator + Sized {
     note = "if the `ExactSizeIterator` impl is yours, mark it `#[restrict(cpu, amp)]`"
 )]
 pub trait ExactSizeIteratorMirror: ExactSizeIterator + IteratorMirror {
-    /// Every adaptor overrides this, and so must the user.
+    /// Every adaptor overrides this. Only a user's iterator has no flags.
     fn len(&self) -> usize {
-        self.amp_steps()
+        if const { Self::FLAGS != 0 } {
+            return self.amp_steps();
+        }
+        let (lower, upper) = self.size_hint();
+        assert_eq!(upper, Some(lower));
+        lower
     }
 }
 
@@ -401,6 +565,9 @@ pub trait ExactSizeIteratorMirror: ExactSizeIterator + IteratorMirror {
             over an array or a view, write `for item in items.iter()`"
 )]
 pub trait IntoIteratorMirror: IntoIterator<IntoIter: IteratorMirror> + Sized {
+    /// The length of a fixed array, which `flatten` knows.
+    const SIZE: Option<usize> = None;
+
     fn into_iter(self) -> Self::IntoIter;
 }
 
@@ -424,4 +591,9 @@ leaves!(iter::Take<I>, iter::TakeWhile<I, F>, iter::Zip<A, B>, iter::FromFn<F>, 
 leaves!(iter::Empty<T>, iter::Once<T>, iter::Repeat<T>, iter::RepeatN<T>, option::IntoIter<T>, option::Iter<'a, T>);
 leaves!(option::IterMut<'a, T>, slice::Iter<'a, T>, slice::IterMut<'a, T>, slice::Windows<'a, T>, slice::Chunks<'a, T>);
 leaves!(slice::ChunksMut<'a, T>, slice::ChunksExact<'a, T>, slice::ChunksExactMut<'a, T>);
+leaves!(iter::Cycle<I>, iter::Fuse<I>, iter::Inspect<I, F>, iter::MapWhile<I, F>, iter::Scan<I, S, F>);
+leaves!(iter::OnceWith<F>, iter::RepeatWith<F>, result::IntoIter<T>, result::Iter<'a, T>, result::IterMut<'a, T>);
+impl<I: Iterator> crate::twin::Leaf for iter::Peekable<I> {}
+impl<I: Iterator<Item: IntoIterator>> crate::twin::Leaf for iter::Flatten<I> {}
+impl<I, U: IntoIterator, F> crate::twin::Leaf for iter::FlatMap<I, U, F> {}
 impl<T, const N: usize> crate::twin::Leaf for std::array::IntoIter<T, N> {}

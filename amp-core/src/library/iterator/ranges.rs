@@ -5,7 +5,7 @@ use std::iter::{DoubleEndedIterator as StdDoubleEnded, ExactSizeIterator as StdE
 use std::ops::{Add, Range, RangeFrom, RangeInclusive};
 
 use super::flags::{DENSE, STEPS, TRUST, TRUSTED_LEN};
-use super::lengths::endless;
+use super::lengths::{Hint, UNENDING, endless, exactly, total};
 use crate::library::intrinsics::{cast, greatest, is_host, is_less, least, minus, plus, same};
 use crate::library::ranges::Inclusive;
 
@@ -50,6 +50,16 @@ fn distance<T: Integer>(start: T, end: T) -> usize {
     if T::IS_WIDE { cast::<_, u32>(least(distance, cast(u32::MAX))) as usize } else { cast(distance) }
 }
 
+/// The `size_hint` of `start..end`.
+#[library]
+fn hint<T: Integer>(start: T, end: T) -> Hint {
+    let distance: T::Distance = cast(minus(greatest(start, end), start));
+    if size_of::<T>() > size_of::<usize>() && is_less(&cast::<_, T::Distance>(usize::MAX), &distance) {
+        return UNENDING;
+    }
+    exactly(cast(distance))
+}
+
 #[library]
 impl<T: Integer> Iterator for Range<T>
 where
@@ -65,6 +75,10 @@ where
         } else {
             None
         }
+    }
+
+    fn size_hint(&self) -> Hint {
+        hint(self.start, self.end)
     }
 
     fn amp_steps(&self) -> usize {
@@ -148,6 +162,11 @@ where
         if self.amp_advance(1) == 0 { Some(item) } else { None }
     }
 
+    fn size_hint(&self) -> Hint {
+        let this: &Inclusive<T> = same(self);
+        if this.has_items() { total(hint(this.start, this.end), exactly(1)) } else { exactly(0) }
+    }
+
     fn amp_steps(&self) -> usize {
         let this: &Inclusive<T> = same(self);
         let room = distance(this.start, this.end);
@@ -224,6 +243,10 @@ where
         let item = self.start;
         self.start = item + cast::<_, T>(1u32);
         Some(item)
+    }
+
+    fn size_hint(&self) -> Hint {
+        UNENDING
     }
 
     fn amp_steps(&self) -> usize {

@@ -4,7 +4,7 @@ use std::iter;
 
 use super::counting::Counting;
 use super::flags::{ODD_NTH, RANDOM, RANDOM_IN_FOLD, STEPS, TRUSTED_LEN, has, when};
-use super::lengths::position_of;
+use super::lengths::{Hint, position_of};
 use crate::library::intrinsics::{least, minus, plus, same};
 
 #[library]
@@ -33,6 +33,12 @@ impl<I: Iterator> Iterator for iter::Skip<I> {
     fn last(self) -> Option<I::Item> {
         let mut this: Counting<I> = same(self);
         if skip(&mut this.inner, this.count) { this.inner.last() } else { None }
+    }
+
+    fn size_hint(&self) -> Hint {
+        let this: &Counting<I> = same(self);
+        let (low, high) = this.inner.size_hint();
+        (low.saturating_sub(this.count), high.map(|high| high.saturating_sub(this.count)))
     }
 
     fn amp_steps(&self) -> usize {
@@ -86,9 +92,9 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::S
         if self.len() > 0 { same::<_, &mut Counting<I>>(self).inner.next_back() } else { None }
     }
 
-    fn amp_nth_back(&mut self, n: usize) -> Option<I::Item> {
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         let last = least(n, self.len().checked_sub(1)?);
-        same::<_, &mut Counting<I>>(self).inner.amp_nth_back(last).filter(|_| last == n)
+        same::<_, &mut Counting<I>>(self).inner.nth_back(last).filter(|_| last == n)
     }
 
     fn amp_each_back<F: FnMut(Self::Item) -> bool>(&mut self, _is_fold: bool, visit: F) -> bool {

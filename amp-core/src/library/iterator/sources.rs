@@ -1,9 +1,9 @@
 //! The iterators over slices, fixed arrays and `Option`. Each is a [`Span`](super::Span) of positions.
 
 use std::mem::needs_drop;
-use std::{array, iter, option, slice};
+use std::{array, iter, option, result, slice};
 
-use super::flags::{PURE, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
+use super::flags::{ONE_SHOT, PURE, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
 use super::zip::is_copy;
 use crate::library::intrinsics::{element, element_mut, least, minus, plus, read, same, subslice, times};
 
@@ -63,14 +63,17 @@ spans! {
     ['a, T] slice::ChunksExact<'a, T>, BORROWED, |this: Pieces<&'a [T]>, at| Some(same(this.chunk(at, true)));
     ['a, T] slice::ChunksExactMut<'a, T>, BORROWED, |this: Pieces<&'a [T]>, at| Some(same(this.chunk(at, true)));
 
-    [T] option::IntoIter<T>, OWNED, |this: Positions<Option<T>>, _| this.items.take();
-    ['a, T] option::Iter<'a, T>, OWNED, |this: Positions<Option<&'a T>>, _| this.items.take();
-    ['a, T] option::IterMut<'a, T>, OWNED, |this: Positions<Option<&'a mut T>>, _| this.items.take();
-    [T] iter::Once<T>, OWNED, |this: Positions<Option<T>>, _| this.items.take();
-    [T] iter::Empty<T>, OWNED, |this: Positions<Option<T>>, _| None;
+    [T] option::IntoIter<T>, OWNED | ONE_SHOT, |this: Positions<Option<T>>, _| this.items.take();
+    ['a, T] option::Iter<'a, T>, OWNED | ONE_SHOT, |this: Positions<Option<&'a T>>, _| this.items.take();
+    ['a, T] option::IterMut<'a, T>, OWNED | ONE_SHOT, |this: Positions<Option<&'a mut T>>, _| this.items.take();
+    [T] result::IntoIter<T>, OWNED | ONE_SHOT, |this: Positions<Option<T>>, _| this.items.take();
+    ['a, T] result::Iter<'a, T>, OWNED | ONE_SHOT, |this: Positions<Option<&'a T>>, _| this.items.take();
+    ['a, T] result::IterMut<'a, T>, OWNED | ONE_SHOT, |this: Positions<Option<&'a mut T>>, _| this.items.take();
+    [T] iter::Once<T>, OWNED | ONE_SHOT, |this: Positions<Option<T>>, _| this.items.take();
+    [T] iter::Empty<T>, OWNED | ONE_SHOT, |this: Positions<Option<T>>, _| None;
 
     // An element that is read leaves nothing to drop, so dropping the array drops just the rest.
-    [T, const N: usize] array::IntoIter<T, N>, OWNED | when(!needs_drop::<T>(), PURE | RANDOM_IN_FOLD),
+    [T, const N: usize] array::IntoIter<T, N>, OWNED | when(!needs_drop::<T>(), PURE | RANDOM_IN_FOLD) | when(N <= 1, ONE_SHOT),
     |this: Positions<[T; N]>, at| Some(read(element_mut(&mut this.items, at))), {
         const HAS_COPIES: fn() -> bool = is_copy::<T>;
     } {
@@ -112,9 +115,11 @@ pub fn one_or_none<T, I>(item: Option<T>) -> I {
 }
 
 macro_rules! iterable {
-    ($([$($parameters:tt)*] $ty:ty, |$this:ident| $iterator:expr;)*) => {$(
+    ($([$($parameters:tt)*] $ty:ty, |$this:ident| $iterator:expr $(, $size:ident)?;)*) => {$(
         #[library]
         impl<$($parameters)*> IntoIterator for $ty {
+            $(const SIZE: Option<usize> = Some($size);)?
+
             fn into_iter(self) -> Self::IntoIter {
                 let $this = self;
                 $iterator
@@ -124,14 +129,17 @@ macro_rules! iterable {
 }
 
 iterable! {
-    [T, const N: usize] [T; N], |items| same(Positions { items, front: 0, back: N });
-    [T, const N: usize] &[T; N], |items| items.iter();
-    [T, const N: usize] &mut [T; N], |items| items.iter_mut();
+    [T, const N: usize] [T; N], |items| same(Positions { items, front: 0, back: N }), N;
+    [T, const N: usize] &[T; N], |items| items.iter(), N;
+    [T, const N: usize] &mut [T; N], |items| items.iter_mut(), N;
     [T] &[T], |items| items.iter();
     [T] &mut [T], |items| items.iter_mut();
     [T] Option<T>, |item| one_or_none(item);
     [T] &Option<T>, |item| item.iter();
     [T] &mut Option<T>, |item| item.iter_mut();
+    [T, E] Result<T, E>, |item| one_or_none(item.ok());
+    [T, E] &Result<T, E>, |item| item.iter();
+    [T, E] &mut Result<T, E>, |item| item.iter_mut();
 }
 
 cloned_by_fields! {
@@ -142,6 +150,8 @@ cloned_by_fields! {
     [T: Copy, const N: usize] array::IntoIter<T, N>;
     [T: Clone] option::IntoIter<T>;
     [T] option::Iter<'_, T>;
+    [T: Clone] result::IntoIter<T>;
+    [T] result::Iter<'_, T>;
     [T: Clone] iter::Once<T>;
     [T] iter::Empty<T>;
 }

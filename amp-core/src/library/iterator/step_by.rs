@@ -3,8 +3,7 @@
 use std::iter;
 
 use super::flags::{ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
-use super::functions;
-use super::lengths::position_of;
+use super::lengths::{Hint, position_of};
 use crate::library::intrinsics::{is_host, least, minus, plus, same, times};
 
 #[library]
@@ -54,6 +53,12 @@ impl<I: Iterator> Iterator for iter::StepBy<I> {
         this.inner.nth(position)
     }
 
+    fn size_hint(&self) -> Hint {
+        let this: &Striding<I> = same(self);
+        let (low, high) = this.inner.size_hint();
+        (this.items_among(low), high.map(|high| this.items_among(high)))
+    }
+
     fn amp_steps(&self) -> usize {
         let this: &Striding<I> = same(self);
         this.items_among(this.inner.amp_steps())
@@ -69,7 +74,7 @@ impl<I: Iterator> Iterator for iter::StepBy<I> {
             return self.amp_by_steps(is_fold, visit);
         }
         // std's folds take the first item with `next`, as `nth` does.
-        if I::HAS_ODD_NTH { functions::from_fn(|| self.nth(0)).amp_by_next(visit) } else { self.amp_by_next(visit) }
+        if I::HAS_ODD_NTH { iter::from_fn(|| self.nth(0)).amp_by_next(visit) } else { self.amp_by_next(visit) }
     }
 
     fn amp_advance(&mut self, count: usize) -> usize {
@@ -89,10 +94,10 @@ impl<I: Iterator> Iterator for iter::StepBy<I> {
 #[library]
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::StepBy<I> {
     fn next_back(&mut self) -> Option<I::Item> {
-        self.amp_nth_back(0)
+        self.nth_back(0)
     }
 
-    fn amp_nth_back(&mut self, n: usize) -> Option<I::Item> {
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         let this: &mut Striding<I> = same(self);
         let rest = this.inner.len() % this.stride;
         let after_last = if this.is_first { minus(if rest == 0 { this.stride } else { rest }, 1) } else { rest };
@@ -100,7 +105,7 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::S
             true => n.saturating_mul(this.stride).saturating_add(after_last),
             false => (n as u32).saturating_mul(this.stride as u32).saturating_add(after_last as u32) as usize,
         };
-        this.inner.amp_nth_back(if n == 0 { after_last } else { position() })
+        this.inner.nth_back(if n == 0 { after_last } else { position() })
     }
 }
 

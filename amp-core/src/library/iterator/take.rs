@@ -4,7 +4,7 @@ use std::iter;
 
 use super::counting::Counting;
 use super::flags::{COUNTED, DENSE, ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
-use super::lengths::saturating_sum;
+use super::lengths::{Hint, exactly, saturating_sum, shorter};
 use crate::library::intrinsics::{least, minus, plus, same};
 
 #[library]
@@ -26,6 +26,11 @@ impl<I: Iterator> Iterator for iter::Take<I> {
         let last = if this.count > 0 { least(n, minus(this.count, 1)) } else { return None };
         this.count = minus(this.count, plus(last, 1));
         this.inner.nth(last).filter(|_| last == n)
+    }
+
+    fn size_hint(&self) -> Hint {
+        let this: &Counting<I> = same(self);
+        if this.count == 0 { exactly(0) } else { shorter(this.inner.size_hint(), exactly(this.count)) }
     }
 
     fn amp_steps(&self) -> usize {
@@ -73,10 +78,10 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::T
         let this: &mut Counting<I> = same(self);
         let excess = if this.count > 0 { this.inner.len().saturating_sub(this.count) } else { return None };
         this.count = minus(this.count, 1);
-        this.inner.amp_nth_back(excess)
+        this.inner.nth_back(excess)
     }
 
-    fn amp_nth_back(&mut self, n: usize) -> Option<I::Item> {
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         let this: &mut Counting<I> = same(self);
         let len = this.inner.len();
         let has_item = n < this.count;
@@ -84,13 +89,13 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::T
         if has_item {
             this.count = minus(this.count, plus(n, 1));
         }
-        this.inner.amp_nth_back(position).filter(|_| has_item)
+        this.inner.nth_back(position).filter(|_| has_item)
     }
 
     fn amp_each_back<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, visit: F) -> bool {
         let this: &mut Counting<I> = same(self);
         let excess = if this.count > 0 { this.inner.len().saturating_sub(this.count) } else { return true };
-        excess > 0 && this.inner.amp_nth_back(minus(excess, 1)).is_none() || this.inner.amp_each_back(is_fold, visit)
+        excess > 0 && this.inner.nth_back(minus(excess, 1)).is_none() || this.inner.amp_each_back(is_fold, visit)
     }
 
     fn amp_retreat(&mut self, count: usize) -> usize {

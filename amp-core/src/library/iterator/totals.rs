@@ -1,7 +1,7 @@
 //! `Sum` and `Product`.
 
 // `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
-use std::iter::{Product as StdProduct, Sum as StdSum};
+use std::iter::{Product, Product as StdProduct, Sum, Sum as StdSum};
 use std::ops::{Add, Mul};
 
 use crate::library::intrinsics::cast;
@@ -41,3 +41,26 @@ impl<T: Operand<Number = T> + StdProduct<A> + Mul<A, Output = T>, A: Operand> Pr
         items.fold(cast(1u32), |product: T, item| product * item)
     }
 }
+
+/// A total of `Option`s or of `Result`s, which stops at the first failure.
+macro_rules! fallible {
+    ($($trait:ident $method:ident),*) => {$(
+        #[library]
+        impl<T: $trait<A>, A> $trait<Option<A>> for Option<T> {
+            fn $method<I: Iterator<Item = Option<A>>>(items: I) -> Option<T> {
+                items.map(|item| item.ok_or(())).$method::<Result<T, ()>>().ok()
+            }
+        }
+
+        #[library]
+        impl<T: $trait<A>, A, E> $trait<Result<A, E>> for Result<T, E> {
+            fn $method<I: Iterator<Item = Result<A, E>>>(items: I) -> Result<T, E> {
+                let mut failure = None;
+                let total = T::$method(items.map_while(|item| item.map_err(|error| failure = Some(error)).ok()));
+                if let Some(error) = failure { Err(error) } else { Ok(total) }
+            }
+        }
+    )*};
+}
+
+fallible!(Sum sum, Product product);

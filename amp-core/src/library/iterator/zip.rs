@@ -8,6 +8,7 @@ use std::iter;
 use amp_syntax::tree::BinaryOp;
 
 use super::flags::{COUNTED, DENSE, RANDOM, RANDOM_IN_FOLD, STEPS, TRUST, TRUSTED_LEN, has, when};
+use super::lengths::{Hint, exactly, shorter};
 use crate::library::intrinsics::{least, minus, plus, same};
 
 /// With random access the two sides stay put, and `front..back` is what is left of them. Otherwise both are 0.
@@ -48,6 +49,15 @@ impl<A: Iterator, B: Iterator> Iterator for iter::Zip<A, B> {
             this.front = plus(this.front, 1);
         }
         self.next()
+    }
+
+    fn size_hint(&self) -> Hint {
+        let this: &Zip<A, B> = same(self);
+        if const { has(Self::FLAGS, RANDOM) } {
+            exactly(self.amp_steps())
+        } else {
+            shorter(this.left.size_hint(), this.right.size_hint())
+        }
     }
 
     fn amp_steps(&self) -> usize {
