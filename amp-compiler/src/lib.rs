@@ -35,7 +35,7 @@ pub use back::interpreter::Interpreter;
 pub use back::wgsl::{FaultRecord, Floats, LaunchHeader, Rounded, Shader, Variant};
 pub use error::{Code, CompileError};
 pub use front::describe::Subject;
-pub use ir::{Buffer, Check, Message, Module, Print, ShadowWord, Source, Target, Word};
+pub use ir::{Buffer, Check, Message, Module, Print, ShadowWord, Source, Target, Unpacked, Word};
 pub use passes::Coarsening;
 pub use program::Program;
 pub use races::{Contested, Method, Race, Races, Request, Shadowing, show_index};

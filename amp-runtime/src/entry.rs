@@ -8,6 +8,7 @@ use crate::core::Result;
 use crate::discovery;
 use crate::launch::algorithms::{Promises, accelerator_in, bad_argument};
 use crate::launch::placement::Placement;
+use crate::launch::unpack::Captures;
 use crate::wgpu::launch::preview;
 
 /// Runs a kernel once for each index of `domain`, on the accelerator of its arrays unless it is told where.
@@ -26,8 +27,11 @@ pub unsafe fn launch(
     promises: Promises,
     native: &Native,
 ) -> Result<()> {
+    let kernel = crate::launch::cache::compiled(describe)?;
     // SAFETY: the caller vouches for `captures`.
-    let mut launch = unsafe { Launch::new(crate::launch::cache::compiled(describe)?, captures, domain)? };
+    let unpacked = unsafe { Captures::unpack(&kernel.program, captures, || describe().captures) };
+    // SAFETY: as above, and the unpacked ones outlive the launch.
+    let mut launch = unsafe { Launch::new(kernel, unpacked.as_ref().map_or(captures, Captures::as_ptr), domain)? };
     launch.is_independent = promises.independent;
     launch.waiver = promises.waiver;
     launch.overwritten = promises.overwritten;
@@ -61,6 +65,8 @@ pub unsafe fn launch(
 pub unsafe fn wgsl(describe: fn() -> Kernel, captures: *const u8, domain: &[usize]) -> Result<String> {
     let kernel = Compiled::new(describe)?;
     // SAFETY: the caller vouches for `captures`.
-    let launch = unsafe { Launch::new(&kernel, captures, domain)? };
+    let unpacked = unsafe { Captures::unpack(&kernel.program, captures, || describe().captures) };
+    // SAFETY: as above, and the unpacked ones outlive the launch.
+    let launch = unsafe { Launch::new(&kernel, unpacked.as_ref().map_or(captures, Captures::as_ptr), domain)? };
     Ok(preview::new_wgsl(&launch)?.expect("the kernel has had no earlier launch"))
 }

@@ -1,8 +1,8 @@
 //! Which type a type is. This is the one module that reads meaning from `type_name`.
 //!
 //! A name is not unique: two blocks of one function may each declare a `Cell`. So types are compared by their ids, and
-//! only two things come from the text, since generic code has no other way to them: how many references a type starts
-//! with, and whether it is, or was declared in, a closure.
+//! only three things come from the text, since generic code has no other way to them: how many references a type starts
+//! with, whether a slice or an array follows those, and whether it is, or was declared in, a closure.
 
 use std::any::{TypeId, type_name};
 
@@ -55,6 +55,11 @@ impl TypeKey {
     /// Whether `target` is what lies behind its references.
     pub fn leads_to(&self, target: &Identity) -> bool {
         self.known.is_some_and(|(id, name)| target.ids.contains(&id) || self.by_name && name == target.name)
+    }
+
+    /// Whether a slice or a fixed array lies behind its references.
+    pub fn leads_to_sequence(&self) -> bool {
+        self.known.is_some_and(|(_, name)| name.starts_with('['))
     }
 
     /// Whether [`Self::leads_to`] compares names too, since the target may have another id.

@@ -58,7 +58,8 @@ pub(super) fn check(module: &Module, loans: &Loans, points: &[Point<'_>]) -> Res
             && (stored.contains(memory) || module[*memory].is_atomic())
             && is_stale(at, since[0])
         {
-            return Err(coerced_across(module, *memory, line));
+            let refuse = if loans.slice_uses.contains(marker) { held_across } else { coerced_across };
+            return Err(refuse(module, *memory, line));
         }
     }
     Ok(())

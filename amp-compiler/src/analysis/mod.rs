@@ -2,6 +2,7 @@
 
 mod barriers;
 mod borrows;
+pub(crate) mod difference;
 pub(crate) mod flow;
 pub(crate) mod linear;
 pub(crate) mod overwrites;

@@ -18,6 +18,8 @@ pub(crate) struct Loans {
     pub across_barriers: Vec<(Memory, Location)>,
     /// Memory that a `&mut` is taken into.
     pub mutable: HashSet<Memory>,
+    /// Each [`BorrowedSince`](crate::ir::Op::BorrowedSince) that is for a slice.
+    pub slice_uses: HashSet<Value>,
 }
 
 /// Refuses a barrier that some threads could miss, and a reference into shared memory that lives across one.

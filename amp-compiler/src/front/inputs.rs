@@ -41,6 +41,8 @@ pub struct Inputs {
     /// Whether even small constant tables are sent. A local copy is a new target for a reference each time
     /// that it is compiled, so a loop that keeps such a reference would never settle.
     pub sends_all_tables: bool,
+    /// The size of the captures, and of what a launch unpacks behind them.
+    pub captures_size: usize,
 }
 
 impl Inputs {
@@ -50,6 +52,16 @@ impl Inputs {
             self.names.insert(offset, closure.locals[index]);
         }
         self.types.insert((closure, index), ty);
+    }
+
+    /// Makes room behind the captures for a part of the one at the offset `from`, and returns its offset.
+    pub fn extend_captures(&mut self, from: usize, ty: &Type) -> usize {
+        let offset = self.captures_size.next_multiple_of(ty.align);
+        self.captures_size = offset + ty.size;
+        if let Some((_, &name)) = self.names.range(..=from).next_back() {
+            self.names.insert(offset, name);
+        }
+        offset
     }
 
     pub fn capture_type(&self, closure: &Definition, local: Local) -> Option<&'static Type> {
@@ -112,10 +124,7 @@ impl Inputs {
     /// Sends a value with the launch in its device layout, so that it can be indexed. Returns its offset in bytes.
     pub fn table(&mut self, ir: &mut Builder, data: HostData, ty: &'static Type) -> Flow<Value> {
         if ty.holds_buffer() {
-            return ir.error(
-                "a kernel can't capture an array or a view in an enum, or index a fixed array of them but by a constant; \
-                 capture each on its own",
-            );
+            return ir.error("a kernel can index a captured fixed array of arrays or views only by a constant");
         }
         let key = (data, ty.device_size);
         if !self.tables.contains_key(&key) {

@@ -40,9 +40,9 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn finish(self, ir: &mut Builder) -> Loans {
-        ir.module.has_barriers = self.waits > 0;
-        self.loans
+    pub fn finish(self, values: &mut Values) -> Loans {
+        values.ir.module.has_barriers = self.waits > 0;
+        Loans { slice_uses: values.slice_uses.drain(..).collect(), ..self.loans }
     }
 
     pub fn operations(&self) -> usize {

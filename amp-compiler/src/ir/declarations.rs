@@ -23,6 +23,8 @@ pub struct Buffer {
     pub written: bool,
     /// Whether the kernel reaches it through a view of its own making, whose indices mean other elements.
     pub(crate) is_reshaped: bool,
+    /// Whether the kernel makes a slice of it.
+    pub(crate) is_sliced: bool,
     /// Whether packing has left each scalar of under a word by itself, since two threads may use one word.
     pub(crate) has_bytes: bool,
     /// Whether it is declared as vectors.
@@ -45,6 +47,7 @@ impl Buffer {
             read: false,
             written: false,
             is_reshaped: false,
+            is_sliced: false,
             has_bytes: false,
             has_vectors: false,
             atomics: Vec::new(),
@@ -60,6 +63,21 @@ impl Buffer {
     pub fn is_atomic(&self) -> bool {
         !self.atomics.is_empty()
     }
+}
+
+/// A captured enum that a launch takes apart, behind a copy of the captures. Each number is an offset into that copy.
+#[derive(Clone, Debug)]
+pub struct Unpacked {
+    /// Its type.
+    pub ty: &'static Type,
+    /// Where it lies.
+    pub from: usize,
+    /// Where the number of its variant goes, as a `u32`.
+    pub tag: usize,
+    /// Where each field of each variant goes.
+    pub fields: Vec<usize>,
+    /// Where the last of those ends.
+    pub end: usize,
 }
 
 /// One declaration of tile memory.

@@ -30,7 +30,7 @@ use amp_syntax::{Location, Scalar, Type};
 
 pub(crate) use self::build::Builder;
 pub(crate) use self::declarations::TileMemory;
-pub use self::declarations::{Buffer, Check, Print, ShadowWord, Source, Word};
+pub use self::declarations::{Buffer, Check, Print, ShadowWord, Source, Unpacked, Word};
 pub(crate) use self::expr::*;
 pub use self::message::Message;
 pub(crate) use self::message::Wording;
@@ -105,6 +105,8 @@ pub struct Module {
     pub buffers: Vec<Buffer>,
     /// The captured data that it reads, as a device receives it.
     pub words: Vec<Word>,
+    /// The captured enums that hold arrays. One that lies in another comes after it.
+    pub unpacked: Vec<Unpacked>,
     /// Whether it indexes `words` at run time, so that they can't be immediates.
     pub indexes_words: bool,
     /// Its checks. A fault names one by its index here.

@@ -5,7 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use amp_syntax::tree::BinaryOp;
+
 use super::unroll::{BUDGET, Contents, unroll};
+use crate::analysis::difference::{Difference, difference};
 use crate::analysis::linear::Linear;
 use crate::ir::eval::fold;
 use crate::ir::{
@@ -201,6 +204,14 @@ impl Simplifier<'_> {
             Expr::Load(pointer) if self.written.contains(&pointer.root) => None,
             Expr::Op(..) if let Some(sum) = self.sum(value) => self.equal_sum(sum, value),
             Expr::Op(op, operands) if let Some(folded) = fold(self.module, *op, operands, &ty) => Some(folded),
+            Expr::Op(Op::Binary(BinaryOp::Sub), operands)
+                if let Some(difference) = difference(self.module, operands[0], operands[1]) =>
+            {
+                Some(match difference {
+                    Difference::Constant(bits) => self.module.add(Expr::Constant(bits.into()), ty),
+                    Difference::Value(part) => part,
+                })
+            }
             _ => self.learn(Known::Computed(expr, ty), value),
         }
     }

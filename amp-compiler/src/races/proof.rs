@@ -127,9 +127,11 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// The earliest first. Checks matter only where they keep the terms of a sum from running into each other.
+    /// The earliest first. Checks matter only where they keep the terms of a sum from running into each other,
+    /// as for an index into a slice.
     fn facts(&self, site: &Site, by_axes: bool) -> Vec<Fact> {
-        let needs_checks = !by_axes || self.module.constant(site.offset).is_none();
+        let needs_checks =
+            !by_axes || self.module[site.memory].is_sliced || self.module.constant(site.offset).is_none();
         let is_useful = |fact: &Fact| match *fact {
             Fact::Checked(condition) => {
                 needs_checks && !matches!(self.module[condition].expr, Expr::Op(Op::Fits(_), _))

@@ -38,6 +38,9 @@ const CHUNK_BYTES: usize = 1 << 20;
 /// # Ok::<(), amp::Error>(())
 /// ```
 ///
+/// It dereferences to a slice of all its elements, and at rank 1 it takes ranges. So a kernel can pass `&a` or `&a[lo..hi]`
+/// to a function of `&[T]`.
+///
 /// # Indexing in host code
 /// It is never stale, but on a GPU the first index after a change waits and copies the whole array to
 /// the host. Elements assigned there go back before the array's next use. It panics where

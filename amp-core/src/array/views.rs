@@ -1,33 +1,19 @@
 //! The views and iterators of an array. They move no data, and amp code has them all.
 
+use amp_runtime::Result;
+
 use super::Array;
+use crate::data::Element;
+use crate::extent::{Extent, Within};
 use crate::library::everywhere;
 use crate::library::intrinsics::same;
-use crate::view::{DeviceWindow, Iter, IterMut, Layout, View, ViewMut, Window, borrows, conversions};
+use crate::view::{
+    DeviceWindow, Iter, IterMut, Layout, View, ViewMut, Window, borrowed_rows, borrows, conversions, sliced,
+};
 
 borrows!(Array<T, N> => window());
-
-macro_rules! rows {
-    ($($rank:tt $less:tt),*) => {$(everywhere! {
-        impl<T> Array<T, $rank> {
-            /// The elements whose first index is `row`, with one axis less. It panics if there is no such row.
-            #[inline(always)]
-            #[track_caller]
-            pub fn row(&self, row: usize) -> View<'_, T, $less> {
-                self.view().row(row)
-            }
-
-            /// As [`row`](Self::row), to change them.
-            #[inline(always)]
-            #[track_caller]
-            pub fn row_mut(&mut self, row: usize) -> ViewMut<'_, T, $less> {
-                ViewMut::through(self.view().row(row).shared)
-            }
-        }
-    })*};
-}
-
-rows!(2 1, 3 2, 4 3, 5 4, 6 5);
+borrowed_rows!(Array: 2 1, 3 2, 4 3, 5 4, 6 5);
+sliced!(mut [const N: usize] Array<T, N>, Array<T> => window());
 
 conversions! {
     [&'a Array<T, N>] => View::view, Iter::iter -> &'a T;
@@ -46,5 +32,50 @@ impl<T, const N: usize> Array<T, N> {
 impl<T, const N: usize> Array<T, N> {
     pub(crate) fn window(&self) -> Window<T, N> {
         same(DeviceWindow { layout: Layout::of(self.extent), storage: &self.storage })
+    }
+}
+
+everywhere! {
+    impl<T, const N: usize> Array<T, N> {
+        /// As [`View::as_slice`]. Where that would fail, the array's `Deref` panics.
+        pub fn as_slice(&self) -> Result<&[T]> {
+            self.view().as_slice()
+        }
+    }
+}
+
+impl<T, const N: usize> Array<T, N> {
+    /// As [`ViewMut::as_mut_slice`].
+    pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
+        // SAFETY: `self` is borrowed mutably.
+        Ok(unsafe { &mut *self.window().hull_on_host(true)? })
+    }
+}
+
+#[library]
+impl<T, const N: usize> Array<T, N> {
+    pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
+        same(self.as_slice())
+    }
+
+    pub fn get<I: Within<Extent<N>>>(&self, index: I) -> Result<T>
+    where
+        T: Element,
+    {
+        self.view().get(index)
+    }
+
+    pub fn fill(&mut self, value: T) -> Result<()>
+    where
+        T: Element,
+    {
+        self.view_mut().fill(value)
+    }
+
+    pub fn copy_from_slice(&mut self, elements: &[T]) -> Result<()>
+    where
+        T: Element,
+    {
+        self.view_mut().copy_from_slice(elements)
     }
 }

@@ -16,6 +16,7 @@ use std::ptr;
 
 use amp_syntax::{Kind, Type};
 
+use super::optional::{Optional, Reaching};
 use super::{Invocation, Kept, Links, SharedCapture, without_arrays};
 use crate::data::Data;
 use crate::twin::{CloneChecked, Fine, Marked, Slot, any, copy_impls, probe, slot};
@@ -29,6 +30,8 @@ pub trait Route {
     type Sharing<W>;
     /// What must be [`Writable`] for a `T` at its start to be borrowed mutably.
     type Changed<T>;
+    /// How its last reference reaches the data.
+    type Reaching: Reaching;
 }
 
 pub enum Direct {}
@@ -40,6 +43,7 @@ impl Route for Direct {
     const UNIQUE: usize = 0;
     type Sharing<W> = W;
     type Changed<T> = T;
+    type Reaching = Direct;
 }
 
 impl<R: Route> Route for Shared<R> {
@@ -47,6 +51,7 @@ impl<R: Route> Route for Shared<R> {
     const UNIQUE: usize = 0;
     type Sharing<W> = SharedCapture;
     type Changed<T> = T;
+    type Reaching = Direct;
 }
 
 impl<R: Route> Route for Unique<R> {
@@ -54,6 +59,7 @@ impl<R: Route> Route for Unique<R> {
     const UNIQUE: usize = R::UNIQUE + 1;
     type Sharing<W> = R::Sharing<W>;
     type Changed<T> = T;
+    type Reaching = Direct;
 }
 
 /// The outcome for a capture of type `T`, which is a `V` at the end of the route `R`.
@@ -70,7 +76,11 @@ unsafe impl<T, V: Data, R: Route> Data for SentData<T, V, R> {
         is_unique: R::DEPTH > 0 && R::UNIQUE == R::DEPTH,
         ..*[
             V::TYPE,
-            const { &Type::of::<V>(Kind::Reference(V::TYPE)) },
+            if let Some([_, sent]) = R::Reaching::OPTION {
+                sent
+            } else {
+                const { &Type::of::<V>(Kind::Reference(V::TYPE)) }
+            },
             const { &Type::of::<V>(Kind::Reference(const { &Type::of::<V>(Kind::Reference(V::TYPE)) })) },
         ][R::DEPTH]
     };
@@ -89,8 +99,8 @@ impl<T, V, R: Route> Accepted<T, V, R> {
             value = unsafe { value.cast::<*const u8>().read() };
             original = if depth == R::UNIQUE { value } else { original };
         }
-        // SAFETY: `value` is the `V`, and the copy is used only while the guard keeps that alive.
-        let copy = || ManuallyDrop::new(unsafe { value.cast::<V>().read() });
+        // SAFETY: `value` is the data, and the copy is used only while the guard keeps that alive.
+        let copy = || unsafe { R::Reaching::copy(value) };
         (SentData(copy(), slot()), Kept { copy: copy(), original, types: PhantomData })
     }
 
@@ -125,6 +135,8 @@ impl<T> WritableIf<true> for T {}
 impl<T: Writable> Writable for &mut T {}
 #[diagnostic::do_not_recommend]
 impl<T: Writable, const N: usize> Writable for [T; N] {}
+#[diagnostic::do_not_recommend]
+impl<T: Writable> Writable for Option<T> {}
 
 /// A bound that nothing meets.
 #[diagnostic::on_unimplemented(
@@ -218,6 +230,8 @@ pub(crate) mod probes {
     probe!(IsReference::data[T: Reference<Target: Data>] for &&&Slot<T> => Accepted<T, T::Target, T::Route<Direct>> = Accepted(slot()));
     probe!(IsTwoReferences::data[T: Reference<Target: Reference<Target: Data>>] for &&Slot<T>
         => Accepted<T, <T::Target as Reference>::Target, T::Route<<T::Target as Reference>::Route<Direct>>> = Accepted(slot()));
+    probe!(IsOptional::data[T: Reference<Target: Data>] for &Slot<Option<T>>
+        => Accepted<Option<T>, Option<T::Target>, Optional<T>> = Accepted(slot()));
     probe!(IsHostData::data[T: ?Sized] for Slot<T> => HostValue<T> = HostValue(slot()));
 
     // For an assignment to a place in a capture. Elements are `Copy`, and what is not `Writable` has an error already.

@@ -168,6 +168,10 @@ impl Loan {
             for _ in 0..self.depth {
                 value = value.cast::<*const u8>().read();
                 contents.arrays.push(value.addr() as u64);
+                // It is a `None`.
+                if value.is_null() {
+                    return contents;
+                }
             }
             self.ty.0.walk(value, &mut |part: &Type, address| {
                 let is_header =

@@ -18,6 +18,7 @@ use std::ptr;
 use amp_syntax::{Role, Type, TypeId};
 
 use super::host_call::{HostCall, Loan};
+use super::optional::Reaching;
 use super::{Escapes, Invocation, Route, Writable};
 use crate::data::Data;
 use crate::twin::{Slot, any, copy_impls};
@@ -42,6 +43,9 @@ pub fn room<T>() -> MaybeUninit<T> {
 pub type Links = MaybeUninit<[*mut u8; 2]>;
 
 impl<T, V: Data, R: Route> Kept<T, V, R> {
+    /// What its last reference leads to.
+    const TARGET: &'static Type = if let Some([target, _]) = R::Reaching::OPTION { target } else { V::TYPE };
+
     /// Rebuilds the capture for one call. A value that holds arrays is copied into `room`, so
     /// that no two threads share a `&mut` to one `Array` or view.
     ///
@@ -65,7 +69,7 @@ impl<T, V: Data, R: Route> Kept<T, V, R> {
         let holds_arrays = const { V::TYPE.holds_buffer() };
         let changeable = const {
             let may_change = R::UNIQUE == R::DEPTH && V::TYPE.holds_buffer() && !matches!(V::TYPE.role, Role::ReadOnly);
-            if may_change { Some(&(V::TYPE, R::DEPTH)) } else { None }
+            if may_change { Some(&(Self::TARGET, R::DEPTH)) } else { None }
         };
         let mut target = (&raw const self.copy).cast::<u8>().cast_mut();
         let mut depth = R::DEPTH;
@@ -84,7 +88,9 @@ impl<T, V: Data, R: Route> Kept<T, V, R> {
                     None if changeable.is_some() => on_host = call.on_host(),
                     None => {}
                 }
-                target = ptr::from_mut(value).cast();
+                target = R::Reaching::target_in(ptr::from_mut(value).cast());
+            } else {
+                target = R::Reaching::target_in(target);
             }
             let mut link = 0;
             while link < depth {

@@ -19,6 +19,7 @@ mod host_call;
 mod lend;
 mod named;
 mod nested;
+mod optional;
 mod result;
 mod smart_pointers;
 

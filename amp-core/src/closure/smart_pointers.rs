@@ -43,6 +43,7 @@ impl<P: ?Sized, R: Route> Route for CustomDeref<P, R> {
     const UNIQUE: usize = R::UNIQUE;
     type Sharing<W> = R::Sharing<W>;
     type Changed<T> = FieldOf<P>;
+    type Reaching = R::Reaching;
 }
 
 pub trait HasCustomDeref<T, V, R, P: ?Sized> {

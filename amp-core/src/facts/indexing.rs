@@ -15,6 +15,12 @@ pub trait Indexable {}
 /// A type that the compiler indexes by itself.
 pub trait Sequence {}
 
+/// An array or a view of one axis, behind any references. It takes both numbers and ranges.
+pub trait Line {}
+
+impl<T: Line> Line for &T {}
+impl<T: Line> Line for &mut T {}
+
 /// Implements [`Sequence`] and [`Indexable`].
 macro_rules! sequences {
     ($([$($parameters:tt)*] $ty:ty;)*) => {$(
@@ -35,7 +41,7 @@ impl<T> Indexable for Vec<T> {}
 /// What indexes a [`Sequence`], and what a kernel takes.
 #[diagnostic::on_unimplemented(
     message = "AMP0009: amp code can't index this by a `{Self}`",
-    note = "index by a `usize` or by `[row, column]`; a fixed array or a slice also takes a range, once any `Deref` is written as `*`"
+    note = "index by a `usize` or by `[row, column]`; a slice, a fixed array, or an array or a view of one axis also takes a range, once any `Deref` is written as `*`"
 )]
 pub trait Position {
     const RANK: usize;
@@ -80,6 +86,10 @@ impl<L: ?Sized, R> BuiltIn<L, R> {
 
 pub(crate) mod probes {
     use super::*;
+
+    // Choosing the first level makes a parameter a `usize`, if it has no type yet.
+    probe!(ByNumber::indexed_by[L: Line] for &Slot<L, usize> => () = ());
+    probe!(ByOther::indexed_by[L: ?Sized, R] for Slot<L, R> => () = ());
 
     // An index whose type is not inferred yet, such as a kernel's, takes the first level. So that is the common case.
     probe!(OneElement::indexing[L: Sequence + ?Sized, R: Position] for &&&Slot<L, R> => BuiltIn<L, R> = BuiltIn(slot()));

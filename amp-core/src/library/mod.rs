@@ -23,6 +23,7 @@ mod everywhere;
 mod float;
 mod integer;
 pub(crate) mod intrinsics;
+#[macro_use]
 pub(crate) mod iterator;
 mod math;
 mod mirrors;
@@ -32,8 +33,7 @@ mod option;
 mod order;
 mod ranges;
 mod result;
-mod slices;
-mod sorting;
+pub(crate) mod slices;
 pub mod std_functions;
 mod wide;
 
@@ -79,7 +79,7 @@ pub mod siblings {
     pub use super::ranges::{InclusiveRangeMethods as _, RangeMethods as _};
     pub use super::ranges::{RangeFromMethods as _, RangeToInclusiveMethods as _, RangeToMethods as _};
     pub use super::result::{NestedResultMethods as _, OptionalResultMethods as _, ResultMethods as _};
-    pub use super::slices::{FixedArrayMethods as _, SliceMethods as _};
+    pub use super::slices::siblings::*;
     pub use super::{AsciiMethods as _, CharMethods as _, TryFromMirror as _, TryIntoMirror as _};
     pub use super::{
         BitMethods as _, IntegerMethods as _, SignedMethods as _, StrictMethods as _, UnsignedMethods as _,

@@ -12,7 +12,8 @@ use crate::facts::sequences;
 use crate::library::everywhere;
 use crate::library::intrinsics::{collective_memory, same, scratch_memory, tile_memory};
 use crate::twin::marked;
-use crate::view::{Layout, Window, indexed, sizes};
+use crate::view::{DeviceWindow, Iter, IterMut, Layout, View, ViewMut, Window};
+use crate::view::{borrowed_rows, borrows, conversions, indexed, sizes, sliced};
 
 /// A thread's handle to a `T` in tile memory, which it dereferences to. See [`TiledIndex::tile_static`].
 ///
@@ -171,8 +172,23 @@ impl<T, const N: usize> TileView<T, N> {
     }
 }
 
+#[library]
+impl<T, const N: usize> TileView<T, N> {
+    fn window(&self) -> Window<T, N> {
+        same(DeviceWindow { layout: self.layout(), storage: self.storage })
+    }
+}
+
 sizes!(TileView<T, N> => layout());
 indexed!(mut TileView<T, N> => window());
+borrows!(TileView<T, N> => window());
+borrowed_rows!(TileView: 2 1, 3 2);
+sliced!(mut [const N: usize] TileView<T, N>, TileView<T> => window());
+
+conversions! {
+    [&'a TileView<T, N>] => View::view, Iter::iter -> &'a T;
+    [&'a mut TileView<T, N>] => ViewMut::view_mut, IterMut::iter_mut -> &'a mut T;
+}
 
 // SAFETY: the offsets are rustc's. Only a kernel's thread has one, so none is ever captured by a launch.
 unsafe impl<T: Data, const N: usize> Data for TileView<T, N> {

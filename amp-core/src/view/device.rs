@@ -46,8 +46,8 @@ impl<T, const N: usize> ViewMut<'_, T, N> {
 
 /// On a device, an [`Error`] is a constant text. A variable can't hold a choice of texts, so there is only this one.
 #[library]
-fn layout_error() -> Error {
-    same("the section is out of range, or the view can't take that shape")
+pub(super) fn layout_error() -> Error {
+    same("the section is out of range, or the view can't take that shape, index or slice")
 }
 
 impl Leaf for Error {}

@@ -21,6 +21,17 @@ impl<T, const N: usize> Window<T, N> {
         unsafe { &*self.storage }
     }
 
+    /// The storage's first element, for a kernel's thread or for host code. It panics where [`Self::on_host`] fails.
+    ///
+    /// # Safety
+    /// As for that.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) unsafe fn elements(self, changes: bool) -> *mut T {
+        // SAFETY: the caller vouches for it.
+        if self.lent && !self.data.is_null() { self.data } else { unsafe { fetch(self, changes) } }
+    }
+
     /// Waits until host memory has the elements, and returns the storage's first. `only` is the position of the one
     /// that will be changed, if that is known.
     ///
@@ -28,6 +39,7 @@ impl<T, const N: usize> Window<T, N> {
     /// If `changes`, the view is borrowed mutably for as long as the address is used.
     pub(super) unsafe fn on_host(&self, changes: bool, only: Option<usize>) -> Result<*mut T> {
         let elements = match changes {
+            _ if self.in_kernel().is_some() && !self.data.is_null() => return Ok(self.data),
             // SAFETY: the caller has exclusive access.
             true => unsafe { self.storage().host_elements_mut(size_of::<T>(), self.layout.hull(), only) },
             false => self.storage().host_elements(size_of::<T>(), || self.layout.hull()),
@@ -41,10 +53,7 @@ impl<T, const N: usize> Window<T, N> {
     /// As for [`Self::on_host`].
     pub(crate) unsafe fn hull_on_host(self, changes: bool) -> Result<*mut [T]> {
         // SAFETY: the caller vouches for it.
-        let elements = unsafe { self.on_host(changes, None)? };
-        let hull = self.layout.hull();
-        let start = if hull.is_empty() { std::ptr::dangling_mut() } else { elements.wrapping_add(hull.start) };
-        Ok(std::ptr::slice_from_raw_parts_mut(start, hull.len()))
+        unsafe { self.on_host(changes, None) }.map(|first| self.slice_in(first))
     }
 
     /// # Safety
@@ -54,6 +63,19 @@ impl<T, const N: usize> Window<T, N> {
     pub(crate) unsafe fn element(&self, index: [usize; N], changes: bool) -> *mut T {
         // SAFETY: the caller vouches for it.
         if self.lent { self.lent_element(index) } else { unsafe { host_element(*self, index, changes) } }
+    }
+}
+
+/// # Safety
+/// As for [`Window::on_host`].
+#[cold]
+#[inline(never)]
+#[track_caller]
+unsafe fn fetch<T, const N: usize>(window: Window<T, N>, changes: bool) -> *mut T {
+    // SAFETY: the caller vouches for it.
+    match unsafe { window.on_host(changes, None) } {
+        Ok(elements) => elements,
+        Err(error) => panic!("{error}"),
     }
 }
 

@@ -44,7 +44,8 @@ impl<T, const N: usize> Cursor<T, N> {
     #[inline(always)]
     #[track_caller]
     fn over(window: Window<T, N>, changes: bool) -> Self {
-        let data = if window.lent && !window.data.is_null() { window.data } else { fetch(window, changes) };
+        // SAFETY: an iterator that changes elements borrows its view mutably.
+        let data = unsafe { window.elements(changes) };
         let shift = window.in_kernel().map_or(Shift::NONE, |lent| lent.shift);
         let layout = window.layout;
         let has_gaps = N > 1 && !layout.is_dense();
@@ -122,20 +123,6 @@ impl<T, const N: usize> Cursor<T, N> {
 fn row_with<const N: usize>(layout: Layout<N>, number: usize) -> (usize, usize) {
     let index = layout.index_of(number);
     (number - index[N - 1], layout.position(index) - index[N - 1])
-}
-
-#[cold]
-#[inline(never)]
-#[track_caller]
-fn fetch<T, const N: usize>(window: Window<T, N>, changes: bool) -> *mut T {
-    if window.in_kernel().is_some() && !window.data.is_null() {
-        return window.data;
-    }
-    // SAFETY: an iterator that changes elements borrows its view mutably.
-    match unsafe { window.on_host(changes, None) } {
-        Ok(elements) => elements,
-        Err(error) => panic!("{error}"),
-    }
 }
 
 macro_rules! iterators {

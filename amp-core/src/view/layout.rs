@@ -122,6 +122,7 @@ everywhere! {
 
 impl<const N: usize> Layout<N> {
     /// The positions from its first element to its last, with any gaps between rows.
+    #[inline(always)]
     pub(super) fn hull(&self) -> Range<usize> {
         if self.len() == 0 { 0..0 } else { self.base..self.position(self.extent.map(|len| len - 1)) + 1 }
     }

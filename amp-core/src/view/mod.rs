@@ -5,6 +5,7 @@ mod elements;
 mod iter;
 mod layout;
 mod shapes;
+mod slices;
 mod transfer;
 mod window;
 
@@ -18,7 +19,8 @@ use amp_syntax::{Cloning, MAX_RANK, Role, Shape, Type};
 pub(crate) use self::device::DeviceWindow;
 pub(crate) use self::elements::{expect_alive, indexed};
 pub use self::iter::{Iter, IterMut};
-pub(crate) use self::shapes::{borrows, conversions, sizes};
+pub(crate) use self::shapes::{borrowed_rows, borrows, conversions, sizes};
+pub(crate) use self::slices::{each_range, sliced};
 pub(crate) use self::transfer::reads_through_view;
 pub(crate) use self::window::{Layout, Window};
 use crate::closure::Writable;
@@ -44,7 +46,8 @@ use crate::twin::marked;
 /// ```
 ///
 /// Amp code can take views as parameters, hold them in marked structs, and call `extent`, `len`, `is_empty`, `view`,
-/// `view_mut`, `section`, `row`, `reshape`, `split_at`, `iter`, `iter_mut` and `clone`. None of those moves data.
+/// `view_mut`, `section`, `row`, `reshape`, `split_at`, `iter`, `iter_mut` and `clone`. None of those moves data. A view of
+/// one axis takes ranges and dereferences to a slice, in a kernel too.
 ///
 /// Indexing and iterating in host code are never stale: they wait for the view's elements. They panic where
 /// [`get`](Self::get) would return an error.

@@ -176,6 +176,52 @@ macro_rules! rows {
 
 rows!(2 1, 3 2, 4 3, 5 4, 6 5);
 
+/// `row` and `row_mut` for a type that has `view()`, at each rank.
+macro_rules! borrowed_rows {
+    ($name:ident: $($rank:tt $less:tt),*) => {$(everywhere! {
+        impl<T> $name<T, $rank> {
+            /// The elements whose first index is `row`, with one axis less. It panics if there is no such row.
+            #[inline(always)]
+            #[track_caller]
+            pub fn row(&self, row: usize) -> View<'_, T, $less> {
+                self.view().row(row)
+            }
+
+            /// As [`row`](Self::row), to change them.
+            #[inline(always)]
+            #[track_caller]
+            pub fn row_mut(&mut self, row: usize) -> ViewMut<'_, T, $less> {
+                ViewMut::through(self.view().row(row).shared)
+            }
+        }
+    })*};
+}
+pub(crate) use borrowed_rows;
+
+everywhere! {
+    impl<'a, T, const N: usize> IntoIterator for View<'a, T, N> {
+        type Item = &'a T;
+        type IntoIter = Iter<'a, T, N>;
+
+        #[inline(always)]
+        #[track_caller]
+        fn into_iter(self) -> Self::IntoIter {
+            self.iter()
+        }
+    }
+
+    impl<'a, T, const N: usize> IntoIterator for ViewMut<'a, T, N> {
+        type Item = &'a mut T;
+        type IntoIter = IterMut<'a, T, N>;
+
+        #[inline(always)]
+        #[track_caller]
+        fn into_iter(self) -> Self::IntoIter {
+            IterMut::over(self.window)
+        }
+    }
+}
+
 /// Lets a reference to an array or a view become a view, and be iterated over.
 macro_rules! conversions {
     ($($(for<$source:lifetime>)? [$from:ty] => $view:ident::$method:ident, $iter:ident::$iterate:ident -> $item:ty;)*) => {$(everywhere! {

@@ -59,7 +59,11 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
 
     /// Waits for the view and reads one element. An index out of bounds is an error.
     pub fn get(&self, index: impl Within<Extent<N>>) -> Result<T> {
-        let base = self.shared.layout.checked_position(index.coordinates().0)?;
+        let Extent(index) = index.coordinates();
+        let base = self.shared.layout.checked_position(index)?;
+        if self.shared.in_kernel().is_some() {
+            return Ok(self[index]);
+        }
         let window = self.shared.showing(Layout { base, ..Layout::of([1]) });
         let mut element = MaybeUninit::uninit();
         // SAFETY: `T` is the element, and a successful read sets the value.
@@ -250,12 +254,24 @@ impl<T: Element, const N: usize> ViewMut<'_, T, N> {
 
     /// Sets every element to `value`.
     pub fn fill(&mut self, value: T) -> Result<()> {
+        if self.window.in_kernel().is_some() {
+            self.iter_mut().for_each(|place| *place = value);
+            return Ok(());
+        }
         // SAFETY: `T` is the element, and `self` is borrowed mutably.
         unsafe { self.window.part().fill(value) }
     }
 
     /// Overwrites the view with `elements`, which must be as many, in row-major order.
     pub fn copy_from_slice(&mut self, elements: &[T]) -> Result<()> {
+        if self.window.in_kernel().is_some() {
+            let (len, given) = (self.len(), elements.len());
+            if len != given {
+                return Err(bad_argument(format!("the view has {len} elements but the slice has {given}")));
+            }
+            self.iter_mut().zip(elements).for_each(|(place, value)| *place = *value);
+            return Ok(());
+        }
         // SAFETY: `T` is the element, and `self` is borrowed mutably.
         unsafe { self.window.part().write(elements) }
     }

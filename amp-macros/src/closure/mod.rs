@@ -14,6 +14,7 @@
 //! [`crate::lower`] explains the twin and the tree.
 
 mod captures;
+mod positions;
 
 use amp_check::catalogue::{Errors, SPECIFIER};
 use amp_check::input::{self, KeepPrecedence};
@@ -59,6 +60,7 @@ impl Kernel<'_> {
         let label = syn::Lifetime::new("'closure", Span::mixed_site());
         let parameter_slots = self.parameter_slots(&label);
         let captures = captures::declare(self.analysis, self.closure.capture.is_some());
+        let hints = positions::hints(self.closure, self.analysis);
         let owned_slots = self.closure.capture.map(|_| self.owned_slots());
         let guard_closure = self.guard();
         let native_closure = self.native();
@@ -71,6 +73,7 @@ impl Kernel<'_> {
             #QUIET use #library::support::{self as __amp, probes::*};
             #parameter_slots
             #captures
+            #hints
             #owned_slots
             let #guard = #guard_closure;
             #QUIET let #native = #native_closure;

@@ -115,8 +115,16 @@ impl DeviceType<'_> {
         let fields = quote!(const { &[#(#fields),*] });
         let kind =
             if self.is_enum() && is_valid { self.enumeration(fields) } else { quote!(__amp::Kind::Record(#fields)) };
-        let lend = self.fields().filter(|_| !self.is_enum());
-        let lend = lend.map(|(member, ty)| quote!(<#ty as __amp::Data>::lend_arrays(&mut self.#member, shift);));
+        let lend = self.variants.iter().filter(|variant| !variant.fields.is_empty()).map(|variant| {
+            let members = variant.fields.iter().map(|(member, ty)| (quote!(&mut self.#member), ty));
+            let lend = |(place, ty)| quote!(<#ty as __amp::Data>::lend_arrays(#place, shift););
+            if !self.is_enum() {
+                return members.map(lend).collect();
+            }
+            let (pattern, names) = variant.pattern("field");
+            let each = names.iter().zip(members).map(|(name, (_, ty))| lend((quote!(#name), ty)));
+            quote!(if let #pattern = self { #(#each)* })
+        });
         quote! {
             unsafe #data {
                 const TYPE: &'static __amp::Type = &__amp::Type::marked::<Self>(#kind, <Self as __amp::Marked>::shape);

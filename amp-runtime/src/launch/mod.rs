@@ -6,6 +6,7 @@ mod captures;
 mod count;
 pub(crate) mod placement;
 mod races;
+pub(crate) mod unpack;
 
 use crate::accelerator::Accelerator;
 use crate::backend::{Launch, Native};

@@ -191,6 +191,8 @@ pub enum Intrinsic {
     Element,
     /// A reference to the part of a slice with this start and length, with no check.
     Subslice,
+    /// Another operation for slices.
+    Slice(SliceOp),
     /// A fixed array, from a reference to a closure that takes each index, and the length.
     FromFn,
     /// The argument, as another type with the same fields.
@@ -269,6 +271,27 @@ pub enum Intrinsic {
     MulAdd,
     /// `a * b + c`, rounded once or twice, whichever is faster.
     Contracted,
+}
+
+/// An operation that the methods of slices are built on. None makes a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SliceOp {
+    /// The slice with this start and length, of an array or a view that has no gaps.
+    Lend,
+    /// An index of an array, as a fixed array of numbers.
+    Coordinates,
+    /// This many of a slice's first elements, as a fixed array.
+    Array,
+    /// A slice as fixed arrays, given their length and their number.
+    Chunks,
+    /// The elements of a slice of fixed arrays, given each one's length and the total.
+    Flattened,
+    /// A reference, as a slice of one element.
+    Only,
+    /// Whether two values have the same bits.
+    Identical,
+    /// Whether calling a closure changes what it has captured.
+    HasState,
 }
 
 /// What an atomic operation does.

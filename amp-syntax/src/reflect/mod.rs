@@ -9,7 +9,7 @@ mod wide;
 
 pub use facts::{
     AtomicOp, Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, MAX_RANK, Reflector, Shown,
-    TileUse,
+    SliceOp, TileUse,
 };
 pub use shape::{Cloning, Role, Shape, Variant};
 pub use types::{Builder, Field, Inspector, Kind, Type, TypeId};

@@ -8,6 +8,7 @@ use amp_syntax::tree::BinaryOp;
 use super::interval::swapped;
 use super::slide::Drifts;
 use super::{Node, NodeId, Proof, compact, implied};
+use crate::analysis::difference::{Difference, difference};
 use crate::ir::{
     Address, Expr, Memory, Module, Op, Pointer, Range, Root, Statement, Value, Variable, changed_variables,
     ends_in_jump,
@@ -123,6 +124,17 @@ impl ProofBuilder<'_> {
         let ranges: Vec<_> = operands.iter().map(|operand| self.revise(*operand, depth)).collect();
         let node = match (op, &ranges[..]) {
             _ if scalar.is_float() || result.is_float() => Node::Any(result),
+            // `a <= a + n` holds just if the sum does not wrap, as does `n <= a + n`, which ranges can show.
+            (Op::Binary(BinaryOp::Le), &[a, b])
+                if let Some(gap) = difference(self.module, operands[1], operands[0]) =>
+            {
+                let gap = match gap {
+                    Difference::Constant(gap) => self.node(Node::Constant(gap.into())),
+                    Difference::Value(gap) => self.revise(gap, depth),
+                };
+                let [direct, by_gap] = [a, gap].map(|less| self.node(Node::Binary(BinaryOp::Le, less, b, scalar)));
+                Node::Max(direct, by_gap)
+            }
             (Op::Binary(op), &[a, b]) => Node::Binary(op, a, b, scalar),
             (Op::Fits(op), &[a, b]) => Node::Fits(op, a, b, scalar),
             (Op::Neg, &[a]) => Node::Binary(BinaryOp::Sub, self.node(Node::Constant(0)), a, scalar),

@@ -114,6 +114,8 @@ impl ProofBuilder<'_> {
         let drifts = self.drifts;
         let is_possible = match statement {
             Statement::Let(value) => match &self.module[*value].expr {
+                // Natively, a slice is not shifted.
+                Expr::Op(Op::Element(memory), _) if self.module[*memory].is_sliced => false,
                 Expr::Op(Op::Element(_), operands) => {
                     let (indices, layout) = operands.split_at(Address::of(operands).indices.len());
                     let (last, others) = indices.split_last().expect("an array has an axis");

@@ -30,6 +30,7 @@ pub fn call(cx: &mut impl Caller, intrinsic: Intrinsic, arguments: &[Place]) -> 
             let range = scalars(cx, &arguments[1..])?;
             cx.values().subslice(first, range[0], range[1]).map(Place::reference)
         }
+        Intrinsic::Slice(op) => super::slices::call(values, op, arguments),
         Intrinsic::FromFn => {
             let len = values.scalar(arguments[1].clone()).map(|len| values.ir.constant(len).unwrap_or(0) as usize)?;
             let closure = values.peel(first, 0);

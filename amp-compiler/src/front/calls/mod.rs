@@ -3,6 +3,7 @@
 pub mod format;
 pub mod intrinsic;
 pub mod outline;
+mod slices;
 
 use std::rc::Rc;
 

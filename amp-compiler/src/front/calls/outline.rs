@@ -72,7 +72,7 @@ impl Outlines {
         let ir = &values.ir;
         // The borrow check traces a reference back through variables and program points, but not into a call.
         let needs_tracing = |place: &Place| match place {
-            Place::Record(form, _) => form.coercible_since.is_some(),
+            Place::Record(form, _) => form.coercible_since.is_some() && form.has_deref(),
             Place::Stored(Origin::Element { position, .. }, _) => matches!(ir.module[*position].expr, Expr::Load(_)),
             _ => false,
         };

@@ -176,10 +176,10 @@ impl Evaluator {
         let Some(site) = self.outlines.site(&self.values, &self.frame, callee, arguments) else { return Ok(None) };
         if !self.outlines.is_known(&site) {
             let (function, arguments) = site.declare(self.ir(), callee.definition.name);
-            let tile_operations = self.tile.operations();
+            let before = (self.tile.operations(), self.values.slice_uses.len());
             let (body, result) = self.nested(|this| this.inline_function(callee, &[], arguments))?;
-            // Only the kernel itself knows its tile, and has its barriers checked.
-            let result = result.filter(|_| self.tile.operations() == tile_operations);
+            // Only the kernel itself knows its tile, and has its barriers and its slices checked.
+            let result = result.filter(|_| (self.tile.operations(), self.values.slice_uses.len()) == before);
             self.outlines.define(&mut self.values, &site, Function { body, ..function }, result);
         }
         Ok(self.outlines.call(&mut self.values.ir, site))

@@ -175,7 +175,7 @@ impl Evaluator {
         let base = self.place(base, is_mutable).map(|base| self.values.peel(base, 0))?;
         let Fact::Index(shared, unique) = *self.fact(fact) else {
             let base = self.confirm(base, fact);
-            let base = deref::fully(self, base, is_mutable)?;
+            let base = deref::indexed(self, base, fact, is_mutable)?;
             let index = self.value(index)?;
             self.at(line);
             return self.values.index(base, index);

@@ -80,7 +80,7 @@ impl Evaluator {
     }
 
     pub fn finish(mut self) -> (Module, Loans) {
-        let loans = self.tile.finish(&mut self.values.ir);
+        let loans = self.tile.finish(&mut self.values);
         (self.values.ir.finish(), loans)
     }
 

@@ -31,6 +31,15 @@ pub fn fully(cx: &mut impl Caller, place: Place, is_mutable: bool) -> Flow {
     until(cx, place, is_mutable, &|_| false)
 }
 
+/// What the compiler indexes for a place whose type is in the fact.
+pub fn indexed(cx: &mut impl Caller, place: Place, ty: FactId, is_mutable: bool) -> Flow {
+    let place = fully(cx, place, is_mutable)?;
+    match *cx.frame().function.fact(ty) {
+        Fact::Type(ty) if ty.leads_to_sequence() => cx.values().unsize(place),
+        _ => Ok(place),
+    }
+}
+
 /// Loads the scalar that lies behind all references and every `Deref`.
 pub fn scalar(cx: &mut impl Caller, place: Place) -> Flow<Value> {
     fully(cx, place, false).and_then(|place| cx.values().scalar(place))
@@ -44,6 +53,9 @@ pub fn field(cx: &mut impl Caller, place: Place, name: &str) -> Flow {
 /// The reference that a record's `deref` or `deref_mut` returns.
 fn once(cx: &mut impl Caller, place: &Place, is_mutable: bool) -> Flow {
     let mut place = place.clone();
+    if place.any_form(&Form::may_lend) {
+        return cx.values().unsize(place).map(Place::reference);
+    }
     let since = if let Place::Record(form, _) = &mut place { form.coercible_since.take() } else { None };
     let (method, receiver) = match place.form().and_then(|form| form.user.as_ref()).map(|user| user.deref) {
         Some([_, Some(unique)]) if is_mutable => (unique, borrow(cx, place, true)?),
@@ -81,6 +93,23 @@ pub fn coerce_by(cx: &mut impl Caller, place: Place, ty: FactId, is_mutable: boo
 
 /// The place, no more references deep than the type, and with the type's target behind those.
 pub fn coerce(cx: &mut impl Caller, place: Place, ty: TypeKey, is_mutable: bool) -> Flow {
+    let place = follow_to(cx, place, ty, is_mutable)?;
+    if !is_unsized(cx, &place, ty) {
+        return Ok(place);
+    }
+    let depth = cx.values().refs.depth(&place);
+    let target = cx.values().peel(place, 0);
+    cx.values().unsize(target).map(|slice| if depth > 0 { slice.reference() } else { slice })
+}
+
+/// Whether the place may lead to an array or a view where the type has a slice. Behind a second reference it is left as
+/// it is, since a store through the first must reach the original.
+fn is_unsized(cx: &mut impl Caller, place: &Place, ty: TypeKey) -> bool {
+    ty.depth <= 1 && ty.leads_to_sequence() && cx.values().refs.may_lead_to(place, &Form::may_lend)
+}
+
+/// The part of [`coerce`] that concerns the user's types.
+fn follow_to(cx: &mut impl Caller, place: Place, ty: TypeKey, is_mutable: bool) -> Flow {
     let place = cx.values().peel(place, ty.depth);
     let ty = disambiguate(cx, &place, ty)?;
     let is_other = |form: &Form| form.user.is_some() && !form.is_behind(&ty);
@@ -98,7 +127,8 @@ pub fn coerce(cx: &mut impl Caller, place: Place, ty: TypeKey, is_mutable: bool)
 
 /// As [`coerce`], but only where the time of a coercion matters. Any other waits until the value is used.
 pub fn coerce_if_tracked(cx: &mut impl Caller, value: Place, ty: TypeKey) -> Flow {
-    if ty.depth > 0 && coercion::is_tracked(cx.values(), &value) { coerce(cx, value, ty, false) } else { Ok(value) }
+    let matters = coercion::is_tracked(cx.values(), &value) || is_unsized(cx, &value, ty);
+    if ty.depth > 0 && matters { coerce(cx, value, ty, false) } else { Ok(value) }
 }
 
 /// A value that has come to where rustc may coerce it, to a type that is not known here.

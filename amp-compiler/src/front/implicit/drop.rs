@@ -16,7 +16,9 @@ pub fn drop_place(cx: &mut impl Caller, place: &Place) -> Flow<()> {
     match (place, place.drop_flag()) {
         _ if !place.needs_drop() => return Ok(()),
         (Place::Choice(..), _) => return for_each_alternative(cx, place, &mut drop_place),
-        (Place::Slice(..), _) => return cx.values().elements(place)?.iter().try_for_each(|it| drop_place(cx, it)),
+        (Place::Slice(..) | Place::Lens(..), _) => {
+            return cx.values().elements(place)?.iter().try_for_each(|it| drop_place(cx, it));
+        }
         (Place::Array(len, _), _) => {
             let mut order = cx.values().drop_order(place, *len).into_iter();
             return order.try_for_each(|k| cx.values().nth(place, k).and_then(|it| drop_place(cx, &it)));

@@ -106,6 +106,7 @@ fn slice_parts(
     rest: Option<&'static Pattern>,
     after: &'static [Pattern],
 ) -> Flow<Parts> {
+    let slice = &values.unsize(slice.clone())?;
     let len = values.len(slice.clone())?;
     let mut parts = Vec::new();
     for (k, pattern) in before.iter().enumerate() {

@@ -11,7 +11,7 @@ pub(super) struct Container<'a> {
     /// A view's base and sides.
     layout: Option<[&'a Place; 2]>,
     /// A buffer. All but an `Array` have a reference to one, so that a variable can name several in turn.
-    storage: &'a Place,
+    pub storage: &'a Place,
 }
 
 impl<'a> Container<'a> {
@@ -25,17 +25,27 @@ impl<'a> Container<'a> {
         }
     }
 
+    /// The position of its first element.
+    pub fn base(&self, values: &mut Values) -> Flow<Value> {
+        match self.layout {
+            Some([base, _]) => values.scalar(base.clone()),
+            None => Ok(values.ir.index(0)),
+        }
+    }
+
+    /// Whether it is a view that the kernel has made.
+    pub fn is_new_view(&self, values: &Values, memory: Memory, base: Value, sides: &[Value]) -> bool {
+        self.layout.is_some() && !values.ir.module.is_captured_layout(memory, base, sides)
+    }
+
     /// The element at `indices`, with no check.
     pub fn element(&self, values: &mut Values, indices: &[Value]) -> Flow {
-        let (base, sides) = match self.layout {
-            Some([base, sides]) => (values.scalar(base.clone())?, sides),
-            None => (values.ir.index(0), self.extent),
-        };
-        let sides = values.scalars(sides, 1..indices.len())?;
+        let base = self.base(values)?;
+        let sides = values.scalars(self.layout.map_or(self.extent, |[_, sides]| sides), 1..indices.len())?;
         values.project(self.storage.clone(), &mut |values, storage| {
             let Place::Buffer(home, element) = storage else { return values.ir.unexpected("an array") };
             let buffer = memory(values, home, element.0);
-            let is_new_view = self.layout.is_some() && !values.ir.module.is_captured_layout(buffer, base, &sides);
+            let is_new_view = self.is_new_view(values, buffer, base, &sides);
             values.ir.module[buffer].is_reshaped |= is_new_view;
             let position = values.ir.op(Op::Element(buffer), &[indices, &[base], &sides].concat(), Scalar::Usize);
             let offset = values.ir.index(0);
@@ -44,7 +54,7 @@ impl<'a> Container<'a> {
     }
 }
 
-fn memory(values: &mut Values, home: Home, element: &'static Type) -> Memory {
+pub(super) fn memory(values: &mut Values, home: Home, element: &'static Type) -> Memory {
     match home {
         Home::Captured { offset, rank } => values.inputs.buffer(&mut values.ir, offset, rank, element),
         Home::Tile(index) => Memory::Tile(index),

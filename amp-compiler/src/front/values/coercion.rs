@@ -13,6 +13,8 @@
 //! point. A type from rustc that shows it unchanged removes the mark. If `deref` is called on a marked reference,
 //! the call is *backdated* to that point, and the barrier check refuses the kernel if a barrier lies between.
 //! A program point is an IR value ([`Op::ProgramPoint`]), so it can pass through variables as the reference does.
+//!
+//! Arrays and views are marked likewise, since rustc coerces them to slices.
 
 use amp_syntax::Identity;
 
@@ -22,14 +24,14 @@ use crate::ir::{Base, Expr, Memory, Op, Value, Variable};
 
 /// Whether the place is one whose coercions matter.
 pub fn is_tracked(values: &Values, place: &Place) -> bool {
-    values.ir.is_tiled() && values.refs.may_lead_to(place, &Form::has_deref)
+    values.ir.is_tiled() && values.refs.may_lead_to(place, &Form::is_coercible)
 }
 
 /// Marks what a reference leads to as coercible from now on, or since an `earlier` point. An older mark stands.
 pub fn mark(ir: &mut Builder, place: &mut Place, earlier: Option<Value>) {
     place.for_each_referent(&mut |referent| {
         let since = match referent {
-            Place::Record(form, _) if form.has_deref() => &mut form.coercible_since,
+            Place::Record(form, _) if form.is_coercible() => &mut form.coercible_since,
             Place::RefVariable(_, since) => since,
             _ => return,
         };
@@ -38,12 +40,12 @@ pub fn mark(ir: &mut Builder, place: &mut Place, earlier: Option<Value>) {
 }
 
 /// The earliest of this program point and some others.
-fn point(ir: &mut Builder, others: Vec<Value>) -> Value {
+pub(super) fn point(ir: &mut Builder, others: Vec<Value>) -> Value {
     ir.plain().define(Expr::Op(Op::ProgramPoint, others), Base::POINT)
 }
 
-fn borrowed_since(ir: &mut Builder, memory: Memory, since: Value) {
-    ir.plain().define(Expr::Op(Op::BorrowedSince(memory), vec![since]), Base::POINT);
+pub(super) fn borrowed_since(ir: &mut Builder, memory: Memory, since: Value) -> Value {
+    ir.plain().define(Expr::Op(Op::BorrowedSince(memory), vec![since]), Base::POINT)
 }
 
 /// Removes the marks from a place if all that it may lead to is the type that rustc expects.
@@ -122,7 +124,7 @@ impl Lent {
     pub fn hold_until_now(self, values: &mut Values) -> Vec<Memory> {
         for (since, memory) in &values.backdated[self.backdated..] {
             if !self.contains(&values.ir, *since) {
-                self.points.iter().for_each(|point| borrowed_since(&mut values.ir, *memory, *point));
+                self.points.iter().for_each(|point| _ = borrowed_since(&mut values.ir, *memory, *point));
             }
         }
         self.memory
@@ -146,7 +148,7 @@ impl PointVariable {
     pub fn take_from(&mut self, ir: &mut Builder, mut target: Place) -> Place {
         let mut since = None;
         target.for_each_referent(&mut |referent| match referent {
-            Place::Record(form, _) if form.has_deref() && ir.is_tiled() => {
+            Place::Record(form, _) if form.is_coercible() && ir.is_tiled() => {
                 self.0.get_or_insert_with(|| ir.variable(Base::POINT.into(), "since"));
                 since = match (since, form.coercible_since.take()) {
                     (Some(one), Some(other)) if one != other => Some(point(ir, vec![one, other])),
@@ -163,7 +165,7 @@ impl PointVariable {
     pub fn restore_to(&self, ir: &mut Builder, target: &mut Place) {
         let Some(since) = self.0.map(|variable| ir.load(variable, &[])) else { return };
         target.for_each_referent(&mut |referent| match referent {
-            Place::Record(form, _) if form.has_deref() => form.coercible_since = Some(since),
+            Place::Record(form, _) if form.is_coercible() => form.coercible_since = Some(since),
             _ => {}
         });
     }

@@ -66,9 +66,19 @@ impl Form {
         self.user.as_ref().map(|user| user.identity)
     }
 
-    /// Whether it is a user's type, and the one that lies behind the references of `ty`.
+    /// Whether it is the type that lies behind the references of `ty`, and one that might have been coerced to another.
     pub fn is_behind(&self, ty: &TypeKey) -> bool {
         self.user.as_ref().is_some_and(|user| ty.leads_to(&user.identity))
+            || self.may_lend() && !ty.is_any() && !ty.leads_to_sequence()
+    }
+
+    /// Whether it may be an array, a view or a handle to tile memory, which rustc can coerce to a slice.
+    pub fn may_lend(&self) -> bool {
+        matches!(self.role, Role::Array | Role::Wrapper | Role::ReadOnly)
+    }
+
+    pub fn is_coercible(&self) -> bool {
+        self.has_deref() || self.may_lend()
     }
 
     pub fn has_deref(&self) -> bool {

@@ -8,17 +8,22 @@ pub mod coercion;
 pub mod column;
 mod deferred;
 mod form;
+mod identical;
+mod lending;
+mod lens;
 mod moves;
 mod place;
 mod reference;
 mod slice;
 mod stored;
+mod unpacked;
 mod variant;
 
 pub use self::buffer::poison;
 pub use self::choice::{HasValues, for_each_alternative};
 use self::deferred::{Deferred, DeferredVariables};
 pub use self::form::*;
+pub use self::lens::Lens;
 use self::moves::ArrayMoves;
 pub use self::place::*;
 use self::reference::References;
@@ -42,6 +47,8 @@ pub struct Values {
     array_moves: ArrayMoves,
     /// For each `deref` that was [backdated](coercion::backdate): to when, and the shared memory that it leads into.
     backdated: Vec<(Value, Memory)>,
+    /// In a tiled kernel, the marker of each use of a slice of shared memory. See `lending.rs`.
+    pub slice_uses: Vec<Value>,
 }
 
 impl Values {
@@ -111,7 +118,7 @@ impl Values {
             Place::Deferred(id, indices) => {
                 self.deferred.get(&self.ir, *id, indices).map_or(Ok(Place::Absent), |it| self.load(&it))
             }
-            Place::Slice(..) => self.gather(leaf, Self::load),
+            Place::Slice(..) | Place::Lens(..) => self.gather(leaf, Self::load),
             Place::Choice(..) => self.choose(leaf, &mut Self::load),
             value => Ok(value.clone()),
         })?;
@@ -155,7 +162,7 @@ impl Values {
                 }
                 self.store(&self.deferred.get(&self.ir, *id, indices).expect("it was defined above"), value)
             }
-            (Place::Slice(..), value) => {
+            (Place::Slice(..) | Place::Lens(..), value) => {
                 let mut pairs = self.elements(place)?.into_iter().zip(self.elements(&value)?);
                 pairs.try_for_each(|(place, part)| self.load(&part).and_then(|part| self.store(&place, part)))
             }
@@ -259,7 +266,7 @@ impl Values {
         while let Some(place) = pending.pop().filter(|_| self.ir.is_tiled()) {
             found.push(place);
             match place {
-                Place::Reference(inner) | Place::Slice(inner, ..) => pending.push(inner),
+                Place::Reference(inner) | Place::Slice(inner, ..) | Place::Lens(_, inner, _) => pending.push(inner),
                 Place::RefVariable(id, _) => pending.extend(self.refs.targets(*id)),
                 Place::Deferred(id, _) => pending.extend(&self.deferred.all()[*id].place),
                 Place::Choice(_, alternatives) => pending.extend(alternatives),

@@ -15,7 +15,7 @@ impl Values {
         match place {
             _ if !place.needs_drop() => self.load(place),
             Place::Choice(..) => self.choose(place, &mut Self::take),
-            Place::Slice(..) => self.gather(place, Self::take),
+            Place::Slice(..) | Place::Lens(..) => self.gather(place, Self::take),
             _ => {
                 let value = self.load(place)?;
                 for (flags, indices) in self.resolved(place).drop_flags() {

@@ -3,6 +3,8 @@
 use amp_syntax::{TypeId, Variant};
 
 use super::form::{Callable, Environment, Form};
+use super::lending::Elements;
+use super::lens::Lens;
 use crate::front::inputs::HostData;
 use crate::ir::{Memory, Value, Variable};
 
@@ -31,8 +33,12 @@ pub enum Place {
     RefVariable(usize, Option<Value>),
     /// The target of a reference that is chosen at run time: the alternative with this index.
     Choice(Value, Vec<Place>),
-    /// Part of a fixed array: where it starts, and its length.
+    /// Part of a fixed array, or of one of the next two: where it starts, and its length.
     Slice(Box<Place>, Value, Value),
+    /// The elements of a place from this start on, in another grouping.
+    Lens(Lens, Box<Place>, Value),
+    /// What a slice of an array, a view or tile memory is a part of.
+    Elements(Elements),
     /// What no thread can have, such as the `Some` of a `None`.
     Absent,
     /// Variables whose type is not known yet, or their elements at these indices. See `deferred.rs`.
@@ -107,7 +113,12 @@ impl Place {
 
     /// The memory that it lies in, if it is a leaf that threads share.
     pub fn memory(&self) -> Option<Memory> {
-        if let Self::Stored(Origin::Element { buffer, .. }, _) = self { Some(*buffer) } else { None }
+        match self {
+            Self::Stored(Origin::Element { buffer: memory, .. }, _) | Self::Elements(Elements { memory, .. }) => {
+                Some(*memory)
+            }
+            _ => None,
+        }
     }
 
     /// Whether it, or any alternative of it, is a record that passes the test.
@@ -164,7 +175,7 @@ impl Place {
         match self {
             Self::Choice(_, alternatives) => alternatives.iter().any(Self::needs_drop),
             Self::Record(form, _) if form.owns => true,
-            Self::Slice(whole, ..) => whole.needs_drop(),
+            Self::Slice(whole, ..) | Self::Lens(_, whole, _) => whole.needs_drop(),
             _ => self.drop_flag().is_some() || self.parts().iter().any(Self::needs_drop),
         }
     }
@@ -217,6 +228,13 @@ impl Place {
             Self::Slice(whole, start, len) => {
                 whole.for_each_mention(visit);
                 [start, len].into_iter().for_each(|value| visit(Mention::Value(value)));
+            }
+            Self::Lens(_, whole, start) => {
+                whole.for_each_mention(visit);
+                visit(Mention::Value(start));
+            }
+            Self::Elements(Elements { base, since, .. }) => {
+                [base].into_iter().chain(since).for_each(|value| visit(Mention::Value(value)));
             }
             Self::Variable(variable, indices) => {
                 visit(Mention::Variable(variable));

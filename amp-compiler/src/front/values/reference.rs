@@ -144,10 +144,13 @@ impl RefVariable {
         let holds = |(variable, value): (&Variable, &Value)| ir.variable_ty(*variable) == ir.ty(*value);
         let fits = |(known, variables): &(Place, Vec<_>)| *known == shape && variables.iter().zip(values).all(holds);
         self.targets.iter().position(fits).unwrap_or_else(|| {
-            // Targets in tile memory share their variables. Otherwise the position in one that is no
-            // longer current would seem to be held across a barrier.
+            // Targets in tile memory share their variables, as do slices that have a program point. Otherwise one that
+            // is no longer current would seem to be held across a barrier.
             let in_tile = |place: &Place| matches!(place.memory(), Some(Memory::Tile(_)));
-            let variables = match self.targets.iter().find(|(known, _)| in_tile(known) && in_tile(&shape)) {
+            let is_dated =
+                |place: &Place| matches!(place, Place::Slice(whole, ..) if ir.is_tiled() && whole.memory().is_some());
+            let is_alike = |known: &Place| in_tile(known) && in_tile(&shape) || is_dated(known) && is_dated(&shape);
+            let variables = match self.targets.iter().find(|(known, _)| is_alike(known)) {
                 Some((_, variables)) => variables.clone(),
                 None => values.iter().map(|value| ir.variable(ir.ty(*value).clone(), "at")).collect(),
             };

@@ -12,6 +12,7 @@ impl Values {
     /// The captures of an `amp!` closure, from their chain of pairs at the offset `start`.
     pub fn captures(&mut self, closure: &Definition, mut chain: &'static Type, mut start: usize) -> Flow<Vec<Place>> {
         let mut captures = Vec::new();
+        self.inputs.captures_size = self.inputs.captures_size.max(start + chain.size);
         while let Kind::Record([first, rest]) = chain.kind {
             self.inputs.declare_capture(closure, captures.len(), start + first.offset, first.ty);
             captures.push(self.stored(Origin::Host(Captures(start + first.offset)), first.ty)?);
@@ -37,6 +38,11 @@ impl Values {
             (Kind::Record(fields), _) => {
                 let unnamed = || Form { role: ty.role, ..Form::named(fields.iter().map(|it| it.name).collect()) };
                 (form.unwrap_or_else(unnamed), self.stored_fields(origin, ty.fields())?)
+            }
+            (Kind::Enum { .. }, Origin::Host(Captures(offset))) if ty.holds_buffer() => {
+                let form = form.unwrap_or(Form::TUPLE);
+                let parts = self.unpacked_variants(offset, ty, &form)?;
+                (form, parts)
             }
             // Only the host can tell where an enum's fields lie.
             (Kind::Enum { .. }, Origin::Host(data @ Captures(_))) => {
@@ -103,6 +109,10 @@ impl Values {
     /// An element of a stored fixed array. It must not be empty.
     pub(super) fn stored_element(&mut self, origin: Origin, array: &'static Type, index: Value) -> Flow {
         let Kind::Array(element, len) = array.kind else { return self.ir.unexpected("an array") };
+        // Each target's program must unpack the same enums in the same order, so that is done before any code.
+        if element.any_part(&|part| part.holds_buffer() && matches!(part.kind, Kind::Enum { .. })) {
+            return self.ir.error("a kernel can't use a captured fixed array of enums that hold arrays; use a tuple");
+        }
         if let Some(k) = self.ir.constant(index).map(|k| (k as usize).min(len - 1)) {
             let origin = advance(&mut self.ir, origin, k * element.size, k * element.device_size);
             return self.stored(origin, element);
