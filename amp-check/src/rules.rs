@@ -197,6 +197,7 @@ impl Visit<'_> for Rules {
             Type::FnPtr(_) => self.forbidden(ty, "function pointers", "take an `impl Fn(..)`"),
             Type::TraitObject(_) => self.forbidden(ty, "`dyn`", "take an `impl Trait`, or a generic parameter"),
             Type::Never(_) => self.unsupported(ty, "the type `!`", "return `()`"),
+            Type::Path(path) if last_name(&path.path) == "PhantomData" => {}
             Type::Path(path) if path.path.is_ident("str") && self.author == Author::Library => {}
             Type::Path(path) if path.path.is_ident("str") => self.forbidden(ty, "strings", NO_STRINGS),
             Type::Array(array) => self.visit_type(&array.elem),
@@ -216,7 +217,9 @@ impl Visit<'_> for Rules {
             // These inherit the restriction, and are checked on their own.
             Item::Fn(_) | Item::Struct(_) | Item::Enum(_) | Item::Impl(_) | Item::Trait(_) | Item::Mod(_) => {}
             Item::Use(import) => self.visit_use_tree(&import.tree),
-            Item::Static(item) => self.forbidden(item.static_token, "statics", "use a `const`"),
+            // Each copy of the body has its own, which only a change could show.
+            Item::Static(item) if matches!(item.mutability, syn::StaticMutability::None) => {}
+            Item::Static(item) => self.forbidden(&item.ident, "a `static mut`", "keep the value in an `Array`"),
             _ => {
                 let start: TokenStream = item.to_token_stream().into_iter().take(2).collect();
                 self.unsupported(start, "this item in a body", "move it outside");

@@ -31,6 +31,7 @@ mod gangs;
 mod growth;
 mod handles;
 mod host_calls;
+mod idioms;
 mod impl_headers;
 mod inheritance;
 mod integer_methods;

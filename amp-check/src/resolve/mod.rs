@@ -291,6 +291,7 @@ impl Visit<'_> for Resolver {
             for statement in &block.stmts {
                 match statement {
                     Stmt::Item(Item::Const(item)) => this.scopes.declare(&item.ident, Resolution::Item),
+                    Stmt::Item(Item::Static(item)) => this.scopes.declare(&item.ident, Resolution::Item),
                     Stmt::Item(Item::Fn(item)) => this.scopes.declare(&item.sig.ident, Resolution::Item),
                     Stmt::Item(Item::Struct(item)) => this.scopes.declare(&item.ident, Resolution::Item),
                     Stmt::Item(Item::Use(item)) => this.declare_imports(&item.tree),

@@ -2,8 +2,8 @@ use amp::prelude::*;
 
 #[restrict(amp)]
 fn gain() -> f32 {
-    static GAIN: f32 = 2.0;
-    GAIN
+    static mut GAIN: f32 = 2.0;
+    1.0
 }
 
 fn main() {}
