@@ -94,6 +94,11 @@ impl Spans {
         call
     }
 
+    /// The twin of a call, from the call of the sibling. That leaves its description in the slot.
+    pub fn result(self, slot: &Ident, sibling: TokenStream) -> TokenStream {
+        self.call("call", quote_spanned!(self.first=> #slot, &#sibling))
+    }
+
     /// A value of ours, wrapped so that errors about it point here.
     pub fn locate(self, value: impl ToTokens) -> TokenStream {
         self.call("itself", value)

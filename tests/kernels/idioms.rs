@@ -26,3 +26,46 @@ fn a_kernel_may_declare_a_static() {
         Ok(())
     });
 }
+
+#[restrict(cpu, amp)]
+mod rows {
+    pub struct Rows(pub [[u8; 3]; 2]);
+
+    impl std::ops::Deref for Rows {
+        type Target = [[u8; 3]; 2];
+
+        fn deref(&self) -> &Self::Target {
+            &self.0
+        }
+    }
+
+    impl Rows {
+        pub fn row(&mut self, k: usize) -> &mut [u8; 3] {
+            &mut self.0[k]
+        }
+
+        pub fn bumped(&mut self, k: usize) -> &Self {
+            bump(self.row(k));
+            itself(self)
+        }
+    }
+
+    pub fn itself<T>(value: &mut T) -> &mut T {
+        value
+    }
+
+    pub fn bump(bytes: &mut [u8]) {
+        bytes[bytes.len() - 1] += 1;
+    }
+}
+
+same!(the_result_of_a_call_is_coerced(k: usize) -> [u8; 4] {
+    let mut rows = rows::Rows([[1, 2, 3], [4, 5, 6]]);
+    let all: &[[u8; 3]; 2] = rows.bumped(k);
+    let last: &[u8] = all.last().unwrap();
+    let twice = [&last[k]];
+    let byte: &u8 = twice.first().unwrap();
+    // The expected type still reaches the arguments.
+    let whole: Option<&[u8]> = (k > 0).then_some(&all[0]);
+    [last[2], *byte, all.len() as u8, whole.map_or(0, |it| it[2])]
+} for [0, 1, 2]);

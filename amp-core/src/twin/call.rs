@@ -7,11 +7,12 @@
 //! fn area(&self) -> f32                                       // the user's method
 //! fn restrict_amp_area(&self) -> Call<f32, impl Reflect>      // its sibling
 //!
-//! call(callee, disc.restrict_amp_area())                      // the twin of `disc.area()`
+//! call(callee, &disc.restrict_amp_area())                     // the twin of `disc.area()`
 //! function(callee)                                            // the fact, which leads to the tree of `area`
 //! ```
 
 use std::marker::PhantomData;
+use std::ops::Deref;
 
 use amp_syntax::{Definition, Fact, Function, Intrinsic, Reflector, TypeKey};
 
@@ -21,9 +22,36 @@ use super::{HidingChecked, Slot, any, closure_of, slot};
 /// could hide it, and `S` is [`Anywhere`] or [`AmpOnly`].
 pub struct Call<R, D, V = HidingChecked, S = Anywhere>(PhantomData<fn() -> (R, D)>, Slot<V, S>);
 
-pub fn call<R, D, V, S>(_: Slot<D, (V, S)>, _: Call<R, D, V, S>) -> R {
+/// rustc takes `R` from where the call stands, as it must to type the arguments. So a result that is coerced there, as in
+/// `let s: &[u8] = row(i)`, would be a mismatch. The `&` lets it reach that `R` by the impls of `Deref` below.
+pub fn call<R, D, V, S>(_: Slot<D, (V, S)>, _: &Call<R, D, V, S>) -> R {
     any()
 }
+
+macro_rules! coercions {
+    ($([$($parameters:tt)*] $from:ty => $to:ty;)*) => {$(
+        impl<'a, $($parameters)*, D, V, S> Deref for Call<$from, D, V, S> {
+            type Target = Call<$to, D, V, S>;
+
+            fn deref(&self) -> &Self::Target {
+                any()
+            }
+        }
+    )*};
+}
+
+// A type has one next step, so each passes through `&mut`. rustc refuses a false one in the code as it was written.
+coercions! {
+    [T: ?Sized] &'a mut T => &'a T;
+    [T, const N: usize] &'a [T; N] => &'a mut [T];
+    [T: Coercible] &'a T => &'a mut T::Target;
+}
+
+/// A reference, or a type with a marked `Deref`. With that trait itself as the bound, rustc could not rule out arrays.
+pub trait Coercible: Deref {}
+
+impl<T: ?Sized> Coercible for &T {}
+impl<T: ?Sized> Coercible for &mut T {}
 
 /// Has rustc check a function's twin, whose result has the slot's type.
 pub fn twin<R>(_: Slot<R>, _: impl FnOnce() -> R) {}

@@ -90,7 +90,10 @@ fn extra_impl(item: &ItemImpl, name: &str, right: &TokenStream, is_amp_only: boo
             let method = quote!(fn unique() -> #SUPPORT::Reflector { #SUPPORT::index_mut_reflector::<Self, #right>() });
             impl_like(item, quote!(#SUPPORT::IndexesMut<#right>), method)
         }
-        "Deref" => impl_like(item, quote!(#SUPPORT::Indexable), quote!()),
+        "Deref" => [quote!(Indexable), quote!(Coercible)]
+            .map(|it| impl_like(item, quote!(#SUPPORT::#it), quote!()))
+            .into_iter()
+            .collect(),
         _ if is_amp_only && is_operator(name) => {
             let operator = format_ident!("{name}");
             let right = if matches!(name, "Neg" | "Not") { &quote!(bool) } else { right };

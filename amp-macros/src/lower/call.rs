@@ -58,10 +58,7 @@ impl Lowering<'_> {
         };
         let (fact, slot) = self.callee_fact(callee, at);
         let captured = optional(variable.map(|variable| self.number(variable)));
-        Lowered {
-            tree: quote!(E::Call(#fact, #captured, &[#(#trees),*], #line)),
-            twin: at.call("call", quote!(#slot, #sibling)),
-        }
+        Lowered { tree: quote!(E::Call(#fact, #captured, &[#(#trees),*], #line)), twin: at.result(&slot, sibling) }
     }
 
     /// A call of `hint::unreachable_unchecked`. No sibling can return `!`, so the twin goes on to diverge by itself.
@@ -73,7 +70,7 @@ impl Lowering<'_> {
         let (none, line) = (none(), line(at.first));
         Lowered {
             tree: quote!(E::Call(#fact, #none, &[], #line)),
-            twin: quote!(({ __amp::call(#slot, #sibling); #confirmed; loop {} })),
+            twin: quote!(({ __amp::call(#slot, &#sibling); #confirmed; loop {} })),
         }
     }
 
@@ -128,7 +125,7 @@ impl Lowering<'_> {
             }
             _ => companion::value(&path.path, "by_name"),
         };
-        Lowered { tree: quote!(E::Constant(#fact)), twin: at.call("call", quote!(#slot, #described)) }
+        Lowered { tree: quote!(E::Constant(#fact)), twin: at.result(&slot, described) }
     }
 
     /// The fact for a function that may be a trait's. `parent` is what the call names before it.

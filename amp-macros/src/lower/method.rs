@@ -70,7 +70,7 @@ impl Lowering<'_> {
         let sibling = quote_spanned!(at.last=> #found(#(#twins),*));
         Lowered {
             tree: quote!(E::MethodCall(#fact, &#tree, #ty, &[#(#trees),*], #line)),
-            twin: at.call("call", quote!(#slot, #sibling)),
+            twin: at.result(&slot, sibling),
         }
     }
 
