@@ -13,6 +13,12 @@ pub use crate::launch::wgsl;
 pub use crate::tile::Tiled;
 pub use crate::{closure::*, facts::*, library::*, twin::*};
 
+/// The functions of the crate `libm`, with their companions.
+#[cfg(feature = "libm")]
+pub mod libm_functions {
+    pub use crate::math::libm::*;
+}
+
 /// Every level of every autoref probe. `twin/probe.rs` explains them.
 pub mod probes {
     pub use crate::{array::probes::*, closure::probes::*, facts::probes::*, tile::probes::*, twin::probes::*};

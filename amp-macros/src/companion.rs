@@ -26,7 +26,7 @@ fn of(path: &syn::Path, arity: usize) -> TokenStream {
     })
 }
 
-/// As `of`, but the library's companion if the path is to one of std's functions, however that was imported.
+/// As `of`, but the library's companion if the path is to a function of std or `libm`, however that was imported.
 ///
 /// `mention` is a slot with the path's type. For `min`, that is compared with the type of `cmp::min`:
 ///
@@ -34,14 +34,33 @@ fn of(path: &syn::Path, arity: usize) -> TokenStream {
 /// candidate(mention, cmp::min, cmp::min::<()>).either(std_functions::cmp::min::RestrictAmp, /* of(min) */)
 /// ```
 pub fn of_mention(path: &syn::Path, arity: usize, mention: impl ToTokens) -> TokenStream {
-    let namesakes = StdFunction::named(last_name(path)).filter(|_| may_be_of_std(path));
-    namesakes.fold(of(path, arity), |other, StdFunction { module, name, instance }| {
-        let [module, name] = [module, name].map(|it| format_ident!("{it}"));
-        let instance: TokenStream = instance.parse().unwrap_or_default();
-        let function = quote!(::core::#module::#name);
-        let ours = quote!(__amp::std_functions::#module::#name::RestrictAmp);
-        quote!(__amp::candidate(#mention, #function, #function #instance).either(#ours, #other))
+    namesakes(path).into_iter().fold(of(path, arity), |other, (ours, instance)| {
+        quote!(__amp::candidate(#mention, #ours, #ours #instance).either(#ours::RestrictAmp, #other))
     })
+}
+
+/// The library's names for the functions of std and of `libm` that a path may be to, each with some generic arguments.
+fn namesakes(path: &syn::Path) -> Vec<(TokenStream, TokenStream)> {
+    // The library's own module needs no test.
+    if path.segments[0].ident == "__amp" {
+        return Vec::new();
+    }
+    let of_std = StdFunction::named(last_name(path)).map(|StdFunction { module, name, instance }| {
+        let [module, name] = [module, name].map(|it| format_ident!("{it}"));
+        (quote!(__amp::std_functions::#module::#name), instance.parse().unwrap_or_default())
+    });
+    of_std.chain(of_libm(last_name(path)).map(|ours| (ours, quote!()))).collect()
+}
+
+/// The library's name for the function of `libm` that is called this.
+fn of_libm(written: &Ident) -> Option<TokenStream> {
+    const DOUBLES: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 \
+        expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma log log10 log1p log2 modf nextafter pow \
+        remainder remquo rint round roundeven scalbn sin sincos sinh sqrt tan tanh tgamma trunc";
+    let text = cfg!(feature = "libm").then(|| written.to_string())?;
+    let is_known = DOUBLES.split(' ').any(|double| matches!(text.strip_prefix(double), Some("" | "f")));
+    let name = is_known.then(|| format_ident!("{text}"))?;
+    Some(quote!(__amp::libm_functions::#name))
 }
 
 /// The stand-in for a companion that takes this many arguments.
@@ -59,7 +78,7 @@ fn of_glam(written: &Ident) -> Option<TokenStream> {
 
 /// A call of the function that runs natively. It fails to compile if the function is not marked.
 pub fn native_call(path: &syn::Path, arguments: &[TokenStream]) -> TokenStream {
-    if may_be_of_std(path) {
+    if has_namesake(path) {
         // This is `native`, with a bound that settles the generic arguments of the mention.
         return call(named(path, arguments.len()), path, "guard", arguments);
     }
@@ -76,16 +95,15 @@ fn named(path: &syn::Path, arity: usize) -> TokenStream {
     private_names!(mention);
     let companion = checked(path, of_mention(path, arity, &mention));
     let slot = quote!(__amp::slot_of(&#path));
-    if may_be_of_std(path) {
+    if has_namesake(path) {
         quote!(({ let #mention = #slot; #companion.named(#mention) }))
     } else {
         quote!(#companion.named(#slot))
     }
 }
 
-fn may_be_of_std(path: &syn::Path) -> bool {
-    // The library's own module needs no test.
-    path.segments[0].ident != "__amp" && StdFunction::named(last_name(path)).next().is_some()
+fn has_namesake(path: &syn::Path) -> bool {
+    !namesakes(path).is_empty()
 }
 
 /// `pointer` or `by_name`, for a function that is named but not called. The path may be a constant's after all.

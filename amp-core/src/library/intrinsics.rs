@@ -3,6 +3,8 @@
 use amp_syntax::tree::BinaryOp;
 use amp_syntax::{AtomicOp, TileUse, Type, TypeId};
 
+#[cfg(feature = "libm")]
+pub(crate) use super::math::libm;
 use crate::data::Data;
 
 macro_rules! intrinsics {

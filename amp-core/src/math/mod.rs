@@ -24,6 +24,8 @@ mod coefficients;
 mod error_function;
 pub(crate) mod float;
 mod gamma;
+#[cfg(feature = "libm")]
+pub(crate) mod libm;
 
 pub use error_function::{erf, erfc, erfinv};
 pub use gamma::{lgamma, tgamma};

@@ -75,13 +75,14 @@ pub fn expand(
     quote!(#own #companion)
 }
 
-/// The library's form of a function in one of std's modules. The name stays std's function, and gains a companion.
+/// The library's form of a function in one of std's modules, or in `libm`. The name stays that function, and gains a companion.
 pub fn of_std(item: &ItemFn, module: &Ident, errors: &mut Errors) -> TokenStream {
     let ItemFn { attrs, sig, block, .. } = item;
     let name = &sig.ident;
     let function = Function::new(attrs, sig, block, Restriction::Amp, true, Author::Library, errors);
     let companion = companion(item, &function, Restriction::Dual, &forwarder(item));
-    quote!(pub use ::core::#module::#name; #companion)
+    let module = if module == "libm" { quote!(::libm) } else { quote!(::core::#module) };
+    quote!(pub use #module::#name; #companion)
 }
 
 /// The `native` of a function that the host has too.

@@ -8,6 +8,8 @@
 
 mod coefficients;
 mod exponential;
+#[cfg(feature = "libm")]
+pub mod libm;
 mod logarithm;
 mod own;
 mod parts;
