@@ -116,7 +116,7 @@ impl<T, const IS_FUSED: bool> ExactSizeIterator for Countdown<T, IS_FUSED> {
     }
 }
 
-same!(lengths_are_hinted_as_in_std(n: u32) -> [(usize, Option<usize>); 10] {
+same!(lengths_are_hinted_as_in_std(n: u32) -> [(usize, Option<usize>); 13] {
     let (x, k) = ([[n; 2]; 3], n as usize);
     let mut opened = (0..n).flat_map(|i| 0..=i);
     opened.next();
@@ -126,6 +126,9 @@ same!(lengths_are_hinted_as_in_std(n: u32) -> [(usize, Option<usize>); 10] {
         x.iter().take(k).flatten().peekable().size_hint(),
         x.iter().flat_map(|row| row.first()).fuse().size_hint(),
         opened.size_hint(),
+        x[..k % 4].rsplit(|_| true).size_hint(),
+        x.splitn(k, |_| true).size_hint(),
+        x[..k % 4].chunk_by(|_, _| true).size_hint(),
         iter::successors(Some(n), |_| None).take(k).size_hint(),
         iter::repeat_n(1, k).take_while(|_| true).scan((), |(), it| Some(it)).size_hint(),
         (0..n).filter(|_| true).cycle().size_hint(),

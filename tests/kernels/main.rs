@@ -68,3 +68,4 @@ mod view_memory;
 mod views;
 mod wide;
 mod widths;
+mod wrappers;

@@ -28,6 +28,7 @@ same!(options_and_results_are_rearranged((a, b): (Option<i32>, Result<i32, u8>))
     let taken = kept.take_if(|value| { *value += 1; *value > 2 });
     *kept.get_or_insert_default() += b.iter().sum::<i32>();
     other.iter_mut().for_each(|value| *value *= 2);
+    kept.as_mut_slice()[0] += a.as_slice().iter().sum::<i32>() + a.as_slice().len() as i32;
     let mut borrowed = kept.as_mut();
     *borrowed.as_deref_mut().unwrap() += 100;
     let (first, second) = a.zip(b.ok()).unzip();

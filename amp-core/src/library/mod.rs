@@ -36,6 +36,7 @@ mod result;
 pub(crate) mod slices;
 pub mod std_functions;
 mod wide;
+mod wrappers;
 
 pub use access::{
     DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, Indexes, IndexesMut, IntoMirror,
@@ -80,6 +81,7 @@ pub mod siblings {
     pub use super::ranges::{RangeFromMethods as _, RangeToInclusiveMethods as _, RangeToMethods as _};
     pub use super::result::{NestedResultMethods as _, OptionalResultMethods as _, ResultMethods as _};
     pub use super::slices::siblings::*;
+    pub use super::wrappers::siblings::*;
     pub use super::{AsciiMethods as _, CharMethods as _, TryFromMirror as _, TryIntoMirror as _};
     pub use super::{
         BitMethods as _, IntegerMethods as _, SignedMethods as _, StrictMethods as _, UnsignedMethods as _,

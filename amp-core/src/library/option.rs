@@ -3,8 +3,9 @@
 use std::ops::{Deref, DerefMut};
 use std::option;
 
-use super::intrinsics::{require, unreachable};
+use super::intrinsics::{require, same, unreachable};
 use super::iterator::one_or_none;
+use super::slices::intrinsics::only;
 
 #[library(foreign)]
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd, Ord)]
@@ -77,6 +78,14 @@ impl<T> Option<T> {
 
     fn as_mut(&mut self) -> Option<&mut T> {
         if let Some(value) = self { Some(value) } else { None }
+    }
+
+    fn as_slice(&self) -> &[T] {
+        if let Some(value) = self { only(value) } else { &[] }
+    }
+
+    fn as_mut_slice(&mut self) -> &mut [T] {
+        same(self.as_slice())
     }
 
     fn as_deref(&self) -> Option<&T::Target>

@@ -62,6 +62,7 @@ pub enum Kind {
         fields: &'static [Field],
         /// Given a value, calls back with its variant's number, the index of that variant's first
         /// field in `fields`, and the address of each of its fields.
+        /// If the host holds a field in another form, as `NonZero` does, that is the address of a copy.
         inspect: unsafe fn(*const u8, Inspector<'_>),
         /// Writes a value of a variant. It calls back to have each field, named by its index into
         /// `fields`, written to an address.

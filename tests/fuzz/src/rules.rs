@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use crate::names;
 
-const FILES: [&str; 9] = [
+const FILES: [&str; 10] = [
     include_str!("../grammar/numbers.txt"),
     include_str!("../grammar/structure.txt"),
     include_str!("../grammar/ownership.txt"),
     include_str!("../grammar/data.txt"),
+    include_str!("../grammar/core.txt"),
     include_str!("../grammar/hostile.txt"),
     include_str!("../grammar/lambdas.txt"),
     include_str!("../grammar/launches.txt"),

@@ -11,11 +11,14 @@ pub unsafe extern "C" fn load_part(ty: &'static Type, element: *mut u8, offset: 
     // SAFETY: the caller vouches for the element, and so for its parts.
     unsafe {
         match find(ty, element, offset) {
-            Some((Type { kind: Kind::Scalar(scalar), .. }, part)) => bits = scalar.read(part),
-            Some((Type { kind: Kind::Enum { inspect, .. }, .. }, part)) => {
+            Some((Type { kind: Kind::Scalar(scalar), .. }, part, _)) => bits = scalar.read(part),
+            Some((Type { kind: Kind::Enum { inspect, .. }, .. }, part, 0)) => {
                 inspect(part, &mut |tag, _, _| bits = tag.into())
             }
-            _ => {}
+            Some((ty, part, offset)) => {
+                ty.read(part, 0, &mut |at, _, found| bits = if at == offset { found } else { bits })
+            }
+            None => {}
         }
     }
     bits
@@ -28,18 +31,24 @@ pub unsafe extern "C" fn load_part(ty: &'static Type, element: *mut u8, offset: 
 pub unsafe extern "C" fn store_part(ty: &'static Type, element: *mut u8, offset: usize, bits: u64) -> u64 {
     // SAFETY: the caller vouches for the element, and so for its parts.
     unsafe {
-        if let Some((ty, part)) = find(ty, element, offset) {
-            ty.write_scalars(part, 0, &|offset, _| if offset == 0 { bits } else { 0 });
+        match find(ty, element, offset) {
+            Some((ty, part, 0)) => ty.write_scalars(part, 0, &|at, _| if at == 0 { bits } else { 0 }),
+            // An enum is built after its fields are read.
+            Some((ty, part, offset)) => {
+                ty.write_scalars(part, 0, &|at, _| if at == offset { bits } else { load_part(ty, part, at) });
+            }
+            None => {}
         }
     }
     0
 }
 
-/// The scalar at an offset on a device, or the enum whose tag is there.
+/// The scalar at an offset on a device, or else the enum that has its tag or an encoded field there, and the offset in
+/// that.
 ///
 /// # Safety
 /// `value` points to a `ty`.
-unsafe fn find(ty: &'static Type, value: *mut u8, offset: usize) -> Option<(&'static Type, *mut u8)> {
+unsafe fn find(ty: &'static Type, value: *mut u8, offset: usize) -> Option<(&'static Type, *mut u8, usize)> {
     let mut fields = ty.fields().enumerate();
     let field = fields.find(|(_, (field, at))| (*at..at + field.ty.device_size).contains(&offset));
     // SAFETY: each part lies where the description says.
@@ -51,10 +60,13 @@ unsafe fn find(ty: &'static Type, value: *mut u8, offset: usize) -> Option<(&'st
             (Kind::Enum { inspect, .. }, Some((index, (field, at)))) => {
                 let mut address = None;
                 inspect(value, &mut |_, first, addresses| address = addresses.get(index.wrapping_sub(first)).copied());
-                find(field.ty, value.with_addr(address?.addr()), offset - at)
+                match address?.addr().wrapping_sub(value.addr()) {
+                    within if within < ty.size => find(field.ty, value.add(within), offset - at),
+                    _ => Some((ty, value, offset)),
+                }
             }
             (_, Some((_, (field, at)))) => find(field.ty, value.add(field.offset), offset - at),
-            _ => Some((ty, value)),
+            _ => Some((ty, value, 0)),
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::slice;
 
 use super::Part;
-use crate::library::intrinsics::{element, minus, plus, same, subslice};
+use crate::library::intrinsics::{element, least, minus, plus, same, subslice};
+use crate::library::iterator::Hint;
 use crate::twin::{Found, Leaf, any};
 
 /// Stands in for each of these iterators.
@@ -42,6 +43,13 @@ impl<'a, T, P> Cutting<'a, T, P> {
             }
         }
         all.len()
+    }
+
+    fn hint(&self, (has_gaps, is_counted): (bool, bool)) -> Hint {
+        let is_finished = if has_gaps { self.is_finished } else { self.rest.is_empty() };
+        let most = if is_finished { 0 } else { plus(self.rest.len(), has_gaps as usize) };
+        let most = if is_counted { least(most, self.count) } else { most };
+        (least(most, 1), Some(most))
     }
 
     fn between(&mut self, is_back: bool) -> Option<&'a [T]>
@@ -96,6 +104,15 @@ impl<'a, T, P> Cutting<'a, T, P> {
     }
 }
 
+/// For each way to cut: whether it drops its separators, and whether it has a limit.
+#[allow(non_upper_case_globals, reason = "each has the name of its method")]
+mod hinted {
+    pub const between: (bool, bool) = (true, false);
+    pub const counted: (bool, bool) = (true, true);
+    pub const inclusive: (bool, bool) = (false, false);
+    pub const alike: (bool, bool) = (false, false);
+}
+
 /// Each row has one of std's iterators, and the method of [`Cutting`] that gives its items.
 macro_rules! iterators {
     ($($name:ident($($argument:ty),*): $next:ident($is_back:literal);)*) => {$(
@@ -103,6 +120,10 @@ macro_rules! iterators {
         impl<'a, T: 'a, P: FnMut($($argument),*) -> bool> Iterator for slice::$name<'a, T, P> {
             fn next(&mut self) -> Option<Self::Item> {
                 same(same::<_, &mut Cutting<'a, T, P>>(self).$next($is_back))
+            }
+
+            fn size_hint(&self) -> Hint {
+                same::<_, &Cutting<'a, T, P>>(self).hint(const { hinted::$next })
             }
         }
 
