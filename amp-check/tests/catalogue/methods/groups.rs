@@ -27,7 +27,7 @@ pub fn in_folder(folder: &Path) -> Groups {
     paths.sort();
     let sources: Vec<_> = paths.iter().map(|path| parse(path)).collect();
     let mut finder = Finder::default();
-    // A macro may come from any file. One that a file defines itself replaces it, as `items` reaches the definition.
+    // A macro may come from any file. Of several with one name, the last that `items` has met is tried first.
     sources.iter().flatten().for_each(|item| finder.define(item));
     for (path, items) in paths.iter().zip(&sources) {
         let module = STD_MODULES.iter().find(|(file, _)| path.ends_with(file)).map(|(_, module)| *module);
@@ -46,7 +46,7 @@ fn parse(path: &Path) -> Vec<Item> {
 
 #[derive(Default)]
 struct Finder {
-    macros: BTreeMap<Ident, Macro>,
+    macros: BTreeMap<Ident, Vec<Macro>>,
     groups: Groups,
 }
 
@@ -86,15 +86,16 @@ impl Finder {
 
     fn define(&mut self, item: &Item) {
         if let Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) = item {
-            self.macros.insert(name.clone(), mac.parse_body().unwrap());
+            self.macros.entry(name.clone()).or_default().push(mac.parse_body().unwrap());
         }
     }
 
     fn call(&mut self, call: &syn::Macro) {
         let name = &call.path.segments.last().unwrap().ident;
-        let Some(definition) = self.macros.get(name) else { return };
-        let expansion = definition.expand(&call.tokens).and_then(syn::parse2::<syn::File>);
-        let expansion = expansion.unwrap_or_else(|error| panic!("{name}!({}): {error}", call.tokens));
+        let Some(namesakes) = self.macros.get(name) else { return };
+        let expansion =
+            namesakes.iter().rev().find_map(|it| syn::parse2::<syn::File>(it.expand(&call.tokens).ok()?).ok());
+        let expansion = expansion.unwrap_or_else(|| panic!("no rule gives items for {name}!({})", call.tokens));
         self.items(&expansion.items, None);
     }
 

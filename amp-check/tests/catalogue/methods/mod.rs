@@ -6,6 +6,7 @@
 //! | `bool` <!-- BoolMethods --> | `then` `then_some` |
 //! ```
 
+mod coverage;
 mod expand;
 mod groups;
 
@@ -30,8 +31,10 @@ fn the_list_of_methods_is_current() {
     let unknown: Vec<_> = named.iter().filter(|group| !groups.contains_key(**group)).collect();
     assert!(unknown.is_empty(), "{PAGE} names {unknown:?}, which the library does not have");
 
-    let expected: String = page.lines().map(|line| filled_in(line, &groups) + "\n").collect();
-    assert_current(PAGE, &expected);
+    let listed: String = page.lines().map(|line| filled_in(line, &groups) + "\n").collect();
+    let (before, rest) = listed.split_once(coverage::HEADER).expect("the page has a table of shares");
+    let after = rest.split_once("\n\n").map_or("", |(_, after)| after);
+    assert_current(PAGE, &format!("{before}{}\n{after}", coverage::table(&groups)));
 }
 
 /// The words of a line's comment, if it is a row or the list of what is left out.
