@@ -30,8 +30,8 @@ impl<T: Data + Copy + Send + Sync + 'static> Element for T {}
     note = "device types are numbers, `bool`, `char`, `Array`, tuples, fixed arrays, `Option`s and `Result`s of them, \
             and structs and enums marked `#[restrict(amp)]`",
     note = "for a generic type, add the bound `amp::Element`",
-    note = "copy a `Vec` or a slice with `Array::from_slice`; write a captured closure as `amp!(..)`; \
-            mark a function that is passed on `#[restrict(cpu, amp)]`"
+    note = "for a `Vec` or a slice, capture a `View::new(data.len(), &data)?` of it, or a copy by `Array::from_slice`",
+    note = "write a captured closure as `amp!(..)`; mark a function that is passed on `#[restrict(cpu, amp)]`"
 )]
 pub unsafe trait Data: Sized {
     /// Its layout.

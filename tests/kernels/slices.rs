@@ -186,6 +186,9 @@ same!(parts_are_taken_off_and_apart((a, b): (usize, usize)) -> ([u8; 6], [Option
     if let (Some(first), Some(last)) = (left.split_off_first_mut(), left.split_off_mut(b..)) {
         *first += last.len() as u8 + last.is_ascii() as u8 + last.eq_ignore_ascii_case(b"C ") as u8;
     }
+    while let Some((item, rest)) = std::mem::take(&mut left).split_first_mut() {
+        (*item, left) = (*item ^ rest.len() as u8, rest);
+    }
     let (front, back) = items.split_at_mut(3);
     front[..a % 2].swap_with_slice(&mut back[..a % 2]);
     front[2..].clone_from_slice(&back[..1]);
@@ -268,3 +271,10 @@ fn what_std_leaves_unspecified_is_a_fault_and_unchecked_calls_are_checked() {
         Ok(())
     });
 }
+
+same!(a_generic_key_borrows_from_its_element(wanted: u8) -> Option<u32> {
+    fn find<K: Ord, T: Copy>(items: &[(K, T)], key: &K) -> Option<T> {
+        items.binary_search_by_key(&key, |item| &item.0).ok().map(|k| items[k].1)
+    }
+    find(&[(1, 10), (3, 30), (4, 40)], &wanted)
+} for [0, 1, 3, 5]);

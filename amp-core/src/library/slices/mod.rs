@@ -26,7 +26,7 @@ pub mod siblings {
     pub use super::ascii::ByteSliceMethods as _;
     pub use super::chunks::{ChunkMethods as _, ChunksExactMutMethods as _, RChunksExactMethods as _};
     pub use super::chunks::{RChunksExactMutMethods as _, SliceIterMethods as _, SliceIterMutMethods as _};
-    pub use super::searching::SearchMethods as _;
+    pub use super::searching::{KeySearchMethods as _, SearchMethods as _};
     pub use super::selection::SelectMethods as _;
     pub use super::sorting::SortMethods as _;
     pub use super::splits::{
@@ -282,3 +282,17 @@ impl<T: PartialEq> PartialEq for [T] {
         self.len() == other.len() && (0..self.len()).all(|k| *element(self, k) == *element(other, k))
     }
 }
+
+macro_rules! empty_by_default {
+    ($($ty:ty),*) => {$(
+        #[library]
+        impl<T> Default for $ty {
+            fn default() -> Self {
+                let none: [T; 0] = [];
+                same(subslice(&none, 0, 0))
+            }
+        }
+    )*};
+}
+
+empty_by_default!(&[T], &mut [T]);

@@ -69,13 +69,6 @@ impl<T> [T] {
         }
     }
 
-    fn binary_search_by_key<'a, B: Ord, F: FnMut(&'a T) -> B>(&'a self, wanted: &B, mut key: F) -> Result<usize, usize>
-    where
-        T: 'a,
-    {
-        self.binary_search_by(|item| <B as Ord>::cmp(&key(same(item)), wanted))
-    }
-
     fn partition_point<P: FnMut(&T) -> bool>(&self, mut holds: P) -> usize {
         let (Ok(point) | Err(point)) =
             self.binary_search_by(|item| if holds(item) { Ordering::Less } else { Ordering::Greater });
@@ -92,15 +85,20 @@ impl<T> [T] {
     fn is_sorted_by<F: FnMut(&T, &T) -> bool>(&self, mut is_in_order: F) -> bool {
         (1..self.len()).all(|k| is_in_order(element(self, minus(k, 1)), element(self, k)))
     }
+}
 
-    fn is_sorted_by_key<'a, F: FnMut(&'a T) -> K, K: PartialOrd>(&'a self, mut key: F) -> bool
-    where
-        T: 'a,
-    {
-        let [first, rest @ ..] = self else { return true };
-        let mut previous = key(first);
+// A key may borrow from its element. With a lifetime parameter for that, generic callers would need `T: 'static`.
+#[library(KeySearchMethods)]
+impl<S: SharedSlice> S {
+    fn binary_search_by_key<B: Ord, F: FnMut(S::Borrowed) -> B>(self, wanted: &B, mut key: F) -> Result<usize, usize> {
+        same::<_, &[S::Element]>(self).binary_search_by(|item| <B as Ord>::cmp(&key(same(item)), wanted))
+    }
+
+    fn is_sorted_by_key<F: FnMut(S::Borrowed) -> K, K: PartialOrd>(self, mut key: F) -> bool {
+        let [first, rest @ ..] = same::<_, &[S::Element]>(self) else { return true };
+        let mut previous = key(same(first));
         for item in rest {
-            let next = key(item);
+            let next = key(same(item));
             if !(previous <= next) {
                 return false;
             }
@@ -108,6 +106,18 @@ impl<T> [T] {
         }
         true
     }
+}
+
+/// A `&[T]`.
+pub trait SharedSlice {
+    type Element;
+    /// A `&T` that lives as long.
+    type Borrowed;
+}
+
+impl<'a, T> SharedSlice for &'a [T] {
+    type Element = T;
+    type Borrowed = &'a T;
 }
 
 /// What a slice can start or end with. std's trait for this is unstable.
