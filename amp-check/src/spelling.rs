@@ -112,9 +112,12 @@ impl Callee {
             (_, None) if last == "unreachable_unchecked" => Self::Unreachable,
             (Some(parent), None) if is_std_function(&callee.path) => Self::Std(parent.clone(), last.clone()),
             _ if is_capitalised(last) => Self::Constructor,
-            // `half` spells its `f16` as a primitive.
+            // `half` spells its types as primitives.
             (Some(parent), qself)
-                if qself.is_some() || is_capitalised(parent) || is_primitive(parent) || parent == "f16" =>
+                if qself.is_some()
+                    || is_capitalised(parent)
+                    || is_primitive(parent)
+                    || is_among(parent, &["f16", "bf16"]) =>
             {
                 Self::Associated(Some(parent.clone()))
             }

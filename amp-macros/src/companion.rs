@@ -71,8 +71,12 @@ pub fn stand_in(arity: usize) -> Ident {
 
 /// The library's companion for a function that is named as one of glam's. Its sibling checks that it is glam's.
 fn of_glam(written: &Ident) -> Option<TokenStream> {
-    let is_glam = cfg!(feature = "glam") && is_among(written, &["vec2", "vec3", "vec4", "quat", "mat3", "mat4"]);
-    let name = is_glam.then(|| format_ident!("{}", written.to_string()))?;
+    const LANES: [&str; 12] = ["", "b", "i8", "u8", "i16", "u16", "i", "u", "i64", "u64", "isize", "usize"];
+    const OTHERS: [&str; 8] = ["vec3a", "bvec3a", "bvec4a", "quat", "mat2", "mat3", "mat3a", "mat4"];
+    let text = written.to_string();
+    let is_vector = matches!(text.split_once("vec"), Some((lane, "2" | "3" | "4")) if LANES.contains(&lane));
+    let is_glam = cfg!(feature = "glam") && (is_vector || is_among(written, &OTHERS));
+    let name = is_glam.then(|| format_ident!("{text}"))?;
     Some(quote!(glam_functions::#name))
 }
 

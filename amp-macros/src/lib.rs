@@ -14,6 +14,8 @@ mod mutation;
 mod native;
 mod nested;
 mod std_traits;
+#[cfg(feature = "glam")]
+mod swizzles;
 mod tokens;
 
 use proc_macro::TokenStream;
@@ -58,4 +60,12 @@ pub fn unmarked_trait(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn library(trait_name: TokenStream, item: TokenStream) -> TokenStream {
     items::library::expand(trait_name.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Declares the traits that hold the siblings of glam's swizzles.
+#[cfg(feature = "glam")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn swizzles(_: TokenStream) -> TokenStream {
+    swizzles::traits().into()
 }

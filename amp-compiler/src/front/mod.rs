@@ -24,6 +24,7 @@
 //! | `tile` | the thread's index, tile memory and barriers |
 //! | `implicit` | the calls that rustc inserts: `deref`, `drop` and `clone` |
 //! | `numbers` | operators and casts on numbers of any width, for which `u128` calls the library |
+//! | `lanes` | the same on each lane of a vector |
 //! | `patterns` | tests a place against a pattern, and finds its names |
 //! | `calls` | the call stack, intrinsics, messages, and the functions that are not inlined |
 //! | `eval` | walks the tree |
@@ -38,6 +39,7 @@ mod frame;
 mod function;
 mod implicit;
 mod inputs;
+mod lanes;
 mod numbers;
 mod patterns;
 mod scopes;

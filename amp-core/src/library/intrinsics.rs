@@ -21,7 +21,7 @@ pub(super) use intrinsics;
 
 intrinsics! {
     Same fn same[A, B](A) -> B;
-    // `value as B`, where both are numbers.
+    // `value as B`, where both are numbers. To make a vector, it casts each lane of a record, or repeats a number.
     cast_to(cast_target::<B>()) fn cast[A, B](A) -> B;
     IsHost fn is_host[]() -> bool;
     IsFolded fn is_folded[T](T) -> bool;
@@ -69,7 +69,8 @@ pub fn broken_promise() {
     require(false, "`unreachable_unchecked` was reached");
 }
 
-/// The number that a generic type has turned out to be.
+/// The number or the vector that a generic type has turned out to be.
 fn cast_target<T>() -> &'static Type {
-    super::primitive_type::<T>().expect("the library casts only to numbers")
+    let vector = || super::ecosystem::vector_with_id(amp_syntax::id_of::<T>());
+    super::primitive_type::<T>().or_else(vector).expect("the library casts only to numbers and vectors")
 }

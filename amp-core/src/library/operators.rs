@@ -11,12 +11,21 @@ use super::cloned_by_copy;
 use super::intrinsics::{cast, clone_elements};
 use super::math::Remainder;
 use super::mirrors::*;
-use crate::data::Primitive;
 use crate::twin::{any, reflector};
 
-/// A scalar, or a reference to one.
+/// A scalar or a vector, or a reference to one.
 pub trait Operand {
     type Number;
+    /// If it is a vector, this gives the fact for an operator, from whether that is `%`.
+    const LANEWISE: Option<fn(bool) -> Fact> = None;
+}
+
+/// A scalar or a vector: its `Clone` is a copy, and its `Default` is zeros.
+pub trait Simple: Copy {}
+
+/// The fact for an operator if either operand is a vector.
+fn lanewise<L: Operand, R: Operand>(is_remainder: bool) -> Option<Fact> {
+    Some(const { if L::LANEWISE.is_some() { L::LANEWISE } else { R::LANEWISE } }?(is_remainder))
 }
 
 macro_rules! operands {
@@ -28,6 +37,8 @@ macro_rules! operands {
         impl Operand for &$ty {
             type Number = $ty;
         }
+
+        impl Simple for $ty {}
 
         built_in!(impl[] PartialEqMirror for $ty);
 
@@ -44,13 +55,13 @@ macro_rules! built_in {
         #[diagnostic::do_not_recommend]
         impl<$($parameters)*> $mirror$(<$right>)? for $ty {
             fn fact() -> Fact {
-                $(if let Some(callee) = $fact { return Fact::Callee(callee); })?
+                $(if let Some(fact) = $fact { return fact; })?
                 Fact::ThroughTrait
             }
         }
     };
     ($($operator:ident $mirror:ident),*) => {$(
-        built_in!(impl[L: Operand + ops::$operator<R>, R: Operand] $mirror<R> for L);
+        built_in!(impl[L: Operand + ops::$operator<R>, R: Operand] $mirror<R> for L, unless lanewise::<L, R>(false));
     )*};
 }
 
@@ -60,10 +71,14 @@ built_in!(Mul MulMirror, MulAssign MulAssignMirror, Div DivMirror, DivAssign Div
 built_in!(BitAnd BitAndMirror, BitAndAssign BitAndAssignMirror, BitOr BitOrMirror, BitOrAssign BitOrAssignMirror);
 built_in!(BitXor BitXorMirror, BitXorAssign BitXorAssignMirror);
 built_in!(Shl ShlMirror, ShlAssign ShlAssignMirror, Shr ShrMirror, ShrAssign ShrAssignMirror);
-built_in!(impl[L: Operand + ops::Neg] NegMirror for L);
-built_in!(impl[L: Operand + ops::Not] NotMirror for L);
-built_in!(impl[L: Operand + ops::Rem<R>, R: Operand] RemMirror<R> for L, unless float_remainder::<L::Number>(false));
-built_in!(impl[L: Operand + ops::RemAssign<R>, R: Operand] RemAssignMirror<R> for L, unless float_remainder::<L>(true));
+built_in!(impl[L: Operand + ops::Neg] NegMirror for L, unless lanewise::<L, L>(false));
+built_in!(impl[L: Operand + ops::Not] NotMirror for L, unless lanewise::<L, L>(false));
+built_in!(impl[L: Operand + ops::Rem<R>, R: Operand] RemMirror<R> for L, unless remainder::<L, R>(false));
+built_in!(impl[L: Operand + ops::RemAssign<R>, R: Operand] RemAssignMirror<R> for L, unless remainder::<L, R>(true));
+
+fn remainder<L: Operand, R: Operand>(is_assignment: bool) -> Option<Fact> {
+    lanewise::<L, R>(true).or(float_remainder::<L::Number>(is_assignment).map(Fact::Callee))
+}
 
 /// The function for `%` or `%=` on a `T`, if that is a float. WGSL's `%` rounds differently from Rust's.
 pub fn float_remainder<T>(is_assignment: bool) -> Option<Reflector> {
@@ -110,7 +125,7 @@ compared_as! {
 
 cloned_by_copy!([]());
 cloned_by_copy!([T] PhantomData<T>);
-cloned_by_copy!([T: Primitive] T);
+cloned_by_copy!([T: Simple] T);
 
 #[library]
 impl Default for () {
@@ -125,7 +140,7 @@ impl<T> Default for PhantomData<T> {
 }
 
 #[library]
-impl<T: Primitive + StdDefault> Default for T {
+impl<T: Simple + StdDefault> Default for T {
     fn default() -> Self {
         cast(0u8)
     }

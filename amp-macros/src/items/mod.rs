@@ -13,7 +13,7 @@ pub mod overload;
 mod parameter_types;
 mod rewrite;
 mod sibling;
-mod signature;
+pub mod signature;
 mod stub;
 mod trait_definition;
 pub mod trait_impl;

@@ -105,6 +105,8 @@ pub enum Fact {
     Plain,
     /// An operator reaches scalars through its trait, so `+=` evaluates its left side first.
     ThroughTrait,
+    /// An operator applies to each lane of a vector. The function, if there is one, stands for it there.
+    Lanewise(Option<Reflector>),
     /// The type of a literal or of a cast.
     Scalar(Scalar),
     /// The same, if that is `u128` or `i128`.
@@ -209,6 +211,8 @@ pub enum Intrinsic {
     Cast(Scalar),
     /// The argument, cast by `as` to this type. A pair of `u64`s gives the low half and the high one.
     Widen(Wide),
+    /// A vector of this type, with each lane cast from that of a record, or all from one scalar.
+    CastLanes(TypeId),
     /// A comparison of two scalars, behind any references.
     Compare(BinaryOp),
     /// `+`, `-` or `*` on two integers, with no check: not even that a `usize` stays within 32 bits.

@@ -2,7 +2,7 @@
 
 #![allow(unpredictable_function_pointer_comparisons, reason = "two addresses for one function only cost sharing")]
 
-use super::{Intrinsic, Kind, Reflector, Role, Type};
+use super::{Intrinsic, Kind, Reflector, Role, Type, TypeId};
 use crate::scalar::Scalar;
 
 /// One of the two integer types of 128 bits.
@@ -37,8 +37,8 @@ impl Type {
 }
 
 impl Intrinsic {
-    /// The cast to a number, a `bool` or a `char`.
-    pub fn cast_to(ty: &Type) -> Self {
-        ty.as_number(Self::Cast, Self::Widen)
+    /// The cast to a number, a `bool`, a `char` or a vector.
+    pub fn cast_to(ty: &'static Type) -> Self {
+        if ty.shape.is_some() { Self::CastLanes(TypeId(ty)) } else { ty.as_number(Self::Cast, Self::Widen) }
     }
 }

@@ -1,7 +1,7 @@
 //! glam's vectors, matrices and quaternion.
 
 use amp::prelude::*;
-use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4, mat3, quat, vec2, vec3};
+use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec3A, Vec4, mat3, quat, vec2, vec3};
 
 use super::approximate::samples;
 use crate::harness::{assert_says, on_each, pairs};
@@ -66,6 +66,18 @@ macro_rules! vectors {
                 )
             } for edges());
 
+            same!(masks_select((a, b): ($ty, $ty)) -> ([$ty; 2], [u32; 4], [usize; 2], [bool; 2]) {
+                let mut mask = a.cmplt(b) | !a.is_finite_mask();
+                mask ^= b.cmpge($ty::ONE) & a.cmpne(b);
+                mask.set(1, mask.test(0));
+                (
+                    [$ty::select(mask, a, b), mask.into()],
+                    [mask.bitmask(), a.is_nan_mask().bitmask(), a.cmpeq(b).bitmask(), (a.signum() * 0.0 - 1.0).cmple(b).bitmask()],
+                    [a.min_position(), a.max_position()],
+                    [mask.any(), mask.all() || mask == a.cmpgt(b)],
+                )
+            } for edges());
+
             near!(geometry((a, b): ($ty, $ty)) -> ([$ty; 7], [$ty; 3], [f32; 2], bool, Option<$ty>) {
                 let (unit, normal) = (a.normalize(), b.normalize_or_zero());
                 (
@@ -77,12 +89,16 @@ macro_rules! vectors {
                 )
             } for inputs(), exact if || rounds_exactly(false));
 
-            near!(elementary_functions((a, _): ($ty, $ty)) -> [$ty; 5] {
-                [a.exp(), a.abs().ln(), a.sin(), a.cos(), a.abs().powf(2.2)]
+            near!(elementary_functions((a, _): ($ty, $ty)) -> [$ty; 8] {
+                [a.exp2(), a.abs().log2(), a.sin_cos().1.mul_add(a, a), a.exp(), a.abs().ln(), a.sin(), a.cos(), a.abs().powf(2.2)]
             } for inputs());
 
-            near!(steps_and_ramps((a, b): ($ty, $ty)) -> [$ty; 4] {
-                [a.step(b), a.smoothstep(b - 1.0, b + 2.0), a.rem_euclid(b), a.move_towards(b, 3.0)]
+            near!(steps_and_ramps((a, b): ($ty, $ty)) -> [$ty; 11] {
+                [
+                    a.step(b), a.smoothstep(b - 1.0, b + 2.0), a.rem_euclid(b), a.move_towards(b, 3.0), a % b, 7.0 % b,
+                    a.div_euclid(b), a.clamp_length_min(4.0), a.reject_from_normalized(b), a.lerp_monotonic(b, 0.3),
+                    a.normalize_and_length().0,
+                ]
             } for inputs(), exact if || rounds_exactly(false));
 
             same!(iterators_sum_them((a, b): ($ty, $ty)) -> [$ty; 2] {
@@ -103,6 +119,7 @@ macro_rules! vectors {
 vectors! {
     of_vec2: Vec2, 2;
     of_vec3: Vec3, 3;
+    of_vec3a: Vec3A, 3;
     of_vec4: Vec4, 4;
 }
 

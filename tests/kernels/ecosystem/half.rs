@@ -1,9 +1,9 @@
-//! `half::f16`.
+//! `half::f16` and `bf16`.
 
 use std::cmp::Ordering;
 
 use amp::prelude::*;
-use half::f16;
+use half::{bf16, f16};
 
 use crate::harness::{on_each, pairs, random};
 
@@ -48,3 +48,27 @@ fn neighbours_are_written_by_different_threads() {
         Ok(())
     });
 }
+
+/// No result of these is subnormal, which a device need not keep.
+fn brain_operands() -> Vec<(bf16, bf16)> {
+    let edges = [0, 0x3f80, 0x3f81, 0x4040, 0x7f80, 0x7fc0, 0x7f81];
+    let edges: Vec<_> = edges.iter().flat_map(|bits| [*bits, bits | 0x8000]).map(bf16::from_bits).collect();
+    let ordinary = |word: u32| bf16::from_bits((word as u16 & 0x8fff) + 0x3800);
+    pairs(&edges, &edges)
+        .into_iter()
+        .chain(random(5).take(20_000).map(|it| (ordinary(it), ordinary(it >> 16))))
+        .collect()
+}
+
+same!(bf16_converts_and_compares(word: u32) -> (u16, u32, [bool; 6], Option<Ordering>, [u16; 3]) {
+    let (a, b) = (bf16::from_bits((word >> 16) as u16), bf16::from_bits(word as u16));
+    let tests = [a.is_nan(), a.is_finite(), a.is_normal(), a == b, a == -a, a <= b];
+    let chosen = [a.min(b).to_bits(), a.max(b).to_bits(), a.signum().to_bits()];
+    (bf16::from_f32(f32::from_bits(word)).to_bits(), f32::from(a).to_bits(), tests, a.partial_cmp(&b), chosen)
+} for (0..1u32 << 16).flat_map(|high| [1, 0x7fff, 0x8000, 0x8001].map(|low| high << 16 | low)).step_by(3).collect::<Vec<_>>());
+
+same!(bf16_arithmetic_is_exact((a, b): (bf16, bf16)) -> [bf16; 6] {
+    let mut c = a;
+    c -= bf16::from(3u8);
+    [a + b, a - b, &a * b, a / b, a % b, c]
+} for brain_operands());

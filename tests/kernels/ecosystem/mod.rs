@@ -10,6 +10,8 @@ mod approximate;
 
 #[cfg(feature = "glam")]
 mod glam;
+#[cfg(feature = "glam")]
+mod glam_lanes;
 #[cfg(feature = "half")]
 mod half;
 #[cfg(feature = "libm")]

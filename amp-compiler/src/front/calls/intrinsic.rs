@@ -3,9 +3,9 @@
 use amp_syntax::{AtomicOp, Intrinsic, Kind, Scalar};
 
 use crate::front::implicit::{Caller, clone_elements, clone_place, deref};
-use crate::front::numbers;
 use crate::front::tile::Tile;
 use crate::front::values::{Flow, HasValues, Origin, Place, Values, column};
+use crate::front::{lanes, numbers};
 use crate::ir::{Collective, Expr, Pointer, Statement, Value};
 
 /// Compiles any intrinsic but those that [`in_tile`] takes.
@@ -58,6 +58,7 @@ pub fn call(cx: &mut impl Caller, intrinsic: Intrinsic, arguments: &[Place]) -> 
             let closure = values.peel(first, 0);
             cx.choose(&closure, &mut clone_place)
         }
+        Intrinsic::CastLanes(to) => lanes::load(cx, first).and_then(|from| lanes::cast(cx.ir(), &from, to.0)),
         Intrinsic::CloneElements => clone_elements(cx, first, &arguments[1]),
 
         _ => numbers::intrinsic(cx, intrinsic, arguments).map(Place::from),

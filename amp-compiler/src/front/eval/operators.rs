@@ -7,6 +7,7 @@ use super::{Evaluator, Node};
 use crate::front::builder::Emitter;
 use crate::front::builder::arithmetic::{self, Arithmetic};
 use crate::front::implicit::{Caller, writable};
+use crate::front::lanes;
 use crate::front::numbers::{self, Number};
 use crate::front::values::{Flow, Place};
 use crate::ir::Op;
@@ -18,10 +19,20 @@ impl Evaluator {
         if let Fact::Callee(callee) = *self.fact(fact) {
             return self.call(callee, vec![operand]);
         }
+        if let Fact::Lanewise(_) = self.fact(fact) {
+            let rules = self.arithmetic();
+            return lanes::load(self, operand).and_then(|operand| lanes::unary(self.ir(), rules, op, &operand));
+        }
         numbers::load(self, operand).and_then(|it| numbers::unary(self, self.arithmetic(), op, it)).map(Place::from)
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, a: Node, b: Node, fact: FactId, line: Line) -> Flow {
+        if let Fact::Lanewise(function) = *self.fact(fact) {
+            let mut load = |operand| self.place(operand, false).and_then(|place| lanes::load(self, place));
+            let (a, b) = (load(a)?, load(b)?);
+            self.at(line);
+            return lanes::binary(self, self.arithmetic(), (op, function), [&a, &b]);
+        }
         let (Fact::Callee(callee) | Fact::ScalarCallee(callee)) = *self.fact(fact) else {
             return self.on_numbers(op, a, b, line).map(Place::from);
         };
@@ -77,6 +88,11 @@ impl Evaluator {
         self.at(line);
         if let Fact::Callee(callee) | Fact::ScalarCallee(callee) = *self.fact(fact) {
             return self.call(callee, vec![target.reference(), value]);
+        }
+        if let Fact::Lanewise(function) = *self.fact(fact) {
+            let (old, value) = (lanes::load(self, target.clone())?, lanes::load(self, value)?);
+            let new = lanes::binary(self, self.arithmetic(), (op, function), [&old, &value])?;
+            return self.values.store(&target, new).map(|()| Place::UNIT);
         }
         let old = numbers::load(self, target.clone())?;
         let new = numbers::load(self, value).and_then(|it| numbers::binary(self, self.arithmetic(), op, old, it))?;

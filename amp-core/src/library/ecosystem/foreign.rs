@@ -8,7 +8,7 @@ macro_rules! stands_for {
             use $crate::data::Data;
             use $crate::twin::{Marked, marked};
 
-            assert!(size_of::<$ty>() == size_of::<$stand_in>());
+            assert!(size_of::<$ty>() >= size_of::<$stand_in>());
 
             // SAFETY: the type's crate promises this layout, and casts to it itself.
             unsafe impl Data for $ty {
@@ -17,8 +17,6 @@ macro_rules! stands_for {
 
             marked!([] $ty = <$stand_in>::shape());
         };
-
-        $crate::library::cloned_by_copy!([] $ty);
     )*};
 }
 

@@ -22,7 +22,16 @@ pub mod siblings {
     #[cfg(feature = "glam")]
     pub use super::glam::siblings::*;
     #[cfg(feature = "half")]
-    pub use super::half::F16Methods as _;
+    pub use super::half::{Bf16Conversions as _, Bf16Methods as _, F16Conversions as _, F16Methods as _};
     #[cfg(feature = "num-complex")]
     pub use super::num_complex::{ComplexFloatMethods as _, ComplexMethods as _, ComplexSignedMethods as _};
+}
+
+/// The layout of a vector or a matrix that `cast` can make.
+#[cfg(feature = "glam")]
+pub use self::glam::with_id as vector_with_id;
+
+#[cfg(not(feature = "glam"))]
+pub fn vector_with_id(_: std::any::TypeId) -> Option<&'static amp_syntax::Type> {
+    None
 }

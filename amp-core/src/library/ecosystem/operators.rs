@@ -50,11 +50,14 @@ macro_rules! operators {
 }
 
 operators! {
+    #[cfg(any(feature = "half", feature = "num-complex"))]
     add + AddMirror AddAssignMirror AddAssign;
+    #[cfg(any(feature = "half", feature = "num-complex"))]
     sub - SubMirror SubAssignMirror SubAssign;
     mul * MulMirror MulAssignMirror MulAssign;
+    #[cfg(any(feature = "half", feature = "num-complex"))]
     div / DivMirror DivAssignMirror DivAssign;
-    #[cfg(any(feature = "glam", feature = "half"))]
+    #[cfg(feature = "half")]
     rem % RemMirror RemAssignMirror RemAssign;
 }
 

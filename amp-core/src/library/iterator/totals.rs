@@ -30,8 +30,8 @@ pub trait ProductMirror<A = Self>: StdProduct<A> {
 #[library]
 impl<T: Operand<Number = T> + StdSum<A> + Add<A, Output = T>, A: Operand> Sum<A> for T {
     fn sum<I: Iterator<Item = A>>(items: I) -> T {
-        // Adding anything to -0.0 leaves it as it is, which is not so for 0.0.
-        items.fold(cast(-0.0f32), |sum: T, item| sum + item)
+        // Adding anything to -0.0 leaves it as it is, which is not so for 0.0. But glam starts from that.
+        items.fold(cast(const { if T::LANEWISE.is_some() { 0.0 } else { -0.0f32 } }), |sum: T, item| sum + item)
     }
 }
 

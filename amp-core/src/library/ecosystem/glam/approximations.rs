@@ -4,8 +4,8 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::Vec4;
 
+use super::floats::whole;
 use super::host::{IS_SCALAR, multiply_add};
-use super::vector::Vector;
 
 /// `acos(x) / sqrt(1 - x)` on `0..=1`, from the highest power down.
 #[expect(clippy::approx_constant, reason = "the last is one step below `FRAC_PI_2`")]
@@ -38,7 +38,7 @@ pub fn sine(angle: f32) -> f32 {
     if IS_SCALAR {
         return angle.sin();
     }
-    let turns = Vec4::whole((angle * TURNS_PER_RADIAN).round_ties_even());
+    let turns = whole::<Vec4>((angle * TURNS_PER_RADIAN).round_ties_even());
     let within_half = multiply_add(-TAU, turns, angle);
     let x = if within_half.abs() > FRAC_PI_2 { PI.copysign(within_half) - within_half } else { within_half };
     (1..6).fold(SINE[0], |sum, k| multiply_add(sum, x * x, SINE[k])) * x

@@ -1,174 +1,105 @@
-//! What glam's types are made of, and the operators that treat each `f32` in them alike.
+//! Takes any of glam's types apart, and puts it together.
+//!
+//! The compiler finds a numbered field by its position, in any record. So each is read as a tuple of four, of which only
+//! the first [`Lanes::LANES`] are there. And `cast` makes one from such a tuple, from another, or from a scalar.
 
-use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+use crate::data::Primitive;
+use crate::library::intrinsics::{cast, same};
 
-use crate::library::ecosystem::operators::Argument;
-use crate::library::intrinsics::same;
-
-#[library(foreign)]
-#[derive(Clone, Copy)]
-struct Vec2 {
-    pub x: f32,
-    pub y: f32,
-}
-
-#[library(foreign)]
-#[derive(Clone, Copy)]
-struct Vec3 {
-    pub x: f32,
-    pub y: f32,
-    pub z: f32,
-}
-
-/// The fields that a SIMD register has through `Deref`.
-#[library]
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Xyzw {
-    pub x: f32,
-    pub y: f32,
-    pub z: f32,
-    pub w: f32,
-}
-
-stands_for!(Xyzw => Vec4, Quat);
-
-#[library(foreign)]
-#[derive(Clone, Copy)]
-struct Mat3 {
-    pub x_axis: Vec3,
-    pub y_axis: Vec3,
-    pub z_axis: Vec3,
-}
-
-#[library(foreign)]
-#[derive(Clone, Copy)]
-struct Mat4 {
-    pub x_axis: Vec4,
-    pub y_axis: Vec4,
-    pub z_axis: Vec4,
-    pub w_axis: Vec4,
-}
-
-#[library]
+/// A vector, a mask, or a matrix, whose lanes are its columns. A scalar has one lane.
 pub trait Lanes: Copy {
-    fn filled(value: f32) -> Self;
-
-    fn lanewise<F: FnMut(f32, f32) -> f32>(a: Self, b: Self, combine: F) -> Self;
-
-    fn every_lane<F: Fn(f32, f32) -> bool>(a: Self, b: Self, test: F) -> bool;
+    type Lane: Copy;
+    const LANES: usize;
 }
 
-macro_rules! lanes {
-    ($ty:ty = $default:ident, $record:ident { $($lane:ident)* }) => {
-        #[library]
-        impl Lanes for $ty {
-            fn filled(value: f32) -> Self {
-                same($record { $($lane: value),* })
-            }
-
-            fn lanewise<F: FnMut(f32, f32) -> f32>(a: Self, b: Self, mut combine: F) -> Self {
-                same($record { $($lane: combine(a.$lane, b.$lane)),* })
-            }
-
-            fn every_lane<F: Fn(f32, f32) -> bool>(a: Self, b: Self, test: F) -> bool {
-                $(test(a.$lane, b.$lane))&*
-            }
-        }
-
-        lanes!($ty = $default);
-    };
-    ($ty:ident = $default:ident, [$column:ident; $($axis:ident)*]) => {
-        #[library]
-        impl Lanes for $ty {
-            fn filled(value: f32) -> Self {
-                $ty { $($axis: $column::filled(value)),* }
-            }
-
-            fn lanewise<F: FnMut(f32, f32) -> f32>(a: Self, b: Self, mut combine: F) -> Self {
-                $ty { $($axis: $column::lanewise(a.$axis, b.$axis, &mut combine)),* }
-            }
-
-            fn every_lane<F: Fn(f32, f32) -> bool>(a: Self, b: Self, test: F) -> bool {
-                $($column::every_lane(a.$axis, b.$axis, &test))&*
-            }
-        }
-
-        lanes!($ty = $default);
-    };
-    ($ty:ty = $default:ident) => {
-        #[library]
-        impl Default for $ty {
-            fn default() -> Self {
-                <$ty>::$default
-            }
-        }
-
-        #[library]
-        impl PartialEq for $ty {
-            fn eq(&self, other: &Self) -> bool {
-                Self::every_lane(*self, *other, |a, b| a == b)
-            }
-        }
-
-        #[library]
-        impl Neg for $ty {
-            fn neg(self) -> Self {
-                Self::lanewise(self, self, |lane, _| -lane)
-            }
-        }
-    };
+impl<T: Primitive> Lanes for T {
+    type Lane = T;
+    const LANES: usize = 1;
 }
 
-lanes!(Vec2 = ZERO, Vec2 { x y });
-lanes!(Vec3 = ZERO, Vec3 { x y z });
-lanes!(Vec4 = ZERO, Xyzw { x y z w });
-lanes!(Quat = IDENTITY, Xyzw { x y z w });
-lanes!(Mat3 = IDENTITY, [Vec3; x_axis y_axis z_axis]);
-lanes!(Mat4 = IDENTITY, [Vec4; x_axis y_axis z_axis w_axis]);
+type Four<V> = (<V as Lanes>::Lane, <V as Lanes>::Lane, <V as Lanes>::Lane, <V as Lanes>::Lane);
 
-#[library]
-impl<V: Lanes> Argument<V> for f32 {
-    fn value(argument: f32) -> V {
-        V::filled(argument)
-    }
-}
-
-#[library]
-impl<'a, V: Lanes> Argument<V> for &'a f32 {
-    fn value(argument: &'a f32) -> V {
-        V::filled(*argument)
-    }
-}
-
-macro_rules! lanewise_traits {
-    ($($name:ident $symbol:tt),*) => {$(
+macro_rules! indexing {
+    ($($name:ident $($mutable:ident)?),*) => {$(
         #[library]
-        pub trait $name: Lanes {
-            fn apply<L: Argument<Self>, R: Argument<Self>>(left: L, right: R) -> Self {
-                Self::lanewise(L::value(left), R::value(right), |a, b| a $symbol b)
-            }
-
-            fn assign<R: Argument<Self>>(place: &mut Self, right: R) {
-                *place = Self::lanewise(*place, R::value(right), |a, b| a $symbol b);
+        pub fn $name<V: Lanes>(whole: &$($mutable)? V, index: usize) -> &$($mutable)? V::Lane {
+            let lanes: &$($mutable)? Four<V> = same(whole);
+            match index {
+                0 => &$($mutable)? lanes.0,
+                1 => &$($mutable)? lanes.1,
+                2 if V::LANES > 2 => &$($mutable)? lanes.2,
+                3 if V::LANES > 3 => &$($mutable)? lanes.3,
+                _ => panic!("index out of bounds"),
             }
         }
-
-        impl<V: Lanes> $name for V {}
     )*};
 }
 
-lanewise_traits!(Sums +, Differences -, Products *, Quotients /, Remainders %);
+indexing!(lane_ref, lane_mut mut);
 
-/// Every form of these operators, between a type and itself or an `f32`.
+#[library]
+pub fn lane<V: Lanes>(whole: V, index: usize) -> V::Lane {
+    if V::LANES == 1 { same(whole) } else { *lane_ref(&whole, index) }
+}
+
+#[library]
+pub fn generate<V: Lanes, F: FnMut(usize) -> V::Lane>(mut make: F) -> V {
+    let (x, y) = (make(0), make(1));
+    cast((x, y, if V::LANES > 2 { make(2) } else { x }, if V::LANES > 3 { make(3) } else { x }))
+}
+
+#[library]
+pub fn zip<A: Lanes, B: Lanes, V: Lanes, F: FnMut(A::Lane, B::Lane) -> V::Lane>(a: A, b: B, mut combine: F) -> V {
+    let (a, b): (Four<A>, Four<B>) = (same(a), same(b));
+    let (x, y) = (combine(a.0, b.0), combine(a.1, b.1));
+    let z = if V::LANES > 2 { combine(a.2, b.2) } else { x };
+    cast((x, y, z, if V::LANES > 3 { combine(a.3, b.3) } else { x }))
+}
+
+/// Combines what `term` gives for each lane's index, from the first on.
+#[library]
+pub fn fold<V: Lanes, T, G: Fn(usize) -> T, F: Fn(T, T) -> T>(_: V, term: G, combine: F) -> T {
+    let two = combine(term(0), term(1));
+    let three = if V::LANES > 2 { combine(two, term(2)) } else { two };
+    if V::LANES > 3 { combine(three, term(3)) } else { three }
+}
+
+#[library]
+pub fn every<V: Lanes, F: Fn(usize) -> bool>(whole: V, test: F) -> bool {
+    fold(whole, test, |a, b| a & b)
+}
+
+#[library]
+pub fn in_turn<V: Lanes, F: Fn(V::Lane, V::Lane) -> V::Lane>(whole: V, combine: F) -> V::Lane {
+    let lanes: Four<V> = same(whole);
+    let two = combine(lanes.0, lanes.1);
+    let three = if V::LANES > 2 { combine(two, lanes.2) } else { two };
+    if V::LANES > 3 { combine(three, lanes.3) } else { three }
+}
+
+/// As [`in_turn`], but of four lanes the last two are combined first.
+#[library]
+pub fn in_pairs<V: Lanes, F: Fn(V::Lane, V::Lane) -> V::Lane>(whole: V, combine: F) -> V::Lane {
+    let lanes: Four<V> = same(whole);
+    if V::LANES > 3 { combine(combine(lanes.0, lanes.1), combine(lanes.2, lanes.3)) } else { in_turn(whole, combine) }
+}
+
+/// Mirrors of operators that the compiler applies to each lane.
 macro_rules! lanewise {
-    ($($module:ident $how:ident),*: (f32, $ty:ty)) => {$(
-        forms!(one [] $module(f32, $ty) by $ty: $how);
-        forms!(references [] $module(f32, $ty) by $ty: $how);
+    ($ty:ty: $($mirror:ident$(<$right:ty>)?),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl $crate::library::$mirror$(<$right>)? for $ty {
+            fn fact() -> amp_syntax::Fact {
+                amp_syntax::Fact::Lanewise(None)
+            }
+        }
     )*};
-    ($($module:ident $how:ident),*: ($ty:ty, $right:ty)) => {$(
-        forms!(one [] $module($ty, $right) by $ty: $how);
-        forms!(references [] $module($ty, $right) by $ty: $how);
-        forms!(assignments [] $module($ty, $right) by $how);
+}
+
+/// Every form of such operators, with references and as assignments.
+macro_rules! lanewise_forms {
+    ($left:ty, $right:ty: $($mirror:ident $($assign:ident)?),*) => {$(
+        lanewise!($left: $mirror<$right>, $mirror<&$right> $(, $assign<$right>, $assign<&$right>)?);
+        lanewise!(&$left: $mirror<$right>, $mirror<&$right>);
     )*};
 }

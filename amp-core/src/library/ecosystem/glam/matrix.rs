@@ -1,102 +1,142 @@
-//! What `Mat3` and `Mat4` share: columns, rows and products.
+//! What all matrices share: columns, rows and products.
 
-use glam::{Mat3, Mat4, Vec3, Vec4};
+use glam::{Mat2, Mat3, Mat3A, Mat4, Vec2, Vec3, Vec3A, Vec4};
 
-use super::lanes::{Differences, Lanes, Products, Quotients, Sums};
-use crate::library::ecosystem::operators::{add, div, mul, sub};
+use super::floats::FloatVector;
+use super::lanes::{Lanes, every, fold, generate, lane, lane_mut, zip};
+use super::vector::Vector3;
+use crate::library::ecosystem::operators::mul;
+use crate::library::intrinsics::{array_from, cast, same};
 
-macro_rules! matrix {
-    ($basics:ident for $ty:ident of $n:literal $column:ident, $mul_vector:ident, $mul_matrix:ident:
-     $($position:tt $lane:ident $axis:ident),*) => {
-        #[library($basics)]
-        impl $ty {
-            fn from_cols($($axis: $column),*) -> $ty {
-                $ty { $($axis),* }
-            }
+pub trait Matrix: Lanes<Lane: FloatVector> {
+    type Array;
+    type Columns;
+}
 
-            fn from_cols_array(lanes: &[f32; $n * $n]) -> $ty {
-                let column = |first: usize| $column::new($(lanes[first + $position]),*);
-                $ty { $($axis: column($position * $n)),* }
-            }
+pub trait Matrix3: Matrix<Lane: Vector3> {}
 
-            fn from_cols_array_2d(columns: &[[f32; $n]; $n]) -> $ty {
-                $ty { $($axis: $column::from_array(columns[$position])),* }
-            }
+/// The matrix with this entry at each column and row.
+#[library]
+fn tabulate<M: Matrix, F: Fn(usize, usize) -> f32>(entry: F) -> M {
+    generate(|column| generate(|row| entry(column, row)))
+}
 
-            fn to_cols_array(&self) -> [f32; $n * $n] {
-                std::array::from_fn(|k| self.col(k / $n)[k % $n])
-            }
+#[library(MatrixMethods)]
+impl<M: Matrix> M {
+    fn from_cols_slice(entries: &[f32]) -> M {
+        tabulate(|column, row| entries[column * M::LANES + row])
+    }
 
-            fn to_cols_array_2d(&self) -> [[f32; $n]; $n] {
-                [$(self.$axis.to_array()),*]
-            }
+    fn from_cols_array(entries: &M::Array) -> M {
+        M::from_cols_slice(same(entries))
+    }
 
-            fn from_diagonal(diagonal: $column) -> $ty {
-                let mut matrix = $ty::ZERO;
-                $(matrix.$axis.$lane = diagonal.$lane;)*
-                matrix
-            }
+    fn from_cols_array_2d(columns: &M::Columns) -> M {
+        let columns: &[[f32; 0]] = same(columns);
+        tabulate(|column, row| columns[column][row])
+    }
 
-            fn col(&self, index: usize) -> $column {
-                match index {
-                    $($position => self.$axis,)*
-                    _ => panic!("index out of bounds"),
-                }
-            }
+    fn from_rows_array(entries: &M::Array) -> M {
+        M::from_cols_array(entries).transpose()
+    }
 
-            fn row(&self, index: usize) -> $column {
-                $column::new($(self.$axis[index]),*)
-            }
+    fn from_diagonal(diagonal: M::Lane) -> M {
+        tabulate(|column, row| if column == row { lane(diagonal, row) } else { 0.0 })
+    }
 
-            fn transpose(&self) -> $ty {
-                $ty { $($axis: self.row($position)),* }
-            }
+    // The compiler takes an array's length from its value, and not from its type.
+    fn to_cols_array(&self) -> M::Array {
+        let mut entry = |k: usize| lane(self.col(k / M::LANES), k % M::LANES);
+        same::<[f32; 0], _>(array_from(&mut entry, M::LANES * M::LANES))
+    }
 
-            fn $mul_vector(&self, vector: $column) -> $column {
-                *self * vector
-            }
+    fn to_cols_array_2d(&self) -> M::Columns {
+        same::<[f32; 0], _>(array_from(&mut |k: usize| self.col(k).to_array(), M::LANES))
+    }
 
-            fn $mul_matrix(&self, other: &$ty) -> $ty {
-                *self * *other
-            }
+    fn to_rows_array(&self) -> M::Array {
+        self.transpose().to_cols_array()
+    }
 
-            fn is_finite(&self) -> bool {
-                $(self.$axis.is_finite())&*
-            }
+    fn col(&self, index: usize) -> M::Lane {
+        lane(*self, index)
+    }
 
-            fn abs_diff_eq(&self, other: $ty, most: f32) -> bool {
-                $ty::every_lane(*self, other, |a, b| (a - b).abs() <= most)
-            }
-        }
+    fn col_mut(&mut self, index: usize) -> &mut M::Lane {
+        lane_mut(self, index)
+    }
 
+    fn row(&self, index: usize) -> M::Lane {
+        generate(|column| lane(self.col(column), index))
+    }
+
+    fn diagonal(&self) -> M::Lane {
+        generate(|k| lane(self.col(k), k))
+    }
+
+    fn transpose(&self) -> M {
+        generate(|k| self.row(k))
+    }
+
+    fn abs(&self) -> M {
+        generate(|k| self.col(k).abs())
+    }
+
+    fn mul_scalar(&self, factor: f32) -> M {
+        generate(|k| self.col(k) * factor)
+    }
+
+    fn div_scalar(&self, divisor: f32) -> M {
+        generate(|k| self.col(k) / divisor)
+    }
+
+    fn mul_diagonal_scale(&self, scale: M::Lane) -> M {
+        zip(*self, scale, |column, factor| column * factor)
+    }
+
+    fn is_finite(&self) -> bool {
+        every(*self, |k| self.col(k).is_finite())
+    }
+
+    fn is_nan(&self) -> bool {
+        !every(*self, |k| !self.col(k).is_nan())
+    }
+
+    fn abs_diff_eq(&self, other: M, most: f32) -> bool {
+        every(*self, |k| self.col(k).abs_diff_eq(other.col(k), most))
+    }
+}
+
+#[library]
+fn apply<M: Matrix>(matrix: M, vector: M::Lane) -> M::Lane {
+    fold(matrix, |k| lane(matrix, k) * lane(vector, k), |a, b| a + b)
+}
+
+macro_rules! products {
+    ($($ty:ident: $($vector:ident)*;)*) => {$(
         #[library]
         impl Mul for $ty {
             fn mul(self, other: $ty) -> $ty {
-                $ty { $($axis: self * other.$axis),* }
+                zip(other, other, |column, _| apply(self, column))
             }
         }
 
         derived!([] mul = ($ty, $ty));
-        derived!([] mul ($ty, $column));
-        lanewise!(add Sums, sub Differences: ($ty, $ty));
-        lanewise!(mul Products, div Quotients: ($ty, f32));
-        lanewise!(mul Products, div Quotients: (f32, $ty));
-    };
+
+        $(#[library]
+        impl Mul<$vector> for $ty {
+            fn mul(self, vector: $vector) -> $vector {
+                cast(apply(self, cast(vector)))
+            }
+        }
+
+        derived!([] mul ($ty, $vector));)*
+    )*};
 }
 
-matrix!(Mat3Basics for Mat3 of 3 Vec3, mul_vec3, mul_mat3: 0 x x_axis, 1 y y_axis, 2 z z_axis);
-matrix!(Mat4Basics for Mat4 of 4 Vec4, mul_vec4, mul_mat4: 0 x x_axis, 1 y y_axis, 2 z z_axis, 3 w w_axis);
-
-#[library]
-impl Mul<Vec3> for Mat3 {
-    fn mul(self, vector: Vec3) -> Vec3 {
-        self.x_axis * vector.x + self.y_axis * vector.y + self.z_axis * vector.z
-    }
-}
-
-#[library]
-impl Mul<Vec4> for Mat4 {
-    fn mul(self, vector: Vec4) -> Vec4 {
-        self.x_axis * vector.x + self.y_axis * vector.y + self.z_axis * vector.z + self.w_axis * vector.w
-    }
+products! {
+    Mat2: Vec2;
+    Mat3: Vec3 Vec3A;
+    Mat3A: Vec3 Vec3A;
+    Mat4: Vec4;
 }

@@ -1,17 +1,16 @@
 //! `Quat`.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3, Vec3A, Vec4};
 
 use super::approximations::{arc_cosine, sine};
 use super::host::{IS_SCALAR, multiply_add};
-use super::lanes::{Differences, Lanes, Products, Quotients, Sums};
-use crate::library::ecosystem::operators::{add, div, mul, sub};
-use crate::library::intrinsics::same;
+use super::lanes::zip;
+use crate::library::ecosystem::operators::mul;
+use crate::library::intrinsics::{cast, same};
 
-lanewise!(add Sums, sub Differences: (Quat, Quat));
-lanewise!(mul Products, div Quotients: (Quat, f32));
 derived!([] mul = (Quat, Quat));
 derived!([] mul (Quat, Vec3));
+derived!([] mul (Quat, Vec3A));
 
 conversions! {
     rotation: Quat => Vec4 = same(rotation);
@@ -30,12 +29,15 @@ impl Mul for Quat {
 #[library]
 impl Mul<Vec3> for Quat {
     fn mul(self, vector: Vec3) -> Vec3 {
-        let axis = self.xyz();
-        let w = self.w;
-        // Unlike `Vec3::cross`, this may be fused.
-        let minor = |a: usize, b: usize| multiply_add(-axis[b], vector[a], axis[a] * vector[b]);
-        let cross = Vec3::new(minor(1, 2), minor(2, 0), minor(0, 1));
-        vector * (w * w - axis.dot(axis)) + axis * (vector.dot(axis) * 2.0) + cross * (w * 2.0)
+        cast(self * cast::<_, Vec3A>(vector))
+    }
+}
+
+#[library]
+impl Mul<Vec3A> for Quat {
+    fn mul(self, vector: Vec3A) -> Vec3A {
+        let (axis, w): (Vec3A, f32) = (cast(self), self.w);
+        vector * (w * w - axis.dot(axis)) + axis * (vector.dot(axis) * 2.0) + axis.cross(vector) * (w * 2.0)
     }
 }
 
@@ -79,7 +81,7 @@ impl Quat {
         Quat::from_xyzw(0.0, 0.0, sin, cos)
     }
 
-    fn to_array(self) -> [f32; 4] {
+    fn to_array(&self) -> [f32; 4] {
         [self.x, self.y, self.z, self.w]
     }
 
@@ -127,6 +129,10 @@ impl Quat {
         self * vector
     }
 
+    fn mul_vec3a(self, vector: Vec3A) -> Vec3A {
+        self * vector
+    }
+
     fn mul_quat(self, other: Quat) -> Quat {
         self * other
     }
@@ -147,7 +153,7 @@ impl Quat {
         let angle = arc_cosine(cos.abs());
         let start = self * sine(angle * (1.0 - share));
         let weight = sine(angle * share);
-        let sum = Quat::lanewise(nearer, start, |end, start| multiply_add(end, weight, start));
+        let sum: Quat = zip(nearer, start, |end, start| multiply_add(end, weight, start));
         if IS_SCALAR { sum * (1.0 / sine(angle)) } else { sum / sine(angle) }
     }
 }

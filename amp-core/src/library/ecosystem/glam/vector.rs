@@ -1,281 +1,177 @@
-//! The methods that `Vec2`, `Vec3` and `Vec4` share, written once.
+//! The methods that vectors of floats and of integers share.
 
-use std::ops;
+use super::host::multiply_add;
+use super::lanes::{Lanes, fold, generate, in_pairs, lane, zip};
+use super::masks::{Mask, flag, is_set};
+use crate::library::intrinsics::{array_from, cast, same};
+use crate::library::{AddMirror, MulMirror, Number, SubMirror};
 
-use glam::{Vec2, Vec3, Vec4};
-
-use super::host::{IS_SCALAR, IS_SSE2, in_pairs, in_turn};
-use super::lanes::{Differences, Lanes, Products, Quotients, Remainders, Sums};
-use crate::library::ecosystem::operators::{add, div, mul, rem, sub};
-use crate::library::{AddMirror, DivMirror, MulMirror, SubMirror};
-
-/// These operators between two vectors, and between a vector and an `f32` on either side.
-macro_rules! operators {
-    ($ty:ty: $($operators:tt)*) => {
-        lanewise!($($operators)*: ($ty, $ty));
-        lanewise!($($operators)*: ($ty, f32));
-        lanewise!($($operators)*: (f32, $ty));
-    };
-}
-
-operators!(Vec2: add Sums, sub Differences, mul Products, div Quotients, rem Remainders);
-operators!(Vec3: add Sums, sub Differences, mul Products, div Quotients, rem Remainders);
-// `Vec4` has no `%`: glam floors its quotient on some hosts, and truncates it on others.
-operators!(Vec4: add Sums, sub Differences, mul Products, div Quotients);
-
-#[library]
 pub trait Vector:
-    Lanes
-    + AddMirror<Output = Self>
-    + SubMirror<Output = Self>
-    + MulMirror<f32>
-    + ops::Mul<f32, Output = Self>
-    + DivMirror<f32>
-    + ops::Div<f32, Output = Self>
+    Lanes<Lane: Number> + AddMirror<Output = Self> + SubMirror<Output = Self> + MulMirror<Output = Self>
 {
-    /// Whether the host keeps it in an SSE2 register.
-    const IS_SSE2: bool = false;
-
-    fn reduced<F: Fn(f32, f32) -> f32>(vector: Self, combine: F) -> f32;
-
-    fn lane_sum(vector: Self) -> f32 {
-        Self::reduced(vector, |a, b| a + b)
-    }
-
-    fn lane_product(vector: Self) -> f32 {
-        Self::reduced(vector, |a, b| a * b)
-    }
-
-    fn inner_product(a: Self, b: Self) -> f32 {
-        Self::lane_sum(Self::lanewise(a, b, |a, b| a * b))
-    }
-
-    /// SSE2 rounds by way of an integer, which has no negative zero.
-    fn whole(value: f32) -> f32 {
-        if Self::IS_SSE2 && value.to_bits() == 0x8000_0000 { 0.0 } else { value }
-    }
+    type Mask: Mask;
+    /// What a swizzle of two lanes gives, and so on.
+    type Two: Lanes<Lane = Self::Lane>;
+    type Three: Lanes<Lane = Self::Lane>;
+    type Four: Lanes<Lane = Self::Lane>;
+    type Array;
 }
 
+pub trait Vector2: Vector {}
+pub trait Vector3: Vector {}
+pub trait Vector4: Vector {}
+/// A vector of three lanes or of four.
+pub trait HasZ: Vector {}
+
+/// The mask of the lanes that pass a test.
 #[library]
-impl Vector for Vec2 {
-    fn reduced<F: Fn(f32, f32) -> f32>(vector: Self, combine: F) -> f32 {
-        combine(vector.x, vector.y)
-    }
+pub fn mask<V: Vector, F: Fn(V::Lane, V::Lane) -> bool>(a: V, b: V, test: F) -> V::Mask {
+    zip(a, b, |a, b| flag(test(a, b)))
 }
 
+/// The index of the first lane that no later one beats.
 #[library]
-impl Vector for Vec3 {
-    fn reduced<F: Fn(f32, f32) -> f32>(vector: Self, combine: F) -> f32 {
-        combine(combine(vector.x, vector.y), vector.z)
-    }
+fn position<V: Vector, F: Fn(V::Lane, V::Lane) -> bool>(vector: V, beats: F) -> usize {
+    let entry = |k: usize| (k, lane(vector, k));
+    fold(vector, entry, |best, next| if beats(next.1, best.1) { next } else { best }).0
 }
 
-#[library]
-impl Vector for Vec4 {
-    const IS_SSE2: bool = IS_SSE2;
-
-    fn reduced<F: Fn(f32, f32) -> f32>(vector: Self, combine: F) -> f32 {
-        in_pairs(vector, combine)
-    }
-
-    fn lane_sum(vector: Self) -> f32 {
-        if IS_SCALAR { in_turn(vector, |a, b| a + b) } else { in_pairs(vector, |a, b| a + b) }
-    }
-
-    fn lane_product(vector: Self) -> f32 {
-        if IS_SSE2 { in_pairs(vector, |a, b| a * b) } else { in_turn(vector, |a, b| a * b) }
-    }
-
-    fn inner_product(a: Self, b: Self) -> f32 {
-        if IS_SSE2 { (a.x * b.x + a.z * b.z) + (a.y * b.y + a.w * b.w) } else { Self::lane_sum(a * b) }
-    }
-}
-
-#[library(VectorMethods)]
-impl<V: Vector> V {
-    fn splat(value: f32) -> V {
-        V::filled(value)
-    }
-
-    fn map<F: FnMut(f32) -> f32>(self, mut change: F) -> V {
-        V::lanewise(self, self, |lane, _| change(lane))
-    }
-
-    fn dot(self, other: V) -> f32 {
-        V::inner_product(self, other)
-    }
-
-    // Unlike `f32::min`, this gives the second operand if either is NaN.
-    fn min(self, other: V) -> V {
-        V::lanewise(self, other, |a, b| if a < b { a } else { b })
-    }
-
-    fn max(self, other: V) -> V {
-        V::lanewise(self, other, |a, b| if a > b { a } else { b })
-    }
-
-    fn clamp(self, min: V, max: V) -> V {
-        self.max(min).min(max)
-    }
-
-    fn saturate(self) -> V {
-        self.clamp(V::filled(0.0), V::filled(1.0))
-    }
-
-    fn step(self, values: V) -> V {
-        V::lanewise(self, values, |edge, value| if value < edge { 0.0 } else { 1.0 })
-    }
-
-    fn smoothstep(self, start: V, end: V) -> V {
-        V::lanewise(self - start, end - start, |a, b| a / b).saturate().map(|t| t * t * (3.0 - 2.0 * t))
-    }
-
-    fn rem_euclid(self, divisors: V) -> V {
-        V::lanewise(self, divisors, f32::rem_euclid)
-    }
-
-    fn min_element(self) -> f32 {
-        V::reduced(self, |a, b| if a < b { a } else { b })
-    }
-
-    fn max_element(self) -> f32 {
-        V::reduced(self, |a, b| if a > b { a } else { b })
-    }
-
-    fn element_sum(self) -> f32 {
-        V::lane_sum(self)
-    }
-
-    fn element_product(self) -> f32 {
-        V::lane_product(self)
-    }
-
-    fn copysign(self, signs: V) -> V {
-        V::lanewise(self, signs, f32::copysign)
-    }
-
-    fn fract(self) -> V {
-        self - self.trunc()
-    }
-
-    fn fract_gl(self) -> V {
-        self - self.floor()
-    }
-
-    fn powf(self, exponent: f32) -> V {
-        self.map(|lane| lane.powf(exponent))
-    }
-
-    fn is_finite(self) -> bool {
-        V::every_lane(self, self, |lane, _| lane.is_finite())
-    }
-
-    fn is_nan(self) -> bool {
-        !V::every_lane(self, self, |lane, _| !lane.is_nan())
-    }
-
-    fn abs_diff_eq(self, other: V, most: f32) -> bool {
-        V::every_lane(self, other, |a, b| (a - b).abs() <= most)
-    }
-
-    fn length(self) -> f32 {
-        self.dot(self).sqrt()
-    }
-
-    fn length_squared(self) -> f32 {
-        self.dot(self)
-    }
-
-    fn length_recip(self) -> f32 {
-        1.0 / self.length()
-    }
-
-    fn distance(self, other: V) -> f32 {
-        (self - other).length()
-    }
-
-    fn distance_squared(self, other: V) -> f32 {
-        (self - other).length_squared()
-    }
-
-    fn normalize(self) -> V {
-        if V::IS_SSE2 { self / self.length() } else { self * self.length_recip() }
-    }
-
-    fn try_normalize(self) -> Option<V> {
-        let scale = self.length_recip();
-        if scale.is_finite() && scale > 0.0 { Some(self * scale) } else { None }
-    }
-
-    fn normalize_or(self, fallback: V) -> V {
-        if let Some(unit) = self.try_normalize() { unit } else { fallback }
-    }
-
-    fn normalize_or_zero(self) -> V {
-        self.normalize_or(V::filled(0.0))
-    }
-
-    fn is_normalized(self) -> bool {
-        (self.length_squared() - 1.0).abs() <= 2e-4
-    }
-
-    fn clamp_length(self, min: f32, max: f32) -> V {
-        if self.length_squared() < min * min { self / self.length() * min } else { self.clamp_length_max(max) }
-    }
-
-    fn clamp_length_max(self, max: f32) -> V {
-        if self.length_squared() > max * max { self / self.length() * max } else { self }
-    }
-
-    fn project_onto(self, other: V) -> V {
-        other * (self.dot(other) / other.dot(other))
-    }
-
-    fn reject_from(self, other: V) -> V {
-        self - self.project_onto(other)
-    }
-
-    fn lerp(self, end: V, share: f32) -> V {
-        self * (1.0 - share) + end * share
-    }
-
-    fn move_towards(self, goal: V, step: f32) -> V {
-        let gap = goal.distance(self);
-        if gap <= step || gap <= 1e-4 { goal } else { self + (goal - self) / gap * step }
-    }
-
-    fn midpoint(self, other: V) -> V {
-        (self + other) * 0.5
-    }
-
-    fn reflect(self, normal: V) -> V {
-        self - normal * (2.0 * self.dot(normal))
-    }
-
-    fn refract(self, normal: V, ratio: f32) -> V {
-        let incidence = normal.dot(self);
-        let square = 1.0 - ratio * ratio * (1.0 - incidence * incidence);
-        if square >= 0.0 { self * ratio - normal * (ratio * incidence + square.sqrt()) } else { V::filled(0.0) }
-    }
-}
-
-/// The methods that apply `f32`'s method of the same name to each lane.
-macro_rules! lane_methods {
-    (plain: $($plain:ident)*; rounding: $($rounding:ident)*;) => {
-        #[library(LaneMethods)]
+macro_rules! methods {
+    ($($comparison:ident $symbol:tt),*) => {
+        #[library(VectorMethods)]
         impl<V: Vector> V {
-            $(fn $plain(self) -> V {
-                self.map(f32::$plain)
+            fn splat(value: V::Lane) -> V {
+                cast(value)
+            }
+
+            fn from_array(lanes: V::Array) -> V {
+                V::from_slice(same(&lanes))
+            }
+
+            fn from_slice(slice: &[V::Lane]) -> V {
+                assert!(slice.len() >= V::LANES, "assertion failed: slice.len() >= {}", V::LANES);
+                generate(|k| slice[k])
+            }
+
+            fn to_array(&self) -> V::Array {
+                // The compiler takes the length from the last argument, and not from the type.
+                let lanes: [V::Lane; 0] = array_from(&mut |k: usize| lane(*self, k), V::LANES);
+                same(lanes)
+            }
+
+            fn write_to_slice(self, slice: &mut [V::Lane]) {
+                slice[..V::LANES].copy_from_slice(same(&self.to_array()));
+            }
+
+            fn with_x(self, x: V::Lane) -> V {
+                generate(|k| if k == 0 { x } else { lane(self, k) })
+            }
+
+            fn with_y(self, y: V::Lane) -> V {
+                generate(|k| if k == 1 { y } else { lane(self, k) })
+            }
+
+            fn map<F: FnMut(V::Lane) -> V::Lane>(self, mut change: F) -> V {
+                zip(self, self, |lane, _| change(lane))
+            }
+
+            fn select(mask: V::Mask, if_true: V, if_false: V) -> V {
+                generate(|k| if is_set(lane(mask, k)) { lane(if_true, k) } else { lane(if_false, k) })
+            }
+
+            $(fn $comparison(self, other: V) -> V::Mask {
+                mask(self, other, |a, b| a $symbol b)
             })*
 
-            $(fn $rounding(self) -> V {
-                self.map(|lane| V::whole(lane.$rounding()))
-            })*
+            // Unlike `f32::min`, this gives the second operand if either is NaN.
+            fn min(self, other: V) -> V {
+                zip(self, other, |a, b| if a < b { a } else { b })
+            }
+
+            fn max(self, other: V) -> V {
+                zip(self, other, |a, b| if a > b { a } else { b })
+            }
+
+            fn clamp(self, min: V, max: V) -> V {
+                self.max(min).min(max)
+            }
+
+            fn min_element(self) -> V::Lane {
+                in_pairs(self, |a, b| if a < b { a } else { b })
+            }
+
+            fn max_element(self) -> V::Lane {
+                in_pairs(self, |a, b| if a > b { a } else { b })
+            }
+
+            // Of two lanes, a NaN makes glam choose the second.
+            fn min_position(self) -> usize {
+                position(self, |a, b| if V::LANES == 2 { !(b <= a) } else { a < b })
+            }
+
+            fn max_position(self) -> usize {
+                position(self, |a, b| if V::LANES == 2 { !(b >= a) } else { a > b })
+            }
         }
     };
 }
 
-lane_methods! {
-    plain: abs signum recip sqrt exp ln sin cos;
-    rounding: round floor ceil trunc;
+methods!(cmpeq ==, cmpne !=, cmplt <, cmple <=, cmpgt >, cmpge >=);
+
+#[library(Vector2Methods)]
+impl<V: Vector2> V {
+    fn new(x: V::Lane, y: V::Lane) -> V {
+        cast((x, y))
+    }
+
+    fn extend(self, z: V::Lane) -> V::Three {
+        cast((lane(self, 0), lane(self, 1), z))
+    }
+}
+
+#[library(Vector3Methods)]
+impl<V: Vector3> V {
+    fn new(x: V::Lane, y: V::Lane, z: V::Lane) -> V {
+        cast((x, y, z))
+    }
+
+    fn extend(self, w: V::Lane) -> V::Four {
+        cast((lane(self, 0), lane(self, 1), lane(self, 2), w))
+    }
+
+    fn truncate(self) -> V::Two {
+        cast(self)
+    }
+
+    fn cross(self, other: V) -> V {
+        // glam fuses one product of each lane where it can, if the vector fills a register.
+        let is_padded = size_of::<V>() == 4 * size_of::<V::Lane>();
+        let minor = |j: usize, k: usize| {
+            let (first, a, b) = (lane(self, j) * lane(other, k), lane(self, k), lane(other, j));
+            if is_padded { same(multiply_add(-same::<_, f32>(a), same(b), same(first))) } else { first - b * a }
+        };
+        cast((minor(1, 2), minor(2, 0), minor(0, 1)))
+    }
+}
+
+#[library(HasZMethods)]
+impl<V: HasZ> V {
+    fn with_z(self, z: V::Lane) -> V {
+        generate(|k| if k == 2 { z } else { lane(self, k) })
+    }
+}
+
+#[library(Vector4Methods)]
+impl<V: Vector4> V {
+    fn new(x: V::Lane, y: V::Lane, z: V::Lane, w: V::Lane) -> V {
+        cast((x, y, z, w))
+    }
+
+    fn truncate(self) -> V::Three {
+        cast(self)
+    }
+
+    fn with_w(self, w: V::Lane) -> V {
+        cast((lane(self, 0), lane(self, 1), lane(self, 2), w))
+    }
 }
