@@ -160,12 +160,17 @@ impl Program {
     /// Finds the accesses that might race in some launch. Unless it `uses_proofs`, that is any two where one writes.
     /// If it `trusts_library`, only what the user's code writes counts.
     pub fn races(&self, uses_proofs: bool, trusts_library: bool) -> Result<Races, CompileError> {
-        own_stack::run(|| Races::find(self, uses_proofs, trusts_library), || self.location)
+        let mut races = own_stack::run(|| Races::find(self, uses_proofs, trusts_library), || self.location)?;
+        races.depend_on(self.prover(true).lent_words(&self.proof));
+        Ok(races)
     }
 
     /// The memory in which threads might race in this launch. It depends only on the domain and on [`Races::words`].
     pub fn contested(&self, races: &Races, words: &[u64], domain: [usize; 3]) -> Contested {
-        races.contested(self, words, self.axes(words, domain))
+        let axes = self.axes(words, domain);
+        // However a thread uses its own slice, that is no race.
+        let apart = if self.tile.is_none() { self.prover(true).lent_apart(&self.proof, words, axes) } else { vec![] };
+        races.contested(self, words, axes, &apart)
     }
 
     /// A race among the launch's first threads, which no contents of its arrays could prevent.

@@ -316,3 +316,39 @@ fn optional_arrays_and_views_are_captured() {
         Ok(())
     });
 }
+
+#[test]
+fn slices_compile_to_what_indexing_does() -> amp::Result<()> {
+    let (n, width) = (1 << 14, 32);
+    let (grid, mut line) = (Array::<f32, 2>::zeros([n, width])?, Array::<f32>::zeros(n * width)?);
+    let kernel = amp!(|i| {
+        let (own, row) = (&mut line[i * width..(i + 1) * width], &grid.row(i)[..4]);
+        for k in 0..own.len() {
+            own[k] += row[0] * row[1] - row[2] * row[3];
+        }
+    });
+    let text = amp::support::wgsl(n, kernel)?;
+    // No check is left, every thread's loop is as long, and the row is read four words at a time.
+    let [has_checks, is_uniform] = ["fault =", "< width_1;"].map(|words| text.contains(words));
+    assert!(!has_checks && is_uniform, "{text}");
+    assert!(text.contains("grid_1: array<vec4<f32>>") || amp::accelerator()?.info().is_cpu, "{text}");
+    Ok(())
+}
+
+#[test]
+fn the_rows_of_large_arrays_are_read_and_written_in_vectors() {
+    let rows = 1 << 15;
+    on_each(|| {
+        for (width, margin) in [(12, 0), (12, 4), (12, 3), (10, 0)] {
+            let mut data = numbers(rows * width);
+            let mut grid = Array::from_shape([rows, width], &data)?;
+            let mut all = grid.view_mut();
+            let mut part = all.section([1, margin], [rows - 1, 8])?;
+            parallel_for_each(rows - 1, amp!(|i| part.row(i)[4..8].reverse()))?;
+            data.chunks_mut(width).skip(1).for_each(|row| row[margin + 4..][..4].reverse());
+            drop(part);
+            assert!(all.to_vec()? == data, "for {width} and {margin}");
+        }
+        Ok(())
+    });
+}

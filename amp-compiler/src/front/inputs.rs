@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use amp_syntax::tree::Local;
-use amp_syntax::{Definition, Scalar, Type};
+use amp_syntax::{Definition, Kind, Role, Scalar, Type};
 
 use super::builder::{Builder, Flow, arithmetic};
 use crate::ir::{Buffer, Expr, Memory, Source, Value, Word};
@@ -38,6 +38,8 @@ pub struct Inputs {
     names: BTreeMap<usize, &'static str>,
     /// The type of each capture of each `amp!` closure.
     types: HashMap<(*const Definition, usize), &'static Type>,
+    /// For the pointer of each array or view that has rows, the offset of the distance between those.
+    strides: HashMap<usize, usize>,
     /// Whether even small constant tables are sent. A local copy is a new target for a reference each time
     /// that it is compiled, so a loop that keeps such a reference would never settle.
     pub sends_all_tables: bool,
@@ -86,11 +88,26 @@ impl Inputs {
         &scalars[scalars.partition_point(|(offset, ..)| *offset < byte)..]
     }
 
+    /// Notes a record at this offset, in case it is an array or a view that has rows.
+    pub fn note_stride(&mut self, start: usize, record: &Type) {
+        let (offset, sides, storage) = match (record.role, record.kind) {
+            (Role::Array, Kind::Record([extent, storage])) => (0, extent, storage),
+            (Role::Window, Kind::Record([layout, storage])) if let Kind::Record([.., sides]) = layout.ty.kind => {
+                (layout.offset, sides, storage)
+            }
+            _ => return,
+        };
+        if let Kind::Array(side, rank @ 2..) = sides.ty.kind {
+            self.strides.insert(start + storage.offset, start + offset + sides.offset + (rank - 1) * side.size);
+        }
+    }
+
     /// The array or view whose pointer is captured at `offset`.
     pub fn buffer(&self, ir: &mut Builder, offset: usize, rank: usize, element: &'static Type) -> Memory {
         let buffers = &mut ir.module.buffers;
         Memory::Array(buffers.iter().position(|buffer| buffer.offset == offset).unwrap_or_else(|| {
-            buffers.push(Buffer::new(self.name(offset), offset, rank, element));
+            let stride_at = self.strides.get(&offset).copied();
+            buffers.push(Buffer { stride_at, ..Buffer::new(self.name(offset), offset, rank, element) });
             buffers.len() - 1
         }))
     }

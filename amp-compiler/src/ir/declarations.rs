@@ -25,6 +25,10 @@ pub struct Buffer {
     pub(crate) is_reshaped: bool,
     /// Whether the kernel makes a slice of it.
     pub(crate) is_sliced: bool,
+    /// Whether the kernel reaches an element in any other way than through a slice.
+    pub(crate) is_indexed: bool,
+    /// If it has rows, the offset in the captures of the distance between them.
+    pub(crate) stride_at: Option<usize>,
     /// Whether packing has left each scalar of under a word by itself, since two threads may use one word.
     pub(crate) has_bytes: bool,
     /// Whether it is declared as vectors.
@@ -48,10 +52,17 @@ impl Buffer {
             written: false,
             is_reshaped: false,
             is_sliced: false,
+            is_indexed: false,
+            stride_at: None,
             has_bytes: false,
             has_vectors: false,
             atomics: Vec::new(),
         }
+    }
+
+    /// If it is a view, the offset in the captures of the position of its first element.
+    pub(crate) fn base_at(&self) -> Option<usize> {
+        (self.rank > 0).then(|| self.offset - (1 + 2 * self.rank) * size_of::<usize>())
     }
 
     /// Whether an element has a scalar of under a word.

@@ -57,7 +57,7 @@ fn identity(module: &Module, op: Op, operands: &[Value], ty: &Ty) -> Option<Valu
 }
 
 fn evaluate(module: &Module, op: Op, operands: &[Value], result: Scalar) -> Option<u64> {
-    if matches!(op, Op::Compose | Op::Splat | Op::Extract(_) | Op::Element(_) | Op::Approximate(_)) {
+    if matches!(op, Op::Compose | Op::Splat | Op::Extract(_) | Op::Element(_) | Op::Lent(_) | Op::Approximate(_)) {
         return None;
     }
     // A constant must round as the driver would, and by the time of packing that is settled.

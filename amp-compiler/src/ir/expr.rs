@@ -104,6 +104,9 @@ pub(crate) enum Op {
     /// Says that a reference into this memory may have lived since the program point that is its operand.
     /// This and [`Self::ProgramPoint`] are erased once the borrow check has read them.
     BorrowedSince(Memory),
+    /// Says that the thread has a slice of this memory, given its first index, its last, and the base of those. Nothing
+    /// uses it, so only the proof sees it.
+    Lent(Memory),
 }
 
 /// The operands of [`Op::Element`].

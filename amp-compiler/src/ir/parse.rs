@@ -354,6 +354,7 @@ impl<'a> Parser<'a> {
                 self.module.values[results[0].0].expr = match name {
                     "load" => Expr::Load(self.pointer(0).0),
                     "borrowed_since" => Expr::Op(Op::BorrowedSince(self.memory()), self.values()),
+                    "lent" => Expr::Op(Op::Lent(self.memory()), self.values()),
                     "element" => Expr::Op(Op::Element(self.memory()), self.values()),
                     _ => Expr::Op(op_named(name), self.values()),
                 };

@@ -242,6 +242,7 @@ impl Printer<'_> {
     fn expr(&mut self, value: Value) -> String {
         match &self.module[value].expr {
             Expr::Load(pointer) => format!("load {}", self.pointer(pointer)),
+            Expr::Op(Op::Lent(memory), operands) => format!("lent {} {}", self.memory(*memory), self.values(operands)),
             Expr::Op(op @ (Op::Element(memory) | Op::BorrowedSince(memory)), operands) => {
                 let name = if let Op::Element(_) = op { "element" } else { "borrowed_since" };
                 format!("{name} {} {}", self.memory(*memory), self.values(operands))

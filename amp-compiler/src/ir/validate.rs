@@ -234,6 +234,7 @@ impl Validator<'_> {
             Op::MulAdd | Op::Contracted => is_float && maps(3, first),
             Op::Select => first == Bool && operands.len() == 3 && self.are_all(&operands[1..], result),
             Op::Approximate(_) => is_float && maps(operands.len(), first),
+            Op::Lent(_) => first == Usize && maps(3, Usize),
             Op::Element(_) => first == Usize && maps(operands.len().next_multiple_of(2), Usize),
             Op::Compose | Op::Splat | Op::Extract(_) | Op::ProgramPoint | Op::BorrowedSince(_) => false,
         }

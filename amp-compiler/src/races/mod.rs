@@ -150,9 +150,17 @@ impl Races {
         Vec::from_iter(self.memories(contested).map(describe)).join(", and of ")
     }
 
-    pub(crate) fn contested(&self, module: &Module, words: &[u64], axes: Axes) -> Contested {
+    pub(crate) fn depend_on(&mut self, words: impl Iterator<Item = usize>) {
+        self.words.extend(words);
+    }
+
+    /// `apart` lists the buffers that another proof has shown to have no race.
+    pub(crate) fn contested(&self, module: &Module, words: &[u64], axes: Axes, apart: &[usize]) -> Contested {
         let prover = Prover::new(module, &self.sites, Some((words, axes)));
-        self.select(|_, pairs| !self.uses_proofs || !pairs.iter().all(|pair| prover.never_meet(*pair)))
+        self.select(|memory, pairs| {
+            let is_apart = matches!(memory, Memory::Array(buffer) if apart.contains(&buffer));
+            !self.uses_proofs || !(is_apart || pairs.iter().all(|pair| prover.never_meet(*pair)))
+        })
     }
 
     pub(crate) fn certain_race(

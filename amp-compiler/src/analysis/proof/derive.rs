@@ -32,6 +32,7 @@ pub(crate) fn derive(module: &Module) -> Proof {
         drifts: &drifts,
         reached: 0,
     };
+    builder.proof.lent = only_lent(module);
     builder.reached = builder.node(Node::Constant(1));
     for function in &module.functions {
         builder.facts = Facts::default();
@@ -43,6 +44,14 @@ pub(crate) fn derive(module: &Module) -> Proof {
     let conclusions = proof.conditions.iter_mut().flatten().chain(proof.written.values_mut().flatten());
     proof.nodes = compact(&proof.nodes, conclusions);
     proof
+}
+
+fn only_lent(module: &Module) -> HashSet<usize> {
+    let lent = module.statements().filter_map(|statement| match statement {
+        Statement::Let(value) if let Expr::Op(Op::Lent(Memory::Array(buffer)), _) = module[*value].expr => Some(buffer),
+        _ => None,
+    });
+    lent.filter(|buffer| !module.buffers[*buffer].is_indexed).collect()
 }
 
 /// What holds at one point of the kernel.
@@ -199,7 +208,17 @@ impl ProofBuilder<'_> {
             Expr::Op(Op::Element(memory @ Memory::Array(buffer)), operands)
                 if self.module[*memory].written && !self.module[*memory].is_atomic() =>
             {
-                self.access(*buffer, Address::of(operands));
+                if !self.proof.lent.contains(buffer) {
+                    self.access(*buffer, Address::of(operands));
+                }
+                None
+            }
+            Expr::Op(Op::Lent(memory @ Memory::Array(buffer)), operands)
+                if self.module[*memory].written && !self.module[*memory].is_atomic() =>
+            {
+                for indices in operands[..2].chunks(1) {
+                    self.access(*buffer, Address { indices, base: operands[2], sides: &[] });
+                }
                 None
             }
             _ => Some(self.range(value)),

@@ -9,7 +9,7 @@ mod loops;
 mod prover;
 mod slide;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::BinaryOp;
@@ -73,6 +73,8 @@ pub(crate) struct Proof {
     conditions: Vec<Option<NodeId>>,
     /// Each buffer that is written, and the index on each axis, over all its accesses.
     written: BTreeMap<usize, Vec<NodeId>>,
+    /// The buffers that are used only through slices. The ends of those stand for all their accesses.
+    lent: HashSet<usize>,
     slide: slide::Slide,
     /// Where the checks run.
     target: Target,

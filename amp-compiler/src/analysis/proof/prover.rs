@@ -67,12 +67,27 @@ impl Prover {
 
     pub(crate) fn contested_buffer(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> Option<usize> {
         self.evaluate(proof, words, domain, Target::Host);
-        let contested = proof.written.iter().find(|(_, indices)| {
-            let told_apart =
-                |axis| self.is_on && indices.iter().any(|index| self.estimates[*index].reveals(axis, domain));
-            !(0..MAX_RANK).all(|axis| domain[axis] <= 1 || told_apart(axis))
-        });
-        contested.map(|(buffer, _)| *buffer)
+        proof.written.iter().find(|(_, indices)| !self.are_apart(indices, domain)).map(|(buffer, _)| *buffer)
+    }
+
+    /// The buffers of which each thread, or each tile, uses only slices that no other has.
+    pub(crate) fn lent_apart(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> Vec<usize> {
+        self.evaluate(proof, words, domain, Target::Host);
+        let is_apart =
+            |buffer: &usize| proof.written.get(buffer).is_some_and(|indices| self.are_apart(indices, domain));
+        proof.lent.iter().copied().filter(is_apart).collect()
+    }
+
+    /// The words that [`Self::lent_apart`] depends on.
+    pub(crate) fn lent_words(&self, proof: &Proof) -> impl Iterator<Item = usize> {
+        let is_needed = proof.lent.iter().any(|buffer| proof.written.contains_key(buffer));
+        self.words.iter().filter(move |_| is_needed).map(|(word, _)| *word)
+    }
+
+    /// Whether two threads that use these indices never have them all in common.
+    fn are_apart(&self, indices: &[usize], domain: Axes) -> bool {
+        let told_apart = |axis| self.is_on && indices.iter().any(|index| self.estimates[*index].reveals(axis, domain));
+        (0..MAX_RANK).all(|axis| domain[axis] <= 1 || told_apart(axis))
     }
 
     pub(crate) fn interior(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> Range<usize> {

@@ -47,6 +47,7 @@ impl<'a> Container<'a> {
             let buffer = memory(values, home, element.0);
             let is_new_view = self.is_new_view(values, buffer, base, &sides);
             values.ir.module[buffer].is_reshaped |= is_new_view;
+            values.ir.module[buffer].is_indexed = true;
             let position = values.ir.op(Op::Element(buffer), &[indices, &[base], &sides].concat(), Scalar::Usize);
             let offset = values.ir.index(0);
             values.stored(Origin::Element { buffer, position, offset }, element.0)

@@ -4,7 +4,7 @@
 //! closure it is a real reference to all its elements, and making one tells the analyses so:
 //!
 //! ```text
-//! let s = &mut a[lo..hi];     element @a lo;  element @a hi - 1     the CPU's proof takes these for accesses
+//! let s = &mut a[lo..hi];     lent @a lo, hi - 1                    for the proof that threads are independent
 //!                             %0 = program_point                    in a tiled kernel
 //! s[k] = 1;                   borrowed_since @a %0                  for the borrow rule
 //!                             store @a[element @a lo + k], 1
@@ -66,9 +66,8 @@ impl Values {
                 buffer.is_reshaped |= is_reshaped;
                 buffer.is_sliced = true;
                 let last = this.ir.with_constant(BinaryOp::Sub, len, 1);
-                for index in [start, this.ir.binary(BinaryOp::Add, start, last)] {
-                    this.ir.op(Op::Element(memory), &[index, base], Scalar::Usize);
-                }
+                let last = this.ir.binary(BinaryOp::Add, start, last);
+                this.ir.op(Op::Lent(memory), &[start, last, base], Scalar::Usize);
                 Ok(Place::Slice(Box::new(Place::Elements(Elements { memory, element, base, since })), start, len))
             })
         })

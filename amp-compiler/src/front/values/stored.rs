@@ -36,6 +36,9 @@ impl Values {
         let form = ty.shape.map(|shape| Form::of(shape()));
         let (form, mut parts) = match (ty.kind, origin) {
             (Kind::Record(fields), _) => {
+                if let Origin::Host(Captures(offset)) = origin {
+                    self.inputs.note_stride(offset, ty);
+                }
                 let unnamed = || Form { role: ty.role, ..Form::named(fields.iter().map(|it| it.name).collect()) };
                 (form.unwrap_or_else(unnamed), self.stored_fields(origin, ty.fields())?)
             }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use amp_syntax::tree::BinaryOp;
 
 use crate::analysis::linear::{Linear, Terms};
-use crate::ir::{Address, Expr, Memory, Module, Op, Pointer, Root, Value};
+use crate::ir::{Address, Buffer, Expr, Memory, Module, Op, Pointer, Root, Source, Value};
 
 /// How far back a multiple of 4 is followed.
 const MAX_DEPTH: usize = 4;
@@ -57,6 +57,7 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<Lane> {
     let words = u32::try_from(buffer.element.words()).ok()?;
     let mut sum = Linear::of(module, word);
     let mut row = Vec::new();
+    let is_aligned = |index: usize| aligned.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1);
     match (memory, &module[position].expr) {
         (Memory::Tile(tile), Expr::Op(Op::Element(_), operands)) => {
             let Address { indices, base, sides } = Address::of(operands);
@@ -73,12 +74,19 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<Lane> {
                 return None;
             }
         }
-        (Memory::Array(index), Expr::Op(Op::Element(_), operands))
-            if aligned.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1) && !buffer.is_reshaped =>
-        {
+        (Memory::Array(index), Expr::Op(Op::Element(_), operands)) if is_aligned(index) && !buffer.is_reshaped => {
             let (last, outer) = Address::of(operands).indices.split_last()?;
             sum.add(module, *last, words);
             row = outer.to_vec();
+        }
+        // A row that the kernel has cut out.
+        (Memory::Array(index), Expr::Op(Op::Element(_), operands))
+            if let [last, base] = operands[..]
+                && is_aligned(index)
+                && starts_a_row(module, buffer, base, MAX_DEPTH) =>
+        {
+            sum.add(module, last, words);
+            row = vec![base];
         }
         (Memory::Array(_), _) if words.is_multiple_of(4) => sum.add(module, position, words),
         _ => return None,
@@ -88,6 +96,19 @@ fn lane(module: &Module, aligned: u64, pointer: &Pointer) -> Option<Lane> {
         vector: Vector { origin: Origin { memory, row, terms }, number: constant / 4 },
         lane: constant as usize % 4,
     })
+}
+
+/// Whether a position is made of the captured base and of whole strides.
+fn starts_a_row(module: &Module, buffer: &Buffer, position: Value, depth: usize) -> bool {
+    let holds = |part: &Value| depth > 0 && starts_a_row(module, buffer, *part, depth - 1);
+    match &module[position].expr {
+        Expr::Word(word) if let Source::Capture(at) = module.words[*word].source => {
+            Some(at) == buffer.stride_at || Some(at) == buffer.base_at()
+        }
+        Expr::Op(Op::Binary(BinaryOp::Add), terms) => terms.iter().all(holds),
+        Expr::Op(Op::Binary(BinaryOp::Mul), factors) => factors.iter().any(holds),
+        _ => false,
+    }
 }
 
 fn are_multiples_of_4(module: &Module, terms: &Terms, depth: usize) -> bool {
