@@ -69,3 +69,24 @@ same!(the_result_of_a_call_is_coerced(k: usize) -> [u8; 4] {
     let whole: Option<&[u8]> = (k > 0).then_some(&all[0]);
     [last[2], *byte, all.len() as u8, whole.map_or(0, |it| it[2])]
 } for [0, 1, 2]);
+
+same!(a_cast_may_coerce_a_reference(k: usize) -> (u8, usize) {
+    let mut bytes = [1u8, 2, 3];
+    rows::bump(&mut bytes as &mut [u8]);
+    let choices = [&bytes as &[u8], &[9u8] as &[u8], b"ab" as &[u8]];
+    (choices[k][choices[k].len() - 1], (&mut bytes as &[u8]).len())
+} for [0, 1, 2]);
+
+#[restrict(cpu, amp)]
+trait Root: Sized {
+    fn sqrt(self) -> Self;
+}
+
+#[restrict(cpu, amp)]
+impl Root for f32 {
+    fn sqrt(self) -> Self {
+        Self::sqrt(self) + [self].map(Self::sqrt)[0]
+    }
+}
+
+same!(self_names_a_numbers_own_method(x: f32) -> f32 { Root::sqrt(x) } for [2.0, 9.0]);

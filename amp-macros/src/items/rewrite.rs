@@ -1,8 +1,11 @@
-//! Visitors that rewrite the types in a signature or a bound.
+//! Visitors that rewrite the types in a signature, a bound or an impl.
 
+use amp_check::spelling::is_primitive;
+use amp_check::std_methods;
+use amp_check::syntax::type_name;
 use proc_macro2::Span;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Lifetime, Type, parse_quote};
+use syn::{Lifetime, Type, parse_quote, parse_quote_spanned};
 
 /// Applies a function to each type, inner ones first.
 pub struct EachType<F: FnMut(&mut Type)>(pub F);
@@ -60,5 +63,31 @@ pub fn name_trait_lifetimes(item: &mut syn::ItemImpl) {
 
     if let Some((path, _)) = &mut item.trait_ {
         Namer(&mut item.generics).visit_path_mut(path);
+    }
+}
+
+/// In an impl for `f32`, writes `Self::sqrt` as `<f32>::sqrt`. Only by that spelling does a twin prefer the number's own
+/// method to the trait's, as rustc does.
+pub fn name_number(item: &mut syn::ItemImpl) {
+    struct Namer<'a>(&'a Type, String);
+
+    impl VisitMut for Namer<'_> {
+        fn visit_expr_path_mut(&mut self, callee: &mut syn::ExprPath) {
+            let Self(ty, name) = self;
+            if let [parent, method] = Vec::from_iter(&callee.path.segments)[..]
+                && parent.ident == "Self"
+                && std_methods::trait_with(name, &method.ident.to_string()).is_some()
+            {
+                *callee = parse_quote_spanned!(parent.ident.span()=> <#ty>::#method);
+            }
+        }
+
+        // It has a `Self` of its own.
+        fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+    }
+
+    if let Some(name) = type_name(&item.self_ty).filter(|name| is_primitive(name)) {
+        let mut namer = Namer(&item.self_ty, name.to_string());
+        item.items.iter_mut().for_each(|member| namer.visit_impl_item_mut(member));
     }
 }

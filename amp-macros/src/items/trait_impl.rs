@@ -21,6 +21,7 @@ use crate::tokens::{self, HIDDEN, QUIET, SUPPORT};
 
 pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors) -> TokenStream {
     rewrite::name_trait_lifetimes(&mut item);
+    rewrite::name_number(&mut item);
     let original = item.clone();
     let path = trait_path(&original);
     let hosts = overload::take_hosts(&mut item.items, restriction, errors);

@@ -1,7 +1,7 @@
 //! Values and places.
 
 use amp_check::spelling::{is_capitalised, is_text};
-use amp_check::syntax::{bare, lone_name, member_name, parent_name};
+use amp_check::syntax::{bare, lone_name, member_name, parent_name, ungrouped};
 use amp_check::{Author, LocalPath, Variable};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -33,6 +33,11 @@ impl Lowering<'_> {
             Expr::Paren(paren) => self.parenthesised(&paren.expr, paren.paren_token.span.join()),
             Expr::Path(path) if self.analysis.is_function(expr) => self.function_by_name(expr, path),
             Expr::Path(_) | Expr::Const(_) => self.constant(expr),
+            // A cast to a reference is a coercion, which the compiler makes where the reference is used.
+            Expr::Cast(syn::ExprCast { expr, as_token, ty, .. }) if let syn::Type::Reference(_) = ungrouped(ty) => {
+                let Lowered { tree, twin } = self.expr(expr);
+                Lowered { tree, twin: quote!(#twin #as_token #ty) }
+            }
             Expr::Cast(cast) if self.is_constant(&cast.expr) => self.constant(expr),
             Expr::Cast(cast) => self.cast(cast),
             Expr::Tuple(tuple) => self.tuple(tuple),
