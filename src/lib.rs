@@ -73,6 +73,27 @@ pub use amp_core::overload;
 /// ```
 #[doc(inline)]
 pub use amp_core::restrict;
+/// Stable Rust allows no attribute macro on a module that has its own file. So put this round the items in the file.
+///
+/// ```
+/// amp::restricted! {
+///     #![restrict(cpu, amp)]
+///
+///     pub fn cube(x: u32) -> u32 {
+///         x * x * x
+///     }
+///
+///     // This stays host code.
+///     pub fn describe(x: u32) -> String {
+///         cube(x).to_string()
+///     }
+/// }
+///
+/// assert_eq!(amp::eval(amp::amp!(|| cube(3)))?.to_string(), describe(3));
+/// # Ok::<(), amp::Error>(())
+/// ```
+#[doc(inline)]
+pub use amp_core::restricted;
 #[doc(hidden)]
 pub use amp_core::support;
 #[doc(no_inline)]

@@ -22,6 +22,8 @@ pub struct Analysis {
     pub ambiguities: Vec<Ambiguity>,
     /// The names that were taken for std's macros, which rustc must confirm too.
     pub std_macros: Vec<Ident>,
+    /// The glob imports in the body.
+    pub globs: Vec<Glob>,
     /// The calls and references that break a rule on barriers.
     pub barrier_misuses: Vec<BarrierMisuse>,
     /// What the closures inside the body capture by value, each place once.
@@ -115,6 +117,24 @@ pub struct Ambiguity {
     pub candidates: Vec<Ident>,
     /// The candidate that it was taken for; none if it was taken for something outside.
     pub chosen: Option<usize>,
+}
+
+/// A `use path::*` in a body. Only rustc knows which names it imports.
+pub struct Glob {
+    /// What stands before the `*`.
+    pub path: syn::Path,
+    /// Whether an `amp!` closure looks its captures up with this import in force.
+    pub is_for_captures: bool,
+    /// The names that were taken not to be among its own, which rustc must confirm.
+    pub excluded: Vec<Ident>,
+    pub(crate) item: *const syn::ItemUse,
+}
+
+impl Glob {
+    /// Whether it is part of this import.
+    pub fn is_in(&self, item: &syn::ItemUse) -> bool {
+        std::ptr::eq(self.item, item)
+    }
 }
 
 /// A broken rule on barriers, provided that rustc finds `thread` to be a tiled index.

@@ -3,6 +3,8 @@
 //! Stable Rust can't compare spans, but their debug text differs with their context. That is only
 //! a guess: wherever it matters, the macros have rustc confirm it.
 
+extern crate proc_macro;
+
 use proc_macro2::{Ident, Span};
 use syn::ext::IdentExt;
 
@@ -19,7 +21,7 @@ impl Hygienic {
     }
 }
 
-fn context(span: Span) -> String {
+pub(crate) fn context(span: Span) -> String {
     format!("{:?}", Span::call_site().resolved_at(span))
 }
 
@@ -31,4 +33,9 @@ pub(crate) fn contexts_are_visible() -> bool {
 /// A span that points at the user's token but belongs to the macro, so that lints such as `unused_parens` pass it over.
 pub fn generated_at(at: Span) -> Span {
     Span::call_site().located_at(at)
+}
+
+/// Whether two tokens are written in one file.
+pub(crate) fn in_same_file(a: Span, b: Span) -> bool {
+    !proc_macro::is_available() || a.unwrap().file() == b.unwrap().file()
 }

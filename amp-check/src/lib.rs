@@ -6,6 +6,8 @@ mod analysis;
 mod barriers;
 pub mod catalogue;
 pub mod desugar;
+pub mod expand;
+pub mod host_items;
 mod hygiene;
 pub mod input;
 mod recovery;
@@ -20,7 +22,7 @@ pub mod syntax;
 use syn::visit_mut::VisitMut;
 use syn::{Block, ExprClosure, Signature};
 
-pub use analysis::{Ambiguity, Analysis, BarrierMisuse, Capture, LocalPath, Name, Usage, Variable};
+pub use analysis::{Ambiguity, Analysis, BarrierMisuse, Capture, Glob, LocalPath, Name, Usage, Variable};
 use catalogue::Errors;
 pub use hygiene::generated_at;
 pub use restriction::{Restriction, is_specifier};

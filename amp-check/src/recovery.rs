@@ -21,7 +21,7 @@ pub(crate) fn cut_out(walk: impl FnOnce(&mut dyn VisitMut), mistakes: &syn::Erro
     }
 }
 
-fn stand_in(mistakes: syn::Error) -> Expr {
+pub(crate) fn stand_in(mistakes: syn::Error) -> Expr {
     let first = mistakes.into_iter().next().map(syn::Error::into_compile_error);
     parse_quote!(const { (#first) })
 }

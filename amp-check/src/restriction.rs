@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::{Attribute, Expr, Meta};
 
 use crate::catalogue::SPECIFIER;
-use crate::syntax::last_name;
+use crate::syntax::{attributes_named, is_among, last_name};
 
 /// Where code may run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,6 +90,19 @@ impl ToTokens for Restriction {
 /// Whether an attribute is `#[restrict]`.
 pub fn is_specifier(attribute: &Attribute) -> bool {
     last_name(attribute.path()) == "restrict"
+}
+
+/// Whether these are the attributes of a test or a benchmark.
+pub(crate) fn is_test(attributes: &[Attribute]) -> bool {
+    attributes.iter().any(|attribute| is_among(last_name(attribute.path()), &["test", "bench"]))
+}
+
+/// Whether a module is inline, for tests only, and without a specifier.
+pub(crate) fn is_test_module(module: &syn::ItemMod) -> bool {
+    let is_for_tests = |it: &Attribute| it.meta.require_list().is_ok_and(|list| list.tokens.to_string() == "test");
+    module.content.is_some()
+        && attributes_named(&module.attrs, "cfg").any(is_for_tests)
+        && !module.attrs.iter().any(is_specifier)
 }
 
 #[cfg(test)]

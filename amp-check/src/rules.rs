@@ -10,7 +10,7 @@ use syn::{Attribute, Block, Expr, ExprClosure, Item, Lit, Pat, Signature, Type};
 use crate::catalogue::{Errors, HOST_CONSTRUCT, MACRO, SPECIFIER, TOO_DEEP, UNSUPPORTED};
 use crate::desugar::{self, Format};
 use crate::restriction::{Restriction, is_specifier};
-use crate::spelling::{is_capitalised, is_expect, is_text, overloaded_names};
+use crate::spelling::{is_expect, is_text, overloaded_names};
 use crate::statics::mutable_static;
 use crate::syntax::last_name;
 
@@ -178,7 +178,8 @@ impl Visit<'_> for Rules {
             "vec" => "use a fixed array, such as `[0.0; 4]`",
             "format" | "write" | "writeln" => "a kernel has no strings, but it can `println!`",
             "asm" => "remove it: a device can't run the host's instructions",
-            _ => "make it a `#[restrict(amp)]` function, or have the macro produce the whole `amp!` or item",
+            _ if desugar::is_std_macro(&name) => "use it on the host, or in a `const`",
+            _ => "put `#[restrict(cpu, amp)]` on its `macro_rules!`, or write a marked function",
         };
         self.errors.push(MACRO.error(&call.path, format!("amp code can't use the macro `{name}!`"), fix));
     }
@@ -213,10 +214,9 @@ impl Visit<'_> for Rules {
 
     fn visit_item(&mut self, item: &Item) {
         match item {
-            Item::Const(_) | Item::Type(_) => {}
+            Item::Const(_) | Item::Type(_) | Item::Use(_) | Item::Macro(syn::ItemMacro { ident: Some(_), .. }) => {}
             // These inherit the restriction, and are checked on their own.
             Item::Fn(_) | Item::Struct(_) | Item::Enum(_) | Item::Impl(_) | Item::Trait(_) | Item::Mod(_) => {}
-            Item::Use(import) => self.visit_use_tree(&import.tree),
             // Each copy of the body has its own, which only a change could show.
             Item::Static(item) if matches!(item.mutability, syn::StaticMutability::None) => {}
             Item::Static(item) => self.forbidden(&item.ident, "a `static mut`", "keep the value in an `Array`"),
@@ -227,23 +227,12 @@ impl Visit<'_> for Rules {
         }
     }
 
-    fn visit_use_path(&mut self, path: &syn::UsePath) {
-        // An enum's variants can hide no variable.
-        if !(is_capitalised(&path.ident) && matches!(*path.tree, syn::UseTree::Glob(_))) {
-            visit::visit_use_path(self, path);
-        }
-    }
-
-    fn visit_use_glob(&mut self, glob: &syn::UseGlob) {
-        self.unsupported(glob, "a glob import in a body", "name the imports, or move the `use` outside");
-    }
-
     fn visit_attribute(&mut self, attribute: &Attribute) {
         if is_specifier(attribute) {
             let fix = "remove it: it goes on an item, or on a closure inside marked code";
             self.errors.push(SPECIFIER.error(attribute, "`#[restrict]` can't go here", fix));
         } else if attribute.path().is_ident("cfg") {
-            self.unsupported(attribute, "`#[cfg]` inside an item", "put it on the whole item, or test a `const`");
+            self.unsupported(attribute, "`#[cfg]` here", "put it on a whole statement, arm, field or argument");
         }
     }
 }

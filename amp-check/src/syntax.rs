@@ -4,7 +4,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Attribute, BinOp, Expr, Ident, Member, Path, Token, Type};
+use syn::{Attribute, BinOp, Expr, Ident, Item, Member, Path, Token, Type, UseTree};
 
 /// Parses one `T` after another, to the end of the input.
 pub fn parse_all<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
@@ -110,4 +110,54 @@ pub fn has_attribute(attributes: &[Attribute], name: &str) -> bool {
 pub fn derives(attributes: &[Attribute]) -> impl Iterator<Item = Path> {
     let lists = attributes_named(attributes, "derive");
     lists.flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)).flatten()
+}
+
+/// The attributes of an item, if it is of a kind that `#[restrict]` goes on.
+pub fn markable_attributes(item: &mut Item) -> Option<&mut Vec<Attribute>> {
+    match item {
+        Item::Fn(item) => Some(&mut item.attrs),
+        Item::Struct(item) => Some(&mut item.attrs),
+        Item::Enum(item) => Some(&mut item.attrs),
+        Item::Impl(item) => Some(&mut item.attrs),
+        Item::Trait(item) => Some(&mut item.attrs),
+        Item::Mod(item) if item.content.is_some() => Some(&mut item.attrs),
+        _ => None,
+    }
+}
+
+/// As [`markable_attributes`], to read.
+pub(crate) fn attributes_of(item: &Item) -> &[Attribute] {
+    match item {
+        Item::Fn(syn::ItemFn { attrs, .. })
+        | Item::Struct(syn::ItemStruct { attrs, .. })
+        | Item::Enum(syn::ItemEnum { attrs, .. })
+        | Item::Impl(syn::ItemImpl { attrs, .. })
+        | Item::Trait(syn::ItemTrait { attrs, .. })
+        | Item::Mod(syn::ItemMod { attrs, .. }) => attrs,
+        _ => &[],
+    }
+}
+
+/// Each name that a `use` declares, and its path.
+pub(crate) fn imported_names(tree: &UseTree) -> Vec<(Ident, Path)> {
+    imports(tree, &[]).into_iter().filter_map(|(name, path)| Some((name?, path))).collect()
+}
+
+/// The path before each `*` of a `use`.
+pub(crate) fn glob_paths(tree: &UseTree) -> Vec<Path> {
+    imports(tree, &[]).into_iter().filter(|(name, _)| name.is_none()).map(|(_, path)| path).collect()
+}
+
+fn imports(tree: &UseTree, parents: &[&Ident]) -> Vec<(Option<Ident>, Path)> {
+    let (own, alias) = match tree {
+        UseTree::Path(path) => return imports(&path.tree, &[parents, &[&path.ident]].concat()),
+        UseTree::Group(group) => return group.items.iter().flat_map(|tree| imports(tree, parents)).collect(),
+        UseTree::Name(it) => (Some(&it.ident), None),
+        UseTree::Rename(it) => (Some(&it.ident), Some(&it.rename)),
+        UseTree::Glob(_) => (None, None),
+    };
+    let names: Vec<_> = parents.iter().copied().chain(own.filter(|name| *name != "self")).collect();
+    let Some(last) = names.last() else { return Vec::new() };
+    let segments = names.iter().map(|name| syn::PathSegment::from((*name).clone())).collect();
+    vec![(own.map(|_| alias.unwrap_or(last).clone()), Path { leading_colon: None, segments })]
 }

@@ -41,7 +41,7 @@ mod tile;
 mod twin;
 mod view;
 
-pub use amp_macros::{overload, restrict};
+pub use amp_macros::{overload, restrict, restricted};
 pub use amp_runtime::{Accelerator, Completion, Error, ErrorKind, Info, Jit, Result, accelerator, interop::wgpu};
 pub use array::Array;
 pub use atomic::{Atomic, AtomicElement, AtomicView};

@@ -7,6 +7,8 @@ mod bounds;
 mod closure;
 mod companion;
 mod compilation;
+mod expansion;
+mod globs;
 mod items;
 mod lower;
 #[cfg(test)]
@@ -20,25 +22,49 @@ mod tokens;
 
 use proc_macro::TokenStream;
 
+use self::expansion::Task;
+
 /// Says where an item may run: `#[restrict(amp)]` in kernels, `#[restrict(cpu, amp)]` on the host too.
 ///
-/// It goes on a function, a struct or an enum (above its derives), an impl, a trait or an inline module.
+/// It goes on a function, a struct or an enum (above its derives), an impl, a trait, an inline module or a `macro_rules!`.
 #[proc_macro_attribute]
 pub fn restrict(specifier: TokenStream, item: TokenStream) -> TokenStream {
-    items::restrict(specifier.into(), item.into()).into()
+    expansion::start(Task::Item(specifier.into()), item.into()).into()
+}
+
+/// Marks the items of a file, as `#[restrict]` marks those of an inline module.
+#[proc_macro]
+pub fn restricted(items: TokenStream) -> TokenStream {
+    expansion::start(Task::Items, items.into()).into()
 }
 
 /// Gives one name two bodies: the host runs the `cpu` one, and kernels the `amp` one.
 #[proc_macro]
 pub fn overload(functions: TokenStream) -> TokenStream {
-    items::overload::functions(functions.into()).into()
+    expansion::start(Task::Overload, functions.into()).into()
 }
 
 /// What `amp!` expands to. The input is the library's path, a comma and the closure.
 #[doc(hidden)]
 #[proc_macro]
 pub fn closure(input: TokenStream) -> TokenStream {
-    closure::expand(input.into()).unwrap_or_else(|errors| tokens::error_expression(&errors)).into()
+    let mut input = proc_macro2::TokenStream::from(input).into_iter();
+    let library = input.next().into_iter().collect();
+    expansion::start(Task::Closure(library), input.skip(1).collect()).into()
+}
+
+/// Goes on with one of the macros above, once rustc has answered its questions.
+#[doc(hidden)]
+#[proc_macro]
+pub fn resume(input: TokenStream) -> TokenStream {
+    expansion::resume(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Gives rustc's answer on which conditions hold.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn conditions(name: TokenStream, item: TokenStream) -> TokenStream {
+    expansion::conditions(name.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Called by a marked trait's own macro, with the trait's methods and an impl, to make the impl's siblings.

@@ -1,11 +1,14 @@
 //! Items and closures inside marked code, which inherit its restriction unless they have their own.
 
-use amp_check::Restriction;
+use amp_check::syntax::markable_attributes;
+use amp_check::{Restriction, host_items, is_specifier};
 use proc_macro2::Ident;
 use quote::{quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Stmt, parse_quote};
 
+use crate::expansion::marked_macro;
+use crate::std_traits::is_implementable;
 use crate::tokens::{self, LIBRARY};
 
 /// Marks an item with its own restriction if it has one, and else with the enclosing one.
@@ -20,16 +23,26 @@ pub fn inherit(item: &mut Item, enclosing: Restriction) {
     }
 }
 
-/// The attributes of an item, if it is of a kind that `#[restrict]` goes on.
-pub fn markable_attributes(item: &mut Item) -> Option<&mut Vec<syn::Attribute>> {
-    match item {
-        Item::Fn(item) => Some(&mut item.attrs),
-        Item::Struct(item) => Some(&mut item.attrs),
-        Item::Enum(item) => Some(&mut item.attrs),
-        Item::Impl(item) => Some(&mut item.attrs),
-        Item::Trait(item) => Some(&mut item.attrs),
-        Item::Mod(item) if item.content.is_some() => Some(&mut item.attrs),
-        _ => None,
+/// Marks the items of a module, at any depth, except those that can be seen not to be amp code.
+pub fn mark_module(items: &mut [Item], name: Option<&Ident>, restriction: Restriction) {
+    host_items::leave_on_host(items, name, restriction, is_implementable);
+    mark_items(items, restriction);
+}
+
+fn mark_items(items: &mut [Item], restriction: Restriction) {
+    for item in items {
+        match item {
+            Item::Mod(syn::ItemMod { attrs, content: Some((_, items)), .. })
+                if let Ok(own) = Restriction::take(&mut attrs.clone()) =>
+            {
+                attrs.retain(|attribute| !is_specifier(attribute));
+                mark_items(items, own.unwrap_or(restriction));
+            }
+            Item::Macro(rules) if rules.ident.is_some() && !rules.attrs.iter().any(is_specifier) => {
+                *item = Item::Verbatim(marked_macro::mark(rules, restriction, false));
+            }
+            _ => inherit(item, restriction),
+        }
     }
 }
 

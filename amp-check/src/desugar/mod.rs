@@ -21,6 +21,15 @@ use crate::spelling::is_text;
 const MACROS: &str = "assert assert_eq assert_ne cfg column dbg debug_assert debug_assert_eq debug_assert_ne eprint \
                       eprintln line matches panic print println todo unimplemented unreachable";
 
+/// The other macros of std.
+const HOST_MACROS: &str = "cfg_select compile_error concat env file format format_args include include_bytes include_str \
+                           module_path option_env stringify thread_local vec write writeln";
+
+/// Whether std's prelude has a macro with this name.
+pub(crate) fn is_std_macro(name: &str) -> bool {
+    MACROS.split_whitespace().chain(HOST_MACROS.split_whitespace()).any(|known| known == name)
+}
+
 /// Desugars the body that `walk` visits. Returns the names that it took for std's macros, which rustc should confirm.
 pub(crate) fn desugar(walk: impl FnOnce(&mut dyn VisitMut)) -> Vec<Ident> {
     let mut desugarer = Desugarer(Vec::new());
@@ -163,6 +172,11 @@ impl VisitMut for Desugarer {
             _ => {}
         }
         visit_operands(self, expr);
+    }
+
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        block.stmts.retain(|statement| !matches!(statement, Stmt::Expr(Expr::Verbatim(it), _) if it.is_empty()));
+        visit_mut::visit_block_mut(self, block);
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {

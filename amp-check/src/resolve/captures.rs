@@ -32,7 +32,7 @@ pub(super) enum Context {
 
 /// One mention of something outside an `amp!` closure.
 pub(super) struct OuterUse {
-    root: Ident,
+    pub root: Ident,
     name: Hygienic,
     fields: Vec<Member>,
     /// The root's expression, then each field's.
@@ -82,6 +82,7 @@ impl Resolver {
 
     /// `chain` is the variable's expression, then each field's: `[a, a.b, a.b.c]`.
     pub(super) fn use_local(&mut self, local: usize, name: &Ident, chain: &[&Expr], context: Context) {
+        self.note_local(local, name);
         let analysis = &mut self.analysis;
         analysis.names.insert(chain[0], Name { variable: Variable::Local(local), usage: Usage::Other });
         let fields = fields(chain);
@@ -107,6 +108,7 @@ impl Resolver {
     }
 
     pub(super) fn use_outer(&mut self, root: &Ident, chain: &[&Expr], context: Context) {
+        self.note_capture(root);
         let name = Hygienic::of(root);
         let nodes = chain.iter().map(|node| std::ptr::from_ref(*node)).collect();
         let is_moved = self.open_closures.iter().any(|closure| closure.moves);

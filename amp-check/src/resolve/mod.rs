@@ -1,15 +1,17 @@
 //! Walks a body, and resolves its variables and labels.
 
 mod captures;
+mod globs;
 mod patterns;
 mod scopes;
 
 use std::collections::HashMap;
 
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, ExprClosure, FnArg, Ident, Item, Pat, Signature, Stmt, UseTree};
+use syn::{Block, Expr, ExprClosure, FnArg, Ident, Item, Pat, Signature, Stmt};
 
 use self::captures::{Closure, Context, OuterUse};
+use self::globs::OpenGlob;
 use self::scopes::{Resolution, Scopes};
 use crate::analysis::Analysis;
 use crate::catalogue::{AMP_ONLY_CALL, CAPTURE_WRITE, Errors, HOST_CALL, RECURSION};
@@ -17,7 +19,7 @@ use crate::desugar::Format;
 use crate::hygiene::Hygienic;
 use crate::restriction::Restriction;
 use crate::spelling::{Callee, is_capitalised, overloaded_names};
-use crate::syntax::{bare, is_among, is_comparison, is_compound_assignment, last_name, lone_name};
+use crate::syntax::{bare, imported_names, is_among, is_comparison, is_compound_assignment, last_name, lone_name};
 
 const PRELUDE_VARIANTS: [&str; 4] = ["None", "Some", "Ok", "Err"];
 
@@ -63,6 +65,7 @@ struct Resolver {
     scopes: Scopes,
     outer_uses: Vec<OuterUse>,
     open_closures: Vec<Closure>,
+    globs: Vec<OpenGlob>,
     labels: Vec<Label>,
 }
 
@@ -87,20 +90,15 @@ impl Resolver {
     }
 
     fn scoped(&mut self, inside: impl FnOnce(&mut Self)) {
-        let mark = self.scopes.mark();
+        let (mark, globs) = (self.scopes.mark(), self.globs.len());
         inside(self);
+        self.globs.truncate(globs);
         self.scopes.leave(mark);
     }
 
-    fn declare_imports(&mut self, tree: &UseTree) {
-        match tree {
-            UseTree::Path(path) => self.declare_imports(&path.tree),
-            UseTree::Name(syn::UseName { ident: name }) | UseTree::Rename(syn::UseRename { rename: name, .. }) => {
-                self.scopes.declare(name, Resolution::Item);
-            }
-            UseTree::Group(group) => group.items.iter().for_each(|tree| self.declare_imports(tree)),
-            UseTree::Glob(_) => self.scopes.declare_variants(),
-        }
+    fn declare_imports(&mut self, item: &syn::ItemUse) {
+        imported_names(&item.tree).iter().for_each(|(name, _)| self.scopes.declare(name, Resolution::Item));
+        self.open_globs(item);
     }
 
     /// An expression that may be a variable followed by fields.
@@ -294,7 +292,7 @@ impl Visit<'_> for Resolver {
                     Stmt::Item(Item::Static(item)) => this.scopes.declare(&item.ident, Resolution::Item),
                     Stmt::Item(Item::Fn(item)) => this.scopes.declare(&item.sig.ident, Resolution::Item),
                     Stmt::Item(Item::Struct(item)) => this.scopes.declare(&item.ident, Resolution::Item),
-                    Stmt::Item(Item::Use(item)) => this.declare_imports(&item.tree),
+                    Stmt::Item(Item::Use(item)) => this.declare_imports(item),
                     Stmt::Macro(call) if let Some(names) = overloaded_names(&call.mac) => {
                         names.iter().for_each(|name| this.scopes.declare(name, Resolution::Item));
                     }

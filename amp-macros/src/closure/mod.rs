@@ -68,7 +68,8 @@ impl Kernel<'_> {
         let sent = (0..self.analysis.captures.len()).map(|k| private("sent", k));
         let sent = sent.rfold(quote!(()), |rest, first| quote!((#first, #rest)));
         let shared_guard = Spans::of(self.closure).call("shared_by_threads", quote!(#arguments, #guard));
-        quote!(#label: {
+        let globs = crate::globs::for_captures(self.analysis);
+        let block = quote!(#label: {
             #errors
             #QUIET use #library::support::{self as __amp, probes::*};
             #parameter_slots
@@ -87,7 +88,8 @@ impl Kernel<'_> {
             #QUIET let #describer = #description;
             // SAFETY: the guard borrows or owns all that the captures were copied from.
             unsafe { __amp::Lambda::new(#arguments, #native, #sent, #describer, #shared_guard) }
-        })
+        });
+        if globs.is_empty() { block } else { quote!({ #globs #block }) }
     }
 
     /// `name0`, `name1` and so on: one for each parameter.

@@ -20,14 +20,14 @@ pub mod trait_impl;
 
 use amp_check::catalogue::{Errors, SPECIFIER};
 use amp_check::input::{self, KeepPrecedence};
-use amp_check::syntax::attributes_named;
+use amp_check::syntax::{attributes_named, markable_attributes};
 use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Item;
 use syn::visit_mut::VisitMut;
 
-use crate::nested::{inherit, markable_attributes};
+use crate::nested::mark_module;
 
 pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
     let parsed = input::parse(<Item as syn::parse::Parse>::parse, source.clone());
@@ -58,13 +58,17 @@ fn expand(mut item: Item, written: Restriction, errors: &mut Errors) -> TokenStr
         Item::Impl(item) => inherent::expand(item, restriction, errors),
         Item::Trait(item) => trait_definition::expand(item, restriction, errors),
         Item::Mod(mut module) if module.content.is_some() => {
-            module.content.iter_mut().flat_map(|(_, items)| items).for_each(|item| inherit(item, restriction));
+            module.content.iter_mut().for_each(|(_, items)| mark_module(items, Some(&module.ident), restriction));
+            module.into_token_stream()
+        }
+        Item::Mod(module) => {
+            let fix = "put its items inside `amp::restricted! { #![restrict(cpu, amp)] .. }`, in its own file";
+            errors.push(SPECIFIER.error(&module.ident, "`#[restrict]` can't see into another file", fix));
             module.into_token_stream()
         }
         item => {
             let start: TokenStream = item.to_token_stream().into_iter().take(2).collect();
-            let fix =
-                "put it on a function, a struct, an enum, an impl, a trait or an inline module; a `const` needs none";
+            let fix = "put it on a function, a struct, an enum, an impl, a trait, an inline module or a macro; a `const` needs none";
             errors.push(SPECIFIER.error(start, "`#[restrict]` can't go here", fix));
             item.into_token_stream()
         }

@@ -23,6 +23,9 @@ impl Lowering<'_> {
                 Stmt::Item(item) if self.local_items.is_outside_impl(item) => continue,
                 Stmt::Item(item) => {
                     twins.push(self.item(item.clone()));
+                    if let syn::Item::Use(import) = item {
+                        twins.push(crate::globs::confirm(self.analysis, import));
+                    }
                     continue;
                 }
                 Stmt::Local(local) => self.declaration(local),

@@ -101,3 +101,29 @@ pub fn ratio(dividend: u32, divisor: u32) -> u32 {
 pub fn scale_twice<T: gpu::Number>(values: &mut Array<T>, factor: T) -> gpu::Result<()> {
     parallel_for_each(values.extent(), amp!(|i| values[i] = twice(|value| value * factor, values[i])))
 }
+
+/// Calls a function and another macro of this crate, and has a variable of its own.
+#[restrict(cpu, amp)]
+#[macro_export]
+macro_rules! scrambled {
+    ($x:expr) => {{
+        let kept = 7;
+        assert!($x != 0, "nothing to scramble");
+        $crate::scramble($crate::plus!($x, kept))
+    }};
+}
+
+/// A sum.
+#[restrict(cpu, amp)]
+#[macro_export]
+macro_rules! plus {
+    ($a:expr, $b:expr) => {
+        $a + $b
+    };
+}
+
+/// What [`scrambled!`] calls.
+#[restrict(cpu, amp)]
+pub fn scramble(x: u32) -> u32 {
+    x.reverse_bits()
+}

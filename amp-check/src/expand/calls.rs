@@ -1,0 +1,527 @@
+//! Walks the code, and replaces each call of a marked macro.
+
+use std::rc::Rc;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::parse::{Parse, ParseStream};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Expr, ImplItem, Item, Macro, Pat, Stmt, TraitItem, Type};
+
+use super::arguments::visit_arguments;
+use super::conditions::{Configure, OwnAttributes};
+use super::definition::{Definition, Failure, Home, MAX_TOKENS, Marks};
+use super::scope::{Found, Scope};
+use super::tokens::{self, Form};
+use super::{Answer, Answers, Outcome, path_key};
+use crate::catalogue::{MACRO, TOO_DEEP};
+use crate::hygiene::generated_at;
+use crate::input;
+use crate::recovery::stand_in;
+use crate::restriction::{Restriction, is_specifier, is_test};
+use crate::syntax::{has_attribute, imported_names, last_name, markable_attributes, parse_all};
+
+/// How deep calls may nest. rustc's own limit is 128, unless a crate raises it.
+const MAX_CALL_DEPTH: usize = 256;
+/// How deep the expanded code may nest, so that this walk has room on the stack.
+const MAX_NESTING: usize = 500;
+
+/// What the code around a call needs of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    /// It is host code, whose macros rustc can expand.
+    Nothing,
+    /// It inherits from a module, and stays host code if a macro is not marked.
+    Lazy,
+    Marked,
+}
+
+pub(super) struct Expander<'a> {
+    answers: &'a Answers,
+    edition: u16,
+    pub need: Need,
+    pub marks: Marks,
+    pub scope: Scope,
+    pub outcome: Outcome,
+    /// The rules that rustc has found, in the order of its answers.
+    outside: Vec<Option<Rc<Definition>>>,
+    /// The names in the calls that are being expanded, outermost first.
+    open_calls: Vec<Span>,
+    nesting: usize,
+    budget: usize,
+}
+
+/// An item of a module, an impl or a trait.
+trait Member: Parse {
+    fn call(&self) -> Option<(&[Attribute], &Macro)>;
+    fn visit(&mut self, visitor: &mut dyn VisitMut);
+    fn configure(list: Vec<Self>, configure: &mut Configure) -> Vec<Self>;
+    fn note(&self, _: &mut Scope) {}
+}
+
+impl Member for Item {
+    fn call(&self) -> Option<(&[Attribute], &Macro)> {
+        if let Self::Macro(it @ syn::ItemMacro { ident: None, .. }) = self { Some((&it.attrs, &it.mac)) } else { None }
+    }
+
+    fn visit(&mut self, visitor: &mut dyn VisitMut) {
+        visitor.visit_item_mut(self);
+    }
+
+    fn configure(mut list: Vec<Self>, configure: &mut Configure) -> Vec<Self> {
+        configure.items(&mut list);
+        list.iter_mut().for_each(|item| configure.visit_item_mut(item));
+        list
+    }
+
+    fn note(&self, scope: &mut Scope) {
+        scope.import(self);
+    }
+}
+
+macro_rules! associated_members {
+    ($($member:ident $visit:ident),*) => {$(
+        impl Member for $member {
+            fn call(&self) -> Option<(&[Attribute], &Macro)> {
+                if let Self::Macro(it) = self { Some((&it.attrs, &it.mac)) } else { None }
+            }
+
+            fn visit(&mut self, visitor: &mut dyn VisitMut) {
+                visitor.$visit(self);
+            }
+
+            fn configure(mut list: Vec<Self>, configure: &mut Configure) -> Vec<Self> {
+                list.retain_mut(|member| configure.keeps(|own| own.$visit(member)));
+                list.iter_mut().for_each(|member| configure.$visit(member));
+                list
+            }
+        }
+    )*};
+}
+associated_members!(ImplItem visit_impl_item_mut, TraitItem visit_trait_item_mut);
+
+impl<'a> Expander<'a> {
+    pub fn new(answers: &'a Answers, edition: u16, need: Need, sees_variables: bool) -> Self {
+        let mut marks = Marks::new();
+        let outside = answers.macros.iter().map(|(_, _, answer)| {
+            let Answer::Rules { rules, edition, dependency } = answer else { return None };
+            let home = dependency.clone().map_or(Home::Outside { sees_variables }, Home::Dependency);
+            Definition::parse(rules.clone(), *edition, home, &mut marks).map(Rc::new)
+        });
+        let outside = outside.collect();
+        let (scope, outcome, open_calls) = Default::default();
+        Self { answers, edition, need, marks, scope, outcome, outside, open_calls, nesting: 0, budget: MAX_TOKENS }
+    }
+
+    pub fn configure(&mut self) -> Configure<'_> {
+        Configure { answers: self.answers, questions: &mut self.outcome.questions }
+    }
+
+    /// Defines the macros that a path may name before their definitions are reached.
+    pub fn look_ahead(&mut self, items: &[Item]) {
+        let imports = items.iter().filter_map(|item| if let Item::Use(it) = item { Some(&it.tree) } else { None });
+        let imported: Vec<_> =
+            imports.flat_map(imported_names).filter_map(|it| it.1.get_ident().map(tokens::text)).collect();
+        for item in items {
+            match item {
+                Item::Mod(module) => {
+                    self.scope.modules.insert(tokens::text(&module.ident), module.content.is_some());
+                    module.content.iter().for_each(|(_, items)| self.look_ahead(items));
+                }
+                Item::Macro(syn::ItemMacro { ident: Some(name), attrs, mac, .. })
+                    if has_attribute(attrs, "macro_export") || imported.contains(&tokens::text(name)) =>
+                {
+                    let definition = Definition::parse(mac.tokens.clone(), self.edition, Home::Here, &mut self.marks);
+                    self.scope.with_path.extend(definition.map(|it| (tokens::text(name), Rc::new(it))));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn definition(&mut self, call: &Macro, makes_items: bool) -> Option<Rc<Definition>> {
+        // A macro's variables must all be in sight to be told apart, and an impl of a marked trait must be marked.
+        if self.need == Need::Nothing && self.open_calls.is_empty() && !makes_items {
+            return None;
+        }
+        let name = last_name(&call.path);
+        let answer = match self.scope.find(&call.path, self.need == Need::Marked) {
+            Found::Here(definition) => return Some(definition),
+            Found::Known => return None,
+            _ if self.need == Need::Nothing => return None,
+            Found::Unmarked => &Answer::Unmarked,
+            Found::Outside(route, path) => {
+                let key = path_key(&path);
+                let is_same = |known, other: &syn::Path| known == route && path_key(other) == key;
+                let Some(number) = self.answers.macros.iter().position(|it| is_same(it.0, &it.1)) else {
+                    let asked = &mut self.outcome.questions.macros;
+                    asked.extend((!asked.iter().any(|it| is_same(it.0, &it.1))).then_some((route, path)));
+                    return None;
+                };
+                if let Some(definition) = &self.outside[number] {
+                    return Some(definition.clone());
+                }
+                &self.answers.macros[number].2
+            }
+        };
+        if matches!(answer, Answer::Refused) && (makes_items || self.need == Need::Lazy) {
+            let problem = format!("the macro `{}!` is not marked", tokens::text(name));
+            let fix =
+                "put `#[restrict(cpu, amp)]` on its `macro_rules!`, or `#[restrict(cpu)]` on the item that calls it";
+            self.outcome.errors.push(MACRO.error(&call.path, problem, fix));
+        } else if makes_items {
+            self.outcome.unmarked.push(tokens::spell(&tokens::text(name), 0, name.span()));
+        }
+        None
+    }
+
+    /// If a call is ours to expand, parses its expansion and has `then` expand the calls in that. Err if it fails.
+    fn expand<T>(
+        &mut self,
+        call: &Macro,
+        makes_items: bool,
+        parse: impl FnOnce(ParseStream) -> syn::Result<T>,
+        then: impl FnOnce(&mut Self, T) -> T,
+    ) -> Option<Result<T, syn::Error>> {
+        let definition = self.definition(call, makes_items)?;
+        let name = last_name(&call.path);
+        self.open_calls.push(name.span());
+        let expansion = self.transcribe(&definition, call).and_then(|tokens| input::parse(parse, tokens));
+        let expansion = expansion.map(|it| then(self, it)).inspect_err(|error| self.outcome.errors.push(error.clone()));
+        self.open_calls.pop();
+        Some(expansion)
+    }
+
+    fn transcribe(&mut self, definition: &Definition, call: &Macro) -> syn::Result<TokenStream> {
+        let name = tokens::text(last_name(&call.path));
+        let outermost = self.open_calls[0];
+        let input = tokens::read(call.tokens.clone());
+        let is_too_deep = self.open_calls.len() > MAX_CALL_DEPTH || self.nesting > MAX_NESTING;
+        let expansion = match is_too_deep {
+            true => Err(Failure::TooLong),
+            false => definition.expand(&input, outermost, &mut self.marks, &mut self.budget),
+        };
+        let failure = match expansion {
+            Ok(tokens) => return Ok(tokens::write(&tokens, Form::Code)),
+            Err(failure) => failure,
+        };
+        let (problem, fix) = match failure {
+            Failure::NoRule => (format!("no rule of `{name}!` matches this call"), "compare it with the definition"),
+            Failure::Repetition => {
+                (format!("the variables of `{name}!` don't repeat as its rule does"), "give its lists one length")
+            }
+            Failure::TooLong => {
+                // Every later call fails at once, with an error that rustc shows only once.
+                self.budget = 0;
+                let problem =
+                    format!("this macro nests over {MAX_CALL_DEPTH} calls deep, or writes over {MAX_TOKENS} tokens");
+                let at = proc_macro2::Ident::new("_", *self.outcome.overflow.get_or_insert(outermost));
+                return Err(TOO_DEEP.error(at, problem, "end its recursion sooner, or write a loop"));
+            }
+        };
+        Err(MACRO.error(&call.path, problem, fix))
+    }
+
+    fn with_need<T>(&mut self, need: Need, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.need, need);
+        let result = inside(self);
+        self.need = outer;
+        result
+    }
+
+    fn need_of(&self, attributes: &[Attribute], is_module: bool) -> Need {
+        match Restriction::written(attributes) {
+            Some(Restriction::Cpu) => Need::Nothing,
+            Some(_) if is_module => Need::Lazy,
+            Some(_) => Need::Marked,
+            None if self.need == Need::Lazy && is_test(attributes) => Need::Nothing,
+            None if is_module && self.need == Need::Marked => Need::Lazy,
+            None => self.need,
+        }
+    }
+
+    pub fn items(&mut self, items: &mut Vec<Item>, is_module: bool) {
+        self.scope.enter(&*items, is_module);
+        *items = self.members(std::mem::take(items));
+        self.scope.leave();
+    }
+
+    fn members<T: Member>(&mut self, members: Vec<T>) -> Vec<T> {
+        let mut output = Vec::new();
+        for mut member in members {
+            let Some((attributes, call)) = member.call() else {
+                let mut need = self.need;
+                member.visit(&mut OwnAttributes(Some(&mut |attributes| need = self.need_of(attributes, false))));
+                self.with_need(need, |this| member.visit(this));
+                output.push(member);
+                continue;
+            };
+            let then = |this: &mut Self, made| {
+                let made = T::configure(made, &mut this.configure());
+                made.iter().for_each(|member| member.note(&mut this.scope));
+                this.members(made)
+            };
+            let need = self.need_of(attributes, false);
+            let specifiers: Vec<_> = attributes.iter().filter(|it| is_specifier(it)).cloned().collect();
+            let Some(made) = self.with_need(need, |this| this.expand(call, true, parse_all, then)) else {
+                member.visit(&mut OwnAttributes(Some(&mut |attributes| attributes.retain(|it| !is_specifier(it)))));
+                output.push(member);
+                continue;
+            };
+            for mut member in made.unwrap_or_default() {
+                member.visit(&mut Specify(&specifiers));
+                output.push(member);
+            }
+        }
+        output
+    }
+
+    fn statements(&mut self, statements: Vec<Stmt>, has_value: bool) -> Vec<Stmt> {
+        let mut output = Vec::new();
+        let count = statements.len();
+        for (at, mut statement) in statements.into_iter().enumerate() {
+            let (call, semicolon) = match &statement {
+                Stmt::Macro(it) => (&it.mac, it.semi_token),
+                Stmt::Expr(Expr::Macro(it), semicolon) => (&it.mac, *semicolon),
+                _ => {
+                    self.visit_stmt_mut(&mut statement);
+                    output.push(statement);
+                    continue;
+                }
+            };
+            let is_value = has_value && semicolon.is_none() && at + 1 == count;
+            let parse = |input: ParseStream| {
+                let ahead = input.fork();
+                if is_value && ahead.parse::<Expr>().is_ok() && ahead.is_empty() {
+                    return Ok(vec![Stmt::Expr(input.parse()?, None)]);
+                }
+                Block::parse_within(input)
+            };
+            let then = |this: &mut Self, stmts| {
+                let mut block = Block { brace_token: Default::default(), stmts };
+                this.configure().visit_block_mut(&mut block);
+                block.stmts.iter().filter_map(as_item).for_each(|item| this.scope.import(item));
+                this.statements(block.stmts, is_value)
+            };
+            match self.expand(call, false, parse, then) {
+                Some(Ok(mut made)) => {
+                    if let Some(
+                        Stmt::Expr(_, end @ None) | Stmt::Macro(syn::StmtMacro { semi_token: end @ None, .. }),
+                    ) = made.last_mut().filter(|_| !is_value)
+                    {
+                        *end = semicolon.or(Some(Default::default()));
+                    }
+                    output.extend(made);
+                }
+                Some(Err(error)) => output.push(Stmt::Expr(stand_in(error), semicolon)),
+                None => {
+                    if let Stmt::Macro(syn::StmtMacro { mac, .. })
+                    | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) = &mut statement
+                    {
+                        self.visit_macro_mut(mac);
+                    }
+                    output.push(statement);
+                }
+            }
+        }
+        output
+    }
+}
+
+fn as_item(statement: &Stmt) -> Option<&Item> {
+    if let Stmt::Item(item) = statement { Some(item) } else { None }
+}
+
+/// Gives the specifier of a call to an item that it makes, unless that has its own.
+struct Specify<'a>(&'a [Attribute]);
+
+impl Specify<'_> {
+    fn add(&self, attributes: &mut Vec<Attribute>) {
+        if !attributes.iter().any(is_specifier) {
+            attributes.splice(..0, self.0.iter().cloned());
+        }
+    }
+}
+
+impl VisitMut for Specify<'_> {
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        markable_attributes(item).into_iter().for_each(|attributes| self.add(attributes));
+    }
+
+    fn visit_impl_item_fn_mut(&mut self, method: &mut syn::ImplItemFn) {
+        self.add(&mut method.attrs);
+    }
+
+    fn visit_trait_item_fn_mut(&mut self, method: &mut syn::TraitItemFn) {
+        self.add(&mut method.attrs);
+    }
+}
+
+impl VisitMut for Expander<'_> {
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        let is_module = matches!(item, Item::Mod(_));
+        let need = match markable_attributes(item) {
+            Some(attributes) => self.need_of(attributes, is_module),
+            None => Need::Nothing,
+        };
+        self.with_need(need, |this| visit_mut::visit_item_mut(this, item));
+    }
+
+    fn visit_item_macro_mut(&mut self, item: &mut syn::ItemMacro) {
+        let Some(name) = &mut item.ident else { return };
+        let Some(definition) = Definition::parse(item.mac.tokens.clone(), self.edition, Home::Here, &mut self.marks)
+        else {
+            return;
+        };
+        let (text, definition) = (tokens::text(name), Rc::new(definition));
+        *name = tokens::spell(&text, definition.mark, name.span());
+        if has_attribute(&item.attrs, "macro_export") {
+            self.scope.with_path.insert(text.clone(), definition.clone());
+        }
+        self.scope.textual.push((text, definition));
+    }
+
+    fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
+        let outer = self.scope.textual.len();
+        module.content.iter_mut().for_each(|(_, items)| self.items(items, true));
+        if !has_attribute(&module.attrs, "macro_use") {
+            self.scope.textual.truncate(outer);
+        }
+    }
+
+    fn visit_item_impl_mut(&mut self, item: &mut syn::ItemImpl) {
+        let members = std::mem::take(&mut item.items);
+        visit_mut::visit_item_impl_mut(self, item);
+        item.items = self.members(members);
+    }
+
+    fn visit_item_trait_mut(&mut self, item: &mut syn::ItemTrait) {
+        let members = std::mem::take(&mut item.items);
+        visit_mut::visit_item_trait_mut(self, item);
+        item.items = self.members(members);
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let outer = self.scope.textual.len();
+        self.scope.enter(block.stmts.iter().filter_map(as_item), false);
+        block.stmts = self.statements(std::mem::take(&mut block.stmts), true);
+        self.scope.leave();
+        self.scope.textual.truncate(outer);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let parse = |input: ParseStream| Ok((input.parse()?, input.parse::<Option<syn::Token![;]>>()?).0);
+        let then = |this: &mut Self, mut made: Expr| {
+            this.configure().visit_expr_mut(&mut made);
+            this.visit_expr_mut(&mut made);
+            made
+        };
+        self.nesting += 1;
+        match expr {
+            Expr::Macro(call) if let Some(made) = self.expand(&call.mac, false, parse, then) => {
+                let span = generated_at(last_name(&call.mac.path).span());
+                *expr = match made.unwrap_or_else(stand_in) {
+                    made @ (Expr::Lit(_) | Expr::Path(_) | Expr::Paren(_) | Expr::Tuple(_) | Expr::Array(_)) => made,
+                    made => Expr::Paren(syn::ExprParen {
+                        attrs: Vec::new(),
+                        paren_token: syn::token::Paren(span),
+                        expr: made.into(),
+                    }),
+                };
+            }
+            // rustc evaluates these.
+            _ if Restriction::is_host_code(expr) => {
+                self.with_need(Need::Nothing, |this| visit_mut::visit_expr_mut(this, expr))
+            }
+            Expr::Repeat(repeat) => {
+                self.visit_expr_mut(&mut repeat.expr);
+                self.with_need(Need::Nothing, |this| this.visit_expr_mut(&mut repeat.len));
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+        self.nesting -= 1;
+    }
+
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        let then = |this: &mut Self, mut made: Pat| {
+            this.configure().visit_pat_mut(&mut made);
+            this.visit_pat_mut(&mut made);
+            made
+        };
+        let Pat::Macro(call) = pattern else { return visit_mut::visit_pat_mut(self, pattern) };
+        let span = generated_at(last_name(&call.mac.path).span());
+        match self.expand(&call.mac, false, Pat::parse_multi_with_leading_vert, then) {
+            Some(Ok(made @ (Pat::Or(_) | Pat::Range(_)))) => {
+                *pattern = Pat::Paren(syn::PatParen {
+                    attrs: Vec::new(),
+                    paren_token: syn::token::Paren(span),
+                    pat: made.into(),
+                });
+            }
+            Some(made) => *pattern = made.unwrap_or_else(|_| syn::parse_quote!(_)),
+            None => {}
+        }
+    }
+
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        let then = |this: &mut Self, mut made: Type| {
+            this.visit_type_mut(&mut made);
+            made
+        };
+        match ty {
+            Type::Macro(call) if let Some(Ok(made)) = self.expand(&call.mac, false, Type::parse, then) => *ty = made,
+            Type::Array(array) => {
+                self.visit_type_mut(&mut array.elem);
+                self.with_need(Need::Nothing, |this| this.visit_expr_mut(&mut array.len));
+            }
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        // Arguments that call no macro stay as they are written, for the message of an `assert!`.
+        if super::is_needed(call.tokens.clone())
+            || self.scope.textual.iter().any(|it| crate::desugar::is_std_macro(&it.0))
+        {
+            let written = call.tokens.clone();
+            let is_assertion = ["assert", "debug_assert"].iter().any(|name| last_name(&call.path) == name);
+            let mut is_bare = false;
+            visit_arguments(call, |arguments| {
+                is_bare = matches!(arguments, super::arguments::Arguments::List(list) if list.len() == 1 && !list.trailing_punct());
+                arguments.visit(self);
+            });
+            if is_assertion && is_bare {
+                let text = format!("assertion failed: {}", tokens::write(&tokens::read(written), Form::Text));
+                let text = text.replace('{', "{{").replace('}', "}}").replace("! (", "!(");
+                call.tokens.extend(quote!(, #text));
+            }
+        }
+    }
+
+    fn visit_generic_argument_mut(&mut self, argument: &mut syn::GenericArgument) {
+        let is_constant = !matches!(argument, syn::GenericArgument::Type(_) | syn::GenericArgument::AssocType(_));
+        let need = if is_constant { Need::Nothing } else { self.need };
+        self.with_need(need, |this| visit_mut::visit_generic_argument_mut(this, argument));
+    }
+
+    fn visit_variant_mut(&mut self, variant: &mut syn::Variant) {
+        self.visit_fields_mut(&mut variant.fields);
+        self.with_need(Need::Nothing, |this| {
+            variant.discriminant.iter_mut().for_each(|it| this.visit_expr_mut(&mut it.1))
+        });
+    }
+
+    fn visit_impl_item_const_mut(&mut self, item: &mut syn::ImplItemConst) {
+        self.with_need(Need::Nothing, |this| visit_mut::visit_impl_item_const_mut(this, item));
+    }
+
+    fn visit_trait_item_const_mut(&mut self, item: &mut syn::TraitItemConst) {
+        self.with_need(Need::Nothing, |this| visit_mut::visit_trait_item_const_mut(this, item));
+    }
+
+    fn visit_impl_item_type_mut(&mut self, item: &mut syn::ImplItemType) {
+        self.with_need(Need::Nothing, |this| visit_mut::visit_impl_item_type_mut(this, item));
+    }
+
+    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
+}

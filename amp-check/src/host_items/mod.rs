@@ -1,0 +1,169 @@
+//! Finds the items of a marked module that can be seen not to be amp code, and leaves them on the host.
+//!
+//! Each function, method, type and constant is a *unit*. One is host code for a reason of its own, such as a `Vec`, or
+//! because it needs a unit that is. A guess errs towards amp code, where rustc has the last word.
+
+mod names;
+mod needs;
+#[cfg(test)]
+mod tests;
+mod units;
+
+use std::collections::HashSet;
+
+use syn::{Ident, Item, parse_quote};
+
+use self::names::Names;
+use self::units::Units;
+use crate::restriction::Restriction;
+
+/// Something that may be left on the host.
+#[derive(Default)]
+struct Unit {
+    /// As an error would name it.
+    title: String,
+    /// Whether it inherits an amp restriction from a module. Any other stays as it is.
+    is_lazy: bool,
+    /// Whether it is a free function that the host can't call.
+    is_amp_only: bool,
+    /// Why it is host code: the rest of a sentence that starts "it".
+    reason: Option<String>,
+    /// It is host code if all the units of any of these lists are.
+    needs: Vec<Vec<usize>>,
+    /// An impl is host code if one of these methods is, unless the trait's declaration of it is too.
+    promises: Vec<(usize, Option<usize>)>,
+    /// The functions that it certainly calls.
+    calls: Vec<usize>,
+}
+
+/// A free function that is left on the host.
+pub struct HostFunction {
+    /// The modules that it is in, outermost first.
+    pub modules: Vec<Ident>,
+    /// Its name.
+    pub name: Ident,
+    /// Why: the rest of a sentence that starts "it".
+    pub reason: String,
+}
+
+/// Puts `#[restrict(cpu)]` on what is not amp code among the items of a module with this name and restriction.
+///
+/// `is_mirrored` says whether amp code has a trait of std with this name.
+pub fn leave_on_host(
+    items: &mut [Item],
+    name: Option<&Ident>,
+    restriction: Restriction,
+    is_mirrored: fn(&str) -> bool,
+) -> Vec<HostFunction> {
+    let names = Names::of(items, name);
+    let mut units = Units::of(&names, restriction, is_mirrored);
+    break_cycles(&mut units);
+    spread(&mut units);
+    let mut functions = Vec::new();
+    mark(items, &mut units.iter(), &mut Vec::new(), &mut functions);
+    functions
+}
+
+fn break_cycles(units: &mut [Unit]) {
+    for start in 0..units.len() {
+        let (mut seen, mut open) = (HashSet::new(), units[start].calls.clone());
+        while let Some(next) = open.pop().filter(|_| !seen.contains(&start)) {
+            if seen.insert(next) {
+                open.extend(&units[next].calls);
+            }
+        }
+        if seen.contains(&start) && units[start].is_lazy {
+            units[start].reason.get_or_insert_with(|| "calls itself".into());
+        }
+    }
+}
+
+/// Makes host code of each unit for which `cause` finds another, and says whether there was any.
+fn sweep(units: &mut [Unit], cause: fn(&Unit, &[Unit]) -> Option<usize>) -> bool {
+    let mut has_changed = false;
+    for number in 0..units.len() {
+        let unit = &units[number];
+        if unit.is_lazy
+            && unit.reason.is_none()
+            && let Some(cause) = cause(unit, units)
+        {
+            let Unit { title, reason, .. } = &units[cause];
+            let reason = reason.as_deref().unwrap_or_default();
+            // Of a chain, only the first link and the last are named.
+            let reason = match reason.strip_prefix("needs ").map(|rest| rest.rsplit(", and so ").next().unwrap_or(rest))
+            {
+                _ if title.is_empty() => reason.into(),
+                Some(last) => format!("needs `{title}`, and so {last}"),
+                None => format!("needs `{title}`, which {reason}"),
+            };
+            units[number].reason = Some(reason);
+            has_changed = true;
+        }
+    }
+    has_changed
+}
+
+fn spread(units: &mut [Unit]) {
+    let needed = |unit: &Unit, units: &[Unit]| {
+        unit.needs.iter().find(|list| list.iter().all(|other| units[*other].reason.is_some()))?.first().copied()
+    };
+    let promised = |unit: &Unit, units: &[Unit]| {
+        let is_host = |number: usize| units[number].reason.is_some();
+        unit.promises
+            .iter()
+            .find(|(method, declared)| is_host(*method) && !declared.is_some_and(is_host))
+            .map(|it| it.0)
+    };
+    // A promise is judged only once all that the traits need is known.
+    while sweep(units, needed) || sweep(units, promised) {}
+    // As host code it could not call that function, so its own mistake is the one to report.
+    for number in 0..units.len() {
+        if units[number].calls.iter().any(|callee| units[*callee].is_amp_only && units[*callee].reason.is_none()) {
+            units[number].is_lazy = false;
+        }
+    }
+}
+
+/// Takes the units in the order of [`Names::of`]: one for each item, and then one for each method in it.
+fn mark<'a>(
+    items: &mut [Item],
+    units: &mut impl Iterator<Item = &'a Unit>,
+    modules: &mut Vec<Ident>,
+    functions: &mut Vec<HostFunction>,
+) {
+    let next = |units: &mut dyn Iterator<Item = &'a Unit>| units.next().filter(|it| it.is_lazy)?.reason.clone();
+    let host = || parse_quote!(#[restrict(cpu)]);
+    for item in items {
+        let reason = next(units);
+        if reason.is_some() {
+            crate::syntax::markable_attributes(item).into_iter().for_each(|attributes| attributes.push(host()));
+        }
+        let methods: Vec<_> = match item {
+            Item::Fn(item) => {
+                let function = |reason| HostFunction { modules: modules.clone(), name: item.sig.ident.clone(), reason };
+                functions.extend(reason.map(function));
+                continue;
+            }
+            Item::Mod(syn::ItemMod { ident, content: Some((_, items)), .. }) => {
+                modules.push(ident.clone());
+                mark(items, units, modules, functions);
+                modules.pop();
+                continue;
+            }
+            Item::Impl(item) => item
+                .items
+                .iter_mut()
+                .filter_map(|it| if let syn::ImplItem::Fn(it) = it { Some(&mut it.attrs) } else { None })
+                .collect(),
+            Item::Trait(item) => item
+                .items
+                .iter_mut()
+                .filter_map(|it| if let syn::TraitItem::Fn(it) = it { Some(&mut it.attrs) } else { None })
+                .collect(),
+            _ => continue,
+        };
+        for attributes in methods {
+            attributes.extend(next(units).filter(|_| reason.is_none()).map(|_| host()));
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! `macro_rules!` in marked code, against rustc's own expansion of the same tokens.
+
+use amp::prelude::*;
+
+use crate::harness::{agree, agree_on_host, assert_says, on_each};
+
+#[restrict(cpu, amp)]
+macro_rules! exchange {
+    ($a:expr, $b:expr) => {
+        let kept = $a;
+        $a = $b;
+        $b = kept;
+    };
+}
+
+#[restrict(cpu, amp)]
+macro_rules! total {
+    () => { 0 };
+    ($first:expr $(, $rest:expr)*) => {{
+        let kept: u32 = $first;
+        kept.wrapping_mul(3).wrapping_add(total!($($rest),*))
+    }};
+}
+
+mod elsewhere {
+    #[amp::restrict(cpu, amp)]
+    macro_rules! by_path {
+        ($x:expr) => {
+            $crate::macros::elsewhere::odd($x * 2)
+        };
+    }
+    pub(crate) use by_path;
+
+    #[amp::restrict(cpu, amp)]
+    pub fn odd(x: u32) -> u32 {
+        x + 1
+    }
+}
+use elsewhere::by_path;
+
+same! {
+    macros_from_outside_keep_their_hygiene(k: u32) -> [u32; 5] {
+        use amp_downstream::scrambled;
+        let (mut kept, mut other) = (k, 100);
+        exchange!(other, kept);
+        assert!(total!(kept, other) != 321);
+        let nested = total!(kept, total!(other, kept), kept + 1);
+        [kept, other, nested, by_path!(k + 1) + elsewhere::by_path!(k), scrambled!(kept + other)]
+    }
+    for [0, 1, 7, 1000]
+}
+
+same! {
+    macros_in_a_body_see_what_is_before_them(k: u32) -> [u32; 6] {
+        struct Pair { x: u32, y: u32 }
+        let x = k + 1;
+        macro_rules! first_x { () => { x }; }
+        macro_rules! word { () => { u32 }; }
+        macro_rules! small { () => { 0..=3 | 9 }; }
+        macro_rules! pair { ($y:expr) => {{ let x = 5; Pair { x, y: $y } }}; }
+        macro_rules! thrice { ($body:block) => { 'each: for i in 0..9 { if i == 3 { break 'each; } $body } }; }
+        let x: word!() = x * 10;
+        let Pair { x: a, y: b } = pair!(x);
+        let mut count = 0;
+        'each: for i in 0..4 {
+            thrice!({
+                count += i + 1;
+                if count > k + 4 { break 'each; }
+            });
+        }
+        [first_x!(), x, a, b, count, matches!(k, small!()) as u32]
+    }
+    for [0, 3, 4, 9, 50]
+}
+
+#[restrict(cpu, amp)]
+macro_rules! declare {
+    ($($name:ident),*) => { $(fn $name(self) -> u32;)* };
+}
+
+/// A marked module, and an unmarked one with the same items.
+macro_rules! twice {
+    ($($items:tt)*) => {
+        #[amp::restrict(cpu, amp)]
+        mod marked { $($items)* }
+        mod plain { $($items)* }
+    };
+}
+
+twice! {
+    pub trait Bits: Copy {
+        declare!(low, high);
+    }
+
+    macro_rules! bits {
+        ($($t:ty => $shift:literal),*) => {$(
+            impl Bits for $t { halves!($shift); }
+        )*};
+    }
+    macro_rules! halves {
+        ($shift:expr) => {
+            fn low(self) -> u32 { (self << $shift >> $shift) as u32 }
+            fn high(self) -> u32 { (self >> $shift) as u32 }
+        };
+    }
+    bits!(u8 => 4, u32 => 16);
+
+    macro_rules! define_round {
+        ($name:ident, $turn:expr) => {
+            macro_rules! $name {
+                ($state:ident) => {
+                    let t = $state.rotate_left($turn);
+                    $state ^= t >> 3;
+                };
+            }
+        };
+    }
+    define_round!(round, 2 + 3);
+
+    macro_rules! doubled {
+        ($call:tt) => { round! $call; };
+        ($call:tt x $($more:tt)*) => { doubled!($call $($more)*); doubled!($call $($more)*); };
+    }
+
+    macro_rules! adder {
+        ($name:ident, $other:ident) => {
+            fn $name(x: u32, $other: u32) -> u32 { total!(x, $other) }
+        };
+    }
+    adder!(less, x);
+
+    pub fn run(k: u32) -> [u32; 3] {
+        let mut t = k;
+        doubled!((t) x x x x x x x);
+        [t, t.low() + t.high() + (k as u8).high(), less(k, 7)]
+    }
+}
+
+#[test]
+fn the_macros_of_a_module_make_marked_items() {
+    let inputs = [0, 1, 0xab, 0x1234_5678];
+    agree_on_host(&inputs, plain::run, marked::run);
+    agree(&inputs, plain::run, |x, y| parallel_for_each(x.extent(), amp!(|i| y[i] = marked::run(x[i]))));
+}
+
+#[restrict(cpu, amp)]
+macro_rules! constant {
+    ($name:ident = $value:expr) => {
+        fn $name() -> u32 {
+            $value * 2
+        }
+    };
+}
+constant!(six = 1 + 2);
+
+#[test]
+fn a_closure_captures_what_a_macro_sees() {
+    on_each(|| {
+        let (gain, mut y) = (10, Array::<u32, 1>::zeros(3)?);
+        #[restrict(amp)]
+        macro_rules! store {
+            ($i:expr, $value:expr) => {
+                y[$i] = gain * $value
+            };
+        }
+        let gain = 2;
+        parallel_for_each(3, amp!(|i| store!(i, six() + gain + total!(i as u32))))?;
+        assert_eq!(y.to_vec()?, [80, 110, 140]);
+
+        let fault = amp::eval(amp!(|| amp_downstream::scrambled!(gain - 2)));
+        assert_says(fault, &["nothing to scramble", &format!("macros.rs:{}", line!() - 1)]);
+        Ok(())
+    });
+}
