@@ -3,6 +3,7 @@
 mod check;
 mod explain;
 mod insight;
+mod mark;
 mod source;
 mod wgsl;
 
@@ -48,6 +49,12 @@ enum Task {
         /// A file of Rust
         file: PathBuf,
     },
+    /// Mark a module that has its own files, or a copy of a dependency
+    Mark {
+        /// The module's first file, or the dependency's name
+        #[arg(value_name = "FILE_OR_CRATE")]
+        target: String,
+    },
     /// Run a target, and show the WGSL of the kernels that it launches
     Wgsl {
         /// Options for `cargo run`, or for `cargo test` if they include --test, --tests or --lib
@@ -87,6 +94,7 @@ fn main() -> ExitCode {
         Task::Check { options } => check::run(&options, format),
         Task::Explain { code } => explain::run(code.as_deref(), format).map(|()| ExitCode::SUCCESS),
         Task::Insight { file } => insight::run(&file, format).map(|()| ExitCode::SUCCESS),
+        Task::Mark { target } => mark::run(&target, format),
         Task::Wgsl { options } => wgsl::run(&options, format),
     });
     let outcome = worker.map_err(Into::into).and_then(|worker| worker.join().unwrap_or(Ok(ExitCode::FAILURE)));

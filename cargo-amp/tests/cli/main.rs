@@ -47,7 +47,7 @@ fn amp(arguments: &[&str]) -> Outcome {
 #[test]
 fn help_lists_each_task() {
     let help = amp(&["--help"]);
-    for task in ["check", "explain", "insight", "wgsl"] {
+    for task in ["check", "explain", "insight", "mark", "wgsl"] {
         assert!(help.stdout.contains(task));
         assert!(amp(&[task, "--help"]).stdout.contains(&format!("Usage: cargo amp {task}")));
     }
