@@ -1,10 +1,10 @@
 //! Makes a macro's input safe to parse, and to emit again.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
-use syn::Expr;
 use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Expr};
 
 use crate::catalogue::TOO_DEEP;
 use crate::hygiene::generated_at;
@@ -102,6 +102,9 @@ pub struct KeepPrecedence;
 impl VisitMut for KeepPrecedence {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Binary(syn::ExprBinary { left, op: BinOp::Lt(_) | BinOp::Shl(_), .. }) = expr {
+            end_cast(left);
+        }
         if let Expr::Group(group) = expr
             && let Expr::Assign(_)
             | Expr::Binary(_)
@@ -113,11 +116,31 @@ impl VisitMut for KeepPrecedence {
             | Expr::Return(_)
             | Expr::Unary(_) = *group.expr
         {
-            let paren_token = syn::token::Paren(generated_at(group.group_token.span));
-            let inner = std::mem::replace(&mut group.expr, Box::new(Expr::PLACEHOLDER));
-            *expr = Expr::Paren(syn::ExprParen { attrs: std::mem::take(&mut group.attrs), paren_token, expr: inner });
+            let span = group.group_token.span;
+            *expr = parenthesised(
+                std::mem::replace(&mut group.expr, Expr::PLACEHOLDER),
+                std::mem::take(&mut group.attrs),
+                span,
+            );
         }
     }
+}
+
+/// In `x as $t << 1`, the `<<` would start the type's arguments.
+fn end_cast(operand: &mut Expr) {
+    match operand {
+        Expr::Binary(binary) => end_cast(&mut binary.right),
+        Expr::Cast(cast) if matches!(*cast.ty, syn::Type::Group(_)) => {
+            let span = cast.as_token.span;
+            *operand = parenthesised(std::mem::replace(operand, Expr::PLACEHOLDER), Vec::new(), span);
+        }
+        _ => {}
+    }
+}
+
+/// Parentheses of ours, which no lint finds needless.
+pub(crate) fn parenthesised(expr: Expr, attrs: Vec<syn::Attribute>, at: Span) -> Expr {
+    Expr::Paren(syn::ExprParen { attrs, paren_token: syn::token::Paren(generated_at(at)), expr: Box::new(expr) })
 }
 
 #[cfg(test)]

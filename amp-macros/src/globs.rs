@@ -18,14 +18,13 @@ pub fn confirm(analysis: &Analysis, import: &syn::ItemUse) -> TokenStream {
     let each = analysis.globs.iter().filter(|glob| glob.is_in(import) && !glob.excluded.is_empty()).map(|glob| {
         let Glob { path, excluded, .. } = glob;
         let message = format!("{HYGIENE}: a glob import in this body has an item with this variable's name");
-        let calls = excluded.iter().map(|name| quote_spanned!(name.span()=> restrict_amp_variable(#name);));
+        let calls = excluded.iter().map(|name| quote_spanned!(name.span()=> Variable::check(&#name);));
         quote!(#QUIET const _: fn() = || {
             #[diagnostic::on_unimplemented(message = #message, label = "which does this mean?", note = "rename the variable, or name the imports")]
-            trait Variable {}
+            trait Variable { fn check(&self) {} }
             struct NotImported;
             #[diagnostic::do_not_recommend]
             impl Variable for NotImported {}
-            fn restrict_amp_variable(_: impl Variable) {}
             { #(const #excluded: NotImported = NotImported;)* { use #path::*; #(#calls)* } }
         };)
     });

@@ -94,12 +94,12 @@ twice! {
 
     macro_rules! bits {
         ($($t:ty => $shift:literal),*) => {$(
-            impl Bits for $t { halves!($shift); }
+            impl Bits for $t { halves!($t, $shift); }
         )*};
     }
     macro_rules! halves {
-        ($shift:expr) => {
-            fn low(self) -> u32 { (self << $shift >> $shift) as u32 }
+        ($t:ty, $shift:expr) => {
+            fn low(self) -> u32 { (self as $t << $shift >> $shift) as u32 }
             fn high(self) -> u32 { (self >> $shift) as u32 }
         };
     }

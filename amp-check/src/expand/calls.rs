@@ -49,6 +49,8 @@ pub(super) struct Expander<'a> {
     open_calls: Vec<Span>,
     nesting: usize,
     budget: usize,
+    /// The call that first went over a limit.
+    first_overflow: Option<Span>,
 }
 
 /// An item of a module, an impl or a trait.
@@ -109,8 +111,20 @@ impl<'a> Expander<'a> {
             Definition::parse(rules.clone(), *edition, home, &mut marks).map(Rc::new)
         });
         let outside = outside.collect();
-        let (scope, outcome, open_calls) = Default::default();
-        Self { answers, edition, need, marks, scope, outcome, outside, open_calls, nesting: 0, budget: MAX_TOKENS }
+        let (scope, outcome, open_calls, first_overflow) = Default::default();
+        Self {
+            answers,
+            edition,
+            need,
+            marks,
+            scope,
+            outcome,
+            outside,
+            open_calls,
+            nesting: 0,
+            budget: MAX_TOKENS,
+            first_overflow,
+        }
     }
 
     pub fn configure(&mut self) -> Configure<'_> {
@@ -187,9 +201,12 @@ impl<'a> Expander<'a> {
         let name = last_name(&call.path);
         self.open_calls.push(name.span());
         let expansion = self.transcribe(&definition, call).and_then(|tokens| input::parse(parse, tokens));
-        let expansion = expansion.map(|it| then(self, it)).inspect_err(|error| self.outcome.errors.push(error.clone()));
+        let expansion = expansion.map(|it| then(self, it));
         self.open_calls.pop();
-        Some(expansion)
+        // What an endless macro has made so far would only add errors.
+        let expansion =
+            expansion.and_then(|made| if self.budget == 0 { Err(self.overflow(name.span())) } else { Ok(made) });
+        Some(expansion.inspect_err(|error| self.outcome.errors.push(error.clone())))
     }
 
     fn transcribe(&mut self, definition: &Definition, call: &Macro) -> syn::Result<TokenStream> {
@@ -210,16 +227,17 @@ impl<'a> Expander<'a> {
             Failure::Repetition => {
                 (format!("the variables of `{name}!` don't repeat as its rule does"), "give its lists one length")
             }
-            Failure::TooLong => {
-                // Every later call fails at once, with an error that rustc shows only once.
-                self.budget = 0;
-                let problem =
-                    format!("this macro nests over {MAX_CALL_DEPTH} calls deep, or writes over {MAX_TOKENS} tokens");
-                let at = proc_macro2::Ident::new("_", *self.outcome.overflow.get_or_insert(outermost));
-                return Err(TOO_DEEP.error(at, problem, "end its recursion sooner, or write a loop"));
-            }
+            Failure::TooLong => return Err(self.overflow(outermost)),
         };
         Err(MACRO.error(&call.path, problem, fix))
+    }
+
+    /// Every later call fails at once, with the same error, which rustc shows only once.
+    fn overflow(&mut self, at: Span) -> syn::Error {
+        self.budget = 0;
+        let problem = format!("this macro nests over {MAX_CALL_DEPTH} calls deep, or writes over {MAX_TOKENS} tokens");
+        let at = proc_macro2::Ident::new("_", *self.first_overflow.get_or_insert(at));
+        TOO_DEEP.error(at, problem, "end its recursion sooner, or write a loop")
     }
 
     fn with_need<T>(&mut self, need: Need, inside: impl FnOnce(&mut Self) -> T) -> T {
@@ -419,14 +437,10 @@ impl VisitMut for Expander<'_> {
         self.nesting += 1;
         match expr {
             Expr::Macro(call) if let Some(made) = self.expand(&call.mac, false, parse, then) => {
-                let span = generated_at(last_name(&call.mac.path).span());
+                let span = last_name(&call.mac.path).span();
                 *expr = match made.unwrap_or_else(stand_in) {
                     made @ (Expr::Lit(_) | Expr::Path(_) | Expr::Paren(_) | Expr::Tuple(_) | Expr::Array(_)) => made,
-                    made => Expr::Paren(syn::ExprParen {
-                        attrs: Vec::new(),
-                        paren_token: syn::token::Paren(span),
-                        expr: made.into(),
-                    }),
+                    made => input::parenthesised(made, Vec::new(), span),
                 };
             }
             // rustc evaluates these.

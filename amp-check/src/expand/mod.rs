@@ -17,7 +17,7 @@ mod variables;
 
 use std::collections::HashSet;
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Item, Path};
@@ -92,8 +92,6 @@ pub struct Outcome {
     pub errors: Errors,
     /// The unmarked macros that are called to make items, which so stay host code.
     pub unmarked: Vec<Ident>,
-    /// The call that first went over a limit.
-    overflow: Option<Span>,
 }
 
 /// The code to expand.

@@ -11,11 +11,13 @@ mod units;
 
 use std::collections::HashSet;
 
-use syn::{Ident, Item, parse_quote};
+use proc_macro2::TokenStream;
+use syn::{Ident, ImplItem, Item, ItemFn, TraitItem, parse_quote};
 
 use self::names::Names;
 use self::units::Units;
-use crate::restriction::Restriction;
+use crate::restriction::{Restriction, is_test};
+use crate::syntax::markable_attributes;
 
 /// Something that may be left on the host.
 #[derive(Default)]
@@ -36,32 +38,24 @@ struct Unit {
     calls: Vec<usize>,
 }
 
-/// A free function that is left on the host.
-pub struct HostFunction {
-    /// The modules that it is in, outermost first.
-    pub modules: Vec<Ident>,
-    /// Its name.
-    pub name: Ident,
-    /// Why: the rest of a sentence that starts "it".
-    pub reason: String,
-}
+/// Makes the item by which a kernel's call of a free function is refused for this reason, which follows the word "it".
+pub type Explain<'a> = &'a mut dyn FnMut(&ItemFn, &str) -> TokenStream;
 
 /// Puts `#[restrict(cpu)]` on what is not amp code among the items of a module with this name and restriction.
 ///
 /// `is_mirrored` says whether amp code has a trait of std with this name.
 pub fn leave_on_host(
-    items: &mut [Item],
+    items: &mut Vec<Item>,
     name: Option<&Ident>,
     restriction: Restriction,
     is_mirrored: fn(&str) -> bool,
-) -> Vec<HostFunction> {
+    explain: Explain,
+) {
     let names = Names::of(items, name);
     let mut units = Units::of(&names, restriction, is_mirrored);
     break_cycles(&mut units);
     spread(&mut units);
-    let mut functions = Vec::new();
-    mark(items, &mut units.iter(), &mut Vec::new(), &mut functions);
-    functions
+    mark(items, &mut units.iter(), explain);
 }
 
 fn break_cycles(units: &mut [Unit]) {
@@ -125,40 +119,35 @@ fn spread(units: &mut [Unit]) {
 }
 
 /// Takes the units in the order of [`Names::of`]: one for each item, and then one for each method in it.
-fn mark<'a>(
-    items: &mut [Item],
-    units: &mut impl Iterator<Item = &'a Unit>,
-    modules: &mut Vec<Ident>,
-    functions: &mut Vec<HostFunction>,
-) {
-    let next = |units: &mut dyn Iterator<Item = &'a Unit>| units.next().filter(|it| it.is_lazy)?.reason.clone();
+fn mark(items: &mut Vec<Item>, units: &mut std::slice::Iter<Unit>, explain: Explain) {
+    let next = |units: &mut std::slice::Iter<Unit>| units.next().filter(|it| it.is_lazy)?.reason.clone();
     let host = || parse_quote!(#[restrict(cpu)]);
-    for item in items {
+    // An explanation is a module with the function's name.
+    let taken: HashSet<_> = items.iter().flat_map(names::in_type_space).collect();
+    let mut explanations = Vec::new();
+    for item in items.iter_mut() {
         let reason = next(units);
         if reason.is_some() {
-            crate::syntax::markable_attributes(item).into_iter().for_each(|attributes| attributes.push(host()));
+            markable_attributes(item).into_iter().for_each(|attributes| attributes.push(host()));
         }
         let methods: Vec<_> = match item {
-            Item::Fn(item) => {
-                let function = |reason| HostFunction { modules: modules.clone(), name: item.sig.ident.clone(), reason };
-                functions.extend(reason.map(function));
+            Item::Fn(item) if !taken.contains(&item.sig.ident) && !is_test(&item.attrs) => {
+                explanations.extend(reason.map(|reason| Item::Verbatim(explain(item, &reason))));
                 continue;
             }
-            Item::Mod(syn::ItemMod { ident, content: Some((_, items)), .. }) => {
-                modules.push(ident.clone());
-                mark(items, units, modules, functions);
-                modules.pop();
+            Item::Mod(syn::ItemMod { content: Some((_, items)), .. }) => {
+                mark(items, units, explain);
                 continue;
             }
             Item::Impl(item) => item
                 .items
                 .iter_mut()
-                .filter_map(|it| if let syn::ImplItem::Fn(it) = it { Some(&mut it.attrs) } else { None })
+                .filter_map(|it| if let ImplItem::Fn(it) = it { Some(&mut it.attrs) } else { None })
                 .collect(),
             Item::Trait(item) => item
                 .items
                 .iter_mut()
-                .filter_map(|it| if let syn::TraitItem::Fn(it) = it { Some(&mut it.attrs) } else { None })
+                .filter_map(|it| if let TraitItem::Fn(it) = it { Some(&mut it.attrs) } else { None })
                 .collect(),
             _ => continue,
         };
@@ -166,4 +155,5 @@ fn mark<'a>(
             attributes.extend(next(units).filter(|_| reason.is_none()).map(|_| host()));
         }
     }
+    items.extend(explanations);
 }

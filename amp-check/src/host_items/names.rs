@@ -196,3 +196,18 @@ pub(super) fn defined(item: &Item) -> Vec<(Space, &Ident)> {
         _ => Vec::new(),
     }
 }
+
+/// The names that an item gives, or may give, to types and modules.
+pub(super) fn in_type_space(item: &Item) -> Vec<Ident> {
+    match item {
+        Item::Use(item) => imported_names(&item.tree)
+            .into_iter()
+            .flat_map(|(name, path)| [name, path.segments[0].ident.clone()])
+            .collect(),
+        _ => defined(item)
+            .into_iter()
+            .filter(|(space, _)| *space == Space::Types)
+            .map(|(_, name)| name.clone())
+            .collect(),
+    }
+}

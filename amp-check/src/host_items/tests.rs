@@ -44,12 +44,16 @@ impl Visit<'_> for Hosts {
 #[track_caller]
 fn check(source: &str, expected: &str) -> Vec<String> {
     let mut file = syn::parse_file(source).unwrap();
-    let functions =
-        leave_on_host(&mut file.items, Some(&syn::parse_quote!(m)), Restriction::Dual, |name| name == "Add");
+    let mut reasons = Vec::new();
+    let mut explain = |_: &syn::ItemFn, reason: &str| {
+        reasons.push(reason.to_string());
+        Default::default()
+    };
+    leave_on_host(&mut file.items, Some(&syn::parse_quote!(m)), Restriction::Dual, |name| name == "Add", &mut explain);
     let mut hosts = Hosts::default();
     hosts.visit_file(&file);
     assert_eq!(hosts.0.join(" "), expected);
-    functions.into_iter().map(|function| function.reason).collect()
+    reasons
 }
 
 #[test]

@@ -4,14 +4,14 @@ use amp_check::Restriction;
 use amp_check::expand::Answer;
 use amp_check::syntax::{attributes_named, is_among};
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{ItemMacro, LitInt, LitStr};
 
 use super::{answers, braced, probe};
 use crate::compilation;
-use crate::tokens::{self, HIDDEN, LIBRARY};
+use crate::tokens::{self, HIDDEN, LIBRARY, Spans};
 
 /// Stands for a `$` in the rules that are handed over, which rustc would otherwise transcribe.
 const DOLLAR: &str = "restrict_amp_dollar";
@@ -22,7 +22,8 @@ pub fn marker_name(name: &Ident) -> Ident {
 
 /// A call that makes a marked macro define `answer`.
 pub fn request(path: impl ToTokens, answer: &Ident, dollar: Punct) -> TokenStream {
-    quote!(#path! { @restrict_amp #answer #dollar })
+    let at = quote_spanned!(Spans::of(&path).last=> @);
+    quote!(#path! { #at restrict_amp #answer #dollar })
 }
 
 /// `is_explicit` says that the specifier is the macro's own, so that the items which it makes inherit that anywhere.
