@@ -41,6 +41,8 @@ mod interop;
 mod items;
 mod iterators;
 mod limits;
+mod macros;
+mod modules;
 mod names;
 mod namesakes;
 mod nesting;

@@ -4,9 +4,13 @@ use amp::prelude::*;
 mod maths {
     pub mod random {
         pub fn seed() -> u32 {
-            std::process::id()
+            crate::host_seed()
         }
     }
+}
+
+fn host_seed() -> u32 {
+    std::process::id()
 }
 
 fn main() {}
