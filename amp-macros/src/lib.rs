@@ -15,6 +15,7 @@ mod lower;
 mod mutation;
 mod native;
 mod nested;
+mod questions;
 mod std_traits;
 #[cfg(feature = "glam")]
 mod swizzles;
@@ -64,7 +65,7 @@ pub fn resume(input: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn conditions(name: TokenStream, item: TokenStream) -> TokenStream {
-    expansion::conditions(name.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+    questions::conditions(name.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Called by a marked trait's own macro, with the trait's methods and an impl, to make the impl's siblings.

@@ -9,7 +9,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, ItemFn, Stmt, parse_quote};
 
 use crate::companion;
-use crate::expansion::marked_macro;
+use crate::questions::marked_macro;
 use crate::std_traits::is_implementable;
 use crate::tokens::{self, HIDDEN, LIBRARY, SUPPORT};
 

@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{ItemMacro, LitInt, LitStr};
 
-use super::{answers, braced, probe};
+use super::{braced, define, probe};
 use crate::compilation;
 use crate::tokens::{self, HIDDEN, LIBRARY, Spans};
 
@@ -35,7 +35,7 @@ pub fn mark(item: &ItemMacro, restriction: Restriction, is_explicit: bool) -> To
         TokenTree::Punct(it) if it.as_char() == '$' => Ident::new(DOLLAR, it.span()).into(),
         other => other,
     });
-    let answer = answers::define(quote!($answer), quote!($dollar), quote!(marked #edition #home $crate { #hidden }));
+    let answer = define(quote!($answer), quote!($dollar), quote!(marked #edition #home $crate { #hidden }));
     let rules = if is_explicit && restriction.has_amp() {
         marking_items(mac.tokens.clone(), restriction)
     } else {

@@ -3,10 +3,6 @@
 //! `amp_check::expand` does that, but may have questions for rustc. The output is then code that finds the answers, and
 //! calls [`resume`] with them and the input.
 
-mod answers;
-pub mod marked_macro;
-mod probe;
-
 use amp_check::catalogue::{Errors, MACRO};
 use amp_check::expand::{self, Answers, Code, Outcome};
 use amp_check::syntax::parse_all;
@@ -17,7 +13,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Item};
 
-pub use self::answers::conditions;
+use crate::questions::{self, braced, marked_macro};
 use crate::tokens::{self, LIBRARY, SUPPORT};
 use crate::{closure, compilation, items, nested};
 
@@ -61,13 +57,7 @@ pub fn resume(input: TokenStream) -> syn::Result<TokenStream> {
         "overload" => Task::Overload,
         _ => Task::Closure(arguments),
     };
-    Ok(task.run(source, &answers::read.parse2(record.clone())?, record))
-}
-
-fn braced(input: ParseStream) -> syn::Result<TokenStream> {
-    let inside;
-    syn::braced!(inside in input);
-    inside.parse()
+    Ok(task.run(source, &questions::read.parse2(record.clone())?, record))
 }
 
 fn file(items: Vec<Item>) -> syn::File {
@@ -135,7 +125,7 @@ impl Task {
         let Outcome { questions, code, errors, unmarked, .. } = expand::expand(code, compilation::edition(), answers);
         if !questions.is_empty() {
             let support = if let Self::Closure(library) = &self { quote!(#library::support) } else { quote!(#SUPPORT) };
-            let asking = answers::ask(&questions, &support, quote!(#self {#source} #record));
+            let asking = questions::ask(&questions, &support, quote!(#self {#source} #record));
             return if matches!(self, Self::Closure(_)) { quote!({ #asking }) } else { asking };
         }
         let warnings = unmarked.iter().map(warn_of_items);

@@ -8,6 +8,9 @@
 //! answer1! { [support::resume] {question 1} state {question 0} {answer 0} }
 //! ```
 
+pub mod marked_macro;
+mod probe;
+
 use amp_check::expand::{Answer, Answers, Questions, Route};
 use amp_check::syntax::{last_name, parse_all};
 use proc_macro2::{Ident, Punct, Spacing, TokenStream};
@@ -15,8 +18,7 @@ use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
 use syn::{LitInt, Path};
 
-use super::probe::{Prober, Test};
-use super::{braced, marked_macro};
+use self::probe::{Prober, Test};
 
 const ROUTES: [Route; 5] = [Route::Name, Route::TextualName, Route::Root, Route::Path, Route::Dependency];
 
@@ -116,4 +118,10 @@ pub fn read(record: ParseStream) -> syn::Result<Answers> {
         answers.macros.push((route, question.parse()?, answer));
     }
     Ok(answers)
+}
+
+pub fn braced(input: ParseStream) -> syn::Result<TokenStream> {
+    let inside;
+    syn::braced!(inside in input);
+    inside.parse()
 }
