@@ -130,6 +130,8 @@ mod manual {
     struct FromRayon;
     #[doc = include_str!("../docs/restrictions.md")]
     struct Restrictions;
+    #[doc = include_str!("../docs/porting.md")]
+    struct Porting;
     #[doc = include_str!("../docs/language.md")]
     struct Language;
     #[cfg(all(feature = "glam", feature = "num-complex"))]

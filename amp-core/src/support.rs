@@ -1,6 +1,6 @@
 //! Gathers the names that the macros' output uses. None of it is public API, and nothing in this crate imports from it.
 
-pub use amp_macros::{closure, conditions, resume, trait_impl, unmarked_trait};
+pub use amp_macros::{conditions, expand_closure as closure, resume, trait_impl, unmarked_trait};
 pub use amp_runtime::{ExecutionSpace, ReadingConstant, Shift, in_kernel, skips_drops};
 pub use amp_syntax::{
     AtomicOp, Cloning, Definition, Fact, Field, Function, Identity, Intrinsic, Kind, Location, Reflector, Role, Shape,

@@ -48,7 +48,7 @@ pub fn overload(functions: TokenStream) -> TokenStream {
 /// What `amp!` expands to. The input is the library's path, a comma and the closure.
 #[doc(hidden)]
 #[proc_macro]
-pub fn closure(input: TokenStream) -> TokenStream {
+pub fn expand_closure(input: TokenStream) -> TokenStream {
     let mut input = proc_macro2::TokenStream::from(input).into_iter();
     let library = input.next().into_iter().collect();
     expansion::start(Task::Closure(library), input.skip(1).collect()).into()

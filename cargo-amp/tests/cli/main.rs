@@ -3,6 +3,7 @@
 mod check;
 mod explain;
 mod insight;
+mod mark;
 #[path = "../../../amp-check/tests/scratch/mod.rs"]
 mod scratch;
 mod wgsl;
