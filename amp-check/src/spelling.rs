@@ -64,6 +64,8 @@ const STD_FUNCTIONS: &[&str] = &[
     "mem::size_of_val::<()>",
     "mem::swap::<()>",
     "mem::take::<()>",
+    "slice::from_mut::<()>",
+    "slice::from_ref::<()>",
 ];
 
 impl StdFunction {
@@ -131,8 +133,8 @@ fn is_std_function(path: &Path) -> bool {
     let names: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     match names[..] {
-        // `char::from_u32` is the type's own.
-        ["char", _] => false,
+        // `char::from_u32` is the type's own, and users often have a module `slice`.
+        ["char", _] | [.., "slice", _] => false,
         [module, _] | ["std" | "core", module, _] => StdFunction::named(last_name(path)).any(|it| it.module == module),
         _ => false,
     }

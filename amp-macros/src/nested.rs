@@ -1,5 +1,7 @@
 //! Items and closures inside marked code, which inherit its restriction unless they have their own.
 
+pub mod renames;
+
 use amp_check::catalogue::HOST_CALL;
 use amp_check::syntax::markable_attributes;
 use amp_check::{Restriction, host_items, is_specifier};
@@ -15,7 +17,11 @@ use crate::tokens::{self, HIDDEN, LIBRARY, SUPPORT};
 
 /// Marks an item with its own restriction if it has one, and else with the enclosing one.
 pub fn inherit(item: &mut Item, enclosing: Restriction) {
-    let Some(attributes) = markable_attributes(item) else { return };
+    let attributes = match item {
+        Item::Use(import) if !renames::companions(import).is_empty() => Some(&mut import.attrs),
+        item => markable_attributes(item),
+    };
+    let Some(attributes) = attributes else { return };
     let mut others = attributes.clone();
     // A malformed specifier stays, and reports itself.
     if let Ok(own) = Restriction::take(&mut others) {

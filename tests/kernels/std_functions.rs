@@ -52,6 +52,41 @@ fn kernels_call_imported_functions() {
     });
 }
 
+#[restrict(cpu, amp)]
+use std::cmp::{max as greatest, min as least};
+
+#[restrict(cpu, amp)]
+mod renaming {
+    pub use core::mem::{size_of as bytes, swap as exchange};
+
+    pub fn ordered(mut pair: [u32; 2]) -> [u32; 2] {
+        use core::cmp::max as min;
+        let [a, b] = &mut pair;
+        if min(*a, *b) == *a {
+            exchange(a, b);
+        }
+        pair
+    }
+}
+
+#[test]
+fn renamed_functions_are_called() {
+    on_each(|| {
+        let mut out = Array::zeros(2)?;
+        parallel_for_each(
+            2,
+            amp!(|i| {
+                use std::slice::from_mut as alone;
+                let [mut low, high] = renaming::ordered([i as u32 * 5, 3]);
+                alone(&mut low)[0] += std::slice::from_ref(&high).len() as u32;
+                out[i] = (least(low, 3), (0..high).fold(1, greatest), renaming::bytes::<u16>(), (0..=i) == (0..=1));
+            }),
+        )?;
+        assert_eq!(out.to_vec()?, [(1, 2, 2, false), (3, 4, 2, true)]);
+        Ok(())
+    });
+}
+
 mod namesakes {
     use amp::prelude::*;
 

@@ -97,3 +97,19 @@ fn wrappers_are_captured_and_zeroed() {
         Ok(())
     });
 }
+
+#[test]
+fn tile_memory_starts_with_a_valid_nonzero() {
+    on_each(|| {
+        let mut out = Array::filled(2, Some(THREE))?;
+        parallel_for_each(
+            out.extent().tile::<2>(),
+            amp!(|t| {
+                let shared = t.tile_static::<[NonZeroU32; 2]>();
+                out[t.global] = Some(shared[t.local]);
+            }),
+        )?;
+        assert_eq!(out.to_vec()?, [Some(NonZeroU32::MIN); 2]);
+        Ok(())
+    });
+}

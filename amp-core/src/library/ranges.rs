@@ -28,6 +28,14 @@ pub struct Inclusive<T> {
 
 impl<T> Leaf for RangeInclusive<T> {}
 
+#[library]
+impl<T: PartialEq> PartialEq for RangeInclusive<T> {
+    fn eq(&self, other: &Self) -> bool {
+        let [a, b]: [&Inclusive<T>; 2] = [same(self), same(other)];
+        a.start == b.start && a.end == b.end && a.exhausted == b.exhausted
+    }
+}
+
 #[library(RangeMethods)]
 impl<T> Range<T> {
     fn contains(&self, item: &T) -> bool

@@ -151,3 +151,18 @@ pub mod mem {
         const { needs_drop::<T>() }
     }
 }
+
+pub mod slice {
+    use crate::library::intrinsics::same;
+    use crate::library::slices::intrinsics::only;
+
+    #[library(slice)]
+    pub fn from_ref<T>(value: &T) -> &[T] {
+        only(value)
+    }
+
+    #[library(slice)]
+    pub fn from_mut<T>(value: &mut T) -> &mut [T] {
+        same(only(&*value))
+    }
+}

@@ -27,7 +27,7 @@ use quote::{ToTokens, quote};
 use syn::Item;
 use syn::visit_mut::VisitMut;
 
-use crate::nested::mark_module;
+use crate::nested::{mark_module, renames};
 
 pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
     let parsed = input::parse(<Item as syn::parse::Parse>::parse, source.clone());
@@ -57,6 +57,11 @@ fn expand(mut item: Item, written: Restriction, errors: &mut Errors) -> TokenStr
         Item::Impl(item) if item.trait_.is_some() => trait_impl::expand(item, restriction, errors),
         Item::Impl(item) => inherent::expand(item, restriction, errors),
         Item::Trait(item) => trait_definition::expand(item, restriction, errors),
+        Item::Use(import) if !renames::companions(&import).is_empty() => {
+            let companions = renames::companions(&import);
+            // Amp code may use only the companion.
+            quote!(#[allow(unused_imports)] #import #companions)
+        }
         Item::Mod(mut module) if module.content.is_some() => {
             module.content.iter_mut().for_each(|(_, items)| mark_module(items, Some(&module.ident), restriction));
             module.into_token_stream()
