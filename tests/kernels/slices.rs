@@ -278,3 +278,12 @@ same!(a_generic_key_borrows_from_its_element(wanted: u8) -> Option<u32> {
     }
     find(&[(1, 10), (3, 30), (4, 40)], &wanted)
 } for [0, 1, 3, 5]);
+
+same!(slices_are_ordered((a, b): (usize, usize)) -> ([bool; 5], [Option<std::cmp::Ordering>; 2], usize) {
+    let (words, floats) = ([1u8, 2, 1, 2, 3], [1.0, f32::NAN, 1.0, 2.0, 0.5f32]);
+    let (x, y) = (&words[a..], &words[b..4]);
+    let mut parts = [x, y, &words[1..2]];
+    parts.sort_unstable();
+    let holds = [x < y, words[a..] >= words[..b], floats[a..] <= floats[b..], floats[..a] > floats[b..], x.max(y) == x];
+    (holds, [Some(x.cmp(y)), floats[a..].partial_cmp(&floats[b..])], parts[0].len() * 10 + parts[1].len())
+} for pairs(&[0, 1, 2, 4, 5], &[0, 1, 2, 4]));

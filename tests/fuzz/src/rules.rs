@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use crate::names;
 
-const FILES: [&str; 10] = [
+const FILES: [&str; 11] = [
     include_str!("../grammar/numbers.txt"),
     include_str!("../grammar/structure.txt"),
     include_str!("../grammar/ownership.txt"),
@@ -15,6 +15,7 @@ const FILES: [&str; 10] = [
     include_str!("../grammar/launches.txt"),
     include_str!("../grammar/tiles.txt"),
     include_str!("../grammar/races.txt"),
+    include_str!("../grammar/slices.txt"),
 ];
 
 pub struct Rule {

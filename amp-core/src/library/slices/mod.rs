@@ -1,8 +1,9 @@
-//! The methods of slices and fixed arrays. This file has those that pick, move and compare elements.
+//! The methods of slices and fixed arrays. This file has those that pick and move elements.
 
 mod arrays;
 mod ascii;
 mod chunks;
+mod comparison;
 pub(crate) mod intrinsics;
 mod parts;
 mod searching;
@@ -26,6 +27,7 @@ pub mod siblings {
     pub use super::ascii::ByteSliceMethods as _;
     pub use super::chunks::{ChunkMethods as _, ChunksExactMutMethods as _, RChunksExactMethods as _};
     pub use super::chunks::{RChunksExactMutMethods as _, SliceIterMethods as _, SliceIterMutMethods as _};
+    pub use super::comparison::SliceOrderMethods as _;
     pub use super::searching::{KeySearchMethods as _, SearchMethods as _};
     pub use super::selection::SelectMethods as _;
     pub use super::sorting::SortMethods as _;
@@ -273,13 +275,6 @@ impl<T> [T] {
 
     fn iter_mut(&mut self) -> slice::IterMut<'_, T> {
         same(self.iter())
-    }
-}
-
-#[library]
-impl<T: PartialEq> PartialEq for [T] {
-    fn eq(&self, other: &Self) -> bool {
-        self.len() == other.len() && (0..self.len()).all(|k| *element(self, k) == *element(other, k))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::array;
 use std::convert::Infallible;
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo};
 
 #[derive(Clone, Copy)]
 pub struct Extent<const N: usize>(pub [usize; N]);
@@ -157,3 +157,37 @@ impl<T, I: Point, const N: usize> IndexMut<I> for Array<T, N> {
         &mut self.elements[position]
     }
 }
+
+impl<T> Deref for Array<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.elements
+    }
+}
+
+impl<T> DerefMut for Array<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.elements
+    }
+}
+
+macro_rules! ranges {
+    ($($range:ty),*) => {$(
+        impl<T> Index<$range> for Array<T> {
+            type Output = [T];
+
+            fn index(&self, range: $range) -> &[T] {
+                &self.elements[range]
+            }
+        }
+
+        impl<T> IndexMut<$range> for Array<T> {
+            fn index_mut(&mut self, range: $range) -> &mut [T] {
+                &mut self.elements[range]
+            }
+        }
+    )*};
+}
+
+ranges!(Range<usize>, RangeFrom<usize>, RangeFull, RangeInclusive<usize>, RangeTo<usize>);
