@@ -173,8 +173,8 @@ impl Task {
 /// A use of something deprecated is the only warning that stable Rust lets a macro give.
 fn warn_of_items(name: &Ident) -> TokenStream {
     let note = format!(
-        "{MACRO}: the items that `{name}!` makes stay host code, since it is not marked. Put `#[restrict(cpu, amp)]` on its \
-         `macro_rules!`, or `#[restrict(cpu)]` on this call"
+        "{MACRO}: the items that `{name}!` makes stay host code, since it is not a marked `macro_rules!`. \
+         Mark that with `#[restrict(cpu, amp)]`, or put `#[restrict(cpu)]` on this call"
     );
     quote!(const _: () = {
         #[deprecated(note = #note)]

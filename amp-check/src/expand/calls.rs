@@ -13,13 +13,13 @@ use super::conditions::{Configure, OwnAttributes};
 use super::definition::{Definition, Failure, Home, MAX_TOKENS, Marks};
 use super::scope::{Found, Scope};
 use super::tokens::{self, Form};
-use super::{Answer, Answers, Outcome, path_key};
+use super::{Answer, Answers, Code, HIDES_ITEMS, Outcome, path_key};
 use crate::catalogue::{MACRO, TOO_DEEP};
 use crate::hygiene::generated_at;
 use crate::input;
 use crate::recovery::stand_in;
 use crate::restriction::{Restriction, is_specifier, is_test};
-use crate::syntax::{has_attribute, imported_names, last_name, markable_attributes, parse_all};
+use crate::syntax::{has_attribute, imported_names, is_among, last_name, markable_attributes, parse_all};
 
 /// How deep calls may nest. rustc's own limit is 128, unless a crate raises it.
 const MAX_CALL_DEPTH: usize = 256;
@@ -28,7 +28,7 @@ const MAX_NESTING: usize = 500;
 
 /// What the code around a call needs of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Need {
+enum Need {
     /// It is host code, whose macros rustc can expand.
     Nothing,
     /// It inherits from a module, and stays host code if a macro is not marked.
@@ -39,7 +39,9 @@ pub(super) enum Need {
 pub(super) struct Expander<'a> {
     answers: &'a Answers,
     edition: u16,
-    pub need: Need,
+    need: Need,
+    /// Whether the code is an item with a specifier of its own.
+    is_one_item: bool,
     pub marks: Marks,
     pub scope: Scope,
     pub outcome: Outcome,
@@ -55,6 +57,8 @@ pub(super) struct Expander<'a> {
 
 /// An item of a module, an impl or a trait.
 trait Member: Parse {
+    const IS_ASSOCIATED: bool;
+
     fn call(&self) -> Option<(&[Attribute], &Macro)>;
     fn visit(&mut self, visitor: &mut dyn VisitMut);
     fn configure(list: Vec<Self>, configure: &mut Configure) -> Vec<Self>;
@@ -62,6 +66,8 @@ trait Member: Parse {
 }
 
 impl Member for Item {
+    const IS_ASSOCIATED: bool = false;
+
     fn call(&self) -> Option<(&[Attribute], &Macro)> {
         if let Self::Macro(it @ syn::ItemMacro { ident: None, .. }) = self { Some((&it.attrs, &it.mac)) } else { None }
     }
@@ -84,6 +90,8 @@ impl Member for Item {
 macro_rules! associated_members {
     ($($member:ident $visit:ident),*) => {$(
         impl Member for $member {
+            const IS_ASSOCIATED: bool = true;
+
             fn call(&self) -> Option<(&[Attribute], &Macro)> {
                 if let Self::Macro(it) = self { Some((&it.attrs, &it.mac)) } else { None }
             }
@@ -103,7 +111,13 @@ macro_rules! associated_members {
 associated_members!(ImplItem visit_impl_item_mut, TraitItem visit_trait_item_mut);
 
 impl<'a> Expander<'a> {
-    pub fn new(answers: &'a Answers, edition: u16, need: Need, sees_variables: bool) -> Self {
+    pub fn new(answers: &'a Answers, edition: u16, code: &Code) -> Self {
+        let need = match code {
+            Code::Marked(Restriction::Cpu, _) | Code::Inheriting(Restriction::Cpu, _) => Need::Nothing,
+            Code::Inheriting(..) => Need::Lazy,
+            _ => Need::Marked,
+        };
+        let (is_one_item, sees_variables) = (matches!(code, Code::Marked(..)), matches!(code, Code::Closure(_)));
         let mut marks = Marks::new();
         let outside = answers.macros.iter().map(|(_, _, answer)| {
             let Answer::Rules { rules, edition, dependency } = answer else { return None };
@@ -116,6 +130,7 @@ impl<'a> Expander<'a> {
             answers,
             edition,
             need,
+            is_one_item,
             marks,
             scope,
             outcome,
@@ -161,9 +176,9 @@ impl<'a> Expander<'a> {
         let name = last_name(&call.path);
         let answer = match self.scope.find(&call.path, self.need == Need::Marked) {
             Found::Here(definition) => return Some(definition),
-            Found::Known => return None,
             _ if self.need == Need::Nothing => return None,
-            Found::Unmarked => &Answer::Unmarked,
+            Found::Known if !is_among(name, &HIDES_ITEMS) => return None,
+            Found::Known | Found::Unmarked => &Answer::Unmarked,
             Found::Outside(route, path) => {
                 let key = path_key(&path);
                 let is_same = |known, other: &syn::Path| known == route && path_key(other) == key;
@@ -282,7 +297,10 @@ impl<'a> Expander<'a> {
             let need = self.need_of(attributes, false);
             let specifiers: Vec<_> = attributes.iter().filter(|it| is_specifier(it)).cloned().collect();
             let Some(made) = self.with_need(need, |this| this.expand(call, true, parse_all, then)) else {
-                member.visit(&mut OwnAttributes(Some(&mut |attributes| attributes.retain(|it| !is_specifier(it)))));
+                // An impl that inherits gets a `#[restrict]` of its own, which must see the specifier too.
+                if !T::IS_ASSOCIATED || self.is_one_item && self.scope.is_outermost() {
+                    member.visit(&mut OwnAttributes(Some(&mut |attributes| attributes.retain(|it| !is_specifier(it)))));
+                }
                 output.push(member);
                 continue;
             };

@@ -22,7 +22,7 @@ use quote::ToTokens;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Item, Path};
 
-use self::calls::{Expander, Need};
+use self::calls::Expander;
 use self::tokens::Form;
 use crate::catalogue::Errors;
 use crate::desugar::is_std_macro;
@@ -30,6 +30,9 @@ use crate::hygiene::context;
 use crate::input::KeepPrecedence;
 use crate::restriction::Restriction;
 use crate::syntax::{imported_names, is_among, markable_attributes};
+
+/// The macros of std that may make any items.
+const HIDES_ITEMS: [&str; 2] = ["cfg_select", "include"];
 
 /// How to reach a macro from just outside the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +114,7 @@ pub fn is_needed(tokens: TokenStream) -> bool {
         let is = |mark| matches!(&last, Some(TokenTree::Punct(it)) if it.as_char() == mark);
         let is_callee = |name: &Ident| {
             let name = tokens::text(name);
-            !tokens::is_keyword(&name) && !is_std_macro(&name)
+            !tokens::is_keyword(&name) && !is_std_macro(&name) || HIDES_ITEMS.contains(&&*name)
         };
         let is_wanted = match &token {
             TokenTree::Group(_) | TokenTree::Ident(_)
@@ -143,12 +146,7 @@ fn first_token(tokens: TokenStream) -> Option<TokenTree> {
 
 /// Expands code of this edition.
 pub fn expand(mut code: Code, edition: u16, answers: &Answers) -> Outcome {
-    let need = match &code {
-        Code::Marked(Restriction::Cpu, _) | Code::Inheriting(Restriction::Cpu, _) => Need::Nothing,
-        Code::Inheriting(..) => Need::Lazy,
-        _ => Need::Marked,
-    };
-    let mut expander = Expander::new(answers, edition, need, matches!(code, Code::Closure(_)));
+    let mut expander = Expander::new(answers, edition, &code);
     code.visit(&mut KeepPrecedence);
     code.visit(&mut expander.configure());
     match &mut code {

@@ -61,6 +61,10 @@ impl Scope {
         self.imports.pop();
     }
 
+    pub fn is_outermost(&self) -> bool {
+        self.imports.len() == 1
+    }
+
     fn visible(&self) -> impl Iterator<Item = &Imports> {
         self.imports[self.imports.iter().rposition(|it| it.is_module).unwrap_or(0)..].iter().rev()
     }
@@ -99,7 +103,10 @@ impl Scope {
         let depth = self.imports.iter().filter(|it| it.is_module).count();
         let supers = names.iter().take_while(|it| *it == "super").count();
         let route = match &*root {
-            _ if names.len() == 1 && (must_be_marked || self.visible().any(|it| it.has_glob)) => Route::Name,
+            // A file may be the crate's root, which has every exported macro.
+            _ if names.len() == 1 && (must_be_marked || depth == 0 || self.visible().any(|it| it.has_glob)) => {
+                Route::Name
+            }
             _ if names.len() == 1 => Route::TextualName,
             "crate" if names.len() == 2 => Route::Root,
             "self" | "super" if supers < depth => return Found::Unmarked,

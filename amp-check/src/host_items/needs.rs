@@ -15,15 +15,14 @@ use crate::syntax::{attributes_of, bare, imported_names, is_among, last_name, lo
 use crate::{desugar, std_methods};
 
 /// The modules of std that have nothing for amp code.
-const HOST_MODULES: &str = "alloc any arch boxed cell collections env error ffi fmt fs io net os path process ptr rc str \
+const HOST_MODULES: &str = "alloc any arch boxed cell collections env error fmt fs io net path process ptr rc str \
                             string sync thread time vec";
 /// Methods that need the heap, text or a pointer, unless the module has its own.
-const HOST_METHODS: [&str; 10] = [
+const HOST_METHODS: [&str; 9] = [
     "as_mut_ptr",
     "as_ptr",
     "collect",
     "into_boxed_slice",
-    "parse",
     "to_owned",
     "to_string",
     "to_vec",

@@ -23,6 +23,7 @@ pub const FAMILIES: &[(&str, &str)] = &[
     ("choices", "references chosen at run time"),
     ("library", "const tables, mem::swap and replace, array::from_fn and map"),
     ("iterators", "adaptors, consumers and a user's Iterator"),
+    ("macros", "macro_rules!, #[cfg] and glob imports"),
     ("panics", "assert!, assert_eq!, panic!, unwrap and expect"),
 ];
 
