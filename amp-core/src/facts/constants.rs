@@ -54,8 +54,9 @@ unsafe fn borrowed<T: ?Sized>(target: &T, kind: Kind) -> Fact {
 
 /// The outcome for a constant that can be read.
 pub struct Readable(fn() -> Fact);
-/// The outcome for a constant that is not known to be of a device type.
-pub struct Unreadable<F, T>(Slot<F, T>);
+/// The outcome for a constant that is not known to be of a device type. Its function reads it if it turns out to be
+/// a number, or a table of them.
+pub struct Unreadable<F, T>(Slot<F, T>, fn() -> Fact);
 
 impl Readable {
     pub fn fact(self) -> Fact {
@@ -79,19 +80,38 @@ impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
         Fact::Plain
     }
 
-    /// For a constant whose type may be generic, and a number once that is known.
+    /// For a constant whose type may be generic.
     pub fn open_fact(self) -> Fact {
-        let as_number = |ty| {
-            // SAFETY: the type is that number.
-            with_value::<T, F>(|it| unsafe { read(ty, std::ptr::from_ref(it).cast()) })
-        };
-        primitive_type::<T>().map_or(Fact::Plain, as_number)
+        self.1()
     }
 
     /// For a name that may be a variable's, which has been checked as a capture.
     pub fn fact_if_item(self) -> Fact {
         Fact::Plain
     }
+}
+
+/// Describes the value that `F` reads, if `Element` is a number. `describe` is given its type.
+fn of_numbers<Element, T, F: Fn() -> Bits<T>>(describe: fn(&'static Type, &T) -> Fact) -> Fact {
+    primitive_type::<Element>().map_or(Fact::Plain, |ty| with_value::<T, F>(|value| describe(ty, value)))
+}
+
+fn number<T, F: Fn() -> Bits<T>>() -> Fact {
+    // SAFETY: the type is that number.
+    of_numbers::<T, T, F>(|ty, value| unsafe { read(ty, std::ptr::from_ref(value).cast()) })
+}
+
+fn numbers<T, const N: usize, F: Fn() -> Bits<[T; N]>>() -> Fact {
+    of_numbers::<T, _, F>(|ty, array| {
+        let ty = Box::leak(Box::new(Type::of::<[T; N]>(Kind::Array(ty, N))));
+        // SAFETY: it is an array of that number.
+        unsafe { read(ty, array.as_ptr().cast()) }
+    })
+}
+
+fn borrowed_numbers<'a, T: 'a, F: Fn() -> Bits<&'a [T]>>() -> Fact {
+    // SAFETY: a slice is laid out as an array is.
+    of_numbers::<T, _, F>(|ty, slice| unsafe { borrowed(*slice, Kind::Array(ty, slice.len())) })
 }
 
 /// A tuple struct or a variant as a function, unless `C` is some other function that makes one.
@@ -113,5 +133,9 @@ pub(crate) mod probes {
         = Readable(|| with_value::<T, F>(|value| Fact::Unit(T::shape(), value.restrict_amp_variant()))));
     probe!(ConstructorConstant<Arguments>::constant[F, Arguments, C: Repeatable<Arguments, Output: Marked>] for &Slot<F, C>
         => Readable = Readable(as_constructor::<C, C::Output>));
-    probe!(OtherConstant::constant[T, F] for Slot<F, T> => Unreadable<F, T> = Unreadable(slot()));
+    probe!(OtherArray::constant[T, const N: usize, F: Fn() -> Bits<[T; N]>] for &Slot<F, [T; N]> => Unreadable<F, [T; N]>
+        = Unreadable(slot(), numbers::<T, N, F>));
+    probe!(OtherSlice::constant['a, T, F: Fn() -> Bits<&'a [T]>] for &Slot<F, &'a [T]> => Unreadable<F, &'a [T]>
+        = Unreadable(slot(), borrowed_numbers::<T, F>));
+    probe!(OtherConstant::constant[T, F: Fn() -> Bits<T>] for Slot<F, T> => Unreadable<F, T> = Unreadable(slot(), number::<T, F>));
 }
