@@ -12,6 +12,7 @@ mod hygiene;
 pub mod input;
 mod recovery;
 mod resolve;
+mod respelling;
 mod restriction;
 mod rules;
 pub mod spelling;
@@ -25,6 +26,7 @@ use syn::{Block, ExprClosure, Signature};
 pub use analysis::{Ambiguity, Analysis, BarrierMisuse, Capture, Glob, LocalPath, Name, Usage, Variable};
 use catalogue::Errors;
 pub use hygiene::generated_at;
+pub use respelling::respell;
 pub use restriction::{Restriction, is_specifier};
 pub use rules::{Author, check_fields, check_signature};
 

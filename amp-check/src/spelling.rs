@@ -106,14 +106,18 @@ impl Callee {
     pub fn of(callee: &ExprPath) -> Self {
         let last = last_name(&callee.path);
         let has_arguments = callee.path.segments.last().is_some_and(|last| !last.arguments.is_none());
+        // `respelling.rs` writes `::<>` after a function that is known to be one.
+        let arguments = callee.path.segments.last().map(|last| &last.arguments);
+        let is_known = matches!(arguments, Some(syn::PathArguments::AngleBracketed(list)) if list.args.is_empty());
         match (parent_name(&callee.path), &callee.qself) {
-            (None, Some(qself)) if !is_capitalised(last) => Self::Associated(type_name(&qself.ty).cloned()),
+            (Some(parent), None) if is_known && is_primitive(parent) && !is_capitalised(last) => Self::Function,
+            (None, Some(qself)) if is_known || !is_capitalised(last) => Self::Associated(type_name(&qself.ty).cloned()),
             (parent, None) if last == "drop" && parent.is_none_or(|parent| parent == "mem") => Self::Drop,
             (Some(parent), None) if last == "forget" && parent == "mem" => Self::Forget,
             (_, None) if is_among(last, &["size_of", "align_of"]) && has_arguments => Self::Constant,
             (_, None) if last == "unreachable_unchecked" => Self::Unreachable,
             (Some(parent), None) if is_std_function(&callee.path) => Self::Std(parent.clone(), last.clone()),
-            _ if is_capitalised(last) => Self::Constructor,
+            _ if is_capitalised(last) && !is_known => Self::Constructor,
             // `half` spells its types as primitives.
             (Some(parent), qself)
                 if qself.is_some()

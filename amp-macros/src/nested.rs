@@ -34,6 +34,7 @@ pub fn inherit(item: &mut Item, enclosing: Restriction) {
 /// Marks the items of a module, at any depth, except those that can be seen not to be amp code.
 pub fn mark_module(items: &mut Vec<Item>, name: Option<&Ident>, restriction: Restriction) {
     host_items::leave_on_host(items, name, restriction, is_implementable, &mut explanation);
+    amp_check::respell(items);
     mark_items(items, restriction);
 }
 

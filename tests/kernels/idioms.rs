@@ -90,3 +90,75 @@ impl Root for f32 {
 }
 
 same!(self_names_a_numbers_own_method(x: f32) -> f32 { Root::sqrt(x) } for [2.0, 9.0]);
+
+#[restrict(cpu, amp)]
+#[allow(non_snake_case, non_camel_case_types)]
+mod unusual {
+    type real = f32;
+
+    #[derive(Clone, Copy)]
+    struct c32 {
+        re: real,
+    }
+
+    struct Filter(u32);
+
+    impl c32 {
+        fn new(re: real) -> c32 {
+            c32 { re }
+        }
+    }
+
+    impl Filter {
+        fn K() -> u32 {
+            3
+        }
+    }
+
+    mod u32 {
+        pub fn pow(x: u32) -> u32 {
+            u32::pow(x, 2)
+        }
+    }
+
+    fn F<T: Copy>(x: T) -> [T; 2] {
+        [x; 2]
+    }
+
+    #[restrict(amp)]
+    pub fn in_a_kernel(x: u32) -> u32 {
+        F(u32::pow(x))[0]
+    }
+
+    pub fn all(x: u32) -> (u32, f32) {
+        (F(u32::pow(x))[1] + Filter(Filter::K()).0 + u32::min(x, 1), c32::new(real::sqrt(x as real)).re)
+    }
+}
+
+#[test]
+fn a_module_knows_what_its_unusual_names_are() {
+    crate::harness::on_each(|| {
+        let x = 4;
+        assert_eq!(amp::eval(amp!(|| (unusual::all(x), unusual::in_a_kernel(x))))?, ((20, 2.0), 16));
+        Ok(())
+    });
+}
+
+#[restrict(cpu, amp)]
+trait Lane: Copy + 'static {
+    const ROUNDS: &[Self];
+    const ENDS: [Self; 2];
+}
+
+#[restrict(cpu, amp)]
+impl Lane for u16 {
+    const ROUNDS: &[u16] = &[3, 500, 7];
+    const ENDS: [u16; 2] = [0, u16::MAX];
+}
+
+#[restrict(cpu, amp)]
+fn constants<L: Lane>(k: usize) -> [L; 2] {
+    [L::ROUNDS[k], L::ENDS[k % 2]]
+}
+
+same!(generic_code_reads_a_table_of_its_own_type(k: usize) -> [u16; 2] { constants(k) } for [0, 1, 2, 3]);

@@ -1,0 +1,115 @@
+//! A marked module shows what its own names are, so its calls need no [guess from their spelling](crate::spelling).
+//!
+//! Each call that would be guessed wrongly is written in a way that means the same, and leaves no doubt:
+//!
+//! ```text
+//! fn J0(x: f32) -> f32           J0(x)           J0::<>(x)          not a tuple struct
+//! mod f32 { pub fn unit(..) }    f32::unit(x)    f32::unit::<>(x)   not a function of the number
+//! struct c32                     c32::new(x)     <c32>::new(x)      not a function of a module
+//! ```
+
+use std::collections::HashSet;
+
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprPath, Ident, Item, PathArguments, parse_quote_spanned};
+
+use crate::spelling::{is_capitalised, is_primitive};
+
+/// Rewrites the calls in a module's items, at any depth.
+pub fn respell(items: &mut [Item]) {
+    let mut names = Names::default();
+    items.iter().for_each(|item| names.visit_item(item));
+    names.within(items);
+}
+
+#[derive(Default)]
+struct Names {
+    /// Those that are capitalised.
+    functions: HashSet<Ident>,
+    constructors: HashSet<Ident>,
+    /// Those that are not capitalised, and not generic.
+    types: HashSet<Ident>,
+    modules: HashSet<Ident>,
+    /// The functions of the current module's children that have a number's name, each with that name.
+    of_namesakes: Vec<(Ident, Ident)>,
+}
+
+impl Names {
+    fn within(&mut self, items: &mut [Item]) {
+        let mut own = Vec::new();
+        for item in &*items {
+            if let Item::Mod(syn::ItemMod { ident, content: Some((_, inner)), .. }) = item
+                && is_primitive(ident)
+            {
+                let functions = inner.iter().filter_map(|it| if let Item::Fn(it) = it { Some(it) } else { None });
+                own.extend(functions.map(|function| (ident.clone(), function.sig.ident.clone())));
+            }
+        }
+        let outer = std::mem::replace(&mut self.of_namesakes, own);
+        items.iter_mut().for_each(|item| self.visit_item_mut(item));
+        self.of_namesakes = outer;
+    }
+
+    fn respell(&self, callee: &mut ExprPath) {
+        let segments = Vec::from_iter(&callee.path.segments);
+        let name = match segments[..] {
+            [parent, last] if self.types.contains(&parent.ident) && !self.modules.contains(&parent.ident) => {
+                if callee.qself.is_none() && !self.constructors.contains(&last.ident) {
+                    *callee = parse_quote_spanned!(parent.ident.span()=> <#parent>::#last);
+                }
+                return;
+            }
+            [parent, last] if self.of_namesakes.contains(&(parent.ident.clone(), last.ident.clone())) => &last.ident,
+            [.., last] if self.functions.contains(&last.ident) && !self.constructors.contains(&last.ident) => {
+                &last.ident
+            }
+            _ => return,
+        };
+        let empty = PathArguments::AngleBracketed(parse_quote_spanned!(name.span()=> ::<>));
+        if let Some(last) = callee.path.segments.last_mut().filter(|last| last.arguments.is_none()) {
+            last.arguments = empty;
+        }
+    }
+}
+
+impl Visit<'_> for Names {
+    fn visit_item(&mut self, item: &Item) {
+        let ty = match item {
+            Item::Struct(item) => {
+                self.constructors.insert(item.ident.clone());
+                Some((&item.ident, &item.generics))
+            }
+            Item::Enum(item) => {
+                self.constructors.extend(item.variants.iter().map(|variant| variant.ident.clone()));
+                Some((&item.ident, &item.generics))
+            }
+            Item::Type(item) => Some((&item.ident, &item.generics)),
+            Item::Mod(item) => {
+                self.modules.insert(item.ident.clone());
+                None
+            }
+            _ => None,
+        };
+        let ty = ty.filter(|(name, generics)| !is_capitalised(name) && generics.params.is_empty());
+        self.types.extend(ty.map(|(name, _)| name.clone()));
+        visit::visit_item(self, item);
+    }
+
+    fn visit_signature(&mut self, signature: &syn::Signature) {
+        self.functions.extend(is_capitalised(&signature.ident).then(|| signature.ident.clone()));
+    }
+}
+
+impl VisitMut for Names {
+    fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
+        module.content.iter_mut().for_each(|(_, items)| self.within(items));
+    }
+
+    fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
+        if let Expr::Path(callee) = &mut *call.func {
+            self.respell(callee);
+        }
+        visit_mut::visit_expr_call_mut(self, call);
+    }
+}
