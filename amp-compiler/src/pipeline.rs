@@ -16,6 +16,8 @@ const OPTIMISE: &[Pass<()>] = &[
     // Again, for the loops that `simplify` has unrolled.
     ("structure", |module, ()| passes::structure(module)),
     ("confirm_reshapes", |module, ()| passes::confirm_reshapes(module)),
+    // Last, when the fewest variables hide what is an index.
+    ("relax_widths", |module, ()| passes::relax_widths(module)),
 ];
 
 pub(crate) fn compile(

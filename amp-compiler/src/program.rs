@@ -56,6 +56,7 @@ impl Program {
         let overwritten = overwrites::overwritten(&module);
         let proof = proof::derive(&module);
         passes::run(&mut module, CLEAN_UP, (), &mut stages)?;
+        module.wide_sources = proof.wide_sources(&module);
         if module.target == Target::Device {
             wgsl::check_limits(&module)?;
         }
@@ -65,14 +66,28 @@ impl Program {
 
     /// Working memory for the launch-time proofs. Using it allocates nothing. Unless `is_on`, it proves nothing.
     pub fn prover(&self, is_on: bool) -> Prover {
-        Prover::new(&self.proof, is_on)
+        Prover::new(self, &self.proof, is_on)
     }
 
-    /// For each of `checks`, whether it could fail on the target in this launch.
+    /// For each of `checks`, whether it could fail on the target in this launch. The flags after those say where a
+    /// `usize` may need more than 32 bits.
     ///
     /// `words` holds the value of each of [`Module::words`], and `domain` has `x` first.
-    pub fn needed_checks<'a>(&self, prover: &'a mut Prover, words: &[u64], domain: [usize; 3]) -> &'a [bool] {
-        prover.needed_checks(&self.proof, words, self.axes(words, domain))
+    pub fn needed_checks<'a>(
+        &self,
+        prover: &'a mut Prover,
+        words: &[u64],
+        domain: [usize; 3],
+        has_high_halves: &dyn Fn(&Buffer) -> bool,
+    ) -> &'a [bool] {
+        prover.needed_checks((self, &self.proof), words, self.axes(words, domain), has_high_halves)
+    }
+
+    /// Whether a launch that needs these checks may be coarsened.
+    pub fn may_coarsen(&self, needed: &[bool]) -> bool {
+        let (checks, sources) = needed.split_at(self.checks.len());
+        let may_have_high_halves = || self.buffers.iter().any(|buffer| buffer.element.holds_pointer_sized());
+        !(checks.contains(&true) || sources.contains(&true) && may_have_high_halves())
     }
 
     /// An index into [`Module::buffers`] of which one thread may touch an element that another writes, if there is one.
@@ -89,7 +104,7 @@ impl Program {
         if self.tile.is_some() { 0..0 } else { prover.interior(&self.proof, words, self.axes(words, domain)) }
     }
 
-    /// The thread coarsenings that pay on a GPU in a launch with no checks, with the most promising first.
+    /// The thread coarsenings that pay on a GPU where it [may](Self::may_coarsen), with the most promising first.
     ///
     /// `aligned` is [`Variant::aligned`].
     pub fn coarsenings(&self, aligned: u64) -> Vec<Coarsening> {

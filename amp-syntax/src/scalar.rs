@@ -76,7 +76,7 @@ impl Scalar {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::Isize)
     }
 
-    /// Whether it is `usize` or `isize`, which have only 32 bits on a device.
+    /// Whether it is `usize` or `isize`, which take one word of a device's layout.
     #[inline]
     pub fn is_pointer_sized(self) -> bool {
         matches!(self, Self::Isize | Self::Usize)
@@ -111,11 +111,34 @@ impl Scalar {
         if self.is_signed() { (-1 << (width - 1), (1 << (width - 1)) - 1) } else { (0, (1 << width) - 1) }
     }
 
-    /// Whether a device can hold the value with these bits.
+    /// The type of 64 bits that has every value of a `usize` or an `isize`. Any other type is its own.
+    pub fn widened(self) -> Self {
+        match self {
+            Self::Usize if usize::BITS == 64 => Self::U64,
+            Self::Isize if usize::BITS == 64 => Self::I64,
+            _ => self,
+        }
+    }
+
+    /// Whether a device's layout has room for the value with these bits.
     #[inline]
     pub fn fits_device(self, bits: u64) -> bool {
-        let (least, greatest) = self.device_range();
-        !self.is_pointer_sized() || (least..=greatest).contains(&self.integer(bits))
+        self.high_half(bits) == 0
+    }
+
+    /// What a device's layout has no room for: a value is its low 32 bits, extended as its type is, plus 2^32 times this.
+    /// So it is 0 for a small negative `isize` too, and for any type that is not pointer-sized.
+    #[inline]
+    pub fn high_half(self, bits: u64) -> u32 {
+        let rest = bits.wrapping_sub(self.with_high_half(bits as u32, 0));
+        if self.is_pointer_sized() { (rest >> 32) as u32 } else { 0 }
+    }
+
+    /// The bits of the `usize` or the `isize` with this low word and this [high half](Self::high_half).
+    #[inline]
+    pub fn with_high_half(self, low: u32, high: u32) -> u64 {
+        let low = if self.is_signed() { low.cast_signed().into() } else { i128::from(low) };
+        self.wrap(low + (i128::from(high) << 32))
     }
 
     /// Reads a host value's bits.

@@ -133,13 +133,3 @@ fn a_kernel_is_returned_and_launched_again() {
         Ok(())
     });
 }
-
-#[test]
-fn a_usize_that_a_device_cannot_hold_is_an_error() {
-    on_each_device(|| {
-        let (huge, mut out) = (usize::MAX, Array::<u32>::zeros(1)?);
-        assert_says(parallel_for_each(1, amp!(|i| out[i] = (huge > 5) as u32)), &["`huge`", "captures.rs"]);
-        assert!(Array::from_slice(&[huge]).is_err());
-        Ok(())
-    });
-}

@@ -121,22 +121,6 @@ fn a_faulted_thread_does_not_loop_on() {
 }
 
 #[test]
-fn a_usize_beyond_32_bits_is_a_fault_on_a_device() {
-    macro_rules! faults {
-        ($(|$n:ident| $value:expr),*) => {$(
-            on_each_device(|| {
-                let mut a = Array::from_slice(&[70_000usize])?;
-                let outcome = parallel_for_each(1, amp!(|i| { let $n = a[i]; a[i] = $value }));
-                assert_says(outcome.and_then(|()| a.to_vec()), &["`usize`", "4294967295"]);
-                Ok(())
-            });
-        )*};
-    }
-    faults!(|n| n * n / n, |n| (n + 4_294_967_000) / 2, |n| n << 20, |n| n.wrapping_sub(70_001), |n| !n);
-    faults!(|n| -(n as i32) as usize, |n| (n as f32 * 1e6) as usize, |n| n.min(usize::MAX));
-}
-
-#[test]
 fn an_error_tells_its_kind_and_a_faults_place() {
     on_each(|| {
         let mut grid = Array::<u32, 2>::zeros([3, 2])?;

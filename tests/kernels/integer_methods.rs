@@ -1,32 +1,8 @@
 //! The methods of every integer type and of `char`, against std's.
 
-use std::fmt::Debug;
-
 use amp::prelude::*;
 
-use crate::harness::{agree, natively, on_each_device, pairs};
-
-/// As `agree`, but a device may fault where a pointer-sized integer leaves 32 bits. Most inputs must not.
-fn agree_or_do_not_fit<I: amp::Element + Debug, O: amp::Element + Debug + PartialEq>(
-    inputs: &[I],
-    host: impl Fn(I) -> O,
-    device: impl Fn(&Array<I>, &mut Array<O>) -> amp::Result<()>,
-) {
-    on_each_device(|| {
-        let mut unfit = 0;
-        for input in inputs {
-            let mut output = Array::zeros(1)?;
-            let actual = device(&Array::from_slice(&[*input])?, &mut output).and_then(|()| output.get(0));
-            match (actual.map_err(|fault| fault.to_string()), natively(|| host(*input))) {
-                (Err(fault), _) if fault.contains("a wgpu device can't hold") => unfit += 1,
-                (Err(fault), Err(message)) => assert!(fault.contains(&message), "for {input:?}, `{fault}`"),
-                (actual, expected) => assert_eq!(actual, expected, "for {input:?}"),
-            }
-        }
-        assert!(unfit < inputs.len() / 4, "{unfit} of {} did not fit", inputs.len());
-        Ok(())
-    });
-}
+use crate::harness::{agree, pairs};
 
 /// A value or none, a flag and a count: room for what any method gives.
 type Outcome<T> = (Option<T>, bool, Option<u32>);
@@ -57,7 +33,7 @@ fn maybe<T>(checked: Option<T>, flag: bool) -> [Outcome<T>; 2] {
 }
 
 macro_rules! methods {
-    ($name:ident: $ty:ident, $check:ident($edges:expr), |$a:ident, $b:ident| $($arms:tt)*) => {
+    ($name:ident: $ty:ident, $edges:expr, |$a:ident, $b:ident| $($arms:tt)*) => {
         #[test]
         fn $name() {
             #[restrict(cpu, amp)]
@@ -99,7 +75,7 @@ macro_rules! methods {
                 }
             }
             let inputs = pairs(&(0..43).collect::<Vec<_>>(), &pairs(&$edges, &$edges));
-            $check(&inputs, case, |x, y| parallel_for_each(x.extent(), amp!(|i| y[i] = case(x[i]))));
+            agree(&inputs, case, |x, y| parallel_for_each(x.extent(), amp!(|i| y[i] = case(x[i]))));
         }
     };
 }
@@ -111,8 +87,8 @@ macro_rules! edges {
 }
 
 macro_rules! both_signs {
-    ($check:ident: $of_signed:ident $signed:ident $low:expr, $of_unsigned:ident $unsigned:ident $high:expr) => {
-        methods! { $of_signed: $signed, $check($low), |a, b|
+    ($of_signed:ident $signed:ident $low:expr, $of_unsigned:ident $unsigned:ident $high:expr) => {
+        methods! { $of_signed: $signed, $low, |a, b|
             27 => all(a.checked_abs(), a.overflowing_abs()),
             28 => two(a.saturating_abs(), a.saturating_neg()),
             29 => two(a.abs(), a.signum()),
@@ -126,7 +102,7 @@ macro_rules! both_signs {
             _ => two(a.rem_euclid(b), a),
         }
 
-        methods! { $of_unsigned: $unsigned, $check($high), |a, b|
+        methods! { $of_unsigned: $unsigned, $high, |a, b|
             27 => maybe(a.checked_next_multiple_of(b), a.is_multiple_of(b)),
             28 => maybe(a.checked_next_power_of_two(), a.is_power_of_two()),
             29 => two(a.next_power_of_two(), a),
@@ -146,14 +122,11 @@ macro_rules! both_signs {
     };
 }
 
-both_signs!(agree: of_i8 i8 edges!(i8), of_u8 u8 edges!(u8));
-both_signs!(agree: of_i16 i16 edges!(i16), of_u16 u16 edges!(u16));
-both_signs!(agree: of_i32 i32 edges!(i32), of_u32 u32 edges!(u32));
-both_signs!(agree: of_i64 i64 edges!(i64), of_u64 u64 edges!(u64));
-both_signs!(agree_or_do_not_fit:
-    of_isize isize [0, 1, 2, 7, -1, i32::MIN as isize, i32::MAX as isize],
-    of_usize usize [0, 1, 2, 7, 10, u32::MAX as usize]
-);
+both_signs!(of_i8 i8 edges!(i8), of_u8 u8 edges!(u8));
+both_signs!(of_i16 i16 edges!(i16), of_u16 u16 edges!(u16));
+both_signs!(of_i32 i32 edges!(i32), of_u32 u32 edges!(u32));
+both_signs!(of_i64 i64 edges!(i64), of_u64 u64 edges!(u64));
+both_signs!(of_isize isize edges!(isize), of_usize usize edges!(usize));
 
 same!(a_usize_steps_down_without_wrapping((at, step): (usize, isize)) -> (Option<usize>, usize, Option<usize>, usize) {
     (at.checked_add_signed(step), at.saturating_add_signed(step), at.checked_sub(3), (at + 5).wrapping_add_signed(step))

@@ -58,6 +58,7 @@ mod ranks;
 mod references;
 mod rounding;
 mod shapes;
+mod sizes;
 mod slices;
 mod std_functions;
 mod threads;

@@ -21,12 +21,11 @@ fn a_view_follows_its_launches_from_one_accelerator_to_the_next() -> amp::Result
 
 #[test]
 fn a_launch_runs_where_it_is_told_whatever_the_default() {
-    // Only the CPU has room for this in a `usize`.
-    let wide = 1usize << 40;
+    // Only the CPU can start so long a domain.
     on_each(|| {
         for accelerator in &*ACCELERATORS {
-            match parallel_for_each_on(accelerator, 1, amp!(|i| assert!(wide > i))) {
-                outcome if accelerator.info().is_cpu => outcome?,
+            match parallel_for_each_on(accelerator, 1 << 32, amp!(|i| assert!(i == usize::MAX, "it ran"))) {
+                outcome if accelerator.info().is_cpu => assert_says(outcome, &["it ran"]),
                 outcome => assert_says(outcome, &["32 bits"]),
             }
         }

@@ -2,7 +2,7 @@
 
 use amp::prelude::*;
 
-use crate::harness::{ACCELERATORS, agree, assert_says, on_each, on_each_device, pairs, random};
+use crate::harness::{ACCELERATORS, agree, assert_says, on_each, pairs, random};
 
 macro_rules! operators {
     ($($name:ident: $ty:ty),*) => {$(
@@ -92,17 +92,6 @@ same!(loops_count_in_any_type(n: u8) -> (u32, u64, u32) {
 same!(an_isize_is_signed((a, b): (isize, i32)) -> (isize, isize, i64, bool) {
     (a * b as isize - 3, a >> 40, -a as i64 / 2, a < 0)
 } for pairs(&[-7, 0, 1000], &[-2, 5]));
-
-#[test]
-fn an_isize_that_leaves_32_bits_is_a_fault() {
-    on_each_device(|| {
-        let big = 1isize << 30;
-        assert_says(amp::eval(amp!(|| big * 2)), &["an `isize` went"]);
-        let big = -big * 4;
-        assert_says(amp::eval(amp!(|| big)), &["-4294967296", "does not fit"]);
-        Ok(())
-    });
-}
 
 #[test]
 fn doubles_work_where_the_adapter_has_them() {

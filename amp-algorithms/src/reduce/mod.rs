@@ -64,7 +64,7 @@ impl<T: Element, F: Fn1<usize, Option<T>>, const FILTERED: bool> Chain<T, F, FIL
             // A vector holds twice as many of these.
             return self.on_host(|this, out| this.count_into(out)).map(|count| count as usize);
         }
-        // A device's `usize` has 32 bits, so a sum of those would be checked.
+        // A sum of `usize`s would need 64 bits on a device.
         let count = self.map(long_one()).on_host(|this, out| this.reduce_whole::<ANY_ORDER>(0, add_long_counts(), out));
         count.map(|count| count as usize)
     }

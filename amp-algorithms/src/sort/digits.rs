@@ -44,8 +44,7 @@ pub fn to_words<K: Number>(key: K) -> [u32; 2] {
 #[restrict(amp)]
 pub fn from_words<K: Number>([low, high]: [u32; 2]) -> K {
     if const { size_of::<K>() == 8 } {
-        // Signed, so that a negative `isize` fits a device.
-        bit_cast::<i64, K>((high as i64) << 32 | low as i64)
+        bit_cast::<u64, K>((high as u64) << 32 | low as u64)
     } else if const { size_of::<K>() == 4 } {
         bit_cast::<u32, K>(low)
     } else if const { size_of::<K>() == 2 } {

@@ -7,6 +7,7 @@ pub(crate) mod flow;
 pub(crate) mod linear;
 pub(crate) mod overwrites;
 pub(crate) mod proof;
+pub(crate) mod sizes;
 pub(crate) mod speculation;
 pub(crate) mod tiles;
 pub(crate) mod trip_counts;

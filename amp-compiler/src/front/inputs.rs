@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use amp_syntax::tree::Local;
 use amp_syntax::{Definition, Kind, Role, Scalar, Type};
 
-use super::builder::{Builder, Flow, arithmetic};
+use super::builder::{Builder, Flow};
 use crate::ir::{Buffer, Expr, Memory, Source, Value, Word};
 
 /// A constant table up to this size becomes a local array, which a driver can fold after unrolling.
@@ -115,7 +115,7 @@ impl Inputs {
     pub fn scalar(&mut self, ir: &mut Builder, data: HostData, scalar: Scalar) -> Flow<Value> {
         match data {
             HostData::Constant { constant, byte } => {
-                Ok(arithmetic::literal(ir, self.constant_from(constant, byte)[0].2, scalar))
+                Ok(ir.integer(self.constant_from(constant, byte)[0].2.into(), scalar))
             }
             HostData::Captures(offset) if scalar.device_size() == 8 => {
                 let [low, high] = [offset, offset + 4].map(|at| self.scalar(ir, HostData::Captures(at), Scalar::U32));
@@ -164,15 +164,11 @@ impl Inputs {
         Ok(ir.index(4 * self.tables[&key]))
     }
 
-    fn constant_words(&self, ir: &mut Builder, constant: usize, start: usize, ty: &Type) -> Vec<Source> {
+    fn constant_words(&self, ir: &Builder, constant: usize, start: usize, ty: &Type) -> Vec<Source> {
         let mut words = vec![0; ty.words()];
         let scalars = self.constant_from(constant, start).iter().take_while(|(at, ..)| at - start < ty.device_size);
         for &(offset, scalar, bits) in scalars {
             Word::pack(ir.module.target, &mut words, offset - start, scalar, bits);
-            if !scalar.fits_device(bits) {
-                // For its fault.
-                arithmetic::literal(ir, bits, scalar);
-            }
         }
         words.into_iter().map(Source::Constant).collect()
     }

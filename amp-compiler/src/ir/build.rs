@@ -39,6 +39,12 @@ impl Builder<'_> {
         self.binary(op, value, constant)
     }
 
+    /// Whether `+`, `-` or `*` on two integers gives a result that their type holds in Rust.
+    pub fn fits(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        let operands = [a, b].map(|operand| self.cast(operand, self.module.scalar(operand).widened()));
+        self.op(Op::Fits(op), &operands, Scalar::Bool)
+    }
+
     /// The low and high words of a value of 64 bits.
     pub fn split(&mut self, value: Value) -> [Value; 2] {
         let op = if self.module.scalar(value) == Scalar::F64 { Op::ToBits } else { Op::Cast };

@@ -153,13 +153,19 @@ pub enum ShadowWord {
 }
 
 impl Word {
+    /// What a device's word has no room for, given this one's value.
+    pub fn high_half(&self, bits: u64) -> u32 {
+        if self.scalar.is_pointer_sized() { self.scalar.high_half(bits) } else { (bits >> 32) as u32 }
+    }
+
     /// Adds a scalar to zeroed words that hold a value's device layout, or on the host its spread layout.
+    /// A device's word has its [high half](Scalar::high_half) above it.
     pub fn pack(target: Target, words: &mut [u64], offset: usize, scalar: Scalar, bits: u64) {
         if target == Target::Host {
             words[offset / 4] |= bits << (offset % 4 * 16);
             return;
         }
-        words[offset / 4] |= u64::from(bits as u32) << (offset % 4 * 8);
+        words[offset / 4] |= u64::from(bits as u32) << (offset % 4 * 8) | u64::from(scalar.high_half(bits)) << 32;
         if scalar.device_size() == 8 {
             words[offset / 4 + 1] = bits >> 32;
         }

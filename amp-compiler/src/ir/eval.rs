@@ -69,7 +69,11 @@ fn evaluate(module: &Module, op: Op, operands: &[Value], result: Scalar) -> Opti
         *known = module.constant(*operand)?;
     }
     let second = operands.get(1).map_or(result, |second| module.scalar(*second));
-    Some(apply(op, bits, [module.scalar(operands[0]), second, result]))
+    let folded = apply(op, bits, [module.scalar(operands[0]), second, result]);
+    // `relax_widths` may yet put Rust's own check in its place, which needs the operands.
+    let is_unsettled =
+        matches!(op, Op::Fits(_)) && module.width_checks.is_some() && module.is_pointer_sized(operands[0]);
+    (folded != 0 || !is_unsettled).then_some(folded)
 }
 
 /// The bits of an operation on scalars, given the types of its first two operands and of its result.
@@ -136,6 +140,7 @@ fn on_integers(op: Op, a: i128, b: i128, scalar: Scalar, result: Scalar) -> u64 
     let value = match op {
         Op::Binary(op) if op.compares() => compare(op, a, b).into(),
         Op::Binary(op) => arithmetic(op, a, b),
+        Op::Fits(BinaryOp::Sub) if scalar == Scalar::Usize => (a >= b).into(),
         Op::Fits(op) => {
             let (min, max) = scalar.device_range();
             let exact = if op == BinaryOp::Mul { a.saturating_mul(b) } else { arithmetic(op, a, b) };

@@ -60,7 +60,8 @@ pub(crate) enum Op {
     Not,
     /// `a & !b`, which fits 32 bits on a `usize` though `!b` does not.
     AndNot,
-    /// Whether `+`, `-`, `*` or `<<` on integers gives a result that their type holds on a device.
+    /// Whether `+`, `-`, `*` or `<<` on integers gives a result that their type holds in a device's layout.
+    /// For a difference of `usize`s, only that it is not negative.
     Fits(BinaryOp),
     /// Rust's `as`, to the value's own type.
     Cast,

@@ -68,9 +68,26 @@ impl Message {
         each.sum()
     }
 
-    /// The text, given at least [`Self::words`] words.
+    /// Whether a device follows the words with as many [high halves](Scalar::high_half).
+    pub(crate) fn has_high_halves(&self) -> bool {
+        self.0.iter().any(|piece| matches!(piece, Piece::Value(ty, _) if ty.holds_pointer_sized()))
+    }
+
+    /// How many words a device has for it.
+    pub fn device_words(&self) -> usize {
+        self.words() << usize::from(self.has_high_halves())
+    }
+
+    /// The text, given at least [`Self::device_words`] words.
     pub fn complete(&self, words: &[u32]) -> String {
-        self.fill(words, |scalar, word| if scalar == Scalar::Isize { (word as i32) as u64 } else { word.into() })
+        let (lows, highs) = words[..self.device_words()].split_at(self.words());
+        let halves = Vec::from_iter(lows.iter().copied().zip(highs.iter().copied().chain(std::iter::repeat(0))));
+        self.fill(
+            &halves,
+            |scalar, (low, high)| {
+                if scalar.is_pointer_sized() { scalar.with_high_half(low, high) } else { low.into() }
+            },
+        )
     }
 
     /// As [`Self::complete`], where a word that is a `usize` or an `isize` has the host's width.

@@ -5,7 +5,7 @@
 //! - Statements run in order. A [`Value`] is computed once, where its [`Statement::Let`] stands, and
 //!   is visible to the end of that block. Constants, launch words and the thread's index need no `Let`.
 //! - An [`Op`] has no effect and means what it means in Rust with overflow checks off. So `usize`
-//!   and `isize` are as wide as the host's, and on a device a [`Statement::Check`] guards each result that may not fit 32 bits.
+//!   and `isize` are as wide as the host's. A device gives them 32 bits where that is enough, as `widths.rs` says.
 //! - A division, an index or a shift count is valid because a check or a mask precedes it.
 //! - A failed check ends the thread. It may fail on a device and pass natively, so no pass may
 //!   treat the code after it as unreachable.
@@ -23,7 +23,9 @@ mod statement;
 mod tests;
 mod types;
 pub(crate) mod validate;
+mod widths;
 
+use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 
 use amp_syntax::{Location, Scalar, Type};
@@ -36,6 +38,7 @@ pub use self::message::Message;
 pub(crate) use self::message::Wording;
 pub(crate) use self::statement::*;
 pub(crate) use self::types::*;
+pub(crate) use self::widths::{Reach, WideSource};
 
 /// An index into [`Module::values`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -52,7 +55,7 @@ pub(crate) struct Label(pub usize);
 /// The kind of machine that a module is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Target {
-    /// A `usize` has 32 bits, and a result that needs more is a fault. Elements have their device layout.
+    /// A `usize` has 32 bits where it needs no more. Elements have their device layout.
     #[default]
     Device,
     /// A `usize` has the host's width, and elementary functions are std's. Elements have their host layout, unless only
@@ -123,6 +126,11 @@ pub struct Module {
     ///
     /// Passes may then take a `usize` to wrap at 32 bits, as it does on the device.
     pub(crate) is_packed: bool,
+    /// The checks that an operator's result fits 32 bits, until `relax_widths` has chosen those that stay. With each is
+    /// Rust's message for an overflow, if Rust checks for one there.
+    pub(crate) width_checks: Option<HashMap<usize, Option<&'static str>>>,
+    /// In a list of the checks that a launch needs, a flag for each of these follows.
+    pub(crate) wide_sources: Vec<WideSource>,
     pub(crate) tile_memory: Vec<TileMemory>,
     pub(crate) values: Vec<ValueData>,
     pub(crate) variables: Vec<VariableData>,
@@ -148,6 +156,7 @@ pub(crate) struct ValueData {
     pub ty: Ty,
     /// The user's name for it, if any.
     pub name: Option<&'static str>,
+    pub reach: Reach,
 }
 
 #[derive(Clone, Debug)]
@@ -195,7 +204,10 @@ impl Module {
 
     /// No shader of it has more tile memory than this.
     pub fn max_tile_bytes(&self) -> usize {
-        self.tile_memory.iter().fold(16, |bytes, memory| bytes + (4 * memory.words()).next_multiple_of(16))
+        let copies = |memory: &TileMemory| 1 + usize::from(memory.buffer.element.holds_pointer_sized());
+        self.tile_memory
+            .iter()
+            .fold(16, |bytes, memory| bytes + copies(memory) * (4 * memory.words()).next_multiple_of(16))
     }
 
     pub(crate) fn kernel(&self) -> &Function {
@@ -232,7 +244,7 @@ impl Module {
     }
 
     pub(crate) fn add(&mut self, expr: Expr, ty: impl Into<Ty>) -> Value {
-        self.values.push(ValueData { expr, ty: ty.into(), name: None });
+        self.values.push(ValueData { expr, ty: ty.into(), name: None, reach: Reach::Within });
         Value(self.values.len() - 1)
     }
 

@@ -237,6 +237,9 @@ impl<'a> Parser<'a> {
             let ty = self.ty();
             let value = self.module.add(Expr::Bound, ty);
             self.module.values[value.0].name = Some(stem(name)).filter(|name| !name.is_empty());
+            let reaches = [("follows", Reach::Follows), ("leaves", Reach::Leaves)];
+            let reach = reaches.into_iter().find(|(word, _)| self.eat(word));
+            self.module.values[value.0].reach = reach.map_or(Reach::Within, |(_, reach)| reach);
             self.names.insert(name, value.0);
             values.push(value);
         }

@@ -24,7 +24,7 @@ use std::fmt::{self, Display, Write};
 use amp_syntax::Scalar;
 
 use super::{
-    Base, Collective, Expr, Function, Label, Memory, Module, Op, Pointer, Root, Statement, Ty, Value, Variable,
+    Base, Collective, Expr, Function, Label, Memory, Module, Op, Pointer, Reach, Root, Statement, Ty, Value, Variable,
 };
 
 impl Display for Module {
@@ -197,7 +197,11 @@ impl Printer<'_> {
     fn statement(&mut self, statement: &Statement) -> String {
         match statement {
             Statement::Line(location) => format!("// {}", location.to_string().escape_debug()),
-            Statement::Let(value) => format!("{} = {}", self.typed(&[*value]), self.expr(*value)),
+            Statement::Let(value) => {
+                let reach = self.module[*value].reach;
+                let reach = flags([(reach == Reach::Follows, "follows"), (reach == Reach::Leaves, "leaves")]);
+                format!("{}{reach} = {}", self.typed(&[*value]), self.expr(*value))
+            }
             Statement::Store(pointer, value) => format!("store {}, {}", self.pointer(pointer), self.value(*value)),
             Statement::Check { check, condition, operands } => {
                 format!("check {check} {} ({})", self.value(*condition), self.values(operands))

@@ -204,6 +204,15 @@ pub(crate) fn walk_mut(block: &mut [Statement], visit: &mut impl FnMut(&mut Stat
     }
 }
 
+/// How many statements a block has with its calls inlined, given that number for each function. A call to any other is one.
+pub(crate) fn inlined_size(block: &[Statement], functions: &[usize]) -> usize {
+    let size = |statement: &Statement| match statement {
+        Statement::Call { function, .. } => functions.get(*function).copied().unwrap_or(1),
+        _ => usize::from(!matches!(statement, Statement::Line(_))),
+    };
+    walk(block).map(size).fold(0, usize::saturating_add)
+}
+
 /// The variables that a block may change, once for each statement that may.
 pub(crate) fn changed_variables(block: &[Statement]) -> Vec<Variable> {
     let changed = walk(block).flat_map(|statement| match statement {

@@ -1,9 +1,11 @@
 //! Transformations of the IR that any back end may use, and the driver that runs a list of them.
 
+mod arrays;
 mod coarsen;
 mod copy;
 mod hoist;
 mod prune;
+mod relax_widths;
 mod resolve;
 mod scalarise;
 mod settle;
@@ -16,11 +18,13 @@ mod version_loops;
 
 use std::fmt::Write;
 
+pub(crate) use arrays::{Expansion, expand_arrays};
 pub use coarsen::Coarsening;
 pub(crate) use coarsen::coarsen;
 pub(crate) use copy::Renaming;
 pub(crate) use hoist::hoist;
 pub(crate) use prune::prune;
+pub(crate) use relax_widths::relax_widths;
 pub(crate) use resolve::{choose_subgroups, confirm_reshapes, drop_checks, erase_points, split_contractions};
 pub(crate) use scalarise::scalarise;
 pub(crate) use settle::settle_conditions;

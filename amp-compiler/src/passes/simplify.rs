@@ -7,32 +7,37 @@ use std::collections::{HashMap, HashSet};
 
 use amp_syntax::tree::BinaryOp;
 
-use super::unroll::{BUDGET, Contents, unroll};
+use super::unroll::{Budget, Contents, allowances, unroll};
 use crate::analysis::difference::{Difference, difference};
 use crate::analysis::linear::Linear;
 use crate::ir::eval::fold;
 use crate::ir::{
-    Block, Expr, Module, Op, Pointer, Root, Statement, Ty, Value, Variable, changed_variables, ends_in_jump,
+    Block, Expr, Module, Op, Pointer, Root, Statement, Target, Ty, Value, Variable, changed_variables, ends_in_jump,
+    inlined_size,
 };
 
 pub(crate) fn simplify(module: &mut Module) {
-    simplify_within(module, BUDGET);
+    simplify_within(module, &allowances(module));
 }
 
 /// Cleans up after a back end's pass. It unrolls nothing more, since the first `simplify` has spent the budget for that.
 pub(crate) fn tidy(module: &mut Module) {
-    simplify_within(module, 0);
+    simplify_within(module, &[]);
     super::prune(module);
 }
 
-fn simplify_within(module: &mut Module, budget: usize) {
+/// `allowances` has what each function may gain by unrolling.
+fn simplify_within(module: &mut Module, allowances: &[usize]) {
+    let (mut allowances, mut sizes) = (allowances.iter().copied(), Vec::new());
     let written: HashSet<_> = module.statements().filter_map(Statement::written_root).collect();
     module.rewrite_functions(|module, function| {
+        let budget = Budget { statements: allowances.next().unwrap_or(0), callees: &sizes };
         let mut simplifier = Simplifier { module, written: &written, state: State::default(), budget };
         let mut body = Block::new();
         // Even after what is unreachable, since the results are defined there.
         std::mem::take(&mut function.body).into_iter().for_each(|statement| simplifier.statement(statement, &mut body));
         function.results.iter_mut().for_each(|result| simplifier.replace(result));
+        sizes.push(if module.target == Target::Device { inlined_size(&body, &sizes) } else { 1 });
         function.body = body;
     });
 }
@@ -68,8 +73,7 @@ struct Simplifier<'a> {
     module: &'a mut Module,
     written: &'a HashSet<Root>,
     state: State,
-    /// How many more statements unrolling may make.
-    budget: usize,
+    budget: Budget<'a>,
 }
 
 impl Simplifier<'_> {
@@ -135,6 +139,9 @@ impl Simplifier<'_> {
                 if let Some(same) = self.equivalent(*value) {
                     let name = self.module[*value].name;
                     self.module.values[same.0].name = self.module[same].name.or(name);
+                    if self.module[same].expr == self.module[*value].expr {
+                        self.module.values[same.0].reach = self.module[same].reach.max(self.module[*value].reach);
+                    }
                     self.state.replacements.insert(*value, same);
                     return;
                 }

@@ -296,3 +296,37 @@ fn settle_conditions_knows_what_a_skipped_operand_leaves() {
     let may_skip_store = kernel("#a", "if #b { \n break '0 \n }");
     check_pass(settle_conditions, &declared(&may_skip_store), &may_skip_store);
 }
+
+#[test]
+fn relax_widths_keeps_only_the_check_of_an_index() {
+    let before = "
+        buffer @y written: u32
+        word #k: usize
+        fn kernel() {
+            %0: bool = fits.mul thread.0, #k
+            check 0 %0 ()
+            %1: usize = mul thread.0, #k
+            %2: usize = rem %1, 7usize
+            %3: bool = fits.add %2, #k
+            check 1 %3 ()
+            %4: usize = add %2, #k
+            %5: usize = element @y %4, 0usize
+            store @y[%5, 0usize], 1u32
+        }";
+    let after = "
+        fn kernel() {
+            %0: usize leaves = mul thread.0, #k
+            %1: usize = rem %0, 7usize
+            %2: bool = fits.add %1, #k
+            check 1 %2 ()
+            %3: usize = add %1, #k
+            %4: usize = element @y %3, 0usize
+            store @y[%4, 0usize], 1u32
+        }";
+    let relax = |module: &mut Module| {
+        module.width_checks = Some([(0, None), (1, None)].into());
+        relax_widths(module);
+        prune(module);
+    };
+    check_pass(relax, before, after);
+}

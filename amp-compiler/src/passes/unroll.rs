@@ -2,13 +2,17 @@
 //!
 //! Before: `for k in 0..2 { s += w[k]; }`. After: `s += w[0]; s += w[1];`. Tables become constants, local arrays
 //! can stay in registers, and the proofs see each index exactly.
+//!
+//! A GPU's driver inlines every call. So for a device a call weighs as much as its callee, and what a function gains is paid
+//! for each place where it will stand.
 
 use std::collections::HashMap;
 
 use super::copy::Renaming;
 use crate::ir::eval::fold;
 use crate::ir::{
-    Block, Collective, Expr, Label, Module, Pointer, Range, Root, Statement, Value, Variable, changed_variables, walk,
+    Block, Collective, Expr, Label, Module, Pointer, Range, Root, Statement, Target, Value, Variable,
+    changed_variables, inlined_size, walk,
 };
 
 /// The value that each variable is known to hold.
@@ -18,18 +22,41 @@ const MAX_TRIPS: usize = 16;
 /// The most statements that one loop becomes.
 const MAX_STATEMENTS: usize = 1024;
 /// The most that all of a function's loops do, which bounds the time to compile it.
-pub(super) const BUDGET: usize = 8 * MAX_STATEMENTS;
+const BUDGET: usize = 8 * MAX_STATEMENTS;
+
+/// What unrolling may still make in one function.
+#[derive(Clone, Copy)]
+pub(super) struct Budget<'a> {
+    pub statements: usize,
+    /// What a call to each function weighs.
+    pub callees: &'a [usize],
+}
+
+/// How many statements each function may gain.
+pub(super) fn allowances(module: &Module) -> Vec<usize> {
+    // How often each stands in the kernel, once all calls are inlined.
+    let mut places = vec![0usize; module.functions.len()];
+    for (index, caller) in module.functions.iter().enumerate().rev() {
+        places[index] = places[index].max(1);
+        for statement in walk(&caller.body).filter(|_| module.target == Target::Device) {
+            if let Statement::Call { function, .. } = statement {
+                places[*function] = places[*function].saturating_add(places[index]);
+            }
+        }
+    }
+    places.into_iter().map(|places| BUDGET / places).collect()
+}
 
 /// The same as a loop whose body has been simplified, when `contents` holds before it. It is paid for from `budget`.
 pub(super) fn unroll(
     module: &mut Module,
     looped: &Statement,
     contents: &Contents,
-    budget: &mut usize,
+    budget: &mut Budget,
 ) -> Option<Block> {
     let &Statement::Loop(label, range, ref body) = looped else { return None };
-    let size = walk(body).filter(|it| !matches!(it, Statement::Line(_)) && it.jump_target() != Some(label)).count();
     let jumps = walk(body).filter(|it| it.jump_target() == Some(label)).count();
+    let size = inlined_size(body, budget.callees) - jumps;
     // Each trip has its own tile memory, which only a loop gives.
     let declares = walk(body).any(|it| matches!(it, Statement::Collective(_, Collective::Declare { .. })));
     let copies = match (range, jumps) {
@@ -38,7 +65,9 @@ pub(super) fn unroll(
         (None, 1) => passes(module, label, body, contents.clone())?,
         _ => return None,
     };
-    *budget = budget.checked_sub(Some(copies * size).filter(|cost| *cost <= MAX_STATEMENTS)?)?;
+    // One trip makes no more code than there was.
+    let cost = if copies == 1 { walk(body).count().min(size) } else { copies.saturating_mul(size) };
+    budget.statements = budget.statements.checked_sub(Some(cost).filter(|cost| *cost <= MAX_STATEMENTS)?)?;
     let mut all = Block::new();
     for trip in 0..copies {
         let mut renaming = Renaming::default();

@@ -2,7 +2,7 @@
 //!
 //! For `if (x + y) % 2 == 0 { a[[y, x]] = a[[y, x + 1]] }`, the store in one thread and the load in another give
 //! `x + y = 2p`, `x' + y' = 2q`, `y = y'` and `x = x' + 1`, which no integers satisfy. A value that is not linear is one
-//! more unknown. Integers wrap as on the host, which covers a device, where a `usize` faults instead.
+//! more unknown. Integers wrap as on the host, as they do on a device.
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap, HashSet};

@@ -47,9 +47,8 @@ const CHUNK_BYTES: usize = 1 << 20;
 /// [`get`](Self::get) would return an error.
 ///
 /// # Errors
-/// Making an array fails if it is too large for the accelerator. Storing fails if a `usize` in an
-/// element exceeds a GPU's 32 bits. Reading fails if the array depends on a kernel's fault, until it
-/// is overwritten whole. Everything fails once the device is lost.
+/// Making an array fails if it is too large for the accelerator. Reading fails if the array depends on a
+/// kernel's fault, until it is overwritten whole. Everything fails once the device is lost.
 pub struct Array<T, const N: usize = 1> {
     // No field changes while the array lives, so a bitwise copy is as good as the original.
     pub(crate) extent: [usize; N],

@@ -46,7 +46,7 @@ fn passing<F: Fn(&T) -> bool + Copy, T: Data + Marked>() -> Option<&'static str>
         bytes[..4].copy_from_slice(&number.to_le_bytes());
         // SAFETY: these are the device's bytes for that variant with zeroed fields.
         unsafe {
-            T::TYPE.write(value.as_mut_ptr().cast(), &bytes);
+            T::TYPE.write(value.as_mut_ptr().cast(), &bytes, &[]);
             closure_of::<F>()(value.assume_init_ref())
         }
     };

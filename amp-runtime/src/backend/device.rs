@@ -6,6 +6,7 @@ use std::pin::Pin;
 
 use amp_syntax::Type;
 
+use super::codec::Encoded;
 use super::region::Region;
 use crate::core::{ArrayId, Result};
 
@@ -13,7 +14,7 @@ use crate::core::{ArrayId, Result};
 pub(crate) type DeviceFuture<'a> = Pin<Box<dyn Future<Output = Result<()>> + Send + 'a>>;
 
 /// Takes some downloaded elements: their positions, and their bytes in the device's layout.
-pub(crate) type Sink<'a> = dyn FnMut(Range<usize>, &[u8]) + Send + 'a;
+pub(crate) type Sink<'a> = dyn FnMut(Range<usize>, Encoded<'_>) + Send + 'a;
 
 /// A queue of work with its own memory, and its own ledger of faults.
 pub(crate) trait Device: Send + Sync {
@@ -43,7 +44,7 @@ pub(crate) trait DeviceMemory: Any + Send + Sync {
     /// Its name in the device's ledger.
     fn id(&self) -> ArrayId;
 
-    /// Overwrites the elements in `range`, or none of them if one does not fit the device.
+    /// Overwrites the elements in `range`.
     ///
     /// # Safety
     /// `elements` points to `range.len()` initialised values of `element`.

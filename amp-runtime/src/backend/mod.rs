@@ -17,7 +17,7 @@ pub(crate) mod span;
 
 use std::any::Any;
 
-pub(crate) use self::arguments::{Arguments, TooWide};
+pub(crate) use self::arguments::Arguments;
 pub(crate) use self::array::{Address, Array, Binding};
 pub(crate) use self::device::{Device, DeviceFuture, DeviceMemory, Sink};
 pub(crate) use self::kernel::Compiled;

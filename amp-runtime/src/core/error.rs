@@ -136,12 +136,6 @@ impl Error {
         Self::invalid(format!("the extent {extent:?} is too large: its size overflows `usize`"))
     }
 
-    /// For a `usize` or an `isize` that needs more than 32 bits. `value` says which, and what it holds.
-    pub(crate) fn too_wide(value: String) -> Self {
-        let rule = "a `usize` has 32 bits on a wgpu device, as has an `isize`";
-        Self::unsupported(format!("{value}, which does not fit: {rule}"))
-    }
-
     /// What would panic in Rust, in the thread whose index is `axes`, last axis first.
     pub(crate) fn fault(
         location: Location,

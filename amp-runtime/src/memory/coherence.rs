@@ -96,11 +96,11 @@ impl Storage {
             };
             let unit = self.unit;
             let size = unit.device_size;
-            let mut store = |arrived: Range<usize>, bytes: &[u8]| {
+            let mut store = |arrived: Range<usize>, bytes: codec::Encoded| {
                 let mut state = lock(&self.state);
                 // Another reader may have fetched some of them meanwhile, and be using those.
                 for part in state.newer(index, arrived.clone()).collect::<Vec<_>>() {
-                    let bytes = &bytes[(part.start - arrived.start) * size..][..part.len() * size];
+                    let bytes = bytes.part((part.start - arrived.start) * size..(part.end - arrived.start) * size);
                     // SAFETY: they lie within the host's memory, and nothing refers to a stale unit.
                     unsafe { codec::decode(unit, bytes, host.at(part.start * unit.size)) };
                     state.stale_on_host.remove(part);

@@ -61,7 +61,7 @@ impl HostMemory {
         if element.holds_enum() {
             let zeros = vec![0; element.device_size];
             // SAFETY: the memory has room for `len` elements.
-            (0..len).for_each(|k| unsafe { element.write(memory.start().add(k * element.size), &zeros) });
+            (0..len).for_each(|k| unsafe { element.write(memory.start().add(k * element.size), &zeros, &[]) });
         }
         Ok(memory)
     }

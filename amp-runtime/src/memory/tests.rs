@@ -88,15 +88,19 @@ fn the_host_and_the_device_never_see_stale_elements() {
 
 #[test]
 #[cfg(target_pointer_width = "64")]
-fn a_wide_usize_is_refused_and_changes_nothing() {
+fn a_wide_usize_is_kept_until_it_is_overwritten() {
     let Some(device) = device() else { return };
     let storage = Storage::zeroed(device, MIXED, &[2]).unwrap();
     // SAFETY: `Mixed` is the element, and nothing else uses the storage.
     unsafe {
-        let error = all_of(&storage).write::<Mixed>(&[(true, 1, 1.0), (true, 1 << 32, 1.0)]).unwrap_err();
-        assert!(error.to_string().starts_with("element 1 holds 4294967296"), "{error}");
-        assert!(all_of(&storage).fill::<Mixed>((true, 1 << 32, 1.0)).is_err());
-        assert_eq!(block(all_of(&storage).to_vec::<Mixed>()).unwrap(), [(false, 0, 0.0); 2]);
+        for elements in [[(true, 1, 1.0), (true, 1 << 32, 1.0)], [(false, 2, 0.5); 2]] {
+            all_of(&storage).write::<Mixed>(&elements).unwrap();
+            assert_eq!(block(all_of(&storage).to_vec::<Mixed>()).unwrap(), elements);
+        }
+        for element in [(true, usize::MAX, 1.0), (false, 0, 0.0)] {
+            all_of(&storage).fill::<Mixed>(element).unwrap();
+            assert_eq!(block(all_of(&storage).to_vec::<Mixed>()).unwrap(), [element; 2]);
+        }
     }
 }
 

@@ -86,7 +86,6 @@ impl<'a> Part<'a> {
                 home.memory.upload(region.element, elements, region.hull())?;
                 return self.overwritten_at_home();
             }
-            codec::check_range(region.element, elements, 0, region.len())?;
             block(storage.upload(home, self.units()))?;
             storage.changed_on_device(0, self.units());
             for Self { region, .. } in self.pieces() {
@@ -170,7 +169,7 @@ impl<'a> Part<'a> {
             return Ok(());
         };
         storage.upload(home, self.units()).await?;
-        let mut store = |_, bytes: &[u8]| {
+        let mut store = |_, bytes: codec::Encoded| {
             // SAFETY: each of the part's elements arrives once, in order, and the caller has room for them.
             out = Address(out.at(unsafe { codec::decode(element, bytes, out.at(0)) } * element.size));
         };

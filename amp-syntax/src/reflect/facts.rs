@@ -215,9 +215,9 @@ pub enum Intrinsic {
     CastLanes(TypeId),
     /// A comparison of two scalars, behind any references.
     Compare(BinaryOp),
-    /// `+`, `-` or `*` on two integers, with no check: not even that a `usize` stays within 32 bits.
+    /// `+`, `-` or `*` on two integers, with no check. The result lies within a range that the code already has.
     Unchecked(BinaryOp),
-    /// Whether `+`, `-` or `*` on two integers overflows. On a `usize` or an `isize`, leaving 32 bits does not count.
+    /// Whether `+`, `-` or `*` on two integers overflows.
     Overflows(BinaryOp),
     /// Whether the kernel is being compiled for the host.
     IsHost,

@@ -190,6 +190,11 @@ impl Type {
         self.any_part(&|part| matches!(part.kind, Kind::Enum { .. }))
     }
 
+    /// Whether it is a `usize` or an `isize`, or has one in it.
+    pub fn holds_pointer_sized(&self) -> bool {
+        self.any_part(&|part| matches!(part.kind, Kind::Scalar(scalar) if scalar.is_pointer_sized()))
+    }
+
     /// Whether a value has an `Array` anywhere in it.
     pub const fn holds_buffer(&self) -> bool {
         match self.kind {
@@ -305,15 +310,20 @@ impl Type {
         }
     }
 
-    /// Writes the host value that a device holds in `bytes`.
+    /// Writes the host value that a device holds in `bytes`. `highs` has each [high half](Scalar::high_half) in the
+    /// same layout, or is empty if they are all 0.
     ///
     /// # Safety
     /// `value` is aligned and writable for this type, which holds no `Array`, reference or closure.
-    pub unsafe fn write(&self, value: *mut u8, bytes: &[u8]) {
+    pub unsafe fn write(&self, value: *mut u8, bytes: &[u8], highs: &[u8]) {
         let bits = |offset: usize, scalar: Scalar| {
-            let bits =
-                bytes[offset..][..scalar.device_size()].iter().rfold(0, |high, byte| high << 8 | u64::from(*byte));
-            if scalar == Scalar::Isize { (bits as i32) as u64 } else { bits }
+            let read = |bytes: &[u8]| {
+                bytes[offset..][..scalar.device_size()].iter().rfold(0, |high, byte| high << 8 | u64::from(*byte))
+            };
+            if !scalar.is_pointer_sized() {
+                return read(bytes);
+            }
+            scalar.with_high_half(read(bytes) as u32, if highs.is_empty() { 0 } else { read(highs) as u32 })
         };
         // SAFETY: the caller vouches for it.
         unsafe { self.write_scalars(value, 0, &bits) }

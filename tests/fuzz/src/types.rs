@@ -60,9 +60,8 @@ fn is_in_class(class: char, ty: &str) -> bool {
         'T' | 'U' => !may_borrow(ty),
         'C' | 'D' => !may_borrow(ty) && is_copy(ty),
         'O' => !may_borrow(ty) && !is_copy(ty),
-        'I' | 'J' => signed || unsigned,
-        'W' => (signed || unsigned) && !ty.ends_with("size"),
-        'S' => signed && ty != "isize",
+        'I' | 'J' | 'W' => signed || unsigned,
+        'S' => signed,
         'N' => unsigned,
         'F' | 'G' => float,
         'P' => signed || unsigned || float || ty == "bool" || ty == "char",
@@ -157,13 +156,13 @@ pub fn constant(ty: &str, random: &mut Random) -> String {
 }
 
 fn integer(ty: &str, random: &mut Random) -> String {
-    let (signed, bits) = (ty.starts_with('i'), ty[1..].parse::<usize>());
+    let (signed, bits) = (ty.starts_with('i'), ty[1..].parse().unwrap_or(usize::BITS as usize));
     match (random.below(10), bits) {
-        (0, Ok(_)) => format!("{ty}::{}", if signed && random.percent(50) { "MIN" } else { "MAX" }),
-        (1, Ok(bits)) => {
+        (0, _) => format!("{ty}::{}", if signed && random.percent(50) { "MIN" } else { "MAX" }),
+        (1, bits) => {
             format!("{}{ty}", (u128::from(random.word()) << 64 | u128::from(random.word())) >> (129 - bits))
         }
-        (2, Ok(bits)) => format!("{}{ty}", (1u128 << random.below(bits - 1)) - random.below(2) as u128),
+        (2, bits) => format!("{}{ty}", (1u128 << random.below(bits - 1)) - random.below(2) as u128),
         (3 | 4, _) if signed => format!("(-{}{ty})", 1 + random.below(4)),
         _ => format!("{}{ty}", 1 + random.below(7)),
     }
@@ -194,7 +193,7 @@ pub fn digest(place: &str, ty: &str) -> String {
             "u32" => place.into(),
             "D<_>" => format!("{place}.id"),
             "f32" | "f64" => format!("bits_{ty}({place})"),
-            "u64" | "i64" | "isize" => format!("fold64({place} as u64)"),
+            "u64" | "i64" | "usize" | "isize" => format!("fold64({place} as u64)"),
             "u128" | "i128" => format!("fold64({place} as u64 ^ (({place} >> 64) as u64).rotate_left(7))"),
             _ => format!("({place} as u32)"),
         }

@@ -37,11 +37,17 @@ pub(crate) fn derive(module: &Module) -> Proof {
     for function in &module.functions {
         builder.facts = Facts::default();
         builder.statements(&function.body);
+        builder.note_constants(&function.results);
     }
     let mut proof = builder.proof;
     let demanded = proof.slide.demands.iter_mut().flat_map(|demand| [&mut demand.reached, &mut demand.value]);
     proof.slide.nodes = compact(&proof.nodes, demanded);
-    let conclusions = proof.conditions.iter_mut().flatten().chain(proof.written.values_mut().flatten());
+    let conclusions = proof
+        .conditions
+        .iter_mut()
+        .flatten()
+        .chain(proof.narrow.values_mut())
+        .chain(proof.written.values_mut().flatten());
     proof.nodes = compact(&proof.nodes, conclusions);
     proof
 }
@@ -170,17 +176,13 @@ impl ProofBuilder<'_> {
     fn statements(&mut self, block: &[Statement]) {
         for statement in block {
             self.demand_for(statement);
+            self.note_sources(statement);
             match statement {
                 Statement::Let(value) => self.define(*value),
                 Statement::Store(pointer, value) => self.store(pointer, *value),
                 Statement::Check { check, condition, .. } if !self.is_settled(*condition) => {
                     let holds = self.range(*condition);
-                    let never = self.node(Node::Constant(0));
-                    let is_avoided = self.node(Node::Binary(BinaryOp::Eq, self.reached, never, Scalar::Bool));
-                    let passes = self.node(Node::Max(holds, is_avoided));
-                    // An unrolled loop has copies of it. One that no thread reaches must say nothing of the others.
-                    let earlier = self.proof.conditions[*check].unwrap_or(passes);
-                    self.proof.conditions[*check] = Some(self.node(Node::Either(earlier, passes)));
+                    self.proof.conditions[*check] = Some(self.also_here(self.proof.conditions[*check], holds));
                 }
                 Statement::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
                 Statement::Block(_, body) => {
@@ -197,6 +199,15 @@ impl ProofBuilder<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// The condition that `earlier` holds, and that `holds` does if any thread gets here.
+    pub fn also_here(&mut self, earlier: Option<NodeId>, holds: NodeId) -> NodeId {
+        let never = self.node(Node::Constant(0));
+        let is_avoided = self.node(Node::Binary(BinaryOp::Eq, self.reached, never, Scalar::Bool));
+        let passes = self.node(Node::Max(holds, is_avoided));
+        // An unrolled loop has copies of a check. One that no thread reaches must say nothing of the others.
+        self.node(Node::Either(earlier.unwrap_or(passes), passes))
     }
 
     fn define(&mut self, value: Value) {
@@ -343,10 +354,14 @@ impl ProofBuilder<'_> {
         let Expr::Op(op, operands) = &self.module[condition].expr else { return false };
         match (*op, &operands[..]) {
             (Op::Binary(op), &[a, b]) => holds(a, op, b),
-            (Op::Fits(BinaryOp::Sub), &[a, b]) if !self.module.scalar(a).is_signed() => {
-                holds(b, BinaryOp::Lt, a) || holds(b, BinaryOp::Le, a)
-            }
+            (Op::Fits(BinaryOp::Sub), &[a, b]) => self.can_subtract(a, b),
             _ => false,
         }
+    }
+
+    /// Whether they are unsigned, and an enclosing comparison shows that `a - b` does not wrap.
+    pub fn can_subtract(&self, a: Value, b: Value) -> bool {
+        let holds = |op| self.facts.ordered.contains(&(b, op, a));
+        !self.module.scalar(a).is_signed() && (holds(BinaryOp::Lt) || holds(BinaryOp::Le))
     }
 }

@@ -8,10 +8,10 @@ use amp_syntax::tree::BinaryOp;
 
 use super::interval::swapped;
 use super::{Truth, implied};
-use crate::ir::{Expr, Label, Module, Op, Pointer, Root, Statement, Value, Variable, changed_variables, walk};
+use crate::ir::{Expr, Label, Module, Op, Pointer, Reach, Root, Statement, Value, Variable, changed_variables, walk};
 
 /// The module must still have its checks: one that passes shows that a step did not wrap.
-pub(super) fn loops_end(module: &Module) -> bool {
+pub(crate) fn loops_end(module: &Module) -> bool {
     !module.statements().any(|it| matches!(it, Statement::Loop(label, None, body) if !ends(module, *label, body)))
 }
 
@@ -129,6 +129,8 @@ impl Trip<'_> {
         // A step moves the variable without wrapping, and nothing else in the loop can move it back.
         let moves = match (*op, amount) {
             (Op::Binary(op @ (Add | Sub)), Some(1..)) if path.truths.contains(&(Op::Fits(op), old, by)) => true,
+            // A shader in which it does leave 32 bits asks again.
+            (Op::Binary(Add | Sub), Some(1..)) if module[value].reach == Reach::Leaves => true,
             (Op::Binary(Add), Some(1)) => knows(Lt, &|_| true),
             (Op::Binary(Sub), Some(1)) => is_above_something || is_positive,
             (Op::Binary(Shr), Some(1..)) | (Op::Binary(Div), Some(2..)) => is_positive,

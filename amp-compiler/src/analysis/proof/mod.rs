@@ -8,6 +8,7 @@ mod interval;
 mod loops;
 mod prover;
 mod slide;
+mod sources;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -16,6 +17,7 @@ use amp_syntax::tree::BinaryOp;
 
 pub(crate) use derive::derive;
 pub(crate) use interval::{negated, swapped};
+pub(crate) use loops::loops_end;
 pub use prover::Prover;
 
 use crate::ir::{Expr, Module, Op, Target, Value};
@@ -71,6 +73,8 @@ pub(crate) struct Proof {
     nodes: Vec<Node>,
     /// For each of the program's checks, its condition; none if it is settled already.
     conditions: Vec<Option<NodeId>>,
+    /// Each value that may be wide, and the condition that it is not.
+    narrow: BTreeMap<Value, NodeId>,
     /// Each buffer that is written, and the index on each axis, over all its accesses.
     written: BTreeMap<usize, Vec<NodeId>>,
     /// The buffers that are used only through slices. The ends of those stand for all their accesses.

@@ -8,7 +8,7 @@ use amp_syntax::{MAX_RANK, Scalar};
 use super::interval::Interval;
 use super::{Node, Proof};
 use crate::analysis::Axes;
-use crate::ir::Target;
+use crate::ir::{Buffer, Module, Reach, Target, WideSource};
 
 /// The most columns at each end of a row that may be treated unlike the rest.
 const MAX_MARGIN: usize = 64;
@@ -24,6 +24,8 @@ pub struct Prover {
     words: Vec<(usize, u64)>,
     last: Option<(Target, Axes)>,
     needed: Vec<bool>,
+    /// The ranges by which `needed` was found, unless something has changed since.
+    concluded: Option<Target>,
     slide_estimates: Vec<Estimate>,
     is_on: bool,
 }
@@ -43,26 +45,70 @@ impl From<Interval> for Estimate {
 }
 
 impl Prover {
-    pub(crate) fn new(proof: &Proof, is_on: bool) -> Self {
+    pub(crate) fn new(module: &Module, proof: &Proof, is_on: bool) -> Self {
         let words =
             proof.nodes.iter().filter_map(|node| if let Node::Word(word, _) = node { Some((*word, 0)) } else { None });
         Self {
             estimates: Vec::with_capacity(proof.nodes.len()),
             words: words.collect(),
             last: None,
-            needed: vec![true; proof.conditions.len()],
+            concluded: None,
+            needed: vec![true; proof.conditions.len() + module.wide_sources.len()],
             slide_estimates: Vec::with_capacity(proof.slide.nodes.len()),
             is_on,
         }
     }
 
-    pub(crate) fn needed_checks(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> &[bool] {
-        if self.is_on && self.evaluate(proof, words, domain, proof.target) {
-            for (needed, condition) in self.needed.iter_mut().zip(&proof.conditions) {
-                *needed = condition.is_some_and(|node| !self.estimates[node].range.within(Interval::exactly(1)));
+    /// See [`Program::needed_checks`](crate::Program::needed_checks).
+    pub(crate) fn needed_checks(
+        &mut self,
+        (module, proof): (&Module, &Proof),
+        words: &[u64],
+        domain: Axes,
+        has_high_halves: &dyn Fn(&Buffer) -> bool,
+    ) -> &[bool] {
+        let (mut has_wide_data, mut has_changed) = (false, false);
+        for (needed, source) in self.needed[proof.conditions.len()..].iter_mut().zip(&module.wide_sources) {
+            let is_wide = |index: usize| module.words[index].high_half(words[index]) != 0;
+            let is_in_play = match *source {
+                WideSource::Word(index) => is_wide(index),
+                WideSource::Tables => (0..words.len()).any(|it| module.words[it].scalar == Scalar::U32 && is_wide(it)),
+                WideSource::Buffer(index) => has_high_halves(&module.buffers[index]),
+                WideSource::Value(_) => break,
+            };
+            has_wide_data |= is_in_play;
+            has_changed |= std::mem::replace(needed, is_in_play) != is_in_play;
+        }
+        if let Some(target) = self.concluded {
+            self.evaluate(proof, words, domain, target);
+        }
+        if self.is_on && (has_changed || self.concluded.is_none()) {
+            // The ranges are those of 32 bits only if that shows that nothing needs more.
+            if has_wide_data || self.conclude((module, proof), words, domain, proof.target) {
+                self.conclude((module, proof), words, domain, Target::Host);
             }
         }
         &self.needed
+    }
+
+    /// Finds what is needed if a `usize` has the range that `target` gives it. Returns whether some value may be wide.
+    fn conclude(&mut self, (module, proof): (&Module, &Proof), words: &[u64], domain: Axes, target: Target) -> bool {
+        self.evaluate(proof, words, domain, target);
+        self.concluded = Some(target);
+        let may_fail = |node: usize| !self.estimates[node].range.within(Interval::exactly(1));
+        let (checks, sources) = self.needed.split_at_mut(proof.conditions.len());
+        for (needed, condition) in checks.iter_mut().zip(&proof.conditions) {
+            *needed = condition.is_some_and(may_fail);
+        }
+        let mut has_wide_value = false;
+        for (needed, source) in sources.iter_mut().zip(&module.wide_sources) {
+            if let WideSource::Value(value) = source {
+                *needed =
+                    (target == Target::Host || module[*value].reach != Reach::Follows) && may_fail(proof.narrow[value]);
+                has_wide_value |= *needed;
+            }
+        }
+        has_wide_value
     }
 
     pub(crate) fn contested_buffer(&mut self, proof: &Proof, words: &[u64], domain: Axes) -> Option<usize> {
@@ -119,16 +165,15 @@ impl Prover {
         margin..width - margin
     }
 
-    /// Returns whether anything has changed since the last launch.
-    fn evaluate(&mut self, proof: &Proof, words: &[u64], domain: Axes, target: Target) -> bool {
+    fn evaluate(&mut self, proof: &Proof, words: &[u64], domain: Axes, target: Target) {
         let mut changed = self.last.replace((target, domain)) != Some((target, domain));
         for (word, last) in &mut self.words {
             changed |= std::mem::replace(last, words[*word]) != words[*word];
         }
         if changed {
             estimate_all(&proof.nodes, &mut self.estimates, words, indices(domain), target);
+            self.concluded = None;
         }
-        changed
     }
 }
 

@@ -4,7 +4,6 @@
 //! [`Sharing`]. `shapes` then finds how each value differs across a gang, and `emit` writes the code.
 
 mod abi;
-mod arrays;
 mod busy;
 mod calls;
 mod ceilings;
@@ -26,7 +25,7 @@ pub use self::machine::has_code_generator;
 use self::shapes::Shapes;
 use crate::error::CompileError;
 use crate::ir::{Block, Expr, Label, Module, Op, Statement, Variable};
-use crate::passes::{self, Stages};
+use crate::passes::{self, Expansion, Stages};
 
 /// The label of each block that runs once for every gang of a tile. Nothing jumps to it.
 const REGION: Label = Label(usize::MAX);
@@ -90,7 +89,8 @@ fn lower(module: &mut Module, checks: &[bool], stages: &mut Stages) -> Result<Sh
     run("hoist_loads", &|module, _| hoist_loads(module))?;
     run("merge_stores", &|module, _| merge_stores::merge_stores(module))?;
     run("pass_in_memory", &calls::pass_in_memory)?;
-    run("expand_arrays", &|module, _| arrays::expand_arrays(module))?;
+    let expansion = Expansion { max_whole: 0, label: UNNUMBERED, declaration: Some(declare::declaration) };
+    run("expand_arrays", &|module, _| passes::expand_arrays(module, expansion))?;
     run("split_at_barriers", &split::split_at_barriers)?;
     run("declare", &|module, sharings| declare::declare(module, sharings))?;
     run("carry", &split::carry)?;

@@ -248,7 +248,7 @@ fn launch_scalar(target: Target, words: &[u64], offset: usize, scalar: Scalar) -
     let word = words[offset / 4];
     scalar.wrap(match (target, scalar) {
         (Target::Host, _) => (word >> (offset % 4 * 16)).into(),
-        (_, Scalar::Isize) => (word as i32).into(),
+        _ if scalar.is_pointer_sized() => scalar.with_high_half(word as u32, (word >> 32) as u32).into(),
         _ if scalar.device_size() == 8 => (word | words[offset / 4 + 1] << 32).into(),
         _ => (word >> (offset % 4 * 8)).into(),
     })

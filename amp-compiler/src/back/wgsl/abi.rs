@@ -64,7 +64,8 @@ impl FaultRecord {
 /// The choices that make one shader of a kernel.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Variant<'a> {
-    /// For each of [`Module::checks`], whether the shader makes it.
+    /// For each of [`Module::checks`], whether the shader makes it, and then the other flags of
+    /// [`needed_checks`](crate::Program::needed_checks).
     pub checks: &'a [bool],
     /// The workgroup's size, `x` first. It is the tile's, if the program has one.
     pub workgroup: [u32; 3],
@@ -102,8 +103,8 @@ pub struct Variant<'a> {
 
 /// A compute shader whose entry point is `main`.
 ///
-/// In group 0, [`Module::buffers`] are bound in order from 0, `read_write` if written. Next comes
-/// the fault buffer if `can_fault`, then the launch data unless it is immediate. The shader never
+/// In group 0, [`Module::buffers`] are bound in order from 0, `read_write` if written, and then the `high_halves`
+/// likewise. Next comes the fault buffer if `can_fault`, then the launch data unless it is immediate. The shader never
 /// indexes out of bounds or divides by zero, provided that each check it omits was proved, unless it `runs_on`.
 #[derive(Debug)]
 pub struct Shader {
@@ -111,6 +112,8 @@ pub struct Shader {
     pub text: String,
     /// The IR after each stage that led to it, if [`compile`](crate::compile) was asked to keep that.
     pub stages: Option<String>,
+    /// The indices of the buffers whose [high halves](amp_syntax::Scalar::high_half) it uses, each in a buffer of the same size.
+    pub high_halves: Vec<usize>,
     /// Whether it makes any check, or prints.
     pub can_fault: bool,
     /// Whether it needs a device with `f64` and 64-bit integers.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Options, Variant};
 use crate::analysis::overwrites::is_own;
 use crate::analysis::speculation;
-use crate::ir::{Buffer, Expr, Memory, Module, Pointer, Root, Statement, Value, walk};
+use crate::ir::{Buffer, Expr, Memory, Module, Pointer, Root, Statement, Value, inlined_size, walk};
 use crate::passes::{self, Coarsening};
 
 /// The most statements that all of an invocation's threads may have, which bounds the time to compile them.
@@ -100,13 +100,7 @@ fn is_elementwise(module: &Module) -> bool {
 /// How many statements the kernel would have with its calls inlined.
 fn size(module: &Module) -> usize {
     let mut sizes = Vec::new();
-    for function in &module.functions {
-        let size = |statement: &Statement| match statement {
-            Statement::Call { function, .. } => sizes[*function],
-            _ => usize::from(!matches!(statement, Statement::Line(_))),
-        };
-        sizes.push(walk(&function.body).map(size).fold(0, usize::saturating_add));
-    }
+    module.functions.iter().for_each(|function| sizes.push(inlined_size(&function.body, &sizes)));
     sizes[sizes.len() - 1]
 }
 

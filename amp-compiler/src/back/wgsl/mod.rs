@@ -13,6 +13,7 @@ mod rejoin;
 mod tests;
 mod unroll;
 mod vectorise;
+mod widen;
 mod writer;
 
 use std::collections::HashSet;
@@ -24,10 +25,10 @@ pub use self::abi::{FaultRecord, LaunchHeader, Shader, Variant};
 pub(crate) use self::coarsening::coarsenings;
 pub use self::driver::{Floats, Rounded};
 pub(crate) use self::nesting::check_limits;
-use crate::analysis::zeroing;
+use crate::analysis::{proof, zeroing};
 use crate::error::CompileError;
-use crate::ir::{Expr, Module, Op, Statement, walk};
-use crate::passes::{self, Coarsening, Pass, Stages};
+use crate::ir::{Buffer, Expr, Module, Op, Statement, walk};
+use crate::passes::{self, Coarsening, Expansion, Pass, Stages};
 
 /// Runs the back end for one variant, given what the analyses found in `module`.
 pub(crate) fn compile(
@@ -38,10 +39,20 @@ pub(crate) fn compile(
     variant: Variant<'_>,
     mut stages: Stages,
 ) -> Result<Shader, CompileError> {
-    let mut module = module.clone();
-    passes::run(&mut module, &passes(), Options { variant, overwritten }, &mut stages)?;
+    let (original, mut module) = (module, module.clone());
+    let [widen, rest @ ..] = passes();
+    passes::run(&mut module, &[widen], Options { variant, overwritten }, &mut stages)?;
+    // A counter that is wide may wrap.
+    let loops_end = loops_end && (original.sources_in(variant.checks).next().is_none() || proof::loops_end(&module));
+    passes::run(&mut module, &rest, Options { variant, overwritten }, &mut stages)?;
     let wraps_bodies = variant.max_nesting.map_or(Ok(false), |limit| nesting::needs_wrapping(&module, limit))?;
-    Ok(Shader { stages: stages.text, ..writer::write(&module, uniform_checks, loops_end, wraps_bodies, variant) })
+    let own = |extra: &Buffer| original.buffers.iter().position(|buffer| buffer.offset == extra.offset);
+    let high_halves = module.buffers[original.buffers.len()..].iter().filter_map(own).collect();
+    Ok(Shader {
+        stages: stages.text,
+        high_halves,
+        ..writer::write(&module, uniform_checks, loops_end, wraps_bodies, variant)
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -52,8 +63,10 @@ struct Options<'a> {
 }
 
 /// What turns the common IR into that of one shader.
-fn passes<'a>() -> [Pass<Options<'a>>; 14] {
+fn passes<'a>() -> [Pass<Options<'a>>; 16] {
     [
+        // First, since it learns from every check, and the rest take a `usize` to have 32 bits.
+        ("widen", |module, options| widen::widen(module, options.variant.checks)),
         ("split_contractions", split_contractions),
         ("pack", |module, _| pack::pack(module)),
         ("skip_zeroing", |module, _| skip_zeroing(module)),
@@ -69,6 +82,8 @@ fn passes<'a>() -> [Pass<Options<'a>>; 14] {
         ("unroll_partly", unroll_partly),
         ("version_interiors", |module, _| interior::version_interiors(module)),
         ("vectorise", vectorise),
+        // Late, since no other pass should unroll or copy these loops.
+        ("expand_arrays", |module, _| expand_arrays(module)),
         ("rejoin", |module, _| rejoin::rejoin(module)),
     ]
 }
@@ -109,6 +124,12 @@ fn hoist(module: &mut Module) {
         Expr::Load(_) | Expr::Op(Op::Binary(BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem), _) => true,
         _ => module.scalar(value).is_float(),
     });
+}
+
+/// A driver writes out a load and a store for each scalar of an array that is moved whole. One that is this large is
+/// not in registers anyway.
+fn expand_arrays(module: &mut Module) {
+    passes::expand_arrays(module, Expansion { max_whole: 128, label: module.unused_label(), declaration: None });
 }
 
 fn unroll_partly(module: &mut Module, Options { variant, .. }: Options<'_>) {

@@ -1,13 +1,15 @@
 //! Rust's operators, casts and literals on scalars, with the checks that Rust makes.
 //!
-//! A device holds a `usize` or an `isize` in 32 bits, so there each result of those types is also checked to fit.
+//! For a device it also notes where a `usize` or an `isize` may leave 32 bits. See `ir/widths.rs`.
 
 use amp_syntax::Scalar;
 use amp_syntax::tree::{BinaryOp, UnaryOp};
 
 use super::{Builder, Flow};
-use crate::ir::eval::cast_float;
-use crate::ir::{Expr, Op, Value};
+use crate::ir::{Expr, Op, Reach, Value};
+
+const INDEX_DOES_NOT_FIT: &str = "a step on the way to an index went below 0 or above 4294967295, which a wgpu device \
+    can't hold; use a `wrapping_`, `checked_` or `saturating_` method, or `Extent::offset`";
 
 /// How the operators of one function behave.
 #[derive(Clone, Copy)]
@@ -20,15 +22,12 @@ pub struct Arithmetic {
 impl Arithmetic {
     pub fn unary(self, ir: &mut Builder, op: UnaryOp, a: Value) -> Value {
         let scalar = ir.scalar(a);
-        if op == UnaryOp::Neg && scalar.is_signed() && (self.checks_overflow || ir.narrows(scalar)) {
-            let negatable = ir.with_constant(BinaryOp::Ne, a, ir.module.target.range(scalar).0);
-            ir.require(negatable, overflow(ir, scalar, "attempt to negate with overflow"));
+        if op == UnaryOp::Neg && scalar.is_signed() && self.checks_overflow {
+            let negatable = ir.with_constant(BinaryOp::Ne, a, scalar.range().0);
+            ir.require(negatable, "attempt to negate with overflow");
         }
-        if op == UnaryOp::Not && scalar == Scalar::Usize && ir.narrows(scalar) && usize::BITS > 32 {
-            let never = ir.boolean(false);
-            ir.require(never, does_not_fit(scalar));
-        }
-        ir.op(if op == UnaryOp::Neg { Op::Neg } else { Op::Not }, &[a], scalar)
+        let reach = if scalar.is_signed() == (op == UnaryOp::Neg) { Reach::Leaves } else { Reach::Within };
+        reaching(ir, reach, if op == UnaryOp::Neg { Op::Neg } else { Op::Not }, &[a], scalar)
     }
 
     pub fn binary(self, ir: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Value {
@@ -41,6 +40,7 @@ impl Arithmetic {
             BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul => overflowing(ir, op, a, b, self.checks_overflow),
             BinaryOp::Div | BinaryOp::Rem => divide(ir, op, a, b),
             BinaryOp::Shl | BinaryOp::Shr => self.shift(ir, op, a, b),
+            BinaryOp::BitAnd if let Some(mask) = cleared_bits(ir, b) => ir.op(Op::AndNot, &[a, mask], scalar),
             _ => ir.binary(op, a, b),
         }
     }
@@ -54,8 +54,10 @@ impl Arithmetic {
     pub fn shift_count(self, ir: &mut Builder, op: BinaryOp, count: Value, width: i128) -> Value {
         if self.checks_overflow {
             // A negative count becomes a large one, and fails the same test.
-            let is_long = ir.scalar(count).size() == 8 && !ir.narrows(ir.scalar(count));
-            let count = ir.cast(count, if is_long { Scalar::U64 } else { Scalar::U32 });
+            let count = match ir.scalar(count) {
+                Scalar::Usize => count,
+                scalar => ir.cast(count, if scalar.size() == 8 { Scalar::U64 } else { Scalar::U32 }),
+            };
             let within = ir.with_constant(BinaryOp::Lt, count, width);
             let messages = ["attempt to shift right with overflow", "attempt to shift left with overflow"];
             ir.require(within, messages[usize::from(op == BinaryOp::Shl)]);
@@ -65,30 +67,49 @@ impl Arithmetic {
     }
 }
 
+/// The `mask` of a `usize` that is `!mask`. That is wide, though `x & !mask` need not be.
+fn cleared_bits(ir: &mut Builder, value: Value) -> Option<Value> {
+    match ir.module[value].expr {
+        _ if ir.scalar(value) != Scalar::Usize => None,
+        Expr::Op(Op::Not, ref mask) => Some(mask[0]),
+        Expr::Constant(bits) => u32::try_from(!bits).ok().map(|mask| ir.index(mask as usize)),
+        _ => None,
+    }
+}
+
 /// `+`, `-`, `*` or `<<` on integers, which wraps unless it is `checked`.
-pub(super) fn overflowing(ir: &mut Builder, op: BinaryOp, a: Value, b: Value, checked: bool) -> Value {
+fn overflowing(ir: &mut Builder, op: BinaryOp, a: Value, b: Value, checked: bool) -> Value {
     let scalar = ir.scalar(a);
-    if checked || ir.narrows(scalar) {
-        let message = match op {
-            BinaryOp::Sub if checked && scalar == Scalar::Usize => "attempt to subtract with overflow",
-            BinaryOp::Sub => overflow(ir, scalar, "attempt to subtract with overflow"),
-            BinaryOp::Add => overflow(ir, scalar, "attempt to add with overflow"),
-            _ => overflow(ir, scalar, "attempt to multiply with overflow"),
-        };
-        let fits = fits(ir, op, a, b);
+    let message = match op {
+        BinaryOp::Add => "attempt to add with overflow",
+        BinaryOp::Sub => "attempt to subtract with overflow",
+        _ => "attempt to multiply with overflow",
+    };
+    // Rust's own check keeps a difference of `usize`s as narrow as they are.
+    if ir.narrows(scalar) && !(checked && op == BinaryOp::Sub && scalar == Scalar::Usize) {
+        let check = ir.module.checks.len();
+        ir.module.width_checks.get_or_insert_default();
+        let fits = ir.op(Op::Fits(op), &[a, b], Scalar::Bool);
+        if ir.constant(fits).is_none() {
+            ir.module.width_checks.get_or_insert_default().insert(check, checked.then_some(message));
+            ir.require(fits, INDEX_DOES_NOT_FIT);
+        }
+    } else if checked {
+        let fits =
+            if ir.narrows(scalar) { ir.op(Op::Fits(op), &[a, b], Scalar::Bool) } else { ir.plain().fits(op, a, b) };
         ir.require(fits, message);
     }
     ir.binary(op, a, b)
 }
 
-/// Whether the result of an operator on integers fits their type on the target.
-pub(super) fn fits(ir: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Value {
-    let operands = match ir.scalar(a) {
-        Scalar::Usize if ir.is_for_host() => [a, b].map(|operand| ir.cast(operand, Scalar::U64)),
-        Scalar::Isize if ir.is_for_host() => [a, b].map(|operand| ir.cast(operand, Scalar::I64)),
-        _ => [a, b],
-    };
-    ir.op(Op::Fits(op), &operands, Scalar::Bool)
+/// An operation with no checks, which has this reach if a device narrows its result.
+pub(super) fn reaching(ir: &mut Builder, reach: Reach, op: Op, operands: &[Value], to: Scalar) -> Value {
+    let known = ir.size();
+    let result = ir.op(op, operands, to);
+    if ir.narrows(to) && result.0 >= known && ir.constant(result).is_none() {
+        ir.module.values[result.0].reach = reach;
+    }
+    result
 }
 
 fn divide(ir: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Value {
@@ -104,62 +125,20 @@ fn divide(ir: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Value {
     ir.require(nonzero, by_zero);
     if scalar.is_signed() {
         let safe_divisor = ir.with_constant(BinaryOp::Ne, b, -1);
-        let safe_dividend = ir.with_constant(BinaryOp::Ne, a, ir.module.target.range(scalar).0);
+        let safe_dividend = ir.with_constant(BinaryOp::Ne, a, scalar.range().0);
         let safe = ir.binary(BinaryOp::BitOr, safe_divisor, safe_dividend);
-        ir.require(safe, overflow(ir, scalar, too_large));
+        ir.require(safe, too_large);
     }
-    ir.binary(op, a, b)
+    let reach = if scalar.is_signed() && op == BinaryOp::Div { Reach::Leaves } else { Reach::Within };
+    reaching(ir, reach, Op::Binary(op), &[a, b], scalar)
 }
 
 /// `value as to`.
 pub fn cast(ir: &mut Builder, value: Value, to: Scalar) -> Value {
     let from = ir.scalar(value);
-    let (least, greatest) = to.device_range();
-    for (op, bound) in [(BinaryOp::Lt, least), (BinaryOp::Ge, greatest + 1)] {
-        let bits = match from {
-            _ if !ir.narrows(to) => continue,
-            // A negative float saturates to 0.
-            _ if from.is_float() && bound != 0 => cast_float(bound as f64, from),
-            _ if !from.is_float() && from.device_range().0 < bound && bound <= from.device_range().1 => {
-                from.wrap(bound)
-            }
-            _ => continue,
-        };
-        let bound = ir.module.add(Expr::Constant(bits), from);
-        let is_beyond = ir.binary(op, value, bound);
-        let fits = ir.not(is_beyond);
-        ir.require(fits, does_not_fit(to));
-    }
-    ir.cast(value, to)
-}
-
-/// Whether `source as usize` may leave 32 bits, though the result of this operator on it can't,
-/// as in `hash as usize % len`.
-pub fn absorbs_wide_cast(op: BinaryOp, source: Scalar) -> bool {
-    let may_leave = !source.is_float() && (source.is_signed() || source == Scalar::U64) && usize::BITS == 64;
-    may_leave && (op.compares() || matches!(op, BinaryOp::BitAnd | BinaryOp::Rem))
-}
-
-/// `source as usize`, and then such an operator, with no fault for the cast.
-pub fn on_wide_cast(ir: &mut Builder, op: BinaryOp, source: Value, right: Value) -> Value {
-    let low = ir.cast(source, Scalar::U32);
-    let low = ir.cast(low, Scalar::Usize);
-    if op == BinaryOp::BitAnd {
-        return ir.binary(op, low, right);
-    }
-    if op != BinaryOp::Rem && ir.scalar(source).device_size() <= 4 {
-        // A negative number becomes greater than any `usize` of a device.
-        let is_less = matches!(op, BinaryOp::Lt | BinaryOp::Le | BinaryOp::Eq);
-        let sign = ir.with_constant(if is_less { BinaryOp::Ge } else { BinaryOp::Lt }, source, 0);
-        let compared = ir.binary(op, low, right);
-        return ir.binary(if is_less { BinaryOp::BitAnd } else { BinaryOp::BitOr }, sign, compared);
-    }
-    let [wide, right] = [source, right].map(|value| ir.cast(value, Scalar::U64));
-    if op.compares() {
-        return ir.binary(op, wide, right);
-    }
-    let remainder = divide(ir, op, wide, right);
-    ir.cast(remainder, Scalar::Usize)
+    let [(low, high), (least, greatest)] = [from, to].map(Scalar::device_range);
+    let may_leave = from.is_float() || low < least || greatest < high;
+    reaching(ir, if may_leave { Reach::Leaves } else { Reach::Within }, Op::Cast, &[value], to)
 }
 
 /// The bits of a number in decimal.
@@ -170,34 +149,4 @@ pub fn parse(ir: &Builder, text: &str, scalar: Scalar) -> Flow<u64> {
         _ => text.parse().ok().map(|value| scalar.wrap(value)),
     };
     bits.map_or_else(|| ir.unexpected("a number"), Ok)
-}
-
-/// A constant of the user's, which faults if a device can't hold it.
-pub fn literal(ir: &mut Builder, bits: u64, scalar: Scalar) -> Value {
-    let fits = ir.boolean(ir.is_for_host() || scalar.fits_device(bits));
-    ir.require(fits, does_not_fit(scalar));
-    ir.module.add(Expr::Constant(bits), scalar)
-}
-
-/// Compares with a constant in a pattern. Here even `usize::MAX` is no fault.
-pub fn compare_with_literal(ir: &mut Builder, op: BinaryOp, mut value: Value, bits: u64) -> Value {
-    if !ir.scalar(value).fits_device(bits) {
-        value = ir.cast(value, if ir.scalar(value).is_signed() { Scalar::I64 } else { Scalar::U64 });
-    }
-    let bound = literal(ir, bits, ir.scalar(value));
-    ir.binary(op, value, bound)
-}
-
-/// Rust's message, unless the result may be right on the host and only too large for a device.
-fn overflow(ir: &Builder, scalar: Scalar, message: &'static str) -> &'static str {
-    if ir.narrows(scalar) { does_not_fit(scalar) } else { message }
-}
-
-/// The fault for a pointer-sized integer that leaves 32 bits.
-fn does_not_fit(scalar: Scalar) -> &'static str {
-    if scalar == Scalar::Isize {
-        return "an `isize` went below -2147483648 or above 2147483647, which a wgpu device can't hold; compute in `i64`";
-    }
-    "a `usize` went below 0 or above 4294967295, which a wgpu device can't hold; compute in `u32`, `i32` or \
-     `u64` and cast last, or step with `checked_add_signed`, `saturating_sub` or `Extent::offset`"
 }

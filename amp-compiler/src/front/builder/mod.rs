@@ -64,9 +64,9 @@ impl Builder {
         self.module.target == Target::Host
     }
 
-    /// Whether the type is narrower on the target than it is in Rust.
+    /// Whether the target gives the type fewer bits than Rust does, where it can.
     pub fn narrows(&self, scalar: Scalar) -> bool {
-        scalar.is_pointer_sized() && !self.is_for_host()
+        scalar.widened() != scalar && !self.is_for_host()
     }
 
     /// How many values have been made.

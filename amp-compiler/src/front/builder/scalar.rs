@@ -4,13 +4,14 @@ use amp_syntax::tree::BinaryOp;
 use amp_syntax::{Intrinsic, Scalar};
 
 use super::Builder;
-use super::arithmetic::{cast, fits, overflowing};
-use crate::ir::{Op, Value};
+use super::arithmetic::{cast, reaching};
+use crate::ir::{Op, Reach, Value};
 
 pub fn intrinsic(ir: &mut Builder, intrinsic: Intrinsic, operands: &[Value]) -> Value {
     let a = operands[0];
     let b = operands[operands.len() - 1];
     let scalar = ir.scalar(a);
+    let mut arithmetic = |reach, op| reaching(ir, reach, Op::Binary(op), &[a, b], scalar);
     let (op, result) = match (intrinsic, scalar) {
         (Intrinsic::Cast(to), _) => return cast(ir, a, to),
         (Intrinsic::IsFolded, _) => {
@@ -19,14 +20,17 @@ pub fn intrinsic(ir: &mut Builder, intrinsic: Intrinsic, operands: &[Value]) -> 
         (Intrinsic::PrefersOwn, _) => {
             return ir.boolean((ir.module.fast_math && scalar == Scalar::F32) != ir.is_for_host());
         }
-        (Intrinsic::Compare(op) | Intrinsic::Unchecked(op), _) => return ir.binary(op, a, b),
-        (Intrinsic::WrappingAdd, _) => return overflowing(ir, BinaryOp::Add, a, b, false),
-        (Intrinsic::WrappingSub, _) => return overflowing(ir, BinaryOp::Sub, a, b, false),
-        (Intrinsic::WrappingMul, _) => return overflowing(ir, BinaryOp::Mul, a, b, false),
+        (Intrinsic::Compare(op), _) | (Intrinsic::Unchecked(op @ BinaryOp::Sub), Scalar::Usize) => {
+            return ir.binary(op, a, b);
+        }
+        (Intrinsic::Unchecked(op @ BinaryOp::Sub), _) => return arithmetic(Reach::Leaves, op),
+        (Intrinsic::Unchecked(op), _) => return arithmetic(Reach::Follows, op),
+        (Intrinsic::WrappingAdd, _) => return arithmetic(Reach::Leaves, BinaryOp::Add),
+        (Intrinsic::WrappingSub, _) => return arithmetic(Reach::Leaves, BinaryOp::Sub),
+        (Intrinsic::WrappingMul, _) => return arithmetic(Reach::Leaves, BinaryOp::Mul),
         (Intrinsic::Overflows(BinaryOp::Sub), Scalar::Usize) => return ir.binary(BinaryOp::Lt, a, b),
-        (Intrinsic::Overflows(_), _) if ir.narrows(scalar) => return ir.boolean(false),
         (Intrinsic::Overflows(op), _) => {
-            let fits = fits(ir, op, a, b);
+            let fits = ir.plain().fits(op, a, b);
             return ir.not(fits);
         }
         (Intrinsic::CountOnes, _) => return on_bits(ir, Op::CountOnes, a),
@@ -86,7 +90,8 @@ fn on_bits(ir: &mut Builder, op: Op, value: Value) -> Value {
 fn on_long_bits(ir: &mut Builder, op: Op, value: Value) -> Value {
     let scalar = ir.scalar(value);
     let halves = match scalar {
-        Scalar::Usize if ir.narrows(scalar) => [ir.cast(value, Scalar::U32), ir.integer(0, Scalar::U32)],
+        // In its own type, so that the upper word of a narrow one folds to 0.
+        Scalar::Usize => [value, ir.with_constant(BinaryOp::Shr, value, 32)].map(|half| ir.cast(half, Scalar::U32)),
         _ => ir.plain().split(value),
     };
     let [low, high] = halves.map(|half| on_bits(ir, op, half));

@@ -23,9 +23,14 @@ pub fn format(values: &mut Values, function: &Instance, sink: Sink, pieces: &[Pi
             Piece::Argument(k, fact) if let Fact::Shown(shown) = *function.fact(fact) => (arguments[k].clone(), shown),
             Piece::Argument(..) => return values.ir.unexpected("a format"),
         };
+        // A record has no room for more, but a print has a buffer.
+        let fits = |ty: &Type| {
+            let has_high_halves = sink == Sink::Panic && (message.has_high_halves() || ty.holds_pointer_sized());
+            (words.len() + ty.words()) << usize::from(has_high_halves) <= room
+        };
         message = match (values.peel(argument, 0), shown.ty.filter(|ty| !ty.holds_buffer())) {
             (Place::Text(text), _) => message.text(text),
-            (place, Some(ty)) if words.len() + ty.words() <= room => {
+            (place, Some(ty)) if fits(ty) => {
                 let start = words.len();
                 words.resize(start + ty.words(), values.ir.integer(0, Scalar::U32));
                 values.load(&place).and_then(|value| lay_out(values, &value, ty, 4 * start, &mut words))?;

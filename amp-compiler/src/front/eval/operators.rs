@@ -1,7 +1,7 @@
 //! Literals, operators and casts.
 
-use amp_syntax::tree::{BinaryOp, Expr, FactId, Line, UnaryOp};
-use amp_syntax::{Fact, Scalar};
+use amp_syntax::Fact;
+use amp_syntax::tree::{BinaryOp, FactId, Line, UnaryOp};
 
 use super::{Evaluator, Node};
 use crate::front::builder::Emitter;
@@ -10,7 +10,6 @@ use crate::front::implicit::{Caller, writable};
 use crate::front::lanes;
 use crate::front::numbers::{self, Number};
 use crate::front::values::{Flow, Place};
-use crate::ir::Op;
 
 impl Evaluator {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Node, fact: FactId, line: Line) -> Flow {
@@ -47,32 +46,8 @@ impl Evaluator {
         }
     }
 
-    /// In `x as usize % n` and `x & !mask`, a part may not fit a device's `usize` though the whole does.
     fn on_numbers(&mut self, op: BinaryOp, left: Node, right: Node, line: Line) -> Flow<Number> {
-        let left = match *left {
-            Expr::Cast(source, to, cast_line)
-                if matches!(self.fact(to), Fact::Scalar(Scalar::Usize)) && !self.ir().is_for_host() =>
-            {
-                let source = self.cast_operand(source).and_then(|it| numbers::before_cast(self, it, Scalar::Usize))?;
-                if arithmetic::absorbs_wide_cast(op, self.ir().scalar(source))
-                    && !matches!(right, Expr::Unary(UnaryOp::Not, ..))
-                {
-                    let right = self.scalar(right)?;
-                    self.at(line);
-                    return Ok(Number::Scalar(arithmetic::on_wide_cast(self.ir(), op, source, right)));
-                }
-                self.cast(Number::Scalar(source), to, cast_line)?
-            }
-            _ => self.number(left)?,
-        };
-        if let (Number::Scalar(left), BinaryOp::BitAnd, Expr::Unary(UnaryOp::Not, mask, fact, _)) = (left, op, right)
-            && self.ir().scalar(left) == Scalar::Usize
-            && matches!(self.fact(*fact), Fact::Plain)
-        {
-            return self
-                .scalar(mask)
-                .map(|mask| Number::Scalar(self.ir().op(Op::AndNot, &[left, mask], Scalar::Usize)));
-        }
+        let left = self.number(left)?;
         let right = self.number(right)?;
         self.at(line);
         numbers::binary(self, self.arithmetic(), op, left, right)
@@ -124,7 +99,7 @@ impl Evaluator {
     pub(super) fn literal(&mut self, text: &str, ty: FactId) -> Flow<Number> {
         match *self.fact(ty) {
             Fact::Scalar(scalar) => arithmetic::parse(self.ir(), text, scalar)
-                .map(|bits| Number::Scalar(arithmetic::literal(self.ir(), bits, scalar))),
+                .map(|bits| Number::Scalar(self.ir().integer(bits.into(), scalar))),
             Fact::Wide(wide) => numbers::parse_wide(self.ir(), wide, text),
             _ => self.ir().unexpected("a number type"),
         }

@@ -81,7 +81,8 @@ fn compare(cx: &mut impl Caller, place: Place, op: BinaryOp, bound: Option<Bound
             _ => return ir.unexpected("a number"),
         },
     };
-    Ok(arithmetic::compare_with_literal(ir, op, value, bits))
+    let bound = ir.integer(bits.into(), ir.scalar(value));
+    Ok(ir.binary(op, value, bound))
 }
 
 /// Whether a place is structurally equal to a constant.

@@ -142,7 +142,7 @@ impl<T: Integer> T {
     }
 
     fn checked_sub(self, other: T) -> Option<T> {
-        // The test comes first, since a `usize` can't wrap.
+        // The test comes first, so that a `usize` is seen to stay within 32 bits.
         if sub_overflows(self, other) { None } else { Some(self.wrapping_sub(other)) }
     }
 

@@ -33,7 +33,7 @@ impl<T, U: TryFrom<T>> TryInto<U> for T {
 #[library]
 impl<A: Integer, B: Integer + StdTryFrom<A>> TryFrom<A> for B {
     fn try_from(value: A) -> Result<B, <B as StdTryFrom<A>>::Error> {
-        // Shifts, since a `usize` can't hold the limits of a `B`.
+        // Shifts, since an `A` may not hold the limits of a `B`.
         let beyond = if B::DIGITS < A::DIGITS { value >> B::DIGITS } else { value >> (A::DIGITS - 1) >> 1 };
         let fits = if is_below_zero(value) { B::IS_SIGNED && beyond == !A::ZERO } else { beyond == A::ZERO };
         if fits { Ok(cast(value)) } else { Err(same(UnitError(()))) }

@@ -1,7 +1,4 @@
 //! The methods of integers, written once for all twelve types.
-//!
-//! A `usize` or an `isize` has the host's width here, but a device faults on a result that needs more than 32 bits.
-//! So those two never wrap or saturate, and their `MIN` and `MAX` appear only in branches that are never taken.
 
 mod arithmetic;
 mod bits;

@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::flags::{ODD_NTH, TRUSTED_LEN, when};
-use super::lengths::{Hint, exactly, saturating_sum, total};
+use super::lengths::{Hint, exactly, total};
 use crate::library::intrinsics::same;
 
 #[library]
@@ -98,7 +98,7 @@ direction! {
     fn amp_steps(&self) -> usize {
         let this: &Chain<A, B> = same(self);
         let first = this.first.as_ref().map_or(0, |first| first.amp_steps());
-        saturating_sum(first, this.second.as_ref().map_or(0, |second| second.amp_steps()))
+        first.saturating_add(this.second.as_ref().map_or(0, |second| second.amp_steps()))
     }
 
     fn amp_release<C>(self, is_back: bool, closure: C) {

@@ -1,25 +1,21 @@
-//! Numbers of items, which must stop at the greatest `usize` that the target has, or fault.
+//! Numbers of items, which must stop at `usize::MAX`, or fault.
 
-use crate::library::intrinsics::{is_host, least};
+use crate::library::intrinsics::{add_overflows, least, mul_overflows};
 
 #[library]
 pub(super) fn endless() -> usize {
-    if is_host() { usize::MAX } else { u32::MAX as usize }
+    usize::MAX
 }
 
-#[library]
-pub(super) fn saturating_sum(a: usize, b: usize) -> usize {
-    if is_host() { a.saturating_add(b) } else { (a as u32).saturating_add(b as u32) as usize }
-}
-
-/// `a + b * factor`, which faults in every build if it overflows. On a device, any `usize` does.
+/// `a + b * factor`, which faults in every build if it overflows.
 #[library]
 pub(super) fn position_of(a: usize, b: usize, factor: usize) -> usize {
-    if is_host() {
-        b.checked_mul(factor).and_then(|b| a.checked_add(b)).expect("a kernel can't skip more than `usize::MAX` items")
-    } else {
-        a + b * factor
-    }
+    let product = b.wrapping_mul(factor);
+    assert!(
+        !(mul_overflows(b, factor) | add_overflows(a, product)),
+        "a kernel can't skip more than `usize::MAX` items"
+    );
+    a.wrapping_add(product)
 }
 
 /// What `size_hint` gives.

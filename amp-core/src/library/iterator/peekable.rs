@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::flags::{ODD_NTH, TRUSTED_LEN};
-use super::lengths::{Hint, exactly, saturating_sum, total};
+use super::lengths::{Hint, exactly, total};
 use crate::library::intrinsics::{minus, read, same};
 
 /// `peeked` is what `next` has returned to a `peek`, so `Some(None)` means that the end has been seen.
@@ -56,7 +56,7 @@ impl<I: Iterator> Iterator for iter::Peekable<I> {
 
     fn amp_steps(&self) -> usize {
         let this: &Of<I> = same(self);
-        saturating_sum(this.inner.amp_steps(), matches!(this.peeked, Some(Some(_))) as usize)
+        this.inner.amp_steps().saturating_add(matches!(this.peeked, Some(Some(_))) as usize)
     }
 
     fn amp_each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {

@@ -6,15 +6,15 @@ use std::ops::{Add, Range, RangeFrom, RangeInclusive};
 
 use super::flags::{DENSE, STEPS, TRUST, TRUSTED_LEN};
 use super::lengths::{Hint, UNENDING, endless, exactly, total};
-use crate::library::intrinsics::{cast, greatest, is_host, is_less, least, minus, plus, same};
+use crate::library::intrinsics::{cast, greatest, is_less, least, minus, plus, same};
 use crate::library::ranges::Inclusive;
 
 pub trait Integer: Copy {
     /// Holds the distance between any two.
     type Distance: Copy;
     const MAX: Self;
-    /// Its greatest value on a device.
-    const GREATEST: Self;
+    /// Whether it has just the values of a `usize`.
+    const IS_USIZE: bool;
     /// Whether a range can be too long for a `usize` to count.
     const IS_WIDE: bool;
     /// How a loop may take a range's steps.
@@ -22,32 +22,26 @@ pub trait Integer: Copy {
 }
 
 macro_rules! integers {
-    ($($ty:ty: $distance:ty, $device:ty;)*) => {$(
+    ($($ty:ty: $distance:ty, $is_wide:literal;)*) => {$(
         impl Integer for $ty {
             type Distance = $distance;
             const MAX: Self = <$ty>::MAX;
-            const GREATEST: Self = <$device>::MAX as _;
-            const IS_WIDE: bool = <$device>::BITS > 32;
+            const IS_USIZE: bool = <$ty>::MIN == 0 && <$ty>::BITS == usize::BITS;
+            const IS_WIDE: bool = $is_wide;
         }
     )*};
 }
 
 integers! {
-    i8: u8, i8; i16: u16, i16; i32: u32, i32; i64: u64, i64; i128: u128, i128; isize: u32, i32;
-    u8: u8, u8; u16: u16, u16; u32: u32, u32; u64: u64, u64; u128: u128, u128; usize: usize, u32;
+    i8: u8, false; i16: u16, false; i32: u32, false; i64: u64, true; i128: u128, true; isize: usize, false;
+    u8: u8, false; u16: u16, false; u32: u32, false; u64: u64, true; u128: u128, true; usize: usize, false;
 }
 
-/// The length of `start..end`. On a device, it is at most `u32::MAX`.
+/// The length of `start..end`, or `usize::MAX` if that is less.
 #[library]
 fn distance<T: Integer>(start: T, end: T) -> usize {
-    if is_host() && size_of::<T>() == size_of::<usize>() {
-        return cast(minus(greatest(start, end), start));
-    }
     let distance: T::Distance = cast(minus(greatest(start, end), start));
-    if is_host() && size_of::<T>() > size_of::<usize>() {
-        return cast(least(distance, cast(usize::MAX)));
-    }
-    if T::IS_WIDE { cast::<_, u32>(least(distance, cast(u32::MAX))) as usize } else { cast(distance) }
+    if size_of::<T>() > size_of::<usize>() { cast(least(distance, cast(usize::MAX))) } else { cast(distance) }
 }
 
 /// The `size_hint` of `start..end`.
@@ -171,12 +165,14 @@ where
         let this: &Inclusive<T> = same(self);
         let room = distance(this.start, this.end);
         let last = this.has_items();
-        if is_host() && size_of::<T>() >= size_of::<usize>() {
-            // A range that is not wide promises its exact length.
-            assert!(T::IS_WIDE || room < usize::MAX, "a kernel can't count a range of 2^64 items; write `start..`");
+        if T::IS_WIDE {
             return room.saturating_add(last as usize);
         }
-        if T::IS_WIDE { (room as u32).saturating_add(last as u32) as usize } else { room + last as usize }
+        // A range that is not wide promises its exact length.
+        if size_of::<T>() >= size_of::<usize>() {
+            assert!(room < usize::MAX, "a kernel can't count a range of 2^64 items; write `start..`");
+        }
+        room + last as usize
     }
 
     fn amp_step(&mut self, step: usize) -> Option<T> {
@@ -225,9 +221,11 @@ impl<T: Integer> ExactSizeIterator for RangeInclusive<T> where Self: StdExactSiz
 /// `start + count`, which overflows as `+` does, even if the count is not a `T`.
 #[library]
 fn forward<T: Integer + Add<Output = T>>(start: T, count: usize) -> T {
-    let greatest = if is_host() { T::MAX } else { T::GREATEST };
-    if distance(start, greatest) < count {
-        let _ = greatest + cast::<_, T>(1u32);
+    if T::IS_USIZE {
+        return start + cast::<_, T>(count);
+    }
+    if distance(start, T::MAX) < count {
+        let _ = T::MAX + cast::<_, T>(1u32);
     }
     plus(start, cast(count))
 }

@@ -4,7 +4,7 @@ use std::iter;
 
 use super::flags::{ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
 use super::lengths::{Hint, position_of};
-use crate::library::intrinsics::{is_host, least, minus, plus, same, times};
+use crate::library::intrinsics::{least, minus, plus, same, times};
 
 #[library]
 pub struct Striding<I> {
@@ -101,10 +101,7 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::S
         let this: &mut Striding<I> = same(self);
         let rest = this.inner.len() % this.stride;
         let after_last = if this.is_first { minus(if rest == 0 { this.stride } else { rest }, 1) } else { rest };
-        let position = || match is_host() {
-            true => n.saturating_mul(this.stride).saturating_add(after_last),
-            false => (n as u32).saturating_mul(this.stride as u32).saturating_add(after_last as u32) as usize,
-        };
+        let position = || n.saturating_mul(this.stride).saturating_add(after_last);
         this.inner.nth_back(if n == 0 { after_last } else { position() })
     }
 }

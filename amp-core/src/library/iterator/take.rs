@@ -4,7 +4,7 @@ use std::iter;
 
 use super::counting::Counting;
 use super::flags::{COUNTED, DENSE, ODD_NTH, RANDOM, STEPS, TRUSTED_LEN, has, when};
-use super::lengths::{Hint, exactly, saturating_sum, shorter};
+use super::lengths::{Hint, exactly, shorter};
 use crate::library::intrinsics::{least, minus, plus, same};
 
 #[library]
@@ -101,7 +101,7 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::T
     fn amp_retreat(&mut self, count: usize) -> usize {
         let this: &mut Counting<I> = same(self);
         let excess = this.inner.len().saturating_sub(this.count);
-        let wanted = saturating_sum(excess, count);
+        let wanted = excess.saturating_add(count);
         let taken = minus(minus(wanted, this.inner.amp_retreat(wanted)), excess);
         this.count = minus(this.count, taken);
         minus(count, taken)

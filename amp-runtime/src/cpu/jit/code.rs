@@ -66,7 +66,7 @@ impl HostKernel {
         let (program, launch) = (self.program, site.launch);
         let State { arguments, variant, spare } = &mut *lock(&self.state);
         arguments.read_for(program, launch);
-        let needed = program.needed_checks(&mut arguments.prover, &arguments.words, launch.domain);
+        let needed = program.needed_checks(&mut arguments.prover, &arguments.words, launch.domain, &|_| false);
         let is_wide = launch.sides.iter().any(|side| *side > CodeVariant::MAX_NARROW_SIDE);
         let suffices =
             |it: &&Variant| it.is_wide >= is_wide && it.checks.iter().zip(needed).all(|(has, needs)| has >= needs);

@@ -57,10 +57,11 @@ impl Cache {
     fn may_abort(&self, launch: &Launch) -> bool {
         self.without_unwinding.as_ref().is_some_and(|arguments| {
             let arguments = &mut *lock(arguments);
-            let is_too_wide =
-                arguments.read(launch).is_some() || launch.sides.iter().any(|side| *side > u32::MAX as usize);
-            let Arguments { words, prover } = arguments;
-            is_too_wide || launch.kernel.program.needed_checks(prover, words, launch.domain).contains(&true)
+            arguments.read(launch);
+            let (Arguments { words, prover }, program) = (arguments, &launch.kernel.program);
+            launch.sides.iter().any(|side| *side > u32::MAX as usize)
+                || program.needed_checks(prover, words, launch.domain, &|_| true)[..program.checks.len()]
+                    .contains(&true)
         })
     }
 }

@@ -27,7 +27,7 @@ use super::memory::array::DeviceArray;
 use super::memory::sharing::cannot_share;
 use super::readback::record_start;
 use super::shader;
-use crate::backend::{Arguments, DeviceMemory, Launch, TooWide};
+use crate::backend::{Arguments, DeviceMemory, Launch};
 use crate::core::profile::Stopwatch;
 use crate::core::{Access, Error, Result, block, lock, profile};
 
@@ -38,15 +38,17 @@ impl Device {
         let program = &kernel.program;
         let Cache { arguments, check_sets, coarsenings, pipelines, tuners, .. } = &mut *Cache::of(kernel);
         if let Some(len) = launch.domain.iter().find(|&&len| u32::try_from(len).is_err()) {
-            return Err(Error::too_wide(format!("{}: the domain has an axis of length {len}", program.location)));
+            let rule = "an axis has at most 32 bits on a wgpu device";
+            return Err(Error::unsupported(format!(
+                "{}: the domain has an axis of length {len}, but {rule}",
+                program.location
+            )));
         }
-        if let Some(TooWide { word, value }) = arguments.read(launch) {
-            let name = &program.words[word].name;
-            return Err(Error::too_wide(format!("{}: the kernel's `{name}` is {value}", program.location)));
-        }
+        arguments.read(launch);
         let Arguments { words, prover } = arguments;
-        let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain));
         let context = &self.context;
+        let has_high_halves = |buffer: &_| DeviceArray::on(context, launch.binding(buffer).array).highs().is_some();
+        let (set, checks) = check_sets.covering(program.needed_checks(prover, words, launch.domain, &has_high_halves));
         let usual = Shape::new(launch, checks, coarsenings, context.info.max_tile_threads);
         // Outside the device's lock, so that other kernels keep running while this one is built.
         let building = Stopwatch::start();
@@ -61,6 +63,9 @@ impl Device {
         let building = building.elapsed();
         self.context.health.check()?;
         let pipeline = pipeline?;
+        for buffer in &pipeline.high_halves {
+            DeviceArray::on(context, launch.binding(&program.buffers[*buffer]).array).make_highs()?;
+        }
         let row = profile::row(program.location, &self.context.health.name);
         if let Some(row) = row {
             if !launch.is_extra {
@@ -91,9 +96,10 @@ impl Device {
                 };
                 let record = record_start(can_fault.then(claim).unwrap_or(0)) as u32;
                 let data = &mut state.bindings.data;
-                data.resize(pipeline::data_words(program), 0);
+                data.resize(pipeline.data_words, 0);
                 let values = program.words.iter().zip(&*words).map(|(word, bits)| word.scalar.integer(*bits) as u32);
-                data[LaunchHeader::WORDS..].iter_mut().zip(values).for_each(|(word, value)| *word = value);
+                let highs = program.words.iter().zip(&*words).map(|(word, bits)| word.high_half(*bits));
+                data[LaunchHeader::WORDS..].iter_mut().zip(values.chain(highs)).for_each(|(word, value)| *word = value);
                 state.batch.timer.iter_mut().for_each(|timer| timer.charge_to(row, sample.clone()));
                 state.dispatch_all(&Job { context, launch, pipeline, guard }, record, program.effort(words))?;
                 state.batch.timer.iter_mut().for_each(|timer| timer.charge_to(None, None));
@@ -130,11 +136,12 @@ impl State {
 
     /// Makes the launch's bind group the current one.
     fn select_group(&mut self, context: &Context, launch: &Launch, pipeline: &Pipeline) -> Result<()> {
-        let key = || [pipeline.id].into_iter().chain(launch.accesses().map(|access| access.array));
+        let highs = || high_halves(context, launch, pipeline).map(|array| array.id);
+        let key = || [pipeline.id].into_iter().chain(launch.accesses().map(|access| access.array)).chain(highs());
         if self.bindings.current.is_some() && key().eq(self.bindings.key.iter().copied()) {
             return Ok(());
         }
-        let data_words = pipeline::data_words(&launch.kernel.program);
+        let data_words = pipeline.data_words;
         let needed = bytes(context.aligned(PLAN_WORDS) + data_words);
         if needed > self.batch.launch_buffer.size() {
             self.batch.grow_launch_buffer(context, needed)?;
@@ -144,10 +151,10 @@ impl State {
         new_key.clear();
         new_key.extend(key());
         let group = self.bindings.cached(&new_key, || {
-            device_arrays(context, launch).for_each(|array| array.bound.store(true, Relaxed));
+            bound_arrays(context, launch, pipeline).for_each(|array| array.bound.store(true, Relaxed));
             let size = wgpu::BufferSize::new(bytes(data_words));
             let data = wgpu::BufferBinding { buffer: &self.batch.launch_buffer, offset: 0, size };
-            let resources = device_arrays(context, launch)
+            let resources = bound_arrays(context, launch, pipeline)
                 .map(|array| array.buffer.as_entire_binding())
                 .chain(pipeline.can_fault.then(|| self.faults.as_entire_binding()))
                 .chain((!pipeline.immediates).then_some(wgpu::BindingResource::Buffer(data)));
@@ -178,7 +185,7 @@ impl State {
                     } else {
                         self.dispatch(context, pipeline, groups)?;
                     }
-                    device_arrays(context, launch).for_each(|array| array.used_in(&mut self.batch));
+                    bound_arrays(context, launch, pipeline).for_each(|array| array.used_in(&mut self.batch));
                     self.batch.count_kernel(context, &pipeline.cost, launch.threads as u64, effort)?;
                 }
             }
@@ -209,6 +216,24 @@ fn cannot_bind(context: &Context, launch: &Launch, error: CreateError) -> Error 
 
 fn device_arrays<'a>(context: &'a Context, launch: &'a Launch) -> impl Iterator<Item = &'a DeviceArray> {
     launch.bindings().map(|binding| DeviceArray::on(context, binding.array))
+}
+
+fn high_halves<'a>(
+    context: &'a Context,
+    launch: &'a Launch,
+    pipeline: &'a Pipeline,
+) -> impl Iterator<Item = &'a DeviceArray> {
+    let array = |index: &usize| DeviceArray::on(context, launch.binding(&launch.kernel.program.buffers[*index]).array);
+    pipeline.high_halves.iter().map(move |index| array(index).highs().expect("a launch makes them first"))
+}
+
+/// In the order of the shader's bindings.
+fn bound_arrays<'a>(
+    context: &'a Context,
+    launch: &'a Launch,
+    pipeline: &'a Pipeline,
+) -> impl Iterator<Item = &'a DeviceArray> {
+    device_arrays(context, launch).chain(high_halves(context, launch, pipeline))
 }
 
 /// Cuts an axis into dispatches: the first thread of each, and its number of groups.

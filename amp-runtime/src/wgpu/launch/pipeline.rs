@@ -16,13 +16,13 @@ use crate::wgpu::cost::CostModel;
 use crate::wgpu::shader::{self, BufferUse, ComputeShader, Pass};
 
 /// The words of a launch's data: the header, the program's, and padding to a shader struct's largest alignment.
-pub(crate) fn data_words(program: &Program) -> usize {
-    (LaunchHeader::WORDS + program.words.len()).next_multiple_of(4)
+fn data_words(program: &Program, checks: &[bool]) -> usize {
+    (LaunchHeader::WORDS + (program.words.len() << usize::from(program.sends_high_halves(checks)))).next_multiple_of(4)
 }
 
 /// Whether a launch's data can be immediates, given `room` bytes of them.
-pub(crate) fn fits_immediates(program: &Program, room: u32) -> bool {
-    !program.indexes_words && bytes(data_words(program)) <= room.into()
+pub(crate) fn fits_immediates(program: &Program, checks: &[bool], room: u32) -> bool {
+    !program.indexes_words && bytes(data_words(program, checks)) <= room.into()
 }
 
 /// An index into a kernel's sets of checks, and a shape.
@@ -41,6 +41,9 @@ pub(crate) struct Pipeline {
     pub shape: Shape,
     pub can_fault: bool,
     pub immediates: bool,
+    pub data_words: usize,
+    /// See [`Shader::high_halves`].
+    pub high_halves: Vec<usize>,
     pub cost: Arc<CostModel>,
 }
 
@@ -55,7 +58,8 @@ impl Pipelines {
                 let start = Instant::now();
                 let variant = Variant {
                     stores_lanes: stores_lanes(context),
-                    immediates: !shape.counted && fits_immediates(&kernel.program, context.limits.max_immediate_size),
+                    immediates: !shape.counted
+                        && fits_immediates(&kernel.program, checks, context.limits.max_immediate_size),
                     int64: context.features.contains(Features::SHADER_INT64),
                     subgroup: context.driver().subgroup,
                     float_atomics: context.features.contains(Features::SHADER_FLOAT32_ATOMIC),
@@ -81,8 +85,9 @@ impl Pipelines {
 impl Pipeline {
     fn new(context: &Context, program: &Program, shape: Shape, variant: Variant<'_>, shader: &Shader) -> Result<Self> {
         let Variant { immediates, shared, .. } = variant;
-        let buffers = buffer_uses(program, shader.can_fault, immediates, shared);
-        check_limits(context, program, shader, buffers.len())?;
+        let buffers = buffer_uses(program, shader, immediates, shared);
+        let data_words = data_words(program, variant.checks);
+        check_limits(context, program, shader, buffers.len(), bytes(data_words))?;
 
         let checks = ShaderRuntimeChecks {
             bounds_checks: shader.runs_on,
@@ -97,11 +102,12 @@ impl Pipeline {
         // features and limits that it needs are checked above.
         let module = unsafe { shader::create(context, label, &shader.text_for_naga(), checks, shader.is_precise) };
         let module = module.map_err(|error| error.blame(context, program, "WGSL"))?;
-        let immediate_size = if immediates { bytes(data_words(program)) as u32 } else { 0 };
+        let immediate_size = if immediates { bytes(data_words) as u32 } else { 0 };
         let raw = shader::pipeline(context, label, &module, &buffers, immediate_size)
             .map_err(|error| error.blame(context, program, "pipeline"))?;
         let cost = CostModel::new(shader.has_loops);
-        Ok(Self { id: unique_id(), raw, shape, can_fault: shader.can_fault, immediates, cost })
+        let (can_fault, high_halves) = (shader.can_fault, shader.high_halves.clone());
+        Ok(Self { id: unique_id(), raw, shape, can_fault, immediates, data_words, high_halves, cost })
     }
 
     /// Readies `pass` for a dispatch. `data` goes as immediates, or else is at `offset` in the launch buffer.
@@ -125,21 +131,20 @@ fn stores_lanes(context: &Context) -> bool {
     context.raw.adapter_info().backend == wgpu::Backend::Vulkan && !cfg!(target_vendor = "apple")
 }
 
-/// The arrays, then the fault buffer, then the launch data.
-fn buffer_uses(program: &Program, can_fault: bool, immediates: bool, shared: bool) -> Vec<BufferUse> {
-    let arrays =
-        program.buffers.iter().map(|buffer| if buffer.written || shared { BufferUse::WRITE } else { BufferUse::READ });
+/// The arrays and their high halves, then the fault buffer, then the launch data.
+fn buffer_uses(program: &Program, shader: &Shader, immediates: bool, shared: bool) -> Vec<BufferUse> {
+    let buffers = program.buffers.iter().chain(shader.high_halves.iter().map(|index| &program.buffers[*index]));
+    let arrays = buffers.map(|buffer| if buffer.written || shared { BufferUse::WRITE } else { BufferUse::READ });
     let data = BufferUse { read_only: true, has_dynamic_offset: true };
-    arrays.chain(can_fault.then_some(BufferUse::WRITE)).chain((!immediates).then_some(data)).collect()
+    arrays.chain(shader.can_fault.then_some(BufferUse::WRITE)).chain((!immediates).then_some(data)).collect()
 }
 
 /// Refuses a shader that needs more than the device has.
-fn check_limits(context: &Context, program: &Program, shader: &Shader, buffers: usize) -> Result<()> {
+fn check_limits(context: &Context, program: &Program, shader: &Shader, buffers: usize, size: u64) -> Result<()> {
     let accelerator = &context.health.name;
     let max_buffers = max_bindings(&context.limits) as usize;
-    let size = bytes(data_words(program));
     let reason = if buffers > max_buffers {
-        let arrays = program.buffers.len();
+        let arrays = program.buffers.len() + shader.high_halves.len();
         let extra = buffers - arrays;
         format!(
             "the kernel needs {buffers} buffers ({arrays} arrays, and {extra} for faults and captured data) \

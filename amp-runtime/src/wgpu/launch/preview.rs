@@ -19,13 +19,13 @@ pub(crate) fn new_wgsl(launch: &Launch) -> Result<Option<String>> {
     let program = &launch.kernel.program;
     arguments.read(launch);
     let (set, checks) =
-        check_sets.covering(program.needed_checks(&mut arguments.prover, &arguments.words, launch.domain));
+        check_sets.covering(program.needed_checks(&mut arguments.prover, &arguments.words, launch.domain, &|_| false));
     let shape = Shape::new(launch, checks, coarsenings, usize::MAX);
     if dumped.contains(&(set, shape)) {
         return Ok(None);
     }
     let variant = Variant {
-        immediates: fits_immediates(program, USUAL_IMMEDIATE_BYTES),
+        immediates: fits_immediates(program, checks, USUAL_IMMEDIATE_BYTES),
         subgroup: USUAL_SUBGROUP,
         int64: true,
         floats: Floats::USUAL,

@@ -37,7 +37,7 @@ pub(crate) fn show(program: &Program, buffer: &[u32]) -> Result<()> {
         } else {
             print!("{text}")
         }
-        entries = &rest[message.words()..];
+        entries = &rest[message.device_words()..];
     }
     if *claimed as usize >= Print::BUFFER_WORDS {
         return Err(Error::unsupported(format!(

@@ -124,7 +124,9 @@ impl Coarsenings {
         checks: &[bool],
         min_invocations: usize,
     ) -> impl Iterator<Item = Coarsening> {
-        let may_coarsen = launch.threads >= 4 * min_invocations && !checks.contains(&true) && launch.count().is_none();
+        let may_coarsen = launch.threads >= 4 * min_invocations
+            && launch.kernel.program.may_coarsen(checks)
+            && launch.count().is_none();
         let all = if may_coarsen { self.of(launch) } else { &[] };
         let fits = |each: Binding| each.matches(&launch.sides, launch.threads) && is_padded(each);
         all.iter().copied().filter(move |coarsening| match coarsening {

@@ -1,8 +1,8 @@
 //! An array's buffer on a device: how it is allocated, shared and dropped.
 
 use std::any::Any;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use amp_syntax::Type;
 
@@ -32,6 +32,8 @@ pub(crate) struct DeviceArray {
     pub bound: AtomicBool,
     /// Whether the application has the buffer too.
     pub shared: AtomicBool,
+    /// The [high half](amp_syntax::Scalar::high_half) of each `usize`, in the same layout, from when one may not be 0.
+    highs: OnceLock<Box<Self>>,
     /// Its element, if its buffer goes back to the pool when it is dropped.
     pooled_as: Option<&'static Type>,
     /// A software adapter's memory is the host's.
@@ -40,8 +42,11 @@ pub(crate) struct DeviceArray {
 
 impl DeviceArray {
     pub fn zeroed(device: &Arc<Device>, id: ArrayId, element: &'static Type, len: usize) -> Result<Self> {
+        Self::of_size(device, id, element, len, device.context.buffer_bytes(element, len)?)
+    }
+
+    fn of_size(device: &Arc<Device>, id: ArrayId, element: &Type, len: usize, size: u64) -> Result<Self> {
         let context = &device.context;
-        let size = context.buffer_bytes(element, len)?;
         let reserve = || Reservation::new(size).ok_or_else(|| context.out_of_memory(size));
         let reservation = context.info.is_software.then(reserve).transpose()?;
         let mut array = Self::new(device, id, element, len, device.allocate_buffer(size)?);
@@ -84,9 +89,24 @@ impl DeviceArray {
             last_batch: AtomicU64::new(0),
             bound: AtomicBool::new(false),
             shared: AtomicBool::new(false),
+            highs: OnceLock::new(),
             pooled_as: None,
             _reservation: None,
         }
+    }
+
+    pub fn highs(&self) -> Option<&Self> {
+        self.highs.get().map(|highs| &**highs)
+    }
+
+    /// Its high halves, which start as zeros. It takes the device's lock.
+    pub fn make_highs(&self) -> Result<&Self> {
+        if let Some(highs) = self.highs() {
+            return Ok(highs);
+        }
+        let bytes = amp_syntax::Scalar::U8.as_type();
+        let highs = Self::of_size(&self.device, unique_id(), bytes, self.used_bytes, self.buffer.size())?;
+        Ok(self.highs.get_or_init(|| Box::new(highs)))
     }
 
     /// `None` if the memory is another back end's.

@@ -7,6 +7,7 @@ use amp_syntax::{Scalar, Type};
 use wgpu::BufferUsages;
 
 use super::array::DeviceArray;
+use crate::backend::codec::Encoded;
 use crate::backend::{self, DeviceFuture, DeviceMemory, Region, Sink, codec};
 use crate::core::{ArrayId, Result, lock, profile, unique_id};
 use crate::wgpu::batch::Batch;
@@ -26,10 +27,8 @@ impl DeviceMemory for DeviceArray {
 
     unsafe fn upload(&self, element: &'static Type, elements: *const u8, range: Range<usize>) -> Result<()> {
         let Type { size, device_size, .. } = *element;
-        // SAFETY: the caller vouches for the elements.
-        unsafe { codec::check_range(element, elements, range.start, range.len())? };
         let step = (4 * CHUNK_WORDS).div_ceil(device_size.max(1)).next_multiple_of(4);
-        let mut encoded = Vec::new();
+        let mut encoded = Default::default();
         let mut start = range.start;
         while start < range.end && device_size > 0 {
             // Chunks meet at multiples of four elements, and so between words.
@@ -38,59 +37,32 @@ impl DeviceMemory for DeviceArray {
             let data = unsafe {
                 codec::encode(element, elements.add((start - range.start) * size), end - start, &mut encoded)
             };
-            self.write_bytes(start * device_size, data)?;
+            self.write_both(data, |array, bytes| array.write_bytes(start * device_size, bytes))?;
             start = end;
         }
         self.device.with_state(|_, _| Ok(()))
     }
 
     unsafe fn fill(&self, element: &'static Type, value: *const u8, len: usize) -> Result<()> {
-        let mut encoded = Vec::new();
-        // SAFETY: the caller vouches for the value, and it is checked before it is encoded.
-        let value = unsafe {
-            codec::check_range(element, value, 0, len.min(1))?;
-            codec::encode(element, value, len.min(1), &mut encoded)
-        };
-        let words = self.buffer.size() / 4;
-        self.device.with_state(|context, state| {
-            let batch = &mut state.batch;
-            if value.iter().all(|byte| *byte == 0) {
-                batch.encoder(context).clear_buffer(&self.buffer, 0, None);
-                self.used_in(batch);
-                return batch.count(context, words);
-            }
-            let pattern = value.repeat((4 * PATTERN_WORDS).div_ceil(value.len()).min(len).next_multiple_of(4));
-            self.repeat(context, batch, &pattern)
-        })
+        let mut encoded = Default::default();
+        // SAFETY: the caller vouches for the value.
+        let value = unsafe { codec::encode(element, value, len.min(1), &mut encoded) };
+        self.write_both(value, |array, bytes| array.fill_with(bytes, len))
     }
 
     fn download<'a>(&'a self, element: &'static Type, range: Range<usize>, sink: &'a mut Sink) -> DeviceFuture<'a> {
-        let size = element.device_size;
-        let mut skipped = range.start * size % 4;
-        let mut wanted = range.len() * size;
-        let words = range.start * size / 4..(range.end * size).div_ceil(4);
-        // A chunk may end inside an element, whose start then waits here.
-        let mut unfinished = Vec::new();
-        let mut next = range.start;
-        let take = move |chunk: &[u32]| {
-            let mut bytes = &bytemuck::cast_slice::<_, u8>(chunk)[std::mem::take(&mut skipped)..];
-            bytes = &bytes[..wanted.min(bytes.len())];
-            wanted -= bytes.len();
-            let mut deliver = |whole: &[u8]| {
-                let first = next;
-                next += whole.len() / size;
-                sink(first..next, whole);
-            };
-            let (end, rest) = bytes.split_at(((size - unfinished.len()) % size).min(bytes.len()));
-            unfinished.extend_from_slice(end);
-            if unfinished.len() == size {
-                deliver(&std::mem::take(&mut unfinished));
+        let (size, start) = (element.device_size, range.start);
+        Box::pin(async move {
+            let mut highs = Vec::new();
+            if let Some(array) = self.highs() {
+                array.read(size, range.clone(), |_, bytes| highs.extend_from_slice(bytes)).await?;
             }
-            let (whole, start) = rest.split_at(rest.len() - rest.len() % size);
-            deliver(whole);
-            unfinished.extend_from_slice(start);
-        };
-        Box::pin(self.device.read(&self.buffer, words, Some(self.id), take))
+            let take = |part: Range<usize>, bytes: &[u8]| {
+                let highs = highs.get((part.start - start) * size..(part.end - start) * size).unwrap_or_default();
+                sink(part, Encoded { bytes, highs });
+            };
+            self.read(size, range, take).await
+        })
     }
 
     fn copy_to(&self, from: &Region, other: &dyn DeviceMemory, to: &Region, replaces: bool) -> Result<()> {
@@ -102,6 +74,13 @@ impl DeviceMemory for DeviceArray {
             let staging = self.scratch(to.element, to.len())?;
             self.copy_to(from, &staging, &to.packed(), true)?;
             return staging.copy_to(&to.packed(), other, to, replaces);
+        }
+        if len > 0 && self.highs().or(other.highs()).is_some() {
+            // Zeros stand in for high halves that were never made.
+            let zeros = self.highs().is_none().then(|| self.scratch(to.element, to.len())).transpose()?;
+            let (highs, from) =
+                zeros.as_ref().map_or_else(|| (self.highs(), *from), |zeros| (Some(zeros), to.packed()));
+            highs.expect("it is one or the other").copy_to(&from, other.make_highs()?, to, replaces)?;
         }
         let is_aligned =
             (start | target).is_multiple_of(4) && (len.is_multiple_of(4) || target + len == other.used_bytes);
@@ -140,6 +119,60 @@ impl DeviceMemory for DeviceArray {
 }
 
 impl DeviceArray {
+    /// Calls `write` with its own bytes, and with those for its high halves if it has or needs any.
+    fn write_both(&self, data: Encoded, write: impl Fn(&Self, &[u8]) -> Result<()>) -> Result<()> {
+        match (data.highs, self.highs()) {
+            ([], None) => {}
+            ([], Some(highs)) => write(highs, &vec![0; data.bytes.len()])?,
+            (bytes, _) => write(self.make_highs()?, bytes)?,
+        }
+        write(self, data.bytes)
+    }
+
+    /// Gives each of its `len` elements these bytes.
+    fn fill_with(&self, value: &[u8], len: usize) -> Result<()> {
+        let words = self.buffer.size() / 4;
+        self.device.with_state(|context, state| {
+            let batch = &mut state.batch;
+            if value.iter().all(|byte| *byte == 0) {
+                batch.encoder(context).clear_buffer(&self.buffer, 0, None);
+                self.used_in(batch);
+                return batch.count(context, words);
+            }
+            let pattern = value.repeat((4 * PATTERN_WORDS).div_ceil(value.len()).min(len).next_multiple_of(4));
+            self.repeat(context, batch, &pattern)
+        })
+    }
+
+    /// Waits for the elements in `range`, which have this size, and gives them to `sink` in order.
+    async fn read(&self, size: usize, range: Range<usize>, mut sink: impl FnMut(Range<usize>, &[u8])) -> Result<()> {
+        let mut skipped = range.start * size % 4;
+        let mut wanted = range.len() * size;
+        let words = range.start * size / 4..(range.end * size).div_ceil(4);
+        // A chunk may end inside an element, whose start then waits here.
+        let mut unfinished = Vec::new();
+        let mut next = range.start;
+        let take = move |chunk: &[u32]| {
+            let mut bytes = &bytemuck::cast_slice::<_, u8>(chunk)[std::mem::take(&mut skipped)..];
+            bytes = &bytes[..wanted.min(bytes.len())];
+            wanted -= bytes.len();
+            let mut deliver = |whole: &[u8]| {
+                let first = next;
+                next += whole.len() / size;
+                sink(first..next, whole);
+            };
+            let (end, rest) = bytes.split_at(((size - unfinished.len()) % size).min(bytes.len()));
+            unfinished.extend_from_slice(end);
+            if unfinished.len() == size {
+                deliver(&std::mem::take(&mut unfinished));
+            }
+            let (whole, start) = rest.split_at(rest.len() - rest.len() % size);
+            deliver(whole);
+            unfinished.extend_from_slice(start);
+        };
+        self.device.read(&self.buffer, words, Some(self.id), take).await
+    }
+
     /// A new array on the same device, to stage `len` elements in.
     fn scratch(&self, element: &'static Type, len: usize) -> Result<Self> {
         Self::zeroed(&self.device, unique_id(), element, len)

@@ -102,14 +102,13 @@ impl Judge<'_> {
             let lacks_f64 = on_wgpu && self.uses_f64 && error.contains("this kernel uses `f64`");
             return (!lacks_f64).then(|| format!("launch error: {error}"));
         };
-        if on_wgpu && error.contains("which a wgpu device can't hold") {
-            return None;
-        }
         if expected.is_ok() {
             return Some("false fault".into());
         }
         // Any thread's fault will do, if that thread panics so.
-        let panics_so = reference(Some(thread), plain).is_err_and(|panic| error.contains(gist(&panic)));
+        // An index that overflows on its way is stopped there on wgpu, and Rust may get as far as using it.
+        let is_early = on_wgpu && error.contains("on the way to an index");
+        let panics_so = reference(Some(thread), plain).is_err_and(|panic| is_early || error.contains(gist(&panic)));
         (!panics_so || RUNNING.get() != thread).then(|| "wrong fault".into())
     }
 }

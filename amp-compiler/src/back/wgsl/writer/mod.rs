@@ -98,6 +98,7 @@ pub(super) fn write(
     Shader {
         text: head + &text,
         stages: None,
+        high_halves: Vec::new(),
         can_fault: context.interface.shown.is_some(),
         needs_f64,
         lacks_fma: context.lacks_fma,
