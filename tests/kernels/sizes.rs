@@ -55,6 +55,11 @@ same!(wide_values_pass_through_variables_and_loops((a, b): (usize, usize)) -> [u
     [best, hash, row[0] ^ row[1], last, found, guarded, skipped, endless, (a..b).chain(0..0).count()]
 } for pairs(&EDGES, &EDGES));
 
+same!(steps_pass_32_bits_where_only_a_constant_is_wide(n: u32) -> (Option<usize>, Option<usize>, Option<isize>) {
+    let n = n as usize;
+    ((0..1 << 40).step_by(1 << 20).take(n % 9000).last(), (4_000_000_000..usize::MAX).nth(n), (2_000_000_000..).nth(n))
+} for [0, 8999, 500_000_000]);
+
 same!(a_message_shows_all_of_a_wide_value((a, b): (usize, isize)) -> u32 {
     assert!(b > -5, "{a} and {:?}", (7u8, b));
     [1, 2, 3][a]
@@ -133,7 +138,7 @@ fn tiles_and_algorithms_pass_wide_values_on() {
 
         let mut keys = Array::from_fn(300, |k| k.wrapping_mul(0x9e37_79b9_7f4a_7c15))?;
         let mut expected = keys.to_vec()?;
-        amp::sort(&mut keys)?;
+        amp::sort_pairs(&mut keys, &mut Array::from_fn(300, |k| k)?)?;
         expected.sort_unstable();
         assert_eq!(keys.to_vec()?, expected);
         assert_eq!(

@@ -15,6 +15,10 @@ use crate::analysis::sizes::indices;
 use crate::ir::{Check, Expr, Module, Op, Reach, Statement, Value};
 
 pub(crate) fn relax_widths(module: &mut Module) {
+    // A range may have had a wide end that has since been folded away, as in `(0..1 << 40).step_by(1 << 20)`.
+    if (0..module.values.len()).any(|index| module.is_wide_constant(Value(index))) {
+        module.values.iter_mut().filter(|it| it.reach == Reach::Follows).for_each(|it| it.reach = Reach::Leaves);
+    }
     let Some(overflows) = module.width_checks.take() else { return };
     let is_index = indices(module);
     let mut results: HashMap<Expr, Vec<Value>> = HashMap::new();

@@ -65,6 +65,8 @@ struct State {
     contents: Contents,
     /// What has been stored in each result that is yet to be loaded, unless that was more than one value.
     results: HashMap<Variable, Option<Value>>,
+    /// The variable in which each array of values was last indexed.
+    tables: HashMap<Value, Variable>,
     /// The values whose blocks have ended.
     ended: HashSet<Value>,
 }
@@ -91,6 +93,17 @@ impl Simplifier<'_> {
             if self.module.constant(*index).is_some_and(|k| k >= len as u64) {
                 *index = self.module.add(Expr::Constant(0), self.module.scalar(*index));
             }
+        }
+    }
+
+    /// Each use of a constant table has a variable of its own. A load goes to an earlier one that still holds the table.
+    fn share_table(&mut self, pointer: &mut Pointer) {
+        let (Root::Variable(variable), [_, ..]) = (&mut pointer.root, &pointer.indices[..]) else { return };
+        let Some(&table) = self.state.contents.get(variable) else { return };
+        if matches!(self.module[table].expr, Expr::Op(Op::Compose, _)) && !self.module.variables[variable.0].is_result {
+            let earlier = self.state.tables.get(&table).filter(|it| self.state.contents.get(it) == Some(&table));
+            *variable = earlier.copied().unwrap_or(*variable);
+            self.state.tables.insert(table, *variable);
         }
     }
 
@@ -204,6 +217,7 @@ impl Simplifier<'_> {
         expr.operands_mut().iter_mut().for_each(|operand| self.replace(operand));
         if let Expr::Load(pointer) = &mut expr {
             self.keep_in_bounds(pointer);
+            self.share_table(pointer);
         }
         self.module.values[value.0].expr = expr.clone();
         match &expr {

@@ -330,3 +330,29 @@ fn relax_widths_keeps_only_the_check_of_an_index() {
     };
     check_pass(relax, before, after);
 }
+
+#[test]
+fn simplify_reads_a_table_from_one_variable() {
+    let before = "
+        word #i: usize
+        word #j: usize
+        var $first: [u32; 2]
+        var $second: [u32; 2]
+        fn kernel() {
+            %0: [u32; 2] = compose 5u32, 6u32
+            store $first, %0
+            %1: u32 = load $first[#i]
+            store $second, %0
+            %2: u32 = load $second[#j]
+            print 0 (%1, %2)
+        }";
+    let after = "
+        fn kernel() {
+            %0: [u32; 2] = compose 5u32, 6u32
+            store $first, %0
+            %1: u32 = load $first[#i]
+            %2: u32 = load $first[#j]
+            print 0 (%1, %2)
+        }";
+    check_pass(tidy, before, after);
+}

@@ -23,7 +23,7 @@ pub fn intrinsic(ir: &mut Builder, intrinsic: Intrinsic, operands: &[Value]) -> 
         (Intrinsic::Compare(op), _) | (Intrinsic::Unchecked(op @ BinaryOp::Sub), Scalar::Usize) => {
             return ir.binary(op, a, b);
         }
-        (Intrinsic::Unchecked(op @ BinaryOp::Sub), _) => return arithmetic(Reach::Leaves, op),
+        (Intrinsic::Unchecked(op), Scalar::Isize) => return arithmetic(Reach::Leaves, op),
         (Intrinsic::Unchecked(op), _) => return arithmetic(Reach::Follows, op),
         (Intrinsic::WrappingAdd, _) => return arithmetic(Reach::Leaves, BinaryOp::Add),
         (Intrinsic::WrappingSub, _) => return arithmetic(Reach::Leaves, BinaryOp::Sub),

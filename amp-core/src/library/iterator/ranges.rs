@@ -6,7 +6,7 @@ use std::ops::{Add, Range, RangeFrom, RangeInclusive};
 
 use super::flags::{DENSE, STEPS, TRUST, TRUSTED_LEN};
 use super::lengths::{Hint, UNENDING, endless, exactly, total};
-use crate::library::intrinsics::{cast, greatest, is_less, least, minus, plus, same};
+use crate::library::intrinsics::{add_overflows, cast, greatest, is_less, least, minus, plus, same};
 use crate::library::ranges::Inclusive;
 
 pub trait Integer: Copy {
@@ -170,7 +170,7 @@ where
         }
         // A range that is not wide promises its exact length.
         if size_of::<T>() >= size_of::<usize>() {
-            assert!(room < usize::MAX, "a kernel can't count a range of 2^64 items; write `start..`");
+            assert!(!add_overflows(room, 1), "a kernel can't count a range of 2^64 items; write `start..`");
         }
         room + last as usize
     }

@@ -22,11 +22,12 @@ fn shift_pair<W: Unsigned>(high: W, low: W, count: u32) -> W {
     high.wrapping_shl(count) | (low >> 1).wrapping_shr(!count)
 }
 
-/// A word of the bits of 2/π, after this many.
+/// Three words of the bits of 2/π, after this many.
 #[library]
-fn two_over_pi<F: Real>(skip: u32) -> F::Bits {
-    let word = skip / F::Bits::BITS;
-    shift_pair(*element(F::TWO_OVER_PI, word as usize), *element(F::TWO_OVER_PI, word.wrapping_add(1) as usize), skip)
+fn two_over_pi<F: Real>(skip: u32) -> (F::Bits, F::Bits, F::Bits) {
+    let word = |k: u32| *element(F::TWO_OVER_PI, (skip / F::Bits::BITS).wrapping_add(k) as usize);
+    let (a, b, c, d) = (word(0), word(1), word(2), word(3));
+    (shift_pair(a, b, skip), shift_pair(b, c, skip), shift_pair(c, d, skip))
 }
 
 /// `reduce` for a large finite a, in fixed point.
@@ -37,8 +38,7 @@ fn reduce_large<F: Real>(a: F) -> (u32, F) {
     // Earlier bits add only whole turns, and three words are enough for the float closest to a multiple of π/2.
     let exponent: u32 = cast(a.to_bits() >> F::FRACTION_BITS);
     let skip = exponent.saturating_sub(F::BIAS as u32 + F::LARGE_ANGLE_EXPONENT);
-    let (first, second) = (two_over_pi::<F>(skip), two_over_pi::<F>(skip.wrapping_add(width)));
-    let third = two_over_pi::<F>(skip.wrapping_add(2 * width));
+    let (first, second, third) = two_over_pi::<F>(skip);
     // Quarter turns in two words, with 2 whole bits.
     let (low, carry) = mantissa.wrapping_mul(second).overflowing_add(multiply_high(mantissa, third));
     let high = mantissa.wrapping_mul(first).wrapping_add(multiply_high(mantissa, second)).wrapping_add(cast(carry));
