@@ -5,6 +5,7 @@ use amp_check::syntax::{is_among, last_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
+use crate::num_traits;
 use crate::tokens::{QUIET, Spans, private_names, without_arguments};
 
 /// An expression for the companion of the free function at `path`, or else for a stand-in that reports host code.
@@ -26,7 +27,7 @@ fn of(path: &syn::Path, arity: usize) -> TokenStream {
     })
 }
 
-/// As `of`, but the library's companion if the path is to a function of std or `libm`, however that was imported.
+/// As `of`, but the library's companion if the path is to one of its [`namesakes`], however that was imported.
 ///
 /// `mention` is a slot with the path's type. For `min`, that is compared with the type of `cmp::min`:
 ///
@@ -39,7 +40,7 @@ pub fn of_mention(path: &syn::Path, arity: usize, mention: impl ToTokens) -> Tok
     })
 }
 
-/// The library's names for the functions of std and of `libm` that a path may be to, each with some generic arguments.
+/// The library's names for the functions of std, `libm` and num-traits that a path may be to, each with some generic arguments.
 fn namesakes(path: &syn::Path) -> Vec<(TokenStream, TokenStream)> {
     // The library's own module needs no test.
     if path.segments[0].ident == "__amp" {
@@ -49,7 +50,10 @@ fn namesakes(path: &syn::Path) -> Vec<(TokenStream, TokenStream)> {
         let [module, name] = [module, name].map(|it| format_ident!("{it}"));
         (quote!(__amp::std_functions::#module::#name), instance.parse().unwrap_or_default())
     });
-    of_std.chain(of_libm(last_name(path)).map(|ours| (ours, quote!()))).collect()
+    of_std
+        .chain(of_libm(last_name(path)).map(|ours| (ours, quote!())))
+        .chain(num_traits::function(last_name(path)))
+        .collect()
 }
 
 /// The library's name for the function of `libm` that is called this.

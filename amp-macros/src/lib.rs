@@ -15,6 +15,7 @@ mod lower;
 mod mutation;
 mod native;
 mod nested;
+mod num_traits;
 mod questions;
 mod std_traits;
 #[cfg(feature = "glam")]

@@ -11,6 +11,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, ItemFn, Stmt, parse_quote};
 
 use crate::companion;
+use crate::num_traits;
 use crate::questions::marked_macro;
 use crate::std_traits::is_implementable;
 use crate::tokens::{self, HIDDEN, LIBRARY, SUPPORT};
@@ -64,7 +65,8 @@ fn explanation(ItemFn { vis, sig, .. }: &ItemFn, reason: &str) -> TokenStream {
     })
 }
 
-fn mark_items(items: &mut [Item], restriction: Restriction) {
+fn mark_items(items: &mut Vec<Item>, restriction: Restriction) {
+    num_traits::follow_imports(items);
     for item in items {
         match item {
             Item::Mod(syn::ItemMod { attrs, content: Some((_, items)), .. })

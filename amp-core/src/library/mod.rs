@@ -45,7 +45,7 @@ pub use character::{AsciiMethods, CharMethods};
 #[cfg(feature = "glam")]
 pub use ecosystem::glam::functions as glam_functions;
 #[cfg(feature = "num-traits")]
-pub use ecosystem::num_traits::{FloatIf, NumFloatMirror};
+pub use ecosystem::num_traits::{functions as num_functions, traits as num_traits};
 pub(crate) use everywhere::{cloned_by_copy, everywhere, on_host};
 pub use float::{FloatBitMethods, FloatMethods};
 pub use integer::{

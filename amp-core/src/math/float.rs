@@ -80,7 +80,3 @@ float! {
     (self, min: Self, max: Self) -> Self: clamp;
     (self: &Self, other: &Self) -> Ordering: total_cmp;
 }
-
-#[cfg(feature = "num-traits")]
-#[diagnostic::do_not_recommend]
-impl<T: num_traits::Float + Float> mirror::NumFloatMirror for T {}

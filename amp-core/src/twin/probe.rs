@@ -67,7 +67,6 @@ pub trait Lacks {
     const CLONE: bool = false;
     const AMP_CLONE: bool = false;
     const COPY: bool = false;
-    const IS_FLOAT: bool = false;
 }
 
 impl<T> Lacks for Has<T> {}

@@ -75,14 +75,16 @@ pub fn expand(
     quote!(#own #companion)
 }
 
-/// The library's form of a function in one of std's modules, or in `libm`. The name stays that function, and gains a companion.
+/// The library's form of a function in one of std's modules, or in another crate. The name stays that function, and gains a companion.
 pub fn of_std(item: &ItemFn, module: &Ident, errors: &mut Errors) -> TokenStream {
     let ItemFn { attrs, sig, block, .. } = item;
     let name = &sig.ident;
     let function = Function::new(attrs, sig, block, Restriction::Amp, true, Author::Library, errors);
     let companion = companion(item, &function, Restriction::Dual, &forwarder(item));
-    let module = if module == "libm" { quote!(::libm) } else { quote!(::core::#module) };
-    quote!(pub use #module::#name; #companion)
+    let module = if module == "libm" || module == "num_traits" { quote!(::#module) } else { quote!(::core::#module) };
+    // By a glob, so that the companion hides a module of the same name, as `num_traits::pow` is too.
+    let import = format_ident!("import_{name}");
+    quote!(mod #import { pub use #module::#name; } pub use #import::*; #companion)
 }
 
 /// The `native` of a function that the host has too.

@@ -7,14 +7,15 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Generics, Path, PathArguments, Token, TraitBound, TypeParamBound, parse_quote};
 
+use crate::num_traits;
 use crate::std_traits::is_implementable;
-use crate::tokens::{QUIET, SUPPORT};
+use crate::tokens::SUPPORT;
 
 #[derive(PartialEq)]
 pub enum AddMirrors {
-    /// Adds [`float_probe`]s too.
+    /// Adds the [conditional bounds](num_traits::conditional_bound) of num-traits too.
     ToParameter,
-    /// rustc can't resolve a probe on an associated type or an opaque result.
+    /// rustc can't resolve those on an associated type or an opaque result.
     ToOpaqueType,
 }
 
@@ -34,7 +35,8 @@ impl AddMirrors {
         // A closure has no mirror: the compiler clones it.
         let is_closure = traits.clone().any(|bound| is_among(last_name(&bound.path), &["Fn", "FnMut", "FnOnce"]));
         let mirrors = traits.clone().filter_map(|it| Some(TraitBound { path: mirror_of(&it.path)?, ..it.clone() }));
-        let probes = traits.filter(|_| *self == Self::ToParameter).filter_map(|bound| float_probe(&bound.path));
+        let open = traits.filter(|_| *self == Self::ToParameter);
+        let probes = open.filter_map(|it| num_traits::conditional_bound(it, &type_arguments(&it.path)));
         let added: Vec<_> = mirrors.filter(|_| !is_closure).chain(probes).map(TypeParamBound::Trait).collect();
         bounds.extend(added);
     }
@@ -83,9 +85,8 @@ pub fn predicate(name: &syn::Ident, bounds: &Punctuated<TypeParamBound, Token![+
 pub fn mirror_of(path: &Path) -> Option<Path> {
     let name = match &*last_name(path).to_string() {
         "Eq" => format_ident!("PartialEqMirror"),
-        _ if is_num_float(path) => format_ident!("NumFloatMirror"),
         name if matches!(name, "Into" | "TryInto") || is_implementable(name) => format_ident!("{name}Mirror"),
-        _ => return None,
+        _ => return num_traits::mirror_of(path, &type_arguments(path)),
     };
     let arguments = type_arguments(path);
     Some(parse_quote!(#SUPPORT::#name<#(#arguments),*>))
@@ -97,26 +98,4 @@ pub fn type_arguments(path: &Path) -> Vec<TokenStream> {
         return Vec::new();
     };
     list.args.iter().filter(|it| matches!(it, GenericArgument::Type(_))).map(ToTokens::to_token_stream).collect()
-}
-
-/// Whether the path is `num_traits::Float` in full. The last name alone is too common to prove anything.
-fn is_num_float(path: &Path) -> bool {
-    cfg!(feature = "num-traits") && path.segments[0].ident == "num_traits" && last_name(path) == "Float"
-}
-
-/// For any other trait named like `Float`: a bound that implies the mirror if that trait implies `num_traits::Float`.
-fn float_probe(path: &Path) -> Option<TraitBound> {
-    let last = path.segments.last()?;
-    let is_named = last.arguments.is_none() && last.ident.to_string().ends_with("Float");
-    // Where an inherent constant's bound fails, the path finds that of the trait `Lacks`.
-    (cfg!(feature = "num-traits") && is_named && !is_num_float(path)).then(|| {
-        parse_quote!(#SUPPORT::FloatIf<#SUPPORT::Mark<{
-        #QUIET use #SUPPORT::Lacks as _;
-        #QUIET struct RestrictAmpProbe<T>(T);
-        #QUIET impl<RestrictAmpType: #path> RestrictAmpProbe<RestrictAmpType> {
-            const IS_FLOAT: bool = <#SUPPORT::Has<RestrictAmpType>>::IS_FLOAT;
-        }
-        <RestrictAmpProbe<f32>>::IS_FLOAT
-    }>>)
-    })
 }

@@ -11,9 +11,9 @@ use syn::{Expr, ExprCall, ExprPath, parse_quote};
 
 use super::constructor::Fields;
 use super::{Lowered, Lowering, none, optional};
-use crate::companion;
 use crate::std_traits::mirror_for_calls;
 use crate::tokens::{self, Spans, line, private_names, sibling_name};
+use crate::{companion, num_traits};
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ExprCall) -> Lowered {
@@ -32,6 +32,9 @@ impl Lowering<'_> {
                 quote_spanned!(at.first=> (#kind).named(__amp::slot_of(&#callee)).restrict_amp #arguments)
             }
             (None, Expr::Path(path)) => match Callee::of(path) {
+                Callee::Constructor if call.args.is_empty() && num_traits::is_constant(&path.path) => {
+                    associated_call(path, parent_name(&path.path).cloned(), &arguments, 0)
+                }
                 Callee::Constructor => return self.constructor(call, path, &trees, &arguments),
                 Callee::Drop => return disposal("Drop", path, &trees, &arguments),
                 Callee::Forget => return disposal("Forget", path, &trees, &arguments),
@@ -184,6 +187,9 @@ fn associated(path: &ExprPath, parent: Option<Ident>) -> TokenStream {
     let function = last.ident.unraw().to_string();
     last.ident = sibling_name(&last.ident);
     let last = last.clone();
+    if let Some(mirrored) = num_traits::sibling(path, &last) {
+        return mirrored;
+    }
     let parent_name = parent.as_ref().map(Ident::to_string).unwrap_or_default();
     let qualified = path.qself.as_ref().map(|qself| &*qself.ty);
     if let Some(methods) = std_methods::trait_with(&parent_name, &function) {

@@ -16,6 +16,8 @@ mod glam_lanes;
 mod half;
 #[cfg(feature = "libm")]
 mod libm;
+#[cfg(feature = "num-traits")]
+mod num_bounds;
 #[cfg(feature = "num-complex")]
 mod num_complex;
 #[cfg(feature = "num-traits")]

@@ -5,8 +5,19 @@ use std::iter::{Product as StdProduct, Sum as StdSum};
 
 use num_complex::Complex;
 
-use super::num_traits::{NumFloatMirror, NumMirror};
+use super::num_traits::traits::{NumFloatMirror, OneMirror, ZeroMirror};
 use super::operators::{Argument, add, div, mul, sub};
+use crate::library::Number;
+
+/// What amp code has a `Complex` of.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't compute with `{Self}` as a number",
+    note = "use an integer or a float; for a generic type, add the bound `amp::Number`"
+)]
+pub trait Part: num_traits::Num + Number + ZeroMirror + OneMirror {}
+
+#[diagnostic::do_not_recommend]
+impl<T: num_traits::Num + Number + ZeroMirror + OneMirror> Part for T {}
 
 #[library(foreign)]
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -18,7 +29,7 @@ struct Complex<T> {
 macro_rules! operators {
     ($($operator:ident $method:ident($z:ident, $other:ident: $ty:ty) = $re:expr, $im:expr;)*) => {$(
         #[library]
-        impl<T: NumMirror> $operator<$ty> for Complex<T> {
+        impl<T: Part> $operator<$ty> for Complex<T> {
             fn $method(self, $other: $ty) -> Complex<T> {
                 let $z = self;
                 Complex { re: $re, im: $im }
@@ -38,8 +49,8 @@ operators! {
     Div div(z, real: T) = z.re / real, z.im / real;
 }
 
-derived!([T: NumMirror] add sub mul div = (Complex<T>, Complex<T>));
-derived!([T: NumMirror] add sub mul div = (Complex<T>, T));
+derived!([T: Part] add sub mul div = (Complex<T>, Complex<T>));
+derived!([T: Part] add sub mul div = (Complex<T>, T));
 
 macro_rules! real_on_the_left {
     ($($operator:ident $method:ident($real:ident, $z:ident) = $re:expr, $im:expr;)*) => {$(
@@ -67,21 +78,21 @@ real_on_the_left! {
 }
 
 #[library]
-impl<T: NumMirror + std::ops::Neg<Output = T>> Neg for Complex<T> {
+impl<T: Part + std::ops::Neg<Output = T>> Neg for Complex<T> {
     fn neg(self) -> Complex<T> {
         Complex { re: -self.re, im: -self.im }
     }
 }
 
 #[library]
-impl<T: NumMirror> From<T> for Complex<T> {
+impl<T: Part> From<T> for Complex<T> {
     fn from(re: T) -> Complex<T> {
         Complex { re, im: T::zero() }
     }
 }
 
 #[library]
-impl<T: NumMirror, A: Argument<Complex<T>>> Sum<A> for Complex<T>
+impl<T: Part, A: Argument<Complex<T>>> Sum<A> for Complex<T>
 where
     Self: StdSum<A>,
 {
@@ -91,7 +102,7 @@ where
 }
 
 #[library]
-impl<T: NumMirror, A: Argument<Complex<T>>> Product<A> for Complex<T>
+impl<T: Part, A: Argument<Complex<T>>> Product<A> for Complex<T>
 where
     Self: StdProduct<A>,
 {
@@ -100,8 +111,26 @@ where
     }
 }
 
+#[library]
+impl<T: Part> ZeroMirror for Complex<T> {
+    fn zero() -> Complex<T> {
+        Complex { re: T::zero(), im: T::zero() }
+    }
+
+    fn is_zero(&self) -> bool {
+        self.re.is_zero() && self.im.is_zero()
+    }
+}
+
+#[library]
+impl<T: Part> OneMirror for Complex<T> {
+    fn one() -> Complex<T> {
+        Complex { re: T::one(), im: T::zero() }
+    }
+}
+
 #[library(ComplexMethods)]
-impl<T: NumMirror> Complex<T> {
+impl<T: Part> Complex<T> {
     fn new(re: T, im: T) -> Complex<T> {
         Complex { re, im }
     }
@@ -141,7 +170,7 @@ impl<T: NumMirror> Complex<T> {
 }
 
 #[library(ComplexSignedMethods)]
-impl<T: NumMirror + std::ops::Neg<Output = T>> Complex<T> {
+impl<T: Part + std::ops::Neg<Output = T>> Complex<T> {
     fn conj(&self) -> Complex<T> {
         Complex { re: self.re, im: -self.im }
     }
