@@ -116,7 +116,7 @@ impl<T, const IS_FUSED: bool> ExactSizeIterator for Countdown<T, IS_FUSED> {
     }
 }
 
-same!(lengths_are_hinted_as_in_std(n: u32) -> [(usize, Option<usize>); 13] {
+same!(lengths_are_hinted_as_in_std(n: u32) -> [(usize, Option<usize>); 16] {
     let (x, k) = ([[n; 2]; 3], n as usize);
     let mut opened = (0..n).flat_map(|i| 0..=i);
     opened.next();
@@ -126,6 +126,9 @@ same!(lengths_are_hinted_as_in_std(n: u32) -> [(usize, Option<usize>); 13] {
         x.iter().take(k).flatten().peekable().size_hint(),
         x.iter().flat_map(|row| row.first()).fuse().size_hint(),
         opened.size_hint(),
+        (n..).skip(k).size_hint(),
+        iter::repeat(n).take(k).zip((0..n).cycle()).size_hint(),
+        (n as u64..=u64::MAX).size_hint(),
         x[..k % 4].rsplit(|_| true).size_hint(),
         x.splitn(k, |_| true).size_hint(),
         x[..k % 4].chunk_by(|_, _| true).size_hint(),

@@ -113,3 +113,9 @@ fn tile_memory_starts_with_a_valid_nonzero() {
         Ok(())
     });
 }
+
+same!(a_wrapped_usize_has_the_hosts_width(n: u32) -> [u64; 3] {
+    let n = n as usize;
+    let nonzero = NonZero::new(n).unwrap_or(NonZero::<usize>::MAX);
+    [(Wrapping(n) - Wrapping(2)).0, (Saturating(n) * Saturating(n)).0, nonzero.get() / 3].map(|it| it as u64)
+} for [0, 1, u32::MAX]);
