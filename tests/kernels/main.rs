@@ -60,6 +60,7 @@ mod rounding;
 mod shapes;
 mod sizes;
 mod slices;
+mod slices_of_arrays;
 mod std_functions;
 mod threads;
 mod tiles;
