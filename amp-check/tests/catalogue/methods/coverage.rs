@@ -25,7 +25,7 @@ const SUBJECTS: &[(&str, &str, &str)] = &[
         "slice",
         "Slices",
         "SliceMethods ChunkMethods SearchMethods SplitMethods SubarrayMethods NestedSliceMethods SelectMethods \
-         SortMethods ByteSliceMethods SharedSliceMethods UniqueSliceMethods",
+         SortMethods KeySearchMethods ByteSliceMethods SharedSliceMethods UniqueSliceMethods",
     ),
     ("array", "Fixed arrays", "FixedArrayMethods"),
     ("range", "Ranges", "RangeMethods InclusiveRangeMethods"),
