@@ -10,6 +10,7 @@ use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{ExprPath, GenericArgument, Item, ItemUse, Path, PathArguments, TraitBound, UseTree, parse_quote};
 
+use crate::compilation;
 use crate::tokens::{self, QUIET, SUPPORT};
 
 /// The traits. Those that the crate's root does not export come after the `/`.
@@ -22,6 +23,8 @@ const TRAITS: &str = "AsPrimitive Bounded CheckedAdd CheckedDiv CheckedMul Check
 /// The names that no type is likely to have. `Float::abs(x)` need not call a trait.
 const ONLY_OF_TRAITS: [&str; 7] =
     ["AsPrimitive", "FloatConst", "FloatCore", "FromPrimitive", "NumCast", "PrimInt", "ToPrimitive"];
+
+const MULTIPLY_ADDS: [&str; 2] = ["MulAdd", "MulAddAssign"];
 
 /// Each free function, and the rest of the path of some instance.
 const FUNCTIONS: &str = "abs::<i8> abs_sub::<i8> cast::<i8,i8> checked_pow::<i8> clamp::<i8> clamp_max::<i8> \
@@ -41,6 +44,10 @@ fn is_certain(path: &Path) -> bool {
 /// The mirror of a trait whose path goes through `num_traits`.
 pub fn mirror_of(path: &Path, arguments: &[TokenStream]) -> Option<Path> {
     let module = module(last_name(path)).filter(|_| is_certain(path))?;
+    // Only `If` has the defaults for these traits' arguments.
+    if is_among(last_name(path), &MULTIPLY_ADDS) {
+        return Some(parse_quote!(#module::If<#SUPPORT::Mark<true>, #(#arguments),*>));
+    }
     Some(parse_quote!(#module::Mirror<#(#arguments),*>))
 }
 
@@ -48,8 +55,8 @@ pub fn mirror_of(path: &Path, arguments: &[TokenStream]) -> Option<Path> {
 pub fn conditional_bound(bound: &TraitBound, arguments: &[TokenStream]) -> Option<TraitBound> {
     let path = &bound.path;
     let like_float = || module(&format_ident!("Float")).filter(|_| last_name(path).to_string().ends_with("Float"));
-    // The library says by `unmirrored` that it means the trait alone.
-    let is_open = !is_certain(path) && path.segments[0].ident != "unmirrored";
+    // The library has traits of its own with these names.
+    let is_open = !is_certain(path) && !compilation::is_in_library(true);
     let module = module(last_name(path)).or_else(like_float).filter(|_| is_open)?;
     let is_generic = is_among(last_name(path), &["AsPrimitive", "Pow", "RefNum"]);
     let may_be_generic = is_among(last_name(path), &["MulAdd", "MulAddAssign", "NumAssignOps", "NumOps"]);
@@ -91,6 +98,7 @@ pub fn sibling(callee: &ExprPath, last: &syn::PathSegment) -> Option<TokenStream
             quote!(#SUPPORT::num_traits::LimitsMirror)
         }
         _ if is_float => quote!(#SUPPORT::num_traits::SpecialValuesMirror),
+        _ if parent.arguments.is_none() && is_among(name, &MULTIPLY_ADDS) => quote!(#module::Mirror<_, _>),
         _ if parent.arguments.is_none() && is_among(name, &["AsPrimitive", "Pow"]) => quote!(#module::Mirror<_>),
         _ => {
             let arguments = &parent.arguments;

@@ -63,7 +63,8 @@ same!(signed_integers((a, b): (i8, i8)) -> ([i8; 5], [bool; 4]) {
 } for pairs(&[0, 1, -7, i8::MIN], &[0, 1, -3]));
 
 #[restrict(cpu, amp)]
-fn inverse_power<T: Inv<Output = T> + One + Mul<Output = T> + Clone>(x: T) -> T {
+fn inverse_power<T: Inv<Output = T> + One + Mul<Output = T> + num_traits::MulAddAssign + Clone>(mut x: T) -> T {
+    x.mul_add_assign(T::one(), x.clone());
     num_traits::pow(x.inv(), 5)
 }
 

@@ -60,11 +60,11 @@ mirrors! {
         fn inv(self) -> Self::Output;
     }
 
-    pub trait MulAddMirror<A = Self, B = Self>: num_traits::MulAdd<A, B> + Sized {
+    pub trait MulAddMirror<A, B>: num_traits::MulAdd<A, B> + HasMulAdd {
         fn mul_add(self, factor: A, addend: B) -> Self::Output;
     }
 
-    pub trait MulAddAssignMirror<A = Self, B = Self>: num_traits::MulAddAssign<A, B> + Sized {
+    pub trait MulAddAssignMirror<A, B>: num_traits::MulAddAssign<A, B> + HasMulAdd {
         fn mul_add_assign(&mut self, factor: A, addend: B);
     }
 
@@ -81,6 +81,19 @@ pub trait HasPow: Sized {
 }
 
 impl<T: Leaf> HasPow for T {}
+
+/// Likewise for these.
+pub trait HasMulAdd: Sized {
+    fn has_restrict_amp_mul_add(self) -> Found<Self> {
+        any()
+    }
+
+    fn has_restrict_amp_mul_add_assign(&self) -> Found<()> {
+        any()
+    }
+}
+
+impl<T: Leaf> HasMulAdd for T {}
 
 #[library]
 fn float<T: Either>(number: T) -> T::Real {
@@ -153,14 +166,14 @@ fn product_and_sum<T: Either>(a: T, b: T, c: T) -> T {
 }
 
 #[library]
-impl<T: Either + unmirrored::MulAdd<Output = T>> MulAddMirror for T {
+impl<T: Either + unmirrored::MulAdd<Output = T>> MulAddMirror<T, T> for T {
     fn mul_add(self, factor: T, addend: T) -> T {
         product_and_sum(self, factor, addend)
     }
 }
 
 #[library]
-impl<T: Either + unmirrored::MulAddAssign> MulAddAssignMirror for T {
+impl<T: Either + unmirrored::MulAddAssign> MulAddAssignMirror<T, T> for T {
     fn mul_add_assign(&mut self, factor: T, addend: T) {
         *self = product_and_sum(*self, factor, addend);
     }
