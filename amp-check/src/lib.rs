@@ -27,7 +27,7 @@ pub use analysis::{Ambiguity, Analysis, BarrierMisuse, Capture, Glob, LocalPath,
 use catalogue::Errors;
 pub use hygiene::generated_at;
 pub use respelling::respell;
-pub use restriction::{Restriction, is_specifier};
+pub use restriction::{Restriction, is_for_tests, is_specifier};
 pub use rules::{Author, check_fields, check_signature};
 
 /// A body that is ready for code generation.

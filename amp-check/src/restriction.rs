@@ -97,12 +97,9 @@ pub(crate) fn is_test(attributes: &[Attribute]) -> bool {
     attributes.iter().any(|attribute| is_among(last_name(attribute.path()), &["test", "bench"]))
 }
 
-/// Whether a module is inline, for tests only, and without a specifier.
-pub(crate) fn is_test_module(module: &syn::ItemMod) -> bool {
-    let is_for_tests = |it: &Attribute| it.meta.require_list().is_ok_and(|list| list.tokens.to_string() == "test");
-    module.content.is_some()
-        && attributes_named(&module.attrs, "cfg").any(is_for_tests)
-        && !module.attrs.iter().any(is_specifier)
+/// Whether these attributes have a `#[cfg(test)]`.
+pub fn is_for_tests(attributes: &[Attribute]) -> bool {
+    attributes_named(attributes, "cfg").any(|it| it.meta.require_list().is_ok_and(|it| it.tokens.to_string() == "test"))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 
 use amp_check::catalogue::{Errors, MACRO};
 use amp_check::expand::{self, Answers, Code, Outcome};
-use amp_check::syntax::parse_all;
+use amp_check::syntax::{has_attribute, parse_all};
 use amp_check::{Restriction, input};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -111,12 +111,8 @@ impl Task {
             }
             Code::Inheriting(restriction, file) => {
                 header = quote!(#![restrict(#restriction)]);
-                // The rest may ask about their macros, so they can't wait with it.
-                let end = file.items.iter().position(|it| matches!(it, Item::Macro(it) if it.ident.is_some()));
-                let is_file = |item: &mut Item| matches!(item, Item::Mod(module) if module.content.is_none());
-                let files: Vec<_> = file.items.extract_if(..end.unwrap_or(file.items.len()), is_file).collect();
-                if !files.is_empty() {
-                    return quote!(#(#files)* #LIBRARY::restricted! { #header #file });
+                if let Some(pieces) = split_at_files(&mut file.items, &header) {
+                    return pieces;
                 }
             }
             _ => {}
@@ -168,6 +164,23 @@ impl Task {
             }
         }
     }
+}
+
+/// Items wait while rustc answers their questions, which may be about the macros in a `mod name;` among them. So each
+/// such module, and each macro before it that it may need, goes first.
+fn split_at_files(items: &mut Vec<Item>, header: &TokenStream) -> Option<TokenStream> {
+    let is_file = |item: &Item| matches!(item, Item::Mod(module) if module.content.is_none());
+    let is_for_tests = |item: &Item| matches!(item, Item::Mod(module) if amp_check::is_for_tests(&module.attrs));
+    let last = items.iter().rposition(|item| is_file(item) && !is_for_tests(item))?;
+    let has_macros = |item: &mut Item| match item {
+        Item::Mod(module) => module.content.is_none() || has_attribute(&module.attrs, "macro_use"),
+        _ => matches!(item, Item::Macro(_)),
+    };
+    let first: Vec<_> = items.extract_if(..=last, has_macros).collect();
+    let marked = |run: &[Item]| quote!(#LIBRARY::restricted! { #header #(#run)* });
+    let runs = first.chunk_by(|a, b| is_file(a) == is_file(b));
+    let pieces = runs.map(|run| if is_file(&run[0]) { quote!(#(#run)*) } else { marked(run) });
+    Some(pieces.chain([marked(items)]).collect())
 }
 
 /// A use of something deprecated is the only warning that stable Rust lets a macro give.

@@ -6,11 +6,12 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Expr, ImplItem, Item, Macro, Pat, Stmt, TraitItem, Type};
+use syn::{Attribute, Block, Expr, Item, Macro, Pat, Stmt, Type};
 
 use super::arguments::visit_arguments;
 use super::conditions::{Configure, OwnAttributes};
 use super::definition::{Definition, Failure, Home, MAX_TOKENS, Marks};
+use super::members::{Member, Specify};
 use super::scope::{Found, Scope};
 use super::tokens::{self, Form};
 use super::{Answer, Answers, Code, HIDES_ITEMS, Outcome, path_key};
@@ -54,61 +55,6 @@ pub(super) struct Expander<'a> {
     /// The call that first went over a limit.
     first_overflow: Option<Span>,
 }
-
-/// An item of a module, an impl or a trait.
-trait Member: Parse {
-    const IS_ASSOCIATED: bool;
-
-    fn call(&self) -> Option<(&[Attribute], &Macro)>;
-    fn visit(&mut self, visitor: &mut dyn VisitMut);
-    fn configure(list: Vec<Self>, configure: &mut Configure) -> Vec<Self>;
-    fn note(&self, _: &mut Scope) {}
-}
-
-impl Member for Item {
-    const IS_ASSOCIATED: bool = false;
-
-    fn call(&self) -> Option<(&[Attribute], &Macro)> {
-        if let Self::Macro(it @ syn::ItemMacro { ident: None, .. }) = self { Some((&it.attrs, &it.mac)) } else { None }
-    }
-
-    fn visit(&mut self, visitor: &mut dyn VisitMut) {
-        visitor.visit_item_mut(self);
-    }
-
-    fn configure(mut list: Vec<Self>, configure: &mut Configure) -> Vec<Self> {
-        configure.items(&mut list);
-        list.iter_mut().for_each(|item| configure.visit_item_mut(item));
-        list
-    }
-
-    fn note(&self, scope: &mut Scope) {
-        scope.import(self);
-    }
-}
-
-macro_rules! associated_members {
-    ($($member:ident $visit:ident),*) => {$(
-        impl Member for $member {
-            const IS_ASSOCIATED: bool = true;
-
-            fn call(&self) -> Option<(&[Attribute], &Macro)> {
-                if let Self::Macro(it) = self { Some((&it.attrs, &it.mac)) } else { None }
-            }
-
-            fn visit(&mut self, visitor: &mut dyn VisitMut) {
-                visitor.$visit(self);
-            }
-
-            fn configure(mut list: Vec<Self>, configure: &mut Configure) -> Vec<Self> {
-                list.retain_mut(|member| configure.keeps(|own| own.$visit(member)));
-                list.iter_mut().for_each(|member| configure.$visit(member));
-                list
-            }
-        }
-    )*};
-}
-associated_members!(ImplItem visit_impl_item_mut, TraitItem visit_trait_item_mut);
 
 impl<'a> Expander<'a> {
     pub fn new(answers: &'a Answers, edition: u16, code: &Code) -> Self {
@@ -366,31 +312,6 @@ impl<'a> Expander<'a> {
 
 fn as_item(statement: &Stmt) -> Option<&Item> {
     if let Stmt::Item(item) = statement { Some(item) } else { None }
-}
-
-/// Gives the specifier of a call to an item that it makes, unless that has its own.
-struct Specify<'a>(&'a [Attribute]);
-
-impl Specify<'_> {
-    fn add(&self, attributes: &mut Vec<Attribute>) {
-        if !attributes.iter().any(is_specifier) {
-            attributes.splice(..0, self.0.iter().cloned());
-        }
-    }
-}
-
-impl VisitMut for Specify<'_> {
-    fn visit_item_mut(&mut self, item: &mut Item) {
-        markable_attributes(item).into_iter().for_each(|attributes| self.add(attributes));
-    }
-
-    fn visit_impl_item_fn_mut(&mut self, method: &mut syn::ImplItemFn) {
-        self.add(&mut method.attrs);
-    }
-
-    fn visit_trait_item_fn_mut(&mut self, method: &mut syn::TraitItemFn) {
-        self.add(&mut method.attrs);
-    }
 }
 
 impl VisitMut for Expander<'_> {

@@ -7,7 +7,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, Meta, Token};
 
 use super::{Answers, Questions};
-use crate::restriction::is_test_module;
+use crate::restriction::{is_for_tests, is_specifier};
 
 /// Removes what is configured out, and the attributes that say so. A condition that rustc has yet to be asked fails.
 pub(super) struct Configure<'a> {
@@ -60,7 +60,9 @@ impl Configure<'_> {
         items.retain_mut(|item| {
             // What is for tests alone is host code, and this is the last sign of that.
             if let syn::Item::Mod(module) = item
-                && is_test_module(module)
+                && module.content.is_some()
+                && is_for_tests(&module.attrs)
+                && !module.attrs.iter().any(is_specifier)
             {
                 module.attrs.push(syn::parse_quote!(#[restrict(cpu)]));
             }
@@ -83,7 +85,9 @@ fn conditional(input: ParseStream) -> syn::Result<(TokenStream, Vec<Meta>)> {
 }
 
 /// Hands over the attributes of the node that it visits, which syn visits first.
-pub(super) struct OwnAttributes<'a>(pub Option<&'a mut dyn FnMut(&mut Vec<Attribute>)>);
+pub(super) struct OwnAttributes<'a>(pub Option<Change<'a>>);
+
+type Change<'a> = &'a mut dyn FnMut(&mut Vec<Attribute>);
 
 impl VisitMut for OwnAttributes<'_> {
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {

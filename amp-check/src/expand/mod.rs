@@ -9,6 +9,7 @@ mod conditions;
 mod definition;
 mod fragment;
 mod matcher;
+mod members;
 mod scope;
 #[cfg(test)]
 mod tests;

@@ -10,7 +10,7 @@ use super::names::{Entry, Names, Space, Target, defined, segments};
 use super::needs::Needs;
 use crate::restriction::{Restriction, is_test};
 use crate::rules;
-use crate::syntax::{attributes_of, last_name, type_name};
+use crate::syntax::{attributes_of, has_attribute, last_name, type_name};
 
 /// The traits that are about text, streams or the heap, whatever their methods' signatures show.
 const HOST_TRAITS: [&str; 9] =
@@ -89,7 +89,9 @@ impl<'a> Units<'a> {
         unit.is_lazy = may_be_lazy && own.is_none() && restriction.has_amp();
         unit.reason = match restriction {
             Restriction::Cpu => Some("is restrict(cpu)".into()),
-            _ => (unit.is_lazy && is_test(attributes)).then(|| "is a test".into()),
+            _ if !unit.is_lazy => None,
+            _ if has_attribute(attributes, "target_feature") => Some("uses the host's instructions".into()),
+            _ => is_test(attributes).then(|| "is a test".into()),
         };
         restriction
     }

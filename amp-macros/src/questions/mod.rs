@@ -70,7 +70,7 @@ fn fetch(prober: &mut Prober, route: Route, path: &Path, answer: &Ident) -> Toke
     let unmarked = define(answer, dollar(), quote!(unmarked));
     let request = |prober: &mut Prober, path: &dyn ToTokens| {
         let request = marked_macro::request(path, answer, dollar());
-        let refusal = prober.branch(Test::InScope(answer), quote!(), define(answer, dollar(), quote!(refused)));
+        let refusal = prober.define(Test::InScope(answer), quote!(), define(answer, dollar(), quote!(refused)));
         quote!(#request #refusal)
     };
     let (test, otherwise) = match route {

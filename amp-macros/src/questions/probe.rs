@@ -2,7 +2,7 @@
 //!
 //! An import of a name that only a function has imports no macro. So after `use name as cfg_select`, a call of
 //! `cfg_select!` reaches the macro `name` if there is one, and else std's. A *marker* takes the arm that std's does not.
-//! That call, in a module of its own, defines a macro which keeps one of the lists.
+//! That call is in a module of its own, which only the definition of a macro can leave.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -32,7 +32,19 @@ impl Prober {
         format_ident!("restrict_amp_{:x}_{}", tokens::fingerprint(&format!("{:?}", Span::call_site())), self.0)
     }
 
+    /// Items that expand to `yes` if the test holds, and else to `no`.
     pub fn branch(&mut self, test: Test, yes: TokenStream, no: TokenStream) -> TokenStream {
+        let name = self.fresh_name();
+        let definition = self.define(
+            test,
+            quote!(macro_rules! #name { ({ $($yes:tt)* } $no:tt) => { $($yes)* }; }),
+            quote!(macro_rules! #name { ($yes:tt { $($no:tt)* }) => { $($no)* }; }),
+        );
+        quote!(#definition #name! { { #yes } { #no } })
+    }
+
+    /// As [`Self::branch`], for definitions of macros.
+    pub fn define(&mut self, test: Test, yes: TokenStream, no: TokenStream) -> TokenStream {
         // With a prelude, rustc would wait for every macro in the crate's root before it gave up on a name.
         let (modules, first, second) = match test {
             Test::Marker(name) => {
@@ -66,11 +78,10 @@ impl Prober {
                 #modules
                 use self::outer::found as cfg_select;
                 cfg_select! {
-                    any() => { macro_rules! #name { ({ $($first:tt)* } $second:tt) => { $($first)* }; } }
-                    _ => { macro_rules! #name { ($first:tt { $($second:tt)* }) => { $($second)* }; } }
+                    any() => { #first }
+                    _ => { #second }
                 }
             }
-            #name! { { #first } { #second } }
         }
     }
 }

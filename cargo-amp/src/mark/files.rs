@@ -4,6 +4,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use amp_check::is_for_tests;
 use amp_check::syntax::{attributes_named, is_among};
 use anyhow::{Context, Result};
 use proc_macro2::{TokenStream, TokenTree};
@@ -64,10 +65,6 @@ fn add_modules(items: &[Item], folder: &Path, beside: &Path, files: &mut Vec<Pat
         }
     }
     Ok(())
-}
-
-fn is_for_tests(attributes: &[Attribute]) -> bool {
-    attributes_named(attributes, "cfg").any(|it| it.meta.require_list().is_ok_and(|it| it.tokens.to_string() == "test"))
 }
 
 fn path_attribute(attributes: &[Attribute]) -> Option<String> {

@@ -13,6 +13,9 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use super::{HostItem, files};
 use crate::cargo;
 
+/// A file, and one of its bytes.
+type Position = (PathBuf, usize);
+
 pub struct Checker {
     workspace: PathBuf,
     package: String,
@@ -30,7 +33,7 @@ impl Checker {
     }
 
     /// The errors that involve these files, each with its positions in them, innermost first.
-    fn errors(&self, files: &[PathBuf]) -> Result<Vec<(Diagnostic, Vec<(PathBuf, usize)>)>> {
+    fn errors(&self, files: &[PathBuf]) -> Result<Vec<(Diagnostic, Vec<Position>)>> {
         let arguments = ["check", "--message-format=json", "--package", &self.package];
         let output = cargo().args(arguments).output().context("can't run cargo")?;
         let messages = Message::parse_stream(Cursor::new(output.stdout)).collect::<Result<Vec<_>, _>>()?;

@@ -7,6 +7,7 @@ amp::restricted! {
         ($x:expr) => { $x * 2 };
     }
 
+    #[macro_use]
     pub mod deeper;
 
     #[derive(Clone, Copy, Debug)]
@@ -27,7 +28,7 @@ amp::restricted! {
 
     impl Length for Metres {
         fn unit(&self) -> &'static str { "m" }
-        fn halves(&self) -> u32 { twice!(self.0) }
+        fn halves(&self) -> u32 { double!(self.0) }
     }
 
     impl Metres {
