@@ -23,7 +23,7 @@ pub enum Ownership {
     },
 }
 
-fn read(file: &Path) -> Result<(String, syn::File)> {
+pub fn read(file: &Path) -> Result<(String, syn::File)> {
     let text = fs::read_to_string(file).with_context(|| format!("can't read {}", file.display()))?;
     // syn would count its positions from after this.
     let text = text.trim_start_matches('\u{feff}').to_owned();

@@ -2,6 +2,7 @@
 
 mod dependency;
 mod files;
+mod namesakes;
 mod repair;
 
 use std::fmt::{self, Display};
@@ -53,6 +54,7 @@ pub fn run(target: &str, format: Format) -> Result<ExitCode> {
     } else {
         let copy = dependency::copy(&metadata, target)?;
         let files = files::of_module(&copy.root, true)?;
+        namesakes::rename(&files, &copy.root)?;
         for file in &files {
             files::wrap(file, "::amp", Ownership::Foreign { is_root: *file == copy.root, is_2015: copy.is_2015 })?;
         }
