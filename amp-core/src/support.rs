@@ -3,8 +3,8 @@
 pub use amp_macros::{conditions, expand_closure as closure, resume, trait_impl, unmarked_trait};
 pub use amp_runtime::{ExecutionSpace, ReadingConstant, Shift, in_kernel, skips_drops};
 pub use amp_syntax::{
-    AtomicOp, Cloning, Definition, Fact, Field, Function, Identity, Intrinsic, Kind, Location, Reflector, Role, Shape,
-    Type, TypeId, TypeKey, Variant, tree,
+    AtomicOp, BodyText, Cloning, Definition, Fact, Field, Function, Identity, Intrinsic, Kind, Location, Reflector,
+    Role, Shape, Type, TypeId, TypeKey, Variant,
 };
 
 pub use crate::atomic::AtomicOperand;
@@ -26,6 +26,7 @@ pub mod probes {
 
 /// The macros, modules and traits of std that amp code knows by their names.
 pub mod std_names {
+    pub use std::hash::Hasher;
     pub use std::iter::{Product, Sum};
     pub use std::ops::{
         Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Deref, DerefMut,
@@ -33,7 +34,7 @@ pub mod std_names {
     pub use std::ops::{Div, DivAssign, Index, IndexMut, Mul, MulAssign, Neg, Not, Rem, RemAssign};
     pub use std::ops::{Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign};
     pub use std::prelude::rust_2024::{
-        Clone, Copy, Default, Drop, From, Into, Ord, PartialEq, PartialOrd, TryFrom, TryInto,
+        AsMut, AsRef, Clone, Copy, Default, Drop, From, Into, Ord, PartialEq, PartialOrd, TryFrom, TryInto,
     };
     pub use std::prelude::rust_2024::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator};
     pub use std::{array, char, cmp, convert, hint, iter, mem};

@@ -17,13 +17,17 @@ fn of(path: &syn::Path, arity: usize) -> TokenStream {
     let path = without_arguments(path);
     let stand_in = of_glam(last_name(&path)).unwrap_or_else(|| stand_in(arity).into_token_stream());
     // This hides a variable of the name, which `use` would refuse.
-    let dummy = path.get_ident().map(|name| quote!(#QUIET fn #name() {}));
+    let dummy = path.get_ident().map(|name| quote!(fn #name() {}));
     // `use` would also import the prelude's macro of this name, which is unstable.
-    let stable = path.is_ident("deref").then(|| quote!(#QUIET macro_rules! #path { () => {} }));
+    let stable = path.is_ident("deref").then(|| quote!(macro_rules! #path { () => {} }));
+    private_names!(companion);
     quote!({
-        #stable
-        #QUIET use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};
-        { #dummy { #dummy #QUIET use #path as __amp_companion; { #QUIET use __amp_companion::*; RestrictAmp } } }
+        #QUIET let #companion = {
+            #stable
+            use __amp::{#stand_in as __amp_companion, #stand_in::RestrictAmp};
+            { #dummy { #dummy use #path as __amp_companion; { use __amp_companion::*; RestrictAmp } } }
+        };
+        #companion
     })
 }
 

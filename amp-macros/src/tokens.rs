@@ -1,5 +1,9 @@
 //! Names, paths and spans that all generated code shares.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::sync::{Mutex, PoisonError};
+
 use amp_check::syntax::last_name;
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
@@ -16,12 +20,17 @@ impl ToTokens for Snippet {
 }
 
 /// The path of the library, by the name that the user's manifest gives it.
-pub const LIBRARY: Snippet = Snippet(|| match crate_name("restrict-amp") {
-    Ok(FoundCrate::Name(name)) if name != "restrict_amp" => {
-        let name = format_ident!("{name}");
-        quote!(::#name)
-    }
-    _ => quote!(::amp),
+pub const LIBRARY: Snippet = Snippet(|| {
+    // The search reads the manifest's time, and one item asks dozens of times.
+    static NAMES: Mutex<BTreeMap<Option<OsString>, String>> = Mutex::new(BTreeMap::new());
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    let name =
+        names.entry(std::env::var_os("CARGO_MANIFEST_DIR")).or_insert_with(|| match crate_name("restrict-amp") {
+            Ok(FoundCrate::Name(name)) if name != "restrict_amp" => name,
+            _ => "amp".into(),
+        });
+    let name = Ident::new(name, Span::call_site());
+    quote!(::#name)
 });
 
 /// The path of what generated code calls. Bodies import it as `__amp`.
@@ -35,9 +44,9 @@ pub const QUIET: Snippet = Snippet(
 /// The attributes of an item that only generated code uses.
 pub const HIDDEN: Snippet = Snippet(|| quote!(#[doc(hidden)] #QUIET));
 
-/// A local of ours, which the user's code can't name.
+/// A local of ours, which the user's code can't name. Without the `_`, rustc would search all of a twin for each one's uses.
 pub fn private(name: &str, number: usize) -> Ident {
-    Ident::new(&format!("{name}{number}"), Span::mixed_site())
+    Ident::new(&format!("_{name}{number}"), Span::mixed_site())
 }
 
 /// `private_names!(a, b; k)` is `let a = private("a", k); let b = private("b", k);`. With no `k`, the number is 0.
@@ -49,7 +58,7 @@ pub(crate) use private_names;
 
 /// A [`private`] name whose errors point at the user's token.
 pub fn private_at(name: &str, number: usize, at: Span) -> Ident {
-    Ident::new(&format!("{name}{number}"), Span::mixed_site().located_at(at))
+    Ident::new(&format!("_{name}{number}"), Span::mixed_site().located_at(at))
 }
 
 /// The function with the same signature that describes this one.
@@ -65,6 +74,12 @@ pub fn marker_name(name: &Ident) -> Ident {
 /// The constant whose presence shows that this inherent function is marked.
 pub fn inherent_mark_name(name: &Ident) -> Ident {
     format_ident!("is_restrict_amp_{}", name.unraw(), span = name.span())
+}
+
+/// The type that stands for a function's name.
+pub fn named(name: &Ident) -> TokenStream {
+    let number = fingerprint(&name.unraw().to_string());
+    quote!(#SUPPORT::Named<#number>)
 }
 
 /// A number for a name, the same in every build.
@@ -109,6 +124,13 @@ impl Spans {
         let probe = self.locate(probe);
         let method = Ident::new(method, self.last);
         quote_spanned!(self.last=> #probe.#method())
+    }
+
+    /// `probe.method(0)`, where the method takes an `Untyped`.
+    pub fn late_method(self, probe: impl ToTokens, method: &str) -> TokenStream {
+        let probe = self.locate(probe);
+        let method = Ident::new(method, self.last);
+        quote_spanned!(self.last=> #probe.#method(0))
     }
 
     /// `probe.check();`. Where an autoref probe finds a mistake, its result's `check` has a bound that reports it.

@@ -112,6 +112,26 @@ macro_rules! same {
     };
 }
 
+/// As `same!`, for the function `run` of a marked module with these items.
+#[allow(unused_macros, reason = "not every user of the harness has such a test")]
+macro_rules! same_module {
+    ($name:ident { $($items:tt)* } for $inputs:expr) => {
+        #[test]
+        #[allow(dead_code, clippy::all, clippy::undocumented_unsafe_blocks, reason = "it is written as found in the wild")]
+        fn $name() {
+            #[amp::restrict(cpu, amp)]
+            mod marked { $($items)* }
+            mod plain { $($items)* }
+
+            let inputs = $inputs;
+            crate::harness::agree_on_host(&inputs, plain::run, marked::run);
+            crate::harness::agree(&inputs, plain::run, |inputs, outputs| {
+                amp::parallel_for_each(inputs.extent(), amp::amp!(|i| outputs[i] = marked::run(inputs[i])))
+            });
+        }
+    };
+}
+
 /// Every pair of the values.
 pub fn pairs<A: Copy, B: Copy>(first: &[A], second: &[B]) -> Vec<(A, B)> {
     first.iter().flat_map(|a| second.iter().map(|b| (*a, *b))).collect()

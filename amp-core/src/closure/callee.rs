@@ -16,7 +16,7 @@ use crate::twin::{Bits, Call, Reflect, Slot, any, copy_impls, probe, slot};
     message = "AMP0002: amp code can't call this: it is not restrict(amp)",
     label = "host code",
     note = "mark the function `#[restrict(cpu, amp)]`; a captured closure must be written as `amp!(..)`",
-    note = "amp code has no function pointers or `dyn Fn`; it calls std's functions with their module, as in `mem::swap`"
+    note = "amp code has no function pointers or `dyn Fn`; in a marked module, put `#[restrict(cpu)]` on a function that only the host calls"
 )]
 pub trait AmpFunction: Copy {}
 

@@ -19,6 +19,7 @@ use amp_syntax::{Kind, Type};
 use super::optional::{Optional, Reaching};
 use super::{Invocation, Kept, Links, SharedCapture, without_arrays};
 use crate::data::Data;
+use crate::facts::{DeviceAtomic, HostAtomic};
 use crate::twin::{CloneChecked, Fine, Marked, Slot, any, copy_impls, probe, slot};
 
 /// The references that lead from a capture to its data. That of a `&mut &V` is `Unique<Shared<Direct>>`.
@@ -201,6 +202,18 @@ impl<T: ?Sized> HostValue<T> {
     pub fn settle<U>(&self, _: U) {}
 }
 
+/// Takes `self`, and so comes before the `check` above.
+pub trait CheckAtomic<T>: Sized {
+    fn check(self)
+    where
+        T: DeviceAtomic<()>,
+    {
+    }
+}
+
+impl<T: HostAtomic> CheckAtomic<T> for HostValue<T> {}
+impl<T: HostAtomic> CheckAtomic<T> for HostValue<&T> {}
+
 copy_impls! {
     [T, V, R] Accepted<T, V, R>;
     [T, V: Copy, R] SentData<T, V, R>;
@@ -224,6 +237,7 @@ impl<T> Reference for &mut T {
 }
 
 pub(crate) mod probes {
+    pub use super::CheckAtomic as _;
     use super::*;
 
     probe!(IsData::data[T: Data] for &&&&Slot<T> => Accepted<T, T, Direct> = Accepted(slot()));

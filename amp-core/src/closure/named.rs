@@ -3,7 +3,7 @@
 //! A name that is spelt like a function may be a constant or a variable, and a capitalised one may be a constant slice.
 //! The outcomes for all of these have the same methods, so that the generated code need not know which it is.
 
-use std::any::{TypeId, type_name};
+use std::any::type_name;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::Deref;
@@ -14,13 +14,17 @@ use super::{AmpFunction, Captured, HostValue, Invocation, KeptClosure, Links, Se
 use crate::data::Data;
 use crate::twin::{Bits, Call, Reflect, Slot, any, copy_impls, probe, slot};
 
-/// The host function that a path names, if that hides `own`, the marked function whose companion the path has found.
-pub fn hiding<Mention>(own: TypeId) -> Option<Function> {
+/// Whether a path names a host function that hides `Own`, the marked function whose companion the path has found.
+pub fn hides<Mention, Own>(_: Own) -> bool {
     #[cfg(feature = "glam")]
-    if crate::library::glam_functions::stands_for(own, id_of::<Mention>()) {
-        return None;
+    if crate::library::glam_functions::stands_for(id_of::<Own>(), id_of::<Mention>()) {
+        return false;
     }
-    (id_of::<Mention>() != own).then_some(Function::HostOnly(type_name::<Mention>()))
+    id_of::<Mention>() != id_of::<Own>()
+}
+
+pub fn host_only<Mention>() -> Function {
+    Function::HostOnly(type_name::<Mention>())
 }
 
 /// A name whose type is `Mention`, and a function of std that it may be. `Open` is that function with its generic

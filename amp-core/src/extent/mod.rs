@@ -129,7 +129,7 @@ sequences!([const N: usize] Extent<N>;);
 
 /// An index into the domain `D`.
 #[diagnostic::on_unimplemented(
-    message = "an `Array` of `{D}` can't be indexed by a `{Self}`",
+    message = "AMP0009: an array of `{D}` can't be indexed by a `{Self}`",
     label = "not an index of this rank",
     note = "index by a `usize` at rank 1, by `[row, column]` at rank 2; convert other integers with `as usize`"
 )]

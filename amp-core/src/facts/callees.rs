@@ -6,10 +6,14 @@
 use amp_syntax::Fact;
 
 use super::AmpImpl;
-use crate::twin::{AmpOnly, Anywhere, Fine, HidingUnchecked, HostImpl, Marked, Reflect, Slot, any, probe, slot};
+use crate::twin::{AmpOnly, Anywhere, HidingChecked, HidingUnchecked, HostImpl, Marked, Reflect, Slot, any};
 
-/// The impl of this operator for `Self` and `Rhs` is only amp.
-pub trait AmpOnlyOperator<Operator, Rhs> {}
+/// The call is in a `cpu, amp` body.
+pub struct FromHost;
+/// The call is in a body that only kernels run.
+pub struct FromKernel;
+/// A fingerprint of the name before the function's, as `Shape` is in `Shape::area(..)`.
+pub struct Parent<const NAME: u64>;
 
 #[diagnostic::on_unimplemented(
     message = "AMP0003: this is restrict(amp), so code that can run on the host can't call it",
@@ -18,75 +22,42 @@ pub trait AmpOnlyOperator<Operator, Rhs> {}
 )]
 pub trait RunsOnHost {}
 
-pub struct AmpOnlyCall<T>(Slot<T>);
-
-impl<T> AmpOnlyCall<T> {
-    pub fn check(self)
-    where
-        T: RunsOnHost,
-    {
-    }
-}
-
-pub fn side<D, V, S>(_: Slot<D, (V, S)>) -> Slot<S> {
-    slot()
-}
-
-/// A call. `PARENT` is a fingerprint of the name before the function's, as `Shape` is in `Shape::area(..)`.
-pub struct Site<const PARENT: u64, D, V>(Slot<D, V>);
-
-pub fn site<const PARENT: u64, D, V, S>(_: Slot<D, (V, S)>) -> Site<PARENT, D, V> {
-    Site(slot())
-}
-
-pub struct Allowed<D>(Slot<D>);
-pub struct MayBeHidden<T>(Slot<T>);
-pub struct HostMethod<T: ?Sized>(Slot<T>);
-
 #[diagnostic::on_unimplemented(
     message = "AMP0010: an unmarked method of `{Self}` could hide this one, and its impl is too generic to check",
     note = "name the trait: write `Trait::method(&value, ..)` for `value.method(..)`"
 )]
 pub trait NamesItsTrait {}
 
-impl<D> Allowed<D> {
-    pub fn fact(self) -> Fact
-    where
-        D: Reflect,
-    {
-        D::fact()
-    }
+/// Declares the levels of the probe `callee`, on a call's slot, its parent and its caller. Each has the bound that allows
+/// the call, or that reports it.
+macro_rules! levels {
+    ($($name:ident<$subject:ident: $bound:ident> = $fact:expr, [$($parameters:tt)*] $chosen:ty: $receiver:ty;)*) => {
+        $(
+            pub trait $name<$subject: ?Sized> {
+                fn callee(&self) -> Fact
+                where
+                    $subject: $bound,
+                {
+                    $fact
+                }
+            }
+
+            impl<$($parameters)*> $name<$chosen> for $receiver {}
+        )*
+
+        pub(crate) mod probes {
+            $(pub use super::$name as _;)*
+        }
+    };
 }
 
-impl<T> MayBeHidden<T> {
-    pub fn fact(self) -> Fact
-    where
-        T: NamesItsTrait,
-    {
-        any()
-    }
-}
-
-impl<T: ?Sized> HostMethod<T> {
-    pub fn fact(self) -> Fact
-    where
-        T: AmpImpl,
-    {
-        any()
-    }
-}
-
-pub(crate) mod probes {
-    use super::*;
-
-    probe!(DualMethod::host_call[] for &&Slot<Anywhere> => Fine = Fine);
-    probe!(AmpMethod::host_call[] for &Slot<AmpOnly> => AmpOnlyCall<AmpOnly> = AmpOnlyCall(slot()));
-    probe!(AmpOperator::host_call[L: AmpOnlyOperator<O, R>, O, R] for &Slot<L, (O, R)> => AmpOnlyCall<AmpOnly> = AmpOnlyCall(slot()));
-    probe!(OtherCallee::host_call[A: ?Sized, B: ?Sized] for Slot<A, B> => Fine = Fine);
-
-    probe!(NamedTrait::method[const TRAIT: u64, D, T: ?Sized] for &&&Site<TRAIT, D, HidingUnchecked<T, TRAIT>> => Allowed<D> = Allowed(slot()));
-    probe!(OnStruct::method[const PARENT: u64, const TRAIT: u64, D, T: Marked] for &&Site<PARENT, D, HidingUnchecked<T, TRAIT>>
-        => MayBeHidden<T> = MayBeHidden(slot()));
-    probe!(InHostImpl::method[const PARENT: u64, D, T: ?Sized] for &Site<PARENT, D, HostImpl<T>> => HostMethod<T> = HostMethod(slot()));
-    probe!(AnyMethod::method[const PARENT: u64, D, V] for Site<PARENT, D, V> => Allowed<D> = Allowed(slot()));
+levels! {
+    Usual<D: Reflect> = D::fact(), [D, P, C] D: &&&&&(Slot<D, (HidingChecked, Anywhere)>, P, C);
+    OnlyAmp<S: RunsOnHost> = any(), [D, V, P] AmpOnly: &&&&(Slot<D, (V, AmpOnly)>, P, FromHost);
+    NamedTrait<D: Reflect> = D::fact(),
+        [const TRAIT: u64, D, T: ?Sized, S, C] D: &&&(Slot<D, (HidingUnchecked<T, TRAIT>, S)>, Parent<TRAIT>, C);
+    OnStruct<T: NamesItsTrait> = any(),
+        [const TRAIT: u64, D, T: Marked, S, P, C] T: &&(Slot<D, (HidingUnchecked<T, TRAIT>, S)>, P, C);
+    InHostImpl<T: AmpImpl> = any(), [D, T: ?Sized, S, P, C] T: &(Slot<D, (HostImpl<T>, S)>, P, C);
+    AnyOther<D: Reflect> = D::fact(), [D, Rest, P, C] D: (Slot<D, Rest>, P, C);
 }

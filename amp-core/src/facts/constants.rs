@@ -4,6 +4,7 @@
 
 use amp_syntax::{Constant, Fact, Kind, Type, id_of};
 
+use super::Untyped;
 use crate::data::Data;
 use crate::library::primitive_type;
 use crate::twin::{Bits, Marked, Repeatable, Slot, any, probe, slot};
@@ -34,7 +35,7 @@ unsafe fn read(ty: &'static Type, value: *const u8) -> Fact {
     let mut scalars = Vec::new();
     // SAFETY: the caller vouches for the value.
     unsafe { ty.read(value, 0, &mut |offset, scalar, bits| scalars.push((offset, scalar, bits))) };
-    Fact::Constant(Constant { ty, scalars })
+    Fact::Constant(Constant { ty, scalars: scalars.leak() })
 }
 
 pub(crate) fn plain_data<T: Data, F: Fn() -> Bits<T>>() -> Fact {
@@ -45,11 +46,14 @@ pub(crate) fn plain_data<T: Data, F: Fn() -> Bits<T>>() -> Fact {
 /// A constant reference to `target`. Its type is leaked, since a kernel lives as long as the process.
 ///
 /// # Safety
-/// `kind` describes the target.
-unsafe fn borrowed<T: ?Sized>(target: &T, kind: Kind) -> Fact {
-    let ty = Box::leak(Box::new(Type { size: size_of_val(target), ..Type::of::<()>(kind) }));
-    // SAFETY: the caller vouches for the kind.
+/// `ty` describes the target.
+unsafe fn borrowed<T: ?Sized>(target: &T, ty: &'static Type) -> Fact {
+    // SAFETY: the caller vouches for the type.
     unsafe { read(Box::leak(Box::new(Type::of::<()>(Kind::Reference(ty)))), std::ptr::from_ref(target).cast()) }
+}
+
+fn array_type<T>(element: &'static Type, slice: &[T]) -> &'static Type {
+    Box::leak(Box::new(Type { size: size_of_val(slice), ..Type::of::<()>(Kind::Array(element, slice.len())) }))
 }
 
 /// The outcome for a constant that can be read.
@@ -59,11 +63,11 @@ pub struct Readable(fn() -> Fact);
 pub struct Unreadable<F, T>(Slot<F, T>, fn() -> Fact);
 
 impl Readable {
-    pub fn fact(self) -> Fact {
+    pub fn fact<Zero>(self, _: Zero) -> Fact {
         self.0()
     }
 
-    pub fn open_fact(self) -> Fact {
+    pub fn open_fact<Zero>(self, _: Zero) -> Fact {
         self.0()
     }
 
@@ -73,15 +77,15 @@ impl Readable {
 }
 
 impl<T, F: Fn() -> Bits<T>> Unreadable<F, T> {
-    pub fn fact(self) -> Fact
+    pub fn fact<Zero: Untyped>(self, _: Zero) -> Fact
     where
-        T: Data,
+        Zero::Then<T>: Data,
     {
         Fact::Plain
     }
 
     /// For a constant whose type may be generic.
-    pub fn open_fact(self) -> Fact {
+    pub fn open_fact<Zero>(self, _: Zero) -> Fact {
         self.1()
     }
 
@@ -111,7 +115,7 @@ fn numbers<T, const N: usize, F: Fn() -> Bits<[T; N]>>() -> Fact {
 
 fn borrowed_numbers<'a, T: 'a, F: Fn() -> Bits<&'a [T]>>() -> Fact {
     // SAFETY: a slice is laid out as an array is.
-    of_numbers::<T, _, F>(|ty, slice| unsafe { borrowed(*slice, Kind::Array(ty, slice.len())) })
+    of_numbers::<T, _, F>(|ty, slice| unsafe { borrowed(*slice, array_type(ty, slice)) })
 }
 
 /// A tuple struct or a variant as a function, unless `C` is some other function that makes one.
@@ -125,10 +129,10 @@ pub(crate) mod probes {
     probe!(DataConstant::constant[T: Data, F: Fn() -> Bits<T>] for &&&&Slot<F, T> => Readable = Readable(plain_data::<T, F>));
     probe!(SliceConstant::constant['a, T: Data, F: Fn() -> Bits<&'a [T]>] for &&&Slot<F, &'a [T]> => Readable
         // SAFETY: a slice is laid out as an array is.
-        = Readable(|| with_value::<_, F>(|slice| unsafe { borrowed(*slice, Kind::Array(T::TYPE, slice.len())) })));
-    probe!(ArrayConstant::constant['a, T: Data, const N: usize, F: Fn() -> Bits<&'a [T; N]>] for &&&Slot<F, &'a [T; N]> => Readable
-        // SAFETY: it is such an array.
-        = Readable(|| with_value::<_, F>(|array| unsafe { borrowed(*array, Kind::Array(T::TYPE, N)) })));
+        = Readable(|| with_value::<_, F>(|slice| unsafe { borrowed(*slice, array_type(T::TYPE, slice)) })));
+    probe!(ReferenceConstant::constant['a, T: Data, F: Fn() -> Bits<&'a T>] for &&&Slot<F, &'a T> => Readable
+        // SAFETY: `Data` vouches for the layout.
+        = Readable(|| with_value::<_, F>(|value| unsafe { borrowed(*value, T::TYPE) })));
     probe!(UnitConstant::constant[T: Marked, F: Fn() -> Bits<T>] for &&Slot<F, T> => Readable
         = Readable(|| with_value::<T, F>(|value| Fact::Unit(T::shape(), value.restrict_amp_variant()))));
     probe!(ConstructorConstant<Arguments>::constant[F, Arguments, C: Repeatable<Arguments, Output: Marked>] for &Slot<F, C>

@@ -2,6 +2,7 @@
 
 use amp_syntax::{Fact, Reflector};
 
+use super::Untyped;
 use crate::library::{IndexMirror, IndexMutMirror, Indexes, IndexesMut};
 use crate::twin::{Slot, any, probe, reflector, slot};
 
@@ -67,18 +68,26 @@ pub fn index_mut_reflector<T: IndexMutMirror<I> + ?Sized, I>() -> Reflector {
 
 pub struct Overloaded(Reflector, Option<Reflector>);
 pub struct BuiltIn<L: ?Sized, R>(Slot<L, R>);
+/// Through a `Deref`, or else a mistake.
+pub struct Doubtful<L: ?Sized, R>(Slot<L, R>);
 
 impl Overloaded {
-    pub fn fact(self) -> Fact {
+    pub fn fact<Zero>(self, _: Zero) -> Fact {
         Fact::Index(self.0, self.1)
     }
 }
 
 impl<L: ?Sized, R> BuiltIn<L, R> {
-    pub fn fact(self) -> Fact
+    pub fn fact<Zero>(self, _: Zero) -> Fact {
+        super::base_type(self.0)
+    }
+}
+
+impl<L: ?Sized, R> Doubtful<L, R> {
+    pub fn fact<Zero: Untyped>(self, _: Zero) -> Fact
     where
-        L: Indexable,
-        R: Position,
+        Zero::Then<L>: Indexable,
+        Zero::Then<R>: Position,
     {
         super::base_type(self.0)
     }
@@ -96,5 +105,5 @@ pub(crate) mod probes {
     probe!(BothIndices::indexing[L: Indexes<R> + IndexesMut<R> + ?Sized, R] for &&Slot<L, R> => Overloaded
         = Overloaded(L::shared(), Some(L::unique())));
     probe!(SharedIndex::indexing[L: Indexes<R> + ?Sized, R] for &Slot<L, R> => Overloaded = Overloaded(L::shared(), None));
-    probe!(BuiltInIndex::indexing[L: ?Sized, R] for Slot<L, R> => BuiltIn<L, R> = BuiltIn(slot()));
+    probe!(BuiltInIndex::indexing[L: ?Sized, R] for Slot<L, R> => Doubtful<L, R> = Doubtful(slot()));
 }

@@ -8,6 +8,7 @@ mod callees;
 mod constants;
 mod format;
 mod indexing;
+mod last_resort;
 mod methods;
 mod operators;
 mod ownership;
@@ -15,14 +16,19 @@ mod variants;
 
 use amp_syntax::{Fact, Iteration, TypeKey};
 
-pub use self::{callees::*, constants::*, format::*, indexing::*, methods::*, operators::*, ownership::*, variants::*};
+pub use self::{
+    callees::*, constants::*, format::*, indexing::*, last_resort::*, methods::*, operators::*, ownership::*,
+    variants::*,
+};
 use crate::data::Primitive;
 use crate::library::{Failure, IntoIteratorMirror, IteratorMirror};
 use crate::twin::{Marked, Slot, any, reflector, slot};
 
 pub(crate) mod probes {
     pub use super::{callees::probes::*, constants::probes::*, format::probes::*, indexing::probes::*};
-    pub use super::{methods::probes::*, operators::probes::*, ownership::probes::*, variants::probes::*};
+    pub use super::{
+        last_resort::probes::*, methods::probes::*, operators::probes::*, ownership::probes::*, variants::probes::*,
+    };
 }
 
 pub fn type_of<T: ?Sized>(_: Slot<T>) -> Fact {
@@ -36,6 +42,14 @@ pub fn base_type<T: ?Sized, Other>(_: Slot<T, Other>) -> Fact {
 
 pub fn number<T: Primitive>(_: Slot<T>) -> Fact {
     T::AMP_TYPE.as_number(Fact::Scalar, Fact::Wide)
+}
+
+pub fn left_number<T: Primitive, R: ?Sized>(_: Slot<T, R>) -> Fact {
+    number::<T>(slot())
+}
+
+pub fn right_number<L: ?Sized, T: Primitive>(_: Slot<L, T>) -> Fact {
+    number::<T>(slot())
 }
 
 pub fn length<T, const N: usize>(_: Slot<[T; N]>) -> Fact {

@@ -1,9 +1,10 @@
-//! The mirrors of `Deref`, `Index`, `From` and `Into`.
+//! The mirrors of `Deref`, `Index`, `From`, `Into`, `AsRef` and `AsMut`.
 
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use amp_syntax::Reflector;
 
+use super::by_name::{AsMutMarker, AsRefMarker};
 use super::intrinsics::cast;
 use crate::twin::{Found, any};
 
@@ -52,6 +53,59 @@ pub trait FromMirror<T>: From<T> {
 pub trait IntoMirror<T>: Into<T> {
     fn into(self) -> T;
 }
+
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the `AsRef` of `{Self}` is not restrict(amp)",
+    note = "if the impl is yours, mark it `#[restrict(cpu, amp)]`"
+)]
+pub trait AsRefMirror<T: ?Sized>: AsRef<T> + AsRefMarker {
+    fn as_ref(&self) -> &T;
+}
+
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the `AsMut` of `{Self}` is not restrict(amp)",
+    note = "if the impl is yours, mark it `#[restrict(cpu, amp)]`"
+)]
+pub trait AsMutMirror<T: ?Sized>: AsMut<T> + AsMutMarker {
+    fn as_mut(&mut self) -> &mut T;
+}
+
+macro_rules! borrows {
+    ($name:ident $method:ident($($unique:ident)?) for $($reference:ty),*) => {
+        #[library]
+        impl<T> $name<[T]> for [T] {
+            fn $method(&$($unique)? self) -> &$($unique)? [T] {
+                self
+            }
+        }
+
+        #[library]
+        impl<T, const N: usize> $name<[T]> for [T; N] {
+            fn $method(&$($unique)? self) -> &$($unique)? [T] {
+                self
+            }
+        }
+
+        borrows!($name $method [$($unique)?] $($reference),*);
+    };
+    ($name:ident $method:ident $unique:tt $first:ty, $second:ty) => {
+        borrows!($name $method $unique $first);
+        borrows!($name $method $unique $second);
+    };
+    ($name:ident $method:ident [$($unique:ident)?] $reference:ty) => {
+        #[library]
+        impl<'a, T: $name<U> + ?Sized, U: ?Sized> $name<U> for $reference {
+            fn $method(&$($unique)? self) -> &$($unique)? U {
+                <T as $name<U>>::$method(*self)
+            }
+        }
+    };
+}
+
+borrows!(AsRef as_ref() for &'a T, &'a mut T);
+borrows!(AsMut as_mut(mut) for &'a mut T);
 
 /// Tells the twin that every type has an amp `into` and `try_into`. The mirror of the conversion decides the rest.
 pub trait AnyInto: Sized {

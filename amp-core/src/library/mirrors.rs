@@ -13,38 +13,36 @@
 
 use std::ops;
 
-use amp_syntax::{Fact, Function};
+use amp_syntax::Fact;
 
 use super::PartialOrdMirror;
+use super::by_name::spelt;
 use crate::twin::{Call, Found, Has, HidingChecked, Inherent, No, Reflect, Visible, any, describe, reflector, slot};
 
-/// The default sibling, for an impl that overrides `fact` instead, as those of scalars do.
-pub fn no_sibling<R>() -> Call<R, impl Reflect + 'static> {
-    describe(slot(), || Function::HostOnly("an operator"))
-}
-
-/// Declares the mirror of an operator's trait, whose fact by default is a call of its sibling.
+/// Declares the mirror of an operator's trait, whose fact by default is a call of its sibling. An impl overrides either:
+/// those of scalars leave the operator to the compiler, and so their sibling is the operator.
 macro_rules! mirror {
-    ($name:ident: $mirror:ident$(<$rhs:ident $(: ?$sized:ident)?>)?, [$($supertraits:tt)*], $message:literal,
-     fn $sibling:ident(self: $receiver:ty $(, $operand:ty)?) -> $result:ty) => {
+    ($name:ident: $mirror:ident$(<$rhs:ident>)?, $message:literal, fn $sibling:ident(self: $receiver:ty) -> $result:ty) => {
         #[diagnostic::on_unimplemented(
             message = $message,
             label = "not restrict(amp)",
-            note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
+            note = "mark the impl `#[restrict(cpu, amp)]`; for a generic number, use the bound `amp::Number`"
         )]
-        pub trait $mirror$(<$rhs $(: ?$sized)? = Self>)?: $($supertraits)* {
-            fn $sibling<'amp>(self: $receiver $(, _: $operand)?) -> Call<$result, impl Reflect + 'amp>
+        pub trait $mirror$(<$rhs = Self>)?: Sized + ops::$name$(<$rhs>)? + spelt::$name::Marker {
+            /// Whether an unmarked inherent function has the name of the operator's method.
+            const IS_HIDDEN: bool = false;
+
+            fn $sibling<'amp>(self: $receiver $(, _: $rhs)?) -> Call<$result, impl Reflect + 'amp>
             where 'amp: 'amp, $($rhs: 'amp,)? Self: 'amp {
-                no_sibling()
+                describe(slot(), || reflector(|| spelt::$name::Spelt::restrict_amp_apply(any::<$receiver>() $(, any::<$rhs>())?))())
             }
 
             fn fact() -> Fact {
-                Fact::Callee(reflector(|| Self::$sibling(any() $(, any::<$operand>())?)))
+                Fact::Callee(reflector(|| Self::$sibling(any() $(, any::<$rhs>())?)))
             }
         }
 
-        #[allow(unused_parens)]
-        impl<L: $mirror$(<$rhs> $(+ ?$sized)?)?, Rhs $($(: ?$sized)?)?> Applies<L, Rhs> for operator::$name {
+        impl<L: $mirror$(<$rhs>)?, Rhs> Applies<L, Rhs> for operator::$name {
             fn fact() -> Fact {
                 <L as $mirror$(<$rhs>)?>::fact()
             }
@@ -55,8 +53,8 @@ macro_rules! mirror {
 macro_rules! arithmetic_mirrors {
     ($($name:ident $mirror:ident $sibling:ident $message:literal, $assign:ident $assign_mirror:ident $assign_sibling:ident $assign_message:literal;)*) => {
         $(
-            mirror!($name: $mirror<Rhs>, [Sized + ops::$name<Rhs>], $message, fn $sibling(self: Self, Rhs) -> Self::Output);
-            mirror!($assign: $assign_mirror<Rhs>, [Sized + ops::$assign<Rhs>], $assign_message, fn $assign_sibling(self: &mut Self, Rhs) -> ());
+            mirror!($name: $mirror<Rhs>, $message, fn $sibling(self: Self) -> Self::Output);
+            mirror!($assign: $assign_mirror<Rhs>, $assign_message, fn $assign_sibling(self: &mut Self) -> ());
         )*
 
         /// A value for each operator's trait.
@@ -64,7 +62,8 @@ macro_rules! arithmetic_mirrors {
             $(pub struct $name; pub struct $assign;)*
             pub struct Neg;
             pub struct Not;
-            pub struct PartialEq;
+            pub struct Eq;
+            pub struct Ne;
             pub struct Lt;
             pub struct Le;
             pub struct Gt;
@@ -96,10 +95,61 @@ arithmetic_mirrors! {
     ShrAssign ShrAssignMirror restrict_amp_shr_assign "AMP0002: `{Self} >>= {Rhs}` is not restrict(amp)";
 }
 
-mirror!(Neg: NegMirror, [Sized + ops::Neg], "AMP0002: `-` on a `{Self}` is not restrict(amp)", fn restrict_amp_neg(self: Self) -> Self::Output);
-mirror!(Not: NotMirror, [Sized + ops::Not], "AMP0002: `!` on a `{Self}` is not restrict(amp)", fn restrict_amp_not(self: Self) -> Self::Output);
-mirror!(PartialEq: PartialEqMirror<Rhs: ?Sized>, [PartialEq<Rhs>], "AMP0002: `{Self} == {Rhs}` is not restrict(amp)",
-    fn restrict_amp_eq(self: &Self, &Rhs) -> bool);
+mirror!(Neg: NegMirror, "AMP0002: `-` on a `{Self}` is not restrict(amp)", fn restrict_amp_neg(self: Self) -> Self::Output);
+mirror!(Not: NotMirror, "AMP0002: `!` on a `{Self}` is not restrict(amp)", fn restrict_amp_not(self: Self) -> Self::Output);
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: `{Self} == {Rhs}` is not restrict(amp)",
+    label = "not restrict(amp)",
+    note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
+)]
+pub trait PartialEqMirror<Rhs: ?Sized = Self>: PartialEq<Rhs> + spelt::PartialEq::Marker {
+    const IS_HIDDEN: bool = false;
+    /// Whether `!=` calls `ne`. If not, the compiler negates `eq`.
+    const HAS_NE: bool = false;
+
+    fn restrict_amp_eq<'amp>(&self, _: &Rhs) -> Call<bool, impl Reflect + 'amp>
+    where
+        'amp: 'amp,
+        Rhs: 'amp,
+        Self: 'amp,
+    {
+        describe(slot(), || reflector(|| spelt::PartialEq::Spelt::restrict_amp_equal(any::<&Self>(), any::<&Rhs>()))())
+    }
+
+    fn restrict_amp_ne<'amp>(&self, _: &Rhs) -> Call<bool, impl Reflect + 'amp>
+    where
+        'amp: 'amp,
+        Rhs: 'amp,
+        Self: 'amp,
+    {
+        describe(slot(), || {
+            reflector(|| spelt::PartialEq::Spelt::restrict_amp_unequal(any::<&Self>(), any::<&Rhs>()))()
+        })
+    }
+
+    fn fact() -> Fact {
+        Fact::Callee(reflector(|| Self::restrict_amp_eq(any(), any::<&Rhs>())))
+    }
+
+    /// The fact for `!=`, whose result the compiler negates.
+    fn negated_fact() -> Fact {
+        let not_ne = || spelt::PartialEq::Spelt::restrict_amp_not_ne(any::<&Self>(), any::<&Rhs>());
+        if Self::HAS_NE { Fact::Callee(reflector(not_ne)) } else { Self::fact() }
+    }
+}
+
+impl<L: PartialEqMirror<R> + ?Sized, R: ?Sized> Applies<L, R> for operator::Eq {
+    fn fact() -> Fact {
+        L::fact()
+    }
+}
+
+impl<L: PartialEqMirror<R> + ?Sized, R: ?Sized> Applies<L, R> for operator::Ne {
+    fn fact() -> Fact {
+        L::negated_fact()
+    }
+}
 
 macro_rules! orderings {
     ($($operator:ident $sibling:ident)*) => {$(

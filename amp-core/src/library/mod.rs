@@ -15,6 +15,7 @@
 #![allow(missing_docs, reason = "each item stands for std's of the same name")]
 
 mod access;
+mod by_name;
 mod character;
 mod control_flow;
 mod ecosystem;
@@ -39,8 +40,10 @@ mod wide;
 mod wrappers;
 
 pub use access::{
-    DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, Indexes, IndexesMut, IntoMirror,
+    AsMutMirror, AsRefMirror, DerefMirror, DerefMutMirror, FromMirror, IndexMirror, IndexMutMirror, Indexes,
+    IndexesMut, IntoMirror,
 };
+pub use by_name::{InPrelude, InScope, OutOfScope, Step};
 pub use character::{AsciiMethods, CharMethods};
 #[cfg(feature = "glam")]
 pub use ecosystem::glam::functions as glam_functions;
@@ -66,6 +69,7 @@ pub(crate) use wide::primitive_type;
 /// imports them.
 pub mod siblings {
     pub use super::access::AnyInto as _;
+    pub use super::by_name::siblings::*;
     pub use super::control_flow::ControlFlowMethods as _;
     #[cfg(any(feature = "glam", feature = "half", feature = "num-complex"))]
     pub use super::ecosystem::siblings::*;

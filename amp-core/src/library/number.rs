@@ -23,13 +23,22 @@ macro_rules! number {
         /// assert_eq!(values.to_vec()?, [3, 6]);
         /// # Ok::<(), amp::Error>(())
         /// ```
+        #[diagnostic::on_unimplemented(
+            message = "AMP0004: `{Self}` is not a `Number`",
+            label = "not an integer or a float of up to 64 bits",
+            note = "for a generic type, add the bound `amp::Number`",
+            note = "to total other values, `map` them to numbers, or use `reduce(identity, amp!(|a, b| ..))`"
+        )]
         pub trait Number: $($bounds)* + DeviceScalar {}
 
+        #[diagnostic::do_not_recommend]
         impl<T: $($bounds)* + DeviceScalar> Number for T {}
 
         /// A [`Number`], a `u128` or an `i128`.
+        #[diagnostic::on_unimplemented(message = "AMP0004: `{Self}` is not a `Number`", label = "not an integer or a float")]
         pub trait AnyNumber: $($bounds)* {}
 
+        #[diagnostic::do_not_recommend]
         impl<T: $($bounds)*> AnyNumber for T {}
     };
 }
@@ -47,6 +56,13 @@ number! {
 ///
 /// These are numbers, `bool` and `char`; tuples, fixed arrays and `Option`s of them; and marked types whose `PartialOrd`
 /// is derived or marked.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't compare a `{Self}` with `<`",
+    label = "not `Ordered`",
+    note = "for a type of yours, put `#[restrict(amp)]` above `#[derive(Clone, Copy, PartialEq, PartialOrd)]`",
+    note = "for a generic type, add the bound `amp::Ordered`"
+)]
 pub trait Ordered: Element + mirror::PartialOrdMirror {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Element + mirror::PartialOrdMirror> Ordered for T {}

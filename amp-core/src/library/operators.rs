@@ -105,6 +105,10 @@ macro_rules! compared_as {
             fn fact() -> Fact {
                 <$to as PartialEqMirror<$with>>::fact()
             }
+
+            fn negated_fact() -> Fact {
+                <$to as PartialEqMirror<$with>>::negated_fact()
+            }
         }
     )*};
 }
@@ -181,6 +185,10 @@ macro_rules! tuples {
         impl<$($part: PartialEq),*> PartialEq for ($($part,)*) {
             fn eq(&self, other: &Self) -> bool {
                 $(self.$position == other.$position)&&*
+            }
+
+            fn ne(&self, other: &Self) -> bool {
+                $(self.$position != other.$position)||*
             }
         }
 

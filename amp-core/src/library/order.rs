@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::PartialEqMirror;
+use super::by_name::OrderMarker;
 use super::intrinsics::{greatest, is_equal, is_less, least};
 
 #[library(foreign)]
@@ -19,7 +20,7 @@ enum Ordering {
     label = "not restrict(amp)",
     note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
 )]
-pub trait PartialOrdMirror<Rhs = Self>: Sized + PartialOrd<Rhs> + PartialEqMirror<Rhs> {
+pub trait PartialOrdMirror<Rhs = Self>: Sized + PartialOrd<Rhs> + PartialEqMirror<Rhs> + OrderMarker {
     /// Whether the compiler has the operators by itself.
     const IS_SCALAR: bool = false;
 

@@ -37,27 +37,18 @@ struct Handle<B, const N: usize> {
     storage: B,
 }
 
+/// What tile memory can hold: a device type with no arrays, views or `Drop` in it.
+#[diagnostic::on_unimplemented(
+    message = "AMP0004: tile memory can't hold a `{Self}`",
+    label = "not plain data",
+    note = "it holds device types with no array, view or handle in them; keep a view in a variable, and copy its elements"
+)]
+pub trait TileData: Data + Send {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Data + Send> TileData for T {}
+
 everywhere! {
-    impl<S: Tile> TiledIndex<S> {
-        /// A `T` that the threads of this tile share. It starts zeroed, as [`Array::zeros`](crate::Array::zeros) does.
-        ///
-        /// `T` is a device type with no arrays and no `Drop`, and may hold [`Atomic`](crate::Atomic)s. Each call
-        /// gives other memory, as does each trip of a loop.
-        #[inline]
-        #[track_caller]
-        pub fn tile_static<T: Data + Send>(self) -> TileStatic<T> {
-            TileStatic { only: self.tile_view([1]) }
-        }
-
-        /// As [`tile_view`](Self::tile_view), but the elements start with unspecified values, so that a device need not
-        /// zero them. It still does unless `T` is made only of numbers of 32 or 64 bits.
-        #[inline]
-        #[track_caller]
-        pub fn tile_scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
-            if const { takes_any_words(T::TYPE) } { self.scratch(extent) } else { self.tile_view(extent) }
-        }
-    }
-
     impl<T> Deref for TileStatic<T> {
         type Target = T;
 
@@ -83,6 +74,24 @@ everywhere! {
 }
 
 impl<S: Tile> TiledIndex<S> {
+    /// A `T` that the threads of this tile share. It starts zeroed, as [`Array::zeros`](crate::Array::zeros) does.
+    ///
+    /// `T` is a device type with no arrays and no `Drop`, and may hold [`Atomic`](crate::Atomic)s. Each call
+    /// gives other memory, as does each trip of a loop.
+    #[inline]
+    #[track_caller]
+    pub fn tile_static<T: TileData>(self) -> TileStatic<T> {
+        TileStatic { only: self.tile_view([1]) }
+    }
+
+    /// As [`tile_view`](Self::tile_view), but the elements start with unspecified values, so that a device need not
+    /// zero them. It still does unless `T` is made only of numbers of 32 or 64 bits.
+    #[inline]
+    #[track_caller]
+    pub fn tile_scratch<T: TileData, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+        self.tile_view(extent)
+    }
+
     /// As [`tile_static`](Self::tile_static), for a size that no array type can have in stable Rust, such as a const
     /// generic plus a halo. The extent is made of constants.
     ///
@@ -107,18 +116,12 @@ impl<S: Tile> TiledIndex<S> {
     /// ```
     #[inline]
     #[track_caller]
-    pub fn tile_view<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+    pub fn tile_view<T: TileData, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
         let block = amp_runtime::tile_memory(T::TYPE, Extent(extent).size());
         TileView { extent, storage: block.start().cast(), _block: block }
     }
 
-    /// Memory that is written before it is read, so that a device need not zero it.
-    #[inline]
-    fn scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
-        self.tile_view(extent)
-    }
-
-    /// The same, for a collective. It is not checked for races.
+    /// Memory for a collective, which is written before it is read. It is not checked for races.
     #[inline]
     pub(super) fn workspace<T: Data + Send>(self, len: usize) -> TileView<T> {
         self.tile_view([len])
@@ -127,12 +130,21 @@ impl<S: Tile> TiledIndex<S> {
 
 #[library]
 impl<S: Tile> TiledIndex<S> {
-    pub fn tile_view<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
-        same(Handle { extent, storage: tile_memory::<T>(size(extent)) })
+    // These leave `Send` to the host's, so that it gives one error.
+    pub fn tile_static<T: Data>(self) -> TileStatic<T> {
+        TileStatic { only: self.tile_view([1]) }
     }
 
-    fn scratch<T: Data + Send, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
-        same(Handle { extent, storage: scratch_memory::<T>(size(extent)) })
+    pub fn tile_scratch<T: Data, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+        if const { takes_any_words(T::TYPE) } {
+            same(Handle { extent, storage: scratch_memory::<T>(size(extent)) })
+        } else {
+            self.tile_view(extent)
+        }
+    }
+
+    pub fn tile_view<T: Data, const N: usize>(self, extent: [usize; N]) -> TileView<T, N> {
+        same(Handle { extent, storage: tile_memory::<T>(size(extent)) })
     }
 
     pub(super) fn workspace<T: Data + Send>(self, len: usize) -> TileView<T> {

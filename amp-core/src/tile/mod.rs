@@ -1,6 +1,7 @@
 //! Domains that are cut into tiles, whose threads share memory and wait for each other.
 
 mod collective;
+mod contents;
 mod index;
 mod memory;
 mod subgroup;
@@ -10,10 +11,13 @@ use std::fmt::Debug;
 use amp_runtime::Span;
 
 pub use self::collective::{NARROW, WIDE};
-pub(crate) use self::index::probes;
 pub use self::index::{Tiled, TiledIndex};
 pub use self::memory::{TileStatic, TileView};
 pub use self::subgroup::Subgroup;
+
+pub(crate) mod probes {
+    pub use super::{contents::probes::*, index::probes::*};
+}
 use crate::data::Element;
 use crate::domain::{Domain, Sealed};
 use crate::extent::{Extent, Within};

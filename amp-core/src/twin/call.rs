@@ -57,7 +57,19 @@ impl<T: ?Sized> Coercible for &mut T {}
 pub fn twin<R>(_: Slot<R>, _: impl FnOnce() -> R) {}
 
 /// The value that a sibling ends with. `D` is the closure that gives the function's tree and facts.
-pub fn describe<R, D, V, S>(_: Slot<R>, _: D) -> Call<R, D, V, S> {
+pub fn describe<R, D: FnOnce() -> Function, V, S>(_: Slot<R>, _: D) -> Call<R, D, V, S> {
+    any()
+}
+
+/// Makes a describer an `FnOnce`, as [`describe`] does. If it borrowed itself, rustc would check each of its lifetimes
+/// against each of its slots.
+#[inline(always)]
+pub fn describer<D: FnOnce() -> Function>(closure: D) -> D {
+    closure
+}
+
+/// What a sibling ends with if it has only called another, in dead code, where lifetimes don't constrain it.
+pub fn described<R, D, V, S>(_: Slot<D, (V, S)>) -> Call<R, D, V, S> {
     any()
 }
 
@@ -83,7 +95,7 @@ pub trait Reflect {
     }
 }
 
-impl<F: Fn() -> Function + Copy> Reflect for F {
+impl<F: FnOnce() -> Function + Copy> Reflect for F {
     fn reflect() -> Function {
         closure_of::<F>()()
     }
@@ -118,6 +130,10 @@ impl<Taken, Form> Found<Taken, Form> {
     }
 
     pub fn pass<R: ?Sized>(self, receiver: &R) -> &R {
+        receiver
+    }
+
+    pub fn pass_by_name<R: ?Sized, S>(self, receiver: &R, _: S) -> &R {
         receiver
     }
 }

@@ -5,7 +5,7 @@
 //! `unhidden(Square::area)` where the trait is not in scope. That path is either a decoy of the type [`Absent`], which
 //! passes, or an inherent function, which fails.
 
-use super::{Callable, If, Select, Slot, any, probe, slot};
+use super::{Callable, If, Select, Slot, any, copy_impls, probe, slot};
 
 /// Whether an inherent function of some name is marked.
 pub struct Mark<const SET: bool>;
@@ -19,8 +19,12 @@ impl<const SET: bool> Mark<SET> {
 /// `T`, or if the flag is set a type with no inherent functions.
 pub type Unless<const FLAG: bool, T> = If<FLAG, Absent, T>;
 
-/// What a path gives when the type has no inherent function of that name.
-pub struct Absent;
+/// What a path gives when the type has no inherent function of that name. Unlike a function, it has a size.
+pub struct Absent(pub u8);
+
+pub const fn is_function<F: Copy>(_: F) -> bool {
+    size_of::<F>() == 0
+}
 
 #[diagnostic::on_unimplemented(
     message = "AMP0010: an unmarked inherent function hides this marked trait's method",
@@ -68,6 +72,8 @@ impl<Number> MarkedFor<Number> for Mark<true> {}
 pub const fn marked_for<Number>(mark: impl MarkedFor<Number>) {
     std::mem::forget(mark);
 }
+
+copy_impls!([] Absent;);
 
 pub fn unhidden(_: impl NotHiding) {}
 

@@ -53,8 +53,16 @@ pub(crate) use marked;
 
 /// A type at which the twin's method lookup ends: it has no `Deref`, or one that is amp. A method that is not found by
 /// then is host code.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
+    label = "host code",
+    note = "if it is yours, mark its type, its impl and its trait `#[restrict(cpu, amp)]`",
+    note = "generic amp code can't call through the bound of an unmarked trait: name the type",
+    note = "in a marked module, put `#[restrict(cpu)]` on a function that only the host calls"
+)]
 pub trait Leaf {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Marked> Leaf for T {}
 impl<T> Leaf for [T] {}
 

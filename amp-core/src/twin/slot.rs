@@ -30,6 +30,16 @@ pub const fn slot<A: ?Sized, B: ?Sized>() -> Slot<A, B> {
     Slot(PhantomData, PhantomData)
 }
 
+/// A body's slots, however many it has.
+///
+/// # Safety
+/// `T` is a slot, or a tuple of such types.
+#[inline(always)]
+pub unsafe fn slots<T>() -> T {
+    // SAFETY: slots have no size.
+    unsafe { std::mem::zeroed() }
+}
+
 #[inline(always)]
 pub fn slot_of<T: ?Sized>(_: &T) -> Slot<T> {
     slot()
@@ -112,9 +122,6 @@ pub fn right_at<L: ?Sized, R: ?Sized>(_: Slot<L, R>, place: &R) -> &R {
 pub fn only<L>(_: Slot<L, bool>, value: L) -> L {
     value
 }
-
-/// Gives a type to a slot that nothing is tied to.
-pub fn unused(_: Slot<()>) {}
 
 /// Compiles only if the two are one function.
 pub fn std_function<F>(function: F, _: F) -> F {

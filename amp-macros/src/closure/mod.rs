@@ -250,7 +250,7 @@ impl Kernel<'_> {
                 let #twin = #head #block;
                 [#results, __amp::both(#result, __amp::result_of(#arguments, &#twin))];
             }
-            #describer
+            __amp::describer(#describer)
         })
     }
 }

@@ -1,7 +1,8 @@
 //! The mirrors of a device type's derives: each is written out as amp code.
 
 use amp_check::catalogue::Errors;
-use amp_check::syntax::last_name;
+use amp_check::spelling::is_primitive;
+use amp_check::syntax::{last_name, member_name, type_name};
 use amp_check::{Author, Restriction};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -55,9 +56,34 @@ impl DeviceType<'_> {
                 base.map(|base| format_ident!("{base}")).map(|base| quote!(for<'amp_field> Self: ::core::cmp::#base));
             let header = self.header(path.clone(), fields.chain(parameters).chain(base));
             let item: ItemImpl = parse_quote!(#header { #method });
-            Some(mirror::implement(&item, Restriction::Amp, author, errors))
+            let mirror = mirror::implement(&item, Restriction::Amp, author, errors);
+            let blame = (name == "Clone" && needs_fields && author == Author::Derive).then(|| self.blame_fields());
+            Some(quote!(#mirror #blame))
         });
         each.collect()
+    }
+
+    /// Impls by which the error for a derived `Clone` that amp code lacks names the field.
+    fn blame_fields(&self) -> Option<TokenStream> {
+        let name = self.name;
+        let fields = self.variants.iter().flat_map(|variant| &variant.fields);
+        let doubtful = fields.filter(|(_, ty)| !type_name(ty).is_some_and(is_primitive));
+        let each = doubtful.enumerate().map(|(k, (field, ty))| {
+            let (field, bound) = (member_name(field), format_ident!("AmpCloneOfField{k}"));
+            let message =
+                format!("AMP0014: amp code can't clone a `{name}`: the `Clone` of its field `{field}` is not restrict(amp)");
+            let declaration = quote! {
+                #[diagnostic::on_unimplemented(message = #message, note = "mark the `Clone` impl of `{Self}` `#[restrict(cpu, amp)]`")]
+                pub trait #bound {}
+                #[diagnostic::do_not_recommend]
+                impl<T: __amp::CloneMirror> #bound for T {}
+            };
+            (declaration, quote!(for<'amp_field> #ty: #bound))
+        });
+        let (declarations, bounds): (TokenStream, Vec<_>) = each.unzip();
+        let derives = (!bounds.is_empty()).then(|| self.header(quote!(__amp::DerivesClone), None))?;
+        let fields = self.header(quote!(__amp::ClonesFields), bounds);
+        Some(quote!(#declarations #derives {} #fields {}))
     }
 
     fn method(&self, derive: &str) -> Option<TokenStream> {

@@ -22,7 +22,7 @@ pub struct Variant<'a> {
 
 pub struct DeviceType<'a> {
     item: &'a Item,
-    name: &'a Ident,
+    pub name: &'a Ident,
     pub written_generics: &'a Generics,
     generics: Generics,
     pub variants: Vec<Variant<'a>>,

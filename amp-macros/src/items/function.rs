@@ -102,9 +102,11 @@ fn companion(item: &ItemFn, function: &Function, restriction: Restriction, nativ
     let ItemFn { vis, sig: Signature { ident: name, .. }, .. } = item;
     let named = named(item, function, restriction);
     quote! {
-        #HIDDEN #[derive(Clone, Copy)] #vis enum #name { RestrictAmp }
+        #HIDDEN #vis enum #name { RestrictAmp }
         impl #name { #native }
         #HIDDEN const _: () = {
+            impl ::core::clone::Clone for #name { fn clone(&self) -> Self { *self } }
+            impl ::core::marker::Copy for #name {}
             #[diagnostic::do_not_recommend]
             impl #SUPPORT::AmpFunction for #name {}
             #named
@@ -127,13 +129,13 @@ fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenS
     let sibling = as_method(with_one_lifetime(signature::sibling(&tied, &outer, None, None)), "restrict_amp");
     let own = tokens::private("own", 0);
     let own_call = allowed_in(sig, quote!(#own(#(__amp::any::<#inputs>()),*)));
+    // A call settles the generic arguments, which a stub always has.
+    let is_open = restriction == Restriction::Amp || signature::is_generic(sig);
+    let settled = is_open.then(|| quote!(if false { __amp::never(); let _ #(: #output)* = #own_call; }));
     let description = function.description(quote! {
         let #own = #name::<#(#generics),*>;
-        if false {
-            __amp::never();
-            let _ #(: #output)* = #own_call;
-        }
-        if let ::core::option::Option::Some(other) = __amp::hiding::<#mention>(__amp::id_of_value(&#own)) { return other; }
+        #settled
+        if __amp::hides::<#mention, _>(#own) { return __amp::host_only::<#mention>(); }
     });
     let native = allowed_in(sig, quote!(#name::RestrictAmp.native::<#(#generics),*>(#(#arguments),*)));
     let by_name = (!signature::returns_opaque(sig) && !signature::is_unsafe(sig)).then(|| {
@@ -145,11 +147,20 @@ fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenS
         by_name.ident = format_ident!("by_name");
         pointer.ident = format_ident!("pointer");
         let conjured = arguments.iter().map(|_| quote!(#SUPPORT::any()));
-        let call = quote!(#SUPPORT::any::<Self>().restrict_amp::<#(#generics),*>(#(#conjured),*));
+        let call = quote!(&self.restrict_amp::<#(#generics),*>(#(#conjured),*));
+        let slot = tokens::private("slot", 0);
+        let function = match restriction {
+            Restriction::Dual => quote!(#name::<#(#generics),*>),
+            _ => quote!(|#(#arguments),*| #native),
+        };
         quote! {
             #[inline(always)]
-            #vis #pointer { |#(#arguments),*| #native }
-            #vis #by_name { #SUPPORT::describe(#SUPPORT::slot(), || #SUPPORT::reflector(|| #call)()) }
+            #vis #pointer { #function }
+            #vis #by_name {
+                let #slot = #SUPPORT::slot();
+                if false { #SUPPORT::never(); #SUPPORT::call(#slot, #call); }
+                #SUPPORT::described(#slot)
+            }
         }
     });
     let guard = as_method(as_safe_as(sig, tied), "guard");

@@ -113,16 +113,41 @@ fn visibility(answer: TokenStream) -> TokenStream {
     quote!(for<'amp_any> #SUPPORT::Inherent<'amp_any>: #SUPPORT::Visible<Marked = #SUPPORT::#answer>)
 }
 
-/// In a module where no trait is in scope but a decoy, a path finds an inherent method or else the decoy.
+/// A constant expression for whether an unmarked inherent function has one of these names, if the type can be named.
+pub fn is_hidden(item: &ItemImpl, methods: &[&str]) -> Option<TokenStream> {
+    let Subject::Concrete(ty) = Subject::of(&item.self_ty, &item.generics) else { return None };
+    let methods: Vec<_> = methods.iter().map(|name| format_ident!("{name}")).collect();
+    let probe = |paths: Vec<TokenStream>| quote!(pub(super) const ANY: bool = #(__amp::is_function(#paths))||*;);
+    let is_scalar = type_name(&ty).is_some_and(|name| SCALARS.contains(&&*name.to_string()));
+    let module = (!is_scalar).then(|| inherent_functions(&ty, &methods, 0, probe))?;
+    Some(quote!({ #module probe0::Key::ANY }))
+}
+
 fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {
-    let module = format_ident!("probe{number}");
     let ty_name = type_name(ty).map(Ident::to_string).unwrap_or_default();
-    let methods: Vec<_> =
-        methods.iter().filter(|name| std_methods::trait_with(&ty_name, &name.to_string()).is_none()).collect();
-    let marks: Vec<_> = methods.iter().map(|name| inherent_mark_name(name)).collect();
-    let probes = methods.iter().zip(&marks).map(|(name, mark)| {
-        quote_spanned!(name.span()=> __amp::unhidden(<__amp::Unless<{ <Subject>::#mark.is_set() }, Subject>>::#name);)
-    });
+    let is_free = |name: &&Ident| std_methods::trait_with(&ty_name, &name.to_string()).is_none();
+    let methods: Vec<_> = methods.iter().filter(is_free).cloned().collect();
+    inherent_functions(ty, &methods, number, |paths| {
+        let probes =
+            methods.iter().zip(paths).map(|(name, path)| quote_spanned!(name.span()=> __amp::unhidden(#path);));
+        quote!(fn check() { #(#probes)* })
+    })
+}
+
+/// In a module where no trait is in scope but a decoy, a path finds an inherent function or else the decoy. `members`
+/// makes those of `Key` from a path for each method, which is the decoy's if the function is marked.
+fn inherent_functions(
+    ty: &Type,
+    methods: &[Ident],
+    number: usize,
+    members: impl FnOnce(Vec<TokenStream>) -> TokenStream,
+) -> TokenStream {
+    let module = format_ident!("probe{number}");
+    let marks: Vec<_> = methods.iter().map(inherent_mark_name).collect();
+    let paths = methods.iter().zip(&marks).map(
+        |(name, mark)| quote_spanned!(name.span()=> <__amp::Unless<{ <Subject>::#mark.is_set() }, Subject>>::#name),
+    );
+    let members = members(paths.collect());
     quote! {
         mod #module {
             #![no_implicit_prelude]
@@ -130,10 +155,10 @@ fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {
             pub(super) struct Key;
             pub(super) trait Names { type Subject: ?::core::marker::Sized; }
             type Subject = <Key as Names>::Subject;
-            trait Decoy { #(const #methods: __amp::Absent = __amp::Absent; const #marks: __amp::Mark<false> = __amp::Mark;)* }
+            trait Decoy { #(const #methods: __amp::Absent = __amp::Absent(0); const #marks: __amp::Mark<false> = __amp::Mark;)* }
             impl<T: ?::core::marker::Sized> Decoy for T {}
             // Anywhere but in an impl of its own, the trait being implemented would be in scope.
-            impl Key { fn check() { #(#probes)* } }
+            impl Key { #members }
         }
         impl #module::Names for #module::Key { type Subject = #ty; }
     }

@@ -41,7 +41,7 @@ fn mirror_trait(mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
         [vec![quote!(Self)], tokens::type_parameters(&item.generics), mirror::item_type(&item.ident.to_string())]
             .concat();
     // A marker has no arguments from which to infer the trait's.
-    let has_markers = item.generics.type_params().all(|parameter| parameter.default.is_some());
+    let has_markers = item.generics.type_params().next().is_none();
     for member in &mut item.items {
         let TraitItem::Fn(method) = member else { continue };
         let description = method.default.as_ref().map_or(quote!(;), |body| {

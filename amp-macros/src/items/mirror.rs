@@ -18,7 +18,7 @@ use syn::{Ident, ImplItem, ItemImpl};
 use super::mirror_bounds::{AddMirrors, mirror_of, type_arguments};
 use super::sibling::Function;
 use super::{conditions, default_numbers, hiding, overload, signature};
-use crate::std_traits::{mirrored, split};
+use crate::std_traits::{mirrored, operator_method, split};
 use crate::tokens::{HIDDEN, SUPPORT};
 
 /// The impl of the mirror for an impl of a trait of std. The library may also name a mirror itself.
@@ -57,9 +57,19 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
             split(known.callable).map(|all| Vec::from_iter(all.iter().map(|it| format_ident!("{it}"))));
         hiding::checks(item, path, &plain, &generic)
     });
-    let own = impl_like(item, &mirror, quote!(#siblings #(type Side = #side;)* #checks));
+    let has_ne = (name == "PartialEq" && super::methods(item).any(|method| method.sig.ident == "ne")).then(|| {
+        quote!(
+            const HAS_NE: bool = true;
+        )
+    });
+    let is_hidden = operator_method(name).filter(|_| author != Author::Library).and_then(|method| {
+        let methods: &[_] = if name == "PartialEq" { &["eq", "ne"] } else { &[&*method] };
+        hiding::is_hidden(item, methods).map(|is_hidden| quote!(const IS_HIDDEN: bool = #is_hidden;))
+    });
+    let members = quote!(#siblings #(type Side = #side;)* #has_ne #is_hidden #checks);
+    let own = impl_like(item, &mirror, members);
     let extra = extra_impl(item, name, outer.get(1).unwrap_or(&outer[0]), is_amp_only);
-    let defaults = author == Author::User && !is_operator(name) && !matches!(name, "PartialOrd" | "Drop");
+    let defaults = author == Author::User && !is_operator(name) && !matches!(name, "PartialOrd" | "Drop" | "Into");
     let defaults = defaults.then(|| default_numbers::checks(item, path, &mirror));
     quote!(#own #extra #defaults)
 }
@@ -76,7 +86,7 @@ fn has_sibling(trait_name: &str, method: &Ident, errors: &mut Errors) -> bool {
 }
 
 fn is_operator(name: &str) -> bool {
-    mirrored(name).is_none() || matches!(name, "Neg" | "Not" | "PartialEq")
+    operator_method(name).is_some()
 }
 
 /// What the probes for indexing and for operators need besides the mirror. `right` is the type of the other operand.
@@ -95,9 +105,12 @@ fn extra_impl(item: &ItemImpl, name: &str, right: &TokenStream, is_amp_only: boo
             .into_iter()
             .collect(),
         _ if is_amp_only && is_operator(name) => {
-            let operator = format_ident!("{name}");
+            let operators = if name == "PartialEq" { &["Eq", "Ne"][..] } else { &[name] };
             let right = if matches!(name, "Neg" | "Not") { &quote!(bool) } else { right };
-            impl_like(item, quote!(#SUPPORT::AmpOnlyOperator<#SUPPORT::operator::#operator, #right>), quote!())
+            let each = operators.iter().map(|name| format_ident!("{name}")).map(|operator| {
+                impl_like(item, quote!(#SUPPORT::AmpOnlyOperator<#SUPPORT::operator::#operator, #right>), quote!())
+            });
+            each.collect()
         }
         _ => return None,
     })

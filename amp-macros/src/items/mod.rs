@@ -11,6 +11,7 @@ mod mirror;
 mod mirror_bounds;
 pub mod overload;
 mod parameter_types;
+mod proxy;
 mod rewrite;
 mod sibling;
 pub mod signature;

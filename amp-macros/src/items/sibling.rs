@@ -20,11 +20,13 @@ use amp_check::{Author, Checked, Restriction};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Block, FnArg, ReceiverKind, Signature, parse_quote};
+use syn::{Attribute, Block, FnArg, Signature, parse_quote};
 
 use super::overload::Host;
 use super::parameter_types;
-use super::signature::{bindings, parameters, returns_opaque, with_plain_parameters};
+use super::signature::{
+    bindings, may_borrow, parameters, receiver_type, result_type, returns_opaque, with_plain_parameters,
+};
 use crate::lower::{Description, Header, Lowering};
 use crate::native::{self, Version};
 use crate::nested::HostClosures;
@@ -142,9 +144,19 @@ impl<'a> Function<'a> {
         let Description { slots, twin, describer } = self.describe(opening);
         let receiver = self.signature.receiver().filter(|_| self.checked.is_some());
         let receiver = receiver.map(|syn::Receiver { self_token, .. }| quote!(let mut #parameter = #self_token;));
+        let twin = quote!({ __amp::never(); #receiver #twin });
+        if !may_borrow(self.signature) {
+            let output = result_type(self.signature);
+            return quote!({
+                use #SUPPORT::{self as __amp, probes::*};
+                #slots
+                let _ = move || -> #output #twin;
+                __amp::describe(__amp::slot(), #describer)
+            });
+        }
         with_result(quote! {
             #slots
-            __amp::twin(#result, move || { __amp::never(); #receiver #twin });
+            __amp::twin(#result, move || #twin);
             __amp::describe(#result, #describer)
         })
     }
@@ -179,7 +191,7 @@ impl<'a> Function<'a> {
                     __amp::never();
                     __amp::twin(#returned, move || { __amp::never(); #(let mut #names = __amp::conjure(#types);)* #twin });
                 }
-                (#describer)()
+                __amp::describer(#describer)()
             })
         })
     }
@@ -212,12 +224,7 @@ impl<'a> Function<'a> {
         let parameters = parameters.collect();
         let output = if self.author == Author::User { output } else { &syn::ReturnType::Default };
         let code = lowering.body(parameters, output, |lowering| lowering.block(body));
-        let receiver = match self.signature.receiver().map(|receiver| &receiver.kind) {
-            None => quote!(()),
-            Some(ReceiverKind::Reference(_, _, mutability)) => quote!(&#mutability Self),
-            Some(ReceiverKind::Typed(_, ty)) => quote!(#ty),
-            Some(_) => quote!(Self),
-        };
+        let receiver = self.signature.receiver().map_or(quote!(()), receiver_type);
         let header = Header {
             name: name.clone(),
             edition: body.brace_token.span.join(),

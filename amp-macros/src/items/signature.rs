@@ -1,7 +1,8 @@
 //! The signatures of siblings and markers, and questions about the user's.
 
 use amp_check::generated_at;
-use amp_check::syntax::is_opaque;
+use amp_check::spelling::is_primitive;
+use amp_check::syntax::{is_opaque, type_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
@@ -75,6 +76,14 @@ pub fn marker(signature: &Signature, owner: Option<TokenStream>, clause: TokenSt
     Some(quote!(fn #name(#receiver) -> #SUPPORT::Found<#taken, #form> #clause { #SUPPORT::any() }))
 }
 
+pub fn receiver_type(receiver: &syn::Receiver) -> TokenStream {
+    match &receiver.kind {
+        ReceiverKind::Reference(_, _, mutability) => quote!(&#mutability Self),
+        ReceiverKind::Typed(_, ty) => quote!(#ty),
+        _ => quote!(Self),
+    }
+}
+
 pub fn result_type(signature: &Signature) -> TokenStream {
     if let ReturnType::Type(_, ty) = &signature.output { quote!(#ty) } else { quote!(()) }
 }
@@ -118,6 +127,12 @@ pub fn input_types(signature: &Signature) -> impl Iterator<Item = &Type> {
 
 pub fn is_unsafe(signature: &Signature) -> bool {
     matches!(signature.safety, syn::Safety::Unsafe(_))
+}
+
+/// Whether the result may have a lifetime, so that a closure's can't be written as it is.
+pub fn may_borrow(signature: &Signature) -> bool {
+    let is_plain = |ty: &Type| type_name(ty).is_some_and(|name| is_primitive(name) || name == "Self");
+    matches!(&signature.output, ReturnType::Type(_, ty) if !is_plain(ty))
 }
 
 pub fn returns_opaque(signature: &Signature) -> bool {

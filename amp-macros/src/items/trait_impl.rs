@@ -1,7 +1,8 @@
 //! Impls of traits.
 //!
 //! The attribute emits the impl with a call of the trait's own macro inside. That calls back to
-//! [`siblings`] with the names of the trait's amp methods.
+//! [`siblings`] with the names of the trait's amp methods. If the trait has no macro, [`unmarked`] stands in, and a second
+//! call beside the impl makes its proxy.
 
 use amp_check::catalogue::{Errors, TRAIT_MISMATCH};
 use amp_check::input::unwrap_blocks;
@@ -15,7 +16,7 @@ use syn::{Ident, ImplItem, ItemImpl, Path};
 use super::mirror_bounds::{AddMirrors, type_arguments};
 use super::sibling::Function;
 use super::trait_definition::{self, MethodNames};
-use super::{conditions, hiding, mirror, overload, rewrite, signature};
+use super::{conditions, hiding, mirror, overload, proxy, rewrite, signature};
 use crate::std_traits::is_implementable;
 use crate::tokens::{self, HIDDEN, QUIET, SUPPORT};
 
@@ -25,7 +26,8 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors)
     let original = item.clone();
     let path = trait_path(&original);
     let hosts = overload::take_hosts(&mut item.items, restriction, errors);
-    let mut has_amp_method = false;
+    // Its `len` is provided.
+    let mut has_amp_method = last_name(path) == "ExactSizeIterator" && restriction.has_amp();
     for member in &mut item.items {
         let ImplItem::Fn(method) = member else { continue };
         let restriction = errors.keep(Restriction::take(&mut method.attrs)).flatten().unwrap_or(restriction);
@@ -53,6 +55,8 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction, errors: &mut Errors)
             const _: () = {
                 #QUIET use #path as restrict_amp_trait;
                 #item
+                // In the import's own block, rustc would wait for this to expand.
+                const _: () = { restrict_amp_trait! { #SUPPORT::trait_impl; beside (#restriction) #original } };
             };
         };
     }
@@ -62,12 +66,18 @@ fn trait_path(item: &ItemImpl) -> &Path {
     &item.trait_.as_ref().expect("only impls of traits come here").0
 }
 
-fn parse_impl(input: ParseStream) -> syn::Result<(Restriction, ItemImpl)> {
+/// The impl, if this is the call in the place that is wanted: beside it, or inside it.
+fn parse_impl(input: ParseStream, wants_beside: bool) -> syn::Result<Option<(Restriction, ItemImpl)>> {
+    let is_beside = input.parse::<Option<Ident>>()?.is_some();
     let list;
     syn::parenthesized!(list in input);
     let restriction = Restriction::parse(list.parse()?, quote!())?;
-    let item: ItemImpl = input.parse()?;
-    if item.trait_.is_some() { Ok((restriction, item)) } else { Err(input.error("expected an impl of a trait")) }
+    let tokens = input.parse()?;
+    if is_beside != wants_beside {
+        return Ok(None);
+    }
+    let item: ItemImpl = syn::parse2(unwrap_blocks(tokens))?;
+    if item.trait_.is_some() { Ok(Some((restriction, item))) } else { Err(input.error("expected an impl of a trait")) }
 }
 
 fn parse_names(input: ParseStream) -> syn::Result<Vec<Ident>> {
@@ -84,9 +94,11 @@ fn methods(item: &ItemImpl, enclosing: Restriction) -> impl Iterator<Item = (&sy
 pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
     let parse = |input: ParseStream| {
         let names = MethodNames { plain: parse_names(input)?, generic: parse_names(input)?, dual: parse_names(input)? };
-        Ok((names, parse_impl(input)?))
+        Ok((names, parse_impl(input, false)?))
     };
-    let (MethodNames { plain, generic, dual }, (restriction, mut item)) = parse.parse2(unwrap_blocks(input))?;
+    let (MethodNames { plain, generic, dual }, Some((restriction, mut item))) = parse.parse2(input)? else {
+        return Ok(TokenStream::new());
+    };
     // The attribute has reported the errors in pairs and in bodies.
     let hosts = overload::take_hosts(&mut item.items, restriction, &mut Errors::default());
     let path = trait_path(&item);
@@ -128,14 +140,6 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
 
 pub fn unmarked(input: TokenStream) -> syn::Result<TokenStream> {
     let parse =
-        |input: ParseStream| Ok((input.parse::<Path>()?, input.parse::<syn::Token![;]>()?, parse_impl(input)?).2);
-    let (restriction, item) = parse.parse2(unwrap_blocks(input))?;
-    if !methods(&item, restriction).any(|(_, own)| own.has_amp()) {
-        return Ok(TokenStream::new());
-    }
-    let path = trait_path(&item);
-    let problem = format!("amp code can't use the trait `{}`, since it is not marked", last_name(path));
-    let fix = "mark the trait with `#[restrict(cpu, amp)]`; if it is not yours, make this impl `#[restrict(cpu)]`. \
-               docs/language.md lists the traits of std that amp code has";
-    Err(TRAIT_MISMATCH.error(path, problem, fix))
+        |input: ParseStream| Ok((input.parse::<Path>()?, input.parse::<syn::Token![;]>()?, parse_impl(input, true)?).2);
+    Ok(parse.parse2(input)?.map(|(restriction, item)| proxy::expand(item, restriction)).unwrap_or_default())
 }

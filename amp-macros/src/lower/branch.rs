@@ -5,8 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Pat};
 
 use super::pattern::{Matched, confirmed};
-use super::{Lowered, Lowering, optional, unzip};
-use crate::tokens::{Spans, line, private_names};
+use super::{Lowered, Lowering, Tree, tree, unzip};
+use crate::tokens::{Spans, private_names};
 
 impl Lowering<'_> {
     /// `let pattern = value` in a condition, and the statements that must follow it.
@@ -17,7 +17,7 @@ impl Lowering<'_> {
         let twin = matched.subject(expr, twin);
         let Matched { tree, ties, .. } = matched;
         let pattern = confirmed(pat);
-        (Lowered { tree: quote!(E::Is(#tree, &#value)), twin: quote!(#let_token #pattern #eq_token #twin) }, ties)
+        (Lowered { tree: tree!(Is, tree, value), twin: quote!(#let_token #pattern #eq_token #twin) }, ties)
     }
 
     /// A `let` in a chain of conditions.
@@ -32,7 +32,7 @@ impl Lowering<'_> {
             if let Expr::Let(test) = condition { self.let_condition(test) } else { (self.expr(condition), quote!()) };
         let Lowered { tree, twin } = self.block(body);
         let twin = if ties.is_empty() { twin } else { quote_spanned!(body.brace_token.span.join()=> { #ties #twin }) };
-        Lowered { tree: quote!(&#test, &#tree), twin: quote!(#condition #twin) }
+        Lowered { tree: tree!(_, test, tree), twin: quote!(#condition #twin) }
     }
 
     pub(super) fn if_expr(&mut self, expr: &syn::ExprIf) -> Lowered {
@@ -40,13 +40,13 @@ impl Lowering<'_> {
         let Lowered { tree, twin } = self.conditional(cond, then_branch);
         let (else_token, otherwise) = else_branch.as_ref().map(|(keyword, value)| (keyword, &**value)).unzip();
         let (otherwise, else_twin) = self.optional_value(otherwise);
-        Lowered { tree: quote!(E::If(#tree, #otherwise)), twin: quote!(#if_token #twin #else_token #else_twin) }
+        Lowered { tree: tree!(If, tree, otherwise), twin: quote!(#if_token #twin #else_token #else_twin) }
     }
 
     pub(super) fn while_loop(&mut self, expr: &syn::ExprWhile, label: u32) -> Lowered {
         let syn::ExprWhile { label: name, while_token, cond, body, .. } = expr;
         let Lowered { tree, twin } = self.conditional(cond, body);
-        Lowered { tree: quote!(E::While(#label, #tree)), twin: quote!(#name #while_token #twin) }
+        Lowered { tree: tree!(While, label, tree), twin: quote!(#name #while_token #twin) }
     }
 
     pub(super) fn match_expr(&mut self, choice: &syn::ExprMatch) -> Lowered {
@@ -59,7 +59,7 @@ impl Lowering<'_> {
         let first = (!subjects.is_empty())
             .then(|| quote!(ref #matched if { #(__amp::at(#subjects, #matched);)* false } => loop {},));
         let arms = quote_spanned!(brace_token.span.join()=> { #first #(#twins)* _ => loop {} });
-        Lowered { tree: quote!(E::Match(&#tree, &[#(#trees),*])), twin: quote!(#match_token (#twin) #arms) }
+        Lowered { tree: tree!(Match, tree, trees), twin: quote!(#match_token (#twin) #arms) }
     }
 
     fn arm(&mut self, arm: &syn::Arm, subjects: &mut Vec<Ident>) -> Lowered {
@@ -70,27 +70,24 @@ impl Lowering<'_> {
         let (guard, guard_twin) = self.optional_value(guard);
         let guard_twin = guard_twin.iter();
         let Lowered { tree: body, twin } = self.expr(&arm.body);
-        let line = line(Spans::of(&arm.body).first);
+        let line = self.line(Spans::of(&arm.body).first);
         let pattern = confirmed(pattern);
         let twin = quote_spanned!(Spans::of(&arm.body).last=> { #ties (#twin) });
-        Lowered {
-            tree: quote!(Arm { line: #line, pattern: #tree, guard: #guard, body: #body }),
-            twin: quote!(#pattern #(if #guard_twin)* => #twin),
-        }
+        Lowered { tree: tree!(_, line, tree, guard, body), twin: quote!(#pattern #(if #guard_twin)* => #twin) }
     }
 
     pub(super) fn try_expr(&mut self, syn::ExprTry { expr, question_token: mark, .. }: &syn::ExprTry) -> Lowered {
         let Lowered { tree, twin } = self.expr(expr);
-        let (fact, slot) = self.simple_fact(Spans::of(mark), "failure");
-        let line = line(mark.span);
+        let (fact, slot) = self.checked_fact(Spans::of(mark), "failure");
+        let line = self.line(mark.span);
         let operand = quote!(#slot, { if false { return __amp::conjure_right(#slot); } (#twin) });
         let operand = Spans::of(expr).call("left", operand);
-        Lowered { tree: quote!(E::Try(&#tree, #fact, #line)), twin: quote!(#operand #mark) }
+        Lowered { tree: tree!(Try, tree, fact, line), twin: quote!(#operand #mark) }
     }
 
     /// The tree of an optional child, and its twin.
-    pub(super) fn optional_value(&mut self, value: Option<&Expr>) -> (TokenStream, Option<TokenStream>) {
+    pub(super) fn optional_value(&mut self, value: Option<&Expr>) -> (Option<Tree>, Option<TokenStream>) {
         let (mut trees, mut twins) = self.list(value);
-        (optional(trees.pop().map(|tree| quote!(&#tree))), twins.pop())
+        (trees.pop(), twins.pop())
     }
 }

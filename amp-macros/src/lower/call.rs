@@ -10,9 +10,10 @@ use syn::ext::IdentExt;
 use syn::{Expr, ExprCall, ExprPath, parse_quote};
 
 use super::constructor::Fields;
-use super::{Lowered, Lowering, none, optional};
-use crate::std_traits::mirror_for_calls;
-use crate::tokens::{self, Spans, line, private_names, sibling_name};
+use super::tree::NONE;
+use super::{Lowered, Lowering, Tree, tree};
+use crate::std_traits::{has_parameter, mirror_for_calls};
+use crate::tokens::{self, Spans, private_names, sibling_name};
 use crate::{companion, num_traits};
 
 impl Lowering<'_> {
@@ -22,7 +23,7 @@ impl Lowering<'_> {
         }
         let callee = bare(&call.func);
         let at = Spans::of(call);
-        let line = line(at.first);
+        let line = self.line(at.first);
         let (trees, mut twins) = self.list(&call.args);
         let arguments = quote_spanned!(at.last=> (#(#twins),*));
         let variable = self.analysis.name(callee).map(|name| name.variable);
@@ -53,26 +54,23 @@ impl Lowering<'_> {
             },
             _ => {
                 let (Lowered { tree, twin }, consumes) = self.callee(&call.func, call.args.len());
-                return Lowered {
-                    tree: quote!(E::CallValue(&#tree, &[#(#trees),*], #consumes, #line)),
-                    twin: quote!(#twin #arguments),
-                };
+                return Lowered { tree: tree!(CallValue, tree, trees, consumes, line), twin: quote!(#twin #arguments) };
             }
         };
-        let (fact, slot) = self.callee_fact(callee, at);
-        let captured = optional(variable.map(|variable| self.number(variable)));
-        Lowered { tree: quote!(E::Call(#fact, #captured, &[#(#trees),*], #line)), twin: at.result(&slot, sibling) }
+        let (fact, slot) = self.callee_fact(callee);
+        let captured = variable.map(|variable| self.number(variable));
+        Lowered { tree: tree!(Call, fact, captured, trees, line), twin: at.result(&slot, sibling) }
     }
 
     /// A call of `hint::unreachable_unchecked`. No sibling can return `!`, so the twin goes on to diverge by itself.
     fn unreachable(&mut self, path: &ExprPath, arguments: &[TokenStream]) -> Lowered {
         let at = Spans::of(path);
-        let (fact, slot) = self.simple_fact(at, "function");
+        let (fact, slot) = self.simple_fact("function");
         let sibling = companion::sibling_call(&parse_quote!(__amp::broken_promise), arguments);
         let confirmed = at.call("std_function", quote!(::core::hint::unreachable_unchecked, #path));
-        let (none, line) = (none(), line(at.first));
+        let line = self.line(at.first);
         Lowered {
-            tree: quote!(E::Call(#fact, #none, &[], #line)),
+            tree: tree!(Call, fact, NONE, NONE, line),
             twin: quote!(({ __amp::call(#slot, &#sibling); #confirmed; loop {} })),
         }
     }
@@ -86,12 +84,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn callee_fact(&mut self, callee: &Expr, at: Spans) -> (u32, Ident) {
+    fn callee_fact(&mut self, callee: &Expr) -> (u32, Ident) {
         match callee {
             Expr::Path(path) if let Callee::Associated(parent) = Callee::of(path) => {
+                let name = last_name(&path.path);
+                if self.author == Author::User && may_have_proxy(path, parent.as_ref()) {
+                    self.functions.insert(name.unraw().to_string(), name.clone());
+                }
                 self.method_fact(Spans::of(path), parent.as_ref())
             }
-            _ => self.simple_fact(at, "function"),
+            _ => self.simple_fact("function"),
         }
     }
 
@@ -108,7 +110,7 @@ impl Lowering<'_> {
                 let other = if is_doubled { quote!(::core::char::#name) } else { own.clone() };
                 quote_spanned!(name.span()=> (&&__amp::compare(#path, #other)).sameness().or_is(#own);)
             }
-            Callee::Associated(_) if mirror_for_calls(&last.to_string()).is_none() => return twin,
+            Callee::Associated(_) if mirror_for_calls(&last.to_string(), &name.to_string()).is_none() => return twin,
             _ => tokens::confirm_std_path(&tokens::parent_of(&path.path), tokens::Namespaces::Types),
         };
         quote_spanned!(Spans::of(path).last=> { #check #twin })
@@ -117,7 +119,7 @@ impl Lowering<'_> {
     /// A function that is passed or bound, and not called.
     pub(super) fn function_by_name(&mut self, expr: &Expr, path: &ExprPath) -> Lowered {
         let at = Spans::of(path);
-        let (fact, slot) = self.callee_fact(expr, at);
+        let (fact, slot) = self.callee_fact(expr);
         let described = match Callee::of(path) {
             Callee::Associated(parent) => {
                 let sibling = associated(path, parent);
@@ -128,34 +130,47 @@ impl Lowering<'_> {
             }
             _ => companion::value(&path.path, "by_name"),
         };
-        Lowered { tree: quote!(E::Constant(#fact)), twin: at.result(&slot, described) }
+        Lowered { tree: tree!(Constant, fact), twin: at.result(&slot, described) }
     }
 
     /// The fact for a function that may be a trait's. `parent` is what the call names before it.
     pub(super) fn method_fact(&mut self, at: Spans, parent: Option<&Ident>) -> (u32, Ident) {
         let parent = parent.map_or(0, |parent| tokens::fingerprint(&parent.to_string()));
-        let runs_on_host = self.restriction == Restriction::Dual;
-        self.fact(at, |slot| {
-            let host_check = runs_on_host.then(|| on_host(at, quote!(__amp::side(#slot))));
-            quote_spanned!(at.first=> { #host_check (&&&&__amp::site::<#parent, _, _, _>(#slot)).method().fact() })
-        })
+        let caller = self.caller(at);
+        let probe = |slot: &Ident| quote!(&&&&&&(#slot, __amp::Parent::<#parent>, #caller));
+        self.fact(|slot| at.method(probe(slot), "callee"))
     }
 
-    fn constructor(
-        &mut self,
-        call: &ExprCall,
-        path: &ExprPath,
-        trees: &[TokenStream],
-        arguments: &TokenStream,
-    ) -> Lowered {
+    /// A value that tells a probe whether the host may run this code too.
+    pub(super) fn caller(&self, at: Spans) -> TokenStream {
+        let name = if self.restriction == Restriction::Dual { "FromHost" } else { "FromKernel" };
+        let name = Ident::new(name, at.first);
+        quote_spanned!(at.first=> __amp::#name)
+    }
+
+    /// The items that lead each path to a proxy, if its type has no sibling of that name. With no proxy either, their
+    /// bound words the error.
+    pub(super) fn paths_to_proxies(&self) -> TokenStream {
+        let each = self.functions.values().enumerate().map(|(k, function)| {
+            let (name, sibling, named) =
+                (format_ident!("InAmpCode{k}"), sibling_name(function), tokens::named(function));
+            quote! {
+                trait #name<P>: __amp::AmpFunctionOf<P, #named> { const #sibling: Self::Sibling = Self::SIBLING; }
+                impl<T: ?::core::marker::Sized + __amp::AmpFunctionOf<P, #named>, P> #name<P> for T {}
+            }
+        });
+        each.collect()
+    }
+
+    fn constructor(&mut self, call: &ExprCall, path: &ExprPath, trees: &[Tree], arguments: &TokenStream) -> Lowered {
         let names = (0..trees.len()).map(|position| position.to_string());
         let at = Spans::of(call);
-        let (fact, slot) = self.simple_fact(at, "shape");
+        let (fact, slot) = self.checked_fact(at, "shape");
         let constructor = self.constructor_path(path, Fields::Tuple);
         let value = constructor.around(at, quote!(#path #arguments));
         // The pattern fails to compile if the capitalised name is a function after all.
         let twin = quote!(#slot, { if let #path(..) = __amp::conjure(#slot) {} #value });
-        Lowered { tree: constructor.literal(fact, names, trees, none()), twin: at.call("tie", twin) }
+        Lowered { tree: constructor.literal(fact, names, trees, None), twin: at.call("tie", twin) }
     }
 }
 
@@ -165,18 +180,22 @@ fn std_function(path: &ExprPath, module: &Ident, name: &Ident) -> syn::Path {
     parse_quote!(__amp::std_functions::#module::#name #generics)
 }
 
-/// A statement that compiles only if the host may make this call.
-pub(super) fn on_host(call: Spans, subject: TokenStream) -> TokenStream {
-    call.check(quote!((&&&#subject).host_call()))
+/// A call of `drop` or `mem::forget`. It fails to compile if the path is not std's function after all.
+fn disposal(node: &str, path: &ExprPath, trees: &[Tree], arguments: &TokenStream) -> Lowered {
+    let name = format_ident!("{}", node.to_lowercase());
+    let value = trees.first().cloned().unwrap_or(tree!(Tuple, NONE));
+    let function = Spans::of(path).call("std_function", quote!(::core::mem::#name, #path));
+    Lowered { tree: tree!(_, node, value), twin: quote!(#function #arguments) }
 }
 
-/// A call of `drop` or `mem::forget`. It fails to compile if the path is not std's function after all.
-fn disposal(node: &str, path: &ExprPath, trees: &[TokenStream], arguments: &TokenStream) -> Lowered {
-    let name = format_ident!("{}", node.to_lowercase());
-    let node = format_ident!("{node}");
-    let value = trees.first().cloned().unwrap_or(quote!(E::Tuple(&[])));
-    let function = Spans::of(path).call("std_function", quote!(::core::mem::#name, #path));
-    Lowered { tree: quote!(E::#node(&#value)), twin: quote!(#function #arguments) }
+/// Whether the sibling of a type's function may be in no impl of that type.
+fn may_have_proxy(path: &ExprPath, parent: Option<&Ident>) -> bool {
+    let parent = parent.map(Ident::to_string).unwrap_or_default();
+    let function = last_name(&path.path).unraw().to_string();
+    path.qself.as_ref().is_none_or(|qself| qself.position == 0 && !matches!(*qself.ty, syn::Type::Infer(_)))
+        && mirror_for_calls(&parent, &function).is_none()
+        && !HOST_TYPES.contains(&&*parent)
+        && std_methods::trait_with(&parent, &function).is_none()
 }
 
 /// The path of the sibling of a type's or a trait's function.
@@ -198,8 +217,8 @@ fn associated(path: &ExprPath, parent: Option<Ident>) -> TokenStream {
         let argument = methods.is_generic().then(|| quote!(<#ty>));
         return quote!(<#ty as __amp::#name #argument>::#last);
     }
-    let Some(mirror) = mirror_for_calls(&parent_name) else { return quote!(#sibling) };
-    let is_generic = ["From", "Into", "TryFrom", "TryInto", "PartialOrd"].contains(&&*parent_name);
+    let Some(mirror) = mirror_for_calls(&parent_name, &function) else { return quote!(#sibling) };
+    let is_generic = has_parameter(&parent_name);
     let written = segments.next().map(|parent| &parent.arguments).filter(|arguments| !arguments.is_none());
     let arguments = written.map(|it| quote!(#it)).or(is_generic.then(|| quote!(<_>)));
     let span = last.ident.span();

@@ -10,9 +10,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 
-use super::{Lowered, Lowering, none, optional};
+use super::{Lowered, Lowering, Tree, tree};
 use crate::bounds;
-use crate::tokens::{self, Spans, line, private, private_names};
+use crate::tokens::{self, Spans, private, private_names};
 
 impl Lowering<'_> {
     pub(super) fn closure(&mut self, expr: &Expr, closure: &syn::ExprClosure) -> Lowered {
@@ -28,10 +28,10 @@ impl Lowering<'_> {
         self.restriction = outer;
         let paths: Vec<_> = self.analysis.captured_paths(expr).iter().map(|path| self.captured_path(path)).collect();
         let moves = capture.is_some();
-        let line = line(inputs_begin.span);
+        let line = self.line(inputs_begin.span);
         let twin = quote_spanned!(Spans::of(body).last=> { __amp::never(); #twin });
         Lowered {
-            tree: quote!(E::Closure(&Closure { line: #line, moves: #moves, paths: &[#(#paths),*], body: #tree })),
+            tree: tree!(Closure, line, moves, paths, tree),
             twin: quote!(#capture #inputs_begin #(#inputs),* #inputs_end #output #twin),
         }
     }
@@ -42,27 +42,23 @@ impl Lowering<'_> {
         if has_receiver {
             body = tokens::map_names(body, &|name| if name == "self" { private("parameter", 0) } else { name });
         }
-        self.tied(&head, "owns", |fact| quote!(E::HostClosure(#fact)), quote!(#head { __amp::never(); #body }))
+        let (fact, slot) = self.simple_fact("owns");
+        let twin = Spans::of(&head).call("tie", quote!(#slot, #head { __amp::never(); #body }));
+        Lowered { tree: tree!(HostClosure, fact), twin }
     }
 
-    fn captured_path(&mut self, path: &LocalPath) -> TokenStream {
+    fn captured_path(&mut self, path: &LocalPath) -> Tree {
         let known = self.capturable.iter().find(|(known, _)| known == path).map(|(_, fact)| *fact);
         let fact = known.unwrap_or_else(|| {
             private_names!(copied);
             let ty = self.type_of(path);
             let moves = move_probe(&self.local_types[&path.local], &path.fields, |place| quote!(let #copied = #place;));
-            let fact = self.plain_fact(quote!(__amp::capturable(#ty, #moves, (&&#ty).cloner())));
+            let fact = self.add_fact(quote!(__amp::capturable(#ty, #moves, (&&#ty).cloner())));
             self.capturable.push((path.clone(), fact));
             fact
         });
         let local = self.number(Variable::Local(path.local));
-        let fields = path.fields.iter().map(member_name);
-        quote!(Path { local: #local, fields: &[#(#fields),*], fact: #fact })
-    }
-
-    /// Adds a fact that reads other slots than its own.
-    pub(super) fn plain_fact(&mut self, read: TokenStream) -> u32 {
-        self.fact(Spans::of(&read), |slot| quote!({ __amp::unused(#slot); #read })).0
+        tree!(_, local, Vec::from_iter(path.fields.iter().map(member_name)), fact)
     }
 
     /// An expression for a slot with the path's type.
@@ -76,22 +72,22 @@ impl Lowering<'_> {
     }
 
     /// A closure that is called, and the fact that says whether the call consumes it.
-    pub(super) fn callee(&mut self, callee: &Expr, arity: usize) -> (Lowered, TokenStream) {
+    pub(super) fn callee(&mut self, callee: &Expr, arity: usize) -> (Lowered, Option<u32>) {
         let Lowered { tree, mut twin } = self.expr(callee);
         let at = Spans::of(callee);
         let (root, fields) = match self.analysis.local_path(callee) {
             Some(path) => (self.local_types[&path.local].clone(), path.fields),
-            None if self.is_immovable(callee) => return (Lowered { tree, twin }, none()),
+            None if self.is_immovable(callee) => return (Lowered { tree, twin }, None),
             None => {
-                let slot = self.spare_slot(at);
+                let slot = self.slots.add();
                 twin = at.call("tie", quote!(#slot, #twin));
                 (slot, Vec::new())
             }
         };
         let arguments = vec![quote!(__amp::any()); arity];
         let consumes = move_probe(&root, &fields, |place| quote_spanned!(at.first=> (#place)(#(#arguments),*);));
-        let fact = self.plain_fact(quote!(__amp::Fact::Answer(#consumes)));
-        (Lowered { tree, twin }, optional(Some(fact)))
+        let fact = self.add_fact(quote!(__amp::Fact::Answer(#consumes)));
+        (Lowered { tree, twin }, Some(fact))
     }
 
     /// Whether an expression is a place that nothing can be moved out of.
@@ -106,7 +102,7 @@ impl Lowering<'_> {
     /// A slot for the type that a method takes by value, if its receiver is a capture.
     pub(super) fn taken_receiver(&mut self, receiver: &Expr) -> Option<Ident> {
         let path = self.analysis.local_path(receiver).filter(|_| self.analysis.is_captured_receiver(receiver))?;
-        let slot = self.spare_slot(Spans::of(receiver));
+        let slot = self.slots.add();
         self.taken_receivers.push((path, slot.clone()));
         Some(slot)
     }

@@ -8,7 +8,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ExprPath;
 use syn::ext::IdentExt;
 
-use super::Lowering;
+use super::{Lowering, Tree, tree};
 use crate::tokens::{self, Spans, private_names};
 
 /// What follows the path.
@@ -21,7 +21,7 @@ pub(super) enum Fields {
 
 pub(super) struct Constructor {
     /// The tree's `Constructor`.
-    pub tree: TokenStream,
+    pub tree: Tree,
     /// For a path that the user wrote: the slot of its fact, and statements that record what the path names there.
     pub probe: Option<(Ident, TokenStream)>,
 }
@@ -38,11 +38,11 @@ impl Constructor {
         &self,
         shape: u32,
         names: impl Iterator<Item = String>,
-        values: &[TokenStream],
-        rest: TokenStream,
-    ) -> TokenStream {
-        let path = &self.tree;
-        quote!(E::Struct(#shape, #path, &[#((#names, #values)),*], #rest))
+        values: &[Tree],
+        rest: Option<Tree>,
+    ) -> Tree {
+        let fields: Vec<_> = names.zip(values).map(|(name, value)| tree!(_, name, value)).collect();
+        tree!(Struct, shape, self.tree, fields, rest)
     }
 }
 
@@ -50,14 +50,14 @@ impl Lowering<'_> {
     pub(super) fn constructor_path(&mut self, path: &ExprPath, fields: Fields) -> Constructor {
         let name = last_name(&path.path).unraw().to_string();
         if self.author != Author::User {
-            return Constructor { tree: quote!(Constructor::Own(#name)), probe: None };
+            return Constructor { tree: tree!(Own, name), probe: None };
         }
         let reader = match fields {
             Fields::None => format_ident!("unit_variant"),
             Fields::Tuple => format_ident!("tuple_variant"),
             Fields::Record => format_ident!("record_variant"),
         };
-        let (fact, slot) = self.fact(Spans::of(path), |slot| quote!((&&#slot).#reader()));
+        let (fact, slot) = self.fact(|slot| quote!((&&#slot).#reader()));
         private_names!(value);
         // Matching the type first lets a reference to it be coerced.
         let rest = if let Fields::Tuple = fields { quote!((..)) } else { quote!({ .. }) };
@@ -79,7 +79,7 @@ impl Lowering<'_> {
             || quote_spanned!(Spans::of(path).first=> #parent::restrict_amp_is_a_type(__amp::conjure_right(#slot));),
         );
         Constructor {
-            tree: quote!(Constructor::Written(#name, #follows_type, #fact)),
+            tree: tree!(Written, name, follows_type, fact),
             probe: Some((slot, quote!(#typed #probe #confirmed))),
         }
     }

@@ -5,12 +5,12 @@ use amp_check::syntax::{bare, lone_name, member_name, parent_name, ungrouped};
 use amp_check::{Author, LocalPath, Variable};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::visit::Visit;
 use syn::{Expr, Lit, UnOp};
 
 use super::constructor::Fields;
-use super::{Lowered, Lowering, optional, unzip};
-use crate::tokens::{Spans, line, private};
+use super::literal::{holds_untyped, is_arithmetic};
+use super::{Lowered, Lowering, Tree, tree, unzip};
+use crate::tokens::{Spans, private};
 
 impl Lowering<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Lowered {
@@ -18,15 +18,12 @@ impl Lowering<'_> {
             return self.variable(name.variable, expr);
         }
         match expr {
-            Expr::Lit(syn::ExprLit { lit: Lit::Bool(_), .. }) => {
-                Lowered { tree: quote!(E::Bool(#expr)), twin: quote!(#expr) }
+            Expr::Lit(syn::ExprLit { lit: Lit::Bool(literal), .. }) => {
+                Lowered { tree: tree!(Bool, literal.value), twin: quote!(#expr) }
             }
-            _ if let Some(text) = literal_text(expr) => {
-                self.has_untyped_literals |= holds_untyped(expr);
-                self.tied(expr, "number", |fact| quote!(E::Number(#text, #fact)), expr.to_token_stream())
-            }
+            _ if is_arithmetic(expr) => self.literals(expr),
             Expr::Lit(_) | Expr::Macro(_) if is_text(expr) => {
-                Lowered { tree: quote!(E::Text(::core::concat!(#expr))), twin: quote!(#expr) }
+                Lowered { tree: tree!(Text, self.tables.string(quote!(::core::concat!(#expr)))), twin: quote!(#expr) }
             }
             Expr::Lit(syn::ExprLit { lit: Lit::ByteStr(_), .. }) => self.constant(expr),
             Expr::Group(group) => self.parenthesised(&group.expr, Spans::of(expr).first),
@@ -58,10 +55,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn list<'e>(
-        &mut self,
-        exprs: impl IntoIterator<Item = &'e Expr>,
-    ) -> (Vec<TokenStream>, Vec<TokenStream>) {
+    pub(super) fn list<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> (Vec<Tree>, Vec<TokenStream>) {
         unzip(exprs.into_iter().map(|expr| self.expr(expr)))
     }
 
@@ -70,11 +64,11 @@ impl Lowering<'_> {
         &mut self,
         node: impl ToTokens,
         reader: &str,
-        tree: impl FnOnce(u32) -> TokenStream,
+        tree: impl FnOnce(u32) -> Tree,
         twin: TokenStream,
     ) -> Lowered {
         let at = Spans::of(node);
-        let (fact, slot) = self.simple_fact(at, reader);
+        let (fact, slot) = self.checked_fact(at, reader);
         Lowered { tree: tree(fact), twin: at.call("tie", quote!(#slot, #twin)) }
     }
 
@@ -91,19 +85,19 @@ impl Lowering<'_> {
             let receiver = private("parameter", 0);
             let is_receiver = lone_name(expr).is_some_and(|name| name == "self");
             let twin = if is_receiver { quote_spanned!(at.first=> (#receiver)) } else { quote!(#expr) };
-            return Lowered { tree: quote!(E::Local(#number)), twin };
+            return Lowered { tree: tree!(Local, number), twin };
         };
         let capture = &self.analysis.captures[index];
         let stand_in = private("capture", index);
         let twin = quote_spanned!(at.first=> (#stand_in));
         if !is_capitalised(&capture.root) {
-            return Lowered { tree: quote!(E::Local(#number)), twin };
+            return Lowered { tree: tree!(Local, number), twin };
         }
         // A closure that reads the name has no size exactly when the name is not a variable.
-        let (fact, slot) = self.fact(at, |slot| quote!((&&&&&#slot).constant().fact_if_item()));
+        let (fact, slot) = self.fact(|slot| quote!((&&&&&#slot).constant().fact_if_item()));
         let reader = reader(capture);
         let probe = at.call("constant_or_variable", quote!(#slot, #reader, &#stand_in));
-        Lowered { tree: quote!(E::ConstantOrCapture(#fact, #number)), twin: quote_spanned!(at.first=> (*#probe)) }
+        Lowered { tree: tree!(ConstantOrCapture, fact, number), twin: quote_spanned!(at.first=> (*#probe)) }
     }
 
     /// Whether a cast's operand is a constant. The cast types a literal, so no tie may come between.
@@ -123,7 +117,7 @@ impl Lowering<'_> {
 
     pub(super) fn constant(&mut self, expr: &Expr) -> Lowered {
         let (fact, twin) = self.constant_fact(expr);
-        Lowered { tree: quote!(E::Constant(#fact)), twin }
+        Lowered { tree: tree!(Constant, fact), twin }
     }
 
     pub(super) fn constant_fact(&mut self, expr: &Expr) -> (u32, TokenStream) {
@@ -133,7 +127,7 @@ impl Lowering<'_> {
         let is_open =
             matches!(expr, Expr::Path(it) if it.qself.is_some() || parent_name(&it.path).is_some_and(is_capitalised));
         let read = if is_open { "open_fact" } else { "fact" };
-        let (fact, slot) = self.fact(at, |slot| at.method(quote!((&&&&&#slot).constant()), read));
+        let (fact, slot) = self.fact(|slot| at.late_method(quote!((&&&&&#slot).constant()), read));
         let reader = reader(expr);
         (fact, at.shielded(at.call("constant", quote!(#slot, #reader))))
     }
@@ -141,27 +135,27 @@ impl Lowering<'_> {
     fn cast(&mut self, cast: &syn::ExprCast) -> Lowered {
         let syn::ExprCast { expr, as_token, ty, .. } = cast;
         let Lowered { tree, twin } = self.expr(expr);
-        let line = line(Spans::of(expr).first);
-        self.tied(cast, "number", |fact| quote!(E::Cast(&#tree, #fact, #line)), quote!(#twin #as_token #ty))
+        let line = self.line(Spans::of(expr).first);
+        self.tied(cast, "number", |fact| tree!(Cast, tree, fact, line), quote!(#twin #as_token #ty))
     }
 
     fn tuple(&mut self, syn::ExprTuple { paren_token, elems, .. }: &syn::ExprTuple) -> Lowered {
         let (trees, twins) = self.list(elems);
         let twin = quote_spanned!(paren_token.span.join()=> (#(#twins,)*));
-        Lowered { tree: quote!(E::Tuple(&[#(#trees),*])), twin }
+        Lowered { tree: tree!(Tuple, trees), twin }
     }
 
     fn array(&mut self, syn::ExprArray { bracket_token, elems, .. }: &syn::ExprArray) -> Lowered {
         let (trees, twins) = self.list(elems);
         let twin = quote_spanned!(bracket_token.span.join()=> [#(#twins),*]);
-        Lowered { tree: quote!(E::Array(&[#(#trees),*])), twin }
+        Lowered { tree: tree!(Array, trees), twin }
     }
 
     fn repeat(&mut self, repeat: &syn::ExprRepeat) -> Lowered {
         let syn::ExprRepeat { bracket_token, expr, len, .. } = repeat;
         let Lowered { tree, twin } = self.expr(expr);
         let twin = quote_spanned!(bracket_token.span.join()=> [#twin; #len]);
-        self.tied(repeat, "length", |fact| quote!(E::Repeat(&#tree, #fact)), twin)
+        self.tied(repeat, "length", |fact| tree!(Repeat, tree, fact), twin)
     }
 
     fn structure(&mut self, literal: &syn::ExprStruct) -> Lowered {
@@ -182,7 +176,7 @@ impl Lowering<'_> {
         let (start, start_twin) = self.optional_value(start.as_deref());
         let (end, end_twin) = self.optional_value(end.as_deref());
         let inclusive = matches!(limits, syn::RangeLimits::Closed(_));
-        Lowered { tree: quote!(E::Range(#start, #end, #inclusive)), twin: quote!(#start_twin #limits #end_twin) }
+        Lowered { tree: tree!(Range, start, end, inclusive), twin: quote!(#start_twin #limits #end_twin) }
     }
 
     /// A base that was coerced may have a field of this name both before and after, so its type is a fact.
@@ -196,42 +190,41 @@ impl Lowering<'_> {
             Some(path) => Some(self.path_type(path)),
             None => {
                 let at = Spans::of(base);
-                let (fact, slot) = self.simple_fact(at, "type_of");
+                let (fact, slot) = self.simple_fact("type_of");
                 let base = at.call("at", quote!(#slot, &(#twin)));
                 twin = quote_spanned!(at.first=> (*#base));
                 Some(fact)
             }
         };
-        let ty = optional(ty);
-        Lowered { tree: quote!(E::Field(&#tree, #name, #ty)), twin: quote!(#twin #dot_token #member) }
+        Lowered { tree: tree!(Field, tree, name, ty), twin: quote!(#twin #dot_token #member) }
     }
 
     fn path_type(&mut self, path: LocalPath) -> u32 {
         let ty = self.type_of(&path);
         let key = (path.local, path.fields);
-        let fact = self.path_types.get(&key).copied().unwrap_or_else(|| self.plain_fact(quote!(__amp::type_of(#ty))));
+        let fact = self.path_types.get(&key).copied().unwrap_or_else(|| self.add_fact(quote!(__amp::type_of(#ty))));
         self.path_types.insert(key, fact);
         fact
     }
 
     fn index(&mut self, index: &syn::ExprIndex) -> Lowered {
         let Lowered { tree: base, twin: base_twin } = self.expr(&index.expr);
-        let Lowered { tree: position, twin: position_twin } = self.expr(&index.index);
-        let whole = Spans::of(index);
-        let (fact, slot) = self.fact(whole, |slot| whole.method(quote!((&&&&#slot).indexing()), "fact"));
+        let slot = self.slots.add();
+        let Lowered { tree: position, twin: position_twin } = self.operand(&index.index, "right", &slot);
+        let fact = self.add_fact(Spans::of(index).late_method(quote!((&&&&#slot).indexing()), "fact"));
         let at = Spans::of(&index.expr);
         let base_twin = at.call("left_at", quote!(#slot, &(#base_twin)));
         let position_twin = Spans::of(&index.index).call("right", quote!(#slot, #position_twin));
         let mut twin = quote_spanned!(at.first=> (*#base_twin));
         twin.extend(quote_spanned!(index.bracket_token.span.join()=> [#position_twin]));
-        let line = line(at.first);
-        Lowered { tree: quote!(E::Index(&#base, &#position, #fact, #line)), twin }
+        let line = self.line(at.first);
+        Lowered { tree: tree!(Index, base, position, fact, line), twin }
     }
 
     fn borrow(&mut self, borrow: &syn::ExprReference) -> Lowered {
         let syn::ExprReference { and_token, mutability, expr, .. } = borrow;
         let Lowered { tree, twin } = self.expr(expr);
-        let tree = if mutability.is_some() { quote!(E::BorrowMut(&#tree)) } else { quote!(E::Borrow(&#tree)) };
+        let tree = if mutability.is_some() { tree!(BorrowMut, tree) } else { tree!(Borrow, tree) };
         // In `f(&g())`, rustc expects of `g()` the type that `f` wants after a deref coercion. That must not reach the slot.
         let is_call = matches!(bare(expr), Expr::Call(_) | Expr::MethodCall(_));
         let twin = if is_call { quote_spanned!(Spans::of(expr).last=> (#twin,).0) } else { twin };
@@ -246,8 +239,8 @@ impl Lowering<'_> {
             let reference = self.replaced(left, true, quote!(&mut (#place_twin)));
             place_twin = quote_spanned!(Spans::of(left).first=> *#reference);
         }
-        let line = line(eq_token.span);
-        Lowered { tree: quote!(E::Assign(&#place, &#tree, #line)), twin: quote!(#place_twin #eq_token #twin) }
+        let line = self.line(eq_token.span);
+        Lowered { tree: tree!(Assign, place, tree, line), twin: quote!(#place_twin #eq_token #twin) }
     }
 
     /// Whether a place is a capture of the kernel, or a part of one.
@@ -266,7 +259,7 @@ impl Lowering<'_> {
     pub(super) fn replaced(&mut self, place: &Expr, is_captured: bool, reference: TokenStream) -> TokenStream {
         let at = Spans::of(place);
         let probe = if is_captured { quote!(replaced_capture) } else { quote!(replaced) };
-        let (_, slot) = self.fact(at, |slot| {
+        let (_, slot) = self.fact(|slot| {
             let check = at.check(quote!((&&&#slot).#probe()));
             quote_spanned!(at.last=> { #check __amp::Fact::Plain })
         });
@@ -278,39 +271,4 @@ impl Lowering<'_> {
 fn reader(constant: impl ToTokens) -> TokenStream {
     let reference = quote_spanned!(Spans::of(&constant).first=> &(#constant));
     quote!(|| __amp::bits(#reference))
-}
-
-/// Whether any number in it has no suffix.
-fn holds_untyped(expr: &Expr) -> bool {
-    struct Search(bool);
-    impl Visit<'_> for Search {
-        fn visit_lit(&mut self, literal: &Lit) {
-            self.0 |= matches!(literal, Lit::Int(_) | Lit::Float(_)) && literal.suffix().is_empty();
-        }
-
-        // A cast types its literal.
-        fn visit_expr_cast(&mut self, _: &syn::ExprCast) {}
-        fn visit_path(&mut self, _: &syn::Path) {}
-    }
-    let mut search = Search(false);
-    search.visit_expr(expr);
-    search.0
-}
-
-/// The decimal text of a literal that is not a string. A sign belongs to it: `2147483648` alone is no `i32`.
-pub(super) fn literal_text(expr: &Expr) -> Option<String> {
-    let digits = |expr: &Expr| match expr {
-        Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) => Some(literal.base10_digits().to_owned()),
-        Expr::Lit(syn::ExprLit { lit: Lit::Float(literal), .. }) => Some(literal.base10_digits().to_owned()),
-        _ => None,
-    };
-    match expr {
-        Expr::Lit(syn::ExprLit { lit: Lit::Char(literal), .. }) => Some(u32::from(literal.value()).to_string()),
-        Expr::Lit(syn::ExprLit { lit: Lit::Byte(literal), .. }) => Some(literal.value().to_string()),
-        Expr::Lit(syn::ExprLit { lit: Lit::Bool(literal), .. }) => Some(u8::from(literal.value).to_string()),
-        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
-            digits(bare(expr)).filter(|digits| !digits.starts_with('-')).map(|digits| format!("-{digits}"))
-        }
-        _ => digits(expr),
-    }
 }

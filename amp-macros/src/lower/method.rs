@@ -15,8 +15,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
-use super::{Lowered, Lowering};
-use crate::tokens::{self, Spans, line, private, sibling_name};
+use super::{Lowered, Lowering, tree};
+use crate::std_traits::ByName;
+use crate::tokens::{self, Spans, private, sibling_name};
 
 /// Methods that are often called on the wrong type, and that get advice of their own.
 const OF_ATOMICS: [&str; 7] =
@@ -52,39 +53,60 @@ impl Lowering<'_> {
         let (ty, noting) = match self.receivers.iter().find(|known| is_known(known)) {
             Some(known) => (known.ty, None),
             None => {
-                let (ty, slot) = self.simple_fact(Spans::of(method), "base_type");
+                let (ty, slot) = self.simple_fact("base_type");
                 self.receivers.push(Receiver { variable, method: method.clone(), slot: slot.clone(), ty });
                 (ty, Some(quote!(.noting(#slot, #place))))
             }
         };
-        self.methods.insert(name, method.clone());
+        let pass = match ByName::of(&name) {
+            None => quote_spanned!(span=> pass(#passed)),
+            Some(ByName::Prelude) => quote_spanned!(span=> pass_by_name(#passed, __amp::InPrelude)),
+            Some(ByName::Operator(arity)) => {
+                let operands = (0..arity).map(|_| quote!(__amp::InScope));
+                quote_spanned!(span=> pass_by_name(#passed, __amp::InScope.#method(#(#operands),*)))
+            }
+        };
+        self.methods.insert(name.clone(), method.clone());
         let (fact, slot) = self.method_fact(Spans::of(method), None);
         let marker = tokens::marker_name(method);
         let sibling = sibling_name(method);
         let taking = self.taken_receiver(&call.receiver).map(|slot| quote!(.taking(#slot)));
-        let checked =
-            quote_spanned!(span=> { let #place = &(#receiver); (*#probed).#marker() #taking #noting.pass(#passed) });
+        // A capture may be an array, which derefs to a slice. Anything else seldom does, and a second search takes time.
+        let checked = if self.is_captured(&call.receiver) && ByName::of(&name).is_none() && name != "clone" {
+            let first = private("marker", 0);
+            let passed = quote_spanned!(span=> #first #taking #noting.#pass);
+            quote_spanned!(span=> let #first = (*#probed).#marker(); (*#first.beyond()).#marker().pass(#passed))
+        } else {
+            quote_spanned!(span=> (*#probed).#marker() #taking #noting.#pass)
+        };
+        let checked = quote_spanned!(span=> { let #place = &(#receiver); #checked });
         let found = quote_spanned!(span=> (*#checked).#sibling #turbofish);
         let at = Spans::of(call);
-        let line = line(span);
+        let line = self.line(span);
         let sibling = quote_spanned!(at.last=> #found(#(#twins),*));
-        Lowered {
-            tree: quote!(E::MethodCall(#fact, &#tree, #ty, &[#(#trees),*], #line)),
-            twin: at.result(&slot, sibling),
+        let mut twin = at.result(&slot, sibling);
+        if is_among(method, &["tile_static", "tile_view", "tile_scratch"]) {
+            let (_, slot) = self.fact(|slot| {
+                let check = Spans::of(method).check(quote!((&&&#slot).tile_contents()));
+                quote!({ #check __amp::Fact::Plain })
+            });
+            twin = at.call("tie", quote!(#slot, #twin));
         }
+        Lowered { tree: tree!(MethodCall, fact, tree, ty, trees, line), twin }
     }
 
     /// The items that give a marker to each method which the twin calls, in case no marked method has that name.
     pub(super) fn last_resort(&self) -> Option<TokenStream> {
         let markers = self.methods.values().map(tokens::marker_name);
-        let errors = self.methods.values().map(|method| match method {
-            _ if is_among(method, &OF_ATOMICS) => quote!(NoAtomic),
-            _ if is_among(method, &OF_TILES) => quote!(NoTiledIndex),
-            _ => quote!(UnmarkedMethod),
+        let names = self.methods.values().map(|method| match method {
+            _ if is_among(method, &OF_ATOMICS) => quote!(__amp::OfAtomic),
+            _ if is_among(method, &OF_TILES) => quote!(__amp::OfTiledIndex),
+            _ if method == "clone" => quote!(__amp::OfClone),
+            _ => tokens::named(method),
         });
         (!self.methods.is_empty()).then(|| {
             quote! {
-                trait RestrictAmpLastResort { #(fn #markers(&mut self) -> __amp::#errors<Self> { __amp::any() })* }
+                trait RestrictAmpLastResort { #(fn #markers(&mut self) -> __amp::UnmarkedMethod<Self, #names> { __amp::any() })* }
                 impl<T: ?::core::marker::Sized + __amp::Leaf> RestrictAmpLastResort for T {}
             }
         })
@@ -96,13 +118,14 @@ impl Lowering<'_> {
         let names: Vec<_> = self.methods.values().collect();
         let forms = [0, 1, 2].map(|k| private("form", k));
         let checks = self.receivers.iter().map(|Receiver { method, slot, .. }| {
-            quote_spanned!(method.span()=> { let (#(#forms),*) = (&&#slot).earlier_receivers(NoForm); #(let __amp::Absent = #forms.#method();)* })
+            quote_spanned!(method.span()=> { let (#(#forms),*) = (&&#slot).earlier_receivers(NoForm); #(let _: __amp::Absent = #forms.#method();)* })
         });
         let checks = quote! {
             struct NoForm;
             impl NoForm { #(fn #names(self) -> __amp::Absent { __amp::any() })* }
-            trait AMP0010_AnotherMethodHasThisName: ::core::marker::Sized { #(fn #names(self) -> __amp::Absent { __amp::any() })* }
-            impl<T> AMP0010_AnotherMethodHasThisName for T {}
+            trait CheckForNamesakes: ::core::marker::Sized { #(fn #names(self) -> __amp::Absent { __amp::any() })* }
+            // rustc shows the parameter's name for an ambiguity, and the trait's for a method that does not exist.
+            impl<AMP0010_AnotherMethodHasThisName> CheckForNamesakes for AMP0010_AnotherMethodHasThisName {}
             __amp::never();
             #(#checks)*
         };

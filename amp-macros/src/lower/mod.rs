@@ -5,8 +5,8 @@
 //! Live code then reads each slot as a *fact*, which the *tree* refers to by its number. For `x * 2.0`, roughly:
 //!
 //! ```text
-//! twin    left(slot1, x) * right(slot1, tie(slot0, 2.0))
-//! facts   [number(slot0), slot1.operands().fact(Mul)]
+//! twin    left(slot0, x) * right(slot0, 2.0)
+//! facts   [right_number(slot0), (slot0, Mul).operator()]
 //! tree    Binary(Mul, Local(0), Number("2.0", 0), 1)
 //! ```
 //!
@@ -18,33 +18,37 @@ mod closure;
 mod constructor;
 mod expr;
 mod format;
+mod literal;
 mod method;
 mod operator;
 mod pattern;
 mod slots;
 mod statement;
+mod tree;
 
 use std::collections::{BTreeMap, HashMap};
 
 use amp_check::syntax::member_name;
 use amp_check::{Ambiguity, Analysis, Author, LocalPath, Restriction, Variable};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens as _, quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use self::slots::Slots;
+pub use self::tree::Tree;
+use self::tree::{Tables, tree};
 use crate::nested::LocalItems;
 use crate::tokens::{self, Spans};
 use crate::{bounds, compilation};
 
 /// One piece of a body, in both forms.
 pub struct Lowered {
-    pub tree: TokenStream,
+    pub tree: Tree,
     pub twin: TokenStream,
 }
 
 impl Lowered {
-    fn map(self, change: impl FnOnce(TokenStream) -> TokenStream) -> Self {
+    fn map(self, change: impl FnOnce(Tree) -> Tree) -> Self {
         Self { tree: change(self.tree), ..self }
     }
 }
@@ -83,11 +87,16 @@ pub struct Lowering<'a> {
     author: Author,
     /// That of the code being lowered. Items declared in it inherit this.
     restriction: Restriction,
-    /// An expression for each fact. Fact `k` has slot `k`.
+    /// An expression for each fact.
     facts: Vec<TokenStream>,
+    /// The facts that read no slot and that many nodes may share, by a name for each.
+    shared_facts: HashMap<String, u32>,
+    tables: Tables,
     slots: Slots,
     /// The methods that the twin calls.
     methods: BTreeMap<String, Ident>,
+    /// The functions of types that it names by their paths.
+    functions: BTreeMap<String, Ident>,
     receivers: Vec<method::Receiver>,
     /// The `use` items in the body that may bring traits from outside it.
     imports: Vec<syn::ItemUse>,
@@ -117,8 +126,11 @@ impl<'a> Lowering<'a> {
             has_unsafe: false,
             restriction,
             facts: Vec::new(),
+            shared_facts: HashMap::new(),
+            tables: Tables::default(),
             slots: Slots::default(),
             methods: BTreeMap::new(),
+            functions: BTreeMap::new(),
             receivers: Vec::new(),
             imports: Vec::new(),
             local_types: HashMap::new(),
@@ -129,21 +141,41 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Adds a fact and its slot, given the code that reads one from the other. Errors in that point at `at`.
-    fn fact(&mut self, at: Spans, read: impl FnOnce(TokenStream) -> TokenStream) -> (u32, Ident) {
-        let slot = self.slots.add(self.facts.len());
-        self.facts.push(read(at.locate(quote!(#slot))));
-        (self.facts.len() as u32 - 1, slot)
+    /// Adds a fact, given the code that reads it.
+    fn add_fact(&mut self, read: TokenStream) -> u32 {
+        self.facts.push(read);
+        self.facts.len() as u32 - 1
     }
 
-    /// Adds a fact that one function of the support module reads.
-    fn simple_fact(&mut self, at: Spans, reader: &str) -> (u32, Ident) {
-        self.fact(at, |slot| at.call(reader, slot))
+    /// Adds a fact and its slot, given the code that reads one from the other.
+    fn fact(&mut self, read: impl FnOnce(&Ident) -> TokenStream) -> (u32, Ident) {
+        let slot = self.slots.add();
+        (self.add_fact(read(&slot)), slot)
     }
 
-    /// Adds a slot that no node of the tree reads.
-    fn spare_slot(&mut self, at: Spans) -> Ident {
-        self.fact(at, |_| quote!(__amp::Fact::Plain)).1
+    /// Adds a fact that one function of the support module reads, and that can't be a mistake.
+    fn simple_fact(&mut self, reader: &str) -> (u32, Ident) {
+        let reader = Ident::new(reader, Span::call_site());
+        self.fact(|slot| quote!(__amp::#reader(#slot)))
+    }
+
+    /// As [`Self::simple_fact`], where the function's bound is a rule. Its error points at `at`.
+    fn checked_fact(&mut self, at: Spans, reader: &str) -> (u32, Ident) {
+        self.fact(|slot| at.call(reader, at.locate(slot)))
+    }
+
+    fn shared_fact(&mut self, name: &str, read: impl FnOnce() -> TokenStream) -> u32 {
+        let fact = self.shared_facts.get(name).copied().unwrap_or_else(|| self.add_fact(read()));
+        *self.shared_facts.entry(name.into()).or_insert(fact)
+    }
+
+    /// The fact for a node that needs none.
+    fn plain_fact(&mut self) -> u32 {
+        self.shared_fact("", || quote!(__amp::Fact::Plain))
+    }
+
+    fn line(&mut self, at: Span) -> Tree {
+        self.tables.line(at)
     }
 
     /// A variable's number in the tree, where captures come first.
@@ -164,26 +196,24 @@ impl<'a> Lowering<'a> {
         let (parameters, ties) = unzip(parameters);
         let Lowered { tree: output, twin: returned } = self.output(output);
         let Lowered { tree, twin } = code(self);
-        Lowered {
-            tree: quote!(Body { parameters: &[#(#parameters),*], output: #output, value: #tree }),
-            twin: quote!(#(#ties)* #returned #twin),
-        }
+        Lowered { tree: tree!(_, parameters, output, tree), twin: quote!(#(#ties)* #returned #twin) }
     }
 
     /// Completes the result of [`Self::body`]. In the twin, `prologue` declares its parameters and captures.
     pub fn finish(self, header: Header, prologue: TokenStream, Lowered { tree, twin }: Lowered) -> Description {
-        let mut slots = self.slots.declare();
+        let mut slots = self.slots.declare().unwrap_or_default();
+        let opened = self.slots.open();
         slots.extend(self.analysis.ambiguities.iter().filter(|ambiguity| ambiguity.name != "self").map(confirm));
-        let last_resort = self.last_resort();
+        let last_resort = self.last_resort().into_iter().chain([self.paths_to_proxies()]).collect::<TokenStream>();
         let std_macros = tokens::confirm_std(&self.analysis.std_macros);
         let barriers = self.analysis.barrier_misuses.iter().map(bounds::barrier);
         // What follows `never()` is type-checked but not borrow-checked.
-        let twin =
-            quote!({ use __amp::siblings::*; #last_resort #std_macros __amp::never(); #prologue #(#barriers)* #twin });
+        let twin = quote!({ use __amp::siblings::*; #last_resort #std_macros __amp::never(); #opened #prologue #(#barriers)* #twin });
         Description { slots, twin, describer: self.describer(header, tree) }
     }
 
-    fn describer(&self, header: Header, body: TokenStream) -> TokenStream {
+    fn describer(&self, header: Header, body: Tree) -> TokenStream {
+        let body = self.tables.body_text(&body);
         let Self { analysis, facts, has_untyped_literals, has_unsafe, .. } = self;
         let Header { name, edition, origin, moves, transparent, is_inherent, receiver, opening, results } = header;
         let file = quote_spanned!(name.span()=> ::core::file!());
@@ -193,7 +223,7 @@ impl<'a> Lowering<'a> {
             analysis.captures.iter().map(|it| it.fields.last().map_or(it.root.unraw().to_string(), member_name));
         let paths = analysis.captures.iter().map(|capture| capture.to_token_stream().to_string().replace(' ', ""));
         let locals = analysis.locals.iter().map(|local| local.unraw().to_string());
-        let checks = [Some(self.slots.open_groups()), self.by_value_checks(&origin), self.receiver_checks()];
+        let checks = [Some(self.slots.open_all()), self.by_value_checks(&origin), self.receiver_checks()];
         let in_library = compilation::is_in_library(transparent);
         let checks_overflow = compilation::checks_overflow();
         // Only from edition 2024 is `_` an `expr` to a macro.
@@ -205,24 +235,21 @@ impl<'a> Lowering<'a> {
         quote!(move || {
             #opening
             #(#checks)*
-            static RESTRICT_AMP_DEFINITION: __amp::Definition = {
-                use __amp::tree::{Expr as E, Pattern as P, *};
-                __amp::Definition {
-                    name: #name,
-                    location: __amp::Location { file: #file, line: #line, in_library: #in_library },
-                    module: ::core::module_path!(),
-                    is_debug: ::core::cfg!(debug_assertions),
-                    aborts_on_panic: ::core::cfg!(panic = "abort"),
-                    checks_overflow: #checks_overflow,
-                    transparent: #transparent,
-                    has_unsafe: #has_unsafe,
-                    is_inherent: #is_inherent,
-                    locals: &[#(#captures,)* #(#locals,)*],
-                    drops_tail_first: { #edition },
-                    captures: &[#(#paths),*],
-                    moves: #moves,
-                    body: #body,
-                }
+            static RESTRICT_AMP_DEFINITION: __amp::Definition = __amp::Definition {
+                name: #name,
+                location: __amp::Location { file: #file, line: #line, in_library: #in_library },
+                module: ::core::module_path!(),
+                is_debug: ::core::cfg!(debug_assertions),
+                aborts_on_panic: ::core::cfg!(panic = "abort"),
+                checks_overflow: #checks_overflow,
+                transparent: #transparent,
+                has_unsafe: #has_unsafe,
+                is_inherent: #is_inherent,
+                locals: &[#(#captures,)* #(#locals,)*],
+                drops_tail_first: { #edition },
+                captures: &[#(#paths),*],
+                moves: #moves,
+                body: #body,
             };
             #function
         })
@@ -245,16 +272,7 @@ fn confirm(Ambiguity { name, candidates, chosen }: &Ambiguity) -> TokenStream {
     })
 }
 
-/// An `Option` in the tree.
-fn optional(value: Option<impl ToTokens>) -> TokenStream {
-    value.map_or_else(|| quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
-}
-
-fn none() -> TokenStream {
-    optional(None::<u32>)
-}
-
 /// The trees of several pieces, and their twins.
-fn unzip(pieces: impl IntoIterator<Item = Lowered>) -> (Vec<TokenStream>, Vec<TokenStream>) {
+fn unzip(pieces: impl IntoIterator<Item = Lowered>) -> (Vec<Tree>, Vec<TokenStream>) {
     pieces.into_iter().map(|piece| (piece.tree, piece.twin)).unzip()
 }

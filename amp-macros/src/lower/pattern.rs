@@ -9,13 +9,14 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat, Type, parse_quote};
 
 use super::constructor::{Constructor, Fields};
-use super::expr::literal_text;
-use super::{Lowered, Lowering, none, optional, unzip};
+use super::literal::literal_text;
+use super::tree::NONE;
+use super::{Lowered, Lowering, Tree, tree, unzip};
 use crate::tokens::{Spans, private, private_names};
 
 /// A pattern in both forms.
 pub struct Matched {
-    pub tree: TokenStream,
+    pub tree: Tree,
     /// The statements that follow it in the twin.
     pub ties: TokenStream,
     /// If those need the type of the value that is matched, a slot for it.
@@ -125,33 +126,33 @@ impl Lowering<'_> {
             Pat::Ident(syn::PatIdent { by_ref: None, ident, .. }) if is_reference(ty) => Some(ident),
             _ => None,
         };
-        let Lowered { tree: fact, twin: tie } = self.variable_type(name, Spans::of(ty));
-        Lowered { tree: quote!(P::Typed(&#tree, #fact)), twin: quote!(#tie #twin) }
+        let Lowered { tree: fact, twin: tie } = self.variable_type(name);
+        Lowered { tree: tree!(Typed, tree, fact), twin: quote!(#tie #twin) }
     }
 
     /// An optional fact with the type of a variable, and the statement that fills its slot.
-    fn variable_type(&mut self, name: Option<&Ident>, at: Spans) -> Lowered {
-        let (fact, slot) = name.map(|_| self.simple_fact(at, "type_of")).unzip();
+    fn variable_type(&mut self, name: Option<&Ident>) -> Lowered {
+        let (fact, slot) = name.map(|_| self.simple_fact("type_of")).unzip();
         let slot = slot.iter();
-        Lowered { tree: optional(fact), twin: quote!(#(__amp::at(#slot, &#name);)*) }
+        Lowered { tree: tree!(_, fact), twin: quote!(#(__amp::at(#slot, &#name);)*) }
     }
 
     /// The same for a body's result, if that may be coerced.
     pub(super) fn output(&mut self, output: &syn::ReturnType) -> Lowered {
         match output {
             syn::ReturnType::Type(_, ty) if is_reference(ty) && !is_opaque(ty) => {
-                let (fact, slot) = self.simple_fact(Spans::of(ty), "type_of");
-                Lowered { tree: optional(Some(fact)), twin: quote!(if false { return __amp::conjure(#slot); }) }
+                let (fact, slot) = self.simple_fact("type_of");
+                Lowered { tree: tree!(_, Some(fact)), twin: quote!(if false { return __amp::conjure(#slot); }) }
             }
-            _ => Lowered { tree: none(), twin: quote!() },
+            _ => Lowered { tree: tree!(_, NONE), twin: quote!() },
         }
     }
 
     pub fn receiver(&mut self, receiver: &syn::Receiver) -> Lowered {
         let local = self.number(Variable::Local(0));
-        let binding = if receiver.mutability.is_some() { quote!(Mutable) } else { quote!(Value) };
+        let binding = if receiver.mutability.is_some() { tree!(Mutable) } else { tree!(Value) };
         let twin = self.remember_type(0, &private("parameter", 0));
-        Lowered { tree: quote!(P::Bind(#local, Binding::#binding, ::core::option::Option::None)), twin }
+        Lowered { tree: tree!(Bind, local, binding, NONE), twin }
     }
 
     /// Ties a local to a slot, if the compiler needs its type.
@@ -159,7 +160,7 @@ impl Lowering<'_> {
         if !self.analysis.needs_type(local) {
             return quote!();
         }
-        let (fact, slot) = self.simple_fact(Spans::of(name), "type_of");
+        let (fact, slot) = self.simple_fact("type_of");
         self.path_types.insert((local, Vec::new()), fact);
         self.local_types.insert(local, slot.clone());
         quote!(__amp::at(#slot, &#name);)
@@ -172,8 +173,7 @@ impl Lowering<'_> {
             Pat::Type(syn::PatType { pat, ty, .. }) => self.with_type(pat, ty, position),
             Pat::Reference(syn::PatReference { mutability, pat, .. }) => {
                 let around = |part| (position.around)(quote!(&#mutability (#part)));
-                self.subpattern(pat, Position { is_dereferenced: true, around: &around })
-                    .map(|tree| quote!(P::Deref(&#tree)))
+                self.subpattern(pat, Position { is_dereferenced: true, around: &around }).map(|tree| tree!(Deref, tree))
             }
             Pat::Tuple(tuple) => self.sequence(&tuple.elems, false, position, &|parts| quote!((#parts))),
             Pat::Slice(slice) => self.sequence(&slice.elems, true, position, &|parts| quote!([#parts])),
@@ -188,24 +188,24 @@ impl Lowering<'_> {
                     let around = |part| (position.around)(quote!(#path { #member: #part, .. }));
                     self.subpattern(pat, Position { around: &around, ..position })
                 }));
-                let names = fields.iter().map(|field| member_name(&field.member));
-                let fields = Lowered { tree: quote!(P::Fields(&[#((#names, #trees)),*])), twin: quote!(#(#twins)*) };
+                let named = fields.iter().zip(trees).map(|(field, tree)| tree!(_, member_name(&field.member), tree));
+                let fields = Lowered { tree: tree!(Fields, Vec::from_iter(named)), twin: quote!(#(#twins)*) };
                 self.named(&path, Fields::Record, fields, position)
             }
             Pat::Or(alternatives) => {
                 let (trees, twins) = unzip(alternatives.cases.iter().map(|case| self.subpattern(case, position)));
-                Lowered { tree: quote!(P::Or(&[#(#trees),*])), twin: quote!(#(#twins)*) }
+                Lowered { tree: tree!(Or, trees), twin: quote!(#(#twins)*) }
             }
             Pat::Path(path) => self.path_pattern(path.clone(), position),
-            Pat::Lit(literal) => self.bound(&Expr::Lit(literal.clone())).map(|tree| quote!(P::Equal(#tree))),
+            Pat::Lit(literal) => self.bound(&Expr::Lit(literal.clone())).map(|tree| tree!(Equal, tree)),
             Pat::Range(range) => {
                 let [low, high] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.bound(end)));
                 let twin = [&low, &high].into_iter().flatten().map(|end| end.twin.clone()).collect();
-                let [low, high] = [low, high].map(|end| optional(end.map(|end| end.tree)));
+                let [low, high] = [low, high].map(|end| end.map(|end| end.tree));
                 let inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
-                Lowered { tree: quote!(P::Range(#low, #high, #inclusive)), twin }
+                Lowered { tree: tree!(Range, low, high, inclusive), twin }
             }
-            _ => Lowered { tree: quote!(P::Wild), twin: quote!() },
+            _ => Lowered { tree: tree!(Wild), twin: quote!() },
         }
     }
 
@@ -233,13 +233,8 @@ impl Lowering<'_> {
         }));
         let rest = parts.into_iter().position(is_rest).unwrap_or(trees.len());
         let before = &trees[..rest];
-        let after = trees.iter().skip(rest + 1);
-        let tree = if is_slice {
-            let rest = optional(trees.get(rest).map(|rest| quote!(&#rest)));
-            quote!(P::Slice(&[#(#before),*], #rest, &[#(#after),*]))
-        } else {
-            quote!(P::Tuple(&[#(#before),*], &[#(#after),*]))
-        };
+        let after = trees.get(rest + 1..).unwrap_or_default();
+        let tree = if is_slice { tree!(Slice, before, trees.get(rest), after) } else { tree!(Tuple, before, after) };
         Lowered { tree, twin: quote!(#(#twins)*) }
     }
 
@@ -249,27 +244,27 @@ impl Lowering<'_> {
         let Constructor { tree, probe } = self.constructor_path(path, form);
         let Lowered { tree: fields, twin } = fields;
         let probe = probe.map(|(slot, statements)| {
-            let subject = self.subject.clone().unwrap_or_else(|| self.spare_slot(Spans::of(path)));
+            let subject = self.subject.clone().unwrap_or_else(|| self.slots.add());
             let subject = self.subject.insert(subject);
             let pattern = (position.around)(quote!(#matched));
             quote!(if let #pattern = *__amp::subject(#subject) { #statements __amp::right_at(#slot, &#matched); })
         });
-        Lowered { tree: quote!(P::Named(#tree, &#fields)), twin: quote!(#probe #twin) }
+        Lowered { tree: tree!(Named, tree, fields), twin: quote!(#probe #twin) }
     }
 
     fn path_pattern(&mut self, path: syn::ExprPath, position: Position) -> Lowered {
         if is_variant(&path.path) {
-            return self.named(&path, Fields::None, Lowered { tree: quote!(P::Fields(&[])), twin: quote!() }, position);
+            return self.named(&path, Fields::None, Lowered { tree: tree!(Fields, NONE), twin: quote!() }, position);
         }
-        self.bound(&Expr::Path(path)).map(|tree| quote!(P::Equal(#tree)))
+        self.bound(&Expr::Path(path)).map(|tree| tree!(Equal, tree))
     }
 
     fn bound(&mut self, value: &Expr) -> Lowered {
         if let Some(text) = literal_text(value) {
-            return Lowered { tree: quote!(Bound::Number(#text)), twin: quote!() };
+            return Lowered { tree: tree!(Number, text), twin: quote!() };
         }
         let (fact, twin) = self.constant_fact(value);
-        Lowered { tree: quote!(Bound::Constant(#fact)), twin: quote!(#twin;) }
+        Lowered { tree: tree!(Constant, fact), twin: quote!(#twin;) }
     }
 
     fn binder(&mut self, binder: &syn::PatIdent, position: Position) -> Lowered {
@@ -278,18 +273,17 @@ impl Lowering<'_> {
             return self.path_pattern(parse_quote!(#name), position);
         };
         let binding = match (binder.by_ref.is_some(), binder.mutability.is_some()) {
-            (false, false) => quote!(Value),
-            (false, true) => quote!(Mutable),
-            (true, false) => quote!(Reference),
-            (true, true) => quote!(MutableReference),
+            (false, false) => tree!(Value),
+            (false, true) => tree!(Mutable),
+            (true, false) => tree!(Reference),
+            (true, true) => tree!(MutableReference),
         };
         let local = self.number(Variable::Local(variable));
-        let Lowered { tree: ty, mut twin } =
-            self.variable_type(position.is_dereferenced.then_some(name), Spans::of(name));
+        let Lowered { tree: ty, mut twin } = self.variable_type(position.is_dereferenced.then_some(name));
         twin.extend(self.remember_type(variable, name));
-        let tree = quote!(P::Bind(#local, Binding::#binding, #ty));
+        let tree = tree!(Bind, local, binding, ty);
         let Some((_, inner)) = &binder.subpat else { return Lowered { tree, twin } };
         let Lowered { tree: inner, twin: more } = self.subpattern(inner, position);
-        Lowered { tree: quote!(P::At(&#tree, &#inner)), twin: quote!(#twin #more) }
+        Lowered { tree: tree!(At, tree, inner), twin: quote!(#twin #more) }
     }
 }

@@ -1,28 +1,36 @@
 //! Where a body's slots are declared.
 //!
-//! After each expression rustc scans every type that it has yet to infer. With all of a long body's
-//! slots declared at its start, that time would grow with the square of its length. So a run of
-//! statements declares its own slots just before it, tied to one *group* slot from the start.
+//! After each expression rustc scans every type that it has yet to infer. With all of a long body's slots declared at
+//! its start, that time would grow with the square of its length. So a run of statements takes its own slots out of a
+//! *group* just before it. A body's groups and its other slots are one tuple, which is all that its closures capture:
+//!
+//! ```text
+//! let slots = unsafe { slots() };
+//! let (group0, slot40) = { slots };     // in the twin, and again in the describer
+//! let (slot0, slot1, ..) = group0;
+//! ```
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use crate::tokens::private;
+use crate::tokens::{private, private_names};
 
 /// rustc's time also grows with the square of the number of `let`s, so each declares about this many.
-const SLOTS_PER_LET: usize = 32;
+const SLOTS_PER_GROUP: usize = 32;
 
 #[derive(Default)]
 pub struct Slots {
+    count: usize,
     /// Those that no group has taken, in order.
     loose: Vec<Ident>,
-    /// Each group's slot, and the statement that declares its members.
+    /// Each group, and the statement that declares its members.
     groups: Vec<(Ident, TokenStream)>,
 }
 
 impl Slots {
-    pub fn add(&mut self, number: usize) -> Ident {
-        let slot = private("slot", number);
+    pub fn add(&mut self) -> Ident {
+        let slot = private("slot", self.count);
+        self.count += 1;
         self.loose.push(slot.clone());
         slot
     }
@@ -33,31 +41,29 @@ impl Slots {
 
     /// Groups the slots added since `mark`, if there are enough. The result must precede their uses.
     pub fn group_since(&mut self, mark: usize) -> Option<TokenStream> {
-        let members = (self.loose.len() - mark >= SLOTS_PER_LET).then(|| self.loose.split_off(mark))?;
+        let members = (self.loose.len() - mark >= SLOTS_PER_GROUP).then(|| self.loose.split_off(mark))?;
         let group = private("group", self.groups.len());
-        let new = new_slots(&members);
-        let statement = quote!(let (#(#members,)*) = __amp::tie(#group, #new););
+        let statement = quote!(let (#(#members,)*) = { #group };);
         self.groups.push((group, statement.clone()));
         Some(statement)
     }
 
-    /// Declares the groups and the loose slots.
-    pub fn declare(&self) -> TokenStream {
-        let all: Vec<_> = self.groups.iter().map(|(group, _)| group).chain(&self.loose).collect();
-        let statements = all.chunks(SLOTS_PER_LET).map(|slots| {
-            let new = new_slots(slots);
-            quote!(let (#(#slots,)*) = #new;)
-        });
-        statements.collect()
+    /// Declares the tuple of them all.
+    pub fn declare(&self) -> Option<TokenStream> {
+        private_names!(slots);
+        // SAFETY: the patterns and the twin make it a tuple of slots.
+        (self.count > 0).then(|| quote!(let #slots = unsafe { __amp::slots() };))
     }
 
-    /// Brings every group's members into scope.
-    pub fn open_groups(&self) -> TokenStream {
-        self.groups.iter().map(|(_, statement)| statement.clone()).collect()
+    /// Brings the groups and the loose slots into scope.
+    pub fn open(&self) -> Option<TokenStream> {
+        private_names!(slots);
+        let all = self.groups.iter().map(|(group, _)| group).chain(&self.loose);
+        (self.count > 0).then(|| quote!(let (#(#all,)*) = { #slots };))
     }
-}
 
-fn new_slots<T>(names: &[T]) -> TokenStream {
-    let each = names.iter().map(|_| quote!(__amp::slot()));
-    quote!((#(#each,)*))
+    /// Brings every slot into scope.
+    pub fn open_all(&self) -> TokenStream {
+        self.open().into_iter().chain(self.groups.iter().map(|(_, statement)| statement.clone())).collect()
+    }
 }

@@ -6,9 +6,10 @@ use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Pat, Stmt};
 
 use super::pattern::{Matched, confirmed};
-use super::{Lowered, Lowering, optional};
+use super::tree::NONE;
+use super::{Lowered, Lowering, tree};
 use crate::nested::inherit;
-use crate::tokens::{self, Spans, line, private};
+use crate::tokens::{self, Spans, private};
 
 impl Lowering<'_> {
     pub fn block(&mut self, block: &Block) -> Lowered {
@@ -41,10 +42,10 @@ impl Lowering<'_> {
                     Lowered { tree, twin: quote!(#twin #semicolon #added) }
                 }
             };
-            let line = line(Spans::of(statement).first);
+            let line = self.line(Spans::of(statement).first);
             match statement {
-                Stmt::Expr(_, None) if position + 1 == block.stmts.len() => value = Some(quote!((#line, &#tree))),
-                _ => statements.push(quote!((#line, #tree))),
+                Stmt::Expr(_, None) if position + 1 == block.stmts.len() => value = Some(tree!(_, line, tree)),
+                _ => statements.push(tree!(_, line, tree)),
             }
             twins.push(twin);
             if let Some(group) = self.slots.group_since(first_slot) {
@@ -52,9 +53,8 @@ impl Lowering<'_> {
                 run_start = twins.len();
             }
         }
-        let value = optional(value);
         Lowered {
-            tree: quote!(E::Block(&[#(#statements),*], #value)),
+            tree: tree!(Block, statements, value),
             twin: quote_spanned!(block.brace_token.span.join()=> { #(#twins)* }),
         }
     }
@@ -89,14 +89,13 @@ impl Lowering<'_> {
         };
         let Matched { tree, ties, .. } = matched;
         let Some((keyword, Lowered { tree: otherwise, twin: block })) = otherwise else {
-            let value = optional(value.map(|tree| quote!(&#tree)));
             let twin = twin.iter();
             let twin = quote!(#let_token #pat #(= #twin)* #semi_token #ties);
-            return Lowered { tree: quote!(E::Let(#tree, #value)), twin };
+            return Lowered { tree: tree!(Let, tree, value), twin };
         };
         let pattern = confirmed(pat);
         Lowered {
-            tree: quote!(E::LetElse(#tree, &#value, &#otherwise)),
+            tree: tree!(LetElse, tree, value.unwrap_or_default(), otherwise),
             twin: quote!(#let_token #pattern = (#twin) #keyword #block #semi_token #ties),
         }
     }
@@ -106,7 +105,7 @@ impl Lowering<'_> {
         match expr {
             Expr::Block(syn::ExprBlock { label: name, block, .. }) => {
                 let Lowered { tree, twin } = self.block(block);
-                let tree = if name.is_some() { quote!(E::Labelled(#label, &#tree)) } else { tree };
+                let tree = if name.is_some() { tree!(Labelled, label, tree) } else { tree };
                 Lowered { tree, twin: quote!(#name #twin) }
             }
             // Siblings are safe. So the twin drops the keyword, and rustc refuses whatever else needed it.
@@ -120,22 +119,22 @@ impl Lowering<'_> {
             Expr::Try(attempt) => self.try_expr(attempt),
             Expr::Loop(syn::ExprLoop { label: name, loop_token, body, .. }) => {
                 let Lowered { tree, twin } = self.block(body);
-                Lowered { tree: quote!(E::Loop(#label, &#tree)), twin: quote!(#name #loop_token #twin) }
+                Lowered { tree: tree!(Loop, label, tree), twin: quote!(#name #loop_token #twin) }
             }
             Expr::While(repeat) => self.while_loop(repeat, label),
             Expr::ForLoop(repeat) => self.for_loop(repeat, label),
             Expr::Break(syn::ExprBreak { break_token, label: name, expr, .. }) => {
                 let (tree, twin) = self.optional_value(expr.as_deref());
-                Lowered { tree: quote!(E::Break(#label, #tree)), twin: quote!(#break_token #name #twin) }
+                Lowered { tree: tree!(Break, label, tree), twin: quote!(#break_token #name #twin) }
             }
             Expr::Return(syn::ExprReturn { return_token, expr, .. }) => {
                 let (tree, twin) = self.optional_value(expr.as_deref());
-                Lowered { tree: quote!(E::Return(#tree)), twin: quote!(#return_token #twin) }
+                Lowered { tree: tree!(Return, tree), twin: quote!(#return_token #twin) }
             }
-            Expr::Continue(_) => Lowered { tree: quote!(E::Continue(#label)), twin: quote!(#expr) },
+            Expr::Continue(_) => Lowered { tree: tree!(Continue, label), twin: quote!(#expr) },
             _ => {
                 let error = UNSUPPORTED.error(expr, "amp code does not support this yet", "see docs/language.md");
-                Lowered { tree: quote!(E::Tuple(&[])), twin: tokens::error_expression(&error) }
+                Lowered { tree: tree!(Tuple, NONE), twin: tokens::error_expression(&error) }
             }
         }
     }
@@ -146,11 +145,11 @@ impl Lowering<'_> {
         // The compiler counts through a range that is written out.
         let is_counted = matches!(bare(expr), Expr::Range(syn::ExprRange { start: Some(_), end: Some(_), .. }));
         let Lowered { tree: fact, twin: items_twin } =
-            self.tied(expr, if is_counted { "counted" } else { "iteration" }, |it| quote!(#it), twin);
+            self.tied(expr, if is_counted { "counted" } else { "iteration" }, |fact| tree!(_, fact), twin);
         let (pat, Lowered { tree: pattern, twin: ties }) = self.pattern(pat).in_place_of(pat, &private("item", 0));
         let Lowered { tree, twin } = self.block(body);
         Lowered {
-            tree: quote!(E::For(#label, #pattern, &#items, #fact, &#tree)),
+            tree: tree!(For, label, pattern, items, fact, tree),
             twin: quote!(#name #for_token #pat #in_token #items_twin { #ties #twin }),
         }
     }

@@ -5,7 +5,8 @@ use std::fmt;
 use super::{Shape, Type, TypeId, Wide};
 use crate::identity::TypeKey;
 use crate::scalar::Scalar;
-use crate::tree::{BinaryOp, Body};
+use crate::text::BodyText;
+use crate::tree::BinaryOp;
 
 /// Describes one instance of a function on demand. Equal addresses mean equal descriptions.
 pub type Reflector = fn() -> Function;
@@ -78,7 +79,7 @@ pub struct Definition {
     /// Whether it is an `amp!` closure with `move`.
     pub moves: bool,
     /// Its parameters and code.
-    pub body: Body,
+    pub body: BodyText,
 }
 
 /// A line of source code.
@@ -179,8 +180,9 @@ pub struct Shown {
 pub struct Constant {
     /// Its type.
     pub ty: &'static Type,
-    /// Each scalar's offset on a device, its type and its bits, in order.
-    pub scalars: Vec<(usize, Scalar, u64)>,
+    /// Each scalar's offset on a device, its type and its bits, in order. They are leaked, since a `Fact` that had to
+    /// be dropped would give each body's list of facts a path for unwinding at every step.
+    pub scalars: &'static [(usize, Scalar, u64)],
 }
 
 /// An operation that amp Rust can't express. One on scalars takes its receiver by value.

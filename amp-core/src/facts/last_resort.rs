@@ -1,0 +1,300 @@
+//! What becomes of a method call that finds no marker.
+//!
+//! The twin's last resort returns an [`UnmarkedMethod`]. Its `pass` gives the receiver on which the twin then calls the
+//! sibling, or else is the error. It may be:
+//!
+//! - the same receiver, if lookup goes on through a `Deref`;
+//! - a *proxy*, which holds the siblings of a marked impl of an unmarked trait;
+//! - a [`Step`], for a method of one of std's generic traits.
+
+use amp_syntax::Function;
+
+use super::Behind;
+use crate::data::Primitive;
+use crate::library::{DerefMirror, InPrelude, OutOfScope, Step};
+use crate::twin::{Call, Found, Leaf, Marked, OfStdTrait, Reflect, Slot, any};
+
+/// `Name` is a [`Named`], or a type that chooses other advice.
+pub struct UnmarkedMethod<T: ?Sized, Name>(Slot<T, Name>);
+/// A function's name, by its fingerprint.
+pub enum Named<const NAME: u64> {}
+pub enum OfAtomic {}
+pub enum OfTiledIndex {}
+pub enum OfClone {}
+
+impl<T: ?Sized, Name> UnmarkedMethod<T, Name> {
+    pub fn taking(self, _: Slot<()>) -> Self {
+        self
+    }
+
+    // This and `pass` borrow, so that those of `ToProxy` come first.
+    pub fn noting<R: ?Sized>(&self, _: Slot<R, Behind<T>>, _: &R) -> Self {
+        any()
+    }
+}
+
+/// Declares a bound that holds only where lookup goes on, with the error for where it does not, and the `pass` that asks
+/// for it. `Passed` is then ambiguous, so that the call which follows adds no second error.
+macro_rules! refusals {
+    ($($(#[$attribute:meta])* $bound:ident for [$($parameters:tt)*] $name:ty;)*) => {$(
+        $(#[$attribute])*
+        pub trait $bound<R: ?Sized, Passed: ?Sized> {}
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Marked + DerefMirror, R: ?Sized> $bound<R, R> for T {}
+        #[diagnostic::do_not_recommend]
+        impl<R: ?Sized> $bound<R, R> for Nowhere {}
+        // This never applies. It keeps rustc from inferring `Passed` from the other.
+        #[diagnostic::do_not_recommend]
+        impl<T: AmpImpl + ?Sized, R: ?Sized> $bound<R, Slot<R>> for T {}
+
+        impl<T: ?Sized, $($parameters)*> UnmarkedMethod<T, $name> {
+            pub fn pass<'a, R: ?Sized, Passed: ?Sized>(&self, _: &R) -> &'a Passed
+            where
+                T: $bound<R, Passed>,
+            {
+                any()
+            }
+        }
+    )*};
+}
+
+refusals! {
+    #[diagnostic::on_unimplemented(
+        message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
+        label = "host code",
+        note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/methods.md lists what amp code has",
+        note = "in a marked module, put `#[restrict(cpu)]` on a function that only the host calls"
+    )]
+    AmpMethod for [const NAME: u64] Named<NAME>;
+
+    #[diagnostic::on_unimplemented(
+        message = "AMP0002: this is a method of `Atomic`, and not of `{Self}`",
+        label = "no such method in amp code",
+        note = "write `let counts = array.atomic();` before the kernel, and index that; in tile memory, declare an `Atomic<u32>`",
+        note = "if the method is yours, mark its impl `#[restrict(cpu, amp)]`"
+    )]
+    AtomicMethod for [] OfAtomic;
+
+    #[diagnostic::on_unimplemented(
+        message = "AMP0002: this is a method of `TiledIndex`, and not of `{Self}`",
+        label = "no such method in amp code",
+        note = "only the threads of a tile have it: launch over a tiled domain, such as `extent.tile::<64>()`",
+        note = "if the method is yours, mark its impl `#[restrict(cpu, amp)]`"
+    )]
+    TileMethod for [] OfTiledIndex;
+}
+
+/// A type whose `Clone` is derived, from fields that may lack amp's.
+pub trait DerivesClone {}
+/// Its impl has a bound for each of those fields, whose error names it.
+pub trait ClonesFields {}
+
+impl<T: DerivesClone> UnmarkedMethod<T, OfClone> {
+    pub fn pass<'a, R: ?Sized>(self, _: &R) -> &'a Refused<T>
+    where
+        T: ClonesFields,
+    {
+        any()
+    }
+}
+
+pub trait WithoutClone<T: ?Sized> {
+    fn pass<'a, R: ?Sized, Passed: ?Sized>(&self, _: &R) -> &'a Passed
+    where
+        T: AmpMethod<R, Passed>,
+    {
+        any()
+    }
+}
+
+impl<T: ?Sized> WithoutClone<T> for UnmarkedMethod<T, OfClone> {}
+
+/// A receiver whose `clone` adds no second error.
+pub struct Refused<T>(Slot<T>);
+
+impl<T> Refused<T> {
+    pub fn restrict_amp_clone(&self) -> Call<T, fn() -> Function> {
+        any()
+    }
+}
+
+/// A bound that nothing meets.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
+    label = "host code",
+    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/methods.md lists what amp code has",
+    note = "in a marked module, put `#[restrict(cpu)]` on a function that only the host calls"
+)]
+pub trait AmpImpl {}
+
+/// One of std's atomics.
+pub trait HostAtomic {}
+
+macro_rules! atomics {
+    ($($name:ident)*) => {$(
+        impl HostAtomic for std::sync::atomic::$name {}
+        impl Leaf for std::sync::atomic::$name {}
+    )*};
+}
+
+atomics!(AtomicBool AtomicI8 AtomicI16 AtomicI32 AtomicI64 AtomicIsize AtomicU8 AtomicU16 AtomicU32 AtomicU64 AtomicUsize);
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0006: amp code can't use an `{Self}`, which is in the host's memory",
+    label = "not a device's atomic",
+    note = "keep it in an `Array`: write `let counts = array.atomic();` before the kernel, and `counts[0].fetch_add(1)` in it"
+)]
+pub trait DeviceAtomic<Passed: ?Sized> {}
+
+pub trait OfHostAtomic<T>: Sized {
+    fn pass<'a, R: ?Sized, Passed: ?Sized>(self, _: &R) -> &'a Passed
+    where
+        T: DeviceAtomic<Passed>,
+    {
+        any()
+    }
+}
+
+impl<T: HostAtomic, Name> OfHostAtomic<T> for UnmarkedMethod<T, Name> {}
+
+/// A marked impl of an unmarked trait gives `Self` a method of this name, whose sibling the proxy has.
+pub trait ProxyMethod<Proxy, Name> {}
+
+pub trait ToProxy<Proxy>: Sized {
+    fn beyond<'a>(self) -> &'a Nowhere {
+        any()
+    }
+
+    fn noting<R: ?Sized>(self, _: Slot<R, OfStdTrait>, _: &R) -> Self {
+        self
+    }
+
+    fn pass<'a, R: ?Sized>(self, _: &R) -> &'a Proxy {
+        any()
+    }
+
+    fn pass_by_name<'a, R: ?Sized, S>(self, _: &R, _: S) -> &'a Proxy {
+        any()
+    }
+}
+
+impl<T: ProxyMethod<Proxy, Name> + ?Sized, Proxy, Name> ToProxy<Proxy> for UnmarkedMethod<T, Name> {}
+
+/// The same for a call by path, which has no receiver to replace. The twin calls a constant with the sibling's name.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
+    label = "host code",
+    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/methods.md lists what amp code has",
+    note = "in a marked module, put `#[restrict(cpu)]` on a function that only the host calls"
+)]
+pub trait AmpFunctionOf<Proxy, Name> {
+    /// A function pointer with the sibling's signature.
+    type Sibling;
+    const SIBLING: Self::Sibling;
+
+    fn reflect() -> Function;
+}
+
+/// The description in that signature.
+pub struct ByProxy<T: ?Sized, Proxy, Name>(Slot<T, (Proxy, Name)>);
+
+impl<T: AmpFunctionOf<Proxy, Name> + ?Sized, Proxy, Name> Reflect for ByProxy<T, Proxy, Name> {
+    fn reflect() -> Function {
+        T::reflect()
+    }
+}
+
+/// A method behind a `Deref` is found as any other is.
+impl<T: Marked + DerefMirror, Name> UnmarkedMethod<T, Name> {
+    pub fn pass_by_name<'a, R: ?Sized, S>(&self, receiver: &'a R, _: S) -> &'a R {
+        receiver
+    }
+
+    /// Where to look for the marker again, so that a method which is not there either has our error.
+    pub fn beyond<'a>(&self) -> &'a T::Target {
+        any()
+    }
+}
+
+/// What `beyond` gives where there is nothing more to search. The last resort passes it.
+pub struct Nowhere;
+
+impl Leaf for Nowhere {}
+
+pub trait NothingBeyond {
+    fn beyond<'a>(&self) -> &'a Nowhere {
+        any()
+    }
+}
+
+impl<T: ?Sized, Name> NothingBeyond for UnmarkedMethod<T, Name> {}
+impl<Taken, Form> NothingBeyond for Found<Taken, Form> {}
+
+pub trait ToStep<T: ?Sized> {
+    /// `S` says whether the trait is in scope.
+    fn pass_by_name<'a, R: ?Sized, Passed: ?Sized, S: Scope<T, R, Passed>>(&self, _: &R, _: S) -> &'a Passed {
+        any()
+    }
+}
+
+impl<T: ?Sized, Name> ToStep<T> for UnmarkedMethod<T, Name> {}
+
+/// Where lookup starts for a receiver `R`, behind whose references there is a `T`.
+pub trait Scope<T: ?Sized, R: ?Sized, Passed: ?Sized> {}
+
+impl<T: ?Sized, R: ?Sized> Scope<T, R, Step<R>> for () {}
+impl<T: ?Sized, R: ?Sized> Scope<T, R, Step<T>> for InPrelude {}
+impl<T: AmpMethod<R, Passed> + ?Sized, R: ?Sized, Passed: ?Sized> Scope<T, R, Passed> for OutOfScope {}
+
+/// Gives a number or an index the methods that are often called on one by mistake, so that rustc adds no error of its
+/// own to the twin's. They take `&mut self`, which is tried last.
+#[allow(unused_variables)]
+pub trait Misplaced: Sized {
+    fn fetch_add(&mut self, value: Self) -> Self {
+        any()
+    }
+
+    fn fetch_sub(&mut self, value: Self) -> Self {
+        any()
+    }
+
+    fn fetch_and(&mut self, value: Self) -> Self {
+        any()
+    }
+
+    fn fetch_or(&mut self, value: Self) -> Self {
+        any()
+    }
+
+    fn fetch_xor(&mut self, value: Self) -> Self {
+        any()
+    }
+
+    fn fetch_min(&mut self, value: Self) -> Self {
+        any()
+    }
+
+    fn fetch_max(&mut self, value: Self) -> Self {
+        any()
+    }
+
+    fn barrier(&mut self) {}
+
+    fn tile_static<T>(&mut self) -> &'static mut T {
+        any()
+    }
+
+    fn tile_view<T, const N: usize>(&mut self, extent: [usize; N]) -> &'static mut [T] {
+        any()
+    }
+}
+
+impl<T: Primitive> Misplaced for T {}
+impl<const N: usize> Misplaced for [usize; N] {}
+
+pub(crate) mod probes {
+    pub use super::{
+        Misplaced as _, NothingBeyond as _, OfHostAtomic as _, ToProxy as _, ToStep as _, WithoutClone as _,
+    };
+}
