@@ -3,12 +3,13 @@
 //! Their names are too common to prove anything. So a path is taken at its word only if it goes through `num_traits`. A
 //! marked module writes its imports out in that way, and for any other path rustc is asked.
 
+use amp_check::spelling::is_primitive;
 use amp_check::std_methods;
-use amp_check::syntax::{has_attribute, is_among, last_name, parent_name};
+use amp_check::syntax::{has_attribute, is_among, last_name, parent_name, type_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{ExprPath, GenericArgument, Item, ItemUse, Path, PathArguments, TraitBound, UseTree, parse_quote};
+use syn::{ExprPath, GenericArgument, Item, ItemImpl, ItemUse, Path, PathArguments, TraitBound, UseTree, parse_quote};
 
 use crate::compilation;
 use crate::tokens::{self, QUIET, SUPPORT};
@@ -80,6 +81,38 @@ fn mark(path: &Path, module: &TokenStream, arguments: usize) -> TokenStream {
         }
         <RestrictAmpProbe<#module::Witness>>::HOLDS
     }>)
+}
+
+/// An impl of an unmarked trait with one of these names, as one of its mirror. That holds only if the trait is num-traits'.
+pub fn mirror_impl(item: &ItemImpl, mut arguments: Vec<TokenStream>) -> Option<ItemImpl> {
+    const GATHERED: [&str; 10] = [
+        "ConstOne",
+        "ConstZero",
+        "Num",
+        "NumAssign",
+        "NumAssignOps",
+        "NumAssignRef",
+        "NumOps",
+        "NumRef",
+        "RefNum",
+        "Unsigned",
+    ];
+    const ONLY_OF_NUMBERS: [&str; 5] = ["Float", "FloatConst", "FloatCore", "PrimInt", "Real"];
+    let mut item = item.clone();
+    let (path, _) = item.trait_.as_mut()?;
+    let (name, ty) = (last_name(path).clone(), &item.self_ty);
+    // Where a blanket impl has the mirror, or might, a second would conflict.
+    let is_open =
+        type_name(ty).is_none_or(|it| is_primitive(it) || tokens::parameter_names(&item.generics).contains(&it));
+    let module =
+        module(&name).filter(|_| !is_open && !is_among(&name, &GATHERED) && !is_among(&name, &ONLY_OF_NUMBERS))?;
+    if is_among(&name, &MULTIPLY_ADDS) {
+        arguments.resize(2, quote!(#ty));
+    }
+    *path = parse_quote!(#module::Mirror<#(#arguments),*>);
+    let guard = parse_quote!(for<'amp_any> #ty: #module::Own<#(#arguments),*>);
+    item.generics.make_where_clause().predicates.push(guard);
+    Some(item)
 }
 
 /// The sibling for a call such as `Zero::zero()`. `last` is the sibling's name, with any arguments.

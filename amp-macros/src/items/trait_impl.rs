@@ -17,6 +17,7 @@ use super::mirror_bounds::{AddMirrors, type_arguments};
 use super::sibling::Function;
 use super::trait_definition::{self, MethodNames};
 use super::{conditions, hiding, mirror, overload, proxy, rewrite, signature};
+use crate::num_traits;
 use crate::std_traits::is_implementable;
 use crate::tokens::{self, HIDDEN, QUIET, SUPPORT};
 
@@ -141,5 +142,11 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
 pub fn unmarked(input: TokenStream) -> syn::Result<TokenStream> {
     let parse =
         |input: ParseStream| Ok((input.parse::<Path>()?, input.parse::<syn::Token![;]>()?, parse_impl(input, true)?).2);
-    Ok(parse.parse2(input)?.map(|(restriction, item)| proxy::expand(item, restriction)).unwrap_or_default())
+    let Some((restriction, item)) = parse.parse2(input)? else { return Ok(TokenStream::new()) };
+    let is_amp = methods(&item, restriction).all(|(_, own)| own.has_amp());
+    let mirror = num_traits::mirror_impl(&item, type_arguments(trait_path(&item))).filter(|_| is_amp);
+    // The attribute has reported the errors.
+    let mirror = mirror.map(|mirror| mirror::implement(&mirror, restriction, Author::User, &mut Errors::default()));
+    let proxy = proxy::expand(item, restriction);
+    Ok(quote!(#proxy #mirror))
 }

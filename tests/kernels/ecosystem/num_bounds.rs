@@ -158,6 +158,81 @@ same!(a_module_follows_its_imports(x: f32) -> ([f32; 8], (f32, (u64, i16, i8)), 
     of_module(x)
 } for FLOATS);
 
+#[restrict(cpu, amp)]
+mod residues {
+    use std::ops::{Add, Mul};
+
+    use num_traits::{FromPrimitive, One, ToPrimitive, Zero};
+
+    #[derive(Clone, Copy, PartialEq)]
+    pub struct Seven(pub u64);
+
+    impl Add for Seven {
+        type Output = Self;
+
+        fn add(self, other: Self) -> Self {
+            Self((self.0 + other.0) % 7)
+        }
+    }
+
+    impl Mul for Seven {
+        type Output = Self;
+
+        fn mul(self, other: Self) -> Self {
+            Self(self.0 * other.0 % 7)
+        }
+    }
+
+    impl Zero for Seven {
+        fn zero() -> Self {
+            Self(0)
+        }
+
+        fn is_zero(&self) -> bool {
+            self.0 == 0
+        }
+    }
+
+    impl One for Seven {
+        fn one() -> Self {
+            Self(1)
+        }
+    }
+
+    impl FromPrimitive for Seven {
+        fn from_i64(number: i64) -> Option<Self> {
+            Some(Self(number.rem_euclid(7) as u64))
+        }
+
+        fn from_u64(number: u64) -> Option<Self> {
+            (number < 7).then_some(Self(number))
+        }
+    }
+
+    impl ToPrimitive for Seven {
+        fn to_i64(&self) -> Option<i64> {
+            Some(self.0 as i64 - 7)
+        }
+
+        fn to_u64(&self) -> Option<u64> {
+            Some(self.0 * 50)
+        }
+    }
+}
+
+#[restrict(cpu, amp)]
+fn of_own_type<T>(k: i32) -> Option<(bool, Option<i8>, Option<u8>)>
+where
+    T: Zero + One + FromPrimitive + ToPrimitive + PartialEq + Clone,
+{
+    let x = num_traits::pow(T::from_i32(k)?, 5) + T::from_u8(k as u8).unwrap_or(T::zero());
+    Some((x.is_zero() || x.is_one(), x.to_i8(), NumCast::from(x)))
+}
+
+same!(a_marked_impl_meets_a_bound(k: i32) -> (Option<(bool, Option<i8>, Option<u8>)>, u64) {
+    (of_own_type::<residues::Seven>(k), residues::Seven::one().0)
+} for INTEGERS);
+
 mod namesakes {
     use amp::prelude::*;
 

@@ -46,6 +46,7 @@ macro_rules! traits {
             use super::*;
 
             pub use super::$mirror as Mirror;
+            pub use unmirrored::$name as Own;
 
             /// The traits whose siblings stand for its own methods.
             pub mod siblings {
