@@ -14,11 +14,13 @@ const REPEATS: usize = 3;
 /// Writes a program of some size, with the macros or without.
 type Generator = fn(usize, bool) -> String;
 
-const CASES: [(&str, Generator, usize); 6] = [
+const CASES: [(&str, Generator, usize); 8] = [
     ("statements in a kernel", kernel, 100),
     ("statements in a kernel", kernel, 1000),
     ("statements in a function", function, 100),
     ("statements in a function", function, 1000),
+    ("statements of a hash's round", round, 100),
+    ("statements of a hash's round", round, 400),
     ("small functions", functions, 20),
     ("small functions", functions, 200),
 ];
@@ -101,6 +103,14 @@ fn function(count: usize, is_marked: bool) -> String {
     let body = statements(count);
     let item = format!("{mark} fn long(x: &[f32; 4], i: usize, gain: f32) -> f32 {{ {body} }}");
     program(&item, "long(&[x[i]; 4], i, gain)", is_marked)
+}
+
+/// Statements with many operators and numbers in each, as an unrolled hash has.
+fn round(count: usize, is_marked: bool) -> String {
+    let statement = |k| format!("s[({} + 4) % 25] ^= s[{} * 3 + 3].rotate_left({});\n", k % 25, k % 6, k % 63 + 1);
+    let body: String = (0..count).map(statement).collect();
+    let item = format!("{} fn round(mut s: [u64; 25]) -> f32 {{ {body} s[0] as f32 }}", mark(is_marked));
+    program(&item, "round([i as u64; 25])", is_marked)
 }
 
 fn functions(count: usize, is_marked: bool) -> String {

@@ -2,7 +2,7 @@ use amp::prelude::*;
 
 #[restrict(amp)]
 fn hidden(x: f32) -> f32 {
-    std::hint::black_box(x)
+    x * std::process::id() as f32
 }
 
 fn main() {}
