@@ -11,4 +11,9 @@ impl Shape for f32 {
     }
 }
 
+#[restrict(cpu, amp)]
+fn twice(shape: &impl Shape) -> f32 {
+    2.0 * shape.area()
+}
+
 fn main() {}
