@@ -2,7 +2,7 @@
 
 use amp::prelude::*;
 
-use crate::harness::{assert_says, on_each, on_each_device};
+use crate::harness::{assert_says, on_each};
 
 #[restrict(amp)]
 #[derive(Clone, Copy)]

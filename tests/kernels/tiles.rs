@@ -250,7 +250,10 @@ fn tile_memory_holds_only_plain_data() {
     on_each(|| {
         let domain = Extent::from(2).tile::<2>();
         assert_says(parallel_for_each(domain, amp!(|t| t.tile_static::<Counted>().0)), &["can't hold", "Counted"]);
-        assert_says(parallel_for_each(domain, amp!(|t| t.tile_static::<(Array<u32>,)>().0.len())), &["can't hold", "Array"]);
+        assert_says(
+            parallel_for_each(domain, amp!(|t| t.tile_static::<(Array<u32>,)>().0.len())),
+            &["can't hold", "Array"],
+        );
         Ok(())
     });
 }

@@ -10,7 +10,7 @@
 //! - No other `norm` may take the receiver in a form that rustc tries first, such as `self` before `&self`.
 
 use amp_check::syntax::{bare, is_among};
-use amp_check::{Variable, std_methods};
+use amp_check::{Author, Variable, std_methods};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -39,14 +39,39 @@ impl Lowering<'_> {
         let syn::ExprMethodCall { method, turbofish, args, .. } = call;
         let Lowered { tree, twin: receiver } = self.expr(&call.receiver);
         let (trees, twins) = self.list(args);
+        let span = method.span();
+        let is_trusted = self.author == Author::Library && ByName::of(&method.to_string()).is_none();
+        let (ty, receiver) =
+            if is_trusted { self.trusted_receiver(method, receiver) } else { self.checked_receiver(call, receiver) };
+        let (fact, slot) = self.method_fact(Spans::of(method), None);
+        let sibling = sibling_name(method);
+        let found = quote_spanned!(span=> (*#receiver).#sibling #turbofish);
+        let at = Spans::of(call);
+        let mut twin = at.result(&slot, quote_spanned!(at.last=> #found(#(#twins),*)));
+        if is_among(method, &["tile_static", "tile_view", "tile_scratch"]) {
+            let (_, slot) = self.fact(|slot| {
+                let check = Spans::of(method).check(quote!((&&&#slot).tile_contents()));
+                quote!({ #check __amp::Fact::Plain })
+            });
+            twin = at.call("tie", quote!(#slot, #twin));
+        }
+        Lowered { tree: tree!(MethodCall, fact, tree, ty, trees, self.line(span)), twin }
+    }
+
+    /// As [`Self::checked_receiver`], for the library. It sees none of the user's methods, and every user compiles it.
+    fn trusted_receiver(&mut self, method: &Ident, twin: TokenStream) -> (u32, TokenStream) {
+        let (ty, slot) = self.simple_fact("type_of");
+        (ty, own_first(method, quote!(__amp::at(#slot, &(#twin)))))
+    }
+
+    /// The fact with the receiver's type, and a reference to what has the sibling.
+    fn checked_receiver(&mut self, call: &syn::ExprMethodCall, twin: TokenStream) -> (u32, TokenStream) {
+        let method = &call.method;
         let name = method.unraw().to_string();
         let span = method.span();
         let place = private("receiver", 0);
-        let mut probed = quote_spanned!(span=> (&&&&__amp::slot_of(#place)).shared());
-        let mut passed = quote_spanned!(span=> &*(#place));
-        if std_methods::exists(&name) {
-            [probed, passed] = [probed, passed].map(|it| quote_spanned!(span=> &__amp::inherent_first(#it)));
-        }
+        let probed = own_first(method, quote_spanned!(span=> (&&&&__amp::slot_of(#place)).shared()));
+        let passed = own_first(method, quote_spanned!(span=> &*(#place)));
         // A variable's methods are the same wherever it is used.
         let variable = self.analysis.name(bare(&call.receiver)).map(|it| it.variable);
         let is_known = |known: &Receiver| variable.is_some() && known.variable == variable && known.method == *method;
@@ -58,7 +83,8 @@ impl Lowering<'_> {
                 (ty, Some(quote!(.noting(#slot, #place))))
             }
         };
-        let pass = match ByName::of(&name) {
+        let by_name = ByName::of(&name);
+        let pass = match by_name {
             None => quote_spanned!(span=> pass(#passed)),
             Some(ByName::Prelude) => quote_spanned!(span=> pass_by_name(#passed, __amp::InPrelude)),
             Some(ByName::Operator(arity)) => {
@@ -66,33 +92,18 @@ impl Lowering<'_> {
                 quote_spanned!(span=> pass_by_name(#passed, __amp::InScope.#method(#(#operands),*)))
             }
         };
-        self.methods.insert(name.clone(), method.clone());
-        let (fact, slot) = self.method_fact(Spans::of(method), None);
         let marker = tokens::marker_name(method);
-        let sibling = sibling_name(method);
         let taking = self.taken_receiver(&call.receiver).map(|slot| quote!(.taking(#slot)));
         // A capture may be an array, which derefs to a slice. Anything else seldom does, and a second search takes time.
-        let checked = if self.is_captured(&call.receiver) && ByName::of(&name).is_none() && name != "clone" {
+        let checked = if self.is_captured(&call.receiver) && by_name.is_none() && name != "clone" {
             let first = private("marker", 0);
             let passed = quote_spanned!(span=> #first #taking #noting.#pass);
             quote_spanned!(span=> let #first = (*#probed).#marker(); (*#first.beyond()).#marker().pass(#passed))
         } else {
             quote_spanned!(span=> (*#probed).#marker() #taking #noting.#pass)
         };
-        let checked = quote_spanned!(span=> { let #place = &(#receiver); #checked });
-        let found = quote_spanned!(span=> (*#checked).#sibling #turbofish);
-        let at = Spans::of(call);
-        let line = self.line(span);
-        let sibling = quote_spanned!(at.last=> #found(#(#twins),*));
-        let mut twin = at.result(&slot, sibling);
-        if is_among(method, &["tile_static", "tile_view", "tile_scratch"]) {
-            let (_, slot) = self.fact(|slot| {
-                let check = Spans::of(method).check(quote!((&&&#slot).tile_contents()));
-                quote!({ #check __amp::Fact::Plain })
-            });
-            twin = at.call("tie", quote!(#slot, #twin));
-        }
-        Lowered { tree: tree!(MethodCall, fact, tree, ty, trees, line), twin }
+        self.methods.insert(name, method.clone());
+        (ty, quote_spanned!(span=> { let #place = &(#twin); #checked }))
     }
 
     /// The items that give a marker to each method which the twin calls, in case no marked method has that name.
@@ -131,5 +142,13 @@ impl Lowering<'_> {
         };
         let checks = self.imports.iter().rfold(checks, |inner, import| quote!(#import { #inner }));
         (!names.is_empty()).then(|| quote!(if false { #checks }))
+    }
+}
+
+/// A reference to a receiver, on which a number's own method of this name comes before any trait's.
+fn own_first(method: &Ident, reference: TokenStream) -> TokenStream {
+    match std_methods::exists(&method.unraw().to_string()) {
+        true => quote_spanned!(method.span()=> &__amp::inherent_first(#reference)),
+        false => reference,
     }
 }
