@@ -33,6 +33,8 @@ struct Names {
     modules: HashSet<Ident>,
     /// The functions of the current module's children that have a number's name, each with that name.
     of_namesakes: Vec<(Ident, Ident)>,
+    /// Whether the current module defines a function `transmute`.
+    has_transmute: bool,
 }
 
 impl Names {
@@ -47,8 +49,10 @@ impl Names {
             }
         }
         let outer = std::mem::replace(&mut self.of_namesakes, own);
+        let has_transmute = items.iter().any(|item| matches!(item, Item::Fn(it) if it.sig.ident == "transmute"));
+        let had_transmute = std::mem::replace(&mut self.has_transmute, has_transmute);
         items.iter_mut().for_each(|item| self.visit_item_mut(item));
-        self.of_namesakes = outer;
+        (self.of_namesakes, self.has_transmute) = (outer, had_transmute);
     }
 
     fn respell(&self, callee: &mut ExprPath) {
@@ -61,6 +65,7 @@ impl Names {
                 return;
             }
             [parent, last] if self.of_namesakes.contains(&(parent.ident.clone(), last.ident.clone())) => &last.ident,
+            [only] if self.has_transmute && only.ident == "transmute" => &only.ident,
             [.., last] if self.functions.contains(&last.ident) && !self.constructors.contains(&last.ident) => {
                 &last.ident
             }

@@ -91,6 +91,8 @@ pub enum Callee {
     Forget,
     /// `hint::unreachable_unchecked`, which never returns.
     Unreachable,
+    /// `transmute` or `mem::transmute`.
+    Transmute,
     /// One of the other functions of std that the library has: its module, and its name.
     Std(Ident, Ident),
     /// `size_of::<T>()` or `align_of::<T>()`, which is a constant.
@@ -114,6 +116,9 @@ impl Callee {
             (None, Some(qself)) if is_known || !is_capitalised(last) => Self::Associated(type_name(&qself.ty).cloned()),
             (parent, None) if last == "drop" && parent.is_none_or(|parent| parent == "mem") => Self::Drop,
             (Some(parent), None) if last == "forget" && parent == "mem" => Self::Forget,
+            (parent, None) if last == "transmute" && !is_known && parent.is_none_or(|it| it == "mem") => {
+                Self::Transmute
+            }
             (_, None) if is_among(last, &["size_of", "align_of"]) && has_arguments => Self::Constant,
             (_, None) if last == "unreachable_unchecked" => Self::Unreachable,
             (Some(parent), None) if is_std_function(&callee.path) => Self::Std(parent.clone(), last.clone()),

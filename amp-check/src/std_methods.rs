@@ -119,3 +119,11 @@ pub fn trait_with(ty: &str, method: &str) -> Option<&'static Methods> {
 pub fn exists(method: &str) -> bool {
     TRAITS.iter().any(|known| has(known.methods, method))
 }
+
+/// The methods that a marked impl of `Iterator` may have.
+pub const ITERATOR_OVERRIDES: &str = "\
+    next all any count find find_map fold for_each is_sorted is_sorted_by is_sorted_by_key last max max_by max_by_key \
+    min min_by min_by_key nth position product reduce rposition size_hint sum";
+
+/// Those of `DoubleEndedIterator`.
+pub const BACKWARD_OVERRIDES: &str = "next_back nth_back rfind rfold";

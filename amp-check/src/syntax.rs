@@ -161,3 +161,9 @@ fn imports(tree: &UseTree, parents: &[&Ident]) -> Vec<(Option<Ident>, Path)> {
     let segments = names.iter().map(|name| syn::PathSegment::from((*name).clone())).collect();
     vec![(own.map(|_| alias.unwrap_or(last).clone()), Path { leading_colon: None, segments })]
 }
+
+/// Whether the function has type or constant parameters, named or not.
+pub fn is_generic(signature: &syn::Signature) -> bool {
+    signature.generics.params.iter().any(|it| !matches!(it, syn::GenericParam::Lifetime(_)))
+        || signature.inputs.iter().any(|input| matches!(input, syn::FnArg::Typed(typed) if is_opaque(&typed.ty)))
+}

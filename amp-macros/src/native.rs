@@ -152,6 +152,11 @@ fn format_call(name: &Ident, format: &Format, call: &syn::ExprCall) -> TokenStre
     let arguments = &call.args;
     let values = arguments.iter().enumerate().filter(|(_, argument)| !is_text(argument));
     let (names, values): (Vec<_>, Vec<_>) = values.map(|(k, value)| (private("shown", k), value)).unzip();
+    if arguments.is_empty() && string.contains(['{', '}']) {
+        // Before edition 2021, a lone string in `panic!` is not a format.
+        let text = string.replace("{{", "{").replace("}}", "}");
+        return quote_spanned!(name.span()=> ::std::#name!("{}", #text));
+    }
     if values.is_empty() {
         return quote_spanned!(name.span()=> ::std::#name!(#string, #arguments));
     }

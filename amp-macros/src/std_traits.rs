@@ -1,12 +1,14 @@
 //! The traits of std that amp code has. Each has a mirror in the library, which `items/mirror.rs` explains.
 
+use amp_check::std_methods::{BACKWARD_OVERRIDES, ITERATOR_OVERRIDES};
+
 const OPERATORS: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
 
 /// A trait of std that has a mirror, apart from the binary operators.
 pub struct Mirrored {
     name: &'static str,
-    /// The methods that an impl may have. Amp code never calls those after the `/`.
-    pub methods: &'static str,
+    /// The methods that an impl may have.
+    methods: &'static str,
     /// What amp code can call by name, and so what an inherent method could hide. Those after the `/` are generic.
     pub callable: &'static str,
 }
@@ -20,7 +22,7 @@ const ITERATOR_METHODS: &str = "\
 const MIRRORED: &[Mirrored] = &[
     Mirrored { name: "Neg", methods: "neg", callable: "" },
     Mirrored { name: "Not", methods: "not", callable: "" },
-    Mirrored { name: "Clone", methods: "clone / clone_from", callable: "clone" },
+    Mirrored { name: "Clone", methods: "clone clone_from", callable: "clone clone_from" },
     Mirrored { name: "Default", methods: "default", callable: "default" },
     Mirrored { name: "Drop", methods: "drop", callable: "" },
     Mirrored { name: "PartialEq", methods: "eq ne", callable: "" },
@@ -35,10 +37,10 @@ const MIRRORED: &[Mirrored] = &[
     Mirrored { name: "IndexMut", methods: "index_mut", callable: "" },
     Mirrored { name: "Deref", methods: "deref", callable: "" },
     Mirrored { name: "DerefMut", methods: "deref_mut", callable: "" },
-    Mirrored { name: "Iterator", methods: "next size_hint", callable: ITERATOR_METHODS },
+    Mirrored { name: "Iterator", methods: ITERATOR_OVERRIDES, callable: ITERATOR_METHODS },
     Mirrored {
         name: "DoubleEndedIterator",
-        methods: "next_back",
+        methods: BACKWARD_OVERRIDES,
         callable: "next_back / nth_back rfind rfold try_rfold",
     },
     Mirrored { name: "ExactSizeIterator", methods: "len", callable: "len" },
@@ -59,6 +61,11 @@ pub fn mirrored(name: &str) -> Option<&'static Mirrored> {
 /// Whether a user's type can implement this trait of std for amp code.
 pub fn is_implementable(name: &str) -> bool {
     mirrored(name).is_some() || OPERATORS.contains(&name.strip_suffix("Assign").unwrap_or(name))
+}
+
+/// Whether a marked impl of this trait may have the method. If not, amp code would call std's default in its place.
+pub fn may_define(name: &str, method: &str) -> bool {
+    mirrored(name).is_none_or(|known| known.methods.split_whitespace().any(|it| it == method))
 }
 
 /// The method of an operator's trait: `add_assign` for `AddAssign`. `PartialEq` has `ne` too.

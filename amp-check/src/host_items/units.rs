@@ -10,7 +10,8 @@ use super::names::{Entry, Names, Space, Target, defined, segments};
 use super::needs::Needs;
 use crate::restriction::{Restriction, is_test};
 use crate::rules;
-use crate::syntax::{attributes_of, has_attribute, last_name, type_name};
+use crate::std_methods::{BACKWARD_OVERRIDES, ITERATOR_OVERRIDES};
+use crate::syntax::{attributes_of, has_attribute, is_generic, last_name, type_name};
 
 /// The traits that are about text, streams or the heap, whatever their methods' signatures show.
 const HOST_TRAITS: [&str; 9] =
@@ -68,6 +69,14 @@ impl<'a> Units<'a> {
         }
         let own = &mut self.all[unit];
         own.is_amp_only = matches!(item, Item::Fn(_)) && restriction == Restriction::Amp;
+        if let Item::Fn(function) = item
+            && own.is_lazy
+            && restriction == Restriction::Dual
+            && matches!(function.sig.safety, syn::Safety::Unsafe(_))
+            && is_generic(&function.sig)
+        {
+            own.reason = Some("is a generic `unsafe fn` outside an impl".into());
+        }
         own.title = if matches!(item, Item::Impl(_)) { String::new() } else { name };
         // These have no restriction, and only their types matter.
         if matches!(item, Item::Const(_) | Item::Static(_) | Item::Type(_) | Item::Mod(_)) {
@@ -171,6 +180,19 @@ impl<'a> Units<'a> {
         let is_foreign = matches!(&target, Target::Outside(path) if !matches!(&*path[0], "crate" | "self" | "super"));
         if is_foreign && HOST_TRAITS.contains(&&*name) && self.all[entry.unit].is_lazy {
             self.all[entry.unit].reason = Some(format!("is in an impl of `{name}`"));
+        }
+        let overrides = match &*name {
+            "Iterator" => Some(ITERATOR_OVERRIDES),
+            "DoubleEndedIterator" => Some(BACKWARD_OVERRIDES),
+            _ => None,
+        };
+        let mut methods = entry.methods.iter().map(|method| method.signature.ident.to_string());
+        if is_foreign
+            && self.all[entry.unit].is_lazy
+            && let Some(allowed) = overrides
+            && let Some(method) = methods.find(|method| !allowed.split_whitespace().any(|it| it == method))
+        {
+            self.all[entry.unit].reason = Some(format!("is in an impl that overrides `{method}` of `{name}`"));
         }
         if name == "Drop"
             && let Some(Target::Unit(owner)) = self.names.owner(entry.module, item)

@@ -21,6 +21,7 @@ pub use self::{
     variants::*,
 };
 use crate::data::Primitive;
+pub use crate::library::std_functions::transmute::{std_transmute, transmuted};
 use crate::library::{Failure, IntoIteratorMirror, IteratorMirror};
 use crate::twin::{Marked, Slot, any, reflector, slot};
 

@@ -17,6 +17,7 @@ use amp_syntax::Fact;
 
 use super::PartialOrdMirror;
 use super::by_name::spelt;
+pub use super::iterator::flags as iterator_flags;
 use crate::twin::{Call, Found, Has, HidingChecked, Inherent, No, Reflect, Visible, any, describe, reflector, slot};
 
 /// Declares the mirror of an operator's trait, whose fact by default is a call of its sibling. An impl overrides either:
@@ -179,6 +180,18 @@ pub trait CloneMirror: Clone {
         any()
     }
 
+    fn restrict_amp_clone_from<'amp>(&mut self, _: &Self) -> Call<(), impl Reflect + 'amp, HidingChecked, Self::Side>
+    where
+        'amp: 'amp,
+        Self: 'amp,
+    {
+        describe(slot(), || reflector(|| <Self as AssignsClone>::restrict_amp_assign_clone(any(), any()))())
+    }
+
+    fn has_restrict_amp_clone_from(&self) -> Found<()> {
+        any()
+    }
+
     fn restrict_amp_checks()
     where
         for<'a> Inherent<'a>: Visible<Marked = No>,
@@ -221,3 +234,13 @@ pub trait DropMirror: Drop {
 pub trait Applies<L: ?Sized, R: ?Sized> {
     fn fact() -> Fact;
 }
+
+/// Holds the body that `clone_from` has by default.
+#[library]
+trait AssignsClone: CloneMirror {
+    fn assign_clone(&mut self, source: &Self) {
+        *self = <Self as Clone>::clone(source);
+    }
+}
+
+impl<T: CloneMirror> AssignsClone for T {}

@@ -167,6 +167,10 @@ impl<T: Clone, const N: usize> Clone for [T; N] {
     fn clone(&self) -> Self {
         clone_elements(self, |element: &T| T::clone(element))
     }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.clone_from_slice(source);
+    }
 }
 
 #[library]

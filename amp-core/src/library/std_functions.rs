@@ -2,6 +2,8 @@
 //!
 //! Each name here is std's own function, with a companion that holds our body.
 
+pub(crate) mod transmute;
+
 pub use super::iterator::functions as iter;
 
 pub mod array {

@@ -2,7 +2,7 @@
 
 use amp_check::catalogue::Errors;
 use amp_check::spelling::is_primitive;
-use amp_check::syntax::{last_name, member_name, type_name};
+use amp_check::syntax::{is_among, last_name, member_name, type_name};
 use amp_check::{Author, Restriction};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -55,7 +55,11 @@ impl DeviceType<'_> {
             let base =
                 base.map(|base| format_ident!("{base}")).map(|base| quote!(for<'amp_field> Self: ::core::cmp::#base));
             let header = self.header(path.clone(), fields.chain(parameters).chain(base));
-            let item: ItemImpl = parse_quote!(#header { #method });
+            // std writes the `Clone` of these by hand.
+            let is_reused =
+                name == "Clone" && author == Author::Library && is_among(self.name, &["Option", "Result", "Reverse"]);
+            let clone_from = is_reused.then(|| self.clone_by_fields());
+            let item: ItemImpl = parse_quote!(#header { #method #clone_from });
             let mirror = mirror::implement(&item, Restriction::Amp, author, errors);
             let blame = (name == "Clone" && needs_fields && author == Author::Derive).then(|| self.blame_fields());
             Some(quote!(#mirror #blame))
@@ -118,6 +122,18 @@ impl DeviceType<'_> {
                 let equal = quote!(#option::Some(#ordering::Equal));
                 self.comparison(parse_quote!(PartialOrd::partial_cmp), quote!(#option<#ordering>), equal)
             }
+        })
+    }
+
+    /// A `clone_from` that calls each field's, if the two values are of one variant.
+    fn clone_by_fields(&self) -> TokenStream {
+        let arms = self.variants.iter().map(|variant| {
+            let [(own, own_names), (other, other_names)] = ["own", "other"].map(|prefix| variant.pattern(prefix));
+            let types = variant.fields.iter().map(|(_, ty)| ty);
+            quote!((#own, #other) => { #(<#types as Clone>::clone_from(#own_names, #other_names);)* })
+        });
+        quote!(fn clone_from(&mut self, source: &Self) {
+            match (self, source) { #(#arms)* (own, _) => *own = <Self as Clone>::clone(source) }
         })
     }
 

@@ -8,17 +8,19 @@
 //! impl AddMirror for V { fn restrict_amp_add(self, other: V) -> Call<V, impl Reflect> { .. } }
 //! ```
 
+mod overrides;
+
 use amp_check::catalogue::{Errors, UNSUPPORTED};
 use amp_check::syntax::last_name;
 use amp_check::{Author, Restriction};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{Ident, ImplItem, ItemImpl};
+use syn::{ImplItem, ItemImpl};
 
 use super::mirror_bounds::{AddMirrors, mirror_of, type_arguments};
 use super::sibling::Function;
 use super::{conditions, default_numbers, hiding, overload, signature};
-use crate::std_traits::{mirrored, operator_method, split};
+use crate::std_traits::{may_define, mirrored, operator_method, split};
 use crate::tokens::{HIDDEN, SUPPORT};
 
 /// The impl of the mirror for an impl of a trait of std. The library may also name a mirror itself.
@@ -40,7 +42,9 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
             siblings.extend(belongs_to_mirror.then(|| member.to_token_stream()));
             continue;
         };
-        if author == Author::User && !has_sibling(name, &method.sig.ident, errors) {
+        if author == Author::User && !may_define(name, &method.sig.ident.to_string()) {
+            let problem = format!("amp code does not support overriding `{}` of `{name}`", method.sig.ident);
+            errors.push(UNSUPPORTED.error(&method.sig.ident, problem, "remove it"));
             continue;
         }
         let own = Restriction::written(&method.attrs).unwrap_or(restriction);
@@ -66,23 +70,13 @@ pub fn implement(item: &ItemImpl, restriction: Restriction, author: Author, erro
         let methods: &[_] = if name == "PartialEq" { &["eq", "ne"] } else { &[&*method] };
         hiding::is_hidden(item, methods).map(|is_hidden| quote!(const IS_HIDDEN: bool = #is_hidden;))
     });
-    let members = quote!(#siblings #(type Side = #side;)* #has_ne #is_hidden #checks);
+    let overrides = (author == Author::User).then(|| overrides::members(item, name));
+    let members = quote!(#siblings #overrides #(type Side = #side;)* #has_ne #is_hidden #checks);
     let own = impl_like(item, &mirror, members);
     let extra = extra_impl(item, name, outer.get(1).unwrap_or(&outer[0]), is_amp_only);
     let defaults = author == Author::User && !is_operator(name) && !matches!(name, "PartialOrd" | "Drop" | "Into");
     let defaults = defaults.then(|| default_numbers::checks(item, path, &mirror));
     quote!(#own #extra #defaults)
-}
-
-/// Whether the mirror has this method. It is an error if amp code would call std's default in its place.
-fn has_sibling(trait_name: &str, method: &Ident, errors: &mut Errors) -> bool {
-    let Some(known) = mirrored(trait_name) else { return true };
-    let [is_called, is_never_called] = split(known.methods).map(|names| names.iter().any(|name| method == name));
-    if !is_called && !is_never_called {
-        let problem = format!("amp code does not support overriding `{method}` of `{trait_name}`");
-        errors.push(UNSUPPORTED.error(method, problem, "remove it"));
-    }
-    is_called
 }
 
 fn is_operator(name: &str) -> bool {

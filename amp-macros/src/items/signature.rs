@@ -2,6 +2,7 @@
 
 use amp_check::generated_at;
 use amp_check::spelling::is_primitive;
+pub use amp_check::syntax::is_generic;
 use amp_check::syntax::{is_opaque, type_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -137,9 +138,4 @@ pub fn may_borrow(signature: &Signature) -> bool {
 
 pub fn returns_opaque(signature: &Signature) -> bool {
     matches!(&signature.output, ReturnType::Type(_, ty) if is_opaque(ty))
-}
-
-/// Whether the function has type or constant parameters, named or not.
-pub fn is_generic(signature: &Signature) -> bool {
-    !tokens::parameter_names(&signature.generics).is_empty() || input_types(signature).any(is_opaque)
 }

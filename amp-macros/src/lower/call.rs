@@ -13,7 +13,7 @@ use super::constructor::Fields;
 use super::tree::NONE;
 use super::{Lowered, Lowering, Tree, tree};
 use crate::std_traits::{has_parameter, mirror_for_calls};
-use crate::tokens::{self, Spans, private_names, sibling_name};
+use crate::tokens::{self, QUIET, Spans, private_names, sibling_name};
 use crate::{companion, num_traits};
 
 impl Lowering<'_> {
@@ -40,6 +40,7 @@ impl Lowering<'_> {
                 Callee::Drop => return disposal("Drop", path, &trees, &arguments),
                 Callee::Forget => return disposal("Forget", path, &trees, &arguments),
                 Callee::Unreachable => return self.unreachable(path, &twins),
+                Callee::Transmute => return self.transmute(path, trees, &twins),
                 Callee::Constant => return self.constant(&parse_quote!(const { #call })),
                 Callee::Function => companion::sibling_call(&path.path, &twins),
                 Callee::Std(module, name) => {
@@ -73,6 +74,24 @@ impl Lowering<'_> {
             tree: tree!(Call, fact, NONE, NONE, line),
             twin: quote!(({ __amp::call(#slot, &#sibling); #confirmed; loop {} })),
         }
+    }
+
+    /// A call of `mem::transmute`. rustc refuses that in generic code, so no companion can stand for it. The twin calls
+    /// std's, and the fact is the library's for the same two types.
+    fn transmute(&mut self, path: &ExprPath, trees: Vec<Tree>, arguments: &[TokenStream]) -> Lowered {
+        let at = Spans::of(path);
+        let (fact, slot) = self.checked_fact(at, "transmuted");
+        let line = self.line(at.first);
+        // With the path's spans, rustc reports two sizes that differ just once.
+        let mut of_std = quote_spanned!(at.first=> ::core::mem::);
+        of_std.extend(quote_spanned!(at.last=> transmute));
+        let confirmed = at.call("std_transmute", quote!(#of_std, #path));
+        private_names!(result);
+        let twin = quote!(({
+            #QUIET let #result = unsafe { #confirmed(#(__amp::left(#slot, #arguments)),*) };
+            __amp::right(#slot, #result)
+        }));
+        Lowered { tree: tree!(Call, fact, NONE, trees, line), twin }
     }
 
     /// Checks what `mem::swap`, `replace` or `take` overwrites. Of two places, one error is enough.

@@ -4,9 +4,9 @@ use std::iter;
 
 use super::flags::{ODD_NTH, REVERSIBLE, STEPS, TRUSTED_LEN, has};
 use super::lengths::Hint;
-use super::{IteratorMirror, Span};
+use super::{IteratorMirror, Span, check_own_fold};
 use crate::library::control_flow::Attempt;
-use crate::library::intrinsics::{least, minus, plus, same};
+use crate::library::intrinsics::{least, minus, plus, read, same};
 
 #[library]
 #[diagnostic::on_unimplemented(
@@ -14,6 +14,9 @@ use crate::library::intrinsics::{least, minus, plus, same};
     note = "if the `DoubleEndedIterator` impl is yours, mark it `#[restrict(cpu, amp)]`"
 )]
 pub trait DoubleEndedIteratorMirror: DoubleEndedIterator + IteratorMirror {
+    /// Whether a fold from the back hands its closure to a user's `rfold`.
+    const HAS_OWN_RFOLD: bool = false;
+
     /// Every iterator but a [`Span`] overrides this.
     fn next_back(&mut self) -> Option<Self::Item> {
         let span: &mut Span = same(self);
@@ -32,6 +35,15 @@ pub trait DoubleEndedIteratorMirror: DoubleEndedIterator + IteratorMirror {
                 return false;
             }
         }
+        true
+    }
+
+    /// `amp_each_back` for a user's iterator that overrides `rfold`.
+    fn amp_by_rfold<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
+        if !is_fold {
+            return iter::from_fn(|| self.next_back()).amp_by_next(visit);
+        }
+        read(self).rfold((), |(), item| _ = visit(item));
         true
     }
 
@@ -63,8 +75,8 @@ pub trait DoubleEndedIteratorMirror: DoubleEndedIterator + IteratorMirror {
         self.rev().try_fold(folded, combine)
     }
 
-    fn rfind<P: FnMut(&Self::Item) -> bool>(&mut self, holds: P) -> Option<Self::Item> {
-        self.rev().find(holds)
+    fn rfind<P: FnMut(&Self::Item) -> bool>(&mut self, mut holds: P) -> Option<Self::Item> {
+        self.rev().amp_search(|item| if holds(&item) { Some(item) } else { None })
     }
 }
 
@@ -83,6 +95,13 @@ impl<I: DoubleEndedIterator> Iterator for iter::Rev<I> {
 
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         same::<_, &mut Reversed<I>>(self).inner.nth_back(n)
+    }
+
+    fn find<P: FnMut(&Self::Item) -> bool>(&mut self, mut holds: P) -> Option<I::Item> {
+        if Self::IS_PURE {
+            return self.amp_search(|item| if holds(&item) { Some(item) } else { None });
+        }
+        same::<_, &mut Reversed<I>>(self).inner.rfind(holds)
     }
 
     fn size_hint(&self) -> Hint {
@@ -111,6 +130,7 @@ impl<I: DoubleEndedIterator> Iterator for iter::Rev<I> {
     }
 
     fn amp_release<C>(self, is_back: bool, closure: C) {
+        check_own_fold(!is_back && const { I::HAS_OWN_RFOLD && std::mem::needs_drop::<C>() });
         same::<_, Reversed<I>>(self).inner.amp_release(!is_back, closure)
     }
 }
@@ -123,6 +143,10 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for iter::Rev<I> {
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         same::<_, &mut Reversed<I>>(self).inner.nth(n)
+    }
+
+    fn rfind<P: FnMut(&Self::Item) -> bool>(&mut self, holds: P) -> Option<I::Item> {
+        same::<_, &mut Reversed<I>>(self).inner.find(holds)
     }
 
     fn amp_each_back<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, visit: F) -> bool {

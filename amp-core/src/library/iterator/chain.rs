@@ -14,7 +14,7 @@ pub struct Chain<A, B> {
 
 /// The methods for one direction, which goes through the side `$near` and then through `$far`.
 macro_rules! direction {
-    ($trait:ident, $is_back:literal: $near:ident $far:ident, $next:ident $nth:ident $each:ident $advance:ident; $($more:tt)*) => {
+    ($trait:ident, $is_back:literal: $near:ident $far:ident, $next:ident $nth:ident $find:ident $each:ident $advance:ident; $($more:tt)*) => {
         #[library]
         impl<A: $trait, B: $trait<Item = A::Item>> $trait for iter::Chain<A, B> {
             fn $next(&mut self) -> Option<A::Item> {
@@ -40,6 +40,17 @@ macro_rules! direction {
                 }
                 this.$near = None;
                 this.$far.as_mut()?.$nth(n)
+            }
+
+            fn $find<P: FnMut(&Self::Item) -> bool>(&mut self, mut holds: P) -> Option<A::Item> {
+                let this: &mut Chain<A, B> = same(self);
+                if let Some(near) = &mut this.$near
+                    && let Some(item) = near.$find(|item| holds(item))
+                {
+                    return Some(item);
+                }
+                this.$near = None;
+                this.$far.as_mut()?.$find(holds)
             }
 
             fn $each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
@@ -74,7 +85,7 @@ macro_rules! direction {
 }
 
 direction! {
-    Iterator, false: first second, next nth amp_each amp_advance;
+    Iterator, false: first second, next nth find amp_each amp_advance;
 
     const FLAGS: u32 = A::FLAGS & B::FLAGS & TRUSTED_LEN | when(!A::IS_COUNTED || B::HAS_ODD_NTH, ODD_NTH);
 
@@ -107,7 +118,11 @@ direction! {
     }
 }
 
-direction!(DoubleEndedIterator, true: second first, next_back nth_back amp_each_back amp_retreat;);
+direction! {
+    DoubleEndedIterator, true: second first, next_back nth_back rfind amp_each_back amp_retreat;
+
+    const HAS_OWN_RFOLD: bool = A::HAS_OWN_RFOLD;
+}
 
 /// Ends the fold of one side, if that is still there.
 #[library]

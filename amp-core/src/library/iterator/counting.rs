@@ -74,6 +74,8 @@ impl<I: Iterator> Iterator for iter::Enumerate<I> {
 
 #[library]
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::Enumerate<I> {
+    const HAS_OWN_RFOLD: bool = I::HAS_OWN_RFOLD;
+
     fn next_back(&mut self) -> Option<Self::Item> {
         let this: &mut Counting<I> = same(self);
         let item = this.inner.next_back()?;

@@ -223,7 +223,10 @@ direction! {
     ]
 }
 
-direction!(DoubleEndedIterator, true: back front, next_back amp_each_back amp_retreat, walk_back drain_back; [] []);
+direction! {
+    DoubleEndedIterator, true: back front, next_back amp_each_back amp_retreat, walk_back drain_back;
+    [const HAS_OWN_RFOLD: bool = I::HAS_OWN_RFOLD;] [const HAS_OWN_RFOLD: bool = I::HAS_OWN_RFOLD;]
+}
 
 cloned_by_fields! {
     [I: Clone + Iterator<Item: IntoIterator<IntoIter: Clone>>] iter::Flatten<I>;

@@ -27,7 +27,7 @@ impl<I: Iterator> Fused<I> {
 }
 
 macro_rules! direction {
-    ($trait:ident: $next:ident $nth:ident $each:ident; $($more:tt)*) => {
+    ($trait:ident: $next:ident $nth:ident $find:ident $each:ident; $($more:tt)*) => {
         #[library]
         impl<I: $trait> $trait for iter::Fuse<I> {
             fn $next(&mut self) -> Option<I::Item> {
@@ -36,6 +36,10 @@ macro_rules! direction {
 
             fn $nth(&mut self, n: usize) -> Option<I::Item> {
                 same::<_, &mut Fused<I>>(self).ask(|inner| inner.$nth(n))
+            }
+
+            fn $find<P: FnMut(&Self::Item) -> bool>(&mut self, holds: P) -> Option<I::Item> {
+                same::<_, &mut Fused<I>>(self).ask(|inner| inner.$find(holds))
             }
 
             fn $each<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, visit: F) -> bool {
@@ -52,7 +56,7 @@ macro_rules! direction {
 }
 
 direction! {
-    Iterator: next nth amp_each;
+    Iterator: next nth find amp_each;
 
     const FLAGS: u32 = I::FLAGS & (STEPS | TRUST | ODD_NTH);
     const HAS_COPIES: fn() -> bool = I::HAS_COPIES;
@@ -89,7 +93,7 @@ direction! {
     }
 }
 
-direction!(DoubleEndedIterator: next_back nth_back amp_each_back;);
+direction!(DoubleEndedIterator: next_back nth_back rfind amp_each_back; const HAS_OWN_RFOLD: bool = I::HAS_OWN_RFOLD;);
 
 #[library]
 impl<I: ExactSizeIterator> ExactSizeIterator for iter::Fuse<I> {

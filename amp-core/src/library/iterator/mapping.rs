@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use super::check_own_fold;
 use super::flags::{COUNTED, DENSE, ONE_SHOT, PURE, REVERSIBLE, has};
 use super::lengths::Hint;
 use crate::library::intrinsics::same;
@@ -13,15 +14,16 @@ pub struct Applying<I, F> {
 }
 
 /// An adaptor that turns an `item` into `$outcome`, an `Option`, which is always `Some` if it is `dense`.
+/// If it is `sparse`, it says how to search from the back.
 ///
 /// `$released` has a fold's closure and the adaptor's function in the order that std drops them.
 macro_rules! adaptor {
     (
-        [$($parameters:tt)*] [$($bound:tt)*] $ty:ty, $function:ty, $flags:expr, $density:ident,
+        [$($parameters:tt)*] [$($bound:tt)*] $ty:ty, $function:ty, $flags:expr, $density:ident $(($last:expr))?,
         |$this:ident, $item:ident| $outcome:expr, |$closure:ident| $released:expr;
         $({ $($forwards:tt)* } { $($backwards:tt)* })?
     ) => {
-        adaptor! { @$density [$($parameters)*] [$($bound)*] $ty, $function, |$this, $item| $outcome; {
+        adaptor! { @$density $(($last))? [$($parameters)*] [$($bound)*] $ty, $function, |$this, $item| $outcome; {
             const FLAGS: u32 = $flags;
             const HAS_COPIES: fn() -> bool = I::HAS_COPIES;
 
@@ -47,7 +49,10 @@ macro_rules! adaptor {
 
             $($($forwards)*)?
         } {
+            const HAS_OWN_RFOLD: bool = I::HAS_OWN_RFOLD;
+
             fn amp_each_back<V: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: V) -> bool {
+                check_own_fold(is_fold && const { I::HAS_OWN_RFOLD && std::mem::needs_drop::<$function>() });
                 let $this: &mut Applying<I, $function> = same(self);
                 $this.inner.amp_each_back(is_fold, |$item| if let Some(item) = $outcome { visit(item) } else { true })
             }
@@ -91,15 +96,11 @@ macro_rules! adaptor {
         }
     };
     (
-        @sparse [$($parameters:tt)*] [] $ty:ty, $function:ty, |$this:ident, $item:ident| $outcome:expr;
+        @sparse($last:expr) [$($parameters:tt)*] [] $ty:ty, $function:ty, |$this:ident, $item:ident| $outcome:expr;
         { $($forwards:tt)* } { $($backwards:tt)* }
     ) => {
         #[library]
         impl<$($parameters)*, I: Iterator> Iterator for $ty {
-            fn next(&mut self) -> Option<Self::Item> {
-                self.find_map(|item| Some(item))
-            }
-
             fn size_hint(&self) -> Hint {
                 (0, same::<_, &Applying<I, $function>>(self).inner.size_hint().1)
             }
@@ -111,9 +112,10 @@ macro_rules! adaptor {
         impl<$($parameters)*, I: DoubleEndedIterator> DoubleEndedIterator for $ty {
             fn next_back(&mut self) -> Option<Self::Item> {
                 if const { !has(I::FLAGS, REVERSIBLE) } {
-                    return self.rev().find_map(|item| Some(item));
+                    let $this: &mut Applying<I, $function> = same(self);
+                    return $last;
                 }
-                // For such an iterator `find_map` would do the same, in more code.
+                // For such an iterator a search would do the same, in more code.
                 let $this: &mut Applying<I, $function> = same(self);
                 loop {
                     let $item = $this.inner.next_back()?;
@@ -165,13 +167,27 @@ adaptor! {
 }
 
 adaptor! {
-    [P: FnMut(&I::Item) -> bool] [] iter::Filter<I, P>, P, I::FLAGS & (COUNTED | ONE_SHOT), sparse,
+    [P: FnMut(&I::Item) -> bool] [] iter::Filter<I, P>, P, I::FLAGS & (COUNTED | ONE_SHOT),
+    sparse(this.inner.rfind(|item| (this.function)(item))),
     |this, item| if (this.function)(&item) { Some(item) } else { None }, |closure| (this.function, closure);
+    {
+        fn next(&mut self) -> Option<I::Item> {
+            let this: &mut Applying<I, P> = same(self);
+            this.inner.find(|item| (this.function)(item))
+        }
+    } {}
 }
 
 adaptor! {
-    [B, F: FnMut(I::Item) -> Option<B>] [] iter::FilterMap<I, F>, F, I::FLAGS & (COUNTED | ONE_SHOT), sparse,
+    [B, F: FnMut(I::Item) -> Option<B>] [] iter::FilterMap<I, F>, F, I::FLAGS & (COUNTED | ONE_SHOT),
+    sparse((&mut this.inner).rev().amp_search(|item| (this.function)(item))),
     |this, item| (this.function)(item), |closure| (this.function, closure);
+    {
+        fn next(&mut self) -> Option<B> {
+            let this: &mut Applying<I, F> = same(self);
+            this.inner.find_map(|item| (this.function)(item))
+        }
+    } {}
 }
 
 adaptor! {

@@ -8,6 +8,8 @@
 //! forwards: an array drops what `nth_back` skips from first to last, but `next_back` yields from last to first. So
 //! each adaptor forwards just the methods that std's does. `amp_each`, `amp_advance`, `amp_each_back` and `amp_retreat`
 //! stand for `try_fold`, `advance_by`, `try_rfold` and `advance_back_by`, which are unstable.
+//!
+//! A user's iterator may override provided methods too, so each of these calls just the methods that std's does.
 
 /// Gives std's iterators a `clone`, which the compiler makes as it does a closure's.
 macro_rules! cloned_by_fields {
@@ -49,7 +51,7 @@ use std::cmp::Ordering;
 use std::iter::{self, Product, Sum};
 
 pub use self::backwards::DoubleEndedIteratorMirror;
-use self::flags::{COUNTED, DENSE, ODD_NTH, PURE, RANDOM, has};
+use self::flags::{COUNTED, DENSE, ODD_NTH, OWN_ORDER, PURE, RANDOM, has};
 pub use self::lengths::Hint;
 use self::lengths::exactly;
 pub use self::peekable::PeekableMethods;
@@ -60,7 +62,7 @@ use super::control_flow::Attempt;
 use super::intrinsics::{greatest, least, minus, plus, read, same, unreachable, write};
 
 /// The bits of [`IteratorMirror::FLAGS`].
-pub(crate) mod flags {
+pub mod flags {
     /// Taking every step in order is the same as calling `next` to the end. A step may yield nothing.
     pub const COUNTED: u32 = 1;
     /// Each step is one call of `next` that yields an item. Unless it is also counted, it may have more items than steps.
@@ -80,6 +82,8 @@ pub(crate) mod flags {
     pub const ODD_NTH: u32 = 128;
     /// std's `OneShot`: it has at most one item, so `flatten` need not keep it.
     pub const ONE_SHOT: u32 = 256;
+    /// It may be a user's iterator that overrides `min_by` or `max_by`, which `min` and `max` must then call.
+    pub const OWN_ORDER: u32 = 512;
 
     /// The flags that say how a loop may take steps.
     pub const STEPS: u32 = COUNTED | DENSE | REVERSIBLE | PURE;
@@ -184,6 +188,21 @@ pub trait IteratorMirror: Iterator + Sized {
             self.amp_advance(taken);
         }
         is_finished
+    }
+
+    /// `amp_each` for a user's iterator that overrides `fold`.
+    fn amp_by_fold<F: FnMut(Self::Item) -> bool>(&mut self, is_fold: bool, mut visit: F) -> bool {
+        if !is_fold {
+            return self.amp_by_next(visit);
+        }
+        read(self).fold((), |(), item| _ = visit(item));
+        true
+    }
+
+    /// `amp_release` for such an iterator.
+    fn amp_after_fold<C>(self, is_back: bool, closure: C) {
+        check_own_fold(!is_back && const { std::mem::needs_drop::<C>() });
+        drop(closure)
     }
 
     fn amp_by_next<F: FnMut(Self::Item) -> bool>(&mut self, mut visit: F) -> bool {
@@ -402,14 +421,18 @@ pub trait IteratorMirror: Iterator + Sized {
     where
         Self::Item: Ord,
     {
-        if <Self::Item as OrdMirror>::IS_INTEGER { self.reduce(least) } else { self.min_by(<Self::Item as Ord>::cmp) }
+        if const { <Self::Item as OrdMirror>::IS_INTEGER && !has(Self::FLAGS, OWN_ORDER) } {
+            self.reduce(least)
+        } else {
+            self.min_by(<Self::Item as Ord>::cmp)
+        }
     }
 
     fn max(self) -> Option<Self::Item>
     where
         Self::Item: Ord,
     {
-        if <Self::Item as OrdMirror>::IS_INTEGER {
+        if const { <Self::Item as OrdMirror>::IS_INTEGER && !has(Self::FLAGS, OWN_ORDER) } {
             self.reduce(greatest)
         } else {
             self.max_by(<Self::Item as Ord>::cmp)
@@ -424,7 +447,12 @@ pub trait IteratorMirror: Iterator + Sized {
         !self.amp_each(false, |item| !holds(item))
     }
 
-    fn find_map<B, F: FnMut(Self::Item) -> Option<B>>(&mut self, mut change: F) -> Option<B> {
+    fn find_map<B, F: FnMut(Self::Item) -> Option<B>>(&mut self, change: F) -> Option<B> {
+        self.amp_search(change)
+    }
+
+    /// `find_map`, for the methods that must not call an override of that.
+    fn amp_search<B, F: FnMut(Self::Item) -> Option<B>>(&mut self, mut change: F) -> Option<B> {
         let mut found = None;
         self.amp_each(false, |item| {
             let Some(changed) = change(item) else { return true };
@@ -435,12 +463,12 @@ pub trait IteratorMirror: Iterator + Sized {
     }
 
     fn find<P: FnMut(&Self::Item) -> bool>(&mut self, mut holds: P) -> Option<Self::Item> {
-        self.find_map(|item| if holds(&item) { Some(item) } else { None })
+        self.amp_search(|item| if holds(&item) { Some(item) } else { None })
     }
 
     fn position<P: FnMut(Self::Item) -> bool>(&mut self, mut holds: P) -> Option<usize> {
         let mut passed = 0usize;
-        self.find_map(|item| {
+        self.amp_search(|item| {
             if holds(item) {
                 return Some(passed);
             }
@@ -454,7 +482,7 @@ pub trait IteratorMirror: Iterator + Sized {
         Self: ExactSizeIterator + DoubleEndedIterator,
     {
         let mut position = <Self as ExactSizeIterator>::len(self);
-        self.rev().find_map(|item| {
+        self.rev().amp_search(|item| {
             position = minus(position, 1);
             holds(item).then_some(position)
         })
@@ -541,15 +569,24 @@ pub trait IteratorMirror: Iterator + Sized {
     }
 }
 
+/// A user's `fold` would drop the closures of the adaptors around it, but it is only lent them.
+#[library]
+fn check_own_fold(drops_closure: bool) {
+    assert!(
+        !drops_closure,
+        "a closure that owns a value with `Drop` can't reach your own `fold` or `rfold` through an adaptor: borrow the value"
+    );
+}
+
 #[library]
 #[diagnostic::on_unimplemented(
     message = "AMP0002: amp code can't ask a `{Self}` for its length",
     note = "if the `ExactSizeIterator` impl is yours, mark it `#[restrict(cpu, amp)]`"
 )]
 pub trait ExactSizeIteratorMirror: ExactSizeIterator + IteratorMirror {
-    /// Every adaptor overrides this. Only a user's iterator has no flags.
+    /// Every adaptor overrides this. Only a user's iterator has none of the other flags.
     fn len(&self) -> usize {
-        if const { Self::FLAGS != 0 } {
+        if const { Self::FLAGS & !(ODD_NTH | OWN_ORDER) != 0 } {
             return self.amp_steps();
         }
         let (lower, upper) = self.size_hint();

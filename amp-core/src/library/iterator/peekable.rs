@@ -85,6 +85,8 @@ impl<I: Iterator> Iterator for iter::Peekable<I> {
 
 #[library]
 impl<I: DoubleEndedIterator> DoubleEndedIterator for iter::Peekable<I> {
+    const HAS_OWN_RFOLD: bool = I::HAS_OWN_RFOLD;
+
     fn next_back(&mut self) -> Option<I::Item> {
         let this: &mut Of<I> = same(self);
         if let Some(None) = this.peeked {

@@ -21,6 +21,12 @@ impl<I> Striding<I> {
         len.saturating_sub(self.gap).div_ceil(self.stride)
     }
 
+    /// How many inner items come after the last one.
+    fn after_last(&self, len: usize) -> usize {
+        let rest = len % self.stride;
+        if self.is_first { minus(if rest == 0 { self.stride } else { rest }, 1) } else { rest }
+    }
+
     /// Counts `count` items as taken, which is at least 1, and gives the inner iterator's index of the last.
     fn pass(&mut self, count: usize) -> usize {
         self.is_first = false;
@@ -99,10 +105,20 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::S
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         let this: &mut Striding<I> = same(self);
-        let rest = this.inner.len() % this.stride;
-        let after_last = if this.is_first { minus(if rest == 0 { this.stride } else { rest }, 1) } else { rest };
+        let after_last = this.after_last(this.inner.len());
         let position = || n.saturating_mul(this.stride).saturating_add(after_last);
         this.inner.nth_back(if n == 0 { after_last } else { position() })
+    }
+
+    fn amp_each_back<F: FnMut(Self::Item) -> bool>(&mut self, _is_fold: bool, mut visit: F) -> bool {
+        let this: &mut Striding<I> = same(self);
+        let mut gap = this.after_last(this.inner.len());
+        while let Some(item) = this.inner.nth_back(mem::replace(&mut gap, minus(this.stride, 1))) {
+            if !visit(item) {
+                return false;
+            }
+        }
+        true
     }
 }
 

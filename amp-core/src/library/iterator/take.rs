@@ -74,6 +74,8 @@ impl<I: Iterator> Iterator for iter::Take<I> {
 
 #[library]
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for iter::Take<I> {
+    const HAS_OWN_RFOLD: bool = I::HAS_OWN_RFOLD;
+
     fn next_back(&mut self) -> Option<I::Item> {
         let this: &mut Counting<I> = same(self);
         let excess = if this.count > 0 { this.inner.len().saturating_sub(this.count) } else { return None };

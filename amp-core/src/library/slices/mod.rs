@@ -204,7 +204,7 @@ impl<T> [T] {
     {
         if let [rest @ .., last] = self {
             for place in rest {
-                *place = T::clone(&value);
+                T::clone_from(place, &value);
             }
             *last = value;
         }
@@ -222,7 +222,7 @@ impl<T> [T] {
     {
         assert!(self.len() == source.len(), "destination and source slices have different lengths");
         for k in 0..self.len() {
-            *element_mut(self, k) = T::clone(element(source, k));
+            T::clone_from(element_mut(self, k), element(source, k));
         }
     }
 
