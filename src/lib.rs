@@ -103,8 +103,8 @@ pub use amp_core::wgpu;
 pub use amp_core::{
     Accelerator, Array, Atomic, AtomicElement, AtomicView, Completion, Domain, Element, Error, ErrorKind, Extent,
     Float, Fn0, Fn1, Fn2, Fn3, Fn4, Info, Iter, IterMut, Jit, Kernel, Limited, Number, Ordered, Result, Subgroup, Tile,
-    Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex, View, ViewMut, accelerator, amp, eval, math,
-    parallel_for_each, parallel_for_each_on, plumbing, random,
+    Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex, Unsized, View, ViewMut, accelerator, amp, eval,
+    math, parallel_for_each, parallel_for_each_on, plumbing, random,
 };
 
 /// The names that most programs need: `use amp::prelude::*;`.

@@ -39,6 +39,7 @@ pub mod random;
 pub mod support;
 mod tile;
 mod twin;
+mod unsized_types;
 mod view;
 
 pub use amp_macros::{overload, restrict, restricted};
@@ -53,6 +54,7 @@ pub use launch::{Limited, eval, parallel_for_each, parallel_for_each_on};
 pub use library::{Number, Ordered};
 pub use math::float::Float;
 pub use tile::{Subgroup, Tile, Tile1, Tile2, Tile3, TileStatic, TileView, TiledExtent, TiledIndex};
+pub use unsized_types::Unsized;
 pub use view::{Iter, IterMut, View, ViewMut};
 
 /// Makes a closure that an accelerator can run.

@@ -11,6 +11,7 @@ pub use crate::atomic::AtomicOperand;
 pub use crate::data::{Data, Primitive, built};
 pub use crate::launch::wgsl;
 pub use crate::tile::Tiled;
+pub use crate::unsized_types::TakenAsSized;
 pub use crate::{closure::*, facts::*, library::*, twin::*};
 
 /// The functions of the crate `libm`, with their companions.

@@ -10,6 +10,7 @@ mod compilation;
 mod expansion;
 mod globs;
 mod items;
+mod library_methods;
 mod lower;
 #[cfg(test)]
 mod mutation;

@@ -12,6 +12,7 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Stmt};
 
+use crate::closure::positions;
 use crate::companion;
 use crate::nested::{HostClosures, LocalItems, inherit};
 use crate::tokens::{QUIET, Spans, private, private_at, private_names};
@@ -193,6 +194,12 @@ impl VisitMut for Rewriter<'_> {
         self.restriction = own.unwrap_or(outer);
         visit_mut::visit_expr_mut(self, expr);
         self.restriction = outer;
+        if let (Expr::Closure(original), Expr::Closure(syn::ExprClosure { body, .. })) = (original, &mut *expr) {
+            let hints = positions::inner_hints(original, self.analysis);
+            if !hints.is_empty() {
+                **body = Expr::Verbatim(quote!({ #hints #body }));
+            }
+        }
         let replacement = if let Expr::Call(call) = &*expr {
             self.call(original, call)
         } else {

@@ -11,6 +11,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, ItemFn, Stmt, parse_quote};
 
 use crate::companion;
+use crate::items::sizes;
 use crate::num_traits;
 use crate::questions::marked_macro;
 use crate::std_traits::is_implementable;
@@ -36,6 +37,7 @@ pub fn inherit(item: &mut Item, enclosing: Restriction) {
 pub fn mark_module(items: &mut Vec<Item>, name: Option<&Ident>, restriction: Restriction) {
     host_items::leave_on_host(items, name, restriction, is_implementable, &mut explanation);
     amp_check::respell(items);
+    sizes::open_traits(items);
     mark_items(items, restriction);
 }
 

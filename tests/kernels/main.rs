@@ -23,6 +23,7 @@ mod control_flow;
 mod drops;
 mod ecosystem;
 mod enums;
+mod extensions;
 mod fast_math;
 mod faults;
 mod floats;

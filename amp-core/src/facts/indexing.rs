@@ -93,8 +93,25 @@ impl<L: ?Sized, R> Doubtful<L, R> {
     }
 }
 
+/// The levels of a probe that takes any position in a [`Line`] for a `usize`, and leaves its own type open.
+pub trait InLine {
+    fn as_number<R>(&self, _: R) -> usize {
+        any()
+    }
+}
+
+pub trait Elsewhere {
+    fn as_number<R>(&self, index: R) -> R {
+        index
+    }
+}
+
+impl<L: Line, R: Position> InLine for &Slot<L, R> {}
+impl<L: ?Sized, R> Elsewhere for Slot<L, R> {}
+
 pub(crate) mod probes {
     use super::*;
+    pub use super::{Elsewhere as _, InLine as _};
 
     // Choosing the first level makes a parameter a `usize`, if it has no type yet.
     probe!(ByNumber::indexed_by[L: Line] for &Slot<L, usize> => () = ());

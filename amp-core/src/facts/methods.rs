@@ -7,14 +7,14 @@
 //! disc.has_restrict_amp_area().pass(&disc).restrict_amp_area()
 //! ```
 //!
-//! If `area` is marked, that returns a [`Found`](crate::twin::Found). If not, a last resort on the receiver's own
+//! If `area` is marked, that returns a [`Found`]. If not, a last resort on the receiver's own
 //! type takes over (`last_resort.rs`). [`Earlier`] lists the receiver types that rustc tries
 //! before the marked method's, and the twin checks that none of them has another `area`.
 
 use std::ops::{Deref, DerefMut};
 
 use crate::library::DerefMirror;
-use crate::twin::{Slot, any, probe};
+use crate::twin::{Found, Slot, any, probe};
 
 /// The method takes `self`. The next two are for `&self` and `&mut self`.
 pub struct ByValue<T: ?Sized>(Slot<T>);
@@ -23,7 +23,7 @@ pub struct ByMut<T: ?Sized>(Slot<T>);
 /// The method is found behind the `Deref` of a `T`.
 pub struct Behind<T: ?Sized>(Slot<T>);
 
-/// A receiver on which the siblings of a number's own methods are found before any trait's.
+/// A receiver on which the siblings of a type's own methods are found before any trait's.
 pub struct InherentFirst<T: ?Sized>(Slot<T>);
 
 pub fn inherent_first<T: ?Sized>(_: &T) -> InherentFirst<T> {
@@ -43,6 +43,71 @@ impl<T: ?Sized> DerefMut for InherentFirst<T> {
         any()
     }
 }
+
+/// A marker that a blanket impl gave to the wrapper itself. The sibling must be that of the receiver's own type.
+pub trait PastWrapper: Sized {
+    fn pass<R: ?Sized>(self, _: &InherentFirst<R>) -> &R {
+        any()
+    }
+}
+
+impl<Taken, T: ?Sized> PastWrapper for Found<Taken, ByValue<InherentFirst<T>>> {}
+impl<Taken, T: ?Sized> PastWrapper for Found<Taken, ByRef<InherentFirst<T>>> {}
+impl<Taken, T: ?Sized> PastWrapper for Found<Taken, ByMut<InherentFirst<T>>> {}
+
+/// A slice, or a reference to one.
+pub trait SliceOf<T> {}
+
+impl<T> SliceOf<T> for [T] {}
+impl<T> SliceOf<T> for &[T] {}
+impl<T> SliceOf<T> for &mut [T] {}
+
+/// As [`Found`], for a method of a trait that has parameters. Its sibling is called through an
+/// *instance* of the trait, so that the call's arguments settle the marker's parameters too.
+pub struct FoundIn<Instance, Taken, Form>(Slot<Instance, (Taken, Form)>);
+
+/// An instance, which is yet to learn the type of the call's receiver.
+pub trait Receives<R: ?Sized> {
+    type Instance;
+}
+
+impl<Instance, Taken, Form> FoundIn<Instance, Taken, Form> {
+    pub fn taking(self, _: Slot<Taken>) -> Self {
+        self
+    }
+
+    pub fn noting<R: ?Sized>(self, _: Slot<R, Form>, _: &R) -> Self {
+        self
+    }
+
+    pub fn beyond<'a>(&self) -> &'a super::Nowhere {
+        any()
+    }
+
+    pub fn pass<R: ?Sized>(self, _: &R) -> &Instance::Instance
+    where
+        Instance: Receives<R>,
+    {
+        any()
+    }
+
+    pub fn pass_by_name<R: ?Sized, S>(self, receiver: &R, _: S) -> &Instance::Instance
+    where
+        Instance: Receives<R>,
+    {
+        self.pass(receiver)
+    }
+}
+
+/// A receiver for which a method is sure to be found in the impl for `T`, if its marker is. `UNIQUE` is for `&mut self`.
+pub trait Lends<T: ?Sized, const UNIQUE: bool> {}
+
+impl<T: ?Sized, const UNIQUE: bool> Lends<T, UNIQUE> for T {}
+impl<T: ?Sized> Lends<T, false> for &T {}
+impl<T: ?Sized> Lends<T, true> for &mut T {}
+impl<T: ?Sized, const UNIQUE: bool> Lends<T, UNIQUE> for InherentFirst<T> {}
+impl<T: ?Sized> Lends<T, false> for InherentFirst<&T> {}
+impl<T: ?Sized> Lends<T, true> for InherentFirst<&mut T> {}
 
 pub trait AlreadyShared<T: ?Sized> {
     fn shared(&self) -> &T {
@@ -67,7 +132,7 @@ pub trait NothingEarlier {
 
 pub(crate) mod probes {
     use super::*;
-    pub use super::{AlreadyShared as _, Earlier as _, NothingEarlier as _};
+    pub use super::{AlreadyShared as _, Earlier as _, NothingEarlier as _, PastWrapper as _};
 
     // Turns `&mut` in a receiver's type into `&`, or the last resort's `&mut self` would match before the real method.
     probe!(TwiceUnique::shared['a, T: ?Sized + 'a] for &&&Slot<&'a mut &'a mut T> => &'a &'a T = any());
@@ -93,6 +158,9 @@ pub(crate) mod probes {
         [] &'r &'r T, ByValue<T> => (&'a &'a T, &'a &'a &'a T, &'a T);
         [] &'r &'r mut T, ByRef<T> => (&'a &'a mut T, &'a mut T, T);
         [] &'r mut T, ByRef<T> => (&'a mut T, T, None);
+        [] [T], ByMut<[T]> => (&'a [T], None, None);
+        [] &'r [T], ByMut<[T]> => (&'a [T], &'a &'a [T], None);
+        [] &'r mut [T], ByRef<[T]> => (&'a mut [T], None, None);
         [const N: usize] [T; N], ByRef<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
         [const N: usize] [T; N], ByMut<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);
         [const N: usize] &'r [T; N], ByRef<[T]> => ([T; N], &'a [T; N], &'a mut [T; N]);

@@ -65,6 +65,12 @@ pub use option::Failure;
 pub use order::{OrdMirror, PartialOrdMirror};
 pub(crate) use wide::primitive_type;
 
+/// The traits that hold the siblings of glam's swizzles, for a call by path.
+#[cfg(feature = "glam")]
+pub mod swizzles {
+    pub use super::ecosystem::glam::swizzles::{SwizzlesOfFour as _, SwizzlesOfThree as _, SwizzlesOfTwo as _};
+}
+
 /// The traits that hold the siblings of std's methods, and the mirrors of the traits in std's prelude. Every twin
 /// imports them.
 pub mod siblings {

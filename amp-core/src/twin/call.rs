@@ -129,7 +129,8 @@ impl<Taken, Form> Found<Taken, Form> {
         self
     }
 
-    pub fn pass<R: ?Sized>(self, receiver: &R) -> &R {
+    // This borrows, so that the one of `PastWrapper` comes first.
+    pub fn pass<'a, R: ?Sized>(&self, receiver: &'a R) -> &'a R {
         receiver
     }
 

@@ -5,7 +5,7 @@
 //! `unhidden(Square::area)` where the trait is not in scope. That path is either a decoy of the type [`Absent`], which
 //! passes, or an inherent function, which fails.
 
-use super::{Callable, If, Select, Slot, any, copy_impls, probe, slot};
+use super::{Callable, Found, If, Select, Slot, any, copy_impls, probe, slot};
 
 /// Whether an inherent function of some name is marked.
 pub struct Mark<const SET: bool>;
@@ -14,6 +14,30 @@ impl<const SET: bool> Mark<SET> {
     pub const fn is_set(self) -> bool {
         SET
     }
+}
+
+/// What a search for a marker among the library's inherent methods gives. To find one is as good as a mark.
+pub trait Search {
+    const IS_FOUND: bool;
+    type Or<M>;
+
+    fn or_mark<M>(&self, _: M) -> Self::Or<M> {
+        any()
+    }
+}
+
+impl Search for Mark<false> {
+    const IS_FOUND: bool = false;
+    type Or<M> = M;
+}
+
+impl<Taken, Form> Search for Found<Taken, Form> {
+    const IS_FOUND: bool = true;
+    type Or<M> = Mark<true>;
+}
+
+pub const fn is_found<S: Search>(_: fn() -> S) -> bool {
+    S::IS_FOUND
 }
 
 /// `T`, or if the flag is set a type with no inherent functions.

@@ -14,7 +14,7 @@
 //! [`crate::lower`] explains the twin and the tree.
 
 mod captures;
-mod positions;
+pub mod positions;
 
 use amp_check::catalogue::{Errors, SPECIFIER};
 use amp_check::input::{self, KeepPrecedence};

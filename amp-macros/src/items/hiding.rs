@@ -15,7 +15,8 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{ItemImpl, Path, Type, parse_quote};
 
 use super::rewrite::Lifetimes;
-use crate::tokens::{self, HIDDEN, SUPPORT, inherent_mark_name, private};
+use crate::library_methods;
+use crate::tokens::{self, HIDDEN, QUIET, SUPPORT, inherent_mark_name, private};
 
 /// What an impl is for, behind any references.
 enum Subject {
@@ -36,12 +37,12 @@ impl Subject {
             ty = elem;
         }
         let parameters = tokens::parameter_names(generics);
-        if let Type::Slice(_) = ty {
-            Self::Slice
-        } else if !tokens::mentions(quote!(#ty), &parameters) {
+        if !tokens::mentions(quote!(#ty), &parameters) {
             let mut ty = Box::new(ty.clone());
             Lifetimes::AllToStatic.visit_type_mut(&mut ty);
             Self::Concrete(ty)
+        } else if let Type::Slice(_) = ty {
+            Self::Slice
         } else if matches!(whole, Type::Reference(_)) || type_name(ty).is_some_and(|name| parameters.contains(&name)) {
             Self::Any
         } else {
@@ -74,7 +75,8 @@ pub fn checks(item: &ItemImpl, path: &Path, plain: &[Ident], generic: &[Ident]) 
     let subject = Subject::of(&item.self_ty, &item.generics);
     let body = match &subject {
         Subject::Concrete(ty) => check_concrete(ty, &all, 0),
-        Subject::Slice => check_concrete(&parse_quote!([f32]), &all, 0),
+        // Bytes have the methods of every slice, and more.
+        Subject::Slice => check_concrete(&parse_quote!([u8]), &all, 0),
         Subject::Generic => check_generic(item, path, &all[..plain.len()]),
         Subject::Any => {
             let built_in = SCALARS.iter().map(|name| format_ident!("{name}")).map(|name| parse_quote!(#name));
@@ -134,6 +136,19 @@ fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {
     })
 }
 
+/// A `Found` if the library has this inherent method of the type, which a call then reaches, and else an unset `Mark`.
+fn in_library(method: &Ident, ty: TokenStream) -> Option<TokenStream> {
+    let marker = tokens::marker_name(method);
+    library_methods::comes_first(&method.to_string()).then(|| {
+        quote!(({
+            #QUIET use __amp::siblings::*;
+            #QUIET trait Lacks { fn #marker(&mut self) -> __amp::Mark<false> { __amp::Mark } }
+            #QUIET impl<T: ?::core::marker::Sized> Lacks for __amp::InherentFirst<T> {}
+            __amp::any::<__amp::InherentFirst<#ty>>().#marker()
+        }))
+    })
+}
+
 /// In a module where no trait is in scope but a decoy, a path finds an inherent function or else the decoy. `members`
 /// makes those of `Key` from a path for each method, which is the decoy's if the function is marked.
 fn inherent_functions(
@@ -144,9 +159,10 @@ fn inherent_functions(
 ) -> TokenStream {
     let module = format_ident!("probe{number}");
     let marks: Vec<_> = methods.iter().map(inherent_mark_name).collect();
-    let paths = methods.iter().zip(&marks).map(
-        |(name, mark)| quote_spanned!(name.span()=> <__amp::Unless<{ <Subject>::#mark.is_set() }, Subject>>::#name),
-    );
+    let paths = methods.iter().zip(&marks).map(|(name, mark)| {
+        let found = in_library(name, quote!(Subject)).map(|found| quote!(|| __amp::is_found(|| #found)));
+        quote_spanned!(name.span()=> <__amp::Unless<{ <Subject>::#mark.is_set() #found }, Subject>>::#name)
+    });
     let members = members(paths.collect());
     quote! {
         mod #module {
@@ -176,9 +192,12 @@ fn check_generic(item: &ItemImpl, path: &Path, methods: &[Ident]) -> TokenStream
         if last_name(path) == "Ord" {
             other = quote_spanned!(name.span()=> (&&__amp::slot_of(&#other)).if_ordered(#own));
         }
+        let mark = quote_spanned!(name.span()=> <Self>::#mark);
+        let mark =
+            in_library(name, quote!(Self)).map_or(mark.clone(), |found| quote!(__amp::Search::or_mark(&#found, #mark)));
         quote_spanned!(name.span()=> {
             let #own = <Self>::#name;
-            (&&__amp::compare(#own, <Self as #path>::#name)).sameness().check(<Self>::#mark);
+            (&&__amp::compare(#own, <Self as #path>::#name)).sameness().check(#mark);
             (&&__amp::compare(#other, #own)).sameness().check(__amp::Mark::<false>);
         })
     });

@@ -4,10 +4,13 @@ use amp_check::catalogue::Errors;
 use amp_check::{Author, Restriction, std_methods};
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::visit_mut::VisitMut;
 use syn::{Ident, Item, ItemImpl, ItemTrait, TraitItem, parse_quote};
 
+use super::rewrite::EachType;
 use super::sibling::Function;
 use super::{device_type, function, hiding, inherent, methods, mirror, signature};
+use crate::library_methods;
 use crate::tokens::{self, HIDDEN, SUPPORT};
 
 /// On an impl, `trait_name` names the trait to hold the siblings of a type that is not ours. On a
@@ -76,13 +79,29 @@ fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStre
     {
         errors.push(syn::Error::new_spanned(name, "these methods differ from their list in `amp_check::std_methods`"));
     }
+    let names = methods(item).filter(|method| method.sig.receiver().is_some()).map(|it| it.sig.ident.to_string());
+    let missing = Vec::from_iter(names.filter(|name| listed.is_none() && !library_methods::has(name))).join(" ");
+    if !missing.is_empty() {
+        errors.push(syn::Error::new_spanned(name, format!("`amp_macros::library_methods` must list: {missing}")));
+    }
     let outer = tokens::type_parameters(&item.generics);
     let (parameters, arguments, clause) = item.generics.split_for_impl();
     let mut declarations = quote!();
     let mut definitions = quote!();
     let mut forwarders = quote!();
     for method in methods(item) {
-        let signature = signature::sibling(&method.sig, &outer, None, None);
+        let mut signature = signature::sibling(&method.sig, &outer, None, None);
+        // The wrapper below has the trait too.
+        let mut spell_out = EachType(|part: &mut syn::Type| {
+            if amp_check::syntax::type_name(part).is_some_and(|name| name == "Self") {
+                part.clone_from(ty);
+            }
+        });
+        spell_out.visit_signature_mut(&mut signature);
+        if let syn::Type::Slice(_) = **ty {
+            // The wrapper may hold a reference.
+            signature.generics.make_where_clause().predicates.push(parse_quote!(Self: 'amp));
+        }
         let function = Function::method(method, Restriction::Amp, Author::Library, errors);
         // The methods of numbers are generic and call each other, which would nest their hidden types deeply.
         let description =
@@ -93,19 +112,23 @@ fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStre
         let marker = signature::marker(&method.sig, Some(quote!(#ty)), quote!(#sized));
         declarations.extend(quote!(#signature; #marker));
         definitions.extend(quote!(#signature #description));
-        let function = &signature.ident;
-        let values = method.sig.inputs.iter().map(|_| quote!(#SUPPORT::any()));
-        forwarders.extend(quote!(#signature { <#ty as #name #arguments>::#function(#(#values),*) }));
+        let body = signature::forwarding(&signature, quote!(<#ty as #name #arguments>));
+        forwarders.extend(quote!(#signature #body));
     }
-    // A number's own methods win over any trait's. The wrapper is met first, so its siblings do too.
-    let wrapper: syn::Type = parse_quote!(#SUPPORT::InherentFirst<#ty>);
+    // A type's own methods win over any trait's. The wrapper is met first, so its siblings do too.
+    let mut wrapper_generics = item.generics.clone();
+    let wrapped = if let syn::Type::Slice(syn::TypeSlice { elem, .. }) = &**ty {
+        wrapper_generics.params.push(parse_quote!(Receiver: ?Sized + #SUPPORT::SliceOf<#elem>));
+        quote!(Receiver)
+    } else {
+        quote!(#ty)
+    };
+    let (wrapper_parameters, ..) = wrapper_generics.split_for_impl();
     // A number's `where` binds only the impls, so that `amp::Float` can require the trait without it.
     let declared_clause = clause.filter(|_| listed.is_none());
-    let priority =
-        listed.map(|_| quote!(#HIDDEN impl #parameters #name #arguments for #wrapper #clause { #forwarders }));
     quote! {
         #HIDDEN pub trait #name #parameters #declared_clause { #declarations }
         #HIDDEN impl #parameters #name #arguments for #ty #clause { #definitions }
-        #priority
+        #HIDDEN impl #wrapper_parameters #name #arguments for #SUPPORT::InherentFirst<#wrapped> #clause { #forwarders }
     }
 }

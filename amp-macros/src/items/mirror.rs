@@ -113,7 +113,7 @@ fn extra_impl(item: &ItemImpl, name: &str, right: &TokenStream, is_amp_only: boo
 /// An impl of another trait, for the same type and with the same bounds and their mirrors.
 fn impl_like(item: &ItemImpl, implemented: impl ToTokens, members: TokenStream) -> TokenStream {
     let mut generics = item.generics.clone();
-    AddMirrors::to_generics(&mut generics);
+    AddMirrors::to_added_impl(&mut generics);
     let (parameters, _, clause) = generics.split_for_impl();
     let ty = &item.self_ty;
     quote!(#HIDDEN #[diagnostic::do_not_recommend] impl #parameters #implemented for #ty #clause { #members })

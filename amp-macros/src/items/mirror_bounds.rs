@@ -7,6 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Generics, Path, PathArguments, Token, TraitBound, TypeParamBound, parse_quote};
 
+use super::sizes;
 use crate::num_traits;
 use crate::std_traits::is_implementable;
 use crate::tokens::SUPPORT;
@@ -22,6 +23,14 @@ pub enum AddMirrors {
 impl AddMirrors {
     pub fn to_generics(generics: &mut Generics) {
         Self::ToParameter.visit_generics_mut(generics);
+    }
+
+    /// The same for an impl that only holds siblings, and so may have stricter bounds than the user's.
+    pub fn to_added_impl(generics: &mut Generics) {
+        for predicate in sizes::predicates(generics) {
+            generics.make_where_clause().predicates.push(predicate);
+        }
+        Self::to_generics(generics);
     }
 
     pub fn to_signature(signature: &mut syn::Signature) {
@@ -70,14 +79,21 @@ impl VisitMut for AddMirrors {
 /// An impl's own bounds with their mirrors, as predicates for one of its siblings.
 pub fn predicates(generics: &Generics) -> Vec<syn::WherePredicate> {
     let mut generics = generics.clone();
-    AddMirrors::to_generics(&mut generics);
+    AddMirrors::to_added_impl(&mut generics);
     let bounded = generics.type_params().map(|parameter| predicate(&parameter.ident, &parameter.bounds));
-    bounded.chain(generics.where_clause.iter().flat_map(|clause| clause.predicates.iter().cloned())).collect()
+    let written =
+        generics.where_clause.iter().flat_map(|clause| clause.predicates.iter().cloned()).map(|mut written| {
+            if let syn::WherePredicate::Type(syn::PredicateType { bounds, .. }) = &mut written {
+                *bounds = bounds.iter().filter(|bound| !sizes::is_relaxation(bound)).cloned().collect();
+            }
+            written
+        });
+    bounded.chain(written).collect()
 }
 
 /// `name: bounds`, without any `?Sized`, which only a declaration may have.
 pub fn predicate(name: &syn::Ident, bounds: &Punctuated<TypeParamBound, Token![+]>) -> syn::WherePredicate {
-    let bounds = bounds.iter().filter(|bound| !matches!(bound, TypeParamBound::Trait(it) if it.maybe.is_some()));
+    let bounds = bounds.iter().filter(|bound| !sizes::is_relaxation(bound));
     parse_quote!(#name: #(#bounds)+*)
 }
 

@@ -44,7 +44,7 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction) -> TokenStream {
     let confirmed = provided.first().map(|_| tokens::confirm_std_path(&path, tokens::Namespaces::Types));
     methods.extend(provided);
 
-    AddMirrors::to_generics(&mut item.generics);
+    AddMirrors::to_added_impl(&mut item.generics);
     let proxy = Proxy { item: &item, path: &path };
     let (mut declared, mut defined, mut reached) = (quote!(), quote!(), quote!());
     let (mut plain, mut generic) = (Vec::new(), Vec::new());
@@ -66,13 +66,12 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction) -> TokenStream {
 
     let ItemImpl { generics, self_ty, .. } = &item;
     let (parameters, arguments, clause) = generics.split_for_impl();
-    let slots = tokens::type_parameters(generics).into_iter().map(|name| quote!(#SUPPORT::Slot<#name>));
-    let lifetimes = generics.lifetimes().map(|parameter| &parameter.lifetime);
+    let fields = fields(generics);
     let sized = (!matches!(ungrouped(self_ty), Type::Slice(_))).then(|| quote!(+ ::core::marker::Sized));
     let unbounded = unbounded(generics);
     quote!(#HIDDEN const _: () = {
         #confirmed
-        pub struct RestrictAmpProxy<#(#unbounded),*>(#(&#lifetimes (),)* #(#slots,)*);
+        pub struct RestrictAmpProxy<#(#unbounded),*>(#fields);
         pub trait RestrictAmpSiblings #parameters: #path #sized #clause {
             #declared
             fn restrict_amp_checks() where #assumption;
@@ -82,8 +81,15 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction) -> TokenStream {
     };)
 }
 
+/// Fields that use each of the parameters.
+pub fn fields(generics: &syn::Generics) -> TokenStream {
+    let slots = tokens::type_parameters(generics).into_iter().map(|name| quote!(#SUPPORT::Slot<#name>));
+    let lifetimes = generics.lifetimes().map(|parameter| &parameter.lifetime);
+    quote!(#(&#lifetimes (),)* #(#slots,)*)
+}
+
 /// The parameters without their bounds, which may name `Self`.
-fn unbounded(generics: &syn::Generics) -> impl Iterator<Item = TokenStream> {
+pub fn unbounded(generics: &syn::Generics) -> impl Iterator<Item = TokenStream> {
     generics.params.iter().map(|parameter| match parameter {
         syn::GenericParam::Lifetime(syn::LifetimeParam { lifetime, .. }) => quote!(#lifetime),
         syn::GenericParam::Type(syn::TypeParam { ident, .. }) => quote!(#ident: ?::core::marker::Sized),
@@ -110,20 +116,11 @@ impl Proxy<'_> {
             visitor.visit_generics_mut(&mut outside);
         })?;
         let (outside, _, outside_clause) = outside.split_for_impl();
-        let function = &sibling.ident;
-        let own = tokens::parameter_names(&original.generics);
-        let values = &signature::parameters(original)[1..];
-        let call =
-            quote!(<#self_ty as RestrictAmpSiblings #arguments>::#function::<#(#own),*>(#SUPPORT::any() #(, #values)*));
-        let slot = tokens::private("slot", 0);
+        let body = signature::forwarding(&forwarder, quote!(<#self_ty as RestrictAmpSiblings #arguments>));
         let name = tokens::named(&original.ident);
         Some(quote! {
             impl #outside RestrictAmpProxy #arguments #outside_clause {
-                pub #forwarder {
-                    let #slot = #SUPPORT::slot();
-                    if false { #SUPPORT::never(); #SUPPORT::call(#slot, &#call); }
-                    #SUPPORT::described(#slot)
-                }
+                pub #forwarder #body
             }
             impl #parameters #SUPPORT::ProxyMethod<RestrictAmpProxy #arguments, #name> for #self_ty #clause {}
         })

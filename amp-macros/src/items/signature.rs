@@ -11,6 +11,7 @@ use syn::{FnArg, ReceiverKind, ReturnType, Signature, Type, parse_quote};
 
 use super::mirror_bounds::AddMirrors;
 use super::rewrite::EachType;
+use super::sizes;
 use crate::tokens::{self, SUPPORT, Spans, private};
 
 /// The sibling's signature: `fn f<T>(x: T) -> R` becomes `fn restrict_amp_f<'amp, T: 'amp>(x: T) -> Call<R, impl Reflect>`.
@@ -30,6 +31,7 @@ pub fn sibling(
     sibling.generics.params.insert(0, parse_quote!('amp));
     let predicates = &mut sibling.generics.make_where_clause().predicates;
     predicates.push(parse_quote!('amp: 'amp));
+    predicates.extend(sizes::predicates(&original.generics));
     for ty in tokens::type_parameters(&original.generics).iter().chain(outer) {
         predicates.push(parse_quote!(#ty: 'amp));
     }
@@ -44,6 +46,22 @@ pub fn sibling(
     sibling
 }
 
+/// The body of a sibling that stands for the one of its name in `owner`.
+pub fn forwarding(sibling: &Signature, owner: TokenStream) -> TokenStream {
+    let function = &sibling.ident;
+    let own = tokens::parameter_names(&sibling.generics);
+    let values = sibling.inputs.iter().map(|input| match input {
+        FnArg::Receiver(_) => quote!(#SUPPORT::any()),
+        FnArg::Typed(syn::PatType { pat, .. }) => quote!(#pat),
+    });
+    let slot = private("slot", 0);
+    quote!({
+        let #slot = #SUPPORT::slot();
+        if false { #SUPPORT::never(); #SUPPORT::call(#slot, &#owner::#function::<#(#own),*>(#(#values),*)); }
+        #SUPPORT::described(#slot)
+    })
+}
+
 /// The type that says where a function may be called from.
 pub fn side(is_amp_only: bool) -> TokenStream {
     if is_amp_only { quote!(#SUPPORT::AmpOnly) } else { quote!(#SUPPORT::Anywhere) }
@@ -54,6 +72,7 @@ fn outlive_amp(ty: &mut Type) {
     if let Type::ImplTrait(opaque) = ty {
         // No twin is borrow-checked, so none needs another lifetime than `'amp`.
         let bounds = opaque.bounds.iter().filter_map(|bound| match bound {
+            _ if sizes::is_relaxation(bound) && !sizes::stays_unsized(&opaque.bounds) => None,
             // Else a `+` after `Fn() -> &T` would be ambiguous.
             syn::TypeParamBound::Trait(bound) if bound.paren_token.is_none() => Some(quote!((#bound))),
             syn::TypeParamBound::Trait(bound) => Some(quote!(#bound)),
@@ -67,14 +86,25 @@ fn outlive_amp(ty: &mut Type) {
 /// The *marker* of a method, which `lower/method.rs` explains. It takes `&self` in place of `&mut self`, since the twin
 /// calls it through a `&`. `owner` is the type that has it, unless it is in a mirror.
 pub fn marker(signature: &Signature, owner: Option<TokenStream>, clause: TokenStream) -> Option<TokenStream> {
+    marker_in(None, signature, owner, clause)
+}
+
+/// The same, where the sibling is called through an instance (`instances.rs`).
+pub fn marker_in(
+    instance: Option<TokenStream>,
+    signature: &Signature,
+    owner: Option<TokenStream>,
+    clause: TokenStream,
+) -> Option<TokenStream> {
     let name = tokens::marker_name(&signature.ident);
     let (receiver, taken, form) = match &signature.receiver()?.kind {
-        ReceiverKind::Value => (quote!(self), quote!(Self), quote!(ByValue)),
+        ReceiverKind::Value => (quote!(self), owner.clone().unwrap_or(quote!(Self)), quote!(ByValue)),
         ReceiverKind::Reference(_, _, Some(_)) => (quote!(&self), quote!(()), quote!(ByMut)),
         _ => (quote!(&self), quote!(()), quote!(ByRef)),
     };
     let form = owner.map_or(quote!(#SUPPORT::OfStdTrait), |owner| quote!(#SUPPORT::#form<#owner>));
-    Some(quote!(fn #name(#receiver) -> #SUPPORT::Found<#taken, #form> #clause { #SUPPORT::any() }))
+    let found = instance.map_or(quote!(Found<#taken, #form>), |instance| quote!(FoundIn<#instance, #taken, #form>));
+    Some(quote!(fn #name(#receiver) -> #SUPPORT::#found #clause { #SUPPORT::any() }))
 }
 
 pub fn receiver_type(receiver: &syn::Receiver) -> TokenStream {
@@ -124,6 +154,12 @@ pub fn with_plain_parameters(signature: &Signature) -> Signature {
 /// The types of the parameters, apart from `self`.
 pub fn input_types(signature: &Signature) -> impl Iterator<Item = &Type> {
     signature.inputs.iter().filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None })
+}
+
+/// Whether a method takes or returns a `Self` by value.
+pub fn moves_self(signature: &Signature) -> bool {
+    signature.receiver().is_some_and(|receiver| matches!(receiver.kind, ReceiverKind::Value))
+        || result_type(signature).to_string() == "Self"
 }
 
 pub fn is_unsafe(signature: &Signature) -> bool {

@@ -11,13 +11,14 @@ use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
 use syn::{Ident, ItemTrait, Signature, TraitItem, parse_quote};
 
+use super::instances::Instance;
 use super::mirror_bounds::AddMirrors;
 use super::sibling::Function;
-use super::{conditions, hiding, overload, signature};
+use super::{conditions, hiding, overload, signature, sizes};
 use crate::nested::HostClosures;
 use crate::tokens::{self, HIDDEN, SUPPORT};
 
-/// The trait's amp methods, which its macro passes on as three lists in brackets.
+/// The trait's amp methods, which its macro passes on as three lists in brackets, before whether it is open.
 #[derive(Default)]
 pub struct MethodNames {
     pub plain: Vec<Ident>,
@@ -32,6 +33,14 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
     let path = quote!(#name #arguments);
     let outer = [tokens::type_parameters(&item.generics), vec![quote!(Self)]].concat();
     let hosts = overload::take_hosts(&mut item.items, restriction, errors);
+    let is_open = sizes::is_open(&item);
+    // `Self: Sized` keeps the trait usable as `dyn` on the host.
+    let sized = quote!(Self: ::core::marker::Sized);
+    let unless_open = (!is_open).then(|| quote!(where #sized));
+    let mut with_mirrors = ItemTrait { items: Vec::new(), ..item.clone() };
+    AddMirrors::to_generics(&mut with_mirrors.generics);
+    let instance = Instance::of(&with_mirrors);
+    let mut beside = Vec::from_iter(instance.as_ref().map(Instance::definition));
     let mut siblings = TokenStream::new();
     let mut names = MethodNames::default();
     for member in &mut item.items {
@@ -44,7 +53,7 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
         let host = hosts.get(&method.sig.ident);
         if restriction == Restriction::Dual || host.is_some() {
             let name = side_name(&method.sig.ident);
-            siblings.extend(quote!(#HIDDEN type #name where Self: ::core::marker::Sized;));
+            siblings.extend(quote!(#HIDDEN type #name #unless_open;));
             names.dual.push(method.sig.ident.clone());
         }
         if signature::is_generic(&method.sig) { &mut names.generic } else { &mut names.plain }
@@ -65,13 +74,19 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
                 quote!(;)
             }
         };
-        // `Self: Sized` keeps the trait usable as `dyn` on the host.
-        let sized = quote!(Self: ::core::marker::Sized);
+        let clause = (!is_open || signature::moves_self(&method.sig)).then_some(&sized);
         let mut sibling = sibling_signature(&method.sig, &outer, &path, &names.dual);
-        sibling.generics.make_where_clause().predicates.push(parse_quote!(#sized));
+        sibling
+            .generics
+            .make_where_clause()
+            .predicates
+            .extend(clause.map(|it| -> syn::WherePredicate { parse_quote!(#it) }));
         let conditions = conditions(&method.attrs);
         let prefix = quote!(#conditions #HIDDEN);
-        let marker = signature::marker(&method.sig, Some(quote!(Self)), quote!(where #sized)).into_iter();
+        let through = instance.as_ref().map(Instance::in_marker);
+        let marker = signature::marker_in(through, &method.sig, Some(quote!(Self)), quote!(where #clause)).into_iter();
+        let forwarder = instance.as_ref().and_then(|it| it.method(&method.sig, &sibling));
+        beside.extend(forwarder.map(|it| quote!(#conditions #it)));
         siblings.extend(quote!(#prefix #sibling #description #(#prefix #marker)*));
     }
     if !restriction.has_amp() && siblings.is_empty() {
@@ -79,15 +94,16 @@ pub fn expand(mut item: ItemTrait, restriction: Restriction, errors: &mut Errors
     }
     add_mirrors(&mut item);
     let assumption = hiding::without_marked_impls();
+    let sized_checks = (!is_open).then_some(&sized).into_iter();
     // An unmarked impl lacks these, and rustc lists them first by name.
     item.items.push(TraitItem::Verbatim(quote! {
-        #HIDDEN type AMP0011_MarkThisImplWithRestrict where Self: ::core::marker::Sized;
-        #HIDDEN type RestrictAmpGeneric where Self: ::core::marker::Sized;
-        #HIDDEN fn restrict_amp_checks() where Self: ::core::marker::Sized, #assumption {}
+        #HIDDEN type AMP0011_MarkThisImplWithRestrict #unless_open;
+        #HIDDEN type RestrictAmpGeneric #unless_open;
+        #HIDDEN fn restrict_amp_checks() where #(#sized_checks,)* #assumption {}
         #siblings
     }));
     let own_macro = own_macro(&item, names);
-    quote!(#item #own_macro)
+    quote!(#item #own_macro #(#beside)*)
 }
 
 /// The signature of a method's sibling, in the trait and in its impls. Through associated types, an
@@ -125,13 +141,14 @@ fn add_mirrors(item: &mut ItemTrait) {
 
 fn own_macro(item: &ItemTrait, MethodNames { plain, generic, dual }: MethodNames) -> TokenStream {
     let ItemTrait { ident: name, vis: visibility, .. } = item;
+    let is_open = sizes::is_open(item);
     // An exported macro lands at the crate's root, where its name must be unique.
     let unique = format_ident!("restrict_amp_{:x}", tokens::fingerprint(&format!("{name} {:?}", Span::call_site())));
     let export = matches!(visibility, syn::Visibility::Public(_)).then(|| quote!(#[macro_export]));
     quote! {
         #HIDDEN #export #[allow(non_local_definitions)]
         macro_rules! #unique {
-            ($callback:path; $($rest:tt)*) => { $callback! { [#(#plain)*] [#(#generic)*] [#(#dual)*] $($rest)* } };
+            ($callback:path; $($rest:tt)*) => { $callback! { [#(#plain)*] [#(#generic)*] [#(#dual)*] #is_open $($rest)* } };
         }
         #HIDDEN #visibility use #unique as #name;
     }

@@ -4,7 +4,7 @@
 //! [`siblings`] with the names of the trait's amp methods. If the trait has no macro, [`unmarked`] stands in, and a second
 //! call beside the impl makes its proxy.
 
-use amp_check::catalogue::{Errors, TRAIT_MISMATCH};
+use amp_check::catalogue::{Errors, TRAIT_MISMATCH, UNSUPPORTED};
 use amp_check::input::unwrap_blocks;
 use amp_check::syntax::{last_name, parse_all};
 use amp_check::{Author, Restriction};
@@ -15,6 +15,7 @@ use syn::{Ident, ImplItem, ItemImpl, Path};
 
 use super::mirror_bounds::{AddMirrors, type_arguments};
 use super::sibling::Function;
+use super::sizes::{self, Reach};
 use super::trait_definition::{self, MethodNames};
 use super::{conditions, hiding, mirror, overload, proxy, rewrite, signature};
 use crate::num_traits;
@@ -95,9 +96,9 @@ fn methods(item: &ItemImpl, enclosing: Restriction) -> impl Iterator<Item = (&sy
 pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
     let parse = |input: ParseStream| {
         let names = MethodNames { plain: parse_names(input)?, generic: parse_names(input)?, dual: parse_names(input)? };
-        Ok((names, parse_impl(input, false)?))
+        Ok((names, input.parse::<syn::LitBool>()?.value, parse_impl(input, false)?))
     };
-    let (MethodNames { plain, generic, dual }, Some((restriction, mut item))) = parse.parse2(input)? else {
+    let (MethodNames { plain, generic, dual }, is_open, Some((restriction, mut item))) = parse.parse2(input)? else {
         return Ok(TokenStream::new());
     };
     // The attribute has reported the errors in pairs and in bodies.
@@ -112,11 +113,29 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
     let outer: Vec<_> = type_arguments(path).into_iter().filter(may_borrow).chain([quote!(Self)]).collect();
     let is_amp = restriction.has_amp() || methods(&item, restriction).any(|(_, own)| own.has_amp());
     let mut output = TokenStream::new();
+    let implemented = last_name(path);
+    let reach = Reach::of(&item, implemented);
+    let is_refused = is_amp && !is_open && matches!(&reach, Reach::Needs(traits) if traits.contains(implemented));
+    if is_refused {
+        let problem =
+            format!("amp code can't call `{implemented}` on a type that may be unsized, since the trait may be `dyn`");
+        let fix = format!(
+            "write `trait {implemented}: amp::Unsized`; if the host needs `dyn {implemented}`, keep this impl to sized types, or mark it `#[restrict(cpu)]`"
+        );
+        output.extend(UNSUPPORTED.error(&item.self_ty, problem, fix).into_compile_error());
+    }
+    // All that a closed trait adds has `Self: Sized`, which an impl for an unsized type leaves out.
+    if !is_open && sizes::is_unsized(&item.self_ty) {
+        return Ok(output);
+    }
+    let sized: Option<syn::WherePredicate> =
+        (!is_open && matches!(reach, Reach::Blanket(_))).then(|| syn::parse_quote!(Self: ::core::marker::Sized));
+    let clause = sized.as_ref().map(|sized| quote!(where #sized));
     for name in &dual {
         let is_amp_only = |(method, own): (&syn::ImplItemFn, _)| method.sig.ident == *name && own == Restriction::Amp;
         let side = signature::side(!hosts.contains_key(name) && methods(&item, restriction).any(is_amp_only));
         let name = trait_definition::side_name(name);
-        output.extend(quote!(#HIDDEN type #name = #side;));
+        output.extend(quote!(#HIDDEN type #name = #side #clause;));
     }
     let is_promised = |name: &Ident| plain.contains(name) || generic.contains(name);
     for (method, own) in methods(&item, restriction).filter(|(method, _)| is_promised(&method.sig.ident)) {
@@ -126,7 +145,10 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
             let fix = "give it the impl's restriction, or mark it `#[restrict(cpu)]` in the trait";
             output.extend(TRAIT_MISMATCH.error(&method.sig.ident, problem, fix).into_compile_error());
         }
-        let signature = trait_definition::sibling_signature(&method.sig, &outer, path, &dual);
+        let mut signature = trait_definition::sibling_signature(&method.sig, &outer, path, &dual);
+        signature.generics.make_where_clause().predicates.extend(sized.clone());
+        // A refused body would add errors of its own.
+        let own = if is_refused { Restriction::Cpu } else { own };
         let function = Function::method(method, own, Author::User, &mut Errors::default());
         let description = function.within(&item.generics).description_in_trait();
         let conditions = conditions(&method.attrs);
@@ -135,7 +157,7 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
     let [for_plain, for_generic] =
         if is_amp { hiding::coverage(&item, path) } else { [(); 2].map(|()| quote!(#SUPPORT::HostImpl<Self>)) };
     let checks = is_amp.then(|| hiding::checks(&item, path, &plain, &generic));
-    let coverage = quote!(type AMP0011_MarkThisImplWithRestrict = #for_plain; type RestrictAmpGeneric = #for_generic;);
+    let coverage = quote!(type AMP0011_MarkThisImplWithRestrict = #for_plain #clause; type RestrictAmpGeneric = #for_generic #clause;);
     Ok(quote!(#coverage #output #checks))
 }
 

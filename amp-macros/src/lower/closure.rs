@@ -12,6 +12,7 @@ use syn::Expr;
 
 use super::{Lowered, Lowering, Tree, tree};
 use crate::bounds;
+use crate::closure::positions;
 use crate::tokens::{self, Spans, private, private_names};
 
 impl Lowering<'_> {
@@ -24,7 +25,11 @@ impl Lowering<'_> {
         let outer = std::mem::replace(&mut self.restriction, own);
         let lower = |(k, input)| self.pattern(input).in_place_of(input, &private("argument", k));
         let (inputs, parameters): (Vec<_>, _) = inputs.iter().enumerate().map(lower).unzip();
-        let Lowered { tree, twin } = self.body(parameters, output, |this| this.expr(body));
+        let hints = positions::inner_hints(closure, self.analysis);
+        let Lowered { tree, twin } = self.body(parameters, output, |this| {
+            let Lowered { tree, twin } = this.expr(body);
+            Lowered { tree, twin: if hints.is_empty() { twin } else { quote!({ #hints #twin }) } }
+        });
         self.restriction = outer;
         let paths: Vec<_> = self.analysis.captured_paths(expr).iter().map(|path| self.captured_path(path)).collect();
         let moves = capture.is_some();

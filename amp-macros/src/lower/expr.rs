@@ -214,7 +214,16 @@ impl Lowering<'_> {
         let fact = self.add_fact(Spans::of(index).late_method(quote!((&&&&#slot).indexing()), "fact"));
         let at = Spans::of(&index.expr);
         let base_twin = at.call("left_at", quote!(#slot, &(#base_twin)));
-        let position_twin = Spans::of(&index.index).call("right", quote!(#slot, #position_twin));
+        let mut position_twin = Spans::of(&index.index).call("right", quote!(#slot, #position_twin));
+        // A kernel's parameter may have no type yet, and the probes that follow need the element's.
+        if let [Some(Variable::Capture(_)), Some(Variable::Local(local))] =
+            [&index.expr, &index.index].map(|it| self.analysis.name(bare(it)).map(|name| name.variable))
+            && local < self.analysis.parameters
+        {
+            let position = private("position", 0);
+            let number = quote!({ let #position = #position_twin; (&&#slot).as_number(#position) });
+            position_twin = quote_spanned!(Spans::of(&index.index).first=> (#number));
+        }
         let mut twin = quote_spanned!(at.first=> (*#base_twin));
         twin.extend(quote_spanned!(index.bracket_token.span.join()=> [#position_twin]));
         let line = self.line(at.first);

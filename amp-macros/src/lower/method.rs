@@ -16,6 +16,7 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::{Lowered, Lowering, tree};
+use crate::library_methods;
 use crate::std_traits::ByName;
 use crate::tokens::{self, Spans, private, sibling_name};
 
@@ -61,7 +62,7 @@ impl Lowering<'_> {
     /// As [`Self::checked_receiver`], for the library. It sees none of the user's methods, and every user compiles it.
     fn trusted_receiver(&mut self, method: &Ident, twin: TokenStream) -> (u32, TokenStream) {
         let (ty, slot) = self.simple_fact("type_of");
-        (ty, own_first(method, quote!(__amp::at(#slot, &(#twin)))))
+        (ty, self.own_first(method, quote!(__amp::at(#slot, &(#twin)))))
     }
 
     /// The fact with the receiver's type, and a reference to what has the sibling.
@@ -70,8 +71,8 @@ impl Lowering<'_> {
         let name = method.unraw().to_string();
         let span = method.span();
         let place = private("receiver", 0);
-        let probed = own_first(method, quote_spanned!(span=> (&&&&__amp::slot_of(#place)).shared()));
-        let passed = own_first(method, quote_spanned!(span=> &*(#place)));
+        let probed = self.own_first(method, quote_spanned!(span=> (&&&&__amp::slot_of(#place)).shared()));
+        let passed = self.own_first(method, quote_spanned!(span=> &*(#place)));
         // A variable's methods are the same wherever it is used.
         let variable = self.analysis.name(bare(&call.receiver)).map(|it| it.variable);
         let is_known = |known: &Receiver| variable.is_some() && known.variable == variable && known.method == *method;
@@ -104,6 +105,15 @@ impl Lowering<'_> {
         };
         self.methods.insert(name, method.clone());
         (ty, quote_spanned!(span=> { let #place = &(#twin); #checked }))
+    }
+
+    /// A reference to a receiver, on which the library's inherent method of this name comes before any trait's.
+    fn own_first(&self, method: &Ident, reference: TokenStream) -> TokenStream {
+        let name = method.unraw().to_string();
+        match std_methods::exists(&name) || self.author == Author::User && library_methods::comes_first(&name) {
+            true => quote_spanned!(method.span()=> &__amp::inherent_first(#reference)),
+            false => reference,
+        }
     }
 
     /// The items that give a marker to each method which the twin calls, in case no marked method has that name.
@@ -142,13 +152,5 @@ impl Lowering<'_> {
         };
         let checks = self.imports.iter().rfold(checks, |inner, import| quote!(#import { #inner }));
         (!names.is_empty()).then(|| quote!(if false { #checks }))
-    }
-}
-
-/// A reference to a receiver, on which a number's own method of this name comes before any trait's.
-fn own_first(method: &Ident, reference: TokenStream) -> TokenStream {
-    match std_methods::exists(&method.unraw().to_string()) {
-        true => quote_spanned!(method.span()=> &__amp::inherent_first(#reference)),
-        false => reference,
     }
 }

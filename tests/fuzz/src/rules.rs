@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use crate::names;
 
-const FILES: [&str; 11] = [
+const FILES: [&str; 12] = [
     include_str!("../grammar/numbers.txt"),
     include_str!("../grammar/structure.txt"),
     include_str!("../grammar/ownership.txt"),
@@ -16,6 +16,7 @@ const FILES: [&str; 11] = [
     include_str!("../grammar/tiles.txt"),
     include_str!("../grammar/races.txt"),
     include_str!("../grammar/slices.txt"),
+    include_str!("../grammar/extensions.txt"),
 ];
 
 pub struct Rule {

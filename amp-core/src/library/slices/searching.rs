@@ -27,7 +27,7 @@ impl<T> [T] {
         self.iter().any(|item| *item == *wanted)
     }
 
-    fn strip_prefix<P: Pattern<T> + ?Sized>(&self, prefix: &P) -> Option<&[T]>
+    fn strip_prefix<P: Pattern<T> + crate::Unsized + ?Sized>(&self, prefix: &P) -> Option<&[T]>
     where
         T: PartialEq,
     {
@@ -36,7 +36,7 @@ impl<T> [T] {
         if self.starts_with(prefix) { Some(subslice(self, len, minus(self.len(), len))) } else { None }
     }
 
-    fn strip_suffix<P: Pattern<T> + ?Sized>(&self, suffix: &P) -> Option<&[T]>
+    fn strip_suffix<P: Pattern<T> + crate::Unsized + ?Sized>(&self, suffix: &P) -> Option<&[T]>
     where
         T: PartialEq,
     {

@@ -19,7 +19,7 @@ mod integers;
 mod masks;
 mod matrix;
 mod quaternion;
-mod swizzles;
+pub mod swizzles;
 mod transform;
 mod types;
 mod vector;
@@ -36,7 +36,6 @@ pub mod siblings {
     pub use super::masks::{Mask2Methods as _, Mask3Methods as _, Mask4Methods as _, MaskMethods as _};
     pub use super::matrix::MatrixMethods as _;
     pub use super::quaternion::QuatMethods as _;
-    pub use super::swizzles::{SwizzlesOfFour as _, SwizzlesOfThree as _, SwizzlesOfTwo as _};
     pub use super::transform::{Mat2Methods as _, Mat3Methods as _, Mat4Methods as _};
     pub use super::vector::HasZMethods as _;
     pub use super::vector::{Vector2Methods as _, Vector3Methods as _, Vector4Methods as _, VectorMethods as _};

@@ -4,6 +4,7 @@ use amp_syntax::Function;
 
 use super::lanes::{Lanes, generate, lane};
 use super::vector::{HasZ, Vector, Vector4};
+use crate::facts::ProxyMethod;
 use crate::twin::{Reflect, Slot, any, reflector};
 
 /// Each octal digit of `CODE`, from the lowest, says where a lane of the result comes from.
@@ -36,8 +37,10 @@ impl<V: Lanes, W: Lanes<Lane = V::Lane>, const CODE: usize> Reflect for Placed<V
     }
 }
 
-amp_macros::swizzles!();
+/// The proxy that has the swizzles of a `V`.
+pub struct Swizzled<V>(Slot<V>);
+pub trait SwizzleName {}
 
-impl<V: Vector> SwizzlesOfTwo for V {}
-impl<V: HasZ> SwizzlesOfThree for V {}
-impl<V: Vector4> SwizzlesOfFour for V {}
+impl<V: Vector, Name: SwizzleName> ProxyMethod<Swizzled<V>, Name> for V {}
+
+amp_macros::swizzles!();
