@@ -28,36 +28,59 @@ pub trait RunsOnHost {}
 )]
 pub trait NamesItsTrait {}
 
-/// Declares the levels of the probe `callee`, on a call's slot, its parent and its caller. Each has the bound that allows
-/// the call, or that reports it.
-macro_rules! levels {
-    ($($name:ident<$subject:ident: $bound:ident> = $fact:expr, [$($parameters:tt)*] $chosen:ty: $receiver:ty;)*) => {
-        $(
-            pub trait $name<$subject: ?Sized> {
-                fn callee(&self) -> Fact
-                where
-                    $subject: $bound,
-                {
-                    $fact
-                }
-            }
+// The levels of the probe `callee`, on a call's slot, its parent and its caller. Those that allow the call:
 
-            impl<$($parameters)*> $name<$chosen> for $receiver {}
-        )*
-
-        pub(crate) mod probes {
-            $(pub use super::$name as _;)*
-        }
-    };
+pub trait Allowed<D> {
+    fn callee(&self) -> Fact
+    where
+        D: Reflect,
+    {
+        D::fact()
+    }
 }
 
-levels! {
-    Usual<D: Reflect> = D::fact(), [D, P, C] D: &&&&&(Slot<D, (HidingChecked, Anywhere)>, P, C);
-    OnlyAmp<S: RunsOnHost> = any(), [D, V, P] AmpOnly: &&&&(Slot<D, (V, AmpOnly)>, P, FromHost);
-    NamedTrait<D: Reflect> = D::fact(),
-        [const TRAIT: u64, D, T: ?Sized, S, C] D: &&&(Slot<D, (HidingUnchecked<T, TRAIT>, S)>, Parent<TRAIT>, C);
-    OnStruct<T: NamesItsTrait> = any(),
-        [const TRAIT: u64, D, T: Marked, S, P, C] T: &&(Slot<D, (HidingUnchecked<T, TRAIT>, S)>, P, C);
-    InHostImpl<T: AmpImpl> = any(), [D, T: ?Sized, S, P, C] T: &(Slot<D, (HostImpl<T>, S)>, P, C);
-    AnyOther<D: Reflect> = D::fact(), [D, Rest, P, C] D: (Slot<D, Rest>, P, C);
+impl<D, P, C> Allowed<D> for &&&&&(Slot<D, (HidingChecked, Anywhere)>, P, C) {}
+impl<const TRAIT: u64, D, T: ?Sized, S, C> Allowed<D>
+    for &&&(Slot<D, (HidingUnchecked<T, TRAIT>, S)>, Parent<TRAIT>, C)
+{
+}
+impl<D, Rest, P, C> Allowed<D> for (Slot<D, Rest>, P, C) {}
+
+// And those whose bound reports it:
+
+pub trait OnlyAmp<S: ?Sized> {
+    fn callee(&self) -> Fact
+    where
+        S: RunsOnHost,
+    {
+        any()
+    }
+}
+
+impl<D, V, P> OnlyAmp<AmpOnly> for &&&&(Slot<D, (V, AmpOnly)>, P, FromHost) {}
+
+pub trait OnStruct<T: ?Sized> {
+    fn callee(&self) -> Fact
+    where
+        T: NamesItsTrait,
+    {
+        any()
+    }
+}
+
+impl<const TRAIT: u64, D, T: Marked, S, P, C> OnStruct<T> for &&(Slot<D, (HidingUnchecked<T, TRAIT>, S)>, P, C) {}
+
+pub trait InHostImpl<T: ?Sized> {
+    fn callee(&self) -> Fact
+    where
+        T: AmpImpl,
+    {
+        any()
+    }
+}
+
+impl<D, T: ?Sized, S, P, C> InHostImpl<T> for &(Slot<D, (HostImpl<T>, S)>, P, C) {}
+
+pub(crate) mod probes {
+    pub use super::{Allowed as _, InHostImpl as _, OnStruct as _, OnlyAmp as _};
 }

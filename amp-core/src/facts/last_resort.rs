@@ -33,57 +33,72 @@ impl<T: ?Sized, Name> UnmarkedMethod<T, Name> {
     }
 }
 
-/// Declares a bound that holds only where lookup goes on, with the error for where it does not, and the `pass` that asks
-/// for it. `Passed` is then ambiguous, so that the call which follows adds no second error.
-macro_rules! refusals {
-    ($($(#[$attribute:meta])* $bound:ident for [$($parameters:tt)*] $name:ty;)*) => {$(
-        $(#[$attribute])*
-        pub trait $bound<R: ?Sized, Passed: ?Sized> {}
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
+    label = "host code",
+    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/methods.md lists what amp code has",
+    note = "in a marked module, put `#[restrict(cpu)]` on a function that only the host calls"
+)]
+pub trait AmpMethod<R: ?Sized, Passed: ?Sized> {}
 
+impl<T: ?Sized, const NAME: u64> UnmarkedMethod<T, Named<NAME>> {
+    pub fn pass<'a, R: ?Sized, Passed: ?Sized>(&self, _: &R) -> &'a Passed
+    where
+        T: AmpMethod<R, Passed>,
+    {
+        any()
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: this is a method of `Atomic`, and not of `{Self}`",
+    label = "no such method in amp code",
+    note = "write `let counts = array.atomic();` before the kernel, and index that; in tile memory, declare an `Atomic<u32>`",
+    note = "if the method is yours, mark its impl `#[restrict(cpu, amp)]`"
+)]
+pub trait AtomicMethod<R: ?Sized, Passed: ?Sized> {}
+
+impl<T: ?Sized> UnmarkedMethod<T, OfAtomic> {
+    pub fn pass<'a, R: ?Sized, Passed: ?Sized>(&self, _: &R) -> &'a Passed
+    where
+        T: AtomicMethod<R, Passed>,
+    {
+        any()
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: this is a method of `TiledIndex`, and not of `{Self}`",
+    label = "no such method in amp code",
+    note = "only the threads of a tile have it: launch over a tiled domain, such as `extent.tile::<64>()`",
+    note = "if the method is yours, mark its impl `#[restrict(cpu, amp)]`"
+)]
+pub trait TileMethod<R: ?Sized, Passed: ?Sized> {}
+
+impl<T: ?Sized> UnmarkedMethod<T, OfTiledIndex> {
+    pub fn pass<'a, R: ?Sized, Passed: ?Sized>(&self, _: &R) -> &'a Passed
+    where
+        T: TileMethod<R, Passed>,
+    {
+        any()
+    }
+}
+
+/// Makes these bounds hold only where lookup goes on. Elsewhere `Passed` is ambiguous, so that the call which follows
+/// adds no second error. Each `pass` is written out, since rustc shows it.
+macro_rules! pass_through {
+    ($($bound:ident)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<T: Marked + DerefMirror, R: ?Sized> $bound<R, R> for T {}
         #[diagnostic::do_not_recommend]
         impl<R: ?Sized> $bound<R, R> for Nowhere {}
-        // This never applies. It keeps rustc from inferring `Passed` from the other.
+        // This never applies. It keeps rustc from inferring `Passed` from the others.
         #[diagnostic::do_not_recommend]
         impl<T: AmpImpl + ?Sized, R: ?Sized> $bound<R, Slot<R>> for T {}
-
-        impl<T: ?Sized, $($parameters)*> UnmarkedMethod<T, $name> {
-            pub fn pass<'a, R: ?Sized, Passed: ?Sized>(&self, _: &R) -> &'a Passed
-            where
-                T: $bound<R, Passed>,
-            {
-                any()
-            }
-        }
     )*};
 }
 
-refusals! {
-    #[diagnostic::on_unimplemented(
-        message = "AMP0002: amp code can't call this function of `{Self}`: it is not restrict(amp)",
-        label = "host code",
-        note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; if it is std's, docs/methods.md lists what amp code has",
-        note = "in a marked module, put `#[restrict(cpu)]` on a function that only the host calls"
-    )]
-    AmpMethod for [const NAME: u64] Named<NAME>;
-
-    #[diagnostic::on_unimplemented(
-        message = "AMP0002: this is a method of `Atomic`, and not of `{Self}`",
-        label = "no such method in amp code",
-        note = "write `let counts = array.atomic();` before the kernel, and index that; in tile memory, declare an `Atomic<u32>`",
-        note = "if the method is yours, mark its impl `#[restrict(cpu, amp)]`"
-    )]
-    AtomicMethod for [] OfAtomic;
-
-    #[diagnostic::on_unimplemented(
-        message = "AMP0002: this is a method of `TiledIndex`, and not of `{Self}`",
-        label = "no such method in amp code",
-        note = "only the threads of a tile have it: launch over a tiled domain, such as `extent.tile::<64>()`",
-        note = "if the method is yours, mark its impl `#[restrict(cpu, amp)]`"
-    )]
-    TileMethod for [] OfTiledIndex;
-}
+pass_through!(AmpMethod AtomicMethod TileMethod);
 
 /// A type whose `Clone` is derived, from fields that may lack amp's.
 pub trait DerivesClone {}
@@ -98,6 +113,22 @@ impl<T: DerivesClone> UnmarkedMethod<T, OfClone> {
         any()
     }
 }
+
+/// Lookup ends at a type with a `Clone` of the host's, even if it has a `Deref`.
+pub trait WithHostClone<T>: Sized {
+    fn noting<R: ?Sized>(self, _: Slot<R, OfStdTrait>, _: &R) -> Self {
+        self
+    }
+
+    fn pass<'a, R: ?Sized>(self, _: &R) -> &'a Refused<T>
+    where
+        T: AmpImpl,
+    {
+        any()
+    }
+}
+
+impl<T: Clone> WithHostClone<T> for UnmarkedMethod<T, OfClone> {}
 
 pub trait WithoutClone<T: ?Sized> {
     fn pass<'a, R: ?Sized, Passed: ?Sized>(&self, _: &R) -> &'a Passed
@@ -295,6 +326,7 @@ impl<const N: usize> Misplaced for [usize; N] {}
 
 pub(crate) mod probes {
     pub use super::{
-        Misplaced as _, NothingBeyond as _, OfHostAtomic as _, ToProxy as _, ToStep as _, WithoutClone as _,
+        Misplaced as _, NothingBeyond as _, OfHostAtomic as _, ToProxy as _, ToStep as _, WithHostClone as _,
+        WithoutClone as _,
     };
 }

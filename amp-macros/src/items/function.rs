@@ -150,7 +150,7 @@ fn named(item: &ItemFn, function: &Function, restriction: Restriction) -> TokenS
         let call = quote!(&self.restrict_amp::<#(#generics),*>(#(#conjured),*));
         let slot = tokens::private("slot", 0);
         let function = match restriction {
-            Restriction::Dual => quote!(#name::<#(#generics),*>),
+            Restriction::Dual if sig.abi.is_none() => quote!(#name::<#(#generics),*>),
             _ => quote!(|#(#arguments),*| #native),
         };
         quote! {
@@ -217,7 +217,7 @@ fn with_mention(original: &Signature, restriction: Restriction) -> (Signature, V
     let predicates = &mut named.generics.make_where_clause().predicates;
     let mut namer = EachType(|ty: &mut syn::Type| {
         if let syn::Type::ImplTrait(opaque) = ty {
-            let name = format_ident!("RestrictAmpArgument{}", names.len());
+            let name = format_ident!("ImplTrait{}", names.len());
             predicates.push(super::mirror_bounds::predicate(&name, &opaque.bounds));
             *ty = parse_quote!(#name);
             names.push(name);

@@ -98,8 +98,8 @@ impl Lowering<'_> {
         // A capture may be an array, which derefs to a slice. Anything else seldom does, and a second search takes time.
         let checked = if self.is_captured(&call.receiver) && by_name.is_none() && name != "clone" {
             let first = private("marker", 0);
-            let passed = quote_spanned!(span=> #first #taking #noting.#pass);
-            quote_spanned!(span=> let #first = (*#probed).#marker(); (*#first.beyond()).#marker().pass(#passed))
+            let again = quote_spanned!(span=> (*(*#first.beyond()).#marker().pass(&#first)));
+            quote_spanned!(span=> let #first = (*#probed).#marker(); #again #taking #noting.#pass)
         } else {
             quote_spanned!(span=> (*#probed).#marker() #taking #noting.#pass)
         };
