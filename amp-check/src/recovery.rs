@@ -39,11 +39,11 @@ struct Recovery;
 impl VisitMut for Recovery {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
-            _ if Restriction::is_host_code(expr) => return,
+            _ if Restriction::is_host_code(expr) || check(|rules| rules.visit_expr(expr)).is_ok() => return,
             // These are refused whole or not at all.
             Expr::Async(_) => {}
             Expr::Unsafe(block) if crate::statics::mutable_static(&block.block).is_some() => {}
-            Expr::MethodCall(call) if crate::spelling::is_expect(call) => self.visit_expr_mut(&mut call.receiver),
+            Expr::MethodCall(call) if crate::spelling::takes_message(call) => self.visit_expr_mut(&mut call.receiver),
             _ => visit_operands(self, expr),
         }
         if let Err(mistakes) = check(|rules| rules.visit_expr(expr))

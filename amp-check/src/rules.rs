@@ -10,9 +10,9 @@ use syn::{Attribute, Block, Expr, ExprClosure, Item, Lit, Pat, Signature, Type};
 use crate::catalogue::{Errors, HOST_CONSTRUCT, MACRO, SPECIFIER, TOO_DEEP, UNSUPPORTED};
 use crate::desugar::{self, Format};
 use crate::restriction::{Restriction, is_specifier};
-use crate::spelling::{is_expect, is_text, overloaded_names};
+use crate::spelling::{Callee, is_text, overloaded_names, takes_message};
 use crate::statics::mutable_static;
-use crate::syntax::last_name;
+use crate::syntax::{last_name, type_name};
 
 /// How deep an expression may nest; each operator of a chain, and each `else if`, counts.
 const MAX_EXPRESSION_DEPTH: usize = 400;
@@ -112,7 +112,13 @@ impl Rules {
             Expr::Call(call) if Format::of_call(call).is_some() => {
                 call.args.iter().filter(|it| !is_text(it)).for_each(|it| self.visit_expr(it));
             }
-            Expr::MethodCall(call) if is_expect(call) => self.visit_expr(&call.receiver),
+            Expr::MethodCall(call) if takes_message(call) => self.visit_expr(&call.receiver),
+            // An error may hold a message. Text in any other place is most likely for the host to work on.
+            Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if matches!(Callee::of(it), Callee::Constructor)) =>
+            {
+                self.visit_expr(&call.func);
+                call.args.iter().filter(|it| !is_text(it)).for_each(|it| self.visit_expr(it));
+            }
             Expr::TryBlock(_) | Expr::Yield(_) | Expr::Verbatim(_) => {
                 self.unsupported(expr, "this syntax", "write it in stable Rust")
             }
@@ -162,6 +168,12 @@ impl Visit<'_> for Rules {
         self.visit_expr(&closure.body);
     }
 
+    fn visit_field_value(&mut self, field: &syn::FieldValue) {
+        if !is_text(&field.expr) {
+            visit::visit_field_value(self, field);
+        }
+    }
+
     fn visit_stmt_macro(&mut self, statement: &syn::StmtMacro) {
         if overloaded_names(&statement.mac).is_none() {
             self.visit_macro(&statement.mac);
@@ -199,6 +211,8 @@ impl Visit<'_> for Rules {
             Type::TraitObject(_) => self.forbidden(ty, "`dyn`", "take an `impl Trait`, or a generic parameter"),
             Type::Never(_) => self.unsupported(ty, "the type `!`", "return `()`"),
             Type::Path(path) if last_name(&path.path) == "PhantomData" => {}
+            Type::Reference(syn::TypeReference { lifetime: Some(lifetime), elem, .. })
+                if lifetime.ident == "static" && type_name(elem).is_some_and(|name| name == "str") => {}
             Type::Path(path) if path.path.is_ident("str") && self.author == Author::Library => {}
             Type::Path(path) if path.path.is_ident("str") => self.forbidden(ty, "strings", NO_STRINGS),
             Type::Array(array) => self.visit_type(&array.elem),

@@ -113,6 +113,9 @@ impl Callee {
         let is_known = matches!(arguments, Some(syn::PathArguments::AngleBracketed(list)) if list.args.is_empty());
         match (parent_name(&callee.path), &callee.qself) {
             (Some(parent), None) if is_known && is_primitive(parent) && !is_capitalised(last) => Self::Function,
+            (Some(parent), None) if is_primitive(parent) && !is_capitalised(last) && is_in_module(&callee.path) => {
+                Self::Function
+            }
             (None, Some(qself)) if is_known || !is_capitalised(last) => Self::Associated(type_name(&qself.ty).cloned()),
             (parent, None) if last == "drop" && parent.is_none_or(|parent| parent == "mem") => Self::Drop,
             (Some(parent), None) if last == "forget" && parent == "mem" => Self::Forget,
@@ -135,6 +138,11 @@ impl Callee {
             _ => Self::Function,
         }
     }
+}
+
+/// Whether a path's last two names follow that of a module of the user's, as in `super::u64::invert`.
+fn is_in_module(path: &Path) -> bool {
+    path.segments.iter().nth_back(2).is_some_and(|it| !is_among(&it.ident, &["std", "core", "primitive"]))
 }
 
 /// Whether a path is spelt as `mem::swap` or `std::mem::swap` is. `companion.rs` in the macros finds other spellings.
@@ -171,9 +179,9 @@ pub fn is_text(expr: &Expr) -> bool {
     }
 }
 
-/// Whether a call is `.expect("text")`, the one method to which amp code may pass a string.
-pub(crate) fn is_expect(call: &syn::ExprMethodCall) -> bool {
-    is_among(&call.method, &["expect", "expect_err"]) && call.args.len() == 1 && is_text(&call.args[0])
+/// Whether a call is such as `.expect("text")`: one of the few methods to which amp code may pass a string.
+pub(crate) fn takes_message(call: &syn::ExprMethodCall) -> bool {
+    is_among(&call.method, &["expect", "expect_err", "ok_or"]) && call.args.len() == 1 && is_text(&call.args[0])
 }
 
 /// Whether a name is written as those of types and constants are.

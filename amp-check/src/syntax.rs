@@ -126,7 +126,7 @@ pub fn markable_attributes(item: &mut Item) -> Option<&mut Vec<Attribute>> {
 }
 
 /// As [`markable_attributes`], to read.
-pub(crate) fn attributes_of(item: &Item) -> &[Attribute] {
+pub fn attributes_of(item: &Item) -> &[Attribute] {
     match item {
         Item::Fn(syn::ItemFn { attrs, .. })
         | Item::Struct(syn::ItemStruct { attrs, .. })

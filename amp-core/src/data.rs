@@ -130,12 +130,20 @@ macro_rules! tuples {
     )*};
 }
 
-tuples! {
-    () (0 A) (0 A 1 B) (0 A 1 B 2 C) (0 A 1 B 2 C 3 D) (0 A 1 B 2 C 3 D 4 E) (0 A 1 B 2 C 3 D 4 E 5 F)
-    (0 A 1 B 2 C 3 D 4 E 5 F 6 G) (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H) (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I)
-    (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J) (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K)
-    (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L)
+/// Calls a macro with the positions and some names for the parts of each tuple that kernels have.
+macro_rules! each_tuple {
+    ($callback:ident) => {
+        $callback! {
+            () (0 A) (0 A 1 B) (0 A 1 B 2 C) (0 A 1 B 2 C 3 D) (0 A 1 B 2 C 3 D 4 E) (0 A 1 B 2 C 3 D 4 E 5 F)
+            (0 A 1 B 2 C 3 D 4 E 5 F 6 G) (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H) (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I)
+            (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J) (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K)
+            (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L)
+        }
+    };
 }
+pub(crate) use each_tuple;
+
+each_tuple!(tuples);
 
 /// The value of a field of an enum that is being built from a device's bytes.
 ///

@@ -3,8 +3,8 @@
 pub use amp_macros::{conditions, expand_closure as closure, resume, trait_impl, unmarked_trait};
 pub use amp_runtime::{ExecutionSpace, ReadingConstant, Shift, in_kernel, skips_drops};
 pub use amp_syntax::{
-    AtomicOp, BodyText, Cloning, Definition, Fact, Field, Function, Identity, Intrinsic, Kind, Location, Reflector,
-    Role, Shape, Type, TypeId, TypeKey, Variant,
+    AtomicOp, BodyText, Cloning, Composite, Definition, Fact, Field, Function, Identity, Intrinsic, Kind, Location,
+    Reflector, Role, Shape, Type, TypeId, TypeKey, Variant,
 };
 
 pub use crate::atomic::AtomicOperand;

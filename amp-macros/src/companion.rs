@@ -66,7 +66,8 @@ fn of_libm(written: &Ident) -> Option<TokenStream> {
         expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma log log10 log1p log2 modf nextafter pow \
         remainder remquo rint round roundeven scalbn sin sincos sinh sqrt tan tanh tgamma trunc";
     let text = cfg!(feature = "libm").then(|| written.to_string())?;
-    let is_known = DOUBLES.split(' ').any(|double| matches!(text.strip_prefix(double), Some("" | "f")));
+    let is_known = matches!(&*text, "lgamma_r" | "lgammaf_r")
+        || DOUBLES.split(' ').any(|double| matches!(text.strip_prefix(double), Some("" | "f")));
     let name = is_known.then(|| format_ident!("{text}"))?;
     Some(quote!(__amp::libm_functions::#name))
 }

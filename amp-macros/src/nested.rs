@@ -11,7 +11,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, ItemFn, Stmt, parse_quote};
 
 use crate::companion;
-use crate::items::sizes;
+use crate::items::{blankets, sizes};
 use crate::num_traits;
 use crate::questions::marked_macro;
 use crate::std_traits::is_implementable;
@@ -38,6 +38,7 @@ pub fn mark_module(items: &mut Vec<Item>, name: Option<&Ident>, restriction: Res
     host_items::leave_on_host(items, name, restriction, is_implementable, &mut explanation);
     amp_check::respell(items);
     sizes::open_traits(items);
+    blankets::check_types(items);
     mark_items(items, restriction);
 }
 

@@ -3,8 +3,8 @@
 //! There are 372, so each has no body, and its result's type says which lanes it takes:
 //!
 //! ```text
-//! fn restrict_amp_zx(&self) -> Call<V::Two, Picked<V, V::Two, 0o02>>
-//! fn restrict_amp_with_zx(&self, _: V::Two) -> Call<V, Placed<V, V::Two, 0o3415>>
+//! fn _amp_zx(&self) -> Call<V::Two, Picked<V, V::Two, 0o02>>
+//! fn _amp_with_zx(&self, _: V::Two) -> Call<V, Placed<V, V::Two, 0o3415>>
 //! ```
 //!
 //! Many users have a trait of their own with such names. So these have no markers: a method call reaches them through a

@@ -62,13 +62,16 @@ pub fn private_at(name: &str, number: usize, at: Span) -> Ident {
 }
 
 /// The function with the same signature that describes this one.
+///
+/// The prefixes are short. When rustc finds no function of some name, it searches every trait again for each name that is
+/// much like it, and a long prefix would make that all of ours: over a second for each error.
 pub fn sibling_name(name: &Ident) -> Ident {
-    format_ident!("restrict_amp_{}", name.unraw(), span = name.span())
+    format_ident!("_amp_{}", name.unraw(), span = name.span())
 }
 
 /// The method whose presence shows that this method has a sibling.
 pub fn marker_name(name: &Ident) -> Ident {
-    format_ident!("has_restrict_amp_{}", name.unraw(), span = name.span())
+    format_ident!("_mkr_{}", name.unraw(), span = name.span())
 }
 
 /// The constant whose presence shows that this inherent function is marked.

@@ -1,8 +1,5 @@
 //! The adaptors that hold state, such as `flatten` and `peekable`, and the consumers that stop early or compare.
 
-#[path = "overrides.rs"]
-mod overrides;
-
 use std::cmp::Ordering;
 use std::iter::{self, FusedIterator};
 use std::ops::ControlFlow;

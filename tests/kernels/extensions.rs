@@ -192,3 +192,36 @@ fn a_parameter_that_indexes_needs_no_type() {
         Ok(())
     });
 }
+
+same_module!(a_blanket_impl_serves_the_modules_own_types {
+    trait Source { fn draw(&mut self) -> u32; }
+    trait Pairs: Source { fn pair(&mut self) -> u32 { self.draw() * 100 + self.draw() } }
+    impl<T: Source> Pairs for T {}
+
+    struct Counter(u32);
+    impl Source for Counter { fn draw(&mut self) -> u32 { self.0 += 1; self.0 } }
+    mod inner {
+        pub struct Fixed(pub u32);
+        impl super::Source for Fixed { fn draw(&mut self) -> u32 { self.0 } }
+        impl Fixed { pub fn pair(&mut self) -> u32 { 7 } }
+    }
+
+    pub fn run(k: u32) -> [u32; 3] {
+        [Counter(k).pair(), inner::Fixed(k).pair(), Pairs::pair(&mut inner::Fixed(k))]
+    }
+} for [0, 5]);
+
+same_module!(range_bounds_serve_as_a_bound {
+    use core::ops::{Bound, RangeBounds};
+
+    fn ends(range: impl RangeBounds<u32>) -> (Bound<u32>, Bound<u32>, bool) {
+        (range.start_bound().cloned(), range.end_bound().map(|end| end + 1), range.contains(&3))
+    }
+
+    pub fn run(k: u32) -> [(Bound<u32>, Bound<u32>, bool); 8] {
+        let mut spent = k..=k;
+        spent.next();
+        let pair = (Bound::Excluded(k), Bound::Included(4));
+        [ends(..), ends(k..), ends(..k), ends(..=k), ends(2..k), ends(k..=3), ends(spent), ends(pair)]
+    }
+} for [0, 3, 4]);

@@ -37,7 +37,7 @@ same_module!(impls {
         }
 
         fn write_u16(&mut self, value: u16) {
-            self.0 ^= u64::from(value) << 7;
+            self.0 ^= u64::from(value) << 7 ^ Self::finish(self) >> 1;
         }
 
         fn finish(&self) -> u64 {

@@ -119,6 +119,10 @@ mod unusual {
         pub fn pow(x: u32) -> u32 {
             u32::pow(x, 2)
         }
+
+        pub fn fourth(x: u32) -> u32 {
+            super::u32::pow(pow(x))
+        }
     }
 
     fn F<T: Copy>(x: T) -> [T; 2] {
@@ -127,7 +131,7 @@ mod unusual {
 
     #[restrict(amp)]
     pub fn in_a_kernel(x: u32) -> u32 {
-        F(u32::pow(x))[0]
+        F(u32::pow(x))[0] + u32::fourth(0)
     }
 
     pub fn all(x: u32) -> (u32, f32) {

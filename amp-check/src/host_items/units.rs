@@ -118,7 +118,6 @@ impl<'a> Units<'a> {
                 needs.visit_generics(&item.generics);
                 needs.visit_fields(&item.fields);
             }
-            Item::Enum(item) if item.variants.is_empty() => needs.refuse("has no variants".into()),
             Item::Enum(item) => {
                 needs.obeys(rules::check_fields(&item.attrs, item.variants.iter().flat_map(|it| &it.fields)));
                 needs.visit_generics(&item.generics);

@@ -33,6 +33,7 @@ impl Agreement {
         let may_have_fallen_back = |fact: &Fact| match fact {
             Fact::Scalar(scalar) => is_default(*scalar),
             Fact::Constant(constant) => constant.scalars.iter().any(|(_, scalar, _)| is_default(*scalar)),
+            Fact::Composite(_) => true,
             _ => false,
         };
         let reason = match self {

@@ -6,7 +6,9 @@
 use amp_syntax::Fact;
 
 use super::AmpImpl;
-use crate::twin::{AmpOnly, Anywhere, HidingChecked, HidingUnchecked, HostImpl, Marked, Reflect, Slot, any};
+use crate::twin::{
+    AmpOnly, Anywhere, Hides, HidingChecked, HidingUnchecked, HostImpl, Mark, Marked, Reflect, Slot, any,
+};
 
 /// The call is in a `cpu, amp` body.
 pub struct FromHost;
@@ -24,7 +26,8 @@ pub trait RunsOnHost {}
 
 #[diagnostic::on_unimplemented(
     message = "AMP0010: an unmarked method of `{Self}` could hide this one, and its impl is too generic to check",
-    note = "name the trait: write `Trait::method(&value, ..)` for `value.method(..)`"
+    note = "name the trait: write `Trait::method(&value, ..)` for `value.method(..)`",
+    note = "or put the type, the trait and the impl in one marked module, where they are checked together"
 )]
 pub trait NamesItsTrait {}
 
@@ -39,9 +42,13 @@ pub trait Allowed<D> {
     }
 }
 
-impl<D, P, C> Allowed<D> for &&&&&(Slot<D, (HidingChecked, Anywhere)>, P, C) {}
-impl<const TRAIT: u64, D, T: ?Sized, S, C> Allowed<D>
-    for &&&(Slot<D, (HidingUnchecked<T, TRAIT>, S)>, Parent<TRAIT>, C)
+impl<D, P, C> Allowed<D> for &&&&&&(Slot<D, (HidingChecked, Anywhere)>, P, C) {}
+impl<const TRAIT: u64, const METHODS: u64, D, T: ?Sized, S, C> Allowed<D>
+    for &&&&(Slot<D, (HidingUnchecked<T, TRAIT, METHODS>, S)>, Parent<TRAIT>, C)
+{
+}
+impl<const TRAIT: u64, const METHODS: u64, D, T: Hides<METHODS, Answer = Mark<false>>, S, P, C> Allowed<D>
+    for &&&(Slot<D, (HidingUnchecked<T, TRAIT, METHODS>, S)>, P, C)
 {
 }
 impl<D, Rest, P, C> Allowed<D> for (Slot<D, Rest>, P, C) {}
@@ -57,7 +64,7 @@ pub trait OnlyAmp<S: ?Sized> {
     }
 }
 
-impl<D, V, P> OnlyAmp<AmpOnly> for &&&&(Slot<D, (V, AmpOnly)>, P, FromHost) {}
+impl<D, V, P> OnlyAmp<AmpOnly> for &&&&&(Slot<D, (V, AmpOnly)>, P, FromHost) {}
 
 pub trait OnStruct<T: ?Sized> {
     fn callee(&self) -> Fact
@@ -68,7 +75,10 @@ pub trait OnStruct<T: ?Sized> {
     }
 }
 
-impl<const TRAIT: u64, D, T: Marked, S, P, C> OnStruct<T> for &&(Slot<D, (HidingUnchecked<T, TRAIT>, S)>, P, C) {}
+impl<const TRAIT: u64, const METHODS: u64, D, T: Marked, S, P, C> OnStruct<T>
+    for &&(Slot<D, (HidingUnchecked<T, TRAIT, METHODS>, S)>, P, C)
+{
+}
 
 pub trait InHostImpl<T: ?Sized> {
     fn callee(&self) -> Fact

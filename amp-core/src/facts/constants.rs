@@ -2,12 +2,12 @@
 //!
 //! The twin has `constant(slot, || bits(&LIMIT))`. That closure captures nothing, so its type is enough to call it.
 
-use amp_syntax::{Constant, Fact, Kind, Type, id_of};
+use amp_syntax::{Fact, Kind, Type, id_of};
 
 use super::Untyped;
 use crate::data::Data;
 use crate::library::primitive_type;
-use crate::twin::{Bits, Marked, Repeatable, Slot, any, probe, slot};
+use crate::twin::{Bits, InParts, Marked, Repeatable, Slot, any, array_type, probe, read_constant, slot};
 
 /// Ties a slot to a closure that reads a constant.
 pub fn constant<T, F: Fn() -> Bits<T>>(_: Slot<F, T>, _: F) -> T {
@@ -29,18 +29,9 @@ pub(super) fn with_value<T, F: Fn() -> Bits<T>>(describe: impl FnOnce(&T) -> Fac
     describe(&(unsafe { std::mem::zeroed::<F>() })().0)
 }
 
-/// # Safety
-/// `value` points to a value of the type, or for a reference to its target.
-unsafe fn read(ty: &'static Type, value: *const u8) -> Fact {
-    let mut scalars = Vec::new();
-    // SAFETY: the caller vouches for the value.
-    unsafe { ty.read(value, 0, &mut |offset, scalar, bits| scalars.push((offset, scalar, bits))) };
-    Fact::Constant(Constant { ty, scalars: scalars.leak() })
-}
-
 pub(crate) fn plain_data<T: Data, F: Fn() -> Bits<T>>() -> Fact {
     // SAFETY: `Data` vouches for the layout.
-    with_value::<T, F>(|value| unsafe { read(T::TYPE, std::ptr::from_ref(value).cast()) })
+    with_value::<T, F>(|value| Fact::Constant(unsafe { read_constant(T::TYPE, value) }))
 }
 
 /// A constant reference to `target`. Its type is leaked, since a kernel lives as long as the process.
@@ -49,11 +40,7 @@ pub(crate) fn plain_data<T: Data, F: Fn() -> Bits<T>>() -> Fact {
 /// `ty` describes the target.
 unsafe fn borrowed<T: ?Sized>(target: &T, ty: &'static Type) -> Fact {
     // SAFETY: the caller vouches for the type.
-    unsafe { read(Box::leak(Box::new(Type::of::<()>(Kind::Reference(ty)))), std::ptr::from_ref(target).cast()) }
-}
-
-fn array_type<T>(element: &'static Type, slice: &[T]) -> &'static Type {
-    Box::leak(Box::new(Type { size: size_of_val(slice), ..Type::of::<()>(Kind::Array(element, slice.len())) }))
+    Fact::Constant(unsafe { read_constant(Box::leak(Box::new(Type::of::<()>(Kind::Reference(ty)))), target) })
 }
 
 /// The outcome for a constant that can be read.
@@ -102,14 +89,14 @@ fn of_numbers<Element, T, F: Fn() -> Bits<T>>(describe: fn(&'static Type, &T) ->
 
 fn number<T, F: Fn() -> Bits<T>>() -> Fact {
     // SAFETY: the type is that number.
-    of_numbers::<T, T, F>(|ty, value| unsafe { read(ty, std::ptr::from_ref(value).cast()) })
+    of_numbers::<T, T, F>(|ty, value| Fact::Constant(unsafe { read_constant(ty, value) }))
 }
 
 fn numbers<T, const N: usize, F: Fn() -> Bits<[T; N]>>() -> Fact {
     of_numbers::<T, _, F>(|ty, array| {
         let ty = Box::leak(Box::new(Type::of::<[T; N]>(Kind::Array(ty, N))));
         // SAFETY: it is an array of that number.
-        unsafe { read(ty, array.as_ptr().cast()) }
+        Fact::Constant(unsafe { read_constant(ty, array) })
     })
 }
 
@@ -126,13 +113,15 @@ fn as_constructor<C, T: Marked>() -> Fact {
 pub(crate) mod probes {
     use super::*;
 
-    probe!(DataConstant::constant[T: Data, F: Fn() -> Bits<T>] for &&&&Slot<F, T> => Readable = Readable(plain_data::<T, F>));
-    probe!(SliceConstant::constant['a, T: Data, F: Fn() -> Bits<&'a [T]>] for &&&Slot<F, &'a [T]> => Readable
+    probe!(DataConstant::constant[T: Data, F: Fn() -> Bits<T>] for &&&&&Slot<F, T> => Readable = Readable(plain_data::<T, F>));
+    probe!(SliceConstant::constant['a, T: Data, F: Fn() -> Bits<&'a [T]>] for &&&&Slot<F, &'a [T]> => Readable
         // SAFETY: a slice is laid out as an array is.
         = Readable(|| with_value::<_, F>(|slice| unsafe { borrowed(*slice, array_type(T::TYPE, slice)) })));
-    probe!(ReferenceConstant::constant['a, T: Data, F: Fn() -> Bits<&'a T>] for &&&Slot<F, &'a T> => Readable
+    probe!(ReferenceConstant::constant['a, T: Data, F: Fn() -> Bits<&'a T>] for &&&&Slot<F, &'a T> => Readable
         // SAFETY: `Data` vouches for the layout.
         = Readable(|| with_value::<_, F>(|value| unsafe { borrowed(*value, T::TYPE) })));
+    probe!(CompositeConstant::constant[T: InParts, F: Fn() -> Bits<T>] for &&&Slot<F, T> => Readable
+        = Readable(|| with_value::<T, F>(|value| Fact::Composite(Box::leak(Box::new(value.parts()))))));
     probe!(UnitConstant::constant[T: Marked, F: Fn() -> Bits<T>] for &&Slot<F, T> => Readable
         = Readable(|| with_value::<T, F>(|value| Fact::Unit(T::shape(), value.restrict_amp_variant()))));
     probe!(ConstructorConstant<Arguments>::constant[F, Arguments, C: Repeatable<Arguments, Output: Marked>] for &Slot<F, C>

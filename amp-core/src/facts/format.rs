@@ -10,7 +10,9 @@ use crate::twin::{Slot, probe, slot};
 
 /// The outcome for an argument of a known size, with its layout if it is known to be a device type.
 pub struct SizedArgument<T>(Option<&'static Type>, Slot<T>);
-/// The outcome for a slice or a `str`.
+/// The outcome for a `str`.
+pub struct TextArgument;
+/// The outcome for a slice.
 pub struct UnsizedArgument<T: ?Sized>(Slot<T>);
 
 /// # Safety
@@ -24,6 +26,12 @@ impl<T> SizedArgument<T> {
     pub fn fact<F: Fn(&T) -> String>(self, _: F) -> Fact {
         const { assert!(size_of::<F>() == 0) };
         Fact::Shown(Shown { name: type_name::<T>(), ty: self.0, format: format::<T, F> })
+    }
+}
+
+impl TextArgument {
+    pub fn fact(self, format: impl Fn(&&'static str) -> String) -> Fact {
+        SizedArgument(None, slot()).fact(format)
     }
 }
 
@@ -62,5 +70,6 @@ pub(crate) mod probes {
 
     probe!(ShowsData::format_argument[T: Data] for &&Slot<T> => SizedArgument<T> = SizedArgument(Some(T::TYPE), slot()));
     probe!(ShowsSized::format_argument[T] for &Slot<T> => SizedArgument<T> = SizedArgument(primitive_type::<T>(), slot()));
+    probe!(ShowsText::format_argument[] for &Slot<str> => TextArgument = TextArgument);
     probe!(ShowsUnsized::format_argument[T: ?Sized] for Slot<T> => UnsizedArgument<T> = UnsizedArgument(slot()));
 }

@@ -59,11 +59,11 @@ impl<const N: usize> Position for [usize; N] {
 }
 
 pub fn index_reflector<T: IndexMirror<I> + ?Sized, I>() -> Reflector {
-    reflector(|| T::restrict_amp_index(any(), any()))
+    reflector(|| T::_amp_index(any(), any()))
 }
 
 pub fn index_mut_reflector<T: IndexMutMirror<I> + ?Sized, I>() -> Reflector {
-    reflector(|| T::restrict_amp_index_mut(any(), any()))
+    reflector(|| T::_amp_index_mut(any(), any()))
 }
 
 pub struct Overloaded(Reflector, Option<Reflector>);

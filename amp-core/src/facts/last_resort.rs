@@ -145,7 +145,7 @@ impl<T: ?Sized> WithoutClone<T> for UnmarkedMethod<T, OfClone> {}
 pub struct Refused<T>(Slot<T>);
 
 impl<T> Refused<T> {
-    pub fn restrict_amp_clone(&self) -> Call<T, fn() -> Function> {
+    pub fn _amp_clone(&self) -> Call<T, fn() -> Function> {
         any()
     }
 }

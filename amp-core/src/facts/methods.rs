@@ -4,7 +4,7 @@
 //! calls the sibling of `area`, the twin therefore calls the method's *marker*:
 //!
 //! ```text
-//! disc.has_restrict_amp_area().pass(&disc).restrict_amp_area()
+//! disc._mkr_area().pass(&disc)._amp_area()
 //! ```
 //!
 //! If `area` is marked, that returns a [`Found`]. If not, a last resort on the receiver's own

@@ -67,16 +67,16 @@ pub fn counted<T>(_: Slot<T>) -> Fact {
 }
 
 pub fn iteration<T: IntoIteratorMirror>(_: Slot<T>) -> Fact {
-    let steps = reflector(|| T::IntoIter::restrict_amp_amp_steps(any()));
-    let step = reflector(|| T::IntoIter::restrict_amp_amp_step(any(), any()));
+    let steps = reflector(|| T::IntoIter::_amp_amp_steps(any()));
+    let step = reflector(|| T::IntoIter::_amp_amp_step(any(), any()));
     Fact::Iteration(Iteration {
-        into_iter: reflector(|| T::restrict_amp_into_iter(any())),
-        next: reflector(|| T::IntoIter::restrict_amp_next(any())),
+        into_iter: reflector(|| T::_amp_into_iter(any())),
+        next: reflector(|| T::IntoIter::_amp_next(any())),
         counted: T::IntoIter::IS_COUNTED.then_some([steps, step]),
     })
 }
 
 /// For `?` on a `T`, in a function that returns an `R`.
 pub fn failure<T: Failure<R>, R>(_: Slot<T, R>) -> Fact {
-    Fact::Try(reflector(|| T::restrict_amp_propagate(any())), T::SUCCESS)
+    Fact::Try(reflector(|| T::_amp_propagate(any())), T::SUCCESS)
 }

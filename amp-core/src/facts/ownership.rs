@@ -79,22 +79,22 @@ pub(crate) mod probes {
     use super::*;
 
     probe!(DropsInAmp::destructor[T: DropMirror] for &&Slot<T> => Implicit
-        = Implicit(Some(reflector(|| any::<&mut T>().restrict_amp_drop()))));
+        = Implicit(Some(reflector(|| any::<&mut T>()._amp_drop()))));
     probe!(DropsOnHost::destructor[T: Drop] for &Slot<T> => HostDrop<T> = HostDrop(slot()));
     probe!(NoDrop::destructor[T] for Slot<T> => Implicit = Implicit(None));
 
     probe!(DerefsInAmp::dereference[T: DerefMirror] for &&Slot<T> => Implicit
-        = Implicit(Some(reflector(|| T::restrict_amp_deref(any())))));
+        = Implicit(Some(reflector(|| T::_amp_deref(any())))));
     probe!(DerefsOnHost::dereference[T: std::ops::Deref] for &Slot<T> => HostDeref<T> = HostDeref(slot()));
     probe!(NoDeref::dereference[T] for Slot<T> => Implicit = Implicit(None));
 
     probe!(DerefsMutInAmp::dereference_mut[T: DerefMutMirror] for &&Slot<T> => Implicit
-        = Implicit(Some(reflector(|| T::restrict_amp_deref_mut(any())))));
+        = Implicit(Some(reflector(|| T::_amp_deref_mut(any())))));
     probe!(DerefsMutOnHost::dereference_mut[T: std::ops::DerefMut + DerefMirror] for &Slot<T> => HostDeref<T> = HostDeref(slot()));
     probe!(NoDerefMut::dereference_mut[T] for Slot<T> => Implicit = Implicit(None));
 
     probe!(ClonesInAmp::cloner[T: CloneMirror] for &Slot<T> => Option<Reflector>
-        = Some(reflector(|| any::<&T>().restrict_amp_clone())));
+        = Some(reflector(|| any::<&T>()._amp_clone())));
     probe!(NoCloner::cloner[T: ?Sized] for Slot<T> => Option<Reflector> = None);
 
     // Numbers come first, so that no later level's bound decides the type of a literal.

@@ -109,11 +109,11 @@ borrows!(AsMut as_mut(mut) for &'a mut T);
 
 /// Tells the twin that every type has an amp `into` and `try_into`. The mirror of the conversion decides the rest.
 pub trait AnyInto: Sized {
-    fn has_restrict_amp_try_into(self) -> Found<Self> {
+    fn _mkr_try_into(self) -> Found<Self> {
         any()
     }
 
-    fn has_restrict_amp_into(self) -> Found<Self> {
+    fn _mkr_into(self) -> Found<Self> {
         any()
     }
 }

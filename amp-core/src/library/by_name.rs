@@ -122,7 +122,7 @@ pub mod spelt {
 
                 fn $sibling(self $(, _: $rhs)?) -> Call<<Self::Left as std::ops::$name$(<$rhs>)?>::Output, impl Reflect> {
                     describe(slot(), || {
-                        let function = reflector(|| Spelt::restrict_amp_apply(any::<Self::Left>() $(, any::<$rhs>())?));
+                        let function = reflector(|| Spelt::_amp_apply(any::<Self::Left>() $(, any::<$rhs>())?));
                         unless_hidden(<Self::Left as $mirror$(<$rhs>)?>::IS_HIDDEN, stringify!($method), function)
                     })
                 }
@@ -164,7 +164,7 @@ pub mod spelt {
 
                 fn $sibling(self, _: Rhs) -> Call<(), impl Reflect> {
                     describe(slot(), || {
-                        let function = reflector(|| Spelt::restrict_amp_apply(any::<&mut Self::Left>(), any::<Rhs>()));
+                        let function = reflector(|| Spelt::_amp_apply(any::<&mut Self::Left>(), any::<Rhs>()));
                         unless_hidden(<Self::Left as $mirror<Rhs>>::IS_HIDDEN, stringify!($method), function)
                     })
                 }
@@ -177,28 +177,28 @@ pub mod spelt {
     }
 
     operators! {
-        Add AddMirror add restrict_amp_add has_restrict_amp_add (InScope) => binary +;
-        AddAssign AddAssignMirror add_assign restrict_amp_add_assign has_restrict_amp_add_assign (InScope) => update +=;
-        Sub SubMirror sub restrict_amp_sub has_restrict_amp_sub (InScope) => binary -;
-        SubAssign SubAssignMirror sub_assign restrict_amp_sub_assign has_restrict_amp_sub_assign (InScope) => update -=;
-        Mul MulMirror mul restrict_amp_mul has_restrict_amp_mul (InScope) => binary *;
-        MulAssign MulAssignMirror mul_assign restrict_amp_mul_assign has_restrict_amp_mul_assign (InScope) => update *=;
-        Div DivMirror div restrict_amp_div has_restrict_amp_div (InScope) => binary /;
-        DivAssign DivAssignMirror div_assign restrict_amp_div_assign has_restrict_amp_div_assign (InScope) => update /=;
-        Rem RemMirror rem restrict_amp_rem has_restrict_amp_rem (InScope) => binary %;
-        RemAssign RemAssignMirror rem_assign restrict_amp_rem_assign has_restrict_amp_rem_assign (InScope) => update %=;
-        BitAnd BitAndMirror bitand restrict_amp_bitand has_restrict_amp_bitand (InScope) => binary &;
-        BitAndAssign BitAndAssignMirror bitand_assign restrict_amp_bitand_assign has_restrict_amp_bitand_assign (InScope) => update &=;
-        BitOr BitOrMirror bitor restrict_amp_bitor has_restrict_amp_bitor (InScope) => binary |;
-        BitOrAssign BitOrAssignMirror bitor_assign restrict_amp_bitor_assign has_restrict_amp_bitor_assign (InScope) => update |=;
-        BitXor BitXorMirror bitxor restrict_amp_bitxor has_restrict_amp_bitxor (InScope) => binary ^;
-        BitXorAssign BitXorAssignMirror bitxor_assign restrict_amp_bitxor_assign has_restrict_amp_bitxor_assign (InScope) => update ^=;
-        Shl ShlMirror shl restrict_amp_shl has_restrict_amp_shl (InScope) => binary <<;
-        ShlAssign ShlAssignMirror shl_assign restrict_amp_shl_assign has_restrict_amp_shl_assign (InScope) => update <<=;
-        Shr ShrMirror shr restrict_amp_shr has_restrict_amp_shr (InScope) => binary >>;
-        ShrAssign ShrAssignMirror shr_assign restrict_amp_shr_assign has_restrict_amp_shr_assign (InScope) => update >>=;
-        Neg NegMirror neg restrict_amp_neg has_restrict_amp_neg => unary -;
-        Not NotMirror not restrict_amp_not has_restrict_amp_not => unary !;
+        Add AddMirror add _amp_add _mkr_add (InScope) => binary +;
+        AddAssign AddAssignMirror add_assign _amp_add_assign _mkr_add_assign (InScope) => update +=;
+        Sub SubMirror sub _amp_sub _mkr_sub (InScope) => binary -;
+        SubAssign SubAssignMirror sub_assign _amp_sub_assign _mkr_sub_assign (InScope) => update -=;
+        Mul MulMirror mul _amp_mul _mkr_mul (InScope) => binary *;
+        MulAssign MulAssignMirror mul_assign _amp_mul_assign _mkr_mul_assign (InScope) => update *=;
+        Div DivMirror div _amp_div _mkr_div (InScope) => binary /;
+        DivAssign DivAssignMirror div_assign _amp_div_assign _mkr_div_assign (InScope) => update /=;
+        Rem RemMirror rem _amp_rem _mkr_rem (InScope) => binary %;
+        RemAssign RemAssignMirror rem_assign _amp_rem_assign _mkr_rem_assign (InScope) => update %=;
+        BitAnd BitAndMirror bitand _amp_bitand _mkr_bitand (InScope) => binary &;
+        BitAndAssign BitAndAssignMirror bitand_assign _amp_bitand_assign _mkr_bitand_assign (InScope) => update &=;
+        BitOr BitOrMirror bitor _amp_bitor _mkr_bitor (InScope) => binary |;
+        BitOrAssign BitOrAssignMirror bitor_assign _amp_bitor_assign _mkr_bitor_assign (InScope) => update |=;
+        BitXor BitXorMirror bitxor _amp_bitxor _mkr_bitxor (InScope) => binary ^;
+        BitXorAssign BitXorAssignMirror bitxor_assign _amp_bitxor_assign _mkr_bitxor_assign (InScope) => update ^=;
+        Shl ShlMirror shl _amp_shl _mkr_shl (InScope) => binary <<;
+        ShlAssign ShlAssignMirror shl_assign _amp_shl_assign _mkr_shl_assign (InScope) => update <<=;
+        Shr ShrMirror shr _amp_shr _mkr_shr (InScope) => binary >>;
+        ShrAssign ShrAssignMirror shr_assign _amp_shr_assign _mkr_shr_assign (InScope) => update >>=;
+        Neg NegMirror neg _amp_neg _mkr_neg => unary -;
+        Not NotMirror not _amp_not _mkr_not => unary !;
     }
 
     pub mod PartialEq {
@@ -221,7 +221,7 @@ pub mod spelt {
 
         impl<L: PartialEqMirror<R> + ?Sized, R: ?Sized> Spelt<R> for L {}
 
-        markers!(Marker [T: ?Sized]: has_restrict_amp_eq has_restrict_amp_ne);
+        markers!(Marker [T: ?Sized]: _mkr_eq _mkr_ne);
     }
 }
 
@@ -237,7 +237,7 @@ macro_rules! markers {
         impl<$($bound)*> $name for T {}
     };
 }
-use markers;
+pub(super) use markers;
 
 /// What every twin imports.
 pub mod siblings {
@@ -246,18 +246,18 @@ pub mod siblings {
     pub use super::{OwnEquality as _, OwnOrder as _};
 }
 
-markers!(OrderMarker [T]: has_restrict_amp_partial_cmp has_restrict_amp_lt has_restrict_amp_le has_restrict_amp_gt has_restrict_amp_ge);
-markers!(AsRefMarker [T: ?Sized]: has_restrict_amp_as_ref);
-markers!(AsMutMarker [T: ?Sized]: has_restrict_amp_as_mut);
+markers!(OrderMarker [T]: _mkr_partial_cmp _mkr_lt _mkr_le _mkr_gt _mkr_ge);
+markers!(AsRefMarker [T: ?Sized]: _mkr_as_ref);
+markers!(AsMutMarker [T: ?Sized]: _mkr_as_mut);
 // A type that is compared with itself needs no last resort, which a `Deref` would pass by.
-markers!(OwnOrder [T: PartialOrdMirror]: has_restrict_amp_partial_cmp has_restrict_amp_lt has_restrict_amp_le has_restrict_amp_gt has_restrict_amp_ge);
+markers!(OwnOrder [T: PartialOrdMirror]: _mkr_partial_cmp _mkr_lt _mkr_le _mkr_gt _mkr_ge);
 
 pub trait OwnEquality {
-    fn has_restrict_amp_eq(&self) -> Step<Self> {
+    fn _mkr_eq(&self) -> Step<Self> {
         any()
     }
 
-    fn has_restrict_amp_ne(&self) -> Step<Self> {
+    fn _mkr_ne(&self) -> Step<Self> {
         any()
     }
 }
@@ -309,16 +309,16 @@ macro_rules! forwarders {
 
 forwarders! {
     EqualityByName<R: ?Sized> for PartialEqMirror, unless IS_HIDDEN {
-        eq: fn restrict_amp_eq(&R) -> bool;
-        ne: fn restrict_amp_ne(&R) -> bool;
+        eq: fn _amp_eq(&R) -> bool;
+        ne: fn _amp_ne(&R) -> bool;
     }
     OrderByName<R> for PartialOrdMirror {
-        partial_cmp: fn restrict_amp_partial_cmp(&R) -> Option<std::cmp::Ordering>;
-        lt: fn restrict_amp_lt(&R) -> bool;
-        le: fn restrict_amp_le(&R) -> bool;
-        gt: fn restrict_amp_gt(&R) -> bool;
-        ge: fn restrict_amp_ge(&R) -> bool;
+        partial_cmp: fn _amp_partial_cmp(&R) -> Option<std::cmp::Ordering>;
+        lt: fn _amp_lt(&R) -> bool;
+        le: fn _amp_le(&R) -> bool;
+        gt: fn _amp_gt(&R) -> bool;
+        ge: fn _amp_ge(&R) -> bool;
     }
-    AsRefByName<R: ?Sized> for AsRefMirror { as_ref: fn restrict_amp_as_ref() -> &'a R; }
-    AsMutByName<R: ?Sized> for AsMutMirror { as_mut: fn restrict_amp_as_mut() -> &'a mut R; }
+    AsRefByName<R: ?Sized> for AsRefMirror { as_ref: fn _amp_as_ref() -> &'a R; }
+    AsMutByName<R: ?Sized> for AsMutMirror { as_mut: fn _amp_as_mut() -> &'a mut R; }
 }

@@ -1,6 +1,7 @@
 //! The errors of std's conversions, as device types.
 
 use std::array::TryFromSliceError;
+use std::convert::Infallible;
 use std::num::TryFromIntError;
 
 use amp_syntax::Type;
@@ -8,6 +9,10 @@ use amp_syntax::Type;
 use super::intrinsics::same;
 use crate::data::Data;
 use crate::twin::{Marked, marked};
+
+#[library(foreign)]
+#[derive(Clone, Copy, PartialEq)]
+enum Infallible {}
 
 /// The stand-in for an error that holds nothing.
 #[library]

@@ -5,7 +5,7 @@
 //!
 //! ```text
 //! impl Add for Metres { fn add(self, other: Self) -> Self { .. } }            // the user's, marked
-//! impl AddMirror for Metres { fn restrict_amp_add(self, other: Self) .. }     // what the macro adds
+//! impl AddMirror for Metres { fn _amp_add(self, other: Self) .. }     // what the macro adds
 //! ```
 //!
 //! Likewise `T: Add` in a marked signature gains `T: AddMirror`. An impl that is not marked lacks its mirror, whose
@@ -35,7 +35,7 @@ macro_rules! mirror {
 
             fn $sibling<'amp>(self: $receiver $(, _: $rhs)?) -> Call<$result, impl Reflect + 'amp>
             where 'amp: 'amp, $($rhs: 'amp,)? Self: 'amp {
-                describe(slot(), || reflector(|| spelt::$name::Spelt::restrict_amp_apply(any::<$receiver>() $(, any::<$rhs>())?))())
+                describe(slot(), || reflector(|| spelt::$name::Spelt::_amp_apply(any::<$receiver>() $(, any::<$rhs>())?))())
             }
 
             fn fact() -> Fact {
@@ -74,30 +74,30 @@ macro_rules! arithmetic_mirrors {
 }
 
 arithmetic_mirrors! {
-    Add AddMirror restrict_amp_add "AMP0002: `{Self} + {Rhs}` is not restrict(amp)",
-    AddAssign AddAssignMirror restrict_amp_add_assign "AMP0002: `{Self} += {Rhs}` is not restrict(amp)";
-    Sub SubMirror restrict_amp_sub "AMP0002: `{Self} - {Rhs}` is not restrict(amp)",
-    SubAssign SubAssignMirror restrict_amp_sub_assign "AMP0002: `{Self} -= {Rhs}` is not restrict(amp)";
-    Mul MulMirror restrict_amp_mul "AMP0002: `{Self} * {Rhs}` is not restrict(amp)",
-    MulAssign MulAssignMirror restrict_amp_mul_assign "AMP0002: `{Self} *= {Rhs}` is not restrict(amp)";
-    Div DivMirror restrict_amp_div "AMP0002: `{Self} / {Rhs}` is not restrict(amp)",
-    DivAssign DivAssignMirror restrict_amp_div_assign "AMP0002: `{Self} /= {Rhs}` is not restrict(amp)";
-    Rem RemMirror restrict_amp_rem "AMP0002: `{Self} % {Rhs}` is not restrict(amp)",
-    RemAssign RemAssignMirror restrict_amp_rem_assign "AMP0002: `{Self} %= {Rhs}` is not restrict(amp)";
-    BitAnd BitAndMirror restrict_amp_bitand "AMP0002: `{Self} & {Rhs}` is not restrict(amp)",
-    BitAndAssign BitAndAssignMirror restrict_amp_bitand_assign "AMP0002: `{Self} &= {Rhs}` is not restrict(amp)";
-    BitOr BitOrMirror restrict_amp_bitor "AMP0002: `{Self} | {Rhs}` is not restrict(amp)",
-    BitOrAssign BitOrAssignMirror restrict_amp_bitor_assign "AMP0002: `{Self} |= {Rhs}` is not restrict(amp)";
-    BitXor BitXorMirror restrict_amp_bitxor "AMP0002: `{Self} ^ {Rhs}` is not restrict(amp)",
-    BitXorAssign BitXorAssignMirror restrict_amp_bitxor_assign "AMP0002: `{Self} ^= {Rhs}` is not restrict(amp)";
-    Shl ShlMirror restrict_amp_shl "AMP0002: `{Self} << {Rhs}` is not restrict(amp)",
-    ShlAssign ShlAssignMirror restrict_amp_shl_assign "AMP0002: `{Self} <<= {Rhs}` is not restrict(amp)";
-    Shr ShrMirror restrict_amp_shr "AMP0002: `{Self} >> {Rhs}` is not restrict(amp)",
-    ShrAssign ShrAssignMirror restrict_amp_shr_assign "AMP0002: `{Self} >>= {Rhs}` is not restrict(amp)";
+    Add AddMirror _amp_add "AMP0002: `{Self} + {Rhs}` is not restrict(amp)",
+    AddAssign AddAssignMirror _amp_add_assign "AMP0002: `{Self} += {Rhs}` is not restrict(amp)";
+    Sub SubMirror _amp_sub "AMP0002: `{Self} - {Rhs}` is not restrict(amp)",
+    SubAssign SubAssignMirror _amp_sub_assign "AMP0002: `{Self} -= {Rhs}` is not restrict(amp)";
+    Mul MulMirror _amp_mul "AMP0002: `{Self} * {Rhs}` is not restrict(amp)",
+    MulAssign MulAssignMirror _amp_mul_assign "AMP0002: `{Self} *= {Rhs}` is not restrict(amp)";
+    Div DivMirror _amp_div "AMP0002: `{Self} / {Rhs}` is not restrict(amp)",
+    DivAssign DivAssignMirror _amp_div_assign "AMP0002: `{Self} /= {Rhs}` is not restrict(amp)";
+    Rem RemMirror _amp_rem "AMP0002: `{Self} % {Rhs}` is not restrict(amp)",
+    RemAssign RemAssignMirror _amp_rem_assign "AMP0002: `{Self} %= {Rhs}` is not restrict(amp)";
+    BitAnd BitAndMirror _amp_bitand "AMP0002: `{Self} & {Rhs}` is not restrict(amp)",
+    BitAndAssign BitAndAssignMirror _amp_bitand_assign "AMP0002: `{Self} &= {Rhs}` is not restrict(amp)";
+    BitOr BitOrMirror _amp_bitor "AMP0002: `{Self} | {Rhs}` is not restrict(amp)",
+    BitOrAssign BitOrAssignMirror _amp_bitor_assign "AMP0002: `{Self} |= {Rhs}` is not restrict(amp)";
+    BitXor BitXorMirror _amp_bitxor "AMP0002: `{Self} ^ {Rhs}` is not restrict(amp)",
+    BitXorAssign BitXorAssignMirror _amp_bitxor_assign "AMP0002: `{Self} ^= {Rhs}` is not restrict(amp)";
+    Shl ShlMirror _amp_shl "AMP0002: `{Self} << {Rhs}` is not restrict(amp)",
+    ShlAssign ShlAssignMirror _amp_shl_assign "AMP0002: `{Self} <<= {Rhs}` is not restrict(amp)";
+    Shr ShrMirror _amp_shr "AMP0002: `{Self} >> {Rhs}` is not restrict(amp)",
+    ShrAssign ShrAssignMirror _amp_shr_assign "AMP0002: `{Self} >>= {Rhs}` is not restrict(amp)";
 }
 
-mirror!(Neg: NegMirror, "AMP0002: `-` on a `{Self}` is not restrict(amp)", fn restrict_amp_neg(self: Self) -> Self::Output);
-mirror!(Not: NotMirror, "AMP0002: `!` on a `{Self}` is not restrict(amp)", fn restrict_amp_not(self: Self) -> Self::Output);
+mirror!(Neg: NegMirror, "AMP0002: `-` on a `{Self}` is not restrict(amp)", fn _amp_neg(self: Self) -> Self::Output);
+mirror!(Not: NotMirror, "AMP0002: `!` on a `{Self}` is not restrict(amp)", fn _amp_not(self: Self) -> Self::Output);
 
 #[diagnostic::on_unimplemented(
     message = "AMP0002: `{Self} == {Rhs}` is not restrict(amp)",
@@ -109,33 +109,31 @@ pub trait PartialEqMirror<Rhs: ?Sized = Self>: PartialEq<Rhs> + spelt::PartialEq
     /// Whether `!=` calls `ne`. If not, the compiler negates `eq`.
     const HAS_NE: bool = false;
 
-    fn restrict_amp_eq<'amp>(&self, _: &Rhs) -> Call<bool, impl Reflect + 'amp>
+    fn _amp_eq<'amp>(&self, _: &Rhs) -> Call<bool, impl Reflect + 'amp>
     where
         'amp: 'amp,
         Rhs: 'amp,
         Self: 'amp,
     {
-        describe(slot(), || reflector(|| spelt::PartialEq::Spelt::restrict_amp_equal(any::<&Self>(), any::<&Rhs>()))())
+        describe(slot(), || reflector(|| spelt::PartialEq::Spelt::_amp_equal(any::<&Self>(), any::<&Rhs>()))())
     }
 
-    fn restrict_amp_ne<'amp>(&self, _: &Rhs) -> Call<bool, impl Reflect + 'amp>
+    fn _amp_ne<'amp>(&self, _: &Rhs) -> Call<bool, impl Reflect + 'amp>
     where
         'amp: 'amp,
         Rhs: 'amp,
         Self: 'amp,
     {
-        describe(slot(), || {
-            reflector(|| spelt::PartialEq::Spelt::restrict_amp_unequal(any::<&Self>(), any::<&Rhs>()))()
-        })
+        describe(slot(), || reflector(|| spelt::PartialEq::Spelt::_amp_unequal(any::<&Self>(), any::<&Rhs>()))())
     }
 
     fn fact() -> Fact {
-        Fact::Callee(reflector(|| Self::restrict_amp_eq(any(), any::<&Rhs>())))
+        Fact::Callee(reflector(|| Self::_amp_eq(any(), any::<&Rhs>())))
     }
 
     /// The fact for `!=`, whose result the compiler negates.
     fn negated_fact() -> Fact {
-        let not_ne = || spelt::PartialEq::Spelt::restrict_amp_not_ne(any::<&Self>(), any::<&Rhs>());
+        let not_ne = || spelt::PartialEq::Spelt::_amp_not_ne(any::<&Self>(), any::<&Rhs>());
         if Self::HAS_NE { Fact::Callee(reflector(not_ne)) } else { Self::fact() }
     }
 }
@@ -162,7 +160,7 @@ macro_rules! orderings {
     )*};
 }
 
-orderings!(Lt restrict_amp_lt Le restrict_amp_le Gt restrict_amp_gt Ge restrict_amp_ge);
+orderings!(Lt _amp_lt Le _amp_le Gt _amp_gt Ge _amp_ge);
 
 #[diagnostic::on_unimplemented(
     message = "AMP0014: the `Clone` of `{Self}` is not restrict(amp)",
@@ -171,24 +169,24 @@ orderings!(Lt restrict_amp_lt Le restrict_amp_le Gt restrict_amp_gt Ge restrict_
 pub trait CloneMirror: Clone {
     type Side;
 
-    fn restrict_amp_clone<'amp>(&self) -> Call<Self, impl Reflect + 'amp, HidingChecked, Self::Side>
+    fn _amp_clone<'amp>(&self) -> Call<Self, impl Reflect + 'amp, HidingChecked, Self::Side>
     where
         'amp: 'amp,
         Self: 'amp;
 
-    fn has_restrict_amp_clone(&self) -> Found<()> {
+    fn _mkr_clone(&self) -> Found<()> {
         any()
     }
 
-    fn restrict_amp_clone_from<'amp>(&mut self, _: &Self) -> Call<(), impl Reflect + 'amp, HidingChecked, Self::Side>
+    fn _amp_clone_from<'amp>(&mut self, _: &Self) -> Call<(), impl Reflect + 'amp, HidingChecked, Self::Side>
     where
         'amp: 'amp,
         Self: 'amp,
     {
-        describe(slot(), || reflector(|| <Self as AssignsClone>::restrict_amp_assign_clone(any(), any()))())
+        describe(slot(), || reflector(|| <Self as AssignsClone>::_amp_assign_clone(any(), any()))())
     }
 
-    fn has_restrict_amp_clone_from(&self) -> Found<()> {
+    fn _mkr_clone_from(&self) -> Found<()> {
         any()
     }
 
@@ -210,7 +208,7 @@ impl<T: CloneMirror> Has<T> {
 pub trait DefaultMirror: Default {
     type Side;
 
-    fn restrict_amp_default<'amp>() -> Call<Self, impl Reflect + 'amp, HidingChecked, Self::Side>
+    fn _amp_default<'amp>() -> Call<Self, impl Reflect + 'amp, HidingChecked, Self::Side>
     where
         'amp: 'amp,
         Self: 'amp;
@@ -224,7 +222,7 @@ pub trait DefaultMirror: Default {
 
 #[allow(drop_bounds, reason = "it mirrors an impl of `Drop` itself")]
 pub trait DropMirror: Drop {
-    fn restrict_amp_drop<'amp>(&mut self) -> Call<(), impl Reflect + 'amp>
+    fn _amp_drop<'amp>(&mut self) -> Call<(), impl Reflect + 'amp>
     where
         'amp: 'amp,
         Self: 'amp;

@@ -36,6 +36,7 @@ mod ranges;
 mod result;
 pub(crate) mod slices;
 pub mod std_functions;
+mod text;
 mod wide;
 mod wrappers;
 
@@ -63,6 +64,7 @@ pub use number::{Number, Ordered};
 pub(crate) use operators::float_remainder;
 pub use option::Failure;
 pub use order::{OrdMirror, PartialOrdMirror};
+pub use ranges::RangeBoundsMirror;
 pub(crate) use wide::primitive_type;
 
 /// The traits that hold the siblings of glam's swizzles, for a call by path.
@@ -87,6 +89,7 @@ pub mod siblings {
     pub use super::option::{BorrowedResultMethods as _, UniqueOptionMethods as _, UniqueResultMethods as _};
     pub use super::option::{FallibleOptionMethods as _, PairOptionMethods as _};
     pub use super::order::OrderingMethods as _;
+    pub use super::ranges::{BorrowedBoundMethods as _, BoundMethods as _};
     pub use super::ranges::{InclusiveRangeMethods as _, RangeMethods as _};
     pub use super::ranges::{RangeFromMethods as _, RangeToInclusiveMethods as _, RangeToMethods as _};
     pub use super::result::{NestedResultMethods as _, OptionalResultMethods as _, ResultMethods as _};

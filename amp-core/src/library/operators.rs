@@ -1,5 +1,6 @@
 //! The mirrors of std's traits for scalars, references, tuples and fixed arrays.
 
+use std::cmp::Ordering;
 // `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::default::Default as StdDefault;
 use std::marker::PhantomData;
@@ -89,10 +90,10 @@ pub fn float_remainder<T>(is_assignment: bool) -> Option<Reflector> {
 #[inline(never)]
 fn remainder_of(ty: Scalar, is_assignment: bool) -> Option<Reflector> {
     Some(match (ty, is_assignment) {
-        (Scalar::F32, false) => reflector(|| f32::restrict_amp_remainder(any(), any())),
-        (Scalar::F32, true) => reflector(|| f32::restrict_amp_assign_remainder(any(), any())),
-        (Scalar::F64, false) => reflector(|| f64::restrict_amp_remainder(any(), any())),
-        (Scalar::F64, true) => reflector(|| f64::restrict_amp_assign_remainder(any(), any())),
+        (Scalar::F32, false) => reflector(|| f32::_amp_remainder(any(), any())),
+        (Scalar::F32, true) => reflector(|| f32::_amp_assign_remainder(any(), any())),
+        (Scalar::F64, false) => reflector(|| f64::_amp_remainder(any(), any())),
+        (Scalar::F64, true) => reflector(|| f64::_amp_assign_remainder(any(), any())),
         _ => return None,
     })
 }
@@ -127,20 +128,46 @@ compared_as! {
     [T: PartialEqMirror, const N: usize] [T; N], &mut [T] => [T], [T];
 }
 
-cloned_by_copy!([]());
-cloned_by_copy!([T] PhantomData<T>);
 cloned_by_copy!([T: Simple] T);
 
-#[library]
-impl Default for () {
-    fn default() -> Self {}
+/// The traits of a type that has only one value.
+macro_rules! units {
+    ($([$($parameters:tt)*] $ty:ty = $value:expr;)*) => {$(
+        cloned_by_copy!([$($parameters)*] $ty);
+
+        #[library]
+        impl<$($parameters)*> Default for $ty {
+            fn default() -> Self {
+                $value
+            }
+        }
+
+        #[library]
+        impl<$($parameters)*> PartialEq for $ty {
+            fn eq(&self, _other: &Self) -> bool {
+                true
+            }
+        }
+
+        #[library]
+        impl<$($parameters)*> PartialOrd for $ty {
+            fn partial_cmp(&self, _other: &Self) -> Option<Ordering> {
+                Some(Ordering::Equal)
+            }
+        }
+
+        #[library]
+        impl<$($parameters)*> Ord for $ty {
+            fn cmp(&self, _other: &Self) -> Ordering {
+                Ordering::Equal
+            }
+        }
+    )*};
 }
 
-#[library]
-impl<T> Default for PhantomData<T> {
-    fn default() -> Self {
-        PhantomData
-    }
+units! {
+    [] () = ();
+    [T: ?Sized] PhantomData<T> = PhantomData;
 }
 
 #[library]

@@ -1,9 +1,11 @@
 //! The methods of ranges.
 
-use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ops::{Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+
+use amp_syntax::Composite;
 
 use super::intrinsics::same;
-use crate::twin::Leaf;
+use crate::twin::{Found, InParts, Leaf, any};
 
 #[library(foreign)]
 #[derive(Clone, Default, PartialEq)]
@@ -27,6 +29,15 @@ pub struct Inclusive<T> {
 }
 
 impl<T> Leaf for RangeInclusive<T> {}
+
+// SAFETY: there is no layout.
+unsafe impl<T: InParts> InParts for RangeInclusive<T> {
+    fn parts(&self) -> Composite {
+        let exhausted = matches!(self.end_bound(), Bound::Excluded(_));
+        let parts = vec![self.start().parts(), self.end().parts(), exhausted.parts()];
+        Composite::Record(<Inclusive<T> as crate::twin::Marked>::shape(), "", parts)
+    }
+}
 
 #[library]
 impl<T: PartialEq> PartialEq for RangeInclusive<T> {
@@ -112,3 +123,102 @@ one_sided! {
 
 impl<T> Leaf for RangeTo<T> {}
 impl<T> Leaf for RangeToInclusive<T> {}
+impl Leaf for RangeFull {}
+
+#[library(foreign)]
+#[derive(Clone, Copy, PartialEq)]
+enum Bound<T> {
+    Included(T),
+    Excluded(T),
+    Unbounded,
+}
+
+#[library(BoundMethods)]
+impl<T> Bound<T> {
+    fn map<U, F: FnOnce(T) -> U>(self, change: F) -> Bound<U> {
+        match self {
+            Bound::Included(value) => Bound::Included(change(value)),
+            Bound::Excluded(value) => Bound::Excluded(change(value)),
+            Bound::Unbounded => Bound::Unbounded,
+        }
+    }
+}
+
+#[library(BorrowedBoundMethods)]
+impl<'a, T> Bound<&'a T> {
+    fn cloned(self) -> Bound<T>
+    where
+        T: Clone,
+    {
+        self.map(|value| <T as Clone>::clone(value))
+    }
+}
+
+#[library]
+fn borrowed<T>(bound: &Bound<T>) -> Bound<&T> {
+    match bound {
+        Bound::Included(value) => Bound::Included(value),
+        Bound::Excluded(value) => Bound::Excluded(value),
+        Bound::Unbounded => Bound::Unbounded,
+    }
+}
+
+/// No twin imports this, so it is found only through a bound.
+#[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the `RangeBounds` of `{Self}` is not restrict(amp)",
+    note = "pass a range, or a pair of `Bound`s"
+)]
+pub trait RangeBoundsMirror<T>: RangeBounds<T> + RangeBoundsMarker {
+    fn start_bound(&self) -> Bound<&T>;
+    fn end_bound(&self) -> Bound<&T>;
+
+    fn contains(&self, item: &T) -> bool
+    where
+        T: PartialOrd,
+    {
+        let is_after_start = match <Self as RangeBoundsMirror<T>>::start_bound(self) {
+            Bound::Included(start) => *start <= *item,
+            Bound::Excluded(start) => *start < *item,
+            Bound::Unbounded => true,
+        };
+        is_after_start
+            && match <Self as RangeBoundsMirror<T>>::end_bound(self) {
+                Bound::Included(end) => *item <= *end,
+                Bound::Excluded(end) => *item < *end,
+                Bound::Unbounded => true,
+            }
+    }
+}
+
+super::by_name::markers!(RangeBoundsMarker [T]: _mkr_start_bound _mkr_end_bound _mkr_contains);
+
+macro_rules! bounds {
+    ($($range:ty, |$this:ident| $start:expr, $end:expr;)*) => {$(
+        #[library]
+        impl<T> RangeBoundsMirror<T> for $range {
+            fn start_bound(&self) -> Bound<&T> {
+                let $this = self;
+                $start
+            }
+
+            fn end_bound(&self) -> Bound<&T> {
+                let $this = self;
+                $end
+            }
+        }
+    )*};
+}
+
+bounds! {
+    Range<T>, |range| Bound::Included(&range.start), Bound::Excluded(&range.end);
+    RangeFrom<T>, |range| Bound::Included(&range.start), Bound::Unbounded;
+    RangeTo<T>, |range| Bound::Unbounded, Bound::Excluded(&range.end);
+    RangeToInclusive<T>, |range| Bound::Unbounded, Bound::Included(&range.end);
+    RangeFull, |range| Bound::Unbounded, Bound::Unbounded;
+    (Bound<T>, Bound<T>), |pair| borrowed(&pair.0), borrowed(&pair.1);
+    RangeInclusive<T>, |range| Bound::Included(range.start()), {
+        let this: &Inclusive<T> = same(range);
+        if this.exhausted { Bound::Excluded(&this.end) } else { Bound::Included(&this.end) }
+    };
+}

@@ -9,3 +9,10 @@ inexact! {
     lgamma lgammaf(x) = super::lgamma(x);
     tgamma tgammaf(x) = super::tgamma(x);
 }
+
+functions! {
+    lgamma_r lgammaf_r(x) -> WithInteger = {
+        let is_negative = x.is_sign_negative() && (x > -1.0 || x.floor() != x && x.floor() % 2.0 == -1.0);
+        (if is_host() { own::lgamma(x) } else { super::lgamma(x) }, if is_negative { -1 } else { 1 })
+    };
+}

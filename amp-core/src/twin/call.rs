@@ -5,9 +5,9 @@
 //!
 //! ```text
 //! fn area(&self) -> f32                                       // the user's method
-//! fn restrict_amp_area(&self) -> Call<f32, impl Reflect>      // its sibling
+//! fn _amp_area(&self) -> Call<f32, impl Reflect>      // its sibling
 //!
-//! call(callee, &disc.restrict_amp_area())                     // the twin of `disc.area()`
+//! call(callee, &disc._amp_area())                     // the twin of `disc.area()`
 //! function(callee)                                            // the fact, which leads to the tree of `area`
 //! ```
 
@@ -114,7 +114,7 @@ pub fn reflector<R, D: Reflect, V, S>(_: impl FnOnce() -> Call<R, D, V, S>) -> R
     D::reflect
 }
 
-/// What a marker returns: `has_restrict_amp_area` is there only to show that `area` has a sibling. `Taken` is what
+/// What a marker returns: `_mkr_area` is there only to show that `area` has a sibling. `Taken` is what
 /// `area` takes by value, and `Form` is how it takes `self`. See `facts/methods.rs`.
 pub struct Found<Taken, Form = OfStdTrait>(Slot<Taken, Form>);
 /// The `Form` of a method of one of std's traits, which needs no check for other methods of its name.
@@ -151,11 +151,11 @@ pub trait Callable<A> {
 
 /// Holds the sibling of a closure's `clone`, which the compiler makes.
 pub trait ClosureClone<A>: Clone {
-    fn has_restrict_amp_clone(&self) -> Found<()> {
+    fn _mkr_clone(&self) -> Found<()> {
         any()
     }
 
-    fn restrict_amp_clone(&self) -> Call<Self, impl Reflect> {
+    fn _amp_clone(&self) -> Call<Self, impl Reflect> {
         describe(slot(), || {
             let is_reference = TypeKey::of::<Self>().depth > 0;
             Function::Intrinsic(if is_reference { Intrinsic::CloneReference } else { Intrinsic::CloneClosure })

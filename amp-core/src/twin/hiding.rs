@@ -133,8 +133,15 @@ impl<F> Different<F> {
 
 /// The impl has checked that no unmarked inherent method hides its own.
 pub enum HidingChecked {}
-/// The impl is too generic to check that. `TRAIT` is a fingerprint of the trait's name.
-pub struct HidingUnchecked<T: ?Sized, const TRAIT: u64>(Slot<T>);
+/// The impl is too generic to check that. The constants are fingerprints of the trait's name, and of its methods'.
+pub struct HidingUnchecked<T: ?Sized, const TRAIT: u64, const METHODS: u64>(Slot<T>);
+
+/// The type has checked that for itself.
+pub trait Hides<const METHODS: u64> {
+    /// A [`Mark`] that is set if it has an unmarked function with one of those names.
+    type Answer;
+}
+
 /// The impl is `#[restrict(cpu)]`.
 pub struct HostImpl<T: ?Sized>(Slot<T>);
 

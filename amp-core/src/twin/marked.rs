@@ -65,6 +65,7 @@ pub trait Leaf {}
 #[diagnostic::do_not_recommend]
 impl<T: Marked> Leaf for T {}
 impl<T> Leaf for [T] {}
+impl Leaf for str {}
 
 /// A type whose fields have been searched for a `Clone` that is host code, which forbids capturing it by value.
 pub trait CloneChecked {

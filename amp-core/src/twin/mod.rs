@@ -18,10 +18,11 @@
 mod call;
 mod hiding;
 mod marked;
+mod parts;
 mod probe;
 mod slot;
 
-pub use self::{call::*, hiding::*, marked::*, probe::*, slot::*};
+pub use self::{call::*, hiding::*, marked::*, parts::*, probe::*, slot::*};
 
 pub(crate) mod probes {
     pub use super::Lacks as _;

@@ -67,6 +67,10 @@ pub trait Lacks {
     const CLONE: bool = false;
     const AMP_CLONE: bool = false;
     const COPY: bool = false;
+    const DATA: bool = false;
+    const LAYOUT: Option<&'static amp_syntax::Type> = None;
+    const PARTS: bool = false;
+    const ARRAYS: bool = false;
 }
 
 impl<T> Lacks for Has<T> {}

@@ -2,7 +2,7 @@
 
 use amp_check::catalogue::Errors;
 use amp_check::spelling::is_primitive;
-use amp_check::syntax::{is_among, last_name, member_name, type_name};
+use amp_check::syntax::{is_among, last_name, member_name, type_name, ungrouped};
 use amp_check::{Author, Restriction};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -22,6 +22,11 @@ const DERIVES: [(&str, &str, Option<&str>); 5] = [
 
 pub fn is_mirrored(derive: &Ident) -> bool {
     DERIVES.iter().any(|(name, ..)| derive == name)
+}
+
+/// A reference has no `Clone` in amp code, which would stand in for a target's that is host code.
+fn is_reference(ty: &Type) -> bool {
+    matches!(ungrouped(ty), Type::Reference(_))
 }
 
 impl Variant<'_> {
@@ -49,7 +54,10 @@ impl DeviceType<'_> {
             let path = quote_spanned!(derive.span()=> ::core::#module::#derive);
             let method = self.method(name)?;
             let needs_fields = !(name == "Clone" && self.is_bitwise() || name == "Default" && self.is_enum());
-            let fields = self.field_types().filter(|_| needs_fields).map(|ty| quote!(for<'amp_field> #ty: #path));
+            let fields = self
+                .field_types()
+                .filter(|ty| needs_fields && !(name == "Clone" && is_reference(ty)))
+                .map(|ty| quote!(for<'amp_field> #ty: #path));
             let parameters = self.written_generics.type_params().filter(|_| needs_fields);
             let parameters = parameters.map(|syn::TypeParam { ident, .. }| quote!(#ident: #path));
             let base =
@@ -71,7 +79,7 @@ impl DeviceType<'_> {
     fn blame_fields(&self) -> Option<TokenStream> {
         let name = self.name;
         let fields = self.variants.iter().flat_map(|variant| &variant.fields);
-        let doubtful = fields.filter(|(_, ty)| !type_name(ty).is_some_and(is_primitive));
+        let doubtful = fields.filter(|(_, ty)| !type_name(ty).is_some_and(is_primitive) && !is_reference(ty));
         let each = doubtful.enumerate().map(|(k, (field, ty))| {
             let (field, bound) = (member_name(field), format_ident!("AmpCloneOfField{k}"));
             let message =
@@ -99,11 +107,12 @@ impl DeviceType<'_> {
                     let (pattern, names) = variant.pattern("own");
                     let clone = variant.value(|k, ty| {
                         let name = &names[k];
-                        quote!(<#ty as Clone>::clone(#name))
+                        if is_reference(ty) { quote!(*#name) } else { quote!(<#ty as Clone>::clone(#name)) }
                     });
                     quote!(#pattern => #clone)
                 });
-                quote!(fn clone(&self) -> Self { match self { #(#arms),* } })
+                let scrutinee = self.scrutinee();
+                quote!(fn clone(&self) -> Self { match #scrutinee { #(#arms),* } })
             }
             "Default" => {
                 let value =

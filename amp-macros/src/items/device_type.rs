@@ -1,7 +1,9 @@
 //! Device types: the layout and the shape of a struct or an enum.
 
+use std::collections::HashSet;
+
 use amp_check::Author;
-use amp_check::catalogue::{Errors, UNSUPPORTED};
+use amp_check::catalogue::Errors;
 use amp_check::spelling::SCALARS;
 use amp_check::syntax::{attributes_named, derives, has_attribute, last_name, member_name};
 use proc_macro2::{Ident, TokenStream};
@@ -30,7 +32,7 @@ pub struct DeviceType<'a> {
     author: Author,
 }
 
-/// The impls for a struct or an enum. The library may describe one of another crate.
+/// The impls for a struct or an enum. For the library, `role` may be `foreign`: it describes a type of another crate.
 pub fn expand(item: &Item, author: Author, role: Option<Ident>, errors: &mut Errors) -> TokenStream {
     let (attributes, name, generics, written): (_, _, _, Vec<_>) = match item {
         Item::Struct(item) => (&item.attrs, &item.ident, &item.generics, vec![(None, &item.fields, true)]),
@@ -42,10 +44,6 @@ pub fn expand(item: &Item, author: Author, role: Option<Ident>, errors: &mut Err
         }
         _ => return quote!(),
     };
-    if written.is_empty() {
-        errors.push(UNSUPPORTED.error(name, "amp code does not support an enum with no variants", "give it one"));
-        return quote!();
-    }
     let is_valid =
         errors.keep(amp_check::check_fields(attributes, written.iter().flat_map(|(_, it, _)| *it))).is_some();
     // A rejected type is a device type with no fields, so that its uses add no errors.
@@ -55,13 +53,16 @@ pub fn expand(item: &Item, author: Author, role: Option<Ident>, errors: &mut Err
     });
     let variants = variants.collect();
     let derives = derives(attributes).collect();
+    let is_foreign = role.as_ref().is_some_and(|word| word == "foreign");
+    let role = role.filter(|_| !is_foreign);
     let mut ty =
         DeviceType { item, name, written_generics: generics, generics: generics.clone(), variants, derives, author };
     if ty.derived("Copy").is_none() && author == Author::User {
         // It may implement `Drop`, whose mirror has these bounds.
         AddMirrors::to_generics(&mut ty.generics);
     }
-    let impls = [ty.layout(is_valid), ty.marked(is_valid, role), ty.clone_checked()];
+    let in_parts = (author == Author::User || is_foreign).then(|| ty.in_parts());
+    let impls = [ty.layout(is_valid), ty.marked(is_valid, role), ty.clone_checked(), quote!(#in_parts)];
     // A derive that gets a mirror must be std's, and not another crate's of the same name.
     let mirrored = ty.derives.iter().filter(|path| author == Author::User && is_mirrored(last_name(path)));
     let confirmed = mirrored.map(|path| tokens::confirm_std_path(path, Namespaces::All));
@@ -97,13 +98,26 @@ impl DeviceType<'_> {
 
     fn layout(&self, is_valid: bool) -> TokenStream {
         let Self { name, written_generics: generics, .. } = self;
+        // No bits are a value of it.
+        if self.variants.is_empty() {
+            return quote!();
+        }
         let mut parameters = tokens::parameter_names(generics);
-        parameters.extend(generics.lifetimes().map(|parameter| &parameter.lifetime.ident));
-        // Any other field is checked here, once, and not wherever the type is used.
-        let open = self.field_types().filter(|ty| tokens::mentions(quote!(#ty), &parameters));
-        let data = self.header(quote!(__amp::Data), open.map(|ty| quote!(#ty: __amp::Data)));
+        let own = format_ident!("Self");
+        parameters.extend(generics.lifetimes().map(|parameter| &parameter.lifetime.ident).chain([&own]));
+        let predicates = self.doubtful_types().into_iter().filter_map(|ty| match ty {
+            _ if tokens::mentions(quote!(#ty), &parameters) => Some(quote!(for<'amp_field> #ty: __amp::Data)),
+            _ if self.author == Author::Library => None,
+            // A field such as a `&'static [u8]` only keeps the type out of captures and arrays. One that no kernel can
+            // have is reported here, once, and not wherever the type is used.
+            _ => {
+                let has = quote!(<__amp::Has<#ty>>);
+                Some(quote!(for<'amp_field> __amp::If<{ #has::PARTS && !#has::DATA }, #ty, ()>: __amp::Data))
+            }
+        });
+        let data = self.header(quote!(__amp::Data), predicates);
         let writable = (self.derived("Copy").is_none() && self.author == Author::User).then(|| {
-            let holds_arrays = quote!(for<'a> Self: __amp::WritableIf<{ <#name as __amp::Data>::TYPE.holds_buffer() }>);
+            let holds_arrays = quote!(for<'a> Self: __amp::WritableIf<{ <__amp::Has<#name>>::ARRAYS }>);
             let header = self.header(quote!(__amp::Writable), generics.params.is_empty().then_some(holds_arrays));
             quote!(#[diagnostic::do_not_recommend] #header {})
         });
@@ -133,6 +147,32 @@ impl DeviceType<'_> {
             }
             #writable
         }
+    }
+
+    /// The impl by which a constant is read if it is not plain data.
+    fn in_parts(&self) -> TokenStream {
+        let predicates = self.doubtful_types().into_iter().map(|ty| quote!(for<'amp_field> #ty: __amp::InParts));
+        let header = self.header(quote!(__amp::InParts), predicates);
+        let arms = self.variants.iter().map(|variant| {
+            let (pattern, names) = variant.pattern("field");
+            quote!(#pattern => __amp::record_of(self, &[#(#names),*]))
+        });
+        let scrutinee = self.scrutinee();
+        quote!(unsafe #header {
+            const TABLE: ::core::option::Option<&'static __amp::Type> = <__amp::Has<Self>>::LAYOUT;
+            fn parts(&self) -> __amp::Composite { match #scrutinee { #(#arms),* } }
+        })
+    }
+
+    /// `self` in a method, for a `match`. A reference needs an arm even if its type has no variants.
+    pub fn scrutinee(&self) -> TokenStream {
+        if self.variants.is_empty() { quote!(*self) } else { quote!(self) }
+    }
+
+    /// The types of the fields that are not spelt as scalars, each once.
+    fn doubtful_types(&self) -> Vec<&Type> {
+        let mut seen = HashSet::from(SCALARS.map(String::from));
+        self.field_types().filter(|ty| seen.insert(quote!(#ty).to_string())).collect()
     }
 
     /// Only a `match` can find an enum's fields, and only a constructor can make one.
@@ -191,9 +231,10 @@ impl DeviceType<'_> {
             }
             _ => unreachable!("only a struct or an enum is a device type"),
         };
-        // Only a generic type can hold a reference into a kernel's memory.
+        // These tell what a reference is coerced to.
         let types = self.field_types();
-        let types = (!self.generics.params.is_empty())
+        let may_borrow = self.author == Author::User && !self.doubtful_types().is_empty();
+        let types = (may_borrow || !self.generics.params.is_empty())
             .then(|| quote!(field_types: const { &[#(__amp::TypeKey::of::<#types>),*] },));
         let role = role.into_iter();
         let made_by = self.made_by();
@@ -248,25 +289,21 @@ impl DeviceType<'_> {
             &[#(__amp::Variant { name: #texts, fields: #fields, discriminant: RestrictAmpTag::#names as i128 }),*]
         });
         let arms = quote!(#(Self::#names { .. } => #texts),*);
-        (variants, quote!(fn restrict_amp_variant(&self) -> &'static str { match self { #arms } }))
+        let scrutinee = self.scrutinee();
+        (variants, quote!(fn restrict_amp_variant(&self) -> &'static str { match #scrutinee { #arms } }))
     }
 
     /// Says whether the type's `Clone` is amp code, from its own and its fields'. Each field's outcome is a parameter of
     /// the impl, since a public type's impl may not name a private type.
     fn clone_checked(&self) -> TokenStream {
         let mut generics = self.generics.clone();
-        let mut seen = SCALARS.map(String::from).to_vec();
         let mut outcome = quote!(<Self as __amp::Marked>::OwnClone);
-        for ty in self.field_types().collect::<Vec<_>>().into_iter().rev() {
-            let text = quote!(#ty).to_string();
-            if !seen.contains(&text) {
-                let parameter = format_ident!("RestrictAmpOutcome{}", seen.len());
-                seen.push(text);
-                generics.params.push(parse_quote!(#parameter: __amp::CloneOutcome));
-                let predicate = parse_quote!(for<'amp_field> #ty: __amp::CloneChecked<Outcome = #parameter>);
-                generics.make_where_clause().predicates.push(predicate);
-                outcome = quote!(<#parameter as __amp::CloneOutcome>::Or<#outcome>);
-            }
+        for (k, ty) in self.doubtful_types().into_iter().rev().enumerate() {
+            let parameter = format_ident!("RestrictAmpOutcome{k}");
+            generics.params.push(parse_quote!(#parameter: __amp::CloneOutcome));
+            let predicate = parse_quote!(for<'amp_field> #ty: __amp::CloneChecked<Outcome = #parameter>);
+            generics.make_where_clause().predicates.push(predicate);
+            outcome = quote!(<#parameter as __amp::CloneOutcome>::Or<#outcome>);
         }
         let name = self.name;
         let (_, arguments, _) = self.generics.split_for_impl();

@@ -6,6 +6,8 @@
 //!
 //! An impl for `Wrap<T>` checks `Wrap<_>`, and so finds the methods of every instance, such as `impl Wrap<i32>`.
 
+use std::collections::BTreeSet;
+
 use amp_check::spelling::SCALARS;
 use amp_check::std_methods;
 use amp_check::syntax::{last_name, type_name};
@@ -52,15 +54,21 @@ impl Subject {
 }
 
 /// The types that say whether the impl has checked the trait's plain methods, and its generic ones.
-pub fn coverage(item: &ItemImpl, path: &Path) -> [TokenStream; 2] {
+pub fn coverage(item: &ItemImpl, path: &Path, methods: &[Ident]) -> [TokenStream; 2] {
+    let methods = fingerprint(methods);
     let name = tokens::fingerprint(&last_name(path).to_string());
     let yes = quote!(#SUPPORT::HidingChecked);
-    let no = quote!(#SUPPORT::HidingUnchecked<Self, #name>);
+    let no = quote!(#SUPPORT::HidingUnchecked<Self, #name, #methods>);
     match Subject::of(&item.self_ty, &item.generics) {
         Subject::Concrete(_) | Subject::Slice => [yes.clone(), yes],
         Subject::Generic => [yes, no],
         Subject::Any => [no.clone(), no],
     }
+}
+
+/// A number for a set of methods' names.
+pub fn fingerprint(methods: &[Ident]) -> u64 {
+    tokens::fingerprint(&Vec::from_iter(BTreeSet::from_iter(methods.iter().map(Ident::to_string))).join(" "))
 }
 
 /// The impl's `restrict_amp_checks`, which compiles only if none of the methods is hidden.
@@ -119,10 +127,15 @@ fn visibility(answer: TokenStream) -> TokenStream {
 pub fn is_hidden(item: &ItemImpl, methods: &[&str]) -> Option<TokenStream> {
     let Subject::Concrete(ty) = Subject::of(&item.self_ty, &item.generics) else { return None };
     let methods: Vec<_> = methods.iter().map(|name| format_ident!("{name}")).collect();
-    let probe = |paths: Vec<TokenStream>| quote!(pub(super) const ANY: bool = #(__amp::is_function(#paths))||*;);
     let is_scalar = type_name(&ty).is_some_and(|name| SCALARS.contains(&&*name.to_string()));
-    let module = (!is_scalar).then(|| inherent_functions(&ty, &methods, 0, probe))?;
-    Some(quote!({ #module probe0::Key::ANY }))
+    (!is_scalar).then(|| has_unmarked(&ty, &methods))
+}
+
+/// A constant expression for whether an unmarked inherent function of the type has one of these names.
+pub fn has_unmarked(ty: &Type, methods: &[Ident]) -> TokenStream {
+    let probe = |paths: Vec<TokenStream>| quote!(pub(super) const ANY: bool = #(__amp::is_function(#paths))||*;);
+    let module = inherent_functions(ty, methods, 0, probe);
+    quote!({ #module probe0::Key::ANY })
 }
 
 fn check_concrete(ty: &Type, methods: &[Ident], number: usize) -> TokenStream {

@@ -4,8 +4,8 @@
 //! an *instance*, a struct with the trait's parameters, and the twin calls the sibling through that:
 //!
 //! ```text
-//! fn has_restrict_amp_scale(self) -> FoundIn<Instance<T, Self, ()>, ..>
-//! impl<T, S: Scale<T>, R> Instance<T, S, R> { fn restrict_amp_scale(&self, by: T) -> Call<S, impl Reflect> }
+//! fn _mkr_scale(self) -> FoundIn<Instance<T, Self, ()>, ..>
+//! impl<T, S: Scale<T>, R> Instance<T, S, R> { fn _amp_scale(&self, by: T) -> Call<S, impl Reflect> }
 //! ```
 
 use proc_macro2::{Ident, TokenStream};

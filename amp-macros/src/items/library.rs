@@ -29,7 +29,7 @@ pub fn expand(trait_name: TokenStream, item: TokenStream) -> syn::Result<TokenSt
         (Item::Trait(item), None) => mirror_trait(item, &mut errors),
         (item @ (Item::Struct(_) | Item::Enum(_)), word) => {
             let is_foreign = word.as_ref().is_some_and(|word| word == "foreign");
-            let impls = device_type::expand(&item, Author::Library, word.filter(|_| !is_foreign), &mut errors);
+            let impls = device_type::expand(&item, Author::Library, word, &mut errors);
             let own = (!is_foreign).then_some(&item);
             quote!(#own #impls)
         }

@@ -5,7 +5,7 @@
 //!
 //! ```text
 //! impl Add for V       { fn add(self, other: V) -> V { .. } }
-//! impl AddMirror for V { fn restrict_amp_add(self, other: V) -> Call<V, impl Reflect> { .. } }
+//! impl AddMirror for V { fn _amp_add(self, other: V) -> Call<V, impl Reflect> { .. } }
 //! ```
 
 mod overrides;

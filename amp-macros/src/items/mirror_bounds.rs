@@ -101,7 +101,9 @@ pub fn predicate(name: &syn::Ident, bounds: &Punctuated<TypeParamBound, Token![+
 pub fn mirror_of(path: &Path) -> Option<Path> {
     let name = match &*last_name(path).to_string() {
         "Eq" => format_ident!("PartialEqMirror"),
-        name if matches!(name, "Into" | "TryInto") || is_implementable(name) => format_ident!("{name}Mirror"),
+        name if matches!(name, "Into" | "TryInto" | "RangeBounds") || is_implementable(name) => {
+            format_ident!("{name}Mirror")
+        }
         _ => return num_traits::mirror_of(path, &type_arguments(path)),
     };
     let arguments = type_arguments(path);

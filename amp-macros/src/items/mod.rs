@@ -1,5 +1,6 @@
 //! `#[restrict]` on each kind of item.
 
+pub mod blankets;
 mod default_numbers;
 mod derives;
 mod device_type;

@@ -6,8 +6,8 @@
 //! ```text
 //! impl Hasher for Total { fn finish(&self) -> u64 { .. } }
 //!
-//! impl Siblings for Total { fn restrict_amp_finish(&self) -> Call<u64, impl Reflect> { .. } }
-//! impl Proxy { fn restrict_amp_finish(&self) -> Call<u64, impl Reflect> { /* the same */ } }
+//! impl Siblings for Total { fn _amp_own_finish(&self) -> Call<u64, impl Reflect> { .. } }
+//! impl Proxy { fn _amp_finish(&self) -> Call<u64, impl Reflect> { /* the same */ } }
 //! impl ProxyMethod<Proxy, Named<"finish">> for Total {}        // for `total.finish()`
 //! impl AmpFunctionOf<Proxy, Named<"finish">> for Total { .. }  // for `Total::finish(&total)`
 //! ```
@@ -55,8 +55,9 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction) -> TokenStream {
         let side = signature::side(function.is_amp_only());
         let sibling = signature::sibling(&method.sig, &outer, None, Some(side.clone()));
         let description = function.description_in_trait();
-        declared.extend(quote!(#sibling;));
-        defined.extend(quote!(#sibling #description));
+        let own = Signature { ident: own_name(&method.sig.ident), ..sibling.clone() };
+        declared.extend(quote!(#own;));
+        defined.extend(quote!(#own #description));
         reached.extend(proxy.method(&method.sig, &sibling));
         reached.extend(proxy.function(&method.sig, &side));
         if signature::is_generic(&method.sig) { &mut generic } else { &mut plain }.push(method.sig.ident.clone());
@@ -79,6 +80,11 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction) -> TokenStream {
         impl #parameters RestrictAmpSiblings #arguments for #self_ty #clause { #defined #checks }
         #reached
     };)
+}
+
+/// The sibling's name in the trait. That is in scope in the impl's own bodies, where a call must not find it twice.
+fn own_name(method: &syn::Ident) -> syn::Ident {
+    tokens::sibling_name(&format_ident!("own_{method}"))
 }
 
 /// Fields that use each of the parameters.
@@ -116,7 +122,10 @@ impl Proxy<'_> {
             visitor.visit_generics_mut(&mut outside);
         })?;
         let (outside, _, outside_clause) = outside.split_for_impl();
-        let body = signature::forwarding(&forwarder, quote!(<#self_ty as RestrictAmpSiblings #arguments>));
+        let body = signature::forwarding(
+            &Signature { ident: own_name(&original.ident), ..forwarder.clone() },
+            quote!(<#self_ty as RestrictAmpSiblings #arguments>),
+        );
         let name = tokens::named(&original.ident);
         Some(quote! {
             impl #outside RestrictAmpProxy #arguments #outside_clause {
@@ -152,7 +161,7 @@ impl Proxy<'_> {
         let name = tokens::named(&original.ident);
         let key = quote!(RestrictAmpProxy #arguments, #name);
         let call = quote!(#SUPPORT::Call<#result, #SUPPORT::ByProxy<Self, #key>, #SUPPORT::HidingChecked, #side>);
-        let function = tokens::sibling_name(&original.ident);
+        let function = own_name(&original.ident);
         let ignored = plain.inputs.iter().map(|_| quote!(_));
         let values = plain.inputs.iter().map(|_| quote!(#SUPPORT::any()));
         Some(quote! {
@@ -197,9 +206,10 @@ fn provided_by_hasher(item: &ItemImpl, path: &Path, marked: &[ImplItemFn]) -> Ve
     let each = ["8", "16", "32", "64", "128", "size"].into_iter().flat_map(|width| {
         let [unsigned, signed] = ['u', 'i'].map(|sign| format_ident!("{sign}{width}"));
         let [write_unsigned, write_signed] = [&unsigned, &signed].map(|ty| format_ident!("write_{ty}"));
+        let own_unsigned = format_ident!("own_{write_unsigned}");
         [
-            parse_quote!(fn #write_unsigned(&mut self, value: #unsigned) { #own::write(self, &value.to_ne_bytes()) }),
-            parse_quote!(fn #write_signed(&mut self, value: #signed) { #own::#write_unsigned(self, value as #unsigned) }),
+            parse_quote!(fn #write_unsigned(&mut self, value: #unsigned) { #own::own_write(self, &value.to_ne_bytes()) }),
+            parse_quote!(fn #write_signed(&mut self, value: #signed) { #own::#own_unsigned(self, value as #unsigned) }),
         ]
     });
     let is_written = |name: &syn::Ident| super::methods(item).any(|method| method.sig.ident == *name);

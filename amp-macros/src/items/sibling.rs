@@ -5,7 +5,7 @@
 //! sibling is host code. Beside `fn half(&self) -> f32 { self.x * 0.5 }` there is, roughly:
 //!
 //! ```text
-//! fn restrict_amp_half(&self) -> Call<f32, impl Reflect> {
+//! fn _amp_half(&self) -> Call<f32, impl Reflect> {
 //!     let result = slot();   // and so for `slot0` and `slot1`
 //!     twin(result, move || { never(); left(slot1, self.x) * right(slot1, tie(slot0, 0.5)) });
 //!     describe(result, move || written(&TREE, [number(slot0), ..]))

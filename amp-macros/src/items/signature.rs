@@ -14,7 +14,7 @@ use super::rewrite::EachType;
 use super::sizes;
 use crate::tokens::{self, SUPPORT, Spans, private};
 
-/// The sibling's signature: `fn f<T>(x: T) -> R` becomes `fn restrict_amp_f<'amp, T: 'amp>(x: T) -> Call<R, impl Reflect>`.
+/// The sibling's signature: `fn f<T>(x: T) -> R` becomes `fn _amp_f<'amp, T: 'amp>(x: T) -> Call<R, impl Reflect>`.
 ///
 /// A slot may hold a reference to a generic type, and `'amp` gives that a lifetime. `outer` lists the enclosing item's
 /// types, which must outlive it too. `hiding` is the type that says whether an unmarked method could hide this one, and

@@ -154,8 +154,11 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
         let conditions = conditions(&method.attrs);
         output.extend(quote!(#conditions #HIDDEN #signature #description));
     }
-    let [for_plain, for_generic] =
-        if is_amp { hiding::coverage(&item, path) } else { [(); 2].map(|()| quote!(#SUPPORT::HostImpl<Self>)) };
+    let [for_plain, for_generic] = if is_amp {
+        hiding::coverage(&item, path, &[&*plain, &*generic].concat())
+    } else {
+        [(); 2].map(|()| quote!(#SUPPORT::HostImpl<Self>))
+    };
     let checks = is_amp.then(|| hiding::checks(&item, path, &plain, &generic));
     let coverage = quote!(type AMP0011_MarkThisImplWithRestrict = #for_plain #clause; type RestrictAmpGeneric = #for_generic #clause;);
     Ok(quote!(#coverage #output #checks))

@@ -156,7 +156,7 @@ impl Lowering<'_> {
     pub(super) fn method_fact(&mut self, at: Spans, parent: Option<&Ident>) -> (u32, Ident) {
         let parent = parent.map_or(0, |parent| tokens::fingerprint(&parent.to_string()));
         let caller = self.caller(at);
-        let probe = |slot: &Ident| quote!(&&&&&&(#slot, __amp::Parent::<#parent>, #caller));
+        let probe = |slot: &Ident| quote!(&&&&&&&(#slot, __amp::Parent::<#parent>, #caller));
         self.fact(|slot| at.method(probe(slot), "callee"))
     }
 

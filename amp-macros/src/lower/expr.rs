@@ -94,7 +94,7 @@ impl Lowering<'_> {
             return Lowered { tree: tree!(Local, number), twin };
         }
         // A closure that reads the name has no size exactly when the name is not a variable.
-        let (fact, slot) = self.fact(|slot| quote!((&&&&&#slot).constant().fact_if_item()));
+        let (fact, slot) = self.fact(|slot| quote!((&&&&&&#slot).constant().fact_if_item()));
         let reader = reader(capture);
         let probe = at.call("constant_or_variable", quote!(#slot, #reader, &#stand_in));
         Lowered { tree: tree!(ConstantOrCapture, fact, number), twin: quote_spanned!(at.first=> (*#probe)) }
@@ -127,7 +127,7 @@ impl Lowering<'_> {
         let is_open =
             matches!(expr, Expr::Path(it) if it.qself.is_some() || parent_name(&it.path).is_some_and(is_capitalised));
         let read = if is_open { "open_fact" } else { "fact" };
-        let (fact, slot) = self.fact(|slot| at.late_method(quote!((&&&&&#slot).constant()), read));
+        let (fact, slot) = self.fact(|slot| at.late_method(quote!((&&&&&&#slot).constant()), read));
         let reader = reader(expr);
         (fact, at.shielded(at.call("constant", quote!(#slot, #reader))))
     }

@@ -1,10 +1,10 @@
 //! Method calls.
 //!
-//! For `v.norm()` the twin calls `v.restrict_amp_norm()`, so rustc finds the sibling as it finds the method. But an
+//! For `v.norm()` the twin calls `v._amp_norm()`, so rustc finds the sibling as it finds the method. But an
 //! unmarked method has no sibling, so that search could go past a method at which the real one stops. Three checks
 //! catch that:
 //!
-//! - The twin first calls the *marker* `has_restrict_amp_norm`. A last resort has that name on every type at which
+//! - The twin first calls the *marker* `_mkr_norm`. A last resort has that name on every type at which
 //!   lookup should end, and its result gives the error.
 //! - An impl of a trait checks that no inherent method hides its own (`items/hiding.rs`).
 //! - No other `norm` may take the receiver in a form that rustc tries first, such as `self` before `&self`.

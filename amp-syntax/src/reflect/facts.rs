@@ -114,6 +114,8 @@ pub enum Fact {
     Wide(Wide),
     /// The value of a constant.
     Constant(Constant),
+    /// The same, if it is not plain data.
+    Composite(&'static Composite),
     /// The function that a call or an operator runs.
     Callee(Reflector),
     /// The library's function for a built-in operator, such as `%` on floats. `%=` still evaluates its right side first.
@@ -183,6 +185,23 @@ pub struct Constant {
     /// Each scalar's offset on a device, its type and its bits, in order. They are leaked, since a `Fact` that had to
     /// be dropped would give each body's list of facts a path for unwinding at every step.
     pub scalars: &'static [(usize, Scalar, u64)],
+}
+
+/// A value that rustc computed, and that may hold references.
+#[derive(Debug)]
+pub enum Composite {
+    /// A number, or a table of them.
+    Data(Constant),
+    /// A `str`.
+    Text(&'static str),
+    /// A reference to this.
+    Reference(Box<Self>),
+    /// A fixed array or a slice.
+    Array(Vec<Self>),
+    /// A tuple.
+    Tuple(Vec<Self>),
+    /// A struct or an enum, the name of its variant, and its fields.
+    Record(Shape, &'static str, Vec<Self>),
 }
 
 /// An operation that amp Rust can't express. One on scalars takes its receiver by value.

@@ -8,8 +8,8 @@ mod types;
 mod wide;
 
 pub use facts::{
-    AtomicOp, Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, MAX_RANK, Reflector, Shown,
-    SliceOp, TileUse,
+    AtomicOp, Composite, Constant, Definition, Fact, Function, Intrinsic, Iteration, Kernel, Location, MAX_RANK,
+    Reflector, Shown, SliceOp, TileUse,
 };
 pub use shape::{Cloning, Role, Shape, Variant};
 pub use types::{Builder, Field, Inspector, Kind, Type, TypeId};

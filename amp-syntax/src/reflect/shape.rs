@@ -16,7 +16,7 @@ pub struct Shape {
     pub fields: &'static [&'static str],
     /// Those of them that are not plainly `pub`.
     pub private: &'static [&'static str],
-    /// If the type is generic, these give each field's type, variant after variant.
+    /// If the type may hold a reference, these give each field's type, variant after variant.
     pub field_types: &'static [fn() -> TypeKey],
     /// An enum's variants, in declaration order. A struct has none.
     pub variants: &'static [Variant],

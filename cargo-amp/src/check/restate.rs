@@ -7,7 +7,9 @@ use super::call_graph::Sources;
 use super::cycles;
 
 /// What a function's sibling is called, before the function's own name.
-const SIBLING_PREFIX: &str = "restrict_amp_";
+const SIBLING_PREFIX: &str = "_amp_";
+/// The same for a method's marker.
+const MARKER_PREFIX: &str = "_mkr_";
 /// rustc's codes for a name that is not found.
 const NOT_FOUND: [&str; 2] = ["E0576", "E0599"];
 
@@ -37,10 +39,15 @@ pub fn all(diagnostics: &[Diagnostic], sources: &mut Sources) -> Vec<(usize, Opt
     shown
 }
 
+/// The name of the function that this is the sibling or the marker of.
+fn function_behind(name: &str) -> Option<&str> {
+    name.strip_prefix(SIBLING_PREFIX).or(name.strip_prefix(MARKER_PREFIX))
+}
+
 /// A function that has no sibling, since it is not marked.
 fn host_function(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     let mut quoted = quoted(&diagnostic.message);
-    let (_, name) = quoted.next().filter(|_| has_code(diagnostic, &NOT_FOUND))?.split_once(SIBLING_PREFIX)?;
+    let name = quoted.next().filter(|_| has_code(diagnostic, &NOT_FOUND)).and_then(function_behind)?;
     let owner = quoted.next().map(|owner| format!(" of `{owner}`")).unwrap_or_default();
     let problem = format!("amp code can't call `{name}`{owner}: it is not restrict(amp)");
     let fix = "if it is yours, mark its impl `#[restrict(cpu, amp)]`, and its trait if it has one";
@@ -65,7 +72,7 @@ fn unmarked_impl(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     let missing: Vec<_> = quoted(&diagnostic.message).collect();
     let span = primary(diagnostic).filter(|_| has_code(diagnostic, &["E0046"]))?;
     let is_ours = |name: &str| {
-        ["RestrictAmp", "AMP0011_"].iter().any(|start| name.starts_with(start)) || name.contains(SIBLING_PREFIX)
+        ["RestrictAmp", "restrict_amp_", "AMP0011_", SIBLING_PREFIX].iter().any(|start| name.starts_with(start))
     };
     let (ours, users): (Vec<_>, Vec<_>) = missing.into_iter().partition(|name| is_ours(name));
     let users = users.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
@@ -120,7 +127,9 @@ fn without_internals(diagnostic: &Diagnostic) -> Option<Diagnostic> {
 /// Whether this blames a restriction for a function that does not exist at all.
 fn is_misspelling(diagnostic: &Diagnostic, all: &[Diagnostic]) -> bool {
     let location = |diagnostic| primary(diagnostic).map(|span| (&span.file_name, span.byte_end));
-    let says_so = |other: &Diagnostic| has_code(other, &NOT_FOUND) && !other.message.contains(SIBLING_PREFIX);
+    let says_so = |other: &Diagnostic| {
+        has_code(other, &NOT_FOUND) && !quoted(&other.message).any(|name| function_behind(name).is_some())
+    };
     diagnostic.message.starts_with(&HOST_CALL.to_string())
         && all.iter().any(|other| says_so(other) && location(other) == location(diagnostic))
 }
@@ -169,7 +178,7 @@ pub fn user_macro_calls(span: &DiagnosticSpan) -> impl Iterator<Item = &Diagnost
 pub fn is_our_macro(call: &DiagnosticSpanMacroExpansion) -> bool {
     let name = call.macro_decl_name.trim_matches(['#', '[', ']', '!']);
     name.contains("::support::")
-        || name.contains(SIBLING_PREFIX)
+        || name.contains("restrict_amp_")
         || matches!(name.rsplit("::").next(), Some("restrict" | "amp" | "overload"))
 }
 

@@ -13,20 +13,20 @@ const EDGES: [f32; 15] = {
 
 macro_rules! both_widths {
     ($test:ident $float:ident: $($unary:ident)*; $($binary:ident)*; $($scaling:ident)*; $($parts:ident)*;
-     $fma:ident $remquo:ident $next:ident $sincos:ident; $($inexact:ident)*; $($inexact_binary:ident)*) => {
+     $fma:ident $remquo:ident $next:ident $sincos:ident $signed:ident; $($inexact:ident)*; $($inexact_binary:ident)*) => {
         #[test]
         fn $test() {
             /// Those that only look at the bits, and so keep subnormals on every driver.
             type Bitwise = (($float, i32), i32, ($float, $float), $float);
 
             #[restrict(cpu, amp)]
-            fn all((x, y): ($float, $float)) -> (Bitwise, ([$float; 17], ($float, i32)), [$float; 30]) {
+            fn all((x, y): ($float, $float)) -> (Bitwise, ([$float; 17], ($float, i32), i32), [$float; 30]) {
                 let (n, (sin, cos)) = ((y as i32).clamp(-20, 200), m::$sincos(x));
                 let (fraction, exponent, halves) = ($(m::$parts(x)),*);
                 let exact = [$(m::$unary(x),)* $(m::$binary(x, y),)* $(m::$scaling(x, n),)* m::$fma(x, y, 0.3)];
                 let inexact = [$(m::$inexact(x),)* $(m::$inexact_binary(x, y),)* sin, cos];
                 let halves = if x.is_subnormal() { (x, x) } else { halves };
-                ((fraction, exponent, halves, m::$next(x, y)), (exact, m::$remquo(x, y)), inexact)
+                ((fraction, exponent, halves, m::$next(x, y)), (exact, m::$remquo(x, y), m::$signed(x).1), inexact)
             }
 
             let tiny = [$float::from_bits(1), -$float::from_bits(0x1234)];
@@ -68,14 +68,14 @@ fn text(value: impl std::fmt::Debug) -> String {
 
 both_widths! {
     functions_of_f32 f32: sqrtf fabsf floorf ceilf truncf roundf rintf roundevenf;
-    copysignf fmodf remainderf fminf fmaxf fdimf; ldexpf scalbnf; frexpf ilogbf modff; fmaf remquof nextafterf sincosf;
+    copysignf fmodf remainderf fminf fmaxf fdimf; ldexpf scalbnf; frexpf ilogbf modff; fmaf remquof nextafterf sincosf lgammaf_r;
     expf exp2f exp10f expm1f logf log2f log10f log1pf cbrtf sinf cosf tanf asinf acosf atanf sinhf coshf tanhf asinhf
     acoshf atanhf erff erfcf lgammaf tgammaf; powf hypotf atan2f
 }
 
 both_widths! {
     functions_of_f64 f64: sqrt fabs floor ceil trunc round rint roundeven; copysign fmod remainder fmin fmax fdim;
-    ldexp scalbn; frexp ilogb modf; fma remquo nextafter sincos;
+    ldexp scalbn; frexp ilogb modf; fma remquo nextafter sincos lgamma_r;
     exp exp2 exp10 expm1 log log2 log10 log1p cbrt sin cos tan asin acos atan sinh cosh tanh asinh
     acosh atanh erf erfc lgamma tgamma; pow hypot atan2
 }

@@ -4,13 +4,24 @@ use amp_syntax::tree::{Piece, Sink};
 use amp_syntax::{Fact, Kind, Scalar, Type};
 
 use crate::front::function::Instance;
-use crate::front::values::{Flow, Place, Values};
+use crate::front::values::{Flow, Place, Values, for_each_alternative};
 use crate::ir::{Check, Message, Print, Statement, Value};
 
 /// The most words of values in one `print!`.
 const MAX_PRINTED_WORDS: usize = 4096;
 
 pub fn format(values: &mut Values, function: &Instance, sink: Sink, pieces: &[Piece], arguments: &[Place]) -> Flow<()> {
+    // The host needs one message for each text that an argument may be.
+    for (k, argument) in arguments.iter().enumerate() {
+        let texts = values.peel(argument.clone(), 0);
+        if let (Place::Choice(..), Place::Text(_)) = (&texts, texts.any_alternative()) {
+            return for_each_alternative(values, &texts, &mut |values, text| {
+                let mut arguments = arguments.to_vec();
+                arguments[k] = text.clone();
+                format(values, function, sink, pieces, &arguments)
+            });
+        }
+    }
     let room = if sink == Sink::Panic { Check::MAX_WORDS } else { MAX_PRINTED_WORDS };
     let mut message = Message::default();
     let mut words = Vec::new();
@@ -29,7 +40,10 @@ pub fn format(values: &mut Values, function: &Instance, sink: Sink, pieces: &[Pi
             (words.len() + ty.words()) << usize::from(has_high_halves) <= room
         };
         message = match (values.peel(argument, 0), shown.ty.filter(|ty| !ty.holds_buffer())) {
-            (Place::Text(text), _) => message.text(text),
+            (Place::Text(text), _) if shown.name == std::any::type_name::<&str>() => {
+                // SAFETY: the fact's function takes its type.
+                message.text(unsafe { (shown.format)(std::ptr::from_ref(&text).cast()) })
+            }
             (place, Some(ty)) if fits(ty) => {
                 let start = words.len();
                 words.resize(start + ty.words(), values.ir.integer(0, Scalar::U32));

@@ -44,7 +44,7 @@ impl Evaluator {
             | Expr::Deref(..) => self.place(expr, false).and_then(|place| self.values.take(&place)),
             Expr::Bool(value) => Ok(Place::Value(self.ir().boolean(value))),
             Expr::Number(text, fact) => self.literal(text, fact).map(Place::from),
-            Expr::Text(text) => Ok(Place::Text(text)),
+            Expr::Text(text) => Ok(Place::Text(text).reference()),
             Expr::Tuple(parts) => self.operands(Vec::new(), parts).map(|parts| Place::Record(Form::TUPLE, parts)),
             Expr::Array(parts) => self.operands(Vec::new(), parts).and_then(|parts| column::compose(self.ir(), &parts)),
             Expr::Repeat(element, fact) => self.repeat(element, fact),

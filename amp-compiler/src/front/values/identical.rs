@@ -18,9 +18,10 @@ impl Values {
 
     fn compare_parts(&mut self, a: &Place, b: &Place) -> Flow<Value> {
         let (a, b) = (self.resolved(a), self.resolved(b));
-        if matches!(a, Place::Slice(..) | Place::Closure(..) | Place::Buffer(..) | Place::Text(_))
-            || matches!(b, Place::Slice(..))
-        {
+        if let Place::Text(_) = a {
+            return Ok(self.ir.boolean(a == b));
+        }
+        if matches!(a, Place::Slice(..) | Place::Closure(..) | Place::Buffer(..)) || matches!(b, Place::Slice(..)) {
             return Ok(self.ir.boolean(false));
         }
         let mut all = self.ir.boolean(true);

@@ -173,7 +173,7 @@ impl Values {
             (Place::Closure(code, _), Place::Closure(other, _)) if *code != other => {
                 self.ir.error("one variable can't hold two different closures in a kernel; call each in its own branch")
             }
-            (Place::Buffer(..) | Place::Text(_), value) if *place == value => Ok(()),
+            (Place::Buffer(..), value) if *place == value => Ok(()),
             (Place::Buffer(..) | Place::Reference(_), _) => refuse_change_of_capture(&self.ir),
             (Place::Record(form, parts), value @ Place::Record(..))
                 if form.is_enum() && matches!(parts[0], Place::Stored(..)) && parts.len() == value.parts().len() =>

@@ -43,7 +43,7 @@ pub enum Place {
     Absent,
     /// Variables whose type is not known yet, or their elements at these indices. See `deferred.rs`.
     Deferred(usize, Vec<Value>),
-    /// The message of an `expect`.
+    /// A `str`. A kernel can only pass it on, compare it and print it.
     Text(&'static str),
 }
 

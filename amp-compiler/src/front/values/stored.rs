@@ -1,9 +1,9 @@
 //! The places of data that the host laid out: captures, constants and the elements of buffers.
 
 use amp_syntax::tree::BinaryOp;
-use amp_syntax::{Definition, Fact, Field, Function, Kind, Role, Scalar, Type, TypeId};
+use amp_syntax::{Composite, Definition, Fact, Field, Function, Kind, Role, Scalar, Type, TypeId};
 
-use super::{Callable, Flow, Form, Home, Origin, Place, Values, column, refuse_change_of_capture};
+use super::{Callable, Flow, Form, Home, Origin, Place, Values, column, construct, refuse_change_of_capture};
 use crate::front::builder::Builder;
 use crate::front::inputs::HostData::{Captures, Constant};
 use crate::ir::{Expr, Op, Pointer, Root, Statement, Value};
@@ -24,11 +24,33 @@ impl Values {
 
     /// The place of a constant that rustc computed.
     pub fn constant(&mut self, fact: &Fact) -> Flow {
-        let Fact::Constant(constant) = fact else {
-            return self.ir.error("a kernel can't read this constant; bound its generic type by `amp::Element`");
-        };
-        let start = self.inputs.declare_constant(&constant.scalars);
+        match fact {
+            Fact::Constant(constant) => self.plain_constant(constant),
+            Fact::Composite(whole) => self.composite(whole),
+            _ => self.ir.error("a kernel can't read this constant; bound its generic type by `amp::Element`"),
+        }
+    }
+
+    fn plain_constant(&mut self, constant: &amp_syntax::Constant) -> Flow {
+        let start = self.inputs.declare_constant(constant.scalars);
         self.stored(Origin::Host(start), constant.ty)
+    }
+
+    /// Builds a constant as its expression would. Its tables of numbers stay where the host laid them out.
+    fn composite(&mut self, whole: &Composite) -> Flow {
+        let mut each = |parts: &[Composite]| -> Flow<Vec<_>> {
+            parts.iter().map(|part| self.composite(part).and_then(|it| self.load(&it))).collect()
+        };
+        match whole {
+            Composite::Data(constant) => self.plain_constant(constant),
+            Composite::Text(text) => Ok(Place::Text(text)),
+            Composite::Reference(target) => self.composite(target).and_then(|it| self.borrow(&it)),
+            Composite::Array(parts) => each(parts).and_then(|parts| column::compose(&mut self.ir, &parts)),
+            Composite::Tuple(parts) => each(parts).map(|parts| Place::Record(Form::TUPLE, parts)),
+            Composite::Record(shape, variant, parts) => {
+                each(parts).and_then(|parts| construct(&mut self.ir, Form::of(*shape), variant, parts))
+            }
+        }
     }
 
     /// The place of a value of type `ty` at `origin`.

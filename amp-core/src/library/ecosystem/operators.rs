@@ -73,7 +73,7 @@ macro_rules! forms {
         impl<$($parameters)*> $module::Mirror<$right> for $left {
             fn fact() -> amp_syntax::Fact {
                 use $crate::twin::{any, reflector};
-                amp_syntax::Fact::Callee(reflector(|| <$owner as $how>::restrict_amp_apply(any::<Self>(), any::<$right>())))
+                amp_syntax::Fact::Callee(reflector(|| <$owner as $how>::_amp_apply(any::<Self>(), any::<$right>())))
             }
         }
     };
@@ -89,7 +89,7 @@ macro_rules! forms {
         {
             fn fact() -> amp_syntax::Fact {
                 use $crate::twin::{any, reflector};
-                amp_syntax::Fact::Callee(reflector(|| <Self as $how>::restrict_amp_assign(any(), any::<$right>())))
+                amp_syntax::Fact::Callee(reflector(|| <Self as $how>::_amp_assign(any(), any::<$right>())))
             }
         }
     };

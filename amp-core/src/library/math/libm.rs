@@ -25,7 +25,7 @@ pub mod own {
 
 pub type One<F> = F;
 type Two<F> = (F, F);
-type WithInteger<F> = (F, i32);
+pub type WithInteger<F> = (F, i32);
 
 /// Defines both widths of each function.
 macro_rules! functions {

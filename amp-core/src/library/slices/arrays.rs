@@ -134,3 +134,10 @@ conversions! {
     [] &'a [T] => &'a [T; N], |items| first_array(items, N);
     [] &'a mut [T] => &'a mut [T; N], |items| same(first_array::<T, N>(items, N));
 }
+
+#[library]
+impl<T, const N: usize> TryFrom<[T; N]> for [T; N] {
+    fn try_from(items: [T; N]) -> Result<[T; N], std::convert::Infallible> {
+        Ok(items)
+    }
+}

@@ -76,4 +76,4 @@ macro_rules! operators {
     )*};
 }
 
-operators!(Lt restrict_amp_lt, Le restrict_amp_le, Gt restrict_amp_gt, Ge restrict_amp_ge);
+operators!(Lt _amp_lt, Le _amp_le, Gt _amp_gt, Ge _amp_ge);

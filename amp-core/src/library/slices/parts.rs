@@ -7,14 +7,6 @@ use std::ops::{Index as StdIndex, IndexMut as StdIndexMut};
 use crate::library::intrinsics::{minus, plus, same, subslice};
 use crate::library::ranges::Inclusive;
 
-#[library(foreign)]
-#[derive(Clone, Copy, PartialEq)]
-enum Bound<T> {
-    Included(T),
-    Excluded(T),
-    Unbounded,
-}
-
 /// What selects a part of a slice.
 #[library]
 #[diagnostic::on_unimplemented(

@@ -255,15 +255,15 @@ taken_off! {
 
 /// The twin looks for a marker through shared references only, so it would miss those of a `&mut [T]`.
 pub trait UniqueSliceMarkers {
-    fn has_restrict_amp_split_off_mut(&self) -> Found<()> {
+    fn _mkr_split_off_mut(&self) -> Found<()> {
         any()
     }
 
-    fn has_restrict_amp_split_off_first_mut(&self) -> Found<()> {
+    fn _mkr_split_off_first_mut(&self) -> Found<()> {
         any()
     }
 
-    fn has_restrict_amp_split_off_last_mut(&self) -> Found<()> {
+    fn _mkr_split_off_last_mut(&self) -> Found<()> {
         any()
     }
 }

@@ -21,7 +21,7 @@ pub trait Transmuted<A> {
 #[diagnostic::do_not_recommend]
 impl<A: Words, B: Words> Transmuted<A> for B {
     fn fact() -> Fact {
-        Fact::Callee(reflector(|| A::restrict_amp_regroup::<B>(any())))
+        Fact::Callee(reflector(|| A::_amp_regroup::<B>(any())))
     }
 }
 

@@ -21,7 +21,9 @@ mod reverse;
 
 /// The traits that hold the siblings of these types' methods.
 pub mod siblings {
-    pub use super::nonzero::{NonZeroMethods as _, NonZeroSignedMethods as _, NonZeroUnsignedMethods as _};
+    pub use super::nonzero::{
+        NonZeroConstructors as _, NonZeroMethods as _, NonZeroSignedMethods as _, NonZeroUnsignedMethods as _,
+    };
     pub use super::overflow::{SaturatingMethods as _, SaturatingSignedMethods as _};
     pub use super::overflow::{SaturatingUnsignedMethods as _, WrappingMethods as _};
 }

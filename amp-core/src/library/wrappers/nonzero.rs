@@ -15,7 +15,7 @@ use crate::library::errors::UnitError;
 use crate::library::integer::{Integer, Signed, Unsigned};
 use crate::library::intrinsics::{minus, plus, require, same};
 use crate::library::mirrors::*;
-use crate::twin::{Marked, any, marked};
+use crate::twin::{Marked, any, in_one_part, marked};
 
 #[library]
 pub enum Biased<T> {
@@ -36,15 +36,13 @@ fn wrap<T: Integer, N>(value: T) -> N {
 
 /// Methods of `NonZero`, each written as the way to its result from the number `$this`.
 macro_rules! methods {
-    ($name:ident $bound:ident, $this:ident: $($method:ident($($parameters:tt)*) -> $result:ty = $body:expr;)* { $($more:tt)* }) => {
+    ($name:ident $bound:ident, $this:ident: $($method:ident($($parameters:tt)*) -> $result:ty = $body:expr;)*) => {
         #[library($name)]
         impl<T: $bound, N: NonZeroOf<T>> N {
             $(fn $method(self, $($parameters)*) -> $result {
                 let $this: T = number(self);
                 $body
             })*
-
-            $($more)*
         }
     };
 }
@@ -65,15 +63,18 @@ methods! {
     checked_pow(exponent: u32) -> Option<N> = Some(wrap(n.checked_pow(exponent)?));
     saturating_mul(other: N) -> N = wrap(n.saturating_mul(number(other)));
     saturating_pow(exponent: u32) -> N = wrap(n.saturating_pow(exponent));
-    {
-        fn new(value: T) -> Option<N> {
-            if value == T::ZERO { None } else { Some(wrap(value)) }
-        }
+}
 
-        fn new_unchecked(value: T) -> N {
-            require(value != T::ZERO, "`NonZero::new_unchecked` of 0");
-            wrap(value)
-        }
+/// These have no blanket impl, which would keep rustc from giving our error for a `new` that is host code.
+#[library]
+pub trait NonZeroConstructors<T: Integer>: Sized {
+    fn new(value: T) -> Option<Self> {
+        if value == T::ZERO { None } else { Some(wrap(value)) }
+    }
+
+    fn new_unchecked(value: T) -> Self {
+        require(value != T::ZERO, "`NonZero::new_unchecked` of 0");
+        wrap(value)
     }
 }
 
@@ -92,7 +93,6 @@ methods! {
     saturating_neg() -> N = wrap(n.saturating_neg());
     wrapping_abs() -> N = wrap(n.wrapping_abs());
     wrapping_neg() -> N = wrap(n.wrapping_neg());
-    {}
 }
 
 methods! {
@@ -107,7 +107,6 @@ methods! {
     saturating_add(other: T) -> N = wrap(n.saturating_add(other));
     div_ceil(divisor: N) -> N = wrap(n.div_ceil(number(divisor)));
     midpoint(other: N) -> N = wrap(n.midpoint(number(other)));
-    {}
 }
 
 /// An operand of a `NonZero`'s operators: one of those, or a bare `T`.
@@ -157,21 +156,23 @@ macro_rules! nonzero {
         nonzero!($unsigned as $signed);
 
         operators_by! {
-            [] NegMirror, ops::Neg, for NonZero<$signed> = Self::restrict_amp_negated(any());
+            [] NegMirror, ops::Neg, for NonZero<$signed> = Self::_amp_negated(any());
             [] DivMirror<NonZero<$unsigned>>, Copy, for $unsigned
-                = NonZero::<$unsigned>::restrict_amp_divide::<false>(any(), any());
+                = NonZero::<$unsigned>::_amp_divide::<false>(any(), any());
             [] RemMirror<NonZero<$unsigned>>, Copy, for $unsigned
-                = NonZero::<$unsigned>::restrict_amp_divide::<true>(any(), any());
+                = NonZero::<$unsigned>::_amp_divide::<true>(any(), any());
             [] DivAssignMirror<NonZero<$unsigned>>, Copy, for $unsigned
-                = NonZero::<$unsigned>::restrict_amp_assign_divide::<false>(any(), any());
+                = NonZero::<$unsigned>::_amp_assign_divide::<false>(any(), any());
             [] RemAssignMirror<NonZero<$unsigned>>, Copy, for $unsigned
-                = NonZero::<$unsigned>::restrict_amp_assign_divide::<true>(any(), any());
+                = NonZero::<$unsigned>::_amp_assign_divide::<true>(any(), any());
         }
     )*};
     ($ty:ty as $cast:ty) => {
         impl NonZeroOf<$ty> for NonZero<$ty> {
             type Cast = NonZero<$cast>;
         }
+
+        impl NonZeroConstructors<$ty> for NonZero<$ty> {}
 
         impl Operators<$ty> for NonZero<$ty> {
             const IS_BARE: bool = false;
@@ -200,14 +201,15 @@ macro_rules! nonzero {
 
         marked!([] NonZero<$ty> = Biased::<$ty>::shape());
         cloned_by_copy!([] NonZero<$ty>);
+        in_one_part!([] NonZero<$ty>);
 
         operators_by! {
-            [] PartialEqMirror, Copy, for NonZero<$ty> = Self::restrict_amp_equal(any(), any());
+            [] PartialEqMirror, Copy, for NonZero<$ty> = Self::_amp_equal(any(), any());
             [R: Operators<$ty>] BitOrMirror<R>, ops::BitOr<R>, for NonZero<$ty>
-                = Self::restrict_amp_either::<R>(any(), any());
+                = Self::_amp_either::<R>(any(), any());
             [R: Operators<$ty>] BitOrAssignMirror<R>, ops::BitOrAssign<R>, for NonZero<$ty>
-                = Self::restrict_amp_assign_either::<R>(any(), any());
-            [] BitOrMirror<NonZero<$ty>>, Copy, for $ty = Self::restrict_amp_either::<NonZero<$ty>>(any(), any());
+                = Self::_amp_assign_either::<R>(any(), any());
+            [] BitOrMirror<NonZero<$ty>>, Copy, for $ty = Self::_amp_either::<NonZero<$ty>>(any(), any());
         }
 
         #[library]

@@ -113,10 +113,10 @@ macro_rules! wrappers {
         }
 
         operators_by! {
-            [T: Integer] NegMirror, ops::Neg, for $wrapper<T> = Self::restrict_amp_negated(any::<Self>());
-            [T: Integer] NegMirror, ops::Neg, for &$wrapper<T> = $wrapper::<T>::restrict_amp_negated(any::<Self>());
-            [T: Integer] NotMirror, ops::Not, for $wrapper<T> = Self::restrict_amp_inverted(any::<Self>());
-            [T: Integer] NotMirror, ops::Not, for &$wrapper<T> = $wrapper::<T>::restrict_amp_inverted(any::<Self>());
+            [T: Integer] NegMirror, ops::Neg, for $wrapper<T> = Self::_amp_negated(any::<Self>());
+            [T: Integer] NegMirror, ops::Neg, for &$wrapper<T> = $wrapper::<T>::_amp_negated(any::<Self>());
+            [T: Integer] NotMirror, ops::Not, for $wrapper<T> = Self::_amp_inverted(any::<Self>());
+            [T: Integer] NotMirror, ops::Not, for &$wrapper<T> = $wrapper::<T>::_amp_inverted(any::<Self>());
         }
 
         binary! {
@@ -153,11 +153,11 @@ macro_rules! binary {
     ($wrapper:ident: $($op:ident $operator:ident $mirror:ident $assign:ident $assign_mirror:ident),*) => {$(
         operators_by! {
             [T: Integer, R: Argument] $mirror<R>, ops::$operator<R>, for $wrapper<T>
-                = Self::restrict_amp_apply::<{ op::$op }, Self, R>(any(), any());
+                = Self::_amp_apply::<{ op::$op }, Self, R>(any(), any());
             [T: Integer, R: Argument] $mirror<R>, ops::$operator<R>, for &$wrapper<T>
-                = $wrapper::<T>::restrict_amp_apply::<{ op::$op }, Self, R>(any(), any());
+                = $wrapper::<T>::_amp_apply::<{ op::$op }, Self, R>(any(), any());
             [T: Integer, R: Argument] $assign_mirror<R>, ops::$assign<R>, for $wrapper<T>
-                = Self::restrict_amp_assign::<{ op::$op }, R>(any(), any());
+                = Self::_amp_assign::<{ op::$op }, R>(any(), any());
         }
     )*};
 }

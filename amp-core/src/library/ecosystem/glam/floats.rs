@@ -42,7 +42,7 @@ impl Floored for f32 {}
 
 /// The `%` of each lane of a register, which rounds the quotient down.
 pub fn simd_remainder() -> Reflector {
-    reflector(|| f32::restrict_amp_floored_remainder(any(), any()))
+    reflector(|| f32::_amp_floored_remainder(any(), any()))
 }
 
 #[library(FloatVectorMethods)]

@@ -27,13 +27,13 @@ pub struct Placed<V, W, const CODE: usize>(Slot<V, W>);
 
 impl<V: Lanes, W: Lanes<Lane = V::Lane>, const CODE: usize> Reflect for Picked<V, W, CODE> {
     fn reflect() -> Function {
-        reflector(|| <V as Shuffle<W, CODE>>::restrict_amp_picked(any()))()
+        reflector(|| <V as Shuffle<W, CODE>>::_amp_picked(any()))()
     }
 }
 
 impl<V: Lanes, W: Lanes<Lane = V::Lane>, const CODE: usize> Reflect for Placed<V, W, CODE> {
     fn reflect() -> Function {
-        reflector(|| <V as Shuffle<W, CODE>>::restrict_amp_placed(any(), any()))()
+        reflector(|| <V as Shuffle<W, CODE>>::_amp_placed(any(), any()))()
     }
 }
 

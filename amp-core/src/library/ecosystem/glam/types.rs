@@ -149,13 +149,13 @@ macro_rules! integers {
         // Impls of `Index` itself would take seconds to build, and only generic code needs those.
         impl Indexes<usize> for $ty {
             fn shared() -> Reflector {
-                reflector(|| Self::restrict_amp_shared_lane(any(), any()))
+                reflector(|| Self::_amp_shared_lane(any(), any()))
             }
         }
 
         impl IndexesMut<usize> for $ty {
             fn unique() -> Reflector {
-                reflector(|| Self::restrict_amp_unique_lane(any(), any()))
+                reflector(|| Self::_amp_unique_lane(any(), any()))
             }
         }
     )*};

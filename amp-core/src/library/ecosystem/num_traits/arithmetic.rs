@@ -75,7 +75,7 @@ mirrors! {
 
 /// The marker of `pow`, which has no argument from which to infer the trait's.
 pub trait HasPow: Sized {
-    fn has_restrict_amp_pow(self) -> Found<Self> {
+    fn _mkr_pow(self) -> Found<Self> {
         any()
     }
 }
@@ -84,11 +84,11 @@ impl<T: Leaf> HasPow for T {}
 
 /// Likewise for these.
 pub trait HasMulAdd: Sized {
-    fn has_restrict_amp_mul_add(self) -> Found<Self> {
+    fn _mkr_mul_add(self) -> Found<Self> {
         any()
     }
 
-    fn has_restrict_amp_mul_add_assign(&self) -> Found<()> {
+    fn _mkr_mul_add_assign(&self) -> Found<()> {
         any()
     }
 }

@@ -122,7 +122,7 @@ mirrors! {
 
 /// The marker of `as_`, which has no argument from which to infer the trait's.
 pub trait HasAs: Sized {
-    fn has_restrict_amp_as_(self) -> Found<Self> {
+    fn _mkr_as_(self) -> Found<Self> {
         any()
     }
 }
