@@ -132,7 +132,7 @@ traits! {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! restrict_amp_marked_trait {
-    ($([$($methods:tt)*])* ($own:expr) ($ours:block)) => {
+    ($([$($methods:tt)*])* $open:literal ($own:expr) ($ours:block)) => {
         $own
     };
 }
