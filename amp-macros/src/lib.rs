@@ -91,10 +91,10 @@ pub fn library(trait_name: TokenStream, item: TokenStream) -> TokenStream {
     items::library::expand(trait_name.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Declares the traits that hold the siblings of glam's swizzles.
+/// Declares the siblings of glam's swizzles.
 #[cfg(feature = "glam")]
 #[doc(hidden)]
 #[proc_macro]
 pub fn swizzles(_: TokenStream) -> TokenStream {
-    swizzles::traits().into()
+    swizzles::siblings().into()
 }

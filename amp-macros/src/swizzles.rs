@@ -8,17 +8,17 @@
 //! ```
 //!
 //! Many users have a trait of their own with such names. So these have no markers: a method call reaches them through a
-//! proxy, as its last resort, and only a call by path imports their traits.
+//! proxy, as its last resort, and checks that glam's trait is in scope.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 
-use crate::tokens::{QUIET, SUPPORT, named, sibling_name};
+use crate::tokens::{SUPPORT, named, sibling_name};
 
 const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
 
-/// For each number of lanes, a trait and an impl of the proxy, with the swizzles that need just that many.
-pub fn traits() -> TokenStream {
+/// For each number of lanes, an impl of the proxy with the swizzles that need just that many.
+pub fn siblings() -> TokenStream {
     let mut methods: [Vec<Swizzle>; 3] = Default::default();
     for (count, part) in [(2, quote!(V::Two)), (3, quote!(V::Three)), (4, quote!(V::Four))] {
         for number in 0..4usize.pow(count) {
@@ -37,27 +37,38 @@ pub fn traits() -> TokenStream {
             }
         }
     }
-    let groups = [("Two", quote!(Vector)), ("Three", quote!(HasZ)), ("Four", quote!(Vector4))];
-    let each = groups.iter().zip(&methods).map(|((count, bound), methods)| {
-        let name = format_ident!("SwizzlesOf{count}");
-        let by_path = methods.iter().map(|it| it.sibling(quote!(_: V)));
-        let by_proxy = methods.iter().map(|it| it.sibling(quote!(&self)));
+    let each = [quote!(Vector), quote!(HasZ), quote!(Vector4)].into_iter().zip(&methods).map(|(bound, methods)| {
+        let siblings = methods.iter().map(Swizzle::sibling);
         let names = methods.iter().map(|it| named(&it.name));
         quote! {
-            pub trait #name<V: Vector> { #(#by_path)* }
-            impl<V: #bound> #name<V> for V {}
-            impl<V: #bound> Swizzled<V> { #(pub #by_proxy)* }
+            impl<V: #bound> Swizzled<V> { #(#siblings)* }
             #(impl SwizzleName for #names {})*
         }
     });
     each.collect()
 }
 
-/// The path of a sibling with the swizzles in scope, if its function is spelt as one.
-pub fn by_path(name: &str, sibling: &syn::ExprPath) -> Option<TokenStream> {
-    let lanes = name.strip_prefix("with_").unwrap_or(name);
+/// If the method is spelt as a swizzle, a check that rustc would not find another trait's where the twin finds glam's.
+///
+/// It calls the method on a *witness*, a vector that amp code lacks, and so falls through unless glam's trait is in scope.
+pub fn check(method: &Ident, receiver: &Ident) -> Option<TokenStream> {
+    let name = method.to_string();
+    let lanes = name.strip_prefix("with_").unwrap_or(&name);
     let is_swizzle = (2..=4).contains(&lanes.len()) && lanes.chars().all(|letter| LETTERS.contains(&letter));
-    is_swizzle.then(|| quote!(({ #QUIET use __amp::swizzles::*; #sibling })))
+    let (parameter, argument) = (lanes != name).then(|| (quote!(_: ()), quote!(__amp::any()))).unzip();
+    let call = quote_spanned! {method.span()=>
+        __amp::swizzles::confirm((&&#receiver).witness(NoVector).#method(#argument));
+    };
+    is_swizzle.then(|| {
+        quote!({
+            use __amp::swizzles::{OfOther as _, OfVector as _};
+            struct NoVector;
+            impl NoVector { fn #method(self, #parameter) {} }
+            trait FallThrough { fn #method(&mut self, #parameter) -> __amp::OutOfScope { __amp::any() } }
+            impl<T> FallThrough for T {}
+            #call
+        })
+    })
 }
 
 /// An octal digit for each lane of a result, the first lowest.
@@ -66,15 +77,15 @@ fn code(sources: impl DoubleEndedIterator<Item = usize>) -> usize {
 }
 
 struct Swizzle {
-    name: proc_macro2::Ident,
+    name: Ident,
     parameter: TokenStream,
     result: TokenStream,
 }
 
 impl Swizzle {
-    fn sibling(&self, receiver: TokenStream) -> TokenStream {
+    fn sibling(&self) -> TokenStream {
         let Self { name, parameter, result } = self;
         let name = sibling_name(name);
-        quote!(fn #name(#receiver, #parameter) -> #SUPPORT::Call<#result> { #SUPPORT::any() })
+        quote!(pub fn #name(&self, #parameter) -> #SUPPORT::Call<#result> { #SUPPORT::any() })
     }
 }

@@ -18,6 +18,10 @@ mod published {
         fn scale(&self, by: By) -> u32;
     }
 
+    pub trait Tally {
+        fn r#yield(&self) -> u32;
+    }
+
     pub trait Sink<Word> {
         fn write(&mut self, word: Word);
     }
@@ -27,7 +31,7 @@ same_module!(impls {
     use core::hash::Hasher;
     use core::ops::Deref;
 
-    use super::published::{Scale, Sink, Source};
+    use super::published::{Scale, Sink, Source, Tally};
 
     struct Total(u64);
 
@@ -80,9 +84,15 @@ same_module!(impls {
         }
     }
 
-    impl Scale<u8> for Wrapper {
+    impl Scale<u8> for Lcg<1, Wrapper> {
         fn scale(&self, by: u8) -> u32 {
-            self.wrapping_mul(by.into())
+            self.1.wrapping_mul(by.into())
+        }
+    }
+
+    impl Tally for Wrapper {
+        fn r#yield(&self) -> u32 {
+            Lcg::<1, _>(0, Wrapper(**self)).scale(3)
         }
     }
 
@@ -113,7 +123,7 @@ same_module!(impls {
         let mut source = Lcg::<69069, u8>::from_seed(k.to_be_bytes());
         let mut words = [0u32; 2];
         words.write(source.mapped(|x| Wrapper(x >> 3)));
-        (Total::finish(&total) ^ (total.finish() >> 1), source.draw(), Wrapper(k).scale(3), words)
+        (Total::finish(&total) ^ (total.finish() >> 1), source.draw(), Wrapper::r#yield(&Wrapper(k)), words)
     }
 } for [0, 9, u32::MAX]);
 

@@ -156,6 +156,17 @@ fn a_verdict_holds_only_for_its_domain_and_captures() {
 }
 
 #[test]
+fn sizes_that_differ_in_their_high_halves_race() {
+    on_each(|| {
+        let (to, mut out) = (Array::from_slice(&[3usize, 0, 1, 3])?, Array::<usize>::zeros(4)?);
+        assert_says(parallel_for_each(4, amp!(|i| out[to[i]] = i << 40)), &["data race on `out[3]`"]);
+        let looped = amp!(|i| (0..=to[1]).for_each(|k| out[to[i] + k] = i << 40));
+        assert_says(parallel_for_each(4, looped), &["data race on `out[3]`"]);
+        Ok(())
+    });
+}
+
+#[test]
 fn the_waiver_lets_a_race_run() {
     on_each(|| {
         let (mut last, mut sum) = (Array::<usize>::zeros(1)?, Array::<f32>::zeros(1)?);

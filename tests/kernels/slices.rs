@@ -156,7 +156,7 @@ same!(slices_are_split_by_a_test((bits, n): (u32, usize)) -> ([u64; 7], u64, [u8
         digits(part.splitn(n / 2, &mut is_gap)),
         digits(part.rsplitn(2, &mut is_gap)),
         digits(part.chunk_by(|a, b| a < b)) + digits(part.chunk_by(|a, b| a < b).rev()) * 3,
-        ends[0] * 100 + ends[1] * 10 + ends[2],
+        ends[0] * 100 + ends[1] * 10 + ends[2] + digits(part.chunk_by(|a, _| is_gap(a)).last().into_iter()) * 1000,
     ];
     items.split_mut(|item| *item == 0).for_each(|part| part.reverse());
     items.chunk_by_mut(|a, b| a > b).for_each(|part| part[0] += 1);
@@ -255,6 +255,7 @@ fn what_std_leaves_unspecified_is_a_fault_and_unchecked_calls_are_checked() {
                     0 => items[at].1 = None,
                     1 => items[at].0 = -0.0,
                     2 => items.sort_unstable_by_key(|_| std::mem::replace(&mut calls, 1)),
+                    4 => items.each_mut().sort_unstable_by_key(|item| item.1),
                     _ => {}
                 }
                 items.sort_unstable_by(|a, b| a.0.partial_cmp(&b.0).unwrap());
@@ -265,6 +266,7 @@ fn what_std_leaves_unspecified_is_a_fault_and_unchecked_calls_are_checked() {
         };
         crate::harness::assert_says(run(0, 5), &["two differ but compare as equal"]);
         crate::harness::assert_says(run(1, 4), &["break the tie"]);
+        crate::harness::assert_says(run(4, 0), &["break the tie"]);
         crate::harness::assert_says(run(2, 0), &["a closure that changes nothing"]);
         crate::harness::assert_says(run(3, 21), &["`get_unchecked` was given an index that is out of bounds"]);
         assert_eq!(run(3, 20)?, 23.0);

@@ -52,6 +52,10 @@ same!(signed_nonzeros((a, b): (NonZeroI8, i8)) -> ([Option<NonZeroI8>; 12], [Non
     (all, [a.unsigned_abs(), a.cast_unsigned()], flags, a.into())
 } for pairs(&[1, -1, 5, i8::MIN, i8::MAX].map(|n| NonZero::new(n).unwrap()), &[0, 1, -1, 30]));
 
+same!(nonzero_sizes((a, b): (NonZero<usize>, i32)) -> (usize, usize, Option<NonZero<isize>>) {
+    (a.get(), 7 % a, NonZero::new(b as isize))
+} for pairs(&[1, 1 << 32, usize::MAX].map(|n| NonZero::new(n).unwrap()), &[0, i32::MIN]));
+
 const THREE: NonZeroU32 = NonZeroU32::new(3).unwrap();
 
 same!(unsigned_nonzeros((a, b): (NonZeroU32, u32)) -> ([Option<NonZeroU32>; 8], [u32; 6]) {

@@ -75,10 +75,6 @@ impl Target {
         self == Self::Host && !element.holds_enum()
     }
 
-    pub(crate) fn bits(self, scalar: Scalar) -> usize {
-        8 * if self == Self::Host { scalar.size() } else { scalar.device_size() }
-    }
-
     /// An element's size, as its offsets count bytes.
     pub(crate) fn size_of(self, element: &Type) -> usize {
         if self.has_host_layout(element) { element.size } else { element.device_size }

@@ -129,7 +129,9 @@ impl Builder<'_> {
             let ones = self.with_constant(BinaryOp::Sub, one, 1);
             value = self.binary(BinaryOp::BitOr, own, ones);
         }
-        if self.module.target.bits(scalar) > 32 {
+        if scalar.width() > 32 {
+            // A device may yet give a `usize` its high half.
+            let value = if scalar.is_float() { value } else { self.cast(value, Scalar::U64) };
             self.split(value).into()
         } else {
             vec![self.cast(value, Scalar::U32)]

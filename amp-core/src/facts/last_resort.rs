@@ -7,12 +7,14 @@
 //! - a *proxy*, which holds the siblings of a marked impl of an unmarked trait;
 //! - a [`Step`], for a method of one of std's generic traits.
 
+use std::ops::Deref;
+
 use amp_syntax::Function;
 
 use super::Behind;
 use crate::data::Primitive;
 use crate::library::{DerefMirror, InPrelude, OutOfScope, Step};
-use crate::twin::{Call, Found, Leaf, Marked, OfStdTrait, Reflect, Slot, any};
+use crate::twin::{Call, Found, Leaf, Mark, Marked, OfStdTrait, Reflect, Slot, any};
 
 /// `Name` is a [`Named`], or a type that chooses other advice.
 pub struct UnmarkedMethod<T: ?Sized, Name>(Slot<T, Name>);
@@ -28,7 +30,7 @@ impl<T: ?Sized, Name> UnmarkedMethod<T, Name> {
     }
 
     // This and `pass` borrow, so that those of `ToProxy` come first.
-    pub fn noting<R: ?Sized>(&self, _: Slot<R, Behind<T>>, _: &R) -> Self {
+    pub fn noting<R: ?Sized>(&mut self, _: Slot<R, Behind<T>>, _: &R) -> Self {
         any()
     }
 }
@@ -190,15 +192,60 @@ pub trait OfHostAtomic<T>: Sized {
 impl<T: HostAtomic, Name> OfHostAtomic<T> for UnmarkedMethod<T, Name> {}
 
 /// A marked impl of an unmarked trait gives `Self` a method of this name, whose sibling the proxy has.
-pub trait ProxyMethod<Proxy, Name> {}
+#[diagnostic::on_unimplemented(
+    message = "AMP0011: this method's impl is marked, but the one for `{Self}` is not",
+    label = "a number with no suffix would reach the other impl on the host",
+    note = "mark that impl `#[restrict(cpu, amp)]` too"
+)]
+pub trait ProxyMethod<Proxy, Name> {
+    /// How it takes `self`.
+    type Form;
+    /// A set `Mark`, unless the type has the trait for `i32` or `f64` too.
+    type Alone;
+    /// This type with `i32` and `f64` for its numbers, if that has the trait too, and else this type.
+    type Defaulted: ?Sized;
+}
 
-pub trait ToProxy<Proxy>: Sized {
+#[diagnostic::on_unimplemented(
+    message = "AMP0010: `{T}` has this method's trait for `i32` or `f64` too, which a number with no suffix would reach",
+    label = "amp code can't tell which impl this calls",
+    note = "mark the trait and its impls `#[restrict(cpu, amp)]`, or give the type a marked method that does the work"
+)]
+pub trait OnlyImplOf<T: ?Sized> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> OnlyImplOf<T> for Mark<true> {}
+
+#[diagnostic::on_unimplemented(
+    message = "AMP0010: this method's trait is not marked, and the `Deref` of `{Self}` may lead to another of its name",
+    label = "amp code can't tell which this calls",
+    note = "name the type, as in `Type::method(&value)`, or mark the trait `#[restrict(cpu, amp)]`"
+)]
+pub trait WithoutDeref {}
+
+/// A macro can't see whether an unmarked trait is in scope. If it is not, rustc's lookup goes on through the `Deref`.
+pub trait ProxyOrDeref<T: ?Sized, Proxy>: Sized {
+    fn noting<R: ?Sized>(self, _: Slot<R, OfStdTrait>, _: &R) -> Self
+    where
+        T: WithoutDeref,
+    {
+        self
+    }
+}
+
+impl<T: ProxyMethod<Proxy, Name> + Marked + Deref, Proxy, Name> ProxyOrDeref<T, Proxy> for UnmarkedMethod<T, Name> {}
+
+pub trait ToProxy<T: ProxyMethod<Proxy, Name> + ?Sized, Proxy, Name>: Sized {
     fn beyond<'a>(self) -> &'a Nowhere {
         any()
     }
 
-    fn noting<R: ?Sized>(self, _: Slot<R, OfStdTrait>, _: &R) -> Self {
-        self
+    fn noting<R: ?Sized, Other>(&self, _: Slot<R, T::Form>, _: &R) -> Self
+    where
+        T::Alone: OnlyImplOf<T>,
+        T::Defaulted: ProxyMethod<Other, Name>,
+    {
+        any()
     }
 
     fn pass<'a, R: ?Sized>(self, _: &R) -> &'a Proxy {
@@ -210,7 +257,7 @@ pub trait ToProxy<Proxy>: Sized {
     }
 }
 
-impl<T: ProxyMethod<Proxy, Name> + ?Sized, Proxy, Name> ToProxy<Proxy> for UnmarkedMethod<T, Name> {}
+impl<T: ProxyMethod<Proxy, Name> + ?Sized, Proxy, Name> ToProxy<T, Proxy, Name> for UnmarkedMethod<T, Name> {}
 
 /// The same for a call by path, which has no receiver to replace. The twin calls a constant with the sibling's name.
 #[diagnostic::on_unimplemented(
@@ -326,7 +373,7 @@ impl<const N: usize> Misplaced for [usize; N] {}
 
 pub(crate) mod probes {
     pub use super::{
-        Misplaced as _, NothingBeyond as _, OfHostAtomic as _, ToProxy as _, ToStep as _, WithHostClone as _,
-        WithoutClone as _,
+        Misplaced as _, NothingBeyond as _, OfHostAtomic as _, ProxyOrDeref as _, ToProxy as _, ToStep as _,
+        WithHostClone as _, WithoutClone as _,
     };
 }

@@ -2,7 +2,7 @@
 //!
 //! Their mirrors can't simply be in scope, as that of `Clone` is. A trait of the user's may give `u32` an `add` too, and
 //! a marker has no argument from which to infer `Rhs`. So a call that finds no other marker goes on from the last resort
-//! (`facts/methods.rs`) to a [`Step`], which has a sibling wherever the type that it wraps has the mirror.
+//! (`facts/methods.rs`) to a [`Step`], which has a sibling wherever the type that it wraps has the trait.
 
 use std::ops::Deref;
 
@@ -11,6 +11,7 @@ use amp_syntax::{Function, Reflector};
 use super::access::{AsMutMirror, AsRefMirror};
 use super::mirrors::*;
 use super::order::PartialOrdMirror;
+use crate::facts::AmpImpl;
 use crate::twin::{Call, Found, OfStdTrait, Reflect, Slot, any, describe, reflector, slot};
 
 /// A receiver's type at one step of method lookup. It derefs as the lookup goes on: `T`, `&T`, and then `*T`.
@@ -50,6 +51,19 @@ impl Deref for InScope {
         any()
     }
 }
+
+/// Gives the description `D` if the operator's impl is marked. As a bound on a `Step`'s impl, that would make lookup pass
+/// by one that is host code.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: this operator of `{Self}` is not restrict(amp)",
+    label = "host code",
+    note = "mark the impl `#[restrict(cpu, amp)]`; for a generic number, use the bound `amp::Number`"
+)]
+pub trait AmpOperator<Wanted, D> {}
+
+// This never applies. It keeps rustc from inferring `D` from the others, and so from adding a second error.
+#[diagnostic::do_not_recommend]
+impl<T: AmpImpl, Wanted> AmpOperator<Wanted, ()> for T {}
 
 /// The function, unless the host would reach an unmarked one of this name instead.
 fn unless_hidden(is_hidden: bool, name: &'static str, function: Reflector) -> Function {
@@ -118,23 +132,35 @@ pub mod spelt {
             }
 
             pub trait ByName<'l $(, $rhs)?>: Sized {
-                type Left: $mirror$(<$rhs>)?;
+                type Left: std::ops::$name$(<$rhs>)?;
 
-                fn $sibling(self $(, _: $rhs)?) -> Call<<Self::Left as std::ops::$name$(<$rhs>)?>::Output, impl Reflect> {
-                    describe(slot(), || {
-                        let function = reflector(|| Spelt::_amp_apply(any::<Self::Left>() $(, any::<$rhs>())?));
-                        unless_hidden(<Self::Left as $mirror$(<$rhs>)?>::IS_HIDDEN, stringify!($method), function)
-                    })
+                fn $sibling<D>(self $(, _: $rhs)?) -> Call<<Self::Left as std::ops::$name$(<$rhs>)?>::Output, D>
+                where
+                    Self::Left: AmpOperator<Applied<Self::Left $(, $rhs)?>, D>,
+                {
+                    any()
                 }
             }
 
-            impl<L: $mirror$(<$rhs>)? $(, $rhs)?> ByName<'static $(, $rhs)?> for Step<L> {
+            pub struct Applied<L $(, $rhs)?>(Slot<L $(, $rhs)?>);
+
+            #[diagnostic::do_not_recommend]
+            impl<L: $mirror$(<$rhs>)? $(, $rhs)?> AmpOperator<Applied<L $(, $rhs)?>, Applied<L $(, $rhs)?>> for L {}
+
+            impl<L: $mirror$(<$rhs>)? $(, $rhs)?> Reflect for Applied<L $(, $rhs)?> {
+                fn reflect() -> Function {
+                    let function = reflector(|| Spelt::_amp_apply(any::<L>() $(, any::<$rhs>())?));
+                    unless_hidden(<L as $mirror$(<$rhs>)?>::IS_HIDDEN, stringify!($method), function)
+                }
+            }
+
+            impl<L: std::ops::$name$(<$rhs>)? $(, $rhs)?> ByName<'static $(, $rhs)?> for Step<L> {
                 type Left = L;
             }
 
             impl<'l, L: 'l $(, $rhs)?> ByName<'l $(, $rhs)?> for Borrowed<L>
             where
-                &'l L: $mirror$(<$rhs>)?,
+                &'l L: std::ops::$name$(<$rhs>)?,
             {
                 type Left = &'l L;
             }

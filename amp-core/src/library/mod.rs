@@ -48,6 +48,8 @@ pub use by_name::{InPrelude, InScope, OutOfScope, Step};
 pub use character::{AsciiMethods, CharMethods};
 #[cfg(feature = "glam")]
 pub use ecosystem::glam::functions as glam_functions;
+#[cfg(feature = "glam")]
+pub use ecosystem::glam::swizzles;
 #[cfg(feature = "num-traits")]
 pub use ecosystem::num_traits::{functions as num_functions, traits as num_traits};
 pub(crate) use everywhere::{cloned_by_copy, everywhere, on_host};
@@ -66,12 +68,6 @@ pub use option::Failure;
 pub use order::{OrdMirror, PartialOrdMirror};
 pub use ranges::RangeBoundsMirror;
 pub(crate) use wide::primitive_type;
-
-/// The traits that hold the siblings of glam's swizzles, for a call by path.
-#[cfg(feature = "glam")]
-pub mod swizzles {
-    pub use super::ecosystem::glam::swizzles::{SwizzlesOfFour as _, SwizzlesOfThree as _, SwizzlesOfTwo as _};
-}
 
 /// The traits that hold the siblings of std's methods, and the mirrors of the traits in std's prelude. Every twin
 /// imports them.

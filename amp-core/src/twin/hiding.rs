@@ -79,7 +79,7 @@ impl Visible for Inherent<'_> {
 /// `T`, in a form that keeps rustc from checking the bounds of the type around it.
 pub type Unchecked<'a, T> = <Inherent<'a> as Select<T, ()>>::Type;
 
-impl<T> Select<T, ()> for Inherent<'_> {
+impl<T: ?Sized> Select<T, ()> for Inherent<'_> {
     type Type = T;
 }
 

@@ -13,44 +13,73 @@ use syn::{ItemImpl, Path, Type, parse_quote};
 use super::rewrite::{EachType, Lifetimes};
 use crate::tokens::{self, QUIET, SUPPORT, Spans};
 
+/// A type that a literal falls back to, with the initials of the types whose literals do.
+type Fallback = (&'static str, &'static [char]);
+
+const FALLBACKS: [Fallback; 2] = [("f64", &['f']), ("i32", &['i', 'u'])];
+
 /// Items that compile only if the impl for `f64` or `i32` in place of this one's numbers is absent or marked.
 pub fn checks(item: &ItemImpl, path: &Path, mirror: &Path) -> TokenStream {
-    if !tokens::parameter_names(&item.generics).is_empty() || tokens::mentions(quote!(#path), &[&format_ident!("Self")])
-    {
-        return quote!();
-    }
-    let ty = &item.self_ty;
-    // `initials` picks the types whose literals fall back to `default`: for `i32`, those that start with `i` or `u`.
-    let check = |default: &str, initials: &[char]| {
-        let default = format_ident!("{default}");
-        let mut has_changed = false;
-        let mut defaulted = EachType(|ty: &mut Type| {
-            let name = type_name(ty).map(ToString::to_string).unwrap_or_default();
-            if SCALARS.contains(&&*name) && name.starts_with(initials) && default != name {
-                *ty = parse_quote!(#SUPPORT::Unchecked<'amp_any, #default>);
-                has_changed = true;
-            }
-        });
-        let [real, marked] = [path, mirror].map(|bound| {
-            let mut predicate: syn::WherePredicate = parse_quote!(#ty: #bound);
-            Lifetimes::AllToStatic.visit_where_predicate_mut(&mut predicate);
-            defaulted.visit_where_predicate_mut(&mut predicate);
-            predicate
-        });
+    let each = FALLBACKS.into_iter().filter(|_| is_concrete(item, path)).filter_map(|fallback| {
+        let [ty, path_type, mirror] = [&*item.self_ty, &parse_quote!(#path), &parse_quote!(#mirror)];
+        let [(ty, in_type), (bound, in_trait), (mirror, _)] =
+            [ty, path_type, mirror].map(|it| defaulted(it, &[fallback]));
+        let [exists, is_marked] = [bound, mirror].map(|bound| holds(&ty, &bound));
+        let name = format_ident!("{}", fallback.0);
         let check = quote_spanned! {Spans::of(path).first=>
-            __amp::marked_for::<#default>(__amp::Mark::<{ !Probe::EXISTS || Probe::IS_MARKED }>)
+            __amp::marked_for::<#name>(__amp::Mark::<{ !#exists || #is_marked }>)
         };
-        has_changed.then(|| {
-            quote!(#QUIET const _: () = {
-                use #SUPPORT as __amp;
-                struct Probe;
-                trait Otherwise { const EXISTS: bool = false; const IS_MARKED: bool = false; }
-                impl Otherwise for Probe {}
-                impl Probe where for<'amp_any> #real { const EXISTS: bool = true; }
-                impl Probe where for<'amp_any> #marked { const IS_MARKED: bool = true; }
-                #check
-            };)
-        })
-    };
-    [check("f64", &['f']), check("i32", &['i', 'u'])].into_iter().flatten().collect()
+        (in_type || in_trait).then(|| quote!(#QUIET const _: () = { use #SUPPORT as __amp; #check };))
+    });
+    each.collect()
+}
+
+/// The same for an unmarked trait, whose impls a call checks: `Alone` and `Defaulted` of its `ProxyMethod`.
+pub fn for_proxy(item: &ItemImpl, path: &Path) -> TokenStream {
+    let (mut alone, mut other) = (quote!(true), quote!(Self));
+    if is_concrete(item, path) {
+        let (own_type, own_trait) = (&*item.self_ty, &parse_quote!(#path));
+        for fallback in FALLBACKS {
+            if let (bound, true) = defaulted(own_trait, &[fallback]) {
+                let exists = holds(&defaulted(own_type, &[]).0, &bound);
+                alone.extend(quote!(&& !#exists));
+            }
+        }
+        if let (ty, true) = defaulted(own_type, &FALLBACKS) {
+            let exists = holds(&ty, &defaulted(own_trait, &[]).0);
+            other = quote!(#SUPPORT::If<{ #exists }, #ty, Self>);
+        }
+    }
+    quote!(type Alone = #SUPPORT::Mark<{ #alone }>; type Defaulted = #other;)
+}
+
+fn is_concrete(item: &ItemImpl, path: &Path) -> bool {
+    tokens::parameter_names(&item.generics).is_empty() && !tokens::mentions(quote!(#path), &[&format_ident!("Self")])
+}
+
+/// The type with the fallbacks in place of its numbers, and whether it had any.
+fn defaulted(ty: &Type, fallbacks: &[Fallback]) -> (Type, bool) {
+    let (mut ty, mut has_changed) = (ty.clone(), false);
+    Lifetimes::AllToStatic.visit_type_mut(&mut ty);
+    EachType(|ty: &mut Type| {
+        let name = type_name(ty).map(ToString::to_string).unwrap_or_default();
+        let fallback = fallbacks.iter().find(|(fallback, initials)| name.starts_with(*initials) && *fallback != name);
+        if let Some((fallback, _)) = fallback.filter(|_| SCALARS.contains(&&*name)) {
+            let fallback = format_ident!("{fallback}");
+            (*ty, has_changed) = (parse_quote!(#fallback), true);
+        }
+    })
+    .visit_type_mut(&mut ty);
+    (ty, has_changed)
+}
+
+/// A constant expression for whether the type has the trait.
+fn holds(ty: &Type, bound: &Type) -> TokenStream {
+    quote!(({
+        struct Probe;
+        #QUIET trait Otherwise { const HOLDS: bool = false; }
+        #QUIET impl Otherwise for Probe {}
+        #QUIET impl Probe where for<'amp_any> #SUPPORT::Unchecked<'amp_any, #ty>: #bound { const HOLDS: bool = true; }
+        Probe::HOLDS
+    }))
 }

@@ -8,7 +8,7 @@
 //!
 //! impl Siblings for Total { fn _amp_own_finish(&self) -> Call<u64, impl Reflect> { .. } }
 //! impl Proxy { fn _amp_finish(&self) -> Call<u64, impl Reflect> { /* the same */ } }
-//! impl ProxyMethod<Proxy, Named<"finish">> for Total {}        // for `total.finish()`
+//! impl ProxyMethod<Proxy, Named<"finish">> for Total { .. }    // for `total.finish()`
 //! impl AmpFunctionOf<Proxy, Named<"finish">> for Total { .. }  // for `Total::finish(&total)`
 //! ```
 
@@ -23,7 +23,7 @@ use syn::{FnArg, ImplItem, ImplItemFn, ItemImpl, Path, Signature, Type, parse_qu
 use super::mirror_bounds::{AddMirrors, type_arguments};
 use super::rewrite::EachType;
 use super::sibling::Function;
-use super::{hiding, overload, signature};
+use super::{default_numbers, hiding, overload, signature};
 use crate::tokens::{self, HIDDEN, SUPPORT};
 
 /// Nothing, if the impl is for a reference or for any type, since the last resort never ends at those.
@@ -84,7 +84,7 @@ pub fn expand(mut item: ItemImpl, restriction: Restriction) -> TokenStream {
 
 /// The sibling's name in the trait. That is in scope in the impl's own bodies, where a call must not find it twice.
 fn own_name(method: &syn::Ident) -> syn::Ident {
-    tokens::sibling_name(&format_ident!("own_{method}"))
+    tokens::sibling_name(&format_ident!("own_{}", method))
 }
 
 /// Fields that use each of the parameters.
@@ -111,7 +111,7 @@ struct Proxy<'a> {
 impl Proxy<'_> {
     /// What a method call needs.
     fn method(&self, original: &Signature, sibling: &Signature) -> Option<TokenStream> {
-        original.receiver()?;
+        let form = signature::form(original.receiver()?);
         let ItemImpl { generics, self_ty, .. } = self.item;
         let (parameters, arguments, clause) = generics.split_for_impl();
         let mut outside = generics.clone();
@@ -127,11 +127,15 @@ impl Proxy<'_> {
             quote!(<#self_ty as RestrictAmpSiblings #arguments>),
         );
         let name = tokens::named(&original.ident);
+        let numbers = default_numbers::for_proxy(self.item, self.path);
         Some(quote! {
             impl #outside RestrictAmpProxy #arguments #outside_clause {
                 pub #forwarder #body
             }
-            impl #parameters #SUPPORT::ProxyMethod<RestrictAmpProxy #arguments, #name> for #self_ty #clause {}
+            impl #parameters #SUPPORT::ProxyMethod<RestrictAmpProxy #arguments, #name> for #self_ty #clause {
+                type Form = #SUPPORT::#form<Self>;
+                #numbers
+            }
         })
     }
 

@@ -97,14 +97,23 @@ pub fn marker_in(
     clause: TokenStream,
 ) -> Option<TokenStream> {
     let name = tokens::marker_name(&signature.ident);
-    let (receiver, taken, form) = match &signature.receiver()?.kind {
-        ReceiverKind::Value => (quote!(self), owner.clone().unwrap_or(quote!(Self)), quote!(ByValue)),
-        ReceiverKind::Reference(_, _, Some(_)) => (quote!(&self), quote!(()), quote!(ByMut)),
-        _ => (quote!(&self), quote!(()), quote!(ByRef)),
+    let form = form(signature.receiver()?);
+    let (receiver, taken) = match &signature.receiver()?.kind {
+        ReceiverKind::Value => (quote!(self), owner.clone().unwrap_or(quote!(Self))),
+        _ => (quote!(&self), quote!(())),
     };
     let form = owner.map_or(quote!(#SUPPORT::OfStdTrait), |owner| quote!(#SUPPORT::#form<#owner>));
     let found = instance.map_or(quote!(Found<#taken, #form>), |instance| quote!(FoundIn<#instance, #taken, #form>));
     Some(quote!(fn #name(#receiver) -> #SUPPORT::#found #clause { #SUPPORT::any() }))
+}
+
+/// The name of the type that says how a method takes `self`.
+pub fn form(receiver: &syn::Receiver) -> TokenStream {
+    match &receiver.kind {
+        ReceiverKind::Value => quote!(ByValue),
+        ReceiverKind::Reference(_, _, Some(_)) => quote!(ByMut),
+        _ => quote!(ByRef),
+    }
 }
 
 pub fn receiver_type(receiver: &syn::Receiver) -> TokenStream {

@@ -236,13 +236,7 @@ fn associated(path: &ExprPath, parent: Option<Ident>) -> TokenStream {
         let argument = methods.is_generic().then(|| quote!(<#ty>));
         return quote!(<#ty as __amp::#name #argument>::#last);
     }
-    let Some(mirror) = mirror_for_calls(&parent_name, &function) else {
-        #[cfg(feature = "glam")]
-        if let Some(imported) = crate::swizzles::by_path(&function, &sibling) {
-            return imported;
-        }
-        return quote!(#sibling);
-    };
+    let Some(mirror) = mirror_for_calls(&parent_name, &function) else { return quote!(#sibling) };
     let is_generic = has_parameter(&parent_name);
     let written = segments.next().map(|parent| &parent.arguments).filter(|arguments| !arguments.is_none());
     let arguments = written.map(|it| quote!(#it)).or(is_generic.then(|| quote!(<_>)));

@@ -150,6 +150,11 @@ impl Lowering<'_> {
             __amp::never();
             #(#checks)*
         };
+        #[cfg(feature = "glam")]
+        let checks = {
+            let swizzles = self.receivers.iter().filter_map(|it| crate::swizzles::check(&it.method, &it.slot));
+            quote!(#(#swizzles)* { #checks })
+        };
         let checks = self.imports.iter().rfold(checks, |inner, import| quote!(#import { #inner }));
         (!names.is_empty()).then(|| quote!(if false { #checks }))
     }

@@ -10,7 +10,7 @@ same!(swizzles_pick_and_place(v: Vec4) -> ([Vec2; 3], [Vec3; 4], [Vec4; 4], [Vec
     let (flat, aligned) = (&v.wx(), Vec3A::from_vec4(v));
     (
         [flat.yx(), v.zyx().xz(), aligned.zy()],
-        [flat.xyx(), v.yww(), v.xyz().with_zx(*flat), [v].map(Vec4::wzy)[0]],
+        [flat.xyx(), v.yww(), v.xyz().with_zx(*flat), v.wzy()],
         [flat.yyxy(), aligned.zxyz(), v.with_wyx(v.xzz()), v.wzyx().with_yw(*flat)],
         [aligned.yzx(), aligned.with_yz(*flat)],
         (v * 9.0).as_ivec4().wyz(),

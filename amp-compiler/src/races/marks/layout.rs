@@ -137,7 +137,7 @@ impl Layout {
 
 /// How many words it takes to compare a value.
 pub(super) fn pieces(module: &Module, value: Value) -> usize {
-    module.target.bits(module.scalar(value)).div_ceil(PIECE_BITS as usize)
+    (module.scalar(value).width() as usize).div_ceil(PIECE_BITS as usize)
 }
 
 pub(super) fn flags(site: &Site, request: &Request) -> usize {

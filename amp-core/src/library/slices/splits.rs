@@ -113,9 +113,10 @@ mod hinted {
     pub const alike: (bool, bool) = (false, false);
 }
 
-/// Each row has one of std's iterators, and the method of [`Cutting`] that gives its items.
+/// Each row has one of std's iterators, and the method of [`Cutting`] that gives its items. Braces hold the
+/// provided methods that std overrides.
 macro_rules! iterators {
-    ($($name:ident($($argument:ty),*): $next:ident($is_back:literal);)*) => {$(
+    ($($name:ident($($argument:ty),*): $next:ident($is_back:literal) $({ $($own:tt)* })?;)*) => {$(
         #[library]
         impl<'a, T: 'a, P: FnMut($($argument),*) -> bool> Iterator for slice::$name<'a, T, P> {
             fn next(&mut self) -> Option<Self::Item> {
@@ -125,6 +126,8 @@ macro_rules! iterators {
             fn size_hint(&self) -> Hint {
                 same::<_, &Cutting<'a, T, P>>(self).hint(const { hinted::$next })
             }
+
+            $($($own)*)?
         }
 
         impl<T, P: FnMut($($argument),*) -> bool> Leaf for slice::$name<'_, T, P> {}
@@ -132,8 +135,8 @@ macro_rules! iterators {
 }
 
 macro_rules! double_ended {
-    ($($name:ident($($argument:ty),*): $next:ident($is_back:literal);)*) => {$(
-        iterators!($name($($argument),*): $next($is_back););
+    ($($name:ident($($argument:ty),*): $next:ident($is_back:literal) $({ $($own:tt)* })?;)*) => {$(
+        iterators!($name($($argument),*): $next($is_back) $({ $($own)* })?;);
 
         #[library]
         impl<'a, T: 'a, P: FnMut($($argument),*) -> bool> DoubleEndedIterator for slice::$name<'a, T, P> {
@@ -158,8 +161,8 @@ double_ended! {
     RSplitMut(&T): between(true);
     SplitInclusive(&T): inclusive(false);
     SplitInclusiveMut(&T): inclusive(false);
-    ChunkBy(&T, &T): alike(false);
-    ChunkByMut(&T, &T): alike(false);
+    ChunkBy(&T, &T): alike(false) { fn last(mut self) -> Option<Self::Item> { self.next_back() } };
+    ChunkByMut(&T, &T): alike(false) { fn last(mut self) -> Option<Self::Item> { self.next_back() } };
 }
 
 cloned_by_fields! {

@@ -13,7 +13,7 @@ use crate::data::{Data, built};
 use crate::library::cloned_by_copy;
 use crate::library::errors::UnitError;
 use crate::library::integer::{Integer, Signed, Unsigned};
-use crate::library::intrinsics::{minus, plus, require, same};
+use crate::library::intrinsics::{require, same};
 use crate::library::mirrors::*;
 use crate::twin::{Marked, any, in_one_part, marked};
 
@@ -31,7 +31,7 @@ pub trait NonZeroOf<T>: Copy {
 /// The `N` that holds a value which is not 0.
 #[library]
 fn wrap<T: Integer, N>(value: T) -> N {
-    same(Biased::LessOne(minus(value, T::ONE)))
+    same(Biased::LessOne(value.wrapping_sub(T::ONE)))
 }
 
 /// Methods of `NonZero`, each written as the way to its result from the number `$this`.
@@ -50,7 +50,7 @@ macro_rules! methods {
 #[library]
 fn number<T: Integer, N>(nonzero: N) -> T {
     let Biased::LessOne(stored) = same::<_, Biased<T>>(nonzero);
-    plus(stored, T::ONE)
+    stored.wrapping_add(T::ONE)
 }
 
 methods! {
