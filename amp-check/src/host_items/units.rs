@@ -148,6 +148,13 @@ impl<'a> Units<'a> {
         for method in &entry.methods {
             self.gather(method.unit, entry, &owner, |needs| {
                 needs.function(method.signature, method.body);
+                // Its impls would return literals, and so be host code whole.
+                if let (Item::Trait(_), syn::ReturnType::Type(_, result)) = (entry.item, &method.signature.output)
+                    && let syn::Type::Reference(result) = &**result
+                    && type_name(&result.elem).is_some_and(|name| name == "str")
+                {
+                    needs.refuse("returns a string".into());
+                }
                 if let Item::Impl(item) = entry.item
                     && needs.uses_self
                 {

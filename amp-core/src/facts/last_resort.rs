@@ -224,8 +224,8 @@ impl<T: ?Sized> OnlyImplOf<T> for Mark<true> {}
 pub trait WithoutDeref {}
 
 /// A macro can't see whether an unmarked trait is in scope. If it is not, rustc's lookup goes on through the `Deref`.
-pub trait ProxyOrDeref<T: ?Sized, Proxy>: Sized {
-    fn noting<R: ?Sized>(self, _: Slot<R, OfStdTrait>, _: &R) -> Self
+pub trait ProxyOrDeref<T: ProxyMethod<Proxy, Name>, Proxy, Name>: Sized {
+    fn noting<R: ?Sized>(self, _: Slot<R, T::Form>, _: &R) -> Self
     where
         T: WithoutDeref,
     {
@@ -233,7 +233,10 @@ pub trait ProxyOrDeref<T: ?Sized, Proxy>: Sized {
     }
 }
 
-impl<T: ProxyMethod<Proxy, Name> + Marked + Deref, Proxy, Name> ProxyOrDeref<T, Proxy> for UnmarkedMethod<T, Name> {}
+impl<T: ProxyMethod<Proxy, Name> + Marked + Deref, Proxy, Name> ProxyOrDeref<T, Proxy, Name>
+    for UnmarkedMethod<T, Name>
+{
+}
 
 pub trait ToProxy<T: ProxyMethod<Proxy, Name> + ?Sized, Proxy, Name>: Sized {
     fn beyond<'a>(self) -> &'a Nowhere {

@@ -4,7 +4,7 @@ use amp_syntax::Function;
 
 use super::lanes::{Lanes, generate, lane};
 use super::vector::{HasZ, Vector, Vector4};
-use crate::facts::{ByValue, Earlier, ProxyMethod};
+use crate::facts::{ByValue, Earlier, ProxyMethod, WithoutDeref};
 use crate::twin::{Mark, Reflect, Slot, any, reflector};
 
 /// Each octal digit of `CODE`, from the lowest, says where a lane of the result comes from.
@@ -47,6 +47,10 @@ impl<V: Vector, Name: SwizzleName> ProxyMethod<Swizzled<V>, Name> for V {
     type Alone = Mark<true>;
     type Defaulted = V;
 }
+
+// A vector in a SIMD register derefs only to its fields.
+#[diagnostic::do_not_recommend]
+impl<V: Vector> WithoutDeref for V {}
 
 /// As [`ByValue`], for a swizzle.
 pub struct BySwizzle<V>(Slot<V>);
