@@ -24,7 +24,9 @@ pub fn text(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String 
 
 /// One snippet for each file, the primary span's first.
 fn snippets<'a>(spans: &'a [DiagnosticSpan], sources: &Sources) -> Vec<Snippet<'a, Annotation<'a>>> {
-    let mut marks: Vec<_> = spans.iter().map(|span| (span, span.is_primary, span.label.as_deref())).collect();
+    let label =
+        |span: &'a DiagnosticSpan| span.label.as_deref().or(span.suggested_replacement.as_deref().map(str::trim));
+    let mut marks: Vec<_> = spans.iter().map(|span| (span, span.is_primary, label(span))).collect();
     let calls = spans.iter().filter(|span| span.is_primary).filter_map(|span| user_macro_calls(span).last());
     marks.extend(calls.map(|call| (call, false, Some("in this macro invocation"))));
     marks.retain(|(span, ..)| !span.text.is_empty());

@@ -12,6 +12,11 @@ const SIBLING_PREFIX: &str = "_amp_";
 const MARKER_PREFIX: &str = "_mkr_";
 /// rustc's codes for a name that is not found.
 const NOT_FOUND: [&str; 2] = ["E0576", "E0599"];
+/// The macros' trait that has each method which a body calls, and so is offered for a misspelt one.
+const HINT: &str = "IgnoreThisHint";
+/// Parts of the names that only the library and its macros use.
+const INNER_NAMES: [&str; 8] =
+    [SIBLING_PREFIX, MARKER_PREFIX, "amp::support::", "amp_core::", "RestrictAmp", "InAmpCode", "AmpFunctionOf", HINT];
 
 /// What to show for one target: each diagnostic's position, and what replaces it if anything does.
 pub fn all(diagnostics: &[Diagnostic], sources: &mut Sources) -> Vec<(usize, Option<Diagnostic>)> {
@@ -28,9 +33,15 @@ pub fn all(diagnostics: &[Diagnostic], sources: &mut Sources) -> Vec<(usize, Opt
             .or_else(|| unmarked_impl(diagnostic))
             .or_else(|| hidden_method(diagnostic))
             .or_else(|| without_internals(diagnostic));
-        if !is_misspelling(restated.as_ref().unwrap_or(diagnostic), diagnostics) {
+        let is_echo = is_rusts_own_mistake(restated.as_ref().unwrap_or(diagnostic), diagnostics)
+            || lacks_same_impl(diagnostic, &diagnostics[..position]);
+        if !is_echo {
             shown.push((position, restated));
         }
+    }
+    // Whatever the rules above make of a failed check, it must say why it failed.
+    if !shown.iter().any(|(position, _)| is_error(&diagnostics[*position])) && diagnostics.iter().any(is_error) {
+        return (0..diagnostics.len()).map(|position| (position, None)).collect();
     }
     // These name rustc's codes, which may be gone.
     if shown.iter().any(|(_, restated)| restated.is_some()) {
@@ -48,10 +59,16 @@ fn function_behind(name: &str) -> Option<&str> {
 fn host_function(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     let mut quoted = quoted(&diagnostic.message);
     let name = quoted.next().filter(|_| has_code(diagnostic, &NOT_FOUND)).and_then(function_behind)?;
-    let owner = quoted.next().map(|owner| format!(" of `{owner}`")).unwrap_or_default();
+    let owner = quoted.next().map(|owner| format!(" of `{}`", unwrapped(owner))).unwrap_or_default();
     let problem = format!("amp code can't call `{name}`{owner}: it is not restrict(amp)");
-    let fix = "if it is yours, mark its impl `#[restrict(cpu, amp)]`, and its trait if it has one";
+    let fix = "if it is yours, mark its impl `#[restrict(cpu, amp)]`, and its trait if it has one; \
+               docs/methods.md lists what amp code has of std and of other crates";
     Some(error(diagnostic, HOST_CALL, &problem, vec![labelled(primary(diagnostic)?, "host code")], fix))
+}
+
+/// A receiver's type, without the wrapper in which the twin looks for its methods.
+fn unwrapped(owner: &str) -> &str {
+    owner.split_once("InherentFirst<").and_then(|(_, rest)| rest.strip_suffix('>')).unwrap_or(owner)
 }
 
 /// `Trait::function(..)` with no sibling, which rustc takes for a function of `dyn Trait`.
@@ -109,29 +126,94 @@ fn hidden_method(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     Some(error(diagnostic, HIDDEN_METHOD, "an unmarked method hides the marked one of this name", spans, fix))
 }
 
-/// One of our errors, without rustc's notes on the hidden bound that raised it.
+/// An error without what rustc adds about generated code. One of ours also loses the notes on the bound that raised it.
 fn without_internals(diagnostic: &Diagnostic) -> Option<Diagnostic> {
-    Code::named(diagnostic.message.split_once(':')?.0)?;
-    let is_internal = |note: &Diagnostic| {
-        ["support::closure", "required by a bound", "is not implemented for", "other types implement"]
-            .iter()
-            .any(|words| note.message.contains(words))
+    let is_on_bound = |note: &Diagnostic| {
+        [
+            "required by a bound",
+            "is not implemented for",
+            "other types implement",
+            "items from traits",
+            "to build a new",
+            "support::closure",
+        ]
+        .iter()
+        .any(|words| note.message.contains(words))
             || note.spans.iter().any(|span| span.suggested_replacement.is_some())
     };
+    let is_ours = is_coded(diagnostic);
     let mut plain = diagnostic.clone();
-    plain.children.retain(|note| !is_internal(note));
-    plain.spans.retain(|span| span.label.as_ref().is_none_or(|label| !label.starts_with("required by a bound")));
-    (plain.children.len() < diagnostic.children.len()).then_some(plain)
+    plain.children.retain_mut(|note| {
+        let had_spans = !note.spans.is_empty();
+        note.spans.retain(|span| !span.suggested_replacement.as_deref().is_some_and(has_inner_name));
+        !(has_inner_name(&note.message) || had_spans && note.spans.is_empty() || is_ours && is_on_bound(note))
+    });
+    // This leads up to an import, which may be gone.
+    if !plain.children.iter().any(|note| note.message.contains("perhaps you")) {
+        plain.children.retain(|note| !note.message.starts_with("items from traits"));
+    }
+    // rustc says that a misspelt method "is available", from the trait that has our hint.
+    let has_hint = diagnostic.children.iter().any(|note| note.message.contains(HINT));
+    let is_internal = |label: &str| {
+        has_inner_name(label)
+            || is_ours && label.starts_with("required by a bound")
+            || has_hint && label.starts_with("the method is available")
+    };
+    plain.spans.retain(|span| span.is_primary || !span.label.as_deref().is_some_and(is_internal));
+    plain.spans.iter_mut().for_each(|span| drop(span.label.take_if(|label| is_internal(label))));
+    // A bound's message can't name the function.
+    if let Some(name) = primary(diagnostic).filter(|_| is_ours).and_then(name_at) {
+        plain.message = plain.message.replacen("call this function of", &format!("call `{name}` of"), 1);
+    }
+    (is_error(diagnostic) && plain != *diagnostic).then_some(plain)
 }
 
-/// Whether this blames a restriction for a function that does not exist at all.
-fn is_misspelling(diagnostic: &Diagnostic, all: &[Diagnostic]) -> bool {
+/// The text of a span, if that is one name.
+fn name_at(span: &DiagnosticSpan) -> Option<String> {
+    let [line] = &span.text[..] else { return None };
+    let text: String = line
+        .text
+        .chars()
+        .take(line.highlight_end.saturating_sub(1))
+        .skip(line.highlight_start.saturating_sub(1))
+        .collect();
+    syn::parse_str::<syn::Ident>(&text).is_ok().then_some(text)
+}
+
+/// Whether this blames a restriction for a function or an impl that, as rustc says too, does not exist at all.
+fn is_rusts_own_mistake(diagnostic: &Diagnostic, all: &[Diagnostic]) -> bool {
     let location = |diagnostic| primary(diagnostic).map(|span| (&span.file_name, span.byte_end));
     let says_so = |other: &Diagnostic| {
-        has_code(other, &NOT_FOUND) && !quoted(&other.message).any(|name| function_behind(name).is_some())
+        let is_about_users_trait = || !other.children.iter().any(|note| has_inner_name(&note.message));
+        !is_coded(other)
+            && !has_inner_name(&other.message)
+            && (has_code(other, &NOT_FOUND) || has_code(other, &["E0277"]) && is_about_users_trait())
     };
     diagnostic.message.starts_with(&HOST_CALL.to_string())
         && all.iter().any(|other| says_so(other) && location(other) == location(diagnostic))
+}
+
+/// Whether an earlier error on this line is about the same missing mirror. rustc checks a sibling's bounds several times.
+fn lacks_same_impl(diagnostic: &Diagnostic, earlier: &[Diagnostic]) -> bool {
+    let line = |diagnostic| primary(diagnostic).map(|span| (&span.file_name, span.line_start));
+    is_coded(diagnostic)
+        && has_code(diagnostic, &["E0277"])
+        && diagnostic.children.iter().any(|note| note.message.contains("Mirror"))
+        && earlier.iter().any(|other| other.message == diagnostic.message && line(other) == line(diagnostic))
+}
+
+fn is_error(diagnostic: &Diagnostic) -> bool {
+    diagnostic.level == DiagnosticLevel::Error
+}
+
+fn is_coded(diagnostic: &Diagnostic) -> bool {
+    diagnostic.message.split_once(':').is_some_and(|(code, _)| Code::named(code).is_some())
+}
+
+/// Whether one of [`INNER_NAMES`] starts a word of the text. The user's own `low_amp_limit` is none of them.
+fn has_inner_name(text: &str) -> bool {
+    let starts_word = |at: usize| !text[..at].ends_with(char::is_alphanumeric);
+    INNER_NAMES.iter().any(|name| text.match_indices(name).any(|(at, _)| starts_word(at)))
 }
 
 /// A coded error, in the form of the macros' own. Cargo's types can't be built, so `model` is copied.

@@ -8,7 +8,7 @@ use crate::{Outcome, PROGRAM};
 const PRELUDE: &str = "#![allow(dead_code)] use amp::prelude::*; fn main() {} #[restrict(amp)] struct P { x: f32 }";
 
 /// Each is one binary, after the prelude's line.
-const PROGRAMS: [(&str, &str); 9] = [
+const PROGRAMS: [(&str, &str); 12] = [
     (
         "host",
         "impl P { fn new() -> P { P { x: 1.0 } } }
@@ -57,6 +57,23 @@ fn twice() { wrong!(); wrong!(); }",
         "#[restrict(cpu, amp)] impl P { fn get(&self) -> f32 { self.x } }
 trait Other: Sized { fn get(self) -> f32 { 0.0 } } impl Other for P {}
 #[restrict(amp)] fn f(p: P) -> f32 { p.get() }",
+    ),
+    ("alone", "impl P { fn make() -> f32 { 1.0 } }\n#[restrict(amp)] fn f() -> f32 { P::make() }"),
+    (
+        "bounds",
+        "trait Plain { fn sqrt(self) -> Self; }
+#[restrict(amp)] fn a<T: Plain>(x: T) -> T { x.sqrt() }
+#[restrict(amp)] fn b<T: Copy>(x: T) -> T { x.sqrt() }
+#[restrict(amp)] fn c<T: std::borrow::Borrow<u32>>(x: T) -> u32 { *x.borrow() }
+impl P { fn from_bits(x: u32) -> P { P { x: x as f32 } } }
+#[restrict(amp)] fn d() -> P { P::from_bits(1) }",
+    ),
+    (
+        "order",
+        "#[restrict(amp)] fn a(x: &[f32]) -> f32 { *x.iter().max().unwrap() }
+#[restrict(amp)] #[derive(PartialEq, Eq, PartialOrd)] struct Q(u32);
+impl Ord for Q { fn cmp(&self, other: &Q) -> std::cmp::Ordering { self.0.cmp(&other.0) } }
+#[restrict(amp)] fn b(x: &[Q]) -> u32 { x.iter().max().unwrap().0 }",
     ),
     ("warns", "fn f() { let _ = amp!(|| { let unused = 1; }); }"),
     ("passes", "#[restrict(amp)] fn f(p: P) -> f32 { p.x }"),
@@ -117,6 +134,27 @@ fn a_host_function_gets_a_code() {
 }
 
 #[test]
+fn an_error_with_our_code_and_one_of_rustcs_is_no_echo_of_itself() {
+    assert_starts(messages("alone"), &["3: AMP0002: amp code can't call `make` of `P`"]);
+}
+
+#[test]
+fn a_failed_bound_of_the_librarys_gets_a_code() {
+    let expected = [
+        "3: AMP0002: amp code can't call `sqrt` of `T`",
+        "4: no method named `sqrt`",
+        "5: AMP0002: amp code can't call `borrow` of `T`",
+        "7: AMP0002: amp code can't call `from_bits` of `P`",
+    ];
+    assert_starts(messages("bounds"), &expected);
+}
+
+#[test]
+fn a_missing_impl_is_one_error() {
+    assert_starts(messages("order"), &["2: the trait bound `f32: Ord`", "5: AMP0002: the `Ord` of `&Q`"]);
+}
+
+#[test]
 fn a_hidden_method_gets_a_code() {
     assert_starts(messages("hidden"), &["4: AMP0010: an unmarked method hides the marked one"]);
     assert_eq!(errors("hidden")[0]["spans"][1]["line_start"], 3);
@@ -150,6 +188,8 @@ fn an_impl_is_blamed_only_for_what_the_user_can_write() {
 #[test]
 fn a_misspelling_is_not_blamed_on_a_restriction() {
     assert_starts(messages("typos"), &["3: no function or associated item named `neww`", "3: no method named `gett`"]);
+    let text = errors("typos")[1]["rendered"].to_string();
+    assert!(text.contains("a method `get` with a similar name") && !text.contains("is available"), "{text}");
 }
 
 #[test]
@@ -161,7 +201,8 @@ fn other_errors_are_left_as_they_are() {
 fn no_error_shows_a_generated_name() {
     for error in PROGRAMS.iter().flat_map(|(name, _)| errors(name)) {
         let text = error["rendered"].as_str().unwrap();
-        assert!(!["restrict_amp", "RestrictAmp", "support::closure"].iter().any(|name| text.contains(name)), "{text}");
+        let names = ["restrict_amp", "RestrictAmp", "support::", "_amp_", "_mkr_", "Mirror", "InAmpCode", "ThisHint"];
+        assert!(!names.iter().any(|name| text.contains(name)), "{text}");
     }
 }
 
