@@ -120,6 +120,13 @@ pub fn exists(method: &str) -> bool {
     TRAITS.iter().any(|known| has(known.methods, method))
 }
 
+/// Whether std's methods of this name need the heap, text or a pointer.
+pub fn is_host_code(method: &str) -> bool {
+    const NAMES: &str = "as_mut_ptr as_ptr char_indices chars collect into_boxed_slice sort sort_by sort_by_cached_key \
+                         sort_by_key to_owned to_string to_vec write_fmt write_str";
+    has(NAMES, method)
+}
+
 /// The methods that a marked impl of `Iterator` may have.
 pub const ITERATOR_OVERRIDES: &str = "\
     next all any count find find_map fold for_each is_sorted is_sorted_by is_sorted_by_key last max max_by max_by_key \

@@ -8,6 +8,7 @@ use amp_runtime::Shift;
 use amp_syntax::{Cloning, Role, Shape, Type};
 
 use crate::array::Array;
+use crate::closure::has_elements;
 use crate::data::{Data, Element, record};
 use crate::extent::{Extent, Within};
 use crate::facts::sequences;
@@ -275,6 +276,8 @@ impl<T: bytemuck::Pod> Atomic<T> {
         old
     }
 }
+
+has_elements!(AtomicView<'_, T, N>);
 
 // SAFETY: the offset is rustc's, and the view never changes.
 unsafe impl<T: Data, const N: usize> Data for AtomicView<'_, T, N> {

@@ -13,7 +13,8 @@ use amp_syntax::{Kind, Scalar, Type};
     message = "AMP0004: an `Array` can't hold `{Self}`",
     label = "not a `Copy` device type",
     note = "use numbers, `bool`, `char`, tuples or fixed arrays of them, \
-            or a struct or an enum with `#[restrict(amp)]` above `#[derive(Clone, Copy)]`"
+            or a struct or an enum with `#[restrict(amp)]` above `#[derive(Clone, Copy)]`",
+    note = "for a generic type, add the bound `amp::Element`; `amp::Number` and `amp::Float` imply it"
 )]
 pub trait Element: Data + Copy + Send + Sync + 'static {}
 
@@ -30,8 +31,9 @@ impl<T: Data + Copy + Send + Sync + 'static> Element for T {}
     note = "device types are numbers, `bool`, `char`, `Array`, tuples, fixed arrays, `Option`s and `Result`s of them, \
             and structs and enums marked `#[restrict(amp)]`",
     note = "for a generic type, add the bound `amp::Element`",
-    note = "for a `Vec` or a slice, capture a `View::new(data.len(), &data)?` of it, or a copy by `Array::from_slice`",
-    note = "write a captured closure as `amp!(..)`; mark a function that is passed on `#[restrict(cpu, amp)]`"
+    note = "for a `Vec` or a slice, capture a `View::new(data.len(), &data)?` of it, a `ViewMut` to write, or a copy by `Array::from_slice`",
+    note = "write a captured closure as `amp!(..)`; mark a function that is passed on `#[restrict(cpu, amp)]`",
+    note = "in a marked module, put `#[restrict(cpu)]` on a type or a function that only the host uses"
 )]
 pub unsafe trait Data: Sized {
     /// Its layout.

@@ -168,6 +168,11 @@ same!(a_marked_try_from_is_called(x: u32) -> (Result<Even, u8>, Result<Even, u8>
     (Even::try_from(x), (x + 1).try_into())
 } for [0, 7]);
 
+same!(characters_are_converted_if_they_fit(code: u32) -> (Result<char, std::char::CharTryFromError>, Option<u8>, Option<u16>) {
+    let character = code.try_into().unwrap_or('?');
+    (char::try_from(code), u8::try_from(character).ok(), u16::try_from(character).ok())
+} for [0, 255, 256, 0xd7ff, 0xd800, 0xdfff, 0xe000, 0xffff, 0x1_0000, 0x10_ffff, 0x11_0000, u32::MAX]);
+
 same!(characters_are_classified(code: u32) -> Option<([bool; 16], [char; 4], u8, usize)> {
     let (c, byte) = (char::from_u32(code)?, code as u8);
     let classes = [

@@ -17,9 +17,6 @@ use crate::{desugar, std_methods};
 /// The modules of std that have nothing for amp code.
 const HOST_MODULES: &str = "alloc any arch boxed cell collections env error fmt fs io net path process ptr rc str \
                             string sync thread time vec";
-/// Methods that need the heap, text or a pointer, unless the module has its own.
-const HOST_METHODS: &str = "as_mut_ptr as_ptr char_indices chars collect into_boxed_slice sort sort_by sort_by_cached_key \
-                            sort_by_key to_owned to_string to_vec write_fmt write_str";
 
 pub(super) struct Needs<'a> {
     units: &'a Units<'a>,
@@ -166,7 +163,7 @@ impl<'a> Needs<'a> {
             return;
         }
         let Some(namesakes) = self.units.methods.get(name) else {
-            return if HOST_METHODS.split_whitespace().any(|it| it == name) {
+            return if std_methods::is_host_code(name) {
                 self.refuse(format!("calls `{name}`"))
             };
         };

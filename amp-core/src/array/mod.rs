@@ -11,7 +11,7 @@ use std::ptr::NonNull;
 use amp_runtime::{Accelerator, Completion, Result, Shift, Storage, accelerator};
 use amp_syntax::{Cloning, Kind, Role, Shape, Type};
 
-use crate::closure::{Replaced, Writable};
+use crate::closure::{Replaced, Writable, has_elements};
 use crate::data::{Data, Element, record};
 use crate::domain::Domain;
 use crate::extent::{Extent, Within};
@@ -270,6 +270,8 @@ impl<T, const N: usize> fmt::Debug for Array<T, N> {
             .finish_non_exhaustive()
     }
 }
+
+has_elements!(Array<T, N>);
 
 // SAFETY: the offsets are rustc's, and an array's header never changes while it lives.
 unsafe impl<T: Data, const N: usize> Data for Array<T, N> {

@@ -18,7 +18,7 @@ use amp_syntax::{Kind, Type};
 
 use super::optional::{Optional, Reaching};
 use super::{Invocation, Kept, Links, SharedCapture, without_arrays};
-use crate::data::Data;
+use crate::data::{Data, Element};
 use crate::facts::{DeviceAtomic, HostAtomic};
 use crate::twin::{CloneChecked, Fine, Marked, Slot, any, copy_impls, probe, slot};
 
@@ -159,17 +159,11 @@ impl<T> Replaced<T> {
     }
 }
 
-/// The outcome for a capture or a parameter that is not a device type. All but `check` accept anything, so that it
-/// gives the only error.
+/// The outcome for a capture or a parameter that is not a device type. These methods accept anything, so that a
+/// `check` gives the only error.
 pub struct HostValue<T: ?Sized>(Slot<T>);
 
 impl<T: ?Sized> HostValue<T> {
-    pub fn check(&self)
-    where
-        T: Data,
-    {
-    }
-
     pub fn keep(&self, _: &T) -> ((), Self) {
         any()
     }
@@ -202,7 +196,28 @@ impl<T: ?Sized> HostValue<T> {
     pub fn settle<U>(&self, _: U) {}
 }
 
-/// Takes `self`, and so comes before the `check` above.
+/// The others take `self`, and so come first.
+pub trait CheckData<T: ?Sized> {
+    fn check(&self)
+    where
+        T: Data,
+    {
+    }
+}
+
+impl<T: ?Sized> CheckData<T> for HostValue<T> {}
+
+/// Blames the target. For a bound on a `&mut`, rustc drops our notes, and advises one more `&mut`.
+pub trait CheckTarget<T: ?Sized>: Sized {
+    fn check(self)
+    where
+        T: Data,
+    {
+    }
+}
+
+impl<T: ?Sized> CheckTarget<T> for HostValue<&mut T> {}
+
 pub trait CheckAtomic<T>: Sized {
     fn check(self)
     where
@@ -213,6 +228,32 @@ pub trait CheckAtomic<T>: Sized {
 
 impl<T: HostAtomic> CheckAtomic<T> for HostValue<T> {}
 impl<T: HostAtomic> CheckAtomic<T> for HostValue<&T> {}
+
+/// An array, a view or a reference to one. Only its elements can keep it from being a device type.
+pub trait HasElements {
+    type Element;
+}
+
+/// Implements it for a type whose parameters are `T` and `N`.
+macro_rules! has_elements {
+    ($ty:ty) => {
+        $crate::closure::has_elements!($ty, &$ty, &mut $ty);
+    };
+    ($($ty:ty),*) => {$(
+        impl<T, const N: usize> $crate::closure::HasElements for $ty {
+            type Element = T;
+        }
+    )*};
+}
+pub(crate) use has_elements;
+
+impl<T: HasElements> HostValue<T> {
+    pub fn check(self)
+    where
+        T::Element: Element,
+    {
+    }
+}
 
 copy_impls! {
     [T, V, R] Accepted<T, V, R>;
@@ -237,8 +278,8 @@ impl<T> Reference for &mut T {
 }
 
 pub(crate) mod probes {
-    pub use super::CheckAtomic as _;
     use super::*;
+    pub use super::{CheckAtomic as _, CheckData as _, CheckTarget as _};
 
     probe!(IsData::data[T: Data] for &&&&Slot<T> => Accepted<T, T, Direct> = Accepted(slot()));
     probe!(IsReference::data[T: Reference<Target: Data>] for &&&Slot<T> => Accepted<T, T::Target, T::Route<Direct>> = Accepted(slot()));

@@ -277,6 +277,17 @@ pub trait AmpFunctionOf<Proxy, Name> {
     fn reflect() -> Function;
 }
 
+/// The same bound, for a type that is spelt as a number.
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: amp code can't call this function of `{Self}` by this path",
+    label = "not restrict(amp), or its trait is not named",
+    note = "if it is num-traits', name the trait, as in `<{Self} as One>::one()`, or import it inside a marked module",
+    note = "if it is yours, mark its impl `#[restrict(cpu, amp)]`; docs/methods.md lists what amp code has of std and of other crates"
+)]
+pub trait AmpFunctionOfNumber<Proxy, Name>: AmpFunctionOf<Proxy, Name> {}
+
+impl<T: AmpFunctionOf<Proxy, Name> + ?Sized, Proxy, Name> AmpFunctionOfNumber<Proxy, Name> for T {}
+
 /// The description in that signature.
 pub struct ByProxy<T: ?Sized, Proxy, Name>(Slot<T, (Proxy, Name)>);
 

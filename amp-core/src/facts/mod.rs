@@ -7,6 +7,7 @@
 mod callees;
 mod constants;
 mod format;
+mod heap;
 mod indexing;
 mod last_resort;
 mod methods;
@@ -17,7 +18,7 @@ mod variants;
 use amp_syntax::{Fact, Iteration, TypeKey};
 
 pub use self::{
-    callees::*, constants::*, format::*, indexing::*, last_resort::*, methods::*, operators::*, ownership::*,
+    callees::*, constants::*, format::*, heap::*, indexing::*, last_resort::*, methods::*, operators::*, ownership::*,
     variants::*,
 };
 use crate::data::Primitive;
@@ -26,7 +27,9 @@ use crate::library::{Failure, IntoIteratorMirror, IteratorMirror};
 use crate::twin::{Marked, Slot, any, reflector, slot};
 
 pub(crate) mod probes {
-    pub use super::{callees::probes::*, constants::probes::*, format::probes::*, indexing::probes::*};
+    pub use super::{
+        callees::probes::*, constants::probes::*, format::probes::*, heap::probes::*, indexing::probes::*,
+    };
     pub use super::{
         last_resort::probes::*, methods::probes::*, operators::probes::*, ownership::probes::*, variants::probes::*,
     };

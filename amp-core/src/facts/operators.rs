@@ -43,10 +43,11 @@ impl<L: Primitive, R: Primitive, O: 'static, Caller> OfScalars for &&(Slot<L, R>
     }
 }
 
+/// An operand whose type an earlier error has left unknown reaches this level too, so its bound waits.
 pub trait OfKernels<Side> {
-    fn operator<Zero>(&self, _: Zero) -> Fact
+    fn operator<Zero: Untyped>(&self, _: Zero) -> Fact
     where
-        Side: RunsOnHost,
+        Zero::Then<Side>: RunsOnHost,
     {
         any()
     }

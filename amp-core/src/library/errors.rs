@@ -1,6 +1,7 @@
 //! The errors of std's conversions, as device types.
 
 use std::array::TryFromSliceError;
+use std::char::{CharTryFromError, TryFromCharError};
 use std::convert::Infallible;
 use std::num::TryFromIntError;
 
@@ -46,14 +47,20 @@ macro_rules! unit_errors {
     )*};
 }
 
-unit_errors!(TryFromIntError, TryFromSliceError);
+unit_errors!(CharTryFromError, TryFromCharError, TryFromIntError, TryFromSliceError);
 
-#[library]
-impl PartialEq for TryFromIntError
-where
-    for<'a> Self: HasSize<{ size_of::<TryFromIntError>() }>,
-{
-    fn eq(&self, _other: &Self) -> bool {
-        true
-    }
+macro_rules! all_equal {
+    ($($ty:ty),*) => {$(
+        #[library]
+        impl PartialEq for $ty
+        where
+            for<'a> Self: HasSize<{ size_of::<$ty>() }>,
+        {
+            fn eq(&self, _other: &Self) -> bool {
+                true
+            }
+        }
+    )*};
 }
+
+all_equal!(CharTryFromError, TryFromCharError, TryFromIntError);

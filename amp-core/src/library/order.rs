@@ -55,7 +55,8 @@ pub trait PartialOrdMirror<Rhs = Self>: Sized + PartialOrd<Rhs> + PartialEqMirro
 #[diagnostic::on_unimplemented(
     message = "AMP0002: the `Ord` of `{Self}` is not restrict(amp)",
     label = "not restrict(amp)",
-    note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it"
+    note = "mark the impl `#[restrict(cpu, amp)]`; a derive needs `#[restrict(amp)]` above it",
+    note = "floats have no `Ord` on the host either: pass `total_cmp` to `max_by`, `min_by` or `sort_unstable_by`"
 )]
 pub trait OrdMirror: Ord + PartialOrdMirror {
     /// Whether the compiler has `min` and `max` by itself.

@@ -23,7 +23,7 @@ pub(crate) use self::shapes::{borrowed_rows, borrows, conversions, sizes};
 pub(crate) use self::slices::{each_range, sliced};
 pub(crate) use self::transfer::reads_through_view;
 pub(crate) use self::window::{Layout, Window};
-use crate::closure::Writable;
+use crate::closure::{Writable, has_elements};
 use crate::data::{Data, Element, record};
 use crate::extent::Extent;
 use crate::facts::sequences;
@@ -170,6 +170,8 @@ fn write_back(storage: Arc<Storage>) {
 
 macro_rules! device_types {
     ($($view:ident.$field:ident: $role:ident),*) => {$(
+        has_elements!($view<'_, T, N>);
+
         // SAFETY: the offset is rustc's, and a view's header never changes while a closure holds it.
         unsafe impl<T: Data, const N: usize> Data for $view<'_, T, N> {
             const TYPE: &'static Type = &record!($field: Window::<T, N>::TYPE).with_role(Role::$role);

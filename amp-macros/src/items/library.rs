@@ -115,6 +115,17 @@ fn foreign_type(item: &ItemImpl, name: &Ident, errors: &mut Errors) -> TokenStre
         let body = signature::forwarding(&signature, quote!(<#ty as #name #arguments>));
         forwarders.extend(quote!(#signature #body));
     }
+    let is_blanket = item.generics.type_params().any(|it| amp_check::syntax::type_name(ty) == Some(&it.ident));
+    if is_blanket && methods(item).all(|method| method.sig.receiver().is_none()) {
+        // For `Host::new()`, rustc would blame the bound of a lone impl, and then not use the words of our error. It
+        // blames neither of two, so there is a second, which never applies.
+        let (own, names) = (&item.generics.params, tokens::type_parameters(&item.generics));
+        return quote! {
+            #HIDDEN pub trait #name<#own, Second = ()> #clause { #declarations }
+            #HIDDEN impl<#own> #name #arguments for #ty #clause { #definitions }
+            #HIDDEN impl<#own, Other: #SUPPORT::AmpImpl> #name<#(#names,)* bool> for Other #clause { #forwarders }
+        };
+    }
     // A type's own methods win over any trait's. The wrapper is met first, so its siblings do too.
     let mut wrapper_generics = item.generics.clone();
     let wrapped = if let syn::Type::Slice(syn::TypeSlice { elem, .. }) = &**ty {

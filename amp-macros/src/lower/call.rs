@@ -1,7 +1,7 @@
 //! Calls. The twin calls each function's sibling, whose result type describes it.
 
 use amp_check::desugar::Format;
-use amp_check::spelling::{Callee, HOST_TYPES};
+use amp_check::spelling::{Callee, HOST_TYPES, is_primitive};
 use amp_check::syntax::{bare, is_among, last_name, parent_name, type_name};
 use amp_check::{Author, Restriction, Variable, std_methods};
 use proc_macro2::{Ident, TokenStream};
@@ -108,7 +108,8 @@ impl Lowering<'_> {
             Expr::Path(path) if let Callee::Associated(parent) = Callee::of(path) => {
                 let name = last_name(&path.path);
                 if self.author == Author::User && may_have_proxy(path, parent.as_ref()) {
-                    self.functions.insert(name.unraw().to_string(), name.clone());
+                    let is_of_number = cfg!(feature = "num-traits") && parent.as_ref().is_some_and(is_primitive);
+                    self.functions.insert(name.unraw().to_string(), (name.clone(), is_of_number));
                 }
                 self.method_fact(Spans::of(path), parent.as_ref())
             }
@@ -170,12 +171,13 @@ impl Lowering<'_> {
     /// The items that lead each path to a proxy, if its type has no sibling of that name. With no proxy either, their
     /// bound words the error.
     pub(super) fn paths_to_proxies(&self) -> TokenStream {
-        let each = self.functions.values().enumerate().map(|(k, function)| {
+        let each = self.functions.values().enumerate().map(|(k, (function, is_of_number))| {
             let (name, sibling, named) =
                 (format_ident!("InAmpCode{k}"), sibling_name(function), tokens::named(function));
+            let bound = if *is_of_number { quote!(AmpFunctionOfNumber) } else { quote!(AmpFunctionOf) };
             quote! {
                 trait #name<P>: __amp::AmpFunctionOf<P, #named> { const #sibling: Self::Sibling = Self::SIBLING; }
-                impl<T: ?::core::marker::Sized + __amp::AmpFunctionOf<P, #named>, P> #name<P> for T {}
+                impl<T: ?::core::marker::Sized + __amp::#bound<P, #named>, P> #name<P> for T {}
             }
         });
         each.collect()

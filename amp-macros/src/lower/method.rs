@@ -96,7 +96,8 @@ impl Lowering<'_> {
         let marker = tokens::marker_name(method);
         let taking = self.taken_receiver(&call.receiver).map(|slot| quote!(.taking(#slot)));
         // A capture may be an array, which derefs to a slice. Anything else seldom does, and a second search takes time.
-        let checked = if self.is_captured(&call.receiver) && by_name.is_none() && name != "clone" {
+        let may_deref = self.is_captured(&call.receiver) || std_methods::is_host_code(&name);
+        let checked = if may_deref && by_name.is_none() && name != "clone" {
             let first = private("marker", 0);
             let again = quote_spanned!(span=> (*(*#first.beyond()).#marker().pass(&#first)));
             quote_spanned!(span=> let #first = (*#probed).#marker(); #again #taking #noting.#pass)
@@ -144,9 +145,9 @@ impl Lowering<'_> {
         let checks = quote! {
             struct NoForm;
             impl NoForm { #(fn #names(self) -> __amp::Absent { __amp::any() })* }
-            trait CheckForNamesakes: ::core::marker::Sized { #(fn #names(self) -> __amp::Absent { __amp::any() })* }
-            // rustc shows the parameter's name for an ambiguity, and the trait's for a method that does not exist.
-            impl<AMP0010_AnotherMethodHasThisName> CheckForNamesakes for AMP0010_AnotherMethodHasThisName {}
+            trait IgnoreThisHint: ::core::marker::Sized { #(fn #names(self) -> __amp::Absent { __amp::any() })* }
+            // rustc shows the parameter's name for an ambiguity. For a misspelt method, it offers to import the trait.
+            impl<AMP0010_AnotherMethodHasThisName> IgnoreThisHint for AMP0010_AnotherMethodHasThisName {}
             __amp::never();
             #(#checks)*
         };

@@ -95,8 +95,8 @@ pub struct Lowering<'a> {
     slots: Slots,
     /// The methods that the twin calls.
     methods: BTreeMap<String, Ident>,
-    /// The functions of types that it names by their paths.
-    functions: BTreeMap<String, Ident>,
+    /// The functions of types that it names by their paths, and whether each may be one that num-traits gives a number.
+    functions: BTreeMap<String, (Ident, bool)>,
     receivers: Vec<method::Receiver>,
     /// The `use` items in the body that may bring traits from outside it.
     imports: Vec<syn::ItemUse>,

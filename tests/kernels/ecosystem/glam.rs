@@ -1,7 +1,7 @@
 //! glam's vectors, matrices and quaternion.
 
 use amp::prelude::*;
-use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec3A, Vec4, mat3, quat, vec2, vec3};
+use glam::{EulerRot, Mat3, Mat4, Quat, Vec2, Vec3, Vec3A, Vec4, mat3, quat, vec2, vec3};
 
 use super::approximate::samples;
 use crate::harness::{assert_says, on_each, pairs};
@@ -191,6 +191,24 @@ near!(rotations_agree((p, q): (Quat, Quat)) -> ([Quat; 2], [Mat4; 2]) {
         [Mat4::from_axis_angle(axis, angle), matrices * Mat4::from_rotation_translation(p, axis)],
     )
 } for rotations());
+
+/// Every order of Euler angles, each with several sets of them.
+fn euler_angles() -> Vec<(EulerRot, [f32; 3])> {
+    use EulerRot::*;
+    let intrinsic = [ZYX, ZXY, YXZ, YZX, XYZ, XZY, ZYZ, ZXZ, YXY, YZY, XYX, XZX];
+    let extrinsic = [ZYXEx, ZXYEx, YXZEx, YZXEx, XYZEx, XZYEx, ZYZEx, ZXZEx, YXYEx, YZYEx, XYXEx, XZXEx];
+    let angles = [vec![[0.0, -0.0, 0.0]; 24], samples(240)].concat();
+    [intrinsic, extrinsic].concat().into_iter().cycle().zip(angles).collect()
+}
+
+near!(euler_angles_turn_in_every_order((order, [a, b, c]): (EulerRot, [f32; 3])) -> (Mat4, Quat) {
+    (Mat4::from_euler(order, a, b, c), Quat::from_euler(order, a, b, c))
+} for euler_angles(), exact if || Ok(amp::accelerator()?.info().is_cpu));
+
+near!(arcs_join_directions((p, q): (Quat, Quat)) -> [Quat; 2] {
+    let start = p.xyz().normalize();
+    [Quat::from_rotation_arc(Vec3::Y, Vec3::Y * q.x.signum()), Quat::from_rotation_arc_colinear(start, q.xyz().normalize())]
+} for rotations(), exact if || Ok(amp::accelerator()?.info().is_cpu));
 
 same!(functions_construct(x: f32) -> (Vec2, Vec4, Quat, Mat3) {
     (vec2(x, 1.0), glam::vec4(1.0, x, 3.0, 4.0), quat(x, 0.0, 0.0, 1.0), mat3(vec3(1.0, 2.0, x), Vec3::Z, Vec3::Y))

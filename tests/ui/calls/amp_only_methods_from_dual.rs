@@ -34,7 +34,12 @@ impl Anywhere for Foo {
 #[restrict(cpu, amp)]
 pub fn dual(generic: impl Kernelish) -> u32 {
     let foo = Foo::new();
-    foo.get() + foo.both() + generic.only() + -foo.clone()
+    foo.get() + foo.both() + generic.only() + foo.clone().0
+}
+
+#[restrict(cpu, amp)]
+pub fn negated() -> u32 {
+    -Foo(1)
 }
 
 fn main() {}

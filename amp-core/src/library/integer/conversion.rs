@@ -1,5 +1,6 @@
 //! The mirrors of `TryFrom` and `TryInto`.
 
+use std::char::{CharTryFromError, TryFromCharError};
 // `#[library]` adds a mirror to a bound by its name, so these aliases mean std's traits alone.
 use std::convert::TryFrom as StdTryFrom;
 
@@ -39,3 +40,37 @@ impl<A: Integer, B: Integer + StdTryFrom<A>> TryFrom<A> for B {
         if fits { Ok(cast(value)) } else { Err(same(UnitError(()))) }
     }
 }
+
+#[library]
+impl TryFrom<u32> for char {
+    fn try_from(code: u32) -> Result<char, CharTryFromError> {
+        char::from_u32(code).ok_or(same(UnitError(())))
+    }
+}
+
+macro_rules! from_characters {
+    ($($ty:ty),*) => {$(
+        #[library]
+        impl TryFrom<char> for $ty {
+            fn try_from(character: char) -> Result<$ty, TryFromCharError> {
+                if character as u32 <= <$ty>::MAX as u32 { Ok(character as $ty) } else { Err(same(UnitError(()))) }
+            }
+        }
+    )*};
+}
+
+from_characters!(u8, u16);
+
+/// Keeps the impl for integers from being the only one that a host type could have. rustc would blame its bound, and
+/// then not use the words of our error.
+pub enum Unconvertible {}
+
+#[library]
+#[diagnostic::do_not_recommend]
+impl<T: NeverMet + StdTryFrom<Unconvertible>> TryFrom<Unconvertible> for T {
+    fn try_from(value: Unconvertible) -> Result<T, <T as StdTryFrom<Unconvertible>>::Error> {
+        same(value)
+    }
+}
+
+pub trait NeverMet {}

@@ -22,7 +22,7 @@ pub fn is_set<T>(flag: T) -> bool {
     if size_of::<T>() == 1 { same(flag) } else { same::<T, u32>(flag) != 0 }
 }
 
-#[library(MaskMethods)]
+#[library(MaskConstructors)]
 impl<M: Mask> M {
     fn splat(value: bool) -> M {
         cast(flag::<M::Lane>(value))
@@ -32,7 +32,10 @@ impl<M: Mask> M {
         let values: &[bool] = same(&values);
         generate(|k| flag(values[k]))
     }
+}
 
+#[library(MaskMethods)]
+impl<M: Mask> M {
     fn test(self, index: usize) -> bool {
         is_set(lane(self, index))
     }

@@ -21,7 +21,7 @@ fn tabulate<M: Matrix, F: Fn(usize, usize) -> f32>(entry: F) -> M {
     generate(|column| generate(|row| entry(column, row)))
 }
 
-#[library(MatrixMethods)]
+#[library(MatrixConstructors)]
 impl<M: Matrix> M {
     fn from_cols_slice(entries: &[f32]) -> M {
         tabulate(|column, row| entries[column * M::LANES + row])
@@ -43,7 +43,10 @@ impl<M: Matrix> M {
     fn from_diagonal(diagonal: M::Lane) -> M {
         tabulate(|column, row| if column == row { lane(diagonal, row) } else { 0.0 })
     }
+}
 
+#[library(MatrixMethods)]
+impl<M: Matrix> M {
     // The compiler takes an array's length from its value, and not from its type.
     fn to_cols_array(&self) -> M::Array {
         let mut entry = |k: usize| lane(self.col(k / M::LANES), k % M::LANES);

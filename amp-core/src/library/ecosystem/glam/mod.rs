@@ -11,6 +11,7 @@ mod lanes;
 mod affine;
 mod approximations;
 mod conversions;
+mod euler;
 mod floats;
 pub mod functions;
 mod geometry;
@@ -33,10 +34,12 @@ pub mod siblings {
     pub use super::geometry::{PlaneMethods as _, Vec4Methods as _};
     pub use super::geometry::{SpaceMethods as _, Vec2Methods as _, Vec3AMethods as _, Vec3Methods as _};
     pub use super::integers::{IntegerVectorMethods as _, SignedVectorMethods as _, UnsignedVectorMethods as _};
+    pub use super::masks::MaskConstructors as _;
     pub use super::masks::{Mask2Methods as _, Mask3Methods as _, Mask4Methods as _, MaskMethods as _};
-    pub use super::matrix::MatrixMethods as _;
+    pub use super::matrix::{MatrixConstructors as _, MatrixMethods as _};
     pub use super::quaternion::QuatMethods as _;
-    pub use super::transform::{Mat2Methods as _, Mat3Methods as _, Mat4Methods as _};
-    pub use super::vector::HasZMethods as _;
+    pub use super::transform::{Mat2Methods as _, Mat3Constructors as _, Mat3Methods as _, Mat4Methods as _};
+    pub use super::vector::{HasZMethods as _, VectorConstructors as _};
+    pub use super::vector::{Vector2Constructors as _, Vector3Constructors as _, Vector4Constructors as _};
     pub use super::vector::{Vector2Methods as _, Vector3Methods as _, Vector4Methods as _, VectorMethods as _};
 }

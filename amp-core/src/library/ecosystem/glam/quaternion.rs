@@ -1,8 +1,9 @@
 //! `Quat`.
 
-use glam::{Quat, Vec3, Vec3A, Vec4};
+use glam::{EulerRot, Quat, Vec3, Vec3A, Vec4};
 
 use super::approximations::{arc_cosine, sine};
+use super::euler;
 use super::host::{IS_SCALAR, multiply_add};
 use super::lanes::zip;
 use crate::library::ecosystem::operators::mul;
@@ -79,6 +80,24 @@ impl Quat {
     fn from_rotation_z(angle: f32) -> Quat {
         let (sin, cos) = (angle * 0.5).sin_cos();
         Quat::from_xyzw(0.0, 0.0, sin, cos)
+    }
+
+    fn from_euler(order: EulerRot, a: f32, b: f32, c: f32) -> Quat {
+        euler::quaternion(order, a, b, c)
+    }
+
+    fn from_rotation_arc(start: Vec3, end: Vec3) -> Quat {
+        let cos = start.dot(end);
+        // Vectors on one line don't say which axis to turn about.
+        match cos.abs() > 1.0 - 2.0 * f32::EPSILON {
+            false => same(start.cross(end).extend(cos + 1.0).normalize()),
+            true if cos < 0.0 => Quat::from_axis_angle(start.any_orthonormal_vector(), std::f32::consts::PI),
+            true => Quat::IDENTITY,
+        }
+    }
+
+    fn from_rotation_arc_colinear(start: Vec3, end: Vec3) -> Quat {
+        Quat::from_rotation_arc(start, if start.dot(end) < 0.0 { -end } else { end })
     }
 
     fn to_array(&self) -> [f32; 4] {

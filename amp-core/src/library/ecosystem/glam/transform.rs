@@ -1,7 +1,8 @@
 //! Matrices as transforms: making, applying and inverting them.
 
-use glam::{Mat2, Mat3, Mat3A, Mat4, Quat, Vec2, Vec3, Vec3A, Vec4};
+use glam::{EulerRot, Mat2, Mat3, Mat3A, Mat4, Quat, Vec2, Vec3, Vec3A, Vec4};
 
+use super::euler;
 use super::host::IS_SSE2;
 use super::lanes::{in_turn, lane};
 use super::matrix::Matrix3;
@@ -54,7 +55,7 @@ pub fn homogeneous(linear: Mat2, translation: Vec2) -> Mat3 {
     Mat3 { x_axis: linear.x_axis.extend(0.0), y_axis: linear.y_axis.extend(0.0), z_axis: translation.extend(1.0) }
 }
 
-#[library(Mat3Methods)]
+#[library(Mat3Constructors)]
 impl<M: Matrix3> M {
     fn from_cols(x_axis: M::Lane, y_axis: M::Lane, z_axis: M::Lane) -> M {
         cast((x_axis, y_axis, z_axis))
@@ -100,6 +101,10 @@ impl<M: Matrix3> M {
         cast((Vec3::new(cos, sin, 0.0), Vec3::new(-sin, cos, 0.0), Vec3::Z))
     }
 
+    fn from_euler(order: EulerRot, a: f32, b: f32, c: f32) -> M {
+        cast(euler::matrix(order, a, b, c))
+    }
+
     fn from_angle(angle: f32) -> M {
         M::from_rotation_z(angle)
     }
@@ -119,7 +124,10 @@ impl<M: Matrix3> M {
     fn from_scale_angle_translation(scale: Vec2, angle: f32, translation: Vec2) -> M {
         cast(homogeneous(Mat2::from_scale_angle(scale, angle), translation))
     }
+}
 
+#[library(Mat3Methods)]
+impl<M: Matrix3> M {
     fn transform_vector2(&self, vector: Vec2) -> Vec2 {
         cast::<_, Mat2>(*self) * vector
     }
@@ -206,6 +214,10 @@ impl Mat4 {
 
     fn from_rotation_z(angle: f32) -> Mat4 {
         Mat4::from_mat3(Mat3::from_rotation_z(angle))
+    }
+
+    fn from_euler(order: EulerRot, a: f32, b: f32, c: f32) -> Mat4 {
+        Mat4::from_mat3(Mat3::from_euler(order, a, b, c))
     }
 
     fn from_scale(scale: Vec3) -> Mat4 {

@@ -38,7 +38,7 @@ fn position<V: Vector, F: Fn(V::Lane, V::Lane) -> bool>(vector: V, beats: F) -> 
 
 macro_rules! methods {
     ($($comparison:ident $symbol:tt),*) => {
-        #[library(VectorMethods)]
+        #[library(VectorConstructors)]
         impl<V: Vector> V {
             fn splat(value: V::Lane) -> V {
                 cast(value)
@@ -53,6 +53,13 @@ macro_rules! methods {
                 generate(|k| slice[k])
             }
 
+            fn select(mask: V::Mask, if_true: V, if_false: V) -> V {
+                generate(|k| if is_set(lane(mask, k)) { lane(if_true, k) } else { lane(if_false, k) })
+            }
+        }
+
+        #[library(VectorMethods)]
+        impl<V: Vector> V {
             fn to_array(&self) -> V::Array {
                 // The compiler takes the length from the last argument, and not from the type.
                 let lanes: [V::Lane; 0] = array_from(&mut |k: usize| lane(*self, k), V::LANES);
@@ -73,10 +80,6 @@ macro_rules! methods {
 
             fn map<F: FnMut(V::Lane) -> V::Lane>(self, mut change: F) -> V {
                 zip(self, self, |lane, _| change(lane))
-            }
-
-            fn select(mask: V::Mask, if_true: V, if_false: V) -> V {
-                generate(|k| if is_set(lane(mask, k)) { lane(if_true, k) } else { lane(if_false, k) })
             }
 
             $(fn $comparison(self, other: V) -> V::Mask {
@@ -118,23 +121,29 @@ macro_rules! methods {
 
 methods!(cmpeq ==, cmpne !=, cmplt <, cmple <=, cmpgt >, cmpge >=);
 
-#[library(Vector2Methods)]
+#[library(Vector2Constructors)]
 impl<V: Vector2> V {
     fn new(x: V::Lane, y: V::Lane) -> V {
         cast((x, y))
     }
+}
 
+#[library(Vector2Methods)]
+impl<V: Vector2> V {
     fn extend(self, z: V::Lane) -> V::Three {
         cast((lane(self, 0), lane(self, 1), z))
     }
 }
 
-#[library(Vector3Methods)]
+#[library(Vector3Constructors)]
 impl<V: Vector3> V {
     fn new(x: V::Lane, y: V::Lane, z: V::Lane) -> V {
         cast((x, y, z))
     }
+}
 
+#[library(Vector3Methods)]
+impl<V: Vector3> V {
     fn extend(self, w: V::Lane) -> V::Four {
         cast((lane(self, 0), lane(self, 1), lane(self, 2), w))
     }
@@ -161,12 +170,15 @@ impl<V: HasZ> V {
     }
 }
 
-#[library(Vector4Methods)]
+#[library(Vector4Constructors)]
 impl<V: Vector4> V {
     fn new(x: V::Lane, y: V::Lane, z: V::Lane, w: V::Lane) -> V {
         cast((x, y, z, w))
     }
+}
 
+#[library(Vector4Methods)]
+impl<V: Vector4> V {
     fn truncate(self) -> V::Three {
         cast(self)
     }
