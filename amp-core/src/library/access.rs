@@ -50,6 +50,11 @@ pub trait FromMirror<T>: From<T> {
 }
 
 #[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the conversion from `{Self}` to `{T}` is not restrict(amp)",
+    label = "not restrict(amp)",
+    note = "mark the `From` impl `#[restrict(cpu, amp)]`"
+)]
 pub trait IntoMirror<T>: Into<T> {
     fn into(self) -> T;
 }

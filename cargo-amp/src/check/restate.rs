@@ -1,5 +1,7 @@
 //! Says in restrict-amp's words what rustc says of the code that the macros generate.
 
+use std::path::Path;
+
 use amp_check::catalogue::{Code, HIDDEN_METHOD, HOST_CALL, TRAIT_MISMATCH};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan, DiagnosticSpanMacroExpansion};
 
@@ -12,6 +14,8 @@ const SIBLING_PREFIX: &str = "_amp_";
 const MARKER_PREFIX: &str = "_mkr_";
 /// rustc's codes for a name that is not found.
 const NOT_FOUND: [&str; 2] = ["E0576", "E0599"];
+/// The file that declares the mirror of `From`.
+const FROM_MIRROR: &str = "src/library/access.rs";
 /// The macros' trait that has each method which a body calls, and so is offered for a misspelt one.
 const HINT: &str = "IgnoreThisHint";
 /// Parts of the names that only the library and its macros use.
@@ -30,6 +34,7 @@ pub fn all(diagnostics: &[Diagnostic], sources: &mut Sources) -> Vec<(usize, Opt
         }
         let restated = host_function(diagnostic)
             .or_else(|| host_trait(diagnostic, sources))
+            .or_else(|| host_conversion(diagnostic, diagnostics))
             .or_else(|| unmarked_impl(diagnostic))
             .or_else(|| hidden_method(diagnostic))
             .or_else(|| without_internals(diagnostic));
@@ -82,6 +87,25 @@ fn host_trait(diagnostic: &Diagnostic, sources: &mut Sources) -> Option<Diagnost
         format!("amp code can't call `{}` of `{parent}`: the trait has no such restrict(amp) function", call.name);
     let fix = "if the trait is yours, mark it and its impls `#[restrict(cpu, amp)]`";
     Some(error(diagnostic, HOST_CALL, &problem, vec![labelled(&graph.span(call.at, span), "host code")], fix))
+}
+
+/// `P::from(value)` where no `From` of `P` is marked. rustc takes it for the conversion of a `P` to itself.
+fn host_conversion(diagnostic: &Diagnostic, all: &[Diagnostic]) -> Option<Diagnostic> {
+    let is_of_mirror = |diagnostic: &Diagnostic| {
+        let mut declarations = diagnostic.children.iter().flat_map(|note| &note.spans);
+        declarations.any(|span| {
+            Path::new(&span.file_name).ends_with(FROM_MIRROR) && name_at(span).is_some_and(|it| it == "from")
+        })
+    };
+    let argument = primary(diagnostic).filter(|_| has_code(diagnostic, &["E0308"]) && is_of_mirror(diagnostic))?;
+    let host_agrees = all.iter().any(|other| !is_of_mirror(other) && primary(other) == Some(argument));
+    let callee = diagnostic.spans.iter().find(|span| !span.is_primary).filter(|_| !host_agrees)?;
+    let mut types = quoted(argument.label.as_deref()?);
+    let (to, from) = (types.next()?, types.next().map(|from| format!(" from `{from}`")).unwrap_or_default());
+    let problem = format!("the conversion{from} to `{to}` is not restrict(amp)");
+    let mut span = labelled(callee, "not restrict(amp)");
+    span.is_primary = true;
+    Some(error(diagnostic, HOST_CALL, &problem, vec![span], "mark the `From` impl `#[restrict(cpu, amp)]`"))
 }
 
 /// An impl that lacks what `#[restrict]` adds.
@@ -182,7 +206,10 @@ fn name_at(span: &DiagnosticSpan) -> Option<String> {
 
 /// Whether this blames a restriction for a function or an impl that, as rustc says too, does not exist at all.
 fn is_rusts_own_mistake(diagnostic: &Diagnostic, all: &[Diagnostic]) -> bool {
-    let location = |diagnostic| primary(diagnostic).map(|span| (&span.file_name, span.byte_end));
+    let Some(own) = primary(diagnostic) else { return false };
+    let ends_within = |span: &DiagnosticSpan| {
+        span.file_name == own.file_name && (own.byte_start + 1..=own.byte_end).contains(&span.byte_end)
+    };
     let says_so = |other: &Diagnostic| {
         let is_about_users_trait = || !other.children.iter().any(|note| has_inner_name(&note.message));
         !is_coded(other)
@@ -190,7 +217,7 @@ fn is_rusts_own_mistake(diagnostic: &Diagnostic, all: &[Diagnostic]) -> bool {
             && (has_code(other, &NOT_FOUND) || has_code(other, &["E0277"]) && is_about_users_trait())
     };
     diagnostic.message.starts_with(&HOST_CALL.to_string())
-        && all.iter().any(|other| says_so(other) && location(other) == location(diagnostic))
+        && all.iter().any(|other| says_so(other) && primary(other).is_some_and(ends_within))
 }
 
 /// Whether an earlier error on this line is about the same missing mirror. rustc checks a sibling's bounds several times.

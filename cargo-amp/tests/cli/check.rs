@@ -8,7 +8,7 @@ use crate::{Outcome, PROGRAM};
 const PRELUDE: &str = "#![allow(dead_code)] use amp::prelude::*; fn main() {} #[restrict(amp)] struct P { x: f32 }";
 
 /// Each is one binary, after the prelude's line.
-const PROGRAMS: [(&str, &str); 12] = [
+const PROGRAMS: [(&str, &str); 13] = [
     (
         "host",
         "impl P { fn new() -> P { P { x: 1.0 } } }
@@ -74,6 +74,14 @@ impl P { fn from_bits(x: u32) -> P { P { x: x as f32 } } }
 #[restrict(amp)] #[derive(PartialEq, Eq, PartialOrd)] struct Q(u32);
 impl Ord for Q { fn cmp(&self, other: &Q) -> std::cmp::Ordering { self.0.cmp(&other.0) } }
 #[restrict(amp)] fn b(x: &[Q]) -> u32 { x.iter().max().unwrap().0 }",
+    ),
+    (
+        "conversions",
+        "impl From<f32> for P { fn from(x: f32) -> P { P { x } } }
+#[restrict(amp)] fn a(x: f32) -> P { P::from(x) }
+#[restrict(amp)] fn b(x: f32) -> P { x.into() }
+#[restrict(amp)] fn c(x: u8) -> P { P::from(x) }
+#[restrict(amp)] struct Q; #[restrict(amp)] fn d(x: u8) -> Q { Q::from(x) }",
     ),
     ("warns", "fn f() { let _ = amp!(|| { let unused = 1; }); }"),
     ("passes", "#[restrict(amp)] fn f(p: P) -> f32 { p.x }"),
@@ -152,6 +160,17 @@ fn a_failed_bound_of_the_librarys_gets_a_code() {
 #[test]
 fn a_missing_impl_is_one_error() {
     assert_starts(messages("order"), &["2: the trait bound `f32: Ord`", "5: AMP0002: the `Ord` of `&Q`"]);
+}
+
+#[test]
+fn a_conversion_is_blamed_on_a_restriction_only_if_the_host_has_it() {
+    let expected = [
+        "3: AMP0002: the conversion from `f32` to `P`",
+        "4: AMP0002: the conversion from `f32` to `P`",
+        "5: the trait bound `P: From<u8>`",
+        "6: mismatched types",
+    ];
+    assert_starts(messages("conversions"), &expected);
 }
 
 #[test]

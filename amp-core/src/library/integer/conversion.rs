@@ -20,6 +20,11 @@ pub trait TryFromMirror<T>: TryFrom<T> {
 }
 
 #[library]
+#[diagnostic::on_unimplemented(
+    message = "AMP0002: the fallible conversion from `{Self}` to `{T}` is not restrict(amp)",
+    label = "not restrict(amp)",
+    note = "mark the `TryFrom` impl `#[restrict(cpu, amp)]`"
+)]
 pub trait TryIntoMirror<T>: TryInto<T> {
     fn try_into(self) -> Result<T, Self::Error>;
 }
