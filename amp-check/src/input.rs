@@ -60,6 +60,11 @@ pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
 /// Unwraps each `$block` of a `macro_rules!` that another statement follows, where syn would want a `;`, and each
 /// `$stmt` that is a `let`, which syn would take for an expression.
 pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
+    unwrapped(tokens, &mut false).into_iter().collect()
+}
+
+/// A group with nothing to unwrap is kept, since a copy loses the spacing that `stringify!` shows.
+fn unwrapped(tokens: TokenStream, has_invisible: &mut bool) -> Vec<TokenTree> {
     let mut output = Vec::new();
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
@@ -67,14 +72,18 @@ pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
             output.push(token);
             continue;
         };
-        let mut inside: Vec<_> = unwrap_blocks(group.stream()).into_iter().collect();
+        let is_invisible = group.delimiter() == Delimiter::None;
+        let mut is_touched = is_invisible;
+        let mut inside = unwrapped(group.stream(), &mut is_touched);
+        *has_invisible |= is_touched;
         let starts_statement = match tokens.peek() {
             Some(TokenTree::Ident(next)) => next != "as",
             Some(TokenTree::Group(next)) => matches!(next.delimiter(), Delimiter::Brace | Delimiter::None),
             _ => false,
         };
-        let is_invisible = group.delimiter() == Delimiter::None;
-        if is_invisible
+        if !is_touched {
+            output.push(token);
+        } else if is_invisible
             && starts_statement
             && let [TokenTree::Group(block)] = &mut inside[..]
             && block.delimiter() == Delimiter::Brace
@@ -92,7 +101,7 @@ pub fn unwrap_blocks(tokens: TokenStream) -> TokenStream {
             output.push(rebuilt.into());
         }
     }
-    output.into_iter().collect()
+    output
 }
 
 /// Puts parentheses round each `$expr` of a `macro_rules!` that an operator could split: rustc

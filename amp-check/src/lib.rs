@@ -15,6 +15,7 @@ mod resolve;
 mod respelling;
 mod restriction;
 mod rules;
+pub mod rustc;
 pub mod spelling;
 mod statics;
 pub mod std_methods;

@@ -1,5 +1,6 @@
 //! Small questions about syn's trees.
 
+use proc_macro2::{TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
@@ -166,4 +167,16 @@ fn imports(tree: &UseTree, parents: &[&Ident]) -> Vec<(Option<Ident>, Path)> {
 pub fn is_generic(signature: &syn::Signature) -> bool {
     signature.generics.params.iter().any(|it| !matches!(it, syn::GenericParam::Lifetime(_)))
         || signature.inputs.iter().any(|input| matches!(input, syn::FnArg::Typed(typed) if is_opaque(&typed.ty)))
+}
+
+/// Whether any of these names stands among the tokens, at any depth.
+pub fn mentions<T: ?Sized>(tokens: TokenStream, names: &[&T]) -> bool
+where
+    Ident: PartialEq<T>,
+{
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => names.iter().any(|other| name == **other),
+        TokenTree::Group(group) => mentions(group.stream(), names),
+        _ => false,
+    })
 }

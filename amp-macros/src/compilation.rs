@@ -1,37 +1,24 @@
 //! What the macros know of the crate that rustc is compiling.
 
+use std::env;
 use std::sync::LazyLock;
-use std::{env, fs};
 
+use amp_check::rustc;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// rustc's arguments, which a macro has because it runs in that process.
-static ARGUMENTS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let arguments = env::args_os().map(|argument| argument.to_string_lossy().into_owned());
-    Vec::from_iter(arguments.flat_map(|argument| match argument.strip_prefix('@').map(fs::read_to_string) {
-        Some(Ok(file)) => file.lines().map(String::from).collect(),
-        _ => vec![argument],
-    }))
-});
-
-/// The value of one of rustc's long options.
-fn option(name: &str) -> Option<&'static str> {
-    ARGUMENTS.iter().enumerate().find_map(|(at, argument)| match argument.strip_prefix(name)? {
-        "" => ARGUMENTS.get(at + 1).map(String::as_str),
-        rest => rest.strip_prefix('='),
-    })
-}
-
-/// The crate's edition. An editor runs macros with no arguments.
-pub fn edition() -> u16 {
-    option("--edition").and_then(|year| year.parse().ok()).unwrap_or(2021)
+/// Whether a name may be a dependency's. Under an editor, any may.
+pub fn may_be_dependency(name: &str) -> bool {
+    // One is `options:name=path`, or a part of that.
+    let names = rustc::values("--extern").filter_map(|it| it.split('=').next()?.rsplit(':').next());
+    let names: Vec<_> = names.collect();
+    names.is_empty() || names.contains(&name)
 }
 
 /// Tells this crate from its dependencies, one of which may be the library of the same package.
 pub fn crate_identity() -> String {
-    let name = option("--crate-name").map(String::from).or(env::var("CARGO_CRATE_NAME").ok());
-    format!("{} {}", name.unwrap_or_default(), option("--crate-type").unwrap_or_default())
+    let name = rustc::values("--crate-name").next().map(String::from).or(env::var("CARGO_CRATE_NAME").ok());
+    format!("{} {}", name.unwrap_or_default(), rustc::values("--crate-type").next().unwrap_or_default())
 }
 
 /// Whether a fault in this crate's code names the line that called the algorithm, as `plumbing::Call` describes.
@@ -47,7 +34,7 @@ pub fn is_in_library(transparent: bool) -> bool {
 ///
 /// `cfg(overflow_checks)` is unstable, and to try an overflow would abort some programs.
 pub fn checks_overflow() -> TokenStream {
-    static GIVEN: LazyLock<Option<bool>> = LazyLock::new(|| overflow_checks(ARGUMENTS.iter().cloned()));
+    static GIVEN: LazyLock<Option<bool>> = LazyLock::new(|| overflow_checks(rustc::ALL.iter().cloned()));
     GIVEN.map_or(quote!(::core::cfg!(debug_assertions)), |given| quote!(#given))
 }
 

@@ -5,17 +5,17 @@
 
 use amp_check::catalogue::{Errors, MACRO};
 use amp_check::expand::{self, Answers, Code, Outcome};
-use amp_check::syntax::{has_attribute, parse_all};
-use amp_check::{Restriction, input};
-use proc_macro2::{Ident, TokenStream};
+use amp_check::syntax::parse_all;
+use amp_check::{Restriction, input, rustc};
+use proc_macro2::{Group, Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Item};
 
 use crate::questions::{self, braced, marked_macro};
-use crate::tokens::{self, LIBRARY, SUPPORT};
-use crate::{closure, compilation, items, nested};
+use crate::tokens::{self, SUPPORT};
+use crate::{closure, file_modules, items, nested};
 
 /// One of our macros, and its arguments apart from the code.
 #[derive(Clone)]
@@ -49,15 +49,30 @@ pub fn start(task: Task, source: TokenStream) -> TokenStream {
 
 /// The input is a task, its source, and the record of every question with its answer.
 pub fn resume(input: TokenStream) -> syn::Result<TokenStream> {
-    let parse = |input: ParseStream| Ok((input.parse::<Ident>()?, braced(input)?, braced(input)?, input.parse()?));
+    let parse = |input: ParseStream| {
+        Ok((input.parse::<Ident>()?, braced(input)?, input.parse::<Group>()?.stream(), input.parse()?))
+    };
     let (name, arguments, source, record): (_, _, _, TokenStream) = parse.parse2(input)?;
     let task = match &*name.to_string() {
         "item" => Task::Item(arguments),
         "items" => Task::Items,
+        "made" => return Ok(mark_made(arguments, source)),
         "overload" => Task::Overload,
         _ => Task::Closure(arguments),
     };
     Ok(task.run(source, &questions::read.parse2(record.clone())?, record))
+}
+
+/// Marks what a marked macro has made in unmarked code, unless that turns out to be statements or methods.
+fn mark_made(restriction: TokenStream, made: TokenStream) -> TokenStream {
+    let is_of_module = |item: &Item| match item {
+        Item::Fn(function) => function.sig.receiver().is_none(),
+        other => !matches!(other, Item::Verbatim(_)),
+    };
+    match input::parse(parse_all, made.clone()) {
+        Ok(items) if items.iter().all(is_of_module) => start(Task::Items, quote!(#![restrict(#restriction)] #made)),
+        _ => made,
+    }
 }
 
 fn file(items: Vec<Item>) -> syn::File {
@@ -111,14 +126,14 @@ impl Task {
             }
             Code::Inheriting(restriction, file) => {
                 header = quote!(#![restrict(#restriction)]);
-                if let Some(pieces) = split_at_files(&mut file.items, &header) {
+                if let Some(pieces) = file_modules::split(&mut file.items, &header) {
                     return pieces;
                 }
             }
             _ => {}
         }
         let is_call = matches!(&code, Code::Marked(_, file) if matches!(file.items[..], [Item::Macro(_)]));
-        let Outcome { questions, code, errors, unmarked, .. } = expand::expand(code, compilation::edition(), answers);
+        let Outcome { questions, code, relays, errors, unmarked } = expand::expand(code, rustc::edition(), answers);
         if !questions.is_empty() {
             let support = if let Self::Closure(library) = &self { quote!(#library::support) } else { quote!(#SUPPORT) };
             let asking = questions::ask(&questions, &support, quote!(#self {#source} #record));
@@ -127,18 +142,18 @@ impl Task {
         let warnings = unmarked.iter().map(warn_of_items);
         let errors = errors.into_tokens();
         match self {
-            Self::Closure(_) if errors.is_empty() => self.finish(code),
+            Self::Closure(_) if errors.is_empty() && relays.is_empty() => self.finish(code),
             Self::Closure(_) => {
                 let closure = self.finish(code);
-                quote!({ #errors #closure })
+                quote!({ #errors #(#relays)* #closure })
             }
             Self::Item(specifier) if is_call => {
                 let items = Self::Items.finish(quote!(#![restrict(#specifier)] #code));
-                quote!(#items #errors #(#warnings)*)
+                quote!(#(#relays)* #items #errors #(#warnings)*)
             }
             _ => {
                 let items = self.finish(quote!(#header #code));
-                quote!(#items #errors #(#warnings)*)
+                quote!(#(#relays)* #items #errors #(#warnings)*)
             }
         }
     }
@@ -164,23 +179,6 @@ impl Task {
             }
         }
     }
-}
-
-/// Items wait while rustc answers their questions, which may be about the macros in a `mod name;` among them. So each
-/// such module, and each macro before it that it may need, goes first.
-fn split_at_files(items: &mut Vec<Item>, header: &TokenStream) -> Option<TokenStream> {
-    let is_file = |item: &Item| matches!(item, Item::Mod(module) if module.content.is_none());
-    let is_for_tests = |item: &Item| matches!(item, Item::Mod(module) if amp_check::is_for_tests(&module.attrs));
-    let last = items.iter().rposition(|item| is_file(item) && !is_for_tests(item))?;
-    let has_macros = |item: &mut Item| match item {
-        Item::Mod(module) => module.content.is_none() || has_attribute(&module.attrs, "macro_use"),
-        _ => matches!(item, Item::Macro(_)),
-    };
-    let first: Vec<_> = items.extract_if(..=last, has_macros).collect();
-    let marked = |run: &[Item]| quote!(#LIBRARY::restricted! { #header #(#run)* });
-    let runs = first.chunk_by(|a, b| is_file(a) == is_file(b));
-    let pieces = runs.map(|run| if is_file(&run[0]) { quote!(#(#run)*) } else { marked(run) });
-    Some(pieces.chain([marked(items)]).collect())
 }
 
 /// A use of something deprecated is the only warning that stable Rust lets a macro give.

@@ -8,6 +8,7 @@ mod closure;
 mod companion;
 mod compilation;
 mod expansion;
+mod file_modules;
 mod globs;
 mod items;
 mod library_methods;

@@ -1,5 +1,6 @@
 //! Names, paths and spans that all generated code shares.
 
+pub use amp_check::syntax::mentions;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::sync::{Mutex, PoisonError};
@@ -222,15 +223,6 @@ pub fn without_arguments(path: &syn::Path) -> syn::Path {
 pub fn parent_of(path: &syn::Path) -> syn::Path {
     let segments = path.segments.iter().take(path.segments.len().saturating_sub(1)).cloned().collect();
     syn::Path { leading_colon: path.leading_colon, segments }
-}
-
-/// Whether any of these names appears in the tokens.
-pub fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(name) => names.contains(&&name),
-        TokenTree::Group(group) => mentions(group.stream(), names),
-        _ => false,
-    })
 }
 
 /// The names of the type and constant parameters.

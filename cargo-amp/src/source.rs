@@ -7,9 +7,16 @@ use syn::{Expr, ItemFn, Macro, Token};
 
 /// Parses a file, unless it nests so deep that the parser could overflow the stack.
 pub fn parse(text: &str) -> syn::Result<syn::File> {
-    // The first line may be a shebang. syn reports any other text that does not split into tokens.
-    let tokens = text.parse().or_else(|_| text.split_once('\n').unwrap_or_default().1.parse()).unwrap_or_default();
-    amp_check::input::check_nesting(tokens).and_then(|()| syn::parse_file(text))
+    // syn reports text that does not split into tokens.
+    let text = without_shebang(text.trim_start_matches('\u{feff}'));
+    amp_check::input::check_nesting(text.parse().unwrap_or_default()).and_then(|()| syn::parse_str(&text))
+}
+
+/// The text with spaces for a `#!/bin/..` line, so that every other byte keeps its position.
+pub fn without_shebang(text: &str) -> String {
+    let is_shebang = text.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
+    let code = if is_shebang { &text[text.find('\n').unwrap_or(text.len())..] } else { text };
+    " ".repeat(text.len() - code.len()) + code
 }
 
 /// The last name in a path.

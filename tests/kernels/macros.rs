@@ -172,3 +172,114 @@ fn a_closure_captures_what_a_macro_sees() {
         Ok(())
     });
 }
+
+macro_rules! unmarked {
+    (text $($words:tt)*) => { format!($($words)*) };
+    (label $name:ident: $value:expr) => { $name + $value };
+    (count) => { 0 };
+    (count $first:tt $($rest:tt)*) => { 1 + unmarked!(count $($rest)*) };
+    (kind 0) => { 1 };
+    (kind $e:expr) => { 2 };
+}
+
+#[allow(non_snake_case, unused_macros, clippy::non_minimal_cfg)]
+mod namesakes {
+    use amp::prelude::*;
+
+    use crate::harness::{agree, agree_on_host};
+
+    macro_rules! k {
+        () => {
+            1000
+        };
+    }
+
+    twice! {
+        pub mod one { macro_rules! k { () => { 1 }; } pub(crate) use k; }
+        mod two { macro_rules! k { () => { 2 }; } pub(crate) use k; }
+        mod hidden { #[allow(unused_imports)] use super::two::k as by_glob; }
+        mod shown { pub(crate) use super::one::k as by_glob; }
+        mod user {
+            #[allow(unused_imports)]
+            use super::{hidden::*, shown::*, two as other};
+            use crate::macros::by_path as outside;
+            pub fn run(x: u32) -> u32 { by_glob!() + other::k!() * 10 + super::late::k!() * 100 + outside!(x) * 1000 }
+        }
+        mod late {
+            macro_rules! k { () => { 3 }; }
+            pub(crate) use k;
+            macro_rules! k { () => { 4 }; }
+        }
+
+        macro_rules! raw { ($e:expr) => {{ let r#v = 50; $e + r#v }}; }
+        macro_rules! upper { ($e:expr) => { match (5, true) { (N, true) => N + $e, _ => 0 } }; }
+
+        pub fn run(v: u32) -> [u32; 6] {
+            let (N, mut steps) = (v, 0);
+            assert!({ #[cfg(any())] { steps += 10; } steps += 1; true });
+            [one::k!() + two::k!() * 10, user::run(v), crate::macros::namesakes::marked::one::k!(), raw!(v), upper!(N), steps]
+        }
+
+        macro_rules! bump { ($v:ident) => { let x = $v + 1; $v = x; }; }
+        macro_rules! forward { ($($e:expr),*) => { unmarked!(count $($e)*) * 100 $(+ unmarked!(kind $e))* }; }
+        macro_rules! name { ($t:ty) => { stringify!($t) }; }
+        macro_rules! make {
+            ($($e:expr),*) => {
+                const COUNT: u32 = unmarked!(count $($e)*);
+                fn made() -> String {
+                    let (x, mut y) = (100, 1);
+                    bump!(y);
+                    unmarked!(text "{x} {y} {} {}", unmarked!(label x: y), forward!($($e),*))
+                }
+            };
+        }
+        make!(0, i32::abs(1), 1 + 1);
+
+        pub fn on_host() -> String {
+            let (x, mut y) = (100, 1);
+            bump!(y);
+            let numbers = [unmarked!(label x: y), forward!(0, i32::abs(1)), COUNT, k!()];
+            unmarked!(text "{x} {y} {numbers:?} {} {} {}", name!(Vec<u8>), stringify!(a.b(&c)+-1), made())
+        }
+    }
+
+    #[test]
+    fn a_name_means_what_it_does_to_rustc() {
+        assert_eq!(marked::on_host(), plain::on_host());
+        let inputs = [0, 7];
+        agree_on_host(&inputs, plain::run, marked::run);
+        agree(&inputs, plain::run, |x, y| parallel_for_each(x.extent(), amp!(|i| y[i] = marked::run(x[i]))));
+    }
+}
+
+#[restrict(cpu, amp)]
+macro_rules! advance {
+    ($v:ident) => {
+        fn next(x: u32) -> u32 {
+            x + 1
+        }
+        $v = next($v) * 2;
+    };
+}
+
+#[test]
+fn a_marked_macro_may_make_statements_in_host_code() {
+    let mut v = 1;
+    advance!(v);
+    assert_eq!(v, 4);
+}
+
+#[test]
+fn a_message_may_be_made_by_macros() {
+    on_each(|| {
+        let fail = |x: u32| {
+            amp::eval(amp!(|| {
+                assert!(x != 0, concat!("{{", stringify!(x + 1), ' ', 7, " is {}"), x + 1);
+                assert!(x != 1, stringify!(not one));
+            }))
+        };
+        assert_says(fail(0), &["{x + 1 7 is 1"]);
+        assert_says(fail(1), &["not one"]);
+        Ok(())
+    });
+}

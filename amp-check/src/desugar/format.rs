@@ -7,11 +7,13 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Expr, ExprCall, LitStr, Token};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprCall, Lit, LitStr, Token};
 
 use crate::hygiene::generated_at;
 use crate::spelling::is_text;
-use crate::syntax::last_name;
+use crate::syntax::{bare, last_name};
 
 /// A format string and its arguments.
 #[derive(Default)]
@@ -43,16 +45,34 @@ impl Format {
         Self { pieces: vec![Piece::Text(text.into())], arguments: Vec::new() }
     }
 
+    /// As [`Self::parse`], for `panic!` and its like, whose lone argument is no format before Rust 2021.
+    pub(super) fn parse_message(tokens: TokenStream, edition: u16) -> syn::Result<Option<Self>> {
+        match Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens.clone()) {
+            Ok(list) if edition < 2021 && list.len() == 1 && is_text(&list[0]) => Self::parse(quote!("{}", #list)),
+            _ => Self::parse(tokens),
+        }
+    }
+
     /// Reads a string and its arguments, unless there are no tokens.
     pub(super) fn parse(tokens: TokenStream) -> syn::Result<Option<Self>> {
         let parse = |input: ParseStream| {
-            let string: LitStr = input.parse()?;
+            let written: Expr = input.parse()?;
+            if !is_text(&written) {
+                return Err(syn::Error::new(
+                    written.span(),
+                    "the message must be a string literal, `concat!` or `stringify!`",
+                ));
+            }
             let mut names = Vec::new();
             let mut arguments = Vec::new();
             while !input.is_empty() && input.parse::<Token![,]>().map(|_| !input.is_empty())? {
                 names.push(argument_name(input)?);
                 arguments.push(input.parse()?);
             }
+            let mut string = String::new();
+            spell_out(&written, &mut string, &mut arguments)?;
+            names.resize(arguments.len(), None);
+            let string = LitStr::new(&string, bare(&written).span());
             let mut next = 0..;
             let pieces = pieces(&string, |name| match name.parse() {
                 Ok(number) => Some(number).filter(|number| *number < names.len()),
@@ -107,6 +127,26 @@ impl Format {
     }
 }
 
+/// Adds constant text to a format string. A part that only rustc knows becomes one more argument.
+fn spell_out(text: &Expr, string: &mut String, arguments: &mut Vec<Expr>) -> syn::Result<()> {
+    match bare(text) {
+        Expr::Lit(syn::ExprLit { lit: Lit::Str(it), .. }) => *string += &it.value(),
+        Expr::Lit(syn::ExprLit { lit: Lit::Char(it), .. }) => string.push(it.value()),
+        Expr::Macro(call) if last_name(&call.mac.path) == "concat" => {
+            let parts = call.mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
+            parts.iter().try_for_each(|part| spell_out(part, string, arguments))?;
+        }
+        Expr::Macro(call) if last_name(&call.mac.path) == "stringify" && call.mac.tokens.to_string().contains('{') => {
+            *string += &call.mac.tokens.to_string();
+        }
+        part => {
+            *string += &format!("{{{}}}", arguments.len());
+            arguments.push(syn::parse2(quote_spanned!(part.span()=> ::core::concat!(#part)))?);
+        }
+    }
+    Ok(())
+}
+
 /// Reads the `name =` before an argument, if it has one.
 fn argument_name(input: ParseStream) -> syn::Result<Option<String>> {
     if !(input.peek(Ident::peek_any) && input.peek2(Token![=]) && !input.peek2(Token![==])) {
@@ -144,4 +184,19 @@ fn pieces(string: &LitStr, mut number: impl FnMut(&str) -> Option<usize>) -> syn
     }
     pieces.push(Piece::Text(rest.into()));
     Ok(pieces)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_lone_message_is_a_format_only_since_2021() {
+        let read = |source: &str, edition| {
+            let format = super::Format::parse_message(source.parse().unwrap(), edition).unwrap().unwrap();
+            let arguments = &format.arguments;
+            format!("{} {}", format.string(), quote::quote!(#(#arguments)*))
+        };
+        assert_eq!(read(r#""a {x}""#, 2021), "a {0:} x");
+        assert_eq!(read(r#""a {x}","#, 2018), r#"{0:} "a {x}""#);
+        assert_eq!(read(r#""a {}", y"#, 2018), "a {0:} y");
+    }
 }

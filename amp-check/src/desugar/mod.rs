@@ -15,6 +15,7 @@ pub use self::format::{Format, Piece};
 use crate::catalogue::MACRO;
 use crate::hygiene::generated_at;
 use crate::restriction::Restriction;
+use crate::rustc::edition;
 use crate::spelling::is_text;
 
 /// The macros of std that amp code can use.
@@ -71,8 +72,10 @@ fn expand(name: &Ident, tokens: TokenStream) -> syn::Result<Expr> {
         "cfg" => quote_spanned!(span=> const { #name!(#tokens) }),
         "line" | "column" => quote_spanned!(span=> const { ::core::#name!(#tokens) }),
         "matches" => (|input: ParseStream| pattern_test(input, span)).parse2(tokens)?,
-        "panic" => Format::parse(tokens)?.unwrap_or(Format::text("explicit panic")).call("panic", name.span()),
-        "unreachable" => panic("internal error: entered unreachable code", Format::parse(tokens)?),
+        "panic" => Format::parse_message(tokens, edition())?
+            .unwrap_or(Format::text("explicit panic"))
+            .call("panic", name.span()),
+        "unreachable" => panic("internal error: entered unreachable code", Format::parse_message(tokens, edition())?),
         "todo" => panic("not yet implemented", Format::parse(tokens)?),
         "unimplemented" => panic("not implemented", Format::parse(tokens)?),
         "print" | "eprint" | "println" | "eprintln" => {
@@ -122,7 +125,8 @@ fn assertion(name: &str, at: Span, input: ParseStream) -> syn::Result<TokenStrea
     let span = generated_at(at);
     let (first, written) = operand(input)?;
     let second = (name != "assert").then(|| operand(input)).transpose()?;
-    let message = Format::parse(input.parse()?)?;
+    let message = input.parse()?;
+    let message = if second.is_none() { Format::parse_message(message, edition())? } else { Format::parse(message)? };
     let Some((second, _)) = second else {
         let panic = message.unwrap_or(Format::text(&format!("assertion failed: {written}"))).call("panic", at);
         return Ok(quote_spanned!(span=> if !(#first) { #panic }));

@@ -94,7 +94,7 @@ impl Arguments {
     pub fn format(&mut self, name: &str) -> Option<(&mut LitStr, Vec<String>)> {
         let Self::List(list) = self else { return None };
         let named = list.iter().filter_map(|it| if let Expr::Assign(it) = it { lone_name(&it.left) } else { None });
-        let named = named.map(tokens::text).collect();
+        let named = named.map(tokens::key).collect();
         match list.iter_mut().nth(format_position(name)?)? {
             Expr::Lit(syn::ExprLit { lit: Lit::Str(string), .. }) => Some((string, named)),
             _ => None,

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, Item, Macro, Pat, Stmt, Type};
@@ -14,13 +14,14 @@ use super::definition::{Definition, Failure, Home, MAX_TOKENS, Marks};
 use super::members::{Member, Specify};
 use super::scope::{Found, Scope};
 use super::tokens::{self, Form};
-use super::{Answer, Answers, Code, HIDES_ITEMS, Outcome, path_key};
+use super::{Answer, Answers, Code, HIDES_ITEMS, Outcome, path_key, written};
 use crate::catalogue::{MACRO, TOO_DEEP};
 use crate::hygiene::generated_at;
 use crate::input;
 use crate::recovery::stand_in;
 use crate::restriction::{Restriction, is_specifier, is_test};
-use crate::syntax::{has_attribute, imported_names, is_among, last_name, markable_attributes, parse_all};
+use crate::spelling::is_text;
+use crate::syntax::{has_attribute, is_among, last_name, markable_attributes, mentions, parse_all};
 
 /// How deep calls may nest. rustc's own limit is 128, unless a crate raises it.
 const MAX_CALL_DEPTH: usize = 256;
@@ -88,30 +89,70 @@ impl<'a> Expander<'a> {
         }
     }
 
+    pub fn has_expanded(&self) -> bool {
+        self.budget < MAX_TOKENS
+    }
+
     pub fn configure(&mut self) -> Configure<'_> {
         Configure { answers: self.answers, questions: &mut self.outcome.questions }
     }
 
-    /// Defines the macros that a path may name before their definitions are reached.
-    pub fn look_ahead(&mut self, items: &[Item]) {
-        let imports = items.iter().filter_map(|item| if let Item::Use(it) = item { Some(&it.tree) } else { None });
-        let imported: Vec<_> =
-            imports.flat_map(imported_names).filter_map(|it| it.1.get_ident().map(tokens::text)).collect();
-        for item in items {
-            match item {
-                Item::Mod(module) => {
-                    self.scope.modules.insert(tokens::text(&module.ident), module.content.is_some());
-                    module.content.iter().for_each(|(_, items)| self.look_ahead(items));
-                }
-                Item::Macro(syn::ItemMacro { ident: Some(name), attrs, mac, .. })
-                    if has_attribute(attrs, "macro_export") || imported.contains(&tokens::text(name)) =>
-                {
-                    let definition = Definition::parse(mac.tokens.clone(), self.edition, Home::Here, &mut self.marks);
-                    self.scope.with_path.extend(definition.map(|it| (tokens::text(name), Rc::new(it))));
-                }
-                _ => {}
+    /// Notes the imports, modules and macros that a path may name before the walk reaches them.
+    pub fn look_ahead<'i>(&mut self, items: impl IntoIterator<Item = &'i Item>) {
+        let outer = self.scope.textual.len();
+        items.into_iter().for_each(|item| self.declare(item));
+        self.scope.textual.truncate(outer);
+    }
+
+    fn declare(&mut self, item: &Item) {
+        match item {
+            Item::Use(import) => self.scope.import(import),
+            Item::Macro(rules) => _ = self.define(rules),
+            Item::Mod(syn::ItemMod { attrs, ident, content: Some((_, items)), .. }) => {
+                self.in_module(ident, attrs, |this| items.iter().for_each(|item| this.declare(item)));
             }
+            Item::Mod(module) => self.scope.spaces.add_file(self.scope.at, &module.ident),
+            _ => {}
         }
+    }
+
+    fn define(&mut self, item: &syn::ItemMacro) -> Option<Rc<Definition>> {
+        let name = tokens::key(item.ident.as_ref()?);
+        let definition =
+            Rc::new(Definition::parse(item.mac.tokens.clone(), self.edition, Home::Here, &mut self.marks)?);
+        if has_attribute(&item.attrs, "macro_export") {
+            self.scope.spaces.exported.insert(name.clone(), definition.clone());
+        }
+        self.scope.textual.push((name, definition.clone()));
+        Some(definition)
+    }
+
+    fn in_module(&mut self, name: &Ident, attributes: &[Attribute], inside: impl FnOnce(&mut Self)) {
+        let (parent, outer) = (self.scope.at, self.scope.textual.len());
+        self.scope.at = self.scope.spaces.module(parent, name);
+        inside(self);
+        self.scope.at = parent;
+        if !has_attribute(attributes, "macro_use") {
+            self.scope.textual.truncate(outer);
+        }
+    }
+
+    /// `visit` expands a function. Returns its source as an attribute, if it may turn out to be host code.
+    fn function(&mut self, source: Option<TokenStream>, visit: impl FnOnce(&mut Self)) -> Option<Attribute> {
+        let (budget, rooted_calls) = (self.budget, self.scope.rooted_calls);
+        visit(self);
+        // rustc would not hand the rules of a macro in the body to a kernel there.
+        let has_own_kernels =
+            |source: &TokenStream| ["macro_rules", "amp"].iter().all(|it| mentions(source.clone(), &[*it]));
+        let source = source
+            .filter(|it| self.budget != budget && self.scope.rooted_calls == rooted_calls && !has_own_kernels(it));
+        source.map(written::attribute)
+    }
+
+    /// A function's tokens, if the user wrote it in a module that is to judge it.
+    fn source(&self, signature: &syn::Signature, body: &impl ToTokens) -> Option<TokenStream> {
+        let is_judged = self.need == Need::Lazy && self.open_calls.is_empty() && !self.scope.is_in_block();
+        is_judged.then(|| quote!(#signature #body))
     }
 
     fn definition(&mut self, call: &Macro, makes_items: bool) -> Option<Rc<Definition>> {
@@ -119,8 +160,17 @@ impl<'a> Expander<'a> {
         if self.need == Need::Nothing && self.open_calls.is_empty() && !makes_items {
             return None;
         }
+        let (found, is_guess) = self.scope.find(&call.path, self.need == Need::Marked);
+        let definition = self.rules(found, call, makes_items)?;
+        if is_guess {
+            self.scope.confirm(&call.path, &definition);
+        }
+        Some(definition)
+    }
+
+    fn rules(&mut self, found: Found, call: &Macro, makes_items: bool) -> Option<Rc<Definition>> {
         let name = last_name(&call.path);
-        let answer = match self.scope.find(&call.path, self.need == Need::Marked) {
+        let answer = match found {
             Found::Here(definition) => return Some(definition),
             _ if self.need == Need::Nothing => return None,
             Found::Known if !is_among(name, &HIDES_ITEMS) => return None,
@@ -145,7 +195,7 @@ impl<'a> Expander<'a> {
                 "put `#[restrict(cpu, amp)]` on its `macro_rules!`, or `#[restrict(cpu)]` on the item that calls it";
             self.outcome.errors.push(MACRO.error(&call.path, problem, fix));
         } else if makes_items {
-            self.outcome.unmarked.push(tokens::spell(&tokens::text(name), 0, name.span()));
+            self.outcome.unmarked.push(super::called_name(name));
         }
         None
     }
@@ -188,6 +238,12 @@ impl<'a> Expander<'a> {
             Failure::Repetition => {
                 (format!("the variables of `{name}!` don't repeat as its rule does"), "give its lists one length")
             }
+            Failure::Ambiguous => (
+                format!(
+                    "`{name}!` has rules for several kinds of fragment, and marked code can't see which kind it is given"
+                ),
+                "have the macro round this code take that argument as an `ident` or a `tt`",
+            ),
             Failure::TooLong => return Err(self.overflow(outermost)),
         };
         Err(MACRO.error(&call.path, problem, fix))
@@ -197,7 +253,7 @@ impl<'a> Expander<'a> {
     fn overflow(&mut self, at: Span) -> syn::Error {
         self.budget = 0;
         let problem = format!("this macro nests over {MAX_CALL_DEPTH} calls deep, or writes over {MAX_TOKENS} tokens");
-        let at = proc_macro2::Ident::new("_", *self.first_overflow.get_or_insert(at));
+        let at = Ident::new("_", *self.first_overflow.get_or_insert(at));
         TOO_DEEP.error(at, problem, "end its recursion sooner, or write a loop")
     }
 
@@ -219,10 +275,9 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub fn items(&mut self, items: &mut Vec<Item>, is_module: bool) {
-        self.scope.enter(&*items, is_module);
+    pub fn items(&mut self, items: &mut Vec<Item>) {
         *items = self.members(std::mem::take(items));
-        self.scope.leave();
+        items.splice(..0, self.scope.confirmations());
     }
 
     fn members<T: Member>(&mut self, members: Vec<T>) -> Vec<T> {
@@ -237,7 +292,7 @@ impl<'a> Expander<'a> {
             };
             let then = |this: &mut Self, made| {
                 let made = T::configure(made, &mut this.configure());
-                made.iter().for_each(|member| member.note(&mut this.scope));
+                this.look_ahead(made.iter().filter_map(T::as_item));
                 this.members(made)
             };
             let need = self.need_of(attributes, false);
@@ -282,7 +337,7 @@ impl<'a> Expander<'a> {
             let then = |this: &mut Self, stmts| {
                 let mut block = Block { brace_token: Default::default(), stmts };
                 this.configure().visit_block_mut(&mut block);
-                block.stmts.iter().filter_map(as_item).for_each(|item| this.scope.import(item));
+                this.look_ahead(block.stmts.iter().filter_map(as_item));
                 this.statements(block.stmts, is_value)
             };
             match self.expand(call, false, parse, then) {
@@ -325,25 +380,37 @@ impl VisitMut for Expander<'_> {
     }
 
     fn visit_item_macro_mut(&mut self, item: &mut syn::ItemMacro) {
-        let Some(name) = &mut item.ident else { return };
-        let Some(definition) = Definition::parse(item.mac.tokens.clone(), self.edition, Home::Here, &mut self.marks)
-        else {
-            return;
-        };
-        let (text, definition) = (tokens::text(name), Rc::new(definition));
-        *name = tokens::spell(&text, definition.mark, name.span());
-        if has_attribute(&item.attrs, "macro_export") {
-            self.scope.with_path.insert(text.clone(), definition.clone());
+        if let (Some(definition), Some(name)) = (self.define(item), &mut item.ident) {
+            *name = tokens::spell(&tokens::text(name), definition.mark, name.span());
         }
-        self.scope.textual.push((text, definition));
+    }
+
+    fn visit_item_use_mut(&mut self, item: &mut syn::ItemUse) {
+        self.scope.import(item);
     }
 
     fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
-        let outer = self.scope.textual.len();
-        module.content.iter_mut().for_each(|(_, items)| self.items(items, true));
-        if !has_attribute(&module.attrs, "macro_use") {
-            self.scope.textual.truncate(outer);
+        if let Some((_, items)) = &mut module.content {
+            self.in_module(&module.ident, &module.attrs, |this| this.items(items));
         }
+    }
+
+    fn visit_item_fn_mut(&mut self, item: &mut syn::ItemFn) {
+        let source = self.source(&item.sig, &item.block);
+        let written = self.function(source, |this| visit_mut::visit_item_fn_mut(this, item));
+        item.attrs.extend(written);
+    }
+
+    fn visit_impl_item_fn_mut(&mut self, item: &mut syn::ImplItemFn) {
+        let source = self.source(&item.sig, &item.block);
+        let written = self.function(source, |this| visit_mut::visit_impl_item_fn_mut(this, item));
+        item.attrs.extend(written);
+    }
+
+    fn visit_trait_item_fn_mut(&mut self, item: &mut syn::TraitItemFn) {
+        let source = self.source(&item.sig, &item.default);
+        let written = self.function(source, |this| visit_mut::visit_trait_item_fn_mut(this, item));
+        item.attrs.extend(written);
     }
 
     fn visit_item_impl_mut(&mut self, item: &mut syn::ItemImpl) {
@@ -359,10 +426,12 @@ impl VisitMut for Expander<'_> {
     }
 
     fn visit_block_mut(&mut self, block: &mut Block) {
-        let outer = self.scope.textual.len();
-        self.scope.enter(block.stmts.iter().filter_map(as_item), false);
+        let (parent, outer) = (self.scope.at, self.scope.textual.len());
+        self.scope.at = self.scope.spaces.add(parent, true);
+        self.look_ahead(block.stmts.iter().filter_map(as_item));
         block.stmts = self.statements(std::mem::take(&mut block.stmts), true);
-        self.scope.leave();
+        block.stmts.splice(..0, self.scope.confirmations().map(Stmt::Item));
+        self.scope.at = parent;
         self.scope.textual.truncate(outer);
     }
 
@@ -379,6 +448,8 @@ impl VisitMut for Expander<'_> {
                 let span = last_name(&call.mac.path).span();
                 *expr = match made.unwrap_or_else(stand_in) {
                     made @ (Expr::Lit(_) | Expr::Path(_) | Expr::Paren(_) | Expr::Tuple(_) | Expr::Array(_)) => made,
+                    // It may be a format string.
+                    made @ Expr::Macro(_) if is_text(&made) => made,
                     made => input::parenthesised(made, Vec::new(), span),
                 };
             }
@@ -441,6 +512,7 @@ impl VisitMut for Expander<'_> {
             let mut is_bare = false;
             visit_arguments(call, |arguments| {
                 is_bare = matches!(arguments, super::arguments::Arguments::List(list) if list.len() == 1 && !list.trailing_punct());
+                arguments.visit(&mut self.configure());
                 arguments.visit(self);
             });
             if is_assertion && is_bare {

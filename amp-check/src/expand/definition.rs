@@ -1,9 +1,11 @@
 //! A `macro_rules!`, and what one call of it expands to.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
+use super::fragment::Kind;
 use super::matcher::{Binding, Matcher, repetition};
 use super::tokens::{self, Fragment, Mark, Token, is_keyword};
 use crate::desugar::is_std_macro;
@@ -44,6 +46,7 @@ pub(super) enum Home {
 
 pub(super) struct Definition {
     pub mark: Mark,
+    pub fingerprint: u64,
     home: Home,
     rules: Vec<(Matcher, Vec<Token>)>,
 }
@@ -58,7 +61,12 @@ impl Definition {
             }
             _ => None,
         });
-        Some(Self { rules: each.collect::<Option<_>>()?, home, mark: marks.add(0, 0) })
+        Some(Self {
+            rules: each.collect::<Option<_>>()?,
+            home,
+            mark: marks.add(0, 0),
+            fingerprint: tokens::fingerprint(&tokens),
+        })
     }
 
     /// `call` is the name in the outermost call, and `budget` the number of tokens that may still be written.
@@ -71,6 +79,14 @@ impl Definition {
     ) -> Result<Vec<Token>, Failure> {
         let mut matches = self.rules.iter().filter_map(|(left, right)| Some((left, left.bind(input)?, right)));
         let (matcher, bindings, template) = matches.next().ok_or(Failure::NoRule)?;
+        let guesses = guessed_kinds(&bindings);
+        // A pattern's rule takes the other kinds too.
+        let is_doubtful = |(tokens, other): &(Rc<[Token]>, Kind)| {
+            guesses.iter().any(|(own, kind)| Rc::ptr_eq(own, tokens) && kind != other && *kind != Kind::Pattern)
+        };
+        if !guesses.is_empty() && matches.any(|(_, others, _)| guessed_kinds(&others).iter().any(is_doubtful)) {
+            return Err(Failure::Ambiguous);
+        }
         let is_near =
             matches!(self.home, Home::Here) || template.first().is_some_and(|it| in_same_file(it.span(), call));
         let mut transcriber = Transcriber {
@@ -88,7 +104,29 @@ impl Definition {
     }
 }
 
+/// The fragments of rustc's, whose kinds don't show, that a rule has taken for a type, an expression or a pattern.
+fn guessed_kinds(bindings: &[Binding]) -> Vec<(Rc<[Token]>, Kind)> {
+    let one = |tokens: &[Token]| {
+        let [Token::Fragment(Fragment { kind: Some(kind), tokens, .. })] = tokens else { return None };
+        let [Token::Fragment(Fragment { kind: None, tokens, .. })] = &tokens[..] else { return None };
+        let kind = match kind {
+            Kind::Expression | Kind::Expression2021 => Kind::Expression,
+            Kind::Pattern | Kind::Alternative => Kind::Pattern,
+            Kind::Type => Kind::Type,
+            _ => return None,
+        };
+        Some((tokens.clone(), kind))
+    };
+    let each = bindings.iter().flat_map(|binding| match binding {
+        Binding::One(tokens) => Vec::from_iter(one(tokens)),
+        Binding::Many(list) => guessed_kinds(list),
+    });
+    each.collect()
+}
+
 pub(super) enum Failure {
+    /// Which rule matches depends on what only rustc can see.
+    Ambiguous,
     NoRule,
     Repetition,
     TooLong,

@@ -5,7 +5,6 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute, ImplItem, Item, Macro, TraitItem};
 
 use super::conditions::Configure;
-use super::scope::Scope;
 use crate::restriction::is_specifier;
 use crate::syntax::markable_attributes;
 
@@ -16,7 +15,9 @@ pub(super) trait Member: Parse {
     fn call(&self) -> Option<(&[Attribute], &Macro)>;
     fn visit(&mut self, visitor: &mut dyn VisitMut);
     fn configure(list: Vec<Self>, configure: &mut Configure) -> Vec<Self>;
-    fn note(&self, _: &mut Scope) {}
+    fn as_item(&self) -> Option<&Item> {
+        None
+    }
 }
 
 impl Member for Item {
@@ -36,8 +37,8 @@ impl Member for Item {
         list
     }
 
-    fn note(&self, scope: &mut Scope) {
-        scope.import(self);
+    fn as_item(&self) -> Option<&Item> {
+        Some(self)
     }
 }
 

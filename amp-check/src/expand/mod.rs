@@ -7,14 +7,17 @@ mod arguments;
 mod calls;
 mod conditions;
 mod definition;
+mod forwarding;
 mod fragment;
 mod matcher;
 mod members;
+mod namespaces;
 mod scope;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod variables;
+pub(crate) mod written;
 
 use std::collections::HashSet;
 
@@ -24,13 +27,13 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Item, Path};
 
 use self::calls::Expander;
-use self::tokens::Form;
+pub(crate) use self::forwarding::called_name;
 use crate::catalogue::Errors;
 use crate::desugar::is_std_macro;
 use crate::hygiene::context;
 use crate::input::KeepPrecedence;
 use crate::restriction::Restriction;
-use crate::syntax::{imported_names, is_among, markable_attributes};
+use crate::syntax::{glob_paths, imported_names, is_among, markable_attributes};
 
 /// The macros of std that may make any items.
 const HIDES_ITEMS: [&str; 2] = ["cfg_select", "include"];
@@ -42,7 +45,7 @@ pub enum Route {
     Name,
     /// By its one name, if the definition is in scope.
     TextualName,
-    /// It is `crate::name`. The name alone is tried first, since rustc frowns on that path to a marked macro.
+    /// It is `crate::name`. If it is exported, the name alone is tried first, since rustc frowns on that path to a marked macro.
     Root,
     /// By a path, which must be a marked macro's.
     Path,
@@ -92,6 +95,8 @@ pub struct Outcome {
     pub questions: Questions,
     /// The expanded code.
     pub code: TokenStream,
+    /// The definitions of macros that the code needs before it.
+    pub relays: Vec<TokenStream>,
     /// The mistakes in calls.
     pub errors: Errors,
     /// The unmarked macros that are called to make items, which so stay host code.
@@ -156,14 +161,19 @@ pub fn expand(mut code: Code, edition: u16, answers: &Answers) -> Outcome {
         Code::Closure(closure) => expander.visit_expr_mut(closure),
         Code::Marked(_, file) | Code::Inheriting(_, file) => {
             expander.look_ahead(&file.items);
-            expander.items(&mut file.items, false);
+            expander.items(&mut file.items);
         }
     }
+    let has_expanded = expander.has_expanded();
     let Expander { marks, scope, outcome, .. } = expander;
     if !outcome.questions.is_empty() {
         return outcome;
     }
-    variables::separate(&marks, |visitor| code.visit(visitor));
+    let mut relays = forwarding::Relays::default();
+    if has_expanded {
+        variables::separate(&marks, |visitor| code.visit(visitor));
+        code.visit(&mut relays);
+    }
     code.visit(&mut Unused(&scope.called));
     let code = match code {
         Code::Closure(closure) => closure.into_token_stream(),
@@ -172,7 +182,12 @@ pub fn expand(mut code: Code, edition: u16, answers: &Answers) -> Outcome {
             file.into_token_stream()
         }
     };
-    Outcome { code: tokens::write(&tokens::read(code), Form::Plain), ..outcome }
+    Outcome { code: tokens::plain(code), relays: relays.0, ..outcome }
+}
+
+/// A number that tells one macro's rules from another's.
+pub fn fingerprint(rules: TokenStream) -> u64 {
+    tokens::fingerprint(&tokens::read(rules))
 }
 
 impl Code {
@@ -202,13 +217,15 @@ struct Unused<'a>(&'a HashSet<String>);
 
 impl VisitMut for Unused<'_> {
     fn visit_item_macro_mut(&mut self, item: &mut syn::ItemMacro) {
-        if item.ident.as_ref().is_some_and(|name| self.0.contains(&tokens::text(name))) {
+        if item.ident.as_ref().is_some_and(|name| self.0.contains(&tokens::key(name))) {
             item.attrs.push(syn::parse_quote!(#[allow(unused_macros, unused_macro_rules)]));
         }
     }
 
     fn visit_item_use_mut(&mut self, item: &mut syn::ItemUse) {
-        if imported_names(&item.tree).iter().any(|(name, _)| self.0.contains(&tokens::text(name))) {
+        if imported_names(&item.tree).iter().any(|(name, _)| self.0.contains(&tokens::key(name)))
+            || self.0.contains("*") && !glob_paths(&item.tree).is_empty()
+        {
             item.attrs.push(syn::parse_quote!(#[allow(unused_imports)]));
         }
     }

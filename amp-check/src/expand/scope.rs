@@ -1,37 +1,34 @@
 //! Which macro a call names.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use proc_macro2::Ident;
-use syn::{Item, Path};
+use quote::quote_spanned;
+use syn::{Item, ItemUse, Path};
 
-use super::Route;
 use super::definition::Definition;
-use super::tokens::{self, spell};
+use super::namespaces::{Namespaces, OUTERMOST, Search, Target, names};
+use super::tokens::key;
+use super::{Route, path_key};
+use crate::catalogue::MACRO;
 use crate::desugar::is_std_macro;
-use crate::syntax::{glob_paths, imported_names, is_among};
-
-/// What one module or block imports.
-#[derive(Default)]
-struct Imports {
-    names: Vec<(Ident, Path)>,
-    /// Whether a glob may bring in macros.
-    has_glob: bool,
-    is_module: bool,
-}
+use crate::hygiene::generated_at;
+use crate::syntax::last_name;
 
 #[derive(Default)]
 pub(super) struct Scope {
     /// The definitions so far whose blocks are still open.
     pub textual: Vec<(String, Rc<Definition>)>,
-    /// Those that are exported or imported, and so have a path.
-    pub with_path: HashMap<String, Rc<Definition>>,
-    /// The modules in the code, and whether their items are there too.
-    pub modules: HashMap<String, bool>,
+    pub spaces: Namespaces,
+    /// The namespace that the walk is in.
+    pub at: usize,
     /// The names by which macros were called.
     pub called: HashSet<String>,
-    imports: Vec<Imports>,
+    /// How many calls were as `crate::name!`, which rustc may not allow of a marked macro.
+    pub rooted_calls: usize,
+    /// What rustc is to confirm in each namespace, by the call's path.
+    guesses: BTreeMap<usize, BTreeMap<String, Item>>,
 }
 
 pub(super) enum Found {
@@ -44,89 +41,85 @@ pub(super) enum Found {
 }
 
 impl Scope {
-    pub fn enter<'a>(&mut self, items: impl IntoIterator<Item = &'a Item>, is_module: bool) {
-        self.imports.push(Imports { is_module, ..Imports::default() });
-        items.into_iter().for_each(|item| self.import(item));
-    }
-
-    pub fn import(&mut self, item: &Item) {
-        let (Item::Use(item), Some(imports)) = (item, self.imports.last_mut()) else { return };
-        imports.names.extend(imported_names(&item.tree));
-        let is_foreign =
-            |path: &Path| path.segments.first().is_some_and(|it| is_among(&it.ident, &["std", "core", "amp"]));
-        imports.has_glob |= !glob_paths(&item.tree).iter().all(is_foreign);
-    }
-
-    pub fn leave(&mut self) {
-        self.imports.pop();
+    pub fn import(&mut self, item: &ItemUse) {
+        self.spaces.import(self.at, item, |name| above(&self.textual, name));
     }
 
     pub fn is_outermost(&self) -> bool {
-        self.imports.len() == 1
+        self.at == OUTERMOST
     }
 
-    fn visible(&self) -> impl Iterator<Item = &Imports> {
-        self.imports[self.imports.iter().rposition(|it| it.is_module).unwrap_or(0)..].iter().rev()
+    pub fn is_in_block(&self) -> bool {
+        self.spaces.around(self.at).any(|it| self.spaces.is_block(it))
     }
 
-    /// `must_be_marked` says that it is a mistake to call any other macro there.
-    pub fn find(&mut self, written: &Path, must_be_marked: bool) -> Found {
-        let mut names: Vec<_> = written.segments.iter().map(|it| plain(&it.ident)).collect();
-        self.called.extend(names.iter().map(Ident::to_string));
-        if let [name] = &names[..]
-            && let Some((_, definition)) = self.textual.iter().rfind(|(known, _)| name == known)
-        {
-            return Found::Here(definition.clone());
+    /// Also says whether that is a guess. `must_be_marked` says that it is a mistake to call any other macro there.
+    pub fn find(&mut self, written: &Path, must_be_marked: bool) -> (Found, bool) {
+        let names = names(written);
+        self.called.extend(names.iter().map(key));
+        if let Some(definition) = written.get_ident().and_then(|name| above(&self.textual, name)) {
+            return (Found::Here(definition), false);
         }
-        let import = self.visible().flat_map(|it| &it.names).find(|(name, _)| names[0] == tokens::text(name));
-        if let Some((_, path)) = import {
-            let span = names[0].span();
-            let located = path.segments.iter().map(|it| plain(&it.ident)).map(|mut name| {
-                name.set_span(name.span().located_at(span));
-                name
-            });
-            names.splice(..1, located);
-        }
-        let (root, name) = (names[0].to_string(), names[names.len() - 1].to_string());
-        self.called.insert(name.clone());
-        let is_own =
-            names.len() == 1 || matches!(&*root, "crate" | "self" | "super") || self.modules.contains_key(&root);
-        if let Some(definition) = self.with_path.get(&name).filter(|_| is_own) {
-            return Found::Here(definition.clone());
+        self.rooted_calls += usize::from(names.len() == 2 && names[0] == "crate");
+        let mut search = Search::new(&self.spaces, names[0].span());
+        let target =
+            if written.leading_colon.is_some() { Some(Target::Outside(names)) } else { search.find(self.at, &names) };
+        let Search { used, mut is_guess, .. } = search;
+        self.called.extend(used);
+        let names = match target {
+            Some(Target::Inside(definition)) => return (Found::Here(definition), is_guess),
+            Some(Target::Outside(names)) => names,
+            None => return (Found::Unmarked, false),
+        };
+        let (root, name) = (key(&names[0]), key(&names[names.len() - 1]));
+        // The outermost namespace may be the crate's root, which has every exported macro.
+        let is_nested = self.spaces.module_of(self.at) != OUTERMOST;
+        let sees_out = !is_nested || self.spaces.globs(self.at).next().is_some();
+        if let Some(definition) = self.spaces.exported.get(&name).filter(|_| names.len() == 1 && sees_out) {
+            return (Found::Here(definition.clone()), true);
         }
         if matches!(&*root, "std" | "core" | "alloc") && names.len() > 1
             || names.len() == 1 && is_std_macro(&name)
             || matches!(&*name, "amp" | "overload" | "restricted")
         {
-            return Found::Known;
+            return (Found::Known, false);
         }
-        let depth = self.imports.iter().filter(|it| it.is_module).count();
-        let supers = names.iter().take_while(|it| *it == "super").count();
         let route = match &*root {
-            // A file may be the crate's root, which has every exported macro.
-            _ if names.len() == 1 && (must_be_marked || depth == 0 || self.visible().any(|it| it.has_glob)) => {
+            _ if names.len() == 1 && (must_be_marked || sees_out) => {
+                is_guess |= is_nested && self.spaces.globs(self.at).flatten().any(|it| it != "super");
                 Route::Name
             }
             _ if names.len() == 1 => Route::TextualName,
             "crate" if names.len() == 2 => Route::Root,
-            "self" | "super" if supers < depth => return Found::Unmarked,
-            "super" if supers == depth => {
-                names.splice(..depth, [Ident::new("self", names[0].span())]);
-                Route::Path
-            }
-            "super" => {
-                names.drain(..depth);
-                Route::Path
-            }
-            _ if self.modules.get(&root) == Some(&true) => return Found::Unmarked,
-            _ if is_own || must_be_marked || root == "$crate" => Route::Path,
+            "crate" | "$crate" | "self" | "super" => Route::Path,
+            _ if must_be_marked => Route::Path,
             _ => Route::Dependency,
         };
         let segments = names.into_iter().map(syn::PathSegment::from).collect();
-        Found::Outside(route, Path { leading_colon: written.leading_colon, segments })
+        (Found::Outside(route, Path { leading_colon: written.leading_colon, segments }), is_guess)
+    }
+
+    /// Has rustc confirm that a path, where it is written, names a macro with these rules.
+    pub fn confirm(&mut self, path: &Path, definition: &Definition) {
+        let (name, fingerprint) = (last_name(path), definition.fingerprint);
+        self.guesses.entry(self.at).or_default().entry(path_key(path)).or_insert_with(|| {
+            let message = format!(
+                "{MACRO}: marked code can't tell which of two macros named `{}!` this is; rename one",
+                key(name)
+            );
+            Item::Verbatim(quote_spanned!(generated_at(name.span())=>
+                const _: () = ::core::assert!(#path!(@restrict_amp) == #fingerprint, #message);
+            ))
+        });
+    }
+
+    /// The items that confirm the guesses made in this namespace.
+    pub fn confirmations(&mut self) -> impl Iterator<Item = Item> + use<> {
+        self.guesses.remove(&self.at).unwrap_or_default().into_values()
     }
 }
 
-fn plain(name: &Ident) -> Ident {
-    if name == "$crate" { name.clone() } else { spell(&tokens::text(name), 0, name.span()) }
+fn above(textual: &[(String, Rc<Definition>)], name: &Ident) -> Option<Rc<Definition>> {
+    let name = key(name);
+    textual.iter().rfind(|(known, _)| *known == name).map(|(_, definition)| definition.clone())
 }

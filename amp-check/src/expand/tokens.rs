@@ -3,6 +3,7 @@
 //! Between two expansions the code is a tree of syn's. There a name carries its mark in its spelling, as in `kept__amp3`,
 //! and a fragment among a macro's arguments starts with a name for its kind.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use proc_macro2::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
@@ -96,6 +97,32 @@ pub(super) fn text(name: &Ident) -> String {
     split(&name.to_string()).0.to_string()
 }
 
+/// What a name is looked up by: `r#a` is `a`.
+pub(super) fn key(name: &Ident) -> String {
+    text(name).trim_start_matches("r#").into()
+}
+
+pub(super) fn unmarked(name: &Ident) -> Ident {
+    if name == "$crate" { name.clone() } else { spell(&text(name), 0, name.span()) }
+}
+
+/// It leaves out what [`write`] may add to a fragment.
+pub(super) fn fingerprint(tokens: &[Token]) -> u64 {
+    fn add(tokens: &[Token], hasher: &mut DefaultHasher) {
+        for token in tokens {
+            match token {
+                Token::Name(text, ..) | Token::Literal(text, ..) => text.hash(hasher),
+                Token::Punct(punct) if !token.is(';') => punct.as_char().hash(hasher),
+                Token::Punct(_) => {}
+                Token::Group(_, _, tokens) | Token::Fragment(Fragment { tokens, .. }) => add(tokens, hasher),
+            }
+        }
+    }
+    let mut hasher = DefaultHasher::new();
+    add(tokens, &mut hasher);
+    hasher.finish()
+}
+
 pub(super) fn spell(text: &str, mark: Mark, span: Span) -> Ident {
     match text.strip_prefix("r#") {
         _ if mark != 0 => spell(&format!("{text}{MARK}{mark}"), 0, span),
@@ -164,6 +191,29 @@ pub(super) enum Form {
 pub(super) fn write(tokens: &[Token], form: Form) -> TokenStream {
     let mut trees = Vec::new();
     write_into(&mut trees, tokens, form);
+    trees.into_iter().collect()
+}
+
+/// The code for rustc. Arguments that have no marks stay as they are, since a copy loses the spacing that `stringify!` shows.
+pub(super) fn plain(code: TokenStream) -> TokenStream {
+    let mut trees: Vec<TokenTree> = Vec::new();
+    for tree in code {
+        let is_bang = |tree: &TokenTree| matches!(tree, TokenTree::Punct(it) if it.as_char() == '!');
+        let callee = trees.len().saturating_sub(3);
+        match &tree {
+            TokenTree::Group(it) if !trees.iter().rev().take(2).any(is_bang) => {
+                trees.push(group(it.delimiter(), it.span(), plain(it.stream())));
+            }
+            TokenTree::Punct(_) => trees.push(tree),
+            _ if !tree.to_string().contains(MARK) => trees.push(tree),
+            TokenTree::Group(it) => {
+                let is_text = trees[callee..].iter().any(|it| matches!(it, TokenTree::Ident(it) if it == "stringify"));
+                let form = if is_text { Form::Text } else { Form::Plain };
+                trees.push(group(it.delimiter(), it.span(), write(&read(it.stream()), form)));
+            }
+            _ => write_into(&mut trees, &read(tree.into()), Form::Plain),
+        }
+    }
     trees.into_iter().collect()
 }
 

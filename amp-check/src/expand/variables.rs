@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Pat, Stmt};
 
@@ -26,7 +27,7 @@ pub(super) fn separate(marks: &Marks, mut walk: impl FnMut(&mut dyn VisitMut)) {
     let mut counts = HashMap::<String, u32>::new();
     let renamed = clashes.into_iter().filter_map(|(number, text)| {
         let count = counts.entry(text.clone()).or_default();
-        let text = text.trim_start_matches('\'').trim_start_matches("r#");
+        let text = text.trim_start_matches('\'');
         let mut names = std::iter::repeat_with(|| {
             *count += 1;
             format!("{text}_{count}")
@@ -91,7 +92,7 @@ impl<'a> Variables<'a> {
     }
 
     fn bind(&mut self, prefix: &str, name: &mut Ident) {
-        let spelling = format!("{prefix}{name}");
+        let spelling = format!("{prefix}{}", name.unraw());
         let (text, mark) = split(&spelling);
         // Each alternative of a `|` binds the same variables.
         let first = self.pattern.map_or(usize::MAX, |(_, first)| first);
@@ -126,7 +127,7 @@ impl<'a> Variables<'a> {
     }
 
     fn mention(&mut self, prefix: &str, name: &mut Ident) {
-        let spelling = format!("{prefix}{name}");
+        let spelling = format!("{prefix}{}", name.unraw());
         let (text, mark) = split(&spelling);
         self.spellings.insert(text.trim_start_matches('\'').into());
         let number = self.resolve(text, mark, name.span());
@@ -177,9 +178,16 @@ impl<'a> Variables<'a> {
                 || before(1, '$')
                 || is(at + 1, ':')
                 || before(1, ':') && before(2, ':');
+            let is_label = is(at + 1, ':') && !is(at + 2, ':') && !before(1, '$');
             let prefix = if before(1, '\'') { "'" } else { "" };
             match &mut trees[at] {
                 TokenTree::Ident(name) if !is_other => self.mention(prefix, name),
+                // It may be a variable all the same, so nothing may hide one.
+                TokenTree::Ident(name) if is_label => self.mention(prefix, &mut name.clone()),
+                TokenTree::Literal(it) if let syn::Lit::Str(mut string) = syn::Lit::new(it.clone()) => {
+                    self.placeholders(&mut string, &[]);
+                    *it = string.token();
+                }
                 TokenTree::Group(it) => trees[at] = tokens::group(it.delimiter(), it.span(), self.unknown(it.stream())),
                 _ => {}
             }
@@ -198,7 +206,7 @@ impl VisitMut for Variables<'_> {
                     Stmt::Item(Item::Use(item)) => imported_names(&item.tree).into_iter().map(|it| it.0).collect(),
                     _ => continue,
                 };
-                names.iter().for_each(|name| _ = this.declare(tokens::text(name), 0, None));
+                names.iter().for_each(|name| _ = this.declare(tokens::key(name), 0, None));
             }
             visit_mut::visit_block_mut(this, block);
         });
@@ -218,8 +226,11 @@ impl VisitMut for Variables<'_> {
 
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
         let is_plain = pattern.by_ref.is_none() && pattern.mutability.is_none() && pattern.subpat.is_none();
-        if !(is_plain && is_capitalised(&pattern.ident) && self.pattern.is_some_and(|(may_fail, _)| may_fail)) {
-            self.spellings.insert(tokens::text(&pattern.ident));
+        // No variable has the name of a constant that is in scope.
+        let namesake = self.scopes.get(&tokens::key(&pattern.ident)).and_then(|all| all.last());
+        let may_be_constant = is_plain && is_capitalised(&pattern.ident) && namesake.is_none_or(|it| it.span.is_none());
+        if !(may_be_constant && self.pattern.is_some_and(|(may_fail, _)| may_fail)) {
+            self.spellings.insert(tokens::key(&pattern.ident));
             self.bind("", &mut pattern.ident);
         }
         visit_mut::visit_pat_ident_mut(self, pattern);
@@ -241,7 +252,7 @@ impl VisitMut for Variables<'_> {
     }
 
     fn visit_label_mut(&mut self, label: &mut syn::Label) {
-        self.spellings.insert(tokens::text(&label.name.ident));
+        self.spellings.insert(tokens::key(&label.name.ident));
         self.bind("'", &mut label.name.ident);
     }
 
@@ -311,7 +322,7 @@ impl VisitMut for Variables<'_> {
     }
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        let name = tokens::text(last_name(&call.path));
+        let name = tokens::key(last_name(&call.path));
         let is_known = visit_arguments(call, |arguments| {
             if let Some((string, named)) = arguments.format(&name) {
                 self.placeholders(string, &named);

@@ -16,6 +16,7 @@ use syn::{Ident, ImplItem, Item, ItemFn, TraitItem, parse_quote};
 
 use self::names::Names;
 use self::units::Units;
+use crate::expand::written;
 use crate::restriction::{Restriction, is_test};
 use crate::syntax::markable_attributes;
 
@@ -130,6 +131,9 @@ fn mark(items: &mut Vec<Item>, units: &mut std::slice::Iter<Unit>, explain: Expl
         if reason.is_some() {
             markable_attributes(item).into_iter().for_each(|attributes| attributes.push(host()));
         }
+        if let Item::Fn(item) = item {
+            written::settle(&mut item.attrs, &mut item.sig, Some(&mut item.block), reason.is_some());
+        }
         let methods: Vec<_> = match item {
             Item::Fn(item) if !taken.contains(&item.sig.ident) && !is_test(&item.attrs) => {
                 explanations.extend(reason.map(|reason| Item::Verbatim(explain(item, &reason))));
@@ -142,17 +146,31 @@ fn mark(items: &mut Vec<Item>, units: &mut std::slice::Iter<Unit>, explain: Expl
             Item::Impl(item) => item
                 .items
                 .iter_mut()
-                .filter_map(|it| if let ImplItem::Fn(it) = it { Some(&mut it.attrs) } else { None })
+                .filter_map(|it| {
+                    if let ImplItem::Fn(it) = it {
+                        Some((&mut it.attrs, &mut it.sig, Some(&mut it.block)))
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
             Item::Trait(item) => item
                 .items
                 .iter_mut()
-                .filter_map(|it| if let TraitItem::Fn(it) = it { Some(&mut it.attrs) } else { None })
+                .filter_map(|it| {
+                    if let TraitItem::Fn(it) = it {
+                        Some((&mut it.attrs, &mut it.sig, it.default.as_mut()))
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
             _ => continue,
         };
-        for attributes in methods {
-            attributes.extend(next(units).filter(|_| reason.is_none()).map(|_| host()));
+        for (attributes, signature, body) in methods {
+            let own = next(units);
+            written::settle(attributes, signature, body, own.is_some() || reason.is_some());
+            attributes.extend(own.filter(|_| reason.is_none()).map(|_| host()));
         }
     }
     items.extend(explanations);

@@ -1,8 +1,8 @@
-//! A marked `macro_rules!`. It gets one more rule, which hands over the others, and a marker that shows it to have that.
+//! A marked `macro_rules!`. It gets rules that hand over the others and their fingerprint, and a marker that shows it to have those.
 
-use amp_check::Restriction;
-use amp_check::expand::Answer;
+use amp_check::expand::{Answer, fingerprint};
 use amp_check::syntax::{attributes_named, is_among};
+use amp_check::{Restriction, rustc};
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -11,13 +11,18 @@ use syn::{ItemMacro, LitInt, LitStr};
 
 use super::{braced, define, probe};
 use crate::compilation;
-use crate::tokens::{self, HIDDEN, LIBRARY, Spans};
+use crate::tokens::{self, HIDDEN, SUPPORT, Spans};
 
 /// Stands for a `$` in the rules that are handed over, which rustc would otherwise transcribe.
 const DOLLAR: &str = "restrict_amp_dollar";
 
 pub fn marker_name(name: &Ident) -> Ident {
     format_ident!("restrict_amp_marks_{}", name.unraw(), span = proc_macro2::Span::call_site())
+}
+
+/// The name of a second marker, which only an exported macro has.
+pub fn export_marker_name(name: &Ident) -> Ident {
+    format_ident!("restrict_amp_exports_{}", name.unraw(), span = proc_macro2::Span::call_site())
 }
 
 /// A call that makes a marked macro define `answer`.
@@ -30,7 +35,7 @@ pub fn request(path: impl ToTokens, answer: &Ident, dollar: Punct) -> TokenStrea
 pub fn mark(item: &ItemMacro, restriction: Restriction, is_explicit: bool) -> TokenStream {
     let ItemMacro { attrs, ident: Some(name), mac, .. } = item else { return item.to_token_stream() };
     let (path, bang) = (&mac.path, mac.bang_token);
-    let (edition, home) = (compilation::edition(), compilation::crate_identity());
+    let (edition, home) = (rustc::edition(), compilation::crate_identity());
     let hidden = map_trees(mac.tokens.clone(), &|tree| match tree {
         TokenTree::Punct(it) if it.as_char() == '$' => Ident::new(DOLLAR, it.span()).into(),
         other => other,
@@ -43,14 +48,18 @@ pub fn mark(item: &ItemMacro, restriction: Restriction, is_explicit: bool) -> To
     };
     let export = attributes_named(attrs, "macro_export").next().map(|_| quote!(#[macro_export]));
     let marker = probe::marker(&marker_name(name));
+    let export_marker = export.as_ref().map(|_| probe::marker(&export_marker_name(name))).map(|it| quote!(#HIDDEN #it));
+    let number = fingerprint(mac.tokens.clone());
     quote! {
         #(#attrs)*
         #[allow(unused_macro_rules)]
         #path #bang #name {
             (@restrict_amp $answer:ident $dollar:tt) => { #answer };
+            (@restrict_amp) => { #number };
             #rules
         }
         #HIDDEN #export #marker
+        #export_marker
     }
 }
 
@@ -83,7 +92,7 @@ fn refilled(group: &Group, inside: TokenStream) -> TokenTree {
     changed.into()
 }
 
-/// Puts `restricted!` round the right side of each rule that makes the items of a module.
+/// Has us mark the right side of each rule that seems to make the items of a module.
 fn marking_items(rules: TokenStream, restriction: Restriction) -> TokenStream {
     let mut follows_arrow = false;
     let each = |tree: TokenTree| {
@@ -91,7 +100,7 @@ fn marking_items(rules: TokenStream, restriction: Restriction) -> TokenStream {
         match (std::mem::replace(&mut follows_arrow, is_arrow), &tree) {
             (true, TokenTree::Group(right)) if makes_items(right.stream()) => {
                 let items = right.stream();
-                refilled(right, quote!(#LIBRARY::restricted! { #![restrict(#restriction)] #items }))
+                refilled(right, quote!(#SUPPORT::resume! { made {#restriction} {#items} }))
             }
             _ => tree,
         }
@@ -99,7 +108,7 @@ fn marking_items(rules: TokenStream, restriction: Restriction) -> TokenStream {
     rules.into_iter().map(each).collect()
 }
 
-/// Whether tokens are whole items, and not statements or methods.
+/// Whether tokens look like whole items, and not statements or methods.
 fn makes_items(template: TokenStream) -> bool {
     fn outermost(tokens: TokenStream, all: &mut Vec<TokenTree>) {
         for tree in tokens {

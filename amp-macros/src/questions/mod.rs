@@ -15,10 +15,12 @@ use amp_check::expand::{Answer, Answers, Questions, Route};
 use amp_check::syntax::{last_name, parse_all};
 use proc_macro2::{Ident, Punct, Spacing, TokenStream};
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{LitInt, Path};
 
 use self::probe::{Prober, Test};
+use crate::compilation;
 
 const ROUTES: [Route; 5] = [Route::Name, Route::TextualName, Route::Root, Route::Path, Route::Dependency];
 
@@ -66,7 +68,7 @@ pub fn ask(questions: &Questions, support: &TokenStream, state: TokenStream) -> 
 /// Items that define `answer`. To ask an unmarked macro for its rules is an error, so it is avoided where it can be.
 fn fetch(prober: &mut Prober, route: Route, path: &Path, answer: &Ident) -> TokenStream {
     let name = last_name(path);
-    let marker = marked_macro::marker_name(name);
+    let (marker, export_marker) = (marked_macro::marker_name(name), marked_macro::export_marker_name(name));
     let unmarked = define(answer, dollar(), quote!(unmarked));
     let request = |prober: &mut Prober, path: &dyn ToTokens| {
         let request = marked_macro::request(path, answer, dollar());
@@ -75,12 +77,15 @@ fn fetch(prober: &mut Prober, route: Route, path: &Path, answer: &Ident) -> Toke
     };
     let (test, otherwise) = match route {
         Route::Path => return request(prober, path),
+        Route::Dependency if !compilation::may_be_dependency(&path.segments[0].ident.unraw().to_string()) => {
+            return request(prober, path);
+        }
         Route::Name => {
             let imported = request(prober, name);
             (Test::Marker(&marker), prober.branch(Test::InScope(name), unmarked, imported))
         }
         Route::TextualName => (Test::Marker(&marker), unmarked),
-        Route::Root => (Test::Marker(&marker), request(prober, path)),
+        Route::Root => (Test::Marker(&export_marker), request(prober, path)),
         Route::Dependency => (Test::ExportedMarker(&path.segments[0].ident, &marker), unmarked),
     };
     let marked = request(prober, if route == Route::Dependency { path } else { name });

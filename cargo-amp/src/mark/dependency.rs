@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{DependencyKind, Edition, Metadata, Package};
 
-use super::LIBRARY;
+use super::{LIBRARY, files};
 use crate::cargo;
 
 /// Where the copies go, in the workspace's root.
@@ -67,7 +66,7 @@ pub fn copy(metadata: &Metadata, wanted: &str) -> Result<Copy> {
 
 fn find<'a>(metadata: &'a Metadata, wanted: &str) -> Result<&'a Package> {
     let (name, version) = wanted.split_once('@').unwrap_or((wanted, ""));
-    let is_wanted = |package: &&Package| *package.name == name && package.version.to_string().starts_with(version);
+    let is_wanted = |package: &&Package| *package.name == name && is_of(&package.version.to_string(), version);
     match &metadata.packages.iter().filter(is_wanted).collect::<Vec<_>>()[..] {
         [only] => Ok(only),
         [] => bail!("this workspace does not depend on `{wanted}`; add it first, or give a file that ends in .rs"),
@@ -75,6 +74,11 @@ fn find<'a>(metadata: &'a Metadata, wanted: &str) -> Result<&'a Package> {
             bail!("this workspace has several versions of `{name}`; choose one, as in `{name}@{}`", first.version)
         }
     }
+}
+
+/// Whether a version starts with these numbers.
+fn is_of(version: &str, start: &str) -> bool {
+    start.is_empty() || version.strip_prefix(start).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
 }
 
 /// The lines by which the copy depends on the same restrict-amp as the workspace.
@@ -124,6 +128,16 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
 }
 
 fn append(file: &Path, text: &str) -> Result<()> {
-    let opened = fs::OpenOptions::new().append(true).open(file);
-    opened.and_then(|mut it| it.write_all(text.as_bytes())).with_context(|| format!("can't write {}", file.display()))
+    let old = fs::read_to_string(file).with_context(|| format!("can't read {}", file.display()))?;
+    files::replace(file, &(old + text))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_version_matches_by_whole_numbers() {
+        let matching =
+            ["", "0", "0.1", "0.10", "0.10.2", "0.10.25", "0.10.25-rc.1"].map(|it| super::is_of("0.10.25-rc.1", it));
+        assert_eq!(matching, [true, true, false, true, false, true, true]);
+    }
 }

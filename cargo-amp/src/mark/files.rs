@@ -1,8 +1,8 @@
 //! Finds the files of a module, and puts `restricted!` round the items of each.
 
-use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use amp_check::is_for_tests;
 use amp_check::syntax::{attributes_named, is_among};
@@ -31,7 +31,7 @@ pub fn read(file: &Path) -> Result<(String, syn::File)> {
     Ok((text, syntax))
 }
 
-/// The file, and those of its modules at any depth, except the tests'.
+/// The file, and those of its modules at any depth, except the tests' and any that `#[path]` or a link finds in another package.
 pub fn of_module(root: &Path, is_crate: bool) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     add_file(root, is_crate, &mut files).map(|()| files)
@@ -41,10 +41,18 @@ pub fn of_module(root: &Path, is_crate: bool) -> Result<Vec<PathBuf>> {
 fn add_file(file: &Path, owns_folder: bool, files: &mut Vec<PathBuf>) -> Result<()> {
     // A module for another platform may have been left out of a package.
     let Some(file) = file.canonicalize().ok().filter(|file| !files.contains(file)) else { return Ok(()) };
+    if files.first().is_some_and(|root| package_of(root) != package_of(&file)) {
+        eprintln!("note: {} is outside the package, so it is left as it is", file.display());
+        return Ok(());
+    }
     files.push(file.clone());
     let beside = file.parent().context("a file is in a folder")?;
     let folder = if owns_folder || file.ends_with("mod.rs") { beside.to_owned() } else { file.with_extension("") };
     add_modules(&read(&file)?.1.items, &folder, beside, files)
+}
+
+fn package_of(file: &Path) -> Option<&Path> {
+    file.ancestors().find(|folder| folder.join("Cargo.toml").is_file())
 }
 
 fn add_modules(items: &[Item], folder: &Path, beside: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
@@ -107,7 +115,22 @@ pub fn wrap(file: &Path, library: &str, ownership: Ownership) -> Result<()> {
 pub fn apply(file: &Path, mut text: String, mut edits: Vec<(Range<usize>, String)>) -> Result<()> {
     edits.sort_by_key(|(range, _)| range.start);
     edits.into_iter().rev().for_each(|(range, new)| text.replace_range(range, &new));
-    fs::write(file, text).with_context(|| format!("can't write {}", file.display()))
+    replace(file, &text)
+}
+
+/// Writes beside a file and renames, so that a full disk or an interruption leaves the old text whole.
+pub fn replace(file: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let file = file.canonicalize()?;
+        let permissions = fs::metadata(&file)?.permissions();
+        if permissions.readonly() {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        let new = file.with_added_extension(format!("{}.new", std::process::id()));
+        let written = fs::write(&new, text).and_then(|()| fs::set_permissions(&new, permissions));
+        written.and_then(|()| fs::rename(&new, file)).inspect_err(|_| _ = fs::remove_file(&new))
+    };
+    write().with_context(|| format!("can't write {}", file.display()))
 }
 
 fn disarm(attribute: TokenStream, edits: &mut Vec<(Range<usize>, String)>) {

@@ -5,13 +5,14 @@ use std::fs;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
+use amp_check::syntax::mentions;
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Message, Metadata};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::{HostItem, files};
-use crate::cargo;
+use crate::{cargo, source};
 
 /// A file, and one of its bytes.
 type Position = (PathBuf, usize);
@@ -77,8 +78,9 @@ impl Checker {
                 for (file, position) in positions {
                     if !sources.contains_key(file) {
                         let text = fs::read_to_string(file)?;
-                        let tokens: TokenStream =
-                            text.parse().map_err(|_| anyhow!("can't parse {}", file.display()))?;
+                        let tokens: TokenStream = source::without_shebang(&text)
+                            .parse()
+                            .map_err(|_| anyhow!("can't parse {}", file.display()))?;
                         sources.insert(file, (text, tokens, BTreeMap::new()));
                     }
                     let (_, tokens, starts) = sources.get_mut(file).context("it was read above")?;
@@ -124,7 +126,8 @@ fn culprit(tokens: TokenStream, position: usize) -> Option<usize> {
     let start = (0..at).rfind(ends_item).map_or(0, |end| end + 1);
     let item = &trees[start..=(at..trees.len()).find(ends_item).unwrap_or(trees.len() - 1)];
     let inside = || if let TokenTree::Group(group) = &trees[at] { culprit(group.stream(), position) } else { None };
-    let has_specifier = item.iter().any(|it| matches!(it, TokenTree::Group(it) if it.delimiter() == Delimiter::Bracket && it.to_string().contains("restrict")));
+    let has_specifier =
+        item.windows(2).any(|pair| is(&pair[0], "#") && mentions(pair[1].clone().into(), &["restrict"]));
     // After the other attributes, so that the line is the item's own.
     let past_attributes = item.chunks(2).take_while(|pair| is(&pair[0], "#")).count() * 2;
     let place = |at: usize| item.get(at).filter(|_| !has_specifier).map(|it| it.span().byte_range().start);

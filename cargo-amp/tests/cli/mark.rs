@@ -10,12 +10,14 @@ fn assert_passes(outcome: &Outcome) {
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
 }
 
-const SHAPES: &str = "//! Shapes.
+const SHAPES: &str = "#!/usr/bin/env rust-script
+//! Shapes.
+#[path = \"../other/shared.rs\"] mod shared;
 mod sides;
 
 pub fn area(side: u32) -> u32 { sides::checked(side) * side }
 
-/// Only rustc can see that these are host code.
+/// Only rustc can see that these are not restrict(amp).
 pub fn seeded() -> u32 { crate::seed() }
 pub fn name() -> String { seeded().to_string() }
 ";
@@ -36,6 +38,8 @@ fn a_module_is_marked_in_place_and_keeps_its_lines() {
     let main = "#![allow(dead_code)] mod shapes; fn seed() -> u32 { 4 } fn main() { amp::amp!(|| shapes::area(2)); }";
     package.write("src/main.rs", main);
     package.write("src/shapes.rs", SHAPES);
+    package.write("other/Cargo.toml", "");
+    package.write("other/shared.rs", "fn shared() {}");
     package.write("src/shapes/sides.rs", "pub fn checked(side: u32) -> u32 { true }");
     run(&package, &["mark", "src/shapes.rs"]).assert_fails_with("must compile before it is marked");
     assert_eq!(package.read("src/shapes.rs"), SHAPES);
@@ -44,7 +48,8 @@ fn a_module_is_marked_in_place_and_keeps_its_lines() {
     let outcome = run(&package, &["mark", "src/shapes.rs", "--message-format", "json"]);
     assert_passes(&outcome);
     let left: Vec<_> = outcome.records("host-item").iter().map(|it| format!("{}:{}", it["file"], it["line"])).collect();
-    assert_eq!(left, [r#""src/shapes.rs":7"#, r#""src/shapes/sides.rs":5"#]);
+    assert_eq!(left, [r#""src/shapes.rs":9"#, r#""src/shapes/sides.rs":5"#]);
+    assert_eq!(package.read("other/shared.rs"), "fn shared() {}");
     let marked = package.read("src/shapes.rs");
     assert_eq!(marked.lines().count(), SHAPES.lines().count() + 1);
     assert!(marked.lines().zip(SHAPES.lines()).all(|(new, old)| new.ends_with(old)), "{marked}");

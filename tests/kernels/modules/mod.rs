@@ -93,6 +93,7 @@ fn a_closure_may_have_globs_and_conditions() {
 #[test]
 fn host_code_in_a_marked_module_stays_on_the_host() {
     use in_a_file::{Metres, deeper};
+    assert_eq!(in_a_file::before_the_second_definition(), 1);
     assert_eq!(in_a_file::report(Metres(3)), "3 m, [3], 6");
     agree(&[0, 5], |k| k * 4 + 1, |x, y| parallel_for_each(x.extent(), amp!(|i| y[i] = deeper::run(x[i]))));
 }

@@ -4,6 +4,12 @@ amp::restricted! {
     use core::fmt;
 
     macro_rules! twice {
+        ($x:expr) => { $x };
+    }
+
+    pub fn before_the_second_definition() -> u32 { twice!(1) }
+
+    macro_rules! twice {
         ($x:expr) => { $x * 2 };
     }
 
