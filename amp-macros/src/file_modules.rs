@@ -3,6 +3,7 @@
 //! Items wait while rustc answers their questions, which may be about the macros in such a module. So each such module,
 //! and each macro before it that it may need, goes first.
 
+use amp_check::expand::is_needed;
 use amp_check::syntax::{has_attribute, mentions};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -17,8 +18,14 @@ pub fn split(items: &mut Vec<Item>, header: &TokenStream) -> Option<TokenStream>
     let last = items.iter().rposition(|item| is_file(item) && !is_for_tests(item))?;
     // No definition may pass a call that means an earlier one.
     let in_order = (0..=last).rfind(|at| may_hide(&items[*at], &items[..*at])).unwrap_or(0);
-    let mut first: Vec<_> = items.drain(..in_order).collect();
-    first.extend(items.extract_if(..=last - in_order, |item| is_file(item) || has_macros(item)));
+    let names = items.iter().filter_map(|item| if let Item::Macro(it) = item { it.ident.clone() } else { None });
+    let names: Vec<_> = names.collect();
+    let uses_macros = |tokens: TokenStream| is_needed(tokens.clone()) || mentions(tokens, &Vec::from_iter(&names));
+    let mut positions = 0..;
+    let goes_first = |item: &mut Item| {
+        positions.next() < Some(in_order) && uses_macros(item.to_token_stream()) || is_file(item) || has_macros(item)
+    };
+    let first: Vec<_> = items.extract_if(..=last, goes_first).collect();
     let marked = |run: &[Item]| quote!(#LIBRARY::restricted! { #header #(#run)* });
     let runs = first.chunk_by(|a, b| is_file(a) == is_file(b));
     let pieces = runs.map(|run| if is_file(&run[0]) { quote!(#(#run)*) } else { marked(run) });

@@ -44,6 +44,8 @@ pub(super) struct Expander<'a> {
     need: Need,
     /// Whether the code is an item with a specifier of its own.
     is_one_item: bool,
+    /// Whether it is the items of a module, which may have more.
+    is_list: bool,
     pub marks: Marks,
     pub scope: Scope,
     pub outcome: Outcome,
@@ -78,6 +80,7 @@ impl<'a> Expander<'a> {
             edition,
             need,
             is_one_item,
+            is_list: matches!(code, Code::Inheriting(..)),
             marks,
             scope,
             outcome,
@@ -163,7 +166,7 @@ impl<'a> Expander<'a> {
         let (found, is_guess) = self.scope.find(&call.path, self.need == Need::Marked);
         let definition = self.rules(found, call, makes_items)?;
         if is_guess {
-            self.scope.confirm(&call.path, &definition);
+            self.scope.confirm(&call.path, &definition, self.is_list);
         }
         Some(definition)
     }

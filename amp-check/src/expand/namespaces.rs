@@ -107,6 +107,12 @@ impl Namespaces {
         std::iter::successors(Some(at), |at| self.is_block(*at).then(|| self.all[*at].parent))
     }
 
+    /// The outermost namespace in which a path means what it does in this one.
+    pub fn widest(&self, at: usize) -> usize {
+        let has_names = |it: &Namespace| !(it.imports.is_empty() && it.globs.is_empty() && it.modules.is_empty());
+        self.visible(at).find(|it| has_names(&self.all[*it])).unwrap_or(self.module_of(at))
+    }
+
     /// The paths of the globs that may bring macros into scope.
     pub fn globs(&self, at: usize) -> impl Iterator<Item = &[Ident]> {
         self.visible(at).flat_map(|it| &self.all[it].globs).map(|it| &it.path[..])

@@ -100,9 +100,12 @@ impl Scope {
     }
 
     /// Has rustc confirm that a path, where it is written, names a macro with these rules.
-    pub fn confirm(&mut self, path: &Path, definition: &Definition) {
+    ///
+    /// A body has copies, each of which would repeat the error. So that goes outside it, if the code `has_room` there.
+    pub fn confirm(&mut self, path: &Path, definition: &Definition, has_room: bool) {
         let (name, fingerprint) = (last_name(path), definition.fingerprint);
-        self.guesses.entry(self.at).or_default().entry(path_key(path)).or_insert_with(|| {
+        let at = Some(self.spaces.widest(self.at)).filter(|at| has_room || *at != OUTERMOST).unwrap_or(self.at);
+        self.guesses.entry(at).or_default().entry(path_key(path)).or_insert_with(|| {
             let message = format!(
                 "{MACRO}: marked code can't tell which of two macros named `{}!` this is; rename one",
                 key(name)
