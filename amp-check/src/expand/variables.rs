@@ -26,8 +26,9 @@ pub(super) fn separate(marks: &Marks, mut walk: impl FnMut(&mut dyn VisitMut)) {
     clashes.sort();
     let mut counts = HashMap::<String, u32>::new();
     let renamed = clashes.into_iter().filter_map(|(number, text)| {
+        // In a pattern, a new name with capitals would be taken for a constant's.
+        let text = text.trim_start_matches('\'').to_lowercase();
         let count = counts.entry(text.clone()).or_default();
-        let text = text.trim_start_matches('\'');
         let mut names = std::iter::repeat_with(|| {
             *count += 1;
             format!("{text}_{count}")

@@ -98,6 +98,22 @@ impl Reach {
     }
 }
 
+/// The traits that an impl asks of a `Deref`'s target, as in `R::Target: Rng`. That is `?Sized` without saying so.
+pub fn of_targets(generics: &Generics) -> Names {
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let bounds = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(syn::PredicateType { bounded_ty: Type::Path(ty), bounds, .. }) => {
+            (ty.path.segments.len() > 1 && last_name(&ty.path) == "Target").then_some(bounds)
+        }
+        _ => None,
+    });
+    let bounds: Vec<_> = bounds.flatten().collect();
+    let sized = ["Clone", "Copy", "Default", "Sized"];
+    let is_sized =
+        bounds.iter().any(|it| matches!(it, TypeParamBound::Trait(it) if is_among(last_name(&it.path), &sized)));
+    if is_sized { Names::new() } else { own_traits(bounds) }
+}
+
 /// Opens the traits of a marked module that its impls need, unless it has a `dyn` of one. Such an impl stays on the host.
 pub fn open_traits(items: &mut [syn::Item]) {
     let mut survey = Survey::default();
@@ -123,7 +139,8 @@ pub fn open_traits(items: &mut [syn::Item]) {
     {
         open.extend(family(name));
     }
-    let mut opening = Opening { open, objects };
+    let closed = supertraits.keys().filter(|name| !open.contains(name)).cloned().collect();
+    let mut opening = Opening { open, closed, objects };
     items.iter_mut().for_each(|item| opening.visit_item_mut(item));
 }
 
@@ -167,6 +184,7 @@ impl Visit<'_> for Survey {
 
 struct Opening {
     open: Names,
+    closed: Names,
     objects: Names,
 }
 
@@ -186,7 +204,10 @@ impl VisitMut for Opening {
 
     fn visit_item_impl_mut(&mut self, item: &mut ItemImpl) {
         let is_barred = matches!(amp_reach(item), Some((name, Reach::Needs(traits))) if traits.contains(name) && self.objects.contains(name));
-        if is_barred && Restriction::written(&item.attrs).is_none() {
+        // Libraries write such an impl so that `Box<dyn Trait>` has the trait, which therefore stays closed.
+        let is_for_pointers = amp_reach(item)
+            .is_some_and(|(name, _)| of_targets(&item.generics).contains(name) && self.closed.contains(name));
+        if (is_barred || is_for_pointers) && Restriction::written(&item.attrs).is_none() {
             item.attrs.push(parse_quote!(#[restrict(cpu)]));
         }
         visit_mut::visit_item_impl_mut(self, item);

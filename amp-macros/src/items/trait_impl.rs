@@ -115,7 +115,9 @@ pub fn siblings(input: TokenStream) -> syn::Result<TokenStream> {
     let mut output = TokenStream::new();
     let implemented = last_name(path);
     let reach = Reach::of(&item, implemented);
-    let is_refused = is_amp && !is_open && matches!(&reach, Reach::Needs(traits) if traits.contains(implemented));
+    let needs_open = matches!(&reach, Reach::Needs(traits) if traits.contains(implemented))
+        || sizes::of_targets(&item.generics).contains(implemented);
+    let is_refused = is_amp && !is_open && needs_open;
     if is_refused {
         let problem =
             format!("amp code can't call `{implemented}` on a type that may be unsized, since the trait may be `dyn`");

@@ -45,6 +45,22 @@ impl Display for Marked {
     }
 }
 
+#[derive(Serialize)]
+struct Summary {
+    files: usize,
+    host_items: usize,
+}
+
+impl Display for Summary {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(formatter, "files marked: {}; items left on the host for an error: {}", self.files, self.host_items)?;
+        formatter.write_str(
+            "note: what calls those stays there too, as does what is plainly host code, and a trait's impl stays whole \
+             if one method does; to free the rest, mend the first errors and remove their `restrict(cpu)`",
+        )
+    }
+}
+
 /// `target` is a file of Rust, or the name of a dependency.
 pub fn run(target: &str, format: Format) -> Result<ExitCode> {
     let metadata = MetadataCommand::new().exec().context("can't read this package's dependencies")?;
@@ -62,7 +78,12 @@ pub fn run(target: &str, format: Format) -> Result<ExitCode> {
     };
     let shown = files.iter().map(|file| checker.relative(file)).collect();
     format.print("marked", &Marked { files: shown })?;
-    checker.repair(&files, |item| format.print("host-item", &item))?;
+    let mut summary = Summary { files: files.len(), host_items: 0 };
+    checker.repair(&files, |item| {
+        summary.host_items += 1;
+        format.print("host-item", &item)
+    })?;
+    format.print("mark-summary", &summary)?;
     Ok(ExitCode::SUCCESS)
 }
 

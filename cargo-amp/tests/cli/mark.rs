@@ -50,6 +50,7 @@ fn a_module_is_marked_in_place_and_keeps_its_lines() {
     let left: Vec<_> = outcome.records("host-item").iter().map(|it| format!("{}:{}", it["file"], it["line"])).collect();
     assert_eq!(left, [r#""src/shapes.rs":9"#, r#""src/shapes/sides.rs":5"#]);
     assert_eq!(package.read("other/shared.rs"), "fn shared() {}");
+    assert_eq!(outcome.records("mark-summary")[0]["host_items"], 2);
     let marked = package.read("src/shapes.rs");
     assert_eq!(marked.lines().count(), SHAPES.lines().count() + 1);
     assert!(marked.lines().zip(SHAPES.lines()).all(|(new, old)| new.ends_with(old)), "{marked}");

@@ -12,4 +12,19 @@ impl Total for [u32] {
     }
 }
 
+#[restrict(cpu, amp)]
+trait Count {
+    fn count(&self) -> u32;
+}
+
+#[restrict(cpu, amp)]
+impl<P: std::ops::Deref> Count for P
+where
+    P::Target: Count,
+{
+    fn count(&self) -> u32 {
+        (**self).count()
+    }
+}
+
 fn main() {}
