@@ -18,7 +18,7 @@ fn check_in(edition: u16, definitions: &str, body: &str, expected: &str) {
         outcome(&format!("{definitions} fn f() {{ {body} }}"), edition, &Answers::default());
     errors.finish().unwrap();
     let expected = spelling(expected.parse().unwrap());
-    assert_eq!(spelling(code).split_once("fnf()").unwrap().1, format!("{{{expected}}}"));
+    assert_eq!(spelling(code).rsplit_once("fnf()").unwrap().1, format!("{{{expected}}}"));
 }
 
 #[track_caller]
