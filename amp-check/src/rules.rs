@@ -184,7 +184,7 @@ impl Visit<'_> for Rules {
         if let Some(mistake) = desugar::mistake(call) {
             return self.errors.push(mistake);
         }
-        let name = crate::expand::called_name(last_name(&call.path)).to_string();
+        let name = crate::spelling::called_name(last_name(&call.path)).to_string();
         let fix = match &*name {
             "amp" => "write a plain closure: inside amp code it is restricted already",
             "vec" => "use a fixed array, such as `[0.0; 4]`",

@@ -184,6 +184,14 @@ pub(crate) fn takes_message(call: &syn::ExprMethodCall) -> bool {
     is_among(&call.method, &["expect", "expect_err", "ok_or"]) && call.args.len() == 1 && is_text(&call.args[0])
 }
 
+/// What stands between a macro's name and the number of its relay, which `expand/forwarding.rs` explains.
+pub(crate) const RELAY: &str = "_restrict_amp_relay_";
+
+/// The name of the macro that the user called.
+pub(crate) fn called_name(name: &Ident) -> Ident {
+    name.to_string().split_once(RELAY).map_or_else(|| name.clone(), |(own, _)| Ident::new(own, name.span()))
+}
+
 /// Whether a name is written as those of types and constants are.
 pub fn is_capitalised(name: &Ident) -> bool {
     name.unraw().to_string().trim_start_matches('_').starts_with(char::is_uppercase)

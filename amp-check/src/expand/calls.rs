@@ -20,7 +20,7 @@ use crate::hygiene::generated_at;
 use crate::input;
 use crate::recovery::stand_in;
 use crate::restriction::{Restriction, is_specifier, is_test};
-use crate::spelling::is_text;
+use crate::spelling::{called_name, is_text};
 use crate::syntax::{has_attribute, is_among, last_name, markable_attributes, mentions, parse_all};
 
 /// How deep calls may nest. rustc's own limit is 128, unless a crate raises it.
@@ -198,7 +198,7 @@ impl<'a> Expander<'a> {
                 "put `#[restrict(cpu, amp)]` on its `macro_rules!`, or `#[restrict(cpu)]` on the item that calls it";
             self.outcome.errors.push(MACRO.error(&call.path, problem, fix));
         } else if makes_items {
-            self.outcome.unmarked.push(super::called_name(name));
+            self.outcome.unmarked.push(called_name(&tokens::unmarked(name)));
         }
         None
     }

@@ -5,7 +5,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 
@@ -14,16 +14,8 @@ use super::tokens::{self, Form, Fragment, Token};
 use crate::desugar::is_std_macro;
 use crate::hygiene::generated_at;
 use crate::restriction::is_specifier;
+use crate::spelling::RELAY;
 use crate::syntax::{is_among, last_name};
-
-/// What stands between a macro's name and the number of its relay.
-const INFIX: &str = "_restrict_amp_relay_";
-
-/// The name of the macro that the user called.
-pub fn called_name(name: &Ident) -> Ident {
-    let text = tokens::text(name);
-    text.split_once(INFIX).map_or_else(|| tokens::unmarked(name), |(own, _)| tokens::spell(own, 0, name.span()))
-}
 
 /// The definitions of the relays so far.
 #[derive(Default)]
@@ -87,7 +79,7 @@ impl VisitMut for Relays {
         let place = format!("{:?} {}", Span::call_site(), self.0.len());
         let number = BuildHasherDefault::<DefaultHasher>::new().hash_one(place);
         let (name, pattern) =
-            (format_ident!("{}{INFIX}{number}", name, span = generated_at(name.span())), relay.pattern);
+            (format_ident!("{}{RELAY}{number}", name, span = generated_at(name.span())), relay.pattern);
         self.0.push(quote!(#[allow(unused_macros)] macro_rules! #name { (#pattern) => { #callee! { #template } }; }));
         (call.path, call.tokens) = (name.into(), relay.arguments);
     }

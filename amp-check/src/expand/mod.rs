@@ -27,7 +27,6 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Item, Path};
 
 use self::calls::Expander;
-pub(crate) use self::forwarding::called_name;
 use crate::catalogue::Errors;
 use crate::desugar::is_std_macro;
 use crate::hygiene::context;
