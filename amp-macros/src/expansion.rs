@@ -15,7 +15,7 @@ use syn::{Attribute, Item};
 
 use crate::questions::{self, braced, marked_macro};
 use crate::tokens::{self, SUPPORT};
-use crate::{closure, file_modules, items, nested};
+use crate::{closure, file_modules, items};
 
 /// One of our macros, and its arguments apart from the code.
 #[derive(Clone)]
@@ -167,7 +167,7 @@ impl Task {
                 let mut output = TokenStream::new();
                 if let Some((restriction, mut items)) = errors.keep(input::parse(module_body, code)) {
                     items.iter_mut().for_each(|item| input::KeepPrecedence.visit_item_mut(item));
-                    nested::mark_module(&mut items, None, restriction);
+                    items::module::mark_module(&mut items, None, restriction);
                     output.extend(items.iter().map(ToTokens::to_token_stream));
                 }
                 output.extend(errors.into_tokens());

@@ -18,6 +18,7 @@ mod mutation;
 mod native;
 mod nested;
 mod num_traits;
+mod positions;
 mod questions;
 mod std_traits;
 #[cfg(feature = "glam")]

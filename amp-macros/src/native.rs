@@ -12,9 +12,9 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Stmt};
 
-use crate::closure::positions;
 use crate::companion;
 use crate::nested::{HostClosures, LocalItems, inherit};
+use crate::positions;
 use crate::tokens::{QUIET, Spans, private, private_at, private_names};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,20 +2,14 @@
 
 pub mod renames;
 
-use amp_check::catalogue::HOST_CALL;
+use amp_check::Restriction;
 use amp_check::syntax::markable_attributes;
-use amp_check::{Restriction, host_items, is_specifier};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::Ident;
 use quote::{quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, ItemFn, Stmt, parse_quote};
+use syn::{Block, Expr, Item, Stmt, parse_quote};
 
-use crate::companion;
-use crate::items::{blankets, sizes};
-use crate::num_traits;
-use crate::questions::marked_macro;
-use crate::std_traits::is_implementable;
-use crate::tokens::{self, HIDDEN, LIBRARY, SUPPORT};
+use crate::tokens::{self, LIBRARY};
 
 /// Marks an item with its own restriction if it has one, and else with the enclosing one.
 pub fn inherit(item: &mut Item, enclosing: Restriction) {
@@ -30,59 +24,6 @@ pub fn inherit(item: &mut Item, enclosing: Restriction) {
         let restriction = own.unwrap_or(enclosing);
         others.insert(0, parse_quote!(#[#LIBRARY::restrict(#restriction)]));
         *attributes = others;
-    }
-}
-
-/// Marks the items of a module, at any depth, except those that can be seen not to be amp code.
-pub fn mark_module(items: &mut Vec<Item>, name: Option<&Ident>, restriction: Restriction) {
-    host_items::leave_on_host(items, name, restriction, is_implementable, &mut explanation);
-    amp_check::respell(items);
-    sizes::open_traits(items);
-    blankets::check_types(items);
-    mark_items(items, restriction);
-}
-
-/// A companion for a function that is left on the host. It acts as the stand-in does, but its error gives the reason.
-fn explanation(ItemFn { vis, sig, .. }: &ItemFn, reason: &str) -> TokenStream {
-    let name = &sig.ident;
-    let message =
-        format!("{HOST_CALL}: amp code can't call `{name}`: it {reason}").replace('{', "{{").replace('}', "}}");
-    let stand_in = companion::stand_in(sig.inputs.len());
-    quote!(#HIDDEN #vis mod #name {
-        #[derive(Clone, Copy)]
-        pub struct HostCode;
-        pub use HostCode as RestrictAmp;
-        #[diagnostic::on_unimplemented(
-            message = #message,
-            label = "host code",
-            note = "a marked module leaves such a function on the host; change it, or call it there and capture the result"
-        )]
-        pub trait AmpCode {}
-        #[diagnostic::do_not_recommend]
-        impl AmpCode for () {}
-        impl #SUPPORT::AmpFunction for HostCode where for<'a> &'a Self: AmpCode {}
-        impl ::core::ops::Deref for HostCode {
-            type Target = #SUPPORT::#stand_in;
-            fn deref(&self) -> &Self::Target { &#SUPPORT::#stand_in::RestrictAmp }
-        }
-    })
-}
-
-fn mark_items(items: &mut Vec<Item>, restriction: Restriction) {
-    num_traits::follow_imports(items);
-    for item in items {
-        match item {
-            Item::Mod(syn::ItemMod { attrs, content: Some((_, items)), .. })
-                if let Ok(own) = Restriction::take(&mut attrs.clone()) =>
-            {
-                attrs.retain(|attribute| !is_specifier(attribute));
-                mark_items(items, own.unwrap_or(restriction));
-            }
-            Item::Macro(rules) if rules.ident.is_some() && !rules.attrs.iter().any(is_specifier) => {
-                *item = Item::Verbatim(marked_macro::mark(rules, restriction, false));
-            }
-            _ => inherit(item, restriction),
-        }
     }
 }
 

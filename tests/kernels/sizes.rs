@@ -55,6 +55,10 @@ same!(wide_values_pass_through_variables_and_loops((a, b): (usize, usize)) -> [u
     [best, hash, row[0] ^ row[1], last, found, guarded, skipped, endless, (a..b).chain(0..0).count()]
 } for pairs(&EDGES, &EDGES));
 
+same!(a_narrow_remainder_does_not_overflow((a, b): (i32, i32)) -> isize {
+    a as isize % b as isize
+} for [(i32::MIN, -1), (-7, -1), (-7, 4)]);
+
 same!(steps_pass_32_bits_where_only_a_constant_is_wide(n: u32) -> (Option<usize>, Option<usize>, Option<isize>) {
     let n = n as usize;
     ((0..1 << 40).step_by(1 << 20).take(n % 9000).last(), (4_000_000_000..usize::MAX).nth(n), (2_000_000_000..).nth(n))

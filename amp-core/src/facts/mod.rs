@@ -13,6 +13,8 @@ mod last_resort;
 mod methods;
 mod operators;
 mod ownership;
+#[cfg(feature = "glam")]
+pub mod swizzles;
 mod variants;
 
 use amp_syntax::{Fact, Iteration, TypeKey};

@@ -11,7 +11,6 @@ use amp_syntax::{Function, Reflector};
 use super::access::{AsMutMirror, AsRefMirror};
 use super::mirrors::*;
 use super::order::PartialOrdMirror;
-use crate::facts::AmpImpl;
 use crate::twin::{Call, Found, OfStdTrait, Reflect, Slot, any, describe, reflector, slot};
 
 /// A receiver's type at one step of method lookup. It derefs as the lookup goes on: `T`, `&T`, and then `*T`.
@@ -61,9 +60,11 @@ impl Deref for InScope {
 )]
 pub trait AmpOperator<Wanted, D> {}
 
+pub trait Never {}
+
 // This never applies. It keeps rustc from inferring `D` from the others, and so from adding a second error.
 #[diagnostic::do_not_recommend]
-impl<T: AmpImpl, Wanted> AmpOperator<Wanted, ()> for T {}
+impl<T: Never, Wanted> AmpOperator<Wanted, ()> for T {}
 
 /// The function, unless the host would reach an unmarked one of this name instead.
 fn unless_hidden(is_hidden: bool, name: &'static str, function: Reflector) -> Function {

@@ -49,7 +49,7 @@ pub use character::{AsciiMethods, CharMethods};
 #[cfg(feature = "glam")]
 pub use ecosystem::glam::functions as glam_functions;
 #[cfg(feature = "glam")]
-pub use ecosystem::glam::swizzles;
+pub(crate) use ecosystem::glam::{SwizzleName, Swizzled, Vector};
 #[cfg(feature = "num-traits")]
 pub use ecosystem::num_traits::{functions as num_functions, traits as num_traits};
 pub(crate) use everywhere::{cloned_by_copy, everywhere, on_host};

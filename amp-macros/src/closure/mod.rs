@@ -14,7 +14,6 @@
 //! [`crate::lower`] explains the twin and the tree.
 
 mod captures;
-pub mod positions;
 
 use amp_check::catalogue::{Errors, SPECIFIER};
 use amp_check::input::{self, KeepPrecedence};
@@ -28,6 +27,7 @@ use syn::{Block, Expr, ExprClosure, Pat, Type};
 
 use crate::lower::{Description, Header, Lowering};
 use crate::native::{self, Version};
+use crate::positions;
 use crate::tokens::{QUIET, Spans, private, private_names};
 
 const ORIGIN: &str = "has restrict(amp) from this `amp!`";

@@ -61,7 +61,7 @@ pub fn expand(item: &Item, author: Author, role: Option<Ident>, errors: &mut Err
         // It may implement `Drop`, whose mirror has these bounds.
         AddMirrors::to_generics(&mut ty.generics);
     }
-    let in_parts = (author == Author::User || is_foreign).then(|| ty.in_parts());
+    let in_parts = (author == Author::User || is_foreign).then(|| ty.in_parts(is_valid));
     let impls = [ty.layout(is_valid), ty.marked(is_valid, role), ty.clone_checked(), quote!(#in_parts)];
     // A derive that gets a mirror must be std's, and not another crate's of the same name.
     let mirrored = ty.derives.iter().filter(|path| author == Author::User && is_mirrored(last_name(path)));
@@ -150,12 +150,17 @@ impl DeviceType<'_> {
     }
 
     /// The impl by which a constant is read if it is not plain data.
-    fn in_parts(&self) -> TokenStream {
+    fn in_parts(&self, is_valid: bool) -> TokenStream {
         let predicates = self.doubtful_types().into_iter().map(|ty| quote!(for<'amp_field> #ty: __amp::InParts));
         let header = self.header(quote!(__amp::InParts), predicates);
         let arms = self.variants.iter().map(|variant| {
             let (pattern, names) = variant.pattern("field");
-            quote!(#pattern => __amp::record_of(self, &[#(#names),*]))
+            // The fields of a rejected type are left out, so no pattern fits it.
+            if is_valid {
+                quote!(#pattern => __amp::record_of(self, &[#(#names),*]))
+            } else {
+                quote!(_ => __amp::any())
+            }
         });
         let scrutinee = self.scrutinee();
         quote!(unsafe #header {

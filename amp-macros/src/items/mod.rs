@@ -1,6 +1,6 @@
 //! `#[restrict]` on each kind of item.
 
-pub mod blankets;
+mod blankets;
 mod default_numbers;
 mod derives;
 mod device_type;
@@ -11,13 +11,14 @@ mod instances;
 pub mod library;
 mod mirror;
 mod mirror_bounds;
+pub mod module;
 pub mod overload;
 mod parameter_types;
 mod proxy;
 mod rewrite;
 mod sibling;
 pub mod signature;
-pub mod sizes;
+mod sizes;
 mod stub;
 mod trait_definition;
 pub mod trait_impl;
@@ -31,7 +32,7 @@ use quote::{ToTokens, quote};
 use syn::Item;
 use syn::visit_mut::VisitMut;
 
-use crate::nested::{mark_module, renames};
+use crate::nested::renames;
 
 pub fn restrict(specifier: TokenStream, source: TokenStream) -> TokenStream {
     let parsed = input::parse(<Item as syn::parse::Parse>::parse, source.clone());
@@ -67,7 +68,10 @@ fn expand(mut item: Item, written: Restriction, errors: &mut Errors) -> TokenStr
             quote!(#[allow(unused_imports)] #import #companions)
         }
         Item::Mod(mut module) if module.content.is_some() => {
-            module.content.iter_mut().for_each(|(_, items)| mark_module(items, Some(&module.ident), restriction));
+            module
+                .content
+                .iter_mut()
+                .for_each(|(_, items)| module::mark_module(items, Some(&module.ident), restriction));
             module.into_token_stream()
         }
         Item::Mod(module) => {

@@ -12,7 +12,7 @@ use syn::Expr;
 
 use super::{Lowered, Lowering, Tree, tree};
 use crate::bounds;
-use crate::closure::positions;
+use crate::positions;
 use crate::tokens::{self, Spans, private, private_names};
 
 impl Lowering<'_> {

@@ -112,7 +112,7 @@ pub(super) fn reaching(ir: &mut Builder, reach: Reach, op: Op, operands: &[Value
     result
 }
 
-fn divide(ir: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Value {
+fn divide(ir: &mut Builder, op: BinaryOp, a: Value, mut b: Value) -> Value {
     let [by_zero, too_large] = match op {
         BinaryOp::Div => ["attempt to divide by zero", "attempt to divide with overflow"],
         _ => [
@@ -128,6 +128,11 @@ fn divide(ir: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Value {
         let safe_dividend = ir.with_constant(BinaryOp::Ne, a, scalar.range().0);
         let safe = ir.binary(BinaryOp::BitOr, safe_divisor, safe_dividend);
         ir.require(safe, too_large);
+        // In 32 bits `MIN % -1` is undefined, though an `isize` may ask for it.
+        if op == BinaryOp::Rem && ir.narrows(scalar) {
+            let one = ir.integer(1, scalar);
+            b = ir.op(Op::Select, &[safe_divisor, b, one], scalar);
+        }
     }
     let reach = if scalar.is_signed() && op == BinaryOp::Div { Reach::Leaves } else { Reach::Within };
     reaching(ir, reach, Op::Binary(op), &[a, b], scalar)

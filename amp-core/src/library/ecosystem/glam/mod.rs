@@ -20,12 +20,14 @@ mod integers;
 mod masks;
 mod matrix;
 mod quaternion;
-pub mod swizzles;
+mod swizzles;
 mod transform;
 mod types;
 mod vector;
 
+pub use swizzles::{SwizzleName, Swizzled};
 pub use types::with_id;
+pub use vector::Vector;
 
 pub mod siblings {
     pub use super::affine::Affine2Methods as _;
