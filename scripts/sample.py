@@ -103,11 +103,15 @@ def libraries(dependencies: dict[str, str]) -> list[str]:
 
 
 def cut(piece: Piece, crate: Path) -> str:
-    """The piece's code, with the crate's own lines in place of each `@ src/lib.rs 4 10-20`."""
+    """The piece's code, with published lines in place of each `@ src/lib.rs 4 10-20` or `@ gcd@2.3.0 src/lib.rs 4`."""
 
     def lines_of(directive: re.Match[str]) -> str:
         file, *ranges = directive[1].split()
-        lines = (crate / file).read_text().splitlines()
+        folder, root = crate, "crate::"
+        if "@" in file:
+            folder, root = download(file), f"crate::{file.split('@')[0].replace('-', '_')}::"
+            file, *ranges = ranges
+        lines = re.sub(r"\bcrate::", root, (folder / file).read_text()).splitlines()
         bounds = [[int(number) for number in text.split("-")] for text in ranges] or [[1, len(lines)]]
         return "\n".join(line for ends in bounds for line in lines[ends[0] - 1 : ends[-1]])
 
