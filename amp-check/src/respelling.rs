@@ -6,15 +6,17 @@
 //! fn J0(x: f32) -> f32           J0(x)           J0::<>(x)          not a tuple struct
 //! mod f32 { pub fn unit(..) }    f32::unit(x)    f32::unit::<>(x)   not a function of the number
 //! struct c32                     c32::new(x)     <c32>::new(x)      not a function of a module
+//! use std::num::Wrapping as w    w(x)            Wrapping(x)        not a function
 //! ```
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprPath, Ident, Item, PathArguments, parse_quote_spanned};
+use syn::{Expr, ExprPath, Ident, Item, Path, PathArguments, parse_quote_spanned};
 
 use crate::spelling::{is_capitalised, is_primitive};
+use crate::syntax::{imported_names, last_name};
 
 /// Rewrites the calls in a module's items, at any depth.
 pub fn respell(items: &mut [Item]) {
@@ -33,6 +35,10 @@ struct Names {
     modules: HashSet<Ident>,
     /// The functions of the current module's children that have a number's name, each with that name.
     of_namesakes: Vec<(Ident, Ident)>,
+    /// The current module's imports of a `Wrapping` under a name that is not capitalised.
+    renamed: Vec<(Ident, Path)>,
+    /// How many functions and imports have each name.
+    counts: HashMap<Ident, usize>,
     /// Whether the current module defines a function `transmute`.
     has_transmute: bool,
 }
@@ -51,8 +57,15 @@ impl Names {
         let outer = std::mem::replace(&mut self.of_namesakes, own);
         let has_transmute = items.iter().any(|item| matches!(item, Item::Fn(it) if it.sig.ident == "transmute"));
         let had_transmute = std::mem::replace(&mut self.has_transmute, has_transmute);
+        let imports = items.iter().filter_map(|it| if let Item::Use(it) = it { Some(&it.tree) } else { None });
+        let renamed = imports.flat_map(imported_names).filter(|(name, path)| {
+            let is_alone = self.counts.get(name) == Some(&1);
+            is_alone && !is_capitalised(name) && path.segments.len() > 1 && last_name(path) == "Wrapping"
+        });
+        let renamed = renamed.map(|(name, path)| (name.clone(), path)).collect();
+        let outer_renamed = std::mem::replace(&mut self.renamed, renamed);
         items.iter_mut().for_each(|item| self.visit_item_mut(item));
-        (self.of_namesakes, self.has_transmute) = (outer, had_transmute);
+        (self.of_namesakes, self.has_transmute, self.renamed) = (outer, had_transmute, outer_renamed);
     }
 
     fn respell(&self, callee: &mut ExprPath) {
@@ -65,6 +78,11 @@ impl Names {
                 return;
             }
             [parent, last] if self.of_namesakes.contains(&(parent.ident.clone(), last.ident.clone())) => &last.ident,
+            [only] if let Some((_, path)) = self.renamed.iter().find(|(name, _)| *name == only.ident) => {
+                let (mut path, arguments) = (path.clone(), only.arguments.clone());
+                path.segments.last_mut().into_iter().for_each(|last| last.arguments = arguments.clone());
+                return callee.path = path;
+            }
             [only] if self.has_transmute && only.ident == "transmute" => &only.ident,
             [.., last] if self.functions.contains(&last.ident) && !self.constructors.contains(&last.ident) => {
                 &last.ident
@@ -90,6 +108,12 @@ impl Visit<'_> for Names {
                 Some((&item.ident, &item.generics))
             }
             Item::Type(item) => Some((&item.ident, &item.generics)),
+            Item::Use(item) => {
+                imported_names(&item.tree)
+                    .into_iter()
+                    .for_each(|(name, _)| *self.counts.entry(name.clone()).or_default() += 1);
+                None
+            }
             Item::Mod(item) => {
                 self.modules.insert(item.ident.clone());
                 None
@@ -102,6 +126,7 @@ impl Visit<'_> for Names {
     }
 
     fn visit_signature(&mut self, signature: &syn::Signature) {
+        *self.counts.entry(signature.ident.clone()).or_default() += 1;
         self.functions.extend(is_capitalised(&signature.ident).then(|| signature.ident.clone()));
     }
 }

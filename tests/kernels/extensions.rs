@@ -225,3 +225,37 @@ same_module!(range_bounds_serve_as_a_bound {
         [ends(..), ends(k..), ends(..k), ends(..=k), ends(2..k), ends(k..=3), ends(spent), ends(pair)]
     }
 } for [0, 3, 4]);
+
+same_module!(spellings {
+    use core::num::Wrapping as w;
+
+    pub trait FromLevel<T> {
+        fn from_level(level: T) -> Self;
+    }
+
+    impl FromLevel<u32> for u8 {
+        fn from_level(level: u32) -> u8 {
+            (level >> 24) as u8
+        }
+    }
+
+    pub trait ToLevel<T> {
+        fn to_level(self) -> T;
+    }
+
+    impl<T, U: FromLevel<T>> ToLevel<U> for T {
+        fn to_level(self) -> U {
+            U::from_level(self)
+        }
+    }
+
+    fn converted<T: ToLevel<U>, U>(level: T) -> U {
+        level.to_level()
+    }
+
+    pub fn run(k: u32) -> u8 {
+        //! A comment may stand inside what it is about.
+        let level: w<u32> = w(k) * w(0x9e37_79b9);
+        converted(level.0)
+    }
+} for [1, 77]);

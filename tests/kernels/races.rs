@@ -159,9 +159,11 @@ fn a_verdict_holds_only_for_its_domain_and_captures() {
 fn sizes_that_differ_in_their_high_halves_race() {
     on_each(|| {
         let (to, mut out) = (Array::from_slice(&[3usize, 0, 1, 3])?, Array::<usize>::zeros(4)?);
-        assert_says(parallel_for_each(4, amp!(|i| out[to[i]] = i << 40)), &["data race on `out[3]`"]);
+        let outcome = parallel_for_each(4, amp!(|i| out[to[i]] = i << 40)).and_then(|()| out.to_vec());
+        assert_says(outcome, &["data race on `out[3]`"]);
+        let mut out = Array::<usize>::zeros(4)?;
         let looped = amp!(|i| (0..=to[1]).for_each(|k| out[to[i] + k] = i << 40));
-        assert_says(parallel_for_each(4, looped), &["data race on `out[3]`"]);
+        assert_says(parallel_for_each(4, looped).and_then(|()| out.to_vec()), &["data race on `out[3]`"]);
         Ok(())
     });
 }

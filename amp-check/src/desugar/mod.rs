@@ -24,7 +24,7 @@ const MACROS: &str = "assert assert_eq assert_ne cfg column dbg debug_assert deb
 
 /// The other macros of std.
 const HOST_MACROS: &str = "cfg_select compile_error concat env file format format_args include include_bytes include_str \
-                           module_path option_env stringify thread_local vec write writeln";
+                           module_path option_env r#try stringify thread_local try vec write writeln";
 
 /// Whether std's prelude has a macro with this name.
 pub(crate) fn is_std_macro(name: &str) -> bool {

@@ -41,6 +41,8 @@ pub fn expand(
         HostClosures.visit_block_mut(&mut item.block);
         return item.into_token_stream();
     }
+    // An attribute in the body, such as `//!`, means the same before it.
+    item.attrs.iter_mut().for_each(|attribute| attribute.style = syn::AttrStyle::Outer);
     let ItemFn { attrs, vis, sig, block, .. } = &item;
     let name = &sig.ident;
     if sig.receiver().is_some() || name == "main" {

@@ -13,7 +13,7 @@ use quote::{format_ident, quote};
 use syn::{Generics, ItemTrait, ReceiverKind, Signature, parse_quote};
 
 use super::{proxy, signature};
-use crate::tokens::{self, HIDDEN, SUPPORT};
+use crate::tokens::{self, HIDDEN, QUIET, SUPPORT};
 
 pub struct Instance {
     name: Ident,
@@ -55,6 +55,8 @@ impl Instance {
         quote! {
             #HIDDEN pub struct #name<#parameters>(#fields #SUPPORT::Slot<RestrictAmpSelf, RestrictAmpReceiver>);
             impl<#parameters> #SUPPORT::Receives<RestrictAmpReceiver> for #bare { type Instance = #whole; }
+            #QUIET impl<#parameters> ::core::clone::Clone for #whole { fn clone(&self) -> Self { *self } }
+            impl<#parameters> ::core::marker::Copy for #whole {}
             impl<#parameters> ::core::ops::Deref for #whole {
                 type Target = RestrictAmpReceiver;
                 fn deref(&self) -> &RestrictAmpReceiver { #SUPPORT::any() }
@@ -67,7 +69,8 @@ impl Instance {
 
     /// The impl with the instance's form of a sibling.
     pub fn method(&self, original: &Signature, sibling: &Signature) -> Option<TokenStream> {
-        let is_unique = matches!(original.receiver()?.kind, ReceiverKind::Reference(_, _, Some(_)));
+        let kind = &original.receiver()?.kind;
+        let is_unique = matches!(kind, ReceiverKind::Reference(_, _, Some(_)));
         let path = &self.path;
         let mut generics = self.generics.clone();
         generics.params.push(parse_quote!(RestrictAmpSelf: ?::core::marker::Sized + #path));
@@ -76,7 +79,9 @@ impl Instance {
             .push(parse_quote!(RestrictAmpReceiver: ?::core::marker::Sized + #SUPPORT::Lends<Self, #is_unique>));
         let (parameters, _, clause) = generics.split_for_impl();
         let mut forwarder = sibling.clone();
-        forwarder.inputs[0] = parse_quote!(&self);
+        // A blanket impl may give the instance itself the trait's sibling, which must not come first.
+        forwarder.inputs[0] =
+            if matches!(kind, ReceiverKind::Value) { parse_quote!(self) } else { parse_quote!(&self) };
         forwarder.generics.make_where_clause().predicates.push(parse_quote!(RestrictAmpReceiver: 'amp));
         let body = signature::forwarding(&forwarder, quote!(<Self as #path>));
         let ty = self.ty(quote!(Self), quote!(RestrictAmpReceiver));

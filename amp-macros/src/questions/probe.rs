@@ -60,7 +60,8 @@ impl Prober {
             }
             // A private import hides the marker from the outer glob, if it imports a macro.
             Test::InScope(name) => {
-                let name = Ident::new(name.to_string().trim_start_matches("r#"), Span::call_site());
+                let mut name = name.clone();
+                name.set_span(Span::call_site());
                 let marker = marker(&format_ident!("restrict_amp_absent"));
                 let modules = quote! {
                     mod absent { #marker pub(crate) use restrict_amp_absent as found; pub struct found {} }

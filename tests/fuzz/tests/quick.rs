@@ -15,6 +15,10 @@ fn agreed(programs: u64, forms: Forms) -> Summary {
     }
     let summary = Campaign { programs, forms, shrink: 1, ..Campaign::default() }.run();
     assert!(summary.findings.is_empty(), "{summary}");
+    // Fewer programs than this may well fault by chance.
+    for (form, counts) in summary.counts.iter().filter(|(_, counts)| counts.programs >= 12) {
+        assert!(4 * counts.returned > counts.runs, "few answers of the form `{form}` are compared:\n{summary}");
+    }
     summary
 }
 
@@ -22,8 +26,8 @@ fn agreed(programs: u64, forms: Forms) -> Summary {
 fn generated_programs_agree_with_rustc() {
     let summary = agreed(160, Forms::default());
     for form in FORMS.iter().filter(|form| form.share > 0) {
-        let compares_answers = summary.counts.get(form.name).is_some_and(|counts| 4 * counts.returned > counts.runs);
-        assert!(compares_answers, "few answers of the form `{}` are compared:\n{summary}", form.name);
+        let compares_answers = summary.counts.get(form.name).is_some_and(|counts| counts.returned > 0);
+        assert!(compares_answers, "no answers of the form `{}` are compared:\n{summary}", form.name);
     }
 }
 

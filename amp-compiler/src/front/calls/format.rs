@@ -44,6 +44,8 @@ pub fn format(values: &mut Values, function: &Instance, sink: Sink, pieces: &[Pi
                 // SAFETY: the fact's function takes its type.
                 message.text(unsafe { (shown.format)(std::ptr::from_ref(&text).cast()) })
             }
+            // On a device, the library's `Error` is its text.
+            (Place::Text(text), _) if !shown.name.ends_with("str") => message.text(text),
             (place, Some(ty)) if fits(ty) => {
                 let start = words.len();
                 words.resize(start + ty.words(), values.ir.integer(0, Scalar::U32));
