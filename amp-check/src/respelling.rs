@@ -6,6 +6,7 @@
 //! fn J0(x: f32) -> f32           J0(x)           J0::<>(x)          not a tuple struct
 //! mod f32 { pub fn unit(..) }    f32::unit(x)    f32::unit::<>(x)   not a function of the number
 //! struct c32                     c32::new(x)     <c32>::new(x)      not a function of a module
+//! struct c32(f32)                c32(x)          c32 { 0: x }       not a function
 //! use std::num::Wrapping as w    w(x)            Wrapping(x)        not a function
 //! ```
 
@@ -13,7 +14,7 @@ use std::collections::{HashMap, HashSet};
 
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprPath, Ident, Item, Path, PathArguments, parse_quote_spanned};
+use syn::{Expr, ExprPath, Ident, Item, Path, PathArguments, parse_quote, parse_quote_spanned};
 
 use crate::spelling::{is_capitalised, is_primitive};
 use crate::syntax::{imported_names, last_name};
@@ -37,6 +38,10 @@ struct Names {
     of_namesakes: Vec<(Ident, Ident)>,
     /// The current module's imports of a `Wrapping` under a name that is not capitalised.
     renamed: Vec<(Ident, Path)>,
+    /// The tuple structs that are not capitalised.
+    tuple_structs: HashSet<Ident>,
+    /// The names of functions and variables.
+    values: HashSet<Ident>,
     /// How many functions and imports have each name.
     counts: HashMap<Ident, usize>,
     /// Whether the current module defines a function `transmute`.
@@ -101,6 +106,8 @@ impl Visit<'_> for Names {
         let ty = match item {
             Item::Struct(item) => {
                 self.constructors.insert(item.ident.clone());
+                let is_doubtful = matches!(item.fields, syn::Fields::Unnamed(_)) && !is_capitalised(&item.ident);
+                self.tuple_structs.extend(is_doubtful.then(|| item.ident.clone()));
                 Some((&item.ident, &item.generics))
             }
             Item::Enum(item) => {
@@ -128,12 +135,31 @@ impl Visit<'_> for Names {
     fn visit_signature(&mut self, signature: &syn::Signature) {
         *self.counts.entry(signature.ident.clone()).or_default() += 1;
         self.functions.extend(is_capitalised(&signature.ident).then(|| signature.ident.clone()));
+        self.values.insert(signature.ident.clone());
+        visit::visit_signature(self, signature);
+    }
+
+    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+        self.values.insert(pattern.ident.clone());
+        visit::visit_pat_ident(self, pattern);
     }
 }
 
 impl VisitMut for Names {
     fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
         module.content.iter_mut().for_each(|(_, items)| self.within(items));
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Call(syn::ExprCall { attrs, func, args, .. }) = expr
+            && let Expr::Path(ExprPath { qself: None, path, .. }) = &**func
+            && self.tuple_structs.contains(last_name(path))
+            && !self.values.contains(last_name(path))
+        {
+            let (positions, values) = ((0..args.len()).map(syn::Index::from), args.iter());
+            *expr = parse_quote!(#(#attrs)* #path { #(#positions: #values),* });
+        }
     }
 
     fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {

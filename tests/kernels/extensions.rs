@@ -249,6 +249,9 @@ same_module!(spellings {
         }
     }
 
+    #[allow(non_camel_case_types)]
+    struct u8x2(u8, u8);
+
     fn converted<T: ToLevel<U>, U>(level: T) -> U {
         level.to_level()
     }
@@ -256,6 +259,6 @@ same_module!(spellings {
     pub fn run(k: u32) -> u8 {
         //! A comment may stand inside what it is about.
         let level: w<u32> = w(k) * w(0x9e37_79b9);
-        converted(level.0)
+        if let u8x2(high @ 9.., 1) = u8x2(converted(level.0), 1) { high } else { 0 }
     }
 } for [1, 77]);

@@ -17,13 +17,13 @@ impl Word {
 }
 
 #[restrict(cpu, amp)]
-trait Sorted {
-    fn is_sorted(self) -> bool;
+trait Address {
+    fn as_ptr(self) -> bool;
 }
 
 #[restrict(cpu, amp)]
-impl<T> Sorted for &[T] {
-    fn is_sorted(self) -> bool {
+impl<T> Address for &[T] {
+    fn as_ptr(self) -> bool {
         false
     }
 }

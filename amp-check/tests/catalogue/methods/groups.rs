@@ -16,7 +16,7 @@ use crate::scratch::files;
 /// | Source | Group |
 /// |---|---|
 /// | `#[library(OptionMethods)] impl<T> Option<T>` | `OptionMethods` |
-/// | `#[library] trait IteratorMirror` | `IteratorMirror` |
+/// | `#[library] trait IteratorMirror`, and likewise `NonZeroConstructors` | `IteratorMirror` |
 /// | the `pub fn`s of `#[library] impl<T> View<T>`, or of `impl Atomic<f32>` | `View`, `Atomic<f32>` |
 pub type Groups = BTreeMap<String, BTreeSet<String>>;
 
@@ -116,7 +116,7 @@ impl Finder {
     /// The library's other traits are its own helpers.
     fn mirror(&mut self, declaration: &ItemTrait) {
         let group = declaration.ident.to_string();
-        if library(&declaration.attrs).is_none() || !group.ends_with("Mirror") {
+        if library(&declaration.attrs).is_none() || !(group.ends_with("Mirror") || group == "NonZeroConstructors") {
             return;
         }
         for member in &declaration.items {
