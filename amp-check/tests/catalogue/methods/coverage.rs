@@ -16,7 +16,7 @@ const SUBJECTS: &[(&str, &str, &str)] = &[
         "Floats",
         "FloatMethods FloatBitMethods ExponentialMethods LogarithmMethods PowerMethods TrigonometricMethods",
     ),
-    ("NonZero", "`NonZero`", "NonZeroMethods NonZeroSignedMethods NonZeroUnsignedMethods"),
+    ("NonZero", "`NonZero`", "NonZeroConstructors NonZeroMethods NonZeroSignedMethods NonZeroUnsignedMethods"),
     ("Wrapping", "`Wrapping`", "WrappingMethods"),
     ("Saturating", "`Saturating`", "SaturatingMethods SaturatingSignedMethods SaturatingUnsignedMethods"),
     ("bool", "`bool`", "BoolMethods"),
