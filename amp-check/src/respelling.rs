@@ -6,18 +6,18 @@
 //! fn J0(x: f32) -> f32           J0(x)           J0::<>(x)          not a tuple struct
 //! mod f32 { pub fn unit(..) }    f32::unit(x)    f32::unit::<>(x)   not a function of the number
 //! struct c32                     c32::new(x)     <c32>::new(x)      not a function of a module
-//! struct c32(f32)                c32(x)          c32 { 0: x }       not a function
-//! use std::num::Wrapping as w    w(x)            Wrapping(x)        not a function
+//! struct c32(f32)                c32(x)          r#c32::<>(x)       not a function
 //! ```
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprPath, Ident, Item, Path, PathArguments, parse_quote, parse_quote_spanned};
+use syn::{Expr, ExprPath, Ident, Item, PathArguments, parse_quote_spanned};
 
 use crate::spelling::{is_capitalised, is_primitive};
-use crate::syntax::{imported_names, last_name};
+use crate::syntax::{imported_names, is_among, last_name, parent_name};
 
 /// Rewrites the calls in a module's items, at any depth.
 pub fn respell(items: &mut [Item]) {
@@ -36,14 +36,12 @@ struct Names {
     modules: HashSet<Ident>,
     /// The functions of the current module's children that have a number's name, each with that name.
     of_namesakes: Vec<(Ident, Ident)>,
-    /// The current module's imports of a `Wrapping` under a name that is not capitalised.
-    renamed: Vec<(Ident, Path)>,
-    /// The tuple structs that are not capitalised.
+    /// The tuple structs that are not capitalised, and such names for a `Wrapping`.
     tuple_structs: HashSet<Ident>,
     /// The names of functions and variables.
     values: HashSet<Ident>,
-    /// How many functions and imports have each name.
-    counts: HashMap<Ident, usize>,
+    /// Each other import, with the name before it in its path.
+    imports: Vec<(Ident, Ident)>,
     /// Whether the current module defines a function `transmute`.
     has_transmute: bool,
 }
@@ -62,18 +60,26 @@ impl Names {
         let outer = std::mem::replace(&mut self.of_namesakes, own);
         let has_transmute = items.iter().any(|item| matches!(item, Item::Fn(it) if it.sig.ident == "transmute"));
         let had_transmute = std::mem::replace(&mut self.has_transmute, has_transmute);
-        let imports = items.iter().filter_map(|it| if let Item::Use(it) = it { Some(&it.tree) } else { None });
-        let renamed = imports.flat_map(imported_names).filter(|(name, path)| {
-            let is_alone = self.counts.get(name) == Some(&1);
-            is_alone && !is_capitalised(name) && path.segments.len() > 1 && last_name(path) == "Wrapping"
-        });
-        let renamed = renamed.map(|(name, path)| (name.clone(), path)).collect();
-        let outer_renamed = std::mem::replace(&mut self.renamed, renamed);
         items.iter_mut().for_each(|item| self.visit_item_mut(item));
-        (self.of_namesakes, self.has_transmute, self.renamed) = (outer, had_transmute, outer_renamed);
+        (self.of_namesakes, self.has_transmute) = (outer, had_transmute);
+    }
+
+    /// A wrong guess is an error in amp code, and changes nothing for the host.
+    fn is_tuple_struct(&self, path: &syn::Path) -> bool {
+        let name = last_name(path);
+        let is_own = |module: &Ident| self.modules.contains(module) || is_among(module, &["self", "super"]);
+        let sources = self.imports.iter().filter(|(import, _)| import == name).map(|(_, module)| module);
+        self.tuple_structs.contains(name) && !self.values.contains(name) && sources.chain(parent_name(path)).all(is_own)
     }
 
     fn respell(&self, callee: &mut ExprPath) {
+        if self.is_tuple_struct(&callee.path)
+            && let Some(last) = callee.path.segments.last_mut().filter(|last| last.arguments.is_none())
+        {
+            last.ident = Ident::new_raw(&last.ident.unraw().to_string(), last.ident.span());
+            last.arguments = PathArguments::AngleBracketed(parse_quote_spanned!(last.ident.span()=> ::<>));
+            return;
+        }
         let segments = Vec::from_iter(&callee.path.segments);
         let name = match segments[..] {
             [parent, last] if self.types.contains(&parent.ident) && !self.modules.contains(&parent.ident) => {
@@ -83,11 +89,6 @@ impl Names {
                 return;
             }
             [parent, last] if self.of_namesakes.contains(&(parent.ident.clone(), last.ident.clone())) => &last.ident,
-            [only] if let Some((_, path)) = self.renamed.iter().find(|(name, _)| *name == only.ident) => {
-                let (mut path, arguments) = (path.clone(), only.arguments.clone());
-                path.segments.last_mut().into_iter().for_each(|last| last.arguments = arguments.clone());
-                return callee.path = path;
-            }
             [only] if self.has_transmute && only.ident == "transmute" => &only.ident,
             [.., last] if self.functions.contains(&last.ident) && !self.constructors.contains(&last.ident) => {
                 &last.ident
@@ -116,9 +117,13 @@ impl Visit<'_> for Names {
             }
             Item::Type(item) => Some((&item.ident, &item.generics)),
             Item::Use(item) => {
-                imported_names(&item.tree)
-                    .into_iter()
-                    .for_each(|(name, _)| *self.counts.entry(name.clone()).or_default() += 1);
+                for (name, path) in imported_names(&item.tree) {
+                    if last_name(&path) == "Wrapping" && !is_capitalised(&name) {
+                        self.tuple_structs.insert(name.clone());
+                    } else {
+                        self.imports.extend(parent_name(&path).map(|module| (name.clone(), module.clone())));
+                    }
+                }
                 None
             }
             Item::Mod(item) => {
@@ -133,7 +138,6 @@ impl Visit<'_> for Names {
     }
 
     fn visit_signature(&mut self, signature: &syn::Signature) {
-        *self.counts.entry(signature.ident.clone()).or_default() += 1;
         self.functions.extend(is_capitalised(&signature.ident).then(|| signature.ident.clone()));
         self.values.insert(signature.ident.clone());
         visit::visit_signature(self, signature);
@@ -148,18 +152,6 @@ impl Visit<'_> for Names {
 impl VisitMut for Names {
     fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
         module.content.iter_mut().for_each(|(_, items)| self.within(items));
-    }
-
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        visit_mut::visit_expr_mut(self, expr);
-        if let Expr::Call(syn::ExprCall { attrs, func, args, .. }) = expr
-            && let Expr::Path(ExprPath { qself: None, path, .. }) = &**func
-            && self.tuple_structs.contains(last_name(path))
-            && !self.values.contains(last_name(path))
-        {
-            let (positions, values) = ((0..args.len()).map(syn::Index::from), args.iter());
-            *expr = parse_quote!(#(#attrs)* #path { #(#positions: #values),* });
-        }
     }
 
     fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {

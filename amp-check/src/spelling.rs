@@ -108,10 +108,11 @@ impl Callee {
     pub fn of(callee: &ExprPath) -> Self {
         let last = last_name(&callee.path);
         let has_arguments = callee.path.segments.last().is_some_and(|last| !last.arguments.is_none());
-        // `respelling.rs` writes `::<>` after a function that is known to be one.
+        // `respelling.rs` writes `::<>` after a function that is known to be one, and `r#name::<>` for a tuple struct.
         let arguments = callee.path.segments.last().map(|last| &last.arguments);
         let is_known = matches!(arguments, Some(syn::PathArguments::AngleBracketed(list)) if list.args.is_empty());
         match (parent_name(&callee.path), &callee.qself) {
+            _ if is_known && *last != last.unraw() && !is_capitalised(last) => Self::Constructor,
             (Some(parent), None) if is_known && is_primitive(parent) && !is_capitalised(last) => Self::Function,
             (Some(parent), None) if is_primitive(parent) && !is_capitalised(last) && is_in_module(&callee.path) => {
                 Self::Function

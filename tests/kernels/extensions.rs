@@ -252,13 +252,16 @@ same_module!(spellings {
     #[allow(non_camel_case_types)]
     struct u8x2(u8, u8);
 
+    #[allow(non_camel_case_types, dead_code)]
+    struct max(u32);
+
     fn converted<T: ToLevel<U>, U>(level: T) -> U {
         level.to_level()
     }
 
     pub fn run(k: u32) -> u8 {
         //! A comment may stand inside what it is about.
-        let level: w<u32> = w(k) * w(0x9e37_79b9);
+        let level: w<u32> = w(core::cmp::max(k, 2)) * w(0x9e37_79b9);
         if let u8x2(high @ 9.., 1) = u8x2(converted(level.0), 1) { high } else { 0 }
     }
 } for [1, 77]);
