@@ -3,7 +3,7 @@
 //! Items wait while rustc answers their questions, which may be about the macros in such a module. So each such module,
 //! and each macro before it that it may need, goes first.
 
-use amp_check::expand::is_needed;
+use amp_check::expand::{is_needed, may_name_macros};
 use amp_check::syntax::{has_attribute, mentions};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -21,9 +21,14 @@ pub fn split(items: &mut Vec<Item>, header: &TokenStream) -> Option<TokenStream>
     let names = items.iter().filter_map(|item| if let Item::Macro(it) = item { it.ident.clone() } else { None });
     let names: Vec<_> = names.collect();
     let uses_macros = |tokens: TokenStream| is_needed(tokens.clone()) || mentions(tokens, &Vec::from_iter(&names));
+    let last_unseen = items[..=last].iter().rposition(has_unseen_macros).unwrap_or(0);
     let mut positions = 0..;
     let goes_first = |item: &mut Item| {
-        positions.next() < Some(in_order) && uses_macros(item.to_token_stream()) || is_file(item) || has_macros(item)
+        let at = positions.next();
+        at < Some(in_order) && uses_macros(item.to_token_stream())
+            || at < Some(last_unseen) && may_name_macros(item.to_token_stream())
+            || is_file(item)
+            || has_macros(item)
     };
     let first: Vec<_> = items.extract_if(..=last, goes_first).collect();
     let marked = |run: &[Item]| quote!(#LIBRARY::restricted! { #header #(#run)* });
@@ -34,6 +39,12 @@ pub fn split(items: &mut Vec<Item>, header: &TokenStream) -> Option<TokenStream>
 
 fn has_macros(item: &Item) -> bool {
     matches!(item, Item::Macro(_)) || matches!(item, Item::Mod(module) if has_attribute(&module.attrs, "macro_use"))
+}
+
+/// Whether an item brings in the macros of a file, which may have any names.
+fn has_unseen_macros(item: &Item) -> bool {
+    let Item::Mod(module) = item else { return false };
+    has_macros(item) && module.content.as_ref().is_none_or(|(_, items)| items.iter().any(has_unseen_macros))
 }
 
 /// Whether an item may define a macro whose name means another in these.

@@ -178,6 +178,7 @@ macro_rules! unmarked {
     (label $name:ident: $value:expr) => { $name + $value };
     (count) => { 0 };
     (count $first:tt $($rest:tt)*) => { 1 + unmarked!(count $($rest)*) };
+    (length $text:literal) => { $text.len() };
     (kind 0) => { 1 };
     (kind $e:expr) => { 2 };
 }
@@ -211,13 +212,26 @@ mod namesakes {
             macro_rules! k { () => { 4 }; }
         }
 
+        pub mod globs {
+            mod closed { mod util { #[allow(unused_imports)] pub(crate) use super::super::super::one::k; } }
+            mod open { pub mod util { pub(crate) use super::super::super::two::k; } }
+            #[allow(unused_imports)]
+            use {closed::*, open::*};
+            macro_rules! define { ($e:expr, $s:stmt) => { macro_rules! made { () => {{ $s $e * 2 }}; } #[allow(unused_imports)] pub(crate) use made; }; }
+            define!(1 + 2, let _ = 0);
+            pub mod inner {
+                use super::*;
+                pub fn run() -> u32 { util::k!() + made!() * 10 + total!(1, 2) * 100 }
+            }
+        }
+
         macro_rules! raw { ($e:expr) => {{ let r#v = 50; $e + r#v }}; }
         macro_rules! upper { ($e:expr) => { match (5, true) { (N, true) => N + $e, _ => 0 } }; }
 
         pub fn run(v: u32) -> [u32; 6] {
             let (N, mut steps) = (v, 0);
             assert!({ #[cfg(any())] { steps += 10; } steps += 1; true });
-            [one::k!() + two::k!() * 10, user::run(v), crate::macros::namesakes::marked::one::k!(), raw!(v), upper!(N), steps]
+            [one::k!() + two::k!() * 10, user::run(v) + globs::inner::run(), crate::macros::namesakes::marked::one::k!(), raw!(v), upper!(N), steps + crate::macros::namesakes::marked::globs::made!()]
         }
 
         macro_rules! bump { ($v:ident) => { let x = $v + 1; $v = x; }; }
@@ -234,11 +248,13 @@ mod namesakes {
             };
         }
         make!(0, i32::abs(1), 1 + 1);
+        macro_rules! measure { ($v:ident) => { fn measured($v: usize) -> usize { let n = 1; $v + n + unmarked!(length "{n}") } }; }
+        measure!(n);
 
         pub fn on_host() -> String {
             let (x, mut y) = (100, 1);
             bump!(y);
-            let numbers = [unmarked!(label x: y), forward!(0, i32::abs(1)), COUNT, k!()];
+            let numbers = [unmarked!(label x: y), forward!(0, i32::abs(1)), COUNT, k!(), measured(5) as u32];
             unmarked!(text "{x} {y} {numbers:?} {} {} {}", name!(Vec<u8>), stringify!(a.b(&c)+-1), made())
         }
     }
@@ -269,6 +285,25 @@ fn a_marked_macro_may_make_statements_in_host_code() {
     assert_eq!(v, 4);
 }
 
+#[restrict(cpu, amp)]
+mod exporting {
+    #[macro_export]
+    macro_rules! exported_seven {
+        () => {
+            7
+        };
+    }
+
+    pub fn seven() -> u32 {
+        super::super::exported_seven!()
+    }
+}
+
+#[test]
+fn an_exported_macro_is_in_the_root() {
+    assert_eq!(exporting::seven(), 7);
+}
+
 #[test]
 fn a_message_may_be_made_by_macros() {
     on_each(|| {
@@ -276,8 +311,10 @@ fn a_message_may_be_made_by_macros() {
             amp::eval(amp!(|| {
                 assert!(x != 0, concat!("{{", stringify!(x + 1), ' ', 7, " is {}"), x + 1);
                 assert!(x != 1, stringify!(not one));
+                assert!(x != 2, concat!("{:0", 3, "}"), x);
             }))
         };
+        assert_says(fail(2), &["002"]);
         assert_says(fail(0), &["{x + 1 7 is 1"]);
         assert_says(fail(1), &["not one"]);
         Ok(())

@@ -3,7 +3,7 @@
 //! `println!("{x} of {}", y)` becomes `print!("{1:} of {0:}\n" desugared)(&(y), &(x))`. That is not Rust, but it parses as
 //! a call, so later passes visit the arguments as they do any others. An argument that is constant text gets no `&`.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -132,6 +132,11 @@ fn spell_out(text: &Expr, string: &mut String, arguments: &mut Vec<Expr>) -> syn
     match bare(text) {
         Expr::Lit(syn::ExprLit { lit: Lit::Str(it), .. }) => *string += &it.value(),
         Expr::Lit(syn::ExprLit { lit: Lit::Char(it), .. }) => string.push(it.value()),
+        Expr::Lit(syn::ExprLit { lit: Lit::Bool(it), .. }) => *string += &it.value.to_string(),
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(it), .. }) => *string += it.base10_digits(),
+        Expr::Lit(syn::ExprLit { lit: Lit::Float(it), .. }) if !it.base10_digits().contains(['e', 'E']) => {
+            *string += it.base10_digits();
+        }
         Expr::Macro(call) if last_name(&call.mac.path) == "concat" => {
             let parts = call.mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
             parts.iter().try_for_each(|part| spell_out(part, string, arguments))?;
@@ -139,12 +144,29 @@ fn spell_out(text: &Expr, string: &mut String, arguments: &mut Vec<Expr>) -> syn
         Expr::Macro(call) if last_name(&call.mac.path) == "stringify" && call.mac.tokens.to_string().contains('{') => {
             *string += &call.mac.tokens.to_string();
         }
+        Expr::Macro(call)
+            if last_name(&call.mac.path) == "stringify"
+                && let Some(token) = lone_token(call.mac.tokens.clone()) =>
+        {
+            *string += &token.to_string();
+        }
+        part if string.replace("{{", "").rsplit('}').next().is_some_and(|last| last.contains('{')) => {
+            return Err(syn::Error::new(part.span(), "write this part of a placeholder as a literal"));
+        }
         part => {
             *string += &format!("{{{}}}", arguments.len());
             arguments.push(syn::parse2(quote_spanned!(part.span()=> ::core::concat!(#part)))?);
         }
     }
     Ok(())
+}
+
+/// The only token, whose text no spacing can change.
+fn lone_token(tokens: TokenStream) -> Option<TokenTree> {
+    match <[_; 1]>::try_from(Vec::from_iter(tokens)).ok()? {
+        [TokenTree::Group(group)] => lone_token(group.stream()).filter(|_| group.delimiter() == Delimiter::None),
+        [token] => Some(token),
+    }
 }
 
 /// Reads the `name =` before an argument, if it has one.
@@ -188,6 +210,17 @@ fn pieces(string: &LitStr, mut number: impl FnMut(&str) -> Option<usize>) -> syn
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_placeholder_may_be_made_of_parts() {
+        let read = |parts: &str| {
+            let format = super::Format::parse(format!("concat!({parts}), v = x").parse().unwrap());
+            format.map_or_else(|error| error.to_string(), |it| it.unwrap().string())
+        };
+        assert_eq!(read(r#""{:.", 0x3u8, "} {", 0, ':', 8.20, "} ", true"#), "{0:.3} {0:8.20} true");
+        assert_eq!(read(r#""{", stringify!(v), "} {{", line!(), 1E3"#), "{0:} {{{1:}{2:}");
+        assert_eq!(read(r#""{:.", line!(), "}""#), "write this part of a placeholder as a literal");
+    }
+
     #[test]
     fn a_lone_message_is_a_format_only_since_2021() {
         let read = |source: &str, edition| {

@@ -25,7 +25,7 @@ pub(super) enum Arguments {
     Match(Expr, Arm),
 }
 
-fn format_position(name: &str) -> Option<usize> {
+pub(super) fn format_position(name: &str) -> Option<usize> {
     WITH_EXPRESSIONS
         .iter()
         .find(|(names, _)| names.split(' ').any(|known| known == name))

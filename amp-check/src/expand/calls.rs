@@ -111,10 +111,10 @@ impl<'a> Expander<'a> {
         match item {
             Item::Use(import) => self.scope.import(import),
             Item::Macro(rules) => _ = self.define(rules),
-            Item::Mod(syn::ItemMod { attrs, ident, content: Some((_, items)), .. }) => {
-                self.in_module(ident, attrs, |this| items.iter().for_each(|item| this.declare(item)));
+            Item::Mod(module @ syn::ItemMod { content: Some((_, items)), .. }) => {
+                self.in_module(module, |this| items.iter().for_each(|item| this.declare(item)));
             }
-            Item::Mod(module) => self.scope.spaces.add_file(self.scope.at, &module.ident),
+            Item::Mod(module) => self.scope.spaces.add_file(self.scope.at, module),
             _ => {}
         }
     }
@@ -130,12 +130,12 @@ impl<'a> Expander<'a> {
         Some(definition)
     }
 
-    fn in_module(&mut self, name: &Ident, attributes: &[Attribute], inside: impl FnOnce(&mut Self)) {
+    fn in_module(&mut self, module: &syn::ItemMod, inside: impl FnOnce(&mut Self)) {
         let (parent, outer) = (self.scope.at, self.scope.textual.len());
-        self.scope.at = self.scope.spaces.module(parent, name);
+        self.scope.at = self.scope.spaces.module(parent, module);
         inside(self);
         self.scope.at = parent;
-        if !has_attribute(attributes, "macro_use") {
+        if !has_attribute(&module.attrs, "macro_use") {
             self.scope.textual.truncate(outer);
         }
     }
@@ -393,8 +393,9 @@ impl VisitMut for Expander<'_> {
     }
 
     fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
-        if let Some((_, items)) = &mut module.content {
-            self.in_module(&module.ident, &module.attrs, |this| this.items(items));
+        if let Some((braces, mut items)) = module.content.take() {
+            self.in_module(module, |this| this.items(&mut items));
+            module.content = Some((braces, items));
         }
     }
 

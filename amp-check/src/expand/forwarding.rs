@@ -10,7 +10,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 
 use super::arguments::visit_arguments;
-use super::tokens::{self, Form, Fragment, Token};
+use super::tokens::{self, Form, Fragment, Token, has_fragment};
 use crate::desugar::is_std_macro;
 use crate::hygiene::generated_at;
 use crate::restriction::is_specifier;
@@ -52,14 +52,6 @@ impl Relay {
             template.extend(own);
         }
         template
-    }
-}
-
-fn has_fragment(token: &Token) -> bool {
-    match token {
-        Token::Fragment(fragment) => fragment.kind.is_some(),
-        Token::Group(_, _, inside) => inside.iter().any(has_fragment),
-        _ => false,
     }
 }
 

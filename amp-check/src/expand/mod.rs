@@ -149,6 +149,21 @@ fn first_token(tokens: TokenStream) -> Option<TokenTree> {
     }
 }
 
+/// Whether the meaning of code may depend on the macros that are defined above it: it has a call, or a `use` of one name.
+pub fn may_name_macros(tokens: TokenStream) -> bool {
+    let trees = Vec::from_iter(tokens);
+    (0..trees.len()).any(|at| match &trees[at..] {
+        [TokenTree::Ident(name), TokenTree::Punct(bang), TokenTree::Group(_), ..] if bang.as_char() == '!' => {
+            !tokens::is_keyword(&name.to_string())
+        }
+        [TokenTree::Ident(word), TokenTree::Ident(_), next, ..] if word == "use" => {
+            !matches!(next, TokenTree::Punct(it) if it.as_char() == ':')
+        }
+        [TokenTree::Group(group), ..] => may_name_macros(group.stream()),
+        _ => false,
+    })
+}
+
 /// Expands code of this edition.
 pub fn expand(mut code: Code, edition: u16, answers: &Answers) -> Outcome {
     let mut expander = Expander::new(answers, edition, &code);
@@ -164,13 +179,13 @@ pub fn expand(mut code: Code, edition: u16, answers: &Answers) -> Outcome {
         }
     }
     let has_expanded = expander.has_expanded();
-    let Expander { marks, scope, outcome, .. } = expander;
+    let Expander { marks, scope, mut outcome, .. } = expander;
     if !outcome.questions.is_empty() {
         return outcome;
     }
     let mut relays = forwarding::Relays::default();
     if has_expanded {
-        variables::separate(&marks, |visitor| code.visit(visitor));
+        variables::separate(&marks, &mut outcome.errors, |visitor| code.visit(visitor));
         code.visit(&mut relays);
     }
     code.visit(&mut Unused(&scope.called));

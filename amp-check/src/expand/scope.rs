@@ -14,7 +14,7 @@ use super::{Route, path_key};
 use crate::catalogue::MACRO;
 use crate::desugar::is_std_macro;
 use crate::hygiene::generated_at;
-use crate::syntax::last_name;
+use crate::syntax::{is_among, last_name};
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -25,7 +25,7 @@ pub(super) struct Scope {
     pub at: usize,
     /// The names by which macros were called.
     pub called: HashSet<String>,
-    /// How many calls were as `crate::name!`, which rustc may not allow of a marked macro.
+    /// How many calls were as `crate::name!` or may be the same, which rustc may not allow of a marked macro.
     pub rooted_calls: usize,
     /// What rustc is to confirm in each namespace, by the call's path.
     guesses: BTreeMap<usize, BTreeMap<String, Item>>,
@@ -62,41 +62,42 @@ impl Scope {
         }
         self.rooted_calls += usize::from(names.len() == 2 && names[0] == "crate");
         let mut search = Search::new(&self.spaces, names[0].span());
-        let target =
-            if written.leading_colon.is_some() { Some(Target::Outside(names)) } else { search.find(self.at, &names) };
-        let Search { used, mut is_guess, .. } = search;
+        let target = search.find(self.at, written);
+        let Search { used, mut is_guess, has_passed_globs, .. } = search;
         self.called.extend(used);
-        let names = match target {
+        let path = match target {
             Some(Target::Inside(definition)) => return (Found::Here(definition), is_guess),
-            Some(Target::Outside(names)) => names,
+            Some(Target::Outside(path)) => path,
             None => return (Found::Unmarked, false),
         };
-        let (root, name) = (key(&names[0]), key(&names[names.len() - 1]));
-        // The outermost namespace may be the crate's root, which has every exported macro.
+        let (root, name, length) = (key(&path.segments[0].ident), key(last_name(&path)), path.segments.len());
         let is_nested = self.spaces.module_of(self.at) != OUTERMOST;
-        let sees_out = !is_nested || self.spaces.globs(self.at).next().is_some();
-        if let Some(definition) = self.spaces.exported.get(&name).filter(|_| names.len() == 1 && sees_out) {
+        let sees_out = !is_nested || self.spaces.has_globs(self.at);
+        // The outermost namespace, or one round it, may be the crate's root, which has every exported macro.
+        if let Some(definition) =
+            self.spaces.exported.get(&name).filter(|_| length == 1 && sees_out || is_upward(&path))
+        {
+            self.rooted_calls += usize::from(length > 1);
             return (Found::Here(definition.clone()), true);
         }
-        if matches!(&*root, "std" | "core" | "alloc") && names.len() > 1
-            || names.len() == 1 && is_std_macro(&name)
+        if matches!(&*root, "std" | "core" | "alloc") && length > 1
+            || length == 1 && is_std_macro(&name)
             || matches!(&*name, "amp" | "overload" | "restricted")
         {
             return (Found::Known, false);
         }
         let route = match &*root {
-            _ if names.len() == 1 && (must_be_marked || sees_out) => {
-                is_guess |= is_nested && self.spaces.globs(self.at).flatten().any(|it| it != "super");
-                Route::Name
-            }
-            _ if names.len() == 1 => Route::TextualName,
-            "crate" if names.len() == 2 => Route::Root,
+            _ if length == 1 && (must_be_marked || sees_out) => Route::Name,
+            _ if length == 1 => Route::TextualName,
+            "crate" if length == 2 => Route::Root,
             "crate" | "$crate" | "self" | "super" => Route::Path,
             _ if must_be_marked => Route::Path,
             _ => Route::Dependency,
         };
-        let segments = names.into_iter().map(syn::PathSegment::from).collect();
-        (Found::Outside(route, Path { leading_colon: written.leading_colon, segments }), is_guess)
+        // rustc is asked beside the code, where a name may mean something else than in a nested module.
+        let is_relative = path.leading_colon.is_none() && !matches!(&*root, "crate" | "$crate" | "self" | "super");
+        is_guess |= is_relative && has_passed_globs || is_nested && route == Route::Name;
+        (Found::Outside(route, path), is_guess)
     }
 
     /// Has rustc confirm that a path, where it is written, names a macro with these rules.
@@ -110,9 +111,18 @@ impl Scope {
                 "{MACRO}: marked code can't tell which of two macros named `{}!` this is; rename one",
                 key(name)
             );
-            Item::Verbatim(quote_spanned!(generated_at(name.span())=>
-                const _: () = ::core::assert!(#path!(@restrict_amp) == #fingerprint, #message);
-            ))
+            let span = generated_at(name.span());
+            if !is_upward(path) {
+                return Item::Verbatim(quote_spanned!(span=>
+                    const _: () = ::core::assert!(#path!(@restrict_amp) == #fingerprint, #message);
+                ));
+            }
+            // rustc frowns on a path to a marked macro that is exported, but not on a glob.
+            let steps = path.segments.iter().filter(|it| it.ident == "super");
+            Item::Verbatim(quote_spanned!(span=> const _: () = {
+                mod restrict_amp_above { pub(crate) use super::#(#steps::)* *; }
+                ::core::assert!(restrict_amp_above::#name!(@restrict_amp) == #fingerprint, #message)
+            };))
         });
     }
 
@@ -120,6 +130,11 @@ impl Scope {
     pub fn confirmations(&mut self) -> impl Iterator<Item = Item> + use<> {
         self.guesses.remove(&self.at).unwrap_or_default().into_values()
     }
+}
+
+/// Whether a path is such as `self::name` or `super::super::name`.
+fn is_upward(path: &Path) -> bool {
+    path.segments.len() > 1 && path.segments.iter().rev().skip(1).all(|it| is_among(&it.ident, &["self", "super"]))
 }
 
 fn above(textual: &[(String, Rc<Definition>)], name: &Ident) -> Option<Rc<Definition>> {

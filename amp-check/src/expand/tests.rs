@@ -1,6 +1,6 @@
 use proc_macro2::TokenStream;
 
-use super::{Answers, Code, Outcome, Route, expand};
+use super::{Answer, Answers, Code, Outcome, Route, expand, fingerprint};
 use crate::Restriction;
 
 fn outcome(source: &str, edition: u16, answers: &Answers) -> Outcome {
@@ -137,7 +137,85 @@ fn an_outside_macro_is_asked_for_by_a_path_from_outside() {
     let source = "mod a { use dep::x as y; use super::z; fn f() { y!(); z!(); w!(); crate::v!(); vec![]; } #[test] fn g() { u!(); } }";
     let asked = outcome(source, 2024, &Answers::default()).questions.macros;
     let asked: Vec<_> = asked.iter().map(|(route, path)| (*route, spelling(quote::quote!(#path)))).collect();
-    let expected =
-        [(Route::Dependency, "dep::x"), (Route::Path, "self::z"), (Route::TextualName, "w"), (Route::Root, "crate::v")];
+    let expected = [
+        (Route::Dependency, "::dep::x"),
+        (Route::Path, "self::z"),
+        (Route::TextualName, "w"),
+        (Route::Root, "crate::v"),
+    ];
     assert_eq!(asked, expected.map(|(route, path)| (route, path.to_string())));
+}
+
+/// What the call in `fn f` gives, with a `?` if rustc is to confirm it. A macro from outside gives the path that was asked for.
+fn lookup(source: &str) -> String {
+    let mut source = source.to_string();
+    for n in 1..=2 {
+        source = source.replace(&format!("K{n}"), &format!("macro_rules! k {{ () => {{ {n} }} }}"));
+    }
+    let asked = outcome(&source, 2024, &Answers::default()).questions.macros.into_iter().map(|(route, path)| {
+        let rules = quote::quote!(() => { #path });
+        (route, path, Answer::Rules { rules, edition: 2024, dependency: None })
+    });
+    let code = spelling(outcome(&source, 2024, &Answers { conditions: Vec::new(), macros: asked.collect() }).code);
+    let value = code.rsplit_once("fnf(){").unwrap().1.split_once('}').unwrap().0;
+    format!("{value}{}", if code.contains("@restrict_amp") { "?" } else { "" })
+}
+
+#[test]
+fn a_lookup_that_depends_on_unseen_code_is_confirmed() {
+    for (source, expected) in [
+        ("mod m { use crate::two::*; mod inner { use super::*; fn f() { k!() } } }", "k?"),
+        ("mod m { use super::super::*; fn f() { k!() } }", "k?"),
+        ("mod m { use crate::lib::*; fn f() { util::k!() } }", "util::k?"),
+        ("mod m { use crate::lib::*; pub use util::k; } fn f() { m::k!() }", "util::k?"),
+        ("use dep::dep; fn f() { dep!() }", "dep::dep?"),
+        ("mod m { fn f() { util::k!() } }", "::util::k"),
+        ("mod dep { K1 pub use k; } mod m { use super::*; use ::dep::k; fn f() { k!() } }", "::dep::k"),
+        ("mod m { K1 mod inner { use super::*; fn f() { k!() } } }", "1"),
+        ("mod m { mod a { K1 pub use k; } use a::*; mod inner { use super::*; fn f() { k!() } } }", "1"),
+        ("mod a { K1 pub use k; } use a::*; fn f() { k!() }", "1?"),
+        ("mod m { #[macro_export] K1 fn f() { super::super::k!() } }", "1?"),
+    ] {
+        assert_eq!(lookup(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn a_glob_brings_in_nothing_private() {
+    for (first, call, expected) in [
+        ("mod util { K1 pub use k; }", "util::k", "2"),
+        ("mod a { K1 pub use k; } use a as util;", "util::k", "2"),
+        ("mod a { K1 pub(super) use k; } pub use a::*;", "k", "2"),
+        ("mod a { K1 pub use k; } pub use a::*; use super::q::k;", "k", "2"),
+        ("mod a { K1 pub use k; } pub use a::*; use dep::k;", "k", "1?"),
+        ("K1 pub(in crate::m::p) use k;", "k", "1?"),
+    ] {
+        let second = "pub mod util { K2 pub use k; } pub use util::k;";
+        let source =
+            format!("mod m {{ mod p {{ {first} }} mod q {{ {second} }} use {{p::*, q::*}}; fn f() {{ {call}!() }} }}");
+        assert_eq!(lookup(&source), expected, "{first}");
+    }
+}
+
+#[test]
+fn a_fingerprint_has_brackets_and_semicolons() {
+    let all = ["(a + 1) * 2", "a + 1 * 2", "(a + 1 * 2)", "[a + 1 * 2]", "a + 1 * 2;"];
+    let numbers = std::collections::HashSet::from(all.map(|rules| fingerprint(rules.parse().unwrap())));
+    assert_eq!(numbers.len(), all.len());
+}
+
+#[test]
+fn what_an_unmarked_macro_is_given_keeps_its_spelling() {
+    let rules = |given| {
+        format!("mod other {{}} macro_rules! m {{ ($e:expr) => {{{{ let n = 1; other::u!({given}) + $e }}}} }}")
+    };
+    // A function with a specifier of its own does not go back to its source.
+    let marked = |given| rules(given) + "#[restrict(cpu, amp)]";
+    for given in [r#""{n}""#, "n", "n: 1", r#"format!("{}", "{n}")"#] {
+        let expected = format!("let n_1 = 5; {{ let n = 1; other::u!({given}) + n_1 }}");
+        check(&marked(given), "let n = 5; m!(n)", &expected);
+    }
+    check(&marked(r#"format!("{n}")"#), "m!(n)", r#"{ let n_1 = 1; other::u!(format!("{n_1}")) + n }"#);
+    assert!(refusal(&(marked(r#""{n}""#) + "fn f() { m!(n) }")).contains("has a namesake"));
+    outcome(&(rules(r#""{n}""#) + "fn f() { m!(n) }"), 2024, &Answers::default()).errors.finish().unwrap();
 }

@@ -106,20 +106,34 @@ pub(super) fn unmarked(name: &Ident) -> Ident {
     if name == "$crate" { name.clone() } else { spell(&text(name), 0, name.span()) }
 }
 
-/// It leaves out what [`write`] may add to a fragment.
+/// Whether it is or holds a fragment of our own matching.
+pub(super) fn has_fragment(token: &Token) -> bool {
+    match token {
+        Token::Fragment(fragment) => fragment.kind.is_some(),
+        Token::Group(_, _, inside) => inside.iter().any(has_fragment),
+        _ => false,
+    }
+}
+
+/// That of the tokens as rustc gets them, with what [`write`] adds to a fragment.
 pub(super) fn fingerprint(tokens: &[Token]) -> u64 {
     fn add(tokens: &[Token], hasher: &mut DefaultHasher) {
         for token in tokens {
             match token {
                 Token::Name(text, ..) | Token::Literal(text, ..) => text.hash(hasher),
-                Token::Punct(punct) if !token.is(';') => punct.as_char().hash(hasher),
-                Token::Punct(_) => {}
-                Token::Group(_, _, tokens) | Token::Fragment(Fragment { tokens, .. }) => add(tokens, hasher),
+                Token::Punct(punct) => punct.as_char().hash(hasher),
+                Token::Group(delimiter, _, tokens) => {
+                    (*delimiter as u8).hash(hasher);
+                    add(tokens, hasher);
+                    ')'.hash(hasher);
+                }
+                Token::Fragment(fragment) => add(&fragment.tokens, hasher),
             }
         }
     }
+    let written = tokens.iter().any(has_fragment).then(|| read(write(tokens, Form::Plain)));
     let mut hasher = DefaultHasher::new();
-    add(tokens, &mut hasher);
+    add(written.as_deref().unwrap_or(tokens), &mut hasher);
     hasher.finish()
 }
 

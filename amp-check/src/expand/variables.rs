@@ -2,28 +2,41 @@
 //!
 //! `let kept = 1; swap!(a, kept);` may have become `let kept = 1; let kept__amp1 = a; a = kept; kept = kept__amp1;`.
 //! The second variable stands between the first and its uses, so it becomes `kept_1`.
+//! If an unmarked macro sees how the second is spelt, the first is renamed instead.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, Pat, Stmt};
+use syn::{Attribute, Block, Expr, Item, Pat, Stmt};
 
-use super::arguments::visit_arguments;
+use super::arguments::{format_position, visit_arguments};
 use super::definition::Marks;
 use super::tokens::{self, Mark, split};
+use super::written::is_source;
+use crate::catalogue::{Errors, MACRO};
 use crate::desugar::is_std_macro;
 use crate::hygiene::context;
 use crate::spelling::is_capitalised;
 use crate::syntax::{imported_names, last_name};
 
 /// `walk` applies a visitor to the code.
-pub(super) fn separate(marks: &Marks, mut walk: impl FnMut(&mut dyn VisitMut)) {
+pub(super) fn separate(marks: &Marks, errors: &mut Errors, mut walk: impl FnMut(&mut dyn VisitMut)) {
     let mut first = Variables::new(marks, HashMap::new());
     walk(&mut first);
-    let mut clashes = Vec::from_iter(first.clashes);
-    clashes.sort();
+    let exposure = |number: &usize| first.exposures.get(number).map(|it| it.0);
+    let chosen = first.clashes.into_iter().map(|(hider, hidden, text)| {
+        (hidden.filter(|hidden| exposure(hidden) < exposure(&hider)).unwrap_or(hider), text)
+    });
+    let clashes = BTreeMap::from_iter(chosen);
+    for (number, text) in &clashes {
+        if let Some((Exposure::Fixed, span)) = first.exposures.get(number) {
+            let problem =
+                format!("an unmarked macro may take this for the variable `{text}`, which has a namesake here");
+            errors.push(MACRO.error(Ident::new("_", *span), problem, "rename one of the two, or mark that macro"));
+        }
+    }
     let mut counts = HashMap::<String, u32>::new();
     let renamed = clashes.into_iter().filter_map(|(number, text)| {
         // In a pattern, a new name with capitals would be taken for a constant's.
@@ -39,6 +52,15 @@ pub(super) fn separate(marks: &Marks, mut walk: impl FnMut(&mut dyn VisitMut)) {
     if !renamed.is_empty() {
         walk(&mut Variables::new(marks, renamed));
     }
+}
+
+/// How a variable's name stands among the arguments of a macro that is not ours to expand.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exposure {
+    /// Most likely as the variable.
+    Name,
+    /// As in `"{name}"` or `name: 1`. Only that macro knows whether it is the variable, so it can't be respelt.
+    Fixed,
 }
 
 struct Declaration {
@@ -60,14 +82,16 @@ struct Variables<'a> {
     /// While in a pattern: whether it may fail, and the number at which its own variables start.
     pattern: Option<(bool, usize)>,
     spellings: HashSet<String>,
-    clashes: HashSet<(usize, String)>,
+    /// A variable, the one that it would hide if the code declares that, and their name.
+    clashes: BTreeSet<(usize, Option<usize>, String)>,
+    exposures: HashMap<usize, (Exposure, Span)>,
     renamed: HashMap<usize, String>,
 }
 
 impl<'a> Variables<'a> {
     fn new(marks: &'a Marks, renamed: HashMap<usize, String>) -> Self {
-        let (scopes, order, definitions, spellings, clashes) = Default::default();
-        Self { marks, scopes, order, count: 0, definitions, pattern: None, spellings, clashes, renamed }
+        let (scopes, order, definitions, spellings, clashes, exposures) = Default::default();
+        Self { marks, scopes, order, count: 0, definitions, pattern: None, spellings, clashes, exposures, renamed }
     }
 
     fn scoped(&mut self, inside: impl FnOnce(&mut Self)) {
@@ -100,11 +124,10 @@ impl<'a> Variables<'a> {
         let mut own = self.scopes.get(text).into_iter().flatten().rev().take_while(|it| it.number >= first);
         let known = own.find(|it| it.mark == mark).map(|it| it.number);
         // Two variables of one pattern, or two parameters, must differ even if nothing uses them.
-        let has_namesake = self.scopes.get(text).and_then(|all| all.last()).is_some_and(|it| it.number >= first);
+        let all = self.scopes.get(text).into_iter().flatten().rev().map(|it| it.number);
+        let namesakes: Vec<_> = all.take_while(|number| *number >= first && known.is_none()).collect();
         let number = known.unwrap_or_else(|| self.declare(text.into(), mark, Some(name.span())));
-        if has_namesake && known.is_none() {
-            self.clashes.insert((number, text.into()));
-        }
+        self.clashes.extend(namesakes.into_iter().map(|other| (number, Some(other), text.into())));
         self.rename(name, Some(number));
     }
 
@@ -112,27 +135,42 @@ impl<'a> Variables<'a> {
     fn resolve(&mut self, text: &str, mut mark: Mark, span: Span) -> Option<usize> {
         let all = self.scopes.get(text).filter(|all| !all.is_empty())?;
         let wanted = context(span);
+        let (mut hiders, mut found) = (Vec::new(), None);
         for declaration in all.iter().rev() {
             while let (earlier, definition) = self.marks.origin(mark)
                 && self.definitions.get(&definition).is_some_and(|number| *number > declaration.number)
             {
                 mark = earlier;
             }
-            match context(declaration.span?) == wanted {
-                true if declaration.mark == mark => return Some(declaration.number),
-                true => _ = self.clashes.insert((declaration.number, text.into())),
+            let Some(span) = declaration.span else { break };
+            match context(span) == wanted {
+                true if declaration.mark == mark => {
+                    found = Some(declaration.number);
+                    break;
+                }
+                true => hiders.push(declaration.number),
                 false => {}
             }
         }
-        None
+        self.clashes.extend(hiders.into_iter().map(|hider| (hider, found, text.into())));
+        found
     }
 
-    fn mention(&mut self, prefix: &str, name: &mut Ident) {
+    fn mention(&mut self, prefix: &str, name: &mut Ident) -> Option<usize> {
         let spelling = format!("{prefix}{}", name.unraw());
         let (text, mark) = split(&spelling);
         self.spellings.insert(text.trim_start_matches('\'').into());
         let number = self.resolve(text, mark, name.span());
         self.rename(name, number);
+        number
+    }
+
+    fn expose(&mut self, numbers: impl IntoIterator<Item = usize>, exposure: Exposure, span: Span) {
+        for number in numbers {
+            if self.exposures.get(&number).is_none_or(|known| known.0 < exposure) {
+                self.exposures.insert(number, (exposure, span));
+            }
+        }
     }
 
     fn patterns<'p>(&mut self, patterns: impl IntoIterator<Item = &'p mut Pat>, may_fail: bool) {
@@ -141,16 +179,22 @@ impl<'a> Variables<'a> {
         self.pattern = outer;
     }
 
-    fn function(&mut self, signature: &mut syn::Signature, body: Option<&mut Block>) {
+    fn function(&mut self, attributes: &[Attribute], signature: &mut syn::Signature, body: Option<&mut Block>) {
+        let first = self.count + 1;
         self.scoped(|this| {
             let typed = |input| if let &mut syn::FnArg::Typed(ref mut it) = input { Some(&mut *it.pat) } else { None };
             this.patterns(signature.inputs.iter_mut().filter_map(typed), false);
             body.into_iter().for_each(|body| this.visit_block_mut(body));
         });
+        // If it calls an unmarked macro it is host code, and goes back to its source.
+        if attributes.iter().any(is_source) {
+            self.exposures.retain(|number, _| *number < first);
+        }
     }
 
-    /// The names in a format string.
-    fn placeholders(&mut self, string: &mut syn::LitStr, named: &[String]) {
+    /// Renames the variables in a format string, and returns them.
+    fn placeholders(&mut self, string: &mut syn::LitStr, named: &[String]) -> Vec<usize> {
+        let mut numbers = Vec::new();
         let mark = split(string.suffix()).1;
         let value = string.value();
         let mut changed = String::new();
@@ -161,17 +205,22 @@ impl<'a> Variables<'a> {
                 is_open && (changed.ends_with('{') || piece.ends_with('$')) && !named.iter().any(|it| it == word);
             let number = is_name.then(|| self.resolve(word, mark, string.span())).flatten();
             changed += number.and_then(|number| self.renamed.get(&number)).map_or(word, String::as_str);
+            numbers.extend(number);
             changed += &piece[word.len()..];
             is_open = if piece.ends_with('{') { !is_open } else { is_open && !piece.ends_with('}') };
         }
         if changed != value {
             *string = syn::LitStr::new(&changed, string.span());
         }
+        numbers
     }
 
-    /// The arguments of a macro that is not ours to expand. Any name among them may be a variable.
-    fn unknown(&mut self, tokens: TokenStream) -> TokenStream {
+    /// The arguments of a macro that is not ours to expand, or the rules of any. Any name among them may be a variable.
+    ///
+    /// `format` says which argument is known to be a format string.
+    fn unknown(&mut self, tokens: TokenStream, is_rules: bool, format: Option<usize>) -> TokenStream {
         let mut trees = Vec::from_iter(tokens);
+        let mut commas = 0;
         for at in 0..trees.len() {
             let is = |at: usize, mark| matches!(trees.get(at), Some(TokenTree::Punct(it)) if it.as_char() == mark);
             let before = |back, mark| is(at.wrapping_sub(back), mark);
@@ -181,15 +230,33 @@ impl<'a> Variables<'a> {
                 || before(1, ':') && before(2, ':');
             let is_label = is(at + 1, ':') && !is(at + 2, ':') && !before(1, '$');
             let prefix = if before(1, '\'') { "'" } else { "" };
+            commas += usize::from(is(at, ','));
+            let is_format = format == Some(commas) && (at == 0 || before(1, ','));
+            let inner_format = match &trees[..at] {
+                [.., TokenTree::Ident(name), _] if before(1, '!') => format_position(&tokens::key(name)),
+                _ => None,
+            };
+            let span = trees[at].span();
             match &mut trees[at] {
-                TokenTree::Ident(name) if !is_other => self.mention(prefix, name),
-                // It may be a variable all the same, so nothing may hide one.
-                TokenTree::Ident(name) if is_label => self.mention(prefix, &mut name.clone()),
-                TokenTree::Literal(it) if let syn::Lit::Str(mut string) = syn::Lit::new(it.clone()) => {
-                    self.placeholders(&mut string, &[]);
-                    *it = string.token();
+                TokenTree::Ident(name) if !is_other => {
+                    let number = self.mention(prefix, name);
+                    self.expose(number.filter(|_| !is_rules), Exposure::Name, span);
                 }
-                TokenTree::Group(it) => trees[at] = tokens::group(it.delimiter(), it.span(), self.unknown(it.stream())),
+                // It may be a variable all the same, so nothing may hide one.
+                TokenTree::Ident(name) if is_label => {
+                    let number = self.mention(prefix, &mut name.clone());
+                    self.expose(number.filter(|_| !is_rules), Exposure::Fixed, span);
+                }
+                TokenTree::Literal(it) if let syn::Lit::Str(mut string) = syn::Lit::new(it.clone()) => {
+                    let numbers = self.placeholders(&mut string, &[]);
+                    match is_format {
+                        true => *it = string.token(),
+                        false => self.expose(numbers, Exposure::Fixed, span),
+                    }
+                }
+                TokenTree::Group(it) => {
+                    trees[at] = tokens::group(it.delimiter(), span, self.unknown(it.stream(), is_rules, inner_format));
+                }
                 _ => {}
             }
         }
@@ -298,19 +365,19 @@ impl VisitMut for Variables<'_> {
     }
 
     fn visit_item_fn_mut(&mut self, item: &mut syn::ItemFn) {
-        self.function(&mut item.sig, Some(&mut item.block));
+        self.function(&item.attrs, &mut item.sig, Some(&mut item.block));
     }
 
     fn visit_impl_item_fn_mut(&mut self, item: &mut syn::ImplItemFn) {
-        self.function(&mut item.sig, Some(&mut item.block));
+        self.function(&item.attrs, &mut item.sig, Some(&mut item.block));
     }
 
     fn visit_trait_item_fn_mut(&mut self, item: &mut syn::TraitItemFn) {
-        self.function(&mut item.sig, item.default.as_mut());
+        self.function(&item.attrs, &mut item.sig, item.default.as_mut());
     }
 
     fn visit_item_foreign_mod_mut(&mut self, _: &mut syn::ItemForeignMod) {}
-    fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
+    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
 
     fn visit_item_macro_mut(&mut self, item: &mut syn::ItemMacro) {
         let Some(name) = &item.ident else { return self.visit_macro_mut(&mut item.mac) };
@@ -318,7 +385,7 @@ impl VisitMut for Variables<'_> {
         self.definitions.extend(Some(split(&name.to_string()).1).filter(|mark| *mark != 0).map(|it| (it, self.count)));
         // Host code may still call it. That is no use of a variable unless it does.
         let clashes = std::mem::take(&mut self.clashes);
-        item.mac.tokens = self.unknown(item.mac.tokens.clone());
+        item.mac.tokens = self.unknown(item.mac.tokens.clone(), true, None);
         self.clashes = clashes;
     }
 
@@ -331,7 +398,7 @@ impl VisitMut for Variables<'_> {
             self.scoped(|this| arguments.visit(this));
         });
         if !is_known && !is_std_macro(&name) {
-            call.tokens = self.unknown(call.tokens.clone());
+            call.tokens = self.unknown(call.tokens.clone(), false, None);
         }
     }
 }

@@ -10,6 +10,10 @@ pub(super) fn attribute(function: TokenStream) -> Attribute {
     syn::parse_quote!(#[restrict_amp_written { #function }])
 }
 
+pub(super) fn is_source(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("restrict_amp_written")
+}
+
 /// Removes the attribute, and goes back to its source if the function is host code.
 pub(crate) fn settle(
     attributes: &mut Vec<Attribute>,
@@ -17,7 +21,7 @@ pub(crate) fn settle(
     body: Option<&mut Block>,
     is_host: bool,
 ) {
-    let written = attributes.extract_if(.., |it| it.path().is_ident("restrict_amp_written")).last();
+    let written = attributes.extract_if(.., |it| is_source(it)).last();
     if let (Some(written), Some(body), true) = (written, body, is_host)
         && let Ok(ItemFn { sig, block, .. }) = written.parse_args()
     {

@@ -6,6 +6,28 @@ use crate::harness::agree;
 
 mod in_a_file;
 
+macro_rules! level {
+    () => {
+        1
+    };
+}
+
+amp::restricted! {
+    #![restrict(cpu, amp)]
+
+    fn level_before() -> u32 { level!() }
+
+    #[macro_use]
+    mod redefining;
+
+    fn level_after() -> u32 { level!() }
+}
+
+#[test]
+fn a_function_stays_before_a_file_that_redefines_its_macro() {
+    assert_eq!((level_before(), level_after()), (1, 2));
+}
+
 #[restrict(cpu, amp)]
 #[cfg_attr(test, derive(Clone, Copy))]
 struct Sample {
