@@ -1,5 +1,7 @@
 //! `macro_rules!` in marked code, against rustc's own expansion of the same tokens.
 
+#![allow(clippy::manual_swap, clippy::single_component_path_imports, clippy::unnecessary_cast)]
+
 use amp::prelude::*;
 
 use crate::harness::{agree, agree_on_host, assert_says, on_each};
