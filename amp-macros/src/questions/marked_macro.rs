@@ -52,7 +52,7 @@ pub fn mark(item: &ItemMacro, restriction: Restriction, is_explicit: bool) -> To
     let number = fingerprint(mac.tokens.clone());
     quote! {
         #(#attrs)*
-        #[allow(unused_macro_rules)]
+        #[allow(unused_macro_rules, clippy::crate_in_macro_def)]
         #path #bang #name {
             (@restrict_amp $answer:ident $dollar:tt) => { #answer };
             (@restrict_amp) => { #number };

@@ -128,10 +128,12 @@ fn divide(ir: &mut Builder, op: BinaryOp, a: Value, mut b: Value) -> Value {
         let safe_dividend = ir.with_constant(BinaryOp::Ne, a, scalar.range().0);
         let safe = ir.binary(BinaryOp::BitOr, safe_divisor, safe_dividend);
         ir.require(safe, too_large);
-        // In 32 bits `MIN % -1` is undefined, though an `isize` may ask for it.
+        // In 32 bits `MIN % -1` is undefined, though an `isize` may ask for it. So -1 becomes 1.
         if op == BinaryOp::Rem && ir.narrows(scalar) {
-            let one = ir.integer(1, scalar);
-            b = ir.op(Op::Select, &[safe_divisor, b, one], scalar);
+            let is_minus_one = ir.not(safe_divisor);
+            let one = ir.op(Op::Cast, &[is_minus_one], scalar);
+            let two = ir.binary(BinaryOp::Add, one, one);
+            b = ir.binary(BinaryOp::Add, b, two);
         }
     }
     let reach = if scalar.is_signed() && op == BinaryOp::Div { Reach::Leaves } else { Reach::Within };
