@@ -1,5 +1,7 @@
 //! The adaptors that hold state, such as `flatten` and `peekable`, and the consumers that stop early or compare.
 
+#![allow(clippy::map_flatten, clippy::manual_repeat_n, reason = "the code under test is spelt so")]
+
 use std::cmp::Ordering;
 use std::iter::{self, FusedIterator};
 use std::ops::ControlFlow;

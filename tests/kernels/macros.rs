@@ -289,6 +289,7 @@ fn a_marked_macro_may_make_statements_in_host_code() {
 
 #[restrict(cpu, amp)]
 mod exporting {
+    /// Seven.
     #[macro_export]
     macro_rules! exported_seven {
         () => {

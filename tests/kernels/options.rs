@@ -1,5 +1,7 @@
 //! The methods of `Option` and `Result`.
 
+#![allow(clippy::map_flatten, clippy::undocumented_unsafe_blocks, reason = "the code under test is spelt so")]
+
 use crate::harness::pairs;
 
 same!(options_combine((a, b): (Option<i32>, Option<i32>)) -> ([Option<i32>; 6], i32, bool) {

@@ -1,5 +1,11 @@
 //! A `usize` or an `isize` gives the host's answer, though a device has 32 bits for most of them.
 
+#![allow(
+    clippy::unnecessary_min_or_max,
+    clippy::double_ended_iterator_last,
+    reason = "the code under test is spelt so"
+)]
+
 use amp::prelude::*;
 use amp::support::wgsl;
 

@@ -1,5 +1,7 @@
 //! Slices and fixed arrays.
 
+#![allow(clippy::unnecessary_operation, clippy::needless_range_loop, reason = "the code under test is spelt so")]
+
 use crate::harness::pairs;
 
 same!(ranges_select_or_fault((form, (a, b)): (u32, (usize, usize))) -> (usize, Option<u32>, Option<usize>) {

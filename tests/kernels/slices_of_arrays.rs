@@ -1,5 +1,12 @@
 //! Slices of arrays, views and tile memory, and optional arrays.
 
+#![allow(
+    clippy::needless_range_loop,
+    clippy::unnecessary_literal_unwrap,
+    clippy::drop_non_drop,
+    reason = "the code under test is spelt so"
+)]
+
 use std::ops::Bound;
 
 use amp::prelude::*;

@@ -1,5 +1,7 @@
 //! `unsafe` blocks and functions, which run checked.
 
+#![allow(clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks, reason = "the code under test is spelt so")]
+
 use amp::prelude::*;
 
 use crate::harness::agree;

@@ -1,5 +1,13 @@
 //! `u128` and `i128`, against rustc's.
 
+#![allow(
+    clippy::op_ref,
+    clippy::type_complexity,
+    clippy::manual_is_multiple_of,
+    clippy::match_overlapping_arm,
+    reason = "the code under test is spelt so"
+)]
+
 use amp::prelude::*;
 
 use crate::harness::{assert_says, on_each, pairs, random};

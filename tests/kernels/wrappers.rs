@@ -1,5 +1,14 @@
 //! `Wrapping`, `Saturating`, `NonZero` and `Reverse`, against std's.
 
+#![allow(
+    clippy::double_comparisons,
+    clippy::op_ref,
+    clippy::clone_on_copy,
+    clippy::undocumented_unsafe_blocks,
+    clippy::type_complexity,
+    reason = "the code under test is spelt so"
+)]
+
 use std::cmp::{Ordering, Reverse};
 use std::num::{NonZero, NonZeroI8, NonZeroU8, NonZeroU32, NonZeroU128, Saturating, Wrapping};
 

@@ -61,8 +61,12 @@ pub fn name_trait_lifetimes(item: &mut syn::ItemImpl) {
         fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
     }
 
+    let written = item.generics.params.len();
     if let Some((path, _)) = &mut item.trait_ {
         Namer(&mut item.generics).visit_path_mut(path);
+    }
+    if item.generics.params.len() > written {
+        item.attrs.push(parse_quote!(#[allow(clippy::needless_lifetimes, clippy::elidable_lifetime_names)]));
     }
 }
 
