@@ -1,6 +1,6 @@
 //! Times the first launch of a shader toy of 200 lines, which is nearly all compiling. A process can do that only once.
 //!
-//! `MESA_SHADER_CACHE_DISABLE=true cargo bench -p amp-compare --bench first_launch`
+//! `AMP_ACCELERATOR=gpu MESA_SHADER_CACHE_DISABLE=true cargo bench -p amp-compare --bench first_launch`
 
 mod toy;
 
