@@ -225,9 +225,12 @@ pub trait WithoutDeref {}
 
 /// A macro can't see whether an unmarked trait is in scope. If it is not, rustc's lookup goes on through the `Deref`.
 pub trait ProxyOrDeref<T: ProxyMethod<Proxy, Name>, Proxy, Name>: Sized {
-    fn noting<R: ?Sized>(self, _: Slot<R, T::Form>, _: &R) -> Self
+    // glam's vectors meet the first bound, and so need those of `ToProxy` too.
+    fn noting<R: ?Sized, Other>(self, _: Slot<R, T::Form>, _: &R) -> Self
     where
         T: WithoutDeref,
+        T::Alone: OnlyImplOf<T>,
+        T::Defaulted: ProxyMethod<Other, Name>,
     {
         self
     }
